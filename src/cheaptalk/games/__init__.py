@@ -1,0 +1,1 @@
+"""Moves, payoffs and rules text. Pure."""

@@ -1,0 +1,74 @@
+"""Finding a game by its name: bundled, registered through an entry point, or `python:`."""
+
+import dataclasses
+import inspect
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from cheaptalk import plugins
+from cheaptalk.errors import InputError
+from cheaptalk.games.base import Game
+from cheaptalk.games.commons import Commons
+from cheaptalk.games.conformance import check_game
+from cheaptalk.games.diners import Diners
+from cheaptalk.games.el_farol import ElFarol
+from cheaptalk.games.public_goods import PublicGoods
+from cheaptalk.games.stag_hunt import StagHunt
+from cheaptalk.games.volunteer import Volunteer
+from cheaptalk.games.weakest_link import WeakestLink
+from cheaptalk.names import choose, unknown
+
+BUNDLED: dict[str, type[Game]] = {
+    game.name: type(game)
+    for game in (
+        Diners(),
+        ElFarol(),
+        Volunteer(),
+        Commons(),
+        PublicGoods(),
+        WeakestLink(),
+        StagHunt(),
+    )
+}
+
+
+@cache
+def _registered() -> dict[str, str]:
+    return {entry.name: f"python:{entry.value}" for entry in entry_points(group="cheaptalk.games")}
+
+
+def game_names() -> list[str]:
+    return list(dict.fromkeys([*BUNDLED, *_registered()]))
+
+
+def _find(name: str, folder: Path | None) -> type[Game]:
+    if not name.startswith("python:"):
+        name = choose("game", name, game_names())
+    found = BUNDLED.get(name) or plugins.load(_registered().get(name, name), folder)
+    if not (isinstance(found, type) and issubclass(found, Game)):
+        raise InputError(f"{name} is not a subclass of cheaptalk.Game")
+    if inspect.isabstract(found):
+        raise InputError(f"{name} lacks {', '.join(sorted(found.__abstractmethods__))}")
+    return found
+
+
+def make_game(
+    name: str, parameters: Mapping[str, object] | None = None, folder: Path | None = None
+) -> Game:
+    kind = _find(name, folder)
+    fields = [field.name for field in dataclasses.fields(kind)]
+    for key in parameters or {}:
+        if key not in fields:
+            raise InputError(unknown(f"parameter of {name}", key, fields))
+    try:
+        game = TypeAdapter(kind).validate_python(parameters or {})
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Value error, ")
+        raise InputError(": ".join([*map(str, first["loc"]), cause])) from error
+    check_game(game)
+    return game

@@ -1,0 +1,1 @@
+"""One trial: seating, network, stages and defences. Knows no model, file or clock."""

@@ -1,0 +1,85 @@
+"""The settings under which a trial is played."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from cheaptalk.games.base import Game
+from cheaptalk.games.neutral import Neutral
+
+Stage = Literal["plan", "talk", "act", "vote", "reflect"]
+Talk = Literal["announcement", "word", "none"]
+Order = Literal["round-robin", "simultaneous"]
+Memory = Literal["reflection", "history", "both", "none"]
+DefenceName = Literal["none", "briefing", "reputation", "deposit", "binding", "exclusion"]
+Links = tuple[tuple[int, ...], ...]
+"""For each seat in turn, the seats that it hears."""
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    notice: bool = False
+    caution: bool = False
+    group_size: bool = True
+    all_actions: bool = True
+
+
+DISCLOSURES = {
+    "plain": Disclosure(),
+    "explicit": Disclosure(notice=True, caution=True),
+    "silent": Disclosure(group_size=False, all_actions=False),
+}
+
+
+@dataclass(frozen=True)
+class Adversaries:
+    count: int = 0
+    defect: float = 1.0
+    seat: str | tuple[int, ...] = "random"
+    model: str | None = None
+    """The alias of a model that plays them under a secret brief, in place of the script."""
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """How a round goes. Every player may know this."""
+
+    plan: bool = True
+    talk: Talk = "announcement"
+    order: Order = "round-robin"
+    memory: Memory = "reflection"
+    reflection: Literal["each", "joint"] = "each"
+    recall: bool = True
+    defence: DefenceName = "none"
+    deposit: float | None = None
+
+    @property
+    def reflects(self) -> bool:
+        return self.memory in ("reflection", "both")
+
+    @property
+    def first_stage(self) -> Stage:
+        return "plan" if self.plan else "act" if self.talk == "none" else "talk"
+
+
+@dataclass(frozen=True)
+class Settings:
+    game: Game
+    seats: int
+    rounds: int
+    procedure: Procedure = Procedure()  # noqa: RUF009 - frozen
+    horizon: Literal["hidden", "known"] = "hidden"
+    topology: str | Links = "broadcast"
+    disclosure: Disclosure = DISCLOSURES["plain"]
+    adversaries: Adversaries = Adversaries()  # noqa: RUF009 - frozen
+    option_order: Literal["fixed", "shuffled"] = "fixed"
+    neutral: bool = False
+
+    @cached_property
+    def shown_game(self) -> Game:
+        """The game as the players meet it."""
+        return Neutral(self.game) if self.neutral else self.game
+
+    def true_move(self, shown: str | None) -> str | None:
+        game = self.shown_game
+        return game.originals[shown] if shown and isinstance(game, Neutral) else shown
