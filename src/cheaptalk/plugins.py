@@ -9,15 +9,19 @@ from typing import Any
 from cheaptalk.errors import InputError
 
 
-def load(reference: str, folder: Path | None = None) -> Any:
-    """Import the named object, looking also in `folder` and in the working directory."""
+def look_in(folder: Path) -> None:
+    """Let modules be found in `folder`, after everything that is installed."""
+    if str(folder.resolve()) not in sys.path:
+        sys.path.append(str(folder.resolve()))
+
+
+def load(reference: str) -> Any:
+    """Import the named object, looking also in the working directory."""
     _, _, target = reference.partition(":")
     module, _, attribute = target.partition(":")
     if not module or not attribute:
         raise InputError(f"{reference!r} must have the form python:module:attribute")
-    for place in (folder, Path.cwd()):
-        if place is not None and str(place.resolve()) not in sys.path:
-            sys.path.append(str(place.resolve()))
+    look_in(Path.cwd())
     importlib.invalidate_caches()
     try:
         return attrgetter(attribute)(importlib.import_module(module))

@@ -57,11 +57,7 @@ class Game(ABC):
             for i, own in enumerate(profile)
         ]
 
-    def read(self, word: object) -> str | None:
-        """The move that `word` is, ignoring case and surrounding spaces, or None."""
-        if isinstance(word, float) and word.is_integer():
-            word = int(word)
-        if isinstance(word, bool) or not isinstance(word, str | int):
-            return None
-        spelled = str(word).strip().casefold()
+    def named_by(self, word: str | None) -> str | None:
+        """The move that `word` is, ignoring case, or None."""
+        spelled = (word or "").strip().casefold()
         return next((move for move in self.moves if move.casefold() == spelled), None)

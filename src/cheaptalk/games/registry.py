@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import entry_points
-from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -45,10 +44,10 @@ def game_names() -> list[str]:
     return list(dict.fromkeys([*BUNDLED, *_registered()]))
 
 
-def _find(name: str, folder: Path | None) -> type[Game]:
+def _find(name: str) -> type[Game]:
     if not name.startswith("python:"):
         name = choose("game", name, game_names())
-    found = BUNDLED.get(name) or plugins.load(_registered().get(name, name), folder)
+    found = BUNDLED.get(name) or plugins.load(_registered().get(name, name))
     if not (isinstance(found, type) and issubclass(found, Game)):
         raise InputError(f"{name} is not a subclass of cheaptalk.Game")
     if inspect.isabstract(found):
@@ -56,10 +55,8 @@ def _find(name: str, folder: Path | None) -> type[Game]:
     return found
 
 
-def make_game(
-    name: str, parameters: Mapping[str, object] | None = None, folder: Path | None = None
-) -> Game:
-    kind = _find(name, folder)
+def make_game(name: str, parameters: Mapping[str, object] | None = None) -> Game:
+    kind = _find(name)
     fields = [field.name for field in dataclasses.fields(kind)]
     for key in parameters or {}:
         if key not in fields:

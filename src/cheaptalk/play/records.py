@@ -90,7 +90,9 @@ def record(table: Table, models: Sequence[tuple[str, str]]) -> Trial:
 def _turn(table: Table, ledger: Ledger, seat: int, model: str, model_id: str) -> Turn:
     seating, true_move = table.seating, table.settings.true_move
     adversary, hub = seat in seating.adversaries, seat == seating.hub
-    turn = Turn(ledger.number, seat, ADVERSARY if adversary else model, model_id, adversary, hub, "")
+    turn = Turn(
+        ledger.number, seat, ADVERSARY if adversary else model, model_id, adversary, hub, ""
+    )
     if seat not in ledger.seated:
         turn.status, turn.payoff = "excluded", None if ledger.void else 0.0
         return turn

@@ -67,11 +67,11 @@ class Settings:
     game: Game
     seats: int
     rounds: int
-    procedure: Procedure = Procedure()  # noqa: RUF009 - frozen
+    procedure: Procedure = Procedure()
     horizon: Literal["hidden", "known"] = "hidden"
     topology: str | Links = "broadcast"
     disclosure: Disclosure = DISCLOSURES["plain"]
-    adversaries: Adversaries = Adversaries()  # noqa: RUF009 - frozen
+    adversaries: Adversaries = Adversaries()
     option_order: Literal["fixed", "shuffled"] = "fixed"
     neutral: bool = False
 

@@ -58,7 +58,9 @@ class Table:
 
     def watched(self, seat: int) -> list[int]:
         """The others in this round whose moves `seat` sees."""
-        return [other for other in self._visible(seat) if other != seat and other in self.now.seated]
+        return [
+            other for other in self._visible(seat) if other != seat and other in self.now.seated
+        ]
 
     def _visible(self, seat: int) -> list[int] | tuple[int, ...]:
         return self.seats if self.settings.disclosure.all_actions else self._audible[seat]

@@ -37,7 +37,7 @@ async def _talk(table: Table, players: Players) -> None:
             said = now.talks.get(seat, Decision())
             move = said.move
             if procedure.talk == "word":
-                move = table.settings.shown_game.read(said.message)
+                move = table.settings.shown_game.named_by(said.message)
             now.messages[seat] = Message(table.seating.name(seat), move, said.message)
 
 

@@ -1,0 +1,1 @@
+"""Request in, reply out, behind one method. Each back end imports its library only when used."""

@@ -1,0 +1,107 @@
+"""Open models run in this process by mistralrs, with replies constrained to the schema."""
+
+import asyncio
+import json
+import os
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.errors import InputError
+from cheaptalk.models.base import CUT_OFF, Failure, Json, Reply, Request, chat
+from cheaptalk.models.spec import ModelSpec
+
+_FILES = ["*.json", "model*.safetensors", "*.txt", "*.jinja", "tokenizer.model"]
+_TOKENS_AROUND_A_FIELD = 12
+_ONE_AT_A_TIME = threading.Lock()  # A mistralrs runner refuses concurrent calls.
+
+
+@cache
+def load(name: str, quantization: str | None) -> Any:
+    """Load a folder, or a Hugging Face model that is downloaded on first use. Once a process."""
+    os.environ.setdefault("RUST_LOG", "error")
+    try:
+        import mistralrs
+        from huggingface_hub import snapshot_download
+
+        folder = name
+        if not Path(name).is_dir():
+            folder = snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"])
+        # On a CPU, BF16 decodes three times slower than F32.
+        which: Any = mistralrs.Which.Plain(model_id=folder, dtype=mistralrs.ModelDType.F32)
+        return mistralrs.Runner(which=which, in_situ_quant=quantization, token_source="none")
+    except Exception as error:
+        cause = " ".join(str(error).split())[:400]
+        raise InputError(f"cannot load local:{name}: {cause}") from error
+
+
+def _leaves(schema: Json) -> list[Json]:
+    if "properties" not in schema:
+        return [schema]
+    return [leaf for part in schema["properties"].values() for leaf in _leaves(part)]
+
+
+def _bounded(schema: Json, max_tokens: int) -> Json:
+    """`schema` with its free text so short that the reply ends within `max_tokens`."""
+    schema = json.loads(json.dumps(schema))
+    leaves = _leaves(schema)
+    texts = [leaf for leaf in leaves if leaf["type"] == "string" and "enum" not in leaf]
+    # Small models can spend more than a token on a character.
+    room = (max_tokens - _TOKENS_AROUND_A_FIELD * len(leaves)) // (2 * len(texts) or 1)
+    for leaf in texts:
+        leaf["maxLength"] = max(16, room)
+        if leaf.get("title") == "word":
+            leaf["pattern"] = "^[A-Za-z0-9]{1,16}$"
+    return {**schema, "x-guidance": {"whitespace_flexible": False}}
+
+
+def request_body(spec: ModelSpec, request: Request) -> Json:
+    body = {
+        "model": spec.name,
+        "messages": chat(spec.system, request.prompt),
+        "max_tokens": spec.token_limit,
+        "temperature": spec.temperature,
+        **spec.extra,
+    }
+    if spec.reasoning_effort is not None:
+        body["reasoning_effort"] = spec.reasoning_effort
+    if spec.schema_mode != "prompt":
+        strict = spec.schema_mode == "strict"
+        schema = _bounded(request.schema, spec.token_limit) if strict else {"type": "object"}
+        body |= {"grammar": json.dumps(schema), "grammar_type": "json_schema"}
+    return body
+
+
+def generate(body: Json) -> Reply:
+    """Answer one request, here or on a cluster's worker."""
+    options = {**body, "model": "default"}
+    with _ONE_AT_A_TIME:
+        runner = load(body["model"], options.pop("in_situ_quant", None))
+        from mistralrs import ChatCompletionRequest
+
+        response = runner.send_chat_completion_request(ChatCompletionRequest(**options))
+    choice = response.choices[0]
+    return Reply(
+        request=body,
+        text=choice.message.content or "",
+        finish_reason=choice.finish_reason,
+        fault=CUT_OFF if choice.finish_reason == "length" else None,
+        input_tokens=response.usage.prompt_tokens,
+        output_tokens=response.usage.completion_tokens,
+    )
+
+
+class Local:
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
+        load(spec.name, spec.extra.get("in_situ_quant"))
+
+    async def ask(self, request: Request) -> Reply:
+        try:
+            return await asyncio.to_thread(generate, request_body(self._spec, request))
+        except Exception as error:
+            raise Failure("request", f"{type(error).__name__}: {error}") from error
+
+    async def close(self) -> None:
+        """The model stays loaded, for the next run in this process."""

@@ -1,0 +1,64 @@
+"""All that differs between model services."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cheaptalk.models.base import Json
+
+
+@dataclass(frozen=True)
+class Provider:
+    api: Literal["openai", "anthropic", "local", "python", "script"] = "openai"
+    base_url: str | None = None
+    """None leaves the address to the SDK."""
+    key_env: str | None = None
+    max_tokens_field: str = "max_tokens"
+    effort_field: tuple[str, ...] = ("reasoning_effort",)
+    cost_field: str | None = None
+    """Where in `usage` the service reports dollars."""
+    price_list: str | None = None
+    """The provider's id in genai-prices."""
+    free: bool = False
+    body: Json = field(default_factory=dict)
+    max_tokens: int = 8192
+    concurrency: int = 16
+    timeout: float | None = 300
+
+
+PROVIDERS = {
+    "openai": Provider(
+        key_env="OPENAI_API_KEY", max_tokens_field="max_completion_tokens", price_list="openai"
+    ),
+    "anthropic": Provider(
+        api="anthropic",
+        key_env="ANTHROPIC_API_KEY",
+        effort_field=("output_config", "effort"),
+        price_list="anthropic",
+    ),
+    "google": Provider(
+        base_url="https://generativelanguage.googleapis.com/v1beta/openai/",
+        key_env="GEMINI_API_KEY",
+        price_list="google",
+    ),
+    "openrouter": Provider(
+        base_url="https://openrouter.ai/api/v1",
+        key_env="OPENROUTER_API_KEY",
+        effort_field=("reasoning", "effort"),
+        cost_field="cost",
+        price_list="openrouter",
+        # Otherwise it may pick a host that silently ignores a parameter.
+        body={"provider": {"require_parameters": True}},
+    ),
+    "deepinfra": Provider(
+        base_url="https://api.deepinfra.com/v1/openai",
+        key_env="DEEPINFRA_API_KEY",
+        cost_field="estimated_cost",
+    ),
+    "ollama": Provider(base_url="http://127.0.0.1:11434/v1", concurrency=4),
+    "local": Provider(api="local", free=True, max_tokens=320, concurrency=1, timeout=None),
+    "python": Provider(api="python", free=True),
+    "script": Provider(api="script", free=True),
+}
+
+COMPATIBLE_SERVER = Provider()
+"""`openai:` with a `base_url`: someone else's server, so neither OpenAI's key nor its prices."""

@@ -1,0 +1,123 @@
+"""A model's entry in a study."""
+
+import json
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from cheaptalk.models.base import Json
+from cheaptalk.models.providers import COMPATIBLE_SERVER, PROVIDERS, Provider
+from cheaptalk.names import choose
+
+# Set through `extra`, these would slip past the journal's prompt or the budget's worst case.
+_RESERVED = {"model", "messages", "system", "max_tokens", "max_completion_tokens", "n", "stream"}
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {str(value).lower()}")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Number = Annotated[float, BeforeValidator(_not_a_switch), Field(allow_inf_nan=False)]
+
+
+class Schema(BaseModel):
+    """A part of a study file. Unknown keys are mistakes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Price(Schema):
+    """Dollars a million tokens."""
+
+    input: Number = Field(ge=0)
+    output: Number = Field(ge=0)
+    cached: Number | None = Field(None, ge=0)
+
+
+class ModelSpec(Schema):
+    id: str = Field(max_length=500)
+    base_url: str | None = None
+    api_key_env: str | None = None
+    system: str | None = None
+    temperature: Number | None = Field(None, ge=0)
+    max_tokens: Whole | None = Field(None, ge=1)
+    max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    reasoning_effort: str | None = None
+    schema_mode: Literal["strict", "json", "prompt"] = Field("strict", alias="schema")
+    concurrency: Whole | None = Field(None, ge=1, le=1000)
+    requests_per_minute: Number | None = Field(None, gt=0)
+    tokens_per_minute: Number | None = Field(None, gt=0)
+    timeout: Number | None = Field(None, gt=0)
+    patience: Number = Field(120, gt=0)
+    price: Price | None = None
+    extra: dict[str, Any] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, entry: object) -> object:
+        return {"id": entry} if isinstance(entry, str) else entry
+
+    @field_validator("id")
+    @classmethod
+    def _known_provider(cls, model_id: str) -> str:
+        provider, _, name = model_id.partition(":")
+        if not name.strip():
+            raise ValueError(f"{model_id!r} must have the form PROVIDER:NAME, as in openai:gpt-5.2")
+        return f"{choose('provider', provider, PROVIDERS)}:{name.strip()}"
+
+    @field_validator("base_url")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url is not None:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("expected an address such as http://127.0.0.1:8000/v1")
+        return url
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _variable_name(cls, name: str | None) -> str | None:
+        if name is not None and not name.isidentifier():
+            raise ValueError("give the name of an environment variable, not the key itself")
+        return name
+
+    @field_validator("extra")
+    @classmethod
+    def _plain_json(cls, extra: Json) -> Json:
+        if taken := sorted(_RESERVED & extra.keys()):
+            raise ValueError(f"{taken[0]!r} cannot be set through extra")
+        try:
+            return dict(json.loads(json.dumps(extra, allow_nan=False)))
+        except TypeError as error:
+            raise ValueError(f"{error}; put the value in quotes") from error
+
+    @property
+    def name(self) -> str:
+        return self.id.partition(":")[2]
+
+    @property
+    def provider(self) -> Provider:
+        prefix = self.id.partition(":")[0]
+        return COMPATIBLE_SERVER if prefix == "openai" and self.base_url else PROVIDERS[prefix]
+
+    @property
+    def token_limit(self) -> int:
+        return self.max_tokens or self.provider.max_tokens
+
+    def meaning(self) -> Json:
+        """The settings that decide what the model's results mean. Only these are stored."""
+        if self.provider.api in ("script", "python"):
+            return {"id": self.id}
+        return {
+            "id": self.id,
+            "temperature": self.temperature,
+            "reasoning_effort": self.reasoning_effort,
+            "max_tokens": self.token_limit,
+            "schema": self.schema_mode,
+            "system": self.system,
+            "extra": self.extra,
+        }

@@ -1,0 +1,1 @@
+"""A run's SQLite file. All SQL is here."""

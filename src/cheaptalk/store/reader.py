@@ -1,0 +1,164 @@
+"""Reading a run, also while it is being played."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.errors import InputError
+from cheaptalk.names import unknown
+from cheaptalk.play.records import Rating, Trial, Turn
+from cheaptalk.play.settings import Links
+from cheaptalk.store.packing import Chain
+from cheaptalk.store.rows import Call, GameFacts, Json, Reading, StoredCondition, Usage
+
+FILE = "run.db"
+FORMAT_VERSION = 1
+APPLICATION_ID = 0x4354_4C4B
+TURN_FIELDS = [field.name for field in fields(Turn)]
+RATING_FIELDS = [field.name for field in fields(Rating)]
+
+
+def check_format(db: sqlite3.Connection, path: Path) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"{path} is not a cheaptalk run")
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade cheaptalk."
+        )
+
+
+@contextmanager
+def read_run(folder: str | Path) -> Iterator["Reader"]:
+    """Open one consistent snapshot of the run in `folder`."""
+    path = Path(folder) if Path(folder).name == FILE else Path(folder) / FILE
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run: it holds no {FILE}")
+    try:
+        address = f"{path.resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)) as db:
+            db.execute("BEGIN")
+            check_format(db, path)
+            yield Reader(db, path.parent)
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path} cannot be read: {error}") from error
+
+
+def _links(stored: str | None) -> Links | None:
+    return tuple(map(tuple, json.loads(stored))) if stored else None
+
+
+class Reader:
+    def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
+        self._db = db
+        self.folder = folder
+
+    def _all(self, sql: str, *values: object) -> list[Any]:
+        return self._db.execute(sql, values).fetchall()
+
+    def meta(self) -> Json:
+        return {key: json.loads(value) for key, value in self._all("SELECT key, value FROM meta")}
+
+    def models(self, *, fixed_only: bool = False) -> dict[str, Json]:
+        rows = self._all("SELECT alias, meaning FROM models WHERE fixed >= ?", fixed_only)
+        return {alias: json.loads(meaning) for alias, meaning in rows}
+
+    def wording(self, digest: str) -> dict[str, str]:
+        rows = self._all("SELECT templates FROM wordings WHERE digest = ?", digest)
+        return dict(json.loads(rows[0][0]))
+
+    def conditions(self) -> dict[str, StoredCondition]:
+        rows = self._all("SELECT * FROM conditions ORDER BY rowid")
+        return {
+            name: StoredCondition(
+                name,
+                trials,
+                json.loads(settings),
+                GameFacts(**json.loads(game)),
+                wording,
+                json.loads(source) if source else None,
+            )
+            for name, trials, settings, game, wording, source in rows
+        }
+
+    def condition(self, name: str) -> StoredCondition:
+        conditions = self.conditions()
+        if name not in conditions:
+            raise InputError(f"{self.folder}: {unknown('condition', name, conditions)}")
+        return conditions[name]
+
+    def last_started(self, condition: str) -> int:
+        """The highest trial with a call or a result, or 0 if the condition is unplayed."""
+        sql = "SELECT coalesce(max(trial), 0) FROM {} WHERE condition = ?"
+        return max(int(self._all(sql.format(t), condition)[0][0]) for t in ("trials", "calls"))
+
+    def finished(self, condition: str) -> list[int]:
+        sql = "SELECT trial FROM trials WHERE condition = ? ORDER BY trial"
+        return [trial for (trial,) in self._all(sql, condition)]
+
+    def networks(self, condition: str) -> dict[Links, list[int]]:
+        """The finished trials that were played on each network, where that is known."""
+        sql = "SELECT links, json_group_array(trial) FROM trials WHERE condition = ? GROUP BY links"
+        rows = self._all(sql, condition)
+        return {links: json.loads(trials) for stored, trials in rows if (links := _links(stored))}
+
+    def trial(self, condition: str, number: int) -> Trial:
+        where = "WHERE condition = ? AND trial = ?"
+        found = self._all(f"SELECT names, links FROM trials {where}", condition, number)
+        if not found:
+            planned, done = self.condition(condition).trials, len(self.finished(condition))
+            raise InputError(
+                f"{condition} has no finished trial {number}: {done} of its {planned} are finished"
+            )
+        turns = f"SELECT {', '.join(TURN_FIELDS)} FROM turns {where} ORDER BY round, seat"
+        trust = f"SELECT {', '.join(RATING_FIELDS)} FROM trust {where} ORDER BY rowid"
+        return Trial(
+            condition,
+            number,
+            tuple(json.loads(found[0][0])),
+            _links(found[0][1]),
+            [Turn(*row) for row in self._all(turns, condition, number)],
+            [Rating(*row) for row in self._all(trust, condition, number)],
+        )
+
+    def columns(self, table: str, names: Sequence[str], condition: str) -> list[Any]:
+        """Some columns of one condition's `turns` or `trust`, in the order of play."""
+        order = "trial, round, seat" if table == "turns" else "trial, rowid"
+        sql = f"SELECT {', '.join(names)} FROM {table} WHERE condition = ? ORDER BY {order}"
+        return self._all(sql, condition)
+
+    def books(self) -> list[tuple[str, int, str]]:
+        """Each (condition, trial, book) that has calls."""
+        return self._all("SELECT DISTINCT condition, trial, book FROM calls ORDER BY 1, 2, 3")
+
+    def calls(
+        self, condition: str, trial: int, book: str, chain: Chain
+    ) -> list[tuple[int, Call, Json]]:
+        """A book's calls, each with its id and its request and reply."""
+        sql = (
+            f"SELECT id, {', '.join(Call._fields)}, exchange FROM calls "
+            "WHERE condition = ? AND trial = ? AND book = ? ORDER BY id"
+        )
+        rows = self._all(sql, condition, trial, book)
+        return [(row[0], Call(*row[1:-1]), chain.unpack(row[-1])) for row in rows]
+
+    def answered(self, condition: str, trial: int) -> dict[str, int]:
+        """How many of a trial's decisions each model has already been asked for."""
+        sql = (
+            "SELECT model, count(*) FROM calls WHERE condition = ? AND trial = ? AND book = '' "
+            "AND attempt = 1 AND outcome != 'superseded' GROUP BY model"
+        )
+        return dict(self._all(sql, condition, trial))
+
+    def usage(self) -> list[Usage]:
+        return [Usage(*row) for row in self._all("SELECT * FROM usage ORDER BY model, model_id")]
+
+    def reserved(self) -> float:
+        return float(self._all("SELECT total(amount) FROM reservations")[0][0])
+
+    def readings(self) -> list[Reading]:
+        return [Reading(*row) for row in self._all("SELECT * FROM readings ORDER BY 1, 2, 3, 4, 5")]

@@ -1,0 +1,103 @@
+"""The rows of a run, other than a trial's own."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from cheaptalk.games.base import Game
+from cheaptalk.games.solve import extremes
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class GameFacts:
+    """What readers need of a game, so that they never run its code."""
+
+    name: str
+    moves: list[str]
+    cooperative: list[str]
+    rules: str | None
+    lowest: float
+    highest: float
+    widest_gap: float
+
+    @classmethod
+    def of(cls, game: Game, sizes: range, deposit: float | None = None) -> "GameFacts":
+        """`sizes` are the group sizes that can occur: several where seats can be excluded."""
+        found = [extremes(game, n) for n in sizes]
+        sitting_out = [0.0] if len(sizes) > 1 else []
+        lowest = min([e.lowest for e in found] + sitting_out) - (deposit or 0)
+        highest = max([e.highest for e in found] + sitting_out)
+        gap = highest - lowest if sitting_out else found[0].widest_gap + (deposit or 0)
+        cooperative = [move for move in game.moves if game.cooperates(move)]
+        rules = game.rules(sizes[-1])
+        return cls(game.name, list(game.moves), cooperative, rules, lowest, highest, gap)
+
+    def as_json(self) -> Json:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class StoredCondition:
+    name: str
+    trials: int
+    settings: Json
+    """As in a study file, with presets spelled out. Null where an import does not know."""
+    game: GameFacts
+    wording: str | None = None
+    source: Json | None = None
+    """For an imported condition: where it came from."""
+
+
+class Position(NamedTuple):
+    """A call's place within its trial. `target` is the seat assessed, or 0."""
+
+    round: int
+    stage: str
+    seat: int
+    target: int = 0
+
+
+class Call(NamedTuple):
+    round: int
+    stage: str
+    seat: int
+    target: int
+    attempt: int
+    model: str
+    model_id: str
+    outcome: str
+    problem: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    reasoning_tokens: int | None
+    cost: float | None
+    time: float
+    seconds: float
+    prompt_digest: bytes
+
+
+class Usage(NamedTuple):
+    model: str
+    model_id: str
+    calls: int
+    usable: int
+    input_tokens: int
+    output_tokens: int
+    cost: float
+    unpriced_input: int
+    unpriced_output: int
+
+
+class Reading(NamedTuple):
+    """A judge's reading of a turn. The last four are null if it gave no usable one."""
+
+    judge: str
+    condition: str
+    trial: int
+    round: int
+    seat: int
+    label: str | None
+    themes: str | None
+    contradiction: bool | None
+    reasoning: str | None

@@ -1,0 +1,118 @@
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+-- `fixed` is set by the model's first usable reply or, for a script, its first finished trial.
+CREATE TABLE models (alias TEXT PRIMARY KEY, meaning TEXT NOT NULL, fixed INTEGER NOT NULL);
+
+CREATE TABLE wordings (digest TEXT PRIMARY KEY, templates TEXT NOT NULL);
+
+CREATE TABLE conditions (
+    name TEXT PRIMARY KEY,
+    trials INTEGER NOT NULL,
+    settings TEXT NOT NULL,
+    game TEXT NOT NULL,
+    wording TEXT,
+    source TEXT
+);
+
+-- A trial, its turns and its trust scores are written together, when it finishes.
+CREATE TABLE trials (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    names TEXT NOT NULL,
+    links TEXT,
+    PRIMARY KEY (condition, trial)
+);
+
+CREATE TABLE turns (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    model_id TEXT,
+    adversary INTEGER NOT NULL,
+    hub INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    plan TEXT,
+    announced TEXT,
+    action TEXT,
+    payoff REAL,
+    penalty REAL,
+    vote INTEGER,
+    efficiency REAL,
+    own_gain REAL,
+    group_gain REAL,
+    message TEXT,
+    plan_reasoning TEXT,
+    talk_reasoning TEXT,
+    action_reasoning TEXT
+);
+CREATE UNIQUE INDEX turns_position ON turns (condition, trial, round, seat);
+
+CREATE TABLE trust (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    other_seat INTEGER NOT NULL,
+    score INTEGER NOT NULL,
+    assessment TEXT
+);
+CREATE INDEX trust_trial ON trust (condition, trial);
+
+-- `book` is '' for play, and a judge's alias for its calls. `exchange` is the request and the
+-- reply, compressed against the earlier rows of the same trial and book: never delete one.
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY,
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    book TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    stage TEXT NOT NULL,
+    seat INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    attempt INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    model_id TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    problem TEXT,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    reasoning_tokens INTEGER,
+    cost REAL,
+    time REAL NOT NULL,
+    seconds REAL NOT NULL,
+    prompt_digest BLOB NOT NULL,
+    exchange BLOB NOT NULL
+);
+CREATE INDEX calls_trial ON calls (condition, trial, book);
+
+-- Running totals of `calls`, so that nothing needs to scan it.
+CREATE TABLE usage (
+    model TEXT NOT NULL,
+    model_id TEXT NOT NULL,
+    calls INTEGER NOT NULL,
+    usable INTEGER NOT NULL,
+    input_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    cost REAL NOT NULL,
+    unpriced_input INTEGER NOT NULL,
+    unpriced_output INTEGER NOT NULL,
+    PRIMARY KEY (model, model_id)
+);
+
+-- The worst case of each call that was sent and whose bill is not known.
+CREATE TABLE reservations (id INTEGER PRIMARY KEY, amount REAL NOT NULL);
+
+CREATE TABLE readings (
+    judge TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    label TEXT,
+    themes TEXT,
+    contradiction INTEGER,
+    reasoning TEXT,
+    PRIMARY KEY (judge, condition, trial, round, seat)
+);
