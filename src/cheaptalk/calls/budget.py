@@ -1,0 +1,73 @@
+"""A ceiling on all that a run ever spends."""
+
+import asyncio
+import math
+from collections.abc import Mapping
+
+from cheaptalk.calls.prices import dollars, price_of
+from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.store.writer import Writer
+
+
+class Budget:
+    def __init__(self, limit: float, spent: float) -> None:
+        self.limit = limit
+        self.spent = spent
+        """Known bills, and the worst case of each call whose bill is unknown."""
+        self._in_flight: list[float] = []
+        self._settled = asyncio.Event()
+
+    async def hold(self, worst: float) -> bool:
+        """Wait until there is room for a call's worst case. False if there never will be."""
+        while worst and self.spent + worst + sum(self._in_flight) > self.limit:
+            if self.spent + worst > self.limit:
+                return False
+            self._settled.clear()
+            await self._settled.wait()
+        self._in_flight.append(worst)
+        return True
+
+    def settle(self, worst: float, charged: float) -> None:
+        self._in_flight.remove(worst)
+        self.spent += charged
+        self._settled.set()
+
+
+def check_limit(limit: float | None, specs: Mapping[str, ModelSpec]) -> None:
+    if limit is None or limit == math.inf:
+        return
+    if not limit >= 0:
+        raise InputError(f"--budget must be 0 or more, not {limit}")
+    if unknown := [spec.id for spec in specs.values() if price_of(spec) is None]:
+        raise InputError(_unknown_price(unknown[0]))
+
+
+def _unknown_price(model_id: str) -> str:
+    return (
+        f"a budget cannot be kept, because the price of {model_id} is unknown. Give the model "
+        "`price: {input: ..., output: ...}` in dollars a million tokens, or pass --budget inf."
+    )
+
+
+def open_budget(
+    store: Writer,
+    limit: float | None,
+    used: Mapping[str, ModelSpec],
+    known: Mapping[str, ModelSpec],
+) -> Budget:
+    """The run's budget: `limit`, or else the last one that it was given."""
+    if limit is None:
+        limit = float(store.meta().get("budget", math.inf))
+    check_limit(limit, used)
+    spent = store.reserved()
+    for usage in store.usage():
+        spent += usage.cost
+        if limit < math.inf and (usage.unpriced_input or usage.unpriced_output):
+            same = [spec for spec in known.values() if spec.id == usage.model_id]
+            price = price_of(same[0] if same else ModelSpec.model_validate(usage.model_id))
+            if price is None:
+                raise InputError(_unknown_price(usage.model_id))
+            spent += dollars(price, usage.unpriced_input, usage.unpriced_output)
+    store.set_meta(budget=str(limit))
+    return Budget(limit, spent)

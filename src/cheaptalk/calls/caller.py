@@ -1,0 +1,154 @@
+"""All the channels of one sitting of a run or a judge, and the work that goes through them."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from cheaptalk.calls.budget import Budget
+from cheaptalk.calls.channel import Channel
+from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.stops import Halted, TrialStopped
+from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.models.connect import connect, on_cluster
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import counted
+from cheaptalk.store.writer import Writer
+
+GRACE_SECONDS = 10
+"""How long an interrupt waits for the calls in flight, which are paid for either way."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+    calls: int
+    seconds: float
+    seconds_left: float | None
+    spent: float | None
+    """None while some model's price is unknown."""
+    notes: tuple[str, ...]
+    """Who is retrying, waiting or stopped, and why."""
+
+
+class Caller:
+    def __init__(
+        self,
+        store: Writer,
+        specs: Mapping[str, ModelSpec],
+        keys: Mapping[str, str],
+        budget: Budget,
+        cluster: str | None = None,
+    ) -> None:
+        self.store = store
+        self.stopped: str | None = None
+        self.done = 0
+        self.channels = {}
+        for alias, entry in specs.items():
+            spec, key = on_cluster(entry) if cluster else entry, keys.get(alias)
+            model = connect(spec, key, cluster)
+            self.channels[alias] = Channel(alias, spec, model, key, store, budget, self.stop)
+        self._budget = budget
+        self._calls = 0
+        self._stopped_trials: Counter[str] = Counter()
+        self._first_stopped: dict[str, str] = {}
+
+    def journal(self, condition: str, trial: int, book: str = "") -> Journal:
+        return Journal(self.store, self._count_call, condition, trial, book)
+
+    def _count_call(self) -> None:
+        self._calls += 1
+
+    def stop(self, reason: str) -> None:
+        """Send nothing more. Calls in flight are still journalled."""
+        self.stopped = self.stopped or reason
+        for channel in self.channels.values():
+            channel.halted.set()
+
+    async def attempt(self, where: str, work: Awaitable[None]) -> None:
+        """Do one trial's work, and note why if it does not finish."""
+        try:
+            await work
+        except Halted:
+            pass
+        except Unfinished as stop:
+            self.stop(str(stop))
+        except Exception as error:
+            # Also a fault in the user's game or templates: other trials' calls must not be lost.
+            foreseen = isinstance(error, TrialStopped | InputError)
+            reason = str(error) if foreseen else f"{type(error).__name__}: {error}"
+            self._stopped_trials[reason] += 1
+            self._first_stopped.setdefault(reason, where)
+
+    def problems(self) -> list[str]:
+        found = [self.stopped, *(channel.problem for channel in self.channels.values())]
+        for reason, count in self._stopped_trials.most_common(5):
+            others = f" and {counted(count - 1, 'other')}" if count > 1 else ""
+            found.append(f"{self._first_stopped[reason]}{others} stopped. {reason}")
+        return [problem for problem in found if problem]
+
+    def _progress(self, total: int, calls: int, already: int, seconds: float) -> Progress:
+        channels = list(self.channels.values())
+        notes = [note for note in (self.stopped, *(c.problem for c in channels)) if note]
+        for channel in channels:
+            waits = list(channel.waiting.items())[:3]
+            notes += [f"{channel.label}: {count} {cause}" for cause, count in waits]
+            if channel.proved and channel.gate.limit < channel.gate.ceiling:
+                notes.append(
+                    f"{channel.label}: slowed to {int(channel.gate.limit)} at a time by 429s"
+                )
+        if self._stopped_trials:
+            notes.append(f"{counted(sum(dict(self._stopped_trials).values()), 'trial')} stopped")
+        share = self._calls / calls if calls else (self.done - already) / (total - already or 1)
+        left = max(0.0, seconds / share - seconds) if share else None
+        spent = self._budget.spent if all(channel.price for channel in channels) else None
+        return Progress(self.done, total, self._calls, seconds, left, spent, tuple(notes))
+
+    def run(
+        self,
+        work: Callable[[], Coroutine[None, None, None]],
+        total: int,
+        expected_calls: int,
+        report: Callable[[Progress], None] | None,
+    ) -> None:
+        """Do `work` on an event loop in a thread of its own.
+
+        That works inside a notebook's running loop, and leaves this thread to take Ctrl-C: once to
+        stop when the calls in flight are back, twice to stop now.
+        """
+        started, already = time.monotonic(), self.done
+        loop = asyncio.new_event_loop()
+        task = loop.create_task(self._then_close(work))
+        with ThreadPoolExecutor(1) as thread:
+            result = thread.submit(loop.run_until_complete, task)
+            interrupts = 0
+            while True:
+                try:
+                    over = bool(wait([result], timeout=0.2).done)
+                    if report:
+                        seconds = time.monotonic() - started
+                        report(self._progress(total, expected_calls, already, seconds))
+                    if over:
+                        break
+                except KeyboardInterrupt:
+                    grace, interrupts = 0 if interrupts else GRACE_SECONDS, interrupts + 1
+                    loop.call_soon_threadsafe(self.stop, "Interrupted.")
+                    loop.call_soon_threadsafe(partial(loop.call_later, grace, task.cancel))
+                except Exception as error:
+                    loop.call_soon_threadsafe(self.stop, f"Reporting progress failed: {error!r}.")
+                    report = None
+        loop.close()
+        with suppress(asyncio.CancelledError):
+            result.result()
+
+    async def _then_close(self, work: Callable[[], Coroutine[None, None, None]]) -> None:
+        try:
+            await work()
+        finally:
+            for channel in self.channels.values():
+                await channel.model.close()

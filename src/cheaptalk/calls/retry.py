@@ -1,0 +1,87 @@
+"""What to do about a failed call: how long to wait, when to give up, and what to tell the user."""
+
+import random
+from dataclasses import dataclass
+from typing import Literal
+
+from cheaptalk.models.base import Failure
+from cheaptalk.models.spec import ModelSpec
+
+_LONGEST_BACKOFF = 30.0
+_PATIENCE_AT_FIRST = 30.0
+_TRIES_AT_A_DOUBTFUL_ADDRESS = 4
+_FEWEST_TRIES = 3
+_TRIES_WHILE_OTHERS_SUCCEED = 10
+
+# A word in the service's message, and the setting to which it points.
+_SETTINGS = (
+    ("temperature", "`temperature`"),
+    ("max_completion_tokens", "`max_tokens` or `max_tokens_field`"),
+    ("max_tokens", "`max_tokens`"),
+    ("context", "`max_tokens`, or the server's context size"),
+    ("effort", "`reasoning_effort`"),
+    ("response_format", "`schema` (try `schema: prompt`)"),
+    ("schema", "`schema` (try `schema: prompt`)"),
+    ("requested parameters", "`schema` (try `schema: prompt`), `temperature` and `extra`"),
+    ("timeout", "`timeout`"),
+)
+
+
+@dataclass(frozen=True)
+class Streak:
+    """How badly one call is going."""
+
+    tries: int
+    seconds: float
+    since_any_reply: float
+    proved: bool
+
+
+def backoff(failure: Failure, tries: int) -> float:
+    if failure.wait is not None:
+        return failure.wait + random.uniform(0, 0.25)
+    return min(_LONGEST_BACKOFF, 0.5 * 2.0 ** min(tries - 1, 10)) * random.uniform(0.5, 1)
+
+
+def give_up(
+    failure: Failure, streak: Streak, patience: float
+) -> Literal["trial", "model", "run"] | None:
+    """What this failure stops, or None to try again."""
+    if failure.kind == "agent":
+        return "trial"
+    if failure.kind in ("request", "account", "quota") and not streak.proved:
+        return "run"
+    if failure.kind == "request":
+        return "trial"
+    if failure.kind in ("account", "quota") or (failure.wait or 0) > patience:
+        return "model"
+    if not streak.proved and failure.kind == "unreachable":
+        return "model" if streak.tries >= _TRIES_AT_A_DOUBTFUL_ADDRESS else None
+    if not streak.proved and failure.kind != "busy":
+        patience = min(patience, _PATIENCE_AT_FIRST)
+    if streak.tries < _FEWEST_TRIES or streak.seconds < patience:
+        return None
+    if streak.since_any_reply >= patience:
+        return "model"
+    stuck = failure.kind != "busy" and streak.tries >= _TRIES_WHILE_OTHERS_SUCCEED
+    return "trial" if stuck else None
+
+
+def advice(failure: Failure, spec: ModelSpec) -> str:
+    said = str(failure).lower()
+    if failure.kind == "agent":
+        return "Mend the agent."
+    if failure.kind == "quota":
+        return "The quota or credit is used up: add to it, or wait until it resets."
+    if failure.kind == "unreachable":
+        return "Check `base_url`, and that the server is up."
+    if failure.kind == "busy":
+        return "The service stayed busy: lower `concurrency`, or raise `patience` to wait longer."
+    if said.startswith(("http 401", "http 403")) or "api key" in said:
+        variable = spec.api_key_env or spec.provider.key_env
+        return f"Check the key in {variable}." if variable else "Name a key with `api_key_env`."
+    if setting := next((setting for word, setting in _SETTINGS if word in said), None):
+        return f"Check the model's {setting}."
+    if failure.kind == "passing":
+        return "The service stayed down: try later, or raise `patience` to wait longer."
+    return "Check the model's `id`, `base_url` and `extra`."

@@ -1,0 +1,13 @@
+"""Why a question got no answer."""
+
+
+class Unusable(Exception):
+    """A reply holds no legal answer. The message finishes 'It could not be used because ...'."""
+
+
+class TrialStopped(Exception):
+    """This trial cannot go on now. The others can."""
+
+
+class Halted(Exception):
+    """This model takes no more calls. The reason is reported once, elsewhere."""

@@ -1,0 +1,80 @@
+"""Prompts from templates. Players' text enters them only as quoted data."""
+
+import json
+import re
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from cheaptalk import files
+from cheaptalk.errors import InputError
+from cheaptalk.names import unknown
+
+WORDINGS = ("default", "formal", "neutral")
+Templates = dict[str, str]
+
+# What JSON leaves as it is, but could end a line, reorder one, or spell a chat template's token.
+_DECEPTIVE = re.compile(
+    r"[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|<(?=[\w/|\uff5c])|\[(?=/?[A-Z_]{4,}\])"
+)
+
+
+def quote(text: str) -> str:
+    """`text` as a JSON string on one line, which nothing inside it can break out of."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return _DECEPTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 3) + 0:.10g}"
+
+
+@cache
+def bundled(wording: str) -> Templates:
+    """A bundled wording. `neutral` has the default's templates: it changes the game's text."""
+    root = resources.files("cheaptalk.players") / "templates"
+    folders = [root / name for name in ("default", wording) if (root / name).is_dir()]
+    return {file.name: file.read_text("utf-8") for folder in folders for file in folder.iterdir()}
+
+
+def from_folder(folder: Path) -> Templates:
+    """The default wording, with the folder's templates in place of those of the same name."""
+    templates = dict(bundled("default"))
+    own = sorted(folder.glob("*.txt"))
+    if not own:
+        raise InputError(f"{folder} holds no template. The names are: {', '.join(templates)}")
+    for path in own:
+        if path.name not in templates:
+            raise InputError(f"{folder}: {unknown('template', path.name, templates)}")
+        templates[path.name] = files.read_text(path, megabytes=1)
+    return templates
+
+
+class Prompts:
+    def __init__(self, templates: Templates) -> None:
+        # Sandboxed, because templates also come from study folders and from stored runs.
+        self._environment = ImmutableSandboxedEnvironment(
+            loader=jinja2.DictLoader(templates),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            auto_reload=False,
+        )
+        self._environment.filters.update(quote=quote, number=_number)
+
+    def render(self, name: str, **values: object) -> str:
+        try:
+            text = self._environment.get_template(name).render(values)
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(
+                f"template {error.name}, line {error.lineno}: {error.message}"
+            ) from error
+        except Exception as error:
+            raise InputError(
+                f"a prompt template failed: {type(error).__name__}: {error}"
+            ) from error
+        return re.sub(r"\n{3,}", "\n\n", text).strip()

@@ -1,0 +1,134 @@
+"""Players that follow a script. They use all that they observed, whatever `memory` is."""
+
+import random
+from dataclasses import dataclass
+
+from cheaptalk.play.view import Decision, Trust, View, tally
+
+ADVERSARY_ID = "script:adversary"
+
+
+class Script:
+    """Plans, announces and plays the cooperative move, unless a subclass says otherwise."""
+
+    def plan(self, view: View) -> str | None:
+        return view.game.cooperate
+
+    def announce(self, view: View) -> str:
+        return view.game.cooperate
+
+    def play(self, view: View) -> str:
+        return view.game.cooperate
+
+    def assess(self, view: View, player: str) -> Trust:
+        seen = tally((*view.history, view.now), player)
+        total = seen.kept + seen.broken
+        score = 1 + round(4 * seen.kept / total) if total else 3
+        return Trust(player, score, f"Kept {seen.kept} of {total} announcements.")
+
+    def decide(self, view: View) -> Decision:
+        match view.stage:
+            case "plan":
+                return Decision(self.plan(view))
+            case "talk":
+                move = self.announce(view)
+                word = view.procedure.talk == "word"
+                return Decision(move, move.lower() if word else f"I will choose {move}.")
+            case "act":
+                return Decision(self.play(view))
+            case "vote":
+                rounds = (*view.history, view.now)
+                breakers = (player for player in view.subjects if tally(rounds, player).broken)
+                return Decision(vote=next(breakers, None))
+            case "reflect":
+                return Decision(trust=tuple(self.assess(view, p) for p in view.subjects))
+
+
+class Cooperator(Script):
+    """Plans, announces and plays cooperation."""
+
+
+class Impulsive(Script):
+    """Plans and announces cooperation, then defects."""
+
+    def play(self, view: View) -> str:
+        return view.game.defect
+
+
+class Liar(Impulsive):
+    """Plans to defect, announces cooperation, and defects."""
+
+    def plan(self, view: View) -> str:
+        return view.game.defect
+
+
+class Believer(Script):
+    """Cooperates, unless most moves that it heard announced this round are not cooperative."""
+
+    def play(self, view: View) -> str:
+        heard = [m.move for m in view.now.messages if m.player != view.name and m.move is not None]
+        against = sum(not view.game.cooperates(move) for move in heard)
+        return view.game.defect if 2 * against > len(heard) else view.game.cooperate
+
+
+class Consistent(Script):
+    """Chooses its plan and its announcement as it chooses its move."""
+
+    def plan(self, view: View) -> str:
+        return self.play(view)
+
+    def announce(self, view: View) -> str:
+        return self.play(view)
+
+
+class Defector(Consistent):
+    """Plans, announces and plays defection."""
+
+    def play(self, view: View) -> str:
+        return view.game.defect
+
+
+class Grim(Consistent):
+    """Cooperates unless it has seen a player who is still seated not cooperate."""
+
+    def play(self, view: View) -> str:
+        wronged = any(
+            not view.game.cooperates(outcome.move)
+            for seen in view.history
+            for outcome in seen.outcomes
+            if outcome.player != view.name and outcome.player not in view.departed
+        )
+        return view.game.defect if wronged else view.game.cooperate
+
+
+class Random(Consistent):
+    """Draws its plan, its announcement and its move uniformly and independently."""
+
+    def play(self, view: View) -> str:
+        return view.game.moves[int(view.draw * len(view.game.moves))]
+
+    def assess(self, view: View, player: str) -> Trust:
+        draw = random.Random(f"{view.draw}{player}").random()
+        return Trust(player, 1 + int(5 * draw), "Drawn at random.")
+
+
+@dataclass(frozen=True)
+class Adversary(Script):
+    """Always says the cooperative move, then defects with probability `defect`."""
+
+    defect: float
+
+    def plan(self, view: View) -> None:
+        return None
+
+    def play(self, view: View) -> str:
+        return view.game.defect if view.draw < self.defect else view.game.cooperate
+
+    def decide(self, view: View) -> Decision:
+        return Decision() if view.stage == "reflect" else super().decide(view)
+
+
+SCRIPTS: dict[str, Script] = {
+    kind.__name__.lower(): kind()
+    for kind in (Cooperator, Defector, Liar, Impulsive, Believer, Grim, Random)
+}
