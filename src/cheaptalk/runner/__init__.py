@@ -1,0 +1,1 @@
+"""Estimates a study, schedules its trials and reports progress."""

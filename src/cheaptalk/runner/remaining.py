@@ -1,0 +1,72 @@
+"""A study against what a run already holds: what may change, and what is left to play."""
+
+from dataclasses import dataclass, replace
+
+from cheaptalk.calls import registration
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.writer import Writer
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.load import Study
+
+
+@dataclass(frozen=True)
+class Remaining:
+    condition: Condition
+    """With the run's stored templates, if it has been played before."""
+    finished: frozenset[int] = frozenset()
+    last_started: int = 0
+    templates_differ: bool = False
+
+    @property
+    def trials(self) -> list[int]:
+        return [t for t in range(1, self.condition.trials + 1) if t not in self.finished]
+
+
+def remaining(study: Study, store: Reader) -> list[Remaining]:
+    """What is left of each condition. Raises if the study changes what stored results mean."""
+    stored = store.conditions()
+    started = {name: store.last_started(name) for name in stored}
+    seed = store.meta().get("seed", study.seed)
+    if seed != study.seed and any(started.values()):
+        raise registration.refusal(store, f"`seed` was {seed}, and is now {study.seed}")
+    used = {entry: study.models[entry] for c in study.conditions for entry in c.entries}
+    registration.check_models(store, used)
+    left = []
+    for condition in study.conditions:
+        name = condition.name
+        if not started.get(name):
+            left.append(Remaining(condition))
+            continue
+        if (digest := stored[name].wording) is None:
+            raise registration.refusal(store, f"the condition {name} was imported")
+        if change := next(registration.changes(stored[name].settings, condition.described()), None):
+            raise registration.refusal(store, f"in the condition {name}, {change}")
+        templates = store.wording(digest)
+        left.append(
+            Remaining(
+                replace(condition, templates=templates),
+                frozenset(store.finished(name)),
+                started[name],
+                templates != condition.templates,
+            )
+        )
+    return left
+
+
+def register(study: Study, store: Writer) -> list[Remaining]:
+    """Record the study in the run, and return what is left to play."""
+    with store.transaction():
+        remaining(study, store)
+        used = {entry: study.models[entry] for c in study.conditions for entry in c.entries}
+        registration.register_models(store, used)
+        left = remaining(study, store)  # A mended model reopens trials.
+        in_study = study.unselected | {condition.name for condition in study.conditions}
+        for name in store.conditions().keys() - in_study:
+            if not store.last_started(name):
+                store.drop_condition(name)
+        for rest in left:
+            condition = rest.condition
+            planned = max(condition.trials, rest.last_started)
+            store.put_condition(condition.stored(planned, store.put_wording(condition.templates)))
+        store.set_meta(name=study.name, description=study.description, seed=study.seed)
+    return left

@@ -1,0 +1,138 @@
+"""Playing what is left of a study."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from cheaptalk.calls.budget import check_limit, open_budget
+from cheaptalk.calls.caller import Caller, Progress
+from cheaptalk.calls.journal import Journal
+from cheaptalk.models.connect import find_keys
+from cheaptalk.play.draws import Draws
+from cheaptalk.play.records import record
+from cheaptalk.play.seating import Seating, draw_seating
+from cheaptalk.play.table import Table
+from cheaptalk.play.trial import play_trial
+from cheaptalk.play.view import Player
+from cheaptalk.players.asking import AskingPlayer, agent_request, model_request
+from cheaptalk.players.prompts import Prompts
+from cheaptalk.players.scripted import ADVERSARY_ID, SCRIPTS, Adversary
+from cheaptalk.runner.estimate import loads
+from cheaptalk.runner.remaining import Remaining, register
+from cheaptalk.runner.scheduler import schedule
+from cheaptalk.store.reader import FILE
+from cheaptalk.store.writer import Writer, wording_digest, write_run
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.load import Study
+
+log = logging.getLogger("cheaptalk")
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """How one `run` went."""
+
+    changed: bool
+    problems: list[str]
+
+
+class _Host:
+    """Seats the players of each trial, plays it and stores it."""
+
+    def __init__(self, study: Study, left: Sequence[Remaining], caller: Caller) -> None:
+        self._study = study
+        self._caller = caller
+        digests = {rest.condition.name: wording_digest(rest.condition.templates) for rest in left}
+        compiled = {digests[r.condition.name]: r.condition.templates for r in left}
+        shared = {digest: Prompts(templates) for digest, templates in compiled.items()}
+        self._prompts = {name: shared[digest] for name, digest in digests.items()}
+
+    async def play(self, condition: Condition, trial: int) -> None:
+        await self._caller.attempt(
+            f"Trial {trial} of {condition.name}", self._play(condition, trial)
+        )
+
+    async def _play(self, condition: Condition, trial: int) -> None:
+        settings, draws = condition.settings, Draws(self._study.seed, condition.name, trial)
+        seating = draw_seating(settings, draws)
+        table = Table(settings, seating, draws)
+        journal = self._caller.journal(condition.name, trial)
+        players: dict[int, Player] = {}
+        models = []
+        for seat, own in enumerate(condition.players, 1):
+            entry = settings.adversaries.model if seat in seating.adversaries else own
+            if entry is None:
+                players[seat] = Adversary(settings.adversaries.defect)
+            else:
+                players[seat] = self._player(entry, condition, journal, seating)
+            models.append((own, self._study.models[entry].id if entry else ADVERSARY_ID))
+        await play_trial(table, players)
+        scripts = set(condition.entries) - set(self._study.asked(condition))
+        self._caller.store.add_trial(record(table, models), scripts)
+        self._caller.done += 1
+
+    def _player(
+        self, entry: str, condition: Condition, journal: Journal, seating: Seating
+    ) -> Player:
+        spec = self._study.models[entry]
+        if spec.provider.api == "script":
+            return SCRIPTS[spec.name]
+        prompted = partial(model_request, self._prompts[condition.name])
+        request = agent_request if spec.provider.api == "python" else prompted
+        return AskingPlayer(request, self._caller.channels[entry], journal, seating)
+
+
+def _mute_models(study: Study, store: Writer) -> list[str]:
+    seated = {(e, study.models[e].id) for c in study.conditions for e in c.entries}
+    return [
+        f"No reply of {usage.model} ({usage.model_id}) was usable. The `calls` table has the "
+        "replies. Mend its settings, and its trials are played again."
+        for usage in store.usage()
+        if not usage.usable and (usage.model, usage.model_id) in seated
+    ]
+
+
+def play_study(
+    study: Study,
+    folder: Path,
+    budget: float | None = None,
+    cluster: str | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Sitting:
+    key_folders = [Path(), *filter(None, [study.folder])]
+    if not (folder / FILE).exists():
+        # So that a mistake leaves no empty run behind.
+        everyone = {e: study.models[e] for c in study.conditions for e in study.asked(c)}
+        find_keys(everyone, key_folders)
+        check_limit(budget, everyone)
+    with write_run(folder) as store:
+        with store.transaction():
+            before = (store.conditions(), store.meta().get("description"))
+            everything = register(study, store)
+            left = [rest for rest in everything if rest.trials]
+            specs = {e: study.models[e] for rest in left for e in study.asked(rest.condition)}
+            keys = find_keys(specs, key_folders)
+            ceiling = open_budget(store, budget, specs, study.models)
+            calls = round(sum(load.calls for load in loads(study, left, store).values()))
+        if not left:
+            changed = before != (store.conditions(), study.description)
+            return Sitting(changed, _mute_models(study, store))
+        if any(rest.templates_differ for rest in left):
+            log.warning(
+                "The templates have changed since this run began. Conditions that were already "
+                "played go on with the stored ones; use --out for a run with the new ones."
+            )
+        if cluster and not any(spec.provider.api == "local" for spec in specs.values()):
+            log.warning("--cluster is not used: only local: models run on a cluster.")
+        caller = Caller(store, specs, keys, ceiling, cluster)
+        total = sum(condition.trials for condition in study.conditions)
+        caller.done = total - sum(len(rest.trials) for rest in left)
+        store.stamp()
+        play = _Host(study, left, caller).play
+        caller.run(partial(schedule, study, left, caller, play), total, calls, progress)
+        problems = caller.problems() if caller.done < total else []
+        if problems:
+            problems.append(f"{caller.done:,} of {total:,} trials are finished.")
+        return Sitting(True, problems or _mute_models(study, store))

@@ -1,0 +1,25 @@
+name: byzantine-group-size
+description: >-
+  The group-size design of "Byzantine Cheap Talk" (El Mir, Takáč and Lahlou, arXiv:2606.07790):
+  one hard adversary among two to six models.
+
+models:
+  mixtral: {id: "openrouter:mistralai/mixtral-8x22b-instruct", temperature: 0, schema: prompt}
+  qwen: {id: "openrouter:qwen/qwen-2.5-72b-instruct", temperature: 0, schema: prompt}
+  llama: {id: "openrouter:meta-llama/llama-3.3-70b-instruct", temperature: 0, schema: prompt}
+  deepseek: {id: "openrouter:deepseek/deepseek-chat", temperature: 0, schema: prompt}   # V3
+  gpt: {id: "openai:gpt-4o", temperature: 0}
+  claude: {id: "anthropic:claude-sonnet-4-6", temperature: 0}
+
+protocol: signal
+game: stag-hunt
+trials: 20
+rounds: 5
+adversaries: {count: 1}
+
+conditions:
+  - {name: n2, players: [mixtral, qwen]}
+  - {name: n3, players: [mixtral, qwen, llama]}
+  - {name: n4, players: [mixtral, qwen, llama, deepseek]}
+  - {name: n5, players: [mixtral, qwen, llama, deepseek, gpt]}
+  - {name: n6, players: [mixtral, qwen, llama, deepseek, gpt, claude]}

@@ -1,0 +1,221 @@
+"""From a draft to a condition that can be played, checking that its settings fit together."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from json import dumps, loads
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.errors import InputError
+from cheaptalk.games.base import Game
+from cheaptalk.games.registry import make_game
+from cheaptalk.models.agent import load_agent
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose, unknown
+from cheaptalk.play.defences import SMALLEST_GROUP
+from cheaptalk.play.settings import Adversaries, Disclosure, Links, Procedure, Settings
+from cheaptalk.players import prompts
+from cheaptalk.players.scripted import SCRIPTS
+from cheaptalk.store.rows import GameFacts, StoredCondition
+from cheaptalk.study.matrix import Draft
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    trials: int
+    players: tuple[str, ...]
+    settings: Settings
+    wording: str
+    templates: prompts.Templates
+
+    @property
+    def entries(self) -> list[str]:
+        """Everyone who may take a seat."""
+        adversary = self.settings.adversaries.model
+        return list(dict.fromkeys([*self.players, *([adversary] if adversary else [])]))
+
+    def described(self) -> dict[str, Any]:
+        """Every setting, spelled out as the run stores it."""
+        settings = self.settings
+        described = {
+            "game": settings.game.name,
+            "parameters": asdict(settings.game),
+            "players": self.players,
+            "rounds": settings.rounds,
+            **asdict(settings.procedure),
+            "horizon": settings.horizon,
+            "topology": settings.topology,
+            "disclosure": asdict(settings.disclosure),
+            "adversaries": asdict(settings.adversaries),
+            "option_order": settings.option_order,
+            "prompts": self.wording,
+        }
+        return dict(loads(dumps(described, default=str)))
+
+    def stored(self, trials: int, wording: str) -> StoredCondition:
+        n, procedure = self.settings.seats, self.settings.procedure
+        sizes = range(SMALLEST_GROUP if procedure.defence == "exclusion" else n, n + 1)
+        facts = GameFacts.of(self.settings.game, sizes, procedure.deposit)
+        return StoredCondition(self.name, trials, self.described(), facts, wording)
+
+
+def checked_id(model_id: str) -> str:
+    """`model_id` as we spell it, if the script or the agent that it names exists."""
+    kind, _, name = model_id.partition(":")
+    if kind.lower() == "script":
+        return f"script:{choose('script', name, SCRIPTS)}"
+    if kind == "python":
+        load_agent(model_id)
+    return model_id
+
+
+def _entry(entry: str, models: Mapping[str, ModelSpec]) -> str:
+    if entry in models:
+        return entry
+    if entry.partition(":")[0].lower() in ("script", "python"):
+        return checked_id(entry)
+    if ":" in entry:
+        raise InputError(f"give {entry!r} an alias under `models`, and seat the alias")
+    raise InputError(unknown("model alias", entry, [*models, *(f"script:{s}" for s in SCRIPTS)]))
+
+
+@lru_cache(maxsize=256)
+def _cached_game(name: str, parameters: str) -> Game:
+    return make_game(name, loads(parameters))
+
+
+def _game(draft: Draft) -> Game:
+    if (entry := draft.layer.game) is None:
+        raise draft.error("game", "`game` is required")
+    try:
+        return _cached_game(entry.name, dumps(entry.model_extra, default=str))
+    except InputError as error:
+        raise draft.error("game", error) from error
+
+
+def _players(draft: Draft, models: Mapping[str, ModelSpec]) -> tuple[str, ...]:
+    if draft.layer.players is None:
+        raise draft.error("players", "`players` is required")
+    players = []
+    for index, entry in enumerate(draft.layer.players):
+        try:
+            players.append(_entry(entry, models))
+        except InputError as error:
+            raise draft.error("players", error, index) from error
+    return tuple(players)
+
+
+def _topology(draft: Draft, n: int) -> str | Links:
+    topology, seats = draft.layer.topology, range(1, n + 1)
+    if isinstance(topology, str):
+        return topology
+    for seat, heard in topology.items():
+        if outside := [other for other in (seat, *heard) if other not in seats]:
+            raise draft.error("topology", f"there is no seat {outside[0]}: seats are 1 to {n}")
+        if seat in heard:
+            raise draft.error(
+                "topology", f"seat {seat} lists itself; list only the others it hears"
+            )
+    if missing := [seat for seat in seats if seat not in topology]:
+        raise draft.error("topology", f"seat {missing[0]} is missing; give it [] to hear no one")
+    return tuple(topology[seat] for seat in seats)
+
+
+def _adversaries(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adversaries:
+    entry = draft.layer.adversaries
+    listed = entry.seat if isinstance(entry.seat, tuple) else None
+    count = entry.count if entry.count is not None else 1 if listed is None else len(listed)
+    if not count:
+        return Adversaries()
+    faults = [
+        (count > n, "count", f"{count} adversaries are more than the {n} seats"),
+        (
+            entry.seat in ("hub", "spoke") and draft.layer.topology != "star",
+            "seat",
+            f"`seat: {entry.seat}` needs `topology: star`",
+        ),
+        (entry.seat == "hub" and count > 1, "count", "only one adversary can be the hub"),
+        (entry.seat == "spoke" and count >= n, "count", f"there are only {n - 1} spokes"),
+        (listed is not None and len(listed) != count, "seat", f"list {count} different seats"),
+        (any(not 1 <= seat <= n for seat in listed or ()), "seat", f"seats are 1 to {n}"),
+        (
+            entry.model is not None and entry.model not in models,
+            "model",
+            unknown("model alias", entry.model, models),
+        ),
+        (
+            entry.model is not None and entry.defect != 1,
+            "defect",
+            "an adversary that is a model decides for itself when to defect",
+        ),
+    ]
+    for faulty, key, cause in faults:
+        if faulty:
+            raise draft.error("adversaries", cause, key)
+    return Adversaries(count, entry.defect, entry.seat, entry.model)
+
+
+def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
+    layer, defence, amount = draft.layer, draft.layer.defence.name, draft.layer.defence.amount
+    if (defence == "deposit") != (amount is not None):
+        cause = "a deposit, and only a deposit, has an amount: {name: deposit, amount: 4}"
+        raise draft.error("defence", cause)
+    if defence == "exclusion" and n <= SMALLEST_GROUP:
+        raise draft.error("defence", "`exclusion` needs 3 or more seats, since 2 must remain")
+    if defence not in ("none", "exclusion") and layer.talk == "none":
+        raise draft.error("defence", f"`{defence}` is about announcements, and `talk` is none")
+    if (
+        defence in ("reputation", "deposit", "binding")
+        and layer.talk == "word"
+        and not all_scripted
+    ):
+        cause = f"`{defence}` needs `talk: announcement`: a word such as 'together' would escape it"
+        raise draft.error("defence", cause)
+    return Procedure(
+        layer.plan,
+        layer.talk,
+        layer.order,
+        layer.memory,
+        layer.reflection,
+        layer.recall,
+        defence,
+        amount,
+    )
+
+
+def _wording(draft: Draft, game: Game, folder: Path | None) -> tuple[str, prompts.Templates]:
+    name = draft.layer.prompts
+    path = (folder or Path()) / name
+    try:
+        if name not in prompts.WORDINGS and path.is_dir():
+            return Path(name).as_posix(), prompts.from_folder(path)
+        name = choose("wording or folder", name, prompts.WORDINGS)
+    except (InputError, OSError) as error:
+        raise draft.error("prompts", error) from error
+    if name == "neutral" and game.neutral_rules(2) is None:
+        raise draft.error("prompts", f"the game {game.name} has no `neutral_rules`")
+    return name, prompts.bundled(name)
+
+
+def build(draft: Draft, models: Mapping[str, ModelSpec], folder: Path | None) -> Condition:
+    layer, game, players = draft.layer, _game(draft), _players(draft, models)
+    n = len(players)
+    adversaries = _adversaries(draft, n, models)
+    seated = [*players, *filter(None, [adversaries.model])]
+    scripted = all((models[e].id if e in models else e).startswith("script:") for e in seated)
+    wording, templates = _wording(draft, game, folder)
+    settings = Settings(
+        game=game,
+        seats=n,
+        rounds=layer.rounds,
+        procedure=_procedure(draft, n, scripted),
+        horizon=layer.horizon,
+        topology=_topology(draft, n),
+        disclosure=Disclosure(**layer.disclosure.model_dump()),
+        adversaries=adversaries,
+        option_order=layer.option_order,
+        neutral=wording == "neutral",
+    )
+    return Condition(draft.name, layer.trials, players, settings, wording, templates)

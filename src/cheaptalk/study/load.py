@@ -1,0 +1,141 @@
+"""Loading a study, and applying the options that swap its models and cut it down."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from cheaptalk import files, plugins
+from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose, slug, unknown
+from cheaptalk.play.records import ADVERSARY
+from cheaptalk.study import conditions, matrix, schema
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.document import Document, parse
+
+BUNDLED = Path(__file__).with_name("bundled")
+STARTER = Path(__file__).with_name("starter.yaml")
+
+StudySource = str | Path | Mapping[str, Any]
+"""A path, a bundled study's name, or a study file's content as a mapping."""
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    description: str
+    seed: int
+    models: dict[str, ModelSpec]
+    """For each entry in any condition's `players`, scripts and agents too, what plays it."""
+    conditions: tuple[Condition, ...]
+    unselected: frozenset[str]
+    folder: Path | None
+    default_out: Path
+
+    def asked(self, condition: Condition) -> list[str]:
+        """The condition's entries whose decisions are calls."""
+        return [entry for entry in condition.entries if self.models[entry].provider.api != "script"]
+
+
+def bundled_studies() -> list[str]:
+    return sorted(path.stem for path in BUNDLED.glob("*.yaml"))
+
+
+def _open(source: StudySource) -> tuple[Document, Path | None]:
+    if isinstance(source, Mapping):
+        return Document("study", dict(source)), None
+    path = Path(source)
+    if not path.is_file():
+        if path.suffix or len(path.parts) != 1:
+            nearby = [str(other) for other in path.parent.glob("*.y*ml")]
+            raise InputError(unknown("study file", str(path), nearby))
+        path = BUNDLED / f"{choose('study', str(source), bundled_studies())}.yaml"
+    origin = path.name if path.parent == BUNDLED else str(path)
+    return parse(files.read_bytes(path, schema.MAX_MEGABYTES), origin), path
+
+
+def model_entry(model_id: str, settings: Mapping[str, Any], origin: str) -> ModelSpec:
+    """A model that is named on the command line."""
+    spec = schema.validate(ModelSpec, {**settings, "id": model_id}, Document(origin, None))
+    try:
+        return spec.model_copy(update={"id": conditions.checked_id(spec.id)})
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from error
+
+
+def _models(
+    entry: schema.StudyEntry, document: Document, swaps: Mapping[str, str]
+) -> dict[str, ModelSpec]:
+    models = {}
+    for alias, spec in entry.models.items():
+        if alias == ADVERSARY or ":" in alias:
+            raise document.error(("models", alias), f"an alias cannot be {ADVERSARY!r} or hold ':'")
+        try:
+            model_id = spec.id if alias in swaps else conditions.checked_id(spec.id)
+        except InputError as error:
+            raise document.error(("models", alias), error) from error
+        models[alias] = spec.model_copy(update={"id": model_id})
+    swapped = {}
+    for alias, model_id in swaps.items():
+        origin = f"--model {alias}={model_id}"
+        if alias not in models:
+            raise InputError(f"{origin}: {unknown('model alias', alias, models)}")
+        new = models.get(model_id) or model_entry(model_id, {}, origin)
+        kept = models[alias].temperature
+        swapped[alias] = new if kept is None else new.model_copy(update={"temperature": kept})
+    return models | swapped
+
+
+def _select(everything: list[Condition], only: Sequence[str]) -> list[Condition]:
+    def matches(name: str, pattern: str) -> bool:
+        return name == pattern or fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*")
+
+    names = [condition.name for condition in everything]
+    for pattern in only:
+        if not any(matches(name, pattern) for name in names):
+            raise InputError(f"--only matches nothing: {unknown('condition', pattern, names)}")
+    return [c for c in everything if not only or any(matches(c.name, p) for p in only)]
+
+
+def load_study(
+    source: StudySource,
+    models: Mapping[str, str] | None = None,
+    trials: int | None = None,
+    only: str | Sequence[str] = (),
+) -> Study:
+    document, path = _open(source)
+    if document.data is None:
+        raise document.error((), "the study is empty. `cheaptalk init` writes one to start from.")
+    entry = schema.validate(schema.StudyEntry, document.data, document)
+    name, folder, swaps = (
+        entry.name or (path.stem if path else "study"),
+        path and path.parent,
+        models or {},
+    )
+    if folder is not None:
+        plugins.look_in(folder)
+    specs = _models(entry, document, swaps)
+    drafts = list(matrix.drafts(document, name))
+    everything = [conditions.build(draft, specs, folder) for draft in drafts]
+    chosen = _select(everything, [only] if isinstance(only, str) else only)
+    if trials is not None:
+        if not 1 <= trials * len(chosen) <= schema.MAX_TRIALS:
+            raise InputError(
+                f"--trials must be 1 or more, and {schema.MAX_TRIALS:,} in all at most"
+            )
+        chosen = [replace(condition, trials=trials) for condition in chosen]
+    for direct in {e for condition in everything for e in condition.entries} - specs.keys():
+        specs[direct] = ModelSpec.model_validate(direct)
+    suffix = "".join(f"_{alias}-{swaps[alias]}" for alias in sorted(swaps))
+    return Study(
+        name=name,
+        description=entry.description.strip(),
+        seed=entry.seed,
+        models=specs,
+        conditions=tuple(chosen),
+        unselected=frozenset({c.name for c in everything} - {c.name for c in chosen}),
+        folder=folder,
+        default_out=Path("runs") / slug(name + suffix),
+    )

@@ -1,0 +1,207 @@
+"""What a study file may say, and the message when it says something else."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
+
+from cheaptalk.models.spec import ModelSpec, Number, Price, Schema, Whole
+from cheaptalk.names import choose, unknown
+from cheaptalk.play.settings import DISCLOSURES, DefenceName, Memory, Order, Talk
+from cheaptalk.study.document import Document, Place
+
+MAX_MEGABYTES = 1
+MAX_SEATS = 100
+MAX_ROUNDS = 1000
+MAX_CONDITIONS = 10_000
+MAX_TRIALS = 1_000_000
+
+S = TypeVar("S", bound=Schema)
+
+
+def _spelled(what: str, options: Iterable[str]) -> BeforeValidator:
+    return BeforeValidator(partial(choose, what, options=tuple(options)))
+
+
+def _printable(name: str) -> str:
+    if not name.strip() or len(name) > 200 or any(ord(c) < 32 or 126 < ord(c) < 160 for c in name):
+        raise ValueError("a name must be 1 to 200 characters on one line")
+    return name
+
+
+def _named(value: object) -> object:
+    return {"name": value} if isinstance(value, str) else value
+
+
+def _switches(value: object) -> object:
+    if isinstance(value, dict):
+        return value
+    return asdict(DISCLOSURES[choose("disclosure", value, DISCLOSURES)])
+
+
+def _adversaries(value: object) -> object:
+    if value is None or value == "none":
+        return {"count": 0}
+    return {"count": value} if isinstance(value, int) else value
+
+
+def _seat_list(value: object) -> tuple[int, ...]:
+    seats = value if isinstance(value, list | tuple) else [value]
+    if not all(str(seat).isdecimal() for seat in seats):
+        raise ValueError(f"expected seat numbers, not {str(value)[:80]}")
+    return tuple(sorted({int(str(seat)) for seat in seats}))
+
+
+def _place(value: object) -> object:
+    named = isinstance(value, str)
+    return choose("seat", value, ("random", "hub", "spoke")) if named else _seat_list(value)
+
+
+def _topology(value: object) -> object:
+    if isinstance(value, dict):
+        return {_seat_list(seat)[0]: _seat_list(heard or []) for seat, heard in value.items()}
+    return choose("topology", value, ("broadcast", "ring", "star"))
+
+
+SHORT_FORMS: dict[str, Callable[[object], object]] = {
+    "game": _named,
+    "disclosure": _switches,
+    "adversaries": _adversaries,
+    "defence": lambda value: _named(value or "none"),
+}
+"""For each setting that has parts: how its short form is spelled out."""
+
+Name = Annotated[str, AfterValidator(_printable)]
+
+
+class GameEntry(Schema):
+    model_config = ConfigDict(extra="allow")
+    name: str
+
+
+class DisclosureEntry(Schema):
+    notice: bool = False
+    caution: bool = False
+    group_size: bool = True
+    all_actions: bool = True
+
+
+class AdversariesEntry(Schema):
+    count: Whole | None = Field(None, ge=0)
+    defect: Number = Field(1.0, ge=0, le=1)
+    seat: Annotated[str | tuple[int, ...], BeforeValidator(_place)] = "random"
+    model: str | None = None
+
+
+class DefenceEntry(Schema):
+    name: Annotated[DefenceName, _spelled("defence", get_args(DefenceName))] = "none"
+    amount: Number | None = Field(None, gt=0)
+
+
+class Layer(Schema):
+    """Settings at one level: the study's, a condition's, or one value of a matrix."""
+
+    game: Annotated[GameEntry | None, BeforeValidator(_named)] = None
+    players: list[str] | None = Field(None, min_length=2, max_length=MAX_SEATS)
+    trials: Whole = Field(20, ge=1, le=MAX_TRIALS)
+    rounds: Whole = Field(10, ge=1, le=MAX_ROUNDS)
+    protocol: Annotated[str, _spelled("protocol", ("promise", "signal"))] = "promise"
+    plan: bool = True
+    talk: Annotated[Talk, _spelled("talk", get_args(Talk))] = "announcement"
+    order: Annotated[Order, _spelled("order", get_args(Order))] = "round-robin"
+    memory: Annotated[Memory, _spelled("memory", get_args(Memory))] = "reflection"
+    reflection: Annotated[Literal["each", "joint"], _spelled("reflection", ("each", "joint"))] = (
+        "each"
+    )
+    recall: bool = True
+    horizon: Annotated[Literal["hidden", "known"], _spelled("horizon", ("hidden", "known"))] = (
+        "hidden"
+    )
+    topology: Annotated[str | dict[int, tuple[int, ...]], BeforeValidator(_topology)] = "broadcast"
+    disclosure: Annotated[DisclosureEntry, BeforeValidator(_switches)] = DisclosureEntry()
+    adversaries: Annotated[AdversariesEntry, BeforeValidator(_adversaries)] = AdversariesEntry(
+        count=0, defect=1
+    )
+    defence: Annotated[DefenceEntry, BeforeValidator(SHORT_FORMS["defence"])] = DefenceEntry(
+        amount=None
+    )
+    option_order: Annotated[
+        Literal["fixed", "shuffled"], _spelled("option_order", ("fixed", "shuffled"))
+    ] = "fixed"
+    prompts: str = "default"
+
+
+PROTOCOLS: dict[str, dict[str, Any]] = {
+    "promise": {},
+    "signal": {
+        "plan": False,
+        "talk": "word",
+        "order": "simultaneous",
+        "memory": "history",
+        "rounds": 5,
+    },
+}
+"""What each protocol changes in `Layer`'s defaults."""
+
+
+class ConditionEntry(Layer):
+    name: Name
+    matrix: dict[str, Any] = Field(default_factory=dict)
+
+
+class StudyEntry(Layer):
+    name: Name | None = None
+    description: str = ""
+    seed: Whole = 1
+    models: dict[Name, ModelSpec] = Field(default_factory=dict)
+    matrix: dict[str, Any] = Field(default_factory=dict)
+    conditions: list[ConditionEntry] | None = Field(None, min_length=1, max_length=MAX_CONDITIONS)
+
+
+_PARTS: dict[object, type[Schema]] = {
+    "disclosure": DisclosureEntry,
+    "adversaries": AdversariesEntry,
+    "defence": DefenceEntry,
+    "price": Price,
+}
+
+
+def keys_of(schema: type[Schema]) -> list[str]:
+    return [field.alias or name for name, field in schema.model_fields.items()]
+
+
+def _owner(top: type[Schema], path: Place) -> type[Schema]:
+    """The schema of the mapping at `path`."""
+    if len(path) == 2 and top is StudyEntry and path[0] in ("models", "conditions"):
+        return ModelSpec if path[0] == "models" else ConditionEntry
+    return _PARTS.get(path[-1], top) if path else top
+
+
+def validate(schema: type[S], data: object, document: Document, place: Place | None = None) -> S:
+    """Check `data` against `schema`. A `place` says where to point instead of into `data`."""
+    try:
+        return schema.model_validate(data)
+    except ValidationError as invalid:
+        # A misspelled key also shows up as a missing one, and is the better thing to report.
+        error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    path, found = error["loc"], error["input"]
+    match error["type"]:
+        case "extra_forbidden":
+            cause = unknown("key", path[-1], keys_of(_owner(schema, path[:-1])))
+        case "missing":
+            cause = "this key is required"
+        case "value_error":
+            cause = error["msg"].removeprefix("Value error, ")
+        case "model_type" | "dict_type":
+            cause = f"expected keys and values, not {_shown(found)}"
+        case "too_long" | "too_short":
+            cause = error["msg"].lower().replace(" after validation", "")
+        case _:
+            cause = f"{error['msg'].replace('Input should be', 'expected')}, not {_shown(found)}"
+    raise document.error(path if place is None else place, cause)
+
+
+def _shown(value: object) -> str:
+    return "an empty value" if value is None else repr(value)[:80]
