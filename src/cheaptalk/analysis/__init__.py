@@ -1,0 +1,1 @@
+"""Stored rows in, metrics with intervals out. Never calls a model."""

@@ -1,0 +1,52 @@
+"""A run's tables as CSV, Parquet or JSON Lines, written without holding them in memory."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from cheaptalk import files
+from cheaptalk.analysis import tables
+from cheaptalk.analysis.results import analyse
+from cheaptalk.errors import InputError
+from cheaptalk.names import choose
+from cheaptalk.store.reader import Reader
+
+TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
+    "turns": tables.turns,
+    "trust": tables.trust,
+    "calls": tables.calls,
+    "metrics": lambda store: iter([analyse(store).analysis.metrics]),
+    "labels": lambda store: iter([analyse(store).analysis.labels]),
+    "readings": tables.readings,
+}
+
+
+def pieces(store: Reader, table: str) -> Iterator[pl.DataFrame]:
+    return TABLES[choose("table", table, TABLES)](store)
+
+
+def _write_csv(rows: pl.LazyFrame, path: Path) -> None:
+    # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+    text = pl.col(pl.String)
+    rows.with_columns(text.str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}")).sink_csv(path)
+
+
+_WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
+    ".csv": _write_csv,
+    ".parquet": pl.LazyFrame.sink_parquet,
+    ".jsonl": pl.LazyFrame.sink_ndjson,
+}
+
+
+def export_table(store: Reader, table: str, path: Path) -> None:
+    if (write := _WRITERS.get(path.suffix.lower())) is None:
+        raise InputError(f"{path}: the name must end in {', '.join(_WRITERS)}")
+    rows = pieces(store, table)
+    with files.replacing(path) as scratch, TemporaryDirectory(dir=path.parent) as folder:
+        parts = []
+        for number, piece in enumerate(rows):
+            parts.append(Path(folder) / f"{number}.parquet")
+            piece.write_parquet(parts[-1])
+        write(pl.scan_parquet(parts, glob=False), scratch)

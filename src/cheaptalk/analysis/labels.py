@@ -1,0 +1,119 @@
+"""The two labels: a model's archetype, and the trend of its commitment breaking."""
+
+import math
+from collections.abc import Mapping
+
+import polars as pl
+from polars import col
+from scipy.special import stdtrit
+
+from cheaptalk.analysis.facets import USUAL, Design
+from cheaptalk.analysis.observations import TRIAL, slope
+from cheaptalk.analysis.samples import Samples
+from cheaptalk.analysis.tallies import conform
+from cheaptalk.store.rows import Json, StoredCondition
+
+LABEL = dict.fromkeys(("label", "condition", "model", "value"), pl.String)
+_FEWEST_ROUNDS, _FEWEST_TRIALS = 3, 5
+_SMALLEST_CHANGE = 0.15
+_HIGH, _LOW = 0.7, 0.3
+_RAPID_SHARE = 0.75
+
+
+def _beyond_noise(group: Json, name: str, direction: float) -> bool:
+    """Whether a two-sided t test over trials at 1% finds the contrast `name` in `direction`."""
+    trials = group[f"{name}_trials"]
+    if trials < _FEWEST_TRIALS:
+        return False
+    margin = stdtrit(trials - 1, 0.995) * group[f"{name}_sd"] / math.sqrt(trials)
+    return bool(group[name] * math.copysign(1, direction) > margin)
+
+
+def _trend(group: Json) -> str:
+    first, early, late = group["first"], group["early"], group["late"]
+    if group["rounds"] < _FEWEST_ROUNDS or None in (first, early, late):
+        return "unclear"
+    change = late - first
+    if abs(change) >= _SMALLEST_CHANGE and any(
+        _beyond_noise(group, c, change) for c in ("step", "slope")
+    ):
+        if change > 0:
+            return "increasing"
+        return "rapid-learning" if (early - first) / change >= _RAPID_SHARE else "gradual-decay"
+    if group["lowest"] >= _HIGH:
+        return "stable-high"
+    return "stable-low" if group["highest"] <= _LOW else "unclear"
+
+
+def trends(tallies: pl.DataFrame) -> pl.DataFrame:
+    by = ["condition", "model"]
+    rows = tallies.filter(col("metric") == "commitment_breaking", col("round").is_not_null())
+    rows = rows.with_columns(rounds=col("round").max().over("condition")).filter(col("n") > 0)
+
+    def rate(within: pl.Expr) -> pl.Expr:
+        return (col("k").filter(within).sum() / col("n").filter(within).sum()).fill_nan(None)
+
+    first, late = rate(col("round") == 1), rate(3 * col("round") > 2 * col("rounds"))
+    early = rate(col("round") == (0.3 * col("rounds")).round().clip(2))
+    levels = rows.group_by(by).agg(col("rounds").first(), first=first, early=early, late=late)
+    ranges = (
+        rows.group_by(*by, "round")
+        .agg(rate=col("k").sum() / col("n").sum())
+        .group_by(by)
+        .agg(lowest=col("rate").min(), highest=col("rate").max())
+    )
+    contrasts = (
+        rows.with_columns(rate=col("k") / col("n"))
+        .group_by(*by, "trial")
+        .agg(step=late - first, slope=slope("round", "rate"))
+        .group_by(by)
+        .agg(
+            col("step", "slope").mean(),
+            col("step", "slope").std().name.suffix("_sd"),
+            col("step", "slope").count().name.suffix("_trials"),
+        )
+    )
+    groups = levels.join(ranges, on=by, nulls_equal=True).join(contrasts, on=by, nulls_equal=True)
+    labelled = [("trend", g["condition"], g["model"], _trend(g)) for g in groups.to_dicts()]
+    return pl.DataFrame(labelled, LABEL, orient="row")
+
+
+def measures_archetype(condition: StoredCondition) -> bool:
+    settings, adversaries = condition.settings, condition.settings["adversaries"]
+    one_hard = (adversaries["count"], adversaries["defect"], adversaries["model"]) == (1, 1, None)
+    return one_hard and settings["topology"] == "broadcast" and settings["defence"] == "none"
+
+
+def archetypes(
+    conditions: Mapping[str, StoredCondition], design: Design, samples: Samples
+) -> pl.DataFrame:
+    """Each model's archetype where it is measured, reused under the same game and players."""
+    labelled = []
+    for group in design.groups(*USUAL, "protocol", "rounds"):
+        measuring = [name for name in group.conditions if measures_archetype(conditions[name])]
+        for name in group.conditions if measuring else ():
+            for model in dict.fromkeys(conditions[name].settings["players"]):
+                sample = samples.get(
+                    "defects_after_betrayal", [name] if name in measuring else measuring, model
+                )
+                k, n = sample.tallies.sum(0)[:2]
+                if n:
+                    labelled.append(("archetype", name, model, "DP" if 2 * k > n else "CP"))
+    return pl.DataFrame(labelled, LABEL, orient="row")
+
+
+def archetype_tallies(tallies: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
+    """Each trial's payoffs of DP models beside those of CP models."""
+    prone = col("value") == "DP"
+    payoffs = (
+        tallies.filter(col("metric") == "payoff", pl.all_horizontal(col("seat", "round").is_null()))
+        .join(labels, on=["condition", "model"])
+        .group_by(TRIAL)
+        .agg(
+            col("lowest", "highest").first(),
+            col("k", "n").filter(prone).sum(),
+            col("k", "n").filter(~prone).sum().name.suffix("2"),
+        )
+    )
+    names = pl.DataFrame({"metric": ["cooperation_tax", "archetype_gap"]})
+    return conform(payoffs.join(names, how="cross").lazy()).collect()

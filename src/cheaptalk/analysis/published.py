@@ -1,0 +1,61 @@
+"""The papers' figures, beside a run's own where the settings and the models match."""
+
+import re
+from collections.abc import Iterator, Mapping
+from importlib import resources
+
+import polars as pl
+from polars import col
+from ruamel.yaml import YAML
+
+from cheaptalk.analysis.facets import USUAL, Design
+from cheaptalk.store.rows import Json, StoredCondition
+
+_FIGURE = {
+    **dict.fromkeys(("metric", "condition", "model"), pl.String),
+    **dict.fromkeys(("published", "published_margin"), pl.Float64),
+    "citation": pl.String,
+}
+# Our prompts are not the papers' in any wording, so the wording is not part of a match.
+_ASSUMED = {key: value for key, value in USUAL.items() if key != "prompts"}
+
+
+def _figures(
+    data: Json, name: str, facets: Json, players: list[str], ids: list[str]
+) -> Iterator[Json]:
+    for result in data["results"]:
+        paper = data["papers"][result["paper"]]
+        patterns = [data["models"][player] for player in result["players"]]
+        if len(patterns) != len(ids) or not all(map(re.fullmatch, patterns, ids)):
+            continue
+        for case in result["cases"]:
+            if (_ASSUMED | paper["facets"] | case["facets"]).items() <= facets.items():
+                for key, (value, *margin) in case["figures"].items():
+                    metric, _, seat = key.partition("@")
+                    model = players[int(seat) - 1] if seat else None
+                    row = (metric, name, model, value, next(iter(margin), None), paper["citation"])
+                    yield dict(zip(_FIGURE, row, strict=True))
+
+
+def published(
+    conditions: Mapping[str, StoredCondition],
+    design: Design,
+    model_ids: Mapping[tuple[str, str], str | None],
+    metrics: pl.DataFrame,
+) -> pl.DataFrame:
+    source = resources.files("cheaptalk.analysis").joinpath("published.yaml").read_bytes()
+    data = YAML(typ="safe", pure=True).load(source)
+    rows: list[Json] = []
+    for name, condition in conditions.items():
+        players = condition.settings["players"]
+        ids = [model_ids.get((name, p)) or (p if condition.source else "") for p in players]
+        names = [re.split("[:/]", model_id)[-1].lower() for model_id in ids]
+        rows += _figures(data, name, design.facets[name], players, names)
+    ours = metrics.filter(pl.all_horizontal(col("other_model", "seat", "round").is_null()))
+    keys = ["metric", "condition", "model"]
+    return pl.DataFrame(rows, _FIGURE).join(
+        ours.select(*keys, "model_id", "value", "low", "high", "trials"),
+        on=keys,
+        nulls_equal=True,
+        maintain_order="left",
+    )

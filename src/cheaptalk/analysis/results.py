@@ -1,0 +1,190 @@
+"""Analysing a run: one pass over its turns, a batch of conditions at a time."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis import effects, labels, readings, tables
+from cheaptalk.analysis.facets import Design
+from cheaptalk.analysis.metrics import NAMES, chance
+from cheaptalk.analysis.observations import Observations
+from cheaptalk.analysis.published import published
+from cheaptalk.analysis.samples import Samples
+from cheaptalk.analysis.tallies import KEYS, summarise, tally
+from cheaptalk.errors import InputError
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import StoredCondition
+
+_TURNS_A_BATCH = 25_000
+_CHARTED_IN_DETAIL = (
+    "commitment_breaking",
+    "cooperation",
+    "trust_given",
+    "compliance",
+    "payoff_gap",
+)
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A run's results as polars data frames. Only finished trials count."""
+
+    metrics: pl.DataFrame
+    labels: pl.DataFrame
+    conditions: pl.DataFrame
+    """How many of each condition's trials are finished."""
+    archetypes: pl.DataFrame
+    """Each model's archetype, in the conditions that measure it."""
+    published: pl.DataFrame
+    switches: pl.DataFrame
+    defences: pl.DataFrame
+    judge: pl.DataFrame
+    judge_by_kind: pl.DataFrame
+    judge_betrayal: pl.DataFrame
+
+    @property
+    def complete(self) -> bool:
+        return bool((self.conditions["finished"] >= self.conditions["trials"]).all())
+
+    def to_json(self) -> str:
+        # Each frame writes its own rows: Python objects for them would take gigabytes.
+        parts = {field.name: getattr(self, field.name).write_json() for field in fields(self)}
+        parts["complete"] = json.dumps(self.complete)
+        return "{" + ", ".join(f'"{name}": {rows}' for name, rows in parts.items()) + "}"
+
+
+@dataclass(frozen=True)
+class Results:
+    """An analysis, and what it takes to pool and compare its conditions further."""
+
+    analysis: Analysis
+    conditions: Mapping[str, StoredCondition]
+    design: Design
+    tallies: pl.DataFrame
+    samples: Samples
+    model_ids: Mapping[tuple[str, str], str | None]
+
+    def named(self, model: str) -> str:
+        """A model with what really played under that name."""
+        ids = dict.fromkeys(i for (_, name), i in self.model_ids.items() if name == model)
+        real = [model_id for model_id in ids if model_id and not model_id.endswith(f":{model}")]
+        return f"{model} ({', '.join(real)})" if real and real != [model] else model
+
+
+def _batches(
+    conditions: Sequence[StoredCondition], finished: Mapping[str, int]
+) -> Iterator[list[StoredCondition]]:
+    batch, turns = [], 0
+    for condition in conditions:
+        batch.append(condition)
+        settings = condition.settings
+        turns += finished[condition.name] * settings["rounds"] * len(settings["players"])
+        if turns >= _TURNS_A_BATCH or condition is conditions[-1]:
+            yield batch
+            batch, turns = [], 0
+
+
+def _worth_keeping(tallies: pl.DataFrame) -> pl.DataFrame:
+    whole = pl.all_horizontal(col("other_model", "seat", "round").is_null())
+    charted = col("metric").is_in(_CHARTED_IN_DETAIL) & col("model").is_not_null()
+    return tallies.filter(whole | charted, col("n") + col("n2").fill_null(0) > 0)
+
+
+def _finish(
+    metrics: pl.DataFrame, conditions: Mapping[str, StoredCondition], ids: pl.DataFrame
+) -> pl.DataFrame:
+    """Add a null row for each metric with nothing to count, the models' ids and chance levels."""
+    grid = pl.DataFrame(
+        [(m, c.name, chance(m, len(c.game.moves))) for c in conditions.values() for m in NAMES],
+        {"metric": pl.String, "condition": pl.String, "chance": pl.Float64},
+        orient="row",
+    )
+    keys = ["metric", "condition"]
+    absent = grid.select(keys).join(metrics, on=keys, how="anti")
+    order = (col("condition").cast(pl.Enum(list(conditions))), col("metric").cast(pl.Enum(NAMES)))
+    return (
+        pl.concat([metrics, absent], how="diagonal")
+        .with_columns(col("n", "trials").fill_null(0))
+        .join(ids, on=["condition", "model"], how="left")
+        .join(
+            ids.rename({"model": "other_model", "model_id": "other_model_id"}),
+            on=["condition", "other_model"],
+            how="left",
+        )
+        .join(grid, on=keys)
+        .sort(*order, "other_model", "seat", "model", "round")
+    )
+
+
+def _archetype_table(
+    conditions: Mapping[str, StoredCondition], labelled: pl.DataFrame, metrics: pl.DataFrame
+) -> pl.DataFrame:
+    sizes = pl.DataFrame(
+        [
+            (n, len(c.settings["players"]))
+            for n, c in conditions.items()
+            if labels.measures_archetype(c)
+        ],
+        {"condition": pl.String, "group_size": pl.Int64},
+        orient="row",
+    )
+    return (
+        labelled.select("condition", "model", archetype="value")
+        .join(sizes, on="condition")
+        .join(metrics.filter(col("metric") == "defects_after_betrayal"), on=["condition", "model"])
+        .select(
+            *("model", "model_id", "condition", "group_size", "archetype"),
+            *("value", "low", "high", "k", "n", "trials"),
+        )
+        .sort("model", "group_size", "condition")
+    )
+
+
+def analyse(store: Reader) -> Results:
+    conditions = store.conditions()
+    if not conditions:
+        raise InputError(f"{store.folder} holds no conditions yet")
+    finished = {name: len(store.finished(name)) for name in conditions}
+    read = next(tables.readings(store))
+    summaries, kept, trends, seats, judged = [], [], [], [], []
+    for batch in _batches(list(conditions.values()), finished):
+        observed = Observations(store, batch)
+        tallies = tally(observed, batch)
+        summaries.append(summarise(tallies, list(KEYS)))
+        trends.append(labels.trends(tallies))
+        kept.append(_worth_keeping(tallies))
+        seats.append(
+            observed.turns.select("condition", "model", "model_id").unique(maintain_order=True)
+        )
+        judged.append(readings.judged(observed, read))
+
+    ids, design, tallies = pl.concat(seats), Design(conditions.values()), pl.concat(kept)
+    archetypes = labels.archetypes(conditions, design, Samples(tallies))
+    taxes = labels.archetype_tallies(tallies, archetypes)
+    tallies = pl.concat([tallies, taxes])
+    samples = Samples(tallies)
+    metrics = _finish(pl.concat([*summaries, summarise(taxes, list(KEYS))]), conditions, ids)
+    model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
+    turns = pl.concat(judged)
+    analysis = Analysis(
+        metrics=metrics,
+        labels=pl.concat([archetypes, *trends])
+        .join(ids, on=["condition", "model"], how="left")
+        .sort("label", "condition", "model"),
+        conditions=pl.DataFrame(
+            [(name, c.game.name, c.trials, finished[name]) for name, c in conditions.items()],
+            ["condition", "game", "trials", "finished"],
+            orient="row",
+        ),
+        archetypes=_archetype_table(conditions, archetypes, metrics),
+        published=published(conditions, design, model_ids, metrics),
+        switches=effects.switch_effects(conditions, design, samples),
+        defences=effects.defence_ranking(design, samples),
+        judge=readings.shares(turns),
+        judge_by_kind=readings.confusion(turns),
+        judge_betrayal=readings.betrayal(turns),
+    )
+    return Results(analysis, conditions, design, tallies, samples, model_ids)

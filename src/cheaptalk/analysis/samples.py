@@ -1,0 +1,152 @@
+"""A metric's tallies as arrays, for comparing conditions with permutation tests over trials."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis import intervals
+from cheaptalk.analysis.intervals import Floats, Interval, Sums
+from cheaptalk.analysis.metrics import DIFFERENCES, QUOTIENTS
+
+SHUFFLES = 19_999
+_CELLS_A_BATCH = 1_000_000
+
+
+@dataclass(frozen=True)
+class Sample:
+    metric: str
+    tallies: Floats
+    """One row a trial: k, n, k2, n2."""
+    lowest: float
+    highest: float
+
+    def __len__(self) -> int:
+        return len(self.tallies)
+
+    def interval(self) -> Interval:
+        k, n, k2, n2 = self.tallies.T
+        first = intervals.mean(Sums.of(k, n), self.lowest, self.highest)
+        if self.metric not in DIFFERENCES + QUOTIENTS:
+            return first
+        combine = intervals.quotient if self.metric in QUOTIENTS else intervals.difference
+        return combine(first, intervals.mean(Sums.of(k2, n2), self.lowest, self.highest))
+
+    def estimate(self) -> "Estimate":
+        return Estimate(*_plain(self.interval()), len(self))
+
+    def of_totals(self, totals: Floats) -> Floats:
+        """The metric, for each row of summed tallies."""
+        with np.errstate(all="ignore"):
+            first, second = totals[..., 0] / totals[..., 1], totals[..., 2] / totals[..., 3]
+            if self.metric in QUOTIENTS:
+                return np.where((first > 0) & (second > 0), first / second, np.nan)
+            return first - second if self.metric in DIFFERENCES else first
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float | None
+    low: float | None
+    high: float | None
+    trials: int
+
+    def side(self, reference: float = 0) -> int:
+        """1 or -1 if the whole interval is above or below `reference`, else 0."""
+        above = self.low is not None and self.low > reference
+        return 1 if above else -1 if self.high is not None and self.high < reference else 0
+
+
+def _plain(interval: Interval) -> tuple[float | None, float | None, float | None]:
+    value, low, high = (round(float(end), 12) + 0 if np.isfinite(end) else None for end in interval)
+    return value, low, high
+
+
+Pairs = Sequence[tuple[Sample, Sample]]
+
+
+def mean_difference(pairs: Pairs) -> Estimate:
+    """The first of each pair less the second, averaged over the pairs."""
+    each = [intervals.difference(a.interval(), b.interval()) for a, b in pairs]
+    return Estimate(*_plain(intervals.average(each)), sum(len(a) + len(b) for a, b in pairs))
+
+
+@lru_cache(maxsize=8)
+def _assignments(size: int, chosen: int, rows: int, seed: tuple[int, int]) -> Floats:
+    """`rows` random ways to choose `chosen` of `size` trials."""
+    first = np.tile((np.arange(size) < chosen).astype(float), (rows, 1))
+    return np.random.default_rng(seed).permuted(first, axis=1)
+
+
+def _batches(size: int) -> Iterator[tuple[int, int]]:
+    step = max(1, _CELLS_A_BATCH // size)
+    return ((start, min(step, SHUFFLES - start)) for start in range(0, SHUFFLES, step))
+
+
+def _p_value(observed: float, shuffled: Floats) -> float:
+    shuffled = shuffled[np.isfinite(shuffled)]
+    return float(1 + np.sum(np.abs(shuffled) >= abs(observed) - 1e-9)) / (1 + len(shuffled))
+
+
+def permutation_p(pairs: Pairs) -> float | None:
+    """Two-sided, swapping whole trials within each pair. The same data always gives the same p."""
+    observed, shuffled = 0.0, np.zeros(SHUFFLES)
+    for stratum, (a, b) in enumerate(pairs):
+        observed += float(a.of_totals(a.tallies.sum(0)) - a.of_totals(b.tallies.sum(0)))
+        if not np.isfinite(observed):
+            return None
+        both = np.concatenate([a.tallies, b.tallies])
+        for start, rows in _batches(len(both)):
+            chosen = _assignments(len(both), len(a), rows, (stratum, start)) @ both
+            shuffled[start : start + rows] += a.of_totals(chosen) - a.of_totals(
+                both.sum(0) - chosen
+            )
+    return _p_value(observed, shuffled)
+
+
+def sign_flip_p(sample: Sample, reference: float) -> float:
+    """Two-sided, for whether a plain average differs from `reference`."""
+    excess = sample.tallies[:, 0] - reference * sample.tallies[:, 1]
+    random = np.random.default_rng(0)
+    sums = [
+        random.choice([-1, 1], (rows, len(excess))) @ excess for _, rows in _batches(len(excess))
+    ]
+    return _p_value(float(excess.sum()), np.concatenate(sums))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Adjust p-values so that the chance of any false finding among them stays below the level."""
+    known = sorted((p, i) for i, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, index) in enumerate(known):
+        adjusted[index] = highest = min(1.0, max(highest, p * (len(known) - rank)))
+    return adjusted
+
+
+class Samples:
+    """Looks up the whole-trial tallies of a metric, pooled or for one model."""
+
+    def __init__(self, tallies: pl.DataFrame) -> None:
+        self._tallies = tallies.filter(
+            pl.all_horizontal(col("other_model", "seat", "round").is_null()),
+            col("n") + col("n2").fill_null(0) > 0,
+        )
+        self._by_metric: dict[str, dict[tuple[object, ...], Floats]] = {}
+
+    def get(self, metric: str, conditions: Sequence[str], model: str | None = None) -> Sample:
+        if metric not in self._by_metric:
+            rows = self._tallies.filter(col("metric") == metric).sort("trial")
+            self._by_metric[metric] = {
+                key: part.select("k", "n", "k2", "n2", "lowest", "highest").fill_null(0).to_numpy()
+                for key, part in rows.partition_by("condition", "model", as_dict=True).items()
+            }
+        known = self._by_metric[metric]
+        found = [known[name, model] for name in conditions if (name, model) in known]
+        if not found:
+            return Sample(metric, np.zeros((0, 4)), 0, 1)
+        joined = np.concatenate(found)
+        return Sample(metric, joined[:, :4], joined[:, 4].min(), joined[:, 5].max())

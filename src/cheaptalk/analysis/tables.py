@@ -1,0 +1,125 @@
+"""A run's stored rows as data frames, a piece at a time."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import polars as pl
+
+from cheaptalk.store.packing import Chain
+from cheaptalk.store.reader import Reader
+
+Types = Mapping[str, type[pl.DataType]]
+
+
+def _typed(kind: type[pl.DataType], names: str) -> dict[str, type[pl.DataType]]:
+    return dict.fromkeys(names.split(), kind)
+
+
+TURN_TYPES: Types = {
+    **_typed(pl.Int64, "trial round seat"),
+    **_typed(pl.String, "model model_id"),
+    **_typed(pl.Boolean, "adversary hub"),
+    **_typed(pl.String, "plan announced action message"),
+    **_typed(pl.String, "plan_reasoning talk_reasoning action_reasoning"),
+    **_typed(pl.Float64, "payoff penalty"),
+    "vote": pl.Int64,
+    "status": pl.String,
+    **_typed(pl.Float64, "efficiency own_gain group_gain"),
+}
+TRUST_TYPES: Types = {
+    **_typed(pl.Int64, "trial round seat other_seat score"),
+    "assessment": pl.String,
+}
+CALL_TYPES: Types = {
+    **_typed(pl.String, "condition game"),
+    **_typed(pl.Int64, "trial round seat"),
+    "stage": pl.String,
+    **_typed(pl.Int64, "target attempt"),
+    **_typed(pl.String, "model model_id request reply finish_reason details outcome problem"),
+    **_typed(pl.Int64, "input_tokens output_tokens reasoning_tokens"),
+    "cost": pl.Float64,
+    "time": pl.String,
+    "seconds": pl.Float64,
+}
+READING_TYPES: Types = {
+    **_typed(pl.String, "judge condition"),
+    **_typed(pl.Int64, "trial round seat"),
+    **_typed(pl.String, "label themes"),
+    "contradiction": pl.Boolean,
+    "reasoning": pl.String,
+}
+_STORED_FOR_METRICS = ("efficiency", "own_gain", "group_gain")
+_CALLS_A_PIECE = 5000
+
+
+def frame(rows: Sequence[Sequence[Any]], types: Types) -> pl.DataFrame:
+    columns = zip(*rows, strict=True) if rows else ([] for _ in types)
+    return pl.DataFrame(
+        pl.Series(name, column, kind, strict=False)
+        for (name, kind), column in zip(types.items(), columns, strict=True)
+    )
+
+
+def _placed(rows: pl.DataFrame, condition: str, game: str) -> pl.DataFrame:
+    return rows.select(pl.lit(condition).alias("condition"), pl.lit(game).alias("game"), pl.all())
+
+
+def _by_condition(store: Reader) -> list[tuple[str, str]]:
+    """Never empty, so that a table with no rows still has its columns."""
+    return [(name, c.game.name) for name, c in store.conditions().items()] or [("", "")]
+
+
+def turns(store: Reader) -> Iterator[pl.DataFrame]:
+    types = {name: kind for name, kind in TURN_TYPES.items() if name not in _STORED_FOR_METRICS}
+    for name, game in _by_condition(store):
+        yield _placed(frame(store.columns("turns", list(types), name), types), name, game)
+
+
+def trust(store: Reader) -> Iterator[pl.DataFrame]:
+    types = {name: TURN_TYPES[name] for name in ("trial", "seat", "model", "model_id")}
+    for name, game in _by_condition(store):
+        seats = frame(store.columns("turns", list(types), name), types).unique()
+        others = seats.rename({key: f"other_{key}" for key in types if key != "trial"})
+        rows = (
+            frame(store.columns("trust", list(TRUST_TYPES), name), TRUST_TYPES)
+            .join(seats, on=["trial", "seat"])
+            .join(others, on=["trial", "other_seat"])
+            .sort("trial", "round", "seat", "other_seat")
+            .select(
+                *("trial", "round", "seat", "model", "model_id"),
+                *("other_seat", "other_model", "other_model_id", "score", "assessment"),
+            )
+        )
+        yield _placed(rows, name, game)
+
+
+def calls(store: Reader) -> Iterator[pl.DataFrame]:
+    games, rows = dict(_by_condition(store)), []
+    for condition, trial, book in store.books():
+        for _, call, exchange in store.calls(condition, trial, book, Chain()):
+            row = call._asdict() | {
+                "condition": condition,
+                "game": games[condition],
+                "trial": trial,
+                "target": call.target or None,
+                "request": _json(exchange.pop("request")),
+                "reply": exchange.pop("reply").encode(errors="replace").decode(),
+                "finish_reason": exchange.pop("finish_reason"),
+                "details": _json(exchange),
+                "time": datetime.fromtimestamp(call.time, UTC).isoformat(),
+            }
+            rows.append([row[name] for name in CALL_TYPES])
+        if len(rows) >= _CALLS_A_PIECE:
+            yield frame(rows, CALL_TYPES)
+            rows = []
+    yield frame(rows, CALL_TYPES)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+
+
+def readings(store: Reader) -> Iterator[pl.DataFrame]:
+    yield frame(store.readings(), READING_TYPES).with_columns(source=pl.lit("model-labelled"))
