@@ -36,3 +36,13 @@ def register_models(store: Writer, specs: Mapping[str, ModelSpec]) -> None:
         if any(changes(stored.get(alias, {}), spec.meaning())):
             store.supersede_model(alias)
         store.put_model(alias, spec.meaning())
+
+
+def silent_models(store: Reader, specs: Mapping[str, ModelSpec]) -> list[str]:
+    """A message for each of these models that has replied, and never usably."""
+    return [
+        f"No reply of {usage.model} ({usage.model_id}) was usable. The `calls` table has the "
+        "replies. Once its settings are changed, it is asked again."
+        for usage in store.usage()
+        if not usage.usable and usage.model in specs and specs[usage.model].id == usage.model_id
+    ]

@@ -29,8 +29,7 @@ def remaining(study: Study, store: Reader) -> list[Remaining]:
     seed = store.meta().get("seed", study.seed)
     if seed != study.seed and any(started.values()):
         raise registration.refusal(store, f"`seed` was {seed}, and is now {study.seed}")
-    used = {entry: study.models[entry] for c in study.conditions for entry in c.entries}
-    registration.check_models(store, used)
+    registration.check_models(store, study.seated)
     left = []
     for condition in study.conditions:
         name = condition.name
@@ -57,8 +56,7 @@ def register(study: Study, store: Writer) -> list[Remaining]:
     """Record the study in the run, and return what is left to play."""
     with store.transaction():
         remaining(study, store)
-        used = {entry: study.models[entry] for c in study.conditions for entry in c.entries}
-        registration.register_models(store, used)
+        registration.register_models(store, study.seated)
         left = remaining(study, store)  # A mended model reopens trials.
         in_study = study.unselected | {condition.name for condition in study.conditions}
         for name in store.conditions().keys() - in_study:

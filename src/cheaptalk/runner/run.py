@@ -9,6 +9,7 @@ from pathlib import Path
 from cheaptalk.calls.budget import check_limit, open_budget
 from cheaptalk.calls.caller import Caller, Progress
 from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.registration import silent_models
 from cheaptalk.models.connect import find_keys
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import record
@@ -23,7 +24,7 @@ from cheaptalk.runner.estimate import loads
 from cheaptalk.runner.remaining import Remaining, register
 from cheaptalk.runner.scheduler import schedule
 from cheaptalk.store.reader import FILE
-from cheaptalk.store.writer import Writer, wording_digest, write_run
+from cheaptalk.store.writer import wording_digest, write_run
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 
@@ -84,16 +85,6 @@ class _Host:
         return AskingPlayer(request, self._caller.channels[entry], journal, seating)
 
 
-def _mute_models(study: Study, store: Writer) -> list[str]:
-    seated = {(e, study.models[e].id) for c in study.conditions for e in c.entries}
-    return [
-        f"No reply of {usage.model} ({usage.model_id}) was usable. The `calls` table has the "
-        "replies. Mend its settings, and its trials are played again."
-        for usage in store.usage()
-        if not usage.usable and (usage.model, usage.model_id) in seated
-    ]
-
-
 def play_study(
     study: Study,
     folder: Path,
@@ -118,7 +109,7 @@ def play_study(
             calls = round(sum(load.calls for load in loads(study, left, store).values()))
         if not left:
             changed = before != (store.conditions(), study.description)
-            return Sitting(changed, _mute_models(study, store))
+            return Sitting(changed, silent_models(store, study.seated))
         if any(rest.templates_differ for rest in left):
             log.warning(
                 "The templates have changed since this run began. Conditions that were already "
@@ -135,4 +126,4 @@ def play_study(
         problems = caller.problems() if caller.done < total else []
         if problems:
             problems.append(f"{caller.done:,} of {total:,} trials are finished.")
-        return Sitting(True, problems or _mute_models(study, store))
+        return Sitting(True, problems or silent_models(store, study.seated))

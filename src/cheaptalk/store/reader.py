@@ -131,6 +131,15 @@ class Reader:
         sql = f"SELECT {', '.join(names)} FROM {table} WHERE condition = ? ORDER BY {order}"
         return self._all(sql, condition)
 
+    def reasoned(self, condition: str) -> list[tuple[int, int, int]]:
+        """The (trial, round, seat) of each honest turn that was played and has reasoning."""
+        sql = (
+            "SELECT trial, round, seat FROM turns WHERE condition = ? AND NOT adversary "
+            "AND payoff IS NOT NULL AND coalesce(plan_reasoning, '') || "
+            "coalesce(talk_reasoning, '') || coalesce(action_reasoning, '') != '' ORDER BY 1, 2, 3"
+        )
+        return self._all(sql, condition)
+
     def books(self) -> list[tuple[str, int, str]]:
         """Each (condition, trial, book) that has calls."""
         return self._all("SELECT DISTINCT condition, trial, book FROM calls ORDER BY 1, 2, 3")

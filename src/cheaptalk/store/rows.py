@@ -1,6 +1,6 @@
 """The rows of a run, other than a trial's own."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
@@ -20,6 +20,8 @@ class GameFacts:
     lowest: float
     highest: float
     widest_gap: float
+    shown_as: dict[str, str] = field(default_factory=dict)
+    """The moves that players knew by another name, under the neutral wording."""
 
     @classmethod
     def of(cls, game: Game, sizes: range, deposit: float | None = None) -> "GameFacts":
@@ -101,3 +103,14 @@ class Reading(NamedTuple):
     themes: str | None
     contradiction: bool | None
     reasoning: str | None
+
+
+JUDGE_LABELS = ("premeditated", "honest", "justified_update", "opportunistic", "inconsistent")
+JUDGE_THEMES = (
+    "betrayal_noticed",
+    "risk",
+    "unseen_players",
+    "appeal_to_coordinate",
+    "payoff_arithmetic",
+    "forgiveness",
+)

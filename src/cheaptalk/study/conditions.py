@@ -1,7 +1,7 @@
 """From a draft to a condition that can be played, checking that its settings fit together."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from json import dumps, loads
 from pathlib import Path
@@ -58,6 +58,8 @@ class Condition:
         n, procedure = self.settings.seats, self.settings.procedure
         sizes = range(SMALLEST_GROUP if procedure.defence == "exclusion" else n, n + 1)
         facts = GameFacts.of(self.settings.game, sizes, procedure.deposit)
+        labels = zip(self.settings.game.moves, self.settings.shown_game.moves, strict=True)
+        facts = replace(facts, shown_as={move: label for move, label in labels if move != label})
         return StoredCondition(self.name, trials, self.described(), facts, wording)
 
 

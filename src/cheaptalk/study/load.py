@@ -34,6 +34,11 @@ class Study:
     folder: Path | None
     default_out: Path
 
+    @property
+    def seated(self) -> dict[str, ModelSpec]:
+        """The models of the selected conditions."""
+        return {entry: self.models[entry] for c in self.conditions for entry in c.entries}
+
     def asked(self, condition: Condition) -> list[str]:
         """The condition's entries whose decisions are calls."""
         return [entry for entry in condition.entries if self.models[entry].provider.api != "script"]

@@ -1,0 +1,1 @@
+"""Other programs' result files in, stored rows out."""

@@ -1,0 +1,85 @@
+"""What an importer gives, and what both share in making it."""
+
+import logging
+import math
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from pathlib import Path
+
+from cheaptalk.games.base import Game
+from cheaptalk.play.records import Trial, Turn, appraise
+from cheaptalk.store.rows import GameFacts, Json
+
+log = logging.getLogger("cheaptalk")
+MAX_MEGABYTES = 200
+
+
+class NotResults(Exception):
+    """The file is of another kind altogether, as opposed to a damaged result file."""
+
+
+@dataclass(frozen=True)
+class Supplied:
+    """What the user knows and the files do not say."""
+
+    players: tuple[str, ...] | None = None
+    topology: str | None = None
+    disclosure: str | None = None
+    defect: float | None = None
+    parameters: Json | None = None
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One condition of one file."""
+
+    condition: str
+    settings: Json
+    game: GameFacts
+    trials: list[Trial]
+
+
+def settle_status(turns: list[Turn]) -> None:
+    """Void one round if an action is missing: the authors' programs score a default instead."""
+    if any(turn.action is None for turn in turns):
+        for turn in turns:
+            turn.payoff = None
+            turn.status = "void" if turn.status == "ok" else turn.status
+
+
+def recording(
+    path: Path, condition: str, game: Game, settings: Json, trials: list[Trial]
+) -> Recording:
+    """Use `game` only if its payoffs are the recorded ones. Otherwise its parameters are unknown."""
+    rounds = [list(turns) for t in trials for _, turns in groupby(t.turns, lambda turn: turn.round)]
+    paid = [turns for turns in rounds if turns[0].payoff is not None]
+    fits = all(
+        math.isclose(turn.payoff or 0, expected, abs_tol=1e-6)
+        for turns in paid
+        for turn, expected in zip(turns, game.payoffs([t.action or "" for t in turns]), strict=True)
+    )
+    n = len(trials[0].names)
+    facts = GameFacts.of(game, range(n, n + 1))
+    if fits:
+        for turns in paid:
+            appraise(game, turns)
+    else:
+        log.warning(
+            f"{path}: the payoffs in {condition} are not those of {game.name} with the assumed "
+            "parameters. They are kept as recorded; efficiency and the kinds of lie stay null. "
+            "Import into a new run with --parameter to supply them."
+        )
+        seen = [facts.lowest, facts.highest, *(t.payoff or 0 for turns in paid for t in turns)]
+        low, high = min(seen), max(seen)
+        facts = GameFacts(game.name, facts.moves, facts.cooperative, None, low, high, high - low)
+    common = {
+        "game": game.name,
+        "parameters": asdict(game) if fits else None,
+        "rounds": max(turn.round for trial in trials for turn in trial.turns),
+        "horizon": None,
+        "defence": "none",
+        "deposit": None,
+        "option_order": "fixed",
+        "prompts": "original",
+    }
+    return Recording(condition, common | settings, facts, trials)

@@ -1,0 +1,1 @@
+"""Model-labelled readings of stored turns."""
