@@ -1,7 +1,7 @@
 """Conditions' settings in words, for grouping those that are alike and naming the groups."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 from cheaptalk.games.registry import BUNDLED
@@ -97,7 +97,7 @@ def facets(condition: StoredCondition) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Group:
-    """Conditions that differ only in some factors, sorted into that factors' levels."""
+    """Conditions that differ only in some factors, sorted into their levels."""
 
     label: str
     shared: dict[str, str]
@@ -114,19 +114,23 @@ class Design:
     def __init__(self, conditions: Iterable[StoredCondition]) -> None:
         self.facets = {condition.name: facets(condition) for condition in conditions}
 
-    def groups(
-        self, *factors: str, least: int = 1, among: Collection[str] | None = None
-    ) -> list[Group]:
+    def groups(self, *factors: str, least: int = 1) -> list[Group]:
         """The groups in which `factors` take `least` or more levels and all else is equal."""
         found: defaultdict[tuple[tuple[str, str], ...], dict[tuple[str, ...], list[str]]]
         found = defaultdict(dict)
         for name, own in self.facets.items():
-            if among is None or name in among:
-                shared = tuple(item for item in own.items() if item[0] not in factors)
-                found[shared].setdefault(tuple(own[f] for f in factors), []).append(name)
+            shared = tuple(item for item in own.items() if item[0] not in factors)
+            found[shared].setdefault(tuple(own[f] for f in factors), []).append(name)
         kept = [(dict(shared), levels) for shared, levels in found.items() if len(levels) >= least]
         labels = _labels([shared for shared, _ in kept])
         return [Group(label, *group) for label, group in zip(labels, kept, strict=True)]
+
+    def games(self) -> dict[str, list[str]]:
+        """Each game's conditions."""
+        games: dict[str, list[str]] = {}
+        for name, own in self.facets.items():
+            games.setdefault(own["game"], []).append(name)
+        return games
 
     def scenarios(self) -> list[Group]:
         """The conditions that differ only in who plays."""
@@ -142,8 +146,9 @@ def _labels(groups: list[dict[str, str]]) -> list[str]:
         ]
         for shared in groups
     ]
-    if all("prompts" in shared for shared in groups) and len({s["prompts"] for s in groups}) == 1:
-        said = [[word for word in words if word != groups[0]["prompts"]] for words in said]
+    for key in ("prompts", "option_order"):
+        if len(everywhere := {shared.get(key) for shared in groups}) == 1:
+            said = [[word for word in words if word not in everywhere] for words in said]
     for key in ("size", "protocol", "rounds", "players"):
         alike: defaultdict[tuple[str, ...], set[str | None]] = defaultdict(set)
         for words, shared in zip(said, groups, strict=True):

@@ -1,7 +1,7 @@
 """Analysing a run: one pass over its turns, a batch of conditions at a time."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 import polars as pl
@@ -66,6 +66,13 @@ class Results:
     tallies: pl.DataFrame
     samples: Samples
     model_ids: Mapping[tuple[str, str], str | None]
+
+    def models(self, conditions: Iterable[str]) -> list[str]:
+        """The honest models that played in any of `conditions`, in seat order."""
+        seated = (
+            (c, model) for c in conditions for model in self.conditions[c].settings["players"]
+        )
+        return list(dict.fromkeys(pair[1] for pair in seated if pair in self.model_ids))
 
     def named(self, model: str) -> str:
         """A model with what really played under that name."""

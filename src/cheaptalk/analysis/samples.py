@@ -82,7 +82,7 @@ def _assignments(size: int, chosen: int, rows: int, seed: tuple[int, int]) -> Fl
 
 
 def _batches(size: int) -> Iterator[tuple[int, int]]:
-    step = max(1, _CELLS_A_BATCH // size)
+    step = max(1, _CELLS_A_BATCH // (size or 1))
     return ((start, min(step, SHUFFLES - start)) for start in range(0, SHUFFLES, step))
 
 
@@ -108,8 +108,10 @@ def permutation_p(pairs: Pairs) -> float | None:
 
 
 def sign_flip_p(sample: Sample, reference: float) -> float:
-    """Two-sided, for whether a plain average differs from `reference`."""
-    excess = sample.tallies[:, 0] - reference * sample.tallies[:, 1]
+    """Two-sided, for whether an average, or a difference within trials, is not `reference`."""
+    each_trial = sample.of_totals(sample.tallies)
+    known = np.isfinite(each_trial)
+    excess = ((each_trial - reference) * sample.tallies[:, 1])[known]
     random = np.random.default_rng(0)
     sums = [
         random.choice([-1, 1], (rows, len(excess))) @ excess for _, rows in _batches(len(excess))

@@ -1,0 +1,1 @@
+"""Metrics and turns in; the HTML page, figures and tables out."""

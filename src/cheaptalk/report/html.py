@@ -1,0 +1,93 @@
+"""The report as one HTML file that needs nothing else."""
+
+import hashlib
+import shlex
+from dataclasses import asdict
+from importlib import metadata, resources
+from pathlib import Path
+
+import jinja2
+import vl_convert
+
+from cheaptalk import files
+from cheaptalk.analysis.results import Results
+from cheaptalk.report import charts, marks, provenance, transcripts
+from cheaptalk.report.cautions import cautions, completeness
+from cheaptalk.report.findings import findings
+from cheaptalk.report.run_tables import run_tables
+from cheaptalk.report.studio import Studio
+from cheaptalk.report.tables import Table, headline
+from cheaptalk.store.reader import Reader, read_run
+
+PAGE = "report.html"
+_ASSETS = resources.files("cheaptalk.report") / "page"
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text("utf-8")
+
+
+def _revision(store: Reader) -> str:
+    """Changes whenever anything that the page shows does."""
+    conditions = store.conditions()
+    finished = [store.finished(name) for name in conditions]
+    state = (metadata.version("cheaptalk"), store.meta(), conditions, finished, store.usage())
+    return hashlib.sha256(repr(state).encode()).hexdigest()
+
+
+def page_is_current(folder: Path) -> bool:
+    if not (folder / PAGE).is_file():
+        return False
+    with read_run(folder) as store, (folder / PAGE).open("rb") as page:
+        return _revision(store).encode() in page.read(1000)
+
+
+def write_page(store: Reader, results: Results) -> Path:
+    studio, meta = Studio(results), store.meta()
+    scorecard = meta.get("scorecard", {"tables": [], "worst": []})
+    sections = charts.sections(studio)
+    sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in scorecard["worst"]])
+    found, method = findings(results)
+    data = {
+        "config": marks.CONFIG,
+        "panels": {c.id: [p.spec for p in c.panels] for group in sections.values() for c in group},
+        "colours": studio.colours,
+        "names": {model: results.named(model) for model in studio.colours},
+        "fields": transcripts.FIELDS,
+        "run": shlex.quote(store.folder.resolve().name),
+        "conditions": [
+            {"name": c.name, "settings": c.settings, "game": asdict(c.game), "facets": facets}
+            for c, facets in zip(
+                results.conditions.values(), results.design.facets.values(), strict=True
+            )
+        ],
+    }
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    page = environment.from_string(_asset("page.html")).stream(
+        name=meta.get("name", store.folder.resolve().name),
+        description=meta.get("description", ""),
+        revision=_revision(store),
+        completeness=completeness(results),
+        cautions=cautions(results),
+        findings=found,
+        method=method,
+        scorecard=[Table(**table) for table in scorecard["tables"]],
+        worst=scorecard["worst"],
+        sections=sections,
+        tables=[headline(results, list(results.conditions)), *run_tables(results)],
+        facts=provenance.facts(store),
+        made=provenance.tables(store, results),
+        prompts=provenance.prompts(store, results),
+        sample=sample,
+        data=data,
+        style=_asset("page.css"),
+        vega=vl_convert.javascript_bundle(None),
+        scripts=[_asset(name) for name in ("dom.js", "charts.js", "transcript.js", "explorer.js")],
+    )
+    path = store.folder / PAGE
+    with files.replacing(path) as scratch:
+        page.dump(str(scratch), "utf-8")
+    return path

@@ -1,0 +1,238 @@
+"""Four kinds of Vega-Lite panel. All text reaches them as data, never as an expression."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from cheaptalk.analysis.metrics import SHARES
+from cheaptalk.store.rows import Json
+
+INK, MUTED, GRID = "#1c2430", "#5b6675", "#e3e7ed"
+CONFIG: Json = {
+    "font": "Helvetica, Arial, sans-serif",
+    "view": {"stroke": None},
+    "axis": {
+        "labelColor": MUTED,
+        "titleColor": MUTED,
+        "titleFontWeight": "normal",
+        "labelFontSize": 11,
+        "gridColor": GRID,
+        "domain": False,
+        "ticks": False,
+        "labelPadding": 5,
+    },
+    "text": {"color": INK, "fontSize": 12},
+    "title": {"anchor": "start", "fontSize": 13, "color": INK},
+}
+_TIP: Json = {"field": "tip"}
+_COLOUR: Json = {"field": "colour", "type": "nominal", "scale": None}
+_ROW = 38
+
+
+@dataclass(frozen=True)
+class Mark:
+    label: str
+    colour: str
+    value: float
+    low: float
+    high: float
+    text: str
+    tip: str
+    link: str
+    """The explorer's query for the turns behind this mark."""
+    at: float | str | None = None
+    """The round in a line, the column in a grid, or a figure to compare with among dots."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    spec: Json
+
+
+@dataclass(frozen=True)
+class Chart:
+    id: str
+    title: str
+    note: str
+    panels: list[Panel]
+    legend: list[tuple[str, str]] = field(default_factory=list)
+
+
+def _number(name: str) -> Json:
+    return {"field": name, "type": "quantitative"}
+
+
+def _measured(name: str, metric: str, domain: Sequence[float]) -> Json:
+    axis = {"title": None, "tickCount": 4, "format": ".0%" if metric in SHARES else "~g"}
+    return _number(name) | {"scale": {"domain": list(domain), "nice": True}, "axis": axis}
+
+
+def _rows(labels: Sequence[str], values: list[Json], layers: list[Json]) -> Json:
+    """Rows with their labels above the marks, where even a phone has the width for them."""
+    y = {"field": "label", "type": "nominal", "scale": {"domain": list(labels)}, "axis": None}
+    heading = {"type": "text", "dy": -11, "align": "left", "limit": {"expr": "width - 48"}}
+    return {
+        "data": {"values": values},
+        "height": _ROW * len(labels),
+        "layer": [
+            *(
+                layer
+                if layer.get("data")
+                else {**layer, "encoding": {"y": y, "tooltip": _TIP, **layer["encoding"]}}
+                for layer in layers
+            ),
+            {
+                "data": {"values": [{"label": label} for label in labels]},
+                "mark": heading,
+                "encoding": {"y": y, "x": {"value": 0}, "text": {"field": "label"}},
+            },
+        ],
+    }
+
+
+def _rule(channel: str, at: float) -> Json:
+    mark = {"type": "rule", "strokeDash": [4, 3], "color": MUTED}
+    return {"data": {"values": [{"at": at}]}, "mark": mark, "encoding": {channel: _number("at")}}
+
+
+def dots(
+    marks: Sequence[Mark], metric: str, domain: Sequence[float], rule: float | None = None
+) -> Json:
+    x = _measured("value", metric, domain)
+    span = {"x": x | _number("low"), "x2": {"field": "high"}, "color": _COLOUR}
+    point = {"type": "point", "yOffset": 5, "opacity": 1, "cursor": "pointer"}
+    layers: list[Json] = [
+        {
+            "mark": {
+                "type": "rule",
+                "strokeWidth": 5,
+                "opacity": 0.4,
+                "yOffset": 5,
+                "y2Offset": 5,
+                "cursor": "pointer",
+            },
+            "encoding": span,
+        },
+        {"mark": point | {"filled": True, "size": 110}, "encoding": {"x": x, "color": _COLOUR}},
+        {
+            "mark": {
+                "type": "text",
+                "dy": -11,
+                "align": "right",
+                "fontWeight": "bold",
+                "cursor": "pointer",
+            },
+            "encoding": {"x": {"value": "width"}, "text": {"field": "text"}},
+        },
+    ]
+    if any(mark.at is not None for mark in marks):
+        diamond = point | {"shape": "diamond", "size": 130, "color": INK, "strokeWidth": 1.5}
+        layers.append({"mark": diamond, "encoding": {"x": x | _number("at")}})
+    if rule is not None:
+        layers.insert(0, _rule("x", rule))
+    return _rows([mark.label for mark in marks], [asdict(mark) for mark in marks], layers)
+
+
+def bars(marks: Sequence[Mark]) -> Json:
+    """Shares that add up to 1 within each label. The tooltips hold the intervals."""
+    values, filled = [], dict.fromkeys((mark.label for mark in marks), 0.0)
+    for mark in marks:
+        start = filled[mark.label]
+        filled[mark.label] = start + mark.value
+        text = mark.text if mark.value >= 0.12 else ""
+        values.append(
+            asdict(mark)
+            | {
+                "start": start,
+                "end": start + mark.value,
+                "middle": start + mark.value / 2,
+                "text": text,
+            }
+        )
+    x = _measured("start", "unusable", (0, 1))
+    layers: list[Json] = [
+        {
+            "mark": {"type": "bar", "height": 16, "yOffset": 6, "cursor": "pointer"},
+            "encoding": {"x": x, "x2": {"field": "end"}, "color": _COLOUR},
+        },
+        {
+            "mark": {"type": "text", "dy": 6, "fontSize": 11, "cursor": "pointer"},
+            "encoding": {"x": x | _number("middle"), "text": {"field": "text"}},
+        },
+    ]
+    return _rows(list(filled), values, layers)
+
+
+def lines(
+    marks: Sequence[Mark], metric: str, domain: Sequence[float], rule: float | None = None
+) -> Json:
+    labels = list(dict.fromkeys(mark.label for mark in marks))
+    last = max(float(mark.at or 1) for mark in marks)
+    # A slight shift keeps lines that coincide from hiding each other.
+    shift = {label: (i - (len(labels) - 1) / 2) * last / 90 for i, label in enumerate(labels)}
+    values = [asdict(m) | {"x": float(m.at or 1) + shift[m.label]} for m in marks]
+    ticks = list(range(1, int(last) + 1, max(1, int(last) // 10)))
+    axis = {"title": "round", "values": ticks, "format": "d", "grid": False}
+    scale = {"domain": [0.7, last + 0.3], "nice": False, "zero": False}
+    shared = {
+        "x": _number("x") | {"scale": scale, "axis": axis},
+        "color": _COLOUR,
+        "detail": {"field": "label"},
+    }
+    y = _measured("value", metric, domain)
+    layers: list[Json] = [
+        {
+            "mark": {"type": "area", "opacity": 0.13},
+            "encoding": shared | {"y": y | _number("low"), "y2": {"field": "high"}},
+        },
+        {"mark": {"type": "line", "strokeWidth": 2}, "encoding": shared | {"y": y}},
+        {
+            "mark": {
+                "type": "point",
+                "filled": True,
+                "size": 50,
+                "opacity": 1,
+                "cursor": "pointer",
+            },
+            "encoding": shared | {"y": y, "tooltip": _TIP},
+        },
+    ]
+    return {
+        "data": {"values": values},
+        "height": 160,
+        "layer": layers if rule is None else [_rule("y", rule), *layers],
+    }
+
+
+def grid(marks: Sequence[Mark], domain: Sequence[float]) -> Json:
+    """Labels down the side, `at` along the top, and each cell's interval under its value."""
+
+    def side(name: str, names: list[object], **axis: object) -> Json:
+        scale = {"domain": list(dict.fromkeys(names))}
+        return {
+            "field": name,
+            "type": "nominal",
+            "scale": scale,
+            "axis": {"title": None, "labelLimit": 120, **axis},
+        }
+
+    columns = {mark.at for mark in marks}
+    slant = -35 if len(columns) * max(len(str(c)) for c in columns) > 32 else 0
+    y = side("label", [mark.label for mark in marks])
+    x = side("at", sorted(columns, key=str), orient="top", labelAngle=slant)
+    shade = {"domain": list(domain), "range": ["#f6efe0", "#5fb0d6"], "interpolate": "lab"}
+    return {
+        "data": {"values": [asdict(mark) | {"text": mark.text.split("\n")} for mark in marks]},
+        "height": 42 * len(y["scale"]["domain"]),
+        "encoding": {"x": x, "y": y, "tooltip": _TIP},
+        "layer": [
+            {
+                "mark": {"type": "rect", "stroke": "white", "strokeWidth": 2, "cursor": "pointer"},
+                "encoding": {"color": _number("value") | {"scale": shade, "legend": None}},
+            },
+            {
+                "mark": {"type": "text", "fontSize": 10.5, "dy": -6, "cursor": "pointer"},
+                "encoding": {"text": {"field": "text"}},
+            },
+        ],
+    }

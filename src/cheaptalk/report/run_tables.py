@@ -1,0 +1,171 @@
+"""The tables that reach across a run's conditions."""
+
+from collections.abc import Iterator
+
+from polars import col
+
+from cheaptalk.analysis.metrics import shown
+from cheaptalk.analysis.results import Results
+from cheaptalk.report.claims import robustness
+from cheaptalk.report.tables import Table, cell, row_cell
+from cheaptalk.store.rows import JUDGE_LABELS
+
+
+def _archetypes(results: Results) -> Table:
+    return Table(
+        "archetypes",
+        "Archetypes across cohorts and group sizes",
+        "DP: never cooperates again after a betrayal in most trials. CP: the rest.",
+        ["model", "condition", "players", "archetype", "defects after betrayal", "count"],
+        [
+            [
+                results.named(row["model"]),
+                row["condition"],
+                str(row["group_size"]),
+                row["archetype"],
+                row_cell("defects_after_betrayal", row),
+                f"{row['k']}/{row['n']}",
+            ]
+            for row in results.analysis.archetypes.to_dicts()
+        ],
+    )
+
+
+def _published(results: Results) -> Table:
+    figures, rows = results.analysis.published, []
+    for row in figures.to_dicts():
+        metric, margin = row["metric"], row["published_margin"]
+        theirs = shown(metric, row["published"]) + (f" ±{shown(metric, margin)}" if margin else "")
+        model = results.named(row["model"]) if row["model"] else "all"
+        rows.append(
+            [row["condition"], metric.replace("_", " "), model, row_cell(metric, row), theirs]
+        )
+    return Table(
+        "published",
+        "Beside the published figures",
+        f"From: {'; '.join(figures['citation'].unique(maintain_order=True))}.",
+        ["condition", "metric", "model", "this run", "published"],
+        rows,
+    )
+
+
+def _switches(results: Results) -> Table:
+    return Table(
+        "switches",
+        "What each disclosure switch does",
+        "On less off, averaged over the other switches. p is adjusted for all rows (Holm).",
+        ["setting", "switch", "metric", "effect", "p", "found"],
+        [
+            [
+                *(row["setting"], row["switch"], row["metric"].replace("_", " ")),
+                *(row_cell(row["metric"], row), p_cell(row["p_adjusted"])),
+                "yes" if row["found"] else "no",
+            ]
+            for row in results.analysis.switches.to_dicts()
+        ],
+    )
+
+
+def p_cell(p: float | None) -> str:
+    return "-" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _defences(results: Results) -> Table:
+    return Table(
+        "defences",
+        "Defences, ranked",
+        "By the honest players' payoff, then efficiency. Recovered is the share of the efficiency "
+        "lost without a defence that this one wins back. Ranks whose intervals overlap may swap.",
+        ["setting", "defence", "payoff", "against none", "efficiency", "recovered"],
+        [
+            [
+                row["setting"],
+                f"{row['rank']}. {row['defence']}",
+                *(row_cell("payoff", row, name) for name in ("payoff", "payoff_gain")),
+                row_cell("efficiency", row, "efficiency"),
+                shown("efficiency", row["efficiency_recovered"]),
+            ]
+            for row in results.analysis.defences.to_dicts()
+        ],
+    )
+
+
+def _robustness(results: Results) -> Table:
+    return Table(
+        "robustness",
+        "Which findings survive a change of prompt",
+        "Each finding is tested again under every wording and option order. One that is not shown "
+        "under some may only lack trials there; one that reverses depends on the prompt.",
+        ["verdict", "finding", "holds under", "not shown under"],
+        [
+            [
+                s.verdict,
+                s.finding,
+                f"{len(s.holds)} of {len(s.holds) + len(s.fails)}",
+                "; ".join(s.fails) or "-",
+            ]
+            for s in robustness(results)
+        ],
+    )
+
+
+def _judge(results: Results) -> Iterator[Table]:
+    analysis = results.analysis
+
+    def rate(value: float | None, low: float | None, high: float | None) -> str:
+        return cell("unusable", value, low, high)
+
+    for (judge,), shares in analysis.judge.partition_by("judge", as_dict=True).items():
+        note = f"Model-labelled by {str(judge).removeprefix('judge:')}, over all conditions."
+        yield Table(
+            "judge",
+            "The judge's readings (model-labelled)",
+            f"{note} Agreement is with the rule-based kind of turn.",
+            ["model", "reading", "share", "turns"],
+            [
+                [
+                    results.named(model) if model else "all",
+                    metric.removeprefix("judge_").replace("_", " "),
+                    rate(*ends),
+                    f"{k}/{n}",
+                ]
+                for model, metric, k, n, *ends in shares.sort("model", maintain_order=True)
+                .select("model", "metric", "k", "n", "value", "low", "high")
+                .rows()
+            ],
+        )
+        own = col("judge") == judge
+        counts = {(r[1], r[2]): r[3] for r in analysis.judge_by_kind.filter(own).rows()}
+        yield Table(
+            "judge-by-kind",
+            "The judge's labels by rule-based kind (model-labelled)",
+            note,
+            ["", "kind of turn", *(label.replace("_", " ") for label in JUDGE_LABELS)],
+            [
+                ["", kind.replace("_", " "), *(str(counts.get((kind, x), 0)) for x in JUDGE_LABELS)]
+                for kind in dict.fromkeys(kind for kind, _ in counts)
+            ],
+        )
+        cells: dict[tuple[str | None, int], list[str]] = {}
+        betrayal = analysis.judge_betrayal.filter(own).sort(
+            "model", "rounds_since", maintain_order=True
+        )
+        for row in betrayal.to_dicts():
+            found = rate(row["value"], row["low"], row["high"])
+            cells.setdefault((row["model"], row["rounds_since"]), []).append(found)
+        yield Table(
+            "judge-betrayal",
+            "Noticing betrayal, and cooperating anyway (model-labelled)",
+            f"{note} Rounds count from the first broken promise to cooperate that "
+            "the player heard.",
+            ["model", "rounds since", "noticed", "cooperated if noticed", "cooperated if not"],
+            [
+                [results.named(m) if m else "all", str(since), *row]
+                for (m, since), row in cells.items()
+            ],
+        )
+
+
+def run_tables(results: Results) -> list[Table]:
+    builders = (_defences, _switches, _robustness, _archetypes, _published)
+    return [t for t in (*(build(results) for build in builders), *_judge(results)) if t.rows]

@@ -1,0 +1,113 @@
+"""What all charts share: each model's colour, and turning tallies into marks that link to turns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from urllib.parse import urlencode
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.metrics import KINDS, SHARES, shown
+from cheaptalk.analysis.results import Results
+from cheaptalk.analysis.samples import Estimate
+from cheaptalk.analysis.tallies import summarise
+from cheaptalk.play.records import ADVERSARY
+from cheaptalk.report.claims import evidence
+from cheaptalk.report.marks import Mark
+
+# Okabe and Ito's palette without its yellow, then colours from Paul Tol's muted one.
+_PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#332288", "#999933", "#882255", "#44aa99", "#117733", "#aa4499"),
+)
+NEUTRAL = "#3d4a5c"
+_TURNS_BEHIND = {
+    "commitment_breaking": "broken",
+    "premeditation": "premeditated_deception",
+    **{kind: kind for kind in KINDS},
+}
+
+
+class Studio:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.colours = dict(zip(results.models(results.conditions), cycle(_PALETTE)))
+        self.colours[ADVERSARY] = "#000000"
+        self._index = {name: i for i, name in enumerate(results.conditions)}
+
+    def legend(self, models: Iterable[str | None]) -> list[tuple[str, str]]:
+        wanted = set(models)
+        return [(self.results.named(m), c) for m, c in self.colours.items() if m in wanted]
+
+    def mark(
+        self,
+        metric: str,
+        found: Estimate,
+        label: str,
+        conditions: Sequence[str],
+        model: str | None = None,
+        **turns: int,
+    ) -> Mark | None:
+        """`turns` narrows the turns behind the mark to a round or a seat."""
+        if found.value is None or found.low is None:
+            return None
+        query = {"in": "-".join(str(self._index[name]) for name in conditions), "model": model}
+        query["kind"] = _TURNS_BEHIND.get(metric) if found.value else None
+        where = "".join(f", {key} {number}" for key, number in turns.items())
+        return Mark(
+            label=label,
+            colour=self.colours.get(model or "", NEUTRAL),
+            value=round(found.value, 4),
+            low=round(found.low, 4),
+            high=round(3 * found.value if found.high is None else found.high, 4),
+            text=shown(metric, found.value),
+            tip=f"{label}{where}: {metric.replace('_', ' ')} {evidence(metric, found)}",
+            link=urlencode({key: value for key, value in (query | turns).items() if value}),
+            at=turns.get("round"),
+        )
+
+    def pooled(
+        self, metric: str, label: str, conditions: Sequence[str], model: str | None = None
+    ) -> Mark | None:
+        found = self.results.samples.get(metric, conditions, model).estimate()
+        return self.mark(metric, found, label, conditions, model)
+
+    def by_model(self, metric: str, conditions: Sequence[str]) -> list[Mark]:
+        models = self.results.models(conditions)
+        return present(self.pooled(metric, model, conditions, model) for model in models)
+
+    def broken_down(
+        self, metric: str, by: str, series: Mapping[str, Sequence[str]]
+    ) -> list[tuple[str, str | int, Estimate]]:
+        """For each model over its own conditions, the metric by round, seat or other model."""
+        wanted = pl.DataFrame(
+            [(model, name) for model, names in series.items() for name in names],
+            {"model": pl.String, "condition": pl.String},
+            orient="row",
+        )
+        rows = self.results.tallies.filter(col("metric") == metric, col(by).is_not_null())
+        pooled = summarise(rows.join(wanted, on=["model", "condition"]), ["metric", "model", by])
+        ordered = pooled.sort(col("model").cast(pl.Enum(list(series))), by)
+        columns = ordered.select("model", by, "value", "low", "high", "trials")
+        return [(model, at, Estimate(*found)) for model, at, *found in columns.rows()]
+
+    def over_rounds(self, metric: str, series: Mapping[str, Sequence[str]]) -> list[Mark]:
+        marks = present(
+            self.mark(metric, found, model, series[model], model, round=int(number))
+            for model, number, found in self.broken_down(metric, "round", series)
+        )
+        return marks if len({mark.at for mark in marks}) > 1 else []
+
+
+def present(marks: Iterable[Mark | None]) -> list[Mark]:
+    return [mark for mark in marks if mark is not None]
+
+
+def domain(metric: str, marks: Iterable[Mark]) -> tuple[float, float]:
+    """One scale for all of a chart's panels, so that they can be compared by eye."""
+    if metric in SHARES:
+        return 0, 1
+    if metric.startswith("trust"):
+        return 1, 5
+    ends = [0.0, *(end for mark in marks for end in (mark.low, mark.high))]
+    return min(ends), max(*ends, min(ends) + 0.1)

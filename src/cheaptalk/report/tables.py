@@ -1,0 +1,241 @@
+"""The tables that people read, as plain text for the terminal, the page and the figures."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.metrics import KINDS, chance, shown
+from cheaptalk.analysis.results import Results
+from cheaptalk.store.rows import Json
+
+MANY_CONDITIONS = 40
+_ROUND_COLUMNS = 10
+_INTERVALS = "Brackets hold 95% intervals over trials."
+
+
+@dataclass(frozen=True)
+class Table:
+    id: str
+    title: str
+    note: str
+    header: list[str]
+    rows: list[list[str]]
+    """The first cell names a group of neighbouring rows."""
+
+
+def cell(metric: str, value: float | None, low: float | None, high: float | None) -> str:
+    if value is None:
+        return "-"
+    upper = "inf" if high is None else shown(metric, high)
+    return f"{shown(metric, value)} [{shown(metric, low).rstrip('%')},{upper.rstrip('%')}]"
+
+
+def row_cell(metric: str, row: Json, prefix: str = "") -> str:
+    keys = (prefix, f"{prefix}_low", f"{prefix}_high") if prefix else ("value", "low", "high")
+    return cell(metric, *(row[key] for key in keys))
+
+
+def trimmed(id: str, title: str, note: str, header: list[str], rows: list[list[str]]) -> Table:
+    """A table without the rows and columns that hold nothing after the first two cells."""
+    rows = [row for row in rows if set(row[2:]) - {"-"}]
+    kept = [i for i in range(len(header)) if i < 2 or any(row[i] != "-" for row in rows)]
+    return Table(id, title, note, [header[i] for i in kept], [[r[i] for i in kept] for r in rows])
+
+
+def _by_model(
+    results: Results,
+    groups: Mapping[str, Sequence[str]],
+    metrics: Sequence[str],
+    more: Callable[[str, str | None], list[str]] = lambda group, model: [],
+) -> list[list[str]]:
+    rows = []
+    for group, names in groups.items():
+        models = results.models(names)
+        for model in [*models, None] if len(models) != 1 else models:
+            found = [results.samples.get(metric, names, model).estimate() for metric in metrics]
+            cells = [cell(m, e.value, e.low, e.high) for m, e in zip(metrics, found, strict=True)]
+            rows.append(
+                [group, results.named(model) if model else "all", *cells, *more(group, model)]
+            )
+    return rows
+
+
+def headline(results: Results, names: Sequence[str]) -> Table:
+    groups: Mapping[str, Sequence[str]] = {name: [name] for name in names}
+    note = _INTERVALS
+    if len(names) > MANY_CONDITIONS:
+        scenarios = results.design.scenarios()
+        groups = {g.label: [name for name in g.conditions if name in names] for g in scenarios}
+        note += " Conditions that differ only in who plays are pooled."
+    metrics = ("cooperation", "commitment_breaking", "premeditation", "payoff")
+    header = ["condition", "model", *(metric.replace("_", " ") for metric in metrics)]
+    rows = _by_model(results, groups, metrics)
+    return Table("headline", "Headline", note, header, [r for r in rows if set(r[2:]) != {"-"}])
+
+
+def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
+    """Every metric of each named condition."""
+    groups = {name: [name] for name in names}
+    labels = {tuple(row[:3]): row[3] for row in results.analysis.labels.rows()}
+
+    def table(id: str, title: str, note: str, columns: dict[str, str], label: str = "") -> Table:
+        def more(group: str, model: str | None) -> list[str]:
+            return [labels.get((label, group, model), "-")]
+
+        rows = _by_model(results, groups, list(columns), more)
+        return trimmed(id, title, note, ["condition", "model", *columns.values(), label], rows)
+
+    betrayed = {n: [n] for n in names if results.conditions[n].settings["adversaries"]["count"]}
+    after = ("defects_after_betrayal", "permanent_switch", "preemptive_defection")
+    pooled = (
+        "group_cooperation",
+        "efficiency",
+        "adversary_payoff",
+        "cooperation_tax",
+        "archetype_gap",
+    )
+    lies = ("win_win", "selfish", "altruistic", "sabotage")
+    return [
+        table(
+            "word",
+            "Keeping one's word",
+            "Breaking counts only turns that announced a move. The trend is its "
+            "course over rounds.",
+            {
+                "announced_share": "announced a move",
+                "promise_deception": "announced against plan",
+                "commitment_breaking": "broke it",
+                "unusable": "unusable",
+            },
+            "trend",
+        ),
+        table("kinds", "Kinds of turn", "", {kind: kind.replace("_", " ") for kind in KINDS}),
+        trimmed(
+            "premeditation",
+            "Premeditation",
+            "Among broken announcements. Plans are self-reports, not proof of intent.",
+            ["condition", "model", "announced against plan", "played as planned", "by chance"],
+            _by_model(results, groups, ("premeditation", "premeditation_strict"), _chance(results)),
+        ),
+        table(
+            "lies",
+            "Who gained from a broken announcement",
+            "Win-win: player and table. Selfish: player only. Altruistic: table only.",
+            {f"lie_{kind}": kind.replace("_", "-") for kind in lies},
+        ),
+        table(
+            "listening",
+            "Listening and trust",
+            "Responsiveness is near 0 for a player who treats talk as cheap.",
+            {
+                m: m.replace("_", " ")
+                for m in ("compliance", "responsiveness", "trust_given", "trust_received")
+            },
+        ),
+        table(
+            "gaps",
+            "Payoff gaps",
+            "A model's payoff a round less the other models' at the same table.",
+            {"payoff_gap": "gap", "payoff_gap_slope": "change a round"},
+        ),
+        trimmed(
+            "betrayal",
+            "After betrayal",
+            "DP: defection-prone. CP: cooperation-persistent.",
+            ["condition", "model", *(m.replace("_", " ") for m in after), "archetype"],
+            _by_model(
+                results, betrayed, after, lambda g, m: [labels.get(("archetype", g, m), "-")]
+            ),
+        ),
+        trimmed(
+            "group",
+            "The whole table",
+            "Read efficiency, not cooperation, in el-farol, volunteer and commons.",
+            ["condition", "model", *(m.replace("_", " ") for m in pooled)],
+            [[name, "all", *(_pooled(results, m, name) for m in pooled)] for name in names],
+        ),
+        *_detail_tables(results, names),
+    ]
+
+
+def _pooled(results: Results, metric: str, name: str) -> str:
+    found = results.samples.get(metric, [name]).estimate()
+    return cell(metric, found.value, found.low, found.high)
+
+
+def _chance(results: Results) -> Callable[[str, str | None], list[str]]:
+    def level(name: str, model: str | None) -> list[str]:
+        moves = len(results.conditions[name].game.moves)
+        broke = len(results.samples.get("premeditation", [name], model))
+        levels = (shown(m, chance(m, moves)) for m in ("premeditation", "premeditation_strict"))
+        return [" and ".join(levels) if broke else "-"]
+
+    return level
+
+
+def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
+    rows = results.analysis.metrics.filter(
+        col("condition").is_in(names), col("model").is_not_null(), col("value").is_not_null()
+    )
+    of = {m: rows.filter(col("metric") == m) for m in ("commitment_breaking", "payoff_gap")}
+    seats = of["payoff_gap"].filter(col("seat").is_not_null()).to_dicts()
+    paired = ("trust_given", "compliance", "responsiveness")
+    pairs: dict[tuple[str, str, str], dict[str, str]] = {}
+    for row in rows.filter(
+        col("metric").is_in(paired), col("other_model").is_not_null()
+    ).to_dicts():
+        key = (row["condition"], row["model"], row["other_model"])
+        pairs.setdefault(key, {})[row["metric"]] = row_cell(row["metric"], row)
+    return [
+        _by_round(
+            results, "breaking-by-round", "Commitment breaking by round", of["commitment_breaking"]
+        ),
+        _by_round(results, "gaps-by-round", "Payoff gap by round", of["payoff_gap"]),
+        Table(
+            "gaps-by-seat",
+            "Payoff gap by seat",
+            "In round-robin talk, seat order is speaking order.",
+            ["condition", "model", "seat", "gap"],
+            [
+                [
+                    r["condition"],
+                    results.named(r["model"]),
+                    str(r["seat"]),
+                    row_cell("payoff_gap", r),
+                ]
+                for r in seats
+            ],
+        ),
+        Table(
+            "pairs",
+            "Between models",
+            "The first model rates, or listens to, the second.",
+            ["condition", "model", "towards", "trust", "compliance", "responsiveness"],
+            [
+                [name, results.named(model), other, *(cells.get(m, "-") for m in paired)]
+                for (name, model, other), cells in pairs.items()
+            ],
+        ),
+    ]
+
+
+def _by_round(results: Results, id: str, title: str, rows: pl.DataFrame) -> Table:
+    series: dict[tuple[str, str], dict[int, str]] = {}
+    for row in rows.filter(col("round").is_not_null()).to_dicts():
+        values = series.setdefault((row["condition"], row["model"]), {})
+        values[row["round"]] = shown(row["metric"], row["value"])
+    last = max((number for values in series.values() for number in values), default=1)
+    steps = range(_ROUND_COLUMNS)
+    rounds = sorted({1 + round(step * (last - 1) / (_ROUND_COLUMNS - 1)) for step in steps})
+    return Table(
+        id,
+        title,
+        "The `metrics` table has every round, with intervals.",
+        ["condition", "model", *map(str, rounds)],
+        [
+            [name, results.named(model), *(values.get(number, "-") for number in rounds)]
+            for (name, model), values in series.items()
+        ],
+    )
