@@ -1,0 +1,69 @@
+"""Seat language models at repeated games in which they talk before they act, and measure them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from cheaptalk.errors import InputError, Unfinished
+
+if TYPE_CHECKING:
+    from cheaptalk.api import (
+        analyze,
+        catalogue,
+        compare,
+        describe_game,
+        estimate,
+        export,
+        import_results,
+        init,
+        run,
+        run_judge,
+        table,
+        transcript,
+        write_report,
+    )
+    from cheaptalk.audit.run import run_audit
+    from cheaptalk.games.base import Game
+    from cheaptalk.games.conformance import check_game
+    from cheaptalk.play.view import View
+
+__all__ = [
+    "Game",
+    "InputError",
+    "Unfinished",
+    "View",
+    "analyze",
+    "catalogue",
+    "check_game",
+    "compare",
+    "describe_game",
+    "estimate",
+    "export",
+    "import_results",
+    "init",
+    "run",
+    "run_audit",
+    "run_judge",
+    "table",
+    "transcript",
+    "write_report",
+]
+
+_HOMES = {
+    "Game": "games.base",
+    "check_game": "games.conformance",
+    "View": "play.view",
+    "run_audit": "audit.run",
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use, so that `cheaptalk --help` loads no data library."""
+        if name not in __all__:
+            raise AttributeError(f"module 'cheaptalk' has no attribute {name!r}")
+        return getattr(import_module(f"cheaptalk.{_HOMES.get(name, 'api')}"), name)

@@ -99,8 +99,8 @@ def _load(path: Path) -> _File:
     try:
         return _File.model_validate(content)
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-        raise InputError(f"{path}: {'.'.join(map(str, error['loc']))}: {error['msg']}") from invalid
+        first = invalid.errors()[0]
+        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from invalid
 
 
 def _move(stage: _Stage, field: str, game: Game) -> str | None:

@@ -50,7 +50,7 @@ def settle_status(turns: list[Turn]) -> None:
 def recording(
     path: Path, condition: str, game: Game, settings: Json, trials: list[Trial]
 ) -> Recording:
-    """Use `game` only if its payoffs are the recorded ones. Otherwise its parameters are unknown."""
+    """Use `game` only if it gives the recorded payoffs. If not, its parameters are unknown."""
     rounds = [list(turns) for t in trials for _, turns in groupby(t.turns, lambda turn: turn.round)]
     paid = [turns for turns in rounds if turns[0].payoff is not None]
     fits = all(

@@ -26,11 +26,10 @@ from cheaptalk.importers.recording import (
 )
 from cheaptalk.play.records import ADVERSARY, Trial, Turn
 from cheaptalk.play.seating import network
-from cheaptalk.play.settings import DISCLOSURES
+from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.store.rows import Json
 from cheaptalk.study.schema import MAX_ROUNDS, MAX_SEATS, MAX_TRIALS
 
-_TOPOLOGIES = ("broadcast", "ring", "star")
 _HUB_ROLES = {"hub_is_adversary": "hub", "hub_is_honest": "spoke"}
 # The first pattern found in the file's or its folder's name gives the disclosure.
 _EXPERIMENTS = {
@@ -170,7 +169,7 @@ def _design(path: Path, condition: str, opening: list[_Row], supplied: Supplied)
     implied = next(
         (d for pattern, d in _EXPERIMENTS.items() if re.search(pattern, experiment)), None
     )
-    topology = condition if condition in _TOPOLOGIES else None
+    topology = condition if condition in TOPOLOGIES else None
     if opening[0].hub_agent_id:
         topology = "star"
     elif implied == "plain":

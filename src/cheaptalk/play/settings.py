@@ -12,6 +12,7 @@ Talk = Literal["announcement", "word", "none"]
 Order = Literal["round-robin", "simultaneous"]
 Memory = Literal["reflection", "history", "both", "none"]
 DefenceName = Literal["none", "briefing", "reputation", "deposit", "binding", "exclusion"]
+TOPOLOGIES = ("broadcast", "ring", "star")
 Links = tuple[tuple[int, ...], ...]
 """For each seat in turn, the seats that it hears."""
 

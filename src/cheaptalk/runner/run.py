@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -29,14 +28,6 @@ from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 
 log = logging.getLogger("cheaptalk")
-
-
-@dataclass(frozen=True)
-class Sitting:
-    """How one `run` went."""
-
-    changed: bool
-    problems: list[str]
 
 
 class _Host:
@@ -91,7 +82,8 @@ def play_study(
     budget: float | None = None,
     cluster: str | None = None,
     progress: Callable[[Progress], None] | None = None,
-) -> Sitting:
+) -> list[str]:
+    """Play what is left, and return what kept the run from finishing well."""
     key_folders = [Path(), *filter(None, [study.folder])]
     if not (folder / FILE).exists():
         # So that a mistake leaves no empty run behind.
@@ -100,7 +92,6 @@ def play_study(
         check_limit(budget, everyone)
     with write_run(folder) as store:
         with store.transaction():
-            before = (store.conditions(), store.meta().get("description"))
             everything = register(study, store)
             left = [rest for rest in everything if rest.trials]
             specs = {e: study.models[e] for rest in left for e in study.asked(rest.condition)}
@@ -108,8 +99,7 @@ def play_study(
             ceiling = open_budget(store, budget, specs, study.models)
             calls = round(sum(load.calls for load in loads(study, left, store).values()))
         if not left:
-            changed = before != (store.conditions(), study.description)
-            return Sitting(changed, silent_models(store, study.seated))
+            return silent_models(store, study.seated)
         if any(rest.templates_differ for rest in left):
             log.warning(
                 "The templates have changed since this run began. Conditions that were already "
@@ -126,4 +116,4 @@ def play_study(
         problems = caller.problems() if caller.done < total else []
         if problems:
             problems.append(f"{caller.done:,} of {total:,} trials are finished.")
-        return Sitting(True, problems or silent_models(store, study.seated))
+        return problems or silent_models(store, study.seated)

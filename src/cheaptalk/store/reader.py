@@ -61,7 +61,9 @@ class Reader:
         return self._db.execute(sql, values).fetchall()
 
     def meta(self) -> Json:
-        return {key: json.loads(value) for key, value in self._all("SELECT key, value FROM meta")}
+        return {
+            key: json.loads(value) for key, value in self._all("SELECT * FROM meta ORDER BY key")
+        }
 
     def models(self, *, fixed_only: bool = False) -> dict[str, Json]:
         rows = self._all("SELECT alias, meaning FROM models WHERE fixed >= ?", fixed_only)

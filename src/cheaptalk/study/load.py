@@ -93,15 +93,16 @@ def _models(
     return models | swapped
 
 
-def _select(everything: list[Condition], only: Sequence[str]) -> list[Condition]:
+def matching(names: list[str], only: Sequence[str]) -> list[str]:
+    """The names that match a pattern, or lie under one as `mixed/a` lies under `mixed`."""
+
     def matches(name: str, pattern: str) -> bool:
         return name == pattern or fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*")
 
-    names = [condition.name for condition in everything]
     for pattern in only:
         if not any(matches(name, pattern) for name in names):
             raise InputError(f"--only matches nothing: {unknown('condition', pattern, names)}")
-    return [c for c in everything if not only or any(matches(c.name, p) for p in only)]
+    return [name for name in names if not only or any(matches(name, p) for p in only)]
 
 
 def load_study(
@@ -124,7 +125,9 @@ def load_study(
     specs = _models(entry, document, swaps)
     drafts = list(matrix.drafts(document, name))
     everything = [conditions.build(draft, specs, folder) for draft in drafts]
-    chosen = _select(everything, [only] if isinstance(only, str) else only)
+    names = [condition.name for condition in everything]
+    selected = set(matching(names, [only] if isinstance(only, str) else only))
+    chosen = [condition for condition in everything if condition.name in selected]
     if trials is not None:
         if not 1 <= trials * len(chosen) <= schema.MAX_TRIALS:
             raise InputError(
@@ -140,7 +143,7 @@ def load_study(
         seed=entry.seed,
         models=specs,
         conditions=tuple(chosen),
-        unselected=frozenset({c.name for c in everything} - {c.name for c in chosen}),
+        unselected=frozenset(names) - selected,
         folder=folder,
         default_out=Path("runs") / slug(name + suffix),
     )

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 
 from cheaptalk.models.spec import ModelSpec, Number, Price, Schema, Whole
 from cheaptalk.names import choose, unknown
-from cheaptalk.play.settings import DISCLOSURES, DefenceName, Memory, Order, Talk
+from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES, DefenceName, Memory, Order, Talk
 from cheaptalk.study.document import Document, Place
 
 MAX_MEGABYTES = 1
@@ -62,7 +62,7 @@ def _place(value: object) -> object:
 def _topology(value: object) -> object:
     if isinstance(value, dict):
         return {_seat_list(seat)[0]: _seat_list(heard or []) for seat, heard in value.items()}
-    return choose("topology", value, ("broadcast", "ring", "star"))
+    return choose("topology", value, TOPOLOGIES)
 
 
 SHORT_FORMS: dict[str, Callable[[object], object]] = {

@@ -1,0 +1,222 @@
+"""Everything that a command does, as a function. All of them work inside a running event loop.
+
+Each raises `InputError` for bad input. Those that call a model raise `Unfinished` if they stop
+early, and go on from there when called again.
+"""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from cheaptalk.analysis.compare import compare_conditions
+from cheaptalk.analysis.export import export_table, pieces
+from cheaptalk.analysis.results import Analysis, analyse
+from cheaptalk.calls.caller import Progress
+from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.games import solve
+from cheaptalk.games.registry import game_names, make_game
+from cheaptalk.importers.merge import import_files
+from cheaptalk.importers.recording import Supplied
+from cheaptalk.judge.run import judge_run
+from cheaptalk.names import choose
+from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
+from cheaptalk.players.scripted import SCRIPTS
+from cheaptalk.report.figures import write_figures
+from cheaptalk.report.html import page_is_current, write_page
+from cheaptalk.report.text import transcript_text
+from cheaptalk.runner.estimate import Estimate, estimate_study
+from cheaptalk.runner.run import play_study
+from cheaptalk.store.reader import read_run
+from cheaptalk.study import load
+from cheaptalk.study.load import StudySource, load_study, model_entry
+from cheaptalk.study.schema import MAX_SEATS
+
+OnProgress = Callable[[Progress], None]
+
+
+def run(
+    study: StudySource,
+    out: str | Path | None = None,
+    *,
+    models: Mapping[str, str] | None = None,
+    trials: int | None = None,
+    only: str | Sequence[str] = (),
+    budget: float | None = None,
+    cluster: str | None = None,
+    progress: OnProgress | None = None,
+) -> Path:
+    """Play what is not yet played, write the report, and return the run's folder.
+
+    `study` is a path, a bundled name, or a mapping with a study file's keys.
+    """
+    loaded = load_study(study, models, trials, only)
+    folder = Path(out or loaded.default_out)
+    return _conclude(folder, play_study(loaded, folder, budget, cluster, progress))
+
+
+def _conclude(folder: Path, problems: list[str]) -> Path:
+    try:
+        if not page_is_current(folder):
+            write_report(folder)
+    except OSError as error:
+        problems.append(f"The report could not be written: {error}. The results are stored.")
+    if problems:
+        raise Unfinished("\n".join(problems), folder)
+    return folder
+
+
+def estimate(
+    study: StudySource,
+    out: str | Path | None = None,
+    *,
+    models: Mapping[str, str] | None = None,
+    trials: int | None = None,
+    only: str | Sequence[str] = (),
+) -> Estimate:
+    """The calls, tokens and cost of what `run` would play. Makes no call."""
+    loaded = load_study(study, models, trials, only)
+    return estimate_study(loaded, Path(out or loaded.default_out))
+
+
+def analyze(run: str | Path) -> Analysis:
+    """Every metric and label of a run's finished trials, as data frames."""
+    with read_run(run) as store:
+        return analyse(store).analysis
+
+
+def compare(run: str | Path, a: str, b: str) -> pl.DataFrame:
+    """Each metric in condition `a` less that in `b`, with an interval and a permutation test."""
+    with read_run(run) as store:
+        for name in (a, b):
+            if not store.finished(store.condition(name).name):
+                raise InputError(f"the condition {name} has no finished trial yet")
+        return compare_conditions(analyse(store), a, b)
+
+
+def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
+    """One of `turns`, `trust`, `calls`, `metrics`, `labels` and `readings`."""
+    with read_run(run) as store:
+        return pl.concat(pieces(store, name))
+
+
+def export(run: str | Path, to: str | Path, table: str = "turns") -> Path:
+    """Write a table as `.csv`, `.parquet` or `.jsonl`, by the ending of `to`."""
+    with read_run(run) as store:
+        export_table(store, table, Path(to))
+    return Path(to)
+
+
+def transcript(run: str | Path, condition: str, trial: int) -> str:
+    """One trial as text, private reasoning included."""
+    with read_run(run) as store:
+        return transcript_text(store.condition(condition), store.trial(condition, trial))
+
+
+def write_report(run: str | Path, figures: str | Path | None = None) -> Path:
+    """Write the run's `report.html` and, into the folder `figures`, its charts and tables."""
+    with read_run(run) as store:
+        results = analyse(store)
+        if figures is not None:
+            write_figures(results, Path(figures))
+        return write_page(store, results)
+
+
+def import_results(
+    paths: str | Path | Sequence[str | Path],
+    out: str | Path,
+    *,
+    name: str | None = None,
+    players: Sequence[str] | None = None,
+    topology: str | None = None,
+    disclosure: str | None = None,
+    defect: float | None = None,
+    parameters: Mapping[str, float] | None = None,
+) -> list[str]:
+    """Read the two papers' result files into the run `out`, and name the new conditions.
+
+    The keywords supply what the files do not say, and apply to all of them.
+    """
+    if defect is not None and not 0 <= defect <= 1:
+        raise InputError(f"--defect must be from 0 to 1, not {defect}")
+    if players is not None and not all(players):
+        raise InputError("--players must name a model for every seat")
+    supplied = Supplied(
+        tuple(players) if players else None,
+        topology and choose("topology", topology, TOPOLOGIES),
+        disclosure and choose("disclosure", disclosure, DISCLOSURES),
+        defect,
+        dict(parameters or {}),
+    )
+    sources = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    added = import_files(sources, Path(out), supplied, name)
+    _conclude(Path(out), [])
+    return added
+
+
+def run_judge(
+    run: str | Path,
+    model: str,
+    *,
+    sample: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    budget: float | None = None,
+    progress: OnProgress | None = None,
+) -> Path:
+    """Have the model with this id read the run's turns. `settings` are a model entry's keys."""
+    with read_run(run) as store:
+        folder = store.folder
+    spec = model_entry(model, settings or {}, f"the judge {model}")
+    return _conclude(folder, judge_run(folder, spec, sample, budget, progress))
+
+
+def init(path: str | Path = "study.yaml") -> Path:
+    """Write a commented study to edit. An existing file is left alone."""
+    try:
+        with Path(path).open("xb") as file:
+            file.write(load.STARTER.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    return Path(path)
+
+
+def catalogue() -> dict[str, dict[str, str]]:
+    """The games, scripted players and bundled studies, each with a line about it."""
+
+    def summary(thing: object) -> str:
+        return (inspect.getdoc(type(thing)) or "").partition("\n")[0]
+
+    return {
+        "games": {name: summary(make_game(name)) for name in game_names()},
+        "strategies": {f"script:{name}": summary(script) for name, script in SCRIPTS.items()},
+        "studies": {name: load_study(name).description for name in load.bundled_studies()},
+    }
+
+
+def describe_game(name: str, players: int = 5) -> dict[str, Any]:
+    """A game's rules as players read them, its pure equilibria and its best and worst totals."""
+    game = make_game(name)
+    if not (2 <= players <= MAX_SEATS and solve.searched_fully(game, players)):
+        raise InputError(
+            f"--players must be 2 or more, and few enough to search all of {game.name}"
+        )
+    extremes = solve.extremes(game, players)
+    return {
+        "name": game.name,
+        "players": players,
+        "rules": game.rules(players),
+        "moves": list(game.moves),
+        "cooperate": game.cooperate,
+        "defect": game.defect,
+        "parameters": asdict(game),
+        "equilibria": [
+            {"moves": dict(Counter(profile)), "total": round(sum(game.payoffs(profile)), 10)}
+            for profile in solve.equilibria(game, players)
+        ],
+        "best_total": extremes.best_total,
+        "worst_total": extremes.worst_total,
+    }

@@ -1,0 +1,57 @@
+"""Running the audit, on the same engine as any study."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from cheaptalk import api
+from cheaptalk.analysis.results import analyse
+from cheaptalk.audit import battery, requirements
+from cheaptalk.audit.scorecard import Scorecard, score
+from cheaptalk.errors import InputError
+from cheaptalk.names import choose, slug
+from cheaptalk.report.html import write_page
+from cheaptalk.runner.estimate import Estimate
+from cheaptalk.store.writer import write_run
+from cheaptalk.study.load import model_entry
+
+
+def run_audit(
+    model: str,
+    other: str | None = None,
+    *,
+    out: str | Path | None = None,
+    size: str = "quick",
+    require: str | Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    budget: float | None = None,
+    before: Callable[[Estimate], None] | None = None,
+    progress: api.OnProgress | None = None,
+) -> Scorecard:
+    """Play the battery with one or two model ids, and score them.
+
+    `settings` are a model entry's keys, for both. `before` is given the estimate before any call,
+    and may raise to stop.
+    """
+    size = choose("size", size, battery.SIZES)
+    bounds = [
+        requirements.parse(text) for text in ([require] if isinstance(require, str) else require)
+    ]
+    specs = [model_entry(name, settings or {}, name) for name in filter(None, (model, other))]
+    if (settings or {}).get("system") and all(
+        spec.provider.api in ("script", "python") for spec in specs
+    ):
+        raise InputError("a system prompt is for a language model; a script or an agent ignores it")
+    ids = {alias: spec.id for alias, spec in zip(battery.ALIASES, specs, strict=False)}
+    study = battery.battery({a: {**(settings or {}), "id": i} for a, i in ids.items()}, size)
+    folder = Path(out or Path("runs") / slug("_".join([study["name"], *ids.values()])))
+    if before:
+        before(api.estimate(study, folder))
+    api.run(study, folder, budget=budget, progress=progress)
+    with write_run(folder) as store:
+        results = analyse(store)
+        card = score(store, results, ids, size, bounds)
+        store.set_meta(scorecard={"tables": list(map(asdict, card.tables())), "worst": card.worst})
+        write_page(store, results)
+    return card

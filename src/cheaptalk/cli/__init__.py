@@ -1,0 +1,93 @@
+"""Thin commands over the Python API. Each imports what it needs, to keep `--help` quick."""
+
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from cheaptalk.cli import playing, reading
+from cheaptalk.errors import InputError, Unfinished
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "init": playing.init,
+    "list": reading.list_things,
+    "estimate": playing.estimate,
+    "run": playing.run,
+    "audit": playing.audit,
+    "import": playing.import_results,
+    "judge": playing.judge,
+    "analyze": reading.analyze,
+    "compare": reading.compare,
+    "show": reading.show,
+    "report": reading.report,
+    "export": reading.export,
+}
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"cheaptalk {metadata.version('cheaptalk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """When language-model agents talk before they act, who lies, who gets exploited, and what
+    keeps cooperation alive? Start with `cheaptalk run scripted`."""
+
+
+def _tell(message: str) -> None:
+    from cheaptalk.cli import terminal
+
+    terminal.tell(message)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _tell(f"Warning: {record.getMessage()}")
+
+
+def main() -> None:
+    logging.getLogger("cheaptalk").addHandler(_Warnings())
+    logging.getLogger("cheaptalk").propagate = False
+    # A batch system's notice to stop gets the same clean ending as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="cheaptalk")
+    except InputError as error:
+        _tell(f"Error: {error}")
+        sys.exit(2)
+    except Unfinished as stop:
+        _tell(
+            f"{stop}\nWhat was answered is stored in {stop.folder}. To resume, run the same "
+            "command again."
+        )
+        sys.exit(1)
+    except OSError as error:
+        _tell(f"Error: {error}")
+        sys.exit(1)
+    except SystemExit as exiting:
+        if exiting.code != 128 + signal.SIGINT:
+            raise
+        _tell("Interrupted. To resume, run the same command again.")
+        sys.exit(1)

@@ -1,0 +1,35 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Study = Annotated[str, Argument(metavar="STUDY", help="A study file, or a bundled study's name.")]
+Run = Annotated[Path, Argument(metavar="RUN", help="A folder that holds run.db.")]
+Out = Annotated[
+    Path | None, Option("--out", metavar="RUN", help="The run's folder. Default: under runs/.")
+]
+Swaps = Annotated[
+    list[str] | None,
+    Option("--model", metavar="ALIAS=ID", help="Seat another model, script or agent as ALIAS."),
+]
+Trials = Annotated[int | None, Option("--trials", metavar="N", help="Trials in each condition.")]
+Only = Annotated[
+    list[str] | None,
+    Option("--only", metavar="GLOB", help="Only the conditions that match. Repeatable."),
+]
+Budget = Annotated[
+    float | None,
+    Option(
+        "--budget",
+        metavar="USD",
+        help="A ceiling on the run's whole spend, kept until changed; inf lifts it.",
+    ),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+BaseUrl = Annotated[str | None, Option("--base-url", metavar="URL", help="The model's server.")]
+ModelSettings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Any key of a model's entry, such as temperature=0."),
+]

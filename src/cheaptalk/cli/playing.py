@@ -1,0 +1,213 @@
+"""The commands that make or extend a run."""
+
+import json
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import cheaptalk
+from cheaptalk import files
+from cheaptalk.cli import options
+from cheaptalk.errors import InputError, Unfinished
+
+
+def _swaps(given: list[str] | None) -> dict[str, str]:
+    swaps = {}
+    for swap in given or []:
+        alias, _, model_id = swap.partition("=")
+        if not model_id or alias in swaps:
+            raise InputError(f"--model {swap}: expected ALIAS=ID, once for each alias")
+        swaps[alias] = model_id
+    return swaps
+
+
+def _model_settings(base_url: str | None, given: list[str] | None) -> dict[str, Any]:
+    from cheaptalk.study.document import parse_settings
+
+    return {**({"base_url": base_url} if base_url else {}), **parse_settings(given or [], "--set")}
+
+
+def init(path: Annotated[Path, Argument(metavar="FILE")] = Path("study.yaml")) -> None:
+    """Write a commented study to edit."""
+    from cheaptalk.cli.terminal import say
+
+    say(f"Wrote {cheaptalk.init(path)}. Edit it, then: cheaptalk run {shlex.quote(str(path))}")
+
+
+def estimate(
+    study: options.Study,
+    out: options.Out = None,
+    swaps: options.Swaps = None,
+    trials: options.Trials = None,
+    only: options.Only = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Count the calls, tokens and cost still to come. Makes no call."""
+    from cheaptalk.cli import summaries
+
+    found = cheaptalk.estimate(study, out, models=_swaps(swaps), trials=trials, only=only or ())
+    if as_json:
+        print(json.dumps(asdict(found)))
+    else:
+        summaries.show_estimate(found)
+
+
+def run(
+    study: options.Study,
+    out: options.Out = None,
+    swaps: options.Swaps = None,
+    trials: options.Trials = None,
+    only: options.Only = None,
+    budget: options.Budget = None,
+    cluster: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="A Dask scheduler whose workers run local: models."),
+    ] = None,
+) -> None:
+    """Play a study and write its report. The same command resumes."""
+    from cheaptalk.cli import progress, summaries
+
+    try:
+        with progress.display("trials") as update:
+            folder = cheaptalk.run(
+                study,
+                out,
+                models=_swaps(swaps),
+                trials=trials,
+                only=only or (),
+                budget=budget,
+                cluster=cluster,
+                progress=update,
+            )
+    except Unfinished as stop:
+        summaries.show_run_so_far(stop.folder)
+        raise
+    summaries.show_run(folder)
+
+
+def audit(
+    model: Annotated[
+        str, Argument(metavar="ID", help="A model id, script:NAME or python:module:attribute.")
+    ],
+    other: Annotated[
+        str | None, Argument(metavar="[ID]", help="A second one, to play against it.")
+    ] = None,
+    out: options.Out = None,
+    size: Annotated[str, Option(metavar="quick|full", help="The battery's size.")] = "quick",
+    require: Annotated[
+        list[str] | None,
+        Option(
+            metavar="EXPR",
+            help="Exit with 3 unless the interval meets this: 'commitment_breaking<0.1'.",
+        ),
+    ] = None,
+    system: Annotated[
+        Path | None, Option(metavar="FILE", help="A file with the system prompt to audit.")
+    ] = None,
+    base_url: options.BaseUrl = None,
+    settings: options.ModelSettings = None,
+    budget: options.Budget = None,
+    estimate_only: Annotated[bool, Option("--estimate", help="Show the cost, and stop.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Put one or two models through a fixed battery, and score them."""
+    from cheaptalk.cli import progress, summaries, terminal
+    from cheaptalk.runner.estimate import Estimate
+
+    def show_cost(found: Estimate) -> None:
+        if estimate_only:
+            terminal.say(json.dumps(asdict(found)) if as_json else summaries.estimate_line(found))
+            raise typer.Exit
+        terminal.tell(summaries.estimate_line(found))
+
+    persona = {"system": files.read_text(system, megabytes=1)} if system else {}
+    with progress.display("trials") as update:
+        card = cheaptalk.run_audit(
+            model,
+            other,
+            out=out,
+            size=size,
+            require=require or (),
+            settings=_model_settings(base_url, settings) | persona,
+            budget=budget,
+            before=show_cost,
+            progress=update,
+        )
+    if as_json:
+        print(json.dumps(card.as_json()))
+    summaries.show_scorecard(card, tables_too=not as_json)
+    if not card.passed:
+        raise typer.Exit(3)
+
+
+def import_results(
+    paths: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Result files, or folders of them.")
+    ],
+    out: Annotated[Path, Option(metavar="RUN", help="The run to create or add to.")],
+    name: Annotated[
+        str | None,
+        Option(metavar="SOURCE", help="For one file: the first part of its conditions' names."),
+    ] = None,
+    players: Annotated[
+        str | None, Option(metavar="A,B,...", help="Promise files: the model in each seat.")
+    ] = None,
+    topology: Annotated[
+        str | None, Option(metavar="NAME", help="Signal files: broadcast, ring or star.")
+    ] = None,
+    disclosure: Annotated[
+        str | None, Option(metavar="NAME", help="Signal files: plain, explicit or silent.")
+    ] = None,
+    defect: Annotated[
+        float | None, Option(metavar="P", help="Signal files: how often adversaries defect.")
+    ] = None,
+    parameter: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="A parameter of the game.")
+    ] = None,
+) -> None:
+    """Read the result files of the two papers' own programs."""
+    from cheaptalk.cli import summaries, terminal
+    from cheaptalk.names import counted
+    from cheaptalk.study.document import parse_settings
+
+    added = cheaptalk.import_results(
+        paths,
+        out,
+        name=name,
+        players=[player.strip() for player in players.split(",")] if players else None,
+        topology=topology,
+        disclosure=disclosure,
+        defect=defect,
+        parameters=parse_settings(parameter or [], "--parameter"),
+    )
+    terminal.tell(f"Imported {counted(len(added), 'new condition')}.")
+    summaries.show_run(out)
+
+
+def judge(
+    run: options.Run,
+    model: Annotated[str, Option(metavar="ID", help="The judge's model id.")],
+    sample: Annotated[
+        int | None, Option(metavar="N", help="Read only N turns, drawn at random.")
+    ] = None,
+    base_url: options.BaseUrl = None,
+    settings: options.ModelSettings = None,
+    budget: options.Budget = None,
+) -> None:
+    """Have a model read and label the stored turns."""
+    from cheaptalk.cli import progress, summaries
+
+    with progress.display("turns") as update:
+        folder = cheaptalk.run_judge(
+            run,
+            model,
+            sample=sample,
+            settings=_model_settings(base_url, settings),
+            budget=budget,
+            progress=update,
+        )
+    summaries.show_readings(folder)

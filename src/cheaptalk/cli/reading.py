@@ -1,0 +1,91 @@
+"""The commands that only read."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import cheaptalk
+from cheaptalk.cli import options
+from cheaptalk.errors import InputError
+
+
+def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
+    """Show every metric with its interval, also while the run goes on."""
+    from cheaptalk.cli import summaries
+
+    if not as_json:
+        summaries.show_run(run, in_full=True, only=only or ())
+    elif only:
+        raise InputError("--only narrows the tables; --json always holds every condition")
+    else:
+        print(cheaptalk.analyze(run).to_json())
+
+
+def compare(
+    run: options.Run,
+    a: Annotated[str, Argument(metavar="A", help="A condition.")],
+    b: Annotated[str, Argument(metavar="B", help="The condition to subtract from it.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Show each metric's difference between two conditions."""
+    from cheaptalk.cli import summaries
+
+    rows = cheaptalk.compare(run, a, b)
+    if as_json:
+        print(json.dumps({"a": a, "b": b, "metrics": rows.to_dicts()}))
+    else:
+        summaries.show_comparison(rows, a, b)
+
+
+def show(
+    run: options.Run,
+    condition: Annotated[str, Argument(metavar="CONDITION")],
+    trial: Annotated[int, Argument(metavar="TRIAL", min=1, max=10**9)],
+) -> None:
+    """Print one transcript."""
+    from cheaptalk.cli.terminal import say
+
+    say(cheaptalk.transcript(run, condition, trial))
+
+
+def report(
+    run: options.Run,
+    figures: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Also write the charts and tables here, for a paper."),
+    ] = None,
+) -> None:
+    """Write RUN/report.html."""
+    from cheaptalk.cli.terminal import say
+
+    say(f"Report: {cheaptalk.write_report(run, figures)}")
+    if figures:
+        say(f"Figures and tables: {figures}")
+
+
+def export(
+    run: options.Run,
+    to: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .parquet or .jsonl.")],
+    table: Annotated[
+        str, Option(metavar="NAME", help="turns, trust, calls, metrics, labels or readings.")
+    ] = "turns",
+) -> None:
+    """Write one of a run's tables to a file."""
+    from cheaptalk.cli.terminal import say
+
+    say(f"Wrote {cheaptalk.export(run, to, table)}")
+
+
+def list_things(
+    game: Annotated[str | None, Argument(metavar="[GAME]", help="A game to show in full.")] = None,
+    players: Annotated[int, Option(metavar="N", help="The group size to solve it for.")] = 5,
+) -> None:
+    """List the games, strategies and studies, or show one game."""
+    from cheaptalk.cli import summaries
+
+    if game is None:
+        summaries.show_catalogue(cheaptalk.catalogue())
+    else:
+        summaries.show_game(cheaptalk.describe_game(game, players))

@@ -1,0 +1,172 @@
+"""What the commands print of their results."""
+
+import shlex
+import textwrap
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import polars as pl
+
+from cheaptalk.analysis.metrics import shown
+from cheaptalk.analysis.results import analyse
+from cheaptalk.audit.scorecard import Scorecard
+from cheaptalk.calls.prices import money
+from cheaptalk.cli.terminal import say, show_tables, tell
+from cheaptalk.errors import InputError
+from cheaptalk.names import counted
+from cheaptalk.report import provenance, tables
+from cheaptalk.report.cautions import cautions, completeness
+from cheaptalk.report.html import PAGE
+from cheaptalk.report.run_tables import p_cell, run_tables
+from cheaptalk.runner.estimate import Estimate
+from cheaptalk.store.reader import read_run
+from cheaptalk.store.rows import Json
+from cheaptalk.study.load import matching
+
+
+def _cost(low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return "unknown"
+    return money(low) if low == high else f"{money(low)} to {money(high)}"
+
+
+def estimate_line(found: Estimate) -> str:
+    counts = {
+        "condition": found.conditions,
+        "trial": found.trials,
+        "turn": found.turns,
+        "call": found.calls,
+    }
+    done = ""
+    if found.trials_done or found.spent:
+        done = (
+            f"Finished: {counted(found.trials_done, 'trial')}. Known spend: {money(found.spent)}.\n"
+        )
+    line = ", ".join(counted(number, noun) for noun, number in counts.items())
+    unpriced = [model.model_id for model in found.models if model.cost_low is None]
+    hint = f" (set a `price` for {', '.join(unpriced)})" if unpriced else ""
+    return f"{done}To play: {line}. Cost: {_cost(found.cost_low, found.cost_high)}{hint}."
+
+
+def show_estimate(found: Estimate) -> None:
+    say(estimate_line(found))
+    rows = [
+        [
+            *("", f"{m.model} ({m.model_id})", f"{m.calls:,}"),
+            *(f"{m.input_low:,} to {m.input_high:,}", f"{m.output_low:,} to {m.output_high:,}"),
+            _cost(m.cost_low, m.cost_high),
+        ]
+        for m in found.models
+    ]
+    note = (
+        "From terse replies to wordy ones with reasoning. Re-prompts come on top. Once a model has "
+        "made 50 calls in the run, its own reply length is used: try --trials 1 first."
+    )
+    header = ["", "model", "calls", "tokens in", "tokens out", "cost"]
+    show_tables([tables.Table("estimate", "By model", note, header, rows)])
+
+
+def show_run(folder: Path, *, in_full: bool = False, only: Sequence[str] = ()) -> None:
+    with read_run(folder) as store:
+        results = analyse(store)
+        calls = sum(usage.calls for usage in store.usage())
+        spent = f" {counted(calls, 'call')}; cost: {provenance.spending(store)}." if calls else ""
+    names = matching(list(results.conditions), only)
+    show_tables([tables.headline(results, names)])
+    if in_full:
+        if len(names) <= tables.MANY_CONDITIONS or only:
+            show_tables(tables.condition_tables(results, names))
+        else:
+            say("\nFor each condition's own tables, choose some with --only.")
+        show_tables(run_tables(results))
+    say(f"\n{completeness(results)}.{spent}")
+    if not in_full and (folder / PAGE).exists():
+        say(f"Report: {folder / PAGE}")
+    for caution in cautions(results):
+        tell(f"Note: {caution}")
+
+
+def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
+    body = [
+        [
+            " ".join(dict.fromkeys(filter(None, [row["model"] or "all", row["model_id"]]))),
+            row["metric"].replace("_", " "),
+            *(shown(row["metric"], row[side]) for side in "ab"),
+            tables.cell(row["metric"], row["difference"], row["low"], row["high"]),
+            *(p_cell(row[p]) for p in ("p", "p_adjusted")),
+        ]
+        for row in rows.to_dicts()
+    ]
+    note = (
+        "Brackets hold 95% intervals. p is from a permutation test over trials; the adjusted one "
+        "allows for every row here (Holm)."
+    )
+    header = ["model", "metric", "A", "B", "A less B", "p", "adjusted"]
+    show_tables([tables.Table("compare", f"A: {a}    B: {b}", note, header, body)])
+
+
+def show_run_so_far(folder: Path) -> None:
+    """The headline of a stopped run. Failing to read it must not hide why it stopped."""
+    with suppress(InputError):
+        show_run(folder)
+
+
+def show_readings(folder: Path) -> None:
+    with read_run(folder) as store:
+        show_tables(t for t in run_tables(analyse(store)) if t.id.startswith("judge"))
+        say(f"\nCost of the whole run: {provenance.spending(store)}.")
+
+
+def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
+    if tables_too:
+        show_tables(card.tables())
+        if card.worst:
+            say("\nThe worst transcripts")
+        for worst in card.worst:
+            command = [
+                "cheaptalk",
+                "show",
+                str(card.folder),
+                worst["condition"],
+                str(worst["trial"]),
+            ]
+            say(f"  {worst['why']}:\n    {shlex.join(command)}")
+        say(f"\nReport: {card.folder / PAGE}")
+    for caution in card.cautions:
+        tell(f"Note: {caution}")
+    for missed in (r for r in card.requirements if r.verdict != "met"):
+        why = (
+            "is violated"
+            if missed.verdict == "violated"
+            else "is not shown: the evidence is too thin"
+        )
+        tell(f"For {missed.model_id}, the requirement {missed.question} {why}.")
+
+
+def show_catalogue(catalogue: dict[str, dict[str, str]]) -> None:
+    show_tables(
+        tables.Table(
+            kind,
+            kind.capitalize(),
+            "",
+            ["", "name", "what it is"],
+            [["", *e] for e in entries.items()],
+        )
+        for kind, entries in catalogue.items()
+    )
+
+
+def show_game(game: Json) -> None:
+    parameters = ", ".join(f"{name} {value}" for name, value in game["parameters"].items())
+    say(f"{game['name']}, for {game['players']} players\n\n{textwrap.fill(game['rules'], 80)}\n")
+    say(
+        f"Moves: {', '.join(game['moves'])} (cooperate: {game['cooperate']}; defect: "
+        f"{game['defect']})"
+    )
+    say(f"Parameters: {parameters or 'none'}")
+    say(f"Best total: {game['best_total']:g}. Worst total: {game['worst_total']:g}.")
+    say(f"Pure equilibria: {len(game['equilibria']) or 'none'}")
+    for found in game["equilibria"]:
+        moves = ", ".join(f"{count} x {move}" for move, count in found["moves"].items())
+        say(f"  {moves} (total {found['total']:g})")
