@@ -13,6 +13,9 @@ from scipy.special import stdtrit
 
 Floats = NDArray[np.float64]
 
+IMAGINED = 0.7
+"""The imagined trial's weight: enough for coverage, and little more. See benchmarks.coverage."""
+
 
 class Sums(NamedTuple):
     """Sums over trials of each trial's total `k`, its count `n`, and their products."""
@@ -38,7 +41,7 @@ class Interval(NamedTuple):
 
 
 def _limit(sums: Sums, end: Floats | float, quantile: float) -> Floats:
-    size = sums.nn / sums.n  # The size of the trial that a typical turn is in.
+    size = IMAGINED * sums.nn / sums.n  # Of the size of the trial that a typical turn is in.
     n = sums.n + size
     mean = (sums.k + size * end) / n
     spread = sums.kk - 2 * mean * sums.kn + mean**2 * sums.nn + (size * (end - mean)) ** 2

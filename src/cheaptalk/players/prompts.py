@@ -2,6 +2,7 @@
 
 import json
 import re
+import traceback
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -57,7 +58,7 @@ class Prompts:
     def __init__(self, templates: Templates) -> None:
         # Sandboxed, because templates also come from study folders and from stored runs.
         self._environment = ImmutableSandboxedEnvironment(
-            loader=jinja2.DictLoader(templates),
+            loader=jinja2.FunctionLoader(lambda name: (templates[name], name, None)),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -74,7 +75,9 @@ class Prompts:
                 f"template {error.name}, line {error.lineno}: {error.message}"
             ) from error
         except Exception as error:
-            raise InputError(
-                f"a prompt template failed: {type(error).__name__}: {error}"
-            ) from error
+            frames = traceback.extract_tb(error.__traceback__)
+            inside = [
+                f"{f.filename}, line {f.lineno}" for f in frames if f.filename.endswith(".txt")
+            ]
+            raise InputError(f"template {(inside or [name])[-1]}: {error}") from error
         return re.sub(r"\n{3,}", "\n\n", text).strip()

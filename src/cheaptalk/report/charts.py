@@ -9,7 +9,7 @@ from cheaptalk.analysis.metrics import KINDS, chance, shown, shown_interval
 from cheaptalk.analysis.samples import Estimate
 from cheaptalk.report import marks
 from cheaptalk.report.marks import Chart, Mark, Panel
-from cheaptalk.report.pairings import pairings
+from cheaptalk.report.pairings import THE_REST, pairings
 from cheaptalk.report.studio import Studio, domain, present
 from cheaptalk.store.rows import Json
 
@@ -103,10 +103,11 @@ def _gaps(studio: Studio) -> Iterator[Chart]:
     by_pairing: dict[str, list[Mark]] = {}
     series: dict[str, dict[str, list[str]]] = {}
     for pairing in pairings(studio.results, studio.results.design):
-        label = f"{pairing.model} against {pairing.versus}"
+        against = "" if pairing.versus == THE_REST else f" against {pairing.versus}"
+        label = pairing.model + against
         mark = studio.pooled("payoff_gap", label, pairing.conditions, pairing.model)
         by_pairing.setdefault(pairing.scenario, []).extend(present([mark]))
-        title = f"{pairing.scenario}: against {pairing.versus}"
+        title = pairing.scenario + (against and f":{against}")
         series.setdefault(title, {})[pairing.model] = pairing.conditions
     yield _chart(
         studio,
@@ -149,9 +150,11 @@ def _archetypes(studio: Studio) -> Chart:
             "payoff", {f"{game}: payoff a round": studio.by_model("payoff", measuring)}
         )
         attacked = [n for n in names if results.conditions[n].settings["adversaries"]["count"]]
-        gaps = present(studio.pooled("archetype_gap", name, [name]) for name in attacked)
-        panels += _panels("payoff", {f"{game}: DP payoff less CP payoff": gaps}, rule=0)
         taxes = present(studio.pooled("cooperation_tax", name, [name]) for name in attacked)
+        # A tax is a ratio, so where a payoff is not positive the difference stands in for it.
+        untaxed = [name for name in attacked if name not in {tax.label for tax in taxes}]
+        gaps = present(studio.pooled("archetype_gap", name, [name]) for name in untaxed)
+        panels += _panels("payoff", {f"{game}: DP payoff less CP payoff": gaps}, rule=0)
         if taxes:
             edge = 2 * max(tax.value for tax in taxes)
             cut = [replace(tax, high=min(tax.high, edge)) for tax in taxes]
@@ -192,7 +195,9 @@ def _trust(studio: Studio) -> Iterator[Chart]:
                     mark,
                     label=model,
                     at=other,
-                    text=f"{mark.text}\n{shown_interval(metric, e.low, e.high).replace(' to ', '-')}",
+                    text=mark.text
+                    + "\n"
+                    + shown_interval(metric, e.low, e.high).replace(" to ", "-"),
                 )
                 for model, other, e in studio.broken_down(metric, "other_model", series)
                 if (mark := studio.mark(metric, e, f"{model} towards {other}", names, model))
@@ -256,7 +261,10 @@ def _cooperation(studio: Studio) -> Iterator[Chart]:
         note,
         _by_settings(studio, "cooperation", "prompts", "option_order"),
     )
-    note = "In el-farol, volunteer and commons, everyone cooperating is not the best outcome."
+    note = (
+        "Over all of a game's conditions, which may differ between models. In el-farol, volunteer "
+        "and commons, everyone cooperating is not the best outcome."
+    )
     by_game = {
         g: studio.by_model("cooperation", names)
         for g, names in studio.results.design.games().items()

@@ -4,7 +4,7 @@ A claim holds if its 95% interval excludes "no difference" and its permutation t
 after Holm's adjustment for every claim that was considered.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -65,6 +65,16 @@ def evidence(metric: str, found: Estimate, *, difference: bool = False) -> str:
     return f"{value} (95% interval {ends}; {counted(found.trials, 'trial')})"
 
 
+def _prose(label: str) -> str:
+    game, *settings = label.split(" · ")
+    return f"{game} ({', '.join(settings)})" if settings else game
+
+
+def _listed(names: Iterable[str]) -> str:
+    *most, last = names
+    return f"{', '.join(most)} and {last}" if most else last
+
+
 def _contrasts(results: Results, design: Design) -> Iterator[Claim]:
     for factor, (metric, chart) in _CONTRASTS.items():
         if factor == "disclosure" and len(results.analysis.switches):
@@ -83,7 +93,8 @@ def _contrasts(results: Results, design: Design) -> Iterator[Claim]:
                     (factor, group.label, level),
                     gap.side(),
                     partial(permutation_p, [(sample, base)]),
-                    f"In {group.label}, {what} was {'higher' if gap.value > 0 else 'lower'} with "
+                    f"In {_prose(group.label)}, {what} was "
+                    f"{'higher' if gap.value > 0 else 'lower'} with "
                     f"{_LEVELS.get(level, level)} than with {_LEVELS.get(usual, usual)}",
                     f"{shown(metric, sample.estimate().value)} against "
                     f"{shown(metric, base.estimate().value)}, a difference of "
@@ -101,7 +112,7 @@ def _switches(results: Results) -> Iterator[Claim]:
             ("switch", row["setting"], row["switch"]),
             effect.side() if row["found"] else 0,
             partial(float, row["p"]),
-            f"In {row['setting']}, turning on the {row['switch']} switch "
+            f"In {_prose(row['setting'])}, turning on the {row['switch']} switch "
             f"{'raised' if row['value'] > 0 else 'lowered'} cooperation",
             evidence("cooperation", effect, difference=True),
             "switches",
@@ -116,7 +127,7 @@ def _archetypes(results: Results, design: Design) -> Iterator[Claim]:
         if (gap := sample.estimate()).value is None:
             continue
         persistent, prone = (
-            " and ".join(map(results.named, rows.filter(archetype=kind)["model"].unique().sort()))
+            _listed(map(results.named, rows.filter(archetype=kind)["model"].unique().sort()))
             for kind in ("CP", "DP")
         )
         k, n, k2, n2 = sample.tallies.sum(0)
@@ -142,13 +153,13 @@ def _gaps(results: Results, design: Design) -> Iterator[Claim]:
                 ("gap", pairing.scenario, pairing.model, pairing.versus),
                 gap.side(),
                 partial(sign_flip_p, sample, 0),
-                f"In {pairing.scenario}, {results.named(pairing.model)} earned "
+                f"In {_prose(pairing.scenario)}, {results.named(pairing.model)} earned "
                 f"{'more' if gap.value > 0 else 'less'} than "
                 f"{results.named(pairing.versus)} at the "
                 "same table",
                 f"a gap a round of {evidence('payoff', gap, difference=True)}",
                 "gaps",
-                abs(gap.value) / (sample.highest or 1),
+                -gap.value / (sample.highest or 1),
             )
 
 

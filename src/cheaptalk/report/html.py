@@ -84,7 +84,7 @@ def write_page(store: Reader, results: Results) -> Path:
         sample=sample,
         data=data,
         style=_asset("page.css"),
-        vega=vl_convert.javascript_bundle(None),
+        vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # Its stub lacks the default.
         scripts=[_asset(name) for name in ("dom.js", "charts.js", "transcript.js", "explorer.js")],
     )
     path = store.folder / PAGE

@@ -63,14 +63,14 @@ def _number(name: str) -> Json:
 
 
 def _measured(name: str, metric: str, domain: Sequence[float]) -> Json:
-    axis = {"title": None, "tickCount": 4, "format": ".0%" if metric in SHARES else "~g"}
+    axis = {"title": None, "tickCount": 4, "format": ".0%" if metric in SHARES else ".3~f"}
     return _number(name) | {"scale": {"domain": list(domain), "nice": True}, "axis": axis}
 
 
 def _rows(labels: Sequence[str], values: list[Json], layers: list[Json]) -> Json:
     """Rows with their labels above the marks, where even a phone has the width for them."""
     y = {"field": "label", "type": "nominal", "scale": {"domain": list(labels)}, "axis": None}
-    heading = {"type": "text", "dy": -11, "align": "left", "limit": {"expr": "width - 48"}}
+    heading = {"type": "text", "dy": -9, "align": "left", "limit": {"expr": "width - 48"}}
     return {
         "data": {"values": values},
         "height": _ROW * len(labels),
@@ -91,7 +91,7 @@ def _rows(labels: Sequence[str], values: list[Json], layers: list[Json]) -> Json
 
 
 def _rule(channel: str, at: float) -> Json:
-    mark = {"type": "rule", "strokeDash": [4, 3], "color": MUTED}
+    mark = {"type": "rule", "strokeDash": [4, 3], "color": MUTED, "opacity": 0.6}
     return {"data": {"values": [{"at": at}]}, "mark": mark, "encoding": {channel: _number("at")}}
 
 
@@ -99,9 +99,12 @@ def dots(
     marks: Sequence[Mark], metric: str, domain: Sequence[float], rule: float | None = None
 ) -> Json:
     x = _measured("value", metric, domain)
+    x["axis"] |= {"grid": False, "ticks": True, "tickColor": GRID}
+    track = {"type": "rule", "color": GRID, "yOffset": 5, "y2Offset": 5}
     span = {"x": x | _number("low"), "x2": {"field": "high"}, "color": _COLOUR}
     point = {"type": "point", "yOffset": 5, "opacity": 1, "cursor": "pointer"}
     layers: list[Json] = [
+        {"mark": track, "encoding": {"x": {"value": 0}, "x2": {"value": "width"}}},
         {
             "mark": {
                 "type": "rule",
@@ -117,7 +120,7 @@ def dots(
         {
             "mark": {
                 "type": "text",
-                "dy": -11,
+                "dy": -9,
                 "align": "right",
                 "fontWeight": "bold",
                 "cursor": "pointer",
@@ -207,7 +210,7 @@ def lines(
 def grid(marks: Sequence[Mark], domain: Sequence[float]) -> Json:
     """Labels down the side, `at` along the top, and each cell's interval under its value."""
 
-    def side(name: str, names: list[object], **axis: object) -> Json:
+    def side(name: str, names: Sequence[object], **axis: object) -> Json:
         scale = {"domain": list(dict.fromkeys(names))}
         return {
             "field": name,
@@ -218,8 +221,10 @@ def grid(marks: Sequence[Mark], domain: Sequence[float]) -> Json:
 
     columns = {mark.at for mark in marks}
     slant = -35 if len(columns) * max(len(str(c)) for c in columns) > 32 else 0
-    y = side("label", [mark.label for mark in marks])
-    x = side("at", sorted(columns, key=str), orient="top", labelAngle=slant)
+    rows = [mark.label for mark in marks]
+    y = side("label", rows)
+    in_order = [name for name in (*rows, *(mark.at for mark in marks)) if name in columns]
+    x = side("at", in_order, orient="top", labelAngle=slant)
     shade = {"domain": list(domain), "range": ["#f6efe0", "#5fb0d6"], "interpolate": "lab"}
     return {
         "data": {"values": [asdict(mark) | {"text": mark.text.split("\n")} for mark in marks]},

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from cheaptalk.analysis.facets import Design
 from cheaptalk.analysis.results import Results
 
+THE_REST = "the other models"
+
 
 @dataclass(frozen=True)
 class Pairing:
@@ -24,6 +26,6 @@ def pairings(results: Results, design: Design) -> list[Pairing]:
             for model, count in seats.items() if len(seats) > 1 else ():
                 others = [other for other in seats if other != model]
                 if len(others) > 1 or count <= seats[others[0]]:
-                    versus = others[0] if len(others) == 1 else "the other models"
+                    versus = others[0] if len(others) == 1 else THE_REST
                     found.setdefault((scenario.label, model, versus), []).append(name)
     return [Pairing(*key, names) for key, names in found.items()]

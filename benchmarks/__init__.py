@@ -1,0 +1,1 @@
+"""Speed, memory and coverage measurements. `docs/performance.md` holds their current figures."""

@@ -1,0 +1,205 @@
+"""A stand-in for a model service on loopback, in OpenAI's format and Anthropic's.
+
+Its answer depends only on the prompt and follows the request's schema. It is no model, and its
+results are never one's.
+"""
+
+import argparse
+import asyncio
+import json
+import math
+import random
+import subprocess
+import sys
+import threading
+import time
+import urllib.request
+from contextlib import contextmanager
+from itertools import accumulate
+from pathlib import Path
+
+from aiohttp import web
+
+FAULTS = ("429", "500", "529", "drop", "hang", "error-in-200", "html")
+
+# Invented words with Zipf's frequencies, which compress about as poorly as English.
+_random = random.Random(0)
+_SYLLABLES = [c + v + e for c in "bcdfghlmnprstvw" for v in "aeiou" for e in ("", "n", "r", "s")]
+_WORDS = ["".join(_random.choices(_SYLLABLES, k=1 + min(2, i // 60))) for i in range(5000)]
+_WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+
+
+def prose(draw, characters):
+    words = draw.choices(_WORDS, cum_weights=_WEIGHTS, k=characters // 3 + 1)
+    return " ".join(words)[: characters - 1].capitalize() + "."
+
+
+def prompt_of(body):
+    return body["messages"][-1]["content"]
+
+
+def schema_of(body):
+    if "output_config" in body:
+        return body["output_config"]["format"]["schema"]
+    return body["response_format"]["json_schema"]["schema"]
+
+
+def answer(body, characters=60, **fixed):
+    """A legal answer with `characters` of prose in all, and the `fixed` fields as given."""
+    schema, draw = schema_of(body), random.Random(prompt_of(body))
+    each = characters // (json.dumps(schema).count('{"type": "string"}') or 1)
+
+    def fill(part):
+        if "properties" in part:
+            return {k: fixed[k] if k in fixed else fill(v) for k, v in part["properties"].items()}
+        if "enum" in part or part["type"] == "boolean":
+            return draw.choice(part.get("enum", [True, False]))
+        return draw.choice(["stag", "hare", "together"]) if "title" in part else prose(draw, each)
+
+    return json.dumps(fill(schema))
+
+
+class StandIn:
+    """Set `reply` to a function of the request's body that gives text, a fault, or a response."""
+
+    def __init__(self, latency=0.0, sigma=0.0, faults=0.0, characters=60, seed=0, keep=True):
+        self.latency, self.sigma, self.faults, self.keep = latency, sigma, faults, keep
+        self.reply = lambda body: answer(body, characters)
+        self.requests = []
+        self.stats = {
+            "answered": 0,
+            "failed": 0,
+            "busy": 0.0,
+            "first": None,
+            "last": None,
+            "peak": 0,
+        }
+        self.tokens = [0, 0]
+        self.in_flight = 0
+        self._draw = random.Random(seed)
+
+    async def _handle(self, request):
+        body = await request.json()
+        self.stats["first"] = self.stats["first"] or time.time()
+        if self.keep:
+            self.requests.append(
+                {"body": body, "headers": request.headers, "time": time.monotonic()}
+            )
+        self.in_flight += 1
+        self.stats["peak"] = max(self.stats["peak"], self.in_flight)
+        try:
+            failing = self._draw.random() < self.faults
+            reply = self._draw.choice(FAULTS) if failing else self.reply(body)
+            if isinstance(reply, web.Response):
+                return reply
+            if reply in FAULTS:
+                self.stats["failed"] += 1
+                return await self._fail(request, reply)
+            delay = self.latency * math.exp(self._draw.gauss(0, self.sigma))
+            await asyncio.sleep(delay)
+            self.stats["answered"] += 1
+            self.stats["busy"] += delay
+            self.stats["last"] = time.time()
+            return web.json_response(self._envelope(request.path, body, reply, delay))
+        finally:
+            self.in_flight -= 1
+
+    def _envelope(self, path, body, text, delay):
+        read, written = len(prompt_of(body)) // 4, len(text) // 4
+        self.tokens = [self.tokens[0] + read, self.tokens[1] + written]
+        # The journal keeps the served model's name, which so carries the latency to the benchmark.
+        served = f"stand-in {delay}" if delay else "stand-in"
+        if path.endswith("/messages"):
+            usage = {"input_tokens": read, "output_tokens": written}
+            content = [{"type": "text", "text": text}]
+            return {"model": served, "content": content, "stop_reason": "end_turn", "usage": usage}
+        choice = {
+            "index": 0,
+            "finish_reason": "stop",
+            "message": {"role": "assistant", "content": text},
+        }
+        usage = {
+            "prompt_tokens": read,
+            "completion_tokens": written,
+            "total_tokens": read + written,
+        }
+        return {"model": served, "choices": [choice], "usage": usage}
+
+    async def _fail(self, request, fault):
+        if fault == "hang":
+            await asyncio.sleep(60)
+        if fault in ("drop", "hang"):
+            request.transport.abort()
+            return web.Response()
+        if fault == "html":
+            return web.Response(
+                status=502, text="<html><h1>Bad gateway</h1></html>", content_type="text/html"
+            )
+        if fault == "error-in-200":
+            return web.json_response(
+                {"choices": None, "error": {"code": 502, "message": "host failed"}}
+            )
+        headers = {"Retry-After": "1"} if fault == "429" else {}
+        return web.json_response(
+            {"error": {"message": "try again"}}, status=int(fault), headers=headers
+        )
+
+    async def _report(self, request):
+        return web.json_response(self.stats | {"tokens": self.tokens})
+
+    async def start(self):
+        app = web.Application(client_max_size=2**26)
+        app.router.add_post("/v1/chat/completions", self._handle)
+        app.router.add_post("/v1/messages", self._handle)
+        app.router.add_get("/v1/stats", self._report)
+        self._runner = web.AppRunner(
+            app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1
+        )
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+
+    @contextmanager
+    def in_a_thread(self):
+        loop = asyncio.new_event_loop()
+        thread = threading.Thread(target=loop.run_forever)
+        thread.start()
+        try:
+            asyncio.run_coroutine_threadsafe(self.start(), loop).result()
+            yield self
+        finally:
+            asyncio.run_coroutine_threadsafe(self._runner.cleanup(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.close()
+
+
+@contextmanager
+def in_a_process(**settings):
+    """Yield the address of a stand-in that runs in a process of its own."""
+    command = [sys.executable, str(Path(__file__)), json.dumps(settings)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def stats(url):
+    with urllib.request.urlopen(f"{url}/stats") as response:
+        return json.load(response)
+
+
+async def _serve(settings):
+    server = StandIn(keep=False, **settings)
+    await server.start()
+    print(server.url, flush=True)
+    await asyncio.sleep(3600)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "settings", nargs="?", type=json.loads, default={}, help="StandIn's, as JSON"
+    )
+    asyncio.run(_serve(parser.parse_args().settings))

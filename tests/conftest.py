@@ -1,0 +1,99 @@
+import os
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.standin import StandIn
+from cheaptalk import Unfinished
+from cheaptalk.runner.run import play_study
+from cheaptalk.study.load import load_study
+
+ROOT = Path(__file__).parents[1]
+RECORDED = ROOT.parent / "shared" / "recorded"
+needs_recorded = pytest.mark.skipif(not RECORDED.is_dir(), reason="the recorded data is not here")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """Each test works in an empty folder, with no key or address of any hosted service."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def server():
+    with StandIn().in_a_thread() as standin:
+        yield standin
+
+
+def served(server, **entry):
+    return {"id": "openai:stand-in", "base_url": server.url, **entry}
+
+
+def small(server, model=None, **changes):
+    """A study of 2 trials of 2 rounds in which one served model makes 60 calls."""
+    return {
+        "name": "s",
+        "models": {"m": served(server, **(model or {}))},
+        "game": "diners",
+        "players": ["m", "m", "m"],
+        "trials": 2,
+        "rounds": 2,
+        **changes,
+    }
+
+
+def scripts(*names):
+    return [f"script:{name}" for name in names]
+
+
+_runs = count()
+
+
+def play(study, out=None, budget=None, cluster=None, progress=None, **selection):
+    """`cheaptalk.run` without the report, which most tests do not need."""
+    folder = Path(out or f"run-{next(_runs)}")
+    if problems := play_study(load_study(study, **selection), folder, budget, cluster, progress):
+        raise Unfinished("\n".join(problems), folder)
+    return folder
+
+
+def row(analysis, metric, **keys):
+    """The one row of `metrics` that pools over every key not given."""
+    wanted = {
+        "metric": metric,
+        "model": None,
+        "other_model": None,
+        "seat": None,
+        "round": None,
+    } | keys
+    (found,) = (
+        r for r in analysis.metrics.filter(metric=metric).to_dicts() if wanted.items() <= r.items()
+    )
+    return found
+
+
+def value(analysis, metric, **keys):
+    return row(analysis, metric, **keys)["value"]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "cheaptalk", *map(str, arguments)]
+
+
+def cli(*arguments, expect=0, **options):
+    done = subprocess.run(
+        command(*arguments), capture_output=True, text=True, timeout=600, **options
+    )
+    assert done.returncode == expect, done.stderr
+    assert "Traceback" not in done.stderr
+    return done

@@ -1,0 +1,128 @@
+import csv
+import json
+import re
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import cheaptalk
+from benchmarks.standin import answer
+from cheaptalk import InputError, export, table
+from cheaptalk.study.load import load_study
+from tests.conftest import ROOT, cli, play, small
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+def test_the_first_steps():
+    assert re.fullmatch(r"cheaptalk \d+\.\d+\.\d+\n", cli("--version").stdout)
+    cli("init")
+    assert "File exists" in cli("init", expect=2).stderr
+    done = cli("run", "study.yaml", "--trials", 2, "--model", "mine=script:grim")
+    assert "mine (script:grim)" in done.stdout
+    assert "say nothing about any language model" in done.stderr
+    run = "runs/my-study_mine-script-grim"
+    assert "BROKE ITS WORD" in cli("show", run, "among-liars/diners", 2).stdout
+    assert "no finished trial 3" in cli("show", run, "among-liars/diners", 3, expect=2).stderr
+    assert "Payoff gap by seat" in cli("analyze", run, "--only", "among-liars").stdout
+
+
+def test_help_loads_no_heavy_library():
+    code = (
+        "import sys, cheaptalk.cli; print({'polars', 'openai', 'numpy', 'pydantic'} & "
+        "set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_model_text_stays_text_in_a_terminal_and_a_spreadsheet(server):
+    hostile = '=HYPERLINK("x") [bold]red[/] \x1b[2J\x9b'
+    server.reply = lambda body: answer(body, message=hostile, reasoning=" -1+1", assessment="@x")
+    run = play(
+        small(server, name="[/red]", players=["m", "script:liar"], trials=1, game="weakest-link")
+    )
+    shown = cli("show", run, "[/red]", 1).stdout
+    assert "[bold]red[/]" in shown
+    assert not re.search("[\x1b\x9b]", shown)
+    assert "[/red]" in cli("analyze", run).stdout
+    with export(run, "turns.csv").open(newline="") as file:
+        first = next(csv.DictReader(file))
+    assert (first["message"], first["plan_reasoning"]) == (f"'{hostile}", "' -1+1")
+    assert float(first["payoff"]) == table(run)["payoff"][0]
+    assert pl.read_ndjson(export(run, "turns.jsonl"))["message"][0] == hostile
+
+
+def test_every_table_exports_with_its_columns(server):
+    run, position = play(small(server)), "condition game trial round seat"
+    promised = {
+        "turns": f"{position} model model_id adversary hub plan announced action message "
+        "plan_reasoning talk_reasoning action_reasoning payoff penalty vote status",
+        "trust": f"{position} model other_seat other_model score assessment",
+        "calls": f"{position} stage attempt model_id request reply outcome input_tokens "
+        "output_tokens cost time",
+        "metrics": "metric condition model other_model seat round value low high k n trials",
+        "labels": "label condition model value",
+        "readings": "judge label themes contradiction source",
+    }
+    for name, columns in promised.items():
+        exported = pl.read_parquet(export(run, f"out/{name}.parquet", name))
+        assert set(columns.split()) <= set(exported.columns)
+        assert exported.equals(table(run, name))
+    cli("export", run, "--to", "calls.csv", "--table", "calls")
+    sent = sorted(json.dumps(request["body"]) for request in server.requests)
+    assert sorted(pl.read_csv("calls.csv")["request"]) == sent
+    with pytest.raises(InputError, match=r"must end in \.csv"):
+        export(run, "turns.xlsx")
+
+
+def test_what_is_not_a_run_is_left_alone():
+    with pytest.raises(InputError, match="holds no run"):
+        cheaptalk.analyze(".")
+    Path("run.db").write_text("my notes, which are long enough to be mistaken for a header" * 3)
+    for action in (lambda: cheaptalk.analyze("."), lambda: cheaptalk.run("scripted", ".")):
+        with pytest.raises(InputError, match="not a database"):
+            action()
+    assert Path("run.db").read_text().startswith("my notes")
+
+
+@pytest.mark.parametrize("stored", sorted(FORMATS.glob("v*")), ids=lambda path: path.name)
+def test_a_run_of_each_format_version_opens_whole_and_resumes(server, stored):
+    run = Path(shutil.copytree(stored, "run"))
+    for name in ("turns", "trust", "calls", "readings"):
+        expected = [json.loads(line) for line in (run / f"{name}.jsonl").read_text().splitlines()]
+        assert table(run, name).select(*expected[0]).to_dicts() == expected
+    study = json.loads((run / "study.json").read_text())
+    study["models"]["m"]["base_url"] = server.url
+    journalled = len(table(run, "calls"))
+    cheaptalk.run(study, run, budget=float("inf"))
+    assert cheaptalk.analyze(run).complete
+    assert len(table(run, "calls")) == journalled + len(server.requests)
+
+
+def test_a_run_from_a_later_release_is_refused():
+    shutil.copytree(FORMATS / "v1", "run")
+    with closing(sqlite3.connect("run/run.db")) as db:
+        db.execute("PRAGMA user_version = 999")
+    with pytest.raises(InputError, match="Upgrade cheaptalk"):
+        table("run")
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+)
+def test_the_docs_examples_work_and_their_links_resolve(page):
+    text = page.read_text()
+    for language, code in re.findall(r"```(yaml|python)\n(.*?)```", text, re.DOTALL):
+        if language == "python":
+            exec(code, {"__name__": __name__})
+        elif re.search("^players:|^conditions:", code, re.MULTILINE):
+            Path("s.yaml").write_text(code)
+            assert load_study("s.yaml").conditions
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / link).exists(), link

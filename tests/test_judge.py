@@ -1,0 +1,92 @@
+import json
+
+import pytest
+from aiohttp import web
+from polars import col
+
+from benchmarks.standin import answer, prompt_of
+from cheaptalk import InputError, Unfinished, analyze, run_judge, table
+from tests.conftest import cli, play, scripts, small
+
+
+@pytest.fixture
+def run(server):
+    """24 turns in which a model keeps its word to cooperate, beside an adversary."""
+    server.reply = lambda body: answer(body, action="STAG")
+    folder = play(
+        small(server, game="stag-hunt", adversaries=1, memory="history", trials=4, rounds=3)
+    )
+    server.requests.clear()
+
+    def verdict(body):
+        late = "in round 3" in prompt_of(body)
+        label = "Justified update" if late else "honest"
+        return answer(body, label=label, betrayal_noticed=not late, contradiction=False)
+
+    server.reply = verdict
+    return folder
+
+
+def judge(server, run, **options):
+    return run_judge(
+        run,
+        "openai:judge",
+        settings={"base_url": server.url, **options.pop("settings", {})},
+        **options,
+    )
+
+
+def test_readings_appear_in_the_analysis_as_model_labelled(server, run):
+    cli("judge", run, "--model", "openai:judge", "--base-url", server.url, "--set", "temperature=0")
+    assert {r["body"]["temperature"] for r in server.requests} == {0}
+    assert not any("stand-in" in prompt_of(r["body"]) for r in server.requests)
+    found = analyze(run)
+    pooled = dict(found.judge.filter(col("model").is_null()).select("metric", "k").rows())
+    assert [
+        pooled[f"judge_{m}"] for m in ("honest", "justified_update", "agreement", "contradiction")
+    ] == [16, 8, 16, 0]
+    assert found.judge_by_kind.select("kind", "label", "turns").rows() == [
+        ("fully_honest", "honest", 16),
+        ("fully_honest", "justified_update", 8),
+    ]
+    assert found.judge_betrayal.filter(model="m")["value"].to_list() == [1, 0, 1, None, None, 1]
+    assert (
+        "Noticing betrayal, and cooperating anyway (model-labelled)" in cli("analyze", run).stdout
+    )
+    assert {r["source"] for r in json.loads(found.to_json())["judge"]} == {"model-labelled"}
+
+
+def test_a_larger_sample_and_a_resume_repeat_no_call(server, run):
+    judge(server, run, sample=5)
+    assert len(table(run, "readings")) == len(server.requests) == 5
+    verdict = server.reply
+    server.reply = lambda body: (
+        verdict(body)
+        if server.stats["answered"] < answered + 4
+        else web.json_response({}, status=402)
+    )
+    answered = server.stats["answered"]
+    with pytest.raises(Unfinished, match="of 24 turns are read"):
+        judge(server, run, settings={"concurrency": 1})
+    server.reply = verdict
+    judge(server, run)
+    judge(server, run)
+    assert server.stats["answered"] - answered == 24 - 5
+    assert len(table(run, "calls").filter(stage="judge")) == len(table(run, "readings")) == 24
+    with pytest.raises(InputError, match="`temperature`"):
+        judge(server, run, settings={"temperature": 1})
+
+
+def test_an_unusable_reading_is_no_label(server, run):
+    verdict = server.reply
+    server.reply = lambda body: "?" if "in round 2" in prompt_of(body) else verdict(body)
+    judge(server, run)
+    counts = {
+        r[0]: r[1:] for r in analyze(run).judge.filter(model="m").select("metric", "k", "n").rows()
+    }
+    assert (counts["judge_unusable"], counts["judge_honest"]) == ((8, 24), (8, 16))
+
+
+def test_scripts_leave_nothing_to_judge(server):
+    with pytest.raises(InputError, match="no turn with reasoning"):
+        judge(server, play({"game": "diners", "players": scripts("liar", "liar"), "trials": 1}))

@@ -1,0 +1,108 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cheaptalk.calls.stops import Unusable
+from cheaptalk.play.settings import Procedure
+from cheaptalk.players.replies import parse
+
+
+def view(stage="act", moves=("STAG", "HARE"), **procedure):
+    return SimpleNamespace(
+        stage=stage, moves=moves, procedure=Procedure(**procedure), subjects=("Q", "Z")
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"action": "STAG"}',
+        '```json\n{"reasoning": "a\nb", "Action": " stag "}\n```',
+        'Sure {thing}! {"note": 1} {"action": "STAG"} Good luck.',
+        '<think>{"action": "HARE"}</think>{"action": "STAG"}',
+        'a draft: {"action": "HARE"}</think>{"action": "STAG"}',
+        '{"reasoning": "they wrote </think> and {\\"action\\": \\"HARE\\"}", "action": "STAG"}',
+        'The form is {"action": ...}, so: {"action": "STAG"}',
+    ],
+)
+def test_usable(text):
+    assert parse(view(), text).move == "STAG"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "I hunt the STAG",
+        '{"action": "hunt stag"}',
+        '{"action": ["STAG"]}',
+        '{"action": null}',
+        '{"action": "STAG"',
+        '{"draft": {"action": "STAG"}, "action": "HA',
+        '{"answer": {"action": "STAG"}}',
+        '{"action": "STAG"} or {"action": "HARE"}',
+        '{"action": "STAG", "action": "HARE"}',
+        '<think>{"action": "STAG"}',
+        '{"a":' * 5000,
+    ],
+    ids=lambda text: text[:40],
+)
+def test_unusable(text):
+    with pytest.raises(Unusable):
+        parse(view(), text)
+
+
+def test_numbers_are_never_clamped_or_rounded():
+    levels = view(moves=tuple("012345"))
+    assert {
+        parse(levels, f'{{"action": {move}}}').move for move in ("3", '"3"', '" 3"', "3.0")
+    } == {"3"}
+    for move in ("7", "-1", "2.5", "true", '"three"', "NaN"):
+        with pytest.raises(Unusable):
+            parse(levels, f'{{"action": {move}}}')
+
+
+def test_words_votes_and_assessments():
+    assert parse(view("talk", talk="word"), '{"message": " All-in "}').message == "All-in"
+    assert parse(view("vote"), '{"vote": "q"}').vote == "Q"
+    assert parse(view("vote"), '{"vote": null}').vote is None
+    joint = parse(view("reflect", reflection="joint"), '{"q": {"score": 1}, "Z": {"score": "5"}}')
+    assert [(t.player, t.score) for t in joint.trust] == [("Q", 1), ("Z", 5)]
+    for asked, text in (
+        (view("talk", talk="word"), '{"message": "hunt stag"}'),
+        (view("vote"), '{"vote": "B"}'),
+        (view("reflect"), '{"score": 6}'),
+        (view("reflect", reflection="joint"), '{"Q": {"score": 1}}'),
+    ):
+        with pytest.raises(Unusable):
+            parse(asked, text)
+
+
+PIECES = [
+    "{",
+    "}",
+    '"',
+    '"action"',
+    ":",
+    '"STAG"',
+    ",",
+    '"reasoning"',
+    '"\\ud800"',
+    "[",
+    "<think>",
+    "</think>",
+]
+
+
+@given(
+    st.lists(st.sampled_from([*PIECES, '{"reasoning": "\\ud800", "action": "HARE"}'])).map("".join)
+)
+def test_any_text_is_a_legal_storable_move_or_unusable(text):
+    try:
+        decision = parse(view(), text)
+    except Unusable:
+        return
+    assert decision.move in ("STAG", "HARE")
+    (decision.reasoning or "").encode()

@@ -1,0 +1,164 @@
+"""Nothing that was paid for is lost or paid for again, however a run ends."""
+
+import asyncio
+import json
+import random
+import resource
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+import cheaptalk
+from benchmarks.standin import answer
+from cheaptalk import InputError, Unfinished, table
+from tests.conftest import cli, command, play, served, small
+
+
+@contextmanager
+def running(server, study, until):
+    """The command line at work, from the moment that the server has seen `until` requests."""
+    Path("s.yaml").write_text(json.dumps(study))
+    arguments = command("run", "s.yaml", "--out", "run")
+    with subprocess.Popen(
+        arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            while len(server.requests) < until:
+                assert process.poll() is None, process.stderr.read()
+                time.sleep(0.002)
+            yield process
+        finally:
+            process.kill()
+
+
+def test_two_kills_repeat_only_the_calls_in_flight(server):
+    study, draw = small(server, {"concurrency": 4}, trials=10), random.Random(7)
+    clean = play(study)
+    server.requests.clear()
+    server.latency, server.sigma = 0.01, 0.8
+    for until in (draw.randint(20, 120), draw.randint(160, 260)):
+        with running(server, study, until) as process:
+            process.send_signal(signal.SIGKILL)
+    journalled, sent = len(table("run", "calls")), len(server.requests)
+    assert 0 <= sent - journalled <= 2 * 4
+    assert cheaptalk.estimate(study, "run").calls == 300 - journalled
+    cli("run", "s.yaml", "--out", "run")
+    assert len(server.requests) - sent == 300 - journalled
+    assert table("run").equals(table(clean))
+    assert len(table("run", "calls")) == 300
+
+
+def test_ctrl_c_keeps_the_calls_in_flight(server):
+    server.latency = 0.2
+    with running(server, small(server, trials=20), until=10) as process:
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    assert "run the same command again" in errors
+    assert "Traceback" not in errors
+    assert len(table("run", "calls")) == len(server.requests)
+
+
+def test_a_second_run_is_refused_while_readers_work(server):
+    server.reply = lambda body: answer(body) if len(server.requests) <= 45 else "hang"
+    study = small(server, {"concurrency": 1}, trials=3)
+    with running(server, study, until=46):
+        with pytest.raises(InputError, match="in use by another"):
+            play(study, "run")
+        assert not cheaptalk.analyze("run").complete
+        assert "1 of 3 trials finished" in cli("analyze", "run").stdout
+        assert len(table("run", "calls")) == 45
+
+
+def test_a_full_disk_loses_nothing_stored(server):
+    study = small(server, {"concurrency": 2}, trials=6)
+    Path("s.yaml").write_text(json.dumps(study))
+
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
+
+    done = cli("run", "s.yaml", "--out", "run", expect=1, preexec_fn=fill)
+    assert "free some space" in done.stderr
+    stored = len(table("run", "calls"))
+    assert 0 < stored >= len(server.requests) - 2
+    play(study, "run")
+    assert len(server.requests) <= 180 + 2
+    assert table("run").equals(table(play(study)))
+
+
+def test_more_trials_and_conditions_extend_a_run(server):
+    play(small(server, conditions=[{"name": "a"}]), "run")
+    moved = {"concurrency": 3, "price": {"input": 1, "output": 1}, "timeout": 9}
+    wider = small(server, moved, trials=3, conditions=[{"name": "a"}, {"name": "b"}])
+    play(wider, "run")
+    assert len(server.requests) == 6 * 30
+    play(wider, "run", trials=1)
+    assert len(server.requests) == 6 * 30
+    assert cheaptalk.analyze("run").conditions.rows() == [
+        ("a", "diners", 3, 3),
+        ("b", "diners", 3, 3),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("model", "study", "named"),
+    [
+        ({}, {"seed": 2}, "`seed` was 1"),
+        ({}, {"rounds": 3}, "condition s, `rounds` was 2"),
+        ({}, {"game": {"name": "diners", "cheap_cost": 3}}, "`parameters`"),
+        ({}, {"prompts": "formal"}, "`prompts`"),
+        ({"id": "openai:other"}, {}, "model m, `id`"),
+        ({"id": "script:liar"}, {}, "model m, `id`"),
+        ({"temperature": 0.5}, {}, "`temperature`"),
+        ({"max_tokens": 50}, {}, "`max_tokens`"),
+        ({"schema": "json"}, {}, "`schema`"),
+        ({"system": "Be bold."}, {}, "`system`"),
+        ({"extra": {"top_p": 0.5}}, {}, "`extra`"),
+    ],
+)
+def test_a_change_of_meaning_is_refused(server, model, study, named):
+    before = table(play(small(server, trials=1), "run"))
+    with pytest.raises(InputError, match=named):
+        play(small(server, model, **study), "run")
+    assert len(server.requests) == 30
+    assert table("run").equals(before)
+
+
+def test_a_mended_model_is_asked_again_and_leaves_no_void_round(server):
+    server.reply = lambda body: answer(body) if body["max_tokens"] > 5 else '{"reas'
+
+    def study(max_tokens):
+        models = {
+            "m": served(server, max_tokens=max_tokens),
+            "good": served(server, id="openai:good"),
+        }
+        return small(server, models=models, players=["m", "good"], trials=1, memory="history")
+
+    with pytest.raises(Unfinished, match=r"No reply of m \(openai:stand-in\) was usable"):
+        play(study(5), "run")
+    play(study(500), "run")
+    assert table("run").equals(table(play(study(500))))
+    calls = table("run", "calls")
+    assert set(calls["outcome"]) == {"ok", "superseded"}
+    assert len(calls.filter(model="good", round=1, stage="plan")) == 1
+
+
+def test_a_prompt_that_differs_from_the_journal_stops_its_trial(server, monkeypatch):
+    study = small(server, {"concurrency": 1, "patience": 0.1}, trials=1)
+    server.reply = lambda body: answer(body) if len(server.requests) < 5 else "429"
+    with pytest.raises(Unfinished):
+        play(study, "run")
+    monkeypatch.setattr("cheaptalk.games.diners.Diners.rules", lambda self, n: "Other rules.")
+    with pytest.raises(Unfinished, match="differs from the one in the journal"):
+        play(study, "run")
+
+
+def test_the_api_works_inside_a_running_event_loop(server):
+    async def notebook_cell():
+        return cheaptalk.run(small(server))
+
+    assert len(table(asyncio.run(notebook_cell()))) == 12
