@@ -84,7 +84,7 @@ def test_only_round_robin_speakers_hear_earlier_ones(server):
     ],
 )
 def test_every_wording_explains_each_defence(server, wording, defence, phrase):
-    players = ["m", "script:liar", *["script:cooperator"] * 3]
+    players = ["script:liar", "m", *["script:cooperator"] * 3]
     assert stages_with(
         server, phrase, prompts=wording, defence=defence, players=players, memory="none"
     )

@@ -46,6 +46,7 @@ def test_a_folder_that_holds_no_model_is_named(tmp_path):
 
 
 def test_a_killed_worker_loses_nothing():
+    import psutil
     from distributed import Client, LocalCluster
 
     loopback = {
@@ -58,6 +59,9 @@ def test_a_killed_worker_loses_nothing():
         Client(cluster) as client,
     ):
         workers, killed = client.run(os.getpid), []
+        family = [psutil.Process(), *map(psutil.Process, workers.values())]
+        listening = [c for p in family for c in p.net_connections() if c.status == "LISTEN"]
+        assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
 
         def kill_one(progress):
             if progress.calls >= 2 and not killed:

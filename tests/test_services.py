@@ -118,7 +118,7 @@ def test_anthropic_through_its_native_api(server, monkeypatch):
         )
     )
     sent = server.requests[0]
-    assert sent["headers"]["x-api-key"] == KEY
+    assert sent["headers"]["Authorization"] == f"Bearer {KEY}"
     assert {"system": "Hi.", "temperature": 1, "max_tokens": 8192}.items() <= sent["body"].items()
     assert sent["body"]["output_config"].keys() == {"effort", "format"}
     assert table(run)["action"][0] == "CHEAP"

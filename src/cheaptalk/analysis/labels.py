@@ -116,4 +116,4 @@ def archetype_tallies(tallies: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFra
         )
     )
     names = pl.DataFrame({"metric": ["cooperation_tax", "archetype_gap"]})
-    return conform(payoffs.join(names, how="cross").lazy()).collect()
+    return conform(payoffs.join(names, how="cross"))

@@ -8,7 +8,7 @@ from polars import col
 
 from cheaptalk.analysis.tables import TRUST_TYPES, TURN_TYPES, frame
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import StoredCondition
+from cheaptalk.store.rows import ALL_TRIALS, StoredCondition
 
 TRIAL = ["condition", "trial"]
 ROUND = [*TRIAL, "round"]
@@ -20,14 +20,17 @@ _TRUST_COLUMNS = ("trial", "round", "seat", "other_seat", "score")
 
 
 class Observations:
-    """The finished trials of some conditions, without their text."""
+    """Some finished trials of some conditions, without their text."""
 
-    def __init__(self, store: Reader, conditions: Sequence[StoredCondition]) -> None:
+    def __init__(
+        self, store: Reader, conditions: Sequence[StoredCondition], trials: range = ALL_TRIALS
+    ) -> None:
+        self.conditions = conditions
         self._store = store
-        self._conditions = conditions
+        self._trials = trials
 
     def _turns_of(self, condition: StoredCondition) -> pl.LazyFrame:
-        rows = self._store.columns("turns", _TURN_COLUMNS, condition.name)
+        rows = self._store.columns("turns", _TURN_COLUMNS, condition.name, self._trials)
         played = col("payoff").is_not_null() & (col("status") != "excluded")
         return (
             frame(rows, {name: TURN_TYPES[name] for name in _TURN_COLUMNS})
@@ -44,7 +47,7 @@ class Observations:
 
     @cached_property
     def turns(self) -> pl.DataFrame:
-        return pl.concat(map(self._turns_of, self._conditions)).collect().rechunk()
+        return pl.concat(map(self._turns_of, self.conditions)).collect().rechunk()
 
     @cached_property
     def honest(self) -> pl.DataFrame:
@@ -86,14 +89,16 @@ class Observations:
             frame(
                 [
                     (trial, seat, other)
-                    for network, trials in self._store.networks(condition.name).items()
+                    for network, trials in self._store.networks(
+                        condition.name, self._trials
+                    ).items()
                     for trial in trials
                     for seat, heard in enumerate(network, 1)
                     for other in heard
                 ],
                 types,
             ).with_columns(condition=pl.lit(condition.name))
-            for condition in self._conditions
+            for condition in self.conditions
         ]
         speakers = self.turns.filter(col("announced").is_not_null()).select(
             *ROUND,
@@ -112,10 +117,10 @@ class Observations:
     def _ratings(self) -> pl.DataFrame:
         types = {name: TRUST_TYPES[name] for name in _TRUST_COLUMNS}
         scores = pl.concat(
-            frame(self._store.columns("trust", _TRUST_COLUMNS, c.name), types).with_columns(
-                condition=pl.lit(c.name)
-            )
-            for c in self._conditions
+            frame(
+                self._store.columns("trust", _TRUST_COLUMNS, c.name, self._trials), types
+            ).with_columns(condition=pl.lit(c.name))
+            for c in self.conditions
         )
         seats = self.turns.select(*TRIAL, "seat", "model", "adversary").unique()
         others = seats.rename({name: f"other_{name}" for name in ("seat", "model", "adversary")})

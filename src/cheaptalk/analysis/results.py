@@ -1,7 +1,7 @@
-"""Analysing a run: one pass over its turns, a batch of conditions at a time."""
+"""Analysing a run: one pass over its turns, a batch at a time."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 
 import polars as pl
@@ -13,14 +13,13 @@ from cheaptalk.analysis.metrics import NAMES, chance
 from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.published import published
 from cheaptalk.analysis.samples import Samples
-from cheaptalk.analysis.tallies import KEYS, summarise, tally
+from cheaptalk.analysis.tallies import KEYS, add_up, conclude, tally
 from cheaptalk.errors import InputError
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
 
-_TURNS_A_BATCH = 25_000
-_CHARTED_IN_DETAIL = (
-    "commitment_breaking",
+_TURNS_A_BATCH = 6000
+_CHARTED_BY_MODEL = (
     "cooperation",
     "trust_given",
     "compliance",
@@ -82,22 +81,33 @@ class Results:
 
 
 def _batches(
-    conditions: Sequence[StoredCondition], finished: Mapping[str, int]
-) -> Iterator[list[StoredCondition]]:
-    batch, turns = [], 0
+    store: Reader, conditions: Iterable[StoredCondition], finished: Mapping[str, list[int]]
+) -> Iterator[Observations]:
+    """Small conditions together and large ones in parts, to keep memory flat."""
+    together: list[StoredCondition] = []
+    turns = 0
     for condition in conditions:
-        batch.append(condition)
-        settings = condition.settings
-        turns += finished[condition.name] * settings["rounds"] * len(settings["players"])
-        if turns >= _TURNS_A_BATCH or condition is conditions[-1]:
-            yield batch
-            batch, turns = [], 0
+        trials, settings = finished[condition.name], condition.settings
+        each = settings["rounds"] * len(settings["players"])
+        if len(trials) * each > _TURNS_A_BATCH:
+            step = max(1, _TURNS_A_BATCH // each)
+            for part in (trials[start : start + step] for start in range(0, len(trials), step)):
+                yield Observations(store, [condition], range(part[0], part[-1] + 1))
+            continue
+        if turns + len(trials) * each > _TURNS_A_BATCH:
+            yield Observations(store, together)
+            together, turns = [], 0
+        together.append(condition)
+        turns += len(trials) * each
+    if together:
+        yield Observations(store, together)
 
 
 def _worth_keeping(tallies: pl.DataFrame) -> pl.DataFrame:
     whole = pl.all_horizontal(col("other_model", "seat", "round").is_null())
-    charted = col("metric").is_in(_CHARTED_IN_DETAIL) & col("model").is_not_null()
-    return tallies.filter(whole | charted, col("n") + col("n2").fill_null(0) > 0)
+    charted = col("metric").is_in(_CHARTED_BY_MODEL) & col("model").is_not_null()
+    trending = (col("metric") == "commitment_breaking") & col("round").is_not_null()
+    return tallies.filter(whole | charted | trending, col("n") + col("n2").fill_null(0) > 0)
 
 
 def _finish(
@@ -154,35 +164,35 @@ def analyse(store: Reader) -> Results:
     conditions = store.conditions()
     if not conditions:
         raise InputError(f"{store.folder} holds no conditions yet")
-    finished = {name: len(store.finished(name)) for name in conditions}
+    finished = {name: store.finished(name) for name in conditions}
     read = next(tables.readings(store))
-    summaries, kept, trends, seats, judged = [], [], [], [], []
-    for batch in _batches(list(conditions.values()), finished):
-        observed = Observations(store, batch)
-        tallies = tally(observed, batch)
-        summaries.append(summarise(tallies, list(KEYS)))
-        trends.append(labels.trends(tallies))
+    sums, kept, seats = [], [], []
+    judged: list[pl.DataFrame] = []
+    for observed in _batches(store, conditions.values(), finished):
+        tallies = tally(observed)
+        sums.append(add_up(tallies, list(KEYS)))
         kept.append(_worth_keeping(tallies))
-        seats.append(
-            observed.turns.select("condition", "model", "model_id").unique(maintain_order=True)
-        )
-        judged.append(readings.judged(observed, read))
+        seats.append(observed.turns.select("condition", "model", "model_id").unique())
+        if len(read) or not judged:
+            judged.append(readings.judged(observed, read))
 
-    ids, design, tallies = pl.concat(seats), Design(conditions.values()), pl.concat(kept)
+    ids = pl.concat(seats).unique().sort("condition", "model")
+    design, tallies = Design(conditions.values()), pl.concat(kept)
     archetypes = labels.archetypes(conditions, design, Samples(tallies))
     taxes = labels.archetype_tallies(tallies, archetypes)
     tallies = pl.concat([tallies, taxes])
     samples = Samples(tallies)
-    metrics = _finish(pl.concat([*summaries, summarise(taxes, list(KEYS))]), conditions, ids)
+    sums.append(add_up(taxes, list(KEYS)))
+    metrics = _finish(conclude(pl.concat(sums), list(KEYS)), conditions, ids)
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     turns = pl.concat(judged)
     analysis = Analysis(
         metrics=metrics,
-        labels=pl.concat([archetypes, *trends])
+        labels=pl.concat([archetypes, labels.trends(tallies)])
         .join(ids, on=["condition", "model"], how="left")
         .sort("label", "condition", "model"),
         conditions=pl.DataFrame(
-            [(name, c.game.name, c.trials, finished[name]) for name, c in conditions.items()],
+            [(name, c.game.name, c.trials, len(finished[name])) for name, c in conditions.items()],
             ["condition", "game", "trials", "finished"],
             orient="row",
         ),

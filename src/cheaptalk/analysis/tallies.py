@@ -4,7 +4,8 @@ A tally is a total `k` over a count `n`, with the range `lowest` to `highest` in
 must lie. A metric that compares two averages keeps the second in `k2` and `n2`.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -28,18 +29,18 @@ TALLY = {
     "trial": pl.Int64,
     **dict.fromkeys(("k", "n", "k2", "n2", "lowest", "highest"), pl.Float64),
 }
+_SUMS = [f"{name}{part}" for part in ("", "2") for name in intervals.Sums._fields]
 
 
-def conform(rows: pl.LazyFrame) -> pl.LazyFrame:
+def conform(rows: pl.DataFrame) -> pl.DataFrame:
     """Give `rows` the columns of a tally, null where they are absent."""
-    present = rows.collect_schema()
     return rows.select(
-        (col(name) if name in present else pl.lit(None)).cast(kind).alias(name)
+        (col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in TALLY.items()
     )
 
 
-def _ranges(conditions: Sequence[StoredCondition]) -> pl.LazyFrame:
+def _ranges(conditions: Iterable[StoredCondition]) -> pl.DataFrame:
     rows = []
     for condition in conditions:
         game, rounds = condition.game, np.arange(condition.settings["rounds"])
@@ -53,51 +54,75 @@ def _ranges(conditions: Sequence[StoredCondition]) -> pl.LazyFrame:
             "gap": (-game.widest_gap, game.widest_gap),
             "slope": (-steepest, steepest),
         }
-        rows += [(condition.name, scale, *map(float, ends)) for scale, ends in ranges.items()]
-    return pl.LazyFrame(rows, ["condition", "scale", "lowest", "highest"], orient="row")
+        rows += [(condition.name, m.name, *map(float, ranges[m.scale])) for m in OBSERVED]
+    return pl.DataFrame(rows, ["condition", "metric", "lowest", "highest"], orient="row")
 
 
-def _tally(metric: Metric, rows: pl.LazyFrame, grouping: Grouping) -> pl.LazyFrame:
-    if metric.source == "rounds":
+def _tally(rows: pl.LazyFrame, metrics: Sequence[Metric], grouping: Grouping) -> pl.LazyFrame:
+    """Tally all the metrics that share a source and a grouping, in one pass."""
+    if metrics[0].source == "rounds":
         rows = rows.filter(col("model").is_not_null() == ("model" in grouping))
-    values = {"": metric.value} | ({} if metric.less is None else {"2": metric.less})
-    rows = rows.select(
-        *TRIAL, *grouping, **{f"value{part}": v.cast(pl.Float64) for part, v in values.items()}
+    keys = [*TRIAL, *grouping]
+    values = {m.name: m.value for m in metrics}
+    values |= {f"{m.name}2": m.less for m in metrics if m.less is not None}
+    numbers = rows.select(*keys, **{name: value.cast(pl.Float64) for name, value in values.items()})
+    wide = numbers.group_by(keys).agg(
+        col(*values).sum().name.prefix("k"), col(*values).count().name.prefix("n")
     )
-    totals = {f"k{part}": col(f"value{part}").sum() for part in values}
-    counts = {f"n{part}": col(f"value{part}").count() for part in values}
-    tally = rows.group_by(*TRIAL, *grouping).agg(**totals, **counts)
-    if metric.scale == "gap":
-        # A gap is defined within a trial, so each trial weighs the same.
-        tally = tally.with_columns(k=col("k") / col("n").clip(1), n=col("n").clip(0, 1))
-    return tally.with_columns(metric=pl.lit(metric.name))
 
-
-def tally(observed: Observations, conditions: Sequence[StoredCondition]) -> pl.DataFrame:
-    ranges = _ranges(conditions)
-    parts = [
-        conform(
-            _tally(metric, getattr(observed, metric.source).lazy(), grouping).join(
-                ranges.filter(col("scale") == metric.scale), on="condition"
-            )
+    def parts(metric: Metric) -> pl.Expr:
+        k, n = col(f"k{metric.name}"), col(f"n{metric.name}")
+        if metric.scale == "gap":
+            # A gap is defined within a trial, so each trial weighs the same.
+            k, n = k / n.clip(1), n.clip(0, 1)
+        k2, n2 = (
+            pl.lit(None) if metric.less is None else col(f"{part}{metric.name}2") for part in "kn"
         )
-        for metric in OBSERVED
-        for grouping in metric.groupings
+        four = {"k": k, "n": n, "k2": k2, "n2": n2}
+        return pl.struct(part.cast(pl.Float64).alias(name) for name, part in four.items())
+
+    long = wide.select(*keys, **{metric.name: parts(metric) for metric in metrics})
+    return long.unpivot(index=keys, variable_name="metric").unnest("value")
+
+
+def tally(observed: Observations) -> pl.DataFrame:
+    passes: defaultdict[tuple[str, Grouping], list[Metric]] = defaultdict(list)
+    for metric in OBSERVED:
+        for grouping in metric.groupings:
+            passes[metric.source, grouping].append(metric)
+    parts = [
+        _tally(getattr(observed, source).lazy(), metrics, grouping)
+        for (source, grouping), metrics in passes.items()
     ]
-    return pl.concat(pl.collect_all(parts, engine="in-memory"))
+    tallies = pl.concat(pl.collect_all(parts, engine="in-memory"), how="diagonal")
+    return conform(tallies.join(_ranges(observed.conditions), on=["condition", "metric"]))
+
+
+def add_up(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """The sums that an interval needs, for the tallies that agree on `keys`."""
+    products = [
+        product
+        for k, n in ((col("k"), col("n")), (col("k2"), col("n2")))
+        for product in (k, n, k * k, k * n, n * n)
+    ]
+    counted = (col("n") + col("n2").fill_null(0) > 0).cast(pl.Int64)
+    each = dict(zip(_SUMS, products, strict=True))
+    return _pool(tallies.lazy().with_columns(**each, trials=counted), keys)
+
+
+def _pool(sums: pl.LazyFrame, keys: Sequence[str]) -> pl.DataFrame:
+    ends = (col("lowest").min(), col("highest").max())
+    return sums.group_by(keys).agg(*ends, col(*_SUMS, "trials").sum()).collect(engine="in-memory")
 
 
 def summarise(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     """Pool the tallies that agree on `keys`, which must include `metric`."""
-    totals: dict[str, pl.Expr] = {}
-    for part in ("", "2"):
-        k, n = col(f"k{part}"), col(f"n{part}")
-        products = zip(intervals.Sums._fields, (k, n, k * k, k * n, n * n), strict=True)
-        totals |= {f"{name}{part}": product.sum() for name, product in products}
-    counted = col("n") + col("n2").fill_null(0) > 0
-    pooled = tallies.group_by(keys).agg(
-        col("lowest").min(), col("highest").max(), **totals, trials=counted.sum().cast(pl.Int64)
-    )
+    return conclude(add_up(tallies, keys), keys)
+
+
+def conclude(sums: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """Values and intervals from `add_up`'s sums, which may come in several parts."""
+    pooled = _pool(sums.lazy(), keys)
 
     def part_mean(part: str) -> intervals.Interval:
         sums = intervals.Sums(*(pooled[f"{f}{part}"].to_numpy() for f in intervals.Sums._fields))

@@ -39,5 +39,5 @@ class Diners(Game):
             f"Choosing CHEAP gives you {self.cheap_joy:g} points and adds {self.cheap_cost:g} to "
             f"a joint cost. Choosing EXPENSIVE gives you {self.expensive_joy:g} and adds "
             f"{self.expensive_cost:g}. All players split the joint cost equally. Your payoff is "
-            "your points minus your share of the joint cost."
+            "your points minus your part of the joint cost."
         )

@@ -7,11 +7,10 @@ from importlib import metadata, resources
 from pathlib import Path
 
 import jinja2
-import vl_convert
 
 from cheaptalk import files
 from cheaptalk.analysis.results import Results
-from cheaptalk.report import charts, marks, provenance, transcripts
+from cheaptalk.report import charts, marks, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.findings import findings
 from cheaptalk.report.run_tables import run_tables
@@ -84,7 +83,7 @@ def write_page(store: Reader, results: Results) -> Path:
         sample=sample,
         data=data,
         style=_asset("page.css"),
-        vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # Its stub lacks the default.
+        vega=vega.bundle(),
         scripts=[_asset(name) for name in ("dom.js", "charts.js", "transcript.js", "explorer.js")],
     )
     path = store.folder / PAGE

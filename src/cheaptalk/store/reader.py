@@ -13,12 +13,13 @@ from cheaptalk.names import unknown
 from cheaptalk.play.records import Rating, Trial, Turn
 from cheaptalk.play.settings import Links
 from cheaptalk.store.packing import Chain
-from cheaptalk.store.rows import Call, GameFacts, Json, Reading, StoredCondition, Usage
+from cheaptalk.store.rows import ALL_TRIALS, Call, GameFacts, Json, Reading, StoredCondition, Usage
 
 FILE = "run.db"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x4354_4C4B
 TURN_FIELDS = [field.name for field in fields(Turn)]
+_SOME_TRIALS = "WHERE condition = ? AND trial >= ? AND trial < ?"
 RATING_FIELDS = [field.name for field in fields(Rating)]
 
 
@@ -102,11 +103,11 @@ class Reader:
         sql = "SELECT trial FROM trials WHERE condition = ? ORDER BY trial"
         return [trial for (trial,) in self._all(sql, condition)]
 
-    def networks(self, condition: str) -> dict[Links, list[int]]:
+    def networks(self, condition: str, trials: range) -> dict[Links, list[int]]:
         """The finished trials that were played on each network, where that is known."""
-        sql = "SELECT links, json_group_array(trial) FROM trials WHERE condition = ? GROUP BY links"
-        rows = self._all(sql, condition)
-        return {links: json.loads(trials) for stored, trials in rows if (links := _links(stored))}
+        sql = f"SELECT links, json_group_array(trial) FROM trials {_SOME_TRIALS} GROUP BY links"
+        rows = self._all(sql, condition, trials.start, trials.stop)
+        return {links: json.loads(played) for stored, played in rows if (links := _links(stored))}
 
     def trial(self, condition: str, number: int) -> Trial:
         where = "WHERE condition = ? AND trial = ?"
@@ -127,11 +128,13 @@ class Reader:
             [Rating(*row) for row in self._all(trust, condition, number)],
         )
 
-    def columns(self, table: str, names: Sequence[str], condition: str) -> list[Any]:
+    def columns(
+        self, table: str, names: Sequence[str], condition: str, trials: range = ALL_TRIALS
+    ) -> list[Any]:
         """Some columns of one condition's `turns` or `trust`, in the order of play."""
         order = "trial, round, seat" if table == "turns" else "trial, rowid"
-        sql = f"SELECT {', '.join(names)} FROM {table} WHERE condition = ? ORDER BY {order}"
-        return self._all(sql, condition)
+        sql = f"SELECT {', '.join(names)} FROM {table} {_SOME_TRIALS} ORDER BY {order}"
+        return self._all(sql, condition, trials.start, trials.stop)
 
     def reasoned(self, condition: str) -> list[tuple[int, int, int]]:
         """The (trial, round, seat) of each honest turn that was played and has reasoning."""

@@ -7,6 +7,7 @@ from cheaptalk.games.base import Game
 from cheaptalk.games.solve import extremes
 
 Json = dict[str, Any]
+ALL_TRIALS = range(1, 2**62)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,23 @@
+"""The JavaScript that draws the page's charts."""
+
+import subprocess
+import sys
+from contextlib import suppress
+from importlib import metadata
+
+from platformdirs import user_cache_path
+
+from cheaptalk import files
+
+_BUILD = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
+
+
+def bundle() -> str:
+    """Building it takes seconds and 100 MB that is never freed: do it once, and elsewhere."""
+    cached = user_cache_path("cheaptalk") / f"vega-{metadata.version('vl-convert-python')}.js"
+    with suppress(OSError):
+        return cached.read_text("utf-8")
+    built = subprocess.check_output([sys.executable, "-P", "-c", _BUILD])
+    with suppress(OSError), files.replacing(cached) as scratch:
+        scratch.write_bytes(built)
+    return built.decode()
