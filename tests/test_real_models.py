@@ -115,6 +115,7 @@ def test_a_server_that_we_did_not_write(llama_server):
     calls = table(run, "calls")
     assert set(calls.filter(outcome="ok")["stage"]) == {"plan", "talk", "act", "reflect"}
     assert calls["input_tokens"].min() > 100
+    assert not any("single word" in problem for problem in calls["problem"].drop_nulls())
     for change, said in (
         ({"api_key_env": "WRONG_KEY"}, "HTTP 401.*WRONG_KEY"),
         ({"system": "word " * 3000}, "HTTP 400.*context size"),

@@ -127,6 +127,13 @@ def test_anthropic_through_its_native_api(server, monkeypatch):
     assert calls["cost"][0] == pytest.approx((11 * 5 + 100 * 0.5 + 5 * 25) / 1e6)
 
 
+@pytest.mark.parametrize(("model_id", "sent"), [("openai:mine", True), ("google:x", False)])
+def test_a_word_is_constrained_where_schemas_may_hold_patterns(server, monkeypatch, model_id, sent):
+    monkeypatch.setenv("GEMINI_API_KEY", KEY)
+    play(small(server, {"id": model_id}, **ONE_CALL | {"talk": "word"}))
+    assert ("pattern" in json.dumps(server.requests[0]["body"]["response_format"])) == sent
+
+
 @pytest.mark.parametrize(("mode", "sent"), [("json", {"type": "json_object"}), ("prompt", None)])
 def test_looser_schema_modes(server, mode, sent):
     server.reply = lambda _: '{"action": "CHEAP"}'

@@ -25,7 +25,10 @@ class AnthropicNative:
     async def ask(self, request: Request) -> Reply:
         body = {**self._body, "messages": chat(None, request.prompt)}
         if self._spec.schema_mode == "strict":
-            answer = {"type": "json_schema", "schema": request.schema}
+            answer = {
+                "type": "json_schema",
+                "schema": hosted.schema_for(self._spec, request.schema),
+            }
             body = hosted.merged(body, {"output_config": {"format": answer}})
         call = self._client.post("/v1/messages", cast_to=bytes, body=body)
         response = await hosted.exchange(call, anthropic)

@@ -43,6 +43,16 @@ def settings_body(spec: ModelSpec) -> Json:
     return merged(body, spec.extra)
 
 
+def schema_for(spec: ModelSpec, schema: Json) -> Json:
+    if spec.provider.patterns:
+        return schema
+    fields = {
+        name: {key: value for key, value in field.items() if key != "pattern"}
+        for name, field in schema["properties"].items()
+    }
+    return {**schema, "properties": fields}
+
+
 def _asked_wait(headers: Mapping[str, str]) -> float | None:
     try:
         if milliseconds := headers.get("retry-after-ms"):

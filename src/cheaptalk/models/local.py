@@ -51,8 +51,6 @@ def _bounded(schema: Json, max_tokens: int) -> Json:
     room = (max_tokens - _TOKENS_AROUND_A_FIELD * len(leaves)) // (2 * len(texts) or 1)
     for leaf in texts:
         leaf["maxLength"] = max(16, room)
-        if leaf.get("title") == "word":
-            leaf["pattern"] = "^[A-Za-z0-9]{1,16}$"
     return {**schema, "x-guidance": {"whitespace_flexible": False}}
 
 

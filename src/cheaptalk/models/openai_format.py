@@ -31,7 +31,8 @@ class OpenAIFormat:
     async def ask(self, request: Request) -> Reply:
         body = {**self._body, "messages": chat(self._spec.system, request.prompt)}
         if self._spec.schema_mode == "strict":
-            answer = {"name": "answer", "strict": True, "schema": request.schema}
+            schema = hosted.schema_for(self._spec, request.schema)
+            answer = {"name": "answer", "strict": True, "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": answer}
         elif self._spec.schema_mode == "json":
             body["response_format"] = {"type": "json_object"}

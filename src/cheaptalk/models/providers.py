@@ -19,6 +19,8 @@ class Provider:
     price_list: str | None = None
     """The provider's id in genai-prices."""
     free: bool = False
+    patterns: bool = False
+    """Whether a schema may hold `pattern`. Small models need it to keep to a single word."""
     body: Json = field(default_factory=dict)
     max_tokens: int = 8192
     concurrency: int = 16
@@ -54,11 +56,11 @@ PROVIDERS = {
         key_env="DEEPINFRA_API_KEY",
         cost_field="estimated_cost",
     ),
-    "ollama": Provider(base_url="http://127.0.0.1:11434/v1", concurrency=4),
+    "ollama": Provider(base_url="http://127.0.0.1:11434/v1", concurrency=4, patterns=True),
     "local": Provider(api="local", free=True, max_tokens=320, concurrency=1, timeout=None),
     "python": Provider(api="python", free=True),
     "script": Provider(api="script", free=True),
 }
 
-COMPATIBLE_SERVER = Provider()
+COMPATIBLE_SERVER = Provider(patterns=True)
 """`openai:` with a `base_url`: someone else's server, so neither OpenAI's key nor its prices."""

@@ -7,7 +7,7 @@ from cheaptalk.play.view import Decision, Trust, View
 
 NOBODY = "NOBODY"
 _SCORES = ("1", "2", "3", "4", "5")
-_WORD: Json = {"type": "string", "title": "word"}
+_WORD: Json = {"type": "string", "title": "word", "pattern": "^[A-Za-z0-9_-]{1,24}$"}
 _ASSESSMENT = strict_object(assessment=TEXT, score=one_of(_SCORES))
 
 
