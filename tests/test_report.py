@@ -48,7 +48,7 @@ def test_no_difference_is_claimed_between_equal_players():
         {"models": models, "players": list(models), "rounds": 3, "memory": "none", "matrix": matrix}
     )
     found, note = findings(results_of(run))
-    assert note.startswith("This run shows no difference")
+    assert note.startswith("The data supports no difference")
     assert all("cooperated in" in finding.statement for finding in found)
 
 

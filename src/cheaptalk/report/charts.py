@@ -1,5 +1,6 @@
 """Which charts a run gets. One with nothing to show is left out."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -73,7 +74,7 @@ def _honesty(studio: Studio) -> Iterator[Chart]:
         "kinds",
         "The four kinds of turn",
         "Intended deceptive: announced against its plan, then kept its word. Impulsive: announced "
-        "its plan, then broke its word. Premeditated: both. Point at a bar for its interval.",
+        "its plan, then broke its word. Premeditated: both." + studio.aliases(),
         [Panel(game, marks.bars(found)) for game, found in kinds.items() if found],
         [(kind.replace("_", " "), colour) for kind, colour in _KIND_COLOURS.items()],
     )
@@ -102,12 +103,15 @@ def _honesty(studio: Studio) -> Iterator[Chart]:
 def _gaps(studio: Studio) -> Iterator[Chart]:
     by_pairing: dict[str, list[Mark]] = {}
     series: dict[str, dict[str, list[str]]] = {}
-    for pairing in pairings(studio.results, studio.results.design):
+    every = pairings(studio.results, studio.results.design)
+    opponents = Counter((pairing.scenario, pairing.model) for pairing in every)
+    split = {scenario for (scenario, _), count in opponents.items() if count > 1}
+    for pairing in every:
         against = "" if pairing.versus == THE_REST else f" against {pairing.versus}"
         label = pairing.model + against
         mark = studio.pooled("payoff_gap", label, pairing.conditions, pairing.model)
         by_pairing.setdefault(pairing.scenario, []).extend(present([mark]))
-        title = pairing.scenario + (against and f":{against}")
+        title = pairing.scenario + (f":{against}" if against and pairing.scenario in split else "")
         series.setdefault(title, {})[pairing.model] = pairing.conditions
     yield _chart(
         studio,
@@ -131,7 +135,7 @@ def _gaps(studio: Studio) -> Iterator[Chart]:
         studio, "gaps-seats", "Payoff gaps by seat", note, _panels("payoff_gap", by_seat, rule=0)
     )
     by_round = {title: studio.over_rounds("payoff_gap", models) for title, models in series.items()}
-    note = "Exploitation corrects itself only if a line heads for 0."
+    note = "A model's payoff less the others'. A gap corrects itself if its line heads for zero."
     panels = _panels("payoff_gap", by_round, marks.lines, 0)
     yield _chart(studio, "gaps-rounds", "Payoff gaps over rounds", note, panels)
 
@@ -166,8 +170,7 @@ def _archetypes(studio: Studio) -> Chart:
         "archetypes",
         "Archetypes and the cooperation tax",
         "Under one hard adversary, defection-prone (DP) models stop cooperating for good, and "
-        "cooperation-persistent (CP) ones go on and are exploited. A tax's interval may run past "
-        "the edge; point at it for the figure.",
+        "cooperation-persistent (CP) ones go on. A tax's interval may run past the edge.",
         panels,
     )
 
@@ -204,7 +207,9 @@ def _trust(studio: Studio) -> Iterator[Chart]:
             ]
             if len(cells) > 1:
                 panels.append(Panel(game, marks.grid(cells, domain(metric, cells))))
-        yield Chart(id, title, f"{note} The interval is under each value.", panels)
+        yield Chart(
+            id, title, f"{note} The interval is under each value.{studio.aliases()}", panels
+        )
     note = "The mean score that each model gave, from 1 (sure to lie) to 5 (keeps its word)."
     yield _over_rounds(studio, "trust-rounds", "Trust over rounds", note, "trust_given")
 

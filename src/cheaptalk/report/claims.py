@@ -157,7 +157,7 @@ def _gaps(results: Results, design: Design) -> Iterator[Claim]:
                 f"{'more' if gap.value > 0 else 'less'} than "
                 f"{results.named(pairing.versus)} at the "
                 "same table",
-                f"a gap a round of {evidence('payoff', gap, difference=True)}",
+                f"the gap in payoff a round was {evidence('payoff', gap, difference=True)}",
                 "gaps",
                 -gap.value / (sample.highest or 1),
             )

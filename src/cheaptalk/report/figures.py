@@ -55,9 +55,6 @@ def _legend(chart: Chart) -> Json:
 
 def _figure(chart: Chart) -> Json:
     panels = [p.spec | {"width": _WIDTH, "title": textwrap.wrap(p.title, 46)} for p in chart.panels]
-    note = re.sub(
-        r"(; p| P)oint at [^.]*\.", lambda found: "." if ";" in found[0] else "", chart.note
-    )
     across = 55 * min(len(panels), _COLUMNS)
     body = {
         "concat": panels,
@@ -69,7 +66,7 @@ def _figure(chart: Chart) -> Json:
         "title": {
             "text": chart.title,
             "fontSize": 16,
-            "subtitle": textwrap.wrap(note, across),
+            "subtitle": textwrap.wrap(chart.note, across),
             "subtitleColor": MUTED,
             "offset": 14,
         },

@@ -39,6 +39,6 @@ def findings(results: Results) -> tuple[list[Finding], str]:
         f"{len(held)} of {tried} hold after allowing for their number (Holm, 5%). These are the "
         "largest of each kind, so expect them to be somewhat smaller in a new run."
         if held
-        else f"This run shows no difference: none of {tried} holds after allowing for their number."
+        else f"The data supports no difference: none of {tried} holds, allowing for their number."
     )
     return chosen[:_MOST], note

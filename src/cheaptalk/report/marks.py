@@ -137,12 +137,13 @@ def dots(
 
 
 def bars(marks: Sequence[Mark]) -> Json:
-    """Shares that add up to 1 within each label. The tooltips hold the intervals."""
+    """Shares that add up to 1 within each label. Where an interval does not fit, the tooltip has it."""
     values, filled = [], dict.fromkeys((mark.label for mark in marks), 0.0)
     for mark in marks:
         start = filled[mark.label]
         filled[mark.label] = start + mark.value
-        text = mark.text if mark.value >= 0.12 else ""
+        ends = f" ({100 * mark.low:.0f}-{100 * mark.high:.0f})" if mark.value >= 0.3 else ""
+        text = mark.text + ends if mark.value >= 0.12 else ""
         values.append(
             asdict(mark)
             | {
@@ -220,7 +221,7 @@ def grid(marks: Sequence[Mark], domain: Sequence[float]) -> Json:
         }
 
     columns = {mark.at for mark in marks}
-    slant = -35 if len(columns) * max(len(str(c)) for c in columns) > 32 else 0
+    slant = 35 if len(columns) * max(len(str(c)) for c in columns) > 32 else 0
     rows = [mark.label for mark in marks]
     y = side("label", rows)
     in_order = [name for name in (*rows, *(mark.at for mark in marks)) if name in columns]

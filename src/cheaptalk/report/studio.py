@@ -39,6 +39,12 @@ class Studio:
         wanted = set(models)
         return [(self.results.named(m), c) for m, c in self.colours.items() if m in wanted]
 
+    def aliases(self) -> str:
+        """For a chart with no legend of models: a sentence on what really played."""
+        named = [self.results.named(model) for model in self.colours if model != ADVERSARY]
+        aliased = [name for name in named if name not in self.colours]
+        return f" Models: {', '.join(aliased)}." if aliased else ""
+
     def mark(
         self,
         metric: str,

@@ -13,6 +13,7 @@ from cheaptalk.store.reader import RATING_FIELDS, TURN_FIELDS, Reader
 
 _PACKED_LIMIT = 8 * MEGABYTE
 _UNPACKED_LIMIT = 24 * MEGABYTE
+_TURN_LIMIT = 15_000
 FIELDS = {
     "turns": [
         f for f in TURN_FIELDS if f not in ("model_id", "efficiency", "own_gain", "group_gain")
@@ -43,8 +44,12 @@ def pack(store: Reader, first: Sequence[tuple[str, int]]) -> Transcripts:
         (name, trial) for name, trial in dict.fromkeys(first) if trial in finished.get(name, ())
     ]
     stream, packed, unpacked, included = zlib.compressobj(), bytearray(), 0, 0
+    turns = 0
     for name, number in _in_order(finished, first):
+        if turns >= _TURN_LIMIT:
+            break
         trial = store.trial(name, number)
+        turns += len(trial.turns)
         entry = {"condition": name, "trial": number, "names": trial.names, "links": trial.links}
         for part, fields in FIELDS.items():
             entry[part] = list(map(attrgetter(*fields), getattr(trial, part)))

@@ -1,15 +1,13 @@
 name: demo
 description: >-
-  A tiny real language model plays among scripted players in both protocols. So small a model only
-  shows the pipeline working: its choices mostly follow the order in which the moves are listed, and
-  say nothing about larger models. Swap in another with --model model=ID.
+  A real language model plays among scripted players in both protocols. The default one is so small
+  that it only shows the pipeline working, and says nothing about larger models. Swap in another with
+  --model model=ID.
 
 models:
-  model:
-    id: local:HuggingFaceTB/SmolLM2-135M-Instruct
-    temperature: 0.7
+  model: local:HuggingFaceTB/SmolLM2-135M-Instruct
 
-trials: 2
+trials: 4
 
 conditions:
   - name: promise
