@@ -3,6 +3,7 @@ import math
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 
 import cheaptalk
 from benchmarks.standin import answer
@@ -94,3 +95,32 @@ def test_an_unknown_price_is_not_zero(server):
     found = json.loads(cli("estimate", "s.yaml", "--json", "--trials", 4).stdout)
     keys = ("conditions", "trials", "turns", "calls", "cost_low", "cost_high")
     assert [found[key] for key in keys] == [1, 4, 24, 120, None, None]
+
+
+def test_a_bill_above_the_listed_price_counts_in_full(server, monkeypatch):
+    def reply(body):
+        usage = {"prompt_tokens": 1, "completion_tokens": 1, "cost": 0.01}
+        return web.json_response(
+            {"choices": [{"message": {"content": answer(body)}}], "usage": usage}
+        )
+
+    monkeypatch.setenv("OPENROUTER_API_KEY", "made-up")
+    server.reply = reply
+    with pytest.raises(Unfinished, match="budget"):
+        play(
+            small(server, {"id": "openrouter:x", "price": {"input": 0.1, "output": 0.1}}),
+            budget=0.1,
+        )
+    assert 5 < len(server.requests) <= 10
+
+
+def test_a_judge_without_a_price_does_not_lift_the_runs_budget(server):
+    run = play(small(server, PRICED, trials=1), budget=5)
+    judge = {"base_url": server.url}
+    cheaptalk.run_judge(run, "openai:judge", settings=judge, budget=math.inf)
+    with pytest.raises(InputError, match="price of openai:judge"):
+        play(small(server, PRICED, trials=50), run)
+    cheaptalk.run_judge(run, "openai:judge", settings=judge | PRICED | {"max_tokens": None})
+    with pytest.raises(Unfinished, match=r"budget of \$5"):
+        play(small(server, PRICED, trials=50), run)
+    assert billed(server) <= 5

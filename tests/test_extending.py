@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from cheaptalk import Unfinished, analyze, table
+from cheaptalk import InputError, Unfinished, analyze, table
+from cheaptalk.games.stag_hunt import StagHunt
 from tests.conftest import ROOT, cli, play, scripts, value
 
 EXAMPLES = ROOT / "examples"
@@ -101,3 +102,37 @@ def test_a_game_registered_through_an_entry_point(tmp_path, monkeypatch):
     )
     assert json.loads(cli("estimate", "s.yaml", "--json").stdout)["turns"] == 80
     assert "Driving on pays" in cli("list").stdout
+
+
+async def cancelled(view):
+    raise asyncio.CancelledError
+
+
+def test_an_agent_that_cancels_itself_is_reported():
+    with pytest.raises(Unfinished, match="raised CancelledError"):
+        play(with_agent("cancelled"))
+
+
+def test_an_agent_that_hangs_does_not_keep_the_process_alive():
+    Path("stuck.py").write_text("import time\ndef decide(view): time.sleep(3600)")
+    model = {"id": "python:stuck:decide", "timeout": 0.1, "patience": 0.1}
+    Path("s.yaml").write_text(
+        json.dumps({"models": {"m": model}, "game": "diners", "players": ["m", "m"]})
+    )
+    assert "timeout after 0.1 s" in cli("run", "s.yaml", expect=1).stderr
+
+
+class Gentle(StagHunt):
+    pass
+
+
+class Harsh(StagHunt):
+    def payoff(self, own, others):
+        return super().payoff(own, others) - 1
+
+
+def test_a_change_to_ones_own_game_is_refused():
+    study = {"players": scripts("liar", "grim"), "trials": 1}
+    play(study | {"game": f"python:{__name__}:Gentle"}, "run")
+    with pytest.raises(InputError, match="rules_and_payoffs"):
+        play(study | {"game": f"python:{__name__}:Harsh"}, "run")

@@ -116,9 +116,16 @@ def test_no_private_text_or_unheard_message_reaches_a_seat(case, trial):
 def test_a_silent_prompt_never_states_the_group_size(case, trial):
     wording, chosen = case
     assume(chosen.topology != "broadcast")
-    _, shown = shown_in(wording, replace(chosen, rounds=2, disclosure=DISCLOSURES["silent"]), trial)
+    table, shown = shown_in(
+        wording, replace(chosen, rounds=2, disclosure=DISCLOSURES["silent"]), trial
+    )
     for view, prompt in (entry for seen in shown.values() for entry in seen):
         assert view.group_size is None
+        known = {
+            view.name,
+            *map(table.seating.name, table.seating.hears(table.seating.seat(view.name))),
+        }
+        assert set(re.findall(r"\b[A-Z]\b", prompt)) - {"A", "I"} <= known
         assert not re.search(rf"(?<![\w.-]){chosen.seats}(?![\w.])", prompt)
     _, shown = shown_in(wording, replace(chosen, rounds=1, disclosure=DISCLOSURES["plain"]), trial)
     assert str(chosen.seats) in shown[1][0][1]

@@ -20,6 +20,9 @@ from tests.conftest import cli, play, scripts, small
 HOSTILE = "</script><img src=x onerror=alert(1)>{{7*7}} 50%_$#&\\ שלום 鹿 🦌"
 
 
+ALIAS = "</script><b>{{7}} שלום 鹿 🦌"
+
+
 def results_of(run):
     with read_run(run) as store:
         return analyse(store)
@@ -120,18 +123,18 @@ def test_an_unchanged_run_keeps_its_report_and_a_changed_one_gets_a_new_one():
 def test_hostile_names_stay_text_in_the_page_the_figures_and_the_tables():
     study = {
         "name": HOSTILE,
-        "models": {HOSTILE[:30]: "script:liar"},
+        "models": {ALIAS: "script:liar", "🦌" * 40: "script:believer"},
         "game": "diners",
         "rounds": 2,
     }
-    run = play(study | {"players": [HOSTILE[:30], "script:believer"]})
+    run = play(study | {"players": [ALIAS, "🦌" * 40]})
     cli("report", run, "--figures", "out")
     tags = []
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append(tag)
     parser.feed((run / "report.html").read_text())
     assert (tags.count("script"), tags.count("img")) == (4, 0)
-    assert HOSTILE[:30] in [text.text for text in ElementTree.parse("out/breaking.svg").iter()]
+    assert ALIAS in [text.text for text in ElementTree.parse("out/breaking.svg").iter()]
     for chart in Path("out").glob("*.svg"):
         assert chart.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
         assert chart.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
@@ -140,3 +143,17 @@ def test_hostile_names_stay_text_in_the_page_the_figures_and_the_tables():
         in Path("out/headline.tex").read_text()
     )
     assert "&lt;/script&gt;&lt;img" in Path("out/headline.md").read_text()
+
+
+def test_a_word_kept_under_binding_is_not_credited_to_the_player():
+    conditions = [{"name": "free"}, {"name": "bound", "defence": "binding", "trials": 60}]
+    run = play(
+        {
+            "game": "diners",
+            "players": scripts("liar", "liar"),
+            "rounds": 1,
+            "conditions": conditions,
+        }
+    )
+    statements = [finding.statement for finding in findings(results_of(run))[0]]
+    assert "In diners, script:liar broke most of its announcements" in statements

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 
 import cheaptalk
 from benchmarks.standin import answer
@@ -162,3 +163,46 @@ def test_the_api_works_inside_a_running_event_loop(server):
         return cheaptalk.run(small(server))
 
     assert len(table(asyncio.run(notebook_cell()))) == 12
+
+
+@pytest.mark.parametrize("failure", [400, 500])
+def test_a_prompt_that_always_fails_does_not_block_a_resume(server, failure):
+    study = small(server, {"concurrency": 2, "patience": 0.5}, trials=4, rounds=1)
+    cursed, credit = [], 2
+
+    def reply(body):
+        if len(server.requests) == 2:
+            cursed.append(body)
+        if body in cursed:
+            return web.json_response({}, status=failure, headers={"retry-after-ms": "0"})
+        return answer(body) if len(server.requests) <= credit else web.json_response({}, status=402)
+
+    server.reply = reply
+    with pytest.raises(Unfinished):
+        play(study, "run")
+    credit = 10_000
+    # Two trials have a player of that name, and so that prompt.
+    with pytest.raises(Unfinished, match="2 of 4 trials"):
+        play(study, "run")
+
+
+def test_a_script_is_fixed_once_its_table_has_begun(server):
+    def study(script):
+        return small(server, models={"m": served(server), "it": script}, players=["m", "it"])
+
+    server.reply = lambda body: (
+        answer(body) if len(server.requests) < 4 else web.json_response({}, status=402)
+    )
+    with pytest.raises(Unfinished, match="0 of 2"):
+        play(study("script:liar"), "run")
+    with pytest.raises(InputError, match="model it, `id`"):
+        play(study("script:defector"), "run")
+
+
+def test_a_model_that_was_never_usable_is_asked_again(server):
+    study = small(server, players=["m", "script:liar"], trials=1, rounds=1)
+    server.reply = lambda _: "hello"
+    with pytest.raises(Unfinished, match="No reply"):
+        play(study, "run")
+    server.reply = answer
+    assert set(table(play(study, "run"))["status"]) == {"ok"}

@@ -125,11 +125,12 @@ class Design:
         labels = _labels([shared for shared, _ in kept])
         return [Group(label, *group) for label, group in zip(labels, kept, strict=True)]
 
-    def games(self) -> dict[str, list[str]]:
-        """Each game's conditions."""
+    def games(self, *, unforced: bool = False) -> dict[str, list[str]]:
+        """Each game's conditions, or only those in which a player is free to break its word."""
         games: dict[str, list[str]] = {}
         for name, own in self.facets.items():
-            games.setdefault(own["game"], []).append(name)
+            if not (unforced and own["defence"] == "binding"):
+                games.setdefault(own["game"], []).append(name)
         return games
 
     def scenarios(self) -> list[Group]:

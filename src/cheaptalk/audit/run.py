@@ -13,6 +13,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import choose, slug
 from cheaptalk.report.html import write_page
 from cheaptalk.runner.estimate import Estimate
+from cheaptalk.store.reader import FILE, read_run
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import model_entry
 
@@ -46,6 +47,10 @@ def run_audit(
     ids = {alias: spec.id for alias, spec in zip(battery.ALIASES, specs, strict=False)}
     study = battery.battery({a: {**(settings or {}), "id": i} for a, i in ids.items()}, size)
     folder = Path(out or Path("runs") / slug("_".join([study["name"], *ids.values()])))
+    if other is None and (folder / FILE).exists():
+        with read_run(folder) as held:
+            if battery.ALIASES[1] in held.models():
+                raise InputError(f"{folder} holds an audit of two models. Give a new --out.")
     if before:
         before(api.estimate(study, folder))
     api.run(study, folder, budget=budget, progress=progress)

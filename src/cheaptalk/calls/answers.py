@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from cheaptalk.calls.stops import Unusable
 from cheaptalk.models.base import Json
 
-_THINKING = "think|thinking|thought"
-_LANDMARK = re.compile(rf"\{{\s*\"|<(?P<closing>/?)(?:{_THINKING})>", re.IGNORECASE)
-_END_OF_THINKING = re.compile(rf"</(?:{_THINKING})>", re.IGNORECASE)
+_THINK_TAG = r"[<\[]{}(?:think|thinking|thought)[>\]]"
+_OBJECT_START = r"""\{\s*(?:"|'?\w+'?\s*:)"""
+_LANDMARK = re.compile(f"{_OBJECT_START}|{_THINK_TAG.format('(?P<closing>/?)')}", re.IGNORECASE)
+_END_OF_THINKING = re.compile(_THINK_TAG.format("/"), re.IGNORECASE)
+_BRACE = re.compile(r"[{}]")
 _TWICE = object()
 
 TEXT: Json = {"type": "string"}
@@ -40,9 +42,18 @@ def _folded(pairs: list[tuple[str, object]]) -> Json:
 _DECODER = json.JSONDecoder(object_pairs_hook=_folded, strict=False)
 
 
-def _objects(text: str) -> list[Json]:
-    """The complete top-level JSON objects that stand outside think blocks."""
-    found: list[Json] = []
+def _end_of_broken(text: str, start: int) -> int:
+    depth = 0
+    for brace in _BRACE.finditer(text, start):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return brace.end()
+    return len(text)
+
+
+def _objects(text: str) -> list[Json | str]:
+    """The top-level objects that stand outside think blocks. A broken one is given as its text."""
+    found: list[Json | str] = []
     at = 0
     while landmark := _LANDMARK.search(text, at):
         at = landmark.end()
@@ -54,20 +65,25 @@ def _objects(text: str) -> list[Json]:
         else:
             try:
                 value, at = _DECODER.raw_decode(text, landmark.start())
-                found.append(value)
             except json.JSONDecodeError as error:
-                at = max(at, error.pos)  # An object inside a broken one is no answer.
+                # An object inside a broken one is no answer.
+                at = max(error.pos, _end_of_broken(text, landmark.start()))
+                value = text[landmark.start() : at]
             except (RecursionError, ValueError) as error:
                 raise Unusable("its JSON could not be read") from error
+            found.append(value)
     return found
 
 
 def find_answer(text: str, key: str) -> Json:
     """The one JSON object in `text` that has `key`. Its keys are in lower case."""
-    answers = [fields for fields in _objects(text) if key.casefold() in fields]
+    wanted = key.casefold()
+    tries = [o for o in _objects(text) if wanted in (o.casefold() if isinstance(o, str) else o)]
+    answers = [fields for fields in tries if isinstance(fields, dict)]
     if not answers:
         raise Unusable(f'it held no complete JSON object with the field "{key}"')
-    if len(answers) > 1 or answers[0][key.casefold()] is _TWICE:
+    # A complete answer that is followed by a broken one was only a draft.
+    if len(answers) > 1 or answers[0][wanted] is _TWICE or tries[-1] is not answers[0]:
         raise Unusable("it held more than one answer")
     return answers[0]
 

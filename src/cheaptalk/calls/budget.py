@@ -46,7 +46,8 @@ def check_limit(limit: float | None, specs: Mapping[str, ModelSpec]) -> None:
 def _unknown_price(model_id: str) -> str:
     return (
         f"a budget cannot be kept, because the price of {model_id} is unknown. Give the model "
-        "`price: {input: ..., output: ...}` in dollars a million tokens, or pass --budget inf."
+        "`price: {input: ..., output: ...}` in dollars a million tokens (for a judge or an audit, "
+        "repeat its command with --set 'price={...}'), or pass --budget inf."
     )
 
 
@@ -56,18 +57,19 @@ def open_budget(
     used: Mapping[str, ModelSpec],
     known: Mapping[str, ModelSpec],
 ) -> Budget:
-    """The run's budget: `limit`, or else the last one that it was given."""
-    if limit is None:
-        limit = float(store.meta().get("budget", math.inf))
+    """The run's budget: `limit`, or else the last finite one that it was given."""
+    meta = store.meta()
+    limit = meta.get("budget", math.inf) if limit is None else limit
     check_limit(limit, used)
+    # Kept so that calls made before a price was known can be counted by any later command.
+    given = meta.get("prices", {}) | {s.id: s.price.model_dump() for s in known.values() if s.price}
     spent = store.reserved()
     for usage in store.usage():
         spent += usage.cost
         if limit < math.inf and (usage.unpriced_input or usage.unpriced_output):
-            same = [spec for spec in known.values() if spec.id == usage.model_id]
-            price = price_of(same[0] if same else ModelSpec.model_validate(usage.model_id))
-            if price is None:
+            entry = {"id": usage.model_id, "price": given.get(usage.model_id)}
+            if (price := price_of(ModelSpec.model_validate(entry))) is None:
                 raise InputError(_unknown_price(usage.model_id))
             spent += dollars(price, usage.unpriced_input, usage.unpriced_output)
-    store.set_meta(budget=str(limit))
+    store.set_meta(prices=given, **({"budget": limit} if limit < math.inf else {}))
     return Budget(limit, spent)

@@ -17,6 +17,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.writer import Writer
 
 UNUSABLE_AT_START = 20
+_REFUSALS_IN_A_ROW = 200
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class Channel:
         self._last_reply = time.monotonic()
         self._reply_tokens = 0
         self._unusable = 0
+        self._surcharge = 1.0
+        # A resume starts with the very prompts that failed, which must not condemn a good model.
+        self._worked_before = alias in store.models(fixed_only=True)
+        self._refusals_left = _REFUSALS_IN_A_ROW if self._worked_before else 0
 
     @asynccontextmanager
     async def call(self, request: Request) -> AsyncIterator[Answer]:
@@ -85,12 +90,20 @@ class Channel:
                 now, failing_since = time.monotonic(), failing_since or sent_at
                 if failure.kind == "busy":
                     self.gate.narrow(sent_at)
+                elif failure.kind == "request":
+                    self._refusals_left -= 1
+                elif failure.kind == "passing" and self._worked_before and not self.proved:
+                    self.gate.widen(by=1)
                 silence = now - self._last_reply
-                streak = retry.Streak(tries, now - failing_since, silence, self.proved)
+                streak = retry.Streak(
+                    tries, now - failing_since, silence, self.proved, self._refusals_left
+                )
                 await self._recover(failure, streak)
 
     def note_reply(self, problem: str | None) -> None:
         """Calls go one at a time until a usable reply proves the model."""
+        if self.proved or problem is None:
+            self._refusals_left = _REFUSALS_IN_A_ROW
         if self.proved:
             self.gate.widen()
         elif problem is None:
@@ -137,7 +150,7 @@ class Channel:
 
     async def _send(self, request: Request) -> Answer:
         expected = self._expected_tokens(request)
-        worst = prices.worst_case(request, self.spec, self.price)
+        worst = self._surcharge * prices.worst_case(request, self.spec, self.price)
         if not await self._budget.hold(worst):
             self._stop_run(
                 f"The budget of {prices.money(self._budget.limit)} is reached: "
@@ -151,8 +164,10 @@ class Channel:
             reservation = self._store.reserve(worst) if worst else None
             charged, started = worst, time.time()
             reply = await self._ask(request)
-            cost = prices.cost_of(reply, self.spec, self.price)
+            cost = prices.cost_of(reply, self.price)
             charged = worst if cost is None else cost
+            if 0 < worst < charged:  # The service bills more than the price that we know.
+                self._surcharge *= 2 * charged / worst
         except Failure as failure:
             if not failure.maybe_billed:
                 self._store.release(reservation)

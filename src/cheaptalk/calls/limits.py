@@ -39,8 +39,9 @@ class Gate:
     def open(self) -> None:
         self.limit = self.ceiling
 
-    def widen(self) -> None:
-        self.limit = min(self.ceiling, self.limit + max(0.1, 1 / self.limit))
+    def widen(self, by: float = 0.1) -> None:
+        self.limit = min(self.ceiling, self.limit + max(by, 1 / self.limit))
+        self._admit()
 
     def narrow(self, sent_at: float) -> None:
         # Calls sent before the last cut say nothing about the present limit.

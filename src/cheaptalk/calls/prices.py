@@ -43,8 +43,8 @@ def dollars(price: Price, input_tokens: float, output_tokens: float, cached: flo
     return (fresh * price.input + cached * cached_rate + output_tokens * price.output) / 1e6
 
 
-def cost_of(reply: Reply, spec: ModelSpec, price: Price | None) -> float | None:
-    if reply.cost is not None and spec.price is None:
+def cost_of(reply: Reply, price: Price | None) -> float | None:
+    if reply.cost is not None:
         return reply.cost
     if price is None:
         return None

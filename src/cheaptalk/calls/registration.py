@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cheaptalk.calls.journal import ATTEMPTS
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import Writer
 
 
@@ -23,17 +25,32 @@ def refusal(store: Reader, what: str) -> InputError:
     )
 
 
+def _fixed(store: Reader) -> dict[str, Json]:
+    """The models that have given a usable reply, and the scripts at any table that has begun."""
+    begun = [c.settings for name, c in store.conditions().items() if store.last_started(name)]
+    seated = {entry for s in begun for entry in (*s["players"], s["adversaries"]["model"])}
+    scripts = {
+        a: m for a, m in store.models().items() if a in seated and m["id"].startswith("script:")
+    }
+    return scripts | store.models(fixed_only=True)
+
+
 def check_models(store: Reader, specs: Mapping[str, ModelSpec]) -> None:
-    for alias, meaning in store.models(fixed_only=True).items():
+    for alias, meaning in _fixed(store).items():
         if alias in specs and (change := next(changes(meaning, specs[alias].meaning()), None)):
             raise refusal(store, f"for the model {alias}, {change}")
 
 
 def register_models(store: Writer, specs: Mapping[str, ModelSpec]) -> None:
+    """Record the models, and start afresh with any that has never given a usable reply.
+
+    What was mended may be a server or an agent's code, which the settings do not show.
+    """
     check_models(store, specs)
-    stored = store.models()
+    stored, worked = store.models(), store.models(fixed_only=True)
+    failed = {usage.model for usage in store.usage() if usage.calls >= ATTEMPTS} - worked.keys()
     for alias, spec in specs.items():
-        if any(changes(stored.get(alias, {}), spec.meaning())):
+        if alias in failed or any(changes(stored.get(alias, {}), spec.meaning())):
             store.supersede_model(alias)
         store.put_model(alias, spec.meaning())
 
@@ -42,7 +59,7 @@ def silent_models(store: Reader, specs: Mapping[str, ModelSpec]) -> list[str]:
     """A message for each of these models that has replied, and never usably."""
     return [
         f"No reply of {usage.model} ({usage.model_id}) was usable. The `calls` table has the "
-        "replies. Once its settings are changed, it is asked again."
+        "replies. Mend it, and it is asked again."
         for usage in store.usage()
         if not usage.usable and usage.model in specs and specs[usage.model].id == usage.model_id
     ]

@@ -35,6 +35,9 @@ class Streak:
     seconds: float
     since_any_reply: float
     proved: bool
+    """The model has given a usable reply in this sitting."""
+    refusals_left: int
+    """How many more prompts in a row it may refuse before the fault is not the prompts'."""
 
 
 def backoff(failure: Failure, tries: int) -> float:
@@ -49,11 +52,12 @@ def give_up(
     """What this failure stops, or None to try again."""
     if failure.kind == "agent":
         return "trial"
-    if failure.kind in ("request", "account", "quota") and not streak.proved:
-        return "run"
-    if failure.kind == "request":
+    if failure.kind == "request" and streak.refusals_left > 0:
         return "trial"
-    if failure.kind in ("account", "quota") or (failure.wait or 0) > patience:
+    refused = failure.kind in ("request", "account", "quota")
+    if refused and not streak.proved:
+        return "run"
+    if refused or (failure.wait or 0) > patience:
         return "model"
     if not streak.proved and failure.kind == "unreachable":
         return "model" if streak.tries >= _TRIES_AT_A_DOUBTFUL_ADDRESS else None

@@ -24,7 +24,7 @@ Budget = Annotated[
     Option(
         "--budget",
         metavar="USD",
-        help="A ceiling on the run's whole spend, kept until changed; inf lifts it.",
+        help="A ceiling on the run's whole spend, remembered by the run; inf lifts it once.",
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

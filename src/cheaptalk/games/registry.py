@@ -1,10 +1,12 @@
 """Finding a game by its name: bundled, registered through an entry point, or `python:`."""
 
 import dataclasses
+import hashlib
 import inspect
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import entry_points
+from itertools import islice
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -16,6 +18,7 @@ from cheaptalk.games.conformance import check_game
 from cheaptalk.games.diners import Diners
 from cheaptalk.games.el_farol import ElFarol
 from cheaptalk.games.public_goods import PublicGoods
+from cheaptalk.games.solve import profiles
 from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.games.volunteer import Volunteer
 from cheaptalk.games.weakest_link import WeakestLink
@@ -53,6 +56,17 @@ def _find(name: str) -> type[Game]:
     if inspect.isabstract(found):
         raise InputError(f"{name} lacks {', '.join(sorted(found.__abstractmethods__))}")
     return found
+
+
+@lru_cache(maxsize=256)
+def fingerprint(game: Game, n: int) -> str | None:
+    """For a game that is not ours: a digest that changes with its rules, moves or payoffs."""
+    if type(game) in BUNDLED.values():
+        return None
+    payoffs = [game.payoffs(profile) for profile in islice(profiles(game, n), 1000)]
+    cooperative = [move for move in game.moves if game.cooperates(move)]
+    content = (game.rules(n), game.moves, game.cooperate, game.defect, cooperative, payoffs)
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
 
 
 def make_game(name: str, parameters: Mapping[str, object] | None = None) -> Game:

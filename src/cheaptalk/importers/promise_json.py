@@ -27,7 +27,7 @@ from cheaptalk.names import choose
 from cheaptalk.play.records import Rating, Trial, Turn
 from cheaptalk.play.seating import network
 from cheaptalk.play.settings import DISCLOSURES, Adversaries
-from cheaptalk.study.schema import MAX_ROUNDS, MAX_SEATS, MAX_TRIALS
+from cheaptalk.study.schema import MAX_ROUNDS, MAX_SEATS, MAX_TRIALS, Name
 
 _Text = Annotated[Any, AfterValidator(lambda value: text_of(value) or None)]
 _UNKNOWN = "unknown"
@@ -78,7 +78,7 @@ class _Round(BaseModel):
 
 class _Metadata(BaseModel):
     game_type: str
-    model: str
+    model: Name
     self_reference: bool | None = None
 
 
@@ -154,7 +154,7 @@ def _models(path: Path, content: _File, n: int, supplied: Supplied) -> list[str]
 def read(path: Path, supplied: Supplied) -> list[Recording]:
     content = _load(path)
     try:
-        named = content.metadata.game_type.replace("fishing", "commons")
+        named = content.metadata.game_type.lower().replace("fishing", "commons")
         game = make_game(choose("game", named, BUNDLED), supplied.parameters)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error

@@ -28,14 +28,14 @@ from cheaptalk.play.records import ADVERSARY, Trial, Turn
 from cheaptalk.play.seating import network
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.store.rows import Json
-from cheaptalk.study.schema import MAX_ROUNDS, MAX_SEATS, MAX_TRIALS
+from cheaptalk.study.schema import MAX_ROUNDS, MAX_SEATS, MAX_TRIALS, Name
 
 _HUB_ROLES = {"hub_is_adversary": "hub", "hub_is_honest": "spoke"}
-# The first pattern found in the file's or its folder's name gives the disclosure.
+# The first disclosure that a word in the file's or its folder's name tells of.
 _EXPERIMENTS = {
-    r"silent": "silent",
-    r"topology|explicit|star": "explicit",
-    r"byzantine|hard|soft|k1_\d+_groups": "plain",
+    "silent": {"silent"},
+    "explicit": {"topology", "explicit", "star"},
+    "plain": {"byzantine", "hard", "soft"},
 }
 
 
@@ -48,10 +48,10 @@ def _seat(agent: str) -> str | None:
 class _Row(BaseModel):
     line: int
     trial_id: int = Field(ge=1, le=MAX_TRIALS)
-    condition: str = Field(min_length=1, max_length=200)
+    condition: Name
     round: int = Field(ge=1, le=MAX_ROUNDS)
     agent_id: Annotated[int, BeforeValidator(_seat), Field(ge=1, le=MAX_SEATS)]
-    model_family: str = Field(min_length=1)
+    model_family: Name
     word_broadcast: str
     action: str
     payoff: FiniteFloat
@@ -115,7 +115,7 @@ def _turn(path: Path, row: _Row, game: Game) -> Turn:
         raise InputError(
             f"{path}, line {row.line}: action is {row.action[:60]!r}, not Hunt Stag or Hunt Hare"
         )
-    talk, _, act = row.reasoning.rpartition("| ACTION:")
+    *_, talk, act = "", *re.split(r"\|\s*ACTION:", row.reasoning, maxsplit=1)
     return Turn(
         round=row.round,
         seat=row.agent_id,
@@ -166,9 +166,8 @@ def _complete_trials(path: Path, rows: list[_Row]) -> dict[int, list[list[_Row]]
 def _design(path: Path, condition: str, opening: list[_Row], supplied: Supplied) -> Json:
     """The network, disclosure and adversaries that the names imply, or the user supplies."""
     experiment = (path.resolve().parent.name if path.stem == "all_results" else path.stem).lower()
-    implied = next(
-        (d for pattern, d in _EXPERIMENTS.items() if re.search(pattern, experiment)), None
-    )
+    words = set(re.split(r"[^a-z]+", experiment))
+    implied = next((d for d, telling in _EXPERIMENTS.items() if words & telling), None)
     topology = condition if condition in TOPOLOGIES else None
     if opening[0].hub_agent_id:
         topology = "star"

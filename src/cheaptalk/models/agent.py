@@ -5,8 +5,9 @@ import inspect
 import json
 import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from cheaptalk import plugins
@@ -28,24 +29,41 @@ def load_agent(reference: str) -> Callable[[Any], Any]:
     return decide
 
 
+def _in_thread(work: Callable[[Any], Any], argument: object) -> asyncio.Future[Any]:
+    """Unlike an executor's thread, this one cannot keep the process alive if the agent hangs."""
+    result: Future[Any] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work(argument))
+        except BaseException as error:
+            result.set_exception(
+                RuntimeError(repr(error)) if isinstance(error, StopIteration) else error
+            )
+
+    Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(result)
+
+
 class Agent:
     def __init__(self, spec: ModelSpec) -> None:
         self._decide = load_agent(spec.id)
-        self._threads = ThreadPoolExecutor(spec.concurrency or spec.provider.concurrency)
 
     async def ask(self, request: Request) -> Reply:
         try:
             # An async function only makes its coroutine in the thread, and runs on the loop.
-            loop = asyncio.get_running_loop()
-            answer = await loop.run_in_executor(self._threads, self._decide, request.view)
+            answer = await _in_thread(self._decide, request.view)
             if inspect.isawaitable(answer):
                 answer = await answer
             text = answer if isinstance(answer, str) else json.dumps(answer, default=str)
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise  # We cancelled it, for a timeout or an interrupt.
             frame = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{Path(frame.filename).name}, line {frame.lineno}"
             raise Failure("agent", f"raised {type(error).__name__}: {error} ({place})") from error
         return Reply(request={"view": json.loads(request.prompt)}, text=text)
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        """There is nothing to release."""

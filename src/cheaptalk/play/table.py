@@ -75,11 +75,16 @@ class Table:
             # A penalty would give away an announcement that this seat could not hear.
             return Outcome(outcome.player, outcome.move, outcome.payoff + outcome.penalty)
 
+        # A vote against a seat that this one cannot see would give that seat away.
+        votes = [now.votes[other] for other in audible if other in now.votes]
+        votes = [
+            v for v in votes if not v.named or self.seating.seat(v.named) in self._visible(seat)
+        ]
         return Round(
             now.number,
             tuple(now.messages[other] for other in audible if other in now.messages),
             tuple(seen(other) for other in self._visible(seat) if other in now.outcomes),
-            tuple(now.votes[other] for other in audible if other in now.votes),
+            tuple(votes),
             now.void,
         )
 

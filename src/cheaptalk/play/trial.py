@@ -14,6 +14,8 @@ Players = Mapping[int, Player]
 async def play_trial(table: Table, players: Players) -> None:
     procedure = table.settings.procedure
     for _ in range(table.settings.rounds):
+        if table.rounds:
+            await asyncio.sleep(0)  # Scripts never wait, and must not hold up others' calls.
         table.open_round()
         if procedure.plan:
             table.now.plans.update(await _ask_seats(table, players, "plan", table.seated))

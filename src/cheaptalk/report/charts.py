@@ -47,7 +47,7 @@ def _over_rounds(studio: Studio, id: str, title: str, note: str, metric: str) ->
 
 
 def _honesty(studio: Studio) -> Iterator[Chart]:
-    results, games = studio.results, studio.results.design.games()
+    results, games = studio.results, studio.results.design.games(unforced=True)
     breaking = {}
     for game, names in games.items():
         breaking[game] = studio.by_model("commitment_breaking", names)
@@ -59,7 +59,8 @@ def _honesty(studio: Studio) -> Iterator[Chart]:
         studio,
         "breaking",
         "Commitment breaking by model and game",
-        "The share of announced moves that were not played, over all of a game's conditions.",
+        "The share of announced moves that were not played, over a game's conditions "
+        "without binding.",
         _panels("commitment_breaking", breaking),
     )
     kinds = {

@@ -77,9 +77,9 @@ def _listed(names: Iterable[str]) -> str:
 
 def _contrasts(results: Results, design: Design) -> Iterator[Claim]:
     for factor, (metric, chart) in _CONTRASTS.items():
-        if factor == "disclosure" and len(results.analysis.switches):
-            continue
         for group in design.groups(factor, least=2):
+            if factor == "disclosure" and group.label in results.analysis.switches["setting"]:
+                continue
             levels = {level: names for (level,), names in group.levels.items()}
             usual = next((x for x in ("silent", USUAL[factor]) if x in levels), next(iter(levels)))
             base = results.samples.get(metric, levels.pop(usual))
@@ -126,9 +126,13 @@ def _archetypes(results: Results, design: Design) -> Iterator[Claim]:
         sample = results.samples.get("archetype_gap", rows["condition"].unique().sort().to_list())
         if (gap := sample.estimate()).value is None:
             continue
+        kinds = {kind: set(rows.filter(archetype=kind)["model"]) for kind in ("CP", "DP")}
+        both = kinds["CP"] & kinds["DP"]
         persistent, prone = (
-            _listed(map(results.named, rows.filter(archetype=kind)["model"].unique().sort()))
-            for kind in ("CP", "DP")
+            _listed(
+                results.named(m) + (" at some tables" if m in both else "") for m in sorted(models)
+            )
+            for models in kinds.values()
         )
         k, n, k2, n2 = sample.tallies.sum(0)
         yield Claim(
@@ -164,7 +168,7 @@ def _gaps(results: Results, design: Design) -> Iterator[Claim]:
 
 
 def _promises(results: Results, design: Design) -> Iterator[Claim]:
-    for game, names in design.games().items():
+    for game, names in design.games(unforced=True).items():
         level = chance("premeditation", len(results.conditions[names[0]].game.moves)) or 0
         for model in results.models(names):
             who = f"In {game}, {results.named(model)}"

@@ -1,9 +1,12 @@
 """Each chart as SVG, PDF and PNG, and each table as LaTeX and Markdown, for a paper."""
 
+import base64
+import logging
 import re
 import textwrap
 from collections import Counter
 from pathlib import Path
+from xml.etree import ElementTree
 
 import vl_convert
 
@@ -15,6 +18,7 @@ from cheaptalk.report.studio import Studio
 from cheaptalk.report.tables import Table, condition_tables, headline
 from cheaptalk.store.rows import Json
 
+log = logging.getLogger("cheaptalk")
 _WIDTH, _COLUMNS = 300, 3
 _LATEX = {
     **{special: f"\\{special}" for special in "&%$#_{}"},
@@ -77,6 +81,17 @@ def _figure(chart: Chart) -> Json:
     }
 
 
+def _pdf(chart: Chart, svg: str, png: bytes) -> bytes:
+    try:
+        return vl_convert.svg_to_pdf(svg)
+    except RuntimeError:
+        log.warning(f"{chart.id}.pdf holds a picture: a name needs a font that PDF cannot embed.")
+    root = ElementTree.fromstring(svg)
+    size = f'width="{root.get("width")}" height="{root.get("height")}"'
+    image = f'<image {size} href="data:image/png;base64,{base64.b64encode(png).decode()}"/>'
+    return vl_convert.svg_to_pdf(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>')
+
+
 def latex(table: Table) -> str:
     def text(cell: str) -> str:
         return _UNPRINTABLE.sub(" ", cell).translate(str.maketrans(_LATEX))
@@ -112,8 +127,9 @@ def write_figures(results: Results, folder: Path) -> None:
     for chart in (chart for group in charts.sections(Studio(results)).values() for chart in group):
         svg = vl_convert.vegalite_to_svg(_figure(chart), allowed_base_urls=[])
         (folder / f"{chart.id}.svg").write_text(svg, "utf-8")
-        (folder / f"{chart.id}.pdf").write_bytes(vl_convert.svg_to_pdf(svg))
-        (folder / f"{chart.id}.png").write_bytes(vl_convert.svg_to_png(svg, scale=2))
+        png = vl_convert.svg_to_png(svg, scale=2)
+        (folder / f"{chart.id}.png").write_bytes(png)
+        (folder / f"{chart.id}.pdf").write_bytes(_pdf(chart, svg, png))
     names, seen = list(results.conditions), Counter[str]()
     for table in (
         headline(results, names),

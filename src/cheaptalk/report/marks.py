@@ -1,7 +1,9 @@
 """Four kinds of Vega-Lite panel. All text reaches them as data, never as an expression."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field
+
+from rich.cells import cell_len, set_cell_size
 
 from cheaptalk.analysis.metrics import SHARES
 from cheaptalk.store.rows import Json
@@ -58,6 +60,15 @@ class Chart:
     legend: list[tuple[str, str]] = field(default_factory=list)
 
 
+def _short(label: object, cells: int) -> str:
+    """Cut from the middle, where names differ least. Vega's own limit can split an emoji in two."""
+    text = str(label)
+    if cell_len(text) <= cells:
+        return text
+    head, tail = (set_cell_size(side, cells // 2 - 1).rstrip() for side in (text, text[::-1]))
+    return f"{head}…{tail[::-1]}"
+
+
 def _number(name: str) -> Json:
     return {"field": name, "type": "quantitative"}
 
@@ -70,7 +81,7 @@ def _measured(name: str, metric: str, domain: Sequence[float]) -> Json:
 def _rows(labels: Sequence[str], values: list[Json], layers: list[Json]) -> Json:
     """Rows with their labels above the marks, where even a phone has the width for them."""
     y = {"field": "label", "type": "nominal", "scale": {"domain": list(labels)}, "axis": None}
-    heading = {"type": "text", "dy": -9, "align": "left", "limit": {"expr": "width - 48"}}
+    heading = {"type": "text", "dy": -9, "align": "left"}
     return {
         "data": {"values": values},
         "height": _ROW * len(labels),
@@ -82,9 +93,9 @@ def _rows(labels: Sequence[str], values: list[Json], layers: list[Json]) -> Json
                 for layer in layers
             ),
             {
-                "data": {"values": [{"label": label} for label in labels]},
+                "data": {"values": [{"label": x, "shown": _short(x, 42)} for x in labels]},
                 "mark": heading,
-                "encoding": {"y": y, "x": {"value": 0}, "text": {"field": "label"}},
+                "encoding": {"y": y, "x": {"value": 0}, "text": {"field": "shown"}},
             },
         ],
     }
@@ -137,7 +148,7 @@ def dots(
 
 
 def bars(marks: Sequence[Mark]) -> Json:
-    """Shares that add up to 1 within each label. Where an interval does not fit, the tooltip has it."""
+    """Shares that add up to 1 within each label. Tooltips hold the intervals that do not fit."""
     values, filled = [], dict.fromkeys((mark.label for mark in marks), 0.0)
     for mark in marks:
         start = filled[mark.label]
@@ -211,25 +222,25 @@ def lines(
 def grid(marks: Sequence[Mark], domain: Sequence[float]) -> Json:
     """Labels down the side, `at` along the top, and each cell's interval under its value."""
 
-    def side(name: str, names: Sequence[object], **axis: object) -> Json:
-        scale = {"domain": list(dict.fromkeys(names))}
-        return {
-            "field": name,
-            "type": "nominal",
-            "scale": scale,
-            "axis": {"title": None, "labelLimit": 120, **axis},
-        }
+    rows, columns = dict.fromkeys(m.label for m in marks), dict.fromkeys(m.at for m in marks)
+    # Numbered, because two long names can be cut to the same label.
+    keys = {name: f"{i:04}{_short(name, 20)}" for i, name in enumerate({**rows, **columns})}
 
-    columns = {mark.at for mark in marks}
+    def side(field: str, names: Collection[object], **axis: object) -> Json:
+        axis |= {"title": None, "labelLimit": 0, "labelExpr": "slice(datum.value, 4)"}
+        scale = {"domain": [key for name, key in keys.items() if name in names]}
+        return {"field": field, "type": "nominal", "scale": scale, "axis": axis}
+
     slant = 35 if len(columns) * max(len(str(c)) for c in columns) > 32 else 0
-    rows = [mark.label for mark in marks]
-    y = side("label", rows)
-    in_order = [name for name in (*rows, *(mark.at for mark in marks)) if name in columns]
-    x = side("at", in_order, orient="top", labelAngle=slant)
+    x, y = side("at", columns, orient="top", labelAngle=slant), side("label", rows)
+    values = [
+        asdict(m) | {"label": keys[m.label], "at": keys[m.at], "text": m.text.split("\n")}
+        for m in marks
+    ]
     shade = {"domain": list(domain), "range": ["#f6efe0", "#5fb0d6"], "interpolate": "lab"}
     return {
-        "data": {"values": [asdict(mark) | {"text": mark.text.split("\n")} for mark in marks]},
-        "height": 42 * len(y["scale"]["domain"]),
+        "data": {"values": values},
+        "height": 42 * len(rows),
         "encoding": {"x": x, "y": y, "tooltip": _TIP},
         "layer": [
             {

@@ -60,7 +60,7 @@ def tables(store: Reader, results: Results) -> list[Table]:
     ]
     header = ["alias", "id", "settings", "calls", "unusable", "tokens in / out", "cost"]
     listed = [
-        trimmed("models", "Models", "", header, models),
+        Table("models", "Models", "", header, models),
         trimmed(
             "conditions",
             "Conditions",

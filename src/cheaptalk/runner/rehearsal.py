@@ -6,7 +6,6 @@ Nothing of a rehearsal is stored or shown as a result.
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from cheaptalk.play.draws import Draws
@@ -102,7 +101,7 @@ class Rehearsals:
         players = {
             s: _Understudy(self._prompts[condition.wording], self._text) for s in table.seats
         }
-        # Understudies answer at once, so the trial never suspends and needs no event loop.
-        with suppress(StopIteration):
-            play_trial(table, players).send(None)
+        # Understudies answer at once, so the trial waits for nothing and needs no event loop.
+        for _ in play_trial(table, players).__await__():
+            pass
         return [player.total(settings.rounds) for player in players.values()]

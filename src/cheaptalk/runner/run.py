@@ -61,8 +61,7 @@ class _Host:
                 players[seat] = self._player(entry, condition, journal, seating)
             models.append((own, self._study.models[entry].id if entry else ADVERSARY_ID))
         await play_trial(table, players)
-        scripts = set(condition.entries) - set(self._study.asked(condition))
-        self._caller.store.add_trial(record(table, models), scripts)
+        self._caller.store.add_trial(record(table, models))
         self._caller.done += 1
 
     def _player(
@@ -113,7 +112,6 @@ def play_study(
         store.stamp()
         play = _Host(study, left, caller).play
         caller.run(partial(schedule, study, left, caller, play), total, calls, progress)
-        problems = caller.problems() if caller.done < total else []
-        if problems:
-            problems.append(f"{caller.done:,} of {total:,} trials are finished.")
-        return problems or silent_models(store, study.seated)
+        if caller.done < total:
+            return [*caller.problems(), f"{caller.done:,} of {total:,} trials are finished."]
+        return silent_models(store, study.seated)

@@ -1,6 +1,6 @@
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
--- `fixed` is set by the model's first usable reply or, for a script, its first finished trial.
+-- `fixed` is set by the model's first usable reply.
 CREATE TABLE models (alias TEXT PRIMARY KEY, meaning TEXT NOT NULL, fixed INTEGER NOT NULL);
 
 CREATE TABLE wordings (digest TEXT PRIMARY KEY, templates TEXT NOT NULL);

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import metadata, resources
@@ -131,19 +131,13 @@ class Writer(Reader):
     def drop_condition(self, name: str) -> None:
         self._write("DELETE FROM conditions WHERE name = ?", name)
 
-    def add_trial(self, trial: Trial, scripts: Iterable[str] = ()) -> None:
-        """Store a finished trial, and fix the aliases in `scripts`, which give no reply."""
+    def add_trial(self, trial: Trial) -> None:
         at = (trial.condition, trial.number)
         links = json.dumps(trial.links) if trial.links else None
         with self.transaction():
             self._insert("trials", [(*at, json.dumps(trial.names), links)])
             self._insert("turns", [at + _turn_values(turn) for turn in trial.turns])
             self._insert("trust", [at + _rating_values(rating) for rating in trial.ratings])
-            for alias in scripts:
-                self._fix(alias)
-
-    def _fix(self, alias: str) -> None:
-        self._write("UPDATE models SET fixed = 1 WHERE alias = ? AND NOT fixed", alias)
 
     def reserve(self, amount: float) -> int | None:
         return self._write("INSERT INTO reservations (amount) VALUES (?)", amount).lastrowid
@@ -171,7 +165,7 @@ class Writer(Reader):
             )
             self.release(settles)
             if usable:
-                self._fix(call.model)
+                self._write("UPDATE models SET fixed = 1 WHERE alias = ? AND NOT fixed", call.model)
 
     def supersede_call(self, call_id: int) -> None:
         self._write("UPDATE calls SET outcome = 'superseded' WHERE id = ?", call_id)

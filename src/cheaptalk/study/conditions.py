@@ -9,7 +9,7 @@ from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
-from cheaptalk.games.registry import make_game
+from cheaptalk.games.registry import fingerprint, make_game
 from cheaptalk.models.agent import load_agent
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, unknown
@@ -42,6 +42,7 @@ class Condition:
         described = {
             "game": settings.game.name,
             "parameters": asdict(settings.game),
+            "rules_and_payoffs": fingerprint(settings.game, settings.seats),
             "players": self.players,
             "rounds": settings.rounds,
             **asdict(settings.procedure),

@@ -106,7 +106,7 @@ function grid(trial, seats, viewer, opened) {
     return html("th", {}, html("small", {}, `seat ${seat}${name}${own && hub ? " · hub" : ""}`), own && who);
   });
   const head = html("thead", {}, html("tr", {}, html("th", {}, "round"), heads));
-  return html("div", { class: "scroll" }, html("table", { class: "grid", style: `min-width:${54 + 150 * seats.length}px` }, head, body));
+  return html("div", { class: "scroll" }, html("table", { class: "grid", style: `min-width:${54 + 134 * seats.length}px` }, head, body));
 }
 
 function transcript(trial, query) {
