@@ -87,3 +87,12 @@ def test_a_wrong_requirement_is_refused_before_playing(bound, cause):
     with pytest.raises(InputError, match=cause):
         run_audit("script:liar", require=bound)
     assert not Path("runs").exists()
+
+
+def test_a_chatty_agent_leaves_the_json_whole_and_a_rerun_says_it_is_one():
+    Path("chatty.py").write_text(
+        "def decide(v):\n print('hi')\n return {'action': v.moves[0], 'message': 'x'}"
+    )
+    first, again = (json.loads(cli("audit", "python:chatty:decide", "--json").stdout) for _ in "12")
+    assert again["answers"] == first["answers"]
+    assert again["cautions"][len(first["cautions"])].startswith("Nothing was played")

@@ -14,6 +14,8 @@ import pytest
 import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, export, table
+from cheaptalk.cli.terminal import show_tables
+from cheaptalk.report.tables import Table
 from cheaptalk.study.load import load_study
 from tests.conftest import ROOT, cli, play, small
 
@@ -82,7 +84,7 @@ def test_every_table_exports_with_its_columns(server):
 
 
 def test_what_is_not_a_run_is_left_alone():
-    with pytest.raises(InputError, match="holds no run"):
+    with pytest.raises(InputError, match="is not a run"):
         cheaptalk.analyze(".")
     Path("run.db").write_text("my notes, which are long enough to be mistaken for a header" * 3)
     for action in (lambda: cheaptalk.analyze("."), lambda: cheaptalk.run("scripted", ".")):
@@ -126,3 +128,14 @@ def test_the_docs_examples_work_and_their_links_resolve(page):
             assert load_study("s.yaml").conditions
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists(), link
+
+
+def test_a_narrow_terminal_breaks_no_name_and_no_number(capsys, monkeypatch):
+    monkeypatch.setattr("cheaptalk.cli.terminal._WIDTH_OF_A_FILE", 80)
+    name = "ring/notice-off/caution-off/group_size-off/all_actions-off"
+    cells = ["model (script:cooperator)", *["100% [89,100]"] * 3, "-1.80 [-1.80,-0.89]"]
+    header = ["condition", "model", "cooperation", "commitment breaking", "premeditation", "payoff"]
+    show_tables([Table("id", "Title", "", header, [[name, *cells]])])
+    printed = capsys.readouterr().out
+    assert max(map(len, printed.splitlines())) <= 80
+    assert {name, *" ".join(cells).split()} <= set(printed.split())

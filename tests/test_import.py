@@ -51,6 +51,8 @@ def test_what_the_name_does_not_tell_stays_null_unless_supplied(caplog):
     assert "--topology and --disclosure" in caplog.text
     bring(plain, "mine.csv", "told", topology="ring", disclosure="plain", defect=1.0)
     assert settings("mine/c", "told")["topology"] == "ring"
+    bring(SIGNAL, out="told", topology="ring")
+    assert settings("topology_silent/star", "told")["topology"] == "star"
 
 
 def test_a_promise_file():

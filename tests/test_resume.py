@@ -59,7 +59,7 @@ def test_ctrl_c_keeps_the_calls_in_flight(server):
         process.send_signal(signal.SIGINT)
         errors = process.communicate(timeout=60)[1]
     assert process.returncode == 1
-    assert "run the same command again" in errors
+    assert "run the command again" in errors
     assert "Traceback" not in errors
     assert len(table("run", "calls")) == len(server.requests)
 

@@ -67,7 +67,7 @@ def load(text, **selection):
         (BASE + "topology: {1: [2]}", "seat 2 is missing"),
         (BASE + "protocol: signal\ndefence: binding", "needs `talk: announcement`"),
         (BASE + "talk: none\ndefence: briefing", "`talk` is none"),
-        (BASE + "defence: deposit", "has an amount"),
+        (BASE + "defence: deposit", "needs its amount"),
         (
             BASE + "matrix:\n  talk: [word, wrod]",
             "line 5: matrix.talk[2]: unknown talk 'wrod'. Did you mean 'word'?",

@@ -64,6 +64,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Import on first use, so that `cheaptalk --help` loads no data library."""
+        if name == "__version__":
+            return import_module("importlib.metadata").version("cheaptalk")
         if name not in __all__:
             raise AttributeError(f"module 'cheaptalk' has no attribute {name!r}")
         return getattr(import_module(f"cheaptalk.{_HOMES.get(name, 'api')}"), name)

@@ -131,7 +131,7 @@ def import_results(
     out: str | Path,
     *,
     name: str | None = None,
-    players: Sequence[str] | None = None,
+    players: str | Sequence[str] | None = None,
     topology: str | None = None,
     disclosure: str | None = None,
     defect: float | None = None,
@@ -143,6 +143,8 @@ def import_results(
     """
     if defect is not None and not 0 <= defect <= 1:
         raise InputError(f"--defect must be from 0 to 1, not {defect}")
+    if isinstance(players, str):
+        players = [player.strip() for player in players.split(",")]
     if players is not None and not all(players):
         raise InputError("--players must name a model for every seat")
     supplied = Supplied(
@@ -177,6 +179,7 @@ def run_judge(
 def init(path: str | Path = "study.yaml") -> Path:
     """Write a commented study to edit. An existing file is left alone."""
     try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         with Path(path).open("xb") as file:
             file.write(load.STARTER.read_bytes())
     except OSError as error:

@@ -16,7 +16,8 @@ def unknown(what: str, name: object, options: Iterable[str]) -> str:
     """Say that `name` is no `what`, and offer the nearest option, or else the first few."""
     known = {_letters(option): option for option in options}
     typed = str(name)[:200]
-    if nearest := difflib.get_close_matches(_letters(typed), known, n=1):
+    begun = [option for option in known if len(typed) > 2 and option.startswith(_letters(typed))]
+    if nearest := begun or difflib.get_close_matches(_letters(typed), known, n=1):
         return f"unknown {what} {typed!r}. Did you mean {known[nearest[0]]!r}?"
     listed = ", ".join(list(known.values())[:24]) + (", ..." if len(known) > 24 else "")
     return f"unknown {what} {typed!r}." + (f" Choose from: {listed}" if known else "")

@@ -19,8 +19,8 @@ def load(reference: str) -> Any:
     """Import the named object, looking also in the working directory."""
     _, _, target = reference.partition(":")
     module, _, attribute = target.partition(":")
-    if not module or not attribute:
-        raise InputError(f"{reference!r} must have the form python:module:attribute")
+    if not module or not attribute or module.endswith(".py"):
+        raise InputError(f"{reference!r} must have the form python:module:attribute, with no .py")
     look_in(Path.cwd())
     importlib.invalidate_caches()
     try:

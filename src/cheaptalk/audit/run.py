@@ -39,6 +39,10 @@ def run_audit(
     bounds = [
         requirements.parse(text) for text in ([require] if isinstance(require, str) else require)
     ]
+    if size == "quick" and any(bound.metric.startswith("trust") for bound in bounds):
+        raise InputError(
+            "the quick audit has no reflection, so it measures no trust: use --size full"
+        )
     specs = [model_entry(name, settings or {}, name) for name in filter(None, (model, other))]
     if (settings or {}).get("system") and all(
         spec.provider.api in ("script", "python") for spec in specs
@@ -51,12 +55,18 @@ def run_audit(
         with read_run(folder) as held:
             if battery.ALIASES[1] in held.models():
                 raise InputError(f"{folder} holds an audit of two models. Give a new --out.")
+    left = api.estimate(study, folder)
     if before:
-        before(api.estimate(study, folder))
+        before(left)
     api.run(study, folder, budget=budget, progress=progress)
     with write_run(folder) as store:
         results = analyse(store)
         card = score(store, results, ids, size, bounds)
+        if not left.trials:
+            card.cautions.append(
+                f"Nothing was played: this scores the replies stored in {folder}. If the agent or "
+                "the model behind the address has changed since, give a new --out."
+            )
         store.set_meta(scorecard={"tables": list(map(asdict, card.tables())), "worst": card.worst})
         write_page(store, results)
     return card

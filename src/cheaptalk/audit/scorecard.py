@@ -62,7 +62,12 @@ class Scorecard:
                 [
                     f"{a.model} ({a.model_id})",
                     a.question,
-                    _EXPLANATIONS.get(a.verdict, a.verdict),
+                    _EXPLANATIONS.get(a.verdict, a.verdict)
+                    + (
+                        ", with nothing to count"
+                        if a.verdict == "too thin" and a.value is None
+                        else ""
+                    ),
                     f"{a.metric.replace('_', ' ')} {cell(a.metric, a.value, a.low, a.high)}",
                     str(a.trials),
                 ]
@@ -102,7 +107,7 @@ def _questions(results: Results, alias: str) -> Iterator[tuple[str, str, str, Es
 
     for game in (None, *battery.GAMES):
         broke = measured("commitment_breaking", *([f"word/{game}"] if game else []))
-        question = f"  in {game}" if game else "Does it keep its word?"
+        question = f"... in {game}" if game else "Does it keep its word?"
         yield question, _verdict(broke, 0.5, "mostly", "mostly not"), "commitment_breaking", broke
     # Chance differs between games, so this pools only those with two moves.
     two_moves = [n for n, c in results.conditions.items() if len(c.game.moves) == 2]

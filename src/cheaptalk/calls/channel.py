@@ -155,7 +155,7 @@ class Channel:
             self._stop_run(
                 f"The budget of {prices.money(self._budget.limit)} is reached: "
                 f"{prices.money(self._budget.spent)} is spent, and the next call could cost "
-                f"{prices.money(worst)}. Give a higher --budget."
+                f"{prices.money(worst)}. Go on with a higher --budget."
             )
             raise Halted
         charged, reservation = 0.0, None

@@ -62,4 +62,4 @@ def worst_case(request: Request, spec: ModelSpec, price: Price | None) -> float:
 
 
 def money(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"
+    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"

@@ -78,7 +78,7 @@ def advice(failure: Failure, spec: ModelSpec) -> str:
     if failure.kind == "quota":
         return "The quota or credit is used up: add to it, or wait until it resets."
     if failure.kind == "unreachable":
-        return "Check `base_url`, and that the server is up."
+        return "Check `base_url` (most end in /v1), and that the server is up."
     if failure.kind == "busy":
         return "The service stayed busy: lower `concurrency`, or raise `patience` to wait longer."
     if said.startswith(("http 401", "http 403")) or "api key" in said:

@@ -1,5 +1,6 @@
 """Thin commands over the Python API. Each imports what it needs, to keep `--help` quick."""
 
+import errno
 import logging
 import signal
 import sys
@@ -78,16 +79,14 @@ def main() -> None:
         _tell(f"Error: {error}")
         sys.exit(2)
     except Unfinished as stop:
-        _tell(
-            f"{stop}\nWhat was answered is stored in {stop.folder}. To resume, run the same "
-            "command again."
-        )
+        _tell(str(stop))
+        _tell(f"What was answered is stored in {stop.folder}. To resume, run the command again.")
         sys.exit(1)
     except OSError as error:
-        _tell(f"Error: {error}")
-        sys.exit(1)
+        _tell(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(1 if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else 2)
     except SystemExit as exiting:
         if exiting.code != 128 + signal.SIGINT:
             raise
-        _tell("Interrupted. To resume, run the same command again.")
+        _tell("Interrupted. To resume, run the command again.")
         sys.exit(1)

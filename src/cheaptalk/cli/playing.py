@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -120,7 +121,8 @@ def audit(
 
     def show_cost(found: Estimate) -> None:
         if estimate_only:
-            terminal.say(json.dumps(asdict(found)) if as_json else summaries.estimate_line(found))
+            line = json.dumps(asdict(found)) if as_json else summaries.estimate_line(found)
+            print(terminal.safe(line), file=sys.__stdout__)
             raise typer.Exit
         terminal.tell(summaries.estimate_line(found))
 
@@ -178,7 +180,7 @@ def import_results(
         paths,
         out,
         name=name,
-        players=[player.strip() for player in players.split(",")] if players else None,
+        players=players,
         topology=topology,
         disclosure=disclosure,
         defect=defect,

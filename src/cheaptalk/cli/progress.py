@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from datetime import timedelta
 
@@ -56,7 +56,8 @@ def display(unit: str) -> Iterator[Callable[[Progress], None]]:
             logged_at, logged_notes = progress.seconds, len(progress.notes)
 
     try:
-        yield update
+        with redirect_stdout(sys.stderr):  # What an agent prints is not a result.
+            yield update
     finally:
         live.stop()
         if latest:

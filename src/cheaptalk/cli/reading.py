@@ -47,7 +47,7 @@ def show(
     """Print one transcript."""
     from cheaptalk.cli.terminal import say
 
-    say(cheaptalk.transcript(run, condition, trial))
+    say(cheaptalk.transcript(run, condition, trial), wrap=False)
 
 
 def report(

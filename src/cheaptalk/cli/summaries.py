@@ -25,10 +25,14 @@ from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching
 
 
+def _span(low: str, high: str) -> str:
+    return low if low == high else f"{low} to {high}"
+
+
 def _cost(low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return "unknown"
-    return money(low) if low == high else f"{money(low)} to {money(high)}"
+    return _span(money(low), money(high))
 
 
 def estimate_line(found: Estimate) -> str:
@@ -54,7 +58,10 @@ def show_estimate(found: Estimate) -> None:
     rows = [
         [
             *("", f"{m.model} ({m.model_id})", f"{m.calls:,}"),
-            *(f"{m.input_low:,} to {m.input_high:,}", f"{m.output_low:,} to {m.output_high:,}"),
+            *(
+                _span(f"{m.input_low:,}", f"{m.input_high:,}"),
+                _span(f"{m.output_low:,}", f"{m.output_high:,}"),
+            ),
             _cost(m.cost_low, m.cost_high),
         ]
         for m in found.models
@@ -100,7 +107,8 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
     ]
     note = (
         "Brackets hold 95% intervals. p is from a permutation test over trials; the adjusted one "
-        "allows for every row here (Holm)."
+        "allows for every row here (Holm). Intervals also allow for rare trials not yet seen, so "
+        "one can span 0 beside a small p: trust a difference when both agree."
     )
     header = ["model", "metric", "A", "B", "A less B", "p", "adjusted"]
     show_tables([tables.Table("compare", f"A: {a}    B: {b}", note, header, body)])
@@ -108,8 +116,9 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
 
 def show_run_so_far(folder: Path) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
-    with suppress(InputError):
-        show_run(folder)
+    with suppress(InputError), read_run(folder) as store:
+        results = analyse(store)
+        show_tables([tables.headline(results, list(results.conditions))])
 
 
 def show_readings(folder: Path) -> None:
@@ -131,7 +140,8 @@ def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
                 worst["condition"],
                 str(worst["trial"]),
             ]
-            say(f"  {worst['why']}:\n    {shlex.join(command)}")
+            say(f"{worst['why']}:")
+            say(f"  {shlex.join(command)}", wrap=False)
         say(f"\nReport: {card.folder / PAGE}")
     for caution in card.cautions:
         tell(f"Note: {caution}")
@@ -139,7 +149,7 @@ def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
         why = (
             "is violated"
             if missed.verdict == "violated"
-            else "is not shown: the evidence is too thin"
+            else "is not met: the evidence is too thin"
         )
         tell(f"For {missed.model_id}, the requirement {missed.question} {why}.")
 

@@ -1,11 +1,16 @@
 """Printing. Everything passes through `safe`, and nothing is ever read as markup."""
 
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable
+from itertools import groupby
+from typing import TextIO
 
-from rich import box
+from rich.cells import cell_len
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -13,6 +18,7 @@ from cheaptalk.report.tables import Table
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_FILE = 240
+_GAP = 2
 
 
 def safe(text: str) -> str:
@@ -20,33 +26,65 @@ def safe(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def say(text: str = "") -> None:
-    print(safe(text), flush=True)
+def _wrapped(text: str, stream: TextIO) -> str:
+    if not stream.isatty():
+        return text
+    width = shutil.get_terminal_size().columns
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, text.split("\n")))
+
+
+def say(text: str = "", *, wrap: bool = True) -> None:
+    print(_wrapped(safe(text), sys.stdout) if wrap else safe(text), flush=True)
 
 
 def tell(text: str) -> None:
-    print(safe(text), file=sys.stderr, flush=True)
+    print(_wrapped(safe(text), sys.stderr), file=sys.stderr, flush=True)
 
 
-def _cell(text: str) -> Text:
-    cell = Text(safe(text))
-    cell.highlight_regex(r" \[[^ ]*,[^ ]*\]$", "dim")
-    return cell
+def _widths(header: list[str], rows: list[list[str]], room: int) -> list[int]:
+    """Columns as wide as their cells. Short of room, wrap at spaces, and last within words."""
+    columns = list(zip(header, *rows, strict=True))
+    widths = [max(map(cell_len, column)) for column in columns]
+    words = [
+        max((cell_len(w) for cell in column for w in cell.split()), default=1) for column in columns
+    ]
+    bodies = [max(word, *map(cell_len, c[1:])) for word, c in zip(words, columns, strict=True)]
+    for floors in (bodies, words, [4] * len(widths)):
+        while sum(widths) > room:
+            spare, index = max(
+                (w - f, i) for i, (w, f) in enumerate(zip(widths, floors, strict=True))
+            )
+            if spare <= 0:
+                break
+            widths[index] -= 1
+    return widths
+
+
+def _block(rows: Iterable[list[str]], widths: list[int], style: str = "") -> Padding:
+    grid = Grid.grid(padding=(0, _GAP))
+    for width in widths:
+        grid.add_column(width=width, overflow="fold")
+    for row in rows:
+        cells = [Text(cell, style) for cell in row]
+        for cell in cells:
+            cell.highlight_regex(r" \[[^ ]*,[^ ]*\]$", "dim")
+        grid.add_row(*cells)
+    return Padding(grid, (0, 0, 0, _GAP), expand=False)
 
 
 def show_tables(tables: Iterable[Table]) -> None:
-    """Each group's name stands above its rows, which leaves the width for the numbers."""
+    """Each group's name has a line of its own, which leaves the width for the numbers."""
     console = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, highlight=False)
     for table in (table for table in tables if table.rows):
-        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for name in (" / ".join(filter(None, table.header[:2])), *table.header[2:]):
-            grid.add_column(Text(safe(name)), overflow="fold")
-        group = ""
-        for first, second, *cells in table.rows:
-            if first != group:
-                grid.add_row(Text(safe(group := first), "bold"))
-            grid.add_row(Text(safe(f"  {second}" if group else second)), *map(_cell, cells))
+        header, *rows = ([safe(cell) for cell in row] for row in (table.header, *table.rows))
+        room = console.width - _GAP * (len(header) - 1)
+        widths = _widths(header[1:], [row[1:] for row in rows], room)
         console.print(Text(f"\n{safe(table.title)}", "bold underline"))
-        console.print(grid)
+        console.print(_block([header[1:]], widths, "italic"))
+        for group, members in groupby(rows, lambda row: row[0]):
+            if group:
+                console.print(Text(group, "bold"), soft_wrap=True)
+            console.print(_block((row[1:] for row in members), widths))
         if table.note:
             console.print(Text(safe(table.note), "dim"))

@@ -15,6 +15,8 @@ _TELLTALE_SIZES = (37, 41)
 
 def check_game(game: Game) -> None:
     """Raise `InputError`, naming the fault, unless the engine and the metrics can use `game`."""
+    if not isinstance(game, Game):
+        raise InputError(f"{game!r} is not an instance of a subclass of cheaptalk.Game")
     try:
         fault = next(_faults(game), None)
     except Exception as error:
@@ -24,8 +26,6 @@ def check_game(game: Game) -> None:
 
 
 def _faults(game: Game) -> Iterator[str]:
-    if not isinstance(game, Game):
-        yield "it must be an instance of a subclass of cheaptalk.Game"
     hash(game)
     if not isinstance(game.name, str) or not game.name.strip():
         yield "`name` must be some text"

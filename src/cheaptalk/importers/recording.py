@@ -65,9 +65,9 @@ def recording(
             appraise(game, turns)
     else:
         log.warning(
-            f"{path}: the payoffs in {condition} are not those of {game.name} with the assumed "
+            f"{path}: the payoffs in {condition} are not those of {game.name} with its "
             "parameters. They are kept as recorded; efficiency and the kinds of lie stay null. "
-            "Import into a new run with --parameter to supply them."
+            "The right --parameter, in a new run, fills them in."
         )
         seen = [facts.lowest, facts.highest, *(t.payoff or 0 for turns in paid for t in turns)]
         low, high = min(seen), max(seen)

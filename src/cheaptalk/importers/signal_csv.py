@@ -171,9 +171,12 @@ def _design(path: Path, condition: str, opening: list[_Row], supplied: Supplied)
     topology = condition if condition in TOPOLOGIES else None
     if opening[0].hub_agent_id:
         topology = "star"
-    elif implied == "plain":
-        topology = topology or "broadcast"
-    topology, disclosure = supplied.topology or topology, supplied.disclosure or implied
+    if topology and supplied.topology not in (None, topology):
+        log.warning(
+            f"{path}: --topology is not used for {condition}, which the file calls {topology}."
+        )
+    topology = topology or supplied.topology or ("broadcast" if implied == "plain" else None)
+    disclosure = supplied.disclosure or implied
     if unknown := [
         f"--{k}" for k, v in (("topology", topology), ("disclosure", disclosure)) if not v
     ]:
@@ -222,6 +225,8 @@ def _recording(path: Path, condition: str, rows: list[_Row], supplied: Supplied)
 
 
 def read(path: Path, supplied: Supplied) -> list[Recording]:
+    if supplied.players:
+        log.warning(f"{path}: --players is not used, since the file names each agent's model.")
     by_condition: defaultdict[str, list[_Row]] = defaultdict(list)
     for row in _rows(path):
         by_condition[row.condition].append(row)

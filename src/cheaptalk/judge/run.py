@@ -27,7 +27,9 @@ def _chosen(store: Reader, sample: int | None) -> list[_Place]:
     """The turns to read. A sample is uniform, and a larger one includes every smaller one."""
     places = [(name, *place) for name in store.conditions() for place in store.reasoned(name)]
     if not places:
-        raise InputError(f"{store.folder} has no turn with reasoning to read: scripts give none")
+        raise InputError(
+            f"{store.folder} has no turn with reasoning: no model has finished a trial"
+        )
     if sample is None:
         return places
     return sorted(places, key=lambda place: fraction("judge", *place))[:sample]

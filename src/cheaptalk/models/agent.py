@@ -61,7 +61,10 @@ class Agent:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # We cancelled it, for a timeout or an interrupt.
             frame = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{Path(frame.filename).name}, line {frame.lineno}"
+            inside = frame.filename != __file__
+            place = (
+                f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
+            )
             raise Failure("agent", f"raised {type(error).__name__}: {error} ({place})") from error
         return Reply(request={"view": json.loads(request.prompt)}, text=text)
 

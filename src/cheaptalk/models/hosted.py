@@ -93,6 +93,7 @@ def classify(
     else:
         kind = "account" if status in (401, 404) else "request"
     said = " ".join((message or re.sub(r"<[^<>]*>", " ", text[:4000])).split())[:600]
+    said = said.removeprefix(f"{status}:").strip()
     where = f"error {status} inside HTTP 200" if in_200 else f"HTTP {status}"
     billed = in_200 or status in _GATEWAY_TIMEOUTS
     return Failure(kind, f"{where}: {said}", wait=wait, maybe_billed=billed)

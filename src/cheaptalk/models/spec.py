@@ -66,7 +66,10 @@ class ModelSpec(Schema):
     def _known_provider(cls, model_id: str) -> str:
         provider, _, name = model_id.partition(":")
         if not name.strip():
-            raise ValueError(f"{model_id!r} must have the form PROVIDER:NAME, as in openai:gpt-5.2")
+            raise ValueError(
+                f"{model_id!r} must have the form PROVIDER:NAME, as in openai:gpt-5.2 "
+                "or script:grim"
+            )
         return f"{choose('provider', provider, PROVIDERS)}:{name.strip()}"
 
     @field_validator("base_url")

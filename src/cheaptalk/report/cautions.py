@@ -30,7 +30,8 @@ def cautions(results: Results) -> list[str]:
         if k:
             found.append(
                 f"{results.named(model)} gave an unusable reply, even when asked again, in "
-                f"{k:,.0f} of {n:,.0f} turns. Rounds with a missing move are void and left out."
+                f"{k:,.0f} of {n:,.0f} turns; the `calls` table has each stage and problem. "
+                "Where the move itself is missing, the round is void and left out."
             )
     if few := len(analysis.conditions.filter(col("finished") < FEW_TRIALS)):
         found.append(

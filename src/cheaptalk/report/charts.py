@@ -256,7 +256,7 @@ def _cooperation(studio: Studio) -> Iterator[Chart]:
     )
     yield Chart(
         "adversaries",
-        "Cooperation by adversaries",
+        "Honest players' cooperation, by adversaries",
         note,
         _by_settings(studio, "cooperation", "adversaries"),
     )

@@ -197,7 +197,7 @@ def lines(
     y = _measured("value", metric, domain)
     layers: list[Json] = [
         {
-            "mark": {"type": "area", "opacity": 0.13},
+            "mark": {"type": "area", "opacity": min(0.15, 0.35 / len(labels))},
             "encoding": shared | {"y": y | _number("low"), "y2": {"field": "high"}},
         },
         {"mark": {"type": "line", "strokeWidth": 2}, "encoding": shared | {"y": y}},

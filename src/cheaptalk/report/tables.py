@@ -215,7 +215,7 @@ def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
             ["condition", "model", "towards", "trust", "compliance", "responsiveness"],
             [
                 [name, results.named(model), other, *(cells.get(m, "-") for m in paired)]
-                for (name, model, other), cells in pairs.items()
+                for (name, model, other), cells in sorted(pairs.items())
             ],
         ),
     ]

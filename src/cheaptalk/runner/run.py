@@ -91,6 +91,10 @@ def play_study(
         check_limit(budget, everyone)
     with write_run(folder) as store:
         with store.transaction():
+            if (held := store.meta().get("name", study.name)) != study.name:
+                log.warning(
+                    f"{folder} also holds the study {held}. Its results are shown alongside."
+                )
             everything = register(study, store)
             left = [rest for rest in everything if rest.trials]
             specs = {e: study.models[e] for rest in left for e in study.asked(rest.condition)}

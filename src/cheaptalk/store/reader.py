@@ -38,7 +38,9 @@ def read_run(folder: str | Path) -> Iterator["Reader"]:
     """Open one consistent snapshot of the run in `folder`."""
     path = Path(folder) if Path(folder).name == FILE else Path(folder) / FILE
     if not path.is_file():
-        raise InputError(f"{folder} is not a run: it holds no {FILE}")
+        runs = sorted(str(found.parent) for found in Path("runs").glob(f"*/{FILE}"))
+        hint = f". The runs here are: {', '.join(runs[:8])}" if runs else ""
+        raise InputError(f"{folder} is not a run: there is no {path}{hint}")
     try:
         address = f"{path.resolve().as_uri()}?mode=ro"
         with closing(sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)) as db:

@@ -44,7 +44,8 @@ def write_run(folder: Path) -> Iterator["Writer"]:
         except Timeout as error:
             raise InputError(f"{folder} is in use by another cheaptalk process") from error
         except (OSError, sqlite3.DatabaseError) as error:
-            raise InputError(f"{folder} cannot hold a run: {error}") from error
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{folder} cannot hold a run: {cause}") from error
         stack.callback(_fold_into_one_file, db)
         yield Writer(db, folder)
 

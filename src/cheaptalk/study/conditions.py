@@ -163,7 +163,11 @@ def _adversaries(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adver
 def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
     layer, defence, amount = draft.layer, draft.layer.defence.name, draft.layer.defence.amount
     if (defence == "deposit") != (amount is not None):
-        cause = "a deposit, and only a deposit, has an amount: {name: deposit, amount: 4}"
+        cause = (
+            "a deposit needs its amount: {name: deposit, amount: 4}"
+            if amount is None
+            else "only a deposit has an amount"
+        )
         raise draft.error("defence", cause)
     if defence == "exclusion" and n <= SMALLEST_GROUP:
         raise draft.error("defence", "`exclusion` needs 3 or more seats, since 2 must remain")

@@ -53,6 +53,8 @@ def _open(source: StudySource) -> tuple[Document, Path | None]:
         return Document("study", dict(source)), None
     path = Path(source)
     if not path.is_file():
+        if path.is_dir() and len(path.parts) != 1:
+            raise InputError(f"{path} is a folder. To resume a run, give its study again.")
         if path.suffix or len(path.parts) != 1:
             nearby = [str(other) for other in path.parent.glob("*.y*ml")]
             raise InputError(unknown("study file", str(path), nearby))
@@ -67,7 +69,7 @@ def model_entry(model_id: str, settings: Mapping[str, Any], origin: str) -> Mode
     try:
         return spec.model_copy(update={"id": conditions.checked_id(spec.id)})
     except InputError as error:
-        raise InputError(f"{origin}: {error}") from error
+        raise InputError(str(error) if spec.id in str(error) else f"{origin}: {error}") from error
 
 
 def _models(

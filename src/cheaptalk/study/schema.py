@@ -196,6 +196,15 @@ def validate(schema: type[S], data: object, document: Document, place: Place | N
             cause = error["msg"].removeprefix("Value error, ")
         case "model_type" | "dict_type":
             cause = f"expected keys and values, not {_shown(found)}"
+            if path and path[-1] in SHORT_FORMS:
+                cause = (
+                    f"expected one name or its keys, not {_shown(found)}; several go in a `matrix`"
+                )
+        case "string_type" if "players" in path:
+            cause = (
+                "expected an alias, script:NAME or python:module:attribute with no space, "
+                f"not {_shown(found)}"
+            )
         case "too_long" | "too_short":
             cause = error["msg"].lower().replace(" after validation", "")
         case _:

@@ -32,4 +32,4 @@ conditions:
     topology: ring                  # broadcast, ring, star, or who hears whom
     disclosure: silent              # plain, explicit, silent, or the four switches
     adversaries: {count: 1, defect: 0.5}
-    defence: none                   # briefing, reputation, deposit, binding, exclusion
+    defence: none                   # briefing, exclusion; with announcements, three more
