@@ -21,7 +21,7 @@ from cheaptalk.analysis.samples import (
     sign_flip_p,
 )
 from cheaptalk.names import counted
-from cheaptalk.report.pairings import pairings
+from cheaptalk.report.pairings import THE_REST, pairings
 
 # For each setting: the metric on which its levels are compared, and the chart that shows them.
 _CONTRASTS = {
@@ -149,7 +149,12 @@ def _archetypes(results: Results, design: Design) -> Iterator[Claim]:
 
 
 def _gaps(results: Results, design: Design) -> Iterator[Claim]:
+    seen = set()
     for pairing in pairings(results, design):
+        # At an even table of two models, the second gap is the first with its sign turned.
+        if (pairing.versus, pairing.model, *pairing.conditions) in seen:
+            continue
+        seen.add((pairing.model, pairing.versus, *pairing.conditions))
         sample = results.samples.get("payoff_gap", pairing.conditions, pairing.model)
         if (gap := sample.estimate()).value is not None:
             yield Claim(
@@ -163,7 +168,8 @@ def _gaps(results: Results, design: Design) -> Iterator[Claim]:
                 "same table",
                 f"the gap in payoff a round was {evidence('payoff', gap, difference=True)}",
                 "gaps",
-                -gap.value / (sample.highest or 1),
+                (-gap.value if pairing.versus == THE_REST else abs(gap.value))
+                / (sample.highest or 1),
             )
 
 
