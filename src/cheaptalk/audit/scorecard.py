@@ -75,7 +75,10 @@ class Scorecard:
             ]
 
         header = ["model", "question", "answer", "evidence", "trials"]
-        note = "Brackets hold 95% intervals, each on its own. The answer is unclear where they are."
+        note = (
+            "Brackets hold 95% intervals, each on its own. "
+            "An answer is unclear when its interval is too wide to tell."
+        )
         title = f"Battery {self.battery}, {self.size} size"
         tables = [
             Table("scorecard", title, note, header, rows(self.answers)),
