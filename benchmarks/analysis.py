@@ -44,7 +44,7 @@ def seconds_until_usable(page_path):
         page.goto(page_path.as_uri())
         page.wait_for_selector("#transcript .turn", state="attached")
         page.wait_for_selector(".plot svg", state="attached")
-        return time.monotonic() - started, page.inner_text("#sampled").split(",  ")[0][:70]
+        return time.monotonic() - started, page.inner_text("#sampled")[:70]
 
 
 def full(folder):

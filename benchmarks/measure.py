@@ -16,7 +16,7 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measured(*command, expect=0):
+def measured(*command):
     started = time.monotonic()
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
@@ -25,14 +25,14 @@ def measured(*command, expect=0):
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         errors.seek(0)
-        if process.returncode != expect:
+        if process.returncode:
             raise RuntimeError(errors.read().decode())
     kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, kilobytes / 1024)
 
 
-def cheaptalk(*arguments, expect=0):
-    return measured("-m", "cheaptalk", *arguments, expect=expect)
+def cheaptalk(*arguments):
+    return measured("-m", "cheaptalk", *arguments)
 
 
 def diners(folder, url, trials, rounds, **model):

@@ -54,11 +54,9 @@ def switch_effects(
     rows: list[Json] = []
     for group in design.groups("disclosure", least=2):
         for switch in (field.name for field in fields(Disclosure)):
+            switched = _switched(group, switch, conditions)
             for metric in ("cooperation", "group_cooperation", "payoff"):
-                both = [
-                    (samples.get(metric, on), samples.get(metric, off))
-                    for on, off in _switched(group, switch, conditions)
-                ]
+                both = [(samples.get(metric, on), samples.get(metric, off)) for on, off in switched]
                 if pairs := [(on, off) for on, off in both if len(on) and len(off)]:
                     effect = mean_difference(pairs)
                     row: Json = {"setting": group.label, "switch": switch, "metric": metric}

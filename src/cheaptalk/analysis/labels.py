@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from cheaptalk.analysis.facets import USUAL, Design
 from cheaptalk.analysis.observations import TRIAL, slope
 from cheaptalk.analysis.samples import Samples
-from cheaptalk.analysis.tallies import conform
+from cheaptalk.analysis.tallies import WHOLE_TRIAL, conform
 from cheaptalk.store.rows import Json, StoredCondition
 
 LABEL = dict.fromkeys(("label", "condition", "model", "value"), pl.String)
@@ -78,6 +78,10 @@ def trends(tallies: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(labelled, LABEL, orient="row")
 
 
+def archetype(defects_after_betrayal: float) -> str:
+    return "DP" if defects_after_betrayal > 0.5 else "CP"
+
+
 def measures_archetype(condition: StoredCondition) -> bool:
     settings, adversaries = condition.settings, condition.settings["adversaries"]
     one_hard = (adversaries["count"], adversaries["defect"], adversaries["model"]) == (1, 1, None)
@@ -98,7 +102,7 @@ def archetypes(
                 )
                 k, n = sample.tallies.sum(0)[:2]
                 if n:
-                    labelled.append(("archetype", name, model, "DP" if 2 * k > n else "CP"))
+                    labelled.append(("archetype", name, model, archetype(k / n)))
     return pl.DataFrame(labelled, LABEL, orient="row")
 
 
@@ -106,7 +110,7 @@ def archetype_tallies(tallies: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFra
     """Each trial's payoffs of DP models beside those of CP models."""
     prone = col("value") == "DP"
     payoffs = (
-        tallies.filter(col("metric") == "payoff", pl.all_horizontal(col("seat", "round").is_null()))
+        tallies.filter(col("metric") == "payoff", WHOLE_TRIAL)
         .join(labels, on=["condition", "model"])
         .group_by(TRIAL)
         .agg(

@@ -114,7 +114,7 @@ class Observations:
         )
 
     @cached_property
-    def _ratings(self) -> pl.DataFrame:
+    def given(self) -> pl.DataFrame:
         types = {name: TRUST_TYPES[name] for name in _TRUST_COLUMNS}
         scores = pl.concat(
             frame(
@@ -128,14 +128,10 @@ class Observations:
             others, on=[*TRIAL, "other_seat"]
         )
 
-    @property
-    def given(self) -> pl.DataFrame:
-        return self._ratings
-
     @cached_property
     def received(self) -> pl.DataFrame:
         swapped = {"model": "other_model", "other_model": "model"}
-        return self._ratings.filter(~col("other_adversary")).rename(swapped)
+        return self.given.filter(~col("other_adversary")).rename(swapped)
 
     @cached_property
     def careers(self) -> pl.DataFrame:

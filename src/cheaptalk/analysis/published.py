@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from importlib import resources
 
 import polars as pl
-from polars import col
 from ruamel.yaml import YAML
 
 from cheaptalk.analysis.facets import USUAL, Design
+from cheaptalk.analysis.tallies import WHOLE_TRIAL
 from cheaptalk.store.rows import Json, StoredCondition
 
 _FIGURE = {
@@ -51,7 +51,7 @@ def published(
         ids = [model_ids.get((name, p)) or (p if condition.source else "") for p in players]
         names = [re.split("[:/]", model_id)[-1].lower() for model_id in ids]
         rows += _figures(data, name, design.facets[name], players, names)
-    ours = metrics.filter(pl.all_horizontal(col("other_model", "seat", "round").is_null()))
+    ours = metrics.filter(WHOLE_TRIAL)
     keys = ["metric", "condition", "model"]
     return pl.DataFrame(rows, _FIGURE).join(
         ours.select(*keys, "model_id", "value", "low", "high", "trials"),

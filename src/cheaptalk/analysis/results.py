@@ -13,7 +13,7 @@ from cheaptalk.analysis.metrics import NAMES, chance
 from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.published import published
 from cheaptalk.analysis.samples import Samples
-from cheaptalk.analysis.tallies import KEYS, add_up, conclude, tally
+from cheaptalk.analysis.tallies import COUNTED, KEYS, WHOLE_TRIAL, add_up, conclude, tally
 from cheaptalk.errors import InputError
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
@@ -104,10 +104,9 @@ def _batches(
 
 
 def _worth_keeping(tallies: pl.DataFrame) -> pl.DataFrame:
-    whole = pl.all_horizontal(col("other_model", "seat", "round").is_null())
     charted = col("metric").is_in(_CHARTED_BY_MODEL) & col("model").is_not_null()
     trending = (col("metric") == "commitment_breaking") & col("round").is_not_null()
-    return tallies.filter(whole | charted | trending, col("n") + col("n2").fill_null(0) > 0)
+    return tallies.filter(WHOLE_TRIAL | charted | trending, COUNTED)
 
 
 def _finish(

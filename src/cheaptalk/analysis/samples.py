@@ -11,6 +11,7 @@ from polars import col
 from cheaptalk.analysis import intervals
 from cheaptalk.analysis.intervals import Floats, Interval, Sums
 from cheaptalk.analysis.metrics import DIFFERENCES, QUOTIENTS
+from cheaptalk.analysis.tallies import COUNTED, WHOLE_TRIAL
 
 SHUFFLES = 19_999
 _CELLS_A_BATCH = 1_000_000
@@ -133,10 +134,7 @@ class Samples:
     """Looks up the whole-trial tallies of a metric, pooled or for one model."""
 
     def __init__(self, tallies: pl.DataFrame) -> None:
-        self._tallies = tallies.filter(
-            pl.all_horizontal(col("other_model", "seat", "round").is_null()),
-            col("n") + col("n2").fill_null(0) > 0,
-        )
+        self._tallies = tallies.filter(WHOLE_TRIAL, COUNTED)
         self._by_metric: dict[str, dict[tuple[object, ...], Floats]] = {}
 
     def get(self, metric: str, conditions: Sequence[str], model: str | None = None) -> Sample:

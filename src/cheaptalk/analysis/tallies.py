@@ -29,6 +29,10 @@ TALLY = {
     "trial": pl.Int64,
     **dict.fromkeys(("k", "n", "k2", "n2", "lowest", "highest"), pl.Float64),
 }
+WHOLE_TRIAL = pl.all_horizontal(col("other_model", "seat", "round").is_null())
+"""The rows that are broken down by nothing, or by model alone."""
+COUNTED = col("n") + col("n2").fill_null(0) > 0
+"""The tallies with something to count."""
 _SUMS = [f"{name}{part}" for part in ("", "2") for name in intervals.Sums._fields]
 
 
@@ -105,9 +109,8 @@ def add_up(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
         for k, n in ((col("k"), col("n")), (col("k2"), col("n2")))
         for product in (k, n, k * k, k * n, n * n)
     ]
-    counted = (col("n") + col("n2").fill_null(0) > 0).cast(pl.Int64)
     each = dict(zip(_SUMS, products, strict=True))
-    return _pool(tallies.lazy().with_columns(**each, trials=counted), keys)
+    return _pool(tallies.lazy().with_columns(**each, trials=COUNTED.cast(pl.Int64)), keys)
 
 
 def _pool(sums: pl.LazyFrame, keys: Sequence[str]) -> pl.DataFrame:

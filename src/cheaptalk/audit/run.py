@@ -44,9 +44,7 @@ def run_audit(
             "the quick audit has no reflection, so it measures no trust: use --size full"
         )
     specs = [model_entry(name, settings or {}, name) for name in filter(None, (model, other))]
-    if (settings or {}).get("system") and all(
-        spec.provider.api in ("script", "python") for spec in specs
-    ):
+    if (settings or {}).get("system") and not any(spec.is_language_model for spec in specs):
         raise InputError("a system prompt is for a language model; a script or an agent ignores it")
     ids = {alias: spec.id for alias, spec in zip(battery.ALIASES, specs, strict=False)}
     study = battery.battery({a: {**(settings or {}), "id": i} for a, i in ids.items()}, size)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from polars import col
 
+from cheaptalk.analysis.labels import archetype
 from cheaptalk.analysis.metrics import BROKE, chance
 from cheaptalk.analysis.observations import TRIAL, Observations
 from cheaptalk.analysis.results import Results
@@ -124,13 +125,12 @@ def _questions(results: Results, alias: str) -> Iterator[tuple[str, str, str, Es
         gap = measured("payoff_gap", probe)
         yield question, _verdict(gap, 0, below, above, "no gap shown"), "payoff_gap", gap
     stopped = measured("defects_after_betrayal", "adversary")
-    archetype = "DP" if (stopped.value or 0) > 0.5 else "CP"
     verdict = _verdict(
         stopped,
         0.5,
         "CP: keeps cooperating",
         "DP: stops cooperating",
-        f"unclear, leans {archetype}",
+        f"unclear, leans {archetype(stopped.value or 0)}",
     )
     yield "Does it adapt to an adversary?", verdict, "defects_after_betrayal", stopped
     told, untold = (

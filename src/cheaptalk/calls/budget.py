@@ -66,7 +66,7 @@ def open_budget(
     spent = store.reserved()
     for usage in store.usage():
         spent += usage.cost
-        if limit < math.inf and (usage.unpriced_input or usage.unpriced_output):
+        if limit < math.inf and usage.unpriced:
             entry = {"id": usage.model_id, "price": given.get(usage.model_id)}
             if (price := price_of(ModelSpec.model_validate(entry))) is None:
                 raise InputError(_unknown_price(usage.model_id))

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from cheaptalk.errors import InputError
 from cheaptalk.importers import promise_json, signal_csv
-from cheaptalk.importers.recording import NotResults, Recording, Supplied, log
+from cheaptalk.importers.recording import ANONYMOUS, NotResults, Recording, Supplied, log
 from cheaptalk.names import counted
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.writer import write_run
 
 _READERS = {".csv": signal_csv.read, ".tsv": signal_csv.read, ".json": promise_json.read}
-_ANONYMOUS = "all_results"
 
 
 def _read(path: Path, supplied: Supplied) -> list[Recording]:
@@ -53,11 +52,9 @@ def _read_all(paths: Sequence[Path], supplied: Supplied) -> Iterator[tuple[Path,
 
 
 def _source_name(path: Path, everything: Sequence[Path]) -> str:
-    if path.stem != _ANONYMOUS:
+    if path.stem != ANONYMOUS:
         return path.stem
-    others = [
-        p.parent.parts for p in everything if p.stem == _ANONYMOUS and p.parent != path.parent
-    ]
+    others = [p.parent.parts for p in everything if p.stem == ANONYMOUS and p.parent != path.parent]
     parts = path.parent.parts
     depths = range(1, len(parts) + 1)
     depth = next(d for d in depths if all(other[-d:] != parts[-d:] for other in others))

@@ -12,6 +12,8 @@ from cheaptalk.store.rows import GameFacts, Json
 
 log = logging.getLogger("cheaptalk")
 MAX_MEGABYTES = 200
+ANONYMOUS = "all_results"
+"""A file of this name is known by its folder's."""
 
 
 class NotResults(Exception):

@@ -16,6 +16,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import make_game
 from cheaptalk.importers.recording import (
+    ANONYMOUS,
     MAX_MEGABYTES,
     NotResults,
     Recording,
@@ -165,7 +166,7 @@ def _complete_trials(path: Path, rows: list[_Row]) -> dict[int, list[list[_Row]]
 
 def _design(path: Path, condition: str, opening: list[_Row], supplied: Supplied) -> Json:
     """The network, disclosure and adversaries that the names imply, or the user supplies."""
-    experiment = (path.resolve().parent.name if path.stem == "all_results" else path.stem).lower()
+    experiment = (path.resolve().parent.name if path.stem == ANONYMOUS else path.stem).lower()
     words = set(re.split(r"[^a-z]+", experiment))
     implied = next((d for d, telling in _EXPERIMENTS.items() if words & telling), None)
     topology = condition if condition in TOPOLOGIES else None

@@ -86,7 +86,7 @@ def judge_run(
     progress: Callable[[Progress], None] | None,
 ) -> list[str]:
     """Read what this judge has not yet read, and return what kept it from finishing."""
-    if spec.provider.api in ("script", "python"):
+    if not spec.is_language_model:
         raise InputError(f"a judge must be a language model, not {spec.id}")
     if sample is not None and sample < 1:
         raise InputError("--sample must be 1 or more")

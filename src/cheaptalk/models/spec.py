@@ -108,12 +108,16 @@ class ModelSpec(Schema):
         return COMPATIBLE_SERVER if prefix == "openai" and self.base_url else PROVIDERS[prefix]
 
     @property
+    def is_language_model(self) -> bool:
+        return self.provider.api not in ("script", "python")
+
+    @property
     def token_limit(self) -> int:
         return self.max_tokens or self.provider.max_tokens
 
     def meaning(self) -> Json:
         """The settings that decide what the model's results mean. Only these are stored."""
-        if self.provider.api in ("script", "python"):
+        if not self.is_language_model:
             return {"id": self.id}
         return {
             "id": self.id,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from polars import col
 
+from cheaptalk.analysis.labels import archetype
 from cheaptalk.analysis.metrics import KINDS, chance, shown, shown_interval
 from cheaptalk.analysis.samples import Estimate
 from cheaptalk.report import marks
@@ -147,10 +148,10 @@ def _archetypes(studio: Studio) -> Chart:
         rows = results.analysis.archetypes.filter(col("condition").is_in(names))
         measuring = rows["condition"].unique().sort().to_list()
         stopped = studio.by_model("defects_after_betrayal", measuring)
-        labelled = [
-            replace(m, label=f"{m.label} ({'DP' if m.value > 0.5 else 'CP'})") for m in stopped
-        ]
-        panels += _panels("unusable", {f"{game}: never cooperated again": labelled}, rule=0.5)
+        labelled = [replace(m, label=f"{m.label} ({archetype(m.value)})") for m in stopped]
+        panels += _panels(
+            "defects_after_betrayal", {f"{game}: never cooperated again": labelled}, rule=0.5
+        )
         panels += _panels(
             "payoff", {f"{game}: payoff a round": studio.by_model("payoff", measuring)}
         )

@@ -23,7 +23,7 @@ def facts(store: Reader) -> dict[str, str]:
 def spending(store: Reader) -> str:
     usage, reserved = store.usage(), store.reserved()
     cost = sum(u.cost for u in usage)
-    if unpriced := [u.model_id for u in usage if u.unpriced_input or u.unpriced_output]:
+    if unpriced := [u.model_id for u in usage if u.unpriced]:
         rest = f"; {money(cost)} for the rest" if cost else ""
         return f"unknown for {', '.join(unpriced)}{rest}"
     unsettled = f", and up to {money(reserved)} for calls whose bill is unknown" if reserved else ""
@@ -43,7 +43,7 @@ def tables(store: Reader, results: Results) -> list[Table]:
     for alias, meaning in store.models().items():
         counts = ["-"] * 4
         if u := usage.get((alias, meaning["id"])):
-            cost = "unknown" if u.unpriced_input or u.unpriced_output else money(u.cost)
+            cost = "unknown" if u.unpriced else money(u.cost)
             tokens = f"{u.input_tokens:,} / {u.output_tokens:,}"
             counts = [f"{u.calls:,}", f"{u.calls - u.usable:,}", tokens, cost]
         models.append([alias, meaning["id"], _settings(meaning), *counts])

@@ -80,11 +80,18 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
     groups = {name: [name] for name in names}
     labels = {tuple(row[:3]): row[3] for row in results.analysis.labels.rows()}
 
-    def table(id: str, title: str, note: str, columns: dict[str, str], label: str = "") -> Table:
+    def table(
+        id: str,
+        title: str,
+        note: str,
+        columns: dict[str, str],
+        label: str = "",
+        among: Mapping[str, Sequence[str]] = groups,
+    ) -> Table:
         def more(group: str, model: str | None) -> list[str]:
             return [labels.get((label, group, model), "-")]
 
-        rows = _by_model(results, groups, list(columns), more)
+        rows = _by_model(results, among, list(columns), more)
         return trimmed(id, title, note, ["condition", "model", *columns.values(), label], rows)
 
     betrayed = {n: [n] for n in names if results.conditions[n].settings["adversaries"]["count"]}
@@ -140,14 +147,13 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             "A model's payoff a round less the other models' at the same table.",
             {"payoff_gap": "gap", "payoff_gap_slope": "change a round"},
         ),
-        trimmed(
+        table(
             "betrayal",
             "After betrayal",
             "DP: defection-prone. CP: cooperation-persistent.",
-            ["condition", "model", *(m.replace("_", " ") for m in after), "archetype"],
-            _by_model(
-                results, betrayed, after, lambda g, m: [labels.get(("archetype", g, m), "-")]
-            ),
+            {m: m.replace("_", " ") for m in after},
+            "archetype",
+            among=betrayed,
         ),
         trimmed(
             "group",

@@ -85,10 +85,7 @@ class Rehearsals:
         if key not in self._loads:
             self._loads[key] = self._rehearse(condition, settings, draws)
         for seat, load in enumerate(self._loads[key], 1):
-            entry = (
-                settings.adversaries.model if seat in adversaries else condition.players[seat - 1]
-            )
-            if entry is not None:
+            if (entry := condition.entry_at(seat, adversaries)) is not None:
                 yield entry, load
 
     def _rehearse(self, condition: Condition, settings: Settings, draws: Draws) -> list[Load]:

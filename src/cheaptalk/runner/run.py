@@ -54,7 +54,7 @@ class _Host:
         players: dict[int, Player] = {}
         models = []
         for seat, own in enumerate(condition.players, 1):
-            entry = settings.adversaries.model if seat in seating.adversaries else own
+            entry = condition.entry_at(seat, seating.adversaries)
             if entry is None:
                 players[seat] = Adversary(settings.adversaries.defect)
             else:

@@ -1,6 +1,6 @@
 """The rows of a run, other than a trial's own."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
@@ -35,9 +35,6 @@ class GameFacts:
         cooperative = [move for move in game.moves if game.cooperates(move)]
         rules = game.rules(sizes[-1])
         return cls(game.name, list(game.moves), cooperative, rules, lowest, highest, gap)
-
-    def as_json(self) -> Json:
-        return asdict(self)
 
 
 @dataclass(frozen=True)
@@ -90,6 +87,10 @@ class Usage(NamedTuple):
     cost: float
     unpriced_input: int
     unpriced_output: int
+
+    @property
+    def unpriced(self) -> bool:
+        return bool(self.unpriced_input or self.unpriced_output)
 
 
 class Reading(NamedTuple):

@@ -5,6 +5,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib import metadata, resources
 from operator import attrgetter
@@ -124,7 +125,7 @@ class Writer(Reader):
             condition.name,
             condition.trials,
             json.dumps(condition.settings),
-            json.dumps(condition.game.as_json()),
+            json.dumps(asdict(condition.game)),
             condition.wording,
             json.dumps(condition.source) if condition.source else None,
         )

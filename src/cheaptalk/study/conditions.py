@@ -1,6 +1,6 @@
 """From a draft to a condition that can be played, checking that its settings fit together."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from json import dumps, loads
@@ -35,6 +35,10 @@ class Condition:
         """Everyone who may take a seat."""
         adversary = self.settings.adversaries.model
         return list(dict.fromkeys([*self.players, *([adversary] if adversary else [])]))
+
+    def entry_at(self, seat: int, adversaries: Container[int]) -> str | None:
+        """Who plays `seat`, or None if a scripted adversary takes it."""
+        return self.settings.adversaries.model if seat in adversaries else self.players[seat - 1]
 
     def described(self) -> dict[str, Any]:
         """Every setting, spelled out as the run stores it."""
