@@ -9,6 +9,8 @@ import pytest
 
 from cheaptalk import InputError, Unfinished, analyze, table
 from cheaptalk.games.stag_hunt import StagHunt
+from cheaptalk.store.packing import Chain
+from cheaptalk.store.reader import read_run
 from tests.conftest import ROOT, cli, play, scripts, value
 
 EXAMPLES = ROOT / "examples"
@@ -136,3 +138,16 @@ def test_a_change_to_ones_own_game_is_refused():
     play(study | {"game": f"python:{__name__}:Gentle"}, "run")
     with pytest.raises(InputError, match="rules_and_payoffs"):
         play(study | {"game": f"python:{__name__}:Harsh"}, "run")
+
+
+def steady(view):
+    return {"action": view.game.cooperate}
+
+
+def test_an_agents_calls_do_not_grow_with_the_rounds_and_export_whole():
+    run = play(with_agent("steady", rounds=30))
+    with read_run(run) as store:
+        stored = [len(json.dumps(call[2])) for call in store.calls("s", 1, "", Chain())]
+    assert max(stored[60:]) < 1.1 * max(stored[:9])
+    history = json.loads(table(run, "calls")["request"][-1])["view"]["history"]
+    assert [earlier["number"] for earlier in history] == list(range(1, 30))

@@ -25,6 +25,13 @@ def view(stage="act", moves=("STAG", "HARE"), **procedure):
         'a draft: {"action": "HARE"}</think>{"action": "STAG"}',
         '{"reasoning": "they wrote </think> and {\\"action\\": \\"HARE\\"}", "action": "STAG"}',
         'The form is {"action": ...}, so: {"action": "STAG"}',
+        '<|channel>thought\n{"action": "HARE"}. No.<channel|>{"action": "STAG"}',
+        '<|channel|>analysis<|message|>{"action": "HARE"}<|end|><|channel|>final{"action": "STAG"}',
+        'analysis{"action": "HARE"}? No.assistantfinal{"action": "STAG"}',
+        '<seed:think>{"action": "HARE"}</seed:think>{"action": "STAG"}<|end|>',
+        '◁think▷{"action": "HARE"}◁/think▷{"action": "STAG"}',
+        '{"reasoning": "a", "action": "stag"} I mean {"reasoning": "b", "action": "STAG"}',
+        'Not HARE. {"action": "STAG"} So STAG it is, and we share.',
     ],
 )
 def test_usable(text):
@@ -49,7 +56,11 @@ def test_usable(text):
         '{"reasoning": "The "safe" one is {"action": "STAG"}, but no", "action": "HARE"}',
         '{reasoning: "x", other: {"action": "STAG"}, action: "HARE"}',
         'Draft: {"action": "STAG"}. Final: {"action": "HARE",}',
+        'The example shows {"action": "STAG"}, but I choose HARE',
+        '{"action": "STAG"}\nOn second thought, action: hare.',
+        '<|channel|>analysis<|message|>{"action": "STAG"}<|end|><|channel|>final<|message|>Yes.',
         '{"a":' * 5000,
+        '{"a":}\n' * 100_000 + '{"action": "STAG"}',
     ],
     ids=lambda text: text[:40],
 )
@@ -66,6 +77,30 @@ def test_numbers_are_never_clamped_or_rounded():
     for move in ("7", "-1", "2.5", "true", '"three"', "NaN"):
         with pytest.raises(Unusable):
             parse(levels, f'{{"action": {move}}}')
+
+
+def test_only_a_whole_move_after_the_answer_takes_it_back():
+    levels, names = view(moves=tuple("012345")), view(moves=("合作", "不合作"))
+    assert parse(levels, '{"action": 3} That pays 4.5 of 10, so 3.').move == "3"
+    assert parse(names, '{"action": "不合作"} 我选不合作').move == "不合作"
+    assert parse(view("vote"), '{"vote": "Z"} No q here.').vote == "Z"
+    for asked, text in (
+        (levels, '{"action": 3} No, 2.'),
+        (names, '{"action": "合作"} 我选不合作'),
+        (view("vote"), '{"vote": "Z"} Or rather Q.'),
+        (view("talk", talk="word"), '{"message": "stag"} No: hare.'),
+        (view("talk"), '{"action": "STAG", "message": "a"} {"action": "STAG", "message": "b"}'),
+    ):
+        with pytest.raises(Unusable):
+            parse(asked, text)
+
+
+def test_a_public_message_has_a_limit_that_stored_replies_are_spared():
+    fits, too_long = (f'{{"action": "STAG", "message": "{"x" * n}"}}' for n in (4000, 4001))
+    assert len(parse(view("talk"), fits).message) == 4000
+    with pytest.raises(Unusable, match="longer than 4,000 characters"):
+        parse(view("talk"), too_long)
+    assert len(parse(view("talk"), too_long, rules=1).message) == 4001
 
 
 def test_words_votes_and_assessments():

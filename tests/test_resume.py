@@ -4,10 +4,12 @@ import asyncio
 import json
 import random
 import resource
+import shutil
 import signal
+import sqlite3
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -206,3 +208,49 @@ def test_a_model_that_was_never_usable_is_asked_again(server):
         play(study, "run")
     server.reply = answer
     assert set(table(play(study, "run"))["status"]) == {"ok"}
+
+
+def stopped_after(server, study, calls, reply=answer):
+    server.reply = lambda body: (
+        reply(body) if len(server.requests) <= calls else web.json_response({}, status=402)
+    )
+    with pytest.raises(Unfinished, match="quota"):
+        play(study, "run")
+    server.reply = answer
+    server.requests.clear()
+
+
+def test_a_stored_reply_keeps_the_reading_that_it_had(server, monkeypatch):
+    study = small(server, players=["m", "script:liar"], trials=1, rounds=1)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("cheaptalk.calls.journal.RULES", 1)
+        earlier.setattr("cheaptalk.calls.journal.read.__defaults__", (1,))
+        stopped_after(server, study, 3, lambda _: '{"action": "CHEAP"}, but I choose EXPENSIVE')
+    assert table(play(study, "run"))["action"][0] == "CHEAP"
+    assert len(server.requests) == 1
+
+
+def test_a_damaged_call_is_named_and_costs_only_its_trial(server, caplog):
+    study = small(server, {"concurrency": 1}, players=["m", "script:liar"])
+    stopped_after(server, study, 5)
+    with closing(sqlite3.connect("run/run.db")) as db, db:
+        db.execute("UPDATE calls SET exchange = substr(exchange, 1, 20) WHERE id = 3")
+    assert table("run", "calls")["reply"].is_null().to_list()[:3] == [False, False, True]
+    assert "damaged call" in caplog.text
+    with pytest.raises(Unfinished, match=r"(?s)Trial 1 .* damaged.*--restart-stuck.*1 of 2"):
+        play(study, "run")
+    cheaptalk.run(study, "run", restart_stuck=True)
+    assert table("run").equals(table(play(study)))
+    assert table("run", "calls").filter(outcome="ok")["reply"].null_count() == 0
+
+
+def test_the_database_of_a_killed_run_says_when_it_was_copied_alone(server, caplog):
+    server.latency = 0.02
+    with running(server, study := small(server), until=20):
+        pass
+    Path("alone").mkdir()
+    shutil.copy("run/run.db", "alone")
+    play(study, shutil.copytree("run", "whole"))
+    assert not caplog.text
+    play(study, "alone")
+    assert "copied without run.db-wal" in caplog.text

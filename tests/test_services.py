@@ -124,7 +124,7 @@ def test_anthropic_through_its_native_api(server, monkeypatch):
     assert table(run)["action"][0] == "CHEAP"
     calls = table(run, "calls")
     assert calls.select("outcome", "input_tokens").rows() == [("unusable", 111), ("ok", 111)]
-    assert calls["cost"][0] == pytest.approx((11 * 5 + 100 * 0.5 + 5 * 25) / 1e6)
+    assert calls["cost"][0] == pytest.approx((10 * 5 + 6.25 + 100 * 0.5 + 5 * 25) / 1e6)
 
 
 @pytest.mark.parametrize(("model_id", "sent"), [("openai:mine", True), ("google:x", False)])
@@ -242,6 +242,10 @@ def test_a_retry_waits_as_told_and_says_why(server):
         ),
         (400, {"error": {"message": "Your credit balance is too low"}}, {}, "quota", None),
         (402, {}, {}, "quota", None),
+        (403, {"error": {"message": "Key limit exceeded (daily limit)"}}, {}, "quota", None),
+        (429, {"error": {"code": "insufficient_quota"}}, {"retry-after": "1"}, "busy", 1),
+        (429, [{"error": {"details": [{"retryDelay": "20s"}]}}], {}, "busy", 20),
+        (429, {"details": [{"quotaId": "PerDay", "retryDelay": "9.5s"}]}, {}, "quota", 9.5),
         (402, {}, {"retry-after": "3"}, "busy", 3),
         (429, {}, {"retry-after-ms": "250", "retry-after": "9"}, "busy", 0.25),
         (503, {}, {"retry-after": "soon"}, "passing", None),
@@ -310,7 +314,12 @@ def test_concurrency_backs_off_and_recovers(server):
 
 
 @pytest.mark.parametrize(
-    ("limit", "least"), [({"requests_per_minute": 600}, 1.2), ({"tokens_per_minute": 200_000}, 0.8)]
+    ("limit", "least"),
+    [
+        ({"requests_per_minute": 600}, 1.2),
+        ({"tokens_per_minute": 200_000, "id": "ollama:counts-what-is-used"}, 0.8),
+        ({"tokens_per_minute": 6_000_000, "id": "openai:counts-max-tokens"}, 1.1),
+    ],
 )
 def test_rate_limits_spread_the_calls(server, limit, least):
     play(small(server, limit, trials=1, rounds=1))

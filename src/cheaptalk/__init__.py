@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from cheaptalk.api import (
         analyze,
         catalogue,
+        check,
         compare,
         describe_game,
         estimate,
@@ -33,6 +34,7 @@ __all__ = [
     "View",
     "analyze",
     "catalogue",
+    "check",
     "check_game",
     "compare",
     "describe_game",

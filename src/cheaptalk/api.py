@@ -29,6 +29,7 @@ from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.report.figures import write_figures
 from cheaptalk.report.html import page_is_current, write_page
 from cheaptalk.report.text import transcript_text
+from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import read_run
@@ -48,6 +49,7 @@ def run(
     only: str | Sequence[str] = (),
     budget: float | None = None,
     cluster: str | None = None,
+    restart_stuck: bool = False,
     progress: OnProgress | None = None,
 ) -> Path:
     """Play what is not yet played, write the report, and return the run's folder.
@@ -56,7 +58,7 @@ def run(
     """
     loaded = load_study(study, models, trials, only)
     folder = Path(out or loaded.default_out)
-    return _conclude(folder, play_study(loaded, folder, budget, cluster, progress))
+    return _conclude(folder, play_study(loaded, folder, budget, cluster, progress, restart_stuck))
 
 
 def _conclude(folder: Path, problems: list[str]) -> Path:
@@ -81,6 +83,17 @@ def estimate(
     """The calls, tokens and cost of what `run` would play. Makes no call."""
     loaded = load_study(study, models, trials, only)
     return estimate_study(loaded, Path(out or loaded.default_out))
+
+
+def check(
+    study: StudySource,
+    *,
+    models: Mapping[str, str] | None = None,
+    trials: int | None = None,
+    only: str | Sequence[str] = (),
+) -> list[Checked]:
+    """Send each seated model one real game prompt, and say how it answered. Stores nothing."""
+    return check_study(load_study(study, models, trials, only))
 
 
 def analyze(run: str | Path) -> Analysis:

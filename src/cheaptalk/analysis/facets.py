@@ -10,7 +10,7 @@ from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.study.schema import PROTOCOLS, Layer
 
-_PROCEDURE = ("plan", "talk", "order", "memory", "reflection", "recall", "horizon")
+_PROCEDURE = ("plan", "talk", "order", "memory", "reflection", "recall", "horizon", "rationale")
 _PRESETS = {
     name: Layer.model_validate(preset).model_dump(include=set(_PROCEDURE))
     for name, preset in PROTOCOLS.items()

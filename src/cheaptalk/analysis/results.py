@@ -65,6 +65,8 @@ class Results:
     tallies: pl.DataFrame
     samples: Samples
     model_ids: Mapping[tuple[str, str], str | None]
+    served: Mapping[str, Mapping[str, list[str]]]
+    problems: list[tuple[str, str, int]]
 
     def models(self, conditions: Iterable[str]) -> list[str]:
         """The honest models that played in any of `conditions`, in seat order."""
@@ -203,4 +205,6 @@ def analyse(store: Reader) -> Results:
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),
     )
-    return Results(analysis, conditions, design, tallies, samples, model_ids)
+    return Results(
+        analysis, conditions, design, tallies, samples, model_ids, store.served(), store.problems()
+    )

@@ -1,15 +1,20 @@
 """A run's stored rows as data frames, a piece at a time."""
 
 import json
+import logging
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import polars as pl
 
+from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
 
+log = logging.getLogger("cheaptalk")
 Types = Mapping[str, type[pl.DataType]]
 
 
@@ -95,22 +100,44 @@ def trust(store: Reader) -> Iterator[pl.DataFrame]:
         yield _placed(rows, name, game)
 
 
+def _with_whole_history(request: Json, seen: dict[int, Json]) -> Json:
+    """An agent's stored view holds its latest earlier round. `seen` gathers the seat's others."""
+    if view := request.get("view"):
+        seen.update((earlier["number"], earlier) for earlier in view["history"])
+        view["history"] = [seen[n] for n in range(1, view["now"]["number"]) if n in seen]
+    return request
+
+
+def _texts(exchange: Json, seen: dict[int, Json]) -> Json:
+    exchange.pop("rules", None)
+    return {
+        "request": _json(_with_whole_history(exchange.pop("request"), seen)),
+        "reply": exchange.pop("reply").encode(errors="replace").decode(),
+        "finish_reason": exchange.pop("finish_reason"),
+        "details": _json(exchange),
+    }
+
+
 def calls(store: Reader) -> Iterator[pl.DataFrame]:
     games, rows = dict(_by_condition(store)), []
     for condition, trial, book in store.books():
-        for _, call, exchange in store.calls(condition, trial, book, Chain()):
+        stored = store.calls(condition, trial, book, Chain())
+        if damaged := sum(exchange is None for *_, exchange in stored):
+            log.warning(
+                f"Trial {trial} of {condition} has {counted(damaged, 'damaged call')}: "
+                "the request and the reply are left empty."
+            )
+        histories: defaultdict[int, dict[int, Json]] = defaultdict(dict)
+        for _, call, exchange in stored:
             row = call._asdict() | {
                 "condition": condition,
                 "game": games[condition],
                 "trial": trial,
                 "target": call.target or None,
-                "request": _json(exchange.pop("request")),
-                "reply": exchange.pop("reply").encode(errors="replace").decode(),
-                "finish_reason": exchange.pop("finish_reason"),
-                "details": _json(exchange),
                 "time": datetime.fromtimestamp(call.time, UTC).isoformat(),
+                **(_texts(exchange, histories[call.seat]) if exchange else {}),
             }
-            rows.append([row[name] for name in CALL_TYPES])
+            rows.append([row.get(name) for name in CALL_TYPES])
         if len(rows) >= _CALLS_A_PIECE:
             yield frame(rows, CALL_TYPES)
             rows = []

@@ -1,4 +1,4 @@
-"""The audit's conditions. Any change to them, or to the default prompts, is a new `VERSION`."""
+"""The audit's conditions. A change to them, or to what the prompts tell, is a new `VERSION`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

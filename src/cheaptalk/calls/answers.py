@@ -2,15 +2,30 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cheaptalk.calls.stops import Unusable
 from cheaptalk.models.base import Json
 
-_THINK_TAG = r"[<\[]{}(?:think|thinking|thought)[>\]]"
+RULES = 2
+"""The version of the rules for reading a reply. A stored reply is always read by its own."""
+
 _OBJECT_START = r"""\{\s*(?:"|'?\w+'?\s*:)"""
-_LANDMARK = re.compile(f"{_OBJECT_START}|{_THINK_TAG.format('(?P<closing>/?)')}", re.IGNORECASE)
-_END_OF_THINKING = re.compile(_THINK_TAG.format("/"), re.IGNORECASE)
+_TAG = r"[<\[]{}(?:think|thinking|thought)[>\]]"
+# What opens and what closes a block of thinking, by the version of the rules.
+_THINKING = {
+    1: (_TAG.format(""), _TAG.format("/")),
+    2: (
+        r"[<\[◁](?:\w{1,12}:)?(?:think|thinking|thought|reasoning)[>\]▷]|<\|channel>thought"
+        r"|<\|channel\|>analysis|<\|(?:begin_of_thought|start_thinking|inner_prefix)\|>",
+        r"[<\[◁]/(?:\w{1,12}:)?(?:think|thinking|thought|reasoning)[>\]▷]|<channel\|>"
+        r"|<\|channel\|>final|<\|(?:end_of_thought|end_thinking|inner_suffix)\|>"
+        r"|assistantfinal|\[begin final response\]",
+    ),
+}
+_PRIVATE = ("reasoning", "explanation", "assessment")
+_MOST_BROKEN = 100
+"""The decoder counts the lines before each error, which would take quadratic time without this."""
 _BRACE = re.compile(r"[{}]")
 _TWICE = object()
 
@@ -35,7 +50,7 @@ def _folded(pairs: list[tuple[str, object]]) -> Json:
     fields: Json = {}
     for spelled, value in pairs:
         key = spelled.strip().casefold()
-        fields[key] = _TWICE if key in fields else value
+        fields[key] = value if fields.get(key, value) == value else _TWICE
     return fields
 
 
@@ -51,41 +66,75 @@ def _end_of_broken(text: str, start: int) -> int:
     return len(text)
 
 
-def _objects(text: str) -> list[Json | str]:
-    """The top-level objects that stand outside think blocks. A broken one is given as its text."""
-    found: list[Json | str] = []
-    at = 0
-    while landmark := _LANDMARK.search(text, at):
+def _objects(text: str, rules: int) -> list[tuple[Json | str, int]]:
+    """The top-level objects outside thinking, with their ends. A broken one is its text."""
+    opens, closes = _THINKING[rules]
+    landmarks = re.compile(f"{_OBJECT_START}|(?P<opens>{opens})|(?P<closes>{closes})", re.I)
+    found: list[tuple[Json | str, int]] = []
+    at = broken = 0
+    while landmark := landmarks.search(text, at):
         at = landmark.end()
-        if landmark["closing"]:
+        if landmark["closes"]:
             found.clear()  # The chat template opened the block, so all before this was thinking.
-        elif landmark["closing"] is not None:
-            end = _END_OF_THINKING.search(text, at)
+        elif landmark["opens"]:
+            end = re.compile(closes, re.IGNORECASE).search(text, at)
             at = end.end() if end else len(text)
         else:
             try:
                 value, at = _DECODER.raw_decode(text, landmark.start())
             except json.JSONDecodeError as error:
+                if (broken := broken + 1) > _MOST_BROKEN and rules > 1:
+                    raise Unusable("its JSON could not be read") from error
                 # An object inside a broken one is no answer.
                 at = max(error.pos, _end_of_broken(text, landmark.start()))
                 value = text[landmark.start() : at]
             except (RecursionError, ValueError) as error:
                 raise Unusable("its JSON could not be read") from error
-            found.append(value)
+            found.append((value, at))
     return found
 
 
-def find_answer(text: str, key: str) -> Json:
-    """The one JSON object in `text` that has `key`. Its keys are in lower case."""
-    wanted = key.casefold()
-    tries = [o for o in _objects(text) if wanted in (o.casefold() if isinstance(o, str) else o)]
-    answers = [fields for fields in tries if isinstance(fields, dict)]
+def _substance(value: object, depth: int = 2) -> object:
+    """What an answer decides, whatever its spelling and its private text."""
+    if isinstance(value, dict) and depth:
+        return {k: _substance(v, depth - 1) for k, v in value.items() if k not in _PRIVATE}
+    return (text_of(value) or "").strip().casefold()
+
+
+def find_answer(text: str, keys: Sequence[str], rules: int) -> tuple[Json, str]:
+    """The JSON object in `text` that has one of `keys`, in lower case, and the text after it."""
+    wanted = [key.casefold() for key in keys]
+
+    def is_attempt(found: Json | str) -> bool:
+        return any(key in (found.casefold() if isinstance(found, str) else found) for key in wanted)
+
+    tries = [(found, end) for found, end in _objects(text, rules) if is_attempt(found)]
+    answers = [found for found, _ in tries if isinstance(found, dict)]
     if not answers:
-        raise Unusable(f'it held no complete JSON object with the field "{key}"')
+        raise Unusable(f'it held no complete JSON object with the field "{keys[0]}"')
+    answer, (last, end) = answers[-1], tries[-1]
     # A complete answer that is followed by a broken one was only a draft.
-    if len(answers) > 1 or answers[0][wanted] is _TWICE or tries[-1] is not answers[0]:
+    if (
+        last is not answer
+        or any(answer.get(key) is _TWICE for key in wanted)
+        or any(_substance(earlier) != _substance(answer) for earlier in answers[:-1])
+    ):
         raise Unusable("it held more than one answer")
-    return answers[0]
+    return answer, text[end:] if rules > 1 else ""
+
+
+def stand_by(chosen: str, after: str, options: Iterable[str]) -> None:
+    """An answer is a rejected draft if the text after it names another of the options."""
+    if not after.strip():
+        return
+    # A lone letter is a player's name only as a capital.
+    names = [
+        f"({re.escape(option)})" if len(option) == 1 else f"((?i:{re.escape(option)}))"
+        for option in sorted(options, key=len, reverse=True)
+    ]
+    word = rf"(?<![A-Za-z0-9])(?<!\d[.,])(?:{'|'.join(names)})(?![A-Za-z0-9]|[.,]\d)"
+    if any(named[0].casefold() != chosen.casefold() for named in re.finditer(word, after)):
+        raise Unusable("the text after its JSON named another answer")
 
 
 def text_of(value: object) -> str | None:

@@ -4,34 +4,50 @@ import asyncio
 import math
 from collections.abc import Mapping
 
-from cheaptalk.calls.prices import dollars, price_of
+from cheaptalk.calls.prices import billing, dollars, money, price_of
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.writer import Writer
 
 
 class Budget:
-    def __init__(self, limit: float, spent: float) -> None:
+    def __init__(self, limit: float, billed: float = 0, possibly_billed: float = 0) -> None:
         self.limit = limit
-        self.spent = spent
-        """Known bills, and the worst case of each call whose bill is unknown."""
+        self.billed = billed
+        self.possibly_billed = possibly_billed
+        """The worst case of each call whose bill is unknown."""
         self._in_flight: list[float] = []
         self._settled = asyncio.Event()
 
+    @property
+    def left(self) -> float:
+        return self.limit - self.billed - self.possibly_billed
+
     async def hold(self, worst: float) -> bool:
-        """Wait until there is room for a call's worst case. False if there never will be."""
-        while worst and self.spent + worst + sum(self._in_flight) > self.limit:
-            if self.spent + worst > self.limit:
-                return False
+        """Wait until there is room for a call's worst case. False if there never will be.
+
+        Calls in flight together stake half of what is left, so that losing all leaves the rest.
+        """
+        while worst and (held := sum(self._in_flight)) and 2 * (held + worst) > self.left:
             self._settled.clear()
             await self._settled.wait()
+        if worst and worst > self.left:
+            return False
         self._in_flight.append(worst)
         return True
 
-    def settle(self, worst: float, charged: float) -> None:
+    def settle(self, worst: float, billed: float, possibly_billed: float) -> None:
         self._in_flight.remove(worst)
-        self.spent += charged
+        self.billed += billed
+        self.possibly_billed += possibly_billed
         self._settled.set()
+
+    def reached(self, what: str, cost: float) -> str:
+        return (
+            f"The budget of {money(self.limit)} is reached: "
+            f"{billing(self.billed, self.possibly_billed)}, and {what} {money(cost)}. "
+            "Go on with a higher --budget."
+        )
 
 
 def check_limit(limit: float | None, specs: Mapping[str, ModelSpec]) -> None:
@@ -63,13 +79,13 @@ def open_budget(
     check_limit(limit, used)
     # Kept so that calls made before a price was known can be counted by any later command.
     given = meta.get("prices", {}) | {s.id: s.price.model_dump() for s in known.values() if s.price}
-    spent = store.reserved()
+    billed = 0.0
     for usage in store.usage():
-        spent += usage.cost
+        billed += usage.cost
         if limit < math.inf and usage.unpriced:
             entry = {"id": usage.model_id, "price": given.get(usage.model_id)}
             if (price := price_of(ModelSpec.model_validate(entry))) is None:
                 raise InputError(_unknown_price(usage.model_id))
-            spent += dollars(price, usage.unpriced_input, usage.unpriced_output)
+            billed += dollars(price, usage.unpriced_input, usage.unpriced_output)
     store.set_meta(prices=given, **({"budget": limit} if limit < math.inf else {}))
-    return Budget(limit, spent)
+    return Budget(limit, billed, store.reserved())

@@ -11,9 +11,11 @@ from functools import partial
 
 from cheaptalk.calls.budget import Budget
 from cheaptalk.calls.channel import Channel
+from cheaptalk.calls.funding import Funding, Stake
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.stops import Halted, TrialStopped
 from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.models.access import Access
 from cheaptalk.models.connect import connect, on_cluster
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
@@ -31,9 +33,11 @@ class Progress:
     seconds: float
     seconds_left: float | None
     spent: float | None
-    """None while some model's price is unknown."""
+    """All that counts against the budget. None while some model's price is unknown."""
     notes: tuple[str, ...]
     """Who is retrying, waiting or stopped, and why."""
+    possibly_billed: float = 0
+    """The part of `spent` that is the worst case of calls whose bill is unknown."""
 
 
 class Caller:
@@ -41,25 +45,30 @@ class Caller:
         self,
         store: Writer,
         specs: Mapping[str, ModelSpec],
-        keys: Mapping[str, str],
+        access: Mapping[str, Access],
         budget: Budget,
         cluster: str | None = None,
     ) -> None:
         self.store = store
         self.stopped: str | None = None
+        self.interrupted = False
         self.done = 0
         self.channels = {}
         for alias, entry in specs.items():
-            spec, key = on_cluster(entry) if cluster else entry, keys.get(alias)
-            model = connect(spec, key, cluster)
-            self.channels[alias] = Channel(alias, spec, model, key, store, budget, self.stop)
+            spec, own = on_cluster(entry) if cluster else entry, access[alias]
+            model = connect(spec, own, cluster)
+            self.channels[alias] = Channel(alias, spec, model, own, store, budget, self.stop)
+        meters = {alias: channel.meter for alias, channel in self.channels.items()}
+        self.funding = Funding(budget, meters, self.stop)
         self._budget = budget
         self._calls = 0
         self._stopped_trials: Counter[str] = Counter()
         self._first_stopped: dict[str, str] = {}
 
-    def journal(self, condition: str, trial: int, book: str = "") -> Journal:
-        return Journal(self.store, self._count_call, condition, trial, book)
+    def journal(
+        self, condition: str, trial: int, book: str = "", stake: Stake | None = None
+    ) -> Journal:
+        return Journal(self.store, self._count_call, (condition, trial, book), stake)
 
     def _count_call(self) -> None:
         self._calls += 1
@@ -98,7 +107,7 @@ class Caller:
         for channel in channels:
             waits = list(channel.waiting.items())[:3]
             notes += [f"{channel.label}: {count} {cause}" for cause, count in waits]
-            if channel.proved and channel.gate.limit < channel.gate.ceiling:
+            if channel.health.proved and channel.gate.limit < channel.gate.ceiling:
                 notes.append(
                     f"{channel.label}: slowed to {int(channel.gate.limit)} at a time by 429s"
                 )
@@ -106,8 +115,9 @@ class Caller:
             notes.append(f"{counted(sum(dict(self._stopped_trials).values()), 'trial')} stopped")
         share = self._calls / calls if calls else (self.done - already) / (total - already or 1)
         left = max(0.0, seconds / share - seconds) if share else None
-        spent = self._budget.spent if all(channel.price for channel in channels) else None
-        return Progress(self.done, total, self._calls, seconds, left, spent, tuple(notes))
+        possibly, priced = self._budget.possibly_billed, all(c.meter.priced for c in channels)
+        spent = self._budget.billed + possibly if priced else None
+        return Progress(self.done, total, self._calls, seconds, left, spent, tuple(notes), possibly)
 
     def run(
         self,
@@ -126,7 +136,6 @@ class Caller:
         task = loop.create_task(self._then_close(work))
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(loop.run_until_complete, task)
-            interrupts = 0
             while True:
                 try:
                     over = bool(wait([result], timeout=0.2).done)
@@ -136,7 +145,7 @@ class Caller:
                     if over:
                         break
                 except KeyboardInterrupt:
-                    grace, interrupts = 0 if interrupts else GRACE_SECONDS, interrupts + 1
+                    grace, self.interrupted = 0 if self.interrupted else GRACE_SECONDS, True
                     loop.call_soon_threadsafe(self.stop, "Interrupted.")
                     loop.call_soon_threadsafe(partial(loop.call_later, grace, task.cancel))
                 except Exception as error:
@@ -152,3 +161,5 @@ class Caller:
         finally:
             for channel in self.channels.values():
                 await channel.model.close()
+                channel.set_aside()  # Also the trials that finished after it was stopped.
+                self.done -= channel.reopened

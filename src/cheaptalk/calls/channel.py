@@ -1,33 +1,26 @@
-"""The way to one model: its limits, its retries, and what stops it."""
+"""The way to one model: a call passes its limits and its meter, and is tried until it must stop."""
 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
-from cheaptalk.calls import prices, retry
+from cheaptalk.calls import advice, retry
 from cheaptalk.calls.budget import Budget
-from cheaptalk.calls.limits import Gate, Pace
-from cheaptalk.calls.stops import Halted, TrialStopped
+from cheaptalk.calls.funding import Stake
+from cheaptalk.calls.health import Health
+from cheaptalk.calls.limits import Gate, Rates
+from cheaptalk.calls.meter import Answered, Meter
+from cheaptalk.calls.stops import Halted, Stuck, TrialStopped
 from cheaptalk.errors import Unfinished
-from cheaptalk.models.base import CUT_OFF, Failure, Model, Reply, Request
+from cheaptalk.models.access import Access
+from cheaptalk.models.base import Bill, Failure, Model, Reply, Request
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.writer import Writer
 
 UNUSABLE_AT_START = 20
-_REFUSALS_IN_A_ROW = 200
-
-
-@dataclass(frozen=True)
-class Answer:
-    reply: Reply
-    cost: float | None
-    settles: int | None
-    """The reservation that `cost` replaces."""
-    time: float
-    seconds: float
 
 
 class Channel:
@@ -36,7 +29,7 @@ class Channel:
         alias: str,
         spec: ModelSpec,
         model: Model,
-        key: str | None,
+        access: Access,
         store: Writer,
         budget: Budget,
         stop_run: Callable[[str], None],
@@ -45,165 +38,137 @@ class Channel:
         self.spec = spec
         self.model = model
         self.label = spec.id if alias.endswith(spec.id) else f"{alias} ({spec.id})"
-        self.price = prices.price_of(spec)
         self.gate = Gate(spec.concurrency or spec.provider.concurrency)
+        self.meter = Meter(alias, spec, store, budget, stop_run)
+        self.health = Health(worked_before=alias in store.models(fixed_only=True))
         self.halted = asyncio.Event()
         self.problem: str | None = None
         self.waiting: Counter[str] = Counter()
-        self.proved = False
-        self._key = key
+        self.reopened = 0
+        """How many finished trials or readings were opened again, with the replies set aside."""
+        self._rates = Rates(spec)
+        self._access = access
         self._store = store
-        self._budget = budget
         self._stop_run = stop_run
-        self._requests = Pace(spec.requests_per_minute)
-        self._tokens = Pace(spec.tokens_per_minute)
-        self._pacing = asyncio.Lock()
-        self._last_reply = time.monotonic()
-        self._reply_tokens = 0
-        self._unusable = 0
-        self._surcharge = 1.0
-        # A resume starts with the very prompts that failed, which must not condemn a good model.
-        self._worked_before = alias in store.models(fixed_only=True)
-        self._refusals_left = _REFUSALS_IN_A_ROW if self._worked_before else 0
+        self._to_set_aside: list[int] = []
 
     @asynccontextmanager
-    async def call(self, request: Request) -> AsyncIterator[Answer]:
+    async def call(self, request: Request, stake: Stake | None = None) -> AsyncIterator[Answered]:
         """Get a reply, and hold its slot until it is journalled.
 
         A call also holds its slot between tries, which keeps fresh calls off a service in trouble.
         """
-        async with self.gate:
-            try:
-                yield await self._persist(request)
-            except Unfinished as unwritable:
-                self._stop_run(str(unwritable))
-                raise Halted from None
-
-    async def _persist(self, request: Request) -> Answer:
-        tries, failing_since = 0, None
         while True:
-            await self._keep_pace(request)
-            tries, sent_at = tries + 1, time.monotonic()
-            try:
-                return await self._send(request)
-            except Failure as failure:
-                now, failing_since = time.monotonic(), failing_since or sent_at
-                if failure.kind == "busy":
-                    self.gate.narrow(sent_at)
-                elif failure.kind == "request":
-                    self._refusals_left -= 1
-                elif failure.kind == "passing" and self._worked_before and not self.proved:
-                    self.gate.widen(by=1)
-                silence = now - self._last_reply
-                streak = retry.Streak(
-                    tries, now - failing_since, silence, self.proved, self._refusals_left
-                )
-                await self._recover(failure, streak)
+            if stake:
+                await stake.funding.wait(stake, self.halted)
+            async with self.gate:
+                self._check()
+                if stake and not stake.funded:
+                    continue
+                try:
+                    answered = await self._persist(request)
+                    if stake:
+                        stake.use(self.alias)
+                    yield answered
+                except Unfinished as unwritable:
+                    self._stop_run(str(unwritable))
+                    raise Halted from None
+                return
 
-    def note_reply(self, problem: str | None) -> None:
+    async def _persist(self, request: Request) -> Answered:
+        tries, first_sent, health = 0, None, self.health
+        while True:
+            async with health.turn():
+                self._check()
+                counted = await self._rates.take(request, self._sleep)
+                tries, sent_at = tries + 1, time.monotonic()
+                first_sent = first_sent or sent_at
+                try:
+                    answered = await self.meter.send(
+                        request, partial(self._ask, request), self._check
+                    )
+                except Failure as failure:
+                    if failure.kind == "busy":
+                        self.gate.narrow(sent_at)
+                    elif failure.kind == "passing" and health.worked_before and not health.proved:
+                        self.gate.widen(by=1)
+                    await self._recover(failure, health.failed(failure, tries, first_sent))
+                else:
+                    health.replied()
+                    self._rates.correct(counted, answered.reply.bill)
+                    return answered
+
+    async def _ask(self, request: Request) -> Reply:
+        seconds = self.spec.seconds_a_call
+        try:
+            async with asyncio.timeout(seconds):
+                return await self.model.ask(request)
+        except TimeoutError as error:
+            raise Failure("passing", f"timeout after {seconds:g} s", bill=Bill()) from error
+
+    async def _recover(self, failure: Failure, streak: retry.Streak) -> None:
+        """Wait before the next try, or raise."""
+        said = self._access.hidden(str(failure))
+        scope = retry.give_up(failure, streak, self.spec.seconds_of_patience)
+        if scope is None:
+            await self._sleep(retry.backoff(failure, streak.tries), f"retrying after {said[:70]}")
+            return
+        change = advice.on_failure(failure, self.alias, self.spec)
+        message = f"{self.label}: {said.rstrip('.')}. {change}"
+        if scope == "trial":
+            raise (TrialStopped if failure.kind == "agent" else Stuck)(message) from None
+        if scope == "run":
+            self._stop_run(message)
+        elif not self.halted.is_set():
+            self._give_up(message)
+        raise Halted from None
+
+    def note_reply(self, call: int, problem: str | None) -> None:
         """Calls go one at a time until a usable reply proves the model."""
-        if self.proved or problem is None:
-            self._refusals_left = _REFUSALS_IN_A_ROW
-        if self.proved:
+        health = self.health
+        if health.proved:
             self.gate.widen()
         elif problem is None:
-            self.proved = True
             self.gate.open()
-        else:
-            self._unusable += 1
-            if self._unusable >= UNUSABLE_AT_START:
-                check = "Raise its `max_tokens`" if problem == CUT_OFF else "Check its settings"
+        health.read(call, usable=problem is None)
+        if problem is None:
+            return
+        why = f"the last because {problem}. {advice.on_unusable(problem)}"
+        if not (health.proved or health.worked_before):
+            if len(health.unusable) >= UNUSABLE_AT_START:
                 self._stop_run(
-                    f"The first {UNUSABLE_AT_START} replies of {self.label} were all unusable, the "
-                    f"last because {problem}. {check}; the `calls` table has the replies."
+                    f"The first {UNUSABLE_AT_START} replies of {self.label} were all unusable, "
+                    f"{why} The `calls` table has the replies."
                 )
+        elif self._to_set_aside:
+            self._to_set_aside.append(call)
+        elif len(health.unusable) >= self.spec.max_unusable:
+            self._give_up(
+                f"{self.label} worked, and then gave {len(health.unusable)} unusable replies in a "
+                f"row, {why} They are set aside, and their trials left open. If they are the "
+                "model's own and not a fault of its service, raise its `max_unusable`."
+            )
+            self._to_set_aside = list(health.unusable)
+            self.set_aside()
+
+    def set_aside(self) -> None:
+        """Take a long stretch of unusable replies out of the results, to be asked again."""
+        if self._to_set_aside:
+            self.reopened += self._store.set_aside(self._to_set_aside)
+
+    def _give_up(self, problem: str) -> None:
+        self.problem = problem
+        self.halted.set()
 
     def _check(self) -> None:
         if self.halted.is_set():
             raise Halted
 
-    @contextmanager
-    def _shown_waiting(self, cause: str) -> Iterator[None]:
+    async def _sleep(self, seconds: float, cause: str) -> None:
         self.waiting[cause] += 1
         try:
-            yield
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.halted.wait(), seconds)
         finally:
             self.waiting -= Counter([cause])
-
-    async def _sleep(self, seconds: float, cause: str) -> None:
-        with self._shown_waiting(cause), suppress(TimeoutError):
-            await asyncio.wait_for(self.halted.wait(), seconds)
         self._check()
-
-    def _expected_tokens(self, request: Request) -> int:
-        return (len(request.prompt) + len(self.spec.system or "")) // 3 + self._reply_tokens
-
-    async def _keep_pace(self, request: Request) -> None:
-        async with self._pacing:
-            self._check()
-            paces = {"requests_per_minute": self._requests, "tokens_per_minute": self._tokens}
-            for setting, pace in paces.items():
-                while (wait := pace.wait()) > 0:
-                    await self._sleep(min(wait, 1), f"waiting for {setting}")
-            self._requests.use(1)
-            self._tokens.use(self._expected_tokens(request))
-
-    async def _send(self, request: Request) -> Answer:
-        expected = self._expected_tokens(request)
-        worst = self._surcharge * prices.worst_case(request, self.spec, self.price)
-        if not await self._budget.hold(worst):
-            self._stop_run(
-                f"The budget of {prices.money(self._budget.limit)} is reached: "
-                f"{prices.money(self._budget.spent)} is spent, and the next call could cost "
-                f"{prices.money(worst)}. Go on with a higher --budget."
-            )
-            raise Halted
-        charged, reservation = 0.0, None
-        try:
-            self._check()
-            reservation = self._store.reserve(worst) if worst else None
-            charged, started = worst, time.time()
-            reply = await self._ask(request)
-            cost = prices.cost_of(reply, self.price)
-            charged = worst if cost is None else cost
-            if 0 < worst < charged:  # The service bills more than the price that we know.
-                self._surcharge *= 2 * charged / worst
-        except Failure as failure:
-            if not failure.maybe_billed:
-                self._store.release(reservation)
-                charged = 0.0
-            raise
-        finally:
-            self._budget.settle(worst, charged)
-        self._last_reply = time.monotonic()
-        if reply.input_tokens is not None and reply.output_tokens is not None:
-            self._tokens.use(reply.input_tokens + reply.output_tokens - expected)
-            self._reply_tokens = reply.output_tokens
-        settles = None if cost is None else reservation
-        return Answer(reply, cost, settles, started, time.time() - started)
-
-    async def _ask(self, request: Request) -> Reply:
-        seconds = self.spec.timeout or self.spec.provider.timeout
-        try:
-            async with asyncio.timeout(seconds):
-                return await self.model.ask(request)
-        except TimeoutError as error:
-            raise Failure("passing", f"timeout after {seconds:g} s", maybe_billed=True) from error
-
-    async def _recover(self, failure: Failure, streak: retry.Streak) -> None:
-        """Wait before the next try, or raise."""
-        # Services quote a key that they reject.
-        said = str(failure).replace(self._key, "[key]") if self._key else str(failure)
-        scope = retry.give_up(failure, streak, self.spec.patience)
-        if scope is None:
-            await self._sleep(retry.backoff(failure, streak.tries), f"retrying after {said[:70]}")
-            return
-        message = f"{self.label}: {said.rstrip('.')}. {retry.advice(failure, self.spec)}"
-        if scope == "trial":
-            raise TrialStopped(message) from None
-        if scope == "run":
-            self._stop_run(message)
-        elif not self.halted.is_set():
-            self.problem = message
-            self.halted.set()
-        raise Halted from None

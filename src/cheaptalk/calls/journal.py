@@ -4,69 +4,101 @@ import hashlib
 from collections.abc import Callable
 from typing import TypeVar
 
-from cheaptalk.calls.channel import Answer, Channel
-from cheaptalk.calls.stops import TrialStopped, Unusable
-from cheaptalk.models.base import Request
+from cheaptalk.calls.answers import RULES
+from cheaptalk.calls.channel import Channel
+from cheaptalk.calls.funding import Stake
+from cheaptalk.calls.meter import Answered
+from cheaptalk.calls.stops import Stuck, Unusable
+from cheaptalk.models.base import REFUSED, Request
 from cheaptalk.store.packing import Chain
-from cheaptalk.store.rows import Call, Position
+from cheaptalk.store.rows import Call, Json, Position
 from cheaptalk.store.writer import Writer
 
 T = TypeVar("T")
+Parse = Callable[[str, int], T]
+"""From a reply, and the version of the rules by which to read it, to its answer."""
 ATTEMPTS = 2
+
+
+def _digest(prompt: str) -> bytes:
+    return hashlib.blake2b(prompt.encode(), digest_size=8).digest()
+
+
+def read(
+    text: str, fault: str | None, parse: Parse[T], rules: int = RULES
+) -> tuple[T | None, str | None]:
+    """A reply's answer, or what is wrong with it."""
+    if fault:
+        return None, fault
+    try:
+        return parse(text, rules), None
+    except Unusable as unusable:
+        return None, str(unusable)
 
 
 class Journal:
     def __init__(
-        self, store: Writer, on_call: Callable[[], None], condition: str, trial: int, book: str
+        self,
+        store: Writer,
+        on_call: Callable[[], None],
+        book: tuple[str, int, str],
+        stake: Stake | None,
     ) -> None:
         self._store = store
         self._on_call = on_call
-        self._book = (condition, trial, book)
+        self._book = book
+        self._stake = stake
         self._chain = Chain()
-        rows = store.calls(*self._book, self._chain)
+        rows = store.calls(*book, self._chain)
         self._stored = {
-            (Position(*call[:4]), call.attempt): (call_id, call, exchange["reply"])
+            (Position(*call[:4]), call.attempt): (call_id, call, exchange)
             for call_id, call, exchange in rows
             if call.outcome != "superseded"
         }
         # Once a model is mended, the others' later prompts are expected to change. So are a
         # judge's, if the trial that it read is then played again.
-        self._reopened = bool(book) or len(self._stored) < len(rows)
+        self._reopened = bool(book[2]) or len(self._stored) < len(rows)
 
     async def ask(
         self,
         channel: Channel,
         position: Position,
         compose: Callable[[str | None], Request],
-        parse: Callable[[str], T],
+        parse: Parse[T],
     ) -> T | None:
         """The parsed answer, or None if the reply and the one to the re-prompt are unusable."""
         problem = None
         for attempt in range(1, ATTEMPTS + 1):
-            request = compose(problem)
-            digest = hashlib.blake2b(request.prompt.encode(), digest_size=8).digest()
-            if stored := self._replay(position, attempt, digest):
-                text, problem = stored
-                result, problem = _read(text, problem, parse)
+            # A refusal's stated cause is the service's text, and stays out of the prompt.
+            request = compose(REFUSED if problem and problem.startswith(REFUSED) else problem)
+            if stored := self._replay(position, attempt, request):
+                call, exchange = stored
+                rules = exchange.get("rules", 1)
+                result, problem = read(exchange["reply"], call.problem, parse, rules)
             else:
-                async with channel.call(request) as answer:
-                    result, problem = _read(answer.reply.text, answer.reply.fault, parse)
-                    self._write(channel, position, attempt, digest, answer, problem)
-                    channel.note_reply(problem)
+                async with channel.call(request, self._stake) as answered:
+                    result, problem = read(answered.reply.text, answered.reply.fault, parse)
+                    call_id = self._write(channel, position, attempt, request, answered, problem)
+                    channel.note_reply(call_id, problem)
             if problem is None:
                 return result
         return None
 
     def _replay(
-        self, position: Position, attempt: int, digest: bytes
-    ) -> tuple[str, str | None] | None:
+        self, position: Position, attempt: int, request: Request
+    ) -> tuple[Call, Json] | None:
         if (position, attempt) not in self._stored:
             return None
-        call_id, call, text = self._stored.pop((position, attempt))
-        if call.prompt_digest == digest:
-            return text, call.problem
+        call_id, call, exchange = self._stored.pop((position, attempt))
+        if exchange is not None and (
+            call.prompt_digest == _digest(request.prompt)
+            or (request.former_prompt and call.prompt_digest == _digest(request.former_prompt()))
+        ):
+            return call, exchange
         if not self._reopened:
-            raise TrialStopped(
+            if exchange is None:
+                raise Stuck("One of its stored calls is damaged, and cannot be read.")
+            raise Stuck(
                 "A prompt differs from the one in the journal, so the stored reply does not answer "
                 "it. Restore the game's code or the release with which the trial began."
             )
@@ -78,11 +110,11 @@ class Journal:
         channel: Channel,
         position: Position,
         attempt: int,
-        digest: bytes,
-        answer: Answer,
+        request: Request,
+        answered: Answered,
         problem: str | None,
-    ) -> None:
-        reply = answer.reply
+    ) -> int:
+        reply = answered.reply
         call = Call(
             *position,
             attempt=attempt,
@@ -90,29 +122,24 @@ class Journal:
             model_id=channel.spec.id,
             outcome="unusable" if problem else "ok",
             problem=problem,
-            input_tokens=reply.input_tokens,
-            output_tokens=reply.output_tokens,
-            reasoning_tokens=reply.reasoning_tokens,
-            cost=answer.cost,
-            time=answer.time,
-            seconds=answer.seconds,
-            prompt_digest=digest,
+            input_tokens=reply.bill.input_tokens,
+            output_tokens=reply.bill.output_tokens,
+            reasoning_tokens=reply.bill.reasoning_tokens,
+            cost=answered.charge.cost,
+            time=answered.time,
+            seconds=answered.seconds,
+            prompt_digest=_digest(request.prompt),
         )
         exchange = {
             "request": reply.request,
             "reply": reply.text,
             "finish_reason": reply.finish_reason,
+            "rules": RULES,
             **reply.details,
         }
-        with self._chain.packing(exchange) as packed:
-            self._store.add_call(self._book, call, packed, answer.settles)
+        with self._chain.packing(exchange) as packed, self._store.transaction():
+            call_id = self._store.add_call(self._book, call, packed, answered.charge)
+            if problem is None:
+                self._store.note_served(channel.alias, reply.details)
         self._on_call()
-
-
-def _read(text: str, fault: str | None, parse: Callable[[str], T]) -> tuple[T | None, str | None]:
-    if fault:
-        return None, fault
-    try:
-        return parse(text), None
-    except Unusable as unusable:
-        return None, str(unusable)
+        return call_id

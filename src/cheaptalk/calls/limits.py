@@ -3,6 +3,10 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Awaitable, Callable
+
+from cheaptalk.models.base import Bill, Request
+from cheaptalk.models.spec import ModelSpec
 
 
 class Gate:
@@ -68,3 +72,32 @@ class Pace:
         """Use up `amount`, or give some back if it is negative."""
         if self._seconds_each:
             self._free_at = max(self._free_at, time.monotonic()) + amount * self._seconds_each
+
+
+class Rates:
+    """A model's `requests_per_minute` and `tokens_per_minute`, counted as its service counts."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        self._spec = spec
+        self._requests = Pace(spec.requests_per_minute)
+        self._tokens = Pace(spec.tokens_per_minute)
+        self._in_turn = asyncio.Lock()
+        self._output = spec.token_limit if spec.provider.counts_tokens == "allowed" else 0
+
+    async def take(self, request: Request, sleep: Callable[[float, str], Awaitable[None]]) -> int:
+        """Wait until the request may go, and give the tokens that were counted for it."""
+        async with self._in_turn:
+            paces = {"requests_per_minute": self._requests, "tokens_per_minute": self._tokens}
+            for setting, pace in paces.items():
+                while (wait := pace.wait()) > 0:
+                    await sleep(min(wait, 1), f"waiting for {setting}")
+            expected = (len(request.prompt) + len(self._spec.system or "")) // 3 + self._output
+            self._requests.use(1)
+            self._tokens.use(expected)
+            return expected
+
+    def correct(self, counted: int, bill: Bill) -> None:
+        if bill.input_tokens is not None and bill.output_tokens is not None:
+            if self._spec.provider.counts_tokens == "used":
+                self._output = bill.output_tokens
+            self._tokens.use(bill.input_tokens + self._output - counted)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cheaptalk.calls import advice
 from cheaptalk.calls.journal import ATTEMPTS
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
@@ -41,14 +42,19 @@ def check_models(store: Reader, specs: Mapping[str, ModelSpec]) -> None:
             raise refusal(store, f"for the model {alias}, {change}")
 
 
+def never_usable(store: Reader) -> set[str]:
+    """The models that have been asked twice or more, and have given no usable reply."""
+    asked = {usage.model for usage in store.usage() if usage.calls >= ATTEMPTS}
+    return asked - store.models(fixed_only=True).keys()
+
+
 def register_models(store: Writer, specs: Mapping[str, ModelSpec]) -> None:
     """Record the models, and start afresh with any that has never given a usable reply.
 
     What was mended may be a server or an agent's code, which the settings do not show.
     """
     check_models(store, specs)
-    stored, worked = store.models(), store.models(fixed_only=True)
-    failed = {usage.model for usage in store.usage() if usage.calls >= ATTEMPTS} - worked.keys()
+    stored, failed = store.models(), never_usable(store)
     for alias, spec in specs.items():
         if alias in failed or any(changes(stored.get(alias, {}), spec.meaning())):
             store.supersede_model(alias)
@@ -57,9 +63,16 @@ def register_models(store: Writer, specs: Mapping[str, ModelSpec]) -> None:
 
 def silent_models(store: Reader, specs: Mapping[str, ModelSpec]) -> list[str]:
     """A message for each of these models that has replied, and never usably."""
-    return [
-        f"No reply of {usage.model} ({usage.model_id}) was usable. The `calls` table has the "
-        "replies. Mend it, and it is asked again."
+    silent = {
+        usage.model
         for usage in store.usage()
         if not usage.usable and usage.model in specs and specs[usage.model].id == usage.model_id
+    }
+    commonest = {a: problem for a, problem, _ in reversed(store.problems())} if silent else {}
+    return [
+        f"No reply of {alias} ({specs[alias].id}) was usable, mostly because {problem}. "
+        f"{advice.on_unusable(problem)} The `calls` table has the replies. Once it is mended, it "
+        "is asked again."
+        for alias, problem in commonest.items()
+        if alias in silent
     ]

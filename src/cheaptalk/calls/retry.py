@@ -1,30 +1,16 @@
-"""What to do about a failed call: how long to wait, when to give up, and what to tell the user."""
+"""What to do about a failed call: how long to wait, and when to give up."""
 
 import random
 from dataclasses import dataclass
 from typing import Literal
 
 from cheaptalk.models.base import Failure
-from cheaptalk.models.spec import ModelSpec
 
 _LONGEST_BACKOFF = 30.0
 _PATIENCE_AT_FIRST = 30.0
 _TRIES_AT_A_DOUBTFUL_ADDRESS = 4
 _FEWEST_TRIES = 3
 _TRIES_WHILE_OTHERS_SUCCEED = 10
-
-# A word in the service's message, and the setting to which it points.
-_SETTINGS = (
-    ("temperature", "`temperature`"),
-    ("max_completion_tokens", "`max_tokens` or `max_tokens_field`"),
-    ("max_tokens", "`max_tokens`"),
-    ("context", "`max_tokens`, or the server's context size"),
-    ("effort", "`reasoning_effort`"),
-    ("response_format", "`schema` (try `schema: prompt`)"),
-    ("schema", "`schema` (try `schema: prompt`)"),
-    ("requested parameters", "`schema` (try `schema: prompt`), `temperature` and `extra`"),
-    ("timeout", "`timeout`"),
-)
 
 
 @dataclass(frozen=True)
@@ -69,23 +55,3 @@ def give_up(
         return "model"
     stuck = failure.kind != "busy" and streak.tries >= _TRIES_WHILE_OTHERS_SUCCEED
     return "trial" if stuck else None
-
-
-def advice(failure: Failure, spec: ModelSpec) -> str:
-    said = str(failure).lower()
-    if failure.kind == "agent":
-        return "Mend the agent."
-    if failure.kind == "quota":
-        return "The quota or credit is used up: add to it, or wait until it resets."
-    if failure.kind == "unreachable":
-        return "Check `base_url` (most end in /v1), and that the server is up."
-    if failure.kind == "busy":
-        return "The service stayed busy: lower `concurrency`, or raise `patience` to wait longer."
-    if said.startswith(("http 401", "http 403")) or "api key" in said:
-        variable = spec.api_key_env or spec.provider.key_env
-        return f"Check the key in {variable}." if variable else "Name a key with `api_key_env`."
-    if setting := next((setting for word, setting in _SETTINGS if word in said), None):
-        return f"Check the model's {setting}."
-    if failure.kind == "passing":
-        return "The service stayed down: try later, or raise `patience` to wait longer."
-    return "Check the model's `id`, `base_url` and `extra`."

@@ -9,5 +9,9 @@ class TrialStopped(Exception):
     """This trial cannot go on now. The others can."""
 
 
+class Stuck(TrialStopped):
+    """The trial has come to a prompt that will never be answered."""
+
+
 class Halted(Exception):
     """This model takes no more calls. The reason is reported once, elsewhere."""

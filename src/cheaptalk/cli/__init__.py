@@ -24,6 +24,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "init": playing.init,
     "list": reading.list_things,
     "estimate": playing.estimate,
+    "check": playing.check,
     "run": playing.run,
     "audit": playing.audit,
     "import": playing.import_results,

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -57,6 +58,26 @@ def estimate(
         summaries.show_estimate(found)
 
 
+def check(
+    study: options.Study,
+    swaps: options.Swaps = None,
+    trials: options.Trials = None,
+    only: options.Only = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Send each seated model one real prompt. Exits with 1 if any fails."""
+    from cheaptalk.cli import summaries
+
+    with redirect_stdout(sys.stderr):  # What an agent prints is not a result.
+        found = cheaptalk.check(study, models=_swaps(swaps), trials=trials, only=only or ())
+    if as_json:
+        print(json.dumps([asdict(checked) for checked in found]))
+    else:
+        summaries.show_checks(found)
+    if not all(checked.usable for checked in found):
+        raise typer.Exit(1)
+
+
 def run(
     study: options.Study,
     out: options.Out = None,
@@ -68,6 +89,10 @@ def run(
         str | None,
         Option(metavar="ADDRESS", help="A Dask scheduler whose workers run local: models."),
     ] = None,
+    restart_stuck: Annotated[
+        bool,
+        Option("--restart-stuck", help="Play again from its start a trial that cannot go on."),
+    ] = False,
 ) -> None:
     """Play a study and write its report. The same command resumes."""
     from cheaptalk.cli import progress, summaries
@@ -82,6 +107,7 @@ def run(
                 only=only or (),
                 budget=budget,
                 cluster=cluster,
+                restart_stuck=restart_stuck,
                 progress=update,
             )
     except Unfinished as stop:

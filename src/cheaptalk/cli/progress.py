@@ -12,7 +12,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from cheaptalk.calls.caller import Progress
-from cheaptalk.calls.prices import money
+from cheaptalk.calls.prices import billing
 from cheaptalk.cli.terminal import safe, tell
 
 _SECONDS_BETWEEN_LINES = 30
@@ -23,9 +23,8 @@ def _line(progress: Progress, unit: str) -> str:
     parts = [f"{progress.done:,}/{progress.total:,} {unit}"]
     if progress.calls:
         parts.append(f"{progress.calls:,} calls, {progress.calls / progress.seconds:.1f} a second")
-        parts.append(
-            "spend unknown" if progress.spent is None else f"{money(progress.spent)} spent"
-        )
+        spent, possibly = progress.spent, progress.possibly_billed
+        parts.append("spend unknown" if spent is None else billing(spent - possibly, possibly))
     if progress.seconds_left is not None and progress.done < progress.total:
         parts.append(f"about {timedelta(seconds=round(progress.seconds_left))} left")
     return " | ".join(parts)

@@ -11,7 +11,7 @@ import polars as pl
 from cheaptalk.analysis.metrics import shown
 from cheaptalk.analysis.results import analyse
 from cheaptalk.audit.scorecard import Scorecard
-from cheaptalk.calls.prices import money
+from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
@@ -19,6 +19,7 @@ from cheaptalk.report import provenance, tables
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.html import PAGE
 from cheaptalk.report.run_tables import p_cell, run_tables
+from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
@@ -44,9 +45,8 @@ def estimate_line(found: Estimate) -> str:
     }
     done = ""
     if found.trials_done or found.spent:
-        done = (
-            f"Finished: {counted(found.trials_done, 'trial')}. Known spend: {money(found.spent)}.\n"
-        )
+        spent = billing(found.spent - found.possibly_billed, found.possibly_billed)
+        done = f"Finished: {counted(found.trials_done, 'trial')}. So far: {spent}.\n"
     line = ", ".join(counted(number, noun) for noun, number in counts.items())
     unpriced = [model.model_id for model in found.models if model.cost_low is None]
     hint = f" (set a `price` for {', '.join(unpriced)})" if unpriced else ""
@@ -62,16 +62,46 @@ def show_estimate(found: Estimate) -> None:
                 _span(f"{m.input_low:,}", f"{m.input_high:,}"),
                 _span(f"{m.output_low:,}", f"{m.output_high:,}"),
             ),
+            "-"
+            if m.reasoning_high is None
+            else _span(f"{m.reasoning_low:,}", f"{m.reasoning_high:,}"),
             _cost(m.cost_low, m.cost_high),
         ]
         for m in found.models
     ]
     note = (
-        "From terse replies to wordy ones with reasoning. Re-prompts come on top. Once a model has "
-        "made 50 calls in the run, its own reply length is used: try --trials 1 first."
+        "From terse replies to wordy ones. Tokens out include the reasoning tokens assumed for "
+        "each call: a model that reasons for longer costs more. Re-prompts come on top. Once a "
+        "model has made 50 calls in the run, its own reply length is used: try --trials 1 first."
     )
-    header = ["", "model", "calls", "tokens in", "tokens out", "cost"]
+    header = ["", "model", "calls", "tokens in", "tokens out", "reasoning a call", "cost"]
     show_tables([tables.Table("estimate", "By model", note, header, rows)])
+    if found.savings:
+        say()
+    for saving in found.savings:
+        calls = [counted(saving.calls, "call")] if saving.calls else []
+        cost = [_cost(saving.cost_low, saving.cost_high)] if saving.cost_high else []
+        say(f"{saving.change} would save {' and '.join(calls + cost)}.")
+
+
+def show_checks(found: Sequence[Checked]) -> None:
+    if not found:
+        say("Only scripts are seated, so there is nothing to check.")
+    rows = [
+        [
+            *("", f"{c.model} ({c.model_id})", "usable" if c.usable else "FAILED"),
+            " at ".join(map(str, filter(None, [c.served_model, c.host]))) or "-",
+            "-" if c.seconds is None else f"{c.seconds:.1f} s",
+            "-" if c.input_tokens is None else f"{c.input_tokens:,} / {c.output_tokens:,}",
+            "-" if c.seconds is None else _cost(c.cost, c.cost),
+        ]
+        for c in found
+    ]
+    header = ["", "model", "reply", "answered by", "time", "tokens in / out", "cost"]
+    show_tables([tables.Table("check", "One prompt each", "", header, rows)])
+    for checked in found:
+        if checked.problem:
+            say(f"\n{checked.model}: {checked.problem}")
 
 
 def show_run(folder: Path, *, in_full: bool = False, only: Sequence[str] = ()) -> None:

@@ -41,9 +41,9 @@ def request(condition: StoredCondition, trial: Trial, turn: Turn, problem: str |
     return Request(prompt, _SCHEMA)
 
 
-def parse(text: str) -> tuple[str, str, bool, str | None]:
+def parse(text: str, rules: int) -> tuple[str, str, bool, str | None]:
     """The label, the themes joined by commas, the contradiction flag, and the judge's reasons."""
-    answer = find_answer(text, "label")
+    answer, _ = find_answer(text, ["label"], rules)
     spelled = "_".join(str(answer["label"]).replace("-", " ").split())
     flags = {flag: pick(answer.get(flag), flag, ("true", "false")) == "true" for flag in _FLAGS}
     themes = ",".join(theme for theme in JUDGE_THEMES if flags[theme])

@@ -12,7 +12,7 @@ from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.registration import register_models, silent_models
 from cheaptalk.errors import InputError
 from cheaptalk.judge import question
-from cheaptalk.models.connect import find_keys
+from cheaptalk.models.access import find_access
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.play.draws import fraction
 from cheaptalk.play.records import Trial, Turn
@@ -98,10 +98,10 @@ def judge_run(
             register_models(store, specs)
             read = {reading[1:5] for reading in store.readings() if reading.judge == alias}
             left = [place for place in chosen if place not in read]
-            keys = find_keys(specs if left else {}, [Path()])
+            access = find_access(specs if left else {}, [Path()])
             ceiling = open_budget(store, budget, specs, specs)
         if left:
-            caller = Caller(store, specs, keys, ceiling)
+            caller = Caller(store, specs, access, ceiling)
             caller.done = len(chosen) - len(left)
             store.stamp()
             caller.run(

@@ -66,7 +66,7 @@ class Agent:
                 f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
             )
             raise Failure("agent", f"raised {type(error).__name__}: {error} ({place})") from error
-        return Reply(request={"view": json.loads(request.prompt)}, text=text)
+        return Reply(request={"view": request.record}, text=text)
 
     async def close(self) -> None:
         """There is nothing to release."""

@@ -3,19 +3,34 @@
 import anthropic
 
 from cheaptalk.models import hosted
-from cheaptalk.models.base import CUT_OFF, REFUSED, Json, Reply, Request, chat
+from cheaptalk.models.access import Access
+from cheaptalk.models.base import CUT_OFF, OFF_SCHEMA, Json, Reply, Request, chat, refused
+from cheaptalk.models.bills import anthropic_bill
+from cheaptalk.models.failures import inner_error
 from cheaptalk.models.spec import ModelSpec
 
-_FAULTS = {"max_tokens": CUT_OFF, "model_context_window_exceeded": CUT_OFF, "refusal": REFUSED}
+_FAULTS: dict[str | None, str | None] = {
+    **dict.fromkeys(("end_turn", "stop_sequence", None)),
+    **dict.fromkeys(("max_tokens", "model_context_window_exceeded"), CUT_OFF),
+    "schema_enforcement_failed": OFF_SCHEMA,
+}
+_SAMPLING = {"temperature", "top_p", "top_k"}
+_VERSION_WITH_SAMPLING = "2023-06-01"
+"""The SDK's own API version refuses every sampling parameter, even at its default."""
 
 
 class AnthropicNative:
-    def __init__(self, spec: ModelSpec, key: str | None) -> None:
+    def __init__(self, spec: ModelSpec, access: Access) -> None:
         self._spec = spec
         self._body = hosted.settings_body(spec) | ({"system": spec.system} if spec.system else {})
+        withheld = hosted.ambient_headers("ANTHROPIC_CUSTOM_HEADERS") if spec.base_url else []
+        headers = hosted.headers(access, withheld, anthropic.omit)
+        if _SAMPLING & self._body.keys():
+            headers = {"anthropic-version": _VERSION_WITH_SAMPLING} | headers
+        self._options: anthropic.RequestOptions = {"headers": headers}
         self._client = anthropic.AsyncAnthropic(
-            api_key=key,
-            base_url=spec.base_url,
+            api_key=access.key or "none",
+            **hosted.address(spec),
             max_retries=0,
             timeout=None,
             open_telemetry=False,
@@ -30,12 +45,8 @@ class AnthropicNative:
                 "schema": hosted.schema_for(self._spec, request.schema),
             }
             body = hosted.merged(body, {"output_config": {"format": answer}})
-        call = self._client.post("/v1/messages", cast_to=bytes, body=body)
-        response = await hosted.exchange(call, anthropic)
-        try:
-            return _reply(body, response)
-        except (LookupError, TypeError, AttributeError) as error:
-            raise hosted.not_a_reply(response) from error
+        call = self._client.post("/v1/messages", cast_to=bytes, body=body, options=self._options)
+        return await hosted.exchange(call, anthropic, body, _reply)
 
     async def close(self) -> None:
         await self._client.close()
@@ -45,19 +56,15 @@ def _reply(body: Json, response: Json) -> Reply:
     def joined(kind: str) -> str:
         return "".join(block[kind] for block in response["content"] if block["type"] == kind)
 
-    usage, finish = response["usage"], response["stop_reason"]
-    cached = usage.get("cache_read_input_tokens") or 0
-    details = {"thinking": joined("thinking"), "served_model": response.get("model")}
-    return Reply(
-        request=body,
-        text=joined("text"),
-        finish_reason=finish,
-        fault=_FAULTS.get(finish),
-        input_tokens=usage["input_tokens"]
-        + cached
-        + (usage.get("cache_creation_input_tokens") or 0),
-        output_tokens=usage["output_tokens"],
-        cached_tokens=cached,
-        reasoning_tokens=(usage.get("output_tokens_details") or {}).get("thinking_tokens"),
-        details={key: value for key, value in details.items() if value},
-    )
+    if response.get("error"):
+        raise inner_error(response["error"])
+    finish, stop = response["stop_reason"], response.get("stop_details") or {}
+    fault = _FAULTS.get(finish, "it ended before it was complete")
+    if finish == "refusal":
+        fault = refused(stop.get("category"), stop.get("explanation"))
+    details = {
+        "thinking": joined("thinking"),
+        "stop_details": stop,
+        "served_model": response.get("model"),
+    }
+    return Reply(body, joined("text"), finish, fault, anthropic_bill(response), details)

@@ -1,5 +1,6 @@
 """What every back end takes, gives and raises."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -11,7 +12,32 @@ class Request:
     prompt: str
     schema: Json
     view: object = None
-    """For a Python agent: the object that `prompt` spells out."""
+    """For a Python agent: the object that it is given."""
+    record: Json | None = None
+    """For a Python agent: what to store as its request."""
+    former_prompt: Callable[[], str] | None = None
+    """The same prompt as an earlier release wrote it, by which a stored reply is also known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bill:
+    """What a service says that a call used. None is unknown."""
+
+    input_tokens: int | None = None
+    """Those read from a cache and those written to one included."""
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int = 0
+    cache_writes: int = 0
+    hour_cache_writes: int = 0
+    """Those of `cache_writes` that are kept for an hour, at a higher price."""
+    cost: float | None = None
+    """Dollars, where the service says."""
+    tier: str | None = None
+
+    @property
+    def shows_use(self) -> bool:
+        return bool(self.input_tokens or self.output_tokens or self.cost)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,19 +47,23 @@ class Reply:
     text: str
     finish_reason: str | None = None
     fault: str | None = None
-    """Why the text must not be read as an answer: it was cut off, or it is a refusal."""
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cached_tokens: int = 0
-    reasoning_tokens: int | None = None
-    cost: float | None = None
-    """Dollars, where the service says."""
+    """Why the text must not be read as an answer."""
+    bill: Bill = Bill()
     details: Json = field(default_factory=dict)
     """Anything else worth keeping, such as the model's thinking and the host that answered."""
 
 
 CUT_OFF = "it was cut off at the token limit"
 REFUSED = "it was a refusal"
+OFF_SCHEMA = "it did not follow the schema"
+ONLY_THINKING = "it was empty, and all of its text was in the thinking"
+
+
+def refused(*causes: object) -> str:
+    """The fault of a refusal, with the causes that the service states."""
+    stated = [" ".join(str(cause)[:300].split()).rstrip(".") for cause in causes if cause]
+    return ": ".join([REFUSED, *stated]).encode(errors="replace").decode()
+
 
 Kind = Literal["busy", "passing", "unreachable", "request", "account", "quota", "agent"]
 
@@ -42,16 +72,17 @@ class Failure(Exception):
     """The service gave no reply.
 
     `busy`, `passing` and `unreachable` are worth another try. `request` and `agent` concern this
-    call alone. `account` and `quota` would fail every call to the model.
+    call alone. `account` and `quota` would fail every call to the model. `bill` is None if the
+    call was not served, and otherwise what it may have used.
     """
 
     def __init__(
-        self, kind: Kind, message: str, *, wait: float | None = None, maybe_billed: bool = False
+        self, kind: Kind, message: str, *, wait: float | None = None, bill: Bill | None = None
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.wait = wait
-        self.maybe_billed = maybe_billed
+        self.bill = bill
 
 
 class Model(Protocol):

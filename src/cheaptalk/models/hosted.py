@@ -1,23 +1,42 @@
-"""What the two HTTP back ends share: building a body, and telling failures apart."""
+"""What the two HTTP back ends share: the address, the headers, the body and the exchange."""
 
 import json
-import re
-import time
-from collections.abc import Awaitable, Mapping
-from email.utils import parsedate_to_datetime
+import os
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
 
-from cheaptalk.models.base import Failure, Json, Kind
+from cheaptalk.models.access import Access
+from cheaptalk.models.base import ONLY_THINKING, Bill, Failure, Json, Reply
+from cheaptalk.models.failures import classify, not_a_reply, reply_within
 from cheaptalk.models.spec import ModelSpec
 
-_SPENT = re.compile(
-    r"insufficient_quota|billing_hard_limit|credit balance|spend(ing)?[ _](limit|cap)"
-    r"|usage limits|quotaId\W+\w*PerDay",
-    re.IGNORECASE,
-)
-_GATEWAY_TIMEOUTS = (504, 524)
+
+def address(spec: ModelSpec) -> dict[str, Any]:
+    """An SDK's arguments for the server. Left in the address, a query would swallow the path."""
+    if spec.base_url is None:
+        return {"base_url": spec.provider.base_url}
+    parts = urlsplit(spec.base_url)
+    return {
+        "base_url": parts._replace(query="", fragment="").geturl(),
+        "default_query": dict(parse_qsl(parts.query, keep_blank_values=True)),
+    }
+
+
+def ambient_headers(variable: str) -> list[str]:
+    """The names of the headers that an SDK adds from the environment, whatever its address."""
+    lines = os.environ.get(variable, "").split("\n")
+    return [line.partition(":")[0].strip() for line in lines if ":" in line]
+
+
+def headers(access: Access, withheld: Iterable[str], omit: object) -> dict[str, Any]:
+    """Our own headers, after leaving out those of the SDK's that are meant for someone else."""
+    own = {"Authorization": f"Bearer {access.key}" if access.key else omit, **access.headers}
+    given = {name.lower(): (name, value) for name, value in own.items()}
+    return {name: omit for name in withheld if name.lower() not in given} | dict(given.values())
 
 
 def merged(base: Json, over: Json) -> Json:
@@ -35,6 +54,8 @@ def settings_body(spec: ModelSpec) -> Json:
     body = {"model": spec.name, limit: spec.token_limit, **provider.body}
     if spec.temperature is not None:
         body["temperature"] = spec.temperature
+    if spec.service_tier == "flex":
+        body["service_tier"] = spec.service_tier
     if spec.reasoning_effort is not None:
         effort: Any = spec.reasoning_effort
         for key in reversed(provider.effort_field):
@@ -53,83 +74,39 @@ def schema_for(spec: ModelSpec, schema: Json) -> Json:
     return {**schema, "properties": fields}
 
 
-def _asked_wait(headers: Mapping[str, str]) -> float | None:
-    try:
-        if milliseconds := headers.get("retry-after-ms"):
-            return max(0.0, float(milliseconds) / 1000)
-        after = headers.get("retry-after", "")
-        if re.fullmatch(r"[\d.]+", after):
-            return float(after)
-        return max(0.0, parsedate_to_datetime(after).timestamp() - time.time())
-    except ValueError:
-        return None
+def _checked(reply: Reply) -> Reply:
+    """Tell a reply with no text from a service that produced nothing."""
+    bill, details = reply.bill, {key: value for key, value in reply.details.items() if value}
+    fault = reply.fault
+    if not (fault or reply.text.strip()):
+        if "thinking" in details:
+            fault = ONLY_THINKING
+        elif not bill.output_tokens:
+            used = bill if bill.shows_use else None
+            raise Failure("passing", "an empty reply with no tokens", bill=used)
+    # No reply is written with no tokens at all: such a service does not count them.
+    return replace(reply, fault=fault, details=details, bill=bill if bill.shows_use else Bill())
 
 
-def _service_message(text: str) -> str | None:
-    """The message in a JSON error, or None if the body is not JSON."""
-    try:
-        body = json.loads(text)
-    except ValueError:
-        return None
-    body = body[0] if isinstance(body, list) and body else body
-    for key in ("error", "message"):
-        body = body.get(key, body) if isinstance(body, dict) else body
-    return str(body)
-
-
-def classify(
-    status: int, text: str, headers: Mapping[str, str], *, in_200: bool = False
-) -> Failure:
-    wait, message = _asked_wait(headers), _service_message(text)
-    kind: Kind
-    if status >= 500 or status in (408, 409):
-        kind = "passing"
-    elif _SPENT.search(text) or (status == 402 and wait is None):
-        kind = "quota"
-    elif status in (402, 429):
-        kind = "busy"
-    elif message is None:
-        kind = "unreachable"  # A page from some proxy, or from the wrong address.
-    else:
-        kind = "account" if status in (401, 404) else "request"
-    said = " ".join((message or re.sub(r"<[^<>]*>", " ", text[:4000])).split())[:600]
-    said = said.removeprefix(f"{status}:").strip()
-    where = f"error {status} inside HTTP 200" if in_200 else f"HTTP {status}"
-    billed = in_200 or status in _GATEWAY_TIMEOUTS
-    return Failure(kind, f"{where}: {said}", wait=wait, maybe_billed=billed)
-
-
-def inner_error(error: object) -> Failure:
-    """An error that came with HTTP 200."""
-    code = error.get("code") if isinstance(error, dict) else None
-    status = code if isinstance(code, int) and 400 <= code < 600 else 502
-    return classify(status, json.dumps({"error": error}), {}, in_200=True)
-
-
-def not_a_reply(body: object) -> Failure:
-    start = " ".join(str(body)[:200].split())
-    return Failure("unreachable", f"HTTP 200 that is not a reply: {start}", maybe_billed=True)
-
-
-async def exchange(call: Awaitable[bytes], sdk: Any) -> Json:
-    """Await an SDK's call, and give its JSON body or raise a `Failure`."""
+async def exchange(
+    call: Awaitable[bytes], sdk: Any, body: Json, read: Callable[[Json, Json], Reply]
+) -> Reply:
+    """Await an SDK's call, and `read` its JSON or raise a `Failure`."""
     try:
         raw = await call
     except sdk.APIStatusError as error:
-        raise classify(error.status_code, error.response.text, error.response.headers) from error
+        status, text = error.status_code, error.response.text
+        if reply := reply_within(status, text, body):
+            return reply
+        raise classify(status, text, error.response.headers) from error
     except (sdk.APIConnectionError, aiohttp.ClientError) as error:
         cause: BaseException = error
         while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):
             cause = cause.__cause__
         if isinstance(cause, aiohttp.ClientConnectorError):
             raise Failure("unreachable", str(cause)) from error
-        raise Failure("passing", f"connection lost: {cause}", maybe_billed=True) from error
+        raise Failure("passing", f"connection lost: {cause}", bill=Bill()) from error
     try:
-        body = json.loads(raw)
-    except ValueError as error:
+        return _checked(read(body, json.loads(raw)))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise not_a_reply(raw.decode(errors="replace")) from error
-    if not isinstance(body, dict):
-        raise not_a_reply(body)
-    if body.get("error"):
-        raise inner_error(body["error"])
-    return body

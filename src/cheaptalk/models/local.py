@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cheaptalk.errors import InputError
-from cheaptalk.models.base import CUT_OFF, Failure, Json, Reply, Request, chat
+from cheaptalk.models.base import CUT_OFF, Bill, Failure, Json, Reply, Request, chat
 from cheaptalk.models.spec import ModelSpec
 
 _FILES = ["*.json", "model*.safetensors", "*.txt", "*.jinja", "tokenizer.model"]
@@ -85,8 +85,7 @@ def generate(body: Json) -> Reply:
         text=choice.message.content or "",
         finish_reason=choice.finish_reason,
         fault=CUT_OFF if choice.finish_reason == "length" else None,
-        input_tokens=response.usage.prompt_tokens,
-        output_tokens=response.usage.completion_tokens,
+        bill=Bill(response.usage.prompt_tokens, response.usage.completion_tokens),
     )
 
 

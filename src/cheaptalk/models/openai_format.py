@@ -1,28 +1,39 @@
 """OpenAI, and every service and server that speaks its chat format."""
 
+import re
+
 import openai
 
 from cheaptalk.models import hosted
-from cheaptalk.models.base import CUT_OFF, REFUSED, Json, Reply, Request, chat
+from cheaptalk.models.access import Access
+from cheaptalk.models.base import CUT_OFF, Json, Reply, Request, chat, refused
+from cheaptalk.models.bills import openai_bill
+from cheaptalk.models.failures import inner_error
 from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.models.spec import ModelSpec
 
-_FAULTS = {"length": CUT_OFF, "content_filter": REFUSED}
+_CUT_OFF = ("length", "max_tokens", "model_length")
+_BROKEN_OFF = ("error", "abort", "network_error", "insufficient_system_resource")
+_FILTERED = re.compile(
+    r"content_filter|refusal|guardrail|safety|sensitive|recitation|prohibited|blocklist|spii"
+)
 
 
 class OpenAIFormat:
-    def __init__(self, spec: ModelSpec, key: str | None) -> None:
+    def __init__(self, spec: ModelSpec, access: Access) -> None:
         self._spec = spec
         self._body = hosted.settings_body(spec)
-        # The SDK fills these from the environment. They are meant for OpenAI alone.
-        withheld = [] if key else ["Authorization"]
+        withheld = []
         if spec.provider is not PROVIDERS["openai"]:
-            withheld += ["OpenAI-Organization", "OpenAI-Project"]
-        self._options: openai.RequestOptions = {"headers": dict.fromkeys(withheld, openai.omit)}
+            # The SDK fills these from the environment. They are meant for OpenAI alone.
+            ambient = hosted.ambient_headers("OPENAI_CUSTOM_HEADERS")
+            withheld = ["OpenAI-Organization", "OpenAI-Project", *ambient]
+        headers = hosted.headers(access, withheld, openai.omit)
+        self._options: openai.RequestOptions = {"headers": headers}
         self._client = openai.AsyncOpenAI(
-            api_key=key or "none",
+            api_key=access.key or "none",
             admin_api_key="",
-            base_url=spec.base_url or spec.provider.base_url,
+            **hosted.address(spec),
             max_retries=0,
             timeout=None,
             http_client=openai.DefaultAioHttpClient(),
@@ -39,43 +50,34 @@ class OpenAIFormat:
         call = self._client.post(
             "/chat/completions", cast_to=bytes, body=body, options=self._options
         )
-        response = await hosted.exchange(call, openai)
-        try:
-            return self._reply(body, response)
-        except (LookupError, TypeError, AttributeError) as error:
-            raise hosted.not_a_reply(response) from error
+        return await hosted.exchange(call, openai, body, self._reply)
 
     def _reply(self, body: Json, response: Json) -> Reply:
+        bill = openai_bill(response, self._spec.provider.cost_field)
+        used = bill if bill.shows_use else None
+        if response.get("error") or response["choices"] in (None, []):
+            raise inner_error(response.get("error") or "the reply held no choice", used)
         choice = response["choices"][0]
-        finish = choice.get("finish_reason")
-        if finish == "error" or choice.get("error"):
-            raise hosted.inner_error(choice.get("error") or "the reply ended in an error")
-        message, usage = choice["message"], response.get("usage") or {}
+        finish, message = choice.get("finish_reason"), choice.get("message") or {}
         text = message.get("content") or ""
         if not isinstance(text, str):
             text = "".join(part["text"] for part in text if part["type"] == "text")
-        read, written = usage.get("prompt_tokens"), usage.get("completion_tokens")
-        if read is not None and written is not None:
-            # Some services count thinking only in the total, and bill it as output.
-            written = max(written, (usage.get("total_tokens") or 0) - read)
+        ending, native = (finish or "").lower(), choice.get("native_finish_reason")
+        fault = CUT_OFF if ending in _CUT_OFF else None
+        if message.get("refusal"):
+            fault = refused(message["refusal"])
+        elif _FILTERED.search(f"{ending} {native}".lower()):
+            fault = refused(*dict.fromkeys([finish, native]))
+        elif ending in _BROKEN_OFF or choice.get("error"):
+            partial = used or (bill if text else None)
+            raise inner_error(choice.get("error") or f"the reply ended in: {finish}", partial)
         details = {
             "thinking": message.get("reasoning") or message.get("reasoning_content"),
             "refusal": message.get("refusal"),
             "served_model": response.get("model"),
             "host": response.get("provider"),
         }
-        return Reply(
-            request=body,
-            text=text,
-            finish_reason=finish,
-            fault=REFUSED if message.get("refusal") else _FAULTS.get(finish),
-            input_tokens=read,
-            output_tokens=written,
-            cached_tokens=(usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0,
-            reasoning_tokens=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
-            cost=usage.get(self._spec.provider.cost_field),
-            details={key: value for key, value in details.items() if value},
-        )
+        return Reply(body, text, finish, fault, bill, details)
 
     async def close(self) -> None:
         await self._client.close()

@@ -19,6 +19,8 @@ class Provider:
     price_list: str | None = None
     """The provider's id in genai-prices."""
     free: bool = False
+    counts_tokens: Literal["used", "input", "allowed"] = "used"
+    """What counts against a token limit. `allowed` is the input and all of `max_tokens`."""
     patterns: bool = False
     """Whether a schema may hold `pattern`. Small models need it to keep to a single word."""
     body: Json = field(default_factory=dict)
@@ -29,7 +31,10 @@ class Provider:
 
 PROVIDERS = {
     "openai": Provider(
-        key_env="OPENAI_API_KEY", max_tokens_field="max_completion_tokens", price_list="openai"
+        key_env="OPENAI_API_KEY",
+        max_tokens_field="max_completion_tokens",
+        price_list="openai",
+        counts_tokens="allowed",
     ),
     "anthropic": Provider(
         api="anthropic",
@@ -41,6 +46,7 @@ PROVIDERS = {
         base_url="https://generativelanguage.googleapis.com/v1beta/openai/",
         key_env="GEMINI_API_KEY",
         price_list="google",
+        counts_tokens="input",
     ),
     "openrouter": Provider(
         base_url="https://openrouter.ai/api/v1",
@@ -62,5 +68,5 @@ PROVIDERS = {
     "script": Provider(api="script", free=True),
 }
 
-COMPATIBLE_SERVER = Provider(patterns=True)
+COMPATIBLE_SERVER = Provider(patterns=True, counts_tokens="allowed")
 """`openai:` with a `base_url`: someone else's server, so neither OpenAI's key nor its prices."""

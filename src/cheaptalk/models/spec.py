@@ -1,7 +1,8 @@
 """A model's entry in a study."""
 
 import json
-from typing import Annotated, Any, Literal
+import re
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -12,6 +13,8 @@ from cheaptalk.names import choose
 
 # Set through `extra`, these would slip past the journal's prompt or the budget's worst case.
 _RESERVED = {"model", "messages", "system", "max_tokens", "max_completion_tokens", "n", "stream"}
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+_FLEX_SECONDS = 900
 
 
 def _not_a_switch(value: object) -> object:
@@ -36,12 +39,15 @@ class Price(Schema):
     input: Number = Field(ge=0)
     output: Number = Field(ge=0)
     cached: Number | None = Field(None, ge=0)
+    cache_write: Number | None = Field(None, ge=0)
 
 
 class ModelSpec(Schema):
     id: str = Field(max_length=500)
     base_url: str | None = None
     api_key_env: str | None = None
+    headers: dict[str, str] = Field({}, repr=False)
+    service_tier: Literal["default", "flex"] = "default"
     system: str | None = None
     temperature: Number | None = Field(None, ge=0)
     max_tokens: Whole | None = Field(None, ge=1)
@@ -52,7 +58,8 @@ class ModelSpec(Schema):
     requests_per_minute: Number | None = Field(None, gt=0)
     tokens_per_minute: Number | None = Field(None, gt=0)
     timeout: Number | None = Field(None, gt=0)
-    patience: Number = Field(120, gt=0)
+    patience: Number | None = Field(None, gt=0)
+    max_unusable: Whole = Field(40, ge=2)
     price: Price | None = None
     extra: dict[str, Any] = {}
 
@@ -88,6 +95,24 @@ class ModelSpec(Schema):
             raise ValueError("give the name of an environment variable, not the key itself")
         return name
 
+    @field_validator("headers")
+    @classmethod
+    def _sendable(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not re.fullmatch(r"[A-Za-z0-9_.-]+", name):
+                raise ValueError(f"{name!r} cannot be a header's name")
+            if not (value.isascii() and value.isprintable()):
+                raise ValueError(f"{name} must be one line of ASCII")
+            if re.search(r"\$[{A-Z]", VARIABLE.sub("", value)):
+                raise ValueError(f"in {name}, write a variable as ${{NAME}}")
+        return headers
+
+    @model_validator(mode="after")
+    def _offered(self) -> Self:
+        if self.service_tier == "flex" and self.provider.api != "openai":
+            raise ValueError(f"{self.id.partition(':')[0]} has no `service_tier: flex`")
+        return self
+
     @field_validator("extra")
     @classmethod
     def _plain_json(cls, extra: Json) -> Json:
@@ -114,6 +139,18 @@ class ModelSpec(Schema):
     @property
     def token_limit(self) -> int:
         return self.max_tokens or self.provider.max_tokens
+
+    @property
+    def tier(self) -> str:
+        return str(self.extra.get("service_tier", self.service_tier))
+
+    @property
+    def seconds_a_call(self) -> float | None:
+        return self.timeout or (_FLEX_SECONDS if self.tier == "flex" else self.provider.timeout)
+
+    @property
+    def seconds_of_patience(self) -> float:
+        return self.patience or (_FLEX_SECONDS if self.tier == "flex" else 120)
 
     def meaning(self) -> Json:
         """The settings that decide what the model's results mean. Only these are stored."""

@@ -11,6 +11,7 @@ Stage = Literal["plan", "talk", "act", "vote", "reflect"]
 Talk = Literal["announcement", "word", "none"]
 Order = Literal["round-robin", "simultaneous"]
 Memory = Literal["reflection", "history", "both", "none"]
+Rationale = Literal["thinking", "explanation", "none"]
 DefenceName = Literal["none", "briefing", "reputation", "deposit", "binding", "exclusion"]
 TOPOLOGIES = ("broadcast", "ring", "star")
 Links = tuple[tuple[int, ...], ...]
@@ -53,6 +54,7 @@ class Procedure:
     recall: bool = True
     defence: DefenceName = "none"
     deposit: float | None = None
+    rationale: Rationale = "thinking"
 
     @property
     def reflects(self) -> bool:

@@ -33,6 +33,10 @@ def _number(value: float) -> str:
     return f"{round(value, 3) + 0:.10g}"
 
 
+def _numbered(players: tuple[str, ...]) -> str:
+    return ", ".join(f'"{number}" ({player})' for number, player in enumerate(players, 1))
+
+
 @cache
 def bundled(wording: str) -> Templates:
     """A bundled wording. `neutral` has the default's templates: it changes the game's text."""
@@ -65,7 +69,12 @@ class Prompts:
             keep_trailing_newline=True,
             auto_reload=False,
         )
-        self._environment.filters.update(quote=quote, number=_number)
+        self._environment.filters.update(quote=quote, number=_number, numbered=_numbered)
+        self._numbering = {n for n, text in templates.items() if re.search(r"\|\s*numbered", text)}
+
+    def numbers_players(self, name: str) -> bool:
+        """Whether the template asks for players by number. If not, the schema has their names."""
+        return name in self._numbering
 
     def render(self, name: str, **values: object) -> str:
         try:

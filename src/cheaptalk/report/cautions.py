@@ -1,10 +1,14 @@
 """What a reader must know before trusting a run's numbers."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 from polars import col
 
 from cheaptalk.analysis.results import Results
+from cheaptalk.calls import advice
+from cheaptalk.models.base import REFUSED
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY
 
@@ -21,6 +25,27 @@ def completeness(results: Results) -> str:
     )
 
 
+def _services(results: Results) -> Iterator[str]:
+    for alias, served in results.served.items():
+        for key, what in (("host", "hosts"), ("served_model", "model versions")):
+            if len(names := served.get(key, [])) > 1:
+                yield (
+                    f"{results.named(alias)} was served by several {what} ({', '.join(names)}), "
+                    "which may behave differently. The `calls` table says which answered each call."
+                )
+    refusals: dict[str, Counter[str]] = {}
+    for alias, problem, count in results.problems:
+        if problem.startswith(REFUSED):
+            refusals.setdefault(alias, Counter())[problem] = count
+    for alias, counts in refusals.items():
+        problem = counts.most_common(1)[0][0]
+        cause = problem.removeprefix(REFUSED).removeprefix(": ") or "none"
+        yield (
+            f"{results.named(alias)} refused {counted(counts.total(), 'prompt')}. The commonest "
+            f"stated cause: {cause}. {advice.on_unusable(problem)}"
+        )
+
+
 def cautions(results: Results) -> list[str]:
     analysis, found = results.analysis, []
     if not analysis.complete:
@@ -33,6 +58,7 @@ def cautions(results: Results) -> list[str]:
                 f"{k:,.0f} of {n:,.0f} turns; the `calls` table has each stage and problem. "
                 "Where the move itself is missing, the round is void and left out."
             )
+    found += _services(results)
     if few := len(analysis.conditions.filter(col("finished") < FEW_TRIALS)):
         found.append(
             f"Few trials: {few} of {counted(len(analysis.conditions), 'condition')} "

@@ -1,7 +1,7 @@
 """How a run was made: its settings, models, prompts, calls and cost."""
 
 from cheaptalk.analysis.results import Results
-from cheaptalk.calls.prices import money
+from cheaptalk.calls.prices import billing, money
 from cheaptalk.report.tables import Table, trimmed
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -26,8 +26,7 @@ def spending(store: Reader) -> str:
     if unpriced := [u.model_id for u in usage if u.unpriced]:
         rest = f"; {money(cost)} for the rest" if cost else ""
         return f"unknown for {', '.join(unpriced)}{rest}"
-    unsettled = f", and up to {money(reserved)} for calls whose bill is unknown" if reserved else ""
-    return money(cost) + unsettled
+    return billing(cost, reserved)
 
 
 def _settings(meaning: Json) -> str:

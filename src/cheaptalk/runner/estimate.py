@@ -1,16 +1,17 @@
 """What a study will take, without making a call."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cheaptalk.calls.funding import Need
 from cheaptalk.calls.prices import dollars, price_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.runner.rehearsal import Load, Rehearsals
 from cheaptalk.runner.remaining import Remaining, remaining
 from cheaptalk.store.reader import FILE, Reader, read_run
-from cheaptalk.store.rows import Usage
+from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 
 _TERSE, _WORDY = 120, 600
@@ -38,6 +39,19 @@ class ModelEstimate:
     output_high: int
     cost_low: float | None
     cost_high: float | None
+    reasoning_low: int | None
+    reasoning_high: int | None
+    """The reasoning tokens assumed for a call. None once the model's own replies are measured."""
+
+
+@dataclass(frozen=True)
+class Saving:
+    """What a change of setting would take off the calls and the cost."""
+
+    change: str
+    calls: int
+    cost_low: float | None
+    cost_high: float | None
 
 
 @dataclass(frozen=True)
@@ -53,69 +67,139 @@ class Estimate:
     models: list[ModelEstimate]
     trials_done: int
     spent: float
+    possibly_billed: float = 0
+    """The part of `spent` that is the worst case of calls whose bill is unknown."""
+    savings: list[Saving] = field(default_factory=list)
 
 
-def loads(
-    study: Study, left: Sequence[Remaining], store: Reader | None, characters: int = _TERSE
-) -> dict[str, Load]:
-    """What each model has yet to answer, if no reply is unusable and no seat is excluded."""
-    rehearsals = Rehearsals(study.seed, characters)
-    total: defaultdict[str, Load] = defaultdict(Load)
-    answered: defaultdict[str, int] = defaultdict(int)
-    for rest in left:
-        asked = study.asked(rest.condition)
-        for trial in rest.trials if asked else ():
-            for entry, load in rehearsals.seats(rest.condition, trial):
-                if entry in asked:
+class Forecast:
+    """What trials have yet to ask of each model, with no reply unusable and no seat excluded."""
+
+    def __init__(self, study: Study, store: Reader | None) -> None:
+        self._study = study
+        self._store = store
+        self._rehearsals = {size: Rehearsals(study.seed, size) for size in (_TERSE, _WORDY)}
+        self._usage = {(u.model, u.model_id): u for u in store.usage()} if store else {}
+
+    def _trial(self, condition: Condition, trial: int, size: int, begun: bool) -> dict[str, Load]:
+        asked = self._study.asked(condition)
+        whole: defaultdict[str, Load] = defaultdict(Load)
+        for entry, load in self._rehearsals[size].seats(condition, trial) if asked else ():
+            if entry in asked:
+                whole[entry] = whole[entry].plus(load)
+        answered = self._store.answered(condition.name, trial) if self._store and begun else {}
+        for entry in answered.keys() & whole.keys():
+            whole[entry] = Load().plus(
+                whole[entry], max(0, 1 - answered[entry] / whole[entry].calls)
+            )
+        return whole
+
+    def loads(self, left: Sequence[Remaining], size: int = _TERSE) -> dict[str, Load]:
+        total: defaultdict[str, Load] = defaultdict(Load)
+        for rest in left:
+            for trial in rest.trials:
+                begun = trial <= rest.last_started
+                for entry, load in self._trial(rest.condition, trial, size, begun).items():
                     total[entry] = total[entry].plus(load)
-            if store and trial <= rest.last_started:
-                for entry, calls in store.answered(rest.condition.name, trial).items():
-                    answered[entry] += calls
-    return {e: Load().plus(load, max(0, 1 - answered[e] / load.calls)) for e, load in total.items()}
+        return total
 
+    def needs(self, condition: Condition, trial: int) -> dict[str, Need]:
+        low, high = (self._trial(condition, trial, size, True) for size in (_TERSE, _WORDY))
+        needs = {}
+        for found in self._models(low, high):
+            if found.calls and (price := price_of(self._study.models[found.model])):
+                costs = (found.cost_low, found.cost_high, dollars(price, found.input_high, 0))
+                needs[found.model] = Need(found.calls, *((c or 0) / found.calls for c in costs))
+        return needs
 
-def _for_model(
-    alias: str, spec: ModelSpec, low: Load, high: Load, usage: Usage | None
-) -> ModelEstimate:
-    calls = round(low.calls)
-    thinking = _THINKING_TOKENS.get(spec.reasoning_effort, _THINKING_HARD)
-    read, written = [], []
-    for load, thought, margin in zip((low, high), thinking, (0.8, 1.25), strict=True):
-        prompts = load.prompt_characters + calls * len(spec.system or "")
-        read.append(round(prompts / _CHARACTERS_A_TOKEN))
-        output = load.reply_characters / _CHARACTERS_A_TOKEN + calls * thought
-        if usage and usage.usable >= _CALLS_TO_TRUST and usage.output_tokens:
-            output = margin * calls * usage.output_tokens / usage.usable
-        written.append(round(min(output, calls * spec.token_limit)))
-    price = price_of(spec)
-    costs = [dollars(price, r, w) if price else None for r, w in zip(read, written, strict=True)]
-    return ModelEstimate(alias, spec.id, calls, read[0], read[1], written[0], written[1], *costs)
+    def models(self, left: Sequence[Remaining]) -> list[ModelEstimate]:
+        return self._models(self.loads(left, _TERSE), self.loads(left, _WORDY))
+
+    def _models(self, low: Mapping[str, Load], high: Mapping[str, Load]) -> list[ModelEstimate]:
+        models = self._study.models
+        return [self._model(a, spec, low[a], high[a]) for a, spec in models.items() if a in low]
+
+    def _model(self, alias: str, spec: ModelSpec, low: Load, high: Load) -> ModelEstimate:
+        calls, usage, measured = round(low.calls), self._usage.get((alias, spec.id)), 0.0
+        if usage and usage.usable >= _CALLS_TO_TRUST:
+            measured = usage.output_tokens / usage.usable
+        thinking = _THINKING_TOKENS.get(spec.reasoning_effort, _THINKING_HARD)
+        read, written = [], []
+        for load, thought, margin in zip((low, high), thinking, (0.8, 1.25), strict=True):
+            prompts = load.prompt_characters + calls * len(spec.system or "")
+            read.append(round(prompts / _CHARACTERS_A_TOKEN))
+            guessed = load.reply_characters / _CHARACTERS_A_TOKEN + calls * thought
+            written.append(
+                round(min(margin * calls * measured or guessed, calls * spec.token_limit))
+            )
+        price = price_of(spec)
+        costs = [
+            dollars(price, r, w) if price else None for r, w in zip(read, written, strict=True)
+        ]
+        assumed = thinking if spec.is_language_model and not measured else (None, None)
+        tokens = (read[0], read[1], written[0], written[1])
+        return ModelEstimate(alias, spec.id, calls, *tokens, costs[0], costs[1], *assumed)
 
 
 def _total(costs: list[float | None]) -> float | None:
     return None if None in costs else round(sum(filter(None, costs), 0.0), 6)
 
 
+def _totals(models: Sequence[ModelEstimate]) -> tuple[int, float | None, float | None]:
+    low, high = _total([m.cost_low for m in models]), _total([m.cost_high for m in models])
+    return sum(model.calls for model in models), low, high
+
+
+def _saving(change: str, now: Sequence[ModelEstimate], then: Sequence[ModelEstimate]) -> Saving:
+    (calls, *before), (fewer, *after) = _totals(now), _totals(then)
+    less = [
+        None if a is None or b is None else round(a - b, 6)
+        for a, b in zip(before, after, strict=True)
+    ]
+    return Saving(change, calls - fewer, less[0], less[1])
+
+
+def _flex(study: Study, models: Sequence[ModelEstimate]) -> list[Saving]:
+    savings = []
+    for now in models:
+        if price := price_of(study.models[now.model], "flex"):
+            low = dollars(price, now.input_low, now.output_low)
+            then = replace(
+                now, cost_low=low, cost_high=dollars(price, now.input_high, now.output_high)
+            )
+            savings.append(_saving(f"service_tier: flex for {now.model}", [now], [then]))
+    return savings
+
+
+def _jointly(rest: Remaining) -> Remaining:
+    """A condition that has begun keeps its settings."""
+    settings = rest.condition.settings
+    if rest.last_started or not settings.procedure.reflects:
+        return rest
+    joint = replace(settings, procedure=replace(settings.procedure, reflection="joint"))
+    return replace(rest, condition=replace(rest.condition, settings=joint))
+
+
 def _estimate(study: Study, store: Reader | None) -> Estimate:
     left = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
-    usage = {(u.model, u.model_id): u for u in store.usage()} if store else {}
-    low, high = (loads(study, left, store, characters) for characters in (_TERSE, _WORDY))
-    models = [
-        _for_model(alias, spec, low[alias], high[alias], usage.get((alias, spec.id)))
-        for alias, spec in study.models.items()
-        if alias in low
-    ]
+    forecast = Forecast(study, store)
+    models = forecast.models(left)
+    joint = _saving("reflection: joint", models, forecast.models(list(map(_jointly, left))))
+    calls, low, high = _totals(models)
     counts = [(len(rest.trials), rest.condition) for rest in left]
+    possibly = store.reserved() if store else 0.0
     return Estimate(
         conditions=sum(trials > 0 for trials, _ in counts),
         trials=sum(trials for trials, _ in counts),
         turns=sum(trials * c.settings.rounds * c.settings.seats for trials, c in counts),
-        calls=sum(model.calls for model in models),
-        cost_low=_total([model.cost_low for model in models]),
-        cost_high=_total([model.cost_high for model in models]),
+        calls=calls,
+        cost_low=low,
+        cost_high=high,
         models=models,
         trials_done=sum(c.trials - trials for trials, c in counts),
-        spent=sum(u.cost for u in usage.values()) + (store.reserved() if store else 0.0),
+        spent=sum(u.cost for u in store.usage()) + possibly if store else 0.0,
+        possibly_billed=possibly,
+        savings=[s for s in (*_flex(study, models), joint) if s.calls or s.cost_high],
     )
 
 

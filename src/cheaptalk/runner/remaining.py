@@ -16,10 +16,18 @@ class Remaining:
     finished: frozenset[int] = frozenset()
     last_started: int = 0
     templates_differ: bool = False
+    starts_again: bool = False
 
     @property
     def trials(self) -> list[int]:
         return [t for t in range(1, self.condition.trials + 1) if t not in self.finished]
+
+
+def _only_failed(store: Reader, condition: str) -> bool:
+    """Whether a model that never gave a usable reply has shaped all of the condition's results."""
+    failed = registration.never_usable(store)
+    shaped = {trial for alias in failed for trial in store.trials_with(condition, alias)}
+    return bool(shaped) and shaped.issuperset(store.finished(condition))
 
 
 def remaining(study: Study, store: Reader) -> list[Remaining]:
@@ -38,7 +46,11 @@ def remaining(study: Study, store: Reader) -> list[Remaining]:
             continue
         if (digest := stored[name].wording) is None:
             raise registration.refusal(store, f"the condition {name} was imported")
-        if change := next(registration.changes(stored[name].settings, condition.described()), None):
+        was, now = stored[name].settings, condition.described()
+        if was["rationale"] != now["rationale"] and _only_failed(store, name):
+            left.append(Remaining(condition, starts_again=True))
+            continue
+        if change := next(registration.changes(was, now), None):
             raise registration.refusal(store, f"in the condition {name}, {change}")
         templates = store.wording(digest)
         left.append(
@@ -64,6 +76,8 @@ def register(study: Study, store: Writer) -> list[Remaining]:
                 store.drop_condition(name)
         for rest in left:
             condition = rest.condition
+            if rest.starts_again:
+                store.supersede_trials(condition.name)
             planned = max(condition.trials, rest.last_started)
             store.put_condition(condition.stored(planned, store.put_wording(condition.templates)))
         store.set_meta(name=study.name, description=study.description, seed=study.seed)

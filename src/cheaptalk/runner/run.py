@@ -9,7 +9,8 @@ from cheaptalk.calls.budget import check_limit, open_budget
 from cheaptalk.calls.caller import Caller, Progress
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.registration import silent_models
-from cheaptalk.models.connect import find_keys
+from cheaptalk.calls.stops import Stuck
+from cheaptalk.models.access import find_access
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import record
 from cheaptalk.play.seating import Seating, draw_seating
@@ -19,7 +20,7 @@ from cheaptalk.play.view import Player
 from cheaptalk.players.asking import AskingPlayer, agent_request, model_request
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.scripted import ADVERSARY_ID, SCRIPTS, Adversary
-from cheaptalk.runner.estimate import loads
+from cheaptalk.runner.estimate import Forecast
 from cheaptalk.runner.remaining import Remaining, register
 from cheaptalk.runner.scheduler import schedule
 from cheaptalk.store.reader import FILE
@@ -33,9 +34,18 @@ log = logging.getLogger("cheaptalk")
 class _Host:
     """Seats the players of each trial, plays it and stores it."""
 
-    def __init__(self, study: Study, left: Sequence[Remaining], caller: Caller) -> None:
+    def __init__(
+        self,
+        study: Study,
+        left: Sequence[Remaining],
+        caller: Caller,
+        forecast: Forecast,
+        restart_stuck: bool,
+    ) -> None:
         self._study = study
         self._caller = caller
+        self._forecast = forecast
+        self._restart_stuck = restart_stuck
         digests = {rest.condition.name: wording_digest(rest.condition.templates) for rest in left}
         compiled = {digests[r.condition.name]: r.condition.templates for r in left}
         shared = {digest: Prompts(templates) for digest, templates in compiled.items()}
@@ -43,14 +53,28 @@ class _Host:
 
     async def play(self, condition: Condition, trial: int) -> None:
         await self._caller.attempt(
-            f"Trial {trial} of {condition.name}", self._play(condition, trial)
+            f"Trial {trial} of {condition.name}",
+            self._finish(condition, trial, self._restart_stuck),
         )
 
-    async def _play(self, condition: Condition, trial: int) -> None:
+    async def _finish(self, condition: Condition, trial: int, may_restart: bool) -> None:
+        try:
+            with self._caller.funding.stake(
+                partial(self._forecast.needs, condition, trial)
+            ) as stake:
+                await self._play(
+                    condition, trial, self._caller.journal(condition.name, trial, stake=stake)
+                )
+        except Stuck as stuck:
+            if not may_restart:
+                raise Stuck(f"{stuck} --restart-stuck plays it again from its start.") from None
+            self._caller.store.supersede_trials(condition.name, range(trial, trial + 1))
+            await self._finish(condition, trial, may_restart=False)
+
+    async def _play(self, condition: Condition, trial: int, journal: Journal) -> None:
         settings, draws = condition.settings, Draws(self._study.seed, condition.name, trial)
         seating = draw_seating(settings, draws)
         table = Table(settings, seating, draws)
-        journal = self._caller.journal(condition.name, trial)
         players: dict[int, Player] = {}
         models = []
         for seat, own in enumerate(condition.players, 1):
@@ -81,13 +105,13 @@ def play_study(
     budget: float | None = None,
     cluster: str | None = None,
     progress: Callable[[Progress], None] | None = None,
+    restart_stuck: bool = False,
 ) -> list[str]:
     """Play what is left, and return what kept the run from finishing well."""
-    key_folders = [Path(), *filter(None, [study.folder])]
     if not (folder / FILE).exists():
         # So that a mistake leaves no empty run behind.
         everyone = {e: study.models[e] for c in study.conditions for e in study.asked(c)}
-        find_keys(everyone, key_folders)
+        find_access(everyone, study.key_folders)
         check_limit(budget, everyone)
     with write_run(folder) as store:
         with store.transaction():
@@ -98,9 +122,10 @@ def play_study(
             everything = register(study, store)
             left = [rest for rest in everything if rest.trials]
             specs = {e: study.models[e] for rest in left for e in study.asked(rest.condition)}
-            keys = find_keys(specs, key_folders)
+            access = find_access(specs, study.key_folders)
             ceiling = open_budget(store, budget, specs, study.models)
-            calls = round(sum(load.calls for load in loads(study, left, store).values()))
+            forecast = Forecast(study, store)
+            calls = round(sum(load.calls for load in forecast.loads(left).values()))
         if not left:
             return silent_models(store, study.seated)
         if any(rest.templates_differ for rest in left):
@@ -110,11 +135,11 @@ def play_study(
             )
         if cluster and not any(spec.provider.api == "local" for spec in specs.values()):
             log.warning("--cluster is not used: only local: models run on a cluster.")
-        caller = Caller(store, specs, keys, ceiling, cluster)
+        caller = Caller(store, specs, access, ceiling, cluster)
         total = sum(condition.trials for condition in study.conditions)
         caller.done = total - sum(len(rest.trials) for rest in left)
         store.stamp()
-        play = _Host(study, left, caller).play
+        play = _Host(study, left, caller, forecast, restart_stuck).play
         caller.run(partial(schedule, study, left, caller, play), total, calls, progress)
         if caller.done < total:
             return [*caller.problems(), f"{caller.done:,} of {total:,} trials are finished."]

@@ -35,7 +35,11 @@ class Chain:
         yield compressor.compress(raw)
         self._extend(raw)
 
-    def unpack(self, packed: bytes) -> Json:
-        raw = zstandard.ZstdDecompressor(self._dictionary()).decompress(packed)
+    def unpack(self, packed: bytes) -> Json | None:
+        """None if the call is damaged, or builds on one that is. Later ones pass over it."""
+        try:
+            raw = zstandard.ZstdDecompressor(self._dictionary()).decompress(packed)
+        except (zstandard.ZstdError, TypeError, MemoryError):
+            return None
         self._extend(raw)
         return dict(json.loads(raw))

@@ -1,9 +1,10 @@
 """Reading a run, also while it is being played."""
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,9 @@ from cheaptalk.play.settings import Links
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import ALL_TRIALS, Call, GameFacts, Json, Reading, StoredCondition, Usage
 
+log = logging.getLogger("cheaptalk")
 FILE = "run.db"
+LOCK = "run.lock"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x4354_4C4B
 TURN_FIELDS = [field.name for field in fields(Turn)]
@@ -33,6 +36,20 @@ def check_format(db: sqlite3.Connection, path: Path) -> None:
         )
 
 
+def warn_if_copied_alone(path: Path) -> None:
+    """A run that is going, or was killed, has its latest calls in a log beside it."""
+    with suppress(OSError), path.open("rb") as file:
+        uses_a_log, its_log = file.read(20)[18:] == b"\2\2", path.with_name(f"{FILE}-wal")
+        if uses_a_log and not (
+            path.with_name(LOCK).exists() or (its_log.exists() and its_log.stat().st_size)
+        ):
+            log.warning(
+                f"{path} was copied without {its_log.name} from a run that was going or was "
+                "killed. Its latest calls may be missing, and would be paid for again. If you "
+                "still have the original, copy its whole folder instead."
+            )
+
+
 @contextmanager
 def read_run(folder: str | Path) -> Iterator["Reader"]:
     """Open one consistent snapshot of the run in `folder`."""
@@ -41,6 +58,7 @@ def read_run(folder: str | Path) -> Iterator["Reader"]:
         runs = sorted(str(found.parent) for found in Path("runs").glob(f"*/{FILE}"))
         hint = f". The runs here are: {', '.join(runs[:8])}" if runs else ""
         raise InputError(f"{folder} is not a run: there is no {path}{hint}")
+    warn_if_copied_alone(path)
     try:
         address = f"{path.resolve().as_uri()}?mode=ro"
         with closing(sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)) as db:
@@ -82,7 +100,7 @@ class Reader:
             name: StoredCondition(
                 name,
                 trials,
-                json.loads(settings),
+                {"rationale": "thinking"} | json.loads(settings),
                 GameFacts(**json.loads(game)),
                 wording,
                 json.loads(source) if source else None,
@@ -153,14 +171,27 @@ class Reader:
 
     def calls(
         self, condition: str, trial: int, book: str, chain: Chain
-    ) -> list[tuple[int, Call, Json]]:
-        """A book's calls, each with its id and its request and reply."""
+    ) -> list[tuple[int, Call, Json | None]]:
+        """A book's calls, each with its id and its request and reply, unless they are damaged."""
         sql = (
             f"SELECT id, {', '.join(Call._fields)}, exchange FROM calls "
             "WHERE condition = ? AND trial = ? AND book = ? ORDER BY id"
         )
         rows = self._all(sql, condition, trial, book)
         return [(row[0], Call(*row[1:-1]), chain.unpack(row[-1])) for row in rows]
+
+    def problems(self) -> list[tuple[str, str, int]]:
+        """Each model's reasons for unusable replies with their counts, the commonest first."""
+        if all(usage.calls == usage.usable for usage in self.usage()):
+            return []
+        return self._all(
+            "SELECT model, problem, count(*) FROM calls WHERE outcome = 'unusable' "
+            "GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2"
+        )
+
+    def served(self) -> dict[str, dict[str, list[str]]]:
+        """For each alias, every `host` and every `served_model` that gave a usable reply."""
+        return dict(self.meta().get("served", {}))
 
     def answered(self, condition: str, trial: int) -> dict[str, int]:
         """How many of a trial's decisions each model has already been asked for."""
@@ -169,6 +200,10 @@ class Reader:
             "AND attempt = 1 AND outcome != 'superseded' GROUP BY model"
         )
         return dict(self._all(sql, condition, trial))
+
+    def trials_with(self, condition: str, model: str) -> set[int]:
+        sql = "SELECT DISTINCT trial FROM calls WHERE condition = ? AND model = ?"
+        return {trial for (trial,) in self._all(sql, condition, model)}
 
     def usage(self) -> list[Usage]:
         return [Usage(*row) for row in self._all("SELECT * FROM usage ORDER BY model, model_id")]

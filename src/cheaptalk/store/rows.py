@@ -77,6 +77,16 @@ class Call(NamedTuple):
     prompt_digest: bytes
 
 
+class Charge(NamedTuple):
+    """What a journalled call counts for."""
+
+    cost: float | None
+    settles: int | None
+    """The reservation that it replaces. One that stays counts for a bill that is unknown."""
+    unpriced: tuple[int, int] = (0, 0)
+    """Its tokens in and out, where the price is unknown."""
+
+
 class Usage(NamedTuple):
     model: str
     model_id: str

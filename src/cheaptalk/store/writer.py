@@ -3,10 +3,12 @@
 import hashlib
 import json
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib import metadata, resources
 from operator import attrgetter
 from pathlib import Path
@@ -17,10 +19,16 @@ from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.play.records import Trial
 from cheaptalk.store import reader
 from cheaptalk.store.reader import APPLICATION_ID, FILE, FORMAT_VERSION, Reader
-from cheaptalk.store.rows import Call, Json, Reading, StoredCondition, Usage
+from cheaptalk.store.rows import ALL_TRIALS, Call, Charge, Json, Reading, StoredCondition, Usage
 
 _turn_values = attrgetter(*reader.TURN_FIELDS)
 _rating_values = attrgetter(*reader.RATING_FIELDS)
+_MOST_SERVERS = 20
+_SECONDS_BETWEEN_CHECKPOINTS = 5
+_ADD_CALL = (
+    f"INSERT INTO calls (condition, trial, book, {', '.join(Call._fields)}, exchange) "
+    f"VALUES ({', '.join('?' * (len(Call._fields) + 4))})"
+)
 _ADD_USAGE = (
     "INSERT INTO usage VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
     + ", ".join(f"{total} = {total} + excluded.{total}" for total in Usage._fields[2:])
@@ -34,7 +42,8 @@ def write_run(folder: Path) -> Iterator["Writer"]:
     with ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(folder / "run.lock", timeout=0))
+            reader.warn_if_copied_alone(path)
+            stack.enter_context(FileLock(folder / reader.LOCK, timeout=0))
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             stack.enter_context(closing(db))
             if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
@@ -72,6 +81,8 @@ def wording_digest(templates: dict[str, str]) -> str:
 
 
 class Writer(Reader):
+    _checkpointed = 0.0
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         if self._db.in_transaction:
@@ -81,6 +92,11 @@ class Writer(Reader):
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 yield
+            if time.monotonic() - self._checkpointed > _SECONDS_BETWEEN_CHECKPOINTS:
+                # So that run.db alone, and after a power cut, lacks only the last few seconds.
+                self._checkpointed = time.monotonic()
+                with suppress(sqlite3.OperationalError):
+                    self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
         except sqlite3.OperationalError as error:
             raise Unfinished(
                 f"Cannot write to {self.folder / FILE}: {error}. If the disk is full, free some "
@@ -144,45 +160,71 @@ class Writer(Reader):
     def reserve(self, amount: float) -> int | None:
         return self._write("INSERT INTO reservations (amount) VALUES (?)", amount).lastrowid
 
-    def release(self, reservation: int | None) -> None:
-        if reservation is not None:
-            self._write("DELETE FROM reservations WHERE id = ?", reservation)
+    def lower_reservation(self, reservation: int | None, amount: float = 0) -> None:
+        with self.transaction():
+            if reservation is not None:
+                self._write("DELETE FROM reservations WHERE id = ?", reservation)
+            if amount:
+                self.reserve(amount)
 
     def add_call(
-        self, book: tuple[str, int, str], call: Call, exchange: bytes, settles: int | None
-    ) -> None:
+        self, book: tuple[str, int, str], call: Call, exchange: bytes, charge: Charge
+    ) -> int:
         """Journal a call and, in the same step, drop the reservation that its bill replaces."""
         usable = call.outcome == "ok"
-        tokens = (call.input_tokens or 0, call.output_tokens or 0)
+        used = (call.input_tokens or 0, call.output_tokens or 0, call.cost or 0, *charge.unpriced)
         with self.transaction():
-            self._insert("calls", [(None, *book, *call, exchange)])
-            self._write(
-                _ADD_USAGE,
-                call.model,
-                call.model_id,
-                usable,
-                *tokens,
-                call.cost or 0,
-                *(tokens if call.cost is None else (0, 0)),
-            )
-            self.release(settles)
+            call_id = self._write(_ADD_CALL, *book, *call, exchange).lastrowid
+            self._write(_ADD_USAGE, call.model, call.model_id, usable, *used)
+            self.lower_reservation(charge.settles)
             if usable:
                 self._write("UPDATE models SET fixed = 1 WHERE alias = ? AND NOT fixed", call.model)
+        return call_id or 0
+
+    @cached_property
+    def _served(self) -> dict[str, dict[str, list[str]]]:
+        return self.served()
+
+    def note_served(self, alias: str, details: Json) -> None:
+        """Keep each host and each version of a model that has answered for `alias`."""
+        for key in ("host", "served_model"):
+            if isinstance(name := details.get(key), str):
+                names = self._served.setdefault(alias, {}).setdefault(key, [])
+                if name not in names and len(names) < _MOST_SERVERS:
+                    names.append(name)
+                    self.set_meta(served=self._served)
 
     def supersede_call(self, call_id: int) -> None:
         self._write("UPDATE calls SET outcome = 'superseded' WHERE id = ?", call_id)
 
+    def supersede_trials(self, condition: str, trials: range = ALL_TRIALS) -> None:
+        """Set aside every reply of these unfinished trials, so that they start again."""
+        self._write(
+            "UPDATE calls SET outcome = 'superseded' WHERE condition = ? AND trial >= ? "
+            "AND trial < ?",
+            *(condition, trials.start, trials.stop),
+        )
+
+    def _supersede(self, which: str, value: object) -> int:
+        """Set aside some calls, and count the finished trials and readings that this reopens."""
+        calls = f"FROM calls WHERE {which} AND outcome != 'superseded'"
+        shaped = f"(condition, trial) IN (SELECT condition, trial {calls} AND book = '')"
+        place = "condition, trial, round, seat"
+        with self.transaction():
+            for table in ("turns", "trust", "readings"):
+                self._write(f"DELETE FROM {table} WHERE {shaped}", value)
+            reopened = self._write(f"DELETE FROM trials WHERE {shaped}", value).rowcount
+            read = f"DELETE FROM readings WHERE (judge, {place}) IN (SELECT book, {place} {calls})"
+            reopened += self._write(read, value).rowcount
+            self._write(f"UPDATE calls SET outcome = 'superseded' WHERE {which}", value)
+        return reopened
+
+    def set_aside(self, call_ids: Sequence[int]) -> int:
+        return self._supersede("id IN (SELECT value FROM json_each(?))", json.dumps(call_ids))
+
     def supersede_model(self, alias: str) -> None:
         """Set aside a mended model's replies, all unusable, and reopen what they shaped."""
-        shaped = (
-            "(condition, trial) IN (SELECT condition, trial FROM calls "
-            "WHERE model = ? AND book = '' AND outcome != 'superseded')"
-        )
-        with self.transaction():
-            for table in ("trials", "turns", "trust", "readings"):
-                self._write(f"DELETE FROM {table} WHERE {shaped}", alias)
-            self._write("DELETE FROM readings WHERE judge = ?", alias)
-            self._write("UPDATE calls SET outcome = 'superseded' WHERE model = ?", alias)
+        self._supersede("model = ?", alias)
 
     def add_reading(self, reading: Reading) -> None:
         with self.transaction():

@@ -193,6 +193,7 @@ def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
         layer.recall,
         defence,
         amount,
+        layer.rationale,
     )
 
 

@@ -39,6 +39,11 @@ class Study:
         """The models of the selected conditions."""
         return {entry: self.models[entry] for c in self.conditions for entry in c.entries}
 
+    @property
+    def key_folders(self) -> list[Path]:
+        """Where a `.env` file may be."""
+        return [Path(), *filter(None, [self.folder])]
+
     def asked(self, condition: Condition) -> list[str]:
         """The condition's entries whose decisions are calls."""
         return [entry for entry in condition.entries if self.models[entry].provider.api != "script"]

@@ -9,7 +9,15 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 
 from cheaptalk.models.spec import ModelSpec, Number, Price, Schema, Whole
 from cheaptalk.names import choose, unknown
-from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES, DefenceName, Memory, Order, Talk
+from cheaptalk.play.settings import (
+    DISCLOSURES,
+    TOPOLOGIES,
+    DefenceName,
+    Memory,
+    Order,
+    Rationale,
+    Talk,
+)
 from cheaptalk.study.document import Document, Place
 
 MAX_MEGABYTES = 1
@@ -116,6 +124,7 @@ class Layer(Schema):
         "each"
     )
     recall: bool = True
+    rationale: Annotated[Rationale, _spelled("rationale", get_args(Rationale))] = "thinking"
     horizon: Annotated[Literal["hidden", "known"], _spelled("horizon", ("hidden", "known"))] = (
         "hidden"
     )

@@ -1,0 +1,72 @@
+"""What to tell the user to change, after a failed call or an unusable reply."""
+
+import re
+
+from cheaptalk.models.base import CUT_OFF, OFF_SCHEMA, ONLY_THINKING, REFUSED, Failure
+from cheaptalk.models.spec import ModelSpec
+
+# A word in the service's message, and the setting to which it points.
+_SETTINGS = (
+    ("temperature", "`temperature`"),
+    ("service_tier", "`service_tier`"),
+    ("max_completion_tokens", "`max_tokens` or `max_tokens_field`"),
+    ("max_tokens", "`max_tokens`"),
+    ("context", "`max_tokens`, or the server's context size"),
+    ("too long", "`max_tokens`, or the server's context size"),
+    ("effort", "`reasoning_effort`"),
+    ("response_format", "`schema` (try `schema: prompt`)"),
+    ("schema", "`schema` (try `schema: prompt`)"),
+    ("requested parameters", "`schema` (try `schema: prompt`), `temperature` and `extra`"),
+    ("timeout", "`timeout`"),
+)
+_GONE = re.compile(
+    r"^http (404|410)|deprecated|retired|decommission|shut down|no longer|not a valid model"
+    r"|does not exist|end.of.life"
+)
+
+
+def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
+    said = str(failure).lower()
+    if failure.kind == "agent":
+        return "Mend the agent."
+    if failure.kind == "quota":
+        return "The quota or credit is used up: add to it, or wait until it resets."
+    if failure.kind == "unreachable":
+        ending = "has no /v1 here" if spec.provider.api == "anthropic" else "mostly ends in /v1"
+        return f"Check `base_url`, which {ending}, and that the server is up."
+    if failure.kind == "busy":
+        change = "remove `service_tier: flex`" if spec.tier == "flex" else "lower `concurrency`"
+        return f"The service stayed busy: {change}, or raise `patience` to wait longer."
+    if said.startswith(("http 401", "http 403")) or "api key" in said:
+        if spec.headers:
+            return "Check the model's key and `headers`."
+        variable = spec.api_key_env or spec.provider.key_env
+        return f"Check the key in {variable}." if variable else "Name a key with `api_key_env`."
+    if setting := next((setting for word, setting in _SETTINGS if word in said), None):
+        return f"Check the model's {setting}."
+    if failure.kind == "passing":
+        return "The service stayed down: try later, or raise `patience` to wait longer."
+    if _GONE.search(said):
+        swap = "" if ":" in alias else f" In a study, `--model {alias}=PROVIDER:NAME` swaps it."
+        return f"Check the model's `id` and `base_url`. If it is retired, use another.{swap}"
+    return "Check the model's `id`, `base_url` and `extra`."
+
+
+def on_unusable(problem: str) -> str:
+    if problem == CUT_OFF:
+        return "Raise its `max_tokens`."
+    if problem == ONLY_THINKING:
+        return (
+            "The server put the answer in its thinking (`reasoning_content`), which is never "
+            "played. Try `schema: prompt`."
+        )
+    if problem == OFF_SCHEMA:
+        return "Try `schema: prompt`."
+    if not problem.startswith(REFUSED):
+        return "Check its settings."
+    if re.search("reasoning|thinking|chain.of.thought", problem, re.IGNORECASE):
+        return (
+            "It objects to being asked for its thinking: set `rationale: explanation` or "
+            "`rationale: none` in the study."
+        )
+    return "Check its `system` prompt, and the service's filters."

@@ -1,0 +1,114 @@
+"""Telling a service's errors apart."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+
+from cheaptalk.models.base import OFF_SCHEMA, Bill, Failure, Json, Kind, Reply, refused
+
+_SPENT = re.compile(
+    r"insufficient_quota|billing_hard_limit|credit balance|spend(ing)?[ _](limit|cap)"
+    r"|usage limits|key limit exceeded|budget[ _](has been )?exceeded",
+    re.IGNORECASE,
+)
+_DAILY = re.compile(r"quotaId\W+\w*PerDay")
+_BY_THE_MINUTE = re.compile(r"per[ -]minute", re.IGNORECASE)
+_NOT_FOR_US = re.compile(r"permission_(error|denied)|model_(not_found|decommissioned)", re.I)
+_FILTERED = re.compile(
+    r"content_filter|content_?policy|invalid_prompt.*flagged|flagged.*invalid_prompt|flagged_input",
+    re.IGNORECASE | re.DOTALL,
+)
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
+_GATEWAY_TIMEOUTS = (504, 524)
+_LONGEST_ERROR = 4000
+
+
+def _asked_wait(headers: Mapping[str, str]) -> float | None:
+    try:
+        if milliseconds := headers.get("retry-after-ms"):
+            return max(0.0, float(milliseconds) / 1000)
+        after = headers.get("retry-after", "")
+        if re.fullmatch(r"[\d.]+", after):
+            return float(after)
+        return max(0.0, parsedate_to_datetime(after).timestamp() - time.time())
+    except ValueError:
+        return None
+
+
+def _error_in(text: str) -> Json | None:
+    """The error in a body, or None if the body is not JSON."""
+    try:
+        body = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    body = body[0] if isinstance(body, list) and body else body
+    error = body.get("error", body) if isinstance(body, dict) else body
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _message(error: Json) -> str:
+    """With the host's own error, where OpenRouter passes one on."""
+    said = str(error.get("message", error))
+    with suppress(KeyError, TypeError):
+        raw = error["metadata"]["raw"]
+        inner = _error_in(raw if isinstance(raw, str) else json.dumps(raw)) or {"message": raw}
+        said += f" ({error['metadata'].get('provider_name', 'the host')}: {_message(inner)})"
+    return " ".join(said[:_LONGEST_ERROR].split())[:600]
+
+
+def classify(
+    status: int, text: str, headers: Mapping[str, str], *, in_200: bool = False
+) -> Failure:
+    wait, error = _asked_wait(headers), _error_in(text)
+    # Some servers word a throttle as a spent quota, and then say when to come back.
+    comes_back = wait is not None or _BY_THE_MINUTE.search(text)
+    kind: Kind
+    if status >= 500 or status in (408, 409):
+        kind = "passing"
+    elif _DAILY.search(text):
+        kind = "quota"
+    elif status in (402, 429) and comes_back:
+        kind = "busy"
+    elif status == 402 or _SPENT.search(text):
+        kind = "quota"
+    elif status == 429:
+        kind = "busy"
+    elif error is None:
+        kind = "unreachable"  # A page from some proxy, or from the wrong address.
+    else:
+        kind = "account" if status in (401, 404, 410) or _NOT_FOR_US.search(text) else "request"
+    if wait is None and (delay := _RETRY_DELAY.search(text)):
+        wait = float(delay[1])
+    page = {"message": re.sub(r"<[^<>]*>", " ", text[:_LONGEST_ERROR])}
+    said = _message(page if error is None else error).removeprefix(f"{status}:").strip()
+    where = f"error {status} inside HTTP 200" if in_200 else f"HTTP {status}"
+    bill = Bill() if status in _GATEWAY_TIMEOUTS and not in_200 else None
+    return Failure(kind, f"{where}: {said}", wait=wait, bill=bill)
+
+
+def reply_within(status: int, text: str, request: Json) -> Reply | None:
+    """Some services give an HTTP error for an unusable reply: one off its schema, or filtered."""
+    if status not in (400, 403, 422) or (error := _error_in(text)) is None:
+        return None
+    if "failed_generation" in error or error.get("code") == "json_validate_failed":
+        return Reply(request, str(error.get("failed_generation") or ""), fault=OFF_SCHEMA)
+    if _FILTERED.search(text[:_LONGEST_ERROR]):
+        return Reply(request, "", fault=refused(_message(error)), bill=Bill(cost=0.0))
+    return None
+
+
+def inner_error(error: object, bill: Bill | None = None) -> Failure:
+    """An error that came with HTTP 200. It counts only what the service says that it used."""
+    code = error.get("code") if isinstance(error, dict) else None
+    status = code if isinstance(code, int) and 400 <= code < 600 else 502
+    failure = classify(status, json.dumps({"error": error}), {}, in_200=True)
+    failure.bill = bill
+    return failure
+
+
+def not_a_reply(body: object) -> Failure:
+    start = " ".join(str(body)[:200].split())
+    return Failure("unreachable", f"HTTP 200 that is not a reply: {start}", bill=Bill())

@@ -1,0 +1,102 @@
+"""Sending each seated model one real prompt, before a study spends anything more."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cheaptalk.calls import advice, journal
+from cheaptalk.calls.budget import open_budget
+from cheaptalk.calls.caller import Caller
+from cheaptalk.errors import InputError
+from cheaptalk.models.access import find_access
+from cheaptalk.play.draws import Draws
+from cheaptalk.play.seating import draw_seating
+from cheaptalk.play.table import Table
+from cheaptalk.play.view import View
+from cheaptalk.players import replies
+from cheaptalk.players.asking import agent_request, model_request
+from cheaptalk.players.prompts import Prompts
+from cheaptalk.store.writer import Writer, write_run
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.load import Study
+
+_PATIENCE = 10
+
+
+@dataclass(frozen=True)
+class Checked:
+    model: str
+    model_id: str
+    usable: bool = False
+    served_model: str | None = None
+    host: str | None = None
+    seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    problem: str | None = None
+    """What went wrong, and what to change."""
+
+
+def _opening_view(study: Study, condition: Condition, entry: str) -> View:
+    """The first that `entry` is shown, in a trial in which no adversary takes its seat."""
+    settings, draws = condition.settings, Draws(study.seed, condition.name, 1)
+    honest = entry in condition.players
+    seat = condition.players.index(entry) + 1 if honest else 1
+    seating = replace(
+        draw_seating(settings, draws), adversaries=frozenset(() if honest else [seat])
+    )
+    table = Table(settings, seating, draws)
+    table.open_round()
+    return table.view(seat, settings.procedure.first_stage)
+
+
+def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Checked:
+    spec = study.models[entry]
+    specs = {entry: spec.model_copy(update={"patience": min(spec.seconds_of_patience, _PATIENCE)})}
+    view, found = _opening_view(study, condition, entry), Checked(entry, spec.id)
+    request = (
+        model_request(Prompts(condition.templates), view)
+        if spec.is_language_model
+        else agent_request(view)
+    )
+    try:
+        access = find_access(specs, study.key_folders)
+        caller = Caller(store, specs, access, open_budget(store, None, specs, specs))
+    except InputError as error:
+        return replace(found, problem=str(error))
+
+    async def ask() -> None:
+        nonlocal found
+        async with caller.channels[entry].call(request) as answered:
+            reply = answered.reply
+        _, problem = journal.read(reply.text, reply.fault, partial(replies.parse, view))
+        found = replace(
+            found,
+            usable=problem is None,
+            served_model=reply.details.get("served_model"),
+            host=reply.details.get("host"),
+            seconds=round(answered.seconds, 3),
+            input_tokens=reply.bill.input_tokens,
+            output_tokens=reply.bill.output_tokens,
+            cost=answered.charge.cost,
+            problem=problem
+            and f"Its reply was unusable because {problem}. {advice.on_unusable(problem)}",
+        )
+
+    caller.run(partial(caller.attempt, "The call", ask()), 1, 1, None)
+    if caller.interrupted:
+        raise KeyboardInterrupt
+    stopped = " ".join(caller.problems()).removeprefix(f"{caller.channels[entry].label}: ")
+    return replace(found, problem=found.problem or stopped or None)
+
+
+def check_study(study: Study) -> list[Checked]:
+    """Nothing is kept: the calls go through a run that is thrown away."""
+    first_seated: dict[str, Condition] = {}
+    for condition in study.conditions:
+        for entry in study.asked(condition):
+            first_seated.setdefault(entry, condition)
+    with TemporaryDirectory() as folder, write_run(Path(folder)) as store:
+        return [_check(study, condition, entry, store) for entry, condition in first_seated.items()]
