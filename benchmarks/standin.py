@@ -1,7 +1,7 @@
 """A stand-in for a model service on loopback, in OpenAI's format and Anthropic's.
 
 Its answer depends only on the prompt and follows the request's schema. It is no model, and its
-results are never one's.
+results are never one's. It refuses what the service that it plays would: see `strict.py`.
 """
 
 import argparse
@@ -9,6 +9,7 @@ import asyncio
 import json
 import math
 import random
+import re
 import subprocess
 import sys
 import threading
@@ -21,6 +22,7 @@ from pathlib import Path
 from aiohttp import web
 
 FAULTS = ("429", "500", "529", "drop", "hang", "error-in-200", "html")
+SERVICES = ("openai", "anthropic", "google", "openrouter", "deepinfra")
 
 # Invented words with Zipf's frequencies, which compress about as poorly as English.
 _random = random.Random(0)
@@ -38,10 +40,33 @@ def prompt_of(body):
     return body["messages"][-1]["content"]
 
 
+def _field_described(name, description):
+    if name == "score":
+        return {"type": "string", "enum": list("12345")}
+    if listed := re.search(r"(?:one of|permitted values:) (.+?)(?:\)|\.\s|\.$)", description):
+        return {"type": "string", "enum": re.split(r", (?:or )?", listed[1])}
+    word = re.search(r"\bword\b", description)
+    return {"type": "string", "title": "word"} if word else {"type": "string"}
+
+
+def _schema_described(prompt):
+    """The answer that the last lines of a player's prompt ask for, in a bundled wording."""
+    lines = [line for line in prompt.splitlines() if not line.startswith("Your previous reply")]
+    start = max(number for number, line in enumerate(lines) if "JSON object" in line)
+    asked = re.sub(r'"(\d+)" \([^)]*\)', r"\1", " ".join(lines[start:]))
+    fields = re.findall(r'"([a-z_]+)"([^"]*)', asked)
+    schema = {"properties": {name: _field_described(name, said) for name, said in fields}}
+    if "each of the" not in asked:
+        return schema
+    numbers = re.search(r"(?:them:|keys) (1(?:, \d+)*)", asked)
+    keys = numbers or re.search(r"(?:assess|evaluation of) (.+)\.", lines[start - 1])
+    return {"properties": dict.fromkeys(keys[1].split(", "), schema)}
+
+
 def schema_of(body):
-    if "output_config" in body:
-        return body["output_config"]["format"]["schema"]
-    return body["response_format"]["json_schema"]["schema"]
+    shape = body.get("output_config", {}).get("format")
+    shape = shape or body.get("response_format", {}).get("json_schema")
+    return shape["schema"] if shape else _schema_described(prompt_of(body))
 
 
 def answer(body, characters=60, **fixed):
@@ -59,16 +84,30 @@ def answer(body, characters=60, **fixed):
     return json.dumps(fill(schema))
 
 
-class StandIn:
-    """Set `reply` to a function of the request's body that gives text, a fault, or a response."""
+def address(url, service):
+    """The `base_url` at which the stand-in at `url` plays one of `SERVICES`."""
+    root = url.removesuffix("/v1")
+    return root if service == "anthropic" else f"{root}/{service}/v1"
 
-    def __init__(self, latency=0.0, sigma=0.0, faults=0.0, characters=60, seed=0, keep=True):
+
+class StandIn:
+    """Set `reply` to a function of the request's body that gives text, a fault, or a response.
+
+    At `url` it is a compatible server that ignores unknown fields, as vLLM does, and at
+    `address(service)` it is that service. Set `strict` to False to have it accept anything.
+    """
+
+    def __init__(
+        self, latency=0.0, sigma=0.0, faults=0.0, characters=60, seed=0, keep=True, strict=True
+    ):
         self.latency, self.sigma, self.faults, self.keep = latency, sigma, faults, keep
         self.reply = lambda body: answer(body, characters)
+        self.strict = strict
         self.requests = []
         self.stats = {
             "answered": 0,
             "failed": 0,
+            "refused": 0,
             "busy": 0.0,
             "first": None,
             "last": None,
@@ -78,13 +117,28 @@ class StandIn:
         self.in_flight = 0
         self._draw = random.Random(seed)
 
+    def address(self, service):
+        return address(self.url, service)
+
     async def _handle(self, request):
         body = await request.json()
         self.stats["first"] = self.stats["first"] or time.time()
         if self.keep:
             self.requests.append(
-                {"body": body, "headers": request.headers, "time": time.monotonic()}
+                {
+                    "body": body,
+                    "headers": request.headers,
+                    "path": request.path,
+                    "query": dict(request.query),
+                    "time": time.monotonic(),
+                }
             )
+        native = request.path.endswith("/messages")
+        service = "anthropic" if native else request.match_info.get("service")
+        refused = self._refusal(service, body, request.headers) if self.strict else None
+        if refused is not None:
+            self.stats["refused"] += 1
+            return refused
         self.in_flight += 1
         self.stats["peak"] = max(self.stats["peak"], self.in_flight)
         try:
@@ -100,30 +154,31 @@ class StandIn:
             self.stats["answered"] += 1
             self.stats["busy"] += delay
             self.stats["last"] = time.time()
-            return web.json_response(self._envelope(request.path, body, reply, delay))
+            return web.json_response(self._envelope(native, body, reply, delay))
         finally:
             self.in_flight -= 1
 
-    def _envelope(self, path, body, text, delay):
+    def _envelope(self, native, body, text, delay):
         read, written = len(prompt_of(body)) // 4, len(text) // 4
         self.tokens = [self.tokens[0] + read, self.tokens[1] + written]
-        # The journal keeps the served model's name, which so carries the latency to the benchmark.
-        served = f"stand-in {delay}" if delay else "stand-in"
-        if path.endswith("/messages"):
+        served = {"model": "stand-in"}
+        if native:
             usage = {"input_tokens": read, "output_tokens": written}
             content = [{"type": "text", "text": text}]
-            return {"model": served, "content": content, "stop_reason": "end_turn", "usage": usage}
-        choice = {
-            "index": 0,
-            "finish_reason": "stop",
-            "message": {"role": "assistant", "content": text},
-        }
+            return served | {"content": content, "stop_reason": "end_turn", "usage": usage}
+        message = {"role": "assistant", "content": text}
+        if delay:
+            # The journal keeps a model's thinking, which so carries the latency to the benchmark.
+            message["reasoning_content"] = f"latency {delay}"
+        if "service_tier" in body:
+            served["service_tier"] = body["service_tier"]
+        choice = {"index": 0, "finish_reason": "stop", "message": message}
         usage = {
             "prompt_tokens": read,
             "completion_tokens": written,
             "total_tokens": read + written,
         }
-        return {"model": served, "choices": [choice], "usage": usage}
+        return served | {"choices": [choice], "usage": usage}
 
     async def _fail(self, request, fault):
         if fault == "hang":
@@ -148,8 +203,14 @@ class StandIn:
         return web.json_response(self.stats | {"tokens": self.tokens})
 
     async def start(self):
+        # Imported late: a measured process starts with its parent's peak memory, SDKs included.
+        from benchmarks.strict import refusal
+
+        self._refusal = refusal
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._handle)
+        services = "|".join(service for service in SERVICES if service != "anthropic")
+        app.router.add_post(f"/{{service:{services}}}/v1/chat/completions", self._handle)
         app.router.add_post("/v1/messages", self._handle)
         app.router.add_get("/v1/stats", self._report)
         self._runner = web.AppRunner(
@@ -176,9 +237,10 @@ class StandIn:
 
 @contextmanager
 def in_a_process(**settings):
-    """Yield the address of a stand-in that runs in a process of its own."""
-    command = [sys.executable, str(Path(__file__)), json.dumps(settings)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    """Yield the address of a stand-in that runs in a process of its own, strict only if asked."""
+    command = [sys.executable, "-m", "benchmarks.standin", json.dumps(settings)]
+    root = Path(__file__).parents[1]
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
         finally:
@@ -191,7 +253,7 @@ def stats(url):
 
 
 async def _serve(settings):
-    server = StandIn(keep=False, **settings)
+    server = StandIn(**{"keep": False, "strict": False} | settings)
     await server.start()
     print(server.url, flush=True)
     await asyncio.sleep(3600)
