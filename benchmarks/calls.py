@@ -1,12 +1,18 @@
 """The call path against a stand-in in another process: python -m benchmarks.calls [NAME]..."""
 
+import json
+import os
 from statistics import median
+from unittest.mock import patch
 
 import polars as pl
+from ruamel.yaml import YAML
 
 import cheaptalk as api
 from benchmarks import standin
 from benchmarks.measure import cheaptalk, diners, main, measured
+from cheaptalk.models.providers import PROVIDERS
+from cheaptalk.study.load import BUNDLED, bundled_studies, load_study
 
 BARE_SDK = """
 import asyncio, sys, openai
@@ -28,7 +34,7 @@ asyncio.run(main(sys.argv[1], int(sys.argv[2])))
 
 def slowest_chain(run):
     """The longest that one trial would take at the server, if it never waited for a slot."""
-    latency = pl.col("details").str.extract(r"stand-in ([\d.e-]+)").cast(float)
+    latency = pl.col("details").str.extract(r"latency ([\d.e-]+)").cast(float)
     stage = pl.when(pl.col("stage").first() == "talk").then(latency.sum()).otherwise(latency.max())
     stages = api.table(run, "calls").group_by("trial", "round", "stage").agg(seconds=stage)
     return stages.group_by("trial").agg(pl.col("seconds").sum())["seconds"].max()
@@ -92,9 +98,52 @@ def faults(folder):
     )
 
 
+def hosted_studies():
+    """The bundled studies that seat a hosted model."""
+    return [
+        name
+        for name in bundled_studies()
+        if any(spec.provider.key_env for spec in load_study(name).models.values())
+    ]
+
+
+def on_loopback(name, url):
+    """A bundled study and an environment, with made-up keys, that send it to the stand-in."""
+    study = YAML(typ="safe").load(BUNDLED / f"{name}.yaml")
+    environment = {PROVIDERS[service].key_env: "made-up" for service in standin.SERVICES}
+    for model in study["models"].values():
+        service = model["id"].partition(":")[0]
+        if service in ("openai", "anthropic"):
+            # A `base_url` would make `openai:` someone else's server, with other requests.
+            environment[f"{service.upper()}_BASE_URL"] = standin.address(url, service)
+        else:
+            model["base_url"] = standin.address(url, service)
+    return study, environment
+
+
+def bundled(folder):
+    for name in hosted_studies():
+        path, run = folder / f"{name}.yaml", folder / name
+        with standin.in_a_process(strict=True) as url:
+            study, environment = on_loopback(name, url)
+            path.write_text(json.dumps(study))
+            with patch.dict(os.environ, environment):
+                cheaptalk("check", path)
+                checked = standin.stats(url)["answered"]
+                cost = cheaptalk("run", path, "--trials", 1, "--out", run)
+            seen = standin.stats(url)
+        assert seen["refused"] == 0
+        assert set(api.table(run, "calls")["outcome"]) == {"ok"}
+        print(
+            f"{name}: check made {checked} calls, and one trial of each condition made "
+            f"{seen['answered'] - checked:,} in {cost.seconds:.0f} s, none refused or unusable",
+            flush=True,
+        )
+
+
 def start(folder):
     print(f"--help, median of 5: {median(cheaptalk('--help').seconds for _ in range(5)):.2f} s")
 
 
 if __name__ == "__main__":
-    main({"start": start, "slots": slots, "scale": scale, "faults": faults})
+    main({"start": start, "slots": slots, "scale": scale, "faults": faults, "bundled": bundled})
