@@ -1,12 +1,14 @@
-"""A real language model: in this process, on a Dask cluster, and behind llama-server."""
+"""A real language model: in this process, on a Dask cluster, and behind others' servers."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import time
 import urllib.request
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
@@ -81,45 +83,114 @@ def test_a_killed_worker_loses_nothing():
     assert len(table(run, "calls").filter(outcome="ok")) == 8
 
 
-@pytest.fixture
-def llama_server(monkeypatch):
-    program, weights = os.environ.get("LLAMA_SERVER"), os.environ.get("LLAMA_GGUF")
-    if not (program and weights):
-        pytest.skip("set LLAMA_SERVER and LLAMA_GGUF to play against llama-server")
+@contextmanager
+def serving(command, health, environment):
+    """Run a server on a free loopback port, and yield its address once `health` answers."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    monkeypatch.setenv("RIGHT_KEY", "right-key")
-    monkeypatch.setenv("WRONG_KEY", "wrong-key")
-    options = f"--host 127.0.0.1 --port {port} --api-key right-key --ctx-size 2048 --parallel 1"
-    with subprocess.Popen(
-        [program, "--model", weights, *options.split()], stderr=subprocess.DEVNULL
-    ) as process:
+    url, command = (
+        f"http://127.0.0.1:{port}",
+        [*command, "--host", "127.0.0.1", "--port", str(port)],
+    )
+    with subprocess.Popen(command, env=environment) as process:
         try:
-            for _ in range(300):
-                with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):
+            for _ in range(600):
+                assert process.poll() is None, f"{command[0]} stopped"
+                with suppress(OSError), urllib.request.urlopen(url + health):
                     break
                 time.sleep(0.2)
-            yield {
-                "id": "openai:served",
-                "base_url": f"http://127.0.0.1:{port}/v1",
-                "api_key_env": "RIGHT_KEY",
-            }
+            else:
+                pytest.fail(f"{command[0]} did not start")
+            yield url
         finally:
             process.kill()
 
 
-def test_a_server_that_we_did_not_write(llama_server):
-    model = llama_server | {"max_tokens": 400, "concurrency": 2, "extra": {"repeat_penalty": 1.2}}
+@pytest.fixture(autouse=True)
+def _keys(monkeypatch):
+    monkeypatch.setenv("RIGHT_KEY", "right-key")
+    monkeypatch.setenv("WRONG_KEY", "wrong-key")
+
+
+def llama_server(*more):
+    program, weights = os.environ.get("LLAMA_SERVER"), os.environ.get("LLAMA_GGUF")
+    if not (program and weights):
+        pytest.skip("set LLAMA_SERVER and LLAMA_GGUF to play against llama-server")
+    options = "--offline --api-key right-key --ctx-size 2048 --parallel 1 --threads 1 --seed 1"
+    # On a busy machine, its threads spend most of their time waiting for each other.
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+    return serving([program, "--model", weights, *options.split(), *more], "/health", environment)
+
+
+# LiteLLM fetches each of these lists from the web unless told to use its own copy.
+LISTS = "MODEL_COST_MAP ANTHROPIC_BETA_HEADERS AUTOROUTER_PRESETS BLOG_POSTS POLICY_TEMPLATES"
+
+
+@contextmanager
+def litellm():
+    if not (program := os.environ.get("LITELLM")):
+        pytest.skip("set LITELLM to play through a LiteLLM proxy")
+    environment = {f"LITELLM_LOCAL_{name}": "True" for name in LISTS.split()} | {
+        "LITELLM_TELEMETRY_DISABLED": "True",
+        "LITELLM_MODE": "PRODUCTION",  # Otherwise it reads any .env file that it finds.
+        "LITELLM_MASTER_KEY": "right-key",
+        "PATH": os.environ["PATH"],
+    }
+    with llama_server() as llama:
+        behind = {"model": "openai/served", "api_base": f"{llama}/v1", "api_key": "right-key"}
+        config = {
+            "model_list": [{"model_name": "served", "litellm_params": behind}],
+            "litellm_settings": {"disable_hf_tokenizer_download": True},
+        }
+        Path("proxy.yaml").write_text(json.dumps(config))
+        with serving([program, "--config", "proxy.yaml"], "/health/liveliness", environment) as url:
+            yield url
+
+
+def entry(provider, url):
+    return {"id": f"{provider}:served", "base_url": url, "api_key_env": "RIGHT_KEY"}
+
+
+def assert_stops(model, wrong_key="HTTP 401.*WRONG_KEY"):
+    for change, said in (
+        ({"api_key_env": "WRONG_KEY"}, wrong_key),
+        ({"system": "word " * 3000}, "HTTP 400.*context size"),
+        ({"max_tokens": 3}, "No reply"),
+    ):
+        with pytest.raises(Unfinished, match=said):
+            play(study(model | change, game="stag-hunt", protocol="signal"))
+
+
+def assert_plays_both_protocols(model):
+    model = model | {"max_tokens": 400, "concurrency": 2, "extra": {"repeat_penalty": 1.2}}
     run = play(study(model, game="stag-hunt", rounds=2, matrix={"protocol": ["promise", "signal"]}))
     calls = table(run, "calls")
     assert set(calls.filter(outcome="ok")["stage"]) == {"plan", "talk", "act", "reflect"}
     assert calls["input_tokens"].min() > 100
     assert not any("single word" in problem for problem in calls["problem"].drop_nulls())
-    for change, said in (
-        ({"api_key_env": "WRONG_KEY"}, "HTTP 401.*WRONG_KEY"),
-        ({"system": "word " * 3000}, "HTTP 400.*context size"),
-        ({"max_tokens": 3}, "No reply"),
-    ):
-        with pytest.raises(Unfinished, match=said):
-            play(study(model | change))
+
+
+def test_llama_server_in_openais_format():
+    with llama_server() as url:
+        assert_plays_both_protocols(entry("openai", f"{url}/v1"))
+        assert_stops(entry("openai", f"{url}/v1"))
+
+
+def test_llama_server_in_anthropics_format():
+    # Here it ignores a request's schema, and a tiny model needs one: so the server gets a grammar.
+    grammar = r'root ::= "{\"message\": \"stag\", \"action\": \"" ("STAG" | "HARE") "\"}"'
+    with llama_server("--grammar", grammar) as url:
+        model = entry("anthropic", url) | {"max_tokens": 100, "temperature": 0.5}
+        run = play(study(model, game="stag-hunt", protocol="signal", rounds=2))
+        assert_stops(model)
+    assert set(table(run)["status"]) == {"ok"}
+    calls = table(run, "calls").filter(outcome="ok")
+    assert calls["stage"].sort().to_list() == ["act", "act", "talk", "talk"]
+    assert calls["input_tokens"].min() > 100
+
+
+def test_a_litellm_proxy_in_front_of_llama_server():
+    with litellm() as url:
+        assert_plays_both_protocols(entry("openai", f"{url}/v1"))
+        assert_stops(entry("openai", f"{url}/v1"), wrong_key="HTTP 40[01]")
