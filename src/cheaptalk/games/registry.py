@@ -69,6 +69,15 @@ def fingerprint(game: Game, n: int) -> str | None:
     return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
 
 
+def _switch_as_number(given: object, read: object) -> bool:
+    """Whether true or false, anywhere in `given`, was read as 1 or 0."""
+    if isinstance(given, list | tuple) and isinstance(read, list | tuple):
+        return any(map(_switch_as_number, given, read))
+    if isinstance(given, Mapping) and dataclasses.is_dataclass(read):
+        return any(_switch_as_number(part, getattr(read, k, None)) for k, part in given.items())
+    return isinstance(given, bool) and type(read) in (int, float)
+
+
 def make_game(name: str, parameters: Mapping[str, object] | None = None) -> Game:
     kind = _find(name)
     fields = [field.name for field in dataclasses.fields(kind)]
@@ -81,5 +90,8 @@ def make_game(name: str, parameters: Mapping[str, object] | None = None) -> Game
         first = error.errors()[0]
         cause = first["msg"].removeprefix("Value error, ")
         raise InputError(": ".join([*map(str, first["loc"]), cause])) from error
+    for key, given in (parameters or {}).items():
+        if _switch_as_number(given, getattr(game, key)):
+            raise InputError(f"{key}: expected a number, not {str(given).lower()[:80]}")
     check_game(game)
     return game

@@ -8,6 +8,7 @@ from ruamel.yaml import YAML, MappingNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from cheaptalk.errors import InputError
+from cheaptalk.study.misreads import misreads
 
 MAX_VALUES = 500_000
 Place = tuple[str | int, ...]
@@ -50,7 +51,8 @@ def _expanded_size(node: Any, sizes: dict[int, int]) -> int:
     return sizes[id(node)]
 
 
-def parse(source: bytes | str, origin: str) -> Document:
+def parse(source: bytes | str, origin: str, place: Place = ()) -> Document:
+    """Read a study, or the value that stands at `place` in one."""
     yaml = YAML(typ="safe", pure=True)
     try:
         root = yaml.compose(source)
@@ -60,12 +62,19 @@ def parse(source: bytes | str, origin: str) -> Document:
             raise InputError(
                 f"{origin}: its aliases expand past the limit of {MAX_VALUES:,} values"
             )
+        for node, cause in misreads(root, place):
+            raise InputError(f"{origin}, line {node.start_mark.line + 1}: {cause}")
         return Document(origin, yaml.constructor.construct_document(root), root)
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = str(error.problem or error.context).split(" with value ")[0]
         if "'\\t'" in cause:
             cause = "a tab stands where YAML needs spaces"
+        elif cause == "mapping values are not allowed here":
+            cause = (
+                "a colon is out of place. Put text that holds one in quotes, and check the "
+                "indent, and that the key above has a colon and an ordinary space"
+            )
         raise InputError(f"{origin}, line {mark.line + 1}: {cause}") from error
     except RecursionError as error:
         raise InputError(f"{origin}: it is nested too deeply") from error
@@ -83,5 +92,9 @@ def parse_settings(assignments: list[str], flag: str) -> Mapping[str, Any]:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"{flag} {assignment}: expected KEY=VALUE")
-        settings[key.strip()] = parse(value, f"{flag} {key}").data
+        key, text = key.strip(), value.strip()
+        if key == "system" and "#" in text and not text.startswith(("'", '"')):
+            settings[key] = text  # Nobody writes a comment inside an option.
+        else:
+            settings[key] = parse(value, f"{flag} {key}", (key,)).data
     return settings
