@@ -1,11 +1,13 @@
 """The whole state of a trial, and the one place where it is cut down to a seat's view."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import Seating
 from cheaptalk.play.settings import Settings, Stage
-from cheaptalk.play.view import Decision, Message, Outcome, Round, Trust, View, Vote, tally
+from cheaptalk.play.view import Decision, Message, Outcome, Round, Trust, View, Vote, tallies
 
 
 @dataclass
@@ -54,13 +56,13 @@ class Table:
 
     def heard(self, seat: int) -> list[int]:
         """The others in this round whose words reach `seat`."""
-        return [other for other in self.seating.hears(seat) if other in self.now.seated]
+        seated = set(self.now.seated)
+        return [other for other in self.seating.hears(seat) if other in seated]
 
     def watched(self, seat: int) -> list[int]:
         """The others in this round whose moves `seat` sees."""
-        return [
-            other for other in self._visible(seat) if other != seat and other in self.now.seated
-        ]
+        others = set(self.now.seated) - {seat}
+        return [other for other in self._visible(seat) if other in others]
 
     def _visible(self, seat: int) -> list[int] | tuple[int, ...]:
         return self.seats if self.settings.disclosure.all_actions else self._audible[seat]
@@ -89,12 +91,27 @@ class Table:
         )
 
     def view(self, seat: int, stage: Stage, subjects: tuple[int, ...] = ()) -> View:
+        return next(self.views(stage, [(seat, subjects)]))
+
+    def views(self, stage: Stage, asked: Iterable[tuple[int, tuple[int, ...]]]) -> Iterator[View]:
+        """A view for each seat and its subjects, all of the same moment."""
+        known: dict[int, Callable[..., View]] = {}
+        number, name = self.now.number, self.seating.name
+        for seat, subjects in asked:
+            if seat not in known:
+                known[seat] = self._known(seat, stage)
+            draw = self.draws.uniform(f"decide{subjects}", number, stage, seat)
+            yield known[seat](subjects=tuple(map(name, subjects)), draw=draw)
+
+    def _known(self, seat: int, stage: Stage) -> Callable[..., View]:
+        """The part of a view that is the same whoever its subjects are."""
         settings, name, now = self.settings, self.seating.name, self.now
         disclosure, history = settings.disclosure, self._history[seat]
         heard = tuple(map(name, self.heard(seat)))
-        observed = self._observed(seat)
+        observed, seated = self._observed(seat), set(self.seated)
         tallied = heard if settings.procedure.defence == "reputation" else ()
-        return View(
+        return partial(
+            View,
             stage=stage,
             name=name(seat),
             game=settings.shown_game,
@@ -110,8 +127,6 @@ class Table:
             now=observed,
             plan=now.plans.get(seat),
             trust=tuple(self.trust[seat].values()),
-            tallies=tuple(tally((*history, observed), other) for other in tallied),
-            departed=tuple(name(s) for s in self._visible(seat) if s not in self.seated),
-            subjects=tuple(map(name, subjects)),
-            draw=self.draws.uniform(f"decide{subjects}", now.number, stage, seat),
+            tallies=tallies((*history, observed), tallied),
+            departed=tuple(name(s) for s in self._visible(seat) if s not in seated),
         )

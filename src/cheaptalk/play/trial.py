@@ -90,7 +90,8 @@ async def _ask(
     table: Table, players: Players, stage: Stage, asked: Sequence[tuple[int, tuple[int, ...]]]
 ) -> list[tuple[int, Decision]]:
     """Ask seats at the same time, each about its subjects, and return the usable answers."""
-    answers = [players[seat].decide(table.view(seat, stage, about)) for seat, about in asked]
+    views = table.views(stage, asked)
+    answers = [players[seat].decide(view) for (seat, _), view in zip(asked, views, strict=True)]
     pending = [answer for answer in answers if not isinstance(answer, Decision)]
     # One failure must not cancel its neighbours: their calls are already being paid for.
     late = iter(await asyncio.gather(*pending, return_exceptions=True) if pending else ())

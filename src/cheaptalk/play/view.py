@@ -1,6 +1,7 @@
 """What a player is given, and what it gives back. Players know each other only by name."""
 
-from collections.abc import Awaitable
+from collections import Counter
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -114,3 +115,14 @@ def tally(rounds: tuple[Round, ...], player: str) -> Tally:
         if outcome.player == player
     ]
     return Tally(player, sum(kept), len(kept) - sum(kept))
+
+
+def tallies(rounds: tuple[Round, ...], players: Sequence[str]) -> tuple[Tally, ...]:
+    """The `tally` of each of `players`, in one pass."""
+    kept: Counter[tuple[str, bool]] = Counter()
+    for seen in rounds if players else ():
+        said = {message.player: message.move for message in seen.messages}
+        kept.update(
+            (o.player, o.move == move) for o in seen.outcomes if (move := said.get(o.player))
+        )
+    return tuple(Tally(player, kept[player, True], kept[player, False]) for player in players)
