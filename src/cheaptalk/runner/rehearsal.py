@@ -7,15 +7,16 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 from cheaptalk.play.draws import Draws
-from cheaptalk.play.seating import draw_roles, draw_seating
-from cheaptalk.play.settings import Settings
+from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.table import Table
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Decision, Trust, View
 from cheaptalk.players.asking import model_request
 from cheaptalk.players.prompts import Prompts
+from cheaptalk.runner.sizing import sizes
 from cheaptalk.study.conditions import Condition
 
 _ROUNDS = 3
@@ -38,67 +39,111 @@ class Load:
 
 
 class _Understudy:
-    def __init__(self, prompts: Prompts, text: str) -> None:
-        self._prompts = prompts
+    """Answers at once, and keeps one view for each series of like questions, with its length."""
+
+    def __init__(self, text: str) -> None:
         self._text = text
-        self.rounds: defaultdict[int, Load] = defaultdict(Load)
+        self.views: list[View] = []
+        self.calls: list[int] = []
 
     def decide(self, view: View) -> Decision:
-        request, text = model_request(self._prompts, view), self._text
-        schema = json.dumps(request.schema)
-        written = 40 + len(text) * schema.count('{"type": "string"}')
-        load = Load(1, len(request.prompt) + len(schema), written)
-        self.rounds[view.now.number] = self.rounds[view.now.number].plus(load)
-        move = view.game.cooperate
+        last = self.views[-1] if self.views else None
+        if last and last.now is view.now and len(last.subjects) == len(view.subjects):
+            self.calls[-1] += 1
+        else:
+            self.views.append(view)
+            self.calls.append(1)
+        move, text = view.game.cooperate, self._text
         said = move if view.procedure.talk == "word" else text
         return Decision(move, said, text, trust=tuple(Trust(p, 3, text) for p in view.subjects))
 
-    def total(self, rounds: int) -> Load:
-        """From the second round on, prompts grow by the same amount each round."""
-        total = Load()
-        for load in self.rounds.values():
-            total = total.plus(load)
-        beyond = max(0, rounds - _ROUNDS)
-        growth = self.rounds[_ROUNDS].plus(self.rounds[_ROUNDS - 1], -1)
-        return total.plus(self.rounds[_ROUNDS], beyond).plus(growth, beyond * (beyond + 1) / 2)
+
+@lru_cache(maxsize=16)
+def _compiled(templates: tuple[tuple[str, str], ...]) -> Prompts:
+    return Prompts(dict(templates))
+
+
+def _total(played: defaultdict[int, Load], rounds: int) -> Load:
+    """From the second round on, prompts grow by the same amount each round."""
+    total = Load()
+    for load in played.values():
+        total = total.plus(load)
+    beyond = max(0, rounds - _ROUNDS)
+    growth = played[_ROUNDS].plus(played[_ROUNDS - 1], -1)
+    return total.plus(played[_ROUNDS], beyond).plus(growth, beyond * (beyond + 1) / 2)
 
 
 class Rehearsals:
-    """Each seat's load in a trial, if every free text has `characters` characters."""
+    """Each seat's load in a trial, if every free text has `characters` characters.
+
+    A seat's load hardly depends on the others' roles. So a table is rehearsed with no adversary and
+    with only adversaries, and a star with its hub first and last, however many trials there are.
+    """
 
     def __init__(self, seed: int, characters: int) -> None:
         self._seed = seed
         self._text = "x" * characters
-        self._prompts: dict[str, Prompts] = {}
         self._loads: dict[object, list[Load]] = {}
 
     def seats(self, condition: Condition, trial: int) -> Iterator[tuple[str, Load]]:
         """Each seat's entry and load, leaving out scripted adversaries."""
-        settings, draws = condition.settings, Draws(self._seed, condition.name, trial)
-        hub, adversaries = draw_roles(settings, draws)
-        key = (
-            settings,
-            condition.wording,
-            hub,
-            adversaries if settings.adversaries.model else None,
-        )
-        if key not in self._loads:
-            self._loads[key] = self._rehearse(condition, settings, draws)
-        for seat, load in enumerate(self._loads[key], 1):
+        settings = condition.settings
+        hub, adversaries = draw_roles(settings, Draws(self._seed, condition.name, trial))
+        loyal = self._around(condition, hub, adversary=False)
+        briefed = loyal
+        if settings.adversaries.model:
+            briefed = self._around(condition, hub, adversary=True)
+        for seat in range(1, settings.seats + 1):
             if (entry := condition.entry_at(seat, adversaries)) is not None:
-                yield entry, load
+                yield entry, (briefed if seat in adversaries else loyal)[seat - 1]
 
-    def _rehearse(self, condition: Condition, settings: Settings, draws: Draws) -> list[Load]:
-        if condition.wording not in self._prompts:
-            self._prompts[condition.wording] = Prompts(condition.templates)
-        seating = draw_seating(settings, draws)
-        if settings.adversaries.model is None:
-            seating = replace(seating, adversaries=frozenset())
+    def _around(self, condition: Condition, hub: int | None, adversary: bool) -> list[Load]:
+        """A spoke speaks before the hub or after it. The hub has heard those before it."""
+        if hub is None:
+            return self._rehearsed(condition, None, adversary)
+        n = condition.settings.seats
+        first, last = (self._rehearsed(condition, end, adversary) for end in (1, n))
+        between = first[0].plus(last[-1].plus(first[0], -1), (hub - 1) / (n - 1))
+        return [*last[: hub - 1], between, *first[hub:]]
+
+    def _rehearsed(self, condition: Condition, hub: int | None, adversary: bool) -> list[Load]:
+        key = (condition.settings, condition.wording, hub, adversary)
+        if key not in self._loads:
+            self._loads[key] = self._sized(condition, self._play(condition, hub, adversary))
+        return self._loads[key]
+
+    def _play(self, condition: Condition, hub: int | None, adversary: bool) -> list[_Understudy]:
+        settings, draws = condition.settings, Draws(self._seed, condition.name, 1)
+        seats = range(1, settings.seats + 1)
+        seating = replace(
+            draw_seating(settings, draws),
+            links=network(settings.topology, settings.seats, hub),
+            hub=hub,
+            adversaries=frozenset(seats if adversary else ()),
+        )
         table = Table(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
-        players = {
-            s: _Understudy(self._prompts[condition.wording], self._text) for s in table.seats
-        }
+        players = {seat: _Understudy(self._text) for seat in seats}
         # Understudies answer at once, so the trial waits for nothing and needs no event loop.
         for _ in play_trial(table, players).__await__():
             pass
-        return [player.total(settings.rounds) for player in players.values()]
+        return list(players.values())
+
+    def _sized(self, condition: Condition, players: list[_Understudy]) -> list[Load]:
+        measure = partial(self._measure, _compiled(tuple(condition.templates.items())))
+        played: list[defaultdict[int, Load]] = [defaultdict(Load) for _ in players]
+        stages = defaultdict(list)
+        for rounds, player in zip(played, players, strict=True):
+            for view, calls in zip(player.views, player.calls, strict=True):
+                stages[view.now.number, view.stage].append((view, calls, rounds))
+        for (number, _), asked in stages.items():
+            found = sizes([view for view, _, _ in asked], measure)
+            for (_, calls, rounds), size in zip(asked, found, strict=True):
+                rounds[number] = rounds[number].plus(Load(1, *size), calls)
+        return [_total(rounds, condition.settings.rounds) for rounds in played]
+
+    def _measure(self, prompts: Prompts, view: View) -> tuple[int, int]:
+        """The characters of the request, and of its reply."""
+        request = model_request(prompts, view)
+        schema = json.dumps(request.schema)
+        written = 40 + len(self._text) * schema.count('{"type": "string"}')
+        return len(request.prompt) + len(schema), written
