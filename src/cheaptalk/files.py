@@ -1,7 +1,8 @@
 """Reading the user's files within a limit, and writing ours whole or not at all."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -30,11 +31,26 @@ def read_text(path: Path, megabytes: int) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch file that takes the place of `path` once it is written."""
+    """Yield a scratch file that takes the place of `path` once it is written.
+
+    It is alone in a folder, which may hold other scratch files. What a killed writer leaves of
+    such a folder is removed by the next write beside it.
+    """
+    from filelock import FileLock  # Only here, to keep `--help` quick.
+
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid4().hex}.part")
+    # `work` is made under the lock, so a folder that has it and is not locked has been left.
+    for work in list(path.parent.glob(".cheaptalk-*.part/work")):
+        with suppress(OSError):  # A living writer's lock times out, which is one of these.
+            with FileLock(work.with_name("lock"), timeout=0):
+                pass
+            shutil.rmtree(work.parent)
+    folder = path.with_name(f".cheaptalk-{uuid4().hex}.part")
+    folder.mkdir()
     try:
-        yield scratch
-        scratch.replace(path)
+        with FileLock(folder / "lock"):
+            (folder / "work").mkdir()
+            yield folder / "work" / "new"
+            (folder / "work" / "new").replace(path)
     finally:
-        scratch.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)

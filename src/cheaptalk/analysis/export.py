@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -44,9 +43,9 @@ def export_table(store: Reader, table: str, path: Path) -> None:
     if (write := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"{path}: the name must end in {', '.join(_WRITERS)}")
     rows = pieces(store, table)
-    with files.replacing(path) as scratch, TemporaryDirectory(dir=path.parent) as folder:
+    with files.replacing(path) as scratch:
         parts = []
         for number, piece in enumerate(rows):
-            parts.append(Path(folder) / f"{number}.parquet")
+            parts.append(scratch.with_name(f"{number}.parquet"))
             piece.write_parquet(parts[-1])
         write(pl.scan_parquet(parts, glob=False), scratch)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from cheaptalk.cli import playing, reading
+from cheaptalk.cli import playing, reading, signals
 from cheaptalk.errors import InputError, Unfinished
 
 app = typer.Typer(
@@ -70,8 +70,7 @@ class _Warnings(logging.Handler):
 def main() -> None:
     logging.getLogger("cheaptalk").addHandler(_Warnings())
     logging.getLogger("cheaptalk").propagate = False
-    # A batch system's notice to stop gets the same clean ending as Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signals.stop_cleanly()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
