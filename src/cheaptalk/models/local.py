@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import secrets
 import threading
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from cheaptalk.models.spec import ModelSpec
 
 _FILES = ["*.json", "model*.safetensors", "*.txt", "*.jinja", "tokenizer.model"]
 _TOKENS_AROUND_A_FIELD = 12
+_MOST_DRAWS_SKIPPED = 128  # About one reply: later calls start as far apart as that anyway.
 _ONE_AT_A_TIME = threading.Lock()  # A mistralrs runner refuses concurrent calls.
 
 
@@ -30,10 +32,26 @@ def load(name: str, quantization: str | None) -> Any:
             folder = snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"])
         # On a CPU, BF16 decodes three times slower than F32.
         which: Any = mistralrs.Which.Plain(model_id=folder, dtype=mistralrs.ModelDType.F32)
-        return mistralrs.Runner(which=which, in_situ_quant=quantization, token_source="none")
+        runner = mistralrs.Runner(which=which, in_situ_quant=quantization, token_source="none")
+        _skip_draws(runner)
+        return runner
     except Exception as error:
         cause = " ".join(str(error).split())[:400]
         raise InputError(f"cannot load local:{name}: {cause}") from error
+
+
+def _skip_draws(runner: Any) -> None:
+    """Move to a random place in the sampler's stream, by sampling tokens that nobody reads.
+
+    mistralrs seeds every sampler alike, so each resume and each worker would repeat the same
+    samples. It takes no seed for a request, and refuses the runner's `seed` on a CPU.
+    """
+    from mistralrs import CompletionRequest
+
+    draws = 1 + secrets.randbelow(_MOST_DRAWS_SKIPPED)
+    runner.send_completion_request(
+        CompletionRequest("a", "default", max_tokens=draws, temperature=1.0, ignore_eos=True)
+    )
 
 
 def _leaves(schema: Json) -> list[Json]:
