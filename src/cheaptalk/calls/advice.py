@@ -49,7 +49,7 @@ def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
     if _GONE.search(said):
         swap = "" if ":" in alias else f" In a study, `--model {alias}=PROVIDER:NAME` swaps it."
         return f"Check the model's `id` and `base_url`. If it is retired, use another.{swap}"
-    return "Check the model's `id`, `base_url` and `extra`."
+    return "Check the model's `id`, `base_url`, `extra` and key."
 
 
 def on_unusable(problem: str) -> str:
@@ -63,7 +63,7 @@ def on_unusable(problem: str) -> str:
     if problem == OFF_SCHEMA:
         return "Try `schema: prompt`."
     if not problem.startswith(REFUSED):
-        return "Check its settings."
+        return "Check its settings, and that its server keeps to a schema."
     if re.search("reasoning|thinking|chain.of.thought", problem, re.IGNORECASE):
         return (
             "It objects to being asked for its thinking: set `rationale: explanation` or "
