@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -41,6 +40,8 @@ class Interval(NamedTuple):
 
 
 def _limit(sums: Sums, end: Floats | float, quantile: float) -> Floats:
+    from scipy.special import stdtrit  # Slow to import, and most commands never need it.
+
     size = IMAGINED * sums.nn / sums.n  # Of the size of the trial that a typical turn is in.
     n = sums.n + size
     mean = (sums.k + size * end) / n

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import polars as pl
 from polars import col
-from scipy.special import stdtrit
 
 from cheaptalk.analysis.facets import USUAL, Design
 from cheaptalk.analysis.observations import TRIAL, slope
@@ -22,6 +21,8 @@ _RAPID_SHARE = 0.75
 
 def _beyond_noise(group: Json, name: str, direction: float) -> bool:
     """Whether a two-sided t test over trials at 1% finds the contrast `name` in `direction`."""
+    from scipy.special import stdtrit  # Slow to import, and most commands never need it.
+
     trials = group[f"{name}_trials"]
     if trials < _FEWEST_TRIALS:
         return False
