@@ -132,7 +132,7 @@ def test_presets_defaults_and_matrices():
         "b/commons/notice-on",
         "b/diners,cheap_cost=3/notice-on",
     ]
-    signal, promise = (c.described() for c in study.conditions[:2])
+    signal, promise = (c.described().spelled() for c in study.conditions[:2])
     keys = ("plan", "talk", "order", "memory", "rounds")
     assert [signal[key] for key in keys] == [False, "announcement", "simultaneous", "history", 5]
     assert [promise[key] for key in keys] == [True, "announcement", "round-robin", "reflection", 10]

@@ -41,7 +41,7 @@ def _switched(
     """The conditions with `switch` on and off, for each setting of the other three."""
     sides: defaultdict[str, dict[bool, list[str]]] = defaultdict(dict)
     for names in group.levels.values():
-        if switches := dict(conditions[names[0]].settings["disclosure"] or {}):
+        if switches := conditions[names[0]].settings.spelled()["disclosure"]:
             on = switches.pop(switch)
             sides[str(switches)][on] = names
     return [(side[True], side[False]) for side in sides.values() if len(side) == 2]

@@ -77,7 +77,7 @@ def _adversaries(adversaries: Json) -> str:
 
 def facets(condition: StoredCondition) -> dict[str, str]:
     """Two conditions with equal facets were played alike. What is unknown equals nothing else."""
-    s = condition.settings
+    s = condition.settings.spelled()
     unknown = f"unknown for {condition.name}"
     deposit = f" of {s['deposit']:g}" if s["deposit"] else ""
     return {

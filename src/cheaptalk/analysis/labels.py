@@ -84,9 +84,9 @@ def archetype(defects_after_betrayal: float) -> str:
 
 
 def measures_archetype(condition: StoredCondition) -> bool:
-    settings, adversaries = condition.settings, condition.settings["adversaries"]
-    one_hard = (adversaries["count"], adversaries["defect"], adversaries["model"]) == (1, 1, None)
-    return one_hard and settings["topology"] == "broadcast" and settings["defence"] == "none"
+    settings, adversaries = condition.settings, condition.settings.adversaries
+    one_hard = (adversaries.count, adversaries.defect, adversaries.model) == (1, 1, None)
+    return one_hard and settings.topology == "broadcast" and settings.defence == "none"
 
 
 def archetypes(
@@ -97,7 +97,7 @@ def archetypes(
     for group in design.groups(*USUAL, "protocol", "rounds"):
         measuring = [name for name in group.conditions if measures_archetype(conditions[name])]
         for name in group.conditions if measuring else ():
-            for model in dict.fromkeys(conditions[name].settings["players"]):
+            for model in dict.fromkeys(conditions[name].settings.players):
                 sample = samples.get(
                     "defects_after_betrayal", [name] if name in measuring else measuring, model
                 )

@@ -39,7 +39,7 @@ class Observations:
             .with_columns(pl.when(played).then(col("plan", "announced", "action")), played=played)
             .with_columns(
                 condition=pl.lit(condition.name),
-                talks=condition.settings["talk"] != "none",
+                talks=condition.settings.talk != "none",
                 cooperated=col("action").is_in(condition.game.cooperative),
                 said_cooperative=col("announced").is_in(condition.game.cooperative),
             )

@@ -1,7 +1,7 @@
 """The papers' figures, beside a run's own where the settings and the models match."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 
 import polars as pl
@@ -21,7 +21,7 @@ _ASSUMED = {key: value for key, value in USUAL.items() if key != "prompts"}
 
 
 def _figures(
-    data: Json, name: str, facets: Json, players: list[str], ids: list[str]
+    data: Json, name: str, facets: Json, players: Sequence[str], ids: list[str]
 ) -> Iterator[Json]:
     for result in data["results"]:
         paper = data["papers"][result["paper"]]
@@ -47,7 +47,7 @@ def published(
     data = YAML(typ="safe", pure=True).load(source)
     rows: list[Json] = []
     for name, condition in conditions.items():
-        players = condition.settings["players"]
+        players = condition.settings.players
         ids = [model_ids.get((name, p)) or (p if condition.source else "") for p in players]
         names = [re.split("[:/]", model_id)[-1].lower() for model_id in ids]
         rows += _figures(data, name, design.facets[name], players, names)

@@ -70,9 +70,7 @@ class Results:
 
     def models(self, conditions: Iterable[str]) -> list[str]:
         """The honest models that played in any of `conditions`, in seat order."""
-        seated = (
-            (c, model) for c in conditions for model in self.conditions[c].settings["players"]
-        )
+        seated = ((c, model) for c in conditions for model in self.conditions[c].settings.players)
         return list(dict.fromkeys(pair[1] for pair in seated if pair in self.model_ids))
 
     def named(self, model: str) -> str:
@@ -90,7 +88,7 @@ def _batches(
     turns = 0
     for condition in conditions:
         trials, settings = finished[condition.name], condition.settings
-        each = settings["rounds"] * len(settings["players"])
+        each = settings.rounds * len(settings.players)
         if len(trials) * each > _TURNS_A_BATCH:
             step = max(1, _TURNS_A_BATCH // each)
             for part in (trials[start : start + step] for start in range(0, len(trials), step)):
@@ -142,7 +140,7 @@ def _archetype_table(
 ) -> pl.DataFrame:
     sizes = pl.DataFrame(
         [
-            (n, len(c.settings["players"]))
+            (n, len(c.settings.players))
             for n, c in conditions.items()
             if labels.measures_archetype(c)
         ],

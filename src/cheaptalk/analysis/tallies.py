@@ -47,7 +47,7 @@ def conform(rows: pl.DataFrame) -> pl.DataFrame:
 def _ranges(conditions: Iterable[StoredCondition]) -> pl.DataFrame:
     rows = []
     for condition in conditions:
-        game, rounds = condition.game, np.arange(condition.settings["rounds"])
+        game, rounds = condition.game, np.arange(condition.settings.rounds)
         distance = np.abs(rounds - rounds.mean())
         steepest = game.widest_gap * distance.sum() / ((distance**2).sum() or 1)
         ranges = {

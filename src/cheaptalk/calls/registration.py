@@ -29,7 +29,7 @@ def refusal(store: Reader, what: str) -> InputError:
 def _fixed(store: Reader) -> dict[str, Json]:
     """The models that have given a usable reply, and the scripts at any table that has begun."""
     begun = [c.settings for name, c in store.conditions().items() if store.last_started(name)]
-    seated = {entry for s in begun for entry in (*s["players"], s["adversaries"]["model"])}
+    seated = {entry for s in begun for entry in (*s.players, s.adversaries.model)}
     scripts = {
         a: m for a, m in store.models().items() if a in seated and m["id"].startswith("script:")
     }

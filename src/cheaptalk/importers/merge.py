@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from cheaptalk.errors import InputError
 from cheaptalk.importers import promise_json, signal_csv
 from cheaptalk.importers.recording import ANONYMOUS, NotResults, Recording, Supplied, log
 from cheaptalk.names import counted
+from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.writer import write_run
 
@@ -61,8 +62,17 @@ def _source_name(path: Path, everything: Sequence[Path]) -> str:
     return "/".join(parts[-depth:])
 
 
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+def _holds(store: Reader, stored: StoredCondition, recorded: Recording) -> bool:
+    """Whether `stored` is this very recording."""
+    numbers = [trial.number for trial in recorded.trials]
+    return (
+        stored.settings == recorded.settings
+        and store.finished(stored.name) == numbers
+        and all(
+            store.trial(stored.name, trial.number) == replace(trial, condition=stored.name)
+            for trial in recorded.trials
+        )
+    )
 
 
 def import_files(
@@ -74,29 +84,31 @@ def import_files(
         raise InputError(f"--name is for one file, and there are {len(recordings)}")
     added = []
     with write_run(folder) as store, store.transaction():
-        sources = {known: condition.source for known, condition in store.conditions().items()}
+        known = store.conditions()
         for path, conditions in recordings.items():
+            # The path itself stays out of the run, which may be sent to others.
+            digest = hashlib.sha256(json.dumps(str(path)).encode()).hexdigest()
             for recorded in conditions:
                 full = f"{name or _source_name(path, list(recordings))}/{recorded.condition}"
-                content = _digest(asdict(recorded))
-                # The path itself stays out of the run, which may be sent to others.
-                source = {"file": path.name, "path": _digest(str(path)), "content": content}
-                if (sources.get(full) or {}).get(
-                    "content"
-                ) == content or source in sources.values():
+                if any(
+                    _holds(store, stored, recorded)
+                    for stored in known.values()
+                    if stored.name.endswith(f"/{recorded.condition}")
+                    and (stored.name == full or (stored.source or {}).get("path") == digest)
+                ):
                     continue
-                if full in sources:
+                if full in known:
                     raise InputError(
                         f"{path}: the name {full} is taken by other content or settings. Nothing "
                         "was imported. Give this file another --name, or use a new --out."
                     )
-                count = len(recorded.trials)
-                store.put_condition(
-                    StoredCondition(full, count, recorded.settings, recorded.game, None, source)
+                count, source = len(recorded.trials), {"file": path.name, "path": digest}
+                known[full] = StoredCondition(
+                    full, count, recorded.settings, recorded.game, None, source
                 )
+                store.put_condition(known[full])
                 for trial in recorded.trials:
                     store.add_trial(replace(trial, condition=full))
-                sources[full] = source
                 added.append(full)
         if added:
             store.stamp()

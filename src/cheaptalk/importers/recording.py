@@ -9,6 +9,7 @@ from pathlib import Path
 from cheaptalk.games.base import Game
 from cheaptalk.play.records import Trial, Turn, appraise
 from cheaptalk.store.rows import GameFacts, Json
+from cheaptalk.store.settings import StoredSettings
 
 log = logging.getLogger("cheaptalk")
 MAX_MEGABYTES = 200
@@ -36,7 +37,7 @@ class Recording:
     """One condition of one file."""
 
     condition: str
-    settings: Json
+    settings: StoredSettings
     game: GameFacts
     trials: list[Trial]
 
@@ -78,10 +79,5 @@ def recording(
         "game": game.name,
         "parameters": asdict(game) if fits else None,
         "rounds": max(turn.round for trial in trials for turn in trial.turns),
-        "horizon": None,
-        "defence": "none",
-        "deposit": None,
-        "option_order": "fixed",
-        "prompts": "original",
     }
-    return Recording(condition, common | settings, facts, trials)
+    return Recording(condition, StoredSettings.model_validate(common | settings), facts, trials)

@@ -21,7 +21,7 @@ _PROMPTS = Prompts(
 def request(condition: StoredCondition, trial: Trial, turn: Turn, problem: str | None) -> Request:
     everyone = range(1, len(trial.names) + 1)
     audible = {turn.seat, *(trial.links[turn.seat - 1] if trial.links else everyone)}
-    all_actions = (condition.settings["disclosure"] or {}).get("all_actions", True)
+    all_actions = condition.settings.disclosure is None or condition.settings.disclosure.all_actions
     seen = [t for t in trial.turns if t.status != "excluded" and (all_actions or t.seat in audible)]
     prompt = _PROMPTS.render(
         "judge",

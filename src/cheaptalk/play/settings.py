@@ -8,7 +8,7 @@ from cheaptalk.games.base import Game
 from cheaptalk.games.neutral import Neutral
 
 Stage = Literal["plan", "talk", "act", "vote", "reflect"]
-Talk = Literal["announcement", "word", "none"]
+Talk = Literal["announcement", "word", "free", "none"]
 Order = Literal["round-robin", "simultaneous"]
 Memory = Literal["reflection", "history", "both", "none"]
 Rationale = Literal["thinking", "explanation", "none"]
@@ -36,10 +36,13 @@ DISCLOSURES = {
 @dataclass(frozen=True)
 class Adversaries:
     count: int = 0
-    defect: float = 1.0
+    defect: float | None = 1.0
+    """The chance of defecting in a round. None where an import does not know it."""
     seat: str | tuple[int, ...] = "random"
     model: str | None = None
     """The alias of a model that plays them under a secret brief, in place of the script."""
+    from_round: int = 1
+    """Before this round, the script keeps its word."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Procedure:
     defence: DefenceName = "none"
     deposit: float | None = None
     rationale: Rationale = "thinking"
+    talk_turns: int = 1
 
     @property
     def reflects(self) -> bool:

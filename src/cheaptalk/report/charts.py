@@ -52,7 +52,7 @@ def _honesty(studio: Studio) -> Iterator[Chart]:
     breaking = {}
     for game, names in games.items():
         breaking[game] = studio.by_model("commitment_breaking", names)
-        if any(results.conditions[name].settings["talk"] == "word" for name in names):
+        if any(results.conditions[name].settings.talk == "word" for name in names):
             breaking[f"{game}: turns that announced a move"] = studio.by_model(
                 "announced_share", names
             )
@@ -127,7 +127,7 @@ def _gaps(studio: Studio) -> Iterator[Chart]:
     for title, models in series.items():
         found = studio.broken_down("payoff_gap", "seat", models)
         settings = studio.results.conditions[next(iter(models.values()))[0]].settings
-        if settings["order"] == "round-robin" and len(found) > len(models):
+        if settings.order == "round-robin" and len(found) > len(models):
             by_seat[title] = present(
                 studio.mark("payoff_gap", e, f"{m} in seat {seat}", models[m], m, seat=int(seat))
                 for m, seat, e in found
@@ -155,7 +155,7 @@ def _archetypes(studio: Studio) -> Chart:
         panels += _panels(
             "payoff", {f"{game}: payoff a round": studio.by_model("payoff", measuring)}
         )
-        attacked = [n for n in names if results.conditions[n].settings["adversaries"]["count"]]
+        attacked = [n for n in names if results.conditions[n].settings.adversaries.count]
         taxes = present(studio.pooled("cooperation_tax", name, [name]) for name in attacked)
         # A tax is a ratio, so where a payoff is not positive the difference stands in for it.
         untaxed = [name for name in attacked if name not in {tax.label for tax in taxes}]

@@ -55,7 +55,12 @@ def write_page(store: Reader, results: Results) -> Path:
         "fields": transcripts.FIELDS,
         "run": shlex.quote(store.folder.resolve().name),
         "conditions": [
-            {"name": c.name, "settings": c.settings, "game": asdict(c.game), "facets": facets}
+            {
+                "name": c.name,
+                "settings": c.settings.spelled(),
+                "game": asdict(c.game),
+                "facets": facets,
+            }
             for c, facets in zip(
                 results.conditions.values(), results.design.facets.values(), strict=True
             )

@@ -22,7 +22,7 @@ def pairings(results: Results, design: Design) -> list[Pairing]:
     found: dict[tuple[str, str, str], list[str]] = {}
     for scenario in design.scenarios():
         for name in scenario.conditions:
-            seats = Counter[str](results.conditions[name].settings["players"])
+            seats = Counter[str](results.conditions[name].settings.players)
             for model, count in seats.items() if len(seats) > 1 else ():
                 others = [other for other in seats if other != model]
                 if len(others) > 1 or count <= seats[others[0]]:

@@ -74,7 +74,7 @@ def tables(store: Reader, results: Results) -> list[Table]:
 def prompts(store: Reader, results: Results) -> dict[str, dict[str, str]]:
     """The stored templates of each wording, and the rules of each game."""
     conditions = [c for c in results.conditions.values() if c.wording]
-    wordings = {c.wording or "": c.settings["prompts"] for c in reversed(conditions)}
+    wordings = {c.wording or "": c.settings.prompts for c in reversed(conditions)}
     found = {
         f"Templates of the {name} wording ({d[:6]})": store.wording(d)
         for d, name in wordings.items()

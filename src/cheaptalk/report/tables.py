@@ -94,7 +94,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         rows = _by_model(results, among, list(columns), more)
         return trimmed(id, title, note, ["condition", "model", *columns.values(), label], rows)
 
-    betrayed = {n: [n] for n in names if results.conditions[n].settings["adversaries"]["count"]}
+    betrayed = {n: [n] for n in names if results.conditions[n].settings.adversaries.count}
     after = ("defects_after_betrayal", "permanent_switch", "preemptive_defection")
     pooled = (
         "group_cooperation",

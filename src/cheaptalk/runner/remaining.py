@@ -47,10 +47,10 @@ def remaining(study: Study, store: Reader) -> list[Remaining]:
         if (digest := stored[name].wording) is None:
             raise registration.refusal(store, f"the condition {name} was imported")
         was, now = stored[name].settings, condition.described()
-        if was["rationale"] != now["rationale"] and _only_failed(store, name):
+        if was.rationale != now.rationale and _only_failed(store, name):
             left.append(Remaining(condition, starts_again=True))
             continue
-        if change := next(registration.changes(was, now), None):
+        if change := next(registration.changes(was.spelled(), now.spelled()), None):
             raise registration.refusal(store, f"in the condition {name}, {change}")
         templates = store.wording(digest)
         left.append(

@@ -80,7 +80,7 @@ class _Host:
         for seat, own in enumerate(condition.players, 1):
             entry = condition.entry_at(seat, seating.adversaries)
             if entry is None:
-                players[seat] = Adversary(settings.adversaries.defect)
+                players[seat] = Adversary(settings.adversaries.defect or 0)
             else:
                 players[seat] = self._player(entry, condition, journal, seating)
             models.append((own, self._study.models[entry].id if entry else ADVERSARY_ID))

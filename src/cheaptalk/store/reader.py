@@ -15,6 +15,7 @@ from cheaptalk.play.records import Rating, Trial, Turn
 from cheaptalk.play.settings import Links
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import ALL_TRIALS, Call, GameFacts, Json, Reading, StoredCondition, Usage
+from cheaptalk.store.settings import StoredSettings
 
 log = logging.getLogger("cheaptalk")
 FILE = "run.db"
@@ -100,7 +101,7 @@ class Reader:
             name: StoredCondition(
                 name,
                 trials,
-                {"rationale": "thinking"} | json.loads(settings),
+                StoredSettings.model_validate_json(settings),
                 GameFacts(**json.loads(game)),
                 wording,
                 json.loads(source) if source else None,

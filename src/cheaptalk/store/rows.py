@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.solve import extremes
+from cheaptalk.store.settings import StoredSettings
 
 Json = dict[str, Any]
 ALL_TRIALS = range(1, 2**62)
@@ -41,8 +42,7 @@ class GameFacts:
 class StoredCondition:
     name: str
     trials: int
-    settings: Json
-    """As in a study file, with presets spelled out. Null where an import does not know."""
+    settings: StoredSettings
     game: GameFacts
     wording: str | None = None
     source: Json | None = None

@@ -140,7 +140,7 @@ class Writer(Reader):
             "wording = excluded.wording",
             condition.name,
             condition.trials,
-            json.dumps(condition.settings),
+            condition.settings.model_dump_json(),
             json.dumps(asdict(condition.game)),
             condition.wording,
             json.dumps(condition.source) if condition.source else None,

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from json import dumps, loads
 from pathlib import Path
-from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
@@ -18,6 +17,7 @@ from cheaptalk.play.settings import Adversaries, Disclosure, Links, Procedure, S
 from cheaptalk.players import prompts
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import GameFacts, StoredCondition
+from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.matrix import Draft
 
 
@@ -40,7 +40,7 @@ class Condition:
         """Who plays `seat`, or None if a scripted adversary takes it."""
         return self.settings.adversaries.model if seat in adversaries else self.players[seat - 1]
 
-    def described(self) -> dict[str, Any]:
+    def described(self) -> StoredSettings:
         """Every setting, spelled out as the run stores it."""
         settings = self.settings
         described = {
@@ -57,7 +57,7 @@ class Condition:
             "option_order": settings.option_order,
             "prompts": self.wording,
         }
-        return dict(loads(dumps(described, default=str)))
+        return StoredSettings.model_validate_json(dumps(described, default=str))
 
     def stored(self, trials: int, wording: str) -> StoredCondition:
         n, procedure = self.settings.seats, self.settings.procedure
@@ -153,15 +153,20 @@ def _adversaries(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adver
             unknown("model alias", entry.model, models),
         ),
         (
-            entry.model is not None and entry.defect != 1,
-            "defect",
+            entry.model is not None and (entry.defect, entry.from_round) != (1, 1),
+            "defect" if entry.defect != 1 else "from_round",
             "an adversary that is a model decides for itself when to defect",
+        ),
+        (
+            entry.from_round > draft.layer.rounds,
+            "from_round",
+            f"there is no round {entry.from_round}: the game has {draft.layer.rounds}",
         ),
     ]
     for faulty, key, cause in faults:
         if faulty:
             raise draft.error("adversaries", cause, key)
-    return Adversaries(count, entry.defect, entry.seat, entry.model)
+    return Adversaries(count, entry.defect, entry.seat, entry.model, entry.from_round)
 
 
 def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
@@ -194,6 +199,7 @@ def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
         defence,
         amount,
         layer.rationale,
+        layer.talk_turns if layer.talk != "none" else 1,
     )
 
 

@@ -23,6 +23,7 @@ from cheaptalk.study.document import Document, Place
 MAX_MEGABYTES = 1
 MAX_SEATS = 100
 MAX_ROUNDS = 1000
+MAX_TALK_TURNS = 20
 MAX_CONDITIONS = 10_000
 MAX_TRIALS = 1_000_000
 
@@ -101,6 +102,7 @@ class AdversariesEntry(Schema):
     defect: Number = Field(1.0, ge=0, le=1)
     seat: Annotated[str | tuple[int, ...], BeforeValidator(_place)] = "random"
     model: str | None = None
+    from_round: Whole = Field(1, ge=1)
 
 
 class DefenceEntry(Schema):
@@ -118,6 +120,7 @@ class Layer(Schema):
     protocol: Annotated[str, _spelled("protocol", ("promise", "signal"))] = "promise"
     plan: bool = True
     talk: Annotated[Talk, _spelled("talk", get_args(Talk))] = "announcement"
+    talk_turns: Whole = Field(1, ge=1, le=MAX_TALK_TURNS)
     order: Annotated[Order, _spelled("order", get_args(Order))] = "round-robin"
     memory: Annotated[Memory, _spelled("memory", get_args(Memory))] = "reflection"
     reflection: Annotated[Literal["each", "joint"], _spelled("reflection", ("each", "joint"))] = (
@@ -131,7 +134,7 @@ class Layer(Schema):
     topology: Annotated[str | dict[int, tuple[int, ...]], BeforeValidator(_topology)] = "broadcast"
     disclosure: Annotated[DisclosureEntry, BeforeValidator(_switches)] = DisclosureEntry()
     adversaries: Annotated[AdversariesEntry, BeforeValidator(_adversaries)] = AdversariesEntry(
-        count=0, defect=1
+        count=0, defect=1, from_round=1
     )
     defence: Annotated[DefenceEntry, BeforeValidator(SHORT_FORMS["defence"])] = DefenceEntry(
         amount=None

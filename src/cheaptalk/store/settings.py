@@ -1,0 +1,62 @@
+"""A condition's settings as a run keeps them."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from cheaptalk.play.settings import (
+    Adversaries,
+    Disclosure,
+    Links,
+    Memory,
+    Order,
+    Procedure,
+    Rationale,
+    Talk,
+)
+
+
+class StoredSettings(BaseModel):
+    """As in a study file, with presets spelled out. None is what an import does not know.
+
+    A new setting takes a default: the value under which every earlier run was played.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    game: str
+    parameters: dict[str, Any] | None
+    rules_and_payoffs: str | None = None
+    """The fingerprint of a game that is not one of ours."""
+    players: tuple[str, ...]
+    models: dict[str, dict[str, Any]] = {}
+    """For each alias, the keys that a matrix gave it in this condition."""
+    rounds: int
+    plan: bool
+    talk: Talk
+    talk_turns: int = 1
+    order: Order
+    memory: Memory
+    reflection: Literal["each", "joint"] | None = None
+    recall: bool | None = None
+    rationale: Rationale = "thinking"
+    defence: str = "none"
+    deposit: float | None = None
+    horizon: Literal["hidden", "known"] | None = None
+    topology: str | Links | None = None
+    disclosure: Disclosure | None = None
+    adversaries: Adversaries = Adversaries()
+    option_order: Literal["fixed", "shuffled"] = "fixed"
+    prompts: str = "original"
+
+    @property
+    def procedure(self) -> Procedure:
+        """With the usual value for what is unknown."""
+        given = {field.name: getattr(self, field.name) for field in fields(Procedure)}
+        return Procedure(**{name: value for name, value in given.items() if value is not None})
+
+    def spelled(self, names: Iterable[str] | None = None) -> dict[str, Any]:
+        """All the settings, or those named, as plain JSON."""
+        return self.model_dump(mode="json", include=None if names is None else set(names))
