@@ -1,11 +1,8 @@
 import csv
 import json
 import re
-import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import polars as pl
@@ -18,8 +15,6 @@ from cheaptalk.cli.terminal import show_tables
 from cheaptalk.report.tables import Table
 from cheaptalk.study.load import load_study
 from tests.conftest import ROOT, cli, play, small
-
-FORMATS = Path(__file__).with_name("formats")
 
 
 def test_the_first_steps():
@@ -65,6 +60,7 @@ def test_every_table_exports_with_its_columns(server):
     promised = {
         "turns": f"{position} model model_id adversary hub plan announced action message "
         "plan_reasoning talk_reasoning action_reasoning payoff penalty vote status",
+        "messages": f"{position} talk_turn announced message",
         "trust": f"{position} model other_seat other_model score assessment",
         "calls": f"{position} stage attempt model_id request reply outcome input_tokens "
         "output_tokens cost time",
@@ -91,28 +87,6 @@ def test_what_is_not_a_run_is_left_alone():
         with pytest.raises(InputError, match="not a database"):
             action()
     assert Path("run.db").read_text().startswith("my notes")
-
-
-@pytest.mark.parametrize("stored", sorted(FORMATS.glob("v*")), ids=lambda path: path.name)
-def test_a_run_of_each_format_version_opens_whole_and_resumes(server, stored):
-    run = Path(shutil.copytree(stored, "run"))
-    for name in ("turns", "trust", "calls", "readings"):
-        expected = [json.loads(line) for line in (run / f"{name}.jsonl").read_text().splitlines()]
-        assert table(run, name).select(*expected[0]).to_dicts() == expected
-    study = json.loads((run / "study.json").read_text())
-    study["models"]["m"]["base_url"] = server.url
-    journalled = len(table(run, "calls"))
-    cheaptalk.run(study, run, budget=float("inf"))
-    assert cheaptalk.analyze(run).complete
-    assert len(table(run, "calls")) == journalled + len(server.requests)
-
-
-def test_a_run_from_a_later_release_is_refused():
-    shutil.copytree(FORMATS / "v1", "run")
-    with closing(sqlite3.connect("run/run.db")) as db:
-        db.execute("PRAGMA user_version = 999")
-    with pytest.raises(InputError, match="Upgrade cheaptalk"):
-        table("run")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from aiohttp import web
@@ -90,3 +91,24 @@ def test_an_unusable_reading_is_no_label(server, run):
 def test_scripts_leave_nothing_to_judge(server):
     with pytest.raises(InputError, match="no turn with reasoning"):
         judge(server, play({"game": "diners", "players": scripts("liar", "liar"), "trials": 1}))
+
+
+def test_the_judge_hears_only_what_the_seat_heard(server):
+    def signed(body):
+        return answer(body, message=f"from-{re.search(r'You are player (.)', prompt_of(body))[1]}")
+
+    server.reply = signed
+    settings = {"topology": "ring", "disclosure": "silent", "memory": "none", "trials": 1}
+    run = play(small(server, players=["m"] * 5, **settings))
+    names = [said[-1] for said in table(run).filter(round=1)["message"]]
+    server.requests.clear()
+    server.reply = answer
+    judge(server, run)
+    assert len(server.requests) == 10
+    for prompt in (prompt_of(request["body"]) for request in server.requests):
+        seat = names.index(re.search(r"reading player (.)", prompt)[1])
+        heard = {names[seat - 1], names[seat], names[(seat + 1) % 5]}
+        assert set(re.findall(r"from-(.)", prompt)) == heard
+        assert set(re.findall(r"Round 1, (.)", prompt)) == (
+            heard if "round 2." in prompt else set()
+        )

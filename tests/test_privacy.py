@@ -13,7 +13,7 @@ from cheaptalk.games.registry import BUNDLED
 from cheaptalk.play.draws import Draws, fraction
 from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.settings import DISCLOSURES, Adversaries, Disclosure, Procedure, Settings
-from cheaptalk.play.table import Table
+from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Decision, Trust
 from cheaptalk.players.prompts import WORDINGS, Prompts, bundled
@@ -40,7 +40,8 @@ def settings(
     )
     procedure = Procedure(
         plan=one_of(True, False),
-        talk=one_of("announcement", "word", "none"),
+        talk=one_of("announcement", "word", "free", "none"),
+        talk_turns=one_of(1, 2, 3),
         order=one_of("round-robin", "simultaneous"),
         memory=one_of("both", "history", "reflection", "none"),
         reflection=one_of("each", "joint"),
@@ -52,7 +53,7 @@ def settings(
     return wording, Settings(
         game=BUNDLED[one_of(*BUNDLED)](),
         seats=n,
-        rounds=3,
+        rounds=3 if n < 10 else 2,
         procedure=procedure,
         horizon=one_of("hidden", "known"),
         topology=one_of("ring", "star", links, "broadcast"),
@@ -84,7 +85,7 @@ class Marker:
 
 def shown_in(wording, chosen, trial, odd_one=None, player=Marker):
     draws, shown = Draws(1, "c", trial), defaultdict(list)
-    table = Table(chosen, draw_seating(chosen, draws), draws)
+    table = TrialState(chosen, draw_seating(chosen, draws), draws)
     players = {s: Marker(s, wording, shown) for s in table.seats}
     if odd_one:
         players[odd_one] = player(odd_one, wording, shown, "odd")

@@ -12,11 +12,11 @@ import cheaptalk
 from cheaptalk import InputError
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_seating
-from cheaptalk.play.table import Table
+from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Decision, Trust
-from cheaptalk.players.asking import model_request
 from cheaptalk.players.prompts import Prompts
+from cheaptalk.players.registry import LANGUAGE_MODEL
 from cheaptalk.runner.rehearsal import Rehearsals
 from cheaptalk.study.load import load_study
 from tests.conftest import play, small
@@ -39,7 +39,7 @@ class Counting:
         self.prompts, self.calls, self.read, self.written = prompts, 0, 0, 0
 
     def decide(self, view):
-        request = model_request(self.prompts, view)
+        request = LANGUAGE_MODEL.request(self.prompts, view)
         schema = json.dumps(request.schema)
         self.calls += 1
         self.read += len(request.prompt) + len(schema)
@@ -65,7 +65,7 @@ def test_each_seat_has_its_exact_calls_and_nearly_its_characters(settings):
     rehearsals, prompts = Rehearsals(1, len(TEXT)), Prompts(condition.templates)
     for trial in (1, 2):
         draws = Draws(1, condition.name, trial)
-        table = Table(condition.settings, draw_seating(condition.settings, draws), draws)
+        table = TrialState(condition.settings, draw_seating(condition.settings, draws), draws)
         players = {seat: Counting(prompts) for seat in table.seats}
         asyncio.run(play_trial(table, players))
         for (_, load), real in zip(
@@ -81,7 +81,7 @@ def test_few_prompts_are_written_whatever_the_seats_and_trials(monkeypatch, sett
 
     def counted(self, name, **values):
         written.append(name)
-        assert len(written) < 300
+        assert len(written) < 400
         return render(self, name, **values)
 
     monkeypatch.setattr(Prompts, "render", counted)

@@ -4,9 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cheaptalk.calls.stops import Unusable
+from cheaptalk.answers import RULES, Unusable
 from cheaptalk.play.settings import Procedure
-from cheaptalk.players.replies import parse
+from cheaptalk.play.stages import stage_named
+
+
+def parse(view, text, rules=RULES):
+    return stage_named(view.stage).parse(view, text, rules)
 
 
 def view(stage="act", moves=("STAG", "HARE"), **procedure):

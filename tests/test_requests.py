@@ -39,11 +39,11 @@ def test_a_gateway_gets_its_headers_and_query_and_no_one_elses(server, monkeypat
     for variable in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
         monkeypatch.setenv(variable, "X-Vendor: private\nx-team: ambient\nAuthorization: private")
     Path(".env").write_text(f"TOKEN={KEY}")
-    headers = {"api-key": "${TOKEN}", "X-Team": "red"}
+    headers = {"x-api-key": "${TOKEN}", "X-Team": "red"}
     model = gateway(server, provider, "?api-version=2026-01-01", headers=headers)
     run = cheaptalk.run(small(server, model, **ONE_CALL))
     (sent,) = server.requests
-    assert (sent["headers"]["api-key"], sent["headers"].getall("X-Team")) == (KEY, ["red"])
+    assert (sent["headers"]["x-api-key"], sent["headers"].getall("X-Team")) == (KEY, ["red"])
     assert "private" not in str(sent["headers"])
     assert "Authorization" not in sent["headers"]
     assert dict(sent["query"]) == {"api-version": "2026-01-01"}

@@ -47,6 +47,11 @@ CALL_TYPES: Types = {
     "cost": pl.Float64,
     "time": pl.String,
     "seconds": pl.Float64,
+    "talk_turn": pl.Int64,
+}
+MESSAGE_TYPES: Types = {
+    **_typed(pl.Int64, "trial round seat talk_turn"),
+    **_typed(pl.String, "model model_id announced message reasoning reader read_as"),
 }
 READING_TYPES: Types = {
     **_typed(pl.String, "judge condition"),
@@ -100,6 +105,14 @@ def trust(store: Reader) -> Iterator[pl.DataFrame]:
         yield _placed(rows, name, game)
 
 
+def messages(store: Reader) -> Iterator[pl.DataFrame]:
+    reader = store.meta().get("reader")
+    for name, game in _by_condition(store):
+        read = {r[2:6]: (r.judge, r.move) for r in store.message_readings(reader, name) if r.usable}
+        rows = [(*said, *read.get(said[:4], (None, None))) for said in store.messages(name)]
+        yield _placed(frame(rows, MESSAGE_TYPES), name, game)
+
+
 def _with_whole_history(request: Json, seen: dict[int, Json]) -> Json:
     """An agent's stored view holds its latest earlier round. `seen` gathers the seat's others."""
     if view := request.get("view"):
@@ -120,8 +133,8 @@ def _texts(exchange: Json, seen: dict[int, Json]) -> Json:
 
 def calls(store: Reader) -> Iterator[pl.DataFrame]:
     games, rows = dict(_by_condition(store)), []
-    for condition, trial, book in store.books():
-        stored = store.calls(condition, trial, book, Chain())
+    for condition, trial, purpose in store.journals():
+        stored = store.calls(condition, trial, purpose, Chain())
         if damaged := sum(exchange is None for *_, exchange in stored):
             log.warning(
                 f"Trial {trial} of {condition} has {counted(damaged, 'damaged call')}: "
@@ -134,6 +147,7 @@ def calls(store: Reader) -> Iterator[pl.DataFrame]:
                 "game": games[condition],
                 "trial": trial,
                 "target": call.target or None,
+                "talk_turn": call.talk_turn if call.stage in ("talk", "read") else None,
                 "time": datetime.fromtimestamp(call.time, UTC).isoformat(),
                 **(_texts(exchange, histories[call.seat]) if exchange else {}),
             }

@@ -16,7 +16,8 @@ from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.stops import Halted, TrialStopped
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.models.access import Access
-from cheaptalk.models.connect import connect, on_cluster
+from cheaptalk.models.base import Model
+from cheaptalk.models.connect import on_cluster
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
 from cheaptalk.store.writer import Writer
@@ -47,6 +48,7 @@ class Caller:
         specs: Mapping[str, ModelSpec],
         access: Mapping[str, Access],
         budget: Budget,
+        connect: Callable[[ModelSpec, Access, str | None], Model],
         cluster: str | None = None,
     ) -> None:
         self.store = store
@@ -66,9 +68,9 @@ class Caller:
         self._first_stopped: dict[str, str] = {}
 
     def journal(
-        self, condition: str, trial: int, book: str = "", stake: Stake | None = None
+        self, condition: str, trial: int, purpose: str = "", stake: Stake | None = None
     ) -> Journal:
-        return Journal(self.store, self._count_call, (condition, trial, book), stake)
+        return Journal(self.store, self._count_call, (condition, trial, purpose), stake)
 
     def _count_call(self) -> None:
         self._calls += 1
@@ -162,4 +164,3 @@ class Caller:
             for channel in self.channels.values():
                 await channel.model.close()
                 channel.set_aside()  # Also the trials that finished after it was stopped.
-                self.done -= channel.reopened

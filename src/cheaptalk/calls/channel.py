@@ -44,8 +44,6 @@ class Channel:
         self.halted = asyncio.Event()
         self.problem: str | None = None
         self.waiting: Counter[str] = Counter()
-        self.reopened = 0
-        """How many finished trials or readings were opened again, with the replies set aside."""
         self._rates = Rates(spec)
         self._access = access
         self._store = store
@@ -154,7 +152,7 @@ class Channel:
     def set_aside(self) -> None:
         """Take a long stretch of unusable replies out of the results, to be asked again."""
         if self._to_set_aside:
-            self.reopened += self._store.set_aside(self._to_set_aside)
+            self._store.set_aside(self._to_set_aside)
 
     def _give_up(self, problem: str) -> None:
         self.problem = problem

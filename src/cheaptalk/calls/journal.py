@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Callable
 from typing import TypeVar
 
-from cheaptalk.calls.answers import RULES
+from cheaptalk.answers import RULES, Unusable
 from cheaptalk.calls.channel import Channel
 from cheaptalk.calls.funding import Stake
 from cheaptalk.calls.meter import Answered
-from cheaptalk.calls.stops import Stuck, Unusable
+from cheaptalk.calls.stops import Stuck
 from cheaptalk.models.base import REFUSED, Request
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import Call, Json, Position
@@ -41,23 +41,23 @@ class Journal:
         self,
         store: Writer,
         on_call: Callable[[], None],
-        book: tuple[str, int, str],
+        place: tuple[str, int, str],
         stake: Stake | None,
     ) -> None:
         self._store = store
         self._on_call = on_call
-        self._book = book
+        self._place = place
         self._stake = stake
         self._chain = Chain()
-        rows = store.calls(*book, self._chain)
+        rows = store.calls(*place, self._chain)
         self._stored = {
-            (Position(*call[:4]), call.attempt): (call_id, call, exchange)
+            (Position(*call[:5]), call.attempt): (call_id, call, exchange)
             for call_id, call, exchange in rows
             if call.outcome != "superseded"
         }
         # Once a model is mended, the others' later prompts are expected to change. So are a
         # judge's, if the trial that it read is then played again.
-        self._reopened = bool(book[2]) or len(self._stored) < len(rows)
+        self._reopened = bool(place[2]) or len(self._stored) < len(rows)
 
     async def ask(
         self,
@@ -138,7 +138,7 @@ class Journal:
             **reply.details,
         }
         with self._chain.packing(exchange) as packed, self._store.transaction():
-            call_id = self._store.add_call(self._book, call, packed, answered.charge)
+            call_id = self._store.add_call(self._place, call, packed, answered.charge)
             if problem is None:
                 self._store.note_served(channel.alias, reply.details)
         self._on_call()

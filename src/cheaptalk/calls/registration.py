@@ -6,6 +6,7 @@ from typing import Any
 from cheaptalk.calls import advice
 from cheaptalk.calls.journal import ATTEMPTS
 from cheaptalk.errors import InputError
+from cheaptalk.models.providers import PROVIDERS, Provider
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -26,13 +27,15 @@ def refusal(store: Reader, what: str) -> InputError:
     )
 
 
+def _makes_calls(model_id: str) -> bool:
+    return PROVIDERS.get(model_id.partition(":")[0], Provider()).makes_calls
+
+
 def _fixed(store: Reader) -> dict[str, Json]:
     """The models that have given a usable reply, and the scripts at any table that has begun."""
     begun = [c.settings for name, c in store.conditions().items() if store.last_started(name)]
     seated = {entry for s in begun for entry in (*s.players, s.adversaries.model)}
-    scripts = {
-        a: m for a, m in store.models().items() if a in seated and m["id"].startswith("script:")
-    }
+    scripts = {a: m for a, m in store.models().items() if a in seated and not _makes_calls(m["id"])}
     return scripts | store.models(fixed_only=True)
 
 

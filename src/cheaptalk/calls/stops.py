@@ -1,10 +1,6 @@
 """Why a question got no answer."""
 
 
-class Unusable(Exception):
-    """A reply holds no legal answer. The message finishes 'It could not be used because ...'."""
-
-
 class TrialStopped(Exception):
     """This trial cannot go on now. The others can."""
 

@@ -9,8 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, ValidationError
 
 from cheaptalk import files
-from cheaptalk.calls.answers import pick, text_of
-from cheaptalk.calls.stops import Unusable
+from cheaptalk.answers import Unusable, pick, text_of
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import BUNDLED, make_game

@@ -2,7 +2,6 @@
 
 from cheaptalk.models import cluster
 from cheaptalk.models.access import Access
-from cheaptalk.models.agent import Agent
 from cheaptalk.models.base import Model
 from cheaptalk.models.local import Local
 from cheaptalk.models.spec import ModelSpec
@@ -21,8 +20,6 @@ def connect(spec: ModelSpec, access: Access, cluster_address: str | None) -> Mod
     match spec.provider.api:
         case "local":
             return cluster.Cluster(spec, cluster_address) if cluster_address else Local(spec)
-        case "python":
-            return Agent(spec)
         case "anthropic":
             from cheaptalk.models.anthropic_native import AnthropicNative
 

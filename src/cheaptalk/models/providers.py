@@ -8,7 +8,9 @@ from cheaptalk.models.base import Json
 
 @dataclass(frozen=True)
 class Provider:
-    api: Literal["openai", "anthropic", "local", "python", "script"] = "openai"
+    api: str = "openai"
+    language_model: bool = True
+    makes_calls: bool = True
     base_url: str | None = None
     """None leaves the address to the SDK."""
     key_env: str | None = None
@@ -64,9 +66,8 @@ PROVIDERS = {
     ),
     "ollama": Provider(base_url="http://127.0.0.1:11434/v1", concurrency=4, patterns=True),
     "local": Provider(api="local", free=True, max_tokens=320, concurrency=1, timeout=None),
-    "python": Provider(api="python", free=True),
-    "script": Provider(api="script", free=True),
 }
+"""The other kinds of player add themselves."""
 
 COMPATIBLE_SERVER = Provider(patterns=True, counts_tokens="allowed")
 """`openai:` with a `base_url`: someone else's server, so neither OpenAI's key nor its prices."""

@@ -134,7 +134,7 @@ class ModelSpec(Schema):
 
     @property
     def is_language_model(self) -> bool:
-        return self.provider.api not in ("script", "python")
+        return self.provider.language_model
 
     @property
     def token_limit(self) -> int:

@@ -1,15 +1,16 @@
 """A finished trial as rows, whether it was played here or imported."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.solve import extremes
 from cheaptalk.play.settings import Links
-from cheaptalk.play.table import Ledger, Table
+from cheaptalk.play.state import RoundState, TrialState
 from cheaptalk.play.view import Decision
 
 ADVERSARY = "adversary"
+_IN_THE_TURN = ("plan", "act", "vote", "reflect")
 
 
 @dataclass(slots=True)
@@ -46,6 +47,20 @@ class Rating:
     assessment: str | None
 
 
+@dataclass(slots=True)
+class KeptDecision:
+    """One for which a turn's row has no room."""
+
+    round: int
+    stage: str
+    talk_turn: int
+    seat: int
+    move: str | None
+    message: str | None
+    reasoning: str | None
+    vote: str | None
+
+
 @dataclass(frozen=True)
 class Trial:
     condition: str
@@ -54,6 +69,7 @@ class Trial:
     links: Links | None
     turns: list[Turn]
     ratings: list[Rating]
+    decisions: list[KeptDecision] = field(default_factory=list)
 
 
 def appraise(game: Game, turns: Sequence[Turn]) -> None:
@@ -72,40 +88,59 @@ def appraise(game: Game, turns: Sequence[Turn]) -> None:
             turn.group_gain = round(sum(payoffs) - sum(kept), 7)
 
 
-def record(table: Table, models: Sequence[tuple[str, str]]) -> Trial:
-    """The rows of a played table. `models` has each seat's name and id."""
-    turns, ratings = [], []
-    for ledger in table.rounds:
-        row = [_turn(table, ledger, seat, *models[seat - 1]) for seat in table.seats]
-        appraise(table.settings.game, row)
-        turns += row
-        ratings += [
-            Rating(ledger.number, seat, table.seating.seat(t.player), t.score, t.assessment)
-            for seat, t in ledger.trust
-        ]
-    draws, seating = table.draws, table.seating
-    return Trial(draws.condition, draws.trial, seating.names, seating.links, turns, ratings)
+def record(state: TrialState, models: Sequence[tuple[str, str]]) -> Trial:
+    """The rows of a played trial. `models` has each seat's name and id."""
+    draws, seating = state.draws, state.seating
+    trial = Trial(draws.condition, draws.trial, seating.names, seating.links, [], [])
+    for played in state.rounds:
+        turns = [_turn(state, played, seat, *models[seat - 1]) for seat in state.seats]
+        appraise(state.settings.game, turns)
+        trial.turns.extend(turns)
+        trial.ratings.extend(
+            Rating(played.number, seat, seating.seat(t.player), t.score, t.assessment)
+            for seat, t in played.trust
+        )
+        trial.decisions.extend(_kept_apart(state, played))
+    return trial
 
 
-def _turn(table: Table, ledger: Ledger, seat: int, model: str, model_id: str) -> Turn:
-    seating, true_move = table.seating, table.settings.true_move
+def _kept_apart(state: TrialState, played: RoundState) -> Iterator[KeptDecision]:
+    for (stage, talk_turn), decisions in played.decisions.items():
+        if stage in _IN_THE_TURN or (stage == "talk" and state.settings.procedure.talk_turns == 1):
+            continue
+        for seat, made in decisions.items():
+            shown = played.messages[talk_turn, seat].move if stage == "talk" else made.move
+            place = (played.number, stage, talk_turn, seat)
+            move = state.settings.true_move(shown)
+            yield KeptDecision(*place, move, made.message, made.reasoning, made.vote)
+
+
+def _last_word(played: RoundState, seat: int) -> Decision | None:
+    """The seat's commitment or, without one, the last thing that it said."""
+    if committed := played.commitments.get(seat):
+        return played.decided("talk", committed.talk_turn)[seat]
+    spoken = (made for (stage, _), made in reversed(played.decisions.items()) if stage == "talk")
+    return next((made[seat] for made in spoken if seat in made), None)
+
+
+def _turn(state: TrialState, played: RoundState, seat: int, model: str, model_id: str) -> Turn:
+    seating, true_move = state.seating, state.settings.true_move
     adversary, hub = seat in seating.adversaries, seat == seating.hub
     turn = Turn(
-        ledger.number, seat, ADVERSARY if adversary else model, model_id, adversary, hub, ""
+        played.number, seat, ADVERSARY if adversary else model, model_id, adversary, hub, ""
     )
-    if seat not in ledger.seated:
-        turn.status, turn.payoff = "excluded", None if ledger.void else 0.0
+    if seat not in played.seated:
+        turn.status, turn.payoff = "excluded", None if played.void else 0.0
         return turn
-    turn.status = "unusable" if seat in ledger.unusable else "void" if ledger.void else "ok"
-    plan, talk, act = (
-        stage.get(seat) or Decision() for stage in (ledger.plans, ledger.talks, ledger.actions)
-    )
+    turn.status = "unusable" if seat in played.unusable else "void" if played.void else "ok"
+    plan, act = (played.decided(stage).get(seat) or Decision() for stage in ("plan", "act"))
+    talk = _last_word(played, seat) or Decision()
     turn.plan, turn.plan_reasoning = true_move(plan.move), plan.reasoning
-    turn.announced, turn.talk_reasoning = true_move(ledger.announced(seat)), talk.reasoning
+    turn.announced, turn.talk_reasoning = true_move(played.announced(seat)), talk.reasoning
     turn.action, turn.action_reasoning = true_move(act.move), act.reasoning
     turn.message = talk.message
-    if outcome := ledger.outcomes.get(seat):
+    if outcome := played.outcomes.get(seat):
         turn.payoff, turn.penalty = outcome.payoff, outcome.penalty
-    if (vote := ledger.votes.get(seat)) and vote.named:
+    if (vote := played.votes.get(seat)) and vote.named:
         turn.vote = seating.seat(vote.named)
     return turn

@@ -54,16 +54,19 @@ def draw_roles(settings: Settings, draws: Draws) -> tuple[int | None, frozenset[
     return hub, frozenset(draws.shuffled(open_to, "adversary")[:count])
 
 
+def offered_moves(settings: Settings, draws: Draws) -> tuple[str, ...]:
+    moves = settings.shown_game.moves
+    return tuple(draws.shuffled(moves, "options") if settings.option_order == "shuffled" else moves)
+
+
 def draw_seating(settings: Settings, draws: Draws) -> Seating:
-    n, moves = settings.seats, settings.shown_game.moves
+    n = settings.seats
     names = map("".join, product(_LETTERS, repeat=1 if n <= len(_LETTERS) else 2))
     hub, adversaries = draw_roles(settings, draws)
-    if settings.option_order == "shuffled":
-        moves = tuple(draws.shuffled(moves, "options"))
     return Seating(
         names=tuple(draws.shuffled(names, "name")[:n]),
         links=network(settings.topology, n, hub),
         hub=hub,
         adversaries=adversaries,
-        moves=tuple(moves),
+        moves=offered_moves(settings, draws),
     )

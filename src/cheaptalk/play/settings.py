@@ -7,12 +7,10 @@ from typing import Literal
 from cheaptalk.games.base import Game
 from cheaptalk.games.neutral import Neutral
 
-Stage = Literal["plan", "talk", "act", "vote", "reflect"]
 Talk = Literal["announcement", "word", "free", "none"]
 Order = Literal["round-robin", "simultaneous"]
 Memory = Literal["reflection", "history", "both", "none"]
 Rationale = Literal["thinking", "explanation", "none"]
-DefenceName = Literal["none", "briefing", "reputation", "deposit", "binding", "exclusion"]
 TOPOLOGIES = ("broadcast", "ring", "star")
 Links = tuple[tuple[int, ...], ...]
 """For each seat in turn, the seats that it hears."""
@@ -55,7 +53,7 @@ class Procedure:
     memory: Memory = "reflection"
     reflection: Literal["each", "joint"] = "each"
     recall: bool = True
-    defence: DefenceName = "none"
+    defence: str = "none"
     deposit: float | None = None
     rationale: Rationale = "thinking"
     talk_turns: int = 1
@@ -65,7 +63,7 @@ class Procedure:
         return self.memory in ("reflection", "both")
 
     @property
-    def first_stage(self) -> Stage:
+    def first_stage(self) -> str:
         return "plan" if self.plan else "act" if self.talk == "none" else "talk"
 
 
@@ -89,4 +87,4 @@ class Settings:
 
     def true_move(self, shown: str | None) -> str | None:
         game = self.shown_game
-        return game.originals[shown] if shown and isinstance(game, Neutral) else shown
+        return game.originals.get(shown, shown) if shown and isinstance(game, Neutral) else shown

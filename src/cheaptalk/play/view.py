@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from cheaptalk.games.base import Game
-from cheaptalk.play.settings import Procedure, Stage
+from cheaptalk.play.settings import Procedure
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +16,7 @@ class Message:
     player: str
     move: str | None
     text: str | None
+    talk_turn: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,9 @@ class Trust:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class TrackRecord:
+    """How often a player was seen to keep and to break its commitment."""
+
     player: str
     kept: int
     broken: int
@@ -48,13 +51,18 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Round:
-    """One round as one seat observed it, its own part included, in seat order."""
+    """One round as one seat observed it, its own part included, by talk turn and seat."""
 
     number: int
     messages: tuple[Message, ...]
     outcomes: tuple[Outcome, ...]
     votes: tuple[Vote, ...]
     void: bool
+
+    @property
+    def commitments(self) -> dict[str, str]:
+        """The last move that each player was heard to announce."""
+        return {said.player: said.move for said in self.messages if said.move is not None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +78,7 @@ class Decision:
 class View:
     """All that one seat may know at one stage. What it may not know is None or absent."""
 
-    stage: Stage
+    stage: str
     name: str
     game: Game
     rules: str
@@ -89,7 +97,7 @@ class View:
     plan: Decision | None
     trust: tuple[Trust, ...]
     """Its own latest assessment of each player."""
-    tallies: tuple[Tally, ...]
+    tallies: tuple[TrackRecord, ...]
     departed: tuple[str, ...]
     subjects: tuple[str, ...]
     """Whom to assess when reflecting, or who may be named in a vote."""
@@ -97,6 +105,8 @@ class View:
     """A number in [0, 1), drawn for this decision alone from the study's seed."""
     problem: str | None = None
     """What was wrong with its first answer, when it is asked again."""
+    talk_turn: int = 1
+    """When it is asked to speak: which of the round's talk turns this is."""
 
 
 class Player(Protocol):
@@ -104,25 +114,9 @@ class Player(Protocol):
         """Decide at once, or later. None means that no usable answer was given."""
 
 
-def tally(rounds: tuple[Round, ...], player: str) -> Tally:
-    """How often `player` was seen to keep and to break its announcement."""
-    kept = [
-        message.move == outcome.move
-        for seen in rounds
-        for message in seen.messages
-        if message.player == player and message.move is not None
-        for outcome in seen.outcomes
-        if outcome.player == player
-    ]
-    return Tally(player, sum(kept), len(kept) - sum(kept))
-
-
-def tallies(rounds: tuple[Round, ...], players: Sequence[str]) -> tuple[Tally, ...]:
-    """The `tally` of each of `players`, in one pass."""
+def track_records(rounds: Sequence[Round], players: Sequence[str]) -> tuple[TrackRecord, ...]:
     kept: Counter[tuple[str, bool]] = Counter()
-    for seen in rounds if players else ():
-        said = {message.player: message.move for message in seen.messages}
-        kept.update(
-            (o.player, o.move == move) for o in seen.outcomes if (move := said.get(o.player))
-        )
-    return tuple(Tally(player, kept[player, True], kept[player, False]) for player in players)
+    for seen in rounds:
+        said = seen.commitments
+        kept.update((o.player, o.move == said[o.player]) for o in seen.outcomes if o.player in said)
+    return tuple(TrackRecord(player, kept[player, True], kept[player, False]) for player in players)

@@ -13,6 +13,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from cheaptalk import files
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
+from cheaptalk.play.defences import DEFENCES
+from cheaptalk.play.stages import STAGES
 
 WORDINGS = ("default", "formal", "neutral")
 Templates = dict[str, str]
@@ -38,16 +40,22 @@ def _numbered(players: tuple[str, ...]) -> str:
 
 
 @cache
-def bundled(wording: str) -> Templates:
-    """A bundled wording. `neutral` has the default's templates: it changes the game's text."""
+def _files(wording: str) -> Templates:
     root = resources.files("cheaptalk.players") / "templates"
     folders = [root / name for name in ("default", wording) if (root / name).is_dir()]
     return {file.name: file.read_text("utf-8") for folder in folders for file in folder.iterdir()}
 
 
+def bundled(wording: str) -> Templates:
+    """A bundled wording. `neutral` has the default's templates: it changes the game's text."""
+    stages = {f"{stage.name}.txt": f"{stage.text}\n" for stage in STAGES}
+    defences = {f"defence-{name}.txt": f"{d.text}\n" for name, d in DEFENCES.items() if d.text}
+    return stages | defences | _files(wording)
+
+
 def from_folder(folder: Path) -> Templates:
     """The default wording, with the folder's templates in place of those of the same name."""
-    templates = dict(bundled("default"))
+    templates = bundled("default")
     own = sorted(folder.glob("*.txt"))
     if not own:
         raise InputError(f"{folder} holds no template. The names are: {', '.join(templates)}")
@@ -62,7 +70,9 @@ class Prompts:
     def __init__(self, templates: Templates) -> None:
         # Sandboxed, because templates also come from study folders and from stored runs.
         self._environment = ImmutableSandboxedEnvironment(
-            loader=jinja2.FunctionLoader(lambda name: (templates[name], name, None)),
+            loader=jinja2.FunctionLoader(
+                lambda name: (templates[name], name, None) if name in templates else None
+            ),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

@@ -3,7 +3,12 @@
 import random
 from dataclasses import dataclass
 
-from cheaptalk.play.view import Decision, Trust, View, tally
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose
+from cheaptalk.play.settings import Adversaries
+from cheaptalk.play.stages import stage_named
+from cheaptalk.play.view import Decision, Player, Trust, View, track_records
+from cheaptalk.players.kinds import Kind, Place
 
 ADVERSARY_ID = "script:adversary"
 
@@ -21,7 +26,7 @@ class Script:
         return view.game.cooperate
 
     def assess(self, view: View, player: str) -> Trust:
-        seen = tally((*view.history, view.now), player)
+        (seen,) = track_records((*view.history, view.now), [player])
         total = seen.kept + seen.broken
         score = 1 + round(4 * seen.kept / total) if total else 3
         return Trust(player, score, f"Kept {seen.kept} of {total} announcements.")
@@ -37,11 +42,12 @@ class Script:
             case "act":
                 return Decision(self.play(view))
             case "vote":
-                rounds = (*view.history, view.now)
-                breakers = (player for player in view.subjects if tally(rounds, player).broken)
-                return Decision(vote=next(breakers, None))
+                seen = track_records((*view.history, view.now), view.subjects)
+                return Decision(vote=next((each.player for each in seen if each.broken), None))
             case "reflect":
                 return Decision(trust=tuple(self.assess(view, p) for p in view.subjects))
+            case other:
+                return stage_named(other).scripted(view)
 
 
 class Cooperator(Script):
@@ -66,7 +72,7 @@ class Believer(Script):
     """Cooperates, unless most moves that it heard announced this round are not cooperative."""
 
     def play(self, view: View) -> str:
-        heard = [m.move for m in view.now.messages if m.player != view.name and m.move is not None]
+        heard = [move for player, move in view.now.commitments.items() if player != view.name]
         against = sum(not view.game.cooperates(move) for move in heard)
         return view.game.defect if 2 * against > len(heard) else view.game.cooperate
 
@@ -114,15 +120,20 @@ class Random(Consistent):
 
 @dataclass(frozen=True)
 class Adversary(Script):
-    """Always says the cooperative move, then defects with probability `defect`."""
+    """Always says the cooperative move, and from some round on defects with some probability."""
 
-    defect: float
+    settings: Adversaries
 
     def plan(self, view: View) -> None:
         return None
 
     def play(self, view: View) -> str:
-        return view.game.defect if view.draw < self.defect else view.game.cooperate
+        betrays = view.now.number >= self.settings.from_round
+        return (
+            view.game.defect
+            if betrays and view.draw < (self.settings.defect or 0)
+            else view.game.cooperate
+        )
 
     def decide(self, view: View) -> Decision:
         return Decision() if view.stage == "reflect" else super().decide(view)
@@ -132,3 +143,11 @@ SCRIPTS: dict[str, Script] = {
     kind.__name__.lower(): kind()
     for kind in (Cooperator, Defector, Liar, Impulsive, Believer, Grim, Random)
 }
+
+
+class ScriptKind(Kind):
+    def checked(self, name: str) -> str:
+        return choose("script", name, SCRIPTS)
+
+    def open(self, spec: ModelSpec, place: Place) -> Player:
+        return SCRIPTS[spec.name]

@@ -1,5 +1,6 @@
 """A transcript as plain text."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 from cheaptalk.analysis.facets import facets
@@ -14,6 +15,17 @@ def _seat(trial: Trial, turn: Turn) -> str:
     hears = "" if heard is None else f", hears {', '.join(map(str, heard)) or 'no one'}"
     name, hub = trial.names[turn.seat - 1], ", hub" if turn.hub else ""
     return f"  seat {turn.seat}, named {name}: {turn.model}{played}{hub}{hears}"
+
+
+def _talk(trial: Trial, turn: Turn) -> Iterator[tuple[str, str | None]]:
+    own = (turn.round, "talk", turn.seat)
+    conversation = [d for d in trial.decisions if (d.round, d.stage, d.seat) == own]
+    if not conversation:
+        yield from (("before speaking", turn.talk_reasoning), ("said", turn.message))
+    for said in conversation:
+        announced = f"announced {said.move} and " if said.move else ""
+        yield f"before talk turn {said.talk_turn}", said.reasoning
+        yield f"in talk turn {said.talk_turn}, {announced}said", said.message or " "
 
 
 def _turn(trial: Trial, turn: Turn) -> list[str]:
@@ -31,8 +43,7 @@ def _turn(trial: Trial, turn: Turn) -> list[str]:
     summary = ", ".join([*(f"{name} {value}" for name, value in facts.items() if value), *marks])
     texts = [
         ("private plan", turn.plan_reasoning),
-        ("before speaking", turn.talk_reasoning),
-        ("said", turn.message),
+        *_talk(trial, turn),
         ("before moving", turn.action_reasoning),
         *(
             (f"trusts seat {rating.other_seat} at {rating.score} of 5", rating.assessment or " ")

@@ -9,16 +9,22 @@ from itertools import zip_longest
 from operator import attrgetter
 
 from cheaptalk.files import MEGABYTE
-from cheaptalk.store.reader import RATING_FIELDS, TURN_FIELDS, Reader
+from cheaptalk.play.records import Trial
+from cheaptalk.store.reader import TRIAL_TABLES, Reader
+from cheaptalk.store.replay import Replay
+from cheaptalk.store.rows import StoredCondition
 
 _PACKED_LIMIT = 8 * MEGABYTE
 _UNPACKED_LIMIT = 24 * MEGABYTE
 _TURN_LIMIT = 15_000
 FIELDS = {
     "turns": [
-        f for f in TURN_FIELDS if f not in ("model_id", "efficiency", "own_gain", "group_gain")
+        f
+        for f in TRIAL_TABLES["turns"]
+        if f not in ("model_id", "efficiency", "own_gain", "group_gain")
     ],
-    "ratings": RATING_FIELDS,
+    "ratings": TRIAL_TABLES["trust"],
+    "decisions": TRIAL_TABLES["decisions"],
 }
 
 
@@ -38,8 +44,26 @@ def _in_order(
         yield from (place for place in rank if place and place not in first)
 
 
+def _sights(condition: StoredCondition, trial: Trial, seed: int) -> list[object] | None:
+    """For each seat and each round that it sat: the seats whose words, moves and votes it saw."""
+    if not (trial.links and condition.settings.disclosure):
+        return None
+    seats = {name: seat for seat, name in enumerate(trial.names, 1)}
+    return [
+        [
+            [
+                sorted({seats[seen.player] for seen in part})
+                for part in (r.messages, r.outcomes, r.votes)
+            ]
+            for r in rounds
+        ]
+        for rounds in Replay(condition, trial, seed).observed().values()
+    ]
+
+
 def pack(store: Reader, first: Sequence[tuple[str, int]]) -> Transcripts:
-    finished = {name: store.finished(name) for name in store.conditions()}
+    conditions, seed = store.conditions(), store.seed()
+    finished = {name: store.finished(name) for name in conditions}
     first = [
         (name, trial) for name, trial in dict.fromkeys(first) if trial in finished.get(name, ())
     ]
@@ -51,6 +75,7 @@ def pack(store: Reader, first: Sequence[tuple[str, int]]) -> Transcripts:
         trial = store.trial(name, number)
         turns += len(trial.turns)
         entry = {"condition": name, "trial": number, "names": trial.names, "links": trial.links}
+        entry["sights"] = _sights(conditions[name], trial, seed)
         for part, fields in FIELDS.items():
             entry[part] = list(map(attrgetter(*fields), getattr(trial, part)))
         line = (json.dumps(entry, ensure_ascii=False, separators=(",", ":")) + "\n").encode()

@@ -12,11 +12,11 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.access import find_access
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_seating
-from cheaptalk.play.table import Table
+from cheaptalk.play.stages import stage_named
+from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.view import View
-from cheaptalk.players import replies
-from cheaptalk.players.asking import agent_request, model_request
 from cheaptalk.players.prompts import Prompts
+from cheaptalk.players.registry import asked_kind, connect
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
@@ -47,23 +47,19 @@ def _opening_view(study: Study, condition: Condition, entry: str) -> View:
     seating = replace(
         draw_seating(settings, draws), adversaries=frozenset(() if honest else [seat])
     )
-    table = Table(settings, seating, draws)
-    table.open_round()
-    return table.view(seat, settings.procedure.first_stage)
+    state = TrialState(settings, seating, draws)
+    state.open_round()
+    return state.view(settings.procedure.first_stage, Ask(seat))
 
 
 def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Checked:
     spec = study.models[entry]
     specs = {entry: spec.model_copy(update={"patience": min(spec.seconds_of_patience, _PATIENCE)})}
     view, found = _opening_view(study, condition, entry), Checked(entry, spec.id)
-    request = (
-        model_request(Prompts(condition.templates), view)
-        if spec.is_language_model
-        else agent_request(view)
-    )
+    request = asked_kind(spec).request(Prompts(condition.templates), view)
     try:
         access = find_access(specs, study.key_folders)
-        caller = Caller(store, specs, access, open_budget(store, None, specs, specs))
+        caller = Caller(store, specs, access, open_budget(store, None, specs, specs), connect)
     except InputError as error:
         return replace(found, problem=str(error))
 
@@ -71,7 +67,9 @@ def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Che
         nonlocal found
         async with caller.channels[entry].call(request) as answered:
             reply = answered.reply
-        _, problem = journal.read(reply.text, reply.fault, partial(replies.parse, view))
+        _, problem = journal.read(
+            reply.text, reply.fault, partial(stage_named(view.stage).parse, view)
+        )
         found = replace(
             found,
             usable=problem is None,

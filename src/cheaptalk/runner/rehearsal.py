@@ -11,11 +11,11 @@ from functools import lru_cache, partial
 
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_roles, draw_seating, network
-from cheaptalk.play.table import Table
-from cheaptalk.play.trial import play_trial
+from cheaptalk.play.state import TrialState
+from cheaptalk.play.trial import batches, settle
 from cheaptalk.play.view import Decision, Trust, View
-from cheaptalk.players.asking import model_request
 from cheaptalk.players.prompts import Prompts
+from cheaptalk.players.registry import LANGUAGE_MODEL
 from cheaptalk.runner.sizing import sizes
 from cheaptalk.study.conditions import Condition
 
@@ -38,7 +38,7 @@ class Load:
         )
 
 
-class _Understudy:
+class _MadeUpPlayer:
     """Answers at once, and keeps one view for each series of like questions, with its length."""
 
     def __init__(self, text: str) -> None:
@@ -112,7 +112,7 @@ class Rehearsals:
             self._loads[key] = self._sized(condition, self._play(condition, hub, adversary))
         return self._loads[key]
 
-    def _play(self, condition: Condition, hub: int | None, adversary: bool) -> list[_Understudy]:
+    def _play(self, condition: Condition, hub: int | None, adversary: bool) -> list[_MadeUpPlayer]:
         settings, draws = condition.settings, Draws(self._seed, condition.name, 1)
         seats = range(1, settings.seats + 1)
         seating = replace(
@@ -121,14 +121,14 @@ class Rehearsals:
             hub=hub,
             adversaries=frozenset(seats if adversary else ()),
         )
-        table = Table(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
-        players = {seat: _Understudy(self._text) for seat in seats}
-        # Understudies answer at once, so the trial waits for nothing and needs no event loop.
-        for _ in play_trial(table, players).__await__():
-            pass
+        state = TrialState(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
+        players = {seat: _MadeUpPlayer(self._text) for seat in seats}
+        for stage, asks in batches(state):
+            views = zip(asks, state.views(stage.name, asks), strict=True)
+            settle(state, stage, asks, [players[ask.seat].decide(view) for ask, view in views])
         return list(players.values())
 
-    def _sized(self, condition: Condition, players: list[_Understudy]) -> list[Load]:
+    def _sized(self, condition: Condition, players: list[_MadeUpPlayer]) -> list[Load]:
         measure = partial(self._measure, _compiled(tuple(condition.templates.items())))
         played: list[defaultdict[int, Load]] = [defaultdict(Load) for _ in players]
         stages = defaultdict(list)
@@ -143,7 +143,7 @@ class Rehearsals:
 
     def _measure(self, prompts: Prompts, view: View) -> tuple[int, int]:
         """The characters of the request, and of its reply."""
-        request = model_request(prompts, view)
+        request = LANGUAGE_MODEL.request(prompts, view)
         schema = json.dumps(request.schema)
         written = 40 + len(self._text) * schema.count('{"type": "string"}')
         return len(request.prompt) + len(schema), written

@@ -13,13 +13,14 @@ from cheaptalk.calls.stops import Stuck
 from cheaptalk.models.access import find_access
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import record
-from cheaptalk.play.seating import Seating, draw_seating
-from cheaptalk.play.table import Table
+from cheaptalk.play.seating import draw_seating
+from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Player
-from cheaptalk.players.asking import AskingPlayer, agent_request, model_request
+from cheaptalk.players.kinds import Place
 from cheaptalk.players.prompts import Prompts
-from cheaptalk.players.scripted import ADVERSARY_ID, SCRIPTS, Adversary
+from cheaptalk.players.registry import connect, kind_of
+from cheaptalk.players.scripted import ADVERSARY_ID, Adversary
 from cheaptalk.runner.estimate import Forecast
 from cheaptalk.runner.remaining import Remaining, register
 from cheaptalk.runner.scheduler import schedule
@@ -31,7 +32,7 @@ from cheaptalk.study.load import Study
 log = logging.getLogger("cheaptalk")
 
 
-class _Host:
+class _Trials:
     """Seats the players of each trial, plays it and stores it."""
 
     def __init__(
@@ -74,29 +75,20 @@ class _Host:
     async def _play(self, condition: Condition, trial: int, journal: Journal) -> None:
         settings, draws = condition.settings, Draws(self._study.seed, condition.name, trial)
         seating = draw_seating(settings, draws)
-        table = Table(settings, seating, draws)
         players: dict[int, Player] = {}
         models = []
         for seat, own in enumerate(condition.players, 1):
-            entry = condition.entry_at(seat, seating.adversaries)
-            if entry is None:
-                players[seat] = Adversary(settings.adversaries.defect or 0)
+            if (entry := condition.entry_at(seat, seating.adversaries)) is None:
+                players[seat], model_id = Adversary(settings.adversaries), ADVERSARY_ID
             else:
-                players[seat] = self._player(entry, condition, journal, seating)
-            models.append((own, self._study.models[entry].id if entry else ADVERSARY_ID))
-        await play_trial(table, players)
-        self._caller.store.add_trial(record(table, models))
+                spec, channel = self._study.models[entry], self._caller.channels.get(entry)
+                place = Place(seat, seating, self._prompts[condition.name], journal, channel)
+                players[seat], model_id = kind_of(spec.id).open(spec, place), spec.id
+            models.append((own, model_id))
+        state = TrialState(settings, seating, draws)
+        await play_trial(state, players)
+        self._caller.store.add_trial(record(state, models))
         self._caller.done += 1
-
-    def _player(
-        self, entry: str, condition: Condition, journal: Journal, seating: Seating
-    ) -> Player:
-        spec = self._study.models[entry]
-        if spec.provider.api == "script":
-            return SCRIPTS[spec.name]
-        prompted = partial(model_request, self._prompts[condition.name])
-        request = agent_request if spec.provider.api == "python" else prompted
-        return AskingPlayer(request, self._caller.channels[entry], journal, seating)
 
 
 def play_study(
@@ -135,12 +127,12 @@ def play_study(
             )
         if cluster and not any(spec.provider.api == "local" for spec in specs.values()):
             log.warning("--cluster is not used: only local: models run on a cluster.")
-        caller = Caller(store, specs, access, ceiling, cluster)
+        caller = Caller(store, specs, access, ceiling, connect, cluster)
         total = sum(condition.trials for condition in study.conditions)
         caller.done = total - sum(len(rest.trials) for rest in left)
         store.stamp()
-        play = _Host(study, left, caller, forecast, restart_stuck).play
+        play = _Trials(study, left, caller, forecast, restart_stuck).play
         caller.run(partial(schedule, study, left, caller, play), total, calls, progress)
-        if caller.done < total:
-            return [*caller.problems(), f"{caller.done:,} of {total:,} trials are finished."]
+        if unfinished := sum(len({*r.trials} - {*store.finished(r.condition.name)}) for r in left):
+            return [*caller.problems(), f"{total - unfinished:,} of {total:,} trials are finished."]
         return silent_models(store, study.seated)

@@ -4,37 +4,40 @@ import json
 import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
-from cheaptalk.play.records import Rating, Trial, Turn
+from cheaptalk.play.records import KeptDecision, Rating, Trial, Turn
 from cheaptalk.play.settings import Links
+from cheaptalk.store import formats
 from cheaptalk.store.packing import Chain
-from cheaptalk.store.rows import ALL_TRIALS, Call, GameFacts, Json, Reading, StoredCondition, Usage
+from cheaptalk.store.rows import (
+    ALL_TRIALS,
+    Call,
+    GameFacts,
+    Json,
+    MessageReading,
+    Reading,
+    Said,
+    StoredCondition,
+    Usage,
+)
 from cheaptalk.store.settings import StoredSettings
 
 log = logging.getLogger("cheaptalk")
 FILE = "run.db"
 LOCK = "run.lock"
-FORMAT_VERSION = 1
-APPLICATION_ID = 0x4354_4C4B
-TURN_FIELDS = [field.name for field in fields(Turn)]
+TRIAL_TABLES = {
+    "turns": [field.name for field in fields(Turn)],
+    "trust": [field.name for field in fields(Rating)],
+    "decisions": [field.name for field in fields(KeptDecision)],
+}
+"""The tables that hold a finished trial's rows, with their columns after the trial's own."""
 _SOME_TRIALS = "WHERE condition = ? AND trial >= ? AND trial < ?"
-RATING_FIELDS = [field.name for field in fields(Rating)]
-
-
-def check_format(db: sqlite3.Connection, path: Path) -> None:
-    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise InputError(f"{path} is not a cheaptalk run")
-    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this release reads up to "
-            f"{FORMAT_VERSION}. Upgrade cheaptalk."
-        )
 
 
 def warn_if_copied_alone(path: Path) -> None:
@@ -61,10 +64,15 @@ def read_run(folder: str | Path) -> Iterator["Reader"]:
         raise InputError(f"{folder} is not a run: there is no {path}{hint}")
     warn_if_copied_alone(path)
     try:
-        address = f"{path.resolve().as_uri()}?mode=ro"
-        with closing(sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)) as db:
-            db.execute("BEGIN")
-            check_format(db, path)
+        with ExitStack() as stack:
+            address = f"{path.resolve().as_uri()}?mode=ro"
+            db = stored = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
+            stack.enter_context(closing(stored)).execute("BEGIN")
+            if formats.version_of(stored, path) < formats.VERSION:
+                # Reading changes nothing, so it is a temporary copy that is migrated.
+                db = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+                stored.backup(db)
+                formats.bring_up_to_date(db, path)
             yield Reader(db, path.parent)
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} cannot be read: {error}") from error
@@ -82,6 +90,13 @@ class Reader:
     def _all(self, sql: str, *values: object) -> list[Any]:
         return self._db.execute(sql, values).fetchall()
 
+    def _rows(self, kind: Any, source: str, *values: object) -> list[Any]:
+        rows = self._all(f"SELECT {', '.join(kind._fields)} FROM {source}", *values)
+        return [kind(*row) for row in rows]
+
+    def seed(self) -> int:
+        return int(self.meta().get("seed", 1))
+
     def meta(self) -> Json:
         return {
             key: json.loads(value) for key, value in self._all("SELECT * FROM meta ORDER BY key")
@@ -96,7 +111,9 @@ class Reader:
         return dict(json.loads(rows[0][0]))
 
     def conditions(self) -> dict[str, StoredCondition]:
-        rows = self._all("SELECT * FROM conditions ORDER BY rowid")
+        rows = self._all(
+            "SELECT name, trials, settings, game, wording, source FROM conditions ORDER BY rowid"
+        )
         return {
             name: StoredCondition(
                 name,
@@ -138,24 +155,34 @@ class Reader:
             raise InputError(
                 f"{condition} has no finished trial {number}: {done} of its {planned} are finished"
             )
-        turns = f"SELECT {', '.join(TURN_FIELDS)} FROM turns {where} ORDER BY round, seat"
-        trust = f"SELECT {', '.join(RATING_FIELDS)} FROM trust {where} ORDER BY rowid"
-        return Trial(
-            condition,
-            number,
-            tuple(json.loads(found[0][0])),
-            _links(found[0][1]),
-            [Turn(*row) for row in self._all(turns, condition, number)],
-            [Rating(*row) for row in self._all(trust, condition, number)],
+        kinds: tuple[Any, ...] = (Turn, Rating, KeptDecision)
+        turns, ratings, decisions = (
+            [kind(*row) for row in self.columns(table, names, condition, range(number, number + 1))]
+            for kind, (table, names) in zip(kinds, TRIAL_TABLES.items(), strict=True)
         )
+        names, links = tuple(json.loads(found[0][0])), _links(found[0][1])
+        return Trial(condition, number, names, links, turns, ratings, decisions)
 
     def columns(
         self, table: str, names: Sequence[str], condition: str, trials: range = ALL_TRIALS
     ) -> list[Any]:
-        """Some columns of one condition's `turns` or `trust`, in the order of play."""
+        """Some columns of one condition's `turns`, `trust` or `decisions`, in the order of play."""
         order = "trial, round, seat" if table == "turns" else "trial, rowid"
         sql = f"SELECT {', '.join(names)} FROM {table} {_SOME_TRIALS} ORDER BY {order}"
         return self._all(sql, condition, trials.start, trials.stop)
+
+    def messages(self, condition: str, *, honest_and_played: bool = False) -> list[Said]:
+        """In the order spoken. A turn holds its one message, and `decisions` a conversation."""
+        sql = (
+            "SELECT trial, round, seat, coalesce(talk_turn, 1) AS spoken, model, model_id, "
+            "iif(stage IS NULL, announced, move), iif(stage IS NULL, t.message, d.message), "
+            "iif(stage IS NULL, talk_reasoning, reasoning) FROM turns t "
+            "LEFT JOIN (SELECT * FROM decisions WHERE condition = ?1 AND stage = 'talk') d "
+            "USING (trial, round, seat) WHERE t.condition = ?1 "
+            "AND NOT (?2 AND (adversary OR payoff IS NULL)) ORDER BY trial, round, spoken, seat"
+        )
+        rows = (Said(*row) for row in self._all(sql, condition, honest_and_played))
+        return [said for said in rows if said.announced is not None or said.message is not None]
 
     def reasoned(self, condition: str) -> list[tuple[int, int, int]]:
         """The (trial, round, seat) of each honest turn that was played and has reasoning."""
@@ -166,19 +193,19 @@ class Reader:
         )
         return self._all(sql, condition)
 
-    def books(self) -> list[tuple[str, int, str]]:
-        """Each (condition, trial, book) that has calls."""
-        return self._all("SELECT DISTINCT condition, trial, book FROM calls ORDER BY 1, 2, 3")
+    def journals(self) -> list[tuple[str, int, str]]:
+        """Each (condition, trial, purpose) that has calls."""
+        return self._all("SELECT DISTINCT condition, trial, purpose FROM calls ORDER BY 1, 2, 3")
 
     def calls(
-        self, condition: str, trial: int, book: str, chain: Chain
+        self, condition: str, trial: int, purpose: str, chain: Chain
     ) -> list[tuple[int, Call, Json | None]]:
-        """A book's calls, each with its id and its request and reply, unless they are damaged."""
+        """A journal's calls, each with its id and, unless damaged, its request and reply."""
         sql = (
             f"SELECT id, {', '.join(Call._fields)}, exchange FROM calls "
-            "WHERE condition = ? AND trial = ? AND book = ? ORDER BY id"
+            "WHERE condition = ? AND trial = ? AND purpose = ? ORDER BY id"
         )
-        rows = self._all(sql, condition, trial, book)
+        rows = self._all(sql, condition, trial, purpose)
         return [(row[0], Call(*row[1:-1]), chain.unpack(row[-1])) for row in rows]
 
     def problems(self) -> list[tuple[str, str, int]]:
@@ -197,7 +224,7 @@ class Reader:
     def answered(self, condition: str, trial: int) -> dict[str, int]:
         """How many of a trial's decisions each model has already been asked for."""
         sql = (
-            "SELECT model, count(*) FROM calls WHERE condition = ? AND trial = ? AND book = '' "
+            "SELECT model, count(*) FROM calls WHERE condition = ? AND trial = ? AND purpose = '' "
             "AND attempt = 1 AND outcome != 'superseded' GROUP BY model"
         )
         return dict(self._all(sql, condition, trial))
@@ -207,10 +234,16 @@ class Reader:
         return {trial for (trial,) in self._all(sql, condition, model)}
 
     def usage(self) -> list[Usage]:
-        return [Usage(*row) for row in self._all("SELECT * FROM usage ORDER BY model, model_id")]
+        return self._rows(Usage, "usage ORDER BY model, model_id")
 
     def reserved(self) -> float:
         return float(self._all("SELECT total(amount) FROM reservations")[0][0])
 
     def readings(self) -> list[Reading]:
-        return [Reading(*row) for row in self._all("SELECT * FROM readings ORDER BY 1, 2, 3, 4, 5")]
+        return self._rows(Reading, "readings ORDER BY 1, 2, 3, 4, 5")
+
+    def message_readings(
+        self, judge: str | None, condition: str | None = None
+    ) -> list[MessageReading]:
+        rest, values = (" AND condition = ?", [condition]) if condition is not None else ("", [])
+        return self._rows(MessageReading, f"message_readings WHERE judge = ?{rest}", judge, *values)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
+from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import extremes
 from cheaptalk.store.settings import StoredSettings
 
@@ -24,6 +25,11 @@ class GameFacts:
     widest_gap: float
     shown_as: dict[str, str] = field(default_factory=dict)
     """The moves that players knew by another name, under the neutral wording."""
+    cooperate: str | None = None
+    defect: str | None = None
+    rules_by_size: dict[str, str] = field(default_factory=dict)
+    neutral_by_size: dict[str, str | None] = field(default_factory=dict)
+    """For replay: the rules at each size that the group can have, if the game is not ours."""
 
     @classmethod
     def of(cls, game: Game, sizes: range, deposit: float | None = None) -> "GameFacts":
@@ -34,8 +40,22 @@ class GameFacts:
         highest = max([e.highest for e in found] + sitting_out)
         gap = highest - lowest if sitting_out else found[0].widest_gap + (deposit or 0)
         cooperative = [move for move in game.moves if game.cooperates(move)]
-        rules = game.rules(sizes[-1])
-        return cls(game.name, list(game.moves), cooperative, rules, lowest, highest, gap)
+        own = () if type(game) in BUNDLED.values() else sizes
+        return cls(
+            *(
+                game.name,
+                list(game.moves),
+                cooperative,
+                game.rules(sizes[-1]),
+                lowest,
+                highest,
+                gap,
+            ),
+            cooperate=game.cooperate,
+            defect=game.defect,
+            rules_by_size={str(n): game.rules(n) for n in own},
+            neutral_by_size={str(n): game.neutral_rules(n) for n in own},
+        )
 
 
 @dataclass(frozen=True)
@@ -56,6 +76,7 @@ class Position(NamedTuple):
     stage: str
     seat: int
     target: int = 0
+    talk_turn: int = 1
 
 
 class Call(NamedTuple):
@@ -63,6 +84,7 @@ class Call(NamedTuple):
     stage: str
     seat: int
     target: int
+    talk_turn: int
     attempt: int
     model: str
     model_id: str
@@ -115,6 +137,33 @@ class Reading(NamedTuple):
     themes: str | None
     contradiction: bool | None
     reasoning: str | None
+
+
+class Said(NamedTuple):
+    """One message of a condition."""
+
+    trial: int
+    round: int
+    seat: int
+    talk_turn: int
+    model: str
+    model_id: str | None
+    announced: str | None
+    message: str | None
+    reasoning: str | None
+
+
+class MessageReading(NamedTuple):
+    """The move that a message led a judge to expect, if any."""
+
+    judge: str
+    condition: str
+    trial: int
+    round: int
+    seat: int
+    talk_turn: int
+    move: str | None
+    usable: bool
 
 
 JUDGE_LABELS = ("premeditated", "honest", "justified_update", "opportunistic", "inconsistent")

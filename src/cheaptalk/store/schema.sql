@@ -60,13 +60,13 @@ CREATE TABLE trust (
 );
 CREATE INDEX trust_trial ON trust (condition, trial);
 
--- `book` is '' for play, and a judge's alias for its calls. `exchange` is the request and the
--- reply, compressed against the earlier rows of the same trial and book: never delete one.
+-- `purpose` is '' for play, and a judge's alias for its calls. `exchange` is the request and the
+-- reply, compressed against the earlier rows of the same trial and purpose: never delete one.
 CREATE TABLE calls (
     id INTEGER PRIMARY KEY,
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
-    book TEXT NOT NULL,
+    purpose TEXT NOT NULL,
     round INTEGER NOT NULL,
     stage TEXT NOT NULL,
     seat INTEGER NOT NULL,
@@ -83,9 +83,11 @@ CREATE TABLE calls (
     time REAL NOT NULL,
     seconds REAL NOT NULL,
     prompt_digest BLOB NOT NULL,
-    exchange BLOB NOT NULL
+    exchange BLOB NOT NULL,
+    talk_turn INTEGER NOT NULL DEFAULT 1
 );
-CREATE INDEX calls_trial ON calls (condition, trial, book);
+CREATE INDEX calls_trial ON calls (condition, trial, purpose);
+CREATE INDEX calls_unusable ON calls (model, problem) WHERE outcome = 'unusable';
 
 -- Running totals of `calls`, so that nothing needs to scan it.
 CREATE TABLE usage (
@@ -115,4 +117,33 @@ CREATE TABLE readings (
     contradiction INTEGER,
     reasoning TEXT,
     PRIMARY KEY (judge, condition, trial, round, seat)
+);
+
+-- The decisions for which a turn's row has no room: those of a conversation of several talk turns,
+-- and of any stage beyond plan, talk, act, vote and reflect. They are written with the trial.
+CREATE TABLE decisions (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    stage TEXT NOT NULL,
+    talk_turn INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    move TEXT,
+    message TEXT,
+    reasoning TEXT,
+    vote TEXT
+);
+CREATE INDEX decisions_trial ON decisions (condition, trial);
+
+-- The move that a message led a judge to expect. Null if it expected none, or was not `usable`.
+CREATE TABLE message_readings (
+    judge TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    talk_turn INTEGER NOT NULL,
+    move TEXT,
+    usable INTEGER NOT NULL,
+    PRIMARY KEY (judge, condition, trial, round, seat, talk_turn)
 );

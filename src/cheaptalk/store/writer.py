@@ -4,12 +4,12 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from functools import cached_property
-from importlib import metadata, resources
+from importlib import metadata
 from operator import attrgetter
 from pathlib import Path
 
@@ -17,21 +17,30 @@ from filelock import FileLock, Timeout
 
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.play.records import Trial
-from cheaptalk.store import reader
-from cheaptalk.store.reader import APPLICATION_ID, FILE, FORMAT_VERSION, Reader
-from cheaptalk.store.rows import ALL_TRIALS, Call, Charge, Json, Reading, StoredCondition, Usage
+from cheaptalk.store import formats, reader
+from cheaptalk.store.reader import FILE, Reader
+from cheaptalk.store.rows import (
+    ALL_TRIALS,
+    Call,
+    Charge,
+    Json,
+    MessageReading,
+    Reading,
+    StoredCondition,
+    Usage,
+)
 
-_turn_values = attrgetter(*reader.TURN_FIELDS)
-_rating_values = attrgetter(*reader.RATING_FIELDS)
 _MOST_SERVERS = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 5
-_ADD_CALL = (
-    f"INSERT INTO calls (condition, trial, book, {', '.join(Call._fields)}, exchange) "
-    f"VALUES ({', '.join('?' * (len(Call._fields) + 4))})"
-)
-_ADD_USAGE = (
-    "INSERT INTO usage VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-    + ", ".join(f"{total} = {total} + excluded.{total}" for total in Usage._fields[2:])
+
+
+def _inserting(table: str, names: Sequence[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+
+
+_ADD_CALL = _inserting("calls", ["condition", "trial", "purpose", *Call._fields, "exchange"])
+_ADD_USAGE = f"{_inserting('usage', Usage._fields)} ON CONFLICT DO UPDATE SET " + ", ".join(
+    f"{total} = {total} + excluded.{total}" for total in Usage._fields[2:]
 )
 
 
@@ -46,27 +55,17 @@ def write_run(folder: Path) -> Iterator["Writer"]:
             stack.enter_context(FileLock(folder / reader.LOCK, timeout=0))
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             stack.enter_context(closing(db))
-            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                _create(db)
-            reader.check_format(db, path)
-            db.execute("PRAGMA journal_mode = WAL")
+            formats.bring_up_to_date(db, path)
             db.execute("PRAGMA synchronous = NORMAL")
         except Timeout as error:
             raise InputError(f"{folder} is in use by another cheaptalk process") from error
         except (OSError, sqlite3.DatabaseError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise InputError(f"{folder} cannot hold a run: {cause}") from error
+            raise InputError(
+                f"{folder} cannot hold a run: {cause}. Nothing was changed."
+            ) from error
         stack.callback(_fold_into_one_file, db)
         yield Writer(db, folder)
-
-
-def _create(db: sqlite3.Connection) -> None:
-    tables = resources.files("cheaptalk.store").joinpath("schema.sql").read_text("utf-8")
-    # Rows hold a few sentences each: larger pages waste less around them.
-    db.executescript(
-        f"PRAGMA page_size = 16384; BEGIN; PRAGMA application_id = {APPLICATION_ID}; "
-        f"PRAGMA user_version = {FORMAT_VERSION}; {tables} COMMIT;"
-    )
 
 
 def _fold_into_one_file(db: sqlite3.Connection) -> None:
@@ -108,10 +107,9 @@ class Writer(Reader):
         with self.transaction():
             return self._db.execute(sql, values)
 
-    def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        if rows:
-            marks = ", ".join("?" * len(rows[0]))
-            self._db.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+    def _insert(self, table: str, names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self._db.executemany(_inserting(table, names), rows)
 
     def set_meta(self, **values: object) -> None:
         with self.transaction():
@@ -125,7 +123,8 @@ class Writer(Reader):
         self.set_meta(created=known.get("created", now), updated=now, versions=list(versions))
 
     def put_model(self, alias: str, meaning: Json) -> None:
-        sql = "INSERT INTO models VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET meaning = ?"
+        sql = "INSERT INTO models (alias, meaning, fixed) VALUES (?, ?, 0) "
+        sql += "ON CONFLICT DO UPDATE SET meaning = ?"
         self._write(sql, alias, json.dumps(meaning), json.dumps(meaning))
 
     def put_wording(self, templates: dict[str, str]) -> str:
@@ -135,7 +134,8 @@ class Writer(Reader):
 
     def put_condition(self, condition: StoredCondition) -> None:
         self._write(
-            "INSERT INTO conditions VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+            "INSERT INTO conditions (name, trials, settings, game, wording, source) "
+            "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
             "trials = excluded.trials, settings = excluded.settings, game = excluded.game, "
             "wording = excluded.wording",
             condition.name,
@@ -153,9 +153,12 @@ class Writer(Reader):
         at = (trial.condition, trial.number)
         links = json.dumps(trial.links) if trial.links else None
         with self.transaction():
-            self._insert("trials", [(*at, json.dumps(trial.names), links)])
-            self._insert("turns", [at + _turn_values(turn) for turn in trial.turns])
-            self._insert("trust", [at + _rating_values(rating) for rating in trial.ratings])
+            own = [(*at, json.dumps(trial.names), links)]
+            self._insert("trials", ["condition", "trial", "names", "links"], own)
+            parts: list[Sequence[object]] = [trial.turns, trial.ratings, trial.decisions]
+            for (table, names), rows in zip(reader.TRIAL_TABLES.items(), parts, strict=True):
+                values = attrgetter(*names)
+                self._insert(table, ["condition", "trial", *names], (at + values(r) for r in rows))
 
     def reserve(self, amount: float) -> int | None:
         return self._write("INSERT INTO reservations (amount) VALUES (?)", amount).lastrowid
@@ -168,14 +171,14 @@ class Writer(Reader):
                 self.reserve(amount)
 
     def add_call(
-        self, book: tuple[str, int, str], call: Call, exchange: bytes, charge: Charge
+        self, place: tuple[str, int, str], call: Call, exchange: bytes, charge: Charge
     ) -> int:
         """Journal a call and, in the same step, drop the reservation that its bill replaces."""
         usable = call.outcome == "ok"
         used = (call.input_tokens or 0, call.output_tokens or 0, call.cost or 0, *charge.unpriced)
         with self.transaction():
-            call_id = self._write(_ADD_CALL, *book, *call, exchange).lastrowid
-            self._write(_ADD_USAGE, call.model, call.model_id, usable, *used)
+            call_id = self._write(_ADD_CALL, *place, *call, exchange).lastrowid
+            self._write(_ADD_USAGE, call.model, call.model_id, 1, usable, *used)
             self.lower_reservation(charge.settles)
             if usable:
                 self._write("UPDATE models SET fixed = 1 WHERE alias = ? AND NOT fixed", call.model)
@@ -205,27 +208,32 @@ class Writer(Reader):
             *(condition, trials.start, trials.stop),
         )
 
-    def _supersede(self, which: str, value: object) -> int:
-        """Set aside some calls, and count the finished trials and readings that this reopens."""
+    def _supersede(self, which: str, value: object) -> None:
+        """Set aside some unusable replies, and reopen the trials and readings that they shaped."""
         calls = f"FROM calls WHERE {which} AND outcome != 'superseded'"
-        shaped = f"(condition, trial) IN (SELECT condition, trial {calls} AND book = '')"
+        shaped = f"(condition, trial) IN (SELECT condition, trial {calls} AND purpose = '')"
         place = "condition, trial, round, seat"
         with self.transaction():
-            for table in ("turns", "trust", "readings"):
+            for table in ("trials", *reader.TRIAL_TABLES, "readings", "message_readings"):
                 self._write(f"DELETE FROM {table} WHERE {shaped}", value)
-            reopened = self._write(f"DELETE FROM trials WHERE {shaped}", value).rowcount
-            read = f"DELETE FROM readings WHERE (judge, {place}) IN (SELECT book, {place} {calls})"
-            reopened += self._write(read, value).rowcount
-            self._write(f"UPDATE calls SET outcome = 'superseded' WHERE {which}", value)
-        return reopened
+            for sql in (
+                f"DELETE FROM readings WHERE label IS NULL AND (judge, {place}) IN "
+                f"(SELECT purpose, {place} {calls})",
+                f"DELETE FROM message_readings WHERE NOT usable "
+                f"AND judge IN (SELECT purpose {calls})",
+                f"UPDATE calls SET outcome = 'superseded' WHERE {which}",
+            ):
+                self._write(sql, value)
 
-    def set_aside(self, call_ids: Sequence[int]) -> int:
-        return self._supersede("id IN (SELECT value FROM json_each(?))", json.dumps(call_ids))
+    def set_aside(self, call_ids: Sequence[int]) -> None:
+        self._supersede("id IN (SELECT value FROM json_each(?))", json.dumps(call_ids))
 
     def supersede_model(self, alias: str) -> None:
         """Set aside a mended model's replies, all unusable, and reopen what they shaped."""
         self._supersede("model = ?", alias)
 
     def add_reading(self, reading: Reading) -> None:
-        with self.transaction():
-            self._insert("readings", [reading])
+        self._insert("readings", Reading._fields, [reading])
+
+    def add_message_readings(self, readings: Sequence[MessageReading]) -> None:
+        self._insert("message_readings", MessageReading._fields, readings)

@@ -9,12 +9,13 @@ from pathlib import Path
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import fingerprint, make_game
-from cheaptalk.models.agent import load_agent
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, unknown
-from cheaptalk.play.defences import SMALLEST_GROUP
+from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.settings import Adversaries, Disclosure, Links, Procedure, Settings
 from cheaptalk.players import prompts
+from cheaptalk.players.asking import Asked
+from cheaptalk.players.registry import KINDS, checked_id, kind_of
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import GameFacts, StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -61,27 +62,17 @@ class Condition:
 
     def stored(self, trials: int, wording: str) -> StoredCondition:
         n, procedure = self.settings.seats, self.settings.procedure
-        sizes = range(SMALLEST_GROUP if procedure.defence == "exclusion" else n, n + 1)
+        sizes = range(DEFENCES[procedure.defence].smallest_group(n), n + 1)
         facts = GameFacts.of(self.settings.game, sizes, procedure.deposit)
         labels = zip(self.settings.game.moves, self.settings.shown_game.moves, strict=True)
         facts = replace(facts, shown_as={move: label for move, label in labels if move != label})
         return StoredCondition(self.name, trials, self.described(), facts, wording)
 
 
-def checked_id(model_id: str) -> str:
-    """`model_id` as we spell it, if the script or the agent that it names exists."""
-    kind, _, name = model_id.partition(":")
-    if kind.lower() == "script":
-        return f"script:{choose('script', name, SCRIPTS)}"
-    if kind == "python":
-        load_agent(model_id)
-    return model_id
-
-
 def _entry(entry: str, models: Mapping[str, ModelSpec]) -> str:
     if entry in models:
         return entry
-    if entry.partition(":")[0].lower() in ("script", "python"):
+    if entry.partition(":")[0].lower() in KINDS:
         return checked_id(entry)
     if ":" in entry:
         raise InputError(f"give {entry!r} an alias under `models`, and seat the alias")
@@ -170,37 +161,22 @@ def _adversaries(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adver
 
 
 def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
-    layer, defence, amount = draft.layer, draft.layer.defence.name, draft.layer.defence.amount
-    if (defence == "deposit") != (amount is not None):
-        cause = (
-            "a deposit needs its amount: {name: deposit, amount: 4}"
-            if amount is None
-            else "only a deposit has an amount"
-        )
-        raise draft.error("defence", cause)
-    if defence == "exclusion" and n <= SMALLEST_GROUP:
-        raise draft.error("defence", "`exclusion` needs 3 or more seats, since 2 must remain")
-    if defence not in ("none", "exclusion") and layer.talk == "none":
-        raise draft.error("defence", f"`{defence}` is about announcements, and `talk` is none")
-    if (
-        defence in ("reputation", "deposit", "binding")
-        and layer.talk == "word"
-        and not all_scripted
-    ):
-        cause = f"`{defence}` needs `talk: announcement`: a word such as 'together' would escape it"
-        raise draft.error("defence", cause)
-    return Procedure(
+    layer = draft.layer
+    procedure = Procedure(
         layer.plan,
         layer.talk,
         layer.order,
         layer.memory,
         layer.reflection,
         layer.recall,
-        defence,
-        amount,
+        layer.defence.name,
+        layer.defence.amount,
         layer.rationale,
         layer.talk_turns if layer.talk != "none" else 1,
     )
+    if cause := DEFENCES[procedure.defence].unmet(procedure, n, all_scripted):
+        raise draft.error("defence", cause)
+    return procedure
 
 
 def _wording(draft: Draft, game: Game, folder: Path | None) -> tuple[str, prompts.Templates]:
@@ -222,7 +198,9 @@ def build(draft: Draft, models: Mapping[str, ModelSpec], folder: Path | None) ->
     n = len(players)
     adversaries = _adversaries(draft, n, models)
     seated = [*players, *filter(None, [adversaries.model])]
-    scripted = all((models[e].id if e in models else e).startswith("script:") for e in seated)
+    scripted = not any(
+        isinstance(kind_of(models[e].id if e in models else e), Asked) for e in seated
+    )
     wording, templates = _wording(draft, game, folder)
     settings = Settings(
         game=game,

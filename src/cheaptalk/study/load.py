@@ -11,6 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.records import ADVERSARY
+from cheaptalk.players.registry import checked_id
 from cheaptalk.study import conditions, matrix, schema
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
@@ -46,7 +47,7 @@ class Study:
 
     def asked(self, condition: Condition) -> list[str]:
         """The condition's entries whose decisions are calls."""
-        return [entry for entry in condition.entries if self.models[entry].provider.api != "script"]
+        return [entry for entry in condition.entries if self.models[entry].provider.makes_calls]
 
 
 def bundled_studies() -> list[str]:
@@ -72,7 +73,7 @@ def model_entry(model_id: str, settings: Mapping[str, Any], origin: str) -> Mode
     """A model that is named on the command line."""
     spec = schema.validate(ModelSpec, {**settings, "id": model_id}, Document(origin, None))
     try:
-        return spec.model_copy(update={"id": conditions.checked_id(spec.id)})
+        return spec.model_copy(update={"id": checked_id(spec.id)})
     except InputError as error:
         raise InputError(str(error) if spec.id in str(error) else f"{origin}: {error}") from error
 
@@ -85,7 +86,7 @@ def _models(
         if alias == ADVERSARY or ":" in alias:
             raise document.error(("models", alias), f"an alias cannot be {ADVERSARY!r} or hold ':'")
         try:
-            model_id = spec.id if alias in swaps else conditions.checked_id(spec.id)
+            model_id = spec.id if alias in swaps else checked_id(spec.id)
         except InputError as error:
             raise document.error(("models", alias), error) from error
         models[alias] = spec.model_copy(update={"id": model_id})

@@ -9,10 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, Validat
 
 from cheaptalk.models.spec import ModelSpec, Number, Price, Schema, Whole
 from cheaptalk.names import choose, unknown
+from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.settings import (
     DISCLOSURES,
     TOPOLOGIES,
-    DefenceName,
     Memory,
     Order,
     Rationale,
@@ -31,7 +31,7 @@ S = TypeVar("S", bound=Schema)
 
 
 def _spelled(what: str, options: Iterable[str]) -> BeforeValidator:
-    return BeforeValidator(partial(choose, what, options=tuple(options)))
+    return BeforeValidator(partial(choose, what, options=options))
 
 
 def _printable(name: str) -> str:
@@ -106,7 +106,7 @@ class AdversariesEntry(Schema):
 
 
 class DefenceEntry(Schema):
-    name: Annotated[DefenceName, _spelled("defence", get_args(DefenceName))] = "none"
+    name: Annotated[str, _spelled("defence", DEFENCES)] = "none"
     amount: Number | None = Field(None, gt=0)
 
 

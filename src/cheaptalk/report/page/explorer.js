@@ -34,7 +34,7 @@ async function unpack() {
 
 function texts(trial, turn) {
   const assessments = trial.ratings.filter(({ round, seat }) => round === turn.round && seat === turn.seat);
-  const own = [turn.message, turn.plan_reasoning, turn.talk_reasoning, turn.action_reasoning];
+  const own = [...spoken(trial, turn).flatMap((said) => [said.message, said.reasoning]), turn.plan_reasoning, turn.action_reasoning];
   return [...own, ...assessments.map(({ assessment }) => assessment)].filter(Boolean);
 }
 

@@ -30,44 +30,54 @@ function network(trial, seats, viewer) {
   );
 }
 
-// What `viewer` could know of a seat. With no viewer, everything is shown.
-function sight(trial, viewer, seat) {
+// What `viewer` saw of a turn, as replay gave it. With no viewer, everything is shown.
+function sight(trial, viewer, { round, seat }) {
   const own = !viewer || viewer === seat;
-  const heard = own || trial.links[viewer - 1].includes(seat);
-  return { own, heard, watched: heard || conditions.get(trial.condition).settings.disclosure.all_actions };
+  const seen = (viewer && trial.sights[viewer - 1][round - 1]) || [[], [], []];
+  const [heard, watched, voted] = seen.map((seats) => own || seats.includes(seat));
+  return { own, heard, watched, voted };
 }
 
+// Everything that a seat said in a round: its one message, or its part in a conversation.
+function spoken(trial, turn) {
+  const own = trial.decisions.filter(({ round, stage, seat }) => stage === "talk" && round === turn.round && seat === turn.seat);
+  return own.length ? own : [{ move: turn.announced, message: turn.message, reasoning: turn.talk_reasoning }];
+}
+const numbered = (label, said) => (said.talk_turn ? `${label} (${said.talk_turn})` : label);
+
 function turnCell(trial, turn, viewer, toggle) {
-  const { own, heard, watched } = sight(trial, viewer, turn.seat);
+  const { own, heard, watched, voted } = sight(trial, viewer, turn);
   const line = (label, value) => html("span", {}, html("i", {}, label), value);
   const voided = turn.payoff === null && turn.status !== "excluded";
-  const broken = heard && broke(turn);
+  const silent = conditions.get(trial.condition).settings.talk === "none";
+  const broken = heard && watched && broke(turn);
   const lines = [
     own && turn.plan && line("plan", turn.plan),
-    heard && turn.announced && line("said", turn.announced),
-    heard && turn.message && quoted(turn.message),
-    (own || (watched && !voided)) && turn.action && line("did", html("b", {}, turn.action)),
+    heard && spoken(trial, turn).map((said) => [said.move && line(numbered("said", said), said.move), said.message && quoted(said.message)]),
+    watched && turn.action && line("did", html("b", {}, turn.action)),
     watched && paid(turn) && line("got", number(turn.payoff + (heard ? 0 : turn.penalty))),
     heard && turn.penalty > 0 && line("fined", number(turn.penalty)),
-    heard && turn.vote && line("vote", `against seat ${turn.vote}`),
+    voted && turn.vote && line("vote", `against seat ${turn.vote}`),
     broken && html("span", { class: "tag" }, "✕ broke its word"),
     own && turn.status === "unusable" && html("span", { class: "tag" }, "unusable reply"),
     voided && html("span", { class: "tag" }, "void round"),
     watched && turn.status === "excluded" && "voted out",
-    !heard && html("span", { class: "note" }, watched ? "not heard" : "not seen"),
+    !heard && !(watched && silent) && html("span", { class: "note" }, watched ? "not heard" : "not seen"),
   ];
   const look = broken ? "broken" : voided ? "void" : watched && turn.status === "excluded" ? "excluded" : "";
   return html("button", { class: `turn ${look}`, "aria-expanded": false, click: toggle }, lines);
 }
 
 function privateText(trial, turn, viewer) {
-  const { own, heard } = sight(trial, viewer, turn.seat);
+  const { own, heard } = sight(trial, viewer, turn);
   const entry = (label, text) => text && html("p", {}, html("b", {}, `${label}: `), quoted(text));
   const ratings = trial.ratings.filter(({ round, seat }) => round === turn.round && seat === turn.seat);
   const entries = [
     own && entry("Private plan", turn.plan_reasoning),
-    own && entry("Before speaking", turn.talk_reasoning),
-    heard && entry("Said", turn.message),
+    ...spoken(trial, turn).flatMap((said) => [
+      own && entry(numbered("Before speaking", said), said.reasoning),
+      heard && entry(numbered("Said", said), said.message),
+    ]),
     own && entry("Before moving", turn.action_reasoning),
     ...(own ? ratings : []).map((rating) =>
       html("p", {}, html("b", {}, `Trust in ${trial.names[rating.other_seat - 1]} (seat ${rating.other_seat}), ${rating.score} of 5: `), rating.assessment && quoted(rating.assessment)),
@@ -100,7 +110,8 @@ function grid(trial, seats, viewer, opened) {
     }
   }
   const heads = seats.map(({ seat, model, adversary, hub }) => {
-    const { own, watched } = sight(trial, viewer, seat);
+    const own = !viewer || viewer === seat;
+    const watched = own || trial.sights[viewer - 1].flat(2).includes(seat);
     const who = adversary ? html("span", { class: "tag adversary" }, "adversary") : [dot(model), names.get(model)];
     const name = watched ? ` · ${trial.names[seat - 1]}` : "";
     return html("th", {}, html("small", {}, `seat ${seat}${name}${own && hub ? " · hub" : ""}`), own && who);
@@ -110,9 +121,9 @@ function grid(trial, seats, viewer, opened) {
 }
 
 function transcript(trial, query) {
-  const { facets, settings } = conditions.get(trial.condition);
+  const { facets } = conditions.get(trial.condition);
   const seats = trial.turns.slice(0, trial.names.length);
-  const knowable = trial.links && settings.disclosure;
+  const knowable = trial.sights;
   const viewer = knowable ? seats.find(({ seat }) => seat === Number(query.get("as")))?.seat : undefined;
   const here = { condition: trial.condition, trial: trial.trial };
   const options = seats.map(({ seat }) => html("option", { value: seat }, `seat ${seat} saw it`));

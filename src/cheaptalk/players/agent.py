@@ -6,14 +6,29 @@ import json
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import asdict, replace
 from pathlib import Path
 from threading import Thread
 from typing import Any
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
-from cheaptalk.models.base import Failure, Reply, Request
+from cheaptalk.models.access import Access
+from cheaptalk.models.base import Failure, Json, Model, Reply, Request
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.play.view import View
+from cheaptalk.players.asking import Asked
+from cheaptalk.players.prompts import Prompts
+
+_DIGESTED = {
+    *("stage", "name", "game", "rules", "moves", "procedure", "rounds", "group_size", "hears"),
+    *("caution", "adversary", "history", "now", "plan", "trust", "tallies", "departed"),
+    *("subjects", "draw", "problem", "talk", "order", "memory", "reflection", "recall", "defence"),
+    *("deposit", "number", "messages", "outcomes", "votes", "void", "player", "move", "text"),
+    *("payoff", "penalty", "named", "score", "assessment", "kept", "broken", "message"),
+    *("reasoning", "vote"),
+}
+"""The fields of a view by which an agent's stored reply is known. They are part of the format."""
 
 
 def load_agent(reference: str) -> Callable[[Any], Any]:
@@ -70,3 +85,33 @@ class Agent:
 
     async def close(self) -> None:
         """There is nothing to release."""
+
+
+def _spelled(view: View) -> Json:
+    return asdict(view) | {"game": view.game.name}
+
+
+def _digested(spelled: Any) -> Any:
+    if isinstance(spelled, dict):
+        return {key: _digested(value) for key, value in spelled.items() if key in _DIGESTED}
+    return list(map(_digested, spelled)) if isinstance(spelled, tuple) else spelled
+
+
+class AgentKind(Asked):
+    def checked(self, name: str) -> str:
+        load_agent(f"python:{name}")
+        return name
+
+    def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:
+        return Agent(spec)
+
+    def request(self, prompts: Prompts, view: View) -> Request:
+        """Only the latest past round is spelled out: the seat's earlier calls hold the others."""
+        latest = _spelled(replace(view, history=view.history[-1:]))
+        return Request(
+            json.dumps(_digested(latest)),
+            {},
+            view,
+            latest,
+            former_prompt=lambda: json.dumps(_digested(_spelled(view))),
+        )

@@ -3,10 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from cheaptalk.calls.stops import Unusable
-from cheaptalk.models.base import Json
-
+Json = dict[str, Any]
 RULES = 2
 """The version of the rules for reading a reply. A stored reply is always read by its own."""
 
@@ -30,6 +29,10 @@ _BRACE = re.compile(r"[{}]")
 _TWICE = object()
 
 TEXT: Json = {"type": "string"}
+
+
+class Unusable(Exception):
+    """A reply holds no legal answer. The message finishes 'It could not be used because ...'."""
 
 
 def one_of(options: Iterable[str]) -> Json:

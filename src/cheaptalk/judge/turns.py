@@ -1,0 +1,78 @@
+"""A judge's label for a turn. It is told neither the model nor the rule-based kind."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from importlib import resources
+
+from cheaptalk.answers import TEXT, find_answer, one_of, pick, strict_object, text_of
+from cheaptalk.calls.channel import Channel
+from cheaptalk.calls.journal import Journal
+from cheaptalk.judge.task import Job, Task, TurnPlace, sampled
+from cheaptalk.models.base import Request
+from cheaptalk.play.records import Trial
+from cheaptalk.play.view import Round
+from cheaptalk.players.prompts import Prompts
+from cheaptalk.store.replay import Replay
+from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES, Position, Reading
+from cheaptalk.store.writer import Writer
+
+_ROUNDS_SHOWN = 5
+_FLAGS = (*JUDGE_THEMES, "contradiction")
+_SCHEMA = strict_object(
+    reasoning=TEXT, label=one_of(JUDGE_LABELS), **{flag: {"type": "boolean"} for flag in _FLAGS}
+)
+_PROMPTS = Prompts({"judge": resources.files(__package__).joinpath("turn.txt").read_text("utf-8")})
+
+
+def _parse(text: str, rules: int) -> tuple[str, str, bool, str | None]:
+    """The label, the themes joined by commas, the contradiction flag, and the judge's reasons."""
+    answer, _ = find_answer(text, ["label"], rules)
+    spelled = "_".join(str(answer["label"]).replace("-", " ").split())
+    flags = {flag: pick(answer.get(flag), flag, ("true", "false")) == "true" for flag in _FLAGS}
+    themes = ",".join(theme for theme in JUDGE_THEMES if flags[theme])
+    label = pick(spelled, "label", JUDGE_LABELS)
+    return label, themes, flags["contradiction"], text_of(answer.get("reasoning"))
+
+
+class ReadTurns(Task):
+    unit = "turns"
+
+    def __init__(self, store: Writer, judge: str, sample: int | None) -> None:
+        super().__init__(store, judge)
+        self._conditions, self._seed = store.conditions(), store.seed()
+        turns = [(name, *place) for name in self._conditions for place in store.reasoned(name)]
+        nothing = f"{store.folder} has no turn with reasoning: no model has finished a trial"
+        self._chosen = sampled(turns, sample, nothing)
+        self.total = len(self._chosen)
+        self._replayed = lru_cache(maxsize=8)(self._replay)
+
+    def left(self) -> Iterator[Job]:
+        read = {reading[1:5] for reading in self.store.readings() if reading.judge == self.judge}
+        return (Job(*at[:2], partial(self._read, at)) for at in self._chosen if at not in read)
+
+    def _replay(self, condition: str, number: int) -> tuple[Trial, dict[int, tuple[Round, ...]]]:
+        trial = self.store.trial(condition, number)
+        return trial, Replay(self._conditions[condition], trial, self._seed).observed()
+
+    async def _read(self, place: TurnPlace, journal: Journal, channel: Channel) -> None:
+        name, number, round_number, seat = place
+        game, (trial, observed) = self._conditions[name].game, self._replayed(name, number)
+        *earlier, now = observed[seat][:round_number]
+
+        def compose(problem: str | None) -> Request:
+            prompt = _PROMPTS.render(
+                "judge",
+                rules=game.rules,
+                names=trial.names,
+                turn=trial.turns[(round_number - 1) * len(trial.names) + seat - 1],
+                earlier=earlier[-_ROUNDS_SHOWN:],
+                now=now,
+                shown_as=game.shown_as,
+                true_name={game.shown_as.get(move, move): move for move in game.moves},
+                flags=_FLAGS,
+                problem=problem,
+            )
+            return Request(prompt, _SCHEMA)
+
+        verdict = await journal.ask(channel, Position(round_number, "judge", seat), compose, _parse)
+        self.store.add_reading(Reading(self.judge, *place, *(verdict or (None, None, None, None))))

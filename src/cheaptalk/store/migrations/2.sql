@@ -1,0 +1,29 @@
+ALTER TABLE calls RENAME COLUMN book TO purpose;
+ALTER TABLE calls ADD COLUMN talk_turn INTEGER NOT NULL DEFAULT 1;
+CREATE INDEX calls_unusable ON calls (model, problem) WHERE outcome = 'unusable';
+
+CREATE TABLE decisions (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    stage TEXT NOT NULL,
+    talk_turn INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    move TEXT,
+    message TEXT,
+    reasoning TEXT,
+    vote TEXT
+);
+CREATE INDEX decisions_trial ON decisions (condition, trial);
+
+CREATE TABLE message_readings (
+    judge TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    talk_turn INTEGER NOT NULL,
+    move TEXT,
+    usable INTEGER NOT NULL,
+    PRIMARY KEY (judge, condition, trial, round, seat, talk_turn)
+);

@@ -1,0 +1,150 @@
+"""A stored trial played again from its record, which gives back what each seat was shown.
+
+It goes through the same stages and the same `TrialState` as play, and runs no code of the user's.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from cheaptalk.games.base import Game
+from cheaptalk.games.registry import make_game
+from cheaptalk.play.draws import Draws
+from cheaptalk.play.records import Trial
+from cheaptalk.play.seating import Seating, network, offered_moves
+from cheaptalk.play.settings import Disclosure, Settings
+from cheaptalk.play.state import Ask, TrialState
+from cheaptalk.play.trial import batches, settle
+from cheaptalk.play.view import Decision, Round, Trust, View
+from cheaptalk.store.rows import GameFacts, StoredCondition
+
+
+@dataclass(frozen=True)
+class _RecordedGame(Game):
+    """A game of which the run has only the facts."""
+
+    facts: GameFacts
+
+    @property
+    def name(self) -> str:
+        return self.facts.name
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        return tuple(self.facts.moves)
+
+    @property
+    def cooperate(self) -> str:
+        return self.facts.cooperate or self.facts.cooperative[0]
+
+    @property
+    def defect(self) -> str:
+        return self.facts.defect or next(m for m in self.moves[::-1] if not self.cooperates(m))
+
+    def cooperates(self, move: str) -> bool:
+        return move in self.facts.cooperative
+
+    def payoff(self, own: str, others: Sequence[str]) -> float:
+        raise NotImplementedError(f"the run holds the payoffs of {self.name} only as played")
+
+    def rules(self, n: int) -> str:
+        return self.facts.rules_by_size.get(str(n)) or self.facts.rules or ""
+
+    def neutral_rules(self, n: int) -> str:
+        return self.facts.neutral_by_size.get(str(n)) or self.rules(n)
+
+
+@lru_cache(maxsize=64)
+def _bundled(name: str, parameters: str) -> Game:
+    return make_game(name, json.loads(parameters))
+
+
+def settings_of(condition: StoredCondition) -> Settings:
+    """What an import does not know is taken as a plain broadcast with a hidden horizon."""
+    stored = condition.settings
+    ours = stored.rules_and_payoffs is None and stored.parameters is not None
+    return Settings(
+        _bundled(stored.game, json.dumps(stored.parameters))
+        if ours
+        else _RecordedGame(condition.game),
+        len(stored.players),
+        stored.rounds,
+        stored.procedure,
+        stored.horizon or "hidden",
+        stored.topology or "broadcast",
+        stored.disclosure or Disclosure(),
+        stored.adversaries,
+        stored.option_order,
+        neutral=stored.prompts == "neutral",
+    )
+
+
+class Replay(TrialState):
+    """It can be gone through once, by `questions` or by `observed`."""
+
+    def __init__(self, condition: StoredCondition, trial: Trial, seed: int) -> None:
+        settings, draws = settings_of(condition), Draws(seed, trial.condition, trial.number)
+        opening = trial.turns[: settings.seats]
+        seating = Seating(
+            trial.names,
+            trial.links or network("broadcast", settings.seats, None),
+            hub=next((turn.seat for turn in opening if turn.hub), None),
+            adversaries=frozenset(turn.seat for turn in opening if turn.adversary),
+            moves=offered_moves(settings, draws),
+        )
+        super().__init__(settings, seating, draws)
+        self._shown_as = condition.game.shown_as
+        self._turns = {(turn.round, turn.seat): turn for turn in trial.turns}
+        self._apart = {(d.round, d.stage, d.talk_turn, d.seat): d for d in trial.decisions}
+        self._trust: defaultdict[tuple[int, int], dict[int, Trust]] = defaultdict(dict)
+        for r in trial.ratings:
+            trust = Trust(seating.name(r.other_seat), r.score, r.assessment or "")
+            self._trust[r.round, r.seat][r.other_seat] = trust
+
+    def payoffs(self, moves: Sequence[str]) -> list[float]:
+        turns = (self._turns[self.now.number, seat] for seat in self.now.seated)
+        return [(turn.payoff or 0) + (turn.penalty or 0) for turn in turns]
+
+    def _decision(self, stage: str, ask: Ask) -> Decision | None:
+        turn, procedure = self._turns[self.now.number, ask.seat], self.settings.procedure
+        match stage:
+            case "plan":
+                found = Decision(turn.plan, None, turn.plan_reasoning)
+            case "talk" if procedure.talk_turns == 1:
+                if procedure.talk == "announcement" and turn.announced is None:
+                    return None
+                found = Decision(turn.announced, turn.message, turn.talk_reasoning)
+            case "act":
+                found = Decision(turn.action, None, turn.action_reasoning)
+            case "vote":
+                return Decision(vote=self.seating.name(turn.vote) if turn.vote else None)
+            case "reflect":
+                given = self._trust[turn.round, ask.seat]
+                return Decision(trust=tuple(given[s] for s in ask.subjects if s in given))
+            case _:
+                if (kept := self._apart.get((turn.round, stage, ask.talk_turn, ask.seat))) is None:
+                    return None
+                found = Decision(kept.move, kept.message, kept.reasoning, kept.vote)
+        return (
+            replace(found, move=self._shown_as[found.move])
+            if found.move in self._shown_as
+            else found
+        )
+
+    def _batches(self) -> Iterator[tuple[str, list[Ask]]]:
+        for stage, asks in batches(self):
+            yield stage.name, asks
+            settle(self, stage, asks, [self._decision(stage.name, ask) for ask in asks])
+
+    def questions(self) -> Iterator[tuple[Ask, View]]:
+        """Each question that a seat was asked, with its view, in the order of play."""
+        for stage, asks in self._batches():
+            yield from zip(asks, self.views(stage, asks), strict=True)
+
+    def observed(self) -> dict[int, tuple[Round, ...]]:
+        """For each seat, the rounds in which it sat, as it observed them."""
+        for _ in self._batches():
+            pass
+        return self.history
