@@ -1,0 +1,92 @@
+"""Write a release's stored runs: python write.py FOLDER, with that release on PYTHONPATH.
+
+Each archive holds a run's folder as that release left it, the tables that it exported, and the
+command that made it. All replies are the stand-in's or an agent's, and none a model's.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cheaptalk
+from benchmarks.standin import StandIn, answer
+
+HERE = Path(__file__).resolve().parent
+DATA = HERE.parent / "data"
+AGENT = "python:agent:decide"
+TABLES = ("turns", "trust", "calls", "readings", "metrics", "labels")
+STUDY = {
+    "name": "stored",
+    "trials": 2,
+    "rounds": 3,
+    "game": "diners",
+    "players": ["m", "script:liar", "m", "script:grim"],
+    "reflection": "joint",
+    "conditions": [
+        {"name": "votes", "defence": "exclusion", "memory": "both", "option_order": "shuffled"},
+        {"name": "ring", "protocol": "signal", "game": "stag-hunt", "topology": "ring"}
+        | {"disclosure": "silent", "prompts": "neutral", "adversaries": {"defect": 0.5}},
+        {"name": "deposit", "defence": {"name": "deposit", "amount": 2}, "prompts": "formal"},
+    ],
+}
+
+
+def command(*arguments, **environment):
+    return subprocess.Popen(
+        [sys.executable, "-m", "cheaptalk", *map(str, arguments)],
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
+    )
+
+
+def study(name, model):
+    Path(name).mkdir()
+    path = Path(name, "study.json")
+    path.write_text(json.dumps(STUDY | {"models": {"m": model | {"concurrency": 1}}}))
+    return path
+
+
+def write(server):
+    model = {"id": "openai:stand-in", "base_url": server.url, "price": {"input": 1, "output": 2}}
+    for name in ("finished", "judged"):
+        cheaptalk.run(study(name, model), name)
+    cheaptalk.run_judge("judged", "openai:judge", sample=12, settings={"base_url": server.url})
+
+    def drafts_then_hangs(body):
+        if len(server.requests) > 70:
+            return "hang"
+        return f"{answer(body)}, though CHEAP, EXPENSIVE, CIRCLE and SQUARE all have their merits."
+
+    server.requests.clear()
+    server.reply = drafts_then_hangs
+    with command("run", study("killed-model", model), "--out", "killed-model") as process:
+        while len(server.requests) <= 70:
+            time.sleep(0.01)
+        process.kill()
+    killed = study("killed-agent", {"id": AGENT})
+    command("run", killed, "--out", "killed-agent", DIE_AT="70").wait()
+    cheaptalk.import_results([DATA / "promise.json", DATA / "topology_silent.csv"], "imported")
+    cheaptalk.run_audit(AGENT, out="audited")
+
+
+def archive(run, target):
+    copy = shutil.copytree(run, f"copy-of-{run}")  # Reading a killed run changes its files.
+    for table in TABLES:
+        cheaptalk.export(copy, run / f"{table}.jsonl", table)
+    (run / "report.html").unlink(missing_ok=True)
+    shutil.make_archive(target / run.name, "xztar", run, owner="root", group="root")
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as folder, StandIn().in_a_thread() as standin:
+        os.chdir(folder)
+        shutil.copy(HERE / "agent.py", folder)
+        write(standin)
+        for database in sorted(Path().glob("*/run.db")):
+            archive(database.parent, target)

@@ -1,0 +1,189 @@
+"""Runs that each release stored, as `formats/write.py` had it write them."""
+
+import json
+import os
+import resource
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import cheaptalk
+from cheaptalk import InputError, table
+from cheaptalk.store import formats
+from cheaptalk.store.writer import write_run
+from tests.conftest import ROOT, cli, play
+
+FORMATS = Path(__file__).with_name("formats")
+STORED = sorted(FORMATS.glob("v*/*.tar.xz"))
+
+
+def name_of(archive):
+    return f"{archive.parent.name}-{archive.name.partition('.')[0]}"
+
+
+def each(*kinds):
+    chosen = [archive for archive in STORED if not kinds or archive.name.startswith(kinds)]
+    return pytest.mark.parametrize("archive", chosen, ids=name_of)
+
+
+def unpacked(archive=FORMATS / "v1" / "finished.tar.xz", folder="run"):
+    shutil.unpack_archive(archive, folder)
+    return Path(folder)
+
+
+def holds(run, name):
+    """Whether the table still starts with all that its release exported."""
+    expected = [json.loads(line) for line in (run / f"{name}.jsonl").read_text().splitlines()]
+    now = table(run, name).select(*expected[0]).to_dicts() if expected else []
+    if name != "calls":
+        return all(row in now for row in expected)
+    asked = {row["time"]: row for row in now}
+    return all(
+        row | {"request": None} == asked[row["time"]] | {"request": None}
+        and within(json.loads(row["request"]), json.loads(asked[row["time"]]["request"]))
+        for row in expected
+    )
+
+
+def within(old, new):
+    return old == new or (isinstance(old, dict) and all(within(old[k], new[k]) for k in old))
+
+
+def version(run):
+    with closing(sqlite3.connect(run / "run.db")) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+@each()
+def test_a_stored_run_opens_whole_before_and_after_its_migration(archive):
+    run = unpacked(archive)
+    before = (run / "run.db").read_bytes()
+    for migrated in (False, True):
+        assert all(holds(run, name) for name in ("turns", "trust", "calls", "readings"))
+        assert migrated or (run / "run.db").read_bytes() == before
+        with write_run(run):
+            pass
+    assert version(run) == formats.VERSION
+
+
+@each("finished", "imported")
+def test_a_stored_run_gives_the_values_that_it_gave(archive):
+    run, keys = unpacked(archive), ["metric", "condition", "model", "other_model", "seat", "round"]
+    now = table(run, "metrics").select(*keys, "value", "k", "n")
+    then = pl.read_ndjson(run / "metrics.jsonl", schema=now.schema)
+    assert set(then.rows()) <= set(now.rows())
+
+
+@each("finished", "killed", "stopped")
+def test_a_stored_run_resumes_and_extends_without_asking_again(server, monkeypatch, archive):
+    monkeypatch.syspath_prepend(FORMATS)
+    run = unpacked(archive)
+    study = json.loads((run / "study.json").read_text())
+    if "base_url" in study["models"]["m"]:
+        study["models"]["m"]["base_url"] = server.url
+    play(study, run, float("inf"), trials=3)
+    assert cheaptalk.analyze(run).complete
+    assert holds(run, "turns")
+    assert holds(run, "calls")
+    calls = table(run, "calls")
+    asked = calls.select("condition", "trial", "round", "stage", "seat", "target", "attempt")
+    assert not asked.is_duplicated().any()
+    assert "unusable" not in calls["outcome"] or "stopped" in archive.name
+
+
+@each("judged")
+def test_a_stored_judge_goes_on(server, archive):
+    run = unpacked(archive)
+    cheaptalk.run_judge(run, "openai:judge", sample=15, settings={"base_url": server.url})
+    assert (len(server.requests), len(table(run, "readings"))) == (3, 15)
+
+
+@each("imported")
+def test_a_stored_import_knows_its_files_and_takes_more(archive):
+    run, data = unpacked(archive), ROOT / "tests" / "data"
+    assert (
+        cheaptalk.import_results([data / "promise.json", data / "topology_silent.csv"], run) == []
+    )
+    Path("other.json").write_text((data / "promise.json").read_text())
+    assert len(cheaptalk.import_results("other.json", run)) == 1
+
+
+@each("audited")
+def test_a_stored_audit_is_scored_again_without_a_call(monkeypatch, archive):
+    monkeypatch.syspath_prepend(FORMATS)
+    run = unpacked(archive)
+    calls = len(table(run, "calls"))
+    assert cheaptalk.run_audit("python:agent:decide", out=run).answers
+    assert len(table(run, "calls")) == calls
+
+
+def test_a_migrated_run_is_laid_out_like_a_new_one():
+    def layout(run):
+        with write_run(run):
+            pass
+        with closing(sqlite3.connect(run / "run.db")) as db:
+            things = db.execute("SELECT type, name FROM sqlite_master").fetchall()
+            return {
+                name: db.execute(f"PRAGMA {kind}_info({name})").fetchall() for kind, name in things
+            }
+
+    assert layout(unpacked()) == layout(Path("new"))
+
+
+KILLED_IN_MID_MIGRATION = """
+import os, pathlib, sqlite3
+from cheaptalk.store import formats
+db = sqlite3.connect("run/run.db", isolation_level=None)
+db.execute("PRAGMA cache_size = 1")
+db.set_trace_callback(lambda sql: "user_version =" in sql and os._exit(9))
+formats.bring_up_to_date(db, pathlib.Path("run/run.db"))
+"""
+
+
+def test_a_migration_survives_a_kill_and_a_full_disk():
+    run = unpacked()
+
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+
+    failed = cli("run", run / "study.json", "--out", run, expect=2, preexec_fn=fill)
+    assert "Nothing was changed" in failed.stderr
+    assert subprocess.run([sys.executable, "-c", KILLED_IN_MID_MIGRATION]).returncode == 9
+    assert holds(run, "calls")
+    assert version(run) == 1
+    play(run / "study.json", run)
+    assert (version(run), holds(run, "calls")) == (formats.VERSION, True)
+
+
+@each("finished", "killed-model")
+def test_a_run_in_a_read_only_folder_can_be_read(archive):
+    expected, user = table(unpacked(archive)), os.geteuid()
+    with tempfile.TemporaryDirectory() as folder:
+        run = unpacked(archive, folder)
+        for path in (*run.iterdir(), run):
+            path.chmod(0o555)
+        # Permissions do not bind root, who would also be alone in reading the package's own files.
+        shutil.copytree(formats._FILES, files := Path(tempfile.mkdtemp(), "files"))
+        files.parent.chmod(0o755)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(formats, "_FILES", files)
+            os.seteuid(user or 65534)
+            try:
+                assert table(run).equals(expected)
+            finally:
+                os.seteuid(user)
+                shutil.rmtree(files.parent)
+
+
+def test_a_run_from_a_later_release_is_refused():
+    with closing(sqlite3.connect(unpacked() / "run.db")) as db:
+        db.execute("PRAGMA user_version = 999")
+    with pytest.raises(InputError, match="Upgrade cheaptalk"):
+        table("run")
