@@ -23,15 +23,19 @@ def unknown(what: str, name: object, options: Iterable[str]) -> str:
     return f"unknown {what} {typed!r}." + (f" Choose from: {listed}" if known else "")
 
 
+def alike(name: str, options: Iterable[str]) -> str | None:
+    """The first option that `choose` could take `name` for."""
+    return next((option for option in options if _letters(option) == _letters(name)), None)
+
+
 def choose(what: str, name: object, options: Iterable[str]) -> str:
     """The option that `name` spells, whatever its case, spaces, hyphens and underscores."""
     options = list(options)
     if isinstance(name, str):
         if name in options:
             return name
-        for option in options:
-            if _letters(option) == _letters(name):
-                return option
+        if (option := alike(name, options)) is not None:
+            return option
     raise InputError(unknown(what, name, options))
 
 
