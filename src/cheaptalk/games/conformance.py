@@ -37,15 +37,18 @@ def _faults(game: Game) -> Iterator[str]:
         yield "`cooperate` and `defect` must be among the moves"
     if not game.cooperates(game.cooperate) or game.cooperates(game.defect):
         yield "`cooperates` must hold for `cooperate` and not for `defect`"
-    for n in range(2, 6):
+    size = game.group_size
+    if size is not None and (type(size) is not int or size < 2):
+        yield "`group_size` must be a whole number from 2, or None"
+    for n in [size] if size else range(2, 6):
         for own, *others in islice(profiles(game, n), 300):
             paid = game.payoff(own, others)
             if not math.isfinite(paid):
                 yield f"the payoff of {own} against {others} is {paid}"
             if not math.isclose(paid, game.payoff(own, others[::-1]), abs_tol=1e-9):
                 yield f"the payoff of {own} against {others} depends on their order, or on chance"
-    for rules in (game.rules, game.neutral_rules):
+    for rules in () if size else (game.rules, game.neutral_rules):
         if all(re.search(rf"\b{n}\b", rules(n) or "") for n in _TELLTALE_SIZES):
             yield "its rules state the group's size, which a study may hide; say 'all players'"
-    if not game.rules(2).strip():
+    if not game.rules(size or 2).strip():
         yield "`rules` must give some text"

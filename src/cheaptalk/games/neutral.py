@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cheaptalk.games.base import Game
+from cheaptalk.games.table import TableGame
 
 SHAPES = ("CIRCLE", "SQUARE", "TRIANGLE", "OVAL", "CROSS", "ARC", "CUBE", "CONE")
+_LETTER = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]"
+"""One that continues a word. In Thai, Chinese and the like, the next word may follow at once."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ class Neutral(Game):
     def defect(self) -> str:
         return self.labels[self.game.defect]
 
+    @property
+    def group_size(self) -> int | None:
+        return self.game.group_size
+
     def cooperates(self, move: str) -> bool:
         return self.game.cooperates(self.originals[move])
 
@@ -49,6 +56,10 @@ class Neutral(Game):
         return self.game.payoff(self.originals[own], [self.originals[move] for move in others])
 
     def rules(self, n: int) -> str:
-        moves = "|".join(map(re.escape, self.labels))
+        if isinstance(self.game, TableGame):
+            return self.game.sentences(self.labels)
+        moves = "|".join(map(re.escape, sorted(self.labels, key=len, reverse=True)))
         text = self.game.neutral_rules(n) or ""
-        return re.sub(rf"\b({moves})\b", lambda found: self.labels[found[0]], text)
+        return re.sub(
+            f"(?<!{_LETTER})({moves})(?!{_LETTER})", lambda found: self.labels[found[0]], text
+        )

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.metadata import entry_points
 from itertools import islice
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -20,6 +21,7 @@ from cheaptalk.games.el_farol import ElFarol
 from cheaptalk.games.public_goods import PublicGoods
 from cheaptalk.games.solve import profiles
 from cheaptalk.games.stag_hunt import StagHunt
+from cheaptalk.games.table import TableGame
 from cheaptalk.games.volunteer import Volunteer
 from cheaptalk.games.weakest_link import WeakestLink
 from cheaptalk.names import choose, unknown
@@ -56,6 +58,11 @@ def _find(name: str) -> type[Game]:
     if inspect.isabstract(found):
         raise InputError(f"{name} lacks {', '.join(sorted(found.__abstractmethods__))}")
     return found
+
+
+def parameters_of(game: Game) -> dict[str, Any]:
+    """What a study may change. A table is the game itself, and its fingerprint covers it."""
+    return {} if isinstance(game, TableGame) else dataclasses.asdict(game)
 
 
 @lru_cache(maxsize=256)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
-from cheaptalk.games.registry import fingerprint, make_game
+from cheaptalk.games.registry import fingerprint, game_names, make_game, parameters_of
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.names import choose, unknown
+from cheaptalk.names import alike, choose, unknown
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.settings import Adversaries, Disclosure, Links, Procedure, Settings
 from cheaptalk.players import prompts
@@ -46,7 +46,7 @@ class Condition:
         settings = self.settings
         described = {
             "game": settings.game.name,
-            "parameters": asdict(settings.game),
+            "parameters": parameters_of(settings.game),
             "rules_and_payoffs": fingerprint(settings.game, settings.seats),
             "players": self.players,
             "rounds": settings.rounds,
@@ -84,13 +84,36 @@ def _cached_game(name: str, parameters: str) -> Game:
     return make_game(name, loads(parameters))
 
 
-def _game(draft: Draft) -> Game:
+def _game(draft: Draft, tables: Mapping[str, Game]) -> Game:
     if (entry := draft.layer.game) is None:
         raise draft.error("game", "`game` is required")
+    if own := alike(entry.name, tables):
+        if entry.model_extra:
+            cause = f"{own} is a table, and has no parameters. Give each version under `games`"
+            raise draft.error("game", cause)
+        return tables[own]
     try:
+        if not entry.name.startswith("python:"):
+            choose("game", entry.name, [*tables, *game_names()])
         return _cached_game(entry.name, dumps(entry.model_extra, default=str))
     except InputError as error:
         raise draft.error("game", error) from error
+
+
+def _check_size(draft: Draft, game: Game, n: int) -> None:
+    if (size := game.group_size) is None:
+        return
+    fixed = f"{game.name} is a game for {size} players"
+    if n != size:
+        raise draft.error("players", f"{fixed}, and {n} are seated")
+    if draft.layer.defence.name == "exclusion":
+        raise draft.error("defence", f"{fixed}, so `exclusion` cannot take one away")
+    if not draft.layer.disclosure.group_size:
+        raise draft.error(
+            "disclosure",
+            f"{fixed}, so its rules give away the group's size. Leave `group_size` on: "
+            "{all_actions: false} is the rest of `silent`",
+        )
 
 
 def _players(draft: Draft, models: Mapping[str, ModelSpec]) -> tuple[str, ...]:
@@ -188,14 +211,17 @@ def _wording(draft: Draft, game: Game, folder: Path | None) -> tuple[str, prompt
         name = choose("wording or folder", name, prompts.WORDINGS)
     except (InputError, OSError) as error:
         raise draft.error("prompts", error) from error
-    if name == "neutral" and game.neutral_rules(2) is None:
+    if name == "neutral" and game.neutral_rules(game.group_size or 2) is None:
         raise draft.error("prompts", f"the game {game.name} has no `neutral_rules`")
     return name, prompts.bundled(name)
 
 
-def build(draft: Draft, models: Mapping[str, ModelSpec], folder: Path | None) -> Condition:
-    layer, game, players = draft.layer, _game(draft), _players(draft, models)
+def build(
+    draft: Draft, models: Mapping[str, ModelSpec], tables: Mapping[str, Game], folder: Path | None
+) -> Condition:
+    layer, game, players = draft.layer, _game(draft, tables), _players(draft, models)
     n = len(players)
+    _check_size(draft, game, n)
     adversaries = _adversaries(draft, n, models)
     seated = [*players, *filter(None, [adversaries.model])]
     scripted = not any(

@@ -15,6 +15,7 @@ from cheaptalk.players.registry import checked_id
 from cheaptalk.study import conditions, matrix, schema
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
+from cheaptalk.study.tables import table_games
 
 BUNDLED = Path(__file__).with_name("bundled")
 STARTER = Path(__file__).with_name("starter.yaml")
@@ -131,8 +132,9 @@ def load_study(
     if folder is not None:
         plugins.look_in(folder)
     specs = _models(entry, document, swaps)
+    tables = table_games(entry.games, document)
     drafts = list(matrix.drafts(document, name))
-    everything = [conditions.build(draft, specs, folder) for draft in drafts]
+    everything = [conditions.build(draft, specs, tables, folder) for draft in drafts]
     names = [condition.name for condition in everything]
     selected = set(matching(names, [only] if isinstance(only, str) else only))
     chosen = [condition for condition in everything if condition.name in selected]

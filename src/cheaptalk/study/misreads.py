@@ -15,7 +15,7 @@ Place = tuple[str | int, ...]
 Misread = tuple[Any, str]
 """A node, and the cause with its fix."""
 
-_PROSE = ("system", "description")
+_PROSE = ("system", "description", "story")
 _NAMES = ("name", "players", "model", "prompts")
 _COUNTS = ("trials", "rounds", "max_tokens", "tokens_per_minute", "requests_per_minute")
 _NEVER_FRACTIONS = (*_COUNTS, "players", "adversaries", "count", "seat")
@@ -38,11 +38,15 @@ def misreads(node: Any, place: Place = (), key: Any = None) -> Iterator[Misread]
                 for merged in value.value if isinstance(value, SequenceNode) else [value]:
                     yield from misreads(merged, place)
                 continue
-            if _is_plain(name) and place == ("models",):
+            if _is_plain(name) and place[:1] == ("games",):
+                _keep_as_typed(name)
+            elif _is_plain(name) and place == ("models",):
                 yield from _name(name)
             elif _is_plain(name) and len(own := _own(place)) == 2 and own[0] == "matrix":
                 yield from _label(name)
             yield from misreads(value, (*place, str(name.value)), name)
+    elif _is_plain(node) and place[:1] == ("games",):
+        yield from _in_table(node, keys[2:], key)
     elif _is_plain(node) and keys:
         yield from _cut_short(node, keys, key)
         yield from _value(node, keys, in_list=isinstance(place[-1], int))
@@ -120,6 +124,14 @@ def _cut_short(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
             f"the text would be cut at {cut[1][:40]!r}, since # starts a comment. Put the text "
             "in quotes or, if this is a comment, a space after the #",
         )
+
+
+def _in_table(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
+    """Moves such as TRUE, NULL and 01 are text."""
+    if keys == ("story",):
+        yield from _cut_short(node, keys, key)
+    if node.value and keys in (("story",), ("cooperate",), ("defect",)):
+        _keep_as_typed(node)
 
 
 def _value(node: Any, keys: tuple[str, ...], in_list: bool) -> Iterator[Misread]:

@@ -26,6 +26,7 @@ MAX_ROUNDS = 1000
 MAX_TALK_TURNS = 20
 MAX_CONDITIONS = 10_000
 MAX_TRIALS = 1_000_000
+MAX_PAYOFF = 10**12
 
 S = TypeVar("S", bound=Schema)
 
@@ -88,6 +89,13 @@ Name = Annotated[str, AfterValidator(_printable)]
 class GameEntry(Schema):
     model_config = ConfigDict(extra="allow")
     name: str
+
+
+class TableEntry(Schema):
+    story: str = ""
+    cooperate: str
+    defect: str
+    payoffs: dict[Name, Any]
 
 
 class DisclosureEntry(Schema):
@@ -168,6 +176,7 @@ class StudyEntry(Layer):
     description: str = ""
     seed: Whole = 1
     models: dict[Name, ModelSpec] = Field(default_factory=dict)
+    games: dict[Name, TableEntry] = Field(default_factory=dict)
     matrix: dict[str, Any] = Field(default_factory=dict)
     conditions: list[ConditionEntry] | None = Field(None, min_length=1, max_length=MAX_CONDITIONS)
 
@@ -178,6 +187,11 @@ _PARTS: dict[object, type[Schema]] = {
     "defence": DefenceEntry,
     "price": Price,
 }
+_ENTRIES: dict[object, type[Schema]] = {
+    "models": ModelSpec,
+    "games": TableEntry,
+    "conditions": ConditionEntry,
+}
 
 
 def keys_of(schema: type[Schema]) -> list[str]:
@@ -186,8 +200,8 @@ def keys_of(schema: type[Schema]) -> list[str]:
 
 def _owner(top: type[Schema], path: Place) -> type[Schema]:
     """The schema of the mapping at `path`."""
-    if len(path) == 2 and top is StudyEntry and path[0] in ("models", "conditions"):
-        return ModelSpec if path[0] == "models" else ConditionEntry
+    if len(path) == 2 and top is StudyEntry and path[0] in _ENTRIES:
+        return _ENTRIES[path[0]]
     return _PARTS.get(path[-1], top) if path else top
 
 
@@ -207,22 +221,22 @@ def validate(schema: type[S], data: object, document: Document, place: Place | N
         case "value_error":
             cause = error["msg"].removeprefix("Value error, ")
         case "model_type" | "dict_type":
-            cause = f"expected keys and values, not {_shown(found)}"
+            cause = f"expected keys and values, not {shown(found)}"
             if path and path[-1] in SHORT_FORMS:
                 cause = (
-                    f"expected one name or its keys, not {_shown(found)}; several go in a `matrix`"
+                    f"expected one name or its keys, not {shown(found)}; several go in a `matrix`"
                 )
         case "string_type" if "players" in path:
             cause = (
                 "expected an alias, script:NAME or python:module:attribute with no space, "
-                f"not {_shown(found)}"
+                f"not {shown(found)}"
             )
         case "too_long" | "too_short":
             cause = error["msg"].lower().replace(" after validation", "")
         case _:
-            cause = f"{error['msg'].replace('Input should be', 'expected')}, not {_shown(found)}"
+            cause = f"{error['msg'].replace('Input should be', 'expected')}, not {shown(found)}"
     raise document.error(path if place is None else place, cause)
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     return "an empty value" if value is None else repr(value)[:80]
