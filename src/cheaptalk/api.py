@@ -213,9 +213,13 @@ def catalogue() -> dict[str, dict[str, str]]:
     }
 
 
-def describe_game(name: str, players: int = 5) -> dict[str, Any]:
+def describe_game(name: str, players: int | None = None) -> dict[str, Any]:
     """A game's rules as players read them, its pure equilibria and its best and worst totals."""
     game = make_game(name)
+    if players is None:
+        players = game.group_size or 5
+    if game.group_size not in (None, players):
+        raise InputError(f"{game.name} is a game for {game.group_size} players, not {players}")
     if not (2 <= players <= MAX_SEATS and solve.searched_fully(game, players)):
         raise InputError(
             f"--players must be 2 or more, and few enough to search all of {game.name}"

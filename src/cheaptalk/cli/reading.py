@@ -80,7 +80,9 @@ def export(
 
 def list_things(
     game: Annotated[str | None, Argument(metavar="[GAME]", help="A game to show in full.")] = None,
-    players: Annotated[int, Option(metavar="N", help="The group size to solve it for.")] = 5,
+    players: Annotated[
+        int | None, Option(metavar="N", help="The group size to solve it for: its own, or 5.")
+    ] = None,
 ) -> None:
     """List the games, strategies and studies, or show one game."""
     from cheaptalk.cli import summaries
