@@ -66,7 +66,7 @@ def test_the_rules_are_the_story_and_then_the_table():
     "moves",
     [
         ("合作", "背叛", "离开"),
-        ("ДА", "НЕТ", "نعم"),
+        ("ДА", "ЖДАТЬ", "نعم"),
         ("YES", "NO", "ON"),
         ("TRUE", "false", "NULL"),
         ("-1", "0.50", "1e3"),
@@ -116,6 +116,7 @@ def test_a_model_plays_tables_in_every_protocol_and_wording(server):
         ("[0, 2, 6]\n      OUTBID: [1, 4, 8]", "[0, 2]\n      OUTBID: {HOLD: 1}", 10, "missing"),
         ("[0, 2, 6]\n      OUTBID: [1, 4, 8]", "[0, 2]\n      OUTBID: {HOLT: 1}", 10, "'HOLD'?"),
         ("OUTBID: [", "OUT BID: [", 10, "one word"),
+        ("OUTBID: [", 'OUT"BID: [', 10, "one word"),
         ("OUTBID: [", "hold: [", 10, "could not tell this from HOLD"),
         ("      OUTBID: [1, 4, 8]\n", "", 8, "2 to 32 moves"),
         ("cooperate: HOLD", "cooperate: HOLT", 6, "Did you mean 'HOLD'?"),

@@ -68,7 +68,8 @@ def _bounded(schema: Json, max_tokens: int) -> Json:
     # Small models can spend more than a token on a character.
     room = (max_tokens - _TOKENS_AROUND_A_FIELD * len(leaves)) // (2 * len(texts) or 1)
     for leaf in texts:
-        leaf["maxLength"] = max(16, room)
+        if "pattern" not in leaf:  # A word's pattern bounds it, and must admit the longest move.
+            leaf["maxLength"] = max(16, room)
     return {**schema, "x-guidance": {"whitespace_flexible": False}}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cheaptalk.games.conformance import MAX_MOVES
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.table import TableGame
-from cheaptalk.games.words import folded, spelled_by
+from cheaptalk.games.words import NEEDS_ESCAPING, folded, spelled_by
 from cheaptalk.names import alike, unknown
 from cheaptalk.study.document import Document, Place
 from cheaptalk.study.schema import MAX_PAYOFF, MAX_SEATS, TableEntry, shown
@@ -37,8 +37,8 @@ class _Table:
             raise self.error(("payoffs",), f"give a row for each of 2 to {MAX_MOVES} moves")
         seen: dict[str, str] = {}
         for move in moves:
-            if move.split() != [move]:
-                cause = "a move must be one word, so that it can be said in `word` talk"
+            if move.split() != [move] or NEEDS_ESCAPING.search(move):
+                cause = 'a move must be one word with no " or \\, so that `word` talk can say it'
                 raise self.error(("payoffs", move), cause)
             if (first := seen.setdefault(folded(move), move)) != move:
                 raise self.error(("payoffs", move), f"a reply could not tell this from {first}")
