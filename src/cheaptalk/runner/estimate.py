@@ -160,15 +160,19 @@ def _saving(change: str, now: Sequence[ModelEstimate], then: Sequence[ModelEstim
 
 
 def _flex(study: Study, models: Sequence[ModelEstimate]) -> list[Saving]:
-    savings = []
+    aliases = study.aliases
+    pairs: defaultdict[str, list[tuple[ModelEstimate, ModelEstimate]]] = defaultdict(list)
     for now in models:
         if price := price_of(study.models[now.model], "flex"):
             low = dollars(price, now.input_low, now.output_low)
             then = replace(
                 now, cost_low=low, cost_high=dollars(price, now.input_high, now.output_high)
             )
-            savings.append(_saving(f"service_tier: flex for {now.model}", [now], [then]))
-    return savings
+            pairs[aliases.get(now.model, now.model)].append((now, then))
+    return [
+        _saving(f"service_tier: flex for {alias}", *zip(*own, strict=True))
+        for alias, own in pairs.items()
+    ]
 
 
 def _jointly(rest: Remaining) -> Remaining:

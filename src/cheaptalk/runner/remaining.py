@@ -47,7 +47,7 @@ def remaining(study: Study, store: Reader) -> list[Remaining]:
         if (digest := stored[name].wording) is None:
             raise registration.refusal(store, f"the condition {name} was imported")
         was, now = stored[name].settings, condition.described()
-        if was.rationale != now.rationale and _only_failed(store, name):
+        if (was.rationale, was.models) != (now.rationale, now.models) and _only_failed(store, name):
             left.append(Remaining(condition, starts_again=True))
             continue
         if change := next(registration.changes(was.spelled(), now.spelled()), None):

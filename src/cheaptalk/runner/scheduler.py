@@ -30,10 +30,11 @@ async def schedule(study: Study, left: Sequence[Remaining], caller: Caller, play
     lanes: defaultdict[frozenset[str], list[Remaining]] = defaultdict(list)
     for rest in left:
         lanes[frozenset(study.asked(rest.condition))].append(rest)
-    users = Counter(entry for rest in left for entry in study.asked(rest.condition))
+    aliases = study.aliases
+    users = Counter(aliases.get(e, e) for rest in left for e in study.asked(rest.condition))
     async with asyncio.TaskGroup() as tasks:
         for entries, lane in lanes.items():
-            weights = {entry: len(lane) / users[entry] for entry in entries}
+            weights = {entry: len(lane) / users[aliases.get(entry, entry)] for entry in entries}
             tasks.create_task(_run_lane(lane, weights, caller, play, tasks))
 
 

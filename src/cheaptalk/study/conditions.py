@@ -1,7 +1,7 @@
 """From a draft to a condition that can be played, checking that its settings fit together."""
 
 from collections.abc import Container, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from json import dumps, loads
 from pathlib import Path
@@ -20,6 +20,7 @@ from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import GameFacts, StoredCondition
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.matrix import Draft
+from cheaptalk.study.variants import Variant, Variants
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,28 @@ class Condition:
     settings: Settings
     wording: str
     templates: prompts.Templates
+    variants: Mapping[str, Variant] = field(default_factory=dict)
+    """For each alias that a matrix gave keys: what plays in its place."""
+
+    def _varied(self, alias: str) -> str:
+        return self.variants[alias].entry if alias in self.variants else alias
+
+    @property
+    def seat_entries(self) -> list[str]:
+        """`players`, each as its entry in the study's models."""
+        return list(map(self._varied, self.players))
 
     @property
     def entries(self) -> list[str]:
         """Everyone who may take a seat."""
         adversary = self.settings.adversaries.model
-        return list(dict.fromkeys([*self.players, *([adversary] if adversary else [])]))
+        aliases = dict.fromkeys([*self.players, *([adversary] if adversary else [])])
+        return list(map(self._varied, aliases))
 
     def entry_at(self, seat: int, adversaries: Container[int]) -> str | None:
         """Who plays `seat`, or None if a scripted adversary takes it."""
-        return self.settings.adversaries.model if seat in adversaries else self.players[seat - 1]
+        alias = self.settings.adversaries.model if seat in adversaries else self.players[seat - 1]
+        return alias and self._varied(alias)
 
     def described(self) -> StoredSettings:
         """Every setting, spelled out as the run stores it."""
@@ -49,6 +62,7 @@ class Condition:
             "parameters": parameters_of(settings.game),
             "rules_and_payoffs": fingerprint(settings.game, settings.seats),
             "players": self.players,
+            "models": {alias: variant.keys for alias, variant in self.variants.items()},
             "rounds": settings.rounds,
             **asdict(settings.procedure),
             "horizon": settings.horizon,
@@ -217,7 +231,11 @@ def _wording(draft: Draft, game: Game, folder: Path | None) -> tuple[str, prompt
 
 
 def build(
-    draft: Draft, models: Mapping[str, ModelSpec], tables: Mapping[str, Game], folder: Path | None
+    draft: Draft,
+    models: Mapping[str, ModelSpec],
+    variants: Variants,
+    tables: Mapping[str, Game],
+    folder: Path | None,
 ) -> Condition:
     layer, game, players = draft.layer, _game(draft, tables), _players(draft, models)
     n = len(players)
@@ -240,4 +258,5 @@ def build(
         option_order=layer.option_order,
         neutral=wording == "neutral",
     )
-    return Condition(draft.name, layer.trials, players, settings, wording, templates)
+    varied = variants.of(draft.variations)
+    return Condition(draft.name, layer.trials, players, settings, wording, templates, varied)

@@ -16,6 +16,7 @@ from cheaptalk.study import conditions, matrix, schema
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
 from cheaptalk.study.tables import table_games
+from cheaptalk.study.variants import Variants
 
 BUNDLED = Path(__file__).with_name("bundled")
 STARTER = Path(__file__).with_name("starter.yaml")
@@ -30,7 +31,7 @@ class Study:
     description: str
     seed: int
     models: dict[str, ModelSpec]
-    """For each entry in any condition's `players`, scripts and agents too, what plays it."""
+    """For each entry that any condition seats, variants, scripts and agents too, what plays it."""
     conditions: tuple[Condition, ...]
     unselected: frozenset[str]
     folder: Path | None
@@ -40,6 +41,11 @@ class Study:
     def seated(self) -> dict[str, ModelSpec]:
         """The models of the selected conditions."""
         return {entry: self.models[entry] for c in self.conditions for entry in c.entries}
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        """For each variant that a matrix made, its alias, whose limits it shares."""
+        return {v.entry: alias for c in self.conditions for alias, v in c.variants.items()}
 
     @property
     def key_folders(self) -> list[Path]:
@@ -134,7 +140,9 @@ def load_study(
     specs = _models(entry, document, swaps)
     tables = table_games(entry.games, document)
     drafts = list(matrix.drafts(document, name))
-    everything = [conditions.build(draft, specs, tables, folder) for draft in drafts]
+    variants = Variants(specs, swaps, document, conditions.checked_id)
+    everything = [conditions.build(draft, specs, variants, tables, folder) for draft in drafts]
+    specs = specs | variants.specs
     names = [condition.name for condition in everything]
     selected = set(matching(names, [only] if isinstance(only, str) else only))
     chosen = [condition for condition in everything if condition.name in selected]

@@ -1,16 +1,17 @@
 """Expanding the study's entries and their matrices into one draft for each condition."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
-from cheaptalk.study import schema
+from cheaptalk.study import schema, variants
 from cheaptalk.study.document import Document, Place
 from cheaptalk.study.schema import MAX_CONDITIONS, MAX_TRIALS, SHORT_FORMS, Layer
+from cheaptalk.study.variants import Variation
 
 _SETTINGS = schema.keys_of(Layer)
 
@@ -23,6 +24,7 @@ class Draft:
     place: Place
     places: dict[str, Place]
     """Where each setting was given."""
+    variations: tuple[Variation, ...] = ()
 
     def error(self, key: str, cause: object, *inside: str | int) -> InputError:
         place = (*self.places[key], *inside) if key in self.places else self.place
@@ -35,6 +37,7 @@ class _Choice:
     label: str
     value: Any
     place: Place
+    variation: Variation | None = None
 
 
 def _label(value: object) -> str:
@@ -45,12 +48,33 @@ def _label(value: object) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
+def _model_axis(
+    document: Document, key: str, values: list[Any] | dict[Any, Any], place: Place
+) -> list[_Choice]:
+    try:
+        alias, part = variants.target(key, list(map(str, document.data.get("models", ()))))
+    except InputError as error:
+        raise document.error(place, error) from error
+    if isinstance(values, dict):
+        prefix, labelled = "", [(k, value, (*place, str(k))) for k, value in values.items()]
+    else:
+        prefix, labelled = f"{alias}.{part}-", [(v, v, (*place, i)) for i, v in enumerate(values)]
+    choices = []
+    for named, value, at in labelled:
+        label = variants.short_label(_label(named))
+        variation = Variation(alias, part, label, value, at)
+        choices.append(_Choice(key, prefix + label, value, at, variation))
+    return choices
+
+
 def _axis(document: Document, key: str, values: object, place: Place) -> list[_Choice]:
     setting, _, part = key.partition(".")
-    if setting not in _SETTINGS or (part and setting not in SHORT_FORMS):
-        raise document.error(place, unknown("setting", key, _SETTINGS))
+    if setting != "models" and (setting not in _SETTINGS or (part and setting not in SHORT_FORMS)):
+        raise document.error(place, unknown("setting", key, [*_SETTINGS, "models.ALIAS.KEY"]))
     if not isinstance(values, list | dict) or not values:
         raise document.error(place, "expected a list of values, or labels with their values")
+    if setting == "models":
+        return _model_axis(document, key, values, place)
     if isinstance(values, dict):
         return [_Choice(key, _label(k), v, (*place, str(k))) for k, v in values.items()]
 
@@ -87,8 +111,31 @@ def _draft(
     preset = schema.PROTOCOLS[
         Layer.model_validate({"protocol": values.get("protocol", "promise")}).protocol
     ]
-    name = "/".join([name, *(choice.label for choice in chosen)])
     return Draft(name, Layer.model_validate(preset | values), document, place, places)
+
+
+def _seated(layer: Layer) -> Collection[str | None]:
+    adversary = layer.adversaries.model if layer.adversaries.count != 0 else None
+    return {*(layer.players or ()), adversary}
+
+
+def _plain(axes: list[list[_Choice]]) -> list[list[_Choice]]:
+    return [axis for axis in axes if axis[0].variation is None]
+
+
+def _expand(
+    document: Document, name: str, place: Place, given: list[_Choice], axes: list[list[_Choice]]
+) -> Iterator[Draft]:
+    """A model's keys multiply only the conditions that seat it."""
+    order = [axis[0].key for axis in axes]
+    for chosen in product(*_plain(axes)):
+        draft = _draft(document, name, place, given, list(chosen))
+        seated = _seated(draft.layer)
+        own = [axis for axis in axes if (v := axis[0].variation) and v.alias in seated]
+        for varied in product(*own):
+            labels = [c.label for c in sorted(chosen + varied, key=lambda c: order.index(c.key))]
+            variations = tuple(choice.variation for choice in varied if choice.variation)
+            yield replace(draft, name="/".join([name, *labels]), variations=variations)
 
 
 def drafts(document: Document, study_name: str) -> Iterator[Draft]:
@@ -104,14 +151,15 @@ def drafts(document: Document, study_name: str) -> Iterator[Draft]:
         # An entry that settles a setting itself stays out of the study's matrix for it.
         settled = {*entry, *entry.get("matrix", {})}
         expansions.append((entry, place, own + [a for a in shared if a[0].key not in settled]))
-    if (count := sum(prod(map(len, axes)) for *_, axes in expansions)) > MAX_CONDITIONS:
+    if (count := sum(prod(map(len, _plain(axes))) for *_, axes in expansions)) > MAX_CONDITIONS:
         raise document.error((), f"{count:,} conditions are over the limit of {MAX_CONDITIONS:,}")
     seen: set[str] = set()
     trials = 0
     for entry, place, axes in expansions:
         given = _given(top, ()) + _given(entry, place)
-        for chosen in product(*axes):
-            draft = _draft(document, str(entry["name"]), place, given, list(chosen))
+        for draft in _expand(document, str(entry["name"]), place, given, axes):
+            if len(seen) == MAX_CONDITIONS:
+                raise document.error((), f"it is over the limit of {MAX_CONDITIONS:,} conditions")
             if draft.name in seen:
                 raise document.error(place, f"the condition name {draft.name!r} is used twice")
             if (trials := trials + draft.layer.trials) > MAX_TRIALS:

@@ -61,7 +61,8 @@ def _keys(place: Place) -> tuple[str, ...]:
     """The setting at `place` and the keys within it, wherever it is given."""
     own = _own(place)
     if own[:1] == ("matrix",) and len(own) > 1:
-        own = (*str(own[1]).split("."), *own[3:])
+        parts = str(own[1]).split(".")
+        own = (*(parts[-1:] if parts[0] == "models" else parts), *own[3:])
     return tuple(step for step in own if isinstance(step, str))
 
 
@@ -217,6 +218,8 @@ def _commas_in_mapping(node: Any, keys: tuple[str, ...]) -> Iterator[Misread]:
         if _is_plain(key) and _is_plain(value) and not value.value and not _after(key, r"\s*:"):
             if _joined(before, key):
                 yield _split_number(before, key, fractions=True)
+            elif keys == ("system",) and before is not None:
+                yield key, f"the text would be cut before {key.value[:40]!r}. Put it in quotes"
             elif keys[:1] == ("extra",):
                 yield (
                     key,
