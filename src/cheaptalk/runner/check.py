@@ -42,8 +42,8 @@ class Checked:
 def _opening_view(study: Study, condition: Condition, entry: str) -> View:
     """The first that `entry` is shown, in a trial in which no adversary takes its seat."""
     settings, draws = condition.settings, Draws(study.seed, condition.name, 1)
-    honest = entry in condition.players
-    seat = condition.players.index(entry) + 1 if honest else 1
+    honest = entry in condition.seat_entries
+    seat = condition.seat_entries.index(entry) + 1 if honest else 1
     seating = replace(
         draw_seating(settings, draws), adversaries=frozenset(() if honest else [seat])
     )
