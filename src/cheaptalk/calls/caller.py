@@ -50,16 +50,21 @@ class Caller:
         budget: Budget,
         connect: Callable[[ModelSpec, Access, str | None], Model],
         cluster: str | None = None,
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
+        """Entries to which `aliases` gives the same alias share its concurrency and its rates."""
         self.store = store
         self.stopped: str | None = None
         self.interrupted = False
         self.done = 0
         self.channels = {}
+        first: dict[str, Channel] = {}
         for alias, entry in specs.items():
             spec, own = on_cluster(entry) if cluster else entry, access[alias]
             model = connect(spec, own, cluster)
-            self.channels[alias] = Channel(alias, spec, model, own, store, budget, self.stop)
+            channel = Channel(alias, spec, model, own, store, budget, self.stop)
+            channel.share_limits(first.setdefault((aliases or {}).get(alias, alias), channel))
+            self.channels[alias] = channel
         meters = {alias: channel.meter for alias, channel in self.channels.items()}
         self.funding = Funding(budget, meters, self.stop)
         self._budget = budget

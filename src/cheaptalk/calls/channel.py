@@ -50,6 +50,10 @@ class Channel:
         self._stop_run = stop_run
         self._to_set_aside: list[int] = []
 
+    def share_limits(self, other: "Channel") -> None:
+        self.gate = other.gate
+        self._rates.share(other._rates)
+
     @asynccontextmanager
     async def call(self, request: Request, stake: Stake | None = None) -> AsyncIterator[Answered]:
         """Get a reply, and hold its slot until it is journalled.

@@ -84,6 +84,10 @@ class Rates:
         self._in_turn = asyncio.Lock()
         self._output = spec.token_limit if spec.provider.counts_tokens == "allowed" else 0
 
+    def share(self, other: "Rates") -> None:
+        """Draw on the quotas of `other`. Requests are still sized by this model's own keys."""
+        self._requests, self._tokens, self._in_turn = other._requests, other._tokens, other._in_turn
+
     async def take(self, request: Request, sleep: Callable[[float, str], Awaitable[None]]) -> int:
         """Wait until the request may go, and give the tokens that were counted for it."""
         async with self._in_turn:

@@ -127,7 +127,7 @@ def play_study(
             )
         if cluster and not any(spec.provider.api == "local" for spec in specs.values()):
             log.warning("--cluster is not used: only local: models run on a cluster.")
-        caller = Caller(store, specs, access, ceiling, connect, cluster)
+        caller = Caller(store, specs, access, ceiling, connect, cluster, study.aliases)
         total = sum(condition.trials for condition in study.conditions)
         caller.done = total - sum(len(rest.trials) for rest in left)
         store.stamp()
