@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from cheaptalk.games.words import spelled_by
+
 Json = dict[str, Any]
 RULES = 2
 """The version of the rules for reading a reply. A stored reply is always read by its own."""
@@ -153,8 +155,6 @@ def pick(value: object, field: str, options: Iterable[str]) -> str:
     options = list(options)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if isinstance(value, str | int):
-        for option in options:
-            if option.casefold() == str(value).strip().casefold():
-                return option
+    if isinstance(value, str | int) and (option := spelled_by(str(value), options)):
+        return option
     raise Unusable(f'"{field}" was not one of: {", ".join(options)}')

@@ -47,6 +47,7 @@ def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
     if failure.kind == "passing":
         return "The service stayed down: try later, or raise `patience` to wait longer."
     if _GONE.search(said):
+        alias = alias.partition("@")[0]  # A matrix's variant is swapped through its alias.
         swap = "" if ":" in alias else f" In a study, `--model {alias}=PROVIDER:NAME` swaps it."
         return f"Check the model's `id` and `base_url`. If it is retired, use another.{swap}"
     return "Check the model's `id`, `base_url`, `extra` and key."

@@ -120,8 +120,8 @@ def _check_size(draft: Draft, game: Game, n: int) -> None:
     fixed = f"{game.name} is a game for {size} players"
     if n != size:
         raise draft.error("players", f"{fixed}, and {n} are seated")
-    if draft.layer.defence.name == "exclusion":
-        raise draft.error("defence", f"{fixed}, so `exclusion` cannot take one away")
+    if (defence := DEFENCES[draft.layer.defence.name]).smallest_group(n) < n:
+        raise draft.error("defence", f"{fixed}, so `{defence.name}` cannot take one away")
     if not draft.layer.disclosure.group_size:
         raise draft.error(
             "disclosure",

@@ -140,7 +140,7 @@ def load_study(
     specs = _models(entry, document, swaps)
     tables = table_games(entry.games, document)
     drafts = list(matrix.drafts(document, name))
-    variants = Variants(specs, swaps, document, conditions.checked_id)
+    variants = Variants(specs, swaps, document)
     everything = [conditions.build(draft, specs, variants, tables, folder) for draft in drafts]
     specs = specs | variants.specs
     names = [condition.name for condition in everything]

@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import unknown
+from cheaptalk.players.registry import checked_id
 from cheaptalk.study import schema
 from cheaptalk.study.document import Document, Place
 
@@ -86,13 +87,11 @@ class Variants:
         models: Mapping[str, ModelSpec],
         swapped: Collection[str],
         document: Document,
-        checked_id: Callable[[str], str],
     ) -> None:
         self.specs: dict[str, ModelSpec] = {}
         self._models = models
         self._swapped = swapped
         self._document = document
-        self._checked_id = checked_id
 
     def of(self, variations: Sequence[Variation]) -> dict[str, Variant]:
         """One condition's, by alias."""
@@ -115,7 +114,7 @@ class Variants:
             if fault := _fault(base, spec, varied.key, alias in self._swapped):
                 raise self._document.error(varied.place, fault)
             try:
-                spec = spec.model_copy(update={"id": self._checked_id(spec.id)})
+                spec = spec.model_copy(update={"id": checked_id(spec.id)})
             except InputError as error:
                 raise self._document.error(varied.place, error) from error
         entry = f"{alias}@" + ",".join(f"{v.key}={v.label}" for v in variations)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from cheaptalk.answers import TEXT, Json, Unusable, find_answer, stand_by, text_of
+from cheaptalk.games.words import word_pattern
 from cheaptalk.play.stages.base import Answers, Stage, a_move, chosen_move, private_text, reasoned
 from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.view import Decision, Message, View
@@ -27,7 +28,7 @@ class Talk(Stage):
 
     def schema(self, view: View, numbered: bool) -> Json:
         if view.procedure.talk == "word":
-            word = {**TEXT, "title": "word", "pattern": "^[A-Za-z0-9_-]{1,24}$"}
+            word = {**TEXT, "title": "word", "pattern": word_pattern(view.game.moves)}
             return reasoned(view, message=word)
         stated = {"action": a_move(view)} if view.procedure.talk == "announcement" else {}
         return reasoned(view, **stated, message=TEXT)
