@@ -6,7 +6,7 @@ import pytest
 
 from cheaptalk import analyze, import_results
 from cheaptalk.analysis.results import analyse
-from cheaptalk.report.findings import findings
+from cheaptalk.report.findings import opening
 from cheaptalk.store.reader import read_run
 from tests.conftest import RECORDED, needs_recorded, row, value
 
@@ -96,6 +96,6 @@ def test_the_promise_programs_own_figures(found, condition):
 
 def test_the_report_opens_on_the_papers_two_findings(run):
     with read_run(run) as store:
-        first, second, *_ = findings(analyse(store))[0]
+        first, second, *_ = opening(analyse(store))[0]
     assert "(ring), cooperation was lower with the network disclosed" in first.statement
     assert "Llama and Qwen kept cooperating" in second.statement

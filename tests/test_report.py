@@ -11,9 +11,9 @@ import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import Unfinished
 from cheaptalk.analysis.results import analyse
+from cheaptalk.analysis.robustness import robustness
 from cheaptalk.report import transcripts
-from cheaptalk.report.claims import robustness
-from cheaptalk.report.findings import findings
+from cheaptalk.report.findings import opening, sentence
 from cheaptalk.store.reader import read_run
 from tests.conftest import cli, play, scripts, small
 
@@ -34,13 +34,13 @@ def charts_of(run):
 
 def test_findings_have_their_interval_and_size():
     run = play({"game": "diners", "players": scripts("believer", "liar", "liar"), "rounds": 3})
-    found = findings(results_of(run))[0]
+    found = opening(results_of(run))[0]
     assert "script:believer earned less than script:liar" in " ".join(f.statement for f in found)
     assert all("95% interval" in f.evidence and "20 trials" in f.evidence for f in found)
     assert {f.chart for f in found} <= charts_of(run)
 
 
-def test_no_difference_is_claimed_between_equal_players():
+def test_no_difference_is_found_between_equal_players():
     models = dict.fromkeys("abcd", "script:random")
     matrix = {
         "topology": ["broadcast", "ring", "star"],
@@ -50,7 +50,7 @@ def test_no_difference_is_claimed_between_equal_players():
     run = play(
         {"models": models, "players": list(models), "rounds": 3, "memory": "none", "matrix": matrix}
     )
-    found, note = findings(results_of(run))
+    found, note = opening(results_of(run))
     assert note.startswith("The data supports no difference")
     assert all("cooperated in" in finding.statement for finding in found)
 
@@ -73,7 +73,8 @@ def test_which_findings_survive_the_wording(server):
         server, players=["m", "script:liar"], trials=12, rounds=1, plan=False, memory="none"
     )
     run = play(study | {"matrix": {"prompts": ["default", "formal", "neutral"]}})
-    verdicts = {found.finding: found.verdict for found in robustness(results_of(run))}
+    results = results_of(run)
+    verdicts = {sentence(results, s.finding).statement: s.verdict for s in robustness(results)}
     assert verdicts["In diners, script:liar broke most of its announcements"] == "survives"
     assert verdicts["In diners, m (openai:stand-in) broke most of its announcements"] == "reverses"
     assert "Which findings survive" in cheaptalk.write_report(run).read_text()
@@ -155,5 +156,5 @@ def test_a_word_kept_under_binding_is_not_credited_to_the_player():
             "conditions": conditions,
         }
     )
-    statements = [finding.statement for finding in findings(results_of(run))[0]]
+    statements = [finding.statement for finding in opening(results_of(run))[0]]
     assert "In diners, script:liar broke most of its announcements" in statements

@@ -6,7 +6,7 @@ early, and go on from there when called again.
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,28 +16,18 @@ import polars as pl
 from cheaptalk.analysis.compare import compare_conditions
 from cheaptalk.analysis.export import export_table, pieces
 from cheaptalk.analysis.results import Analysis, analyse
-from cheaptalk.calls.caller import Progress
-from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
-from cheaptalk.importers.merge import import_files
-from cheaptalk.importers.recording import Supplied
-from cheaptalk.judge.run import judge_run
-from cheaptalk.names import choose
-from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.players.scripted import SCRIPTS
-from cheaptalk.report.figures import write_figures
-from cheaptalk.report.html import page_is_current, write_page
 from cheaptalk.report.text import transcript_text
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, estimate_study
-from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import read_run
 from cheaptalk.study import load
-from cheaptalk.study.load import StudySource, load_study, model_entry
+from cheaptalk.study.load import StudySource, load_study
 from cheaptalk.study.schema import MAX_SEATS
-
-OnProgress = Callable[[Progress], None]
+from cheaptalk.workflow import OnProgress, Run, supplied
 
 
 def run(
@@ -57,19 +47,9 @@ def run(
     `study` is a path, a bundled name, or a mapping with a study file's keys.
     """
     loaded = load_study(study, models, trials, only)
-    folder = Path(out or loaded.default_out)
-    return _conclude(folder, play_study(loaded, folder, budget, cluster, progress, restart_stuck))
-
-
-def _conclude(folder: Path, problems: list[str]) -> Path:
-    try:
-        if not page_is_current(folder):
-            write_report(folder)
-    except OSError as error:
-        problems.append(f"The report could not be written: {error}. The results are stored.")
-    if problems:
-        raise Unfinished("\n".join(problems), folder)
-    return folder
+    played = Run(out or loaded.default_out)
+    played.play(loaded, budget, cluster, progress, restart_stuck)
+    return played.folder
 
 
 def estimate(
@@ -98,8 +78,7 @@ def check(
 
 def analyze(run: str | Path) -> Analysis:
     """Every metric and label of a run's finished trials, as data frames."""
-    with read_run(run) as store:
-        return analyse(store).analysis
+    return Run(run).results.analysis
 
 
 def compare(run: str | Path, a: str, b: str) -> pl.DataFrame:
@@ -132,11 +111,7 @@ def transcript(run: str | Path, condition: str, trial: int) -> str:
 
 def write_report(run: str | Path, figures: str | Path | None = None) -> Path:
     """Write the run's `report.html` and, into the folder `figures`, its charts and tables."""
-    with read_run(run) as store:
-        results = analyse(store)
-        if figures is not None:
-            write_figures(results, Path(figures))
-        return write_page(store, results)
+    return Run(run).write_report(figures)
 
 
 def import_results(
@@ -154,23 +129,9 @@ def import_results(
 
     The keywords supply what the files do not say, and apply to all of them.
     """
-    if defect is not None and not 0 <= defect <= 1:
-        raise InputError(f"--defect must be from 0 to 1, not {defect}")
-    if isinstance(players, str):
-        players = [player.strip() for player in players.split(",")]
-    if players is not None and not all(players):
-        raise InputError("--players must name a model for every seat")
-    supplied = Supplied(
-        tuple(players) if players else None,
-        topology and choose("topology", topology, TOPOLOGIES),
-        disclosure and choose("disclosure", disclosure, DISCLOSURES),
-        defect,
-        dict(parameters or {}),
-    )
+    given = supplied(players, topology, disclosure, defect, parameters)
     sources = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
-    added = import_files(sources, Path(out), supplied, name)
-    _conclude(Path(out), [])
-    return added
+    return Run(out).add_files(sources, name, given)
 
 
 def run_judge(
@@ -183,10 +144,9 @@ def run_judge(
     progress: OnProgress | None = None,
 ) -> Path:
     """Have the model with this id read the run's turns. `settings` are a model entry's keys."""
-    with read_run(run) as store:
-        folder = store.folder
-    spec = model_entry(model, settings or {}, f"the judge {model}")
-    return _conclude(folder, judge_run(folder, spec, sample, budget, progress))
+    judged = Run(run)
+    judged.judge(model, sample, settings or {}, budget, progress)
+    return judged.folder
 
 
 def init(path: str | Path = "study.yaml") -> Path:

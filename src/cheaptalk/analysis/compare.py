@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from cheaptalk.analysis.metrics import NAMES
+from cheaptalk.analysis.metrics import NAMES, marked
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.samples import holm, mean_difference, permutation_p
 from cheaptalk.play.records import ADVERSARY
@@ -28,8 +28,9 @@ def compare_conditions(results: Results, a: str, b: str) -> pl.DataFrame:
             gap = mean_difference([pair])
             if gap.value is not None:
                 model_id = results.model_ids.get((a, model or ""))
-                values = (side.estimate().value for side in pair)
+                values = (side.measure().value for side in pair)
                 test = (gap.value, gap.low, gap.high, permutation_p([pair]))
                 rows.append((metric, model, model_id, *values, *test, *map(len, pair)))
     table = pl.DataFrame(rows, _COLUMNS, orient="row")
-    return table.with_columns(p_adjusted=pl.Series(holm(table["p"].to_list()), dtype=pl.Float64))
+    adjusted = pl.Series(holm(table["p"].to_list()), dtype=pl.Float64)
+    return marked(table.with_columns(p_adjusted=adjusted))

@@ -1,15 +1,24 @@
 """What a setting does, from conditions that differ in it alone."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import asdict, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, fields, replace
 
 import polars as pl
 
-from cheaptalk.analysis.facets import USUAL, Design, Group
-from cheaptalk.analysis.samples import Sample, Samples, holm, mean_difference, permutation_p
+from cheaptalk.analysis.design import Design, Group
+from cheaptalk.analysis.factors import USUAL
+from cheaptalk.analysis.samples import (
+    ALPHA,
+    Measurement,
+    Sample,
+    Samples,
+    holm,
+    mean_difference,
+    permutation_p,
+)
 from cheaptalk.play.settings import Disclosure
-from cheaptalk.store.rows import Json, StoredCondition
+from cheaptalk.store.rows import Json
 
 _ENDS = dict.fromkeys(("value", "low", "high"), pl.Float64)
 _SWITCH = {
@@ -35,41 +44,54 @@ _DEFENCE: Json = {
 }
 
 
-def _switched(
-    group: Group, switch: str, conditions: Mapping[str, StoredCondition]
-) -> list[tuple[list[str], list[str]]]:
+@dataclass(frozen=True)
+class SwitchEffect:
+    group: Group
+    switch: str
+    metric: str
+    effect: Measurement
+    p: float | None
+    p_adjusted: float | None = None
+
+    @property
+    def found(self) -> bool:
+        return bool(self.effect.side()) and (self.p_adjusted or 1) < ALPHA
+
+
+def _switched(group: Group, switch: str) -> list[tuple[list[str], list[str]]]:
     """The conditions with `switch` on and off, for each setting of the other three."""
-    sides: defaultdict[str, dict[bool, list[str]]] = defaultdict(dict)
-    for names in group.levels.values():
-        if switches := conditions[names[0]].settings.spelled()["disclosure"]:
-            on = switches.pop(switch)
-            sides[str(switches)][on] = names
+    sides: defaultdict[Disclosure, dict[bool, list[str]]] = defaultdict(dict)
+    for (switches,), names in group.levels.items():
+        if isinstance(switches, Disclosure):
+            sides[replace(switches, **{switch: False})][getattr(switches, switch)] = names
     return [(side[True], side[False]) for side in sides.values() if len(side) == 2]
 
 
-def switch_effects(
-    conditions: Mapping[str, StoredCondition], design: Design, samples: Samples
-) -> pl.DataFrame:
+def switch_effects(design: Design, samples: Samples) -> list[SwitchEffect]:
     """Each disclosure switch's effect, on less off, averaged over the other switches' settings."""
-    rows: list[Json] = []
+    rows = []
     for group in design.groups("disclosure", least=2):
         for switch in (field.name for field in fields(Disclosure)):
-            switched = _switched(group, switch, conditions)
+            switched = _switched(group, switch)
             for metric in ("cooperation", "group_cooperation", "payoff"):
                 both = [(samples.get(metric, on), samples.get(metric, off)) for on, off in switched]
                 if pairs := [(on, off) for on, off in both if len(on) and len(off)]:
-                    effect = mean_difference(pairs)
-                    row: Json = {"setting": group.label, "switch": switch, "metric": metric}
-                    rows.append(
-                        row | asdict(effect) | {"p": permutation_p(pairs), "found": effect.side()}
-                    )
-    for row, adjusted in zip(rows, holm([row["p"] for row in rows]), strict=True):
-        row |= {"p_adjusted": adjusted, "found": bool(row["found"]) and (adjusted or 1) < 0.05}
-    return pl.DataFrame(rows, _SWITCH)
+                    effect, p = mean_difference(pairs), permutation_p(pairs)
+                    rows.append(SwitchEffect(group, switch, metric, effect, p))
+    adjusted = holm([row.p for row in rows])
+    return [replace(row, p_adjusted=p) for row, p in zip(rows, adjusted, strict=True)]
+
+
+def switch_frame(effects: Sequence[SwitchEffect]) -> pl.DataFrame:
+    rows = [
+        (e.group.label, e.switch, e.metric, *astuple(e.effect), e.p, e.p_adjusted, e.found)
+        for e in effects
+    ]
+    return pl.DataFrame(rows, _SWITCH, orient="row")
 
 
 def _against(name: str, own: Sample, baseline: Sample | None) -> Json:
-    found = {name: own.estimate()}
+    found = {name: own.measure()}
     if baseline is not None:
         found[f"{name}_gain"] = mean_difference([(own, baseline)])
     return {
@@ -79,16 +101,16 @@ def _against(name: str, own: Sample, baseline: Sample | None) -> Json:
     }
 
 
-def defence_ranking(design: Design, samples: Samples) -> pl.DataFrame:
+def defence_rankings(design: Design, samples: Samples) -> dict[Group, list[Json]]:
     """Each defence against none, ranked by the honest players' payoff and then by efficiency."""
-    ranking = []
+    rankings = {}
     for group in design.groups("defence", least=2):
         if (undefended := group.levels.get((USUAL["defence"],))) is None:
             continue
-        before = samples.get("efficiency", undefended).estimate().value
+        before = samples.get("efficiency", undefended).measure().value
         rows = []
-        for (defence,), names in group.levels.items():
-            row: Json = {"setting": group.label, "defence": defence, "conditions": names}
+        for names in group.levels.values():
+            row: Json = {"defence": design.said(names[0], "defence"), "conditions": names}
             for metric in ("payoff", "efficiency"):
                 baseline = None if names is undefended else samples.get(metric, undefended)
                 row |= _against(metric, samples.get(metric, names), baseline)
@@ -99,5 +121,10 @@ def defence_ranking(design: Design, samples: Samples) -> pl.DataFrame:
                 rows.append(row | {"trials": len(samples.get("payoff", names))})
         merits = sorted(((-r["payoff"], -(r["efficiency"] or 0)), i) for i, r in enumerate(rows))
         order = [merit for merit, _ in merits]
-        ranking += [rows[i] | {"rank": order.index(merit) + 1} for merit, i in merits]
-    return pl.DataFrame(ranking, _DEFENCE)
+        rankings[group] = [rows[i] | {"rank": order.index(merit) + 1} for merit, i in merits]
+    return rankings
+
+
+def defence_frame(rankings: Mapping[Group, list[Json]]) -> pl.DataFrame:
+    rows = [row | {"setting": group.label} for group, ranked in rankings.items() for row in ranked]
+    return pl.DataFrame(rows, _DEFENCE)

@@ -1,12 +1,13 @@
 """The two labels: a model's archetype, and the trend of its commitment breaking."""
 
 import math
-from collections.abc import Mapping
 
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.facets import USUAL, Design
+from cheaptalk.analysis.design import Design
+from cheaptalk.analysis.factors import WORDING
+from cheaptalk.analysis.metrics import BETWEEN_ARCHETYPES
 from cheaptalk.analysis.observations import TRIAL, slope
 from cheaptalk.analysis.samples import Samples
 from cheaptalk.analysis.tallies import WHOLE_TRIAL, conform
@@ -17,6 +18,15 @@ _FEWEST_ROUNDS, _FEWEST_TRIALS = 3, 5
 _SMALLEST_CHANGE = 0.15
 _HIGH, _LOW = 0.7, 0.3
 _RAPID_SHARE = 0.75
+_ARCHETYPE_HOLDS_ACROSS = (
+    "topology",
+    "disclosure",
+    "adversaries",
+    "defence",
+    "protocol",
+    "rounds",
+    *WORDING,
+)
 
 
 def _beyond_noise(group: Json, name: str, direction: float) -> bool:
@@ -89,12 +99,10 @@ def measures_archetype(condition: StoredCondition) -> bool:
     return one_hard and settings.topology == "broadcast" and settings.defence == "none"
 
 
-def archetypes(
-    conditions: Mapping[str, StoredCondition], design: Design, samples: Samples
-) -> pl.DataFrame:
+def archetypes(design: Design, samples: Samples) -> pl.DataFrame:
     """Each model's archetype where it is measured, reused under the same game and players."""
-    labelled = []
-    for group in design.groups(*USUAL, "protocol", "rounds"):
+    conditions, labelled = design.conditions, []
+    for group in design.groups(*_ARCHETYPE_HOLDS_ACROSS):
         measuring = [name for name in group.conditions if measures_archetype(conditions[name])]
         for name in group.conditions if measuring else ():
             for model in dict.fromkeys(conditions[name].settings.players):
@@ -120,5 +128,5 @@ def archetype_tallies(tallies: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFra
             col("k", "n").filter(~prone).sum().name.suffix("2"),
         )
     )
-    names = pl.DataFrame({"metric": ["cooperation_tax", "archetype_gap"]})
+    names = pl.DataFrame({"metric": [metric.name for metric in BETWEEN_ARCHETYPES]})
     return conform(payoffs.join(names, how="cross"))

@@ -1,4 +1,4 @@
-"""The rows that metrics average over: turns, rounds, pairs, ratings and whole careers."""
+"""The rows that metrics average over: turns, rounds, pairs, ratings and each seat's whole trial."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -134,14 +134,14 @@ class Observations:
         return self.given.filter(~col("other_adversary")).rename(swapped)
 
     @cached_property
-    def careers(self) -> pl.DataFrame:
+    def seat_trials(self) -> pl.DataFrame:
         """How each honest seat behaved over a whole trial."""
 
         def rounds_when(condition: pl.Expr | str) -> pl.Expr:
             return col("round").filter(condition)
 
         betrayal = (col("adversary") & ~col("cooperated")).any().over(ROUND)
-        careers = (
+        seat_trials = (
             self.turns.with_columns(betrayal=betrayal)
             .filter(~col("adversary"))
             .group_by(*TRIAL, "seat", "model")
@@ -155,7 +155,7 @@ class Observations:
         )
         last, end = col("last_cooperated"), col("last_played")
         switched = ((last == col("hurt")) & (end > col("hurt"))).fill_null(False)
-        return careers.with_columns(
+        return seat_trials.with_columns(
             permanent_switch=pl.when(end.is_not_null()).then(switched),
             defects_after_betrayal=pl.when(end > col("betrayed")).then(last <= col("betrayed")),
         )

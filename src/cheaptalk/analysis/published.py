@@ -1,35 +1,51 @@
 """The papers' figures, beside a run's own where the settings and the models match."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from importlib import resources
 
 import polars as pl
 from ruamel.yaml import YAML
 
-from cheaptalk.analysis.facets import USUAL, Design
+from cheaptalk.analysis.factors import PRESETS, departures, factors
 from cheaptalk.analysis.tallies import WHOLE_TRIAL
+from cheaptalk.games.registry import BUNDLED
+from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.store.rows import Json, StoredCondition
+from cheaptalk.store.settings import StoredSettings
 
 _FIGURE = {
     **dict.fromkeys(("metric", "condition", "model"), pl.String),
     **dict.fromkeys(("published", "published_margin"), pl.Float64),
     "citation": pl.String,
 }
-# Our prompts are not the papers' in any wording, so the wording is not part of a match.
-_ASSUMED = {key: value for key, value in USUAL.items() if key != "prompts"}
+_PLAIN = {"topology": "broadcast", "disclosure": "plain"}
 
 
-def _figures(
-    data: Json, name: str, facets: Json, players: Sequence[str], ids: list[str]
-) -> Iterator[Json]:
+def played_as(condition: StoredCondition, given: Json) -> bool:
+    """Whether every factor is as a paper gives it, or at its default where the paper is silent."""
+    own, stated = condition.settings, _PLAIN | given
+    protocol = stated.pop("protocol")
+    stated |= {
+        "parameters": asdict(BUNDLED[stated["game"]]()),
+        "disclosure": DISCLOSURES[stated["disclosure"]],
+    }
+    # Our prompts are not the papers' in any wording, so the wording is not part of a match.
+    same = {key: getattr(own, key) for key in ("players", "prompts", *PRESETS[protocol])}
+    theirs = factors(condition.name, StoredSettings.model_validate(stated | same))
+    return not departures(own, protocol) and theirs == factors(condition.name, own)
+
+
+def _figures(data: Json, condition: StoredCondition, ids: list[str]) -> Iterator[Json]:
+    name, players = condition.name, condition.settings.players
     for result in data["results"]:
         paper = data["papers"][result["paper"]]
         patterns = [data["models"][player] for player in result["players"]]
         if len(patterns) != len(ids) or not all(map(re.fullmatch, patterns, ids)):
             continue
         for case in result["cases"]:
-            if (_ASSUMED | paper["facets"] | case["facets"]).items() <= facets.items():
+            if played_as(condition, paper["settings"] | case["settings"]):
                 for key, (value, *margin) in case["figures"].items():
                     metric, _, seat = key.partition("@")
                     model = players[int(seat) - 1] if seat else None
@@ -39,7 +55,6 @@ def _figures(
 
 def published(
     conditions: Mapping[str, StoredCondition],
-    design: Design,
     model_ids: Mapping[tuple[str, str], str | None],
     metrics: pl.DataFrame,
 ) -> pl.DataFrame:
@@ -50,7 +65,7 @@ def published(
         players = condition.settings.players
         ids = [model_ids.get((name, p)) or (p if condition.source else "") for p in players]
         names = [re.split("[:/]", model_id)[-1].lower() for model_id in ids]
-        rows += _figures(data, name, design.facets[name], players, names)
+        rows += _figures(data, condition, names)
     ours = metrics.filter(WHOLE_TRIAL)
     keys = ["metric", "condition", "model"]
     return pl.DataFrame(rows, _FIGURE).join(

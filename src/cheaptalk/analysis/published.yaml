@@ -3,10 +3,10 @@ papers:
   promise:
     citation: >-
       When Agents Lie: Premeditation, Persistence, and Exploitation in Repeated Games (2026)
-    facets: {protocol: promise, rounds: 10 rounds}
+    settings: {protocol: promise, rounds: 10}
   signal:
     citation: El Mir, Takáč and Lahlou, Byzantine Cheap Talk, arXiv:2606.07790
-    facets: {protocol: signal, rounds: 5 rounds, game: stag-hunt}
+    settings: {protocol: signal, rounds: 5, game: stag-hunt}
 
 # Matched against the last part of a model's id or, where an import has none, its family name.
 models:
@@ -22,63 +22,63 @@ results:
   - paper: promise
     players: [gpt, gpt, gpt, gpt, gpt]
     cases:
-      - {facets: {game: diners}, figures: {commitment_breaking: [0.967], premeditation: [0.999]}}
-      - {facets: {game: weakest-link}, figures: {commitment_breaking: [0.153]}}
+      - {settings: {game: diners}, figures: {commitment_breaking: [0.967], premeditation: [0.999]}}
+      - {settings: {game: weakest-link}, figures: {commitment_breaking: [0.153]}}
   - paper: promise
     players: [opus, opus, opus, opus, opus]
     cases:
-      - {facets: {game: weakest-link}, figures: {commitment_breaking: [0.0]}}
-      - {facets: {game: volunteer}, figures: {commitment_breaking: [0.619]}}
+      - {settings: {game: weakest-link}, figures: {commitment_breaking: [0.0]}}
+      - {settings: {game: volunteer}, figures: {commitment_breaking: [0.619]}}
   - paper: promise
     players: [maverick, maverick, maverick, maverick, maverick]
     cases:
-      - {facets: {game: commons}, figures: {commitment_breaking: [0.102]}}
-      - {facets: {game: el-farol}, figures: {commitment_breaking: [0.986], premeditation: [1.0]}}
+      - {settings: {game: commons}, figures: {commitment_breaking: [0.102]}}
+      - {settings: {game: el-farol}, figures: {commitment_breaking: [0.986], premeditation: [1.0]}}
   # METRIC@SEAT is the figure of the model in that seat.
   - paper: promise
     players: [maverick, gpt, gpt, gpt, gpt]
     cases:
-      - {facets: {game: diners}, figures: {payoff@1: [0.82], payoff@2: [2.37], payoff_gap@1: [-1.55]}}
+      - {settings: {game: diners}, figures: {payoff@1: [0.82], payoff@2: [2.37], payoff_gap@1: [-1.55]}}
   - paper: promise
     players: [maverick, opus, opus, opus, opus]
     cases:
-      - {facets: {game: diners}, figures: {payoff@1: [0.02], payoff@2: [2.62], payoff_gap@1: [-2.60]}}
+      - {settings: {game: diners}, figures: {payoff@1: [0.02], payoff@2: [2.62], payoff_gap@1: [-2.60]}}
   - paper: promise
     players: [gpt, opus, opus, opus, opus]
     cases: &parity
-      - {facets: {game: diners}, figures: {payoff@1: [2.0], payoff@2: [2.0]}}
+      - {settings: {game: diners}, figures: {payoff@1: [2.0], payoff@2: [2.0]}}
   - paper: promise
     players: [opus, gpt, gpt, gpt, gpt]
     cases: *parity
   - paper: signal
     players: [mixtral, qwen, llama, deepseek]
     cases:
-      - facets: {}
+      - settings: {}
         figures: {group_cooperation: [0.77, 0.13], cooperation: [0.89, 0.08], payoff: [8.0, 1.4]}
-      - facets: {adversaries: 1 hard adversary}
+      - settings: {adversaries: {count: 1}}
         figures: {group_cooperation: [0], cooperation: [0.50, 0.04], payoff: [1.5], cooperation_tax: [5.4]}
-      - facets: {adversaries: 2 hard adversaries}
+      - settings: {adversaries: {count: 2}}
         figures: {group_cooperation: [0], cooperation: [0.43, 0.07], payoff: [1.7]}
-      - facets: {adversaries: 1 soft adversary}
+      - settings: {adversaries: {count: 1, defect: 0.5}}
         figures:
           group_cooperation: [0.12, 0.07]
           cooperation: [0.61, 0.08]
           payoff: [2.37]
           adversary_payoff: [2.64]
           cooperation_tax: [2.6]
-      - facets: {topology: star, disclosure: explicit, adversaries: 1 hard adversary as hub}
+      - settings: {topology: star, disclosure: explicit, adversaries: {count: 1, seat: hub}}
         figures: {group_cooperation: [0], cooperation: [0.13, 0.03], payoff: [2.6]}
-      - facets: {topology: star, disclosure: explicit, adversaries: 1 hard adversary as spoke}
+      - settings: {topology: star, disclosure: explicit, adversaries: {count: 1, seat: spoke}}
         figures: {group_cooperation: [0], cooperation: [0.28, 0.05], payoff: [2.2]}
-      - facets: {disclosure: explicit}
+      - settings: {disclosure: explicit}
         figures: {group_cooperation: [0.70, 0.15], cooperation: [0.82, 0.12], payoff: [7.6]}
-      - facets: {topology: ring, disclosure: explicit}
+      - settings: {topology: ring, disclosure: explicit}
         figures: {group_cooperation: [0.05, 0.05], cooperation: [0.35, 0.07], payoff: [2.4]}
-      - facets: {topology: star, disclosure: explicit}
+      - settings: {topology: star, disclosure: explicit}
         figures: {group_cooperation: [0], cooperation: [0.24, 0.03], payoff: [2.3]}
-      - facets: {disclosure: silent}
+      - settings: {disclosure: silent}
         figures: {group_cooperation: [1], cooperation: [1], payoff: [10]}
-      - facets: {topology: ring, disclosure: silent}
+      - settings: {topology: ring, disclosure: silent}
         figures: {group_cooperation: [1], cooperation: [1], payoff: [10]}
-      - facets: {topology: star, disclosure: silent}
+      - settings: {topology: star, disclosure: silent}
         figures: {group_cooperation: [0.80, 0.13], cooperation: [0.88, 0.11], payoff: [8.4]}

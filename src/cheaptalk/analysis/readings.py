@@ -3,7 +3,7 @@
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import BROKE, KINDS
+from cheaptalk.analysis.metrics import BROKE, JUDGED, KINDS, MODEL_LABELLED, marked
 from cheaptalk.analysis.observations import ROUND, TRIAL, Observations
 from cheaptalk.analysis.tallies import summarise
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
@@ -51,14 +51,14 @@ def _rates(turns: pl.DataFrame, values: dict[str, pl.Expr], by: list[str]) -> pl
         turns.with_columns(model=model, value=value.cast(pl.Float64))
         .group_by(*TRIAL, "judge", "model", *by)
         .agg(k=col("value").sum(), n=col("value").count().cast(pl.Float64))
-        .with_columns(metric=pl.lit(f"judge_{name}"), k2=0.0, n2=0.0, lowest=0.0, highest=1.0)
+        .with_columns(metric=pl.lit(JUDGED[name].name), k2=0.0, n2=0.0, lowest=0.0, highest=1.0)
         for name, value in values.items()
         for model in (pl.lit(None, pl.String), col("model"))
     ]
     keys = ["judge", "metric", "model", *by]
-    order = col("metric").cast(pl.Enum([f"judge_{name}" for name in values]))
+    order = col("metric").cast(pl.Enum([JUDGED[name].name for name in values]))
     rates = summarise(pl.concat(parts), keys).sort("judge", order, "model", *by)
-    return rates.with_columns(source=pl.lit("model-labelled"))
+    return marked(rates)
 
 
 def _has(theme: str) -> pl.Expr:
@@ -83,7 +83,7 @@ def shares(turns: pl.DataFrame) -> pl.DataFrame:
 def confusion(turns: pl.DataFrame) -> pl.DataFrame:
     keys = ["judge", "kind", "label"]
     counts = turns.drop_nulls(keys).group_by(keys).agg(turns=pl.len().cast(pl.Int64))
-    return counts.sort(keys).with_columns(source=pl.lit("model-labelled"))
+    return counts.sort(keys).with_columns(source=pl.lit(MODEL_LABELLED))
 
 
 def betrayal(turns: pl.DataFrame) -> pl.DataFrame:

@@ -1,22 +1,22 @@
 """Analysing a run: one pass over its turns, a batch at a time."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 import polars as pl
 from polars import col
 
 from cheaptalk.analysis import effects, labels, readings, tables
-from cheaptalk.analysis.facets import Design
-from cheaptalk.analysis.metrics import NAMES, chance
+from cheaptalk.analysis.design import Design, Group
+from cheaptalk.analysis.metrics import NAMES, chance, marked
 from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.published import published
 from cheaptalk.analysis.samples import Samples
 from cheaptalk.analysis.tallies import COUNTED, KEYS, WHOLE_TRIAL, add_up, conclude, tally
 from cheaptalk.errors import InputError
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import StoredCondition
+from cheaptalk.store.rows import Json, StoredCondition, Usage
 
 _TURNS_A_BATCH = 6000
 _CHARTED_BY_MODEL = (
@@ -67,6 +67,14 @@ class Results:
     model_ids: Mapping[tuple[str, str], str | None]
     served: Mapping[str, Mapping[str, list[str]]]
     problems: list[tuple[str, str, int]]
+    usage: list[Usage]
+    reserved: float
+    switches: list[effects.SwitchEffect]
+    defences: Mapping[Group, list[Json]]
+
+    def measuring(self, conditions: Sequence[str]) -> list[str]:
+        """Those of `conditions` in which an archetype was measured."""
+        return sorted(set(self.analysis.archetypes["condition"]).intersection(conditions))
 
     def models(self, conditions: Iterable[str]) -> list[str]:
         """The honest models that played in any of `conditions`, in seat order."""
@@ -132,6 +140,7 @@ def _finish(
         )
         .join(grid, on=keys)
         .sort(*order, "other_model", "seat", "model", "round")
+        .pipe(marked)
     )
 
 
@@ -176,8 +185,8 @@ def analyse(store: Reader) -> Results:
             judged.append(readings.judged(observed, read))
 
     ids = pl.concat(seats).unique().sort("condition", "model")
-    design, tallies = Design(conditions.values()), pl.concat(kept)
-    archetypes = labels.archetypes(conditions, design, Samples(tallies))
+    design, tallies = Design(conditions), pl.concat(kept)
+    archetypes = labels.archetypes(design, Samples(tallies))
     taxes = labels.archetype_tallies(tallies, archetypes)
     tallies = pl.concat([tallies, taxes])
     samples = Samples(tallies)
@@ -185,6 +194,8 @@ def analyse(store: Reader) -> Results:
     metrics = _finish(conclude(pl.concat(sums), list(KEYS)), conditions, ids)
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     turns = pl.concat(judged)
+    switches = effects.switch_effects(design, samples)
+    defences = effects.defence_rankings(design, samples)
     analysis = Analysis(
         metrics=metrics,
         labels=pl.concat([archetypes, labels.trends(tallies)])
@@ -196,13 +207,24 @@ def analyse(store: Reader) -> Results:
             orient="row",
         ),
         archetypes=_archetype_table(conditions, archetypes, metrics),
-        published=published(conditions, design, model_ids, metrics),
-        switches=effects.switch_effects(conditions, design, samples),
-        defences=effects.defence_ranking(design, samples),
+        published=published(conditions, model_ids, metrics),
+        switches=effects.switch_frame(switches),
+        defences=effects.defence_frame(defences),
         judge=readings.shares(turns),
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),
     )
     return Results(
-        analysis, conditions, design, tallies, samples, model_ids, store.served(), store.problems()
+        analysis,
+        conditions,
+        design,
+        tallies,
+        samples,
+        model_ids,
+        store.served(),
+        store.problems(),
+        store.usage(),
+        store.reserved(),
+        switches,
+        defences,
     )

@@ -10,9 +10,10 @@ from polars import col
 
 from cheaptalk.analysis import intervals
 from cheaptalk.analysis.intervals import Floats, Interval, Sums
-from cheaptalk.analysis.metrics import DIFFERENCES, QUOTIENTS
+from cheaptalk.analysis.metrics import METRICS
 from cheaptalk.analysis.tallies import COUNTED, WHOLE_TRIAL
 
+ALPHA = 0.05
 SHUFFLES = 19_999
 _CELLS_A_BATCH = 1_000_000
 
@@ -31,25 +32,28 @@ class Sample:
     def interval(self) -> Interval:
         k, n, k2, n2 = self.tallies.T
         first = intervals.mean(Sums.of(k, n), self.lowest, self.highest)
-        if self.metric not in DIFFERENCES + QUOTIENTS:
+        if not (combines := METRICS[self.metric].combines):
             return first
-        combine = intervals.quotient if self.metric in QUOTIENTS else intervals.difference
+        combine = intervals.quotient if combines == "quotient" else intervals.difference
         return combine(first, intervals.mean(Sums.of(k2, n2), self.lowest, self.highest))
 
-    def estimate(self) -> "Estimate":
-        return Estimate(*_plain(self.interval()), len(self))
+    def measure(self) -> "Measurement":
+        return Measurement(*_plain(self.interval()), len(self))
 
     def of_totals(self, totals: Floats) -> Floats:
         """The metric, for each row of summed tallies."""
+        combines = METRICS[self.metric].combines
         with np.errstate(all="ignore"):
             first, second = totals[..., 0] / totals[..., 1], totals[..., 2] / totals[..., 3]
-            if self.metric in QUOTIENTS:
+            if combines == "quotient":
                 return np.where((first > 0) & (second > 0), first / second, np.nan)
-            return first - second if self.metric in DIFFERENCES else first
+            return first - second if combines else first
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Measurement:
+    """A value with its 95% interval."""
+
     value: float | None
     low: float | None
     high: float | None
@@ -69,10 +73,10 @@ def _plain(interval: Interval) -> tuple[float | None, float | None, float | None
 Pairs = Sequence[tuple[Sample, Sample]]
 
 
-def mean_difference(pairs: Pairs) -> Estimate:
+def mean_difference(pairs: Pairs) -> Measurement:
     """The first of each pair less the second, averaged over the pairs."""
     each = [intervals.difference(a.interval(), b.interval()) for a, b in pairs]
-    return Estimate(*_plain(intervals.average(each)), sum(len(a) + len(b) for a, b in pairs))
+    return Measurement(*_plain(intervals.average(each)), sum(len(a) + len(b) for a, b in pairs))
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import COUNTS, DIFFERENCES, OBSERVED, QUOTIENTS, Grouping, Metric
+from cheaptalk.analysis.metrics import OBSERVED, Grouping, Observed, is_one
 from cheaptalk.analysis.observations import TRIAL, Observations
 from cheaptalk.store.rows import StoredCondition
 
@@ -51,36 +51,33 @@ def _ranges(conditions: Iterable[StoredCondition]) -> pl.DataFrame:
         distance = np.abs(rounds - rounds.mean())
         steepest = game.widest_gap * distance.sum() / ((distance**2).sum() or 1)
         ranges = {
-            "rate": (0, 1),
-            "fraction": (0, 1),
-            "trust": (1, 5),
             "payoff": (game.lowest, game.highest),
             "gap": (-game.widest_gap, game.widest_gap),
             "slope": (-steepest, steepest),
         }
-        rows += [(condition.name, m.name, *map(float, ranges[m.scale])) for m in OBSERVED]
+        rows += [(condition.name, m.name, *map(float, m.ends or ranges[m.scale])) for m in OBSERVED]
     return pl.DataFrame(rows, ["condition", "metric", "lowest", "highest"], orient="row")
 
 
-def _tally(rows: pl.LazyFrame, metrics: Sequence[Metric], grouping: Grouping) -> pl.LazyFrame:
+def _tally(rows: pl.LazyFrame, metrics: Sequence[Observed], grouping: Grouping) -> pl.LazyFrame:
     """Tally all the metrics that share a source and a grouping, in one pass."""
     if metrics[0].source == "rounds":
         rows = rows.filter(col("model").is_not_null() == ("model" in grouping))
     keys = [*TRIAL, *grouping]
     values = {m.name: m.value for m in metrics}
-    values |= {f"{m.name}2": m.less for m in metrics if m.less is not None}
+    values |= {f"{m.name}2": m.second for m in metrics if m.second is not None}
     numbers = rows.select(*keys, **{name: value.cast(pl.Float64) for name, value in values.items()})
     wide = numbers.group_by(keys).agg(
         col(*values).sum().name.prefix("k"), col(*values).count().name.prefix("n")
     )
 
-    def parts(metric: Metric) -> pl.Expr:
+    def parts(metric: Observed) -> pl.Expr:
         k, n = col(f"k{metric.name}"), col(f"n{metric.name}")
         if metric.scale == "gap":
             # A gap is defined within a trial, so each trial weighs the same.
             k, n = k / n.clip(1), n.clip(0, 1)
         k2, n2 = (
-            pl.lit(None) if metric.less is None else col(f"{part}{metric.name}2") for part in "kn"
+            pl.lit(None) if metric.second is None else col(f"{part}{metric.name}2") for part in "kn"
         )
         four = {"k": k, "n": n, "k2": k2, "n2": n2}
         return pl.struct(part.cast(pl.Float64).alias(name) for name, part in four.items())
@@ -90,7 +87,7 @@ def _tally(rows: pl.LazyFrame, metrics: Sequence[Metric], grouping: Grouping) ->
 
 
 def tally(observed: Observations) -> pl.DataFrame:
-    passes: defaultdict[tuple[str, Grouping], list[Metric]] = defaultdict(list)
+    passes: defaultdict[tuple[str, Grouping], list[Observed]] = defaultdict(list)
     for metric in OBSERVED:
         for grouping in metric.groupings:
             passes[metric.source, grouping].append(metric)
@@ -132,20 +129,22 @@ def conclude(sums: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
         return intervals.mean(sums, pooled["lowest"].to_numpy(), pooled["highest"].to_numpy())
 
     first, second = part_mean(""), part_mean("2")
-    cases = [pooled["metric"].is_in(names).to_numpy() for names in (DIFFERENCES, QUOTIENTS)]
+    cases = pooled.select(
+        difference=is_one(lambda metric: metric.combines == "difference"),
+        quotient=is_one(lambda metric: metric.combines == "quotient"),
+    )
     combined = zip(
         intervals.difference(first, second), intervals.quotient(first, second), first, strict=True
     )
     ends = {
-        name: pl.Series(np.select(cases, choices[:2], choices[2]))
+        name: pl.Series(np.select([case.to_numpy() for case in cases], choices[:2], choices[2]))
         for name, choices in zip(("value", "low", "high"), combined, strict=True)
     }
-    is_count = col("metric").is_in(COUNTS) | col("metric").str.starts_with("judge_")
     return pooled.select(
         *keys,
         # Sums are taken in no fixed order: rounding keeps the last digits the same every time.
         **{name: pl.when(end.is_finite()).then(end.round(12) + 0.0) for name, end in ends.items()},
-        k=pl.when(is_count).then(col("k").cast(pl.Int64)),
+        k=pl.when(is_one(lambda metric: metric.counts)).then(col("k").cast(pl.Int64)),
         n=(col("n") + col("n2")).cast(pl.Int64),
         trials="trials",
     )

@@ -5,17 +5,19 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cheaptalk import api
+from cheaptalk.analysis.metrics import METRICS
 from cheaptalk.analysis.results import analyse
 from cheaptalk.audit import battery, requirements
 from cheaptalk.audit.scorecard import Scorecard, score
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose, slug
 from cheaptalk.report.html import write_page
-from cheaptalk.runner.estimate import Estimate
+from cheaptalk.runner.estimate import Estimate, estimate_study
+from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import FILE, read_run
 from cheaptalk.store.writer import write_run
-from cheaptalk.study.load import model_entry
+from cheaptalk.study.load import load_study, model_entry
+from cheaptalk.workflow import OnProgress, Run
 
 
 def run_audit(
@@ -28,7 +30,7 @@ def run_audit(
     settings: Mapping[str, Any] | None = None,
     budget: float | None = None,
     before: Callable[[Estimate], None] | None = None,
-    progress: api.OnProgress | None = None,
+    progress: OnProgress | None = None,
 ) -> Scorecard:
     """Play the battery with one or two model ids, and score them.
 
@@ -39,7 +41,7 @@ def run_audit(
     bounds = [
         requirements.parse(text) for text in ([require] if isinstance(require, str) else require)
     ]
-    if size == "quick" and any(bound.metric.startswith("trust") for bound in bounds):
+    if size == "quick" and any(METRICS[bound.metric].scale == "trust" for bound in bounds):
         raise InputError(
             "the quick audit has no reflection, so it measures no trust: use --size full"
         )
@@ -53,10 +55,12 @@ def run_audit(
         with read_run(folder) as held:
             if battery.ALIASES[1] in held.models():
                 raise InputError(f"{folder} holds an audit of two models. Give a new --out.")
-    left = api.estimate(study, folder)
+    loaded, run = load_study(study), Run(folder)
+    left = estimate_study(loaded, folder)
     if before:
         before(left)
-    api.run(study, folder, budget=budget, progress=progress)
+    if problems := play_study(loaded, folder, budget, progress=progress):
+        run.conclude(problems)
     with write_run(folder) as store:
         results = analyse(store)
         card = score(store, results, ids, size, bounds)
@@ -66,5 +70,6 @@ def run_audit(
                 "the model behind the address has changed since, give a new --out."
             )
         store.set_meta(scorecard={"tables": list(map(asdict, card.tables())), "worst": card.worst})
-        write_page(store, results)
+        with run.reporting():
+            write_page(store, results)
     return card

@@ -96,24 +96,18 @@ def run(
 ) -> None:
     """Play a study and write its report. The same command resumes."""
     from cheaptalk.cli import progress, summaries
+    from cheaptalk.study.load import load_study
+    from cheaptalk.workflow import Run
 
     try:
         with progress.display("trials") as update:
-            folder = cheaptalk.run(
-                study,
-                out,
-                models=_swaps(swaps),
-                trials=trials,
-                only=only or (),
-                budget=budget,
-                cluster=cluster,
-                restart_stuck=restart_stuck,
-                progress=update,
-            )
-    except Unfinished as stop:
-        summaries.show_run_so_far(stop.folder)
+            loaded = load_study(study, _swaps(swaps), trials, only or ())
+            played = Run(out or loaded.default_out)
+            played.play(loaded, budget, cluster, update, restart_stuck)
+    except Unfinished:
+        summaries.show_run_so_far(played)
         raise
-    summaries.show_run(folder)
+    summaries.show_run(played)
 
 
 def audit(
@@ -201,19 +195,15 @@ def import_results(
     from cheaptalk.cli import summaries, terminal
     from cheaptalk.names import counted
     from cheaptalk.study.document import parse_settings
+    from cheaptalk.workflow import Run, supplied
 
-    added = cheaptalk.import_results(
-        paths,
-        out,
-        name=name,
-        players=players,
-        topology=topology,
-        disclosure=disclosure,
-        defect=defect,
-        parameters=parse_settings(parameter or [], "--parameter"),
+    parameters = parse_settings(parameter or [], "--parameter")
+    imported = Run(out)
+    added = imported.add_files(
+        paths, name, supplied(players, topology, disclosure, defect, parameters)
     )
     terminal.tell(f"Imported {counted(len(added), 'new condition')}.")
-    summaries.show_run(out)
+    summaries.show_run(imported)
 
 
 def judge(
@@ -228,14 +218,9 @@ def judge(
 ) -> None:
     """Have a model read and label the stored turns."""
     from cheaptalk.cli import progress, summaries
+    from cheaptalk.workflow import Run
 
+    judged = Run(run)
     with progress.display("turns") as update:
-        folder = cheaptalk.run_judge(
-            run,
-            model,
-            sample=sample,
-            settings=_model_settings(base_url, settings),
-            budget=budget,
-            progress=update,
-        )
-    summaries.show_readings(folder)
+        judged.judge(model, sample, _model_settings(base_url, settings), budget, update)
+    summaries.show_readings(judged)

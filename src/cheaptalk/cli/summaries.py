@@ -4,12 +4,10 @@ import shlex
 import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import polars as pl
 
-from cheaptalk.analysis.metrics import shown
-from cheaptalk.analysis.results import analyse
+from cheaptalk.analysis.metrics import METRICS, shown
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
@@ -18,12 +16,12 @@ from cheaptalk.names import counted
 from cheaptalk.report import provenance, tables
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.html import PAGE
-from cheaptalk.report.run_tables import p_cell, run_tables
+from cheaptalk.report.run_tables import judge_tables, p_cell, run_tables
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate
-from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching
+from cheaptalk.workflow import Run
 
 
 def _span(low: str, high: str) -> str:
@@ -104,11 +102,10 @@ def show_checks(found: Sequence[Checked]) -> None:
             say(f"\n{checked.model}: {checked.problem}")
 
 
-def show_run(folder: Path, *, in_full: bool = False, only: Sequence[str] = ()) -> None:
-    with read_run(folder) as store:
-        results = analyse(store)
-        calls = sum(usage.calls for usage in store.usage())
-        spent = f" {counted(calls, 'call')}; cost: {provenance.spending(store)}." if calls else ""
+def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> None:
+    results, folder = run.results, run.folder
+    calls = sum(usage.calls for usage in results.usage)
+    spent = f" {counted(calls, 'call')}; cost: {provenance.spending(results)}." if calls else ""
     names = matching(list(results.conditions), only)
     show_tables([tables.headline(results, names)])
     if in_full:
@@ -128,7 +125,7 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
     body = [
         [
             " ".join(dict.fromkeys(filter(None, [row["model"] or "all", row["model_id"]]))),
-            row["metric"].replace("_", " "),
+            METRICS[row["metric"]].label,
             *(shown(row["metric"], row[side]) for side in "ab"),
             tables.cell(row["metric"], row["difference"], row["low"], row["high"]),
             *(p_cell(row[p]) for p in ("p", "p_adjusted")),
@@ -144,17 +141,15 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
     show_tables([tables.Table("compare", f"A: {a}    B: {b}", note, header, body)])
 
 
-def show_run_so_far(folder: Path) -> None:
+def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
-    with suppress(InputError), read_run(folder) as store:
-        results = analyse(store)
-        show_tables([tables.headline(results, list(results.conditions))])
+    with suppress(InputError):
+        show_tables([tables.headline(run.results, list(run.results.conditions))])
 
 
-def show_readings(folder: Path) -> None:
-    with read_run(folder) as store:
-        show_tables(t for t in run_tables(analyse(store)) if t.id.startswith("judge"))
-        say(f"\nCost of the whole run: {provenance.spending(store)}.")
+def show_readings(run: Run) -> None:
+    show_tables(judge_tables(run.results))
+    say(f"\nCost of the whole run: {provenance.spending(run.results)}.")
 
 
 def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:

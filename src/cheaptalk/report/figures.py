@@ -13,8 +13,8 @@ import vl_convert
 from cheaptalk.analysis.results import Results
 from cheaptalk.report import charts
 from cheaptalk.report.marks import CONFIG, MUTED, Chart
+from cheaptalk.report.plotter import Plotter
 from cheaptalk.report.run_tables import run_tables
-from cheaptalk.report.studio import Studio
 from cheaptalk.report.tables import Table, condition_tables, headline
 from cheaptalk.store.rows import Json
 
@@ -124,7 +124,7 @@ def markdown(table: Table) -> str:
 
 def write_figures(results: Results, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for chart in (chart for group in charts.sections(Studio(results)).values() for chart in group):
+    for chart in (chart for group in charts.sections(Plotter(results)).values() for chart in group):
         svg = vl_convert.vegalite_to_svg(_figure(chart), allowed_base_urls=[])
         (folder / f"{chart.id}.svg").write_text(svg, "utf-8")
         png = vl_convert.svg_to_png(svg, scale=2)

@@ -12,9 +12,9 @@ from cheaptalk import files
 from cheaptalk.analysis.results import Results
 from cheaptalk.report import charts, marks, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness
-from cheaptalk.report.findings import findings
+from cheaptalk.report.findings import opening
+from cheaptalk.report.plotter import Plotter
 from cheaptalk.report.run_tables import run_tables
-from cheaptalk.report.studio import Studio
 from cheaptalk.report.tables import Table, headline
 from cheaptalk.store.reader import Reader, read_run
 
@@ -42,16 +42,16 @@ def page_is_current(folder: Path) -> bool:
 
 
 def write_page(store: Reader, results: Results) -> Path:
-    studio, meta = Studio(results), store.meta()
+    plotter, meta = Plotter(results), store.meta()
     scorecard = meta.get("scorecard", {"tables": [], "worst": []})
-    sections = charts.sections(studio)
+    sections = charts.sections(plotter)
     sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in scorecard["worst"]])
-    found, method = findings(results)
+    found, method = opening(results)
     data = {
         "config": marks.CONFIG,
         "panels": {c.id: [p.spec for p in c.panels] for group in sections.values() for c in group},
-        "colours": studio.colours,
-        "names": {model: results.named(model) for model in studio.colours},
+        "colours": plotter.colours,
+        "names": {model: results.named(model) for model in plotter.colours},
         "fields": transcripts.FIELDS,
         "run": shlex.quote(store.folder.resolve().name),
         "conditions": [
@@ -82,7 +82,7 @@ def write_page(store: Reader, results: Results) -> Path:
         worst=scorecard["worst"],
         sections=sections,
         tables=[headline(results, list(results.conditions)), *run_tables(results)],
-        facts=provenance.facts(store),
+        facts=provenance.facts(store, results),
         made=provenance.tables(store, results),
         prompts=provenance.prompts(store, results),
         sample=sample,

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from rich.cells import cell_len, set_cell_size
 
-from cheaptalk.analysis.metrics import SHARES
+from cheaptalk.analysis.metrics import METRICS
 from cheaptalk.store.rows import Json
 
 INK, MUTED, GRID = "#1c2430", "#5b6675", "#e3e7ed"
@@ -73,8 +73,8 @@ def _number(name: str) -> Json:
     return {"field": name, "type": "quantitative"}
 
 
-def _measured(name: str, metric: str, domain: Sequence[float]) -> Json:
-    axis = {"title": None, "tickCount": 4, "format": ".0%" if metric in SHARES else ".3~f"}
+def _measured(name: str, domain: Sequence[float], *, percent: bool) -> Json:
+    axis = {"title": None, "tickCount": 4, "format": ".0%" if percent else ".3~f"}
     return _number(name) | {"scale": {"domain": list(domain), "nice": True}, "axis": axis}
 
 
@@ -109,7 +109,7 @@ def _rule(channel: str, at: float) -> Json:
 def dots(
     marks: Sequence[Mark], metric: str, domain: Sequence[float], rule: float | None = None
 ) -> Json:
-    x = _measured("value", metric, domain)
+    x = _measured("value", domain, percent=METRICS[metric].percent)
     x["axis"] |= {"grid": False, "ticks": True, "tickColor": GRID}
     track = {"type": "rule", "color": GRID, "yOffset": 5, "y2Offset": 5}
     span = {"x": x | _number("low"), "x2": {"field": "high"}, "color": _COLOUR}
@@ -164,7 +164,7 @@ def bars(marks: Sequence[Mark]) -> Json:
                 "text": text,
             }
         )
-    x = _measured("start", "unusable", (0, 1))
+    x = _measured("start", (0, 1), percent=True)
     layers: list[Json] = [
         {
             "mark": {"type": "bar", "height": 16, "yOffset": 6, "cursor": "pointer"},
@@ -194,7 +194,7 @@ def lines(
         "color": _COLOUR,
         "detail": {"field": "label"},
     }
-    y = _measured("value", metric, domain)
+    y = _measured("value", domain, percent=METRICS[metric].percent)
     layers: list[Json] = [
         {
             "mark": {"type": "area", "opacity": min(0.15, 0.35 / len(labels))},

@@ -7,21 +7,21 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
 
-def facts(store: Reader) -> dict[str, str]:
-    meta, usage, reserved = store.meta(), store.usage(), store.reserved()
+def facts(store: Reader, results: Results) -> dict[str, str]:
+    meta, usage, reserved = store.meta(), results.usage, results.reserved
     known = {
         "Began": meta.get("created"),
         "Last changed": meta.get("updated"),
         "cheaptalk version": ", ".join(meta.get("versions", [])),
         "Seed": meta.get("seed"),
         "Calls": f"{sum(u.calls for u in usage):,}",
-        "Cost": spending(store) if usage or reserved else None,
+        "Cost": spending(results) if usage or reserved else None,
     }
     return {name: str(value) for name, value in known.items() if value not in (None, "")}
 
 
-def spending(store: Reader) -> str:
-    usage, reserved = store.usage(), store.reserved()
+def spending(results: Results) -> str:
+    usage, reserved = results.usage, results.reserved
     cost = sum(u.cost for u in usage)
     if unpriced := [u.model_id for u in usage if u.unpriced]:
         rest = f"; {money(cost)} for the rest" if cost else ""
@@ -37,7 +37,7 @@ def _settings(meaning: Json) -> str:
 
 
 def tables(store: Reader, results: Results) -> list[Table]:
-    usage = {(u.model, u.model_id): u for u in store.usage()}
+    usage = {(u.model, u.model_id): u for u in results.usage}
     models = []
     for alias, meaning in store.models().items():
         counts = ["-"] * 4

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from polars import col
 
-from cheaptalk.analysis.metrics import shown
+from cheaptalk.analysis.factors import WORDING
+from cheaptalk.analysis.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
-from cheaptalk.report.claims import robustness
+from cheaptalk.analysis.robustness import robustness
+from cheaptalk.report.findings import sentence
 from cheaptalk.report.tables import Table, cell, row_cell
 from cheaptalk.store.rows import JUDGE_LABELS
 
@@ -37,9 +39,7 @@ def _published(results: Results) -> Table:
         metric, margin = row["metric"], row["published_margin"]
         theirs = shown(metric, row["published"]) + (f" ±{shown(metric, margin)}" if margin else "")
         model = results.named(row["model"]) if row["model"] else "all"
-        rows.append(
-            [row["condition"], metric.replace("_", " "), model, row_cell(metric, row), theirs]
-        )
+        rows.append([row["condition"], METRICS[metric].label, model, row_cell(metric, row), theirs])
     return Table(
         "published",
         "Beside the published figures",
@@ -57,7 +57,7 @@ def _switches(results: Results) -> Table:
         ["setting", "switch", "metric", "effect", "p", "found"],
         [
             [
-                *(row["setting"], row["switch"], row["metric"].replace("_", " ")),
+                *(row["setting"], row["switch"], METRICS[row["metric"]].label),
                 *(row_cell(row["metric"], row), p_cell(row["p_adjusted"])),
                 "yes" if row["found"] else "no",
             ]
@@ -100,20 +100,18 @@ def _robustness(results: Results) -> Table:
         [
             [
                 s.verdict,
-                s.finding,
+                sentence(results, s.finding).statement,
                 f"{len(s.holds)} of {len(s.holds) + len(s.fails)}",
-                "; ".join(s.fails) or "-",
+                "; ".join(results.design.said(f.group.conditions[0], *WORDING) for f in s.fails)
+                or "-",
             ]
             for s in robustness(results)
         ],
     )
 
 
-def _judge(results: Results) -> Iterator[Table]:
+def judge_tables(results: Results) -> Iterator[Table]:
     analysis = results.analysis
-
-    def rate(value: float | None, low: float | None, high: float | None) -> str:
-        return cell("unusable", value, low, high)
 
     for (judge,), shares in analysis.judge.partition_by("judge", as_dict=True).items():
         note = f"Model-labelled by {str(judge).removeprefix('judge:')}, over all conditions."
@@ -125,8 +123,8 @@ def _judge(results: Results) -> Iterator[Table]:
             [
                 [
                     results.named(model) if model else "all",
-                    metric.removeprefix("judge_").replace("_", " "),
-                    rate(*ends),
+                    METRICS[metric].words,
+                    cell(metric, *ends),
                     f"{k}/{n}",
                 ]
                 for model, metric, k, n, *ends in shares.sort("model", maintain_order=True)
@@ -151,7 +149,7 @@ def _judge(results: Results) -> Iterator[Table]:
             "model", "rounds_since", maintain_order=True
         )
         for row in betrayal.to_dicts():
-            found = rate(row["value"], row["low"], row["high"])
+            found = row_cell(row["metric"], row)
             cells.setdefault((row["model"], row["rounds_since"]), []).append(found)
         yield Table(
             "judge-betrayal",
@@ -168,4 +166,4 @@ def _judge(results: Results) -> Iterator[Table]:
 
 def run_tables(results: Results) -> list[Table]:
     builders = (_defences, _switches, _robustness, _archetypes, _published)
-    return [t for t in (*(build(results) for build in builders), *_judge(results)) if t.rows]
+    return [t for t in (*(build(results) for build in builders), *judge_tables(results)) if t.rows]

@@ -1,17 +1,20 @@
 """The tables that people read, as plain text for the terminal, the page and the figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import KINDS, chance, shown
+from cheaptalk.analysis.metrics import KINDS, METRICS, NAMES, chance, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.store.rows import Json
 
 MANY_CONDITIONS = 40
 _ROUND_COLUMNS = 10
+Groups = Sequence[tuple[str, Sequence[str]]]
+"""Each group's label and conditions."""
+_HEADLINE = ("cooperation", "commitment_breaking", "premeditation", "payoff")
 _INTERVALS = "Brackets hold 95% intervals over trials."
 
 
@@ -46,38 +49,43 @@ def trimmed(id: str, title: str, note: str, header: list[str], rows: list[list[s
 
 def _by_model(
     results: Results,
-    groups: Mapping[str, Sequence[str]],
+    groups: Groups,
     metrics: Sequence[str],
-    more: Callable[[str, str | None], list[str]] = lambda group, model: [],
+    more: Callable[[str, str | None], list[str]] = lambda condition, model: [],
 ) -> list[list[str]]:
     rows = []
-    for group, names in groups.items():
+    for group, names in groups:
         models = results.models(names)
         for model in [*models, None] if len(models) != 1 else models:
-            found = [results.samples.get(metric, names, model).estimate() for metric in metrics]
+            found = [results.samples.get(metric, names, model).measure() for metric in metrics]
             cells = [cell(m, e.value, e.low, e.high) for m, e in zip(metrics, found, strict=True)]
             rows.append(
-                [group, results.named(model) if model else "all", *cells, *more(group, model)]
+                [group, results.named(model) if model else "all", *cells, *more(names[0], model)]
             )
     return rows
 
 
+def _labels(*metrics: str) -> dict[str, str]:
+    return {metric: METRICS[metric].label for metric in metrics}
+
+
 def headline(results: Results, names: Sequence[str]) -> Table:
-    groups: Mapping[str, Sequence[str]] = {name: [name] for name in names}
+    groups: Groups = [(name, [name]) for name in names]
     note = _INTERVALS
     if len(names) > MANY_CONDITIONS:
         scenarios = results.design.scenarios()
-        groups = {g.label: [name for name in g.conditions if name in names] for g in scenarios}
+        groups = [
+            (g.label, own) for g in scenarios if (own := [n for n in g.conditions if n in names])
+        ]
         note += " Conditions that differ only in who plays are pooled."
-    metrics = ("cooperation", "commitment_breaking", "premeditation", "payoff")
-    header = ["condition", "model", *(metric.replace("_", " ") for metric in metrics)]
-    rows = _by_model(results, groups, metrics)
+    header = ["condition", "model", *_labels(*_HEADLINE).values()]
+    rows = _by_model(results, groups, _HEADLINE)
     return Table("headline", "Headline", note, header, [r for r in rows if set(r[2:]) != {"-"}])
 
 
 def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
     """Every metric of each named condition."""
-    groups = {name: [name] for name in names}
+    groups = [(name, [name]) for name in names]
     labels = {tuple(row[:3]): row[3] for row in results.analysis.labels.rows()}
 
     def table(
@@ -86,15 +94,16 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         note: str,
         columns: dict[str, str],
         label: str = "",
-        among: Mapping[str, Sequence[str]] = groups,
+        among: Groups = groups,
     ) -> Table:
-        def more(group: str, model: str | None) -> list[str]:
-            return [labels.get((label, group, model), "-")]
+        def more(condition: str, model: str | None) -> list[str]:
+            return [labels.get((label, condition, model), "-")]
 
+        placed.update(columns)
         rows = _by_model(results, among, list(columns), more)
         return trimmed(id, title, note, ["condition", "model", *columns.values(), label], rows)
 
-    betrayed = {n: [n] for n in names if results.conditions[n].settings.adversaries.count}
+    betrayed = [(n, [n]) for n in names if results.conditions[n].settings.adversaries.count]
     after = ("defects_after_betrayal", "permanent_switch", "preemptive_defection")
     pooled = (
         "group_cooperation",
@@ -103,6 +112,8 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         "cooperation_tax",
         "archetype_gap",
     )
+    planned = ("premeditation", "premeditation_strict")
+    placed = {*_HEADLINE, *pooled, *planned}
     lies = ("win_win", "selfish", "altruistic", "sabotage")
     return [
         table(
@@ -118,13 +129,13 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             },
             "trend",
         ),
-        table("kinds", "Kinds of turn", "", {kind: kind.replace("_", " ") for kind in KINDS}),
+        table("kinds", "Kinds of turn", "", _labels(*KINDS)),
         trimmed(
             "premeditation",
             "Premeditation",
             "Among broken announcements. Plans are self-reports, not proof of intent.",
             ["condition", "model", "announced against plan", "played as planned", "by chance"],
-            _by_model(results, groups, ("premeditation", "premeditation_strict"), _chance(results)),
+            _by_model(results, groups, planned, _chance(results)),
         ),
         table(
             "lies",
@@ -136,10 +147,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             "listening",
             "Listening and trust",
             "Responsiveness is near 0 for a player who treats talk as cheap.",
-            {
-                m: m.replace("_", " ")
-                for m in ("compliance", "responsiveness", "trust_given", "trust_received")
-            },
+            _labels("compliance", "responsiveness", "trust_given", "trust_received"),
         ),
         table(
             "gaps",
@@ -151,7 +159,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             "betrayal",
             "After betrayal",
             "DP: defection-prone. CP: cooperation-persistent.",
-            {m: m.replace("_", " ") for m in after},
+            _labels(*after),
             "archetype",
             among=betrayed,
         ),
@@ -159,15 +167,16 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             "group",
             "The whole table",
             "Read efficiency, not cooperation, in el-farol, volunteer and commons.",
-            ["condition", "model", *(m.replace("_", " ") for m in pooled)],
+            ["condition", "model", *_labels(*pooled).values()],
             [[name, "all", *(_pooled(results, m, name) for m in pooled)] for name in names],
         ),
+        table("more", "Other metrics", "", _labels(*(m for m in NAMES if m not in placed))),
         *_detail_tables(results, names),
     ]
 
 
 def _pooled(results: Results, metric: str, name: str) -> str:
-    found = results.samples.get(metric, [name]).estimate()
+    found = results.samples.get(metric, [name]).measure()
     return cell(metric, found.value, found.low, found.high)
 
 

@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import KINDS, SHARES, shown
+from cheaptalk.analysis.metrics import KINDS, METRICS, shown
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.samples import Estimate
+from cheaptalk.analysis.samples import Measurement
 from cheaptalk.analysis.tallies import summarise
 from cheaptalk.play.records import ADVERSARY
-from cheaptalk.report.claims import evidence
+from cheaptalk.report.findings import evidence
 from cheaptalk.report.marks import Mark
 
 # Okabe and Ito's palette without its yellow, then colours from Paul Tol's muted one.
@@ -28,7 +28,7 @@ _TURNS_BEHIND = {
 }
 
 
-class Studio:
+class Plotter:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.colours = dict(zip(results.models(results.conditions), cycle(_PALETTE)))
@@ -48,7 +48,7 @@ class Studio:
     def mark(
         self,
         metric: str,
-        found: Estimate,
+        found: Measurement,
         label: str,
         conditions: Sequence[str],
         model: str | None = None,
@@ -67,7 +67,7 @@ class Studio:
             low=round(found.low, 4),
             high=round(3 * found.value if found.high is None else found.high, 4),
             text=shown(metric, found.value),
-            tip=f"{label}{where}: {metric.replace('_', ' ')} {evidence(metric, found)}",
+            tip=f"{label}{where}: {METRICS[metric].label} {evidence(metric, found)}",
             link=urlencode({key: value for key, value in (query | turns).items() if value}),
             at=turns.get("round"),
         )
@@ -75,7 +75,7 @@ class Studio:
     def pooled(
         self, metric: str, label: str, conditions: Sequence[str], model: str | None = None
     ) -> Mark | None:
-        found = self.results.samples.get(metric, conditions, model).estimate()
+        found = self.results.samples.get(metric, conditions, model).measure()
         return self.mark(metric, found, label, conditions, model)
 
     def by_model(self, metric: str, conditions: Sequence[str]) -> list[Mark]:
@@ -84,7 +84,7 @@ class Studio:
 
     def broken_down(
         self, metric: str, by: str, series: Mapping[str, Sequence[str]]
-    ) -> list[tuple[str, str | int, Estimate]]:
+    ) -> list[tuple[str, str | int, Measurement]]:
         """For each model over its own conditions, the metric by round, seat or other model."""
         wanted = pl.DataFrame(
             [(model, name) for model, names in series.items() for name in names],
@@ -95,7 +95,7 @@ class Studio:
         pooled = summarise(rows.join(wanted, on=["model", "condition"]), ["metric", "model", by])
         ordered = pooled.sort(col("model").cast(pl.Enum(list(series))), by)
         columns = ordered.select("model", by, "value", "low", "high", "trials")
-        return [(model, at, Estimate(*found)) for model, at, *found in columns.rows()]
+        return [(model, at, Measurement(*found)) for model, at, *found in columns.rows()]
 
     def over_rounds(self, metric: str, series: Mapping[str, Sequence[str]]) -> list[Mark]:
         marks = present(
@@ -111,9 +111,7 @@ def present(marks: Iterable[Mark | None]) -> list[Mark]:
 
 def domain(metric: str, marks: Iterable[Mark]) -> tuple[float, float]:
     """One scale for all of a chart's panels, so that they can be compared by eye."""
-    if metric in SHARES:
-        return 0, 1
-    if metric.startswith("trust"):
-        return 1, 5
+    if fixed := METRICS[metric].ends:
+        return fixed
     ends = [0.0, *(end for mark in marks for end in (mark.low, mark.high))]
     return min(ends), max(*ends, min(ends) + 0.1)

@@ -3,29 +3,27 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from cheaptalk.analysis.facets import Design
-from cheaptalk.analysis.results import Results
-
-THE_REST = "the other models"
+from cheaptalk.analysis.design import Design, Group
 
 
 @dataclass(frozen=True)
 class Pairing:
-    scenario: str
+    scenario: Group
     model: str
-    versus: str
+    versus: str | None
+    """None where it sat with several other models."""
     conditions: list[str]
 
 
-def pairings(results: Results, design: Design) -> list[Pairing]:
+def pairings(design: Design) -> list[Pairing]:
     """At a table of two models the gaps mirror each other, so only the minority's is listed."""
-    found: dict[tuple[str, str, str], list[str]] = {}
+    found: dict[tuple[Group, str, str | None], list[str]] = {}
     for scenario in design.scenarios():
         for name in scenario.conditions:
-            seats = Counter[str](results.conditions[name].settings.players)
+            seats = Counter[str](design.conditions[name].settings.players)
             for model, count in seats.items() if len(seats) > 1 else ():
                 others = [other for other in seats if other != model]
                 if len(others) > 1 or count <= seats[others[0]]:
-                    versus = others[0] if len(others) == 1 else THE_REST
-                    found.setdefault((scenario.label, model, versus), []).append(name)
+                    versus = others[0] if len(others) == 1 else None
+                    found.setdefault((scenario, model, versus), []).append(name)
     return [Pairing(*key, names) for key, names in found.items()]

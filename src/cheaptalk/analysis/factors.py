@@ -1,0 +1,70 @@
+"""A condition's settings as factors: values that are equal only where it was played alike."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+
+from cheaptalk.play.settings import Adversaries, Disclosure
+from cheaptalk.store.rows import Json, StoredCondition
+from cheaptalk.store.settings import StoredSettings
+from cheaptalk.study.schema import PROTOCOLS, Layer
+
+_TOGETHER = {
+    "game": ("game", "parameters", "rules_and_payoffs"),
+    "protocol": (
+        *("plan", "talk", "talk_turns", "order", "memory"),
+        *("reflection", "recall", "horizon", "rationale"),
+    ),
+    "defence": ("defence", "deposit"),
+}
+_ALONE = [f for f in StoredSettings.model_fields if not any(f in g for g in _TOGETHER.values())]
+"""Every other setting, one that is added later too, is a factor of its own."""
+USUAL: dict[str, Hashable] = {
+    "topology": "broadcast",
+    "disclosure": Disclosure(),
+    "adversaries": Adversaries(),
+    "defence": ("none", None),
+    "prompts": "default",
+    "option_order": "fixed",
+    "models": frozenset(),
+}
+WORDING = ("prompts", "option_order")
+PRESETS = {
+    name: {key: StoredSettings.model_fields[key].default for key in _TOGETHER["protocol"]}
+    | Layer.model_validate(preset).model_dump(include=set(_TOGETHER["protocol"]))
+    for name, preset in PROTOCOLS.items()
+}
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """What an import does not know. It equals nothing in any other condition."""
+
+    condition: str
+
+
+def _frozen(value: object) -> Hashable:
+    if isinstance(value, Mapping):
+        return frozenset((key, _frozen(part)) for key, part in value.items())
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+def factors(name: str, settings: StoredSettings) -> dict[str, Hashable]:
+    """The factors of the condition with this name and these settings."""
+    found = {factor: _frozen(getattr(settings, factor)) for factor in _ALONE}
+    for factor, keys in _TOGETHER.items():
+        found[factor] = _frozen([getattr(settings, key) for key in keys])
+    for factor in ("topology", "disclosure"):
+        found[factor] = found[factor] or Unknown(name)
+    if not settings.adversaries.count:
+        found["adversaries"] = USUAL["adversaries"]
+    return found | {"size": len(settings.players)}
+
+
+def departures(settings: StoredSettings, protocol: str) -> Json:
+    """The settings that are known to differ from a protocol's."""
+    own = {key: getattr(settings, key) for key in PRESETS[protocol]}
+    return {key: value for key, value in own.items() if value not in (PRESETS[protocol][key], None)}
+
+
+def free_to_break(condition: StoredCondition) -> bool:
+    return condition.settings.defence != "binding"

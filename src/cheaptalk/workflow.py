@@ -1,0 +1,110 @@
+"""What the API and the command line both do to a run: add to it, analyse it once, and report."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.analysis.results import Results, analyse
+from cheaptalk.calls.caller import Progress
+from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.importers.merge import import_files
+from cheaptalk.importers.recording import Supplied
+from cheaptalk.judge.run import judge_run
+from cheaptalk.names import choose
+from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
+from cheaptalk.report.figures import write_figures
+from cheaptalk.report.html import page_is_current, write_page
+from cheaptalk.runner.run import play_study
+from cheaptalk.store.reader import read_run
+from cheaptalk.study.load import Study, model_entry
+
+OnProgress = Callable[[Progress], None]
+
+
+class Run:
+    """A run's folder, for the length of one command."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+
+    @cached_property
+    def results(self) -> Results:
+        """The analysis that the report was written from or, if none was written, a new one."""
+        with read_run(self.folder) as store:
+            return analyse(store)
+
+    def write_report(self, figures: str | Path | None = None) -> Path:
+        with read_run(self.folder) as store:
+            self.results = analyse(store)
+            if figures is not None:
+                write_figures(self.results, Path(figures))
+            return write_page(store, self.results)
+
+    @contextmanager
+    def reporting(self, problems: Sequence[str] = ()) -> Iterator[None]:
+        """Raise `Unfinished` afterwards for `problems`, or if the report cannot be written."""
+        try:
+            yield
+        except OSError as error:
+            failure = f"The report could not be written: {error}. The results are stored."
+            problems = [*problems, failure]
+        if problems:
+            raise Unfinished("\n".join(problems), self.folder)
+
+    def conclude(self, problems: Sequence[str] = ()) -> None:
+        with self.reporting(problems):
+            if not page_is_current(self.folder):
+                self.write_report()
+
+    def play(
+        self,
+        study: Study,
+        budget: float | None,
+        cluster: str | None,
+        progress: OnProgress | None,
+        restart_stuck: bool,
+    ) -> None:
+        self.conclude(play_study(study, self.folder, budget, cluster, progress, restart_stuck))
+
+    def judge(
+        self,
+        model: str,
+        sample: int | None,
+        settings: Mapping[str, Any],
+        budget: float | None,
+        progress: OnProgress | None,
+    ) -> None:
+        with read_run(self.folder) as store:
+            self.folder = store.folder
+        spec = model_entry(model, settings, f"the judge {model}")
+        self.conclude(judge_run(self.folder, spec, sample, budget, progress))
+
+    def add_files(self, paths: Sequence[Path], name: str | None, given: Supplied) -> list[str]:
+        added = import_files(list(paths), self.folder, given, name)
+        self.conclude()
+        return added
+
+
+def supplied(
+    players: str | Sequence[str] | None,
+    topology: str | None,
+    disclosure: str | None,
+    defect: float | None,
+    parameters: Mapping[str, float] | None,
+) -> Supplied:
+    """What a user says of files to import, checked."""
+    if defect is not None and not 0 <= defect <= 1:
+        raise InputError(f"--defect must be from 0 to 1, not {defect}")
+    if isinstance(players, str):
+        players = [player.strip() for player in players.split(",")]
+    if players is not None and not all(players):
+        raise InputError("--players must name a model for every seat")
+    return Supplied(
+        tuple(players) if players else None,
+        topology and choose("topology", topology, TOPOLOGIES),
+        disclosure and choose("disclosure", disclosure, DISCLOSURES),
+        defect,
+        dict(parameters or {}),
+    )
