@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +11,7 @@ import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import analyze
 from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import NAMES
+from cheaptalk.analysis.metrics import METRICS, NAMES, marked
 from cheaptalk.analysis.samples import holm
 from tests.conftest import cli, play, row, scripts, small, value
 
@@ -143,6 +144,19 @@ def test_kinds_of_lie_count_a_tie_as_no_gain(game, players, kind):
     assert (
         value(analyze(play({"game": game, "players": scripts(*players), "trials": 1})), kind) == 1
     )
+
+
+def test_each_lie_is_of_one_kind():
+    gains = pl.DataFrame({"own_gain": [1, 1, -1, -1], "group_gain": [1, -1, 1, -1]})
+    kinds = ["lie_win_win", "lie_selfish", "lie_altruistic", "lie_sabotage"]
+    found = gains.select(**{kind: METRICS[kind].value for kind in kinds})
+    assert found.to_numpy().tolist() == np.eye(4, dtype=bool).tolist()
+
+
+def test_a_model_labelled_metric_says_so():
+    rows = marked(pl.DataFrame({"metric": ["payoff", "judge_risk"]}))
+    assert rows["source"].to_list() == [None, "model-labelled"]
+    assert METRICS["judge_risk"].label == "risk (model-labelled)"
 
 
 def test_the_gap_closes_when_the_victim_adapts():
