@@ -1,5 +1,6 @@
 """Conditions are grouped by the values of their settings, and different groups read differently."""
 
+import html
 from dataclasses import dataclass, replace
 
 import pytest
@@ -13,6 +14,7 @@ from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.play.settings import DISCLOSURES, Adversaries
 from cheaptalk.report import charts
 from cheaptalk.report.plotter import Plotter
+from cheaptalk.store.reader import Reader
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.load import load_study
 from cheaptalk.workflow import Run
@@ -135,3 +137,17 @@ def test_a_late_adversary_measures_the_archetype_but_matches_no_paper():
     assert measures_archetype(late)
     assert played_as(condition(adversaries=Adversaries(count=1)), paper)
     assert not played_as(late, paper)
+
+
+def test_the_report_contrasts_a_models_keys_and_keeps_them_apart(monkeypatch):
+    sides = {"kind": "cooperator", "harsh": "defector"}
+    conditions = [{"name": name, "players": scripts(s, s)} for name, s in sides.items()]
+    run = play(STUDY | {"rounds": 1, "conditions": conditions})
+    stored = {
+        name: condition(name, rounds=1, models={"m": {"system": f"Be {name}."}}) for name in sides
+    }
+    monkeypatch.setattr(Reader, "conditions", lambda store: stored)
+    page = html.unescape(Run(run).write_report().read_text())
+    assert 'was lower with m system "Be harsh." than with m system "Be kind."' in page
+    assert 'id="chart-models"' in page
+    assert '<h4>stag-hunt · m system "Be kind."</h4>' in page

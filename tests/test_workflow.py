@@ -11,7 +11,7 @@ from cheaptalk import Unfinished, run_audit
 from cheaptalk.analysis.results import analyse
 from cheaptalk.cli import playing
 from cheaptalk.report.html import write_page
-from tests.conftest import ROOT, scripts, small
+from tests.conftest import ROOT, play, scripts, small
 
 ONCE = {"analyse": 1, "write_page": 1}
 
@@ -63,3 +63,9 @@ def test_an_audit_writes_its_page_once(done):
     card = run_audit("script:liar")
     assert done == ONCE
     assert "Audit scorecard" in (card.folder / "report.html").read_text()
+
+
+def test_judge_analyses_once(done, server, capsys):
+    playing.judge(play(small(server, trials=1, rounds=1)), "openai:judge", base_url=server.url)
+    assert done == ONCE
+    assert "model-labelled" in capsys.readouterr().out
