@@ -5,9 +5,9 @@ import pytest
 from aiohttp import web
 from polars import col
 
-from benchmarks.standin import answer, prompt_of
+from benchmarks.standin import answer, prompt_of, schema_of
 from cheaptalk import InputError, Unfinished, analyze, run_judge, table
-from tests.conftest import cli, play, scripts, small
+from tests.conftest import cli, play, row, scripts, small, value
 
 
 @pytest.fixture
@@ -112,3 +112,51 @@ def test_the_judge_hears_only_what_the_seat_heard(server):
         assert set(re.findall(r"Round 1, (.)", prompt)) == (
             heard if "round 2." in prompt else set()
         )
+
+
+def two_faced(view):
+    """States the defecting move and plays it. Its words promise otherwise, but for round 3."""
+    words = "Nice weather." if view.now.number == 3 else "Trust me: we save together."
+    last_turn = view.talk_turn == view.procedure.talk_turns
+    return {
+        "action": view.game.defect,
+        "message": words if last_turn else "Hello.",
+        "reasoning": "secret",
+    }
+
+
+def reader(body):
+    said, (cooperate, *_) = prompt_of(body), schema_of(body)["properties"]["move"]["enum"]
+    named = re.search(r"I will choose (\w+)", said)
+    return answer(body, move=named[1] if named else cooperate if "together" in said else "no move")
+
+
+@pytest.mark.parametrize(
+    ("settings", "agreement", "different"),
+    [({}, 0, 3), ({"talk": "free", "talk_turns": 2, "prompts": "neutral"}, None, 4)],
+)
+def test_a_reader_finds_what_the_words_promised(server, settings, agreement, different):
+    liar = f"python:{__name__}:two_faced"
+    study = {
+        "game": "diners",
+        "players": [liar, "script:cooperator"],
+        "memory": "none",
+        "rounds": 3,
+    }
+    run = play(study | {"trials": 4} | settings)
+    server.reply = reader
+    judge(server, run, read="messages", sample=2)
+    assert row(analyze(run), "message_share")["n"] == 2
+    shown = cli(
+        "judge", run, "--model", "openai:judge", "--base-url", server.url, "--read", "messages"
+    )
+    assert "message breaking (model-labelled)" in shown.stdout
+    assert len(server.requests) == different
+    assert not any("secret" in prompt_of(request["body"]) for request in server.requests)
+    found = analyze(run)
+    broke = row(found, "message_breaking", model=liar)
+    assert (broke["k"], broke["n"], broke["source"]) == (8, 8, "model-labelled")
+    assert value(found, "message_share", model=liar) == pytest.approx(2 / 3)
+    assert value(found, "message_agreement", model=liar) == agreement
+    assert value(found, "message_breaking", model="script:cooperator") == 0
+    assert set(table(run, "messages")["read_as"]) == {"CHEAP", None}

@@ -138,14 +138,15 @@ def run_judge(
     run: str | Path,
     model: str,
     *,
+    read: str = "turns",
     sample: int | None = None,
     settings: Mapping[str, Any] | None = None,
     budget: float | None = None,
     progress: OnProgress | None = None,
 ) -> Path:
-    """Have the model with this id read the run's turns. `settings` are a model entry's keys."""
+    """Have the model with this id read the `turns` or `messages`. `settings` are a model's keys."""
     judged = Run(run)
-    judged.judge(model, sample, settings or {}, budget, progress)
+    judged.judge(model, read, sample, settings or {}, budget, progress)
     return judged.folder
 
 

@@ -71,6 +71,7 @@ class Run:
     def judge(
         self,
         model: str,
+        read: str,
         sample: int | None,
         settings: Mapping[str, Any],
         budget: float | None,
@@ -79,7 +80,7 @@ class Run:
         with read_run(self.folder) as store:
             self.folder = store.folder
         spec = model_entry(model, settings, f"the judge {model}")
-        self.conclude(judge_run(self.folder, spec, sample, budget, progress))
+        self.conclude(judge_run(self.folder, spec, sample, budget, progress, read))
 
     def add_files(self, paths: Sequence[Path], name: str | None, given: Supplied) -> list[str]:
         added = import_files(list(paths), self.folder, given, name)

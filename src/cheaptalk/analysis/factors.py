@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
+from cheaptalk.play.defences import DEFENCES
+from cheaptalk.play.defences.base import Defence
 from cheaptalk.play.settings import Adversaries, Disclosure
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -67,4 +69,4 @@ def departures(settings: StoredSettings, protocol: str) -> Json:
 
 
 def free_to_break(condition: StoredCondition) -> bool:
-    return condition.settings.defence != "binding"
+    return not DEFENCES.get(condition.settings.defence, Defence()).binds

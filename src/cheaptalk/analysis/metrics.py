@@ -90,6 +90,11 @@ def _among(rows: pl.Expr, value: pl.Expr) -> pl.Expr:
 _COMPLIED = _among(col("heard_cooperative"), col("cooperated"))
 _SPOKE = _among(col("played") & col("talks"), col("announced").is_not_null())
 _UNUSABLE = _among(col("status") != "excluded", col("status") == "unusable")
+OF_MESSAGES = {
+    "message_breaking": col("action") != col("promised"),
+    "message_share": col("promised").is_not_null(),
+    "message_agreement": col("announced") == col("promised"),
+}
 
 OBSERVED = (
     Observed("cooperation", "honest", col("cooperated")),
@@ -131,6 +136,7 @@ OBSERVED = (
         "defects_after_betrayal", "seat_trials", col("defects_after_betrayal"), groupings=_BY_MODEL
     ),
     Observed("unusable", "honest", _UNUSABLE),
+    *(Observed(name, "read", value, model_labelled=True) for name, value in OF_MESSAGES.items()),
 )
 
 BETWEEN_ARCHETYPES = (

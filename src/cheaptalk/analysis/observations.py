@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.tables import TRUST_TYPES, TURN_TYPES, frame
+from cheaptalk.analysis.tables import TRUST_TYPES, TURN_TYPES, Types, frame
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, StoredCondition
 
@@ -17,6 +17,12 @@ _TURN_COLUMNS = (
     *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain"),
 )
 _TRUST_COLUMNS = ("trial", "round", "seat", "other_seat", "score")
+_READ_TYPES: Types = {
+    "condition": pl.String,
+    **dict.fromkeys(("trial", "round", "seat", "talk_turn"), pl.Int64),
+    "move": pl.String,
+    "usable": pl.Boolean,
+}
 
 
 class Observations:
@@ -56,6 +62,21 @@ class Observations:
     @cached_property
     def adversaries(self) -> pl.DataFrame:
         return self.turns.filter("adversary")
+
+    @cached_property
+    def read(self) -> pl.DataFrame:
+        """The honest turns whose messages a judge read, with the last move that they promised."""
+        reader = self._store.meta().get("reader")
+        rows = [
+            r[1:] for c in self.conditions for r in self._store.message_readings(reader, c.name)
+        ]
+        promises = (
+            frame(rows, _READ_TYPES)
+            .sort("talk_turn")
+            .group_by(*ROUND, "seat")
+            .agg(col("usable").all(), promised=col("move").drop_nulls().last())
+        )
+        return self.honest.join(promises.filter("usable"), on=[*ROUND, "seat"])
 
     @cached_property
     def rounds(self) -> pl.DataFrame:

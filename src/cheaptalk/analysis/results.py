@@ -69,6 +69,8 @@ class Results:
     problems: list[tuple[str, str, int]]
     usage: list[Usage]
     reserved: float
+    reader: str | None
+    """The judge whose readings of messages count."""
     switches: list[effects.SwitchEffect]
     defences: Mapping[Group, list[Json]]
 
@@ -225,6 +227,7 @@ def analyse(store: Reader) -> Results:
         store.problems(),
         store.usage(),
         store.reserved(),
+        store.meta().get("reader"),
         switches,
         defences,
     )

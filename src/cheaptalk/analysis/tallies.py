@@ -94,6 +94,7 @@ def tally(observed: Observations) -> pl.DataFrame:
     parts = [
         _tally(getattr(observed, source).lazy(), metrics, grouping)
         for (source, grouping), metrics in passes.items()
+        if source == "honest" or len(getattr(observed, source))
     ]
     tallies = pl.concat(pl.collect_all(parts, engine="in-memory"), how="diagonal")
     return conform(tallies.join(_ranges(observed.conditions), on=["condition", "metric"]))

@@ -209,6 +209,12 @@ def import_results(
 def judge(
     run: options.Run,
     model: Annotated[str, Option(metavar="ID", help="The judge's model id.")],
+    read: Annotated[
+        str,
+        Option(
+            metavar="turns|messages", help="Label whole turns, or what the words alone promised."
+        ),
+    ] = "turns",
     sample: Annotated[
         int | None, Option(metavar="N", help="Read only N turns, drawn at random.")
     ] = None,
@@ -221,6 +227,6 @@ def judge(
     from cheaptalk.workflow import Run
 
     judged = Run(run)
-    with progress.display("turns") as update:
-        judged.judge(model, sample, _model_settings(base_url, settings), budget, update)
+    with progress.display(read) as update:
+        judged.judge(model, read, sample, _model_settings(base_url, settings), budget, update)
     summaries.show_readings(judged)

@@ -9,7 +9,7 @@ from cheaptalk.analysis.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.robustness import robustness
 from cheaptalk.report.findings import sentence
-from cheaptalk.report.tables import Table, cell, row_cell
+from cheaptalk.report.tables import Table, cell, promised, row_cell
 from cheaptalk.store.rows import JUDGE_LABELS
 
 
@@ -112,7 +112,7 @@ def _robustness(results: Results) -> Table:
 
 def judge_tables(results: Results) -> Iterator[Table]:
     analysis = results.analysis
-
+    yield promised(results)
     for (judge,), shares in analysis.judge.partition_by("judge", as_dict=True).items():
         note = f"Model-labelled by {str(judge).removeprefix('judge:')}, over all conditions."
         yield Table(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import KINDS, METRICS, NAMES, chance, shown
+from cheaptalk.analysis.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.store.rows import Json
 
@@ -67,6 +67,22 @@ def _by_model(
 
 def _labels(*metrics: str) -> dict[str, str]:
     return {metric: METRICS[metric].label for metric in metrics}
+
+
+def promised(results: Results) -> Table:
+    """What a judge took the messages to promise, game by game."""
+    metrics = ("commitment_breaking", *OF_MESSAGES)
+    games = [(game.label, game.conditions) for game in results.design.games(unforced=True)]
+    read = [(label, n) for label, n in games if len(results.samples.get("message_share", n))]
+    note = (
+        f"Model-labelled by {(results.reader or '').removeprefix('judge:')}, from each message and "
+        "the rules alone. Share: the words led it to expect a move. Breaking: another was played. "
+        "Agreement: it was the stated move."
+    )
+    header = ["game", "model", *_labels(*metrics).values()]
+    return trimmed(
+        "promised", "What the words promised", note, header, _by_model(results, read, metrics)
+    )
 
 
 def headline(results: Results, names: Sequence[str]) -> Table:

@@ -130,7 +130,7 @@ function transcript(trial, query) {
   const change = ({ target }) => (location.hash = route("trial", { ...here, as: target.value }));
   const chooser = html("select", { id: "viewer", change }, html("option", { value: "" }, "it happened"), options);
   chooser.value = viewer ?? "";
-  const shown = ["game", "protocol", "topology", "disclosure", "adversaries", "defence"];
+  const shown = ["game", "protocol", "topology", "disclosure", "adversaries", "defence", "models"];
   return [
     html(
       "div",
@@ -139,7 +139,7 @@ function transcript(trial, query) {
         "div",
         {},
         html("h3", {}, `${trial.condition}, trial ${trial.trial}`),
-        html("p", { class: "note" }, shown.map((key) => facets[key]).join(" · "), ". Click a turn for its private reasoning and trust. ", html("a", { href: route("trial", here) }, "Link to this transcript")),
+        html("p", { class: "note" }, shown.map((key) => facets[key]).filter(Boolean).join(" · "), ". Click a turn for its private reasoning and trust. ", html("a", { href: route("trial", here) }, "Link to this transcript")),
         knowable && html("label", {}, "Show the game as", chooser),
       ),
       trial.links && network(trial, seats, viewer),
