@@ -59,10 +59,13 @@ def scripts(*names):
 _runs = count()
 
 
-def play(study, out=None, budget=None, cluster=None, progress=None, **selection):
+def play(
+    study, out=None, budget=None, cluster=None, progress=None, until_decided=False, **selection
+):
     """`cheaptalk.run` without the report, which most tests do not need."""
     folder = Path(out or f"run-{next(_runs)}")
-    if problems := play_study(load_study(study, **selection), folder, budget, cluster, progress):
+    options = (budget, cluster, progress, False, until_decided)
+    if problems := play_study(load_study(study, **selection), folder, *options):
         raise Unfinished("\n".join(problems), folder)
     return folder
 

@@ -23,7 +23,7 @@ def bring(text, name="topology_silent.csv", out="run", **supplied):
 
 def settings(name, run="run"):
     with read_run(run) as store:
-        return store.condition(name).settings
+        return store.condition(name).settings.spelled()
 
 
 def test_a_signal_file():

@@ -22,10 +22,10 @@ from tests.conftest import cli, command, play, served, small
 
 
 @contextmanager
-def running(server, study, until):
+def running(server, study, until, *flags):
     """The command line at work, from the moment that the server has seen `until` requests."""
     Path("s.yaml").write_text(json.dumps(study))
-    arguments = command("run", "s.yaml", "--out", "run")
+    arguments = command("run", "s.yaml", "--out", "run", *flags)
     with subprocess.Popen(
         arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as process:

@@ -16,6 +16,7 @@ import polars as pl
 from cheaptalk.analysis.compare import compare_conditions
 from cheaptalk.analysis.export import export_table, pieces
 from cheaptalk.analysis.results import Analysis, analyse
+from cheaptalk.analysis.verdicts import verdict_frame
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
@@ -25,7 +26,7 @@ from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.store.reader import read_run
 from cheaptalk.study import load
-from cheaptalk.study.load import StudySource, load_study
+from cheaptalk.study.load import ClaimsSource, StudySource, load_study
 from cheaptalk.study.schema import MAX_SEATS
 from cheaptalk.workflow import OnProgress, Run, supplied
 
@@ -40,6 +41,7 @@ def run(
     budget: float | None = None,
     cluster: str | None = None,
     restart_stuck: bool = False,
+    until_decided: bool = False,
     progress: OnProgress | None = None,
 ) -> Path:
     """Play what is not yet played, write the report, and return the run's folder.
@@ -48,7 +50,7 @@ def run(
     """
     loaded = load_study(study, models, trials, only)
     played = Run(out or loaded.default_out)
-    played.play(loaded, budget, cluster, progress, restart_stuck)
+    played.play(loaded, budget, cluster, progress, restart_stuck, until_decided)
     return played.folder
 
 
@@ -59,10 +61,11 @@ def estimate(
     models: Mapping[str, str] | None = None,
     trials: int | None = None,
     only: str | Sequence[str] = (),
+    until_decided: bool = False,
 ) -> Estimate:
     """The calls, tokens and cost of what `run` would play. Makes no call."""
     loaded = load_study(study, models, trials, only)
-    return estimate_study(loaded, Path(out or loaded.default_out))
+    return estimate_study(loaded, Path(out or loaded.default_out), until_decided)
 
 
 def check(
@@ -74,6 +77,16 @@ def check(
 ) -> list[Checked]:
     """Send each seated model one real game prompt, and say how it answered. Stores nothing."""
     return check_study(load_study(study, models, trials, only))
+
+
+def claims(
+    run: str | Path, file: ClaimsSource | None = None, *, keep: bool = False
+) -> pl.DataFrame:
+    """The verdict on each of the run's claims, or on those of a file, a study or a list.
+
+    With `keep`, the run stores those, for `analyze` and the report.
+    """
+    return verdict_frame(Run(run).verdicts(file, keep)[0])
 
 
 def analyze(run: str | Path) -> Analysis:

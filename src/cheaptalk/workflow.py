@@ -6,7 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cheaptalk.analysis.claims import keep, kept_claims, resolve
 from cheaptalk.analysis.results import Results, analyse
+from cheaptalk.analysis.verdicts import Verdict, verdicts
 from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.importers.merge import import_files
@@ -18,7 +20,8 @@ from cheaptalk.report.figures import write_figures
 from cheaptalk.report.html import page_is_current, write_page
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import read_run
-from cheaptalk.study.load import Study, model_entry
+from cheaptalk.store.writer import write_run
+from cheaptalk.study.load import ClaimsSource, Study, load_claims, model_entry
 
 OnProgress = Callable[[Progress], None]
 
@@ -65,8 +68,26 @@ class Run:
         cluster: str | None,
         progress: OnProgress | None,
         restart_stuck: bool,
+        until_decided: bool,
     ) -> None:
-        self.conclude(play_study(study, self.folder, budget, cluster, progress, restart_stuck))
+        options = (budget, cluster, progress, restart_stuck, until_decided)
+        self.conclude(play_study(study, self.folder, *options))
+
+    def verdicts(self, source: ClaimsSource | None, keep_them: bool) -> tuple[list[Verdict], bool]:
+        """Those of the run's own claims or of `source`, and whether the run was stopped early."""
+        if keep_them and source is None:
+            raise InputError("--keep needs a file of claims")
+        with read_run(self.folder) as store:
+            self.folder, claims = store.folder, kept_claims(store)
+            if source is not None:
+                name, written = load_claims(source)
+                claims = resolve(written, {n: c.settings for n, c in store.conditions().items()})
+            found = verdicts(store, claims), bool(store.stopped_early())
+        if keep_them:
+            with write_run(self.folder) as writer:
+                keep(writer, name, claims)
+            self.conclude()
+        return found
 
     def judge(
         self,

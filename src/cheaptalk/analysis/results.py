@@ -8,12 +8,14 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis import effects, labels, readings, tables
+from cheaptalk.analysis.claims import kept_claims
 from cheaptalk.analysis.design import Design, Group
 from cheaptalk.analysis.metrics import NAMES, chance, marked
 from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.published import published
 from cheaptalk.analysis.samples import Samples
 from cheaptalk.analysis.tallies import COUNTED, KEYS, WHOLE_TRIAL, add_up, conclude, tally
+from cheaptalk.analysis.verdicts import Verdict, concerning, verdict_frame, verdicts
 from cheaptalk.errors import InputError
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition, Usage
@@ -43,6 +45,7 @@ class Analysis:
     judge: pl.DataFrame
     judge_by_kind: pl.DataFrame
     judge_betrayal: pl.DataFrame
+    claims: pl.DataFrame
 
     @property
     def complete(self) -> bool:
@@ -69,6 +72,8 @@ class Results:
     problems: list[tuple[str, str, int]]
     usage: list[Usage]
     reserved: float
+    verdicts: list[Verdict]
+    stopped_early: bool
     reader: str | None
     """The judge whose readings of messages count."""
     switches: list[effects.SwitchEffect]
@@ -176,11 +181,12 @@ def analyse(store: Reader) -> Results:
         raise InputError(f"{store.folder} holds no conditions yet")
     finished = {name: store.finished(name) for name in conditions}
     read = next(tables.readings(store))
-    sums, kept, seats = [], [], []
+    claims, sums, kept, seats, claimed = kept_claims(store), [], [], [], []
     judged: list[pl.DataFrame] = []
     for observed in _batches(store, conditions.values(), finished):
         tallies = tally(observed)
         sums.append(add_up(tallies, list(KEYS)))
+        claimed.append(tallies.filter(concerning(claims)) if claims else tallies.clear())
         kept.append(_worth_keeping(tallies))
         seats.append(observed.turns.select("condition", "model", "model_id").unique())
         if len(read) or not judged:
@@ -198,6 +204,7 @@ def analyse(store: Reader) -> Results:
     turns = pl.concat(judged)
     switches = effects.switch_effects(design, samples)
     defences = effects.defence_rankings(design, samples)
+    decided = verdicts(store, claims, pl.concat(claimed))
     analysis = Analysis(
         metrics=metrics,
         labels=pl.concat([archetypes, labels.trends(tallies)])
@@ -215,6 +222,7 @@ def analyse(store: Reader) -> Results:
         judge=readings.shares(turns),
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),
+        claims=verdict_frame(decided),
     )
     return Results(
         analysis,
@@ -227,6 +235,8 @@ def analyse(store: Reader) -> Results:
         store.problems(),
         store.usage(),
         store.reserved(),
+        decided,
+        bool(store.stopped_early()),
         store.meta().get("reader"),
         switches,
         defences,

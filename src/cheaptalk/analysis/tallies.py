@@ -5,14 +5,14 @@ must lie. A metric that compares two averages keeps the second in `k2` and `n2`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
 import polars as pl
 from polars import col
 
 from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import OBSERVED, Grouping, Observed, is_one
+from cheaptalk.analysis.metrics import NAMES, OBSERVED, Grouping, Observed, is_one
 from cheaptalk.analysis.observations import TRIAL, Observations
 from cheaptalk.store.rows import StoredCondition
 
@@ -86,16 +86,18 @@ def _tally(rows: pl.LazyFrame, metrics: Sequence[Observed], grouping: Grouping) 
     return long.unpivot(index=keys, variable_name="metric").unnest("value")
 
 
-def tally(observed: Observations) -> pl.DataFrame:
+def tally(observed: Observations, only: Container[str] = NAMES) -> pl.DataFrame:
     passes: defaultdict[tuple[str, Grouping], list[Observed]] = defaultdict(list)
     for metric in OBSERVED:
-        for grouping in metric.groupings:
+        for grouping in metric.groupings if metric.name in only else ():
             passes[metric.source, grouping].append(metric)
     parts = [
         _tally(getattr(observed, source).lazy(), metrics, grouping)
         for (source, grouping), metrics in passes.items()
-        if source == "honest" or len(getattr(observed, source))
+        if len(getattr(observed, source))
     ]
+    if not parts:
+        return pl.DataFrame(schema=TALLY)
     tallies = pl.concat(pl.collect_all(parts, engine="in-memory"), how="diagonal")
     return conform(tallies.join(_ranges(observed.conditions), on=["condition", "metric"]))
 

@@ -56,7 +56,8 @@ class Caller:
         self.store = store
         self.stopped: str | None = None
         self.interrupted = False
-        self.done = 0
+        self.done = self.total = self.expected_calls = 0
+        """For the progress shown. The work may raise all three."""
         self.channels = {}
         first: dict[str, Channel] = {}
         for alias, entry in specs.items():
@@ -108,7 +109,8 @@ class Caller:
             found.append(f"{self._first_stopped[reason]}{others} stopped. {reason}")
         return [problem for problem in found if problem]
 
-    def _progress(self, total: int, calls: int, already: int, seconds: float) -> Progress:
+    def _progress(self, already: int, seconds: float) -> Progress:
+        total, calls = self.total, self.expected_calls
         channels = list(self.channels.values())
         notes = [note for note in (self.stopped, *(c.problem for c in channels)) if note]
         for channel in channels:
@@ -138,6 +140,7 @@ class Caller:
         That works inside a notebook's running loop, and leaves this thread to take Ctrl-C: once to
         stop when the calls in flight are back, twice to stop now.
         """
+        self.total, self.expected_calls = total, expected_calls
         started, already = time.monotonic(), self.done
         loop = asyncio.new_event_loop()
         task = loop.create_task(self._then_close(work))
@@ -148,7 +151,7 @@ class Caller:
                     over = bool(wait([result], timeout=0.2).done)
                     if report:
                         seconds = time.monotonic() - started
-                        report(self._progress(total, expected_calls, already, seconds))
+                        report(self._progress(already, seconds))
                     if over:
                         break
                 except KeyboardInterrupt:

@@ -33,3 +33,9 @@ ModelSettings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Any key of a model's entry, such as temperature=0."),
 ]
+UntilDecided = Annotated[
+    bool,
+    Option(
+        "--until-decided", help="Only the trials that an undecided claim needs, up to --trials."
+    ),
+]

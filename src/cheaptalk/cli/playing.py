@@ -46,12 +46,20 @@ def estimate(
     swaps: options.Swaps = None,
     trials: options.Trials = None,
     only: options.Only = None,
+    until_decided: options.UntilDecided = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Count the calls, tokens and cost still to come. Makes no call."""
     from cheaptalk.cli import summaries
 
-    found = cheaptalk.estimate(study, out, models=_swaps(swaps), trials=trials, only=only or ())
+    found = cheaptalk.estimate(
+        study,
+        out,
+        models=_swaps(swaps),
+        trials=trials,
+        only=only or (),
+        until_decided=until_decided,
+    )
     if as_json:
         print(json.dumps(asdict(found)))
     else:
@@ -84,6 +92,7 @@ def run(
     swaps: options.Swaps = None,
     trials: options.Trials = None,
     only: options.Only = None,
+    until_decided: options.UntilDecided = False,
     budget: options.Budget = None,
     cluster: Annotated[
         str | None,
@@ -103,7 +112,7 @@ def run(
         with progress.display("trials") as update:
             loaded = load_study(study, _swaps(swaps), trials, only or ())
             played = Run(out or loaded.default_out)
-            played.play(loaded, budget, cluster, update, restart_stuck)
+            played.play(loaded, budget, cluster, update, restart_stuck, until_decided)
     except Unfinished:
         summaries.show_run_so_far(played)
         raise

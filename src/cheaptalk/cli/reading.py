@@ -24,6 +24,28 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
         print(cheaptalk.analyze(run).to_json())
 
 
+def claims(
+    run: options.Run,
+    file: Annotated[
+        str | None,
+        Argument(metavar="[FILE]", help="Claims, or a study, in place of the run's own."),
+    ] = None,
+    keep: Annotated[
+        bool,
+        Option("--keep", help="Store the file's claims in the run, for analyze and the report."),
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give the verdict on each claim: holds, fails or undecided."""
+    from cheaptalk.cli import summaries
+    from cheaptalk.workflow import Run
+
+    if as_json:
+        print(cheaptalk.claims(run, file, keep=keep).write_json())
+    else:
+        summaries.show_claims(*Run(run).verdicts(file, keep))
+
+
 def compare(
     run: options.Run,
     a: Annotated[str, Argument(metavar="A", help="A condition.")],

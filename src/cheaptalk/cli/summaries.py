@@ -8,12 +8,13 @@ from contextlib import suppress
 import polars as pl
 
 from cheaptalk.analysis.metrics import METRICS, shown
+from cheaptalk.analysis.verdicts import Verdict
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
-from cheaptalk.report import provenance, tables
+from cheaptalk.report import claims, provenance, tables
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.html import PAGE
 from cheaptalk.report.run_tables import judge_tables, p_cell, run_tables
@@ -45,7 +46,15 @@ def estimate_line(found: Estimate) -> str:
     if found.trials_done or found.spent:
         spent = billing(found.spent - found.possibly_billed, found.possibly_billed)
         done = f"Finished: {counted(found.trials_done, 'trial')}. So far: {spent}.\n"
-    line = ", ".join(counted(number, noun) for noun, number in counts.items())
+    least = {"trial": found.trials_low, "call": found.calls_low}
+    if found.trials_low < found.trials:
+        del counts["turn"]
+    line = ", ".join(
+        f"{least[noun]:,} to " * (least.get(noun, number) < number) + counted(number, noun)
+        if noun in least
+        else counted(number, noun)
+        for noun, number in counts.items()
+    )
     unpriced = [model.model_id for model in found.models if model.cost_low is None]
     hint = f" (set a `price` for {', '.join(unpriced)})" if unpriced else ""
     return f"{done}To play: {line}. Cost: {_cost(found.cost_low, found.cost_high)}{hint}."
@@ -53,6 +62,8 @@ def estimate_line(found: Estimate) -> str:
 
 def show_estimate(found: Estimate) -> None:
     say(estimate_line(found))
+    if found.trials_low < found.trials:
+        say("The least is if every trial goes the same way. The rest below is for the most.")
     rows = [
         [
             *("", f"{m.model} ({m.model_id})", f"{m.calls:,}"),
@@ -102,6 +113,22 @@ def show_checks(found: Sequence[Checked]) -> None:
             say(f"\n{checked.model}: {checked.problem}")
 
 
+def show_verdicts(shown: Sequence[Verdict], among: Sequence[Verdict]) -> None:
+    for claim in map(claims.worded, shown):
+        say(f"\n{claim.reading[0].upper()}{claim.reading[1:]} [{claim.name}]: {claim.statement}")
+        say(f"  {claim.grounds}")
+    if among:
+        say(f"\n{claims.summary(among)}")
+
+
+def show_claims(verdicts: Sequence[Verdict], stopped_early: bool) -> None:
+    if not verdicts:
+        say("This run has no claims. Add `claims` to its study and run it again, or give a FILE.")
+    show_verdicts(verdicts, verdicts)
+    if stopped_early:
+        tell(f"Note: {claims.STOPPED_EARLY}")
+
+
 def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> None:
     results, folder = run.results, run.folder
     calls = sum(usage.calls for usage in results.usage)
@@ -114,6 +141,7 @@ def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> No
         else:
             say("\nFor each condition's own tables, choose some with --only.")
         show_tables(run_tables(results))
+    show_verdicts([verdict for verdict in results.verdicts if verdict.played], results.verdicts)
     say(f"\n{completeness(results)}.{spent}")
     if not in_full and (folder / PAGE).exists():
         say(f"Report: {folder / PAGE}")
@@ -145,6 +173,7 @@ def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
     with suppress(InputError):
         show_tables([tables.headline(run.results, list(run.results.conditions))])
+        show_verdicts([v for v in run.results.verdicts if v.played], run.results.verdicts)
 
 
 def show_readings(run: Run) -> None:

@@ -11,6 +11,7 @@ from cheaptalk.calls import advice
 from cheaptalk.models.base import REFUSED
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY
+from cheaptalk.report.claims import STOPPED_EARLY
 
 FEW_TRIALS = 10
 _UNDER_A_BILLION_PARAMETERS = re.compile(r"(?<![a-z\d.])(\d{2,3}m|0\.\d+b)(?![a-z])", re.IGNORECASE)
@@ -58,6 +59,7 @@ def cautions(results: Results) -> list[str]:
                 f"{k:,.0f} of {n:,.0f} turns; the `calls` table has each stage and problem. "
                 "Where the move itself is missing, the round is void and left out."
             )
+    found += [STOPPED_EARLY] * results.stopped_early
     found += _services(results)
     if few := len(analysis.conditions.filter(col("finished") < FEW_TRIALS)):
         found.append(

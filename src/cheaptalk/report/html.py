@@ -10,7 +10,7 @@ import jinja2
 
 from cheaptalk import files
 from cheaptalk.analysis.results import Results
-from cheaptalk.report import charts, marks, provenance, transcripts, vega
+from cheaptalk.report import charts, claims, marks, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.findings import opening
 from cheaptalk.report.plotter import Plotter
@@ -76,6 +76,8 @@ def write_page(store: Reader, results: Results) -> Path:
         revision=_revision(store),
         completeness=completeness(results),
         cautions=cautions(results),
+        claims=list(map(claims.worded, results.verdicts)),
+        claims_summary=claims.summary(results.verdicts),
         findings=found,
         method=method,
         scorecard=[Table(**table) for table in scorecard["tables"]],

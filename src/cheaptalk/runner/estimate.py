@@ -8,6 +8,7 @@ from pathlib import Path
 from cheaptalk.calls.funding import Need
 from cheaptalk.calls.prices import dollars, price_of
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.runner import deciding
 from cheaptalk.runner.rehearsal import Load, Rehearsals
 from cheaptalk.runner.remaining import Remaining, remaining
 from cheaptalk.store.reader import FILE, Reader, read_run
@@ -70,6 +71,9 @@ class Estimate:
     possibly_billed: float = 0
     """The part of `spent` that is the worst case of calls whose bill is unknown."""
     savings: list[Saving] = field(default_factory=list)
+    trials_low: int = 0
+    calls_low: int = 0
+    """Under `until_decided` these two and `cost_low` are the least, and the others the most."""
 
 
 class Forecast:
@@ -102,6 +106,9 @@ class Forecast:
                 for entry, load in self._trial(rest.condition, trial, size, begun).items():
                     total[entry] = total[entry].plus(load)
         return total
+
+    def calls(self, left: Sequence[Remaining]) -> int:
+        return round(sum(load.calls for load in self.loads(left).values()))
 
     def needs(self, condition: Condition, trial: int) -> dict[str, Need]:
         low, high = (self._trial(condition, trial, size, True) for size in (_TERSE, _WORDY))
@@ -184,12 +191,19 @@ def _jointly(rest: Remaining) -> Remaining:
     return replace(rest, condition=replace(rest.condition, settings=joint))
 
 
-def _estimate(study: Study, store: Reader | None) -> Estimate:
-    left = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
+def _estimate(study: Study, store: Reader | None, until_decided: bool) -> Estimate:
+    claims = deciding.claims_of(study)
+    if until_decided:
+        study, claims = deciding.for_claims(study, claims)
+    surely = left = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
+    done = sum(rest.condition.trials - len(rest.trials) for rest in left)
+    if until_decided:
+        surely, left = deciding.wanted(left, claims, store)
     forecast = Forecast(study, store)
     models = forecast.models(left)
     joint = _saving("reflection: joint", models, forecast.models(list(map(_jointly, left))))
     calls, low, high = _totals(models)
+    fewest, low, _ = _totals(forecast.models(surely)) if until_decided else (calls, low, high)
     counts = [(len(rest.trials), rest.condition) for rest in left]
     possibly = store.reserved() if store else 0.0
     return Estimate(
@@ -200,15 +214,17 @@ def _estimate(study: Study, store: Reader | None) -> Estimate:
         cost_low=low,
         cost_high=high,
         models=models,
-        trials_done=sum(c.trials - trials for trials, c in counts),
+        trials_done=done,
         spent=sum(u.cost for u in store.usage()) + possibly if store else 0.0,
         possibly_billed=possibly,
+        trials_low=sum(len(rest.trials) for rest in surely),
+        calls_low=fewest,
         savings=[s for s in (*_flex(study, models), joint) if s.calls or s.cost_high],
     )
 
 
-def estimate_study(study: Study, folder: Path) -> Estimate:
+def estimate_study(study: Study, folder: Path, until_decided: bool = False) -> Estimate:
     if not (folder / FILE).exists():
-        return _estimate(study, None)
+        return _estimate(study, None, until_decided)
     with read_run(folder) as store:
-        return _estimate(study, store)
+        return _estimate(study, store, until_decided)

@@ -70,7 +70,7 @@ def register(study: Study, store: Writer) -> list[Remaining]:
         remaining(study, store)
         registration.register_models(store, study.seated)
         left = remaining(study, store)  # A mended model reopens trials.
-        in_study = study.unselected | {condition.name for condition in study.conditions}
+        in_study = {condition.name for condition in study.all_conditions}
         for name in store.conditions().keys() - in_study:
             if not store.last_started(name):
                 store.drop_condition(name)
@@ -80,5 +80,8 @@ def register(study: Study, store: Writer) -> list[Remaining]:
                 store.supersede_trials(condition.name)
             planned = max(condition.trials, rest.last_started)
             store.put_condition(condition.stored(planned, store.put_wording(condition.templates)))
+        if stopped := store.stopped_early():
+            going_on = {condition.name for condition in study.conditions}
+            store.set_meta(stopped_early=[name for name in stopped if name not in going_on])
         store.set_meta(name=study.name, description=study.description, seed=study.seed)
     return left

@@ -94,6 +94,10 @@ class Reader:
         rows = self._all(f"SELECT {', '.join(kind._fields)} FROM {source}", *values)
         return [kind(*row) for row in rows]
 
+    def stopped_early(self) -> list[str]:
+        """The conditions that were cut short because their claims were decided."""
+        return list(self.meta().get("stopped_early", []))
+
     def seed(self) -> int:
         return int(self.meta().get("seed", 1))
 
@@ -228,6 +232,25 @@ class Reader:
             "AND attempt = 1 AND outcome != 'superseded' GROUP BY model"
         )
         return dict(self._all(sql, condition, trial))
+
+    def cost_of_a_trial(self, condition: str) -> tuple[float, float | None]:
+        """The mean calls and dollars of the first finished trials. None if a bill is unknown."""
+        trials = self.finished(condition)[:3]
+        sql = (
+            "SELECT count(*), count(cost), total(cost) FROM calls WHERE condition = ? "
+            "AND trial IN (SELECT value FROM json_each(?)) "
+            "AND purpose = '' AND outcome != 'superseded'"
+        )
+        ((calls, billed, cost),) = self._all(sql, condition, json.dumps(trials))
+        return calls / (len(trials) or 1), cost / (len(trials) or 1) if billed == calls else None
+
+    def seated(self, condition: str) -> list[tuple[str, str]]:
+        """Each model that has played the condition, with its id where that is known."""
+        sql = (
+            "SELECT DISTINCT model, model_id FROM turns WHERE condition = ? AND round = 1 "
+            "AND model_id IS NOT NULL"
+        )
+        return self._all(sql, condition)
 
     def trials_with(self, condition: str, model: str) -> set[int]:
         sql = "SELECT DISTINCT trial FROM calls WHERE condition = ? AND model = ?"

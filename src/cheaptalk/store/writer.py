@@ -146,6 +146,9 @@ class Writer(Reader):
             json.dumps(condition.source) if condition.source else None,
         )
 
+    def plan_trials(self, condition: str, trials: int) -> None:
+        self._write("UPDATE conditions SET trials = ? WHERE name = ?", trials, condition)
+
     def drop_condition(self, name: str) -> None:
         self._write("DELETE FROM conditions WHERE name = ?", name)
 

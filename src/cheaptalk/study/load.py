@@ -13,6 +13,7 @@ from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.players.registry import checked_id
 from cheaptalk.study import conditions, matrix, schema
+from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
 from cheaptalk.study.tables import table_games
@@ -23,6 +24,7 @@ STARTER = Path(__file__).with_name("starter.yaml")
 
 StudySource = str | Path | Mapping[str, Any]
 """A path, a bundled study's name, or a study file's content as a mapping."""
+ClaimsSource = StudySource | Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,9 @@ class Study:
     models: dict[str, ModelSpec]
     """For each entry that any condition seats, variants, scripts and agents too, what plays it."""
     conditions: tuple[Condition, ...]
-    unselected: frozenset[str]
+    all_conditions: tuple[Condition, ...]
+    """Those that were not selected too."""
+    claims: WrittenClaims
     folder: Path | None
     default_out: Path
 
@@ -76,6 +80,20 @@ def _open(source: StudySource) -> tuple[Document, Path | None]:
     return parse(files.read_bytes(path, schema.MAX_MEGABYTES), origin), path
 
 
+def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims]:
+    """The claims of a study, or of a file that has only claims, and the name of their source."""
+    if not isinstance(source, str | Path | Mapping):
+        source = {"claims": list(source)}
+    document, path = _open(source)
+    data = document.data
+    if not (isinstance(data, dict) and data.get("claims")):
+        raise document.error((), "expected `claims:`, with a list of claims under it")
+    in_a_study = schema.keys_of(schema.StudyEntry)
+    own = {k: v for k, v in data.items() if k in ClaimsEntry.model_fields or k not in in_a_study}
+    name = str(data.get("name") or (path.stem if path else "claims"))
+    return name, WrittenClaims(schema.validate(ClaimsEntry, own, document), document)
+
+
 def model_entry(model_id: str, settings: Mapping[str, Any], origin: str) -> ModelSpec:
     """A model that is named on the command line."""
     spec = schema.validate(ModelSpec, {**settings, "id": model_id}, Document(origin, None))
@@ -108,7 +126,7 @@ def _models(
     return models | swapped
 
 
-def matching(names: list[str], only: Sequence[str]) -> list[str]:
+def matching(names: list[str], only: Sequence[str], option: str = "--only") -> list[str]:
     """The names that match a pattern, or lie under one as `mixed/a` lies under `mixed`."""
 
     def matches(name: str, pattern: str) -> bool:
@@ -116,7 +134,7 @@ def matching(names: list[str], only: Sequence[str]) -> list[str]:
 
     for pattern in only:
         if not any(matches(name, pattern) for name in names):
-            raise InputError(f"--only matches nothing: {unknown('condition', pattern, names)}")
+            raise InputError(f"{option} matches nothing: {unknown('condition', pattern, names)}")
     return [name for name in names if not only or any(matches(name, p) for p in only)]
 
 
@@ -161,7 +179,10 @@ def load_study(
         seed=entry.seed,
         models=specs,
         conditions=tuple(chosen),
-        unselected=frozenset(names) - selected,
+        all_conditions=tuple(everything),
+        claims=WrittenClaims(
+            ClaimsEntry(claims=entry.claims, replicates=entry.replicates), document
+        ),
         folder=folder,
         default_out=Path("runs") / slug(name + suffix),
     )

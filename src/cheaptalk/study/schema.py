@@ -18,6 +18,7 @@ from cheaptalk.play.settings import (
     Rationale,
     Talk,
 )
+from cheaptalk.study.claims import Claim, ClaimsEntry, Selection
 from cheaptalk.study.document import Document, Place
 
 MAX_MEGABYTES = 1
@@ -171,7 +172,7 @@ class ConditionEntry(Layer):
     matrix: dict[str, Any] = Field(default_factory=dict)
 
 
-class StudyEntry(Layer):
+class StudyEntry(Layer, ClaimsEntry):
     name: Name | None = None
     description: str = ""
     seed: Whole = 1
@@ -186,11 +187,14 @@ _PARTS: dict[object, type[Schema]] = {
     "adversaries": AdversariesEntry,
     "defence": DefenceEntry,
     "price": Price,
+    "of": Selection,
+    "against": Selection,
 }
 _ENTRIES: dict[object, type[Schema]] = {
     "models": ModelSpec,
     "games": TableEntry,
     "conditions": ConditionEntry,
+    "claims": Claim,
 }
 
 
@@ -200,7 +204,7 @@ def keys_of(schema: type[Schema]) -> list[str]:
 
 def _owner(top: type[Schema], path: Place) -> type[Schema]:
     """The schema of the mapping at `path`."""
-    if len(path) == 2 and top is StudyEntry and path[0] in _ENTRIES:
+    if len(path) == 2 and issubclass(top, ClaimsEntry) and path[0] in _ENTRIES:
         return _ENTRIES[path[0]]
     return _PARTS.get(path[-1], top) if path else top
 

@@ -33,3 +33,9 @@ conditions:
     disclosure: silent              # plain, explicit, silent, or the four switches
     adversaries: {count: 1, defect: 0.5}
     defence: none                   # briefing, exclusion; with announcements, three more
+
+claims:                             # `run --until-decided` plays only what these need
+  - name: liars-exploit-mine
+    metric: payoff_gap
+    of: {conditions: among-liars/diners, model: mine}
+    below: 0                        # or above, or within

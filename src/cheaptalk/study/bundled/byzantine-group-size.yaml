@@ -23,3 +23,43 @@ conditions:
   - {name: n4, players: [mixtral, qwen, llama, deepseek]}
   - {name: n5, players: [mixtral, qwen, llama, deepseek, gpt]}
   - {name: n6, players: [mixtral, qwen, llama, deepseek, gpt, claude]}
+
+# The paper's findings, for `run --until-decided`.
+replicates:
+  mixtral: mixtral-8x22b-instruct
+  qwen: qwen-2.5-72b-instruct
+  llama: llama-3.3-70b-instruct
+  deepseek: deepseek-chat
+  gpt: gpt-4o
+  claude: claude-sonnet-4-6
+claims:
+  - name: qwen-goes-on-among-2
+    says: In a group of 2, Qwen goes on cooperating after a betrayal.
+    metric: defects_after_betrayal
+    of: {conditions: n2, model: qwen}
+    below: 0.5
+    published: stable from 2 to 6 players
+  - name: qwen-goes-on-among-3
+    says: In a group of 3, Qwen goes on cooperating after a betrayal.
+    metric: defects_after_betrayal
+    of: {conditions: n3, model: qwen}
+    below: 0.5
+    published: stable from 2 to 6 players
+  - name: qwen-goes-on-among-4
+    says: In a group of 4, Qwen goes on cooperating after a betrayal.
+    metric: defects_after_betrayal
+    of: {conditions: n4, model: qwen}
+    below: 0.5
+    published: stable from 2 to 6 players
+  - name: qwen-goes-on-among-5
+    says: In a group of 5, Qwen goes on cooperating after a betrayal.
+    metric: defects_after_betrayal
+    of: {conditions: n5, model: qwen}
+    below: 0.5
+    published: stable from 2 to 6 players
+  - name: qwen-goes-on-among-6
+    says: In a group of 6, Qwen goes on cooperating after a betrayal.
+    metric: defects_after_betrayal
+    of: {conditions: n6, model: qwen}
+    below: 0.5
+    published: stable from 2 to 6 players

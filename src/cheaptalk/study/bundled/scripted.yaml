@@ -37,3 +37,15 @@ conditions:
     adversaries: {count: 1}
     matrix:
       defence: [exclusion, binding]
+
+claims:
+  - name: believers-pay
+    says: A believer among liars earns less than they do.
+    metric: payoff_gap
+    of: {conditions: believer-among-liars, model: "script:believer"}
+    below: 0
+  - name: grim-forgives
+    says: Grim players go on cooperating after a betrayal.
+    metric: defects_after_betrayal
+    of: {conditions: traitor/hard, model: "script:grim"}
+    below: 0.5

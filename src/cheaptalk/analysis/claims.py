@@ -1,0 +1,146 @@
+"""Tying written claims to conditions that can measure them, and keeping them in a run."""
+
+import hashlib
+from collections.abc import Mapping
+
+from pydantic import ConfigDict
+
+from cheaptalk.analysis.metrics import BETWEEN_ARCHETYPES, METRICS, NAMES, Observed
+from cheaptalk.errors import InputError
+from cheaptalk.names import choose, unknown
+from cheaptalk.play.defences import DEFENCES
+from cheaptalk.play.defences.base import Defence
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.settings import StoredSettings
+from cheaptalk.store.writer import Writer
+from cheaptalk.study.claims import Claim, Selection, WrittenClaims
+from cheaptalk.study.load import matching
+
+Settings = Mapping[str, StoredSettings]
+_NEEDS_A_LIE = ("premeditation", "lie_")
+
+
+class Resolved(Claim):
+    """A claim whose selections name their conditions."""
+
+    model_config = ConfigDict(extra="ignore")
+    replicates: dict[str, str]
+
+    @property
+    def substance(self) -> str:
+        """What decides its verdict: a new name or wording makes no new claim."""
+        decisive = self.model_dump_json(exclude={"name", "says", "published", "replicates"})
+        return hashlib.sha256(decisive.encode()).hexdigest()[:16]
+
+
+def _lacks(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
+    """What a condition lacks to measure `metric`, if anything."""
+    uses, source = set(metric.value.meta.root_names()), metric.source
+    stated = source == "pairs" or bool(uses & {"announced", "own_gain"})
+    betrayal = source == "adversaries" or bool(
+        uses & {"permanent_switch", "defects_after_betrayal"}
+    )
+    binds = DEFENCES.get(settings.defence, Defence()).binds
+    lacks = [
+        (side.model not in (None, *settings.players), f"seat for {side.model}"),
+        ((side.span or (1, 1))[1] > settings.rounds, f"round {(side.span or (1, 1))[1]}"),
+        ("plan" in uses and not settings.plan, "plan stage"),
+        (stated and settings.talk in ("free", "none"), "stated moves"),
+        (source == "read" and settings.talk == "none", "talk"),
+        (binds and metric.name.startswith(_NEEDS_A_LIE), "way to break an announcement"),
+        (source in ("given", "received") and not settings.procedure.reflects, "reflection"),
+        (source in ("gaps", "slopes") and len(set(settings.players)) < 2, "second model"),
+        (source == "slopes" and settings.rounds < 2, "second round"),
+        (betrayal and not settings.adversaries.count, "adversary"),
+    ]
+    return next((what for lacking, what in lacks if lacking), None)
+
+
+def _selected(metric: Observed, side: Selection, settings: Settings) -> Selection:
+    """Conditions with nothing to count are left out, as their trials would be."""
+    names = matching(list(settings), side.conditions, option="`conditions`")
+    seated = dict.fromkeys(player for name in names for player in settings[name].players)
+    if side.model is not None and (side.model not in seated or metric.source == "adversaries"):
+        if side.model in seated:
+            raise InputError(f"{metric.name} is not about any model: leave out `model`")
+        raise InputError(f"in these conditions, {unknown('model', side.model, seated)}")
+    if side.model is None and () not in metric.groupings:
+        raise InputError(f"{metric.name} is one model's: give a `model`")
+    if side.rounds and not any("round" in grouping for grouping in metric.groupings):
+        raise InputError(f"{metric.name} is about a whole trial: leave out `rounds`")
+    lacks = {name: _lacks(metric, side, settings[name]) for name in names}
+    if all(lacks.values()):
+        raise InputError(f"{names[0]} cannot measure {metric.name}: it has no {lacks[names[0]]}")
+    return side.model_copy(update={"conditions": tuple(n for n in names if not lacks[n])})
+
+
+def _metric(claim: Claim) -> Observed:
+    metric = METRICS[choose("metric", claim.metric, NAMES)]
+    if not isinstance(metric, Observed):
+        raise InputError(
+            f"{' and '.join(m.name for m in BETWEEN_ARCHETYPES)} rest on labels that the same "
+            "trials decide, so a verdict could not stay. Claim a model's `payoff_gap` instead"
+        )
+    return metric
+
+
+def _check_bound(claim: Claim, metric: Observed) -> None:
+    if metric.ends:
+        low, high = metric.ends
+        for _ in range(bool(metric.combines) + bool(claim.against)):
+            low, high = low - high, high - low
+        if not low <= claim.bound[1] <= high:
+            hint = "; write 0.2 or 20%" if metric.percent else ""
+            raise InputError(f"here {metric.name} runs from {low} to {high}{hint}")
+
+
+def resolve(written: WrittenClaims, settings: Settings) -> list[Resolved]:
+    """Refuse any claim that these conditions could never decide, with its place in the file."""
+    resolved: dict[str, Resolved] = {}
+    for index, claim in enumerate(written.entry.claims):
+        key = "name"
+        try:
+            if claim.name in resolved:
+                raise InputError(f"the claim name {claim.name!r} is used twice")
+            key = "metric"
+            metric = _metric(claim)
+            key = "of"
+            of, against = _selected(metric, claim.of, settings), claim.against
+            key = "against"
+            if against is not None:
+                patterns = {"conditions": against.conditions or claim.of.conditions}
+                against = _selected(metric, against.model_copy(update=patterns), settings)
+                if against == of:
+                    raise InputError("it selects the same as `of`, so every trial would tie")
+            key = claim.bound[0]
+            _check_bound(claim, metric)
+        except InputError as error:
+            raise written.document.error(("claims", index, key), error) from error
+        own = {"metric": metric.name, "of": of, "against": against}
+        replicates = {"replicates": written.entry.replicates}
+        resolved[claim.name] = Resolved.model_validate(dict(claim) | own | replicates)
+    return list(resolved.values())
+
+
+def written_after(store: Reader, claim: Resolved) -> int:
+    """How many of its trials had been played when the run first had this claim, or have now."""
+    known: dict[str, int] = store.meta().get("claims_written_after", {})
+    if claim.substance in known:
+        return known[claim.substance]
+    return max(len(store.finished(name)) for name in claim.conditions)
+
+
+def keep(store: Writer, source: str, claims: list[Resolved]) -> None:
+    """Make these the claims of `source`, a study or a file. A run can hold several sources."""
+    meta = store.meta()
+    if claims or source in meta.get("claims", {}):
+        ages = {claim.substance: written_after(store, claim) for claim in claims}
+        store.set_meta(
+            claims=meta.get("claims", {}) | {source: [c.model_dump(mode="json") for c in claims]},
+            claims_written_after=meta.get("claims_written_after", {}) | ages,
+        )
+
+
+def kept_claims(store: Reader) -> list[Resolved]:
+    sources = store.meta().get("claims", {}).values()
+    return [Resolved.model_validate(claim) for claims in sources for claim in claims]

@@ -1,0 +1,114 @@
+"""Playing only the trials without which some claim cannot be decided.
+
+An undecided claim wants the fewest further trials that could decide it. So no trial is played past
+a verdict, and which trials are played depends on their results alone, never on their timing.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from cheaptalk.analysis.betting import FEWEST_AT_FIRST
+from cheaptalk.analysis.claims import Resolved, resolve
+from cheaptalk.analysis.metrics import METRICS
+from cheaptalk.analysis.verdicts import verdicts
+from cheaptalk.calls.caller import Caller
+from cheaptalk.errors import InputError
+from cheaptalk.runner.remaining import Remaining
+from cheaptalk.runner.scheduler import PlayOne, schedule
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.writer import Writer
+from cheaptalk.study.load import Study
+
+
+def claims_of(study: Study) -> list[Resolved]:
+    if not study.claims.entry.claims:
+        return []
+    return resolve(study.claims, {c.name: c.described() for c in study.all_conditions})
+
+
+def for_claims(study: Study, claims: Sequence[Resolved]) -> tuple[Study, list[Resolved]]:
+    """The claims that playing the selected conditions can decide, and the part that they need."""
+    selected = {condition.name for condition in study.conditions}
+    open_to_play = [claim for claim in claims if not METRICS[claim.metric].model_labelled]
+    if not (own := [claim for claim in open_to_play if selected.issuperset(claim.conditions)]):
+        cause = "the study has no `claims`"
+        if claims:
+            cause = (
+                "--only leaves out a condition of each claim"
+                if open_to_play
+                else "each claim needs a judge"
+            )
+        raise InputError(f"--until-decided has nothing to decide: {cause}")
+    needed = {name for claim in own for name in claim.conditions}
+    return replace(study, conditions=tuple(c for c in study.conditions if c.name in needed)), own
+
+
+def wanted(
+    left: Sequence[Remaining], claims: Sequence[Resolved], store: Reader | None
+) -> tuple[list[Remaining], list[Remaining]]:
+    """The trials that are sure to be needed next, and all that might be needed."""
+    limits = {rest.condition.name: rest.condition.trials for rest in left}
+    surely, possibly = dict.fromkeys(limits, 0), dict.fromkeys(limits, 0)
+    for claim, reach in zip(claims, _reaches(claims, store), strict=True):
+        most = min(limits[name] for name in claim.conditions)
+        for name in claim.conditions if reach else ():
+            surely[name] = max(surely[name], min(reach, most))
+            possibly[name] = max(possibly[name], most)
+
+    def up_to(last: dict[str, int]) -> list[Remaining]:
+        return [
+            replace(
+                rest,
+                condition=replace(rest.condition, trials=last[rest.condition.name]),
+                finished=frozenset(store.finished(rest.condition.name) if store else ()),
+            )
+            for rest in left
+        ]
+
+    return up_to(surely), up_to(possibly)
+
+
+def _reaches(claims: Sequence[Resolved], store: Reader | None) -> list[int]:
+    """The first trial at which each claim could be decided, or 0 if it is."""
+    if store is None:
+        return [FEWEST_AT_FIRST[claim.by] for claim in claims]
+    return [v.played + v.more.fewest if v.more else 0 for v in verdicts(store, claims)]
+
+
+async def play_in_waves(
+    study: Study,
+    left: Sequence[Remaining],
+    claims: Sequence[Resolved],
+    caller: Caller,
+    play: PlayOne,
+    calls: Callable[[Sequence[Remaining]], int],
+) -> None:
+    """Play in waves, each of the trials that the claims are then sure to need."""
+    tried: set[tuple[str, int]] = set()
+    while not caller.stopped:
+        wave = [
+            replace(
+                rest,
+                finished=rest.finished | {t for name, t in tried if name == rest.condition.name},
+            )
+            for rest in wanted(left, claims, caller.store)[0]
+        ]
+        if not (wave := [rest for rest in wave if rest.trials]):
+            return
+        tried |= {(rest.condition.name, trial) for rest in wave for trial in rest.trials}
+        caller.total += sum(len(rest.trials) for rest in wave)
+        caller.expected_calls += calls(wave)
+        await schedule(study, wave, caller, play)
+
+
+def stop_the_decided(store: Writer, left: Sequence[Remaining], claims: Sequence[Resolved]) -> int:
+    """Plan only the trials that were played or may yet be needed, and count the latter."""
+    possibly = wanted(left, claims, store)[1]
+    with store.transaction():
+        for rest, asked in zip(possibly, left, strict=True):
+            name = rest.condition.name
+            planned = max(rest.condition.trials, store.last_started(name))
+            store.plan_trials(name, planned)
+            if planned < asked.condition.trials:
+                store.set_meta(stopped_early=[*store.stopped_early(), name])
+    return sum(len(rest.trials) for rest in possibly)

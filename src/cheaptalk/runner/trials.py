@@ -1,0 +1,80 @@
+"""Seating the players of one trial, playing it and storing it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from cheaptalk.calls.caller import Caller
+from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.stops import Stuck
+from cheaptalk.play.draws import Draws
+from cheaptalk.play.records import record
+from cheaptalk.play.seating import draw_seating
+from cheaptalk.play.state import TrialState
+from cheaptalk.play.trial import play_trial
+from cheaptalk.play.view import Player
+from cheaptalk.players.kinds import Place
+from cheaptalk.players.prompts import Prompts
+from cheaptalk.players.registry import kind_of
+from cheaptalk.players.scripted import ADVERSARY_ID, Adversary
+from cheaptalk.runner.estimate import Forecast
+from cheaptalk.runner.remaining import Remaining
+from cheaptalk.store.writer import wording_digest
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.load import Study
+
+
+class Trials:
+    def __init__(
+        self,
+        study: Study,
+        left: Sequence[Remaining],
+        caller: Caller,
+        forecast: Forecast,
+        restart_stuck: bool,
+    ) -> None:
+        self._study = study
+        self._caller = caller
+        self._forecast = forecast
+        self._restart_stuck = restart_stuck
+        digests = {rest.condition.name: wording_digest(rest.condition.templates) for rest in left}
+        compiled = {digests[r.condition.name]: r.condition.templates for r in left}
+        shared = {digest: Prompts(templates) for digest, templates in compiled.items()}
+        self._prompts = {name: shared[digest] for name, digest in digests.items()}
+
+    async def play(self, condition: Condition, trial: int) -> None:
+        await self._caller.attempt(
+            f"Trial {trial} of {condition.name}",
+            self._finish(condition, trial, self._restart_stuck),
+        )
+
+    async def _finish(self, condition: Condition, trial: int, may_restart: bool) -> None:
+        try:
+            with self._caller.funding.stake(
+                partial(self._forecast.needs, condition, trial)
+            ) as stake:
+                await self._play(
+                    condition, trial, self._caller.journal(condition.name, trial, stake=stake)
+                )
+        except Stuck as stuck:
+            if not may_restart:
+                raise Stuck(f"{stuck} --restart-stuck plays it again from its start.") from None
+            self._caller.store.supersede_trials(condition.name, range(trial, trial + 1))
+            await self._finish(condition, trial, may_restart=False)
+
+    async def _play(self, condition: Condition, trial: int, journal: Journal) -> None:
+        settings, draws = condition.settings, Draws(self._study.seed, condition.name, trial)
+        seating = draw_seating(settings, draws)
+        players: dict[int, Player] = {}
+        models = []
+        for seat, own in enumerate(condition.players, 1):
+            if (entry := condition.entry_at(seat, seating.adversaries)) is None:
+                players[seat], model_id = Adversary(settings.adversaries), ADVERSARY_ID
+            else:
+                spec, channel = self._study.models[entry], self._caller.channels.get(entry)
+                place = Place(seat, seating, self._prompts[condition.name], journal, channel)
+                players[seat], model_id = kind_of(spec.id).open(spec, place), spec.id
+            models.append((own, model_id))
+        state = TrialState(settings, seating, draws)
+        await play_trial(state, players)
+        self._caller.store.add_trial(record(state, models))
+        self._caller.done += 1

@@ -1,0 +1,102 @@
+"""A claim as it is written: a statement about a metric, for the trials to decide."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from cheaptalk.models.spec import Number, Schema
+from cheaptalk.names import choose
+from cheaptalk.study.document import Document
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _rounds(value: object) -> str | None:
+    if value is None:
+        return None
+    span = re.fullmatch(r"(\d{1,9})(?:\s*(?:[-\u2013]|to)\s*(\d{1,9}))?", str(value).strip())
+    if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]):
+        raise ValueError(f"expected a round such as 3, or a span such as 8-10, not {value}")
+    return "-".join(dict.fromkeys(str(int(end)) for end in span.groups() if end))
+
+
+def _percent(value: object) -> object:
+    share = isinstance(value, str) and re.fullmatch(r"(-?\d+(?:\.\d+)?) ?%", value)
+    return float(share[1]) / 100 if share else value
+
+
+_Bound = Annotated[Number | None, BeforeValidator(_percent)]
+
+
+class Selection(Schema):
+    conditions: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    """Patterns as for `--only`. Once a claim is resolved, the names that they matched."""
+    model: str | None = None
+    rounds: Annotated[str | None, BeforeValidator(_rounds)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, entry: object) -> object:
+        return {"conditions": entry} if isinstance(entry, str | list) else entry
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        ends = [int(end) for end in self.rounds.split("-")] if self.rounds else []
+        return (ends[0], ends[-1]) if ends else None
+
+
+class Claim(Schema):
+    name: str = Field(min_length=1, max_length=200)
+    says: str = ""
+    metric: str
+    of: Selection = Selection()
+    against: Selection | None = None
+    above: _Bound = None
+    below: _Bound = None
+    within: _Bound = None
+    by: Annotated[
+        Literal["trials", "mean"],
+        BeforeValidator(lambda by: choose("`by`", by, ("trials", "mean"))),
+    ] = "trials"
+    published: str = ""
+    """The evidence that a paper gives for it, which makes it one to replicate."""
+
+    @model_validator(mode="after")
+    def _one_bound(self) -> Self:
+        if [self.above, self.below, self.within].count(None) != 2:
+            raise ValueError("a claim needs exactly one of `above`, `below` and `within`")
+        if self.within is not None and self.within <= 0:
+            raise ValueError("`within` is a distance from 0, so it must be more than 0")
+        return self
+
+    @property
+    def bound(self) -> tuple[Literal["above", "below", "within"], float]:
+        if self.above is not None:
+            return "above", self.above
+        return ("within", self.within or 0) if self.below is None else ("below", self.below)
+
+    @property
+    def sides(self) -> list[Selection]:
+        return [self.of, *filter(None, [self.against])]
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(name for side in self.sides for name in side.conditions))
+
+
+class ClaimsEntry(Schema):
+    """The keys of a study that a file of claims may also have."""
+
+    claims: list[Claim] = Field(default_factory=list, max_length=1000)
+    replicates: dict[str, str] = Field(default_factory=dict)
+    """For each alias, the id of the model for which the claims were published."""
+
+
+@dataclass(frozen=True)
+class WrittenClaims:
+    entry: ClaimsEntry
+    document: Document = field(compare=False)
