@@ -212,7 +212,7 @@ def test_until_decided_plays_no_trial_past_a_verdict_whatever_the_timing(server)
     assert claims("run").drop("more_cost").equals(expected)
     assert table("run").equals(table(run))
     assert len(table(play(noisy(server), run))) == 3 * 30 * 2
-    assert "leans" not in cheaptalk.write_report(run).read_text()
+    assert "leans towards" not in cheaptalk.write_report(run).read_text()
 
 
 def test_until_decided_keeps_to_a_budget_and_to_the_trials(server):

@@ -49,7 +49,8 @@ class Test:
         """1 where a trial meets the bound, -1 where it misses it, and 0 for a tie."""
         excess: Floats = (np.abs(values) if self.kind == "within" else values) - self.bound
         side = 1 if self.kind == "above" else -1
-        return np.where(np.abs(excess) < _TIE, 0.0, side * np.sign(excess))
+        signs: Floats = np.where(np.abs(excess) < _TIE, 0.0, side * np.sign(excess))
+        return signs
 
     def _on_mean(self, values: Floats, bound: float, side: int) -> Floats:
         room = bound - self.lowest if side > 0 else self.highest - bound
