@@ -66,11 +66,12 @@ def _bound(claim: Claim) -> str:
     return f"{extent} than {_amount(claim, abs(bound))} {'higher' if bound > 0 else 'lower'}"
 
 
-def _meaning(claim: Claim) -> str:
+def _meaning(claim: Claim, ties: bool) -> str:
     other = ""
     if claim.against:
         other = f" {'of that' if claim.within else 'than'} {_selection(claim.against, claim.of)}"
     how = "in most trials" if claim.by == "trials" else "on average"
+    how += " that do not tie" if ties and claim.by == "trials" else ""
     label = METRICS[claim.metric].label
     return f"{label.capitalize()} {_selection(claim.of)} is {_bound(claim)}{other}, {how}."
 
@@ -95,7 +96,8 @@ def _grounds(verdict: Verdict) -> str:
         ties = verdict.trials - verdict.met - verdict.missed
         tied = f", with {counted(ties, 'tie')}" if ties else ""
         met = f"{verdict.met} of {counted(verdict.trials, 'trial')}"
-        said.append(f"{_bound(claim).capitalize()} in {met}{tied}.")
+        then = ", when it was decided" if size.trials > verdict.trials else ""
+        said.append(f"{_bound(claim).capitalize()} in {met}{tied}{then}.")
         mean = evidence(claim.metric, size, difference=bool(claim.against))
         said.append(f"The mean{' difference' * bool(claim.against)} is {mean}.")
         if verdict.outcome != "undecided" and not size.side(claim.bound[1]) and not claim.within:
@@ -117,7 +119,10 @@ def _grounds(verdict: Verdict) -> str:
 
 
 def worded(verdict: Verdict) -> Worded:
-    claim, meaning = verdict.claim, _meaning(verdict.claim)
+    claim, meaning = (
+        verdict.claim,
+        _meaning(verdict.claim, verdict.trials > verdict.met + verdict.missed),
+    )
     grounds = f"{meaning} {_grounds(verdict)}" if claim.says else _grounds(verdict)
     return Worded(
         claim.name, verdict.outcome, verdict.reading, claim.says.strip() or meaning, grounds

@@ -118,9 +118,9 @@ claims:
     against: adversaries/hard-1
     above: 0
     published: 12% against 0%
-  - name: a-soft-adversary-costs-less
-    says: Going on costs Qwen less under a soft adversary than under a hard one.
-    metric: payoff_gap
+  - name: going-on-pays-more-under-a-soft-adversary
+    says: Qwen, which goes on, earns more under a soft adversary than under a hard one.
+    metric: payoff
     of: {conditions: adversaries/soft-1, model: qwen}
     against: {conditions: adversaries/hard-1, model: qwen}
     above: 0
