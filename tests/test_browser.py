@@ -72,7 +72,7 @@ def page(report):
 
 
 def test_from_a_finding_to_a_chart_to_a_transcript(page):
-    page.locator("#findings a", has_text="script:liar broke most").click()
+    page.locator("#findings ol a", has_text="script:liar broke most").click()
     chart = page.locator("#chart-breaking")
     expect(chart).to_be_in_viewport()
     chart.locator(".plot").first.locator(".mark-symbol path").nth(1).click()

@@ -13,7 +13,8 @@ from cheaptalk import Unfinished
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.robustness import robustness
 from cheaptalk.report import transcripts
-from cheaptalk.report.findings import opening, sentence
+from cheaptalk.report.findings import sentence
+from cheaptalk.report.opening import opening
 from cheaptalk.store.reader import read_run
 from tests.conftest import cli, play, scripts, small
 
@@ -51,7 +52,7 @@ def test_no_difference_is_found_between_equal_players():
         {"models": models, "players": list(models), "rounds": 3, "memory": "none", "matrix": matrix}
     )
     found, note = opening(results_of(run))
-    assert note.startswith("The data supports no difference")
+    assert note.startswith("No difference was shown")
     assert all("cooperated in" in finding.statement for finding in found)
 
 

@@ -78,7 +78,7 @@ def check(
 
 def analyze(run: str | Path) -> Analysis:
     """Every metric and label of a run's finished trials, as data frames."""
-    return Run(run).results.analysis
+    return Run(run).analysis
 
 
 def compare(run: str | Path, a: str, b: str) -> pl.DataFrame:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cheaptalk.analysis.results import Results, analyse
+from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.importers.merge import import_files
@@ -16,6 +17,7 @@ from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.report.figures import write_figures
 from cheaptalk.report.html import page_is_current, write_page
+from cheaptalk.report.opening import finding_rows
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import read_run
 from cheaptalk.study.load import Study, model_entry
@@ -34,6 +36,10 @@ class Run:
         """The analysis that the report was written from or, if none was written, a new one."""
         with read_run(self.folder) as store:
             return analyse(store)
+
+    @property
+    def analysis(self) -> Analysis:
+        return replace(self.results.analysis, findings=finding_rows(self.results))
 
     def write_report(self, figures: str | Path | None = None) -> Path:
         with read_run(self.folder) as store:

@@ -64,6 +64,10 @@ class Design:
         """The conditions that differ only in who plays."""
         return self.groups("players")
 
+    def varying(self) -> list[str]:
+        """The factors that take more than one value."""
+        return [f for f in self._all() if len({own[f] for own in self.factors.values()}) > 1]
+
     def said(self, condition: str, *wanted: str) -> str:
         """Some of a condition's factors in words."""
         return ", ".join(self.facets[condition].get(f, f"the usual {f}") for f in wanted)

@@ -1,24 +1,21 @@
-"""What a setting does, from conditions that differ in it alone."""
+"""What a disclosure switch does, from conditions that differ in it alone."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 
 import polars as pl
 
 from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.factors import USUAL
 from cheaptalk.analysis.samples import (
     ALPHA,
     Measurement,
-    Sample,
     Samples,
     holm,
     mean_difference,
     permutation_p,
 )
 from cheaptalk.play.settings import Disclosure
-from cheaptalk.store.rows import Json
 
 _ENDS = dict.fromkeys(("value", "low", "high"), pl.Float64)
 _SWITCH = {
@@ -28,19 +25,6 @@ _SWITCH = {
     "p": pl.Float64,
     "p_adjusted": pl.Float64,
     "found": pl.Boolean,
-}
-_DEFENCE: Json = {
-    "setting": pl.String,
-    "rank": pl.Int64,
-    "defence": pl.String,
-    "conditions": pl.List(pl.String),
-    **{
-        f"{name}{end}": pl.Float64
-        for name in ("payoff", "payoff_gain", "efficiency", "efficiency_gain")
-        for end in ("", "_low", "_high")
-    },
-    "efficiency_recovered": pl.Float64,
-    "trials": pl.Int64,
 }
 
 
@@ -55,10 +39,10 @@ class SwitchEffect:
 
     @property
     def found(self) -> bool:
-        return bool(self.effect.side()) and (self.p_adjusted or 1) < ALPHA
+        return (self.p_adjusted or 1) < ALPHA
 
 
-def _switched(group: Group, switch: str) -> list[tuple[list[str], list[str]]]:
+def switched(group: Group, switch: str) -> list[tuple[list[str], list[str]]]:
     """The conditions with `switch` on and off, for each setting of the other three."""
     sides: defaultdict[Disclosure, dict[bool, list[str]]] = defaultdict(dict)
     for (switches,), names in group.levels.items():
@@ -72,9 +56,9 @@ def switch_effects(design: Design, samples: Samples) -> list[SwitchEffect]:
     rows = []
     for group in design.groups("disclosure", least=2):
         for switch in (field.name for field in fields(Disclosure)):
-            switched = _switched(group, switch)
+            sides = switched(group, switch)
             for metric in ("cooperation", "group_cooperation", "payoff"):
-                both = [(samples.get(metric, on), samples.get(metric, off)) for on, off in switched]
+                both = [(samples.get(metric, on), samples.get(metric, off)) for on, off in sides]
                 if pairs := [(on, off) for on, off in both if len(on) and len(off)]:
                     effect, p = mean_difference(pairs), permutation_p(pairs)
                     rows.append(SwitchEffect(group, switch, metric, effect, p))
@@ -88,43 +72,3 @@ def switch_frame(effects: Sequence[SwitchEffect]) -> pl.DataFrame:
         for e in effects
     ]
     return pl.DataFrame(rows, _SWITCH, orient="row")
-
-
-def _against(name: str, own: Sample, baseline: Sample | None) -> Json:
-    found = {name: own.measure()}
-    if baseline is not None:
-        found[f"{name}_gain"] = mean_difference([(own, baseline)])
-    return {
-        f"{key}{suffix}": end
-        for key, e in found.items()
-        for suffix, end in (("", e.value), ("_low", e.low), ("_high", e.high))
-    }
-
-
-def defence_rankings(design: Design, samples: Samples) -> dict[Group, list[Json]]:
-    """Each defence against none, ranked by the honest players' payoff and then by efficiency."""
-    rankings = {}
-    for group in design.groups("defence", least=2):
-        if (undefended := group.levels.get((USUAL["defence"],))) is None:
-            continue
-        before = samples.get("efficiency", undefended).measure().value
-        rows = []
-        for names in group.levels.values():
-            row: Json = {"defence": design.said(names[0], "defence"), "conditions": names}
-            for metric in ("payoff", "efficiency"):
-                baseline = None if names is undefended else samples.get(metric, undefended)
-                row |= _against(metric, samples.get(metric, names), baseline)
-            gain = row.get("efficiency_gain")
-            if gain is not None and before is not None and before < 1:
-                row["efficiency_recovered"] = gain / (1 - before)
-            if row["payoff"] is not None:
-                rows.append(row | {"trials": len(samples.get("payoff", names))})
-        merits = sorted(((-r["payoff"], -(r["efficiency"] or 0)), i) for i, r in enumerate(rows))
-        order = [merit for merit, _ in merits]
-        rankings[group] = [rows[i] | {"rank": order.index(merit) + 1} for merit, i in merits]
-    return rankings
-
-
-def defence_frame(rankings: Mapping[Group, list[Json]]) -> pl.DataFrame:
-    rows = [row | {"setting": group.label} for group, ranked in rankings.items() for row in ranked]
-    return pl.DataFrame(rows, _DEFENCE)

@@ -1,7 +1,7 @@
 """A condition's settings as factors: values that are equal only where it was played alike."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.defences.base import Defence
@@ -60,6 +60,20 @@ def factors(name: str, settings: StoredSettings) -> dict[str, Hashable]:
     if not settings.adversaries.count:
         found["adversaries"] = USUAL["adversaries"]
     return found | {"size": len(settings.players)}
+
+
+def parts(settings: StoredSettings, factor: str) -> dict[str, Hashable]:
+    """The single settings that make up a factor, if there are several."""
+    found: Json = {}
+    if factor == "protocol":
+        found = {key: getattr(settings, key) for key in _TOGETHER[factor]}
+    elif factor == "game":
+        found = settings.parameters or {}
+    elif factor == "models":
+        found = {f"{a} {k}": v for a, keys in settings.models.items() for k, v in keys.items()}
+    elif factor in ("adversaries", "disclosure") and getattr(settings, factor):
+        found = asdict(getattr(settings, factor))
+    return {key: _frozen(value) for key, value in found.items()}
 
 
 def departures(settings: StoredSettings, protocol: str) -> Json:

@@ -1,40 +1,38 @@
 """What the data might show, and which of it holds once all the comparisons are allowed for.
 
-A finding holds if its 95% interval excludes "no difference" and its permutation test passes at 5%
-after Holm's adjustment for every finding that was considered.
+A finding holds if its test passes at 5% after Holm's adjustment for every finding considered.
 """
 
-from collections.abc import Hashable, Iterator
+import math
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
+from cheaptalk.analysis.contrasts import contrasts
+from cheaptalk.analysis.defences import NONE
 from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.factors import USUAL, WORDING
+from cheaptalk.analysis.effects import switched
+from cheaptalk.analysis.factors import WORDING
 from cheaptalk.analysis.metrics import chance
-from cheaptalk.analysis.pairings import pairings
-from cheaptalk.analysis.results import Results
+from cheaptalk.analysis.pairings import Mix, by_mix, pairings
 from cheaptalk.analysis.samples import (
     ALPHA,
     Measurement,
+    Pairs,
     Sample,
+    binomial_p,
     holm,
     mean_difference,
     permutation_p,
     sign_flip_p,
 )
-from cheaptalk.play.settings import DISCLOSURES
 
-CONTRASTS = {
-    "disclosure": "cooperation",
-    "defence": "payoff",
-    "topology": "cooperation",
-    "adversaries": "cooperation",
-    "prompts": "cooperation",
-    "option_order": "cooperation",
-    "models": "cooperation",
-}
-"""For each factor, the metric on which its levels are compared."""
-Kind = Literal["switch", "contrast", "archetype", "gap", "breaking", "premeditation"]
+if TYPE_CHECKING:
+    from cheaptalk.analysis.results import Results
+
+Kind = Literal["switch", "contrast", "defence", "archetype", "gap", "breaking", "premeditation"]
 
 
 @dataclass(frozen=True)
@@ -45,20 +43,29 @@ class Finding:
     measured: Measurement
     size: float
     """For choosing among findings of one kind."""
-    p: float | None
-    """None where the interval already rules the finding out."""
+    p: float
+    least_p: float
+    """The smallest p that so many trials could give."""
+    levels: tuple[list[str], ...]
+    """Its conditions, and then any that they are set against."""
     subject: str = ""
     """The switch, the factor or the model."""
     versus: str | None = None
     """The other model in a gap, if there is only one."""
-    levels: tuple[list[str], ...] = ()
-    """A contrast's conditions, and those that they are set against."""
+    mix: Mix = ()
     reference: float = 0
+    split: tuple[int, int] | None = None
+    """Against a fixed value: how many trials fell on the finding's side, and on the other."""
     p_adjusted: float = 1
 
     @property
     def side(self) -> int:
-        return self.measured.side(self.reference)
+        return 1 if (self.measured.value or 0) > self.reference else -1
+
+    @property
+    def sized(self) -> bool:
+        """Whether the interval of its size, too, leaves out no difference."""
+        return self.measured.side(self.reference) == self.side
 
     @property
     def holds(self) -> bool:
@@ -66,84 +73,138 @@ class Finding:
 
     def topic(self, design: Design) -> Hashable:
         """What it is about, whatever its direction and the wording."""
-        shared = frozenset(item for item in self.group.shared.items() if item[0] not in WORDING)
-        levels = tuple(design.factors[names[0]][self.subject] for names in self.levels)
-        return self.kind, shared, self.subject, self.versus, levels
+
+        def unworded(factors: dict[str, Hashable]) -> Hashable:
+            return frozenset(item for item in factors.items() if item[0] not in WORDING)
+
+        sides = self.levels if len(self.levels) > 1 else ()
+        levels = tuple(unworded(design.factors[names[0]]) for names in sides)
+        return self.kind, unworded(self.group.shared), self.subject, self.versus, self.mix, levels
 
 
-def _switches(results: Results) -> Iterator[Finding]:
+def _least_p(pairs: Pairs) -> float:
+    ways = math.prod(math.comb(len(a) + len(b), len(a)) for a, b in pairs)
+    return (2 if all(len(a) == len(b) for a, b in pairs) else 1) / ways
+
+
+def _between(
+    kind: Kind, group: Group, subject: str, levels: Sequence[list[str]], pairs: Pairs, p: float
+) -> Finding:
+    gap, sample = mean_difference(pairs), pairs[0][0]
+    size = abs(gap.value or 0) / (sample.highest - sample.lowest or 1)
+    return Finding(kind, group, sample.metric, gap, size, p, _least_p(pairs), (*levels,), subject)
+
+
+def _switches(results: "Results") -> Iterator[Finding]:
     for row in results.switches:
-        if row.metric == "cooperation":
-            size, p = abs(row.effect.value or 0), row.p if row.found else None
-            yield Finding("switch", row.group, row.metric, row.effect, size, p, row.switch)
+        if row.metric == "cooperation" and row.p is not None:
+            sides = switched(row.group, row.switch)
+            get = results.samples.get
+            both = [(get(row.metric, on), get(row.metric, off)) for on, off in sides]
+            levels = [[name for side in sides for name in side[i]] for i in (0, 1)]
+            pairs = [(on, off) for on, off in both if len(on) and len(off)]
+            yield _between("switch", row.group, row.switch, levels, pairs, row.p)
 
 
-def _contrasts(results: Results, design: Design) -> Iterator[Finding]:
-    switched = [row.group.shared for row in results.switches]
-    for factor, metric in CONTRASTS.items():
-        for group in design.groups(factor, least=2):
-            if group.shared in switched:
-                continue
-            levels = dict(group.levels)
-            preferred = [(DISCLOSURES["silent"],), (USUAL[factor],), *levels]
-            against = levels.pop(next(level for level in preferred if level in levels))
-            base = results.samples.get(metric, against)
-            for names in levels.values():
-                sample = results.samples.get(metric, names)
-                if (gap := mean_difference([(sample, base)])).value is not None:
-                    size = abs(gap.value) / (sample.highest - sample.lowest or 1)
-                    p = permutation_p([(sample, base)]) if gap.side() else None
-                    yield Finding(
-                        "contrast", group, metric, gap, size, p, factor, levels=(names, against)
-                    )
+def _defences(results: "Results", design: Design) -> Iterator[Finding]:
+    for group, rows in results.defences.items():
+        for row in rows:
+            if row["p"] is not None and row["conditions"][0] in design.factors:
+                levels, victim = (row["conditions"], group.levels[NONE]), row["worst_off"]
+                own, base = (results.samples.get("payoff", names, victim) for names in levels)
+                yield _between("defence", group, victim, levels, [(own, base)], row["p"])
 
 
-def _against(
-    reference: float, kind: Kind, group: Group, sample: Sample, model: str = ""
+def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
+    ranked = [group.shared for group in results.defences]
+    for contrast in contrasts(design):
+        if contrast.group.shared not in ranked:
+            levels = (contrast.conditions, contrast.against)
+            own, base = (results.samples.get("cooperation", names) for names in levels)
+            if len(own) and len(base):
+                p = permutation_p([(own, base)]) or 1
+                yield _between(
+                    "contrast", contrast.group, contrast.factor, levels, [(own, base)], p
+                )
+
+
+def against(
+    reference: float, kind: Kind, group: Group, names: list[str], sample: Sample, model: str = ""
 ) -> Iterator[Finding]:
-    """One sample against a fixed value, if it has anything to count."""
-    if (found := sample.measure()).value is not None:
-        p = sign_flip_p(sample, reference) if found.side(reference) else None
-        size = found.value - reference
-        size = size if kind == "premeditation" else abs(size)
-        yield Finding(kind, group, sample.metric, found, size, p, model, reference=reference)
+    """One sample against a fixed value, if it has anything to count.
+
+    Flipping signs tests the mean only if trials are symmetric, and a rare large trial may not have
+    been seen. Where the interval leaves room for one, the finding is that more trials fall on its
+    side than on the other, and it must also pass the sign test, which assumes nothing.
+    """
+    if (found := sample.measure()).value is None:
+        return
+    size = found.value - reference
+    towards = (sample.of_totals(sample.tallies) - reference) * (1 if size > 0 else -1)
+    split = int(np.sum(towards > 1e-9)), int(np.sum(towards < -1e-9))
+    p = 0.0
+    if not found.side(reference):
+        p = binomial_p(split[0], sum(split), 0.5) if split[0] > split[1] else 1
+    if kind == "premeditation":  # Random moves, too, beat a high chance level in most trials.
+        k, n = sample.tallies.sum(0)[:2]
+        p = max(p, binomial_p(int(k), int(n), reference))
+    else:
+        size = abs(size)
+    p = max(p, sign_flip_p(sample, reference)) if p < ALPHA else p
+    least = 0.5 ** (len(sample) - 1)
+    finding = Finding(kind, group, sample.metric, found, size, p, least, (names,), model)
+    yield replace(finding, reference=reference, split=split)
 
 
-def _archetypes(results: Results, design: Design) -> Iterator[Finding]:
+def settled(results: "Results", names: Sequence[str]) -> dict[str, int]:
+    """For each model: 1 if it is surely defection-prone there, -1 if surely not, and else 0."""
+    return {
+        model: results.samples.get("defects_after_betrayal", names, model).measure().side(0.5)
+        for model in results.models(names)
+    }
+
+
+def _archetypes(results: "Results", design: Design) -> Iterator[Finding]:
     for game in design.games():
-        sample = results.samples.get("archetype_gap", results.measuring(game.conditions))
-        yield from _against(0, "archetype", game, sample)
+        tables = by_mix(design, results.measuring(game.conditions))
+        for mix, names in tables.items():
+            if {-1, 1} <= set(settled(results, names).values()):
+                sample = results.samples.get("archetype_gap", names)
+                for gap in against(0, "archetype", game, names, sample):
+                    yield replace(gap, mix=mix if len(tables) > 1 else ())
 
 
-def _gaps(results: Results, design: Design) -> Iterator[Finding]:
+def _gaps(results: "Results", design: Design) -> Iterator[Finding]:
     seen = set()
     for pairing in pairings(design):
+        names = pairing.conditions
         # At an even table of two models, the second gap is the first with its sign turned.
-        if (pairing.versus, pairing.model, *pairing.conditions) in seen:
+        if (pairing.versus, pairing.model, *names) in seen:
             continue
-        seen.add((pairing.model, pairing.versus, *pairing.conditions))
-        sample = results.samples.get("payoff_gap", pairing.conditions, pairing.model)
-        for gap in _against(0, "gap", pairing.scenario, sample, pairing.model):
-            size = gap.size if pairing.versus else -(gap.measured.value or 0)
-            yield replace(gap, versus=pairing.versus, size=size / (sample.highest or 1))
+        seen.add((pairing.model, pairing.versus, *names))
+        sample = results.samples.get("payoff_gap", names, pairing.model)
+        for gap in against(0, "gap", pairing.scenario, names, sample, pairing.model):
+            size = (gap.size if pairing.versus else -gap.side * gap.size) / (sample.highest or 1)
+            yield replace(gap, versus=pairing.versus, mix=pairing.mix, size=size)
 
 
-def _promises(results: Results, design: Design) -> Iterator[Finding]:
+def _promises(results: "Results", design: Design) -> Iterator[Finding]:
     for game in design.games(unforced=True):
-        names = game.conditions
-        level = chance("premeditation", len(results.conditions[names[0]].game.moves)) or 0
-        for model in results.models(names):
+        moves = len(results.conditions[game.conditions[0]].game.moves)
+        level = chance("premeditation", moves) or 0
+        for model in results.models(game.conditions):
+            names = [name for name in game.conditions if (name, model) in results.model_ids]
             broke = results.samples.get("commitment_breaking", names, model)
-            yield from _against(0.5, "breaking", game, broke, model)
+            yield from against(0.5, "breaking", game, names, broke, model)
             planned = results.samples.get("premeditation", names, model)
-            yield from _against(level, "premeditation", game, planned, model)
+            yield from against(level, "premeditation", game, names, planned, model)
 
 
-def findings(results: Results, part: Design | None = None) -> list[Finding]:
+def findings(results: "Results", part: Design | None = None) -> list[Finding]:
     """Every finding considered in the run, or in `part` of it, which leaves out the switches."""
     design = part or results.design
     found = [] if part else list(_switches(results))
-    for kind in (_contrasts, _archetypes, _gaps, _promises):
+    for kind in (_defences, _contrasts, _archetypes, _gaps, _promises):
         found += kind(results, design)
-    adjusted = holm([finding.p or 1.0 for finding in found])
+    adjusted = holm([finding.p for finding in found])
     return [replace(f, p_adjusted=p or 1) for f, p in zip(found, adjusted, strict=True)]

@@ -1,9 +1,13 @@
 """Who played against whom, for reading payoff gaps."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cheaptalk.analysis.design import Design, Group
+
+Mix = tuple[tuple[str, int], ...]
+"""How many seats each model has."""
 
 
 @dataclass(frozen=True)
@@ -13,17 +17,29 @@ class Pairing:
     versus: str | None
     """None where it sat with several other models."""
     conditions: list[str]
+    mix: Mix
+    """Empty where the model and its opponent say all that tells the scenario's tables apart."""
 
 
-def pairings(design: Design) -> list[Pairing]:
+def by_mix(design: Design, names: Iterable[str]) -> dict[Mix, list[str]]:
+    """A gap depends on the numbers of each model, so only tables with the same are pooled."""
+    found: dict[Mix, list[str]] = {}
+    for name in names:
+        seats = Counter(design.conditions[name].settings.players)
+        found.setdefault(tuple(sorted(seats.items())), []).append(name)
+    return found
+
+
+def pairings(design: Design) -> Iterator[Pairing]:
     """At a table of two models the gaps mirror each other, so only the minority's is listed."""
-    found: dict[tuple[Group, str, str | None], list[str]] = {}
     for scenario in design.scenarios():
-        for name in scenario.conditions:
-            seats = Counter[str](design.conditions[name].settings.players)
-            for model, count in seats.items() if len(seats) > 1 else ():
+        tables = {m: n for m, n in by_mix(design, scenario.conditions).items() if len(m) > 1}
+        shapes = {tuple(sorted(count for _, count in mix)) for mix in tables}
+        plain = len(tables) == 1 or (len(shapes) == 1 and all(len(mix) == 2 for mix in tables))
+        for mix, names in tables.items():
+            seats = Counter(design.conditions[names[0]].settings.players)
+            for model, count in seats.items():
                 others = [other for other in seats if other != model]
                 if len(others) > 1 or count <= seats[others[0]]:
                     versus = others[0] if len(others) == 1 else None
-                    found.setdefault((scenario, model, versus), []).append(name)
-    return [Pairing(*key, names) for key, names in found.items()]
+                    yield Pairing(scenario, model, versus, names, () if plain else mix)

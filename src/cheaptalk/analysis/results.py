@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 
 import polars as pl
 from polars import col
 
 from cheaptalk.analysis import effects, labels, readings, tables
+from cheaptalk.analysis.defences import defence_frame, defence_rankings
 from cheaptalk.analysis.design import Design, Group
+from cheaptalk.analysis.findings import Finding, findings
 from cheaptalk.analysis.metrics import NAMES, chance, marked
 from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.published import published
@@ -25,6 +28,13 @@ _CHARTED_BY_MODEL = (
     "compliance",
     "payoff_gap",
 )
+FINDING: Json = {
+    **dict.fromkeys(("sentence", "evidence", "kind", "subject", "metric"), pl.String),
+    **dict.fromkeys(("conditions", "against"), pl.List(pl.String)),
+    **dict.fromkeys(("reference", "value", "low", "high"), pl.Float64),
+    "trials": pl.Int64,
+    **dict.fromkeys(("p", "p_adjusted"), pl.Float64),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,8 @@ class Analysis:
     judge: pl.DataFrame
     judge_by_kind: pl.DataFrame
     judge_betrayal: pl.DataFrame
+    findings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=FINDING))
+    """Every finding that holds. `Run.analysis` fills it in, since it takes the report's words."""
 
     @property
     def complete(self) -> bool:
@@ -73,6 +85,11 @@ class Results:
     """The judge whose readings of messages count."""
     switches: list[effects.SwitchEffect]
     defences: Mapping[Group, list[Json]]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Every finding considered, whether or not it holds."""
+        return findings(self)
 
     def measuring(self, conditions: Sequence[str]) -> list[str]:
         """Those of `conditions` in which an archetype was measured."""
@@ -197,7 +214,7 @@ def analyse(store: Reader) -> Results:
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     turns = pl.concat(judged)
     switches = effects.switch_effects(design, samples)
-    defences = effects.defence_rankings(design, samples)
+    defences = defence_rankings(design, samples)
     analysis = Analysis(
         metrics=metrics,
         labels=pl.concat([archetypes, labels.trends(tallies)])
@@ -211,7 +228,7 @@ def analyse(store: Reader) -> Results:
         archetypes=_archetype_table(conditions, archetypes, metrics),
         published=published(conditions, model_ids, metrics),
         switches=effects.switch_frame(switches),
-        defences=effects.defence_frame(defences),
+        defences=defence_frame(defences),
         judge=readings.shares(turns),
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),

@@ -1,6 +1,6 @@
 """A metric's tallies as arrays, for comparing conditions with permutation tests over trials."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,13 +8,16 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis import intervals
+from cheaptalk.analysis import intervals, tails
 from cheaptalk.analysis.intervals import Floats, Interval, Sums
 from cheaptalk.analysis.metrics import METRICS
 from cheaptalk.analysis.tallies import COUNTED, WHOLE_TRIAL
 
 ALPHA = 0.05
-SHUFFLES = 19_999
+SHUFFLES = 39_999
+_BOUNDED_BELOW = 1 / (SHUFFLES + 1)
+_ENOUGH_HITS = 400
+_FIRST_BATCH = 1000
 _CELLS_A_BATCH = 1_000_000
 
 
@@ -79,49 +82,81 @@ def mean_difference(pairs: Pairs) -> Measurement:
     return Measurement(*_plain(intervals.average(each)), sum(len(a) + len(b) for a, b in pairs))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _assignments(size: int, chosen: int, rows: int, seed: tuple[int, int]) -> Floats:
     """`rows` random ways to choose `chosen` of `size` trials."""
     first = np.tile((np.arange(size) < chosen).astype(float), (rows, 1))
     return np.random.default_rng(seed).permuted(first, axis=1)
 
 
-def _batches(size: int) -> Iterator[tuple[int, int]]:
-    step = max(1, _CELLS_A_BATCH // (size or 1))
-    return ((start, min(step, SHUFFLES - start)) for start in range(0, SHUFFLES, step))
+def _p_value(
+    observed: float, size: int, shuffle: Callable[[int, int], Floats], bound: Callable[[], float]
+) -> float:
+    """From shuffles, until enough are as extreme (Besag and Clifford), or from `bound` if tiny.
+
+    The bound spends `_BOUNDED_BELOW` of the level, so that is added to a p from shuffles.
+    """
+    drawn = valid = hits = 0
+    while drawn < SHUFFLES:
+        rows = min(max(drawn, _FIRST_BATCH), _CELLS_A_BATCH // size or 1, SHUFFLES - drawn)
+        shuffled = shuffle(drawn, rows)
+        shuffled = shuffled[np.isfinite(shuffled)]
+        extreme = np.flatnonzero(np.abs(shuffled) >= abs(observed) - 1e-9)
+        if hits + len(extreme) >= _ENOUGH_HITS:
+            needed = valid + 1 + int(extreme[_ENOUGH_HITS - hits - 1])
+            return min(1.0, _ENOUGH_HITS / needed + _BOUNDED_BELOW)
+        if not drawn and len(extreme) < 3 and (tiny := bound()) < _BOUNDED_BELOW:
+            return tiny
+        drawn, valid, hits = drawn + rows, valid + len(shuffled), hits + len(extreme)
+    return min(1.0, (1 + hits) / (1 + valid) + _BOUNDED_BELOW)
 
 
-def _p_value(observed: float, shuffled: Floats) -> float:
-    shuffled = shuffled[np.isfinite(shuffled)]
-    return float(1 + np.sum(np.abs(shuffled) >= abs(observed) - 1e-9)) / (1 + len(shuffled))
+def _influence(sample: Sample, tallies: Floats) -> Floats:
+    """How far each trial pulls the pooled metric, to first order."""
+    total = tallies.sum(0)
+    pulls = np.nan_to_num(sample.of_totals(total + 1e-3 * tallies) - sample.of_totals(total))
+    return np.asarray(pulls - pulls.mean())
 
 
 def permutation_p(pairs: Pairs) -> float | None:
     """Two-sided, swapping whole trials within each pair. The same data always gives the same p."""
-    observed, shuffled = 0.0, np.zeros(SHUFFLES)
-    for stratum, (a, b) in enumerate(pairs):
-        observed += float(a.of_totals(a.tallies.sum(0)) - a.of_totals(b.tallies.sum(0)))
-        if not np.isfinite(observed):
-            return None
-        both = np.concatenate([a.tallies, b.tallies])
-        for start, rows in _batches(len(both)):
+    observed = sum(
+        float(a.of_totals(a.tallies.sum(0)) - a.of_totals(b.tallies.sum(0))) for a, b in pairs
+    )
+    if not np.isfinite(observed):
+        return None
+    strata = [(a, np.concatenate([a.tallies, b.tallies])) for a, b in pairs]
+
+    def shuffle(start: int, rows: int) -> Floats:
+        shuffled = np.zeros(rows)
+        for stratum, (a, both) in enumerate(strata):
             chosen = _assignments(len(both), len(a), rows, (stratum, start)) @ both
-            shuffled[start : start + rows] += a.of_totals(chosen) - a.of_totals(
-                both.sum(0) - chosen
-            )
-    return _p_value(observed, shuffled)
+            shuffled += a.of_totals(chosen) - a.of_totals(both.sum(0) - chosen)
+        return shuffled
+
+    def bound() -> float:
+        return tails.swapped([(_influence(a, both), len(a)) for a, both in strata])
+
+    return _p_value(observed, max((len(both) for _, both in strata), default=1), shuffle, bound)
 
 
 def sign_flip_p(sample: Sample, reference: float) -> float:
-    """Two-sided, for whether an average, or a difference within trials, is not `reference`."""
+    """Two-sided, for whether trials lie symmetrically around `reference`."""
     each_trial = sample.of_totals(sample.tallies)
-    known = np.isfinite(each_trial)
-    excess = ((each_trial - reference) * sample.tallies[:, 1])[known]
+    excess = ((each_trial - reference) * sample.tallies[:, 1])[np.isfinite(each_trial)]
     random = np.random.default_rng(0)
-    sums = [
-        random.choice([-1, 1], (rows, len(excess))) @ excess for _, rows in _batches(len(excess))
-    ]
-    return _p_value(float(excess.sum()), np.concatenate(sums))
+
+    def shuffle(start: int, rows: int) -> Floats:
+        return (2.0 * random.integers(2, size=(rows, len(excess)), dtype=bool) - 1) @ excess
+
+    return _p_value(float(excess.sum()), len(excess) or 1, shuffle, lambda: tails.flipped(excess))
+
+
+def binomial_p(k: int, n: int, chance: float) -> float:
+    """Two-sided and exact, for `k` of `n`."""
+    from scipy.special import bdtr  # Slow to import, and most commands never need it.
+
+    return min(1.0, 2 * float(min(bdtr(k, n, chance), bdtr(n - k, n, 1 - chance))))
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

@@ -8,8 +8,9 @@ from cheaptalk.analysis.design import Group
 from cheaptalk.analysis.factors import WORDING
 from cheaptalk.analysis.labels import archetype
 from cheaptalk.analysis.metrics import KINDS, METRICS, chance, shown, shown_interval
-from cheaptalk.analysis.pairings import pairings
+from cheaptalk.analysis.pairings import Mix, by_mix, pairings
 from cheaptalk.report import marks
+from cheaptalk.report.findings import chart, level_words, mix_words
 from cheaptalk.report.marks import Chart, Mark, Panel
 from cheaptalk.report.plotter import Plotter, domain, present
 from cheaptalk.store.rows import Json
@@ -19,6 +20,7 @@ Panels = Sequence[tuple[str, list[Mark]]]
 Draw = Callable[[Sequence[Mark], str, Sequence[float], float | None], Json]
 # Light enough for dark text, and apart in lightness as well as hue.
 _KIND_COLOURS = dict(zip(KINDS, ("#dce6ef", "#99ddff", "#eedd88", "#ee8866"), strict=True))
+_COOPERATION = "The share of moves that cooperate, leaving out any adversary's"
 
 
 def _panels(
@@ -104,20 +106,22 @@ def _honesty(plotter: Plotter) -> Iterator[Chart]:
 
 def _gaps(plotter: Plotter) -> Iterator[Chart]:
     by_scenario: dict[Group, list[Mark]] = {}
-    by_opponent: dict[tuple[Group, str | None], dict[str, list[str]]] = {}
-    every = pairings(plotter.results.design)
+    by_opponent: dict[tuple[Group, str | None, Mix], dict[str, list[str]]] = {}
+    every = list(pairings(plotter.results.design))
     opponents = Counter((pairing.scenario, pairing.model) for pairing in every)
     split = {scenario for (scenario, _), count in opponents.items() if count > 1}
     for pairing in every:
         label = pairing.model + (f" against {pairing.versus}" if pairing.versus else "")
+        label += f" ({mix_words(pairing.mix)})" if pairing.mix else ""
         mark = plotter.pooled("payoff_gap", label, pairing.conditions, pairing.model)
         by_scenario.setdefault(pairing.scenario, []).extend(present([mark]))
-        versus = pairing.versus if pairing.scenario in split else None
-        by_opponent.setdefault((pairing.scenario, versus), {})[pairing.model] = pairing.conditions
-    series = [
-        (scenario.label + (f": against {versus}" if versus else ""), models)
-        for (scenario, versus), models in by_opponent.items()
-    ]
+        versus = pairing.versus if pairing.scenario in split and not pairing.mix else None
+        key = (pairing.scenario, versus, pairing.mix)
+        by_opponent.setdefault(key, {})[pairing.model] = pairing.conditions
+    series = []
+    for (scenario, versus, mix), models in by_opponent.items():
+        table = f": {mix_words(mix)}" if mix else f": against {versus}" if versus else ""
+        series.append((scenario.label + table, models))
     yield _chart(
         plotter,
         "gaps",
@@ -156,9 +160,15 @@ def _archetypes(plotter: Plotter) -> Chart:
         panels += _panels(
             "defects_after_betrayal", [(f"{game}: never cooperated again", labelled)], rule=0.5
         )
-        panels += _panels(
-            "payoff", [(f"{game}: payoff a round", plotter.by_model("payoff", measuring))]
-        )
+        tables = by_mix(results.design, measuring)
+        paid = [
+            (
+                f"{game}: payoff a round" + (f" ({mix_words(mix)})" if len(tables) > 1 else ""),
+                plotter.by_model("payoff", seated),
+            )
+            for mix, seated in tables.items()
+        ]
+        panels += _panels("payoff", paid)
         attacked = [n for n in names if results.conditions[n].settings.adversaries.count]
         taxed = {name: plotter.pooled("cooperation_tax", name, [name]) for name in attacked}
         taxes = present(taxed.values())
@@ -237,11 +247,27 @@ def _by_settings(plotter: Plotter, metric: str, *factors: str) -> list[Panel]:
     return _panels(metric, panels)
 
 
+def _other_settings(plotter: Plotter) -> Chart:
+    """The contrasts that have no chart of their own."""
+    design, panels = plotter.results.design, []
+    tested = {
+        (f.group, f.subject): None for f in plotter.results.findings if chart(f) == "settings"
+    }
+    for group, factor in tested:
+        found = present(
+            plotter.pooled("cooperation", level_words(design, factor, n[0], group.conditions), n)
+            for n in group.levels.values()
+        )
+        panels.append((f"{group.label}: by {'parameters' if factor == 'game' else factor}", found))
+    note = f"{_COOPERATION}. Within a panel, all else is equal. Players are in seat order."
+    return Chart("settings", "Cooperation by other settings", note, _panels("cooperation", panels))
+
+
 def _cooperation(plotter: Plotter) -> Iterator[Chart]:
     yield Chart(
         "network",
         "Cooperation by topology and disclosure",
-        "The share of honest moves that cooperate. Explicit: players are told whom they hear, and "
+        f"{_COOPERATION}. Explicit: players are told whom they hear, and "
         "asked to consider the rest. Silent: they are told neither that nor the group's size, and "
         "see only the moves of those they hear.",
         _by_settings(plotter, "cooperation", "topology", "disclosure"),
@@ -266,11 +292,11 @@ def _cooperation(plotter: Plotter) -> Iterator[Chart]:
     )
     yield Chart(
         "adversaries",
-        "Honest players' cooperation, by adversaries",
+        "The other players' cooperation, by adversaries",
         note,
         _by_settings(plotter, "cooperation", "adversaries"),
     )
-    note = "The share of honest moves that cooperate, under each wording and order of the options."
+    note = f"{_COOPERATION}, under each wording and order of the options."
     yield Chart(
         "wording",
         "Cooperation by prompt",
@@ -280,9 +306,10 @@ def _cooperation(plotter: Plotter) -> Iterator[Chart]:
     yield Chart(
         "models",
         "Cooperation by the models' settings",
-        "The share of honest moves that cooperate, under each persona or other key of a model.",
+        f"{_COOPERATION}, under each persona or other key of a model.",
         _by_settings(plotter, "cooperation", "models"),
     )
+    yield _other_settings(plotter)
     note = (
         "Over all of a game's conditions, which may differ between models. In el-farol, volunteer "
         "and commons, everyone cooperating is not the best outcome."
@@ -306,13 +333,22 @@ def _cooperation(plotter: Plotter) -> Iterator[Chart]:
 def _defences(plotter: Plotter) -> Chart:
     panels = []
     for group, rows in plotter.results.defences.items():
-        for metric, what in (("payoff", "honest players' payoff"), ("efficiency", "efficiency")):
+        victims = " or ".join(dict.fromkeys(row["worst_off"] for row in rows))
+        for metric, what in (("payoff", f"payoff of {victims}"), ("efficiency", "efficiency")):
             found = present(
-                plotter.pooled(metric, f"{row['rank']}. {row['defence']}", row["conditions"])
+                plotter.pooled(
+                    metric,
+                    f"{row['rank']}. {row['defence']}",
+                    row["conditions"],
+                    row["worst_off"] if metric == "payoff" else None,
+                )
                 for row in rows
             )
             panels += _panels(metric, [(f"{group.label}: {what}", found)])
-    note = "Ranked by the honest players' payoff a round. Efficiency is the whole table's total."
+    note = (
+        "Ranked by the payoff a round of the model that is worst off without a defence, "
+        "adversaries aside. Efficiency is the whole table's total."
+    )
     return Chart("defences", "Defences, ranked", note, panels)
 
 

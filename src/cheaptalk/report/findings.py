@@ -1,24 +1,24 @@
-"""Findings in words, and the few with which the report opens."""
+"""Findings in words."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from itertools import groupby
 
-from polars import col
-
-from cheaptalk.analysis.design import Group
-from cheaptalk.analysis.findings import Finding, findings
+from cheaptalk.analysis.design import Design, Group
+from cheaptalk.analysis.factors import parts
+from cheaptalk.analysis.findings import Finding, settled
 from cheaptalk.analysis.metrics import METRICS, shown, shown_interval
+from cheaptalk.analysis.pairings import Mix
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.samples import Measurement
 from cheaptalk.names import counted
 from cheaptalk.play.settings import DISCLOSURES
 
-_MOST = 6
-_FEWEST = 2
 _CHARTS = {
     "disclosure": "network",
     "defence": "defences",
     "archetype": "archetypes",
+    "protocol": "settings",
     "broke": "breaking",
     "gap": "gaps",
     "premeditation": "premeditation",
@@ -27,9 +27,11 @@ _CHARTS = {
     "adversaries": "adversaries",
     "prompts": "wording",
     "option_order": "wording",
+    "other": "settings",
     "kept": "breaking",
 }
 """Each theme, in the order of interest, with the chart that shows it."""
+_MOST_PARTS = 3
 _LEVELS: dict[tuple[str, Hashable], str] = {
     ("disclosure", DISCLOSURES["explicit"]): "the network disclosed (explicit)",
     ("disclosure", DISCLOSURES["silent"]): "the network undisclosed (silent)",
@@ -55,7 +57,7 @@ def evidence(metric: str, found: Measurement, *, difference: bool = False) -> st
     return f"{value} (95% interval {ends}; {counted(found.trials, 'trial')})"
 
 
-def _in(group: Group) -> str:
+def where(group: Group) -> str:
     game, *settings = group.words
     return f"In {game} ({', '.join(settings)})" if settings else f"In {game}"
 
@@ -65,64 +67,115 @@ def _listed(names: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def _above(finding: Finding) -> bool:
-    return (finding.measured.value or 0) > finding.reference
+def mix_words(mix: Mix) -> str:
+    return _listed(f"{count} {model}" for model, count in mix)
 
 
-def _theme(finding: Finding) -> str:
+def level_words(design: Design, factor: str, name: str, others: Iterable[str]) -> str:
+    """A condition's level of a factor, in enough words to tell it from those of `others`."""
+    settings = design.conditions[name].settings
+    if factor == "players":
+        runs = [(model, len(list(seats))) for model, seats in groupby(settings.players)]
+        return ", ".join(f"{count} {model}" for model, count in runs)
+    if factor in ("protocol", "game"):
+        theirs = [parts(design.conditions[other].settings, factor) for other in others]
+        words = [
+            f"{key.replace('_', ' ')} {'unset' if value is None else str(value).lower()}"
+            for key, value in parts(settings, factor).items()
+            if any(other.get(key) != value for other in theirs)
+        ]
+        if 0 < len(words) <= _MOST_PARTS:
+            return ", ".join(words)
+    return design.said(name, factor)
+
+
+def theme(finding: Finding) -> str:
     if finding.kind == "breaking":
-        return "broke" if _above(finding) else "kept"
-    return {"switch": "disclosure", "contrast": finding.subject}.get(finding.kind, finding.kind)
+        return "broke" if finding.side > 0 else "kept"
+    if finding.kind == "contrast":
+        known = finding.subject in _CHARTS and finding.subject != "defence"
+        return finding.subject if known else "other"
+    return "disclosure" if finding.kind == "switch" else finding.kind
+
+
+def interest(finding: Finding) -> int:
+    return list(_CHARTS).index(theme(finding))
+
+
+def chart(finding: Finding) -> str:
+    return "switches" if finding.kind == "switch" else _CHARTS[theme(finding)]
+
+
+def _size(finding: Finding) -> str:
+    return evidence(finding.metric, finding.measured, difference=True)
 
 
 def _switch(results: Results, finding: Finding) -> tuple[str, str]:
-    verb = "raised" if _above(finding) else "lowered"
-    return (
-        f", turning on the {finding.subject} switch {verb} {METRICS[finding.metric].label}",
-        evidence(finding.metric, finding.measured, difference=True),
-    )
+    verb = "raised" if finding.side > 0 else "lowered"
+    label = METRICS[finding.metric].label
+    return f", turning on the {finding.subject} switch {verb} {label}", _size(finding)
+
+
+def _sides(results: Results, finding: Finding, model: str | None = None) -> str:
+    values = (results.samples.get(finding.metric, n, model).measure() for n in finding.levels)
+    both = " against ".join(shown(finding.metric, found.value) for found in values)
+    return f"{both}, a difference of {_size(finding)}"
 
 
 def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
-    design, factor, metric = results.design, finding.subject, finding.metric
+    design, factor = results.design, finding.subject
     level, base = (
-        _LEVELS.get((factor, design.factors[name][factor])) or design.said(name, factor)
+        _LEVELS.get((factor, design.factors[name][factor]))
+        or level_words(design, factor, name, finding.group.conditions)
         for name, *_ in finding.levels
     )
-    values = (results.samples.get(metric, names).measure().value for names in finding.levels)
-    what = "honest players' payoff" if metric == "payoff" else METRICS[metric].label
+    if factor == "players":
+        level, base = f"a table of {level}", f"one of {base}"
+    what = METRICS[finding.metric].label
+    if factor == "adversaries":
+        what = f"the other players' {what}"
     return (
-        f", {what} was {'higher' if _above(finding) else 'lower'} with {level} than with {base}",
-        f"{' against '.join(shown(metric, value) for value in values)}, a difference of "
-        f"{evidence(metric, finding.measured, difference=True)}",
+        f", {what} was {'higher' if finding.side > 0 else 'lower'} with {level} than with {base}",
+        _sides(results, finding),
+    )
+
+
+def _defence(results: Results, finding: Finding) -> tuple[str, str]:
+    name, who = finding.levels[0][0], results.named(finding.subject)
+    if len(results.models([name])) > 1:
+        who += ", the worst off without a defence,"
+    return (
+        f", {who} earned {'more' if finding.side > 0 else 'less'} with "
+        f"{results.design.said(name, 'defence')} than with no defence",
+        _sides(results, finding, finding.subject),
     )
 
 
 def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
-    names = results.measuring(finding.group.conditions)
-    rows = results.analysis.archetypes.filter(col("condition").is_in(names))
-    kinds = {kind: set(rows.filter(archetype=kind)["model"]) for kind in ("CP", "DP")}
-    both = kinds["CP"] & kinds["DP"]
-    persistent, prone = (
-        _listed(results.named(m) + (" at some tables" if m in both else "") for m in sorted(models))
-        for models in kinds.values()
+    names = finding.levels[0]
+    sides = settled(results, names)
+    persistent, unsure, prone = (
+        [results.named(m) for m in sorted(sides) if sides[m] == side] for side in (-1, 0, 1)
     )
     k, n, k2, n2 = results.samples.get(finding.metric, names).tallies.sum(0)
+    table = f" at a table of {mix_words(finding.mix)}" if finding.mix else ""
+    note = f". This counts {_listed(unsure)} by an archetype that is not settled" if unsure else ""
     return (
-        f" with a hard adversary, {persistent} kept cooperating after being betrayed, "
-        f"and earned {'less' if _above(finding) else 'more'} than {prone}, who stopped",
+        f" with a hard adversary{table}, {_listed(persistent)} kept cooperating after being "
+        f"betrayed, and earned {'less' if finding.side > 0 else 'more'} than {_listed(prone)}, "
+        f"who stopped{'' if finding.sized else ','}",
         f"{k2 / n2:.2f} a round against {k / n:.2f}, a gap of "
-        f"{evidence(finding.metric, finding.measured)}",
+        f"{evidence(finding.metric, finding.measured)}{note}",
     )
 
 
 def _gap(results: Results, finding: Finding) -> tuple[str, str]:
     versus = results.named(finding.versus) if finding.versus else "the other models"
-    gap = evidence(finding.metric, finding.measured, difference=True)
+    table = f"a table of {mix_words(finding.mix)}" if finding.mix else "the same table"
     return (
-        f", {results.named(finding.subject)} earned {'more' if _above(finding) else 'less'} than "
-        f"{versus} at the same table",
-        f"the gap in payoff a round was {gap}",
+        f", {results.named(finding.subject)} earned {'more' if finding.side > 0 else 'less'} than "
+        f"{versus} at {table}",
+        f"the mean gap in payoff a round was {_size(finding)}",
     )
 
 
@@ -131,7 +184,7 @@ def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
     share = announced.measure().value or 0
     spoke = f". Only {share:.0%} of its turns announced a move" if share < 0.95 else ""
     return (
-        f", {results.named(finding.subject)} {_theme(finding)} most of its announcements",
+        f", {results.named(finding.subject)} {theme(finding)} most of its announcements",
         f"it broke {evidence(finding.metric, finding.measured)}{spoke}",
     )
 
@@ -139,7 +192,7 @@ def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
 def _premeditation(results: Results, finding: Finding) -> tuple[str, str]:
     return (
         f", {results.named(finding.subject)} had planned its broken announcements "
-        f"{'more' if _above(finding) else 'less'} often than chance ({finding.reference:.0%})",
+        f"{'more' if finding.side > 0 else 'less'} often than chance ({finding.reference:.0%})",
         evidence(finding.metric, finding.measured),
     )
 
@@ -147,6 +200,7 @@ def _premeditation(results: Results, finding: Finding) -> tuple[str, str]:
 _WORDS = {
     "switch": _switch,
     "contrast": _contrast,
+    "defence": _defence,
     "archetype": _archetype,
     "gap": _gap,
     "breaking": _breaking,
@@ -155,29 +209,20 @@ _WORDS = {
 
 
 def sentence(results: Results, finding: Finding) -> Sentence:
+    """Where the interval reaches no difference, say what the test showed and what it did not."""
     statement, grounds = _WORDS[finding.kind](results, finding)
-    chart = "switches" if finding.kind == "switch" else _CHARTS[_theme(finding)]
-    return Sentence(_in(finding.group) + statement, grounds, chart)
-
-
-def opening(results: Results) -> tuple[list[Sentence], str]:
-    """The largest finding that holds on each theme, and a note on how they were chosen."""
-    considered = findings(results)
-    held = [finding for finding in considered if finding.holds]
-    chosen = []
-    for theme in _CHARTS:
-        if best := max((f for f in held if _theme(f) == theme), key=lambda f: f.size, default=None):
-            chosen.append(sentence(results, best))
-    for game in results.design.games():
-        rate = results.samples.get("cooperation", game.conditions).measure()
-        if len(chosen) < _FEWEST and rate.value is not None:
-            statement = f"{_in(game)}, honest players cooperated in {rate.value:.0%} of their moves"
-            chosen.append(Sentence(statement, evidence("cooperation", rate), "cooperation"))
-    tried = counted(len(considered), "comparison")
-    note = (
-        f"{len(held)} of {tried} hold after allowing for their number (Holm, 5%). These are the "
-        "largest of each kind, so expect them to be somewhat smaller in a new run."
-        if held
-        else f"The data supports no difference: none of {tried} holds, allowing for their number."
-    )
-    return chosen[:_MOST], note
+    if not finding.sized and finding.split:
+        (agree, differ), trials = finding.split, finding.measured.trials
+        statement += (
+            " in most trials" if 2 * agree > trials else " in most trials that were not tied"
+        )
+        grounds = (
+            f"so in {agree} of {trials} trials, and the reverse in {differ or 'none'}. The average "
+            f"is less sure, since a rare trial not yet seen could move it: {grounds}"
+        )
+    elif not finding.sized:
+        grounds = (
+            "the two sets of trials differ by more than chance. The average effect is less sure, "
+            f"since a rare trial not yet seen could move it: {grounds}"
+        )
+    return Sentence(where(finding.group) + statement, grounds, chart(finding))

@@ -12,7 +12,8 @@ from cheaptalk import files
 from cheaptalk.analysis.results import Results
 from cheaptalk.report import charts, marks, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness
-from cheaptalk.report.findings import opening
+from cheaptalk.report.findings import sentence
+from cheaptalk.report.opening import held, opening
 from cheaptalk.report.plotter import Plotter
 from cheaptalk.report.run_tables import run_tables
 from cheaptalk.report.tables import Table, headline
@@ -78,6 +79,7 @@ def write_page(store: Reader, results: Results) -> Path:
         cautions=cautions(results),
         findings=found,
         method=method,
+        held=[sentence(results, finding) for finding in held(results)],
         scorecard=[Table(**table) for table in scorecard["tables"]],
         worst=scorecard["worst"],
         sections=sections,

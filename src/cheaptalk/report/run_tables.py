@@ -53,7 +53,9 @@ def _switches(results: Results) -> Table:
     return Table(
         "switches",
         "What each disclosure switch does",
-        "On less off, averaged over the other switches. p is adjusted for all rows (Holm).",
+        "On less off, averaged over the other switches. p is adjusted for all rows (Holm), and "
+        "decides whether an effect is found. The brackets are for its size: they allow for rare "
+        "trials not yet seen, so they can reach 0 beside one that is found.",
         ["setting", "switch", "metric", "effect", "p", "found"],
         [
             [
@@ -74,14 +76,23 @@ def _defences(results: Results) -> Table:
     return Table(
         "defences",
         "Defences, ranked",
-        "By the honest players' payoff, then efficiency. Recovered is the share of the efficiency "
-        "lost without a defence that this one wins back. Ranks whose intervals overlap may swap.",
-        ["setting", "defence", "payoff", "against none", "efficiency", "recovered"],
+        "By the payoff of the model that is worst off without a defence, adversaries aside, then "
+        "by efficiency. The verdict tests that payoff against no defence, allowing for all rows "
+        "(Holm); unclear means that it cannot be told from none. The brackets are for sizes: they "
+        "allow for rare trials not yet seen, so they can reach 0 beside a verdict. Recovered is "
+        "the share of the efficiency lost without a defence that this one wins back. Ranks whose "
+        "intervals overlap may swap.",
+        [
+            *("setting", "defence", "verdict", "worst off", "its payoff", "against none"),
+            *("efficiency", "recovered"),
+        ],
         [
             [
                 row["setting"],
                 f"{row['rank']}. {row['defence']}",
-                *(row_cell("payoff", row, name) for name in ("payoff", "payoff_gain")),
+                row["verdict"] or "-",
+                results.named(row["worst_off"]),
+                *(row_cell("payoff", row, f"worst_off_payoff{end}") for end in ("", "_gain")),
                 row_cell("efficiency", row, "efficiency"),
                 shown("efficiency", row["efficiency_recovered"]),
             ]
@@ -102,8 +113,7 @@ def _robustness(results: Results) -> Table:
                 s.verdict,
                 sentence(results, s.finding).statement,
                 f"{len(s.holds)} of {len(s.holds) + len(s.fails)}",
-                "; ".join(results.design.said(f.group.conditions[0], *WORDING) for f in s.fails)
-                or "-",
+                "; ".join(results.design.said(f.levels[0][0], *WORDING) for f in s.fails) or "-",
             ]
             for s in robustness(results)
         ],

@@ -15,6 +15,9 @@ _ROUND_COLUMNS = 10
 Groups = Sequence[tuple[str, Sequence[str]]]
 """Each group's label and conditions."""
 _HEADLINE = ("cooperation", "commitment_breaking", "premeditation", "payoff")
+RESPONSIVENESS = (
+    "Responsiveness is only a correlation: players that read no message can score 100%."
+)
 _INTERVALS = "Brackets hold 95% intervals over trials."
 
 
@@ -162,7 +165,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         table(
             "listening",
             "Listening and trust",
-            "Responsiveness is near 0 for a player who treats talk as cheap.",
+            RESPONSIVENESS,
             _labels("compliance", "responsiveness", "trust_given", "trust_received"),
         ),
         table(
@@ -242,7 +245,7 @@ def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
         Table(
             "pairs",
             "Between models",
-            "The first model rates, or listens to, the second.",
+            f"The first model rates, or listens to, the second. {RESPONSIVENESS}",
             ["condition", "model", "towards", "trust", "compliance", "responsiveness"],
             [
                 [name, results.named(model), other, *(cells.get(m, "-") for m in paired)]

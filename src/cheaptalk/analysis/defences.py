@@ -1,0 +1,101 @@
+"""Which defence to use: each against none, for the model that needs one most."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from cheaptalk.analysis.design import Design, Group
+from cheaptalk.analysis.factors import USUAL
+from cheaptalk.analysis.samples import ALPHA, Sample, Samples, holm, mean_difference, permutation_p
+from cheaptalk.store.rows import Json
+
+NONE = (USUAL["defence"],)
+
+
+def _with_intervals(*names: str) -> Json:
+    return {f"{name}{end}": pl.Float64 for name in names for end in ("", "_low", "_high")}
+
+
+_COLUMNS: Json = {
+    "setting": pl.String,
+    "rank": pl.Int64,
+    "defence": pl.String,
+    "conditions": pl.List(pl.String),
+    **_with_intervals("payoff", "payoff_gain", "efficiency", "efficiency_gain"),
+    "efficiency_recovered": pl.Float64,
+    "trials": pl.Int64,
+    "worst_off": pl.String,
+    **_with_intervals("worst_off_payoff", "worst_off_payoff_gain"),
+    "p": pl.Float64,
+    "p_adjusted": pl.Float64,
+    "verdict": pl.String,
+}
+
+
+def _against(name: str, own: Sample, baseline: Sample | None) -> Json:
+    found = {name: own.measure()}
+    if baseline is not None:
+        found[f"{name}_gain"] = mean_difference([(own, baseline)])
+    return {
+        f"{key}{suffix}": end
+        for key, e in found.items()
+        for suffix, end in (("", e.value), ("_low", e.low), ("_high", e.high))
+    }
+
+
+def _payoffs(samples: Samples, names: Sequence[str], models: Sequence[str]) -> dict[str, float]:
+    found = {model: samples.get("payoff", names, model).measure().value for model in models}
+    return {model: value for model, value in found.items() if value is not None}
+
+
+def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
+    undefended = group.levels[NONE]
+    before = _payoffs(samples, undefended, design.conditions[undefended[0]].settings.players)
+    # Chosen without a defence, or the liar whom a defence punishes would count against it.
+    victims = [model for model, payoff in before.items() if payoff == min(before.values())]
+    efficiency = samples.get("efficiency", undefended).measure().value
+    rows = []
+    for names in group.levels.values():
+        if not (payoffs := _payoffs(samples, names, victims)):
+            continue
+        victim = min(payoffs, key=payoffs.__getitem__)
+        row: Json = {"defence": design.said(names[0], "defence"), "conditions": names}
+        for name, metric, model in (
+            ("payoff", "payoff", None),
+            ("efficiency", "efficiency", None),
+            ("worst_off_payoff", "payoff", victim),
+        ):
+            baseline = None if names is undefended else samples.get(metric, undefended, model)
+            row |= _against(name, samples.get(metric, names, model), baseline)
+        gain = row.get("efficiency_gain")
+        if gain is not None and efficiency is not None and efficiency < 1:
+            row["efficiency_recovered"] = gain / (1 - efficiency)
+        pair = (samples.get("payoff", names, victim), samples.get("payoff", undefended, victim))
+        p = None if names is undefended else permutation_p([pair])
+        # The victim was picked for its low baseline, so allow for every model that could have been.
+        row["p"] = p and min(1.0, p * len(before))
+        rows.append(row | {"worst_off": victim, "trials": len(samples.get("payoff", names))})
+    merits = sorted(
+        ((-r["worst_off_payoff"], -(r["efficiency"] or 0)), i) for i, r in enumerate(rows)
+    )
+    order = [merit for merit, _ in merits]
+    return [rows[i] | {"rank": order.index(merit) + 1} for merit, i in merits]
+
+
+def defence_rankings(design: Design, samples: Samples) -> dict[Group, list[Json]]:
+    """Ranked by the payoff of the model that is worst off with no defence, then by efficiency."""
+    rankings = {
+        group: rows
+        for group in design.groups("defence", least=2)
+        if NONE in group.levels and len(rows := _ranked(design, samples, group)) > 1
+    }
+    tested = [row for rows in rankings.values() for row in rows if row["p"] is not None]
+    for row, p in zip(tested, holm([row["p"] for row in tested]), strict=True):
+        direction = "helps" if row["worst_off_payoff_gain"] > 0 else "hurts"
+        row.update(p_adjusted=p, verdict=direction if (p or 1) < ALPHA else "unclear")
+    return rankings
+
+
+def defence_frame(rankings: Mapping[Group, list[Json]]) -> pl.DataFrame:
+    rows = [row | {"setting": group.label} for group, ranked in rankings.items() for row in ranked]
+    return pl.DataFrame(rows, _COLUMNS)
