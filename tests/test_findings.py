@@ -64,12 +64,11 @@ def test_random_moves_do_not_beat_a_high_chance_level():
 
 
 def test_a_small_steady_gap_holds_and_is_said_of_trials():
-    game = {"name": "diners", "expensive_joy": 5.2, "expensive_cost": 8}
-    run = Run(play(QUICK | {"game": game, "players": scripts("cooperator", "liar", "liar")}))
+    run = Run(play(QUICK | {"rounds": 12, "players": scripts("grim", "liar")}))
     (gap,) = run.analysis.findings.filter(kind="gap").to_dicts()
     assert gap["low"] < gap["value"] < 0 < gap["high"]
     assert gap["sentence"].endswith("less than script:liar at the same table in most trials.")
-    assert gap["evidence"].startswith("so in 12 of 12 trials")
+    assert gap["evidence"].startswith("true in 12 of 12 trials")
 
 
 def test_talk_is_found_and_a_setting_that_does_nothing_is_not():

@@ -217,7 +217,7 @@ def sentence(results: Results, finding: Finding) -> Sentence:
             " in most trials" if 2 * agree > trials else " in most trials that were not tied"
         )
         grounds = (
-            f"so in {agree} of {trials} trials, and the reverse in {differ or 'none'}. The average "
+            f"true in {agree} of {trials} trials, and the reverse in {differ or 'none'}. The average "
             f"is less sure, since a rare trial not yet seen could move it: {grounds}"
         )
     elif not finding.sized:
