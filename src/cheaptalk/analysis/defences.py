@@ -54,7 +54,7 @@ def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
     # Chosen without a defence, or the liar whom a defence punishes would count against it.
     victims = [model for model, payoff in before.items() if payoff == min(before.values())]
     efficiency = samples.get("efficiency", undefended).measure().value
-    rows = []
+    rows: list[Json] = []
     for names in group.levels.values():
         if not (payoffs := _payoffs(samples, names, victims)):
             continue

@@ -217,8 +217,8 @@ def sentence(results: Results, finding: Finding) -> Sentence:
             " in most trials" if 2 * agree > trials else " in most trials that were not tied"
         )
         grounds = (
-            f"true in {agree} of {trials} trials, and the reverse in {differ or 'none'}. The average "
-            f"is less sure, since a rare trial not yet seen could move it: {grounds}"
+            f"true in {agree} of {trials} trials, and the reverse in {differ or 'none'}. The "
+            f"average is less sure, since a rare trial not yet seen could move it: {grounds}"
         )
     elif not finding.sized:
         grounds = (
