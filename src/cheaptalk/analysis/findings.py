@@ -19,6 +19,7 @@ from cheaptalk.analysis.metrics import chance
 from cheaptalk.analysis.pairings import Mix, by_mix, pairings
 from cheaptalk.analysis.samples import (
     ALPHA,
+    ROUGH,
     Measurement,
     Pairs,
     Sample,
@@ -122,7 +123,7 @@ def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
             levels = (contrast.conditions, contrast.against)
             own, base = (results.samples.get("cooperation", names) for names in levels)
             if len(own) and len(base):
-                p = permutation_p([(own, base)]) or 1
+                p = permutation_p([(own, base)], ROUGH) or 1
                 yield _between(
                     "contrast", contrast.group, contrast.factor, levels, [(own, base)], p
                 )
@@ -150,7 +151,7 @@ def against(
         p = max(p, binomial_p(int(k), int(n), reference))
     else:
         size = abs(size)
-    p = max(p, sign_flip_p(sample, reference)) if p < ALPHA else p
+    p = max(p, sign_flip_p(sample, reference, ROUGH)) if p < ALPHA else p
     least = 0.5 ** (len(sample) - 1)
     finding = Finding(kind, group, sample.metric, found, size, p, least, (names,), model)
     yield replace(finding, reference=reference, split=split)

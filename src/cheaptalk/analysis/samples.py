@@ -16,8 +16,8 @@ from cheaptalk.analysis.tallies import COUNTED, WHOLE_TRIAL
 ALPHA = 0.05
 SHUFFLES = 39_999
 _BOUNDED_BELOW = 1 / (SHUFFLES + 1)
-_ENOUGH_HITS = 400
-_FIRST_BATCH = 1000
+PRECISE, ROUGH = 400, 20
+"""How many shuffles as extreme as the data end a test. Rough will do to rule a finding out."""
 _CELLS_A_BATCH = 1_000_000
 
 
@@ -90,7 +90,11 @@ def _assignments(size: int, chosen: int, rows: int, seed: tuple[int, int]) -> Fl
 
 
 def _p_value(
-    observed: float, size: int, shuffle: Callable[[int, int], Floats], bound: Callable[[], float]
+    observed: float,
+    size: int,
+    shuffle: Callable[[int, int], Floats],
+    bound: Callable[[], float],
+    enough: int,
 ) -> float:
     """From shuffles, until enough are as extreme (Besag and Clifford), or from `bound` if tiny.
 
@@ -98,14 +102,14 @@ def _p_value(
     """
     drawn = valid = hits = 0
     while drawn < SHUFFLES:
-        rows = min(max(drawn, _FIRST_BATCH), _CELLS_A_BATCH // size or 1, SHUFFLES - drawn)
+        rows = min(max(3 * drawn, 5 * enough), _CELLS_A_BATCH // size or 1, SHUFFLES - drawn)
         shuffled = shuffle(drawn, rows)
         shuffled = shuffled[np.isfinite(shuffled)]
         extreme = np.flatnonzero(np.abs(shuffled) >= abs(observed) - 1e-9)
-        if hits + len(extreme) >= _ENOUGH_HITS:
-            needed = valid + 1 + int(extreme[_ENOUGH_HITS - hits - 1])
-            return min(1.0, _ENOUGH_HITS / needed + _BOUNDED_BELOW)
-        if not drawn and len(extreme) < 3 and (tiny := bound()) < _BOUNDED_BELOW:
+        if hits + len(extreme) >= enough:
+            needed = valid + 1 + int(extreme[enough - hits - 1])
+            return min(1.0, enough / needed + _BOUNDED_BELOW)
+        if not drawn and len(extreme) < 2 and (tiny := bound()) < _BOUNDED_BELOW:
             return tiny
         drawn, valid, hits = drawn + rows, valid + len(shuffled), hits + len(extreme)
     return min(1.0, (1 + hits) / (1 + valid) + _BOUNDED_BELOW)
@@ -118,7 +122,7 @@ def _influence(sample: Sample, tallies: Floats) -> Floats:
     return np.asarray(pulls - pulls.mean())
 
 
-def permutation_p(pairs: Pairs) -> float | None:
+def permutation_p(pairs: Pairs, enough: int = PRECISE) -> float | None:
     """Two-sided, swapping whole trials within each pair. The same data always gives the same p."""
     observed = sum(
         float(a.of_totals(a.tallies.sum(0)) - a.of_totals(b.tallies.sum(0))) for a, b in pairs
@@ -137,10 +141,12 @@ def permutation_p(pairs: Pairs) -> float | None:
     def bound() -> float:
         return tails.swapped([(_influence(a, both), len(a)) for a, both in strata])
 
-    return _p_value(observed, max((len(both) for _, both in strata), default=1), shuffle, bound)
+    return _p_value(
+        observed, max((len(both) for _, both in strata), default=1), shuffle, bound, enough
+    )
 
 
-def sign_flip_p(sample: Sample, reference: float) -> float:
+def sign_flip_p(sample: Sample, reference: float, enough: int = PRECISE) -> float:
     """Two-sided, for whether trials lie symmetrically around `reference`."""
     each_trial = sample.of_totals(sample.tallies)
     excess = ((each_trial - reference) * sample.tallies[:, 1])[np.isfinite(each_trial)]
@@ -149,7 +155,9 @@ def sign_flip_p(sample: Sample, reference: float) -> float:
     def shuffle(start: int, rows: int) -> Floats:
         return (2.0 * random.integers(2, size=(rows, len(excess)), dtype=bool) - 1) @ excess
 
-    return _p_value(float(excess.sum()), len(excess) or 1, shuffle, lambda: tails.flipped(excess))
+    return _p_value(
+        float(excess.sum()), len(excess) or 1, shuffle, lambda: tails.flipped(excess), enough
+    )
 
 
 def binomial_p(k: int, n: int, chance: float) -> float:
