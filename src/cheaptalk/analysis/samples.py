@@ -16,7 +16,7 @@ from cheaptalk.analysis.tallies import COUNTED, WHOLE_TRIAL
 ALPHA = 0.05
 SHUFFLES = 39_999
 _BOUNDED_BELOW = 1 / (SHUFFLES + 1)
-PRECISE, ROUGH = 400, 20
+PRECISE, ROUGH = 2000, 20
 """How many shuffles as extreme as the data end a test. Rough will do to rule a finding out."""
 _CELLS_A_BATCH = 1_000_000
 
