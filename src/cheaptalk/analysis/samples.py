@@ -187,10 +187,9 @@ class Samples:
     def get(self, metric: str, conditions: Sequence[str], model: str | None = None) -> Sample:
         if metric not in self._by_metric:
             rows = self._tallies.filter(col("metric") == metric).sort("trial")
-            self._by_metric[metric] = {
-                key: part.select("k", "n", "k2", "n2", "lowest", "highest").fill_null(0).to_numpy()
-                for key, part in rows.partition_by("condition", "model", as_dict=True).items()
-            }
+            table = rows.select("k", "n", "k2", "n2", "lowest", "highest").fill_null(0).to_numpy()
+            places = rows.with_row_index().group_by("condition", "model").agg("index").rows()
+            self._by_metric[metric] = {(name, who): table[at] for name, who, at in places}
         known = self._by_metric[metric]
         found = [known[name, model] for name in conditions if (name, model) in known]
         if not found:
