@@ -27,7 +27,14 @@ def _populations(folder):
         cheaptalk.import_results(RECORDED / "stag-hunt", folder / "run")
         turns = cheaptalk.table(folder / "run").filter(adversary=False)
         for (name,), own in turns.group_by("condition", maintain_order=True):
-            values = own.group_by("trial").mean().sort("trial")["payoff"].drop_nulls().to_numpy()
+            values = (
+                own.select("trial", "payoff")
+                .group_by("trial")
+                .mean()
+                .sort("trial")["payoff"]
+                .drop_nulls()
+                .to_numpy()
+            )
             yield f"recorded {name}", values, np.full(len(values), 1 / len(values)), (0, 10)
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from cheaptalk.analysis.claims import keep, kept_claims, resolve
-from cheaptalk.analysis.results import Results, analyse
+from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.analysis.verdicts import Verdict, verdicts
 from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import InputError, Unfinished
@@ -18,6 +19,7 @@ from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.report.figures import write_figures
 from cheaptalk.report.html import page_is_current, write_page
+from cheaptalk.report.opening import finding_rows
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.writer import write_run
@@ -37,6 +39,10 @@ class Run:
         """The analysis that the report was written from or, if none was written, a new one."""
         with read_run(self.folder) as store:
             return analyse(store)
+
+    @property
+    def analysis(self) -> Analysis:
+        return replace(self.results.analysis, findings=finding_rows(self.results))
 
     def write_report(self, figures: str | Path | None = None) -> Path:
         with read_run(self.folder) as store:
