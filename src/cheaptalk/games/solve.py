@@ -60,6 +60,40 @@ def extremes(game: Game, n: int) -> Extremes:
     return Extremes(*(round(float(value), 10) for value in values))
 
 
+@dataclass(frozen=True)
+class Reach:
+    """What a round can bring when some seats defect. The first three are about the others."""
+
+    lowest: float
+    highest: float
+    widest_gap: float
+    defector_lowest: float
+    defector_highest: float
+    least_efficient: float
+    most_efficient: float
+    all_can_cooperate: float
+    """1 in a game that counts its `defect` as cooperating, else 0."""
+
+
+@lru_cache(maxsize=1024)
+def reach(game: Game, n: int, defectors: int) -> Reach | None:
+    """None without both kinds of seat, or where there are too many profiles to be sure."""
+    if not (0 < defectors < n and searched_fully(game, n)):
+        return None
+    lows, highs, theirs, totals = [], [], [], []
+    for free in combinations_with_replacement(game.moves, n - defectors):
+        profile = (*free, *[game.defect] * defectors)
+        paid = {m: round(float(game.payoff(m, _without(profile, m))), 10) for m in set(profile)}
+        lows.append(min(paid[move] for move in free))
+        highs.append(max(paid[move] for move in free))
+        theirs.append(paid[game.defect])
+        totals.append(sum(paid[move] for move in profile))
+    gap = round(max(high - low for low, high in zip(lows, highs, strict=True)), 10)
+    least, most = (extremes(game, n).efficiency(end(totals)) or 0.0 for end in (min, max))
+    cooperates = float(game.cooperates(game.defect))
+    return Reach(min(lows), max(highs), gap, min(theirs), max(theirs), least, most, cooperates)
+
+
 def equilibria(game: Game, n: int) -> list[tuple[str, ...]]:
     """The profiles, ignoring order, from which no player gains by changing its move alone."""
 

@@ -1,11 +1,11 @@
 """The rows of a run, other than a trial's own."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import BUNDLED
-from cheaptalk.games.solve import extremes
+from cheaptalk.games.solve import extremes, reach
 from cheaptalk.store.settings import StoredSettings
 
 Json = dict[str, Any]
@@ -30,9 +30,13 @@ class GameFacts:
     rules_by_size: dict[str, str] = field(default_factory=dict)
     neutral_by_size: dict[str, str | None] = field(default_factory=dict)
     """For replay: the rules at each size that the group can have, if the game is not ours."""
+    betrayed: dict[str, float] | None = None
+    """Its `Reach` in a round in which all the adversaries defect, if the game is not ours."""
 
     @classmethod
-    def of(cls, game: Game, sizes: range, deposit: float | None = None) -> "GameFacts":
+    def of(
+        cls, game: Game, sizes: range, deposit: float | None = None, adversaries: int = 0
+    ) -> "GameFacts":
         """`sizes` are the group sizes that can occur: several where seats can be excluded."""
         found = [extremes(game, n) for n in sizes]
         sitting_out = [0.0] if len(sizes) > 1 else []
@@ -41,6 +45,7 @@ class GameFacts:
         gap = highest - lowest if sitting_out else found[0].widest_gap + (deposit or 0)
         cooperative = [move for move in game.moves if game.cooperates(move)]
         own = () if type(game) in BUNDLED.values() else sizes
+        betrayed = reach(game, sizes[-1], adversaries) if own else None
         return cls(
             *(
                 game.name,
@@ -55,6 +60,7 @@ class GameFacts:
             defect=game.defect,
             rules_by_size={str(n): game.rules(n) for n in own},
             neutral_by_size={str(n): game.neutral_rules(n) for n in own},
+            betrayed=asdict(betrayed) if betrayed else None,
         )
 
 
