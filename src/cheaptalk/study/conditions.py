@@ -77,7 +77,8 @@ class Condition:
     def stored(self, trials: int, wording: str) -> StoredCondition:
         n, procedure = self.settings.seats, self.settings.procedure
         sizes = range(DEFENCES[procedure.defence].smallest_group(n), n + 1)
-        facts = GameFacts.of(self.settings.game, sizes, procedure.deposit)
+        adversaries = self.settings.adversaries.count
+        facts = GameFacts.of(self.settings.game, sizes, procedure.deposit, adversaries)
         labels = zip(self.settings.game.moves, self.settings.shown_game.moves, strict=True)
         facts = replace(facts, shown_as={move: label for move, label in labels if move != label})
         return StoredCondition(self.name, trials, self.described(), facts, wording)
