@@ -1,5 +1,6 @@
 """How often intervals hold the truth, by seeded simulation: python -m benchmarks.coverage"""
 
+import os
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 import cheaptalk
 from benchmarks.measure import main
 from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import NAMES
+from cheaptalk.analysis.metrics import METRICS, NAMES
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.samples import Sample, mean_difference, permutation_p
 from cheaptalk.store.reader import read_run
@@ -78,6 +79,64 @@ def humps(folder):
         print(f"two-humped {name}: worst cell {min(coverage):.1%}")
 
 
+def paired_cell(random, usual, rare, share, alone):
+    """Coverage of the gap and the tax. Each kind of trial is a DP payoff and a CP payoff."""
+    kinds = np.where((random.random(SHAPE) < share)[..., None], rare, usual)
+    paid = kinds + random.uniform(-0.1, 0.1, (*SHAPE, 1)) + random.uniform(-0.1, 0.1, (*SHAPE, 2))
+    # The adversary takes a seat of one kind or the other. At a table of two, that leaves none.
+    taken = random.integers(2, size=SHAPE)
+    n, n2 = (5.0 * (seats + (not alone)) for seats in (taken, 1 - taken))
+    tallies = np.stack([paid[..., 0] * n, n, paid[..., 1] * n2, n2], -1)
+    a, b = share * np.array(rare) + (1 - share) * np.array(usual)
+    gap, tax = (intervals.paired(tallies, 0, 3, quotient=q) for q in (False, True))
+    return covered(gap, a - b), covered(tax, a / b)
+
+
+def paired(folder):
+    """Two archetypes' payoffs under a hard adversary: a few trials collapse, or swap the two."""
+    random = np.random.default_rng(5)
+    usual, rare = [(2.4, 0.4), (2.8, 2.2), (1.5, 1.5)], [(0.2, 2.8), (0.2, 0.2), (2.8, 0.2)]
+    cells = product(usual, rare, (0.02, 0.05, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5), (False, True))
+    gap, tax = np.min([paired_cell(random, *cell) for cell in cells], axis=0)
+    print(f"paired: worst cell {gap:.1%} for the gap, {tax:.1%} for the tax")
+
+
+def resampled(results, metrics=NAMES, replicates=REPLICATES):
+    """Each metric's coverage in each condition, taking its recorded trials as all there can be."""
+    random, found = np.random.default_rng(6), {}
+    for metric, name in product(metrics, results.conditions):
+        for model in (None, *results.models([name])):
+            pool = results.samples.get(metric, [name], model)
+            if len(pool) < TRIALS // 2 or (truth := pool.measure().value) is None:
+                continue
+            drawn = pool.tallies[random.integers(len(pool), size=(replicates, TRIALS))]
+            ends, combines = (pool.lowest, pool.highest), METRICS[metric].combines
+            if METRICS[metric].paired:
+                limits = intervals.paired(drawn, *ends, quotient=combines == "quotient")
+            else:
+                limits = interval(drawn[..., 0], drawn[..., 1], *ends)
+                if combines:
+                    second = interval(drawn[..., 2], drawn[..., 3], *ends)
+                    limits = intervals.difference(limits, second)
+            rounded = intervals.Interval(*(np.round(part, 9) for part in limits))
+            found[metric, name, model] = covered(rounded, round(truth, 9))
+    return found
+
+
+def recordings(folder):
+    if not (source := os.environ.get("RECORDINGS")):
+        print("recordings: skipped, since RECORDINGS names no folder of result files to import")
+        return
+    cheaptalk.import_results(source, folder / "run")
+    with read_run(folder / "run") as store:
+        found = resampled(analyse(store))
+    worst = min(found, key=found.get)
+    print(
+        f"recordings, {len(found)} cells: worst {found[worst]:.1%} {worst}, median "
+        f"{np.median(list(found.values())):.1%}, {sum(c < 0.94 for c in found.values())} under 94%"
+    )
+
+
 def equal_conditions(folder):
     """Pairs of 20 trials drawn from 1,000 that the engine played under the same settings."""
     players = ["script:random", "script:grim", "script:believer", "script:random"]
@@ -105,4 +164,13 @@ def equal_conditions(folder):
 
 
 if __name__ == "__main__":
-    main({"rates": rates, "unequal": unequal, "humps": humps, "equal": equal_conditions})
+    main(
+        {
+            "rates": rates,
+            "unequal": unequal,
+            "humps": humps,
+            "paired": paired,
+            "recordings": recordings,
+            "equal": equal_conditions,
+        }
+    )

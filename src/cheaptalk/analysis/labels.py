@@ -1,6 +1,7 @@
 """The two labels: a model's archetype, and the trend of its commitment breaking."""
 
 import math
+from dataclasses import astuple
 
 import polars as pl
 from polars import col
@@ -13,7 +14,15 @@ from cheaptalk.analysis.samples import Samples
 from cheaptalk.analysis.tallies import WHOLE_TRIAL, conform
 from cheaptalk.store.rows import Json, StoredCondition
 
-LABEL = dict.fromkeys(("label", "condition", "model", "value"), pl.String)
+LABEL = {
+    **dict.fromkeys(("label", "condition", "model", "value"), pl.String),
+    "settled": pl.Boolean,
+}
+_BETWEEN = {
+    **dict.fromkeys(("metric", "condition"), pl.String),
+    **dict.fromkeys(("value", "low", "high"), pl.Float64),
+    **dict.fromkeys(("trials", "n"), pl.Int64),
+}
 _FEWEST_ROUNDS, _FEWEST_TRIALS = 3, 5
 _SMALLEST_CHANGE = 0.15
 _HIGH, _LOW = 0.7, 0.3
@@ -85,12 +94,22 @@ def trends(tallies: pl.DataFrame) -> pl.DataFrame:
         )
     )
     groups = levels.join(ranges, on=by, nulls_equal=True).join(contrasts, on=by, nulls_equal=True)
-    labelled = [("trend", g["condition"], g["model"], _trend(g)) for g in groups.to_dicts()]
+    labelled = [("trend", g["condition"], g["model"], _trend(g), None) for g in groups.to_dicts()]
     return pl.DataFrame(labelled, LABEL, orient="row")
 
 
 def archetype(defects_after_betrayal: float) -> str:
     return "DP" if defects_after_betrayal > 0.5 else "CP"
+
+
+def settles(low: float | None, high: float | None) -> bool:
+    """Whether this interval of `defects_after_betrayal` lies within one archetype."""
+    return low is not None and high is not None and archetype(low) == archetype(high)
+
+
+def worded(label: str, settled: bool | None) -> str:
+    """A label as people read it. Only an archetype can be unsettled."""
+    return f"{label}, unsettled" if settled is False else label
 
 
 def measures_archetype(condition: StoredCondition) -> bool:
@@ -109,9 +128,9 @@ def archetypes(design: Design, samples: Samples) -> pl.DataFrame:
                 sample = samples.get(
                     "defects_after_betrayal", [name] if name in measuring else measuring, model
                 )
-                k, n = sample.tallies.sum(0)[:2]
-                if n:
-                    labelled.append(("archetype", name, model, archetype(k / n)))
+                if (found := sample.measure()).value is not None:
+                    settled = settles(found.low, found.high)
+                    labelled.append(("archetype", name, model, archetype(found.value), settled))
     return pl.DataFrame(labelled, LABEL, orient="row")
 
 
@@ -130,3 +149,12 @@ def archetype_tallies(tallies: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFra
     )
     names = pl.DataFrame({"metric": [metric.name for metric in BETWEEN_ARCHETYPES]})
     return conform(payoffs.join(names, how="cross"))
+
+
+def between_archetypes(taxes: pl.DataFrame, samples: Samples) -> pl.DataFrame:
+    """The rows of `metrics` for the tallies that `archetype_tallies` gave."""
+    rows = []
+    for metric, name in taxes.select("metric", "condition").unique().rows():
+        sample = samples.get(metric, [name])
+        rows.append((metric, name, *astuple(sample.measure()), int(sample.tallies[:, 1::2].sum())))
+    return pl.DataFrame(rows, _BETWEEN, orient="row")

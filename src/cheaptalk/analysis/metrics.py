@@ -27,6 +27,8 @@ class Metric:
     scale: Scale = "rate"
     combines: Literal["difference", "quotient"] | None = None
     """How it sets one average against a second, if it does."""
+    paired: bool = False
+    """Whether its interval sets the two against each other within each trial."""
     words: str = ""
     """What to call it, where its name with spaces will not do."""
     model_labelled: bool = False
@@ -140,8 +142,8 @@ OBSERVED = (
 )
 
 BETWEEN_ARCHETYPES = (
-    Metric("cooperation_tax", scale="ratio", combines="quotient"),
-    Metric("archetype_gap", scale="gap", combines="difference"),
+    Metric("cooperation_tax", scale="ratio", combines="quotient", paired=True),
+    Metric("archetype_gap", scale="gap", combines="difference", paired=True),
 )
 JUDGED = {
     name: Metric(f"judge_{name}", words=name.replace("_", " "), model_labelled=True)

@@ -159,12 +159,12 @@ def _archetype_table(
         orient="row",
     )
     return (
-        labelled.select("condition", "model", archetype="value")
+        labelled.select("condition", "model", "settled", archetype="value")
         .join(sizes, on="condition")
         .join(metrics.filter(col("metric") == "defects_after_betrayal"), on=["condition", "model"])
         .select(
             *("model", "model_id", "condition", "group_size", "archetype"),
-            *("value", "low", "high", "k", "n", "trials"),
+            *("value", "low", "high", "k", "n", "trials", "settled"),
         )
         .sort("model", "group_size", "condition")
     )
@@ -192,8 +192,8 @@ def analyse(store: Reader) -> Results:
     taxes = labels.archetype_tallies(tallies, archetypes)
     tallies = pl.concat([tallies, taxes])
     samples = Samples(tallies)
-    sums.append(add_up(taxes, list(KEYS)))
-    metrics = _finish(conclude(pl.concat(sums), list(KEYS)), conditions, ids)
+    measured = [conclude(pl.concat(sums), list(KEYS)), labels.between_archetypes(taxes, samples)]
+    metrics = _finish(pl.concat(measured, how="diagonal"), conditions, ids)
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     turns = pl.concat(judged)
     switches = effects.switch_effects(design, samples)
@@ -202,6 +202,7 @@ def analyse(store: Reader) -> Results:
         metrics=metrics,
         labels=pl.concat([archetypes, labels.trends(tallies)])
         .join(ids, on=["condition", "model"], how="left")
+        .select(pl.exclude("settled"), "settled")
         .sort("label", "condition", "model"),
         conditions=pl.DataFrame(
             [(name, c.game.name, c.trials, len(finished[name])) for name, c in conditions.items()],

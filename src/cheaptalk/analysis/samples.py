@@ -30,12 +30,14 @@ class Sample:
         return len(self.tallies)
 
     def interval(self) -> Interval:
+        metric, ends = METRICS[self.metric], (self.lowest, self.highest)
+        if metric.paired:
+            return intervals.paired(self.tallies, *ends, quotient=metric.combines == "quotient")
         k, n, k2, n2 = self.tallies.T
-        first = intervals.mean(Sums.of(k, n), self.lowest, self.highest)
-        if not (combines := METRICS[self.metric].combines):
+        first = intervals.mean(Sums.of(k, n), *ends)
+        if not metric.combines:
             return first
-        combine = intervals.quotient if combines == "quotient" else intervals.difference
-        return combine(first, intervals.mean(Sums.of(k2, n2), self.lowest, self.highest))
+        return intervals.difference(first, intervals.mean(Sums.of(k2, n2), *ends))
 
     def measure(self) -> "Measurement":
         return Measurement(*_plain(self.interval()), len(self))

@@ -5,7 +5,7 @@ must lie. A metric that compares two averages keeps the second in `k2` and `n2`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from polars import col
 from cheaptalk.analysis import intervals
 from cheaptalk.analysis.metrics import OBSERVED, Grouping, Observed, is_one
 from cheaptalk.analysis.observations import TRIAL, Observations
-from cheaptalk.store.rows import StoredCondition
+from cheaptalk.analysis.ranges import with_ranges
 
 KEYS = {
     "metric": pl.String,
@@ -42,21 +42,6 @@ def conform(rows: pl.DataFrame) -> pl.DataFrame:
         (col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in TALLY.items()
     )
-
-
-def _ranges(conditions: Iterable[StoredCondition]) -> pl.DataFrame:
-    rows = []
-    for condition in conditions:
-        game, rounds = condition.game, np.arange(condition.settings.rounds)
-        distance = np.abs(rounds - rounds.mean())
-        steepest = game.widest_gap * distance.sum() / ((distance**2).sum() or 1)
-        ranges = {
-            "payoff": (game.lowest, game.highest),
-            "gap": (-game.widest_gap, game.widest_gap),
-            "slope": (-steepest, steepest),
-        }
-        rows += [(condition.name, m.name, *map(float, m.ends or ranges[m.scale])) for m in OBSERVED]
-    return pl.DataFrame(rows, ["condition", "metric", "lowest", "highest"], orient="row")
 
 
 def _tally(rows: pl.LazyFrame, metrics: Sequence[Observed], grouping: Grouping) -> pl.LazyFrame:
@@ -97,7 +82,7 @@ def tally(observed: Observations) -> pl.DataFrame:
         if source == "honest" or len(getattr(observed, source))
     ]
     tallies = pl.concat(pl.collect_all(parts, engine="in-memory"), how="diagonal")
-    return conform(tallies.join(_ranges(observed.conditions), on=["condition", "metric"]))
+    return conform(with_ranges(tallies, observed))
 
 
 def add_up(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
@@ -122,7 +107,10 @@ def summarise(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
 
 
 def conclude(sums: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
-    """Values and intervals from `add_up`'s sums, which may come in several parts."""
+    """Values and intervals from `add_up`'s sums, which may come in several parts.
+
+    Not for the metrics that are `paired`: those need each trial, and so a `Sample`.
+    """
     pooled = _pool(sums.lazy(), keys)
 
     def part_mean(part: str) -> intervals.Interval:
@@ -130,17 +118,9 @@ def conclude(sums: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
         return intervals.mean(sums, pooled["lowest"].to_numpy(), pooled["highest"].to_numpy())
 
     first, second = part_mean(""), part_mean("2")
-    cases = pooled.select(
-        difference=is_one(lambda metric: metric.combines == "difference"),
-        quotient=is_one(lambda metric: metric.combines == "quotient"),
-    )
-    combined = zip(
-        intervals.difference(first, second), intervals.quotient(first, second), first, strict=True
-    )
-    ends = {
-        name: pl.Series(np.select([case.to_numpy() for case in cases], choices[:2], choices[2]))
-        for name, choices in zip(("value", "low", "high"), combined, strict=True)
-    }
+    two = pooled.select(is_one(lambda metric: metric.combines == "difference")).to_series()
+    found = np.where(two.to_numpy(), intervals.difference(first, second), first)
+    ends = dict(zip(("value", "low", "high"), map(pl.Series, found), strict=True))
     return pooled.select(
         *keys,
         # Sums are taken in no fixed order: rounding keeps the last digits the same every time.

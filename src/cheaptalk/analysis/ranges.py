@@ -1,0 +1,113 @@
+"""The range that no trial of a condition can leave, metric by metric.
+
+A range that is too narrow gives a wrong interval, so it narrows only for what is certain: a
+scripted adversary that defects in every round, and that no defence can stop.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.factors import free_to_break
+from cheaptalk.analysis.metrics import OBSERVED
+from cheaptalk.analysis.observations import ROUND, Observations
+from cheaptalk.games.registry import BUNDLED
+from cheaptalk.games.solve import Reach, reach
+from cheaptalk.play.defences import DEFENCES
+from cheaptalk.store.rows import StoredCondition
+
+Ranges = dict[str, tuple[float, float]]
+_COLUMNS = {
+    **dict.fromkeys(("condition", "metric"), pl.String),
+    **dict.fromkeys(("lowest", "highest", "narrow_lowest", "narrow_highest"), pl.Float64),
+    "from_round": pl.Int64,
+}
+
+
+def _gaps(widest: float, rounds: int) -> Ranges:
+    distance = np.abs(np.arange(rounds) - (rounds - 1) / 2)
+    steepest = float(widest * distance.sum() / ((distance**2).sum() or 1))
+    return {"gap": (-widest, widest), "slope": (-steepest, steepest)}
+
+
+def _in_any_round(condition: StoredCondition) -> Ranges:
+    game = condition.game
+    scales = _gaps(game.widest_gap, condition.settings.rounds)
+    scales["payoff"] = (game.lowest, game.highest)
+    return {metric.name: metric.ends or scales[metric.scale] for metric in OBSERVED}
+
+
+def _always_betrayed(condition: StoredCondition) -> bool:
+    settings, adversaries = condition.settings, condition.settings.adversaries
+    defence, seats = DEFENCES.get(settings.defence), len(settings.players)
+    hard = adversaries.count > 0 and adversaries.defect == 1 and adversaries.model is None
+    stays = defence is not None and defence.smallest_group(seats) == seats
+    return hard and stays and free_to_break(condition)
+
+
+def _reach(condition: StoredCondition) -> Reach | None:
+    """As stored or, for imports and earlier runs, worked out again if the game is ours."""
+    settings, facts = condition.settings, condition.game
+    if facts.betrayed:
+        return Reach(**facts.betrayed)
+    if settings.game not in BUNDLED or settings.rules_and_payoffs or settings.parameters is None:
+        return None
+    kind, seats = BUNDLED[settings.game], len(settings.players)
+    if settings.parameters.keys() != asdict(kind()).keys():
+        return None
+    return reach(kind(**settings.parameters), seats, settings.adversaries.count)
+
+
+def _when_betrayed(condition: StoredCondition) -> Ranges:
+    if not _always_betrayed(condition) or (found := _reach(condition)) is None:
+        return {}
+    deposit = condition.settings.deposit or 0
+    gaps = _gaps(found.widest_gap + deposit, condition.settings.rounds)
+    return {
+        "payoff": (found.lowest - deposit, found.highest),
+        "adversary_payoff": (found.defector_lowest - deposit, found.defector_highest),
+        "payoff_gap": gaps["gap"],
+        "payoff_gap_slope": gaps["slope"],
+        "efficiency": (found.least_efficient, found.most_efficient),
+        "group_cooperation": (0, found.all_can_cooperate),
+    }
+
+
+def _as_described(condition: StoredCondition, observed: Observations) -> bool:
+    """An import's adversaries are inferred from its name, so its turns must bear that out."""
+    if condition.source is None:
+        return True
+    defected = (col("adversary") & ~col("cooperated")).sum()
+    rounds = (
+        observed.turns.filter("played", condition=condition.name).group_by(ROUND).agg(n=defected)
+    )
+    return bool((rounds["n"] == condition.settings.adversaries.count).all())
+
+
+def _rows(observed: Observations) -> Iterator[tuple[object, ...]]:
+    for condition in observed.conditions:
+        narrow = _when_betrayed(condition)
+        if narrow and not _as_described(condition, observed):
+            narrow = {}
+        start = condition.settings.adversaries.from_round
+        for metric, ends in _in_any_round(condition).items():
+            yield condition.name, metric, *map(float, (*ends, *narrow.get(metric, ends))), start
+
+
+def with_ranges(tallies: pl.DataFrame, observed: Observations) -> pl.DataFrame:
+    """Give each tally its `lowest` and `highest`."""
+    ranges = pl.DataFrame(list(_rows(observed)), _COLUMNS, orient="row")
+    # All the later rounds could be void, so a whole trial has the range of its first round.
+    betrayed = col("round").fill_null(1) >= col("from_round")
+    ranged = tallies.join(ranges, on=["condition", "metric"]).with_columns(
+        pl.when(betrayed).then(col(f"narrow_{end}")).otherwise(col(end)).alias(end)
+        for end in ("lowest", "highest")
+    )
+    # Over the few rounds that void ones leave, a slope could be steeper than any whole trial's.
+    held = col("k").clip(col("lowest"), col("highest"))
+    return ranged.with_columns(
+        k=pl.when(col("metric") == "payoff_gap_slope").then(held).otherwise("k")
+    )
