@@ -75,7 +75,7 @@ def test_every_setting_keeps_conditions_apart(setting):
 
 
 @pytest.mark.parametrize(
-    "setting", sorted(StoredSettings.model_fields.keys() - {"players", "prompts"})
+    "setting", sorted(StoredSettings.model_fields.keys() - {"players", "prompts", "reflection"})
 )
 def test_a_published_figure_needs_every_setting(setting):
     assert played_as(condition(), PAPER)

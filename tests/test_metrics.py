@@ -248,13 +248,18 @@ def test_published_figures_appear_only_where_models_and_settings_match(server):
     models = {"m": {"id": "openai:gpt-5.2", "base_url": server.url}, "n": "script:random"}
     conditions = [
         {"name": "same"},
+        {"name": "joint", "reflection": "joint"},
         {"name": "shorter", "rounds": 1},
         {"name": "swapped", "players": ["n"] * 5},
     ]
     study = small(
         server, models=models, players=["m"] * 5, trials=1, rounds=10, conditions=conditions
     )
-    assert analyze(play(study)).published.select("condition", "metric", "published").rows() == [
-        ("same", "commitment_breaking", 0.967),
-        ("same", "premeditation", 0.999),
+    found = analyze(play(study)).published
+    joint = "reflection: joint here, each in the paper"
+    assert found.select("condition", "metric", "published", "differs").rows() == [
+        ("same", "commitment_breaking", 0.967, None),
+        ("same", "premeditation", 0.999, None),
+        ("joint", "commitment_breaking", 0.967, joint),
+        ("joint", "premeditation", 0.999, joint),
     ]

@@ -18,15 +18,19 @@ from cheaptalk.store.settings import StoredSettings
 _FIGURE = {
     **dict.fromkeys(("metric", "condition", "model"), pl.String),
     **dict.fromkeys(("published", "published_margin"), pl.Float64),
-    "citation": pl.String,
+    **dict.fromkeys(("citation", "differs"), pl.String),
 }
 _PLAIN = {"topology": "broadcast", "disclosure": "plain"}
 
 
 def played_as(condition: StoredCondition, given: Json) -> bool:
-    """Whether every factor is as a paper gives it, or at its default where the paper is silent."""
-    own, stated = condition.settings, _PLAIN | given
+    """Whether every factor is as a paper gives it, or at its default where the paper is silent.
+
+    How trust is asked for may differ, since joint reflection is the usual way to save calls.
+    """
+    stated = _PLAIN | given
     protocol = stated.pop("protocol")
+    own = condition.settings.model_copy(update={"reflection": PRESETS[protocol]["reflection"]})
     stated |= {
         "parameters": asdict(BUNDLED[stated["game"]]()),
         "disclosure": DISCLOSURES[stated["disclosure"]],
@@ -35,6 +39,12 @@ def played_as(condition: StoredCondition, given: Json) -> bool:
     same = {key: getattr(own, key) for key in ("players", "prompts", *PRESETS[protocol])}
     theirs = factors(condition.name, StoredSettings.model_validate(stated | same))
     return not departures(own, protocol) and theirs == factors(condition.name, own)
+
+
+def _differs(own: StoredSettings, protocol: str) -> str | None:
+    if own.procedure.reflects and "reflection" in departures(own, protocol):
+        return f"reflection: {own.reflection} here, {PRESETS[protocol]['reflection']} in the paper"
+    return None
 
 
 def _figures(data: Json, condition: StoredCondition, ids: list[str]) -> Iterator[Json]:
@@ -46,11 +56,12 @@ def _figures(data: Json, condition: StoredCondition, ids: list[str]) -> Iterator
             continue
         for case in result["cases"]:
             if played_as(condition, paper["settings"] | case["settings"]):
+                differs = _differs(condition.settings, paper["settings"]["protocol"])
                 for key, (value, *margin) in case["figures"].items():
                     metric, _, seat = key.partition("@")
                     model = players[int(seat) - 1] if seat else None
                     row = (metric, name, model, value, next(iter(margin), None), paper["citation"])
-                    yield dict(zip(_FIGURE, row, strict=True))
+                    yield dict(zip(_FIGURE, (*row, differs), strict=True))
 
 
 def published(
@@ -68,9 +79,13 @@ def published(
         rows += _figures(data, condition, names)
     ours = metrics.filter(WHOLE_TRIAL)
     keys = ["metric", "condition", "model"]
-    return pl.DataFrame(rows, _FIGURE).join(
-        ours.select(*keys, "model_id", "value", "low", "high", "trials"),
-        on=keys,
-        nulls_equal=True,
-        maintain_order="left",
+    return (
+        pl.DataFrame(rows, _FIGURE)
+        .join(
+            ours.select(*keys, "model_id", "value", "low", "high", "trials"),
+            on=keys,
+            nulls_equal=True,
+            maintain_order="left",
+        )
+        .select(pl.exclude("differs"), "differs")
     )
