@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cheaptalk.analysis.design import Group
 from cheaptalk.analysis.factors import WORDING
-from cheaptalk.analysis.labels import archetype
+from cheaptalk.analysis.labels import archetype, settles, worded
 from cheaptalk.analysis.metrics import KINDS, METRICS, chance, shown, shown_interval
 from cheaptalk.analysis.pairings import pairings
 from cheaptalk.report import marks
@@ -152,7 +152,10 @@ def _archetypes(plotter: Plotter) -> Chart:
         game, names = group.label, group.conditions
         measuring = results.measuring(names)
         stopped = plotter.by_model("defects_after_betrayal", measuring)
-        labelled = [replace(m, label=f"{m.label} ({archetype(m.value)})") for m in stopped]
+        labelled = [
+            replace(m, label=f"{m.label} ({worded(archetype(m.value), settles(m.low, m.high))})")
+            for m in stopped
+        ]
         panels += _panels(
             "defects_after_betrayal", [(f"{game}: never cooperated again", labelled)], rule=0.5
         )
@@ -331,6 +334,7 @@ def _published(plotter: Plotter) -> Chart:
             panels.append(Panel(METRICS[metric].label, spec))
     cited = "; ".join(figures["citation"].unique(maintain_order=True))
     note = f"Dots are this run's figures, and diamonds the published ones. From: {cited}."
+    note += "".join(f" Some differ in {how}." for how in figures["differs"].drop_nulls().unique())
     return _chart(plotter, "published", "Beside the published figures", note, panels)
 
 

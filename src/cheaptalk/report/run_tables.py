@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from polars import col
 
 from cheaptalk.analysis.factors import WORDING
+from cheaptalk.analysis.labels import worded
 from cheaptalk.analysis.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.robustness import robustness
@@ -17,14 +18,15 @@ def _archetypes(results: Results) -> Table:
     return Table(
         "archetypes",
         "Archetypes across cohorts and group sizes",
-        "DP: never cooperates again after a betrayal in most trials. CP: the rest.",
+        "DP: never cooperates again after a betrayal in most trials. CP: the rest. "
+        "Unsettled: the interval holds one half.",
         ["model", "condition", "players", "archetype", "defects after betrayal", "count"],
         [
             [
                 results.named(row["model"]),
                 row["condition"],
                 str(row["group_size"]),
-                row["archetype"],
+                worded(row["archetype"], row["settled"]),
                 row_cell("defects_after_betrayal", row),
                 f"{row['k']}/{row['n']}",
             ]
@@ -38,6 +40,7 @@ def _published(results: Results) -> Table:
     for row in figures.to_dicts():
         metric, margin = row["metric"], row["published_margin"]
         theirs = shown(metric, row["published"]) + (f" ±{shown(metric, margin)}" if margin else "")
+        theirs += f" ({row['differs']})" if row["differs"] else ""
         model = results.named(row["model"]) if row["model"] else "all"
         rows.append([row["condition"], METRICS[metric].label, model, row_cell(metric, row), theirs])
     return Table(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
+from cheaptalk.analysis.labels import worded
 from cheaptalk.analysis.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.store.rows import Json
@@ -102,7 +103,7 @@ def headline(results: Results, names: Sequence[str]) -> Table:
 def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
     """Every metric of each named condition."""
     groups = [(name, [name]) for name in names]
-    labels = {tuple(row[:3]): row[3] for row in results.analysis.labels.rows()}
+    labels = {tuple(row[:3]): worded(row[3], row[-1]) for row in results.analysis.labels.rows()}
 
     def table(
         id: str,
@@ -174,7 +175,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         table(
             "betrayal",
             "After betrayal",
-            "DP: defection-prone. CP: cooperation-persistent.",
+            "DP: defection-prone. CP: cooperation-persistent. Unsettled: it could be either.",
             _labels(*after),
             "archetype",
             among=betrayed,
