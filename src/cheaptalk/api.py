@@ -13,9 +13,10 @@ from typing import Any
 
 import polars as pl
 
-from cheaptalk.analysis.compare import compare_conditions
+from cheaptalk.analysis import sides
+from cheaptalk.analysis.compare import compare_conditions, compare_models
 from cheaptalk.analysis.export import export_table, pieces
-from cheaptalk.analysis.results import Analysis, analyse
+from cheaptalk.analysis.results import Analysis
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
@@ -81,13 +82,34 @@ def analyze(run: str | Path) -> Analysis:
     return Run(run).results.analysis
 
 
-def compare(run: str | Path, a: str, b: str) -> pl.DataFrame:
-    """Each metric in condition `a` less that in `b`, with an interval and a permutation test."""
-    with read_run(run) as store:
-        for name in (a, b):
-            if not store.finished(store.condition(name).name):
-                raise InputError(f"the condition {name} has no finished trial yet")
-        return compare_conditions(analyse(store), a, b)
+def compare(
+    run: str | Path,
+    a: str | None = None,
+    b: str | None = None,
+    *,
+    other: str | Path | None = None,
+    models: bool = False,
+    only: str | Sequence[str] = (),
+) -> pl.DataFrame:
+    """Each metric in `a` less that in `b`, game by game, with an interval and a test.
+
+    They are conditions or globs or, with `models`, two models. `b` is looked up in the run `other`
+    if that is given. Without `a` and `b`, the two runs' conditions of the same name are compared.
+    `only` narrows a comparison of models or of runs.
+    """
+    only = [only] if isinstance(only, str) else only
+    if (a is None) != (b is None) or (a is None and (models or other is None)):
+        raise InputError("give two conditions, two models with --models, or two runs")
+    if only and a is not None and not models:
+        raise InputError("--only narrows two models or two runs; A and B can be globs themselves")
+    ours = Run(run).results
+    same = other is None or Path(other).resolve() == Path(run).resolve()
+    theirs = ours if same else Run(other or run).results
+    if a is None or b is None:
+        return compare_conditions(*sides.of_runs(ours, theirs, only), by_name=True)
+    if models:
+        return compare_models(*sides.of_models(ours, a, theirs, b, only))
+    return compare_conditions(*sides.of_conditions(ours, a, theirs, b))
 
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:

@@ -1,36 +1,198 @@
-"""The difference between two conditions, metric by metric."""
+"""The difference between two sets of conditions, two runs or two models, metric by metric."""
 
+import logging
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
 import polars as pl
+from polars import col
 
-from cheaptalk.analysis.metrics import NAMES, marked
+from cheaptalk.analysis.metrics import METRICS, NAMES, marked
+from cheaptalk.analysis.observations import TRIAL
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.samples import holm, mean_difference, permutation_p
-from cheaptalk.play.records import ADVERSARY
+from cheaptalk.analysis.samples import Sample, holm, mean_difference, permutation_p, sign_flip_p
+from cheaptalk.analysis.tallies import WHOLE_TRIAL
+from cheaptalk.errors import InputError
+from cheaptalk.names import counted
+from cheaptalk.store.rows import Json
 
+log = logging.getLogger("cheaptalk")
 _COLUMNS = {
     **dict.fromkeys(("metric", "model", "model_id"), pl.String),
     **dict.fromkeys(("a", "b", "difference", "low", "high", "p"), pl.Float64),
     **dict.fromkeys(("trials_a", "trials_b"), pl.Int64),
+    "p_adjusted": pl.Float64,
+    "source": pl.String,
+    **dict.fromkeys(("game_a", "game_b", "model_id_b"), pl.String),
+    **dict.fromkeys(("conditions_a", "conditions_b", "seats_a", "seats_b"), pl.Int64),
+    "paired": pl.Boolean,
 }
+_OF_THE_TABLE = ("group_cooperation", "efficiency", "payoff_gap", "payoff_gap_slope")
+"""For two models at one table, these are the same or say again what `payoff` does."""
 
 
-def compare_conditions(results: Results, a: str, b: str) -> pl.DataFrame:
-    """`a` less `b`: pooled, and for each model in both, unless it is alone in both."""
-    in_a, in_b = ({m for c, m in results.model_ids if c == name} - {ADVERSARY} for name in (a, b))
-    shared = sorted(in_a & in_b) if len(in_a | in_b) > 1 else []
-    rows = []
-    for model in (None, *shared):
-        for metric in NAMES:
-            pair = (
-                results.samples.get(metric, [a], model),
-                results.samples.get(metric, [b], model),
-            )
-            gap = mean_difference([pair])
-            if gap.value is not None:
-                model_id = results.model_ids.get((a, model or ""))
-                values = (side.measure().value for side in pair)
-                test = (gap.value, gap.low, gap.high, permutation_p([pair]))
-                rows.append((metric, model, model_id, *values, *test, *map(len, pair)))
-    table = pl.DataFrame(rows, _COLUMNS, orient="row")
+@dataclass(frozen=True)
+class Side:
+    """Some conditions of a run and, if models are compared, one model in them."""
+
+    results: Results
+    conditions: Sequence[str]
+    model: str | None = None
+
+    def by_game(self) -> dict[Hashable, "Side"]:
+        names: dict[Hashable, list[str]] = {}
+        for name in self.conditions:
+            names.setdefault(self.results.design.factors[name]["game"], []).append(name)
+        return {game: replace(self, conditions=own) for game, own in names.items()}
+
+    @property
+    def game(self) -> str:
+        return self.results.design.said(self.conditions[0], "game")
+
+    def model_id(self, model: str | None) -> str | None:
+        ids = (self.results.model_ids.get((name, model or "")) for name in self.conditions)
+        return ", ".join(dict.fromkeys(filter(None, ids))) or None
+
+
+def leave_out(names: Iterable[str], why: str) -> None:
+    if left := list(dict.fromkeys(names)):
+        listed = ", ".join(left[:5]) + (", ..." if len(left) > 5 else "")
+        log.warning(f"Left out {counted(len(left), 'condition')} {why}: {listed}")
+
+
+def _games(a: Side, b: Side) -> list[tuple[Side, Side]]:
+    """The two sides game by game, since payoffs of different games cannot be averaged."""
+    ours, theirs = a.by_game(), b.by_game()
+    if len(ours) == len(theirs) == 1:
+        return [(a, b)]
+    if not (shared := [game for game in ours if game in theirs]):
+        raise InputError("the two sides have no game in common: choose one game for each")
+    alone = (side for game, side in (ours | theirs).items() if game not in shared)
+    leave_out((name for side in alone for name in side.conditions), "whose game is on one side")
+    return [(ours[game], theirs[game]) for game in shared]
+
+
+def _described(a: Side, b: Side, model: str | None = None) -> Json:
+    return {
+        "model": model,
+        "model_id": a.model_id(model or a.model),
+        "model_id_b": b.model_id(model or b.model),
+        "game_a": a.game,
+        "game_b": b.game,
+        "conditions_a": len(a.conditions),
+        "conditions_b": len(b.conditions),
+    }
+
+
+def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Json]:
+    """From separate trials: pooled, or averaged over the conditions of the same name."""
+    shared = [[name] for name in a.conditions if name in b.conditions]
+    strata = [(n, n) for n in shared] if by_name else [(list(a.conditions), list(b.conditions))]
+    for metric in NAMES:
+        pairs, values = [], []
+        for ours, theirs in strata:
+            first = a.results.samples.get(metric, ours, model or a.model)
+            second = b.results.samples.get(metric, theirs, model or b.model)
+            x, y = first.measure().value, second.measure().value
+            if x is not None and y is not None:
+                pairs.append((first, second))
+                values.append((x, y))
+        if pairs:
+            gap = mean_difference(pairs)
+            yield _described(a, b, model) | {
+                "metric": metric,
+                "a": fmean(x for x, _ in values),
+                "b": fmean(y for _, y in values),
+                "difference": gap.value,
+                "low": gap.low,
+                "high": gap.high,
+                "p": permutation_p(pairs),
+                "trials_a": sum(len(first) for first, _ in pairs),
+                "trials_b": sum(len(second) for _, second in pairs),
+                "paired": False,
+            }
+
+
+def _each_trial(side: Side) -> pl.DataFrame:
+    value = col("k") / col("n") - (col("k2") / col("n2")).fill_null(0)
+    return (
+        side.results.tallies.filter(
+            WHOLE_TRIAL, col("condition").is_in(side.conditions), model=side.model
+        )
+        .select("metric", *TRIAL, value=value, span=col("highest") - col("lowest"))
+        .filter(col("value").is_finite())
+    )
+
+
+def _together(a: Side, b: Side) -> Iterator[Json]:
+    """From the difference within each trial in which both models have something to count."""
+    both = _each_trial(a).join(_each_trial(b), on=["metric", *TRIAL], suffix="_b").sort(TRIAL)
+    for metric in NAMES:
+        rows = both.filter(metric=metric)
+        if metric in _OF_THE_TABLE or rows.is_empty():
+            continue
+        x, y, spans = rows.select("value", "value_b", "span").to_numpy().T
+        span = spans.max() * (2 if METRICS[metric].combines else 1)
+        tallies = np.column_stack([x - y, np.ones(len(x)), np.zeros((len(x), 2))])
+        # Whatever is measured, a difference within trials is tallied as a gap is.
+        gaps = Sample("payoff_gap", tallies, -span, span)
+        gap = gaps.measure()
+        yield _described(a, b) | {
+            "metric": metric,
+            "a": x.mean(),
+            "b": y.mean(),
+            "difference": gap.value,
+            "low": gap.low,
+            "high": gap.high,
+            "p": sign_flip_p(gaps, 0),
+            "trials_a": len(gaps),
+            "trials_b": len(gaps),
+            "paired": True,
+        }
+
+
+def _table(rows: Iterable[Json]) -> pl.DataFrame:
+    table = pl.DataFrame(list(rows), _COLUMNS)
     adjusted = pl.Series(holm(table["p"].to_list()), dtype=pl.Float64)
     return marked(table.with_columns(p_adjusted=adjusted))
+
+
+def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFrame:
+    """`a` less `b`: pooled, and for each model in both, unless it is alone in both."""
+    rows: list[Json] = []
+    for ours, theirs in _games(a, b):
+        in_a, in_b = (set(side.results.models(side.conditions)) for side in (ours, theirs))
+        shared = sorted(in_a & in_b) if len(in_a | in_b) > 1 else []
+        for model in (None, *shared):
+            rows += _apart(ours, theirs, model, by_name=by_name)
+    return _table(rows)
+
+
+def _shared_tables(a: Side, b: Side) -> dict[tuple[int, ...], list[str]]:
+    """The conditions that seat both models, by how many seats each has."""
+    tables: dict[tuple[int, ...], list[str]] = {}
+    for name in a.conditions:
+        if a.results is b.results and name in b.conditions:
+            players = a.results.conditions[name].settings.players
+            tables.setdefault((players.count(a.model), players.count(b.model)), []).append(name)
+    return tables
+
+
+def compare_models(a: Side, b: Side) -> pl.DataFrame:
+    """One model less another: within trials in each game where they met, or else apart."""
+    rows: list[Json] = []
+    unmet: list[str] = []
+    for ours, theirs in _games(a, b):
+        paired, met = [], []
+        for (seats_a, seats_b), names in _shared_tables(ours, theirs).items():
+            found = _together(replace(ours, conditions=names), replace(theirs, conditions=names))
+            if own := [row | {"seats_a": seats_a, "seats_b": seats_b} for row in found]:
+                paired += own
+                met += names
+        if paired:
+            unmet += (name for name in (*ours.conditions, *theirs.conditions) if name not in met)
+        rows += paired or _apart(ours, theirs, None, by_name=False)
+    leave_out(unmet, "in which the two models did not meet")
+    return _table(rows)

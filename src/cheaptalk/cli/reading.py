@@ -26,18 +26,29 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
 
 def compare(
     run: options.Run,
-    a: Annotated[str, Argument(metavar="A", help="A condition.")],
-    b: Annotated[str, Argument(metavar="B", help="The condition to subtract from it.")],
+    a: Annotated[
+        str, Argument(metavar="A", help="A condition or a glob. Without B: a second run.")
+    ],
+    b: Annotated[str | None, Argument(metavar="[B]", help="What to subtract from A.")] = None,
+    models: Annotated[bool, Option("--models", help="A and B are models.")] = False,
+    other: Annotated[Path | None, Option(metavar="RUN", help="Look B up in this run.")] = None,
+    only: options.Only = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show each metric's difference between two conditions."""
+    """Show each metric's difference between conditions, two models or two runs."""
     from cheaptalk.cli import summaries
 
-    rows = cheaptalk.compare(run, a, b)
+    if b is not None:
+        rows = cheaptalk.compare(run, a, b, other=other, models=models, only=only or ())
+    elif models or other or not Path(a).exists():
+        raise InputError(f"B is missing: give two conditions, two models or two runs, not only {a}")
+    else:
+        rows = cheaptalk.compare(run, other=a, only=only or ())
+        a, b = str(run), a
     if as_json:
         print(json.dumps({"a": a, "b": b, "metrics": rows.to_dicts()}))
     else:
-        summaries.show_comparison(rows, a, b)
+        summaries.show_comparison(rows, a, f"{b} in {other}" if other else b)
 
 
 def show(

@@ -7,7 +7,6 @@ from contextlib import suppress
 
 import polars as pl
 
-from cheaptalk.analysis.metrics import METRICS, shown
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
@@ -15,8 +14,9 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import counted
 from cheaptalk.report import provenance, tables
 from cheaptalk.report.cautions import cautions, completeness
+from cheaptalk.report.comparison import comparison_tables
 from cheaptalk.report.html import PAGE
-from cheaptalk.report.run_tables import judge_tables, p_cell, run_tables
+from cheaptalk.report.run_tables import judge_tables, run_tables
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.store.rows import Json
@@ -122,23 +122,7 @@ def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> No
 
 
 def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
-    body = [
-        [
-            " ".join(dict.fromkeys(filter(None, [row["model"] or "all", row["model_id"]]))),
-            METRICS[row["metric"]].label,
-            *(shown(row["metric"], row[side]) for side in "ab"),
-            tables.cell(row["metric"], row["difference"], row["low"], row["high"]),
-            *(p_cell(row[p]) for p in ("p", "p_adjusted")),
-        ]
-        for row in rows.to_dicts()
-    ]
-    note = (
-        "Brackets hold 95% intervals. p is from a permutation test over trials; the adjusted one "
-        "allows for every row here (Holm). Intervals also allow for rare trials not yet seen, so "
-        "one can span 0 beside a small p: trust a difference when both agree."
-    )
-    header = ["model", "metric", "A", "B", "A less B", "p", "adjusted"]
-    show_tables([tables.Table("compare", f"A: {a}    B: {b}", note, header, body)])
+    show_tables(comparison_tables(rows, a, b))
 
 
 def show_run_so_far(run: Run) -> None:
