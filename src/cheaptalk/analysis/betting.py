@@ -49,13 +49,12 @@ class Test:
         """1 where a trial meets the bound, -1 where it misses it, and 0 for a tie."""
         excess: Floats = (np.abs(values) if self.kind == "within" else values) - self.bound
         side = 1 if self.kind == "above" else -1
-        signs: Floats = np.where(np.abs(excess) < _TIE, 0.0, side * np.sign(excess))
-        return signs
+        return np.where(np.abs(excess) < _TIE, 0.0, side * np.sign(excess))
 
     def _on_mean(self, values: Floats, bound: float, side: int) -> Floats:
         room = bound - self.lowest if side > 0 else self.highest - bound
         gain = side * np.where(np.abs(values - bound) < _TIE, 0, values - bound) / max(room, _TIE)
-        return np.log1p(_STAKES * np.maximum(gain, -1)[..., None])
+        return np.asarray(np.log1p(_STAKES * np.maximum(gain, -1)[..., None]))
 
     def _growth(self, values: Floats) -> tuple[list[Floats], Floats]:
         """Each gambler's log growth in each trial: for every part of the claim, and against it."""

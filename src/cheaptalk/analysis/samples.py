@@ -43,7 +43,7 @@ class Sample:
         return intervals.difference(first, intervals.mean(Sums.of(k2, n2), *ends))
 
     def measure(self) -> "Measurement":
-        return Measurement(*_plain(self.interval()), len(self))
+        return Measurement.of(self.interval(), len(self))
 
     def of_totals(self, totals: Floats) -> Floats:
         """The metric, for each row of summed tallies."""
@@ -64,15 +64,15 @@ class Measurement:
     high: float | None
     trials: int
 
+    @classmethod
+    def of(cls, interval: Interval, trials: int) -> "Measurement":
+        value, low, high = (round(float(e), 12) + 0 if np.isfinite(e) else None for e in interval)
+        return cls(value, low, high, trials)
+
     def side(self, reference: float = 0) -> int:
         """1 or -1 if the whole interval is above or below `reference`, else 0."""
         above = self.low is not None and self.low > reference
         return 1 if above else -1 if self.high is not None and self.high < reference else 0
-
-
-def _plain(interval: Interval) -> tuple[float | None, float | None, float | None]:
-    value, low, high = (round(float(end), 12) + 0 if np.isfinite(end) else None for end in interval)
-    return value, low, high
 
 
 Pairs = Sequence[tuple[Sample, Sample]]
@@ -81,7 +81,7 @@ Pairs = Sequence[tuple[Sample, Sample]]
 def mean_difference(pairs: Pairs) -> Measurement:
     """The first of each pair less the second, averaged over the pairs."""
     each = [intervals.difference(a.interval(), b.interval()) for a, b in pairs]
-    return Measurement(*_plain(intervals.average(each)), sum(len(a) + len(b) for a, b in pairs))
+    return Measurement.of(intervals.average(each), sum(len(a) + len(b) for a, b in pairs))
 
 
 @lru_cache(maxsize=16)

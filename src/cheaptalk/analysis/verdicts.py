@@ -155,14 +155,13 @@ def _verdict(store: Reader, claim: Resolved, tallies: pl.DataFrame, imported: se
     size = whole.mean(trials)
     if claim.against and not {*claim.of.conditions} & {*claim.against.conditions}:
         size = intervals.difference(*(side.mean(trials) for side in sides))
-    ends = [round(float(end), 12) + 0 if np.isfinite(end) else None for end in size]
     return Verdict(
         claim,
         _OUTCOMES[int(outcome)],
         len(signs),
         int((signs > 0).sum()),
         int((signs < 0).sum()),
-        Measurement(ends[0], ends[1], ends[2], len(trials)),
+        Measurement.of(size, len(trials)),
         len(played),
         None if outcome else _more(store, claim, test, values, len(played)),
         written_after(store, claim),

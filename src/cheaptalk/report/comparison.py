@@ -5,7 +5,7 @@ import polars as pl
 from cheaptalk.analysis.metrics import METRICS, shown
 from cheaptalk.names import counted
 from cheaptalk.report.run_tables import p_cell
-from cheaptalk.report.tables import Table, cell
+from cheaptalk.report.tables import RESPONSIVENESS, Table, cell
 from cheaptalk.store.rows import Json
 
 _HEADER = ["model", "metric", "A", "B", "A less B", "p", "adjusted"]
@@ -56,5 +56,7 @@ def comparison_tables(rows: pl.DataFrame, a: str, b: str) -> list[Table]:
     for part in rows.partition_by("game_a", "game_b", "seats_a", "seats_b"):
         own = part.to_dicts()
         title = f"A: {a} ({own[0]['game_a']})    B: {b} ({own[0]['game_b']})"
-        tables.append(Table("compare", title, _note(own[0]), _HEADER, list(map(_cells, own))))
+        listens = [RESPONSIVENESS] * any(row["metric"] == "responsiveness" for row in own)
+        note = " ".join([_note(own[0]), *listens])
+        tables.append(Table("compare", title, note, _HEADER, list(map(_cells, own))))
     return tables
