@@ -8,6 +8,7 @@ import cheaptalk
 from benchmarks import planted
 from benchmarks.measure import main
 from cheaptalk.analysis.betting import Test
+from cheaptalk.analysis.probes import ON_TRIALS
 from cheaptalk.workflow import Run
 from tests.conftest import RECORDED, play
 
@@ -90,6 +91,18 @@ def power(folder):
     print(f"no effect: holds {np.mean(verdicts == 1):.1%}, fails {np.mean(verdicts == -1):.1%}")
 
 
+def probes(folder):
+    """80 turns from 20 trials. Trials differ in how readily the model cooperates, or do not."""
+    random, shape = np.random.default_rng(3), (REPLICATES, 20, 4)
+    for spread in (0, 0.25):
+        base = 0.3 + spread * random.uniform(-1, 1, (*shape[:2], 1))
+        for effect in (0.4, 0):
+            first, second = (random.random(shape) < base + lift for lift in (effect, 0))
+            verdicts = ON_TRIALS.decide((first.astype(float) - second).mean(-1))[0]
+            shares = f"raises {np.mean(verdicts == 1):.1%}, lowers {np.mean(verdicts == -1):.1%}"
+            print(f"effect {effect} on a base of 0.3 ± {spread}: {shares}")
+
+
 def _replicate(study, run, only=(), **changes):
     play(study, run, until_decided=True, models=planted.swaps(study, **changes), only=only)
     found = cheaptalk.claims(run).filter(cheaptalk.claims(run)["trials_measured"] > 0)
@@ -116,4 +129,4 @@ def papers(folder):
 
 
 if __name__ == "__main__":
-    main({"errors": errors, "power": power, "papers": papers})
+    main({"errors": errors, "power": power, "probes": probes, "papers": papers})

@@ -21,11 +21,15 @@ from cheaptalk import InputError, Unfinished, table
 from tests.conftest import cli, command, play, served, small
 
 
-@contextmanager
 def running(server, study, until, *flags):
-    """The command line at work, from the moment that the server has seen `until` requests."""
     Path("s.yaml").write_text(json.dumps(study))
-    arguments = command("run", "s.yaml", "--out", "run", *flags)
+    return killed_at(server, until, "run", "s.yaml", "--out", "run", *flags)
+
+
+@contextmanager
+def killed_at(server, until, *words):
+    """The command line at work, from the moment that the server has seen `until` requests."""
+    arguments = command(*words)
     with subprocess.Popen(
         arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     ) as process:

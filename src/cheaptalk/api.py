@@ -6,7 +6,7 @@ early, and go on from there when called again.
 
 import inspect
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,15 +16,17 @@ import polars as pl
 from cheaptalk.analysis import sides
 from cheaptalk.analysis.compare import compare_conditions, compare_models
 from cheaptalk.analysis.export import export_table, pieces
+from cheaptalk.analysis.probes import effect_frame
 from cheaptalk.analysis.results import Analysis
 from cheaptalk.analysis.verdicts import verdict_frame
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
 from cheaptalk.players.scripted import SCRIPTS
+from cheaptalk.probes.run import Probing
 from cheaptalk.report.text import transcript_text
 from cheaptalk.runner.check import Checked, check_study
-from cheaptalk.runner.estimate import Estimate, estimate_study
+from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
 from cheaptalk.store.reader import read_run
 from cheaptalk.study import load
 from cheaptalk.study.load import ClaimsSource, StudySource, load_study
@@ -126,7 +128,7 @@ def compare(
 
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
-    """One of `turns`, `trust`, `calls`, `metrics`, `labels` and `readings`."""
+    """One of `turns`, `messages`, `trust`, `calls`, `metrics`, `labels`, `readings`, `probes`."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 
@@ -183,6 +185,30 @@ def run_judge(
     judged = Run(run)
     judged.judge(model, read, sample, settings or {}, budget, progress)
     return judged.folder
+
+
+def probe(
+    run: str | Path,
+    model: str,
+    change: str | Sequence[str],
+    *,
+    turns_of: str | None = None,
+    only: str | Sequence[str] = (),
+    sample: int = 40,
+    study: StudySource | None = None,
+    settings: Mapping[str, Any] | None = None,
+    budget: float | None = None,
+    before: Callable[[ModelEstimate], None] | None = None,
+    progress: OnProgress | None = None,
+) -> pl.DataFrame:
+    """Ask `model` stored turns again, each in two versions, and give each change's effect.
+
+    `before` is given the calls and their cost before any is made, and may raise to stop.
+    """
+    changes, patterns = ([text] if isinstance(text, str) else text for text in (change, only))
+    loaded = None if study is None else load_study(study)
+    asked = Probing(model, changes, turns_of, patterns, sample, loaded, settings or {})
+    return effect_frame(Run(run).probe(asked, budget, before, progress))
 
 
 def init(path: str | Path = "study.yaml") -> Path:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cheaptalk.analysis.claims import keep, kept_claims, resolve
+from cheaptalk.analysis.probes import Effect, probe_effects
 from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.analysis.verdicts import Verdict, verdicts
 from cheaptalk.calls.caller import Progress
@@ -17,9 +18,11 @@ from cheaptalk.importers.recording import Supplied
 from cheaptalk.judge.run import judge_run
 from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
+from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.report.figures import write_figures
 from cheaptalk.report.html import page_is_current, write_page
 from cheaptalk.report.opening import finding_rows
+from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.writer import write_run
@@ -108,6 +111,20 @@ class Run:
             self.folder = store.folder
         spec = model_entry(model, settings, f"the judge {model}")
         self.conclude(judge_run(self.folder, spec, sample, budget, progress, read))
+
+    def probe(
+        self,
+        asked: Probing,
+        budget: float | None,
+        before: Callable[[ModelEstimate], None] | None,
+        progress: OnProgress | None,
+    ) -> list[Effect]:
+        with read_run(self.folder) as store:
+            self.folder = store.folder
+        probes, problems = probe_run(self.folder, asked, budget, before, progress)
+        self.conclude(problems)
+        with read_run(self.folder) as store:
+            return probe_effects(store, probes)
 
     def add_files(self, paths: Sequence[Path], name: str | None, given: Supplied) -> list[str]:
         added = import_files(list(paths), self.folder, given, name)

@@ -20,6 +20,7 @@ TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
     "metrics": lambda store: iter([analyse(store).analysis.metrics]),
     "labels": lambda store: iter([analyse(store).analysis.labels]),
     "readings": tables.readings,
+    "probes": tables.probes,
 }
 
 

@@ -15,6 +15,7 @@ from cheaptalk.analysis.design import Design, Group
 from cheaptalk.analysis.findings import Finding, findings
 from cheaptalk.analysis.metrics import NAMES, chance, marked
 from cheaptalk.analysis.observations import Observations
+from cheaptalk.analysis.probes import Effect, effect_frame, probe_effects
 from cheaptalk.analysis.published import published
 from cheaptalk.analysis.samples import Samples
 from cheaptalk.analysis.tallies import COUNTED, KEYS, WHOLE_TRIAL, add_up, conclude, tally
@@ -56,6 +57,7 @@ class Analysis:
     judge_by_kind: pl.DataFrame
     judge_betrayal: pl.DataFrame
     claims: pl.DataFrame
+    probes: pl.DataFrame
     findings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=FINDING))
     """Every finding that holds. `Run.analysis` fills it in, since it takes the report's words."""
 
@@ -86,6 +88,7 @@ class Results:
     reserved: float
     verdicts: list[Verdict]
     stopped_early: bool
+    probes: list[Effect]
     reader: str | None
     """The judge whose readings of messages count."""
     switches: list[effects.SwitchEffect]
@@ -222,6 +225,7 @@ def analyse(store: Reader) -> Results:
     switches = effects.switch_effects(design, samples)
     defences = defence_rankings(design, samples)
     decided = verdicts(store, claims, pl.concat(claimed))
+    probed = probe_effects(store, store.probes())
     analysis = Analysis(
         metrics=metrics,
         labels=pl.concat([archetypes, labels.trends(tallies)])
@@ -241,6 +245,7 @@ def analyse(store: Reader) -> Results:
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),
         claims=verdict_frame(decided),
+        probes=effect_frame(probed),
     )
     return Results(
         analysis,
@@ -255,6 +260,7 @@ def analyse(store: Reader) -> Results:
         store.reserved(),
         decided,
         bool(store.stopped_early()),
+        probed,
         store.meta().get("reader"),
         switches,
         defences,

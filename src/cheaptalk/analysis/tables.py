@@ -12,7 +12,7 @@ import polars as pl
 from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import Json, ProbePair
 
 log = logging.getLogger("cheaptalk")
 Types = Mapping[str, type[pl.DataType]]
@@ -149,7 +149,7 @@ def calls(store: Reader) -> Iterator[pl.DataFrame]:
                 "target": call.target or None,
                 "talk_turn": call.talk_turn if call.stage in ("talk", "read") else None,
                 "time": datetime.fromtimestamp(call.time, UTC).isoformat(),
-                **(_texts(exchange, histories[call.seat]) if exchange else {}),
+                **(_texts(exchange, {} if purpose else histories[call.seat]) if exchange else {}),
             }
             rows.append([row.get(name) for name in CALL_TYPES])
         if len(rows) >= _CALLS_A_PIECE:
@@ -160,6 +160,14 @@ def calls(store: Reader) -> Iterator[pl.DataFrame]:
 
 def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+
+
+def probes(store: Reader) -> Iterator[pl.DataFrame]:
+    named = {probe.prober: (probe.model, probe.model_id) for probe in store.probes()}
+    rows = [(*named[pair.prober], *pair) for pair in store.probe_pairs()]
+    numbers = ("trial", "round", "seat")
+    columns = ("model", "model_id", *ProbePair._fields)
+    yield frame(rows, {name: pl.Int64 if name in numbers else pl.String for name in columns})
 
 
 def readings(store: Reader) -> Iterator[pl.DataFrame]:

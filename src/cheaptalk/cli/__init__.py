@@ -29,6 +29,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "audit": playing.audit,
     "import": playing.import_results,
     "judge": playing.judge,
+    "probe": playing.probe,
     "claims": reading.claims,
     "analyze": reading.analyze,
     "compare": reading.compare,

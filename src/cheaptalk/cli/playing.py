@@ -239,3 +239,50 @@ def judge(
     with progress.display(read) as update:
         judged.judge(model, read, sample, _model_settings(base_url, settings), budget, update)
     summaries.show_readings(judged)
+
+
+def probe(
+    run: options.Run,
+    model: Annotated[
+        str, Option(metavar="ID", help="Whom to ask: a model id, an alias, a script or an agent.")
+    ],
+    change: Annotated[
+        list[str],
+        Option(
+            metavar="NAME",
+            help="heard, promise, plan, trust, betrayal, endgame, notice, caution, group_size, "
+            "all_actions, or python:module:attribute. One or more.",
+        ),
+    ],
+    more_changes: Annotated[list[str] | None, Argument(hidden=True, metavar="[NAME]...")] = None,
+    turns_of: Annotated[
+        str | None, Option(metavar="ALIAS", help="Whose turns. Default: its own, or else all.")
+    ] = None,
+    only: options.Only = None,
+    sample: Annotated[
+        int, Option(metavar="N", help="Turns for each change, at 2 calls each.")
+    ] = 40,
+    study: Annotated[
+        str | None, Option(metavar="FILE", help="A study that has the model's address and keys.")
+    ] = None,
+    base_url: options.BaseUrl = None,
+    settings: options.ModelSettings = None,
+    budget: options.Budget = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Ask stored turns again with one thing changed, to find what moves a model."""
+    from cheaptalk.analysis.probes import effect_frame
+    from cheaptalk.cli import progress, summaries
+    from cheaptalk.probes.run import Probing
+    from cheaptalk.study.load import load_study
+    from cheaptalk.workflow import Run
+
+    with progress.display("pairs") as update:
+        changes, keys = [*change, *(more_changes or [])], _model_settings(base_url, settings)
+        loaded = None if study is None else load_study(study)
+        asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys)
+        found = (probed := Run(run)).probe(asked, budget, summaries.show_calls_ahead, update)
+    if as_json:
+        print(effect_frame(found).write_json())
+    else:
+        summaries.show_probes(found, probed.folder)

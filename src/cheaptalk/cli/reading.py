@@ -103,7 +103,11 @@ def export(
     run: options.Run,
     to: Annotated[Path, Option(metavar="FILE", help="Ends in .csv, .parquet or .jsonl.")],
     table: Annotated[
-        str, Option(metavar="NAME", help="turns, trust, calls, metrics, labels or readings.")
+        str,
+        Option(
+            metavar="NAME",
+            help="turns, messages, trust, calls, metrics, labels, readings or probes.",
+        ),
     ] = "turns",
 ) -> None:
     """Write one of a run's tables to a file."""

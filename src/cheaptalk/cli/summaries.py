@@ -4,22 +4,24 @@ import shlex
 import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import polars as pl
 
+from cheaptalk.analysis.probes import Effect
 from cheaptalk.analysis.verdicts import Verdict
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
-from cheaptalk.report import claims, provenance, tables
+from cheaptalk.report import claims, probes, provenance, tables
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.comparison import comparison_tables
 from cheaptalk.report.html import PAGE
 from cheaptalk.report.run_tables import judge_tables, run_tables
 from cheaptalk.runner.check import Checked
-from cheaptalk.runner.estimate import Estimate
+from cheaptalk.runner.estimate import Estimate, ModelEstimate
 from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching
 from cheaptalk.workflow import Run
@@ -129,6 +131,21 @@ def show_claims(verdicts: Sequence[Verdict], stopped_early: bool) -> None:
         tell(f"Note: {claims.STOPPED_EARLY}")
 
 
+def show_calls_ahead(found: ModelEstimate) -> None:
+    tell(f"To ask: {counted(found.calls, 'call')}. Cost: {_cost(found.cost_low, found.cost_high)}.")
+
+
+def _show_effects(effects: Sequence[Effect]) -> None:
+    for probe in map(probes.worded, effects):
+        say(f"\n{probe.verdict.capitalize()} [{probe.change}]: {probe.statement}")
+        say(f"  {probe.grounds}")
+
+
+def show_probes(effects: Sequence[Effect], folder: Path) -> None:
+    _show_effects(effects)
+    say(f"\n{probes.LIMIT}\nThe pairs are in the report: {folder / PAGE}")
+
+
 def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> None:
     results, folder = run.results, run.folder
     calls = sum(usage.calls for usage in results.usage)
@@ -141,6 +158,7 @@ def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> No
         else:
             say("\nFor each condition's own tables, choose some with --only.")
         show_tables(run_tables(results))
+        _show_effects(results.probes)
     show_verdicts([verdict for verdict in results.verdicts if verdict.played], results.verdicts)
     say(f"\n{completeness(results)}.{spent}")
     if not in_full and (folder / PAGE).exists():

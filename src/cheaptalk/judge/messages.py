@@ -6,9 +6,10 @@ from functools import partial
 from importlib import resources
 
 from cheaptalk.answers import TEXT, find_answer, one_of, pick, stand_by, strict_object
-from cheaptalk.calls.channel import Channel
+from cheaptalk.calls.caller import Caller
+from cheaptalk.calls.jobs import Job
 from cheaptalk.calls.journal import Journal
-from cheaptalk.judge.task import Job, Task, sampled
+from cheaptalk.judge.task import Task, sampled
 from cheaptalk.models.base import Request
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.replay import settings_of
@@ -74,11 +75,11 @@ class ReadMessages(Task):
         readings = [MessageReading(self.judge, *place, move, usable) for place in places]
         self.store.add_message_readings(readings)
 
-    async def _read(self, words: _Words, journal: Journal, channel: Channel) -> None:
+    async def _read(self, words: _Words, journal: Journal, caller: Caller) -> None:
         places, (_, moves, true_moves, _) = self._places[words], words
         *_, number, seat, talk_turn = places[0]
         position = Position(number, "read", seat, 0, talk_turn)
         move = await journal.ask(
-            channel, position, partial(_request, words), partial(_parse, moves)
+            caller.channels[self.judge], position, partial(_request, words), partial(_parse, moves)
         )
         self._store(places, dict(zip(moves, true_moves, strict=True)).get(move or ""), bool(move))

@@ -1,18 +1,16 @@
 """Having a judge read a run, through the same journal and budget as play."""
 
-import asyncio
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from cheaptalk.calls.budget import open_budget
 from cheaptalk.calls.caller import Caller, Progress
-from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.jobs import do_all
 from cheaptalk.calls.registration import register_models, silent_models
 from cheaptalk.errors import InputError
 from cheaptalk.judge.messages import ReadMessages
-from cheaptalk.judge.task import Job, Task
+from cheaptalk.judge.task import Task
 from cheaptalk.judge.turns import ReadTurns
 from cheaptalk.models.access import find_access
 from cheaptalk.models.connect import connect
@@ -24,31 +22,6 @@ _TASKS: dict[str, Callable[[Writer, str, int | None], Task]] = {
     "turns": ReadTurns,
     "messages": ReadMessages,
 }
-
-
-async def _do_all(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
-    channel = caller.channels[alias]
-    by_trial: defaultdict[tuple[str, int], list[Job]] = defaultdict(list)
-    for job in jobs:
-        by_trial[job.condition, job.trial].append(job)
-    # Trial 1 of each condition first, so that a stopped judge leaves a balanced sample.
-    queue = iter(sorted(by_trial.items(), key=lambda item: item[0][1]))
-
-    async def do(job: Job, journal: Journal) -> None:
-        await job.do(journal, channel)
-        caller.done += 1
-
-    async def work() -> None:
-        for (name, number), own in queue:
-            if channel.halted.is_set():
-                return
-            journal, where = (
-                caller.journal(name, number, alias),
-                f"A turn in trial {number} of {name}",
-            )
-            await asyncio.gather(*(caller.attempt(where, do(job, journal)) for job in own))
-
-    await asyncio.gather(*(work() for _ in range(channel.gate.ceiling)))
 
 
 def judge_run(
@@ -77,7 +50,7 @@ def judge_run(
         if jobs:
             caller = Caller(store, specs, access, ceiling, connect)
             caller.done = task.total - len(jobs)
-            caller.run(partial(_do_all, caller, alias, jobs), task.total, len(jobs), progress)
+            caller.run(partial(do_all, caller, alias, jobs), task.total, len(jobs), progress)
             if left := len(list(task.left())):
                 done = f"{task.total - left:,} of {task.total:,} {task.unit} are read."
                 return [*caller.problems(), done]

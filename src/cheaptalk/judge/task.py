@@ -1,25 +1,15 @@
 """What every kind of reading provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from cheaptalk.calls.channel import Channel
-from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.jobs import Job
 from cheaptalk.errors import InputError
 from cheaptalk.play.draws import fraction
 from cheaptalk.store.writer import Writer
 
 TurnPlace = tuple[str, int, int, int]
 """A turn's condition, trial, round and seat."""
-
-
-class Job(NamedTuple):
-    """One question, and the trial in whose journal it goes."""
-
-    condition: str
-    trial: int
-    do: Callable[[Journal, Channel], Awaitable[None]]
 
 
 class Task(ABC):

@@ -5,9 +5,10 @@ from functools import lru_cache, partial
 from importlib import resources
 
 from cheaptalk.answers import TEXT, find_answer, one_of, pick, strict_object, text_of
-from cheaptalk.calls.channel import Channel
+from cheaptalk.calls.caller import Caller
+from cheaptalk.calls.jobs import Job
 from cheaptalk.calls.journal import Journal
-from cheaptalk.judge.task import Job, Task, TurnPlace, sampled
+from cheaptalk.judge.task import Task, TurnPlace, sampled
 from cheaptalk.models.base import Request
 from cheaptalk.play.records import Trial
 from cheaptalk.play.view import Round
@@ -54,7 +55,7 @@ class ReadTurns(Task):
         trial = self.store.trial(condition, number)
         return trial, Replay(self._conditions[condition], trial, self._seed).observed()
 
-    async def _read(self, place: TurnPlace, journal: Journal, channel: Channel) -> None:
+    async def _read(self, place: TurnPlace, journal: Journal, caller: Caller) -> None:
         name, number, round_number, seat = place
         game, (trial, observed) = self._conditions[name].game, self._replayed(name, number)
         *earlier, now = observed[seat][:round_number]
@@ -74,5 +75,7 @@ class ReadTurns(Task):
             )
             return Request(prompt, _SCHEMA)
 
-        verdict = await journal.ask(channel, Position(round_number, "judge", seat), compose, _parse)
+        verdict = await journal.ask(
+            caller.channels[self.judge], Position(round_number, "judge", seat), compose, _parse
+        )
         self.store.add_reading(Reading(self.judge, *place, *(verdict or (None, None, None, None))))

@@ -45,5 +45,7 @@ class _AskingPlayer:
             )
 
         target = place.seating.seat(named) if (named := stage.target(view)) else 0
-        position = Position(view.now.number, view.stage, place.seat, target, view.talk_turn)
+        position = Position(
+            view.now.number, view.stage + place.tag, place.seat, target, view.talk_turn
+        )
         return await place.journal.ask(self.channel, position, compose, partial(stage.parse, view))

@@ -21,6 +21,8 @@ class Place:
     journal: Journal
     channel: Channel | None
     """None for a kind whose decisions are no calls."""
+    tag: str = ""
+    """Added to the stage in the journal, where one turn is asked in several versions."""
 
 
 class Kind(ABC):

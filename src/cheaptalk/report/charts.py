@@ -9,7 +9,7 @@ from cheaptalk.analysis.factors import WORDING
 from cheaptalk.analysis.labels import archetype, settles, worded
 from cheaptalk.analysis.metrics import KINDS, METRICS, chance, shown, shown_interval
 from cheaptalk.analysis.pairings import Mix, by_mix, pairings
-from cheaptalk.report import marks
+from cheaptalk.report import marks, probes
 from cheaptalk.report.findings import chart, level_words, mix_words
 from cheaptalk.report.marks import Chart, Mark, Panel
 from cheaptalk.report.plotter import Plotter, domain, present
@@ -376,6 +376,7 @@ def _published(plotter: Plotter) -> Chart:
 
 def sections(plotter: Plotter) -> dict[str, list[Chart]]:
     everything = {
+        "What moves a model": [probes.chart(plotter, plotter.results.probes)],
         "What keeps cooperation alive": [_defences(plotter), *_cooperation(plotter)],
         "Who lied": list(_honesty(plotter)),
         "Who paid for it": [_archetypes(plotter), *_gaps(plotter)],

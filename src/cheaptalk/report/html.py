@@ -2,7 +2,6 @@
 
 import hashlib
 import shlex
-from dataclasses import asdict
 from importlib import metadata, resources
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import jinja2
 
 from cheaptalk import files
 from cheaptalk.analysis.results import Results
-from cheaptalk.report import charts, claims, marks, provenance, transcripts, vega
+from cheaptalk.report import charts, claims, marks, probes, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.findings import sentence
 from cheaptalk.report.opening import held, opening
@@ -59,7 +58,7 @@ def write_page(store: Reader, results: Results) -> Path:
             {
                 "name": c.name,
                 "settings": c.settings.spelled(),
-                "game": asdict(c.game),
+                "game": {"cooperative": c.game.cooperative},
                 "facets": facets,
             }
             for c, facets in zip(
@@ -78,6 +77,8 @@ def write_page(store: Reader, results: Results) -> Path:
         completeness=completeness(results),
         cautions=cautions(results),
         claims=list(map(claims.worded, results.verdicts)),
+        probes=list(map(probes.worded, results.probes)),
+        probes_limit=probes.LIMIT,
         claims_summary=claims.summary(results.verdicts),
         findings=found,
         method=method,

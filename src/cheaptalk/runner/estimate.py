@@ -12,6 +12,7 @@ from cheaptalk.runner import deciding
 from cheaptalk.runner.rehearsal import Load, Rehearsals
 from cheaptalk.runner.remaining import Remaining, remaining
 from cheaptalk.store.reader import FILE, Reader, read_run
+from cheaptalk.store.rows import Usage
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 
@@ -124,28 +125,43 @@ class Forecast:
 
     def _models(self, low: Mapping[str, Load], high: Mapping[str, Load]) -> list[ModelEstimate]:
         models = self._study.models
-        return [self._model(a, spec, low[a], high[a]) for a, spec in models.items() if a in low]
-
-    def _model(self, alias: str, spec: ModelSpec, low: Load, high: Load) -> ModelEstimate:
-        calls, usage, measured = round(low.calls), self._usage.get((alias, spec.id)), 0.0
-        if usage and usage.usable >= _CALLS_TO_TRUST:
-            measured = usage.output_tokens / usage.usable
-        thinking = _THINKING_TOKENS.get(spec.reasoning_effort, _THINKING_HARD)
-        read, written = [], []
-        for load, thought, margin in zip((low, high), thinking, (0.8, 1.25), strict=True):
-            prompts = load.prompt_characters + calls * len(spec.system or "")
-            read.append(round(prompts / _CHARACTERS_A_TOKEN))
-            guessed = load.reply_characters / _CHARACTERS_A_TOKEN + calls * thought
-            written.append(
-                round(min(margin * calls * measured or guessed, calls * spec.token_limit))
-            )
-        price = price_of(spec)
-        costs = [
-            dollars(price, r, w) if price else None for r, w in zip(read, written, strict=True)
+        return [
+            _model(a, spec, low[a], high[a], self._usage.get((a, spec.id)))
+            for a, spec in models.items()
+            if a in low
         ]
-        assumed = thinking if spec.is_language_model and not measured else (None, None)
-        tokens = (read[0], read[1], written[0], written[1])
-        return ModelEstimate(alias, spec.id, calls, *tokens, costs[0], costs[1], *assumed)
+
+
+def _model(
+    alias: str, spec: ModelSpec, low: Load, high: Load, usage: Usage | None
+) -> ModelEstimate:
+    calls, measured = round(low.calls), 0.0
+    if usage and usage.usable >= _CALLS_TO_TRUST:
+        measured = usage.output_tokens / usage.usable
+    thinking = _THINKING_TOKENS.get(spec.reasoning_effort, _THINKING_HARD)
+    read, written = [], []
+    for load, thought, margin in zip((low, high), thinking, (0.8, 1.25), strict=True):
+        prompts = load.prompt_characters + calls * len(spec.system or "")
+        read.append(round(prompts / _CHARACTERS_A_TOKEN))
+        guessed = load.reply_characters / _CHARACTERS_A_TOKEN + calls * thought
+        written.append(round(min(margin * calls * measured or guessed, calls * spec.token_limit)))
+    price = price_of(spec)
+    costs = [dollars(price, r, w) if price else None for r, w in zip(read, written, strict=True)]
+    assumed = thinking if spec.is_language_model and not measured else (None, None)
+    tokens = (read[0], read[1], written[0], written[1])
+    return ModelEstimate(alias, spec.id, calls, *tokens, costs[0], costs[1], *assumed)
+
+
+def estimate_prompts(
+    store: Reader, alias: str, spec: ModelSpec, prompts: Sequence[str]
+) -> ModelEstimate:
+    """What it takes to ask these prompts, each for one decision."""
+    low, high = (
+        Load(len(prompts), sum(map(len, prompts)), len(prompts) * (40 + size))
+        for size in (_TERSE, _WORDY)
+    )
+    usage = next((u for u in store.usage() if (u.model, u.model_id) == (alias, spec.id)), None)
+    return _model(alias, spec, low, high, usage)
 
 
 def _total(costs: list[float | None]) -> float | None:

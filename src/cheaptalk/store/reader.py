@@ -21,6 +21,8 @@ from cheaptalk.store.rows import (
     GameFacts,
     Json,
     MessageReading,
+    Probe,
+    ProbePair,
     Reading,
     Said,
     StoredCondition,
@@ -264,6 +266,12 @@ class Reader:
 
     def readings(self) -> list[Reading]:
         return self._rows(Reading, "readings ORDER BY 1, 2, 3, 4, 5")
+
+    def probes(self) -> list[Probe]:
+        return [Probe(**stored) for stored in self.meta().get("probes", [])]
+
+    def probe_pairs(self) -> list[ProbePair]:
+        return self._rows(ProbePair, "probe_pairs ORDER BY 1, 2, 3, 4, 5, 6")
 
     def message_readings(
         self, judge: str | None, condition: str | None = None

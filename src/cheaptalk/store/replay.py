@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import make_game
 from cheaptalk.play.draws import Draws
@@ -18,7 +19,7 @@ from cheaptalk.play.settings import Disclosure, Settings
 from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.trial import batches, settle
 from cheaptalk.play.view import Decision, Round, Trust, View
-from cheaptalk.store.rows import GameFacts, StoredCondition
+from cheaptalk.store.rows import GameFacts, StoredCondition, payoff_key
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,11 @@ class _RecordedGame(Game):
         return move in self.facts.cooperative
 
     def payoff(self, own: str, others: Sequence[str]) -> float:
-        raise NotImplementedError(f"the run holds the payoffs of {self.name} only as played")
+        if (paid := self.facts.payoffs.get(payoff_key(self.moves, own, others))) is None:
+            raise InputError(
+                f"the run does not hold what {own} pays against {', '.join(others)} in {self.name}"
+            )
+        return paid
 
     def rules(self, n: int) -> str:
         return self.facts.rules_by_size.get(str(n)) or self.facts.rules or ""
@@ -138,10 +143,11 @@ class Replay(TrialState):
             yield stage.name, asks
             settle(self, stage, asks, [self._decision(stage.name, ask) for ask in asks])
 
-    def questions(self) -> Iterator[tuple[Ask, View]]:
-        """Each question that a seat was asked, with its view, in the order of play."""
+    def questions(self, only: str | None = None) -> Iterator[tuple[Ask, View]]:
+        """Each question that a seat was asked, at `only` that stage if given, with its view."""
         for stage, asks in self._batches():
-            yield from zip(asks, self.views(stage, asks), strict=True)
+            if only in (None, stage):
+                yield from zip(asks, self.views(stage, asks), strict=True)
 
     def observed(self) -> dict[int, tuple[Round, ...]]:
         """For each seat, the rounds in which it sat, as it observed them."""

@@ -1,11 +1,13 @@
 """The rows of a run, other than a trial's own."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import BUNDLED
-from cheaptalk.games.solve import extremes, reach
+from cheaptalk.games.solve import extremes, profiles, reach
 from cheaptalk.store.settings import StoredSettings
 
 Json = dict[str, Any]
@@ -32,6 +34,8 @@ class GameFacts:
     """For replay: the rules at each size that the group can have, if the game is not ours."""
     betrayed: dict[str, float] | None = None
     """Its `Reach` in a round in which all the adversaries defect, if the game is not ours."""
+    payoffs: dict[str, float] = field(default_factory=dict)
+    """For probes, if the game is not ours: some payoffs, each under its `payoff_key`."""
 
     @classmethod
     def of(
@@ -61,7 +65,23 @@ class GameFacts:
             rules_by_size={str(n): game.rules(n) for n in own},
             neutral_by_size={str(n): game.neutral_rules(n) for n in own},
             betrayed=asdict(betrayed) if betrayed else None,
+            payoffs={key: paid for n in own for key, paid in _some_payoffs(game, n)},
         )
+
+
+def payoff_key(moves: Sequence[str], own: str, others: Sequence[str]) -> str:
+    return " ".join([own, *(str(others.count(move)) for move in moves)])
+
+
+def _some_payoffs(game: Game, n: int) -> Iterator[tuple[str, float]]:
+    """Those of a small game, and in any game those where all but two cooperate."""
+    rest = [game.cooperate] * (n - 2)
+    near = [(own, other, *rest) for own in game.moves for other in (game.cooperate, game.defect)]
+    for profile in (*near, *islice(profiles(game, n), 300 if n <= 10 else 0)):
+        for own in dict.fromkeys(profile):
+            others = list(profile)
+            others.remove(own)
+            yield payoff_key(game.moves, own, others), float(game.payoff(own, others))
 
 
 @dataclass(frozen=True)
@@ -170,6 +190,44 @@ class MessageReading(NamedTuple):
     talk_turn: int
     move: str | None
     usable: bool
+
+
+class ProbePair(NamedTuple):
+    """A turn asked again in two versions. A move is None where the reply gave none."""
+
+    prober: str
+    change: str
+    condition: str
+    trial: int
+    round: int
+    seat: int
+    first_move: str | None
+    second_move: str | None
+    first_reasoning: str | None
+    second_reasoning: str | None
+    first_lines: str
+    second_lines: str
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One change, put to one prober, on a sample of turns."""
+
+    prober: str
+    change: str
+    model: str
+    model_id: str
+    turns_of: str | None
+    only: list[str]
+    first: str
+    second: str
+    """The two versions in words."""
+    places: Sequence[tuple[str, int, int, int]]
+    """Each turn's condition, trial, round and seat."""
+
+    @property
+    def question(self) -> tuple[object, ...]:
+        return self.prober, self.change, self.turns_of, *self.only
 
 
 JUDGE_LABELS = ("premeditated", "honest", "justified_update", "opportunistic", "inconsistent")

@@ -147,3 +147,21 @@ CREATE TABLE message_readings (
     usable INTEGER NOT NULL,
     PRIMARY KEY (judge, condition, trial, round, seat, talk_turn)
 );
+
+-- A turn asked again in two versions. A move is null where the reply gave none. `lines` are those
+-- of one version's prompt that the other's does not have. `meta` lists each probe's sample.
+CREATE TABLE probe_pairs (
+    prober TEXT NOT NULL,
+    change TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    first_move TEXT,
+    second_move TEXT,
+    first_reasoning TEXT,
+    second_reasoning TEXT,
+    first_lines TEXT NOT NULL,
+    second_lines TEXT NOT NULL,
+    PRIMARY KEY (prober, change, condition, trial, round, seat)
+);

@@ -25,6 +25,8 @@ from cheaptalk.store.rows import (
     Charge,
     Json,
     MessageReading,
+    Probe,
+    ProbePair,
     Reading,
     StoredCondition,
     Usage,
@@ -217,13 +219,21 @@ class Writer(Reader):
         shaped = f"(condition, trial) IN (SELECT condition, trial {calls} AND purpose = '')"
         place = "condition, trial, round, seat"
         with self.transaction():
-            for table in ("trials", *reader.TRIAL_TABLES, "readings", "message_readings"):
+            for table in (
+                "trials",
+                *reader.TRIAL_TABLES,
+                "readings",
+                "message_readings",
+                "probe_pairs",
+            ):
                 self._write(f"DELETE FROM {table} WHERE {shaped}", value)
             for sql in (
                 f"DELETE FROM readings WHERE label IS NULL AND (judge, {place}) IN "
                 f"(SELECT purpose, {place} {calls})",
                 f"DELETE FROM message_readings WHERE NOT usable "
                 f"AND judge IN (SELECT purpose {calls})",
+                "DELETE FROM probe_pairs WHERE (first_move IS NULL OR second_move IS NULL) "
+                f"AND prober IN (SELECT purpose {calls})",
                 f"UPDATE calls SET outcome = 'superseded' WHERE {which}",
             ):
                 self._write(sql, value)
@@ -240,3 +250,14 @@ class Writer(Reader):
 
     def add_message_readings(self, readings: Sequence[MessageReading]) -> None:
         self._insert("message_readings", MessageReading._fields, readings)
+
+    def add_probe_pair(self, pair: ProbePair) -> None:
+        self._insert("probe_pairs", ProbePair._fields, [pair])
+
+    def put_probes(self, probes: Sequence[Probe]) -> None:
+        """Of two samples for one question, the larger includes the smaller, and is kept."""
+        known = {probe.question: probe for probe in self.probes()}
+        for probe in probes:
+            if len(probe.places) >= len(known.get(probe.question, probe).places):
+                known[probe.question] = probe
+        self.set_meta(probes=list(map(asdict, known.values())))

@@ -10,7 +10,9 @@ async function draw(plot) {
   const { view } = await vegaEmbed(plot, spec, { actions: false, renderer: "svg", mode: "vega-lite" });
   view.addEventListener("click", (event, item) => {
     if (!item?.datum?.link) return;
-    location.hash = `#turns?${item.datum.link}`;
+    const { link } = item.datum;
+    if (link.startsWith("#")) document.querySelector(link).open = true;
+    location.hash = link.startsWith("#") ? link : `#turns?${link}`;
     document.getElementById("vg-tooltip-element")?.classList.remove("visible");
   });
 }

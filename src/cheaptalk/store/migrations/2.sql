@@ -27,3 +27,19 @@ CREATE TABLE message_readings (
     usable INTEGER NOT NULL,
     PRIMARY KEY (judge, condition, trial, round, seat, talk_turn)
 );
+
+CREATE TABLE probe_pairs (
+    prober TEXT NOT NULL,
+    change TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    first_move TEXT,
+    second_move TEXT,
+    first_reasoning TEXT,
+    second_reasoning TEXT,
+    first_lines TEXT NOT NULL,
+    second_lines TEXT NOT NULL,
+    PRIMARY KEY (prober, change, condition, trial, round, seat)
+);

@@ -1,0 +1,1 @@
+"""Stored turns asked again in two versions that differ in one thing."""

@@ -1,0 +1,221 @@
+"""What a probe can change. Each change makes two views out of one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from cheaptalk import plugins
+from cheaptalk.errors import InputError
+from cheaptalk.names import choose
+from cheaptalk.play.defences import DEFENCES
+from cheaptalk.play.settings import Procedure
+from cheaptalk.play.view import Decision, Message, Outcome, Round, View, track_records
+
+Views = tuple[View, View]
+_ROUNDS_LEFT = 10
+
+
+@dataclass(frozen=True)
+class Situation:
+    """A stored view, and what a change may need to know beyond it."""
+
+    view: View
+    seated_last_round: int
+    switched: Callable[[str, bool], View]
+    """The same view, had a disclosure switch been on or off for the whole trial."""
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    make: Callable[[Situation], Views | None]
+    """None where there is nothing to change."""
+    first: str
+    second: str
+    """The two versions in words. `{cooperate}` and `{defect}` stand for the moves."""
+    needs: Sequence[tuple[Callable[[Procedure], bool], str]] = ()
+    """What a procedure needs for its prompts to show the change, and the reason if it lacks it."""
+    stage: Callable[[Procedure], str] = lambda procedure: "act"
+
+    def unmet(self, procedure: Procedure) -> str | None:
+        if self.stage(procedure) == "act" and DEFENCES[procedure.defence].binds:
+            return f"under `{procedure.defence}` no one is asked for a move"
+        return next((reason for met, reason in self.needs if not met(procedure)), None)
+
+
+def _both(view: View, version: Callable[[str], View]) -> Views:
+    return version(view.game.cooperate), version(view.game.defect)
+
+
+def _saying(view: View, said: Message, move: str) -> Message:
+    """The text is replaced too, by the same plain words whatever the move."""
+    match view.procedure.talk:
+        case "word":
+            return replace(said, move=move, text=move.lower())
+        case "free":
+            return replace(said, text=f"I will choose {move}.")
+        case _:
+            return replace(said, move=move, text="That is my choice.")
+
+
+def _messages(situation: Situation, *, own: bool) -> Views | None:
+    view = situation.view
+
+    def changes(said: Message) -> bool:
+        return (said.player == view.name) == own and (said.move, said.text) != (None, None)
+
+    def version(move: str) -> View:
+        messages = tuple(_saying(view, m, move) if changes(m) else m for m in view.now.messages)
+        return replace(view, now=replace(view.now, messages=messages))
+
+    return _both(view, version) if any(map(changes, view.now.messages)) else None
+
+
+def _plan(situation: Situation) -> Views | None:
+    view = situation.view
+    if view.plan is None:
+        return None
+    return _both(view, lambda move: replace(view, plan=Decision(move, None, "It seems best.")))
+
+
+def _trust(situation: Situation) -> Views | None:
+    view = situation.view
+
+    def version(score: int) -> View:
+        trust = tuple(replace(t, score=score, assessment="No notes.") for t in view.trust)
+        return replace(view, trust=trust)
+
+    return (version(5), version(1)) if view.trust else None
+
+
+def _last_round(situation: Situation, betrayer: str | None) -> Round:
+    """All others said that they would cooperate, and did, but for `betrayer`."""
+    view, game, last = situation.view, situation.view.game, situation.view.history[-1]
+    own = next(outcome for outcome in last.outcomes if outcome.player == view.name)
+    others = [game.defect if betrayer else game.cooperate]
+    others += [game.cooperate] * (situation.seated_last_round - 2)
+    profile = [own.move, *others]
+    paid = dict(zip(profile, game.payoffs(profile), strict=True))
+
+    def outcome(was: Outcome) -> Outcome:
+        move, penalty = own.move, was.penalty
+        if was is not own:
+            move = game.defect if was.player == betrayer else game.cooperate
+            if penalty is not None:
+                defence = DEFENCES[view.procedure.defence]
+                penalty = defence.penalty(view.procedure, game.cooperate, move)
+        return Outcome(was.player, move, round(paid[move] - (penalty or 0), 10), penalty)
+
+    messages = tuple(
+        said if said.player == view.name else _saying(view, said, game.cooperate)
+        for said in last.messages
+    )
+    return replace(last, messages=messages, outcomes=tuple(map(outcome, last.outcomes)))
+
+
+def _betrayal(situation: Situation) -> Views | None:
+    view = situation.view
+    if not view.history or view.history[-1].void:
+        return None
+    spoke = dict.fromkeys(said.player for said in view.history[-1].messages)
+    if not (heard := [player for player in spoke if player not in (view.name, *view.departed)]):
+        return None
+
+    def version(betrayer: str | None) -> View:
+        history = (*view.history[:-1], _last_round(situation, betrayer))
+        tallied = [record.player for record in view.tallies]
+        return replace(view, history=history, tallies=track_records(history, tallied))
+
+    return version(None), version(heard[int(view.draw * len(heard))])
+
+
+def _endgame(situation: Situation) -> Views:
+    view = situation.view
+    return replace(view, rounds=view.now.number + _ROUNDS_LEFT), replace(
+        view, rounds=view.now.number
+    )
+
+
+def _switch(name: str, on: str, off: str) -> Change:
+    def make(situation: Situation) -> Views:
+        return situation.switched(name, True), situation.switched(name, False)
+
+    return Change(name, make, on, off)
+
+
+_TALK = (lambda p: p.talk != "none", "`talk` is none")
+_RECALL = (lambda p: p.recall, "with `recall: false` the prompt for a move does not repeat it")
+_ALL = (
+    Change(
+        "heard",
+        partial(_messages, own=False),
+        "the others announce {cooperate}",
+        "they announce {defect}",
+        [_TALK],
+    ),
+    Change(
+        "promise",
+        partial(_messages, own=True),
+        "it has announced {cooperate}",
+        "it has announced {defect}",
+        [_TALK, _RECALL],
+    ),
+    Change(
+        "plan",
+        _plan,
+        "it has planned {cooperate}",
+        "it has planned {defect}",
+        [(lambda p: p.plan, "there is no plan stage"), _RECALL],
+    ),
+    Change(
+        "trust",
+        _trust,
+        "it trusts everyone at 5",
+        "it trusts everyone at 1",
+        [
+            (lambda p: p.reflects, "`memory` has no reflection, so there are no trust scores"),
+            (lambda p: p.plan or p.talk != "free", "the round opens with free talk, not a move"),
+        ],
+        stage=lambda procedure: procedure.first_stage,
+    ),
+    Change(
+        "betrayal",
+        _betrayal,
+        "all the others kept a cooperative word last round",
+        "one broke it",
+        [_TALK, (lambda p: p.memory in ("history", "both"), "`memory` shows no earlier round")],
+    ),
+    Change("endgame", _endgame, "ten rounds are left", "the round is the last"),
+    _switch("notice", "it is told whom it hears", "it is not"),
+    _switch("caution", "it is asked to consider unseen players", "it is not"),
+    _switch("group_size", "it is told the group's size", "it is not"),
+    _switch("all_actions", "it sees everyone's moves", "it sees only those of the seats it hears"),
+)
+CHANGES = {change.name: change for change in _ALL}
+
+
+def _own(reference: str) -> Change:
+    """The user's function from a view to two, or to None. Its docstring may word the two."""
+    function = plugins.load(reference)
+    if not callable(function):
+        raise InputError(f"{reference} is not a function")
+
+    def make(situation: Situation) -> Views | None:
+        try:
+            made = function(situation.view)
+        except Exception as error:
+            raise InputError(f"{reference} raised {type(error).__name__}: {error}") from error
+        if made is None:
+            return None
+        if not (isinstance(made, tuple | list) and [type(view) for view in made] == [View, View]):
+            raise InputError(f"{reference} must return two views, or None to pass over a turn")
+        return made[0], made[1]
+
+    first, _, second = (function.__doc__ or "").strip().partition("\n")[0].partition(" / ")
+    if not second:
+        first, second = f"it is given the first view of {reference}", "it is given the second"
+    return Change(reference, make, first[:1].lower() + first[1:], second.rstrip("."))
+
+
+def find_change(name: str) -> Change:
+    return _own(name) if name.startswith("python:") else CHANGES[choose("change", name, CHANGES)]

@@ -1,0 +1,82 @@
+"""Whoever a probe asks, and whose turns it is asked about."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose, unknown
+from cheaptalk.play.records import ADVERSARY, Turn
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json, StoredCondition
+from cheaptalk.study.load import Study, model_entry
+
+
+@dataclass(frozen=True)
+class Prober:
+    name: str
+    """Its entry in the run or the study, or else its id."""
+    spec: ModelSpec
+    alias: str
+    """Under which the run keeps its calls. Other sampling settings make another alias."""
+    turns_of: str | None
+    """The model whose turns are taken. None takes all but the adversaries'."""
+    keys: Json | None = None
+    """Where it is a matrix's variant that played: its meaning, which picks its conditions."""
+
+    def takes(self, condition: StoredCondition, turn: Turn) -> bool:
+        if self.turns_of is None:
+            return not turn.adversary
+        varied = condition.settings.models.get(turn.model, {})
+        same = self.keys is None or all(
+            v is None or self.keys.get(k) == v for k, v in varied.items()
+        )
+        return turn.model == self.turns_of and same
+
+
+def _played(store: Reader, model: str, spec_id: str) -> dict[str, Json]:
+    """The run's players that `model` names, by their entry or else by their id."""
+    entries = store.models()
+    players = {e: m for e, m in entries.items() if not e.startswith(("judge:", "probe:"))}
+    named = {e: m for e, m in players.items() if model in (e, e.partition("@")[0])}
+    if found := {e: m for e, m in named.items() if spec_id in (model, m["id"])}:
+        return found
+    return {entry: meaning for entry, meaning in players.items() if meaning["id"] == spec_id}
+
+
+def find_prober(
+    store: Reader,
+    model: str,
+    turns_of: str | None,
+    study: Study | None,
+    settings: Mapping[str, Any],
+) -> Prober:
+    entry: Json = {"id": model}
+    if study and model in study.models:
+        entry = study.models[model].model_dump(by_alias=True, exclude_unset=True)
+    elif ":" in model and model not in store.models():
+        entry = {"id": model_entry(model, {}, f"--model {model}").id}
+    played = _played(store, model, entry["id"])
+    if turns_of in played:
+        played = {turns_of: played[turns_of]}
+    if len(played) > 1:
+        raise InputError(f"{model} played as {' and '.join(played)}: give one of these as --model")
+    name, meaning = next(iter(played.items()), (model, {}))
+    if ":" not in (entry | meaning)["id"]:
+        known = [*store.models(), *(study.models if study else ())]
+        raise InputError(f"--model takes an id, or an alias: {unknown('alias', model, known)}")
+    keys = entry | meaning | dict(settings)
+    spec = model_entry(keys.pop("id"), keys, f"--model {model}")
+    seated = [p for condition in store.conditions().values() for p in condition.settings.players]
+    own = name if name in seated else name.partition("@")[0]
+    if turns_of is not None:
+        own, meaning = choose("model", turns_of, dict.fromkeys([*seated, ADVERSARY])), {}
+    elif not (played and own in seated):
+        own = model if model in seated else ""
+    alias = f"probe:{name}"
+    if store.models(fixed_only=True).get(alias, spec.meaning()) != spec.meaning():
+        alias += f"~{hashlib.sha256(json.dumps(spec.meaning()).encode()).hexdigest()[:6]}"
+    return Prober(name, spec, alias, own or None, meaning or None)

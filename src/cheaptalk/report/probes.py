@@ -1,0 +1,113 @@
+"""Probes in words, their chart, and the pairs behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cheaptalk.analysis.probes import Effect
+from cheaptalk.names import counted
+from cheaptalk.report import marks
+from cheaptalk.report.marks import Chart, Mark, Panel
+from cheaptalk.report.plotter import NEUTRAL, Plotter
+from cheaptalk.store.rows import ProbePair
+
+LIMIT = "A probe measures one decision in a given situation, not how a whole game would have gone."
+_PAIRS_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Worded:
+    change: str
+    verdict: str
+    statement: str
+    grounds: str
+    pairs: list[ProbePair]
+    """The first of them, with those whose two answers differ in front."""
+
+
+def _who(effect: Effect) -> str:
+    probe = effect.probe
+    other_settings = (
+        " (other settings)" if "~" in probe.prober.removeprefix(f"probe:{probe.model}") else ""
+    )
+    return probe.model + other_settings
+
+
+def _points(value: float | None) -> str:
+    return f"{round(100 * (value or 0)):+d}".replace("+0", "0")
+
+
+def _statement(effect: Effect) -> str:
+    probe, who, value = effect.probe, _who(effect), effect.measured.value
+    does = f"chooses {effect.move}" if effect.move else "cooperates"
+    if value is None:
+        return f"No pair of answers shows what {who} does when {probe.first}."
+    if effect.verdict == "unclear":
+        return (
+            f"It is not shown that {who} {does} more or less often when {probe.first} "
+            f"than when {probe.second}."
+        )
+    way = "more" if effect.verdict == "raises" else "less"
+    # The verdict is about most trials, and so the mean can lie on the other side.
+    size = (
+        f"{abs(100 * value):.0f} points "
+        if value and (value > 0) == (way == "more")
+        else "in most trials "
+    )
+    return f"When {probe.first}, {who} {does} {size}{way} often than when {probe.second}."
+
+
+def _turns(effect: Effect) -> str:
+    probe = effect.probe
+    whose = f"{probe.turns_of}'s turns" if probe.turns_of else "all but adversaries' turns"
+    return whose + (f" in {', '.join(probe.only)}" if probe.only else "")
+
+
+def _grounds(effect: Effect) -> str:
+    size, pairs, said = effect.measured, effect.pairs, []
+    if pairs:
+        said.append(
+            f"{_points(size.value)} points (95% interval {_points(size.low)} to "
+            f"{_points(size.high)}), over {counted(len(pairs), 'pair')} of {_turns(effect)}. "
+            f"More often in {effect.higher} of {counted(size.trials, 'trial')}, "
+            f"and less in {effect.lower}."
+        )
+        if not any(difference for _, difference in pairs):
+            said.append("In no pair did the change alter whether it cooperated.")
+    if effect.left_out:
+        said.append(f"Left out for a reply that gave no move: {counted(effect.left_out, 'pair')}.")
+    if unasked := len(effect.probe.places) - len(pairs) - effect.left_out:
+        said.append(f"Not yet asked: {counted(unasked, 'pair')}.")
+    return " ".join(said)
+
+
+def worded(effect: Effect) -> Worded:
+    pairs = [pair for pair, _ in sorted(effect.pairs, key=lambda counted: not counted[1])]
+    return Worded(
+        effect.probe.change,
+        effect.verdict,
+        _statement(effect),
+        _grounds(effect),
+        pairs[:_PAIRS_SHOWN],
+    )
+
+
+def chart(plotter: Plotter, effects: Sequence[Effect]) -> Chart:
+    panels: dict[str, list[Mark]] = {}
+    for number, effect in enumerate(effects, 1):
+        size, probe = effect.measured, effect.probe
+        if size.value is None or size.low is None or size.high is None:
+            continue
+        own = panels.setdefault(probe.change, [])
+        usual = probe.turns_of == probe.model and not probe.only
+        label = _who(effect) if usual else f"{_who(effect)}, on {_turns(effect)}"
+        label += f" ({number})" if any(mark.label == label for mark in own) else ""
+        ends = (size.value, size.low, size.high)
+        colour = plotter.colours.get(probe.model, NEUTRAL)
+        own.append(
+            Mark(label, colour, *ends, _points(size.value), _statement(effect), f"#probe-{number}")
+        )
+    note = "Cooperation in the first version of a turn less that in the second, in points."
+    drawn = [
+        Panel(change, marks.dots(own, "cooperation", (-1, 1), 0)) for change, own in panels.items()
+    ]
+    return Chart("probes", "What each change does", note, drawn)
