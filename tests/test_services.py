@@ -327,7 +327,7 @@ def test_rate_limits_spread_the_calls(server, limit, least):
 
 
 def test_a_stopped_run_has_a_balanced_sample(server):
-    server.latency = 0.002
+    server.latency = 0.04  # so that the slots limit the run, however busy the machine
     server.reply = lambda body: (
         answer(body) if len(server.requests) < 900 else error(402, "No credit")
     )
@@ -348,5 +348,5 @@ def test_a_stopped_run_has_a_balanced_sample(server):
         name for name, _ in table("run").select("condition", "trial").unique().rows()
     )
     assert len(finished) == 8
-    assert max(finished.values()) <= 2 * min(finished.values())
+    assert max(finished.values()) - min(finished.values()) <= 4
     assert table("run", "calls").select("condition", "trial").n_unique() - finished.total() <= 32
