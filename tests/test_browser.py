@@ -52,8 +52,12 @@ def report(tmp_path_factory):
             "trials": 14,
             "rounds": 3,
             "conditions": conditions,
+            "claims": [{"name": "lies", "says": HOSTILE, "metric": "payoff", "above": -100}],
         }
-        return (cheaptalk.run(study, tmp_path_factory.mktemp("report")) / "report.html").as_uri()
+        run = cheaptalk.run(study, tmp_path_factory.mktemp("report"))
+        for model in (ALIAS, "script:believer"):
+            cheaptalk.probe(run, model, "heard", sample=8, study=study)
+        return (run / "report.html").as_uri()
 
 
 @pytest.fixture
@@ -95,6 +99,18 @@ def test_search_and_private_reasoning(page):
     expect(page.locator(".private")).to_contain_text("Trust in")
     expect(page.locator("h1")).to_have_text(HOSTILE)
     assert page.locator("main img").count() == 0
+
+
+def test_from_a_probes_mark_to_a_pair_and_its_turn(page):
+    expect(page.locator("#claims .holds b")).to_have_text(HOSTILE)
+    page.locator("#chart-probes .plot").scroll_into_view_if_needed()
+    page.locator("#chart-probes .mark-symbol path[role=graphics-symbol]").last.click()
+    pair = page.locator(".probe[open] .pair").first
+    expect(page.locator(".probe[open] summary")).to_contain_text("script:believer chooses CHEAP")
+    expect(pair.locator("pre").first).to_contain_text("CHEAP")
+    expect(pair.locator("b")).to_have_text(["CHEAP", "EXPENSIVE"])
+    pair.locator("a").click()
+    expect(page.locator("#transcript .private")).to_be_visible()
 
 
 def test_the_game_as_one_seat_saw_it(page, report):
