@@ -132,6 +132,14 @@ def test_editing_claims_keeps_the_run_and_marks_the_late_ones():
     assert "Written after 7 trials had been played" in cli("claims", "run").stdout
 
 
+def test_json_is_json_in_a_terminal_that_knows_only_ascii(monkeypatch):
+    play(study({"name": "coöp 鹿", "metric": "payoff", "above": 0}, trials=1), "run")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    (row,) = json.loads(cli("claims", "run", "--json").stdout)
+    assert row["name"] == "coöp 鹿"
+    assert json.loads(cli("analyze", "run", "--json").stdout)["claims"] == [row]
+
+
 def test_a_file_of_claims_for_an_imported_run():
     cheaptalk.import_results(ROOT / "tests" / "data" / "promise.json", "run")
     Path("c.yaml").write_text("claims:\n- {name: c, metric: cooperation, by: mean, above: 0.5}")

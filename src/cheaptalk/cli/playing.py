@@ -272,7 +272,7 @@ def probe(
 ) -> None:
     """Ask stored turns again with one thing changed, to find what moves a model."""
     from cheaptalk.analysis.probes import effect_frame
-    from cheaptalk.cli import progress, summaries
+    from cheaptalk.cli import progress, summaries, terminal
     from cheaptalk.probes.run import Probing
     from cheaptalk.study.load import load_study
     from cheaptalk.workflow import Run
@@ -283,6 +283,6 @@ def probe(
         asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys)
         found = (probed := Run(run)).probe(asked, budget, summaries.show_calls_ahead, update)
     if as_json:
-        print(effect_frame(found).write_json())
+        terminal.show_json(effect_frame(found).write_json())
     else:
         summaries.show_probes(found, probed.folder)

@@ -13,7 +13,7 @@ from cheaptalk.errors import InputError
 
 def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
     """Show every metric with its interval, also while the run goes on."""
-    from cheaptalk.cli import summaries
+    from cheaptalk.cli import summaries, terminal
     from cheaptalk.workflow import Run
 
     if not as_json:
@@ -21,7 +21,7 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
     elif only:
         raise InputError("--only narrows the tables; --json always holds every condition")
     else:
-        print(cheaptalk.analyze(run).to_json())
+        terminal.show_json(cheaptalk.analyze(run).to_json())
 
 
 def claims(
@@ -37,11 +37,11 @@ def claims(
     as_json: options.AsJson = False,
 ) -> None:
     """Give the verdict on each claim: holds, fails or undecided."""
-    from cheaptalk.cli import summaries
+    from cheaptalk.cli import summaries, terminal
     from cheaptalk.workflow import Run
 
     if as_json:
-        print(cheaptalk.claims(run, file, keep=keep).write_json())
+        terminal.show_json(cheaptalk.claims(run, file, keep=keep).write_json())
     else:
         summaries.show_claims(*Run(run).verdicts(file, keep))
 

@@ -88,3 +88,8 @@ def show_tables(tables: Iterable[Table]) -> None:
             console.print(_block((row[1:] for row in members), widths))
         if table.note:
             console.print(Text(safe(table.note), "dim"))
+
+
+def show_json(text: str) -> None:
+    """JSON is UTF-8, whatever the terminal's encoding."""
+    sys.stdout.buffer.write(f"{text}\n".encode())
