@@ -253,6 +253,11 @@ def played(server):
     return run
 
 
+def test_a_model_that_played_at_its_own_server_is_not_looked_for_at_the_providers(played):
+    with pytest.raises(InputError, match=r"m played at a server .* --study or --base-url"):
+        probe(played, "m", "heard")
+
+
 def test_the_model_that_played_is_asked_about_its_own_turns_as_it_was(server, played):
     done = cli(
         "probe",

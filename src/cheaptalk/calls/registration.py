@@ -61,7 +61,7 @@ def register_models(store: Writer, specs: Mapping[str, ModelSpec]) -> None:
     for alias, spec in specs.items():
         if alias in failed or any(changes(stored.get(alias, {}), spec.meaning())):
             store.supersede_model(alias)
-        store.put_model(alias, spec.meaning())
+        store.put_model(alias, spec.meaning(), spec.base_url is not None)
 
 
 def silent_models(store: Reader, specs: Mapping[str, ModelSpec]) -> list[str]:

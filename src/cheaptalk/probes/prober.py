@@ -70,6 +70,11 @@ def find_prober(
         raise InputError(f"--model takes an id, or an alias: {unknown('alias', model, known)}")
     keys = entry | meaning | dict(settings)
     spec = model_entry(keys.pop("id"), keys, f"--model {model}")
+    if played and store.had_own_server(name) and not spec.base_url and ":" not in entry["id"]:
+        raise InputError(
+            f"{model} played at a server whose address the run does not keep: "
+            "give --study or --base-url"
+        )
     seated = [p for condition in store.conditions().values() for p in condition.settings.players]
     own = name if name in seated else name.partition("@")[0]
     if turns_of is not None:

@@ -112,6 +112,9 @@ class Reader:
         rows = self._all("SELECT alias, meaning FROM models WHERE fixed >= ?", fixed_only)
         return {alias: json.loads(meaning) for alias, meaning in rows}
 
+    def had_own_server(self, alias: str) -> bool:
+        return bool(self._all("SELECT 1 FROM models WHERE alias = ? AND own_server", alias))
+
     def wording(self, digest: str) -> dict[str, str]:
         rows = self._all("SELECT templates FROM wordings WHERE digest = ?", digest)
         return dict(json.loads(rows[0][0]))

@@ -1,7 +1,12 @@
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- `fixed` is set by the model's first usable reply.
-CREATE TABLE models (alias TEXT PRIMARY KEY, meaning TEXT NOT NULL, fixed INTEGER NOT NULL);
+CREATE TABLE models (
+    alias TEXT PRIMARY KEY,
+    meaning TEXT NOT NULL,
+    fixed INTEGER NOT NULL,
+    own_server INTEGER NOT NULL DEFAULT 0  -- it had a base_url, which may hold a secret and is not kept
+);
 
 CREATE TABLE wordings (digest TEXT PRIMARY KEY, templates TEXT NOT NULL);
 

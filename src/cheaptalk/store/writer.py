@@ -124,10 +124,11 @@ class Writer(Reader):
         versions = dict.fromkeys([*known.get("versions", []), metadata.version("cheaptalk")])
         self.set_meta(created=known.get("created", now), updated=now, versions=list(versions))
 
-    def put_model(self, alias: str, meaning: Json) -> None:
-        sql = "INSERT INTO models (alias, meaning, fixed) VALUES (?, ?, 0) "
-        sql += "ON CONFLICT DO UPDATE SET meaning = ?"
-        self._write(sql, alias, json.dumps(meaning), json.dumps(meaning))
+    def put_model(self, alias: str, meaning: Json, own_server: bool) -> None:
+        sql = "INSERT INTO models (alias, meaning, fixed, own_server) VALUES (?, ?, 0, ?) "
+        sql += "ON CONFLICT DO UPDATE SET meaning = excluded.meaning, "
+        sql += "own_server = excluded.own_server"
+        self._write(sql, alias, json.dumps(meaning), own_server)
 
     def put_wording(self, templates: dict[str, str]) -> str:
         digest = wording_digest(templates)

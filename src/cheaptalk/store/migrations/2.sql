@@ -1,5 +1,6 @@
 ALTER TABLE calls RENAME COLUMN book TO purpose;
 ALTER TABLE calls ADD COLUMN talk_turn INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE models ADD COLUMN own_server INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX calls_unusable ON calls (model, problem) WHERE outcome = 'unusable';
 
 CREATE TABLE decisions (
