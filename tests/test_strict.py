@@ -176,7 +176,7 @@ def test_a_bundled_study_runs_as_shipped(server, monkeypatch, name):
     study, environment = on_loopback(name, server.url)
     for variable, value in environment.items():
         monkeypatch.setenv(variable, value)
-    study |= {"trials": 1} | LENGTHS.get(name, {})
+    study |= {"trials": 1, "claims": []} | LENGTHS.get(name, {})
     calls = table(play(study, only=ONLY.get(name, ())), "calls")
     assert server.stats["refused"] == 0
     assert set(calls["outcome"]) == {"ok"}
