@@ -6,6 +6,7 @@ import traceback
 from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import ClassVar
 
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -66,10 +67,21 @@ def from_folder(folder: Path) -> Templates:
     return templates
 
 
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's check of an attribute is half the cost of a prompt, and depends only on the type."""
+
+    _safe: ClassVar[dict[tuple[type, str], bool]] = {}
+
+    def is_safe_attribute(self, obj: object, attr: str, value: object) -> bool:
+        if (key := (type(obj), attr)) not in self._safe:
+            self._safe[key] = super().is_safe_attribute(obj, attr, value)
+        return self._safe[key]
+
+
 class Prompts:
     def __init__(self, templates: Templates) -> None:
         # Sandboxed, because templates also come from study folders and from stored runs.
-        self._environment = ImmutableSandboxedEnvironment(
+        self._environment = _Sandbox(
             loader=jinja2.FunctionLoader(
                 lambda name: (templates[name], name, None) if name in templates else None
             ),
