@@ -77,6 +77,13 @@ def test_a_model_that_stops_working_leaves_its_trials_open(server, broken, said)
     assert len(server.requests) == 80
 
 
+def test_a_trial_that_ends_on_the_last_of_the_unusable_replies_is_left_open_too(server):
+    server.reply = lambda body: answer(body) if len(server.requests) == 1 else "!!!!"
+    with pytest.raises(Unfinished, match="4 unusable replies in a row"):
+        play(small(server, {"max_unusable": 4}, **ONE_CALL | {"rounds": 3}), "run")
+    assert table("run").is_empty()
+
+
 def test_unusable_replies_can_be_taken_as_the_models_own(server):
     server.reply = lambda body: answer(body) if len(server.requests) == 1 else "!!!!"
     turns = table(play(small(server, {"max_unusable": 1000}, **MOVES_ONLY)))

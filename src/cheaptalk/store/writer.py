@@ -216,7 +216,7 @@ class Writer(Reader):
 
     def _supersede(self, which: str, value: object) -> None:
         """Set aside some unusable replies, and reopen the trials and readings that they shaped."""
-        calls = f"FROM calls WHERE {which} AND outcome != 'superseded'"
+        calls = f"FROM calls WHERE {which}"
         shaped = f"(condition, trial) IN (SELECT condition, trial {calls} AND purpose = '')"
         place = "condition, trial, round, seat"
         with self.transaction():
@@ -240,11 +240,12 @@ class Writer(Reader):
                 self._write(sql, value)
 
     def set_aside(self, call_ids: Sequence[int]) -> None:
+        """Given the same calls again, it reopens the trials that have finished on them since."""
         self._supersede("id IN (SELECT value FROM json_each(?))", json.dumps(call_ids))
 
     def supersede_model(self, alias: str) -> None:
         """Set aside a mended model's replies, all unusable, and reopen what they shaped."""
-        self._supersede("model = ?", alias)
+        self._supersede("model = ? AND outcome != 'superseded'", alias)
 
     def add_reading(self, reading: Reading) -> None:
         self._insert("readings", Reading._fields, [reading])
