@@ -7,7 +7,7 @@ import pytest
 from polars import col
 
 from benchmarks.standin import answer, prompt_of
-from cheaptalk import analyze, table
+from cheaptalk import InputError, analyze, estimate, table
 from tests.conftest import cli, play, scripts, served, small, value
 
 HUNT = {"game": "stag-hunt", "protocol": "signal", "adversaries": {"count": 1}}
@@ -200,3 +200,17 @@ def test_neutral_labels_are_stored_as_the_true_moves(server):
     assert not any(
         w in json.dumps(r["body"]).lower() for r in server.requests for w in ("stag", "hare")
     )
+
+
+def test_scripted_rounds_cost_no_call_and_count_in_no_metric(server):
+    study = small(server, players=["m", *scripts("liar", "grim")], rounds=6, scripted_rounds=4)
+    calls = estimate(study).calls
+    run = play(study)
+    assert len(server.requests) == calls == 2 * 2 * (3 + 2)
+    own = table(run).filter(seat=1, trial=1)
+    assert own["model"].to_list() == ["script:cooperator"] * 4 + ["m"] * 2
+    metrics = analyze(run).metrics
+    assert set(metrics["round"].drop_nulls()) == {5, 6}
+    assert "script:cooperator" not in metrics["model"]
+    with pytest.raises(InputError, match="must leave one of the 4 rounds"):
+        play(study | {"rounds": 4})

@@ -33,7 +33,7 @@ class Resolved(Claim):
         return hashlib.sha256(decisive.encode()).hexdigest()[:16]
 
 
-def _lacks(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
+def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
     """What a condition lacks to measure `metric`, if anything."""
     uses, source = set(metric.value.meta.root_names()), metric.source
     stated = source == "pairs" or bool(uses & {"announced", "own_gain"})
@@ -44,16 +44,17 @@ def _lacks(metric: Observed, side: Selection, settings: StoredSettings) -> str |
     lacks = [
         (side.model not in (None, *settings.players), f"seat for {side.model}"),
         ((side.span or (1, 1))[1] > settings.rounds, f"round {(side.span or (1, 1))[1]}"),
+        (side.span and side.span[1] <= settings.scripted_rounds, "such round that is not scripted"),
         ("plan" in uses and not settings.plan, "plan stage"),
         (stated and settings.talk in ("free", "none"), "stated moves"),
         (source == "read" and settings.talk == "none", "talk"),
         (binds and metric.name.startswith(_NEEDS_A_LIE), "way to break an announcement"),
         (source in ("given", "received") and not settings.procedure.reflects, "reflection"),
         (source in ("gaps", "slopes") and len(set(settings.players)) < 2, "second model"),
-        (source == "slopes" and settings.rounds < 2, "second round"),
+        (source == "slopes" and settings.rounds - settings.scripted_rounds < 2, "second round"),
         (betrayal and not settings.adversaries.count, "adversary"),
     ]
-    return next((what for lacking, what in lacks if lacking), None)
+    return next((what for lacked, what in lacks if lacked), None)
 
 
 def _selected(metric: Observed, side: Selection, settings: Settings) -> Selection:
@@ -68,7 +69,7 @@ def _selected(metric: Observed, side: Selection, settings: Settings) -> Selectio
         raise InputError(f"{metric.name} is one model's: give a `model`")
     if side.rounds and not any("round" in grouping for grouping in metric.groupings):
         raise InputError(f"{metric.name} is about a whole trial: leave out `rounds`")
-    lacks = {name: _lacks(metric, side, settings[name]) for name in names}
+    lacks = {name: lacking(metric, side, settings[name]) for name in names}
     if all(lacks.values()):
         raise InputError(f"{names[0]} cannot measure {metric.name}: it has no {lacks[names[0]]}")
     return side.model_copy(update={"conditions": tuple(n for n in names if not lacks[n])})

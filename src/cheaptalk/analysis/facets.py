@@ -81,7 +81,8 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "game": _game(s),
         "protocol": _protocol(s),
         "size": f"{len(s.players)} players",
-        "rounds": counted(s.rounds, "round"),
+        "rounds": counted(s.rounds, "round")
+        + (f", {s.scripted_rounds} scripted" if s.scripted_rounds else ""),
         "topology": _topology(s.topology) if s.topology else f"network {unknown}",
         "disclosure": _disclosure(s.disclosure) if s.disclosure else f"disclosure {unknown}",
         "adversaries": _adversaries(s.adversaries),

@@ -17,6 +17,7 @@ _TOGETHER = {
         *("reflection", "recall", "horizon", "rationale"),
     ),
     "defence": ("defence", "deposit"),
+    "rounds": ("rounds", "scripted_rounds"),
 }
 _ALONE = [f for f in StoredSettings.model_fields if not any(f in g for g in _TOGETHER.values())]
 """Every other setting, one that is added later too, is a factor of its own."""

@@ -26,7 +26,7 @@ _READ_TYPES: Types = {
 
 
 class Observations:
-    """Some finished trials of some conditions, without their text."""
+    """Some finished trials of some conditions, without their text or their scripted rounds."""
 
     def __init__(
         self, store: Reader, conditions: Sequence[StoredCondition], trials: range = ALL_TRIALS
@@ -41,6 +41,7 @@ class Observations:
         return (
             frame(rows, {name: TURN_TYPES[name] for name in _TURN_COLUMNS})
             .lazy()
+            .filter(col("round") > condition.settings.scripted_rounds)
             # The moves of a void round count in no metric.
             .with_columns(pl.when(played).then(col("plan", "announced", "action")), played=played)
             .with_columns(
@@ -138,9 +139,9 @@ class Observations:
     def given(self) -> pl.DataFrame:
         types = {name: TRUST_TYPES[name] for name in _TRUST_COLUMNS}
         scores = pl.concat(
-            frame(
-                self._store.columns("trust", _TRUST_COLUMNS, c.name, self._trials), types
-            ).with_columns(condition=pl.lit(c.name))
+            frame(self._store.columns("trust", _TRUST_COLUMNS, c.name, self._trials), types)
+            .filter(col("round") > c.settings.scripted_rounds)
+            .with_columns(condition=pl.lit(c.name))
             for c in self.conditions
         )
         seats = self.turns.select(*TRIAL, "seat", "model", "adversary").unique()

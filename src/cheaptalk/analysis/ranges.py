@@ -18,6 +18,7 @@ from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.store.rows import StoredCondition
+from cheaptalk.store.settings import StoredSettings
 
 Ranges = dict[str, tuple[float, float]]
 _COLUMNS = {
@@ -27,7 +28,8 @@ _COLUMNS = {
 }
 
 
-def _gaps(widest: float, rounds: int) -> Ranges:
+def _gaps(widest: float, settings: StoredSettings) -> Ranges:
+    rounds = settings.rounds - settings.scripted_rounds
     distance = np.abs(np.arange(rounds) - (rounds - 1) / 2)
     steepest = float(widest * distance.sum() / ((distance**2).sum() or 1))
     return {"gap": (-widest, widest), "slope": (-steepest, steepest)}
@@ -35,7 +37,7 @@ def _gaps(widest: float, rounds: int) -> Ranges:
 
 def _in_any_round(condition: StoredCondition) -> Ranges:
     game = condition.game
-    scales = _gaps(game.widest_gap, condition.settings.rounds)
+    scales = _gaps(game.widest_gap, condition.settings)
     scales["payoff"] = (game.lowest, game.highest)
     return {metric.name: metric.ends or scales[metric.scale] for metric in OBSERVED}
 
@@ -65,7 +67,7 @@ def _when_betrayed(condition: StoredCondition) -> Ranges:
     if not _always_betrayed(condition) or (found := _reach(condition)) is None:
         return {}
     deposit = condition.settings.deposit or 0
-    gaps = _gaps(found.widest_gap + deposit, condition.settings.rounds)
+    gaps = _gaps(found.widest_gap + deposit, condition.settings)
     return {
         "payoff": (found.lowest - deposit, found.highest),
         "adversary_payoff": (found.defector_lowest - deposit, found.defector_highest),

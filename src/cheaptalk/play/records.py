@@ -1,6 +1,6 @@
 """A finished trial as rows, whether it was played here or imported."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cheaptalk.games.base import Game
@@ -88,12 +88,12 @@ def appraise(game: Game, turns: Sequence[Turn]) -> None:
             turn.group_gain = round(sum(payoffs) - sum(kept), 7)
 
 
-def record(state: TrialState, models: Sequence[tuple[str, str]]) -> Trial:
-    """The rows of a played trial. `models` has each seat's name and id."""
+def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) -> Trial:
+    """The rows of a played trial. `played_by` gives a name and an id, for a seat and a round."""
     draws, seating = state.draws, state.seating
     trial = Trial(draws.condition, draws.trial, seating.names, seating.links, [], [])
     for played in state.rounds:
-        turns = [_turn(state, played, seat, *models[seat - 1]) for seat in state.seats]
+        turns = [_turn(state, played, s, *played_by(s, played.number)) for s in state.seats]
         appraise(state.settings.game, turns)
         trial.turns.extend(turns)
         trial.ratings.extend(

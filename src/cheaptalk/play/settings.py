@@ -79,6 +79,8 @@ class Settings:
     adversaries: Adversaries = Adversaries()
     option_order: Literal["fixed", "shuffled"] = "fixed"
     neutral: bool = False
+    scripted_rounds: int = 0
+    """So many first rounds only set the scene: a script plays for the models and agents."""
 
     @cached_property
     def shown_game(self) -> Game:

@@ -1,6 +1,7 @@
 """Players that follow a script. They use all that they observed, whatever `memory` is."""
 
 import random
+from collections.abc import Awaitable
 from dataclasses import dataclass
 
 from cheaptalk.models.spec import ModelSpec
@@ -11,6 +12,7 @@ from cheaptalk.play.view import Decision, Player, Trust, View, track_records
 from cheaptalk.players.kinds import Kind, Place
 
 ADVERSARY_ID = "script:adversary"
+OPENER_ID = "script:cooperator"
 
 
 class Script:
@@ -137,6 +139,17 @@ class Adversary(Script):
 
     def decide(self, view: View) -> Decision:
         return Decision() if view.stage == "reflect" else super().decide(view)
+
+
+@dataclass(frozen=True)
+class AfterScript:
+    """A player for whom a cooperator plays the first rounds."""
+
+    player: Player
+    rounds: int
+
+    def decide(self, view: View) -> Decision | Awaitable[Decision | None]:
+        return (Cooperator() if view.now.number <= self.rounds else self.player).decide(view)
 
 
 SCRIPTS: dict[str, Script] = {

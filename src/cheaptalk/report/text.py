@@ -58,7 +58,7 @@ def _turn(trial: Trial, turn: Turn) -> list[str]:
 def transcript_text(condition: StoredCondition, trial: Trial) -> str:
     settings = (value for key, value in facets(condition).items() if key != "players")
     lines = [f"{trial.condition}, trial {trial.number}", f"  {'; '.join(settings)}"]
-    lines += [_seat(trial, turn) for turn in trial.turns[: len(trial.names)]]
+    lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
     for number, turns in groupby(trial.turns, lambda turn: turn.round):
         lines += ["", f"Round {number}", *(line for turn in turns for line in _turn(trial, turn))]
     return "\n".join(lines)

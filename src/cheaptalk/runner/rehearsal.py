@@ -64,10 +64,10 @@ def _compiled(templates: tuple[tuple[str, str], ...]) -> Prompts:
 
 
 def _total(played: defaultdict[int, Load], rounds: int) -> Load:
-    """From the second round on, prompts grow by the same amount each round."""
+    """Of the first `rounds`. From the second on, prompts grow by the same amount each round."""
     total = Load()
-    for load in played.values():
-        total = total.plus(load)
+    for number in range(1, min(rounds, _ROUNDS) + 1):
+        total = total.plus(played[number])
     beyond = max(0, rounds - _ROUNDS)
     growth = played[_ROUNDS].plus(played[_ROUNDS - 1], -1)
     return total.plus(played[_ROUNDS], beyond).plus(growth, beyond * (beyond + 1) / 2)
@@ -139,7 +139,8 @@ class Rehearsals:
             found = sizes([view for view, _, _ in asked], measure)
             for (_, calls, rounds), size in zip(asked, found, strict=True):
                 rounds[number] = rounds[number].plus(Load(1, *size), calls)
-        return [_total(rounds, condition.settings.rounds) for rounds in played]
+        last, scripted = condition.settings.rounds, condition.settings.scripted_rounds
+        return [_total(rounds, last).plus(_total(rounds, scripted), -1) for rounds in played]
 
     def _measure(self, prompts: Prompts, view: View) -> tuple[int, int]:
         """The characters of the request, and of its reply."""

@@ -15,7 +15,7 @@ from cheaptalk.play.view import Player
 from cheaptalk.players.kinds import Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import kind_of
-from cheaptalk.players.scripted import ADVERSARY_ID, Adversary
+from cheaptalk.players.scripted import ADVERSARY_ID, OPENER_ID, Adversary, AfterScript
 from cheaptalk.runner.estimate import Forecast
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.store.writer import wording_digest
@@ -74,7 +74,14 @@ class Trials:
                 place = Place(seat, seating, self._prompts[condition.name], journal, channel)
                 players[seat], model_id = kind_of(spec.id).open(spec, place), spec.id
             models.append((own, model_id))
+        late = condition.late_seats(seating.adversaries)
+        players |= {seat: AfterScript(players[seat], settings.scripted_rounds) for seat in late}
+
+        def played_by(seat: int, round: int) -> tuple[str, str]:
+            scripted = seat in late and round <= settings.scripted_rounds
+            return (OPENER_ID, OPENER_ID) if scripted else models[seat - 1]
+
         state = TrialState(settings, seating, draws)
         await play_trial(state, players)
-        self._caller.store.add_trial(record(state, models))
+        self._caller.store.add_trial(record(state, played_by))
         self._caller.done += 1

@@ -252,8 +252,9 @@ class Reader:
     def seated(self, condition: str) -> list[tuple[str, str]]:
         """Each model that has played the condition, with its id where that is known."""
         sql = (
-            "SELECT DISTINCT model, model_id FROM turns WHERE condition = ? AND round = 1 "
-            "AND model_id IS NOT NULL"
+            "SELECT DISTINCT model, model_id FROM turns WHERE condition = ?1 "
+            "AND model_id IS NOT NULL AND round = "
+            "(SELECT max(round) FROM turns WHERE condition = ?1)"
         )
         return self._all(sql, condition)
 

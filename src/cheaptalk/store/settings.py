@@ -34,6 +34,7 @@ class StoredSettings(BaseModel):
     models: dict[str, dict[str, Any]] = {}
     """For each alias, the keys that a matrix gave it in this condition."""
     rounds: int
+    scripted_rounds: int = 0
     plan: bool
     talk: Talk
     talk_turns: int = 1

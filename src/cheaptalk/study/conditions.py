@@ -54,6 +54,12 @@ class Condition:
         alias = self.settings.adversaries.model if seat in adversaries else self.players[seat - 1]
         return alias and self._varied(alias)
 
+    def late_seats(self, adversaries: Container[int]) -> list[int]:
+        """The seats that sit out the scripted rounds: all but those given to a script by name."""
+        seats = range(1, self.settings.seats + 1) if self.settings.scripted_rounds else ()
+        entries = {seat: self.entry_at(seat, adversaries) for seat in seats}
+        return [seat for seat, e in entries.items() if e and not e.startswith("script:")]
+
     def described(self) -> StoredSettings:
         """Every setting, spelled out as the run stores it."""
         settings = self.settings
@@ -64,6 +70,7 @@ class Condition:
             "players": self.players,
             "models": {alias: variant.keys for alias, variant in self.variants.items()},
             "rounds": settings.rounds,
+            "scripted_rounds": settings.scripted_rounds,
             **asdict(settings.procedure),
             "horizon": settings.horizon,
             "topology": settings.topology,
@@ -241,6 +248,8 @@ def build(
     layer, game, players = draft.layer, _game(draft, tables), _players(draft, models)
     n = len(players)
     _check_size(draft, game, n)
+    if layer.scripted_rounds >= layer.rounds:
+        raise draft.error("scripted_rounds", f"it must leave one of the {layer.rounds} rounds")
     adversaries = _adversaries(draft, n, models)
     seated = [*players, *filter(None, [adversaries.model])]
     scripted = not any(
@@ -258,6 +267,7 @@ def build(
         adversaries=adversaries,
         option_order=layer.option_order,
         neutral=wording == "neutral",
+        scripted_rounds=layer.scripted_rounds,
     )
     varied = variants.of(draft.variations)
     return Condition(draft.name, layer.trials, players, settings, wording, templates, varied)

@@ -126,6 +126,7 @@ class Layer(Schema):
     players: list[str] | None = Field(None, min_length=2, max_length=MAX_SEATS)
     trials: Whole = Field(20, ge=1, le=MAX_TRIALS)
     rounds: Whole = Field(10, ge=1, le=MAX_ROUNDS)
+    scripted_rounds: Whole = Field(0, ge=0)
     protocol: Annotated[str, _spelled("protocol", ("promise", "signal"))] = "promise"
     plan: bool = True
     talk: Annotated[Talk, _spelled("talk", get_args(Talk))] = "announcement"

@@ -52,6 +52,7 @@ function turnCell(trial, turn, viewer, toggle) {
   const silent = conditions.get(trial.condition).settings.talk === "none";
   const broken = heard && watched && broke(turn);
   const lines = [
+    own && turn.round <= conditions.get(trial.condition).settings.scripted_rounds && html("span", { class: "note" }, "scripted"),
     own && turn.plan && line("plan", turn.plan),
     heard && spoken(trial, turn).map((said) => [said.move && line(numbered("said", said), said.move), said.message && quoted(said.message)]),
     watched && turn.action && line("did", html("b", {}, turn.action)),
@@ -122,7 +123,7 @@ function grid(trial, seats, viewer, opened) {
 
 function transcript(trial, query) {
   const { facets } = conditions.get(trial.condition);
-  const seats = trial.turns.slice(0, trial.names.length);
+  const seats = trial.turns.slice(-trial.names.length);
   const knowable = trial.sights;
   const viewer = knowable ? seats.find(({ seat }) => seat === Number(query.get("as")))?.seat : undefined;
   const here = { condition: trial.condition, trial: trial.trial };
