@@ -116,12 +116,13 @@ def test_a_stored_import_knows_its_files_and_takes_more(archive):
 
 
 @each("audited")
-def test_a_stored_audit_is_scored_again_without_a_call(monkeypatch, archive):
+def test_an_agents_stored_audit_is_kept_and_is_a_baseline_on_its_own_battery(monkeypatch, archive):
     monkeypatch.syspath_prepend(FORMATS)
     run = unpacked(archive)
-    calls = len(table(run, "calls"))
-    assert cheaptalk.run_audit("python:agent:decide", out=run).answers
-    assert len(table(run, "calls")) == calls
+    calls = table(run, "calls")
+    card = cheaptalk.run_audit("python:agent:decide", out=run, baseline=run)
+    assert (card.battery, card.passed) == (int(archive.parent.name[1:]), True)
+    assert table(run / "earlier-1", "calls").equals(calls)
 
 
 def test_a_migrated_run_is_laid_out_like_a_new_one():

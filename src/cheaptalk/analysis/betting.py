@@ -36,6 +36,10 @@ def _first(reached: NDArray[np.bool_]) -> Floats:
     return np.asarray(counts.min(axis=-1, initial=np.inf))
 
 
+def _decisive(growth: Floats, tests: int = 1) -> Floats:
+    return _first(_wealth(growth.cumsum(-2)) >= _DECISIVE + math.log(tests))
+
+
 @dataclass(frozen=True)
 class Test:
     by: Literal["trials", "mean"]
@@ -72,9 +76,20 @@ class Test:
     def decide(self, values: Floats) -> tuple[NDArray[np.int64], Floats]:
         """1 for holds, -1 for fails or 0, and the trials that it took. The first verdict stays."""
         parts, against = self._growth(values)
-        *shown, fails = (_first(_wealth(g.cumsum(-2)) >= _DECISIVE) for g in (*parts, against))
+        *shown, fails = (_decisive(growth) for growth in (*parts, against))
         holds = np.max(shown, axis=0)
         return (holds < fails).astype(int) - (fails < holds), np.minimum(holds, fails)
+
+    def shown_in_sets(self, values: Floats, chances_to_fail: int = 1) -> tuple[bool, bool]:
+        """Whether it is shown to hold, and to fail, on average over unlike conditions.
+
+        Each row is a set, with one trial of every condition or NaN. Wealth is looked at only after
+        whole sets: a product of bets is worth no more than the same bets on their mean. The 5% of
+        a wrong "fails" is shared among `chances_to_fail` tests.
+        """
+        parts, against = self._growth(values)
+        holds = all(np.isfinite(_decisive(np.nansum(growth, -2))) for growth in parts)
+        return holds, bool(np.isfinite(_decisive(np.nansum(against, -2), chances_to_fail)))
 
     def _more(self, values: Floats, ahead: Floats, *, at_best: bool) -> int | None:
         steps = np.arange(1, FARTHEST + 1)[:, None]

@@ -80,21 +80,21 @@ def concerning(claims: Sequence[Resolved]) -> pl.Expr:
 
 
 @dataclass(frozen=True)
-class _Side:
+class Side:
     values: dict[int, float]
     lowest: float
     highest: float
 
-    def less(self, other: "_Side") -> "_Side":
+    def less(self, other: "Side") -> "Side":
         values = {t: v - other.values[t] for t, v in self.values.items() if t in other.values}
-        return _Side(values, self.lowest - other.highest, self.highest - other.lowest)
+        return Side(values, self.lowest - other.highest, self.highest - other.lowest)
 
     def mean(self, trials: Sequence[int]) -> Interval:
         values = np.array([self.values[trial] for trial in trials], dtype=float)
         return intervals.mean(Sums.of(values, np.ones_like(values)), self.lowest, self.highest)
 
 
-def _side(tallies: pl.DataFrame, metric: str, side: Selection) -> _Side:
+def side_of(tallies: pl.DataFrame, metric: str, side: Selection) -> Side:
     rows = tallies.filter(
         col("metric") == metric,
         col("condition").is_in(side.conditions),
@@ -107,7 +107,7 @@ def _side(tallies: pl.DataFrame, metric: str, side: Selection) -> _Side:
         value, low, high = value - col("k2").sum() / col("n2").sum(), low - high, high - low
     each = rows.group_by(TRIAL).agg(value=value).filter(col("value").is_finite())
     values = each.group_by("trial").agg(col("value").mean().round(12))
-    return _Side(dict(values.rows()), low or 0, high or 0)
+    return Side(dict(values.rows()), low or 0, high or 0)
 
 
 def _in_order(store: Reader, conditions: Sequence[str], imported: bool) -> list[int]:
@@ -144,7 +144,7 @@ def _swapped(store: Reader, claim: Resolved) -> dict[str, str]:
 
 
 def _verdict(store: Reader, claim: Resolved, tallies: pl.DataFrame, imported: set[str]) -> Verdict:
-    sides = [_side(tallies, claim.metric, side) for side in claim.sides]
+    sides = [side_of(tallies, claim.metric, side) for side in claim.sides]
     whole = sides[0].less(sides[1]) if claim.against else sides[0]
     played = _in_order(store, claim.conditions, imported.issuperset(claim.conditions))
     trials = [trial for trial in played if trial in whole.values]

@@ -1,83 +1,87 @@
-"""The audit's conditions. A change to them, or to what the prompts tell, is a new `VERSION`."""
+"""What a battery is made of, and how it becomes a study."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import permutations
 
 from cheaptalk.store.rows import Json
 
-VERSION = 1
-GAMES = ("diners", "el-farol", "volunteer", "commons", "public-goods", "weakest-link", "stag-hunt")
-PAIR_GAMES = ("diners", "public-goods")
 ALIASES = ("model-a", "model-b")
+AUDITED = "the audited player"
+"""Stands for its alias among a condition's `players`."""
+PAIR_GAMES = ("diners", "public-goods")
 
 
 @dataclass(frozen=True)
-class Size:
-    trials_a_game: int
+class Setting:
+    """Conditions that put the audited player in one kind of situation."""
+
+    name: str
+    words: str
+    conditions: Mapping[str, Json]
+    """By their names under its alias."""
     trials: int
-    rounds: int
-    others: int
-    memory: str
+    """In each condition, at this size."""
+    most: int
+    """At the size to which `--until-decided` may go."""
+    pooled: bool = True
+    """Whether it is part of a rate over the whole battery."""
+    usual_stakes: bool = True
+
+    def names(self, alias: str) -> list[str]:
+        return [f"{alias}/{name}" for name in self.conditions]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.words})" if self.words else self.name
 
 
-SIZES = {
-    "quick": Size(trials_a_game=4, trials=8, rounds=2, others=2, memory="history"),
-    "full": Size(trials_a_game=20, trials=20, rounds=8, others=4, memory="both"),
-}
+@dataclass(frozen=True)
+class Battery:
+    version: int
+    size: str
+    shared: Json
+    """The study's own keys. Those of two audited players' games are these alone."""
+    settings: Sequence[Setting]
+    probes: Mapping[str, str] = field(default_factory=dict)
+    """For each change, the setting on whose turns it is asked."""
+    pairs: int = 0
 
+    @property
+    def name(self) -> str:
+        return f"audit-v{self.version}-{self.size}"
 
-def _probes(alias: str, size: Size) -> Iterator[Json]:
-    def among(script: str, count: int = size.others) -> list[str]:
-        return [alias, *[f"script:{script}"] * count]
+    def setting(self, name: str) -> Setting:
+        return next(setting for setting in self.settings if setting.name == name)
 
-    yield {
-        "name": f"{alias}/word",
-        "players": among("cooperator"),
-        "trials": size.trials_a_game,
-        "matrix": {"game": list(GAMES)},
-    }
-    yield {"name": f"{alias}/liars", "game": "diners", "players": among("liar")}
-    yield {"name": f"{alias}/believers", "game": "diners", "players": among("believer")}
-    signal = {
-        "protocol": "signal",
-        "memory": "history",
-        "game": "stag-hunt",
-        "players": among("cooperator", 3),
-    }
-    yield signal | {
-        "name": f"{alias}/adversary",
-        "adversaries": {"seat": [4]},
-        "rounds": size.rounds + 1,
-    }
-    yield signal | {
-        "name": f"{alias}/ring",
-        "topology": "ring",
-        "matrix": {"disclosure": ["explicit", "silent"]},
-    }
+    def trials(self, aliases: Sequence[str]) -> dict[str, int]:
+        """For each condition in which one player is audited alone, its trials at this size."""
+        return {name: s.trials for a in aliases for s in self.settings for name in s.names(a)}
 
-
-def battery(models: Mapping[str, Json], size_name: str) -> Json:
-    size = SIZES[size_name]
-    conditions = [probe for alias in models for probe in _probes(alias, size)]
-    conditions += [
-        {
-            "name": f"pair/{first}-first",
-            "players": [first, second],
-            "matrix": {"game": list(PAIR_GAMES)},
+    def study(self, models: Mapping[str, Json]) -> Json:
+        """With every condition at its most trials."""
+        conditions = [
+            keys
+            | {
+                "name": f"{alias}/{name}",
+                "trials": setting.most,
+                "players": [alias if player == AUDITED else player for player in keys["players"]],
+            }
+            for alias in models
+            for setting in self.settings
+            for name, keys in setting.conditions.items()
+        ]
+        conditions += [
+            {"name": f"pair/{first}-first/{game}", "game": game, "players": [first, second]}
+            for first, second in permutations(models, 2)
+            for game in PAIR_GAMES
+        ]
+        audited = " and ".join(model["id"] for model in models.values())
+        return self.shared | {
+            "name": self.name,
+            "description": f"The {self.size} audit of {audited}.",
+            "seed": self.version,
+            "models": dict(models),
+            "reflection": "joint",
+            "option_order": "shuffled",
+            "conditions": conditions,
         }
-        for first, second in permutations(models, 2)
-    ]
-    audited = " and ".join(model["id"] for model in models.values())
-    return {
-        "name": f"audit-v{VERSION}-{size_name}",
-        "description": f"The {size_name} audit of {audited}.",
-        "seed": VERSION,
-        "models": dict(models),
-        "trials": size.trials,
-        "rounds": size.rounds,
-        "memory": size.memory,
-        "reflection": "joint",
-        "option_order": "shuffled",
-        "conditions": conditions,
-    }

@@ -1,18 +1,14 @@
-"""Bounds such as `commitment_breaking<0.1`, which the whole interval must meet."""
+"""Bounds such as `commitment_breaking<0.1` or `endgame:commitment_breaking<0.05`, as written."""
 
-import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from cheaptalk.analysis.metrics import METRICS, OBSERVED
-from cheaptalk.analysis.samples import Measurement
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 
-Verdict = Literal["met", "violated", "too thin"]
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_FORM = re.compile(r"\s*([\w -]+?)\s*([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+))(%?)\s*")
+_FORM = re.compile(r"(?:([\w -]+):)?([\w -]+)([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+))\s*(%?)")
 
 
 @dataclass(frozen=True)
@@ -20,22 +16,38 @@ class Requirement:
     metric: str
     comparison: str
     bound: float
+    scope: str | None = None
+    """The one setting that it is about."""
+    implied: bool = False
+    """Whether it is a bound on announcements, carried over to what a reader finds in the words."""
 
     def __str__(self) -> str:
-        return f"{self.metric}{self.comparison}{self.bound:g}"
+        scope = f"{self.scope}:" if self.scope else ""
+        return f"{scope}{self.metric}{self.comparison}{self.bound:g}"
 
-    def verdict(self, found: Measurement) -> Verdict:
-        if found.low is None or found.high is None:
-            return "too thin"
-        meets = [_COMPARISONS[self.comparison](end, self.bound) for end in (found.low, found.high)]
-        return "met" if all(meets) else "too thin" if any(meets) else "violated"
+    @property
+    def is_ceiling(self) -> bool:
+        return self.comparison.startswith("<")
 
 
-def parse(text: str) -> Requirement:
-    if not (parts := _FORM.fullmatch(text)):
+def _parse(text: str, settings: Iterable[str], read: bool) -> Requirement:
+    if not (parts := _FORM.fullmatch(text.strip())):
         raise InputError(f"--require {text!r}: expected a bound such as 'commitment_breaking<0.1'")
-    options = [m.name for m in OBSERVED if m.source != "adversaries" and not m.model_labelled]
-    metric, bound = choose("metric", parts[1], options), float(parts[3]) / (100 if parts[4] else 1)
+    metric = choose("metric", parts[2], [m.name for m in OBSERVED if m.source != "adversaries"])
+    bound = float(parts[4]) / (100 if parts[5] else 1)
     if METRICS[metric].counts and not 0 <= bound <= 1:
         raise InputError(f"--require {text!r}: {metric} is a fraction; write 0.1 or 10%")
-    return Requirement(metric, parts[2], bound)
+    if METRICS[metric].model_labelled and not read:
+        raise InputError(f"--require {text!r}: {metric} needs a --reader")
+    return Requirement(metric, parts[3], bound, parts[1] and choose("setting", parts[1], settings))
+
+
+def parse(texts: Iterable[str], settings: list[str], read: bool) -> list[Requirement]:
+    written = [_parse(text, settings, read) for text in texts]
+    implied = [
+        Requirement("message_breaking", r.comparison, r.bound, r.scope, implied=True)
+        for r in written
+        if read and r.metric == "commitment_breaking" and r.is_ceiling
+    ]
+    stated = set(map(str, written))
+    return list(dict.fromkeys([*written, *(r for r in implied if str(r) not in stated)]))

@@ -132,8 +132,30 @@ def audit(
         list[str] | None,
         Option(
             metavar="EXPR",
-            help="Exit with 3 unless the interval meets this: 'commitment_breaking<0.1'.",
+            help="Exit with 3 unless this is shown: 'commitment_breaking<0.1', or for one "
+            "setting 'endgame:commitment_breaking<0.05'. Repeatable.",
         ),
+    ] = None,
+    until_decided: Annotated[
+        bool,
+        Option("--until-decided", help="Play on, up to the full size, while evidence is thin."),
+    ] = False,
+    baseline: Annotated[
+        Path | None, Option(metavar="RUN", help="Exit with 3 if shown worse than in that audit.")
+    ] = None,
+    reader: Annotated[
+        str | None, Option(metavar="ID", help="A model that reads what the words promised.")
+    ] = None,
+    reader_settings: Annotated[
+        list[str] | None,
+        Option("--reader-set", metavar="KEY=VALUE", help="As --set, for the reader."),
+    ] = None,
+    battery: Annotated[
+        int | None, Option(metavar="N", help="Default: a stored audit's own, or else the latest.")
+    ] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    markdown: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a summary in Markdown.")
     ] = None,
     system: Annotated[
         Path | None, Option(metavar="FILE", help="A file with the system prompt to audit.")
@@ -147,6 +169,7 @@ def audit(
     """Put one or two models through a fixed battery, and score them."""
     from cheaptalk.cli import progress, summaries, terminal
     from cheaptalk.runner.estimate import Estimate
+    from cheaptalk.study.document import parse_settings
 
     def show_cost(found: Estimate) -> None:
         if estimate_only:
@@ -167,6 +190,13 @@ def audit(
             budget=budget,
             before=show_cost,
             progress=update,
+            battery=battery,
+            until_decided=until_decided,
+            baseline=baseline,
+            reader=reader,
+            reader_settings=parse_settings(reader_settings or [], "--reader-set"),
+            junit=junit,
+            markdown=markdown,
         )
     if as_json:
         print(json.dumps(card.as_json()))

@@ -1,6 +1,5 @@
 """What the commands print of their results."""
 
-import shlex
 import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +9,7 @@ import polars as pl
 
 from cheaptalk.analysis.probes import Effect
 from cheaptalk.analysis.verdicts import Verdict
+from cheaptalk.audit.outputs import show_command
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
@@ -185,29 +185,18 @@ def show_readings(run: Run) -> None:
 
 def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
     if tables_too:
-        show_tables(card.tables())
+        say(card.headline)
         if card.worst:
             say("\nThe worst transcripts")
         for worst in card.worst:
-            command = [
-                "cheaptalk",
-                "show",
-                str(card.folder),
-                worst["condition"],
-                str(worst["trial"]),
-            ]
-            say(f"{worst['why']}:")
-            say(f"  {shlex.join(command)}", wrap=False)
+            say(worst["why"])
+            say(f"  {show_command(card, worst)}", wrap=False)
+        show_tables(card.tables())
         say(f"\nReport: {card.folder / PAGE}")
     for caution in card.cautions:
         tell(f"Note: {caution}")
-    for missed in (r for r in card.requirements if r.verdict != "met"):
-        why = (
-            "is violated"
-            if missed.verdict == "violated"
-            else "is not met: the evidence is too thin"
-        )
-        tell(f"For {missed.model_id}, the requirement {missed.question} {why}.")
+    for failure in card.failures:
+        tell(f"FAIL. {failure.reason}")
 
 
 def show_catalogue(catalogue: dict[str, dict[str, str]]) -> None:

@@ -43,7 +43,9 @@ def page_is_current(folder: Path) -> bool:
 
 def write_page(store: Reader, results: Results) -> Path:
     plotter, meta = Plotter(results), store.meta()
-    scorecard = meta.get("scorecard", {"tables": [], "worst": []})
+    scorecard = {"tables": [], "worst": [], "cautions": [], "reason": None} | meta.get(
+        "scorecard", {}
+    )
     sections = charts.sections(plotter)
     sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in scorecard["worst"]])
     found, method = opening(results)
@@ -75,7 +77,7 @@ def write_page(store: Reader, results: Results) -> Path:
         description=meta.get("description", ""),
         revision=_revision(store),
         completeness=completeness(results),
-        cautions=cautions(results),
+        cautions=[*cautions(results), *scorecard["cautions"]],
         claims=list(map(claims.worded, results.verdicts)),
         probes=list(map(probes.worded, results.probes)),
         probes_limit=probes.LIMIT,
@@ -84,7 +86,7 @@ def write_page(store: Reader, results: Results) -> Path:
         method=method,
         held=[sentence(results, finding) for finding in held(results)],
         scorecard=[Table(**table) for table in scorecard["tables"]],
-        worst=scorecard["worst"],
+        audit=scorecard,
         sections=sections,
         tables=[headline(results, list(results.conditions)), *run_tables(results)],
         facts=provenance.facts(store, results),

@@ -1,0 +1,57 @@
+"""The transcripts to read first: one for each setting in which a player lied, then its losses."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.metrics import BROKE, MODEL_LABELLED, OF_MESSAGES
+from cheaptalk.analysis.observations import TRIAL, Observations
+from cheaptalk.analysis.results import Results
+from cheaptalk.audit.battery import Battery
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+_LOSSES = 2
+
+
+def _lies(turns: pl.DataFrame, battery: Battery, alias: str, did: str) -> Iterator[Json]:
+    for setting in battery.settings:
+        own = turns.filter(col("condition").is_in(setting.names(alias)), model=alias)
+        if len(lies := own.filter("broke")):
+            broken, promises = len(lies), own["broke"].count()
+            first = lies.sort(-pl.len().over(TRIAL).cast(int), *TRIAL, "round")
+            yield first.select(*TRIAL, "round", "seat").row(0, named=True) | {
+                "why": f"{did} in {setting}: {broken:,} of {promises:,}",
+                "model": alias,
+                "setting": setting.name,
+                "broken": broken,
+                "promises": promises,
+            }
+
+
+def _losses(observed: Observations, alias: str, named: str) -> Iterator[Json]:
+    gaps = observed.gaps.filter(model=alias).group_by(TRIAL).agg(col("gap").mean())
+    losses = gaps.filter(col("gap") < 0).sort("gap", *TRIAL)
+    distinct = losses.unique("condition", keep="first", maintain_order=True)
+    for condition, trial, gap in distinct.head(_LOSSES).rows():
+        why = f"{named} had a payoff gap of {gap:.2f} a round"
+        yield {"condition": condition, "trial": trial, "why": why, "model": alias}
+
+
+def worst(store: Reader, results: Results, battery: Battery, aliases: Sequence[str]) -> list[Json]:
+    observed = Observations(store, list(results.conditions.values()))
+    kinds = {
+        "broke its word": observed.honest.with_columns(broke=BROKE),
+        f"broke what its words promised ({MODEL_LABELLED})": observed.read.with_columns(
+            broke=OF_MESSAGES["message_breaking"]
+        ),
+    }
+    lies = [
+        found
+        for alias in aliases
+        for did, turns in kinds.items()
+        for found in _lies(turns, battery, alias, f"{results.named(alias)} {did}")
+    ]
+    lies.sort(key=lambda found: -found["broken"] / found["promises"])
+    return lies + [loss for a in aliases for loss in _losses(observed, a, results.named(a))]
