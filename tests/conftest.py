@@ -35,6 +35,11 @@ def server():
         yield standin
 
 
+@pytest.fixture
+def no_backoff(monkeypatch):
+    monkeypatch.setattr("cheaptalk.calls.retry.backoff", lambda failure, tries: 0)
+
+
 def served(server, **entry):
     return {"id": "openai:stand-in", "base_url": server.url, **entry}
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from cheaptalk.errors import InputError, Unfinished
 
 if TYPE_CHECKING:
+    from cheaptalk.analysis.results import Analysis
     from cheaptalk.api import (
         analyze,
         catalogue,
@@ -25,13 +26,24 @@ if TYPE_CHECKING:
         write_report,
     )
     from cheaptalk.audit.run import run_audit
+    from cheaptalk.calls.caller import Progress
     from cheaptalk.games.base import Game
     from cheaptalk.games.conformance import check_game
     from cheaptalk.play.view import View
+    from cheaptalk.players.agent import Agent
+    from cheaptalk.runner.check import Checked
+    from cheaptalk.runner.estimate import Estimate, ModelEstimate, Saving
 
 __all__ = [
+    "Agent",
+    "Analysis",
+    "Checked",
+    "Estimate",
     "Game",
     "InputError",
+    "ModelEstimate",
+    "Progress",
+    "Saving",
     "Unfinished",
     "View",
     "analyze",
@@ -58,6 +70,8 @@ _HOMES = {
     "Game": "games.base",
     "check_game": "games.conformance",
     "View": "play.view",
+    "Progress": "calls.caller",
+    "Saving": "runner.estimate",
     "run_audit": "audit.run",
 }
 

@@ -22,6 +22,7 @@ from cheaptalk.analysis.verdicts import verdict_frame
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
+from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.probes.run import Probing
 from cheaptalk.report.text import transcript_text
@@ -38,7 +39,7 @@ def run(
     study: StudySource,
     out: str | Path | None = None,
     *,
-    models: Mapping[str, str] | None = None,
+    models: Mapping[str, str | Agent] | None = None,
     trials: int | None = None,
     only: str | Sequence[str] = (),
     budget: float | None = None,
@@ -61,7 +62,7 @@ def estimate(
     study: StudySource,
     out: str | Path | None = None,
     *,
-    models: Mapping[str, str] | None = None,
+    models: Mapping[str, str | Agent] | None = None,
     trials: int | None = None,
     only: str | Sequence[str] = (),
     until_decided: bool = False,
@@ -74,7 +75,7 @@ def estimate(
 def check(
     study: StudySource,
     *,
-    models: Mapping[str, str] | None = None,
+    models: Mapping[str, str | Agent] | None = None,
     trials: int | None = None,
     only: str | Sequence[str] = (),
 ) -> list[Checked]:
@@ -189,7 +190,7 @@ def run_judge(
 
 def probe(
     run: str | Path,
-    model: str,
+    model: str | Agent,
     change: str | Sequence[str],
     *,
     turns_of: str | None = None,
@@ -207,7 +208,7 @@ def probe(
     """
     changes, patterns = ([text] if isinstance(text, str) else text for text in (change, only))
     loaded = None if study is None else load_study(study)
-    asked = Probing(model, changes, turns_of, patterns, sample, loaded, settings or {})
+    asked = Probing(agent_id(model), changes, turns_of, patterns, sample, loaded, settings or {})
     return effect_frame(Run(run).probe(asked, budget, before, progress))
 
 

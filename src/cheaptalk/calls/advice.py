@@ -25,12 +25,25 @@ _GONE = re.compile(
 )
 
 
+def _for_an_agent(failure: Failure) -> str:
+    said = str(failure).lower()
+    if said.startswith("timeout"):
+        return "Check the agent, or raise its `timeout`."
+    if said.startswith(("http 401", "http 403")):
+        return "Check the agent's `headers`."
+    if failure.kind == "passing":
+        return "Check the agent and what it calls, or raise `patience` to wait longer."
+    return "Check `base_url`, and that the agent is up and takes our requests there."
+
+
 def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
     said = str(failure).lower()
     if failure.kind == "agent":
         return "Mend the agent."
     if failure.kind == "quota":
         return "The quota or credit is used up: add to it, or wait until it resets."
+    if failure.kind != "busy" and not spec.is_language_model:
+        return _for_an_agent(failure)
     if failure.kind == "unreachable":
         ending = "has no /v1 here" if spec.provider.api == "anthropic" else "mostly ends in /v1"
         return f"Check `base_url`, which {ending}, and that the server is up."

@@ -56,10 +56,10 @@ def check_limit(limit: float | None, specs: Mapping[str, ModelSpec]) -> None:
     if not limit >= 0:
         raise InputError(f"--budget must be 0 or more, not {limit}")
     if unknown := [spec.id for spec in specs.values() if price_of(spec) is None]:
-        raise InputError(_unknown_price(unknown[0]))
+        raise InputError(unknown_price(unknown[0]))
 
 
-def _unknown_price(model_id: str) -> str:
+def unknown_price(model_id: str) -> str:
     return (
         f"a budget cannot be kept, because the price of {model_id} is unknown. Give the model "
         "`price: {input: ..., output: ...}` in dollars a million tokens (for a judge or an audit, "
@@ -85,7 +85,7 @@ def open_budget(
         if limit < math.inf and usage.unpriced:
             entry = {"id": usage.model_id, "price": given.get(usage.model_id)}
             if (price := price_of(ModelSpec.model_validate(entry))) is None:
-                raise InputError(_unknown_price(usage.model_id))
+                raise InputError(unknown_price(usage.model_id))
             billed += dollars(price, usage.unpriced_input, usage.unpriced_output)
     store.set_meta(prices=given, **({"budget": limit} if limit < math.inf else {}))
     return Budget(limit, billed, store.reserved())

@@ -13,7 +13,7 @@ from cheaptalk.calls.funding import Stake
 from cheaptalk.calls.health import Health
 from cheaptalk.calls.limits import Gate, Rates
 from cheaptalk.calls.meter import Answered, Meter
-from cheaptalk.calls.stops import Halted, Stuck, TrialStopped
+from cheaptalk.calls.stops import Halted, SessionLost, Stuck, TrialStopped
 from cheaptalk.errors import Unfinished
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Bill, Failure, Model, Reply, Request
@@ -112,11 +112,13 @@ class Channel:
         """Wait before the next try, or raise."""
         said = self._access.hidden(str(failure))
         scope = retry.give_up(failure, streak, self.spec.seconds_of_patience)
-        if scope is None:
-            await self._sleep(retry.backoff(failure, streak.tries), f"retrying after {said[:70]}")
-            return
         change = advice.on_failure(failure, self.alias, self.spec)
         message = f"{self.label}: {said.rstrip('.')}. {change}"
+        if scope is None:
+            await self._sleep(retry.backoff(failure, streak.tries), f"retrying after {said[:70]}")
+            if self.spec.stateful and failure.bill is not None:
+                raise SessionLost(message) from None
+            return
         if scope == "trial":
             raise (TrialStopped if failure.kind == "agent" else Stuck)(message) from None
         if scope == "run":

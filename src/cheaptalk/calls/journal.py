@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from typing import TypeVar
+from uuid import UUID
 
 from cheaptalk.answers import RULES, Unusable
 from cheaptalk.calls.channel import Channel
@@ -59,6 +60,11 @@ class Journal:
         # judge's, if the trial that it read is then played again.
         self._reopened = bool(place[2]) or len(self._stored) < len(rows)
 
+    def id_of(self, seat: int) -> str:
+        """The same on every resume. Without the run's salt, nothing can be read from it."""
+        place = repr((self._store.salt, *self._place, seat))
+        return str(UUID(bytes=hashlib.sha256(place.encode()).digest()[:16], version=4))
+
     async def ask(
         self,
         channel: Channel,
@@ -90,9 +96,10 @@ class Journal:
         if (position, attempt) not in self._stored:
             return None
         call_id, call, exchange = self._stored.pop((position, attempt))
+        formerly = request.formerly_known_by
         if exchange is not None and (
-            call.prompt_digest == _digest(request.prompt)
-            or (request.former_prompt and call.prompt_digest == _digest(request.former_prompt()))
+            call.prompt_digest == _digest(request.known_by or request.prompt)
+            or (formerly and call.prompt_digest == _digest(formerly()))
         ):
             return call, exchange
         if not self._reopened:
@@ -128,7 +135,7 @@ class Journal:
             cost=answered.charge.cost,
             time=answered.time,
             seconds=answered.seconds,
-            prompt_digest=_digest(request.prompt),
+            prompt_digest=_digest(request.known_by or request.prompt),
         )
         exchange = {
             "request": reply.request,

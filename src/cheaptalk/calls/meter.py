@@ -1,11 +1,12 @@
 """Counting one model's calls against the budget, from the moment that each is sent."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from cheaptalk.calls import prices
-from cheaptalk.calls.budget import Budget
+from cheaptalk.calls.budget import Budget, unknown_price
 from cheaptalk.calls.stops import Halted
 from cheaptalk.models.base import Failure, Reply, Request
 from cheaptalk.models.spec import ModelSpec
@@ -76,7 +77,12 @@ class Meter:
             self._least_worst = max(self._least_worst, 2 * billed)
         self._calls, self._dollars = self._calls + 1, self._dollars + billed + possibly
         charge = Charge(cost, None if cost is None else reservation)
-        if cost is None and not self.priced:
+        if cost is None and not listed:
+            self.priced = False
+            if self._budget.limit < math.inf:
+                self._stop_run(
+                    f"The agent reports tokens but no cost: {unknown_price(self._spec.id)}"
+                )
             most, bill = prices.most_tokens(request, self._spec), reply.bill
             tokens = (bill.input_tokens or 0, bill.output_tokens or 0) if bill.shows_use else most
             charge = Charge(None, reservation, tokens)

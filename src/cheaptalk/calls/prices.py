@@ -64,6 +64,8 @@ def dollars(price: Price, input_tokens: float, output_tokens: float) -> float:
 def cost_of(bill: Bill, spec: ModelSpec) -> float | None:
     if bill.cost is not None:
         return bill.cost
+    if bill.shows_use and not (spec.is_language_model or spec.price):
+        return None  # An agent counts as free only until it reports tokens.
     if (price := price_of(spec, bill.tier)) is None:
         return None
     if bill.input_tokens is None or bill.output_tokens is None:

@@ -1,9 +1,12 @@
 """What to do about a failed call: how long to wait, and when to give up."""
 
 import random
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
+from cheaptalk.calls.stops import SessionLost
 from cheaptalk.models.base import Failure
 
 _LONGEST_BACKOFF = 30.0
@@ -11,6 +14,9 @@ _PATIENCE_AT_FIRST = 30.0
 _TRIES_AT_A_DOUBTFUL_ADDRESS = 4
 _FEWEST_TRIES = 3
 _TRIES_WHILE_OTHERS_SUCCEED = 10
+_SESSIONS = 3
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,14 @@ def backoff(failure: Failure, tries: int) -> float:
     if failure.wait is not None:
         return failure.wait + random.uniform(0, 0.25)
     return min(_LONGEST_BACKOFF, 0.5 * 2.0 ** min(tries - 1, 10)) * random.uniform(0.5, 1)
+
+
+async def afresh(work: Callable[[], Awaitable[T]]) -> T:
+    """Do `work`, which opens its own sessions, and start it again if one of them is lost."""
+    for _ in range(_SESSIONS - 1):
+        with suppress(SessionLost):
+            return await work()
+    return await work()
 
 
 def give_up(

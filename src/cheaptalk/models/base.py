@@ -12,11 +12,13 @@ class Request:
     prompt: str
     schema: Json
     view: object = None
-    """For a Python agent: the object that it is given."""
+    """For an agent: the view that it is given."""
     record: Json | None = None
-    """For a Python agent: what to store as its request."""
-    former_prompt: Callable[[], str] | None = None
-    """The same prompt as an earlier release wrote it, by which a stored reply is also known."""
+    """For an agent: what to store as its request."""
+    known_by: str | None = None
+    """What a stored reply to it is known by, if not by the prompt."""
+    formerly_known_by: Callable[[], str] | None = None
+    """The same, as an earlier release wrote it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,8 @@
 """Reading what a service says a call used. A figure that makes no sense leaves the bill unknown."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError, model_validator
 
 from cheaptalk.models.base import Bill, Json
 
@@ -37,6 +37,28 @@ class _AnthropicUsage(BaseModel):
     cache_creation_input_tokens: _Count | None = None
     cache_creation: _Details | None = None
     output_tokens_details: _Details | None = None
+
+
+class _AgentUsage(BaseModel):
+    read: _Count | None = Field(
+        None, validation_alias=AliasChoices("input_tokens", "prompt_tokens")
+    )
+    written: _Count | None = Field(
+        None, validation_alias=AliasChoices("output_tokens", "completion_tokens")
+    )
+    cost: _Dollars | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("expected input_tokens, output_tokens or cost")
+        return self
+
+
+def agent_bill(stated: object) -> Bill:
+    """From keys or attributes. An agent is the user's to mend, so a senseless figure raises."""
+    usage = _AgentUsage.model_validate(stated, from_attributes=True)
+    return Bill(usage.read, usage.written, cost=usage.cost)
 
 
 def openai_bill(response: Json, cost_field: str | None) -> Bill:

@@ -24,6 +24,15 @@ _FILTERED = re.compile(
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 _GATEWAY_TIMEOUTS = (504, 524)
 _LONGEST_ERROR = 4000
+_LONGEST_CHAIN = 10
+# By name, since an agent may use any client library, and we import none of them for it.
+_LOST = {
+    *("ConnectionError", "TimeoutError", "IncompleteRead", "gaierror"),  # Python's own
+    *("NetworkError", "TimeoutException", "RemoteProtocolError"),  # httpx
+    *("ClientConnectionError", "ClientPayloadError"),  # aiohttp
+    *("Timeout", "ChunkedEncodingError"),  # requests
+    "APIConnectionError",  # openai, anthropic, litellm
+}
 
 
 def _asked_wait(headers: Mapping[str, str]) -> float | None:
@@ -87,6 +96,40 @@ def classify(
     where = f"error {status} inside HTTP 200" if in_200 else f"HTTP {status}"
     bill = Bill() if status in _GATEWAY_TIMEOUTS and not in_200 else None
     return Failure(kind, f"{where}: {said}", wait=wait, bill=bill)
+
+
+def refusal_in(error: BaseException) -> Failure | None:
+    """The HTTP error that a client library's exception stands for, if any."""
+    response = getattr(error, "response", None)
+    for holder in (error, response):
+        for name in ("status_code", "status", "code"):
+            if isinstance(status := getattr(holder, name, None), int) and 300 <= status < 600:
+                given = getattr(error, "headers", None) or getattr(response, "headers", None)
+                headers = given if given is not None and hasattr(given, "get") else {}
+                return classify(status, json.dumps(str(error)), headers)
+    return None
+
+
+def causes(error: BaseException) -> list[BaseException]:
+    """`error`, and those that it was raised from or wraps."""
+    chain = [error]
+    while len(chain) < _LONGEST_CHAIN:
+        last = chain[-1]
+        wrapped = last.exceptions[0] if isinstance(last, BaseExceptionGroup) else last.__cause__
+        if not isinstance(cause := wrapped or getattr(last, "reason", None), BaseException):
+            break
+        chain.append(cause)
+    return chain
+
+
+def passing(error: BaseException) -> Failure | None:
+    """The failure of a service behind an exception, or None if it is a fault in the code."""
+    for cause in causes(error):
+        if refusal := refusal_in(cause):
+            return refusal if refusal.kind in ("busy", "passing", "quota") else None
+        if _LOST & {kind.__name__ for kind in type(cause).__mro__}:
+            return Failure("passing", str(cause))
+    return None
 
 
 def reply_within(status: int, text: str, request: Json) -> Reply | None:

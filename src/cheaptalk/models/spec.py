@@ -60,6 +60,7 @@ class ModelSpec(Schema):
     timeout: Number | None = Field(None, gt=0)
     patience: Number | None = Field(None, gt=0)
     max_unusable: Whole = Field(40, ge=2)
+    stateful: bool = False
     price: Price | None = None
     extra: dict[str, Any] = {}
 
@@ -111,6 +112,8 @@ class ModelSpec(Schema):
     def _offered(self) -> Self:
         if self.service_tier == "flex" and self.provider.api != "openai":
             raise ValueError(f"{self.id.partition(':')[0]} has no `service_tier: flex`")
+        if self.stateful and self.is_language_model:
+            raise ValueError("`stateful` is for agents; a model's `memory` is set in the study")
         return self
 
     @field_validator("extra")

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from cheaptalk.games.base import Game
 from cheaptalk.play.settings import Procedure
@@ -107,6 +107,12 @@ class View:
     """What was wrong with its first answer, when it is asked again."""
     talk_turn: int = 1
     """When it is asked to speak: which of the round's talk turns this is."""
+    prompt: str = field(default="", repr=False)
+    """For an agent: the exact text that a model in its seat would get."""
+    schema: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    """For an agent: the JSON schema that the model's reply would be held to."""
+    session: str = ""
+    """For an agent: the id of this seat in this trial of this run."""
 
 
 class Player(Protocol):

@@ -2,45 +2,76 @@
 
 import asyncio
 import inspect
-import json
+import os
+import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from dataclasses import asdict, replace
+from functools import cache
+from itertools import count
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import Any, Protocol
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
 from cheaptalk.models.access import Access
-from cheaptalk.models.base import Failure, Json, Model, Reply, Request
+from cheaptalk.models.base import Failure, Model, Reply, Request
+from cheaptalk.models.failures import passing
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.play.view import View
-from cheaptalk.players.asking import Asked
-from cheaptalk.players.prompts import Prompts
+from cheaptalk.players.agent_calls import AgentKind, reply_of
 
-_DIGESTED = {
-    *("stage", "name", "game", "rules", "moves", "procedure", "rounds", "group_size", "hears"),
-    *("caution", "adversary", "history", "now", "plan", "trust", "tallies", "departed"),
-    *("subjects", "draw", "problem", "talk", "order", "memory", "reflection", "recall", "defence"),
-    *("deposit", "number", "messages", "outcomes", "votes", "void", "player", "move", "text"),
-    *("payoff", "penalty", "named", "score", "assessment", "kept", "broken", "message"),
-    *("reasoning", "vote"),
-}
-"""The fields of a view by which an agent's stored reply is known. They are part of the format."""
+
+class _Decides(Protocol):
+    def decide(self, view: View, /) -> object: ...
+
+
+Agent = Callable[[View], object] | _Decides | type[_Decides]
+
+_given: dict[str, object] = {}
+"""The agents that no import can find, such as lambdas and objects, by their ids."""
+
+
+def is_agent(value: object) -> bool:
+    return callable(getattr(value, "decide", value))
+
+
+def agent_id(agent: str | Callable[..., object] | object) -> str:
+    """An id as it is. Anything else gets a `python:` id, which loads it in this process.
+
+    What an import cannot find is numbered in the order given, so a script that is run again
+    gives its agents the same ids, and can resume.
+    """
+    if isinstance(agent, str):
+        return agent
+    if not is_agent(agent):
+        raise InputError(
+            "expected an id, a function of the view, or an object with a decide method, "
+            f"not {repr(agent)[:80]}"
+        )
+    named: Any = agent if hasattr(agent, "__name__") else type(agent)
+    module, name = named.__module__, named.__name__.strip("<>")
+    if getattr(sys.modules.get(module), name, None) is agent:
+        return f"python:{module}:{name}"
+
+    def claims(reference: str) -> bool:
+        held = _given.setdefault(reference, agent)
+        return held is agent or (inspect.ismethod(agent) and held == agent)
+
+    return next(filter(claims, (f"python:{module}:{name}-{number}" for number in count(1))))
 
 
 def load_agent(reference: str) -> Callable[[Any], Any]:
     """A function of the view, or the `decide` method of an object or class."""
-    found = plugins.load(reference)
+    found: Any = _given[reference] if reference in _given else plugins.load(reference)
     try:
         agent = found() if isinstance(found, type) else found
     except Exception as error:
         raise InputError(f"cannot create {reference}: {type(error).__name__}: {error}") from error
-    decide: Callable[[Any], Any] = getattr(agent, "decide", agent)
-    if not callable(decide):
+    if not is_agent(agent):
         raise InputError(f"{reference} is neither a function nor an object with a decide method")
+    decide: Callable[[Any], Any] = getattr(agent, "decide", agent)
     return decide
 
 
@@ -61,57 +92,61 @@ def _in_thread(work: Callable[[Any], Any], argument: object) -> asyncio.Future[A
     return asyncio.wrap_future(result)
 
 
-class Agent:
+@cache
+def _agents_loop(process: int) -> asyncio.AbstractEventLoop:
+    """It outlives a run, as an agent's connections and locks do, which work on one loop only."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+async def _on_agents_loop(answer: Awaitable[object]) -> object:
+    async def outcome() -> tuple[object, BaseException | None]:
+        try:
+            return await answer, None
+        except (SystemExit, KeyboardInterrupt) as error:  # Either would end the loop.
+            return None, error
+
+    running = asyncio.run_coroutine_threadsafe(outcome(), _agents_loop(os.getpid()))
+    result, error = await asyncio.wrap_future(running)
+    if error:
+        raise error
+    return result
+
+
+def _failure(error: BaseException) -> Failure:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    inside = frame.filename != __file__
+    place = f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
+    said = f"raised {type(error).__name__}: {error} ({place})"
+    cause = passing(error)
+    return Failure(cause.kind, said, wait=cause.wait) if cause else Failure("agent", said)
+
+
+class PythonAgent:
     def __init__(self, spec: ModelSpec) -> None:
         self._decide = load_agent(spec.id)
 
     async def ask(self, request: Request) -> Reply:
         try:
-            # An async function only makes its coroutine in the thread, and runs on the loop.
+            # An async function only makes its coroutine in the thread.
             answer = await _in_thread(self._decide, request.view)
             if inspect.isawaitable(answer):
-                answer = await answer
-            text = answer if isinstance(answer, str) else json.dumps(answer, default=str)
+                answer = await _on_agents_loop(answer)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # We cancelled it, for a timeout or an interrupt.
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            inside = frame.filename != __file__
-            place = (
-                f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
-            )
-            raise Failure("agent", f"raised {type(error).__name__}: {error} ({place})") from error
-        return Reply(request={"view": request.record}, text=text)
+            raise _failure(error) from error
+        return reply_of(request, answer)
 
     async def close(self) -> None:
         """There is nothing to release."""
 
 
-def _spelled(view: View) -> Json:
-    return asdict(view) | {"game": view.game.name}
-
-
-def _digested(spelled: Any) -> Any:
-    if isinstance(spelled, dict):
-        return {key: _digested(value) for key, value in spelled.items() if key in _DIGESTED}
-    return list(map(_digested, spelled)) if isinstance(spelled, tuple) else spelled
-
-
-class AgentKind(Asked):
+class PythonKind(AgentKind):
     def checked(self, name: str) -> str:
         load_agent(f"python:{name}")
         return name
 
     def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:
-        return Agent(spec)
-
-    def request(self, prompts: Prompts, view: View) -> Request:
-        """Only the latest past round is spelled out: the seat's earlier calls hold the others."""
-        latest = _spelled(replace(view, history=view.history[-1:]))
-        return Request(
-            json.dumps(_digested(latest)),
-            {},
-            view,
-            latest,
-            former_prompt=lambda: json.dumps(_digested(_spelled(view))),
-        )
+        return PythonAgent(spec)

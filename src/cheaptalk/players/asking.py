@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from cheaptalk.calls.channel import Channel
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Model, Request
 from cheaptalk.models.connect import connect
@@ -26,15 +25,13 @@ class Asked(Kind):
         return Request(prompts.render("prompt.txt", view=view), schema)
 
     def open(self, spec: ModelSpec, place: Place) -> Player:
-        assert place.channel
-        return _AskingPlayer(self, place, place.channel)
+        return AskingPlayer(self, place)
 
 
 @dataclass(frozen=True)
-class _AskingPlayer:
+class AskingPlayer:
     kind: Asked
     place: Place
-    channel: Channel
 
     async def decide(self, view: View) -> Decision | None:
         place, stage = self.place, stage_named(view.stage)
@@ -48,4 +45,5 @@ class _AskingPlayer:
         position = Position(
             view.now.number, view.stage + place.tag, place.seat, target, view.talk_turn
         )
-        return await place.journal.ask(self.channel, position, compose, partial(stage.parse, view))
+        assert place.channel
+        return await place.journal.ask(place.channel, position, compose, partial(stage.parse, view))

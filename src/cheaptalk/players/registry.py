@@ -4,7 +4,7 @@ from cheaptalk.models.access import Access
 from cheaptalk.models.base import Model
 from cheaptalk.models.providers import PROVIDERS, Provider
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.players.agent import AgentKind
+from cheaptalk.players.agent import PythonKind
 from cheaptalk.players.asking import Asked
 from cheaptalk.players.kinds import Kind
 from cheaptalk.players.scripted import ScriptKind
@@ -21,7 +21,7 @@ def register(prefix: str, kind: Kind) -> None:
 
 
 register("script", ScriptKind())
-register("python", AgentKind())
+register("python", PythonKind())
 
 
 def kind_of(model_id: str) -> Kind:

@@ -14,6 +14,7 @@ from cheaptalk.calls.caller import Caller, Progress
 from cheaptalk.calls.jobs import Job, do_all
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.registration import register_models, silent_models
+from cheaptalk.calls.retry import afresh
 from cheaptalk.errors import InputError
 from cheaptalk.models.access import find_access
 from cheaptalk.play.view import Decision, View
@@ -71,7 +72,9 @@ async def _ask(
         decision = kind_of(prober.spec.id).open(prober.spec, place).decide(view)
         return await decision if inspect.isawaitable(decision) else decision
 
-    asked = (answer(version, view) for version, view in enumerate(question.views, 1))
+    asked = (
+        afresh(partial(answer, version, view)) for version, view in enumerate(question.views, 1)
+    )
     moves, reasons = [], []
     # One failure must not cancel the other version's call, which is being paid for.
     decisions = await asyncio.gather(*asked, return_exceptions=True)

@@ -17,6 +17,7 @@ from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.view import View
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import asked_kind, connect
+from cheaptalk.players.sessions import new_session
 from cheaptalk.runner.deciding import claims_of
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.conditions import Condition
@@ -57,7 +58,9 @@ def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Che
     spec = study.models[entry]
     specs = {entry: spec.model_copy(update={"patience": min(spec.seconds_of_patience, _PATIENCE)})}
     view, found = _opening_view(study, condition, entry), Checked(entry, spec.id)
-    request = asked_kind(spec).request(Prompts(condition.templates), view)
+    request = asked_kind(spec).request(
+        Prompts(condition.templates), replace(view, session=new_session())
+    )
     try:
         access = find_access(specs, study.key_folders)
         caller = Caller(store, specs, access, open_budget(store, None, specs, specs), connect)

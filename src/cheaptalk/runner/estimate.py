@@ -28,6 +28,7 @@ _THINKING_TOKENS = {
 }
 _THINKING_HARD = (500, 8000)
 _CALLS_TO_TRUST = 50
+_MARGINS = (0.8, 1.25)
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,8 @@ class Forecast:
         for entry, load in self._rehearsals[size].seats(condition, trial) if asked else ():
             if entry in asked:
                 whole[entry] = whole[entry].plus(load)
-        answered = self._store.answered(condition.name, trial) if self._store and begun else {}
+        resumes = begun and not self._study.keeps_state(condition)
+        answered = self._store.answered(condition.name, trial) if self._store and resumes else {}
         for entry in answered.keys() & whole.keys():
             whole[entry] = Load().plus(
                 whole[entry], max(0, 1 - answered[entry] / whole[entry].calls)
@@ -140,13 +142,16 @@ def _model(
         measured = usage.output_tokens / usage.usable
     thinking = _THINKING_TOKENS.get(spec.reasoning_effort, _THINKING_HARD)
     read, written = [], []
-    for load, thought, margin in zip((low, high), thinking, (0.8, 1.25), strict=True):
+    for load, thought, margin in zip((low, high), thinking, _MARGINS, strict=True):
         prompts = load.prompt_characters + calls * len(spec.system or "")
         read.append(round(prompts / _CHARACTERS_A_TOKEN))
         guessed = load.reply_characters / _CHARACTERS_A_TOKEN + calls * thought
         written.append(round(min(margin * calls * measured or guessed, calls * spec.token_limit)))
     price = price_of(spec)
     costs = [dollars(price, r, w) if price else None for r, w in zip(read, written, strict=True)]
+    if usage and not (spec.is_language_model or spec.price):
+        # An agent's own reports are all that is known of what it spends.
+        costs = [None if usage.unpriced else m * calls * usage.cost / usage.calls for m in _MARGINS]
     assumed = thinking if spec.is_language_model and not measured else (None, None)
     tokens = (read[0], read[1], written[0], written[1])
     return ModelEstimate(alias, spec.id, calls, *tokens, costs[0], costs[1], *assumed)

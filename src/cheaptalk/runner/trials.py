@@ -5,6 +5,7 @@ from functools import partial
 
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.retry import afresh
 from cheaptalk.calls.stops import Stuck
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import record
@@ -44,10 +45,13 @@ class Trials:
     async def play(self, condition: Condition, trial: int) -> None:
         await self._caller.attempt(
             f"Trial {trial} of {condition.name}",
-            self._finish(condition, trial, self._restart_stuck),
+            afresh(partial(self._finish, condition, trial, self._restart_stuck)),
         )
 
     async def _finish(self, condition: Condition, trial: int, may_restart: bool) -> None:
+        if self._study.keeps_state(condition):
+            # Stored replies would pass the agent by, and leave it without its memory of them.
+            self._caller.store.supersede_trials(condition.name, range(trial, trial + 1))
         try:
             with self._caller.funding.stake(
                 partial(self._forecast.needs, condition, trial)

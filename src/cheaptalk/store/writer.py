@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import secrets
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -123,6 +124,13 @@ class Writer(Reader):
         known, now = self.meta(), datetime.now(UTC).isoformat(timespec="seconds")
         versions = dict.fromkeys([*known.get("versions", []), metadata.version("cheaptalk")])
         self.set_meta(created=known.get("created", now), updated=now, versions=list(versions))
+
+    @cached_property
+    def salt(self) -> str:
+        """Random, and this run's alone: unlike the seed, it shapes no result."""
+        if "salt" not in self.meta():
+            self.set_meta(salt=secrets.token_hex(16))
+        return str(self.meta()["salt"])
 
     def put_model(self, alias: str, meaning: Json, own_server: bool) -> None:
         sql = "INSERT INTO models (alias, meaning, fixed, own_server) VALUES (?, ?, 0, ?) "

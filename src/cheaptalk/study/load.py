@@ -11,6 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.records import ADVERSARY
+from cheaptalk.players.agent import Agent, agent_id, is_agent
 from cheaptalk.players.registry import checked_id
 from cheaptalk.study import conditions, matrix, schema
 from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
@@ -60,14 +61,27 @@ class Study:
         """The condition's entries whose decisions are calls."""
         return [entry for entry in condition.entries if self.models[entry].provider.makes_calls]
 
+    def keeps_state(self, condition: Condition) -> bool:
+        """Whether an unfinished trial of the condition must start again."""
+        return any(self.models[entry].stateful for entry in self.asked(condition))
+
 
 def bundled_studies() -> list[str]:
     return sorted(path.stem for path in BUNDLED.glob("*.yaml"))
 
 
+def _with_ids(value: Any) -> Any:
+    """A study that was written in Python, with an id in the place of each agent."""
+    if isinstance(value, Mapping):
+        return {key: _with_ids(part) for key, part in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_with_ids, value))
+    return agent_id(value) if is_agent(value) else value
+
+
 def _open(source: StudySource) -> tuple[Document, Path | None]:
     if isinstance(source, Mapping):
-        return Document("study", dict(source)), None
+        return Document("study", _with_ids(source)), None
     path = Path(source)
     if not path.is_file():
         if path.is_dir() and len(path.parts) != 1:
@@ -140,7 +154,7 @@ def matching(names: list[str], only: Sequence[str], option: str = "--only") -> l
 
 def load_study(
     source: StudySource,
-    models: Mapping[str, str] | None = None,
+    models: Mapping[str, str | Agent] | None = None,
     trials: int | None = None,
     only: str | Sequence[str] = (),
 ) -> Study:
@@ -151,7 +165,7 @@ def load_study(
     name, folder, swaps = (
         entry.name or (path.stem if path else "study"),
         path and path.parent,
-        models or {},
+        {alias: agent_id(model) for alias, model in (models or {}).items()},
     )
     if folder is not None:
         plugins.look_in(folder)
