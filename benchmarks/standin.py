@@ -178,6 +178,7 @@ class StandIn:
             "completion_tokens": written,
             "total_tokens": read + written,
         }
+        served |= {"id": "chatcmpl-0", "object": "chat.completion", "created": 1_800_000_000}
         return served | {"choices": [choice], "usage": usage}
 
     async def _fail(self, request, fault):

@@ -16,6 +16,9 @@ ROOT = Path(__file__).parents[1]
 RECORDED = ROOT.parent / "shared" / "recorded"
 needs_recorded = pytest.mark.skipif(not RECORDED.is_dir(), reason="the recorded data is not here")
 
+# The frameworks that agents are built with must neither trace nor look for updates.
+os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", OTEL_INSTRUMENTATION_A2A_SDK_ENABLED="false")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

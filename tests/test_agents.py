@@ -16,7 +16,7 @@ import cheaptalk
 from benchmarks.standin import answer, prompt_of, schema_of
 from cheaptalk import InputError, Unfinished, table
 from cheaptalk.players.agent import agent_id, load_agent
-from tests.conftest import play, served, small
+from tests.conftest import play, small
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 
@@ -195,7 +195,7 @@ def by_aiohttp(url, body):
 def test_a_clients_passing_errors_are_retried_and_its_others_are_not(server, post):
     def agent(view):
         try:
-            post(served(server)["base_url"], {"model": "m", "messages": [{"content": "Hello"}]})
+            post(server.url, {"model": "m", "messages": [{"content": "Hello"}]})
         except Exception as error:
             raise RuntimeError("my framework failed") from error
         return honest(view)
@@ -208,6 +208,11 @@ def test_a_clients_passing_errors_are_retried_and_its_others_are_not(server, pos
     assert len(server.requests) == 1
     play(study, "run")
     assert len(server.requests) == 4 + 2
+
+
+def test_an_error_inside_a_library_is_placed_at_the_agents_own_line():
+    with pytest.raises(Unfinished, match=r"JSONDecodeError.*\(test_agents.py, line \d+\)"):
+        play(seating(lambda view: json.loads(view.prompt)))
 
 
 def test_an_async_agent_has_one_event_loop_across_runs_even_if_it_exits():

@@ -153,7 +153,9 @@ def test_a_migration_survives_a_kill_and_a_full_disk():
     def fill():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
-    failed = cli("run", run / "study.json", "--out", run, expect=2, preexec_fn=fill)
+    # The limit would also cut short any bytecode that Python caches, and break later imports.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    failed = cli("run", run / "study.json", "--out", run, expect=2, preexec_fn=fill, env=env)
     assert "Nothing was changed" in failed.stderr
     assert subprocess.run([sys.executable, "-c", KILLED_IN_MID_MIGRATION]).returncode == 9
     assert holds(run, "calls")

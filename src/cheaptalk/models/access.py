@@ -19,6 +19,12 @@ class Access:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
+    @property
+    def all_headers(self) -> dict[str, str]:
+        """With the key as a bearer token, unless a header takes its place."""
+        bearer = self.key and "authorization" not in map(str.lower, self.headers)
+        return ({"Authorization": f"Bearer {self.key}"} if bearer else {}) | dict(self.headers)
+
     def hidden(self, text: str) -> str:
         """Services quote a key that they reject."""
         for secret in sorted(self.secrets, key=len, reverse=True):
@@ -50,6 +56,10 @@ def find_access(specs: Mapping[str, ModelSpec], folders: Iterable[Path]) -> dict
         return value
 
     def access(spec: ModelSpec) -> Access:
+        if spec.provider.needs_address and not spec.base_url:
+            raise InputError(
+                f"{spec.id} needs its address: a `base_url` under `models`, or --base-url"
+            )
         key = _key_variable(spec)
         named = [name for text in spec.headers.values() for name in VARIABLE.findall(text)]
         values = {name: read(name, spec) for name in filter(None, [key, *named])}

@@ -98,12 +98,12 @@ def classify(
     return Failure(kind, f"{where}: {said}", wait=wait, bill=bill)
 
 
-def refusal_in(error: BaseException) -> Failure | None:
+def _refusal_in(error: BaseException) -> Failure | None:
     """The HTTP error that a client library's exception stands for, if any."""
     response = getattr(error, "response", None)
     for holder in (error, response):
         for name in ("status_code", "status", "code"):
-            if isinstance(status := getattr(holder, name, None), int) and 300 <= status < 600:
+            if isinstance(status := getattr(holder, name, None), int) and 400 <= status < 600:
                 given = getattr(error, "headers", None) or getattr(response, "headers", None)
                 headers = given if given is not None and hasattr(given, "get") else {}
                 return classify(status, json.dumps(str(error)), headers)
@@ -125,7 +125,7 @@ def causes(error: BaseException) -> list[BaseException]:
 def passing(error: BaseException) -> Failure | None:
     """The failure of a service behind an exception, or None if it is a fault in the code."""
     for cause in causes(error):
-        if refusal := refusal_in(cause):
+        if refusal := _refusal_in(cause):
             return refusal if refusal.kind in ("busy", "passing", "quota") else None
         if _LOST & {kind.__name__ for kind in type(cause).__mro__}:
             return Failure("passing", str(cause))

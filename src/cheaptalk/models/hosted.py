@@ -88,6 +88,14 @@ def _checked(reply: Reply) -> Reply:
     return replace(reply, fault=fault, details=details, bill=bill if bill.shows_use else Bill())
 
 
+def connection_failure(error: BaseException) -> Failure:
+    while error.__cause__ and not isinstance(error, aiohttp.ClientError):
+        error = error.__cause__
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return Failure("unreachable", str(error))
+    return Failure("passing", f"connection lost: {error}", bill=Bill())
+
+
 async def exchange(
     call: Awaitable[bytes], sdk: Any, body: Json, read: Callable[[Json, Json], Reply]
 ) -> Reply:
@@ -100,12 +108,7 @@ async def exchange(
             return reply
         raise classify(status, text, error.response.headers) from error
     except (sdk.APIConnectionError, aiohttp.ClientError) as error:
-        cause: BaseException = error
-        while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):
-            cause = cause.__cause__
-        if isinstance(cause, aiohttp.ClientConnectorError):
-            raise Failure("unreachable", str(cause)) from error
-        raise Failure("passing", f"connection lost: {cause}", bill=Bill()) from error
+        raise connection_failure(error) from error
     try:
         return _checked(read(body, json.loads(raw)))
     except (ValueError, LookupError, TypeError, AttributeError) as error:

@@ -11,6 +11,7 @@ class Provider:
     api: str = "openai"
     language_model: bool = True
     makes_calls: bool = True
+    needs_address: bool = False
     base_url: str | None = None
     """None leaves the address to the SDK."""
     key_env: str | None = None

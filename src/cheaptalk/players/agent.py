@@ -115,7 +115,10 @@ async def _on_agents_loop(answer: Awaitable[object]) -> object:
 
 
 def _failure(error: BaseException) -> Failure:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
+    frames = traceback.extract_tb(error.__traceback__)
+    # The user's own line says more than one deep inside a framework.
+    own = [f for f in frames if not f.filename.startswith((sys.prefix, sys.base_prefix, __file__))]
+    frame = (own or frames)[-1]
     inside = frame.filename != __file__
     place = f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
     said = f"raised {type(error).__name__}: {error} ({place})"

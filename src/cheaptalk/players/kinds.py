@@ -26,6 +26,9 @@ class Place:
 
 
 class Kind(ABC):
+    needs_address = False
+    """Whether its entry must have a `base_url`."""
+
     def checked(self, name: str) -> str:
         """The part of an id after its prefix, as we spell it. Raise `InputError` if it is wrong."""
         return name

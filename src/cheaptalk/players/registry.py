@@ -7,6 +7,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.agent import PythonKind
 from cheaptalk.players.asking import Asked
 from cheaptalk.players.kinds import Kind
+from cheaptalk.players.remote import A2AKind, HttpKind
 from cheaptalk.players.scripted import ScriptKind
 
 KINDS: dict[str, Kind] = {}
@@ -16,12 +17,18 @@ LANGUAGE_MODEL = Asked()
 def register(prefix: str, kind: Kind) -> None:
     KINDS[prefix] = kind
     PROVIDERS[prefix] = Provider(
-        api=prefix, free=True, language_model=False, makes_calls=isinstance(kind, Asked)
+        api=prefix,
+        free=True,
+        language_model=False,
+        makes_calls=isinstance(kind, Asked),
+        needs_address=kind.needs_address,
     )
 
 
 register("script", ScriptKind())
 register("python", PythonKind())
+register("http", HttpKind())
+register("a2a", A2AKind())
 
 
 def kind_of(model_id: str) -> Kind:
