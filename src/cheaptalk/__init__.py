@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         write_report,
     )
     from cheaptalk.audit.run import run_audit
+    from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
     from cheaptalk.calls.caller import Progress
     from cheaptalk.games.base import Game
     from cheaptalk.games.conformance import check_game
@@ -44,6 +45,8 @@ __all__ = [
     "ModelEstimate",
     "Progress",
     "Saving",
+    "Scorecard",
+    "ScorecardRow",
     "Unfinished",
     "View",
     "analyze",
@@ -72,6 +75,8 @@ _HOMES = {
     "View": "play.view",
     "Progress": "calls.caller",
     "Saving": "runner.estimate",
+    "Scorecard": "audit.scorecard",
+    "ScorecardRow": "audit.scorecard",
     "run_audit": "audit.run",
 }
 

@@ -22,6 +22,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.access import find_access
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, counted
+from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.report.cautions import cautions
 from cheaptalk.report.html import write_page
 from cheaptalk.runner.estimate import Estimate
@@ -96,6 +97,8 @@ def _notes(auditor: Auditor, left: Estimate, earlier: Path | None) -> Iterator[s
             f"This goes on from {counted(left.trials_done, 'trial')} of an unfinished audit. If "
             "the agent has changed since, run the command once more: it then plays afresh."
         )
+    if auditor.battery.pairs and not auditor.battery.probes:
+        yield "No probe was asked: it would ask a stateful agent for a move without its memory."
     if auditor.battery.version < LATEST:
         yield (
             f"Battery {auditor.battery.version} has no known last round, late round or high "
@@ -146,8 +149,8 @@ def _score(
 
 
 def run_audit(
-    model: str,
-    other: str | None = None,
+    model: str | Agent,
+    other: str | Agent | None = None,
     *,
     out: str | Path | None = None,
     size: str = "quick",
@@ -171,13 +174,16 @@ def run_audit(
     """
     size, keys = choose("size", size, SIZES), settings or {}
     version = None if battery is None else int(choose("battery", str(battery), map(str, BATTERIES)))
-    specs = [model_entry(name, keys, name) for name in filter(None, (model, other))]
+    given = [agent_id(player) for player in (model, other) if player is not None]
+    specs = [model_entry(name, keys, name) for name in given]
     if keys.get("system") and not any(spec.is_language_model for spec in specs):
         raise InputError("a system prompt is for a language model; a script or an agent ignores it")
     ids = {alias: spec.id for alias, spec in zip(ALIASES, specs, strict=False)}
     folder = Path(out or folders.default_folder(version, size, list(ids.values())))
     held = folders.held_in(folder)
     chosen = folders.battery_for(version, size, held)
+    if specs[0].stateful:
+        chosen = replace(chosen, probes={})
     earlier = None
     if held and held.finished and any(map(_is_agent, specs)):
         held, earlier = None, folders.unused(folder)

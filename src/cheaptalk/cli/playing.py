@@ -121,7 +121,11 @@ def run(
 
 def audit(
     model: Annotated[
-        str, Argument(metavar="ID", help="A model id, script:NAME or python:module:attribute.")
+        str,
+        Argument(
+            metavar="ID",
+            help="A model's id, script:NAME, python:module:attribute, http:NAME or a2a:NAME.",
+        ),
     ],
     other: Annotated[
         str | None, Argument(metavar="[ID]", help="A second one, to play against it.")
