@@ -24,7 +24,7 @@ from cheaptalk.report.html import page_is_current, write_page
 from cheaptalk.report.opening import finding_rows
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
-from cheaptalk.store.reader import read_run
+from cheaptalk.store.reader import find_run, read_run
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import ClaimsSource, Study, load_claims, model_entry
 
@@ -107,8 +107,7 @@ class Run:
         budget: float | None,
         progress: OnProgress | None,
     ) -> None:
-        with read_run(self.folder) as store:
-            self.folder = store.folder
+        self.folder = find_run(self.folder)
         spec = model_entry(model, settings, f"the judge {model}")
         self.conclude(judge_run(self.folder, spec, sample, budget, progress, read))
 
@@ -119,8 +118,7 @@ class Run:
         before: Callable[[ModelEstimate], None] | None,
         progress: OnProgress | None,
     ) -> list[Effect]:
-        with read_run(self.folder) as store:
-            self.folder = store.folder
+        self.folder = find_run(self.folder)
         probes, problems = probe_run(self.folder, asked, budget, before, progress)
         self.conclude(problems)
         with read_run(self.folder) as store:

@@ -3,9 +3,10 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from cheaptalk.calls.caller import Caller
+from cheaptalk.calls.caller import Caller, Progress
 from cheaptalk.calls.journal import Journal
 
 
@@ -15,7 +16,21 @@ class Job(NamedTuple):
     do: Callable[[Journal, Caller], Awaitable[None]]
 
 
-async def do_all(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
+def do_all(
+    caller: Caller,
+    alias: str,
+    jobs: Sequence[Job],
+    total: int,
+    progress: Callable[[Progress], None] | None,
+    calls_each: int = 1,
+) -> None:
+    """`total` counts the jobs that were done before, too."""
+    caller.done = total - len(jobs)
+    calls = calls_each * len(jobs) * len(caller.channels)
+    caller.run(partial(_work_through, caller, alias, jobs), total, calls, progress)
+
+
+async def _work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
     channel = caller.channels.get(alias)
     by_trial: defaultdict[tuple[str, int], list[Job]] = defaultdict(list)
     for job in jobs:

@@ -1,7 +1,6 @@
 """Having a judge read a run, through the same journal and budget as play."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from cheaptalk.calls.budget import open_budget
@@ -49,8 +48,7 @@ def judge_run(
             store.stamp()
         if jobs:
             caller = Caller(store, specs, access, ceiling, connect)
-            caller.done = task.total - len(jobs)
-            caller.run(partial(do_all, caller, alias, jobs), task.total, len(jobs), progress)
+            do_all(caller, alias, jobs, task.total, progress)
             if left := len(list(task.left())):
                 done = f"{task.total - left:,} of {task.total:,} {task.unit} are read."
                 return [*caller.problems(), done]

@@ -154,13 +154,7 @@ def probe_run(
             total = sum(map(len, samples.values()))
             jobs = [Job(*q.place[:2], partial(_ask, prober, changes[name], q)) for name, q in left]
             caller = Caller(store, specs, access, ceiling, connect)
-            caller.done = total - len(jobs)
-            caller.run(
-                partial(do_all, caller, prober.alias, jobs),
-                total,
-                2 * len(jobs) * len(specs),
-                progress,
-            )
+            do_all(caller, prober.alias, jobs, total, progress, calls_each=2)
             if unasked := len(_left(store, prober, samples)):
                 return probes, [
                     *caller.problems(),

@@ -56,14 +56,20 @@ def warn_if_copied_alone(path: Path) -> None:
             )
 
 
-@contextmanager
-def read_run(folder: str | Path) -> Iterator["Reader"]:
-    """Open one consistent snapshot of the run in `folder`."""
+def find_run(folder: str | Path) -> Path:
+    """The folder of a run that exists, given that folder or its file."""
     path = Path(folder) if Path(folder).name == FILE else Path(folder) / FILE
     if not path.is_file():
         runs = sorted(str(found.parent) for found in Path("runs").glob(f"*/{FILE}"))
         hint = f". The runs here are: {', '.join(runs[:8])}" if runs else ""
         raise InputError(f"{folder} is not a run: there is no {path}{hint}")
+    return path.parent
+
+
+@contextmanager
+def read_run(folder: str | Path) -> Iterator["Reader"]:
+    """Open one consistent snapshot of the run in `folder`."""
+    path = find_run(folder) / FILE
     warn_if_copied_alone(path)
     try:
         with ExitStack() as stack:
