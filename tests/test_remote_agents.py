@@ -18,7 +18,7 @@ from a2a import types
 from a2a.helpers import new_data_part, new_task_from_user_message, new_text_message, new_text_part
 from a2a.server.agent_execution import AgentExecutor
 from a2a.server.request_handlers import DefaultRequestHandler
-from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes
+from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes, create_rest_routes
 from a2a.server.tasks import InMemoryTaskStore, TaskUpdater
 from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
@@ -73,7 +73,11 @@ def over_a2a(act, binding="JSONRPC", handler=DefaultRequestHandler):
         url="http://127.0.0.1:0/rpc", protocol_binding=binding, protocol_version="1.0"
     )
     card = types.AgentCard(name="agent", supported_interfaces=[place])
-    rpc = create_jsonrpc_routes(handler(Executor(), InMemoryTaskStore(), card), "/rpc")
+    handling = handler(Executor(), InMemoryTaskStore(), card)
+    if binding == "HTTP+JSON":
+        rpc = create_rest_routes(handling, path_prefix="/rpc")
+    else:
+        rpc = create_jsonrpc_routes(handling, "/rpc")
     return serving(*create_agent_card_routes(card), *rpc)
 
 
@@ -137,7 +141,8 @@ class Impatient(DefaultRequestHandler):
         return await super().on_message_send(params, context)
 
 
-def test_an_a2a_task_is_awaited_and_may_hold_its_answer_and_usage_as_data():
+@pytest.mark.parametrize("binding", ["JSONRPC", "HTTP+JSON"])
+def test_an_a2a_task_is_awaited_and_may_hold_its_answer_and_usage_as_data(binding):
     async def act(context, queue):
         task = await _as_a_task(context, queue)
         await asyncio.sleep(0.05)
@@ -145,7 +150,7 @@ def test_an_a2a_task_is_awaited_and_may_hold_its_answer_and_usage_as_data():
         await task.add_artifact([new_data_part({"answer": {"action": "CHEAP"}, "usage": usage})])
         await task.complete()
 
-    with over_a2a(act, handler=Impatient) as url:
+    with over_a2a(act, binding, Impatient) as url:
         (found,) = cheaptalk.check(seating("a2a:mine", base_url=url))
     assert (found.usable, found.input_tokens, found.cost) == (True, 7, 0.5)
 
