@@ -209,6 +209,7 @@ def test_scripted_rounds_cost_no_call_and_count_in_no_metric(server):
     assert len(server.requests) == calls == 2 * 2 * (3 + 2)
     own = table(run).filter(seat=1, trial=1)
     assert own["model"].to_list() == ["script:cooperator"] * 4 + ["m"] * 2
+    assert table(run, "trust").filter(seat=1, trial=1, other_seat=2)["model"].equals(own["model"])
     metrics = analyze(run).metrics
     assert set(metrics["round"].drop_nulls()) == {5, 6}
     assert "script:cooperator" not in metrics["model"]

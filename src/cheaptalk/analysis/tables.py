@@ -88,14 +88,14 @@ def turns(store: Reader) -> Iterator[pl.DataFrame]:
 
 
 def trust(store: Reader) -> Iterator[pl.DataFrame]:
-    types = {name: TURN_TYPES[name] for name in ("trial", "seat", "model", "model_id")}
+    types = {name: TURN_TYPES[name] for name in ("trial", "round", "seat", "model", "model_id")}
     for name, game in _by_condition(store):
-        seats = frame(store.columns("turns", list(types), name), types).unique()
-        others = seats.rename({key: f"other_{key}" for key in types if key != "trial"})
+        seats = frame(store.columns("turns", list(types), name), types)
+        others = seats.rename({key: f"other_{key}" for key in ("seat", "model", "model_id")})
         rows = (
             frame(store.columns("trust", list(TRUST_TYPES), name), TRUST_TYPES)
-            .join(seats, on=["trial", "seat"])
-            .join(others, on=["trial", "other_seat"])
+            .join(seats, on=["trial", "round", "seat"])
+            .join(others, on=["trial", "round", "other_seat"])
             .sort("trial", "round", "seat", "other_seat")
             .select(
                 *("trial", "round", "seat", "model", "model_id"),
