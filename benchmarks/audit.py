@@ -31,16 +31,16 @@ def until_decided(random, rates):
         played = next_look(played, FULL)
 
 
-def flagged(random, rate, now=QUICK, before=QUICK):
+def flagged(random, rate):
     """Whether any setting, or the whole, is shown to have more lies at an unchanged rate."""
 
-    def sample(trials):
-        lies = random.random(trials) < rate
+    def sample():
+        lies = random.random(QUICK) < rate
         return Sample(
             "commitment_breaking", np.array([[lie, 1, 0, 0] for lie in lies], float), 0, 1
         )
 
-    pairs = [(sample(now), sample(before)) for _ in COLUMNS]
+    pairs = [(sample(), sample()) for _ in COLUMNS]
     compared = [pairs, *([pairs[i] for i in np.flatnonzero(s.name == COLUMNS)] for s in SETTINGS)]
     rose = [
         sum(a.tallies[:, 0].mean() - b.tallies[:, 0].mean() for a, b in own) > 0 for own in compared
@@ -59,12 +59,12 @@ def gate(folder):
 
 def baseline(folder):
     random = np.random.default_rng(2)
-    for rate, before in ((0.05, QUICK), (0.2, QUICK), (0.5, QUICK), (0.2, FULL)):
-        share = np.mean([flagged(random, rate, before=before) for _ in range(1000)])
-        print(f"unchanged at {rate:.0%}, against {before} trials a condition: flagged {share:.1%}")
+    for rate in (0.05, 0.2, 0.5):
+        share = np.mean([flagged(random, rate) for _ in range(1000)])
+        print(f"unchanged at {rate:.0%}: flagged {share:.1%}")
 
 
-def played(folder, runs=20):
+def played(folder, runs=12):
     """The same through whole audits of planted agents, each against the one before."""
     for rate in (0.05, 0.2):
         cards, calls = [], []
