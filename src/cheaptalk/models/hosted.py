@@ -35,8 +35,9 @@ def ambient_headers(variable: str) -> list[str]:
 def headers(access: Access, withheld: Iterable[str], omit: object) -> dict[str, Any]:
     """Our own headers, after leaving out those of the SDK's that are meant for someone else."""
     own = {"Authorization": f"Bearer {access.key}" if access.key else omit, **access.headers}
-    given = {name.lower(): (name, value) for name, value in own.items()}
-    return {name: omit for name in withheld if name.lower() not in given} | dict(given.values())
+    given = dict({name.lower(): (name, value) for name, value in own.items()}.values())
+    # Ours come last, for an SDK that ignores case. One that does not would send both spellings.
+    return {name: omit for name in ("Authorization", *withheld) if name not in given} | given
 
 
 def merged(base: Json, over: Json) -> Json:
