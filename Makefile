@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+FLOORS := .venv-floors
 
-.PHONY: demo test lint setup
+.PHONY: demo test floors resolves lint setup
 
 demo: $(READY)
 	$(BIN)/cheaptalk run demo
 
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+floors: $(FLOORS)/.installed
+	$(FLOORS)/bin/pytest -n 2 --dist loadgroup $(TESTS)
+
+resolves: $(READY)
+	$(BIN)/python -m benchmarks.resolves
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -22,4 +29,10 @@ $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --editable ".[dev]"
+	touch $@
+
+$(FLOORS)/.installed: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
+	$(BIN)/uv pip install --python $(FLOORS) --resolution lowest-direct --only-binary :all: --editable ".[cluster]"
+	$(BIN)/uv pip install --python $(FLOORS) hypothesis playwright pytest pytest-xdist
 	touch $@

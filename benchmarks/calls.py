@@ -12,7 +12,8 @@ import cheaptalk as api
 from benchmarks import standin
 from benchmarks.measure import cheaptalk, diners, main, measured
 from cheaptalk.models.providers import PROVIDERS
-from cheaptalk.study.load import BUNDLED, bundled_studies, load_study
+from cheaptalk.study import BUNDLED, bundled_studies
+from cheaptalk.study.load import load_study
 
 BARE_SDK = """
 import asyncio, sys, openai

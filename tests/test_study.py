@@ -4,7 +4,8 @@ import pytest
 
 import cheaptalk
 from cheaptalk import InputError
-from cheaptalk.study.load import bundled_studies, load_study
+from cheaptalk.study import bundled_studies
+from cheaptalk.study.load import load_study
 from tests.conftest import cli, play
 
 BASE = "models: {gpt: 'openai:gpt-5.2'}\ngame: diners\nplayers: [gpt, gpt, script:grim]\n"

@@ -28,7 +28,7 @@ from cheaptalk.report.text import transcript_text
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
 from cheaptalk.store.reader import read_run
-from cheaptalk.study import load
+from cheaptalk.study import bundled_studies, load
 from cheaptalk.study.load import ClaimsSource, StudySource, load_study
 from cheaptalk.study.schema import MAX_SEATS
 from cheaptalk.workflow import OnProgress, Run, supplied
@@ -231,7 +231,7 @@ def catalogue() -> dict[str, dict[str, str]]:
     return {
         "games": {name: summary(make_game(name)) for name in game_names()},
         "strategies": {f"script:{name}": summary(script) for name, script in SCRIPTS.items()},
-        "studies": {name: load_study(name).description for name in load.bundled_studies()},
+        "studies": {name: load_study(name).description for name in bundled_studies()},
     }
 
 

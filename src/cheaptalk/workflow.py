@@ -19,9 +19,9 @@ from cheaptalk.judge.run import judge_run
 from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.probes.run import Probing, probe_run
-from cheaptalk.report.figures import write_figures
 from cheaptalk.report.html import page_is_current, write_page
 from cheaptalk.report.opening import finding_rows
+from cheaptalk.report.vega import can_draw
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import read_run
@@ -51,6 +51,10 @@ class Run:
         with read_run(self.folder) as store:
             self.results = analyse(store)
             if figures is not None:
+                if not can_draw():
+                    raise InputError("figures need vl-convert-python, which is not installed")
+                from cheaptalk.report.figures import write_figures
+
                 write_figures(self.results, Path(figures))
             return write_page(store, self.results)
 

@@ -5,7 +5,22 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Study = Annotated[str, Argument(metavar="STUDY", help="A study file, or a bundled study's name.")]
+from cheaptalk.study import bundled_studies
+
+
+def _studies(incomplete: str) -> list[str]:
+    """A shell completes paths only when it is offered nothing, so names bring the files along."""
+    names = [name for name in bundled_studies() if name.startswith(incomplete)]
+    nearby = sorted(path.name for path in Path().glob("*.y*ml"))
+    return names and names + [name for name in nearby if name.startswith(incomplete)]
+
+
+Study = Annotated[
+    str,
+    Argument(
+        metavar="STUDY", help="A study file, or a bundled study's name.", autocompletion=_studies
+    ),
+]
 Run = Annotated[Path, Argument(metavar="RUN", help="A folder that holds run.db.")]
 Out = Annotated[
     Path | None, Option("--out", metavar="RUN", help="The run's folder. Default: under runs/.")

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from importlib import metadata
+from importlib.util import find_spec
 
 from platformdirs import user_cache_path
 
@@ -12,8 +13,15 @@ from cheaptalk import files
 _BUILD = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
 
 
+def can_draw() -> bool:
+    """Some platforms have no wheel of vl-convert, and do without charts."""
+    return find_spec("vl_convert") is not None
+
+
 def bundle() -> str:
     """Building it takes seconds and 100 MB that is never freed: do it once, and elsewhere."""
+    if not can_draw():
+        return ""
     cached = user_cache_path("cheaptalk") / f"vega-{metadata.version('vl-convert-python')}.js"
     with suppress(OSError):
         return cached.read_text("utf-8")

@@ -12,14 +12,13 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.players.registry import checked_id
-from cheaptalk.study import conditions, matrix, schema
+from cheaptalk.study import BUNDLED, bundled_studies, conditions, matrix, schema
 from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
 from cheaptalk.study.tables import table_games
 from cheaptalk.study.variants import Variants
 
-BUNDLED = Path(__file__).with_name("bundled")
 STARTER = Path(__file__).with_name("starter.yaml")
 
 StudySource = str | Path | Mapping[str, Any]
@@ -59,10 +58,6 @@ class Study:
     def asked(self, condition: Condition) -> list[str]:
         """The condition's entries whose decisions are calls."""
         return [entry for entry in condition.entries if self.models[entry].provider.makes_calls]
-
-
-def bundled_studies() -> list[str]:
-    return sorted(path.stem for path in BUNDLED.glob("*.yaml"))
 
 
 def _open(source: StudySource) -> tuple[Document, Path | None]:
