@@ -16,6 +16,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.stages import STAGES
+from cheaptalk.players.compiled import COMPILED
 
 WORDINGS = ("default", "formal", "neutral")
 Templates = dict[str, str]
@@ -90,6 +91,7 @@ class Prompts:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=COMPILED,
         )
         self._environment.filters.update(quote=quote, number=_number, numbered=_numbered)
         self._numbering = {n for n, text in templates.items() if re.search(r"\|\s*numbered", text)}
