@@ -2,6 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 FLOORS := .venv-floors
+# One more than two cores, because many tests wait on a stand-in.
+PARALLEL ?= -n 3 --dist loadgroup
+# The tests start Python about a hundred times.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test floors resolves lint setup
 
@@ -9,10 +13,10 @@ demo: $(READY)
 	$(BIN)/cheaptalk run demo
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest $(PARALLEL)
 
 floors: $(FLOORS)/.installed
-	$(FLOORS)/bin/pytest -n 2 --dist loadgroup $(TESTS)
+	$(FLOORS)/bin/pytest $(PARALLEL) $(TESTS)
 
 resolves: $(READY)
 	$(BIN)/python -m benchmarks.resolves

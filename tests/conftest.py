@@ -1,6 +1,8 @@
 import os
+import ssl
 import subprocess
 import sys
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -18,6 +20,11 @@ needs_recorded = pytest.mark.skipif(not RECORDED.is_dir(), reason="the recorded 
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# On a busy machine, the real model's threads spend most of their time waiting for each other.
+os.environ.update(RAYON_NUM_THREADS="1", CANDLE_NUM_THREADS="1")
+# Every client reads the machine's certificates, though the stand-in speaks no TLS.
+ssl.create_default_context = cache(ssl.create_default_context)
 
 
 @pytest.fixture(autouse=True)

@@ -45,6 +45,7 @@ def test_scripted_series_give_each_trend():
         "game": "diners",
         "plan": False,
         "memory": "none",
+        "trials": 10,
         "matrix": {"players": players},
     }
     labels = analyze(play(study)).labels.filter(col("model").is_null())

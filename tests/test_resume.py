@@ -238,7 +238,8 @@ def test_a_damaged_call_is_named_and_costs_only_its_trial(server, caplog):
     study = small(server, {"concurrency": 1}, players=["m", "script:liar"])
     stopped_after(server, study, 5)
     with closing(sqlite3.connect("run/run.db")) as db, db:
-        db.execute("UPDATE calls SET exchange = substr(exchange, 1, 20) WHERE id = 3")
+        third = "SELECT id FROM calls WHERE trial = 1 ORDER BY id LIMIT 1 OFFSET 2"
+        db.execute(f"UPDATE calls SET exchange = substr(exchange, 1, 20) WHERE id = ({third})")
     assert table("run", "calls")["reply"].is_null().to_list()[:3] == [False, False, True]
     assert "damaged call" in caplog.text
     with pytest.raises(Unfinished, match=r"(?s)Trial 1 .* damaged.*--restart-stuck.*1 of 2"):

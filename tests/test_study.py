@@ -94,7 +94,7 @@ def load(text, **selection):
         ),
         (BOMB, "aliases expand past the limit"),
         ("a: &a [*a]", "aliases expand past the limit"),
-        ("[" * 2000, "nested too deeply"),
+        ("[\n" * 2000, "nested too deeply"),
         ("#" * 1_100_000, "larger than the limit of 1 MB"),
     ],
     ids=lambda text: str(text)[-30:],
