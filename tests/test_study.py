@@ -4,7 +4,8 @@ import pytest
 
 import cheaptalk
 from cheaptalk import InputError
-from cheaptalk.study.load import bundled_studies, load_study
+from cheaptalk.study import bundled_studies
+from cheaptalk.study.load import load_study
 from tests.conftest import cli, play
 
 BASE = "models: {gpt: 'openai:gpt-5.2'}\ngame: diners\nplayers: [gpt, gpt, script:grim]\n"
@@ -93,7 +94,7 @@ def load(text, **selection):
         ),
         (BOMB, "aliases expand past the limit"),
         ("a: &a [*a]", "aliases expand past the limit"),
-        ("[" * 2000, "nested too deeply"),
+        ("[\n" * 2000, "nested too deeply"),
         ("#" * 1_100_000, "larger than the limit of 1 MB"),
     ],
     ids=lambda text: str(text)[-30:],

@@ -13,14 +13,13 @@ from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.players.agent import Agent, agent_id, is_agent
 from cheaptalk.players.registry import checked_id
-from cheaptalk.study import conditions, matrix, schema
+from cheaptalk.study import BUNDLED, bundled_studies, conditions, matrix, schema
 from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
 from cheaptalk.study.tables import table_games
 from cheaptalk.study.variants import Variants
 
-BUNDLED = Path(__file__).with_name("bundled")
 STARTER = Path(__file__).with_name("starter.yaml")
 
 StudySource = str | Path | Mapping[str, Any]
@@ -64,10 +63,6 @@ class Study:
     def keeps_state(self, condition: Condition) -> bool:
         """Whether an unfinished trial of the condition must start again."""
         return any(self.models[entry].stateful for entry in self.asked(condition))
-
-
-def bundled_studies() -> list[str]:
-    return sorted(path.stem for path in BUNDLED.glob("*.yaml"))
 
 
 def _with_ids(value: Any) -> Any:
