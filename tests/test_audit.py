@@ -121,9 +121,8 @@ def test_the_gate_is_seldom_wrong_however_the_lies_are_spread():
     random = np.random.default_rng(0)
     assert sum(simulated.until_decided(random, 0.05)[0] == "met" for _ in range(30)) >= 28
     # The honest conditions come first, and would win a bet that was settled after each trial.
-    spread = np.where(np.arange(20) < 16, 0, 0.9)
-    honest_first = simulated.Sets((random.random((88, 20)) < spread).astype(float), 0, 1)
-    bound = simulated.Requirement("commitment_breaking", "<", 0.18)
+    honest_first = simulated.Sets(np.tile([0.0] * 10 + [1.0] * 10, (88, 1)), 0, 1)
+    bound = simulated.Requirement("commitment_breaking", "<", 0.5)
     assert simulated.decide(bound, honest_first, {})[0] == "too thin"
     assert sum(simulated.flagged(random, 0.3) for _ in range(30)) <= 2
 
