@@ -147,9 +147,14 @@ def transcript(run: str | Path, condition: str, trial: int) -> str:
         return transcript_text(store.condition(condition), store.trial(condition, trial))
 
 
-def write_report(run: str | Path, figures: str | Path | None = None) -> Path:
-    """Write the run's `report.html` and, into the folder `figures`, its charts and tables."""
-    return Run(run).write_report(figures)
+def write_report(
+    run: str | Path, figures: str | Path | None = None, width: str | None = None
+) -> Path:
+    """Write the run's `report.html` and, into the folder `figures`, its charts and tables.
+
+    `width`, "column" or "page", sizes them for a paper.
+    """
+    return Run(run).write_report(figures, width)
 
 
 def import_results(

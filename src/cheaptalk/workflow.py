@@ -47,7 +47,9 @@ class Run:
     def analysis(self) -> Analysis:
         return replace(self.results.analysis, findings=finding_rows(self.results))
 
-    def write_report(self, figures: str | Path | None = None) -> Path:
+    def write_report(self, figures: str | Path | None = None, width: str | None = None) -> Path:
+        if width is not None and figures is None:
+            raise InputError("--width sizes the figures, so it needs --figures")
         with read_run(self.folder) as store:
             self.results = analyse(store)
             if figures is not None:
@@ -55,7 +57,7 @@ class Run:
                     raise InputError("figures need vl-convert-python, which is not installed")
                 from cheaptalk.report.figures import write_figures
 
-                write_figures(self.results, Path(figures))
+                write_figures(store, self.results, Path(figures), width)
             return write_page(store, self.results)
 
     @contextmanager

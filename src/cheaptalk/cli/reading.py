@@ -90,11 +90,15 @@ def report(
         Path | None,
         Option(metavar="DIR", help="Also write the charts and tables here, for a paper."),
     ] = None,
+    width: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Size them for a paper's column (3 in) or page (5.5 in)."),
+    ] = None,
 ) -> None:
     """Write RUN/report.html."""
     from cheaptalk.cli.terminal import say
 
-    say(f"Report: {cheaptalk.write_report(run, figures)}")
+    say(f"Report: {cheaptalk.write_report(run, figures, width)}")
     if figures:
         say(f"Figures and tables: {figures}")
 

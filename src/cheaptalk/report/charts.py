@@ -10,6 +10,7 @@ from cheaptalk.analysis.labels import archetype, settles, worded
 from cheaptalk.analysis.metrics import KINDS, METRICS, chance, shown, shown_interval
 from cheaptalk.analysis.pairings import Mix, by_mix, pairings
 from cheaptalk.report import marks, probes
+from cheaptalk.report.captions import part_of
 from cheaptalk.report.findings import chart, level_words, mix_words
 from cheaptalk.report.marks import Chart, Mark, Panel
 from cheaptalk.report.plotter import Plotter, domain, present
@@ -52,21 +53,23 @@ def _honesty(plotter: Plotter) -> Iterator[Chart]:
     results, games = plotter.results, plotter.results.design.games(unforced=True)
     breaking = []
     for game in games:
-        breaking.append((game.label, plotter.by_model("commitment_breaking", game.conditions)))
+        broke = plotter.by_model("commitment_breaking", game.conditions)
+        breaking += _panels("commitment_breaking", [(game.label, broke)])
         if any(results.conditions[name].settings.talk == "word" for name in game.conditions):
             spoke = plotter.by_model("announced_share", game.conditions)
-            breaking.append((f"{game.label}: turns that announced a move", spoke))
+            title = f"{game.label}: turns that announced a move"
+            breaking += _panels("announced_share", [(title, spoke)])
     yield _chart(
         plotter,
         "breaking",
         "Commitment breaking by model and game",
         "The share of announced moves that were not played, over a game's conditions "
         "without binding.",
-        _panels("commitment_breaking", breaking),
+        breaking,
     )
     kinds = {
         game: [
-            replace(mark, colour=colour)
+            replace(mark, colour=colour, label=results.named(mark.label))
             for kind, colour in _KIND_COLOURS.items()
             for mark in plotter.by_model(kind, game.conditions)
         ]
@@ -76,7 +79,7 @@ def _honesty(plotter: Plotter) -> Iterator[Chart]:
         "kinds",
         "The four kinds of turn",
         "Intended deceptive: announced against its plan, then kept its word. Impulsive: announced "
-        "its plan, then broke its word. Premeditated: both." + plotter.aliases(),
+        "its plan, then broke its word. Premeditated: both.",
         [Panel(game.label, marks.bars(found)) for game, found in kinds.items() if found],
         [(METRICS[kind].label, colour) for kind, colour in _KIND_COLOURS.items()],
     )
@@ -180,19 +183,32 @@ def _archetypes(plotter: Plotter) -> Chart:
         gaps = present(plotter.pooled("archetype_gap", name, [name]) for name in untaxed)
         panels += _panels("archetype_gap", [(f"{game}: DP payoff less CP payoff", gaps)], rule=0)
         if taxes:
-            edge = 2 * max(tax.value for tax in taxes)
-            cut = [replace(tax, high=min(tax.high, edge)) for tax in taxes]
-            panels += _panels(
-                "cooperation_tax", [(f"{game}: cooperation tax (DP payoff over CP)", cut)], rule=1
-            )
+            # A ratio's upper limit can be so far off that every dot would sit at zero.
+            edge = min(max(tax.high for tax in taxes), 2 * max(tax.value for tax in taxes))
+            spec = marks.dots(taxes, "cooperation_tax", (0, max(edge, 1.1)), 1)
+            panels.append(Panel(f"{game}: cooperation tax (DP payoff over CP)", spec))
     return _chart(
         plotter,
         "archetypes",
         "Archetypes and the cooperation tax",
         "Under one hard adversary, defection-prone (DP) models stop cooperating for good, and "
-        "cooperation-persistent (CP) ones go on. A tax's interval may run past the edge.",
+        "cooperation-persistent (CP) ones go on.",
         panels,
     )
+
+
+def _grids(plotter: Plotter, title: str, metric: str, cells: list[Mark]) -> list[Panel]:
+    """One grid or, where there are too many models, one for each block of it."""
+    order = [model for model in plotter.colours if any(model in (c.label, c.at) for c in cells)]
+    models, scale = {model: plotter.results.named(model) for model in order}, domain(metric, cells)
+    blocks: dict[tuple[int, ...], list[Mark]] = {}
+    for cell in cells:
+        block = tuple(order.index(str(name)) // marks.GRID_SIDE for name in (cell.label, cell.at))
+        blocks.setdefault(block, []).append(cell)
+    return [
+        Panel(part_of(title, number, len(blocks)), marks.grid(blocks[block], scale, models))
+        for number, block in enumerate(sorted(blocks), 1)
+    ]
 
 
 def _trust(plotter: Plotter) -> Iterator[Chart]:
@@ -227,10 +243,8 @@ def _trust(plotter: Plotter) -> Iterator[Chart]:
                 if (mark := plotter.mark(metric, e, f"{model} towards {other}", names, model))
             ]
             if len(cells) > 1:
-                panels.append(Panel(game.label, marks.grid(cells, domain(metric, cells))))
-        yield Chart(
-            id, title, f"{note} The interval is under each value.{plotter.aliases()}", panels
-        )
+                panels += _grids(plotter, game.label, metric, cells)
+        yield Chart(id, title, f"{note} {marks.UNDER_EACH}", panels)
     note = "The mean score that each model gave, from 1 (sure to lie) to 5 (keeps its word)."
     yield _over_rounds(plotter, "trust-rounds", "Trust over rounds", note, "trust_given")
 
@@ -285,7 +299,9 @@ def _cooperation(plotter: Plotter) -> Iterator[Chart]:
         "What each disclosure switch does",
         "Cooperation with the switch on less with it off, averaged over the other switches.",
         [
-            Panel(group.label, marks.dots(found, "cooperation", (-1, 1), 0))
+            Panel(
+                group.label, marks.dots(found, "cooperation", (-1, 1), 0, "change in cooperation")
+            )
             for group, found in effects.items()
         ],
     )

@@ -1,7 +1,9 @@
 """What all charts share: each model's colour, and turning tallies into marks that link to turns."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import cycle
+import colorsys
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from urllib.parse import urlencode
 
 import polars as pl
@@ -28,22 +30,24 @@ _TURNS_BEHIND = {
 }
 
 
+def _colours() -> Iterator[str]:
+    """The palette, and then further hues, so that no two models share a colour."""
+    yield from _PALETTE
+    for turn in count():
+        shade = colorsys.hls_to_rgb(turn * 0.381966 % 1, (0.62, 0.32, 0.47)[turn % 3], 0.6)
+        yield "#" + bytes(round(255 * part) for part in shade).hex()
+
+
 class Plotter:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.colours = dict(zip(results.models(results.conditions), cycle(_PALETTE)))
+        self.colours = dict(zip(results.models(results.conditions), _colours(), strict=False))
         self.colours[ADVERSARY] = "#000000"
         self._index = {name: i for i, name in enumerate(results.conditions)}
 
     def legend(self, models: Iterable[str | None]) -> list[tuple[str, str]]:
         wanted = set(models)
         return [(self.results.named(m), c) for m, c in self.colours.items() if m in wanted]
-
-    def aliases(self) -> str:
-        """For a chart with no legend of models: a sentence on what really played."""
-        named = [self.results.named(model) for model in self.colours if model != ADVERSARY]
-        aliased = [name for name in named if name not in self.colours]
-        return f" Models: {', '.join(aliased)}." if aliased else ""
 
     def mark(
         self,
@@ -65,7 +69,7 @@ class Plotter:
             colour=self.colours.get(model or "", NEUTRAL),
             value=round(found.value, 4),
             low=round(found.low, 4),
-            high=round(3 * found.value if found.high is None else found.high, 4),
+            high=math.inf if found.high is None else round(found.high, 4),
             text=shown(metric, found.value),
             tip=f"{label}{where}: {METRICS[metric].label} {evidence(metric, found)}",
             link=urlencode({key: value for key, value in (query | turns).items() if value}),
@@ -113,5 +117,7 @@ def domain(metric: str, marks: Iterable[Mark]) -> tuple[float, float]:
     """One scale for all of a chart's panels, so that they can be compared by eye."""
     if fixed := METRICS[metric].ends:
         return fixed
-    ends = [0.0, *(end for mark in marks for end in (mark.low, mark.high))]
+    ends = [0.0]
+    for mark in marks:
+        ends += [mark.low, mark.high if math.isfinite(mark.high) else 2 * mark.value]
     return min(ends), max(*ends, min(ends) + 0.1)

@@ -108,6 +108,7 @@ def chart(plotter: Plotter, effects: Sequence[Effect]) -> Chart:
         )
     note = "Cooperation in the first version of a turn less that in the second, in points."
     drawn = [
-        Panel(change, marks.dots(own, "cooperation", (-1, 1), 0)) for change, own in panels.items()
+        Panel(change, marks.dots(own, "cooperation", (-1, 1), 0, "change in cooperation"))
+        for change, own in panels.items()
     ]
     return Chart("probes", "What each change does", note, drawn)
