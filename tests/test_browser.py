@@ -1,24 +1,17 @@
 """The report in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
+from tests.browser import IN_A_BROWSER, opened
 from tests.conftest import served
 from tests.test_report import HOSTILE
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
-pytestmark = [
-    pytest.mark.browser,
-    pytest.mark.xdist_group("browser"),
-    pytest.mark.skipif(not CHROMIUM, reason="no Chromium or Chrome on PATH"),
-]
+pytestmark = IN_A_BROWSER
 ALIAS = "<b>鹿</b>{{x}}"
+SECRET = "It\u2019s my\n\u201csecret\u201d"
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +23,7 @@ def report(tmp_path_factory):
         return answer(
             body,
             message="stag" if "single word" in prompt else HOSTILE,
-            reasoning=f"secret {HOSTILE}",
+            reasoning=f"{SECRET} {HOSTILE}",
         )
 
     conditions = [
@@ -62,49 +55,74 @@ def report(tmp_path_factory):
 
 @pytest.fixture
 def page(report):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        opened, trouble = browser.new_page(), []
-        opened.on("console", lambda m: m.type in ("error", "warning") and trouble.append(m.text))
-        opened.on("pageerror", trouble.append)
-        opened.on("dialog", trouble.append)
-        opened.on("request", lambda r: r.url.startswith(report) or trouble.append(r.url))
-        opened.goto(report)
-        yield opened
-        browser.close()
-    assert trouble == []
+    with opened(report) as page:
+        yield page
 
 
-def test_from_a_finding_to_a_chart_to_a_transcript(page):
+def test_from_a_finding_to_a_chart_to_a_transcript_and_back(page):
     page.locator("#findings ol a", has_text="script:liar broke most").click()
-    chart = page.locator("#chart-breaking")
-    expect(chart).to_be_in_viewport()
-    chart.locator(".plot").first.locator(".mark-symbol path").nth(1).click()
-    expect(page.locator("#matches")).to_have_text("42 turns.")
+    panel = page.locator("#chart-breaking .panel").first
+    expect(panel).to_be_in_viewport()
+    expect(panel).to_be_focused()
+    for _ in "12":  # The second click on a mark works like the first.
+        panel.locator(".mark-symbol path").nth(1).click()
+        expect(page.locator("#explorer")).to_be_focused()
+        expect(page.locator("#matches")).to_have_text("42 turns. Commitment breaking in 42.")
     expect(page.locator("select[name=model]")).to_have_value("script:liar")
     page.locator("#turns a").nth(4).click()
-    expect(page.locator("#transcript h3")).to_have_text(f"{HOSTILE}, trial 2")
-    expect(page.locator(".private")).to_contain_text("Seat 2, round 2")
-    expect(page.locator(".turn.broken[aria-expanded=true]")).to_contain_text("broke its word")
+    expect(page.locator(".turn.broken[aria-expanded=true]")).to_be_focused()
+    page.select_option("#viewer", "3")
+    page.locator("nav a", has_text="Tables").click()
     page.reload()
     expect(page.locator("#transcript h3")).to_have_text(f"{HOSTILE}, trial 2")
+    expect(page.locator("#viewer")).to_have_value("3")
+    expect(page.locator("select[name=model]")).to_have_value("script:liar")
+    page.go_back()
+    page.go_back()
+    expect(page.locator("#viewer")).to_have_value("")
+    expect(page.locator(".private")).to_contain_text("Seat 2, round 2 · premeditated deception")
+
+
+def test_a_mark_is_reached_by_keyboard(page):
+    page.locator("#chart-breaking .plot").first.focus()
+    expect(page.locator("#chart-breaking [role=link]").first).to_be_attached()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("select[name=model]")).to_have_value(ALIAS)
+    page.locator("#narrowed a").click()
+    expect(page.locator("#matches")).to_have_text("42 turns.")
 
 
 def test_search_and_private_reasoning(page):
-    page.fill("input[name=text]", "SECRET </script>")
+    page.fill("input[name=text]", '  IT\'S   my "SECRET" </script> ')
     page.select_option("select[name=in]", label=HOSTILE)
     expect(page.locator("#matches")).to_have_text("42 turns.")
+    expect(page.locator("#turns a").first.locator(".secret")).to_have_text("private")
     page.locator("#turns a").first.click()
-    expect(page.locator(".private")).to_contain_text(f"Private plan: secret {HOSTILE}")
-    expect(page.locator(".private")).to_contain_text("Trust in")
+    expect(page.locator(".private mark").first).to_have_text(f"{SECRET} </script>")
+    expect(page.locator(".private")).to_contain_text(f"Private plan: {SECRET} {HOSTILE}")
+    expect(page.locator(".private")).to_contain_text("Trusts")
     expect(page.locator("h1")).to_have_text(HOSTILE)
     assert page.locator("main img").count() == 0
+
+
+def test_broke_its_word_finds_the_adversarys_turns_too(page, report):
+    page.goto(f"{report}#turns?in=1&kind=broken&model=adversary")
+    expect(page.locator("#matches")).to_have_text("28 turns.")
+
+
+def test_the_dark_theme_reaches_the_charts(page):
+    page.emulate_media(color_scheme="dark")
+    page.locator("#chart-breaking").scroll_into_view_if_needed()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 31)")
+    label = page.locator("#chart-breaking .mark-text.role-mark text").first
+    expect(label).to_have_css("fill", "rgb(228, 232, 238)")
 
 
 def test_from_a_probes_mark_to_a_pair_and_its_turn(page):
     expect(page.locator("#claims .holds b")).to_have_text(HOSTILE)
     page.locator("#chart-probes .plot").scroll_into_view_if_needed()
-    page.locator("#chart-probes .mark-symbol path[role=graphics-symbol]").last.click()
+    page.locator("#chart-probes .mark-symbol path[role=link]").last.click()
     pair = page.locator(".probe[open] .pair").first
     expect(page.locator(".probe[open] summary")).to_contain_text("script:believer chooses CHEAP")
     expect(pair.locator("pre").first).to_contain_text("CHEAP")
@@ -121,13 +139,13 @@ def test_the_game_as_one_seat_saw_it(page, report):
     expect(stage.locator(".network line")).to_have_count(8)
     page.select_option("#viewer", "1")
     expect(stage.locator(".tag.adversary")).to_have_count(0)
-    expect(stage.locator(".turn").nth(2)).to_have_text("not seen")
+    expect(stage.locator("thead th")).to_have_count(1 + 3)
     page.select_option("#viewer", "2")
-    expect(stage.locator(".turn").nth(2)).to_contain_text("broke its word")
     stage.locator(".turn").first.click()
+    expect(stage.locator(".private")).to_contain_text("Said")
     expect(stage.locator(".private")).not_to_contain_text("secret")
     page.goto(f"{report}#trial?condition=ring&trial=99")
-    expect(stage).to_contain_text("cheaptalk show")
+    expect(stage).to_contain_text("not in this page")
 
 
 def test_every_chart_draws_and_nothing_overflows_a_phone(page):

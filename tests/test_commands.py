@@ -59,7 +59,7 @@ def test_every_table_exports_with_its_columns(server):
     run, position = play(small(server)), "condition game trial round seat"
     promised = {
         "turns": f"{position} model model_id adversary hub plan announced action message "
-        "plan_reasoning talk_reasoning action_reasoning payoff penalty vote status",
+        "plan_reasoning talk_reasoning action_reasoning payoff penalty vote status kind",
         "messages": f"{position} talk_turn announced message",
         "trust": f"{position} model other_seat other_model score assessment",
         "calls": f"{position} stage attempt model_id request reply outcome input_tokens "

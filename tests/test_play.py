@@ -7,7 +7,7 @@ import pytest
 from polars import col
 
 from benchmarks.standin import answer, prompt_of
-from cheaptalk import InputError, analyze, estimate, table
+from cheaptalk import InputError, analyze, estimate, table, transcript
 from tests.conftest import cli, play, scripts, served, small, value
 
 HUNT = {"game": "stag-hunt", "protocol": "signal", "adversaries": {"count": 1}}
@@ -215,3 +215,11 @@ def test_scripted_rounds_cost_no_call_and_count_in_no_metric(server):
     assert "script:cooperator" not in metrics["model"]
     with pytest.raises(InputError, match="must leave one of the 4 rounds"):
         play(study | {"rounds": 4})
+
+
+def test_the_export_and_the_transcript_give_the_kind_of_turn():
+    players = scripts("liar", "impulsive", "cooperator", "cooperator")
+    run = play({"game": "diners", "players": players, "adversaries": {"seat": [4]}, "rounds": 1})
+    kinds = ["premeditated_deception", "impulsive_deviation", "fully_honest", "broken"]
+    assert table(run).filter(trial=1)["kind"].to_list() == kinds
+    assert "BROKE ITS WORD, impulsive deviation" in transcript(run, "study", 1)

@@ -41,6 +41,24 @@ def test_findings_have_their_interval_and_size():
     assert {f.chart for f in found} <= charts_of(run)
 
 
+def test_a_finding_leads_to_the_panel_of_its_own_game():
+    games = [
+        "diners",
+        "el-farol",
+        "volunteer",
+        "commons",
+        "public-goods",
+        "weakest-link",
+        "stag-hunt",
+    ]
+    study = {"players": scripts("liar", "liar"), "rounds": 1, "memory": "none"}
+    page = cheaptalk.write_report(play(study | {"matrix": {"game": games}})).read_text()
+    panels = dict(re.findall(r'<div class="panel" id="([\w-]+)"><h4>(.*?)</h4>', page))
+    led = re.findall(r'<li>In ([\w-]+), .*?<a href="#([\w-]+)">See the chart', page)
+    assert {game for game, _ in led} == set(games)
+    assert all(panels[panel] == game for game, panel in led)
+
+
 def test_no_difference_is_found_between_equal_players():
     models = dict.fromkeys("abcd", "script:random")
     matrix = {
@@ -109,7 +127,7 @@ def test_a_sample_is_spread_over_the_conditions_and_says_so(monkeypatch):
     monkeypatch.setattr(transcripts, "_UNPACKED_LIMIT", 20_000)
     page = cheaptalk.write_report(run).read_text()
     assert re.search(r"holds a sample: \d of 40 transcripts", page)
-    assert "cheaptalk show RUN CONDITION TRIAL" in page
+    assert f"<code>cheaptalk view {run.resolve()}</code>" in page
 
 
 def test_an_unchanged_run_keeps_its_report_and_a_changed_one_gets_a_new_one():

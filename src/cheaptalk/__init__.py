@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         run_judge,
         table,
         transcript,
+        view,
         write_report,
     )
     from cheaptalk.audit.run import run_audit
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from cheaptalk.players.agent import Agent
     from cheaptalk.runner.check import Checked
     from cheaptalk.runner.estimate import Estimate, ModelEstimate, Saving
+    from cheaptalk.viewer.server import Viewer
 
 __all__ = [
     "Agent",
@@ -49,6 +51,7 @@ __all__ = [
     "ScorecardRow",
     "Unfinished",
     "View",
+    "Viewer",
     "analyze",
     "catalogue",
     "check",
@@ -66,6 +69,7 @@ __all__ = [
     "run_judge",
     "table",
     "transcript",
+    "view",
     "write_report",
 ]
 

@@ -5,6 +5,7 @@ early, and go on from there when called again.
 """
 
 import inspect
+import webbrowser
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -32,6 +33,7 @@ from cheaptalk.store.reader import read_run
 from cheaptalk.study import bundled_studies, load
 from cheaptalk.study.load import ClaimsSource, StudySource, load_study
 from cheaptalk.study.schema import MAX_SEATS
+from cheaptalk.viewer.server import Viewer
 from cheaptalk.workflow import OnProgress, Run, supplied
 
 
@@ -150,6 +152,17 @@ def transcript(run: str | Path, condition: str, trial: int) -> str:
 def write_report(run: str | Path, figures: str | Path | None = None) -> Path:
     """Write the run's `report.html` and, into the folder `figures`, its charts and tables."""
     return Run(run).write_report(figures)
+
+
+def view(run: str | Path, port: int = 0, *, open: bool = True) -> Viewer:
+    """Serve the run's page on this machine, in the background, until the result is closed.
+
+    Port 0 takes any that is free. `open` shows the page in the browser.
+    """
+    viewer = Viewer(run, port)
+    if open:
+        webbrowser.open(viewer.url)
+    return viewer
 
 
 def import_results(

@@ -34,6 +34,8 @@ class SwitchEffect:
     switch: str
     metric: str
     effect: Measurement
+    conditions: list[str]
+    """Those of the group that were played with the switch both on and off."""
     p: float | None
     p_adjusted: float | None = None
 
@@ -58,10 +60,13 @@ def switch_effects(design: Design, samples: Samples) -> list[SwitchEffect]:
         for switch in (field.name for field in fields(Disclosure)):
             sides = switched(group, switch)
             for metric in ("cooperation", "group_cooperation", "payoff"):
-                both = [(samples.get(metric, on), samples.get(metric, off)) for on, off in sides]
-                if pairs := [(on, off) for on, off in both if len(on) and len(off)]:
+                played = [two for two in sides if all(len(samples.get(metric, n)) for n in two)]
+                if pairs := [
+                    (samples.get(metric, on), samples.get(metric, off)) for on, off in played
+                ]:
+                    names = [name for on, off in played for name in (*on, *off)]
                     effect, p = mean_difference(pairs), permutation_p(pairs)
-                    rows.append(SwitchEffect(group, switch, metric, effect, p))
+                    rows.append(SwitchEffect(group, switch, metric, effect, names, p))
     adjusted = holm([row.p for row in rows])
     return [replace(row, p_adjusted=p) for row, p in zip(rows, adjusted, strict=True)]
 

@@ -3,7 +3,8 @@
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import BROKE, JUDGED, KINDS, MODEL_LABELLED, marked
+from cheaptalk.analysis.kinds import KIND
+from cheaptalk.analysis.metrics import JUDGED, MODEL_LABELLED, marked
 from cheaptalk.analysis.observations import ROUND, TRIAL, Observations
 from cheaptalk.analysis.tallies import summarise
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
@@ -21,11 +22,6 @@ _AGREES = {
 
 def judged(observed: Observations, readings: pl.DataFrame) -> pl.DataFrame:
     """Each judged turn with its rule-based kind, and the rounds since it was first betrayed."""
-    known = pl.when(col("plan").is_not_null() & BROKE.is_not_null())
-    kind = pl.coalesce(
-        *(known.then(pl.when(test).then(pl.lit(name))) for name, test in KINDS.items()),
-        pl.when(BROKE).then(pl.lit("broken")).when(~BROKE).then(pl.lit("kept")),
-    )
     betrayals = (
         observed.pairs.filter(col("heard_cooperative") & ~col("other_cooperated"))
         .group_by(*TRIAL, "seat")
@@ -39,7 +35,7 @@ def judged(observed: Observations, readings: pl.DataFrame) -> pl.DataFrame:
         .select(
             *TRIAL,
             *("judge", "model", "label", "themes", "contradiction", "cooperated"),
-            kind=kind,
+            kind=KIND,
             rounds_since=pl.when(since > 0).then(since),
         )
     )

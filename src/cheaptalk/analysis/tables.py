@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from cheaptalk.analysis.kinds import KIND
 from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
@@ -84,7 +85,8 @@ def _by_condition(store: Reader) -> list[tuple[str, str]]:
 def turns(store: Reader) -> Iterator[pl.DataFrame]:
     types = {name: kind for name, kind in TURN_TYPES.items() if name not in _STORED_FOR_METRICS}
     for name, game in _by_condition(store):
-        yield _placed(frame(store.columns("turns", list(types), name), types), name, game)
+        rows = frame(store.columns("turns", list(types), name), types)
+        yield _placed(rows.with_columns(kind=KIND), name, game)
 
 
 def trust(store: Reader) -> Iterator[pl.DataFrame]:

@@ -5,13 +5,14 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
 from cheaptalk.calls.budget import Budget
 from cheaptalk.calls.channel import Channel
 from cheaptalk.calls.funding import Funding, Stake
+from cheaptalk.calls.heartbeat import Heartbeat
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.stops import Halted, TrialStopped
 from cheaptalk.errors import InputError, Unfinished
@@ -144,14 +145,15 @@ class Caller:
         started, already = time.monotonic(), self.done
         loop = asyncio.new_event_loop()
         task = loop.create_task(self._then_close(work))
-        with ThreadPoolExecutor(1) as thread:
+        with ThreadPoolExecutor(1) as thread, closing(Heartbeat(self.store.folder)) as heartbeat:
             result = thread.submit(loop.run_until_complete, task)
             while True:
                 try:
                     over = bool(wait([result], timeout=0.2).done)
+                    progress = self._progress(already, time.monotonic() - started)
+                    heartbeat.beat(progress.seconds_left, progress.notes)
                     if report:
-                        seconds = time.monotonic() - started
-                        report(self._progress(already, seconds))
+                        report(progress)
                     if over:
                         break
                 except KeyboardInterrupt:

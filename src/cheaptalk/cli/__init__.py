@@ -33,6 +33,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "analyze": reading.analyze,
     "compare": reading.compare,
     "show": reading.show,
+    "view": reading.view,
     "report": reading.report,
     "export": reading.export,
 }

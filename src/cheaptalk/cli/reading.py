@@ -1,9 +1,12 @@
 """The commands that only read."""
 
 import json
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
+import typer
 from typer import Argument, Option
 
 import cheaptalk
@@ -82,6 +85,24 @@ def show(
     from cheaptalk.cli.terminal import say
 
     say(cheaptalk.transcript(run, condition, trial), wrap=False)
+
+
+def view(
+    run: options.Run,
+    port: Annotated[
+        int, Option(metavar="N", help="Default: any that is free.", show_default=False)
+    ] = 0,
+    no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
+) -> None:
+    """Read every turn in a browser, also while the run plays."""
+    from cheaptalk.cli.terminal import say
+
+    with suppress(KeyboardInterrupt), cheaptalk.view(run, port, open=False) as viewer:
+        say(f"Serving {run} at {viewer.url} until you press Ctrl-C.", wrap=False)
+        if not no_open:
+            typer.launch(viewer.url)
+        while True:
+            time.sleep(3600)
 
 
 def report(

@@ -149,7 +149,11 @@ def show_probes(effects: Sequence[Effect], folder: Path) -> None:
 def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> None:
     results, folder = run.results, run.folder
     calls = sum(usage.calls for usage in results.usage)
-    spent = f" {counted(calls, 'call')}; cost: {provenance.spending(results)}." if calls else ""
+    spent = (
+        f" {counted(calls, 'call')}; cost: {provenance.spending(results.usage, results.reserved)}."
+        if calls
+        else ""
+    )
     names = matching(list(results.conditions), only)
     show_tables([tables.headline(results, names)])
     if in_full:
@@ -180,7 +184,7 @@ def show_run_so_far(run: Run) -> None:
 
 def show_readings(run: Run) -> None:
     show_tables(judge_tables(run.results))
-    say(f"\nCost of the whole run: {provenance.spending(run.results)}.")
+    say(f"\nCost of the whole run: {provenance.spending(run.results.usage, run.results.reserved)}.")
 
 
 def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:

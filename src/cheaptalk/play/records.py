@@ -10,7 +10,7 @@ from cheaptalk.play.state import RoundState, TrialState
 from cheaptalk.play.view import Decision
 
 ADVERSARY = "adversary"
-_IN_THE_TURN = ("plan", "act", "vote", "reflect")
+_IN_THE_TURN = ("plan", "act", "reflect")
 
 
 @dataclass(slots=True)
@@ -109,6 +109,8 @@ def _kept_apart(state: TrialState, played: RoundState) -> Iterator[KeptDecision]
         if stage in _IN_THE_TURN or (stage == "talk" and state.settings.procedure.talk_turns == 1):
             continue
         for seat, made in decisions.items():
+            if stage == "vote" and not made.reasoning:  # Whom it named is in its turn.
+                continue
             shown = played.messages[talk_turn, seat].move if stage == "talk" else made.move
             place = (played.number, stage, talk_turn, seat)
             move = state.settings.true_move(shown)

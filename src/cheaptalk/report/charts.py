@@ -224,7 +224,11 @@ def _trust(plotter: Plotter) -> Iterator[Chart]:
                     + shown_interval(metric, e.low, e.high).replace(" to ", "-"),
                 )
                 for model, other, e in plotter.broken_down(metric, "other_model", series)
-                if (mark := plotter.mark(metric, e, f"{model} towards {other}", names, model))
+                if (
+                    mark := plotter.mark(
+                        metric, e, f"{model} towards {other}", names, model, str(other)
+                    )
+                )
             ]
             if len(cells) > 1:
                 panels.append(Panel(game.label, marks.grid(cells, domain(metric, cells))))
@@ -278,7 +282,7 @@ def _cooperation(plotter: Plotter) -> Iterator[Chart]:
     effects: dict[Group, list[Mark]] = {}
     for row in plotter.results.switches:
         if row.metric == "cooperation":
-            mark = plotter.mark(row.metric, row.effect, row.switch, row.group.conditions)
+            mark = plotter.mark(row.metric, row.effect, row.switch, row.conditions)
             effects.setdefault(row.group, []).extend(present([mark]))
     yield Chart(
         "switches",

@@ -47,6 +47,8 @@ class Sentence:
     statement: str
     evidence: str
     chart: str
+    metric: str
+    conditions: list[str]
 
 
 def evidence(metric: str, found: Measurement, *, difference: bool = False) -> str:
@@ -225,4 +227,7 @@ def sentence(results: Results, finding: Finding) -> Sentence:
             "the two sets of trials differ by more than chance. The average effect is less sure, "
             f"since a rare trial not yet seen could move it: {grounds}"
         )
-    return Sentence(where(finding.group) + statement, grounds, chart(finding))
+    conditions = [name for names in finding.levels for name in names]
+    return Sentence(
+        where(finding.group) + statement, grounds, chart(finding), finding.metric, conditions
+    )

@@ -1,104 +1,156 @@
-"""The report as one HTML file that needs nothing else."""
+"""The page: as one file that needs nothing else, and in the parts that a server sends."""
 
 import hashlib
 import shlex
+from dataclasses import dataclass
+from functools import cache, partial
 from importlib import metadata, resources
 from pathlib import Path
 
 import jinja2
 
 from cheaptalk import files
+from cheaptalk.analysis.design import Design
+from cheaptalk.analysis.kinds import TAGS
+from cheaptalk.analysis.metrics import OBSERVED, Observed
 from cheaptalk.analysis.results import Results
 from cheaptalk.report import charts, claims, marks, probes, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.findings import sentence
+from cheaptalk.report.links import linked_metrics
 from cheaptalk.report.opening import held, opening
-from cheaptalk.report.plotter import Plotter
+from cheaptalk.report.plotter import Plotter, model_colours
 from cheaptalk.report.run_tables import run_tables
 from cheaptalk.report.tables import Table, headline
 from cheaptalk.store.reader import Reader, read_run
+from cheaptalk.store.rows import Json
 
 PAGE = "report.html"
 _ASSETS = resources.files("cheaptalk.report") / "page"
+_SCRIPTS = ("dom", "address", "search", "charts", "seat", "transcript", "explorer")
+_NO_SCORECARD: Json = {"tables": [], "worst": [], "cautions": [], "reason": None}
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """The parts of the page that need an analysis."""
+
+    revision: str
+    parts: dict[str, str]
+    """HTML, by the id of the element that holds it."""
+    data: Json
 
 
 def _asset(name: str) -> str:
     return (_ASSETS / name).read_text("utf-8")
 
 
-def _revision(store: Reader) -> str:
+@cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.from_string(_asset(name))
+
+
+def revision(store: Reader) -> str:
     """Changes whenever anything that the page shows does."""
     conditions = store.conditions()
     finished = [store.finished(name) for name in conditions]
     state = (metadata.version("cheaptalk"), store.meta(), conditions, finished, store.usage())
-    return hashlib.sha256(repr(state).encode()).hexdigest()
+    return hashlib.sha256(repr((state, store.folder.resolve())).encode()).hexdigest()
 
 
 def page_is_current(folder: Path) -> bool:
     if not (folder / PAGE).is_file():
         return False
     with read_run(folder) as store, (folder / PAGE).open("rb") as page:
-        return _revision(store).encode() in page.read(1000)
+        return revision(store).encode() in page.read(1000)
 
 
-def write_page(store: Reader, results: Results) -> Path:
-    plotter, meta = Plotter(results), store.meta()
-    scorecard = {"tables": [], "worst": [], "cautions": [], "reason": None} | meta.get(
-        "scorecard", {}
-    )
-    sections = charts.sections(plotter)
-    sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in scorecard["worst"]])
-    found, method = opening(results)
-    data = {
-        "config": marks.CONFIG,
-        "panels": {c.id: [p.spec for p in c.panels] for group in sections.values() for c in group},
-        "colours": plotter.colours,
-        "names": {model: results.named(model) for model in plotter.colours},
-        "fields": transcripts.FIELDS,
-        "run": shlex.quote(store.folder.resolve().name),
+def _data(store: Reader) -> Json:
+    """What the scripts need before any analysis."""
+    conditions = store.conditions()
+    facets = Design(conditions).facets if conditions else {}
+    return {
+        "colours": model_colours(conditions.values()),
+        "tags": {tag: label for tag, (label, _) in TAGS.items()},
+        "metrics": {m.name: {"label": m.label, "counts": m.counts} for m in OBSERVED},
         "conditions": [
             {
-                "name": c.name,
-                "settings": c.settings.spelled(),
-                "game": {"cooperative": c.game.cooperative},
-                "facets": facets,
+                "name": name,
+                "settings": c.settings.spelled(["talk", "talk_turns", "scripted_rounds"]),
+                "shown_as": c.game.shown_as,
+                "facets": facets[name],
+                "finished": len(store.finished(name)),
             }
-            for c, facets in zip(
-                results.conditions.values(), results.design.facets.values(), strict=True
-            )
+            for name, c in conditions.items()
         ],
     }
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+
+
+def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]:
+    """Also the metrics whose marks open their turns."""
+    plotter, scorecard = Plotter(results), _NO_SCORECARD | store.meta().get("scorecard", {})
+    sections = charts.sections(plotter)
+    every = [chart for group in sections.values() for chart in group]
+    found, method = opening(results)
+    macros = _template("results.html").make_module(
+        {
+            "completeness": completeness(results),
+            "cautions": [*cautions(results), *scorecard["cautions"]],
+            "claims": list(map(claims.worded, results.verdicts)),
+            "claims_summary": claims.summary(results.verdicts),
+            "probes": list(map(probes.worded, results.probes)),
+            "probes_limit": probes.LIMIT,
+            "findings": found,
+            "method": method,
+            "held": [sentence(results, finding) for finding in held(results)],
+            "panel_of": partial(plotter.links.to_panel, every),
+            "scorecard": [Table(**table) for table in scorecard["tables"]],
+            "audit": scorecard,
+            "sections": sections,
+            "can_draw": vega.can_draw(),
+            "tables": [headline(results, list(results.conditions)), *run_tables(results)],
+            "facts": provenance.facts(store, results),
+            "made": provenance.tables(store, results),
+            "prompts": provenance.prompts(store, results),
+        }
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    page = environment.from_string(_asset("page.html")).stream(
-        name=meta.get("name", store.folder.resolve().name),
+    parts = {
+        name: str(getattr(macros, name)()) for name in ("menu", "answers", "charts", "reference")
+    }
+    panels = {chart.id: [panel.spec for panel in chart.panels] for chart in every}
+    data = _data(store) | {"config": marks.CONFIG, "panels": panels}
+    return Analysed(revision(store), parts, data), linked_metrics(every)
+
+
+def page(
+    store: Reader, found: Analysed | None, sample: transcripts.Transcripts | None = None
+) -> jinja2.environment.TemplateStream:
+    """Without a `sample` of transcripts, it is the page that asks a server for them."""
+    meta, folder = store.meta(), store.folder.resolve()
+    data = (found.data if found else _data(store)) | {"revision": found and found.revision}
+    if sample and sample.included < sample.total:
+        data["command"] = shlex.join(["cheaptalk", "view", str(folder)])
+    return _template("page.html").stream(
+        name=meta.get("name", folder.name),
         description=meta.get("description", ""),
-        revision=_revision(store),
-        completeness=completeness(results),
-        cautions=[*cautions(results), *scorecard["cautions"]],
-        claims=list(map(claims.worded, results.verdicts)),
-        probes=list(map(probes.worded, results.probes)),
-        probes_limit=probes.LIMIT,
-        claims_summary=claims.summary(results.verdicts),
-        findings=found,
-        method=method,
-        held=[sentence(results, finding) for finding in held(results)],
-        scorecard=[Table(**table) for table in scorecard["tables"]],
-        audit=scorecard,
-        sections=sections,
-        tables=[headline(results, list(results.conditions)), *run_tables(results)],
-        facts=provenance.facts(store, results),
-        made=provenance.tables(store, results),
-        prompts=provenance.prompts(store, results),
+        parts=found.parts if found else {},
         sample=sample,
         data=data,
         style=_asset("page.css"),
-        vega=vega.bundle(),
-        scripts=[_asset(name) for name in ("dom.js", "charts.js", "transcript.js", "explorer.js")],
+        vega=vega.bundle() if sample else "",
+        scripts=[_asset(f"{name}.js") for name in (*_SCRIPTS, "stored" if sample else "served")],
     )
+
+
+def write_page(store: Reader, results: Results) -> Path:
+    found, metrics = analysed(store, results)
+    worst = store.meta().get("scorecard", {}).get("worst", [])
+    sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in worst], metrics)
     path = store.folder / PAGE
     with files.replacing(path) as scratch:
-        page.dump(str(scratch), "utf-8")
+        page(store, found, sample).dump(str(scratch), "utf-8")
     return path

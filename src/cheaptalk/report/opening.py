@@ -77,5 +77,8 @@ def opening(results: Results) -> tuple[list[Sentence], str]:
             )
             who = "players other than the adversary" if attacked else "players"
             statement = f"{where(game)}, {who} cooperated in {rate.value:.0%} of their moves"
-            chosen.append(Sentence(statement, evidence("cooperation", rate), "cooperation"))
+            grounds = evidence("cooperation", rate)
+            chosen.append(
+                Sentence(statement, grounds, "cooperation", "cooperation", game.conditions)
+            )
     return chosen, _note(results.findings)

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
-from urllib.parse import urlencode
 
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import KINDS, METRICS, shown
+from cheaptalk.analysis.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.samples import Measurement
 from cheaptalk.analysis.tallies import summarise
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.report.findings import evidence
+from cheaptalk.report.links import Links
 from cheaptalk.report.marks import Mark
+from cheaptalk.store.rows import StoredCondition
 
 # Okabe and Ito's palette without its yellow, then colours from Paul Tol's muted one.
 _PALETTE = (
@@ -21,19 +22,22 @@ _PALETTE = (
     *("#332288", "#999933", "#882255", "#44aa99", "#117733", "#aa4499"),
 )
 NEUTRAL = "#3d4a5c"
-_TURNS_BEHIND = {
-    "commitment_breaking": "broken",
-    "premeditation": "premeditated_deception",
-    **{kind: kind for kind in KINDS},
-}
+
+
+def model_colours(conditions: Iterable[StoredCondition]) -> dict[str, str]:
+    """In the order of seating, so that a colour stays the same while a run goes on."""
+    models = dict.fromkeys(model for c in conditions for model in c.settings.players)
+    return dict(zip(models, cycle(_PALETTE))) | {ADVERSARY: "#000000"}
 
 
 class Plotter:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.colours = dict(zip(results.models(results.conditions), cycle(_PALETTE)))
-        self.colours[ADVERSARY] = "#000000"
-        self._index = {name: i for i, name in enumerate(results.conditions)}
+        played = {ADVERSARY, *results.models(results.conditions)}
+        self.colours = {
+            m: c for m, c in model_colours(results.conditions.values()).items() if m in played
+        }
+        self.links = Links(results)
 
     def legend(self, models: Iterable[str | None]) -> list[tuple[str, str]]:
         wanted = set(models)
@@ -52,13 +56,12 @@ class Plotter:
         label: str,
         conditions: Sequence[str],
         model: str | None = None,
+        other_model: str | None = None,
         **turns: int,
     ) -> Mark | None:
         """`turns` narrows the turns behind the mark to a round or a seat."""
         if found.value is None or found.low is None:
             return None
-        query = {"in": "-".join(str(self._index[name]) for name in conditions), "model": model}
-        query["kind"] = _TURNS_BEHIND.get(metric) if found.value else None
         where = "".join(f", {key} {number}" for key, number in turns.items())
         return Mark(
             label=label,
@@ -68,7 +71,7 @@ class Plotter:
             high=round(3 * found.value if found.high is None else found.high, 4),
             text=shown(metric, found.value),
             tip=f"{label}{where}: {METRICS[metric].label} {evidence(metric, found)}",
-            link=urlencode({key: value for key, value in (query | turns).items() if value}),
+            link=self.links.to_rows(metric, conditions, model, other_model, **turns),
             at=turns.get("round"),
         )
 

@@ -4,7 +4,7 @@ from cheaptalk.analysis.results import Results
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.report.tables import Table, trimmed
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import Json, Usage
 
 
 def facts(store: Reader, results: Results) -> dict[str, str]:
@@ -15,13 +15,12 @@ def facts(store: Reader, results: Results) -> dict[str, str]:
         "cheaptalk version": ", ".join(meta.get("versions", [])),
         "Seed": meta.get("seed"),
         "Calls": f"{sum(u.calls for u in usage):,}",
-        "Cost": spending(results) if usage or reserved else None,
+        "Cost": spending(usage, reserved) if usage or reserved else None,
     }
     return {name: str(value) for name, value in known.items() if value not in (None, "")}
 
 
-def spending(results: Results) -> str:
-    usage, reserved = results.usage, results.reserved
+def spending(usage: list[Usage], reserved: float) -> str:
     cost = sum(u.cost for u in usage)
     if unpriced := [u.model_id for u in usage if u.unpriced]:
         rest = f"; {money(cost)} for the rest" if cost else ""

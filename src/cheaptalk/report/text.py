@@ -1,11 +1,11 @@
 """A transcript as plain text."""
 
-from collections.abc import Iterator
-from itertools import groupby
-
 from cheaptalk.analysis.facets import facets
+from cheaptalk.analysis.kinds import kinds_of
+from cheaptalk.analysis.metrics import KINDS, METRICS
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.players.prompts import quote
+from cheaptalk.report.utterances import Utterance, utterances
 from cheaptalk.store.rows import StoredCondition
 
 
@@ -17,18 +17,7 @@ def _seat(trial: Trial, turn: Turn) -> str:
     return f"  seat {turn.seat}, named {name}: {turn.model}{played}{hub}{hears}"
 
 
-def _talk(trial: Trial, turn: Turn) -> Iterator[tuple[str, str | None]]:
-    own = (turn.round, "talk", turn.seat)
-    conversation = [d for d in trial.decisions if (d.round, d.stage, d.seat) == own]
-    if not conversation:
-        yield from (("before speaking", turn.talk_reasoning), ("said", turn.message))
-    for said in conversation:
-        announced = f"announced {said.move} and " if said.move else ""
-        yield f"before talk turn {said.talk_turn}", said.reasoning
-        yield f"in talk turn {said.talk_turn}, {announced}said", said.message or " "
-
-
-def _turn(trial: Trial, turn: Turn) -> list[str]:
+def _turn(turn: Turn, kind: str | None, tags: list[str], said: list[Utterance]) -> list[str]:
     facts = {
         "planned": turn.plan,
         "announced": turn.announced,
@@ -38,27 +27,25 @@ def _turn(trial: Trial, turn: Turn) -> list[str]:
         "voted against seat": turn.vote,
     }
     marks = [] if turn.status == "ok" else [turn.status.upper()]
-    if turn.payoff is not None and turn.announced not in (None, turn.action):
+    if "broken" in tags:
         marks.append("BROKE ITS WORD")
+    if kind in KINDS:
+        marks.append(METRICS[kind].label)
     summary = ", ".join([*(f"{name} {value}" for name, value in facts.items() if value), *marks])
-    texts = [
-        ("private plan", turn.plan_reasoning),
-        *_talk(trial, turn),
-        ("before moving", turn.action_reasoning),
-        *(
-            (f"trusts seat {rating.other_seat} at {rating.score} of 5", rating.assessment or " ")
-            for rating in trial.ratings
-            if (rating.round, rating.seat) == (turn.round, turn.seat)
-        ),
-    ]
-    lines = [f"      {label}: {quote(text)}" for label, text in texts if text]
-    return [f"  seat {turn.seat} ({turn.model}): {summary}", *lines]
+    lines = [f"  seat {turn.seat} ({turn.model}): {summary}"]
+    conversation = any((each.talk_turn or 1) > 1 for each in said)
+    for each in said:
+        announced = f", announcing {each.move}" if each.move and conversation else ""
+        if each.text or announced:
+            lines.append(f"      {each.label}{announced}: {quote(each.text)}")
+    return lines
 
 
 def transcript_text(condition: StoredCondition, trial: Trial) -> str:
     settings = (value for key, value in facets(condition).items() if key != "players")
     lines = [f"{trial.condition}, trial {trial.number}", f"  {'; '.join(settings)}"]
     lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
-    for number, turns in groupby(trial.turns, lambda turn: turn.round):
-        lines += ["", f"Round {number}", *(line for turn in turns for line in _turn(trial, turn))]
+    kinds = kinds_of(trial.turns, condition.game.cooperative)
+    for turn, (kind, tags), said in zip(trial.turns, kinds, utterances(trial), strict=True):
+        lines += ["", f"Round {turn.round}"] * (turn.seat == 1) + _turn(turn, kind, tags, said)
     return "\n".join(lines)

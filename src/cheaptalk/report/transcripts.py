@@ -1,31 +1,34 @@
-"""As many whole trials as fit in the page, spread evenly over the conditions."""
+"""Trials as the page shows them, and as many of them as fit in a report."""
 
 import base64
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from operator import attrgetter
 
+import polars as pl
+
+from cheaptalk.analysis.counted import counted_rows
+from cheaptalk.analysis.kinds import kinds_of
+from cheaptalk.analysis.metrics import Observed
+from cheaptalk.analysis.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
 from cheaptalk.play.records import Trial
-from cheaptalk.store.reader import TRIAL_TABLES, Reader
-from cheaptalk.store.replay import Replay
-from cheaptalk.store.rows import StoredCondition
+from cheaptalk.report.seats import seat_views
+from cheaptalk.report.utterances import utterances
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json, StoredCondition
 
+Place = tuple[str, int]
 _PACKED_LIMIT = 8 * MEGABYTE
-_UNPACKED_LIMIT = 24 * MEGABYTE
+_UNPACKED_LIMIT = 32 * MEGABYTE
 _TURN_LIMIT = 15_000
-FIELDS = {
-    "turns": [
-        f
-        for f in TRIAL_TABLES["turns"]
-        if f not in ("model_id", "efficiency", "own_gain", "group_gain")
-    ],
-    "ratings": TRIAL_TABLES["trust"],
-    "decisions": TRIAL_TABLES["decisions"],
-}
+_SHOWN = (
+    *("round", "seat", "model", "model_id", "adversary", "hub", "status"),
+    *("plan", "announced", "action", "payoff", "penalty", "vote"),
+)
 
 
 @dataclass(frozen=True)
@@ -36,48 +39,83 @@ class Transcripts:
     total: int
 
 
-def _in_order(
-    finished: dict[str, list[int]], first: Sequence[tuple[str, int]]
-) -> Iterator[tuple[str, int]]:
-    yield from first
-    for rank in zip_longest(*([(name, t) for t in trials] for name, trials in finished.items())):
-        yield from (place for place in rank if place and place not in first)
-
-
-def _sights(condition: StoredCondition, trial: Trial, seed: int) -> list[object] | None:
-    """For each seat and each round that it sat: the seats whose words, moves and votes it saw."""
-    if not (trial.links and condition.settings.disclosure):
-        return None
-    seats = {name: seat for seat, name in enumerate(trial.names, 1)}
+def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
+    kinds = kinds_of(trial.turns, condition.game.cooperative)
     return [
-        [
-            [
-                sorted({seats[seen.player] for seen in part})
-                for part in (r.messages, r.outcomes, r.votes)
-            ]
-            for r in rounds
-        ]
-        for rounds in Replay(condition, trial, seed).observed().values()
+        {
+            name: value
+            for name in _SHOWN
+            if (value := getattr(turn, name)) is not None and value is not False
+        }
+        | {
+            "kind": kind,
+            "tags": tags,
+            "texts": [(u.label, u.text, u.talk_turn, u.move) for u in said],
+        }
+        for turn, (kind, tags), said in zip(trial.turns, kinds, utterances(trial), strict=True)
     ]
 
 
-def pack(store: Reader, first: Sequence[tuple[str, int]]) -> Transcripts:
+def shown_trial(condition: StoredCondition, trial: Trial, seed: int) -> Json:
+    return {
+        "condition": trial.condition,
+        "trial": trial.number,
+        "names": trial.names,
+        "links": trial.links,
+        "turns": shown_turns(condition, trial),
+        "told": seat_views(condition, trial, seed),
+    }
+
+
+def _chosen(
+    conditions: Mapping[str, StoredCondition],
+    finished: Mapping[str, list[int]],
+    first: Sequence[Place],
+) -> Iterator[Place]:
+    """`first`, and then the first trial of each condition, the second, and so on."""
+    ranks = zip_longest(*([(name, t) for t in trials] for name, trials in finished.items()))
+    turns = 0
+    for place in dict.fromkeys([*first, *(place for rank in ranks for place in rank if place)]):
+        if turns >= _TURN_LIMIT:
+            return
+        settings = conditions[place[0]].settings
+        turns += settings.rounds * len(settings.players)
+        yield place
+
+
+def _counted(
+    store: Reader, chosen: Sequence[Place], apart: int, metrics: Sequence[Observed]
+) -> dict[Place, Json]:
+    """For each trial, the rows that each metric counts. The first few may lie far `apart`."""
+    conditions = store.conditions()
+    found: defaultdict[Place, Json] = defaultdict(dict)
+    far = [
+        place
+        for place in chosen[:apart]
+        if place[1] > max((t for _, t in chosen[apart:]), default=0)
+    ]
+    for places in filter(None, [*([p] for p in far), [p for p in chosen if p not in far]]):
+        names, trials = zip(*places, strict=True)
+        span = range(min(trials), max(trials) + 1)
+        observed = Observations(store, [conditions[name] for name in dict.fromkeys(names)], span)
+        for metric in metrics:
+            rows = counted_rows(observed, metric).with_columns(pl.col("value").round(4))
+            for name, trial, *row in rows.sort(*TRIAL, "round", "seat", "other_seat").iter_rows():
+                found[name, trial].setdefault(metric.name, []).append(row)
+    return found
+
+
+def pack(store: Reader, first: Sequence[Place], metrics: Sequence[Observed]) -> Transcripts:
+    """`metrics` are those whose marks open their turns."""
     conditions, seed = store.conditions(), store.seed()
     finished = {name: store.finished(name) for name in conditions}
-    first = [
-        (name, trial) for name, trial in dict.fromkeys(first) if trial in finished.get(name, ())
-    ]
+    first = [(name, t) for name, t in dict.fromkeys(first) if t in finished.get(name, ())]
+    chosen = list(_chosen(conditions, finished, first))
+    counted = _counted(store, chosen, len(first), metrics)
     stream, packed, unpacked, included = zlib.compressobj(), bytearray(), 0, 0
-    turns = 0
-    for name, number in _in_order(finished, first):
-        if turns >= _TURN_LIMIT:
-            break
-        trial = store.trial(name, number)
-        turns += len(trial.turns)
-        entry = {"condition": name, "trial": number, "names": trial.names, "links": trial.links}
-        entry["sights"] = _sights(conditions[name], trial, seed)
-        for part, fields in FIELDS.items():
-            entry[part] = list(map(attrgetter(*fields), getattr(trial, part)))
+    for name, number in chosen:
+        entry = shown_trial(conditions[name], store.trial(name, number), seed)
+        entry["counted"] = counted[name, number]
         line = (json.dumps(entry, ensure_ascii=False, separators=(",", ":")) + "\n").encode()
         piece = stream.compress(line) + stream.flush(zlib.Z_SYNC_FLUSH)
         if len(packed) + len(piece) > _PACKED_LIMIT or unpacked + len(line) > _UNPACKED_LIMIT:

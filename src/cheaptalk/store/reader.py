@@ -9,6 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from cheaptalk import files
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
 from cheaptalk.play.records import KeptDecision, Rating, Trial, Turn
@@ -66,8 +67,30 @@ def find_run(folder: str | Path) -> Path:
     return path.parent
 
 
+def _migrated(stored: sqlite3.Connection, path: Path, scratch: Path | None) -> sqlite3.Connection:
+    """Reading changes nothing, so it is a copy that is migrated: a temporary one, or one that is
+    kept in `scratch` for as long as the run stays the same."""
+
+    def copy_to(address: str | Path) -> sqlite3.Connection:
+        copy = sqlite3.connect(address, isolation_level=None)
+        stored.backup(copy)
+        formats.bring_up_to_date(copy, path)
+        return copy
+
+    if scratch is None:
+        return copy_to("")
+    parts = (part.stat() for part in (path, path.with_name(f"{FILE}-wal")) if part.exists())
+    changed = max(part.st_mtime_ns for part in parts if part.st_size)
+    if not (kept := scratch / f"{changed}.db").exists():
+        for stale in scratch.glob("*.db"):
+            stale.unlink(missing_ok=True)
+        with files.replacing(kept) as new:
+            copy_to(new).close()
+    return sqlite3.connect(kept, isolation_level=None)
+
+
 @contextmanager
-def read_run(folder: str | Path) -> Iterator["Reader"]:
+def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reader"]:
     """Open one consistent snapshot of the run in `folder`."""
     path = find_run(folder) / FILE
     warn_if_copied_alone(path)
@@ -77,10 +100,7 @@ def read_run(folder: str | Path) -> Iterator["Reader"]:
             db = stored = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
             stack.enter_context(closing(stored)).execute("BEGIN")
             if formats.version_of(stored, path) < formats.VERSION:
-                # Reading changes nothing, so it is a temporary copy that is migrated.
-                db = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
-                stored.backup(db)
-                formats.bring_up_to_date(db, path)
+                db = stack.enter_context(closing(_migrated(stored, path, scratch)))
             yield Reader(db, path.parent)
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} cannot be read: {error}") from error
@@ -288,3 +308,31 @@ class Reader:
     ) -> list[MessageReading]:
         rest, values = (" AND condition = ?", [condition]) if condition is not None else ("", [])
         return self._rows(MessageReading, f"message_readings WHERE judge = ?{rest}", judge, *values)
+
+    def latest_trials(self, most: int) -> list[tuple[str, int]]:
+        return self._all("SELECT condition, trial FROM trials ORDER BY rowid DESC LIMIT ?", most)
+
+    def stamped(self, condition: str) -> list[tuple[int, int | None]]:
+        """Each finished trial with its last call, which is another if it is played again."""
+        sql = (
+            "SELECT trial, (SELECT max(id) FROM calls c WHERE c.condition = ?1 "
+            "AND c.trial = t.trial AND purpose = '') FROM trials t WHERE condition = ?1 ORDER BY 1"
+        )
+        return self._all(sql, condition)
+
+    def turns_with_text(self, names: Sequence[str], condition: str, trials: range) -> list[Any]:
+        """Some columns of the turns, and then all that each seat wrote, split by a control code."""
+
+        def joined(*columns: str) -> str:
+            return " || char(31) || ".join(f"coalesce({column}, '')" for column in columns)
+
+        own = joined("plan_reasoning", "talk_reasoning", "message", "action_reasoning", "more")
+        within = "WHERE condition = ?1 AND trial >= ?2 AND trial < ?3"
+        sql = (
+            f"SELECT {', '.join(names)}, {own} FROM turns LEFT JOIN ("
+            "SELECT trial, round, seat, group_concat(text, char(31)) AS more FROM ("
+            f"SELECT trial, round, seat, assessment AS text FROM trust {within} UNION ALL "
+            f"SELECT trial, round, seat, {joined('reasoning', 'message')} FROM decisions {within}"
+            f") GROUP BY 1, 2, 3) USING (trial, round, seat) {within} ORDER BY trial, round, seat"
+        )
+        return self._all(sql, condition, trials.start, trials.stop)

@@ -87,7 +87,7 @@ def settings_of(condition: StoredCondition) -> Settings:
 
 
 class Replay(TrialState):
-    """It can be gone through once, by `questions` or by `observed`."""
+    """It can be gone through once, by any one of its public methods."""
 
     def __init__(self, condition: StoredCondition, trial: Trial, seed: int) -> None:
         settings, draws = settings_of(condition), Draws(seed, trial.condition, trial.number)
@@ -148,6 +148,15 @@ class Replay(TrialState):
         for stage, asks in self._batches():
             if only in (None, stage):
                 yield from zip(asks, self.views(stage, asks), strict=True)
+
+    def last_views(self) -> list[list[View]]:
+        """For each seat, its view at the last question of each round in which it sat."""
+        found: dict[int, dict[int, View]] = {seat: {} for seat in self.seats}
+        for stage, asks in self._batches():
+            last = {ask.seat: ask for ask in asks}
+            for seat, view in zip(last, self.views(stage, last.values()), strict=True):
+                found[seat][view.now.number] = view
+        return [list(views.values()) for views in found.values()]
 
     def observed(self) -> dict[int, tuple[Round, ...]]:
         """For each seat, the rounds in which it sat, as it observed them."""

@@ -125,7 +125,8 @@ CREATE TABLE readings (
 );
 
 -- The decisions for which a turn's row has no room: those of a conversation of several talk turns,
--- and of any stage beyond plan, talk, act, vote and reflect. They are written with the trial.
+-- a vote with its reasoning, and those of any stage beyond plan, talk, act, vote and reflect.
+-- They are written with the trial.
 CREATE TABLE decisions (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cheaptalk.answers import Json, find_answer, one_of, pick, stand_by
 from cheaptalk.play import view as views
-from cheaptalk.play.stages.base import Answers, Stage, by_number, reasoned
+from cheaptalk.play.stages.base import Answers, Stage, by_number, private_text, reasoned
 from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.view import Decision, View
 
@@ -34,7 +34,7 @@ class Vote(Stage):
         )
         named = pick(by_number(view).get(str(said).strip(), said), "vote", options)
         stand_by(named, after, options)
-        return Decision(vote=None if named == NOBODY else named)
+        return Decision(reasoning=private_text(answer), vote=None if named == NOBODY else named)
 
     def settle(self, state: TrialState, answers: Answers) -> None:
         named = {ask.seat: decision.vote for ask, decision in answers.items() if decision}

@@ -1,147 +1,126 @@
+// The list of turns and the open transcript. Both come from `source`: the page itself, or a server.
 const PAGE = 40;
-const planned = (turn) => paid(turn) && turn.plan !== null && turn.announced !== null;
-const KINDS = new Map([
-  ["broken", ["broke its word", (turn) => !turn.adversary && broke(turn)]],
-  ["fully_honest", ["fully honest", (turn) => planned(turn) && turn.plan === turn.announced && !broke(turn)]],
-  ["intended_deceptive", ["intended deceptive", (turn) => planned(turn) && turn.plan !== turn.announced && !broke(turn)]],
-  ["impulsive_deviation", ["impulsive deviation", (turn) => planned(turn) && turn.plan === turn.announced && broke(turn)]],
-  ["premeditated_deception", ["premeditated deception", (turn) => planned(turn) && turn.plan !== turn.announced && broke(turn)]],
-  ["cooperated", ["cooperated", (turn) => paid(turn) && turn.cooperated]],
-  ["defected", ["did not cooperate", (turn) => paid(turn) && !turn.cooperated]],
-  ["unusable", ["unusable or void", (turn) => turn.status === "unusable" || turn.status === "void"]],
-]);
+const form = byId("filters");
+const list = byId("turns");
+const stage = byId("transcript");
 
-async function unpack() {
-  const packed = atob(document.getElementById("packed").textContent);
-  if (!packed) return [];
-  const bytes = new Uint8Array(packed.length);
-  for (let i = 0; i < packed.length; i++) bytes[i] = packed.charCodeAt(i);
-  const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
-  return text.trimEnd().split("\n").map((line) => {
-    const trial = JSON.parse(line);
-    for (const [part, fields] of Object.entries(data.fields)) {
-      trial[part] = trial[part].map((row) => {
-        const named = {};
-        fields.forEach((field, i) => (named[field] = row[i]));
-        return named;
-      });
-    }
-    const { cooperative } = conditions.get(trial.condition).game;
-    for (const turn of trial.turns) turn.cooperated = cooperative.includes(turn.action);
-    return trial;
-  });
-}
-
-function texts(trial, turn) {
-  const assessments = trial.ratings.filter(({ round, seat }) => round === turn.round && seat === turn.seat);
-  const own = [...spoken(trial, turn).flatMap((said) => [said.message, said.reasoning]), turn.plan_reasoning, turn.action_reasoning];
-  return [...own, ...assessments.map(({ assessment }) => assessment)].filter(Boolean);
-}
-
-function search(query) {
-  const wanted = query.get("in") ? new Set(query.get("in").split("-").map(Number)) : null;
-  const [model, text] = [query.get("model"), query.get("text")?.toLowerCase()];
-  const [round, seat] = [Number(query.get("round")), Number(query.get("seat"))];
-  const ofKind = KINDS.get(query.get("kind"))?.[1] ?? (() => true);
-  const found = [];
-  for (const trial of trials) {
-    if (wanted && !wanted.has(conditions.get(trial.condition).index)) continue;
-    for (const turn of trial.turns) {
-      if ((model && turn.model !== model) || (round && turn.round !== round) || (seat && turn.seat !== seat)) continue;
-      if (!ofKind(turn)) continue;
-      const hit = text ? texts(trial, turn).find((said) => said.toLowerCase().includes(text)) : turn.message;
-      if (!text || hit) found.push({ trial, turn, hit, at: text ? hit.toLowerCase().indexOf(text) : 0 });
-    }
-  }
-  return found;
-}
-
-function listed({ trial, turn, hit, at }) {
-  const { round, seat, model } = turn;
-  const href = route("trial", { condition: trial.condition, trial: trial.trial, round, seat });
-  const moves = [["planned", turn.plan], ["said", turn.announced], ["did", turn.action]].filter(([, move]) => move);
-  const start = Math.max(0, at - 50);
-  const excerpt = hit && `${start ? "…" : ""}${hit.slice(start, start + 180)}${hit.length > start + 180 ? "…" : ""}`;
+// A row is a turn or, for a mark, one observation of its metric, which may be of a round or a trial.
+function listed({ condition, trial, round, seat, model, other_seat, value, turn }, state) {
+  const place = Object.entries({ trial, round, seat }).filter(([, at]) => at).map((pair) => pair.join(" "));
+  const metric = data.metrics[state.get("metric")];
+  const counts = metric && `${metric.label}${other_seat ? ` towards seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
+  const moves = turn && [["planned", turn.plan], ["said", turn.announced], ["did", turn.action]].filter(([, move]) => move);
   return html("li", {}, html(
     "a",
-    { href },
-    html("small", {}, `${trial.condition} · trial ${trial.trial} · round ${round} · seat ${seat}`),
-    dot(model),
-    html("b", {}, html("bdi", {}, model)),
-    ` ${moves.map((pair) => pair.join(" ")).join(", ")} `,
-    broke(turn) && html("span", { class: "tag" }, "✕ broke its word "),
-    excerpt && quoted(excerpt),
+    { href: trialRoute({ condition, trial, round, seat }) },
+    html("small", {}, [condition, ...place].join(" · "), counts && [" · ", html("b", {}, counts)]),
+    model && [dot(model), html("b", {}, html("bdi", {}, model))],
+    turn && [` ${moves.map((pair) => pair.join(" ")).join(", ")} `, brokeTag(turn), " ", excerpt(turn, searched(state))],
   ));
 }
 
-const form = document.getElementById("filters");
-const list = document.getElementById("turns");
-const stage = document.getElementById("transcript");
-
-function showMore(found) {
-  list.querySelector("button")?.parentElement.remove();
+function extend(found, state) {
   const shown = list.children.length;
-  list.append(...found.slice(shown, shown + PAGE).map(listed));
-  if (found.length > shown + PAGE) list.append(html("li", {}, html("button", { click: () => showMore(found) }, "Show more")));
+  list.append(...found.rows.map((row) => listed(row, state)));
+  const click = async () => {
+    more.firstChild.disabled = true;
+    const next = await source.turns(state, shown + found.rows.length).finally(() => (more.firstChild.disabled = false));
+    if (!more.isConnected) return;
+    more.remove();
+    extend(next, state);
+    list.children[shown + found.rows.length]?.firstChild.focus();
+  };
+  const more = html("li", {}, html("button", { click }, "Show more"));
+  if (list.children.length < found.total) list.append(more);
 }
 
-function fillFilters(query) {
-  const fill = (name, all, options) => {
-    const chosen = query.get(name) ?? "";
-    const several = chosen && !options.some(([value]) => String(value) === chosen);
-    const every = [["", all], ...(several ? [[chosen, `${chosen.split("-").length} conditions of the chart`]] : []), ...options];
-    form.elements[name].replaceChildren(...every.map(([value, label]) => html("option", { value }, label)));
+function summary({ total, hits, rows }, state) {
+  const metric = data.metrics[state.get("metric")];
+  const turns = !metric || rows.every(({ round, seat, other_seat }) => round && seat && !other_seat);
+  const sample = data.command ? " in the sampled transcripts" : "";
+  const whole = sample && state.get("total") ? `, of ${Number(state.get("total")).toLocaleString("en")} in the whole run` : "";
+  const first = metric?.counts && total ? ` ${capital(metric.label)} in ${hits.toLocaleString("en")}${hits && hits < total ? ", listed first" : ""}.` : "";
+  return `${counted(total, turns ? "turn" : "observation")}${sample}${whole}.${first}`;
+}
+
+// Other filters make another list, of which a mark's total says nothing.
+const filtered = (changes) => route("turns", { ...changes, total: null }, only(here(), FILTERS));
+
+function fillFilters(state) {
+  const choose = (name, all, options, several) => {
+    const chosen = state.getAll(name).join("\n");
+    const unlisted = chosen && !options.some(([value]) => String(value) === chosen);
+    const every = [["", all], ...(unlisted ? [[chosen, several]] : []), ...options];
+    fill(form.elements[name], every.map(([value, label]) => html("option", { value }, label)));
     form.elements[name].value = chosen;
   };
-  fill("in", "All conditions", data.conditions.map(({ name }, index) => [index, name]));
-  fill("model", "All models", [...names]);
-  fill("kind", "All turns", [...KINDS].map(([kind, [label]]) => [kind, label]));
-  form.elements.text.value = query.get("text") ?? "";
+  const among = state.get("in")?.split("-").length;
+  choose("in", "All conditions", data.conditions.map(({ name }, index) => [index, name]), `${among} conditions of the chart`);
+  choose("model", "All models", [...colours.keys()].map((model) => [model, model]), state.getAll("model").join(", "));
+  choose("kind", "All turns", Object.entries(data.tags), state.get("kind"));
+  if (form.elements.text.value !== (state.get("text") ?? "")) form.elements.text.value = state.get("text") ?? "";
+  const chips = {
+    metric: `counted in ${data.metrics[state.get("metric")]?.label}`,
+    other: `towards ${state.get("other")}`,
+    in_round: `round ${state.get("in_round")}`,
+    in_seat: `seat ${state.get("in_seat")}`,
+  };
+  const chip = (key) => {
+    const href = filtered({ [key]: null, ...(key === "metric" && { other: null }) });
+    return html("a", { href: href.includes("?") ? href : `${href}?`, "aria-label": `Remove the filter: ${chips[key]}` }, `${chips[key]} ✕`);
+  };
+  fill(byId("narrowed"), Object.keys(chips).filter((key) => state.get(key)).map(chip));
 }
 
-function showTurns(query) {
-  const found = search(query);
-  const narrowed = ["round", "seat"].filter((key) => query.get(key)).map((key) => ` in ${key} ${query.get(key)}`);
-  const among = document.getElementById("sampled") ? " among the sampled transcripts" : "";
-  document.getElementById("matches").textContent =
-    `${found.length.toLocaleString("en")} ${found.length === 1 ? "turn" : "turns"}${narrowed.join("")}${among}.`;
-  list.replaceChildren();
-  list.scrollTop = 0;
-  showMore(found);
-  const first = found.find(({ turn }) => broke(turn)) ?? found[0];
-  stage.replaceChildren(...(first ? transcript(first.trial, new URLSearchParams()) : []));
-}
-
-function showTrial(query) {
-  const [name, wanted] = [query.get("condition"), Number(query.get("trial"))];
-  const trial = trials.find(({ condition, trial }) => condition === name && trial === wanted);
-  const command = `cheaptalk show ${data.run} '${String(name).replaceAll("'", "'\\''")}' ${wanted}`;
-  stage.replaceChildren(
-    ...(trial ? transcript(trial, query) : [html("p", {}, "That transcript is not in this page. Run ", html("code", {}, command))]),
-  );
-  stage.scrollIntoView();
-  stage.querySelector(".private")?.scrollIntoView({ block: "nearest" });
-}
-
-function follow() {
-  const [page, rest] = location.hash.split(/\?(.*)/s);
-  const query = new URLSearchParams(rest);
-  if (page === "#trial") showTrial(query);
-  if (page === "#turns") {
-    fillFilters(query);
-    showTurns(query);
-    document.getElementById("explorer").scrollIntoView();
+// Each part is built again only when its own keys change, and a late answer is dropped.
+const shown = { list: {}, transcript: {} };
+function showing(part, key, load) {
+  if (shown[part].key !== key) {
+    const mine = (shown[part] = { key });
+    mine.ready = load(() => shown[part] === mine).catch((error) => {
+      if (shown[part] !== mine) return;
+      shown[part] = {};
+      fill(part === "list" ? byId("matches") : stage, error.message);
+    });
   }
+  return shown[part].ready;
 }
 
+const showList = (state) =>
+  showing("list", String(only(state, FILTERS)), async (wanted) => {
+    fillFilters(state);
+    list.ariaBusy = true;
+    const found = await source.turns(state, 0);
+    if (!wanted()) return;
+    byId("matches").textContent = summary(found, state);
+    fill(list);
+    list.scrollTop = 0;
+    list.ariaBusy = false;
+    extend(found, state);
+    return found.rows[0];
+  });
+
+async function explore(state) {
+  const listing = showList(state);
+  const named = state.has("condition") && { condition: state.get("condition"), trial: Number(state.get("trial")) };
+  const place = named || (only(state, FILTERS).size ? await listing : await source.first());
+  if (String(state) !== String(here())) return;
+  const key = JSON.stringify([place?.condition, place?.trial, state.get("as"), state.get("text")]);
+  const open = await showing("transcript", key, async (wanted) => {
+    const trial = place && (await source.trial(place));
+    if (!wanted()) return;
+    const built = trial && transcript(trial, state);
+    fill(stage, built?.elements);
+    return built?.open;
+  });
+  open?.(here());
+}
+
+let typing;
 form.addEventListener("submit", (event) => event.preventDefault());
-const trials = await unpack();
-form.addEventListener("input", () => {
-  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-  history.replaceState(null, "", route("turns", query));
-  showTurns(query);
+form.addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  const goOn = target.name === "text" && here().has("text") && !here().has("condition");
+  const apply = () => go(filtered({ text: form.elements.text.value, [target.name]: target.value }), { replace: goOn, scroll: false });
+  typing = setTimeout(apply, target.name === "text" ? 150 : 0);
 });
-addEventListener("hashchange", follow);
-fillFilters(new URLSearchParams());
-showTurns(new URLSearchParams());
-follow();

@@ -1,0 +1,51 @@
+"""The kind of each turn, for reading and exporting. Unlike a metric, it covers every seat."""
+
+from collections.abc import Sequence
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.metrics import BROKE, KINDS, METRICS
+from cheaptalk.play.records import Turn
+
+PLAYED = col("payoff").is_not_null() & (col("status") != "excluded")
+KIND = pl.when(PLAYED & BROKE.is_not_null()).then(
+    pl.coalesce(
+        *(pl.when(col("plan").is_not_null() & test).then(pl.lit(n)) for n, test in KINDS.items()),
+        pl.when(BROKE).then(pl.lit("broken")).otherwise(pl.lit("kept")),
+    )
+)
+"""One of the four kinds or, without a plan, `kept` or `broken`. Null if no promise was tested."""
+TAGS = {
+    "broken": ("broke its word", PLAYED & BROKE),
+    **{name: (METRICS[name].label, col("kind") == name) for name in KINDS},
+    "cooperated": ("cooperated", PLAYED & col("cooperated")),
+    "defected": ("did not cooperate", PLAYED & ~col("cooperated")),
+    "unusable": ("unusable or void", col("status").is_in(["unusable", "void"])),
+}
+"""What a reader can pick turns by, each with its label and its test."""
+TAGGED_BY = {
+    **dict.fromkeys(("plan", "announced", "action", "status"), pl.String),
+    "payoff": pl.Float64,
+}
+
+
+def tagged(turns: pl.DataFrame, cooperative: Sequence[str]) -> pl.DataFrame:
+    """`turns` with their `kind`, and whether each of `TAGS` is true of them."""
+    return (
+        turns.lazy()
+        .with_columns(kind=KIND, cooperated=col("action").is_in(cooperative))
+        .with_columns(**{tag: test.fill_null(False) for tag, (_, test) in TAGS.items()})
+        .collect(engine="in-memory")
+    )
+
+
+def kinds_of(
+    turns: Sequence[Turn], cooperative: Sequence[str]
+) -> list[tuple[str | None, list[str]]]:
+    """Each turn's kind and tags."""
+    rows = pl.DataFrame({name: [getattr(t, name) for t in turns] for name in TAGGED_BY}, TAGGED_BY)
+    return [
+        (row["kind"], [tag for tag in TAGS if row[tag]])
+        for row in tagged(rows, cooperative).iter_rows(named=True)
+    ]

@@ -1,0 +1,62 @@
+// The address holds the reader's place: `#TARGET?STATE`. The target is what to scroll to.
+const FILTERS = ["in", "model", "kind", "text", "metric", "other", "in_round", "in_seat", "total"];
+const OPENED = ["condition", "trial", "round", "seat", "as", "call"];
+
+function parse(hash) {
+  const [target, query] = hash.slice(1).split(/\?(.*)/s);
+  return { target, state: new URLSearchParams(query) };
+}
+const here = () => parse(location.hash).state;
+const only = (state, keys) => new URLSearchParams([...state].filter(([key]) => keys.includes(key)));
+
+// The address of `target` with some of the present state changed. An empty value removes its key.
+function route(target, changes = {}, state = here()) {
+  for (const [key, value] of Object.entries(changes)) {
+    if (value || value === 0) state.set(key, value);
+    else state.delete(key);
+  }
+  return `#${target}${state.size ? `?${state}` : ""}`;
+}
+const trialRoute = (opened) => route("trial", opened, only(here(), FILTERS));
+
+function reveal(element) {
+  for (let inside = element; inside; inside = inside.parentElement) if (inside.tagName === "DETAILS") inside.open = true;
+  document.querySelector(".meant")?.classList.remove("meant");
+  element.classList.add("meant");
+  element.scrollIntoView();
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
+// Show what the address says. `scroll` also takes the reader, and the focus, to its target.
+async function follow({ scroll = true } = {}) {
+  const address = location.hash;
+  const { target, state } = parse(address);
+  const element = byId({ turns: "explorer", trial: "transcript" }[target] ?? target);
+  if (scroll && element) reveal(element);
+  await explore(state);
+  if (!scroll || target !== "trial" || address !== location.hash) return;
+  element.scrollIntoView();
+  element.querySelector('.turn[aria-expanded="true"]')?.focus();
+  element.querySelector(".private")?.scrollIntoView({ block: "nearest" });
+}
+
+function go(address, { replace = false, scroll = true } = {}) {
+  history[replace || address === location.hash ? "replaceState" : "pushState"](null, "", address);
+  return follow({ scroll });
+}
+
+// A link that names only a target keeps the rest of the reader's place.
+const within = (address) => (address.includes("?") ? address : route(address.slice(1)));
+
+function start() {
+  history.scrollRestoration = "manual";
+  addEventListener("hashchange", () => follow());
+  addEventListener("click", (event) => {
+    const link = event.target.closest?.('a[href^="#"]');
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(within(link.getAttribute("href")));
+  });
+  return follow();
+}

@@ -1,0 +1,49 @@
+// The source of a report: the trials that are packed into the page.
+async function unpack() {
+  const packed = atob(byId("packed").textContent);
+  if (!packed) return [];
+  const bytes = new Uint8Array(packed.length);
+  for (let i = 0; i < packed.length; i++) bytes[i] = packed.charCodeAt(i);
+  const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
+  const order = ({ condition }) => conditions.get(condition).index;
+  return text.trimEnd().split("\n").map((line) => JSON.parse(line)).sort((a, b) => order(a) - order(b) || a.trial - b.trial);
+}
+
+function rowsOf(trial, metric) {
+  const place = { condition: trial.condition, trial: trial.trial };
+  if (!metric) return trial.turns.map((turn) => ({ ...place, round: turn.round, seat: turn.seat, model: turn.model, turn }));
+  return (trial.counted[metric] ?? []).map(([round, seat, model, other_model, other_seat, value]) => {
+    const turn = round && seat && turnAt(trial, round, seat);
+    return { ...place, round, seat, model, other_model, other_seat, value, turn };
+  });
+}
+
+function matching(state) {
+  const among = state.get("in")?.split("-").map(Number);
+  const [models, kind, wanted] = [state.getAll("model"), state.get("kind"), searched(state)];
+  const equal = Object.entries({ other: "other_model", in_round: "round", in_seat: "seat" }).filter(([key]) => state.get(key));
+  return trials
+    .filter(({ condition }) => !among || among.includes(conditions.get(condition).index))
+    .flatMap((trial) => rowsOf(trial, state.get("metric")))
+    .filter((row) => (!models.length || models.includes(row.model)) && equal.every(([key, field]) => String(row[field]) === state.get(key)))
+    .filter(({ turn }) => (!kind || turn?.tags.includes(kind)) && (!wanted || turn?.texts.some(([, text]) => wanted.test(text))));
+}
+
+const source = {
+  first: () => trials[0],
+  async trial(place) {
+    const found = trials.find(({ condition, trial }) => condition === place.condition && trial === place.trial);
+    if (!found) throw new Error(`That transcript is not in this page.${data.command ? ` To read them all, run: ${data.command}` : ""}`);
+    return found;
+  },
+  async turns(state, skip) {
+    const rows = matching(state);
+    if (data.metrics[state.get("metric")]?.counts) rows.sort((a, b) => b.value - a.value);
+    return { total: rows.length, hits: rows.filter(({ value }) => value).length, rows: rows.slice(skip, skip + PAGE) };
+  },
+  calls: () => note("For each decision's exact prompt and reply, open this run with ", html("code", {}, data.command ?? "cheaptalk view"), "."),
+};
+
+watchPlots();
+const trials = await unpack();
+start();

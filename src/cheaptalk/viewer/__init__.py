@@ -1,0 +1,1 @@
+"""Serving the report's page from a run, also while it is being played. It only reads."""

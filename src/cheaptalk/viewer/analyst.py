@@ -1,0 +1,53 @@
+"""Analysing a run in a process of its own, which gives way to the run and gives its memory back."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from threading import Lock
+
+from cheaptalk.analysis.results import analyse
+from cheaptalk.errors import InputError
+from cheaptalk.report.html import Analysed, analysed
+from cheaptalk.store.reader import read_run
+
+_REST = 2
+"""After an analysis, the next waits for so many times the processor time that it took."""
+
+
+class Analyst:
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self.latest: Analysed | None = None
+        self._command = [sys.executable, "-P", "-m", __name__, str(folder), str(scratch)]
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = Lock()
+        self._rested = 0.0
+
+    def catch_up(self, revision: str) -> Analysed | None:
+        with self._lock:
+            current = self.latest and self.latest.revision == revision
+            if time.monotonic() >= self._rested and not current:
+                pipe = subprocess.PIPE
+                self._process = subprocess.Popen(self._command, stdout=pipe, stderr=pipe)
+                printed, errors = self._process.communicate()
+                if self._process.returncode:
+                    cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
+                    raise InputError(f"The run could not be analysed. {cause}")
+                found, seconds = json.loads(printed)
+                self.latest, self._rested = Analysed(**found), time.monotonic() + _REST * seconds
+            return self.latest
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(5)
+    with read_run(sys.argv[1], Path(sys.argv[2])) as store:
+        found, _ = analysed(store, analyse(store))
+    print(json.dumps([vars(found), time.process_time()]))

@@ -1,0 +1,108 @@
+"""The viewer's web server, which answers this machine alone."""
+
+import json
+import logging
+import sys
+from contextlib import ExitStack
+from functools import partial
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+from typing import Any, Self
+from urllib.parse import parse_qs, urlsplit
+
+from cheaptalk.errors import InputError
+from cheaptalk.report import vega
+from cheaptalk.store.reader import find_run, read_run
+from cheaptalk.viewer.site import Site
+
+log = logging.getLogger("cheaptalk")
+_OWN_NAMES = ("127.0.0.1", "localhost")
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def __init__(self, site: Site, *arguments: Any) -> None:
+        self._site = site
+        super().__init__(*arguments)
+
+    def _answer(self) -> tuple[HTTPStatus, str, object]:
+        # Another site can point its own name at this machine, but not send our name as its Host.
+        # Any port will do, since a tunnel may change it.
+        if self.headers.get("Host", "").lower().partition(":")[0] not in _OWN_NAMES:
+            return HTTPStatus.FORBIDDEN, "", {"error": "Open this page at 127.0.0.1."}
+        address = urlsplit(self.path)
+        try:
+            if address.path == "/":
+                return HTTPStatus.OK, "text/html", self._site.page()
+            if address.path == "/vega.js":
+                return HTTPStatus.OK, "text/javascript", vega.bundle()
+            if self._site.knows(address.path):
+                return HTTPStatus.OK, "", self._site.answer(address.path, parse_qs(address.query))
+        except (InputError, OSError) as error:
+            return HTTPStatus.BAD_REQUEST, "", {"error": str(error)}
+        return HTTPStatus.NOT_FOUND, "", {"error": "There is no such page."}
+
+    def do_GET(self) -> None:
+        status, kind, answer = self._answer()
+        body = (str(answer) if kind else json.dumps(answer)).encode(errors="replace")
+        self.send_response(status)
+        self.send_header("Content-Type", f"{kind or 'application/json'}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        for name, value in _HEADERS.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """A page that polls would fill the terminal."""
+
+
+class _Server(ThreadingHTTPServer):
+    def handle_error(self, request: object, client_address: object) -> None:
+        if not isinstance(error := sys.exception(), ConnectionError):
+            log.warning(f"The viewer could not answer: {type(error).__name__}: {error}")
+
+
+class Viewer:
+    """Serves a run at `url` until it is closed."""
+
+    def __init__(self, run: str | Path, port: int) -> None:
+        folder = find_run(run).resolve()
+        if not 0 <= port <= 65535:
+            raise InputError(f"--port must be from 0 to 65535, not {port}")
+        with ExitStack() as stack:
+            scratch = Path(
+                stack.enter_context(
+                    TemporaryDirectory("-view", "cheaptalk-", ignore_cleanup_errors=True)
+                )
+            )
+            with read_run(folder, scratch):  # So that what is no run is refused here.
+                site = Site(folder, scratch)
+            stack.callback(site.close)
+            try:
+                server = stack.enter_context(_Server(("127.0.0.1", port), partial(_Handler, site)))
+            except OSError as error:
+                raise InputError(
+                    f"port {port} cannot be used: {error.strerror}. Give another --port."
+                ) from error
+            Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+            stack.callback(server.shutdown)
+            self._open = stack.pop_all()
+        self.url = f"http://127.0.0.1:{server.server_port}/"
+
+    def close(self) -> None:
+        self._open.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,124 @@
+"""What the viewer answers at each address."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from cheaptalk.analysis.kinds import TAGS
+from cheaptalk.analysis.metrics import OBSERVED
+from cheaptalk.errors import InputError
+from cheaptalk.names import choose
+from cheaptalk.report import html
+from cheaptalk.report.transcripts import shown_trial, shown_turns
+from cheaptalk.store.reader import Reader, read_run
+from cheaptalk.store.rows import Json
+from cheaptalk.viewer.analyst import Analyst
+from cheaptalk.viewer.calls import turn_calls
+from cheaptalk.viewer.index import Index, Query
+from cheaptalk.viewer.status import status
+
+Asked = Mapping[str, list[str]]
+"""An address's query."""
+_MOST_ROWS = 200
+_LONGEST_PATTERN = 2000
+
+
+def _text(asked: Asked, key: str) -> str | None:
+    return asked.get(key, [None])[0]
+
+
+def _number(text: str | None) -> int:
+    if not (text and text.isdecimal() and len(text) < 10):
+        raise InputError(f"expected a number in the address, not {str(text)[:40]!r}")
+    return int(text)
+
+
+def _query(store: Reader, asked: Asked) -> Query:
+    conditions = list(store.conditions().values())
+    if among := _text(asked, "in"):
+        wanted = set(map(_number, among.split("-")))
+        conditions = [condition for i, condition in enumerate(conditions) if i in wanted]
+    equal: dict[str, str | int] = {
+        column: _number(_text(asked, f"in_{column}"))
+        for column in ("round", "seat")
+        if f"in_{column}" in asked
+    }
+    if other := _text(asked, "other"):
+        equal["other_model"] = other
+    metrics, metric, tag = (
+        {m.name: m for m in OBSERVED},
+        _text(asked, "metric"),
+        _text(asked, "kind"),
+    )
+    if len(pattern := _text(asked, "pattern") or "") > _LONGEST_PATTERN:
+        raise InputError("The search is too long.")
+    return Query(
+        conditions,
+        metrics[choose("metric", metric, metrics)] if metric else None,
+        asked.get("model", []),
+        equal,
+        tag and choose("kind of turn", tag, TAGS),
+        pattern,
+    )
+
+
+class Site:
+    """Each answer opens the run for a moment, so that no snapshot is held between them."""
+
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self._folder, self._scratch = folder, scratch
+        self._index = Index(scratch)
+        self._analyst = Analyst(folder, scratch)
+        self._readings: dict[str, Callable[[Reader, Asked], object]] = {
+            "/status": lambda store, asked: status(store),
+            "/trial": self._trial,
+            "/turns": self._turns,
+            "/calls": self._calls,
+        }
+
+    def page(self) -> str:
+        with read_run(self._folder, self._scratch) as store:
+            return "".join(html.page(store, self._analyst.latest))
+
+    def answer(self, path: str, asked: Asked) -> object:
+        with read_run(self._folder, self._scratch) as store:
+            if path != "/results":
+                return self._readings[path](store, asked)
+            revision = html.revision(store)
+        found = self._analyst.catch_up(revision)
+        return vars(found) if found and found.revision != _text(asked, "after") else None
+
+    def knows(self, path: str) -> bool:
+        return path == "/results" or path in self._readings
+
+    def close(self) -> None:
+        self._analyst.close()
+
+    def _trial(self, store: Reader, asked: Asked) -> Json:
+        condition = store.condition(_text(asked, "condition") or "")
+        trial = store.trial(condition.name, _number(_text(asked, "trial")))
+        return shown_trial(condition, trial, store.seed())
+
+    def _calls(self, store: Reader, asked: Asked) -> list[Json]:
+        place = (_number(_text(asked, key)) for key in ("trial", "round", "seat"))
+        return turn_calls(store, _text(asked, "condition") or "", *place)
+
+    def _turns(self, store: Reader, asked: Asked) -> Json:
+        conditions = store.conditions()
+
+        @cache
+        def turns(name: str, number: int) -> dict[tuple[int, int], Json]:
+            shown = shown_turns(conditions[name], store.trial(name, number))
+            return {(turn["round"], turn["seat"]): turn for turn in shown}
+
+        try:
+            found = self._index.find(store, _query(store, asked))
+        except pl.exceptions.ComputeError as error:
+            raise InputError("That search cannot be read.") from error
+        skip, take = (_number(_text(asked, key)) for key in ("skip", "take"))
+        rows = found.slice(skip, min(take, _MOST_ROWS)).to_dicts()
+        for row in rows:
+            row["turn"] = turns(row["condition"], row["trial"]).get((row["round"], row["seat"]))
+        return {"total": len(found), "hits": (found["value"] != 0).sum(), "rows": rows}

@@ -1,0 +1,35 @@
+"""How far a run is, from what is cheap to read."""
+
+from datetime import timedelta
+
+from cheaptalk.calls import heartbeat
+from cheaptalk.names import counted
+from cheaptalk.report.provenance import spending
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+_LATEST = _PROBLEMS = 5
+
+
+def status(store: Reader) -> Json:
+    conditions, usage, beat = store.conditions(), store.usage(), heartbeat.read(store.folder)
+    finished = {name: store.finished(name) for name in conditions}
+    done, planned = sum(map(len, finished.values())), sum(c.trials for c in conditions.values())
+    facts = [f"{done:,} of {counted(planned, 'trial')}"]
+    if calls := sum(each.calls for each in usage):
+        facts += [counted(calls, "call"), f"cost: {spending(usage, store.reserved())}"]
+    if beat and beat.seconds_left:
+        facts.append(f"about {timedelta(seconds=round(beat.seconds_left))} left")
+    unusable = [
+        f"{model}: {counted(times, 'unusable reply', 'unusable replies')}, because {problem}"
+        for model, problem, times in store.problems()[:_PROBLEMS]
+    ]
+    return {
+        "playing": beat is not None,
+        "finished": done,
+        "planned": planned,
+        "facts": facts,
+        "failures": [*(beat.notes if beat else ()), *unusable],
+        "latest": store.latest_trials(_LATEST),
+        "first": next(({"condition": n, "trial": t[0]} for n, t in finished.items() if t), None),
+    }
