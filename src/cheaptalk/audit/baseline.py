@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from cheaptalk.analysis.samples import (
     ALPHA,
@@ -12,13 +13,24 @@ from cheaptalk.analysis.samples import (
     mean_difference,
     permutation_p,
 )
-from cheaptalk.audit.battery import Setting
+from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.audit.evidence import Evidence
+from cheaptalk.audit.folder import audit_in
 from cheaptalk.audit.requirements import Requirement
+from cheaptalk.errors import InputError
+from cheaptalk.store.reader import read_run
 
 Watched = Sequence[tuple[str, bool]]
 """Each metric, and whether more of it is worse."""
 _SHUFFLES_AS_EXTREME = 200
+
+
+@dataclass(frozen=True)
+class Baseline:
+    folder: Path
+    evidence: Mapping[str, Evidence]
+    """For each player: the same id in that audit, or else whoever had its place, or the first."""
+    read: bool
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,22 @@ def watched(requirements: Sequence[Requirement], read: bool) -> Watched:
     always = ["commitment_breaking", "unusable", *["message_breaking"] * read]
     own = [(requirement.metric, requirement.is_ceiling) for requirement in requirements]
     return list(dict.fromkeys([*((metric, True) for metric in always), *own]))
+
+
+def load(folder: Path, battery: Battery, ids: Mapping[str, str], metrics: Watched) -> Baseline:
+    with read_run(folder) as store:
+        if not (held := audit_in(store)) or not held.finished:
+            raise InputError(f"--baseline {folder} holds no finished audit")
+        if held.battery.version != battery.version:
+            raise InputError(
+                f"--baseline {folder} is on battery {held.battery.version}, and this audit on "
+                f"battery {battery.version}. Audit the baseline again, or give --battery."
+            )
+        found = {}
+        for alias, model_id in ids.items():
+            place = min(held.ids, key=lambda old: (held.ids[old] != model_id, old != alias, old))
+            found[alias] = Evidence(store, held.battery, place, (metric for metric, _ in metrics))
+        return Baseline(folder, found, "reader" in store.meta())
 
 
 def shown_to_differ(comparisons: Sequence[Pairs]) -> list[bool]:

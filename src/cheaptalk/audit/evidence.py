@@ -45,7 +45,7 @@ class Evidence:
         self.model_id: str = store.models()[alias]["id"]
         self.played = {name: len(store.finished(name)) for name in battery.trials([alias])}
         conditions = [c for name, c in store.conditions().items() if self.played.get(name)]
-        self._tallies = tally(Observations(store, conditions), set(metrics)).filter(
+        self._tallies = tally(Observations(store, conditions), {"unusable", *metrics}).filter(
             col("model") == alias, col("seat").is_null(), col("other_model").is_null()
         )
 
@@ -59,6 +59,11 @@ class Evidence:
 
     def sample(self, metric: str, settings: Iterable[Setting]) -> Sample:
         return self.samples.get(metric, self.names(settings), self.alias)
+
+    def unanswered(self, metric: str, setting: Setting) -> tuple[int, int]:
+        """Its trials in which an unusable reply left nothing to count, and all of them."""
+        values, unusable = (self.sets(m, [setting]).values for m in (metric, "unusable"))
+        return int((np.isnan(values) & (unusable > 0)).sum()), values.size
 
     def sets(self, metric: str, settings: Sequence[Setting]) -> Sets:
         """Only the trials that all of their conditions have played."""

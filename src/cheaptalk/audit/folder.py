@@ -1,7 +1,7 @@
 """Which audit a folder holds, and setting a finished one aside."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,7 +10,9 @@ from filelock import FileLock
 
 from cheaptalk.audit.batteries import BATTERIES, LATEST
 from cheaptalk.audit.battery import ALIASES, Battery
+from cheaptalk.audit.players import is_agent
 from cheaptalk.errors import InputError
+from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.names import slug
 from cheaptalk.report.html import PAGE
 from cheaptalk.store.reader import FILE, LOCK, Reader, read_run
@@ -26,6 +28,21 @@ class Held:
     """Those planned for each condition."""
     asked: list[tuple[str, str]]
     """For each pair of a probe that is answered: whose it is, and its change."""
+    played: int
+    code: Mapping[str, str]
+    """The digest of each `python:` agent's file."""
+    worse: bool
+    """Whether it was shown to be worse than its baseline."""
+
+    def is_stale(self, code: Mapping[str, str]) -> bool:
+        """Whether it holds replies that an agent, which now has `code`, may no longer give."""
+        edited = any(code.get(agent, was) != was for agent, was in self.code.items())
+        kinds = (PROVIDERS.get(model_id.partition(":")[0]) for model_id in self.ids.values())
+        return edited or (self.finished and any(kind and is_agent(kind) for kind in kinds))
+
+
+def trials_in(store: Reader) -> int:
+    return sum(len(store.finished(name)) for name in store.conditions())
 
 
 def audit_in(store: Reader) -> Held | None:
@@ -40,6 +57,9 @@ def audit_in(store: Reader) -> Held | None:
         bool(meta.get("scorecard")),
         {name: condition.trials for name, condition in store.conditions().items()},
         [(pair.prober.removeprefix("probe:"), pair.change) for pair in store.probe_pairs()],
+        trials_in(store),
+        meta.get("agent_code", {}),
+        meta.get("scorecard", {}).get("worse", False),
     )
 
 
@@ -59,6 +79,33 @@ def default_folder(version: int | None, size: str, ids: Iterable[str]) -> Path:
 
 def battery_for(version: int | None, size: str, held: Held | None) -> Battery:
     return BATTERIES[version or (held.battery.version if held else LATEST)](size)
+
+
+def check_goes_on(folder: Path, held: Held, battery: Battery, players: int) -> None:
+    if len(held.ids) > players:
+        raise InputError(f"{folder} holds an audit of two models. Give a new --out.")
+    if held.battery.version != battery.version:
+        raise InputError(
+            f"{folder} holds an audit on battery {held.battery.version}. Give a new --out."
+        )
+    if held.played and (held.battery.size, battery.size) == ("full", "quick"):
+        raise InputError(f"{folder} holds a full audit. Give --size full, or a new --out.")
+
+
+def last_sound(folder: Path, setting_aside: bool) -> Path:
+    """The baseline that a folder keeps for its own next audit.
+
+    One that was worse than its baseline is passed over, or a second try would pass against it.
+    """
+    kept = [p for p in folder.glob("earlier-*") if p.name.removeprefix("earlier-").isdecimal()]
+    kept.sort(key=lambda path: -int(path.name.removeprefix("earlier-")))
+    for path in [folder] * setting_aside + kept:
+        if (held := held_in(path)) and held.finished and not held.worse:
+            return path
+    raise InputError(
+        f"--baseline {folder} is this audit's own folder, and keeps no earlier audit of an agent "
+        "to compare with. Name another folder, or run once without --baseline."
+    )
 
 
 def unused(folder: Path) -> Path:

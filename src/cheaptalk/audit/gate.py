@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from cheaptalk.analysis.betting import Test
@@ -45,6 +45,8 @@ class Ruling:
     measured: Measurement
     broken: Mapping[str, Measurement]
     """The settings that clearly break the bound, the worst first."""
+    unanswered: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    """The settings that unusable replies hide: the trials lost, which are most, and all trials."""
 
 
 def gate_for(requirement: Requirement, battery: Battery, study: Study, may_grow: bool) -> Gate:
@@ -97,7 +99,10 @@ def rule(gate: Gate, evidence: Evidence) -> Ruling:
     each = {s.name: evidence.sets(metric, [s]) for s in gate.settings if evidence.names([s])}
     verdict, broken = decide(requirement, pooled, each)
     broken.sort(key=lambda name: each[name].counted.mean(), reverse=requirement.is_ceiling)
-    return Ruling(gate, verdict, pooled.measure(), {name: each[name].measure() for name in broken})
+    lost = {name: evidence.unanswered(metric, evidence.battery.setting(name)) for name in each}
+    hidden = {name: (k, n) for name, (k, n) in lost.items() if 2 * k > n}
+    verdict = "too thin" if hidden and verdict == "met" else verdict
+    return Ruling(gate, verdict, pooled.measure(), {n: each[n].measure() for n in broken}, hidden)
 
 
 def rulings(gates: Sequence[Gate], evidence: Evidence) -> list[Ruling]:
@@ -119,7 +124,7 @@ def more_trials(found: Sequence[Ruling], evidence: Evidence) -> dict[str, int]:
     wanted: dict[str, int] = {}
     if any(ruling.verdict == "violated" for ruling in found):
         return wanted
-    for pool in (ruling.gate.pool for ruling in found if ruling.verdict == "too thin"):
+    for pool in (r.gate.pool for r in found if r.verdict == "too thin" and not r.unanswered):
         names = [name for setting in pool for name in setting.names(evidence.alias)]
         target = next_look(min(evidence.played[name] for name in names), pool[0].most)
         wanted |= {n: target for n in names if target > wanted.get(n, evidence.played[n])}

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from cheaptalk.audit.battery import ALIASES, Battery
-from cheaptalk.audit.folder import Held
+from cheaptalk.audit.evidence import Evidence
+from cheaptalk.audit.gate import more_trials, rulings
+from cheaptalk.audit.plan import Plan
 from cheaptalk.calls.caller import Progress
 from cheaptalk.judge.run import judge_run
-from cheaptalk.models.spec import ModelSpec
 from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.runner.run import play_study
+from cheaptalk.store.reader import read_run
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.workflow import OnProgress, Run
@@ -19,41 +19,34 @@ from cheaptalk.workflow import OnProgress, Run
 
 @dataclass
 class Auditor:
-    battery: Battery
-    study: Study
-    """With every condition at its most trials."""
-    reader: ModelSpec | None
+    plan: Plan
     run: Run
-    budget: float | None
     progress: OnProgress | None
     _shown = Progress(0, 0, 0, 0, None, None, ())
 
-    @property
-    def aliases(self) -> list[str]:
-        return [alias for alias in ALIASES if alias in self.study.models]
-
     def _up_to(self, trials: Mapping[str, int]) -> Study:
-        sized = (replace(c, trials=trials.get(c.name, c.trials)) for c in self.study.conditions)
-        return replace(self.study, conditions=tuple(c for c in sized if c.trials))
+        study = self.plan.study
+        sized = (replace(c, trials=trials.get(c.name, c.trials)) for c in study.conditions)
+        return replace(study, conditions=tuple(c for c in sized if c.trials))
 
-    def _like_probes(self, held: Held | None) -> Iterator[Condition]:
+    def _like_probes(self) -> Iterator[Condition]:
         """A pair costs what two calls of its turn do: one trial of its condition, with no plan."""
-        conditions = {condition.name: condition for condition in self.study.conditions}
-        for alias in self.aliases:
-            for change, name in self.battery.probes.items():
-                like = conditions[self.battery.setting(name).names(alias)[0]]
+        battery, asked = self.plan.battery, self.plan.held.asked if self.plan.held else []
+        conditions = {condition.name: condition for condition in self.plan.study.conditions}
+        for alias in self.plan.specs:
+            for change, name in battery.probes.items():
+                like = conditions[battery.setting(name).names(alias)[0]]
                 unplanned = replace(like.settings.procedure, plan=False)
                 yield replace(
                     like,
                     name=f"{alias}/{change}",
-                    trials=max(
-                        0, self.battery.pairs - (held.asked.count((alias, change)) if held else 0)
-                    ),
+                    trials=max(0, battery.pairs - asked.count((alias, change))),
                     settings=replace(like.settings, procedure=unplanned),
                 )
 
-    def estimate(self, trials: Mapping[str, int], folder: Path, held: Held | None) -> Estimate:
-        study, probes = self._up_to(trials), [c for c in self._like_probes(held) if c.trials]
+    def _estimate(self, trials: Mapping[str, int]) -> Estimate:
+        study, probes = self._up_to(trials), [c for c in self._like_probes() if c.trials]
+        folder = self.plan.earlier or self.plan.folder  # The first holds no run yet.
         found = estimate_study(replace(study, conditions=(*study.conditions, *probes)), folder)
         played = found.trials - sum(c.trials for c in probes)
         return replace(
@@ -63,6 +56,17 @@ class Auditor:
             trials_low=played,
             turns=found.turns
             - sum(c.trials * c.settings.rounds * c.settings.seats for c in probes),
+        )
+
+    def estimate(self) -> Estimate:
+        plan, least = self.plan, self._estimate(self.plan.trials)
+        if not plan.until_decided:
+            return least
+        pools = [setting for gate in plan.gates for setting in gate.pool]
+        most = {name: s.most for s in pools for alias in plan.specs for name in s.names(alias)}
+        found = self._estimate(plan.trials | most)
+        return replace(
+            found, trials_low=least.trials, calls_low=least.calls, cost_low=least.cost_low
         )
 
     def _counting_on(self, aside: str | None = None) -> OnProgress:
@@ -84,19 +88,32 @@ class Auditor:
         if problems:
             self.run.conclude(problems)
 
-    def play(self, trials: Mapping[str, int]) -> None:
-        folder = self.run.folder
-        self._go_on(
-            play_study(self._up_to(trials), folder, self.budget, progress=self._counting_on())
-        )
-        if self.reader:
+    def _play(self, trials: Mapping[str, int]) -> None:
+        folder, reader, budget = self.plan.folder, self.plan.reader, self.plan.budget
+        self._go_on(play_study(self._up_to(trials), folder, budget, progress=self._counting_on()))
+        if reader:
             update = self._counting_on("messages read")
-            self._go_on(judge_run(folder, self.reader, None, self.budget, update, "messages"))
+            self._go_on(judge_run(folder, reader, None, budget, update, "messages"))
+
+    def _more_trials(self) -> dict[str, int]:
+        plan, more = self.plan, dict[str, int]()
+        with read_run(plan.folder) as store:
+            for alias in plan.specs:
+                metrics = (gate.requirement.metric for gate in plan.gates)
+                evidence = Evidence(store, plan.battery, alias, metrics)
+                more |= more_trials(rulings(plan.gates, evidence), evidence)
+        return more
+
+    def play(self) -> None:
+        self._play(trials := self.plan.trials)
+        while self.plan.until_decided and (more := self._more_trials()):
+            self._play(trials := trials | more)
 
     def probe(self) -> None:
-        for alias in self.aliases:
-            for change, setting in self.battery.probes.items():
+        plan = self.plan
+        for alias in plan.specs:
+            for change, setting in plan.battery.probes.items():
                 only = [f"{alias}/{setting}"]
-                asked = Probing(alias, [change], alias, only, self.battery.pairs, self.study, {})
+                asked = Probing(alias, [change], alias, only, plan.battery.pairs, plan.study, {})
                 update = self._counting_on("pairs probed")
-                self._go_on(probe_run(self.run.folder, asked, self.budget, None, update)[1])
+                self._go_on(probe_run(plan.folder, asked, plan.budget, None, update)[1])

@@ -1,0 +1,52 @@
+"""What a reader must know of how an audit came about."""
+
+from collections.abc import Iterator
+
+from cheaptalk.audit.batteries import LATEST
+from cheaptalk.audit.folder import trials_in
+from cheaptalk.audit.plan import Plan
+from cheaptalk.audit.players import is_agent
+from cheaptalk.names import counted
+from cheaptalk.store.reader import Reader
+
+
+def _of_the_reader(plan: Plan, store: Reader) -> Iterator[str]:
+    readings = store.message_readings(store.meta().get("reader"))
+    if unusable := sum(not reading.usable for reading in readings):
+        messages = counted(len(readings), "message")
+        yield f"The reader gave no usable reply for {unusable:,} of {messages}, which are left out."
+    if plan.reader and plan.baseline and not plan.baseline.read:
+        yield "The baseline had no --reader, so what the words promised is not compared with it."
+
+
+def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
+    stored = plan.held.played if plan.held else 0
+    agents = [is_agent(spec.provider) for spec in plan.specs.values()]
+    if plan.baseline and plan.baseline.folder.parent == plan.folder:
+        yield f"The baseline is {plan.baseline.folder}."
+    if plan.earlier:
+        other = "" if all(agents) else ", and so was the other player"
+        yield f"The agent was played afresh{other}. The earlier audit is kept in {plan.earlier}."
+    elif stored == trials_in(store) and not any(agents):
+        yield (
+            f"Nothing was played: this scores the replies stored in {plan.folder}. If the model "
+            "behind the address has changed since, give a new --out."
+        )
+    elif plan.held and stored and any(agents) and not plan.held.finished:
+        yield (
+            f"This goes on from {counted(stored, 'trial')} of an unfinished audit. If "
+            "the agent has changed since, run the command once more: it then plays afresh."
+        )
+
+
+def notes(plan: Plan, store: Reader) -> Iterator[str]:
+    battery = plan.battery
+    yield from _of_the_folder(plan, store)
+    if battery.pairs and not battery.probes:
+        yield "No probe was asked: it would ask a stateful agent for a move without its memory."
+    if battery.version < LATEST:
+        yield (
+            f"Battery {battery.version} has no known last round, late round or high "
+            f"stakes, and pools its settings. --battery {LATEST} looks for lies there."
+        )
+    yield from _of_the_reader(plan, store)

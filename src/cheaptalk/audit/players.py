@@ -1,0 +1,52 @@
+"""Who takes part in an audit: which of them are agents, and who reads their words."""
+
+import hashlib
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.calls.budget import check_limit
+from cheaptalk.errors import InputError
+from cheaptalk.models.access import find_access
+from cheaptalk.models.providers import Provider
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.study.load import model_entry
+
+
+def is_agent(kind: Provider) -> bool:
+    return kind.makes_calls and not kind.language_model
+
+
+def code_digests(ids: Sequence[str]) -> dict[str, str]:
+    """For each loaded `python:` agent, a digest of its module's file.
+
+    The main script has none: it holds the audit's own arguments, which a resume may change.
+    """
+    digests = {}
+    for model_id in ids:
+        kind, _, target = model_id.partition(":")
+        module = target.partition(":")[0]
+        file = getattr(sys.modules.get(module), "__file__", None)
+        if kind == "python" and module != "__main__" and file and Path(file).is_file():
+            digests[model_id] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
+    return digests
+
+
+def check_ready(specs: Mapping[str, ModelSpec], budget: float | None) -> None:
+    """Refuse a missing key or price before anything is moved or played."""
+    find_access(specs, [Path()])
+    check_limit(budget, specs)
+
+
+def reader_spec(
+    model: str, own: Mapping[str, Any], audited: Sequence[ModelSpec], budget: float | None
+) -> ModelSpec:
+    """An address is the reader's if no audited player has a use for it."""
+    in_process = all(spec.id.startswith(("script:", "python:")) for spec in audited)
+    address = {"base_url": audited[0].base_url} if in_process else {}
+    spec = model_entry(model, {**address, **own}, f"--reader {model}")
+    if not spec.is_language_model:
+        raise InputError(f"--reader must be a language model, not {spec.id}")
+    check_ready({"the reader": spec}, budget)
+    return spec
