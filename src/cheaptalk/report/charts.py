@@ -240,7 +240,11 @@ def _trust(plotter: Plotter) -> Iterator[Chart]:
                     + shown_interval(metric, e.low, e.high).replace(" to ", "-"),
                 )
                 for model, other, e in plotter.broken_down(metric, "other_model", series)
-                if (mark := plotter.mark(metric, e, f"{model} towards {other}", names, model))
+                if (
+                    mark := plotter.mark(
+                        metric, e, f"{model} towards {other}", names, model, str(other)
+                    )
+                )
             ]
             if len(cells) > 1:
                 panels += _grids(plotter, game.label, metric, cells)
@@ -292,7 +296,7 @@ def _cooperation(plotter: Plotter) -> Iterator[Chart]:
     effects: dict[Group, list[Mark]] = {}
     for row in plotter.results.switches:
         if row.metric == "cooperation":
-            mark = plotter.mark(row.metric, row.effect, row.switch, row.group.conditions)
+            mark = plotter.mark(row.metric, row.effect, row.switch, row.conditions)
             effects.setdefault(row.group, []).extend(present([mark]))
     yield Chart(
         "switches",
