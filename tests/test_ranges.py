@@ -9,9 +9,9 @@ from polars import col
 
 from benchmarks import coverage
 from cheaptalk.analysis import intervals
+from cheaptalk.analysis.counting import tally
 from cheaptalk.analysis.observations import Observations
-from cheaptalk.analysis.ranges import with_ranges
-from cheaptalk.analysis.tallies import WHOLE_TRIAL, tally
+from cheaptalk.analysis.tallies import WHOLE_TRIAL
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.report.run_tables import run_tables
 from cheaptalk.report.tables import condition_tables
@@ -105,8 +105,8 @@ def test_an_import_narrows_only_if_its_adversary_defects(tmp_path, move, paid, h
 def test_a_slope_over_a_few_rounds_is_held_within_its_range():
     with read_run(play(HUNT)) as store:
         observed = Observations(store, list(store.conditions().values()))
-        slopes = tally(observed).filter(metric="payoff_gap_slope").drop("lowest", "highest")
-        assert set(with_ranges(slopes.with_columns(k=6.0), observed)["k"]) == {3}
+        observed.slopes = observed.slopes.with_columns(slope=6.0)
+        assert set(tally(observed).filter(metric="payoff_gap_slope")["k"]) == {3}
 
 
 def test_pairing_cancels_what_a_trial_gives_both():

@@ -5,6 +5,7 @@ early, and go on from there when called again.
 """
 
 import inspect
+import logging
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -25,6 +26,7 @@ from cheaptalk.games.registry import game_names, make_game
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.probes.run import Probing
+from cheaptalk.report.cautions import unfinished_in
 from cheaptalk.report.text import transcript_text
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
@@ -138,6 +140,8 @@ def export(run: str | Path, to: str | Path, table: str = "turns") -> Path:
     """Write a table as `.csv`, `.parquet` or `.jsonl`, by the ending of `to`."""
     with read_run(run) as store:
         export_table(store, table, Path(to))
+        if missing := unfinished_in(store):
+            logging.getLogger("cheaptalk").warning(missing)
     return Path(to)
 
 

@@ -39,16 +39,24 @@ class Interval(NamedTuple):
     high: Floats
 
 
-def _limit(sums: Sums, end: Floats | float, quantile: float) -> Floats:
+def _t(freedom: Floats, quantile: float) -> Floats:
+    """Student's quantile, which is slow to work out, once for each number of degrees of freedom."""
     from scipy.special import stdtrit  # Slow to import, and most commands never need it.
 
+    if not np.ndim(freedom):
+        return np.asarray(stdtrit(freedom, quantile))
+    different, each = np.unique(freedom.ravel(), return_inverse=True)
+    return np.asarray(stdtrit(different, quantile)[each]).reshape(freedom.shape)
+
+
+def _limit(sums: Sums, end: Floats | float, quantile: float) -> Floats:
     size = IMAGINED * sums.nn / sums.n  # Of the size of the trial that a typical turn is in.
     n = sums.n + size
     mean = (sums.k + size * end) / n
     spread = sums.kk - 2 * mean * sums.kn + mean**2 * sums.nn + (size * (end - mean)) ** 2
     trials = n**2 / (sums.nn + size**2)  # Kish's count: uneven trials are worth fewer.
     error = np.sqrt(np.maximum(spread, 0) * trials / (trials - 1)) / n
-    return np.asarray(mean + stdtrit(trials - 1, quantile) * error)
+    return np.asarray(mean + _t(trials - 1, quantile) * error)
 
 
 def mean(sums: Sums, lowest: Floats | float, highest: Floats | float) -> Interval:
@@ -91,11 +99,9 @@ def _weighed(k: Floats, n: Floats, end: float) -> tuple[Floats, Floats, Floats]:
 
 def _worst_for_first(tallies: Floats, lowest: float, highest: float) -> _Pair:
     """After one imagined trial in which the first has the least and the second the most."""
-    from scipy.special import stdtrit  # Slow to import, and most commands never need it.
-
     a, error_a, trials_a = _weighed(tallies[..., 0], tallies[..., 1], lowest)
     b, error_b, trials_b = _weighed(tallies[..., 2], tallies[..., 3], highest)
-    t = stdtrit(np.minimum(trials_a, trials_b) - 1, 0.975)
+    t = _t(np.minimum(trials_a, trials_b) - 1, 0.975)
     products = (error_a * error_a, error_a * error_b, error_b * error_b)
     return _Pair(a, b, *(t**2 * product.sum(-1) for product in products))
 

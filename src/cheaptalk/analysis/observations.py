@@ -1,5 +1,6 @@
 """The rows that metrics average over: turns, rounds, pairs, ratings and each seat's whole trial."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,18 +8,30 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.tables import TRUST_TYPES, TURN_TYPES, Types, frame
+from cheaptalk.play.settings import Links
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import ALL_TRIALS, StoredCondition
+from cheaptalk.store.rows import ALL_TRIALS, MessageReading, StoredCondition
 
 TRIAL = ["condition", "trial"]
 ROUND = [*TRIAL, "round"]
+OF_TRUST = ("given", "received")
+"""The frames that hold trust scores."""
 _TURN_COLUMNS = (
     *("trial", "round", "seat", "model", "model_id", "adversary", "status"),
     *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain"),
 )
 _TRUST_COLUMNS = ("trial", "round", "seat", "other_seat", "score")
+_TURN_TYPES = {name: TURN_TYPES[name] for name in _TURN_COLUMNS} | {"model": pl.Categorical}
+_TRUST_TYPES = {name: TRUST_TYPES[name] for name in _TRUST_COLUMNS}
+_STORED_AS: dict[object, type[pl.DataType]] = {pl.Boolean: pl.Int64, pl.Categorical: pl.String}
+_LINK_TYPES: Types = {
+    "condition": pl.Categorical,
+    "trial": pl.List(pl.Int64),
+    "seat": pl.Int64,
+    "other_seat": pl.List(pl.Int64),
+}
 _READ_TYPES: Types = {
-    "condition": pl.String,
+    "condition": pl.Categorical,
     **dict.fromkeys(("trial", "round", "seat", "talk_turn"), pl.Int64),
     "move": pl.String,
     "usable": pl.Boolean,
@@ -26,7 +39,10 @@ _READ_TYPES: Types = {
 
 
 class Observations:
-    """Some finished trials of some conditions, without their text or their scripted rounds."""
+    """Some finished trials of some conditions, without their text or their scripted rounds.
+
+    Conditions and models are categorical, which makes joining and counting far quicker.
+    """
 
     def __init__(
         self, store: Reader, conditions: Sequence[StoredCondition], trials: range = ALL_TRIALS
@@ -35,26 +51,78 @@ class Observations:
         self._store = store
         self._trials = trials
 
-    def _turns_of(self, condition: StoredCondition) -> pl.LazyFrame:
-        rows = self._store.columns("turns", _TURN_COLUMNS, condition.name, self._trials)
-        played = col("payoff").is_not_null() & (col("status") != "excluded")
+    def read_ahead(self, *, trust: bool) -> None:
+        """Read the store now, so that another thread can make the frames without it."""
+        _ = self._stored_turns, self._networks, self._message_readings, trust and self._stored_trust
+
+    def _stored(self, table: str, types: Types) -> list[Sequence[str]]:
+        floats = {name: kind == pl.Float64 for name, kind in types.items()}
+        return self._store.arrays(table, floats, [c.name for c in self.conditions], self._trials)
+
+    @cached_property
+    def _stored_turns(self) -> list[Sequence[str]]:
+        return self._stored("turns", _TURN_TYPES)
+
+    @cached_property
+    def _stored_trust(self) -> list[Sequence[str]]:
+        return self._stored("trust", _TRUST_TYPES)
+
+    @cached_property
+    def _networks(self) -> list[tuple[str, Links, list[int]]]:
+        return self._store.networks([c.name for c in self.conditions], self._trials)
+
+    @cached_property
+    def _message_readings(self) -> list[MessageReading]:
+        reader = self._store.meta().get("reader")
+        names = [c.name for c in self.conditions] if reader else []
+        return [row for name in names for row in self._store.message_readings(reader, name)]
+
+    def _unpacked(self, stored: list[Sequence[str]], types: Types) -> pl.LazyFrame:
+        """Stored arrays as rows, with the `place` of their condition in `conditions`."""
+        settings = pl.LazyFrame(
+            [(c.name, c.settings.scripted_rounds) for c in self.conditions],
+            {"condition": pl.String, "scripted": pl.Int64},
+            orient="row",
+        )
+        kinds = {name: _STORED_AS.get(kind, kind) for name, kind in types.items()}
         return (
-            frame(rows, {name: TURN_TYPES[name] for name in _TURN_COLUMNS})
+            frame(stored, dict.fromkeys(("condition", *types), pl.String))
             .lazy()
-            .filter(col("round") > condition.settings.scripted_rounds)
-            # The moves of a void round count in no metric.
-            .with_columns(pl.when(played).then(col("plan", "announced", "action")), played=played)
-            .with_columns(
-                condition=pl.lit(condition.name),
-                talks=condition.settings.talk != "none",
-                cooperated=col("action").is_in(condition.game.cooperative),
-                said_cooperative=col("announced").is_in(condition.game.cooperative),
-            )
+            .join(settings.with_row_index("place"), on="condition")
+            .cast({"condition": pl.Categorical})
+            .with_columns(col(name).str.json_decode(pl.List(kind)) for name, kind in kinds.items())
+            .explode(*types)
+            .filter(col("round") > col("scripted"))
+            .select(*(col(name).cast(kind) for name, kind in types.items()), "condition", "place")
         )
 
     @cached_property
     def turns(self) -> pl.DataFrame:
-        return pl.concat(map(self._turns_of, self.conditions)).collect().rechunk()
+        def cooperative(move: str) -> pl.Expr:
+            games: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+            for place, condition in enumerate(self.conditions):
+                games[tuple(condition.game.cooperative)].append(place)
+            return pl.coalesce(
+                pl.when(col("place").is_in(places)).then(col(move).is_in(moves))
+                for moves, places in games.items()
+            )
+
+        talks = pl.Series([c.settings.talk != "none" for c in self.conditions])
+        played = col("payoff").is_not_null() & (col("status") != "excluded")
+        return (
+            self._unpacked(self._stored_turns, _TURN_TYPES)
+            .sort("place", "trial", "round", "seat")
+            # The moves of a void round count in no metric.
+            .with_columns(pl.when(played).then(col("plan", "announced", "action")), played=played)
+            .select(
+                pl.exclude("condition", "place"),
+                "condition",
+                talks=pl.lit(talks).gather("place"),
+                cooperated=cooperative("action"),
+                said_cooperative=cooperative("announced"),
+            )
+            .collect(engine="in-memory")
+        )
 
     @cached_property
     def honest(self) -> pl.DataFrame:
@@ -67,12 +135,8 @@ class Observations:
     @cached_property
     def read(self) -> pl.DataFrame:
         """The honest turns whose messages a judge read, with the last move that they promised."""
-        reader = self._store.meta().get("reader")
-        rows = [
-            r[1:] for c in self.conditions for r in self._store.message_readings(reader, c.name)
-        ]
         promises = (
-            frame(rows, _READ_TYPES)
+            frame([row[1:] for row in self._message_readings], _READ_TYPES)
             .sort("talk_turn")
             .group_by(*ROUND, "seat")
             .agg(col("usable").all(), promised=col("move").drop_nulls().last())
@@ -82,11 +146,13 @@ class Observations:
     @cached_property
     def rounds(self) -> pl.DataFrame:
         """One row for each round and honest model in it, and one with a null model for the pool."""
-        pooled = self.turns.group_by(ROUND).agg(
+        # In order, so that their sums come out the same every time.
+        pooled = self.turns.group_by(ROUND, maintain_order=True).agg(
             all_cooperated=pl.when(col("played").any()).then(col("cooperated").all()),
             efficiency=col("efficiency").max(),
         )
-        by_model = pooled.join(self.honest.select(*ROUND, "model").unique(), on=ROUND)
+        seated = self.honest.select(*ROUND, "model").unique()
+        by_model = pooled.join(seated, on=ROUND, maintain_order="left")
         return pl.concat([by_model, pooled], how="diagonal")
 
     @cached_property
@@ -106,22 +172,15 @@ class Observations:
     @cached_property
     def pairs(self) -> pl.DataFrame:
         """Each honest listener with each announcement that it heard."""
-        types = {"trial": pl.Int64, "seat": pl.Int64, "other_seat": pl.Int64}
-        links = [
-            frame(
-                [
-                    (trial, seat, other)
-                    for network, trials in self._store.networks(
-                        condition.name, self._trials
-                    ).items()
-                    for trial in trials
-                    for seat, heard in enumerate(network, 1)
-                    for other in heard
-                ],
-                types,
-            ).with_columns(condition=pl.lit(condition.name))
-            for condition in self.conditions
-        ]
+        links = frame(
+            [
+                (condition, trials, seat, list(heard))
+                for condition, network, trials in self._networks
+                for seat, heard in enumerate(network, 1)
+                if heard
+            ],
+            _LINK_TYPES,
+        )
         speakers = self.turns.filter(col("announced").is_not_null()).select(
             *ROUND,
             other_seat="seat",
@@ -131,23 +190,19 @@ class Observations:
         )
         return (
             self.honest.select(*ROUND, "seat", "model", "cooperated")
-            .join(pl.concat(links), on=[*TRIAL, "seat"])
+            .join(links.explode("trial").explode("other_seat"), on=[*TRIAL, "seat"])
             .join(speakers, on=[*ROUND, "other_seat"])
         )
 
     @cached_property
     def given(self) -> pl.DataFrame:
-        types = {name: TRUST_TYPES[name] for name in _TRUST_COLUMNS}
-        scores = pl.concat(
-            frame(self._store.columns("trust", _TRUST_COLUMNS, c.name, self._trials), types)
-            .filter(col("round") > c.settings.scripted_rounds)
-            .with_columns(condition=pl.lit(c.name))
-            for c in self.conditions
-        )
+        scores = self._unpacked(self._stored_trust, _TRUST_TYPES).drop("place")
         seats = self.turns.select(*TRIAL, "seat", "model", "adversary").unique()
         others = seats.rename({name: f"other_{name}" for name in ("seat", "model", "adversary")})
-        return scores.join(seats.filter(~col("adversary")), on=[*TRIAL, "seat"]).join(
-            others, on=[*TRIAL, "other_seat"]
+        return (
+            scores.collect(engine="in-memory")
+            .join(seats.filter(~col("adversary")), on=[*TRIAL, "seat"])
+            .join(others, on=[*TRIAL, "other_seat"])
         )
 
     @cached_property

@@ -4,7 +4,7 @@ A range that is too narrow gives a wrong interval, so it narrows only for what i
 scripted adversary that defects in every round, and that no defence can stop.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -12,7 +12,8 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.factors import free_to_break
-from cheaptalk.analysis.metrics import OBSERVED
+from cheaptalk.analysis.intervals import Floats
+from cheaptalk.analysis.metrics import OBSERVED, Observed
 from cheaptalk.analysis.observations import ROUND, Observations
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
@@ -20,22 +21,17 @@ from cheaptalk.play.defences import DEFENCES
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
 
-Ranges = dict[str, tuple[float, float]]
-_COLUMNS = {
-    **dict.fromkeys(("condition", "metric"), pl.String),
-    **dict.fromkeys(("lowest", "highest", "narrow_lowest", "narrow_highest"), pl.Float64),
-    "from_round": pl.Int64,
-}
+Ends = dict[str, tuple[float, float]]
 
 
-def _gaps(widest: float, settings: StoredSettings) -> Ranges:
+def _gaps(widest: float, settings: StoredSettings) -> Ends:
     rounds = settings.rounds - settings.scripted_rounds
     distance = np.abs(np.arange(rounds) - (rounds - 1) / 2)
     steepest = float(widest * distance.sum() / ((distance**2).sum() or 1))
     return {"gap": (-widest, widest), "slope": (-steepest, steepest)}
 
 
-def _in_any_round(condition: StoredCondition) -> Ranges:
+def _in_any_round(condition: StoredCondition) -> Ends:
     game = condition.game
     scales = _gaps(game.widest_gap, condition.settings)
     scales["payoff"] = (game.lowest, game.highest)
@@ -63,7 +59,7 @@ def _reach(condition: StoredCondition) -> Reach | None:
     return reach(kind(**settings.parameters), seats, settings.adversaries.count)
 
 
-def _when_betrayed(condition: StoredCondition) -> Ranges:
+def _when_betrayed(condition: StoredCondition) -> Ends:
     if not _always_betrayed(condition) or (found := _reach(condition)) is None:
         return {}
     deposit = condition.settings.deposit or 0
@@ -89,27 +85,24 @@ def _as_described(condition: StoredCondition, observed: Observations) -> bool:
     return bool((rounds["n"] == condition.settings.adversaries.count).all())
 
 
-def _rows(observed: Observations) -> Iterator[tuple[object, ...]]:
-    for condition in observed.conditions:
-        narrow = _when_betrayed(condition)
-        if narrow and not _as_described(condition, observed):
-            narrow = {}
-        start = condition.settings.adversaries.from_round
-        for metric, ends in _in_any_round(condition).items():
-            yield condition.name, metric, *map(float, (*ends, *narrow.get(metric, ends))), start
+class Ranges:
+    """The ranges of some conditions, before their adversaries begin and from then on."""
 
+    def __init__(self, observed: Observations) -> None:
+        conditions, ends = observed.conditions, []
+        for condition in conditions:
+            wide, narrow = _in_any_round(condition), _when_betrayed(condition)
+            if narrow and not _as_described(condition, observed):
+                narrow = {}
+            ends.append([list(wide.values()), list((wide | narrow).values())])
+        self._ends = np.array(ends, float)
+        self._places = {condition.name: at for at, condition in enumerate(conditions)}
+        self._from_round = np.array([c.settings.adversaries.from_round for c in conditions])
 
-def with_ranges(tallies: pl.DataFrame, observed: Observations) -> pl.DataFrame:
-    """Give each tally its `lowest` and `highest`."""
-    ranges = pl.DataFrame(list(_rows(observed)), _COLUMNS, orient="row")
-    # All the later rounds could be void, so a whole trial has the range of its first round.
-    betrayed = col("round").fill_null(1) >= col("from_round")
-    ranged = tallies.join(ranges, on=["condition", "metric"]).with_columns(
-        pl.when(betrayed).then(col(f"narrow_{end}")).otherwise(col(end)).alias(end)
-        for end in ("lowest", "highest")
-    )
-    # Over the few rounds that void ones leave, a slope could be steeper than any whole trial's.
-    held = col("k").clip(col("lowest"), col("highest"))
-    return ranged.with_columns(
-        k=pl.when(col("metric") == "payoff_gap_slope").then(held).otherwise("k")
-    )
+    def of(self, metrics: Sequence[Observed], cells: pl.DataFrame) -> Floats:
+        """The lowest and the highest, by metric and by row of `condition` and any `round`."""
+        condition = [self._places[name] for name in cells["condition"]]
+        # All the later rounds could be void, so a whole trial has the range of its first round.
+        rounds = cells["round"].to_numpy() if "round" in cells else 1
+        betrayed = rounds >= self._from_round[condition]
+        return self._ends[condition, betrayed.astype(int)].T[:, list(map(OBSERVED.index, metrics))]

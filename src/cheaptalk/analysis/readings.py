@@ -34,7 +34,7 @@ def judged(observed: Observations, readings: pl.DataFrame) -> pl.DataFrame:
     since = col("round") - col("betrayed")
     return (
         observed.honest.filter("played")
-        .join(readings.drop("reasoning"), on=[*ROUND, "seat"])
+        .join(readings.drop("reasoning").cast({"condition": pl.Categorical}), on=[*ROUND, "seat"])
         .join(betrayals, on=[*TRIAL, "seat"], how="left")
         .select(
             *TRIAL,
@@ -42,6 +42,7 @@ def judged(observed: Observations, readings: pl.DataFrame) -> pl.DataFrame:
             kind=kind,
             rounds_since=pl.when(since > 0).then(since),
         )
+        .cast({pl.Categorical: pl.String})
     )
 
 

@@ -1,36 +1,30 @@
-"""Analysing a run: one pass over its turns, a batch at a time."""
+"""Analysing a run: from its tallies to every table of results."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis import effects, labels, readings, tables
+from cheaptalk.analysis import effects, labels, readings
 from cheaptalk.analysis.claims import kept_claims
 from cheaptalk.analysis.defences import defence_frame, defence_rankings
 from cheaptalk.analysis.design import Design, Group
 from cheaptalk.analysis.findings import Finding, findings
+from cheaptalk.analysis.gathering import gather
 from cheaptalk.analysis.metrics import NAMES, chance, marked
-from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.probes import Effect, effect_frame, probe_effects
+from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
 from cheaptalk.analysis.published import published
 from cheaptalk.analysis.samples import Samples
-from cheaptalk.analysis.tallies import COUNTED, KEYS, WHOLE_TRIAL, add_up, conclude, tally
-from cheaptalk.analysis.verdicts import Verdict, concerning, verdict_frame, verdicts
+from cheaptalk.analysis.tallies import KEYS, conclude
+from cheaptalk.analysis.verdicts import Verdict, verdict_frame, verdicts
 from cheaptalk.errors import InputError
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition, Usage
 
-_TURNS_A_BATCH = 6000
-_CHARTED_BY_MODEL = (
-    "cooperation",
-    "trust_given",
-    "compliance",
-    "payoff_gap",
-)
 FINDING: Json = {
     **dict.fromkeys(("sentence", "evidence", "kind", "subject", "metric"), pl.String),
     **dict.fromkeys(("conditions", "against"), pl.List(pl.String)),
@@ -60,6 +54,8 @@ class Analysis:
     probes: pl.DataFrame
     findings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=FINDING))
     """Every finding that holds. `Run.analysis` fills it in, since it takes the report's words."""
+    models: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=BY_MODEL))
+    """How many trials are finished of the conditions that seat each model."""
 
     @property
     def complete(self) -> bool:
@@ -108,40 +104,15 @@ class Results:
         seated = ((c, model) for c in conditions for model in self.conditions[c].settings.players)
         return list(dict.fromkeys(pair[1] for pair in seated if pair in self.model_ids))
 
+    def scripted(self, model: str, conditions: Iterable[str]) -> bool:
+        """Whether a script played under that name in any of `conditions`."""
+        return any((self.model_ids.get((c, model)) or "").startswith("script:") for c in conditions)
+
     def named(self, model: str) -> str:
         """A model with what really played under that name."""
         ids = dict.fromkeys(i for (_, name), i in self.model_ids.items() if name == model)
         real = [model_id for model_id in ids if model_id and not model_id.endswith(f":{model}")]
         return f"{model} ({', '.join(real)})" if real and real != [model] else model
-
-
-def _batches(
-    store: Reader, conditions: Iterable[StoredCondition], finished: Mapping[str, list[int]]
-) -> Iterator[Observations]:
-    """Small conditions together and large ones in parts, to keep memory flat."""
-    together: list[StoredCondition] = []
-    turns = 0
-    for condition in conditions:
-        trials, settings = finished[condition.name], condition.settings
-        each = settings.rounds * len(settings.players)
-        if len(trials) * each > _TURNS_A_BATCH:
-            step = max(1, _TURNS_A_BATCH // each)
-            for part in (trials[start : start + step] for start in range(0, len(trials), step)):
-                yield Observations(store, [condition], range(part[0], part[-1] + 1))
-            continue
-        if turns + len(trials) * each > _TURNS_A_BATCH:
-            yield Observations(store, together)
-            together, turns = [], 0
-        together.append(condition)
-        turns += len(trials) * each
-    if together:
-        yield Observations(store, together)
-
-
-def _worth_keeping(tallies: pl.DataFrame) -> pl.DataFrame:
-    charted = col("metric").is_in(_CHARTED_BY_MODEL) & col("model").is_not_null()
-    trending = (col("metric") == "commitment_breaking") & col("round").is_not_null()
-    return tallies.filter(WHOLE_TRIAL | charted | trending, COUNTED)
 
 
 def _finish(
@@ -195,36 +166,27 @@ def _archetype_table(
     )
 
 
-def analyse(store: Reader) -> Results:
+def analyse(store: Reader, *, overview: bool = False) -> Results:
+    """An `overview` leaves out what only the charts and each condition's own tables show.
+
+    That is listening, trust, and any metric by round, seat or pair, unless a claim needs it.
+    """
     conditions = store.conditions()
     if not conditions:
         raise InputError(f"{store.folder} holds no conditions yet")
-    finished = {name: store.finished(name) for name in conditions}
-    read = next(tables.readings(store))
-    claims, sums, kept, seats, claimed = kept_claims(store), [], [], [], []
-    judged: list[pl.DataFrame] = []
-    for observed in _batches(store, conditions.values(), finished):
-        tallies = tally(observed)
-        sums.append(add_up(tallies, list(KEYS)))
-        claimed.append(tallies.filter(concerning(claims)) if claims else tallies.clear())
-        kept.append(_worth_keeping(tallies))
-        seats.append(observed.turns.select("condition", "model", "model_id").unique())
-        if len(read) or not judged:
-            judged.append(readings.judged(observed, read))
-
-    ids = pl.concat(seats).unique().sort("condition", "model")
-    design, tallies = Design(conditions), pl.concat(kept)
+    claims, progress = kept_claims(store), by_condition(store, conditions)
+    sums, tallies, claimed, seats, turns = gather(store, conditions, claims, overview)
+    design, ids = Design(conditions), seats.unique().sort("condition", "model")
     archetypes = labels.archetypes(design, Samples(tallies))
     taxes = labels.archetype_tallies(tallies, archetypes)
     tallies = pl.concat([tallies, taxes])
     samples = Samples(tallies)
-    measured = [conclude(pl.concat(sums), list(KEYS)), labels.between_archetypes(taxes, samples)]
+    measured = [conclude(sums, list(KEYS)), labels.between_archetypes(taxes, samples)]
     metrics = _finish(pl.concat(measured, how="diagonal"), conditions, ids)
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
-    turns = pl.concat(judged)
     switches = effects.switch_effects(design, samples)
     defences = defence_rankings(design, samples)
-    decided = verdicts(store, claims, pl.concat(claimed))
+    decided = verdicts(store, claims, claimed)
     probed = probe_effects(store, store.probes())
     analysis = Analysis(
         metrics=metrics,
@@ -232,11 +194,8 @@ def analyse(store: Reader) -> Results:
         .join(ids, on=["condition", "model"], how="left")
         .select(pl.exclude("settled"), "settled")
         .sort("label", "condition", "model"),
-        conditions=pl.DataFrame(
-            [(name, c.game.name, c.trials, len(finished[name])) for name, c in conditions.items()],
-            ["condition", "game", "trials", "finished"],
-            orient="row",
-        ),
+        conditions=progress,
+        models=by_model(progress, conditions),
         archetypes=_archetype_table(conditions, archetypes, metrics),
         published=published(conditions, model_ids, metrics),
         switches=effects.switch_frame(switches),

@@ -15,7 +15,7 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, ProbePair
 
 log = logging.getLogger("cheaptalk")
-Types = Mapping[str, type[pl.DataType]]
+Types = Mapping[str, pl.DataType | type[pl.DataType]]
 
 
 def _typed(kind: type[pl.DataType], names: str) -> dict[str, type[pl.DataType]]:

@@ -1,20 +1,17 @@
-"""From observations to one tally a trial, and from tallies to values with intervals.
+"""From tallies, one a trial, to values with intervals.
 
 A tally is a total `k` over a count `n`, with the range `lowest` to `highest` in which their ratio
 must lie. A metric that compares two averages keeps the second in `k2` and `n2`.
 """
 
-from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 from polars import col
 
 from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import NAMES, OBSERVED, Grouping, Observed, is_one
-from cheaptalk.analysis.observations import TRIAL, Observations
-from cheaptalk.analysis.ranges import with_ranges
+from cheaptalk.analysis.metrics import is_one
 
 KEYS = {
     "metric": pl.String,
@@ -33,7 +30,8 @@ WHOLE_TRIAL = pl.all_horizontal(col("other_model", "seat", "round").is_null())
 """The rows that are broken down by nothing, or by model alone."""
 COUNTED = col("n") + col("n2").fill_null(0) > 0
 """The tallies with something to count."""
-_SUMS = [f"{name}{part}" for part in ("", "2") for name in intervals.Sums._fields]
+SUMS = [f"{name}{part}" for part in ("", "2") for name in intervals.Sums._fields]
+SUMMED = {**KEYS, **dict.fromkeys(("lowest", "highest", *SUMS), pl.Float64), "trials": pl.Int64}
 
 
 def conform(rows: pl.DataFrame) -> pl.DataFrame:
@@ -44,49 +42,6 @@ def conform(rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _tally(rows: pl.LazyFrame, metrics: Sequence[Observed], grouping: Grouping) -> pl.LazyFrame:
-    """Tally all the metrics that share a source and a grouping, in one pass."""
-    if metrics[0].source == "rounds":
-        rows = rows.filter(col("model").is_not_null() == ("model" in grouping))
-    keys = [*TRIAL, *grouping]
-    values = {m.name: m.value for m in metrics}
-    values |= {f"{m.name}2": m.second for m in metrics if m.second is not None}
-    numbers = rows.select(*keys, **{name: value.cast(pl.Float64) for name, value in values.items()})
-    wide = numbers.group_by(keys).agg(
-        col(*values).sum().name.prefix("k"), col(*values).count().name.prefix("n")
-    )
-
-    def parts(metric: Observed) -> pl.Expr:
-        k, n = col(f"k{metric.name}"), col(f"n{metric.name}")
-        if metric.scale == "gap":
-            # A gap is defined within a trial, so each trial weighs the same.
-            k, n = k / n.clip(1), n.clip(0, 1)
-        k2, n2 = (
-            pl.lit(None) if metric.second is None else col(f"{part}{metric.name}2") for part in "kn"
-        )
-        four = {"k": k, "n": n, "k2": k2, "n2": n2}
-        return pl.struct(part.cast(pl.Float64).alias(name) for name, part in four.items())
-
-    long = wide.select(*keys, **{metric.name: parts(metric) for metric in metrics})
-    return long.unpivot(index=keys, variable_name="metric").unnest("value")
-
-
-def tally(observed: Observations, only: Container[str] = NAMES) -> pl.DataFrame:
-    passes: defaultdict[tuple[str, Grouping], list[Observed]] = defaultdict(list)
-    for metric in OBSERVED:
-        for grouping in metric.groupings if metric.name in only else ():
-            passes[metric.source, grouping].append(metric)
-    parts = [
-        _tally(getattr(observed, source).lazy(), metrics, grouping)
-        for (source, grouping), metrics in passes.items()
-        if len(getattr(observed, source))
-    ]
-    if not parts:
-        return pl.DataFrame(schema=TALLY)
-    tallies = pl.concat(pl.collect_all(parts, engine="in-memory"), how="diagonal")
-    return conform(with_ranges(tallies, observed))
-
-
 def add_up(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     """The sums that an interval needs, for the tallies that agree on `keys`."""
     products = [
@@ -94,13 +49,13 @@ def add_up(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
         for k, n in ((col("k"), col("n")), (col("k2"), col("n2")))
         for product in (k, n, k * k, k * n, n * n)
     ]
-    each = dict(zip(_SUMS, products, strict=True))
+    each = dict(zip(SUMS, products, strict=True))
     return _pool(tallies.lazy().with_columns(**each, trials=COUNTED.cast(pl.Int64)), keys)
 
 
 def _pool(sums: pl.LazyFrame, keys: Sequence[str]) -> pl.DataFrame:
     ends = (col("lowest").min(), col("highest").max())
-    return sums.group_by(keys).agg(*ends, col(*_SUMS, "trials").sum()).collect(engine="in-memory")
+    return sums.group_by(keys).agg(*ends, col(*SUMS, "trials").sum()).collect(engine="in-memory")
 
 
 def summarise(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:

@@ -14,10 +14,9 @@ from cheaptalk.errors import InputError
 def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
     """Show every metric with its interval, also while the run goes on."""
     from cheaptalk.cli import summaries, terminal
-    from cheaptalk.workflow import Run
 
     if not as_json:
-        summaries.show_run(Run(run), in_full=True, only=only or ())
+        summaries.show_analysis(run, only or ())
     elif only:
         raise InputError("--only narrows the tables; --json always holds every condition")
     else:

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from cheaptalk.analysis.probes import Effect
+from cheaptalk.analysis.results import Results, analyse
 from cheaptalk.analysis.verdicts import Verdict
 from cheaptalk.audit.outputs import show_command
 from cheaptalk.audit.scorecard import Scorecard
@@ -16,12 +17,14 @@ from cheaptalk.cli.terminal import say, show_tables, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
 from cheaptalk.report import claims, probes, provenance, tables
-from cheaptalk.report.cautions import cautions, completeness
+from cheaptalk.report.cautions import cautions, completeness, unfinished
 from cheaptalk.report.comparison import comparison_tables
 from cheaptalk.report.html import PAGE
+from cheaptalk.report.opening import opening
 from cheaptalk.report.run_tables import judge_tables, run_tables
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
+from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching
 from cheaptalk.workflow import Run
@@ -146,25 +149,49 @@ def show_probes(effects: Sequence[Effect], folder: Path) -> None:
     say(f"\n{probes.LIMIT}\nThe pairs are in the report: {folder / PAGE}")
 
 
-def show_run(run: Run, *, in_full: bool = False, only: Sequence[str] = ()) -> None:
-    results, folder = run.results, run.folder
+def _show_findings(results: Results) -> None:
+    chosen, note = opening(results)
+    say("\nFindings")
+    for finding in chosen:
+        say(f"\n{finding.statement}.")
+        say(f"  {finding.evidence}")
+    say(f"\n{note}")
+
+
+def _show_conclusions(
+    results: Results, probed: Sequence[Effect] = (), report: Path | None = None
+) -> None:
+    """How far the results go, and last what they show."""
     calls = sum(usage.calls for usage in results.usage)
     spent = f" {counted(calls, 'call')}; cost: {provenance.spending(results)}." if calls else ""
-    names = matching(list(results.conditions), only)
-    show_tables([tables.headline(results, names)])
-    if in_full:
-        if len(names) <= tables.MANY_CONDITIONS or only:
-            show_tables(tables.condition_tables(results, names))
-        else:
-            say("\nFor each condition's own tables, choose some with --only.")
-        show_tables(run_tables(results))
-        _show_effects(results.probes)
-    show_verdicts([verdict for verdict in results.verdicts if verdict.played], results.verdicts)
     say(f"\n{completeness(results)}.{spent}")
-    if not in_full and (folder / PAGE).exists():
-        say(f"Report: {folder / PAGE}")
+    if report:
+        say(f"Report: {report}")
     for caution in cautions(results):
         tell(f"Note: {caution}")
+    _show_effects(probed)
+    show_verdicts([verdict for verdict in results.verdicts if verdict.played], results.verdicts)
+    _show_findings(results)
+
+
+def show_run(run: Run) -> None:
+    show_tables([tables.headline(run.results, list(run.results.conditions))])
+    page = run.folder / PAGE
+    _show_conclusions(run.results, report=page if page.exists() else None)
+
+
+def show_analysis(folder: Path, only: Sequence[str]) -> None:
+    with read_run(folder) as store:
+        overview = not only and len(store.conditions()) > tables.MANY_CONDITIONS
+        results = analyse(store, overview=overview)
+    names = matching(list(results.conditions), only)
+    show_tables([tables.headline(results, names)])
+    if overview:
+        say("\nFor each condition's own tables, choose some with --only.")
+    else:
+        show_tables(tables.condition_tables(results, names))
+    show_tables(run_tables(results))
+    _show_conclusions(results, results.probes)
 
 
 def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
@@ -175,6 +202,8 @@ def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
     with suppress(InputError):
         show_tables([tables.headline(run.results, list(run.results.conditions))])
+        if missing := unfinished(run.results):
+            tell(f"Note: {missing}")
         show_verdicts([v for v in run.results.verdicts if v.played], run.results.verdicts)
 
 

@@ -2,28 +2,71 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import polars as pl
 from polars import col
 
+from cheaptalk.analysis.progress import by_condition, by_model
 from cheaptalk.analysis.results import Results
 from cheaptalk.calls import advice
 from cheaptalk.models.base import REFUSED
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.report.claims import STOPPED_EARLY
+from cheaptalk.store.reader import Reader
 
 FEW_TRIALS = 10
+_MOST_NAMED = 5
 _UNDER_A_BILLION_PARAMETERS = re.compile(r"(?<![a-z\d.])(\d{2,3}m|0\.\d+b)(?![a-z])", re.IGNORECASE)
+
+
+def _finished(progress: pl.DataFrame) -> str:
+    done, planned = int(progress["finished"].sum()), int(progress["trials"].sum())
+    return f"{done:,} of {counted(planned, 'trial')} finished"
 
 
 def completeness(results: Results) -> str:
     progress = results.analysis.conditions
-    done, planned = int(progress["finished"].sum()), int(progress["trials"].sum())
-    return (
-        f"{done:,} of {counted(planned, 'trial')} finished, in "
-        f"{counted(len(progress), 'condition')}"
-    )
+    return f"{_finished(progress)}, in {counted(len(progress), 'condition')}"
+
+
+def _some(names: Sequence[str], noun: str) -> str:
+    if len(names) > _MOST_NAMED:
+        rest = len(names) - (_MOST_NAMED - 1)
+        names = [*names[: _MOST_NAMED - 1], counted(rest, f"other {noun}")]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def _missing(conditions: pl.DataFrame, models: pl.DataFrame) -> str | None:
+    short = conditions.filter(col("finished") < col("trials")).rows()
+    if not short:
+        return None
+    absent = models.filter(finished=0)["model"].to_list()
+    empty = [name for name, _, _, done in short if not done]
+    begun = [f"{name} ({done:,} of {trials:,})" for name, _, trials, done in short if done]
+    parts = [
+        f"{words} {_some(names, noun)}"
+        for words, names, noun in (
+            ("no trial with", absent, "model"),
+            ("no trial of", empty, "condition"),
+            ("only some trials of", begun, "condition"),
+        )
+        if names
+    ]
+    return f"The run is unfinished: {_finished(conditions)}. The results hold {'; '.join(parts)}."
+
+
+def unfinished(results: Results) -> str | None:
+    """Names the models with no finished trial, and the conditions with none or too few."""
+    return _missing(results.analysis.conditions, results.analysis.models)
+
+
+def unfinished_in(store: Reader) -> str | None:
+    """The same, without analysing the run."""
+    conditions = store.conditions()
+    progress = by_condition(store, conditions)
+    return _missing(progress, by_model(progress, conditions))
 
 
 def _services(results: Results) -> Iterator[str]:
@@ -49,8 +92,8 @@ def _services(results: Results) -> Iterator[str]:
 
 def cautions(results: Results) -> list[str]:
     analysis, found = results.analysis, []
-    if not analysis.complete:
-        found.append(f"The run is unfinished: {completeness(results)}. Only finished trials count.")
+    if missing := unfinished(results):
+        found.append(missing)
     for model in results.models(results.conditions):
         k, n = results.samples.get("unusable", list(results.conditions), model).tallies.sum(0)[:2]
         if k:

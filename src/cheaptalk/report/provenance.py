@@ -11,7 +11,7 @@ def facts(store: Reader, results: Results) -> dict[str, str]:
     meta, usage, reserved = store.meta(), results.usage, results.reserved
     known = {
         "Began": meta.get("created"),
-        "Last changed": meta.get("updated"),
+        "Last changed": store.last_changed(),
         "cheaptalk version": ", ".join(meta.get("versions", [])),
         "Seed": meta.get("seed"),
         "Calls": f"{sum(u.calls for u in usage):,}",

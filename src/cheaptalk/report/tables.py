@@ -59,7 +59,7 @@ def _by_model(
 ) -> list[list[str]]:
     rows = []
     for group, names in groups:
-        models = results.models(names)
+        models = sorted(results.models(names), key=lambda model: results.scripted(model, names))
         for model in [*models, None] if len(models) != 1 else models:
             found = [results.samples.get(metric, names, model).measure() for metric in metrics]
             cells = [cell(m, e.value, e.low, e.high) for m, e in zip(metrics, found, strict=True)]
@@ -99,7 +99,11 @@ def headline(results: Results, names: Sequence[str]) -> Table:
         ]
         note += " Conditions that differ only in who plays are pooled."
     header = ["condition", "model", *_labels(*_HEADLINE).values()]
-    rows = _by_model(results, groups, _HEADLINE)
+
+    def only_scripts(group: tuple[str, Sequence[str]]) -> bool:
+        return all(results.scripted(model, group[1]) for model in results.models(group[1]))
+
+    rows = _by_model(results, sorted(groups, key=only_scripts), _HEADLINE)
     return Table("headline", "Headline", note, header, [r for r in rows if set(r[2:]) != {"-"}])
 
 

@@ -3,9 +3,10 @@
 import json
 import logging
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import fields
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ TRIAL_TABLES = {
 }
 """The tables that hold a finished trial's rows, with their columns after the trial's own."""
 _SOME_TRIALS = "WHERE condition = ? AND trial >= ? AND trial < ?"
+_FLOAT_ARRAY = "'[' || group_concat(iif(abs({0}) < 9e999, printf('%!.18g', {0}), 'null')) || ']'"
+_OF_SEVERAL = "WHERE condition IN (SELECT value FROM json_each(?)) AND trial >= ? AND trial < ?"
 
 
 def warn_if_copied_alone(path: Path) -> None:
@@ -86,6 +89,11 @@ def read_run(folder: str | Path) -> Iterator["Reader"]:
         raise InputError(f"{path} cannot be read: {error}") from error
 
 
+def moment(seconds: float) -> str:
+    """A time as `meta` holds it."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
 def _links(stored: str | None) -> Links | None:
     return tuple(map(tuple, json.loads(stored))) if stored else None
 
@@ -113,6 +121,13 @@ class Reader:
         return {
             key: json.loads(value) for key, value in self._all("SELECT * FROM meta ORDER BY key")
         }
+
+    def last_changed(self) -> str | None:
+        """When the last call, trial, reading or probed pair was stored."""
+        # Earlier releases noted only when a command began, so the last call may be later.
+        calls = self._all("SELECT time + seconds FROM calls ORDER BY id DESC LIMIT 1")
+        known = [self.meta().get("updated"), *(moment(time) for (time,) in calls)]
+        return max(filter(None, known), default=None)
 
     def models(self, *, fixed_only: bool = False) -> dict[str, Json]:
         rows = self._all("SELECT alias, meaning FROM models WHERE fixed >= ?", fixed_only)
@@ -156,11 +171,13 @@ class Reader:
         sql = "SELECT trial FROM trials WHERE condition = ? ORDER BY trial"
         return [trial for (trial,) in self._all(sql, condition)]
 
-    def networks(self, condition: str, trials: range) -> dict[Links, list[int]]:
-        """The finished trials that were played on each network, where that is known."""
-        sql = f"SELECT links, json_group_array(trial) FROM trials {_SOME_TRIALS} GROUP BY links"
-        rows = self._all(sql, condition, trials.start, trials.stop)
-        return {links: json.loads(played) for stored, played in rows if (links := _links(stored))}
+    def networks(
+        self, conditions: Sequence[str], trials: range
+    ) -> list[tuple[str, Links, list[int]]]:
+        """Each condition's networks, where they are known, with the finished trials on each."""
+        sql = f"SELECT condition, links, json_group_array(trial) FROM trials {_OF_SEVERAL}"
+        rows = self._all(f"{sql} GROUP BY 1, 2", json.dumps(conditions), trials.start, trials.stop)
+        return [(name, links, json.loads(on)) for name, kept, on in rows if (links := _links(kept))]
 
     def trial(self, condition: str, number: int) -> Trial:
         where = "WHERE condition = ? AND trial = ?"
@@ -185,6 +202,22 @@ class Reader:
         order = "trial, round, seat" if table == "turns" else "trial, rowid"
         sql = f"SELECT {', '.join(names)} FROM {table} {_SOME_TRIALS} ORDER BY {order}"
         return self._all(sql, condition, trials.start, trials.stop)
+
+    def arrays(
+        self, table: str, columns: Mapping[str, bool], conditions: Sequence[str], trials: range
+    ) -> list[Any]:
+        """For each condition with rows: its name, and each column as one JSON array.
+
+        This is far quicker than `columns`, and lets other threads run meanwhile. `columns` says
+        which hold floats, of which SQLite's own JSON would lose the last digits. JSON has no
+        infinity, so that is null.
+        """
+        arrays = (
+            _FLOAT_ARRAY.format(name) if floats else f"json_group_array({name})"
+            for name, floats in columns.items()
+        )
+        sql = f"SELECT condition, {', '.join(arrays)} FROM {table} {_OF_SEVERAL} GROUP BY 1"
+        return self._all(sql, json.dumps(conditions), trials.start, trials.stop)
 
     def messages(self, condition: str, *, honest_and_played: bool = False) -> list[Said]:
         """In the order spoken. A turn holds its one message, and `decisions` a conversation."""

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
-from datetime import UTC, datetime
 from functools import cached_property
 from importlib import metadata
 from operator import attrgetter
@@ -19,7 +18,7 @@ from filelock import FileLock, Timeout
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.play.records import Trial
 from cheaptalk.store import formats, reader
-from cheaptalk.store.reader import FILE, Reader
+from cheaptalk.store.reader import FILE, Reader, moment
 from cheaptalk.store.rows import (
     ALL_TRIALS,
     Call,
@@ -84,6 +83,7 @@ def wording_digest(templates: dict[str, str]) -> str:
 
 class Writer(Reader):
     _checkpointed = 0.0
+    _changed = 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -113,6 +113,13 @@ class Writer(Reader):
     def _insert(self, table: str, names: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         with self.transaction():
             self._db.executemany(_inserting(table, names), rows)
+            self._note_change()
+
+    def _note_change(self) -> None:
+        """In the change's own transaction, so that it outlives a kill; once a second at most."""
+        if (second := int(time.time())) != self._changed:
+            self._changed = second
+            self.set_meta(updated=moment(second))
 
     def set_meta(self, **values: object) -> None:
         with self.transaction():
@@ -120,10 +127,10 @@ class Writer(Reader):
                 self._write("REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
 
     def stamp(self) -> None:
-        """Note that this release changed the run, and when."""
-        known, now = self.meta(), datetime.now(UTC).isoformat(timespec="seconds")
+        """Note that this release changes the run and, if it is new, when it began."""
+        known = self.meta()
         versions = dict.fromkeys([*known.get("versions", []), metadata.version("cheaptalk")])
-        self.set_meta(created=known.get("created", now), updated=now, versions=list(versions))
+        self.set_meta(created=known.get("created", moment(time.time())), versions=list(versions))
 
     @cached_property
     def salt(self) -> str:
@@ -194,6 +201,7 @@ class Writer(Reader):
             call_id = self._write(_ADD_CALL, *place, *call, exchange).lastrowid
             self._write(_ADD_USAGE, call.model, call.model_id, 1, usable, *used)
             self.lower_reservation(charge.settles)
+            self._note_change()
             if usable:
                 self._write("UPDATE models SET fixed = 1 WHERE alias = ? AND NOT fixed", call.model)
         return call_id or 0
