@@ -163,7 +163,8 @@ def _show_conclusions(
 ) -> None:
     """How far the results go, and last what they show."""
     calls = sum(usage.calls for usage in results.usage)
-    spent = f" {counted(calls, 'call')}; cost: {provenance.spending(results)}." if calls else ""
+    cost = provenance.spending(results.usage, results.reserved)
+    spent = f" {counted(calls, 'call')}; cost: {cost}." if calls else ""
     say(f"\n{completeness(results)}.{spent}")
     if report:
         say(f"Report: {report}")
@@ -209,7 +210,7 @@ def show_run_so_far(run: Run) -> None:
 
 def show_readings(run: Run) -> None:
     show_tables(judge_tables(run.results))
-    say(f"\nCost of the whole run: {provenance.spending(run.results)}.")
+    say(f"\nCost of the whole run: {provenance.spending(run.results.usage, run.results.reserved)}.")
 
 
 def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
