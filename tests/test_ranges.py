@@ -9,9 +9,9 @@ from polars import col
 
 from benchmarks import coverage
 from cheaptalk.analysis import intervals
-from cheaptalk.analysis.counting import tally
 from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.tallies import WHOLE_TRIAL
+from cheaptalk.analysis.tallying import tally
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.report.run_tables import run_tables
 from cheaptalk.report.tables import condition_tables

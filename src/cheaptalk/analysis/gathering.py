@@ -9,10 +9,10 @@ import polars as pl
 
 from cheaptalk.analysis import readings, tables
 from cheaptalk.analysis.claims import Resolved
-from cheaptalk.analysis.counting import Tallies, Wanted
 from cheaptalk.analysis.metrics import OBSERVED, Grouping, Observed
 from cheaptalk.analysis.observations import OF_TRUST, Observations
 from cheaptalk.analysis.tallies import COUNTED
+from cheaptalk.analysis.tallying import Tallies, Wanted
 from cheaptalk.analysis.verdicts import concerning
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition

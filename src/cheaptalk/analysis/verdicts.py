@@ -14,12 +14,12 @@ from polars import col
 from cheaptalk.analysis import intervals
 from cheaptalk.analysis.betting import FEWEST_AT_FIRST, Test
 from cheaptalk.analysis.claims import Resolved, written_after
-from cheaptalk.analysis.counting import tally
 from cheaptalk.analysis.intervals import Interval, Sums
 from cheaptalk.analysis.metrics import METRICS, marked
 from cheaptalk.analysis.observations import TRIAL, Observations
 from cheaptalk.analysis.samples import Measurement
 from cheaptalk.analysis.tallies import TALLY
+from cheaptalk.analysis.tallying import tally
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 

@@ -8,10 +8,10 @@ import numpy as np
 from polars import col
 
 from cheaptalk.analysis import intervals
-from cheaptalk.analysis.counting import tally
 from cheaptalk.analysis.intervals import Floats, Sums
 from cheaptalk.analysis.observations import Observations
 from cheaptalk.analysis.samples import Measurement, Sample, Samples
+from cheaptalk.analysis.tallying import tally
 from cheaptalk.analysis.verdicts import side_of
 from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.store.reader import Reader
