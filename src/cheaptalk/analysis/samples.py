@@ -183,7 +183,8 @@ class Samples:
     """Looks up the whole-trial tallies of a metric, pooled or for one model."""
 
     def __init__(self, tallies: pl.DataFrame) -> None:
-        self._tallies = tallies.filter(WHOLE_TRIAL, COUNTED)
+        whole = tallies.lazy().filter(WHOLE_TRIAL, COUNTED)
+        self._tallies = whole.drop("other_model", "seat", "round").collect(engine="in-memory")
         self._by_metric: dict[str, dict[tuple[object, ...], Floats]] = {}
 
     def get(self, metric: str, conditions: Sequence[str], model: str | None = None) -> Sample:
