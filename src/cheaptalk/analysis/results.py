@@ -65,7 +65,8 @@ class Analysis:
         # Each frame writes its own rows: Python objects for them would take gigabytes.
         parts = {field.name: getattr(self, field.name).write_json() for field in fields(self)}
         parts["complete"] = json.dumps(self.complete)
-        return "{" + ", ".join(f'"{name}": {rows}' for name, rows in parts.items()) + "}"
+        pieces = [piece for name, rows in parts.items() for piece in (", ", f'"{name}": ', rows)]
+        return "".join(("{", *pieces[1:], "}"))  # Joined once, since each copy is large.
 
 
 @dataclass(frozen=True)

@@ -92,4 +92,4 @@ def show_tables(tables: Iterable[Table]) -> None:
 
 def show_json(text: str) -> None:
     """JSON is UTF-8, whatever the terminal's encoding."""
-    sys.stdout.buffer.write(f"{text}\n".encode())
+    sys.stdout.buffer.writelines((text.encode(), b"\n"))
