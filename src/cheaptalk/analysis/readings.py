@@ -30,7 +30,7 @@ def judged(observed: Observations, readings: pl.DataFrame) -> pl.DataFrame:
     since = col("round") - col("betrayed")
     return (
         observed.honest.filter("played")
-        .join(readings.drop("reasoning"), on=[*ROUND, "seat"])
+        .join(readings.drop("reasoning").cast({"condition": pl.Categorical}), on=[*ROUND, "seat"])
         .join(betrayals, on=[*TRIAL, "seat"], how="left")
         .select(
             *TRIAL,
@@ -38,6 +38,7 @@ def judged(observed: Observations, readings: pl.DataFrame) -> pl.DataFrame:
             kind=KIND,
             rounds_since=pl.when(since > 0).then(since),
         )
+        .cast({pl.Categorical: pl.String})
     )
 
 

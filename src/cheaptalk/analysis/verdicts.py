@@ -18,7 +18,8 @@ from cheaptalk.analysis.intervals import Interval, Sums
 from cheaptalk.analysis.metrics import METRICS, marked
 from cheaptalk.analysis.observations import TRIAL, Observations
 from cheaptalk.analysis.samples import Measurement
-from cheaptalk.analysis.tallies import TALLY, tally
+from cheaptalk.analysis.tallies import TALLY
+from cheaptalk.analysis.tallying import tally
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 
