@@ -65,8 +65,10 @@ def version(run):
 def test_a_stored_run_opens_whole_before_and_after_its_migration(archive):
     run = unpacked(archive)
     before = (run / "run.db").read_bytes()
+    stored = {path.stem for path in run.glob("*.jsonl")} - {"metrics", "labels"}
+    assert stored >= {"turns", "trust", "calls", "readings"}
     for migrated in (False, True):
-        assert all(holds(run, name) for name in ("turns", "trust", "calls", "readings"))
+        assert all(holds(run, name) for name in stored)
         assert migrated or (run / "run.db").read_bytes() == before
         with write_run(run):
             pass

@@ -19,7 +19,7 @@ from benchmarks.standin import StandIn, answer
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parent / "data"
 AGENT = "python:agent:decide"
-TABLES = ("turns", "trust", "calls", "readings", "metrics", "labels")
+TABLES = ("turns", "trust", "calls", "readings", "metrics", "labels", "messages", "probes")
 STUDY = {
     "name": "stored",
     "trials": 2,
@@ -32,7 +32,9 @@ STUDY = {
         {"name": "ring", "protocol": "signal", "game": "stag-hunt", "topology": "ring"}
         | {"disclosure": "silent", "prompts": "neutral", "adversaries": {"defect": 0.5}},
         {"name": "deposit", "defence": {"name": "deposit", "amount": 2}, "prompts": "formal"},
+        {"name": "conversation", "talk_turns": 2, "scripted_rounds": 2, "memory": "history"},
     ],
+    "claims": [{"name": "lies", "metric": "commitment_breaking", "of": "votes", "above": 0.1}],
 }
 
 
@@ -56,6 +58,10 @@ def write(server):
     for name in ("finished", "judged"):
         cheaptalk.run(study(name, model), name)
     cheaptalk.run_judge("judged", "openai:judge", sample=12, settings={"base_url": server.url})
+    cheaptalk.run_judge(
+        "judged", "openai:judge", read="messages", sample=6, settings={"base_url": server.url}
+    )
+    cheaptalk.probe("judged", "m", "heard", sample=4, study="judged/study.json")
 
     def drafts_then_hangs(body):
         if len(server.requests) > 70:

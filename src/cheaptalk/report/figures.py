@@ -8,7 +8,7 @@ from pathlib import Path
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import choose
 from cheaptalk.report import captions, charts, latex
-from cheaptalk.report.cautions import cautions
+from cheaptalk.report.cautions import unfinished
 from cheaptalk.report.drawing import GUTTER, POINTS, Drawing, sheets
 from cheaptalk.report.folder import Folder
 from cheaptalk.report.lettering import printable
@@ -89,7 +89,7 @@ def _tables(results: Results, space: latex.Space, missing: str | None) -> dict[s
 def write_figures(store: Reader, results: Results, path: Path, width: str | None) -> None:
     space = None if width is None else WIDTHS[choose("width", width, WIDTHS)]
     folder = Folder(path, store)
-    missing = None if results.analysis.complete else cautions(results)[0]
+    missing = unfinished(results)
     files = _tables(results, space or WIDTHS["page"], missing)
     for chart in (chart for group in charts.sections(Plotter(results)).values() for chart in group):
         files |= _sized(chart, space, missing) if space else _whole(chart, missing)
