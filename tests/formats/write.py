@@ -63,15 +63,11 @@ def write(server):
     )
     cheaptalk.probe("judged", "m", "heard", sample=4, study="judged/study.json")
 
-    def drafts_then_hangs(body):
-        if len(server.requests) > 70:
-            return "hang"
-        return f"{answer(body)}, though CHEAP, EXPENSIVE, CIRCLE and SQUARE all have their merits."
-
     server.requests.clear()
-    server.reply = drafts_then_hangs
+    server.reply = lambda body: "hang" if len(server.requests) > 70 else answer(body)
     with command("run", study("killed-model", model), "--out", "killed-model") as process:
         while len(server.requests) <= 70:
+            assert process.poll() is None
             time.sleep(0.01)
         process.kill()
     killed = study("killed-agent", {"id": AGENT})
