@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -18,15 +19,25 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def opened(url):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page, trouble = browser.new_page(), []
+def _opened(browser, url, before=None, refusals=False):
+    """`before` is given the page first. With `refusals`, the server may answer with errors."""
+    with browser.new_context() as context:
+        page, trouble = context.new_page(), []
         page.on("console", lambda m: m.type in ("error", "warning") and trouble.append(m.text))
         page.on("pageerror", trouble.append)
         page.on("dialog", trouble.append)
         page.on("request", lambda r: r.url.startswith(url) or trouble.append(r.url))
+        if before:
+            before(page)
         page.goto(url)
         yield page
+    assert [t for t in trouble if not (refusals and "Failed to load resource" in str(t))] == []
+
+
+@contextmanager
+def chromium():
+    """Gives a function that opens an address, each time in a fresh profile of one browser."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield partial(_opened, browser)
         browser.close()
-    assert trouble == []

@@ -45,6 +45,15 @@ def server():
         yield standin
 
 
+@pytest.fixture(scope="module")
+def opened():
+    """Not for the session: while Playwright runs, this thread cannot start an event loop."""
+    from tests.browser import chromium
+
+    with chromium() as opening:
+        yield opening
+
+
 @pytest.fixture
 def no_backoff(monkeypatch):
     monkeypatch.setattr("cheaptalk.calls.retry.backoff", lambda failure, tries: 0)

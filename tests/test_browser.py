@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
-from tests.browser import IN_A_BROWSER, opened
+from tests.browser import IN_A_BROWSER
 from tests.conftest import served
 from tests.test_report import HOSTILE
 
@@ -54,7 +54,7 @@ def report(tmp_path_factory):
 
 
 @pytest.fixture
-def page(report):
+def page(report, opened):
     with opened(report) as page:
         yield page
 
@@ -91,6 +91,34 @@ def test_a_mark_is_reached_by_keyboard(page):
     expect(page.locator("select[name=model]")).to_have_value(ALIAS)
     page.locator("#narrowed a").click()
     expect(page.locator("#matches")).to_have_text("42 turns.")
+
+
+def test_back_returns_to_the_chart_that_was_scrolled_to(page):
+    page.locator("#chart-breaking .plot").first.scroll_into_view_if_needed()
+    mark = page.locator("#chart-breaking [role=link]").first
+    mark.click()
+    expect(mark).not_to_be_in_viewport()
+    page.go_back()
+    expect(mark).to_be_in_viewport()
+
+
+def test_a_row_about_a_round_opens_that_round_and_no_turn_of_another(page, report):
+    page.goto(f"{report}#trial?condition=ring&trial=1&round=2")
+    expect(page.locator("tr.named th")).to_have_text("2")
+    expect(page.locator("tr.named .turn").first).to_be_focused()
+    expect(page.locator(".private")).to_have_count(0)
+
+
+def test_a_mangled_address_is_not_answered_with_an_empty_list(page, report):
+    for query, told in (
+        ("in=", "294 turns."),
+        ("metric=constructor", "does not hold the rows of a metric named constructor"),
+        ("kind=brok", "no kind of turn named brok"),
+        ("in=0-", "expected a number"),
+    ):
+        page.goto(f"{report}#turns?{query}")
+        expect(page.locator("#matches")).to_contain_text(told)
+    expect(page.locator("#turns a")).to_have_count(0)
 
 
 def test_search_and_private_reasoning(page):

@@ -11,7 +11,8 @@ import pytest
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
-from tests.browser import IN_A_BROWSER, opened
+from cheaptalk.report.transcripts import shown_turns
+from tests.browser import IN_A_BROWSER
 from tests.conftest import scripts, served
 
 pytestmark = IN_A_BROWSER
@@ -20,6 +21,7 @@ HUNT = {"game": "stag-hunt", "protocol": "signal"}
 TOLD = {
     "exclusion": {"defence": "exclusion", "topology": "ring", "memory": "history"},
     "excluded-on-trust": {"defence": "exclusion", "reflection": "joint", "recall": False},
+    "forgotten-votes": {"defence": "exclusion", "memory": "none", "rounds": 2},
     "silent-ring": HUNT
     | {"topology": "ring", "disclosure": "silent", "adversaries": {"model": "a"}},
     "neutral": {"prompts": "neutral", "memory": "history", "defence": "reputation"},
@@ -49,6 +51,8 @@ CHARTED = {
 def reply(body):
     prompt = prompt_of(body)
     if "Choose your actual move" in prompt and "now round 2" in prompt and "deposit" in prompt:
+        return "?"
+    if "They do this 2 times" in prompt and "now round 2" in prompt and '"message"' in prompt:
         return "?"
     if "You may now vote" in prompt:
         named = min(re.findall(r'"\d" \((\w)\)', prompt))
@@ -99,7 +103,15 @@ def counted_by(metrics, query, names):
     ]
 
 
-def test_every_mark_opens_the_rows_that_its_metric_counts(run):
+def test_every_mark_opens_the_rows_that_its_metric_counts(run, opened, monkeypatch):
+    # Hundreds of marks share a few trials, which need be put into words only once.
+    worded = {}
+
+    def once(condition, trial):
+        key = condition.name, trial.number
+        return worded.get(key) or worded.setdefault(key, shown_turns(condition, trial))
+
+    monkeypatch.setattr("cheaptalk.viewer.site.shown_turns", once)
     analysis = cheaptalk.analyze(run)
     metrics, names = analysis.metrics.to_dicts(), analysis.conditions["condition"].to_list()
     with opened((run / "report.html").as_uri()) as page, cheaptalk.view(run, open=False) as viewer:
@@ -111,6 +123,7 @@ def test_every_mark_opens_the_rows_that_its_metric_counts(run):
             for v in p["data"]["values"]
         }
         page.wait_for_selector("#turns a")
+        page.add_style_tag(content="main { display: none }")  # Layout would take most of the time.
         lists = page.evaluate(LISTS, list(marks))
         assert {"trust", "compliance", "gaps-seats", "archetypes", "switches", "defences"} <= set(
             panels
@@ -157,6 +170,7 @@ LINES = {
     r"chose \S+ and got (-?\d+(?:\.\d+)?).*": "got",
     r"chose .*, after losing the (deposit)\.": "fined",
     r"voted (against .+)\.": "vote",
+    r"(said nothing)\.": "text",
 }
 
 
@@ -195,8 +209,8 @@ def on_the_page(cells, by_word):
     return facts
 
 
-def test_every_seat_view_shows_what_the_seats_prompts_told_it(run):
-    calls, seen = cheaptalk.table(run, "calls"), set()
+def test_every_seat_view_shows_what_the_seats_prompts_told_it(run, opened):
+    calls, turns, seen = cheaptalk.table(run, "calls"), cheaptalk.table(run), set()
     with opened(report := (run / "report.html").as_uri()) as page:
         for (name, seat), own in calls.group_by("condition", "seat"):
             prompts = [
@@ -209,20 +223,23 @@ def test_every_seat_view_shows_what_the_seats_prompts_told_it(run):
             )
             cells = page.evaluate(SEAT_VIEW)
             shown, told = on_the_page(cells, name == "silent-ring"), in_prompts(prompts)
-            its_own = {
-                f for f in shown if "(you)" in f[1] and f[2] in ("plan", "said", "text", "did")
-            }
+            decided = ("plan", "said", "text", "did", "vote")
+            its_own = {f for f in shown if "(you)" in f[1] and f[2] in decided}
+            voted = turns.filter(condition=name, seat=seat).drop_nulls("vote")["round"]
+            assert {f[0] for f in its_own if f[2] == "vote"} == set(voted), (name, seat)
             assert shown - its_own == told - its_own, (name, seat)
             assert {cell[0] for cell in cells} == set(own["round"])
             text = page.inner_text("#transcript table") + page.text_content(".briefing")
             assert ("adversary" in text) == ("secret brief" in prompts[0][1])
             assert name != "neutral" or not re.search("CHEAP|EXPENSIVE", text)
             assert page.text_content(".briefing details p") in prompts[0][1]
-            seen |= {fact[2] for fact in told} | {len(set(own["round"]))}
-    assert seen >= {*LINES.values(), "tally", "voted out", "void round", 1, 3}
+            seen |= {part for fact in told for part in fact[2:] if isinstance(part, str)} | {
+                len(set(own["round"]))
+            }
+    assert seen >= {*LINES.values(), "tally", "voted out", "void round", "said nothing", 1, 3}
 
 
-def test_both_searches_cover_a_votes_reasoning(run):
+def test_both_searches_cover_a_votes_reasoning(run, opened):
     votes = len(cheaptalk.table(run, "calls").filter(stage="vote"))
     with cheaptalk.view(run, open=False) as viewer:
         for url in ((run / "report.html").as_uri(), viewer.url):

@@ -2,10 +2,14 @@
 
 import json
 import re
+import shutil
 import signal
+import sqlite3
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,9 +20,11 @@ from playwright.sync_api import expect
 import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import InputError
-from tests.browser import IN_A_BROWSER, opened
+from cheaptalk.store.writer import write_run
+from tests.browser import IN_A_BROWSER
 from tests.conftest import command, play, scripts, small
 from tests.test_formats import unpacked
+from tests.test_import import SIGNAL, bring
 from tests.test_report import HOSTILE
 
 SCRIPTED = {"game": "diners", "players": scripts("liar", "grim"), "rounds": 2, "trials": 2}
@@ -39,7 +45,7 @@ def in_a_browser(test):
 
 
 @in_a_browser
-def test_watching_a_run_that_is_still_playing(server):
+def test_watching_a_run_that_is_still_playing(server, opened):
     go_on = threading.Event()
 
     def reply(body):
@@ -98,6 +104,128 @@ def test_watching_a_run_that_is_still_playing(server):
     assert not list(run.glob("run.status*"))
 
 
+@in_a_browser
+def test_what_arrives_leaves_the_reader_where_they_are(opened):
+    run, held = play(SCRIPTED), []
+
+    def hold(page):
+        page.route("**/results?*", lambda route: held.append(route), times=1)
+
+    with cheaptalk.view(run, open=False) as viewer, opened(viewer.url, hold) as page:
+        search, mark = page.locator("[name=text]"), page.locator("#chart-breaking [role=link]").last
+        expect(page.locator("#transcript h3")).to_have_text("study, trial 1")
+        page.select_option("[name=model]", "script:liar")
+        expect(page.locator("#matches")).to_have_text("4 turns.")
+        search.focus()
+        top = search.bounding_box()["y"]
+        while not held:
+            page.wait_for_timeout(50)
+        held[0].continue_()
+        expect(page.locator("#findings")).to_be_attached()
+        expect(search).to_be_focused()
+        assert search.bounding_box()["y"] == pytest.approx(top, abs=2)
+
+        play(SCRIPTED, run, trials=3)
+        expect(page.locator("#matches")).to_have_text("6 turns.")
+        expect(search).to_be_focused()
+        page.locator("#chart-breaking .plot").focus()
+        mark.focus()
+        top = page.locator("#chart-breaking").bounding_box()["y"]
+        more = [{"name": "study"}, {"name": "later", "game": "volunteer"}]
+        play(SCRIPTED | {"conditions": more}, run, trials=12)
+        expect(page.locator("#chart-breaking .plot")).to_have_count(2)
+        focused = page.locator("#chart-breaking [role=link]:focus")
+        expect(focused).to_have_attribute("aria-label", re.compile("12 trials"))
+        assert page.locator("#chart-breaking").bounding_box()["y"] == pytest.approx(top, abs=2)
+        expect(page.locator("[name=in] option")).to_have_count(3)
+
+
+@in_a_browser
+def test_failures_are_told_and_a_new_run_in_the_folder_replaces_the_page(opened, monkeypatch):
+    run = play(SCRIPTED)
+    with write_run(run) as store:
+        store.set_meta(created="2020-01-01T00:00:00+00:00")
+
+    def fail(page):
+        page.route("**/results?*", lambda r: r.fulfill(status=400, json={"error": "No analysis."}))
+
+    with cheaptalk.view(run, open=False) as viewer, opened(viewer.url, fail, True) as page:
+        expect(page.locator("#trouble")).to_have_text("No analysis.")
+        play(SCRIPTED | {"conditions": [{"name": "study"}, {"name": "later"}]}, run)
+        page.locator("#latest a", has_text="later, trial 2").click()
+        expect(page.locator("#transcript h3")).to_have_text("later, trial 2")
+        assert page.inner_text("#trouble") == "No analysis."
+
+        with monkeypatch.context() as patch:
+            patch.setattr("cheaptalk.viewer.site._query", lambda *_: 1 / 0)
+            page.select_option("[name=kind]", "broken")
+            expect(page.locator("#matches")).to_contain_text("ZeroDivisionError")
+            expect(page.locator("#turns a")).to_have_count(0)
+
+        (play(SCRIPTED | {"name": "afresh"}) / "run.db").replace(run / "run.db")
+        expect(page.locator("h1")).to_have_text("afresh")
+
+
+@in_a_browser
+def test_an_imports_seat_view_claims_no_prompts_and_a_later_page_repeats_no_row(opened):
+    bring(SIGNAL)
+
+    def shifted(route):
+        """As if a trial had finished above the rows that are listed."""
+        trials = range(40, 43) if "skip=40" in route.request.url else range(1, 41)
+        rows = [{"condition": "c", "trial": n} for n in trials]
+        route.fulfill(json={"total": 43, "hits": 0, "rows": rows})
+
+    def prepare(page):
+        page.route("**/results?*", lambda route: route.fulfill(body="null"))
+        page.route("**/turns?*", shifted)
+
+    with cheaptalk.view("run", open=False) as viewer, opened(viewer.url, prepare) as page:
+        page.select_option("#viewer", "1")
+        expect(page.locator(".briefing")).to_contain_text("An import has no prompts")
+        expect(page.locator(".briefing")).not_to_contain_text("rules")
+        page.locator("#turns button").click()
+        expect(page.locator("#turns a:focus")).to_have_text("c · trial 41")
+        expect(page.locator("#turns li")).to_have_count(42)
+
+
+def test_a_failed_analysis_is_told_again_without_being_tried_again_at_once(monkeypatch):
+    monkeypatch.setattr("cheaptalk.viewer.analyst._REST", 10**9)
+    run, tries = play(SCRIPTED), []
+
+    def failing(_, **options):
+        tries.append(1)
+        return popen([sys.executable, "-c", "exit('No memory.')"], **options)
+
+    popen = subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", failing)
+    with cheaptalk.view(run, open=False) as viewer:
+        for _ in "12":
+            assert "No memory." in get(viewer.url, "/results")[1]["error"]
+    assert len(tries) == 1
+
+
+def test_a_new_run_in_the_folder_is_not_given_the_old_ones_analysis():
+    run = play(SCRIPTED)
+    with write_run(run) as store:
+        store.set_meta(created="2020-01-01T00:00:00+00:00")
+    with cheaptalk.view(run, open=False) as viewer:
+        get(viewer.url, "/results")
+        assert 'id="findings"' in get(viewer.url, "/")[1]
+        shutil.copy(play(SCRIPTED) / "run.db", run)
+        assert 'id="findings"' not in get(viewer.url, "/")[1]
+
+
+def test_a_run_that_was_copied_alone_is_warned_of_once(caplog):
+    run = play(SCRIPTED)
+    with closing(sqlite3.connect(run / "run.db")) as db:
+        db.execute("PRAGMA journal_mode = WAL")
+    (run / "run.lock").unlink(missing_ok=True)
+    with cheaptalk.view(run, open=False) as viewer:
+        get(viewer.url, "/status")
+    assert caplog.text.count("was copied without") == 1
+
+
 def test_the_command_serves_this_machine_alone_and_changes_nothing():
     run = play(SCRIPTED)
     before = {path: path.read_bytes() for path in run.iterdir()}
@@ -154,8 +282,10 @@ def test_a_search_follows_trials_that_are_played_again():
         play(study, "run")
     with cheaptalk.view("run", open=False) as viewer:
         assert get(viewer.url, "/turns?skip=0&take=1&pattern=mended")[1]["total"] == 0
+        assert get(viewer.url, "/turns?skip=0&take=1&metric=cooperation")[1]["total"] == 0
         mended = True
         play(study, "run")
+        assert get(viewer.url, "/turns?skip=0&take=1&metric=cooperation")[1]["total"] == 8
         assert get(viewer.url, "/turns?skip=0&take=1&pattern=mended")[1]["total"] == 4
 
 

@@ -28,6 +28,7 @@ from cheaptalk.store.rows import Json
 PAGE = "report.html"
 _ASSETS = resources.files("cheaptalk.report") / "page"
 _SCRIPTS = ("dom", "address", "search", "charts", "seat", "transcript", "explorer")
+_STORED, _SERVED = ("stored",), ("patch", "served", "live")
 _NO_SCORECARD: Json = {"tables": [], "worst": [], "cautions": [], "reason": None}
 
 
@@ -69,11 +70,12 @@ def page_is_current(folder: Path) -> bool:
         return revision(store).encode() in page.read(1000)
 
 
-def _data(store: Reader) -> Json:
+def outline(store: Reader) -> Json:
     """What the scripts need before any analysis."""
     conditions = store.conditions()
     facets = Design(conditions).facets if conditions else {}
     return {
+        "began": store.meta().get("created"),
         "colours": model_colours(conditions.values()),
         "tags": {tag: label for tag, (label, _) in TAGS.items()},
         "metrics": {m.name: {"label": m.label, "counts": m.counts} for m in OBSERVED},
@@ -81,9 +83,9 @@ def _data(store: Reader) -> Json:
             {
                 "name": name,
                 "settings": c.settings.spelled(["talk", "talk_turns", "scripted_rounds"]),
+                "imported": c.source is not None,
                 "shown_as": c.game.shown_as,
                 "facets": facets[name],
-                "finished": len(store.finished(name)),
             }
             for name, c in conditions.items()
         ],
@@ -122,7 +124,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         name: str(getattr(macros, name)()) for name in ("menu", "answers", "charts", "reference")
     }
     panels = {chart.id: [panel.spec for panel in chart.panels] for chart in every}
-    data = _data(store) | {"config": marks.CONFIG, "panels": panels}
+    data = outline(store) | {"config": marks.CONFIG, "panels": panels}
     return Analysed(revision(store), parts, data), linked_metrics(every)
 
 
@@ -131,7 +133,10 @@ def page(
 ) -> jinja2.environment.TemplateStream:
     """Without a `sample` of transcripts, it is the page that asks a server for them."""
     meta, folder = store.meta(), store.folder.resolve()
-    data = (found.data if found else _data(store)) | {"revision": found and found.revision}
+    data: Json = (found.data if found else {}) | outline(store)
+    data["revision"] = found and found.revision
+    if sample:
+        data["metrics"] = {name: data["metrics"][name] for name in sample.metrics}
     if sample and sample.included < sample.total:
         data["command"] = shlex.join(["cheaptalk", "view", str(folder)])
     return _template("page.html").stream(
@@ -142,7 +147,7 @@ def page(
         data=data,
         style=_asset("page.css"),
         vega=vega.bundle() if sample else "",
-        scripts=[_asset(f"{name}.js") for name in (*_SCRIPTS, "stored" if sample else "served")],
+        scripts=[_asset(f"{name}.js") for name in _SCRIPTS + (_STORED if sample else _SERVED)],
     )
 
 

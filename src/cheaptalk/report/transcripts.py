@@ -37,6 +37,8 @@ class Transcripts:
     """Base64 of a zlib stream of JSON lines, one a trial."""
     included: int
     total: int
+    metrics: Sequence[str]
+    """Those whose rows it holds."""
 
 
 def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
@@ -124,4 +126,5 @@ def pack(store: Reader, first: Sequence[Place], metrics: Sequence[Observed]) -> 
         packed += piece
         unpacked, included = unpacked + len(line), included + 1
     text = base64.b64encode(packed + ending.flush()).decode() if included else ""
-    return Transcripts(text, included, sum(map(len, finished.values())))
+    total = sum(map(len, finished.values()))
+    return Transcripts(text, included, total, [metric.name for metric in metrics])

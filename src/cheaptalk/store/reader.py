@@ -93,7 +93,8 @@ def _migrated(stored: sqlite3.Connection, path: Path, scratch: Path | None) -> s
 def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reader"]:
     """Open one consistent snapshot of the run in `folder`."""
     path = find_run(folder) / FILE
-    warn_if_copied_alone(path)
+    if scratch is None:  # A reader with one comes back again and again, and warns once itself.
+        warn_if_copied_alone(path)
     try:
         with ExitStack() as stack:
             address = f"{path.resolve().as_uri()}?mode=ro"

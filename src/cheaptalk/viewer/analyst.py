@@ -24,19 +24,29 @@ class Analyst:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = Lock()
         self._rested = 0.0
+        self._failure: str | None = None
+
+    def _analyse(self) -> None:
+        pipe, began = subprocess.PIPE, time.monotonic()
+        self._process = subprocess.Popen(self._command, stdout=pipe, stderr=pipe)
+        printed, errors = self._process.communicate()
+        if self._process.returncode:
+            cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
+            self._failure = f"The run could not be analysed. {cause}"
+            seconds = time.monotonic() - began
+        else:
+            found, seconds = json.loads(printed)
+            self.latest, self._failure = Analysed(**found), None
+        self._rested = time.monotonic() + _REST * seconds
 
     def catch_up(self, revision: str) -> Analysed | None:
         with self._lock:
-            current = self.latest and self.latest.revision == revision
-            if time.monotonic() >= self._rested and not current:
-                pipe = subprocess.PIPE
-                self._process = subprocess.Popen(self._command, stdout=pipe, stderr=pipe)
-                printed, errors = self._process.communicate()
-                if self._process.returncode:
-                    cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
-                    raise InputError(f"The run could not be analysed. {cause}")
-                found, seconds = json.loads(printed)
-                self.latest, self._rested = Analysed(**found), time.monotonic() + _REST * seconds
+            if self.latest and self.latest.revision == revision:
+                return self.latest
+            if time.monotonic() >= self._rested:
+                self._analyse()
+            if self._failure:
+                raise InputError(self._failure)
             return self.latest
 
     def close(self) -> None:

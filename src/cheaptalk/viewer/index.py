@@ -1,7 +1,8 @@
 """Finding turns among all of a run's, through temporary files that keep memory flat."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, groupby
 from pathlib import Path
 from threading import Lock
@@ -40,39 +41,54 @@ def _blocks(store: Reader, condition: StoredCondition) -> Iterator[tuple[range, 
         yield range(number * size, (number + 1) * size), tuple(own)
 
 
+def _turns(store: Reader, condition: StoredCondition, trials: range) -> pl.DataFrame:
+    rows = store.turns_with_text(list(_READ), condition.name, trials)
+    turns = tagged(frame(rows, _READ | {"text": pl.String}), condition.game.cooperative)
+    return turns.with_columns(condition=pl.lit(condition.name)).select(
+        *_PLACE, "model", *TAGS, "text"
+    )
+
+
+def _counted(
+    metric: Observed, store: Reader, condition: StoredCondition, trials: range
+) -> pl.DataFrame:
+    rows = counted_rows(Observations(store, [condition], trials), metric)
+    return rows.sort("trial", "round", "seat", "other_seat")
+
+
 class Index:
     def __init__(self, folder: Path) -> None:
         self._paths = (folder / f"{number}.parquet" for number in count())
-        self._files: dict[tuple[str, range], tuple[Hashable, Path]] = {}
+        self._files: dict[tuple[Observed | None, str, range], tuple[Hashable, Path]] = {}
         self._lock = Lock()
 
-    def _file(
-        self, store: Reader, condition: StoredCondition, trials: range, stamp: Hashable
-    ) -> Path:
-        known, path = self._files.get((condition.name, trials)) or (None, next(self._paths))
-        if known != stamp:
-            rows = store.turns_with_text(list(_READ), condition.name, trials)
-            turns = tagged(frame(rows, _READ | {"text": pl.String}), condition.game.cooperative)
-            turns = turns.with_columns(condition=pl.lit(condition.name))
-            turns.select(*_PLACE, "model", *TAGS, "text").write_parquet(
-                path, compression="uncompressed", statistics=False
-            )
-            self._files[condition.name, trials] = stamp, path
-        return path
+    def _scans(
+        self, store: Reader, query: Query, metric: Observed | None
+    ) -> Iterator[pl.LazyFrame]:
+        """The turns, or a metric's rows, block by block. Only what has changed is read again."""
+        read: Callable[..., pl.DataFrame] = partial(_counted, metric) if metric else _turns
+        meta = store.meta()
+        # A judge adds readings to trials that stay the same.
+        judged = metric and metric.model_labelled and (meta.get("reader"), *store.usage())
+        for condition in query.conditions:
+            for trials, played in _blocks(store, condition):
+                key, stamp = (metric, condition.name, trials), (meta.get("created"), judged, played)
+                known, path = self._files.get(key) or (None, next(self._paths))
+                if known != stamp:
+                    rows = read(store, condition, trials)
+                    rows.write_parquet(path, compression="uncompressed", statistics=False)
+                    self._files[key] = stamp, path
+                yield pl.scan_parquet(path, glob=False)
 
     def _turns(self, store: Reader, query: Query) -> pl.DataFrame:
-        began, found = store.meta().get("created"), []
+        found = []
         with self._lock:
-            for condition in query.conditions:
-                for trials, stamp in _blocks(store, condition):
-                    turns = pl.scan_parquet(
-                        self._file(store, condition, trials, (began, stamp)), glob=False
-                    )
-                    if query.tag:
-                        turns = turns.filter(query.tag)
-                    if query.pattern:
-                        turns = turns.filter(col("text").str.contains(f"(?i){query.pattern}"))
-                    found.append(turns.select(*_PLACE, "model").collect())
+            for turns in self._scans(store, query, None):
+                if query.tag:
+                    turns = turns.filter(query.tag)
+                if query.pattern:
+                    turns = turns.filter(col("text").str.contains(f"(?i){query.pattern}"))
+                found.append(turns.select(*_PLACE, "model").collect())
         return pl.concat([pl.DataFrame(schema=COUNTED), *found], how="diagonal")
 
     def find(self, store: Reader, query: Query) -> pl.DataFrame:
@@ -80,13 +96,9 @@ class Index:
         if query.metric is None:
             rows = self._turns(store, query)
         else:
-            parts = (
-                counted_rows(Observations(store, [condition], trials), query.metric)
-                for condition in query.conditions
-                for trials, _ in _blocks(store, condition)
-            )
-            ordered = (part.sort("trial", "round", "seat", "other_seat") for part in parts)
-            rows = pl.concat([pl.DataFrame(schema=COUNTED), *ordered])
+            with self._lock:
+                parts = [part.collect() for part in self._scans(store, query, query.metric)]
+            rows = pl.concat([pl.DataFrame(schema=COUNTED), *parts])
             if query.tag or query.pattern:
                 turns = self._turns(store, query)
                 rows = rows.join(turns, on=_PLACE, how="semi", maintain_order="left")

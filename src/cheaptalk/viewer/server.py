@@ -15,7 +15,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from cheaptalk.errors import InputError
 from cheaptalk.report import vega
-from cheaptalk.store.reader import find_run, read_run
+from cheaptalk.store.reader import FILE, find_run, read_run, warn_if_copied_alone
 from cheaptalk.viewer.site import Site
 
 log = logging.getLogger("cheaptalk")
@@ -48,6 +48,9 @@ class _Handler(BaseHTTPRequestHandler):
                 return HTTPStatus.OK, "", self._site.answer(address.path, parse_qs(address.query))
         except (InputError, OSError) as error:
             return HTTPStatus.BAD_REQUEST, "", {"error": str(error)}
+        except Exception as error:
+            cause = f"The viewer could not answer: {type(error).__name__}: {error}"
+            return HTTPStatus.INTERNAL_SERVER_ERROR, "", {"error": cause}
         return HTTPStatus.NOT_FOUND, "", {"error": "There is no such page."}
 
     def do_GET(self) -> None:
@@ -78,6 +81,7 @@ class Viewer:
         folder = find_run(run).resolve()
         if not 0 <= port <= 65535:
             raise InputError(f"--port must be from 0 to 65535, not {port}")
+        warn_if_copied_alone(folder / FILE)
         with ExitStack() as stack:
             scratch = Path(
                 stack.enter_context(

@@ -64,6 +64,11 @@ def _query(store: Reader, asked: Asked) -> Query:
     )
 
 
+def _of_this_run(found: html.Analysed | None, meta: Json) -> html.Analysed | None:
+    """An audit that is played afresh must not show the verdict of the one that it replaces."""
+    return found if found and found.data["began"] == meta.get("created") else None
+
+
 class Site:
     """Each answer opens the run for a moment, so that no snapshot is held between them."""
 
@@ -73,6 +78,7 @@ class Site:
         self._analyst = Analyst(folder, scratch)
         self._readings: dict[str, Callable[[Reader, Asked], object]] = {
             "/status": lambda store, asked: status(store),
+            "/outline": lambda store, asked: html.outline(store),
             "/trial": self._trial,
             "/turns": self._turns,
             "/calls": self._calls,
@@ -80,14 +86,14 @@ class Site:
 
     def page(self) -> str:
         with read_run(self._folder, self._scratch) as store:
-            return "".join(html.page(store, self._analyst.latest))
+            return "".join(html.page(store, _of_this_run(self._analyst.latest, store.meta())))
 
     def answer(self, path: str, asked: Asked) -> object:
         with read_run(self._folder, self._scratch) as store:
             if path != "/results":
                 return self._readings[path](store, asked)
-            revision = html.revision(store)
-        found = self._analyst.catch_up(revision)
+            revision, meta = html.revision(store), store.meta()
+        found = _of_this_run(self._analyst.catch_up(revision), meta)
         return vars(found) if found and found.revision != _text(asked, "after") else None
 
     def knows(self, path: str) -> bool:

@@ -25,6 +25,7 @@ def status(store: Reader) -> Json:
         for model, problem, times in store.problems()[:_PROBLEMS]
     ]
     return {
+        "began": store.meta().get("created"),
         "playing": beat is not None,
         "finished": done,
         "planned": planned,

@@ -4,7 +4,7 @@ const OPENED = ["condition", "trial", "round", "seat", "as", "call"];
 
 function parse(hash) {
   const [target, query] = hash.slice(1).split(/\?(.*)/s);
-  return { target, state: new URLSearchParams(query) };
+  return { target, state: new URLSearchParams([...new URLSearchParams(query)].filter(([, value]) => value)) };
 }
 const here = () => parse(location.hash).state;
 const only = (state, keys) => new URLSearchParams([...state].filter(([key]) => keys.includes(key)));
@@ -19,6 +19,8 @@ function route(target, changes = {}, state = here()) {
 }
 const trialRoute = (opened) => route("trial", opened, only(here(), FILTERS));
 
+const targeted = (target) => byId({ turns: "explorer", trial: "transcript" }[target] ?? target);
+
 function reveal(element) {
   for (let inside = element; inside; inside = inside.parentElement) if (inside.tagName === "DETAILS") inside.open = true;
   document.querySelector(".meant")?.classList.remove("meant");
@@ -32,26 +34,35 @@ function reveal(element) {
 async function follow({ scroll = true } = {}) {
   const address = location.hash;
   const { target, state } = parse(address);
-  const element = byId({ turns: "explorer", trial: "transcript" }[target] ?? target);
+  const element = targeted(target);
   if (scroll && element) reveal(element);
   await explore(state);
   if (!scroll || target !== "trial" || address !== location.hash) return;
   element.scrollIntoView();
-  element.querySelector('.turn[aria-expanded="true"]')?.focus();
+  element.querySelector('.turn[aria-expanded="true"], tr.named .turn')?.focus();
   element.querySelector(".private")?.scrollIntoView({ block: "nearest" });
 }
 
+// The place that is left keeps how far it was scrolled, for Back.
 function go(address, { replace = false, scroll = true } = {}) {
+  history.replaceState({ scrollY }, "");
   history[replace || address === location.hash ? "replaceState" : "pushState"](null, "", address);
+  history.scrollRestoration = "manual";
   return follow({ scroll });
+}
+
+async function arrive() {
+  const [left, address] = [history.state, location.hash];
+  await follow({ scroll: !left });
+  if (left && address === location.hash) scrollTo(0, left.scrollY);
 }
 
 // A link that names only a target keeps the rest of the reader's place.
 const within = (address) => (address.includes("?") ? address : route(address.slice(1)));
 
 function start() {
-  history.scrollRestoration = "manual";
-  addEventListener("hashchange", () => follow());
+  history.scrollRestoration = location.hash ? "manual" : "auto";
+  addEventListener("hashchange", arrive);
   addEventListener("click", (event) => {
     const link = event.target.closest?.('a[href^="#"]');
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

@@ -5,7 +5,8 @@ const list = byId("turns");
 const stage = byId("transcript");
 
 // A row is a turn or, for a mark, one observation of its metric, which may be of a round or a trial.
-function listed({ condition, trial, round, seat, model, other_seat, value, turn }, state) {
+function listed({ condition, trial, round, seat, other_seat, value, turn, ...row }, state) {
+  const model = turn?.model ?? row.model; // A metric may credit the other seat's model with this turn.
   const place = Object.entries({ trial, round, seat }).filter(([, at]) => at).map((pair) => pair.join(" "));
   const metric = data.metrics[state.get("metric")];
   const counts = metric && `${metric.label}${other_seat ? ` towards seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
@@ -19,26 +20,38 @@ function listed({ condition, trial, round, seat, model, other_seat, value, turn 
   ));
 }
 
-function extend(found, state) {
-  const shown = list.children.length;
-  list.append(...found.rows.map((row) => listed(row, state)));
+// A run that plays adds rows anywhere, so a later page may repeat some that are `seen`.
+function extend(found, state, skipped = 0, seen = new Set()) {
+  byId("matches").textContent = summary(found, state);
+  const fresh = found.rows.filter(({ condition, trial, round, seat, model, other_seat }) => {
+    const key = JSON.stringify([condition, trial, round, seat, model, other_seat]);
+    return !seen.has(key) && seen.add(key);
+  });
+  const items = fresh.map((row) => listed(row, state));
+  list.append(...items);
+  const skip = skipped + found.rows.length;
   const click = async () => {
     more.firstChild.disabled = true;
-    const next = await source.turns(state, shown + found.rows.length).finally(() => (more.firstChild.disabled = false));
-    if (!more.isConnected) return;
-    more.remove();
-    extend(next, state);
-    list.children[shown + found.rows.length]?.firstChild.focus();
+    try {
+      const next = await source.turns(state, skip);
+      if (!more.isConnected) return;
+      more.remove();
+      (extend(next, state, skip, seen) ?? list.lastChild).firstChild.focus();
+    } catch (error) {
+      if (more.isConnected) byId("matches").textContent = error.message;
+      more.firstChild.disabled = false;
+    }
   };
   const more = html("li", {}, html("button", { click }, "Show more"));
-  if (list.children.length < found.total) list.append(more);
+  if (skip < found.total) list.append(more);
+  return items[0];
 }
 
 function summary({ total, hits, rows }, state) {
   const metric = data.metrics[state.get("metric")];
   const turns = !metric || rows.every(({ round, seat, other_seat }) => round && seat && !other_seat);
   const sample = data.command ? " in the sampled transcripts" : "";
-  const whole = sample && state.get("total") ? `, of ${Number(state.get("total")).toLocaleString("en")} in the whole run` : "";
+  const whole = sample && Number(state.get("total")) ? `, of ${Number(state.get("total")).toLocaleString("en")} in the whole run` : "";
   const first = metric?.counts && total ? ` ${capital(metric.label)} in ${hits.toLocaleString("en")}${hits && hits < total ? ", listed first" : ""}.` : "";
   return `${counted(total, turns ? "turn" : "observation")}${sample}${whole}.${first}`;
 }
@@ -46,7 +59,7 @@ function summary({ total, hits, rows }, state) {
 // Other filters make another list, of which a mark's total says nothing.
 const filtered = (changes) => route("turns", { ...changes, total: null }, only(here(), FILTERS));
 
-function fillFilters(state) {
+function fillChoices(state) {
   const choose = (name, all, options, several) => {
     const chosen = state.getAll(name).join("\n");
     const unlisted = chosen && !options.some(([value]) => String(value) === chosen);
@@ -58,9 +71,13 @@ function fillFilters(state) {
   choose("in", "All conditions", data.conditions.map(({ name }, index) => [index, name]), `${among} conditions of the chart`);
   choose("model", "All models", [...colours.keys()].map((model) => [model, model]), state.getAll("model").join(", "));
   choose("kind", "All turns", Object.entries(data.tags), state.get("kind"));
+}
+
+function fillFilters(state) {
+  fillChoices(state);
   if (form.elements.text.value !== (state.get("text") ?? "")) form.elements.text.value = state.get("text") ?? "";
   const chips = {
-    metric: `counted in ${data.metrics[state.get("metric")]?.label}`,
+    metric: `counted in ${data.metrics[state.get("metric")]?.label ?? state.get("metric")}`,
     other: `towards ${state.get("other")}`,
     in_round: `round ${state.get("in_round")}`,
     in_seat: `seat ${state.get("in_seat")}`,
@@ -81,24 +98,40 @@ function showing(part, key, load) {
       if (shown[part] !== mine) return;
       shown[part] = {};
       fill(part === "list" ? byId("matches") : stage, error.message);
+      if (part === "list") empty();
     });
   }
   return shown[part].ready;
 }
 
-const showList = (state) =>
-  showing("list", String(only(state, FILTERS)), async (wanted) => {
-    fillFilters(state);
-    list.ariaBusy = true;
+function empty() {
+  fill(list);
+  list.scrollTop = 0;
+  list.ariaBusy = false;
+}
+
+// Only new filters dim the list and reset the form. The same ones, on more trials, do neither.
+let filters;
+function showList(state) {
+  const key = String(only(state, FILTERS));
+  return showing("list", key, async (wanted) => {
+    if (key !== filters) {
+      filters = key;
+      fillFilters(state);
+      list.ariaBusy = true;
+    }
     const found = await source.turns(state, 0);
     if (!wanted()) return;
-    byId("matches").textContent = summary(found, state);
-    fill(list);
-    list.scrollTop = 0;
-    list.ariaBusy = false;
-    extend(found, state);
+    if (list.ariaBusy === "true" || !inUse()) {
+      empty();
+      extend(found, state);
+    } else {
+      shown.list.passedOver = true;
+    }
     return found.rows[0];
   });
+}
+const inUse = () => list.scrollTop > 0 || list.contains(document.activeElement);
 
 async function explore(state) {
   const listing = showList(state);

@@ -1,7 +1,7 @@
 // A trial as a grid: as it happened, or as one seat was told it.
 const line = (label, value) => html("span", {}, html("i", {}, label), value);
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
-const turnAt = (trial, round, seat) => trial.turns[(round - 1) * trial.names.length + seat - 1];
+const turnAt = (trial, round, seat) => trial.names[seat - 1] && trial.turns[(round - 1) * trial.names.length + seat - 1];
 const brokeTag = (turn) => turn.tags.includes("broken") && tag("✕ broke its word");
 
 function saying(trial, move, text, talkTurn, wanted) {
@@ -45,9 +45,23 @@ function asItHappened(trial, wanted) {
   };
 }
 
+const REBUILT = "An import has no prompts. This is what the seat could see under its network and disclosure, and its own decisions.";
+const briefing = (told) => [
+  note(
+    "Only what this seat's prompts showed, and its own decisions. ",
+    told.group_size ? `It was told that there are ${told.group_size} players. ` : "It was not told how many play. ",
+    told.horizon ? `It was told that the game lasts ${counted(told.horizon, "round")}. ` : "The number of rounds was hidden. ",
+    told.hears && `It was told that it hears ${told.hears.join(", ") || "no one"}. `,
+    told.caution && "It was asked to consider players that it cannot see. ",
+    told.adversary && "It knew that it was the adversary. ",
+  ),
+  told.rules && html("details", {}, html("summary", {}, "The rules that it read in round 1"), note(told.rules)),
+];
+
 function asTold(trial, viewer, wanted) {
   const told = trial.told[viewer - 1];
-  const shownAs = new Map(Object.entries(conditions.get(trial.condition).shown_as));
+  const { shown_as, imported } = conditions.get(trial.condition);
+  const shownAs = new Map(Object.entries(shown_as));
   const shown = (move) => shownAs.get(move) ?? move;
   const name = (seat) => trial.names[seat - 1] + (seat === viewer ? " (you)" : "");
   const about = ({ round, seat }, part) => told.rounds[round - 1][part].filter(([whose]) => whose === seat);
@@ -68,14 +82,17 @@ function asTold(trial, viewer, wanted) {
       const round = told.rounds[turn.round - 1];
       const [outcome] = about(turn, "outcomes");
       const move = outcome?.[1] ?? (own && shown(turn.action));
+      const silent = about(turn, "messages").length > heard(turn).length;
+      const [vote] = [...about(turn, "votes"), own && turn.vote && [viewer, turn.vote]];
       const lines = present([
         own && scripted(trial, turn),
         own && turn.plan && line("plan", shown(turn.plan)),
         heard(turn).map(([, text, talkTurn, said]) => saying(trial, shown(said), text, talkTurn, wanted)),
+        silent && html("span", { class: "aside" }, "said nothing"),
         move && line("did", html("b", {}, move)),
         outcome && line("got", number(outcome[2])),
         outcome?.[3] > 0 && line("fined", number(outcome[3])),
-        about(turn, "votes").map(([, named]) => line("vote", `against ${named ? name(named) : "nobody"}`)),
+        vote && line("vote", `against ${vote[1] ? name(vote[1]) : "nobody"}`),
         about(turn, "tallies").map(([, kept, broken]) => line("tally", `${kept} kept, ${broken} broken`)),
         round.departed.includes(turn.seat) && "voted out",
         round.void && tag("void round"),
@@ -83,18 +100,6 @@ function asTold(trial, viewer, wanted) {
       return { look: round.void ? "void" : "", lines: lines.length ? lines : html("span", { class: "aside" }, "told nothing") };
     },
     texts: (turn) => (turn.seat === viewer ? turn.texts : heard(turn)),
-    briefing: html(
-      "div",
-      { class: "briefing" },
-      note(
-        "Only what this seat's prompts showed, and its own decisions. ",
-        told.group_size ? `It was told that there are ${told.group_size} players` : "It was not told how many play",
-        told.horizon ? `, and that there are ${counted(told.horizon, "round")}. ` : ". The number of rounds was hidden. ",
-        told.hears && `It was told that it hears ${told.hears.join(", ") || "no one"}. `,
-        told.caution && "It was asked to consider players that it cannot see. ",
-        told.adversary && "It knew that it was the adversary. ",
-      ),
-      told.rules && html("details", {}, html("summary", {}, "The rules that it read in round 1"), note(told.rules)),
-    ),
+    briefing: html("div", { class: "briefing" }, imported ? note(REBUILT) : briefing(told)),
   };
 }

@@ -18,7 +18,18 @@ function rowsOf(trial, metric) {
   });
 }
 
+// What the server would refuse is refused here too, since an empty list would look like an answer.
+function check(state) {
+  const [metric, kind] = [state.get("metric"), state.get("kind")];
+  if (metric && !Object.hasOwn(data.metrics, metric)) throw new Error(`This page does not hold the rows of a metric named ${metric}.`);
+  if (kind && !Object.hasOwn(data.tags, kind)) throw new Error(`There is no kind of turn named ${kind}.`);
+  const numbers = [...(state.get("in")?.split("-") ?? []), ...state.getAll("in_round"), ...state.getAll("in_seat")];
+  const wrong = numbers.find((text) => !/^\d+$/.test(text));
+  if (wrong !== undefined) throw new Error(`expected a number in the address, not '${wrong}'`);
+}
+
 function matching(state) {
+  check(state);
   const among = state.get("in")?.split("-").map(Number);
   const [models, kind, wanted] = [state.getAll("model"), state.get("kind"), searched(state)];
   const equal = Object.entries({ other: "other_model", in_round: "round", in_seat: "seat" }).filter(([key]) => state.get(key));
@@ -45,5 +56,8 @@ const source = {
 };
 
 watchPlots();
-const trials = await unpack();
+const trials = await unpack().catch((error) => {
+  byId("matches").textContent = `The transcripts could not be unpacked: ${error.message}`;
+  throw error;
+});
 start();

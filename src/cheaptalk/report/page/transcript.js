@@ -43,7 +43,7 @@ function turnDetail(trial, turn, sight, viewer, state) {
   );
 }
 
-// The transcript's elements, and a function that opens the turn that a state names.
+// The transcript's elements, and a function that opens the turn, or marks the round, that a state names.
 function transcript(trial, state) {
   const place = { condition: trial.condition, trial: trial.trial };
   const viewer = trial.told?.[Number(state.get("as")) - 1] && Number(state.get("as"));
@@ -84,6 +84,7 @@ function transcript(trial, state) {
   let opened;
   function open(state) {
     const turn = turnAt(trial, Number(state.get("round")), Number(state.get("seat")));
+    rows.forEach((row, index) => row.classList.toggle("named", !state.has("seat") && sight.rounds[index] === Number(state.get("round"))));
     if (turn === opened) return;
     cells.get(opened)?.setAttribute("aria-expanded", false);
     detail.remove();

@@ -1,0 +1,71 @@
+// Keeping a served page up to date with its run.
+let status, listedAt;
+
+function showStatus({ finished, planned, playing, facts, failures, latest }) {
+  const [busy, idle] = finished < planned ? ["Playing", "Not playing"] : ["Making calls", "Finished"];
+  const link = ([condition, trial]) => html("li", {}, html("a", { href: route("trial", { condition, trial }, new URLSearchParams()) }, `${condition}, trial ${trial}`));
+  const parts = {
+    progress: [html("strong", { class: playing ? "playing" : "" }, playing ? busy : idle), html("progress", { max: planned || 1, value: finished }), html("span", {}, facts.join(" · "))],
+    failures: failures.map((failure) => html("li", {}, failure)),
+    latest: latest.map(link),
+  };
+  for (const [id, children] of Object.entries(parts)) {
+    if (!byId(id).contains(document.activeElement)) patch(byId(id), html("div", {}, children));
+  }
+}
+
+async function refreshStatus() {
+  status = await ask("status");
+  listedAt ??= status.finished;
+  if (troubles.has(refreshStatus)) listedAt = -1; // The list may have failed too.
+  // An audit that is played afresh puts another run in the folder.
+  if (data.began && data.began !== status.began) location.reload();
+  keepingPlace(() => showStatus(status));
+}
+
+// New trials join the list only while the reader is not in it, so that nothing moves under them.
+async function refreshList() {
+  const stale = status?.finished !== listedAt || shown.list.passedOver;
+  if (!stale || inUse() || list.ariaBusy === "true") return;
+  listedAt = status?.finished;
+  shown.list = {};
+  await (stage.querySelector(".grid") ? showList(here()) : explore(here()));
+}
+
+const library = new Promise((load) => document.body.append(html("script", { src: "vega.js", load, error: load })));
+async function refreshResults() {
+  const found = await ask("results", { after: data.revision ?? "" });
+  if (!found) return;
+  const { target } = parse(location.hash);
+  const awaited = target && !targeted(target);
+  const choices = () => JSON.stringify([data.colours, data.conditions]);
+  const before = choices();
+  adopt({ ...found.data, revision: found.revision });
+  keepingPlace(() => {
+    // The server has escaped all text in the parts.
+    for (const [id, innerHTML] of Object.entries(found.parts)) patch(byId(id), Object.assign(html("div"), { innerHTML }));
+  });
+  library.then(watchPlots);
+  if (choices() !== before) fillChoices(here());
+  if (awaited && targeted(target)) reveal(targeted(target));
+}
+
+// Each task's failure stays on the page until that task succeeds.
+const troubles = new Map();
+async function repeat(refresh, rest) {
+  for (;;) {
+    const began = performance.now();
+    if (!document.hidden) {
+      await refresh().then(() => troubles.delete(refresh), (error) => troubles.set(refresh, error.message));
+      patch(byId("trouble"), html("p", {}, [...new Set(troubles.values())].join(" ")));
+      byId("progress").hidden = troubles.has(refreshStatus);
+    }
+    await new Promise((resolve) => setTimeout(resolve, rest(performance.now() - began)));
+  }
+}
+
+library.then(watchPlots);
+repeat(refreshStatus, () => 1000);
+await start();
+repeat(refreshList, (took) => Math.max(500, 2 * took));
+repeat(refreshResults, () => 2000);
