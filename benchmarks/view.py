@@ -29,11 +29,12 @@ def megabytes(process):
 
 
 def seconds_to_list(page, act):
-    began = time.monotonic()
-    with page.expect_response("**/turns?*"):
+    """From the page's request, which follows a short pause in typing, until the list is drawn."""
+    with page.expect_response("**/turns?*take=40*") as answered:
         act()
     page.wait_for_selector('#turns[aria-busy="false"]', state="attached")
-    return f"{time.monotonic() - began:.2f} s, {page.inner_text('#matches')}"
+    seconds = time.time() - answered.value.request.timing["startTime"] / 1000
+    return f"{seconds:.2f} s, {page.inner_text('#matches')}"
 
 
 def served(folder):

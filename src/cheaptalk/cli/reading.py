@@ -100,8 +100,9 @@ def view(
 ) -> None:
     """Read every turn in a browser, also while the run plays."""
     from cheaptalk.cli.terminal import say
+    from cheaptalk.viewer.server import Viewer
 
-    with suppress(KeyboardInterrupt), cheaptalk.view(run, port, open=False) as viewer:
+    with suppress(KeyboardInterrupt), Viewer(run, port) as viewer:
         say(f"Serving {run} at {viewer.url} until you press Ctrl-C.", wrap=False)
         if not no_open:
             typer.launch(viewer.url)

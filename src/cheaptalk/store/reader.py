@@ -354,19 +354,16 @@ class Reader:
         )
         return self._all(sql, condition)
 
-    def turns_with_text(self, names: Sequence[str], condition: str, trials: range) -> list[Any]:
-        """Some columns of the turns, and then all that each seat wrote, split by a control code."""
-
-        def joined(*columns: str) -> str:
-            return " || char(31) || ".join(f"coalesce({column}, '')" for column in columns)
-
-        own = joined("plan_reasoning", "talk_reasoning", "message", "action_reasoning", "more")
-        within = "WHERE condition = ?1 AND trial >= ?2 AND trial < ?3"
-        sql = (
-            f"SELECT {', '.join(names)}, {own} FROM turns LEFT JOIN ("
-            "SELECT trial, round, seat, group_concat(text, char(31)) AS more FROM ("
-            f"SELECT trial, round, seat, assessment AS text FROM trust {within} UNION ALL "
-            f"SELECT trial, round, seat, {joined('reasoning', 'message')} FROM decisions {within}"
-            f") GROUP BY 1, 2, 3) USING (trial, round, seat) {within} ORDER BY trial, round, seat"
-        )
-        return self._all(sql, condition, trials.start, trials.stop)
+    def texts(self, condition: str, trials: range) -> list[tuple[int, int, int, str]]:
+        """All that was written, by trial, round and seat. A control code parts a row's texts."""
+        written = {
+            "turns": ("plan_reasoning", "talk_reasoning", "message", "action_reasoning"),
+            "trust": ("assessment",),
+            "decisions": ("reasoning", "message"),
+        }
+        rows = []
+        for table, columns in written.items():
+            text = " || char(31) || ".join(f"coalesce({column}, '')" for column in columns)
+            sql = f"SELECT trial, round, seat, {text} FROM {table} {_SOME_TRIALS}"
+            rows += self._all(sql, condition, trials.start, trials.stop)
+        return rows

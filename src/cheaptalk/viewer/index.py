@@ -1,8 +1,9 @@
 """Finding turns among all of a run's, through temporary files that keep memory flat."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from itertools import count, groupby
 from pathlib import Path
 from threading import Lock
@@ -21,6 +22,8 @@ from cheaptalk.store.rows import StoredCondition
 _TURNS_A_FILE = 2000
 _PLACE = [*ROUND, "seat"]
 _READ = {name: TURN_TYPES[name] for name in ("trial", "round", "seat", "model", *TAGGED_BY)}
+_TEXTS = {**{name: TURN_TYPES[name] for name in _PLACE[1:]}, "text": pl.String}
+Read = Callable[[Reader, StoredCondition, range], pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -42,67 +45,73 @@ def _blocks(store: Reader, condition: StoredCondition) -> Iterator[tuple[range, 
 
 
 def _turns(store: Reader, condition: StoredCondition, trials: range) -> pl.DataFrame:
-    rows = store.turns_with_text(list(_READ), condition.name, trials)
-    turns = tagged(frame(rows, _READ | {"text": pl.String}), condition.game.cooperative)
-    return turns.with_columns(condition=pl.lit(condition.name)).select(
-        *_PLACE, "model", *TAGS, "text"
-    )
+    rows = frame(store.columns("turns", list(_READ), condition.name, trials), _READ)
+    turns = tagged(rows, condition.game.cooperative).with_columns(condition=pl.lit(condition.name))
+    return turns.select(*_PLACE, "model", *TAGS)
 
 
-def _counted(
-    metric: Observed, store: Reader, condition: StoredCondition, trials: range
-) -> pl.DataFrame:
-    rows = counted_rows(Observations(store, [condition], trials), metric)
-    return rows.sort("trial", "round", "seat", "other_seat")
+def _texts(store: Reader, condition: StoredCondition, trials: range) -> pl.DataFrame:
+    rows = frame(store.texts(condition.name, trials), _TEXTS)
+    return rows.with_columns(condition=pl.lit(condition.name))
+
+
+@cache
+def _counted(metric: Observed) -> Read:
+    def read(store: Reader, condition: StoredCondition, trials: range) -> pl.DataFrame:
+        rows = counted_rows(Observations(store, [condition], trials), metric)
+        return rows.sort("trial", "round", "seat", "other_seat")
+
+    return read
 
 
 class Index:
     def __init__(self, folder: Path) -> None:
         self._paths = (folder / f"{number}.parquet" for number in count())
-        self._files: dict[tuple[Observed | None, str, range], tuple[Hashable, Path]] = {}
-        self._lock = Lock()
+        self._files: dict[tuple[Read, str, range], tuple[Hashable, Path]] = {}
+        self._locks: defaultdict[Read, Lock] = defaultdict(Lock)
 
-    def _scans(
-        self, store: Reader, query: Query, metric: Observed | None
-    ) -> Iterator[pl.LazyFrame]:
-        """The turns, or a metric's rows, block by block. Only what has changed is read again."""
-        read: Callable[..., pl.DataFrame] = partial(_counted, metric) if metric else _turns
-        meta = store.meta()
+    def _rows(
+        self, store: Reader, query: Query, read: Read, wanted: pl.Expr, columns: Sequence[str]
+    ) -> pl.DataFrame:
+        """What `read` gives, block by block. Only what has changed is read from the run again."""
+        meta, paths = store.meta(), []
         # A judge adds readings to trials that stay the same.
-        judged = metric and metric.model_labelled and (meta.get("reader"), *store.usage())
-        for condition in query.conditions:
-            for trials, played in _blocks(store, condition):
-                key, stamp = (metric, condition.name, trials), (meta.get("created"), judged, played)
-                known, path = self._files.get(key) or (None, next(self._paths))
-                if known != stamp:
-                    rows = read(store, condition, trials)
-                    rows.write_parquet(path, compression="uncompressed", statistics=False)
-                    self._files[key] = stamp, path
-                yield pl.scan_parquet(path, glob=False)
-
-    def _turns(self, store: Reader, query: Query) -> pl.DataFrame:
-        found = []
-        with self._lock:
-            for turns in self._scans(store, query, None):
-                if query.tag:
-                    turns = turns.filter(query.tag)
-                if query.pattern:
-                    turns = turns.filter(col("text").str.contains(f"(?i){query.pattern}"))
-                found.append(turns.select(*_PLACE, "model").collect())
-        return pl.concat([pl.DataFrame(schema=COUNTED), *found], how="diagonal")
+        labelled = query.metric and query.metric.model_labelled and read is _counted(query.metric)
+        judged = bool(labelled) and (meta.get("reader"), *store.usage())
+        with self._locks[read]:
+            for condition in query.conditions:
+                for trials, played in _blocks(store, condition):
+                    key, stamp = (
+                        (read, condition.name, trials),
+                        (meta.get("created"), judged, played),
+                    )
+                    known, path = self._files.get(key) or (None, next(self._paths))
+                    if known != stamp:
+                        rows = read(store, condition, trials)
+                        rows.write_parquet(path, compression="uncompressed", statistics=False)
+                        self._files[key] = stamp, path
+                    paths.append(path)
+            if not paths:
+                return pl.DataFrame(schema=COUNTED).select(columns)
+            found = pl.scan_parquet(paths, glob=False).filter(wanted).select(columns)
+            return found.collect(engine="streaming")
 
     def find(self, store: Reader, query: Query) -> pl.DataFrame:
         """In the order of play, but with the rows in which a rate's event happened first."""
+        every = pl.lit(True)
         if query.metric is None:
-            rows = self._turns(store, query)
+            rows = self._rows(store, query, _turns, every, [*_PLACE, "model"])
+            rows = pl.concat([pl.DataFrame(schema=COUNTED), rows], how="diagonal")
         else:
-            with self._lock:
-                parts = [part.collect() for part in self._scans(store, query, query.metric)]
-            rows = pl.concat([pl.DataFrame(schema=COUNTED), *parts])
-            if query.tag or query.pattern:
-                turns = self._turns(store, query)
-                rows = rows.join(turns, on=_PLACE, how="semi", maintain_order="left")
+            rows = self._rows(store, query, _counted(query.metric), every, list(COUNTED))
             if query.metric.counts:
                 rows = rows.sort("value", descending=True, maintain_order=True)
-        wanted = col("model").is_in(query.models) if query.models else pl.lit(True)
-        return rows.filter(wanted, **query.equal)
+        narrowing: list[tuple[Read, pl.Expr]] = [(_turns, col(query.tag))] if query.tag else []
+        if query.pattern:
+            narrowing.append((_texts, col("text").str.contains(f"(?i){query.pattern}")))
+        for read, wanted in narrowing:
+            places = self._rows(store, query, read, wanted, _PLACE)
+            rows = rows.join(places, on=_PLACE, how="semi", maintain_order="left")
+        return rows.filter(
+            col("model").is_in(query.models) if query.models else every, **query.equal
+        )

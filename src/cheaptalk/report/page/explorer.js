@@ -133,10 +133,10 @@ function showList(state) {
 }
 const inUse = () => list.scrollTop > 0 || list.contains(document.activeElement);
 
+// The list can be slow, so it comes second unless it decides which transcript to show.
 async function explore(state) {
-  const listing = showList(state);
   const named = state.has("condition") && { condition: state.get("condition"), trial: Number(state.get("trial")) };
-  const place = named || (only(state, FILTERS).size ? await listing : await source.first());
+  const place = named || (only(state, FILTERS).size ? await showList(state) : await source.first());
   if (String(state) !== String(here())) return;
   const key = JSON.stringify([place?.condition, place?.trial, state.get("as"), state.get("text")]);
   const open = await showing("transcript", key, async (wanted) => {
@@ -147,6 +147,7 @@ async function explore(state) {
     return built?.open;
   });
   open?.(here());
+  showList(here());
 }
 
 let typing;

@@ -32,7 +32,6 @@ async function refreshList() {
   await (stage.querySelector(".grid") ? showList(here()) : explore(here()));
 }
 
-const library = new Promise((load) => document.body.append(html("script", { src: "vega.js", load, error: load })));
 async function refreshResults() {
   const found = await ask("results", { after: data.revision ?? "" });
   if (!found) return;
@@ -64,8 +63,11 @@ async function repeat(refresh, rest) {
   }
 }
 
-library.then(watchPlots);
 repeat(refreshStatus, () => 1000);
 await start();
+const library = new Promise((load) => document.body.append(html("script", { src: "vega.js", load, error: load })));
+library.then(watchPlots);
+// A search for nothing has the server index the text now, and not at the reader's first search.
+shown.list.ready?.then(() => ask("turns", { pattern: "^$", skip: 0, take: 0 })).catch(() => {});
 repeat(refreshList, (took) => Math.max(500, 2 * took));
 repeat(refreshResults, () => 2000);
