@@ -1,3 +1,4 @@
+import gc
 import os
 import ssl
 import subprocess
@@ -24,6 +25,8 @@ os.environ.update(PYDANTIC_AI_NO_VERSION_CHECK="1", OTEL_INSTRUMENTATION_A2A_SDK
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# A worker holds every client library, which makes each look for cycles slow.
+gc.set_threshold(100_000)
 # On a busy machine, the real model's threads spend most of their time waiting for each other.
 os.environ.update(RAYON_NUM_THREADS="1", CANDLE_NUM_THREADS="1")
 # Every client reads the machine's certificates, though the stand-in speaks no TLS.

@@ -29,6 +29,7 @@ CHANGES = {
     "players": ("a", "b"),
     "models": {"a": {"temperature": 0.7}},
     "rounds": 6,
+    "scripted_rounds": 1,
     "plan": True,
     "talk": "free",
     "talk_turns": 3,

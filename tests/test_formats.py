@@ -95,7 +95,8 @@ def test_a_stored_run_resumes_and_extends_without_asking_again(server, monkeypat
     assert holds(run, "turns")
     assert holds(run, "calls")
     calls = table(run, "calls")
-    asked = calls.select("condition", "trial", "round", "stage", "seat", "target", "attempt")
+    position = ("condition", "trial", "round", "stage", "seat", "target", "talk_turn")
+    asked = calls.select(*position, "attempt")
     assert not asked.is_duplicated().any()
     assert "unusable" not in calls["outcome"] or "stopped" in archive.name
 

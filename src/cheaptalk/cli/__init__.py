@@ -1,6 +1,7 @@
 """Thin commands over the Python API. Each imports what it needs, to keep `--help` quick."""
 
 import errno
+import gc
 import logging
 import signal
 import sys
@@ -70,6 +71,7 @@ class _Warnings(logging.Handler):
 
 
 def main() -> None:
+    gc.set_threshold(30_000)  # By default, looking for cycles takes a sixth of `analyze`.
     logging.getLogger("cheaptalk").addHandler(_Warnings())
     logging.getLogger("cheaptalk").propagate = False
     signals.stop_cleanly()
