@@ -154,7 +154,7 @@ def _show_findings(results: Results) -> None:
     say("\nFindings")
     for finding in chosen:
         say(f"\n{finding.statement}.")
-        say(f"  {finding.evidence}")
+        say(f"  {finding.evidence[0].upper()}{finding.evidence[1:]}.")
     say(f"\n{note}")
 
 

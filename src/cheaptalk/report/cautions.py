@@ -104,7 +104,8 @@ def cautions(results: Results) -> list[str]:
             )
     found += [STOPPED_EARLY] * results.stopped_early
     found += _services(results)
-    if few := len(analysis.conditions.filter(col("finished") < FEW_TRIALS)):
+    finished = analysis.conditions["finished"]
+    if finished.sum() and (few := int((finished < FEW_TRIALS).sum())):
         found.append(
             f"Few trials: {few} of {counted(len(analysis.conditions), 'condition')} "
             "with fewer than "

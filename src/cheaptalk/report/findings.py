@@ -160,7 +160,7 @@ def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
         [results.named(m) for m in sorted(sides) if sides[m] == side] for side in (-1, 0, 1)
     )
     k, n, k2, n2 = results.samples.get(finding.metric, names).tallies.sum(0)
-    table = f" at a table of {mix_words(finding.mix)}" if finding.mix else ""
+    table = f" (at a table of {mix_words(finding.mix)})" if finding.mix else ""
     note = f". This counts {_listed(unsure)} by an archetype that is not settled" if unsure else ""
     return (
         f" with a hard adversary{table}, {_listed(persistent)} kept cooperating after being "
