@@ -7,6 +7,7 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
+from cheaptalk.analysis.kinds import PLAYED
 from cheaptalk.analysis.tables import TRUST_TYPES, TURN_TYPES, Types, frame
 from cheaptalk.play.settings import Links
 from cheaptalk.store.reader import Reader
@@ -108,12 +109,11 @@ class Observations:
             )
 
         talks = pl.Series([c.settings.talk != "none" for c in self.conditions])
-        played = col("payoff").is_not_null() & (col("status") != "excluded")
         return (
             self._unpacked(self._stored_turns, _TURN_TYPES)
             .sort("place", "trial", "round", "seat")
             # The moves of a void round count in no metric.
-            .with_columns(pl.when(played).then(col("plan", "announced", "action")), played=played)
+            .with_columns(pl.when(PLAYED).then(col("plan", "announced", "action")), played=PLAYED)
             .select(
                 pl.exclude("condition", "place"),
                 "condition",

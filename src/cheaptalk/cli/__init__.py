@@ -71,7 +71,7 @@ class _Warnings(logging.Handler):
 
 
 def main() -> None:
-    gc.set_threshold(30_000)  # By default, looking for cycles takes a sixth of `analyze`.
+    gc.set_threshold(30_000)  # Or much of the start goes on looking for garbage among modules.
     logging.getLogger("cheaptalk").addHandler(_Warnings())
     logging.getLogger("cheaptalk").propagate = False
     signals.stop_cleanly()

@@ -18,9 +18,7 @@ from cheaptalk.errors import InputError
 
 def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
     """Show every metric with its interval, also while the run goes on."""
-    # Looking for garbage among the modules, as they load and again at exit, would find none.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # A last look for garbage among the modules would find none.
     from cheaptalk.cli import summaries, terminal
 
     if not as_json:
