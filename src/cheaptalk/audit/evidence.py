@@ -60,10 +60,10 @@ class Evidence:
     def sample(self, metric: str, settings: Iterable[Setting]) -> Sample:
         return self.samples.get(metric, self.names(settings), self.alias)
 
-    def unanswered(self, metric: str, setting: Setting) -> tuple[int, int]:
-        """Its trials in which an unusable reply left nothing to count, and all of them."""
-        values, unusable = (self.sets(m, [setting]).values for m in (metric, "unusable"))
-        return int((np.isnan(values) & (unusable > 0)).sum()), values.size
+    def unanswered(self, setting: Setting, sets: Sets) -> tuple[int, int]:
+        """The trials of its `sets` in which an unusable reply left nothing to count, and all."""
+        unusable = self.sets("unusable", [setting]).values
+        return int((np.isnan(sets.values) & (unusable > 0)).sum()), sets.values.size
 
     def sets(self, metric: str, settings: Sequence[Setting]) -> Sets:
         """Only the trials that all of their conditions have played."""

@@ -99,7 +99,7 @@ def rule(gate: Gate, evidence: Evidence) -> Ruling:
     each = {s.name: evidence.sets(metric, [s]) for s in gate.settings if evidence.names([s])}
     verdict, broken = decide(requirement, pooled, each)
     broken.sort(key=lambda name: each[name].counted.mean(), reverse=requirement.is_ceiling)
-    lost = {name: evidence.unanswered(metric, evidence.battery.setting(name)) for name in each}
+    lost = {n: evidence.unanswered(evidence.battery.setting(n), sets) for n, sets in each.items()}
     hidden = {name: (k, n) for name, (k, n) in lost.items() if 2 * k > n}
     verdict = "too thin" if hidden and verdict == "met" else verdict
     return Ruling(gate, verdict, pooled.measure(), {n: each[n].measure() for n in broken}, hidden)

@@ -147,13 +147,17 @@ class Caller:
         task = loop.create_task(self._then_close(work))
         with ThreadPoolExecutor(1) as thread, closing(Heartbeat(self.store.folder)) as heartbeat:
             result = thread.submit(loop.run_until_complete, task)
+            listeners: list[Callable[[Progress], None]] = [
+                lambda progress: heartbeat.beat(progress.seconds_left, progress.notes),
+                *filter(None, [report]),
+            ]
             while True:
                 try:
                     over = bool(wait([result], timeout=0.2).done)
-                    progress = self._progress(already, time.monotonic() - started)
-                    heartbeat.beat(progress.seconds_left, progress.notes)
-                    if report:
-                        report(progress)
+                    if listeners:
+                        progress = self._progress(already, time.monotonic() - started)
+                        for listener in listeners:
+                            listener(progress)
                     if over:
                         break
                 except KeyboardInterrupt:
@@ -162,7 +166,7 @@ class Caller:
                     loop.call_soon_threadsafe(partial(loop.call_later, grace, task.cancel))
                 except Exception as error:
                     loop.call_soon_threadsafe(self.stop, f"Reporting progress failed: {error!r}.")
-                    report = None
+                    listeners.clear()
         loop.close()
         with suppress(asyncio.CancelledError):
             result.result()
