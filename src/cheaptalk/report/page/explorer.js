@@ -75,7 +75,8 @@ function fillChoices(state) {
 
 function fillFilters(state) {
   fillChoices(state);
-  if (form.elements.text.value !== (state.get("text") ?? "")) form.elements.text.value = state.get("text") ?? "";
+  // What is being typed has not reached the address yet, and must not be wiped.
+  if (!typing && form.elements.text.value !== (state.get("text") ?? "")) form.elements.text.value = state.get("text") ?? "";
   const chips = {
     metric: `counted in ${data.metrics[state.get("metric")]?.label ?? state.get("metric")}`,
     other: `towards ${state.get("other")}`,
@@ -155,6 +156,9 @@ form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", ({ target }) => {
   clearTimeout(typing);
   const goOn = target.name === "text" && here().has("text") && !here().has("condition");
-  const apply = () => go(filtered({ text: form.elements.text.value, [target.name]: target.value }), { replace: goOn, scroll: false });
+  const apply = () => {
+    typing = null;
+    go(filtered({ text: form.elements.text.value, [target.name]: target.value }), { replace: goOn, scroll: false });
+  };
   typing = setTimeout(apply, target.name === "text" ? 150 : 0);
 });
