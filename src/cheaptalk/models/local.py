@@ -6,14 +6,13 @@ import os
 import secrets
 import threading
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.models.base import CUT_OFF, Bill, Failure, Json, Reply, Request, chat
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.models.weights import folder_of
 
-_FILES = ["*.json", "model*.safetensors", "*.txt", "*.jinja", "tokenizer.model"]
 _TOKENS_AROUND_A_FIELD = 12
 _MOST_DRAWS_SKIPPED = 128  # About one reply: later calls start as far apart as that anyway.
 _ONE_AT_A_TIME = threading.Lock()  # A mistralrs runner refuses concurrent calls.
@@ -25,11 +24,8 @@ def load(name: str, quantization: str | None) -> Any:
     os.environ.setdefault("RUST_LOG", "error")
     try:
         import mistralrs
-        from huggingface_hub import snapshot_download
 
-        folder = name
-        if not Path(name).is_dir():
-            folder = snapshot_download(name, allow_patterns=_FILES, ignore_patterns=["*/*"])
+        folder = str(folder_of(name))
         # On a CPU, BF16 decodes three times slower than F32.
         which: Any = mistralrs.Which.Plain(model_id=folder, dtype=mistralrs.ModelDType.F32)
         runner = mistralrs.Runner(which=which, in_situ_quant=quantization, token_source="none")
