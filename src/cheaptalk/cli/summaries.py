@@ -171,8 +171,8 @@ def _show_conclusions(
     for caution in cautions(results):
         tell(f"Note: {caution}")
     _show_effects(probed)
-    show_verdicts([verdict for verdict in results.verdicts if verdict.played], results.verdicts)
     _show_findings(results)
+    show_verdicts([verdict for verdict in results.verdicts if verdict.played], results.verdicts)
 
 
 def show_run(run: Run) -> None:
