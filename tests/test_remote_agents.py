@@ -3,24 +3,19 @@
 import asyncio
 import json
 import runpy
-import socket
 import subprocess
 import sys
-import threading
 import time
 from collections import Counter, defaultdict
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-import uvicorn
 from a2a import types
 from a2a.helpers import new_data_part, new_task_from_user_message, new_text_message, new_text_part
 from a2a.server.agent_execution import AgentExecutor
 from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes, create_rest_routes
 from a2a.server.tasks import InMemoryTaskStore, TaskUpdater
-from starlette.applications import Starlette
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
@@ -29,35 +24,12 @@ from benchmarks.standin import answer
 from cheaptalk import InputError, Unfinished, table
 from cheaptalk.players.agent import agent_id
 from tests.conftest import ROOT, command, play
+from tests.servers import over_http, serving
 from tests.test_agents import seating
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
 EXAMPLES = ROOT / "examples"
 decide = runpy.run_path(EXAMPLES / "http_agent.py")["decide"]
-
-
-@contextmanager
-def serving(*routes):
-    server = uvicorn.Server(uvicorn.Config(Starlette(routes=routes), log_level="critical"))
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        thread = threading.Thread(target=server.run, args=([listening],))
-        thread.start()
-        try:
-            yield f"http://127.0.0.1:{listening.getsockname()[1]}"
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
-def over_http(reply):
-    """`reply` is given what was posted and the request, and gives an answer or a response."""
-
-    async def handle(request):
-        given = await reply(await request.json(), request)
-        return given if isinstance(given, Response) else JSONResponse(given)
-
-    return serving(Route("/", handle, methods=["POST"]))
 
 
 def over_a2a(act, binding="JSONRPC", handler=DefaultRequestHandler):
@@ -112,9 +84,9 @@ def test_the_http_example_passes_the_quick_audit():
             process.kill()
 
 
-def test_an_a2a_agent_passes_the_quick_audit_with_a_context_for_each_session(monkeypatch):
+def test_an_a2a_agent_passes_the_quick_audit_with_a_context_for_each_call(monkeypatch):
     async def act(context, queue):
-        asked = context.metadata | {"session": context.context_id}
+        asked = context.metadata
         assert asked["view"]["rules"] in context.get_user_input()
         keys.add(context.call_context.state["headers"]["x-key"])
         contexts.add(context.context_id)
@@ -127,7 +99,7 @@ def test_an_a2a_agent_passes_the_quick_audit_with_a_context_for_each_session(mon
         passed, calls = audited("a2a:mine", base_url=url, headers=headers, concurrency=2)
     assert passed
     assert keys == {"sesame"}
-    assert contexts == {json.loads(sent)["view"]["session"] for sent in calls["request"]}
+    assert len(contexts) == len(calls)
 
 
 async def _as_a_task(context, queue):

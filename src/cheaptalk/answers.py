@@ -106,14 +106,19 @@ def _substance(value: object, depth: int = 2) -> object:
     return (text_of(value) or "").strip().casefold()
 
 
-def find_answer(text: str, keys: Sequence[str], rules: int) -> tuple[Json, str]:
-    """The JSON object in `text` that has one of `keys`, in lower case, and the text after it."""
+def attempts(text: str, keys: Sequence[str], rules: int) -> list[tuple[Json | str, int]]:
+    """The objects in `text`, whole or broken, that have one of `keys`, with their ends."""
     wanted = [key.casefold() for key in keys]
 
     def is_attempt(found: Json | str) -> bool:
         return any(key in (found.casefold() if isinstance(found, str) else found) for key in wanted)
 
-    tries = [(found, end) for found, end in _objects(text, rules) if is_attempt(found)]
+    return [(found, end) for found, end in _objects(text, rules) if is_attempt(found)]
+
+
+def find_answer(text: str, keys: Sequence[str], rules: int) -> tuple[Json, str]:
+    """The JSON object in `text` that has one of `keys`, in lower case, and the text after it."""
+    tries = attempts(text, keys, rules)
     answers = [found for found, _ in tries if isinstance(found, dict)]
     if not answers:
         raise Unusable(f'it held no complete JSON object with the field "{keys[0]}"')
@@ -121,7 +126,7 @@ def find_answer(text: str, keys: Sequence[str], rules: int) -> tuple[Json, str]:
     # A complete answer that is followed by a broken one was only a draft.
     if (
         last is not answer
-        or any(answer.get(key) is _TWICE for key in wanted)
+        or any(answer.get(key.casefold()) is _TWICE for key in keys)
         or any(_substance(earlier) != _substance(answer) for earlier in answers[:-1])
     ):
         raise Unusable("it held more than one answer")

@@ -29,7 +29,7 @@ def _for_an_agent(failure: Failure) -> str:
     said = str(failure).lower()
     if said.startswith("timeout"):
         return "Check the agent, or raise its `timeout`."
-    if said.startswith(("http 401", "http 403")):
+    if said.startswith(("http 401", "http 403", "error 401", "error 403")):
         return "Check the agent's `headers`."
     if failure.kind == "passing":
         return "Check the agent and what it calls, or raise `patience` to wait longer."
@@ -38,6 +38,8 @@ def _for_an_agent(failure: Failure) -> str:
 
 def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
     said = str(failure).lower()
+    if failure.advice:
+        return failure.advice
     if failure.kind == "agent":
         return "Mend the agent."
     if failure.kind == "quota":

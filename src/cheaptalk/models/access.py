@@ -1,20 +1,28 @@
-"""What lets a call in: keys and headers, from the environment. None of it is ever stored."""
+"""Where a call goes and what lets it in, from the environment. None of it is ever stored."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote, urlsplit
 
 from dotenv import dotenv_values
 
 from cheaptalk.errors import InputError
-from cheaptalk.models.spec import VARIABLE, ModelSpec
+from cheaptalk.models.spec import AN_ADDRESS, VARIABLE, ModelSpec, is_address
 
+log = logging.getLogger("cheaptalk")
 _CARRY_A_KEY = {"authorization", "api-key", "x-api-key", "x-goog-api-key"}
+
+Sources = Mapping[str, Mapping[str, str]]
+"""The variables of the environment and then of each `.env`, under the name of their place."""
 
 
 @dataclass(frozen=True)
 class Access:
+    url: str = field(default="", repr=False)
+    """Empty for a player that is not behind an address."""
     key: str | None = field(default=None, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
@@ -32,45 +40,89 @@ class Access:
         return text
 
 
+def _sources(folders: Iterable[Path]) -> Sources:
+    found: dict[str, Mapping[str, str | None]] = {"the environment": os.environ}
+    for path in (folder / ".env" for folder in folders):
+        try:
+            found[str(path)] = dotenv_values(path, encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path}: this is not UTF-8. Save it as UTF-8.") from error
+    return {
+        place: {name: value.strip() for name, value in given.items() if value and value.strip()}
+        for place, given in found.items()
+    }
+
+
 def _key_variable(spec: ModelSpec) -> str | None:
     own_header = _CARRY_A_KEY & {name.lower() for name in spec.headers}
     return spec.api_key_env or (None if own_header else spec.provider.key_env)
 
 
+def _providers_address(spec: ModelSpec, sources: Sources, keys: Mapping[str, str]) -> str:
+    """A key goes to the address that is set beside it, and never to one beside another key."""
+    variable = spec.provider.address_env or ""
+    setting = {
+        place: own
+        for place, own in sources.items()
+        if variable in own and all(own.get(name, key) == key for name, key in keys.items())
+    }
+    if not setting:
+        return spec.provider.base_url or ""
+    first = next(iter(setting))
+    place = next((place for place, own in setting.items() if own.keys() & keys.keys()), first)
+    if not is_address(url := setting[place][variable]):
+        raise InputError(f"{variable} in {place}: {AN_ADDRESS}")
+    if url != setting[first][variable]:
+        log.warning(f"{variable} is taken from {place}, which has the key, and not from {first}.")
+    return url
+
+
+def _filled(text: str, values: Mapping[str, str]) -> str:
+    return VARIABLE.sub(lambda found: values[found[1]], text).strip()
+
+
+def _access(spec: ModelSpec, sources: Sources, values: Mapping[str, str]) -> Access:
+    """`values` are those of the variables that the entry names."""
+    quoted = {name: quote(value, safe="%=") for name, value in values.items()}
+    if spec.base_url:
+        start, mark, query = spec.base_url.partition("?")
+        if not is_address(url := _filled(start, values) + mark + _filled(query, quoted)):
+            raise InputError(f"the `base_url` of {spec.id}, with its variables read: {AN_ADDRESS}")
+    else:
+        url = _providers_address(spec, sources, values)
+    key = _key_variable(spec)
+    headers = {name: _filled(text, values) for name, text in spec.headers.items()}
+    # A host or a port is no secret, and an error has to name it.
+    server = urlsplit(url).netloc.rpartition("@")[2]
+    secrets = {*values.values(), *quoted.values()} - {server, *server.split(":")}
+    return Access(url, key and values[key], headers, tuple(secrets))
+
+
 def find_access(specs: Mapping[str, ModelSpec], folders: Iterable[Path]) -> dict[str, Access]:
     """A variable comes from the environment, or else from the first `.env` that has it."""
-    sources: list[Mapping[str, str | None]] = [os.environ]
-    for path in (folder / ".env" for folder in folders):
-        try:
-            sources.append(dotenv_values(path, encoding="utf-8-sig"))
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}: this is not UTF-8. Save it as UTF-8.") from error
+    sources = _sources(folders)
     missing: dict[str, dict[str, None]] = {}
 
     def read(variable: str, spec: ModelSpec) -> str:
-        value = next((found for s in sources if (found := (s.get(variable) or "").strip())), "")
+        value = next((own[variable] for own in sources.values() if variable in own), "")
         if not value:
             missing.setdefault(variable, {})[spec.id] = None
         elif not (value.isascii() and value.isprintable()):
             raise InputError(f"{variable} holds characters that no API key has")
         return value
 
-    def access(spec: ModelSpec) -> Access:
+    def values_for(spec: ModelSpec) -> dict[str, str]:
         if spec.provider.needs_address and not spec.base_url:
             raise InputError(
                 f"{spec.id} needs its address: a `base_url` under `models`, or --base-url"
             )
-        key = _key_variable(spec)
-        named = [name for text in spec.headers.values() for name in VARIABLE.findall(text)]
-        values = {name: read(name, spec) for name in filter(None, [key, *named])}
-        headers = {
-            name: VARIABLE.sub(lambda found: values[found[1]], text).strip()
-            for name, text in spec.headers.items()
-        }
-        return Access(key and values[key], headers, tuple(values.values()))
+        named = VARIABLE.findall(" ".join([spec.base_url or "", *spec.headers.values()]))
+        return {name: read(name, spec) for name in filter(None, [_key_variable(spec), *named])}
 
-    found = {alias: access(spec) for alias, spec in specs.items()}
+    values = {alias: values_for(spec) for alias, spec in specs.items()}
     if missing:
         listed = "; ".join(f"{name} (for {', '.join(ids)})" for name, ids in missing.items())
-        raise InputError(f"missing API key: {listed}. Set it in the environment or in a .env file.")
-    return found
+        in_urls = VARIABLE.findall(" ".join(spec.base_url or "" for spec in specs.values()))
+        what = "variable" if missing.keys() & in_urls else "API key"
+        raise InputError(f"missing {what}: {listed}. Set it in the environment or in a .env file.")
+    return {alias: _access(spec, sources, values[alias]) for alias, spec in specs.items()}

@@ -9,6 +9,7 @@ from cheaptalk.models.bills import anthropic_bill
 from cheaptalk.models.failures import inner_error
 from cheaptalk.models.spec import ModelSpec
 
+_PATH = "/v1/messages"
 _FAULTS: dict[str | None, str | None] = {
     **dict.fromkeys(("end_turn", "stop_sequence", None)),
     **dict.fromkeys(("max_tokens", "model_context_window_exceeded"), CUT_OFF),
@@ -30,11 +31,8 @@ class AnthropicNative:
         self._options: anthropic.RequestOptions = {"headers": headers}
         self._client = anthropic.AsyncAnthropic(
             api_key=access.key or "none",
-            **hosted.address(spec),
-            max_retries=0,
-            timeout=None,
             open_telemetry=False,
-            http_client=anthropic.DefaultAioHttpClient(),
+            **hosted.connection(anthropic, access.url, _PATH),
         )
 
     async def ask(self, request: Request) -> Reply:
@@ -45,7 +43,7 @@ class AnthropicNative:
                 "schema": hosted.schema_for(self._spec, request.schema),
             }
             body = hosted.merged(body, {"output_config": {"format": answer}})
-        call = self._client.post("/v1/messages", cast_to=bytes, body=body, options=self._options)
+        call = self._client.post(_PATH, cast_to=bytes, body=body, options=self._options)
         return await hosted.exchange(call, anthropic, body, _reply)
 
     async def close(self) -> None:

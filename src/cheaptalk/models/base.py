@@ -75,16 +75,24 @@ class Failure(Exception):
 
     `busy`, `passing` and `unreachable` are worth another try. `request` and `agent` concern this
     call alone. `account` and `quota` would fail every call to the model. `bill` is None if the
-    call was not served, and otherwise what it may have used.
+    call was not served, and otherwise what it may have used. `advice` says what to change, where
+    the back end knows better than the message shows.
     """
 
     def __init__(
-        self, kind: Kind, message: str, *, wait: float | None = None, bill: Bill | None = None
+        self,
+        kind: Kind,
+        message: str,
+        *,
+        wait: float | None = None,
+        bill: Bill | None = None,
+        advice: str | None = None,
     ) -> None:
         super().__init__(message)
         self.kind = kind
         self.wait = wait
         self.bill = bill
+        self.advice = advice
 
 
 class Model(Protocol):

@@ -22,6 +22,11 @@ _FILTERED = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
+_STATUS_KEYS = ("code", "status", "status_code", "statusCode", "type")
+_STATUS_OF = {
+    **dict.fromkeys(("rate_limit_error", "rate_limit_exceeded", "resource_exhausted"), 429),
+    **dict.fromkeys(("overloaded_error", "api_error", "server_error", "unavailable"), 503),
+}
 _GATEWAY_TIMEOUTS = (504, 524)
 _LONGEST_ERROR = 4000
 _LONGEST_CHAIN = 10
@@ -58,12 +63,26 @@ def _error_in(text: str) -> Json | None:
     return error if isinstance(error, dict) else {"message": error}
 
 
-def _message(error: Json) -> str:
-    """With the host's own error, where OpenRouter passes one on."""
-    said = str(error.get("message", error))
+def _relayed(error: Json) -> Json | None:
+    """The host's own error, where OpenRouter passes one on."""
     with suppress(KeyError, TypeError):
         raw = error["metadata"]["raw"]
-        inner = _error_in(raw if isinstance(raw, str) else json.dumps(raw)) or {"message": raw}
+        return _error_in(raw if isinstance(raw, str) else json.dumps(raw)) or {"message": raw}
+    return None
+
+
+def _status_in(error: object) -> int | None:
+    """The HTTP status that an error gives, as a number or by a name that means "try again"."""
+    if not isinstance(error, dict):
+        return None
+    given = [str(error.get(key)).lower() for key in _STATUS_KEYS]
+    numbers = (int(text) for text in given if re.fullmatch(r"[45][0-9][0-9]", text))
+    return next((_STATUS_OF[text] for text in given if text in _STATUS_OF), next(numbers, None))
+
+
+def _message(error: Json) -> str:
+    said = str(error.get("message", error))
+    if inner := _relayed(error):
         said += f" ({error['metadata'].get('provider_name', 'the host')}: {_message(inner)})"
     return " ".join(said[:_LONGEST_ERROR].split())[:600]
 
@@ -74,16 +93,20 @@ def classify(
     wait, error = _asked_wait(headers), _error_in(text)
     # Some servers word a throttle as a spent quota, and then say when to come back.
     comes_back = wait is not None or _BY_THE_MINUTE.search(text)
+    relayed = _status_in(_relayed(error or {})) or 0
+    meant = relayed if status == 400 and (relayed == 429 or relayed >= 500) else status
     kind: Kind
-    if status >= 500 or status in (408, 409):
+    if 300 <= status < 400:
+        return Failure("account", f"HTTP {status}: it redirects to {headers.get('location')}")
+    if meant >= 500 or status in (408, 409):
         kind = "passing"
     elif _DAILY.search(text):
         kind = "quota"
-    elif status in (402, 429) and comes_back:
+    elif meant in (402, 429) and comes_back:
         kind = "busy"
     elif status == 402 or _SPENT.search(text):
         kind = "quota"
-    elif status == 429:
+    elif meant == 429:
         kind = "busy"
     elif error is None:
         kind = "unreachable"  # A page from some proxy, or from the wrong address.
@@ -145,11 +168,27 @@ def reply_within(status: int, text: str, request: Json) -> Reply | None:
 
 def inner_error(error: object, bill: Bill | None = None) -> Failure:
     """An error that came with HTTP 200. It counts only what the service says that it used."""
-    code = error.get("code") if isinstance(error, dict) else None
-    status = code if isinstance(code, int) and 400 <= code < 600 else 502
-    failure = classify(status, json.dumps({"error": error}), {}, in_200=True)
+    failure = classify(_status_in(error) or 502, json.dumps({"error": error}), {}, in_200=True)
     failure.bill = bill
     return failure
+
+
+def error_in_place_of_an_answer(text: str) -> Failure | None:
+    """What an agent's JSON says went wrong. A move beside an error is only a fallback."""
+    body = None
+    with suppress(ValueError, RecursionError):
+        body = json.loads(text)
+    if not isinstance(body, dict):
+        return None
+    error = body.get("error") or body.get("errors") or body.get("errorMessage")
+    failed = (
+        body.get("status") in ("error", "failed") or body.get("success", body.get("ok")) is False
+    )
+    if not (error or failed or _status_in(body)):
+        return None
+    error = error[0] if isinstance(error, list) else error
+    stated = {"message": error} if isinstance(error, str) else error
+    return inner_error(body | stated if isinstance(stated, dict) else body)
 
 
 def not_a_reply(body: object) -> Failure:

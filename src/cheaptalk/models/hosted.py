@@ -8,21 +8,28 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import aiohttp
+import httpx2
 
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import ONLY_THINKING, Bill, Failure, Json, Reply
 from cheaptalk.models.failures import classify, not_a_reply, reply_within
+from cheaptalk.models.proxies import proxy_for
 from cheaptalk.models.spec import ModelSpec
 
 
-def address(spec: ModelSpec) -> dict[str, Any]:
-    """An SDK's arguments for the server. Left in the address, a query would swallow the path."""
-    if spec.base_url is None:
-        return {"base_url": spec.provider.base_url}
-    parts = urlsplit(spec.base_url)
+def connection(sdk: Any, url: str, path: str) -> dict[str, Any]:
+    """An SDK's arguments for calls to `path`, with which a portal's address may already end."""
+    parts = urlsplit(url)
+    root = parts.path.rstrip("/").removesuffix(path)
+    # Without `trust_env`, the client would not read SSL_CERT_FILE by itself.
+    network = {"proxy": proxy_for(url), "trust_env": False, "verify": httpx2.create_ssl_context()}
     return {
-        "base_url": parts._replace(query="", fragment="").geturl(),
+        # Left in the address, a query would swallow the path.
+        "base_url": parts._replace(path=root, query="", fragment="").geturl(),
         "default_query": dict(parse_qsl(parts.query, keep_blank_values=True)),
+        "http_client": sdk.DefaultAioHttpClient(**network),
+        "max_retries": 0,
+        "timeout": None,
     }
 
 

@@ -12,6 +12,7 @@ from cheaptalk.models.failures import inner_error
 from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.models.spec import ModelSpec
 
+_PATH = "/chat/completions"
 _CUT_OFF = ("length", "max_tokens", "model_length")
 _BROKEN_OFF = ("error", "abort", "network_error", "insufficient_system_resource")
 _FILTERED = re.compile(
@@ -33,10 +34,7 @@ class OpenAIFormat:
         self._client = openai.AsyncOpenAI(
             api_key=access.key or "none",
             admin_api_key="",
-            **hosted.address(spec),
-            max_retries=0,
-            timeout=None,
-            http_client=openai.DefaultAioHttpClient(),
+            **hosted.connection(openai, access.url, _PATH),
         )
 
     async def ask(self, request: Request) -> Reply:
@@ -47,9 +45,7 @@ class OpenAIFormat:
             body["response_format"] = {"type": "json_schema", "json_schema": answer}
         elif self._spec.schema_mode == "json":
             body["response_format"] = {"type": "json_object"}
-        call = self._client.post(
-            "/chat/completions", cast_to=bytes, body=body, options=self._options
-        )
+        call = self._client.post(_PATH, cast_to=bytes, body=body, options=self._options)
         return await hosted.exchange(call, openai, body, self._reply)
 
     def _reply(self, body: Json, response: Json) -> Reply:

@@ -13,7 +13,8 @@ class Provider:
     makes_calls: bool = True
     needs_address: bool = False
     base_url: str | None = None
-    """None leaves the address to the SDK."""
+    address_env: str | None = None
+    """The variable that names a gateway to call in place of `base_url`."""
     key_env: str | None = None
     max_tokens_field: str = "max_tokens"
     effort_field: tuple[str, ...] = ("reasoning_effort",)
@@ -34,6 +35,8 @@ class Provider:
 
 PROVIDERS = {
     "openai": Provider(
+        base_url="https://api.openai.com/v1",
+        address_env="OPENAI_BASE_URL",
         key_env="OPENAI_API_KEY",
         max_tokens_field="max_completion_tokens",
         price_list="openai",
@@ -41,6 +44,8 @@ PROVIDERS = {
     ),
     "anthropic": Provider(
         api="anthropic",
+        base_url="https://api.anthropic.com",
+        address_env="ANTHROPIC_BASE_URL",
         key_env="ANTHROPIC_API_KEY",
         effort_field=("output_config", "effort"),
         price_list="anthropic",

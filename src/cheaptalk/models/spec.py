@@ -14,7 +14,20 @@ from cheaptalk.names import choose
 # Set through `extra`, these would slip past the journal's prompt or the budget's worst case.
 _RESERVED = {"model", "messages", "system", "max_tokens", "max_completion_tokens", "n", "stream"}
 VARIABLE = re.compile(r"\$\{(\w+)\}")
+AN_ADDRESS = "expected an address such as http://127.0.0.1:8000/v1"
 _FLEX_SECONDS = 900
+
+
+def is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _misspells_a_variable(text: str) -> bool:
+    return bool(re.search(r"\$[{A-Z]", VARIABLE.sub("", text)))
 
 
 def _not_a_switch(value: object) -> object:
@@ -83,10 +96,10 @@ class ModelSpec(Schema):
     @field_validator("base_url")
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
-        if url is not None:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-                raise ValueError("expected an address such as http://127.0.0.1:8000/v1")
+        if url is not None and _misspells_a_variable(url):
+            raise ValueError("write a variable as ${NAME}")
+        if url is not None and not (VARIABLE.search(url) or is_address(url)):
+            raise ValueError(AN_ADDRESS)
         return url
 
     @field_validator("api_key_env")
@@ -104,7 +117,7 @@ class ModelSpec(Schema):
                 raise ValueError(f"{name!r} cannot be a header's name")
             if not (value.isascii() and value.isprintable()):
                 raise ValueError(f"{name} must be one line of ASCII")
-            if re.search(r"\$[{A-Z]", VARIABLE.sub("", value)):
+            if _misspells_a_variable(value):
                 raise ValueError(f"in {name}, write a variable as ${{NAME}}")
         return headers
 

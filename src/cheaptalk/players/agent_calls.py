@@ -79,7 +79,7 @@ def _plain(value: object) -> object:
     return value.model_dump(mode="json", by_alias=True) if isinstance(value, BaseModel) else value
 
 
-def _unwrapped(given: object) -> tuple[object, object]:
+def unwrapped(given: object) -> tuple[object, object]:
     """The answer and its usage, which may come together as `{"answer": ..., "usage": ...}`."""
     found = _plain(given)
     if isinstance(found, str):
@@ -96,7 +96,7 @@ def _encoded(value: object) -> object:
 
 def reply_of(request: Request, given: object) -> Reply:
     """From text, a dictionary or a pydantic model."""
-    answer, usage = _unwrapped(given)
+    answer, usage = unwrapped(given)
     try:
         bill = agent_bill(usage) if usage else Bill()
     except ValidationError as invalid:

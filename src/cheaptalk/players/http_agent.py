@@ -3,14 +3,15 @@
 import json
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import aiohttp
 
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Failure, Reply, Request
-from cheaptalk.models.failures import classify, not_a_reply
+from cheaptalk.models.failures import classify, error_in_place_of_an_answer, not_a_reply
 from cheaptalk.models.hosted import connection_failure
-from cheaptalk.models.spec import ModelSpec
+from cheaptalk.models.proxies import proxy_for
 from cheaptalk.players.agent_calls import LONGEST_REPLY, TOO_LONG, posted, reply_of
 
 
@@ -20,14 +21,20 @@ async def _body(response: aiohttp.ClientResponse) -> str:
         body += chunk
         if len(body) > LONGEST_REPLY:
             raise Failure("agent", TOO_LONG)
-    return body.decode("utf-8-sig", errors="replace")
+    try:
+        return body.decode(response.charset or "utf-8", errors="replace").removeprefix("\ufeff")
+    except LookupError as error:
+        raise Failure("agent", f"its reply is in an unknown charset, {response.charset}") from error
 
 
 class HttpAgent:
-    def __init__(self, spec: ModelSpec, access: Access) -> None:
-        assert spec.base_url
-        self._url = spec.base_url
-        self._headers = access.all_headers
+    def __init__(self, access: Access) -> None:
+        self._url = access.url
+        self._options: dict[str, Any] = {
+            "headers": access.all_headers,
+            "proxy": proxy_for(access.url),
+            "allow_redirects": False,
+        }
 
     @cached_property
     def _client(self) -> aiohttp.ClientSession:
@@ -36,27 +43,25 @@ class HttpAgent:
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(),
             cookie_jar=aiohttp.DummyCookieJar(),  # A cookie would pass from one seat to another.
-            trust_env=True,
         )
 
     async def ask(self, request: Request) -> Reply:
         try:
             async with self._client.post(
-                self._url, json=posted(request), headers=self._headers, allow_redirects=False
+                self._url, json=posted(request), **self._options
             ) as response:
                 text = await _body(response)
         except aiohttp.ClientError as error:
             raise connection_failure(error) from error
-        if 300 <= response.status < 400:
-            target = response.headers.get("Location")
-            raise Failure("account", f"HTTP {response.status}: it redirects to {target}")
-        if response.status >= 400:
+        if response.status >= 300:
             raise classify(response.status, text, response.headers)
         if text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
             raise not_a_reply(text)
         with suppress(ValueError, RecursionError):
             # A web framework sends a model's text as a JSON string.
             text = inner if isinstance(inner := json.loads(text), str) else text
+        if failure := error_in_place_of_an_answer(text):
+            raise failure
         return reply_of(request, text)
 
     async def close(self) -> None:

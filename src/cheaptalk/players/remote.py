@@ -20,7 +20,7 @@ class HttpKind(AgentKind):
     def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:
         from cheaptalk.players.http_agent import HttpAgent
 
-        return HttpAgent(spec, access)
+        return HttpAgent(access)
 
 
 class A2AKind(HttpKind):
@@ -30,6 +30,6 @@ class A2AKind(HttpKind):
         return super().checked(name)
 
     def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:
-        from cheaptalk.players.a2a_agent import A2AAgent
+        from cheaptalk.players.a2a.agent import A2AAgent
 
         return A2AAgent(spec, access)
