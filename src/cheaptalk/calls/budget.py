@@ -11,11 +11,15 @@ from cheaptalk.store.writer import Writer
 
 
 class Budget:
-    def __init__(self, limit: float, billed: float = 0, possibly_billed: float = 0) -> None:
+    def __init__(
+        self, limit: float, billed: float = 0, possibly_billed: float = 0, is_known: bool = True
+    ) -> None:
         self.limit = limit
         self.billed = billed
         self.possibly_billed = possibly_billed
         """The worst case of each call whose bill is unknown."""
+        self.is_known = is_known
+        """False if `billed` leaves out earlier calls that have no price."""
         self._in_flight: list[float] = []
         self._settled = asyncio.Event()
 
@@ -88,4 +92,5 @@ def open_budget(
                 raise InputError(unknown_price(usage.model_id))
             billed += dollars(price, usage.unpriced_input, usage.unpriced_output)
     store.set_meta(prices=given, **({"budget": limit} if limit < math.inf else {}))
-    return Budget(limit, billed, store.reserved())
+    is_known = limit < math.inf or not any(usage.unpriced for usage in store.usage())
+    return Budget(limit, billed, store.reserved(), is_known)

@@ -125,7 +125,8 @@ class Caller:
             notes.append(f"{counted(sum(dict(self._stopped_trials).values()), 'trial')} stopped")
         share = self._calls / calls if calls else (self.done - already) / (total - already or 1)
         left = max(0.0, seconds / share - seconds) if share else None
-        possibly, priced = self._budget.possibly_billed, all(c.meter.priced for c in channels)
+        possibly = self._budget.possibly_billed
+        priced = self._budget.is_known and all(c.meter.priced for c in channels)
         spent = self._budget.billed + possibly if priced else None
         return Progress(self.done, total, self._calls, seconds, left, spent, tuple(notes), possibly)
 

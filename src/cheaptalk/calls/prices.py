@@ -1,6 +1,8 @@
 """What calls cost. An unknown price is None, never zero."""
 
 import json
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -11,33 +13,31 @@ from cheaptalk.models.spec import ModelSpec, Price
 _HIDDEN_TOKENS = 512
 # Times the input price, at both services that charge for it.
 _CACHE_WRITE, _HOUR_CACHE_WRITE = 1.25, 2
+_STANDARD = ("default", "standard")
+_FASTER = {"priority": "fast", "fast": "priority", "ultrafast": "ultrafast"}
+"""The dearer tiers, each with its other name: OpenAI's reply says `priority` for `fast`."""
 
 
 @cache
-def _listed(price_list: str, name: str, tier: str) -> Price | None:
+def _entry(price_list: str, name: str, tier: str, speed: str) -> Any:
+    """The list's rates. For a tier or a speed that it does not know, they are the standard ones."""
     import genai_prices
 
-    if price_list == "openrouter":
-        name = name.removesuffix(":floor").removesuffix(":nitro")
-        maker, _, model = name.partition("/")
-        if tier == "flex" and maker in ("openai", "google"):
-            return _listed(maker, model, tier) or _listed(price_list, name, "default")
-    try:
-        listed = genai_prices.calc_price(
-            genai_prices.Usage(input_tokens=1),
-            name,
-            provider_id=price_list,
-            price_context={"service_tier": tier},
-        ).model_price
-    except LookupError:
-        return None
-    # The list has only Google's standard rates. Google documents flex at half of them.
-    share = 0.5 if (price_list, tier) == ("google", "flex") else 1
+    context = {"service_tier": tier, "speed": speed}
+    with suppress(LookupError):
+        usage = genai_prices.Usage(input_tokens=1)
+        found = genai_prices.calc_price(usage, name, provider_id=price_list, price_context=context)
+        return found.model_price
+    return None
 
+
+def _rates(entry: Any, input_tokens: int, share: float = 1) -> Price | None:
     def rate(name: str) -> float | None:
-        value: Any = getattr(listed, name, None)
-        # Higher tiers start far beyond the length of a game's prompt.
-        return None if value is None else share * float(getattr(value, "base", value))
+        if (value := getattr(entry, name, None)) is None:
+            return None
+        # A long prompt can raise the price of the whole call.
+        steps = [step.price for step in getattr(value, "tiers", ()) if input_tokens > step.start]
+        return share * float(steps[-1] if steps else getattr(value, "base", value))
 
     read, written = rate("input_mtok"), rate("output_mtok")
     if read is None or written is None:
@@ -46,15 +46,41 @@ def _listed(price_list: str, name: str, tier: str) -> Price | None:
     return Price(input=read, output=written, cached=cached, cache_write=cache_write)
 
 
-def price_of(spec: ModelSpec, tier: str | None = None) -> Price | None:
-    """At the model's own tier, unless another is given. The user's `price` holds at any."""
+def _listed(price_list: str, name: str, tier: str, speed: str, input_tokens: int) -> Price | None:
+    def at(tier: str, speed: str, share: float = 1) -> Price | None:
+        return _rates(_entry(price_list, name, tier, speed), input_tokens, share)
+
+    if price_list == "openrouter":
+        name = name.removesuffix(":floor").removesuffix(":nitro")
+        maker, _, model = name.partition("/")
+        usual = tier not in ("flex", *_FASTER) and speed != "fast"
+        if usual or maker not in ("openai", "google", "anthropic"):
+            return at(*_STANDARD)
+        # Its replies state their cost, so this is only for estimates and reservations.
+        return _listed(maker, model, tier, speed, input_tokens) or at(*_STANDARD)
+    standard = at(*_STANDARD)
+    if (tier, speed) == _STANDARD:
+        return standard
+    for spelled in (tier, _FASTER.get(tier, tier)):
+        if (price := at(spelled, speed)) != standard:
+            return price
+    if (price_list, tier) == ("google", "flex"):
+        return at(*_STANDARD, share=0.5)  # As Google documents it, where the list does not.
+    return None if tier in _FASTER or speed == "fast" else standard
+
+
+def price_of(
+    spec: ModelSpec, tier: str | None = None, speed: str | None = None, input_tokens: int = 0
+) -> Price | None:
+    """At the model's own tier and speed, unless given others. The user's `price` holds at any."""
     if spec.price is not None:
         return spec.price
     if spec.provider.free:
         return Price(input=0, output=0, cached=None, cache_write=None)
     if spec.provider.price_list is None:
         return None
-    return _listed(spec.provider.price_list, spec.name, tier or spec.tier)
+    served = (tier or spec.tier, speed or spec.speed, input_tokens)
+    return _listed(spec.provider.price_list, spec.name, *served)
 
 
 def dollars(price: Price, input_tokens: float, output_tokens: float) -> float:
@@ -66,7 +92,7 @@ def cost_of(bill: Bill, spec: ModelSpec) -> float | None:
         return bill.cost
     if bill.shows_use and not (spec.is_language_model or spec.price):
         return None  # An agent counts as free only until it reports tokens.
-    if (price := price_of(spec, bill.tier)) is None:
+    if (price := price_of(spec, bill.tier, bill.speed, bill.input_tokens or 0)) is None:
         return None
     if bill.input_tokens is None or bill.output_tokens is None:
         return None if price.input or price.output else 0.0
@@ -88,17 +114,24 @@ def most_tokens(request: Request, spec: ModelSpec) -> tuple[int, int]:
 
 def worst_case(request: Request, spec: ModelSpec) -> float:
     # A service may answer a flex call at its standard price.
-    price = price_of(spec, "default" if spec.tier == "flex" else None)
+    read, written = most_tokens(request, spec)
+    price = price_of(spec, "default" if spec.tier == "flex" else None, input_tokens=read)
     if price is None or not (price.input or price.output):
         return 0.0
-    return dollars(price, *most_tokens(request, spec))
+    return dollars(price, read, written)
 
 
 def money(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
 
 
-def billing(billed: float, possibly: float) -> str:
-    """What is known to be billed, apart from the worst case of calls whose bill is not known."""
+def billing(billed: float, possibly: float, unpriced: Sequence[str] = ()) -> str:
+    """What is known to be billed, apart from the worst case of calls whose bill is not known.
+
+    `unpriced` are the models whose calls have no price, and so not even a worst case.
+    """
+    if unpriced:
+        rest = f"; {billing(billed, possibly)} for the rest" if billed or possibly else ""
+        return f"unknown for {', '.join(unpriced)}{rest}"
     unknown = f", and up to {money(possibly)} more possibly billed" if possibly > 1e-9 else ""
     return f"{money(billed)} billed{unknown}"

@@ -48,9 +48,10 @@ def estimate_line(found: Estimate) -> str:
         "call": found.calls,
     }
     done = ""
-    if found.trials_done or found.spent:
-        spent = billing(found.spent - found.possibly_billed, found.possibly_billed)
-        done = f"Finished: {counted(found.trials_done, 'trial')}. So far: {spent}.\n"
+    if found.trials_done or found.spent or found.unpriced:
+        spent = billing(found.spent - found.possibly_billed, found.possibly_billed, found.unpriced)
+        so_far = "Cost so far" if found.unpriced else "So far"
+        done = f"Finished: {counted(found.trials_done, 'trial')}. {so_far}: {spent}.\n"
     least = {"trial": found.trials_low, "call": found.calls_low}
     if found.trials_low < found.trials:
         del counts["turn"]

@@ -36,6 +36,7 @@ class Bill:
     cost: float | None = None
     """Dollars, where the service says."""
     tier: str | None = None
+    speed: str | None = None
 
     @property
     def shows_use(self) -> bool:

@@ -37,6 +37,7 @@ class _AnthropicUsage(BaseModel):
     cache_creation_input_tokens: _Count | None = None
     cache_creation: _Details | None = None
     output_tokens_details: _Details | None = None
+    speed: str | None = None
 
 
 class _AgentUsage(BaseModel):
@@ -103,4 +104,5 @@ def anthropic_bill(response: Json) -> Bill:
         cached_tokens=cached,
         cache_writes=writes,
         hour_cache_writes=min(for_an_hour, writes),
+        speed=usage.speed,
     )

@@ -161,6 +161,10 @@ class ModelSpec(Schema):
         return str(self.extra.get("service_tier", self.service_tier))
 
     @property
+    def speed(self) -> str:
+        return str(self.extra.get("speed", "standard"))
+
+    @property
     def seconds_a_call(self) -> float | None:
         return self.timeout or (_FLEX_SECONDS if self.tier == "flex" else self.provider.timeout)
 

@@ -4,7 +4,7 @@ from cheaptalk.analysis.results import Results
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.report.tables import Table, trimmed
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json, Usage
+from cheaptalk.store.rows import Json, Usage, unpriced_models
 
 
 def facts(store: Reader, results: Results) -> dict[str, str]:
@@ -21,11 +21,7 @@ def facts(store: Reader, results: Results) -> dict[str, str]:
 
 
 def spending(usage: list[Usage], reserved: float) -> str:
-    cost = sum(u.cost for u in usage)
-    if unpriced := [u.model_id for u in usage if u.unpriced]:
-        rest = f"; {money(cost)} for the rest" if cost else ""
-        return f"unknown for {', '.join(unpriced)}{rest}"
-    return billing(cost, reserved)
+    return billing(sum(u.cost for u in usage), reserved, unpriced_models(usage))
 
 
 def _settings(meaning: Json) -> str:

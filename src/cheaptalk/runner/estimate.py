@@ -12,7 +12,7 @@ from cheaptalk.runner import deciding
 from cheaptalk.runner.rehearsal import Load, Rehearsals
 from cheaptalk.runner.remaining import Remaining, remaining
 from cheaptalk.store.reader import FILE, Reader, read_run
-from cheaptalk.store.rows import Usage
+from cheaptalk.store.rows import Usage, unpriced_models
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 
@@ -76,6 +76,8 @@ class Estimate:
     trials_low: int = 0
     calls_low: int = 0
     """Under `until_decided` these two and `cost_low` are the least, and the others the most."""
+    unpriced: list[str] = field(default_factory=list)
+    """The models whose calls so far have no price, and so are not in `spent`."""
 
 
 class Forecast:
@@ -238,6 +240,7 @@ def _estimate(study: Study, store: Reader | None, until_decided: bool) -> Estima
         trials_done=done,
         spent=sum(u.cost for u in store.usage()) + possibly if store else 0.0,
         possibly_billed=possibly,
+        unpriced=unpriced_models(store.usage()) if store else [],
         trials_low=sum(len(rest.trials) for rest in surely),
         calls_low=fewest,
         savings=[s for s in (*_flex(study, models), joint) if s.calls or s.cost_high],

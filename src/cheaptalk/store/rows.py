@@ -1,6 +1,6 @@
 """The rows of a run, other than a trial's own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
@@ -149,6 +149,10 @@ class Usage(NamedTuple):
     @property
     def unpriced(self) -> bool:
         return bool(self.unpriced_input or self.unpriced_output)
+
+
+def unpriced_models(usage: Iterable[Usage]) -> list[str]:
+    return list(dict.fromkeys(used.model_id for used in usage if used.unpriced))
 
 
 class Reading(NamedTuple):
