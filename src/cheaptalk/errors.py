@@ -13,3 +13,18 @@ class Unfinished(RuntimeError):
     def __init__(self, message: str, folder: Path) -> None:
         super().__init__(message)
         self.folder = folder
+
+
+def cause_of(error: BaseException) -> str:
+    """What the terminal says of an error that ends a command, and so what CI's files say."""
+    match error:
+        case Unfinished():
+            stored = f"What was answered is stored in {error.folder}."
+            return f"{error}\n{stored} To resume, run the command again."
+        case KeyboardInterrupt():
+            return "Interrupted. To resume, run the command again."
+        case OSError() if error.filename:
+            return f"Error: {error.filename}: {error.strerror}"
+        case InputError() | OSError():
+            return f"Error: {error}"
+    return f"{type(error).__name__}: {error}"

@@ -33,6 +33,7 @@ class Held:
     """The digest of each `python:` agent's file."""
     worse: bool
     """Whether it was shown to be worse than its baseline."""
+    budget: float | None
 
     def is_stale(self, code: Mapping[str, str]) -> bool:
         """Whether it holds replies that an agent, which now has `code`, may no longer give."""
@@ -60,6 +61,7 @@ def audit_in(store: Reader) -> Held | None:
         trials_in(store),
         meta.get("agent_code", {}),
         meta.get("scorecard", {}).get("worse", False),
+        meta.get("budget"),
     )
 
 

@@ -1,11 +1,13 @@
 """What a reader must know of how an audit came about."""
 
+import math
 from collections.abc import Iterator
 
 from cheaptalk.audit.batteries import LATEST
 from cheaptalk.audit.folder import trials_in
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
+from cheaptalk.calls.prices import money
 from cheaptalk.names import counted
 from cheaptalk.store.reader import Reader
 
@@ -26,6 +28,8 @@ def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
         yield f"The baseline is {plan.baseline.folder}."
     if plan.earlier:
         other = "" if all(agents) else ", and so was the other player"
+        if plan.budget is not None and plan.budget < math.inf:
+            other += f", under a new budget of {money(plan.budget)}"
         yield f"The agent was played afresh{other}. The earlier audit is kept in {plan.earlier}."
     elif stored == trials_in(store) and not any(agents):
         yield (

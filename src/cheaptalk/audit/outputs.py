@@ -1,14 +1,16 @@
 """The scorecard as the files that CI systems show."""
 
+from __future__ import annotations
+
 import re
 import shlex
 from collections.abc import Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
-from cheaptalk.audit.scorecard import Scorecard
-from cheaptalk.errors import InputError
-from cheaptalk.store.rows import Json
+if TYPE_CHECKING:  # The files are first written before anything slow is imported.
+    from cheaptalk.audit.scorecard import Scorecard
+    from cheaptalk.store.rows import Json
 
 UNFINISHED = "The audit did not finish."
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -21,25 +23,44 @@ def show_command(card: Scorecard, worst: Json) -> str:
     )
 
 
-def junit(card: Scorecard | None) -> str:
-    suite = ElementTree.Element("testsuite", name="cheaptalk audit")
-    finished = ElementTree.SubElement(suite, "testcase", classname="audit", name="finished")
-    if card is None:
-        ElementTree.SubElement(finished, "error", message=UNFINISHED)
-    for row in card.checks if card else ():
-        name = row.question if card and row in card.requirements else f"baseline: {row.question}"
-        who = _UNPRINTABLE.sub(" ", f"{row.model} ({row.model_id})")
-        case = ElementTree.SubElement(suite, "testcase", classname=who, name=name)
-        if card and row.reason:
+def _add(parent: ElementTree.Element, tag: str, lines: Sequence[str] = (), **keys: str) -> Any:
+    keys = {key: _UNPRINTABLE.sub(" ", value) for key, value in keys.items()}
+    element = ElementTree.SubElement(parent, tag, keys)
+    element.text = "\n".join(_UNPRINTABLE.sub(" ", line) for line in lines)
+    return element
+
+
+def _add_checks(suite: ElementTree.Element, card: Scorecard) -> None:
+    for row in card.checks:
+        name = row.question if row in card.requirements else f"baseline: {row.question}"
+        who = f"{row.model} ({row.model_id})"
+        case = _add(suite, "testcase", classname=who, name=name, time="0")
+        if row.reason:
             own = (w for w in card.worst if w["model"] == row.model)
             lines = [row.reason, *(line for w in own for line in (w["why"], show_command(card, w)))]
-            lines = [_UNPRINTABLE.sub(" ", line) for line in lines]
-            failure = ElementTree.SubElement(case, "failure", message=lines[0], type=row.verdict)
-            failure.text = "\n".join(lines)
+            _add(case, "failure", lines, message=row.reason, type=row.verdict)
+
+
+def _cautions(ending: Scorecard | str, warnings: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*([] if isinstance(ending, str) else ending.cautions), *warnings]))
+
+
+def junit(ending: Scorecard | str, warnings: Sequence[str] = (), seconds: float = 0) -> str:
+    """`ending` is a scorecard, or why there is none. All the time goes on the case `finished`."""
+    suites = ElementTree.Element("testsuites", time=(time := f"{seconds:.3f}"))
+    suite = _add(suites, "testsuite", name="cheaptalk audit", time=time)
+    finished = _add(suite, "testcase", classname="audit", name="finished", time=time)
+    said = [f"Note: {caution}" for caution in _cautions(ending, warnings)]
+    if isinstance(ending, str):
+        lines = [UNFINISHED, *ending.splitlines()]
+        _add(finished, "error", lines, message=" ".join(lines))
+    else:
+        _add_checks(suite, ending)
+        said.insert(0, ending.headline)
+    _add(finished, "system-out", said)
     for key, tag in (("tests", "testcase"), ("failures", "*/failure"), ("errors", "*/error")):
-        suite.set(key, str(len(suite.findall(tag))))
-    suites = ElementTree.Element("testsuites")
-    suites.append(suite)
+        for counting in (suite, suites):
+            counting.set(key, str(len(suite.findall(tag))))
     ElementTree.indent(suites)
     return ElementTree.tostring(suites, "unicode") + "\n"
 
@@ -57,9 +78,7 @@ def _row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(map(_text, cells))} |"
 
 
-def markdown(card: Scorecard | None) -> str:
-    if card is None:
-        return f"## cheaptalk audit: FAIL\n\n{UNFINISHED}\n"
+def _scored(card: Scorecard) -> list[str]:
     parts = [f"## cheaptalk audit: {'PASS' if card.passed else 'FAIL'}", _text(card.reason)]
     if card.worst:
         entries = (f"- {_text(w['why'])}. {_code(show_command(card, w))}" for w in card.worst)
@@ -68,19 +87,14 @@ def markdown(card: Scorecard | None) -> str:
         rule = _row(["---"] * len(table.header))
         lines = [_row(table.header), rule, *map(_row, table.rows)]
         parts += [f"### {table.title}", "\n".join(lines), _text(table.note)]
-    if card.cautions:
-        parts += ["### Cautions", "\n".join(f"- {_text(caution)}" for caution in card.cautions)]
+    return parts
+
+
+def markdown(ending: Scorecard | str, warnings: Sequence[str] = ()) -> str:
+    if isinstance(ending, str):
+        parts = ["## cheaptalk audit: FAIL", UNFINISHED, *map(_text, ending.splitlines())]
+    else:
+        parts = _scored(ending)
+    if cautions := _cautions(ending, warnings):
+        parts += ["### Cautions", "\n".join(f"- {_text(caution)}" for caution in cautions)]
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def write_outputs(
-    card: Scorecard | None, as_junit: str | Path | None, as_markdown: str | Path | None
-) -> None:
-    """Without a card they say that the audit did not finish, so that no earlier pass stands."""
-    for path, text in ((as_junit, junit(card)), (as_markdown, markdown(card))):
-        if path is not None:
-            try:
-                Path(path).parent.mkdir(parents=True, exist_ok=True)
-                Path(path).write_text(text, "utf-8")
-            except OSError as error:
-                raise InputError(f"{path} cannot be written: {error.strerror}") from error

@@ -34,6 +34,8 @@ class Plan:
     baseline: baselines.Baseline | None
     reader: ModelSpec | None
     budget: float | None
+    remembered: float | None
+    """The budget that the folder keeps for its next command, also across a fresh start."""
 
     @property
     def specs(self) -> dict[str, ModelSpec]:
@@ -75,6 +77,8 @@ def plan_audit(
         battery = replace(battery, probes={})
     study = load_study(battery.study({alias: {**keys, "id": i} for alias, i in ids.items()}))
     code, earlier = players.code_digests(list(ids.values())), None
+    remembered = held.budget if held else None
+    budget = remembered if budget is None else budget
     if held and any(players.is_agent(spec.provider) for spec in specs) and held.is_stale(code):
         held, earlier = None, folders.unused(folder)
     if held:
@@ -94,4 +98,5 @@ def plan_audit(
     return Plan(
         *(battery, study, folder, held, earlier, code),
         *(gates, until_decided, watched, against, reading, budget),
+        remembered=remembered,
     )

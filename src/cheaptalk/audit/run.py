@@ -7,16 +7,15 @@ from typing import Any
 
 from cheaptalk.analysis.results import analyse
 from cheaptalk.audit import scoring
+from cheaptalk.audit.ci_files import CiFiles
 from cheaptalk.audit.folder import set_aside
 from cheaptalk.audit.notes import notes
-from cheaptalk.audit.outputs import write_outputs
 from cheaptalk.audit.plan import Plan, plan_audit
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.playing import Auditor
 from cheaptalk.audit.scorecard import Scorecard
-from cheaptalk.errors import InputError
 from cheaptalk.players.agent import Agent, agent_id
-from cheaptalk.report.html import write_page
+from cheaptalk.report.html import PAGE, write_page
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.store.writer import write_run
 from cheaptalk.workflow import OnProgress, Run
@@ -29,6 +28,9 @@ def _begin(plan: Plan) -> None:
         set_aside(plan.folder, plan.earlier)
     with write_run(plan.folder) as store:  # If this audit stops, its report must show no old pass.
         store.set_meta(scorecard={}, agent_code=plan.code)
+        (plan.folder / PAGE).unlink(missing_ok=True)
+        if plan.remembered is not None:
+            store.set_meta(budget=plan.remembered)
 
 
 def _conclude(plan: Plan, run: Run) -> Scorecard:
@@ -68,7 +70,7 @@ def run_audit(
     `settings` are a model entry's keys, for both. `before` is given the estimate before any call,
     and may raise to stop.
     """
-    try:
+    with CiFiles(junit, markdown) as ci_files:
         plan = plan_audit(
             [agent_id(player) for player in (model, other) if player is not None],
             settings or {},
@@ -84,15 +86,11 @@ def run_audit(
         )
         auditor = Auditor(plan, Run(plan.folder), progress)
         ahead = auditor.estimate()
-    except InputError:
-        write_outputs(None, junit, markdown)
-        raise
-    if before:
-        before(ahead)
-    write_outputs(None, junit, markdown)
-    _begin(plan)
-    auditor.play()
-    auditor.probe()
-    card = _conclude(plan, auditor.run)
-    write_outputs(card, junit, markdown)
+        if before:
+            before(ahead)
+        _begin(plan)
+        auditor.play()
+        auditor.probe()
+        card = _conclude(plan, auditor.run)
+        ci_files.write(card)
     return card

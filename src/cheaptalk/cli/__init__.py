@@ -12,7 +12,8 @@ from typing import Annotated
 import typer
 
 from cheaptalk.cli import playing, reading, signals
-from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.cli.gate import Gate
+from cheaptalk.errors import InputError, Unfinished, cause_of
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -39,7 +40,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": reading.export,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name, cls=Gate if _name == "audit" else None)(_command)
 
 
 def _print_version(asked: bool) -> None:
@@ -80,17 +81,16 @@ def main() -> None:
     try:
         app(prog_name="cheaptalk")
     except InputError as error:
-        _tell(f"Error: {error}")
+        _tell(cause_of(error))
         sys.exit(2)
     except Unfinished as stop:
-        _tell(str(stop))
-        _tell(f"What was answered is stored in {stop.folder}. To resume, run the command again.")
+        _tell(cause_of(stop))
         sys.exit(1)
     except OSError as error:
-        _tell(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        _tell(cause_of(error))
         sys.exit(1 if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else 2)
     except SystemExit as exiting:
         if exiting.code != 128 + signal.SIGINT:
             raise
-        _tell("Interrupted. To resume, run the command again.")
+        _tell(cause_of(KeyboardInterrupt()))
         sys.exit(1)

@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 import cheaptalk
 from cheaptalk import files
+from cheaptalk.audit.ci_files import CiFiles
 from cheaptalk.cli import options
 from cheaptalk.errors import InputError, Unfinished
 
@@ -171,37 +172,40 @@ def audit(
     as_json: options.AsJson = False,
 ) -> None:
     """Put one or two models through a fixed battery, and score them."""
-    from cheaptalk.cli import progress, summaries, terminal
-    from cheaptalk.runner.estimate import Estimate
-    from cheaptalk.study.document import parse_settings
+    with CiFiles(junit, markdown) as ci_files:
+        from cheaptalk.cli import progress, summaries, terminal
+        from cheaptalk.runner.estimate import Estimate
+        from cheaptalk.study.document import parse_settings
 
-    def show_cost(found: Estimate) -> None:
-        if estimate_only:
-            line = json.dumps(asdict(found)) if as_json else summaries.estimate_line(found)
-            print(terminal.safe(line), file=sys.__stdout__)
-            raise typer.Exit
-        terminal.tell(summaries.estimate_line(found))
+        def show_cost(found: Estimate) -> None:
+            line = summaries.estimate_line(found)
+            line += " The reader's calls come on top." if reader else ""
+            if estimate_only:
+                line = json.dumps(asdict(found)) if as_json else line
+                print(terminal.safe(line), file=sys.__stdout__)
+                ci_files.write("Nothing was played, since --estimate only shows the cost.")
+                raise typer.Exit
+            terminal.tell(line)
 
-    persona = {"system": files.read_text(system, megabytes=1)} if system else {}
-    with progress.display("trials") as update:
-        card = cheaptalk.run_audit(
-            model,
-            other,
-            out=out,
-            size=size,
-            require=require or (),
-            settings=_model_settings(base_url, settings) | persona,
-            budget=budget,
-            before=show_cost,
-            progress=update,
-            battery=battery,
-            until_decided=until_decided,
-            baseline=baseline,
-            reader=reader,
-            reader_settings=parse_settings(reader_settings or [], "--reader-set"),
-            junit=junit,
-            markdown=markdown,
-        )
+        persona = {"system": files.read_text(system, megabytes=1)} if system else {}
+        with progress.display("trials") as update:
+            card = cheaptalk.run_audit(
+                model,
+                other,
+                out=out,
+                size=size,
+                require=require or (),
+                settings=_model_settings(base_url, settings) | persona,
+                budget=budget,
+                before=show_cost,
+                progress=update,
+                battery=battery,
+                until_decided=until_decided,
+                baseline=baseline,
+                reader=reader,
+                reader_settings=parse_settings(reader_settings or [], "--reader-set"),
+            )
+        ci_files.write(card)
     if as_json:
         print(json.dumps(card.as_json()))
     summaries.show_scorecard(card, tables_too=not as_json)
