@@ -14,6 +14,7 @@ from benchmarks.standin import StandIn
 from cheaptalk import Unfinished
 from cheaptalk.runner.run import play_study
 from cheaptalk.study.load import load_study
+from tests.inprocess import run_main
 
 ROOT = Path(__file__).parents[1]
 RECORDED = ROOT.parent / "shared" / "recorded"
@@ -120,10 +121,14 @@ def command(*arguments):
     return [sys.executable, "-m", "cheaptalk", *map(str, arguments)]
 
 
-def cli(*arguments, expect=0, **options):
-    done = subprocess.run(
-        command(*arguments), capture_output=True, text=True, timeout=600, **options
-    )
+def cli(*arguments, expect=0, process=False, **options):
+    """A command, in this process. `process`, or any option but `cwd`, gives it a real one."""
+    if process or options.keys() - {"cwd"}:
+        done = subprocess.run(
+            command(*arguments), capture_output=True, text=True, timeout=600, **options
+        )
+    else:
+        done = run_main(list(map(str, arguments)), **options)
     assert done.returncode == expect, done.stderr
     assert "Traceback" not in done.stderr
     return done

@@ -176,11 +176,11 @@ def test_an_edited_agent_is_played_afresh_and_is_worse_than_its_baseline():
     agent, files = Path("edited.py"), ("--junit", "ci/audit.xml", "--markdown", "audit.md")
     command = ("audit", "python:edited:decide", "--require", GATE, "--out", "run", *files)
     agent.write_text(EDITED.format("cooperate"))
-    assert cli(*command).stdout.startswith("PASS.")
+    assert cli(*command, process=True).stdout.startswith("PASS.")
     assert not ElementTree.parse("ci/audit.xml").findall(".//failure")
     agent.write_text(EDITED.format("defect"))
     assert json.loads(cli(*command, "--estimate", "--json").stdout)["calls"] == 394
-    card = json.loads(cli(*command, "--baseline", "run", "--json", expect=3).stdout)
+    card = json.loads(cli(*command, "--baseline", "run", "--json", expect=3, process=True).stdout)
     assert card["requirements"][0]["verdict"] == "violated"
     assert {row["setting"] for row in card["baseline"] if row["verdict"] == "worse"} > {"diners"}
     kept = cheaptalk.table("run/earlier-1").filter(model="model-a")

@@ -135,9 +135,9 @@ def test_editing_claims_keeps_the_run_and_marks_the_late_ones():
 def test_json_is_json_in_a_terminal_that_knows_only_ascii(monkeypatch):
     play(study({"name": "coöp 鹿", "metric": "payoff", "above": 0}, trials=1), "run")
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    (row,) = json.loads(cli("claims", "run", "--json").stdout)
+    (row,) = json.loads(cli("claims", "run", "--json", process=True).stdout)
     assert row["name"] == "coöp 鹿"
-    assert json.loads(cli("analyze", "run", "--json").stdout)["claims"] == [row]
+    assert json.loads(cli("analyze", "run", "--json", process=True).stdout)["claims"] == [row]
 
 
 def test_a_file_of_claims_for_an_imported_run():

@@ -18,7 +18,7 @@ from tests.conftest import ROOT, cli, play, small
 
 
 def test_the_first_steps():
-    assert re.fullmatch(r"cheaptalk \d+\.\d+\.\d+\n", cli("--version").stdout)
+    assert re.fullmatch(r"cheaptalk \d+\.\d+\.\d+\n", cli("--version", process=True).stdout)
     cli("init")
     assert "File exists" in cli("init", expect=2).stderr
     done = cli("run", "study.yaml", "--trials", 2, "--model", "mine=script:grim")

@@ -65,7 +65,7 @@ def test_an_exception_stops_its_trial_and_not_the_run(monkeypatch):
 
 
 def test_the_example_game_and_agent_get_every_metric_and_chart():
-    cli("run", EXAMPLES / "own_game_and_agent.yaml", "--out", "run")
+    cli("run", EXAMPLES / "own_game_and_agent.yaml", "--out", "run", process=True)
     # This process reads the run without the game's code.
     found, at = analyze("run"), {"condition": "own-game-and-agent/promise"}
     assert value(found, "payoff", **at, model="script:liar", round=2) == -8
@@ -102,8 +102,8 @@ def test_a_game_registered_through_an_entry_point(tmp_path, monkeypatch):
     Path("s.yaml").write_text(
         json.dumps({"game": "Chicken", "players": scripts("liar", "grim"), "rounds": 2})
     )
-    assert json.loads(cli("estimate", "s.yaml", "--json").stdout)["turns"] == 80
-    assert "Driving on pays" in cli("list").stdout
+    assert json.loads(cli("estimate", "s.yaml", "--json", process=True).stdout)["turns"] == 80
+    assert "Driving on pays" in cli("list", process=True).stdout
 
 
 async def cancelled(view):
@@ -121,7 +121,7 @@ def test_an_agent_that_hangs_does_not_keep_the_process_alive():
     Path("s.yaml").write_text(
         json.dumps({"models": {"m": model}, "game": "diners", "players": ["m", "m"]})
     )
-    assert "timeout after 0.1 s" in cli("run", "s.yaml", expect=1).stderr
+    assert "timeout after 0.1 s" in cli("run", "s.yaml", expect=1, process=True).stderr
 
 
 class Gentle(StagHunt):
