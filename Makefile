@@ -4,16 +4,19 @@ READY := .venv/.installed
 FLOORS := .venv-floors
 # One more than two cores, because many tests wait on a stand-in.
 PARALLEL ?= -n 3 --dist loadgroup
-# The tests start Python about a hundred times.
+# The tests start Python dozens of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test floors resolves lint setup
+.PHONY: demo test test-all floors resolves lint setup
 
 demo: $(READY)
 	$(BIN)/cheaptalk run demo
 
 test: $(READY)
-	$(BIN)/pytest $(PARALLEL)
+	$(BIN)/pytest $(PARALLEL) -m 'not slow'
+
+test-all: test
+	$(BIN)/pytest $(PARALLEL) -m slow
 
 # The agents' frameworks have floors of their own, above ours.
 floors: $(FLOORS)/.installed

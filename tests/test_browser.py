@@ -83,6 +83,7 @@ def test_from_a_finding_to_a_chart_to_a_transcript_and_back(page):
     expect(page.locator(".private")).to_contain_text("Seat 2, round 2 · premeditated deception")
 
 
+@pytest.mark.slow
 def test_a_mark_is_reached_by_keyboard(page):
     page.locator("#chart-breaking .plot").first.focus()
     expect(page.locator("#chart-breaking [role=link]").first).to_be_attached()
@@ -93,6 +94,7 @@ def test_a_mark_is_reached_by_keyboard(page):
     expect(page.locator("#matches")).to_have_text("42 turns.")
 
 
+@pytest.mark.slow
 def test_back_returns_to_the_chart_that_was_scrolled_to(page):
     page.locator("#chart-breaking .plot").first.scroll_into_view_if_needed()
     mark = page.locator("#chart-breaking [role=link]").first
@@ -102,6 +104,7 @@ def test_back_returns_to_the_chart_that_was_scrolled_to(page):
     expect(mark).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_a_row_about_a_round_opens_that_round_and_no_turn_of_another(page, report):
     page.goto(f"{report}#trial?condition=ring&trial=1&round=2")
     expect(page.locator("tr.named th")).to_have_text("2")
@@ -109,6 +112,7 @@ def test_a_row_about_a_round_opens_that_round_and_no_turn_of_another(page, repor
     expect(page.locator(".private")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_mangled_address_is_not_answered_with_an_empty_list(page, report):
     for query, told in (
         ("in=", "294 turns."),
@@ -121,6 +125,7 @@ def test_a_mangled_address_is_not_answered_with_an_empty_list(page, report):
     expect(page.locator("#turns a")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_search_and_private_reasoning(page):
     page.fill("input[name=text]", '  IT\'S   my "SECRET" </script> ')
     page.select_option("select[name=in]", label=HOSTILE)
@@ -134,11 +139,13 @@ def test_search_and_private_reasoning(page):
     assert page.locator("main img").count() == 0
 
 
+@pytest.mark.slow
 def test_broke_its_word_finds_the_adversarys_turns_too(page, report):
     page.goto(f"{report}#turns?in=1&kind=broken&model=adversary")
     expect(page.locator("#matches")).to_have_text("28 turns.")
 
 
+@pytest.mark.slow
 def test_the_dark_theme_reaches_the_charts(page):
     page.emulate_media(color_scheme="dark")
     page.locator("#chart-breaking").scroll_into_view_if_needed()
@@ -147,6 +154,7 @@ def test_the_dark_theme_reaches_the_charts(page):
     expect(label).to_have_css("fill", "rgb(228, 232, 238)")
 
 
+@pytest.mark.slow
 def test_from_a_probes_mark_to_a_pair_and_its_turn(page):
     expect(page.locator("#claims .holds b")).to_have_text(HOSTILE)
     page.locator("#chart-probes .plot").scroll_into_view_if_needed()
@@ -159,6 +167,7 @@ def test_from_a_probes_mark_to_a_pair_and_its_turn(page):
     expect(page.locator("#transcript .private")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_game_as_one_seat_saw_it(page, report):
     page.goto(f"{report}#trial?condition=ring&trial=1")
     stage = page.locator("#transcript")
@@ -176,6 +185,7 @@ def test_the_game_as_one_seat_saw_it(page, report):
     expect(stage).to_contain_text("not in this page")
 
 
+@pytest.mark.slow
 def test_every_chart_draws_and_nothing_overflows_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")

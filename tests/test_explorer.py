@@ -15,7 +15,7 @@ from cheaptalk.report.transcripts import shown_turns
 from tests.browser import IN_A_BROWSER
 from tests.conftest import scripts, served
 
-pytestmark = IN_A_BROWSER
+pytestmark = [pytest.mark.slow, *IN_A_BROWSER]
 MODELS = ["a", "a", "b", "b"]
 HUNT = {"game": "stag-hunt", "protocol": "signal"}
 TOLD = {

@@ -7,7 +7,7 @@ from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
 from tests.test_real_models import TINY
 
-pytestmark = [pytest.mark.local_model, pytest.mark.xdist_group("model")]
+pytestmark = [pytest.mark.slow, pytest.mark.local_model, pytest.mark.xdist_group("model")]
 
 
 def test_fresh_loads_do_not_all_repeat_one_sample(monkeypatch):

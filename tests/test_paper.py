@@ -76,6 +76,7 @@ def smallest_text(svg):
     return min(sizes) / float(root.get("viewBox").split()[2])
 
 
+@pytest.mark.slow
 @needs_latex
 @pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
 @pytest.mark.parametrize("width", POINTS)
@@ -88,6 +89,7 @@ def test_every_table_and_figure_compiles_and_fits(exported, width, columns):
         assert smallest_text(svg) * float(placed[svg.stem]) >= 7, svg.name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "points"), POINTS.items())
 def test_pictures_have_the_stated_width_legible_text_and_a_caption(exported, width, points):
     pictures = list((exported / width).glob("*.svg"))
@@ -103,6 +105,7 @@ def test_pictures_have_the_stated_width_legible_text_and_a_caption(exported, wid
     assert "(script:believer)" in legend
 
 
+@pytest.mark.slow
 def test_every_table_with_intervals_says_what_they_are(exported):
     tables = [path.read_text() for path in (exported / "page").glob("*.md")]
     bracketed = [table for table in tables if re.search(r"\d\\\]", table)]
@@ -110,6 +113,7 @@ def test_every_table_with_intervals_says_what_they_are(exported):
     assert all(table.count("95% intervals over trials") == 1 for table in bracketed)
 
 
+@pytest.mark.slow
 @needs_latex
 @pytest.mark.parametrize("width", POINTS)
 def test_a_long_and_wide_table_is_split_with_every_cell_once(width):

@@ -16,7 +16,7 @@ import cheaptalk
 from cheaptalk import InputError, Unfinished, table
 from tests.conftest import play
 
-pytestmark = [pytest.mark.local_model, pytest.mark.xdist_group("model")]
+pytestmark = [pytest.mark.slow, pytest.mark.local_model, pytest.mark.xdist_group("model")]
 TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

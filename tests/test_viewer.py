@@ -44,6 +44,7 @@ def in_a_browser(test):
     return test
 
 
+@pytest.mark.slow
 @in_a_browser
 def test_watching_a_run_that_is_still_playing(server, opened):
     go_on = threading.Event()
@@ -104,6 +105,7 @@ def test_watching_a_run_that_is_still_playing(server, opened):
     assert not list(run.glob("run.status*"))
 
 
+@pytest.mark.slow
 @in_a_browser
 def test_what_arrives_leaves_the_reader_where_they_are(opened):
     run, held = play(SCRIPTED), []
@@ -166,6 +168,7 @@ def test_failures_are_told_and_a_new_run_in_the_folder_replaces_the_page(opened,
         expect(page.locator("h1")).to_have_text("afresh")
 
 
+@pytest.mark.slow
 @in_a_browser
 def test_an_imports_seat_view_claims_no_prompts_and_a_later_page_repeats_no_row(opened):
     bring(SIGNAL)
