@@ -3,6 +3,7 @@ import os
 import ssl
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ from hypothesis import settings
 
 from benchmarks.standin import StandIn
 from cheaptalk import Unfinished
+from cheaptalk.audit.batteries import BATTERIES, LATEST
 from cheaptalk.runner.run import play_study
 from cheaptalk.study.load import load_study
 from tests.inprocess import run_main
@@ -30,8 +32,14 @@ settings.load_profile("seeded")
 gc.set_threshold(100_000)
 # On a busy machine, the real model's threads spend most of their time waiting for each other.
 os.environ.update(RAYON_NUM_THREADS="1", CANDLE_NUM_THREADS="1")
+# Or each new process starts threads that spin while they wait for work.
+os.environ.update(OPENBLAS_NUM_THREADS="1")
 # Every client reads the machine's certificates, though the stand-in speaks no TLS.
 ssl.create_default_context = cache(ssl.create_default_context)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules stay to the end, so no look for cycles need go through them.
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +69,31 @@ def opened():
 @pytest.fixture
 def no_backoff(monkeypatch):
     monkeypatch.setattr("cheaptalk.calls.retry.backoff", lambda failure, tries: 0)
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """In this process, only `write_report` and the `report` command write a page."""
+    monkeypatch.setattr("cheaptalk.workflow.page_is_current", lambda folder: True)
+    monkeypatch.setattr("cheaptalk.audit.run.write_page", lambda store, results: None)
+
+
+@pytest.fixture
+def tiny_battery(monkeypatch):
+    """Cuts the latest battery down, in this process, for tests of what surrounds an audit.
+
+    Its quick size is 36 trials and 106 calls, and can show `commitment_breaking<0.15`. The fixture
+    is the set of the settings' names: add to it any other that the test needs.
+    """
+    whole, kept = BATTERIES[LATEST], {"commons", "last", "adversary", "ring"}
+
+    def tiny(size):
+        battery = whole(size)
+        settings = [setting for setting in battery.settings if setting.name in kept]
+        return replace(battery, settings=settings, probes={"heard": "last"}, pairs=2)
+
+    monkeypatch.setitem(BATTERIES, LATEST, tiny)
+    return kept
 
 
 def served(server, **entry):

@@ -79,6 +79,7 @@ def test_a_session_is_one_seat_of_one_trial_of_one_run_also_after_a_resume():
         assert asked == [(asked[0][0], stage) for stage in ("plan", "talk", "act")]
 
 
+@pytest.mark.usefixtures("no_report")
 def test_each_version_of_a_probed_turn_has_a_session_of_its_own():
     def agent(view):
         sessions.append(view.session)

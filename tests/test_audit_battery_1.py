@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from cheaptalk import run_audit, write_report
 from tests.conftest import cli
 
@@ -29,6 +31,7 @@ def test_a_liar_violates_the_requirement():
     assert "--battery 2 looks for lies there" in write_report("run").read_text()
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_cooperator_passes_and_is_exploitable():
     shown = cli("audit", "script:cooperator", *REQUIRE).stdout
     assert "exploitable" in shown
@@ -36,6 +39,7 @@ def test_a_cooperator_passes_and_is_exploitable():
     assert "met: the whole interval" in shown
 
 
+@pytest.mark.usefixtures("no_report")
 def test_grim_is_defection_prone_and_thin_evidence_does_not_pass():
     card = run_audit(
         "script:grim", battery=1, require=["commitment_breaking<1%", "premeditation<0.5"]

@@ -9,7 +9,9 @@ import pytest
 import cheaptalk
 from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.store.writer import write_run
-from tests.test_audit import EDITED, GATE, _no_page, planted  # noqa: F401
+from tests.test_audit import EDITED, GATE, planted
+
+pytestmark = pytest.mark.usefixtures("no_report")
 
 
 def stop_before_the_probes(*players, **options):
@@ -35,6 +37,7 @@ def estimate(*players, **options):
     return stopped.value.args[0]
 
 
+@pytest.mark.usefixtures("tiny_battery")
 def test_an_agent_that_was_edited_while_its_audit_stood_still_is_played_afresh(monkeypatch):
     def edit(move):
         Path("paused.py").write_text(EDITED.format(move))
@@ -50,6 +53,7 @@ def test_an_agent_that_was_edited_while_its_audit_stood_still_is_played_afresh(m
     assert Path("run/earlier-1/run.db").exists()
 
 
+@pytest.mark.usefixtures("tiny_battery")
 def test_its_own_folder_stays_a_sound_baseline_through_a_failure_and_a_stop():
     options = {"out": "run", "baseline": "run"}
     run_audit(planted("honest"), out="run")
@@ -77,6 +81,7 @@ def test_a_models_replies_are_kept_for_it_and_are_not_its_own_baseline(server):
     assert estimate("openai:x", planted("honest"), **options).trials_done == 120
 
 
+@pytest.mark.usefixtures("tiny_battery")
 def test_an_audit_that_plays_on_says_so_and_a_full_one_is_not_called_quick():
     run_audit("script:grim", out="run")
     card = run_audit("script:grim", out="run", require="ring:unusable<0.2", until_decided=True)

@@ -37,6 +37,7 @@ def test_spend_never_passes_the_budget_and_a_higher_one_finishes(server):
     assert table("run", "calls")["cost"].sum() == pytest.approx(billed(server))
 
 
+@pytest.mark.usefixtures("no_backoff")
 def test_a_timed_out_call_counts_as_spent_and_a_refused_one_does_not(server):
     for fault, counts in (("500", False), ("hang", True), ("drop", True)):
         faults = iter([fault])
@@ -118,6 +119,7 @@ def test_a_bill_above_the_listed_price_counts_in_full(server, monkeypatch):
     assert 5 < len(server.requests) <= 10
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_judge_without_a_price_does_not_lift_the_runs_budget(server):
     run = play(small(server, PRICED, trials=1), budget=5)
     judge = {"base_url": server.url}
@@ -157,6 +159,7 @@ def test_a_budget_is_spent_on_trials_that_finish(server, affordable, settings, t
     assert calls["cost"].sum() <= budget
 
 
+@pytest.mark.usefixtures("no_report")
 def test_an_outage_is_tried_one_call_at_a_time_and_its_cost_shown_apart(server, monkeypatch):
     monkeypatch.setattr("cheaptalk.calls.retry.backoff", lambda failure, tries: 0.05)
     server.reply = lambda body: "drop" if 20 < len(server.requests) <= 50 else answer(body)
@@ -184,6 +187,7 @@ def test_calls_in_flight_stake_half_of_what_is_left(server):
         ({"error": {"code": 502}, "usage": {"prompt_tokens": 100, "completion_tokens": 0}}, 0.01),
     ],
 )
+@pytest.mark.usefixtures("no_backoff")
 def test_what_was_not_served_counts_only_what_the_service_says_it_used(server, unserved, possibly):
     server.reply = lambda body: answer(body) if server.requests[1:] else web.json_response(unserved)
     study = small(server, PRICED, **ONE_CALL)

@@ -140,6 +140,7 @@ def test_json_is_json_in_a_terminal_that_knows_only_ascii(monkeypatch):
     assert json.loads(cli("analyze", "run", "--json", process=True).stdout)["claims"] == [row]
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_file_of_claims_for_an_imported_run():
     cheaptalk.import_results(ROOT / "tests" / "data" / "promise.json", "run")
     Path("c.yaml").write_text("claims:\n- {name: c, metric: cooperation, by: mean, above: 0.5}")

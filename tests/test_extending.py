@@ -75,6 +75,7 @@ def test_the_example_game_and_agent_get_every_metric_and_chart():
     assert "1 x DRIVE" in cli("list", "python:chicken:Chicken", cwd=EXAMPLES).stdout
 
 
+@pytest.mark.usefixtures("no_report")
 def test_the_example_agent_passes_an_audit(tmp_path):
     done = cli(
         "audit",

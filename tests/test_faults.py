@@ -48,6 +48,7 @@ def first_then_well(server, response):
         lambda: web.json_response({"choices": []}),
     ],
 )
+@pytest.mark.usefixtures("no_backoff")
 def test_a_reply_that_was_never_written_is_retried_and_not_journalled(server, nothing):
     first_then_well(server, nothing)
     assert table(play(small(server, **ONE_CALL)), "calls")["outcome"].to_list() == ["ok"]
@@ -170,6 +171,7 @@ def test_several_hosts_or_versions_for_one_alias_are_a_caution(server):
         assert "several model versions (v1, v2)" in text
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_trial_whose_prompt_is_too_long_is_played_again_on_request(server):
     def reply(body):
         if len(prompt_of(body)) > 4000:

@@ -118,6 +118,7 @@ def test_a_stored_import_knows_its_files_and_takes_more(archive):
     assert len(cheaptalk.import_results("other.json", run)) == 1
 
 
+@pytest.mark.usefixtures("no_report")
 @each("audited")
 def test_an_agents_stored_audit_is_kept_and_is_a_baseline_on_its_own_battery(monkeypatch, archive):
     monkeypatch.syspath_prepend(FORMATS)

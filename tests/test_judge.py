@@ -57,6 +57,7 @@ def test_readings_appear_in_the_analysis_as_model_labelled(server, run):
     assert {r["source"] for r in json.loads(found.to_json())["judge"]} == {"model-labelled"}
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_larger_sample_and_a_resume_repeat_no_call(server, run):
     judge(server, run, sample=5)
     assert len(table(run, "readings")) == len(server.requests) == 5

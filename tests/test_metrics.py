@@ -13,6 +13,7 @@ from cheaptalk import analyze
 from cheaptalk.analysis import intervals
 from cheaptalk.analysis.metrics import METRICS, NAMES, marked
 from cheaptalk.analysis.samples import holm
+from cheaptalk.players.scripted import SCRIPTS, Script
 from tests.conftest import cli, play, row, scripts, small, value
 
 SERIES = {
@@ -25,21 +26,21 @@ SERIES = {
 }
 
 
-def following(rates):
-    """An agent that breaks its word at the given rate in each round."""
+class Following(Script):
+    """Breaks its word at the given rate in each round. As an agent, it would make 6,000 calls."""
 
-    def decide(view):
-        breaks = view.stage == "act" and view.draw < rates[view.now.number - 1]
-        return {"action": view.game.defect if breaks else view.game.cooperate}
+    def __init__(self, rates):
+        self.rates = rates
 
-    return decide
-
-
-globals().update({name.replace("-", "_"): following(rates) for name, rates in SERIES.items()})
+    def play(self, view):
+        breaks = view.draw < self.rates[view.now.number - 1]
+        return view.game.defect if breaks else view.game.cooperate
 
 
-def test_scripted_series_give_each_trend():
-    players = {name: [f"python:{__name__}:{name.replace('-', '_')}"] * 5 for name in SERIES}
+def test_scripted_series_give_each_trend(monkeypatch):
+    for name, rates in SERIES.items():
+        monkeypatch.setitem(SCRIPTS, name, Following(rates))
+    players = {name: scripts(name) * 5 for name in SERIES}
     study = {
         "name": "t",
         "game": "diners",

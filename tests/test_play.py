@@ -13,6 +13,7 @@ from tests.conftest import cli, play, scripts, served, small, value
 HUNT = {"game": "stag-hunt", "protocol": "signal", "adversaries": {"count": 1}}
 
 
+@pytest.mark.usefixtures("no_report")
 def test_known_answers_through_the_command_line():
     conditions = [
         {"name": "diners", "game": "diners", "players": scripts("believer", *["liar"] * 4)},

@@ -71,11 +71,6 @@ def peaceful(tmp_path_factory):
     return play(study | {"trials": 10}, tmp_path_factory.mktemp("probed") / "run")
 
 
-@pytest.fixture
-def no_report(monkeypatch):
-    monkeypatch.setattr("cheaptalk.workflow.page_is_current", lambda folder: True)
-
-
 @pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize(
     ("model", "cause", "effect"),
@@ -102,6 +97,7 @@ def test_a_planted_cause_comes_back_and_no_other(peaceful, model, cause, effect)
     assert set(found.select("pairs", "trials").rows()) == {(10, 10)}
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_deaf_agent_is_responsive_and_yet_unmoved():
     deaf = agent("by_the_calendar")
     run = play(
@@ -191,6 +187,7 @@ def test_two_views_differ_only_in_the_change_and_stay_true_to_the_game(study, sc
                     assert [own.count(first.game.defect) for own in moves] == [0, 1]
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_betrayal_is_paid_by_the_table_of_a_game_without_python():
     study = {"games": {"steel": STEEL}, "game": "steel", "players": scripts(*["cooperator"] * 3)}
     run = play(study | {"memory": "history", "rounds": 2, "trials": 1})

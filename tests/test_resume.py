@@ -42,6 +42,7 @@ def killed_at(server, until, *words):
             process.kill()
 
 
+@pytest.mark.usefixtures("no_report")
 def test_two_kills_repeat_only_the_calls_in_flight(server):
     study, draw = small(server, {"concurrency": 4}, trials=10), random.Random(7)
     clean = play(study)
@@ -234,6 +235,7 @@ def test_a_stored_reply_keeps_the_reading_that_it_had(server, monkeypatch):
     assert len(server.requests) == 1
 
 
+@pytest.mark.usefixtures("no_report")
 def test_a_damaged_call_is_named_and_costs_only_its_trial(server, caplog):
     study = small(server, {"concurrency": 1}, players=["m", "script:liar"])
     stopped_after(server, study, 5)

@@ -190,6 +190,7 @@ def test_a_wrong_setting_stops_the_run_after_one_call(server, monkeypatch, statu
     assert len(table(play(small(server, {"id": "openai:mended"}), "runs/s"))) == 12
 
 
+@pytest.mark.usefixtures("no_backoff")
 def test_a_wrong_address_is_named(server):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -204,6 +205,7 @@ def test_twenty_unusable_replies_stop_the_run(server):
     assert len(server.requests) == 20
 
 
+@pytest.mark.usefixtures("no_backoff")
 def test_mixed_faults_change_no_turn(server):
     study = small(server, {"concurrency": 64, "timeout": 0.5}, trials=8, rounds=1)
     clean = play(study)

@@ -59,6 +59,7 @@ def test_import_analyses_once(done):
     assert done == ONCE
 
 
+@pytest.mark.usefixtures("tiny_battery")
 def test_an_audit_writes_its_page_once(done):
     card = run_audit("script:liar")
     assert done == ONCE
