@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import ssl
 import subprocess
 import sys
@@ -36,6 +37,9 @@ os.environ.update(RAYON_NUM_THREADS="1", CANDLE_NUM_THREADS="1")
 os.environ.update(OPENBLAS_NUM_THREADS="1")
 # Every client reads the machine's certificates, though the stand-in speaks no TLS.
 ssl.create_default_context = cache(ssl.create_default_context)
+# Every run waits for the disk several times, so the tests' folders are in memory if there is room.
+if os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 4 * 2**30:
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
 
 
 def pytest_collection_finish():
