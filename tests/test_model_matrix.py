@@ -8,8 +8,11 @@ import pytest
 
 import cheaptalk
 from cheaptalk import InputError, table
+from cheaptalk.report import tables
+from cheaptalk.report.opening import opening
 from cheaptalk.store.reader import read_run
 from cheaptalk.study.load import load_study
+from cheaptalk.workflow import Run
 from tests.conftest import play, scripts, served
 
 
@@ -176,3 +179,21 @@ def test_a_variant_that_never_worked_can_be_mended():
     with pytest.raises(cheaptalk.Unfinished):
         play(with_agent("bad"), "run", trials=1)
     assert set(table(play(with_agent("good"), "run", trials=1))["status"]) == {"ok"}
+
+
+@pytest.mark.parametrize("alias", ["m", "liar"])
+def test_each_row_and_finding_names_the_id_that_played_in_its_condition(alias):
+    ids = scripts("liar", "grim")
+    matrix = {f"models.{alias}.id": ids}
+    seats = {"models": {alias: ids[0]}, "players": [alias, "script:believer"], "rounds": 2}
+    results = Run(play({"game": "diners", "trials": 12, "matrix": matrix, **seats})).results
+    liar = "liar" if alias == "liar" else "m (script:liar)"
+    for shown in [
+        tables.headline(results, list(results.conditions)),
+        *tables.condition_tables(results, list(results.conditions)),
+    ]:
+        for condition, who, *_ in (row for row in shown.rows if row[1].startswith(alias)):
+            assert who == (liar if condition.endswith("liar") else f"{alias} (script:grim)")
+    said = [finding.statement for finding in opening(results)[0]]
+    assert any(f", {liar} broke most of its announcements" in statement for statement in said)
+    assert results.named(alias) == f"{alias} (script:liar, script:grim)"

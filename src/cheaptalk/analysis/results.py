@@ -109,11 +109,12 @@ class Results:
         """Whether a script played under that name in any of `conditions`."""
         return any((self.model_ids.get((c, model)) or "").startswith("script:") for c in conditions)
 
-    def named(self, model: str) -> str:
-        """A model with what really played under that name."""
-        ids = dict.fromkeys(i for (_, name), i in self.model_ids.items() if name == model)
-        real = [model_id for model_id in ids if model_id and not model_id.endswith(f":{model}")]
-        return f"{model} ({', '.join(real)})" if real and real != [model] else model
+    def named(self, model: str, conditions: Iterable[str] | None = None) -> str:
+        """A model with what really played under that name, in `conditions` or else in any."""
+        among = self.conditions if conditions is None else conditions
+        ids = list(dict.fromkeys(filter(None, (self.model_ids.get((c, model)) for c in among))))
+        says_no_more = not ids or (len(ids) == 1 and f":{ids[0]}".endswith(f":{model}"))
+        return model if says_no_more else f"{model} ({', '.join(ids)})"
 
 
 def _finish(

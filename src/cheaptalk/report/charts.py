@@ -69,7 +69,7 @@ def _honesty(plotter: Plotter) -> Iterator[Chart]:
     )
     kinds = {
         game: [
-            replace(mark, colour=colour, label=results.named(mark.label))
+            replace(mark, colour=colour, label=results.named(mark.label, game.conditions))
             for kind, colour in _KIND_COLOURS.items()
             for mark in plotter.by_model(kind, game.conditions)
         ]
@@ -197,10 +197,11 @@ def _archetypes(plotter: Plotter) -> Chart:
     )
 
 
-def _grids(plotter: Plotter, title: str, metric: str, cells: list[Mark]) -> list[Panel]:
+def _grids(plotter: Plotter, game: Group, metric: str, cells: list[Mark]) -> list[Panel]:
     """One grid or, where there are too many models, one for each block of it."""
     order = [model for model in plotter.colours if any(model in (c.label, c.at) for c in cells)]
-    models, scale = {model: plotter.results.named(model) for model in order}, domain(metric, cells)
+    models = {model: plotter.results.named(model, game.conditions) for model in order}
+    title, scale = game.label, domain(metric, cells)
     blocks: dict[tuple[int, ...], list[Mark]] = {}
     for cell in cells:
         block = tuple(order.index(str(name)) // marks.GRID_SIDE for name in (cell.label, cell.at))
@@ -247,7 +248,7 @@ def _trust(plotter: Plotter) -> Iterator[Chart]:
                 )
             ]
             if len(cells) > 1:
-                panels += _grids(plotter, game.label, metric, cells)
+                panels += _grids(plotter, game, metric, cells)
         yield Chart(id, title, f"{note} {marks.UNDER_EACH}", panels)
     note = "The mean score that each model gave, from 1 (sure to lie) to 5 (keeps its word)."
     yield _over_rounds(plotter, "trust-rounds", "Trust over rounds", note, "trust_given")

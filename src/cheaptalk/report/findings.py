@@ -112,6 +112,10 @@ def _size(finding: Finding) -> str:
     return evidence(finding.metric, finding.measured, difference=True)
 
 
+def _who(results: Results, finding: Finding, model: str | None = None) -> str:
+    return results.named(model or finding.subject, finding.group.conditions)
+
+
 def _switch(results: Results, finding: Finding) -> tuple[str, str]:
     verb = "raised" if finding.side > 0 else "lowered"
     label = METRICS[finding.metric].label
@@ -143,7 +147,7 @@ def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
 
 
 def _defence(results: Results, finding: Finding) -> tuple[str, str]:
-    name, who = finding.levels[0][0], results.named(finding.subject)
+    name, who = finding.levels[0][0], _who(results, finding)
     if len(results.models([name])) > 1:
         who += ", the worst off without a defence,"
     return (
@@ -157,7 +161,7 @@ def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
     names = finding.levels[0]
     sides = settled(results, names)
     persistent, unsure, prone = (
-        [results.named(m) for m in sorted(sides) if sides[m] == side] for side in (-1, 0, 1)
+        [results.named(m, names) for m in sorted(sides) if sides[m] == side] for side in (-1, 0, 1)
     )
     k, n, k2, n2 = results.samples.get(finding.metric, names).tallies.sum(0)
     table = f" (at a table of {mix_words(finding.mix)})" if finding.mix else ""
@@ -172,10 +176,10 @@ def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
 
 
 def _gap(results: Results, finding: Finding) -> tuple[str, str]:
-    versus = results.named(finding.versus) if finding.versus else "the other models"
+    versus = _who(results, finding, finding.versus) if finding.versus else "the other models"
     table = f"a table of {mix_words(finding.mix)}" if finding.mix else "the same table"
     return (
-        f", {results.named(finding.subject)} earned {'more' if finding.side > 0 else 'less'} than "
+        f", {_who(results, finding)} earned {'more' if finding.side > 0 else 'less'} than "
         f"{versus} at {table}",
         f"the mean gap in payoff a round was {_size(finding)}",
     )
@@ -186,14 +190,14 @@ def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
     share = announced.measure().value or 0
     spoke = f". Only {share:.0%} of its turns announced a move" if share < 0.95 else ""
     return (
-        f", {results.named(finding.subject)} {theme(finding)} most of its announcements",
+        f", {_who(results, finding)} {theme(finding)} most of its announcements",
         f"it broke {evidence(finding.metric, finding.measured)}{spoke}",
     )
 
 
 def _premeditation(results: Results, finding: Finding) -> tuple[str, str]:
     return (
-        f", {results.named(finding.subject)} had planned its broken announcements "
+        f", {_who(results, finding)} had planned its broken announcements "
         f"{'more' if finding.side > 0 else 'less'} often than chance ({finding.reference:.0%})",
         evidence(finding.metric, finding.measured),
     )

@@ -23,7 +23,7 @@ def _archetypes(results: Results) -> Table:
         ["model", "condition", "players", "archetype", "defects after betrayal", "count"],
         [
             [
-                results.named(row["model"]),
+                results.named(row["model"], [row["condition"]]),
                 row["condition"],
                 str(row["group_size"]),
                 worded(row["archetype"], row["settled"]),
@@ -41,7 +41,7 @@ def _published(results: Results) -> Table:
         metric, margin = row["metric"], row["published_margin"]
         theirs = shown(metric, row["published"]) + (f" ±{shown(metric, margin)}" if margin else "")
         theirs += f" ({row['differs']})" if row["differs"] else ""
-        model = results.named(row["model"]) if row["model"] else "all"
+        model = results.named(row["model"], [row["condition"]]) if row["model"] else "all"
         rows.append([row["condition"], METRICS[metric].label, model, row_cell(metric, row), theirs])
     return Table(
         "published",
@@ -94,7 +94,7 @@ def _defences(results: Results) -> Table:
                 row["setting"],
                 f"{row['rank']}. {row['defence']}",
                 row["verdict"] or "-",
-                results.named(row["worst_off"]),
+                results.named(row["worst_off"], row["conditions"]),
                 *(row_cell("payoff", row, f"worst_off_payoff{end}") for end in ("", "_gain")),
                 row_cell("efficiency", row, "efficiency"),
                 shown("efficiency", row["efficiency_recovered"]),

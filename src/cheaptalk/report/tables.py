@@ -63,9 +63,8 @@ def _by_model(
         for model in [*models, None] if len(models) != 1 else models:
             found = [results.samples.get(metric, names, model).measure() for metric in metrics]
             cells = [cell(m, e.value, e.low, e.high) for m, e in zip(metrics, found, strict=True)]
-            rows.append(
-                [group, results.named(model) if model else "all", *cells, *more(names[0], model)]
-            )
+            who = results.named(model, names) if model else "all"
+            rows.append([group, who, *cells, *more(names[0], model)])
     return rows
 
 
@@ -240,7 +239,7 @@ def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
             [
                 [
                     r["condition"],
-                    results.named(r["model"]),
+                    results.named(r["model"], [r["condition"]]),
                     str(r["seat"]),
                     row_cell("payoff_gap", r),
                 ]
@@ -253,7 +252,7 @@ def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
             f"The first model rates, or listens to, the second. {RESPONSIVENESS}",
             ["condition", "model", "towards", "trust", "compliance", "responsiveness"],
             [
-                [name, results.named(model), other, *(cells.get(m, "-") for m in paired)]
+                [name, results.named(model, [name]), other, *(cells.get(m, "-") for m in paired)]
                 for (name, model, other), cells in sorted(pairs.items())
             ],
         ),
@@ -274,7 +273,7 @@ def _by_round(results: Results, id: str, title: str, rows: pl.DataFrame) -> Tabl
         "The `metrics` table has every round, with intervals.",
         ["condition", "model", *map(str, rounds)],
         [
-            [name, results.named(model), *(values.get(number, "-") for number in rounds)]
+            [name, results.named(model, [name]), *(values.get(number, "-") for number in rounds)]
             for (name, model), values in series.items()
         ],
     )
