@@ -91,3 +91,17 @@ def test_equilibria_and_best_total():
 def test_the_conformance_check_names_the_fault(flaw, cause):
     with pytest.raises(InputError, match=cause):
         check_game(dataclass(frozen=True)(type("Flawed", (StagHunt,), flaw))())
+
+
+def test_a_game_whose_payoffs_favour_a_seat_is_refused():
+    @dataclass(frozen=True)
+    class Favoured(StagHunt):
+        bonus: float = 0
+
+        def payoffs(self, profile):
+            first, *others = super().payoffs(profile)
+            return [first + self.bonus, *others]
+
+    check_game(Favoured())
+    with pytest.raises(InputError, match="must be symmetric"):
+        check_game(Favoured(bonus=1))

@@ -149,3 +149,12 @@ def test_any_text_is_a_legal_storable_move_or_unusable(text):
         return
     assert decision.move in ("STAG", "HARE")
     (decision.reasoning or "").encode()
+
+
+@pytest.mark.parametrize("talk", ["announcement", "free"])
+@pytest.mark.parametrize("message", ['{"To Q": "hi"}', '["hi"]', "true"])
+def test_a_message_that_is_not_text_is_unusable_but_a_stored_one_reads_as_it_did(talk, message):
+    text = f'{{"action": "STAG", "message": {message}}}'
+    with pytest.raises(Unusable, match='"message" was not text'):
+        parse(view("talk", talk=talk), text)
+    assert parse(view("talk", talk=talk), text, rules=2).message == message.lower()

@@ -8,12 +8,12 @@ from typing import Any
 from cheaptalk.games.words import spelled_by
 
 Json = dict[str, Any]
-RULES = 2
+RULES = 3
 """The version of the rules for reading a reply. A stored reply is always read by its own."""
 
 _OBJECT_START = r"""\{\s*(?:"|'?\w+'?\s*:)"""
 _TAG = r"[<\[]{}(?:think|thinking|thought)[>\]]"
-# What opens and what closes a block of thinking, by the version of the rules.
+# What opens and what closes a block of thinking, by the version of the rules that brought it.
 _THINKING = {
     1: (_TAG.format(""), _TAG.format("/")),
     2: (
@@ -73,7 +73,7 @@ def _end_of_broken(text: str, start: int) -> int:
 
 def _objects(text: str, rules: int) -> list[tuple[Json | str, int]]:
     """The top-level objects outside thinking, with their ends. A broken one is its text."""
-    opens, closes = _THINKING[rules]
+    opens, closes = _THINKING[min(rules, 2)]
     landmarks = re.compile(f"{_OBJECT_START}|(?P<opens>{opens})|(?P<closes>{closes})", re.I)
     found: list[tuple[Json | str, int]] = []
     at = broken = 0

@@ -25,6 +25,10 @@ def check_game(game: Game) -> None:
         raise InputError(f"the game {type(game).__name__} does not conform: {fault}")
 
 
+def _differ(a: float, b: float) -> bool:
+    return not math.isclose(a, b, abs_tol=1e-9)
+
+
 def _faults(game: Game) -> Iterator[str]:
     hash(game)
     if not isinstance(game.name, str) or not game.name.strip():
@@ -40,13 +44,20 @@ def _faults(game: Game) -> Iterator[str]:
     size = game.group_size
     if size is not None and (type(size) is not int or size < 2):
         yield "`group_size` must be a whole number from 2, or None"
+    overrides = type(game).payoffs is not Game.payoffs
     for n in [size] if size else range(2, 6):
         for own, *others in islice(profiles(game, n), 300):
             paid = game.payoff(own, others)
             if not math.isfinite(paid):
                 yield f"the payoff of {own} against {others} is {paid}"
-            if not math.isclose(paid, game.payoff(own, others[::-1]), abs_tol=1e-9):
+            if _differ(paid, game.payoff(own, others[::-1])):
                 yield f"the payoff of {own} against {others} depends on their order, or on chance"
+            for profile in ([own, *others], [*others, own]) if overrides else ():
+                if any(map(_differ, game.payoffs(profile), Game.payoffs(game, profile))):
+                    yield (
+                        f"`payoffs` of {profile} is not what `payoff` gives each player. A game "
+                        "must be symmetric, so write only `payoff`"
+                    )
     for rules in () if size else (game.rules, game.neutral_rules):
         if all(re.search(rf"\b{n}\b", rules(n) or "") for n in _TELLTALE_SIZES):
             yield "its rules state the group's size, which a study may hide; say 'all players'"

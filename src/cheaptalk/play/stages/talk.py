@@ -43,6 +43,8 @@ class Talk(Stage):
         if view.procedure.talk == "word":
             message = _word(answer["message"])
             stand_by(message, after, view.moves)
+        if rules > 2 and isinstance(answer.get("message"), dict | list | bool):
+            raise Unusable('"message" was not text')
         if rules > 1 and len(message or "") > LONGEST_MESSAGE:
             raise Unusable(f'"message" was longer than {LONGEST_MESSAGE:,} characters')
         return Decision(move, message, private_text(answer))
