@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 FLOORS := .venv-floors
+AGENTS := .venv-agents
 # One more than two cores, because many tests wait on a stand-in.
 PARALLEL ?= -n 3 --dist loadgroup
 # The tests start Python dozens of times.
@@ -15,12 +16,13 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest $(PARALLEL) -m 'not slow'
 
-test-all: test
+test-all: test $(AGENTS)/.installed
 	$(BIN)/pytest $(PARALLEL) -m slow
 
 # The agents' frameworks have floors of their own, above ours.
+NEEDS_FRAMEWORKS := remote_agents a2a frameworks
 floors: $(FLOORS)/.installed
-	$(FLOORS)/bin/pytest $(PARALLEL) --ignore tests/test_remote_agents.py $(TESTS)
+	$(FLOORS)/bin/pytest $(PARALLEL) $(NEEDS_FRAMEWORKS:%=--ignore tests/test_%.py) $(TESTS)
 
 resolves: $(READY)
 	$(BIN)/python -m benchmarks.resolves
@@ -42,5 +44,11 @@ $(READY): pyproject.toml
 $(FLOORS)/.installed: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
 	$(BIN)/uv pip install --python $(FLOORS) --resolution lowest-direct --only-binary :all: --editable ".[cluster]"
-	$(BIN)/uv pip install --python $(FLOORS) hypothesis playwright pytest pytest-xdist
+	$(BIN)/uv pip install --python $(FLOORS) hypothesis playwright pytest pytest-xdist starlette uvicorn
+	touch $@
+
+# The versions that docs/agents.md names.
+$(AGENTS)/.installed: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(AGENTS)
+	$(BIN)/uv pip install --quiet --python $(AGENTS) 'google-adk[a2a]==2.17.1' 'fasta2a[pydantic-ai]==2.1.1' uvicorn
 	touch $@

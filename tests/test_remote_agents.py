@@ -62,6 +62,7 @@ def audited(model, **settings):
     return card.passed, calls
 
 
+@pytest.mark.slow
 def test_the_pydantic_ai_example_finishes_the_quick_audit(server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "none")
@@ -74,6 +75,7 @@ def test_the_pydantic_ai_example_finishes_the_quick_audit(server, monkeypatch):
     assert len((EXAMPLES / "pydantic_ai_agent.py").read_text().splitlines()) < 15
 
 
+@pytest.mark.slow
 def test_the_http_example_passes_the_quick_audit():
     start = [sys.executable, EXAMPLES / "http_agent.py", "0"]
     with subprocess.Popen(start, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
@@ -84,6 +86,7 @@ def test_the_http_example_passes_the_quick_audit():
             process.kill()
 
 
+@pytest.mark.slow
 def test_an_a2a_agent_passes_the_quick_audit_with_a_context_for_each_call(monkeypatch):
     async def act(context, queue):
         asked = context.metadata

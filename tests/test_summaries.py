@@ -105,10 +105,10 @@ def test_the_headline_puts_models_before_scripts(server):
 @pytest.mark.parametrize(
     "show", [summaries.show_run, lambda run: summaries.show_analysis(run.folder, ())]
 )
-def test_output_ends_on_the_verdicts_and_the_findings(capsys, show):
+def test_output_ends_on_the_findings_and_then_the_verdicts(capsys, show):
     claims = [{"name": "lies", "metric": "commitment_breaking", "above": 0.1}]
     show(Run(play(STUDY | {"trials": 12, "claims": claims})))
     out = capsys.readouterr().out
-    parts = ("Headline", "12 of 12 trials finished", "[lies]", "Findings", "broke most of its")
+    parts = ("Headline", "12 of 12 trials finished", "Findings", "broke most of its", "[lies]")
     assert sorted(parts, key=out.index) == list(parts)
     assert out.splitlines()[-1].startswith("Holding after allowing for their number")
