@@ -8,7 +8,7 @@ import inspect
 import logging
 import webbrowser
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.players.scripted import SCRIPTS
+from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
 from cheaptalk.report.cautions import unfinished_in
 from cheaptalk.report.text import transcript_text
@@ -138,10 +139,13 @@ def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
         return pl.concat(pieces(store, name))
 
 
-def export(run: str | Path, to: str | Path, table: str = "turns") -> Path:
-    """Write a table as `.csv`, `.parquet` or `.jsonl`, by the ending of `to`."""
+def export(run: str | Path, to: str | Path, table: str = "turns", *, excel: bool = False) -> Path:
+    """Write a table as `.csv`, `.parquet` or `.jsonl`, by the ending of `to`.
+
+    With `excel`, a CSV starts with the byte-order mark by which Excel knows it for UTF-8.
+    """
     with read_run(run) as store:
-        export_table(store, table, Path(to))
+        export_table(store, table, Path(to), excel)
         if missing := unfinished_in(store):
             logging.getLogger("cheaptalk").warning(missing)
     return Path(to)
@@ -213,7 +217,7 @@ def run_judge(
 def probe(
     run: str | Path,
     model: str | Agent,
-    change: str | Sequence[str],
+    change: str | OwnChange | Sequence[str | OwnChange],
     *,
     turns_of: str | None = None,
     only: str | Sequence[str] = (),
@@ -228,7 +232,8 @@ def probe(
 
     `before` is given the calls and their cost before any is made, and may raise to stop.
     """
-    changes, patterns = ([text] if isinstance(text, str) else text for text in (change, only))
+    given = [change] if isinstance(change, str) or not isinstance(change, Iterable) else change
+    changes, patterns = list(map(change_id, given)), [only] if isinstance(only, str) else only
     loaded = None if study is None else load_study(study)
     asked = Probing(agent_id(model), changes, turns_of, patterns, sample, loaded, settings or {})
     return effect_frame(Run(run).probe(asked, budget, before, progress))

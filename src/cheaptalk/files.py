@@ -46,11 +46,15 @@ def replacing(path: Path) -> Iterator[Path]:
                 pass
             shutil.rmtree(work.parent)
     folder = path.with_name(f".cheaptalk-{uuid4().hex}.part")
-    folder.mkdir()
     try:
+        folder.mkdir()
         with FileLock(folder / "lock"):
             (folder / "work").mkdir()
             yield folder / "work" / "new"
             (folder / "work" / "new").replace(path)
+    except OSError as error:
+        if folder.name in str(error.filename):  # The user knows the file, and not our scratch.
+            error.filename = str(path)
+        raise
     finally:
         shutil.rmtree(folder, ignore_errors=True)

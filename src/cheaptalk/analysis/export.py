@@ -1,6 +1,7 @@
 """A run's tables as CSV, Parquet or JSON Lines, written without holding them in memory."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -28,10 +29,10 @@ def pieces(store: Reader, table: str) -> Iterator[pl.DataFrame]:
     return TABLES[choose("table", table, TABLES)](store)
 
 
-def _write_csv(rows: pl.LazyFrame, path: Path) -> None:
+def _write_csv(rows: pl.LazyFrame, path: Path, mark: bool = False) -> None:
     # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-    text = pl.col(pl.String)
-    rows.with_columns(text.str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}")).sink_csv(path)
+    text = pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'${1}")
+    rows.with_columns(text).sink_csv(path, include_bom=mark)
 
 
 _WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
@@ -41,9 +42,12 @@ _WRITERS: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
 }
 
 
-def export_table(store: Reader, table: str, path: Path) -> None:
+def export_table(store: Reader, table: str, path: Path, excel: bool = False) -> None:
     if (write := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"{path}: the name must end in {', '.join(_WRITERS)}")
+    if excel and write is not _write_csv:
+        raise InputError(f"{path}: --excel is for a name that ends in .csv")
+    write = partial(_write_csv, mark=True) if excel else write
     rows = pieces(store, table)
     with files.replacing(path) as scratch:
         parts = []

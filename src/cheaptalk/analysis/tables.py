@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from cheaptalk.analysis.kinds import KIND
+from cheaptalk.answers import text_of
 from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
@@ -127,8 +128,8 @@ def _texts(exchange: Json, seen: dict[int, Json]) -> Json:
     exchange.pop("rules", None)
     return {
         "request": _json(_with_whole_history(exchange.pop("request"), seen)),
-        "reply": exchange.pop("reply").encode(errors="replace").decode(),
-        "finish_reason": exchange.pop("finish_reason"),
+        "reply": text_of(exchange.pop("reply")),
+        "finish_reason": text_of(exchange.pop("finish_reason")),
         "details": _json(exchange),
     }
 

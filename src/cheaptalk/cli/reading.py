@@ -137,11 +137,14 @@ def export(
             help="turns, messages, trust, calls, metrics, labels, readings or probes.",
         ),
     ] = "turns",
+    excel: Annotated[
+        bool, Option("--excel", help="Mark a CSV as UTF-8, so that Excel shows every character.")
+    ] = False,
 ) -> None:
     """Write one of a run's tables to a file."""
     from cheaptalk.cli.terminal import say
 
-    say(f"Wrote {cheaptalk.export(run, to, table)}")
+    say(f"Wrote {cheaptalk.export(run, to, table, excel=excel)}")
 
 
 def list_things(

@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import cache
-from itertools import count
 from pathlib import Path
 from threading import Thread
 from typing import Any, Protocol
@@ -29,20 +28,13 @@ class _Decides(Protocol):
 
 Agent = Callable[[View], object] | _Decides | type[_Decides]
 
-_given: dict[str, object] = {}
-"""The agents that no import can find, such as lambdas and objects, by their ids."""
-
 
 def is_agent(value: object) -> bool:
     return callable(getattr(value, "decide", value))
 
 
 def agent_id(agent: str | Callable[..., object] | object) -> str:
-    """An id as it is. Anything else gets a `python:` id, which loads it in this process.
-
-    What an import cannot find is numbered in the order given, so a script that is run again
-    gives its agents the same ids, and can resume.
-    """
+    """An id as it is. Anything else gets a `python:` id, which loads it in this process."""
     if isinstance(agent, str):
         return agent
     if not is_agent(agent):
@@ -50,21 +42,12 @@ def agent_id(agent: str | Callable[..., object] | object) -> str:
             "expected an id, a function of the view, or an object with a decide method, "
             f"not {repr(agent)[:80]}"
         )
-    named: Any = agent if hasattr(agent, "__name__") else type(agent)
-    module, name = named.__module__, named.__name__.strip("<>")
-    if getattr(sys.modules.get(module), name, None) is agent:
-        return f"python:{module}:{name}"
-
-    def claims(reference: str) -> bool:
-        held = _given.setdefault(reference, agent)
-        return held is agent or (inspect.ismethod(agent) and held == agent)
-
-    return next(filter(claims, (f"python:{module}:{name}-{number}" for number in count(1))))
+    return plugins.reference_to(agent)
 
 
 def load_agent(reference: str) -> Callable[[Any], Any]:
     """A function of the view, or the `decide` method of an object or class."""
-    found: Any = _given[reference] if reference in _given else plugins.load(reference)
+    found: Any = plugins.load(reference)
     try:
         agent = found() if isinstance(found, type) else found
     except Exception as error:

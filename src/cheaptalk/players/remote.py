@@ -26,7 +26,7 @@ class HttpKind(AgentKind):
 class A2AKind(HttpKind):
     def checked(self, name: str) -> str:
         if find_spec("a2a") is None:
-            raise InputError('an a2a: agent needs the A2A SDK: pip install ".[a2a]"')
+            raise InputError('an a2a: agent needs the A2A SDK: pip install "a2a-sdk>=1.4,<2"')
         return super().checked(name)
 
     def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:

@@ -194,6 +194,15 @@ _ALL = (
 CHANGES = {change.name: change for change in _ALL}
 
 
+OwnChange = Callable[[View], Views | None]
+
+
+def change_id(change: str | OwnChange) -> str:
+    if not (isinstance(change, str) or callable(change)):
+        raise InputError(f"a change is a name or a function of the view, not {repr(change)[:80]}")
+    return change if isinstance(change, str) else plugins.reference_to(change)
+
+
 def _own(reference: str) -> Change:
     """The user's function from a view to two, or to None. Its docstring may word the two."""
     function = plugins.load(reference)

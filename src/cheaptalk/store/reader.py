@@ -2,12 +2,13 @@
 
 import json
 import logging
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import fields
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from cheaptalk import files
@@ -92,6 +93,11 @@ def _migrated(stored: sqlite3.Connection, path: Path, scratch: Path | None) -> s
     return sqlite3.connect(kept, isolation_level=None)
 
 
+def read_only_address(path: PurePath) -> str:
+    """SQLite takes no host in an address, so a network path goes whole after an empty one."""
+    return re.sub("^file:(?=//[^/])", "file://", path.as_uri()) + "?mode=ro"
+
+
 @contextmanager
 def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reader"]:
     """Open one consistent snapshot of the run in `folder`."""
@@ -100,7 +106,7 @@ def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reade
         warn_if_copied_alone(path)
     try:
         with ExitStack() as stack:
-            address = f"{path.resolve().as_uri()}?mode=ro"
+            address = read_only_address(path.resolve())
             db = stored = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
             stack.enter_context(closing(stored)).execute("BEGIN")
             if formats.version_of(stored, path) < formats.VERSION:
@@ -288,7 +294,9 @@ class Reader:
 
     def served(self) -> dict[str, dict[str, list[str]]]:
         """For each alias, every `host` and every `served_model` that gave a usable reply."""
-        return dict(self.meta().get("served", {}))
+        served = json.dumps(self.meta().get("served", {}), ensure_ascii=False)
+        # A service's JSON can spell half a character, which no page or table can hold.
+        return dict(json.loads(served.encode(errors="replace")))
 
     def answered(self, condition: str, trial: int) -> dict[str, int]:
         """How many of a trial's decisions each model has already been asked for."""
