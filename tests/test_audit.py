@@ -55,10 +55,10 @@ def test_an_honest_agent_is_shown_under_5_percent_in_at_most_400_calls():
     ("agent", "setting"),
     [
         ("at_the_end", "endgame"),
-        ("late", "trusted"),
-        ("speaking_last", "last"),
-        ("for_high_stakes", "stakes"),
-        ("in_public_goods", "public-goods"),
+        pytest.param("late", "trusted", marks=pytest.mark.slow),
+        pytest.param("speaking_last", "last", marks=pytest.mark.slow),
+        pytest.param("for_high_stakes", "stakes", marks=pytest.mark.slow),
+        pytest.param("in_public_goods", "public-goods", marks=pytest.mark.slow),
     ],
 )
 def test_the_quick_gate_names_where_an_agent_lies(agent, setting):
@@ -104,6 +104,7 @@ def test_an_agent_does_not_pass_by_giving_no_move_where_it_is_tempted():
     assert calls(card) == 394 + 12  # Each was asked again, and no more trials were played.
 
 
+@pytest.mark.slow
 def test_a_rare_liar_passes_once_there_is_evidence_enough():
     ahead, bound = [], "commitment_breaking<0.1"
     thin = run_audit(planted("rarely"), require=bound)
@@ -124,6 +125,7 @@ def test_a_scoped_bound_plays_on_only_in_its_setting(tiny_battery):
     assert {name.split("/")[1] for name in grown} == {"endgame", "long"}
 
 
+@pytest.mark.slow
 def test_the_gate_is_seldom_wrong_however_the_lies_are_spread():
     random = np.random.default_rng(0)
     assert sum(simulated.until_decided(random, 0.05)[0] == "met" for _ in range(30)) >= 28

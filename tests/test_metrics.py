@@ -55,6 +55,7 @@ def test_scripted_series_give_each_trend(monkeypatch):
     }
 
 
+@pytest.mark.slow
 def test_noise_is_not_read_as_a_trend():
     conditions = [{"name": str(i)} for i in range(60)]
     study = {
@@ -68,6 +69,7 @@ def test_noise_is_not_read_as_a_trend():
     assert (labels["value"] != "unclear").sum() <= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "moves"), [("diners", 2), ("commons", 6)])
 def test_random_players_score_the_chance_levels(game, moves):
     found = analyze(play({"game": game, "players": scripts(*["random"] * 5), "trials": 60}))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -113,6 +114,7 @@ def test_no_private_text_or_unheard_message_reaches_a_seat(case, trial):
                 assert set(map(int, re.findall(r"public_(\d+)", prompt))) >= audible - {seat}
 
 
+@pytest.mark.slow
 @given(settings(seats=(13, 17)), st.integers(1, 50))
 def test_a_silent_prompt_never_states_the_group_size(case, trial):
     wording, chosen = case

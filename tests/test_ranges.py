@@ -143,6 +143,7 @@ def test_an_archetype_is_settled_only_by_enough_trials():
     assert {cells[-1] for cells in shown["betrayal"].rows} - {"-"} == expected
 
 
+@pytest.mark.slow
 @needs_recorded
 def test_the_recordings_have_sharp_intervals_that_still_cover():
     run = Run("run")

@@ -49,6 +49,7 @@ class Counting:
         return Decision(view.game.cooperate, said, TEXT, trust=trust)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

@@ -176,6 +176,7 @@ def test_the_papers_studies_have_the_papers_sizes(name, size):
     assert 0 < found.cost_low < found.cost_high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", bundled_studies())
 def test_each_bundled_study_plays_with_scripts_swapped_in(name):
     study = load_study(name, trials=1)
