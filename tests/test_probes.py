@@ -1,5 +1,5 @@
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
@@ -333,6 +333,18 @@ def test_a_change_of_ones_own(peaceful, monkeypatch):
         == 1
     )
     assert "When the others ask politely, " in (peaceful / "report.html").read_text()
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_change_may_be_given_as_the_function_itself(peaceful):
+    def warn(view):
+        return replace(view, caution=False), replace(view, caution=True)
+
+    found = probe(peaceful, wary_if_warned, warn, sample=2)
+    assert found.select("change", "value").rows() == [(f"python:{__name__}:warn-1", 1)]
+    assert len(probe(peaceful, wary_if_warned, ["heard", warn], sample=2)) == 2
+    with pytest.raises(InputError, match="a change is a name or a function"):
+        probe(peaceful, wary_if_warned, 3)
 
 
 @needs_recorded
