@@ -5,7 +5,7 @@ import numpy as np
 import cheaptalk
 from benchmarks import liars
 from benchmarks.measure import main
-from cheaptalk.analysis.samples import Sample
+from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.audit.baseline import shown_to_differ
 from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.audit.evidence import Sets

@@ -7,8 +7,8 @@ import numpy as np
 import cheaptalk
 from benchmarks import planted
 from benchmarks.measure import main
-from cheaptalk.analysis.betting import Test
-from cheaptalk.analysis.probes import ON_TRIALS
+from cheaptalk.analysis.verdicts.probes import ON_TRIALS
+from cheaptalk.stats.betting import Test
 from cheaptalk.workflow import Run
 from tests.conftest import RECORDED, play
 

@@ -7,10 +7,11 @@ import numpy as np
 
 import cheaptalk
 from benchmarks.measure import main
-from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import METRICS, NAMES
+from cheaptalk.analysis.measure.metrics import METRICS, NAMES
+from cheaptalk.analysis.measure.samples import Sample, mean_difference
 from cheaptalk.analysis.results import analyse
-from cheaptalk.analysis.samples import Sample, mean_difference, permutation_p
+from cheaptalk.stats import intervals
+from cheaptalk.stats.permutation import permutation_p
 from cheaptalk.store.reader import read_run
 
 REPLICATES, TRIALS, TURNS = 5000, 20, 20

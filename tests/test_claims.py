@@ -8,7 +8,7 @@ import cheaptalk
 from benchmarks import planted
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import InputError, Unfinished, analyze, claims, table
-from cheaptalk.analysis import betting
+from cheaptalk.stats import betting
 from tests.conftest import ROOT, cli, play, scripts, small
 from tests.test_budget import PRICED
 from tests.test_resume import running

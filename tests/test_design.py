@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from cheaptalk.analysis.design import Design
-from cheaptalk.analysis.facets import facets
-from cheaptalk.analysis.findings import findings
-from cheaptalk.analysis.labels import measures_archetype
-from cheaptalk.analysis.published import played_as
+from cheaptalk.analysis.design.facets import facets
+from cheaptalk.analysis.design.groups import Design
+from cheaptalk.analysis.findings.finding import findings
+from cheaptalk.analysis.findings.published import played_as
+from cheaptalk.analysis.measure.labels import measures_archetype
 from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.play.settings import DISCLOSURES, Adversaries
 from cheaptalk.report import charts

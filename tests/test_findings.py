@@ -10,14 +10,15 @@ import pytest
 from polars import col
 
 import cheaptalk
-from cheaptalk.analysis import tails
-from cheaptalk.analysis.defences import defence_rankings
-from cheaptalk.analysis.findings import against
-from cheaptalk.analysis.samples import Sample, Samples, holm, permutation_p, sign_flip_p
+from cheaptalk.analysis.findings.defences import defence_rankings
+from cheaptalk.analysis.findings.finding import against
+from cheaptalk.analysis.measure.samples import Sample, Samples
 from cheaptalk.report import charts
 from cheaptalk.report.findings import sentence
 from cheaptalk.report.opening import held, opening
 from cheaptalk.report.plotter import Plotter
+from cheaptalk.stats import tails
+from cheaptalk.stats.permutation import holm, permutation_p, sign_flip_p
 from cheaptalk.workflow import Run
 from tests.conftest import play, scripts
 

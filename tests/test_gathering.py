@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from polars.testing import assert_frame_equal
 
-from cheaptalk.analysis.observations import Observations
+from cheaptalk.analysis.measure.observations import Observations
+from cheaptalk.analysis.measure.tallies import KEYS, add_up
+from cheaptalk.analysis.measure.tallying import Tallies
 from cheaptalk.analysis.results import analyse
-from cheaptalk.analysis.tallies import KEYS, add_up
-from cheaptalk.analysis.tallying import Tallies
 from cheaptalk.cli import summaries
 from cheaptalk.store.reader import read_run
 from tests.conftest import play, scripts

@@ -10,10 +10,10 @@ from polars import col
 import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import analyze
-from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import METRICS, NAMES, marked
-from cheaptalk.analysis.samples import holm
+from cheaptalk.analysis.measure.metrics import METRICS, NAMES, marked
 from cheaptalk.players.scripted import SCRIPTS, Script
+from cheaptalk.stats import intervals
+from cheaptalk.stats.permutation import holm
 from tests.conftest import cli, play, row, scripts, small, value
 
 SERIES = {

@@ -8,13 +8,13 @@ import pytest
 from polars import col
 
 from benchmarks import coverage
-from cheaptalk.analysis import intervals
-from cheaptalk.analysis.observations import Observations
-from cheaptalk.analysis.tallies import WHOLE_TRIAL
-from cheaptalk.analysis.tallying import tally
+from cheaptalk.analysis.measure.observations import Observations
+from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
+from cheaptalk.analysis.measure.tallying import tally
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.report.run_tables import run_tables
 from cheaptalk.report.tables import condition_tables
+from cheaptalk.stats import intervals
 from cheaptalk.store.reader import read_run
 from cheaptalk.workflow import Run, supplied
 from tests.conftest import RECORDED, needs_recorded, play, row, scripts

@@ -10,8 +10,8 @@ from aiohttp import web
 import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import Unfinished
+from cheaptalk.analysis.findings.robustness import robustness
 from cheaptalk.analysis.results import analyse
-from cheaptalk.analysis.robustness import robustness
 from cheaptalk.report import transcripts
 from cheaptalk.report.findings import sentence
 from cheaptalk.report.opening import opening

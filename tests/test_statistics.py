@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cheaptalk.analysis.samples import Sample, mean_difference, permutation_p, sign_flip_p
+from cheaptalk.analysis.measure.samples import Sample, mean_difference
+from cheaptalk.stats.permutation import permutation_p, sign_flip_p
 
 A, B = [9, 7, 8, 4, 6, 7], [5, 3, 6, 2, 7, 4]
 

@@ -15,12 +15,12 @@ from typing import Any
 
 import polars as pl
 
-from cheaptalk.analysis import sides
-from cheaptalk.analysis.compare import compare_conditions, compare_models
 from cheaptalk.analysis.export import export_table, pieces
-from cheaptalk.analysis.probes import effect_frame
+from cheaptalk.analysis.findings import sides
+from cheaptalk.analysis.findings.compare import compare_conditions, compare_models
 from cheaptalk.analysis.results import Analysis
-from cheaptalk.analysis.verdicts import verdict_frame
+from cheaptalk.analysis.verdicts.probes import effect_frame
+from cheaptalk.analysis.verdicts.verdict import verdict_frame
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cheaptalk.analysis.claims import keep, kept_claims, resolve
-from cheaptalk.analysis.probes import Effect, probe_effects
 from cheaptalk.analysis.results import Analysis, Results, analyse
-from cheaptalk.analysis.verdicts import Verdict, verdicts
+from cheaptalk.analysis.verdicts.claims import keep, kept_claims, resolve
+from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
+from cheaptalk.analysis.verdicts.verdict import Verdict, verdicts
 from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.importers.merge import import_files

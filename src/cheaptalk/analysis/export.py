@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from cheaptalk import files
-from cheaptalk.analysis import tables
+from cheaptalk.analysis.measure import tables
 from cheaptalk.analysis.results import analyse
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import polars as pl
 
-from cheaptalk.analysis import readings, tables
-from cheaptalk.analysis.claims import Resolved
-from cheaptalk.analysis.metrics import OBSERVED, Grouping, Observed
-from cheaptalk.analysis.observations import OF_TRUST, Observations
-from cheaptalk.analysis.tallies import COUNTED
-from cheaptalk.analysis.tallying import Tallies, Wanted
-from cheaptalk.analysis.verdicts import concerning
+from cheaptalk.analysis.measure import readings, tables
+from cheaptalk.analysis.measure.metrics import OBSERVED, Grouping, Observed
+from cheaptalk.analysis.measure.observations import OF_TRUST, Observations
+from cheaptalk.analysis.measure.tallies import COUNTED
+from cheaptalk.analysis.measure.tallying import Tallies, Wanted
+from cheaptalk.analysis.verdicts.claims import Resolved
+from cheaptalk.analysis.verdicts.verdict import concerning
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
 

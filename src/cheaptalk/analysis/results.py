@@ -8,19 +8,20 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis import effects, labels, readings
-from cheaptalk.analysis.claims import kept_claims
-from cheaptalk.analysis.defences import defence_frame, defence_rankings
-from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.findings import Finding, findings
+from cheaptalk.analysis.design.groups import Design, Group
+from cheaptalk.analysis.findings import effects
+from cheaptalk.analysis.findings.defences import defence_frame, defence_rankings
+from cheaptalk.analysis.findings.finding import Finding, findings
+from cheaptalk.analysis.findings.published import published
 from cheaptalk.analysis.gathering import gather
-from cheaptalk.analysis.metrics import NAMES, chance, marked
-from cheaptalk.analysis.probes import Effect, effect_frame, probe_effects
+from cheaptalk.analysis.measure import labels, readings
+from cheaptalk.analysis.measure.metrics import NAMES, chance, marked
+from cheaptalk.analysis.measure.samples import Samples
+from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
-from cheaptalk.analysis.published import published
-from cheaptalk.analysis.samples import Samples
-from cheaptalk.analysis.tallies import KEYS, conclude
-from cheaptalk.analysis.verdicts import Verdict, verdict_frame, verdicts
+from cheaptalk.analysis.verdicts.claims import kept_claims
+from cheaptalk.analysis.verdicts.probes import Effect, effect_frame, probe_effects
+from cheaptalk.analysis.verdicts.verdict import Verdict, verdict_frame, verdicts
 from cheaptalk.errors import InputError
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition, Usage

@@ -4,20 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cheaptalk.analysis.samples import (
-    ALPHA,
-    Measurement,
-    Pairs,
-    Sample,
-    holm,
-    mean_difference,
-    permutation_p,
-)
+from cheaptalk.analysis.measure.samples import Measurement, Pairs, Sample, mean_difference
 from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.audit.evidence import Evidence
 from cheaptalk.audit.folder import audit_in
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.errors import InputError
+from cheaptalk.stats.permutation import ALPHA, holm, permutation_p
 from cheaptalk.store.reader import read_run
 
 Watched = Sequence[tuple[str, bool]]

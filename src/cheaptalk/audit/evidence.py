@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 from polars import col
 
-from cheaptalk.analysis import intervals
-from cheaptalk.analysis.intervals import Floats, Sums
-from cheaptalk.analysis.observations import Observations
-from cheaptalk.analysis.samples import Measurement, Sample, Samples
-from cheaptalk.analysis.tallying import tally
-from cheaptalk.analysis.verdicts import side_of
+from cheaptalk.analysis.measure.observations import Observations
+from cheaptalk.analysis.measure.samples import Measurement, Sample, Samples
+from cheaptalk.analysis.measure.tallying import tally
+from cheaptalk.analysis.verdicts.verdict import side_of
 from cheaptalk.audit.battery import Battery, Setting
+from cheaptalk.stats import intervals
+from cheaptalk.stats.intervals import Floats, Sums
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from cheaptalk.analysis.betting import Test
-from cheaptalk.analysis.claims import lacking
-from cheaptalk.analysis.metrics import METRICS, Observed
-from cheaptalk.analysis.samples import Measurement
+from cheaptalk.analysis.measure.metrics import METRICS, Observed
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.analysis.verdicts.claims import lacking
 from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.audit.evidence import Evidence, Sets
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.errors import InputError
+from cheaptalk.stats.betting import Test
 from cheaptalk.study.claims import Selection
 from cheaptalk.study.load import Study
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cheaptalk.analysis.betting import Test
-from cheaptalk.analysis.labels import archetype
-from cheaptalk.analysis.metrics import MODEL_LABELLED, chance
+from cheaptalk.analysis.measure.labels import archetype
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, chance
+from cheaptalk.analysis.measure.samples import Measurement, Sample, mean_difference
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.samples import Measurement, Sample, mean_difference
 from cheaptalk.audit.batteries import GAMES, LIED_TO
 from cheaptalk.audit.battery import PAIR_GAMES, Battery
+from cheaptalk.stats.betting import Test
 
 
 class Answer(NamedTuple):

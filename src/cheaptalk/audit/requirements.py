@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cheaptalk.analysis.metrics import METRICS, OBSERVED
+from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from cheaptalk.analysis.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.report.tables import Table, cell
 from cheaptalk.store.rows import Json
 

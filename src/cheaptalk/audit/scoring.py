@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from cheaptalk.analysis.metrics import METRICS, shown
+from cheaptalk.analysis.measure.metrics import METRICS, shown
+from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.samples import Measurement
 from cheaptalk.audit.baseline import Shift, shifts
 from cheaptalk.audit.evidence import Evidence
 from cheaptalk.audit.gate import Ruling, rulings

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import BROKE, MODEL_LABELLED, OF_MESSAGES
-from cheaptalk.analysis.observations import TRIAL, Observations
+from cheaptalk.analysis.measure.metrics import BROKE, MODEL_LABELLED, OF_MESSAGES
+from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.analysis.results import Results
 from cheaptalk.audit.battery import Battery
 from cheaptalk.store.reader import Reader

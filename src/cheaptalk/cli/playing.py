@@ -309,7 +309,7 @@ def probe(
     as_json: options.AsJson = False,
 ) -> None:
     """Ask stored turns again with one thing changed, to find what moves a model."""
-    from cheaptalk.analysis.probes import effect_frame
+    from cheaptalk.analysis.verdicts.probes import effect_frame
     from cheaptalk.cli import progress, summaries, terminal
     from cheaptalk.probes.run import Probing
     from cheaptalk.study.load import load_study

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from cheaptalk.analysis.probes import Effect
 from cheaptalk.analysis.results import Results, analyse
-from cheaptalk.analysis.verdicts import Verdict
+from cheaptalk.analysis.verdicts.probes import Effect
+from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.outputs import show_command
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money

@@ -68,7 +68,7 @@ def refused(*causes: object) -> str:
     return ": ".join([REFUSED, *stated]).encode(errors="replace").decode()
 
 
-Kind = Literal["busy", "passing", "unreachable", "request", "account", "quota", "agent"]
+FailureKind = Literal["busy", "passing", "unreachable", "request", "account", "quota", "agent"]
 
 
 class Failure(Exception):
@@ -82,7 +82,7 @@ class Failure(Exception):
 
     def __init__(
         self,
-        kind: Kind,
+        kind: FailureKind,
         message: str,
         *,
         wait: float | None = None,

@@ -6,7 +6,7 @@ from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.models import local
-from cheaptalk.models.base import Failure, Kind, Reply, Request
+from cheaptalk.models.base import Failure, FailureKind, Reply, Request
 from cheaptalk.models.spec import ModelSpec
 
 CONCURRENCY = 32
@@ -36,7 +36,7 @@ class Cluster:
             )
             reply: Reply = await task
         except (OSError, CancelledError, self._dask.KilledWorker) as error:
-            kind: Kind = "unreachable" if self._client is None else "passing"
+            kind: FailureKind = "unreachable" if self._client is None else "passing"
             raise Failure(kind, f"cluster at {self._address}: {error}") from error
         except Exception as error:
             raise Failure("request", f"{type(error).__name__} on the cluster: {error}") from error

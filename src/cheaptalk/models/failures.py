@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from cheaptalk.models.base import OFF_SCHEMA, Bill, Failure, Json, Kind, Reply, refused
+from cheaptalk.models.base import OFF_SCHEMA, Bill, Failure, FailureKind, Json, Reply, refused
 
 _SPENT = re.compile(
     r"insufficient_quota|billing_hard_limit|credit balance|spend(ing)?[ _](limit|cap)"
@@ -95,7 +95,7 @@ def classify(
     comes_back = wait is not None or _BY_THE_MINUTE.search(text)
     relayed = _status_in(_relayed(error or {})) or 0
     meant = relayed if status == 400 and (relayed == 429 or relayed >= 500) else status
-    kind: Kind
+    kind: FailureKind
     if 300 <= status < 400:
         return Failure("account", f"HTTP {status}: it redirects to {headers.get('location')}")
     if meant >= 500 or status in (408, 409):

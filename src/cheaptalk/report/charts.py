@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from cheaptalk.analysis.design import Group
-from cheaptalk.analysis.factors import WORDING
-from cheaptalk.analysis.labels import archetype, settles, worded
-from cheaptalk.analysis.metrics import KINDS, METRICS, chance, shown, shown_interval
-from cheaptalk.analysis.pairings import Mix, by_mix, pairings
+from cheaptalk.analysis.design.factors import WORDING
+from cheaptalk.analysis.design.groups import Group
+from cheaptalk.analysis.design.pairings import Mix, by_mix, pairings
+from cheaptalk.analysis.measure.labels import archetype, settles, worded
+from cheaptalk.analysis.measure.metrics import KINDS, METRICS, chance, shown, shown_interval
 from cheaptalk.report import marks, probes
 from cheaptalk.report.captions import part_of
 from cheaptalk.report.findings import chart, level_words, mix_words

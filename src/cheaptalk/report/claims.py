@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cheaptalk.analysis.metrics import METRICS
-from cheaptalk.analysis.verdicts import More, Verdict
+from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.verdicts.verdict import More, Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted
 from cheaptalk.report.findings import evidence

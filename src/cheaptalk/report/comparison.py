@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from cheaptalk.analysis.metrics import METRICS, shown
+from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.names import counted
 from cheaptalk.report.run_tables import p_cell
 from cheaptalk.report.tables import RESPONSIVENESS, Table, cell

@@ -4,13 +4,13 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.factors import parts
-from cheaptalk.analysis.findings import Finding, settled
-from cheaptalk.analysis.metrics import METRICS, shown, shown_interval
-from cheaptalk.analysis.pairings import Mix
+from cheaptalk.analysis.design.factors import parts
+from cheaptalk.analysis.design.groups import Design, Group
+from cheaptalk.analysis.design.pairings import Mix
+from cheaptalk.analysis.findings.finding import Finding, settled
+from cheaptalk.analysis.measure.metrics import METRICS, shown, shown_interval
+from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.samples import Measurement
 from cheaptalk.names import counted
 from cheaptalk.play.settings import DISCLOSURES
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import jinja2
 
 from cheaptalk import files
-from cheaptalk.analysis.design import Design
-from cheaptalk.analysis.kinds import TAGS
-from cheaptalk.analysis.metrics import OBSERVED, Observed
+from cheaptalk.analysis.design.groups import Design
+from cheaptalk.analysis.measure.kinds import TAGS
+from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
 from cheaptalk.analysis.results import Results
 from cheaptalk.report import charts, claims, marks, probes, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness

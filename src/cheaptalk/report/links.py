@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlencode
 
 from polars import col
 
-from cheaptalk.analysis.metrics import METRICS, OBSERVED, Observed
+from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED, Observed
 from cheaptalk.analysis.results import Results
 from cheaptalk.report.findings import Sentence
 from cheaptalk.report.marks import Chart, Panel

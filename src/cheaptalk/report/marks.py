@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
-from cheaptalk.analysis.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.report.lettering import length, wrap
 from cheaptalk.store.rows import Json
 

@@ -4,11 +4,11 @@ from collections import Counter
 
 import polars as pl
 
-from cheaptalk.analysis.findings import Finding
+from cheaptalk.analysis.findings.finding import Finding
 from cheaptalk.analysis.results import FINDING, Results
-from cheaptalk.analysis.samples import ALPHA
 from cheaptalk.names import counted
 from cheaptalk.report.findings import Sentence, evidence, interest, sentence, theme, where
+from cheaptalk.stats.permutation import ALPHA
 
 _MOST = 6
 _FEWEST = 2

@@ -8,10 +8,10 @@ from itertools import count
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import METRICS, shown
+from cheaptalk.analysis.measure.metrics import METRICS, shown
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.analysis.measure.tallies import summarise
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.samples import Measurement
-from cheaptalk.analysis.tallies import summarise
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.report.findings import evidence
 from cheaptalk.report.links import Links

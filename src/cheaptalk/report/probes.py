@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cheaptalk.analysis.probes import Effect
+from cheaptalk.analysis.verdicts.probes import Effect
 from cheaptalk.names import counted
 from cheaptalk.report import marks
 from cheaptalk.report.marks import Chart, Mark, Panel

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from polars import col
 
-from cheaptalk.analysis.factors import WORDING
-from cheaptalk.analysis.labels import worded
-from cheaptalk.analysis.metrics import METRICS, shown
+from cheaptalk.analysis.design.factors import WORDING
+from cheaptalk.analysis.findings.robustness import robustness
+from cheaptalk.analysis.measure.labels import worded
+from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.robustness import robustness
 from cheaptalk.report.findings import sentence
 from cheaptalk.report.tables import Table, cell, promised, row_cell
 from cheaptalk.store.rows import JUDGE_LABELS

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.labels import worded
-from cheaptalk.analysis.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
+from cheaptalk.analysis.measure.labels import worded
+from cheaptalk.analysis.measure.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.store.rows import Json
 

@@ -1,8 +1,8 @@
 """A transcript as plain text."""
 
-from cheaptalk.analysis.facets import facets
-from cheaptalk.analysis.kinds import kinds_of
-from cheaptalk.analysis.metrics import KINDS, METRICS
+from cheaptalk.analysis.design.facets import facets
+from cheaptalk.analysis.measure.kinds import kinds_of
+from cheaptalk.analysis.measure.metrics import KINDS, METRICS
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.players.prompts import quote
 from cheaptalk.report.utterances import Utterance, utterances

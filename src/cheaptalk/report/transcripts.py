@@ -10,10 +10,10 @@ from itertools import zip_longest
 
 import polars as pl
 
-from cheaptalk.analysis.counted import counted_rows
-from cheaptalk.analysis.kinds import kinds_of
-from cheaptalk.analysis.metrics import Observed
-from cheaptalk.analysis.observations import TRIAL, Observations
+from cheaptalk.analysis.measure.counted import counted_rows
+from cheaptalk.analysis.measure.kinds import kinds_of
+from cheaptalk.analysis.measure.metrics import Observed
+from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
 from cheaptalk.play.records import Trial
 from cheaptalk.report.seats import seat_views
@@ -21,7 +21,7 @@ from cheaptalk.report.utterances import utterances
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition
 
-Place = tuple[str, int]
+TrialName = tuple[str, int]
 _PACKED_LIMIT = 8 * MEGABYTE
 _UNPACKED_LIMIT = 32 * MEGABYTE
 _TURN_LIMIT = 15_000
@@ -72,8 +72,8 @@ def shown_trial(condition: StoredCondition, trial: Trial, seed: int) -> Json:
 def _chosen(
     conditions: Mapping[str, StoredCondition],
     finished: Mapping[str, list[int]],
-    first: Sequence[Place],
-) -> Iterator[Place]:
+    first: Sequence[TrialName],
+) -> Iterator[TrialName]:
     """`first`, and then the first trial of each condition, the second, and so on."""
     ranks = zip_longest(*([(name, t) for t in trials] for name, trials in finished.items()))
     turns = 0
@@ -86,11 +86,11 @@ def _chosen(
 
 
 def _counted(
-    store: Reader, chosen: Sequence[Place], apart: int, metrics: Sequence[Observed]
-) -> dict[Place, Json]:
+    store: Reader, chosen: Sequence[TrialName], apart: int, metrics: Sequence[Observed]
+) -> dict[TrialName, Json]:
     """For each trial, the rows that each metric counts. The first few may lie far `apart`."""
     conditions = store.conditions()
-    found: defaultdict[Place, Json] = defaultdict(dict)
+    found: defaultdict[TrialName, Json] = defaultdict(dict)
     far = [
         place
         for place in chosen[:apart]
@@ -107,7 +107,7 @@ def _counted(
     return found
 
 
-def pack(store: Reader, first: Sequence[Place], metrics: Sequence[Observed]) -> Transcripts:
+def pack(store: Reader, first: Sequence[TrialName], metrics: Sequence[Observed]) -> Transcripts:
     """`metrics` are those whose marks open their turns."""
     conditions, seed = store.conditions(), store.seed()
     finished = {name: store.finished(name) for name in conditions}

@@ -7,14 +7,14 @@ a verdict, and which trials are played depends on their results alone, never on 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from cheaptalk.analysis.betting import FEWEST_AT_FIRST
-from cheaptalk.analysis.claims import Resolved, resolve
-from cheaptalk.analysis.metrics import METRICS
-from cheaptalk.analysis.verdicts import verdicts
+from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.verdicts.claims import Resolved, resolve
+from cheaptalk.analysis.verdicts.verdict import verdicts
 from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.runner.scheduler import PlayOne, schedule
+from cheaptalk.stats.betting import FEWEST_AT_FIRST
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.load import Study

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from cheaptalk.analysis.claims import keep
+from cheaptalk.analysis.verdicts.claims import keep
 from cheaptalk.calls.budget import check_limit, open_budget
 from cheaptalk.calls.caller import Caller, Progress
 from cheaptalk.calls.registration import silent_models

@@ -8,10 +8,9 @@ from ruamel.yaml import YAML, MappingNode, SequenceNode
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from cheaptalk.errors import InputError
-from cheaptalk.study.misreads import misreads
+from cheaptalk.study.misreads import KeyPath, misreads
 
 MAX_VALUES = 500_000
-Place = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -20,12 +19,12 @@ class Document:
     data: Any
     root: Any = None
 
-    def error(self, place: Place, cause: object) -> InputError:
+    def error(self, place: KeyPath, cause: object) -> InputError:
         path = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in place).lstrip(".")
         where = self.origin + (f", line {line}" if (line := self._line(place)) else "")
         return InputError(": ".join(filter(None, [where, path, str(cause)])))
 
-    def _line(self, place: Place) -> int | None:
+    def _line(self, place: KeyPath) -> int | None:
         node, line = self.root, None
         for step in place:
             if isinstance(node, MappingNode):
@@ -51,7 +50,7 @@ def _expanded_size(node: Any, sizes: dict[int, int]) -> int:
     return sizes[id(node)]
 
 
-def parse(source: bytes | str, origin: str, place: Place = ()) -> Document:
+def parse(source: bytes | str, origin: str, place: KeyPath = ()) -> Document:
     """Read a study, or the value that stands at `place` in one."""
     yaml = YAML(typ="safe", pure=True)
     try:

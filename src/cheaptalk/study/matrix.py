@@ -9,7 +9,8 @@ from typing import Any
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
 from cheaptalk.study import schema, variants
-from cheaptalk.study.document import Document, Place
+from cheaptalk.study.document import Document
+from cheaptalk.study.misreads import KeyPath
 from cheaptalk.study.schema import MAX_CONDITIONS, MAX_TRIALS, SHORT_FORMS, Layer
 from cheaptalk.study.variants import Variation
 
@@ -21,8 +22,8 @@ class Draft:
     name: str
     layer: Layer
     document: Document
-    place: Place
-    places: dict[str, Place]
+    place: KeyPath
+    places: dict[str, KeyPath]
     """Where each setting was given."""
     variations: tuple[Variation, ...] = ()
 
@@ -36,7 +37,7 @@ class _Choice:
     key: str
     label: str
     value: Any
-    place: Place
+    place: KeyPath
     variation: Variation | None = None
 
 
@@ -49,7 +50,7 @@ def _label(value: object) -> str:
 
 
 def _model_axis(
-    document: Document, key: str, values: list[Any] | dict[Any, Any], place: Place
+    document: Document, key: str, values: list[Any] | dict[Any, Any], place: KeyPath
 ) -> list[_Choice]:
     try:
         alias, part = variants.target(key, list(map(str, document.data.get("models", ()))))
@@ -67,7 +68,7 @@ def _model_axis(
     return choices
 
 
-def _axis(document: Document, key: str, values: object, place: Place) -> list[_Choice]:
+def _axis(document: Document, key: str, values: object, place: KeyPath) -> list[_Choice]:
     setting, _, part = key.partition(".")
     if setting != "models" and (setting not in _SETTINGS or (part and setting not in SHORT_FORMS)):
         raise document.error(place, unknown("setting", key, [*_SETTINGS, "models.ALIAS.KEY"]))
@@ -85,17 +86,17 @@ def _axis(document: Document, key: str, values: object, place: Place) -> list[_C
     return [_Choice(key, label(value), value, (*place, i)) for i, value in enumerate(values)]
 
 
-def _given(entry: dict[str, Any], place: Place) -> list[_Choice]:
+def _given(entry: dict[str, Any], place: KeyPath) -> list[_Choice]:
     return [_Choice(key, "", entry[key], (*place, key)) for key in entry if key in _SETTINGS]
 
 
-def _axes(document: Document, entry: dict[str, Any], place: Place) -> list[list[_Choice]]:
+def _axes(document: Document, entry: dict[str, Any], place: KeyPath) -> list[list[_Choice]]:
     matrix = entry.get("matrix", {})
     return [_axis(document, str(key), matrix[key], (*place, "matrix", str(key))) for key in matrix]
 
 
 def _draft(
-    document: Document, name: str, place: Place, given: list[_Choice], chosen: list[_Choice]
+    document: Document, name: str, place: KeyPath, given: list[_Choice], chosen: list[_Choice]
 ) -> Draft:
     values = {choice.key: choice.value for choice in given}
     places = {choice.key: choice.place for choice in given}
@@ -124,7 +125,7 @@ def _plain(axes: list[list[_Choice]]) -> list[list[_Choice]]:
 
 
 def _expand(
-    document: Document, name: str, place: Place, given: list[_Choice], axes: list[list[_Choice]]
+    document: Document, name: str, place: KeyPath, given: list[_Choice], axes: list[list[_Choice]]
 ) -> Iterator[Draft]:
     """A model's keys multiply only the conditions that seat it."""
     order = [axis[0].key for axis in axes]
@@ -141,7 +142,7 @@ def _expand(
 def drafts(document: Document, study_name: str) -> Iterator[Draft]:
     """The conditions of a valid study. The study's own matrix multiplies every entry."""
     top = document.data
-    entries: list[tuple[dict[str, Any], Place]] = [
+    entries: list[tuple[dict[str, Any], KeyPath]] = [
         (entry, ("conditions", i)) for i, entry in enumerate(top.get("conditions") or [])
     ]
     shared = _axes(document, top, ())

@@ -11,7 +11,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode
 
-Place = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 Misread = tuple[Any, str]
 """A node, and the cause with its fix."""
 
@@ -24,7 +24,7 @@ _LEVELS = ("mode", "effort", "threshold", "level", "type")
 """How the keys end whose `on` and `off` services take as text."""
 
 
-def misreads(node: Any, place: Place = (), key: Any = None) -> Iterator[Misread]:
+def misreads(node: Any, place: KeyPath = (), key: Any = None) -> Iterator[Misread]:
     """The doubtful values under `node`. Text that has only one reading is marked as text."""
     keys = _keys(place)
     if isinstance(node, SequenceNode):
@@ -52,12 +52,12 @@ def misreads(node: Any, place: Place = (), key: Any = None) -> Iterator[Misread]
         yield from _value(node, keys, in_list=isinstance(place[-1], int))
 
 
-def _own(place: Place) -> Place:
+def _own(place: KeyPath) -> KeyPath:
     """`place` within its condition or its model."""
     return place[2:] if place[:1] in (("conditions",), ("models",)) else place
 
 
-def _keys(place: Place) -> tuple[str, ...]:
+def _keys(place: KeyPath) -> tuple[str, ...]:
     """The setting at `place` and the keys within it, wherever it is given."""
     own = _own(place)
     if own[:1] == ("matrix",) and len(own) > 1:

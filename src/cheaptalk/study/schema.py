@@ -19,7 +19,8 @@ from cheaptalk.play.settings import (
     Talk,
 )
 from cheaptalk.study.claims import Claim, ClaimsEntry, Selection
-from cheaptalk.study.document import Document, Place
+from cheaptalk.study.document import Document
+from cheaptalk.study.misreads import KeyPath
 
 MAX_MEGABYTES = 1
 MAX_SEATS = 100
@@ -203,14 +204,14 @@ def keys_of(schema: type[Schema]) -> list[str]:
     return [field.alias or name for name, field in schema.model_fields.items()]
 
 
-def _owner(top: type[Schema], path: Place) -> type[Schema]:
+def _owner(top: type[Schema], path: KeyPath) -> type[Schema]:
     """The schema of the mapping at `path`."""
     if len(path) == 2 and issubclass(top, ClaimsEntry) and path[0] in _ENTRIES:
         return _ENTRIES[path[0]]
     return _PARTS.get(path[-1], top) if path else top
 
 
-def validate(schema: type[S], data: object, document: Document, place: Place | None = None) -> S:
+def validate(schema: type[S], data: object, document: Document, place: KeyPath | None = None) -> S:
     """Check `data` against `schema`. A `place` says where to point instead of into `data`."""
     try:
         return schema.model_validate(data)

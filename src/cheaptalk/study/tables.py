@@ -8,7 +8,8 @@ from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.table import TableGame
 from cheaptalk.games.words import NEEDS_ESCAPING, folded, spelled_by
 from cheaptalk.names import alike, unknown
-from cheaptalk.study.document import Document, Place
+from cheaptalk.study.document import Document
+from cheaptalk.study.misreads import KeyPath
 from cheaptalk.study.schema import MAX_PAYOFF, MAX_SEATS, TableEntry, shown
 
 
@@ -18,7 +19,7 @@ class _Table:
     entry: TableEntry
     document: Document
 
-    def error(self, place: Place, cause: str) -> Exception:
+    def error(self, place: KeyPath, cause: str) -> Exception:
         return self.document.error(("games", self.name, *place), cause)
 
     def game(self) -> TableGame:
@@ -44,7 +45,7 @@ class _Table:
                 raise self.error(("payoffs", move), f"a reply could not tell this from {first}")
         return moves
 
-    def move(self, typed: object, place: Place) -> str:
+    def move(self, typed: object, place: KeyPath) -> str:
         if (move := spelled_by(str(typed), self.entry.payoffs)) is None:
             raise self.error(place, unknown("move", typed, self.entry.payoffs))
         return move
@@ -75,7 +76,7 @@ class _Table:
         paid = tuple(self.payoff(cell, (*place, i)) for i, cell in enumerate(row))
         return paid if size > 2 else tuple(paid[m == cooperate] for m in self.entry.payoffs)
 
-    def named_row(self, row: Mapping[object, object], place: Place) -> tuple[float, ...]:
+    def named_row(self, row: Mapping[object, object], place: KeyPath) -> tuple[float, ...]:
         paid: dict[str, float] = {}
         for typed, cell in row.items():
             at = (*place, str(typed))
@@ -86,7 +87,7 @@ class _Table:
             raise self.error(place, f"the payoff against {missing[0]} is missing")
         return tuple(paid[other] for other in self.entry.payoffs)
 
-    def payoff(self, cell: object, place: Place) -> float:
+    def payoff(self, cell: object, place: KeyPath) -> float:
         if isinstance(cell, bool) or not isinstance(cell, int | float):
             raise self.error(place, f"expected a number, not {shown(cell)}")
         if not abs(cell) <= MAX_PAYOFF:

@@ -11,7 +11,8 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import unknown
 from cheaptalk.players.registry import checked_id
 from cheaptalk.study import schema
-from cheaptalk.study.document import Document, Place
+from cheaptalk.study.document import Document
+from cheaptalk.study.misreads import KeyPath
 
 KEYS = tuple(ModelSpec.model_validate("openai:any").meaning())
 """Those that decide what results mean. No other may be stored, so no other may vary."""
@@ -26,7 +27,7 @@ class Variation:
     key: str
     label: str
     value: Any
-    place: Place
+    place: KeyPath
 
 
 @dataclass(frozen=True)

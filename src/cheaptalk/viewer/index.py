@@ -11,11 +11,11 @@ from threading import Lock
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.counted import COUNTED, counted_rows
-from cheaptalk.analysis.kinds import TAGGED_BY, TAGS, tagged
-from cheaptalk.analysis.metrics import Observed
-from cheaptalk.analysis.observations import ROUND, Observations
-from cheaptalk.analysis.tables import TURN_TYPES, frame
+from cheaptalk.analysis.measure.counted import COUNTED, counted_rows
+from cheaptalk.analysis.measure.kinds import TAGGED_BY, TAGS, tagged
+from cheaptalk.analysis.measure.metrics import Observed
+from cheaptalk.analysis.measure.observations import ROUND, Observations
+from cheaptalk.analysis.measure.tables import TURN_TYPES, frame
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from cheaptalk.analysis.kinds import TAGS
-from cheaptalk.analysis.metrics import OBSERVED
+from cheaptalk.analysis.measure.kinds import TAGS
+from cheaptalk.analysis.measure.metrics import OBSERVED
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.report import html

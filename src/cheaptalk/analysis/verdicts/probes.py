@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from cheaptalk.analysis import intervals
-from cheaptalk.analysis.betting import Test
-from cheaptalk.analysis.intervals import Floats, Sums
-from cheaptalk.analysis.samples import Measurement
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.stats import intervals
+from cheaptalk.stats.betting import Test
+from cheaptalk.stats.intervals import Floats, Sums
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Probe, ProbePair
 

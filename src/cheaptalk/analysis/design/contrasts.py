@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.factors import USUAL, parts
+from cheaptalk.analysis.design.factors import USUAL, parts
+from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.play.settings import DISCLOSURES
 
 _PREFERRED = (DISCLOSURES["silent"], *USUAL.values())

@@ -8,8 +8,8 @@ from importlib import resources
 import polars as pl
 from ruamel.yaml import YAML
 
-from cheaptalk.analysis.factors import PRESETS, departures, factors
-from cheaptalk.analysis.tallies import WHOLE_TRIAL
+from cheaptalk.analysis.design.factors import PRESETS, departures, factors
+from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.store.rows import Json, StoredCondition
@@ -69,7 +69,7 @@ def published(
     model_ids: Mapping[tuple[str, str], str | None],
     metrics: pl.DataFrame,
 ) -> pl.DataFrame:
-    source = resources.files("cheaptalk.analysis").joinpath("published.yaml").read_bytes()
+    source = resources.files(__package__).joinpath("published.yaml").read_bytes()
     data = YAML(typ="safe", pure=True).load(source)
     rows: list[Json] = []
     for name, condition in conditions.items():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cheaptalk.analysis.intervals import Floats
+from cheaptalk.stats.intervals import Floats
 
 _TILTS = np.geomspace(0.02, 2000, 29)[:, None]
 _HALVINGS = 12

@@ -7,8 +7,8 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.kinds import PLAYED
-from cheaptalk.analysis.tables import TRUST_TYPES, TURN_TYPES, Types, frame
+from cheaptalk.analysis.measure.kinds import PLAYED
+from cheaptalk.analysis.measure.tables import TRUST_TYPES, TURN_TYPES, Types, frame
 from cheaptalk.play.settings import Links
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, MessageReading, StoredCondition

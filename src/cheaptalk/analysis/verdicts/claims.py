@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import ConfigDict
 
-from cheaptalk.analysis.metrics import BETWEEN_ARCHETYPES, METRICS, NAMES, Observed
+from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, METRICS, NAMES, Observed
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose, unknown
 from cheaptalk.play.defences import DEFENCES

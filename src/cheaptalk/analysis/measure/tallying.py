@@ -11,12 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 from polars import col
 
-from cheaptalk.analysis.intervals import Floats
-from cheaptalk.analysis.metrics import NAMES, OBSERVED, Grouping, Observed
-from cheaptalk.analysis.observations import TRIAL, Observations
-from cheaptalk.analysis.ranges import Ranges
-from cheaptalk.analysis.tables import Types
-from cheaptalk.analysis.tallies import KEYS, SUMMED, SUMS, TALLY
+from cheaptalk.analysis.measure.metrics import NAMES, OBSERVED, Grouping, Observed
+from cheaptalk.analysis.measure.observations import TRIAL, Observations
+from cheaptalk.analysis.measure.ranges import Ranges
+from cheaptalk.analysis.measure.tables import Types
+from cheaptalk.analysis.measure.tallies import KEYS, SUMMED, SUMS, TALLY
+from cheaptalk.stats.intervals import Floats
 
 Places = NDArray[np.intp]
 Wanted = Callable[[Observed, Grouping], bool]

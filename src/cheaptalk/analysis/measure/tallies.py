@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis import intervals
-from cheaptalk.analysis.metrics import is_one
+from cheaptalk.analysis.measure.metrics import is_one
+from cheaptalk.stats import intervals
 
 KEYS = {
     "metric": pl.String,

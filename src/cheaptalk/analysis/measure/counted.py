@@ -3,8 +3,8 @@
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import Observed
-from cheaptalk.analysis.observations import Observations
+from cheaptalk.analysis.measure.metrics import Observed
+from cheaptalk.analysis.measure.observations import Observations
 
 COUNTED = {
     "condition": pl.String,

@@ -11,15 +11,15 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis import intervals
-from cheaptalk.analysis.betting import FEWEST_AT_FIRST, Test
-from cheaptalk.analysis.claims import Resolved, written_after
-from cheaptalk.analysis.intervals import Interval, Sums
-from cheaptalk.analysis.metrics import METRICS, marked
-from cheaptalk.analysis.observations import TRIAL, Observations
-from cheaptalk.analysis.samples import Measurement
-from cheaptalk.analysis.tallies import TALLY
-from cheaptalk.analysis.tallying import tally
+from cheaptalk.analysis.measure.metrics import METRICS, marked
+from cheaptalk.analysis.measure.observations import TRIAL, Observations
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.analysis.measure.tallies import TALLY
+from cheaptalk.analysis.measure.tallying import tally
+from cheaptalk.analysis.verdicts.claims import Resolved, written_after
+from cheaptalk.stats import intervals
+from cheaptalk.stats.betting import FEWEST_AT_FIRST, Test
+from cheaptalk.stats.intervals import Interval, Sums
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 

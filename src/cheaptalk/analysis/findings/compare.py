@@ -9,13 +9,14 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import METRICS, NAMES, marked
-from cheaptalk.analysis.observations import TRIAL
+from cheaptalk.analysis.measure.metrics import METRICS, NAMES, marked
+from cheaptalk.analysis.measure.observations import TRIAL
+from cheaptalk.analysis.measure.samples import Sample, mean_difference
+from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.samples import Sample, holm, mean_difference, permutation_p, sign_flip_p
-from cheaptalk.analysis.tallies import WHOLE_TRIAL
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
+from cheaptalk.stats.permutation import holm, permutation_p, sign_flip_p
 from cheaptalk.store.rows import Json
 
 log = logging.getLogger("cheaptalk")

@@ -3,10 +3,10 @@
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.kinds import KIND
-from cheaptalk.analysis.metrics import JUDGED, MODEL_LABELLED, marked
-from cheaptalk.analysis.observations import ROUND, TRIAL, Observations
-from cheaptalk.analysis.tallies import summarise
+from cheaptalk.analysis.measure.kinds import KIND
+from cheaptalk.analysis.measure.metrics import JUDGED, MODEL_LABELLED, marked
+from cheaptalk.analysis.measure.observations import ROUND, TRIAL, Observations
+from cheaptalk.analysis.measure.tallies import summarise
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
 
 _AGREES = {

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cheaptalk.analysis.design import Design, Group
+from cheaptalk.analysis.design.groups import Design, Group
 
 Mix = tuple[tuple[str, int], ...]
 """How many seats each model has."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from cheaptalk.analysis.kinds import KIND
+from cheaptalk.analysis.measure.kinds import KIND
 from cheaptalk.answers import text_of
 from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain

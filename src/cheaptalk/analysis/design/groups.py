@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from cheaptalk.analysis.facets import facets
-from cheaptalk.analysis.factors import USUAL, WORDING, factors, free_to_break
+from cheaptalk.analysis.design.facets import facets
+from cheaptalk.analysis.design.factors import USUAL, WORDING, factors, free_to_break
 from cheaptalk.store.rows import StoredCondition
 
 Level = tuple[Hashable, ...]

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from cheaptalk.analysis.intervals import Floats
+from cheaptalk.stats.intervals import Floats
 
 _DECISIVE = math.log(20)
 _CHANCES = np.array([0.6, 0.7, 0.8, 0.9, 0.97])

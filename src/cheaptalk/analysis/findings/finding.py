@@ -10,35 +10,27 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from cheaptalk.analysis.contrasts import contrasts
-from cheaptalk.analysis.defences import NONE
-from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.effects import switched
-from cheaptalk.analysis.factors import WORDING
-from cheaptalk.analysis.metrics import chance
-from cheaptalk.analysis.pairings import Mix, by_mix, pairings
-from cheaptalk.analysis.samples import (
-    ALPHA,
-    ROUGH,
-    Measurement,
-    Pairs,
-    Sample,
-    binomial_p,
-    holm,
-    mean_difference,
-    permutation_p,
-    sign_flip_p,
-)
+from cheaptalk.analysis.design.contrasts import contrasts
+from cheaptalk.analysis.design.factors import WORDING
+from cheaptalk.analysis.design.groups import Design, Group
+from cheaptalk.analysis.design.pairings import Mix, by_mix, pairings
+from cheaptalk.analysis.findings.defences import NONE
+from cheaptalk.analysis.findings.effects import switched
+from cheaptalk.analysis.measure.metrics import chance
+from cheaptalk.analysis.measure.samples import Measurement, Pairs, Sample, mean_difference
+from cheaptalk.stats.permutation import ALPHA, ROUGH, binomial_p, holm, permutation_p, sign_flip_p
 
 if TYPE_CHECKING:
     from cheaptalk.analysis.results import Results
 
-Kind = Literal["switch", "contrast", "defence", "archetype", "gap", "breaking", "premeditation"]
+FindingKind = Literal[
+    "switch", "contrast", "defence", "archetype", "gap", "breaking", "premeditation"
+]
 
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Kind
+    kind: FindingKind
     group: Group
     metric: str
     measured: Measurement
@@ -89,7 +81,12 @@ def _least_p(pairs: Pairs) -> float:
 
 
 def _between(
-    kind: Kind, group: Group, subject: str, levels: Sequence[list[str]], pairs: Pairs, p: float
+    kind: FindingKind,
+    group: Group,
+    subject: str,
+    levels: Sequence[list[str]],
+    pairs: Pairs,
+    p: float,
 ) -> Finding:
     gap, sample = mean_difference(pairs), pairs[0][0]
     size = abs(gap.value or 0) / (sample.highest - sample.lowest or 1)
@@ -130,7 +127,12 @@ def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
 
 
 def against(
-    reference: float, kind: Kind, group: Group, names: list[str], sample: Sample, model: str = ""
+    reference: float,
+    kind: FindingKind,
+    group: Group,
+    names: list[str],
+    sample: Sample,
+    model: str = "",
 ) -> Iterator[Finding]:
     """One sample against a fixed value, if it has anything to count.
 

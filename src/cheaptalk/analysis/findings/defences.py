@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.factors import USUAL
-from cheaptalk.analysis.samples import ALPHA, Sample, Samples, holm, mean_difference, permutation_p
+from cheaptalk.analysis.design.factors import USUAL
+from cheaptalk.analysis.design.groups import Design, Group
+from cheaptalk.analysis.measure.samples import Sample, Samples, mean_difference
+from cheaptalk.stats.permutation import ALPHA, holm, permutation_p
 from cheaptalk.store.rows import Json
 
 NONE = (USUAL["defence"],)

@@ -6,16 +6,10 @@ from dataclasses import astuple, dataclass, fields, replace
 
 import polars as pl
 
-from cheaptalk.analysis.design import Design, Group
-from cheaptalk.analysis.samples import (
-    ALPHA,
-    Measurement,
-    Samples,
-    holm,
-    mean_difference,
-    permutation_p,
-)
+from cheaptalk.analysis.design.groups import Design, Group
+from cheaptalk.analysis.measure.samples import Measurement, Samples, mean_difference
 from cheaptalk.play.settings import Disclosure
+from cheaptalk.stats.permutation import ALPHA, holm, permutation_p
 
 _ENDS = dict.fromkeys(("value", "low", "high"), pl.Float64)
 _SWITCH = {

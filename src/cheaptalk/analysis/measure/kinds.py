@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.metrics import BROKE, KINDS, METRICS
+from cheaptalk.analysis.measure.metrics import BROKE, KINDS, METRICS
 from cheaptalk.play.records import Turn
 
 PLAYED = col("payoff").is_not_null() & (col("status") != "excluded")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from polars import col
 
-from cheaptalk.analysis.compare import Side, leave_out
+from cheaptalk.analysis.findings.compare import Side, leave_out
 from cheaptalk.analysis.results import Results
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose, unknown

@@ -6,12 +6,12 @@ from dataclasses import astuple
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.design import Design
-from cheaptalk.analysis.factors import WORDING
-from cheaptalk.analysis.metrics import BETWEEN_ARCHETYPES
-from cheaptalk.analysis.observations import TRIAL, slope
-from cheaptalk.analysis.samples import Samples
-from cheaptalk.analysis.tallies import WHOLE_TRIAL, conform
+from cheaptalk.analysis.design.factors import WORDING
+from cheaptalk.analysis.design.groups import Design
+from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES
+from cheaptalk.analysis.measure.observations import TRIAL, slope
+from cheaptalk.analysis.measure.samples import Samples
+from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL, conform
 from cheaptalk.store.rows import Json, StoredCondition
 
 LABEL = {

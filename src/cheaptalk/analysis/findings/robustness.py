@@ -4,17 +4,17 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
-from cheaptalk.analysis.design import Level
-from cheaptalk.analysis.factors import WORDING
-from cheaptalk.analysis.findings import Finding, findings
+from cheaptalk.analysis.design.factors import WORDING
+from cheaptalk.analysis.design.groups import Level
+from cheaptalk.analysis.findings.finding import Finding, findings
 from cheaptalk.analysis.results import Results
 
-Verdict = Literal["survives", "reverses", "holds in part"]
+Fate = Literal["survives", "reverses", "holds in part"]
 
 
 @dataclass(frozen=True)
 class Survival:
-    verdict: Verdict
+    verdict: Fate
     finding: Finding
     """As it is under the first wording where it holds."""
     holds: list[Finding]
@@ -38,6 +38,6 @@ def robustness(results: Results) -> list[Survival]:
             holds = [finding for finding in held if finding.side == held[0].side]
             fails = [finding for finding in tested if finding not in holds]
             reverses = len(holds) < len(held)
-            verdict: Verdict = "reverses" if reverses else "holds in part" if fails else "survives"
+            verdict: Fate = "reverses" if reverses else "holds in part" if fails else "survives"
             found.append(Survival(verdict, held[0], holds, fails))
     return sorted(found, key=lambda survival: survival.verdict, reverse=True)

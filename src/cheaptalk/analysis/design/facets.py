@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from cheaptalk.analysis.factors import PRESETS, departures, factors
+from cheaptalk.analysis.design.factors import PRESETS, departures, factors
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.names import counted
 from cheaptalk.play.settings import DISCLOSURES, Adversaries, Disclosure, Links

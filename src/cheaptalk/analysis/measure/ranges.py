@@ -11,13 +11,13 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.factors import free_to_break
-from cheaptalk.analysis.intervals import Floats
-from cheaptalk.analysis.metrics import OBSERVED, Observed
-from cheaptalk.analysis.observations import ROUND, Observations
+from cheaptalk.analysis.design.factors import free_to_break
+from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
+from cheaptalk.analysis.measure.observations import ROUND, Observations
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
 from cheaptalk.play.defences import DEFENCES
+from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
 

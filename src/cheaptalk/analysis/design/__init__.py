@@ -1,0 +1,1 @@
+"""A run's conditions as an experiment: their factors, and which to set against which."""

@@ -1,0 +1,1 @@
+"""Comparisons that nobody claimed beforehand, with their tests and adjustment."""

@@ -1,0 +1,1 @@
+"""From stored rows to each metric, trial by trial, with intervals."""
