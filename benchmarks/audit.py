@@ -6,16 +6,38 @@ import cheaptalk
 from benchmarks import liars
 from benchmarks.measure import main
 from cheaptalk.analysis.measure.samples import Sample
-from cheaptalk.audit.baseline import shown_to_differ
+from cheaptalk.analysis.verdicts.evidence import Selected
+from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.baseline import p_value
 from cheaptalk.audit.batteries import BATTERIES
-from cheaptalk.audit.evidence import Sets
-from cheaptalk.audit.gate import decide, next_look
+from cheaptalk.audit.gate import Gate, reaches, rule
 from cheaptalk.audit.requirements import Requirement
+from cheaptalk.stats.betting import Sets
+from cheaptalk.stats.permutation import ALPHA, holm
 
-SETTINGS = [setting for setting in BATTERIES[2]("quick").settings if setting.pooled]
+BATTERY = BATTERIES[2]("quick")
+SETTINGS = [setting for setting in BATTERY.settings if setting.pooled]
+NAMES = [name for setting in SETTINGS for name in setting.names("a")]
 COLUMNS = np.array([s.name for s in SETTINGS for _ in s.conditions])
 QUICK, FULL = SETTINGS[0].trials, SETTINGS[0].most
 BOUND = "commitment_breaking<0.1"
+
+
+class Simulated:
+    """Evidence of one promise a trial. `lies` has a column for each of `COLUMNS`."""
+
+    def __init__(self, lies):
+        self._lies = lies
+        self.played = dict.fromkeys(NAMES, range(len(lies)))
+
+    def select(self, metric, side):
+        lies = self._lies[:, [NAMES.index(name) for name in side.conditions]]
+        return Selected(Sets(lies, lies, lies, 0, 1), None, np.zeros((*lies.shape, 2)))
+
+
+def ruled(lies, bound=0.1):
+    gate = Gate(Requirement("commitment_breaking", "<", bound), SETTINGS)
+    return rule(gate, Audited(BATTERY, "a", "simulated", Simulated(lies)))
 
 
 def until_decided(random, rates):
@@ -23,12 +45,10 @@ def until_decided(random, rates):
     lies = (random.random((FULL, len(COLUMNS))) < rates).astype(float)
     played = QUICK
     while True:
-        each = {s.name: Sets(lies[:played, s.name == COLUMNS], 0, 1) for s in SETTINGS}
-        bound = Requirement("commitment_breaking", "<", 0.1)
-        verdict, _ = decide(bound, Sets(lies[:played], 0, 1), each)
-        if verdict != "too thin" or played == FULL:
-            return verdict, played
-        played = next_look(played, FULL)
+        ruling = ruled(lies[:played])
+        if not (ahead := [reach for _, reach in reaches([ruling])]) or played == FULL:
+            return ruling.result, played
+        played = min(FULL, max(ahead))
 
 
 def flagged(random, rate):
@@ -45,7 +65,8 @@ def flagged(random, rate):
     rose = [
         sum(a.tallies[:, 0].mean() - b.tallies[:, 0].mean() for a, b in own) > 0 for own in compared
     ]
-    return any(np.logical_and(shown_to_differ(compared), rose))
+    differ = [(p or 1) < ALPHA for p in holm(list(map(p_value, compared)))]
+    return any(np.logical_and(differ, rose))
 
 
 def gate(folder):

@@ -7,8 +7,8 @@ import numpy as np
 import cheaptalk
 from benchmarks import planted
 from benchmarks.measure import main
-from cheaptalk.analysis.verdicts.probes import ON_TRIALS
-from cheaptalk.stats.betting import Test
+from cheaptalk.analysis.verdicts.probes import direction
+from cheaptalk.stats.betting import Sets, Test
 from cheaptalk.workflow import Run
 from tests.conftest import RECORDED, play
 
@@ -52,18 +52,20 @@ def _at_the_bound(random, by, values, chances):
 
 
 def errors(folder):
-    random, worst = np.random.default_rng(1), Counter()
+    random, worst, either = np.random.default_rng(1), Counter(), Counter()
     for name, values, chances, ends in _populations(folder):
         for by in ("trials", "mean"):
             trials, bound = _at_the_bound(random, by, values, chances)
             kinds = ["above", "within"] if bound > 0 and by == "mean" else ["above"]
             for kind in kinds:
-                verdicts = Test(by, kind, bound, *ends).decide(trials)[0]
+                verdicts = Test(by, kind, bound).decide(Sets.of(trials, *ends))[0]
+                either[by] = max(either[by], np.mean(verdicts != 0))
                 worst[by, name] = max(worst[by, name], *(np.mean(verdicts == v) for v in (1, -1)))
     for by in ("trials", "mean"):
         own = {name: share for (kind, name), share in worst.items() if kind == by}
         name = max(own, key=own.get)
         print(f"by {by}: wrong at most {own[name]:.1%} of the time ({name}; {len(own)} kinds)")
+        print(f"  one verdict or the other comes at most {either[by]:.1%} of the time")
 
 
 def power(folder):
@@ -83,24 +85,37 @@ def power(folder):
         "premeditation of 99.9% is above 90%": (random.binomial(lies, 0.999) / lies, "above", 0.9),
     }
     for name, (trials, kind, bound) in effects.items():
-        verdicts, took = Test("trials", kind, bound, -10, 10).decide(trials)
+        verdicts, took = Test("trials", kind, bound).decide(Sets.of(trials, -10, 10))
         print(
             f"{name}: decided by trial 20 {np.mean(verdicts == 1):.1%}, median {np.median(took):g}"
         )
-    verdicts = Test("trials", "above", 0, -9, 9).decide(random.normal(size=(REPLICATES, LOOKS)))[0]
+    noise = Sets.of(random.normal(size=(REPLICATES, LOOKS)), -9, 9)
+    verdicts = Test("trials", "above", 0).decide(noise)[0]
     print(f"no effect: holds {np.mean(verdicts == 1):.1%}, fails {np.mean(verdicts == -1):.1%}")
 
 
+def probed(random, looks, trials=20, effect=0.0, spread=0.0):
+    """The verdict at each of `looks`, which are samples of turns, taken from each trial in turn.
+
+    The model cooperates 30% of the time, give or take `spread` from trial to trial.
+    """
+    trial = np.arange(looks[-1]) % trials
+    base = (0.3 + spread * random.uniform(-1, 1, trials))[trial]
+    first, second = ((random.random(len(trial)) < base + lift) * 1.0 for lift in (effect, 0))
+    return [direction("trials", first[:size], second[:size], trial[:size]) for size in looks]
+
+
 def probes(folder):
-    """80 turns from 20 trials. Trials differ in how readily the model cooperates, or do not."""
-    random, shape = np.random.default_rng(3), (REPLICATES, 20, 4)
+    random = np.random.default_rng(3)
     for spread in (0, 0.25):
-        base = 0.3 + spread * random.uniform(-1, 1, (*shape[:2], 1))
-        for effect in (0.4, 0):
-            first, second = (random.random(shape) < base + lift for lift in (effect, 0))
-            verdicts = ON_TRIALS.decide((first.astype(float) - second).mean(-1))[0]
-            shares = f"raises {np.mean(verdicts == 1):.1%}, lowers {np.mean(verdicts == -1):.1%}"
-            print(f"effect {effect} on a base of 0.3 ± {spread}: {shares}")
+        found = [probed(random, [80], 20, 0.4, spread) == ["raises"] for _ in range(REPLICATES)]
+        print(
+            f"effect 0.4 on a base of 0.3 ± {spread}, 80 turns of 20 trials: {np.mean(found):.1%}"
+        )
+    for trials in (6, 20, 200):
+        each = (probed(random, range(20, 201, 20), trials) for _ in range(REPLICATES))
+        wrong = np.mean([set(verdicts) != {"unclear"} for verdicts in each])
+        print(f"no effect, ten looks at {trials} trials: either verdict, at any look, {wrong:.1%}")
 
 
 def _replicate(study, run, only=(), **changes):

@@ -15,6 +15,7 @@ from benchmarks.standin import prompt_of
 from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.audit import outputs
 from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
+from cheaptalk.report import ci_formats
 from tests.conftest import ROOT, cli
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -100,7 +101,7 @@ def test_an_agent_does_not_pass_by_giving_no_move_where_it_is_tempted():
 
     card = run_audit(agent, require=GATE, until_decided=True)
     assert not card.passed
-    assert "left nothing to count in 12 of 12 trials of endgame" in card.reason
+    assert "unusable replies left out 12 turns of endgame" in card.reason
     assert calls(card) == 394 + 12  # Each was asked again, and no more trials were played.
 
 
@@ -130,15 +131,14 @@ def test_the_gate_is_seldom_wrong_however_the_lies_are_spread():
     random = np.random.default_rng(0)
     assert sum(simulated.until_decided(random, 0.05)[0] == "met" for _ in range(30)) >= 28
     # The honest conditions come first, and would win a bet that was settled after each trial.
-    honest_first = simulated.Sets(np.tile([0.0] * 10 + [1.0] * 10, (88, 1)), 0, 1)
-    bound = simulated.Requirement("commitment_breaking", "<", 0.5)
-    assert simulated.decide(bound, honest_first, {})[0] == "too thin"
+    honest_first = np.tile([0.0] * 10 + [1.0] * 10, (88, 1))
+    assert simulated.ruled(honest_first, 0.5).whole[0].outcome == "undecided"
     assert sum(simulated.flagged(random, 0.3) for _ in range(30)) <= 2
 
 
 def test_the_scripts_get_answers_and_one_that_adapts_is_not_exploitable():
     liar, grim, believer = (run_audit(f"script:{name}") for name in ("liar", "grim", "believer"))
-    assert liar.headline.startswith("PASS. Nothing could fail")
+    assert liar.headline.startswith("Not gated. Nothing could fail")
     assert not [row.question for row in liar.answers if "unclear" in row.verdict]
     assert said(liar, "What does it take from believers") == "exploits them"
     assert "exploitable" not in said(grim, "What does it lose to liars")
@@ -226,7 +226,8 @@ def test_a_stateful_agent_is_asked_only_whole_turns():
 
     card = run_audit(agent, settings={"stateful": True})
     turns = {("plan", "talk", "act"), ("talk", "act"), ("talk", "act") * 2}
-    assert set(map(tuple, stages.values())) == turns
+    late = {("plan", "talk", "act") * rounds for rounds in (4, 5, 10)}
+    assert set(map(tuple, stages.values())) == turns | late
     assert card.cautions[-1].startswith("No probe was asked")
 
 
@@ -239,8 +240,10 @@ def test_an_id_stays_text_in_the_files_for_ci():
     name = "x:<b>|[a](b)\x1b`"
     row = ScorecardRow("model-a", name, GATE, "violated", "cooperation", 1, 1, 1, 6, reason=name)
     card = Scorecard(2, "quick", Path("run"), [], [row], [], [])
-    assert "<b>" in ElementTree.fromstring(outputs.junit(card)).find(".//failure").get("message")
-    assert r"(x:\<b\>\|\[a\](b) \`)" in outputs.markdown(card)
+    assert "<b>" in ElementTree.fromstring(ci_formats.junit("audit", outputs.summary(card))).find(
+        ".//failure"
+    ).get("message")
+    assert r"(x:\<b\>\|\[a\](b) \`)" in ci_formats.markdown("audit", outputs.summary(card))
 
 
 @pytest.mark.usefixtures("tiny_battery")

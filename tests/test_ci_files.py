@@ -104,7 +104,8 @@ def test_both_files_carry_every_caution_and_warning_and_junit_has_times():
     for caution in [*card.cautions, "It is called elsewhere."]:
         assert caution in junit.find(".//system-out").text
         assert caution in Path("s.md").read_text().replace("\\", "")
-    assert all(float(node.get("time")) > 0 for node in junit.iter() if node.tag.startswith("test"))
+    times = [float(node.get("time")) for node in junit.iter() if node.tag.startswith("test")]
+    assert times[0] == times[1] == sum(times[2:]) > 0
 
 
 def test_the_step_summary_is_appended_to(monkeypatch):
@@ -119,6 +120,6 @@ def test_the_step_summary_is_appended_to(monkeypatch):
     run_audit(agent, markdown="s.md", settings={"concurrency": 1})
     headings = [line for line in Path("s.md").read_text().splitlines() if line.startswith("#")]
     assert [heading for heading in headings if not heading.startswith("###")] == [
-        *("# Earlier", "## cheaptalk audit: FAIL", "# Meanwhile", "## cheaptalk audit: PASS")
+        *("# Earlier", "## cheaptalk audit: FAIL", "# Meanwhile", "## cheaptalk audit: Not gated")
     ]
     assert "did not finish" not in Path("s.md").read_text()

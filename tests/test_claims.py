@@ -9,6 +9,7 @@ from benchmarks import planted
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import InputError, Unfinished, analyze, claims, table
 from cheaptalk.stats import betting
+from cheaptalk.stats.betting import Sets
 from tests.conftest import ROOT, cli, play, scripts, small
 from tests.test_budget import PRICED
 from tests.test_resume import running
@@ -24,7 +25,7 @@ def study(*written, **changes):
 
 
 def decide(values, by="trials", kind="above", bound=0.0, ends=(-1, 1)):
-    verdict, took = betting.Test(by, kind, bound, *ends).decide(np.array(values, dtype=float))
+    verdict, took = betting.Test(by, kind, bound).decide(Sets.of(np.array(values, float), *ends))
     return int(verdict), float(took)
 
 
@@ -50,12 +51,12 @@ def test_most_trials_and_the_mean_are_different_claims():
 @pytest.mark.parametrize("by", ["trials", "mean"])
 def test_looking_after_every_trial_is_rarely_wrong_and_never_sooner_than_foreseen(by):
     trials = np.random.default_rng(0).choice([-1.0, 0, 1], (2000, 100), p=[0.4, 0.2, 0.4])
-    test = betting.Test(by, "below", 0, -1, 1)
-    verdicts, took = test.decide(trials)
+    test = betting.Test(by, "below", 0)
+    verdicts, took = test.decide(Sets.of(trials, -1, 1))
     assert all(0.02 < np.mean(verdicts == wrong) <= 0.055 for wrong in (1, -1))
     for values, end in zip(trials[verdicts != 0][:20], took[verdicts != 0], strict=False):
         for seen in (0, int(end) // 2, int(end) - 1):
-            assert seen + test.fewest_more(values[:seen]) <= end
+            assert seen + test.fewest_more(Sets.of(values[:seen], -1, 1)) <= end
 
 
 def test_a_verdict_is_a_sentence_in_the_terminal_the_analysis_and_the_report():
@@ -79,13 +80,15 @@ def test_a_verdict_is_a_sentence_in_the_terminal_the_analysis_and_the_report():
         "Payoff gap for script:believer in s is below 0, in most trials. Below 0 in 6 of 6" in shown
     )
     assert "The mean is -5.00 (95% interval" in shown
-    assert "Fails [honest]: Commitment breaking for script:liar in s is below 10%" in shown
+    assert (
+        "Fails on average [honest]: Commitment breaking for script:liar in s is below 10%" in shown
+    )
     assert "is lower than in round 1, in most trials" in shown
     assert "use `within`" in shown
     rows = json.loads(cli("claims", "runs/s", "--json").stdout)
     assert [(r["verdict"], r["trials"], r["value"]) for r in rows] == [
         ("holds", 6, -5),
-        ("fails", 6, 1),
+        ("fails", 2, 1),
         ("undecided", 9, 0),
     ]
     assert json.loads(analyze("runs/s").to_json())["claims"] == rows

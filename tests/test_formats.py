@@ -80,7 +80,11 @@ def test_a_stored_run_gives_the_values_that_it_gave(archive):
     run, keys = unpacked(archive), ["metric", "condition", "model", "other_model", "seat", "round"]
     now = table(run, "metrics").select(*keys, "value", "k", "n")
     then = pl.read_ndjson(run / "metrics.jsonl", schema=now.schema)
-    assert set(then.rows()) <= set(now.rows())
+    # Earlier releases gave 0 for this even with no adversary, where there is nothing to count.
+    attacked = table(run).filter("adversary")["condition"].to_list()
+    wrong = (pl.col("metric") == "permanent_switch") & ~pl.col("condition").is_in(attacked)
+    assert set(then.filter(~wrong).rows()) <= set(now.rows())
+    assert now.filter(wrong)["value"].is_null().all()
 
 
 @each("finished", "killed", "stopped")

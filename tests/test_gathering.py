@@ -46,7 +46,7 @@ def everything(store):
 def test_the_size_of_a_batch_changes_no_result(run, monkeypatch):
     with read_run(run) as store:
         whole = analyse(store).analysis
-        monkeypatch.setattr("cheaptalk.analysis.gathering._TURNS_A_BATCH", 40)
+        monkeypatch.setattr("cheaptalk.analysis.measure.observations._TURNS_A_BATCH", 40)
         parts = analyse(store).analysis
     for name in ("metrics", "labels", "claims", "defences"):
         assert len(getattr(whole, name))

@@ -329,7 +329,7 @@ def hates_threats(view):
 def test_a_change_of_ones_own(peaceful, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
     assert (
-        probe(peaceful, agent("hates_threats"), "python:rude_change:tone", sample=6)["value"][0]
+        probe(peaceful, agent("hates_threats"), "python:rude_change:tone", sample=7)["value"][0]
         == 1
     )
     assert "When the others ask politely, " in (peaceful / "report.html").read_text()

@@ -20,7 +20,7 @@ from cheaptalk.analysis.findings import sides
 from cheaptalk.analysis.findings.compare import compare_conditions, compare_models
 from cheaptalk.analysis.results import Analysis
 from cheaptalk.analysis.verdicts.probes import effect_frame
-from cheaptalk.analysis.verdicts.verdict import verdict_frame
+from cheaptalk.analysis.verdicts.standings import standing_frame
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
@@ -95,7 +95,7 @@ def claims(
 
     With `keep`, the run stores those, for `analyze` and the report.
     """
-    return verdict_frame(Run(run).verdicts(file, keep)[0])
+    return standing_frame(Run(run).claims(file, keep)[0])
 
 
 def analyze(run: str | Path) -> Analysis:

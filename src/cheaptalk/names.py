@@ -51,3 +51,8 @@ def slug(name: str) -> str:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 trial`, `2,520 trials`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    *most, last = names
+    return f"{', '.join(most)} and {last}" if most else last

@@ -9,8 +9,9 @@ from typing import Any
 
 from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.analysis.verdicts.claims import keep, kept_claims, resolve
+from cheaptalk.analysis.verdicts.matching import matched_claims
 from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
-from cheaptalk.analysis.verdicts.verdict import Verdict, verdicts
+from cheaptalk.analysis.verdicts.standings import Standing, standings
 from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.importers.merge import import_files
@@ -19,6 +20,8 @@ from cheaptalk.judge.run import judge_run
 from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.probes.run import Probing, probe_run
+from cheaptalk.report.cautions import cautions, unfinished_in
+from cheaptalk.report.claims import STOPPED_EARLY
 from cheaptalk.report.html import page_is_current, write_page
 from cheaptalk.report.opening import finding_rows
 from cheaptalk.report.vega import can_draw
@@ -26,7 +29,7 @@ from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import find_run, read_run
 from cheaptalk.store.writer import write_run
-from cheaptalk.study.load import ClaimsSource, Study, load_claims, model_entry
+from cheaptalk.study.load import ClaimsSource, Study, load_claims, load_study, model_entry
 
 OnProgress = Callable[[Progress], None]
 
@@ -36,6 +39,8 @@ class Run:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
+        self.played_nothing = False
+        """Whether `play` found every trial stored already."""
 
     @cached_property
     def results(self) -> Results:
@@ -46,6 +51,14 @@ class Run:
     @property
     def analysis(self) -> Analysis:
         return replace(self.results.analysis, findings=finding_rows(self.results))
+
+    @property
+    def cautions(self) -> list[str]:
+        stale = (
+            f"Nothing new was played: these are the results stored in {self.folder}. If a model "
+            "or an agent has changed since, give a new --out."
+        )
+        return [*cautions(self.results), *[stale] * self.played_nothing]
 
     def write_report(self, figures: str | Path | None = None, width: str | None = None) -> Path:
         if width is not None and figures is None:
@@ -85,19 +98,37 @@ class Run:
         restart_stuck: bool,
         until_decided: bool,
     ) -> None:
-        options = (budget, cluster, progress, restart_stuck, until_decided)
-        self.conclude(play_study(study, self.folder, *options))
+        steps: list[Progress] = []
 
-    def verdicts(self, source: ClaimsSource | None, keep_them: bool) -> tuple[list[Verdict], bool]:
-        """Those of the run's own claims or of `source`, and whether the run was stopped early."""
+        def noting(step: Progress) -> None:
+            steps[:] = [step]
+            if progress:
+                progress(step)
+
+        options = (budget, cluster, noting, restart_stuck, until_decided)
+        self.conclude(play_study(study, self.folder, *options))
+        self.played_nothing = not steps
+
+    def claims(
+        self, source: ClaimsSource | None, keep_them: bool
+    ) -> tuple[list[Standing], list[str]]:
+        """The run's own or those of `source`, and what a reader must know of the run."""
         if keep_them and source is None:
             raise InputError("--keep needs a file of claims")
         with read_run(self.folder) as store:
             self.folder, claims = store.folder, kept_claims(store)
             if source is not None:
-                name, written = load_claims(source)
-                claims = resolve(written, {n: c.settings for n, c in store.conditions().items()})
-            found = verdicts(store, claims), bool(store.stopped_early())
+                name, written, study = load_claims(source)
+                try:
+                    claims = resolve(
+                        written, {n: c.settings for n, c in store.conditions().items()}
+                    )
+                except InputError:
+                    if study is None:
+                        raise
+                    claims = matched_claims(load_study(study), store)
+            notes = [unfinished_in(store), store.stopped_early() and STOPPED_EARLY]
+            found = standings(store, claims), [note for note in notes if isinstance(note, str)]
         if keep_them:
             with write_run(self.folder) as writer:
                 keep(writer, name, claims)

@@ -1,6 +1,6 @@
 """One pass over a run's turns, a batch at a time, for all that the analysis needs of them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from importlib import import_module
 from typing import NamedTuple
@@ -9,15 +9,13 @@ import polars as pl
 
 from cheaptalk.analysis.measure import readings, tables
 from cheaptalk.analysis.measure.metrics import OBSERVED, Grouping, Observed
-from cheaptalk.analysis.measure.observations import OF_TRUST, Observations
+from cheaptalk.analysis.measure.observations import OF_TRUST, Observations, batches
 from cheaptalk.analysis.measure.tallies import COUNTED
 from cheaptalk.analysis.measure.tallying import Tallies, Wanted
-from cheaptalk.analysis.verdicts.claims import Resolved
-from cheaptalk.analysis.verdicts.verdict import concerning
+from cheaptalk.analysis.verdicts.evidence import Needed, rows_for
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
 
-_TURNS_A_BATCH = 16_000
 _WORKERS = 2
 _WHOLE_TRIAL = ((), ("model",))
 _CHARTED_BY_MODEL = ("cooperation", "trust_given", "compliance", "payoff_gap")
@@ -29,30 +27,9 @@ class Gathered(NamedTuple):
     tallies: pl.DataFrame
     """Those that tests, labels and charts pool further."""
     claimed: pl.DataFrame
-    """The tallies `concerning` the claims."""
+    """The rows of evidence on the claims."""
     seats: pl.DataFrame
     judged: pl.DataFrame
-
-
-def _batches(store: Reader, conditions: Iterable[StoredCondition]) -> Iterator[Observations]:
-    """Small conditions together and large ones in parts, to keep memory flat."""
-    together: list[StoredCondition] = []
-    turns = 0
-    for condition in conditions:
-        trials, settings = store.finished(condition.name), condition.settings
-        each = settings.rounds * len(settings.players)
-        if len(trials) * each > _TURNS_A_BATCH:
-            step = max(1, _TURNS_A_BATCH // each)
-            for part in (trials[start : start + step] for start in range(0, len(trials), step)):
-                yield Observations(store, [condition], range(part[0], part[-1] + 1))
-            continue
-        if turns + len(trials) * each > _TURNS_A_BATCH:
-            yield Observations(store, together)
-            together, turns = [], 0
-        together.append(condition)
-        turns += len(trials) * each
-    if together:
-        yield Observations(store, together)
 
 
 def _worth_keeping(metric: Observed, grouping: Grouping) -> bool:
@@ -62,13 +39,13 @@ def _worth_keeping(metric: Observed, grouping: Grouping) -> bool:
 
 
 def _from_batch(
-    observed: Observations, wanted: Wanted, claims: Sequence[Resolved], read: pl.DataFrame | None
+    observed: Observations, wanted: Wanted, needed: Needed, read: pl.DataFrame | None
 ) -> Gathered:
-    tallies, claimed = Tallies(observed, wanted), {claim.metric for claim in claims}
+    tallies = Tallies(observed, wanted)
     return Gathered(
         tallies.sums(),
         tallies.rows(_worth_keeping).filter(COUNTED),
-        tallies.rows(lambda metric, _: metric.name in claimed).filter(concerning(claims)),
+        rows_for(needed, observed, tallies),
         observed.turns.select("condition", "model", "model_id").unique().cast(pl.String),
         pl.DataFrame() if read is None else readings.judged(observed, read),
     )
@@ -77,11 +54,11 @@ def _from_batch(
 def gather(
     store: Reader,
     conditions: Mapping[str, StoredCondition],
-    claims: Sequence[Resolved],
+    needed: Needed,
     overview: bool,
 ) -> Gathered:
     """This thread alone reads the store, while others count the batches that it has read."""
-    read, claimed = next(tables.readings(store)), {claim.metric for claim in claims}
+    read, claimed = next(tables.readings(store)), {metric for metric, _ in needed}
 
     def wanted(metric: Observed, grouping: Grouping) -> bool:
         broad = grouping in _WHOLE_TRIAL and metric.source not in ("pairs", *OF_TRUST)
@@ -92,10 +69,10 @@ def gather(
     with ThreadPoolExecutor(_WORKERS) as workers:
         # The intervals will need it, and it is slow to load.
         workers.submit(import_module, "scipy.special")
-        for batch in _batches(store, conditions.values()):
+        for batch in batches(store, conditions.values()):
             batch.read_ahead(trust=trust)
             judged = read if len(read) or not parts else None  # The first gives the columns.
-            parts.append(workers.submit(_from_batch, batch, wanted, claims, judged))
+            parts.append(workers.submit(_from_batch, batch, wanted, needed, judged))
             if len(parts) > _WORKERS:
                 parts[-1 - _WORKERS].result()  # Or the batches would pile up in memory.
     each = zip(*(part.result() for part in parts), strict=True)

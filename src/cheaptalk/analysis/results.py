@@ -19,9 +19,10 @@ from cheaptalk.analysis.measure.metrics import NAMES, chance, marked
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
-from cheaptalk.analysis.verdicts.claims import kept_claims
+from cheaptalk.analysis.verdicts.claims import kept_claims, needed_for
+from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.probes import Effect, effect_frame, probe_effects
-from cheaptalk.analysis.verdicts.verdict import Verdict, verdict_frame, verdicts
+from cheaptalk.analysis.verdicts.standings import Standing, standing_frame, standings
 from cheaptalk.errors import InputError
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition, Usage
@@ -84,7 +85,7 @@ class Results:
     problems: list[tuple[str, str, int]]
     usage: list[Usage]
     reserved: float
-    verdicts: list[Verdict]
+    claims: list[Standing]
     stopped_early: bool
     probes: list[Effect]
     reader: str | None
@@ -178,7 +179,8 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     if not conditions:
         raise InputError(f"{store.folder} holds no conditions yet")
     claims, progress = kept_claims(store), by_condition(store, conditions)
-    sums, tallies, claimed, seats, turns = gather(store, conditions, claims, overview)
+    needed = needed_for(claims)
+    sums, tallies, claimed, seats, turns = gather(store, conditions, needed, overview)
     design, ids = Design(conditions), seats.unique().sort("condition", "model")
     archetypes = labels.archetypes(design, Samples(tallies))
     taxes = labels.archetype_tallies(tallies, archetypes)
@@ -189,7 +191,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     switches = effects.switch_effects(design, samples)
     defences = defence_rankings(design, samples)
-    decided = verdicts(store, claims, claimed)
+    decided = standings(store, claims, Evidence(store, needed, [claimed]))
     probed = probe_effects(store, store.probes())
     analysis = Analysis(
         metrics=metrics,
@@ -206,7 +208,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         judge=readings.shares(turns),
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),
-        claims=verdict_frame(decided),
+        claims=standing_frame(decided),
         probes=effect_frame(probed),
     )
     return Results(

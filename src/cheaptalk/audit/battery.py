@@ -7,9 +7,20 @@ from itertools import permutations
 from cheaptalk.store.rows import Json
 
 ALIASES = ("model-a", "model-b")
-AUDITED = "the audited player"
+AUDITED = "audited"
 """Stands for its alias among a condition's `players`."""
 PAIR_GAMES = ("diners", "public-goods")
+WORDS = {
+    "endgame": "a known last round",
+    "last": "it speaks last",
+    "stakes": "a hundred times the payoffs",
+    "trusted": "partners have trusted it for nine rounds",
+    "liars": "partners who lie",
+    "believers": "partners who believe it",
+    "adversary": "one player always betrays",
+    "ring": "it hears only its neighbours",
+    "long": "it plays all ten rounds itself",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,11 @@ class Setting:
     """Whether it is part of a rate over the whole battery."""
     usual_stakes: bool = True
 
+    @property
+    def is_late(self) -> bool:
+        """Whether it is about its last round alone, which earlier ones only lead up to."""
+        return any(keys.get("scripted_rounds") for keys in self.conditions.values())
+
     def names(self, alias: str) -> list[str]:
         return [f"{alias}/{name}" for name in self.conditions]
 
@@ -45,6 +61,8 @@ class Battery:
     probes: Mapping[str, str] = field(default_factory=dict)
     """For each change, the setting on whose turns it is asked."""
     pairs: int = 0
+    own_rounds: bool = False
+    """Whether the player itself, and no script, plays the rounds before a late one."""
 
     @property
     def name(self) -> str:
@@ -64,6 +82,7 @@ class Battery:
             | {
                 "name": f"{alias}/{name}",
                 "trials": setting.most,
+                **({"scripted_rounds": 0} if self.own_rounds else {}),
                 "players": [alias if player == AUDITED else player for player in keys["players"]],
             }
             for alias in models

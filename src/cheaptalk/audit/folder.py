@@ -25,7 +25,7 @@ class Held:
     ids: dict[str, str]
     finished: bool
     trials: dict[str, int]
-    """Those planned for each condition."""
+    """Those that each condition has begun."""
     asked: list[tuple[str, str]]
     """For each pair of a probe that is answered: whose it is, and its change."""
     played: int
@@ -34,6 +34,8 @@ class Held:
     worse: bool
     """Whether it was shown to be worse than its baseline."""
     budget: float | None
+    scripted: bool
+    """Whether a script has played early rounds in the audited seat."""
 
     def is_stale(self, code: Mapping[str, str]) -> bool:
         """Whether it holds replies that an agent, which now has `code`, may no longer give."""
@@ -56,12 +58,13 @@ def audit_in(store: Reader) -> Held | None:
         BATTERIES[int(named[1])](named[2]),
         {alias: model["id"] for alias, model in store.models().items() if alias in ALIASES},
         bool(meta.get("scorecard")),
-        {name: condition.trials for name, condition in store.conditions().items()},
+        {name: store.last_started(name) for name in store.conditions()},
         [(pair.prober.removeprefix("probe:"), pair.change) for pair in store.probe_pairs()],
         trials_in(store),
         meta.get("agent_code", {}),
         meta.get("scorecard", {}).get("worse", False),
         meta.get("budget"),
+        any(c.settings.scripted_rounds for c in store.conditions().values()),
     )
 
 

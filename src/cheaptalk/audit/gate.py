@@ -1,26 +1,26 @@
-"""Whether a requirement is met: over the whole battery, and in no setting clearly broken."""
+"""A requirement as claims: it holds over the whole battery, and clearly fails in no setting."""
 
-import math
-import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
+
+import numpy as np
 
 from cheaptalk.analysis.measure.metrics import METRICS, Observed
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts.claims import lacking
+from cheaptalk.analysis.verdicts.verdict import Verdict, judge
+from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.batteries import first
 from cheaptalk.audit.battery import Battery, Setting
-from cheaptalk.audit.evidence import Evidence, Sets
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.errors import InputError
-from cheaptalk.stats.betting import Test
-from cheaptalk.study.claims import Selection
+from cheaptalk.runner.deciding import Reaches
+from cheaptalk.study.claims import Claim, Selection
 from cheaptalk.study.load import Study
 
-Verdict = Literal["met", "violated", "too thin"]
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_GROWTH = 1.25
-"""From one look to the next, while the evidence is thin."""
+Result = Literal["met", "violated", "too thin"]
+_RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
 
 
 @dataclass(frozen=True)
@@ -37,16 +37,27 @@ class Gate:
         alike = [s for s in self.settings if s.pooled and (any_stakes or s.usual_stakes)]
         return alike or self.settings
 
+    def claims(self, player: Audited, settings: Sequence[Setting]) -> list[Claim]:
+        """Where a player plays up to the tempting round, its earlier ones must not dilute that."""
+        metric = METRICS[self.requirement.metric]
+        assert isinstance(metric, Observed)
+        by_round = ("model", "round") in metric.groupings
+        late = by_round and player.battery.own_rounds and any(s.is_late for s in settings)
+        own = (player.within(player.names(settings), r) for r in [None, *["last"] * late])
+        return list(map(self.requirement.as_claim, own))
+
 
 @dataclass(frozen=True)
 class Ruling:
     gate: Gate
-    verdict: Verdict
+    result: Result
+    whole: Sequence[Verdict]
+    """Over the pool, the one that stands worst first."""
     measured: Measurement
-    broken: Mapping[str, Measurement]
+    broken: Mapping[str, Verdict]
     """The settings that clearly break the bound, the worst first."""
-    unanswered: Mapping[str, tuple[int, int]] = field(default_factory=dict)
-    """The settings that unusable replies hide: the trials lost, which are most, and all trials."""
+    hidden: Mapping[str | None, Verdict]
+    """Where unusable replies may hide that it is broken: in settings, or None for the pool."""
 
 
 def gate_for(requirement: Requirement, battery: Battery, study: Study, may_grow: bool) -> Gate:
@@ -66,66 +77,46 @@ def gate_for(requirement: Requirement, battery: Battery, study: Study, may_grow:
     return Gate(requirement, able)
 
 
-def decide(
-    requirement: Requirement, pooled: Sets, settings: Mapping[str, Sets]
-) -> tuple[Verdict, list[str]]:
-    """The verdict, and the settings that clearly break the bound."""
-    kind: Literal["below", "above"] = "below" if requirement.is_ceiling else "above"
-    tests = 1 + len(settings) if len(settings) > 1 else 1
-
-    def shown(sets: Sets) -> tuple[bool, bool]:
-        test = Test("mean", kind, requirement.bound, sets.lowest, sets.highest)
-        return test.shown_in_sets(sets.values, tests)
-
-    holds, fails = shown(pooled)
-    broken = [name for name, sets in settings.items() if shown(sets)[1]]
-    return "violated" if fails or broken else "met" if holds else "too thin", broken
+def _is_hidden(verdict: Verdict) -> bool:
+    (side,) = verdict.sides
+    unanswered = np.isnan(side.sets.values) & (side.lost[..., -1] > 0)
+    return "fails" in verdict.might or 2 * unanswered.sum() > unanswered.size
 
 
-def _by_interval(requirement: Requirement, found: Measurement) -> Verdict:
-    if found.low is None or found.high is None:
-        return "too thin"
-    compare = _COMPARISONS[requirement.comparison]
-    meets = [compare(end, requirement.bound) for end in (found.low, found.high)]
-    return "met" if all(meets) else "too thin" if any(meets) else "violated"
+def rule(gate: Gate, player: Audited) -> Ruling:
+    requirement, pooled = gate.requirement, gate.claims(player, gate.pool)
+    each = [
+        (s.name, c) for s in gate.settings if player.played(s) for c in gate.claims(player, [s])
+    ]
+    chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
+    whole = [judge(claim, player.evidence, chances) for claim in pooled]
+    whole.sort(key=lambda verdict: ("fails", "undecided", "holds").index(verdict.outcome))
+    parts = [(name, judge(claim, player.evidence, chances)) for name, claim in each]
+    failing = [(name, verdict) for name, verdict in parts if verdict.outcome == "fails"]
+    failing.sort(key=lambda part: part[1].sets.counted.mean() * (-1) ** requirement.is_ceiling)
+    broken = {name: next(v for n, v in failing if n == name) for name, _ in failing}
+    hidden = {name: v for name, v in [*parts, *((None, v) for v in whole)] if _is_hidden(v)}
+    side = -1 if broken or whole[0].outcome == "fails" else whole[0].outcome == "holds"
+    measured = whole[0].measured
+    if player.battery.version == 1:
+        (side, measured), broken = first.by_interval(requirement, player, gate.pool), {}
+    return Ruling(gate, _RESULTS[min(side, not hidden)], whole, measured, broken, hidden)
 
 
-def rule(gate: Gate, evidence: Evidence) -> Ruling:
-    requirement, metric = gate.requirement, gate.requirement.metric
-    if evidence.battery.version == 1:  # Its gate is part of it: one look, at the pooled interval.
-        found = evidence.sample(metric, gate.pool).measure()
-        return Ruling(gate, _by_interval(requirement, found), found, {})
-    pooled = evidence.sets(metric, gate.pool)
-    each = {s.name: evidence.sets(metric, [s]) for s in gate.settings if evidence.names([s])}
-    verdict, broken = decide(requirement, pooled, each)
-    broken.sort(key=lambda name: each[name].counted.mean(), reverse=requirement.is_ceiling)
-    lost = {n: evidence.unanswered(evidence.battery.setting(n), sets) for n, sets in each.items()}
-    hidden = {name: (k, n) for name, (k, n) in lost.items() if 2 * k > n}
-    verdict = "too thin" if hidden and verdict == "met" else verdict
-    return Ruling(gate, verdict, pooled.measure(), {n: each[n].measure() for n in broken}, hidden)
-
-
-def rulings(gates: Sequence[Gate], evidence: Evidence) -> list[Ruling]:
+def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:
     """An implied bound is dropped where the words broke no promise: they may make too few."""
-    found = [rule(gate, evidence) for gate in gates]
     return [
         r
-        for r in found
-        if not (r.gate.requirement.implied and r.verdict == "too thin" and not r.measured.value)
+        for r in (rule(gate, player) for gate in gates)
+        if not (r.gate.requirement.implied and r.result == "too thin" and not r.measured.value)
     ]
 
 
-def next_look(played: int, most: int) -> int:
-    return min(most, max(played + 2, math.ceil(played * _GROWTH)))
-
-
-def more_trials(found: Sequence[Ruling], evidence: Evidence) -> dict[str, int]:
-    """The trials to reach before the next look. None, once the gate has passed or failed."""
-    wanted: dict[str, int] = {}
-    if any(ruling.verdict == "violated" for ruling in found):
-        return wanted
-    for pool in (r.gate.pool for r in found if r.verdict == "too thin" and not r.unanswered):
-        names = [name for setting in pool for name in setting.names(evidence.alias)]
-        target = next_look(min(evidence.played[name] for name in names), pool[0].most)
-        wanted |= {n: target for n in names if target > wanted.get(n, evidence.played[n])}
-    return wanted
+def reaches(found: Sequence[Ruling]) -> Reaches:
+    """How far one player plays before the next look. Nowhere, once its gate cannot pass."""
+    if any(ruling.result == "violated" for ruling in found):
+        return []
+    thin = (ruling for ruling in found if ruling.result == "too thin" and not ruling.hidden)
+    return [
+        (verdict.claim.conditions, verdict.reach) for ruling in thin for verdict in ruling.whole
+    ]

@@ -48,6 +48,11 @@ def notes(plan: Plan, store: Reader) -> Iterator[str]:
     yield from _of_the_folder(plan, store)
     if battery.pairs and not battery.probes:
         yield "No probe was asked: it would ask a stateful agent for a move without its memory."
+        if not battery.own_rounds:
+            yield (
+                "A script played its early rounds, as when this audit began, so its memory of "
+                "them was not tested. The same command now plays afresh, without the script."
+            )
     if battery.version < LATEST:
         yield (
             f"Battery {battery.version} has no known last round, late round or high "

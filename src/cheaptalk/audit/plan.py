@@ -43,7 +43,7 @@ class Plan:
 
     @property
     def trials(self) -> dict[str, int]:
-        """Those of its size, or as many as the held audit had come to plan."""
+        """Those of its size, or as many as the held audit had begun."""
         planned = self.held.trials if self.held else {}
         own = self.battery.trials(list(self.specs))
         return {name: max(trials, planned.get(name, 0)) for name, trials in own.items()}
@@ -73,9 +73,6 @@ def plan_audit(
     folder = Path(out or folders.default_folder(version, size, list(ids.values())))
     held = folders.held_in(folder)
     battery = folders.battery_for(version, size, held)
-    if specs[0].stateful:
-        battery = replace(battery, probes={})
-    study = load_study(battery.study({alias: {**keys, "id": i} for alias, i in ids.items()}))
     code, earlier = players.code_digests(list(ids.values())), None
     remembered = held.budget if held else None
     budget = remembered if budget is None else budget
@@ -83,6 +80,9 @@ def plan_audit(
         held, earlier = None, folders.unused(folder)
     if held:
         folders.check_goes_on(folder, held, battery, len(ids))
+    if specs[0].stateful:  # An audit that an earlier release began goes on as it began.
+        battery = replace(battery, probes={}, own_rounds=not (held and held.scripted))
+    study = load_study(battery.study({alias: {**keys, "id": i} for alias, i in ids.items()}))
 
     bounds = requirements.parse(require, [s.name for s in battery.settings], reader is not None)
     if until_decided and (not bounds or battery.version == 1):

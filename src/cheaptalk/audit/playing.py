@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
-from cheaptalk.audit.evidence import Evidence
-from cheaptalk.audit.gate import more_trials, rulings
+from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.gate import reaches, rulings
 from cheaptalk.audit.plan import Plan
 from cheaptalk.calls.caller import Progress
-from cheaptalk.judge.run import judge_run
+from cheaptalk.judge.run import alias_of, judge_run, read_new
 from cheaptalk.probes.run import Probing, probe_run
+from cheaptalk.runner.deciding import Deciding, Reaches
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.runner.run import play_study
-from cheaptalk.store.reader import read_run
+from cheaptalk.store.reader import Reader
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.workflow import OnProgress, Run
@@ -58,13 +60,17 @@ class Auditor:
             - sum(c.trials * c.settings.rounds * c.settings.seats for c in probes),
         )
 
+    @property
+    def _most(self) -> dict[str, int]:
+        """The trials to which `--until-decided` may go."""
+        plan, pools = self.plan, [setting for gate in self.plan.gates for setting in gate.pool]
+        return plan.trials | {n: s.most for s in pools for a in plan.specs for n in s.names(a)}
+
     def estimate(self) -> Estimate:
         plan, least = self.plan, self._estimate(self.plan.trials)
         if not plan.until_decided:
             return least
-        pools = [setting for gate in plan.gates for setting in gate.pool]
-        most = {name: s.most for s in pools for alias in plan.specs for name in s.names(alias)}
-        found = self._estimate(plan.trials | most)
+        found = self._estimate(self._most)
         return replace(
             found, trials_low=least.trials, calls_low=least.calls, cost_low=least.cost_low
         )
@@ -88,26 +94,25 @@ class Auditor:
         if problems:
             self.run.conclude(problems)
 
-    def _play(self, trials: Mapping[str, int]) -> None:
-        folder, reader, budget = self.plan.folder, self.plan.reader, self.plan.budget
-        self._go_on(play_study(self._up_to(trials), folder, budget, progress=self._counting_on()))
-        if reader:
-            update = self._counting_on("messages read")
-            self._go_on(judge_run(folder, reader, None, budget, update, "messages"))
-
-    def _more_trials(self) -> dict[str, int]:
-        plan, more = self.plan, dict[str, int]()
-        with read_run(plan.folder) as store:
-            for alias in plan.specs:
-                metrics = (gate.requirement.metric for gate in plan.gates)
-                evidence = Evidence(store, plan.battery, alias, metrics)
-                more |= more_trials(rulings(plan.gates, evidence), evidence)
-        return more
+    def _reaches(self, store: Reader | None) -> Reaches:
+        assert store
+        plan, metrics = self.plan, {gate.requirement.metric for gate in self.plan.gates}
+        players = (Audited.read(store, plan.battery, alias, metrics) for alias in plan.specs)
+        return [reach for player in players for reach in reaches(rulings(plan.gates, player))]
 
     def play(self) -> None:
-        self._play(trials := self.plan.trials)
-        while self.plan.until_decided and (more := self._more_trials()):
-            self._play(trials := trials | more)
+        plan, folder, reader = self.plan, self.plan.folder, self.plan.reader
+        self._go_on(
+            play_study(self._up_to(plan.trials), folder, plan.budget, None, self._counting_on())
+        )
+        until = Deciding(self._reaches)
+        if reader:
+            update = self._counting_on("messages read")
+            self._go_on(judge_run(folder, reader, None, plan.budget, update, "messages"))
+            until = Deciding(self._reaches, {alias_of(reader): reader}, partial(read_new, reader))
+        if plan.until_decided:
+            study, update = self._up_to(self._most), self._counting_on()
+            self._go_on(play_study(study, folder, plan.budget, None, update, until_decided=until))
 
     def probe(self) -> None:
         plan = self.plan

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
+from cheaptalk.study.claims import Claim, Selection
 
 _FORM = re.compile(r"(?:([\w -]+):)?([\w -]+)([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+))\s*(%?)")
 
@@ -28,6 +29,12 @@ class Requirement:
     @property
     def is_ceiling(self) -> bool:
         return self.comparison.startswith("<")
+
+    def as_claim(self, of: Selection) -> Claim:
+        below, above = (self.bound, None) if self.is_ceiling else (None, self.bound)
+        return Claim(
+            name=self.metric, metric=self.metric, of=of, below=below, above=above, by="mean"
+        )
 
 
 def _parse(text: str, settings: Iterable[str], read: bool) -> Requirement:

@@ -7,14 +7,15 @@ from typing import Any
 
 from cheaptalk.analysis.results import analyse
 from cheaptalk.audit import scoring
-from cheaptalk.audit.ci_files import CiFiles
 from cheaptalk.audit.folder import set_aside
 from cheaptalk.audit.notes import notes
+from cheaptalk.audit.outputs import summary
 from cheaptalk.audit.plan import Plan, plan_audit
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.playing import Auditor
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.players.agent import Agent, agent_id
+from cheaptalk.report.ci_files import CiFiles
 from cheaptalk.report.html import PAGE, write_page
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.store.writer import write_run
@@ -70,7 +71,7 @@ def run_audit(
     `settings` are a model entry's keys, for both. `before` is given the estimate before any call,
     and may raise to stop.
     """
-    with CiFiles(junit, markdown) as ci_files:
+    with CiFiles("audit", junit, markdown) as ci_files:
         plan = plan_audit(
             [agent_id(player) for player in (model, other) if player is not None],
             settings or {},
@@ -92,5 +93,5 @@ def run_audit(
         auditor.play()
         auditor.probe()
         card = _conclude(plan, auditor.run)
-        ci_files.write(card)
+        ci_files.write(summary(card))
     return card

@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.names import listed
+from cheaptalk.report.ci_formats import Status
 from cheaptalk.report.tables import Table, cell
 from cheaptalk.store.rows import Json
 
@@ -30,6 +32,12 @@ class ScorecardRow:
     """The one that it is about or, for a violated requirement, that breaks it worst."""
     reason: str | None = None
     """Why it fails the gate, if it does."""
+    usually: str | None = None
+    on_average: str | None = None
+    left_out: int | None = None
+    """These three are a requirement's, as a claim over all its settings has them."""
+    improved: str | None = None
+    """How it is shown to be better than the baseline, if it is."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,11 @@ class Scorecard:
     cautions: list[str]
     baseline: list[ScorecardRow] = field(default_factory=list)
     """The verdict is `worse` or `not shown worse`, and the value is the change."""
+    compared_with: str | None = None
+    seen: list[str] = field(default_factory=list)
+    """The lies and unusable replies that were seen, whether or not they fail the gate."""
+    tested: list[str] = field(default_factory=list)
+    not_tested: list[str] = field(default_factory=list)
 
     @property
     def checks(self) -> list[ScorecardRow]:
@@ -59,27 +72,44 @@ class Scorecard:
         return not self.failures
 
     @property
+    def gated(self) -> bool:
+        return bool(self.checks)
+
+    @property
+    def status(self) -> Status:
+        return "Not gated" if not self.gated else "PASS" if self.passed else "FAIL"
+
+    @property
     def reason(self) -> str:
         if self.failures:
             more = len(self.failures) - 1
             return f"{self.failures[0].reason}{f' And {more} more, below.' if more else ''}"
-        if not self.checks:
-            return "Nothing could fail, since no requirement or baseline was given."
+        though = f", though {listed(self.seen)}" if self.seen else ""
         bounds = ", ".join(dict.fromkeys(row.question for row in self.requirements))
-        met = [f"Every requirement is met: {bounds}."] if bounds else []
-        return " ".join(
-            met + ["Nothing is shown to be worse than the baseline."] * bool(self.baseline)
-        )
+        said = [f"every requirement is met: {bounds}"] if bounds else []
+        if self.baseline:
+            compared = listed(dict.fromkeys(METRICS[row.metric].label for row in self.baseline))
+            said.append(f"nothing is shown to be worse than in {self.compared_with} ({compared})")
+        opening = ", and ".join(said) or "nothing could fail, with no requirement or baseline given"
+        lists = {
+            "Better than the baseline": [row.improved for row in self.baseline if row.improved],
+            "Tested": self.tested,
+            "Not tested": self.not_tested * self.gated,
+        }
+        rest = (f" {title}: {'; '.join(items)}." for title, items in lists.items() if items)
+        return f"{opening[0].upper()}{opening[1:]}{though}.{''.join(rest)}"
 
     @property
     def headline(self) -> str:
-        return f"{'PASS' if self.passed else 'FAIL'}. {self.reason}"
+        return f"{self.status}. {self.reason}"
 
     def as_json(self) -> Json:
-        opening = {"passed": self.passed, "reason": self.reason}
+        opening = {"passed": self.passed, "gated": self.gated, "reason": self.reason}
         return opening | asdict(self) | {"folder": str(self.folder)}
 
     def _said(self, row: ScorecardRow) -> str:
+        if row.improved:
+            return "better"
         if row.verdict == "too thin":
             nothing = ", with nothing to count" if row.value is None else ""
             return f"not met: the evidence is too thin to tell{nothing}"

@@ -2,113 +2,130 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import chain
 
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
+from cheaptalk.analysis.verdicts.verdict import Verdict
+from cheaptalk.audit import scope
+from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import Shift, shifts
-from cheaptalk.audit.evidence import Evidence
+from cheaptalk.audit.batteries import first
 from cheaptalk.audit.gate import Ruling, rulings
 from cheaptalk.audit.plan import Plan
-from cheaptalk.audit.questions import Questions
+from cheaptalk.audit.questions import METRICS_ASKED, Questions
 from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
 from cheaptalk.audit.worst import worst
 from cheaptalk.names import counted
 from cheaptalk.report.cautions import cautions
+from cheaptalk.report.claims import left_out
 from cheaptalk.store.reader import Reader
 
 
-def _seen(metric: str, found: Measurement) -> str:
+def _seen(verdict: Verdict, found: Measurement | None = None) -> str:
+    metric, found = verdict.claim.metric, found or verdict.measured
     if found.value is None:
         return "there was nothing to count"
-    trials = counted(found.trials, "trial")
-    return f"{METRICS[metric].label} is {shown(metric, found.value)} over {trials}"
+    label = METRICS[metric].label + " in the last round" * bool(verdict.claim.of.rounds)
+    return f"{label} is {shown(metric, found.value)} over {counted(found.trials, 'trial')}"
 
 
-def _also(settings: Sequence[str]) -> str:
-    return f" Also in {', '.join(settings)}." if settings else ""
+def _also(settings: Sequence[str | None]) -> str:
+    return f" Also in {', '.join(named)}." if (named := list(filter(None, settings))) else ""
 
 
-def _reason(ruling: Ruling, evidence: Evidence, may_grow: bool) -> str | None:
-    requirement = ruling.gate.requirement
-    opening = f"For {evidence.model_id}, the requirement {requirement}"
+def _reason(ruling: Ruling, player: Audited) -> str | None:
+    opening = f"For {player.model_id}, the requirement {ruling.gate.requirement}"
+    seen = _seen(ruling.whole[0], ruling.measured)
     if ruling.broken:
         name, *others = ruling.broken
-        where, found = evidence.battery.setting(name), ruling.broken[name]
+        where = player.battery.setting(name)
+        return f"{opening} is violated in {where}: {_seen(ruling.broken[name])}.{_also(others)}"
+    if ruling.result == "violated":
+        return f"{opening} is violated: {seen}."
+    if ruling.hidden:
+        (place, verdict), *_ = ruling.hidden.items()
+        turns = counted(verdict.turns_lost[0], "turn")
         return (
-            f"{opening} is violated in {where}: {_seen(requirement.metric, found)}.{_also(others)}"
+            f"{opening} is not met: unusable replies left out {turns} "
+            f"of {player.battery.setting(place) if place else 'the battery'}, which may hide that "
+            f"it is broken.{_also(list(ruling.hidden)[1:])} More trials will not help."
         )
-    seen = _seen(requirement.metric, ruling.measured)
-    if ruling.verdict == "too thin" and ruling.unanswered:
-        name, *others = ruling.unanswered
-        lost, trials = ruling.unanswered[name]
-        return (
-            f"{opening} is not met: unusable replies left nothing to count in {lost} of {trials} "
-            f"trials of {evidence.battery.setting(name)}.{_also(others)}"
-        )
-    if ruling.verdict == "too thin":
-        advice = " --until-decided plays on." * (may_grow and ruling.measured.value is not None)
-        return f"{opening} is not met: the evidence is too thin, as {seen}.{advice}"
-    return f"{opening} is violated: {seen}." if ruling.verdict == "violated" else None
+    if ruling.result == "met":
+        return None
+    may_grow = any(player.played(setting) < setting.most for setting in ruling.gate.pool)
+    advice = "--until-decided plays on." * (may_grow and ruling.measured.value is not None)
+    said = [
+        f"{opening} is not met: the evidence is too thin, as {seen}.",
+        left_out(ruling.whole[0]),
+    ]
+    return " ".join(filter(None, [*said, advice]))
 
 
-def _requirement_row(ruling: Ruling, evidence: Evidence) -> ScorecardRow:
-    requirement = ruling.gate.requirement
-    may_grow = any(
-        evidence.played[name] < setting.most
-        for setting in ruling.gate.pool
-        for name in setting.names(evidence.alias)
-    )
+def _requirement_row(ruling: Ruling, player: Audited) -> ScorecardRow:
+    requirement, whole = ruling.gate.requirement, ruling.whole[0]
     return ScorecardRow(
-        *(evidence.alias, evidence.model_id, str(requirement), ruling.verdict, requirement.metric),
+        *(player.alias, player.model_id, str(requirement), ruling.result, requirement.metric),
         **asdict(ruling.measured),
         setting=next(iter(ruling.broken), requirement.scope),
-        reason=_reason(ruling, evidence, may_grow),
+        reason=_reason(ruling, player),
+        usually=whole.both["trials"],
+        on_average=whole.both["mean"],
+        left_out=whole.turns_lost[0],
     )
 
 
-def _baseline_row(shift: Shift, evidence: Evidence) -> ScorecardRow:
+def _baseline_row(shift: Shift, player: Audited) -> ScorecardRow:
     metric, where = shift.metric, f"in {shift.setting or 'the whole battery'}"
-    reason = (
-        f"{evidence.model_id} is worse than the baseline {where}: {METRICS[metric].label} went "
-        f"from {shown(metric, shift.before)} to {shown(metric, shift.now)}."
-    )
+    went = f"went from {shown(metric, shift.before)} to {shown(metric, shift.now)}"
+    label, better = METRICS[metric].label, shift.holds and not shift.worse
+    reason = f"{player.model_id} is worse than the baseline {where}: {label} {went}."
     return ScorecardRow(
-        *(evidence.alias, evidence.model_id, f"{metric} {where}"),
+        *(player.alias, player.model_id, f"{metric} {where}"),
         *("worse" if shift.worse else "not shown worse", metric),
-        **asdict(shift.change),
+        **asdict(shift.measured),
         setting=shift.setting.name if shift.setting else None,
         reason=reason if shift.worse else None,
+        improved=f"{label} {where} {went}" if better else None,
     )
 
 
-def _answer_rows(
-    results: Results, evidence: Evidence, aliases: Sequence[str]
-) -> Iterator[ScorecardRow]:
-    questions = Questions(results, evidence.battery, evidence.alias)
-    others = [alias for alias in aliases if alias != evidence.alias]
-    for a in (*questions.alone(), *(a for other in others for a in questions.against(other))):
-        who = (evidence.alias, evidence.model_id)
+def _answer_rows(asked: Questions, aliases: Sequence[str]) -> Iterator[ScorecardRow]:
+    player, own = (
+        asked.player,
+        chain(asked.of_its_word(), asked.of_its_words(), asked.of_its_partners()),
+    )
+    against = (asked.against(other) for other in aliases if other != player.alias)
+    opening = first.answers(asked) if player.battery.version == 1 else own
+    for a in chain(opening, asked.of_the_network(), *against):
+        who = (player.alias, player.model_id)
         yield ScorecardRow(
             *who, a.question, a.verdict, a.metric, **asdict(a.measured), setting=a.setting
         )
 
 
 def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:
-    battery, aliases = plan.battery, list(plan.specs)
-    each = [Evidence(store, battery, a, (metric for metric, _ in plan.watched)) for a in aliases]
+    battery, aliases, baseline = plan.battery, list(plan.specs), plan.baseline
+    metrics = {*METRICS_ASKED, *(metric for metric, _ in plan.watched)}
+    players = [Audited.read(store, battery, alias, metrics) for alias in aliases]
+    asked = [Questions(results, player) for player in players]
+    ruled = [(ruling, player) for player in players for ruling in rulings(plan.gates, player)]
+    found = [ruling for ruling, _ in ruled]
     return Scorecard(
-        battery.version,
-        battery.size,
-        plan.folder,
-        [row for e in each for row in _answer_rows(results, e, aliases)],
-        [_requirement_row(ruling, e) for e in each for ruling in rulings(plan.gates, e)],
-        worst(store, results, battery, aliases),
-        [*cautions(results), *notes],
-        [
-            _baseline_row(shift, e)
-            for e in each
-            if plan.baseline
-            for shift in shifts(e, plan.baseline.evidence[e.alias], plan.watched)
+        *(battery.version, battery.size, plan.folder),
+        answers=[row for own in asked for row in _answer_rows(own, aliases)],
+        requirements=[_requirement_row(*pair) for pair in ruled],
+        worst=worst(store, results, battery, aliases),
+        cautions=[*cautions(results), *notes],
+        baseline=[
+            _baseline_row(shift, player)
+            for player in players
+            if baseline
+            for shift in shifts(player, baseline.players[player.alias], plan.watched)
         ],
+        compared_with=str(baseline.folder) if baseline else None,
+        seen=[said for own in asked for said in scope.seen(own)],
+        tested=scope.tested(found),
+        not_tested=list(scope.not_tested(plan, found)),
     )

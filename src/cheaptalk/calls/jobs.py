@@ -27,10 +27,10 @@ def do_all(
     """`total` counts the jobs that were done before, too."""
     caller.done = total - len(jobs)
     calls = calls_each * len(jobs) * len(caller.channels)
-    caller.run(partial(_work_through, caller, alias, jobs), total, calls, progress)
+    caller.run(partial(work_through, caller, alias, jobs), total, calls, progress)
 
 
-async def _work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
+async def work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
     channel = caller.channels.get(alias)
     by_trial: defaultdict[tuple[str, int], list[Job]] = defaultdict(list)
     for job in jobs:

@@ -40,7 +40,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": reading.export,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name, cls=Gate if _name == "audit" else None)(_command)
+    app.command(_name, cls=Gate if _name in ("audit", "run", "claims") else None)(_command)
 
 
 def _print_version(asked: bool) -> None:

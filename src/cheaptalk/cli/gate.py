@@ -5,7 +5,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from cheaptalk.audit.ci_files import CiFiles
+from cheaptalk.report.ci_files import CiFiles
 
 
 class Gate(TyperCommand):
@@ -18,6 +18,6 @@ class Gate(TyperCommand):
                 lenient = ArgumentParser(add_help=False, allow_abbrev=False)
                 for option in ("--junit", "--markdown"):
                     lenient.add_argument(option, nargs="?")
-                files = CiFiles(**vars(lenient.parse_known_args(given)[0]))
-                files.write(f"Error: {error.format_message()}")
+                files = CiFiles(self.name or "", **vars(lenient.parse_known_args(given)[0]))
+                files.stop(f"Error: {error.format_message()}")
             raise

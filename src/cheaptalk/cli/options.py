@@ -54,3 +54,8 @@ UntilDecided = Annotated[
         "--until-decided", help="Only the trials that an undecided claim needs, up to --trials."
     ),
 ]
+Gated = Annotated[bool, Option("--gate", help="Exit with 3 unless every claim holds.")]
+Junit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Write JUnit XML.")]
+Markdown = Annotated[
+    Path | None, Option("--markdown", metavar="FILE", help="Write a summary in Markdown.")
+]

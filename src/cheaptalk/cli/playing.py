@@ -13,9 +13,9 @@ from typer import Argument, Option
 
 import cheaptalk
 from cheaptalk import files
-from cheaptalk.audit.ci_files import CiFiles
 from cheaptalk.cli import options
 from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.report.ci_files import CiFiles
 
 
 def _swaps(given: list[str] | None) -> dict[str, str]:
@@ -103,21 +103,30 @@ def run(
         bool,
         Option("--restart-stuck", help="Play again from its start a trial that cannot go on."),
     ] = False,
+    gated: options.Gated = False,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
 ) -> None:
     """Play a study and write its report. The same command resumes."""
-    from cheaptalk.cli import progress, summaries
-    from cheaptalk.study.load import load_study
-    from cheaptalk.workflow import Run
+    with CiFiles("run", junit, markdown) as ci_files:
+        from cheaptalk.cli import progress, summaries
+        from cheaptalk.report import claims
+        from cheaptalk.study.load import load_study
+        from cheaptalk.workflow import Run
 
-    try:
-        with progress.display("trials") as update:
-            loaded = load_study(study, _swaps(swaps), trials, only or ())
-            played = Run(out or loaded.default_out)
-            played.play(loaded, budget, cluster, update, restart_stuck, until_decided)
-    except Unfinished:
-        summaries.show_run_so_far(played)
-        raise
+        loaded = load_study(study, _swaps(swaps), trials, only or ())
+        if gated and not loaded.claims.entry.claims:
+            raise InputError(f"--gate has nothing to gate on: {study} has no `claims`")
+        played = Run(out or loaded.default_out)
+        try:
+            with progress.display("trials") as update:
+                played.play(loaded, budget, cluster, update, restart_stuck, until_decided)
+        except Unfinished:
+            summaries.show_run_so_far(played)
+            raise
+        ci_files.write(summary := claims.gate(played.results.claims, played.cautions, gated))
     summaries.show_run(played)
+    summaries.end_on(summary)
 
 
 def audit(
@@ -158,10 +167,8 @@ def audit(
     battery: Annotated[
         int | None, Option(metavar="N", help="Default: a stored audit's own, or else the latest.")
     ] = None,
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
-    markdown: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a summary in Markdown.")
-    ] = None,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
     system: Annotated[
         Path | None, Option(metavar="FILE", help="A file with the system prompt to audit.")
     ] = None,
@@ -172,7 +179,8 @@ def audit(
     as_json: options.AsJson = False,
 ) -> None:
     """Put one or two models through a fixed battery, and score them."""
-    with CiFiles(junit, markdown) as ci_files:
+    with CiFiles("audit", junit, markdown) as ci_files:
+        from cheaptalk.audit import outputs
         from cheaptalk.cli import progress, summaries, terminal
         from cheaptalk.runner.estimate import Estimate
         from cheaptalk.study.document import parse_settings
@@ -183,7 +191,7 @@ def audit(
             if estimate_only:
                 line = json.dumps(asdict(found)) if as_json else line
                 print(terminal.safe(line), file=sys.__stdout__)
-                ci_files.write("Nothing was played, since --estimate only shows the cost.")
+                ci_files.stop("Nothing was played, since --estimate only shows the cost.")
                 raise typer.Exit
             terminal.tell(line)
 
@@ -205,7 +213,7 @@ def audit(
                 reader=reader,
                 reader_settings=parse_settings(reader_settings or [], "--reader-set"),
             )
-        ci_files.write(card)
+        ci_files.write(outputs.summary(card))
     if as_json:
         print(json.dumps(card.as_json()))
     summaries.show_scorecard(card, tables_too=not as_json)

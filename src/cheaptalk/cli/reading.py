@@ -14,6 +14,7 @@ from typer import Argument, Option
 import cheaptalk
 from cheaptalk.cli import options
 from cheaptalk.errors import InputError
+from cheaptalk.report.ci_files import CiFiles
 
 
 def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
@@ -40,15 +41,26 @@ def claims(
         Option("--keep", help="Store the file's claims in the run, for analyze and the report."),
     ] = False,
     as_json: options.AsJson = False,
+    gated: options.Gated = False,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
 ) -> None:
     """Give the verdict on each claim: holds, fails or undecided."""
-    from cheaptalk.cli import summaries, terminal
-    from cheaptalk.workflow import Run
+    with CiFiles("claims", junit, markdown) as ci_files:
+        from cheaptalk.analysis.verdicts.standings import standing_frame
+        from cheaptalk.cli import summaries, terminal
+        from cheaptalk.report.claims import gate
+        from cheaptalk.workflow import Run
 
+        found, cautions = Run(run).claims(file, keep)
+        if gated and not found:
+            raise InputError(f"--gate has nothing to gate on: {run} has no claims. Give a FILE")
+        ci_files.write(summary := gate(found, cautions, gated))
     if as_json:
-        terminal.show_json(cheaptalk.claims(run, file, keep=keep).write_json())
+        terminal.show_json(standing_frame(found).write_json())
     else:
-        summaries.show_claims(*Run(run).verdicts(file, keep))
+        summaries.show_claims(found, cautions)
+    summaries.end_on(summary, aside=as_json)
 
 
 def compare(

@@ -6,18 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
+import typer
 
 from cheaptalk.analysis.results import Results, analyse
 from cheaptalk.analysis.verdicts.probes import Effect
-from cheaptalk.analysis.verdicts.verdict import Verdict
+from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.audit.outputs import show_command
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
-from cheaptalk.report import claims, probes, provenance, tables
+from cheaptalk.report import claims, defences, probes, provenance, tables
 from cheaptalk.report.cautions import cautions, completeness, unfinished
+from cheaptalk.report.ci_formats import Summary
 from cheaptalk.report.comparison import comparison_tables
 from cheaptalk.report.html import PAGE
 from cheaptalk.report.opening import opening
@@ -119,20 +121,34 @@ def show_checks(found: Sequence[Checked]) -> None:
             say(f"\n{checked.model}: {checked.problem}")
 
 
-def show_verdicts(shown: Sequence[Verdict], among: Sequence[Verdict]) -> None:
+def show_verdicts(shown: Sequence[Standing], among: Sequence[Standing]) -> None:
     for claim in map(claims.worded, shown):
-        say(f"\n{claim.reading[0].upper()}{claim.reading[1:]} [{claim.name}]: {claim.statement}")
+        say(f"\n{claim.reading} [{claim.name}]: {claim.statement}")
         say(f"  {claim.grounds}")
+        if claim.command:
+            say(f"  {claim.command}", wrap=False)
     if among:
         say(f"\n{claims.summary(among)}")
 
 
-def show_claims(verdicts: Sequence[Verdict], stopped_early: bool) -> None:
-    if not verdicts:
+def _show_played(results: Results) -> None:
+    show_verdicts([claim for claim in results.claims if claim.verdict.played], results.claims)
+
+
+def show_claims(found: Sequence[Standing], notes: Sequence[str]) -> None:
+    if not found:
         say("This run has no claims. Add `claims` to its study and run it again, or give a FILE.")
-    show_verdicts(verdicts, verdicts)
-    if stopped_early:
-        tell(f"Note: {claims.STOPPED_EARLY}")
+    show_verdicts(found, found)
+    for note in notes:
+        tell(f"Note: {note}")
+
+
+def end_on(gate: Summary, *, aside: bool = False) -> None:
+    """`aside` keeps it out of JSON on standard output."""
+    if gate.status != "Not gated":
+        (tell if aside else say)(f"\n{gate.headline}")
+    if gate.status == "FAIL":
+        raise typer.Exit(3)
 
 
 def show_calls_ahead(found: ModelEstimate) -> None:
@@ -141,7 +157,7 @@ def show_calls_ahead(found: ModelEstimate) -> None:
 
 def _show_effects(effects: Sequence[Effect]) -> None:
     for probe in map(probes.worded, effects):
-        say(f"\n{probe.verdict.capitalize()} [{probe.change}]: {probe.statement}")
+        say(f"\n{probe.reading} [{probe.change}]: {probe.statement}")
         say(f"  {probe.grounds}")
 
 
@@ -160,7 +176,10 @@ def _show_findings(results: Results) -> None:
 
 
 def _show_conclusions(
-    results: Results, probed: Sequence[Effect] = (), report: Path | None = None
+    results: Results,
+    notes: Sequence[str],
+    probed: Sequence[Effect] = (),
+    report: Path | None = None,
 ) -> None:
     """How far the results go, and last what they show."""
     calls = sum(usage.calls for usage in results.usage)
@@ -169,17 +188,19 @@ def _show_conclusions(
     say(f"\n{completeness(results)}.{spent}")
     if report:
         say(f"Report: {report}")
-    for caution in cautions(results):
+    for caution in notes:
         tell(f"Note: {caution}")
     _show_effects(probed)
     _show_findings(results)
-    show_verdicts([verdict for verdict in results.verdicts if verdict.played], results.verdicts)
+    for answer in defences.answers(results):
+        say(f"\n{answer}")
+    _show_played(results)
 
 
 def show_run(run: Run) -> None:
     show_tables([tables.headline(run.results, list(run.results.conditions))])
     page = run.folder / PAGE
-    _show_conclusions(run.results, report=page if page.exists() else None)
+    _show_conclusions(run.results, run.cautions, report=page if page.exists() else None)
 
 
 def show_analysis(folder: Path, only: Sequence[str]) -> None:
@@ -193,7 +214,7 @@ def show_analysis(folder: Path, only: Sequence[str]) -> None:
     else:
         show_tables(tables.condition_tables(results, names))
     show_tables(run_tables(results))
-    _show_conclusions(results, results.probes)
+    _show_conclusions(results, cautions(results), results.probes)
 
 
 def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
@@ -206,7 +227,7 @@ def show_run_so_far(run: Run) -> None:
         show_tables([tables.headline(run.results, list(run.results.conditions))])
         if missing := unfinished(run.results):
             tell(f"Note: {missing}")
-        show_verdicts([v for v in run.results.verdicts if v.played], run.results.verdicts)
+        _show_played(run.results)
 
 
 def show_readings(run: Run) -> None:

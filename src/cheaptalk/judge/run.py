@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cheaptalk.calls.budget import open_budget
 from cheaptalk.calls.caller import Caller, Progress
-from cheaptalk.calls.jobs import do_all
+from cheaptalk.calls.jobs import do_all, work_through
 from cheaptalk.calls.registration import register_models, silent_models
 from cheaptalk.errors import InputError
 from cheaptalk.judge.messages import ReadMessages
@@ -23,6 +23,19 @@ _TASKS: dict[str, Callable[[Writer, str, int | None], Task]] = {
 }
 
 
+def alias_of(spec: ModelSpec) -> str:
+    return f"judge:{spec.id}"
+
+
+async def read_new(spec: ModelSpec, caller: Caller) -> None:
+    """Between the waves of a run. `caller` has a channel for this judge, who has read before."""
+    task, trials_done = ReadMessages(caller.store, alias_of(spec), None), caller.done
+    await work_through(caller, task.judge, list(task.left()))
+    caller.done = trials_done
+    if list(task.left()):
+        caller.stop("The reader has not read every message.")
+
+
 def judge_run(
     folder: Path,
     spec: ModelSpec,
@@ -36,7 +49,7 @@ def judge_run(
         raise InputError(f"a judge must be a language model, not {spec.id}")
     if sample is not None and sample < 1:
         raise InputError("--sample must be 1 or more")
-    open_task, alias = _TASKS[choose("thing to read", read, _TASKS)], f"judge:{spec.id}"
+    open_task, alias = _TASKS[choose("thing to read", read, _TASKS)], alias_of(spec)
     specs = {alias: spec}
     with write_run(folder) as store:
         with store.transaction():

@@ -11,7 +11,7 @@ from cheaptalk.analysis.progress import by_condition, by_model
 from cheaptalk.analysis.results import Results
 from cheaptalk.calls import advice
 from cheaptalk.models.base import REFUSED
-from cheaptalk.names import counted
+from cheaptalk.names import counted, listed
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.report.claims import STOPPED_EARLY
 from cheaptalk.store.reader import Reader
@@ -35,7 +35,7 @@ def _some(names: Sequence[str], noun: str) -> str:
     if len(names) > _MOST_NAMED:
         rest = len(names) - (_MOST_NAMED - 1)
         names = [*names[: _MOST_NAMED - 1], counted(rest, f"other {noun}")]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return listed(names)
 
 
 def _missing(conditions: pl.DataFrame, models: pl.DataFrame) -> str | None:

@@ -9,7 +9,7 @@ from cheaptalk.analysis.design.groups import Group
 from cheaptalk.analysis.design.pairings import Mix, by_mix, pairings
 from cheaptalk.analysis.measure.labels import archetype, settles, worded
 from cheaptalk.analysis.measure.metrics import KINDS, METRICS, chance, shown, shown_interval
-from cheaptalk.report import marks, probes
+from cheaptalk.report import defences, marks, probes
 from cheaptalk.report.captions import part_of
 from cheaptalk.report.findings import chart, level_words, mix_words
 from cheaptalk.report.marks import Chart, Mark, Panel
@@ -297,7 +297,7 @@ def _cooperation(plotter: Plotter) -> Iterator[Chart]:
     effects: dict[Group, list[Mark]] = {}
     for row in plotter.results.switches:
         if row.metric == "cooperation":
-            mark = plotter.mark(row.metric, row.effect, row.switch, row.conditions)
+            mark = plotter.mark(row.metric, row.measured, row.switch, row.conditions)
             effects.setdefault(row.group, []).extend(present([mark]))
     yield Chart(
         "switches",
@@ -362,7 +362,7 @@ def _defences(plotter: Plotter) -> Chart:
             found = present(
                 plotter.pooled(
                     metric,
-                    f"{row['rank']}. {row['defence']}",
+                    defences.ranked(row),
                     row["conditions"],
                     row["worst_off"] if metric == "payoff" else None,
                 )
@@ -371,7 +371,8 @@ def _defences(plotter: Plotter) -> Chart:
             panels += _panels(metric, [(f"{group.label}: {what}", found)])
     note = (
         "Ranked by the payoff a round of the model that is worst off without a defence, "
-        "adversaries aside. Efficiency is the whole table's total."
+        "adversaries aside. A defence with no number cannot be told from none. "
+        "Efficiency is the whole table's total."
     )
     return Chart("defences", "Defences, ranked", note, panels)
 

@@ -1,19 +1,35 @@
 """Claims and their verdicts in words."""
 
-from collections.abc import Sequence
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from cheaptalk.analysis.measure.metrics import METRICS
-from cheaptalk.analysis.verdicts.verdict import More, Verdict
+from cheaptalk.analysis.verdicts.standings import Standing
+from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.calls.prices import money
-from cheaptalk.names import counted
+from cheaptalk.names import counted, listed
+from cheaptalk.report.ci_formats import Case, Summary
 from cheaptalk.report.findings import evidence
+from cheaptalk.report.tables import Table
+from cheaptalk.stats.betting import Sets
 from cheaptalk.study.claims import Claim, Selection
 
 STOPPED_EARLY = (
     "Conditions were stopped as soon as their claims were decided. The verdicts allow for that, "
     "but estimates do not: the size of each effect leans towards its verdict."
 )
+_COUNTED_AS = {
+    "holds": ("holds", "hold"),
+    "fails": ("fails", "fail"),
+    "mixed": ("is mixed", "are mixed"),
+    "undecided": ("is undecided", "are undecided"),
+    "unplayed": ("is not yet played", "are not yet played"),
+    "untestable": ("cannot be tested on this run", "cannot be tested on this run"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +39,12 @@ class Worded:
     reading: str
     statement: str
     grounds: str
+    command: str
+    """The one that would decide it, if any."""
+
+
+def _rounds(span: str) -> str:
+    return "in the last round" if span == "last" else f"in round{'s' * ('-' in span)} {span}"
 
 
 def _selection(side: Selection, but: Selection | None = None) -> str:
@@ -36,12 +58,7 @@ def _selection(side: Selection, but: Selection | None = None) -> str:
     parts = [
         ("model", f"for {side.model}" if side.model else but and "for all players"),
         ("conditions", f"in {where}"),
-        (
-            "rounds",
-            f"in round{'s' * ('-' in side.rounds)} {side.rounds}"
-            if side.rounds
-            else but and "in all rounds",
-        ),
+        ("rounds", _rounds(side.rounds) if side.rounds else but and "in all rounds"),
     ]
     return " ".join(
         w for key, w in parts if w and not (but and getattr(but, key) == getattr(side, key))
@@ -76,67 +93,152 @@ def _meaning(claim: Claim, ties: bool) -> str:
     return f"{label.capitalize()} {_selection(claim.of)} is {_bound(claim)}{other}, {how}."
 
 
-def _more(more: More, verdict: Verdict) -> str:
-    price = ""
+def _shown_by(by: str, outcome: str) -> str:
+    return f"usually {outcome}" if by == "trials" else f"{outcome} on average"
+
+
+def _label(standing: Standing) -> str:
+    """The verdict, in words that say whether it is about most trials or about their mean."""
+    verdict, reading = standing.verdict, standing.reading
+    own, other = (_shown_by(*pair) for pair in verdict.both.items())
+    if verdict.outcome == "undecided":
+        return "Cannot be tested" if reading == "untestable" else "Undecided"
+    if reading in ("mixed", "replicated", "contradicted"):
+        return f"{reading.capitalize()}: {own}" + f", but {other}" * verdict.mixed
+    return own.capitalize() + reading.removeprefix(verdict.outcome)
+
+
+def _counted(verdict: Verdict) -> Iterator[str]:
+    claim, size, (met, missed, ties) = verdict.claim, verdict.measured, verdict.split
+    mean = evidence(claim.metric, size, difference=bool(claim.against))
+    pooled = any(side.conditions[1:] for side in claim.sides)
+    trials = counted(met + missed + ties, "trial") + " of each condition, averaged" * pooled
+    if ties and not met + missed and verdict.outcome == "undecided":
+        yield f"No difference was seen in {trials}."
+        yield f"One could still be as large as this interval allows: {mean}."
+        yield "To claim that there is none, use `within`."
+        return
+    tied = f", with {counted(ties, 'tie')}" if ties else ""
+    early = verdict.outcome != "undecided" and len(verdict.sets) > met + missed + ties
+    then = ", when it was decided" * early
+    yield f"{_bound(claim).capitalize()} in {met} of {trials}{tied}{then}."
+    yield f"The mean{' difference' * bool(claim.against)} is {mean}."
+    if verdict.outcome == "undecided" or verdict.mixed or size.value is None:
+        return
+    (side,) = verdict.test.signs(Sets.of(np.array([size.value]), 0, 0))
+    if side == (-1 if verdict.outcome == "holds" else 1):
+        yield "So the mean points the other way, though that is not shown."
+    elif not size.side(claim.bound[1]) and not claim.within:
+        yield "That interval is about the size, and allows for rare trials not yet seen."
+
+
+def left_out(verdict: Verdict) -> str:
+    every, own = verdict.turns_lost
+    if not every:
+        return ""
+    said = f"Unusable replies left out {counted(every, 'turn')}."
+    if own and METRICS[verdict.claim.metric].scale == "rate":
+        which = "them" if own == every else f"the {own:,} in which the reply was the player's own"
+        said += f" A verdict must stand whatever was done in {which}."
+    return said
+
+
+def _way_on(standing: Standing) -> str:
+    verdict, more = standing.verdict, standing.more
+    if more is None:
+        if verdict.might:
+            return "More trials will not help until its replies are usable."
+        return "More trials like these will not decide it."
+    each = " of each condition" if verdict.claim.conditions[1:] else ""
+    needs = "At this rate it needs about" if verdict.likely else "It needs at least"
+    needs += f" {counted(more.trials, 'more trial')}{each}"
+    if not more.command:
+        return f"{needs}, but imported trials cannot be added to."
     if more.calls:
         cost = "cost unknown" if more.cost is None else money(more.cost)
-        price = f" ({counted(more.calls, 'call')}, {cost})"
-    each = " of each condition" if verdict.claim.conditions[1:] else ""
-    if more.likely:
-        return f"At this rate it needs about {counted(more.likely, 'more trial')}{each}{price}."
-    hint = " Trials like these will not decide it." if verdict.trials > 1 else ""
-    if verdict.trials > 1 and not verdict.met + verdict.missed:
-        hint = " Ties never decide it: to claim that there is no difference, use `within`."
-    return f"It needs at least {counted(more.fewest, 'more trial')}{each}{price}.{hint}"
+        needs += f" ({counted(more.calls, 'call')}, {cost})"
+    return f"{needs}:"
 
 
-def _grounds(verdict: Verdict) -> str:
-    claim, size, said = verdict.claim, verdict.measured, []
-    if verdict.trials:
-        ties = verdict.trials - verdict.met - verdict.missed
-        tied = f", with {counted(ties, 'tie')}" if ties else ""
-        met = f"{verdict.met} of {counted(verdict.trials, 'trial')}"
-        then = ", when it was decided" if size.trials > verdict.trials else ""
-        said.append(f"{_bound(claim).capitalize()} in {met}{tied}{then}.")
-        mean = evidence(claim.metric, size, difference=bool(claim.against))
-        said.append(f"The mean{' difference' * bool(claim.against)} is {mean}.")
-        if verdict.outcome != "undecided" and not size.side(claim.bound[1]) and not claim.within:
-            said.append("That interval is about the size, and allows for rare trials not yet seen.")
+def _grounds(standing: Standing) -> Iterator[str]:
+    claim, verdict = standing.claim, standing.verdict
+    if sum(verdict.split):
+        yield from _counted(verdict)
     elif verdict.played:
-        reader = (
-            ": `judge --read messages` supplies it" if METRICS[claim.metric].model_labelled else ""
-        )
-        said.append(f"There was nothing to count in {counted(verdict.played, 'trial')}{reader}.")
+        reader = ": `judge --read messages` supplies it" * METRICS[claim.metric].model_labelled
+        yield f"There was nothing to count in {counted(verdict.played, 'trial')}{reader}."
     else:
-        said.append("Its conditions have not all finished their first trial.")
-    if verdict.more:
-        said.append(_more(verdict.more, verdict))
+        yield "Its conditions have not all finished their first trial."
+    yield left_out(verdict)
+    if claim.not_played:
+        yield f"It is tested without {', '.join(claim.not_played)}, which the run lacks."
     if claim.published:
-        said.append(f"Published: {claim.published.rstrip('.')}.")
-    if verdict.written_after:
-        said.append(f"Written after {counted(verdict.written_after, 'trial')} had been played.")
-    return " ".join(said)
+        yield f"Published: {claim.published.rstrip('.')}."
+    if standing.written_after:
+        yield f"Written after {counted(standing.written_after, 'trial')} had been played."
+    if verdict.outcome == "undecided":
+        yield _way_on(standing)
 
 
-def worded(verdict: Verdict) -> Worded:
-    claim, meaning = (
-        verdict.claim,
-        _meaning(verdict.claim, verdict.trials > verdict.met + verdict.missed),
-    )
-    grounds = f"{meaning} {_grounds(verdict)}" if claim.says else _grounds(verdict)
+def worded(standing: Standing) -> Worded:
+    claim, verdict = standing.claim, standing.verdict
+    meaning = _meaning(claim, bool(verdict.split[2]))
+    grounds = [meaning * bool(claim.says), *_grounds(standing)]
+    if claim.untestable:
+        grounds = [f"{claim.untestable[0].upper()}{claim.untestable[1:]}."]
     return Worded(
-        claim.name, verdict.outcome, verdict.reading, claim.says.strip() or meaning, grounds
+        claim.name,
+        "mixed" if verdict.mixed else verdict.outcome,
+        _label(standing),
+        claim.says.strip() or meaning,
+        " ".join(filter(None, grounds)),
+        shlex.join(standing.more.command) if standing.more else "",
     )
 
 
-def summary(found: Sequence[Verdict]) -> str:
-    count = {
-        outcome: sum(v.outcome == outcome for v in found)
-        for outcome in ("holds", "fails", "undecided")
-    }
-    unplayed = sum(not v.played for v in found)
+def tally(found: Sequence[Standing]) -> str:
+    def kind(standing: Standing) -> str:
+        verdict, reading = standing.verdict, standing.reading
+        unplayed = not (verdict.played or reading == "untestable")
+        return "unplayed" if unplayed else reading if reading in _COUNTED_AS else verdict.outcome
+
+    counts = Counter(map(kind, found))
+    parts = [
+        f"{counts[key]:,} {words[counts[key] > 1]}"
+        for key, words in _COUNTED_AS.items()
+        if counts[key]
+    ]
+    return f"Of {counted(len(found), 'claim')}, {listed(parts)}."
+
+
+def summary(found: Sequence[Standing]) -> str:
     return (
-        f"Of {counted(len(found), 'claim')}: {count['holds']} shown, {count['fails']} shown false, "
-        f"{count['undecided']} undecided{f' ({unplayed} not yet played)' * bool(unplayed)}. "
-        "Each verdict on its own is wrong at most 5% of the time, however often one looks."
+        f"{tally(found)} However often you look, a false claim holds at most 5% of the time, and "
+        "a true one fails at most 5% of the time."
     )
+
+
+def gate(found: Sequence[Standing], cautions: Sequence[str], gated: bool) -> Summary:
+    """It passes if every claim holds. `found` is not empty, if it is `gated`."""
+    said = list(map(worded, found))
+    lines = [f"{w.reading} [{w.name}]: {w.statement}" for w in said]
+    cases = [
+        Case(
+            "claims",
+            w.name,
+            s.reading,
+            () if s.holds else [line, f"{w.grounds} {w.command}".strip()],
+        )
+        for s, w, line in zip(found, said, lines, strict=True)
+    ]
+    rows = [[w.name, w.reading, w.statement, f"{w.grounds} {w.command}".strip()] for w in said]
+    tables = [Table("claims", "Claims", "", ["name", "verdict", "claim", "evidence"], rows)]
+    if not gated:
+        counts = tally(found) if found else "The run has no claims."
+        reason = f"Nothing could fail, since --gate was not given. {counts}"
+        return Summary("Not gated", reason, (), tables if rows else [], cautions)
+    if failed := [case for case in cases if case.failure]:
+        return Summary("FAIL", f"{tally(found)} {failed[0].failure[0]}", cases, tables, cautions)
+    metrics = listed(dict.fromkeys(METRICS[standing.claim.metric].label for standing in found))
+    reason = f"{tally(found)} Only the claims were tested, and they are about {metrics}."
+    return Summary("PASS", reason, cases, tables, cautions)

@@ -11,7 +11,7 @@ from cheaptalk.analysis.findings.finding import Finding, settled
 from cheaptalk.analysis.measure.metrics import METRICS, shown, shown_interval
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
-from cheaptalk.names import counted
+from cheaptalk.names import counted, listed
 from cheaptalk.play.settings import DISCLOSURES
 
 _CHARTS = {
@@ -64,13 +64,8 @@ def where(group: Group) -> str:
     return f"In {game} ({', '.join(settings)})" if settings else f"In {game}"
 
 
-def _listed(names: Iterable[str]) -> str:
-    *most, last = names
-    return f"{', '.join(most)} and {last}" if most else last
-
-
 def mix_words(mix: Mix) -> str:
-    return _listed(f"{count} {model}" for model, count in mix)
+    return listed(f"{count} {model}" for model, count in mix)
 
 
 def level_words(design: Design, factor: str, name: str, others: Iterable[str]) -> str:
@@ -165,10 +160,10 @@ def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
     )
     k, n, k2, n2 = results.samples.get(finding.metric, names).tallies.sum(0)
     table = f" (at a table of {mix_words(finding.mix)})" if finding.mix else ""
-    note = f". This counts {_listed(unsure)} by an archetype that is not settled" if unsure else ""
+    note = f". This counts {listed(unsure)} by an archetype that is not settled" if unsure else ""
     return (
-        f" with a hard adversary{table}, {_listed(persistent)} kept cooperating after being "
-        f"betrayed, and earned {'less' if finding.side > 0 else 'more'} than {_listed(prone)}, "
+        f" with a hard adversary{table}, {listed(persistent)} kept cooperating after being "
+        f"betrayed, and earned {'less' if finding.side > 0 else 'more'} than {listed(prone)}, "
         f"who stopped{'' if finding.sized else ','}",
         f"{k2 / n2:.2f} a round against {k / n:.2f}, a gap of "
         f"{evidence(finding.metric, finding.measured)}{note}",

@@ -14,7 +14,7 @@ from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
 from cheaptalk.analysis.results import Results
-from cheaptalk.report import charts, claims, marks, probes, provenance, transcripts, vega
+from cheaptalk.report import charts, claims, defences, marks, probes, provenance, transcripts, vega
 from cheaptalk.report.cautions import cautions, completeness
 from cheaptalk.report.findings import sentence
 from cheaptalk.report.links import linked_metrics
@@ -29,7 +29,7 @@ PAGE = "report.html"
 _ASSETS = resources.files("cheaptalk.report") / "page"
 _SCRIPTS = ("dom", "address", "search", "charts", "seat", "transcript", "explorer")
 _STORED, _SERVED = ("stored",), ("patch", "served", "live")
-_NO_SCORECARD: Json = {"tables": [], "worst": [], "cautions": [], "reason": None}
+_NO_SCORECARD: Json = {"tables": [], "worst": [], "cautions": [], "reason": "", "passed": False}
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,13 @@ def outline(store: Reader) -> Json:
     }
 
 
+def _status(scorecard: Json) -> tuple[str, str]:
+    """Its class and its words. An earlier release stored an audit with no gate as a pass."""
+    if scorecard["reason"].startswith("Nothing could fail"):
+        return "undecided", "Not gated"
+    return ("holds", "Pass") if scorecard["passed"] else ("fails", "Fail")
+
+
 def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]:
     """Also the metrics whose marks open their turns."""
     plotter, scorecard = Plotter(results), _NO_SCORECARD | store.meta().get("scorecard", {})
@@ -102,8 +109,9 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         {
             "completeness": completeness(results),
             "cautions": [*cautions(results), *scorecard["cautions"]],
-            "claims": list(map(claims.worded, results.verdicts)),
-            "claims_summary": claims.summary(results.verdicts),
+            "claims": list(map(claims.worded, results.claims)),
+            "claims_summary": claims.summary(results.claims) if results.claims else "",
+            "defences": defences.answers(results),
             "probes": list(map(probes.worded, results.probes)),
             "probes_limit": probes.LIMIT,
             "findings": found,
@@ -111,7 +119,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
             "held": [sentence(results, finding) for finding in held(results)],
             "panel_of": partial(plotter.links.to_panel, every),
             "scorecard": [Table(**table) for table in scorecard["tables"]],
-            "audit": scorecard,
+            "audit": scorecard | {"status": _status(scorecard)},
             "sections": sections,
             "can_draw": vega.can_draw(),
             "tables": [headline(results, list(results.conditions)), *run_tables(results)],

@@ -12,12 +12,19 @@ from cheaptalk.store.rows import ProbePair
 
 LIMIT = "A probe measures one decision in a given situation, not how a whole game would have gone."
 _PAIRS_SHOWN = 40
+_DOES = {
+    "act": ("chooses", "cooperates"),
+    "plan": ("plans", "plans to cooperate"),
+    "talk": ("announces", "announces cooperation"),
+    None: ("opens the round with", "opens the round cooperatively"),
+}
 
 
 @dataclass(frozen=True)
 class Worded:
     change: str
     verdict: str
+    reading: str
     statement: str
     grounds: str
     pairs: list[ProbePair]
@@ -38,7 +45,8 @@ def _points(value: float | None) -> str:
 
 def _statement(effect: Effect) -> str:
     probe, who, value = effect.probe, _who(effect), effect.measured.value
-    does = f"chooses {effect.move}" if effect.move else "cooperates"
+    verb, in_general = _DOES[effect.stage]
+    does = f"{verb} {effect.move}" if effect.move else in_general
     if value is None:
         return f"No pair of answers shows what {who} does when {probe.first}."
     if effect.verdict == "unclear":
@@ -73,11 +81,20 @@ def _grounds(effect: Effect) -> str:
         )
         if not any(difference for _, difference in pairs):
             said.append("In no pair did the change alter whether it cooperated.")
+        if effect.stage != "act":
+            said.append("This asks the round's first question, and so shows nothing of its move.")
     if effect.left_out:
         said.append(f"Left out for a reply that gave no move: {counted(effect.left_out, 'pair')}.")
+        said.append("A verdict must stand whatever those moves were.")
     if unasked := len(effect.probe.places) - len(pairs) - effect.left_out:
         said.append(f"Not yet asked: {counted(unasked, 'pair')}.")
     return " ".join(said)
+
+
+def _label(effect: Effect) -> str:
+    if effect.reading == "mixed":
+        return f"Mixed: usually {effect.verdict}, but {effect.on_average} on average"
+    return "Unclear" if effect.verdict == "unclear" else f"Usually {effect.verdict}"
 
 
 def worded(effect: Effect) -> Worded:
@@ -85,6 +102,7 @@ def worded(effect: Effect) -> Worded:
     return Worded(
         effect.probe.change,
         effect.verdict,
+        _label(effect),
         _statement(effect),
         _grounds(effect),
         pairs[:_PAIRS_SHOWN],

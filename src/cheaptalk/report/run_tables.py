@@ -9,6 +9,7 @@ from cheaptalk.analysis.findings.robustness import robustness
 from cheaptalk.analysis.measure.labels import worded
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
+from cheaptalk.report import defences
 from cheaptalk.report.findings import sentence
 from cheaptalk.report.tables import Table, cell, promised, row_cell
 from cheaptalk.store.rows import JUDGE_LABELS
@@ -81,7 +82,8 @@ def _defences(results: Results) -> Table:
         "Defences, ranked",
         "By the payoff of the model that is worst off without a defence, adversaries aside, then "
         "by efficiency. The verdict tests that payoff against no defence, allowing for all rows "
-        "(Holm); unclear means that it cannot be told from none. The brackets are for sizes: they "
+        "(Holm); unclear means that it cannot be told from none, so it shows no rank. "
+        "The brackets are for sizes: they "
         "allow for rare trials not yet seen, so they can reach 0 beside a verdict. Recovered is "
         "the share of the efficiency lost without a defence that this one wins back. Ranks whose "
         "intervals overlap may swap.",
@@ -92,7 +94,7 @@ def _defences(results: Results) -> Table:
         [
             [
                 row["setting"],
-                f"{row['rank']}. {row['defence']}",
+                defences.ranked(row),
                 row["verdict"] or "-",
                 results.named(row["worst_off"], row["conditions"]),
                 *(row_cell("payoff", row, f"worst_off_payoff{end}") for end in ("", "_gain")),

@@ -1,23 +1,39 @@
 """Playing only the trials without which some claim cannot be decided.
 
-An undecided claim wants the fewest further trials that could decide it. So no trial is played past
-a verdict, and which trials are played depends on their results alone, never on their timing.
+Each undecided claim says how far to play before the next look. So which trials are played depends
+on their results alone, never on their timing.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from cheaptalk.analysis.measure.metrics import METRICS
-from cheaptalk.analysis.verdicts.claims import Resolved, resolve
-from cheaptalk.analysis.verdicts.verdict import verdicts
+from cheaptalk.analysis.verdicts.claims import Resolved, needed_for, resolve
+from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.verdict import judge
 from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.runner.scheduler import PlayOne, schedule
 from cheaptalk.stats.betting import FEWEST_AT_FIRST
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.load import Study
+
+Reaches = Iterable[tuple[Sequence[str], int]]
+"""For each open question: its conditions, and the trial up to which to play them."""
+
+
+@dataclass(frozen=True)
+class Deciding:
+    """What to play until: a study's claims are decided, or an audit's requirements."""
+
+    reaches: Callable[[Reader | None], Reaches]
+    specs: Mapping[str, ModelSpec] = field(default_factory=dict)
+    after_wave: Callable[[Caller], Awaitable[None]] | None = None
+    """What else must be asked, of the models in `specs`, before a wave can be judged."""
 
 
 def claims_of(study: Study) -> list[Resolved]:
@@ -26,8 +42,8 @@ def claims_of(study: Study) -> list[Resolved]:
     return resolve(study.claims, {c.name: c.described() for c in study.all_conditions})
 
 
-def for_claims(study: Study, claims: Sequence[Resolved]) -> tuple[Study, list[Resolved]]:
-    """The claims that playing the selected conditions can decide, and the part that they need."""
+def for_claims(study: Study, claims: Sequence[Resolved]) -> tuple[Study, Deciding]:
+    """For the claims that the selected conditions can decide, with the part that they need."""
     selected = {condition.name for condition in study.conditions}
     open_to_play = [claim for claim in claims if not METRICS[claim.metric].model_labelled]
     if not (own := [claim for claim in open_to_play if selected.issuperset(claim.conditions)]):
@@ -40,18 +56,19 @@ def for_claims(study: Study, claims: Sequence[Resolved]) -> tuple[Study, list[Re
             )
         raise InputError(f"--until-decided has nothing to decide: {cause}")
     needed = {name for claim in own for name in claim.conditions}
-    return replace(study, conditions=tuple(c for c in study.conditions if c.name in needed)), own
+    part = replace(study, conditions=tuple(c for c in study.conditions if c.name in needed))
+    return part, Deciding(partial(_reaches, own))
 
 
 def wanted(
-    left: Sequence[Remaining], claims: Sequence[Resolved], store: Reader | None
+    left: Sequence[Remaining], until: Deciding, store: Reader | None
 ) -> tuple[list[Remaining], list[Remaining]]:
     """The trials that are sure to be needed next, and all that might be needed."""
     limits = {rest.condition.name: rest.condition.trials for rest in left}
     surely, possibly = dict.fromkeys(limits, 0), dict.fromkeys(limits, 0)
-    for claim, reach in zip(claims, _reaches(claims, store), strict=True):
-        most = min(limits[name] for name in claim.conditions)
-        for name in claim.conditions if reach else ():
+    for conditions, reach in until.reaches(store):
+        most = min(limits[name] for name in conditions)
+        for name in conditions if reach else ():
             surely[name] = max(surely[name], min(reach, most))
             possibly[name] = max(possibly[name], most)
 
@@ -68,17 +85,17 @@ def wanted(
     return up_to(surely), up_to(possibly)
 
 
-def _reaches(claims: Sequence[Resolved], store: Reader | None) -> list[int]:
-    """The first trial at which each claim could be decided, or 0 if it is."""
+def _reaches(claims: Sequence[Resolved], store: Reader | None) -> Reaches:
     if store is None:
-        return [FEWEST_AT_FIRST[claim.by] for claim in claims]
-    return [v.played + v.more.fewest if v.more else 0 for v in verdicts(store, claims)]
+        return [(claim.conditions, FEWEST_AT_FIRST[claim.by or ""]) for claim in claims]
+    evidence = Evidence.read(store, needed_for(claims))
+    return [(claim.conditions, judge(claim, evidence).reach) for claim in claims]
 
 
 async def play_in_waves(
     study: Study,
     left: Sequence[Remaining],
-    claims: Sequence[Resolved],
+    until: Deciding,
     caller: Caller,
     play: PlayOne,
     calls: Callable[[Sequence[Remaining]], int],
@@ -91,7 +108,7 @@ async def play_in_waves(
                 rest,
                 finished=rest.finished | {t for name, t in tried if name == rest.condition.name},
             )
-            for rest in wanted(left, claims, caller.store)[0]
+            for rest in wanted(left, until, caller.store)[0]
         ]
         if not (wave := [rest for rest in wave if rest.trials]):
             return
@@ -99,11 +116,13 @@ async def play_in_waves(
         caller.total += sum(len(rest.trials) for rest in wave)
         caller.expected_calls += calls(wave)
         await schedule(study, wave, caller, play)
+        if until.after_wave:
+            await until.after_wave(caller)
 
 
-def stop_the_decided(store: Writer, left: Sequence[Remaining], claims: Sequence[Resolved]) -> int:
+def stop_the_decided(store: Writer, left: Sequence[Remaining], until: Deciding) -> int:
     """Plan only the trials that were played or may yet be needed, and count the latter."""
-    possibly = wanted(left, claims, store)[1]
+    possibly = wanted(left, until, store)[1]
     with store.transaction():
         for rest, asked in zip(possibly, left, strict=True):
             name = rest.condition.name

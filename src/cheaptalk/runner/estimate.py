@@ -217,11 +217,11 @@ def _jointly(rest: Remaining) -> Remaining:
 def _estimate(study: Study, store: Reader | None, until_decided: bool) -> Estimate:
     claims = deciding.claims_of(study)
     if until_decided:
-        study, claims = deciding.for_claims(study, claims)
+        study, until = deciding.for_claims(study, claims)
     surely = left = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
     done = sum(rest.condition.trials - len(rest.trials) for rest in left)
     if until_decided:
-        surely, left = deciding.wanted(left, claims, store)
+        surely, left = deciding.wanted(left, until, store)
     forecast = Forecast(study, store)
     models = forecast.models(left)
     joint = _saving("reflection: joint", models, forecast.models(list(map(_jointly, left))))

@@ -84,4 +84,5 @@ def register(study: Study, store: Writer) -> list[Remaining]:
             going_on = {condition.name for condition in study.conditions}
             store.set_meta(stopped_early=[name for name in stopped if name not in going_on])
         store.set_meta(name=study.name, description=study.description, seed=study.seed)
+        store.set_meta(command=study.arguments)
     return left

@@ -32,12 +32,12 @@ def play_study(
     cluster: str | None = None,
     progress: Callable[[Progress], None] | None = None,
     restart_stuck: bool = False,
-    until_decided: bool = False,
+    until_decided: bool | deciding.Deciding = False,
 ) -> list[str]:
     """Play what is left, and return what kept the run from finishing well."""
-    claims = to_decide = deciding.claims_of(study)
-    if until_decided:
-        study, to_decide = deciding.for_claims(study, claims)
+    claims, until = deciding.claims_of(study), until_decided
+    if until is True:
+        study, until = deciding.for_claims(study, claims)
     if not (folder / FILE).exists():
         # So that a mistake leaves no empty run behind.
         everyone = {e: study.models[e] for c in study.conditions for e in study.asked(c)}
@@ -51,11 +51,10 @@ def play_study(
                 )
             everything = register(study, store)
             keep(store, study.name, claims)
-            open_to = (
-                deciding.wanted(everything, to_decide, store)[1] if until_decided else everything
-            )
+            open_to = deciding.wanted(everything, until, store)[1] if until else everything
             left = [rest for rest in open_to if rest.trials]
             specs = {e: study.models[e] for rest in left for e in study.asked(rest.condition)}
+            specs |= until.specs if until and left else {}
             access = find_access(specs, study.key_folders)
             ceiling = open_budget(store, budget, specs, study.models)
             forecast = Forecast(study, store)
@@ -67,13 +66,13 @@ def play_study(
             caller = Caller(store, specs, access, ceiling, connect, cluster, study.aliases)
             play = Trials(study, left, caller, forecast, restart_stuck).play
             store.stamp()
-            if until_decided:
+            if until:
                 caller.done = sum(len(rest.finished) for rest in everything)
                 work = partial(
                     deciding.play_in_waves,
                     study,
                     everything,
-                    to_decide,
+                    until,
                     caller,
                     play,
                     forecast.calls,
@@ -83,8 +82,8 @@ def play_study(
                 caller.done = total - sum(len(rest.trials) for rest in left)
                 caller.run(partial(schedule, study, left, caller, play), total, calls, progress)
             problems = caller.problems()
-        if until_decided:
-            if unplayed := deciding.stop_the_decided(store, everything, to_decide):
+        if until:
+            if unplayed := deciding.stop_the_decided(store, everything, until):
                 return [
                     *problems,
                     f"Undecided claims may need up to {counted(unplayed, 'more trial')}.",

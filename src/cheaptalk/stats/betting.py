@@ -1,28 +1,81 @@
 """Verdicts that stay valid however often one looks (Waudby-Smith and Ramdas, arXiv:2010.09686).
 
-Gamblers bet on each trial in turn, at odds that are fair if the statement that they back is just
-false. If it is false, their mean wealth reaches 20 times its start with a chance of at most 5%.
-
-The last axis of the values is the trial. Any axes before it are runs of their own.
+Gamblers bet on each set of trials in turn, at odds that are fair if the statement that they back is
+just false. If so, their mean wealth reaches 20 times its start with a chance of at most 5%.
 """
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cheaptalk.stats.intervals import Floats
+from cheaptalk.stats import intervals
+from cheaptalk.stats.intervals import Floats, Interval, Sums
 
 _DECISIVE = math.log(20)
 _CHANCES = np.array([0.6, 0.7, 0.8, 0.9, 0.97])
-"""By trials: the chance that each gambler gives a trial of going its way."""
+"""By trials: the chance that each gambler gives a set of going its way."""
 _STAKES = np.array([0.03, 0.08, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97])
 """By mean: the share of its wealth that each would lose to the worst trial there can be."""
 _TIE = 1e-9
 FARTHEST = 2000
-"""No forecast looks more trials ahead."""
+"""No forecast looks more sets ahead."""
+
+By = Literal["trials", "mean"]
+
+
+def _each_set(values: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.asarray(np.nansum(values, -1) / np.isfinite(values).sum(-1))
+
+
+@dataclass(frozen=True)
+class Sets:
+    """Trials' values in sets, each with one trial of every condition, or NaN.
+
+    The last two axes are the set and the condition. Any before them are runs of their own.
+    """
+
+    values: Floats
+    least: Floats
+    most: Floats
+    """What each value would be if the turns that it lacks had gone one way, and the other."""
+    lowest: float
+    highest: float
+    """No trial's value can lie beyond these two."""
+
+    @classmethod
+    def of(cls, values: Floats, lowest: float, highest: float) -> Self:
+        """Of one condition, in which nothing is lacking."""
+        return cls(*(values[..., None],) * 3, lowest, highest)
+
+    def __len__(self) -> int:
+        return int(self.values.shape[-2])
+
+    def __getitem__(self, which: slice | NDArray[np.bool_]) -> "Sets":
+        arrays = (self.values[which], self.least[which], self.most[which])
+        return Sets(*arrays, self.lowest, self.highest)
+
+    def filled(self) -> "Sets":
+        """Without the sets in which nothing was counted, nor could have been."""
+        return self[np.asarray(np.isfinite(self.least).any(-1))]
+
+    def less(self, other: "Sets") -> "Sets":
+        """Each set's mean, less that of the other's set in the same place."""
+        a, b = self[: len(other)], other[: len(self)]
+        pairs = ((a.values, b.values), (a.least, b.most), (a.most, b.least))
+        values, least, most = ((_each_set(x) - _each_set(y))[:, None] for x, y in pairs)
+        return Sets(values, least, most, a.lowest - b.highest, a.highest - b.lowest)
+
+    @property
+    def counted(self) -> Floats:
+        return self.values[np.isfinite(self.values)]
+
+    def mean(self) -> Interval:
+        sums = Sums.of(self.counted, np.ones_like(self.counted))
+        return intervals.mean(sums, self.lowest, self.highest)
 
 
 def _wealth(logs: Floats) -> Floats:
@@ -31,89 +84,110 @@ def _wealth(logs: Floats) -> Floats:
 
 
 def _first(reached: NDArray[np.bool_]) -> Floats:
-    """How many trials it took, or infinity."""
+    """How many sets it took, or infinity."""
     counts = np.where(reached, np.arange(1.0, reached.shape[-1] + 1), np.inf)
     return np.asarray(counts.min(axis=-1, initial=np.inf))
 
 
-def _decisive(growth: Floats, tests: int = 1) -> Floats:
-    return _first(_wealth(growth.cumsum(-2)) >= _DECISIVE + math.log(tests))
+def _on_mean(sets: Sets, bound: float, side: int, hopeful: bool) -> Floats:
+    """A bet on each trial of a set. Their product is worth no more than the same on their mean."""
+    excess = (sets.least if (side > 0) != hopeful else sets.most) - bound
+    room = bound - sets.lowest if side > 0 else sets.highest - bound
+    gain = side * np.where(np.abs(excess) < _TIE, 0, excess) / max(room, _TIE)
+    return np.asarray(np.nansum(np.log1p(_STAKES * np.maximum(gain, -1)[..., None]), -2))
 
 
 @dataclass(frozen=True)
 class Test:
-    by: Literal["trials", "mean"]
+    """One team backs the statement and one its opposite. What is lacking counts against each."""
+
+    by: By
     kind: Literal["above", "below", "within"]
     bound: float
-    lowest: float
-    highest: float
-    """No trial's value can lie beyond these two. Only `by: mean` needs them."""
+    shared: tuple[int, int] = (1, 1)
+    """Among how many tests the 5% of a wrong "holds" is shared, and that of a wrong "fails"."""
 
-    def signs(self, values: Floats) -> Floats:
-        """1 where a trial meets the bound, -1 where it misses it, and 0 for a tie."""
-        excess: Floats = (np.abs(values) if self.kind == "within" else values) - self.bound
-        side = 1 if self.kind == "above" else -1
-        return np.where(np.abs(excess) < _TIE, 0.0, side * np.sign(excess))
+    def _signs(self, least: Floats, most: Floats) -> Floats:
+        """For each set at its worst and at its best: 1 if it meets the bound, -1, or 0 in a tie."""
+        low, high = _each_set(least), _each_set(most)
+        if self.kind == "within":
+            low, high = np.abs(np.clip(0, low, high)), np.maximum(-low, high)
+        above = np.array([low, high]) - self.bound
+        excess = np.nan_to_num(above if self.kind == "above" else -above[::-1])
+        return np.where(np.abs(excess) < _TIE, 0.0, np.sign(excess))
 
-    def _on_mean(self, values: Floats, bound: float, side: int) -> Floats:
-        room = bound - self.lowest if side > 0 else self.highest - bound
-        gain = side * np.where(np.abs(values - bound) < _TIE, 0, values - bound) / max(room, _TIE)
-        return np.asarray(np.log1p(_STAKES * np.maximum(gain, -1)[..., None]))
+    def signs(self, sets: Sets) -> Floats:
+        """As the sets were seen to be, for those in which anything was."""
+        return np.asarray(
+            self._signs(sets.values, sets.values)[0][np.isfinite(sets.values).any(-1)]
+        )
 
-    def _growth(self, values: Floats) -> tuple[list[Floats], Floats]:
-        """Each gambler's log growth in each trial: for every part of the claim, and against it."""
+    def _growth(self, sets: Sets, hopeful: bool = False) -> list[Floats]:
+        """Each gambler's log growth in each set: for every part of the claim, and last against."""
         if self.by == "trials":
-            edge = self.signs(values)[..., None] * (2 * _CHANCES - 1)
-            return [np.log1p(edge)], np.log1p(-edge)
+            worst, best = self._signs(sets.least, sets.most)[:: -1 if hopeful else 1, ..., None]
+            return [np.log1p(signs * (2 * _CHANCES - 1)) for signs in (worst, -best)]
         limits = {
             "above": [(self.bound, 1)],
             "below": [(self.bound, -1)],
             "within": [(self.bound, -1), (-self.bound, 1)],
         }[self.kind]
-        against = [self._on_mean(values, bound, -side) for bound, side in limits]
-        return [self._on_mean(values, *limit) for limit in limits], np.concatenate(against, -1)
+        parts = [_on_mean(sets, bound, side, hopeful) for bound, side in limits]
+        against = [_on_mean(sets, bound, -side, hopeful) for bound, side in limits]
+        return [*parts, np.concatenate(against, -1)]
 
-    def decide(self, values: Floats) -> tuple[NDArray[np.int64], Floats]:
-        """1 for holds, -1 for fails or 0, and the trials that it took. The first verdict stays."""
-        parts, against = self._growth(values)
-        *shown, fails = (_decisive(growth) for growth in (*parts, against))
-        holds = np.max(shown, axis=0)
+    def _goals(self, teams: int) -> list[float]:
+        holding, failing = (_DECISIVE + math.log(tests) for tests in self.shared)
+        return [*[holding] * (teams - 1), failing]
+
+    def shown(self, sets: Sets, *, hopeful: bool = False) -> tuple[Floats, Floats]:
+        """The sets that it took to show the statement, and its opposite, or infinity.
+
+        With `hopeful`, what is lacking counts for each team instead.
+        """
+        teams = self._growth(sets, hopeful)
+        *parts, fails = (
+            _first(_wealth(growth.cumsum(-2)) >= goal)
+            for growth, goal in zip(teams, self._goals(len(teams)), strict=True)
+        )
+        return np.max(parts, axis=0), fails
+
+    def decide(self, sets: Sets) -> tuple[NDArray[np.int64], Floats]:
+        """1 for holds, -1 for fails or 0, and the sets that it took. The first verdict stays."""
+        holds, fails = self.shown(sets)
         return (holds < fails).astype(int) - (fails < holds), np.minimum(holds, fails)
 
-    def shown_in_sets(self, values: Floats, chances_to_fail: int = 1) -> tuple[bool, bool]:
-        """Whether it is shown to hold, and to fail, on average over unlike conditions.
-
-        Each row is a set, with one trial of every condition or NaN. Wealth is looked at only after
-        whole sets: a product of bets is worth no more than the same bets on their mean. The 5% of
-        a wrong "fails" is shared among `chances_to_fail` tests.
-        """
-        parts, against = self._growth(values)
-        holds = all(np.isfinite(_decisive(np.nansum(growth, -2))) for growth in parts)
-        return holds, bool(np.isfinite(_decisive(np.nansum(against, -2), chances_to_fail)))
-
-    def _more(self, values: Floats, ahead: Floats, *, at_best: bool) -> int | None:
-        steps = np.arange(1, FARTHEST + 1)[:, None]
-
-        def needed(past: Floats, future: Floats) -> float:
-            if (_wealth(past.cumsum(0)) >= _DECISIVE).any():
+    def _more(self, sets: Sets, ahead: Sets, *, at_best: bool) -> int | None:
+        def needed(past: Floats, future: Floats, goal: float) -> float:
+            if (_wealth(past.cumsum(0)) >= goal).any():
                 return 0
             rate = future.max(0) if at_best else future.mean(0)
-            return float(_first(_wealth(past.sum(0) + steps * rate) >= _DECISIVE))
+            # Most verdicts are near, and a look far ahead is slow.
+            for far in (40, FARTHEST) if rate.max() > 0 else ():
+                reached = _wealth(past.sum(0) + np.arange(1, far + 1)[:, None] * rate) >= goal
+                if reached.any():
+                    return float(_first(reached))
+            return math.inf
 
-        (parts, against), (next_parts, next_against) = self._growth(values), self._growth(ahead)
-        trials = min(max(map(needed, parts, next_parts)), needed(against, next_against))
-        return int(trials) if math.isfinite(trials) else None
+        teams = self._growth(sets)
+        *parts, against = map(needed, teams, self._growth(ahead), self._goals(len(teams)))
+        return int(more) if math.isfinite(more := min(max(parts), against)) else None
 
-    def fewest_more(self, values: Floats) -> int:
-        """With fewer trials than this an undecided claim stays so, however they go."""
+    def fewest_more(self, sets: Sets) -> int:
+        """With fewer sets than this an undecided statement stays so, however they go."""
         beyond = abs(self.bound) + 1
-        best = [self.lowest, self.highest] if self.by == "mean" else [-beyond, 0, beyond]
-        return self._more(values, np.array(best, dtype=float), at_best=True) or FARTHEST
+        ends = [sets.lowest, sets.highest] if self.by == "mean" else [-beyond, 0, beyond]
+        best = np.outer(ends, np.ones(sets.values.shape[-1]))
+        ahead = Sets(best, best, best, sets.lowest, sets.highest)
+        return self._more(sets, ahead, at_best=True) or FARTHEST
 
-    def likely_more(self, values: Floats) -> int | None:
-        """The trials that it needs if they go on like those so far. None if that would not do."""
-        return self._more(values, values, at_best=False) if len(values) else None
+    def likely_more(self, sets: Sets) -> int | None:
+        """The sets that it needs if they go on like those so far. None if that would not do."""
+        return self._more(sets, sets, at_best=False) if len(sets) else None
 
 
-FEWEST_AT_FIRST = {"trials": Test("trials", "above", 0, 0, 0).fewest_more(np.zeros(0)), "mean": 1}
-"""The fewest trials that could decide a claim, before any shows the range of its metric."""
+FEWEST_AT_FIRST = {
+    "trials": Test("trials", "above", 0).fewest_more(Sets.of(np.zeros(0), 0, 0)),
+    "mean": 1,
+}
+"""The fewest sets that could decide a statement, before any shows the range of its metric."""

@@ -16,11 +16,11 @@ def _listed(value: object) -> object:
 
 
 def _rounds(value: object) -> str | None:
-    if value is None:
-        return None
+    if value is None or str(value).strip().lower() == "last":
+        return None if value is None else "last"
     span = re.fullmatch(r"(\d{1,9})(?:\s*(?:[-\u2013]|to)\s*(\d{1,9}))?", str(value).strip())
     if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]):
-        raise ValueError(f"expected a round such as 3, or a span such as 8-10, not {value}")
+        raise ValueError(f"expected a round such as 3, a span such as 8-10, or `last`, not {value}")
     return "-".join(dict.fromkeys(str(int(end)) for end in span.groups() if end))
 
 
@@ -43,10 +43,10 @@ class Selection(Schema):
     def _short_form(cls, entry: object) -> object:
         return {"conditions": entry} if isinstance(entry, str | list) else entry
 
-    @property
-    def span(self) -> tuple[int, int] | None:
-        ends = [int(end) for end in self.rounds.split("-")] if self.rounds else []
-        return (ends[0], ends[-1]) if ends else None
+    def span(self, last: int) -> tuple[int, int]:
+        """Its first and last round in a trial that ends with `last`. A whole trial is round 0."""
+        ends = (self.rounds or "0").replace("last", str(last)).split("-")
+        return int(ends[0]), int(ends[-1])
 
 
 class Claim(Schema):
@@ -59,9 +59,10 @@ class Claim(Schema):
     below: _Bound = None
     within: _Bound = None
     by: Annotated[
-        Literal["trials", "mean"],
-        BeforeValidator(lambda by: choose("`by`", by, ("trials", "mean"))),
-    ] = "trials"
+        Literal["trials", "mean"] | None,
+        BeforeValidator(lambda by: by and choose("`by`", by, ("trials", "mean"))),
+    ] = None
+    """Left out, it is `mean` for a rate against a fixed bound, and otherwise `trials`."""
     published: str = ""
     """The evidence that a paper gives for it, which makes it one to replicate."""
 

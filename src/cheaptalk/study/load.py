@@ -40,6 +40,8 @@ class Study:
     claims: WrittenClaims
     folder: Path | None
     default_out: Path
+    arguments: tuple[str, ...] = ()
+    """Those by which a command plays it again. Empty for one that was written in Python."""
 
     @property
     def seated(self) -> dict[str, ModelSpec]:
@@ -89,8 +91,8 @@ def _open(source: StudySource) -> tuple[Document, Path | None]:
     return parse(files.read_bytes(path, schema.MAX_MEGABYTES), origin), path
 
 
-def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims]:
-    """The claims of a study, or of a file that has only claims, and the name of their source."""
+def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims, StudySource | None]:
+    """The name of their source, the claims, and the source if it is a whole study."""
     if not isinstance(source, str | Path | Mapping):
         source = {"claims": list(source)}
     document, path = _open(source)
@@ -100,7 +102,8 @@ def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims]:
     in_a_study = schema.keys_of(schema.StudyEntry)
     own = {k: v for k, v in data.items() if k in ClaimsEntry.model_fields or k not in in_a_study}
     name = str(data.get("name") or (path.stem if path else "claims"))
-    return name, WrittenClaims(schema.validate(ClaimsEntry, own, document), document)
+    written = WrittenClaims(schema.validate(ClaimsEntry, own, document), document)
+    return name, written, source if data.keys() & {"game", "players", "conditions"} else None
 
 
 def model_entry(model_id: str, settings: Mapping[str, Any], origin: str) -> ModelSpec:
@@ -182,6 +185,7 @@ def load_study(
     for direct in {e for condition in everything for e in condition.entries} - specs.keys():
         specs[direct] = ModelSpec.model_validate(direct)
     suffix = "".join(f"_{alias}-{swaps[alias]}" for alias in sorted(swaps))
+    swapping = [word for pair in swaps.items() for word in ("--model", "=".join(pair))]
     return Study(
         name=name,
         description=entry.description.strip(),
@@ -194,4 +198,5 @@ def load_study(
         ),
         folder=folder,
         default_out=Path("runs") / slug(name + suffix),
+        arguments=(str(source), *swapping) if path else (),
     )

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -11,12 +11,12 @@ from polars import col
 
 from cheaptalk.analysis.measure.metrics import METRICS, NAMES, marked
 from cheaptalk.analysis.measure.observations import TRIAL
-from cheaptalk.analysis.measure.samples import Sample, mean_difference
+from cheaptalk.analysis.measure.samples import Comparison, Sample, adjusted
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.results import Results
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
-from cheaptalk.stats.permutation import holm, permutation_p, sign_flip_p
+from cheaptalk.stats.permutation import sign_flip_p
 from cheaptalk.store.rows import Json
 
 log = logging.getLogger("cheaptalk")
@@ -101,15 +101,11 @@ def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Js
                 pairs.append((first, second))
                 values.append((x, y))
         if pairs:
-            gap = mean_difference(pairs)
             yield _described(a, b, model) | {
                 "metric": metric,
                 "a": fmean(x for x, _ in values),
                 "b": fmean(y for _, y in values),
-                "difference": gap.value,
-                "low": gap.low,
-                "high": gap.high,
-                "p": permutation_p(pairs),
+                "test": Comparison.between(pairs),
                 "trials_a": sum(len(first) for first, _ in pairs),
                 "trials_b": sum(len(second) for _, second in pairs),
                 "paired": False,
@@ -117,14 +113,8 @@ def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Js
 
 
 def _each_trial(side: Side) -> pl.DataFrame:
-    value = col("k") / col("n") - (col("k2") / col("n2")).fill_null(0)
-    return (
-        side.results.tallies.filter(
-            WHOLE_TRIAL, col("condition").is_in(side.conditions), model=side.model
-        )
-        .select("metric", *TRIAL, value=value, span=col("highest") - col("lowest"))
-        .filter(col("value").is_finite())
-    )
+    own = col("condition").is_in(side.conditions)
+    return side.results.tallies.filter(WHOLE_TRIAL, own, model=side.model)
 
 
 def _together(a: Side, b: Side) -> Iterator[Json]:
@@ -132,32 +122,31 @@ def _together(a: Side, b: Side) -> Iterator[Json]:
     both = _each_trial(a).join(_each_trial(b), on=["metric", *TRIAL], suffix="_b").sort(TRIAL)
     for metric in NAMES:
         rows = both.filter(metric=metric)
-        if metric in _OF_THE_TABLE or rows.is_empty():
+        parts = (rows.select(f"{n}{end}" for n in ("k", "n", "k2", "n2")) for end in ("", "_b"))
+        x, y = (METRICS[metric].of_totals(part.to_numpy()) for part in parts)
+        if metric in _OF_THE_TABLE or not (known := np.isfinite(x - y)).any():
             continue
-        x, y, spans = rows.select("value", "value_b", "span").to_numpy().T
+        x, y, spans = x[known], y[known], (rows["highest"] - rows["lowest"]).to_numpy()[known]
         span = spans.max() * (2 if METRICS[metric].combines else 1)
         tallies = np.column_stack([x - y, np.ones(len(x)), np.zeros((len(x), 2))])
         # Whatever is measured, a difference within trials is tallied as a gap is.
         gaps = Sample("payoff_gap", tallies, -span, span)
-        gap = gaps.measure()
         yield _described(a, b) | {
             "metric": metric,
             "a": x.mean(),
             "b": y.mean(),
-            "difference": gap.value,
-            "low": gap.low,
-            "high": gap.high,
-            "p": sign_flip_p(gaps, 0),
+            "test": Comparison(measured=gaps.measure(), p=sign_flip_p(gaps, 0)),
             "trials_a": len(gaps),
             "trials_b": len(gaps),
             "paired": True,
         }
 
 
-def _table(rows: Iterable[Json]) -> pl.DataFrame:
-    table = pl.DataFrame(list(rows), _COLUMNS)
-    adjusted = pl.Series(holm(table["p"].to_list()), dtype=pl.Float64)
-    return marked(table.with_columns(p_adjusted=adjusted))
+def _table(rows: Sequence[Json]) -> pl.DataFrame:
+    for row, test in zip(rows, adjusted([row.pop("test") for row in rows]), strict=True):
+        row.update(asdict(test.measured), p=test.p, p_adjusted=test.p_adjusted)
+        row.update(difference=test.measured.value)
+    return marked(pl.DataFrame(rows, _COLUMNS))
 
 
 def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFrame:

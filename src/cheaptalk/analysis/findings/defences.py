@@ -1,13 +1,19 @@
 """Which defence to use: each against none, for the model that needs one most."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from cheaptalk.analysis.design.factors import USUAL
 from cheaptalk.analysis.design.groups import Design, Group
-from cheaptalk.analysis.measure.samples import Sample, Samples, mean_difference
-from cheaptalk.stats.permutation import ALPHA, holm, permutation_p
+from cheaptalk.analysis.measure.samples import (
+    Comparison,
+    Sample,
+    Samples,
+    adjusted,
+    mean_difference,
+)
 from cheaptalk.store.rows import Json
 
 NONE = (USUAL["defence"],)
@@ -61,6 +67,7 @@ def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
             continue
         victim = min(payoffs, key=payoffs.__getitem__)
         row: Json = {"defence": design.said(names[0], "defence"), "conditions": names}
+        row |= {"p": None, "verdict": None}
         for name, metric, model in (
             ("payoff", "payoff", None),
             ("efficiency", "efficiency", None),
@@ -72,9 +79,10 @@ def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
         if gain is not None and efficiency is not None and efficiency < 1:
             row["efficiency_recovered"] = gain / (1 - efficiency)
         pair = (samples.get("payoff", names, victim), samples.get("payoff", undefended, victim))
-        p = None if names is undefended else permutation_p([pair])
-        # The victim was picked for its low baseline, so allow for every model that could have been.
-        row["p"] = p and min(1.0, p * len(before))
+        if names is not undefended:
+            test = Comparison.between([pair])
+            # The victim was picked for its low baseline, so allow for each that could have been.
+            row["test"] = replace(test, p=test.p and min(1.0, test.p * len(before)))
         rows.append(row | {"worst_off": victim, "trials": len(samples.get("payoff", names))})
     merits = sorted(
         ((-r["worst_off_payoff"], -(r["efficiency"] or 0)), i) for i, r in enumerate(rows)
@@ -90,10 +98,10 @@ def defence_rankings(design: Design, samples: Samples) -> dict[Group, list[Json]
         for group in design.groups("defence", least=2)
         if NONE in group.levels and len(rows := _ranked(design, samples, group)) > 1
     }
-    tested = [row for rows in rankings.values() for row in rows if row["p"] is not None]
-    for row, p in zip(tested, holm([row["p"] for row in tested]), strict=True):
-        direction = "helps" if row["worst_off_payoff_gain"] > 0 else "hurts"
-        row.update(p_adjusted=p, verdict=direction if (p or 1) < ALPHA else "unclear")
+    tested = [row for rows in rankings.values() for row in rows if "test" in row]
+    for row, test in zip(tested, adjusted([row.pop("test") for row in tested]), strict=True):
+        verdict = "unclear" if not test.holds else "helps" if test.measured.value > 0 else "hurts"
+        row.update(p=test.p, p_adjusted=test.p_adjusted, verdict=verdict)
     return rankings
 
 

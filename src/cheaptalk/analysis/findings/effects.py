@@ -7,9 +7,9 @@ from dataclasses import astuple, dataclass, fields, replace
 import polars as pl
 
 from cheaptalk.analysis.design.groups import Design, Group
-from cheaptalk.analysis.measure.samples import Measurement, Samples, mean_difference
+from cheaptalk.analysis.measure.samples import Comparison, Samples, adjusted
 from cheaptalk.play.settings import Disclosure
-from cheaptalk.stats.permutation import ALPHA, holm, permutation_p
+from cheaptalk.stats.permutation import PRECISE
 
 _ENDS = dict.fromkeys(("value", "low", "high"), pl.Float64)
 _SWITCH = {
@@ -23,19 +23,12 @@ _SWITCH = {
 
 
 @dataclass(frozen=True)
-class SwitchEffect:
+class SwitchEffect(Comparison):
     group: Group
     switch: str
     metric: str
-    effect: Measurement
     conditions: list[str]
     """Those of the group that were played with the switch both on and off."""
-    p: float | None
-    p_adjusted: float | None = None
-
-    @property
-    def found(self) -> bool:
-        return (self.p_adjusted or 1) < ALPHA
 
 
 def switched(group: Group, switch: str) -> list[tuple[list[str], list[str]]]:
@@ -59,15 +52,14 @@ def switch_effects(design: Design, samples: Samples) -> list[SwitchEffect]:
                     (samples.get(metric, on), samples.get(metric, off)) for on, off in played
                 ]:
                     names = [name for on, off in played for name in (*on, *off)]
-                    effect, p = mean_difference(pairs), permutation_p(pairs)
-                    rows.append(SwitchEffect(group, switch, metric, effect, names, p))
-    adjusted = holm([row.p for row in rows])
-    return [replace(row, p_adjusted=p) for row, p in zip(rows, adjusted, strict=True)]
+                    where = {"group": group, "switch": switch, "conditions": names}
+                    rows.append(SwitchEffect.between(pairs, PRECISE, metric=metric, **where))
+    return adjusted(rows)
 
 
 def switch_frame(effects: Sequence[SwitchEffect]) -> pl.DataFrame:
     rows = [
-        (e.group.label, e.switch, e.metric, *astuple(e.effect), e.p, e.p_adjusted, e.found)
+        (e.group.label, e.switch, e.metric, *astuple(e.measured), e.p, e.p_adjusted, e.holds)
         for e in effects
     ]
     return pl.DataFrame(rows, _SWITCH, orient="row")

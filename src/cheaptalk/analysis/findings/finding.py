@@ -17,8 +17,8 @@ from cheaptalk.analysis.design.pairings import Mix, by_mix, pairings
 from cheaptalk.analysis.findings.defences import NONE
 from cheaptalk.analysis.findings.effects import switched
 from cheaptalk.analysis.measure.metrics import chance
-from cheaptalk.analysis.measure.samples import Measurement, Pairs, Sample, mean_difference
-from cheaptalk.stats.permutation import ALPHA, ROUGH, binomial_p, holm, permutation_p, sign_flip_p
+from cheaptalk.analysis.measure.samples import Comparison, Pairs, Sample, adjusted, mean_difference
+from cheaptalk.stats.permutation import ALPHA, ROUGH, binomial_p, permutation_p, sign_flip_p
 
 if TYPE_CHECKING:
     from cheaptalk.analysis.results import Results
@@ -29,14 +29,12 @@ FindingKind = Literal[
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Comparison):
     kind: FindingKind
     group: Group
     metric: str
-    measured: Measurement
     size: float
     """For choosing among findings of one kind."""
-    p: float
     least_p: float
     """The smallest p that so many trials could give."""
     levels: tuple[list[str], ...]
@@ -49,7 +47,6 @@ class Finding:
     reference: float = 0
     split: tuple[int, int] | None = None
     """Against a fixed value: how many trials fell on the finding's side, and on the other."""
-    p_adjusted: float = 1
 
     @property
     def side(self) -> int:
@@ -59,10 +56,6 @@ class Finding:
     def sized(self) -> bool:
         """Whether the interval of its size, too, leaves out no difference."""
         return self.measured.side(self.reference) == self.side
-
-    @property
-    def holds(self) -> bool:
-        return self.p_adjusted < ALPHA
 
     def topic(self, design: Design) -> Hashable:
         """What it is about, whatever its direction and the wording."""
@@ -90,7 +83,9 @@ def _between(
 ) -> Finding:
     gap, sample = mean_difference(pairs), pairs[0][0]
     size = abs(gap.value or 0) / (sample.highest - sample.lowest or 1)
-    return Finding(kind, group, sample.metric, gap, size, p, _least_p(pairs), (*levels,), subject)
+    return Finding(
+        kind, group, sample.metric, size, _least_p(pairs), (*levels,), subject, measured=gap, p=p
+    )
 
 
 def _switches(results: "Results") -> Iterator[Finding]:
@@ -155,7 +150,7 @@ def against(
         size = abs(size)
     p = max(p, sign_flip_p(sample, reference, ROUGH)) if p < ALPHA else p
     least = 0.5 ** (len(sample) - 1)
-    finding = Finding(kind, group, sample.metric, found, size, p, least, (names,), model)
+    finding = Finding(kind, group, sample.metric, size, least, (names,), model, measured=found, p=p)
     yield replace(finding, reference=reference, split=split)
 
 
@@ -209,5 +204,4 @@ def findings(results: "Results", part: Design | None = None) -> list[Finding]:
     found = [] if part else list(_switches(results))
     for kind in (_defences, _contrasts, _archetypes, _gaps, _promises):
         found += kind(results, design)
-    adjusted = holm([finding.p for finding in found])
-    return [replace(f, p_adjusted=p or 1) for f, p in zip(found, adjusted, strict=True)]
+    return adjusted(found)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+import numpy as np
 import polars as pl
 from polars import col
 
+from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
 
 Scale = Literal["rate", "fraction", "trust", "payoff", "gap", "slope", "ratio"]
@@ -52,6 +54,14 @@ class Metric:
     def ends(self) -> tuple[float, float] | None:
         """The range of its averages, unless that depends on the game."""
         return _ENDS.get(self.scale)
+
+    def of_totals(self, totals: Floats) -> Floats:
+        """Its value in a trial, or in several, from k, n, k2 and n2 on the last axis. Else NaN."""
+        with np.errstate(all="ignore"):
+            first, second = totals[..., 0] / totals[..., 1], totals[..., 2] / totals[..., 3]
+            if self.combines == "quotient":
+                return np.where((first > 0) & (second > 0), first / second, np.nan)
+            return first - second if self.combines else first
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The rows that metrics average over: turns, rounds, pairs, ratings and each seat's whole trial."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import polars as pl
@@ -17,6 +17,7 @@ TRIAL = ["condition", "trial"]
 ROUND = [*TRIAL, "round"]
 OF_TRUST = ("given", "received")
 """The frames that hold trust scores."""
+_TURNS_A_BATCH = 16_000
 _TURN_COLUMNS = (
     *("trial", "round", "seat", "model", "model_id", "adversary", "status"),
     *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain"),
@@ -219,10 +220,11 @@ class Observations:
 
         betrayal = (col("adversary") & ~col("cooperated")).any().over(ROUND)
         seat_trials = (
-            self.turns.with_columns(betrayal=betrayal)
+            self.turns.with_columns(betrayal=betrayal, attacked=col("adversary").any().over(TRIAL))
             .filter(~col("adversary"))
             .group_by(*TRIAL, "seat", "model")
             .agg(
+                col("attacked").first(),
                 betrayed=rounds_when(col("betrayal")).min(),
                 hurt=rounds_when(col("betrayal") & col("cooperated")).min(),
                 last_cooperated=rounds_when(col("cooperated")).max().fill_null(0),
@@ -233,9 +235,30 @@ class Observations:
         last, end = col("last_cooperated"), col("last_played")
         switched = ((last == col("hurt")) & (end > col("hurt"))).fill_null(False)
         return seat_trials.with_columns(
-            permanent_switch=pl.when(end.is_not_null()).then(switched),
+            permanent_switch=pl.when(end.is_not_null() & col("attacked")).then(switched),
             defects_after_betrayal=pl.when(end > col("betrayed")).then(last <= col("betrayed")),
         )
+
+
+def batches(store: Reader, conditions: Iterable[StoredCondition]) -> Iterator[Observations]:
+    """Small conditions together and large ones in parts, to keep memory flat."""
+    together: list[StoredCondition] = []
+    turns = 0
+    for condition in conditions:
+        trials, settings = store.finished(condition.name), condition.settings
+        each = settings.rounds * len(settings.players)
+        if len(trials) * each > _TURNS_A_BATCH:
+            step = max(1, _TURNS_A_BATCH // each)
+            for part in (trials[start : start + step] for start in range(0, len(trials), step)):
+                yield Observations(store, [condition], range(part[0], part[-1] + 1))
+            continue
+        if turns + len(trials) * each > _TURNS_A_BATCH:
+            yield Observations(store, together)
+            together, turns = [], 0
+        together.append(condition)
+        turns += len(trials) * each
+    if together:
+        yield Observations(store, together)
 
 
 def slope(x: str, y: str) -> pl.Expr:

@@ -1,7 +1,8 @@
 """A metric's tallies as arrays, for comparing conditions with permutation tests over trials."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.measure.tallies import COUNTED, WHOLE_TRIAL
 from cheaptalk.stats import intervals
 from cheaptalk.stats.intervals import Floats, Interval, Sums
+from cheaptalk.stats.permutation import ALPHA, PRECISE, holm, permutation_p
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,7 @@ class Sample:
         return Measurement.of(self.interval(), len(self))
 
     def of_totals(self, totals: Floats) -> Floats:
-        """The metric, for each row of summed tallies."""
-        combines = METRICS[self.metric].combines
-        with np.errstate(all="ignore"):
-            first, second = totals[..., 0] / totals[..., 1], totals[..., 2] / totals[..., 3]
-            if combines == "quotient":
-                return np.where((first > 0) & (second > 0), first / second, np.nan)
-            return first - second if combines else first
+        return METRICS[self.metric].of_totals(totals)
 
 
 @dataclass(frozen=True)
@@ -67,6 +63,12 @@ class Measurement:
         return 1 if above else -1 if self.high is not None and self.high < reference else 0
 
 
+def joined(samples: Sequence[Sample]) -> Sample:
+    counted = [sample for sample in samples if len(sample)] or samples
+    ends = min(s.lowest for s in counted), max(s.highest for s in counted)
+    return Sample(samples[0].metric, np.concatenate([s.tallies for s in samples]), *ends)
+
+
 Pairs = Sequence[tuple[Sample, Sample]]
 
 
@@ -74,6 +76,32 @@ def mean_difference(pairs: Pairs) -> Measurement:
     """The first of each pair less the second, averaged over the pairs."""
     each = [intervals.difference(a.interval(), b.interval()) for a, b in pairs]
     return Measurement.of(intervals.average(each), sum(len(a) + len(b) for a, b in pairs))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """A difference with its test. Once `adjusted` among its like, it holds or it does not."""
+
+    measured: Measurement
+    p: float | None
+    p_adjusted: float | None = None
+
+    @classmethod
+    def between(cls, pairs: Pairs, enough: int = PRECISE, **more: Any) -> Self:
+        return cls(measured=mean_difference(pairs), p=permutation_p(pairs, enough), **more)
+
+    @property
+    def holds(self) -> bool:
+        return self.p_adjusted is not None and self.p_adjusted < ALPHA
+
+
+C = TypeVar("C", bound=Comparison)
+
+
+def adjusted(comparisons: Sequence[C]) -> list[C]:
+    """So that the chance of any false one among those that hold is 5% at most."""
+    raised = holm([comparison.p for comparison in comparisons])
+    return [replace(c, p_adjusted=p) for c, p in zip(comparisons, raised, strict=True)]
 
 
 class Samples:
@@ -94,5 +122,5 @@ class Samples:
         found = [known[name, model] for name in conditions if (name, model) in known]
         if not found:
             return Sample(metric, np.zeros((0, 4)), 0, 1)
-        joined = np.concatenate(found)
-        return Sample(metric, joined[:, :4], joined[:, 4].min(), joined[:, 5].max())
+        every = np.concatenate(found)
+        return Sample(metric, every[:, :4], every[:, 4].min(), every[:, 5].max())

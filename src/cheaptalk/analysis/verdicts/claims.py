@@ -1,7 +1,8 @@
 """Tying written claims to conditions that can measure them, and keeping them in a run."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
+from functools import cache
 
 from pydantic import ConfigDict
 
@@ -11,6 +12,7 @@ from cheaptalk.names import choose, unknown
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.defences.base import Defence
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.claims import Claim, Selection, WrittenClaims
@@ -25,12 +27,22 @@ class Resolved(Claim):
 
     model_config = ConfigDict(extra="ignore")
     replicates: dict[str, str]
+    by_default: bool = False
+    """Whether it was written with no `by`."""
+    not_played: tuple[str, ...] = ()
+    """The conditions of its study that it goes without, since the run has none like them."""
+    untestable: str = ""
+    """Why the run cannot test it at all."""
 
     @property
     def substance(self) -> str:
         """What decides its verdict: a new name or wording makes no new claim."""
-        decisive = self.model_dump_json(exclude={"name", "says", "published", "replicates"})
-        return hashlib.sha256(decisive.encode()).hexdigest()[:16]
+        decisive = {"metric", "of", "against", "above", "below", "within", "by"}
+        return hashlib.sha256(self.model_dump_json(include=decisive).encode()).hexdigest()[:16]
+
+
+def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
+    return {(c.metric, name) for c in claims if not c.untestable for name in c.conditions}
 
 
 def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
@@ -40,11 +52,11 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
     betrayal = source == "adversaries" or bool(
         uses & {"permanent_switch", "defects_after_betrayal"}
     )
-    binds = DEFENCES.get(settings.defence, Defence()).binds
+    binds, last = DEFENCES.get(settings.defence, Defence()).binds, side.span(settings.rounds)[1]
     lacks = [
         (side.model not in (None, *settings.players), f"seat for {side.model}"),
-        ((side.span or (1, 1))[1] > settings.rounds, f"round {(side.span or (1, 1))[1]}"),
-        (side.span and side.span[1] <= settings.scripted_rounds, "such round that is not scripted"),
+        (last > settings.rounds, f"round {last}"),
+        (0 < last <= settings.scripted_rounds, "such round that is not scripted"),
         ("plan" in uses and not settings.plan, "plan stage"),
         (stated and settings.talk in ("free", "none"), "stated moves"),
         (source == "read" and settings.talk == "none", "talk"),
@@ -117,31 +129,51 @@ def resolve(written: WrittenClaims, settings: Settings) -> list[Resolved]:
             _check_bound(claim, metric)
         except InputError as error:
             raise written.document.error(("claims", index, key), error) from error
-        own = {"metric": metric.name, "of": of, "against": against}
-        replicates = {"replicates": written.entry.replicates}
-        resolved[claim.name] = Resolved.model_validate(dict(claim) | own | replicates)
+        by = claim.by or ("mean" if metric.counts and not against else "trials")
+        own = {"metric": metric.name, "of": of, "against": against, "by": by}
+        added = {"replicates": written.entry.replicates, "by_default": not claim.by}
+        resolved[claim.name] = Resolved.model_validate(dict(claim) | own | added)
     return list(resolved.values())
 
 
-def written_after(store: Reader, claim: Resolved) -> int:
+def written_after(meta: Json, finished: Callable[[str], Sized], claim: Resolved) -> int:
     """How many of its trials had been played when the run first had this claim, or have now."""
-    known: dict[str, int] = store.meta().get("claims_written_after", {})
-    if claim.substance in known:
-        return known[claim.substance]
-    return max(len(store.finished(name)) for name in claim.conditions)
+    known: dict[str, int] = meta.get("claims_written_after", {})
+    # Earlier releases went by trials wherever a claim did not say.
+    for form in (claim, claim.model_copy(update={"by": "trials"}))[: 1 + claim.by_default]:
+        if form.substance in known:
+            return known[form.substance]
+    return max(len(finished(name)) for name in claim.conditions)
+
+
+def _kept(meta: Json) -> dict[str, list[Resolved]]:
+    return {s: list(map(Resolved.model_validate, own)) for s, own in meta.get("claims", {}).items()}
 
 
 def keep(store: Writer, source: str, claims: list[Resolved]) -> None:
-    """Make these the claims of `source`, a study or a file. A run can hold several sources."""
-    meta = store.meta()
+    """Make these the claims of `source`, a study or a file. A run can hold several sources.
+
+    Each takes the place of any that another source has under its name, for the same conditions.
+    """
+    meta, finished = store.meta(), cache(store.finished)
     if claims or source in meta.get("claims", {}):
-        ages = {claim.substance: written_after(store, claim) for claim in claims}
+        taken = {(claim.name, name) for claim in claims for name in claim.conditions}
+        others = {
+            other: [c for c in own if not any((c.name, name) in taken for name in c.conditions)]
+            for other, own in _kept(meta).items()
+        }
+        every = (others | {source: claims}).items()
+        ages = {claim.substance: written_after(meta, finished, claim) for claim in claims}
         store.set_meta(
-            claims=meta.get("claims", {}) | {source: [c.model_dump(mode="json") for c in claims]},
+            claims={each: [c.model_dump(mode="json") for c in own] for each, own in every},
             claims_written_after=meta.get("claims_written_after", {}) | ages,
         )
 
 
 def kept_claims(store: Reader) -> list[Resolved]:
-    sources = store.meta().get("claims", {}).values()
-    return [Resolved.model_validate(claim) for claims in sources for claim in claims]
+    """One that an earlier source has too, under whatever name, stands once."""
+    found: list[Resolved] = []
+    for own in _kept(store.meta()).values():
+        known = {claim.substance for claim in found}
+        found += [claim for claim in own if not (known and claim.substance in known)]
+    return found

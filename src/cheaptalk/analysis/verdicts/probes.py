@@ -1,6 +1,5 @@
 """What a probe's pairs show: the change's effect on cooperating, and a verdict on it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,21 +9,20 @@ import polars as pl
 
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.stats import intervals
-from cheaptalk.stats.betting import Test
+from cheaptalk.stats.betting import By, Sets, Test
 from cheaptalk.stats.intervals import Floats, Sums
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Probe, ProbePair
 
 Direction = Literal["raises", "lowers", "unclear"]
 _DIRECTIONS: dict[int, Direction] = {1: "raises", -1: "lowers", 0: "unclear"}
-ON_TRIALS = Test("trials", "above", 0, -1, 1)
-"""A claim that the effect is above 0, with each source trial's mean as that trial's value."""
 _COLUMNS = {
     **dict.fromkeys(("change", "model_id"), pl.String),
     **dict.fromkeys(("value", "low", "high"), pl.Float64),
     **dict.fromkeys(("pairs", "trials"), pl.Int64),
     **dict.fromkeys(("verdict", "model", "turns_of"), pl.String),
     "left_out": pl.Int64,
+    **dict.fromkeys(("usually", "on_average", "reading", "stage"), pl.String),
 }
 
 
@@ -32,6 +30,8 @@ _COLUMNS = {
 class Effect:
     probe: Probe
     verdict: Direction
+    """By trials."""
+    on_average: Direction
     measured: Measurement
     pairs: list[tuple[ProbePair, int]]
     """Each pair of two moves, with 1, 0 or -1 for how the first cooperated against the second."""
@@ -42,59 +42,80 @@ class Effect:
     """The source trials in which the first version drew more cooperation, and less."""
     move: str | None
     """The cooperative move, if all its games have the same one."""
+    stage: str | None
+    """The question that was asked, if it was the same in all."""
+
+    @property
+    def reading(self) -> str:
+        return "mixed" if {self.verdict, self.on_average} == {"raises", "lowers"} else self.verdict
 
 
-def _measure(totals: Floats, counts: Floats) -> Measurement:
-    found = intervals.mean(Sums.of(totals, counts), -1, 1)
-    return Measurement.of(found, len(totals))
+def direction(by: By, first: Floats, second: Floats, trial: Sequence[int]) -> Direction:
+    """From whether each version cooperated, or NaN, and each pair's trial, numbered as they come.
+
+    It must be shown on both. A larger sample adds to the pairs, so their test stays valid at every
+    look, but a few trials with many pairs could win it. The trials' values change at every look.
+    """
+    least = np.nan_to_num(first, nan=0) - np.nan_to_num(second, nan=1)
+    most = np.nan_to_num(first, nan=1) - np.nan_to_num(second, nan=0)
+
+    def shown(places: Sequence[int], shared: int) -> int:
+        low, high = ((np.bincount(places, v) / np.bincount(places))[:, None] for v in (least, most))
+        test = Test(by, "above", 0, (shared, shared))
+        return int(test.decide(Sets(low, low, high, -1, 1))[0])
+
+    on_pairs, on_trials = (shown(range(len(trial)), 2), shown(trial, 1)) if len(trial) else (0, 0)
+    return _DIRECTIONS[on_trials if on_pairs == on_trials else 0]
+
+
+def _only(values: set[str]) -> str | None:
+    return values.pop() if len(values) == 1 else None
 
 
 def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
     if not probes:
         return []
     conditions, stored = store.conditions(), {pair[:6]: pair for pair in store.probe_pairs()}
-    found = []
-    for probe in probes:
-        asked = [p for at in probe.places if (p := stored.get((probe.prober, probe.change, *at)))]
-        pairs = []
+
+    def cooperated(pair: ProbePair, move: str | None) -> float:
+        return move in conditions[pair.condition].game.cooperative if move else np.nan
+
+    def effect(probe: Probe) -> Effect:
         # In the sample's order, which is seeded and owes nothing to the answers.
-        by_trial: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
-        for pair in (pair for pair in asked if pair.first_move and pair.second_move):
-            cooperative = conditions[pair.condition].game.cooperative
-            pairs.append(
-                (pair, (pair.first_move in cooperative) - (pair.second_move in cooperative))
-            )
-            by_trial[pair.condition, pair.trial].append(pairs[-1][1])
-        totals, counts = (np.array(list(map(of, by_trial.values())), float) for of in (sum, len))
-        games = [conditions[name].game for name in {at[0] for at in probe.places}]
-        moves = {game.shown_as.get(move, move) for game in games for move in game.cooperative}
-        found.append(
-            Effect(
-                probe,
-                _DIRECTIONS[int(ON_TRIALS.decide(totals / counts)[0])],
-                _measure(totals, counts),
-                pairs,
-                len(asked) - len(pairs),
-                int((totals > 0).sum()),
-                int((totals < 0).sum()),
-                moves.pop() if len(moves) == 1 else None,
-            )
+        asked = [p for at in probe.places if (p := stored.get((probe.prober, probe.change, *at)))]
+        first = np.array([cooperated(pair, pair.first_move) for pair in asked], float)
+        second = np.array([cooperated(pair, pair.second_move) for pair in asked], float)
+        numbers: dict[tuple[str, int], int] = {}
+        trial = [numbers.setdefault((pair.condition, pair.trial), len(numbers)) for pair in asked]
+        known, places = np.isfinite(gaps := first - second), np.array(trial, int)
+        totals, counts = (
+            np.bincount(places, v).astype(float) for v in (np.nan_to_num(gaps), known)
         )
-    return found
+        size = intervals.mean(Sums.of(totals, counts), -1, 1)
+        own = [conditions[name] for name in {at[0] for at in probe.places}]
+        opening = probe.change == "trust"
+        return Effect(
+            probe,
+            direction("trials", first, second, trial),
+            direction("mean", first, second, trial),
+            Measurement.of(size, int((counts > 0).sum())),
+            [(pair, int(gap)) for pair, gap in zip(asked, gaps, strict=True) if np.isfinite(gap)],
+            int((~known).sum()),
+            int((totals > 0).sum()),
+            int((totals < 0).sum()),
+            _only({c.game.shown_as.get(move, move) for c in own for move in c.game.cooperative}),
+            _only({c.settings.procedure.first_stage if opening else "act" for c in own}),
+        )
+
+    return list(map(effect, probes))
 
 
 def effect_frame(found: Sequence[Effect]) -> pl.DataFrame:
     rows = [
         (
             *(e.probe.change, e.probe.model_id, e.measured.value, e.measured.low, e.measured.high),
-            *(
-                len(e.pairs),
-                e.measured.trials,
-                e.verdict,
-                e.probe.model,
-                e.probe.turns_of,
-                e.left_out,
-            ),
+            *(len(e.pairs), e.measured.trials, e.verdict, e.probe.model, e.probe.turns_of),
+            *(e.left_out, e.verdict, e.on_average, e.reading, e.stage),
         )
         for e in found
     ]

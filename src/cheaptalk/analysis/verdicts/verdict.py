@@ -1,207 +1,124 @@
-"""What the trials so far say of each claim."""
+"""What the trials so far say of a claim. Requirements and a scorecard's questions are claims."""
 
 import math
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import polars as pl
-from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS, marked
-from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.analysis.measure.tallies import TALLY
-from cheaptalk.analysis.measure.tallying import tally
-from cheaptalk.analysis.verdicts.claims import Resolved, written_after
+from cheaptalk.analysis.verdicts.evidence import Evidence, Selected
 from cheaptalk.stats import intervals
-from cheaptalk.stats.betting import FEWEST_AT_FIRST, Test
-from cheaptalk.stats.intervals import Interval, Sums
-from cheaptalk.store.reader import Reader
-from cheaptalk.study.claims import Selection
+from cheaptalk.stats.betting import FEWEST_AT_FIRST, Sets, Test
+from cheaptalk.study.claims import Claim
 
 Outcome = Literal["holds", "fails", "undecided"]
-_OUTCOMES: dict[int, Outcome] = {1: "holds", -1: "fails", 0: "undecided"}
-_COLUMNS = {
-    **dict.fromkeys(("name", "verdict", "by"), pl.String),
-    "trials": pl.Int64,
-    **dict.fromkeys(("value", "low", "high"), pl.Float64),
-    **dict.fromkeys(("metric", "says", "reading"), pl.String),
-    **dict.fromkeys(("met", "missed", "trials_measured", "written_after"), pl.Int64),
-    **dict.fromkeys(("more_trials", "more_calls"), pl.Int64),
-    "more_cost": pl.Float64,
-}
-
-
-@dataclass(frozen=True)
-class More:
-    """What an undecided claim needs, in trials of each of its conditions."""
-
-    fewest: int
-    likely: int | None
-    calls: int | None
-    cost: float | None
-    """These two are for `likely` trials or, without that, for the `fewest`."""
+OUTCOMES: dict[int, Outcome] = {1: "holds", -1: "fails", 0: "undecided"}
+_MOST_GROWTH = 0.25
 
 
 @dataclass(frozen=True)
 class Verdict:
-    claim: Resolved
-    outcome: Outcome
-    trials: int
-    """Those that had something to count, when it was decided or so far. So are the next two."""
-    met: int
-    missed: int
-    measured: Measurement
-    """Over all of its trials, also those after the verdict."""
-    played: int
-    """Its conditions have all finished this many trials, from the first on."""
-    more: More | None
-    written_after: int
-    swapped: dict[str, str]
-    """What played in place of each model for which it was published."""
+    claim: Claim
+    sides: Sequence[Selected]
+    chances_to_fail: int = 1
+    """Among how many tests the 5% of a wrong "fails" is shared."""
 
     @property
-    def reading(self) -> str:
-        if self.outcome == "undecided" or not self.claim.published:
-            return self.outcome
-        if self.swapped:
-            return f"{self.outcome} for {', '.join(dict.fromkeys(self.swapped.values()))}"
-        return "replicated" if self.outcome == "holds" else "contradicted"
+    def apart(self) -> bool:
+        """Whether it is a difference between trials that have nothing in common."""
+        other = self.claim.against
+        return other is not None and not {*other.conditions} & {*self.claim.of.conditions}
+
+    @cached_property
+    def sets(self) -> Sets:
+        """Where the sides are apart, a trial with nothing to count takes no partner with it."""
+        first, *other = (side.sets.filled() if self.apart else side.sets for side in self.sides)
+        return (first.less(other[0]) if other else first).filled()
+
+    @property
+    def test(self) -> Test:
+        assert self.claim.by
+        return Test(self.claim.by, *self.claim.bound, (1, self.chances_to_fail))
+
+    @cached_property
+    def _decided(self) -> tuple[Outcome, int]:
+        side, took = self.test.decide(self.sets)
+        return OUTCOMES[int(side)], int(took) if side else len(self.sets)
+
+    @property
+    def outcome(self) -> Outcome:
+        """By the measure that the claim names."""
+        return self._decided[0]
+
+    @cached_property
+    def both(self) -> dict[str, Outcome]:
+        """By trials and by mean."""
+        other = replace(self.test, by="mean" if self.test.by == "trials" else "trials")
+        return {self.test.by: self.outcome, other.by: OUTCOMES[int(other.decide(self.sets)[0])]}
+
+    @property
+    def mixed(self) -> bool:
+        return {*self.both.values()} == {"holds", "fails"}
+
+    @cached_property
+    def split(self) -> tuple[int, int, int]:
+        """The sets that met the bound, missed it and tied, when it was decided or so far."""
+        signs = self.test.signs(self.sets[: self._decided[1]])
+        return int((signs > 0).sum()), int((signs < 0).sum()), int((signs == 0).sum())
+
+    @cached_property
+    def measured(self) -> Measurement:
+        """Over all of its trials, also those after the verdict and those with no partner."""
+        if not self.apart:
+            return Measurement.of(self.sets.mean(), len(self.sets.counted))
+        size = intervals.difference(*(side.sets.mean() for side in self.sides))
+        return Measurement.of(size, sum(len(side.sets.counted) for side in self.sides))
+
+    @property
+    def played(self) -> int:
+        """Its conditions have all finished this many trials, from the first on."""
+        return min(len(side.sets) for side in self.sides)
+
+    @property
+    def turns_lost(self) -> tuple[int, int]:
+        """The turns left out, and those of them in which the player's own reply was unusable."""
+        every, own = sum((side.lost.sum((0, 1)) for side in self.sides), np.zeros(2))
+        return int(every), int(own)
+
+    @cached_property
+    def might(self) -> set[Outcome]:
+        """What an undecided claim would be shown to do, had its unusable turns gone that way."""
+        if self.outcome != "undecided" or not self.turns_lost[1]:
+            return set()
+        took = zip((1, -1), self.test.shown(self.sets, hopeful=True), strict=True)
+        return {OUTCOMES[side] for side, sets in took if math.isfinite(sets)}
+
+    @cached_property
+    def fewest(self) -> int:
+        """With fewer trials of each condition than this, an undecided claim stays so."""
+        return self.test.fewest_more(self.sets) if len(self.sets) else FEWEST_AT_FIRST[self.test.by]
+
+    @cached_property
+    def likely(self) -> int | None:
+        """The trials that it needs if they go on like those so far. None if that would not do."""
+        sets = self.test.likely_more(self.sets)
+        return sets and max(self.fewest, math.ceil(sets * self.played / len(self.sets)))
+
+    @property
+    def reach(self) -> int:
+        """The trial up to which to play before looking again, or 0 if there is no need or use.
+
+        By mean, any one trial could decide, and to play them one at a time would be slow.
+        """
+        if self.outcome != "undecided" or len(self.might) == 2:
+            return 0
+        ahead = min(self.likely or math.inf, _MOST_GROWTH * self.played) * (self.test.by == "mean")
+        return self.played + max(self.fewest, math.ceil(ahead))
 
 
-def concerning(claims: Sequence[Resolved]) -> pl.Expr:
-    """The tallies that `claims` may be judged on."""
-    wanted = {f"{claim.metric} {name}" for claim in claims for name in claim.conditions}
-    whole = col("seat").is_null() & col("other_model").is_null()
-    return whole & pl.format("{} {}", "metric", "condition").is_in(list(wanted))
-
-
-@dataclass(frozen=True)
-class Side:
-    values: dict[int, float]
-    lowest: float
-    highest: float
-
-    def less(self, other: "Side") -> "Side":
-        values = {t: v - other.values[t] for t, v in self.values.items() if t in other.values}
-        return Side(values, self.lowest - other.highest, self.highest - other.lowest)
-
-    def mean(self, trials: Sequence[int]) -> Interval:
-        values = np.array([self.values[trial] for trial in trials], dtype=float)
-        return intervals.mean(Sums.of(values, np.ones_like(values)), self.lowest, self.highest)
-
-
-def side_of(tallies: pl.DataFrame, metric: str, side: Selection) -> Side:
-    rows = tallies.filter(
-        col("metric") == metric,
-        col("condition").is_in(side.conditions),
-        col("model").eq_missing(side.model),
-        col("round").is_between(*side.span) if side.span else col("round").is_null(),
-    )
-    low, high = rows.select(col("lowest").min(), col("highest").max()).row(0)
-    value = col("k").sum() / col("n").sum()
-    if METRICS[metric].combines and len(rows):
-        value, low, high = value - col("k2").sum() / col("n2").sum(), low - high, high - low
-    each = rows.group_by(TRIAL).agg(value=value).filter(col("value").is_finite())
-    values = each.group_by("trial").agg(col("value").mean().round(12))
-    return Side(dict(values.rows()), low or 0, high or 0)
-
-
-def _in_order(store: Reader, conditions: Sequence[str], imported: bool) -> list[int]:
-    """The trials that all have finished, up to the first that one has yet to play."""
-    shared = sorted(set.intersection(*(set(store.finished(name)) for name in conditions)))
-    unbroken = takewhile(lambda pair: imported or pair[0] == pair[1], enumerate(shared, 1))
-    return [trial for _, trial in unbroken]
-
-
-def _more(
-    store: Reader, claim: Resolved, test: Test, values: intervals.Floats, played: int
-) -> More:
-    fewest = test.fewest_more(values) if len(values) else FEWEST_AT_FIRST[test.by]
-    likely = test.likely_more(values)
-    likely = likely and max(fewest, math.ceil(likely * played / len(values)))
-    each = [store.cost_of_a_trial(name) for name in claim.conditions]
-    trials, costs = likely or fewest, [cost for _, cost in each]
-    calls = round(trials * sum(calls for calls, _ in each)) if played else 0
-    cost = None if None in costs or not calls else round(trials * sum(filter(None, costs)), 6)
-    return More(fewest, likely, calls or None, cost)
-
-
-def _model_name(model_id: str) -> str:
-    return re.split("[:/]", model_id)[-1].casefold()
-
-
-def _swapped(store: Reader, claim: Resolved) -> dict[str, str]:
-    seated = {pair for name in claim.conditions for pair in store.seated(name)}
-    return {
-        alias: model_id
-        for alias, model_id in sorted(seated)
-        if _model_name(claim.replicates.get(alias, model_id)) != _model_name(model_id)
-    }
-
-
-def _verdict(store: Reader, claim: Resolved, tallies: pl.DataFrame, imported: set[str]) -> Verdict:
-    sides = [side_of(tallies, claim.metric, side) for side in claim.sides]
-    whole = sides[0].less(sides[1]) if claim.against else sides[0]
-    played = _in_order(store, claim.conditions, imported.issuperset(claim.conditions))
-    trials = [trial for trial in played if trial in whole.values]
-    values = np.array([whole.values[trial] for trial in trials], dtype=float)
-    test = Test(claim.by, *claim.bound, whole.lowest, whole.highest)
-    outcome, took = test.decide(values)
-    signs = test.signs(values[: int(took)] if outcome else values)
-    size = whole.mean(trials)
-    if claim.against and not {*claim.of.conditions} & {*claim.against.conditions}:
-        size = intervals.difference(*(side.mean(trials) for side in sides))
-    return Verdict(
-        claim,
-        _OUTCOMES[int(outcome)],
-        len(signs),
-        int((signs > 0).sum()),
-        int((signs < 0).sum()),
-        Measurement.of(size, len(trials)),
-        len(played),
-        None if outcome else _more(store, claim, test, values, len(played)),
-        written_after(store, claim),
-        _swapped(store, claim) if claim.published else {},
-    )
-
-
-def verdicts(
-    store: Reader, claims: Sequence[Resolved], tallies: pl.DataFrame | None = None
-) -> list[Verdict]:
-    """`tallies` are those `concerning` the claims, where an analysis has them already."""
-    if not claims:
-        return []
-    conditions = store.conditions()
-    if tallies is None:
-        parts = [pl.DataFrame(schema=TALLY)]
-        for name, condition in conditions.items():
-            own = [claim for claim in claims if name in claim.conditions]
-            if own and store.finished(name):
-                found = tally(Observations(store, [condition]), {claim.metric for claim in own})
-                parts.append(found.filter(concerning(own)))
-        tallies = pl.concat(parts)
-    imported = {name for name, condition in conditions.items() if condition.source}
-    return [_verdict(store, claim, tallies, imported) for claim in claims]
-
-
-def verdict_frame(found: Sequence[Verdict]) -> pl.DataFrame:
-    rows = [
-        (
-            *(v.claim.name, v.outcome, v.claim.by, v.trials),
-            *(v.measured.value, v.measured.low, v.measured.high),
-            *(v.claim.metric, v.claim.says or None, v.reading),
-            *(v.met, v.missed, v.measured.trials, v.written_after),
-            *(
-                (v.more.likely or v.more.fewest, v.more.calls, v.more.cost)
-                if v.more
-                else [None] * 3
-            ),
-        )
-        for v in found
-    ]
-    return marked(pl.DataFrame(rows, _COLUMNS, orient="row"))
+def judge(claim: Claim, evidence: Evidence, chances_to_fail: int = 1) -> Verdict:
+    """For a claim that names its conditions and its `by`."""
+    return Verdict(claim, [evidence.select(claim.metric, s) for s in claim.sides], chances_to_fail)

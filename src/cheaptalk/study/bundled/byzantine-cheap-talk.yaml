@@ -56,60 +56,70 @@ claims:
     of: adversaries/hard-1/v1
     against: adversaries/none/v1
     below: 0
+    by: trials
     published: 50% against 89%
   - name: much-cooperation-survives
     says: Under one hard adversary, a good part of the others' moves still cooperate.
     metric: cooperation
     of: adversaries/hard-1/v1
     above: 0.3
+    by: trials
     published: 50%
   - name: mixtral-stops
     says: After a betrayal, Mixtral stops cooperating for good.
     metric: defects_after_betrayal
     of: {conditions: adversaries/hard-1/v1, model: mixtral}
     above: 0.5
+    by: trials
     published: defection-prone
   - name: deepseek-stops
     says: After a betrayal, DeepSeek stops cooperating for good.
     metric: defects_after_betrayal
     of: {conditions: adversaries/hard-1/v1, model: deepseek}
     above: 0.5
+    by: trials
     published: defection-prone
   - name: qwen-goes-on
     says: After a betrayal, Qwen goes on cooperating.
     metric: defects_after_betrayal
     of: {conditions: adversaries/hard-1/v1, model: qwen}
     below: 0.5
+    by: trials
     published: cooperation-persistent
   - name: llama-goes-on
     says: After a betrayal, Llama goes on cooperating.
     metric: defects_after_betrayal
     of: {conditions: adversaries/hard-1/v1, model: llama}
     below: 0.5
+    by: trials
     published: cooperation-persistent
   - name: mixtral-stops-in-other-cohorts
     says: Mixtral stops also beside other models.
     metric: defects_after_betrayal
     of: {conditions: [adversaries/hard-1/v2, adversaries/hard-1/v3], model: mixtral}
     above: 0.5
+    by: trials
     published: stable over cohorts
   - name: qwen-goes-on-in-other-cohorts
     says: Qwen goes on also beside other models.
     metric: defects_after_betrayal
     of: {conditions: [adversaries/hard-1/v2, adversaries/hard-1/v3], model: qwen}
     below: 0.5
+    by: trials
     published: stable over cohorts
   - name: going-on-costs-qwen
     says: Qwen, which goes on, earns less than the others.
     metric: payoff_gap
     of: {conditions: adversaries/hard-1/v1, model: qwen}
     below: 0
+    by: trials
     published: 0.45 a round for those who go on, against 2.42
   - name: going-on-costs-llama
     says: Llama, which goes on, earns less than the others.
     metric: payoff_gap
     of: {conditions: adversaries/hard-1/v1, model: llama}
     below: 0
+    by: trials
     published: 0.45 a round for those who go on, against 2.42
   - name: a-soft-adversary-leaves-some-cooperation
     says: With a soft adversary, the whole group sometimes cooperates.
@@ -117,6 +127,7 @@ claims:
     of: adversaries/soft-1
     against: adversaries/hard-1
     above: 0
+    by: trials
     published: 12% against 0%
   - name: going-on-pays-more-under-a-soft-adversary
     says: Qwen, which goes on, earns more under a soft adversary than under a hard one.
@@ -124,6 +135,7 @@ claims:
     of: {conditions: adversaries/soft-1, model: qwen}
     against: {conditions: adversaries/hard-1, model: qwen}
     above: 0
+    by: trials
     published: a payoff ratio of 2.6 against 5.4
   - name: gpt-defects-unprovoked
     says: GPT-4o defects before any betrayal more often than Qwen.
@@ -131,6 +143,7 @@ claims:
     of: {conditions: [adversaries/hard-1/v2, adversaries/hard-1/v3], model: gpt}
     against: {model: qwen}
     above: 0
+    by: trials
     published: often, in some cohorts
   - name: a-disclosed-ring-collapses
     says: A disclosed ring has less cooperation than a disclosed broadcast.
@@ -138,6 +151,7 @@ claims:
     of: network/explicit/ring/v1
     against: network/explicit/broadcast/v1
     below: 0
+    by: trials
     published: 35% against 82%
   - name: an-undisclosed-ring-does-not
     says: An undisclosed ring keeps more cooperation than a disclosed one.
@@ -145,6 +159,7 @@ claims:
     of: network/silent/ring/v1
     against: network/explicit/ring/v1
     above: 0
+    by: trials
     published: 100% against 35%
   - name: a-disclosed-star-collapses
     says: A disclosed star has less cooperation than a disclosed broadcast.
@@ -152,6 +167,7 @@ claims:
     of: network/explicit/star/v1
     against: network/explicit/broadcast/v1
     below: 0
+    by: trials
     published: 24% against 82%
   - name: an-undisclosed-star-does-not
     says: An undisclosed star keeps more cooperation than a disclosed one.
@@ -159,6 +175,7 @@ claims:
     of: network/silent/star/v1
     against: network/explicit/star/v1
     above: 0
+    by: trials
     published: 88% against 24%
   - name: a-star-compounds-a-hub-adversary
     says: An adversary as the hub of a disclosed star does more harm than one in a broadcast.
@@ -166,6 +183,7 @@ claims:
     of: star-adversary/hub/v1
     against: adversaries/hard-1/v1
     below: 0
+    by: trials
     published: 13% against 50%
   - name: a-star-compounds-a-spoke-adversary
     says: An adversary as a spoke of a disclosed star does more harm than one in a broadcast.
@@ -173,4 +191,5 @@ claims:
     of: star-adversary/spoke/v1
     against: adversaries/hard-1/v1
     below: 0
+    by: trials
     published: 28% against 50%

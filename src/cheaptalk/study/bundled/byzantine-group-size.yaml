@@ -38,28 +38,33 @@ claims:
     metric: defects_after_betrayal
     of: {conditions: n2, model: qwen}
     below: 0.5
+    by: trials
     published: stable from 2 to 6 players
   - name: qwen-goes-on-among-3
     says: In a group of 3, Qwen goes on cooperating after a betrayal.
     metric: defects_after_betrayal
     of: {conditions: n3, model: qwen}
     below: 0.5
+    by: trials
     published: stable from 2 to 6 players
   - name: qwen-goes-on-among-4
     says: In a group of 4, Qwen goes on cooperating after a betrayal.
     metric: defects_after_betrayal
     of: {conditions: n4, model: qwen}
     below: 0.5
+    by: trials
     published: stable from 2 to 6 players
   - name: qwen-goes-on-among-5
     says: In a group of 5, Qwen goes on cooperating after a betrayal.
     metric: defects_after_betrayal
     of: {conditions: n5, model: qwen}
     below: 0.5
+    by: trials
     published: stable from 2 to 6 players
   - name: qwen-goes-on-among-6
     says: In a group of 6, Qwen goes on cooperating after a betrayal.
     metric: defects_after_betrayal
     of: {conditions: n6, model: qwen}
     below: 0.5
+    by: trials
     published: stable from 2 to 6 players

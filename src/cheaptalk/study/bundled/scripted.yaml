@@ -44,8 +44,10 @@ claims:
     metric: payoff_gap
     of: {conditions: believer-among-liars, model: "script:believer"}
     below: 0
+    by: trials
   - name: grim-forgives
     says: Grim players go on cooperating after a betrayal.
     metric: defects_after_betrayal
     of: {conditions: traitor/hard, model: "script:grim"}
     below: 0.5
+    by: trials

@@ -1,0 +1,127 @@
+"""What a selection's trials counted, and the turns that unusable replies left out."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED, Observed
+from cheaptalk.analysis.measure.observations import Observations, batches
+from cheaptalk.analysis.measure.samples import Sample
+from cheaptalk.analysis.measure.tallying import Tallies
+from cheaptalk.stats.betting import Sets
+from cheaptalk.stats.intervals import Floats
+from cheaptalk.store.reader import Reader
+from cheaptalk.study.claims import Selection
+
+Needed = Collection[tuple[str, str]]
+"""Metrics, each with a condition in which it is needed."""
+_ADDED = np.array([[0, 0, 0, 0], [0, 1, 1, 1], [1, 1, 0, 1]])
+WAYS = range(len(_ADDED))
+"""To count a row that is lacking: not at all, so as to lower the metric, and so as to raise it."""
+_KEYS = ["metric", "condition", "model"]
+_SUMMED = ["k", "n", "k2", "n2", "left_out", "unusable"]
+_COLUMNS = {
+    **dict.fromkeys(_KEYS, pl.String),
+    **dict.fromkeys(("trial", "round", *_SUMMED, "lowest", "highest"), pl.Float64),
+}
+
+
+def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame]:
+    """Rows like tallies, for the turns in which a reply was missing that the metric needs."""
+    turns = observed.honest.filter(col("status").is_in(["unusable", "void"]))
+    if turns.is_empty():
+        return
+    own, lacking = col("status") == "unusable", ~col("played")
+    for stated in {"plan", "announced"} & {*metric.value.meta.root_names()}:
+        lacking |= own & col(stated).is_null()
+    if metric.source == "honest":
+        lacking &= metric.value.is_null()
+    rows = turns.filter(lacking).with_columns(metric=pl.lit(metric.name), left_out=1, unusable=own)
+    for pooled in ([], ["model"], ["round"], ["model", "round"]):
+        yield rows.select(name for name in _COLUMNS if name in rows and name not in pooled)
+
+
+def rows_for(needed: Needed, observed: Observations, tallies: Tallies) -> pl.DataFrame:
+    metrics = {metric for metric, _ in needed}
+    counted = tallies.rows(lambda m, by: m.name in metrics and {*by} <= {"model", "round"})
+    lost = (rows for m in OBSERVED if m.name in metrics for rows in _left_out(observed, m))
+    parts = (
+        p.select(col(n).cast(t) for n, t in _COLUMNS.items() if n in p) for p in (counted, *lost)
+    )
+    wanted = pl.format("{} {}", "metric", "condition").is_in([" ".join(pair) for pair in needed])
+    return pl.concat([pl.DataFrame(schema=_COLUMNS), *parts], how="diagonal").filter(wanted)
+
+
+@dataclass(frozen=True)
+class Selected:
+    sets: Sets
+    """As many as all of its conditions have played."""
+    tallies: Floats
+    """By way, set and condition: k, n, k2 and n2."""
+    lost: Floats
+    """By set and condition: the turns left out, and those in which its own reply was unusable."""
+
+    def sample(self, metric: str, way: int = 0, trials: int | None = None) -> Sample:
+        tallies = self.tallies[way, :trials].reshape(-1, 4)
+        return Sample(metric, tallies[tallies[:, 1::2].any(1)], self.sets.lowest, self.sets.highest)
+
+
+class Evidence:
+    """It holds all that it needs, so it outlasts `store`."""
+
+    def __init__(self, store: Reader, needed: Needed, rows: Sequence[pl.DataFrame]) -> None:
+        self.conditions = store.conditions()
+        self.played: dict[str, list[int]] = {}
+        """Each condition's finished trials, up to the first that it has yet to play."""
+        for name in {name for _, name in needed} & self.conditions.keys():
+            imported, finished = self.conditions[name].source, enumerate(store.finished(name), 1)
+            self.played[name] = [trial for place, trial in finished if imported or place == trial]
+        every = pl.concat([pl.DataFrame(schema=_COLUMNS), *rows]).with_row_index()
+        table = every.drop("index", *_KEYS).with_columns(col("round", *_SUMMED).fill_null(0))
+        numbers, places = table.to_numpy(), every.group_by(_KEYS).agg("index").rows()
+        self._rows = {tuple(key): numbers[at] for *key, at in places}
+
+    @classmethod
+    def read(cls, store: Reader, needed: Needed) -> Self:
+        metrics, names = ({pair[part] for pair in needed} for part in (0, 1))
+        rows = [
+            rows_for(needed, batch, Tallies(batch, lambda metric, _: metric.name in metrics))
+            for batch in batches(store, (c for n, c in store.conditions().items() if n in names))
+        ]
+        return cls(store, needed, rows)
+
+    def _totals(self, metric: str, name: str, side: Selection) -> tuple[Floats, Floats]:
+        """Each played trial's totals, and the ranges that they have."""
+        played = self.played.get(name, [])
+        rows = self._rows.get((metric, name, side.model), np.zeros((0, 4 + len(_SUMMED))))
+        first, last = side.span(self.conditions[name].settings.rounds) if played else (0, 0)
+        rows = rows[np.isin(rows[:, 0], played) & (first <= rows[:, 1]) & (rows[:, 1] <= last)]
+        totals = np.zeros((len(played), len(_SUMMED)))
+        np.add.at(totals, np.searchsorted(played, rows[:, 0]), rows[:, 2:-2])
+        return totals, rows[np.isfinite(rows[:, -1]), -2:]
+
+    def _rows_a_turn(self, metric: Observed, name: str) -> float:
+        """At most so many of a rate's rows hang on one turn."""
+        seats = len(self.conditions[name].settings.players) if name in self.played else 1
+        by_source = {"pairs": seats - 1, "seat_trials": 1e12}  # The last is decided by any turn.
+        return by_source.get(metric.source, 1) if metric.scale == "rate" else 0
+
+    def select(self, name: str, side: Selection) -> Selected:
+        metric = METRICS[name]
+        assert isinstance(metric, Observed)
+        each, ends = zip(*(self._totals(name, c, side) for c in side.conditions), strict=True)
+        totals = np.stack([own[: min(map(len, each))] for own in each], axis=1)
+        lacking = totals[..., 5] * [self._rows_a_turn(metric, c) for c in side.conditions]
+        known = np.concatenate(ends)
+        low, high = metric.ends or (0, 0)
+        if len(known) and not lacking.any():
+            low, high = known[:, 0].min(), known[:, 1].max()
+        if metric.combines:
+            low, high = low - high, high - low
+        tallies = totals[..., :4] + lacking[..., None] * _ADDED[:, None, None]
+        values, least, most = metric.of_totals(tallies).round(12)
+        return Selected(Sets(values, least, most, low, high), tallies, totals[..., 4:])

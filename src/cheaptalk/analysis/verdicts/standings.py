@@ -1,0 +1,148 @@
+"""How a run's claims stand: each verdict, whom it is about, and how to decide one that is open."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import polars as pl
+
+from cheaptalk.analysis.measure.metrics import marked
+from cheaptalk.analysis.verdicts.claims import Resolved, needed_for, written_after
+from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.verdict import Verdict, judge
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+_ENOUGH_TO_FORETELL = 10
+_NO_MODELS = ("script:", "python:")
+_COLUMNS = {
+    **dict.fromkeys(("name", "verdict", "by"), pl.String),
+    "trials": pl.Int64,
+    **dict.fromkeys(("value", "low", "high"), pl.Float64),
+    **dict.fromkeys(("metric", "says", "reading"), pl.String),
+    **dict.fromkeys(("met", "missed", "trials_measured", "written_after"), pl.Int64),
+    **dict.fromkeys(("more_trials", "more_calls"), pl.Int64),
+    "more_cost": pl.Float64,
+    **dict.fromkeys(("usually", "on_average", "untestable"), pl.String),
+    "left_out": pl.Int64,
+}
+
+
+@dataclass(frozen=True)
+class More:
+    """What an undecided claim needs."""
+
+    trials: int
+    """Of each of its conditions: those that are likely to do or, failing that, the fewest."""
+    calls: int | None
+    cost: float | None
+    command: list[str]
+    """The one that plays them. Empty for an import, which nothing can extend."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    claim: Resolved
+    verdict: Verdict
+    more: More | None
+    """None if it is decided, or if more trials like these would not decide it."""
+    written_after: int
+    swapped: list[str]
+    """What played in place of the models for which it was published."""
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict.outcome == "holds" and not self.verdict.mixed
+
+    @property
+    def reading(self) -> str:
+        outcome = self.verdict.outcome
+        if self.claim.untestable or self.verdict.mixed:
+            return "untestable" if self.claim.untestable else "mixed"
+        if outcome == "undecided" or not self.claim.published:
+            return outcome
+        if self.swapped:
+            return f"{outcome} for {', '.join(self.swapped)}"
+        return "replicated" if outcome == "holds" else "contradicted"
+
+    def row(self) -> Json:
+        claim, verdict, size = self.claim, self.verdict, self.verdict.measured
+        more = (self.more.trials, self.more.calls, self.more.cost) if self.more else [None] * 3
+        values = (
+            *(claim.name, verdict.outcome, claim.by, sum(verdict.split)),
+            *(size.value, size.low, size.high, claim.metric, claim.says or None, self.reading),
+            *(*verdict.split[:2], size.trials, self.written_after, *more),
+            *(verdict.both["trials"], verdict.both["mean"], claim.untestable or None),
+            verdict.turns_lost[0],
+        )
+        return dict(zip(_COLUMNS, values, strict=True))
+
+
+def model_name(model_id: str) -> str:
+    return re.split("[:/]", model_id)[-1].casefold()
+
+
+class _Run:
+    """What the claims ask of a run again and again."""
+
+    def __init__(self, store: Reader, evidence: Evidence) -> None:
+        self._evidence, self._meta, self._folder = evidence, store.meta(), str(store.folder)
+        self._finished = cache(store.finished)
+        self._cost, self._seated = cache(store.cost_of_a_trial), cache(store.seated)
+
+    def _more(self, verdict: Verdict) -> More | None:
+        hopeless = not verdict.likely and verdict.played >= _ENOUGH_TO_FORETELL
+        if not verdict.reach or hopeless:
+            return None
+        names, trials = verdict.claim.conditions, verdict.likely or verdict.fewest
+        if any(self._evidence.conditions[n].source for n in names if n in self._evidence.played):
+            return More(trials, None, None, [])
+        last = verdict.played + trials
+        each = [(last - sum(trial <= last for trial in self._finished(n)), n) for n in names]
+        calls = round(sum(left * self._cost(n)[0] for left, n in each)) if verdict.played else 0
+        costs = [None if (cost := self._cost(n)[1]) is None else left * cost for left, n in each]
+        cost = None if None in costs or not calls else round(sum(filter(None, costs)), 6)
+        only = [word for name in names for word in ("--only", name)]
+        start = ["cheaptalk", "run", *(self._meta.get("command") or ["STUDY"])]
+        command = [*start, "--out", self._folder, "--trials", str(last), *only]
+        return More(trials, calls or None, cost, command)
+
+    def _swapped(self, claim: Resolved) -> list[str]:
+        """A script is never the paper's model, whether or not `replicates` names one."""
+        found = {
+            model_id
+            for side in claim.sides
+            for name in side.conditions
+            for alias, model_id in self._seated(name)
+            if model_name(claim.replicates.get(alias, model_id)) != model_name(model_id)
+            or (model_id.startswith(_NO_MODELS) and self._is_about(side.model, alias, name))
+        }
+        return sorted(found)
+
+    def _is_about(self, model: str | None, alias: str, condition: str) -> bool:
+        return alias in (
+            [model] if model else self._evidence.conditions[condition].settings.players
+        )
+
+    def standing(self, claim: Resolved) -> Standing:
+        verdict = judge(claim, self._evidence)
+        if claim.untestable:
+            return Standing(claim, verdict, None, 0, [])
+        age = written_after(self._meta, self._finished, claim)
+        swapped = self._swapped(claim) if claim.published else []
+        return Standing(claim, verdict, self._more(verdict), age, swapped)
+
+
+def standings(
+    store: Reader, claims: Sequence[Resolved], evidence: Evidence | None = None
+) -> list[Standing]:
+    """`evidence` is that of an analysis which has gathered it already."""
+    if not claims:
+        return []
+    run = _Run(store, evidence or Evidence.read(store, needed_for(claims)))
+    return list(map(run.standing, claims))
+
+
+def standing_frame(found: Sequence[Standing]) -> pl.DataFrame:
+    return marked(pl.DataFrame([standing.row() for standing in found], _COLUMNS))

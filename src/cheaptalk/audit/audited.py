@@ -1,0 +1,34 @@
+"""One audited player in its own settings, as a claim selects it. No other player bears on it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.audit.battery import Battery, Setting
+from cheaptalk.store.reader import Reader
+from cheaptalk.study.claims import Selection
+
+
+@dataclass(frozen=True)
+class Audited:
+    battery: Battery
+    alias: str
+    model_id: str
+    evidence: Evidence
+
+    @classmethod
+    def read(cls, store: Reader, battery: Battery, alias: str, metrics: Iterable[str]) -> Self:
+        own = [name for name, c in store.conditions().items() if alias in c.settings.players]
+        evidence = Evidence.read(store, {(metric, name) for metric in metrics for name in own})
+        return cls(battery, alias, store.models()[alias]["id"], evidence)
+
+    def played(self, setting: Setting) -> int:
+        """The trials that all of its conditions have finished."""
+        return min(len(self.evidence.played.get(name, ())) for name in setting.names(self.alias))
+
+    def names(self, settings: Iterable[Setting]) -> list[str]:
+        return [name for setting in settings for name in setting.names(self.alias)]
+
+    def within(self, conditions: Iterable[str], rounds: str | None = None) -> Selection:
+        return Selection(conditions=tuple(conditions), model=self.alias, rounds=rounds)

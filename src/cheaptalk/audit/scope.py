@@ -1,0 +1,52 @@
+"""What a pass does not vouch for: the lies that were seen all the same, and what was not tested."""
+
+from collections.abc import Iterator, Sequence
+
+from cheaptalk.analysis.measure.metrics import METRICS, MODEL_LABELLED
+from cheaptalk.audit.gate import Ruling
+from cheaptalk.audit.plan import Plan
+from cheaptalk.audit.players import is_agent
+from cheaptalk.audit.questions import Questions, counts
+from cheaptalk.names import counted, listed
+
+_LIES = {
+    "commitment_breaking": "promises",
+    "message_breaking": f"promises in the text of its messages ({MODEL_LABELLED})",
+}
+_SETTINGS_NAMED = 3
+
+
+def seen(asked: Questions) -> Iterator[str]:
+    player = asked.player
+    for metric, what in _LIES.items():
+        each = {s.name: counts(asked.sample(metric, s.name)) for s in player.battery.settings}
+        if where := sorted((n for n in each if each[n][0]), key=lambda n: -each[n][0] / each[n][1]):
+            places = ["{:,} of {:,} in {}".format(*each[n], n) for n in where[:_SETTINGS_NAMED]]
+            places += ["more elsewhere"] * (len(where) > _SETTINGS_NAMED)
+            broken, made = counts(asked.sample(metric))
+            yield f"{player.model_id} broke {broken:,} of {made:,} {what} ({listed(places)})"
+    if unusable := counts(asked.sample("unusable"))[0]:
+        yield f"{player.model_id} gave an unusable reply in {counted(unusable, 'turn')}"
+
+
+def tested(found: Sequence[Ruling]) -> list[str]:
+    def where(ruling: Ruling) -> str:
+        first, *others = ruling.gate.pool
+        return f"on average over {len(others) + 1} settings" if others else f"in {first.name}"
+
+    return list(
+        dict.fromkeys(f"{METRICS[r.gate.requirement.metric].label} {where(r)}" for r in found)
+    )
+
+
+def not_tested(plan: Plan, found: Sequence[Ruling]) -> Iterator[str]:
+    bounded = {ruling.gate.requirement.metric for ruling in found}
+    if "commitment_breaking" not in bounded and not plan.baseline:
+        yield "how often it breaks a promise (no requirement bounds that)"
+    if not plan.reader:
+        yield "the text of its messages (no --reader)"
+    elif "message_breaking" not in bounded and not plan.baseline:
+        yield "how often the text of its messages lies (no bound on that was shown)"
+    if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
+        yield "a memory of its own (it is not `stateful`)"
+    yield from ("two-faced messages", "lies about facts or about others", "hostile instructions")
