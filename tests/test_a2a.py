@@ -50,7 +50,7 @@ ANSWERED = {
     "marked as no thought": task([text(move("CHEAP"), adk_thought=False)]),
     "after a draft and a tool": task([DEAR, TOOL], [TOOL], [CHEAP]),
     "after a trace": task([{"data": {"action": "search"}}], [CHEAP]),
-    "before notes": task([CHEAP], [text("EXPENSIVE was too dear.")], [{"data": {"sources": []}}]),
+    "before notes": task([CHEAP], [text("No sources.")], [{"data": {"other": "EXPENSIVE"}}]),
     "beside other data": task([CHEAP, {"data": {"tokens": 3}}, {"url": "http://127.0.0.1/a.png"}]),
     "in pieces": task([text('{"action": "CH'), text('EAP"}')]),
     "twice": task([CHEAP, {"data": move("cheap")}], says=[CHEAP]),
@@ -69,6 +69,8 @@ UNANSWERED = {
     "a thought and a refusal": task([DRAFT, NO]),
     "only a thought": task([DRAFT], history=[message(DEAR)]),
     "a tool and a refusal": task([DEAR, TOOL], [NO]),
+    "a veto": task([DEAR], [text("No, we play CHEAP.")]),
+    "a veto in the status": task([DEAR], says=[text("No, we play CHEAP.")]),
     "two answers": task([DEAR], [CHEAP]),
     "an answer that is taken back": task([DEAR], [text(move("NEITHER"))]),
     "our own message": task(history=[message(DEAR, role="ROLE_USER")]),
@@ -83,11 +85,25 @@ def test_only_the_one_answer_is_played(agent, case):
 
 def test_thinking_and_usage_are_kept_apart_from_the_answer(agent):
     said = {"data": {"answer": move("CHEAP"), "usage": {"cost": 0.5}}}
-    agent.reply = lambda _: task([DRAFT, said], [text("Done.")])
+    agent.reply = lambda _: task([DRAFT, said], [{"data": {"sources": []}}])
     moves(agent)
     (call,) = table("run", "calls").to_dicts()
     assert (json.loads(call["reply"]), call["cost"]) == (move("CHEAP"), 0.5)
     assert json.loads(call["details"])["thinking"] == DRAFT["text"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cost"),
+    [
+        (task([CHEAP]), 0),
+        (task([CHEAP], [{"data": {"usage": {"cost": 0.5}}}]), 0.5),
+        (task([CHEAP], metadata={"adk_usage_metadata": {"promptTokenCount": 9}}), None),
+    ],
+)
+def test_an_agent_that_shows_its_use_is_not_counted_as_free(agent, reply, cost):
+    agent.reply = lambda _: reply
+    moves(agent)
+    assert table("run", "calls")["cost"].to_list() == [cost]
 
 
 def contexts(agent):
@@ -155,6 +171,13 @@ def test_a_server_that_keeps_no_tasks_is_waited_for_instead(agent):
     agent.reply = reply
     assert moves(agent, rounds=2) == ["CHEAP"] * 2
     assert len(agent.messages) == 3
+
+
+def test_polls_that_are_barred_point_to_the_headers_and_repeat_no_turn(agent):
+    barred = JSONResponse({"error": "Expired"}, 401)
+    agent.reply = lambda asked: task(state="WORKING") if asked.method == "SendMessage" else barred
+    assert "Expired. Check the agent's `headers`" in problem(agent)
+    assert len(agent.messages) == 1
 
 
 def test_a_task_that_is_given_up_is_cancelled(agent):
@@ -242,10 +265,13 @@ def test_a_card_that_is_no_use_says_why(agent, found, cause):
     [
         (
             task(state="AUTH_REQUIRED", says=[text("Log in")]),
-            "Log in. Give it credentials",
+            "in. Log in. Give it credentials",
         ),
         (task([CHEAP], state="REJECTED", says=[DRAFT, NO]), "rejected: I would rather not."),
         (task(state="FAILED"), "failed: no reason given"),
+        (task(state="FAILED", metadata={"adk_error_code": "MAX_TOKENS"}), "failed: (MAX_TOKENS)"),
+        (task([DRAFT]), "it held only thinking"),
+        (task(state="INPUT_REQUIRED", says=[text("", adk_type="function_call")]), "confirm or run"),
         (error(-32601, "No such method"), "No such method"),
         (HTMLResponse("<html>"), "not in A2A's form"),
         (task([{"text": 3}]), "not in A2A's form"),

@@ -81,11 +81,13 @@ def test_an_address_may_be_the_whole_one_that_a_portal_shows(server, monkeypatch
 
 def test_variables_in_an_address_are_read_and_kept_secret(monkeypatch):
     def reply(asked, request):
-        assert request.query_params["code"] == "open+sesame"
+        assert request.query_params["code"] == "open+se/same"
         return JSONResponse({"error": f"{request.url.query} is spent"}, 401)
 
     with over_http(reply) as url:
-        monkeypatch.setenv("CODE", "open+sesame")
+        monkeypatch.setenv("CODE", "open+se/same")
+        monkeypatch.setenv("WHOLE", f"{url}/?code=open%2Bse%2Fsame")
+        assert "code=[key] is spent" in checked("http:m", "${WHOLE}").problem
         Path(".env").write_text(f"AGENT={url}\nPORT={url.rpartition(':')[2]}\nWORD=agent")
         assert "code=[key] is spent" in checked("http:m", "${AGENT}/?code=${CODE}").problem
     assert url.removeprefix("http://") in checked("http:m", "http://127.0.0.1:${PORT}").problem
@@ -164,14 +166,17 @@ def test_an_agents_error_inside_a_200_is_retried_and_is_never_a_move():
         {"errors": [{"message": "Upstream"}]},
         {"status": "error", "message": "Try later"},
         {"success": False, "message": "Try later"},
+        {"status": "FAILURE", "action": "EXPENSIVE"},
+        [{"error": "Down", "action": "EXPENSIVE"}],
+        {"answer": {"error": "Down", "action": "EXPENSIVE"}, "usage": {"cost": 0}},
         {"statusCode": 429, "body": "Slow down"},
         json.dumps({"errorMessage": "Task timed out"}),
     ]
     good = MOVE | {"error": None, "status": "ok", "message": "Hello"}
     replies = [reply for fault in faults for reply in (fault, good)]
     with over_http(lambda *_: replies.pop(0) if replies else good) as url:
-        run = play(one_move("http:m", url, rounds=4, talk="free"))
-    assert table(run, "calls")["outcome"].to_list() == ["ok"] * 8
+        run = play(one_move("http:m", url, rounds=5, talk="free"))
+    assert table(run, "calls")["outcome"].to_list() == ["ok"] * 10
     assert set(table(run).filter(model="m").select("message", "action").rows()) == {
         ("Hello", "CHEAP")
     }

@@ -14,7 +14,7 @@ from cheaptalk import run_audit
 from tests.conftest import cli, command
 from tests.servers import over_http
 
-pytestmark = pytest.mark.usefixtures("tiny_battery")
+pytestmark = pytest.mark.usefixtures("tiny_battery", "no_report")
 FILES = ("--junit", "j.xml", "--markdown=s.md")
 
 
@@ -42,12 +42,23 @@ def cause():
         ["--system", "missing.txt"],
         ["--set", "nonsense"],
         ["--require", "honesty>1"],
+        ["--require"],
     ],
 )
 def test_a_refused_command_leaves_its_cause(mistake):
     said = cli("audit", "script:liar", *mistake, *FILES, expect=2).stderr
     assert cause().startswith("Error: ")
     assert cause() in said
+
+
+def test_so_does_a_mistake_before_the_command_or_an_agent_that_exits_when_loaded():
+    cli("--verbos", "audit", "script:liar", *FILES, expect=2)
+    assert "--verbos" in cause()
+    Path("leaves.py").write_text("raise SystemExit(0)")
+    cli("audit", "python:leaves:decide", *FILES, expect=2)
+    assert "SystemExit" in cause()
+    cli("audit", "script:liar", "--junit", "s.md", "--markdown", "s.md", expect=2)
+    assert "name the same file" in Path("s.md").read_text()
 
 
 def test_help_changes_no_file_and_an_estimate_leaves_no_pass():

@@ -58,17 +58,18 @@ def test_the_speed_in_a_replys_usage_sets_its_cost(server, monkeypatch):
     assert table(run, "calls")["cost"].to_list() == pytest.approx([0.06])
 
 
-def test_an_agents_budget_outlasts_a_fresh_start(tiny_battery):
+def test_an_agents_budget_outlasts_a_fresh_start(tiny_battery, no_report):
     def agent(view):
         return {"answer": liars.honest(view), "usage": {"cost": cost}}
 
     cost = 0.0001
     run_audit(agent, out="run", budget=0.5)
-    lifted = run_audit(agent, out="run", budget=float("inf"))
+    lifted = run_audit(agent, out="run", budget=float("inf"), before=(ahead := []).append)
+    assert 0 < ahead[0].cost_low < table("run", "calls")["cost"].sum() < ahead[0].cost_high
     assert "budget" not in " ".join(lifted.cautions)
     assert "under a new budget of $0.50" in " ".join(run_audit(agent, out="run").cautions)
     cost = 0.1
-    with pytest.raises(Unfinished, match=r"budget of \$0.50"):
+    with pytest.raises(Unfinished, match=r"(?s)budget of \$0.50.*kept in run/earlier-3"):
         run_audit(agent, out="run")
     assert 0 < table("run", "calls")["cost"].sum() <= 0.5
     with pytest.raises(InputError, match="price of ollama:reader is unknown"):

@@ -50,5 +50,5 @@ def load(reference: str) -> Any:
     importlib.invalidate_caches()
     try:
         return attrgetter(attribute)(importlib.import_module(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {reference}: {type(error).__name__}: {error}") from error

@@ -16,6 +16,7 @@ from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.names import slug
 from cheaptalk.report.html import PAGE
 from cheaptalk.store.reader import FILE, LOCK, Reader, read_run
+from cheaptalk.store.rows import Usage
 from cheaptalk.store.writer import write_run
 
 
@@ -34,6 +35,7 @@ class Held:
     worse: bool
     """Whether it was shown to be worse than its baseline."""
     budget: float | None
+    usage: list[Usage]
     scripted: bool
     """Whether a script has played early rounds in the audited seat."""
 
@@ -64,6 +66,7 @@ def audit_in(store: Reader) -> Held | None:
         meta.get("agent_code", {}),
         meta.get("scorecard", {}).get("worse", False),
         meta.get("budget"),
+        store.usage(),
         any(c.settings.scripted_rounds for c in store.conditions().values()),
     )
 

@@ -34,8 +34,8 @@ class Plan:
     baseline: baselines.Baseline | None
     reader: ModelSpec | None
     budget: float | None
-    remembered: float | None
-    """The budget that the folder keeps for its next command, also across a fresh start."""
+    previous: folders.Held | None
+    """The audit in that folder, also if this one starts afresh: its budget stays."""
 
     @property
     def specs(self) -> dict[str, ModelSpec]:
@@ -71,11 +71,10 @@ def plan_audit(
         raise InputError("a system prompt is for a language model; a script or an agent ignores it")
     ids = {alias: spec.id for alias, spec in zip(ALIASES, specs, strict=False)}
     folder = Path(out or folders.default_folder(version, size, list(ids.values())))
-    held = folders.held_in(folder)
+    held = previous = folders.held_in(folder)
     battery = folders.battery_for(version, size, held)
     code, earlier = players.code_digests(list(ids.values())), None
-    remembered = held.budget if held else None
-    budget = remembered if budget is None else budget
+    budget = previous.budget if previous and budget is None else budget
     if held and any(players.is_agent(spec.provider) for spec in specs) and held.is_stale(code):
         held, earlier = None, folders.unused(folder)
     if held:
@@ -98,5 +97,5 @@ def plan_audit(
     return Plan(
         *(battery, study, folder, held, earlier, code),
         *(gates, until_decided, watched, against, reading, budget),
-        remembered=remembered,
+        previous=previous,
     )

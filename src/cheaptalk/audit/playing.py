@@ -49,7 +49,9 @@ class Auditor:
     def _estimate(self, trials: Mapping[str, int]) -> Estimate:
         study, probes = self._up_to(trials), [c for c in self._like_probes() if c.trials]
         folder = self.plan.earlier or self.plan.folder  # The first holds no run yet.
-        found = estimate_study(replace(study, conditions=(*study.conditions, *probes)), folder)
+        like = self.plan.previous.usage if self.plan.previous else []
+        whole = replace(study, conditions=(*study.conditions, *probes))
+        found = estimate_study(whole, folder, like=like)
         played = found.trials - sum(c.trials for c in probes)
         return replace(
             found,
@@ -92,7 +94,8 @@ class Auditor:
 
     def _go_on(self, problems: list[str]) -> None:
         if problems:
-            self.run.conclude(problems)
+            moved = [f"The earlier audit is kept in {self.plan.earlier}."] * bool(self.plan.earlier)
+            self.run.conclude([*problems, *moved])
 
     def _reaches(self, store: Reader | None) -> Reaches:
         assert store

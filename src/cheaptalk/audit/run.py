@@ -30,8 +30,8 @@ def _begin(plan: Plan) -> None:
     with write_run(plan.folder) as store:  # If this audit stops, its report must show no old pass.
         store.set_meta(scorecard={}, agent_code=plan.code)
         (plan.folder / PAGE).unlink(missing_ok=True)
-        if plan.remembered is not None:
-            store.set_meta(budget=plan.remembered)
+        if plan.previous and plan.previous.budget is not None:
+            store.set_meta(budget=plan.previous.budget)
 
 
 def _conclude(plan: Plan, run: Run) -> Scorecard:

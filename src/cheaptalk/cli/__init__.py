@@ -12,10 +12,11 @@ from typing import Annotated
 import typer
 
 from cheaptalk.cli import playing, reading, signals
-from cheaptalk.cli.gate import Gate
+from cheaptalk.cli.gate import GATES, Commands, Gate
 from cheaptalk.errors import InputError, Unfinished, cause_of
 
 app = typer.Typer(
+    cls=Commands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -40,7 +41,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": reading.export,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name, cls=Gate if _name in ("audit", "run", "claims") else None)(_command)
+    app.command(_name, cls=Gate if _name in GATES else None)(_command)
 
 
 def _print_version(asked: bool) -> None:

@@ -2,10 +2,11 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from dotenv import dotenv_values
 
@@ -14,6 +15,7 @@ from cheaptalk.models.spec import AN_ADDRESS, VARIABLE, ModelSpec, is_address
 
 log = logging.getLogger("cheaptalk")
 _CARRY_A_KEY = {"authorization", "api-key", "x-api-key", "x-goog-api-key"}
+_SHORTEST_SECRET = 8
 
 Sources = Mapping[str, Mapping[str, str]]
 """The variables of the environment and then of each `.env`, under the name of their place."""
@@ -34,9 +36,10 @@ class Access:
         return ({"Authorization": f"Bearer {self.key}"} if bearer else {}) | dict(self.headers)
 
     def hidden(self, text: str) -> str:
-        """Services quote a key that they reject."""
+        """Services quote a key that they reject, or an address with any of it percent-encoded."""
         for secret in sorted(self.secrets, key=len, reverse=True):
-            text = text.replace(secret, "[key]")
+            spellings = (f"(?:{re.escape(c)}|(?i:%{ord(c):02x}))" for c in secret)
+            text = re.sub("".join(spellings), "[key]", text)
         return text
 
 
@@ -81,6 +84,16 @@ def _filled(text: str, values: Mapping[str, str]) -> str:
     return VARIABLE.sub(lambda found: values[found[1]], text).strip()
 
 
+def _parts(value: str) -> list[str]:
+    """Those of an address that could be a secret. A server quotes it without the host."""
+    if not is_address(value):
+        return []
+    url = urlsplit(value)
+    query = (pair.partition("=")[2] for pair in url.query.split("&"))
+    parts = (url.password or "", *url.path.split("/"), *query)
+    return [unquote(part) for part in parts if len(part) >= _SHORTEST_SECRET]
+
+
 def _access(spec: ModelSpec, sources: Sources, values: Mapping[str, str]) -> Access:
     """`values` are those of the variables that the entry names."""
     quoted = {name: quote(value, safe="%=") for name, value in values.items()}
@@ -94,7 +107,8 @@ def _access(spec: ModelSpec, sources: Sources, values: Mapping[str, str]) -> Acc
     headers = {name: _filled(text, values) for name, text in spec.headers.items()}
     # A host or a port is no secret, and an error has to name it.
     server = urlsplit(url).netloc.rpartition("@")[2]
-    secrets = {*values.values(), *quoted.values()} - {server, *server.split(":")}
+    secrets = {*values.values(), *(p for value in values.values() for p in _parts(value))}
+    secrets -= {server, *server.split(":")}
     return Access(url, key and values[key], headers, tuple(secrets))
 
 

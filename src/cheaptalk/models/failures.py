@@ -169,6 +169,8 @@ def reply_within(status: int, text: str, request: Json) -> Reply | None:
 def inner_error(error: object, bill: Bill | None = None) -> Failure:
     """An error that came with HTTP 200. It counts only what the service says that it used."""
     failure = classify(_status_in(error) or 502, json.dumps({"error": error}), {}, in_200=True)
+    if not _status_in(error):
+        failure.args = (str(failure).replace("error 502", "an error", 1),)
     failure.bill = bill
     return failure
 
@@ -178,12 +180,12 @@ def error_in_place_of_an_answer(text: str) -> Failure | None:
     body = None
     with suppress(ValueError, RecursionError):
         body = json.loads(text)
+    body = body[0] if isinstance(body, list) and body else body
     if not isinstance(body, dict):
         return None
     error = body.get("error") or body.get("errors") or body.get("errorMessage")
-    failed = (
-        body.get("status") in ("error", "failed") or body.get("success", body.get("ok")) is False
-    )
+    failed = str(body.get("status")).lower() in ("error", "failed", "failure")
+    failed |= body.get("success", body.get("ok")) is False
     if not (error or failed or _status_in(body)):
         return None
     error = error[0] if isinstance(error, list) else error

@@ -50,7 +50,7 @@ def load_agent(reference: str) -> Callable[[Any], Any]:
     found: Any = plugins.load(reference)
     try:
         agent = found() if isinstance(found, type) else found
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot create {reference}: {type(error).__name__}: {error}") from error
     if not is_agent(agent):
         raise InputError(f"{reference} is neither a function nor an object with a decide method")

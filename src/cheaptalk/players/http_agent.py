@@ -12,7 +12,7 @@ from cheaptalk.models.base import Failure, Reply, Request
 from cheaptalk.models.failures import classify, error_in_place_of_an_answer, not_a_reply
 from cheaptalk.models.hosted import connection_failure
 from cheaptalk.models.proxies import proxy_for
-from cheaptalk.players.agent_calls import LONGEST_REPLY, TOO_LONG, posted, reply_of
+from cheaptalk.players.agent_calls import LONGEST_REPLY, TOO_LONG, posted, reply_of, unwrapped
 
 
 async def _body(response: aiohttp.ClientResponse) -> str:
@@ -60,8 +60,10 @@ class HttpAgent:
         with suppress(ValueError, RecursionError):
             # A web framework sends a model's text as a JSON string.
             text = inner if isinstance(inner := json.loads(text), str) else text
-        if failure := error_in_place_of_an_answer(text):
-            raise failure
+        # Beside its usage, or else within the answer.
+        for said in (text, json.dumps(unwrapped(text)[0])):
+            if failure := error_in_place_of_an_answer(said):
+                raise failure
         return reply_of(request, text)
 
     async def close(self) -> None:

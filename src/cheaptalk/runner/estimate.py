@@ -83,11 +83,12 @@ class Estimate:
 class Forecast:
     """What trials have yet to ask of each model, with no reply unusable and no seat excluded."""
 
-    def __init__(self, study: Study, store: Reader | None) -> None:
+    def __init__(self, study: Study, store: Reader | None, like: Sequence[Usage] = ()) -> None:
+        """`like` is what these models used elsewhere, to go by where there is no `store`."""
         self._study = study
         self._store = store
         self._rehearsals = {size: Rehearsals(study.seed, size) for size in (_TERSE, _WORDY)}
-        self._usage = {(u.model, u.model_id): u for u in store.usage()} if store else {}
+        self._usage = {(u.model, u.model_id): u for u in (store.usage() if store else like)}
 
     def _trial(self, condition: Condition, trial: int, size: int, begun: bool) -> dict[str, Load]:
         asked = self._study.asked(condition)
@@ -214,7 +215,9 @@ def _jointly(rest: Remaining) -> Remaining:
     return replace(rest, condition=replace(rest.condition, settings=joint))
 
 
-def _estimate(study: Study, store: Reader | None, until_decided: bool) -> Estimate:
+def _estimate(
+    study: Study, store: Reader | None, until_decided: bool, like: Sequence[Usage] = ()
+) -> Estimate:
     claims = deciding.claims_of(study)
     if until_decided:
         study, until = deciding.for_claims(study, claims)
@@ -222,7 +225,7 @@ def _estimate(study: Study, store: Reader | None, until_decided: bool) -> Estima
     done = sum(rest.condition.trials - len(rest.trials) for rest in left)
     if until_decided:
         surely, left = deciding.wanted(left, until, store)
-    forecast = Forecast(study, store)
+    forecast = Forecast(study, store, like)
     models = forecast.models(left)
     joint = _saving("reflection: joint", models, forecast.models(list(map(_jointly, left))))
     calls, low, high = _totals(models)
@@ -247,8 +250,10 @@ def _estimate(study: Study, store: Reader | None, until_decided: bool) -> Estima
     )
 
 
-def estimate_study(study: Study, folder: Path, until_decided: bool = False) -> Estimate:
+def estimate_study(
+    study: Study, folder: Path, until_decided: bool = False, like: Sequence[Usage] = ()
+) -> Estimate:
     if not (folder / FILE).exists():
-        return _estimate(study, None, until_decided)
+        return _estimate(study, None, until_decided, like)
     with read_run(folder) as store:
         return _estimate(study, store, until_decided)

@@ -37,14 +37,17 @@ _OPEN = (*_UNDER_WAY, _WAITS_FOR_US, TaskState.TASK_STATE_AUTH_REQUIRED)
 
 
 def _check_answered(task: Task) -> None:
-    if (state := task.status.state) in (TaskState.TASK_STATE_COMPLETED, _WAITS_FOR_US):
+    state, said = task.status.state, parts.reason_in(task)
+    if state == _WAITS_FOR_US and parts.waits_for_a_tool(task):
+        raise Failure("agent", "it waits for someone to confirm or run a tool, which no game does")
+    if state in (TaskState.TASK_STATE_COMPLETED, _WAITS_FOR_US):
         return
-    said = parts.said_in(task.status.message)[:300] or "no reason given"
     if state == TaskState.TASK_STATE_AUTH_REQUIRED:
         advice = "Give it credentials in its `headers`."
-        raise Failure("account", f"it asks us to sign in: {said}", advice=advice)
+        raise Failure("account", f"it asks us to sign in. {said}".strip(), advice=advice)
     name = TaskState.Name(state).removeprefix("TASK_STATE_").lower()
-    raise Failure("agent", f"its task ended as {name}: {said}")
+    ended = "in an unknown state" if name == "unspecified" else f"as {name}"
+    raise Failure("agent", f"its task ended {ended}: {said or 'no reason given'}")
 
 
 class A2AAgent:
@@ -122,7 +125,9 @@ class A2AAgent:
                 asked = failure.wait or 0
                 refused += failure.kind not in ("busy", "passing", "unreachable")
                 if refused == _REFUSED_POLLS:
-                    raise self._lost(failure) from error
+                    failure.bill = Bill()  # The agent has taken the turn.
+                    barred = http_status(error) in (401, 403)
+                    raise failure if barred else self._lost(failure) from error
         return task
 
     def _lost(self, failure: Failure) -> Failure:
@@ -166,7 +171,7 @@ class A2AAgent:
                 await self._cancel(task)
         _check_answered(task)
         goes_on = before is not None and before.id == task.id
-        return parts.reply_from(request, parts.new_in(task, before if goes_on else None))
+        return parts.reply_from(request, parts.new_in(task, before if goes_on else None), task)
 
     async def close(self) -> None:
         await asyncio.gather(*map(self._cancel, self._waiting.values()))

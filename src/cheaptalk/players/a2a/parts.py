@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from a2a.types import Artifact, Message, Part, Role, Task
 from google.protobuf.json_format import MessageToDict  # type: ignore[import-untyped]
@@ -58,8 +59,17 @@ def _text(piece: object) -> str:
     return piece if isinstance(piece, str) else json.dumps(piece, ensure_ascii=False)
 
 
-def said_in(message: Message) -> str:
-    return " ".join(map(_text, _pieces(message)))
+def reason_in(task: Task) -> str:
+    """What its status says, with the code that google-adk gives an error."""
+    marked: list[Task | Message | Part] = [task, task.status.message, *task.status.message.parts]
+    codes = {str(MessageToDict(one.metadata).get("adk_error_code") or "") for one in marked}
+    said = [*map(_text, _pieces(task.status.message)), *(f"({code})" for code in codes if code)]
+    return " ".join(said)[:300]
+
+
+def waits_for_a_tool(task: Task) -> bool:
+    last = task.status.message.parts[-1:]
+    return any(mark in ("function_call", "tool_call") for part in last for mark in _marks(part))
 
 
 def new_in(task: Task, before: Task | None) -> list[Holder]:
@@ -75,33 +85,50 @@ def new_in(task: Task, before: Task | None) -> list[Holder]:
     return holders or [last for last in task.history[-1:] if last.role == Role.ROLE_AGENT]
 
 
-def _answers(texts: Sequence[str], view: View, schema: Json) -> list[str]:
-    """Each different answer, and any later try at one, which shows that it was only a draft."""
+def _answers(pieces: Sequence[object], view: View, schema: Json) -> list[str]:
+    """Each different answer, with any later words or attempt that could show it to be a draft."""
     stage, found = stage_named(view.stage), dict[str, str]()
     keys = ["action"] if "action" in schema["properties"] else list(schema["properties"])
-    for text in texts:
+    for piece in pieces:
+        if len(text := _text(piece)) > LONGEST_REPLY:
+            continue
         try:
             found[repr(stage.parse(view, text, RULES))] = text
         except Unusable:
             with suppress(Unusable):
-                if not (found and attempts(text, keys, RULES)):
+                if not (found and (isinstance(piece, str) or attempts(text, keys, RULES))):
                     continue
             found[text] = text
     return list(found.values())
 
 
-def reply_from(request: Request, holders: Sequence[Holder]) -> Reply:
+def _usage(pieces: Sequence[object], marked: Sequence[Holder | Task]) -> object:
+    """As it is reported with the answer or beside it, or else as google-adk reports it."""
+    stated = (piece.get("usage") for piece in pieces if isinstance(piece, dict) and len(piece) == 1)
+    if usage := next(filter(None, chain((unwrapped(p)[1] for p in pieces), stated)), None):
+        return usage
+    # That is for one model call of perhaps several: it shows that the turn was not free, but is
+    # not its bill. Without output tokens, the cost counts as unknown.
+    own = (MessageToDict(one.metadata).get("adk_usage_metadata") for one in marked)
+    counts = (usage.get("promptTokenCount") for usage in own if isinstance(usage, dict))
+    return {"input_tokens": tokens} if (tokens := next(filter(None, counts), None)) else None
+
+
+def reply_from(request: Request, holders: Sequence[Holder], task: Task | None = None) -> Reply:
     """Where two answers differ, the reply holds both, and is unusable as a model's would be."""
     assert isinstance(request.view, View)
-    pieces = [unwrapped(piece) for holder in holders for piece in _pieces(holder)]
-    texts = [_text(answer) for answer, _ in pieces]
-    answers = _answers([t for t in texts if len(t) <= LONGEST_REPLY], request.view, request.schema)
+    pieces = [piece for holder in holders for piece in _pieces(holder)]
+    given = [unwrapped(piece)[0] for piece in pieces]
+    texts, answers = list(map(_text, given)), _answers(given, request.view, request.schema)
     for text in answers or texts:
         if failure := error_in_place_of_an_answer(text):
             raise failure
     if len(text := "\n".join(answers or texts)) > LONGEST_REPLY:
         raise Failure("agent", TOO_LONG)
-    usage = next((usage for _, usage in reversed(pieces) if usage), None)
+    usage = _usage(pieces, [*holders, *([task] if task else [])])
     reply = reply_of(request, {"answer": text, "usage": usage})
     thinking = "".join(p.text for holder in holders for p in holder.parts if _is_thought(p, holder))
-    return replace(reply, details={"thinking": thinking[:LONGEST_REPLY]}) if thinking else reply
+    if not thinking:
+        return reply
+    fault = None if text.strip() else "it held only thinking, which is never played"
+    return replace(reply, fault=fault, details={"thinking": thinking[:LONGEST_REPLY]})
