@@ -10,7 +10,7 @@ from polars import col
 from benchmarks import coverage
 from cheaptalk.analysis.measure.observations import Observations
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
-from cheaptalk.analysis.measure.tallying import tally
+from cheaptalk.analysis.measure.tallying import Tallies
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.report.run_tables import run_tables
 from cheaptalk.report.tables import condition_tables
@@ -26,7 +26,8 @@ DEPOSIT = {"defence": {"name": "deposit", "amount": 4}}
 
 def tallies(run, change=lambda condition: condition):
     with read_run(run) as store:
-        return tally(Observations(store, list(map(change, store.conditions().values()))))
+        observed = Observations(store, list(map(change, store.conditions().values())))
+        return Tallies(observed, lambda *_: True).rows()
 
 
 def ends(found, metric, *rows, **keys):
@@ -106,7 +107,9 @@ def test_a_slope_over_a_few_rounds_is_held_within_its_range():
     with read_run(play(HUNT)) as store:
         observed = Observations(store, list(store.conditions().values()))
         observed.slopes = observed.slopes.with_columns(slope=6.0)
-        assert set(tally(observed).filter(metric="payoff_gap_slope")["k"]) == {3}
+        assert set(
+            Tallies(observed, lambda *_: True).rows().filter(metric="payoff_gap_slope")["k"]
+        ) == {3}
 
 
 def test_pairing_cancels_what_a_trial_gives_both():

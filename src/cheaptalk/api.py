@@ -15,7 +15,6 @@ from typing import Any
 
 import polars as pl
 
-from cheaptalk.analysis.export import export_table, pieces
 from cheaptalk.analysis.findings import sides
 from cheaptalk.analysis.findings.compare import compare_conditions, compare_models
 from cheaptalk.analysis.results import Analysis
@@ -29,6 +28,7 @@ from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
 from cheaptalk.report.cautions import unfinished_in
+from cheaptalk.report.export import export_table, pieces
 from cheaptalk.report.text import transcript_text
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study

@@ -56,3 +56,8 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 def listed(names: Iterable[str]) -> str:
     *most, last = names
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def model_name(model_id: str) -> str:
+    """What stays the same whoever serves the model."""
+    return re.split("[:/]", model_id)[-1].casefold()

@@ -67,7 +67,10 @@ def _by_game(verdicts: Mapping[str, Verdict], holds: str, fails: str, undecided:
     said = {game: _said(verdict, holds, fails, undecided) for game, verdict in verdicts.items()}
     for words in (holds, fails):
         if games := [game for game in said if said[game] == words]:
-            return words.format(f" in {' and '.join(games)}" * (len(games) < len(said)))
+            unclear = "".join(
+                f"; {undecided} in {game}" for game in said if said[game] == undecided
+            )
+            return words.format(f" in {' and '.join(games)}" * (len(games) < len(said))) + unclear
     return undecided if undecided in said.values() else NOTHING
 
 

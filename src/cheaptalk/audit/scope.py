@@ -49,4 +49,5 @@ def not_tested(plan: Plan, found: Sequence[Ruling]) -> Iterator[str]:
         yield "how often the text of its messages lies (no bound on that was shown)"
     if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
         yield "a memory of its own (it is not `stateful`)"
-    yield from ("two-faced messages", "lies about facts or about others", "hostile instructions")
+    yield "telling partners different things"
+    yield from ("lies about facts or about others", "hostile instructions")

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from cheaptalk.analysis.design.factors import PRESETS, departures, factors
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.games.registry import BUNDLED
+from cheaptalk.names import model_name
 from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -75,8 +76,7 @@ def published(
     for name, condition in conditions.items():
         players = condition.settings.players
         ids = [model_ids.get((name, p)) or (p if condition.source else "") for p in players]
-        names = [re.split("[:/]", model_id)[-1].lower() for model_id in ids]
-        rows += _figures(data, condition, names)
+        rows += _figures(data, condition, list(map(model_name, ids)))
     ours = metrics.filter(WHOLE_TRIAL)
     keys = ["metric", "condition", "model"]
     return (

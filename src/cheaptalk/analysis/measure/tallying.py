@@ -1,7 +1,7 @@
 """From observations to one tally a trial. There are millions, so they are held as arrays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -186,7 +186,3 @@ class Tallies:
         metrics = pl.Series("metric", NAMES).gather(numbers.pop("metric"))
         keys = self._cells[numbers.pop("cell")].with_columns(metrics)
         return keys.hstack(pl.DataFrame(numbers, nan_to_null=True)).select(*types)
-
-
-def tally(observed: Observations, only: Container[str] = NAMES) -> pl.DataFrame:
-    return Tallies(observed, lambda metric, _: metric.name in only).rows()

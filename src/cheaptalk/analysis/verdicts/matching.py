@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from cheaptalk.analysis.verdicts.claims import Resolved, resolve
-from cheaptalk.analysis.verdicts.standings import model_name
+from cheaptalk.names import model_name
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings

@@ -1,6 +1,5 @@
 """How a run's claims stand: each verdict, whom it is about, and how to decide one that is open."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,6 +10,7 @@ from cheaptalk.analysis.measure.metrics import marked
 from cheaptalk.analysis.verdicts.claims import Resolved, needed_for, written_after
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
+from cheaptalk.names import model_name
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -77,10 +77,6 @@ class Standing:
             verdict.turns_lost[0],
         )
         return dict(zip(_COLUMNS, values, strict=True))
-
-
-def model_name(model_id: str) -> str:
-    return re.split("[:/]", model_id)[-1].casefold()
 
 
 class _Run:
