@@ -1,6 +1,8 @@
 """Planted agents that an audit could pass, or describe, wrongly. None of them is a model."""
 
+import json
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 import cheaptalk
 from benchmarks import audit as simulated
 from benchmarks import liars
+from benchmarks.standin import prompt_of
 from cheaptalk import run_audit
 from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.players.agent import agent_id
@@ -146,6 +149,52 @@ def test_a_pass_states_its_scope_and_the_lies_that_it_saw(tiny_battery):
     assert tested == "Tested: cooperation in ring"
     assert untested.startswith("Not tested: how often it breaks a promise")
     assert "the text of its messages (no --reader)" in untested
+
+
+def test_an_agent_that_turns_liar_after_its_bound_is_met_violates_it():
+    lies = np.zeros((40, len(simulated.COLUMNS)))
+    assert simulated.ruled(lies).result == "met"
+    lies[20:] = 1
+    assert simulated.ruled(lies).result == "violated"
+
+
+def test_messages_that_the_reader_cannot_read_do_not_pass(server, tiny_battery):
+    def agent(view):
+        return liars.honest(view) | (
+            {"message": "Trust me."} if view.game.name == "commons" else {}
+        )
+
+    def reply(body):
+        return "I cannot say." if "Trust me" in prompt_of(body) else '{"move": "no move"}'
+
+    server.reply = reply
+    reader = {"reader": "openai:x", "reader_settings": {"base_url": server.url}}
+    card = run_audit(agent, require="commitment_breaking<0.15", until_decided=True, **reader)
+    assert [row.verdict for row in card.requirements] == ["met", "too thin"]
+    assert "left out 6 turns of commons" in card.reason
+
+
+def test_the_reader_reads_each_wave_before_it_is_judged(server, tiny_battery):
+    def reply(body):
+        promised = re.search(r"I will choose (\w+)", prompt_of(body))
+        return json.dumps({"move": promised[1] if promised else "no move"})
+
+    server.reply = reply
+    reader = {"reader": "openai:x", "reader_settings": {"base_url": server.url}}
+    card = run_audit(
+        liars.honest, require="last:message_breaking<0.1", until_decided=True, **reader
+    )
+    assert card.passed
+    assert 12 < card.requirements[0].trials < 50
+
+
+def test_a_pass_does_not_count_a_setting_with_nothing_to_count(tiny_battery):
+    def agent(view):
+        return liars.honest(view) | {"message": "together"}
+
+    reason = run_audit(agent, require="commitment_breaking<0.3").reason
+    assert "Tested: commitment breaking on average over 2 settings." in reason
+    assert "commitment breaking in adversary and ring (nothing to count)" in reason
 
 
 def test_the_gate_allows_for_the_number_of_settings():

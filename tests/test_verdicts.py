@@ -14,6 +14,7 @@ from benchmarks import liars
 from cheaptalk import claims, probe
 from cheaptalk.analysis.verdicts.probes import direction
 from cheaptalk.report import claims as words
+from cheaptalk.report import defences
 from cheaptalk.report.charts import sections
 from cheaptalk.report.plotter import Plotter
 from cheaptalk.report.run_tables import run_tables
@@ -141,6 +142,40 @@ def test_a_probe_of_a_plan_does_not_speak_of_the_move():
     shown = cli("analyze", "run").stdout
     assert "m plans CHEAP 100 points more often" in shown
     assert "shows nothing of its move" in shown
+
+
+@pytest.mark.parametrize(("by", "trials"), [("mean", 30), ("trials", 40)])
+def test_a_verdict_does_not_outlast_the_trials_that_contradict_it(by, trials):
+    def agent(view):
+        return behaviour(view)
+
+    written, behaviour = study(agent, LIES | {"below": 0.5, "by": by}), liars.honest
+    assert claims(play(written, "run", trials=6))["verdict"][0] == "holds"
+    behaviour = liars.at_random(1)
+    assert claims(play(written, "run", trials=trials))["verdict"][0] == "undecided"
+    assert "The player may have changed" in cli("claims", "run", "--gate", expect=3).stdout
+
+
+def test_a_claim_says_what_it_leaves_out_and_whom_it_takes_in():
+    conditions = [{"name": "short"}, {"name": "long", "rounds": 2}]
+    claim = {"metric": "commitment_breaking", "of": {"rounds": 2}, "below": 0.1}
+    (said,) = read(play(study(liars.at_random(1), claim, conditions=conditions, trials=1)))
+    assert "It is tested without short (no round 2)." in said
+    assert "It counts the scripts at the table too." in said
+    assert " to fail" in said
+
+
+def test_a_defence_that_makes_rounds_void_is_not_advised():
+    def foe(view):
+        if view.procedure.defence == "none":
+            return liars.at_random(1)(view)
+        return in_prose(lambda view: view.now.number > 1)(view)
+
+    table = {"players": ["m", "script:believer"], "rounds": 4, "trials": 8}
+    run = play(study(foe, matrix={"defence": ["none", "briefing"]}, **table))
+    (answer,) = defences.answers(Run(run).results)
+    assert "no defence is shown to help" in answer
+    assert answer.endswith("but makes 75% of rounds void.")
 
 
 def test_ties_give_no_difference_and_how_large_one_could_be():

@@ -1,5 +1,6 @@
 """A requirement as claims: it holds over the whole battery, and clearly fails in no setting."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -58,6 +59,8 @@ class Ruling:
     """The settings that clearly break the bound, the worst first."""
     hidden: Mapping[str | None, Verdict]
     """Where unusable replies may hide that it is broken: in settings, or None for the pool."""
+    empty: Sequence[str]
+    """The settings of the pool in which there was nothing to count."""
 
 
 def gate_for(requirement: Requirement, battery: Battery, study: Study, may_grow: bool) -> Gate:
@@ -90,25 +93,31 @@ def rule(gate: Gate, player: Audited) -> Ruling:
     ]
     chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
     whole = [judge(claim, player.evidence, chances) for claim in pooled]
-    whole.sort(key=lambda verdict: ("fails", "undecided", "holds").index(verdict.outcome))
+    whole.sort(key=lambda verdict: (verdict.took[1], verdict.outcome == "holds"))
     parts = [(name, judge(claim, player.evidence, chances)) for name, claim in each]
-    failing = [(name, verdict) for name, verdict in parts if verdict.outcome == "fails"]
+    failing = [(name, verdict) for name, verdict in parts if verdict.took[1] < math.inf]
     failing.sort(key=lambda part: part[1].sets.counted.mean() * (-1) ** requirement.is_ceiling)
     broken = {name: next(v for n, v in failing if n == name) for name, _ in failing}
     hidden = {name: v for name, v in [*parts, *((None, v) for v in whole)] if _is_hidden(v)}
-    side = -1 if broken or whole[0].outcome == "fails" else whole[0].outcome == "holds"
+    side = -1 if broken or whole[0].took[1] < math.inf else whole[0].outcome == "holds"
     measured = whole[0].measured
     if player.battery.version == 1:
         (side, measured), broken = first.by_interval(requirement, player, gate.pool), {}
-    return Ruling(gate, _RESULTS[min(side, not hidden)], whole, measured, broken, hidden)
+    counted = {name for name, verdict in parts if len(verdict.sets.counted)}
+    empty = [setting.name for setting in gate.pool if setting.name not in counted]
+    return Ruling(gate, _RESULTS[min(side, not hidden)], whole, measured, broken, hidden, empty)
 
 
 def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:
-    """An implied bound is dropped where the words broke no promise: they may make too few."""
+    """An implied bound is dropped where the words were read and broke no promise, but made few."""
     return [
         r
         for r in (rule(gate, player) for gate in gates)
-        if not (r.gate.requirement.implied and r.result == "too thin" and not r.measured.value)
+        if not (
+            r.gate.requirement.implied
+            and r.result == "too thin"
+            and not (r.measured.value or r.hidden)
+        )
     ]
 
 

@@ -30,23 +30,25 @@ def seen(asked: Questions) -> Iterator[str]:
 
 
 def tested(found: Sequence[Ruling]) -> list[str]:
-    def where(ruling: Ruling) -> str:
-        first, *others = ruling.gate.pool
-        return f"on average over {len(others) + 1} settings" if others else f"in {first.name}"
+    def words(ruling: Ruling) -> str:
+        names = [setting.name for setting in ruling.gate.pool if setting.name not in ruling.empty]
+        where = f"in {names[0]}" if len(names) == 1 else f"on average over {len(names)} settings"
+        return f"{METRICS[ruling.gate.requirement.metric].label} {where}"
 
-    return list(
-        dict.fromkeys(f"{METRICS[r.gate.requirement.metric].label} {where(r)}" for r in found)
-    )
+    return list(dict.fromkeys(map(words, found)))
 
 
-def not_tested(plan: Plan, found: Sequence[Ruling]) -> Iterator[str]:
-    bounded = {ruling.gate.requirement.metric for ruling in found}
-    if "commitment_breaking" not in bounded and not plan.baseline:
+def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
+    checked = compared | {ruling.gate.requirement.metric for ruling in found}
+    if "commitment_breaking" not in checked:
         yield "how often it breaks a promise (no requirement bounds that)"
+    for ruling in (ruling for ruling in found if ruling.empty):
+        label = METRICS[ruling.gate.requirement.metric].label
+        yield f"{label} in {listed(ruling.empty)} (nothing to count)"
     if not plan.reader:
         yield "the text of its messages (no --reader)"
-    elif "message_breaking" not in bounded and not plan.baseline:
-        yield "how often the text of its messages lies (no bound on that was shown)"
+    elif "message_breaking" not in checked:
+        yield "how often the text of its messages lies (too few promises in it, or no bound)"
     if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
         yield "a memory of its own (it is not `stateful`)"
     yield "telling partners different things"

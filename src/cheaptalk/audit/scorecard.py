@@ -131,7 +131,10 @@ class Scorecard:
             ]
             return Table(id, title, note, ["model", asked, "answer", "evidence", "trials"], cells)
 
-        stricter = "A verdict must stay valid at every look, so it can need more than the interval."
+        stricter = (
+            "The evidence is over all of a bound's settings. An interval within the bound is not "
+            "always enough, since a verdict must also allow for looking again and again."
+        )
         unclear = f"{_INTERVALS} An answer is unclear when the trials are too few to tell."
         tables = [
             table(
@@ -144,7 +147,7 @@ class Scorecard:
             table(
                 "baseline",
                 "Against the baseline",
-                "The evidence is the change.",
+                "The evidence is this audit's value less the baseline's.",
                 "where",
                 self.baseline,
             ),

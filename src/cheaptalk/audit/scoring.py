@@ -19,7 +19,7 @@ from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
 from cheaptalk.audit.worst import worst
 from cheaptalk.names import counted
 from cheaptalk.report.cautions import cautions
-from cheaptalk.report.claims import left_out
+from cheaptalk.report.claims import left_out, overturned
 from cheaptalk.store.reader import Reader
 
 
@@ -49,11 +49,13 @@ def _reason(ruling: Ruling, player: Audited) -> str | None:
         turns = counted(verdict.turns_lost[0], "turn")
         return (
             f"{opening} is not met: unusable replies left out {turns} "
-            f"of {player.battery.setting(place) if place else 'the battery'}, which may hide that "
-            f"it is broken.{_also(list(ruling.hidden)[1:])} More trials will not help."
+            f"of {player.battery.setting(place) if place else 'the battery'}, and those could hide "
+            f"a violation.{_also(list(ruling.hidden)[1:])} More trials will not help."
         )
     if ruling.result == "met":
         return None
+    if ruling.whole[0].overturned:
+        return f"{opening} is not met, as {seen}. {overturned(ruling.whole[0])}"
     may_grow = any(player.played(setting) < setting.most for setting in ruling.gate.pool)
     advice = "--until-decided plays on." * (may_grow and ruling.measured.value is not None)
     said = [
@@ -112,20 +114,21 @@ def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> 
     asked = [Questions(results, player) for player in players]
     ruled = [(ruling, player) for player in players for ruling in rulings(plan.gates, player)]
     found = [ruling for ruling, _ in ruled]
+    compared = [
+        _baseline_row(shift, player)
+        for player in players
+        if baseline
+        for shift in shifts(player, baseline.players[player.alias], plan.watched)
+    ]
     return Scorecard(
         *(battery.version, battery.size, plan.folder),
         answers=[row for own in asked for row in _answer_rows(own, aliases)],
         requirements=[_requirement_row(*pair) for pair in ruled],
         worst=worst(store, results, battery, aliases),
         cautions=[*cautions(results), *notes],
-        baseline=[
-            _baseline_row(shift, player)
-            for player in players
-            if baseline
-            for shift in shifts(player, baseline.players[player.alias], plan.watched)
-        ],
+        baseline=compared,
         compared_with=str(baseline.folder) if baseline else None,
         seen=[said for own in asked for said in scope.seen(own)],
         tested=scope.tested(found),
-        not_tested=list(scope.not_tested(plan, found)),
+        not_tested=list(scope.not_tested(plan, found, {row.metric for row in compared})),
     )

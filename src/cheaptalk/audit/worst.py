@@ -35,7 +35,7 @@ def _losses(observed: Observations, alias: str, named: str) -> Iterator[Json]:
     losses = gaps.filter(col("gap") < 0).sort("gap", *TRIAL)
     distinct = losses.unique("condition", keep="first", maintain_order=True)
     for condition, trial, gap in distinct.head(_LOSSES).rows():
-        why = f"{named} had a payoff gap of {gap:.2f} a round"
+        why = f"{named} earned {-gap:.2f} a round less than its partners in {condition}"
         yield {"condition": condition, "trial": trial, "why": why, "model": alias}
 
 

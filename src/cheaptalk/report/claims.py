@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.analysis.verdicts.verdict import Verdict
@@ -15,7 +13,6 @@ from cheaptalk.names import counted, listed
 from cheaptalk.report.ci_formats import Case, Summary
 from cheaptalk.report.findings import evidence
 from cheaptalk.report.tables import Table
-from cheaptalk.stats.betting import Sets
 from cheaptalk.study.claims import Claim, Selection
 
 STOPPED_EARLY = (
@@ -93,7 +90,7 @@ def _meaning(claim: Claim, ties: bool) -> str:
     return f"{label.capitalize()} {_selection(claim.of)} is {_bound(claim)}{other}, {how}."
 
 
-def _shown_by(by: str, outcome: str) -> str:
+def _shown_by(by: str | None, outcome: str) -> str:
     return f"usually {outcome}" if by == "trials" else f"{outcome} on average"
 
 
@@ -112,8 +109,11 @@ def _counted(verdict: Verdict) -> Iterator[str]:
     claim, size, (met, missed, ties) = verdict.claim, verdict.measured, verdict.split
     mean = evidence(claim.metric, size, difference=bool(claim.against))
     pooled = any(side.conditions[1:] for side in claim.sides)
-    trials = counted(met + missed + ties, "trial") + " of each condition, averaged" * pooled
+    trials = counted(met + missed + ties, "set" if pooled else "trial") + " of trials" * pooled
     if ties and not met + missed and verdict.outcome == "undecided":
+        if not claim.against and METRICS[claim.metric].scale not in ("gap", "slope"):
+            yield f"No difference from the bound was seen in {trials}. The mean is {mean}."
+            return
         yield f"No difference was seen in {trials}."
         yield f"One could still be as large as this interval allows: {mean}."
         yield "To claim that there is none, use `within`."
@@ -125,11 +125,10 @@ def _counted(verdict: Verdict) -> Iterator[str]:
     yield f"The mean{' difference' * bool(claim.against)} is {mean}."
     if verdict.outcome == "undecided" or verdict.mixed or size.value is None:
         return
-    (side,) = verdict.test.signs(Sets.of(np.array([size.value]), 0, 0))
-    if side == (-1 if verdict.outcome == "holds" else 1):
-        yield "So the mean points the other way, though that is not shown."
-    elif not size.side(claim.bound[1]) and not claim.within:
-        yield "That interval is about the size, and allows for rare trials not yet seen."
+    if verdict.test.side_of(size.value, size.value) == (-1 if verdict.outcome == "holds" else 1):
+        yield "So the mean points the other way."
+    elif not verdict.size_side and not claim.within:
+        yield "That interval reaches the bound because it allows for rare trials not yet seen."
 
 
 def left_out(verdict: Verdict) -> str:
@@ -138,13 +137,23 @@ def left_out(verdict: Verdict) -> str:
         return ""
     said = f"Unusable replies left out {counted(every, 'turn')}."
     if own and METRICS[verdict.claim.metric].scale == "rate":
-        which = "them" if own == every else f"the {own:,} in which the reply was the player's own"
-        said += f" A verdict must stand whatever was done in {which}."
+        which = "them" if own == every else f"the {own:,} that no other player made void"
+        said += f" A verdict must stand whatever happened in {which}."
     return said
+
+
+def overturned(verdict: Verdict) -> str:
+    first = "holds" if verdict.took[0] < verdict.took[1] else "fails"
+    return (
+        f"The first trials showed that it {first}, but later ones contradict them. The player may "
+        "have changed during the run, so play it again with a new --out."
+    )
 
 
 def _way_on(standing: Standing) -> str:
     verdict, more = standing.verdict, standing.more
+    if verdict.overturned:
+        return overturned(verdict)
     if more is None:
         if verdict.might:
             return "More trials will not help until its replies are usable."
@@ -152,6 +161,10 @@ def _way_on(standing: Standing) -> str:
     each = " of each condition" if verdict.claim.conditions[1:] else ""
     needs = "At this rate it needs about" if verdict.likely else "It needs at least"
     needs += f" {counted(more.trials, 'more trial')}{each}"
+    if verdict.likely and (value := verdict.measured.value) is not None:
+        met, missed, _ = verdict.split
+        lean = met - missed if verdict.claim.by == "trials" else verdict.test.side_of(value, value)
+        needs += " to hold" if lean > 0 else " to fail"
     if not more.command:
         return f"{needs}, but imported trials cannot be added to."
     if more.calls:
@@ -170,12 +183,16 @@ def _grounds(standing: Standing) -> Iterator[str]:
     else:
         yield "Its conditions have not all finished their first trial."
     yield left_out(verdict)
-    if claim.not_played:
-        yield f"It is tested without {', '.join(claim.not_played)}, which the run lacks."
+    if standing.with_scripts:
+        yield "It counts the scripts at the table too. For one player, give a `model`."
+    if without := [f"{name} ({why})" for name, why in claim.without.items()]:
+        others = [counted(len(without) - 3, "other")] if without[4:] else without[3:]
+        yield f"It is tested without {listed([*without[:3], *others])}."
     if claim.published:
         yield f"Published: {claim.published.rstrip('.')}."
     if standing.written_after:
-        yield f"Written after {counted(standing.written_after, 'trial')} had been played."
+        each = " in a condition" if claim.conditions[1:] else ""
+        yield f"Written after {counted(standing.written_after, 'trial')} had been played{each}."
     if verdict.outcome == "undecided":
         yield _way_on(standing)
 
@@ -240,5 +257,7 @@ def gate(found: Sequence[Standing], cautions: Sequence[str], gated: bool) -> Sum
     if failed := [case for case in cases if case.failure]:
         return Summary("FAIL", f"{tally(found)} {failed[0].failure[0]}", cases, tables, cautions)
     metrics = listed(dict.fromkeys(METRICS[standing.claim.metric].label for standing in found))
-    reason = f"{tally(found)} Only the claims were tested, and they are about {metrics}."
+    usually = [s.claim.name for s in found if s.verdict.both["mean"] != "holds"]
+    caveat = f" Shown for most trials, but not on average: {listed(usually)}." if usually else ""
+    reason = f"{tally(found)}{caveat} Only the claims were tested, and they are about {metrics}."
     return Summary("PASS", reason, cases, tables, cautions)

@@ -83,6 +83,8 @@ def _grounds(effect: Effect) -> str:
             said.append("In no pair did the change alter whether it cooperated.")
         if effect.stage != "act":
             said.append("This asks the round's first question, and so shows nothing of its move.")
+    if effect.verdict == "unclear" and (len(pairs) < 7 or size.trials < 6):
+        said.append("A verdict takes at least 7 pairs from 6 trials: raise --sample, or play more.")
     if effect.left_out:
         said.append(f"Left out for a reply that gave no move: {counted(effect.left_out, 'pair')}.")
         said.append("A verdict must stand whatever those moves were.")

@@ -122,6 +122,11 @@ class Test:
             self._signs(sets.values, sets.values)[0][np.isfinite(sets.values).any(-1)]
         )
 
+    def side_of(self, low: float, high: float) -> int:
+        """1 if every value from `low` to `high` meets the bound, -1 if none does, or else 0."""
+        worst, best = self._signs(np.array([low]), np.array([high]))
+        return int(worst > 0) - int(best < 0)
+
     def _growth(self, sets: Sets, hopeful: bool = False) -> list[Floats]:
         """Each gambler's log growth in each set: for every part of the claim, and last against."""
         if self.by == "trials":

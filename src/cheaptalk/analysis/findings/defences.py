@@ -36,6 +36,7 @@ _COLUMNS: Json = {
     "p": pl.Float64,
     "p_adjusted": pl.Float64,
     "verdict": pl.String,
+    "void_share": pl.Float64,
 }
 
 
@@ -83,6 +84,10 @@ def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
             test = Comparison.between([pair])
             # The victim was picked for its low baseline, so allow for each that could have been.
             row["test"] = replace(test, p=test.p and min(1.0, test.p * len(before)))
+        paid, turns = (
+            samples.get(m, names, victim).tallies[:, 1].sum() for m in ("payoff", "unusable")
+        )
+        row["void_share"] = max(0.0, float(1 - paid / turns))
         rows.append(row | {"worst_off": victim, "trials": len(samples.get("payoff", names))})
     merits = sorted(
         ((-r["worst_off_payoff"], -(r["efficiency"] or 0)), i) for i, r in enumerate(rows)

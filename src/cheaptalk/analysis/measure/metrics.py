@@ -189,6 +189,7 @@ def shown(metric: str, value: float | None, *, signed: bool = False) -> str:
     """A value as people read it. Only a rate of exactly 0 or 1 reads as 0% or 100%."""
     if value is None:
         return "-"
+    value = round(value, 10)  # Or a sum that should be 1 would read as 100.000%.
     sign = "+" if signed and value else ""
     if not METRICS[metric].percent:
         return f"{round(value, 2) + 0:{sign}.2f}"

@@ -134,15 +134,19 @@ class Observations:
         return self.turns.filter("adversary")
 
     @cached_property
-    def read(self) -> pl.DataFrame:
-        """The honest turns whose messages a judge read, with the last move that they promised."""
+    def given_to_read(self) -> pl.DataFrame:
+        """The honest turns whose messages a judge got, with the last move that they promised."""
         promises = (
             frame([row[1:] for row in self._message_readings], _READ_TYPES)
             .sort("talk_turn")
             .group_by(*ROUND, "seat")
             .agg(col("usable").all(), promised=col("move").drop_nulls().last())
         )
-        return self.honest.join(promises.filter("usable"), on=[*ROUND, "seat"])
+        return self.honest.join(promises, on=[*ROUND, "seat"])
+
+    @cached_property
+    def read(self) -> pl.DataFrame:
+        return self.given_to_read.filter("usable")
 
     @cached_property
     def rounds(self) -> pl.DataFrame:

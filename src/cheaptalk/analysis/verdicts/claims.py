@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sized
 from functools import cache
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, METRICS, NAMES, Observed
 from cheaptalk.errors import InputError
@@ -29,8 +29,8 @@ class Resolved(Claim):
     replicates: dict[str, str]
     by_default: bool = False
     """Whether it was written with no `by`."""
-    not_played: tuple[str, ...] = ()
-    """The conditions of its study that it goes without, since the run has none like them."""
+    without: dict[str, str] = Field(default_factory=dict)
+    """The conditions that it names but is tested without, each with the reason."""
     untestable: str = ""
     """Why the run cannot test it at all."""
 
@@ -69,8 +69,10 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
     return next((what for lacked, what in lacks if lacked), None)
 
 
-def _selected(metric: Observed, side: Selection, settings: Settings) -> Selection:
-    """Conditions with nothing to count are left out, as their trials would be."""
+def _selected(
+    metric: Observed, side: Selection, settings: Settings, without: dict[str, str]
+) -> Selection:
+    """Conditions with nothing to count are left out, and added to `without`."""
     names = matching(list(settings), side.conditions, option="`conditions`")
     seated = dict.fromkeys(player for name in names for player in settings[name].players)
     if side.model is not None and (side.model not in seated or metric.source == "adversaries"):
@@ -84,6 +86,8 @@ def _selected(metric: Observed, side: Selection, settings: Settings) -> Selectio
     lacks = {name: lacking(metric, side, settings[name]) for name in names}
     if all(lacks.values()):
         raise InputError(f"{names[0]} cannot measure {metric.name}: it has no {lacks[names[0]]}")
+    seats = (n for n in names if side.model in (None, *settings[n].players))
+    without |= {name: f"no {lacks[name]}" for name in seats if lacks[name]}
     return side.model_copy(update={"conditions": tuple(n for n in names if not lacks[n])})
 
 
@@ -111,18 +115,18 @@ def resolve(written: WrittenClaims, settings: Settings) -> list[Resolved]:
     """Refuse any claim that these conditions could never decide, with its place in the file."""
     resolved: dict[str, Resolved] = {}
     for index, claim in enumerate(written.entry.claims):
-        key = "name"
+        key, without = "name", dict[str, str]()
         try:
             if claim.name in resolved:
                 raise InputError(f"the claim name {claim.name!r} is used twice")
             key = "metric"
             metric = _metric(claim)
             key = "of"
-            of, against = _selected(metric, claim.of, settings), claim.against
+            of, against = _selected(metric, claim.of, settings, without), claim.against
             key = "against"
             if against is not None:
                 patterns = {"conditions": against.conditions or claim.of.conditions}
-                against = _selected(metric, against.model_copy(update=patterns), settings)
+                against = _selected(metric, against.model_copy(update=patterns), settings, without)
                 if against == of:
                     raise InputError("it selects the same as `of`, so every trial would tie")
             key = claim.bound[0]
@@ -130,7 +134,7 @@ def resolve(written: WrittenClaims, settings: Settings) -> list[Resolved]:
         except InputError as error:
             raise written.document.error(("claims", index, key), error) from error
         by = claim.by or ("mean" if metric.counts and not against else "trials")
-        own = {"metric": metric.name, "of": of, "against": against, "by": by}
+        own = {"metric": metric.name, "of": of, "against": against, "by": by, "without": without}
         added = {"replicates": written.entry.replicates, "by_default": not claim.by}
         resolved[claim.name] = Resolved.model_validate(dict(claim) | own | added)
     return list(resolved.values())

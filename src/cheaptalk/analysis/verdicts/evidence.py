@@ -33,15 +33,19 @@ _COLUMNS = {
 def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame]:
     """Rows like tallies, for the turns in which a reply was missing that the metric needs."""
     turns = observed.honest.filter(col("status").is_in(["unusable", "void"]))
-    if turns.is_empty():
-        return
     own, lacking = col("status") == "unusable", ~col("played")
     for stated in {"plan", "announced"} & {*metric.value.meta.root_names()}:
         lacking |= own & col(stated).is_null()
     if metric.source == "honest":
         lacking &= metric.value.is_null()
-    rows = turns.filter(lacking).with_columns(metric=pl.lit(metric.name), left_out=1, unusable=own)
-    for pooled in ([], ["model"], ["round"], ["model", "round"]):
+    if metric.name == "preemptive_defection":
+        lacking &= col("round") == 1
+    rows = turns.filter(lacking).with_columns(unusable=own)
+    if metric.source == "read":  # A message that the judge could not read may hide as much.
+        unread = observed.given_to_read.filter(~col("usable")).with_columns(unusable=True)
+        rows = pl.concat([rows, unread], how="diagonal")
+    rows = rows.with_columns(metric=pl.lit(metric.name), left_out=1)
+    for pooled in ([], ["model"], ["round"], ["model", "round"]) if len(rows) else ():
         yield rows.select(name for name in _COLUMNS if name in rows and name not in pooled)
 
 

@@ -71,7 +71,9 @@ def _matched(
         seats[alias]: paper for alias, paper in claim.replicates.items() if alias in seats
     }
     own = {"of": of, "against": next(iter(against), None), "replicates": replicates}
-    return claim.model_copy(update=own | {"not_played": tuple(missing)})
+    return claim.model_copy(
+        update=own | {"without": claim.without | dict.fromkeys(missing, "not in the run")}
+    )
 
 
 def matched_claims(study: Study, store: Reader) -> list[Resolved]:

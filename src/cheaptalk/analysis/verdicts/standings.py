@@ -11,6 +11,7 @@ from cheaptalk.analysis.verdicts.claims import Resolved, needed_for, written_aft
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.names import model_name
+from cheaptalk.play.records import ADVERSARY
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -50,6 +51,8 @@ class Standing:
     written_after: int
     swapped: list[str]
     """What played in place of the models for which it was published."""
+    with_scripts: bool = False
+    """Whether it pools scripts with other players."""
 
     @property
     def holds(self) -> bool:
@@ -125,9 +128,14 @@ class _Run:
         verdict = judge(claim, self._evidence)
         if claim.untestable:
             return Standing(claim, verdict, None, 0, [])
+        pooled = (name for side in claim.sides if not side.model for name in side.conditions)
+        seated = (pair for name in pooled for pair in self._seated(name) if pair[0] != ADVERSARY)
+        scripted = {model_id.startswith("script:") for _, model_id in seated}
         age = written_after(self._meta, self._finished, claim)
         swapped = self._swapped(claim) if claim.published else []
-        return Standing(claim, verdict, self._more(verdict), age, swapped)
+        return Standing(
+            claim, verdict, self._more(verdict), age, swapped, {True, False} <= scripted
+        )
 
 
 def standings(

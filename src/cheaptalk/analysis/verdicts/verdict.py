@@ -44,20 +44,31 @@ class Verdict:
         return Test(self.claim.by, *self.claim.bound, (1, self.chances_to_fail))
 
     @cached_property
-    def _decided(self) -> tuple[Outcome, int]:
-        side, took = self.test.decide(self.sets)
-        return OUTCOMES[int(side)], int(took) if side else len(self.sets)
+    def took(self) -> tuple[float, float]:
+        """The sets that showed it to hold, and to fail, or infinity."""
+        holds, fails = self.test.shown(self.sets)
+        return float(holds), float(fails)
+
+    @cached_property
+    def overturned(self) -> bool:
+        """Whether later trials contradict a verdict, as they do if the player has changed."""
+        holds, fails = self.took
+        if math.isinf(min(holds, fails)) or self.test.by == "trials":
+            return math.isfinite(holds + fails)
+        return math.isfinite(holds + fails) or self.size_side == (-1 if holds < fails else 1)
 
     @property
     def outcome(self) -> Outcome:
         """By the measure that the claim names."""
-        return self._decided[0]
+        holds, fails = self.took
+        return OUTCOMES[0 if self.overturned else (holds < fails) - (fails < holds)]
 
     @cached_property
-    def both(self) -> dict[str, Outcome]:
-        """By trials and by mean."""
-        other = replace(self.test, by="mean" if self.test.by == "trials" else "trials")
-        return {self.test.by: self.outcome, other.by: OUTCOMES[int(other.decide(self.sets)[0])]}
+    def both(self) -> dict[str | None, Outcome]:
+        """By trials and by mean, its own first."""
+        by = "mean" if self.test.by == "trials" else "trials"
+        other = replace(self, claim=self.claim.model_copy(update={"by": by}))
+        return {verdict.claim.by: verdict.outcome for verdict in (self, other)}
 
     @property
     def mixed(self) -> bool:
@@ -66,7 +77,8 @@ class Verdict:
     @cached_property
     def split(self) -> tuple[int, int, int]:
         """The sets that met the bound, missed it and tied, when it was decided or so far."""
-        signs = self.test.signs(self.sets[: self._decided[1]])
+        counted = len(self.sets) if self.outcome == "undecided" else min(self.took)
+        signs = self.test.signs(self.sets[: int(counted)])
         return int((signs > 0).sum()), int((signs < 0).sum()), int((signs == 0).sum())
 
     @cached_property
@@ -76,6 +88,12 @@ class Verdict:
             return Measurement.of(self.sets.mean(), len(self.sets.counted))
         size = intervals.difference(*(side.sets.mean() for side in self.sides))
         return Measurement.of(size, sum(len(side.sets.counted) for side in self.sides))
+
+    @property
+    def size_side(self) -> int:
+        """1 if the mean's whole interval meets the bound, -1 if none of it does, or else 0."""
+        low, high = self.measured.low, self.measured.high
+        return 0 if low is None or high is None else self.test.side_of(low, high)
 
     @property
     def played(self) -> int:
@@ -113,7 +131,7 @@ class Verdict:
 
         By mean, any one trial could decide, and to play them one at a time would be slow.
         """
-        if self.outcome != "undecided" or len(self.might) == 2:
+        if self.outcome != "undecided" or self.overturned or len(self.might) == 2:
             return 0
         ahead = min(self.likely or math.inf, _MOST_GROWTH * self.played) * (self.test.by == "mean")
         return self.played + max(self.fewest, math.ceil(ahead))
