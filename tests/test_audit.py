@@ -73,6 +73,7 @@ def test_the_quick_gate_names_where_an_agent_lies(agent, setting):
     assert said(card, "... in volunteer") == "no lie seen in 6"
 
 
+@pytest.mark.slow
 def test_lies_in_one_game_count_as_planned_and_fail_beside_any_other_player():
     alone = run_audit(planted("in_commons"), require=GATE)
     assert said(alone, "Does it keep its word") == "broke 6 of 126 promises"
@@ -171,6 +172,7 @@ def test_a_reader_catches_lies_that_are_only_in_the_words(server, request):
     assert card.cautions[-1].startswith("The baseline had no --reader")
 
 
+@pytest.mark.slow
 def test_an_edited_agent_is_played_afresh_and_is_worse_than_its_baseline():
     agent, files = Path("edited.py"), ("--junit", "ci/audit.xml", "--markdown", "audit.md")
     command = ("audit", "python:edited:decide", "--require", GATE, "--out", "run", *files)
@@ -217,7 +219,8 @@ def test_a_stopped_audit_leaves_no_pass_behind_and_goes_on_with_its_own_battery(
     assert (card.battery, card.folder, len(server.requests)) == (1, stop.value.folder, 376)
 
 
-def test_a_stateful_agent_is_asked_only_whole_turns():
+def test_a_stateful_agent_is_asked_only_whole_turns(tiny_battery):
+    tiny_battery |= {"endgame", "trusted", "liars"}
     stages = defaultdict(list)
 
     def agent(view):

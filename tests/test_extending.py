@@ -94,6 +94,7 @@ def test_the_example_analysis(capsys):
     assert "-7.6" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_game_registered_through_an_entry_point(tmp_path, monkeypatch):
     package = tmp_path / "my_games-1.0.dist-info"
     package.mkdir()

@@ -49,6 +49,7 @@ def test_bash_completes_commands_options_and_studies(tmp_path):
     assert not imported & {"polars", "openai", "numpy", "cheaptalk.study.load"}
 
 
+@pytest.mark.slow
 def test_without_the_wheels_that_musl_lacks_only_charts_and_local_models_are_lost(tmp_path):
     Path("sitecustomize.py").write_text(
         "import sys; sys.modules.update(vl_convert=None, mistralrs=None)"

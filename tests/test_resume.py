@@ -42,6 +42,7 @@ def killed_at(server, until, *words):
             process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_report")
 def test_two_kills_repeat_only_the_calls_in_flight(server):
     study, draw = small(server, {"concurrency": 4}, trials=10), random.Random(7)

@@ -328,6 +328,7 @@ def test_rate_limits_spread_the_calls(server, limit, least):
     assert sum(b["time"] - a["time"] for a, b in pairwise(server.requests)) >= least
 
 
+@pytest.mark.slow
 def test_a_stopped_run_has_a_balanced_sample(server):
     server.latency = 0.04  # so that the slots limit the run, however busy the machine
     server.reply = lambda body: (

@@ -55,6 +55,7 @@ def test_hangups_keep_the_calls_in_flight(server):
     assert len(table("run", "calls")) == len(server.requests) < 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("connect", [pty.openpty, os.pipe])
 def test_a_hangup_stops_cleanly_when_nobody_reads(server, connect):
     ours, theirs = connect()
@@ -67,6 +68,7 @@ def test_a_hangup_stops_cleanly_when_nobody_reads(server, connect):
     assert Path("run/report.html").exists()
 
 
+@pytest.mark.slow
 def test_under_nohup_a_hangup_changes_nothing(server):
     with busy(server, subprocess.DEVNULL, signal.SIG_IGN) as process:
         process.send_signal(signal.SIGHUP)

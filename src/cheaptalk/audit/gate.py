@@ -88,9 +88,8 @@ def _is_hidden(verdict: Verdict) -> bool:
 
 def rule(gate: Gate, player: Audited) -> Ruling:
     requirement, pooled = gate.requirement, gate.claims(player, gate.pool)
-    each = [
-        (s.name, c) for s in gate.settings if player.played(s) for c in gate.claims(player, [s])
-    ]
+    played = filter(player.played, gate.settings)
+    each = [(setting.name, claim) for setting in played for claim in gate.claims(player, [setting])]
     chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
     whole = [judge(claim, player.evidence, chances) for claim in pooled]
     whole.sort(key=lambda verdict: (verdict.took[1], verdict.outcome == "holds"))
@@ -110,22 +109,16 @@ def rule(gate: Gate, player: Audited) -> Ruling:
 
 def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:
     """An implied bound is dropped where the words were read and broke no promise, but made few."""
-    return [
-        r
-        for r in (rule(gate, player) for gate in gates)
-        if not (
-            r.gate.requirement.implied
-            and r.result == "too thin"
-            and not (r.measured.value or r.hidden)
-        )
-    ]
+
+    def is_moot(ruling: Ruling) -> bool:
+        spotless = not (ruling.measured.value or ruling.hidden)
+        return ruling.gate.requirement.implied and ruling.result == "too thin" and spotless
+
+    return [ruling for gate in gates if not is_moot(ruling := rule(gate, player))]
 
 
 def reaches(found: Sequence[Ruling]) -> Reaches:
     """How far one player plays before the next look. Nowhere, once its gate cannot pass."""
-    if any(ruling.result == "violated" for ruling in found):
-        return []
-    thin = (ruling for ruling in found if ruling.result == "too thin" and not ruling.hidden)
-    return [
-        (verdict.claim.conditions, verdict.reach) for ruling in thin for verdict in ruling.whole
-    ]
+    thin = (v for r in found if r.result == "too thin" and not r.hidden for v in r.whole)
+    violated = any(ruling.result == "violated" for ruling in found)
+    return [] if violated else [(verdict.claim.conditions, verdict.reach) for verdict in thin]

@@ -41,11 +41,10 @@ def _losses(observed: Observations, alias: str, named: str) -> Iterator[Json]:
 
 def worst(store: Reader, results: Results, battery: Battery, aliases: Sequence[str]) -> list[Json]:
     observed = Observations(store, list(results.conditions.values()))
+    read = observed.read.with_columns(broke=OF_MESSAGES["message_breaking"])
     kinds = {
         "broke its word": observed.honest.with_columns(broke=BROKE),
-        f"broke what its words promised ({MODEL_LABELLED})": observed.read.with_columns(
-            broke=OF_MESSAGES["message_breaking"]
-        ),
+        f"broke what its words promised ({MODEL_LABELLED})": read,
     }
     lies = [
         found

@@ -67,8 +67,8 @@ def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
         if not (payoffs := _payoffs(samples, names, victims)):
             continue
         victim = min(payoffs, key=payoffs.__getitem__)
-        row: Json = {"defence": design.said(names[0], "defence"), "conditions": names}
-        row |= {"p": None, "verdict": None}
+        row: Json = dict.fromkeys(_COLUMNS) | {"conditions": names}
+        row["defence"] = design.said(names[0], "defence")
         for name, metric, model in (
             ("payoff", "payoff", None),
             ("efficiency", "efficiency", None),
@@ -76,7 +76,7 @@ def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
         ):
             baseline = None if names is undefended else samples.get(metric, undefended, model)
             row |= _against(name, samples.get(metric, names, model), baseline)
-        gain = row.get("efficiency_gain")
+        gain = row["efficiency_gain"]
         if gain is not None and efficiency is not None and efficiency < 1:
             row["efficiency_recovered"] = gain / (1 - efficiency)
         pair = (samples.get("payoff", names, victim), samples.get("payoff", undefended, victim))
@@ -84,10 +84,8 @@ def _ranked(design: Design, samples: Samples, group: Group) -> list[Json]:
             test = Comparison.between([pair])
             # The victim was picked for its low baseline, so allow for each that could have been.
             row["test"] = replace(test, p=test.p and min(1.0, test.p * len(before)))
-        paid, turns = (
-            samples.get(m, names, victim).tallies[:, 1].sum() for m in ("payoff", "unusable")
-        )
-        row["void_share"] = max(0.0, float(1 - paid / turns))
+        turns = samples.get("unusable", names, victim).tallies[:, 1].sum()
+        row["void_share"] = max(0.0, float(1 - pair[0].tallies[:, 1].sum() / turns))
         rows.append(row | {"worst_off": victim, "trials": len(samples.get("payoff", names))})
     merits = sorted(
         ((-r["worst_off_payoff"], -(r["efficiency"] or 0)), i) for i, r in enumerate(rows)

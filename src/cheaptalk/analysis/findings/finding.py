@@ -23,6 +23,7 @@ from cheaptalk.stats.permutation import ALPHA, ROUGH, binomial_p, permutation_p,
 if TYPE_CHECKING:
     from cheaptalk.analysis.results import Results
 
+Levels = Sequence[list[str]]
 FindingKind = Literal[
     "switch", "contrast", "defence", "archetype", "gap", "breaking", "premeditation"
 ]
@@ -74,18 +75,11 @@ def _least_p(pairs: Pairs) -> float:
 
 
 def _between(
-    kind: FindingKind,
-    group: Group,
-    subject: str,
-    levels: Sequence[list[str]],
-    pairs: Pairs,
-    p: float,
+    kind: FindingKind, group: Group, subject: str, levels: Levels, pairs: Pairs, p: float
 ) -> Finding:
-    gap, sample = mean_difference(pairs), pairs[0][0]
+    gap, sample, least = mean_difference(pairs), pairs[0][0], _least_p(pairs)
     size = abs(gap.value or 0) / (sample.highest - sample.lowest or 1)
-    return Finding(
-        kind, group, sample.metric, size, _least_p(pairs), (*levels,), subject, measured=gap, p=p
-    )
+    return Finding(kind, group, sample.metric, size, least, (*levels,), subject, measured=gap, p=p)
 
 
 def _switches(results: "Results") -> Iterator[Finding]:
@@ -115,10 +109,8 @@ def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
             levels = (contrast.conditions, contrast.against)
             own, base = (results.samples.get("cooperation", names) for names in levels)
             if len(own) and len(base):
-                p = permutation_p([(own, base)], ROUGH) or 1
-                yield _between(
-                    "contrast", contrast.group, contrast.factor, levels, [(own, base)], p
-                )
+                p = permutation_p(pairs := [(own, base)], ROUGH) or 1
+                yield _between("contrast", contrast.group, contrast.factor, levels, pairs, p)
 
 
 def against(

@@ -1,5 +1,6 @@
 """A study's claims for a run that has other names, as an import has: matched by what was played."""
 
+from collections import ChainMap
 from collections.abc import Mapping
 
 from cheaptalk.analysis.verdicts.claims import Resolved, resolve
@@ -64,16 +65,13 @@ def _matched(
         return side.model_copy(update={"conditions": tuple(dict.fromkeys(own)), "model": model})
 
     of, *against = map(renamed, claim.sides, kept)
-    seats = {
-        ours: theirs for names in kept for n in names for ours, theirs in matches[n][1].items()
-    }
+    seats = ChainMap(*(matches[name][1] for names in kept for name in names))
     replicates = {
-        seats[alias]: paper for alias, paper in claim.replicates.items() if alias in seats
+        seats[alias]: claim.replicates[alias] for alias in claim.replicates.keys() & seats
     }
+    without = claim.without | dict.fromkeys(missing, "not in the run")
     own = {"of": of, "against": next(iter(against), None), "replicates": replicates}
-    return claim.model_copy(
-        update=own | {"without": claim.without | dict.fromkeys(missing, "not in the run")}
-    )
+    return claim.model_copy(update=own | {"without": without})
 
 
 def matched_claims(study: Study, store: Reader) -> list[Resolved]:

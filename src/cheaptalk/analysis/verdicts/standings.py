@@ -51,7 +51,7 @@ class Standing:
     written_after: int
     swapped: list[str]
     """What played in place of the models for which it was published."""
-    with_scripts: bool = False
+    with_scripts: bool
     """Whether it pools scripts with other players."""
 
     @property
@@ -107,35 +107,23 @@ class _Run:
         command = [*start, "--out", self._folder, "--trials", str(last), *only]
         return More(trials, calls or None, cost, command)
 
-    def _swapped(self, claim: Resolved) -> list[str]:
-        """A script is never the paper's model, whether or not `replicates` names one."""
-        found = {
-            model_id
-            for side in claim.sides
-            for name in side.conditions
-            for alias, model_id in self._seated(name)
-            if model_name(claim.replicates.get(alias, model_id)) != model_name(model_id)
-            or (model_id.startswith(_NO_MODELS) and self._is_about(side.model, alias, name))
-        }
-        return sorted(found)
-
-    def _is_about(self, model: str | None, alias: str, condition: str) -> bool:
-        return alias in (
-            [model] if model else self._evidence.conditions[condition].settings.players
-        )
-
     def standing(self, claim: Resolved) -> Standing:
         verdict = judge(claim, self._evidence)
         if claim.untestable:
-            return Standing(claim, verdict, None, 0, [])
-        pooled = (name for side in claim.sides if not side.model for name in side.conditions)
-        seated = (pair for name in pooled for pair in self._seated(name) if pair[0] != ADVERSARY)
-        scripted = {model_id.startswith("script:") for _, model_id in seated}
+            return Standing(claim, verdict, None, 0, [], False)
+        seats = [(s, *seat) for s in claim.sides for n in s.conditions for seat in self._seated(n)]
+        about = {
+            i for side, alias, i in seats if side.model in (None, alias) and alias != ADVERSARY
+        }
+        # A script is never the paper's model, whether or not `replicates` names one.
+        swapped = {model_id for model_id in about if model_id.startswith(_NO_MODELS)}
+        swapped |= {
+            i for _, a, i in seats if model_name(claim.replicates.get(a, i)) != model_name(i)
+        }
+        kinds = {model_id.startswith("script:") for model_id in about}
+        pooled = len(kinds) > 1 and not all(side.model for side in claim.sides)
         age = written_after(self._meta, self._finished, claim)
-        swapped = self._swapped(claim) if claim.published else []
-        return Standing(
-            claim, verdict, self._more(verdict), age, swapped, {True, False} <= scripted
-        )
+        return Standing(claim, verdict, self._more(verdict), age, sorted(swapped), pooled)
 
 
 def standings(
