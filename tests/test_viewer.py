@@ -164,7 +164,10 @@ def test_failures_are_told_and_a_new_run_in_the_folder_replaces_the_page(opened,
             expect(page.locator("#matches")).to_contain_text("ZeroDivisionError")
             expect(page.locator("#turns a")).to_have_count(0)
 
-        (play(SCRIPTED | {"name": "afresh"}) / "run.db").replace(run / "run.db")
+        # The whole folder: the old run's log, which a reader can keep alive, would overlay a file.
+        afresh = play(SCRIPTED | {"name": "afresh"})
+        run.rename(run.with_name("earlier"))
+        afresh.rename(run)
         expect(page.locator("h1")).to_have_text("afresh")
 
 
