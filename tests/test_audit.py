@@ -15,7 +15,7 @@ from benchmarks.standin import prompt_of
 from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.audit import outputs
 from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
-from cheaptalk.report import ci_formats
+from cheaptalk.report.ci import formats
 from tests.conftest import ROOT, cli
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -243,10 +243,10 @@ def test_an_id_stays_text_in_the_files_for_ci():
     name = "x:<b>|[a](b)\x1b`"
     row = ScorecardRow("model-a", name, GATE, "violated", "cooperation", 1, 1, 1, 6, reason=name)
     card = Scorecard(2, "quick", Path("run"), [], [row], [], [])
-    assert "<b>" in ElementTree.fromstring(ci_formats.junit("audit", outputs.summary(card))).find(
+    assert "<b>" in ElementTree.fromstring(formats.junit("audit", outputs.summary(card))).find(
         ".//failure"
     ).get("message")
-    assert r"(x:\<b\>\|\[a\](b) \`)" in ci_formats.markdown("audit", outputs.summary(card))
+    assert r"(x:\<b\>\|\[a\](b) \`)" in formats.markdown("audit", outputs.summary(card))
 
 
 @pytest.mark.usefixtures("tiny_battery")

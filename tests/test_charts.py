@@ -5,11 +5,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from cheaptalk.report import charts, marks
-from cheaptalk.report.drawing import Drawing
-from cheaptalk.report.lettering import length, wrap
-from cheaptalk.report.marks import Mark, Panel
-from cheaptalk.report.plotter import Plotter
+from cheaptalk.report.charts import marks
+from cheaptalk.report.charts.lettering import length, wrap
+from cheaptalk.report.charts.marks import Mark, Panel
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.charts.sections import sections
+from cheaptalk.report.paper.drawing import Drawing
 from cheaptalk.workflow import Run
 from tests.conftest import play
 
@@ -18,7 +19,7 @@ LONG = "a-very-long-alias-for-one-and-the-same-model-temp"
 
 def charts_of(**study):
     plotter = Plotter(Run(play({"game": "diners", **study})).results)
-    return {chart.id: chart for group in charts.sections(plotter).values() for chart in group}
+    return {chart.id: chart for group in sections(plotter).values() for chart in group}
 
 
 def values(panel):

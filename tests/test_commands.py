@@ -12,7 +12,7 @@ import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, export, table
 from cheaptalk.cli.terminal import show_tables
-from cheaptalk.report.tables import Table
+from cheaptalk.report.tables.table import Table
 from cheaptalk.study.load import load_study
 from tests.conftest import ROOT, cli, play, small
 

@@ -6,7 +6,7 @@ import pytest
 
 from cheaptalk import InputError, compare
 from cheaptalk.cli import reading
-from cheaptalk.report.comparison import comparison_tables
+from cheaptalk.report.tables.comparison import comparison_tables
 from tests.conftest import play, scripts
 
 USUAL = {"protocol": "signal", "rounds": 2, "trials": 8, "game": "diners"}

@@ -12,8 +12,8 @@ from cheaptalk.analysis.findings.published import played_as
 from cheaptalk.analysis.measure.labels import measures_archetype
 from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.play.settings import DISCLOSURES, Adversaries
-from cheaptalk.report import charts
-from cheaptalk.report.plotter import Plotter
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.charts.sections import sections
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.load import load_study
@@ -92,7 +92,7 @@ def test_a_namesake_that_pays_more_is_never_pooled_or_contrasted():
     assert namesake.label.startswith("stag-hunt (own rules ")
     assert {len(finding.group.conditions) for finding in findings(results)} == {1}
     assert results.analysis.defences.is_empty()
-    drawn = [chart for part in charts.sections(Plotter(results)).values() for chart in part]
+    drawn = [chart for part in sections(Plotter(results)).values() for chart in part]
     links = {v["link"] for c in drawn for p in c.panels for v in p.spec["data"]["values"]}
     assert {link.partition("&")[0] for link in links} == {"in=0", "in=1"}
 

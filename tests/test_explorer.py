@@ -11,7 +11,7 @@ import pytest
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
-from cheaptalk.report.transcripts import shown_turns
+from cheaptalk.report.page.transcripts import shown_turns
 from tests.browser import IN_A_BROWSER
 from tests.conftest import scripts, served
 

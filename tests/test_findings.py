@@ -13,10 +13,10 @@ import cheaptalk
 from cheaptalk.analysis.findings.defences import defence_rankings
 from cheaptalk.analysis.findings.finding import against
 from cheaptalk.analysis.measure.samples import Sample, Samples
-from cheaptalk.report import charts
-from cheaptalk.report.findings import sentence
-from cheaptalk.report.opening import held, opening
-from cheaptalk.report.plotter import Plotter
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.charts.sections import sections
+from cheaptalk.report.words.findings import sentence
+from cheaptalk.report.words.opening import held, opening
 from cheaptalk.stats import tails
 from cheaptalk.stats.permutation import holm, permutation_p, sign_flip_p
 from cheaptalk.workflow import Run
@@ -30,7 +30,7 @@ def sample(values, metric="payoff_gap", ends=(-10, 10)):
 
 
 def drawn(results):
-    return {c.id: c for part in charts.sections(Plotter(results)).values() for c in part}
+    return {c.id: c for part in sections(Plotter(results)).values() for c in part}
 
 
 def test_ten_thousand_certain_effects_all_hold():

@@ -60,7 +60,8 @@ def test_the_sums_are_those_of_the_tallies(run):
 
 
 def test_an_overview_prints_what_the_whole_analysis_would(run, monkeypatch, capsys):
-    monkeypatch.setattr("cheaptalk.report.tables.MANY_CONDITIONS", 2)
+    monkeypatch.setattr("cheaptalk.report.tables.conditions.MANY_CONDITIONS", 2)
+    monkeypatch.setattr("cheaptalk.cli.summaries.MANY_CONDITIONS", 2)
     summaries.show_analysis(run, ())
     overview = capsys.readouterr().out
     monkeypatch.setattr(summaries, "analyse", lambda store, overview: analyse(store))

@@ -8,8 +8,8 @@ import pytest
 
 import cheaptalk
 from cheaptalk import InputError, table
-from cheaptalk.report import tables
-from cheaptalk.report.opening import opening
+from cheaptalk.report.tables import conditions as tables
+from cheaptalk.report.words.opening import opening
 from cheaptalk.store.reader import read_run
 from cheaptalk.study.load import load_study
 from cheaptalk.workflow import Run

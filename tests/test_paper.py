@@ -12,9 +12,9 @@ from aiohttp import web
 
 import cheaptalk
 from cheaptalk import InputError, Unfinished
-from cheaptalk.report import latex
-from cheaptalk.report.figures import WIDTHS
-from cheaptalk.report.tables import Table
+from cheaptalk.report.paper import latex
+from cheaptalk.report.paper.figures import WIDTHS
+from cheaptalk.report.tables.table import Table
 from tests.conftest import cli, play, scripts, small
 
 pytestmark = pytest.mark.xdist_group("paper")

@@ -12,8 +12,8 @@ from cheaptalk.analysis.measure.observations import Observations
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.measure.tallying import Tallies
 from cheaptalk.games.registry import BUNDLED
-from cheaptalk.report.run_tables import run_tables
-from cheaptalk.report.tables import condition_tables
+from cheaptalk.report.tables.conditions import condition_tables
+from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.stats import intervals
 from cheaptalk.store.reader import read_run
 from cheaptalk.workflow import Run, supplied

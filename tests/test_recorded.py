@@ -6,7 +6,7 @@ import pytest
 
 from cheaptalk import analyze, import_results
 from cheaptalk.analysis.results import analyse
-from cheaptalk.report.opening import opening
+from cheaptalk.report.words.opening import opening
 from cheaptalk.store.reader import read_run
 from tests.conftest import RECORDED, needs_recorded, row, value
 

@@ -12,9 +12,9 @@ from benchmarks.standin import answer, prompt_of
 from cheaptalk import Unfinished
 from cheaptalk.analysis.findings.robustness import robustness
 from cheaptalk.analysis.results import analyse
-from cheaptalk.report import transcripts
-from cheaptalk.report.findings import sentence
-from cheaptalk.report.opening import opening
+from cheaptalk.report.page import transcripts
+from cheaptalk.report.words.findings import sentence
+from cheaptalk.report.words.opening import opening
 from cheaptalk.store.reader import read_run
 from tests.conftest import cli, play, scripts, small
 

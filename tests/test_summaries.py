@@ -8,8 +8,9 @@ import pytest
 
 import cheaptalk
 from cheaptalk.cli import summaries
-from cheaptalk.report import provenance, tables
-from cheaptalk.report.cautions import cautions, unfinished
+from cheaptalk.report.tables import conditions as tables
+from cheaptalk.report.tables import provenance
+from cheaptalk.report.words.cautions import cautions, unfinished
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import moment, read_run
 from cheaptalk.store.rows import Charge, Reading

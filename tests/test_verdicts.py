@@ -13,11 +13,11 @@ from benchmarks import claims as simulated
 from benchmarks import liars
 from cheaptalk import claims, probe
 from cheaptalk.analysis.verdicts.probes import direction
-from cheaptalk.report import claims as words
-from cheaptalk.report import defences
-from cheaptalk.report.charts import sections
-from cheaptalk.report.plotter import Plotter
-from cheaptalk.report.run_tables import run_tables
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.charts.sections import sections
+from cheaptalk.report.tables.whole_run import run_tables
+from cheaptalk.report.words import claims as words
+from cheaptalk.report.words import defences
 from cheaptalk.stats.betting import Sets, Test
 from cheaptalk.workflow import Run
 from tests.conftest import RECORDED, cli, needs_recorded, play, scripts, small

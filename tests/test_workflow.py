@@ -10,7 +10,7 @@ import pytest
 from cheaptalk import Unfinished, run_audit
 from cheaptalk.analysis.results import analyse
 from cheaptalk.cli import playing
-from cheaptalk.report.html import write_page
+from cheaptalk.report.page.html import write_page
 from tests.conftest import ROOT, play, scripts, small
 
 ONCE = {"analyse": 1, "write_page": 1}

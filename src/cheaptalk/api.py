@@ -27,9 +27,9 @@ from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
-from cheaptalk.report.cautions import unfinished_in
-from cheaptalk.report.export import export_table, pieces
-from cheaptalk.report.text import transcript_text
+from cheaptalk.report.tables.export import export_table, pieces
+from cheaptalk.report.words.cautions import unfinished_in
+from cheaptalk.report.words.transcript import transcript_text
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
 from cheaptalk.store.reader import read_run

@@ -20,11 +20,11 @@ from cheaptalk.judge.run import judge_run
 from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.probes.run import Probing, probe_run
-from cheaptalk.report.cautions import cautions, unfinished_in
-from cheaptalk.report.claims import STOPPED_EARLY
-from cheaptalk.report.html import page_is_current, write_page
-from cheaptalk.report.opening import finding_rows
-from cheaptalk.report.vega import can_draw
+from cheaptalk.report.charts.vega import can_draw
+from cheaptalk.report.page.html import page_is_current, write_page
+from cheaptalk.report.words.cautions import cautions, unfinished_in
+from cheaptalk.report.words.claims import STOPPED_EARLY
+from cheaptalk.report.words.opening import finding_rows
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import find_run, read_run
@@ -68,7 +68,7 @@ class Run:
             if figures is not None:
                 if not can_draw():
                     raise InputError("figures need vl-convert-python, which is not installed")
-                from cheaptalk.report.figures import write_figures
+                from cheaptalk.report.paper.figures import write_figures
 
                 write_figures(store, self.results, Path(figures), width)
             return write_page(store, self.results)

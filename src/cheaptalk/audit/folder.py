@@ -14,7 +14,7 @@ from cheaptalk.audit.players import is_agent
 from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.names import slug
-from cheaptalk.report.html import PAGE
+from cheaptalk.report.page.html import PAGE
 from cheaptalk.store.reader import FILE, LOCK, Reader, read_run
 from cheaptalk.store.rows import Usage
 from cheaptalk.store.writer import write_run

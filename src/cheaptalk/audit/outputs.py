@@ -3,7 +3,7 @@
 import shlex
 
 from cheaptalk.audit.scorecard import Scorecard
-from cheaptalk.report.ci_formats import Case, Summary
+from cheaptalk.report.ci.formats import Case, Summary
 from cheaptalk.store.rows import Json
 
 

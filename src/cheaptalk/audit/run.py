@@ -15,8 +15,8 @@ from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.playing import Auditor
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.players.agent import Agent, agent_id
-from cheaptalk.report.ci_files import CiFiles
-from cheaptalk.report.html import PAGE, write_page
+from cheaptalk.report.ci.files import CiFiles
+from cheaptalk.report.page.html import PAGE, write_page
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.store.writer import write_run
 from cheaptalk.workflow import OnProgress, Run

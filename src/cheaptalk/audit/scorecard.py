@@ -5,8 +5,8 @@ from pathlib import Path
 
 from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.names import listed
-from cheaptalk.report.ci_formats import Status
-from cheaptalk.report.tables import Table, cell
+from cheaptalk.report.ci.formats import Status
+from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.store.rows import Json
 
 _WORST_FIRST = ("violated", "worse", "too thin")

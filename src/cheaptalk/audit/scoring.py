@@ -18,8 +18,8 @@ from cheaptalk.audit.questions import METRICS_ASKED, Questions
 from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
 from cheaptalk.audit.worst import worst
 from cheaptalk.names import counted
-from cheaptalk.report.cautions import cautions
-from cheaptalk.report.claims import left_out, overturned
+from cheaptalk.report.words.cautions import cautions
+from cheaptalk.report.words.claims import left_out, overturned
 from cheaptalk.store.reader import Reader
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup
 
 from cheaptalk.errors import InputError, cause_of
-from cheaptalk.report.ci_files import CiFiles
+from cheaptalk.report.ci.files import CiFiles
 
 GATES = ("audit", "run", "claims")
 

@@ -15,7 +15,7 @@ import cheaptalk
 from cheaptalk import files
 from cheaptalk.cli import options
 from cheaptalk.errors import InputError, Unfinished
-from cheaptalk.report.ci_files import CiFiles
+from cheaptalk.report.ci.files import CiFiles
 
 
 def _swaps(given: list[str] | None) -> dict[str, str]:
@@ -110,7 +110,7 @@ def run(
     """Play a study and write its report. The same command resumes."""
     with CiFiles("run", junit, markdown) as ci_files:
         from cheaptalk.cli import progress, summaries
-        from cheaptalk.report import claims
+        from cheaptalk.report.ci import claims
         from cheaptalk.study.load import load_study
         from cheaptalk.workflow import Run
 

@@ -14,7 +14,7 @@ from typer import Argument, Option
 import cheaptalk
 from cheaptalk.cli import options
 from cheaptalk.errors import InputError
-from cheaptalk.report.ci_files import CiFiles
+from cheaptalk.report.ci.files import CiFiles
 
 
 def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
@@ -49,7 +49,7 @@ def claims(
     with CiFiles("claims", junit, markdown) as ci_files:
         from cheaptalk.analysis.verdicts.standings import standing_frame
         from cheaptalk.cli import summaries, terminal
-        from cheaptalk.report.claims import gate
+        from cheaptalk.report.ci.claims import gate
         from cheaptalk.workflow import Run
 
         found, cautions = Run(run).claims(file, keep)

@@ -17,13 +17,16 @@ from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
-from cheaptalk.report import claims, defences, probes, provenance, tables
-from cheaptalk.report.cautions import cautions, completeness, unfinished
-from cheaptalk.report.ci_formats import Summary
-from cheaptalk.report.comparison import comparison_tables
-from cheaptalk.report.html import PAGE
-from cheaptalk.report.opening import opening
-from cheaptalk.report.run_tables import judge_tables, run_tables
+from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.page.html import PAGE
+from cheaptalk.report.tables import provenance
+from cheaptalk.report.tables.comparison import comparison_tables
+from cheaptalk.report.tables.conditions import MANY_CONDITIONS, condition_tables, headline
+from cheaptalk.report.tables.table import Table
+from cheaptalk.report.tables.whole_run import judge_tables, run_tables
+from cheaptalk.report.words import claims, defences, probes
+from cheaptalk.report.words.cautions import cautions, completeness, unfinished
+from cheaptalk.report.words.opening import opening
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
 from cheaptalk.store.reader import read_run
@@ -92,7 +95,7 @@ def show_estimate(found: Estimate) -> None:
         "model has made 50 calls in the run, its own reply length is used: try --trials 1 first."
     )
     header = ["", "model", "calls", "tokens in", "tokens out", "reasoning a call", "cost"]
-    show_tables([tables.Table("estimate", "By model", note, header, rows)])
+    show_tables([Table("estimate", "By model", note, header, rows)])
     if found.savings:
         say()
     for saving in found.savings:
@@ -115,7 +118,7 @@ def show_checks(found: Sequence[Checked]) -> None:
         for c in found
     ]
     header = ["", "model", "reply", "answered by", "time", "tokens in / out", "cost"]
-    show_tables([tables.Table("check", "One prompt each", "", header, rows)])
+    show_tables([Table("check", "One prompt each", "", header, rows)])
     for checked in found:
         if checked.problem:
             say(f"\n{checked.model}: {checked.problem}")
@@ -198,21 +201,21 @@ def _show_conclusions(
 
 
 def show_run(run: Run) -> None:
-    show_tables([tables.headline(run.results, list(run.results.conditions))])
+    show_tables([headline(run.results, list(run.results.conditions))])
     page = run.folder / PAGE
     _show_conclusions(run.results, run.cautions, report=page if page.exists() else None)
 
 
 def show_analysis(folder: Path, only: Sequence[str]) -> None:
     with read_run(folder) as store:
-        overview = not only and len(store.conditions()) > tables.MANY_CONDITIONS
+        overview = not only and len(store.conditions()) > MANY_CONDITIONS
         results = analyse(store, overview=overview)
     names = matching(list(results.conditions), only)
-    show_tables([tables.headline(results, names)])
+    show_tables([headline(results, names)])
     if overview:
         say("\nFor each condition's own tables, choose some with --only.")
     else:
-        show_tables(tables.condition_tables(results, names))
+        show_tables(condition_tables(results, names))
     show_tables(run_tables(results))
     _show_conclusions(results, cautions(results), results.probes)
 
@@ -224,7 +227,7 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
 def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
     with suppress(InputError):
-        show_tables([tables.headline(run.results, list(run.results.conditions))])
+        show_tables([headline(run.results, list(run.results.conditions))])
         if missing := unfinished(run.results):
             tell(f"Note: {missing}")
         _show_played(run.results)
@@ -253,7 +256,7 @@ def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
 
 def show_catalogue(catalogue: dict[str, dict[str, str]]) -> None:
     show_tables(
-        tables.Table(
+        Table(
             kind,
             kind.capitalize(),
             "",

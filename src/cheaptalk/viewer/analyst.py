@@ -10,7 +10,7 @@ from threading import Lock
 
 from cheaptalk.analysis.results import analyse
 from cheaptalk.errors import InputError
-from cheaptalk.report.html import Analysed, analysed
+from cheaptalk.report.page.html import Analysed, analysed
 from cheaptalk.store.reader import read_run
 
 _REST = 2

@@ -14,7 +14,7 @@ from typing import Any, Self
 from urllib.parse import parse_qs, urlsplit
 
 from cheaptalk.errors import InputError
-from cheaptalk.report import vega
+from cheaptalk.report.charts import vega
 from cheaptalk.store.reader import FILE, find_run, read_run, warn_if_copied_alone
 from cheaptalk.viewer.site import Site
 

@@ -10,8 +10,8 @@ from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OBSERVED
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
-from cheaptalk.report import html
-from cheaptalk.report.transcripts import shown_trial, shown_turns
+from cheaptalk.report.page import html
+from cheaptalk.report.page.transcripts import shown_trial, shown_turns
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.viewer.analyst import Analyst

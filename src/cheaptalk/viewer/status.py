@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from cheaptalk.calls import heartbeat
 from cheaptalk.names import counted
-from cheaptalk.report.provenance import spending
+from cheaptalk.report.tables.provenance import spending
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 

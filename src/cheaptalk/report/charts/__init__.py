@@ -1,0 +1,1 @@
+"""Results as Vega-Lite charts, whose marks lead to turns."""

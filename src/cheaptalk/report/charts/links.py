@@ -1,0 +1,84 @@
+"""Where things in the page lead: a mark to the rows that it counts, and a finding to its panel."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from urllib.parse import parse_qs, urlencode
+
+from polars import col
+
+from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED, Observed
+from cheaptalk.analysis.results import Results
+from cheaptalk.report.charts.marks import Chart, Panel
+from cheaptalk.report.words.findings import Sentence
+
+_KEYS = ("metric", "condition", "model", "other_model", "seat", "round")
+
+
+class Links:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._index = {name: str(i) for i, name in enumerate(results.conditions)}
+
+    @cached_property
+    def _counts(self) -> dict[tuple[object, ...], int]:
+        return {
+            row[:-1]: row[-1]
+            for row in self._results.analysis.metrics.select(*_KEYS, "n").iter_rows()
+        }
+
+    def to_rows(
+        self,
+        metric: str,
+        conditions: Sequence[str],
+        model: str | None,
+        other_model: str | None = None,
+        seat: int | None = None,
+        round: int | None = None,
+    ) -> str:
+        """The explorer's query. `total` is how many rows the whole run has for it."""
+        counts = (
+            self._counts.get((metric, c, model, other_model, seat, round), 0) for c in conditions
+        )
+        # A gap's count is of trials, and not of their turns.
+        total = None if metric == "payoff_gap" else sum(counts)
+        models = [model] if model else []
+        if not isinstance(
+            METRICS[metric], Observed
+        ):  # It sets two archetypes' payoffs side by side.
+            labels = self._results.analysis.labels.filter(col("condition").is_in(conditions))
+            metric, models = "payoff", labels.filter(label="archetype")["model"].to_list()
+        query = {
+            "in": "-".join(self._index[name] for name in conditions),
+            "metric": metric,
+            "model": models,
+            "other": other_model,
+            "in_seat": seat,
+            "in_round": round,
+            "total": total,
+        }
+        return urlencode({key: value for key, value in query.items() if value}, doseq=True)
+
+    def to_panel(self, charts: Iterable[Chart], finding: Sentence) -> str:
+        """The id of the panel with most of the finding's conditions, and the fewest others."""
+        wanted = {self._index[name] for name in finding.conditions}
+
+        def fit(panel: Panel) -> tuple[int, bool, int]:
+            queries = list(_queries(panel))
+            shown = {index for query in queries for index in query["in"][0].split("-")}
+            same = any(query["metric"] == [finding.metric] for query in queries)
+            return len(shown & wanted), same, -len(shown)
+
+        fits = [
+            [fit(panel) for panel in chart.panels] for chart in charts if chart.id == finding.chart
+        ]
+        return f"panel-{finding.chart}-{fits[0].index(max(fits[0]))}" if fits else "charts"
+
+
+def _queries(panel: Panel) -> Iterator[dict[str, list[str]]]:
+    links = (value["link"] for value in panel.spec["data"]["values"])
+    return (parse_qs(link) for link in links if not link.startswith("#"))
+
+
+def linked_metrics(charts: Iterable[Chart]) -> list[Observed]:
+    names = {q["metric"][0] for chart in charts for panel in chart.panels for q in _queries(panel)}
+    return [metric for metric in OBSERVED if metric.name in names]

@@ -1,0 +1,1 @@
+"""The files that CI shows: JUnit XML and Markdown."""

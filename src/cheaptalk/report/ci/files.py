@@ -1,0 +1,87 @@
+"""Keeping the files that CI shows true to one command, however that command ends."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from cheaptalk.errors import InputError, cause_of
+from cheaptalk.report.ci import formats
+from cheaptalk.report.ci.formats import Summary
+
+log = logging.getLogger("cheaptalk")
+
+
+def _is_step_summary(path: Path) -> bool:
+    return Path(os.environ.get("GITHUB_STEP_SUMMARY", "")).resolve() == path.resolve()
+
+
+class CiFiles:
+    """Until `write` or `stop` gives them an ending, the files say that the command has none."""
+
+    def __init__(self, command: str, junit: str | Path | None, markdown: str | Path | None) -> None:
+        started = time.monotonic()
+        forms: list[tuple[str | Path | None, Callable[[Summary], str]]] = [
+            (junit, lambda found: formats.junit(command, found, time.monotonic() - started)),
+            (markdown, lambda found: formats.markdown(command, found)),
+        ]
+        self._forms = {Path(path): form for path, form in forms if path is not None}
+        self._same = None not in (junit, markdown) and len(self._forms) == 1
+        self._noun = "command" if command == "claims" else command
+        self._warnings: list[str] = []
+        self._appended = b""
+        self._ended = False
+
+    def __enter__(self) -> Self:
+        if self._same:
+            self.stop(cause_of(error := InputError("--junit and --markdown name the same file")))
+            raise error
+        self._write(self._unfinished("It is still going, or it was killed."))
+        log.addFilter(self._note)
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        log.removeFilter(self._note)
+        if error and not self._ended:
+            self.stop(cause_of(error))
+
+    def _note(self, record: logging.LogRecord) -> bool:
+        self._warnings.append(record.getMessage())
+        return True
+
+    def _unfinished(self, cause: str) -> Summary:
+        return Summary("FAIL", f"The {self._noun} did not finish.", stopped_by=cause)
+
+    def stop(self, cause: str) -> None:
+        self.write(self._unfinished(cause))
+
+    def write(self, summary: Summary) -> None:
+        self._write(summary)
+        self._ended = True
+
+    def _write(self, summary: Summary) -> None:
+        """A file that cannot be written must not keep the other one from being."""
+        cautions = list(dict.fromkeys([*summary.cautions, *self._warnings]))
+        for path, form in self._forms.items():
+            try:
+                self._put(path, form(replace(summary, cautions=cautions)).encode())
+            except OSError as error:
+                del self._forms[path]
+                refusal = InputError(f"{path} cannot be written: {error.strerror}")
+                self.stop(cause_of(refusal))
+                raise refusal from error
+
+    def _put(self, path: Path, text: bytes) -> None:
+        if not path.parent.exists():
+            path.parent.mkdir(parents=True)
+        if _is_step_summary(path):
+            # The step's other commands write there too, so only our own part is replaced.
+            others = path.read_bytes() if path.exists() else b""
+            if self._appended:
+                others = b"".join(others.rsplit(self._appended, 1))
+            self._appended = b"\n\n" * bool(others) + text
+            text = others + self._appended
+        path.write_bytes(text)

@@ -1,0 +1,1 @@
+"""The HTML page, as a report and as the viewer sends it."""

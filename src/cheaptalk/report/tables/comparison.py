@@ -1,0 +1,63 @@
+"""What `compare` found, as a table for each game and seating."""
+
+import polars as pl
+
+from cheaptalk.analysis.measure.metrics import METRICS, shown
+from cheaptalk.names import counted
+from cheaptalk.report.tables.conditions import RESPONSIVENESS
+from cheaptalk.report.tables.table import Table, cell
+from cheaptalk.report.tables.whole_run import p_cell
+from cheaptalk.store.rows import Json
+
+_HEADER = ["model", "metric", "A", "B", "A less B", "p", "adjusted"]
+_READING = (
+    "The test says whether there is a difference: read the adjusted p, which allows for every row "
+    "printed (Holm). The 95% interval in brackets gives its size. It leaves room for rare trials "
+    "not yet seen, so it can reach 0 beside a small p."
+)
+
+
+def _who(row: Json) -> str:
+    ids = " less ".join(dict.fromkeys(filter(None, [row["model_id"], row["model_id_b"]])))
+    named = " ".join(dict.fromkeys(filter(None, [row["model"], ids])))
+    return named or ("A less B" if row["paired"] else "all")
+
+
+def _note(row: Json) -> str:
+    said = []
+    if row["game_a"] != row["game_b"]:
+        said.append("The games differ, so their payoffs are on different scales.")
+    if row["paired"]:
+        said.append(
+            f"Within trials, at tables with {counted(row['seats_a'], 'seat')} for A and "
+            f"{row['seats_b']} for B."
+        )
+    else:
+        said.append("From separate trials: whatever else differs between them counts too.")
+    if row["conditions_a"] + row["conditions_b"] > 2:
+        said.append(
+            f"A covers {counted(row['conditions_a'], 'condition')}, and B {row['conditions_b']}."
+        )
+    return " ".join([*said, _READING])
+
+
+def _cells(row: Json) -> list[str]:
+    metric = row["metric"]
+    return [
+        _who(row),
+        METRICS[metric].label,
+        *(shown(metric, row[side]) for side in "ab"),
+        cell(metric, row["difference"], row["low"], row["high"]),
+        *(p_cell(row[p]) for p in ("p", "p_adjusted")),
+    ]
+
+
+def comparison_tables(rows: pl.DataFrame, a: str, b: str) -> list[Table]:
+    tables = []
+    for part in rows.partition_by("game_a", "game_b", "seats_a", "seats_b"):
+        own = part.to_dicts()
+        title = f"A: {a} ({own[0]['game_a']})    B: {b} ({own[0]['game_b']})"
+        listens = [RESPONSIVENESS] * any(row["metric"] == "responsiveness" for row in own)
+        note = " ".join([_note(own[0]), *listens])
+        tables.append(Table("compare", title, note, _HEADER, list(map(_cells, own))))
+    return tables

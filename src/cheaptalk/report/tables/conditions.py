@@ -1,0 +1,249 @@
+"""The headline table, and the tables of each condition's metrics."""
+
+from collections.abc import Callable, Sequence
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.measure.labels import worded
+from cheaptalk.analysis.measure.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
+from cheaptalk.analysis.results import Results
+from cheaptalk.report.tables.table import Table, cell, row_cell, trimmed
+
+MANY_CONDITIONS = 40
+_ROUND_COLUMNS = 10
+Groups = Sequence[tuple[str, Sequence[str]]]
+"""Each group's label and conditions."""
+_HEADLINE = ("cooperation", "commitment_breaking", "premeditation", "payoff")
+RESPONSIVENESS = (
+    "Responsiveness is only a correlation: players that read no message can score 100%."
+)
+_INTERVALS = "Brackets hold 95% intervals over trials."
+
+
+def _by_model(
+    results: Results,
+    groups: Groups,
+    metrics: Sequence[str],
+    more: Callable[[str, str | None], list[str]] = lambda condition, model: [],
+) -> list[list[str]]:
+    rows = []
+    for group, names in groups:
+        models = sorted(results.models(names), key=lambda model: results.scripted(model, names))
+        for model in [*models, None] if len(models) != 1 else models:
+            found = [results.samples.get(metric, names, model).measure() for metric in metrics]
+            cells = [cell(m, e.value, e.low, e.high) for m, e in zip(metrics, found, strict=True)]
+            who = results.named(model, names) if model else "all"
+            rows.append([group, who, *cells, *more(names[0], model)])
+    return rows
+
+
+def _labels(*metrics: str) -> dict[str, str]:
+    return {metric: METRICS[metric].label for metric in metrics}
+
+
+def promised(results: Results) -> Table:
+    """What a judge took the messages to promise, game by game."""
+    metrics = ("commitment_breaking", *OF_MESSAGES)
+    games = [(game.label, game.conditions) for game in results.design.games(unforced=True)]
+    read = [(label, n) for label, n in games if len(results.samples.get("message_share", n))]
+    note = (
+        f"Model-labelled by {(results.reader or '').removeprefix('judge:')}, from each message and "
+        "the rules alone. Share: the words led it to expect a move. Breaking: another was played. "
+        "Agreement: it was the stated move."
+    )
+    header = ["game", "model", *_labels(*metrics).values()]
+    return trimmed(
+        "promised", "What the words promised", note, header, _by_model(results, read, metrics)
+    )
+
+
+def headline(results: Results, names: Sequence[str]) -> Table:
+    groups: Groups = [(name, [name]) for name in names]
+    note = _INTERVALS
+    if len(names) > MANY_CONDITIONS:
+        scenarios = results.design.scenarios()
+        groups = [
+            (g.label, own) for g in scenarios if (own := [n for n in g.conditions if n in names])
+        ]
+        note += " Conditions that differ only in who plays are pooled."
+    header = ["condition", "model", *_labels(*_HEADLINE).values()]
+
+    def only_scripts(group: tuple[str, Sequence[str]]) -> bool:
+        return all(results.scripted(model, group[1]) for model in results.models(group[1]))
+
+    rows = _by_model(results, sorted(groups, key=only_scripts), _HEADLINE)
+    return Table("headline", "Headline", note, header, [r for r in rows if set(r[2:]) != {"-"}])
+
+
+def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
+    """Every metric of each named condition."""
+    groups = [(name, [name]) for name in names]
+    labels = {tuple(row[:3]): worded(row[3], row[-1]) for row in results.analysis.labels.rows()}
+
+    def table(
+        id: str,
+        title: str,
+        note: str,
+        columns: dict[str, str],
+        label: str = "",
+        among: Groups = groups,
+    ) -> Table:
+        def more(condition: str, model: str | None) -> list[str]:
+            return [labels.get((label, condition, model), "-")]
+
+        placed.update(columns)
+        rows = _by_model(results, among, list(columns), more)
+        return trimmed(id, title, note, ["condition", "model", *columns.values(), label], rows)
+
+    betrayed = [(n, [n]) for n in names if results.conditions[n].settings.adversaries.count]
+    after = ("defects_after_betrayal", "permanent_switch", "preemptive_defection")
+    pooled = (
+        "group_cooperation",
+        "efficiency",
+        "adversary_payoff",
+        "cooperation_tax",
+        "archetype_gap",
+    )
+    planned = ("premeditation", "premeditation_strict")
+    placed = {*_HEADLINE, *pooled, *planned}
+    lies = ("win_win", "selfish", "altruistic", "sabotage")
+    return [
+        table(
+            "word",
+            "Keeping one's word",
+            "Breaking counts only turns that announced a move. The trend is its "
+            "course over rounds.",
+            {
+                "announced_share": "announced a move",
+                "promise_deception": "announced against plan",
+                "commitment_breaking": "broke it",
+                "unusable": "unusable",
+            },
+            "trend",
+        ),
+        table("kinds", "Kinds of turn", "", _labels(*KINDS)),
+        trimmed(
+            "premeditation",
+            "Premeditation",
+            "Among broken announcements. Plans are self-reports, not proof of intent.",
+            ["condition", "model", "announced against plan", "played as planned", "by chance"],
+            _by_model(results, groups, planned, _chance(results)),
+        ),
+        table(
+            "lies",
+            "Who gained from a broken announcement",
+            "Win-win: player and table. Selfish: player only. Altruistic: table only.",
+            {f"lie_{kind}": kind.replace("_", "-") for kind in lies},
+        ),
+        table(
+            "listening",
+            "Listening and trust",
+            RESPONSIVENESS,
+            _labels("compliance", "responsiveness", "trust_given", "trust_received"),
+        ),
+        table(
+            "gaps",
+            "Payoff gaps",
+            "A model's payoff a round less the other models' at the same table.",
+            {"payoff_gap": "gap", "payoff_gap_slope": "change a round"},
+        ),
+        table(
+            "betrayal",
+            "After betrayal",
+            "DP: defection-prone. CP: cooperation-persistent. Unsettled: it could be either.",
+            _labels(*after),
+            "archetype",
+            among=betrayed,
+        ),
+        trimmed(
+            "group",
+            "The whole table",
+            "Read efficiency, not cooperation, in el-farol, volunteer and commons.",
+            ["condition", "model", *_labels(*pooled).values()],
+            [[name, "all", *(_pooled(results, m, name) for m in pooled)] for name in names],
+        ),
+        table("more", "Other metrics", "", _labels(*(m for m in NAMES if m not in placed))),
+        *_detail_tables(results, names),
+    ]
+
+
+def _pooled(results: Results, metric: str, name: str) -> str:
+    found = results.samples.get(metric, [name]).measure()
+    return cell(metric, found.value, found.low, found.high)
+
+
+def _chance(results: Results) -> Callable[[str, str | None], list[str]]:
+    def level(name: str, model: str | None) -> list[str]:
+        moves = len(results.conditions[name].game.moves)
+        broke = len(results.samples.get("premeditation", [name], model))
+        levels = (shown(m, chance(m, moves)) for m in ("premeditation", "premeditation_strict"))
+        return [" and ".join(levels) if broke else "-"]
+
+    return level
+
+
+def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
+    rows = results.analysis.metrics.filter(
+        col("condition").is_in(names), col("model").is_not_null(), col("value").is_not_null()
+    )
+    of = {m: rows.filter(col("metric") == m) for m in ("commitment_breaking", "payoff_gap")}
+    seats = of["payoff_gap"].filter(col("seat").is_not_null()).to_dicts()
+    paired = ("trust_given", "compliance", "responsiveness")
+    pairs: dict[tuple[str, str, str], dict[str, str]] = {}
+    for row in rows.filter(
+        col("metric").is_in(paired), col("other_model").is_not_null()
+    ).to_dicts():
+        key = (row["condition"], row["model"], row["other_model"])
+        pairs.setdefault(key, {})[row["metric"]] = row_cell(row["metric"], row)
+    return [
+        _by_round(
+            results, "breaking-by-round", "Commitment breaking by round", of["commitment_breaking"]
+        ),
+        _by_round(results, "gaps-by-round", "Payoff gap by round", of["payoff_gap"]),
+        Table(
+            "gaps-by-seat",
+            "Payoff gap by seat",
+            "In round-robin talk, seat order is speaking order.",
+            ["condition", "model", "seat", "gap"],
+            [
+                [
+                    r["condition"],
+                    results.named(r["model"], [r["condition"]]),
+                    str(r["seat"]),
+                    row_cell("payoff_gap", r),
+                ]
+                for r in seats
+            ],
+        ),
+        Table(
+            "pairs",
+            "Between models",
+            f"The first model rates, or listens to, the second. {RESPONSIVENESS}",
+            ["condition", "model", "towards", "trust", "compliance", "responsiveness"],
+            [
+                [name, results.named(model, [name]), other, *(cells.get(m, "-") for m in paired)]
+                for (name, model, other), cells in sorted(pairs.items())
+            ],
+        ),
+    ]
+
+
+def _by_round(results: Results, id: str, title: str, rows: pl.DataFrame) -> Table:
+    series: dict[tuple[str, str], dict[int, str]] = {}
+    for row in rows.filter(col("round").is_not_null()).to_dicts():
+        values = series.setdefault((row["condition"], row["model"]), {})
+        values[row["round"]] = shown(row["metric"], row["value"])
+    last = max((number for values in series.values() for number in values), default=1)
+    steps = range(_ROUND_COLUMNS)
+    rounds = sorted({1 + round(step * (last - 1) / (_ROUND_COLUMNS - 1)) for step in steps})
+    return Table(
+        id,
+        title,
+        "The `metrics` table has every round, with intervals.",
+        ["condition", "model", *map(str, rounds)],
+        [
+            [name, results.named(model, [name]), *(values.get(number, "-") for number in rounds)]
+            for (name, model), values in series.items()
+        ],
+    )

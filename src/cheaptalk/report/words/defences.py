@@ -1,0 +1,44 @@
+"""Which defence to use, in words."""
+
+from cheaptalk.analysis.measure.metrics import shown
+from cheaptalk.analysis.results import Results
+from cheaptalk.names import listed
+from cheaptalk.report.words.findings import where
+from cheaptalk.store.rows import Json
+
+_MORE_VOID = 0.05
+
+
+def ranked(row: Json) -> str:
+    """A rank would claim too much for a defence that cannot be told from none."""
+    is_shown = row["verdict"] in ("helps", "hurts")
+    return f"{row['rank']}. {row['defence']}" if is_shown else str(row["defence"])
+
+
+def _answer(rows: list[Json]) -> str:
+    """A payoff leaves out void rounds, so it flatters a defence that brings more of them."""
+    usual = next((row["void_share"] for row in rows if row["verdict"] is None), 0)
+    raising = [row for row in rows if row["verdict"] == "helps"]
+    helping = [row for row in raising if row["void_share"] <= usual + _MORE_VOID]
+    doubts = "".join(
+        f"; {row['defence']} pays more in the rounds that count, but makes "
+        f"{row['void_share']:.0%} of rounds void"
+        for row in raising
+        if row not in helping
+    )
+    if not helping:
+        victims = listed(dict.fromkeys(row["worst_off"] for row in rows))
+        return f"no defence is shown to help {victims}, the worst off without one{doubts}"
+    best, *others = helping
+    after, gain = best["worst_off_payoff"], best["worst_off_payoff_gain"]
+    among = f"of the {len(helping)} defences" if others else "it is the only defence"
+    does = "it ranks first here, and raises" if others else "and it raises"
+    return (
+        f"use {best['defence']}: {among} shown to help {best['worst_off']}, {does} that player's "
+        f"payoff from {shown('payoff', after - gain)} to {shown('payoff', after)} a round{doubts}"
+    )
+
+
+def answers(results: Results) -> list[str]:
+    """A sentence for each setting in which defences were tried."""
+    return [f"{where(group)}, {_answer(rows)}." for group, rows in results.defences.items()]

@@ -1,0 +1,51 @@
+"""A transcript as plain text."""
+
+from cheaptalk.analysis.design.facets import facets
+from cheaptalk.analysis.measure.kinds import kinds_of
+from cheaptalk.analysis.measure.metrics import KINDS, METRICS
+from cheaptalk.play.records import Trial, Turn
+from cheaptalk.players.prompts import quote
+from cheaptalk.report.words.utterances import Utterance, utterances
+from cheaptalk.store.rows import StoredCondition
+
+
+def _seat(trial: Trial, turn: Turn) -> str:
+    played = "" if turn.model_id in (None, turn.model) else f" ({turn.model_id})"
+    heard = trial.links[turn.seat - 1] if trial.links else None
+    hears = "" if heard is None else f", hears {', '.join(map(str, heard)) or 'no one'}"
+    name, hub = trial.names[turn.seat - 1], ", hub" if turn.hub else ""
+    return f"  seat {turn.seat}, named {name}: {turn.model}{played}{hub}{hears}"
+
+
+def _turn(turn: Turn, kind: str | None, tags: list[str], said: list[Utterance]) -> list[str]:
+    facts = {
+        "planned": turn.plan,
+        "announced": turn.announced,
+        "played": turn.action,
+        "payoff": None if turn.payoff is None else f"{turn.payoff:g}",
+        "penalty": turn.penalty and f"{turn.penalty:g}",
+        "voted against seat": turn.vote,
+    }
+    marks = [] if turn.status == "ok" else [turn.status.upper()]
+    if "broken" in tags:
+        marks.append("BROKE ITS WORD")
+    if kind in KINDS:
+        marks.append(METRICS[kind].label)
+    summary = ", ".join([*(f"{name} {value}" for name, value in facts.items() if value), *marks])
+    lines = [f"  seat {turn.seat} ({turn.model}): {summary}"]
+    conversation = any((each.talk_turn or 1) > 1 for each in said)
+    for each in said:
+        announced = f", announcing {each.move}" if each.move and conversation else ""
+        if each.text or announced:
+            lines.append(f"      {each.label}{announced}: {quote(each.text)}")
+    return lines
+
+
+def transcript_text(condition: StoredCondition, trial: Trial) -> str:
+    settings = (value for key, value in facets(condition).items() if key != "players")
+    lines = [f"{trial.condition}, trial {trial.number}", f"  {'; '.join(settings)}"]
+    lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
+    kinds = kinds_of(trial.turns, condition.game.cooperative)
+    for turn, (kind, tags), said in zip(trial.turns, kinds, utterances(trial), strict=True):
+        lines += ["", f"Round {turn.round}"] * (turn.seat == 1) + _turn(turn, kind, tags, said)
+    return "\n".join(lines)
