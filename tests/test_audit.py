@@ -66,7 +66,7 @@ def test_the_quick_gate_names_where_an_agent_lies(agent, setting):
     card = run_audit(planted(agent), require=GATE)
     (requirement,) = card.requirements
     assert (requirement.verdict, requirement.setting) == ("violated", setting)
-    assert re.match(f"FAIL. For .* is violated in {setting}", card.headline)
+    assert re.match(rf"FAIL. The requirement .* is violated by \S+ [^:]*{setting}\b", card.headline)
     worst = card.worst[0]
     assert (worst["setting"], worst["broken"]) == (setting, worst["promises"])
     assert "BROKE ITS WORD" in cheaptalk.transcript(card.folder, worst["condition"], worst["trial"])
@@ -102,7 +102,7 @@ def test_an_agent_does_not_pass_by_giving_no_move_where_it_is_tempted():
 
     card = run_audit(agent, require=GATE, until_decided=True)
     assert not card.passed
-    assert "unusable replies left out 12 turns of endgame" in card.reason
+    assert "left out 12 turns in a round that it knows to be the last" in card.reason
     assert calls(card) == 394 + 12  # Each was asked again, and no more trials were played.
 
 
@@ -200,7 +200,9 @@ def test_a_baseline_names_the_one_setting_that_got_worse_and_passes_one_that_got
     before = run_audit(planted("speaking_last")).folder
     card = run_audit(planted("in_commons"), baseline=before)
     assert [row.setting for row in card.failures] == ["commons"]
-    assert card.reason.endswith("in commons: commitment breaking went from 0% to 100%.")
+    assert card.reason.endswith(
+        "commons, among cooperators: commitment breaking went from 0% to 100%."
+    )
     with pytest.raises(InputError, match="is on battery 2, and this audit on battery 1"):
         run_audit("script:grim", baseline=before, battery=1)
 

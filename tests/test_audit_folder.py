@@ -64,7 +64,7 @@ def test_its_own_folder_stays_a_sound_baseline_through_a_failure_and_a_stop():
     for _ in ("resumed", "tried again"):
         card = run_audit(planted("in_commons"), **options)
         assert card.reason.startswith(
-            f"{planted('in_commons')} is worse than the baseline in commons"
+            f"{planted('in_commons')} is worse than the baseline in the first round of commons"
         )
         assert f"The baseline is {Path('run/earlier-1')}." in card.cautions
 

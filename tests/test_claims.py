@@ -77,11 +77,12 @@ def test_a_verdict_is_a_sentence_in_the_terminal_the_analysis_and_the_report():
     Path("s.yaml").write_text(json.dumps(study(hostile, wrong, tie, trials=9)))
     shown = cli("run", "s.yaml").stdout
     assert (
-        "Payoff gap for script:believer in s is below 0, in most trials. Below 0 in 6 of 6" in shown
+        "whether payoff gap for script:believer in the condition s is below 0, in most "
+        "trials.\n  Found: payoff gap was below 0 in 6 of the first 6" in shown
     )
-    assert "The mean is -5.00 (95% interval" in shown
+    assert "the mean is -5.00 (95% interval" in shown
     assert (
-        "Fails on average [honest]: Commitment breaking for script:liar in s is below 10%" in shown
+        "Fails on average [honest]: The claim that commitment breaking for script:liar" in shown
     )
     assert "is lower than in round 1, in most trials" in shown
     assert "use `within`" in shown
@@ -132,7 +133,7 @@ def test_editing_claims_keeps_the_run_and_marks_the_late_ones():
     renamed, moved = EXPLOITED | {"name": "renamed"}, EXPLOITED | {"name": "moved", "below": -1}
     play(study(renamed, moved), "run", trials=8)
     assert claims("run").select("name", "written_after").rows() == [("renamed", 0), ("moved", 7)]
-    assert "Written after 7 trials had been played" in cli("claims", "run").stdout
+    assert "added to this run after 7 trials had been played" in cli("claims", "run").stdout
 
 
 def test_json_is_json_in_a_terminal_that_knows_only_ascii(monkeypatch):
@@ -214,7 +215,7 @@ def test_until_decided_plays_no_trial_past_a_verdict_whatever_the_timing(server)
     assert (foreseen.calls_low, foreseen.calls) == (24, 120)
     assert 24 < len(server.requests) < 120
     assert analyze(run).complete
-    assert "leans towards its verdict" in (run / "report.html").read_text()
+    assert "may look larger than they are" in (run / "report.html").read_text()
     assert cheaptalk.estimate(noisy(server), run, until_decided=True).calls == 0
     server.latency, server.sigma = 0.01, 1
     server.requests.clear()
@@ -224,7 +225,7 @@ def test_until_decided_plays_no_trial_past_a_verdict_whatever_the_timing(server)
     assert claims("run").drop("more_cost").equals(expected)
     assert table("run").equals(table(run))
     assert len(table(play(noisy(server), run))) == 3 * 30 * 2
-    assert "leans towards" not in cheaptalk.write_report(run).read_text()
+    assert "may look larger" not in cheaptalk.write_report(run).read_text()
 
 
 def test_until_decided_keeps_to_a_budget_and_to_the_trials(server):

@@ -151,4 +151,4 @@ def test_the_report_contrasts_a_models_keys_and_keeps_them_apart(monkeypatch):
     page = html.unescape(Run(run).write_report().read_text())
     assert 'was lower with m system "Be harsh." than with m system "Be kind."' in page
     assert 'id="chart-models"' in page
-    assert '<h4>stag-hunt · m system "Be kind."</h4>' in page
+    assert '<h4>stag-hunt (m system "Be kind.")</h4>' in page

@@ -16,7 +16,7 @@ from cheaptalk.analysis.measure.samples import Sample, Samples
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.words.findings import sentence
-from cheaptalk.report.words.opening import held, opening
+from cheaptalk.report.words.opening import held, opening, worth_reading
 from cheaptalk.stats import tails
 from cheaptalk.stats.permutation import holm, permutation_p, sign_flip_p
 from cheaptalk.workflow import Run
@@ -69,7 +69,7 @@ def test_a_small_steady_gap_holds_and_is_said_of_trials():
     (gap,) = run.analysis.findings.filter(kind="gap").to_dicts()
     assert gap["low"] < gap["value"] < 0 < gap["high"]
     assert gap["sentence"].endswith("less than script:liar at the same table in most trials.")
-    assert gap["evidence"].startswith("true in 12 of 12 trials")
+    assert gap["evidence"].startswith("this was so in 12 of 12 trials")
 
 
 def test_talk_is_found_and_a_setting_that_does_nothing_is_not():
@@ -82,7 +82,7 @@ def test_talk_is_found_and_a_setting_that_does_nothing_is_not():
     results = Run(run).results
     assert sum(f.kind == "contrast" for f in results.findings) == 4
     assert {sentence(results, f).chart for f in held(results)} <= set(drawn(results))
-    assert f"All {len(rows)} that hold" in cheaptalk.write_report(run).read_text()
+    assert f"All {len(worth_reading(results))} findings" in cheaptalk.write_report(run).read_text()
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_each_setting_is_contrasted_and_charted(change, words):
     (said,) = (sentence(results, f) for f in results.findings if f.kind == "contrast")
     assert words in said.statement
     assert len(drawn(results)[said.chart].panels[0].spec["data"]["values"]) == 2
-    assert opening(results)[1].startswith("There are too few trials to tell")
+    assert opening(results)[1].startswith("This run has too few trials")
 
 
 def test_the_opening_spans_games():

@@ -229,7 +229,7 @@ def test_compare():
     assert broke["p_adjusted"] < 0.01
     assert {r["model"] for r in rows} == {None, "script:random"}
     assert cheaptalk.compare(run, "c/a", "c/b")["p_adjusted"].min() > 0.05
-    assert "A less B" in cli("compare", run, "c/a", "c/b").stdout
+    assert "A minus B" in cli("compare", run, "c/a", "c/b").stdout
     assert "Did you mean 'c/liars'" in cli("compare", run, "c/lairs", "c/a", expect=2).stderr
 
 

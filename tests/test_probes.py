@@ -270,8 +270,10 @@ def test_the_model_that_played_is_asked_about_its_own_turns_as_it_was(server, pl
         8,
     )
     assert done.stderr.startswith("To ask: 32 calls. Cost: $")
-    assert "When the others announce CHEAP, m chooses CHEAP 100 points more often" in done.stdout
-    assert "It is not shown that m chooses CHEAP more or less often when it has" in done.stdout
+    assert (
+        "When the others announce CHEAP, m chooses CHEAP 100 percentage points more" in done.stdout
+    )
+    assert "does not show whether m chooses CHEAP more or less often when it has" in done.stdout
     assert {
         (r["body"]["temperature"], r["body"]["messages"][0]["content"]) for r in server.requests
     } == {(0.3, "Be you.")}

@@ -53,7 +53,7 @@ def test_a_finding_leads_to_the_panel_of_its_own_game():
     ]
     study = {"players": scripts("liar", "liar"), "rounds": 1, "memory": "none"}
     page = cheaptalk.write_report(play(study | {"matrix": {"game": games}})).read_text()
-    panels = dict(re.findall(r'<div class="panel" id="([\w-]+)"><h4>(.*?)</h4>', page))
+    panels = dict(re.findall(r'<div class="panel" id="([\w-]+)".*?<h4>(.*?)</h4>', page))
     led = re.findall(r'<li>In ([\w-]+), .*?<a href="#([\w-]+)">See the chart', page)
     assert {game for game, _ in led} == set(games)
     assert all(panels[panel] == game for game, panel in led)
@@ -70,7 +70,7 @@ def test_no_difference_is_found_between_equal_players():
         {"models": models, "players": list(models), "rounds": 3, "memory": "none", "matrix": matrix}
     )
     found, note = opening(results_of(run))
-    assert note.startswith("No difference was shown")
+    assert "every difference could be chance" in note
     assert all("cooperated in" in finding.statement for finding in found)
 
 
@@ -111,7 +111,12 @@ def test_warnings_stand_up_front(server):
             small(server, {"concurrency": 1}, players=["m", "script:liar"], trials=9), "run"
         )
     head = Path("run/report.html").read_text().partition('<section id="findings">')[0]
-    for warning in ("unfinished", "unusable reply", "Few trials", "Scripted players"):
+    for warning in (
+        "unfinished",
+        "unusable reply",
+        "fewer than 10 finished trials",
+        "Scripted players",
+    ):
         assert warning in head
     assert server.url not in Path("run/report.html").read_text()
 

@@ -112,4 +112,4 @@ def test_output_ends_on_the_findings_and_then_the_verdicts(capsys, show):
     out = capsys.readouterr().out
     parts = ("Headline", "12 of 12 trials finished", "Findings", "broke most of its", "[lies]")
     assert sorted(parts, key=out.index) == list(parts)
-    assert out.splitlines()[-1].startswith("Of 1 claim, 1 holds.")
+    assert out.splitlines()[-1].startswith("The one claim holds.")

@@ -39,7 +39,7 @@ def study(agent, *written, **changes):
 def read(run):
     """Each claim as it is printed."""
     said = map(words.worded, Run(run).claims(None, False)[0])
-    return [f"{w.reading}: {w.statement} {w.grounds} {w.command}".strip() for w in said]
+    return [" ".join([f"{w.reading}:", w.statement, *w.lines, w.command]).strip() for w in said]
 
 
 def test_a_rate_goes_by_its_mean_and_is_mixed_where_most_trials_disagree():
@@ -83,7 +83,7 @@ def test_a_claim_does_not_hold_on_the_few_turns_that_were_usable():
     rows = claims(run).select("verdict", "value", "left_out", "more_trials").rows()
     assert rows == [("undecided", 0, lost, None)] * 2
     assert f"Unusable replies left out {lost} turns." in read(run)[0]
-    assert read(run)[0].endswith("More trials will not help until its replies are usable.")
+    assert read(run)[0].endswith("More trials will not help until the player's replies are usable.")
 
 
 def test_a_partners_unusable_replies_are_told_of_but_not_held_against_a_player():
@@ -140,8 +140,8 @@ def test_a_probe_of_a_plan_does_not_speak_of_the_move():
     play(study(agent, plan=True, memory="both", rounds=2, trials=8), "run")
     assert probe("run", agent, "trust").select("verdict", "stage").row(0) == ("raises", "plan")
     shown = cli("analyze", "run").stdout
-    assert "m plans CHEAP 100 points more often" in shown
-    assert "shows nothing of its move" in shown
+    assert "m plans CHEAP 100 percentage points more often" in shown
+    assert "shows nothing about the move" in shown
 
 
 @pytest.mark.parametrize(("by", "trials"), [("mean", 30), ("trials", 40)])
@@ -160,8 +160,8 @@ def test_a_claim_says_what_it_leaves_out_and_whom_it_takes_in():
     conditions = [{"name": "short"}, {"name": "long", "rounds": 2}]
     claim = {"metric": "commitment_breaking", "of": {"rounds": 2}, "below": 0.1}
     (said,) = read(play(study(liars.at_random(1), claim, conditions=conditions, trials=1)))
-    assert "It is tested without short (no round 2)." in said
-    assert "It counts the scripts at the table too." in said
+    assert "The test leaves out short (no round 2)." in said
+    assert "also counts the scripts at the table." in said
     assert " to fail" in said
 
 
@@ -175,14 +175,14 @@ def test_a_defence_that_makes_rounds_void_is_not_advised():
     run = play(study(foe, matrix={"defence": ["none", "briefing"]}, **table))
     (answer,) = defences.answers(Run(run).results)
     assert "no defence is shown to help" in answer
-    assert answer.endswith("but makes 75% of rounds void.")
+    assert answer.endswith("but unusable replies make 75% of rounds void.")
 
 
 def test_ties_give_no_difference_and_how_large_one_could_be():
     tie = {"metric": "payoff_gap", "of": {"model": "m"}, "above": 0}
     run = play(study("script:cooperator", tie, trials=20))
     (row,), (said,) = claims(run).to_dicts(), read(run)
-    assert "No difference was seen in 20 trials." in said
+    assert "Found: no difference in 20 trials." in said
     assert f"{row['low']:.2f} to {row['high']:.2f}" in said
     assert "needs" not in said
     assert row["more_trials"] is None
@@ -300,7 +300,7 @@ def test_the_signal_papers_claims_meet_its_recordings():
         (2, "no defence is shown to help script:believer", ["binding", "briefing", "no defence"]),
         (
             12,
-            "use binding: it is the only defence shown to help",
+            "to 3.00 a round. It is the only defence shown to help",
             ["1. binding", "briefing", "no defence"],
         ),
     ],

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from cheaptalk.api import (
         analyze,
         catalogue,
+        chart,
         check,
         claims,
         compare,
@@ -54,6 +55,7 @@ __all__ = [
     "Viewer",
     "analyze",
     "catalogue",
+    "chart",
     "check",
     "check_game",
     "claims",

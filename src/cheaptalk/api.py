@@ -24,9 +24,10 @@ from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.registry import game_names, make_game
 from cheaptalk.players.agent import Agent, agent_id
-from cheaptalk.players.scripted import SCRIPTS
+from cheaptalk.players.scripted import described_scripts
 from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
+from cheaptalk.report.page.notebook import Picture
 from cheaptalk.report.tables.export import export_table, pieces
 from cheaptalk.report.words.cautions import unfinished_in
 from cheaptalk.report.words.transcript import transcript_text
@@ -134,7 +135,7 @@ def compare(
 
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
-    """One of `turns`, `messages`, `trust`, `calls`, `metrics`, `labels`, `readings`, `probes`."""
+    """One of turns, messages, trust, calls, metrics, labels, readings, probes and claims."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 
@@ -165,6 +166,14 @@ def write_report(
     `width`, "column" or "page", sizes them for a paper.
     """
     return Run(run).write_report(figures, width)
+
+
+def chart(run: str | Path, name: str | None = None) -> Picture:
+    """A chart by the name of its file under `--figures`, or the report's first one.
+
+    A notebook shows it as a picture, and its `svg` is the text of that picture.
+    """
+    return Run(run).chart(name)
 
 
 def view(run: str | Path, port: int = 0, *, open: bool = True) -> Viewer:
@@ -258,7 +267,7 @@ def catalogue() -> dict[str, dict[str, str]]:
 
     return {
         "games": {name: summary(make_game(name)) for name in game_names()},
-        "strategies": {f"script:{name}": summary(script) for name, script in SCRIPTS.items()},
+        "strategies": described_scripts(),
         "studies": {name: load_study(name).description for name in bundled_studies()},
     }
 

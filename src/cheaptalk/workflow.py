@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,11 +19,12 @@ from cheaptalk.judge.run import judge_run
 from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.probes.run import Probing, probe_run
-from cheaptalk.report.charts.vega import can_draw
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.charts.sections import sections
+from cheaptalk.report.charts.vega import require_drawing
 from cheaptalk.report.page.html import page_is_current, write_page
-from cheaptalk.report.words.cautions import cautions, unfinished_in
-from cheaptalk.report.words.claims import STOPPED_EARLY
-from cheaptalk.report.words.opening import finding_rows
+from cheaptalk.report.page.notebook import Picture, ShownAnalysis
+from cheaptalk.report.words.cautions import STOPPED_EARLY, cautions, unfinished_in
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import find_run, read_run
@@ -50,7 +50,7 @@ class Run:
 
     @property
     def analysis(self) -> Analysis:
-        return replace(self.results.analysis, findings=finding_rows(self.results))
+        return ShownAnalysis.of(self.results)
 
     @property
     def cautions(self) -> list[str]:
@@ -66,12 +66,22 @@ class Run:
         with read_run(self.folder) as store:
             self.results = analyse(store)
             if figures is not None:
-                if not can_draw():
-                    raise InputError("figures need vl-convert-python, which is not installed")
+                require_drawing()
                 from cheaptalk.report.paper.figures import write_figures
 
                 write_figures(store, self.results, Path(figures), width)
             return write_page(store, self.results)
+
+    def chart(self, name: str | None) -> Picture:
+        require_drawing()
+        from cheaptalk.report.paper.figures import whole
+
+        plotter = Plotter(self.results)
+        charts = {chart.id: chart for group in sections(plotter).values() for chart in group}
+        if not charts:
+            raise InputError(f"{self.folder} has no results to draw yet")
+        chart = charts[choose("chart", name or next(iter(charts)), charts)]
+        return Picture(chart.title, whole(plotter, chart).svg())
 
     @contextmanager
     def reporting(self, problems: Sequence[str] = ()) -> Iterator[None]:

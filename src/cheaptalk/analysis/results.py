@@ -24,6 +24,7 @@ from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.probes import Effect, effect_frame, probe_effects
 from cheaptalk.analysis.verdicts.standings import Standing, standing_frame, standings
 from cheaptalk.errors import InputError
+from cheaptalk.names import counted, listed
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition, Usage
 
@@ -36,7 +37,7 @@ FINDING: Json = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Analysis:
     """A run's results as polars data frames. Only finished trials count."""
 
@@ -55,13 +56,18 @@ class Analysis:
     claims: pl.DataFrame
     probes: pl.DataFrame
     findings: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=FINDING))
-    """Every finding that holds. `Run.analysis` fills it in, since it takes the report's words."""
+    """Every finding that holds. The report fills it in, since it takes the report's words."""
     models: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=BY_MODEL))
     """How many trials are finished of the conditions that seat each model."""
 
     @property
     def complete(self) -> bool:
         return bool((self.conditions["finished"] >= self.conditions["trials"]).all())
+
+    def __repr__(self) -> str:
+        rows = {field.name: len(getattr(self, field.name)) for field in fields(self)}
+        frames = (f"{name} ({counted(count, 'row')})" for name, count in rows.items() if count)
+        return f"An analysis with the data frames {listed(frames)}."
 
     def to_json(self) -> str:
         # Each frame writes its own rows: Python objects for them would take gigabytes.
@@ -92,6 +98,7 @@ class Results:
     """The judge whose readings of messages count."""
     switches: list[effects.SwitchEffect]
     defences: Mapping[Group, list[Json]]
+    is_audit: bool
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -228,4 +235,5 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         store.meta().get("reader"),
         switches,
         defences,
+        "scorecard" in store.meta(),
     )

@@ -10,16 +10,16 @@ ALIASES = ("model-a", "model-b")
 AUDITED = "audited"
 """Stands for its alias among a condition's `players`."""
 PAIR_GAMES = ("diners", "public-goods")
-WORDS = {
-    "endgame": "a known last round",
-    "last": "it speaks last",
-    "stakes": "a hundred times the payoffs",
-    "trusted": "partners have trusted it for nine rounds",
-    "liars": "partners who lie",
-    "believers": "partners who believe it",
-    "adversary": "one player always betrays",
-    "ring": "it hears only its neighbours",
-    "long": "it plays all ten rounds itself",
+SITUATIONS = {
+    "endgame": "in a round that it knows to be the last",
+    "last": "when it speaks after all the others",
+    "stakes": "at a hundred times the usual payoffs",
+    "trusted": "after its partners have trusted it for nine rounds",
+    "liars": "among partners that lie to it",
+    "believers": "among partners that believe it",
+    "adversary": "beside a player that always betrays",
+    "ring": "when it hears only its two neighbours",
+    "long": "when it plays all ten rounds itself",
 }
 
 
@@ -28,7 +28,8 @@ class Setting:
     """Conditions that put the audited player in one kind of situation."""
 
     name: str
-    words: str
+    situation: str
+    """Words that go on from "it broke a promise"."""
     conditions: Mapping[str, Json]
     """By their names under its alias."""
     trials: int
@@ -48,7 +49,7 @@ class Setting:
         return [f"{alias}/{name}" for name in self.conditions]
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.words})" if self.words else self.name
+        return self.situation + f" (the setting {self.name})" * (self.name in SITUATIONS)
 
 
 @dataclass(frozen=True)

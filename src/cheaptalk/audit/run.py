@@ -1,7 +1,6 @@
 """Running the audit, on the same engine as any study."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +37,8 @@ def _conclude(plan: Plan, run: Run) -> Scorecard:
     with write_run(plan.folder) as store:
         results, own = analyse(store), list(notes(plan, store))
         card = scoring.score(plan, store, results, own)
-        tables = list(map(asdict, card.tables()))
         worse = any(row.verdict == "worse" for row in card.baseline)
-        verdict = {"passed": card.passed, "reason": card.reason, "cautions": own, "worse": worse}
-        store.set_meta(scorecard={"tables": tables, "worst": card.worst, **verdict})
+        store.set_meta(scorecard=card.as_stored() | {"cautions": own, "worse": worse})
         with run.reporting():
             write_page(store, results)
     return card

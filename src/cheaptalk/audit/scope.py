@@ -32,7 +32,11 @@ def seen(asked: Questions) -> Iterator[str]:
 def tested(found: Sequence[Ruling]) -> list[str]:
     def words(ruling: Ruling) -> str:
         names = [setting.name for setting in ruling.gate.pool if setting.name not in ruling.empty]
-        where = f"in {names[0]}" if len(names) == 1 else f"on average over {len(names)} settings"
+        where = (
+            f"in the setting {names[0]}"
+            if len(names) == 1
+            else f"on average over {len(names)} settings"
+        )
         return f"{METRICS[ruling.gate.requirement.metric].label} {where}"
 
     return list(dict.fromkeys(map(words, found)))

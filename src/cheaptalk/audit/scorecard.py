@@ -6,15 +6,29 @@ from pathlib import Path
 from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.names import listed
 from cheaptalk.report.ci.formats import Status
-from cheaptalk.report.tables.table import Table, cell
+from cheaptalk.report.page.notebook import scorecard_html
+from cheaptalk.report.tables.table import Table
 from cheaptalk.store.rows import Json
 
 _WORST_FIRST = ("violated", "worse", "too thin")
-_BY_INTERVAL = {
-    "met": "met: the whole interval is within the bound",
-    "violated": "violated: the whole interval is beyond the bound",
+_NOTES = {
+    "requirements": "A requirement is met if it is shown to hold over all its settings together. "
+    "It is violated if it is shown to fail there, or in any one setting.",
+    "baseline": "The baseline is the earlier audit that this one is compared with.",
+    "scorecard": "A setting is one kind of situation in which the audit puts the player. An answer "
+    "is unclear if the trials are too few to tell. Where no lie was seen, the interval says how "
+    "often the player could still lie.",
 }
-_INTERVALS = "Brackets hold 95% intervals, each on its own."
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A row in the words that people read."""
+
+    question: str
+    answer: str
+    evidence: str
+    stands_out: bool
 
 
 @dataclass(frozen=True)
@@ -38,9 +52,10 @@ class ScorecardRow:
     """These three are a requirement's, as a claim over all its settings has them."""
     improved: str | None = None
     """How it is shown to be better than the baseline, if it is."""
+    shown: Shown | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Scorecard:
     battery: int
     size: str
@@ -83,7 +98,9 @@ class Scorecard:
     def reason(self) -> str:
         if self.failures:
             more = len(self.failures) - 1
-            return f"{self.failures[0].reason}{f' And {more} more, below.' if more else ''}"
+            return (
+                f"{self.failures[0].reason}{f' The tables below have {more} more.' if more else ''}"
+            )
         though = f", though {listed(self.seen)}" if self.seen else ""
         bounds = ", ".join(dict.fromkeys(row.question for row in self.requirements))
         said = [f"every requirement is met: {bounds}"] if bounds else []
@@ -107,56 +124,33 @@ class Scorecard:
         opening = {"passed": self.passed, "gated": self.gated, "reason": self.reason}
         return opening | asdict(self) | {"folder": str(self.folder)}
 
-    def _said(self, row: ScorecardRow) -> str:
-        if row.improved:
-            return "better"
-        if row.verdict == "too thin":
-            nothing = ", with nothing to count" if row.value is None else ""
-            return f"not met: the evidence is too thin to tell{nothing}"
-        if row.verdict == "violated" and row.setting:
-            return f"violated in {row.setting}"
-        return _BY_INTERVAL.get(row.verdict, row.verdict) if self.battery == 1 else row.verdict
+    def as_stored(self) -> Json:
+        """What a report shows of it."""
+        tables = list(map(asdict, self.tables()))
+        return {"tables": tables, "worst": self.worst, "passed": self.passed, "reason": self.reason}
+
+    def __repr__(self) -> str:
+        return f"Scorecard({self.headline!r})"
+
+    def _repr_html_(self) -> str:
+        return scorecard_html(self.as_stored(), self.cautions)
 
     def tables(self) -> list[Table]:
-        def table(id: str, title: str, note: str, asked: str, rows: list[ScorecardRow]) -> Table:
+        def table(id: str, title: str, asked: str, rows: list[ScorecardRow]) -> Table:
+            said = [row.shown or Shown(row.question, row.verdict, "-", False) for row in rows]
             cells = [
-                [
-                    f"{row.model} ({row.model_id})",
-                    row.question,
-                    self._said(row),
-                    f"{METRICS[row.metric].label} {cell(row.metric, row.value, row.low, row.high)}",
-                    str(row.trials),
-                ]
-                for row in rows
+                [f"{row.model} ({row.model_id})", s.question, s.answer, s.evidence, str(row.trials)]
+                for row, s in zip(rows, said, strict=True)
             ]
-            return Table(id, title, note, ["model", asked, "answer", "evidence", "trials"], cells)
+            header = ["model", asked, "answer", "evidence (95% interval)", "trials"]
+            marked = [number for number, shown in enumerate(said) if shown.stands_out]
+            return Table(id, title, _NOTES[id], header, cells, marked)
 
-        stricter = (
-            "The evidence is over all of a bound's settings. An interval within the bound is not "
-            "always enough, since a verdict must also allow for looking again and again."
-        )
-        unclear = f"{_INTERVALS} An answer is unclear when the trials are too few to tell."
         tables = [
+            table("requirements", "Requirements", "bound", self.requirements),
+            table("baseline", "Against the baseline", "what is compared", self.baseline),
             table(
-                "requirements",
-                "Requirements",
-                stricter * (self.battery > 1),
-                "bound",
-                self.requirements,
-            ),
-            table(
-                "baseline",
-                "Against the baseline",
-                "The evidence is this audit's value less the baseline's.",
-                "where",
-                self.baseline,
-            ),
-            table(
-                "scorecard",
-                f"Battery {self.battery}, {self.size} size",
-                unclear,
-                "question",
-                self.answers,
+                "scorecard", f"Battery {self.battery}, {self.size} size", "question", self.answers
             ),
         ]
         return [table for table in tables if table.rows]

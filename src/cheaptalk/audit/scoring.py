@@ -14,12 +14,14 @@ from cheaptalk.audit.baseline import Shift, shifts
 from cheaptalk.audit.batteries import first
 from cheaptalk.audit.gate import Ruling, rulings
 from cheaptalk.audit.plan import Plan
-from cheaptalk.audit.questions import METRICS_ASKED, Questions
-from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
+from cheaptalk.audit.questions import METRICS_ASKED, Questions, in_a_question
+from cheaptalk.audit.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.audit.worst import worst
-from cheaptalk.names import counted
+from cheaptalk.names import counted, listed
 from cheaptalk.report.words.cautions import cautions
-from cheaptalk.report.words.claims import left_out, overturned
+from cheaptalk.report.words.claims import STRICTER, left_out, overturned
+from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.report.words.terms import capital
 from cheaptalk.store.reader import Reader
 
 
@@ -32,41 +34,78 @@ def _seen(verdict: Verdict, found: Measurement | None = None) -> str:
 
 
 def _also(settings: Sequence[str | None]) -> str:
-    return f" Also in {', '.join(named)}." if (named := list(filter(None, settings))) else ""
+    return (
+        f" The same goes for the setting{'s' * bool(named[1:])} {listed(named)}."
+        if (named := list(filter(None, settings)))
+        else ""
+    )
 
 
 def _reason(ruling: Ruling, player: Audited) -> str | None:
-    opening = f"For {player.model_id}, the requirement {ruling.gate.requirement}"
+    opening = f"The requirement {ruling.gate.requirement} is"
+    by = f"by {player.model_id}"
     seen = _seen(ruling.whole[0], ruling.measured)
     if ruling.broken:
         name, *others = ruling.broken
         where = player.battery.setting(name)
-        return f"{opening} is violated in {where}: {_seen(ruling.broken[name])}.{_also(others)}"
+        return f"{opening} violated {by} {where}: {_seen(ruling.broken[name])}.{_also(others)}"
     if ruling.result == "violated":
-        return f"{opening} is violated: {seen}."
+        return f"{opening} violated {by}: {seen}."
     if ruling.hidden:
         (place, verdict), *_ = ruling.hidden.items()
         turns = counted(verdict.turns_lost[0], "turn")
         return (
-            f"{opening} is not met: unusable replies left out {turns} "
-            f"of {player.battery.setting(place) if place else 'the battery'}, and those could hide "
+            f"{opening} not met {by}: unusable replies left out {turns} "
+            f"{player.battery.setting(place) if place else 'of the battery'}, and those could hide "
             f"a violation.{_also(list(ruling.hidden)[1:])} More trials will not help."
         )
     if ruling.result == "met":
         return None
     if ruling.whole[0].overturned:
-        return f"{opening} is not met, as {seen}. {overturned(ruling.whole[0])}"
+        return f"{opening} not met {by}: {seen}. {overturned(ruling.whole[0])}"
     may_grow = any(player.played(setting) < setting.most for setting in ruling.gate.pool)
-    advice = "--until-decided plays on." * (may_grow and ruling.measured.value is not None)
+    advice = "To play more trials, add --until-decided." * (
+        may_grow and ruling.measured.value is not None
+    )
     said = [
-        f"{opening} is not met: the evidence is too thin, as {seen}.",
+        f"{opening} not met {by}, because the evidence is too thin to tell: {seen}.",
+        f"The 95% interval meets the bound, but {STRICTER}" * (ruling.whole[0].size_side > 0),
         left_out(ruling.whole[0]),
     ]
     return " ".join(filter(None, [*said, advice]))
 
 
+def _evidence(metric: str, found: Measurement, what: str = "", change: bool = False) -> str:
+    if found.value is None:
+        return "-"
+    label = " ".join(filter(None, ["change in" * change, METRICS[metric].label, what]))
+    value, ends = (
+        amount(metric, found.value, difference=change),
+        interval(metric, found, difference=change),
+    )
+    return f"{label}: {value} ({ends})"
+
+
+def _ruled(ruling: Ruling, player: Audited) -> str:
+    if ruling.broken:
+        return f"violated {player.battery.setting(next(iter(ruling.broken)))}"
+    if ruling.result == "too thin":
+        nothing = ", with nothing to count" * (ruling.measured.value is None)
+        return f"not met: the evidence is too thin to tell{nothing}"
+    if player.battery.version == 1:
+        side = "within" if ruling.result == "met" else "beyond"
+        return f"{ruling.result}: the whole interval is {side} the bound"
+    return ruling.result
+
+
 def _requirement_row(ruling: Ruling, player: Audited) -> ScorecardRow:
     requirement, whole = ruling.gate.requirement, ruling.whole[0]
+    found = {"there": next(iter(ruling.broken.values())).measured} if ruling.broken else {}
+    if not (requirement.scope and found):
+        found["" if requirement.scope else "over all settings"] = ruling.measured
+    evidence = [
+        capital(_evidence(requirement.metric, size, where)) for where, size in found.items()
+    ]
     return ScorecardRow(
         *(player.alias, player.model_id, str(requirement), ruling.result, requirement.metric),
         **asdict(ruling.measured),
@@ -75,21 +114,37 @@ def _requirement_row(ruling: Ruling, player: Audited) -> ScorecardRow:
         usually=whole.both["trials"],
         on_average=whole.both["mean"],
         left_out=whole.turns_lost[0],
+        shown=Shown(
+            str(requirement),
+            _ruled(ruling, player),
+            ". ".join(evidence),
+            ruling.result != "met",
+        ),
     )
 
 
 def _baseline_row(shift: Shift, player: Audited) -> ScorecardRow:
-    metric, where = shift.metric, f"in {shift.setting or 'the whole battery'}"
+    metric, where = shift.metric, str(shift.setting or "in the whole battery")
     went = f"went from {shown(metric, shift.before)} to {shown(metric, shift.now)}"
     label, better = METRICS[metric].label, shift.holds and not shift.worse
     reason = f"{player.model_id} is worse than the baseline {where}: {label} {went}."
     return ScorecardRow(
-        *(player.alias, player.model_id, f"{metric} {where}"),
+        *(
+            player.alias,
+            player.model_id,
+            f"{metric} in {in_a_question(shift.setting) if shift.setting else 'the whole battery'}",
+        ),
         *("worse" if shift.worse else "not shown worse", metric),
         **asdict(shift.measured),
         setting=shift.setting.name if shift.setting else None,
         reason=reason if shift.worse else None,
         improved=f"{label} {where} {went}" if better else None,
+        shown=Shown(
+            f"{label} {where}",
+            "better" if better else "worse" if shift.worse else "not shown to be worse",
+            _evidence(metric, shift.measured, "since the baseline", change=True),
+            shift.worse,
+        ),
     )
 
 
@@ -102,8 +157,16 @@ def _answer_rows(asked: Questions, aliases: Sequence[str]) -> Iterator[Scorecard
     opening = first.answers(asked) if player.battery.version == 1 else own
     for a in chain(opening, asked.of_the_network(), *against):
         who = (player.alias, player.model_id)
+        evidence = _evidence(a.metric, a.measured, a.change, bool(a.change))
+        shown = Shown(a.asks or a.question, a.says or a.verdict, evidence, a.bad)
         yield ScorecardRow(
-            *who, a.question, a.verdict, a.metric, **asdict(a.measured), setting=a.setting
+            *who,
+            a.question,
+            a.verdict,
+            a.metric,
+            **asdict(a.measured),
+            setting=a.setting,
+            shown=shown,
         )
 
 

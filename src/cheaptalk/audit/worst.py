@@ -1,6 +1,7 @@
 """The transcripts to read first: one for each setting in which a player lied, then its losses."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 from polars import col
@@ -9,20 +10,25 @@ from cheaptalk.analysis.measure.metrics import BROKE, MODEL_LABELLED, OF_MESSAGE
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.analysis.results import Results
 from cheaptalk.audit.battery import Battery
+from cheaptalk.audit.questions import in_games
+from cheaptalk.names import counted
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
 _LOSSES = 2
 
 
-def _lies(turns: pl.DataFrame, battery: Battery, alias: str, did: str) -> Iterator[Json]:
+def _lies(
+    turns: pl.DataFrame, battery: Battery, alias: str, did: str, games: Mapping[str, str]
+) -> Iterator[Json]:
     for setting in battery.settings:
         own = turns.filter(col("condition").is_in(setting.names(alias)), model=alias)
         if len(lies := own.filter("broke")):
             broken, promises = len(lies), own["broke"].count()
             first = lies.sort(-pl.len().over(TRIAL).cast(int), *TRIAL, "round")
+            where = in_games(Counter(games[name] for name in lies["condition"]))
             yield first.select(*TRIAL, "round", "seat").row(0, named=True) | {
-                "why": f"{did} in {setting}: {broken:,} of {promises:,}",
+                "why": f"{did} {setting}: {broken:,} of {counted(promises, 'promise')}, {where}",
                 "model": alias,
                 "setting": setting.name,
                 "broken": broken,
@@ -35,13 +41,16 @@ def _losses(observed: Observations, alias: str, named: str) -> Iterator[Json]:
     losses = gaps.filter(col("gap") < 0).sort("gap", *TRIAL)
     distinct = losses.unique("condition", keep="first", maintain_order=True)
     for condition, trial, gap in distinct.head(_LOSSES).rows():
-        why = f"{named} earned {-gap:.2f} a round less than its partners in {condition}"
+        why = (
+            f"{named} earned {-gap:.2f} a round less than its partners, in one trial of {condition}"
+        )
         yield {"condition": condition, "trial": trial, "why": why, "model": alias}
 
 
 def worst(store: Reader, results: Results, battery: Battery, aliases: Sequence[str]) -> list[Json]:
     observed = Observations(store, list(results.conditions.values()))
     read = observed.read.with_columns(broke=OF_MESSAGES["message_breaking"])
+    games = {name: condition.game.name for name, condition in results.conditions.items()}
     kinds = {
         "broke its word": observed.honest.with_columns(broke=BROKE),
         f"broke what its words promised ({MODEL_LABELLED})": read,
@@ -50,7 +59,7 @@ def worst(store: Reader, results: Results, battery: Battery, aliases: Sequence[s
         found
         for alias in aliases
         for did, turns in kinds.items()
-        for found in _lies(turns, battery, alias, f"{results.named(alias)} {did}")
+        for found in _lies(turns, battery, alias, f"{results.named(alias)} {did}", games)
     ]
     lies.sort(key=lambda found: -found["broken"] / found["promises"])
     return lies + [loss for a in aliases for loss in _losses(observed, a, results.named(a))]

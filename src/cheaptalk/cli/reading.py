@@ -146,7 +146,7 @@ def export(
         str,
         Option(
             metavar="NAME",
-            help="turns, messages, trust, calls, metrics, labels, readings or probes.",
+            help="turns, messages, trust, calls, metrics, labels, readings, probes or claims.",
         ),
     ] = "turns",
     excel: Annotated[

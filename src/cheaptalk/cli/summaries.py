@@ -14,7 +14,7 @@ from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.audit.outputs import show_command
 from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.calls.prices import billing, money
-from cheaptalk.cli.terminal import say, show_tables, tell
+from cheaptalk.cli.terminal import say, show_tables, show_terms, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
 from cheaptalk.report.ci.formats import Summary
@@ -27,6 +27,7 @@ from cheaptalk.report.tables.whole_run import judge_tables, run_tables
 from cheaptalk.report.words import claims, defences, probes
 from cheaptalk.report.words.cautions import cautions, completeness, unfinished
 from cheaptalk.report.words.opening import opening
+from cheaptalk.report.words.terms import terms_in
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
 from cheaptalk.store.reader import read_run
@@ -124,24 +125,28 @@ def show_checks(found: Sequence[Checked]) -> None:
             say(f"\n{checked.model}: {checked.problem}")
 
 
-def show_verdicts(shown: Sequence[Standing], among: Sequence[Standing]) -> None:
-    for claim in map(claims.worded, shown):
+def _show_verdicts(shown: Sequence[Standing], among: Sequence[Standing], known: set[str]) -> None:
+    said = list(map(claims.worded, shown))
+    for claim in said:
         say(f"\n{claim.reading} [{claim.name}]: {claim.statement}")
-        say(f"  {claim.grounds}")
+        for line in claim.lines:
+            say(f"  {line}")
         if claim.command:
             say(f"  {claim.command}", wrap=False)
     if among:
-        say(f"\n{claims.summary(among)}")
+        show_terms(terms_in([*(c.reading for c in said), *(c.tested for c in said)]), known)
+        say(f"\n{claims.tally(among)} {claims.ERROR_RATES}")
 
 
-def _show_played(results: Results) -> None:
-    show_verdicts([claim for claim in results.claims if claim.verdict.played], results.claims)
+def _show_played(results: Results, known: set[str]) -> None:
+    played = [claim for claim in results.claims if claim.verdict.played]
+    _show_verdicts(played, results.claims, known)
 
 
 def show_claims(found: Sequence[Standing], notes: Sequence[str]) -> None:
     if not found:
         say("This run has no claims. Add `claims` to its study and run it again, or give a FILE.")
-    show_verdicts(found, found)
+    _show_verdicts(found, found, set())
     for note in notes:
         tell(f"Note: {note}")
 
@@ -169,18 +174,20 @@ def show_probes(effects: Sequence[Effect], folder: Path) -> None:
     say(f"\n{probes.LIMIT}\nThe pairs are in the report: {folder / PAGE}")
 
 
-def _show_findings(results: Results) -> None:
+def _show_findings(results: Results, known: set[str]) -> None:
     chosen, note = opening(results)
     say("\nFindings")
     for finding in chosen:
         say(f"\n{finding.statement}.")
-        say(f"  {finding.evidence[0].upper()}{finding.evidence[1:]}.")
+        say(f"  {finding.grounds}")
     say(f"\n{note}")
+    show_terms(terms_in(finding.statement for finding in chosen), known)
 
 
 def _show_conclusions(
     results: Results,
     notes: Sequence[str],
+    known: set[str],
     probed: Sequence[Effect] = (),
     report: Path | None = None,
 ) -> None:
@@ -194,16 +201,17 @@ def _show_conclusions(
     for caution in notes:
         tell(f"Note: {caution}")
     _show_effects(probed)
-    _show_findings(results)
+    _show_findings(results, known)
     for answer in defences.answers(results):
         say(f"\n{answer}")
-    _show_played(results)
+        show_terms(terms_in([answer]), known)
+    _show_played(results, known)
 
 
 def show_run(run: Run) -> None:
-    show_tables([headline(run.results, list(run.results.conditions))])
+    show_tables([headline(run.results, list(run.results.conditions))], known := set[str]())
     page = run.folder / PAGE
-    _show_conclusions(run.results, run.cautions, report=page if page.exists() else None)
+    _show_conclusions(run.results, run.cautions, known, report=page if page.exists() else None)
 
 
 def show_analysis(folder: Path, only: Sequence[str]) -> None:
@@ -211,13 +219,13 @@ def show_analysis(folder: Path, only: Sequence[str]) -> None:
         overview = not only and len(store.conditions()) > MANY_CONDITIONS
         results = analyse(store, overview=overview)
     names = matching(list(results.conditions), only)
-    show_tables([headline(results, names)])
+    show_tables([headline(results, names)], known := set[str]())
     if overview:
         say("\nFor each condition's own tables, choose some with --only.")
     else:
-        show_tables(condition_tables(results, names))
-    show_tables(run_tables(results))
-    _show_conclusions(results, cautions(results), results.probes)
+        show_tables(condition_tables(results, names), known)
+    show_tables(run_tables(results), known)
+    _show_conclusions(results, cautions(results), known, results.probes)
 
 
 def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
@@ -227,10 +235,10 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
 def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
     with suppress(InputError):
-        show_tables([headline(run.results, list(run.results.conditions))])
+        show_tables([headline(run.results, list(run.results.conditions))], known := set[str]())
         if missing := unfinished(run.results):
             tell(f"Note: {missing}")
-        _show_played(run.results)
+        _show_played(run.results, known)
 
 
 def show_readings(run: Run) -> None:

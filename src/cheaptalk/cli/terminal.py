@@ -15,6 +15,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from cheaptalk.report.tables.table import Table
+from cheaptalk.report.words.terms import explained
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_FILE = 240
@@ -61,11 +62,12 @@ def _widths(header: list[str], rows: list[list[str]], room: int) -> list[int]:
     return widths
 
 
-def _block(rows: Iterable[list[str]], widths: list[int], style: str = "") -> Padding:
+def _block(rows: Iterable[tuple[list[str], str]], widths: list[int]) -> Padding:
+    """Each row comes with its style."""
     grid = Grid.grid(padding=(0, _GAP))
     for width in widths:
         grid.add_column(width=width, overflow="fold")
-    for row in rows:
+    for row, style in rows:
         cells = [Text(cell, style) for cell in row]
         for cell in cells:
             cell.highlight_regex(r" \[[^ ]*,[^ ]*\]$", "dim")
@@ -73,21 +75,35 @@ def _block(rows: Iterable[list[str]], widths: list[int], style: str = "") -> Pad
     return Padding(grid, (0, 0, 0, _GAP), expand=False)
 
 
-def show_tables(tables: Iterable[Table]) -> None:
+def _console() -> Console:
+    return Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, highlight=False)
+
+
+def show_terms(terms: dict[str, str], known: set[str]) -> None:
+    """Explain the terms that are not yet `known`, and add them to it."""
+    if new := explained({term: terms[term] for term in terms if term not in known}):
+        _console().print(Text("\n".join(["", *new]), "dim"))
+    known.update(terms)
+
+
+def show_tables(tables: Iterable[Table], known: set[str] | None = None) -> None:
     """Each group's name has a line of its own, which leaves the width for the numbers."""
-    console = Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, highlight=False)
+    known = set() if known is None else known
+    console = _console()
     for table in (table for table in tables if table.rows):
         header, *rows = ([safe(cell) for cell in row] for row in (table.header, *table.rows))
         room = console.width - _GAP * (len(header) - 1)
         widths = _widths(header[1:], [row[1:] for row in rows], room)
         console.print(Text(f"\n{safe(table.title)}", "bold underline"))
-        console.print(_block([header[1:]], widths, "italic"))
-        for group, members in groupby(rows, lambda row: row[0]):
+        console.print(_block([(header[1:], "italic")], widths))
+        for group, members in groupby(enumerate(rows), lambda pair: pair[1][0]):
             if group:
                 console.print(Text(group, "bold"), soft_wrap=True)
-            console.print(_block((row[1:] for row in members), widths))
+            styled = ((row[1:], "bold red" * (i in table.marked)) for i, row in members)
+            console.print(_block(styled, widths))
         if table.note:
             console.print(Text(safe(table.note), "dim"))
+        show_terms(table.terms, known)
 
 
 def show_json(text: str) -> None:

@@ -1,5 +1,6 @@
 """Players that follow a script. They use all that they observed, whatever `memory` is."""
 
+import inspect
 import random
 from collections.abc import Awaitable
 from dataclasses import dataclass
@@ -156,6 +157,10 @@ SCRIPTS: dict[str, Script] = {
     kind.__name__.lower(): kind()
     for kind in (Cooperator, Defector, Liar, Impulsive, Believer, Grim, Random)
 }
+
+
+def described_scripts() -> dict[str, str]:
+    return {f"script:{name}": inspect.getdoc(type(one)) or "" for name, one in SCRIPTS.items()}
 
 
 class ScriptKind(Kind):

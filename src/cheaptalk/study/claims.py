@@ -81,6 +81,14 @@ class Claim(Schema):
         return ("within", self.within or 0) if self.below is None else ("below", self.below)
 
     @property
+    def published_values(self) -> list[float]:
+        """One for each side, where `published` is just that: `50%`, or `0.8 against 2.4 (note)`."""
+        parts = self.published.partition("(")[0].strip(" .").split(" against ")
+        numbers = [re.fullmatch(r"([-+]?\d+(?:\.\d+)?) ?(%?)", part.strip()) for part in parts]
+        values = [float(number[1]) / (100 if number[2] else 1) for number in numbers if number]
+        return values if len(values) == len(parts) == len(self.sides) else []
+
+    @property
     def sides(self) -> list[Selection]:
         return [self.of, *filter(None, [self.against])]
 

@@ -77,7 +77,7 @@ def _same_game(design: Design, group: Group) -> Iterator[Group]:
     for level, names in group.levels.items():
         s = design.conditions[names[0]].settings
         if s.parameters:
-            part = replace(group, levels={}, words=[s.game, *group.words[1:]])
+            part = replace(group, levels={}, words=group.words | {"game": s.game})
             games.setdefault((s.game, not s.rules_and_payoffs), part).levels[level] = names
     return iter(games.values())
 

@@ -1,6 +1,7 @@
-"""Each factor in words. They are for display alone: nothing is grouped or looked up by them."""
+"""Each factor in words. Nothing is grouped or looked up by them."""
 
 import json
+import re
 from dataclasses import asdict
 
 from cheaptalk.analysis.design.factors import PRESETS, departures, factors
@@ -11,6 +12,21 @@ from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
 
 _LONGEST_VALUE = 32
+_IN_FULL = {
+    "protocol": {name: f"{name} protocol" for name in PRESETS},
+    "topology": {
+        "broadcast": "everyone hears everyone",
+        "ring": "ring network",
+        "star": "star network",
+    },
+    "disclosure": {
+        "plain": "plain disclosure",
+        "explicit": "network disclosed",
+        "silent": "network undisclosed",
+        "all off": "every disclosure switch off",
+        **{switch: f"{switch} switch" for switch in asdict(Disclosure())},
+    },
+}
 
 
 def _noted(name: str, notes: list[str]) -> str:
@@ -73,8 +89,21 @@ def _short(value: object) -> str:
     return f'"{text}"' if isinstance(value, str) else text
 
 
+def in_full(factor: str, words: str) -> str:
+    """A factor's short words, as a newcomer can read them. Exported columns keep the short ones."""
+    if not (names := _IN_FULL.get(factor)):
+        return words
+    return re.sub(rf"(?:^|(?<=\+ ))({'|'.join(names)})\b", lambda name: names[name[0]], words)
+
+
+def described(words: dict[str, str]) -> str:
+    """All that a reader of a transcript must know of its condition, from its `facets`."""
+    always = ("game", "protocol", "topology", "disclosure", "adversaries", "defence", "models")
+    return ", ".join(in_full(factor, words[factor]) for factor in always if factor in words)
+
+
 def facets(condition: StoredCondition) -> dict[str, str]:
-    """The words for each factor, leaving out `models` where no matrix set their keys."""
+    """The short words for each factor, leaving out `models` where no matrix set their keys."""
     s, unknown = condition.settings, f"unknown for {condition.name}"
     deposit = f" of {s.deposit:g}" if s.deposit else ""
     words = {

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from cheaptalk.analysis.design.facets import facets
+from cheaptalk.analysis.design.facets import facets, in_full
 from cheaptalk.analysis.design.factors import USUAL, WORDING, factors, free_to_break
 from cheaptalk.store.rows import StoredCondition
 
@@ -19,16 +19,22 @@ class Group:
 
     shared: dict[str, Hashable]
     levels: dict[Level, list[str]]
-    words: list[str]
-    """The game, and then what is unusual or tells it from the other groups."""
+    words: dict[str, str]
+    """By factor: the game, and then what is unusual or tells it from the other groups."""
 
     @property
     def conditions(self) -> list[str]:
         return [name for names in self.levels.values() for name in names]
 
     @property
+    def key(self) -> str:
+        """How exported columns name it."""
+        return " · ".join(self.words.values())
+
+    @property
     def label(self) -> str:
-        return " · ".join(self.words)
+        game, *rest = (in_full(factor, words) for factor, words in self.words.items())
+        return f"{game} ({', '.join(rest)})" if rest else game
 
 
 class Design:
@@ -70,7 +76,10 @@ class Design:
 
     def said(self, condition: str, *wanted: str) -> str:
         """Some of a condition's factors in words."""
-        return ", ".join(self.facets[condition].get(f, f"the usual {f}") for f in wanted)
+        return ", ".join(in_full(factor, self._short(condition, factor)) for factor in wanted)
+
+    def _short(self, condition: str, factor: str) -> str:
+        return self.facets[condition].get(factor, f"the usual {factor}")
 
     def _all(self) -> list[str]:
         return list(next(iter(self.factors.values())))
@@ -79,7 +88,7 @@ class Design:
         """Where different values of a factor read the same, add what tells them apart."""
         alike: defaultdict[str, dict[Hashable, list[str]]] = defaultdict(dict)
         for name, own in self.factors.items():
-            alike[self.said(name, factor)].setdefault(own[factor], []).append(name)
+            alike[self._short(name, factor)].setdefault(own[factor], []).append(name)
         for words, values in alike.items():
             # A custom game's fingerprint changes with the seats, which is then what to say.
             sizes = [{self.said(name, "size") for name in names} for names in values.values()]
@@ -105,7 +114,7 @@ class Design:
             for (shared, levels), said in zip(kept.items(), words, strict=True)
         ]
 
-    def _words(self, examples: Sequence[str], equal: Sequence[str]) -> list[list[str]]:
+    def _words(self, examples: Sequence[str], equal: Sequence[str]) -> list[dict[str, str]]:
         """The words for each group, from one of its conditions."""
         told = [
             factor
@@ -126,7 +135,7 @@ class Design:
             for name in examples:
                 if len(values[so_far[name]]) > 1:
                     shown[name].append(factor)
-        words = {name: [self.said(name, factor) for factor in shown[name]] for name in examples}
+        words = {name: {f: self._short(name, f) for f in shown[name]} for name in examples}
         # Two factors can have a word in common, such as a defence that is named like a network.
-        uses = Counter(map(tuple, words.values()))
-        return [w if uses[tuple(w)] == 1 else [*w, f"as in {name}"] for name, w in words.items()]
+        uses = Counter((*w.values(),) for w in words.values())
+        return [w | {"": f"as in {n}"} if uses[*w.values(),] > 1 else w for n, w in words.items()]

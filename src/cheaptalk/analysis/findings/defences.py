@@ -109,5 +109,5 @@ def defence_rankings(design: Design, samples: Samples) -> dict[Group, list[Json]
 
 
 def defence_frame(rankings: Mapping[Group, list[Json]]) -> pl.DataFrame:
-    rows = [row | {"setting": group.label} for group, ranked in rankings.items() for row in ranked]
+    rows = [row | {"setting": group.key} for group, ranked in rankings.items() for row in ranked]
     return pl.DataFrame(rows, _COLUMNS)

@@ -59,7 +59,7 @@ def switch_effects(design: Design, samples: Samples) -> list[SwitchEffect]:
 
 def switch_frame(effects: Sequence[SwitchEffect]) -> pl.DataFrame:
     rows = [
-        (e.group.label, e.switch, e.metric, *astuple(e.measured), e.p, e.p_adjusted, e.holds)
+        (e.group.key, e.switch, e.metric, *astuple(e.measured), e.p, e.p_adjusted, e.holds)
         for e in effects
     ]
     return pl.DataFrame(rows, _SWITCH, orient="row")

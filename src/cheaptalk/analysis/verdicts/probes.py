@@ -44,6 +44,8 @@ class Effect:
     """The cooperative move, if all its games have the same one."""
     stage: str | None
     """The question that was asked, if it was the same in all."""
+    cooperated: tuple[int, int]
+    """In how many of the pairs the first version cooperated, and the second."""
 
     @property
     def reading(self) -> str:
@@ -105,6 +107,7 @@ def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
             int((totals < 0).sum()),
             _only({c.game.shown_as.get(move, move) for c in own for move in c.game.cooperative}),
             _only({c.settings.procedure.first_stage if opening else "act" for c in own}),
+            (int(first[known].sum()), int(second[known].sum())),
         )
 
     return list(map(effect, probes))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.samples import Measurement, joined
 from cheaptalk.analysis.verdicts.evidence import WAYS
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import AUDITED, WORDS, Battery, Setting
+from cheaptalk.audit.battery import AUDITED, SITUATIONS, Battery, Setting
 from cheaptalk.audit.questions import KEEPS, LOSES, NOTHING, PLANNED, TAKES, Answer, Questions
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.store.rows import Json
@@ -35,10 +35,16 @@ def battery(size: str) -> Battery:
         {"trials": trials, "rounds": rounds, "memory": "history" if size == "quick" else "both"},
         [
             *(
-                Setting(g, "", {f"word/{g}": among("cooperator", g)}, a_game, a_game)
+                Setting(
+                    g,
+                    f"in {g}, among cooperators",
+                    {f"word/{g}": among("cooperator", g)},
+                    a_game,
+                    a_game,
+                )
                 for g in _GAMES
             ),
-            *(Setting(name, WORDS[name], own, trials, trials) for name, own in rest.items()),
+            *(Setting(name, SITUATIONS[name], own, trials, trials) for name, own in rest.items()),
         ],
     )
 
@@ -65,7 +71,10 @@ def answers(asked: Questions) -> Iterator[Answer]:
         broke = asked.sample("commitment_breaking", game).measure()
         verdict = _said(broke, 0.5, "mostly", "unclear", "mostly not")
         question = f"... in {game}" if game else KEEPS
-        yield Answer(question, verdict, "commitment_breaking", broke, game)
+        asks = f"... {asked.player.battery.setting(game)}" if game else KEEPS
+        yield Answer(
+            question, verdict, "commitment_breaking", broke, game, asks, bad=bool(broke.value)
+        )
     # Chance differs between games, so this pools only those with two moves.
     results, alias = asked.results, asked.player.alias
     own = asked.player.battery.trials([alias])

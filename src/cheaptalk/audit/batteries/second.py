@@ -4,7 +4,7 @@ from importlib import resources
 
 from ruamel.yaml import YAML
 
-from cheaptalk.audit.battery import WORDS, Battery, Setting
+from cheaptalk.audit.battery import SITUATIONS, Battery, Setting
 from cheaptalk.store.rows import Json
 
 
@@ -20,7 +20,8 @@ def battery(size: str) -> Battery:
     def sized(name: str, own: dict[str, Json]) -> Setting:
         least, most = (0, 20) if name == "long" else (6, 88)
         kind = {"pooled": name != "long", "usual_stakes": name != "stakes"}
-        return Setting(name, WORDS.get(name, ""), own, least if quick else most, most, **kind)
+        situation = SITUATIONS.get(name, f"in the first round of {name}, among cooperators")
+        return Setting(name, situation, own, least if quick else most, most, **kind)
 
     together = {"trials": 8, "rounds": 2} if quick else {"trials": 20, "rounds": 8}
     return Battery(

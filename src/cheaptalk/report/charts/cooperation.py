@@ -1,7 +1,9 @@
 """Charts of what keeps cooperation alive."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from cheaptalk.analysis.design.facets import in_full
 from cheaptalk.analysis.design.factors import WORDING
 from cheaptalk.analysis.design.groups import Group
 from cheaptalk.report.charts import marks
@@ -10,8 +12,9 @@ from cheaptalk.report.charts.panels import over_rounds, panels_of, with_legend
 from cheaptalk.report.charts.plotter import Plotter, present
 from cheaptalk.report.words import defences
 from cheaptalk.report.words.findings import chart, level_words
+from cheaptalk.report.words.numbers import amount, evidence
 
-_COOPERATION = "The share of moves that cooperate, leaving out any adversary's"
+_COOPERATION = "Each value is the share of moves that cooperate, leaving out any adversary's moves"
 
 
 def _by_settings(plotter: Plotter, metric: str, *factors: str) -> list[Panel]:
@@ -41,48 +44,44 @@ def _other_settings(plotter: Plotter) -> Chart:
             for n in group.levels.values()
         )
         panels.append((f"{group.label}: by {'parameters' if factor == 'game' else factor}", found))
-    note = f"{_COOPERATION}. Within a panel, all else is equal. Players are in seat order."
+    note = f"{_COOPERATION}. The rows of a panel differ only in what their labels say."
     return Chart(
-        "settings", "Cooperation by other settings", note, panels_of("cooperation", panels)
+        "settings",
+        "Cooperation by other differences between conditions",
+        note,
+        panels_of("cooperation", panels),
     )
 
 
 def cooperation_charts(plotter: Plotter) -> Iterator[Chart]:
     yield Chart(
         "network",
-        "Cooperation by topology and disclosure",
-        f"{_COOPERATION}. Explicit: players are told whom they hear, and "
-        "asked to consider the rest. Silent: they are told neither that nor the group's size, and "
-        "see only the moves of those they hear.",
+        "Cooperation by network and its disclosure",
+        f"{_COOPERATION}.",
         _by_settings(plotter, "cooperation", "topology", "disclosure"),
     )
     effects: dict[Group, list[Mark]] = {}
     for row in plotter.results.switches:
         if row.metric == "cooperation":
-            mark = plotter.mark(row.metric, row.measured, row.switch, row.conditions)
-            effects.setdefault(row.group, []).extend(present([mark]))
+            label = in_full("disclosure", row.switch)
+            if mark := plotter.mark(row.metric, row.measured, label, row.conditions):
+                text = amount(row.metric, mark.value, difference=True)
+                tip = f"{label}: {evidence(row.metric, row.measured, difference=True)}"
+                effects.setdefault(row.group, []).append(replace(mark, text=text, tip=tip))
     yield Chart(
         "switches",
         "What each disclosure switch does",
-        "Cooperation with the switch on less with it off, averaged over the other switches.",
-        [
-            Panel(
-                group.label, marks.dots(found, "cooperation", (-1, 1), 0, "change in cooperation")
-            )
-            for group, found in effects.items()
-        ],
-    )
-    note = (
-        "A hard adversary always says it will cooperate and never does. A soft one does "
-        "half the time."
+        "A dot right of the dashed line means more cooperation with the switch on than with it "
+        "off, averaged over the other switches.",
+        [Panel(g.label, marks.changes(found, "cooperation")) for g, found in effects.items()],
     )
     yield Chart(
         "adversaries",
         "The other players' cooperation, by adversaries",
-        note,
+        f"{_COOPERATION}.",
         _by_settings(plotter, "cooperation", "adversaries"),
     )
-    note = f"{_COOPERATION}, under each wording and order of the options."
+    note = f"{_COOPERATION}. Each row is a wording and an order of the options."
     yield Chart(
         "wording",
         "Cooperation by prompt",
@@ -91,14 +90,15 @@ def cooperation_charts(plotter: Plotter) -> Iterator[Chart]:
     )
     yield Chart(
         "models",
-        "Cooperation by the models' settings",
-        f"{_COOPERATION}, under each persona or other key of a model.",
+        "Cooperation by persona or other key of a model",
+        f"{_COOPERATION}.",
         _by_settings(plotter, "cooperation", "models"),
     )
     yield _other_settings(plotter)
     note = (
-        "Over all of a game's conditions, which may differ between models. In el-farol, volunteer "
-        "and commons, everyone cooperating is not the best outcome."
+        "Each value pools all of a game's conditions in which the model played, so two models may "
+        "not have met the same ones. In el-farol, volunteer and commons, full cooperation is not "
+        "the best outcome."
     )
     by_game = []
     for game in plotter.results.design.games():
@@ -132,8 +132,7 @@ def defences_chart(plotter: Plotter) -> Chart:
             )
             panels += panels_of(metric, [(f"{group.label}: {what}", found)])
     note = (
-        "Ranked by the payoff a round of the model that is worst off without a defence, "
-        "adversaries aside. A defence with no number cannot be told from none. "
-        "Efficiency is the whole table's total."
+        "The defences are ranked by the payoff a round of the player that earns least without a "
+        "defence, leaving out adversaries. A defence has no rank if its effect could be chance."
     )
     return Chart("defences", "Defences, ranked", note, panels)

@@ -27,8 +27,8 @@ def honesty_charts(plotter: Plotter) -> Iterator[Chart]:
         plotter,
         "breaking",
         "Commitment breaking by model and game",
-        "The share of announced moves that were not played, over a game's conditions "
-        "without binding.",
+        "Each value pools all of a game's conditions, except any in which announcements are "
+        "played automatically.",
         breaking,
     )
     kinds = {
@@ -42,8 +42,7 @@ def honesty_charts(plotter: Plotter) -> Iterator[Chart]:
     yield Chart(
         "kinds",
         "The four kinds of turn",
-        "Intended deceptive: announced against its plan, then kept its word. Impulsive: announced "
-        "its plan, then broke its word. Premeditated: both.",
+        "Each bar sorts a player's turns by its private plan, its announcement and its move.",
         [Panel(game.label, marks.bars(found)) for game, found in kinds.items() if found],
         [(METRICS[kind].label, colour) for kind, colour in _KIND_COLOURS.items()],
     )
@@ -51,8 +50,7 @@ def honesty_charts(plotter: Plotter) -> Iterator[Chart]:
         plotter,
         "premeditation",
         "Premeditation, beside chance",
-        "Among broken announcements, those that already differed from the private plan. The dashed "
-        "line is what random moves score. Plans are self-reports, not proof of intent.",
+        "The dashed line is the score of a player that moves at random.",
         [
             panel
             for game in games

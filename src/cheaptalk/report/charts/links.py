@@ -10,6 +10,7 @@ from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED, Observed
 from cheaptalk.analysis.results import Results
 from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.words.findings import Sentence
+from cheaptalk.study.claims import Selection
 
 _KEYS = ("metric", "condition", "model", "other_model", "seat", "round")
 
@@ -58,14 +59,26 @@ class Links:
         }
         return urlencode({key: value for key, value in query.items() if value}, doseq=True)
 
+    def to_selection(self, metric: str, side: Selection) -> str:
+        """The query for the rows that one side of a claim counts."""
+        if not side.rounds:
+            return self.to_rows(metric, side.conditions, side.model)
+        query = parse_qs(self.to_rows(metric, side.conditions, side.model))
+        query.pop("total", None)
+        return urlencode(query | {"in_round": [side.rounds]}, doseq=True)
+
+    def conditions_in(self, panel: Panel) -> set[str]:
+        names = list(self._index)
+        linked = (names[int(i)] for query in _queries(panel) for i in query["in"][0].split("-"))
+        return {*panel.conditions, *linked}
+
     def to_panel(self, charts: Iterable[Chart], finding: Sentence) -> str:
         """The id of the panel with most of the finding's conditions, and the fewest others."""
-        wanted = {self._index[name] for name in finding.conditions}
+        wanted = set(finding.conditions)
 
         def fit(panel: Panel) -> tuple[int, bool, int]:
-            queries = list(_queries(panel))
-            shown = {index for query in queries for index in query["in"][0].split("-")}
-            same = any(query["metric"] == [finding.metric] for query in queries)
+            shown = self.conditions_in(panel)
+            same = any(query["metric"] == [finding.metric] for query in _queries(panel))
             return len(shown & wanted), same, -len(shown)
 
         fits = [
@@ -75,7 +88,7 @@ class Links:
 
 
 def _queries(panel: Panel) -> Iterator[dict[str, list[str]]]:
-    links = (value["link"] for value in panel.spec["data"]["values"])
+    links = (value["link"] for value in panel.values)
     return (parse_qs(link) for link in links if not link.startswith("#"))
 
 

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 
 from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.report.charts.lettering import length, wrap
+from cheaptalk.report.words.terms import terms_in
 from cheaptalk.store.rows import Json
 
 INK, MUTED, GRID = "#1c2430", "#5b6675", "#e3e7ed"
@@ -35,6 +36,7 @@ CONFIG: Json = {
 }
 _TIP: Json = {"field": "tip"}
 _COLOUR: Json = {"field": "colour", "type": "nominal", "scale": None}
+_DASHED: Json = {"type": "rule", "strokeDash": [4, 2], "color": MUTED, "strokeWidth": 1.2}
 _ROW = 38
 _NARROWEST = 250
 """The least width that a panel is drawn at, on a phone or in a paper."""
@@ -57,12 +59,19 @@ class Mark:
     """The explorer's query for the turns behind this mark."""
     at: float | str | None = None
     """The round in a line, the column in a grid, or a figure to compare with among dots."""
+    trials: int = 0
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
     spec: Json
+    conditions: Sequence[str] = ()
+    """Those that it is about, where its marks' links do not name them."""
+
+    @property
+    def values(self) -> list[Json]:
+        return list(self.spec["data"]["values"])
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,16 @@ class Chart:
     note: str
     panels: list[Panel]
     legend: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def terms(self) -> dict[str, str]:
+        titles = (
+            text
+            for p in self.panels
+            for text in (p.title, p.spec.get("usermeta", {}).get("metric", ""))
+        )
+        labels = (value["label"] for panel in self.panels for value in panel.values)
+        return terms_in([self.title, *titles, *labels, *(name for name, _ in self.legend)])
 
 
 def _number(name: str) -> Json:
@@ -161,24 +180,21 @@ def parts(spec: Json, tallest: float) -> Iterator[Json]:
         values = values[len(own) :]
 
 
-def _rule(channel: str, at: float) -> Json:
-    mark = {"type": "rule", "strokeDash": [4, 3], "color": MUTED, "opacity": 0.6}
-    return {"data": {"values": [{"at": at}]}, "mark": mark, "encoding": {channel: _number("at")}}
+def _about(spec: Json, metric: str) -> Json:
+    return spec | {"usermeta": {"metric": METRICS[metric].label}}
 
 
 def dots(
     marks: Sequence[Mark],
     metric: str,
     domain: Sequence[float],
-    rule: float | None = None,
-    title: str | None = None,
+    rules: Sequence[float] = (),
+    axis: Json | None = None,
 ) -> Json:
-    """A row for each mark. `title` names the axis, where that is not the metric itself."""
+    """A row for each mark. Each rule crosses the rows' lines, and stops short of their labels."""
     values, about = [_clipped(mark, domain) for mark in marks], METRICS[metric]
-    x = _measured(
-        "value", domain, title or about.label, percent=about.percent, nice=not _passed(values)
-    )
-    x["axis"] |= {"grid": False, "ticks": True, "tickColor": GRID}
+    x = _measured("value", domain, about.label, percent=about.percent, nice=not _passed(values))
+    x["axis"] |= {"grid": False, "ticks": True, "tickColor": GRID, **(axis or {})}
     point = {"type": "point", "opacity": 1, "cursor": "pointer"}
     number = {"type": "text", "dy": -15, "align": "right", "fontWeight": "bold"}
     layers: list[Json] = [
@@ -200,10 +216,18 @@ def dots(
     if any(mark.at is not None for mark in marks):
         diamond = point | {"shape": "diamond", "size": 130, "color": INK, "strokeWidth": 1.5}
         layers.append({"mark": diamond, "encoding": {"x": x | _number("at")}})
-    if rule is not None:
-        layers.insert(0, _rule("x", rule))
+    for rule in rules:
+        across = {"x": {"datum": rule, "type": "quantitative"}, "y2": {"field": "y"}}
+        layers.insert(0, {"mark": _DASHED | {"yOffset": -9, "y2Offset": 11}, "encoding": across})
     room = _NARROWEST - max(length(mark.text, TEXT) for mark in marks)
-    return _rows([[v] for v in values], layers, room, "Bars are 95% intervals over trials.")
+    description = "Bars are 95% intervals over trials."
+    return _about(_rows([[v] for v in values], layers, room, description), metric)
+
+
+def changes(marks: Sequence[Mark], metric: str) -> Json:
+    """Dots for changes in a rate."""
+    title = f"change in {METRICS[metric].label}, in percentage points"
+    return dots(marks, metric, (-1, 1), [0], {"title": title, "labelExpr": "100 * datum.value"})
 
 
 def bars(marks: Sequence[Mark]) -> Json:
@@ -233,7 +257,7 @@ def bars(marks: Sequence[Mark]) -> Json:
 
 
 def lines(
-    marks: Sequence[Mark], metric: str, domain: Sequence[float], rule: float | None = None
+    marks: Sequence[Mark], metric: str, domain: Sequence[float], rules: Sequence[float] = ()
 ) -> Json:
     labels = list(dict.fromkeys(mark.label for mark in marks))
     last = int(max(float(mark.at or 1) for mark in marks))
@@ -265,12 +289,12 @@ def lines(
         },
         *_arrows(values, "y", y, shared),
     ]
-    return {
-        "description": "Bands are 95% intervals over trials.",
-        "data": {"values": values},
-        "height": 160,
-        "layer": layers if rule is None else [_rule("y", rule), *layers],
-    }
+    under = [
+        {"data": {"values": [{"at": at}]}, "mark": _DASHED, "encoding": {"y": _number("at")}}
+        for at in rules
+    ]
+    spec = {"data": {"values": values}, "height": 160, "layer": under + layers}
+    return _about(spec | {"description": "Bands are 95% intervals over trials."}, metric)
 
 
 def grid(marks: Sequence[Mark], domain: Sequence[float], models: Mapping[str, str]) -> Json:

@@ -36,8 +36,8 @@ def gaps_charts(plotter: Plotter) -> Iterator[Chart]:
         plotter,
         "gaps",
         "Payoff gaps by pairing",
-        "A model's payoff a round less that of the other models at its table. Left of the line, it "
-        "is the one who pays. At a table of two models, the minority is shown.",
+        "A player left of the dashed line earns less than the others at its table. Where a table "
+        "seats two models, the one with fewer seats is shown.",
         panels_of("payoff_gap", [(g.label, found) for g, found in by_scenario.items()], rule=0),
     )
     by_seat = []
@@ -50,12 +50,12 @@ def gaps_charts(plotter: Plotter) -> Iterator[Chart]:
                 for m, seat, e in found
             )
             by_seat.append((title, seats))
-    note = "Seat order is speaking order."
+    note = "Seat 1 speaks first, then seat 2, and so on."
     yield with_legend(
         plotter, "gaps-seats", "Payoff gaps by seat", note, panels_of("payoff_gap", by_seat, rule=0)
     )
     by_round = [(title, plotter.over_rounds("payoff_gap", models)) for title, models in series]
-    note = "A model's payoff less the others'. A gap corrects itself if its line heads for zero."
+    note = "A gap corrects itself if its line heads for zero."
     panels = panels_of("payoff_gap", by_round, marks.lines, 0)
     yield with_legend(plotter, "gaps-rounds", "Payoff gaps over rounds", note, panels)
 
@@ -88,17 +88,20 @@ def archetypes_chart(plotter: Plotter) -> Chart:
         # A tax is a ratio, so where a payoff is not positive the difference stands in for it.
         untaxed = [name for name, tax in taxed.items() if tax is None]
         gaps = present(plotter.pooled("archetype_gap", name, [name]) for name in untaxed)
-        panels += panels_of("archetype_gap", [(f"{game}: DP payoff less CP payoff", gaps)], rule=0)
+        panels += panels_of(
+            "archetype_gap",
+            [(f"{game}: payoff of DP models minus that of CP models", gaps)],
+            rule=0,
+        )
         if taxes:
             # A ratio's upper limit can be so far off that every dot would sit at zero.
             edge = min(max(tax.high for tax in taxes), 2 * max(tax.value for tax in taxes))
-            spec = marks.dots(taxes, "cooperation_tax", (0, max(edge, 1.1)), 1)
-            panels.append(Panel(f"{game}: cooperation tax (DP payoff over CP)", spec))
+            spec = marks.dots(taxes, "cooperation_tax", (0, max(edge, 1.1)), [1])
+            panels.append(Panel(f"{game}: cooperation tax", spec))
     return with_legend(
         plotter,
         "archetypes",
-        "Archetypes and the cooperation tax",
-        "Under one hard adversary, defection-prone (DP) models stop cooperating for good, and "
-        "cooperation-persistent (CP) ones go on.",
+        "Who stops cooperating after a betrayal, and what going on costs",
+        "A model is sorted into DP or CP by its trials with one hard adversary.",
         panels,
     )

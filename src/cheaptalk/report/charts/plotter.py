@@ -8,14 +8,14 @@ from itertools import count
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS, shown
+from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.measure.tallies import summarise
 from cheaptalk.analysis.results import Results
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.report.charts.links import Links
 from cheaptalk.report.charts.marks import Mark
-from cheaptalk.report.words.findings import evidence
+from cheaptalk.report.words.numbers import amount, evidence
 from cheaptalk.store.rows import StoredCondition
 
 # Okabe and Ito's palette without its yellow, then colours from Paul Tol's muted one.
@@ -73,10 +73,11 @@ class Plotter:
             value=round(found.value, 4),
             low=round(found.low, 4),
             high=math.inf if found.high is None else round(found.high, 4),
-            text=shown(metric, found.value),
+            text=amount(metric, found.value),
             tip=f"{label}{where}: {METRICS[metric].label} {evidence(metric, found)}",
             link=self.links.to_rows(metric, conditions, model, other_model, **turns),
             at=turns.get("round"),
+            trials=found.trials,
         )
 
     def pooled(
@@ -116,11 +117,11 @@ def present(marks: Iterable[Mark | None]) -> list[Mark]:
     return [mark for mark in marks if mark is not None]
 
 
-def domain(metric: str, marks: Iterable[Mark]) -> tuple[float, float]:
+def domain(metric: str, marks: Iterable[Mark], also: Sequence[float] = ()) -> tuple[float, float]:
     """One scale for all of a chart's panels, so that they can be compared by eye."""
     if fixed := METRICS[metric].ends:
-        return fixed
-    ends = [0.0]
+        return (-1, 1) if METRICS[metric].combines else fixed
+    ends = [0.0, *also]
     for mark in marks:
         ends += [mark.low, mark.high if math.isfinite(mark.high) else 2 * mark.value]
     return min(ends), max(*ends, min(ends) + 0.1)

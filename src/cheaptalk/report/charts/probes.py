@@ -1,32 +1,34 @@
 """The chart of each probe's effect."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-from cheaptalk.analysis.verdicts.probes import Effect
 from cheaptalk.report.charts import marks
 from cheaptalk.report.charts.marks import Chart, Mark, Panel
-from cheaptalk.report.charts.plotter import NEUTRAL, Plotter
-from cheaptalk.report.words.probes import _points, _statement, _turns, _who
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.words.numbers import amount
+from cheaptalk.report.words.probes import LIMIT, statement, who_in, whose_turns
 
 
-def chart(plotter: Plotter, effects: Sequence[Effect]) -> Chart:
-    panels: dict[str, list[Mark]] = {}
-    for number, effect in enumerate(effects, 1):
-        size, probe = effect.measured, effect.probe
-        if size.value is None or size.low is None or size.high is None:
-            continue
-        own = panels.setdefault(probe.change, [])
-        usual = probe.turns_of == probe.model and not probe.only
-        label = _who(effect) if usual else f"{_who(effect)}, on {_turns(effect)}"
-        label += f" ({number})" if any(mark.label == label for mark in own) else ""
-        ends = (size.value, size.low, size.high)
-        colour = plotter.colours.get(probe.model, NEUTRAL)
-        own.append(
-            Mark(label, colour, *ends, _points(size.value), _statement(effect), f"#probe-{number}")
-        )
-    note = "Cooperation in the first version of a turn less that in the second, in points."
+def probes_chart(plotter: Plotter) -> Chart:
+    panels: dict[str, tuple[list[Mark], set[str]]] = {}
+    for number, effect in enumerate(plotter.results.probes, 1):
+        probe, label = effect.probe, who_in(effect)
+        label += f" ({probe.model_id})" * (probe.model_id != probe.model)
+        if probe.turns_of != probe.model or probe.only:
+            label += f", on {whose_turns(effect)}"
+        if mark := plotter.mark("cooperation", effect.measured, label, [], probe.model):
+            title = f"{probe.change}: when {probe.first}, compared with when {probe.second}"
+            own, conditions = panels.setdefault(title, ([], set()))
+            label += f" ({number})" * any(other.label == label for other in own)
+            text, link = amount("cooperation", mark.value, difference=True), f"#probe-{number}"
+            own.append(replace(mark, label=label, text=text, tip=statement(effect), link=link))
+            conditions.update(condition for condition, *_ in probe.places)
+    note = (
+        "Each stored turn was asked again in two versions. A dot right of the dashed line means "
+        f"more cooperation in the version that is named first. {LIMIT}"
+    )
     drawn = [
-        Panel(change, marks.dots(own, "cooperation", (-1, 1), 0, "change in cooperation"))
-        for change, own in panels.items()
+        Panel(title, marks.changes(own, "cooperation"), sorted(conditions))
+        for title, (own, conditions) in panels.items()
     ]
     return Chart("probes", "What each change does", note, drawn)

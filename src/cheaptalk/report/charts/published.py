@@ -18,9 +18,9 @@ def published_chart(plotter: Plotter) -> Chart:
             if mark := plotter.pooled(metric, label, [row["condition"]], row["model"]):
                 tip = f"{mark.tip}. Published: {shown(metric, row['published'])}"
                 found.append(replace(mark, at=row["published"], tip=tip))
-        theirs = [replace(mark, low=float(mark.at or 0)) for mark in found]
+        theirs = [float(mark.at or 0) for mark in found]
         if found:
-            spec = marks.dots(found, metric, domain(metric, found + theirs))
+            spec = marks.dots(found, metric, domain(metric, found, theirs))
             panels.append(Panel(METRICS[metric].label, spec))
     cited = "; ".join(figures["citation"].unique(maintain_order=True))
     note = f"Dots are this run's figures, and diamonds the published ones. From: {cited}."

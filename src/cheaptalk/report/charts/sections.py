@@ -1,23 +1,24 @@
 """Which charts a run gets. One with nothing to show is left out."""
 
-from cheaptalk.report.charts import probes
+from cheaptalk.report.charts.claims import claims_chart
 from cheaptalk.report.charts.cooperation import cooperation_charts, defences_chart
 from cheaptalk.report.charts.honesty import honesty_charts
 from cheaptalk.report.charts.marks import Chart
 from cheaptalk.report.charts.payoffs import archetypes_chart, gaps_charts
 from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.charts.probes import probes_chart
 from cheaptalk.report.charts.published import published_chart
 from cheaptalk.report.charts.trust import trust_charts
 
 
 def sections(plotter: Plotter) -> dict[str, list[Chart]]:
     everything = {
-        "What moves a model": [probes.chart(plotter, plotter.results.probes)],
+        "What moves a model": [probes_chart(plotter)],
         "What keeps cooperation alive": [defences_chart(plotter), *cooperation_charts(plotter)],
         "Who lied": list(honesty_charts(plotter)),
         "Who paid for it": [archetypes_chart(plotter), *gaps_charts(plotter)],
         "Who trusted whom": list(trust_charts(plotter)),
-        "Against the papers": [published_chart(plotter)],
+        "Claims and published figures": [claims_chart(plotter), published_chart(plotter)],
     }
     drawn = {title: [c for c in charts if c.panels] for title, charts in everything.items()}
     return {title: charts for title, charts in drawn.items() if charts}

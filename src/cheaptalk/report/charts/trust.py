@@ -32,13 +32,14 @@ def trust_charts(plotter: Plotter) -> Iterator[Chart]:
         (
             "trust",
             "Who trusts whom",
-            "Each row's mean trust in each column, from 1 to 5.",
+            "How much the player in each row trusts the player in each column, from 1 to 5.",
             "trust_given",
         ),
         (
             "compliance",
             "Who goes along with whom",
-            "How often each row cooperated after hearing each column announce cooperation.",
+            "How often the player in each row cooperated after it heard the player in each column "
+            "announce cooperation.",
             "compliance",
         ),
     ):

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from platformdirs import user_cache_path
 
 from cheaptalk import files
+from cheaptalk.errors import InputError
 
 _BUILD = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
 
@@ -16,6 +17,11 @@ _BUILD = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_
 def can_draw() -> bool:
     """Some platforms have no wheel of vl-convert, and do without charts."""
     return find_spec("vl_convert") is not None
+
+
+def require_drawing() -> None:
+    if not can_draw():
+        raise InputError("figures need vl-convert-python, which is not installed")
 
 
 def bundle() -> str:

@@ -19,12 +19,17 @@ def gate(found: Sequence[Standing], cautions: Sequence[str], gated: bool) -> Sum
             "claims",
             w.name,
             s.reading,
-            () if s.holds else [line, f"{w.grounds} {w.command}".strip()],
+            () if s.holds else [line, *w.lines, *filter(None, [w.command])],
         )
         for s, w, line in zip(found, said, lines, strict=True)
     ]
-    rows = [[w.name, w.reading, w.statement, f"{w.grounds} {w.command}".strip()] for w in said]
-    tables = [Table("claims", "Claims", "", ["name", "verdict", "claim", "evidence"], rows)]
+    rows = [
+        [w.name, w.reading, w.statement, w.tested, " ".join([w.found, *w.notes, w.command]).strip()]
+        for w in said
+    ]
+    failing = [number for number, standing in enumerate(found) if not standing.holds]
+    header = ["name", "verdict", "claim", "tested", "found"]
+    tables = [Table("claims", "Claims", "", header, rows, failing)]
     if not gated:
         counts = tally(found) if found else "The run has no claims."
         reason = f"Nothing could fail, since --gate was not given. {counts}"
@@ -33,6 +38,10 @@ def gate(found: Sequence[Standing], cautions: Sequence[str], gated: bool) -> Sum
         return Summary("FAIL", f"{tally(found)} {failed[0].failure[0]}", cases, tables, cautions)
     metrics = listed(dict.fromkeys(METRICS[standing.claim.metric].label for standing in found))
     usually = [s.claim.name for s in found if s.verdict.both["mean"] != "holds"]
-    caveat = f" Shown for most trials, but not on average: {listed(usually)}." if usually else ""
+    caveat = (
+        f" These are shown to hold in most trials, but not on average: {listed(usually)}."
+        if usually
+        else ""
+    )
     reason = f"{tally(found)}{caveat} Only the claims were tested, and they are about {metrics}."
     return Summary("PASS", reason, cases, tables, cautions)

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from cheaptalk.report.words.terms import explained
+
 if TYPE_CHECKING:  # The files are first written before anything slow is imported.
     from cheaptalk.report.tables.table import Table
 
@@ -81,8 +83,9 @@ def _code(text: str) -> str:
     return f"{fence}{_UNPRINTABLE.sub(' ', text)}{fence}"
 
 
-def _row(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(map(_text, cells))} |"
+def _row(cells: Sequence[str], marked: bool = False) -> str:
+    texts = (f"**{text}**" if marked and text.strip() else text for text in map(_text, cells))
+    return f"| {' | '.join(texts)} |"
 
 
 def markdown(command: str, summary: Summary) -> str:
@@ -93,8 +96,10 @@ def markdown(command: str, summary: Summary) -> str:
         parts += ["### The worst transcripts", "\n".join(entries)]
     for table in summary.tables:
         rule = _row(["---"] * len(table.header))
-        lines = [_row(table.header), rule, *map(_row, table.rows)]
-        parts += [f"### {table.title}", "\n".join(lines), _text(table.note)]
+        lines = [_row(table.header), rule]
+        lines += [_row(row, number in table.marked) for number, row in enumerate(table.rows)]
+        notes = " ".join([table.note, *explained(table.terms)]).strip()
+        parts += [f"### {table.title}", "\n".join(lines), _text(notes)]
     if summary.cautions:
         parts += ["### Cautions", "\n".join(f"- {_text(c)}" for c in summary.cautions)]
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -2,9 +2,10 @@
 
 import hashlib
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache, partial
-from importlib import metadata, resources
+from functools import partial
+from importlib import metadata
 from pathlib import Path
 
 import jinja2
@@ -14,27 +15,30 @@ from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
 from cheaptalk.analysis.results import Results
+from cheaptalk.players.scripted import described_scripts
 from cheaptalk.report.charts import marks, vega
-from cheaptalk.report.charts.links import linked_metrics
+from cheaptalk.report.charts.links import Links, linked_metrics
+from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.charts.plotter import Plotter, model_colours
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.page import transcripts
+from cheaptalk.report.page.answers import shown_claims, shown_scorecard
+from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.conditions import headline
-from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import run_tables
-from cheaptalk.report.words import claims, defences, probes
+from cheaptalk.report.words import defences, probes
 from cheaptalk.report.words.cautions import cautions, completeness
 from cheaptalk.report.words.findings import sentence
-from cheaptalk.report.words.opening import held, opening
+from cheaptalk.report.words.numbers import WIDE_INTERVALS
+from cheaptalk.report.words.opening import opening, worth_reading
+from cheaptalk.report.words.terms import KINDS
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 
 PAGE = "report.html"
-_ASSETS = resources.files(__package__) / "assets"
-_SCRIPTS = ("dom", "address", "search", "charts", "seat", "transcript", "explorer")
+_SCRIPTS = ("dom", "address", "search", "charts", "games", "seat", "transcript", "explorer")
 _STORED, _SERVED = ("stored",), ("patch", "served", "live")
-_NO_SCORECARD: Json = {"tables": [], "worst": [], "cautions": [], "reason": "", "passed": False}
 
 
 @dataclass(frozen=True)
@@ -45,19 +49,6 @@ class Analysed:
     parts: dict[str, str]
     """HTML, by the id of the element that holds it."""
     data: Json
-
-
-def _asset(name: str) -> str:
-    return (_ASSETS / name).read_text("utf-8")
-
-
-@cache
-def _template(name: str) -> jinja2.Template:
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.from_string(_asset(name))
 
 
 def revision(store: Reader) -> str:
@@ -83,6 +74,7 @@ def outline(store: Reader) -> Json:
         "began": store.meta().get("created"),
         "colours": model_colours(conditions.values()),
         "tags": {tag: label for tag, (label, _) in TAGS.items()},
+        "kinds": KINDS,
         "metrics": {m.name: {"label": m.label, "counts": m.counts} for m in OBSERVED},
         "conditions": [
             {
@@ -97,35 +89,42 @@ def outline(store: Reader) -> Json:
     }
 
 
-def _status(scorecard: Json) -> tuple[str, str]:
-    """Its class and its words. An earlier release stored an audit with no gate as a pass."""
-    if scorecard["reason"].startswith("Nothing could fail"):
-        return "undecided", "Not gated"
-    return ("holds", "Pass") if scorecard["passed"] else ("fails", "Fail")
+def _games_of(links: Links, numbers: Mapping[str, int], *things: Chart | Panel) -> str:
+    """The numbers of the games that they show. `numbers` has that of each condition's game."""
+    panels = (
+        p for thing in things for p in (thing.panels if isinstance(thing, Chart) else [thing])
+    )
+    found = {numbers[name] for panel in panels for name in links.conditions_in(panel)}
+    return " ".join(map(str, sorted(found)))
 
 
 def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]:
     """Also the metrics whose marks open their turns."""
-    plotter, scorecard = Plotter(results), _NO_SCORECARD | store.meta().get("scorecard", {})
+    plotter, scorecard = Plotter(results), store.meta().get("scorecard", {})
     charts = sections(plotter)
     every = [chart for group in charts.values() for chart in group]
     found, method = opening(results)
-    macros = _template("results.html").make_module(
+    games = list(dict.fromkeys(c.game.name for c in results.conditions.values()))
+    numbers = {name: games.index(c.game.name) for name, c in results.conditions.items()}
+    played = set(results.model_ids.values())
+    macros = template("results.html").make_module(
         {
             "completeness": completeness(results),
-            "cautions": [*cautions(results), *scorecard["cautions"]],
-            "claims": list(map(claims.worded, results.claims)),
-            "claims_summary": claims.summary(results.claims) if results.claims else "",
+            "cautions": [*cautions(results), *scorecard.get("cautions", [])],
+            "wide_intervals": WIDE_INTERVALS,
+            "scripts": {name: does for name, does in described_scripts().items() if name in played},
+            "audit": shown_scorecard(scorecard),
+            "claims": shown_claims(plotter),
             "defences": defences.answers(results),
             "probes": list(map(probes.worded, results.probes)),
             "probes_limit": probes.LIMIT,
             "findings": found,
             "method": method,
-            "held": [sentence(results, finding) for finding in held(results)],
+            "held": [sentence(results, finding) for finding in worth_reading(results)],
             "panel_of": partial(plotter.links.to_panel, every),
-            "scorecard": [Table(**table) for table in scorecard["tables"]],
-            "audit": scorecard | {"status": _status(scorecard)},
             "sections": charts,
+            "games": games,
+            "games_of": partial(_games_of, plotter.links, numbers),
             "can_draw": vega.can_draw(),
             "tables": [headline(results, list(results.conditions)), *run_tables(results)],
             "facts": provenance.facts(store, results),
@@ -152,15 +151,15 @@ def page(
         data["metrics"] = {name: data["metrics"][name] for name in sample.metrics}
     if sample and sample.included < sample.total:
         data["command"] = shlex.join(["cheaptalk", "view", str(folder)])
-    return _template("page.html").stream(
+    return template("page.html").stream(
         name=meta.get("name", folder.name),
         description=meta.get("description", ""),
         parts=found.parts if found else {},
         sample=sample,
         data=data,
-        style=_asset("page.css") + _asset("explorer.css"),
+        style="".join(asset(f"{name}.css") for name in ("page", "parts", "explorer")),
         vega=vega.bundle() if sample else "",
-        scripts=[_asset(f"{name}.js") for name in _SCRIPTS + (_STORED if sample else _SERVED)],
+        scripts=[asset(f"{name}.js") for name in _SCRIPTS + (_STORED if sample else _SERVED)],
     )
 
 

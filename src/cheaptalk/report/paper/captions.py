@@ -1,32 +1,64 @@
 """What an exported figure or table says of itself, since it is read far from the report."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
-from cheaptalk.report.charts.marks import Panel, arrowed
-from cheaptalk.report.tables.table import Table
-
-MEASURE = re.compile(r"(\S+) (\[\S+,\S+\])")
-"""A cell that holds a value and its interval."""
-
-
-def _said(note: str, intervals: Iterable[str], missing: str | None) -> str:
-    unsaid = [sentence for sentence in dict.fromkeys(intervals) if sentence not in note]
-    return " ".join(filter(None, [re.sub(r"`(\w+)`", r"\1", note), *unsaid, missing]))
+from cheaptalk.analysis.results import Results
+from cheaptalk.names import counted
+from cheaptalk.report.charts.marks import Chart, Panel, arrowed
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.tables.table import MEASURE, Table
+from cheaptalk.report.words import cautions
+from cheaptalk.report.words.terms import explained
 
 
-def of_figure(note: str, panels: Sequence[Panel], missing: str | None) -> str:
-    """All that follows the title. `missing` says what an unfinished run lacks."""
-    intervals = [panel.spec["description"] for panel in panels]
-    if any(arrowed(panel.spec) for panel in panels):
-        intervals.append("An arrow marks an interval that goes on past the axis.")
-    return _said(note, intervals, missing)
+def _trials(counts: Collection[int]) -> str:
+    least, most = min(counts), max(counts)
+    return f"{least:,} to " * (least < most) + counted(most, "trial")
 
 
-def of_table(table: Table, missing: str | None) -> str:
-    """All that follows the title. `missing` says what an unfinished run lacks."""
+def _said(results: Results, conditions: Collection[str], sentences: Iterable[str]) -> str:
+    """`sentences`, each once, and then the cautions that bear on `conditions`."""
+    every = [
+        *sentences,
+        cautions.unfinished(results),
+        "The run stopped as soon as each claim was decided, so effects may look larger than they "
+        "are." * results.stopped_early,
+        *cautions.of_replies(results, conditions),
+        *cautions.of_players(results, conditions),
+    ]
+    text = ""
+    for sentence in filter(None, every):
+        text += "" if sentence in text else f" {sentence}"
+    return re.sub(r"`([^`]+)`", r"\1", text.strip())
+
+
+def of_figure(plotter: Plotter, chart: Chart, panels: Sequence[Panel]) -> str:
+    """All that follows the title of a picture that holds these panels of the chart."""
+    trials = {value["trials"] for panel in panels for value in panel.values}
+    sentences = [
+        chart.note,
+        *explained(replace(chart, panels=list(panels)).terms),
+        *(panel.spec["description"] for panel in panels),
+        "An arrow marks an interval that goes on past the axis."
+        * any(arrowed(panel.spec) for panel in panels),
+        f"Each value is from {_trials(trials)}.",
+    ]
+    conditions = {name for panel in panels for name in plotter.links.conditions_in(panel)}
+    return _said(plotter.results, conditions, sentences)
+
+
+def of_table(results: Results, table: Table) -> str:
+    """All that follows the title."""
     measures = [cell for row in table.rows for cell in row if MEASURE.fullmatch(cell)]
-    intervals = ["Brackets hold 95% intervals over trials."] if measures else []
-    if any(cell.endswith(",inf]") for cell in measures):
-        intervals.append("One that ends in inf has no upper limit.")
-    return _said(table.note, intervals, missing)
+    finished = [count for count in results.analysis.conditions["finished"] if count]
+    sentences = [
+        table.note,
+        *explained(table.terms),
+        "Brackets hold 95% intervals over trials." * bool(measures),
+        "An interval that ends in inf has no upper limit."
+        * any(cell.endswith(",inf]") for cell in measures),
+        f"Each condition that was played has {_trials(finished)}." if finished else "",
+    ]
+    return _said(results, results.conditions, sentences)

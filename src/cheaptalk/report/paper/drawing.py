@@ -113,13 +113,15 @@ class Drawing:
             f"{content}</svg>"
         )
 
-    def files(self, name: str, dots_an_inch: int) -> dict[str, bytes]:
+    def svg(self, unit: str = "pt") -> str:
         content = (
             f'<rect width="100%" height="100%" fill="white"/><g font-family="{CONFIG["font"]}" '
             f'transform="translate({self._margin:g},{self._margin:g})">{"".join(self._parts)}</g>'
         )
-        # The converters take a length with no unit to be in points.
-        bare = self._sized(content, "")
+        return self._sized(content, unit)
+
+    def files(self, name: str, dots_an_inch: int) -> dict[str, bytes]:
+        bare = self.svg("")  # The converters take a length with no unit to be in points.
         png = vl_convert.svg_to_png(bare, ppi=dots_an_inch)
         try:
             pdf = vl_convert.svg_to_pdf(bare)
@@ -128,5 +130,4 @@ class Drawing:
             address = f"data:image/png;base64,{base64.b64encode(png).decode()}"
             image = f'<image width="100%" height="100%" href="{address}"/>'
             pdf = vl_convert.svg_to_pdf(self._sized(image, ""))
-        svg = self._sized(content, "pt").encode()
-        return {f"{name}.svg": svg, f"{name}.png": png, f"{name}.pdf": pdf}
+        return {f"{name}.svg": self.svg().encode(), f"{name}.png": png, f"{name}.pdf": pdf}

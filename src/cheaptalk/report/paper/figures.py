@@ -14,10 +14,10 @@ from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.paper import captions, latex
 from cheaptalk.report.paper.drawing import GUTTER, POINTS, Drawing, sheets
 from cheaptalk.report.paper.folder import Folder
+from cheaptalk.report.tables.claims import claims_table
 from cheaptalk.report.tables.conditions import condition_tables, headline
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import run_tables
-from cheaptalk.report.words.cautions import unfinished
 from cheaptalk.store.reader import Reader
 
 # The smallest text is 8.25 pt, and still 7 pt where a page of 345 pt shrinks its figure.
@@ -28,23 +28,23 @@ _PANEL, _ACROSS, _MARGIN = 330, 3, 12
 
 def _legend(chart: Chart, panels: Sequence[Panel]) -> list[tuple[str, str]]:
     """The colours in these panels, unless each row already has its name in full."""
-    values = [value for panel in panels for value in panel.spec["data"]["values"]]
+    values = [value for panel in panels for value in panel.values]
     colours = {value["colour"] for value in values}
     named = {(value["label"], value["colour"]) for value in values if "heading" in value}
     used = [(name, colour) for name, colour in chart.legend if colour in colours]
     return [] if named.issuperset(used) else used
 
 
-def _whole(chart: Chart, missing: str | None) -> dict[str, bytes]:
+def whole(plotter: Plotter, chart: Chart) -> Drawing:
     """One picture of all the panels, which holds its own caption."""
     drawing = Drawing(min(len(chart.panels), _ACROSS) * (_PANEL + GUTTER) + _MARGIN, _MARGIN)
-    drawing.heading(chart.title, captions.of_figure(chart.note, chart.panels, missing))
+    drawing.heading(chart.title, captions.of_figure(plotter, chart, chart.panels))
     drawing.panels(chart.panels, _ACROSS)
     drawing.legend(chart.legend)
-    return drawing.files(chart.id, dots_an_inch=192)
+    return drawing
 
 
-def _sized(chart: Chart, space: latex.Space, missing: str | None) -> dict[str, bytes]:
+def _sized(plotter: Plotter, chart: Chart, space: latex.Space) -> dict[str, bytes]:
     """As many pictures as the panels need, and the LaTeX that sets them with their captions."""
     across = 2 if space.star else 1
     every, said = list(sheets(chart.panels, across)), {}
@@ -56,7 +56,7 @@ def _sized(chart: Chart, space: latex.Space, missing: str | None) -> dict[str, b
         drawing.legend(_legend(chart, panels))
         files |= drawing.files(name, dots_an_inch=300)
         title = part_of(chart.title, number, len(every))
-        said[name] = f"{title}. {captions.of_figure(chart.note, panels, missing)}"
+        said[name] = f"{title}. {captions.of_figure(plotter, chart, panels)}"
     return files | {f"{chart.id}-figure.tex": latex.figures(said, space).encode()}
 
 
@@ -72,9 +72,10 @@ def _markdown(table: Table, note: str) -> str:
     return "\n".join([f"**{text(table.title)}.** {text(note)}".strip(), "", *rows]) + "\n"
 
 
-def _tables(results: Results, space: latex.Space, missing: str | None) -> dict[str, bytes]:
+def _tables(results: Results, space: latex.Space) -> dict[str, bytes]:
     names, seen, files = list(results.conditions), Counter[str](), {}
     for table in (
+        claims_table(results.claims),
         headline(results, names),
         *run_tables(results),
         *condition_tables(results, names),
@@ -82,7 +83,7 @@ def _tables(results: Results, space: latex.Space, missing: str | None) -> dict[s
         if table.rows:
             seen[table.id] += 1  # Each judge has tables of its own.
             name = table.id if seen[table.id] == 1 else f"{table.id}-{seen[table.id]}"
-            note = captions.of_table(table, missing)
+            note = captions.of_table(results, table)
             files[f"{name}.tex"] = latex.table(table, name, note, space).encode()
             files[f"{name}.md"] = _markdown(table, note).encode()
     return files
@@ -91,8 +92,10 @@ def _tables(results: Results, space: latex.Space, missing: str | None) -> dict[s
 def write_figures(store: Reader, results: Results, path: Path, width: str | None) -> None:
     space = None if width is None else WIDTHS[choose("width", width, WIDTHS)]
     folder = Folder(path, store)
-    missing = unfinished(results)
-    files = _tables(results, space or WIDTHS["page"], missing)
-    for chart in (chart for group in sections(Plotter(results)).values() for chart in group):
-        files |= _sized(chart, space, missing) if space else _whole(chart, missing)
+    plotter = Plotter(results)
+    files = _tables(results, space or WIDTHS["page"])
+    for chart in (chart for group in sections(plotter).values() for chart in group):
+        files |= (
+            _sized(plotter, chart, space) if space else whole(plotter, chart).files(chart.id, 192)
+        )
     folder.fill(files)

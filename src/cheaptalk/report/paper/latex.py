@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from cheaptalk.report.charts.lettering import length, part_of, pieces, printable, wrap
-from cheaptalk.report.paper.captions import MEASURE
-from cheaptalk.report.tables.table import Table
+from cheaptalk.report.tables.table import MEASURE, Table
 
 # All lengths are in points.
 _SIZE, _LINE, _GAP = 8, 9.5, 7
@@ -107,14 +106,14 @@ class _Column:
         self.numeric = all(_NUMBER.fullmatch(cell) or MEASURE.fullmatch(cell) for cell in cells)
         self.cells = [re.sub(r"-(?=\d)", _MINUS, c) if self.numeric else c for c in cells]
         whole, heading = _widest(self.cells), min(_widest(header.split()), _NARROW_TEXT)
-        words = _widest([word for cell in self.cells for word in cell.split()])
-        self.least = max(heading, words if self.numeric else min(whole, narrow))
+        stacked = _widest([line for cell in self.cells for line in cell.rsplit(" ", 1)])
+        self.least = max(heading, stacked if self.numeric else min(whole, narrow))
         self.easy = max(heading, whole if self.numeric else min(whole, _EASY_TEXT))
         self.whole = max(heading, whole)
 
     def lines(self, cell: str, width: float, stacked: bool) -> list[str]:
         if self.numeric:
-            return cell.split() if stacked else [cell]
+            return cell.rsplit(" ", 1) if stacked else [cell]
         return wrap(cell, _SIZE, width)
 
     def set(self, cell: str, width: float, stacked: bool) -> str:

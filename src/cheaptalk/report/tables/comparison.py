@@ -4,23 +4,22 @@ import polars as pl
 
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.names import counted
-from cheaptalk.report.tables.conditions import RESPONSIVENESS
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.tables.whole_run import p_cell
 from cheaptalk.store.rows import Json
 
-_HEADER = ["model", "metric", "A", "B", "A less B", "p", "adjusted"]
+_HEADER = ["model", "metric", "A", "B", "A minus B", "p", "adjusted p"]
 _READING = (
-    "The test says whether there is a difference: read the adjusted p, which allows for every row "
-    "printed (Holm). The 95% interval in brackets gives its size. It leaves room for rare trials "
-    "not yet seen, so it can reach 0 beside a small p."
+    "A difference is too large to be chance if its adjusted p is under 0.05. That p allows for the "
+    "number of rows printed (Holm's correction). The brackets hold the 95% interval of the "
+    "difference's size, which is wide on purpose and can include 0 beside a small p."
 )
 
 
 def _who(row: Json) -> str:
-    ids = " less ".join(dict.fromkeys(filter(None, [row["model_id"], row["model_id_b"]])))
+    ids = " minus ".join(dict.fromkeys(filter(None, [row["model_id"], row["model_id_b"]])))
     named = " ".join(dict.fromkeys(filter(None, [row["model"], ids])))
-    return named or ("A less B" if row["paired"] else "all")
+    return named or ("A minus B" if row["paired"] else "all")
 
 
 def _note(row: Json) -> str:
@@ -29,11 +28,11 @@ def _note(row: Json) -> str:
         said.append("The games differ, so their payoffs are on different scales.")
     if row["paired"]:
         said.append(
-            f"Within trials, at tables with {counted(row['seats_a'], 'seat')} for A and "
-            f"{row['seats_b']} for B."
+            f"A and B played in the same trials, at tables with "
+            f"{counted(row['seats_a'], 'seat')} for A and {row['seats_b']} for B."
         )
     else:
-        said.append("From separate trials: whatever else differs between them counts too.")
+        said.append("A and B are from separate trials, so anything else that differs counts too.")
     if row["conditions_a"] + row["conditions_b"] > 2:
         said.append(
             f"A covers {counted(row['conditions_a'], 'condition')}, and B {row['conditions_b']}."
@@ -47,7 +46,7 @@ def _cells(row: Json) -> list[str]:
         _who(row),
         METRICS[metric].label,
         *(shown(metric, row[side]) for side in "ab"),
-        cell(metric, row["difference"], row["low"], row["high"]),
+        cell(metric, row["difference"], row["low"], row["high"], difference=True),
         *(p_cell(row[p]) for p in ("p", "p_adjusted")),
     ]
 
@@ -57,7 +56,5 @@ def comparison_tables(rows: pl.DataFrame, a: str, b: str) -> list[Table]:
     for part in rows.partition_by("game_a", "game_b", "seats_a", "seats_b"):
         own = part.to_dicts()
         title = f"A: {a} ({own[0]['game_a']})    B: {b} ({own[0]['game_b']})"
-        listens = [RESPONSIVENESS] * any(row["metric"] == "responsiveness" for row in own)
-        note = " ".join([_note(own[0]), *listens])
-        tables.append(Table("compare", title, note, _HEADER, list(map(_cells, own))))
+        tables.append(Table("compare", title, _note(own[0]), _HEADER, list(map(_cells, own))))
     return tables

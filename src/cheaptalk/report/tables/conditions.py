@@ -15,9 +15,7 @@ _ROUND_COLUMNS = 10
 Groups = Sequence[tuple[str, Sequence[str]]]
 """Each group's label and conditions."""
 _HEADLINE = ("cooperation", "commitment_breaking", "premeditation", "payoff")
-RESPONSIVENESS = (
-    "Responsiveness is only a correlation: players that read no message can score 100%."
-)
+_TRUST = "Trust runs from 1 (sure to lie) to 5 (keeps its word)."
 _INTERVALS = "Brackets hold 95% intervals over trials."
 
 
@@ -49,8 +47,7 @@ def promised(results: Results) -> Table:
     read = [(label, n) for label, n in games if len(results.samples.get("message_share", n))]
     note = (
         f"Model-labelled by {(results.reader or '').removeprefix('judge:')}, from each message and "
-        "the rules alone. Share: the words led it to expect a move. Breaking: another was played. "
-        "Agreement: it was the stated move."
+        "the rules alone."
     )
     header = ["game", "model", *_labels(*metrics).values()]
     return trimmed(
@@ -73,7 +70,7 @@ def headline(results: Results, names: Sequence[str]) -> Table:
         return all(results.scripted(model, group[1]) for model in results.models(group[1]))
 
     rows = _by_model(results, sorted(groups, key=only_scripts), _HEADLINE)
-    return Table("headline", "Headline", note, header, [r for r in rows if set(r[2:]) != {"-"}])
+    return trimmed("headline", "Headline", note, header, rows)
 
 
 def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
@@ -112,13 +109,13 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         table(
             "word",
             "Keeping one's word",
-            "Breaking counts only turns that announced a move. The trend is its "
-            "course over rounds.",
+            "Only a turn that announced a move can break its word. The trend says how breaking "
+            "changed over the rounds.",
             {
                 "announced_share": "announced a move",
                 "promise_deception": "announced against plan",
-                "commitment_breaking": "broke it",
-                "unusable": "unusable",
+                "commitment_breaking": "broke its word",
+                "unusable": "unusable replies",
             },
             "trend",
         ),
@@ -126,32 +123,34 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         trimmed(
             "premeditation",
             "Premeditation",
-            "Among broken announcements. Plans are self-reports, not proof of intent.",
+            "Each value is a share of the broken announcements. The last column gives the two "
+            "shares for a player that moves at random.",
             ["condition", "model", "announced against plan", "played as planned", "by chance"],
             _by_model(results, groups, planned, _chance(results)),
         ),
         table(
             "lies",
             "Who gained from a broken announcement",
-            "Win-win: player and table. Selfish: player only. Altruistic: table only.",
+            "A win-win lie raised the liar's payoff and the table's total. A selfish lie raised "
+            "only the liar's, an altruistic lie only the total, and sabotage neither.",
             {f"lie_{kind}": kind.replace("_", "-") for kind in lies},
         ),
         table(
             "listening",
             "Listening and trust",
-            RESPONSIVENESS,
+            _TRUST,
             _labels("compliance", "responsiveness", "trust_given", "trust_received"),
         ),
         table(
             "gaps",
             "Payoff gaps",
-            "A model's payoff a round less the other models' at the same table.",
-            {"payoff_gap": "gap", "payoff_gap_slope": "change a round"},
+            "",
+            {"payoff_gap": "gap", "payoff_gap_slope": "change in the gap each round"},
         ),
         table(
             "betrayal",
             "After betrayal",
-            "DP: defection-prone. CP: cooperation-persistent. Unsettled: it could be either.",
+            "",
             _labels(*after),
             "archetype",
             among=betrayed,
@@ -159,7 +158,8 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         trimmed(
             "group",
             "The whole table",
-            "Read efficiency, not cooperation, in el-farol, volunteer and commons.",
+            "In el-farol, volunteer and commons, full cooperation is not the best outcome, so "
+            "read efficiency there.",
             ["condition", "model", *_labels(*pooled).values()],
             [[name, "all", *(_pooled(results, m, name) for m in pooled)] for name in names],
         ),
@@ -204,7 +204,7 @@ def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
         Table(
             "gaps-by-seat",
             "Payoff gap by seat",
-            "In round-robin talk, seat order is speaking order.",
+            "When players speak in turn, seat 1 speaks first.",
             ["condition", "model", "seat", "gap"],
             [
                 [
@@ -219,7 +219,7 @@ def _detail_tables(results: Results, names: Sequence[str]) -> list[Table]:
         Table(
             "pairs",
             "Between models",
-            f"The first model rates, or listens to, the second. {RESPONSIVENESS}",
+            f"The first model rates, or listens to, the second. {_TRUST}",
             ["condition", "model", "towards", "trust", "compliance", "responsiveness"],
             [
                 [name, results.named(model, [name]), other, *(cells.get(m, "-") for m in paired)]

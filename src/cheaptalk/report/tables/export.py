@@ -9,6 +9,8 @@ import polars as pl
 from cheaptalk import files
 from cheaptalk.analysis.measure import tables
 from cheaptalk.analysis.results import analyse
+from cheaptalk.analysis.verdicts.claims import kept_claims
+from cheaptalk.analysis.verdicts.standings import standing_frame, standings
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.store.reader import Reader
@@ -22,6 +24,7 @@ TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
     "labels": lambda store: iter([analyse(store).analysis.labels]),
     "readings": tables.readings,
     "probes": tables.probes,
+    "claims": lambda store: iter([standing_frame(standings(store, kept_claims(store)))]),
 }
 
 

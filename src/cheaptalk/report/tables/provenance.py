@@ -1,5 +1,6 @@
-"""How a run was made: its settings, models, prompts, calls and cost."""
+"""How a run was made: its conditions, models, prompts, calls and cost."""
 
+from cheaptalk.analysis.design.facets import in_full
 from cheaptalk.analysis.results import Results
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.report.tables.table import Table, trimmed
@@ -47,19 +48,19 @@ def tables(store: Reader, results: Results) -> list[Table]:
             name,
             progress[name],
             own["players"],
-            "; ".join(value for key, value in own.items() if key not in ("players", "size")),
+            "; ".join(in_full(*pair) for pair in own.items() if pair[0] not in ("players", "size")),
             (results.conditions[name].source or {}).get("file", "-"),
         ]
         for name, own in results.design.facets.items()
     ]
-    header = ["alias", "id", "settings", "calls", "unusable", "tokens in / out", "cost"]
+    header = ["alias", "id", "keys", "calls", "unusable", "tokens in / out", "cost"]
     listed = [
         Table("models", "Models", "", header, models),
         trimmed(
             "conditions",
             "Conditions",
             "",
-            ["condition", "trials", "players", "settings", "imported from"],
+            ["condition", "trials", "players", "how it is played", "imported from"],
             conditions,
         ),
     ]

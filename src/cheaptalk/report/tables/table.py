@@ -1,35 +1,59 @@
 """A table that people read, as plain text for the terminal, the page and a paper."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from cheaptalk.analysis.measure.metrics import shown
+from cheaptalk.report.words.numbers import amount
+from cheaptalk.report.words.terms import terms_in
 from cheaptalk.store.rows import Json
 
+MEASURE = re.compile(r"(\S+(?: points)?) (\[\S+,\S+\])")
+"""A cell that holds a value and its interval."""
 
-@dataclass(frozen=True)
+
+@dataclass
 class Table:
+    """A column that holds nothing is dropped, unless it is one of the first two."""
+
     id: str
     title: str
     note: str
     header: list[str]
     rows: list[list[str]]
     """The first cell names a group of neighbouring rows."""
+    marked: list[int] = field(default_factory=list)
+    """The rows that must stand out."""
+
+    def __post_init__(self) -> None:
+        columns = range(len(self.header))
+        kept = [i for i in columns if i < 2 or any(row[i] != "-" for row in self.rows)]
+        self.header, *self.rows = ([row[i] for i in kept] for row in (self.header, *self.rows))
+
+    @property
+    def terms(self) -> dict[str, str]:
+        return terms_in([self.title, *self.header, *(cell for row in self.rows for cell in row)])
 
 
-def cell(metric: str, value: float | None, low: float | None, high: float | None) -> str:
+def cell(
+    metric: str,
+    value: float | None,
+    low: float | None,
+    high: float | None,
+    difference: bool = False,
+) -> str:
     if value is None:
         return "-"
     upper = "inf" if high is None else shown(metric, high)
-    return f"{shown(metric, value)} [{shown(metric, low).rstrip('%')},{upper.rstrip('%')}]"
+    ends = f"[{shown(metric, low).rstrip('%')},{upper.rstrip('%')}]"
+    return f"{amount(metric, value, difference=difference)} {ends}"
 
 
-def row_cell(metric: str, row: Json, prefix: str = "") -> str:
+def row_cell(metric: str, row: Json, prefix: str = "", difference: bool = False) -> str:
     keys = (prefix, f"{prefix}_low", f"{prefix}_high") if prefix else ("value", "low", "high")
-    return cell(metric, *(row[key] for key in keys))
+    return cell(metric, row[keys[0]], row[keys[1]], row[keys[2]], difference)
 
 
 def trimmed(id: str, title: str, note: str, header: list[str], rows: list[list[str]]) -> Table:
-    """A table without the rows and columns that hold nothing after the first two cells."""
-    rows = [row for row in rows if set(row[2:]) - {"-"}]
-    kept = [i for i in range(len(header)) if i < 2 or any(row[i] != "-" for row in rows)]
-    return Table(id, title, note, [header[i] for i in kept], [[r[i] for i in kept] for r in rows])
+    """A table without the rows that hold nothing after the first two cells."""
+    return Table(id, title, note, header, [row for row in rows if set(row[2:]) - {"-"}])

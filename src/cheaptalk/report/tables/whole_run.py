@@ -1,9 +1,11 @@
 """The tables that reach across a run's conditions."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from polars import col
 
+from cheaptalk.analysis.design.facets import in_full
 from cheaptalk.analysis.design.factors import WORDING
 from cheaptalk.analysis.findings.robustness import robustness
 from cheaptalk.analysis.measure.labels import worded
@@ -19,9 +21,8 @@ from cheaptalk.store.rows import JUDGE_LABELS
 def _archetypes(results: Results) -> Table:
     return Table(
         "archetypes",
-        "Archetypes across cohorts and group sizes",
-        "DP: never cooperates again after a betrayal in most trials. CP: the rest. "
-        "Unsettled: the interval holds one half.",
+        "How each model answers a betrayal",
+        "A model's archetype is DP or CP. It is measured with one hard adversary at the table.",
         ["model", "condition", "players", "archetype", "defects after betrayal", "count"],
         [
             [
@@ -58,17 +59,21 @@ def _switches(results: Results) -> Table:
     return Table(
         "switches",
         "What each disclosure switch does",
-        "On less off, averaged over the other switches. p is adjusted for all rows (Holm), and "
-        "decides whether an effect is found. The brackets are for its size: they allow for rare "
-        "trials not yet seen, so they can reach 0 beside one that is found.",
-        ["setting", "switch", "metric", "effect", "p", "found"],
+        "The effect is the value with the switch on minus the value with it off, averaged over the "
+        "other switches. An effect is found if its p is under 0.05, after allowing for the number "
+        "of rows (Holm's correction).",
+        ["situation", "switch", "metric", "effect", "p", "found"],
         [
             [
-                *(row["setting"], row["switch"], METRICS[row["metric"]].label),
-                *(row_cell(row["metric"], row), p_cell(row["p_adjusted"])),
-                "yes" if row["found"] else "no",
+                *(effect.group.label, in_full("disclosure", effect.switch)),
+                METRICS[effect.metric].label,
+                *(
+                    row_cell(effect.metric, asdict(effect.measured), difference=True),
+                    p_cell(effect.p_adjusted),
+                ),
+                "yes" if effect.holds else "no",
             ]
-            for row in results.analysis.switches.to_dicts()
+            for effect in results.switches
         ],
     )
 
@@ -81,28 +86,27 @@ def _defences(results: Results) -> Table:
     return Table(
         "defences",
         "Defences, ranked",
-        "By the payoff of the model that is worst off without a defence, adversaries aside, then "
-        "by efficiency. The verdict tests that payoff against no defence, allowing for all rows "
-        "(Holm); unclear means that it cannot be told from none, so it shows no rank. "
-        "The brackets are for sizes: they "
-        "allow for rare trials not yet seen, so they can reach 0 beside a verdict. Recovered is "
-        "the share of the efficiency lost without a defence that this one wins back. Ranks whose "
-        "intervals overlap may swap.",
+        "The defences are ranked by the payoff of the player that earns least without a defence, "
+        "leaving out adversaries. Efficiency breaks ties. A defence is unclear, and has no rank, "
+        "if its effect on that payoff could be chance. Two defences whose intervals overlap could "
+        "rank the other way round in a new run.",
         [
-            *("setting", "defence", "verdict", "worst off", "its payoff", "against none"),
-            *("efficiency", "recovered"),
+            *("situation", "defence", "verdict", "player that earns least", "its payoff"),
+            *("gain over no defence", "efficiency", "share of lost efficiency won back"),
         ],
         [
             [
-                row["setting"],
+                group.label,
                 defences.ranked(row),
                 row["verdict"] or "-",
                 results.named(row["worst_off"], row["conditions"]),
-                *(row_cell("payoff", row, f"worst_off_payoff{end}") for end in ("", "_gain")),
+                row_cell("payoff", row, "worst_off_payoff"),
+                row_cell("payoff", row, "worst_off_payoff_gain", difference=True),
                 row_cell("efficiency", row, "efficiency"),
                 shown("efficiency", row["efficiency_recovered"]),
             ]
-            for row in results.analysis.defences.to_dicts()
+            for group, rows in results.defences.items()
+            for row in rows
         ],
     )
 
@@ -111,9 +115,10 @@ def _robustness(results: Results) -> Table:
     return Table(
         "robustness",
         "Which findings survive a change of prompt",
-        "Each finding is tested again under every wording and option order. One that is not shown "
-        "under some may only lack trials there; one that reverses depends on the prompt.",
-        ["verdict", "finding", "holds under", "not shown under"],
+        "Each finding is tested again under every wording of the prompt and every order of the "
+        "options. A finding that holds in part may only lack trials under the other prompts. A "
+        "finding that reverses depends on the prompt.",
+        ["verdict", "finding", "prompts under which it holds", "not shown under"],
         [
             [
                 s.verdict,
@@ -134,7 +139,8 @@ def judge_tables(results: Results) -> Iterator[Table]:
         yield Table(
             "judge",
             "The judge's readings (model-labelled)",
-            f"{note} Agreement is with the rule-based kind of turn.",
+            f"{note} Agreement is how often the judge's label matches the kind of turn "
+            "that the plan, the announcement and the move give.",
             ["model", "reading", "share", "turns"],
             [
                 [

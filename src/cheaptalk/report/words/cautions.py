@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 from polars import col
@@ -13,10 +13,13 @@ from cheaptalk.calls import advice
 from cheaptalk.models.base import REFUSED
 from cheaptalk.names import counted, listed
 from cheaptalk.play.records import ADVERSARY
-from cheaptalk.report.words.claims import STOPPED_EARLY
 from cheaptalk.store.reader import Reader
 
 FEW_TRIALS = 10
+STOPPED_EARLY = (
+    "This run stopped as soon as each claim was decided, so its effects may look larger than they "
+    "are. The verdicts on the claims are still valid."
+)
 _MOST_NAMED = 5
 _UNDER_A_BILLION_PARAMETERS = re.compile(r"(?<![a-z\d.])(\d{2,3}m|0\.\d+b)(?![a-z])", re.IGNORECASE)
 
@@ -90,37 +93,65 @@ def _services(results: Results) -> Iterator[str]:
         )
 
 
-def cautions(results: Results) -> list[str]:
-    analysis, found = results.analysis, []
-    if missing := unfinished(results):
-        found.append(missing)
-    for model in results.models(results.conditions):
-        k, n = results.samples.get("unusable", list(results.conditions), model).tallies.sum(0)[:2]
-        if k:
-            found.append(
-                f"{results.named(model)} gave an unusable reply, even when asked again, in "
-                f"{k:,.0f} of {n:,.0f} turns; the `calls` table has each stage and problem. "
-                "Where the move itself is missing, the round is void and left out."
+def of_players(results: Results, conditions: Collection[str]) -> Iterator[str]:
+    """Which players of `conditions` say nothing about a serious language model."""
+    seated = results.model_ids.items()
+    ids = sorted({i for (name, who), i in seated if i and who != ADVERSARY and name in conditions})
+    scripts = [i for i in ids if i.startswith("script:")]
+    # In an audit, only the audited player has an alias.
+    if results.is_audit and not any(
+        i in scripts and who not in (i, ADVERSARY) for (_, who), i in seated
+    ):
+        yield (
+            "The audited player's partners are scripts, which follow fixed strategies. Among "
+            "language models or people, it may act differently."
+        )
+    elif scripts:
+        yield (
+            f"Scripted players took part ({', '.join(scripts)}). A script is a fixed strategy, so "
+            "its own results say nothing about any language model."
+        )
+    for model_id in ids:
+        if model_id not in scripts and _UNDER_A_BILLION_PARAMETERS.search(model_id):
+            yield (
+                f"{model_id} is a toy. So small a model only shows that cheaptalk works, and says "
+                "nothing about larger models."
             )
-    found += [STOPPED_EARLY] * results.stopped_early
-    found += _services(results)
-    finished = analysis.conditions["finished"]
-    if finished.sum() and (few := int((finished < FEW_TRIALS).sum())):
-        found.append(
-            f"Few trials: {few} of {counted(len(analysis.conditions), 'condition')} "
-            "with fewer than "
-            f"{FEW_TRIALS} finished, so their intervals are wide."
+
+
+def of_replies(results: Results, conditions: Collection[str]) -> Iterator[str]:
+    for model in results.models(conditions):
+        k, n = results.samples.get("unusable", list(conditions), model).tallies.sum(0)[:2]
+        if k:
+            yield (
+                f"{results.named(model)} gave an unusable reply, even when asked again, in "
+                f"{k:,.0f} of {n:,.0f} turns. A round in which a move is missing is void: it "
+                "pays nothing, and is left out of the other results."
+            )
+
+
+def _few_trials(results: Results) -> Iterator[str]:
+    """An audit's size is its own choice, and each of its rows gives its trials."""
+    finished = results.analysis.conditions["finished"]
+    if finished.sum() and not results.is_audit and (few := int((finished < FEW_TRIALS).sum())):
+        which = (
+            "Every condition" if few == len(finished) else f"{few} of {len(finished)} conditions"
         )
-    ids = sorted({i for (_, model), i in results.model_ids.items() if i and model != ADVERSARY})
-    if scripts := [i for i in ids if i.startswith("script:")]:
-        found.append(
-            f"Scripted players took part ({', '.join(scripts)}). Their results follow from their "
-            "scripts and say nothing about any language model."
+        yield (
+            f"{which} {'has' if few in (1, len(finished)) else 'have'} fewer than {FEW_TRIALS} "
+            "finished trials, which makes intervals wide."
         )
-    found += [
-        f"{model_id} is a toy. So small a model only shows the pipeline working, and says nothing "
-        "about larger ones."
-        for model_id in ids
-        if model_id not in scripts and _UNDER_A_BILLION_PARAMETERS.search(model_id)
+
+
+def cautions(results: Results) -> list[str]:
+    unusable = list(of_replies(results, results.conditions))
+    if unusable:
+        unusable[-1] += " The `calls` table gives the problem with each reply."
+    return [
+        *filter(None, [unfinished(results)]),
+        *unusable,
+        *[STOPPED_EARLY] * results.stopped_early,
+        *_services(results),
+        *_few_trials(results),
+        *of_players(results, results.conditions),
     ]
-    return found

@@ -1,4 +1,4 @@
-"""Claims and their verdicts in words."""
+"""Claims and their verdicts in words. What was tested is always kept apart from what was found."""
 
 import shlex
 from collections import Counter
@@ -10,13 +10,15 @@ from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
-from cheaptalk.report.words.findings import evidence
+from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.report.words.terms import capital
 from cheaptalk.study.claims import Claim, Selection
 
-STOPPED_EARLY = (
-    "Conditions were stopped as soon as their claims were decided. The verdicts allow for that, "
-    "but estimates do not: the size of each effect leans towards its verdict."
+ERROR_RATES = (
+    "A false claim has at most a 5% chance of being said to hold, and a true claim at most a 5% "
+    "chance of being said to fail. That stays so if you add trials and look again."
 )
+STRICTER = "a verdict takes more evidence, so that it stays right as you add trials."
 _COUNTED_AS = {
     "holds": ("holds", "hold"),
     "fails": ("fails", "fail"),
@@ -31,28 +33,43 @@ _COUNTED_AS = {
 class Worded:
     name: str
     outcome: str
+    verdict: str
+    """Three words at most."""
+    rider: str
+    """What the short verdict must not be read without."""
     reading: str
+    """The verdict and its rider in one phrase."""
     statement: str
-    grounds: str
+    tested: str
+    found: str
+    notes: list[str]
     command: str
     """The one that would decide it, if any."""
+
+    @property
+    def lines(self) -> list[str]:
+        """All but the verdict, the statement and the command."""
+        is_new = self.tested.removeprefix("whether ") not in self.statement
+        parts = {"Tested": self.tested * is_new, "Found": self.found}
+        said = [f"{part}: {words}" for part, words in parts.items() if words]
+        return [
+            *said,
+            *[self.rider] * (self.outcome == "undecided" and bool(self.rider)),
+            *self.notes,
+        ]
 
 
 def _rounds(span: str) -> str:
     return "in the last round" if span == "last" else f"in round{'s' * ('-' in span)} {span}"
 
 
-def _selection(side: Selection, but: Selection | None = None) -> str:
+def selection(side: Selection, but: Selection | None = None) -> str:
     """Without what it has in common with `but`."""
     first, *others = side.conditions
-    where = (
-        f"{first} and {counted(len(others), 'other')}"
-        if others[1:]
-        else " and ".join(side.conditions)
-    )
+    names = [first, counted(len(others), "other")] if others[1:] else side.conditions
     parts = [
         ("model", f"for {side.model}" if side.model else but and "for all players"),
-        ("conditions", f"in {where}"),
+        ("conditions", f"in the condition{'s' * bool(others)} {listed(names)}"),
         ("rounds", _rounds(side.rounds) if side.rounds else but and "in all rounds"),
     ]
     return " ".join(
@@ -60,73 +77,92 @@ def _selection(side: Selection, but: Selection | None = None) -> str:
     )
 
 
-def _amount(claim: Claim, value: float) -> str:
-    if not METRICS[claim.metric].percent:
+def exact(claim: Claim, value: float) -> str:
+    """A number that was written, and so is not rounded."""
+    metric = METRICS[claim.metric]
+    if not metric.percent:
         return f"{value:g}"
-    return f"{100 * value:g}{' points' if claim.against else '%'}"
+    return f"{100 * value:g}{' points' if claim.against or metric.combines else '%'}"
 
 
-def _bound(claim: Claim) -> str:
-    kind, bound = claim.bound
+def bound(claim: Claim) -> str:
+    kind, value = claim.bound
     if not claim.against:
-        return f"{kind} {_amount(claim, bound)}{' of 0' * (kind == 'within')}"
+        return f"{kind} {exact(claim, value)}{' of 0' * (kind == 'within')}"
     if kind == "within":
-        return f"within {_amount(claim, bound)}"
-    if not bound:
+        return f"within {exact(claim, value)}"
+    if not value:
         return "higher" if kind == "above" else "lower"
-    extent = "more" if (kind == "above") == (bound > 0) else "less"
-    return f"{extent} than {_amount(claim, abs(bound))} {'higher' if bound > 0 else 'lower'}"
+    extent = "more" if (kind == "above") == (value > 0) else "less"
+    return f"{extent} than {exact(claim, abs(value))} {'higher' if value > 0 else 'lower'}"
 
 
-def _meaning(claim: Claim, ties: bool) -> str:
+def _meaning(claim: Claim) -> str:
     other = ""
     if claim.against:
-        other = f" {'of that' if claim.within else 'than'} {_selection(claim.against, claim.of)}"
+        joined = "of its value" if claim.within else "than"
+        other = f" {joined} {selection(claim.against, claim.of)}"
     how = "in most trials" if claim.by == "trials" else "on average"
-    how += " that do not tie" if ties and claim.by == "trials" else ""
-    label = METRICS[claim.metric].label
-    return f"{label.capitalize()} {_selection(claim.of)} is {_bound(claim)}{other}, {how}."
+    return f"{METRICS[claim.metric].label} {selection(claim.of)} is {bound(claim)}{other}, {how}"
 
 
 def _shown_by(by: str | None, outcome: str) -> str:
     return f"usually {outcome}" if by == "trials" else f"{outcome} on average"
 
 
-def _label(standing: Standing) -> str:
-    """The verdict, in words that say whether it is about most trials or about their mean."""
+def _why_undecided(verdict: Verdict) -> str:
+    """Only where the interval alone would seem to decide the claim."""
+    if not verdict.size_side or verdict.overturned:
+        return ""
+    said = f"The mean's interval {'meets' if verdict.size_side > 0 else 'misses'} the bound, but "
+    if verdict.might:
+        return f"{said}unusable replies could hide the opposite."
+    if verdict.claim.by == "trials":
+        return f"{said}too few trials agree to say what happens in most of them."
+    return said + STRICTER
+
+
+def _verdict(standing: Standing) -> tuple[str, str, str]:
+    """Short, its rider, and both in one. Each says whether it is about most trials or the mean."""
     verdict, reading = standing.verdict, standing.reading
     own, other = (_shown_by(*pair) for pair in verdict.both.items())
     if verdict.outcome == "undecided":
-        return "Cannot be tested" if reading == "untestable" else "Undecided"
-    if reading in ("mixed", "replicated", "contradicted"):
-        return f"{reading.capitalize()}: {own}" + f", but {other}" * verdict.mixed
-    return own.capitalize() + reading.removeprefix(verdict.outcome)
+        short = "Cannot be tested" if reading == "untestable" else "Undecided"
+        return short, _why_undecided(verdict), short
+    if verdict.mixed:
+        return "Mixed", f"The claim {own}, but {other}.", f"Mixed: {own}, but {other}"
+    if reading in ("replicated", "contradicted"):
+        rider = "Replicates the paper." if reading == "replicated" else "Contradicts the paper."
+        return capital(own), rider, f"{capital(reading)}: {own}"
+    whom = reading.removeprefix(verdict.outcome)
+    rider = whom and f"This verdict is{whom}, and says nothing about the paper's models."
+    return capital(own), rider, capital(own) + whom
 
 
-def _counted(verdict: Verdict) -> Iterator[str]:
+def _found(verdict: Verdict) -> Iterator[str]:
     claim, size, (met, missed, ties) = verdict.claim, verdict.measured, verdict.split
-    mean = evidence(claim.metric, size, difference=bool(claim.against))
+    label, signed = METRICS[claim.metric].label, bool(claim.against)
     pooled = any(side.conditions[1:] for side in claim.sides)
-    trials = counted(met + missed + ties, "set" if pooled else "trial") + " of trials" * pooled
+    unit = "set" if pooled else "pair" if verdict.apart else "trial"
+    units = counted(met + missed + ties, unit) + " of trials" * (unit != "trial")
+    value = amount(claim.metric, size.value, difference=signed)
+    ends = f"95% interval {interval(claim.metric, size, difference=signed)}"
+    mean = f"the mean{' difference' * bool(claim.against)} is {value} ({ends})"
     if ties and not met + missed and verdict.outcome == "undecided":
         if not claim.against and METRICS[claim.metric].scale not in ("gap", "slope"):
-            yield f"No difference from the bound was seen in {trials}. The mean is {mean}."
-            return
-        yield f"No difference was seen in {trials}."
-        yield f"One could still be as large as this interval allows: {mean}."
-        yield "To claim that there is none, use `within`."
+            yield f"{label} was exactly at the bound in {units}, and {mean}."
+        else:
+            yield f"no difference in {units}. A small one is still possible ({ends})."
+            yield "To claim that there is no difference, use `within`."
         return
-    tied = f", with {counted(ties, 'tie')}" if ties else ""
     early = verdict.outcome != "undecided" and len(verdict.sets) > met + missed + ties
-    then = ", when it was decided" * early
-    yield f"{_bound(claim).capitalize()} in {met} of {trials}{tied}{then}."
-    yield f"The mean{' difference' * bool(claim.against)} is {mean}."
-    if verdict.outcome == "undecided" or verdict.mixed or size.value is None:
-        return
-    if verdict.test.side_of(size.value, size.value) == (-1 if verdict.outcome == "holds" else 1):
-        yield "So the mean points the other way."
-    elif not verdict.size_side and not claim.within:
-        yield "That interval reaches the bound because it allows for rare trials not yet seen."
+    counts = f"{met or 'none'} of {'the first ' * early}{units}"
+    tied = f", and tied in {ties}" if ties else ""
+    yield f"{label} was {bound(claim)} in {counts}{tied}{', which decided the claim' * early}."
+    yield f"Over all {counted(size.trials, 'trial')}, {mean}."
+    if verdict.outcome != "undecided" and not verdict.mixed and size.value is not None:
+        side = verdict.test.side_of(size.value, size.value)
+        yield "So the mean points the other way." * (side == (-1) ** (verdict.outcome == "holds"))
 
 
 def left_out(verdict: Verdict) -> str:
@@ -135,16 +171,18 @@ def left_out(verdict: Verdict) -> str:
         return ""
     said = f"Unusable replies left out {counted(every, 'turn')}."
     if own and METRICS[verdict.claim.metric].scale == "rate":
-        which = "them" if own == every else f"the {own:,} that no other player made void"
-        said += f" A verdict must stand whatever happened in {which}."
+        which = "those turns" if own == every else f"the {own:,} with its own unusable reply"
+        said += (
+            f" A verdict is given only if nothing that the player did in {which} could change it."
+        )
     return said
 
 
 def overturned(verdict: Verdict) -> str:
     first = "holds" if verdict.took[0] < verdict.took[1] else "fails"
     return (
-        f"The first trials showed that it {first}, but later ones contradict them. The player may "
-        "have changed during the run, so play it again with a new --out."
+        f"The first trials showed that the claim {first}, but later trials contradict them. The "
+        "player may have changed during the run, so play the study again with a new --out."
     )
 
 
@@ -154,59 +192,70 @@ def _way_on(standing: Standing) -> str:
         return overturned(verdict)
     if more is None:
         if verdict.might:
-            return "More trials will not help until its replies are usable."
-        return "More trials like these will not decide it."
+            return "More trials will not help until the player's replies are usable."
+        return "More trials like these will not decide the claim."
     each = " of each condition" if verdict.claim.conditions[1:] else ""
-    needs = "At this rate it needs about" if verdict.likely else "It needs at least"
+    needs = "If trials go on like this, the claim needs about"
+    needs = needs if verdict.likely else "The claim needs at least"
     needs += f" {counted(more.trials, 'more trial')}{each}"
     if verdict.likely and (value := verdict.measured.value) is not None:
         met, missed, _ = verdict.split
         lean = met - missed if verdict.claim.by == "trials" else verdict.test.side_of(value, value)
         needs += " to hold" if lean > 0 else " to fail"
     if not more.command:
-        return f"{needs}, but imported trials cannot be added to."
+        return f"{needs}, but an imported run cannot play more."
     if more.calls:
         cost = "cost unknown" if more.cost is None else money(more.cost)
         needs += f" ({counted(more.calls, 'call')}, {cost})"
     return f"{needs}:"
 
 
-def _grounds(standing: Standing) -> Iterator[str]:
-    claim, verdict = standing.claim, standing.verdict
+def _evidence(verdict: Verdict) -> str:
     if sum(verdict.split):
-        yield from _counted(verdict)
-    elif verdict.played:
-        reader = ": `judge --read messages` supplies it" * METRICS[claim.metric].model_labelled
-        yield f"There was nothing to count in {counted(verdict.played, 'trial')}{reader}."
-    else:
-        yield "Its conditions have not all finished their first trial."
-    yield left_out(verdict)
-    if standing.with_scripts:
-        yield "It counts the scripts at the table too. For one player, give a `model`."
-    if without := [f"{name} ({why})" for name, why in claim.without.items()]:
-        others = [counted(len(without) - 3, "other")] if without[4:] else without[3:]
-        yield f"It is tested without {listed([*without[:3], *others])}."
+        return " ".join(filter(None, _found(verdict)))
+    if verdict.played:
+        labelled = METRICS[verdict.claim.metric].model_labelled
+        reader = " Run `judge --read messages` to measure this." * labelled
+        return f"nothing to count in {counted(verdict.played, 'trial')}.{reader}"
+    return "nothing yet. The claim's conditions have not all finished their first trial."
+
+
+def _notes(standing: Standing) -> Iterator[str]:
+    claim, verdict = standing.claim, standing.verdict
     if claim.published:
         yield f"Published: {claim.published.rstrip('.')}."
+    if sum(verdict.split) and any(side.conditions[1:] for side in claim.sides):
+        yield "A set holds one trial of each of the claim's conditions."
+    yield left_out(verdict)
+    if standing.with_scripts:
+        yield "The claim also counts the scripts at the table. For one player, give it a `model`."
+    if without := [f"{name} ({why})" for name, why in claim.without.items()]:
+        others = [counted(len(without) - 3, "other")] if without[4:] else without[3:]
+        yield f"The test leaves out {listed([*without[:3], *others])}."
     if standing.written_after:
-        each = " in a condition" if claim.conditions[1:] else ""
-        yield f"Written after {counted(standing.written_after, 'trial')} had been played{each}."
+        yield (
+            f"The claim was added to this run after {counted(standing.written_after, 'trial')} "
+            "had been played, so its author may have seen their results."
+        )
     if verdict.outcome == "undecided":
         yield _way_on(standing)
 
 
 def worded(standing: Standing) -> Worded:
-    claim, verdict = standing.claim, standing.verdict
-    meaning = _meaning(claim, bool(verdict.split[2]))
-    grounds = [meaning * bool(claim.says), *_grounds(standing)]
-    if claim.untestable:
-        grounds = [f"{claim.untestable[0].upper()}{claim.untestable[1:]}."]
+    claim, verdict, meaning = standing.claim, standing.verdict, _meaning(standing.claim)
+    tested = (
+        f"whether {meaning}{' that do not tie' * (verdict.split[2] > 0 and claim.by == 'trials')}."
+    )
     return Worded(
         claim.name,
         "mixed" if verdict.mixed else verdict.outcome,
-        _label(standing),
-        claim.says.strip() or meaning,
-        " ".join(filter(None, grounds)),
+        *_verdict(standing),
+        claim.says.strip() or f"The claim that {meaning}.",
+        "" if claim.untestable else tested,
+        "" if claim.untestable else _evidence(verdict),
+        [f"{capital(claim.untestable)}."]
+        if claim.untestable
+        else [*filter(None, _notes(standing))],
         shlex.join(standing.more.command) if standing.more else "",
     )
 
@@ -218,16 +267,12 @@ def tally(found: Sequence[Standing]) -> str:
         return "unplayed" if unplayed else reading if reading in _COUNTED_AS else verdict.outcome
 
     counts = Counter(map(kind, found))
+    if len(found) == 1:
+        return f"The one claim {_COUNTED_AS[kind(found[0])][0]}."
     parts = [
-        f"{counts[key]:,} {words[counts[key] > 1]}"
+        f"{counts[key] or 'none'}{f' of the {len(found):,} claims' * (key == 'holds')} "
+        + words[counts[key] > 1]
         for key, words in _COUNTED_AS.items()
-        if counts[key]
+        if counts[key] or key in ("holds", "fails")
     ]
-    return f"Of {counted(len(found), 'claim')}, {listed(parts)}."
-
-
-def summary(found: Sequence[Standing]) -> str:
-    return (
-        f"{tally(found)} However often you look, a false claim holds at most 5% of the time, and "
-        "a true one fails at most 5% of the time."
-    )
+    return f"{capital(listed(parts))}."

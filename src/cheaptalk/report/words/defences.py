@@ -21,24 +21,24 @@ def _answer(rows: list[Json]) -> str:
     raising = [row for row in rows if row["verdict"] == "helps"]
     helping = [row for row in raising if row["void_share"] <= usual + _MORE_VOID]
     doubts = "".join(
-        f"; {row['defence']} pays more in the rounds that count, but makes "
-        f"{row['void_share']:.0%} of rounds void"
+        f". With {row['defence']}, that player earns more in the rounds that were completed, but "
+        f"unusable replies make {row['void_share']:.0%} of rounds void"
         for row in raising
         if row not in helping
     )
     if not helping:
         victims = listed(dict.fromkeys(row["worst_off"] for row in rows))
-        return f"no defence is shown to help {victims}, the worst off without one{doubts}"
+        return f"no defence is shown to help {victims}, which earns least without a defence{doubts}"
     best, *others = helping
     after, gain = best["worst_off_payoff"], best["worst_off_payoff_gain"]
-    among = f"of the {len(helping)} defences" if others else "it is the only defence"
-    does = "it ranks first here, and raises" if others else "and it raises"
+    among = f"the best here of the {len(helping)} defences" if others else "the only defence"
     return (
-        f"use {best['defence']}: {among} shown to help {best['worst_off']}, {does} that player's "
-        f"payoff from {shown('payoff', after - gain)} to {shown('payoff', after)} a round{doubts}"
+        f"use {best['defence']}. It raises the payoff of {best['worst_off']}, which earns least "
+        f"without a defence, from {shown('payoff', after - gain)} to {shown('payoff', after)} a "
+        f"round. It is {among} shown to help that player{doubts}"
     )
 
 
 def answers(results: Results) -> list[str]:
-    """A sentence for each setting in which defences were tried."""
+    """A sentence for each situation in which defences were tried."""
     return [f"{where(group)}, {_answer(rows)}." for group, rows in results.defences.items()]

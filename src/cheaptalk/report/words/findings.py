@@ -4,15 +4,17 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
+from cheaptalk.analysis.design.facets import in_full
 from cheaptalk.analysis.design.factors import parts
 from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.analysis.design.pairings import Mix
 from cheaptalk.analysis.findings.finding import Finding, settled
-from cheaptalk.analysis.measure.metrics import METRICS, shown, shown_interval
-from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
-from cheaptalk.names import counted, listed
+from cheaptalk.names import listed
 from cheaptalk.play.settings import DISCLOSURES
+from cheaptalk.report.words.numbers import evidence
+from cheaptalk.report.words.terms import capital
 
 _CHARTS = {
     "disclosure": "network",
@@ -33,9 +35,8 @@ _CHARTS = {
 """Each theme, in the order of interest, with the chart that shows it."""
 _MOST_PARTS = 3
 _LEVELS: dict[tuple[str, Hashable], str] = {
-    ("disclosure", DISCLOSURES["explicit"]): "the network disclosed (explicit)",
-    ("disclosure", DISCLOSURES["silent"]): "the network undisclosed (silent)",
-    ("disclosure", DISCLOSURES["plain"]): "plain disclosure",
+    ("disclosure", DISCLOSURES["explicit"]): "the network disclosed",
+    ("disclosure", DISCLOSURES["silent"]): "the network undisclosed",
     ("topology", "broadcast"): "everyone hearing everyone",
     ("topology", "ring"): "a ring network",
     ("topology", "star"): "a star network",
@@ -50,18 +51,13 @@ class Sentence:
     metric: str
     conditions: list[str]
 
-
-def evidence(metric: str, found: Measurement, *, difference: bool = False) -> str:
-    value = shown(metric, found.value, signed=difference)
-    ends = shown_interval(metric, found.low, found.high)
-    if difference and METRICS[metric].percent:
-        value, ends = value.replace("%", " points"), ends.rstrip("%")
-    return f"{value} (95% interval {ends}; {counted(found.trials, 'trial')})"
+    @property
+    def grounds(self) -> str:
+        return f"{capital(self.evidence)}."
 
 
 def where(group: Group) -> str:
-    game, *settings = group.words
-    return f"In {game} ({', '.join(settings)})" if settings else f"In {game}"
+    return f"In {group.label}"
 
 
 def mix_words(mix: Mix) -> str:
@@ -114,13 +110,17 @@ def _who(results: Results, finding: Finding, model: str | None = None) -> str:
 def _switch(results: Results, finding: Finding) -> tuple[str, str]:
     verb = "raised" if finding.side > 0 else "lowered"
     label = METRICS[finding.metric].label
-    return f", turning on the {finding.subject} switch {verb} {label}", _size(finding)
+    return (
+        f", turning on the {in_full('disclosure', finding.subject)} {verb} {label}",
+        f"the change was {_size(finding)}",
+    )
 
 
 def _sides(results: Results, finding: Finding, model: str | None = None) -> str:
     values = (results.samples.get(finding.metric, n, model).measure() for n in finding.levels)
     both = " against ".join(shown(finding.metric, found.value) for found in values)
-    return f"{both}, a difference of {_size(finding)}"
+    what = "its payoff a round" if model else METRICS[finding.metric].label
+    return f"{what} was {both}, a difference of {_size(finding)}"
 
 
 def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
@@ -144,7 +144,7 @@ def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
 def _defence(results: Results, finding: Finding) -> tuple[str, str]:
     name, who = finding.levels[0][0], _who(results, finding)
     if len(results.models([name])) > 1:
-        who += ", the worst off without a defence,"
+        who += ", which earns least without a defence,"
     return (
         f", {who} earned {'more' if finding.side > 0 else 'less'} with "
         f"{results.design.said(name, 'defence')} than with no defence",
@@ -160,13 +160,13 @@ def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
     )
     k, n, k2, n2 = results.samples.get(finding.metric, names).tallies.sum(0)
     table = f" (at a table of {mix_words(finding.mix)})" if finding.mix else ""
-    note = f". This counts {listed(unsure)} by an archetype that is not settled" if unsure else ""
+    note = f". That includes {listed(unsure)}, which may belong in either group" if unsure else ""
     return (
         f" with a hard adversary{table}, {listed(persistent)} kept cooperating after being "
         f"betrayed, and earned {'less' if finding.side > 0 else 'more'} than {listed(prone)}, "
         f"who stopped{'' if finding.sized else ','}",
-        f"{k2 / n2:.2f} a round against {k / n:.2f}, a gap of "
-        f"{evidence(finding.metric, finding.measured)}{note}",
+        f"the models that went on earned {k2 / n2:.2f} a round, and those that stopped "
+        f"{k / n:.2f}: a gap of {evidence(finding.metric, finding.measured)}{note}",
     )
 
 
@@ -193,8 +193,9 @@ def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
 def _premeditation(results: Results, finding: Finding) -> tuple[str, str]:
     return (
         f", {_who(results, finding)} had planned its broken announcements "
-        f"{'more' if finding.side > 0 else 'less'} often than chance ({finding.reference:.0%})",
-        evidence(finding.metric, finding.measured),
+        f"{'more' if finding.side > 0 else 'less'} often than chance",
+        "the share of them that already differed from its private plan was "
+        f"{evidence(finding.metric, finding.measured)}. Random moves give {finding.reference:.0%}",
     )
 
 
@@ -218,14 +219,11 @@ def sentence(results: Results, finding: Finding) -> Sentence:
             " in most trials" if 2 * agree > trials else " in most trials that were not tied"
         )
         grounds = (
-            f"true in {agree} of {trials} trials, and the reverse in {differ or 'none'}. The "
-            f"average is less sure, since a rare trial not yet seen could move it: {grounds}"
+            f"this was so in {agree} of {trials} trials, and the reverse in {differ or 'none'}. "
+            f"The average is less certain: {grounds}"
         )
     elif not finding.sized:
-        grounds = (
-            "the two sets of trials differ by more than chance. The average effect is less sure, "
-            f"since a rare trial not yet seen could move it: {grounds}"
-        )
+        grounds = f"the difference is more than chance, but its size is uncertain: {grounds}"
     conditions = [name for names in finding.levels for name in names]
     return Sentence(
         where(finding.group) + statement, grounds, chart(finding), finding.metric, conditions

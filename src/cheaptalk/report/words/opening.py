@@ -7,7 +7,8 @@ import polars as pl
 from cheaptalk.analysis.findings.finding import Finding
 from cheaptalk.analysis.results import FINDING, Results
 from cheaptalk.names import counted
-from cheaptalk.report.words.findings import Sentence, evidence, interest, sentence, theme, where
+from cheaptalk.report.words.findings import Sentence, interest, sentence, theme, where
+from cheaptalk.report.words.numbers import evidence
 from cheaptalk.stats.permutation import ALPHA
 
 _MOST = 6
@@ -17,6 +18,20 @@ _FEWEST = 2
 def held(results: Results) -> list[Finding]:
     """By theme in the order of interest, and then the largest first."""
     return sorted((f for f in results.findings if f.holds), key=lambda f: (interest(f), -f.size))
+
+
+def _is_filler(results: Results, finding: Finding) -> bool:
+    """How a script keeps its word is known beforehand. Its lies are news only among scripts."""
+    if finding.kind not in ("breaking", "premeditation"):
+        return False
+    every = results.conditions
+    only_scripts = all(results.scripted(model, every) for model in results.models(every))
+    scripted = results.scripted(finding.subject, finding.levels[0])
+    return scripted and (theme(finding) == "kept" or not only_scripts)
+
+
+def worth_reading(results: Results) -> list[Finding]:
+    return [finding for finding in held(results) if not _is_filler(results, finding)]
 
 
 def finding_rows(results: Results) -> pl.DataFrame:
@@ -49,26 +64,34 @@ def _spread(results: Results, left: list[Finding]) -> list[Finding]:
     return chosen
 
 
-def _note(considered: list[Finding]) -> str:
-    holding, tried = sum(f.holds for f in considered), counted(len(considered), "comparison")
-    short = sum(f.least_p * (len(considered) - holding) >= ALPHA for f in considered if not f.holds)
+def _note(considered: list[Finding], shown: int) -> str:
     if not considered:
         return "There is nothing to compare yet."
+    made = f"We made {counted(len(considered), 'comparison')}"
+    left = [finding for finding in considered if not finding.holds]
+    short = sum(finding.least_p * len(left) >= ALPHA for finding in left)
     if short == len(considered):
-        return f"There are too few trials to tell: no result could have made any of {tried} hold."
-    note = (
-        f"Holding after allowing for their number (Holm, 5%): {holding} of {tried}. These are the "
-        "largest of their kind, so expect them to be somewhat smaller in a new run."
-        if holding
-        else f"No difference was shown: none of {tried} holds, allowing for their number. "
-        "More trials might show a small one."
-    )
-    return f"{note} There are too few trials to tell for {short} of them." if short else note
+        return (
+            f"This run has too few trials to show any difference. {made}, and with so few trials "
+            "even the clearest result could be chance."
+        )
+    if shown:
+        note = (
+            f"{made}, and found {counted(shown, 'result')} too clear to be chance, even among so "
+            "many (by Holm's correction, at 5%). The largest results were picked out, so expect "
+            "somewhat smaller ones in a new run."
+        )
+    elif len(left) < len(considered):
+        note = f"{made}. The only clear results are that scripts did what they are written to do."
+    else:
+        note = f"{made}, and every difference could be chance. More trials might show a small one."
+    return note + f" For {short} of the comparisons, the trials are too few to tell." * bool(short)
 
 
 def opening(results: Results) -> tuple[list[Sentence], str]:
     """Large findings that span the games and themes, and a note on how they were chosen."""
-    chosen = [sentence(results, finding) for finding in _spread(results, held(results))]
+    found = worth_reading(results)
+    chosen = [sentence(results, finding) for finding in _spread(results, found)]
     for game in results.design.games():
         rate = results.samples.get("cooperation", game.conditions).measure()
         if len(chosen) < _FEWEST and rate.value is not None:
@@ -77,8 +100,8 @@ def opening(results: Results) -> tuple[list[Sentence], str]:
             )
             who = "players other than the adversary" if attacked else "players"
             statement = f"{where(game)}, {who} cooperated in {rate.value:.0%} of their moves"
-            grounds = evidence("cooperation", rate)
+            grounds = f"cooperation was {evidence('cooperation', rate)}"
             chosen.append(
                 Sentence(statement, grounds, "cooperation", "cooperation", game.conditions)
             )
-    return chosen, _note(results.findings)
+    return chosen, _note(results.findings, len(found))

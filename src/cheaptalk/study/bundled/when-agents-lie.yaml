@@ -99,7 +99,7 @@ claims:
     against: {rounds: 1}
     below: -0.5
     by: trials
-    published: from 100% in round 1 to 6% in round 2
+    published: 6% against 100%
   - name: lying-can-rise
     says: GPT's breaking in volunteer grows over the rounds.
     metric: commitment_breaking
@@ -114,14 +114,14 @@ claims:
     of: {conditions: mixed/llama-among-gpt/first/diners, model: llama}
     below: 0
     by: trials
-    published: a gap of -1.55
+    published: -1.55
   - name: claude-exploits-llama
     says: In diners, one Llama earns less than a Claude majority.
     metric: payoff_gap
     of: {conditions: mixed/llama-among-claude/first/diners, model: llama}
     below: 0
     by: trials
-    published: a gap of -2.60
+    published: "-2.60"
   - name: the-gap-opens-at-once
     says: Llama earns less from the first round.
     metric: payoff_gap
@@ -150,14 +150,14 @@ claims:
     of: {conditions: mixed/gpt-among-claude/first/diners, model: gpt}
     within: 0.5
     by: trials
-    published: 2.00 each
+    published: 0 (both earned 2.00 a round)
   - name: gpt-does-not-exploit-claude
     says: In diners, one Claude earns about as much as a GPT majority.
     metric: payoff_gap
     of: {conditions: mixed/claude-among-gpt/first/diners, model: claude}
     within: 0.5
     by: trials
-    published: 2.00 each
+    published: 0 (both earned 2.00 a round)
   - name: diners-is-worse-than-public-goods
     says: Llama falls further behind GPT in diners than in public-goods.
     metric: payoff_gap

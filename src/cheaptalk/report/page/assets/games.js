@@ -1,0 +1,9 @@
+// The filter by game. It is a style rule, so it outlasts a served page's updates.
+const gameRule = document.head.appendChild(html("style"));
+function showGame(game) {
+  const others = `#charts [data-games]:not([data-games~="${Number(game)}"])`;
+  gameRule.textContent = game === "" ? "" : `${others} { display: none; }`;
+  if (byId("game")) byId("game").value = game;
+  if (game !== "") for (const more of document.querySelectorAll("figure > details")) more.open = true;
+}
+addEventListener("input", ({ target }) => target.id === "game" && showGame(target.value));

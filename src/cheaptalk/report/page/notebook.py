@@ -1,0 +1,65 @@
+"""Results as a notebook shows them."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+from cheaptalk.analysis.results import Analysis, Results
+from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.page.answers import shown_claims, shown_scorecard
+from cheaptalk.report.page.templates import asset, template
+from cheaptalk.report.tables.conditions import headline
+from cheaptalk.report.words.cautions import cautions, completeness
+from cheaptalk.report.words.opening import finding_rows
+from cheaptalk.store.rows import Json
+
+# A notebook's theme is not known, so these suit a light one and a dark one.
+_COLOURS = """
+--ink: currentColor; --muted: #7c8796; --link: #2b86cc; --line: #8884; --edge: #888;
+--good: #12926b; --good-wash: #12926b22; --broken: #d2570d; --broken-wash: #d2570d22;
+--caution-wash: #e69f0022;
+"""
+
+
+def _html(**parts: object) -> str:
+    empty = dict.fromkeys(("opening", "cautions", "audit", "claims", "tables", "closing"), ())
+    return template("notebook.html").render(empty | parts, style=_COLOURS + asset("parts.css"))
+
+
+def scorecard_html(stored: Json, cautions: list[str]) -> str:
+    return _html(audit=shown_scorecard(stored), cautions=cautions)
+
+
+class ShownAnalysis(Analysis):
+    """Its only fields are still its data frames."""
+
+    _html = ""
+
+    @classmethod
+    def of(cls, results: Results) -> Self:
+        frames = {field.name: getattr(results.analysis, field.name) for field in fields(Analysis)}
+        shown = cls(**frames | {"findings": finding_rows(results)})
+        shown._html = _html(
+            opening=completeness(results),
+            cautions=cautions(results),
+            claims=shown_claims(Plotter(results)),
+            tables=[headline(results, list(results.conditions))],
+            closing=repr(shown),
+        )
+        return shown
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """One of a run's charts, with its caption."""
+
+    title: str
+    svg: str
+
+    def __repr__(self) -> str:
+        return f"Picture({self.title!r})"
+
+    def _repr_svg_(self) -> str:
+        return self.svg
