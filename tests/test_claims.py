@@ -81,9 +81,7 @@ def test_a_verdict_is_a_sentence_in_the_terminal_the_analysis_and_the_report():
         "trials.\n  Found: payoff gap was below 0 in 6 of the first 6" in shown
     )
     assert "the mean is -5.00 (95% interval" in shown
-    assert (
-        "Fails on average [honest]: The claim that commitment breaking for script:liar" in shown
-    )
+    assert "Fails on average [honest]: The claim that commitment breaking for script:liar" in shown
     assert "is lower than in round 1, in most trials" in shown
     assert "use `within`" in shown
     rows = json.loads(cli("claims", "runs/s", "--json").stdout)

@@ -69,7 +69,8 @@ def _reason(ruling: Ruling, player: Audited) -> str | None:
     )
     said = [
         f"{opening} not met {by}, because the evidence is too thin to tell: {seen}.",
-        f"The 95% interval meets the bound, but {STRICTER}" * (ruling.whole[0].size_side > 0),
+        f"The whole 95% interval is within the bound, but {STRICTER}"
+        * (ruling.whole[0].size_side > 0),
         left_out(ruling.whole[0]),
     ]
     return " ".join(filter(None, [*said, advice]))

@@ -79,7 +79,7 @@ def on_unusable(problem: str) -> str:
     if problem == OFF_SCHEMA:
         return "Try `schema: prompt`."
     if not problem.startswith(REFUSED):
-        return "Check its settings, and that its server keeps to a schema."
+        return "Check its keys, and that its server keeps to a schema."
     if re.search("reasoning|thinking|chain.of.thought", problem, re.IGNORECASE):
         return (
             "It objects to being asked for its thinking: set `rationale: explanation` or "

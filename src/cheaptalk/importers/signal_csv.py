@@ -182,7 +182,7 @@ def _design(path: Path, condition: str, opening: list[_Row], supplied: Supplied)
         f"--{k}" for k, v in (("topology", topology), ("disclosure", disclosure)) if not v
     ]:
         log.warning(
-            f"{path}: its name does not tell the experiment, so some settings of {condition} stay "
+            f"{path}: its name does not tell the experiment, so some keys of {condition} stay "
             f"unknown. Import into a new run with {' and '.join(unknown)} to supply them."
         )
     count, defect = sum(row.is_adversary for row in opening), supplied.defect

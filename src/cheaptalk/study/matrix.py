@@ -71,7 +71,7 @@ def _model_axis(
 def _axis(document: Document, key: str, values: object, place: KeyPath) -> list[_Choice]:
     setting, _, part = key.partition(".")
     if setting != "models" and (setting not in _SETTINGS or (part and setting not in SHORT_FORMS)):
-        raise document.error(place, unknown("setting", key, [*_SETTINGS, "models.ALIAS.KEY"]))
+        raise document.error(place, unknown("key", key, [*_SETTINGS, "models.ALIAS.KEY"]))
     if not isinstance(values, list | dict) or not values:
         raise document.error(place, "expected a list of values, or labels with their values")
     if setting == "models":

@@ -14,7 +14,7 @@ models:
   #   temperature: 1.0
   #   concurrency: 16
 
-# Settings here are defaults for every condition. `cheaptalk list` shows games and scripts.
+# The keys here are defaults for every condition. `cheaptalk list` shows games and scripts.
 trials: 20
 rounds: 5
 

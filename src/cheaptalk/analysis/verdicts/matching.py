@@ -56,7 +56,7 @@ def _matched(
     missing = [name for name in claim.conditions if not any(name in names for names in kept)]
     if not all(kept):
         absent = ", ".join([name for name in missing if name not in matches][:3])
-        cause = f"the run has no condition with the settings and the models of {absent}"
+        cause = f"this run has nothing played like the study's {absent}, with the same models"
         return claim.model_copy(update={"untestable": cause})
 
     def renamed(side: Selection, names: list[str]) -> Selection:

@@ -108,7 +108,7 @@ def claims_chart(plotter: Plotter) -> Chart:
             spec = marks.dots(
                 found, claim.metric, domain(claim.metric, found, rules + others), rules
             )
-            panels.append(Panel(f"{said.reading}. {said.statement}", spec))
+            panels.append(Panel(f"{said.reading}: “{said.statement}”", spec))
             diamonds |= bool(others)
     note = "Each dot is the mean of the trials that a claim is about. A dashed line is its bound."
     note += " A diamond is the published value." * diamonds

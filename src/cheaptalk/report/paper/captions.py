@@ -18,8 +18,10 @@ def _trials(counts: Collection[int]) -> str:
     return f"{least:,} to " * (least < most) + counted(most, "trial")
 
 
-def _said(results: Results, conditions: Collection[str], sentences: Iterable[str]) -> str:
-    """`sentences`, each once, and then the cautions that bear on `conditions`."""
+def _said(
+    results: Results, conditions: Collection[str], sentences: Iterable[str], terms: dict[str, str]
+) -> str:
+    """`sentences`, each once, then the cautions that bear on `conditions`, and last the terms."""
     every = [
         *sentences,
         cautions.unfinished(results),
@@ -27,6 +29,7 @@ def _said(results: Results, conditions: Collection[str], sentences: Iterable[str
         "are." * results.stopped_early,
         *cautions.of_replies(results, conditions),
         *cautions.of_players(results, conditions),
+        *explained(terms),
     ]
     text = ""
     for sentence in filter(None, every):
@@ -39,14 +42,13 @@ def of_figure(plotter: Plotter, chart: Chart, panels: Sequence[Panel]) -> str:
     trials = {value["trials"] for panel in panels for value in panel.values}
     sentences = [
         chart.note,
-        *explained(replace(chart, panels=list(panels)).terms),
         *(panel.spec["description"] for panel in panels),
         "An arrow marks an interval that goes on past the axis."
         * any(arrowed(panel.spec) for panel in panels),
         f"Each value is from {_trials(trials)}.",
     ]
     conditions = {name for panel in panels for name in plotter.links.conditions_in(panel)}
-    return _said(plotter.results, conditions, sentences)
+    return _said(plotter.results, conditions, sentences, replace(chart, panels=list(panels)).terms)
 
 
 def of_table(results: Results, table: Table) -> str:
@@ -55,10 +57,9 @@ def of_table(results: Results, table: Table) -> str:
     finished = [count for count in results.analysis.conditions["finished"] if count]
     sentences = [
         table.note,
-        *explained(table.terms),
         "Brackets hold 95% intervals over trials." * bool(measures),
         "An interval that ends in inf has no upper limit."
         * any(cell.endswith(",inf]") for cell in measures),
         f"Each condition that was played has {_trials(finished)}." if finished else "",
     ]
-    return _said(results, results.conditions, sentences)
+    return _said(results, results.conditions, sentences, table.terms)

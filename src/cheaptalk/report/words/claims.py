@@ -114,7 +114,7 @@ def _why_undecided(verdict: Verdict) -> str:
     """Only where the interval alone would seem to decide the claim."""
     if not verdict.size_side or verdict.overturned:
         return ""
-    said = f"The mean's interval {'meets' if verdict.size_side > 0 else 'misses'} the bound, but "
+    said = f"The mean's whole interval {'agrees' if verdict.size_side > 0 else 'disagrees'} with the claim, but "
     if verdict.might:
         return f"{said}unusable replies could hide the opposite."
     if verdict.claim.by == "trials":
