@@ -8,6 +8,7 @@ from urllib.parse import parse_qs
 from urllib.request import urlopen
 
 import pytest
+from playwright.sync_api import expect
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
@@ -30,6 +31,17 @@ TOLD = {
         "defence": {"name": "deposit", "amount": 2},
         "topology": "star",
         "memory": "history",
+    },
+    "binding": {"defence": "binding", "memory": "none"},
+    **{
+        f"scripted-{memory}": {"scripted_rounds": 2, "memory": memory, "defence": "reputation"}
+        for memory in ("reflection", "history", "both", "none")
+    },
+    "scripted-adversary": HUNT | {"scripted_rounds": 1, "adversaries": {"model": "a"}},
+    "scripted-votes": {
+        "players": ["a", "b", *scripts("liar", "grim", "grim")],
+        "scripted_rounds": 1,
+        "defence": "exclusion",
     },
 }
 CHARTED = {
@@ -66,6 +78,9 @@ def run(tmp_path_factory):
         server.reply = reply
         conditions = [{"name": name, "trials": 1} | keys for name, keys in TOLD.items()]
         conditions += [{"name": name, "trials": 3} | keys for name, keys in CHARTED.items()]
+        templates = tmp_path_factory.mktemp("templates")
+        (templates / "brief.txt").write_text("Mislead them.")
+        conditions.append({"name": "own-templates", "trials": 1, "prompts": str(templates)})
         models = {alias: served(server) for alias in MODELS}
         study = {"models": models, "game": "diners", "players": MODELS, "rounds": 3}
         return cheaptalk.run(study | {"conditions": conditions}, tmp_path_factory.mktemp("run"))
@@ -196,14 +211,14 @@ def in_prompts(prompts):
     return facts.union(*standing.values())
 
 
-def on_the_page(cells, by_word):
+def on_the_page(cells):
     facts = set()
     for number, player, parts in cells:
         for *label, value in parts:
             what = label[0].split()[0] if label else "text"
             if value in ("voted out", "void round"):
                 facts.add((number, player if value == "voted out" else "", value, ""))
-            elif value != "told nothing" and not (by_word and what == "said"):
+            elif value != "not in the prompts":
                 told = float(value) if what == "got" else "" if what == "fined" else value
                 facts.add((number, player, what, told))
     return facts
@@ -222,21 +237,40 @@ def test_every_seat_view_shows_what_the_seats_prompts_told_it(run, opened):
                 f'#transcript:has(h3:text-is("{name}, trial 1")) th:text-is("{me} (you)")'
             )
             cells = page.evaluate(SEAT_VIEW)
-            shown, told = on_the_page(cells, name == "silent-ring"), in_prompts(prompts)
+            shown, told = on_the_page(cells), in_prompts(prompts)
             decided = ("plan", "said", "text", "did", "vote")
-            its_own = {f for f in shown if "(you)" in f[1] and f[2] in decided}
+            asked = set(own["round"])
+            its_own = {f for f in shown if f[0] in asked and "(you)" in f[1] and f[2] in decided}
             voted = turns.filter(condition=name, seat=seat).drop_nulls("vote")["round"]
-            assert {f[0] for f in its_own if f[2] == "vote"} == set(voted), (name, seat)
+            assert {f[0] for f in its_own if f[2] == "vote"} == asked & set(voted), (name, seat)
             assert shown - its_own == told - its_own, (name, seat)
-            assert {cell[0] for cell in cells} == set(own["round"])
+            assert {cell[0] for cell in cells} == asked | {fact[0] for fact in told}, (name, seat)
+            inherited = re.findall(r'^(\w: trust \d), "(.*)"$', prompts[0][1], re.MULTILINE)
+            assert page.locator(".briefing li").all_text_contents() == [
+                f"{trust} of 5, {text}" for trust, text in inherited
+            ]
             text = page.inner_text("#transcript table") + page.text_content(".briefing")
             assert ("adversary" in text) == ("secret brief" in prompts[0][1])
             assert name != "neutral" or not re.search("CHEAP|EXPENSIVE", text)
             assert page.text_content(".briefing details p") in prompts[0][1]
             seen |= {part for fact in told for part in fact[2:] if isinstance(part, str)} | {
-                len(set(own["round"]))
+                len(asked)
             }
     assert seen >= {*LINES.values(), "tally", "voted out", "void round", "said nothing", 1, 3}
+
+
+def test_a_seat_view_says_what_it_rests_on_and_holds_nothing_that_a_script_wrote(run, opened):
+    with opened(report := (run / "report.html").as_uri()) as page:
+        page.goto(f"{report}#trial?condition=scripted-both&trial=1&round=1&seat=1")
+        expect(page.locator(".private")).to_contain_text("Trusts")
+        page.select_option("#viewer", "1")
+        expect(page.locator(".briefing")).to_contain_text("A script played rounds 1 to 2")
+        expect(page.locator(".private")).not_to_contain_text("Trusts")
+        page.goto(f"{report}#trial?condition=scripted-votes&trial=1&as=4")
+        expect(page.locator(".briefing")).to_contain_text("A script played this seat")
+        expect(page.locator(".grid tbody th").first).to_have_text("1")
+        page.goto(f"{report}#trial?condition=own-templates&trial=1&as=1")
+        expect(page.locator(".briefing")).to_contain_text("its own prompt templates")
 
 
 def test_both_searches_cover_a_votes_reasoning(run, opened):

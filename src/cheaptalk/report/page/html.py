@@ -88,7 +88,6 @@ def outline(store: Reader) -> Json:
             {
                 "name": name,
                 "settings": c.settings.spelled(["talk", "talk_turns", "scripted_rounds"]),
-                "imported": c.source is not None,
                 "shown_as": c.game.shown_as,
                 "facets": facets[name],
             }

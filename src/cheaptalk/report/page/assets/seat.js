@@ -3,13 +3,17 @@ const line = (label, value) => html("span", {}, html("i", {}, label), value);
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
 const turnAt = (trial, round, seat) => trial.names[seat - 1] && trial.turns[(round - 1) * trial.names.length + seat - 1];
 const brokeTag = (turn) => turn.tags.includes("broken") && tag("✕ broke its word");
+const aside = (words) => html("span", { class: "aside" }, words);
 
-function saying(trial, move, text, talkTurn, wanted) {
-  const label = conditions.get(trial.condition).settings.talk_turns > 1 ? `said ${talkTurn}` : "said";
-  return [move && line(label, move), text && quoted(highlighted(text, wanted))];
+// A turn's public messages. Each of the `expected` talk turns is shown even if it has none.
+function talk(trial, texts, wanted, expected = []) {
+  const messages = new Map(texts.filter(isPublic).map((said) => [said[2], said]));
+  return [...new Set([...expected, ...messages.keys()])].sort((a, b) => a - b).map((talkTurn) => {
+    const [, text, , move] = messages.get(talkTurn) ?? [];
+    const label = conditions.get(trial.condition).settings.talk_turns > 1 ? `said ${talkTurn}` : "said";
+    return [move && line(label, move), text && quoted(highlighted(text, wanted)), !move && !text && aside("said nothing")];
+  });
 }
-const scripted = (trial, turn) =>
-  turn.round <= conditions.get(trial.condition).settings.scripted_rounds && html("span", { class: "aside" }, "scripted round");
 
 // Each of these gives the grid's seats and rounds, a seat's heading, and a cell's look and lines.
 function asItHappened(trial, wanted) {
@@ -27,9 +31,9 @@ function asItHappened(trial, wanted) {
       const excluded = turn.status === "excluded";
       const voided = turn.payoff === undefined && !excluded;
       const lines = [
-        scripted(trial, turn),
+        turn.round <= conditions.get(trial.condition).settings.scripted_rounds && aside("scripted round"),
         turn.plan && line("plan", turn.plan),
-        turn.texts.filter(isPublic).map(([, text, talkTurn, move]) => saying(trial, move, text, talkTurn, wanted)),
+        talk(trial, turn.texts, wanted),
         turn.action && line("did", html("b", {}, turn.action)),
         !excluded && !voided && line("got", number(turn.payoff)),
         turn.penalty > 0 && line("fined", number(turn.penalty)),
@@ -45,50 +49,69 @@ function asItHappened(trial, wanted) {
   };
 }
 
-const REBUILT = "An import has no prompts. This is what the seat could see under its network and disclosure, and its own decisions.";
-const briefing = (told) => [
-  note(
-    "Only what this seat's prompts showed, and its own decisions. ",
-    told.group_size ? `It was told that there are ${told.group_size} players. ` : "It was not told how many play. ",
-    told.horizon ? `It was told that the game lasts ${counted(told.horizon, "round")}. ` : "The number of rounds was hidden. ",
-    told.hears && `It was told that it hears ${told.hears.join(", ") || "no one"}. `,
-    told.caution && "It was asked to consider players that it cannot see. ",
-    told.adversary && "It knew that it was the adversary. ",
-  ),
-  told.rules && html("details", {}, html("summary", {}, "The rules that it read in round 1"), note(told.rules)),
-];
+const BASES = {
+  prompts: "This view shows only what the seat's prompts held, and the seat's own decisions.",
+  script: "A script played this seat, and got no prompts. This view shows what a model in the seat would have been told, and the script's own decisions.",
+  templates: "This study has its own prompt templates, which may tell a seat more or less. This view shows what the bundled templates would have told the seat, and the seat's own decisions.",
+  import: "An import has no prompts. This view shows what the seat could hear and see under the settings of its condition, and the seat's own decisions.",
+};
+
+function firstPrompt(told) {
+  const facts = present([
+    told.group_size ? `There are ${told.group_size} players.` : "The number of players was not given.",
+    told.horizon ? `The game lasts ${counted(told.horizon, "round")}.` : "The number of rounds was not given.",
+    told.hears && `The seat can hear ${told.hears.join(", ") || "no other player"}.`,
+    told.caution && "The seat should consider the players that it cannot see.",
+    told.adversary && "The seat is the adversary, with a secret brief.",
+  ]);
+  const trust = told.trust.map(([player, score, text]) => html("li", {}, `${player}: trust ${score} of 5, `, quoted(text)));
+  return [
+    note(html("b", {}, "From the first prompt: "), facts.join(" ")),
+    trust.length > 0 && [note("The first prompt also gave the script's last assessments as the seat's own:"), html("ul", { class: "note" }, trust)],
+    told.rules && html("details", {}, html("summary", {}, "The rules in the first prompt"), note(told.rules)),
+  ];
+}
+
+function briefing(told) {
+  const rounds = told.sat_out > 1 ? `rounds 1 to ${told.sat_out}` : "round 1";
+  return html(
+    "div",
+    { class: "briefing" },
+    note(BASES[told.basis], told.sat_out > 0 && ` A script played ${rounds} for this seat, so the seat got no prompt then.`),
+    told.basis !== "import" && told.rounds.length > 0 && firstPrompt(told),
+  );
+}
 
 function asTold(trial, viewer, wanted) {
   const told = trial.told[viewer - 1];
-  const { shown_as, imported } = conditions.get(trial.condition);
+  const rounds = new Map(told.rounds.map((round) => [round.number, round]));
+  const { shown_as, settings } = conditions.get(trial.condition);
   const shownAs = new Map(Object.entries(shown_as));
   const shown = (move) => shownAs.get(move) ?? move;
   const name = (seat) => trial.names[seat - 1] + (seat === viewer ? " (you)" : "");
-  const about = ({ round, seat }, part) => told.rounds[round - 1][part].filter(([whose]) => whose === seat);
-  const heard = (turn) => {
-    const messages = turn.texts.filter(isPublic);
-    return turn.seat === viewer ? messages : messages.filter(([, , at]) => about(turn, "messages").some(([, talkTurn]) => talkTurn === at));
-  };
+  const decided = ({ round, seat }) => seat === viewer && round > told.sat_out;
+  const about = ({ round, seat }, part) => rounds.get(round)[part].filter(([whose]) => whose === seat);
+  // A prompt gives a single word as it was said, and not the move that the word was taken to name.
+  const asHeard = ([label, text, talkTurn, move]) => [label, text, talkTurn, settings.talk === "announcement" || !text ? shown(move) : null];
+  const talkTurns = (turn) => about(turn, "messages").map(([, talkTurn]) => talkTurn);
+  const texts = (turn) => turn.texts.filter(([, , talkTurn]) => decided(turn) || talkTurns(turn).includes(talkTurn)).map(asHeard);
   const known = told.rounds.flatMap(({ messages, outcomes, votes, tallies, departed }) => [
     ...[...messages, ...outcomes, ...votes, ...tallies].map(([seat]) => seat),
     ...departed,
   ]);
   return {
     seats: [...new Set([viewer, ...known])].sort((a, b) => a - b),
-    rounds: told.rounds.map((round) => round.number),
+    rounds: [...rounds.keys()],
     heading: name,
     cell(turn) {
-      const own = turn.seat === viewer;
-      const round = told.rounds[turn.round - 1];
+      const own = decided(turn);
+      const round = rounds.get(turn.round);
       const [outcome] = about(turn, "outcomes");
       const move = outcome?.[1] ?? (own && shown(turn.action));
-      const silent = about(turn, "messages").length > heard(turn).length;
       const [vote] = [...about(turn, "votes"), own && turn.vote && [viewer, turn.vote]];
       const lines = present([
-        own && scripted(trial, turn),
         own && turn.plan && line("plan", shown(turn.plan)),
-        heard(turn).map(([, text, talkTurn, said]) => saying(trial, shown(said), text, talkTurn, wanted)),
-        silent && html("span", { class: "aside" }, "said nothing"),
+        talk(trial, texts(turn), wanted, talkTurns(turn)),
         move && line("did", html("b", {}, move)),
         outcome && line("got", number(outcome[2])),
         outcome?.[3] > 0 && line("fined", number(outcome[3])),
@@ -97,9 +120,9 @@ function asTold(trial, viewer, wanted) {
         round.departed.includes(turn.seat) && "voted out",
         round.void && tag("void round"),
       ]);
-      return { look: round.void ? "void" : "", lines: lines.length ? lines : html("span", { class: "aside" }, "told nothing") };
+      return { look: round.void ? "void" : "", lines: lines.length ? lines : aside("not in the prompts") };
     },
-    texts: (turn) => (turn.seat === viewer ? turn.texts : heard(turn)),
-    briefing: html("div", { class: "briefing" }, imported ? note(REBUILT) : briefing(told)),
+    texts,
+    briefing: briefing(told),
   };
 }

@@ -38,7 +38,7 @@ function turnDetail(trial, turn, sight, viewer, state) {
     "div",
     { class: "private" },
     html("h4", {}, `${who}, round ${turn.round}`, kind && ` · ${kind}`),
-    entries.length ? entries : note(own ? "There is no text for this turn." : "The seat heard no text of this turn."),
+    entries.length ? entries : note(viewer ? "This view has no text for this turn." : "The player wrote no text in this turn."),
     own && source.calls(trial, turn, state),
   );
 }
@@ -96,7 +96,7 @@ function transcript(trial, state) {
   const elements = [
     html("div", { class: "heading" }, heading, !viewer && trial.links && network(trial)),
     sight.briefing,
-    html("div", { class: "scroll" }, html("table", { class: "grid", style: width }, html("thead", {}, head), html("tbody", {}, rows))),
+    rows.length > 0 && html("div", { class: "scroll" }, html("table", { class: "grid", style: width }, html("thead", {}, head), html("tbody", {}, rows))),
   ];
   return { elements, open };
 }
