@@ -215,10 +215,10 @@ def on_the_page(cells):
     facts = set()
     for number, player, parts in cells:
         for *label, value in parts:
-            what = label[0].split()[0] if label else "text"
+            what = label[0] if label else "text"
             if value in ("voted out", "void round"):
                 facts.add((number, player if value == "voted out" else "", value, ""))
-            elif value != "not in the prompts":
+            elif not value.startswith(("not in the prompts", "talk turn")):
                 told = float(value) if what == "got" else "" if what == "fined" else value
                 facts.add((number, player, what, told))
     return facts

@@ -1,17 +1,22 @@
 // A trial as a grid: as it happened, or as one seat was told it.
-const line = (label, value) => html("span", {}, html("i", {}, label), value);
+const line = (label, value) => html("span", {}, html("i", {}, label), " ", value);
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
 const turnAt = (trial, round, seat) => trial.names[seat - 1] && trial.turns[(round - 1) * trial.names.length + seat - 1];
 const brokeTag = (turn) => turn.tags.includes("broken") && tag("✕ broke its word");
 const aside = (words) => html("span", { class: "aside" }, words);
+const conversing = (trial) => conditions.get(trial.condition).settings.talk_turns > 1;
 
 // A turn's public messages. Each of the `expected` talk turns is shown even if it has none.
 function talk(trial, texts, wanted, expected = []) {
   const messages = new Map(texts.filter(isPublic).map((said) => [said[2], said]));
   return [...new Set([...expected, ...messages.keys()])].sort((a, b) => a - b).map((talkTurn) => {
     const [, text, , move] = messages.get(talkTurn) ?? [];
-    const label = conditions.get(trial.condition).settings.talk_turns > 1 ? `said ${talkTurn}` : "said";
-    return [move && line(label, move), text && quoted(highlighted(text, wanted)), !move && !text && aside("said nothing")];
+    return [
+      conversing(trial) && html("small", {}, `talk turn ${talkTurn}: `),
+      move && line("said", move),
+      text && quoted(highlighted(text, wanted)),
+      !move && !text && aside("said nothing"),
+    ];
   });
 }
 

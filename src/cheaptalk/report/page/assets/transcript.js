@@ -29,9 +29,11 @@ function network(trial) {
 
 function turnDetail(trial, turn, sight, viewer, state) {
   const own = !viewer || viewer === turn.seat;
-  const entries = sight.texts(turn).filter(([, text]) => text).map((said) =>
-    html("p", {}, html("b", {}, `${capital(said[0])}: `), quoted(highlighted(said[1], searched(state))), " ", privateTag(said)),
-  );
+  const entries = sight.texts(turn).flatMap((said) => {
+    const [label, text, , move] = said;
+    const announced = move && conversing(trial) ? `, announcing ${move}` : "";
+    return text || announced ? html("p", {}, html("b", {}, `${capital(label)}${announced}: `), quoted(highlighted(text, searched(state))), " ", privateTag(said)) : [];
+  });
   const who = viewer ? trial.names[turn.seat - 1] : `Seat ${turn.seat}`;
   const kind = !viewer && data.tags[turn.kind];
   return html(
