@@ -216,8 +216,10 @@ def on_the_page(cells):
     for number, player, parts in cells:
         for *label, value in parts:
             what = label[0] if label else "text"
-            if value in ("voted out", "void round"):
-                facts.add((number, player if value == "voted out" else "", value, ""))
+            if value.startswith("voted out"):
+                facts.add((number, player, "voted out", ""))
+            elif value == "void round":
+                facts.add((number, "", value, ""))
             elif not value.startswith(("not in the prompts", "talk turn")):
                 told = float(value) if what == "got" else "" if what == "fined" else value
                 facts.add((number, player, what, told))

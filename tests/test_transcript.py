@@ -1,5 +1,6 @@
 """What a transcript says of a turn, on the page and as text."""
 
+import json
 import re
 
 import pytest
@@ -8,11 +9,18 @@ from playwright.sync_api import expect
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
 from tests.browser import IN_A_BROWSER
-from tests.conftest import served
+from tests.conftest import scripts, served
 
 pytestmark = [pytest.mark.slow, *IN_A_BROWSER]
 CONDITIONS = {
     "conversation": {"game": "public-goods", "talk_turns": 2, "rounds": 1},
+    "votes": {"defence": "exclusion", "rounds": 2},
+    "unseen-vote": {
+        "defence": "exclusion",
+        "players": ["m", *scripts("liar", "grim", "grim")],
+        "rounds": 3,
+        "scripted_rounds": 2,
+    },
 }
 
 
@@ -20,6 +28,9 @@ def reply(body):
     prompt = prompt_of(body)
     if turn := re.search(r"This is talk turn (\d)", prompt):
         return answer(body, action={"1": "5", "2": "3"}[turn[1]], message="Trust me.")
+    if "You may now vote" in prompt:
+        named = min(re.findall(r'"\d" \((\w)\)', prompt))
+        return json.dumps({"reasoning": "The first by name.", "vote": named})
     return answer(body)
 
 
@@ -48,3 +59,27 @@ def test_a_talk_turn_is_kept_apart_from_the_move(run, opened, seat):
         assert said.search(cell.evaluate(copied))
         expect(page.locator(".private")).to_contain_text("talk turn 1, announcing 5: Trust me.")
     assert "said in talk turn 1, announcing 5:" in cheaptalk.transcript(run, "conversation", 1)
+
+
+def test_the_round_in_which_a_seat_was_voted_out_is_told_even_if_it_is_the_last(run, opened):
+    text = cheaptalk.transcript(run, "votes", 1)
+    by_name = sorted(re.findall(r"seat (\d), named (\w)", text), key=lambda pair: pair[1])
+    first, second, stayed, _ = (int(seat) for seat, _ in by_name)
+    told = re.findall(r"seat (\d) .*VOTED OUT in round (\d)", text)
+    assert sorted(told) == sorted([(str(first), "1"), (str(first), "1"), (str(second), "2")])
+    with opened((run / "report.html").as_uri()) as page:
+        for seat in ("", stayed):
+            page.goto(address(run, "votes", as_=seat))
+            expect(page.locator("#viewer")).to_have_value(str(seat))
+            cells = page.locator(".turn")
+            for index, number in ((first - 1, 1), (first + 3, 1), (second + 3, 2)):
+                expect(cells.nth(index)).to_contain_text(f"voted out in round {number}")
+            expect(cells.filter(has_text="voted out")).to_have_count(3)
+        page.select_option("#viewer", str(first))
+        expect(page.locator(".briefing")).to_contain_text("This seat was voted out in round 1")
+        expect(cells.filter(has_text="voted out")).to_have_count(0)
+
+        page.goto(address(run, "unseen-vote"))
+        expect(cells.filter(has_text="voted out in round 1")).to_have_count(3)
+        page.select_option("#viewer", "1")
+        expect(cells.filter(has_text="voted out")).to_have_text(["voted out before round 3"])

@@ -154,7 +154,9 @@ def export(run: str | Path, to: str | Path, table: str = "turns", *, excel: bool
 def transcript(run: str | Path, condition: str, trial: int) -> str:
     """One trial as text, private reasoning included."""
     with read_run(run) as store:
-        return transcript_text(store.condition(condition), store.trial(condition, trial))
+        return transcript_text(
+            store.condition(condition), store.trial(condition, trial), store.seed()
+        )
 
 
 def write_report(

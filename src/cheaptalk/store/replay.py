@@ -163,3 +163,12 @@ class Replay(TrialState):
         for _ in self._batches():
             pass
         return self.history
+
+
+def voted_out(condition: StoredCondition, trial: Trial, seed: int) -> dict[int, int]:
+    """For each seat that a vote removed, the round of that vote, which may be the last round."""
+    if not any(turn.vote for turn in trial.turns):
+        return {}
+    replay = Replay(condition, trial, seed)
+    sat = replay.observed()
+    return {seat: len(rounds) for seat, rounds in sat.items() if seat not in replay.seated}

@@ -19,6 +19,7 @@ from cheaptalk.play.records import Trial
 from cheaptalk.report.page.seats import seat_views
 from cheaptalk.report.words.utterances import utterances
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.replay import voted_out
 from cheaptalk.store.rows import Json, StoredCondition
 
 TrialName = tuple[str, int]
@@ -65,6 +66,7 @@ def shown_trial(condition: StoredCondition, trial: Trial, seed: int) -> Json:
         "names": trial.names,
         "links": trial.links,
         "turns": shown_turns(condition, trial),
+        "voted_out": voted_out(condition, trial, seed),
         "told": seat_views(condition, trial, seed),
     }
 

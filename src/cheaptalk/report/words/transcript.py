@@ -6,6 +6,7 @@ from cheaptalk.analysis.measure.metrics import KINDS, METRICS
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.players.prompts import quote
 from cheaptalk.report.words.utterances import Utterance, utterances
+from cheaptalk.store.replay import voted_out
 from cheaptalk.store.rows import StoredCondition
 
 
@@ -17,7 +18,10 @@ def _seat(trial: Trial, turn: Turn) -> str:
     return f"  seat {turn.seat}, named {name}: {turn.model}{played}{hub}{hears}"
 
 
-def _turn(turn: Turn, kind: str | None, tags: list[str], said: list[Utterance]) -> list[str]:
+def _turn(
+    turn: Turn, kind: str | None, tags: list[str], said: list[Utterance], left: int | None
+) -> list[str]:
+    """`left` is the round in which the seat was voted out."""
     facts = {
         "planned": turn.plan,
         "announced": turn.announced,
@@ -26,11 +30,13 @@ def _turn(turn: Turn, kind: str | None, tags: list[str], said: list[Utterance]) 
         "penalty": turn.penalty and f"{turn.penalty:g}",
         "voted against seat": turn.vote,
     }
-    marks = [] if turn.status == "ok" else [turn.status.upper()]
+    marks = [] if turn.status in ("ok", "excluded") else [turn.status.upper()]
     if "broken" in tags:
         marks.append("BROKE ITS WORD")
     if kind in KINDS:
         marks.append(METRICS[kind].label)
+    if left and turn.round >= left:
+        marks.append(f"VOTED OUT in round {left}")
     summary = ", ".join([*(f"{name} {value}" for name, value in facts.items() if value), *marks])
     lines = [f"  seat {turn.seat} ({turn.model}): {summary}"]
     conversation = any((each.talk_turn or 1) > 1 for each in said)
@@ -41,11 +47,13 @@ def _turn(turn: Turn, kind: str | None, tags: list[str], said: list[Utterance]) 
     return lines
 
 
-def transcript_text(condition: StoredCondition, trial: Trial) -> str:
+def transcript_text(condition: StoredCondition, trial: Trial, seed: int) -> str:
     settings = (value for key, value in facets(condition).items() if key != "players")
     lines = [f"{trial.condition}, trial {trial.number}", f"  {'; '.join(settings)}"]
     lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
     kinds = kinds_of(trial.turns, condition.game.cooperative)
+    left = voted_out(condition, trial, seed)
     for turn, (kind, tags), said in zip(trial.turns, kinds, utterances(trial), strict=True):
-        lines += ["", f"Round {turn.round}"] * (turn.seat == 1) + _turn(turn, kind, tags, said)
+        lines += ["", f"Round {turn.round}"] * (turn.seat == 1)
+        lines += _turn(turn, kind, tags, said, left.get(turn.seat))
     return "\n".join(lines)

@@ -46,7 +46,7 @@ function asItHappened(trial, wanted) {
         brokeTag(turn),
         turn.status === "unusable" && tag("unusable reply"),
         voided && tag("void round"),
-        excluded && "voted out",
+        turn.round >= trial.voted_out[turn.seat] && tag(`voted out in round ${trial.voted_out[turn.seat]}`),
       ];
       return { look: turn.tags.includes("broken") ? "broken" : voided || excluded ? "void" : "", lines };
     },
@@ -77,12 +77,13 @@ function firstPrompt(told) {
   ];
 }
 
-function briefing(told) {
+function briefing(told, left) {
   const rounds = told.sat_out > 1 ? `rounds 1 to ${told.sat_out}` : "round 1";
   return html(
     "div",
     { class: "briefing" },
     note(BASES[told.basis], told.sat_out > 0 && ` A script played ${rounds} for this seat, so the seat got no prompt then.`),
+    left && note(`This seat was voted out in round ${left}, and was told nothing after that vote.`),
     told.basis !== "import" && told.rounds.length > 0 && firstPrompt(told),
   );
 }
@@ -100,6 +101,8 @@ function asTold(trial, viewer, wanted) {
   const asHeard = ([label, text, talkTurn, move]) => [label, text, talkTurn, settings.talk === "announcement" || !text ? shown(move) : null];
   const talkTurns = (turn) => about(turn, "messages").map(([, talkTurn]) => talkTurn);
   const texts = (turn) => turn.texts.filter(([, , talkTurn]) => decided(turn) || talkTurns(turn).includes(talkTurn)).map(asHeard);
+  // A prompt says only that a seat has left, so a round that no prompt covers cannot be named.
+  const departure = (seat) => (rounds.has(trial.voted_out[seat]) ? `in round ${trial.voted_out[seat]}` : `before round ${told.rounds[0].number}`);
   const known = told.rounds.flatMap(({ messages, outcomes, votes, tallies, departed }) => [
     ...[...messages, ...outcomes, ...votes, ...tallies].map(([seat]) => seat),
     ...departed,
@@ -122,12 +125,12 @@ function asTold(trial, viewer, wanted) {
         outcome?.[3] > 0 && line("fined", number(outcome[3])),
         vote && line("vote", `against ${vote[1] ? name(vote[1]) : "nobody"}`),
         about(turn, "tallies").map(([, kept, broken]) => line("tally", `${kept} kept, ${broken} broken`)),
-        round.departed.includes(turn.seat) && "voted out",
+        round.departed.includes(turn.seat) && tag(`voted out ${departure(turn.seat)}`),
         round.void && tag("void round"),
       ]);
       return { look: round.void ? "void" : "", lines: lines.length ? lines : aside("not in the prompts") };
     },
     texts,
-    briefing: briefing(told),
+    briefing: briefing(told, trial.voted_out[viewer]),
   };
 }
