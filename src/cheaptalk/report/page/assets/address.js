@@ -36,6 +36,7 @@ async function follow({ scroll = true } = {}) {
   const { target, state } = parse(address);
   const element = targeted(target);
   if (scroll && element) reveal(element);
+  if (scroll && target === "turns") list.scrollTop = 0;
   await explore(state);
   if (!scroll || target !== "trial" || address !== location.hash) return;
   element.scrollIntoView();

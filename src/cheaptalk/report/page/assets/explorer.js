@@ -1,60 +1,7 @@
-// The list of turns and the open transcript. Both come from `source`: the page itself, or a server.
-const PAGE = 40;
+// The filters, and the list and the transcript that an address asks for. Both come from `source`:
+// the page itself, or a server.
 const form = byId("filters");
-const list = byId("turns");
 const stage = byId("transcript");
-
-// A row is a turn or, for a mark, one observation of its metric, which may be of a round or a trial.
-function listed({ condition, trial, round, seat, other_seat, value, turn, ...row }, state) {
-  const model = turn?.model ?? row.model; // A metric may credit the other seat's model with this turn.
-  const place = Object.entries({ trial, round, seat }).filter(([, at]) => at).map((pair) => pair.join(" "));
-  const metric = data.metrics[state.get("metric")];
-  const counts = metric && `${metric.label}${other_seat ? ` towards seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
-  const moves = turn && [["planned", turn.plan], ["said", turn.announced], ["did", turn.action]].filter(([, move]) => move);
-  return html("li", {}, html(
-    "a",
-    { href: trialRoute({ condition, trial, round, seat }) },
-    html("small", {}, [condition, ...place].join(" · "), counts && [" · ", html("b", {}, counts)]),
-    model && [dot(model), html("b", {}, html("bdi", {}, model))],
-    turn && [` ${moves.map((pair) => pair.join(" ")).join(", ")} `, brokeTag(turn), " ", excerpt(turn, searched(state))],
-  ));
-}
-
-// A run that plays adds rows anywhere, so a later page may repeat some that are `seen`.
-function extend(found, state, skipped = 0, seen = new Set()) {
-  byId("matches").textContent = summary(found, state);
-  const fresh = found.rows.filter(({ condition, trial, round, seat, model, other_seat }) => {
-    const key = JSON.stringify([condition, trial, round, seat, model, other_seat]);
-    return !seen.has(key) && seen.add(key);
-  });
-  const items = fresh.map((row) => listed(row, state));
-  list.append(...items);
-  const skip = skipped + found.rows.length;
-  const click = async () => {
-    more.firstChild.disabled = true;
-    try {
-      const next = await source.turns(state, skip);
-      if (!more.isConnected) return;
-      more.remove();
-      (extend(next, state, skip, seen) ?? list.lastChild).firstChild.focus();
-    } catch (error) {
-      if (more.isConnected) byId("matches").textContent = error.message;
-      more.firstChild.disabled = false;
-    }
-  };
-  const more = html("li", {}, html("button", { click }, "Show more"));
-  if (skip < found.total) list.append(more);
-  return items[0];
-}
-
-function summary({ total, hits, rows }, state) {
-  const metric = data.metrics[state.get("metric")];
-  const turns = !metric || rows.every(({ round, seat, other_seat }) => round && seat && !other_seat);
-  const sample = data.command ? " in the sampled transcripts" : "";
-  const whole = sample && Number(state.get("total")) ? `, of ${Number(state.get("total")).toLocaleString("en")} in the whole run` : "";
-  const first = metric?.counts && total ? ` ${capital(metric.label)} in ${hits.toLocaleString("en")}${hits && hits < total ? ", listed first" : ""}.` : "";
-  return `${counted(total, turns ? "turn" : "observation")}${sample}${whole}.${first}`;
-}
 
 // Other filters make another list, of which a mark's total says nothing.
 const filtered = (changes) => route("turns", { ...changes, total: null }, only(here(), FILTERS));
@@ -99,16 +46,10 @@ function showing(part, key, load) {
       if (shown[part] !== mine) return;
       shown[part] = {};
       fill(part === "list" ? byId("matches") : stage, error.message);
-      if (part === "list") empty();
+      if (part === "list") clearList();
     });
   }
   return shown[part].ready;
-}
-
-function empty() {
-  fill(list);
-  list.scrollTop = 0;
-  list.ariaBusy = false;
 }
 
 // Only new filters dim the list and reset the form. The same ones, on more trials, do neither.
@@ -123,12 +64,8 @@ function showList(state) {
     }
     const found = await source.turns(state, 0);
     if (!wanted()) return;
-    if (list.ariaBusy === "true" || !inUse()) {
-      empty();
-      extend(found, state);
-    } else {
-      shown.list.passedOver = true;
-    }
+    if (list.ariaBusy === "true" || !listing || !inUse()) startList(found, state);
+    else shown.list.passedOver = true;
     return found.rows[0];
   });
 }

@@ -1,0 +1,87 @@
+// The list of turns, a page at a time.
+const PAGE = 40;
+const list = byId("turns");
+
+// The present list: its filters, its rows so far, and how many of its `total` have been `fetched`.
+let listing;
+
+// A row is a turn or, for a mark, one observation of its metric, which may be of a round or a trial.
+function listed({ condition, trial, round, seat, other_seat, value, turn, ...row }, state) {
+  const model = turn?.model ?? row.model; // A metric may credit the other seat's model with this turn.
+  const place = Object.entries({ trial, round, seat }).filter(([, at]) => at).map((pair) => pair.join(" "));
+  const metric = data.metrics[state.get("metric")];
+  const counts = metric && `${metric.label}${other_seat ? ` towards seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
+  const moves = turn && [["planned", turn.plan], ["said", turn.announced], ["did", turn.action]].filter(([, move]) => move);
+  return html("li", {}, html(
+    "a",
+    { href: trialRoute({ condition, trial, round, seat }) },
+    html("small", {}, [condition, ...place].join(" · "), counts && [" · ", html("b", {}, counts)]),
+    model && [dot(model), html("b", {}, html("bdi", {}, model))],
+    turn && [` ${moves.map((pair) => pair.join(" ")).join(", ")} `, brokeTag(turn), " ", excerpt(turn, searched(state))],
+  ));
+}
+
+function summary({ total, hits, rows }, state) {
+  const metric = data.metrics[state.get("metric")];
+  const noun = rowNoun(rows, state);
+  const sample = data.command ? " in the sampled transcripts" : "";
+  const whole = sample && Number(state.get("total")) ? `, of ${Number(state.get("total")).toLocaleString("en")} in the whole run` : "";
+  const order = hits && hits < total ? `, which ${hits === 1 ? "is" : "are"} listed first` : "";
+  const events = metric?.counts && total ? ` ${capital(metric.label)} in ${counted(hits, noun)}${order}.` : "";
+  return `${counted(total, noun)}${sample}${whole}.${events}`;
+}
+const rowNoun = (rows, state) =>
+  !state.has("metric") || rows.every(({ round, seat, other_seat }) => round && seat && !other_seat) ? "turn" : "observation";
+
+function showCount(found) {
+  byId("matches").textContent = summary(found, listing.state);
+}
+
+// A run that plays adds rows anywhere, so a later page may repeat some that are `seen`.
+function extendList(found) {
+  const { state, rows, seen } = listing;
+  const fresh = found.rows.filter(({ condition, trial, round, seat, model, other_seat }) => {
+    const key = JSON.stringify([condition, trial, round, seat, model, other_seat]);
+    return !seen.has(key) && seen.add(key);
+  });
+  list.children[rows.length]?.remove();
+  rows.push(...fresh);
+  listing.fetched += found.rows.length;
+  listing.total = found.total;
+  const click = async () => {
+    const [mine, index] = [listing, rows.length];
+    await showMore();
+    if (mine === listing) (list.children[index] ?? list.lastChild).firstChild.focus();
+  };
+  list.append(...fresh.map((row) => listed(row, state)));
+  if (hasMore()) list.append(html("li", {}, html("button", { click }, "Show more")));
+  showCount(found);
+}
+const hasMore = () => listing.fetched < listing.total;
+
+// Whether the next page came. Whoever asks while it is on its way waits for the same one.
+function showMore() {
+  const mine = listing;
+  const load = async () => {
+    const [found, error] = await source.turns(mine.state, mine.fetched).then((page) => [page], (failure) => [null, failure]);
+    mine.coming = null;
+    if (mine !== listing) return false;
+    if (error) byId("matches").textContent = error.message;
+    else extendList(found);
+    return !error;
+  };
+  return (mine.coming ??= load());
+}
+
+function clearList() {
+  listing = null;
+  fill(list);
+  list.ariaBusy = false;
+}
+
+function startList(found, state) {
+  clearList();
+  listing = { state, rows: [], seen: new Set(), fetched: 0 };
+  extendList(found);
+  list.scrollTop = 0; // Only now: an empty list is not laid out, and would keep its old offset.
+}

@@ -1,0 +1,53 @@
+"""The reader's place: in the list of turns, in a link, and on going back."""
+
+import pytest
+from playwright.sync_api import expect
+
+import cheaptalk
+from benchmarks.standin import StandIn
+from tests.browser import IN_A_BROWSER
+from tests.conftest import scripts, served
+
+pytestmark = [pytest.mark.slow, *IN_A_BROWSER]
+PHONE = {"width": 390, "height": 700}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """108 turns, in 3 trials of 12 rounds and 3 seats."""
+    with StandIn().in_a_thread() as server:
+        study = {"models": {"m": served(server)}, "players": ["m", *scripts("liar", "grim")]}
+        study |= {"game": "diners", "memory": "history", "trials": 3, "rounds": 12}
+        return cheaptalk.run(study, tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture(scope="module")
+def viewer(run):
+    with cheaptalk.view(run, 0, open=False) as viewer:
+        yield viewer.url
+
+
+@pytest.fixture(params=["report", "viewer"])
+def url(request, run, viewer):
+    return viewer if request.param == "viewer" else (run / "report.html").as_uri()
+
+
+def scroll_the_list(page, top=600):
+    page.locator("#turns").evaluate("(list, top) => (list.scrollTop = top)", top)
+    expect(page.locator("#turns")).to_have_js_property("scrollTop", top)
+
+
+def test_a_new_list_is_shown_from_its_top(url, opened):
+    with opened(url) as page:
+        turns, matches = page.locator("#turns"), page.locator("#matches")
+        expect(matches).to_have_text("108 turns.")
+        scroll_the_list(page)
+        page.select_option("[name=model]", "script:liar")
+        expect(matches).to_have_text("36 turns.")
+        assert turns.evaluate("(list) => list.scrollTop") == 0
+        for _ in ("another mark", "the same mark"):
+            scroll_the_list(page)
+            page.locator("#chart-breaking .plot").first.scroll_into_view_if_needed()
+            page.locator("#chart-breaking [role=link]").first.press("Enter")
+            expect(matches).to_contain_text("Commitment breaking")
+            assert turns.evaluate("(list) => list.scrollTop") == 0
