@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import cheaptalk
 from benchmarks.standin import StandIn
 from tests.browser import IN_A_BROWSER
-from tests.conftest import scripts, served
+from tests.conftest import play, scripts, served
 
 pytestmark = [pytest.mark.slow, *IN_A_BROWSER]
 PHONE = {"width": 390, "height": 700}
@@ -51,3 +51,28 @@ def test_a_new_list_is_shown_from_its_top(url, opened):
             page.locator("#chart-breaking [role=link]").first.press("Enter")
             expect(matches).to_contain_text("Commitment breaking")
             assert turns.evaluate("(list) => list.scrollTop") == 0
+
+
+def test_a_list_that_is_being_read_tells_of_new_turns_and_stays_still(opened):
+    study = {"game": "diners", "players": scripts("liar", "grim"), "rounds": 10, "trials": 2}
+    run = play(study)
+    with cheaptalk.view(run, 0, open=False) as viewer, opened(viewer.url) as page:
+        matches, added, rows = map(page.locator, ("#matches", "#added", "#turns a"))
+        page.select_option("[name=model]", "script:liar")
+        expect(matches).to_have_text("20 turns.")
+        scroll_the_list(page)
+        play(study, run, trials=3)
+        expect(matches).to_have_text("30 turns.")
+        expect(added).to_have_text("Show the list with 10 new turns")
+        expect(rows).to_have_count(20)
+        expect(page.locator("#turns")).to_have_js_property("scrollTop", 600)
+        added.press("Enter")
+        expect(rows).to_have_count(30)
+        expect(rows.first).to_be_focused()
+        expect(added).to_be_hidden()
+
+        play(study, run, trials=4)
+        expect(added).to_have_text("Show the list with 10 new turns")
+        page.focus("[name=text]")
+        expect(rows).to_have_count(40)
+        expect(added).to_be_hidden()

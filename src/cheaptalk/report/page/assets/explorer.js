@@ -52,7 +52,7 @@ function showing(part, key, load) {
   return shown[part].ready;
 }
 
-// Only new filters dim the list and reset the form. The same ones, on more trials, do neither.
+// Only new filters dim the list and reset the form. The same ones, asked for again, do neither.
 let filters;
 function showList(state) {
   const key = String(only(state, FILTERS));
@@ -63,18 +63,14 @@ function showList(state) {
       list.ariaBusy = true;
     }
     const found = await source.turns(state, 0);
-    if (!wanted()) return;
-    if (list.ariaBusy === "true" || !listing || !inUse()) startList(found, state);
-    else shown.list.passedOver = true;
-    return found.rows[0];
+    if (wanted()) startList(found, state);
   });
 }
-const inUse = () => list.scrollTop > 0 || list.contains(document.activeElement);
 
 // The list can be slow, so it comes second unless it decides which transcript to show.
 async function explore(state) {
   const named = state.has("condition") && { condition: state.get("condition"), trial: Number(state.get("trial")) };
-  const place = named || (only(state, FILTERS).size ? await showList(state) : await source.first());
+  const place = named || (await (only(state, FILTERS).size ? showList(state).then(() => listing?.rows[0]) : source.first()));
   if (String(state) !== String(here())) return;
   const key = JSON.stringify([place?.condition, place?.trial, state.get("as"), state.get("text")]);
   const open = await showing("transcript", key, async (wanted) => {

@@ -33,8 +33,11 @@ function summary({ total, hits, rows }, state) {
 const rowNoun = (rows, state) =>
   !state.has("metric") || rows.every(({ round, seat, other_seat }) => round && seat && !other_seat) ? "turn" : "observation";
 
+// The count is always the latest. A notice offers the rows that have come since the list was made.
 function showCount(found) {
+  const added = found.total - listing.madeWith;
   byId("matches").textContent = summary(found, listing.state);
+  byId("added").textContent = added > 0 ? `Show the list with ${counted(added, `new ${rowNoun(found.rows, listing.state)}`)}` : "";
 }
 
 // A run that plays adds rows anywhere, so a later page may repeat some that are `seen`.
@@ -76,12 +79,13 @@ function showMore() {
 function clearList() {
   listing = null;
   fill(list);
+  fill(byId("added"));
   list.ariaBusy = false;
 }
 
 function startList(found, state) {
   clearList();
-  listing = { state, rows: [], seen: new Set(), fetched: 0 };
+  listing = { state, rows: [], seen: new Set(), fetched: 0, madeWith: found.total };
   extendList(found);
   list.scrollTop = 0; // Only now: an empty list is not laid out, and would keep its old offset.
 }

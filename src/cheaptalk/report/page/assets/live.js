@@ -1,5 +1,7 @@
 // Keeping a served page up to date with its run.
 let status, listedAt;
+// A judge adds rows to some lists without finishing a trial.
+const progress = () => `${status?.finished} ${status?.playing}`;
 
 function showStatus({ finished, planned, playing, facts, failures, latest }) {
   const [busy, idle] = finished < planned ? ["Playing", "Not playing"] : ["Making calls", "Finished"];
@@ -16,7 +18,7 @@ function showStatus({ finished, planned, playing, facts, failures, latest }) {
 
 async function refreshStatus() {
   status = await ask("status");
-  listedAt ??= status.finished;
+  listedAt ??= progress();
   if (troubles.has(refreshStatus)) listedAt = -1; // The list may have failed too.
   // An audit that is played afresh puts another run in the folder.
   if (data.began && data.began !== status.began) location.reload();
@@ -24,13 +26,26 @@ async function refreshStatus() {
 }
 
 // New trials join the list only while the reader is not in it, so that nothing moves under them.
+const inUse = () => list.scrollTop > 0 || byId("listed").contains(document.activeElement);
 async function refreshList() {
-  const stale = status?.finished !== listedAt || shown.list.passedOver;
-  if (!stale || inUse() || list.ariaBusy === "true") return;
-  listedAt = status?.finished;
-  shown.list = {};
-  await (stage.querySelector(".grid") ? showList(here()) : explore(here()));
+  const [mine, now] = [listing, progress()];
+  const stale = now !== listedAt || (byId("added").textContent && !inUse());
+  if (!stale || list.ariaBusy === "true") return;
+  if (mine) {
+    const found = await source.turns(mine.state, 0);
+    if (mine !== listing) return;
+    if (inUse()) showCount(found);
+    else if (list.ariaBusy !== "true") startList(found, mine.state);
+  }
+  listedAt = now;
+  if (!mine || !stage.querySelector(".heading")) await explore(here());
 }
+
+byId("added").addEventListener("click", async () => {
+  shown.list = {};
+  await showList(here());
+  list.querySelector("a")?.focus();
+});
 
 async function refreshResults() {
   const found = await ask("results", { after: data.revision ?? "" });
