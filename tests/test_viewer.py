@@ -255,12 +255,21 @@ def test_the_command_serves_this_machine_alone_and_changes_nothing():
                 ("/turns?skip=0&take=1&pattern=(", "cannot be read"),
             ):
                 assert cause in get(url, path)[1]["error"]
+            with cheaptalk.view(run, open=False) as second:
+                assert second.url != url
+                assert get(second.url, "/status")[0] == 200
             with pytest.raises(InputError, match="Give another --port"):
                 cheaptalk.view(run, urlsplit(url).port, open=False)
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0
     assert {path: path.read_bytes() for path in run.iterdir()} == before
+    with cheaptalk.view(run, 0, open=False) as anywhere:
+        assert anywhere.url != url
+    with cheaptalk.view(run.resolve(), open=False) as again:
+        assert again.url == url
+    with cheaptalk.view(run, urlsplit(anywhere.url).port, open=False) as asked:
+        assert asked.url == anywhere.url
 
 
 def test_an_agents_prompt_is_the_one_that_it_was_given():

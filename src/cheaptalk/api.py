@@ -169,10 +169,11 @@ def write_report(
     return Run(run).write_report(figures, width)
 
 
-def view(run: str | Path, port: int = 0, *, open: bool = True) -> Viewer:
+def view(run: str | Path, port: int | None = None, *, open: bool = True) -> Viewer:
     """Serve the run's page on this machine, in the background, until the result is closed.
 
-    Port 0 takes any that is free. `open` shows the page in the browser.
+    With no `port`, the same run gets the same port each time, unless that port is busy. Port 0
+    takes any that is free. `open` shows the page in the browser.
     """
     viewer = Viewer(run, port)
     if open:

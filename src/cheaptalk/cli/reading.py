@@ -104,8 +104,9 @@ def show(
 def view(
     run: options.Run,
     port: Annotated[
-        int, Option(metavar="N", help="Default: any that is free.", show_default=False)
-    ] = 0,
+        int | None,
+        Option(metavar="N", help="Default: the same each time for a run. 0 takes any free port."),
+    ] = None,
     no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
 ) -> None:
     """Read every turn in a browser, also while the run plays."""

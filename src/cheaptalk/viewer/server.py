@@ -2,8 +2,10 @@
 
 import json
 import logging
+import os
 import sys
-from contextlib import ExitStack
+import zlib
+from contextlib import ExitStack, suppress
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,6 +22,9 @@ from cheaptalk.viewer.site import Site
 
 log = logging.getLogger("cheaptalk")
 _OWN_NAMES = ("127.0.0.1", "localhost")
+_USUAL_PORTS = range(20_000, 30_000)
+"""Below those that a system hands out itself, and above those that a browser refuses."""
+_PORTS_TRIED = 10
 _HEADERS = {
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
@@ -69,17 +74,36 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class _Server(ThreadingHTTPServer):
+    # On Windows, this option would take a port that another server is listening on.
+    allow_reuse_address = sys.platform != "win32"
+
     def handle_error(self, request: object, client_address: object) -> None:
         if not isinstance(error := sys.exception(), ConnectionError):
             log.warning(f"The viewer could not answer: {type(error).__name__}: {error}")
 
 
+def _listen(site: Site, folder: Path, port: int | None) -> _Server:
+    """With no `port`, on one that follows from the folder, so that a link outlasts a restart."""
+    handler = partial(_Handler, site)
+    if port is None:
+        first = zlib.crc32(os.fsencode(folder)) % (len(_USUAL_PORTS) - _PORTS_TRIED)
+        for usual in _USUAL_PORTS[first : first + _PORTS_TRIED]:
+            with suppress(OSError):
+                return _Server(("127.0.0.1", usual), handler)
+    try:
+        return _Server(("127.0.0.1", port or 0), handler)
+    except OSError as error:
+        raise InputError(
+            f"port {port or 0} cannot be used: {error.strerror}. Give another --port."
+        ) from error
+
+
 class Viewer:
     """Serves a run at `url` until it is closed."""
 
-    def __init__(self, run: str | Path, port: int) -> None:
+    def __init__(self, run: str | Path, port: int | None) -> None:
         folder = find_run(run).resolve()
-        if not 0 <= port <= 65535:
+        if port and not 0 < port <= 65535:
             raise InputError(f"--port must be from 0 to 65535, not {port}")
         warn_if_copied_alone(folder / FILE)
         with ExitStack() as stack:
@@ -91,12 +115,7 @@ class Viewer:
             with read_run(folder, scratch):  # So that what is no run is refused here.
                 site = Site(folder, scratch)
             stack.callback(site.close)
-            try:
-                server = stack.enter_context(_Server(("127.0.0.1", port), partial(_Handler, site)))
-            except OSError as error:
-                raise InputError(
-                    f"port {port} cannot be used: {error.strerror}. Give another --port."
-                ) from error
+            server = stack.enter_context(_listen(site, folder, port))
             Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
             stack.callback(server.shutdown)
             self._open = stack.pop_all()
