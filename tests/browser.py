@@ -26,7 +26,8 @@ def _opened(browser, url, before=None, refusals=False):
         page.on("console", lambda m: m.type in ("error", "warning") and trouble.append(m.text))
         page.on("pageerror", trouble.append)
         page.on("dialog", trouble.append)
-        page.on("request", lambda r: r.url.startswith(url) or trouble.append(r.url))
+        own = url.partition("#")[0]
+        page.on("request", lambda r: r.url.startswith(own) or trouble.append(r.url))
         if before:
             before(page)
         page.goto(url)

@@ -1,5 +1,7 @@
 """The reader's place: in the list of turns, in a link, and on going back."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -9,7 +11,6 @@ from tests.browser import IN_A_BROWSER
 from tests.conftest import play, scripts, served
 
 pytestmark = [pytest.mark.slow, *IN_A_BROWSER]
-PHONE = {"width": 390, "height": 700}
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,16 @@ def url(request, run, viewer):
 def scroll_the_list(page, top=600):
     page.locator("#turns").evaluate("(list, top) => (list.scrollTop = top)", top)
     expect(page.locator("#turns")).to_have_js_property("scrollTop", top)
+
+
+def on_a_phone(page):
+    page.set_viewport_size({"width": 390, "height": 600})
+
+
+def settled(page):
+    """Wait for all that arrives above a transcript."""
+    page.wait_for_selector("#chart-breaking", state="attached")
+    page.wait_for_selector("#turns a", state="attached")
 
 
 def test_a_new_list_is_shown_from_its_top(url, opened):
@@ -76,3 +87,41 @@ def test_a_list_that_is_being_read_tells_of_new_turns_and_stays_still(opened):
         page.focus("[name=text]")
         expect(rows).to_have_count(40)
         expect(added).to_be_hidden()
+
+
+def test_a_link_to_a_transcript_keeps_the_turn_the_search_and_the_seat(url, opened):
+    with opened(url) as page:
+        page.fill("[name=text]", "cheap")
+        expect(page).to_have_url(re.compile("text=cheap"))
+        page.select_option("#viewer", "2")
+        page.locator(".turn").nth(3 * 10 + 1).click()
+        expect(page.locator(".private h4").first).to_contain_text("round 11")
+        link = page.get_by_role("link", name="Link to this transcript").get_attribute("href")
+
+    with opened(url + link, on_a_phone) as page:
+        expect(page.locator("[name=text]")).to_have_value("cheap")
+        expect(page.locator("#viewer")).to_have_value("2")
+        settled(page)
+        expect(page.locator(".turn[aria-expanded=true]")).to_be_focused()
+        expect(page.locator(".turn[aria-expanded=true]")).to_be_in_viewport(ratio=0.9)
+        expect(page.locator(".private h4").first).to_contain_text("round 11")
+        expect(page.locator(".private mark").first).to_be_in_viewport()
+
+
+def test_a_link_to_a_prompt_shows_it_after_the_viewer_is_started_again(run, opened):
+    with cheaptalk.view(run, open=False) as viewer, opened(viewer.url) as page:
+        page.locator(".turn").nth(3 * 10).click()
+        for title in ("Plan", "Act"):
+            page.locator(".call > summary", has_text=title).click()
+        own = page.get_by_role("link", name="Link to this prompt")
+        plan, act = (each.get_attribute("href") for each in (own.first, own.last))
+        expect(page.get_by_text("Link to this transcript")).to_have_attribute("href", act)
+        assert page.url == viewer.url + act
+
+    with cheaptalk.view(run, open=False), opened(viewer.url + act, on_a_phone) as page:
+        settled(page)
+        for title, link in (("Act", act), ("Plan", plan)):
+            page.evaluate("(link) => (location.hash = link)", link)
+            call = page.locator(".call[open]", has=page.locator("summary:focus"))
+            expect(call.locator("summary").first).to_have_text(title)
+            expect(call.locator("pre").first).to_be_in_viewport()

@@ -30,6 +30,16 @@ function reveal(element) {
   element.focus({ preventScroll: true });
 }
 
+// Bring on screen the prompt, the turn or the round that is open, or else the transcript's top.
+function bringIntoSight({ focus = true } = {}) {
+  const prompt = namedCall()?.firstChild;
+  const turn = stage.querySelector('.turn[aria-expanded="true"], tr.named .turn');
+  stage.scrollIntoView();
+  for (const part of [stage.querySelector(".private"), turn]) part?.scrollIntoView({ block: "nearest" });
+  prompt?.scrollIntoView();
+  if (focus) (prompt ?? turn ?? stage).focus({ preventScroll: true });
+}
+
 // Show what the address says. `scroll` also takes the reader, and the focus, to its target.
 async function follow({ scroll = true } = {}) {
   const address = location.hash;
@@ -38,10 +48,7 @@ async function follow({ scroll = true } = {}) {
   if (scroll && element) reveal(element);
   if (scroll && target === "turns") list.scrollTop = 0;
   await explore(state);
-  if (!scroll || target !== "trial" || address !== location.hash) return;
-  element.scrollIntoView();
-  element.querySelector('.turn[aria-expanded="true"], tr.named .turn')?.focus();
-  element.querySelector(".private")?.scrollIntoView({ block: "nearest" });
+  if (scroll && target === "trial" && address === location.hash) bringIntoSight();
 }
 
 // The place that is left keeps how far it was scrolled, for Back.

@@ -80,8 +80,8 @@ async function explore(state) {
     fill(stage, built?.elements);
     return built?.open;
   });
-  open?.(here());
   showList(here());
+  await open?.(here());
 }
 
 let typing;

@@ -8,20 +8,20 @@ async function ask(path, query = {}) {
   return answer;
 }
 
-function callDetails(call, state) {
+function callDetails(call) {
   const texts = { "System prompt": call.system, Prompt: call.prompt, Thinking: call.thinking, Reply: call.reply };
   const toggle = () => {
     const named = here().get("call") === call.id;
-    if (details.open !== named) history.replaceState(null, "", route(parse(location.hash).target, { call: details.open && call.id }));
+    if (details.open !== named) go(route("trial", { call: details.open && call.id }), { replace: true, scroll: false });
   };
   const details = html(
     "details",
-    { class: "call", toggle },
+    { class: "call", "data-call": call.id, toggle },
     html("summary", {}, call.title, call.problem && [" ", tag(`unusable, because ${call.problem}`)]),
+    note(html("a", { href: route("trial", { call: call.id }) }, "Link to this prompt")),
     Object.entries(texts).map(([label, text]) => text !== null && [html("h4", {}, label), html("pre", { dir: "auto" }, text)]),
     html("details", {}, html("summary", {}, "The whole request"), html("pre", {}, call.request)),
   );
-  details.open = state.get("call") === call.id;
   return details;
 }
 
@@ -34,12 +34,9 @@ const source = {
     return ask("trial", { condition, trial });
   },
   turns: (state, skip) => ask("turns", [...only(state, FILTERS), ["pattern", pattern(state.get("text"))], ["skip", skip], ["take", PAGE]]),
-  calls({ condition, trial }, { round, seat }, state) {
-    const holder = html("div", { class: "calls" }, note("Loading the prompts…"));
-    ask("calls", { condition, trial, round, seat }).then(
-      (calls) => fill(holder, calls.length ? [html("h4", {}, "Prompts and replies"), calls.map((call) => callDetails(call, state))] : note("No call was made: a script played this turn, the seat was out, or the run was imported.")),
-      (error) => fill(holder, note(error.message)),
-    );
-    return holder;
+  async calls({ condition, trial }, { round, seat }) {
+    const calls = await ask("calls", { condition, trial, round, seat });
+    if (!calls.length) return note("This turn has no prompts: a script played it, the seat had been voted out, or the run was imported.");
+    return [html("h4", {}, "Prompts and replies"), calls.map(callDetails)];
   },
 };

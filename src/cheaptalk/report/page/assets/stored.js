@@ -52,7 +52,7 @@ const source = {
     if (data.metrics[state.get("metric")]?.counts) rows.sort((a, b) => b.value - a.value);
     return { total: rows.length, hits: rows.filter(({ value }) => value).length, rows: rows.slice(skip, skip + PAGE) };
   },
-  calls: () => note("For each decision's exact prompt and reply, open this run with ", html("code", {}, data.command ?? "cheaptalk view"), "."),
+  calls: async () => note("For each decision's exact prompt and reply, open this run with ", html("code", {}, data.command ?? "cheaptalk view"), "."),
 };
 
 watchPlots();

@@ -27,8 +27,7 @@ function network(trial) {
   );
 }
 
-function turnDetail(trial, turn, sight, viewer, state) {
-  const own = !viewer || viewer === turn.seat;
+function turnDetail(trial, turn, sight, viewer, state, calls) {
   const entries = sight.texts(turn).flatMap((said) => {
     const [label, text, , move] = said;
     const announced = move && conversing(trial) ? `, announcing ${move}` : "";
@@ -41,11 +40,13 @@ function turnDetail(trial, turn, sight, viewer, state) {
     { class: "private" },
     html("h4", {}, `${who}, round ${turn.round}`, kind && ` · ${kind}`),
     entries.length ? entries : note(viewer ? "This view has no text for this turn." : "The player wrote no text in this turn."),
-    own && source.calls(trial, turn, state),
+    calls,
   );
 }
 
-// The transcript's elements, and a function that opens the turn, or marks the round, that a state names.
+const namedCall = () => [...stage.querySelectorAll(".call")].find(({ dataset }) => dataset.call === here().get("call"));
+
+// The transcript's elements, and a function that opens the turn and prompt, or marks the round, that a state names.
 function transcript(trial, state) {
   const place = { condition: trial.condition, trial: trial.trial };
   const viewer = trial.told?.[Number(state.get("as")) - 1] && Number(state.get("as"));
@@ -74,26 +75,35 @@ function transcript(trial, state) {
   chooser.value = viewer || "";
   const { facets } = conditions.get(trial.condition);
   const settings = ["game", "protocol", "topology", "disclosure", "adversaries", "defence", "models"].map((key) => facets[key]);
+  const link = html("a", {}, "Link to this transcript");
   const heading = html(
     "div",
     {},
     html("h3", {}, `${trial.condition}, trial ${trial.trial}`),
-    note(settings.filter(Boolean).join(" · "), ". Click a turn for its private text. ", html("a", { href: route("trial", place, new URLSearchParams()) }, "Link to this transcript")),
+    note(settings.filter(Boolean).join(" · "), ". Click a turn for its private text. ", link),
     trial.told && html("label", {}, "Show the game as", chooser),
   );
 
   const detail = html("tr");
-  let opened;
-  function open(state) {
-    const turn = turnAt(trial, Number(state.get("round")), Number(state.get("seat")));
-    rows.forEach((row, index) => row.classList.toggle("named", !state.has("seat") && sight.rounds[index] === Number(state.get("round"))));
-    if (turn === opened) return;
+  let opened, callsLoaded;
+  function openTurn(turn, state) {
     cells.get(opened)?.setAttribute("aria-expanded", false);
     detail.remove();
     if (!cells.has((opened = turn))) return;
     cells.get(turn).setAttribute("aria-expanded", true);
-    fill(detail, html("td", { colspan: sight.seats.length + 1 }, turnDetail(trial, turn, sight, viewer, state)));
+    const calls = (!viewer || viewer === turn.seat) && html("div", { class: "calls" }, note("Loading the prompts…"));
+    callsLoaded = calls && source.calls(trial, turn).catch((error) => note(error.message)).then((found) => fill(calls, found));
+    fill(detail, html("td", { colspan: sight.seats.length + 1 }, turnDetail(trial, turn, sight, viewer, state, calls)));
     cells.get(turn).closest("tr").after(detail);
+  }
+  async function open(state) {
+    const turn = turnAt(trial, Number(state.get("round")), Number(state.get("seat")));
+    link.href = route("trial", place);
+    rows.forEach((row, index) => row.classList.toggle("named", !state.has("seat") && sight.rounds[index] === Number(state.get("round"))));
+    if (turn !== opened) openTurn(turn, state);
+    if (!state.has("call")) return;
+    await callsLoaded;
+    namedCall()?.setAttribute("open", "");
   }
   const elements = [
     html("div", { class: "heading" }, heading, !viewer && trial.links && network(trial)),
