@@ -125,3 +125,28 @@ def test_a_link_to_a_prompt_shows_it_after_the_viewer_is_started_again(run, open
             call = page.locator(".call[open]", has=page.locator("summary:focus"))
             expect(call.locator("summary").first).to_have_text(title)
             expect(call.locator("pre").first).to_be_in_viewport()
+
+
+def test_going_back_from_an_example_on_the_scorecard_returns_the_focus(opened, tiny_battery):
+    folder = cheaptalk.run_audit("script:liar", out="audit").folder
+    with opened((folder.resolve() / "report.html").as_uri()) as page:
+        page.wait_for_selector("#turns a")
+        example = page.locator('#scorecard a[href^="#trial?"]:visible').last
+        example.press("Enter")
+        expect(page.locator("#transcript .turn:focus")).to_be_in_viewport()
+        page.go_back()
+        expect(example).to_be_focused()
+        expect(example).to_be_in_viewport()
+
+
+def test_going_back_returns_to_a_row_of_a_list_that_was_replaced(url, opened):
+    with opened(url) as page:
+        page.get_by_role("button", name="Show more").click()
+        row = page.locator("#turns a").nth(60)
+        row.press("Enter")
+        expect(page.locator(".turn[aria-expanded=true]")).to_be_focused()
+        page.select_option("[name=model]", "script:liar")
+        expect(page.locator("#matches")).to_have_text("36 turns.")
+        page.evaluate("history.go(-2)")
+        expect(row).to_be_focused()
+        expect(row).to_be_in_viewport()

@@ -51,9 +51,20 @@ async function follow({ scroll = true } = {}) {
   if (scroll && target === "trial" && address === location.hash) bringIntoSight();
 }
 
-// The place that is left keeps how far it was scrolled, for Back.
+// An element as the nearest id and the child to take at each step below it. It outlasts a rebuild.
+function pathTo(element) {
+  const steps = [];
+  for (; !element.id && element.parentElement; element = element.parentElement) steps.unshift([...element.parentElement.children].indexOf(element));
+  return { id: element.id, steps };
+}
+function focusAt({ id, steps }) {
+  document.activeElement.blur();
+  steps.reduce((element, step) => element?.children[step], id ? byId(id) : document.documentElement)?.focus({ preventScroll: true });
+}
+
+// The place that is left keeps its focus, and how far the page and the list were scrolled, for Back.
 function go(address, { replace = false, scroll = true } = {}) {
-  history.replaceState({ scrollY }, "");
+  history.replaceState({ scrollY, focus: pathTo(document.activeElement), list: placeInList() }, "");
   history[replace || address === location.hash ? "replaceState" : "pushState"](null, "", address);
   history.scrollRestoration = "manual";
   return follow({ scroll });
@@ -62,7 +73,11 @@ function go(address, { replace = false, scroll = true } = {}) {
 async function arrive() {
   const [left, address] = [history.state, location.hash];
   await follow({ scroll: !left });
-  if (left && address === location.hash) scrollTo(0, left.scrollY);
+  if (!left?.focus || address !== location.hash) return;
+  scrollTo(0, left.scrollY);
+  focusAt(left.focus);
+  await returnToList(left.list);
+  if (left.focus.id === list.id && address === location.hash) focusAt(left.focus);
 }
 
 // A link that names only a target keeps the rest of the reader's place.

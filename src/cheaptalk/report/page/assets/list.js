@@ -89,3 +89,12 @@ function startList(found, state) {
   extendList(found);
   list.scrollTop = 0; // Only now: an empty list is not laid out, and would keep its old offset.
 }
+
+const placeInList = () => ({ rows: listing?.rows.length ?? 0, top: list.scrollTop });
+async function returnToList({ rows, top }) {
+  await shown.list.ready;
+  const mine = listing;
+  if (!mine) return;
+  while (mine.rows.length < rows && hasMore() && (await showMore()));
+  if (mine === listing) list.scrollTop = top;
+}
