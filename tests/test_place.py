@@ -150,3 +150,62 @@ def test_going_back_returns_to_a_row_of_a_list_that_was_replaced(url, opened):
         page.evaluate("history.go(-2)")
         expect(row).to_be_focused()
         expect(row).to_be_in_viewport()
+
+
+def expect_open(page, position, turn):
+    expect(page.locator("#position")).to_have_text(f"{position} in the list")
+    trial, round, seat = turn
+    expect(page.locator("#transcript h3")).to_have_text(f"study, trial {trial}")
+    expect(page.locator(".private h4").first).to_contain_text(f"Seat {seat}, round {round}")
+    expect(page.locator(".private h4").first).to_be_in_viewport()
+
+
+def test_next_and_previous_step_through_the_list_and_its_pages(url, opened):
+    with opened(url) as page:
+        back, on = (page.get_by_role("button", name=name) for name in ("Previous", "Next"))
+        expect(back).to_be_disabled()
+        on.click()
+        expect_open(page, "1 of 108", (1, 1, 1))
+        expect(back).to_be_disabled()
+        page.locator("#turns a").nth(35).click()
+        expect_open(page, "36 of 108", (1, 12, 3))
+        page.keyboard.press("n")
+        expect_open(page, "37 of 108", (2, 1, 1))
+        expect(page.locator(".turn[aria-expanded=true]")).to_be_focused()
+        on.focus()
+        for _ in range(4):
+            page.keyboard.press("Enter")
+        expect_open(page, "41 of 108", (2, 2, 2))
+        expect(on).to_be_focused()
+        expect(on).to_be_in_viewport()
+        expect(page.locator("#turns [aria-current]")).to_contain_text("trial 2 · round 2 · seat 2")
+        page.keyboard.press("p")
+        expect_open(page, "40 of 108", (2, 2, 1))
+        page.locator("[name=text]").press("n")
+        expect(page).to_have_url(re.compile(r"#turns\?text=n$"))
+
+
+def test_stepping_goes_on_from_a_link_to_a_turn_far_down_the_list(url, opened):
+    link = "#trial?model=m&model=script:grim&condition=study&trial=3&round=12&seat=1"
+    with opened(url + link, on_a_phone) as page:
+        settled(page)
+        expect_open(page, "71 of 72", (3, 12, 1))
+        page.get_by_role("button", name="Next").click()
+        expect_open(page, "72 of 72", (3, 12, 3))
+        expect(page.get_by_role("button", name="Next")).to_be_disabled()
+        page.locator(".turn").nth(1).click()
+        expect(page.locator("#position")).to_have_text("72 in the list")
+        page.get_by_role("button", name="Previous").click()
+        expect_open(page, "71 of 72", (3, 12, 1))
+
+
+def test_stepping_passes_through_several_rows_about_one_turn(url, opened):
+    with opened(f"{url}#turns?metric=compliance") as page:
+        rows = page.locator("#turns a")
+        expect(rows).to_have_count(40)
+        links = [row.get_attribute("href") for row in rows.all()]
+        second = next(index for index in range(1, 39) if links[index] == links[index - 1])
+        rows.nth(second).click()
+        for key, index in (("p", second - 1), ("n", second), ("n", second + 1)):
+            page.keyboard.press(key)
+            expect(rows.nth(index)).to_have_attribute("aria-current", "true")

@@ -81,6 +81,7 @@ class Site:
             "/outline": lambda store, asked: html.outline(store),
             "/trial": self._trial,
             "/turns": self._turns,
+            "/position": self._position,
             "/calls": self._calls,
         }
 
@@ -111,6 +112,21 @@ class Site:
         place = (_number(_text(asked, key)) for key in ("trial", "round", "seat"))
         return turn_calls(store, _text(asked, "condition") or "", *place)
 
+    def _find(self, store: Reader, asked: Asked) -> pl.DataFrame:
+        try:
+            return self._index.find(store, _query(store, asked))
+        except pl.exceptions.ComputeError as error:
+            raise InputError("That search cannot be read.") from error
+
+    def _position(self, store: Reader, asked: Asked) -> int:
+        """The first row of a list that is about the named trial, round or turn, or else -1."""
+        named = (
+            pl.col(key).cast(pl.String).eq_missing(_text(asked, key))
+            for key in ("condition", "trial", "round", "seat")
+        )
+        rows = self._find(store, asked).with_row_index().filter(*named)
+        return int(rows["index"][0]) if len(rows) else -1
+
     def _turns(self, store: Reader, asked: Asked) -> Json:
         conditions = store.conditions()
 
@@ -119,10 +135,7 @@ class Site:
             shown = shown_turns(conditions[name], store.trial(name, number))
             return {(turn["round"], turn["seat"]): turn for turn in shown}
 
-        try:
-            found = self._index.find(store, _query(store, asked))
-        except pl.exceptions.ComputeError as error:
-            raise InputError("That search cannot be read.") from error
+        found = self._find(store, asked)
         skip, take = (_number(_text(asked, key)) for key in ("skip", "take"))
         rows = found.slice(skip, min(take, _MOST_ROWS)).to_dicts()
         for row in rows:

@@ -32,7 +32,7 @@ from cheaptalk.store.rows import Json
 
 PAGE = "report.html"
 _ASSETS = resources.files(__package__) / "assets"
-_SCRIPTS = ("dom", "address", "search", "charts", "seat", "transcript", "list", "explorer")
+_SCRIPTS = ("dom", "address", "search", "charts", "seat", "transcript", "list", "steps", "explorer")
 _STORED, _SERVED = ("stored",), ("patch", "served", "live")
 _NO_SCORECARD: Json = {"tables": [], "worst": [], "cautions": [], "reason": "", "passed": False}
 

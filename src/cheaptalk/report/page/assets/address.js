@@ -1,6 +1,6 @@
 // The address holds the reader's place: `#TARGET?STATE`. The target is what to scroll to.
 const FILTERS = ["in", "model", "kind", "text", "metric", "other", "in_round", "in_seat", "total"];
-const OPENED = ["condition", "trial", "round", "seat", "as", "call"];
+const PLACE = ["condition", "trial", "round", "seat"];
 
 function parse(hash) {
   const [target, query] = hash.slice(1).split(/\?(.*)/s);

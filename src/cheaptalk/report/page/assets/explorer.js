@@ -81,6 +81,7 @@ async function explore(state) {
     return built?.open;
   });
   showList(here());
+  if (list.ariaBusy !== "true") showSteps();
   await open?.(here());
 }
 

@@ -59,6 +59,7 @@ function extendList(found) {
   list.append(...fresh.map((row) => listed(row, state)));
   if (hasMore()) list.append(html("li", {}, html("button", { click }, "Show more")));
   showCount(found);
+  showSteps();
 }
 const hasMore = () => listing.fetched < listing.total;
 
@@ -81,6 +82,7 @@ function clearList() {
   fill(list);
   fill(byId("added"));
   list.ariaBusy = false;
+  showSteps();
 }
 
 function startList(found, state) {

@@ -25,6 +25,7 @@ function callDetails(call) {
   return details;
 }
 
+const listQuery = (state) => [...only(state, FILTERS), ["pattern", pattern(state.get("text"))]];
 let opening;
 const source = {
   // The first trial may finish late, and must not then take the place of the one being read.
@@ -33,7 +34,8 @@ const source = {
     if (!conditions.has(condition)) adopt({ ...data, ...(await ask("outline")) });
     return ask("trial", { condition, trial });
   },
-  turns: (state, skip) => ask("turns", [...only(state, FILTERS), ["pattern", pattern(state.get("text"))], ["skip", skip], ["take", PAGE]]),
+  turns: (state, skip) => ask("turns", [...listQuery(state), ["skip", skip], ["take", PAGE]]),
+  position: (state) => ask("position", [...listQuery(state), ...only(state, PLACE)]),
   async calls({ condition, trial }, { round, seat }) {
     const calls = await ask("calls", { condition, trial, round, seat });
     if (!calls.length) return note("This turn has no prompts: a script played it, the seat had been voted out, or the run was imported.");

@@ -33,11 +33,12 @@ function matching(state) {
   const among = state.get("in")?.split("-").map(Number);
   const [models, kind, wanted] = [state.getAll("model"), state.get("kind"), searched(state)];
   const equal = Object.entries({ other: "other_model", in_round: "round", in_seat: "seat" }).filter(([key]) => state.get(key));
-  return trials
+  const rows = trials
     .filter(({ condition }) => !among || among.includes(conditions.get(condition).index))
     .flatMap((trial) => rowsOf(trial, state.get("metric")))
     .filter((row) => (!models.length || models.includes(row.model)) && equal.every(([key, field]) => String(row[field]) === state.get(key)))
     .filter(({ turn }) => (!kind || turn?.tags.includes(kind)) && (!wanted || turn?.texts.some(([, text]) => wanted.test(text))));
+  return data.metrics[state.get("metric")]?.counts ? rows.sort((a, b) => b.value - a.value) : rows;
 }
 
 const source = {
@@ -49,9 +50,9 @@ const source = {
   },
   async turns(state, skip) {
     const rows = matching(state);
-    if (data.metrics[state.get("metric")]?.counts) rows.sort((a, b) => b.value - a.value);
     return { total: rows.length, hits: rows.filter(({ value }) => value).length, rows: rows.slice(skip, skip + PAGE) };
   },
+  position: async (state) => matching(state).findIndex((row) => PLACE.every((key) => String(row[key] ?? "") === (state.get(key) ?? ""))),
   calls: async () => note("For each decision's exact prompt and reply, open this run with ", html("code", {}, data.command ?? "cheaptalk view"), "."),
 };
 
