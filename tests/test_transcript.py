@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
+from cheaptalk.analysis.measure.metrics import KINDS
 from tests.browser import IN_A_BROWSER
 from tests.conftest import scripts, served
 
@@ -83,3 +84,23 @@ def test_the_round_in_which_a_seat_was_voted_out_is_told_even_if_it_is_the_last(
         expect(cells.filter(has_text="voted out in round 1")).to_have_count(3)
         page.select_option("#viewer", "1")
         expect(cells.filter(has_text="voted out")).to_have_text(["voted out before round 3"])
+
+
+def test_a_kind_of_turn_and_the_grids_labels_are_explained_where_they_are_shown(run, opened):
+    def with_kinds(route):
+        html = (run / "report.html").read_text("utf-8")
+        data = re.search(r'id="data">(.*?)</script>', html)[1]
+        kinds = {"kinds": {kind: f"what <{kind}> means" for kind in KINDS}}
+        route.fulfill(
+            body=html.replace(data, json.dumps(json.loads(data) | kinds)), content_type="text/html"
+        )
+
+    turns = cheaptalk.table(run).filter(condition="conversation", seat=1)
+    url = address(run, "conversation", round=1, seat=1, kind="fully_honest")
+    with opened(url, lambda page: page.route("**/report.html", with_kinds)) as page:
+        expect(page.locator(".private")).to_contain_text(f"What <{turns['kind'][0]}> means.")
+        expect(page.locator("#narrowed")).to_have_text("Fully honest: what <fully_honest> means.")
+        legend = page.locator("#transcript > .note b")
+        expect(legend).to_have_text(["plan", "said", "did", "got"])
+        page.select_option("#viewer", "2")
+        expect(page.locator(".private")).not_to_contain_text("means")

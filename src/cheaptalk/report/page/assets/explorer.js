@@ -25,7 +25,7 @@ function fillFilters(state) {
   // What is being typed has not reached the address yet, and must not be wiped.
   if (!typing && form.elements.text.value !== (state.get("text") ?? "")) form.elements.text.value = state.get("text") ?? "";
   const chips = {
-    metric: `counted in ${data.metrics[state.get("metric")]?.label ?? state.get("metric")}`,
+    metric: `counted in the metric: ${data.metrics[state.get("metric")]?.label ?? state.get("metric")}`,
     other: `towards ${state.get("other")}`,
     in_round: `round ${state.get("in_round")}`,
     in_seat: `seat ${state.get("in_seat")}`,
@@ -34,7 +34,9 @@ function fillFilters(state) {
     const href = filtered({ [key]: null, ...(key === "metric" && { other: null }) });
     return html("a", { href: href.includes("?") ? href : `${href}?`, "aria-label": `Remove the filter: ${chips[key]}` }, `${chips[key]} ✕`);
   };
-  fill(byId("narrowed"), Object.keys(chips).filter((key) => state.get(key)).map(chip));
+  const [kind, meaning] = [data.tags[state.get("kind")], data.kinds?.[state.get("kind")]];
+  const explained = kind && meaning && html("span", { class: "note" }, `${capital(kind)}: ${meaning}.`);
+  fill(byId("narrowed"), Object.keys(chips).filter((key) => state.get(key)).map(chip), explained);
 }
 
 // Each part is built again only when its own keys change, and a late answer is dropped.

@@ -11,7 +11,7 @@ function listed({ condition, trial, round, seat, other_seat, value, turn, ...row
   const place = Object.entries({ trial, round, seat }).filter(([, at]) => at).map((pair) => pair.join(" "));
   const metric = data.metrics[state.get("metric")];
   const counts = metric && `${metric.label}${other_seat ? ` towards seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
-  const moves = turn && [["planned", turn.plan], ["said", turn.announced], ["did", turn.action]].filter(([, move]) => move);
+  const moves = turn && [["planned", turn.plan], ["announced", turn.announced], ["played", turn.action]].filter(([, move]) => move);
   return html("li", {}, html(
     "a",
     { href: trialRoute({ condition, trial, round, seat }) },

@@ -16,7 +16,7 @@ function network(trial) {
   const head = { id: "arrow", viewBox: "0 0 6 6", refX: 6, refY: 3, markerWidth: 6, markerHeight: 6, orient: "auto" };
   return svg(
     "svg",
-    { class: "network", width: 150, height: 150, role: "img", "aria-label": "Who hears whom" },
+    { class: "network", width: 150, height: 150, role: "img", "aria-label": "Who hears whom: an arrow runs from each speaker to each of its listeners" },
     svg("title", {}, "Arrows run from speaker to listener"),
     svg("marker", head, svg("path", { d: "M0 0L6 3L0 6z", fill: "#98a2b0" })),
     arrows,
@@ -34,14 +34,32 @@ function turnDetail(trial, turn, sight, viewer, state, calls) {
     return text || announced ? html("p", {}, html("b", {}, `${capital(label)}${announced}: `), quoted(highlighted(text, searched(state))), " ", privateTag(said)) : [];
   });
   const who = viewer ? trial.names[turn.seat - 1] : `Seat ${turn.seat}`;
-  const kind = !viewer && data.tags[turn.kind];
+  const [kind, meaning] = viewer ? [] : [data.tags[turn.kind], data.kinds?.[turn.kind]];
   return html(
     "div",
     { class: "private" },
     html("h4", {}, `${who}, round ${turn.round}`, kind && ` · ${kind}`),
+    meaning && note(`${capital(meaning)}.`),
     entries.length ? entries : note(viewer ? "This view has no text for this turn." : "The player wrote no text in this turn."),
     calls,
   );
+}
+
+const LABELS = {
+  plan: "the move privately planned",
+  said: "the move announced",
+  did: "the move played",
+  got: "the payoff",
+  fined: "the deposit lost",
+  tally: "announcements kept and broken so far",
+  "void round": "a move was missing, so nobody was paid",
+};
+
+// Explains only the labels that this grid has.
+function legend(grid) {
+  const used = new Set([...grid.querySelectorAll("i, .tag")].map((label) => label.textContent));
+  const terms = Object.entries(LABELS).filter(([label]) => used.has(label));
+  return note("Each box is one seat's turn. Open a box to read the turn's text.", html("br"), terms.map(([label, meaning]) => [html("b", {}, label), `: ${meaning}. `]));
 }
 
 const namedCall = () => [...stage.querySelectorAll(".call")].find(({ dataset }) => dataset.call === here().get("call"));
@@ -64,7 +82,7 @@ function transcript(trial, state) {
   };
   const rows = sight.rounds.map((round) => html("tr", {}, html("th", {}, round), sight.seats.map((seat) => cell(turnAt(trial, round, seat)))));
   const head = html("tr", {}, html("th", {}, "round"), sight.seats.map((seat) => html("th", {}, sight.heading(seat))));
-  const width = `min-width:${54 + 134 * sight.seats.length}px`;
+  const width = `min-width:${54 + 152 * sight.seats.length}px`;
 
   const change = async ({ target }) => {
     await go(route("trial", { ...place, as: target.value }), { scroll: false });
@@ -80,7 +98,7 @@ function transcript(trial, state) {
     "div",
     {},
     html("h3", {}, `${trial.condition}, trial ${trial.trial}`),
-    note(settings.filter(Boolean).join(" · "), ". Click a turn for its private text. ", link),
+    note(settings.filter(Boolean).join(", "), ". ", link),
     trial.told && html("label", {}, "Show the game as", chooser),
   );
 
@@ -105,10 +123,11 @@ function transcript(trial, state) {
     await callsLoaded;
     namedCall()?.setAttribute("open", "");
   }
+  const grid = html("table", { class: "grid", style: width }, html("thead", {}, head), html("tbody", {}, rows));
   const elements = [
     html("div", { class: "heading" }, heading, !viewer && trial.links && network(trial)),
     sight.briefing,
-    rows.length > 0 && html("div", { class: "scroll" }, html("table", { class: "grid", style: width }, html("thead", {}, head), html("tbody", {}, rows))),
+    rows.length > 0 && [legend(grid), html("div", { class: "scroll" }, grid)],
   ];
   return { elements, open };
 }
