@@ -82,7 +82,7 @@ function transcript(trial, state) {
   };
   const rows = sight.rounds.map((round) => html("tr", {}, html("th", {}, round), sight.seats.map((seat) => cell(turnAt(trial, round, seat)))));
   const head = html("tr", {}, html("th", {}, "round"), sight.seats.map((seat) => html("th", {}, sight.heading(seat))));
-  const width = `min-width:${54 + 152 * sight.seats.length}px`;
+  const width = `min-width:${54 + 143 * sight.seats.length}px`;
 
   const change = async ({ target }) => {
     await go(route("trial", { ...place, as: target.value }), { scroll: false });
