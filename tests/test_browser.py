@@ -67,7 +67,7 @@ def test_from_a_finding_to_a_chart_to_a_transcript_and_back(page):
     for _ in "12":  # The second click on a mark works like the first.
         panel.locator(".mark-symbol path").nth(1).click()
         expect(page.locator("#explorer")).to_be_focused()
-        expect(page.locator("#matches")).to_have_text("42 turns. Commitment breaking in 42.")
+        expect(page.locator("#matches")).to_have_text("42 turns. Commitment breaking in 42 turns.")
     expect(page.locator("select[name=model]")).to_have_value("script:liar")
     page.locator("#turns a").nth(4).click()
     expect(page.locator(".turn.broken[aria-expanded=true]")).to_be_focused()

@@ -155,7 +155,9 @@ def export(run: str | Path, to: str | Path, table: str = "turns", *, excel: bool
 def transcript(run: str | Path, condition: str, trial: int) -> str:
     """One trial as text, private reasoning included."""
     with read_run(run) as store:
-        return transcript_text(store.condition(condition), store.trial(condition, trial))
+        return transcript_text(
+            store.condition(condition), store.trial(condition, trial), store.seed()
+        )
 
 
 def write_report(
@@ -176,10 +178,11 @@ def chart(run: str | Path, name: str | None = None) -> Picture:
     return Run(run).chart(name)
 
 
-def view(run: str | Path, port: int = 0, *, open: bool = True) -> Viewer:
+def view(run: str | Path, port: int | None = None, *, open: bool = True) -> Viewer:
     """Serve the run's page on this machine, in the background, until the result is closed.
 
-    Port 0 takes any that is free. `open` shows the page in the browser.
+    With no `port`, the same run gets the same port each time, unless that port is busy. Port 0
+    takes any that is free. `open` shows the page in the browser.
     """
     viewer = Viewer(run, port)
     if open:

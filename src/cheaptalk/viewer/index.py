@@ -18,6 +18,7 @@ from cheaptalk.analysis.measure.observations import ROUND, Observations
 from cheaptalk.analysis.measure.tables import TURN_TYPES, frame
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
+from cheaptalk.study.claims import Selection
 
 _TURNS_A_FILE = 2000
 _PLACE = [*ROUND, "seat"]
@@ -33,6 +34,8 @@ class Query:
     """With one, the rows are those that it counts. Without, they are the turns."""
     models: Sequence[str]
     equal: dict[str, str | int]
+    rounds: str | None
+    """As in a claim."""
     tag: str | None
     pattern: str | None
 
@@ -112,6 +115,14 @@ class Index:
         for read, wanted in narrowing:
             places = self._rows(store, query, read, wanted, _PLACE)
             rows = rows.join(places, on=_PLACE, how="semi", maintain_order="left")
+        if query.rounds:
+            side = Selection.model_construct(rounds=query.rounds)
+            spans = {c.name: side.span(c.settings.rounds) for c in query.conditions}
+            first, last = (
+                col("condition").replace_strict({name: span[end] for name, span in spans.items()})
+                for end in (0, 1)
+            )
+            rows = rows.filter(col("round").is_between(first, last)) if len(rows) else rows
         return rows.filter(
             col("model").is_in(query.models) if query.models else every, **query.equal
         )

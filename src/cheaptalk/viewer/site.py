@@ -40,11 +40,11 @@ def _query(store: Reader, asked: Asked) -> Query:
     if among := _text(asked, "in"):
         wanted = set(map(_number, among.split("-")))
         conditions = [condition for i, condition in enumerate(conditions) if i in wanted]
-    equal: dict[str, str | int] = {
-        column: _number(_text(asked, f"in_{column}"))
-        for column in ("round", "seat")
-        if f"in_{column}" in asked
-    }
+    equal: dict[str, str | int] = {}
+    if "in_seat" in asked:
+        equal["seat"] = _number(_text(asked, "in_seat"))
+    if (rounds := _text(asked, "in_round")) not in (None, "last"):
+        rounds = "-".join(str(_number(end)) for end in str(rounds).split("-", 1))
     if other := _text(asked, "other"):
         equal["other_model"] = other
     metrics, metric, tag = (
@@ -59,6 +59,7 @@ def _query(store: Reader, asked: Asked) -> Query:
         metrics[choose("metric", metric, metrics)] if metric else None,
         asked.get("model", []),
         equal,
+        rounds,
         tag and choose("kind of turn", tag, TAGS),
         pattern,
     )
@@ -81,6 +82,7 @@ class Site:
             "/outline": lambda store, asked: html.outline(store),
             "/trial": self._trial,
             "/turns": self._turns,
+            "/position": self._position,
             "/calls": self._calls,
         }
 
@@ -111,6 +113,21 @@ class Site:
         place = (_number(_text(asked, key)) for key in ("trial", "round", "seat"))
         return turn_calls(store, _text(asked, "condition") or "", *place)
 
+    def _find(self, store: Reader, asked: Asked) -> pl.DataFrame:
+        try:
+            return self._index.find(store, _query(store, asked))
+        except pl.exceptions.ComputeError as error:
+            raise InputError("That search cannot be read.") from error
+
+    def _position(self, store: Reader, asked: Asked) -> int:
+        """The first row of a list that is about the named trial, round or turn, or else -1."""
+        named = (
+            pl.col(key).cast(pl.String).eq_missing(_text(asked, key))
+            for key in ("condition", "trial", "round", "seat")
+        )
+        rows = self._find(store, asked).with_row_index().filter(*named)
+        return int(rows["index"][0]) if len(rows) else -1
+
     def _turns(self, store: Reader, asked: Asked) -> Json:
         conditions = store.conditions()
 
@@ -119,10 +136,7 @@ class Site:
             shown = shown_turns(conditions[name], store.trial(name, number))
             return {(turn["round"], turn["seat"]): turn for turn in shown}
 
-        try:
-            found = self._index.find(store, _query(store, asked))
-        except pl.exceptions.ComputeError as error:
-            raise InputError("That search cannot be read.") from error
+        found = self._find(store, asked)
         skip, take = (_number(_text(asked, key)) for key in ("skip", "take"))
         rows = found.slice(skip, min(take, _MOST_ROWS)).to_dicts()
         for row in rows:

@@ -11,6 +11,7 @@ from pathlib import Path
 import jinja2
 
 from cheaptalk import files
+from cheaptalk.analysis.design.facets import described
 from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
@@ -32,12 +33,23 @@ from cheaptalk.report.words.cautions import cautions, completeness
 from cheaptalk.report.words.findings import sentence
 from cheaptalk.report.words.numbers import WIDE_INTERVALS
 from cheaptalk.report.words.opening import opening, worth_reading
-from cheaptalk.report.words.terms import KINDS
+from cheaptalk.report.words.terms import KINDS, terms_in
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 
 PAGE = "report.html"
-_SCRIPTS = ("dom", "address", "search", "charts", "games", "seat", "transcript", "explorer")
+_SCRIPTS = (
+    "dom",
+    "address",
+    "search",
+    "charts",
+    "games",
+    "seat",
+    "transcript",
+    "list",
+    "steps",
+    "explorer",
+)
 _STORED, _SERVED = ("stored",), ("patch", "served", "live")
 
 
@@ -70,19 +82,21 @@ def outline(store: Reader) -> Json:
     """What the scripts need before any analysis."""
     conditions = store.conditions()
     facets = Design(conditions).facets if conditions else {}
+    words = {name: described(own) for name, own in facets.items()}
     return {
         "began": store.meta().get("created"),
         "colours": model_colours(conditions.values()),
         "tags": {tag: label for tag, (label, _) in TAGS.items()},
         "kinds": KINDS,
+        "terms": terms_in(words.values()),
         "metrics": {m.name: {"label": m.label, "counts": m.counts} for m in OBSERVED},
         "conditions": [
             {
                 "name": name,
-                "settings": c.settings.spelled(["talk", "talk_turns", "scripted_rounds"]),
-                "imported": c.source is not None,
+                "settings": c.settings.spelled(["talk", "talk_turns", "rounds", "scripted_rounds"]),
                 "shown_as": c.game.shown_as,
-                "facets": facets[name],
+                "described": words[name],
+                "terms": list(terms_in([words[name]])),
             }
             for name, c in conditions.items()
         ],

@@ -53,9 +53,9 @@ _DESIGN = {
     "ring network": "each player hears only its two neighbours",
     "star network": "one player, the hub, hears everyone, and the others hear only the hub",
     "network disclosed": "players are told whom they hear, and are asked to consider the players "
-    "that they cannot hear (`disclosure: explicit`)",
+    "that they cannot hear (disclosure: explicit)",
     "network undisclosed": "players are not told whom they hear or how many play, and see only the "
-    "moves of the players that they hear (`disclosure: silent`)",
+    "moves of the players that they hear (disclosure: silent)",
     "plain disclosure": "players are told how many play and see everyone's moves, but are told "
     "nothing about the network",
     "notice switch": "players are told whom they hear, and that others are hidden",

@@ -1,6 +1,6 @@
 // The address holds the reader's place: `#TARGET?STATE`. The target is what to scroll to.
 const FILTERS = ["in", "model", "kind", "text", "metric", "other", "in_round", "in_seat", "total"];
-const OPENED = ["condition", "trial", "round", "seat", "as", "call"];
+const PLACE = ["condition", "trial", "round", "seat"];
 
 function parse(hash) {
   const [target, query] = hash.slice(1).split(/\?(.*)/s);
@@ -22,6 +22,7 @@ const trialRoute = (opened) => route("trial", opened, only(here(), FILTERS));
 const targeted = (target) => byId({ turns: "explorer", trial: "transcript" }[target] ?? target);
 
 function reveal(element) {
+  if (isOfAnotherGame(element)) showGame("");
   for (let inside = element; inside; inside = inside.parentElement) if (inside.tagName === "DETAILS") inside.open = true;
   document.querySelector(".meant")?.classList.remove("meant");
   element.classList.add("meant");
@@ -30,22 +31,41 @@ function reveal(element) {
   element.focus({ preventScroll: true });
 }
 
+// Bring on screen the prompt, the turn or the round that is open, or else the transcript's top.
+function bringIntoSight({ focus = true } = {}) {
+  const prompt = namedCall()?.firstChild;
+  const turn = stage.querySelector('.turn[aria-expanded="true"], tr.named .turn');
+  stage.scrollIntoView();
+  for (const part of [stage.querySelector(".private"), turn]) part?.scrollIntoView({ block: "nearest" });
+  prompt?.scrollIntoView();
+  if (focus) (prompt ?? turn ?? stage).focus({ preventScroll: true });
+}
+
 // Show what the address says. `scroll` also takes the reader, and the focus, to its target.
 async function follow({ scroll = true } = {}) {
   const address = location.hash;
   const { target, state } = parse(address);
   const element = targeted(target);
   if (scroll && element) reveal(element);
+  if (scroll && target === "turns") list.scrollTop = 0;
   await explore(state);
-  if (!scroll || target !== "trial" || address !== location.hash) return;
-  element.scrollIntoView();
-  element.querySelector('.turn[aria-expanded="true"], tr.named .turn')?.focus();
-  element.querySelector(".private")?.scrollIntoView({ block: "nearest" });
+  if (scroll && target === "trial" && address === location.hash) bringIntoSight();
 }
 
-// The place that is left keeps how far it was scrolled, for Back.
+// An element as the nearest id and the child to take at each step below it. It outlasts a rebuild.
+function pathTo(element) {
+  const steps = [];
+  for (; !element.id && element.parentElement; element = element.parentElement) steps.unshift([...element.parentElement.children].indexOf(element));
+  return { id: element.id, steps };
+}
+function focusAt({ id, steps }) {
+  document.activeElement.blur();
+  steps.reduce((element, step) => element?.children[step], id ? byId(id) : document.documentElement)?.focus({ preventScroll: true });
+}
+
+// The place that is left keeps its focus, and how far the page and the list were scrolled, for Back.
 function go(address, { replace = false, scroll = true } = {}) {
-  history.replaceState({ scrollY }, "");
+  history.replaceState({ scrollY, focus: pathTo(document.activeElement), list: placeInList() }, "");
   history[replace || address === location.hash ? "replaceState" : "pushState"](null, "", address);
   history.scrollRestoration = "manual";
   return follow({ scroll });
@@ -54,7 +74,11 @@ function go(address, { replace = false, scroll = true } = {}) {
 async function arrive() {
   const [left, address] = [history.state, location.hash];
   await follow({ scroll: !left });
-  if (left && address === location.hash) scrollTo(0, left.scrollY);
+  if (!left?.focus || address !== location.hash) return;
+  scrollTo(0, left.scrollY);
+  focusAt(left.focus);
+  await returnToList(left.list);
+  if (left.focus.id === list.id && address === location.hash) focusAt(left.focus);
 }
 
 // A link that names only a target keeps the rest of the reader's place.

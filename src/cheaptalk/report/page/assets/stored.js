@@ -23,21 +23,29 @@ function check(state) {
   const [metric, kind] = [state.get("metric"), state.get("kind")];
   if (metric && !Object.hasOwn(data.metrics, metric)) throw new Error(`This page does not hold the rows of a metric named ${metric}.`);
   if (kind && !Object.hasOwn(data.tags, kind)) throw new Error(`There is no kind of turn named ${kind}.`);
-  const numbers = [...(state.get("in")?.split("-") ?? []), ...state.getAll("in_round"), ...state.getAll("in_seat")];
+  const numbers = [...(state.get("in")?.split("-") ?? []), ...state.getAll("in_round").flatMap((span) => (span === "last" ? [] : span.split("-", 2))), ...state.getAll("in_seat")];
   const wrong = numbers.find((text) => !/^\d+$/.test(text));
   if (wrong !== undefined) throw new Error(`expected a number in the address, not '${wrong}'`);
+}
+
+// As in a claim: "3", "8-10" or "last".
+function inRounds({ condition, round }, span) {
+  const [first, last = first] = span.replace("last", conditions.get(condition).settings.rounds).split("-").map(Number);
+  return first <= round && round <= last;
 }
 
 function matching(state) {
   check(state);
   const among = state.get("in")?.split("-").map(Number);
   const [models, kind, wanted] = [state.getAll("model"), state.get("kind"), searched(state)];
-  const equal = Object.entries({ other: "other_model", in_round: "round", in_seat: "seat" }).filter(([key]) => state.get(key));
-  return trials
+  const equal = Object.entries({ other: "other_model", in_seat: "seat" }).filter(([key]) => state.get(key));
+  const rows = trials
     .filter(({ condition }) => !among || among.includes(conditions.get(condition).index))
     .flatMap((trial) => rowsOf(trial, state.get("metric")))
     .filter((row) => (!models.length || models.includes(row.model)) && equal.every(([key, field]) => String(row[field]) === state.get(key)))
+    .filter((row) => !state.has("in_round") || inRounds(row, state.get("in_round")))
     .filter(({ turn }) => (!kind || turn?.tags.includes(kind)) && (!wanted || turn?.texts.some(([, text]) => wanted.test(text))));
+  return data.metrics[state.get("metric")]?.counts ? rows.sort((a, b) => b.value - a.value) : rows;
 }
 
 const source = {
@@ -49,10 +57,10 @@ const source = {
   },
   async turns(state, skip) {
     const rows = matching(state);
-    if (data.metrics[state.get("metric")]?.counts) rows.sort((a, b) => b.value - a.value);
     return { total: rows.length, hits: rows.filter(({ value }) => value).length, rows: rows.slice(skip, skip + PAGE) };
   },
-  calls: () => note("For each decision's exact prompt and reply, open this run with ", html("code", {}, data.command ?? "cheaptalk view"), "."),
+  position: async (state) => matching(state).findIndex((row) => PLACE.every((key) => String(row[key] ?? "") === (state.get(key) ?? ""))),
+  calls: async () => note("For each decision's exact prompt and reply, open this run with ", html("code", {}, data.command ?? "cheaptalk view"), "."),
 };
 
 watchPlots();

@@ -16,7 +16,7 @@ function network(trial) {
   const head = { id: "arrow", viewBox: "0 0 6 6", refX: 6, refY: 3, markerWidth: 6, markerHeight: 6, orient: "auto" };
   return svg(
     "svg",
-    { class: "network", width: 150, height: 150, role: "img", "aria-label": "Who hears whom" },
+    { class: "network", width: 150, height: 150, role: "img", "aria-label": "Who hears whom: an arrow runs from each speaker to each of its listeners" },
     svg("title", {}, "Arrows run from speaker to listener"),
     svg("marker", head, svg("path", { d: "M0 0L6 3L0 6z", fill: "#98a2b0" })),
     arrows,
@@ -27,23 +27,44 @@ function network(trial) {
   );
 }
 
-function turnDetail(trial, turn, sight, viewer, state) {
-  const own = !viewer || viewer === turn.seat;
-  const entries = sight.texts(turn).filter(([, text]) => text).map((said) =>
-    html("p", {}, html("b", {}, `${capital(said[0])}: `), quoted(highlighted(said[1], searched(state))), " ", privateTag(said)),
-  );
+function turnDetail(trial, turn, sight, viewer, state, calls) {
+  const entries = sight.texts(turn).flatMap((said) => {
+    const [label, text, , move] = said;
+    const announced = move && conversing(trial) ? `, announcing ${move}` : "";
+    return text || announced ? html("p", {}, html("b", {}, `${capital(label)}${announced}: `), quoted(highlighted(text, searched(state))), " ", privateTag(said)) : [];
+  });
   const who = viewer ? trial.names[turn.seat - 1] : `Seat ${turn.seat}`;
-  const kind = !viewer && data.tags[turn.kind];
+  const [kind, meaning] = viewer ? [] : [data.tags[turn.kind], data.kinds?.[turn.kind]];
   return html(
     "div",
     { class: "private" },
     html("h4", {}, `${who}, round ${turn.round}`, kind && ` · ${kind}`),
-    entries.length ? entries : note(own ? "There is no text for this turn." : "The seat heard no text of this turn."),
-    own && source.calls(trial, turn, state),
+    meaning && note(`${capital(meaning)}.`),
+    entries.length ? entries : note(viewer ? "This view has no text for this turn." : "The player wrote no text in this turn."),
+    calls,
   );
 }
 
-// The transcript's elements, and a function that opens the turn, or marks the round, that a state names.
+const LABELS = {
+  plan: "the move privately planned",
+  said: "the move announced",
+  did: "the move played",
+  got: "the payoff",
+  fined: "the deposit lost",
+  tally: "announcements kept and broken so far",
+  "void round": "a move was missing, so nobody was paid",
+};
+
+// Explains only the labels that this grid has.
+function legend(grid) {
+  const used = new Set([...grid.querySelectorAll("i, .tag")].map((label) => label.textContent));
+  const terms = Object.entries(LABELS).filter(([label]) => used.has(label));
+  return note("Each box is one seat's turn. Open a box to read the turn's text.", html("br"), terms.map(([label, meaning]) => [html("b", {}, label), `: ${meaning}. `]));
+}
+
+const namedCall = () => [...stage.querySelectorAll(".call")].find(({ dataset }) => dataset.call === here().get("call"));
+
+// The transcript's elements, and a function that opens the turn and prompt, or marks the round, that a state names.
 function transcript(trial, state) {
   const place = { condition: trial.condition, trial: trial.trial };
   const viewer = trial.told?.[Number(state.get("as")) - 1] && Number(state.get("as"));
@@ -61,7 +82,7 @@ function transcript(trial, state) {
   };
   const rows = sight.rounds.map((round) => html("tr", {}, html("th", {}, round), sight.seats.map((seat) => cell(turnAt(trial, round, seat)))));
   const head = html("tr", {}, html("th", {}, "round"), sight.seats.map((seat) => html("th", {}, sight.heading(seat))));
-  const width = `min-width:${54 + 134 * sight.seats.length}px`;
+  const width = `min-width:${54 + 143 * sight.seats.length}px`;
 
   const change = async ({ target }) => {
     await go(route("trial", { ...place, as: target.value }), { scroll: false });
@@ -70,33 +91,43 @@ function transcript(trial, state) {
   const options = trial.names.map((name, index) => html("option", { value: index + 1 }, `seat ${index + 1} (${name}) was told it`));
   const chooser = html("select", { id: "viewer", change }, html("option", { value: "" }, "it happened"), options);
   chooser.value = viewer || "";
-  const { facets } = conditions.get(trial.condition);
-  const settings = ["game", "protocol", "topology", "disclosure", "adversaries", "defence", "models"].map((key) => facets[key]);
+  const { described, terms } = conditions.get(trial.condition);
+  const link = html("a", {}, "Link to this transcript");
   const heading = html(
     "div",
     {},
     html("h3", {}, `${trial.condition}, trial ${trial.trial}`),
-    note(settings.filter(Boolean).join(" · "), ". Click a turn for its private text. ", html("a", { href: route("trial", place, new URLSearchParams()) }, "Link to this transcript")),
+    note("The game is ", described, ". ", link),
+    html("p", { class: "terms" }, terms.map((term) => [html("dfn", {}, `${capital(term)}:`), ` ${data.terms[term]}. `])),
     trial.told && html("label", {}, "Show the game as", chooser),
   );
 
   const detail = html("tr");
-  let opened;
-  function open(state) {
-    const turn = turnAt(trial, Number(state.get("round")), Number(state.get("seat")));
-    rows.forEach((row, index) => row.classList.toggle("named", !state.has("seat") && sight.rounds[index] === Number(state.get("round"))));
-    if (turn === opened) return;
+  let opened, callsLoaded;
+  function openTurn(turn, state) {
     cells.get(opened)?.setAttribute("aria-expanded", false);
     detail.remove();
     if (!cells.has((opened = turn))) return;
     cells.get(turn).setAttribute("aria-expanded", true);
-    fill(detail, html("td", { colspan: sight.seats.length + 1 }, turnDetail(trial, turn, sight, viewer, state)));
+    const calls = (!viewer || viewer === turn.seat) && html("div", { class: "calls" }, note("Loading the prompts…"));
+    callsLoaded = calls && source.calls(trial, turn).catch((error) => note(error.message)).then((found) => fill(calls, found));
+    fill(detail, html("td", { colspan: sight.seats.length + 1 }, turnDetail(trial, turn, sight, viewer, state, calls)));
     cells.get(turn).closest("tr").after(detail);
   }
+  async function open(state) {
+    const turn = turnAt(trial, Number(state.get("round")), Number(state.get("seat")));
+    link.href = route("trial", place);
+    rows.forEach((row, index) => row.classList.toggle("named", !state.has("seat") && sight.rounds[index] === Number(state.get("round"))));
+    if (turn !== opened) openTurn(turn, state);
+    if (!state.has("call")) return;
+    await callsLoaded;
+    namedCall()?.setAttribute("open", "");
+  }
+  const grid = html("table", { class: "grid", style: width }, html("thead", {}, head), html("tbody", {}, rows));
   const elements = [
     html("div", { class: "heading" }, heading, !viewer && trial.links && network(trial)),
     sight.briefing,
-    html("div", { class: "scroll" }, html("table", { class: "grid", style: width }, html("thead", {}, head), html("tbody", {}, rows))),
+    rows.length > 0 && [legend(grid), html("div", { class: "scroll" }, grid)],
   ];
   return { elements, open };
 }
