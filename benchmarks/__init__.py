@@ -1,1 +1,1 @@
-"""Speed, memory and coverage measurements. `docs/performance.md` holds their current figures."""
+"""Speed, memory and coverage measurements. `docs/reference/performance.md` has their figures."""

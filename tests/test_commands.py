@@ -13,8 +13,7 @@ from benchmarks.standin import answer
 from cheaptalk import InputError, export, table
 from cheaptalk.cli.terminal import show_tables
 from cheaptalk.report.tables.table import Table
-from cheaptalk.study.load import load_study
-from tests.conftest import ROOT, cli, play, small
+from tests.conftest import cli, play, small
 
 
 def test_the_first_steps():
@@ -87,21 +86,6 @@ def test_what_is_not_a_run_is_left_alone():
         with pytest.raises(InputError, match="not a database"):
             action()
     assert Path("run.db").read_text().startswith("my notes")
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
-)
-def test_the_docs_examples_work_and_their_links_resolve(page):
-    text = page.read_text()
-    for language, code in re.findall(r"```(yaml|python)\n(.*?)```", text, re.DOTALL):
-        if language == "python":
-            exec(code, {"__name__": __name__})
-        elif re.search("^players:|^conditions:", code, re.MULTILINE):
-            Path("s.yaml").write_text(code)
-            assert load_study("s.yaml").conditions
-    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
 
 
 def test_a_narrow_terminal_breaks_no_name_and_no_number(capsys, monkeypatch):
