@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+DOCS := .venv/.docs-installed
 FLOORS := .venv-floors
 AGENTS := .venv-agents
 # One more than two cores, because many tests wait on a stand-in.
@@ -8,7 +9,7 @@ PARALLEL ?= -n 3 --dist loadgroup
 # The tests start Python dozens of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all floors resolves lint setup
+.PHONY: demo test test-all floors resolves lint docs setup
 
 demo: $(READY)
 	$(BIN)/cheaptalk run demo
@@ -33,6 +34,10 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# From a clean cache, so that every link is checked again.
+docs: $(DOCS)
+	$(BIN)/zensical build --clean --strict
+
 setup: $(READY)
 
 $(READY): pyproject.toml
@@ -41,13 +46,17 @@ $(READY): pyproject.toml
 	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --editable ".[dev]"
 	touch $@
 
+$(DOCS): $(READY)
+	$(BIN)/uv pip install --python $(BIN)/python --editable ".[docs]"
+	touch $@
+
 $(FLOORS)/.installed: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
 	$(BIN)/uv pip install --python $(FLOORS) --resolution lowest-direct --only-binary :all: --editable ".[cluster]"
 	$(BIN)/uv pip install --python $(FLOORS) hypothesis playwright pytest pytest-xdist starlette uvicorn
 	touch $@
 
-# The versions that docs/agents.md names.
+# The versions that docs/reference/agents.md names.
 $(AGENTS)/.installed: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(AGENTS)
 	$(BIN)/uv pip install --quiet --python $(AGENTS) 'google-adk[a2a]==2.17.1' 'fasta2a[pydantic-ai]==2.1.1' uvicorn
