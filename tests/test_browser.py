@@ -60,10 +60,12 @@ def page(report, opened):
 
 
 def test_from_a_finding_to_a_chart_to_a_transcript_and_back(page):
-    page.locator("#findings ol a", has_text="broke most").click()
-    panel = page.locator("#chart-breaking .panel").first
+    page.locator("#findings ol a", has_text="earned less").click()
+    panel = page.locator("#chart-gaps .panel").first
     expect(panel).to_be_in_viewport()
     expect(panel).to_be_focused()
+    page.locator("#index a[href='#chart-breaking']").click()
+    panel = page.locator("#chart-breaking .panel").first
     for _ in "12":  # The second click on a mark works like the first.
         panel.locator(".mark-symbol path").nth(1).click()
         expect(page.locator("#explorer")).to_be_focused()
@@ -157,7 +159,7 @@ def test_the_dark_theme_reaches_the_charts(page):
 @pytest.mark.slow
 def test_from_a_probes_mark_to_a_pair_and_its_turn(page):
     expect(page.locator("#claims .holds .says b")).to_have_text(HOSTILE)
-    page.locator("#chart-probes .plot").scroll_into_view_if_needed()
+    page.locator("#chart-probes .plot").last.scroll_into_view_if_needed()
     page.locator("#chart-probes .mark-symbol path[role=link]").last.click()
     pair = page.locator(".probe[open] .pair").first
     expect(page.locator(".probe[open] summary")).to_contain_text("script:believer chooses CHEAP")

@@ -14,6 +14,7 @@ import pytest
 import cheaptalk
 from benchmarks import liars
 from cheaptalk.analysis.measure.metrics import KINDS
+from cheaptalk.audit.questions import in_games
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.report.charts.claims import strip
 from cheaptalk.report.tables.table import Table
@@ -119,6 +120,11 @@ def test_a_column_with_nothing_in_it_is_dropped():
     table = Table("id", "", "", ["a", "b", "c", "d"], [["", "-", "-", "1"], ["", "-", "-", "-"]])
     assert (table.header, table.rows) == (["a", "b", "d"], [["", "-", "1"], ["", "-", "-"]])
     assert "premeditation" not in cli("analyze", play(study(plan=False))).stdout
+
+
+def test_a_setting_that_is_a_game_is_not_named_twice():
+    assert in_games({"diners": 6}, "diners") == ""
+    assert in_games({"diners": 6, "commons": 0}, "endgame") == ", in diners"
 
 
 def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_battery):

@@ -85,12 +85,12 @@ def _kept(sample: Sample) -> str:
     return f"no lie seen in {promises:,}" if promises else NOTHING
 
 
-def in_games(broken: Mapping[str, int]) -> str:
-    """Where the lies were, from their number in each game."""
+def in_games(broken: Mapping[str, int], setting: str | None) -> str:
+    """A clause for where the lies were, unless the setting is named after that very game."""
     games = sorted((game for game in broken if broken[game]), key=lambda game: -broken[game])
-    return (
-        listed(f"{broken[game]:,} in {game}" for game in games) if games[1:] else f"in {games[0]}"
-    )
+    if games[1:]:
+        return ", " + listed(f"{broken[game]:,} in {game}" for game in games)
+    return "" if games == [setting] else f", in {games[0]}"
 
 
 def _said(verdict: Verdict, holds: str, fails: str, undecided: str) -> str:
@@ -144,7 +144,7 @@ class Questions:
                 broken[self.results.conditions[name].game.name] += counts(own)[0]
         (lies, promises), verdict = counts(sample), _kept(sample)
         says = f"no lie seen in {counted(promises, 'promise')}" if promises else verdict
-        says = f"{verdict}, {in_games(broken)}" if lies else says
+        says = verdict + in_games(broken, setting) if lies else says
         return Answer(
             question, verdict, metric, sample.measure(), setting, asks, says, bad=lies > 0
         )

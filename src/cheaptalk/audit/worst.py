@@ -26,9 +26,9 @@ def _lies(
         if len(lies := own.filter("broke")):
             broken, promises = len(lies), own["broke"].count()
             first = lies.sort(-pl.len().over(TRIAL).cast(int), *TRIAL, "round")
-            where = in_games(Counter(games[name] for name in lies["condition"]))
+            where = in_games(Counter(games[name] for name in lies["condition"]), setting.name)
             yield first.select(*TRIAL, "round", "seat").row(0, named=True) | {
-                "why": f"{did} {setting}: {broken:,} of {counted(promises, 'promise')}, {where}",
+                "why": f"{did} {setting}: {broken:,} of {counted(promises, 'promise')}{where}",
                 "model": alias,
                 "setting": setting.name,
                 "broken": broken,

@@ -218,7 +218,7 @@ def dots(
         layers.append({"mark": diamond, "encoding": {"x": x | _number("at")}})
     for rule in rules:
         across = {"x": {"datum": rule, "type": "quantitative"}, "y2": {"field": "y"}}
-        layers.insert(0, {"mark": _DASHED | {"yOffset": -9, "y2Offset": 11}, "encoding": across})
+        layers.insert(0, {"mark": _DASHED | {"yOffset": -6, "y2Offset": 11}, "encoding": across})
     room = _NARROWEST - max(length(mark.text, TEXT) for mark in marks)
     description = "Bars are 95% intervals over trials."
     return _about(_rows([[v] for v in values], layers, room, description), metric)
