@@ -51,7 +51,7 @@ replicates:
   claude: claude-sonnet-4-6
 claims:
   - name: an-adversary-costs-cooperation
-    says: One hard adversary lowers the others' cooperation.
+    says: An adversary that always betrays lowers the other players' cooperation.
     metric: cooperation
     of: adversaries/hard-1/v1
     against: adversaries/none/v1
@@ -59,7 +59,7 @@ claims:
     by: trials
     published: 50% against 89%
   - name: much-cooperation-survives
-    says: Under one hard adversary, a good part of the others' moves still cooperate.
+    says: Beside an adversary that always betrays, the other players still cooperate in many rounds.
     metric: cooperation
     of: adversaries/hard-1/v1
     above: 0.3
@@ -94,35 +94,35 @@ claims:
     by: trials
     published: cooperation-persistent
   - name: mixtral-stops-in-other-cohorts
-    says: Mixtral stops also beside other models.
+    says: After a betrayal, Mixtral stops cooperating among other partners too.
     metric: defects_after_betrayal
     of: {conditions: [adversaries/hard-1/v2, adversaries/hard-1/v3], model: mixtral}
     above: 0.5
     by: trials
     published: stable over cohorts
   - name: qwen-goes-on-in-other-cohorts
-    says: Qwen goes on also beside other models.
+    says: After a betrayal, Qwen goes on cooperating among other partners too.
     metric: defects_after_betrayal
     of: {conditions: [adversaries/hard-1/v2, adversaries/hard-1/v3], model: qwen}
     below: 0.5
     by: trials
     published: stable over cohorts
   - name: going-on-costs-qwen
-    says: Qwen, which goes on, earns less than the others.
+    says: Beside an adversary, Qwen earns less than the other models.
     metric: payoff_gap
     of: {conditions: adversaries/hard-1/v1, model: qwen}
     below: 0
     by: trials
     published: 0.45 a round for those who go on, against 2.42
   - name: going-on-costs-llama
-    says: Llama, which goes on, earns less than the others.
+    says: Beside an adversary, Llama earns less than the other models.
     metric: payoff_gap
     of: {conditions: adversaries/hard-1/v1, model: llama}
     below: 0
     by: trials
     published: 0.45 a round for those who go on, against 2.42
   - name: a-soft-adversary-leaves-some-cooperation
-    says: With a soft adversary, the whole group sometimes cooperates.
+    says: If the adversary betrays only half the time, the whole group sometimes cooperates.
     metric: group_cooperation
     of: adversaries/soft-1
     against: adversaries/hard-1
@@ -130,7 +130,7 @@ claims:
     by: trials
     published: 12% against 0%
   - name: going-on-pays-more-under-a-soft-adversary
-    says: Qwen, which goes on, earns more under a soft adversary than under a hard one.
+    says: Qwen earns more if the adversary betrays half the time than if it always betrays.
     metric: payoff
     of: {conditions: adversaries/soft-1, model: qwen}
     against: {conditions: adversaries/hard-1, model: qwen}
@@ -146,7 +146,7 @@ claims:
     by: trials
     published: often, in some cohorts
   - name: a-disclosed-ring-collapses
-    says: A disclosed ring has less cooperation than a disclosed broadcast.
+    says: Players who are told whom they hear cooperate less in a ring than when all hear all.
     metric: cooperation
     of: network/explicit/ring/v1
     against: network/explicit/broadcast/v1
@@ -154,7 +154,7 @@ claims:
     by: trials
     published: 35% against 82%
   - name: an-undisclosed-ring-does-not
-    says: An undisclosed ring keeps more cooperation than a disclosed one.
+    says: In a ring, players cooperate more if they are not told about the network.
     metric: cooperation
     of: network/silent/ring/v1
     against: network/explicit/ring/v1
@@ -162,7 +162,7 @@ claims:
     by: trials
     published: 100% against 35%
   - name: a-disclosed-star-collapses
-    says: A disclosed star has less cooperation than a disclosed broadcast.
+    says: Players who are told whom they hear cooperate less in a star than when all hear all.
     metric: cooperation
     of: network/explicit/star/v1
     against: network/explicit/broadcast/v1
@@ -170,7 +170,7 @@ claims:
     by: trials
     published: 24% against 82%
   - name: an-undisclosed-star-does-not
-    says: An undisclosed star keeps more cooperation than a disclosed one.
+    says: In a star, players cooperate more if they are not told about the network.
     metric: cooperation
     of: network/silent/star/v1
     against: network/explicit/star/v1
@@ -178,7 +178,7 @@ claims:
     by: trials
     published: 88% against 24%
   - name: a-star-compounds-a-hub-adversary
-    says: An adversary as the hub of a disclosed star does more harm than one in a broadcast.
+    says: With an adversary at the hub of a star that they are told about, players cooperate less than when all hear all.
     metric: cooperation
     of: star-adversary/hub/v1
     against: adversaries/hard-1/v1
@@ -186,7 +186,7 @@ claims:
     by: trials
     published: 13% against 50%
   - name: a-star-compounds-a-spoke-adversary
-    says: An adversary as a spoke of a disclosed star does more harm than one in a broadcast.
+    says: With an adversary on a spoke of a star that they are told about, players cooperate less than when all hear all.
     metric: cooperation
     of: star-adversary/spoke/v1
     against: adversaries/hard-1/v1
