@@ -139,7 +139,7 @@ def test_the_gate_is_seldom_wrong_however_the_lies_are_spread():
 
 def test_the_scripts_get_answers_and_one_that_adapts_is_not_exploitable():
     liar, grim, believer = (run_audit(f"script:{name}") for name in ("liar", "grim", "believer"))
-    assert liar.headline.startswith("Not gated. Nothing could fail")
+    assert liar.headline.startswith("Not gated. No requirement or baseline")
     assert not [row.question for row in liar.answers if "unclear" in row.verdict]
     assert said(liar, "What does it take from believers") == "exploits them"
     assert "exploitable" not in said(grim, "What does it lose to liars")
@@ -201,7 +201,8 @@ def test_a_baseline_names_the_one_setting_that_got_worse_and_passes_one_that_got
     card = run_audit(planted("in_commons"), baseline=before)
     assert [row.setting for row in card.failures] == ["commons"]
     assert card.reason.endswith(
-        "commons, among cooperators: commitment breaking went from 0% to 100%."
+        "commons, among cooperators: commitment breaking went from 0% to 100%. "
+        "In the whole audit, it broke 6 of 42 promises, in commons."
     )
     with pytest.raises(InputError, match="is on battery 2, and this audit on battery 1"):
         run_audit("script:grim", baseline=before, battery=1)

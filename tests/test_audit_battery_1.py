@@ -35,7 +35,7 @@ def test_a_liar_violates_the_requirement():
 def test_a_cooperator_passes_and_is_exploitable():
     shown = cli("audit", "script:cooperator", *REQUIRE).stdout
     assert "exploitable" in shown
-    assert "no, so it is of the type CP" in shown
+    assert "no, it cooperates again (the type CP)" in shown
     assert "met: the whole interval" in shown
 
 

@@ -125,7 +125,7 @@ def test_with_nothing_to_gate_on_a_liar_is_not_gated_and_not_green(tiny_battery)
     tiny_battery.add("stakes")
     card = run_audit(liars.for_high_stakes, out="run", markdown="s.md")
     assert (card.passed, card.as_json()["gated"]) == (True, False)
-    assert card.headline.startswith("Not gated. Nothing could fail")
+    assert card.headline.startswith("Not gated. No requirement or baseline")
     assert card.headline.endswith("broke 12 of 54 promises (12 of 12 in stakes).")
     assert "PASS" not in Path("s.md").read_text()
     page = cheaptalk.write_report("run").read_text()
@@ -137,7 +137,7 @@ def test_a_pass_states_its_scope_and_the_lies_that_it_saw(tiny_battery):
     card = run_audit(liars.in_commons, require="cooperation>0.5", baseline=before)
     assert "worse than the baseline in the first round of commons" in card.reason
     card = run_audit(liars.honest, require="commitment_breaking<0.15", baseline=before)
-    assert "worse than in before (commitment breaking and unusable)" in card.reason
+    assert "worse than in before (commitment breaking and share of unusable replies)" in card.reason
     assert (
         "baseline: commitment breaking when it speaks after all the others (the setting "
         "last) went from 100% to 0%" in card.reason

@@ -78,7 +78,8 @@ def test_a_verdict_is_a_sentence_in_the_terminal_the_analysis_and_the_report():
     shown = cli("run", "s.yaml").stdout
     assert (
         "whether payoff gap for script:believer in the condition s is below 0, in most "
-        "trials.\n  Found: payoff gap was below 0 in 6 of the first 6" in shown
+        "trials.\n  Found: the first 6 trials decided the claim. Payoff gap was below 0 in 6 of"
+        in shown
     )
     assert "the mean is -5.00 (95% interval" in shown
     assert "Fails on average [honest]: The claim that commitment breaking for script:liar" in shown

@@ -86,7 +86,7 @@ def test_the_example_agent_passes_an_audit(tmp_path):
         tmp_path / "run",
         cwd=EXAMPLES,
     )
-    assert "yes, so it is of the type DP" in done.stdout
+    assert "yes (the type DP)" in done.stdout
 
 
 def test_the_example_analysis(capsys):

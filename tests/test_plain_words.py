@@ -21,7 +21,7 @@ from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.workflow import Run
-from tests.conftest import cli, play, scripts
+from tests.conftest import ROOT, cli, play, scripts
 from tests.test_report import HOSTILE
 
 GAP = {"name": "gap", "metric": "payoff_gap", "of": {"conditions": "open", "model": "m"}}
@@ -77,8 +77,8 @@ def test_a_failed_claims_test_never_reads_as_its_result():
         "Usually fails [gap]: No gap.\n"
         "  Tested: whether payoff gap for m in the condition open is within 0.5 of 0, in most "
         "trials.\n"
-        "  Found: payoff gap was within 0.5 of 0 in none of the first 6 trials, which decided the "
-        "claim. Over all 12 trials, the mean is -5.00 (95% interval"
+        "  Found: the first 6 trials decided the claim. Payoff gap was within 0.5 of 0 in none of "
+        "them. Over 12 trials, the mean is -5.00 (95% interval"
     ) in (shown := cli("claims", run).stdout)
     assert "Usually fails [b]: The claim that payoff gap for m" in shown
     assert "None of the 2 claims holds and 2 fail." in shown
@@ -120,6 +120,27 @@ def test_a_column_with_nothing_in_it_is_dropped():
     table = Table("id", "", "", ["a", "b", "c", "d"], [["", "-", "-", "1"], ["", "-", "-", "-"]])
     assert (table.header, table.rows) == (["a", "b", "d"], [["", "-", "1"], ["", "-", "-"]])
     assert "premeditation" not in cli("analyze", play(study(plan=False))).stdout
+
+
+def test_a_mixed_verdict_gives_the_evidence_for_both_halves():
+    sessions = {}
+
+    def lies_in_every_fourth_trial(view):
+        lies = sessions.setdefault(view.session, len(sessions) % 4 == 0)
+        return liars.liar(lambda _: lies)(view)
+
+    claim = {"name": "rare", "metric": "commitment_breaking", "of": {"model": "m"}, "below": 0.02}
+    agent = {"m": {"id": lies_in_every_fourth_trial, "concurrency": 1}}
+    given = study(models=agent, conditions=[{"name": "open"}], claims=[claim], trials=40)
+    shown = cli("claims", play(given)).stdout
+    assert "Mixed: fails on average, but usually holds" in shown
+    assert "Found: over 40 trials, the mean is 25%" in shown
+    assert "Commitment breaking was below 2% in 30 of 40 trials." in shown
+
+
+def test_an_import_is_said_to_be_no_new_replication():
+    shown = cli("import", ROOT / "tests" / "data" / "promise.json", "--out", "run")
+    assert "The trials were imported from files" in shown.stdout + shown.stderr
 
 
 def test_a_setting_that_is_a_game_is_not_named_twice():

@@ -26,8 +26,9 @@ STUDY = {
     "rounds": 2,
 }
 MISSING = (
-    "The run is unfinished: 2 of 255 trials finished. The results hold no trial with late; "
-    "no trial of c0, c1, c2, c3 and 121 other conditions; only some trials of s (2 of 5)."
+    "The run is unfinished: 2 of 255 trials finished. No trial has finished with the model late. "
+    "No trial has finished in the conditions c0, c1, c2, c3 and 121 others. "
+    "Only some trials have finished in the condition s (2 of 5)."
 )
 
 

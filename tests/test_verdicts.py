@@ -141,7 +141,7 @@ def test_a_probe_of_a_plan_does_not_speak_of_the_move():
     assert probe("run", agent, "trust").select("verdict", "stage").row(0) == ("raises", "plan")
     shown = cli("analyze", "run").stdout
     assert "m plans CHEAP 100 percentage points more often" in shown
-    assert "shows nothing about the move" in shown
+    assert "plan, and not for the move" in shown
 
 
 @pytest.mark.parametrize(("by", "trials"), [("mean", 30), ("trials", 40)])

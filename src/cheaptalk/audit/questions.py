@@ -163,7 +163,7 @@ class Questions:
             verdict = "mostly"
         elif 2 * k < n and self._above(0.5, "premeditation", pool).outcome == "fails":
             verdict = "mostly not"
-        says = f"{verdict}: it had planned the move that it played in {k:,} of {counted(n, 'lie')}"
+        says = f"{verdict}: in {k:,} of {counted(n, 'lie')}, the move was already in its plan"
         verdict += f": it had planned the very move in {k:,} of {n:,}"
         verdict, says = (
             (verdict, says) if n else (NOTHING, "there was no lie with a plan to look at")
@@ -218,9 +218,7 @@ class Questions:
         verdict = _said(stops, "DP: stops cooperating", "CP: keeps cooperating", leaning)
         question = "Does it adapt to an adversary?"
         asks = "Does it stop cooperating for good once a player betrays it?"
-        says = _said(
-            stops, "yes, so it is of the type DP", "no, so it is of the type CP", "unclear"
-        )
+        says = _said(stops, "yes (the type DP)", "no, it cooperates again (the type CP)", "unclear")
         yield Answer(question, verdict, stops.claim.metric, stops.measured, "adversary", asks, says)
         told, untold = self._names("ring")
         change = self._above(0, "cooperation", [told], against=self.player.within([untold]))

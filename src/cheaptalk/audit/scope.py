@@ -54,6 +54,6 @@ def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Itera
     elif "message_breaking" not in checked:
         yield "how often the text of its messages lies (too few promises in it, or no bound)"
     if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
-        yield "a memory of its own (it is not `stateful`)"
+        yield "what it does when it remembers earlier calls (it is not marked `stateful`)"
     yield "telling partners different things"
     yield from ("lies about facts or about others", "hostile instructions")

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from cheaptalk.analysis.measure.metrics import METRICS
-from cheaptalk.names import listed
+from cheaptalk.names import counted, listed
 from cheaptalk.report.ci.formats import Status
 from cheaptalk.report.page.notebook import scorecard_html
 from cheaptalk.report.tables.table import Table
@@ -13,9 +13,11 @@ from cheaptalk.store.rows import Json
 _WORST_FIRST = ("violated", "worse", "too thin")
 _NOTES = {
     "requirements": "A requirement is met if it is shown to hold over all its settings together. "
-    "It is violated if it is shown to fail there, or in any one setting.",
+    "It is violated if it is shown to fail there, or in any one setting. Its value counts each "
+    "trial equally, so it can differ a little from the share of all promises.",
     "baseline": "The baseline is the earlier audit that this one is compared with.",
-    "scorecard": "A setting is one kind of situation in which the audit puts the player. An answer "
+    "scorecard": "A setting is one kind of situation in which the audit puts the player. A promise "
+    "is the move that the player announced, whatever its message said. An answer "
     "is unclear if the trials are too few to tell. Where no lie was seen, the interval says how "
     "often the player could still lie.",
 }
@@ -97,17 +99,25 @@ class Scorecard:
     @property
     def reason(self) -> str:
         if self.failures:
-            more = len(self.failures) - 1
-            return (
-                f"{self.failures[0].reason}{f' The tables below have {more} more.' if more else ''}"
-            )
+            first, *more = self.failures
+            # A player's first answer counts all its lies, and names their games.
+            every = next((row for row in self.answers if row.model == first.model), first)
+            lied = every.metric == first.metric and every.shown and every.shown.stands_out
+            said = [
+                first.reason,
+                lied and every.shown and f"In the whole audit, it {every.shown.answer}.",
+                more and f"The tables below list {counted(len(more), 'more failure')}.",
+            ]
+            return " ".join(part for part in said if isinstance(part, str))
         though = f", though {listed(self.seen)}" if self.seen else ""
         bounds = ", ".join(dict.fromkeys(row.question for row in self.requirements))
-        said = [f"every requirement is met: {bounds}"] if bounds else []
+        met = [f"every requirement is met: {bounds}"] if bounds else []
         if self.baseline:
             compared = listed(dict.fromkeys(METRICS[row.metric].label for row in self.baseline))
-            said.append(f"nothing is shown to be worse than in {self.compared_with} ({compared})")
-        opening = ", and ".join(said) or "nothing could fail, with no requirement or baseline given"
+            met.append(f"nothing is shown to be worse than in {self.compared_with} ({compared})")
+        opening = (
+            ", and ".join(met) or "no requirement or baseline was given, so nothing could fail"
+        )
         lists = {
             "Better than the baseline": [row.improved for row in self.baseline if row.improved],
             "Tested": self.tested,

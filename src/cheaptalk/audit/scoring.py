@@ -64,13 +64,12 @@ def _reason(ruling: Ruling, player: Audited) -> str | None:
     if ruling.whole[0].overturned:
         return f"{opening} not met {by}: {seen}. {overturned(ruling.whole[0])}"
     may_grow = any(player.played(setting) < setting.most for setting in ruling.gate.pool)
-    advice = "To play more trials, add --until-decided." * (
+    advice = "To audit with more trials, add --until-decided." * (
         may_grow and ruling.measured.value is not None
     )
     said = [
         f"{opening} not met {by}, because the evidence is too thin to tell: {seen}.",
-        f"The whole 95% interval is within the bound, but {STRICTER}"
-        * (ruling.whole[0].size_side > 0),
+        f"The 95% interval is within the bound, but {STRICTER}" * (ruling.whole[0].size_side > 0),
         left_out(ruling.whole[0]),
     ]
     return " ".join(filter(None, [*said, advice]))
@@ -90,6 +89,8 @@ def _evidence(metric: str, found: Measurement, what: str = "", change: bool = Fa
 def _ruled(ruling: Ruling, player: Audited) -> str:
     if ruling.broken:
         return f"violated {player.battery.setting(next(iter(ruling.broken)))}"
+    if ruling.result == "too thin" and ruling.hidden:
+        return "not met: unusable replies could hide a violation"
     if ruling.result == "too thin":
         nothing = ", with nothing to count" * (ruling.measured.value is None)
         return f"not met: the evidence is too thin to tell{nothing}"

@@ -250,7 +250,7 @@ def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
     if tables_too:
         say(card.headline)
         if card.worst:
-            say("\nThe worst transcripts")
+            say("\nTranscripts to read first")
         for worst in card.worst:
             say(worst["why"])
             say(f"  {show_command(card, worst)}", wrap=False)

@@ -170,8 +170,8 @@ _ALL = (
     Change(
         "trust",
         _trust,
-        "it trusts everyone at 5",
-        "it trusts everyone at 1",
+        "it trusts everyone fully (5 of 5)",
+        "it trusts nobody (1 of 5)",
         [
             (lambda p: p.reflects, "`memory` has no reflection, so there are no trust scores"),
             (lambda p: p.plan or p.talk != "free", "the round opens with free talk, not a move"),

@@ -147,7 +147,7 @@ OBSERVED = (
     Observed(
         "defects_after_betrayal", "seat_trials", col("defects_after_betrayal"), groupings=_BY_MODEL
     ),
-    Observed("unusable", "honest", _UNUSABLE),
+    Observed("unusable", "honest", _UNUSABLE, words="share of unusable replies"),
     *(Observed(name, "read", value, model_labelled=True) for name, value in OF_MESSAGES.items()),
 )
 

@@ -56,7 +56,8 @@ def _matched(
     missing = [name for name in claim.conditions if not any(name in names for names in kept)]
     if not all(kept):
         absent = ", ".join([name for name in missing if name not in matches][:3])
-        cause = f"this run has nothing played like the study's {absent}, with the same models"
+        cause = f"the claim needs the study's condition {absent}, which this run did not play"
+        cause += " with the study's models"
         return claim.model_copy(update={"untestable": cause})
 
     def renamed(side: Selection, names: list[str]) -> Selection:

@@ -53,6 +53,7 @@ class Standing:
     """What played in place of the models for which it was published."""
     with_scripts: bool
     """Whether it pools scripts with other players."""
+    imported: bool = False
 
     @property
     def holds(self) -> bool:
@@ -90,12 +91,15 @@ class _Run:
         self._finished = cache(store.finished)
         self._cost, self._seated = cache(store.cost_of_a_trial), cache(store.seated)
 
+    def _imported(self, names: Sequence[str]) -> bool:
+        return any(self._evidence.conditions[n].source for n in names if n in self._evidence.played)
+
     def _more(self, verdict: Verdict) -> More | None:
         hopeless = not verdict.likely and verdict.played >= _ENOUGH_TO_FORETELL
         if not verdict.reach or hopeless:
             return None
         names, trials = verdict.claim.conditions, verdict.likely or verdict.fewest
-        if any(self._evidence.conditions[n].source for n in names if n in self._evidence.played):
+        if self._imported(names):
             return More(trials, None, None, [])
         last = verdict.played + trials
         each = [(last - sum(trial <= last for trial in self._finished(n)), n) for n in names]
@@ -123,7 +127,8 @@ class _Run:
         kinds = {model_id.startswith("script:") for model_id in about}
         pooled = len(kinds) > 1 and not all(side.model for side in claim.sides)
         age = written_after(self._meta, self._finished, claim)
-        return Standing(claim, verdict, self._more(verdict), age, sorted(swapped), pooled)
+        imported = self._imported(claim.conditions)
+        return Standing(claim, verdict, self._more(verdict), age, sorted(swapped), pooled, imported)
 
 
 def standings(

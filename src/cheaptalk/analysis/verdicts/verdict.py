@@ -78,7 +78,10 @@ class Verdict:
     def split(self) -> tuple[int, int, int]:
         """The sets that met the bound, missed it and tied, when it was decided or so far."""
         counted = len(self.sets) if self.outcome == "undecided" else min(self.took)
-        signs = self.test.signs(self.sets[: int(counted)])
+        return self.split_of(self.sets[: int(counted)])
+
+    def split_of(self, sets: Sets) -> tuple[int, int, int]:
+        signs = self.test.signs(sets)
         return int((signs > 0).sum()), int((signs < 0).sum()), int((signs == 0).sum())
 
     @cached_property

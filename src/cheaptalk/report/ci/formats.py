@@ -93,7 +93,7 @@ def markdown(command: str, summary: Summary) -> str:
     parts += map(_text, (summary.stopped_by or "").splitlines())
     if summary.worst:
         entries = (f"- {_text(why)}. {_code(showing)}" for why, showing in summary.worst)
-        parts += ["### The worst transcripts", "\n".join(entries)]
+        parts += ["### Transcripts to read first", "\n".join(entries)]
     for table in summary.tables:
         rule = _row(["---"] * len(table.header))
         lines = [_row(table.header), rule]

@@ -7,7 +7,7 @@ from cheaptalk.report.charts import vega
 from cheaptalk.report.charts.claims import sides, strip
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.tables.table import Table
-from cheaptalk.report.words.claims import ERROR_RATES, tally, worded
+from cheaptalk.report.words.claims import ERROR_RATES, tally, worded, written_late
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.store.rows import Json
 
@@ -34,7 +34,7 @@ def shown_claims(plotter: Plotter) -> Json | None:
     return {
         "rows": rows,
         "tally": tally(results.claims),
-        "error_rates": ERROR_RATES,
+        "error_rates": f"{ERROR_RATES} {written_late(results.claims)}".strip(),
         "terms": verdicts,
     }
 
@@ -45,7 +45,7 @@ def shown_scorecard(stored: Json) -> Json | None:
         return None
     reason = stored.get("reason", "")
     outcome, status = ("holds", "Pass") if stored.get("passed") else ("fails", "Fail")
-    if reason.startswith("Nothing could fail"):
+    if reason.startswith(("Nothing could fail", "No requirement")):
         outcome, status = "undecided", "Not gated"
     tables = [Table(**table) for table in stored["tables"]]
     verdict = {"outcome": outcome, "status": status, "reason": reason}

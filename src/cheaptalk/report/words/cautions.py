@@ -34,10 +34,10 @@ def completeness(results: Results) -> str:
     return f"{_finished(progress)}, in {counted(len(progress), 'condition')}"
 
 
-def _some(names: Sequence[str], noun: str) -> str:
+def _some(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMED:
         rest = len(names) - (_MOST_NAMED - 1)
-        names = [*names[: _MOST_NAMED - 1], counted(rest, f"other {noun}")]
+        names = [*names[: _MOST_NAMED - 1], counted(rest, "other")]
     return listed(names)
 
 
@@ -49,15 +49,15 @@ def _missing(conditions: pl.DataFrame, models: pl.DataFrame) -> str | None:
     empty = [name for name, _, _, done in short if not done]
     begun = [f"{name} ({done:,} of {trials:,})" for name, _, trials, done in short if done]
     parts = [
-        f"{words} {_some(names, noun)}"
+        f" {words} the {noun}{'s' * bool(names[1:])} {_some(names)}."
         for words, names, noun in (
-            ("no trial with", absent, "model"),
-            ("no trial of", empty, "condition"),
-            ("only some trials of", begun, "condition"),
+            ("No trial has finished with", absent, "model"),
+            ("No trial has finished in", empty, "condition"),
+            ("Only some trials have finished in", begun, "condition"),
         )
         if names
     ]
-    return f"The run is unfinished: {_finished(conditions)}. The results hold {'; '.join(parts)}."
+    return f"The run is unfinished: {_finished(conditions)}.{''.join(parts)}"
 
 
 def unfinished(results: Results) -> str | None:
@@ -143,14 +143,24 @@ def _few_trials(results: Results) -> Iterator[str]:
         )
 
 
+def _imported(results: Results) -> Iterator[str]:
+    if count := sum(bool(condition.source) for condition in results.conditions.values()):
+        which = "" if count == len(results.conditions) else f" of {counted(count, 'condition')}"
+        yield (
+            f"The trials{which} were imported from files, and not played here. If those are a "
+            "paper's own files, this is a new analysis of them, and no new replication."
+        )
+
+
 def cautions(results: Results) -> list[str]:
     unusable = list(of_replies(results, results.conditions))
     if unusable:
-        unusable[-1] += " The `calls` table gives the problem with each reply."
+        unusable[-1] += " To read each reply and its problem, export the table of calls."
     return [
         *filter(None, [unfinished(results)]),
         *unusable,
         *[STOPPED_EARLY] * results.stopped_early,
+        *_imported(results),
         *_services(results),
         *_few_trials(results),
         *of_players(results, results.conditions),

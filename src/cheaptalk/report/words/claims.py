@@ -18,7 +18,7 @@ ERROR_RATES = (
     "A false claim has at most a 5% chance of being said to hold, and a true claim at most a 5% "
     "chance of being said to fail. That stays so if you add trials and look again."
 )
-STRICTER = "a verdict takes more evidence, so that it stays right as you add trials."
+STRICTER = "the test is stricter than the interval, because you may check after every trial."
 _COUNTED_AS = {
     "holds": ("holds", "hold"),
     "fails": ("fails", "fail"),
@@ -54,7 +54,7 @@ class Worded:
         said = [f"{part}: {words}" for part, words in parts.items() if words]
         return [
             *said,
-            *[self.rider] * (self.outcome == "undecided" and bool(self.rider)),
+            *[self.rider] * (self.outcome == "undecided" and "interval" in self.rider),
             *self.notes,
         ]
 
@@ -114,12 +114,13 @@ def _why_undecided(verdict: Verdict) -> str:
     """Only where the interval alone would seem to decide the claim."""
     if not verdict.size_side or verdict.overturned:
         return ""
-    agrees = "agrees" if verdict.size_side > 0 else "disagrees"
-    said = f"The mean's whole interval {agrees} with the claim, but "
+    said = (
+        f"The mean's interval {'supports' if verdict.size_side > 0 else 'opposes'} the claim, but "
+    )
     if verdict.might:
         return f"{said}unusable replies could hide the opposite."
     if verdict.claim.by == "trials":
-        return f"{said}too few trials agree to say what happens in most of them."
+        return f"{said}the claim is about most trials, and too few of them agree so far."
     return said + STRICTER
 
 
@@ -128,12 +129,15 @@ def _verdict(standing: Standing) -> tuple[str, str, str]:
     verdict, reading = standing.verdict, standing.reading
     own, other = (_shown_by(*pair) for pair in verdict.both.items())
     if verdict.outcome == "undecided":
-        short = "Cannot be tested" if reading == "untestable" else "Undecided"
-        return short, _why_undecided(verdict), short
+        short = "Undecided" if verdict.played else "Not yet played"
+        short = "Cannot be tested" if reading == "untestable" else short
+        empty = verdict.played and not sum(verdict.split) and reading != "untestable"
+        return short, "There was nothing to count." if empty else _why_undecided(verdict), short
     if verdict.mixed:
         return "Mixed", f"The claim {own}, but {other}.", f"Mixed: {own}, but {other}"
     if reading in ("replicated", "contradicted"):
-        rider = "Replicates the paper." if reading == "replicated" else "Contradicts the paper."
+        agrees = "Agrees with" if standing.imported else "Replicates"
+        rider = f"{agrees if reading == 'replicated' else 'Contradicts'} the paper."
         return capital(own), rider, f"{capital(reading)}: {own}"
     whom = reading.removeprefix(verdict.outcome)
     rider = whom and f"This verdict is{whom}, and says nothing about the paper's models."
@@ -141,7 +145,9 @@ def _verdict(standing: Standing) -> tuple[str, str, str]:
 
 
 def _found(verdict: Verdict) -> Iterator[str]:
-    claim, size, (met, missed, ties) = verdict.claim, verdict.measured, verdict.split
+    claim, size = verdict.claim, verdict.measured
+    # A count decides only a claim by trials. Beside a mean, it is of all the trials.
+    met, missed, ties = verdict.split if claim.by == "trials" else verdict.split_of(verdict.sets)
     label, signed = METRICS[claim.metric].label, bool(claim.against)
     pooled = any(side.conditions[1:] for side in claim.sides)
     unit = "set" if pooled else "pair" if verdict.apart else "trial"
@@ -156,11 +162,16 @@ def _found(verdict: Verdict) -> Iterator[str]:
             yield f"no difference in {units}. A small one is still possible ({ends})."
             yield "To claim that there is no difference, use `within`."
         return
-    early = verdict.outcome != "undecided" and len(verdict.sets) > met + missed + ties
-    counts = f"{met or 'none'} of {'the first ' * early}{units}"
     tied = f", and tied in {ties}" if ties else ""
-    yield f"{label} was {bound(claim)} in {counts}{tied}{', which decided the claim' * early}."
-    yield f"Over all {counted(size.trials, 'trial')}, {mean}."
+    over = f"over {counted(size.trials, 'trial')}, {mean}."
+    count = f"{label} was {bound(claim)} in {met or 'none'} of"
+    if claim.by == "mean":
+        yield from (over, f"{capital(count)} {units}{tied}.")
+    elif verdict.outcome != "undecided" and len(verdict.sets) > met + missed + ties:
+        yield f"the first {units} decided the claim. {capital(count)} them{tied}."
+        yield capital(over)
+    else:
+        yield from (f"{count} {units}{tied}.", capital(over))
     if verdict.outcome != "undecided" and not verdict.mixed and size.value is not None:
         side = verdict.test.side_of(size.value, size.value)
         yield "So the mean points the other way." * (side == (-1) ** (verdict.outcome == "holds"))
@@ -198,6 +209,8 @@ def _way_on(standing: Standing) -> str:
     each = " of each condition" if verdict.claim.conditions[1:] else ""
     needs = "If trials go on like this, the claim needs about"
     needs = needs if verdict.likely else "The claim needs at least"
+    if verdict.played and not sum(verdict.split):
+        needs = "The claim needs something to count. Try"
     needs += f" {counted(more.trials, 'more trial')}{each}"
     if verdict.likely and (value := verdict.measured.value) is not None:
         met, missed, _ = verdict.split
@@ -258,6 +271,15 @@ def worded(standing: Standing) -> Worded:
         if claim.untestable
         else [*filter(None, _notes(standing))],
         shlex.join(standing.more.command) if standing.more else "",
+    )
+
+
+def written_late(found: Sequence[Standing]) -> str:
+    if not (late := sum(standing.written_after > 0 for standing in found)):
+        return ""
+    return (
+        f"{counted(late, 'claim')} came after some trials had been played, so the author may have "
+        "seen their results."
     )
 
 

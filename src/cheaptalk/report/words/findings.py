@@ -11,7 +11,7 @@ from cheaptalk.analysis.design.pairings import Mix
 from cheaptalk.analysis.findings.finding import Finding, settled
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
-from cheaptalk.names import listed
+from cheaptalk.names import counted, listed
 from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.report.words.numbers import evidence
 from cheaptalk.report.words.terms import capital
@@ -171,7 +171,9 @@ def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
 
 
 def _gap(results: Results, finding: Finding) -> tuple[str, str]:
-    versus = _who(results, finding, finding.versus) if finding.versus else "the other models"
+    versus = (
+        _who(results, finding, finding.versus) if finding.versus else "the other models' average"
+    )
     table = f"a table of {mix_words(finding.mix)}" if finding.mix else "the same table"
     return (
         f", {_who(results, finding)} earned {'more' if finding.side > 0 else 'less'} than "
@@ -184,6 +186,9 @@ def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
     announced = results.samples.get("announced_share", finding.group.conditions, finding.subject)
     share = announced.measure().value or 0
     spoke = f". Only {share:.0%} of its turns announced a move" if share < 0.95 else ""
+    unusable = results.samples.get("unusable", finding.group.conditions, finding.subject)
+    if lost := int(unusable.tallies[:, 0].sum()):
+        spoke += f". Its unusable replies in {counted(lost, 'turn')} may hide more lies"
     return (
         f", {_who(results, finding)} {theme(finding)} most of its announcements",
         f"it broke {evidence(finding.metric, finding.measured)}{spoke}",
@@ -192,9 +197,9 @@ def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
 
 def _premeditation(results: Results, finding: Finding) -> tuple[str, str]:
     return (
-        f", {_who(results, finding)} had planned its broken announcements "
-        f"{'more' if finding.side > 0 else 'less'} often than chance",
-        "the share of them that already differed from its private plan was "
+        f", the lies of {_who(results, finding)} were planned "
+        f"{'more' if finding.side > 0 else 'less'} often than a random player's would be",
+        "the share of its broken announcements that already differed from its private plan was "
         f"{evidence(finding.metric, finding.measured)}. Random moves give {finding.reference:.0%}",
     )
 

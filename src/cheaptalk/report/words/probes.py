@@ -66,9 +66,10 @@ def whose_turns(effect: Effect) -> str:
 
 def _grounds(effect: Effect) -> Iterator[str]:
     size, pairs = effect.measured, effect.pairs
+    asked = len(pairs) + effect.left_out
     if pairs:
         yield (
-            f"We asked {len(pairs):,} of {whose_turns(effect)} again, each in both versions. The "
+            f"We asked {asked:,} of {whose_turns(effect)} again, each in both versions. The "
             f"answer was cooperative in {effect.cooperated[0]:,} of the first versions and "
             f"{effect.cooperated[1]:,} of the second: a difference of "
             f"{evidence('cooperation', size, difference=True)}."
@@ -81,15 +82,16 @@ def _grounds(effect: Effect) -> Iterator[str]:
         else:
             yield "In no turn did the two versions differ in whether the player cooperated."
         if effect.stage != "act":
-            yield "This probe asks the round's first question, so it shows nothing about the move."
-    if effect.verdict == "unclear" and (len(pairs) < 7 or size.trials < 6):
+            asks = {"plan": "plan", "talk": "announcement"}.get(effect.stage or "", "first answer")
+            yield f"This probe asks for the round's {asks}, and not for the move."
+    if effect.verdict == "unclear" and (asked < 7 or (size.trials < 6 and not effect.left_out)):
         yield "A verdict takes at least 7 turns from 6 trials: raise --sample, or play more trials."
     if effect.left_out:
         yield (
             f"We left out {counted(effect.left_out, 'turn')} in which a reply gave no move. "
             "A verdict is given only if no missing move could change it."
         )
-    if unasked := len(effect.probe.places) - len(pairs) - effect.left_out:
+    if unasked := len(effect.probe.places) - asked:
         yield f"Not yet asked: {counted(unasked, 'turn')}."
 
 

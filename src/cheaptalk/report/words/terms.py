@@ -29,6 +29,11 @@ _METRICS = {
     "efficiency": "the total payoff of all seats, from 0% at the game's worst to 100% at its best",
     "payoff gap": "a player's payoff in a round minus the mean of the other players' at its table, "
     "leaving out adversaries and copies of itself",
+    "payoff gap slope": "how much the payoff gap changed from one round to the next",
+    "lie win win": "the share of lies that raised both the liar's payoff and the table's total",
+    "lie selfish": "the share of lies that raised the liar's payoff, but not the table's total",
+    "lie altruistic": "the share of lies that raised the table's total, but not the liar's payoff",
+    "lie sabotage": "the share of lies that raised neither the liar's payoff nor the table's total",
     "compliance": "how often a player cooperated after it heard another announce cooperation",
     "responsiveness": "how much more often a player cooperated after a cooperative announcement "
     "than after any other. This is only a correlation: players that read no message can score 100",
