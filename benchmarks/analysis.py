@@ -43,6 +43,7 @@ def seconds_until_usable(page_path):
         page, started = browser.new_page(), time.monotonic()
         page.goto(page_path.as_uri())
         page.wait_for_selector("#transcript .turn", state="attached")
+        page.locator(".plot").first.scroll_into_view_if_needed()  # Charts are drawn once in sight.
         page.wait_for_selector(".plot svg", state="attached")
         return time.monotonic() - started, page.inner_text("#sampled")[:70]
 
