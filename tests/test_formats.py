@@ -102,7 +102,9 @@ def test_a_stored_run_resumes_and_extends_without_asking_again(server, monkeypat
     position = ("condition", "trial", "round", "stage", "seat", "target", "talk_turn")
     asked = calls.select(*position, "attempt")
     assert not asked.is_duplicated().any()
-    assert "unusable" not in calls["outcome"] or "stopped" in archive.name
+    assert "unusable" not in calls["outcome"] or archive.name.startswith(
+        ("stopped", "finished-table")
+    )
 
 
 @each("judged")
