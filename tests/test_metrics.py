@@ -39,7 +39,7 @@ class Following(Script):
 
 def test_scripted_series_give_each_trend(monkeypatch):
     for name, rates in SERIES.items():
-        monkeypatch.setitem(SCRIPTS, name, Following(rates))
+        monkeypatch.setitem(SCRIPTS.bundled, name, Following(rates))
     players = {name: scripts(name) * 5 for name in SERIES}
     study = {
         "name": "t",

@@ -85,7 +85,7 @@ def peaceful(tmp_path_factory):
     ],
 )
 def test_a_planted_cause_comes_back_and_no_other(peaceful, model, cause, effect):
-    changes = [name for name in CHANGES if name != "all_actions"]
+    changes = [name for name in CHANGES.bundled if name != "all_actions"]
     found = probe(peaceful, model, changes, sample=10)
     assert dict(found.select("change", "value").rows()) == dict.fromkeys(changes, 0) | {
         cause: effect
@@ -151,7 +151,7 @@ def test_two_views_differ_only_in_the_change_and_stay_true_to_the_game(study, sc
         stored = {
             (v.now.number, ask.seat, v.stage, ask.talk_turn): v for ask, v in replay.questions()
         }
-        for name, change in CHANGES.items():
+        for name, change in CHANGES.bundled.items():
             try:
                 questions = sample(store, [condition], change, prober, 4)
             except InputError:

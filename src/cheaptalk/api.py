@@ -22,9 +22,9 @@ from cheaptalk.analysis.verdicts.probes import effect_frame
 from cheaptalk.analysis.verdicts.standings import standing_frame
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
-from cheaptalk.games.registry import game_names, make_game
+from cheaptalk.games.registry import GAMES, make_game
 from cheaptalk.players.agent import Agent, agent_id
-from cheaptalk.players.scripted import described_scripts
+from cheaptalk.players.scripted import SCRIPTS, described_scripts
 from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
 from cheaptalk.report.page.notebook import Picture
@@ -269,8 +269,8 @@ def catalogue() -> dict[str, dict[str, str]]:
         return (inspect.getdoc(type(thing)) or "").partition("\n")[0]
 
     return {
-        "games": {name: summary(make_game(name)) for name in game_names()},
-        "strategies": described_scripts(),
+        "games": {name: summary(make_game(name)) for name in GAMES.names()},
+        "strategies": described_scripts(SCRIPTS.names()),
         "studies": {name: load_study(name).description for name in bundled_studies()},
     }
 

@@ -1,7 +1,8 @@
 """Write a release's stored runs: python write.py FOLDER, with that release on PYTHONPATH.
 
 Each archive holds a run's folder as that release left it, the tables that it exported, and the
-command that made it. An archive that exists is left alone. All replies are the stand-in's or an agent's, and none a model's.
+command that made it. An archive that exists is left alone. All replies are the stand-in's or an
+agent's, and none a model's.
 """
 
 import json

@@ -1,15 +1,13 @@
-"""Finding a game by its name: bundled, registered through an entry point, or `python:`."""
+"""The games by name, and what tells a user's own game from another."""
 
 import dataclasses
 import hashlib
 import inspect
+import json
 from collections.abc import Mapping
-from functools import cache, lru_cache
-from importlib.metadata import entry_points
+from functools import lru_cache
 from itertools import islice
 from typing import Any
-
-from pydantic import TypeAdapter, ValidationError
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
@@ -24,7 +22,6 @@ from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.games.table import TableGame
 from cheaptalk.games.volunteer import Volunteer
 from cheaptalk.games.weakest_link import WeakestLink
-from cheaptalk.names import choose, unknown
 
 BUNDLED: dict[str, type[Game]] = {
     game.name: type(game)
@@ -40,24 +37,17 @@ BUNDLED: dict[str, type[Game]] = {
 }
 
 
-@cache
-def _registered() -> dict[str, str]:
-    return {entry.name: f"python:{entry.value}" for entry in entry_points(group="cheaptalk.games")}
-
-
-def game_names() -> list[str]:
-    return list(dict.fromkeys([*BUNDLED, *_registered()]))
-
-
-def _find(name: str) -> type[Game]:
-    if not name.startswith("python:"):
-        name = choose("game", name, game_names())
-    found = BUNDLED.get(name) or plugins.load(_registered().get(name, name))
+def _adopted(name: str, found: Any) -> type[Game] | Game:
+    if isinstance(found, Game):
+        return found
     if not (isinstance(found, type) and issubclass(found, Game)):
         raise InputError(f"{name} is not a subclass of cheaptalk.Game")
     if inspect.isabstract(found):
         raise InputError(f"{name} lacks {', '.join(sorted(found.__abstractmethods__))}")
     return found
+
+
+GAMES = plugins.Registry[type[Game] | Game]("game", dict(BUNDLED), _adopted)
 
 
 def parameters_of(game: Game) -> dict[str, Any]:
@@ -76,29 +66,12 @@ def fingerprint(game: Game, n: int) -> str | None:
     return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
 
 
-def _switch_as_number(given: object, read: object) -> bool:
-    """Whether true or false, anywhere in `given`, was read as 1 or 0."""
-    if isinstance(given, list | tuple) and isinstance(read, list | tuple):
-        return any(map(_switch_as_number, given, read))
-    if isinstance(given, Mapping) and dataclasses.is_dataclass(read):
-        return any(_switch_as_number(part, getattr(read, k, None)) for k, part in given.items())
-    return isinstance(given, bool) and type(read) in (int, float)
+@lru_cache(maxsize=256)
+def _made(name: str, found: Any, parameters: str) -> Game:
+    game: Game = plugins.configured(name, found, json.loads(parameters))
+    check_game(game)
+    return game
 
 
 def make_game(name: str, parameters: Mapping[str, object] | None = None) -> Game:
-    kind = _find(name)
-    fields = [field.name for field in dataclasses.fields(kind)]
-    for key in parameters or {}:
-        if key not in fields:
-            raise InputError(unknown(f"parameter of {name}", key, fields))
-    try:
-        game = TypeAdapter(kind).validate_python(parameters or {})
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(": ".join([*map(str, first["loc"]), cause])) from error
-    for key, given in (parameters or {}).items():
-        if _switch_as_number(given, getattr(game, key)):
-            raise InputError(f"{key}: expected a number, not {str(given).lower()[:80]}")
-    check_game(game)
-    return game
+    return _made(name, GAMES.find(name), json.dumps(parameters or {}, default=str))

@@ -45,9 +45,8 @@ def agent_id(agent: str | Callable[..., object] | object) -> str:
     return plugins.reference_to(agent)
 
 
-def load_agent(reference: str) -> Callable[[Any], Any]:
+def deciding(reference: str, found: Any) -> Callable[[Any], Any]:
     """A function of the view, or the `decide` method of an object or class."""
-    found: Any = plugins.load(reference)
     try:
         agent = found() if isinstance(found, type) else found
     except (Exception, SystemExit) as error:
@@ -111,7 +110,7 @@ def _failure(error: BaseException) -> Failure:
 
 class PythonAgent:
     def __init__(self, spec: ModelSpec) -> None:
-        self._decide = load_agent(spec.id)
+        self._decide = deciding(spec.id, plugins.load(spec.id))
 
     async def ask(self, request: Request) -> Reply:
         try:
@@ -131,8 +130,11 @@ class PythonAgent:
 
 class PythonKind(AgentKind):
     def checked(self, name: str) -> str:
-        load_agent(f"python:{name}")
+        deciding(f"python:{name}", self.code(name))
         return name
+
+    def code(self, name: str) -> object:
+        return plugins.load(f"python:{name}")
 
     def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:
         return PythonAgent(spec)

@@ -94,6 +94,10 @@ def _encoded(value: object) -> object:
     return _plain(value) if isinstance(value, BaseModel) else str(value)
 
 
+def as_text(answer: object) -> str:
+    return answer if isinstance(answer, str) else json.dumps(answer, default=_encoded)
+
+
 def reply_of(request: Request, given: object) -> Reply:
     """From text, a dictionary or a pydantic model."""
     answer, usage = unwrapped(given)
@@ -104,7 +108,7 @@ def reply_of(request: Request, given: object) -> Reply:
         where = ".".join(["usage", *map(str, error["loc"])])
         raise Failure("agent", f"its `{where}` cannot be read: {error['msg']}") from invalid
     try:
-        text = answer if isinstance(answer, str) else json.dumps(answer, default=_encoded)
+        text = as_text(answer)
     except (TypeError, ValueError, RecursionError) as error:
         raise Failure("agent", f"its answer is not JSON: {error}") from error
     return Reply(request={"view": request.record}, text=text, bill=bill)

@@ -33,5 +33,9 @@ class Kind(ABC):
         """The part of an id after its prefix, as we spell it. Raise `InputError` if it is wrong."""
         return name
 
+    def code(self, name: str) -> object:
+        """The user's own Python code that plays under this name, if any."""
+        return None
+
     @abstractmethod
     def open(self, spec: ModelSpec, place: Place) -> Player: ...

@@ -2,15 +2,19 @@
 
 import inspect
 import random
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
 
+from cheaptalk.answers import RULES, Unusable
+from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.names import choose
 from cheaptalk.play.settings import Adversaries
 from cheaptalk.play.stages import stage_named
 from cheaptalk.play.view import Decision, Player, Trust, View, track_records
+from cheaptalk.players.agent import deciding
+from cheaptalk.players.agent_calls import as_text
 from cheaptalk.players.kinds import Kind, Place
+from cheaptalk.plugins import Registry
 
 ADVERSARY_ID = "script:adversary"
 OPENER_ID = "script:cooperator"
@@ -153,19 +157,37 @@ class AfterScript:
         return (Cooperator() if view.now.number <= self.rounds else self.player).decide(view)
 
 
-SCRIPTS: dict[str, Script] = {
-    kind.__name__.lower(): kind()
-    for kind in (Cooperator, Defector, Liar, Impulsive, Believer, Grim, Random)
-}
+class OwnScript:
+    """The user's function of the view. It answers as an agent does, but that is no call."""
+
+    def __init__(self, name: str, found: object) -> None:
+        self._name, self._decide = name, deciding(name, found)
+        self.__doc__ = inspect.getdoc(found)
+
+    def decide(self, view: View) -> Decision:
+        try:
+            return stage_named(view.stage).parse(view, as_text(self._decide(view)), RULES)
+        except Unusable as unusable:
+            raise InputError(
+                f"the answer of script:{self._name} at `{view.stage}` is unusable: {unusable}"
+            ) from unusable
 
 
-def described_scripts() -> dict[str, str]:
-    return {f"script:{name}": inspect.getdoc(type(one)) or "" for name, one in SCRIPTS.items()}
+_BUNDLED = (Cooperator, Defector, Liar, Impulsive, Believer, Grim, Random)
+SCRIPTS = Registry[Player]("script", {s.__name__.lower(): s() for s in _BUNDLED}, OwnScript)
+
+
+def described_scripts(names: Iterable[str] = SCRIPTS.bundled) -> dict[str, str]:
+    return {f"script:{name}": SCRIPTS.find(name).__doc__ or "" for name in names}
 
 
 class ScriptKind(Kind):
     def checked(self, name: str) -> str:
-        return choose("script", name, SCRIPTS)
+        SCRIPTS.find(name)
+        return SCRIPTS.spelled(name)
+
+    def code(self, name: str) -> object:
+        return SCRIPTS.code(name)
 
     def open(self, spec: ModelSpec, place: Place) -> Player:
-        return SCRIPTS[spec.name]
+        return SCRIPTS.find(spec.name)

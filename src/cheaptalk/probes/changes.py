@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
-from cheaptalk.names import choose
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.settings import Procedure
 from cheaptalk.play.view import Decision, Message, Outcome, Round, View, track_records
@@ -191,9 +191,6 @@ _ALL = (
     _switch("group_size", "it is told the group's size", "it is not"),
     _switch("all_actions", "it sees everyone's moves", "it sees only those of the seats it hears"),
 )
-CHANGES = {change.name: change for change in _ALL}
-
-
 OwnChange = Callable[[View], Views | None]
 
 
@@ -203,9 +200,8 @@ def change_id(change: str | OwnChange) -> str:
     return change if isinstance(change, str) else plugins.reference_to(change)
 
 
-def _own(reference: str) -> Change:
+def _own(reference: str, function: Any) -> Change:
     """The user's function from a view to two, or to None. Its docstring may word the two."""
-    function = plugins.load(reference)
     if not callable(function):
         raise InputError(f"{reference} is not a function")
 
@@ -226,5 +222,4 @@ def _own(reference: str) -> Change:
     return Change(reference, make, first[:1].lower() + first[1:], second.rstrip("."))
 
 
-def find_change(name: str) -> Change:
-    return _own(name) if name.startswith("python:") else CHANGES[choose("change", name, CHANGES)]
+CHANGES = plugins.Registry("change", {change.name: change for change in _ALL}, _own)

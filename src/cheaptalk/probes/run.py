@@ -20,7 +20,7 @@ from cheaptalk.models.access import find_access
 from cheaptalk.play.view import Decision, View
 from cheaptalk.players.kinds import Place
 from cheaptalk.players.registry import connect, kind_of
-from cheaptalk.probes.changes import Change, find_change
+from cheaptalk.probes.changes import CHANGES, Change
 from cheaptalk.probes.prober import Prober, find_prober
 from cheaptalk.probes.sampling import Question, sample
 from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
@@ -128,7 +128,7 @@ def probe_run(
     """Ask what has not yet been asked. Return the probes, and what kept them from finishing."""
     if asked.size < 1 or not asked.changes:
         raise InputError("a probe needs a --change, and a --sample of 1 or more")
-    changes = {change.name: change for change in map(find_change, asked.changes)}
+    changes = {change.name: change for change in map(CHANGES.find, asked.changes)}
     with write_run(folder) as store:
         with store.transaction():
             stored = store.conditions()

@@ -3,11 +3,9 @@
 It goes through the same stages and the same `TrialState` as play, and runs no code of the user's.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
@@ -61,19 +59,12 @@ class _RecordedGame(Game):
         return self.facts.neutral_by_size.get(str(n)) or self.rules(n)
 
 
-@lru_cache(maxsize=64)
-def _bundled(name: str, parameters: str) -> Game:
-    return make_game(name, json.loads(parameters))
-
-
 def settings_of(condition: StoredCondition) -> Settings:
     """What an import does not know is taken as a plain broadcast with a hidden horizon."""
     stored = condition.settings
     ours = stored.rules_and_payoffs is None and stored.parameters is not None
     return Settings(
-        _bundled(stored.game, json.dumps(stored.parameters))
-        if ours
-        else _RecordedGame(condition.game),
+        make_game(stored.game, stored.parameters) if ours else _RecordedGame(condition.game),
         len(stored.players),
         stored.rounds,
         stored.procedure,

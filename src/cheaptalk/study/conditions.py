@@ -2,13 +2,12 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
-from json import dumps, loads
+from json import dumps
 from pathlib import Path
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
-from cheaptalk.games.registry import fingerprint, game_names, make_game, parameters_of
+from cheaptalk.games.registry import GAMES, fingerprint, make_game, parameters_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
 from cheaptalk.play.defences import DEFENCES
@@ -98,12 +97,9 @@ def _entry(entry: str, models: Mapping[str, ModelSpec]) -> str:
         return checked_id(entry)
     if ":" in entry:
         raise InputError(f"give {entry!r} an alias under `models`, and seat the alias")
-    raise InputError(unknown("model alias", entry, [*models, *(f"script:{s}" for s in SCRIPTS)]))
-
-
-@lru_cache(maxsize=256)
-def _cached_game(name: str, parameters: str) -> Game:
-    return make_game(name, loads(parameters))
+    raise InputError(
+        unknown("model alias", entry, [*models, *(f"script:{s}" for s in SCRIPTS.names())])
+    )
 
 
 def _game(draft: Draft, tables: Mapping[str, Game]) -> Game:
@@ -116,8 +112,8 @@ def _game(draft: Draft, tables: Mapping[str, Game]) -> Game:
         return tables[own]
     try:
         if not entry.name.startswith("python:"):
-            choose("game", entry.name, [*tables, *game_names()])
-        return _cached_game(entry.name, dumps(entry.model_extra, default=str))
+            choose("game", entry.name, [*tables, *GAMES.names()])
+        return make_game(entry.name, entry.model_extra)
     except InputError as error:
         raise draft.error("game", error) from error
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from cheaptalk import files, plugins
 from cheaptalk.errors import InputError
+from cheaptalk.games.base import Game
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.records import ADVERSARY
@@ -68,12 +69,12 @@ class Study:
 
 
 def _with_ids(value: Any) -> Any:
-    """A study that was written in Python, with an id in the place of each agent."""
+    """A study that was written in Python, with an id in the place of each object of the user's."""
     if isinstance(value, Mapping):
         return {key: _with_ids(part) for key, part in value.items()}
     if type(value) in (list, tuple):
         return type(value)(map(_with_ids, value))
-    return agent_id(value) if is_agent(value) else value
+    return plugins.reference_to(value) if is_agent(value) or isinstance(value, Game) else value
 
 
 def _open(source: StudySource) -> tuple[Document, Path | None]:
