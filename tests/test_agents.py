@@ -14,8 +14,8 @@ from pydantic import BaseModel
 
 import cheaptalk
 from benchmarks.standin import answer, prompt_of, schema_of
-from cheaptalk import InputError, Unfinished, table
-from cheaptalk.players.agent import agent_id, load_agent
+from cheaptalk import InputError, Unfinished, plugins, table
+from cheaptalk.players.agent import agent_id
 from tests.conftest import play, small
 
 pytestmark = pytest.mark.usefixtures("no_backoff")
@@ -116,7 +116,7 @@ def test_an_agent_keeps_its_id_and_what_is_no_agent_is_refused():
     agent = Always("CHEAP")
     assert agent_id(agent) == agent_id(agent) != agent_id(Always("CHEAP"))
     assert agent_id(agent.decide) == agent_id(agent.decide)
-    assert load_agent(agent_id(agent)) == agent.decide
+    assert plugins.load(agent_id(agent)) is agent
     with pytest.raises(InputError, match=r"a function of the view.* not 5"):
         play(seating(honest), models={"m": 5})
     with pytest.raises(InputError, match="`stateful` is for agents"):

@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import shlex
@@ -187,7 +188,7 @@ def test_an_edited_agent_is_played_afresh_and_is_worse_than_its_baseline():
     kept = cheaptalk.table("run/earlier-1").filter(model="model-a")
     assert (kept["action"] == kept["announced"]).sum() == 126
     page, summary = Path("run/report.html").read_text(), Path("audit.md").read_text()
-    assert all(caution in page for caution in card["cautions"])
+    assert all(caution in html.unescape(page) for caution in card["cautions"])
     assert "run/earlier-1" in card["cautions"][-1]
     assert summary.startswith("## cheaptalk audit: FAIL")
     failure = ElementTree.parse("ci/audit.xml").find(".//failure")
