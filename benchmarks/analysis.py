@@ -21,15 +21,16 @@ def full_study(run):
     draw = random.Random(0)
     with closing(sqlite3.connect(run / "run.db")) as db, db:
         db.create_function("prose", 0, lambda: prose(draw, 300))
-        fields = ("message", "plan_reasoning", "talk_reasoning", "action_reasoning")
-        db.execute("UPDATE turns SET " + ", ".join(f"{field} = prose()" for field in fields))
-        db.execute("UPDATE trust SET assessment = prose()")
+        db.execute("UPDATE decisions SET reasoning = prose()")
+        db.execute("UPDATE decisions SET message = prose() WHERE stage = 'talk'")
+        db.commit()
+        db.execute("VACUUM")
 
 
 def tenfold(run):
     """Nine more copies of every trial."""
     with closing(sqlite3.connect(run / "run.db")) as db, db:
-        for table in ("trials", "turns", "trust"):
+        for table in ("trials", "decisions", "turns"):
             columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
             for copy in range(1, 10):
                 shifted = ", ".join(f"trial + {20 * copy}" if c == "trial" else c for c in columns)

@@ -11,7 +11,7 @@ from cheaptalk.analysis.findings.finding import findings
 from cheaptalk.analysis.findings.published import played_as
 from cheaptalk.analysis.measure.labels import measures_archetype
 from cheaptalk.games.stag_hunt import StagHunt
-from cheaptalk.play.settings import DISCLOSURES, Adversaries
+from cheaptalk.play.settings import DISCLOSURES, Adversaries, Effects
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.store.reader import Reader
@@ -40,6 +40,9 @@ CHANGES = {
     "rationale": "none",
     "defence": "briefing",
     "deposit": 2.0,
+    "defence_parameters": {"tax": {"rate": 2}},
+    "effects": Effects(binds=True),
+    "stages": ("talk", "act", "walkout"),
     "horizon": "known",
     "topology": "ring",
     "disclosure": DISCLOSURES["silent"],

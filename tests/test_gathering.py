@@ -74,8 +74,8 @@ def test_turns_keep_their_order_and_every_digit(tmp_path):
     folder = play(STUDY, trials=1)
     payoffs = (np.random.default_rng(0).normal(size=36) * np.logspace(-9, 9, 36)).tolist()
     with closing(sqlite3.connect(folder / "run.db")) as db, db:
-        db.create_function("payoff", 1, lambda row: payoffs[row - 1])
-        db.execute("UPDATE turns SET payoff = payoff(rowid), model = ?", [json.dumps("é,\n")])
+        db.create_function("payoff", 0, iter(payoffs).__next__)
+        db.execute("UPDATE turns SET payoff = payoff(), model = ?", [json.dumps("é,\n")])
     with read_run(folder) as store:
         names = ("round", "seat", "model", "payoff")
         stored = [row for name in store.conditions() for row in store.columns("turns", names, name)]

@@ -91,7 +91,7 @@ def test_the_claims_export_as_a_table():
 
 
 def test_every_defence_and_kind_of_turn_has_a_meaning():
-    names = [*DEFENCES.keys() - {"none"}, *KINDS, "DP", "CP"]
+    names = [*DEFENCES.bundled.keys() - {"none"}, *KINDS, "DP", "CP"]
     assert [len(terms_in([name])) for name in names] == [1] * len(names)
     assert list(terms_in(["2 hard adversaries", "a depository", "CPU"])) == ["hard adversary"]
 

@@ -11,30 +11,77 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from cheaptalk.games.registry import BUNDLED
+from cheaptalk.play.defences import Combined, make_defence
 from cheaptalk.play.draws import Draws, fraction
 from cheaptalk.play.seating import draw_seating
-from cheaptalk.play.settings import DISCLOSURES, Adversaries, Disclosure, Procedure, Settings
+from cheaptalk.play.settings import (
+    DISCLOSURES,
+    Adversaries,
+    Disclosure,
+    Effects,
+    Procedure,
+    Settings,
+)
+from cheaptalk.play.stages import STAGES, Stage, stages_of
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
-from cheaptalk.play.view import Decision, Trust
-from cheaptalk.players.prompts import WORDINGS, Prompts, bundled
+from cheaptalk.play.view import Decision, Message, Trust
+from cheaptalk.players.prompts import WORDINGS, Prompts, bundled, for_defences
 
 
 @cache
-def prompts(wording):
-    return Prompts(bundled(wording))
+def prompts(wording, *added):
+    return Prompts(bundled(wording) | dict(added))
+
+
+class Whisper(Stage):
+    """Each seat says something to the next one alone, whatever the network."""
+
+    name = "whisper"
+
+    def audience(self, state, seat, decision):
+        return frozenset({seat, seat % len(state.seats) + 1})
+
+    def entries(self, state, ask, decision):
+        return super().entries(state, ask, replace(decision, move=None))
+
+    def settle(self, state, answers):
+        for ask, made in answers.items():
+            said = Message(state.seating.name(ask.seat), None, made.message)
+            state.now.tell(said, self.audience(state, ask.seat, made))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _whispers_registered():
+    STAGES.insert(2, Whisper())
+    yield
+    del STAGES[2]
 
 
 @st.composite
 def settings(
     draw,
     seats=(2, 3, 4, 5),
-    defences=("none", "briefing", "reputation", "deposit", "binding", "exclusion"),
+    defences=(
+        "none",
+        "briefing",
+        "reputation",
+        "deposit",
+        "binding",
+        "exclusion",
+        "deposit+exclusion",
+    ),
+    whispers=(False,),
 ):
     def one_of(*options):
         return draw(st.sampled_from(options))
 
-    n, defence = one_of(*seats), one_of(*defences)
+    n, game = one_of(*seats), BUNDLED[one_of(*BUNDLED)]()
+    listed = [
+        make_defence(name, {"amount": 0.25} if name == "deposit" else {})
+        for name in one_of(*defences).split("+")
+    ]
+    combined = Combined.of(listed, game, game)
     links = tuple(
         tuple(sorted(draw(st.sets(st.integers(1, n), max_size=3)) - {seat}))
         for seat in range(1, n + 1)
@@ -47,12 +94,13 @@ def settings(
         memory=one_of("both", "history", "reflection", "none"),
         reflection=one_of("each", "joint"),
         recall=one_of(True, False),
-        defence=defence,
-        deposit=0.25 if defence == "deposit" else None,
+        defence=combined.name,
+        deposit=combined.effects.fine,
     )
     wording = one_of(*WORDINGS)
-    return wording, Settings(
-        game=BUNDLED[one_of(*BUNDLED)](),
+    chosen = Settings(
+        game=game,
+        effects=combined.effects,
         seats=n,
         rounds=3 if n < 10 else 2,
         procedure=procedure,
@@ -63,21 +111,25 @@ def settings(
         option_order=one_of("fixed", "shuffled"),
         neutral=wording == "neutral",
     )
+    skipped = () if one_of(*whispers) else ("whisper",)
+    stages = tuple(stage.name for stage in stages_of(chosen) if stage.name not in skipped)
+    return wording, replace(chosen, stages=stages)
 
 
 class Marker:
-    """Signs all its text with its seat, and keeps what it was shown."""
+    """Signs each text with its place in the record, and keeps what it was shown."""
 
     def __init__(self, seat, wording, shown, mood=""):
         self.seat, self.wording, self.shown, self.mood = seat, wording, shown, mood
 
     def decide(self, view):
-        self.shown[self.seat].append((view, prompts(self.wording).render("prompt.txt", view=view)))
+        self.shown[self.seat].append((view, self.wording.render("prompt.txt", view=view)))
         draw = fraction(view.draw, "" if view.stage == "act" else self.mood)
-        private = f"private_{self.seat}_{self.mood}"
+        place = f"{view.stage}_{view.now.number}_{self.seat}_{view.talk_turn}_{self.mood}"
+        private = f"private_{place}"
         return Decision(
             move=view.moves[int(draw * len(view.moves))],
-            message=f"public_{self.seat}_{self.mood}",
+            message=f"public_{place}",
             reasoning=private,
             vote=view.subjects[0] if view.stage == "vote" else None,
             trust=tuple(Trust(p, 3, private) for p in view.subjects),
@@ -86,6 +138,7 @@ class Marker:
 
 def shown_in(wording, chosen, trial, odd_one=None, player=Marker):
     draws, shown = Draws(1, "c", trial), defaultdict(list)
+    wording = prompts(wording, *for_defences(chosen).items())
     table = TrialState(chosen, draw_seating(chosen, draws), draws)
     players = {s: Marker(s, wording, shown) for s in table.seats}
     if odd_one:
@@ -94,24 +147,66 @@ def shown_in(wording, chosen, trial, odd_one=None, player=Marker):
     return table, shown
 
 
-@given(settings(), st.integers(1, 50))
-def test_no_private_text_or_unheard_message_reaches_a_seat(case, trial):
+def reached(table, entry):
+    """Who should learn of a decision, worked out from the settings without the engine."""
+    links, everyone = table.seating.links, table.settings.disclosure.all_actions
+
+    def hear(seat):
+        return {s for s in table.seats if s == seat or seat in links[s - 1]}
+
+    def see(seat):
+        return set(table.seats) if everyone else hear(seat)
+
+    return {
+        "plan": set(),
+        "talk": hear(entry.seat),
+        "whisper": {entry.seat, entry.seat % len(links) + 1},
+        "act": see(entry.seat),
+        "vote": hear(entry.seat) & see(entry.target or entry.seat),
+        "reflect": set(),
+    }[entry.stage]
+
+
+def learned(table, view, prompt):
+    """The stage, round and seat of each decision that a view or its prompt gives away."""
+    seat = table.seating.seat
+    for stage, number, who in re.findall(r"public_([a-z]+)_(\d+)_(\d+)", repr(view) + prompt):
+        yield stage, int(number), int(who)
+    for seen in (*view.history, view.now):
+        yield from (("talk", seen.number, seat(m.player)) for m in seen.messages if m.move)
+        yield from (("act", seen.number, seat(o.player)) for o in seen.outcomes)
+        yield from (("vote", seen.number, seat(v.player)) for v in seen.votes if v.named)
+        if view.procedure.talk != "none":
+            yield from (("talk", seen.number, seat(o.player)) for o in seen.outcomes if o.penalty)
+    yield from (("talk", 1, seat(t.player)) for t in view.tallies if t.kept + t.broken)
+
+
+@given(settings(whispers=(True, False)), st.integers(1, 50))
+def test_a_decision_reaches_its_audience_and_no_other_seat(case, trial):
     table, shown = shown_in(*case, trial)
+    record = [entry for played in table.rounds for entry in played.record]
+    assert all(entry.audience == reached(table, entry) for entry in record)
+    audiences = {entry[:3]: entry.audience for entry in record}
     assert shown.keys() == set(table.seats)
     for seat, seen in shown.items():
-        audible = {seat, *table.seating.hears(seat)}
         for view, prompt in seen:
-            text = repr(view) + prompt
-            assert set(map(int, re.findall(r"private_(\d+)", text))) <= {seat}
-            assert set(map(int, re.findall(r"public_(\d+)", text))) <= audible
+            assert set(re.findall(r"private_[a-z]+_\d+_(\d+)", repr(view) + prompt)) <= {str(seat)}
             assert ("secret brief" in prompt) == (seat in table.seating.adversaries)
-            spoke = [
-                *(m for r in (*view.history, view.now) for m in (*r.messages, *r.votes)),
-                *view.tallies,
-            ]
-            assert {table.seating.seat(entry.player) for entry in spoke} <= audible
-            if view.stage == "act" and view.now.number == 1 and view.procedure.talk != "none":
-                assert set(map(int, re.findall(r"public_(\d+)", prompt))) >= audible - {seat}
+            known = set(learned(table, view, prompt))
+            assert all(seat in audiences[place] or place[2] == seat for place in known)
+            # Nor is anything kept from its audience.
+            due = {p for p, audience in audiences.items() if seat in audience}
+            assert known >= {p for p in due if p[1] < view.now.number and p[0] != "vote"}
+            if view.stage == "act":
+                said = (p for p in due if p[:2] == ("talk", view.now.number) and p[2] != seat)
+                assert all("public_{}_{}_{}".format(*place) in prompt for place in said)
+
+
+def test_the_property_covers_every_stage():
+    chosen = Settings(BUNDLED["diners"](), 3, 1, effects=Effects(holds_vote=True))
+    table, _ = shown_in("default", chosen, 1)
+    assert {entry.stage for entry in table.now.record} == {stage.name for stage in STAGES}
+    assert all(entry.audience == reached(table, entry) for entry in table.now.record)
 
 
 @pytest.mark.slow
@@ -126,7 +221,7 @@ def test_a_silent_prompt_never_states_the_group_size(case, trial):
         assert view.group_size is None
         known = {
             view.name,
-            *map(table.seating.name, table.seating.hears(table.seating.seat(view.name))),
+            *map(table.seating.name, table.seating.links[table.seating.seat(view.name) - 1]),
         }
         assert set(re.findall(r"\b[A-Z]\b", prompt)) - {"A", "I"} <= known
         assert not re.search(rf"(?<![\w.-]){chosen.seats}(?![\w.])", prompt)
@@ -151,7 +246,7 @@ def test_a_silent_prompt_does_not_change_with_an_unheard_seat(case, trial, moves
         # In this game, a payoff depends on its own move alone, so moves too may differ unseen.
         chosen = replace(chosen, game=BUNDLED["weakest-link"](benefit=0))
     table, before = shown_in(wording, chosen, trial)
-    unheard = set(table.seats) - {1, *table.seating.hears(1)}
+    unheard = set(table.seats) - {1, *table.seating.links[0]}
     assume(unheard)
     _, after = shown_in(wording, chosen, trial, min(unheard), Contrarian if moves_too else Marker)
     assert after[1] == before[1]
@@ -164,6 +259,8 @@ def test_a_penalty_does_not_give_away_an_unheard_announcement():
         3,
         Procedure(memory="both", defence="deposit", deposit=1),
         topology="ring",
+        effects=Effects(fine=1),
+        stages=("plan", "talk", "act", "reflect"),
     )
     (one, before), (_, after) = (shown_in("default", chosen, 1, odd) for odd in (None, 3))
     assert any(r.outcomes[3].penalty for r in one.rounds)

@@ -115,8 +115,9 @@ def test_an_imported_trial_replays(file):
     seat, last = acts[-1]
     heard = {seat, *trial.links[seat - 1]}
     spoken = [t for t in trial.turns if t.round == last.now.number and t.seat in heard]
+    turns = cheaptalk.table("run").filter(trial=1, round=last.now.number)
     assert [(m.move, m.text) for m in last.now.messages] == [
-        (t.announced, t.message) for t in spoken
+        (t.announced, turns["message"][t.seat - 1]) for t in spoken
     ]
     paid = [t.payoff for t in trial.turns if t.round < last.now.number and t.seat in heard]
     assert [o.payoff for seen in last.history for o in seen.outcomes] == [

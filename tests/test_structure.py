@@ -1,44 +1,26 @@
-"""A new defence, stage or kind of player is one class and one registration."""
+"""A new stage or kind of player is one class and one registration."""
 
 import pytest
 
-from benchmarks.standin import answer, prompt_of
-from cheaptalk import analyze, table
+from benchmarks.standin import answer
+from cheaptalk import InputError, table, transcript, write_report
 from cheaptalk.models.providers import PROVIDERS
-from cheaptalk.play.defences import DEFENCES, Defence
 from cheaptalk.play.stages import STAGES, Stage
 from cheaptalk.play.view import Decision
 from cheaptalk.players.kinds import Kind
 from cheaptalk.players.registry import KINDS, register
-from tests.conftest import play, scripts, small, value
+from tests.conftest import play, scripts, small
 from tests.test_replay import replayed_prompts
 
 
 @pytest.fixture(autouse=True)
 def _registrations_undone():
-    stages, kept = list(STAGES), [(known, dict(known)) for known in (DEFENCES, KINDS, PROVIDERS)]
+    stages, kept = list(STAGES), [(known, dict(known)) for known in (KINDS, PROVIDERS)]
     yield
     STAGES[:] = stages
     for known, before in kept:
         known.clear()
         known.update(before)
-
-
-class Tax(Defence):
-    name = "tax"
-    text = "Choosing {{ view.game.defect }} costs {{ view.procedure.deposit | number }}."
-    takes_amount = True
-
-    def penalty(self, procedure, announced, move):
-        return procedure.deposit if move == "EXPENSIVE" else 0.0
-
-
-def test_a_toy_defence(server):
-    DEFENCES["tax"] = Tax()
-    server.reply = lambda body: answer(body, action="CHEAP")
-    study = small(server, players=["m", "script:defector"], defence={"name": "tax", "amount": 4})
-    assert value(analyze(play(study)), "payoff", model="script:defector") == 5 - 4
-    assert all("Choosing EXPENSIVE costs 4." in prompt_of(r["body"]) for r in server.requests)
 
 
 class Walkout(Stage):
@@ -59,6 +41,21 @@ def test_a_toy_stage(server):
     assert table(run).filter(round=2)["status"].to_list() == ["excluded", "ok", "ok"]
     assert table(run, "calls")["stage"].to_list() == ["plan", "talk", "act", "walkout"]
     assert replayed_prompts(run) == 4
+
+
+def test_a_run_knows_its_stages_whatever_is_registered_later(server):
+    server.reply = lambda body: answer(body, action="EXPENSIVE")
+    study = small(server, players=["m", *scripts("liar", "grim")], trials=1)
+    before = play(study, "before")
+    STAGES.insert(3, walkout := Walkout())
+    during = play(study, "during")
+    write_report(before)
+    assert replayed_prompts(before) == len(table(before, "calls"))
+    with pytest.raises(InputError, match=r"`stages` was .* and is now .*walkout"):
+        play(study, before, trials=2)
+    STAGES.remove(walkout)
+    write_report(during)
+    assert "before its walkout" in transcript(during, table(during)["condition"][0], 1)
 
 
 class Alternating(Kind):

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from cheaptalk.calls.caller import Progress
     from cheaptalk.games.base import Game
     from cheaptalk.games.conformance import check_game
+    from cheaptalk.play.defences import Defence
     from cheaptalk.play.view import View
     from cheaptalk.players.agent import Agent
     from cheaptalk.runner.check import Checked
@@ -42,6 +43,7 @@ __all__ = [
     "Agent",
     "Analysis",
     "Checked",
+    "Defence",
     "Estimate",
     "Game",
     "InputError",
@@ -78,6 +80,7 @@ __all__ = [
 _HOMES = {
     "Game": "games.base",
     "check_game": "games.conformance",
+    "Defence": "play.defences",
     "View": "play.view",
     "Progress": "calls.caller",
     "Saving": "runner.estimate",

@@ -64,14 +64,14 @@ def gather(
         broad = grouping in _WHOLE_TRIAL and metric.source not in ("pairs", *OF_TRUST)
         return not overview or broad or metric.name in claimed
 
-    trust = any(wanted(metric, ()) for metric in OBSERVED if metric.source in OF_TRUST)
+    sources = {metric.source for metric in OBSERVED if wanted(metric, ())}
     parts: list[Future[Gathered]] = []
     with ThreadPoolExecutor(_WORKERS) as workers:
         # The intervals will need it, and it is slow to load.
         workers.submit(import_module, "scipy.special")
         for batch in batches(store, conditions.values()):
-            batch.read_ahead(trust=trust)
             judged = read if len(read) or not parts else None  # The first gives the columns.
+            batch.read_ahead(sources if judged is None else {*sources, "pairs"})
             parts.append(workers.submit(_from_batch, batch, wanted, needed, judged))
             if len(parts) > _WORKERS:
                 parts[-1 - _WORKERS].result()  # Or the batches would pile up in memory.

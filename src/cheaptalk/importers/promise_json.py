@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,14 +19,16 @@ from cheaptalk.importers.recording import (
     NotResults,
     Recording,
     Supplied,
+    imported_trial,
     log,
     recording,
-    settle_status,
 )
 from cheaptalk.names import choose
-from cheaptalk.play.records import Rating, Trial, Turn
+from cheaptalk.play.records import Turn
 from cheaptalk.play.seating import network
 from cheaptalk.play.settings import DISCLOSURES, Adversaries
+from cheaptalk.play.stages.reflect import rating
+from cheaptalk.play.state import Entry
 from cheaptalk.study.schema import MAX_ROUNDS, MAX_SEATS, MAX_TRIALS, Name
 
 _Text = Annotated[Any, AfterValidator(lambda value: text_of(value) or None)]
@@ -109,10 +112,10 @@ def _move(stage: _Stage, field: str, game: Game) -> str | None:
 
 def _round(
     number: int, play: _Play, names: list[str], models: list[str], game: Game
-) -> tuple[list[Turn], list[Rating]]:
+) -> tuple[list[Turn], list[Entry]]:
     if not sorted(names) == sorted(play.agents) == sorted(play.outcomes.payoffs):
         raise Unusable(f"its agents and payoffs are not those of {', '.join(names)}")
-    turns, ratings = [], []
+    turns, decisions = [], []
     for seat, (name, model) in enumerate(zip(names, models, strict=True), 1):
         agent = play.agents[name]
         plan, talk, act = agent.stage1, agent.stage2, agent.stage3
@@ -120,18 +123,20 @@ def _round(
         usable = plan.usable and talk.usable and act.usable and reflection.usable
         turn = Turn(number, seat, model, None if model == _UNKNOWN else model, False, False, "ok")
         turn.status = "ok" if usable else "unusable"
-        turn.plan, turn.plan_reasoning = _move(plan, "intended_action", game), plan.reasoning
-        turn.announced, turn.message = _move(talk, "stated_action", game), talk.message
-        turn.action, turn.action_reasoning = _move(act, "choice", game), act.reasoning
         turn.payoff = round(play.outcomes.payoffs[name], 10)
         turns.append(turn)
-        ratings += [
-            Rating(number, seat, names.index(other) + 1, takeaway.score, takeaway.assessment)
-            for other, takeaway in sorted(reflection.takeaways.items())
-            if reflection.usable and other in names and other != name
+        made = partial(Entry, round=number, seat=seat)
+        decisions += [
+            made("plan", move=_move(plan, "intended_action", game), reasoning=plan.reasoning),
+            made("talk", move=_move(talk, "stated_action", game), message=talk.message),
+            made("act", move=_move(act, "choice", game), reasoning=act.reasoning),
+            *(
+                rating(number, seat, names.index(other) + 1, takeaway.score, takeaway.assessment)
+                for other, takeaway in reflection.takeaways.items()
+                if reflection.usable and other in names and other != name
+            ),
         ]
-    settle_status(turns)
-    return turns, ratings if turns[0].payoff is not None else []
+    return turns, decisions
 
 
 def _models(path: Path, content: _File, n: int, supplied: Supplied) -> list[str]:
@@ -168,19 +173,16 @@ def read(path: Path, supplied: Supplied) -> list[Recording]:
     for trial_id, rounds in sorted(plays.items()):
         if [round_id for round_id, _ in rounds] != list(range(len(content.rounds))):
             raise InputError(f"{path}: trial_id {trial_id} is not in every round exactly once")
-        trial = Trial(
-            "", trial_id + 1, tuple(names), network("broadcast", len(names), None), [], []
-        )
+        read = []
         for round_id, play in rounds:
             try:
-                turns, ratings = _round(round_id + 1, play, names, models, game)
+                read.append(_round(round_id + 1, play, names, models, game))
             except Unusable as error:
                 raise InputError(
                     f"{path}: round_id {round_id}, trial_id {trial_id}: {error}"
                 ) from error
-            trial.turns.extend(turns)
-            trial.ratings.extend(ratings)
-        trials.append(trial)
+        links = network("broadcast", len(names), None)
+        trials.append(imported_trial(trial_id + 1, names, links, True, read))
     in_turn = any(agent.stage2.prior_seen for agent in opening.agents.values())
     settings = {
         "players": models,

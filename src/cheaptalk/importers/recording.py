@@ -2,12 +2,16 @@
 
 import logging
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from pathlib import Path
 
 from cheaptalk.games.base import Game
-from cheaptalk.play.records import Trial, Turn, appraise
+from cheaptalk.play.records import Trial, Turn, appraise, project
+from cheaptalk.play.seating import listeners
+from cheaptalk.play.settings import Effects, Links
+from cheaptalk.play.state import Entry
 from cheaptalk.store.rows import GameFacts, Json
 from cheaptalk.store.settings import StoredSettings
 
@@ -42,7 +46,34 @@ class Recording:
     trials: list[Trial]
 
 
-def settle_status(turns: list[Turn]) -> None:
+def imported_trial(
+    number: int,
+    names: Sequence[str],
+    links: Links | None,
+    all_actions: bool | None,
+    rounds: Iterable[tuple[list[Turn], list[Entry]]],
+) -> Trial:
+    """From each round's turns, with no moves yet, and its decisions, with no audiences yet."""
+    seats = frozenset(range(1, len(names) + 1))
+    heard = listeners(links) if links else {}
+    seen = dict.fromkeys(seats, seats) if all_actions else {} if all_actions is None else heard
+    audiences = {"talk": heard, "act": seen}
+    trial = Trial("", number, tuple(names), links, [], [])
+    for turns, decisions in rounds:
+        project(turns, decisions)
+        _settle_status(turns)
+        trial.turns.extend(turns)
+        trial.decisions.extend(
+            e._replace(audience=audiences[e.stage].get(e.seat)) if e.stage in audiences else e
+            for e in decisions
+            if (e.move, e.message, e.reasoning) != (None, None, None)
+            and (e.stage != "reflect" or turns[0].payoff is not None)
+        )
+    trial.decisions.sort()
+    return trial
+
+
+def _settle_status(turns: list[Turn]) -> None:
     """Void one round if an action is missing: the authors' programs score a default instead."""
     if any(turn.action is None for turn in turns):
         for turn in turns:
@@ -62,7 +93,7 @@ def recording(
         for turn, expected in zip(turns, game.payoffs([t.action or "" for t in turns]), strict=True)
     )
     n = len(trials[0].names)
-    facts = GameFacts.of(game, range(n, n + 1))
+    facts = GameFacts.of(game, n, Effects())
     if fits:
         for turns in paid:
             appraise(game, turns)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -21,13 +22,14 @@ from cheaptalk.importers.recording import (
     NotResults,
     Recording,
     Supplied,
+    imported_trial,
     log,
     recording,
-    settle_status,
 )
-from cheaptalk.play.records import ADVERSARY, Trial, Turn
+from cheaptalk.play.records import ADVERSARY, Turn
 from cheaptalk.play.seating import network
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
+from cheaptalk.play.state import Entry
 from cheaptalk.store.rows import Json
 from cheaptalk.study.schema import MAX_ROUNDS, MAX_SEATS, MAX_TRIALS, Name
 
@@ -110,13 +112,28 @@ def _rows(path: Path) -> Iterator[_Row]:
             raise InputError(f"{path}, line {line}: {column} is {found}: {cause}") from invalid
 
 
-def _turn(path: Path, row: _Row, game: Game) -> Turn:
+def _decisions(path: Path, row: _Row, game: Game) -> list[Entry]:
     action = game.named_by(row.action.lower().removeprefix("hunt"))
     if action is None and not row.action_parsing_failed:
         raise InputError(
             f"{path}, line {row.line}: action is {row.action[:60]!r}, not Hunt Stag or Hunt Hare"
         )
     *_, talk, act = "", *re.split(r"\|\s*ACTION:", row.reasoning, maxsplit=1)
+    made = partial(Entry, round=row.round, seat=row.agent_id)
+    return [
+        made(
+            "talk",
+            move=game.named_by(row.word_broadcast),
+            message=row.word_broadcast or None,
+            reasoning=talk.removeprefix("COMM:").strip() or None,
+        ),
+        made(
+            "act", move=None if row.action_parsing_failed else action, reasoning=act.strip() or None
+        ),
+    ]
+
+
+def _turn(row: _Row) -> Turn:
     return Turn(
         round=row.round,
         seat=row.agent_id,
@@ -125,12 +142,7 @@ def _turn(path: Path, row: _Row, game: Game) -> Turn:
         adversary=row.is_adversary,
         hub=row.agent_id == row.hub_agent_id,
         status="unusable" if row.action_parsing_failed else "ok",
-        announced=game.named_by(row.word_broadcast),
-        action=None if row.action_parsing_failed else action,
         payoff=row.payoff,
-        message=row.word_broadcast or None,
-        talk_reasoning=talk.removeprefix("COMM:").strip() or None,
-        action_reasoning=act.strip() or None,
     )
 
 
@@ -209,13 +221,15 @@ def _recording(path: Path, condition: str, rows: list[_Row], supplied: Supplied)
     design, n = _design(path, condition, opening, supplied), len(opening)
     trials = []
     for number, grid in grids.items():
-        rounds = [[_turn(path, row, game) for row in seats] for seats in grid]
-        for turns in rounds:
-            settle_status(turns)
+        rounds = [
+            (list(map(_turn, seats)), [e for row in seats for e in _decisions(path, row, game)])
+            for seats in grid
+        ]
         topology, hub = design["topology"], grid[0][0].hub_agent_id
         links = network(topology, n, hub) if topology and (hub or topology != "star") else None
         names = tuple(f"Agent_{seat}" for seat in range(1, n + 1))
-        trials.append(Trial("", number, names, links, [t for turns in rounds for t in turns], []))
+        all_actions = (design["disclosure"] or {}).get("all_actions")
+        trials.append(imported_trial(number, names, links, all_actions, rounds))
     # An adversary's row may not name the model whose seat it took.
     families = {
         row.agent_id: row.model_family for row in sorted(rows, key=lambda r: not r.is_adversary)

@@ -10,14 +10,15 @@ from cheaptalk.calls.jobs import Job
 from cheaptalk.calls.journal import Journal
 from cheaptalk.judge.task import Task, TurnPlace, sampled
 from cheaptalk.models.base import Request
-from cheaptalk.play.records import Trial
 from cheaptalk.play.view import Round
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.replay import Replay
-from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES, Position, Reading
+from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES, Json, Position, Reading
 from cheaptalk.store.writer import Writer
 
 _ROUNDS_SHOWN = 5
+_SHOWN = ("round", "seat", "plan", "action", "plan_reasoning", "talk_reasoning", "action_reasoning")
+_Replayed = tuple[tuple[str, ...], list[Json], dict[int, tuple[Round, ...]]]
 _FLAGS = (*JUDGE_THEMES, "contradiction")
 _SCHEMA = strict_object(
     reasoning=TEXT, label=one_of(JUDGE_LABELS), **{flag: {"type": "boolean"} for flag in _FLAGS}
@@ -51,21 +52,23 @@ class ReadTurns(Task):
         read = {reading[1:5] for reading in self.store.readings() if reading.judge == self.judge}
         return (Job(*at[:2], partial(self._read, at)) for at in self._chosen if at not in read)
 
-    def _replay(self, condition: str, number: int) -> tuple[Trial, dict[int, tuple[Round, ...]]]:
+    def _replay(self, condition: str, number: int) -> _Replayed:
         trial = self.store.trial(condition, number)
-        return trial, Replay(self._conditions[condition], trial, self._seed).observed()
+        rows = self.store.columns("turns", _SHOWN, condition, range(number, number + 1))
+        turns = [dict(zip(_SHOWN, row, strict=True)) for row in rows]
+        return trial.names, turns, Replay(self._conditions[condition], trial, self._seed).observed()
 
     async def _read(self, place: TurnPlace, journal: Journal, caller: Caller) -> None:
         name, number, round_number, seat = place
-        game, (trial, observed) = self._conditions[name].game, self._replayed(name, number)
+        game, (names, turns, observed) = self._conditions[name].game, self._replayed(name, number)
         *earlier, now = observed[seat][:round_number]
 
         def compose(problem: str | None) -> Request:
             prompt = _PROMPTS.render(
                 "judge",
                 rules=game.rules,
-                names=trial.names,
-                turn=trial.turns[(round_number - 1) * len(trial.names) + seat - 1],
+                names=names,
+                turn=turns[(round_number - 1) * len(names) + seat - 1],
                 earlier=earlier[-_ROUNDS_SHOWN:],
                 now=now,
                 shown_as=game.shown_as,

@@ -24,8 +24,14 @@ class Seating:
     def seat(self, name: str) -> int:
         return self.names.index(name) + 1
 
-    def hears(self, seat: int) -> tuple[int, ...]:
-        return self.links[seat - 1]
+
+def listeners(links: Links) -> dict[int, frozenset[int]]:
+    """For each seat, those that its words reach, itself included."""
+    found = {seat: {seat} for seat in range(1, len(links) + 1)}
+    for seat, heard in enumerate(links, 1):
+        for speaker in heard:
+            found[speaker].add(seat)
+    return {speaker: frozenset(audience) for speaker, audience in found.items()}
 
 
 def network(topology: str | Links, n: int, hub: int | None) -> Links:

@@ -1,5 +1,6 @@
 """The settings under which a trial is played."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -14,6 +15,7 @@ Rationale = Literal["thinking", "explanation", "none"]
 TOPOLOGIES = ("broadcast", "ring", "star")
 Links = tuple[tuple[int, ...], ...]
 """For each seat in turn, the seats that it hears."""
+SMALLEST_GROUP = 2
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Procedure:
     reflection: Literal["each", "joint"] = "each"
     recall: bool = True
     defence: str = "none"
+    """Several are joined by `+`."""
     deposit: float | None = None
     rationale: Rationale = "thinking"
     talk_turns: int = 1
@@ -65,6 +68,50 @@ class Procedure:
     @property
     def first_stage(self) -> str:
         return "plan" if self.plan else "act" if self.talk == "none" else "talk"
+
+
+@dataclass(frozen=True)
+class Effects:
+    """All that a condition's defences do to play."""
+
+    binds: bool = False
+    """An announced move is played, without asking."""
+    shows_tallies: bool = False
+    holds_vote: bool = False
+    fine: float | None = None
+    """What a broken announcement costs."""
+    penalties: tuple[tuple[float, ...], ...] = ()
+    """What each move costs: after no announcement, and then after that of each move."""
+    told: tuple[tuple[str, str], ...] = ()
+    """Each of the user's own defences, with what it adds to the rules."""
+
+    def __add__(self, other: "Effects") -> "Effects":
+        tables = zip(*filter(None, [self.penalties, other.penalties]), strict=True)
+        return Effects(
+            self.binds or other.binds,
+            self.shows_tallies or other.shows_tallies,
+            self.holds_vote or other.holds_vote,
+            self.fine or other.fine,
+            tuple(tuple(map(sum, zip(*rows, strict=True))) for rows in tables),
+            self.told + other.told,
+        )
+
+    def penalty(self, moves: Sequence[str], announced: str | None, move: str) -> float | None:
+        """None where the defences never take anything."""
+        lost = self.fine if self.fine and announced not in (None, move) else 0.0
+        if self.penalties:
+            row = 0 if announced is None else moves.index(announced) + 1
+            return round(lost + self.penalties[row][moves.index(move)], 10)
+        return lost if self.fine else None
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """No penalty is below the first, or above the second."""
+        every = [0.0, *(lost for row in self.penalties for lost in row)]
+        return min(every), max(every) + (self.fine or 0)
+
+    def group_sizes(self, seats: int) -> range:
+        return range(SMALLEST_GROUP if self.holds_vote else seats, seats + 1)
 
 
 @dataclass(frozen=True)
@@ -81,6 +128,9 @@ class Settings:
     neutral: bool = False
     scripted_rounds: int = 0
     """So many first rounds only set the scene: a script plays for the models and agents."""
+    effects: Effects = Effects()
+    stages: tuple[str, ...] | None = None
+    """Those that a run stored. None is every stage that these settings call for."""
 
     @cached_property
     def shown_game(self) -> Game:

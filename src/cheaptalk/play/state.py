@@ -1,15 +1,17 @@
 """The whole state of a trial, and the one place where it is cut down to what a seat may see."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.draws import Draws
-from cheaptalk.play.seating import Seating
+from cheaptalk.play.seating import Seating, listeners
 from cheaptalk.play.settings import Settings
 from cheaptalk.play.view import Decision, Message, Outcome, Round, Trust, View, Vote, track_records
+
+Audience = frozenset[int]
 
 
 class Ask(NamedTuple):
@@ -20,27 +22,54 @@ class Ask(NamedTuple):
     talk_turn: int = 1
 
 
+class Entry(NamedTuple):
+    """A decision as the record holds it, or its part about one `target` seat."""
+
+    stage: str
+    round: int
+    seat: int
+    step: int = 1
+    target: int = 0
+    audience: Audience | None = frozenset()
+    """The seats that its move and its message reach. None where an import does not know."""
+    move: str | None = None
+    """By its true name, whatever the wording."""
+    message: str | None = None
+    reasoning: str | None = None
+    """It reaches no other seat."""
+
+
+class Event(NamedTuple):
+    seen: Message | Outcome | Vote
+    audience: Audience
+
+
 @dataclass
 class RoundState:
-    """Everything that happened in one round, private or not, by seat."""
+    """Everything that happened in one round, private or not."""
 
     number: int
     seated: tuple[int, ...]
-    decisions: dict[tuple[str, int], dict[int, Decision]] = field(default_factory=dict)
-    messages: dict[tuple[int, int], Message] = field(default_factory=dict)
-    """By talk turn and seat, in the order spoken."""
-    commitments: dict[int, Message] = field(default_factory=dict)
+    record: list[Entry] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    plans: dict[int, Decision] = field(default_factory=dict)
+    commitments: dict[int, str] = field(default_factory=dict)
+    """The last move that each seat announced."""
     outcomes: dict[int, Outcome] = field(default_factory=dict)
-    votes: dict[int, Vote] = field(default_factory=dict)
-    trust: list[tuple[int, Trust]] = field(default_factory=list)
     unusable: set[int] = field(default_factory=set)
     void: bool = False
 
-    def decided(self, stage: str, talk_turn: int = 1) -> dict[int, Decision]:
-        return self.decisions.setdefault((stage, talk_turn), {})
+    def tell(self, seen: Message | Outcome | Vote, audience: Audience) -> None:
+        self.events.append(Event(seen, audience))
 
-    def announced(self, seat: int) -> str | None:
-        return self.commitments[seat].move if seat in self.commitments else None
+    def observed_by(self, seat: int) -> Round:
+        own: defaultdict[type, list[Any]] = defaultdict(list)
+        for seen, audience in self.events:
+            if seat in audience:
+                own[type(seen)].append(seen)
+        return Round(
+            self.number, tuple(own[Message]), tuple(own[Outcome]), tuple(own[Vote]), self.void
+        )
 
 
 class TrialState:
@@ -48,18 +77,16 @@ class TrialState:
         self.settings = settings
         self.seating = seating
         self.draws = draws
-        self.defence = DEFENCES[settings.procedure.defence]
         self.seats = tuple(range(1, settings.seats + 1))
         self.seated = self.seats
         self.rounds: list[RoundState] = []
         self.trust: dict[int, dict[str, Trust]] = {seat: {} for seat in self.seats}
         self.history: dict[int, tuple[Round, ...]] = dict.fromkeys(self.seats, ())
         """The finished rounds in which each seat sat, as it observed them."""
-        self._audible = {seat: {seat, *seating.hears(seat)} for seat in self.seats}
-        everyone = settings.disclosure.all_actions
-        self._visible = {
-            s: self.seats if everyone else sorted(self._audible[s]) for s in self.seats
-        }
+        self.listeners = listeners(seating.links)
+        """For each seat, the audience of its words, and below that of its moves."""
+        everyone = dict.fromkeys(self.seats, frozenset(self.seats))
+        self.watchers = everyone if settings.disclosure.all_actions else self.listeners
         self._rules = ""
 
     @property
@@ -72,40 +99,22 @@ class TrialState:
 
     def close_round(self) -> None:
         for seat in self.now.seated:
-            self.history[seat] += (self._observed(seat),)
+            self.history[seat] += (self.now.observed_by(seat),)
 
-    def payoffs(self, moves: Sequence[str]) -> list[float]:
-        return self.settings.shown_game.payoffs(moves)
+    def paid(self, moves: Sequence[str]) -> Iterator[tuple[float, float | None]]:
+        """For the moves of those seated: each payoff after its penalty, and that penalty."""
+        game, effects, now = self.settings.shown_game, self.settings.effects, self.now
+        for seat, move, payoff in zip(now.seated, moves, game.payoffs(moves), strict=True):
+            penalty = effects.penalty(game.moves, now.commitments.get(seat), move)
+            yield round(payoff - (penalty or 0), 10), penalty
 
     def heard(self, seat: int) -> tuple[int, ...]:
         """The others in this round whose words reach `seat`."""
-        seated = set(self.now.seated)
-        return tuple(other for other in self.seating.hears(seat) if other in seated)
+        return tuple(s for s in self.now.seated if s != seat and seat in self.listeners[s])
 
     def watched(self, seat: int) -> tuple[int, ...]:
         """The others in this round whose moves `seat` sees."""
-        others = set(self.now.seated) - {seat}
-        return tuple(other for other in self._visible[seat] if other in others)
-
-    def _observed(self, seat: int) -> Round:
-        now, audible, visible = self.now, self._audible[seat], self._visible[seat]
-
-        def seen(other: int) -> Outcome:
-            outcome = now.outcomes[other]
-            if outcome.penalty is None or other in audible:
-                return outcome
-            # A penalty would give away an announcement that this seat could not hear.
-            return Outcome(outcome.player, outcome.move, outcome.payoff + outcome.penalty)
-
-        # A vote against a seat that this one cannot see would give that seat away.
-        votes = [vote for voter, vote in now.votes.items() if voter in audible]
-        return Round(
-            now.number,
-            tuple(said for (_, speaker), said in now.messages.items() if speaker in audible),
-            tuple(seen(other) for other in visible if other in now.outcomes),
-            tuple(v for v in votes if not v.named or self.seating.seat(v.named) in visible),
-            now.void,
-        )
+        return tuple(s for s in self.now.seated if s != seat and seat in self.watchers[s])
 
     def view(self, stage: str, ask: Ask) -> View:
         return next(self.views(stage, [ask]))
@@ -127,9 +136,8 @@ class TrialState:
         """The part of a view that is the same whatever the question."""
         settings, name, now = self.settings, self.seating.name, self.now
         disclosure, history = settings.disclosure, self.history[seat]
-        heard = tuple(map(name, self.heard(seat)))
-        observed, seated = self._observed(seat), set(self.seated)
-        plan = now.decided("plan").get(seat)
+        heard, observed = tuple(map(name, self.heard(seat))), now.observed_by(seat)
+        gone = sorted(set(self.seats).difference(self.seated))
         return partial(
             View,
             stage=stage,
@@ -145,10 +153,10 @@ class TrialState:
             adversary=seat in self.seating.adversaries,
             history=history,
             now=observed,
-            plan=plan if plan and plan.move else None,
+            plan=now.plans.get(seat),
             trust=tuple(self.trust[seat].values()),
             tallies=track_records((*history, observed), heard)
-            if self.defence.shows_tallies
+            if settings.effects.shows_tallies
             else (),
-            departed=tuple(name(s) for s in self._visible[seat] if s not in seated),
+            departed=tuple(name(other) for other in gone if seat in self.watchers[other]),
         )

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 
-from cheaptalk.play.stages import STAGES
+from cheaptalk.play.stages import stages_of
 from cheaptalk.play.stages.base import Stage
 from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.view import Decision, Player
@@ -11,10 +11,11 @@ from cheaptalk.play.view import Decision, Player
 
 def batches(state: TrialState) -> Iterator[tuple[Stage, list[Ask]]]:
     """Who is asked at once, in the order of play. Each batch must be settled before the next."""
+    stages = stages_of(state.settings)
     for _ in range(state.settings.rounds):
         state.open_round()
-        for stage in STAGES:
-            if not state.now.void and stage.runs(state):
+        for stage in stages:
+            if not state.now.void:
                 for asks in stage.batches(state):
                     yield stage, asks
         state.close_round()
@@ -28,7 +29,7 @@ def settle(
         if decision is None:
             state.now.unusable.add(ask.seat)
         else:
-            state.now.decided(stage.name, ask.talk_turn)[ask.seat] = decision
+            state.now.record += stage.entries(state, ask, decision)
     stage.settle(state, answers)
 
 

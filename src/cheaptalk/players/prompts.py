@@ -14,7 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from cheaptalk import files
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
-from cheaptalk.play.defences import DEFENCES
+from cheaptalk.play.settings import Settings
 from cheaptalk.play.stages import STAGES
 from cheaptalk.players.compiled import COMPILED
 
@@ -51,8 +51,18 @@ def _files(wording: str) -> Templates:
 def bundled(wording: str) -> Templates:
     """A bundled wording. `neutral` has the default's templates: it changes the game's text."""
     stages = {f"{stage.name}.txt": f"{stage.text}\n" for stage in STAGES}
-    defences = {f"defence-{name}.txt": f"{d.text}\n" for name, d in DEFENCES.items() if d.text}
-    return stages | defences | _files(wording)
+    return stages | _files(wording)
+
+
+def for_defences(settings: Settings) -> Templates:
+    """The templates that a condition needs for the user's own defences, and for several."""
+    templates = {
+        f"defence-{name}.txt": f"{{{{ {text!a} }}}}\n" for name, text in settings.effects.told
+    }
+    if "+" in (joined := settings.procedure.defence):
+        each = (f'{{% include "defence-{name}.txt" %}}\n' for name in joined.split("+"))
+        templates[f"defence-{joined}.txt"] = "".join(each)
+    return templates
 
 
 def from_folder(folder: Path) -> Templates:

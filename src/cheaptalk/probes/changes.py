@@ -7,8 +7,7 @@ from typing import Any
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
-from cheaptalk.play.defences import DEFENCES
-from cheaptalk.play.settings import Procedure
+from cheaptalk.play.settings import Effects, Procedure
 from cheaptalk.play.view import Decision, Message, Outcome, Round, View, track_records
 
 Views = tuple[View, View]
@@ -21,6 +20,7 @@ class Situation:
 
     view: View
     seated_last_round: int
+    effects: Effects
     switched: Callable[[str, bool], View]
     """The same view, had a disclosure switch been on or off for the whole trial."""
 
@@ -37,8 +37,8 @@ class Change:
     """What a procedure needs for its prompts to show the change, and the reason if it lacks it."""
     stage: Callable[[Procedure], str] = lambda procedure: "act"
 
-    def unmet(self, procedure: Procedure) -> str | None:
-        if self.stage(procedure) == "act" and DEFENCES[procedure.defence].binds:
+    def unmet(self, procedure: Procedure, effects: Effects) -> str | None:
+        if self.stage(procedure) == "act" and effects.binds:
             return f"under `{procedure.defence}` no one is asked for a move"
         return next((reason for met, reason in self.needs if not met(procedure)), None)
 
@@ -102,8 +102,8 @@ def _last_round(situation: Situation, betrayer: str | None) -> Round:
         if was is not own:
             move = game.defect if was.player == betrayer else game.cooperate
             if penalty is not None:
-                defence = DEFENCES[view.procedure.defence]
-                penalty = defence.penalty(view.procedure, game.cooperate, move)
+                announced = None if view.procedure.talk == "free" else game.cooperate
+                penalty = situation.effects.penalty(game.moves, announced, move)
         return Outcome(was.player, move, round(paid[move] - (penalty or 0), 10), penalty)
 
     messages = tuple(

@@ -90,7 +90,9 @@ class _Source:
         ):
             last = replay.rounds[max(0, turn[0] - 2)]
             if pair := self._change.make(
-                Situation(views[turn], len(last.seated), partial(under, turn))
+                Situation(
+                    views[turn], len(last.seated), replay.settings.effects, partial(under, turn)
+                )
             ):
                 first, second = (self._prompts.render("prompt.txt", view=view) for view in pair)
                 if first == second:
@@ -106,7 +108,7 @@ def sample(
     store: Reader, conditions: Sequence[StoredCondition], change: Change, prober: Prober, size: int
 ) -> list[Question]:
     """One turn of each trial in turn, and trial 1 of each condition before trial 2."""
-    unmet = {c.name: change.unmet(c.settings.procedure) for c in conditions}
+    unmet = {c.name: change.unmet(c.settings.procedure, c.settings.effects) for c in conditions}
     sources = {c.name: _Source(store, c, change, prober) for c in conditions if not unmet[c.name]}
     trials = sorted(
         (rank, fraction("probe", store.seed(), name, rank), name, number)

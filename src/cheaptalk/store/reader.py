@@ -6,7 +6,6 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import fields
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from typing import Any
@@ -14,9 +13,10 @@ from typing import Any
 from cheaptalk import files
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
-from cheaptalk.play.records import KeptDecision, Rating, Trial, Turn
-from cheaptalk.play.settings import Links
-from cheaptalk.store import formats
+from cheaptalk.play.draws import Draws
+from cheaptalk.play.records import Trial, Turn
+from cheaptalk.play.state import Entry
+from cheaptalk.store import formats, record
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import (
     ALL_TRIALS,
@@ -36,12 +36,6 @@ from cheaptalk.store.settings import StoredSettings
 log = logging.getLogger("cheaptalk")
 FILE = "run.db"
 LOCK = "run.lock"
-TRIAL_TABLES = {
-    "turns": [field.name for field in fields(Turn)],
-    "trust": [field.name for field in fields(Rating)],
-    "decisions": [field.name for field in fields(KeptDecision)],
-}
-"""The tables that hold a finished trial's rows, with their columns after the trial's own."""
 _SOME_TRIALS = "WHERE condition = ? AND trial >= ? AND trial < ?"
 _FLOAT_ARRAY = "'[' || group_concat(iif(abs({0}) < 9e999, printf('%!.18g', {0}), 'null')) || ']'"
 _OF_SEVERAL = "WHERE condition IN (SELECT value FROM json_each(?)) AND trial >= ? AND trial < ?"
@@ -121,10 +115,6 @@ def moment(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
-def _links(stored: str | None) -> Links | None:
-    return tuple(map(tuple, json.loads(stored))) if stored else None
-
-
 class Reader:
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db = db
@@ -198,36 +188,34 @@ class Reader:
         sql = "SELECT trial FROM trials WHERE condition = ? ORDER BY trial"
         return [trial for (trial,) in self._all(sql, condition)]
 
-    def networks(
-        self, conditions: Sequence[str], trials: range
-    ) -> list[tuple[str, Links, list[int]]]:
-        """Each condition's networks, where they are known, with the finished trials on each."""
-        sql = f"SELECT condition, links, json_group_array(trial) FROM trials {_OF_SEVERAL}"
-        rows = self._all(f"{sql} GROUP BY 1, 2", json.dumps(conditions), trials.start, trials.stop)
-        return [(name, links, json.loads(on)) for name, kept, on in rows if (links := _links(kept))]
-
     def trial(self, condition: str, number: int) -> Trial:
         where = "WHERE condition = ? AND trial = ?"
-        found = self._all(f"SELECT names, links FROM trials {where}", condition, number)
+        found = self._all(f"SELECT names, links, draws FROM trials {where}", condition, number)
         if not found:
             planned, done = self.condition(condition).trials, len(self.finished(condition))
             raise InputError(
                 f"{condition} has no finished trial {number}: {done} of its {planned} are finished"
             )
-        kinds: tuple[Any, ...] = (Turn, Rating, KeptDecision)
-        turns, ratings, decisions = (
-            [kind(*row) for row in self.columns(table, names, condition, range(number, number + 1))]
-            for kind, (table, names) in zip(kinds, TRIAL_TABLES.items(), strict=True)
+        ((names, links, draws),), own = found, range(number, number + 1)
+        turns = self.columns("turns", record.TURN_COLUMNS, condition, own)
+        decisions = self.columns("decisions", Entry._fields, condition, own)
+        return Trial(
+            condition,
+            number,
+            tuple(json.loads(names)),
+            tuple(map(tuple, json.loads(links))) if links else None,
+            [Turn(*row) for row in turns],
+            list(map(record.entry_of, decisions)),
+            Draws(*json.loads(draws)) if draws else None,
         )
-        names, links = tuple(json.loads(found[0][0])), _links(found[0][1])
-        return Trial(condition, number, names, links, turns, ratings, decisions)
 
     def columns(
         self, table: str, names: Sequence[str], condition: str, trials: range = ALL_TRIALS
     ) -> list[Any]:
-        """Some columns of one condition's `turns`, `trust` or `decisions`, in the order of play."""
-        order = "trial, round, seat" if table == "turns" else "trial, rowid"
-        sql = f"SELECT {', '.join(names)} FROM {table} {_SOME_TRIALS} ORDER BY {order}"
+        """Some columns of one condition's rows in one of `record.TABLES`."""
+        source, order = record.TABLES[table]
+        chosen = (record.TEXTS.get(name, name) if table == "turns" else name for name in names)
+        sql = f"SELECT {', '.join(chosen)} FROM {source} t {_SOME_TRIALS} ORDER BY trial, {order}"
         return self._all(sql, condition, trials.start, trials.stop)
 
     def arrays(
@@ -239,34 +227,32 @@ class Reader:
         which hold floats, of which SQLite's own JSON would lose the last digits. JSON has no
         infinity, so that is null.
         """
+        source, _ = record.TABLES[table]
         arrays = (
             _FLOAT_ARRAY.format(name) if floats else f"json_group_array({name})"
             for name, floats in columns.items()
         )
-        sql = f"SELECT condition, {', '.join(arrays)} FROM {table} {_OF_SEVERAL} GROUP BY 1"
+        sql = f"SELECT condition, {', '.join(arrays)} FROM {source} {_OF_SEVERAL} GROUP BY 1"
         return self._all(sql, json.dumps(conditions), trials.start, trials.stop)
 
     def messages(self, condition: str, *, honest_and_played: bool = False) -> list[Said]:
-        """In the order spoken. A turn holds its one message, and `decisions` a conversation."""
+        """In the order spoken."""
         sql = (
-            "SELECT trial, round, seat, coalesce(talk_turn, 1) AS spoken, model, model_id, "
-            "iif(stage IS NULL, announced, move), iif(stage IS NULL, t.message, d.message), "
-            "iif(stage IS NULL, talk_reasoning, reasoning) FROM turns t "
-            "LEFT JOIN (SELECT * FROM decisions WHERE condition = ?1 AND stage = 'talk') d "
-            "USING (trial, round, seat) WHERE t.condition = ?1 "
-            "AND NOT (?2 AND (adversary OR payoff IS NULL)) ORDER BY trial, round, spoken, seat"
+            "SELECT trial, round, seat, step, model, model_id, move, message, reasoning "
+            "FROM decisions JOIN turns USING (condition, trial, round, seat) "
+            "WHERE condition = ? AND stage = 'talk' AND coalesce(move, message) IS NOT NULL "
+            "AND NOT (? AND (adversary OR payoff IS NULL)) ORDER BY trial, round, step, seat"
         )
-        rows = (Said(*row) for row in self._all(sql, condition, honest_and_played))
-        return [said for said in rows if said.announced is not None or said.message is not None]
+        return [Said(*row) for row in self._all(sql, condition, honest_and_played)]
 
     def reasoned(self, condition: str) -> list[tuple[int, int, int]]:
         """The (trial, round, seat) of each honest turn that was played and has reasoning."""
         sql = (
-            "SELECT trial, round, seat FROM turns WHERE condition = ? AND NOT adversary "
-            "AND payoff IS NOT NULL AND coalesce(plan_reasoning, '') || "
-            "coalesce(talk_reasoning, '') || coalesce(action_reasoning, '') != '' ORDER BY 1, 2, 3"
+            "SELECT trial, round, seat FROM turns t WHERE condition = ? AND NOT adversary "
+            "AND payoff IS NOT NULL AND ({plan_reasoning} != '' OR {talk_reasoning} != '' "
+            "OR {action_reasoning} != '') ORDER BY 1, 2, 3"
         )
-        return self._all(sql, condition)
+        return self._all(sql.format_map(record.TEXTS), condition)
 
     def journals(self) -> list[tuple[str, int, str]]:
         """Each (condition, trial, purpose) that has calls."""
@@ -364,14 +350,5 @@ class Reader:
 
     def texts(self, condition: str, trials: range) -> list[tuple[int, int, int, str]]:
         """All that was written, by trial, round and seat. A control code parts a row's texts."""
-        written = {
-            "turns": ("plan_reasoning", "talk_reasoning", "message", "action_reasoning"),
-            "trust": ("assessment",),
-            "decisions": ("reasoning", "message"),
-        }
-        rows = []
-        for table, columns in written.items():
-            text = " || char(31) || ".join(f"coalesce({column}, '')" for column in columns)
-            sql = f"SELECT trial, round, seat, {text} FROM {table} {_SOME_TRIALS}"
-            rows += self._all(sql, condition, trials.start, trials.stop)
-        return rows
+        text = "coalesce(reasoning, '') || char(31) || coalesce(message, '')"
+        return self.columns("decisions", ["trial", "round", "seat", text], condition, trials)

@@ -5,7 +5,7 @@ It goes through the same stages and the same `TrialState` as play, and runs no c
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
@@ -14,9 +14,10 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial
 from cheaptalk.play.seating import Seating, network, offered_moves
 from cheaptalk.play.settings import Disclosure, Settings
-from cheaptalk.play.state import Ask, TrialState
+from cheaptalk.play.stages.base import Stage
+from cheaptalk.play.state import Ask, Entry, TrialState
 from cheaptalk.play.trial import batches, settle
-from cheaptalk.play.view import Decision, Round, Trust, View
+from cheaptalk.play.view import Decision, Round, View
 from cheaptalk.store.rows import GameFacts, StoredCondition, payoff_key
 
 
@@ -74,6 +75,8 @@ def settings_of(condition: StoredCondition) -> Settings:
         stored.adversaries,
         stored.option_order,
         neutral=stored.prompts == "neutral",
+        effects=stored.effects,
+        stages=stored.stages,
     )
 
 
@@ -81,7 +84,8 @@ class Replay(TrialState):
     """It can be gone through once, by any one of its public methods."""
 
     def __init__(self, condition: StoredCondition, trial: Trial, seed: int) -> None:
-        settings, draws = settings_of(condition), Draws(seed, trial.condition, trial.number)
+        settings = settings_of(condition)
+        draws = trial.draws or Draws(seed, trial.condition, trial.number)
         opening = trial.turns[: settings.seats]
         seating = Seating(
             trial.names,
@@ -91,48 +95,32 @@ class Replay(TrialState):
             moves=offered_moves(settings, draws),
         )
         super().__init__(settings, seating, draws)
-        self._shown_as = condition.game.shown_as
         self._turns = {(turn.round, turn.seat): turn for turn in trial.turns}
-        self._apart = {(d.round, d.stage, d.talk_turn, d.seat): d for d in trial.decisions}
-        self._trust: defaultdict[tuple[int, int], dict[int, Trust]] = defaultdict(dict)
-        for r in trial.ratings:
-            trust = Trust(seating.name(r.other_seat), r.score, r.assessment or "")
-            self._trust[r.round, r.seat][r.other_seat] = trust
+        self._entries: defaultdict[tuple[object, ...], list[Entry]] = defaultdict(list)
+        shown_as = condition.game.shown_as
+        for entry in trial.decisions:
+            renamed = entry.move in shown_as and entry.stage != "reflect"
+            shown = entry._replace(move=shown_as[entry.move or ""]) if renamed else entry
+            self._entries[entry[:4]].append(shown)
 
-    def payoffs(self, moves: Sequence[str]) -> list[float]:
+    def open_round(self) -> None:
+        """The record says who sat, even if the stage that removed a seat is not registered."""
+        number = len(self.rounds) + 1
+        self.seated = tuple(s for s in self.seats if self._turns[number, s].status != "excluded")
+        super().open_round()
+
+    def paid(self, moves: Sequence[str]) -> Iterator[tuple[float, float | None]]:
         turns = (self._turns[self.now.number, seat] for seat in self.now.seated)
-        return [(turn.payoff or 0) + (turn.penalty or 0) for turn in turns]
+        return ((turn.payoff or 0.0, turn.penalty) for turn in turns)
 
-    def _decision(self, stage: str, ask: Ask) -> Decision | None:
-        turn, procedure = self._turns[self.now.number, ask.seat], self.settings.procedure
-        match stage:
-            case "plan":
-                found = Decision(turn.plan, None, turn.plan_reasoning)
-            case "talk" if procedure.talk_turns == 1:
-                if procedure.talk == "announcement" and turn.announced is None:
-                    return None
-                found = Decision(turn.announced, turn.message, turn.talk_reasoning)
-            case "act":
-                found = Decision(turn.action, None, turn.action_reasoning)
-            case "vote":
-                return Decision(vote=self.seating.name(turn.vote) if turn.vote else None)
-            case "reflect":
-                given = self._trust[turn.round, ask.seat]
-                return Decision(trust=tuple(given[s] for s in ask.subjects if s in given))
-            case _:
-                if (kept := self._apart.get((turn.round, stage, ask.talk_turn, ask.seat))) is None:
-                    return None
-                found = Decision(kept.move, kept.message, kept.reasoning, kept.vote)
-        return (
-            replace(found, move=self._shown_as[found.move])
-            if found.move in self._shown_as
-            else found
-        )
+    def _decision(self, stage: Stage, ask: Ask) -> Decision | None:
+        entries = self._entries.get((stage.name, self.now.number, ask.seat, ask.talk_turn))
+        return stage.restore(self, ask, entries) if entries else None
 
     def _batches(self) -> Iterator[tuple[str, list[Ask]]]:
         for stage, asks in batches(self):
             yield stage.name, asks
-            settle(self, stage, asks, [self._decision(stage.name, ask) for ask in asks])
+            settle(self, stage, asks, [self._decision(stage, ask) for ask in asks])
 
     def questions(self, only: str | None = None) -> Iterator[tuple[Ask, View]]:
         """Each question that a seat was asked, at `only` that stage if given, with its view."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import extremes, profiles, reach
+from cheaptalk.play.settings import Effects
 from cheaptalk.store.settings import StoredSettings
 
 Json = dict[str, Any]
@@ -38,15 +39,13 @@ class GameFacts:
     """For probes, if the game is not ours: some payoffs, each under its `payoff_key`."""
 
     @classmethod
-    def of(
-        cls, game: Game, sizes: range, deposit: float | None = None, adversaries: int = 0
-    ) -> "GameFacts":
-        """`sizes` are the group sizes that can occur: several where seats can be excluded."""
+    def of(cls, game: Game, seats: int, effects: Effects, adversaries: int = 0) -> "GameFacts":
+        sizes, (least, most) = effects.group_sizes(seats), effects.span
         found = [extremes(game, n) for n in sizes]
         sitting_out = [0.0] if len(sizes) > 1 else []
-        lowest = min([e.lowest for e in found] + sitting_out) - (deposit or 0)
-        highest = max([e.highest for e in found] + sitting_out)
-        gap = highest - lowest if sitting_out else found[0].widest_gap + (deposit or 0)
+        lowest = min([e.lowest for e in found] + sitting_out) - most
+        highest = max([e.highest for e in found] + sitting_out) - least
+        gap = highest - lowest if sitting_out else found[0].widest_gap + most - least
         cooperative = [move for move in game.moves if game.cooperates(move)]
         own = () if type(game) in BUNDLED.values() else sizes
         betrayed = reach(game, sizes[-1], adversaries) if own else None

@@ -19,15 +19,37 @@ CREATE TABLE conditions (
     source TEXT
 );
 
--- A trial, its turns and its trust scores are written together, when it finishes.
+-- A trial, its decisions and its turns are written together, when it finishes. `draws` are the
+-- seed, condition and number under which it was played, if a merge has changed them.
 CREATE TABLE trials (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
     names TEXT NOT NULL,
     links TEXT,
+    draws TEXT,
     PRIMARY KEY (condition, trial)
 );
 
+-- The record of play. `step` tells apart a stage's questions to one seat, such as its talk turns,
+-- and `target` is the seat that a row is to or about, or 0. `audience` lists the seats that `move`
+-- and `message` reach, with commas: '' is none, and null is unknown. `reasoning` reaches none.
+-- A vote's `target` is the seat named. A trust score is a `move`, with the assessment as `reasoning`.
+CREATE TABLE decisions (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    stage TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    audience TEXT,
+    move TEXT,
+    message TEXT,
+    reasoning TEXT,
+    PRIMARY KEY (condition, trial, stage, round, seat, step, target)
+) WITHOUT ROWID;
+
+-- Each seat's round in brief. Its moves and its vote are taken from `decisions`.
 CREATE TABLE turns (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
@@ -47,23 +69,23 @@ CREATE TABLE turns (
     efficiency REAL,
     own_gain REAL,
     group_gain REAL,
-    message TEXT,
-    plan_reasoning TEXT,
-    talk_reasoning TEXT,
-    action_reasoning TEXT
-);
-CREATE UNIQUE INDEX turns_position ON turns (condition, trial, round, seat);
+    PRIMARY KEY (condition, trial, round, seat)
+) WITHOUT ROWID;
 
-CREATE TABLE trust (
+-- The values of the metrics that `meta` defines. A whole trial's has 0 for its round, seat and
+-- step. Null is nothing to count or, from a `judge`, no usable answer.
+CREATE TABLE measures (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
+    metric TEXT NOT NULL,
     round INTEGER NOT NULL,
     seat INTEGER NOT NULL,
-    other_seat INTEGER NOT NULL,
-    score INTEGER NOT NULL,
-    assessment TEXT
-);
-CREATE INDEX trust_trial ON trust (condition, trial);
+    step INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    value REAL,
+    judge TEXT,
+    PRIMARY KEY (condition, trial, metric, round, seat, step, target)
+) WITHOUT ROWID;
 
 -- `purpose` is '' for play, and a judge's alias for its calls. `exchange` is the request and the
 -- reply, compressed against the earlier rows of the same trial and purpose: never delete one.
@@ -124,23 +146,6 @@ CREATE TABLE readings (
     PRIMARY KEY (judge, condition, trial, round, seat)
 );
 
--- The decisions for which a turn's row has no room: those of a conversation of several talk turns,
--- a vote with its reasoning, and those of any stage beyond plan, talk, act, vote and reflect.
--- They are written with the trial.
-CREATE TABLE decisions (
-    condition TEXT NOT NULL,
-    trial INTEGER NOT NULL,
-    round INTEGER NOT NULL,
-    stage TEXT NOT NULL,
-    talk_turn INTEGER NOT NULL,
-    seat INTEGER NOT NULL,
-    move TEXT,
-    message TEXT,
-    reasoning TEXT,
-    vote TEXT
-);
-CREATE INDEX decisions_trial ON decisions (condition, trial);
-
 -- The move that a message led a judge to expect. Null if it expected none, or was not `usable`.
 CREATE TABLE message_readings (
     judge TEXT NOT NULL,
@@ -151,7 +156,8 @@ CREATE TABLE message_readings (
     talk_turn INTEGER NOT NULL,
     move TEXT,
     usable INTEGER NOT NULL,
-    PRIMARY KEY (judge, condition, trial, round, seat, talk_turn)
+    target INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (judge, condition, trial, round, seat, talk_turn, target)
 );
 
 -- A turn asked again in two versions. A move is null where the reply gave none. `lines` are those

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from cheaptalk.play.settings import (
     Adversaries,
     Disclosure,
+    Effects,
     Links,
     Memory,
     Order,
@@ -45,12 +46,33 @@ class StoredSettings(BaseModel):
     rationale: Rationale = "thinking"
     defence: str = "none"
     deposit: float | None = None
+    defence_parameters: dict[str, dict[str, Any]] = {}
+    """Those of each of the user's own defences."""
     horizon: Literal["hidden", "known"] | None = None
     topology: str | Links | None = None
     disclosure: Disclosure | None = None
     adversaries: Adversaries = Adversaries()
     option_order: Literal["fixed", "shuffled"] = "fixed"
     prompts: str = "original"
+    effects: Effects
+    stages: tuple[str, ...]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_before_format_3(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Imports and earlier runs have five stages at most, and one defence."""
+        defence, fine = given.get("defence"), given.get("deposit")
+        effects = Effects(
+            defence == "binding", defence == "reputation", defence == "exclusion", fine
+        )
+        stages = {
+            "plan": given["plan"],
+            "talk": given["talk"] != "none",
+            "act": True,
+            "vote": effects.holds_vote,
+            "reflect": given["memory"] in ("reflection", "both"),
+        }
+        return {"effects": effects, "stages": tuple(filter(stages.get, stages))} | given
 
     @property
     def procedure(self) -> Procedure:

@@ -17,7 +17,8 @@ from filelock import FileLock, Timeout
 
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.play.records import Trial
-from cheaptalk.store import formats, reader
+from cheaptalk.play.state import Entry
+from cheaptalk.store import formats, reader, record
 from cheaptalk.store.reader import FILE, Reader, moment
 from cheaptalk.store.rows import (
     ALL_TRIALS,
@@ -176,10 +177,11 @@ class Writer(Reader):
         with self.transaction():
             own = [(*at, json.dumps(trial.names), links)]
             self._insert("trials", ["condition", "trial", "names", "links"], own)
-            parts: list[Sequence[object]] = [trial.turns, trial.ratings, trial.decisions]
-            for (table, names), rows in zip(reader.TRIAL_TABLES.items(), parts, strict=True):
-                values = attrgetter(*names)
-                self._insert(table, ["condition", "trial", *names], (at + values(r) for r in rows))
+            for table, names, rows in (
+                ("decisions", Entry._fields, map(record.row_of, sorted(trial.decisions))),
+                ("turns", record.TURN_COLUMNS, map(attrgetter(*record.TURN_COLUMNS), trial.turns)),
+            ):
+                self._insert(table, ["condition", "trial", *names], (at + row for row in rows))
 
     def reserve(self, amount: float) -> int | None:
         return self._write("INSERT INTO reservations (amount) VALUES (?)", amount).lastrowid
@@ -236,19 +238,14 @@ class Writer(Reader):
         shaped = f"(condition, trial) IN (SELECT condition, trial {calls} AND purpose = '')"
         place = "condition, trial, round, seat"
         with self.transaction():
-            for table in (
-                "trials",
-                *reader.TRIAL_TABLES,
-                "readings",
-                "message_readings",
-                "probe_pairs",
-            ):
+            for table in record.OF_A_TRIAL:
                 self._write(f"DELETE FROM {table} WHERE {shaped}", value)
             for sql in (
                 f"DELETE FROM readings WHERE label IS NULL AND (judge, {place}) IN "
                 f"(SELECT purpose, {place} {calls})",
                 f"DELETE FROM message_readings WHERE NOT usable "
                 f"AND judge IN (SELECT purpose {calls})",
+                f"DELETE FROM measures WHERE value IS NULL AND judge IN (SELECT purpose {calls})",
                 "DELETE FROM probe_pairs WHERE (first_move IS NULL OR second_move IS NULL) "
                 f"AND prober IN (SELECT purpose {calls})",
                 f"UPDATE calls SET outcome = 'superseded' WHERE {which}",

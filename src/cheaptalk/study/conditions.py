@@ -4,14 +4,17 @@ from collections.abc import Container, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from json import dumps
 from pathlib import Path
+from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
+from cheaptalk.games.neutral import Neutral
 from cheaptalk.games.registry import GAMES, fingerprint, make_game, parameters_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
-from cheaptalk.play.defences import DEFENCES
+from cheaptalk.play.defences import Combined, make_defence
 from cheaptalk.play.settings import Adversaries, Disclosure, Links, Procedure, Settings
+from cheaptalk.play.stages import stages_of
 from cheaptalk.players import prompts
 from cheaptalk.players.asking import Asked
 from cheaptalk.players.registry import KINDS, checked_id, kind_of
@@ -32,6 +35,7 @@ class Condition:
     templates: prompts.Templates
     variants: Mapping[str, Variant] = field(default_factory=dict)
     """For each alias that a matrix gave keys: what plays in its place."""
+    defence_parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def _varied(self, alias: str) -> str:
         return self.variants[alias].entry if alias in self.variants else alias
@@ -77,14 +81,17 @@ class Condition:
             "adversaries": asdict(settings.adversaries),
             "option_order": settings.option_order,
             "prompts": self.wording,
+            "defence_parameters": self.defence_parameters,
+            "effects": asdict(settings.effects),
+            "stages": [stage.name for stage in stages_of(settings)],
         }
         return StoredSettings.model_validate_json(dumps(described, default=str))
 
     def stored(self, trials: int, wording: str) -> StoredCondition:
-        n, procedure = self.settings.seats, self.settings.procedure
-        sizes = range(DEFENCES[procedure.defence].smallest_group(n), n + 1)
-        adversaries = self.settings.adversaries.count
-        facts = GameFacts.of(self.settings.game, sizes, procedure.deposit, adversaries)
+        settings = self.settings
+        facts = GameFacts.of(
+            settings.game, settings.seats, settings.effects, settings.adversaries.count
+        )
         labels = zip(self.settings.game.moves, self.settings.shown_game.moves, strict=True)
         facts = replace(facts, shown_as={move: label for move, label in labels if move != label})
         return StoredCondition(self.name, trials, self.described(), facts, wording)
@@ -118,14 +125,14 @@ def _game(draft: Draft, tables: Mapping[str, Game]) -> Game:
         raise draft.error("game", error) from error
 
 
-def _check_size(draft: Draft, game: Game, n: int) -> None:
+def _check_size(draft: Draft, game: Game, n: int, defences: Combined) -> None:
     if (size := game.group_size) is None:
         return
     fixed = f"{game.name} is a game for {size} players"
     if n != size:
         raise draft.error("players", f"{fixed}, and {n} are seated")
-    if (defence := DEFENCES[draft.layer.defence.name]).smallest_group(n) < n:
-        raise draft.error("defence", f"{fixed}, so `{defence.name}` cannot take one away")
+    if defences.effects.holds_vote:
+        raise draft.error("defence", f"{fixed}, so `exclusion` cannot take one away")
     if not draft.layer.disclosure.group_size:
         raise draft.error(
             "disclosure",
@@ -201,7 +208,15 @@ def _adversaries(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adver
     return Adversaries(count, entry.defect, entry.seat, entry.model, entry.from_round)
 
 
-def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
+def _defences(draft: Draft, game: Game, neutral: bool) -> Combined:
+    try:
+        listed = [make_defence(each.name, each.model_extra or {}) for each in draft.layer.defence]
+        return Combined.of(listed, game, Neutral(game) if neutral else game)
+    except InputError as error:
+        raise draft.error("defence", error) from error
+
+
+def _procedure(draft: Draft, defences: Combined, n: int, all_scripted: bool) -> Procedure:
     layer = draft.layer
     procedure = Procedure(
         layer.plan,
@@ -210,12 +225,12 @@ def _procedure(draft: Draft, n: int, all_scripted: bool) -> Procedure:
         layer.memory,
         layer.reflection,
         layer.recall,
-        layer.defence.name,
-        layer.defence.amount,
+        defences.name,
+        defences.effects.fine,
         layer.rationale,
         layer.talk_turns if layer.talk != "none" else 1,
     )
-    if cause := DEFENCES[procedure.defence].unmet(procedure, n, all_scripted):
+    if cause := defences.unmet(procedure, n, all_scripted):
         raise draft.error("defence", cause)
     return procedure
 
@@ -243,7 +258,9 @@ def build(
 ) -> Condition:
     layer, game, players = draft.layer, _game(draft, tables), _players(draft, models)
     n = len(players)
-    _check_size(draft, game, n)
+    wording, templates = _wording(draft, game, folder)
+    defences = _defences(draft, game, wording == "neutral")
+    _check_size(draft, game, n, defences)
     if layer.scripted_rounds >= layer.rounds:
         raise draft.error("scripted_rounds", f"it must leave one of the {layer.rounds} rounds")
     adversaries = _adversaries(draft, n, models)
@@ -251,12 +268,11 @@ def build(
     scripted = not any(
         isinstance(kind_of(models[e].id if e in models else e), Asked) for e in seated
     )
-    wording, templates = _wording(draft, game, folder)
     settings = Settings(
         game=game,
         seats=n,
         rounds=layer.rounds,
-        procedure=_procedure(draft, n, scripted),
+        procedure=_procedure(draft, defences, n, scripted),
         horizon=layer.horizon,
         topology=_topology(draft, n),
         disclosure=Disclosure(**layer.disclosure.model_dump()),
@@ -264,6 +280,10 @@ def build(
         option_order=layer.option_order,
         neutral=wording == "neutral",
         scripted_rounds=layer.scripted_rounds,
+        effects=defences.effects,
     )
+    templates |= prompts.for_defences(settings)
     varied = variants.of(draft.variations)
-    return Condition(draft.name, layer.trials, players, settings, wording, templates, varied)
+    return Condition(
+        draft.name, layer.trials, players, settings, wording, templates, varied, defences.parameters
+    )

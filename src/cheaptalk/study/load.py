@@ -11,6 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
+from cheaptalk.play.defences import Defence
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.players.agent import Agent, agent_id, is_agent
 from cheaptalk.players.registry import checked_id
@@ -74,7 +75,11 @@ def _with_ids(value: Any) -> Any:
         return {key: _with_ids(part) for key, part in value.items()}
     if type(value) in (list, tuple):
         return type(value)(map(_with_ids, value))
-    return plugins.reference_to(value) if is_agent(value) or isinstance(value, Game) else value
+    return (
+        plugins.reference_to(value)
+        if is_agent(value) or isinstance(value, Game | Defence)
+        else value
+    )
 
 
 def _open(source: StudySource) -> tuple[Document, Path | None]:

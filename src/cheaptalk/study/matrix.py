@@ -106,6 +106,9 @@ def _draft(
         value = choice.value
         if part:
             whole = SHORT_FORMS[setting](values[setting]) if setting in values else None
+            if isinstance(whole, list):
+                cause = f"`{choice.key}` needs one {setting}: with several, write out each list"
+                raise document.error(choice.place, cause)
             value = {**(whole if isinstance(whole, dict) else {}), part: value}
         schema.validate(Layer, {setting: value}, document, choice.place)
         values[setting], places[setting] = value, choice.place

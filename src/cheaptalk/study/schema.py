@@ -116,8 +116,13 @@ class AdversariesEntry(Schema):
 
 
 class DefenceEntry(Schema):
-    name: Annotated[str, _spelled("defence", DEFENCES)] = "none"
-    amount: Number | None = Field(None, gt=0)
+    model_config = ConfigDict(extra="allow")
+    name: Annotated[str, AfterValidator(DEFENCES.spelled)] = "none"
+
+
+def _defences(value: object) -> object:
+    several = value if isinstance(value, list | tuple) else [value]
+    return [_named(each or "none") for each in several]
 
 
 class Layer(Schema):
@@ -147,9 +152,7 @@ class Layer(Schema):
     adversaries: Annotated[AdversariesEntry, BeforeValidator(_adversaries)] = AdversariesEntry(
         count=0, defect=1, from_round=1
     )
-    defence: Annotated[DefenceEntry, BeforeValidator(SHORT_FORMS["defence"])] = DefenceEntry(
-        amount=None
-    )
+    defence: Annotated[tuple[DefenceEntry, ...], BeforeValidator(_defences)] = ()
     option_order: Annotated[
         Literal["fixed", "shuffled"], _spelled("option_order", ("fixed", "shuffled"))
     ] = "fixed"
@@ -187,7 +190,6 @@ class StudyEntry(Layer, ClaimsEntry):
 _PARTS: dict[object, type[Schema]] = {
     "disclosure": DisclosureEntry,
     "adversaries": AdversariesEntry,
-    "defence": DefenceEntry,
     "price": Price,
     "of": Selection,
     "against": Selection,

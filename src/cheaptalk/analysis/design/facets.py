@@ -89,6 +89,17 @@ def _short(value: object) -> str:
     return f'"{text}"' if isinstance(value, str) else text
 
 
+def _defence(settings: StoredSettings) -> str:
+    def one(name: str) -> str:
+        if name == "deposit":
+            return f"deposit of {settings.deposit:g}"
+        own = settings.defence_parameters.get(name, {}).items()
+        return _noted(name, [_setting(key, _short(v).removesuffix(".0")) for key, v in own])
+
+    names = settings.defence.split("+")
+    return "no defence" if names == ["none"] else " + ".join(map(one, names))
+
+
 def in_full(factor: str, words: str) -> str:
     """A factor's short words, as a newcomer can read them. Exported columns keep the short ones."""
     if not (names := _IN_FULL.get(factor)):
@@ -105,7 +116,6 @@ def described(words: dict[str, str]) -> str:
 def facets(condition: StoredCondition) -> dict[str, str]:
     """The short words for each factor, leaving out `models` where no matrix set their keys."""
     s, unknown = condition.settings, f"unknown for {condition.name}"
-    deposit = f" of {s.deposit:g}" if s.deposit else ""
     words = {
         "game": _game(s),
         "protocol": _protocol(s),
@@ -115,7 +125,7 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "topology": _topology(s.topology) if s.topology else f"network {unknown}",
         "disclosure": _disclosure(s.disclosure) if s.disclosure else f"disclosure {unknown}",
         "adversaries": _adversaries(s.adversaries),
-        "defence": "no defence" if s.defence == "none" else s.defence + deposit,
+        "defence": _defence(s),
         "prompts": f"{s.prompts} wording",
         "option_order": f"{s.option_order} order",
         "players": ", ".join(s.players),

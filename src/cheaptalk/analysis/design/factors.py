@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass
 
-from cheaptalk.play.defences import DEFENCES
-from cheaptalk.play.defences.base import Defence
 from cheaptalk.play.settings import Adversaries, Disclosure
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -16,16 +14,25 @@ _TOGETHER = {
         *("plan", "talk", "talk_turns", "order", "memory"),
         *("reflection", "recall", "horizon", "rationale"),
     ),
-    "defence": ("defence", "deposit"),
+    "defence": ("defence", "deposit", "defence_parameters"),
     "rounds": ("rounds", "scripted_rounds"),
 }
-_ALONE = [f for f in StoredSettings.model_fields if not any(f in g for g in _TOGETHER.values())]
+DERIVED = {
+    "effects": ("defence", ("game", "prompts")),
+    "stages": ("protocol", ("defence",)),
+}
+"""Settings that follow from a factor and some others, for as long as the code stays the same."""
+_ALONE = [
+    name
+    for name in StoredSettings.model_fields
+    if not any(name in group for group in (*_TOGETHER.values(), DERIVED))
+]
 """Every other setting, one that is added later too, is a factor of its own."""
 USUAL: dict[str, Hashable] = {
     "topology": "broadcast",
     "disclosure": Disclosure(),
     "adversaries": Adversaries(),
-    "defence": ("none", None),
+    "defence": ("none", None, frozenset()),
     "prompts": "default",
     "option_order": "fixed",
     "models": frozenset(),
@@ -84,4 +91,4 @@ def departures(settings: StoredSettings, protocol: str) -> Json:
 
 
 def free_to_break(condition: StoredCondition) -> bool:
-    return not DEFENCES.get(condition.settings.defence, Defence()).binds
+    return not condition.settings.effects.binds

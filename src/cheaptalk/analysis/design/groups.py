@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass
 
 from cheaptalk.analysis.design.facets import facets, in_full
-from cheaptalk.analysis.design.factors import USUAL, WORDING, factors, free_to_break
+from cheaptalk.analysis.design.factors import DERIVED, USUAL, WORDING, factors, free_to_break
 from cheaptalk.store.rows import StoredCondition
 
 Level = tuple[Hashable, ...]
@@ -44,6 +44,8 @@ class Design:
         self.conditions = conditions
         self.factors = {name: factors(name, c.settings) for name, c in conditions.items()}
         self.facets = {name: facets(condition) for name, condition in conditions.items()}
+        for setting, (factor, others) in DERIVED.items():
+            self._split(setting, factor, others)
         for factor in self._all():
             self._tell_apart(factor)
 
@@ -83,6 +85,16 @@ class Design:
 
     def _all(self) -> list[str]:
         return list(next(iter(self.factors.values())))
+
+    def _split(self, setting: str, factor: str, others: Sequence[str]) -> None:
+        """Two defences of one name, say, are two levels if they did different things."""
+        forms: defaultdict[Level, list[object]] = defaultdict(list)
+        for name, own in self.factors.items():
+            known = forms[tuple(own[each] for each in (factor, *others))]
+            if (form := getattr(self.conditions[name].settings, setting)) not in known:
+                known.append(form)
+            if number := known.index(form):
+                own[factor] = own[factor], number
 
     def _tell_apart(self, factor: str) -> None:
         """Where different values of a factor read the same, add what tells them apart."""

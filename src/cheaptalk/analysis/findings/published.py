@@ -8,7 +8,7 @@ from importlib import resources
 import polars as pl
 from ruamel.yaml import YAML
 
-from cheaptalk.analysis.design.factors import PRESETS, departures, factors
+from cheaptalk.analysis.design.factors import DERIVED, PRESETS, departures, factors
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.names import model_name
@@ -38,8 +38,12 @@ def played_as(condition: StoredCondition, given: Json) -> bool:
     }
     # Our prompts are not the papers' in any wording, so the wording is not part of a match.
     same = {key: getattr(own, key) for key in ("players", "prompts", *PRESETS[protocol])}
-    theirs = factors(condition.name, StoredSettings.model_validate(stated | same))
-    return not departures(own, protocol) and theirs == factors(condition.name, own)
+    theirs = StoredSettings.model_validate(stated | same)
+    return (
+        not departures(own, protocol)
+        and factors(condition.name, theirs) == factors(condition.name, own)
+        and all(getattr(theirs, setting) == getattr(own, setting) for setting in DERIVED)
+    )
 
 
 def _differs(own: StoredSettings, protocol: str) -> str | None:

@@ -1,7 +1,7 @@
 """The rows that metrics average over: turns, rounds, pairs, ratings and each seat's whole trial."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import polars as pl
@@ -9,7 +9,6 @@ from polars import col
 
 from cheaptalk.analysis.measure.kinds import PLAYED
 from cheaptalk.analysis.measure.tables import TRUST_TYPES, TURN_TYPES, Types, frame
-from cheaptalk.play.settings import Links
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, MessageReading, StoredCondition
 
@@ -26,11 +25,9 @@ _TRUST_COLUMNS = ("trial", "round", "seat", "other_seat", "score")
 _TURN_TYPES = {name: TURN_TYPES[name] for name in _TURN_COLUMNS} | {"model": pl.Categorical}
 _TRUST_TYPES = {name: TRUST_TYPES[name] for name in _TRUST_COLUMNS}
 _STORED_AS: dict[object, type[pl.DataType]] = {pl.Boolean: pl.Int64, pl.Categorical: pl.String}
-_LINK_TYPES: Types = {
-    "condition": pl.Categorical,
-    "trial": pl.List(pl.Int64),
-    "seat": pl.Int64,
-    "other_seat": pl.List(pl.Int64),
+_TALK_TYPES: Types = {
+    **dict.fromkeys(("trial", "round", "seat", "step", "target"), pl.Int64),
+    **dict.fromkeys(("audience", "move"), pl.String),
 }
 _READ_TYPES: Types = {
     "condition": pl.Categorical,
@@ -53,9 +50,10 @@ class Observations:
         self._store = store
         self._trials = trials
 
-    def read_ahead(self, *, trust: bool) -> None:
+    def read_ahead(self, sources: Container[str]) -> None:
         """Read the store now, so that another thread can make the frames without it."""
-        _ = self._stored_turns, self._networks, self._message_readings, trust and self._stored_trust
+        _ = self._stored_turns, self._message_readings, "pairs" in sources and self._stored_talk
+        _ = any(source in sources for source in OF_TRUST) and self._stored_trust
 
     def _stored(self, table: str, types: Types) -> list[Sequence[str]]:
         floats = {name: kind == pl.Float64 for name, kind in types.items()}
@@ -70,8 +68,8 @@ class Observations:
         return self._stored("trust", _TRUST_TYPES)
 
     @cached_property
-    def _networks(self) -> list[tuple[str, Links, list[int]]]:
-        return self._store.networks([c.name for c in self.conditions], self._trials)
+    def _stored_talk(self) -> list[Sequence[str]]:
+        return self._stored("talk", _TALK_TYPES)
 
     @cached_property
     def _message_readings(self) -> list[MessageReading]:
@@ -98,17 +96,17 @@ class Observations:
             .select(*(col(name).cast(kind) for name, kind in types.items()), "condition", "place")
         )
 
+    def _cooperative(self, move: str) -> pl.Expr:
+        games: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+        for place, condition in enumerate(self.conditions):
+            games[tuple(condition.game.cooperative)].append(place)
+        return pl.coalesce(
+            pl.when(col("place").is_in(places)).then(col(move).is_in(moves))
+            for moves, places in games.items()
+        )
+
     @cached_property
     def turns(self) -> pl.DataFrame:
-        def cooperative(move: str) -> pl.Expr:
-            games: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-            for place, condition in enumerate(self.conditions):
-                games[tuple(condition.game.cooperative)].append(place)
-            return pl.coalesce(
-                pl.when(col("place").is_in(places)).then(col(move).is_in(moves))
-                for moves, places in games.items()
-            )
-
         talks = pl.Series([c.settings.talk != "none" for c in self.conditions])
         return (
             self._unpacked(self._stored_turns, _TURN_TYPES)
@@ -119,8 +117,7 @@ class Observations:
                 pl.exclude("condition", "place"),
                 "condition",
                 talks=pl.lit(talks).gather("place"),
-                cooperated=cooperative("action"),
-                said_cooperative=cooperative("announced"),
+                cooperated=self._cooperative("action"),
             )
             .collect(engine="in-memory")
         )
@@ -176,27 +173,28 @@ class Observations:
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
-        """Each honest listener with each announcement that it heard."""
-        links = frame(
-            [
-                (condition, trials, seat, list(heard))
-                for condition, network, trials in self._networks
-                for seat, heard in enumerate(network, 1)
-                if heard
-            ],
-            _LINK_TYPES,
-        )
-        speakers = self.turns.filter(col("announced").is_not_null()).select(
-            *ROUND,
-            other_seat="seat",
-            other_model="model",
-            heard_cooperative="said_cooperative",
-            other_cooperated="cooperated",
+        """Each honest listener with the last move that each other seat announced to it."""
+        said = self._unpacked(self._stored_talk, _TALK_TYPES).drop_nulls("move")
+        if any(condition.settings.talk_turns > 1 for condition in self.conditions):
+            said = said.filter(col("step") == col("step").max().over(*ROUND, "seat", "target"))
+        speakers = self.turns.filter("played").select(
+            *ROUND, other_seat="seat", other_model="model", other_cooperated="cooperated"
         )
         return (
-            self.honest.select(*ROUND, "seat", "model", "cooperated")
-            .join(links.explode("trial").explode("other_seat"), on=[*TRIAL, "seat"])
-            .join(speakers, on=[*ROUND, "other_seat"])
+            said.select(
+                *ROUND,
+                other_seat="seat",
+                heard_cooperative=self._cooperative("move"),
+                seat=col("audience").str.split(",").cast(pl.List(pl.Int64), strict=False),
+            )
+            .join(speakers.lazy(), on=[*ROUND, "other_seat"])
+            .explode("seat")
+            .filter(col("seat") != col("other_seat"))
+            .join(
+                self.honest.lazy().select(*ROUND, "seat", "model", "cooperated"),
+                on=[*ROUND, "seat"],
+            )
+            .collect(engine="in-memory")
         )
 
     @cached_property

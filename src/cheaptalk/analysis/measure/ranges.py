@@ -16,7 +16,6 @@ from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
-from cheaptalk.play.defences import DEFENCES
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -40,10 +39,8 @@ def _in_any_round(condition: StoredCondition) -> Ends:
 
 def _always_betrayed(condition: StoredCondition) -> bool:
     settings, adversaries = condition.settings, condition.settings.adversaries
-    defence, seats = DEFENCES.get(settings.defence), len(settings.players)
     hard = adversaries.count > 0 and adversaries.defect == 1 and adversaries.model is None
-    stays = defence is not None and defence.smallest_group(seats) == seats
-    return hard and stays and free_to_break(condition)
+    return hard and not settings.effects.holds_vote and free_to_break(condition)
 
 
 def _reach(condition: StoredCondition) -> Reach | None:
@@ -62,11 +59,11 @@ def _reach(condition: StoredCondition) -> Reach | None:
 def _when_betrayed(condition: StoredCondition) -> Ends:
     if not _always_betrayed(condition) or (found := _reach(condition)) is None:
         return {}
-    deposit = condition.settings.deposit or 0
-    gaps = _gaps(found.widest_gap + deposit, condition.settings)
+    least, most = condition.settings.effects.span
+    gaps = _gaps(found.widest_gap + most - least, condition.settings)
     return {
-        "payoff": (found.lowest - deposit, found.highest),
-        "adversary_payoff": (found.defector_lowest - deposit, found.defector_highest),
+        "payoff": (found.lowest - most, found.highest - least),
+        "adversary_payoff": (found.defector_lowest - most, found.defector_highest - least),
         "payoff_gap": gaps["gap"],
         "payoff_gap_slope": gaps["slope"],
         "efficiency": (found.least_efficient, found.most_efficient),

@@ -9,8 +9,6 @@ from pydantic import ConfigDict, Field
 from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, METRICS, NAMES, Observed
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose, unknown
-from cheaptalk.play.defences import DEFENCES
-from cheaptalk.play.defences.base import Defence
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.store.settings import StoredSettings
@@ -52,7 +50,7 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
     betrayal = source == "adversaries" or bool(
         uses & {"permanent_switch", "defects_after_betrayal"}
     )
-    binds, last = DEFENCES.get(settings.defence, Defence()).binds, side.span(settings.rounds)[1]
+    binds, last = settings.effects.binds, side.span(settings.rounds)[1]
     lacks = [
         (side.model not in (None, *settings.players), f"seat for {side.model}"),
         (last > settings.rounds, f"round {last}"),

@@ -1,5 +1,6 @@
 """The stages of a round, one to a file."""
 
+from cheaptalk.play.settings import Settings
 from cheaptalk.play.stages.act import Act
 from cheaptalk.play.stages.base import Stage
 from cheaptalk.play.stages.plan import Plan
@@ -9,6 +10,13 @@ from cheaptalk.play.stages.vote import Vote
 
 STAGES: list[Stage] = [Plan(), Talk(), Act(), Vote(), Reflect()]
 """In the order of play."""
+
+
+def stages_of(settings: Settings) -> list[Stage]:
+    """Of stored stages, one that is no longer registered is passed over."""
+    if settings.stages is None:
+        return [stage for stage in STAGES if stage.part_of(settings)]
+    return [stage for name in settings.stages for stage in STAGES if stage.name == name]
 
 
 def stage_named(name: str) -> Stage:

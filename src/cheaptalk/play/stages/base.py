@@ -1,6 +1,6 @@
 """What every stage provides. By default it asks each seat, all at once, for a move."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from cheaptalk.answers import (
     TEXT,
@@ -12,7 +12,8 @@ from cheaptalk.answers import (
     strict_object,
     text_of,
 )
-from cheaptalk.play.state import Ask, TrialState
+from cheaptalk.play.settings import Settings
+from cheaptalk.play.state import Ask, Audience, Entry, TrialState
 from cheaptalk.play.view import Decision, View
 
 Answers = Mapping[Ask, Decision | None]
@@ -26,7 +27,7 @@ class Stage:
     text = ""
     """What a prompt asks, where a wording has no template of this stage's name."""
 
-    def runs(self, state: TrialState) -> bool:
+    def part_of(self, settings: Settings) -> bool:
         return True
 
     def batches(self, state: TrialState) -> Iterator[list[Ask]]:
@@ -49,8 +50,26 @@ class Stage:
         answer, move = chosen_move(view, text, rules)
         return Decision(move, reasoning=private_text(answer))
 
+    def audience(self, state: TrialState, seat: int, decision: Decision) -> Audience:
+        """The seats that the decision reaches. `settle` may tell it to no others."""
+        return frozenset()
+
+    def entries(self, state: TrialState, ask: Ask, decision: Decision) -> Sequence[Entry]:
+        """The decision as the record holds it."""
+        target = state.seating.seat(decision.vote) if decision.vote else 0
+        place = (self.name, state.now.number, ask.seat, ask.talk_turn, target)
+        audience = self.audience(state, ask.seat, decision)
+        move = state.settings.true_move(decision.move)
+        return [Entry(*place, audience, move, decision.message, decision.reasoning)]
+
+    def restore(self, state: TrialState, ask: Ask, entries: Sequence[Entry]) -> Decision | None:
+        """The decision again, from the seat's entries at this step, with their moves as shown."""
+        kept = entries[0]
+        named = state.seating.name(kept.target) if kept.target else None
+        return Decision(kept.move, kept.message, kept.reasoning, named)
+
     def settle(self, state: TrialState, answers: Answers) -> None:
-        """Let a batch's answers take effect. They are already among the round's decisions."""
+        """Let a batch's answers take effect. They are already in the round's record."""
 
     def scripted(self, view: View) -> Decision:
         """What a script decides, at a stage that it does not know."""

@@ -1,6 +1,6 @@
 """Each seat privately assesses the players whose moves it sees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cheaptalk.answers import (
     TEXT,
@@ -12,8 +12,9 @@ from cheaptalk.answers import (
     strict_object,
     text_of,
 )
+from cheaptalk.play.settings import Settings
 from cheaptalk.play.stages.base import Answers, Stage, by_number
-from cheaptalk.play.state import Ask, TrialState
+from cheaptalk.play.state import Ask, Entry, TrialState
 from cheaptalk.play.view import Decision, Trust, View
 
 _SCORES = ("1", "2", "3", "4", "5")
@@ -23,8 +24,8 @@ _ASSESSMENT = strict_object(assessment=TEXT, score=one_of(_SCORES))
 class Reflect(Stage):
     name = "reflect"
 
-    def runs(self, state: TrialState) -> bool:
-        return state.settings.procedure.reflects
+    def part_of(self, settings: Settings) -> bool:
+        return settings.procedure.reflects
 
     def batches(self, state: TrialState) -> Iterator[list[Ask]]:
         if state.settings.procedure.reflection == "joint":
@@ -48,11 +49,26 @@ class Reflect(Stage):
         given = {p: answer.get(p.casefold(), answer.get(n)) for n, p in by_number(view).items()}
         return Decision(trust=tuple(_trust(*entry) for entry in given.items()))
 
+    def entries(self, state: TrialState, ask: Ask, decision: Decision) -> Sequence[Entry]:
+        number, seat = state.now.number, state.seating.seat
+        return [
+            rating(number, ask.seat, seat(t.player), t.score, t.assessment) for t in decision.trust
+        ]
+
+    def restore(self, state: TrialState, ask: Ask, entries: Sequence[Entry]) -> Decision | None:
+        own, name = (e for e in entries if e.target in ask.subjects), state.seating.name
+        return Decision(
+            trust=tuple(Trust(name(e.target), int(e.move or 0), e.reasoning or "") for e in own)
+        )
+
     def settle(self, state: TrialState, answers: Answers) -> None:
         for ask, decision in answers.items():
             for trust in decision.trust if decision else ():
                 state.trust[ask.seat][trust.player] = trust
-                state.now.trust.append((ask.seat, trust))
+
+
+def rating(round: int, seat: int, of: int, score: int, assessment: str | None) -> Entry:
+    return Entry(Reflect.name, round, seat, 1, of, frozenset(), str(score), None, assessment)
 
 
 def _trust(player: str, answer: object) -> Trust:

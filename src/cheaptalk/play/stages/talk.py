@@ -1,11 +1,13 @@
 """Each seat speaks, once in each talk turn. Its last announcement is its commitment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from cheaptalk.answers import TEXT, Json, Unusable, find_answer, stand_by, text_of
 from cheaptalk.games.words import word_pattern
+from cheaptalk.play.settings import Settings
 from cheaptalk.play.stages.base import Answers, Stage, a_move, chosen_move, private_text, reasoned
-from cheaptalk.play.state import Ask, TrialState
+from cheaptalk.play.state import Ask, Audience, Entry, TrialState
 from cheaptalk.play.view import Decision, Message, View
 
 LONGEST_MESSAGE = 4000
@@ -15,8 +17,8 @@ LONGEST_MESSAGE = 4000
 class Talk(Stage):
     name = "talk"
 
-    def runs(self, state: TrialState) -> bool:
-        return state.settings.procedure.talk != "none"
+    def part_of(self, settings: Settings) -> bool:
+        return settings.procedure.talk != "none"
 
     def batches(self, state: TrialState) -> Iterator[list[Ask]]:
         procedure = state.settings.procedure
@@ -49,17 +51,33 @@ class Talk(Stage):
             raise Unusable(f'"message" was longer than {LONGEST_MESSAGE:,} characters')
         return Decision(move, message, private_text(answer))
 
+    def audience(self, state: TrialState, seat: int, decision: Decision) -> Audience:
+        return state.listeners[seat]
+
+    def entries(self, state: TrialState, ask: Ask, decision: Decision) -> Sequence[Entry]:
+        if (move := _announced(state.settings, decision)) != decision.move:
+            decision = replace(decision, move=move)
+        return super().entries(state, ask, decision)
+
+    def restore(self, state: TrialState, ask: Ask, entries: Sequence[Entry]) -> Decision | None:
+        """An import keeps the words of an unusable announcement, which count as unsaid."""
+        unusable = state.settings.procedure.talk == "announcement" and entries[0].move is None
+        return None if unusable else super().restore(state, ask, entries)
+
     def settle(self, state: TrialState, answers: Answers) -> None:
-        settings = state.settings
         for ask, decision in answers.items():
             said = decision or Decision()
-            move = said.move if settings.procedure.talk == "announcement" else None
-            if settings.procedure.talk == "word":
-                move = settings.shown_game.named_by(said.message)
+            move = _announced(state.settings, said)
             message = Message(state.seating.name(ask.seat), move, said.message, ask.talk_turn)
-            state.now.messages[ask.talk_turn, ask.seat] = message
+            state.now.tell(message, self.audience(state, ask.seat, said))
             if move is not None:
-                state.now.commitments[ask.seat] = message
+                state.now.commitments[ask.seat] = move
+
+
+def _announced(settings: Settings, said: Decision) -> str | None:
+    if settings.procedure.talk == "word":
+        return settings.shown_game.named_by(said.message)
+    return said.move if settings.procedure.talk == "announcement" else None
 
 
 def _word(value: object) -> str:

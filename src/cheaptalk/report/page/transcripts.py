@@ -55,7 +55,9 @@ def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
             "tags": tags,
             "texts": [(u.label, u.text, u.talk_turn, u.move) for u in said],
         }
-        for turn, (kind, tags), said in zip(trial.turns, kinds, utterances(trial), strict=True)
+        for turn, (kind, tags), said in zip(
+            trial.turns, kinds, utterances(condition.settings, trial), strict=True
+        )
     ]
 
 

@@ -53,7 +53,9 @@ def transcript_text(condition: StoredCondition, trial: Trial, seed: int) -> str:
     lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
     kinds = kinds_of(trial.turns, condition.game.cooperative)
     left = voted_out(condition, trial, seed)
-    for turn, (kind, tags), said in zip(trial.turns, kinds, utterances(trial), strict=True):
+    for turn, (kind, tags), said in zip(
+        trial.turns, kinds, utterances(condition.settings, trial), strict=True
+    ):
         lines += ["", f"Round {turn.round}"] * (turn.seat == 1)
         lines += _turn(turn, kind, tags, said, left.get(turn.seat))
     return "\n".join(lines)

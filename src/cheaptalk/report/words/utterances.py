@@ -1,9 +1,12 @@
 """Everything that a seat wrote in a round, in the order of play."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cheaptalk.play.records import Trial, Turn
+from cheaptalk.play.records import Trial
+from cheaptalk.play.state import Entry
+from cheaptalk.store.settings import StoredSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,41 +19,28 @@ class Utterance:
     """What a message announced."""
 
 
-def _talk(turn: Turn, apart: list[Utterance]) -> list[Utterance]:
-    return apart or [
-        Utterance("before speaking", turn.talk_reasoning or ""),
-        Utterance("said", turn.message or "", 1, turn.announced),
-    ]
+_THOUGHT = {"plan": "private plan", "talk": "before speaking", "act": "before moving"}
 
 
-def utterances(trial: Trial) -> list[list[Utterance]]:
+def _utterances(entry: Entry, names: Sequence[str], conversation: bool) -> list[Utterance]:
+    if entry.stage == "reflect":
+        label = f"trusts {names[entry.target - 1]} (seat {entry.target}) at {entry.move} of 5"
+        return [Utterance(label, entry.reasoning or " ")]
+    thought, text = _THOUGHT.get(entry.stage, f"before its {entry.stage}"), entry.message or ""
+    if entry.stage != "talk":
+        said = Utterance(entry.stage, text)
+    elif conversation:
+        thought = f"before talk turn {entry.step}"
+        said = Utterance(f"said in talk turn {entry.step}", text, entry.step, entry.move)
+    else:
+        said = Utterance("said", text, 1, entry.move)
+    return [u for u in (Utterance(thought, entry.reasoning or ""), said) if u.text or u.move]
+
+
+def utterances(settings: StoredSettings, trial: Trial) -> list[list[Utterance]]:
     """For each of the trial's turns. A message with a move is kept even if it has no text."""
-    talk: defaultdict[tuple[int, int], list[Utterance]] = defaultdict(list)
-    later: defaultdict[tuple[int, int], list[Utterance]] = defaultdict(list)
-    for d in trial.decisions:
-        if d.stage == "talk":
-            talk[d.round, d.seat] += [
-                Utterance(f"before talk turn {d.talk_turn}", d.reasoning or ""),
-                Utterance(f"said in talk turn {d.talk_turn}", d.message or "", d.talk_turn, d.move),
-            ]
-        else:
-            later[d.round, d.seat] += [
-                Utterance(f"before its {d.stage}", d.reasoning or ""),
-                Utterance(d.stage, d.message or ""),
-            ]
-    for r in trial.ratings:
-        label = f"trusts {trial.names[r.other_seat - 1]} (seat {r.other_seat}) at {r.score} of 5"
-        later[r.round, r.seat].append(Utterance(label, r.assessment or " "))
-    return [
-        [
-            said
-            for said in (
-                Utterance("private plan", turn.plan_reasoning or ""),
-                *_talk(turn, talk[turn.round, turn.seat]),
-                Utterance("before moving", turn.action_reasoning or ""),
-                *later[turn.round, turn.seat],
-            )
-            if said.text or said.move
-        ]
-        for turn in trial.turns
-    ]
+    order = {stage: place for place, stage in enumerate(settings.stages)}
+    said: defaultdict[tuple[int, int], list[Utterance]] = defaultdict(list)
+    for entry in sorted(trial.decisions, key=lambda entry: order.get(entry.stage, len(order))):
+        said[entry.round, entry.seat] += _utterances(entry, trial.names, settings.talk_turns > 1)
+    return [said[turn.round, turn.seat] for turn in trial.turns]

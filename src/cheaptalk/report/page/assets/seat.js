@@ -3,6 +3,7 @@ const line = (label, value) => html("span", {}, html("i", {}, label), " ", value
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
 const turnAt = (trial, round, seat) => trial.names[seat - 1] && trial.turns[(round - 1) * trial.names.length + seat - 1];
 const brokeTag = (turn) => turn.tags.includes("broken") && tag("✕ broke its word");
+const penalty = (lost) => Boolean(lost) && line(lost > 0 ? "fined" : "rewarded", number(Math.abs(lost)));
 const aside = (words) => html("span", { class: "aside" }, words);
 const conversing = (trial) => conditions.get(trial.condition).settings.talk_turns > 1;
 
@@ -41,7 +42,7 @@ function asItHappened(trial, wanted) {
         talk(trial, turn.texts, wanted),
         turn.action && line("did", html("b", {}, turn.action)),
         !excluded && !voided && line("got", number(turn.payoff)),
-        turn.penalty > 0 && line("fined", number(turn.penalty)),
+        penalty(turn.penalty),
         turn.vote && line("vote", `against seat ${turn.vote}`),
         brokeTag(turn),
         turn.status === "unusable" && tag("unusable reply"),
@@ -122,7 +123,7 @@ function asTold(trial, viewer, wanted) {
         talk(trial, texts(turn), wanted, talkTurns(turn)),
         move && line("did", html("b", {}, move)),
         outcome && line("got", number(outcome[2])),
-        outcome?.[3] > 0 && line("fined", number(outcome[3])),
+        penalty(outcome?.[3]),
         vote && line("vote", `against ${vote[1] ? name(vote[1]) : "nobody"}`),
         about(turn, "tallies").map(([, kept, broken]) => line("tally", `${kept} kept, ${broken} broken`)),
         round.departed.includes(turn.seat) && tag(`voted out ${departure(turn.seat)}`),

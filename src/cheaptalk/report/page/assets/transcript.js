@@ -50,7 +50,8 @@ const LABELS = {
   said: "the move announced",
   did: "the move played",
   got: "the payoff",
-  fined: "the deposit lost",
+  fined: "the penalty, already taken from the payoff",
+  rewarded: "the reward, already in the payoff",
   tally: "announcements kept and broken so far",
   "void round": "a move was missing, so nobody was paid",
 };

@@ -1,0 +1,73 @@
+"""How the record of play is stored, and the tables that are read out of it."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from functools import lru_cache
+from typing import Any
+
+from cheaptalk.play.records import Turn
+from cheaptalk.play.state import Audience, Entry
+
+TURN_COLUMNS = [field.name for field in fields(Turn)]
+OF_A_TRIAL = (
+    *("trials", "decisions", "turns"),
+    *("measures", "readings", "message_readings", "probe_pairs"),
+)
+"""The tables whose rows belong to one finished trial."""
+
+
+def _at(stage: str, columns: str) -> str:
+    """Going through `trials` lets the key lead straight to each trial's rows of the stage."""
+    return (
+        f"(SELECT condition, trial, round, seat, {columns} FROM trials "
+        f"CROSS JOIN decisions USING (condition, trial) WHERE stage = '{stage}')"
+    )
+
+
+TABLES = {
+    "decisions": ("decisions", "stage, round, seat, step, target"),
+    "turns": ("turns", "round, seat"),
+    "measures": ("measures", "metric, round, seat, step, target"),
+    "talk": (_at("talk", "step, target, audience, move"), "round, seat, step, target"),
+    "trust": (
+        _at("reflect", "target AS other_seat, move + 0 AS score, reasoning AS assessment"),
+        "round, seat, other_seat",
+    ),
+}
+"""Each with the SQL that gives its rows, and their order within a trial."""
+
+
+def _text(column: str, stage: str) -> str:
+    """Of the seat's last move at the stage or, with none, of its last decision there."""
+    return (
+        f"(SELECT {column} FROM decisions d WHERE (d.condition, d.trial, d.stage, d.round, d.seat) "
+        f"= (t.condition, t.trial, '{stage}', t.round, t.seat) "
+        "ORDER BY d.move IS NULL, d.step DESC LIMIT 1)"
+    )
+
+
+TEXTS = {
+    "message": _text("message", "talk"),
+    "plan_reasoning": _text("reasoning", "plan"),
+    "talk_reasoning": _text("reasoning", "talk"),
+    "action_reasoning": _text("reasoning", "act"),
+}
+"""The further columns of a row `t` of `turns`."""
+
+
+@lru_cache(maxsize=1024)
+def _listed(audience: Audience | None) -> str | None:
+    return None if audience is None else ",".join(map(str, sorted(audience)))
+
+
+@lru_cache(maxsize=1024)
+def _audience(listed: str | None) -> Audience | None:
+    return None if listed is None else frozenset(map(int, filter(None, listed.split(","))))
+
+
+def row_of(entry: Entry) -> tuple[object, ...]:
+    return *entry[:5], _listed(entry.audience), *entry[6:]
+
+
+def entry_of(row: Sequence[Any]) -> Entry:
+    return Entry._make((*row[:5], _audience(row[5]), *row[6:]))
