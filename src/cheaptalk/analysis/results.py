@@ -99,6 +99,8 @@ class Results:
     switches: list[effects.SwitchEffect]
     defences: Mapping[Group, list[Json]]
     is_audit: bool
+    mixed_code: list[str]
+    """The agents, scripts and changes whose results come from several versions of their code."""
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -236,4 +238,5 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         switches,
         defences,
         "scorecard" in store.meta(),
+        store.meta().get("mixed_code", []),
     )

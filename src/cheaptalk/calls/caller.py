@@ -23,6 +23,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
 from cheaptalk.store.writer import Writer
 
+Connect = Callable[[ModelSpec, Access, str | None], Model]
 GRACE_SECONDS = 10
 """How long an interrupt waits for the calls in flight, which are paid for either way."""
 
@@ -49,7 +50,7 @@ class Caller:
         specs: Mapping[str, ModelSpec],
         access: Mapping[str, Access],
         budget: Budget,
-        connect: Callable[[ModelSpec, Access, str | None], Model],
+        connect: Connect,
         cluster: str | None = None,
         aliases: Mapping[str, str] | None = None,
     ) -> None:

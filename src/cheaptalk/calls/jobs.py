@@ -1,13 +1,20 @@
 """Questions about finished trials, such as a judge's or a probe's, each in its trial's journal."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
-from cheaptalk.calls.caller import Caller, Progress
+from cheaptalk.calls.budget import open_budget
+from cheaptalk.calls.caller import Caller, Connect, Progress
 from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.registration import register_models, silent_models
+from cheaptalk.models.access import find_access
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.store.writer import Writer, write_run
 
 
 class Job(NamedTuple):
@@ -16,18 +23,58 @@ class Job(NamedTuple):
     do: Callable[[Journal, Caller], Awaitable[None]]
 
 
-def do_all(
-    caller: Caller,
-    alias: str,
-    jobs: Sequence[Job],
-    total: int,
+class Task(ABC):
+    """All that one command asks of one model."""
+
+    done_as: str
+    """The words after "3 of 40"."""
+    total: int
+    calls_each = 1
+    key_folders: Sequence[Path] = (Path(),)
+
+    def __init__(self, store: Writer, alias: str, spec: ModelSpec) -> None:
+        self.store = store
+        self.alias = alias
+        self.specs: Mapping[str, ModelSpec] = {alias: spec} if spec.provider.makes_calls else {}
+
+    @abstractmethod
+    def left(self) -> Iterator[Job]:
+        """What has yet to be asked."""
+
+    def begin(self) -> None:
+        """Record the task in the run, once its model is registered."""
+        return
+
+
+T = TypeVar("T", bound=Task)
+
+
+def carry_out(
+    folder: Path,
+    open_task: Callable[[Writer], T],
+    connect: Connect,
+    budget: float | None,
     progress: Callable[[Progress], None] | None,
-    calls_each: int = 1,
-) -> None:
-    """`total` counts the jobs that were done before, too."""
-    caller.done = total - len(jobs)
-    calls = calls_each * len(jobs) * len(caller.channels)
-    caller.run(partial(work_through, caller, alias, jobs), total, calls, progress)
+) -> tuple[T, list[str]]:
+    """Ask what is left, with play's journal and budget. Also give what kept it from finishing."""
+    with write_run(folder) as store:
+        with store.transaction():
+            task = open_task(store)
+            register_models(store, task.specs)
+            task.begin()
+            jobs = list(task.left())
+            access = find_access(task.specs if jobs else {}, task.key_folders)
+            ceiling = open_budget(store, budget, task.specs, task.specs)
+            store.stamp()
+        if jobs:
+            caller = Caller(store, task.specs, access, ceiling, connect)
+            caller.done = task.total - len(jobs)
+            calls = task.calls_each * len(jobs) * len(task.specs)
+            caller.run(partial(work_through, caller, task.alias, jobs), task.total, calls, progress)
+            if left := len(list(task.left())):
+                done = f"{task.total - left:,} of {task.total:,} {task.done_as}."
+                return task, [*caller.problems(), done]
+        return task, silent_models(store, task.specs)
 
 
 async def work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:

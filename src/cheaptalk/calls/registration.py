@@ -1,16 +1,20 @@
 """Recording a model in a run, and refusing a change to what its stored results mean."""
 
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from cheaptalk.calls import advice
 from cheaptalk.calls.journal import ATTEMPTS
+from cheaptalk.digests import differ, digest
 from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS, Provider
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import Writer
+
+log = logging.getLogger("cheaptalk")
 
 
 def changes(stored: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
@@ -31,7 +35,7 @@ def _makes_calls(model_id: str) -> bool:
     return PROVIDERS.get(model_id.partition(":")[0], Provider()).makes_calls
 
 
-def _fixed(store: Reader) -> dict[str, Json]:
+def with_results(store: Reader) -> dict[str, Json]:
     """The models that have given a usable reply, and the scripts at any table that has begun."""
     begun = [c.settings for name, c in store.conditions().items() if store.last_started(name)]
     seated = {entry for s in begun for entry in (*s.players, s.adversaries.model)}
@@ -40,7 +44,7 @@ def _fixed(store: Reader) -> dict[str, Json]:
 
 
 def check_models(store: Reader, specs: Mapping[str, ModelSpec]) -> None:
-    for alias, meaning in _fixed(store).items():
+    for alias, meaning in with_results(store).items():
         if alias in specs and (change := next(changes(meaning, specs[alias].meaning()), None)):
             raise refusal(store, f"for the model {alias}, {change}")
 
@@ -62,6 +66,33 @@ def register_models(store: Writer, specs: Mapping[str, ModelSpec]) -> None:
         if alias in failed or any(changes(stored.get(alias, {}), spec.meaning())):
             store.supersede_model(alias)
         store.put_model(alias, spec.meaning(), spec.base_url is not None)
+
+
+def note_code(
+    store: Writer, code: Mapping[str, object], has_results: Container[str], adding: Container[str]
+) -> None:
+    """Record the user's code under each name, and warn where stored results are of other code.
+
+    If results are being added to those, the run keeps a caution.
+    """
+    meta = store.meta()
+    known, mixed = meta.get("code", {}), meta.get("mixed_code", [])
+    for name, now in ((name, digest(found)) for name, found in code.items() if found is not None):
+        if name in has_results and differ(known.get(name), now):
+            outcome = (
+                "The new results will be pooled with the old"
+                if name in adding
+                else "These results are the old code's"
+            )
+            log.warning(
+                f"The code of {name} has changed since {store.folder} stored its results. "
+                f"{outcome}. To keep them apart, use a new run or give the new code a new name."
+            )
+            mixed = [*mixed, name] if name in adding and name not in mixed else mixed
+        if name in adding:
+            known[name] = now
+    if known:
+        store.set_meta(code=known, mixed_code=mixed)
 
 
 def silent_models(store: Reader, specs: Mapping[str, ModelSpec]) -> list[str]:

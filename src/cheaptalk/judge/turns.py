@@ -6,10 +6,11 @@ from importlib import resources
 
 from cheaptalk.answers import TEXT, find_answer, one_of, pick, strict_object, text_of
 from cheaptalk.calls.caller import Caller
-from cheaptalk.calls.jobs import Job
+from cheaptalk.calls.jobs import Job, Task
 from cheaptalk.calls.journal import Journal
-from cheaptalk.judge.task import Task, TurnPlace, sampled
+from cheaptalk.judge.sampling import TurnPlace, sampled
 from cheaptalk.models.base import Request
+from cheaptalk.models.spec import ModelSpec
 from cheaptalk.play.view import Round
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.replay import Replay
@@ -37,10 +38,10 @@ def _parse(text: str, rules: int) -> tuple[str, str, bool, str | None]:
 
 
 class ReadTurns(Task):
-    unit = "turns"
+    done_as = "turns are read"
 
-    def __init__(self, store: Writer, judge: str, sample: int | None) -> None:
-        super().__init__(store, judge)
+    def __init__(self, store: Writer, alias: str, spec: ModelSpec, sample: int | None) -> None:
+        super().__init__(store, alias, spec)
         self._conditions, self._seed = store.conditions(), store.seed()
         turns = [(name, *place) for name in self._conditions for place in store.reasoned(name)]
         nothing = f"{store.folder} has no turn with reasoning: no model has finished a trial"
@@ -49,7 +50,7 @@ class ReadTurns(Task):
         self._replayed = lru_cache(maxsize=8)(self._replay)
 
     def left(self) -> Iterator[Job]:
-        read = {reading[1:5] for reading in self.store.readings() if reading.judge == self.judge}
+        read = {reading[1:5] for reading in self.store.readings() if reading.judge == self.alias}
         return (Job(*at[:2], partial(self._read, at)) for at in self._chosen if at not in read)
 
     def _replay(self, condition: str, number: int) -> _Replayed:
@@ -79,6 +80,6 @@ class ReadTurns(Task):
             return Request(prompt, _SCHEMA)
 
         verdict = await journal.ask(
-            caller.channels[self.judge], Position(round_number, "judge", seat), compose, _parse
+            caller.channels[self.alias], Position(round_number, "judge", seat), compose, _parse
         )
-        self.store.add_reading(Reading(self.judge, *place, *(verdict or (None, None, None, None))))
+        self.store.add_reading(Reading(self.alias, *place, *(verdict or (None, None, None, None))))

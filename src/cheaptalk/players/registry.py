@@ -45,6 +45,10 @@ def connect(spec: ModelSpec, access: Access, cluster: str | None) -> Model:
     return asked_kind(spec).connect(spec, access, cluster)
 
 
+def code_of(spec: ModelSpec) -> object:
+    return kind_of(spec.id).code(spec.name)
+
+
 def checked_id(model_id: str) -> str:
     """`model_id` as we spell it, if the script or the agent that it names exists."""
     prefix, _, name = model_id.partition(":")

@@ -3,29 +3,27 @@
 import asyncio
 import difflib
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cheaptalk.calls.budget import open_budget
 from cheaptalk.calls.caller import Caller, Progress
-from cheaptalk.calls.jobs import Job, do_all
+from cheaptalk.calls.jobs import Job, Task, carry_out
 from cheaptalk.calls.journal import Journal
-from cheaptalk.calls.registration import register_models, silent_models
+from cheaptalk.calls.registration import note_code
 from cheaptalk.calls.retry import afresh
 from cheaptalk.errors import InputError
-from cheaptalk.models.access import find_access
 from cheaptalk.play.view import Decision, View
 from cheaptalk.players.kinds import Place
-from cheaptalk.players.registry import connect, kind_of
+from cheaptalk.players.registry import code_of, connect, kind_of
 from cheaptalk.probes.changes import CHANGES, Change
 from cheaptalk.probes.prober import Prober, find_prober
 from cheaptalk.probes.sampling import Question, sample
 from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
 from cheaptalk.store.rows import Probe, ProbePair, StoredCondition
-from cheaptalk.store.writer import Writer, write_run
+from cheaptalk.store.writer import Writer
 from cheaptalk.study.load import Study, matching
 
 
@@ -109,13 +107,42 @@ def _record(asked: Probing, prober: Prober, change: Change, questions: Sequence[
     )
 
 
-def _left(
-    store: Writer, prober: Prober, samples: Mapping[str, Sequence[Question]]
-) -> list[tuple[str, Question]]:
-    done = {pair[1:6] for pair in store.probe_pairs() if pair.prober == prober.alias}
-    return [
-        (c, q) for c, questions in samples.items() for q in questions if (c, *q.place) not in done
-    ]
+class _Probes(Task):
+    done_as = "pairs are asked"
+    calls_each = 2
+
+    def __init__(
+        self, asked: Probing, before: Callable[[ModelEstimate], None] | None, store: Writer
+    ) -> None:
+        changes = {change.name: change for change in map(CHANGES.find, asked.changes)}
+        stored = store.conditions()
+        conditions = [stored[name] for name in matching(list(stored), asked.only)]
+        prober = find_prober(store, asked.model, asked.turns_of, asked.study, asked.settings)
+        super().__init__(store, prober.alias, prober.spec)
+        samples = [(c, sample(store, conditions, c, prober, asked.size)) for c in changes.values()]
+        self._prober, self._before = prober, before
+        self._questions = [(change, question) for change, own in samples for question in own]
+        self.probes = [_record(asked, prober, change, own) for change, own in samples]
+        self.total = len(self._questions)
+        self.key_folders = asked.study.key_folders if asked.study else self.key_folders
+
+    def _unasked(self) -> list[tuple[Change, Question]]:
+        done = {pair[1:6] for pair in self.store.probe_pairs() if pair.prober == self.alias}
+        return [(c, q) for c, q in self._questions if (c.name, *q.place) not in done]
+
+    def begin(self) -> None:
+        store, prober, unasked = self.store, self._prober, self._unasked()
+        if self._before:
+            texts = [text for _, question in unasked for text in question.texts if self.specs]
+            self._before(estimate_prompts(store, prober.name, prober.spec, texts))
+        code = {probe.change: CHANGES.code(probe.change) for probe in self.probes}
+        asked = {name for pair in store.probe_pairs() for name in (pair.prober, pair.change)}
+        adding = {name for change, _ in unasked for name in (self.alias, change.name)}
+        note_code(store, code | {self.alias: code_of(prober.spec)}, asked, adding)
+        store.put_probes(self.probes)
+
+    def left(self) -> Iterator[Job]:
+        return (Job(*q.place[:2], partial(_ask, self._prober, c, q)) for c, q in self._unasked())
 
 
 def probe_run(
@@ -128,36 +155,5 @@ def probe_run(
     """Ask what has not yet been asked. Return the probes, and what kept them from finishing."""
     if asked.size < 1 or not asked.changes:
         raise InputError("a probe needs a --change, and a --sample of 1 or more")
-    changes = {change.name: change for change in map(CHANGES.find, asked.changes)}
-    with write_run(folder) as store:
-        with store.transaction():
-            stored = store.conditions()
-            conditions = [stored[name] for name in matching(list(stored), asked.only)]
-            prober = find_prober(store, asked.model, asked.turns_of, asked.study, asked.settings)
-            samples = {
-                n: sample(store, conditions, c, prober, asked.size) for n, c in changes.items()
-            }
-            specs = {prober.alias: prober.spec} if prober.spec.provider.makes_calls else {}
-            register_models(store, specs)
-            left = _left(store, prober, samples)
-            if before:
-                texts = [text for _, question in left for text in question.texts] if specs else []
-                before(estimate_prompts(store, prober.name, prober.spec, texts))
-            access = find_access(
-                specs if left else {}, asked.study.key_folders if asked.study else [Path()]
-            )
-            ceiling = open_budget(store, budget, specs, specs)
-            probes = [_record(asked, prober, changes[name], own) for name, own in samples.items()]
-            store.put_probes(probes)
-            store.stamp()
-        if left:
-            total = sum(map(len, samples.values()))
-            jobs = [Job(*q.place[:2], partial(_ask, prober, changes[name], q)) for name, q in left]
-            caller = Caller(store, specs, access, ceiling, connect)
-            do_all(caller, prober.alias, jobs, total, progress, calls_each=2)
-            if unasked := len(_left(store, prober, samples)):
-                return probes, [
-                    *caller.problems(),
-                    f"{total - unasked:,} of {total:,} pairs are asked.",
-                ]
-        return probes, silent_models(store, specs)
+    task, problems = carry_out(folder, partial(_Probes, asked, before), connect, budget, progress)
+    return task.probes, problems

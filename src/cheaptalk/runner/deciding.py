@@ -4,6 +4,7 @@ Each undecided claim says how far to play before the next look. So which trials 
 on their results alone, never on their timing.
 """
 
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,6 +16,7 @@ from cheaptalk.analysis.verdicts.verdict import judge
 from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import counted
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.runner.scheduler import PlayOne, schedule
 from cheaptalk.stats.betting import FEWEST_AT_FIRST
@@ -28,12 +30,16 @@ Reaches = Iterable[tuple[Sequence[str], int]]
 
 @dataclass(frozen=True)
 class Deciding:
-    """What to play until: a study's claims are decided, or an audit's requirements."""
+    """What to play until: all trials are finished, or some claims or requirements are decided."""
 
     reaches: Callable[[Reader | None], Reaches]
     specs: Mapping[str, ModelSpec] = field(default_factory=dict)
     after_wave: Callable[[Caller], Awaitable[None]] | None = None
     """What else must be asked, of the models in `specs`, before a wave can be judged."""
+    unfinished: Callable[[int], str] = lambda left: (
+        f"Undecided claims may need up to {counted(left, 'more trial')}."
+    )
+    """The words for a run that stops with so many trials left."""
 
 
 def claims_of(study: Study) -> list[Resolved]:
@@ -42,7 +48,21 @@ def claims_of(study: Study) -> list[Resolved]:
     return resolve(study.claims, {c.name: c.described() for c in study.all_conditions})
 
 
-def for_claims(study: Study, claims: Sequence[Resolved]) -> tuple[Study, Deciding]:
+def aim(study: Study, claims: Sequence[Resolved], until: bool | Deciding) -> tuple[Study, Deciding]:
+    """The part of the study to play, and how far. True is until its claims are decided."""
+    if isinstance(until, Deciding):
+        return study, until
+    if until:
+        return _for_claims(study, claims)
+    whole = [([condition.name], condition.trials) for condition in study.conditions]
+    total = sum(trials for _, trials in whole)
+    return study, Deciding(
+        lambda store: whole,
+        unfinished=lambda left: f"{total - left:,} of {total:,} trials are finished.",
+    )
+
+
+def _for_claims(study: Study, claims: Sequence[Resolved]) -> tuple[Study, Deciding]:
     """For the claims that the selected conditions can decide, with the part that they need."""
     selected = {condition.name for condition in study.conditions}
     open_to_play = [claim for claim in claims if not METRICS[claim.metric].model_labelled]
@@ -101,18 +121,19 @@ async def play_in_waves(
     calls: Callable[[Sequence[Remaining]], int],
 ) -> None:
     """Play in waves, each of the trials that the claims are then sure to need."""
-    tried: set[tuple[str, int]] = set()
+    tried: defaultdict[str, set[int]] = defaultdict(set)
     while not caller.stopped:
         wave = [
             replace(
                 rest,
-                finished=rest.finished | {t for name, t in tried if name == rest.condition.name},
+                finished=rest.finished | tried[rest.condition.name],
             )
             for rest in wanted(left, until, caller.store)[0]
         ]
         if not (wave := [rest for rest in wave if rest.trials]):
             return
-        tried |= {(rest.condition.name, trial) for rest in wave for trial in rest.trials}
+        for rest in wave:
+            tried[rest.condition.name].update(rest.trials)
         caller.total += sum(len(rest.trials) for rest in wave)
         caller.expected_calls += calls(wave)
         await schedule(study, wave, caller, play)

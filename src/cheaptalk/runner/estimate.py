@@ -218,18 +218,15 @@ def _jointly(rest: Remaining) -> Remaining:
 def _estimate(
     study: Study, store: Reader | None, until_decided: bool, like: Sequence[Usage] = ()
 ) -> Estimate:
-    claims = deciding.claims_of(study)
-    if until_decided:
-        study, until = deciding.for_claims(study, claims)
-    surely = left = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
-    done = sum(rest.condition.trials - len(rest.trials) for rest in left)
-    if until_decided:
-        surely, left = deciding.wanted(left, until, store)
+    study, until = deciding.aim(study, deciding.claims_of(study), until_decided)
+    every = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
+    done = sum(rest.condition.trials - len(rest.trials) for rest in every)
+    surely, left = deciding.wanted(every, until, store)
     forecast = Forecast(study, store, like)
     models = forecast.models(left)
     joint = _saving("reflection: joint", models, forecast.models(list(map(_jointly, left))))
     calls, low, high = _totals(models)
-    fewest, low, _ = _totals(forecast.models(surely)) if until_decided else (calls, low, high)
+    fewest, low, _ = _totals(forecast.models(surely)) if surely != left else (calls, low, high)
     counts = [(len(rest.trials), rest.condition) for rest in left]
     possibly = store.reserved() if store else 0.0
     return Estimate(

@@ -1,5 +1,6 @@
 """A study against what a run already holds: what may change, and what is left to play."""
 
+import logging
 from dataclasses import dataclass, replace
 
 from cheaptalk.calls import registration
@@ -7,6 +8,8 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
+
+log = logging.getLogger("cheaptalk")
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,12 @@ def remaining(study: Study, store: Reader) -> list[Remaining]:
 def register(study: Study, store: Writer) -> list[Remaining]:
     """Record the study in the run, and return what is left to play."""
     with store.transaction():
-        remaining(study, store)
+        if (held := store.meta().get("name", study.name)) != study.name:
+            log.warning(
+                f"{store.folder} also holds the study {held}. Its results are shown alongside."
+            )
         registration.register_models(store, study.seated)
-        left = remaining(study, store)  # A mended model reopens trials.
+        left = remaining(study, store)
         in_study = {condition.name for condition in study.all_conditions}
         for name in store.conditions().keys() - in_study:
             if not store.last_started(name):

@@ -6,19 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from cheaptalk.analysis.verdicts.claims import keep
-from cheaptalk.calls.budget import check_limit, open_budget
+from cheaptalk.calls.budget import open_budget
 from cheaptalk.calls.caller import Caller, Progress
-from cheaptalk.calls.registration import silent_models
+from cheaptalk.calls.registration import note_code, silent_models, with_results
 from cheaptalk.models.access import find_access
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.names import counted
-from cheaptalk.players.registry import connect
+from cheaptalk.players.registry import code_of, connect
 from cheaptalk.runner import deciding
 from cheaptalk.runner.estimate import Forecast
 from cheaptalk.runner.remaining import Remaining, register
-from cheaptalk.runner.scheduler import schedule
 from cheaptalk.runner.trials import Trials
-from cheaptalk.store.reader import FILE
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import Study
 
@@ -35,61 +32,34 @@ def play_study(
     until_decided: bool | deciding.Deciding = False,
 ) -> list[str]:
     """Play what is left, and return what kept the run from finishing well."""
-    claims, until = deciding.claims_of(study), until_decided
-    if until is True:
-        study, until = deciding.for_claims(study, claims)
-    if not (folder / FILE).exists():
-        # So that a mistake leaves no empty run behind.
-        everyone = {e: study.models[e] for c in study.conditions for e in study.asked(c)}
-        find_access(everyone, study.key_folders)
-        check_limit(budget, everyone)
     with write_run(folder) as store:
         with store.transaction():
-            if (held := store.meta().get("name", study.name)) != study.name:
-                log.warning(
-                    f"{folder} also holds the study {held}. Its results are shown alongside."
-                )
+            claims = deciding.claims_of(study)
+            study, until = deciding.aim(study, claims, until_decided)
             everything = register(study, store)
             keep(store, study.name, claims)
-            open_to = deciding.wanted(everything, until, store)[1] if until else everything
-            left = [rest for rest in open_to if rest.trials]
+            left = [rest for rest in deciding.wanted(everything, until, store)[1] if rest.trials]
+            playing = {entry for rest in left for entry in rest.condition.entries}
+            code = {entry: code_of(spec) for entry, spec in study.seated.items()}
+            note_code(store, code, with_results(store), playing)
             specs = {e: study.models[e] for rest in left for e in study.asked(rest.condition)}
-            specs |= until.specs if until and left else {}
+            specs |= until.specs if left else {}
             access = find_access(specs, study.key_folders)
             ceiling = open_budget(store, budget, specs, study.models)
             forecast = Forecast(study, store)
-            calls = forecast.calls(left)
+            forecast.calls(left)  # It tries the templates, before anything is paid for.
         problems = []
-        total = sum(condition.trials for condition in study.conditions)
         if left:
             _warn(left, specs, cluster)
-            caller = Caller(store, specs, access, ceiling, connect, cluster, study.aliases)
-            play = Trials(study, left, caller, forecast, restart_stuck).play
             store.stamp()
-            if until:
-                caller.done = sum(len(rest.finished) for rest in everything)
-                work = partial(
-                    deciding.play_in_waves,
-                    study,
-                    everything,
-                    until,
-                    caller,
-                    play,
-                    forecast.calls,
-                )
-                caller.run(work, caller.done, 0, progress)
-            else:
-                caller.done = total - sum(len(rest.trials) for rest in left)
-                caller.run(partial(schedule, study, left, caller, play), total, calls, progress)
+            caller = Caller(store, specs, access, ceiling, connect, cluster, study.aliases)
+            caller.done = sum(rest.condition.trials - len(rest.trials) for rest in everything)
+            play = Trials(study, left, caller, forecast, restart_stuck).play
+            waves = (study, everything, until, caller, play, forecast.calls)
+            caller.run(partial(deciding.play_in_waves, *waves), caller.done, 0, progress)
             problems = caller.problems()
-        if until:
-            if unplayed := deciding.stop_the_decided(store, everything, until):
-                return [
-                    *problems,
-                    f"Undecided claims may need up to {counted(unplayed, 'more trial')}.",
-                ]
-        elif unplayed := sum(len({*r.trials} - {*store.finished(r.condition.name)}) for r in left):
-            return [*problems, f"{total - unplayed:,} of {total:,} trials are finished."]
+        if unplayed := deciding.stop_the_decided(store, everything, until):
+            return [*problems, until.unfinished(unplayed)]
         return silent_models(store, study.seated)
 
 

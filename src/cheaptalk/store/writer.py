@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import secrets
 import sqlite3
 import time
@@ -52,6 +53,7 @@ def write_run(folder: Path) -> Iterator["Writer"]:
     """Open or create the run in `folder`, and keep other writers out."""
     path = folder / FILE
     with ExitStack() as stack:
+        stack.enter_context(_no_empty_run(folder))
         try:
             folder.mkdir(parents=True, exist_ok=True)
             reader.warn_if_copied_alone(path)
@@ -69,6 +71,26 @@ def write_run(folder: Path) -> Iterator["Writer"]:
             ) from error
         stack.callback(_fold_into_one_file, db)
         yield Writer(db, folder)
+
+
+@contextmanager
+def _no_empty_run(folder: Path) -> Iterator[None]:
+    """A command that is refused before it stores anything leaves nothing behind."""
+    new = [
+        place for place in (folder / FILE, folder, *folder.parents) if not os.path.lexists(place)
+    ]
+    try:
+        yield
+    except InputError:
+        with suppress(OSError, InputError, Timeout):
+            if new:
+                with FileLock(folder / reader.LOCK, timeout=0), reader.read_run(folder) as store:
+                    empty = not store.conditions()
+                for name in (FILE, reader.LOCK) if empty else ():
+                    (folder / name).unlink(missing_ok=True)
+                for made in new[1:]:
+                    made.rmdir()
+        raise
 
 
 def _fold_into_one_file(db: sqlite3.Connection) -> None:

@@ -152,6 +152,14 @@ def _imported(results: Results) -> Iterator[str]:
         )
 
 
+def _edited(names: Sequence[str]) -> Iterator[str]:
+    if names:
+        yield (
+            f"The code of {_some(names)} was edited during this run, so the results pool old and "
+            "new code. To measure one version, play a new run."
+        )
+
+
 def cautions(results: Results) -> list[str]:
     unusable = list(of_replies(results, results.conditions))
     if unusable:
@@ -160,6 +168,7 @@ def cautions(results: Results) -> list[str]:
         *filter(None, [unfinished(results)]),
         *unusable,
         *[STOPPED_EARLY] * results.stopped_early,
+        *_edited(results.mixed_code),
         *_imported(results),
         *_services(results),
         *_few_trials(results),
