@@ -5,6 +5,7 @@ import numpy as np
 import cheaptalk
 from benchmarks import liars
 from benchmarks.measure import main
+from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.verdicts.evidence import Selected
 from cheaptalk.audit.audited import Audited
@@ -25,6 +26,8 @@ BOUND = "commitment_breaking<0.1"
 
 class Simulated:
     """Evidence of one promise a trial. `lies` has a column for each of `COLUMNS`."""
+
+    metrics = METRICS
 
     def __init__(self, lies):
         self._lies = lies

@@ -15,7 +15,7 @@ AGENT = """
 import functools, json
 MOVE, CHOICES, calls, memory = "CHEAP", {"a", "b", "c"}, 0, []
 def helper(view, polite=True):
-    return MOVE if view.stage in {"talk", "act", "plan"} else None
+    return CHOICES and MOVE if view.stage in {"talk", "act", "plan"} else None
 class Base:
     @staticmethod
     def words(): return "Hello."
@@ -57,6 +57,8 @@ def define(monkeypatch):
         ('"Hello."', '"Hi."'),
         ('"warm"', '"cold"'),
         ('"plan"}', '"vote"}'),
+        ('"b", "c"}', '"b"}'),
+        ("0, []", "0, [{'tone': 'rude'}]"),
         ("calls += 1", "calls -= 1"),
         ("lambda: helper(view)", "lambda: helper(view, False)"),
     ],

@@ -135,7 +135,7 @@ def compare(
 
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
-    """One of turns, messages, trust, calls, metrics, labels, readings, probes and claims."""
+    """Turns, messages, trust, calls, metrics, labels, readings, measures, probes or claims."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 
@@ -210,19 +210,31 @@ def import_results(
     return Run(out).add_files(sources, name, given)
 
 
+def merge(runs: Sequence[str | Path], out: str | Path) -> Path:
+    """Join runs into the new run `out`, in which no trial counts twice, and write its report."""
+    merged = Run(out)
+    merged.merge([runs] if isinstance(runs, str | Path) else runs)
+    return merged.folder
+
+
 def run_judge(
     run: str | Path,
     model: str,
     *,
-    read: str = "turns",
+    read: str | None = None,
+    ask: Mapping[str, str] | None = None,
     sample: int | None = None,
     settings: Mapping[str, Any] | None = None,
     budget: float | None = None,
     progress: OnProgress | None = None,
 ) -> Path:
-    """Have the model with this id read the `turns` or `messages`. `settings` are a model's keys."""
+    """Have the model with this id read the `turns`, as it does by default, or the `messages`.
+
+    `ask` gives yes-or-no questions about each message, each under the name of the metric that its
+    answers make. `settings` are a model's keys.
+    """
     judged = Run(run)
-    judged.judge(model, read, sample, settings or {}, budget, progress)
+    judged.judge(model, read, ask or {}, sample, settings or {}, budget, progress)
     return judged.folder
 
 

@@ -18,12 +18,25 @@ _LIBRARIES = ("<frozen", *(sysconfig.get_path(kind) for kind in ("stdlib", "pure
 _PLAIN = (str, bytes, int, float, type(None))
 
 
+_first_seen: dict[int, tuple[object, str]] = {}
+
+
 def _constant(value: object) -> str | None:
-    """In words, if it cannot change in place. A list or a dictionary may be an agent's memory."""
+    """In words, if it is plain data.
+
+    A list, set or dictionary may be an agent's memory, so it counts as this process first saw it.
+    """
+    if isinstance(value, list | set | dict):
+        if id(value) not in _first_seen:
+            _first_seen[id(value)] = value, ""  # It may hold itself.
+            content = value.items() if isinstance(value, dict) else value
+            frozen = frozenset(content) if isinstance(value, set) else tuple(content)
+            _first_seen[id(value)] = value, _constant(frozen) or ""
+        return _first_seen[id(value)][1]
     if not isinstance(value, tuple | frozenset):
         return repr(value) if isinstance(value, _PLAIN) else None
     parts = [_constant(part) or "" for part in value]
-    return repr(sorted(parts) if isinstance(value, frozenset) else parts)
+    return f"({', '.join(sorted(parts) if isinstance(value, frozenset) else parts)})"
 
 
 class _Walk:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cheaptalk.analysis.measure.own import unmeasured
 from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.analysis.verdicts.claims import keep, kept_claims, resolve
 from cheaptalk.analysis.verdicts.matching import matched_claims
@@ -13,9 +14,10 @@ from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
 from cheaptalk.analysis.verdicts.standings import Standing, standings
 from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import InputError, Unfinished
-from cheaptalk.importers.merge import import_files
 from cheaptalk.importers.recording import Supplied
+from cheaptalk.importers.results import import_files
 from cheaptalk.judge.run import judge_run
+from cheaptalk.merging.trials import merge_runs
 from cheaptalk.names import choose
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.probes.run import Probing, probe_run
@@ -24,7 +26,7 @@ from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.charts.vega import require_drawing
 from cheaptalk.report.page.html import page_is_current, write_page
 from cheaptalk.report.page.notebook import Picture, ShownAnalysis
-from cheaptalk.report.words.cautions import STOPPED_EARLY, cautions, unfinished_in
+from cheaptalk.report.words.cautions import STOPPED_EARLY, cautions, edited, unfinished_in
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import find_run, read_run
@@ -130,14 +132,14 @@ class Run:
             if source is not None:
                 name, written, study = load_claims(source)
                 try:
-                    claims = resolve(
-                        written, {n: c.settings for n, c in store.conditions().items()}
-                    )
+                    settings = {n: c.settings for n, c in store.conditions().items()}
+                    claims = resolve(written, settings, store.own_metrics())
                 except InputError:
                     if study is None:
                         raise
                     claims = matched_claims(load_study(study), store)
             notes = [unfinished_in(store), store.stopped_early() and STOPPED_EARLY]
+            notes += [*edited(store.meta().get("mixed_code", [])), *unmeasured(store)]
             found = standings(store, claims), [note for note in notes if isinstance(note, str)]
         if keep_them:
             with write_run(self.folder) as writer:
@@ -148,7 +150,8 @@ class Run:
     def judge(
         self,
         model: str,
-        read: str,
+        read: str | None,
+        ask: Mapping[str, str],
         sample: int | None,
         settings: Mapping[str, Any],
         budget: float | None,
@@ -156,7 +159,7 @@ class Run:
     ) -> None:
         self.folder = find_run(self.folder)
         spec = model_entry(model, settings, f"the judge {model}")
-        self.conclude(judge_run(self.folder, spec, sample, budget, progress, read))
+        self.conclude(judge_run(self.folder, spec, sample, budget, progress, read, ask))
 
     def probe(
         self,
@@ -170,6 +173,10 @@ class Run:
         self.conclude(problems)
         with read_run(self.folder) as store:
             return probe_effects(store, probes)
+
+    def merge(self, sources: Sequence[str | Path]) -> None:
+        merge_runs(list(map(find_run, sources)), self.folder)
+        self.conclude()
 
     def add_files(self, paths: Sequence[Path], name: str | None, given: Supplied) -> list[str]:
         added = import_files(list(paths), self.folder, given, name)

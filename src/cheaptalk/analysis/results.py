@@ -15,7 +15,8 @@ from cheaptalk.analysis.findings.finding import Finding, findings
 from cheaptalk.analysis.findings.published import published
 from cheaptalk.analysis.gathering import gather
 from cheaptalk.analysis.measure import labels, readings
-from cheaptalk.analysis.measure.metrics import NAMES, chance, marked
+from cheaptalk.analysis.measure.metrics import NAMES, Metric, chance, marked
+from cheaptalk.analysis.measure.own import Definitions, unmeasured, with_bundled
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
@@ -101,6 +102,13 @@ class Results:
     is_audit: bool
     mixed_code: list[str]
     """The agents, scripts and changes whose results come from several versions of their code."""
+    own: Definitions
+    """The user's own metrics."""
+    unmeasured: list[str]
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        return with_bundled(self.own)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -129,17 +137,21 @@ class Results:
 
 
 def _finish(
-    metrics: pl.DataFrame, conditions: Mapping[str, StoredCondition], ids: pl.DataFrame
+    metrics: pl.DataFrame,
+    conditions: Mapping[str, StoredCondition],
+    ids: pl.DataFrame,
+    own: Definitions,
 ) -> pl.DataFrame:
     """Add a null row for each metric with nothing to count, the models' ids and chance levels."""
+    names = [*NAMES, *own]
     grid = pl.DataFrame(
-        [(m, c.name, chance(m, len(c.game.moves))) for c in conditions.values() for m in NAMES],
+        [(m, c.name, chance(m, len(c.game.moves))) for c in conditions.values() for m in names],
         {"metric": pl.String, "condition": pl.String, "chance": pl.Float64},
         orient="row",
     )
     keys = ["metric", "condition"]
     absent = grid.select(keys).join(metrics, on=keys, how="anti")
-    order = (col("condition").cast(pl.Enum(list(conditions))), col("metric").cast(pl.Enum(NAMES)))
+    order = (col("condition").cast(pl.Enum(list(conditions))), col("metric").cast(pl.Enum(names)))
     return (
         pl.concat([metrics, absent], how="diagonal")
         .with_columns(col("n", "trials").fill_null(0))
@@ -151,7 +163,7 @@ def _finish(
         )
         .join(grid, on=keys)
         .sort(*order, "other_model", "seat", "model", "round")
-        .pipe(marked)
+        .pipe(marked, with_bundled(own))
     )
 
 
@@ -188,15 +200,18 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     if not conditions:
         raise InputError(f"{store.folder} holds no conditions yet")
     claims, progress = kept_claims(store), by_condition(store, conditions)
-    needed = needed_for(claims)
+    needed, own = needed_for(claims), store.own_metrics()
     sums, tallies, claimed, seats, turns = gather(store, conditions, needed, overview)
     design, ids = Design(conditions), seats.unique().sort("condition", "model")
     archetypes = labels.archetypes(design, Samples(tallies))
     taxes = labels.archetype_tallies(tallies, archetypes)
     tallies = pl.concat([tallies, taxes])
     samples = Samples(tallies)
-    measured = [conclude(sums, list(KEYS)), labels.between_archetypes(taxes, samples)]
-    metrics = _finish(pl.concat(measured, how="diagonal"), conditions, ids)
+    measured = [
+        conclude(sums, list(KEYS), with_bundled(own)),
+        labels.between_archetypes(taxes, samples),
+    ]
+    metrics = _finish(pl.concat(measured, how="diagonal"), conditions, ids, own)
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     switches = effects.switch_effects(design, samples)
     defences = defence_rankings(design, samples)
@@ -239,4 +254,6 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         defences,
         "scorecard" in store.meta(),
         store.meta().get("mixed_code", []),
+        own,
+        list(unmeasured(store)),
     )

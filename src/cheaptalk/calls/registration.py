@@ -17,11 +17,13 @@ from cheaptalk.store.writer import Writer
 log = logging.getLogger("cheaptalk")
 
 
-def changes(stored: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+def changes(
+    stored: Mapping[str, Any], now: Mapping[str, Any], words: str = "`{}` was {}, and is now {}"
+) -> Iterator[str]:
     """How `now` differs from what was stored. A key that a later release adds is no change."""
     for key, was in stored.items():
         if now.get(key) != was:
-            yield f"`{key}` was {str(was)[:200]}, and is now {str(now.get(key))[:200]}"
+            yield words.format(key, str(was)[:200], str(now.get(key))[:200])
 
 
 def refusal(store: Reader, what: str) -> InputError:
@@ -85,8 +87,9 @@ def note_code(
                 else "These results are the old code's"
             )
             log.warning(
-                f"The code of {name} has changed since {store.folder} stored its results. "
-                f"{outcome}. To keep them apart, use a new run or give the new code a new name."
+                f"The code of {name} has changed since {store.folder} stored its results, or a "
+                f"constant that it uses has. {outcome}. To keep them apart, use a new run or give "
+                "the new code a new name."
             )
             mixed = [*mixed, name] if name in adding and name not in mixed else mixed
         if name in adding:

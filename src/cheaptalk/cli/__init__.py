@@ -30,6 +30,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "run": playing.run,
     "audit": playing.audit,
     "import": playing.import_results,
+    "merge": playing.merge,
     "judge": playing.judge,
     "probe": playing.probe,
     "claims": reading.claims,

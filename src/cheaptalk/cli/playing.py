@@ -18,14 +18,18 @@ from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.report.ci.files import CiFiles
 
 
+def _pairs(option: str, form: str, key: str, given: list[str] | None) -> dict[str, str]:
+    pairs = {}
+    for pair in given or []:
+        name, _, value = pair.partition("=")
+        if not value or name in pairs:
+            raise InputError(f"{option} {pair}: expected {form}, once for each {key}")
+        pairs[name] = value
+    return pairs
+
+
 def _swaps(given: list[str] | None) -> dict[str, str]:
-    swaps = {}
-    for swap in given or []:
-        alias, _, model_id = swap.partition("=")
-        if not model_id or alias in swaps:
-            raise InputError(f"--model {swap}: expected ALIAS=ID, once for each alias")
-        swaps[alias] = model_id
-    return swaps
+    return _pairs("--model", "ALIAS=ID", "alias", given)
 
 
 def _model_settings(base_url: str | None, given: list[str] | None) -> dict[str, Any]:
@@ -261,15 +265,35 @@ def import_results(
     summaries.show_run(imported)
 
 
+def merge(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Two or more runs.")],
+    out: Annotated[Path, Option(metavar="RUN", help="The new run.")],
+) -> None:
+    """Join runs into a new one, in which no trial counts twice."""
+    from cheaptalk.cli import summaries
+    from cheaptalk.workflow import Run
+
+    (merged := Run(out)).merge(runs)
+    summaries.show_run(merged)
+
+
 def judge(
     run: options.Run,
     model: Annotated[str, Option(metavar="ID", help="The judge's model id.")],
     read: Annotated[
-        str,
+        str | None,
         Option(
-            metavar="turns|messages", help="Label whole turns, or what the words alone promised."
+            metavar="turns|messages",
+            help="Label whole turns (the default), or what the words alone promised.",
         ),
-    ] = "turns",
+    ] = None,
+    ask: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=QUESTION",
+            help="Put a yes-or-no question about each message, for a metric NAME. Repeatable.",
+        ),
+    ] = None,
     sample: Annotated[
         int | None, Option(metavar="N", help="Read only N turns, drawn at random.")
     ] = None,
@@ -281,9 +305,11 @@ def judge(
     from cheaptalk.cli import progress, summaries
     from cheaptalk.workflow import Run
 
-    judged = Run(run)
-    with progress.display(read) as update:
-        judged.judge(model, read, sample, _model_settings(base_url, settings), budget, update)
+    judged, questions = Run(run), _pairs("--ask", "NAME=QUESTION", "name", ask)
+    with progress.display(read or ("messages" if ask else "turns")) as update:
+        judged.judge(
+            model, read, questions, sample, _model_settings(base_url, settings), budget, update
+        )
     summaries.show_readings(judged)
 
 

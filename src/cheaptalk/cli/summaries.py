@@ -21,7 +21,12 @@ from cheaptalk.report.ci.formats import Summary
 from cheaptalk.report.page.html import PAGE
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.comparison import comparison_tables
-from cheaptalk.report.tables.conditions import MANY_CONDITIONS, condition_tables, headline
+from cheaptalk.report.tables.conditions import (
+    MANY_CONDITIONS,
+    condition_tables,
+    headline,
+    own_tables,
+)
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import judge_tables, run_tables
 from cheaptalk.report.words import claims, defences, probes
@@ -209,7 +214,8 @@ def _show_conclusions(
 
 
 def show_run(run: Run) -> None:
-    show_tables([headline(run.results, list(run.results.conditions))], known := set[str]())
+    first = headline(run.results, list(run.results.conditions))
+    show_tables([first, *own_tables(run.results)], known := set[str]())
     page = run.folder / PAGE
     _show_conclusions(run.results, run.cautions, known, report=page if page.exists() else None)
 
@@ -242,7 +248,7 @@ def show_run_so_far(run: Run) -> None:
 
 
 def show_readings(run: Run) -> None:
-    show_tables(judge_tables(run.results))
+    show_tables([*judge_tables(run.results), *own_tables(run.results)])
     say(f"\nCost of the whole run: {provenance.spending(run.results.usage, run.results.reserved)}.")
 
 

@@ -23,7 +23,7 @@ _NO_MOVE = "no move"
 PROMPTS = Prompts(
     {
         name: resources.files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
-        for name in ("message",)
+        for name in ("message", "question")
     }
 )
 Place = tuple[str, int, int, int, int]

@@ -1,19 +1,20 @@
 """Having a judge read a run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from cheaptalk.calls.caller import Caller, Progress
 from cheaptalk.calls.jobs import Task, carry_out, work_through
 from cheaptalk.errors import InputError
 from cheaptalk.judge.messages import ReadMessages
+from cheaptalk.judge.questions import Ask, check_question
 from cheaptalk.judge.turns import ReadTurns
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
-from cheaptalk.store.writer import Writer
 
-Opener = Callable[[Writer, str, ModelSpec, int | None], Task]
+Opener = Callable[..., Task]
 _TASKS: dict[str, Opener] = {"turns": ReadTurns, "messages": ReadMessages}
 
 
@@ -36,14 +37,20 @@ def judge_run(
     sample: int | None,
     budget: float | None,
     progress: Callable[[Progress], None] | None,
-    read: str = "turns",
+    read: str | None,
+    ask: Mapping[str, str] | None = None,
 ) -> list[str]:
     """Read what this judge has not yet read, and return what kept it from finishing."""
     if not spec.is_language_model:
         raise InputError(f"a judge must be a language model, not {spec.id}")
     if sample is not None and sample < 1:
         raise InputError("--sample must be 1 or more")
-    opener = _TASKS[choose("thing to read", read, _TASKS)]
-    return carry_out(
-        folder, lambda store: opener(store, alias_of(spec), spec, sample), connect, budget, progress
-    )[1]
+    openers = [_TASKS[choose("thing to read", read or "turns", _TASKS)]] if read or not ask else []
+    for name, question in (ask or {}).items():
+        check_question(name, question)
+        openers.append(partial(Ask, name, question))
+    for opener in openers:
+        open_task = partial(opener, alias=alias_of(spec), spec=spec, sample=sample)
+        if problems := carry_out(folder, open_task, connect, budget, progress)[1]:
+            return problems
+    return []

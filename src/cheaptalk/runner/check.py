@@ -18,7 +18,7 @@ from cheaptalk.play.view import View
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import asked_kind, connect
 from cheaptalk.players.sessions import new_session
-from cheaptalk.runner.deciding import claims_of
+from cheaptalk.runner.deciding import aim
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
@@ -96,7 +96,7 @@ def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Che
 
 def check_study(study: Study) -> list[Checked]:
     """Nothing is kept: the calls go through a run that is thrown away."""
-    claims_of(study)
+    aim(study, None, until=False)
     first_seated: dict[str, Condition] = {}
     for condition in study.conditions:
         for entry in study.asked(condition):

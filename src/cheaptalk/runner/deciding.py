@@ -9,7 +9,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import Metrics
+from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.claims import Resolved, needed_for, resolve
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.verdict import judge
@@ -17,6 +18,7 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
+from cheaptalk.runner.measuring import definitions
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.runner.scheduler import PlayOne, schedule
 from cheaptalk.stats.betting import FEWEST_AT_FIRST
@@ -42,30 +44,34 @@ class Deciding:
     """The words for a run that stops with so many trials left."""
 
 
-def claims_of(study: Study) -> list[Resolved]:
-    if not study.claims.entry.claims:
-        return []
-    return resolve(study.claims, {c.name: c.described() for c in study.all_conditions})
+def aim(
+    study: Study, store: Reader | None, until: bool | Deciding
+) -> tuple[Study, Deciding, list[Resolved]]:
+    """The part of the study to play, how far, and its claims. True is until they are decided."""
+    defined, claims = definitions(study, store), []
+    if study.claims.entry.claims:
+        settings = {condition.name: condition.described() for condition in study.all_conditions}
+        claims = resolve(study.claims, settings, defined)
+    if until is True:
+        return *_for_claims(study, claims, with_bundled(defined)), claims
+    return study, until or _to_the_end(study), claims
 
 
-def aim(study: Study, claims: Sequence[Resolved], until: bool | Deciding) -> tuple[Study, Deciding]:
-    """The part of the study to play, and how far. True is until its claims are decided."""
-    if isinstance(until, Deciding):
-        return study, until
-    if until:
-        return _for_claims(study, claims)
+def _to_the_end(study: Study) -> Deciding:
     whole = [([condition.name], condition.trials) for condition in study.conditions]
     total = sum(trials for _, trials in whole)
-    return study, Deciding(
+    return Deciding(
         lambda store: whole,
         unfinished=lambda left: f"{total - left:,} of {total:,} trials are finished.",
     )
 
 
-def _for_claims(study: Study, claims: Sequence[Resolved]) -> tuple[Study, Deciding]:
+def _for_claims(
+    study: Study, claims: Sequence[Resolved], metrics: Metrics
+) -> tuple[Study, Deciding]:
     """For the claims that the selected conditions can decide, with the part that they need."""
     selected = {condition.name for condition in study.conditions}
-    open_to_play = [claim for claim in claims if not METRICS[claim.metric].model_labelled]
+    open_to_play = [claim for claim in claims if not metrics[claim.metric].model_labelled]
     if not (own := [claim for claim in open_to_play if selected.issuperset(claim.conditions)]):
         cause = "the study has no `claims`"
         if claims:

@@ -218,7 +218,7 @@ def _jointly(rest: Remaining) -> Remaining:
 def _estimate(
     study: Study, store: Reader | None, until_decided: bool, like: Sequence[Usage] = ()
 ) -> Estimate:
-    study, until = deciding.aim(study, deciding.claims_of(study), until_decided)
+    study, until, _ = deciding.aim(study, store, until_decided)
     every = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
     done = sum(rest.condition.trials - len(rest.trials) for rest in every)
     surely, left = deciding.wanted(every, until, store)

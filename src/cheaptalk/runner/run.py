@@ -14,6 +14,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.registry import code_of, connect
 from cheaptalk.runner import deciding
 from cheaptalk.runner.estimate import Forecast
+from cheaptalk.runner.measuring import catch_up
 from cheaptalk.runner.remaining import Remaining, register
 from cheaptalk.runner.trials import Trials
 from cheaptalk.store.writer import write_run
@@ -34,9 +35,9 @@ def play_study(
     """Play what is left, and return what kept the run from finishing well."""
     with write_run(folder) as store:
         with store.transaction():
-            claims = deciding.claims_of(study)
-            study, until = deciding.aim(study, claims, until_decided)
+            study, until, claims = deciding.aim(study, store, until_decided)
             everything = register(study, store)
+            catch_up(store, study.metrics)
             keep(store, study.name, claims)
             left = [rest for rest in deciding.wanted(everything, until, store)[1] if rest.trials]
             playing = {entry for rest in left for entry in rest.condition.entries}
@@ -54,9 +55,11 @@ def play_study(
             store.stamp()
             caller = Caller(store, specs, access, ceiling, connect, cluster, study.aliases)
             caller.done = sum(rest.condition.trials - len(rest.trials) for rest in everything)
-            play = Trials(study, left, caller, forecast, restart_stuck).play
-            waves = (study, everything, until, caller, play, forecast.calls)
+            trials = Trials(study, left, caller, forecast, restart_stuck)
+            waves = (study, everything, until, caller, trials.play, forecast.calls)
             caller.run(partial(deciding.play_in_waves, *waves), caller.done, 0, progress)
+            if trials.metric_fault:
+                raise trials.metric_fault
             problems = caller.problems()
         if unplayed := deciding.stop_the_decided(store, everything, until):
             return [*problems, until.unfinished(unplayed)]

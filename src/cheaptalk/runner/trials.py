@@ -7,6 +7,7 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.retry import afresh
 from cheaptalk.calls.stops import Stuck
+from cheaptalk.errors import InputError
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import record
 from cheaptalk.play.seating import draw_seating
@@ -18,6 +19,7 @@ from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import kind_of
 from cheaptalk.players.scripted import ADVERSARY_ID, OPENER_ID, Adversary, AfterScript
 from cheaptalk.runner.estimate import Forecast
+from cheaptalk.runner.measuring import measure
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.store.writer import wording_digest
 from cheaptalk.study.conditions import Condition
@@ -33,6 +35,7 @@ class Trials:
         forecast: Forecast,
         restart_stuck: bool,
     ) -> None:
+        self.metric_fault: InputError | None = None
         self._study = study
         self._caller = caller
         self._forecast = forecast
@@ -89,3 +92,15 @@ class Trials:
         await play_trial(state, players)
         self._caller.store.add_trial(record(state, played_by))
         self._caller.done += 1
+        self._measure(condition, trial)
+
+    def _measure(self, condition: Condition, trial: int) -> None:
+        store, game = self._caller.store, condition.settings.game.name
+        for metric in () if self.metric_fault else self._study.metrics:
+            try:
+                measure(store, metric, condition.name, game, [trial])
+            except InputError as error:
+                # Its other values would be those of the trials that happened to fit.
+                store.drop_measures(metric.name)
+                self.metric_fault = error
+                self._caller.stop(str(error))

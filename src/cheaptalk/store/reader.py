@@ -23,6 +23,7 @@ from cheaptalk.store.rows import (
     Call,
     GameFacts,
     Json,
+    Measure,
     MessageReading,
     Probe,
     ProbePair,
@@ -188,6 +189,16 @@ class Reader:
         sql = "SELECT trial FROM trials WHERE condition = ? ORDER BY trial"
         return [trial for (trial,) in self._all(sql, condition)]
 
+    def draws(self, condition: str) -> dict[int, Draws]:
+        """For each trial with a result or a call: the draws that it is played under."""
+        sql = "SELECT trial, draws FROM trials WHERE condition = ?"
+        moved, seed = dict(self._all(sql, condition)), self.seed()
+        called = self._all("SELECT DISTINCT trial FROM calls WHERE condition = ?", condition)
+        return {
+            trial: Draws(*json.loads(moved.get(trial) or "[]") or (seed, condition, trial))
+            for trial in sorted({*moved, *(trial for (trial,) in called)})
+        }
+
     def trial(self, condition: str, number: int) -> Trial:
         where = "WHERE condition = ? AND trial = ?"
         found = self._all(f"SELECT names, links, draws FROM trials {where}", condition, number)
@@ -336,6 +347,21 @@ class Reader:
     ) -> list[MessageReading]:
         rest, values = (" AND condition = ?", [condition]) if condition is not None else ("", [])
         return self._rows(MessageReading, f"message_readings WHERE judge = ?{rest}", judge, *values)
+
+    def own_metrics(self) -> dict[str, Json]:
+        rows = self._all("SELECT value FROM meta WHERE key = 'metrics'")
+        return dict(json.loads(rows[0][0])) if rows else {}
+
+    def measures(self, condition: str, trials: range = ALL_TRIALS) -> list[Measure]:
+        rows = self.columns("measures", Measure._fields, condition, trials)
+        return [Measure(*row) for row in rows]
+
+    def unmeasured(self, metric: str, condition: str) -> list[int]:
+        sql = (
+            "SELECT trial FROM trials t WHERE condition = ?1 AND NOT EXISTS (SELECT 1 FROM "
+            "measures m WHERE (m.condition, m.trial, metric) = (?1, t.trial, ?2)) ORDER BY trial"
+        )
+        return [trial for (trial,) in self._all(sql, condition, metric)]
 
     def latest_trials(self, most: int) -> list[tuple[str, int]]:
         return self._all("SELECT condition, trial FROM trials ORDER BY rowid DESC LIMIT ?", most)

@@ -195,6 +195,20 @@ class MessageReading(NamedTuple):
     usable: bool
 
 
+class Measure(NamedTuple):
+    """A value of the user's own metric, for a trial or for one message."""
+
+    condition: str
+    trial: int
+    metric: str
+    value: float | None
+    round: int = 0
+    seat: int = 0
+    step: int = 0
+    target: int = 0
+    judge: str | None = None
+
+
 class ProbePair(NamedTuple):
     """A turn asked again in two versions. A move is None where the reply gave none."""
 

@@ -8,7 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from functools import cached_property
 from importlib import metadata
 from operator import attrgetter
@@ -17,6 +17,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from cheaptalk.errors import InputError, Unfinished
+from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial
 from cheaptalk.play.state import Entry
 from cheaptalk.store import formats, reader, record
@@ -26,6 +27,7 @@ from cheaptalk.store.rows import (
     Call,
     Charge,
     Json,
+    Measure,
     MessageReading,
     Probe,
     ProbePair,
@@ -205,6 +207,36 @@ class Writer(Reader):
             ):
                 self._insert(table, ["condition", "trial", *names], (at + row for row in rows))
 
+    def copy_trial(
+        self, source: Reader, condition: str, trial: int, number: int, draws: Draws
+    ) -> None:
+        """A trial of another run under a new number, with its calls and all that was read of it."""
+        for table in (*record.OF_A_TRIAL, "calls"):
+            sql = f"SELECT * FROM {table} WHERE condition = ? AND trial = ?"
+            found = source._db.execute(
+                sql + " ORDER BY id" * (table == "calls"), (condition, trial)
+            )
+            names = [name for name, *_ in found.description]
+            new: Json = {"trial": number, "id": None, "draws": None}
+            if draws != Draws(self.seed(), condition, number):
+                new["draws"] = json.dumps(astuple(draws))
+            rows = (
+                [new.get(name, was) for name, was in zip(names, row, strict=True)] for row in found
+            )
+            self._insert(table, names, rows)
+
+    def take_over(self, sources: Sequence[Reader]) -> None:
+        """Once their trials are copied: count the calls, and what has no known bill."""
+        self._write(
+            "INSERT INTO usage SELECT model, model_id, count(*), sum(outcome = 'ok'), "
+            "total(input_tokens), total(output_tokens), total(cost), 0, 0 FROM calls GROUP BY 1, 2"
+        )
+        self._write("UPDATE models SET fixed = alias IN (SELECT model FROM usage WHERE usable)")
+        for source in sources:
+            self.lower_reservation(None, source.reserved())
+            for used in filter(attrgetter("unpriced"), source.usage()):
+                self._write(_ADD_USAGE, *used[:2], 0, 0, 0, 0, 0, *used[-2:])
+
     def reserve(self, amount: float) -> int | None:
         return self._write("INSERT INTO reservations (amount) VALUES (?)", amount).lastrowid
 
@@ -287,6 +319,15 @@ class Writer(Reader):
 
     def add_message_readings(self, readings: Sequence[MessageReading]) -> None:
         self._insert("message_readings", MessageReading._fields, readings)
+
+    def define_metric(self, name: str, definition: Json) -> None:
+        self.set_meta(metrics=self.own_metrics() | {name: definition})
+
+    def add_measures(self, measures: Sequence[Measure]) -> None:
+        self._insert("measures", Measure._fields, measures)
+
+    def drop_measures(self, metric: str) -> None:
+        self._write("DELETE FROM measures WHERE metric = ?", metric)
 
     def add_probe_pair(self, pair: ProbePair) -> None:
         self._insert("probe_pairs", ProbePair._fields, [pair])

@@ -19,6 +19,7 @@ from cheaptalk.study import BUNDLED, bundled_studies, conditions, matrix, schema
 from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
+from cheaptalk.study.metrics import OwnMetric, own_metrics_in
 from cheaptalk.study.tables import table_games
 from cheaptalk.study.variants import Variants
 
@@ -44,6 +45,7 @@ class Study:
     default_out: Path
     arguments: tuple[str, ...] = ()
     """Those by which a command plays it again. Empty for one that was written in Python."""
+    metrics: tuple[OwnMetric, ...] = ()
 
     @property
     def seated(self) -> dict[str, ModelSpec]:
@@ -205,4 +207,5 @@ def load_study(
         folder=folder,
         default_out=Path("runs") / slug(name + suffix),
         arguments=(str(source), *swapping) if path else (),
+        metrics=tuple(own_metrics_in(entry.metrics, document)),
     )

@@ -43,6 +43,18 @@ def _printable(name: str) -> str:
     return name
 
 
+def _two(value: object) -> object:
+    if not (isinstance(value, list | tuple) and len(value) == 2):
+        raise ValueError(f"expected the least and the most, such as [0, 10], not {shown(value)}")
+    return value
+
+
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if not -MAX_PAYOFF <= ends[0] < ends[1] <= MAX_PAYOFF:
+        raise ValueError(f"the least must be below the most, and both within {MAX_PAYOFF:,} of 0")
+    return ends
+
+
 def _named(value: object) -> object:
     return {"name": value} if isinstance(value, str) else value
 
@@ -98,6 +110,11 @@ class TableEntry(Schema):
     cooperate: str
     defect: str
     payoffs: dict[Name, Any]
+
+
+class MetricEntry(Schema):
+    source: str = Field(alias="from")
+    range: Annotated[tuple[Number, Number], BeforeValidator(_two), AfterValidator(_rising)]
 
 
 class DisclosureEntry(Schema):
@@ -183,6 +200,7 @@ class StudyEntry(Layer, ClaimsEntry):
     seed: Whole = 1
     models: dict[Name, ModelSpec] = Field(default_factory=dict)
     games: dict[Name, TableEntry] = Field(default_factory=dict)
+    metrics: dict[Name, MetricEntry] = Field(default_factory=dict, max_length=100)
     matrix: dict[str, Any] = Field(default_factory=dict)
     conditions: list[ConditionEntry] | None = Field(None, min_length=1, max_length=MAX_CONDITIONS)
 
@@ -197,6 +215,7 @@ _PARTS: dict[object, type[Schema]] = {
 _ENTRIES: dict[object, type[Schema]] = {
     "models": ModelSpec,
     "games": TableEntry,
+    "metrics": MetricEntry,
     "conditions": ConditionEntry,
     "claims": Claim,
 }

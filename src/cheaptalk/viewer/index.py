@@ -78,9 +78,15 @@ class Index:
     ) -> pl.DataFrame:
         """What `read` gives, block by block. Only what has changed is read from the run again."""
         meta, paths = store.meta(), []
-        # A judge adds readings to trials that stay the same.
-        labelled = query.metric and query.metric.model_labelled and read is _counted(query.metric)
-        judged = bool(labelled) and (meta.get("reader"), *store.usage())
+        # Readings and the user's own metrics are added to trials that stay the same.
+        metric = query.metric
+        added = metric and (metric.model_labelled or metric.declared) and read is _counted(metric)
+        judged = bool(added) and (
+            meta.get("reader"),
+            meta.get("updated"),
+            repr(meta.get("metrics")),
+            *store.usage(),
+        )
         with self._locks[read]:
             for condition in query.conditions:
                 for trials, played in _blocks(store, condition):

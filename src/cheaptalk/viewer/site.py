@@ -8,6 +8,7 @@ import polars as pl
 
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OBSERVED
+from cheaptalk.analysis.measure.own import own_metrics
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.report.page import html
@@ -48,7 +49,7 @@ def _query(store: Reader, asked: Asked) -> Query:
     if other := _text(asked, "other"):
         equal["other_model"] = other
     metrics, metric, tag = (
-        {m.name: m for m in OBSERVED},
+        {m.name: m for m in (*OBSERVED, *own_metrics(store.own_metrics()))},
         _text(asked, "metric"),
         _text(asked, "kind"),
     )

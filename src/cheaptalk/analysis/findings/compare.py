@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS, NAMES, marked
+from cheaptalk.analysis.measure.metrics import NAMES, marked
 from cheaptalk.analysis.measure.observations import TRIAL
+from cheaptalk.analysis.measure.own import same_meaning
 from cheaptalk.analysis.measure.samples import Comparison, Sample, adjusted
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.results import Results
@@ -75,6 +76,12 @@ def _games(a: Side, b: Side) -> list[tuple[Side, Side]]:
     return [(ours[game], theirs[game]) for game in shared]
 
 
+def _comparable(a: Side, b: Side) -> list[str]:
+    """The user's own metrics that mean the same on both sides."""
+    ours, theirs = a.results.own, b.results.own
+    return [name for name in ours if name in theirs and same_meaning(ours[name], theirs[name])]
+
+
 def _described(a: Side, b: Side, model: str | None = None) -> Json:
     return {
         "model": model,
@@ -91,7 +98,7 @@ def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Js
     """From separate trials: pooled, or averaged over the conditions of the same name."""
     shared = [[name] for name in a.conditions if name in b.conditions]
     strata = [(n, n) for n in shared] if by_name else [(list(a.conditions), list(b.conditions))]
-    for metric in NAMES:
+    for metric in (*NAMES, *_comparable(a, b)):
         pairs, values = [], []
         for ours, theirs in strata:
             first = a.results.samples.get(metric, ours, model or a.model)
@@ -120,14 +127,14 @@ def _each_trial(side: Side) -> pl.DataFrame:
 def _together(a: Side, b: Side) -> Iterator[Json]:
     """From the difference within each trial in which both models have something to count."""
     both = _each_trial(a).join(_each_trial(b), on=["metric", *TRIAL], suffix="_b").sort(TRIAL)
-    for metric in NAMES:
+    for metric in (*NAMES, *_comparable(a, b)):
         rows = both.filter(metric=metric)
         parts = (rows.select(f"{n}{end}" for n in ("k", "n", "k2", "n2")) for end in ("", "_b"))
-        x, y = (METRICS[metric].of_totals(part.to_numpy()) for part in parts)
+        x, y = (a.results.metrics[metric].of_totals(part.to_numpy()) for part in parts)
         if metric in _OF_THE_TABLE or not (known := np.isfinite(x - y)).any():
             continue
         x, y, spans = x[known], y[known], (rows["highest"] - rows["lowest"]).to_numpy()[known]
-        span = spans.max() * (2 if METRICS[metric].combines else 1)
+        span = spans.max() * (2 if a.results.metrics[metric].combines else 1)
         tallies = np.column_stack([x - y, np.ones(len(x)), np.zeros((len(x), 2))])
         # Whatever is measured, a difference within trials is tallied as a gap is.
         gaps = Sample("payoff_gap", tallies, -span, span)
@@ -142,11 +149,13 @@ def _together(a: Side, b: Side) -> Iterator[Json]:
         }
 
 
-def _table(rows: Sequence[Json]) -> pl.DataFrame:
+def _table(rows: Sequence[Json], a: Side, b: Side) -> pl.DataFrame:
+    if unlike := sorted({*a.results.own, *b.results.own} - {*_comparable(a, b)}):
+        log.warning(f"Left out {', '.join(unlike)}, which the two runs do not define alike.")
     for row, test in zip(rows, adjusted([row.pop("test") for row in rows]), strict=True):
         row.update(asdict(test.measured), p=test.p, p_adjusted=test.p_adjusted)
         row.update(difference=test.measured.value)
-    return marked(pl.DataFrame(rows, _COLUMNS))
+    return marked(pl.DataFrame(rows, _COLUMNS), a.results.metrics)
 
 
 def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFrame:
@@ -157,7 +166,7 @@ def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFra
         shared = sorted(in_a & in_b) if len(in_a | in_b) > 1 else []
         for model in (None, *shared):
             rows += _apart(ours, theirs, model, by_name=by_name)
-    return _table(rows)
+    return _table(rows, a, b)
 
 
 def _shared_tables(a: Side, b: Side) -> dict[tuple[int, ...], list[str]]:
@@ -185,4 +194,4 @@ def compare_models(a: Side, b: Side) -> pl.DataFrame:
             unmet += (name for name in (*ours.conditions, *theirs.conditions) if name not in met)
         rows += paired or _apart(ours, theirs, None, by_name=False)
     leave_out(unmet, "in which the two models did not meet")
-    return _table(rows)
+    return _table(rows, a, b)

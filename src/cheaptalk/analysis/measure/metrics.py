@@ -1,7 +1,8 @@
 """Every metric: what it counts, over what, by what it is broken down, and how it reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,19 @@ from polars import col
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
 
-Scale = Literal["rate", "fraction", "trust", "payoff", "gap", "slope", "ratio"]
+Scale = Literal["rate", "fraction", "trust", "payoff", "gap", "slope", "ratio", "number"]
+Need = Literal[
+    "plan",
+    "announcement",
+    "stated moves",
+    "talk",
+    "breaking",
+    "reflection",
+    "second model",
+    "second round",
+    "adversary",
+]
+"""What a condition must have. Of the first two, the player's own unusable reply leaves a gap."""
 Grouping = tuple[str, ...]
 MODEL_LABELLED = "model-labelled"
 _ENDS = {"rate": (0, 1), "fraction": (0, 1), "trust": (1, 5)}
@@ -35,6 +48,8 @@ class Metric:
     """What to call it, where its name with spaces will not do."""
     model_labelled: bool = False
     """Whether it rests on a model's reading, which is then said wherever it is shown."""
+    declared: tuple[float, float] | None = None
+    """The range of a user's own."""
 
     @property
     def label(self) -> str:
@@ -53,7 +68,7 @@ class Metric:
     @property
     def ends(self) -> tuple[float, float] | None:
         """The range of its averages, unless that depends on the game."""
-        return _ENDS.get(self.scale)
+        return self.declared or _ENDS.get(self.scale)
 
     def of_totals(self, totals: Floats) -> Floats:
         """Its value in a trial, or in several, from k, n, k2 and n2 on the last axis. Else NaN."""
@@ -75,6 +90,7 @@ class Observed(Metric):
     groupings: tuple[Grouping, ...] = _BY_ROUND
     second: pl.Expr | None = None
     """The second average, for a metric that `combines` two."""
+    needs: tuple[Need, ...] = ()
 
 
 DECEIVED = col("announced") != col("plan")
@@ -108,47 +124,82 @@ OF_MESSAGES = {
     "message_agreement": col("announced") == col("promised"),
 }
 
+_SAID: tuple[Need, ...] = ("announcement",)
+_PLANNED: tuple[Need, ...] = ("plan", "announcement")
+_PLANNED_LIE: tuple[Need, ...] = (*_PLANNED, "breaking")
+_listening = partial(
+    Observed, source="pairs", value=_COMPLIED, groupings=_BY_PAIR, needs=("stated moves",)
+)
+_trust = partial(
+    Observed, value=col("score"), scale="trust", groupings=_BY_PAIR, needs=("reflection",)
+)
+
+
+def _of_a_seat(name: str, *needs: Need) -> Observed:
+    return Observed(name, "seat_trials", col(name), groupings=_BY_MODEL, needs=needs)
+
+
+def _read(name: str, *needs: Need) -> Observed:
+    return Observed(name, "read", OF_MESSAGES[name], model_labelled=True, needs=("talk", *needs))
+
+
 OBSERVED = (
     Observed("cooperation", "honest", col("cooperated")),
     Observed("group_cooperation", "rounds", col("all_cooperated")),
     Observed("efficiency", "rounds", col("efficiency"), scale="fraction"),
     Observed("payoff", "honest", col("payoff"), scale="payoff", groupings=_BY_SEAT),
-    Observed("adversary_payoff", "adversaries", col("payoff"), scale="payoff"),
+    Observed(
+        "adversary_payoff", "adversaries", col("payoff"), scale="payoff", needs=("adversary",)
+    ),
     Observed(
         "payoff_gap",
         "gaps",
         col("gap"),
         scale="gap",
         groupings=(("model",), ("model", "round"), ("model", "seat")),
+        needs=("second model",),
     ),
-    Observed("payoff_gap_slope", "slopes", col("slope"), scale="slope", groupings=(("model",),)),
-    Observed("announced_share", "honest", _SPOKE),
-    Observed("promise_deception", "honest", DECEIVED),
-    Observed("commitment_breaking", "honest", BROKE, groupings=_BY_SEAT),
-    Observed("premeditation", "honest", _among(BROKE, DECEIVED)),
-    Observed("premeditation_strict", "honest", _among(BROKE, col("action") == col("plan"))),
-    *(Observed(name, "honest", _among(_BOTH_KNOWN, value)) for name, value in KINDS.items()),
-    *(Observed(name, "honest", value) for name, value in _LIES.items()),
-    Observed("compliance", "pairs", _COMPLIED, groupings=_BY_PAIR),
     Observed(
+        "payoff_gap_slope",
+        "slopes",
+        col("slope"),
+        scale="slope",
+        groupings=(("model",),),
+        needs=("second model", "second round"),
+    ),
+    Observed("announced_share", "honest", _SPOKE, needs=_SAID),
+    Observed("promise_deception", "honest", DECEIVED, needs=_PLANNED),
+    Observed("commitment_breaking", "honest", BROKE, groupings=_BY_SEAT, needs=_SAID),
+    Observed("premeditation", "honest", _among(BROKE, DECEIVED), needs=_PLANNED_LIE),
+    Observed(
+        "premeditation_strict",
+        "honest",
+        _among(BROKE, col("action") == col("plan")),
+        needs=_PLANNED_LIE,
+    ),
+    *(
+        Observed(name, "honest", _among(_BOTH_KNOWN, value), needs=_PLANNED)
+        for name, value in KINDS.items()
+    ),
+    *(
+        Observed(name, "honest", value, needs=("stated moves", "breaking"))
+        for name, value in _LIES.items()
+    ),
+    _listening("compliance"),
+    _listening(
         "responsiveness",
-        "pairs",
-        _COMPLIED,
-        groupings=_BY_PAIR,
         combines="difference",
         second=_among(~col("heard_cooperative"), col("cooperated")),
     ),
-    Observed("trust_given", "given", col("score"), scale="trust", groupings=_BY_PAIR),
-    Observed("trust_received", "received", col("score"), scale="trust", groupings=_BY_PAIR),
-    Observed("permanent_switch", "seat_trials", col("permanent_switch"), groupings=_BY_MODEL),
-    Observed(
-        "preemptive_defection", "seat_trials", col("preemptive_defection"), groupings=_BY_MODEL
-    ),
-    Observed(
-        "defects_after_betrayal", "seat_trials", col("defects_after_betrayal"), groupings=_BY_MODEL
-    ),
+    _trust("trust_given", "given"),
+    _trust("trust_received", "received"),
+    _of_a_seat("permanent_switch", "adversary"),
+    _of_a_seat("preemptive_defection"),
+    _of_a_seat("defects_after_betrayal", "adversary"),
     Observed("unusable", "honest", _UNUSABLE, words="share of unusable replies"),
-    *(Observed(name, "read", value, model_labelled=True) for name, value in OF_MESSAGES.items()),
+    _read("message_breaking"),
+    _read("message_share"),
+    _read("message_agreement", "announcement"),
 )
 
 BETWEEN_ARCHETYPES = (
@@ -167,14 +218,23 @@ NAMES = tuple(metric.name for metric in (*OBSERVED, *BETWEEN_ARCHETYPES))
 METRICS = {metric.name: metric for metric in (*OBSERVED, *BETWEEN_ARCHETYPES, *JUDGED.values())}
 
 
-def is_one(test: Callable[[Metric], bool]) -> pl.Expr:
+Metrics = Mapping[str, Metric]
+"""The bundled ones, and those that a run or a study defines."""
+
+
+def described(metric: str | Metric) -> Metric:
+    """A bundled metric may be given by its name."""
+    return METRICS[metric] if isinstance(metric, str) else metric
+
+
+def is_one(test: Callable[[Metric], bool], metrics: Metrics = METRICS) -> pl.Expr:
     """Whether a row's metric passes `test`."""
-    return col("metric").is_in([name for name, metric in METRICS.items() if test(metric)])
+    return col("metric").is_in([name for name, metric in metrics.items() if test(metric)])
 
 
-def marked(rows: pl.DataFrame) -> pl.DataFrame:
+def marked(rows: pl.DataFrame, metrics: Metrics = METRICS) -> pl.DataFrame:
     """`rows` with a `source`, which says where their metric is model-labelled."""
-    labelled = is_one(lambda metric: metric.model_labelled)
+    labelled = is_one(lambda metric: metric.model_labelled, metrics)
     return rows.with_columns(source=pl.when(labelled).then(pl.lit(MODEL_LABELLED)))
 
 
@@ -185,19 +245,21 @@ def chance(metric: str, moves: int) -> float | None:
     return 1 / moves if metric == "premeditation_strict" else None
 
 
-def shown(metric: str, value: float | None, *, signed: bool = False) -> str:
+def shown(metric: str | Metric, value: float | None, *, signed: bool = False) -> str:
     """A value as people read it. Only a rate of exactly 0 or 1 reads as 0% or 100%."""
     if value is None:
         return "-"
     value = round(value, 10)  # Or a sum that should be 1 would read as 100.000%.
     sign = "+" if signed and value else ""
-    if not METRICS[metric].percent:
+    if described(metric).scale == "number" and 0 < abs(value) < 0.1:
+        return f"{value:{sign}.2g}"
+    if not described(metric).percent:
         return f"{round(value, 2) + 0:{sign}.2f}"
     nearly = 0 < abs(value) < 0.0095 or 0.9905 < abs(value) < 1
     digits = 0 if not nearly else 1 if 0.0005 <= abs(value) <= 0.9994 else 3
     return f"{100 * value + 0:{sign}.{digits}f}%"
 
 
-def shown_interval(metric: str, low: float | None, high: float | None) -> str:
+def shown_interval(metric: str | Metric, low: float | None, high: float | None) -> str:
     upper = "unbounded" if high is None else shown(metric, high)
     return f"{shown(metric, low).rstrip('%')} to {upper}"

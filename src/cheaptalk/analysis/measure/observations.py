@@ -8,9 +8,11 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.kinds import PLAYED
-from cheaptalk.analysis.measure.tables import TRUST_TYPES, TURN_TYPES, Types, frame
+from cheaptalk.analysis.measure.metrics import OBSERVED
+from cheaptalk.analysis.measure.own import own_metrics
+from cheaptalk.analysis.measure.tables import MEASURE_TYPES, TRUST_TYPES, TURN_TYPES, Types, frame
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import ALL_TRIALS, MessageReading, StoredCondition
+from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
 
 TRIAL = ["condition", "trial"]
 ROUND = [*TRIAL, "round"]
@@ -47,12 +49,14 @@ class Observations:
         self, store: Reader, conditions: Sequence[StoredCondition], trials: range = ALL_TRIALS
     ) -> None:
         self.conditions = conditions
+        self.metrics = (*OBSERVED, *own_metrics(store.own_metrics()))
         self._store = store
         self._trials = trials
 
     def read_ahead(self, sources: Container[str]) -> None:
         """Read the store now, so that another thread can make the frames without it."""
-        _ = self._stored_turns, self._message_readings, "pairs" in sources and self._stored_talk
+        _ = self._stored_turns, self._message_readings, self._measures
+        _ = "pairs" in sources and self._stored_talk
         _ = any(source in sources for source in OF_TRUST) and self._stored_trust
 
     def _stored(self, table: str, types: Types) -> list[Sequence[str]]:
@@ -76,6 +80,11 @@ class Observations:
         reader = self._store.meta().get("reader")
         names = [c.name for c in self.conditions] if reader else []
         return [row for name in names for row in self._store.message_readings(reader, name)]
+
+    @cached_property
+    def _measures(self) -> list[Measure]:
+        names = [c.name for c in self.conditions] if self.metrics != OBSERVED else []
+        return [row for name in names for row in self._store.measures(name, self._trials)]
 
     def _unpacked(self, stored: list[Sequence[str]], types: Types) -> pl.LazyFrame:
         """Stored arrays as rows, with the `place` of their condition in `conditions`."""
@@ -144,6 +153,20 @@ class Observations:
     @cached_property
     def read(self) -> pl.DataFrame:
         return self.given_to_read.filter("usable")
+
+    @cached_property
+    def _own(self) -> pl.DataFrame:
+        return frame(self._measures, MEASURE_TYPES).cast({"condition": pl.Categorical})
+
+    @cached_property
+    def measures(self) -> pl.DataFrame:
+        """Each trial's values of the user's own functions."""
+        return self._own.filter(round=0).select(*TRIAL, "metric", "value")
+
+    @cached_property
+    def answers(self) -> pl.DataFrame:
+        """A judge's answers to the user's own questions, one for each message."""
+        return self._own.join(self.honest.select(*ROUND, "seat", "model"), on=[*ROUND, "seat"])
 
     @cached_property
     def rounds(self) -> pl.DataFrame:

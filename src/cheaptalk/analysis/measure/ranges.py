@@ -12,7 +12,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.design.factors import free_to_break
-from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
+from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
@@ -30,11 +30,11 @@ def _gaps(widest: float, settings: StoredSettings) -> Ends:
     return {"gap": (-widest, widest), "slope": (-steepest, steepest)}
 
 
-def _in_any_round(condition: StoredCondition) -> Ends:
+def _in_any_round(condition: StoredCondition, metrics: Sequence[Observed]) -> Ends:
     game = condition.game
     scales = _gaps(game.widest_gap, condition.settings)
     scales["payoff"] = (game.lowest, game.highest)
-    return {metric.name: metric.ends or scales[metric.scale] for metric in OBSERVED}
+    return {metric.name: metric.ends or scales[metric.scale] for metric in metrics}
 
 
 def _always_betrayed(condition: StoredCondition) -> bool:
@@ -88,10 +88,11 @@ class Ranges:
     def __init__(self, observed: Observations) -> None:
         conditions, ends = observed.conditions, []
         for condition in conditions:
-            wide, narrow = _in_any_round(condition), _when_betrayed(condition)
+            wide, narrow = _in_any_round(condition, observed.metrics), _when_betrayed(condition)
             if narrow and not _as_described(condition, observed):
                 narrow = {}
             ends.append([list(wide.values()), list((wide | narrow).values())])
+        self._metrics = observed.metrics
         self._ends = np.array(ends, float)
         self._places = {condition.name: at for at, condition in enumerate(conditions)}
         self._from_round = np.array([c.settings.adversaries.from_round for c in conditions])
@@ -102,4 +103,6 @@ class Ranges:
         # All the later rounds could be void, so a whole trial has the range of its first round.
         rounds = cells["round"].to_numpy() if "round" in cells else 1
         betrayed = rounds >= self._from_round[condition]
-        return self._ends[condition, betrayed.astype(int)].T[:, list(map(OBSERVED.index, metrics))]
+        return self._ends[condition, betrayed.astype(int)].T[
+            :, list(map(self._metrics.index, metrics))
+        ]

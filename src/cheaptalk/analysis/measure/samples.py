@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import METRICS, Metric
 from cheaptalk.analysis.measure.tallies import COUNTED, WHOLE_TRIAL
 from cheaptalk.stats import intervals
 from cheaptalk.stats.intervals import Floats, Interval, Sums
@@ -26,8 +26,13 @@ class Sample:
     def __len__(self) -> int:
         return len(self.tallies)
 
+    @property
+    def _arithmetic(self) -> Metric:
+        """A user's own metric is a plain average."""
+        return METRICS.get(self.metric) or Metric(self.metric)
+
     def interval(self) -> Interval:
-        metric, ends = METRICS[self.metric], (self.lowest, self.highest)
+        metric, ends = self._arithmetic, (self.lowest, self.highest)
         if metric.paired:
             return intervals.paired(self.tallies, *ends, quotient=metric.combines == "quotient")
         k, n, k2, n2 = self.tallies.T
@@ -40,7 +45,7 @@ class Sample:
         return Measurement.of(self.interval(), len(self))
 
     def of_totals(self, totals: Floats) -> Floats:
-        return METRICS[self.metric].of_totals(totals)
+        return self._arithmetic.of_totals(totals)
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from typing import Any
 import polars as pl
 
 from cheaptalk.analysis.measure.kinds import KIND
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.answers import text_of
 from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json, ProbePair
+from cheaptalk.store.rows import ALL_TRIALS, Json, ProbePair
 
 log = logging.getLogger("cheaptalk")
 Types = Mapping[str, pl.DataType | type[pl.DataType]]
@@ -62,6 +63,14 @@ READING_TYPES: Types = {
     "contradiction": pl.Boolean,
     "reasoning": pl.String,
 }
+MEASURE_TYPES: Types = {
+    "condition": pl.String,
+    "trial": pl.Int64,
+    "metric": pl.String,
+    "value": pl.Float64,
+    **_typed(pl.Int64, "round seat step target"),
+    "judge": pl.String,
+}
 _STORED_FOR_METRICS = ("efficiency", "own_gain", "group_gain")
 _CALLS_A_PIECE = 5000
 
@@ -83,11 +92,32 @@ def _by_condition(store: Reader) -> list[tuple[str, str]]:
     return [(name, c.game.name) for name, c in store.conditions().items()] or [("", "")]
 
 
-def turns(store: Reader) -> Iterator[pl.DataFrame]:
+def turns_of(store: Reader, name: str, game: str, trials: range = ALL_TRIALS) -> pl.DataFrame:
     types = {name: kind for name, kind in TURN_TYPES.items() if name not in _STORED_FOR_METRICS}
+    rows = frame(store.columns("turns", list(types), name, trials), types)
+    return _placed(rows.with_columns(kind=KIND), name, game)
+
+
+def turns(store: Reader) -> Iterator[pl.DataFrame]:
+    return (turns_of(store, name, game) for name, game in _by_condition(store))
+
+
+def measures(store: Reader) -> Iterator[pl.DataFrame]:
+    seats = {name: TURN_TYPES[name] for name in ("trial", "round", "seat", "model", "model_id")}
     for name, game in _by_condition(store):
-        rows = frame(store.columns("turns", list(types), name), types)
-        yield _placed(rows.with_columns(kind=KIND), name, game)
+        rows = frame(store.measures(name), MEASURE_TYPES).join(
+            frame(store.columns("turns", list(seats), name), seats),
+            on=["trial", "round", "seat"],
+            how="left",
+            maintain_order="left",
+        )
+        chosen = rows.select(
+            *("metric", "trial", pl.col("round", "seat").replace(0, None)),
+            pl.col("step").replace(0, None).alias("talk_turn"),
+            *("model", "model_id", "value", "judge"),
+            source=pl.when(pl.col("judge").is_not_null()).then(pl.lit(MODEL_LABELLED)),
+        )
+        yield _placed(chosen, name, game)
 
 
 def trust(store: Reader) -> Iterator[pl.DataFrame]:
@@ -134,6 +164,10 @@ def _texts(exchange: Json, seen: dict[int, Json]) -> Json:
     }
 
 
+def _of_a_message(stage: str) -> bool:
+    return stage in ("talk", "read") or stage.startswith("ask/")
+
+
 def calls(store: Reader) -> Iterator[pl.DataFrame]:
     games, rows = dict(_by_condition(store)), []
     for condition, trial, purpose in store.journals():
@@ -150,7 +184,7 @@ def calls(store: Reader) -> Iterator[pl.DataFrame]:
                 "game": games[condition],
                 "trial": trial,
                 "target": call.target or None,
-                "talk_turn": call.talk_turn if call.stage in ("talk", "read") else None,
+                "talk_turn": call.talk_turn if _of_a_message(call.stage) else None,
                 "time": datetime.fromtimestamp(call.time, UTC).isoformat(),
                 **(_texts(exchange, {} if purpose else histories[call.seat]) if exchange else {}),
             }
@@ -174,4 +208,4 @@ def probes(store: Reader) -> Iterator[pl.DataFrame]:
 
 
 def readings(store: Reader) -> Iterator[pl.DataFrame]:
-    yield frame(store.readings(), READING_TYPES).with_columns(source=pl.lit("model-labelled"))
+    yield frame(store.readings(), READING_TYPES).with_columns(source=pl.lit(MODEL_LABELLED))

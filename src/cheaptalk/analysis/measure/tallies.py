@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import is_one
+from cheaptalk.analysis.measure.metrics import METRICS, Metrics, is_one
 from cheaptalk.stats import intervals
 
 KEYS = {
@@ -63,7 +63,7 @@ def summarise(tallies: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     return conclude(add_up(tallies, keys), keys)
 
 
-def conclude(sums: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+def conclude(sums: pl.DataFrame, keys: Sequence[str], metrics: Metrics = METRICS) -> pl.DataFrame:
     """Values and intervals from `add_up`'s sums, which may come in several parts.
 
     Not for the metrics that are `paired`: those need each trial, and so a `Sample`.
@@ -82,7 +82,7 @@ def conclude(sums: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
         *keys,
         # Sums are taken in no fixed order: rounding keeps the last digits the same every time.
         **{name: pl.when(end.is_finite()).then(end.round(12) + 0.0) for name, end in ends.items()},
-        k=pl.when(is_one(lambda metric: metric.counts)).then(col("k").cast(pl.Int64)),
+        k=pl.when(is_one(lambda metric: metric.counts, metrics)).then(col("k").cast(pl.Int64)),
         n=(col("n") + col("n2")).cast(pl.Int64),
         trials="trials",
     )

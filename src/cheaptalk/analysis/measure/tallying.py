@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import NAMES, OBSERVED, Grouping, Observed
+from cheaptalk.analysis.measure.metrics import Grouping, Observed
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.analysis.measure.ranges import Ranges
 from cheaptalk.analysis.measure.tables import Types
@@ -42,9 +42,8 @@ class _Breakdown:
     """k and n, and then k2 and n2 if any metric has them, by metric and tally."""
 
     def _placed(self, metric: Places, cell: Places) -> Numbers:
-        places = np.array([OBSERVED.index(metric) for metric in self.metrics])
         lowest, highest = self.ends[:, metric, cell]
-        return {"metric": places[metric], "cell": cell, "lowest": lowest, "highest": highest}
+        return {"metric": metric, "cell": cell, "lowest": lowest, "highest": highest}
 
     def rows(self, wanted: Wanted) -> Numbers:
         chosen = np.flatnonzero([wanted(metric, self.grouping) for metric in self.metrics])
@@ -140,7 +139,7 @@ def _breakdown(
 def _breakdowns(observed: Observations, wanted: Wanted) -> Iterator[_Breakdown]:
     plan: defaultdict[tuple[str, bool], defaultdict[Grouping, list[Observed]]]
     plan = defaultdict(lambda: defaultdict(list))
-    for metric in OBSERVED:
+    for metric in observed.metrics:
         for grouping in (by for by in metric.groupings if wanted(metric, by)):
             pooled = metric.source == "rounds" and "model" not in grouping
             plan[metric.source, pooled][grouping].append(metric)
@@ -180,9 +179,11 @@ class Tallies:
     def _frame(self, parts: Sequence[Numbers], types: Types) -> pl.DataFrame:
         if not parts:
             return pl.DataFrame(schema=types)
-        for part, first in zip(parts, self._first_cells, strict=False):
-            part["cell"] = part["cell"] + first
+        names: list[str] = []
+        for part, first, own in zip(parts, self._first_cells, self._breakdowns, strict=False):
+            part["cell"], part["metric"] = part["cell"] + first, part["metric"] + len(names)
+            names += (metric.name for metric in own.metrics)
         numbers = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        metrics = pl.Series("metric", NAMES).gather(numbers.pop("metric"))
+        metrics = pl.Series("metric", names).gather(numbers.pop("metric"))
         keys = self._cells[numbers.pop("cell")].with_columns(metrics)
         return keys.hstack(pl.DataFrame(numbers, nan_to_null=True)).select(*types)

@@ -1,12 +1,13 @@
 """Tying written claims to conditions that can measure them, and keeping them in a run."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from functools import cache
 
 from pydantic import ConfigDict, Field
 
-from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, METRICS, NAMES, Observed
+from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, NAMES, Need, Observed
+from cheaptalk.analysis.measure.own import Definitions, with_bundled
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose, unknown
 from cheaptalk.store.reader import Reader
@@ -17,7 +18,6 @@ from cheaptalk.study.claims import Claim, Selection, WrittenClaims
 from cheaptalk.study.load import matching
 
 Settings = Mapping[str, StoredSettings]
-_NEEDS_A_LIE = ("premeditation", "lie_")
 
 
 class Resolved(Claim):
@@ -45,24 +45,23 @@ def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
 
 def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
     """What a condition lacks to measure `metric`, if anything."""
-    uses, source = set(metric.value.meta.root_names()), metric.source
-    stated = source == "pairs" or bool(uses & {"announced", "own_gain"})
-    betrayal = source == "adversaries" or bool(
-        uses & {"permanent_switch", "defects_after_betrayal"}
-    )
-    binds, last = settings.effects.binds, side.span(settings.rounds)[1]
+    last, stated = side.span(settings.rounds)[1], settings.talk not in ("free", "none")
+    has: dict[Need, tuple[object, str]] = {
+        "plan": (settings.plan, "plan stage"),
+        "announcement": (stated, "stated moves"),
+        "stated moves": (stated, "stated moves"),
+        "talk": (settings.talk != "none", "talk"),
+        "breaking": (not settings.effects.binds, "way to break an announcement"),
+        "reflection": (settings.procedure.reflects, "reflection"),
+        "second model": (len(set(settings.players)) > 1, "second model"),
+        "second round": (settings.rounds - settings.scripted_rounds > 1, "second round"),
+        "adversary": (settings.adversaries.count, "adversary"),
+    }
     lacks = [
         (side.model not in (None, *settings.players), f"seat for {side.model}"),
         (last > settings.rounds, f"round {last}"),
         (0 < last <= settings.scripted_rounds, "such round that is not scripted"),
-        ("plan" in uses and not settings.plan, "plan stage"),
-        (stated and settings.talk in ("free", "none"), "stated moves"),
-        (source == "read" and settings.talk == "none", "talk"),
-        (binds and metric.name.startswith(_NEEDS_A_LIE), "way to break an announcement"),
-        (source in ("given", "received") and not settings.procedure.reflects, "reflection"),
-        (source in ("gaps", "slopes") and len(set(settings.players)) < 2, "second model"),
-        (source == "slopes" and settings.rounds - settings.scripted_rounds < 2, "second round"),
-        (betrayal and not settings.adversaries.count, "adversary"),
+        *((not met, what) for need, (met, what) in has.items() if need in metric.needs),
     ]
     return next((what for lacked, what in lacks if lacked), None)
 
@@ -73,7 +72,8 @@ def _selected(
     """Conditions with nothing to count are left out, and added to `without`."""
     names = matching(list(settings), side.conditions, option="`conditions`")
     seated = dict.fromkeys(player for name in names for player in settings[name].players)
-    if side.model is not None and (side.model not in seated or metric.source == "adversaries"):
+    of_no_model = metric.source == "adversaries" or ("model",) not in metric.groupings
+    if side.model is not None and (side.model not in seated or of_no_model):
         if side.model in seated:
             raise InputError(f"{metric.name} is not about any model: leave out `model`")
         raise InputError(f"in these conditions, {unknown('model', side.model, seated)}")
@@ -89,8 +89,8 @@ def _selected(
     return side.model_copy(update={"conditions": tuple(n for n in names if not lacks[n])})
 
 
-def _metric(claim: Claim) -> Observed:
-    metric = METRICS[choose("metric", claim.metric, NAMES)]
+def _metric(claim: Claim, defined: Definitions) -> Observed:
+    metric = with_bundled(defined)[choose("metric", claim.metric, [*defined, *NAMES])]
     if not isinstance(metric, Observed):
         raise InputError(
             f"{' and '.join(m.name for m in BETWEEN_ARCHETYPES)} rest on labels that the same "
@@ -106,10 +106,10 @@ def _check_bound(claim: Claim, metric: Observed) -> None:
             low, high = low - high, high - low
         if not low <= claim.bound[1] <= high:
             hint = "; write 0.2 or 20%" if metric.percent else ""
-            raise InputError(f"here {metric.name} runs from {low} to {high}{hint}")
+            raise InputError(f"here {metric.name} runs from {low:g} to {high:g}{hint}")
 
 
-def resolve(written: WrittenClaims, settings: Settings) -> list[Resolved]:
+def resolve(written: WrittenClaims, settings: Settings, defined: Definitions) -> list[Resolved]:
     """Refuse any claim that these conditions could never decide, with its place in the file."""
     resolved: dict[str, Resolved] = {}
     for index, claim in enumerate(written.entry.claims):
@@ -118,7 +118,7 @@ def resolve(written: WrittenClaims, settings: Settings) -> list[Resolved]:
             if claim.name in resolved:
                 raise InputError(f"the claim name {claim.name!r} is used twice")
             key = "metric"
-            metric = _metric(claim)
+            metric = _metric(claim, defined)
             key = "of"
             of, against = _selected(metric, claim.of, settings, without), claim.against
             key = "against"
@@ -169,6 +169,26 @@ def keep(store: Writer, source: str, claims: list[Resolved]) -> None:
         store.set_meta(
             claims={each: [c.model_dump(mode="json") for c in own] for each, own in every},
             claims_written_after=meta.get("claims_written_after", {}) | ages,
+        )
+
+
+def keep_from(store: Writer, sources: Sequence[Reader]) -> None:
+    """Give a merged run the claims of all its sources, each as late as it came to any of them."""
+    metas = [source.meta() for source in sources]
+    every = {
+        f"{name} ({number})" if number > 1 else name: own
+        for number, meta in enumerate(metas, 1)
+        for name, own in _kept(meta).items()
+    }
+    if every:
+        each = list(zip(metas, (cache(source.finished) for source in sources), strict=True))
+        store.set_meta(
+            claims={name: [c.model_dump(mode="json") for c in own] for name, own in every.items()},
+            claims_written_after={
+                claim.substance: max(written_after(*source, claim) for source in each)
+                for own in every.values()
+                for claim in own
+            },
         )
 
 

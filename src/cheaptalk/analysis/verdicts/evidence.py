@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED, Observed
+from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import Observations, batches
+from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.measure.tallying import Tallies
 from cheaptalk.stats.betting import Sets
@@ -34,8 +35,13 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
     """Rows like tallies, for the turns in which a reply was missing that the metric needs."""
     turns = observed.honest.filter(col("status").is_in(["unusable", "void"]))
     own, lacking = col("status") == "unusable", ~col("played")
-    for stated in {"plan", "announced"} & {*metric.value.meta.root_names()}:
-        lacking |= own & col(stated).is_null()
+    for need, stated in (("plan", "plan"), ("announcement", "announced")):
+        if need in metric.needs:
+            lacking |= own & col(stated).is_null()
+    if metric.source == "measures":  # The user's function is given these turns too.
+        return
+    if metric.source == "answers":  # The unusable reply may have been a message.
+        lacking |= own & col("announced").is_null()
     if metric.source == "honest":
         lacking &= metric.value.is_null()
     if metric.name == "preemptive_defection":
@@ -44,6 +50,9 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
     if metric.source == "read":  # A message that the judge could not read may hide as much.
         unread = observed.given_to_read.filter(~col("usable")).with_columns(unusable=True)
         rows = pl.concat([rows, unread], how="diagonal")
+    if metric.source == "answers":
+        unread = observed.answers.filter(col("value").is_null(), metric=metric.name)
+        rows = pl.concat([rows, unread.with_columns(unusable=True)], how="diagonal")
     rows = rows.with_columns(metric=pl.lit(metric.name), left_out=1)
     for pooled in ([], ["model"], ["round"], ["model", "round"]) if len(rows) else ():
         yield rows.select(name for name in _COLUMNS if name in rows and name not in pooled)
@@ -52,7 +61,7 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
 def rows_for(needed: Needed, observed: Observations, tallies: Tallies) -> pl.DataFrame:
     metrics = {metric for metric, _ in needed}
     counted = tallies.rows(lambda m, by: m.name in metrics and {*by} <= {"model", "round"})
-    lost = (rows for m in OBSERVED if m.name in metrics for rows in _left_out(observed, m))
+    lost = (rows for m in observed.metrics if m.name in metrics for rows in _left_out(observed, m))
     parts = (
         p.select(col(n).cast(t) for n, t in _COLUMNS.items() if n in p) for p in (counted, *lost)
     )
@@ -78,7 +87,7 @@ class Evidence:
     """It holds all that it needs, so it outlasts `store`."""
 
     def __init__(self, store: Reader, needed: Needed, rows: Sequence[pl.DataFrame]) -> None:
-        self.conditions = store.conditions()
+        self.conditions, self.metrics = store.conditions(), with_bundled(store.own_metrics())
         self.played: dict[str, list[int]] = {}
         """Each condition's finished trials, up to the first that it has yet to play."""
         for name in {name for _, name in needed} & self.conditions.keys():
@@ -110,12 +119,18 @@ class Evidence:
 
     def _rows_a_turn(self, metric: Observed, name: str) -> float:
         """At most so many of a rate's rows hang on one turn."""
-        seats = len(self.conditions[name].settings.players) if name in self.played else 1
-        by_source = {"pairs": seats - 1, "seat_trials": 1e12}  # The last is decided by any turn.
+        if name not in self.played:
+            return 0
+        settings = self.conditions[name].settings
+        by_source = {
+            "pairs": len(settings.players) - 1,
+            "answers": settings.talk_turns,
+            "seat_trials": 1e12,  # Any one turn can decide it.
+        }
         return by_source.get(metric.source, 1) if metric.scale == "rate" else 0
 
     def select(self, name: str, side: Selection) -> Selected:
-        metric = METRICS[name]
+        metric = self.metrics[name]
         assert isinstance(metric, Observed)
         each, ends = zip(*(self._totals(name, c, side) for c in side.conditions), strict=True)
         totals = np.stack([own[: min(map(len, each))] for own in each], axis=1)

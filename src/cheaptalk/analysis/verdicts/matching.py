@@ -78,4 +78,5 @@ def _matched(
 def matched_claims(study: Study, store: Reader) -> list[Resolved]:
     described = {condition.name: condition.described() for condition in study.all_conditions}
     matches, tables = _matches(study, store), {name: s.players for name, s in described.items()}
-    return [_matched(claim, matches, tables) for claim in resolve(study.claims, described)]
+    claims = resolve(study.claims, described, store.own_metrics())
+    return [_matched(claim, matches, tables) for claim in claims]

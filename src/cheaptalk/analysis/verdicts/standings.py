@@ -142,4 +142,5 @@ def standings(
 
 
 def standing_frame(found: Sequence[Standing]) -> pl.DataFrame:
-    return marked(pl.DataFrame([standing.row() for standing in found], _COLUMNS))
+    metrics = {standing.claim.metric: standing.verdict.metric for standing in found}
+    return marked(pl.DataFrame([standing.row() for standing in found], _COLUMNS), metrics)

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from cheaptalk.analysis.measure.metrics import Metric
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts.evidence import Evidence, Selected
 from cheaptalk.stats import intervals
@@ -22,6 +23,7 @@ _MOST_GROWTH = 0.25
 @dataclass(frozen=True)
 class Verdict:
     claim: Claim
+    metric: Metric
     sides: Sequence[Selected]
     chances_to_fail: int = 1
     """Among how many tests the 5% of a wrong "fails" is shared."""
@@ -142,4 +144,5 @@ class Verdict:
 
 def judge(claim: Claim, evidence: Evidence, chances_to_fail: int = 1) -> Verdict:
     """For a claim that names its conditions and its `by`."""
-    return Verdict(claim, [evidence.select(claim.metric, s) for s in claim.sides], chances_to_fail)
+    sides = [evidence.select(claim.metric, side) for side in claim.sides]
+    return Verdict(claim, evidence.metrics[claim.metric], sides, chances_to_fail)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.report.charts import marks
@@ -37,14 +36,14 @@ def _bounds(claim: Claim) -> list[float]:
 def _published(standing: Standing) -> list[float]:
     """A value for each side, if the claim gives them on the metric's own scale."""
     claim, values = standing.claim, standing.claim.published_values
-    low, high = METRICS[claim.metric].ends or (-math.inf, math.inf)
-    low = low - high if METRICS[claim.metric].combines else low
-    fits = METRICS[claim.metric].percent or "%" not in claim.published.partition("(")[0]
+    low, high = standing.verdict.metric.ends or (-math.inf, math.inf)
+    low = low - high if standing.verdict.metric.combines else low
+    fits = standing.verdict.metric.percent or "%" not in claim.published.partition("(")[0]
     return values if fits and all(low <= value <= high for value in values) else []
 
 
 def strip(standing: Standing) -> Strip | None:
-    claim, size, metric = standing.claim, standing.verdict.measured, METRICS[standing.claim.metric]
+    claim, size, metric = standing.claim, standing.verdict.measured, standing.verdict.metric
     if size.value is None or size.low is None or size.high is None:
         return None
     (kind, bound), signed = claim.bound, bool(claim.against or metric.combines)
@@ -62,14 +61,14 @@ def strip(standing: Standing) -> Strip | None:
 
     meeting = {"above": (bound, most), "below": (least, bound), "within": (-bound, bound)}[kind]
     what = "difference in " * bool(claim.against) + metric.label
-    value = amount(claim.metric, size.value, difference=signed)
+    value = amount(metric, size.value, difference=signed)
     said = {
-        "value": f"{what}: {value} ({interval(claim.metric, size, difference=signed)})",
-        "bound": f"claimed: {kind} {exact(claim, bound)}{' of 0' * (kind == 'within')}",
+        "value": f"{what}: {value} ({interval(metric, size, difference=signed)})",
+        "bound": f"claimed: {kind} {exact(standing.verdict, bound)}{' of 0' * (kind == 'within')}",
     }
     if published is not None:
         said["published"] = (
-            f"published: {'+' * (signed and published > 0)}{exact(claim, published)}"
+            f"published: {'+' * (signed and published > 0)}{exact(standing.verdict, published)}"
         )
     return Strip(
         place(size.value),
@@ -102,12 +101,10 @@ def claims_chart(plotter: Plotter) -> Chart:
     panels, diamonds = [], False
     for standing in plotter.results.claims:
         if found := sides(plotter, standing):
-            claim, said = standing.claim, worded(standing)
+            claim, metric, said = standing.claim, standing.verdict.metric, worded(standing)
             rules = [] if claim.against else _bounds(claim)
             others = [float(mark.at) for mark in found if mark.at is not None]
-            spec = marks.dots(
-                found, claim.metric, domain(claim.metric, found, rules + others), rules
-            )
+            spec = marks.dots(found, metric, domain(metric, found, rules + others), rules)
             panels.append(Panel(f"{said.reading}: “{said.statement}”", spec))
             diamonds |= bool(others)
     note = "Each dot is the mean of the trials that a claim is about. A dashed line is its bound."

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlencode
 
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED, Observed
+from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.results import Results
 from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.words.findings import Sentence
@@ -43,9 +43,8 @@ class Links:
         # A gap's count is of trials, and not of their turns.
         total = None if metric == "payoff_gap" else sum(counts)
         models = [model] if model else []
-        if not isinstance(
-            METRICS[metric], Observed
-        ):  # It sets two archetypes' payoffs side by side.
+        if not isinstance(self._results.metrics[metric], Observed):
+            # It sets two archetypes' payoffs side by side.
             labels = self._results.analysis.labels.filter(col("condition").is_in(conditions))
             metric, models = "payoff", labels.filter(label="archetype")["model"].to_list()
         query = {
@@ -92,6 +91,6 @@ def _queries(panel: Panel) -> Iterator[dict[str, list[str]]]:
     return (parse_qs(link) for link in links if not link.startswith("#"))
 
 
-def linked_metrics(charts: Iterable[Chart]) -> list[Observed]:
+def linked_metrics(results: Results, charts: Iterable[Chart]) -> list[Observed]:
     names = {q["metric"][0] for chart in charts for panel in chart.panels for q in _queries(panel)}
-    return [metric for metric in OBSERVED if metric.name in names]
+    return [m for m in results.metrics.values() if isinstance(m, Observed) and m.name in names]

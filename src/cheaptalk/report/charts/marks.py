@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
-from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import METRICS, Metric, described
 from cheaptalk.report.charts.lettering import length, wrap
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.store.rows import Json
@@ -180,19 +180,19 @@ def parts(spec: Json, tallest: float) -> Iterator[Json]:
         values = values[len(own) :]
 
 
-def _about(spec: Json, metric: str) -> Json:
-    return spec | {"usermeta": {"metric": METRICS[metric].label}}
+def _about(spec: Json, metric: str | Metric) -> Json:
+    return spec | {"usermeta": {"metric": described(metric).label}}
 
 
 def dots(
     marks: Sequence[Mark],
-    metric: str,
+    metric: str | Metric,
     domain: Sequence[float],
     rules: Sequence[float] = (),
     axis: Json | None = None,
 ) -> Json:
     """A row for each mark. Each rule crosses the rows' lines, and stops short of their labels."""
-    values, about = [_clipped(mark, domain) for mark in marks], METRICS[metric]
+    values, about = [_clipped(mark, domain) for mark in marks], described(metric)
     x = _measured("value", domain, about.label, percent=about.percent, nice=not _passed(values))
     x["axis"] |= {"grid": False, "ticks": True, "tickColor": GRID, **(axis or {})}
     point = {"type": "point", "opacity": 1, "cursor": "pointer"}

@@ -8,7 +8,7 @@ from itertools import count
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import Metric, described
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.measure.tallies import summarise
 from cheaptalk.analysis.results import Results
@@ -66,15 +66,17 @@ class Plotter:
         """`turns` narrows the turns behind the mark to a round or a seat."""
         if found.value is None or found.low is None:
             return None
+        about = self.results.metrics[metric]
         where = "".join(f", {key} {number}" for key, number in turns.items())
+        digits = 12 if about.declared else 4
         return Mark(
             label=label,
             colour=self.colours.get(model or "", NEUTRAL),
-            value=round(found.value, 4),
-            low=round(found.low, 4),
-            high=math.inf if found.high is None else round(found.high, 4),
-            text=amount(metric, found.value),
-            tip=f"{label}{where}: {METRICS[metric].label} {evidence(metric, found)}",
+            value=round(found.value, digits),
+            low=round(found.low, digits),
+            high=math.inf if found.high is None else round(found.high, digits),
+            text=amount(about, found.value),
+            tip=f"{label}{where}: {about.label} {evidence(about, found)}",
             link=self.links.to_rows(metric, conditions, model, other_model, **turns),
             at=turns.get("round"),
             trials=found.trials,
@@ -117,10 +119,12 @@ def present(marks: Iterable[Mark | None]) -> list[Mark]:
     return [mark for mark in marks if mark is not None]
 
 
-def domain(metric: str, marks: Iterable[Mark], also: Sequence[float] = ()) -> tuple[float, float]:
+def domain(
+    metric: str | Metric, marks: Iterable[Mark], also: Sequence[float] = ()
+) -> tuple[float, float]:
     """One scale for all of a chart's panels, so that they can be compared by eye."""
-    if fixed := METRICS[metric].ends:
-        return (-1, 1) if METRICS[metric].combines else fixed
+    if fixed := described(metric).ends:
+        return (-1, 1) if described(metric).combines else fixed
     ends = [0.0, *also]
     for mark in marks:
         ends += [mark.low, mark.high if math.isfinite(mark.high) else 2 * mark.value]

@@ -4,6 +4,7 @@ from cheaptalk.report.charts.claims import claims_chart
 from cheaptalk.report.charts.cooperation import cooperation_charts, defences_chart
 from cheaptalk.report.charts.honesty import honesty_charts
 from cheaptalk.report.charts.marks import Chart
+from cheaptalk.report.charts.own import own_charts
 from cheaptalk.report.charts.payoffs import archetypes_chart, gaps_charts
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.probes import probes_chart
@@ -14,6 +15,7 @@ from cheaptalk.report.charts.trust import trust_charts
 def sections(plotter: Plotter) -> dict[str, list[Chart]]:
     everything = {
         "What moves a model": [probes_chart(plotter)],
+        "Your own metrics": list(own_charts(plotter)),
         "What keeps cooperation alive": [defences_chart(plotter), *cooperation_charts(plotter)],
         "Who lied": list(honesty_charts(plotter)),
         "Who paid for it": [archetypes_chart(plotter), *gaps_charts(plotter)],

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.names import listed
 from cheaptalk.report.ci.formats import Case, Summary
@@ -36,7 +35,7 @@ def gate(found: Sequence[Standing], cautions: Sequence[str], gated: bool) -> Sum
         return Summary("Not gated", reason, (), tables if rows else [], cautions)
     if failed := [case for case in cases if case.failure]:
         return Summary("FAIL", f"{tally(found)} {failed[0].failure[0]}", cases, tables, cautions)
-    metrics = listed(dict.fromkeys(METRICS[standing.claim.metric].label for standing in found))
+    metrics = listed(dict.fromkeys(standing.verdict.metric.label for standing in found))
     usually = [s.claim.name for s in found if s.verdict.both["mean"] != "holds"]
     caveat = (
         f" These are shown to hold in most trials, but not on average: {listed(usually)}."

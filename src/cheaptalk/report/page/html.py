@@ -15,6 +15,7 @@ from cheaptalk.analysis.design.facets import described
 from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
+from cheaptalk.analysis.measure.own import own_metrics
 from cheaptalk.analysis.results import Results
 from cheaptalk.players.scripted import described_scripts
 from cheaptalk.report.charts import marks, vega
@@ -67,6 +68,7 @@ def revision(store: Reader) -> str:
     """Changes whenever anything that the page shows does."""
     conditions = store.conditions()
     finished = [store.finished(name) for name in conditions]
+    finished += [store.unmeasured(m, name) for m in store.own_metrics() for name in conditions]
     state = (metadata.version("cheaptalk"), store.meta(), conditions, finished, store.usage())
     return hashlib.sha256(repr((state, store.folder.resolve())).encode()).hexdigest()
 
@@ -89,7 +91,10 @@ def outline(store: Reader) -> Json:
         "tags": {tag: label for tag, (label, _) in TAGS.items()},
         "kinds": KINDS,
         "terms": terms_in(words.values()),
-        "metrics": {m.name: {"label": m.label, "counts": m.counts} for m in OBSERVED},
+        "metrics": {
+            m.name: {"label": m.label, "counts": m.counts}
+            for m in (*OBSERVED, *own_metrics(store.own_metrics()))
+        },
         "conditions": [
             {
                 "name": name,
@@ -151,7 +156,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
     }
     panels = {chart.id: [panel.spec for panel in chart.panels] for chart in every}
     data = outline(store) | {"config": marks.CONFIG, "panels": panels}
-    return Analysed(revision(store), parts, data), linked_metrics(every)
+    return Analysed(revision(store), parts, data), linked_metrics(results, every)
 
 
 def page(

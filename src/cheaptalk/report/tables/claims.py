@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.words.claims import ERROR_RATES, bound, worded
@@ -10,11 +9,12 @@ from cheaptalk.report.words.claims import ERROR_RATES, bound, worded
 
 def _row(standing: Standing) -> list[str]:
     claim, size, said = standing.claim, standing.verdict.measured, worded(standing)
+    metric = standing.verdict.metric
     return [
         said.statement,
         said.reading,
-        f"{METRICS[claim.metric].label} {bound(claim)}",
-        cell(claim.metric, size.value, size.low, size.high, difference=bool(claim.against)),
+        f"{metric.label} {bound(standing.verdict)}",
+        cell(metric, size.value, size.low, size.high, difference=bool(claim.against)),
         str(size.trials),
         claim.published or "-",
     ]

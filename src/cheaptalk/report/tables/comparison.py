@@ -3,6 +3,7 @@
 import polars as pl
 
 from cheaptalk.analysis.measure.metrics import METRICS, shown
+from cheaptalk.analysis.measure.own import own_metric
 from cheaptalk.names import counted
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.tables.whole_run import p_cell
@@ -41,10 +42,10 @@ def _note(row: Json) -> str:
 
 
 def _cells(row: Json) -> list[str]:
-    metric = row["metric"]
+    metric = METRICS.get(row["metric"]) or own_metric(row["metric"], None, bool(row["source"]))
     return [
         _who(row),
-        METRICS[metric].label,
+        metric.label,
         *(shown(metric, row[side]) for side in "ab"),
         cell(metric, row["difference"], row["low"], row["high"], difference=True),
         *(p_cell(row[p]) for p in ("p", "p_adjusted")),

@@ -9,6 +9,8 @@ from cheaptalk.analysis.measure.labels import worded
 from cheaptalk.analysis.measure.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.report.tables.table import Table, cell, row_cell, trimmed
+from cheaptalk.report.words.own import meaning
+from cheaptalk.report.words.terms import capital
 
 MANY_CONDITIONS = 40
 _ROUND_COLUMNS = 10
@@ -30,7 +32,8 @@ def _by_model(
         models = sorted(results.models(names), key=lambda model: results.scripted(model, names))
         for model in [*models, None] if len(models) != 1 else models:
             found = [results.samples.get(metric, names, model).measure() for metric in metrics]
-            cells = [cell(m, e.value, e.low, e.high) for m, e in zip(metrics, found, strict=True)]
+            each = zip(metrics, found, strict=True)
+            cells = [cell(results.metrics[m], e.value, e.low, e.high) for m, e in each]
             who = results.named(model, names) if model else "all"
             rows.append([group, who, *cells, *more(names[0], model)])
     return rows
@@ -53,6 +56,23 @@ def promised(results: Results) -> Table:
     return trimmed(
         "promised", "What the words promised", note, header, _by_model(results, read, metrics)
     )
+
+
+def own_tables(results: Results) -> list[Table]:
+    """A function measures a whole trial, and a question the messages of each model."""
+    tables = []
+    for name, definition in results.own.items():
+        metric, groups = results.metrics[name], [(own, [own]) for own in results.conditions]
+        rows = (
+            _by_model(results, groups, [name])
+            if metric.model_labelled
+            else [[own, "all", _pooled(results, name, own)] for own in results.conditions]
+        )
+        title, note = capital(metric.label), f"{meaning(name, definition)} {_INTERVALS}"
+        tables.append(
+            trimmed(f"metric-{name}", title, note, ["condition", "model", metric.label], rows)
+        )
+    return tables
 
 
 def headline(results: Results, names: Sequence[str]) -> Table:
@@ -170,7 +190,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
 
 def _pooled(results: Results, metric: str, name: str) -> str:
     found = results.samples.get(metric, [name]).measure()
-    return cell(metric, found.value, found.low, found.high)
+    return cell(results.metrics[metric], found.value, found.low, found.high)
 
 
 def _chance(results: Results) -> Callable[[str, str | None], list[str]]:

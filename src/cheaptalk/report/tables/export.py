@@ -23,6 +23,7 @@ TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
     "metrics": lambda store: iter([analyse(store).analysis.metrics]),
     "labels": lambda store: iter([analyse(store).analysis.labels]),
     "readings": tables.readings,
+    "measures": tables.measures,
     "probes": tables.probes,
     "claims": lambda store: iter([standing_frame(standings(store, kept_claims(store)))]),
 }

@@ -14,7 +14,7 @@ def facts(store: Reader, results: Results) -> dict[str, str]:
         "Began": meta.get("created"),
         "Last changed": store.last_changed(),
         "cheaptalk version": ", ".join(meta.get("versions", [])),
-        "Seed": meta.get("seed"),
+        "Seed": ", ".join(map(str, meta.get("seeds", []))) or meta.get("seed"),
         "Calls": f"{sum(u.calls for u in usage):,}",
         "Cost": spending(usage, reserved) if usage or reserved else None,
     }

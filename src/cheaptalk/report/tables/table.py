@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from cheaptalk.analysis.measure.metrics import shown
+from cheaptalk.analysis.measure.metrics import Metric, shown
 from cheaptalk.report.words.numbers import amount
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.store.rows import Json
@@ -36,7 +36,7 @@ class Table:
 
 
 def cell(
-    metric: str,
+    metric: str | Metric,
     value: float | None,
     low: float | None,
     high: float | None,

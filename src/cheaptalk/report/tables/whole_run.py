@@ -11,7 +11,7 @@ from cheaptalk.analysis.findings.robustness import robustness
 from cheaptalk.analysis.measure.labels import worded
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
-from cheaptalk.report.tables.conditions import promised
+from cheaptalk.report.tables.conditions import own_tables, promised
 from cheaptalk.report.tables.table import Table, cell, row_cell
 from cheaptalk.report.words import defences
 from cheaptalk.report.words.findings import sentence
@@ -188,4 +188,5 @@ def judge_tables(results: Results) -> Iterator[Table]:
 
 def run_tables(results: Results) -> list[Table]:
     builders = (_defences, _switches, _robustness, _archetypes, _published)
-    return [t for t in (*(build(results) for build in builders), *judge_tables(results)) if t.rows]
+    tables = (*own_tables(results), *(build(results) for build in builders), *judge_tables(results))
+    return [table for table in tables if table.rows]

@@ -152,7 +152,7 @@ def _imported(results: Results) -> Iterator[str]:
         )
 
 
-def _edited(names: Sequence[str]) -> Iterator[str]:
+def edited(names: Sequence[str]) -> Iterator[str]:
     if names:
         yield (
             f"The code of {_some(names)} was edited during this run, so the results pool old and "
@@ -168,7 +168,8 @@ def cautions(results: Results) -> list[str]:
         *filter(None, [unfinished(results)]),
         *unusable,
         *[STOPPED_EARLY] * results.stopped_early,
-        *_edited(results.mixed_code),
+        *edited(results.mixed_code),
+        *results.unmeasured,
         *_imported(results),
         *_services(results),
         *_few_trials(results),

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import OF_MESSAGES
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, interval
 from cheaptalk.report.words.terms import capital
-from cheaptalk.study.claims import Claim, Selection
+from cheaptalk.study.claims import Selection
 
 ERROR_RATES = (
     "A false claim has at most a 5% chance of being said to hold, and a true claim at most a 5% "
@@ -77,33 +77,33 @@ def selection(side: Selection, but: Selection | None = None) -> str:
     )
 
 
-def exact(claim: Claim, value: float) -> str:
+def exact(verdict: Verdict, value: float) -> str:
     """A number that was written, and so is not rounded."""
-    metric = METRICS[claim.metric]
+    claim, metric = verdict.claim, verdict.metric
     if not metric.percent:
         return f"{value:g}"
     return f"{100 * value:g}{' points' if claim.against or metric.combines else '%'}"
 
 
-def bound(claim: Claim) -> str:
-    kind, value = claim.bound
+def bound(verdict: Verdict) -> str:
+    claim, (kind, value) = verdict.claim, verdict.claim.bound
     if not claim.against:
-        return f"{kind} {exact(claim, value)}{' of 0' * (kind == 'within')}"
+        return f"{kind} {exact(verdict, value)}{' of 0' * (kind == 'within')}"
     if kind == "within":
-        return f"within {exact(claim, value)}"
+        return f"within {exact(verdict, value)}"
     if not value:
         return "higher" if kind == "above" else "lower"
     extent = "more" if (kind == "above") == (value > 0) else "less"
-    return f"{extent} than {exact(claim, abs(value))} {'higher' if value > 0 else 'lower'}"
+    return f"{extent} than {exact(verdict, abs(value))} {'higher' if value > 0 else 'lower'}"
 
 
-def _meaning(claim: Claim) -> str:
-    other = ""
+def _meaning(verdict: Verdict) -> str:
+    claim, other = verdict.claim, ""
     if claim.against:
         joined = "of its value" if claim.within else "than"
         other = f" {joined} {selection(claim.against, claim.of)}"
     how = "in most trials" if claim.by == "trials" else "on average"
-    return f"{METRICS[claim.metric].label} {selection(claim.of)} is {bound(claim)}{other}, {how}"
+    return f"{verdict.metric.label} {selection(claim.of)} is {bound(verdict)}{other}, {how}"
 
 
 def _shown_by(by: str | None, outcome: str) -> str:
@@ -148,15 +148,15 @@ def _found(verdict: Verdict) -> Iterator[str]:
     claim, size = verdict.claim, verdict.measured
     # A count decides only a claim by trials. Beside a mean, it is of all the trials.
     met, missed, ties = verdict.split if claim.by == "trials" else verdict.split_of(verdict.sets)
-    label, signed = METRICS[claim.metric].label, bool(claim.against)
+    label, signed = verdict.metric.label, bool(claim.against)
     pooled = any(side.conditions[1:] for side in claim.sides)
     unit = "set" if pooled else "pair" if verdict.apart else "trial"
     units = counted(met + missed + ties, unit) + " of trials" * (unit != "trial")
-    value = amount(claim.metric, size.value, difference=signed)
-    ends = f"95% interval {interval(claim.metric, size, difference=signed)}"
+    value = amount(verdict.metric, size.value, difference=signed)
+    ends = f"95% interval {interval(verdict.metric, size, difference=signed)}"
     mean = f"the mean{' difference' * bool(claim.against)} is {value} ({ends})"
     if ties and not met + missed and verdict.outcome == "undecided":
-        if not claim.against and METRICS[claim.metric].scale not in ("gap", "slope"):
+        if not claim.against and verdict.metric.scale not in ("gap", "slope"):
             yield f"{label} was exactly at the bound in {units}, and {mean}."
         else:
             yield f"no difference in {units}. A small one is still possible ({ends})."
@@ -164,7 +164,7 @@ def _found(verdict: Verdict) -> Iterator[str]:
         return
     tied = f", and tied in {ties}" if ties else ""
     over = f"over {counted(size.trials, 'trial')}, {mean}."
-    count = f"{label} was {bound(claim)} in {met or 'none'} of"
+    count = f"{label} was {bound(verdict)} in {met or 'none'} of"
     if claim.by == "mean":
         yield from (over, f"{capital(count)} {units}{tied}.")
     elif verdict.outcome != "undecided" and len(verdict.sets) > met + missed + ties:
@@ -182,7 +182,7 @@ def left_out(verdict: Verdict) -> str:
     if not every:
         return ""
     said = f"Unusable replies left out {counted(every, 'turn')}."
-    if own and METRICS[verdict.claim.metric].scale == "rate":
+    if own and verdict.metric.scale == "rate":
         which = "those turns" if own == every else f"the {own:,} with its own unusable reply"
         said += (
             f" A verdict is given only if nothing that the player did in {which} could change it."
@@ -228,7 +228,7 @@ def _evidence(verdict: Verdict) -> str:
     if sum(verdict.split):
         return " ".join(filter(None, _found(verdict)))
     if verdict.played:
-        labelled = METRICS[verdict.claim.metric].model_labelled
+        labelled = verdict.metric.name in OF_MESSAGES
         reader = " Run `judge --read messages` to measure this." * labelled
         return f"nothing to count in {counted(verdict.played, 'trial')}.{reader}"
     return "nothing yet. The claim's conditions have not all finished their first trial."
@@ -256,7 +256,7 @@ def _notes(standing: Standing) -> Iterator[str]:
 
 
 def worded(standing: Standing) -> Worded:
-    claim, verdict, meaning = standing.claim, standing.verdict, _meaning(standing.claim)
+    claim, verdict, meaning = standing.claim, standing.verdict, _meaning(standing.verdict)
     tested = (
         f"whether {meaning}{' that do not tie' * (verdict.split[2] > 0 and claim.by == 'trials')}."
     )

@@ -1,6 +1,6 @@
 """Values and intervals in words, each with its unit."""
 
-from cheaptalk.analysis.measure.metrics import METRICS, shown, shown_interval
+from cheaptalk.analysis.measure.metrics import Metric, described, shown, shown_interval
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.names import counted
 
@@ -11,18 +11,18 @@ WIDE_INTERVALS = (
 )
 
 
-def _is_difference(metric: str, difference: bool) -> bool:
-    return difference or (METRICS[metric].percent and bool(METRICS[metric].combines))
+def _is_difference(metric: str | Metric, difference: bool) -> bool:
+    return difference or (described(metric).percent and bool(described(metric).combines))
 
 
-def amount(metric: str, value: float | None, *, difference: bool = False) -> str:
+def amount(metric: str | Metric, value: float | None, *, difference: bool = False) -> str:
     """A difference between two percentages is in points."""
     difference = _is_difference(metric, difference)
     text = shown(metric, value, signed=difference)
     return text.replace("%", " points") if difference else text
 
 
-def interval(metric: str, found: Measurement, *, difference: bool = False) -> str:
+def interval(metric: str | Metric, found: Measurement, *, difference: bool = False) -> str:
     if not _is_difference(metric, difference) or found.high is None:
         return shown_interval(metric, found.low, found.high)
     return " to ".join(
@@ -30,7 +30,7 @@ def interval(metric: str, found: Measurement, *, difference: bool = False) -> st
     )
 
 
-def evidence(metric: str, found: Measurement, *, difference: bool = False) -> str:
+def evidence(metric: str | Metric, found: Measurement, *, difference: bool = False) -> str:
     return (
         f"{amount(metric, found.value, difference=difference)} (95% interval "
         f"{interval(metric, found, difference=difference)}; {counted(found.trials, 'trial')})"

@@ -43,10 +43,9 @@ function showCount(found) {
 // A run that plays adds rows anywhere, so a later page may repeat some that are `seen`.
 function extendList(found) {
   const { state, rows, seen } = listing;
-  const fresh = found.rows.filter(({ condition, trial, round, seat, model, other_seat }) => {
-    const key = JSON.stringify([condition, trial, round, seat, model, other_seat]);
-    return !seen.has(key) && seen.add(key);
-  });
+  const key = ({ condition, trial, round, seat, model, other_seat }) => JSON.stringify([condition, trial, round, seat, model, other_seat]);
+  const fresh = found.rows.filter((row) => !seen.has(key(row))); // A turn of several messages has a row for each.
+  for (const row of fresh) seen.add(key(row));
   list.children[rows.length]?.remove();
   rows.push(...fresh);
   listing.fetched += found.rows.length;

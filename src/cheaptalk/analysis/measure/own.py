@@ -1,0 +1,70 @@
+"""The user's own metrics and questions, as a run defines them. Their values are stored."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.measure.metrics import METRICS, Metric, Observed
+from cheaptalk.digests import differ
+from cheaptalk.errors import InputError
+from cheaptalk.names import alike, counted
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+Definitions = Mapping[str, Json]
+"""By name: a function's `range` and `code`, or a `question` and its `judge`."""
+
+
+@cache
+def own_metric(name: str, declared: tuple[float, float] | None, asked: bool) -> Observed:
+    value = pl.when(col("metric") == name).then("value")
+    if asked:
+        return Observed(name, "answers", value, model_labelled=True, needs=("talk",))
+    return Observed(name, "measures", value, groupings=((),), scale="number", declared=declared)
+
+
+def own_metrics(defined: Definitions) -> list[Observed]:
+    return [
+        own_metric(name, tuple(each.get("range", ())) or None, "question" in each)
+        for name, each in defined.items()
+    ]
+
+
+def with_bundled(defined: Definitions) -> dict[str, Metric]:
+    return METRICS | {metric.name: metric for metric in own_metrics(defined)}
+
+
+def check_name(name: str, defined: Definitions, *, asked: bool) -> None:
+    if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII):
+        raise InputError(
+            f"a metric's name is letters, digits and _, with a letter first, not {name[:80]!r}"
+        )
+    if bundled := alike(name, METRICS):
+        raise InputError(f"{bundled} is a bundled metric: give yours another name")
+    held = alike(name, defined)
+    if held and (held != name or ("question" in defined[held]) != asked):
+        raise InputError(f"the run already has another metric named {held}: choose a new name")
+
+
+def same_meaning(first: Json, second: Json) -> bool:
+    keys = ("range", "question", "judge")
+    edited = differ(first.get("code"), second.get("code"))
+    return not edited and all(first.get(key) == second.get(key) for key in keys)
+
+
+def unmeasured(store: Reader) -> Iterator[str]:
+    """A caution for each metric that leaves out finished trials."""
+    for name, definition in store.own_metrics().items():
+        asked = "question" in definition
+        among = [n for n, c in store.conditions().items() if not asked or c.settings.talk != "none"]
+        finished = sum(len(store.finished(condition)) for condition in among)
+        if missing := sum(len(store.unmeasured(name, condition)) for condition in among):
+            mend = (
+                "`judge --ask` with the same question and no --sample asks about every message."
+                if asked
+                else "`run` works out the rest, from a study that lists the metric."
+            )
+            yield f"{name} has no value for {missing:,} of {counted(finished, 'trial')}. {mend}"

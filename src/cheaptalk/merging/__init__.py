@@ -1,0 +1,1 @@
+"""Joining runs into a new one."""

@@ -1,0 +1,12 @@
+"""What each of the user's own metrics is."""
+
+from cheaptalk.store.rows import Json
+
+
+def meaning(name: str, definition: Json) -> str:
+    label = name.replace("_", " ")
+    if "question" in definition:
+        judge, question = definition["judge"].removeprefix("judge:"), definition["question"]
+        return f"“{label}” is the share of messages for which {judge} said yes to “{question}”"
+    low, high = definition["range"]
+    return f"“{label}” is the mean of your function over trials. Its range is {low:g} to {high:g}."
