@@ -4,10 +4,14 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
+import pytest
+
 from cheaptalk import analyze, table
 from cheaptalk.play.state import Entry
 from cheaptalk.store.reader import read_run
+from cheaptalk.store.record import TABLES
 from cheaptalk.store.replay import Replay
+from cheaptalk.store.rows import ALL_TRIALS
 from cheaptalk.store.writer import write_run
 from tests.conftest import play, row, scripts
 from tests.test_formats import each, unpacked
@@ -70,3 +74,16 @@ def test_it_holds_reports_slips_facts_and_steps():
     run = play(STUDY)
     before = analyze(run).metrics
     assert analyze(rewritten(run, lambda decisions: decisions + more)).metrics.equals(before)
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_reading_twice_the_trials_takes_twice_the_steps(table):
+    def steps(trials):
+        study = {"game": "diners", "players": scripts("liar", "grim"), "rounds": 3}
+        with read_run(play(study | {"name": "c", "trials": trials})) as store:
+            counted = []
+            store._db.set_progress_handler(lambda: counted.append(1), 10)
+            store.arrays(table, {"round": False}, list(store.conditions()), ALL_TRIALS)
+        return len(counted)
+
+    assert steps(20) < 2.2 * steps(10)

@@ -17,10 +17,14 @@ OF_A_TRIAL = (
 
 
 def _at(stage: str, columns: str) -> str:
-    """Going through `trials` lets the key lead straight to each trial's rows of the stage."""
+    """Going through `trials` lets the key lead straight to each trial's rows of the stage.
+
+    Without the `+`, SQLite may go through the whole range of trials again for each trial.
+    """
     return (
-        f"(SELECT condition, trial, round, seat, {columns} FROM trials "
-        f"CROSS JOIN decisions USING (condition, trial) WHERE stage = '{stage}')"
+        f"(SELECT t.condition, t.trial, round, seat, {columns} FROM trials t "
+        "CROSS JOIN decisions d "
+        f"ON (d.condition, d.trial) = (+t.condition, +t.trial) WHERE stage = '{stage}')"
     )
 
 
