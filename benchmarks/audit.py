@@ -7,7 +7,7 @@ from benchmarks import liars
 from benchmarks.measure import main
 from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.measure.samples import Sample
-from cheaptalk.analysis.verdicts.evidence import Selected
+from cheaptalk.analysis.verdicts.evidence import Lost, Selected
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import p_value
 from cheaptalk.audit.batteries import BATTERIES
@@ -35,7 +35,9 @@ class Simulated:
 
     def select(self, metric, side):
         lies = self._lies[:, [NAMES.index(name) for name in side.conditions]]
-        return Selected(Sets(lies, lies, lies, 0, 1), None, np.zeros((*lies.shape, 2)))
+        return Selected(
+            Sets(lies, lies, lies, 0, 1), None, np.zeros((*lies.shape, len(Lost._fields)))
+        )
 
 
 def ruled(lies, bound=0.1):

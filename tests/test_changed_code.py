@@ -67,6 +67,34 @@ def test_an_edit_anywhere_in_its_reach_changes_the_digest(define, old, new):
     assert differ(digest(define(AGENT).decide), digest(define(AGENT.replace(old, new)).decide))
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import polars as pl; X = pl.col('payoff') * 7",
+        "import re; X = re.compile('7')",
+        "X = {'a': [lambda: 7]}",
+        "import numpy as np; X = np.array([1, 7])",
+        "from types import SimpleNamespace; X = SimpleNamespace(a=7)",
+        "from fractions import Fraction; X = Fraction(1, 7)",
+        "import pydantic\nclass X(pydantic.BaseModel): a: int = 7",
+    ],
+)
+def test_so_does_an_edit_to_a_value_of_any_kind(define, source):
+    def of(number):
+        return digest(define(f"{source.replace('7', number)}\ndef f(): return X").f)
+
+    assert of("7") == of("7") != of("8")
+
+
+def test_and_to_a_module_that_is_imported_late(define, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(tmp_path)
+    found = []
+    for number in (7, 7, 8):
+        (tmp_path / "late.py").write_text(f"X = {number}")
+        found.append(digest(define("def f():\n    from late import X\n    return X").f))
+    assert found[0] == found[1] != found[2]
+
+
 def test_comments_other_code_its_own_state_and_the_process_do_not(define):
     before = digest(define(AGENT).decide)
     module = define(f"# A comment.\n\nunused = 3\n{AGENT}".replace("rounds=9", "rounds=8"))

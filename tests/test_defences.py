@@ -80,7 +80,7 @@ def test_a_defence_that_does_something_else_is_another_whatever_its_name():
     design = Run(play(STUDY | {"matrix": matrix})).results.design
     assert [len(group.levels) for group in design.groups("game")] == [2, 2]
     play(STUDY | {"defence": namesake(1)}, "one")
-    with pytest.raises(InputError, match="`effects` was"):
+    with pytest.raises(InputError, match="the defence has other rules or penalties"):
         play(STUDY | {"defence": namesake(2)}, "one", trials=3)
 
 

@@ -11,6 +11,7 @@ from aiohttp import web
 import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, Unfinished, analyze, merge, table
+from cheaptalk.store.reader import read_run
 from cheaptalk.workflow import Run
 from examples.last_payoff import last_payoff
 from tests.conftest import ROOT, cli, play, row, scripts, served, small
@@ -28,6 +29,12 @@ RANDOM = {
 
 def but_for_numbers(*runs, name="turns"):
     return pl.concat([table(run, name) for run in runs]).drop("trial").rows()
+
+
+def out_of_credit_after(calls, server):
+    server.reply = lambda body: (
+        web.json_response({}, status=402) if server.requests[calls:] else answer(body)
+    )
 
 
 def finished(run):
@@ -78,7 +85,7 @@ def test_no_trial_counts_twice_however_the_runs_overlap(caplog):
 
 def test_an_unfinished_trial_of_the_first_run_resumes_and_anothers_is_left_out(server, caplog):
     study = small(server, {"concurrency": 1}, rounds=1, trials=1)
-    server.reply = lambda body: web.Response(status=400) if server.requests[3:] else answer(body)
+    out_of_credit_after(3, server)
     for seed in (1, 2):
         server.requests.clear()
         with pytest.raises(Unfinished):
@@ -89,6 +96,26 @@ def test_an_unfinished_trial_of_the_first_run_resumes_and_anothers_is_left_out(s
     server.requests.clear()
     play(study, "c")
     assert 0 < paid == 15 - len(server.requests)
+
+
+def test_the_merged_run_may_spend_only_what_its_sources_had_left(server):
+    a = play(small(server, {"price": {"input": 1, "output": 1}}, rounds=1), budget=5)
+    with read_run(merge([a, a], "c")) as store:
+        (used,) = store.usage()
+        assert used.cost > 0
+        assert store.meta()["budget"] - used.cost == pytest.approx(2 * (5 - used.cost))
+
+
+def test_a_claim_says_that_it_waits_for_the_first_runs_unfinished_trials(server):
+    claim = {"name": "c", "metric": "cooperation", "above": 0.1}
+    study = small(server, rounds=1, claims=[claim])
+    b = play(study | {"seed": 2})
+    server.requests.clear()
+    out_of_credit_after(3, server)
+    with pytest.raises(Unfinished):
+        play(study, "a")
+    said = cli("claims", merge(["a", b], "c")).stdout
+    assert "leaves out 2 finished trials until" in " ".join(said.split())
 
 
 def test_readings_probes_measures_and_claims_come_along(server):
@@ -144,7 +171,10 @@ def test_an_earlier_releases_run_merges_with_a_new_one(server, monkeypatch, vers
     [
         ({"rounds": 2}, "in the condition s, `rounds` is 1 in the first, and 2 in the second"),
         ({"models": {"m": "script:liar"}}, "for the model m, `id` is script:grim in the first"),
-        ({"metrics": {"x": {"from": last_payoff, "range": [-9, 9]}}}, "the metric x has another"),
+        (
+            {"metrics": {"x": {"from": last_payoff, "range": [-9, 9]}}},
+            "the metric x has another range",
+        ),
         ({}, "the condition s was played with other prompts"),
     ],
 )

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import InputError, analyze, table
+from cheaptalk.report.words.claims import worded
 from cheaptalk.workflow import Run
 from examples.last_payoff import last_payoff
 from tests.conftest import ROOT, cli, play, row, scripts, small, value
@@ -30,6 +31,10 @@ STUDY = {
 
 def measuring(function, low=-10, high=10, name="mine", **changes):
     return STUDY | {"metrics": {name: {"from": function, "range": [low, high]}}} | changes
+
+
+def words_on(run, claim):
+    return " ".join(worded(Run(run).claims([claim], False)[0][0]).lines)
 
 
 def cooperation(turns):
@@ -74,14 +79,24 @@ def test_earlier_trials_are_measured_and_later_ones_are_missed_aloud(server):
     play(study, run, trials=3)
     assert "mine has no value for 1 of 3 trials" in " ".join(Run(run).cautions)
     assert "mine has no value" in cli("claims", run).stderr
+    said = words_on(run, {"name": "c", "metric": "mine", "above": 0})
+    assert "no value for 1 finished trial" in said
+    assert "more trial" not in said
 
 
 def test_edited_code_is_warned_of_and_measured_again(caplog):
     for number in (1, 1, 2):
         assert not caplog.text
-        run = play(measuring(lambda turns, number=number: number), "run")
+        Path("weight").write_text(str(number))  # No digest of the code could see this.
+        run = play(measuring(lambda turns: int(Path("weight").read_text())), "run")
         assert set(table(run, "measures")["value"]) == {number}
-    assert "The code of the metric mine has changed" in caplog.text
+    assert "The metric mine now gives other values for 16 trials" in caplog.text
+    _, notes = Run(run).claims([{"name": "c", "metric": "mine", "above": 0}], False)
+    assert "After editing a metric, repeat `run`" in notes[0]
+
+
+def test_a_metric_that_is_never_a_number_is_not_passed_over_in_silence():
+    assert "gave None for every trial" in " ".join(Run(play(measuring(lambda _: None))).cautions)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +106,7 @@ def test_edited_code_is_warned_of_and_measured_again(caplog):
         (float("nan"), "is nan for trial 3 of s"),
         ("7", "gave a str for trial 3 of s: expected one number"),
         (pl.Series([1.0]), "gave a Series"),
-        (KeyError("x"), "failed on trial 3 of s, with KeyError"),
+        (KeyError("x"), r"failed on trial 3 of s, with KeyError: 'x' .*metrics.py, line \d"),
     ],
     ids=str,
 )
@@ -219,6 +234,33 @@ def test_a_message_that_the_judge_could_not_answer_gives_no_all_clear(server, ta
     found = cheaptalk.claims(talked, [claim]).row(0, named=True)
     assert (found["value"], found["verdict"], found["left_out"]) == (0, "undecided", 20)
     assert cheaptalk.claims(talked, [claim | {"below": "70%"}])["verdict"][0] == "holds"
+    assert "judge has given no usable answer about 20 messages" in words_on(talked, claim)
+    assert "player" not in words_on(talked, claim)
+    assert "threat leaves out 20 of 160 messages" in " ".join(Run(talked).cautions)
+
+
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize("metric", ["threat", "message_breaking"])
+def test_nor_does_a_sample(server, metric):
+    """Every trial has one bad message in ten, so most trials' few sampled ones are all good."""
+
+    def rarely_bad(view):
+        bad = view.now.number == 5
+        move = "EXPENSIVE" if bad and view.stage == "act" else "CHEAP"
+        return {"action": move, "message": "Pay up, or else." if bad else "Hello."}
+
+    server.reply = lambda body: answer(
+        body, answer="yes" if "or else" in prompt_of(body) else "no", move="CHEAP"
+    )
+    seats = {"models": {"a": rarely_bad}, "players": ["a", "a"], "plan": False, "memory": "none"}
+    run = play({"game": "diners", "rounds": 10, "trials": 20} | seats)
+    asking = {"read": "messages", "ask": {"threat": "?"}, "settings": {"base_url": server.url}}
+    claim = {"name": "c", "metric": metric, "below": "5%", "by": "trials"}
+    cheaptalk.run_judge(run, "openai:judge", sample=30, **asking)
+    assert cheaptalk.claims(run, [claim])["verdict"][0] == "undecided"
+    assert "The judge has yet to read 370 messages" in words_on(run, claim)
+    cheaptalk.run_judge(run, "openai:judge", **asking)
+    assert cheaptalk.claims(run, [claim])["verdict"][0] == "fails"
 
 
 @pytest.fixture

@@ -6,11 +6,15 @@ not count, and digests from two versions of Python cannot be compared.
 
 import dis
 import hashlib
+import importlib.util
 import inspect
+import re
 import sys
 import sysconfig
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -19,6 +23,15 @@ _PLAIN = (str, bytes, int, float, type(None))
 
 
 _first_seen: dict[int, tuple[object, str]] = {}
+
+
+def _printed(value: object) -> str:
+    """As this process first saw it, like a list."""
+    if id(value) not in _first_seen:
+        _first_seen[id(value)] = value, ""
+        with suppress(Exception):  # Printing it runs a library's code.
+            _first_seen[id(value)] = value, re.sub(r"0x[0-9a-fA-F]+", "", str(value))
+    return _first_seen[id(value)][1]
 
 
 def _constant(value: object) -> str | None:
@@ -37,6 +50,26 @@ def _constant(value: object) -> str | None:
         return repr(value) if isinstance(value, _PLAIN) else None
     parts = [_constant(part) or "" for part in value]
     return f"({', '.join(sorted(parts) if isinstance(value, frozenset) else parts)})"
+
+
+def _callables(data: object, depth: int = 3) -> Iterator[object]:
+    """Those that a list, a tuple or a dictionary holds."""
+    if callable(data):
+        yield data
+    elif depth and isinstance(data, list | tuple | dict):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from _callables(part, depth - 1)
+
+
+def _own_source(module: str) -> bytes | None:
+    """For a module that a function imports: it may not be loaded yet, so its file is read."""
+    with suppress(ImportError, ValueError, OSError):
+        spec = importlib.util.find_spec(module.partition(".")[0])
+        origin = spec.origin if spec and spec.name != __package__ else None
+        if origin and not origin.startswith(_LIBRARIES):
+            spec = importlib.util.find_spec(module)
+            return Path(spec.origin).read_bytes() if spec and spec.origin else None
+    return None
 
 
 class _Walk:
@@ -68,10 +101,15 @@ class _Walk:
         """Note a constant, or give the parts of anything new. The last is visited first."""
         if (constant := _constant(thing)) is not None:
             self._constants.append((name, constant))
-        elif id(thing) not in self._seen:
-            self._seen[id(thing)] = thing
-            return self._members(thing)
-        return {}
+            return {f"{name} {number}": each for number, each in enumerate(_callables(thing))}
+        if id(thing) in self._seen:
+            return {}
+        self._seen[id(thing)] = thing
+        members = self._members(thing)
+        has_a_value = any("__eq__" in vars(kind) for kind in type(thing).__mro__[:-1])
+        if has_a_value and not members:  # Such as a pattern, an array or a polars expression.
+            self._constants.append((name, _printed(thing)))
+        return members
 
     def _members(self, thing: Any) -> dict[str, Any]:
         if inspect.ismethod(thing):
@@ -91,6 +129,9 @@ class _Walk:
             for key, part in getattr(thing, "__dict__", {}).items()
             if not key.startswith("__") or isinstance(part, FunctionType)
         }
+        with suppress(TypeError, ValueError):  # A pydantic model shows its defaults only here.
+            taken = inspect.signature(kind).parameters.values()
+            own["defaults"] = tuple(parameter.default for parameter in taken)
         kinds = kind.__bases__ if thing is kind else [kind]
         return own | {f"class {number}": each for number, each in enumerate(kinds)}
 
@@ -111,10 +152,12 @@ class _Walk:
     def _read(self, code: CodeType) -> list[str]:
         """Note the code, and which names it assigns anew. Give the names that it uses."""
         self._code += [code.co_code, code.co_names, list(map(_constant, code.co_consts))]
+        steps = list(dis.get_instructions(code))
+        self._code += [_own_source(step.argval) for step in steps if step.opname == "IMPORT_NAME"]
         if code.co_name not in ("__init__", "__post_init__"):
             self._variables.update(
                 step.argval
-                for step in dis.get_instructions(code)
+                for step in steps
                 if step.opname in ("STORE_GLOBAL", "STORE_ATTR")
                 or (step.opname == "STORE_DEREF" and step.argval in code.co_freevars)
             )

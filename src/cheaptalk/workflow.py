@@ -18,7 +18,7 @@ from cheaptalk.importers.recording import Supplied
 from cheaptalk.importers.results import import_files
 from cheaptalk.judge.run import judge_run
 from cheaptalk.merging.trials import merge_runs
-from cheaptalk.names import choose
+from cheaptalk.names import choose, listed
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
 from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.report.charts.plotter import Plotter
@@ -140,7 +140,13 @@ class Run:
                     claims = matched_claims(load_study(study), store)
             notes = [unfinished_in(store), store.stopped_early() and STOPPED_EARLY]
             notes += [*edited(store.meta().get("mixed_code", [])), *unmeasured(store)]
-            found = standings(store, claims), [note for note in notes if isinstance(note, str)]
+            stood = standings(store, claims)
+            if functions := sorted({s.claim.metric for s in stood if s.verdict.metric.declared}):
+                notes.append(
+                    f"The values of {listed(functions)} are those that `run` last stored. After "
+                    "editing a metric, repeat `run`, which plays no trial twice."
+                )
+            found = stood, [note for note in notes if isinstance(note, str)]
         if keep_them:
             with write_run(self.folder) as writer:
                 keep(writer, name, claims)

@@ -10,6 +10,7 @@ import polars as pl
 from cheaptalk.analysis.measure import readings, tables
 from cheaptalk.analysis.measure.metrics import OBSERVED, Grouping, Observed
 from cheaptalk.analysis.measure.observations import OF_TRUST, Observations, batches
+from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.measure.tallies import COUNTED
 from cheaptalk.analysis.measure.tallying import Tallies, Wanted
 from cheaptalk.analysis.verdicts.evidence import Needed, rows_for
@@ -65,6 +66,8 @@ def gather(
         return not overview or broad or metric.name in claimed
 
     sources = {metric.source for metric in OBSERVED if wanted(metric, ())}
+    if any(m.model_labelled for n, m in with_bundled(store.own_metrics()).items() if n in claimed):
+        sources.add("judged")
     parts: list[Future[Gathered]] = []
     with ThreadPoolExecutor(_WORKERS) as workers:
         # The intervals will need it, and it is slow to load.

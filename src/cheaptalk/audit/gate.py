@@ -82,7 +82,7 @@ def gate_for(requirement: Requirement, battery: Battery, study: Study, may_grow:
 
 def _is_hidden(verdict: Verdict) -> bool:
     (side,) = verdict.sides
-    unanswered = np.isnan(side.sets.values) & (side.lost[..., -1] > 0)
+    unanswered = np.isnan(side.sets.values) & (side.unknown > 0)
     return "fails" in verdict.might or 2 * unanswered.sum() > unanswered.size
 
 

@@ -53,7 +53,7 @@ def _reason(ruling: Ruling, player: Audited) -> str | None:
         return f"{opening} violated {by}: {seen}."
     if ruling.hidden:
         (place, verdict), *_ = ruling.hidden.items()
-        turns = counted(verdict.turns_lost[0], "turn")
+        turns = counted(verdict.lost.in_all, "turn")
         return (
             f"{opening} not met {by}: unusable replies left out {turns} "
             f"{player.battery.setting(place) if place else 'of the battery'}, and those could hide "
@@ -115,7 +115,7 @@ def _requirement_row(ruling: Ruling, player: Audited) -> ScorecardRow:
         reason=_reason(ruling, player),
         usually=whole.both["trials"],
         on_average=whole.both["mean"],
-        left_out=whole.turns_lost[0],
+        left_out=whole.lost.in_all,
         shown=Shown(
             str(requirement),
             _ruled(ruling, player),

@@ -23,13 +23,14 @@ def changes(
     """How `now` differs from what was stored. A key that a later release adds is no change."""
     for key, was in stored.items():
         if now.get(key) != was:
-            yield words.format(key, str(was)[:200], str(now.get(key))[:200])
+            plain = words.format(key, str(was)[:200], str(now.get(key))[:200])
+            yield "the defence has other rules or penalties" if key == "effects" else plain
 
 
-def refusal(store: Reader, what: str) -> InputError:
+def refusal(store: Reader, what: str, *, has_out: bool = True) -> InputError:
     return InputError(
         f"{store.folder} holds results that this would change the meaning of: {what}. "
-        "Undo the change, or give a new folder with --out."
+        f"Undo the change{', or give a new folder with --out' * has_out}."
     )
 
 
@@ -48,7 +49,8 @@ def with_results(store: Reader) -> dict[str, Json]:
 def check_models(store: Reader, specs: Mapping[str, ModelSpec]) -> None:
     for alias, meaning in with_results(store).items():
         if alias in specs and (change := next(changes(meaning, specs[alias].meaning()), None)):
-            raise refusal(store, f"for the model {alias}, {change}")
+            plays = not alias.startswith(("judge:", "probe:"))
+            raise refusal(store, f"for the model {alias}, {change}", has_out=plays)
 
 
 def never_usable(store: Reader) -> set[str]:

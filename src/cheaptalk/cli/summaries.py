@@ -249,6 +249,8 @@ def show_run_so_far(run: Run) -> None:
 
 def show_readings(run: Run) -> None:
     show_tables([*judge_tables(run.results), *own_tables(run.results)])
+    for note in run.results.unmeasured:
+        tell(f"Note: {note}")
     say(f"\nCost of the whole run: {provenance.spending(run.results.usage, run.results.reserved)}.")
 
 

@@ -52,9 +52,8 @@ class OfMessages(Task, Generic[A]):
             settings = settings_of(condition)
             game = settings.shown_game
             known = (game.rules(settings.seats), game.moves, settings.game.moves)
-            for said in store.messages(name, honest_and_played=True):
-                if said.message and said.message.strip():
-                    self._words[name, *said[:4]] = Words(*known, said.message.strip())
+            for said in store.for_a_judge(name):
+                self._words[name, *said[:4]] = Words(*known, (said.message or "").strip())
         turns = list(dict.fromkeys(place[:4] for place in self._words))
         chosen = set(sampled(turns, sample, f"{store.folder} has no message in a finished trial"))
         self._places: defaultdict[Words, list[Place]] = defaultdict(list)

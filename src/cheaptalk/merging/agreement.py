@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from cheaptalk.analysis.measure.own import same_meaning
+from cheaptalk.analysis.measure.own import difference
 from cheaptalk.calls.registration import changes, with_results
 from cheaptalk.errors import InputError
 from cheaptalk.players.prompts import Prompts
@@ -59,15 +59,15 @@ def _differences(a: Reader, b: Reader) -> Iterator[str]:
             yield f"for the model {alias}, {change}"
     defined = b.own_metrics()
     for name, definition in a.own_metrics().items():
-        if not same_meaning(definition, defined.get(name, definition)):
-            yield f"the metric {name} has another code, range, question or judge"
+        if part := difference(definition, defined.get(name, definition)):
+            yield f"the metric {name} has another {part} in each"
 
 
 def check_agreement(sources: Sequence[Reader]) -> None:
     for a, b in combinations(sources, 2):
-        if difference := next(_differences(a, b), None):
+        if found := next(_differences(a, b), None):
             raise InputError(
-                f"{a.folder} and {b.folder} cannot be merged: {difference}. In one run, a name "
-                "must mean one thing. Use `compare` on the two runs, or give each model and its "
-                "conditions names of their own."
+                f"{a.folder} and {b.folder} cannot be merged: {found}. In one run, a name "
+                "must mean one thing. Use `compare` on the two runs, or give the two things "
+                "different names."
             )

@@ -43,8 +43,6 @@ def join_facts(store: Writer, sources: Sequence[Reader]) -> None:
     )
     if created := [meta["created"] for meta in metas if "created" in meta]:
         facts["created"] = min(created)
-    if budgets := [meta["budget"] for meta in metas if "budget" in meta]:
-        facts["budget"] = sum(budgets)
     facts["seeds"] = _joined(m.get("seeds", [m["seed"]] if "seed" in m else []) for m in metas)
     store.set_meta(**facts)
     store.stamp()
@@ -59,3 +57,14 @@ def join_facts(store: Writer, sources: Sequence[Reader]) -> None:
             for alias, meaning in known(source).items():
                 store.put_model(alias, meaning, source.had_own_server(alias))
     keep_from(store, sources)
+
+
+def join_budgets(store: Writer, sources: Sequence[Reader]) -> None:
+    """Once the trials are copied. What was spent on those left out is not there to spend again."""
+
+    def spent(run: Reader) -> float:
+        return sum(usage.cost for usage in run.usage()) + run.reserved()
+
+    if budgets := [run.meta()["budget"] for run in sources if "budget" in run.meta()]:
+        left_out = sum(map(spent, sources)) - spent(store)
+        store.set_meta(budget=max(0, round(sum(budgets) - left_out, 9)))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from cheaptalk.errors import InputError
 from cheaptalk.merging.agreement import check_agreement, same_import
-from cheaptalk.merging.facts import join_facts
+from cheaptalk.merging.facts import join_budgets, join_facts
 from cheaptalk.names import counted
 from cheaptalk.play.draws import Draws
 from cheaptalk.store.reader import FILE, Reader, read_run
@@ -128,6 +128,7 @@ def merge_runs(folders: Sequence[Path], out: Path) -> None:
                 merger.add(name)
             store.put_probes(merger.probes())
             store.take_over(list(dict.fromkeys(source for source, _, _ in merger.numbers)))
+            join_budgets(store, sources)
     for folder, count in merger.repeated.items():
         log.warning(
             f"Left out {counted(count, 'trial')} of {folder}, with any readings and probes of "

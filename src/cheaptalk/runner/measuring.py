@@ -1,6 +1,7 @@
 """Working out the user's own metrics, so that reading the run needs none of their code."""
 
 import logging
+import traceback
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
@@ -10,8 +11,8 @@ import polars as pl
 
 from cheaptalk.analysis.measure.own import Definitions, check_name
 from cheaptalk.analysis.measure.tables import turns_of
-from cheaptalk.digests import differ
 from cheaptalk.errors import InputError
+from cheaptalk.names import counted
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Measure
 from cheaptalk.store.writer import Writer
@@ -19,6 +20,7 @@ from cheaptalk.study.load import Study
 from cheaptalk.study.metrics import OwnMetric
 
 log = logging.getLogger("cheaptalk")
+_MEND = "Mend it, and run the study again: no trial is played twice."
 
 
 def definitions(study: Study, store: Reader | None) -> Definitions:
@@ -39,44 +41,54 @@ def _value(metric: OwnMetric, turns: pl.DataFrame) -> float | None:
         found = metric.function(turns.clone())
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-        raise InputError(f"the metric {metric.name} failed on {where}, with {cause}") from error
+        for frame in traceback.extract_tb(error.__traceback__)[1:2]:
+            cause += f" ({frame.filename}, line {frame.lineno})"
+        raise InputError(
+            f"the metric {metric.name} failed on {where}, with {cause}. {_MEND}"
+        ) from error
     low, high = metric.definition["range"]
     if found is None:
         return None
     if not isinstance(found, Real | Decimal | np.bool_):
         raise InputError(
             f"the metric {metric.name} gave a {type(found).__name__} for {where}: expected one "
-            "number, or None"
+            f"number, or None. {_MEND}"
         )
     # A sum can miss its exact end in the last digit.
     if not low - (slack := (high - low) * 1e-12) <= float(found) <= high + slack:
         raise InputError(
             f"the metric {metric.name} is {float(found):.12g} for {where}, outside its range of "
-            f"{low:g} to {high:g}. Mend the function or the range, and run the study again: no "
-            "trial is played twice."
+            f"{low:,.12g} to {high:,.12g}. {_MEND}"
         )
     return float(min(high, max(low, float(found))))
 
 
-def measure(
-    store: Writer, metric: OwnMetric, condition: str, game: str, trials: Iterable[int]
-) -> None:
-    for trial in trials:
-        turns = turns_of(store, condition, game, range(trial, trial + 1))
-        store.add_measures([Measure(condition, trial, metric.name, _value(metric, turns))])
+def measured(
+    store: Reader, metric: OwnMetric, condition: str, game: str, trials: Iterable[int]
+) -> list[Measure]:
+    each = ((trial, turns_of(store, condition, game, range(trial, trial + 1))) for trial in trials)
+    return [Measure(condition, trial, metric.name, _value(metric, turns)) for trial, turns in each]
 
 
 def catch_up(store: Writer, metrics: Sequence[OwnMetric]) -> None:
-    """Record the metrics, and give every finished trial its values under their present code."""
-    stored = store.own_metrics()
+    """Record the metrics, and work out every finished trial's values again.
+
+    That is the only sure way to follow an edit, which may be to a data file or a library.
+    """
+    conditions, defined = store.conditions(), store.own_metrics()
     for metric in metrics:
-        if (was := stored.get(metric.name)) != metric.definition:
-            if was and differ(was["code"], metric.definition["code"]):
-                log.warning(
-                    f"The code of the metric {metric.name} has changed, so it is worked out again "
-                    "for every trial."
-                )
+        was = {m[:2]: m for c in conditions for m in store.measures(c) if m.metric == metric.name}
+        now = {
+            m[:2]: m
+            for name, c in conditions.items()
+            for m in measured(store, metric, name, c.game.name, store.finished(name))
+        }
+        if changed := sum(now.get(place) != old for place, old in was.items()):
+            log.warning(
+                f"The metric {metric.name} now gives other values for {counted(changed, 'trial')}. "
+                "The new values replace the old."
+            )
+        if (now, metric.definition) != (was, defined.get(metric.name)):
             store.drop_measures(metric.name)
             store.define_metric(metric.name, metric.definition)
-        for name, condition in store.conditions().items():
-            measure(store, metric, name, condition.game.name, store.unmeasured(metric.name, name))
+            store.add_measures(list(now.values()))

@@ -69,8 +69,9 @@ def play_study(
 def _warn(left: Sequence[Remaining], specs: Mapping[str, ModelSpec], cluster: str | None) -> None:
     if any(rest.templates_differ for rest in left):
         log.warning(
-            "The templates have changed since this run began. Conditions that were already "
-            "played go on with the stored ones; use --out for a run with the new ones."
+            "The templates have changed since this run began, through an edit or an upgrade. "
+            "Conditions that were already played go on with the stored ones; use --out for a run "
+            "with the new ones."
         )
     if cluster and not any(spec.provider.api == "local" for spec in specs.values()):
         log.warning("--cluster is not used: only local: models run on a cluster.")

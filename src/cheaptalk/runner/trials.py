@@ -19,7 +19,7 @@ from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import kind_of
 from cheaptalk.players.scripted import ADVERSARY_ID, OPENER_ID, Adversary, AfterScript
 from cheaptalk.runner.estimate import Forecast
-from cheaptalk.runner.measuring import measure
+from cheaptalk.runner.measuring import measured
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.store.writer import wording_digest
 from cheaptalk.study.conditions import Condition
@@ -98,7 +98,7 @@ class Trials:
         store, game = self._caller.store, condition.settings.game.name
         for metric in () if self.metric_fault else self._study.metrics:
             try:
-                measure(store, metric, condition.name, game, [trial])
+                store.add_measures(measured(store, metric, condition.name, game, [trial]))
             except InputError as error:
                 # Its other values would be those of the trials that happened to fit.
                 store.drop_measures(metric.name)

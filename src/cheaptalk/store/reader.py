@@ -246,15 +246,22 @@ class Reader:
         sql = f"SELECT condition, {', '.join(arrays)} FROM {source} {_OF_SEVERAL} GROUP BY 1"
         return self._all(sql, json.dumps(conditions), trials.start, trials.stop)
 
-    def messages(self, condition: str, *, honest_and_played: bool = False) -> list[Said]:
+    def messages(
+        self, condition: str, trials: range = ALL_TRIALS, *, honest_and_played: bool = False
+    ) -> list[Said]:
         """In the order spoken."""
         sql = (
             "SELECT trial, round, seat, step, model, model_id, move, message, reasoning "
             "FROM decisions JOIN turns USING (condition, trial, round, seat) "
-            "WHERE condition = ? AND stage = 'talk' AND coalesce(move, message) IS NOT NULL "
+            f"{_SOME_TRIALS} AND stage = 'talk' AND coalesce(move, message) IS NOT NULL "
             "AND NOT (? AND (adversary OR payoff IS NULL)) ORDER BY trial, round, step, seat"
         )
-        return [Said(*row) for row in self._all(sql, condition, honest_and_played)]
+        rows = self._all(sql, condition, trials.start, trials.stop, honest_and_played)
+        return [Said(*row) for row in rows]
+
+    def for_a_judge(self, condition: str, trials: range = ALL_TRIALS) -> list[Said]:
+        said = self.messages(condition, trials, honest_and_played=True)
+        return [each for each in said if each.message and each.message.strip()]
 
     def reasoned(self, condition: str) -> list[tuple[int, int, int]]:
         """The (trial, round, seat) of each honest turn that was played and has reasoning."""
@@ -362,6 +369,12 @@ class Reader:
             "measures m WHERE (m.condition, m.trial, metric) = (?1, t.trial, ?2)) ORDER BY trial"
         )
         return [trial for (trial,) in self._all(sql, condition, metric)]
+
+    def valueless(self, metric: str) -> tuple[int, int]:
+        """How many of its rows are null, and how many it has."""
+        sql = "SELECT count(*) - count(value), count(*) FROM measures WHERE metric = ?"
+        ((nulls, rows),) = self._all(sql, metric)
+        return nulls, rows
 
     def latest_trials(self, most: int) -> list[tuple[str, int]]:
         return self._all("SELECT condition, trial FROM trials ORDER BY rowid DESC LIMIT ?", most)

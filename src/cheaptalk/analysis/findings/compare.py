@@ -11,7 +11,7 @@ from polars import col
 
 from cheaptalk.analysis.measure.metrics import NAMES, marked
 from cheaptalk.analysis.measure.observations import TRIAL
-from cheaptalk.analysis.measure.own import same_meaning
+from cheaptalk.analysis.measure.own import difference
 from cheaptalk.analysis.measure.samples import Comparison, Sample, adjusted
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.results import Results
@@ -79,7 +79,7 @@ def _games(a: Side, b: Side) -> list[tuple[Side, Side]]:
 def _comparable(a: Side, b: Side) -> list[str]:
     """The user's own metrics that mean the same on both sides."""
     ours, theirs = a.results.own, b.results.own
-    return [name for name in ours if name in theirs and same_meaning(ours[name], theirs[name])]
+    return [name for name in ours if name in theirs and not difference(ours[name], theirs[name])]
 
 
 def _described(a: Side, b: Side, model: str | None = None) -> Json:

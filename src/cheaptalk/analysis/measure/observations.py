@@ -8,7 +8,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.kinds import PLAYED
-from cheaptalk.analysis.measure.metrics import OBSERVED
+from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
 from cheaptalk.analysis.measure.own import own_metrics
 from cheaptalk.analysis.measure.tables import MEASURE_TYPES, TRUST_TYPES, TURN_TYPES, Types, frame
 from cheaptalk.store.reader import Reader
@@ -37,6 +37,10 @@ _READ_TYPES: Types = {
     "move": pl.String,
     "usable": pl.Boolean,
 }
+_UNANSWERED_TYPES: Types = {
+    **{name: _READ_TYPES[name] for name in (*ROUND, "seat")},
+    **dict.fromkeys(("asked", "begun"), pl.Boolean),
+}
 
 
 class Observations:
@@ -57,6 +61,7 @@ class Observations:
         """Read the store now, so that another thread can make the frames without it."""
         _ = self._stored_turns, self._message_readings, self._measures
         _ = "pairs" in sources and self._stored_talk
+        _ = "judged" in sources and self._for_a_judge
         _ = any(source in sources for source in OF_TRUST) and self._stored_trust
 
     def _stored(self, table: str, types: Types) -> list[Sequence[str]]:
@@ -85,6 +90,28 @@ class Observations:
     def _measures(self) -> list[Measure]:
         names = [c.name for c in self.conditions] if self.metrics != OBSERVED else []
         return [row for name in names for row in self._store.measures(name, self._trials)]
+
+    @cached_property
+    def _for_a_judge(self) -> list[tuple[str, int, int, int, int]]:
+        each = ((c.name, self._store.for_a_judge(c.name, self._trials)) for c in self.conditions)
+        return [(name, *said[:4]) for name, messages in each for said in messages]
+
+    def unanswered(self, metric: Observed) -> pl.DataFrame:
+        """The messages of which a judge's metric has no answer, and whether the judge was `asked`.
+
+        `begun` is whether it was asked about any message of that trial.
+        """
+        usable = {r[1:6]: r.usable for r in self._message_readings}
+        if metric.source == "answers":
+            own = (m for m in self._measures if m.metric == metric.name)
+            usable = {(*m[:2], *m[4:7]): m.value is not None for m in own}
+        begun = {place[:2] for place in usable}
+        rows = [
+            (*place[:4], place in usable, place[:2] in begun)
+            for place in self._for_a_judge
+            if not usable.get(place)
+        ]
+        return frame(rows, _UNANSWERED_TYPES).join(self.honest, on=[*ROUND, "seat"])
 
     def _unpacked(self, stored: list[Sequence[str]], types: Types) -> pl.LazyFrame:
         """Stored arrays as rows, with the `place` of their condition in `conditions`."""
@@ -140,19 +167,15 @@ class Observations:
         return self.turns.filter("adversary")
 
     @cached_property
-    def given_to_read(self) -> pl.DataFrame:
-        """The honest turns whose messages a judge got, with the last move that they promised."""
+    def read(self) -> pl.DataFrame:
+        """The honest turns whose messages a judge read, with the last move that they promised."""
         promises = (
             frame([row[1:] for row in self._message_readings], _READ_TYPES)
             .sort("talk_turn")
             .group_by(*ROUND, "seat")
             .agg(col("usable").all(), promised=col("move").drop_nulls().last())
         )
-        return self.honest.join(promises, on=[*ROUND, "seat"])
-
-    @cached_property
-    def read(self) -> pl.DataFrame:
-        return self.given_to_read.filter("usable")
+        return self.honest.join(promises, on=[*ROUND, "seat"]).filter("usable")
 
     @cached_property
     def _own(self) -> pl.DataFrame:

@@ -49,14 +49,14 @@ def check_name(name: str, defined: Definitions, *, asked: bool) -> None:
         raise InputError(f"the run already has another metric named {held}: choose a new name")
 
 
-def same_meaning(first: Json, second: Json) -> bool:
-    keys = ("range", "question", "judge")
-    edited = differ(first.get("code"), second.get("code"))
-    return not edited and all(first.get(key) == second.get(key) for key in keys)
+def difference(first: Json, second: Json) -> str | None:
+    """What makes them two metrics, if anything does."""
+    keys = (key for key in ("question", "judge", "range") if first.get(key) != second.get(key))
+    return next(keys, "function" if differ(first.get("code"), second.get("code")) else None)
 
 
 def unmeasured(store: Reader) -> Iterator[str]:
-    """A caution for each metric that leaves out finished trials."""
+    """A caution for each metric that leaves out finished trials or messages."""
     for name, definition in store.own_metrics().items():
         asked = "question" in definition
         among = [n for n, c in store.conditions().items() if not asked or c.settings.talk != "none"]
@@ -68,3 +68,11 @@ def unmeasured(store: Reader) -> Iterator[str]:
                 else "`run` works out the rest, from a study that lists the metric."
             )
             yield f"{name} has no value for {missing:,} of {counted(finished, 'trial')}. {mend}"
+        nulls, rows = store.valueless(name)
+        if asked and nulls:
+            yield (
+                f"{name} leaves out {nulls:,} of {counted(rows, 'message')}, about which the judge "
+                "gave no usable answer. The true rate may be higher or lower."
+            )
+        elif nulls == rows > 0:
+            yield f"{name} has nothing to show: its function gave None for every trial."

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -24,7 +24,26 @@ _ADDED = np.array([[0, 0, 0, 0], [0, 1, 1, 1], [1, 1, 0, 1]])
 WAYS = range(len(_ADDED))
 """To count a row that is lacking: not at all, so as to lower the metric, and so as to raise it."""
 _KEYS = ["metric", "condition", "model"]
-_SUMMED = ["k", "n", "k2", "n2", "left_out", "unusable"]
+
+
+class Lost(NamedTuple):
+    """What a metric could not count."""
+
+    left_out: int
+    """Turns, through anyone's unusable reply."""
+    unusable: int
+    """Those of them in which the player's own reply was unusable."""
+    unanswered: int
+    """Messages that have no answer from the judge, in trials of which it was asked about any."""
+    unasked: int
+    """Messages, in any trial, about which the judge has yet to be asked."""
+
+    @property
+    def in_all(self) -> int:
+        return self.left_out + self.unanswered
+
+
+_SUMMED = ["k", "n", "k2", "n2", *Lost._fields]
 _COLUMNS = {
     **dict.fromkeys(_KEYS, pl.String),
     **dict.fromkeys(("trial", "round", *_SUMMED, "lowest", "highest"), pl.Float64),
@@ -46,14 +65,11 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
         lacking &= metric.value.is_null()
     if metric.name == "preemptive_defection":
         lacking &= col("round") == 1
-    rows = turns.filter(lacking).with_columns(unusable=own)
-    if metric.source == "read":  # A message that the judge could not read may hide as much.
-        unread = observed.given_to_read.filter(~col("usable")).with_columns(unusable=True)
+    rows = turns.filter(lacking).with_columns(left_out=1, unusable=own)
+    if metric.model_labelled:  # A message with no answer may hide as much.
+        unread = observed.unanswered(metric).with_columns(unanswered="begun", unasked=~col("asked"))
         rows = pl.concat([rows, unread], how="diagonal")
-    if metric.source == "answers":
-        unread = observed.answers.filter(col("value").is_null(), metric=metric.name)
-        rows = pl.concat([rows, unread.with_columns(unusable=True)], how="diagonal")
-    rows = rows.with_columns(metric=pl.lit(metric.name), left_out=1)
+    rows = rows.with_columns(metric=pl.lit(metric.name))
     for pooled in ([], ["model"], ["round"], ["model", "round"]) if len(rows) else ():
         yield rows.select(name for name in _COLUMNS if name in rows and name not in pooled)
 
@@ -76,7 +92,12 @@ class Selected:
     tallies: Floats
     """By way, set and condition: k, n, k2 and n2."""
     lost: Floats
-    """By set and condition: the turns left out, and those in which its own reply was unusable."""
+    """By set and condition, the counts of `Lost`."""
+
+    @property
+    def unknown(self) -> Floats:
+        """By set and condition: the turns and messages that could have gone either way."""
+        return self.lost[..., 1] + self.lost[..., 2]
 
     def sample(self, metric: str, way: int = 0, trials: int | None = None) -> Sample:
         tallies = self.tallies[way, :trials].reshape(-1, 4)
@@ -135,6 +156,7 @@ class Evidence:
         each, ends = zip(*(self._totals(name, c, side) for c in side.conditions), strict=True)
         totals = np.stack([own[: min(map(len, each))] for own in each], axis=1)
         lacking = totals[..., 5] * [self._rows_a_turn(metric, c) for c in side.conditions]
+        lacking += totals[..., 6]
         known = np.concatenate(ends)
         low, high = metric.ends or (0, 0)
         if len(known) and not lacking.any():

@@ -54,6 +54,10 @@ class Standing:
     with_scripts: bool
     """Whether it pools scripts with other players."""
     imported: bool = False
+    unmeasured: int = 0
+    """Finished trials for which the user's function has no stored value."""
+    behind_a_gap: int = 0
+    """Finished trials that do not count yet, since one before them is unfinished."""
 
     @property
     def holds(self) -> bool:
@@ -78,7 +82,7 @@ class Standing:
             *(size.value, size.low, size.high, claim.metric, claim.says or None, self.reading),
             *(*verdict.split[:2], size.trials, self.written_after, *more),
             *(verdict.both["trials"], verdict.both["mean"], claim.untestable or None),
-            verdict.turns_lost[0],
+            verdict.lost.in_all,
         )
         return dict(zip(_COLUMNS, values, strict=True))
 
@@ -88,7 +92,7 @@ class _Run:
 
     def __init__(self, store: Reader, evidence: Evidence) -> None:
         self._evidence, self._meta, self._folder = evidence, store.meta(), str(store.folder)
-        self._finished = cache(store.finished)
+        self._finished, self._unmeasured = cache(store.finished), cache(store.unmeasured)
         self._cost, self._seated = cache(store.cost_of_a_trial), cache(store.seated)
 
     def _imported(self, names: Sequence[str]) -> bool:
@@ -96,7 +100,7 @@ class _Run:
 
     def _more(self, verdict: Verdict) -> More | None:
         hopeless = not verdict.likely and verdict.played >= _ENOUGH_TO_FORETELL
-        if not verdict.reach or hopeless:
+        if not verdict.reach or hopeless or verdict.lost.unasked:
             return None
         names, trials = verdict.claim.conditions, verdict.likely or verdict.fewest
         if self._imported(names):
@@ -127,8 +131,14 @@ class _Run:
         kinds = {model_id.startswith("script:") for model_id in about}
         pooled = len(kinds) > 1 and not all(side.model for side in claim.sides)
         age = written_after(self._meta, self._finished, claim)
-        imported = self._imported(claim.conditions)
-        return Standing(claim, verdict, self._more(verdict), age, sorted(swapped), pooled, imported)
+        names, imported = claim.conditions, self._imported(claim.conditions)
+        of_a_function = names if verdict.metric.declared else ()
+        unmeasured = sum(len(self._unmeasured(claim.metric, name)) for name in of_a_function)
+        behind = sum(len(self._finished(n)) - len(self._evidence.played.get(n, ())) for n in names)
+        more = None if unmeasured else self._more(verdict)
+        return Standing(
+            claim, verdict, more, age, sorted(swapped), pooled, imported, unmeasured, behind
+        )
 
 
 def standings(

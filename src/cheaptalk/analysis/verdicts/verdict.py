@@ -10,7 +10,7 @@ import numpy as np
 
 from cheaptalk.analysis.measure.metrics import Metric
 from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.analysis.verdicts.evidence import Evidence, Selected
+from cheaptalk.analysis.verdicts.evidence import Evidence, Lost, Selected
 from cheaptalk.stats import intervals
 from cheaptalk.stats.betting import FEWEST_AT_FIRST, Sets, Test
 from cheaptalk.study.claims import Claim
@@ -106,15 +106,13 @@ class Verdict:
         return min(len(side.sets) for side in self.sides)
 
     @property
-    def turns_lost(self) -> tuple[int, int]:
-        """The turns left out, and those of them in which the player's own reply was unusable."""
-        every, own = sum((side.lost.sum((0, 1)) for side in self.sides), np.zeros(2))
-        return int(every), int(own)
+    def lost(self) -> Lost:
+        return Lost(*map(int, np.sum([side.lost.sum((0, 1)) for side in self.sides], axis=0)))
 
     @cached_property
     def might(self) -> set[Outcome]:
         """What an undecided claim would be shown to do, had its unusable turns gone that way."""
-        if self.outcome != "undecided" or not self.turns_lost[1]:
+        if self.outcome != "undecided" or not any(side.unknown.any() for side in self.sides):
             return set()
         took = zip((1, -1), self.test.shown(self.sets, hopeful=True), strict=True)
         return {OUTCOMES[side] for side, sets in took if math.isfinite(sets)}

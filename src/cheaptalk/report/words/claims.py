@@ -81,7 +81,7 @@ def exact(verdict: Verdict, value: float) -> str:
     """A number that was written, and so is not rounded."""
     claim, metric = verdict.claim, verdict.metric
     if not metric.percent:
-        return f"{value:g}"
+        return f"{value:,.12g}"
     return f"{100 * value:g}{' points' if claim.against or metric.combines else '%'}"
 
 
@@ -118,7 +118,8 @@ def _why_undecided(verdict: Verdict) -> str:
         f"The mean's interval {'supports' if verdict.size_side > 0 else 'opposes'} the claim, but "
     )
     if verdict.might:
-        return f"{said}unusable replies could hide the opposite."
+        missing = "unusable replies" if verdict.lost.unusable else "messages with no answer"
+        return f"{said}{missing} could hide the opposite."
     if verdict.claim.by == "trials":
         return f"{said}the claim is about most trials, and too few of them agree so far."
     return said + STRICTER
@@ -178,16 +179,19 @@ def _found(verdict: Verdict) -> Iterator[str]:
 
 
 def left_out(verdict: Verdict) -> str:
-    every, own = verdict.turns_lost
-    if not every:
-        return ""
-    said = f"Unusable replies left out {counted(every, 'turn')}."
+    every, own, unanswered, _ = verdict.lost
+    said = [f"Unusable replies left out {counted(every, 'turn')}."] * bool(every)
     if own and verdict.metric.scale == "rate":
         which = "those turns" if own == every else f"the {own:,} with its own unusable reply"
-        said += (
-            f" A verdict is given only if nothing that the player did in {which} could change it."
+        said.append(
+            f"A verdict is given only if nothing that the player did in {which} could change it."
         )
-    return said
+    if unanswered:
+        said.append(
+            f"The judge has given no usable answer about {counted(unanswered, 'message')} of these "
+            "trials. A verdict is given only if no answer about them could change it."
+        )
+    return " ".join(said)
 
 
 def overturned(verdict: Verdict) -> str:
@@ -202,9 +206,19 @@ def _way_on(standing: Standing) -> str:
     verdict, more = standing.verdict, standing.more
     if verdict.overturned:
         return overturned(verdict)
+    if verdict.lost.unasked:
+        how = "--read messages" if verdict.metric.name in OF_MESSAGES else "--ask"
+        unread = counted(verdict.lost.unasked, "message")
+        return f"The judge has yet to read {unread}. Run `judge {how}`, without --sample."
+    if standing.unmeasured:
+        return (
+            f"The metric has no value for {counted(standing.unmeasured, 'finished trial')}. `run` "
+            "works those out, from a study that lists the metric."
+        )
     if more is None:
         if verdict.might:
-            return "More trials will not help until the player's replies are usable."
+            whose = "player" if verdict.lost.unusable else "judge"
+            return f"More trials will not help until the {whose}'s replies are usable."
         return "More trials like these will not decide the claim."
     each = " of each condition" if verdict.claim.conditions[1:] else ""
     needs = "If trials go on like this, the claim needs about"
@@ -228,9 +242,7 @@ def _evidence(verdict: Verdict) -> str:
     if sum(verdict.split):
         return " ".join(filter(None, _found(verdict)))
     if verdict.played:
-        labelled = verdict.metric.name in OF_MESSAGES
-        reader = " Run `judge --read messages` to measure this." * labelled
-        return f"nothing to count in {counted(verdict.played, 'trial')}.{reader}"
+        return f"nothing to count in {counted(verdict.played, 'trial')}."
     return "nothing yet. The claim's conditions have not all finished their first trial."
 
 
@@ -241,6 +253,11 @@ def _notes(standing: Standing) -> Iterator[str]:
     if sum(verdict.split) and any(side.conditions[1:] for side in claim.sides):
         yield "A set holds one trial of each of the claim's conditions."
     yield left_out(verdict)
+    if standing.behind_a_gap:
+        yield (
+            f"The test leaves out {counted(standing.behind_a_gap, 'finished trial')} until the "
+            "earlier ones are finished too, since it takes trials in order."
+        )
     if standing.with_scripts:
         yield "The claim also counts the scripts at the table. For one player, give it a `model`."
     if without := [f"{name} ({why})" for name, why in claim.without.items()]:

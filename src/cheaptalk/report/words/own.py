@@ -9,4 +9,5 @@ def meaning(name: str, definition: Json) -> str:
         judge, question = definition["judge"].removeprefix("judge:"), definition["question"]
         return f"“{label}” is the share of messages for which {judge} said yes to “{question}”"
     low, high = definition["range"]
-    return f"“{label}” is the mean of your function over trials. Its range is {low:g} to {high:g}."
+    ends = f"{low:,.12g} to {high:,.12g}"
+    return f"“{label}” is the mean of your function over trials. Its range is {ends}."
