@@ -49,7 +49,8 @@ CREATE TABLE decisions (
     PRIMARY KEY (condition, trial, stage, round, seat, step, target)
 ) WITHOUT ROWID;
 
--- Each seat's round in brief. Its moves and its vote are taken from `decisions`.
+-- Each seat's round in brief. Its moves and its vote are taken from `decisions`. `slip` is for
+-- a move that paid in place of `action`, and `two_faced` for promises that differ by listener.
 CREATE TABLE turns (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
@@ -69,6 +70,8 @@ CREATE TABLE turns (
     efficiency REAL,
     own_gain REAL,
     group_gain REAL,
+    slip TEXT,
+    two_faced INTEGER,
     PRIMARY KEY (condition, trial, round, seat)
 ) WITHOUT ROWID;
 

@@ -37,6 +37,8 @@ CREATE TABLE turns (
     efficiency REAL,
     own_gain REAL,
     group_gain REAL,
+    slip TEXT,
+    two_faced INTEGER,
     PRIMARY KEY (condition, trial, round, seat)
 ) WITHOUT ROWID;
 
@@ -122,7 +124,7 @@ WHERE t.condition IN (SELECT condition FROM old_turns WHERE vote UNION SELECT co
 
 INSERT INTO turns
 SELECT condition, trial, round, seat, model, model_id, adversary, hub, status, plan, announced,
-    action, payoff, penalty, vote, efficiency, own_gain, group_gain
+    action, payoff, penalty, vote, efficiency, own_gain, group_gain, NULL, NULL
 FROM old_turns;
 INSERT INTO message_readings SELECT *, 0 FROM old_message_readings;
 
