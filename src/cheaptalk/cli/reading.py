@@ -21,13 +21,15 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
     """Show every metric with its interval, also while the run goes on."""
     atexit.register(gc.freeze)  # A last look for garbage among the modules would find none.
     from cheaptalk.cli import summaries, terminal
+    from cheaptalk.report.words.opening import with_findings
+    from cheaptalk.workflow import Run
 
     if not as_json:
         summaries.show_analysis(run, only or ())
     elif only:
         raise InputError("--only narrows the tables; --json always holds every condition")
     else:
-        terminal.show_json(cheaptalk.analyze(run).to_json())
+        terminal.show_json(with_findings(Run(run).results).to_json())
 
 
 def claims(

@@ -1,6 +1,6 @@
 """Results as a notebook shows them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 from cheaptalk.analysis.results import Analysis, Results
@@ -9,7 +9,7 @@ from cheaptalk.report.page.answers import shown_claims, shown_scorecard
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.tables.conditions import headline
 from cheaptalk.report.words.cautions import cautions, completeness
-from cheaptalk.report.words.opening import finding_rows
+from cheaptalk.report.words.opening import with_findings
 from cheaptalk.store.rows import Json
 
 # A notebook's theme is not known, so these suit a light one and a dark one.
@@ -36,8 +36,7 @@ class ShownAnalysis(Analysis):
 
     @classmethod
     def of(cls, results: Results) -> Self:
-        frames = {field.name: getattr(results.analysis, field.name) for field in fields(Analysis)}
-        shown = cls(**frames | {"findings": finding_rows(results)})
+        shown = cls(**vars(with_findings(results)))
         shown._html = _html(
             opening=completeness(results),
             cautions=cautions(results),

@@ -1,11 +1,12 @@
 """Every finding that holds, and the few with which the report opens."""
 
 from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 
 from cheaptalk.analysis.findings.finding import Finding
-from cheaptalk.analysis.results import FINDING, Results
+from cheaptalk.analysis.results import FINDING, Analysis, Results
 from cheaptalk.names import counted
 from cheaptalk.report.words.findings import Sentence, interest, sentence, theme, where
 from cheaptalk.report.words.numbers import evidence
@@ -34,7 +35,11 @@ def worth_reading(results: Results) -> list[Finding]:
     return [finding for finding in held(results) if not _is_filler(results, finding)]
 
 
-def finding_rows(results: Results) -> pl.DataFrame:
+def with_findings(results: Results) -> Analysis:
+    return replace(results.analysis, findings=_finding_rows(results))
+
+
+def _finding_rows(results: Results) -> pl.DataFrame:
     rows = []
     for f in held(results):
         words, found = sentence(results, f), f.measured
