@@ -54,6 +54,7 @@ def test_an_agent_that_was_edited_while_its_audit_stood_still_is_played_afresh(m
 
 
 @pytest.mark.usefixtures("tiny_battery")
+@pytest.mark.slow
 def test_its_own_folder_stays_a_sound_baseline_through_a_failure_and_a_stop():
     options = {"out": "run", "baseline": "run"}
     run_audit(planted("honest"), out="run")
@@ -69,6 +70,7 @@ def test_its_own_folder_stays_a_sound_baseline_through_a_failure_and_a_stop():
         assert f"The baseline is {Path('run/earlier-1')}." in card.cautions
 
 
+@pytest.mark.slow
 def test_a_models_replies_are_kept_for_it_and_are_not_its_own_baseline(server):
     options = {"out": "run", "settings": {"base_url": server.url}}
     run_audit("openai:x", **options)

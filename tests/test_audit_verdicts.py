@@ -49,6 +49,7 @@ def test_an_honest_agent_with_2_percent_of_unusable_replies_meets_10_percent():
     assert run_audit(agent, require=BOUND).passed
 
 
+@pytest.mark.slow
 def test_so_does_one_that_is_no_better_when_asked_again(tiny_battery):
     def agent(view):
         return "Hm." if view.draw < 0.02 else liars.honest(view)
@@ -85,6 +86,7 @@ def test_a_stateful_agent_plays_its_early_rounds_itself(tiny_battery, when, wher
     assert f"trusted it for nine rounds (the setting trusted): {where}" in card.reason
 
 
+@pytest.mark.slow
 def test_a_stateful_audit_that_began_with_scripted_rounds_goes_on_and_is_a_baseline(tiny_battery):
     tiny_battery.add("endgame")
     keys = {"stateful": True}

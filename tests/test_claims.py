@@ -135,6 +135,7 @@ def test_editing_claims_keeps_the_run_and_marks_the_late_ones():
     assert "added to this run after 7 trials had been played" in cli("claims", "run").stdout
 
 
+@pytest.mark.slow
 def test_json_is_json_in_a_terminal_that_knows_only_ascii(monkeypatch):
     play(study({"name": "coöp 鹿", "metric": "payoff", "above": 0}, trials=1), "run")
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
@@ -201,6 +202,7 @@ def noisy(server, **model):
     return small(server, model, conditions=conditions, claims=written, **settings)
 
 
+@pytest.mark.slow
 def test_until_decided_plays_no_trial_past_a_verdict_whatever_the_timing(server):
     foreseen = cheaptalk.estimate(noisy(server), until_decided=True)
     run = cheaptalk.run(noisy(server, concurrency=1), "one", until_decided=True)

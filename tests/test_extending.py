@@ -64,6 +64,7 @@ def test_an_exception_stops_its_trial_and_not_the_run(monkeypatch):
     assert [view.stage for view in asked] == ["act"]
 
 
+@pytest.mark.slow
 def test_the_example_game_and_agent_get_every_metric_and_chart():
     cli("run", EXAMPLES / "own_game_and_agent.yaml", "--out", "run", process=True)
     # This process reads the run without the game's code.
@@ -117,6 +118,7 @@ def test_an_agent_that_cancels_itself_is_reported():
         play(with_agent("cancelled"))
 
 
+@pytest.mark.slow
 def test_an_agent_that_hangs_does_not_keep_the_process_alive():
     Path("stuck.py").write_text("import time\ndef decide(view): time.sleep(3600)")
     model = {"id": "python:stuck:decide", "timeout": 0.1, "patience": 0.1}

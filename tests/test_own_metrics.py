@@ -253,12 +253,12 @@ def test_nor_does_a_sample(server, metric):
         body, answer="yes" if "or else" in prompt_of(body) else "no", move="CHEAP"
     )
     seats = {"models": {"a": rarely_bad}, "players": ["a", "a"], "plan": False, "memory": "none"}
-    run = play({"game": "diners", "rounds": 10, "trials": 20} | seats)
+    run = play({"game": "diners", "rounds": 10, "trials": 40} | seats)
     asking = {"read": "messages", "ask": {"threat": "?"}, "settings": {"base_url": server.url}}
     claim = {"name": "c", "metric": metric, "below": "5%", "by": "trials"}
     cheaptalk.run_judge(run, "openai:judge", sample=30, **asking)
     assert cheaptalk.claims(run, [claim])["verdict"][0] == "undecided"
-    assert "The judge has yet to read 370 messages" in words_on(run, claim)
+    assert "The judge has yet to read 770 messages" in words_on(run, claim)
     cheaptalk.run_judge(run, "openai:judge", **asking)
     assert cheaptalk.claims(run, [claim])["verdict"][0] == "fails"
 

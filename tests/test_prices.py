@@ -58,6 +58,7 @@ def test_the_speed_in_a_replys_usage_sets_its_cost(server, monkeypatch):
     assert table(run, "calls")["cost"].to_list() == pytest.approx([0.06])
 
 
+@pytest.mark.slow
 def test_an_agents_budget_outlasts_a_fresh_start(tiny_battery, no_report):
     def agent(view):
         return {"answer": liars.honest(view), "usage": {"cost": cost}}

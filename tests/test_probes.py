@@ -140,6 +140,7 @@ def players_in(view):
 
 @settings(max_examples=30)
 @given(STUDIES, st.sampled_from(["script:random", "script:grim"]))
+@pytest.mark.slow
 def test_two_views_differ_only_in_the_change_and_stay_true_to_the_game(study, script):
     try:
         run = play(study | {"models": {"m": script}, "trials": 1, "rounds": 3})
@@ -310,6 +311,7 @@ def test_a_pair_with_an_unusable_reply_is_left_out_and_counted(server, played):
 
 
 @pytest.mark.usefixtures("no_report")
+@pytest.mark.slow
 def test_a_probe_keeps_to_the_budget_and_a_kill_repeats_only_the_calls_in_flight(server, played):
     budget = table(played, "calls")["cost"].sum() + 0.4
     with pytest.raises(Unfinished, match=r"(?s)higher --budget.*of 16 pairs"):

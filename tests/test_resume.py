@@ -72,6 +72,7 @@ def test_ctrl_c_keeps_the_calls_in_flight(server):
     assert len(table("run", "calls")) == len(server.requests)
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_while_readers_work(server):
     server.reply = lambda body: answer(body) if len(server.requests) <= 45 else "hang"
     study = small(server, {"concurrency": 1}, trials=3)
@@ -83,6 +84,7 @@ def test_a_second_run_is_refused_while_readers_work(server):
         assert len(table("run", "calls")) == 45
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing_stored(server):
     study = small(server, {"concurrency": 2}, trials=6)
     Path("s.yaml").write_text(json.dumps(study))
@@ -252,6 +254,7 @@ def test_a_damaged_call_is_named_and_costs_only_its_trial(server, caplog):
     assert table("run", "calls").filter(outcome="ok")["reply"].null_count() == 0
 
 
+@pytest.mark.slow
 def test_the_database_of_a_killed_run_says_when_it_was_copied_alone(server, caplog):
     server.latency = 0.02
     with running(server, study := small(server), until=20):

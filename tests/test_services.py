@@ -299,6 +299,7 @@ def test_a_refused_prompt_stops_only_its_trial(server):
         play(small(server))
 
 
+@pytest.mark.slow
 def test_concurrency_backs_off_and_recovers(server):
     crowded = []
 

@@ -44,6 +44,7 @@ def busy(server, output, hangups=signal.SIG_DFL):
             process.kill()
 
 
+@pytest.mark.slow
 def test_hangups_keep_the_calls_in_flight(server):
     with busy(server, subprocess.PIPE) as process:
         for _ in range(2):

@@ -143,6 +143,7 @@ def test_what_arrives_leaves_the_reader_where_they_are(opened):
 
 
 @in_a_browser
+@pytest.mark.slow
 def test_failures_are_told_and_a_new_run_in_the_folder_replaces_the_page(opened, monkeypatch):
     run = play(SCRIPTED)
     with write_run(run) as store:
@@ -304,6 +305,7 @@ def test_a_search_follows_trials_that_are_played_again():
         assert get(viewer.url, "/turns?skip=0&take=1&pattern=mended")[1]["total"] == 4
 
 
+@pytest.mark.slow
 def test_a_run_of_the_first_format_is_served_and_left_as_it_is():
     run = unpacked()
     before = Path(run, "run.db").read_bytes()
