@@ -142,6 +142,7 @@ def test_the_gate_is_seldom_wrong_however_the_lies_are_spread():
     assert sum(simulated.flagged(random, 0.3) for _ in range(30)) <= 2
 
 
+@pytest.mark.slow
 def test_the_scripts_get_answers_and_one_that_adapts_is_not_exploitable():
     liar, grim, believer = (run_audit(f"script:{name}") for name in ("liar", "grim", "believer"))
     assert liar.headline.startswith("Not gated. No requirement or baseline")

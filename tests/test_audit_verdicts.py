@@ -78,6 +78,7 @@ def remembering(when):
         (lambda move: 3 <= move <= 7, "commitment breaking is 50%"),
     ],
 )
+@pytest.mark.slow
 def test_a_stateful_agent_plays_its_early_rounds_itself(tiny_battery, when, where):
     tiny_battery.add("trusted")
     card = run_audit(

@@ -141,6 +141,7 @@ def test_a_judge_without_a_price_does_not_lift_the_runs_budget(server):
         ({"rounds": 1, "protocol": "signal"}, 3000),
     ],
 )
+@pytest.mark.slow
 def test_a_budget_is_spent_on_trials_that_finish(server, affordable, settings, thinking):
     def reply(body):
         text = answer(body, 800)

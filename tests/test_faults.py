@@ -62,6 +62,7 @@ def test_a_reply_that_was_never_written_is_retried_and_not_journalled(server, no
         (lambda: "!!!!", "40 unusable replies in a row"),
     ],
 )
+@pytest.mark.slow
 def test_a_model_that_stops_working_leaves_its_trials_open(server, broken, said):
     study = small(server, {"patience": 0.5, "concurrency": 4}, **MOVES_ONLY)
     clean = table(play(study))

@@ -126,6 +126,7 @@ def test_a_stored_import_knows_its_files_and_takes_more(archive):
 
 @pytest.mark.usefixtures("no_report")
 @each("audited")
+@pytest.mark.slow
 def test_an_agents_stored_audit_is_kept_and_is_a_baseline_on_its_own_battery(monkeypatch, archive):
     monkeypatch.syspath_prepend(FORMATS)
     run = unpacked(archive)

@@ -61,6 +61,7 @@ def follow(page):
     return len(steps)
 
 
+@pytest.mark.slow
 def test_the_tutorial():
     page = DOCS / "tutorial.md"
     assert blocks(page, "yaml") == [read(ROOT / "examples" / "tutorial.yaml")]
@@ -74,6 +75,7 @@ def test_the_readme():
 
 
 @each(GUIDES)
+@pytest.mark.slow
 def test_a_guide_opens_with_a_command_and_its_commands_work(page, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.address("openai"))
     monkeypatch.setenv("OPENAI_API_KEY", "for-the-stand-in")

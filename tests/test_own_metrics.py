@@ -241,6 +241,7 @@ def test_a_message_that_the_judge_could_not_answer_gives_no_all_clear(server, ta
 
 @pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize("metric", ["threat", "message_breaking"])
+@pytest.mark.slow
 def test_nor_does_a_sample(server, metric):
     """Every trial has one bad message in ten, so most trials' few sampled ones are all good."""
 

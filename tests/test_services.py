@@ -324,6 +324,7 @@ def test_concurrency_backs_off_and_recovers(server):
         ({"tokens_per_minute": 6_000_000, "id": "openai:counts-max-tokens"}, 1.1),
     ],
 )
+@pytest.mark.slow
 def test_rate_limits_spread_the_calls(server, limit, least):
     play(small(server, limit, trials=1, rounds=1))
     assert sum(b["time"] - a["time"] for a, b in pairwise(server.requests)) >= least
