@@ -1,5 +1,7 @@
 """The two ways in which a command fails."""
 
+import sys
+import traceback
 from pathlib import Path
 
 
@@ -13,6 +15,16 @@ class Unfinished(RuntimeError):
     def __init__(self, message: str, folder: Path) -> None:
         super().__init__(message)
         self.folder = folder
+
+
+def place_of(error: BaseException, caller: str) -> str:
+    """Where the user's code raised it. `caller` is the file of ours that called that code."""
+    frames = traceback.extract_tb(error.__traceback__)
+    # The user's own line says more than one deep inside a framework.
+    own = [f for f in frames if not f.filename.startswith((sys.prefix, sys.base_prefix, caller))]
+    frame = (own or frames)[-1]
+    inside = frame.filename != caller
+    return f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
 
 
 def cause_of(error: BaseException) -> str:

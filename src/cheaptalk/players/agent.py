@@ -3,17 +3,14 @@
 import asyncio
 import inspect
 import os
-import sys
-import traceback
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import cache
-from pathlib import Path
 from threading import Thread
 from typing import Any, Protocol
 
 from cheaptalk import plugins
-from cheaptalk.errors import InputError
+from cheaptalk.errors import InputError, place_of
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Failure, Model, Reply, Request
 from cheaptalk.models.failures import passing
@@ -97,13 +94,7 @@ async def _on_agents_loop(answer: Awaitable[object]) -> object:
 
 
 def _failure(error: BaseException) -> Failure:
-    frames = traceback.extract_tb(error.__traceback__)
-    # The user's own line says more than one deep inside a framework.
-    own = [f for f in frames if not f.filename.startswith((sys.prefix, sys.base_prefix, __file__))]
-    frame = (own or frames)[-1]
-    inside = frame.filename != __file__
-    place = f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
-    said = f"raised {type(error).__name__}: {error} ({place})"
+    said = f"raised {type(error).__name__}: {error} ({place_of(error, __file__)})"
     cause = passing(error)
     return Failure(cause.kind, said, wait=cause.wait) if cause else Failure("agent", said)
 

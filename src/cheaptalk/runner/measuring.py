@@ -1,7 +1,6 @@
 """Working out the user's own metrics, so that reading the run needs none of their code."""
 
 import logging
-import traceback
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
@@ -11,7 +10,7 @@ import polars as pl
 
 from cheaptalk.analysis.measure.own import Definitions, check_name
 from cheaptalk.analysis.measure.tables import turns_of
-from cheaptalk.errors import InputError
+from cheaptalk.errors import InputError, place_of
 from cheaptalk.names import counted
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Measure
@@ -20,7 +19,7 @@ from cheaptalk.study.load import Study
 from cheaptalk.study.metrics import OwnMetric
 
 log = logging.getLogger("cheaptalk")
-_MEND = "Mend it, and run the study again: no trial is played twice."
+_MEND = "Mend the metric, and run the study again: no trial is played twice."
 
 
 def definitions(study: Study, store: Reader | None) -> Definitions:
@@ -41,8 +40,7 @@ def _value(metric: OwnMetric, turns: pl.DataFrame) -> float | None:
         found = metric.function(turns.clone())
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-        for frame in traceback.extract_tb(error.__traceback__)[1:2]:
-            cause += f" ({frame.filename}, line {frame.lineno})"
+        cause += f" ({place_of(error, __file__)})"
         raise InputError(
             f"the metric {metric.name} failed on {where}, with {cause}. {_MEND}"
         ) from error

@@ -101,10 +101,11 @@ class Observations:
 
         `begun` is whether it was asked about any message of that trial.
         """
-        usable = {r[1:6]: r.usable for r in self._message_readings}
         if metric.source == "answers":
             own = (m for m in self._measures if m.metric == metric.name)
-            usable = {(*m[:2], *m[4:7]): m.value is not None for m in own}
+            usable = {(*m[:2], m.round, m.seat, m.step): m.value is not None for m in own}
+        else:
+            usable = {r[1:6]: r.usable for r in self._message_readings}
         begun = {place[:2] for place in usable}
         rows = [
             (*place[:4], place in usable, place[:2] in begun)
