@@ -60,7 +60,7 @@ def _differences(a: Reader, b: Reader) -> Iterator[str]:
     defined = b.own_metrics()
     for name, definition in a.own_metrics().items():
         if part := difference(definition, defined.get(name, definition)):
-            yield f"the metric {name} has another {part} in each"
+            yield f"the metric {name} has another {part} in the second run"
 
 
 def check_agreement(sources: Sequence[Reader]) -> None:
@@ -68,6 +68,6 @@ def check_agreement(sources: Sequence[Reader]) -> None:
         if found := next(_differences(a, b), None):
             raise InputError(
                 f"{a.folder} and {b.folder} cannot be merged: {found}. In one run, a name "
-                "must mean one thing. Use `compare` on the two runs, or give the two things "
-                "different names."
+                "must mean one thing. Use `compare` on the two runs, or use another name in "
+                "one of them."
             )

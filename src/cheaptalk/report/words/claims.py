@@ -189,7 +189,7 @@ def left_out(verdict: Verdict) -> str:
     if unanswered:
         said.append(
             f"The judge has given no usable answer about {counted(unanswered, 'message')} of these "
-            "trials. A verdict is given only if no answer about them could change it."
+            "trials. A verdict is given only if it stands whatever those answers would be."
         )
     return " ".join(said)
 
