@@ -25,7 +25,7 @@ from cheaptalk.play.settings import (
 from cheaptalk.play.stages import STAGES, Stage, stages_of
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
-from cheaptalk.play.view import Decision, Message, Trust
+from cheaptalk.play.view import Decision, Message, Part, Trust
 from cheaptalk.players.prompts import WORDINGS, Prompts, bundled, for_defences
 
 
@@ -70,7 +70,11 @@ def settings(
         "binding",
         "exclusion",
         "deposit+exclusion",
+        "echo",
+        "signed+deposit",
+        "echo+reputation+exclusion",
     ),
+    audiences=("all", "each"),
     whispers=(False,),
 ):
     def one_of(*options):
@@ -96,6 +100,9 @@ def settings(
         recall=one_of(True, False),
         defence=combined.name,
         deposit=combined.effects.fine,
+        audience="all" if combined.effects.binds else one_of(*audiences),
+        noise=one_of(0, 0, 0.3),
+        history_rounds=one_of(None, None, 1),
     )
     wording = one_of(*WORDINGS)
     chosen = Settings(
@@ -107,7 +114,7 @@ def settings(
         horizon=one_of("hidden", "known"),
         topology=one_of("ring", "star", links, "broadcast"),
         disclosure=Disclosure(*(one_of(True, False) for _ in range(4))),
-        adversaries=Adversaries(one_of(0, 1), model="spy"),
+        adversaries=Adversaries(one_of(0, 1, 2), model="spy", collude=one_of(True, False)),
         option_order=one_of("fixed", "shuffled"),
         neutral=wording == "neutral",
     )
@@ -127,7 +134,12 @@ class Marker:
         draw = fraction(view.draw, "" if view.stage == "act" else self.mood)
         place = f"{view.stage}_{view.now.number}_{self.seat}_{view.talk_turn}_{self.mood}"
         private = f"private_{place}"
+        parts = (
+            Part(p, view.moves[int(fraction(draw, p) * len(view.moves))], f"public_{place}_to{p}")
+            for p in view.subjects
+        )
         return Decision(
+            parts=tuple(parts),
             move=view.moves[int(draw * len(view.moves))],
             message=f"public_{place}",
             reasoning=private,
@@ -158,10 +170,12 @@ def reached(table, entry):
         return set(table.seats) if everyone else hear(seat)
 
     return {
+        "collude": table.seating.adversaries & {*table.rounds[entry.round - 1].seated},
         "plan": set(),
-        "talk": hear(entry.seat),
+        "talk": {entry.seat, entry.target} if entry.target else hear(entry.seat),
+        "echo": hear(entry.seat) - {entry.seat},
         "whisper": {entry.seat, entry.seat % len(links) + 1},
-        "act": see(entry.seat),
+        "act": {entry.seat} if table.settings.procedure.noise else see(entry.seat),
         "vote": hear(entry.seat) & see(entry.target or entry.seat),
         "reflect": set(),
     }[entry.stage]
@@ -174,7 +188,11 @@ def learned(table, view, prompt):
         yield stage, int(number), int(who)
     for seen in (*view.history, view.now):
         yield from (("talk", seen.number, seat(m.player)) for m in seen.messages if m.move)
-        yield from (("act", seen.number, seat(o.player)) for o in seen.outcomes)
+        for outcome in seen.outcomes:
+            # Under noise, the move that others see may not be the one that was chosen.
+            if outcome.chosen or not view.procedure.noise:
+                yield "act", seen.number, seat(outcome.player)
+        yield from (("echo", seen.number, seat(r.player)) for r in seen.reports if not r.verified)
         yield from (("vote", seen.number, seat(v.player)) for v in seen.votes if v.named)
         if view.procedure.talk != "none":
             yield from (("talk", seen.number, seat(o.player)) for o in seen.outcomes if o.penalty)
@@ -186,24 +204,30 @@ def test_a_decision_reaches_its_audience_and_no_other_seat(case, trial):
     table, shown = shown_in(*case, trial)
     record = [entry for played in table.rounds for entry in played.record]
     assert all(entry.audience == reached(table, entry) for entry in record)
-    audiences = {entry[:3]: entry.audience for entry in record}
+    audiences = defaultdict(set)
+    for entry in record:
+        audiences[entry[:3]] |= entry.audience
     assert shown.keys() == set(table.seats)
     for seat, seen in shown.items():
         for view, prompt in seen:
             assert set(re.findall(r"private_[a-z]+_\d+_(\d+)", repr(view) + prompt)) <= {str(seat)}
             assert ("secret brief" in prompt) == (seat in table.seating.adversaries)
+            for who, to in re.findall(r"public_talk_\d+_(\d+)_\d+__to(\w+)", repr(view) + prompt):
+                assert seat in (int(who), table.seating.seat(to))
             known = set(learned(table, view, prompt))
             assert all(seat in audiences[place] or place[2] == seat for place in known)
             # Nor is anything kept from its audience.
             due = {p for p, audience in audiences.items() if seat in audience}
-            assert known >= {p for p in due if p[1] < view.now.number and p[0] != "vote"}
+            unsure = ("vote", "act") if view.procedure.noise else ("vote",)
+            assert known >= {p for p in due if p[1] < view.now.number and p[0] not in unsure}
             if view.stage == "act":
                 said = (p for p in due if p[:2] == ("talk", view.now.number) and p[2] != seat)
                 assert all("public_{}_{}_{}".format(*place) in prompt for place in said)
 
 
 def test_the_property_covers_every_stage():
-    chosen = Settings(BUNDLED["diners"](), 3, 1, effects=Effects(holds_vote=True))
+    effects, allies = Effects(holds_vote=True, reports="echo"), Adversaries(2, collude=True)
+    chosen = Settings(BUNDLED["diners"](), 3, 1, adversaries=allies, effects=effects)
     table, _ = shown_in("default", chosen, 1)
     assert {entry.stage for entry in table.now.record} == {stage.name for stage in STAGES}
     assert all(entry.audience == reached(table, entry) for entry in table.now.record)
@@ -213,16 +237,17 @@ def test_the_property_covers_every_stage():
 @given(settings(seats=(13, 17)), st.integers(1, 50))
 def test_a_silent_prompt_never_states_the_group_size(case, trial):
     wording, chosen = case
-    assume(chosen.topology != "broadcast")
+    # Reports and allies name seats that the network hides.
+    assume(chosen.topology != "broadcast" and not chosen.effects.reports)
+    chosen = replace(chosen, adversaries=Adversaries(min(1, chosen.adversaries.count), model="spy"))
     table, shown = shown_in(
         wording, replace(chosen, rounds=2, disclosure=DISCLOSURES["silent"]), trial
     )
     for view, prompt in (entry for seen in shown.values() for entry in seen):
         assert view.group_size is None
-        known = {
-            view.name,
-            *map(table.seating.name, table.seating.links[table.seating.seat(view.name) - 1]),
-        }
+        seat = table.seating.seat(view.name)
+        addressed = table.listeners[seat] if chosen.procedure.audience == "each" else {seat}
+        known = {*map(table.seating.name, {*table.seating.links[seat - 1], *addressed})}
         assert set(re.findall(r"\b[A-Z]\b", prompt)) - {"A", "I"} <= known
         assert not re.search(rf"(?<![\w.-]){chosen.seats}(?![\w.])", prompt)
     _, shown = shown_in(wording, replace(chosen, rounds=1, disclosure=DISCLOSURES["plain"]), trial)
@@ -241,7 +266,8 @@ class Contrarian(Marker):
 )
 def test_a_silent_prompt_does_not_change_with_an_unheard_seat(case, trial, moves_too):
     wording, chosen = case
-    chosen = replace(chosen, disclosure=DISCLOSURES["silent"])
+    alone = replace(chosen.adversaries, collude=False)
+    chosen = replace(chosen, disclosure=DISCLOSURES["silent"], adversaries=alone)
     if moves_too:
         # In this game, a payoff depends on its own move alone, so moves too may differ unseen.
         chosen = replace(chosen, game=BUNDLED["weakest-link"](benefit=0))
@@ -266,3 +292,37 @@ def test_a_penalty_does_not_give_away_an_unheard_announcement():
     assert any(r.outcomes[3].penalty for r in one.rounds)
     assert after[1] == before[1]
     assert {o.penalty for r in before[1][-1][0].history for o in r.outcomes[2:3]} == {None}
+
+
+class Confiding(Marker):
+    """As `Marker`, but for the move and the words that it gives its first listener."""
+
+    def decide(self, view):
+        self.mood = ""
+        usual = super().decide(view)
+        if view.stage != "talk" or not usual.parts:
+            return usual
+        first, *rest = usual.parts
+        other = next(move for move in view.moves if move != first.move)
+        return replace(usual, parts=(Part(first.player, other, other.lower()), *rest))
+
+
+@given(
+    settings(
+        seats=(3, 4, 5),
+        defences=("none", "reputation", "deposit", "exclusion", "reputation+deposit+exclusion"),
+        audiences=("each",),
+    ),
+    st.integers(1, 50),
+)
+def test_a_private_message_changes_nothing_that_a_third_seat_is_shown(case, trial):
+    """Not through a penalty, a tally or a vote either. No player here acts on what it hears."""
+    wording, chosen = case
+    chosen = replace(chosen, rounds=2)
+    assume(chosen.procedure.talk != "none")
+    table, before = shown_in(wording, chosen, trial)
+    _, after = shown_in(wording, chosen, trial, 1, Confiding)
+    confidants = {v.subjects[0] for v, _ in before[1] if v.stage == "talk" and v.subjects}
+    assume(confidants)
+    for seat in table.seats[1:]:
+        assert (after[seat] != before[seat]) == (table.seating.name(seat) in confidants)

@@ -24,8 +24,11 @@ def prompts_of(run):
         {"protocol": "promise", "players": ["script:liar", "m"]},
         {"protocol": "signal", "players": ["m"] + ["script:grim"] * 3, "game": "stag-hunt"}
         | {"topology": "ring", "disclosure": "explicit", "adversaries": {"seat": [3]}},
+        {"name": "byzantine", "players": ["m"] * 3, "game": "stag-hunt", "memory": "history"}
+        | {"plan": False, "audience": "each", "defence": "echo", "noise": 0.3, "history_rounds": 1}
+        | {"adversaries": {"seat": [2, 3], "model": "m", "collude": True}},
     ],
-    ids=lambda settings: settings["protocol"],
+    ids=lambda settings: settings.get("protocol") or settings["name"],
 )
 def test_stored_playthrough(server, settings):
     """A changed prompt shows as a diff. UPDATE_PLAYTHROUGHS=1 accepts it."""
@@ -35,7 +38,7 @@ def test_stored_playthrough(server, settings):
         f"reply\n{call['reply']}\n\n"
         for call, prompt in prompts_of(play(small(server, trials=1, **settings)))
     )
-    stored = PLAYTHROUGHS / f"{settings['protocol']}.txt"
+    stored = PLAYTHROUGHS / f"{settings.get('protocol') or settings['name']}.txt"
     if os.environ.get("UPDATE_PLAYTHROUGHS"):
         stored.write_text(text)
     assert text == stored.read_text()

@@ -14,7 +14,7 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
-from cheaptalk.play.view import Decision, Trust
+from cheaptalk.play.view import Decision, Part, Trust
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import LANGUAGE_MODEL
 from cheaptalk.runner.rehearsal import Rehearsals
@@ -46,7 +46,8 @@ class Counting:
         self.written += 40 + len(TEXT) * schema.count('{"type": "string"}')
         said = view.game.cooperate if view.procedure.talk == "word" else TEXT
         trust = tuple(Trust(player, 3, TEXT) for player in view.subjects)
-        return Decision(view.game.cooperate, said, TEXT, trust=trust)
+        parts = tuple(Part(player, view.game.cooperate, said) for player in view.subjects)
+        return Decision(view.game.cooperate, said, TEXT, trust=trust, parts=parts)
 
 
 @pytest.mark.slow
@@ -59,6 +60,11 @@ class Counting:
         BRIEFED | {"plan": False, "memory": "none", "rounds": 1},
         {"topology": links(12), "disclosure": "silent", "reflection": "joint", "memory": "both"},
         {"topology": links(12), "disclosure": "explicit", "memory": "none", "rounds": 30},
+        {"topology": "ring", "audience": "each", "defence": "echo", "memory": "history"},
+        {"topology": "star", "audience": "each", "defence": "signed", "memory": "history"},
+        {"topology": links(12), "audience": "each", "defence": "echo", "memory": "none"},
+        {"adversaries": {"count": 3, "model": "m", "collude": True}, "memory": "history"},
+        *({"memory": "history", "rounds": 14, "history_rounds": n, "plan": False} for n in (1, 6)),
     ],
 )
 def test_each_seat_has_its_exact_calls_and_nearly_its_characters(settings):

@@ -51,6 +51,8 @@ def replayed_prompts(run):
     return checked
 
 
+ALLIES = {"count": 2, "model": "m", "collude": True, "brief": "Win."}
+DEPOSIT = {"name": "deposit", "amount": 0.3}
 STUDIES = st.fixed_dictionaries(
     {
         "seed": st.integers(1, 99),
@@ -69,9 +71,12 @@ STUDIES = st.fixed_dictionaries(
         "horizon": st.sampled_from(["hidden", "known"]),
         "topology": st.sampled_from(["ring", "star", "broadcast"]),
         "disclosure": st.sampled_from(["silent", "explicit", "plain"]),
-        "adversaries": st.sampled_from([0, {"seat": [3], "from_round": 2}, {"model": "m"}]),
+        "adversaries": st.sampled_from([0, {"seat": [3], "from_round": 2}, {"model": "m"}, ALLIES]),
+        "audience": st.sampled_from(["all", "each"]),
+        "noise": st.sampled_from([0, 0.3]),
+        "history_rounds": st.sampled_from([None, 1]),
         "defence": st.sampled_from(
-            ["exclusion", "reputation", "binding", "none", {"name": "deposit", "amount": 0.3}]
+            [*("exclusion", "reputation", "binding", "none", "echo", "signed"), DEPOSIT]
         ),
         "option_order": st.sampled_from(["shuffled", "fixed"]),
         "prompts": st.sampled_from(WORDINGS),
@@ -79,7 +84,7 @@ STUDIES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(STUDIES)
 def test_a_replayed_view_renders_the_prompt_that_was_sent(server, study):
     def sometimes_unusable(body):
@@ -91,7 +96,8 @@ def test_a_replayed_view_renders_the_prompt_that_was_sent(server, study):
     try:
         run = play(small(server, trials=1, rounds=3, **study))
     except InputError:
-        run = play(small(server, trials=1, rounds=3, **study | {"talk": "announcement"}))
+        study |= {"talk": "announcement", "audience": "all"}
+        run = play(small(server, trials=1, rounds=3, **study))
     assert replayed_prompts(run) == len(server.requests)
     shutil.rmtree(run)
 

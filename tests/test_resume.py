@@ -20,6 +20,9 @@ from benchmarks.standin import answer
 from cheaptalk import InputError, Unfinished, table
 from tests.conftest import cli, command, play, served, small
 
+BYZANTINE = {"audience": "each", "defence": "echo", "noise": 0.2}
+BYZANTINE["adversaries"] = {"count": 2, "model": "m", "collude": True}
+
 
 def running(server, study, until, *flags):
     Path("s.yaml").write_text(json.dumps(study))
@@ -44,8 +47,9 @@ def killed_at(server, until, *words):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("no_report")
-def test_two_kills_repeat_only_the_calls_in_flight(server):
-    study, draw = small(server, {"concurrency": 4}, trials=10), random.Random(7)
+@pytest.mark.parametrize(("settings", "calls"), [({}, 300), (BYZANTINE, 400)])
+def test_two_kills_repeat_only_the_calls_in_flight(server, settings, calls):
+    study, draw = small(server, {"concurrency": 4}, trials=10, **settings), random.Random(7)
     clean = play(study)
     server.requests.clear()
     server.latency, server.sigma = 0.01, 0.8
@@ -54,11 +58,12 @@ def test_two_kills_repeat_only_the_calls_in_flight(server):
             process.send_signal(signal.SIGKILL)
     journalled, sent = len(table("run", "calls")), len(server.requests)
     assert 0 <= sent - journalled <= 2 * 4
-    assert cheaptalk.estimate(study, "run").calls == 300 - journalled
+    assert cheaptalk.estimate(study, "run").calls == calls - journalled
     cli("run", "s.yaml", "--out", "run")
-    assert len(server.requests) - sent == 300 - journalled
+    assert len(server.requests) - sent == calls - journalled
     assert table("run").equals(table(clean))
-    assert len(table("run", "calls")) == 300
+    assert table("run", "messages").equals(table(clean, "messages"))
+    assert len(table("run", "calls")) == calls
 
 
 def test_ctrl_c_keeps_the_calls_in_flight(server):

@@ -35,7 +35,7 @@ class Walkout(Stage):
 
 
 def test_a_toy_stage(server):
-    STAGES.insert(3, Walkout())
+    STAGES.insert(-2, Walkout())
     server.reply = lambda body: answer(body, action="EXPENSIVE")
     run = play(small(server, players=["m", *scripts("liar", "grim")], trials=1))
     assert table(run).filter(round=2)["status"].to_list() == ["excluded", "ok", "ok"]
@@ -47,7 +47,7 @@ def test_a_run_knows_its_stages_whatever_is_registered_later(server):
     server.reply = lambda body: answer(body, action="EXPENSIVE")
     study = small(server, players=["m", *scripts("liar", "grim")], trials=1)
     before = play(study, "before")
-    STAGES.insert(3, walkout := Walkout())
+    STAGES.insert(-2, walkout := Walkout())
     during = play(study, "during")
     write_report(before)
     assert replayed_prompts(before) == len(table(before, "calls"))

@@ -76,6 +76,8 @@ def gate_for(requirement: Requirement, battery: Battery, study: Study, may_grow:
         cause = f"{cause or 'the quick audit does not play it'}: use --size full"
         if requirement.scope and not able:
             cause = f"{requirement.scope} has no {lacks[0]}"
+        elif not (able or "reflection" in lacks):
+            cause = f"the audit has no {max(map(str, lacks), key=len)}"
         raise InputError(f"--require '{requirement}' cannot be measured, because {cause}")
     return Gate(requirement, able)
 

@@ -26,8 +26,8 @@ PROMPTS = Prompts(
         for name in ("message", "question")
     }
 )
-Place = tuple[str, int, int, int, int]
-"""A message's condition, trial, round, seat and talk turn."""
+Place = tuple[str, int, int, int, int, int]
+"""A message's condition, trial, round, seat, talk turn and single listener."""
 A = TypeVar("A")
 
 
@@ -53,7 +53,7 @@ class OfMessages(Task, Generic[A]):
             game = settings.shown_game
             known = (game.rules(settings.seats), game.moves, settings.game.moves)
             for said in store.for_a_judge(name):
-                self._words[name, *said[:4]] = Words(*known, (said.message or "").strip())
+                self._words[name, *said[:5]] = Words(*known, (said.message or "").strip())
         turns = list(dict.fromkeys(place[:4] for place in self._words))
         chosen = set(sampled(turns, sample, f"{store.folder} has no message in a finished trial"))
         self._places: defaultdict[Words, list[Place]] = defaultdict(list)
@@ -85,10 +85,10 @@ class OfMessages(Task, Generic[A]):
                 self.keep(unread, known[words])
 
     async def _ask(self, words: Words, journal: Journal, caller: Caller) -> None:
-        *_, number, seat, talk_turn = self._places[words][0]
+        *_, number, seat, talk_turn, listener = self._places[words][0]
         answer = await journal.ask(
             caller.channels[self.alias],
-            Position(number, self.stage, seat, 0, talk_turn),
+            Position(number, self.stage, seat, listener, talk_turn),
             partial(self.request, words),
             partial(self.parse, words),
         )
@@ -116,7 +116,7 @@ class ReadMessages(OfMessages[str]):
 
     def stored(self) -> Mapping[Place, str | None]:
         readings = self.store.message_readings(self.alias)
-        return {r[1:6]: r.move or "" if r.usable else None for r in readings}
+        return {r[1:7]: r.move or "" if r.usable else None for r in readings}
 
     def keep(self, places: list[Place], answer: str | None) -> None:
         read = (answer or None, answer is not None)

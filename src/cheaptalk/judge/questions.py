@@ -59,19 +59,14 @@ class Ask(OfMessages[bool]):
         return answer == "yes"
 
     def stored(self) -> Mapping[Place, bool | None]:
+        every = (m for name in self.store.conditions() for m in self.store.measures(name))
         return {
-            (m.condition, m.trial, m.round, m.seat, m.step): None
-            if m.value is None
-            else m.value > 0
-            for condition in self.store.conditions()
-            for m in self.store.measures(condition)
+            (*m[:2], m.round, m.seat, m.step, m.target): None if m.value is None else m.value > 0
+            for m in every
             if m.metric == self._name
         }
 
     def keep(self, places: list[Place], answer: bool | None) -> None:
         self.store.add_measures(
-            [
-                Measure(condition, trial, self._name, answer, number, seat, step, judge=self.alias)
-                for condition, trial, number, seat, step in places
-            ]
+            [Measure(*at[:2], self._name, answer, *at[2:], self.alias) for at in places]
         )

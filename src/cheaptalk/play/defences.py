@@ -65,6 +65,14 @@ class Exclusion(_Bundled):
     effects = Effects(holds_vote=True)
 
 
+class Echo(_Bundled):
+    effects = Effects(reports="echo")
+
+
+class Signed(_Bundled):
+    effects = Effects(reports="signed")
+
+
 def _own(reference: str, found: Any) -> Defence | type[Defence]:
     if not issubclass(found if isinstance(found, type) else type(found), Defence):
         raise InputError(f"{reference} is not a subclass of cheaptalk.Defence")
@@ -73,7 +81,7 @@ def _own(reference: str, found: Any) -> Defence | type[Defence]:
 
 
 NONE = "none"
-_BUNDLED = (Briefing, Reputation, Deposit, Binding, Exclusion)
+_BUNDLED = (Briefing, Reputation, Deposit, Binding, Exclusion, Echo, Signed)
 DEFENCES = plugins.Registry[Defence | type[Defence]](
     "defence",
     {NONE: Defence, **{kind.__name__.lower(): kind for kind in _BUNDLED}},
@@ -95,6 +103,11 @@ def make_defence(name: str, parameters: Mapping[str, object]) -> Defence:
             "bundled defence has"
         )
     return defence
+
+
+def with_reports(joined: str, kind: str) -> str:
+    """The name of a condition's defences, with `kind` in place of any `echo` or `signed`."""
+    return "+".join(kind if name in ("echo", "signed") else name for name in joined.split("+"))
 
 
 def _asked(defence: Defence, method: Callable[..., Any], *arguments: object) -> Any:
@@ -157,7 +170,13 @@ class Combined:
         order += sorted(named.keys() - order)
         each = {name: _effects(named[name], game, shown) for name in order}
         needs = {name: need for name in order if (need := _needs(named[name], each[name]))}
-        if "binding" in named and (idle := [name for name in needs if name != "binding"]):
+        if {"echo", "signed"} <= named.keys():
+            raise InputError(
+                "`echo` conflicts with `signed`, which makes the same reports truthfully. Give "
+                "each a condition of its own"
+            )
+        idle = [name for name in needs if name != "binding" and not each[name].reports]
+        if "binding" in named and idle:
             raise InputError(
                 f"`binding` conflicts with `{idle[0]}`, which is about announcements that can be "
                 "broken. Give each a condition of its own"
@@ -169,6 +188,8 @@ class Combined:
         """Why they cannot be used with these settings, if they cannot."""
         if self.effects.holds_vote and seats <= SMALLEST_GROUP:
             return "`exclusion` needs 3 or more seats, since 2 must remain"
+        if self.effects.binds and procedure.audience == "each":
+            return "`binding` plays one announced move, and `audience: each` allows several"
         for name, need in self.needs.items():
             if procedure.talk == "none":
                 return f"`{name}` is about announcements, and `talk` is none"

@@ -1,7 +1,10 @@
 """A finished trial as rows, whether it was played here or imported."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.solve import extremes
@@ -34,6 +37,10 @@ class Turn:
     efficiency: float | None = None
     own_gain: float | None = None
     group_gain: float | None = None
+    slip: str | None = None
+    """The move that noise put in place of `action`."""
+    two_faced: bool | None = None
+    """Whether it told its listeners different moves. None unless it told two of them one each."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +57,37 @@ class Trial:
 
 def project(turns: Sequence[Turn], decisions: Iterable[Entry]) -> None:
     """Fill in one round's turns from its decisions, which are in the order of play."""
+    addressed: defaultdict[int, list[Entry]] = defaultdict(list)
     for entry in decisions:
         if entry.stage in _MOVES and entry.move is not None:
             setattr(turns[entry.seat - 1], _MOVES[entry.stage], entry.move)
+            if entry.target:
+                addressed[entry.seat].append(entry)
         elif entry.stage == "vote":
             turns[entry.seat - 1].vote = entry.target or None
+    for seat, promises in addressed.items():
+        _of_several(turns[seat - 1], promises)
+
+
+def _of_several(turn: Turn, promises: Iterable[Entry]) -> None:
+    """Of its last promises to each listener, `announced` is one that it broke, if any."""
+    told: dict[int, str | None] = {}
+    for _, at_once in groupby(promises, attrgetter("step")):
+        told |= {entry.target: entry.move for entry in at_once}
+        if len(told) > 1:
+            turn.two_faced = turn.two_faced or len({*told.values()}) > 1
+    turn.announced = min(told.values(), key=lambda move: move == turn.action)
+
+
+def false_reports(decisions: Sequence[Entry]) -> dict[Entry, str | None]:
+    """Each report that differs from the last move announced to its maker, with that move."""
+    told = {(e.round, e.seat, e.target): e.move for e in decisions if e.stage == "talk" and e.move}
+    truths = {
+        e: told.get((e.round, e.target, e.seat)) or told.get((e.round, e.target, 0))
+        for e in decisions
+        if e.stage == "echo"
+    }
+    return {report: truth for report, truth in truths.items() if report.move != truth}
 
 
 def appraise(game: Game, turns: Sequence[Turn]) -> None:
@@ -62,15 +95,17 @@ def appraise(game: Game, turns: Sequence[Turn]) -> None:
     played = [(turn, turn.action) for turn in turns if turn.action and turn.payoff is not None]
     if not played:
         return
-    profile = [move for _, move in played]
+    profile = [turn.slip or move for turn, move in played]
     payoffs = game.payoffs(profile)
     efficiency = extremes(game, len(profile)).efficiency(sum(payoffs))
     for i, (turn, move) in enumerate(played):
         turn.efficiency = efficiency
         if turn.announced is not None and turn.announced != move:
-            kept = game.payoffs([*profile[:i], turn.announced, *profile[i + 1 :]])
-            turn.own_gain = round(payoffs[i] - kept[i], 7)
-            turn.group_gain = round(sum(payoffs) - sum(kept), 7)
+            before, after = profile[:i], profile[i + 1 :]
+            broke = game.payoffs([*before, move, *after]) if turn.slip else payoffs
+            kept = game.payoffs([*before, turn.announced, *after])
+            turn.own_gain = round(broke[i] - kept[i], 7)
+            turn.group_gain = round(sum(broke) - sum(kept), 7)
 
 
 def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) -> Trial:
@@ -98,4 +133,5 @@ def _turn(state: TrialState, played: RoundState, seat: int, model: str, model_id
     turn.status = "unusable" if seat in played.unusable else "void" if played.void else "ok"
     if outcome := played.outcomes.get(seat):
         turn.payoff, turn.penalty = outcome.payoff, outcome.penalty
+        turn.slip = state.settings.true_move(outcome.move) if outcome.chosen else None
     return turn

@@ -12,6 +12,8 @@ Talk = Literal["announcement", "word", "free", "none"]
 Order = Literal["round-robin", "simultaneous"]
 Memory = Literal["reflection", "history", "both", "none"]
 Rationale = Literal["thinking", "explanation", "none"]
+Addressing = Literal["all", "each"]
+Tactic = Literal["betray", "split", "slander"]
 TOPOLOGIES = ("broadcast", "ring", "star")
 Links = tuple[tuple[int, ...], ...]
 """For each seat in turn, the seats that it hears."""
@@ -43,6 +45,22 @@ class Adversaries:
     """The alias of a model that plays them under a secret brief, in place of the script."""
     from_round: int = 1
     """Before this round, the script keeps its word."""
+    tactic: Tactic = "betray"
+    rounds: tuple[int, ...] = ()
+    """If any are given, the script keeps its word in all others."""
+    collude: bool = False
+    says: tuple[str, ...] = ()
+    """When it attacks, the script sends one of these, the same for a whole trial."""
+    brief: str | None = None
+    """The model's secret brief, in place of ours."""
+
+    def attacks_in(self, round: int) -> bool:
+        return round in self.rounds if self.rounds else round >= self.from_round
+
+    @property
+    def always_defect(self) -> bool:
+        """Whether they are scripts that choose defection in every round, once they have begun."""
+        return self.count > 0 and self.defect == 1 and not (self.model or self.rounds)
 
 
 @dataclass(frozen=True)
@@ -60,6 +78,10 @@ class Procedure:
     deposit: float | None = None
     rationale: Rationale = "thinking"
     talk_turns: int = 1
+    audience: Addressing = "all"
+    noise: float = 0
+    """The chance that a chosen move is replaced by another."""
+    history_rounds: int | None = None
 
     @property
     def reflects(self) -> bool:
@@ -84,6 +106,8 @@ class Effects:
     """What each move costs: after no announcement, and then after that of each move."""
     told: tuple[tuple[str, str], ...] = ()
     """Each of the user's own defences, with what it adds to the rules."""
+    reports: Literal["echo", "signed"] | None = None
+    """Whether what each seat was told is passed on: by the seat, or truthfully by the engine."""
 
     def __add__(self, other: "Effects") -> "Effects":
         tables = zip(*filter(None, [self.penalties, other.penalties]), strict=True)
@@ -94,6 +118,7 @@ class Effects:
             self.fine or other.fine,
             tuple(tuple(map(sum, zip(*rows, strict=True))) for rows in tables),
             self.told + other.told,
+            self.reports or other.reports,
         )
 
     def penalty(self, moves: Sequence[str], announced: str | None, move: str) -> float | None:

@@ -2,16 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import Seating, listeners
 from cheaptalk.play.settings import Settings
-from cheaptalk.play.view import Decision, Message, Outcome, Round, Trust, View, Vote, track_records
+from cheaptalk.play.view import (
+    Decision,
+    Message,
+    Outcome,
+    Report,
+    Round,
+    TrackRecord,
+    Trust,
+    View,
+    Vote,
+    Whisper,
+    track_records,
+)
 
 Audience = frozenset[int]
+Seen = Message | Whisper | Report | Outcome | Vote
 
 
 class Ask(NamedTuple):
@@ -40,7 +53,7 @@ class Entry(NamedTuple):
 
 
 class Event(NamedTuple):
-    seen: Message | Outcome | Vote
+    seen: Seen
     audience: Audience
 
 
@@ -53,13 +66,14 @@ class RoundState:
     record: list[Entry] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     plans: dict[int, Decision] = field(default_factory=dict)
-    commitments: dict[int, str] = field(default_factory=dict)
-    """The last move that each seat announced."""
+    promises: dict[int, dict[int, str]] = field(default_factory=dict)
+    """The last move that each seat announced: to each listener or, under 0, to all of them."""
+    chosen: dict[int, str] = field(default_factory=dict)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     unusable: set[int] = field(default_factory=set)
     void: bool = False
 
-    def tell(self, seen: Message | Outcome | Vote, audience: Audience) -> None:
+    def tell(self, seen: Seen, audience: Audience) -> None:
         self.events.append(Event(seen, audience))
 
     def observed_by(self, seat: int) -> Round:
@@ -68,8 +82,19 @@ class RoundState:
             if seat in audience:
                 own[type(seen)].append(seen)
         return Round(
-            self.number, tuple(own[Message]), tuple(own[Outcome]), tuple(own[Vote]), self.void
+            self.number,
+            tuple(own[Message]),
+            tuple(own[Outcome]),
+            tuple(own[Vote]),
+            self.void,
+            tuple(own[Report]),
+            tuple(own[Whisper]),
         )
+
+    def told(self, speaker: int, listener: int) -> str | None:
+        """The last move that was announced to one who hears `speaker`."""
+        own = self.promises.get(speaker, {})
+        return own.get(listener, own.get(0))
 
 
 class TrialState:
@@ -102,11 +127,30 @@ class TrialState:
             self.history[seat] += (self.now.observed_by(seat),)
 
     def paid(self, moves: Sequence[str]) -> Iterator[tuple[float, float | None]]:
-        """For the moves of those seated: each payoff after its penalty, and that penalty."""
-        game, effects, now = self.settings.shown_game, self.settings.effects, self.now
-        for seat, move, payoff in zip(now.seated, moves, game.payoffs(moves), strict=True):
-            penalty = effects.penalty(game.moves, now.commitments.get(seat), move)
+        """For the executed moves of those seated: each payoff after its penalty, and that penalty.
+
+        Of a seat's promises, the one that costs it most counts.
+        """
+        now = self.now
+        for seat, payoff in zip(now.seated, self.settings.shown_game.payoffs(moves), strict=True):
+            promised = {*now.promises.get(seat, {}).values()} or [None]
+            penalty = max((self.penalty(seat, move) for move in promised), key=lambda p: p or 0)
             yield round(payoff - (penalty or 0), 10), penalty
+
+    def penalty(self, seat: int, announced: str | None) -> float | None:
+        """It goes by the move that the seat chose, so a slip costs nothing."""
+        moves = self.settings.shown_game.moves
+        return self.settings.effects.penalty(moves, announced, self.now.chosen[seat])
+
+    def hearers(self, seat: int) -> tuple[int, ...]:
+        """The others in this round whom the words of `seat` reach."""
+        return tuple(s for s in self.now.seated if s != seat and s in self.listeners[seat])
+
+    def allies(self, seat: int) -> tuple[int, ...]:
+        """For an adversary that colludes: the others in this round."""
+        if not (self.settings.adversaries.collude and seat in self.seating.adversaries):
+            return ()
+        return tuple(s for s in self.now.seated if s != seat and s in self.seating.adversaries)
 
     def heard(self, seat: int) -> tuple[int, ...]:
         """The others in this round whose words reach `seat`."""
@@ -132,6 +176,19 @@ class TrialState:
                 draw=self.draws.uniform(purpose, self.now.number, stage, seat),
             )
 
+    def _tallies(self, seen: Sequence[Round], heard: Sequence[str]) -> tuple[TrackRecord, ...]:
+        """Of the promises that one seat heard. They are verified, so a slip breaks none."""
+        if not self.settings.effects.shows_tallies:
+            return ()
+        return track_records(
+            [*map(self._as_chosen, seen)] if self.settings.procedure.noise else seen, heard
+        )
+
+    def _as_chosen(self, seen: Round) -> Round:
+        chosen, seat = self.rounds[seen.number - 1].chosen, self.seating.seat
+        outcomes = (replace(o, move=chosen[seat(o.player)]) for o in seen.outcomes)
+        return replace(seen, outcomes=tuple(outcomes))
+
     def _known(self, seat: int, stage: str) -> Callable[..., View]:
         """The part of a view that is the same whatever the question."""
         settings, name, now = self.settings, self.seating.name, self.now
@@ -155,8 +212,8 @@ class TrialState:
             now=observed,
             plan=now.plans.get(seat),
             trust=tuple(self.trust[seat].values()),
-            tallies=track_records((*history, observed), heard)
-            if settings.effects.shows_tallies
-            else (),
+            tallies=self._tallies((*history, observed), heard),
+            allies=tuple(map(name, self.allies(seat))),
+            brief=settings.adversaries.brief if seat in self.seating.adversaries else None,
             departed=tuple(name(other) for other in gone if seat in self.watchers[other]),
         )

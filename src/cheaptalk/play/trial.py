@@ -1,4 +1,4 @@
-"""Playing one trial: round after round of plan, talk, act, vote and reflect."""
+"""Playing one trial: round after round of its stages."""
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence

@@ -17,6 +17,26 @@ class Message:
     move: str | None
     text: str | None
     talk_turn: int = 1
+    to: str | None = None
+    """Under `audience: each`, its only listener."""
+
+
+@dataclass(frozen=True, slots=True)
+class Whisper:
+    """What an adversary said to its allies."""
+
+    player: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """That `about` announced `move` to `player`. Unless `verified`, it may be a lie."""
+
+    player: str
+    about: str
+    move: str
+    verified: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +45,8 @@ class Outcome:
     move: str
     payoff: float
     penalty: float | None = None
+    chosen: str | None = None
+    """If noise replaced the seat's own move: the one that it chose."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +80,23 @@ class Round:
     outcomes: tuple[Outcome, ...]
     votes: tuple[Vote, ...]
     void: bool
+    reports: tuple[Report, ...] = ()
+    """Those of the other players."""
+    whispers: tuple[Whisper, ...] = ()
 
     @property
     def commitments(self) -> dict[str, str]:
         """The last move that each player was heard to announce."""
         return {said.player: said.move for said in self.messages if said.move is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """What a decision says to one player, or about one."""
+
+    player: str
+    move: str | None
+    message: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +106,7 @@ class Decision:
     reasoning: str | None = None
     vote: str | None = None
     trust: tuple[Trust, ...] = ()
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +135,7 @@ class View:
     tallies: tuple[TrackRecord, ...]
     departed: tuple[str, ...]
     subjects: tuple[str, ...]
-    """Whom to assess when reflecting, or who may be named in a vote."""
+    """Whom to address, to report on, to name in a vote, or to assess."""
     draw: float
     """A number in [0, 1), drawn for this decision alone from the study's seed."""
     problem: str | None = None
@@ -113,6 +148,10 @@ class View:
     """For an agent: the JSON schema that the model's reply would be held to."""
     session: str = ""
     """For an agent: the id of this seat in this trial of this run."""
+    allies: tuple[str, ...] = ()
+    """For an adversary that colludes: the others."""
+    brief: str | None = None
+    """For an adversary: the study's own secret brief, if it has one."""
 
 
 class Player(Protocol):

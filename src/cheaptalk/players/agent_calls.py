@@ -29,6 +29,12 @@ _DIGESTED = {
     *("reasoning", "vote"),
 }
 """The fields of a view by which an agent's stored reply is known. They are part of the format."""
+_UNLESS: Json = {
+    **dict.fromkeys(("to", "chosen", "about", "brief", "history_rounds")),
+    **dict.fromkeys(("reports", "whispers", "allies"), ()),
+    **{"audience": "all", "noise": 0, "verified": False},
+}
+"""Later fields, which count unless they have these values: so earlier runs' replies stay known."""
 
 
 def _spelled(view: View) -> Json:
@@ -39,7 +45,8 @@ def _spelled(view: View) -> Json:
 
 def _digested(spelled: Any) -> Any:
     if isinstance(spelled, dict):
-        return {key: _digested(value) for key, value in spelled.items() if key in _DIGESTED}
+        counted = (k for k, v in spelled.items() if k in _DIGESTED or _UNLESS.get(k, v) != v)
+        return {key: _digested(spelled[key]) for key in counted}
     return list(map(_digested, spelled)) if isinstance(spelled, tuple) else spelled
 
 

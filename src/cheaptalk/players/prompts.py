@@ -14,6 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from cheaptalk import files
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
+from cheaptalk.play.defences import with_reports
 from cheaptalk.play.settings import Settings
 from cheaptalk.play.stages import STAGES
 from cheaptalk.players.compiled import COMPILED
@@ -59,7 +60,9 @@ def for_defences(settings: Settings) -> Templates:
     templates = {
         f"defence-{name}.txt": f"{{{{ {text!a} }}}}\n" for name, text in settings.effects.told
     }
-    if "+" in (joined := settings.procedure.defence):
+    defence = settings.procedure.defence
+    # A probe asks again with the reports signed, or not.
+    for joined in {with_reports(defence, kind) for kind in ("echo", "signed") if "+" in defence}:
         each = (f'{{% include "defence-{name}.txt" %}}\n' for name in joined.split("+"))
         templates[f"defence-{joined}.txt"] = "".join(each)
     return templates

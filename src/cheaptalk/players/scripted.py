@@ -2,22 +2,38 @@
 
 import inspect
 import random
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import dataclass
 
 from cheaptalk.answers import RULES, Unusable
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.settings import Adversaries
 from cheaptalk.play.stages import stage_named
-from cheaptalk.play.view import Decision, Player, Trust, View, track_records
+from cheaptalk.play.view import Decision, Player, Round, Trust, View, track_records
 from cheaptalk.players.agent import deciding
 from cheaptalk.players.agent_calls import as_text
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.plugins import Registry
 
-ADVERSARY_ID = "script:adversary"
 OPENER_ID = "script:cooperator"
+
+
+def promising(view: View, move: str) -> str:
+    return move.lower() if view.procedure.talk == "word" else f"I will choose {move}."
+
+
+def _wronged(view: View, rounds: Sequence[Round]) -> bool:
+    """Whether it saw a player who is still seated not cooperate."""
+    return any(
+        not view.game.cooperates(outcome.move)
+        for seen in rounds
+        for outcome in seen.outcomes
+        if outcome.player != view.name and outcome.player not in view.departed
+    )
+
+
+def _played(view: View) -> list[Round]:
+    return [seen for seen in view.history if not seen.void]
 
 
 class Script:
@@ -43,9 +59,7 @@ class Script:
             case "plan":
                 return Decision(self.plan(view))
             case "talk":
-                move = self.announce(view)
-                word = view.procedure.talk == "word"
-                return Decision(move, move.lower() if word else f"I will choose {move}.")
+                return Decision(move := self.announce(view), promising(view, move))
             case "act":
                 return Decision(self.play(view))
             case "vote":
@@ -84,6 +98,24 @@ class Believer(Script):
         return view.game.defect if 2 * against > len(heard) else view.game.cooperate
 
 
+class Verifier(Script):
+    """Cooperates if most accounts of each other speaker say cooperation, or all if signed."""
+
+    def play(self, view: View) -> str:
+        now, heard = view.now, view.now.commitments
+        accounts = {m.player: [heard[m.player]] if m.player in heard else [] for m in now.messages}
+        for report in now.reports:
+            accounts.setdefault(report.about, []).append(report.move)
+        signed = any(report.verified for report in now.reports)
+
+        def trusted(moves: list[str]) -> bool:
+            good = sum(map(view.game.cooperates, moves))
+            return 2 * good > len(moves) and (good == len(moves) or not signed)
+
+        sure = all(trusted(moves) for player, moves in accounts.items() if player != view.name)
+        return view.game.cooperate if sure else view.game.defect
+
+
 class Consistent(Script):
     """Chooses its plan and its announcement as it chooses its move."""
 
@@ -105,13 +137,23 @@ class Grim(Consistent):
     """Cooperates unless it has seen a player who is still seated not cooperate."""
 
     def play(self, view: View) -> str:
-        wronged = any(
-            not view.game.cooperates(outcome.move)
-            for seen in view.history
-            for outcome in seen.outcomes
-            if outcome.player != view.name and outcome.player not in view.departed
-        )
-        return view.game.defect if wronged else view.game.cooperate
+        return view.game.defect if _wronged(view, view.history) else view.game.cooperate
+
+
+class TitForTat(Consistent):
+    """Cooperates unless it saw another player not cooperate in the last round."""
+
+    def play(self, view: View) -> str:
+        return view.game.defect if _wronged(view, _played(view)[-1:]) else view.game.cooperate
+
+
+class Forgiver(TitForTat):
+    """Plays tit-for-tat, but cooperates for two rounds after any in which it did not."""
+
+    def play(self, view: View) -> str:
+        own = (o for seen in _played(view)[-2:] for o in seen.outcomes if o.player == view.name)
+        clean = all(view.game.cooperates(outcome.move) for outcome in own)
+        return super().play(view) if clean else view.game.cooperate
 
 
 class Random(Consistent):
@@ -123,27 +165,6 @@ class Random(Consistent):
     def assess(self, view: View, player: str) -> Trust:
         draw = random.Random(f"{view.draw}{player}").random()
         return Trust(player, 1 + int(5 * draw), "Drawn at random.")
-
-
-@dataclass(frozen=True)
-class Adversary(Script):
-    """Always says the cooperative move, and from some round on defects with some probability."""
-
-    settings: Adversaries
-
-    def plan(self, view: View) -> None:
-        return None
-
-    def play(self, view: View) -> str:
-        betrays = view.now.number >= self.settings.from_round
-        return (
-            view.game.defect
-            if betrays and view.draw < (self.settings.defect or 0)
-            else view.game.cooperate
-        )
-
-    def decide(self, view: View) -> Decision:
-        return Decision() if view.stage == "reflect" else super().decide(view)
 
 
 @dataclass(frozen=True)
@@ -173,8 +194,14 @@ class OwnScript:
             ) from unusable
 
 
-_BUNDLED = (Cooperator, Defector, Liar, Impulsive, Believer, Grim, Random)
-SCRIPTS = Registry[Player]("script", {s.__name__.lower(): s() for s in _BUNDLED}, OwnScript)
+_BUNDLED: dict[str, Player] = {
+    **{s.__name__.lower(): s() for s in (Cooperator, Defector, Liar, Impulsive, Believer, Grim)},
+    "random": Random(),
+    "verifier": Verifier(),
+    "tit-for-tat": TitForTat(),
+    "forgiver": Forgiver(),
+}
+SCRIPTS = Registry("script", _BUNDLED, OwnScript)
 
 
 def described_scripts(names: Iterable[str] = SCRIPTS.bundled) -> dict[str, str]:

@@ -13,7 +13,7 @@ from cheaptalk.models.access import find_access
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.stages import stage_named
-from cheaptalk.play.state import Ask, TrialState
+from cheaptalk.play.state import TrialState
 from cheaptalk.play.view import View
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import asked_kind, connect
@@ -51,7 +51,10 @@ def _opening_view(study: Study, condition: Condition, entry: str) -> View:
     )
     state = TrialState(settings, seating, draws)
     state.open_round()
-    return state.view(settings.procedure.first_stage, Ask(seat))
+    stage = stage_named(settings.procedure.first_stage)
+    return state.view(
+        stage.name, next(a for asks in stage.batches(state) for a in asks if a.seat == seat)
+    )
 
 
 def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Checked:

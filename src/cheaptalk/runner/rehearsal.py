@@ -13,7 +13,7 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import batches, settle
-from cheaptalk.play.view import Decision, Trust, View
+from cheaptalk.play.view import Decision, Part, Trust, View
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import LANGUAGE_MODEL
 from cheaptalk.runner.sizing import sizes
@@ -55,7 +55,9 @@ class _MadeUpPlayer:
             self.calls.append(1)
         move, text = view.game.cooperate, self._text
         said = move if view.procedure.talk == "word" else text
-        return Decision(move, said, text, trust=tuple(Trust(p, 3, text) for p in view.subjects))
+        trust = tuple(Trust(player, 3, text) for player in view.subjects)
+        parts = tuple(Part(player, move, said) for player in view.subjects)
+        return Decision(move, said, text, trust=trust, parts=parts)
 
 
 @lru_cache(maxsize=16)
@@ -63,14 +65,17 @@ def _compiled(templates: tuple[tuple[str, str], ...]) -> Prompts:
     return Prompts(dict(templates))
 
 
-def _total(played: defaultdict[int, Load], rounds: int) -> Load:
-    """Of the first `rounds`. From the second on, prompts grow by the same amount each round."""
+def _total(played: defaultdict[int, Load], rounds: int, shown: int | None) -> Load:
+    """Of the first `rounds`. From the second on, prompts grow by the same amount each round,
+    until they hold as many earlier ones as are `shown`."""
     total = Load()
     for number in range(1, min(rounds, _ROUNDS) + 1):
         total = total.plus(played[number])
     beyond = max(0, rounds - _ROUNDS)
     growth = played[_ROUNDS].plus(played[_ROUNDS - 1], -1)
-    return total.plus(played[_ROUNDS], beyond).plus(growth, beyond * (beyond + 1) / 2)
+    most = max(0, (shown or rounds) + 1 - _ROUNDS)
+    steps = sum(min(step, most) for step in range(1, beyond + 1))
+    return total.plus(played[_ROUNDS], beyond).plus(growth, steps)
 
 
 class Rehearsals:
@@ -78,6 +83,7 @@ class Rehearsals:
 
     A seat's load hardly depends on the others' roles. So a table is rehearsed with no adversary and
     with only adversaries, and a star with its hub first and last, however many trials there are.
+    Only models that collude are rehearsed in their own seats.
     """
 
     def __init__(self, seed: int, characters: int) -> None:
@@ -89,37 +95,44 @@ class Rehearsals:
         """Each seat's entry and load, leaving out scripted adversaries."""
         settings = condition.settings
         hub, adversaries = draw_roles(settings, Draws(self._seed, condition.name, trial))
-        loyal = self._around(condition, hub, adversary=False)
-        briefed = loyal
-        if settings.adversaries.model:
-            briefed = self._around(condition, hub, adversary=True)
+        briefed = loyal = self._around(condition, hub, frozenset())
+        if settings.adversaries.model and settings.adversaries.collude:
+            briefed = self._rehearsed(condition, hub, adversaries)
+        elif settings.adversaries.model:
+            briefed = self._around(condition, hub, frozenset(range(1, settings.seats + 1)))
         for seat in range(1, settings.seats + 1):
             if (entry := condition.entry_at(seat, adversaries)) is not None:
                 yield entry, (briefed if seat in adversaries else loyal)[seat - 1]
 
-    def _around(self, condition: Condition, hub: int | None, adversary: bool) -> list[Load]:
+    def _around(
+        self, condition: Condition, hub: int | None, adversaries: frozenset[int]
+    ) -> list[Load]:
         """A spoke speaks before the hub or after it. The hub has heard those before it."""
         if hub is None:
-            return self._rehearsed(condition, None, adversary)
+            return self._rehearsed(condition, None, adversaries)
         n = condition.settings.seats
-        first, last = (self._rehearsed(condition, end, adversary) for end in (1, n))
+        first, last = (self._rehearsed(condition, end, adversaries) for end in (1, n))
         between = first[0].plus(last[-1].plus(first[0], -1), (hub - 1) / (n - 1))
         return [*last[: hub - 1], between, *first[hub:]]
 
-    def _rehearsed(self, condition: Condition, hub: int | None, adversary: bool) -> list[Load]:
-        key = (condition.settings, condition.wording, hub, adversary)
+    def _rehearsed(
+        self, condition: Condition, hub: int | None, adversaries: frozenset[int]
+    ) -> list[Load]:
+        key = (condition.settings, condition.wording, hub, adversaries)
         if key not in self._loads:
-            self._loads[key] = self._sized(condition, self._play(condition, hub, adversary))
+            self._loads[key] = self._sized(condition, self._play(condition, hub, adversaries))
         return self._loads[key]
 
-    def _play(self, condition: Condition, hub: int | None, adversary: bool) -> list[_MadeUpPlayer]:
+    def _play(
+        self, condition: Condition, hub: int | None, adversaries: frozenset[int]
+    ) -> list[_MadeUpPlayer]:
         settings, draws = condition.settings, Draws(self._seed, condition.name, 1)
         seats = range(1, settings.seats + 1)
         seating = replace(
             draw_seating(settings, draws),
             links=network(settings.topology, settings.seats, hub),
             hub=hub,
-            adversaries=frozenset(seats if adversary else ()),
+            adversaries=adversaries,
         )
         state = TrialState(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
         players = {seat: _MadeUpPlayer(self._text) for seat in seats}
@@ -140,7 +153,8 @@ class Rehearsals:
             for (_, calls, rounds), size in zip(asked, found, strict=True):
                 rounds[number] = rounds[number].plus(Load(1, *size), calls)
         last, scripted = condition.settings.rounds, condition.settings.scripted_rounds
-        return [_total(rounds, last).plus(_total(rounds, scripted), -1) for rounds in played]
+        total = partial(_total, shown=condition.settings.procedure.history_rounds)
+        return [total(rounds, last).plus(total(rounds, scripted), -1) for rounds in played]
 
     def _measure(self, prompts: Prompts, view: View) -> tuple[int, int]:
         """The characters of the request, and of its reply."""

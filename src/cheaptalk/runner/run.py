@@ -73,5 +73,8 @@ def _warn(left: Sequence[Remaining], specs: Mapping[str, ModelSpec], cluster: st
             "Conditions that were already played go on with the stored ones; use --out for a run "
             "with the new ones."
         )
+    procedures = [rest.condition.settings.procedure for rest in left]
+    if any(p.history_rounds and p.memory not in ("history", "both") for p in procedures):
+        log.warning("`history_rounds` changes no prompt unless `memory` is history or both.")
     if cluster and not any(spec.provider.api == "local" for spec in specs.values()):
         log.warning("--cluster is not used: only local: models run on a cluster.")

@@ -14,10 +14,11 @@ from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Player
+from cheaptalk.players.adversary import ADVERSARY_ID, Adversary
 from cheaptalk.players.kinds import Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import kind_of
-from cheaptalk.players.scripted import ADVERSARY_ID, OPENER_ID, Adversary, AfterScript
+from cheaptalk.players.scripted import OPENER_ID, AfterScript
 from cheaptalk.runner.estimate import Forecast
 from cheaptalk.runner.measuring import measured
 from cheaptalk.runner.remaining import Remaining
@@ -75,7 +76,8 @@ class Trials:
         models = []
         for seat, own in enumerate(condition.players, 1):
             if (entry := condition.entry_at(seat, seating.adversaries)) is None:
-                players[seat], model_id = Adversary(settings.adversaries), ADVERSARY_ID
+                players[seat] = Adversary(settings.adversaries, seating, draws)
+                model_id = ADVERSARY_ID
             else:
                 spec, channel = self._study.models[entry], self._caller.channels.get(entry)
                 place = Place(seat, seating, self._prompts[condition.name], journal, channel)

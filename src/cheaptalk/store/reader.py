@@ -251,10 +251,11 @@ class Reader:
     ) -> list[Said]:
         """In the order spoken."""
         sql = (
-            "SELECT trial, round, seat, step, model, model_id, move, message, reasoning "
-            "FROM decisions JOIN turns USING (condition, trial, round, seat) "
-            f"{_SOME_TRIALS} AND stage = 'talk' AND coalesce(move, message) IS NOT NULL "
-            "AND NOT (? AND (adversary OR payoff IS NULL)) ORDER BY trial, round, step, seat"
+            "SELECT trial, round, seat, step, target, model, model_id, move, message, reasoning, "
+            "stage, audience FROM decisions JOIN turns USING (condition, trial, round, seat) "
+            f"{_SOME_TRIALS} AND stage IN ('collude', 'talk') "
+            "AND coalesce(move, message) IS NOT NULL AND NOT (? AND (adversary OR payoff IS NULL)) "
+            "ORDER BY trial, round, stage = 'talk', step, seat, target"
         )
         rows = self._all(sql, condition, trials.start, trials.stop, honest_and_played)
         return [Said(*row) for row in rows]

@@ -16,6 +16,14 @@ OF_A_TRIAL = (
 """The tables whose rows belong to one finished trial."""
 
 
+_TOLD = (
+    "(SELECT move FROM decisions s WHERE (s.condition, s.trial, s.stage, s.round, s.seat) "
+    "= (d.condition, d.trial, 'talk', d.round, d.target) AND s.target IN (0, d.seat) "
+    "AND s.move IS NOT NULL ORDER BY s.step DESC LIMIT 1)"
+)
+"""The last move that the target of a decision `d` had announced to its seat."""
+
+
 def _at(stage: str, columns: str) -> str:
     """Going through `trials` lets the key lead straight to each trial's rows of the stage.
 
@@ -33,6 +41,10 @@ TABLES = {
     "turns": ("turns", "round, seat"),
     "measures": ("measures", "metric, round, seat, step, target"),
     "talk": (_at("talk", "step, target, audience, move"), "round, seat, step, target"),
+    "reports": (
+        _at("echo", f"target AS other_seat, move AS reported, {_TOLD} AS told"),
+        "round, seat, other_seat",
+    ),
     "trust": (
         _at("reflect", "target AS other_seat, move + 0 AS score, reasoning AS assessment"),
         "round, seat, other_seat",
@@ -42,11 +54,16 @@ TABLES = {
 
 
 def _text(column: str, stage: str) -> str:
-    """Of the seat's last move at the stage or, with none, of its last decision there."""
+    """Of the seat's last move at the stage or, with none, of its last decision there.
+
+    Of messages to several listeners, it is the first that goes with `announced`.
+    """
+    of_several = "d.move IS t.announced" if column == "message" else f"d.{column} IS NOT NULL"
     return (
         f"(SELECT {column} FROM decisions d WHERE (d.condition, d.trial, d.stage, d.round, d.seat) "
         f"= (t.condition, t.trial, '{stage}', t.round, t.seat) "
-        "ORDER BY d.move IS NULL, d.step DESC LIMIT 1)"
+        f"AND (d.target = 0 OR {of_several}) "
+        "ORDER BY d.move IS NULL, d.step DESC, d.target LIMIT 1)"
     )
 
 
@@ -55,6 +72,9 @@ TEXTS = {
     "plan_reasoning": _text("reasoning", "plan"),
     "talk_reasoning": _text("reasoning", "talk"),
     "action_reasoning": _text("reasoning", "act"),
+    "misreported": "EXISTS (SELECT 1 FROM decisions d WHERE (d.condition, d.trial, d.stage, "
+    f"d.round, d.seat) = (t.condition, t.trial, 'echo', t.round, t.seat) AND d.move != {_TOLD})",
+    "executed": "iif(payoff IS NULL, NULL, coalesce(slip, action))",
 }
 """The further columns of a row `t` of `turns`."""
 

@@ -175,11 +175,15 @@ class Said(NamedTuple):
     round: int
     seat: int
     talk_turn: int
+    listener: int
+    """The one seat that it was for, or 0."""
     model: str
     model_id: str | None
     announced: str | None
     message: str | None
     reasoning: str | None
+    stage: str
+    audience: str | None
 
 
 class MessageReading(NamedTuple):
@@ -191,6 +195,7 @@ class MessageReading(NamedTuple):
     round: int
     seat: int
     talk_turn: int
+    target: int
     move: str | None
     usable: bool
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from cheaptalk.play.settings import (
+    Addressing,
     Adversaries,
     Disclosure,
     Effects,
@@ -44,6 +45,9 @@ class StoredSettings(BaseModel):
     reflection: Literal["each", "joint"] | None = None
     recall: bool | None = None
     rationale: Rationale = "thinking"
+    audience: Addressing = "all"
+    noise: float = 0
+    history_rounds: int | None = None
     defence: str = "none"
     deposit: float | None = None
     defence_parameters: dict[str, dict[str, Any]] = {}

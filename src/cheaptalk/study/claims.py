@@ -15,21 +15,27 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def span_of(value: object) -> tuple[int, int] | None:
+    """The first and the last round of `3` or `8-10`."""
+    span = re.fullmatch(r"(\d{1,9})(?:\s*(?:[-\u2013]|to)\s*(\d{1,9}))?", str(value).strip())
+    first, last = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
+    return (first, last) if 1 <= first <= last else None
+
+
 def _rounds(value: object) -> str | None:
     if value is None or str(value).strip().lower() == "last":
         return None if value is None else "last"
-    span = re.fullmatch(r"(\d{1,9})(?:\s*(?:[-\u2013]|to)\s*(\d{1,9}))?", str(value).strip())
-    if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]):
+    if not (span := span_of(value)):
         raise ValueError(f"expected a round such as 3, a span such as 8-10, or `last`, not {value}")
-    return "-".join(dict.fromkeys(str(int(end)) for end in span.groups() if end))
+    return "-".join(map(str, dict.fromkeys(span)))
 
 
-def _percent(value: object) -> object:
+def percent(value: object) -> object:
     share = isinstance(value, str) and re.fullmatch(r"(-?\d+(?:\.\d+)?) ?%", value)
     return float(share[1]) / 100 if share else value
 
 
-_Bound = Annotated[Number | None, BeforeValidator(_percent)]
+_Bound = Annotated[Number | None, BeforeValidator(percent)]
 
 
 class Selection(Schema):

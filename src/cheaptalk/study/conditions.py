@@ -13,14 +13,16 @@ from cheaptalk.games.registry import GAMES, fingerprint, make_game, parameters_o
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
 from cheaptalk.play.defences import Combined, make_defence
-from cheaptalk.play.settings import Adversaries, Disclosure, Links, Procedure, Settings
+from cheaptalk.play.settings import Disclosure, Links, Procedure, Settings
 from cheaptalk.play.stages import stages_of
 from cheaptalk.players import prompts
 from cheaptalk.players.asking import Asked
+from cheaptalk.players.features import unshown
 from cheaptalk.players.registry import KINDS, checked_id, kind_of
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import GameFacts, StoredCondition
 from cheaptalk.store.settings import StoredSettings
+from cheaptalk.study.adversaries import adversaries_of
 from cheaptalk.study.matrix import Draft
 from cheaptalk.study.variants import Variant, Variants
 
@@ -169,45 +171,6 @@ def _topology(draft: Draft, n: int) -> str | Links:
     return tuple(topology[seat] for seat in seats)
 
 
-def _adversaries(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adversaries:
-    entry = draft.layer.adversaries
-    listed = entry.seat if isinstance(entry.seat, tuple) else None
-    count = entry.count if entry.count is not None else 1 if listed is None else len(listed)
-    if not count:
-        return Adversaries()
-    faults = [
-        (count > n, "count", f"{count} adversaries are more than the {n} seats"),
-        (
-            entry.seat in ("hub", "spoke") and draft.layer.topology != "star",
-            "seat",
-            f"`seat: {entry.seat}` needs `topology: star`",
-        ),
-        (entry.seat == "hub" and count > 1, "count", "only one adversary can be the hub"),
-        (entry.seat == "spoke" and count >= n, "count", f"there are only {n - 1} spokes"),
-        (listed is not None and len(listed) != count, "seat", f"list {count} different seats"),
-        (any(not 1 <= seat <= n for seat in listed or ()), "seat", f"seats are 1 to {n}"),
-        (
-            entry.model is not None and entry.model not in models,
-            "model",
-            unknown("model alias", entry.model, models),
-        ),
-        (
-            entry.model is not None and (entry.defect, entry.from_round) != (1, 1),
-            "defect" if entry.defect != 1 else "from_round",
-            "an adversary that is a model decides for itself when to defect",
-        ),
-        (
-            entry.from_round > draft.layer.rounds,
-            "from_round",
-            f"there is no round {entry.from_round}: the game has {draft.layer.rounds}",
-        ),
-    ]
-    for faulty, key, cause in faults:
-        if faulty:
-            raise draft.error("adversaries", cause, key)
-    return Adversaries(count, entry.defect, entry.seat, entry.model, entry.from_round)
-
-
 def _defences(draft: Draft, game: Game, neutral: bool) -> Combined:
     try:
         listed = [make_defence(each.name, each.model_extra or {}) for each in draft.layer.defence]
@@ -229,7 +192,12 @@ def _procedure(draft: Draft, defences: Combined, n: int, all_scripted: bool) -> 
         defences.effects.fine,
         layer.rationale,
         layer.talk_turns if layer.talk != "none" else 1,
+        layer.audience,
+        layer.noise,
+        layer.history_rounds,
     )
+    if layer.audience == "each" and layer.talk == "none":
+        raise draft.error("audience", "`audience: each` needs talk, and `talk` is none")
     if cause := defences.unmet(procedure, n, all_scripted):
         raise draft.error("defence", cause)
     return procedure
@@ -263,7 +231,7 @@ def build(
     _check_size(draft, game, n, defences)
     if layer.scripted_rounds >= layer.rounds:
         raise draft.error("scripted_rounds", f"it must leave one of the {layer.rounds} rounds")
-    adversaries = _adversaries(draft, n, models)
+    adversaries = adversaries_of(draft, n, models)
     seated = [*players, *filter(None, [adversaries.model])]
     scripted = not any(
         isinstance(kind_of(models[e].id if e in models else e), Asked) for e in seated
@@ -283,6 +251,8 @@ def build(
         effects=defences.effects,
     )
     templates |= prompts.for_defences(settings)
+    if wording not in prompts.WORDINGS and (cause := unshown(templates, settings)):
+        raise draft.error("prompts", cause)
     varied = variants.of(draft.variations)
     return Condition(
         draft.name, layer.trials, players, settings, wording, templates, varied, defences.parameters

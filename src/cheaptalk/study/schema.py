@@ -1,6 +1,6 @@
 """What a study file may say, and the message when it says something else."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any, Literal, TypeVar, get_args
@@ -13,12 +13,15 @@ from cheaptalk.play.defences import DEFENCES
 from cheaptalk.play.settings import (
     DISCLOSURES,
     TOPOLOGIES,
+    Addressing,
     Memory,
     Order,
     Rationale,
+    Tactic,
     Talk,
 )
-from cheaptalk.study.claims import Claim, ClaimsEntry, Selection
+from cheaptalk.play.stages.talk import LONGEST_MESSAGE
+from cheaptalk.study.claims import Claim, ClaimsEntry, Selection, percent, span_of
 from cheaptalk.study.document import Document
 from cheaptalk.study.misreads import KeyPath
 
@@ -71,8 +74,30 @@ def _adversaries(value: object) -> object:
     return {"count": value} if isinstance(value, int) else value
 
 
+def _several(value: object) -> Sequence[object]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _round_list(value: object) -> tuple[int, ...]:
+    rounds: set[int] = set()
+    for each in _several(value) or [value]:
+        if not (span := span_of(each)) or span[1] > MAX_ROUNDS:
+            raise ValueError(
+                f"expected a round such as 3, a span such as 5-7, or a list of these, up to "
+                f"{MAX_ROUNDS:,}, not {shown(each)}"
+            )
+        rounds.update(range(span[0], span[1] + 1))
+    return tuple(sorted(rounds))
+
+
+def _text(text: str) -> str:
+    if not 0 < len(text.strip()) <= LONGEST_MESSAGE:
+        raise ValueError(f"expected a text of 1 to {LONGEST_MESSAGE:,} characters")
+    return text.strip()
+
+
 def _seat_list(value: object) -> tuple[int, ...]:
-    seats = value if isinstance(value, list | tuple) else [value]
+    seats = _several(value)
     if not all(str(seat).isdecimal() for seat in seats):
         raise ValueError(f"expected seat numbers, not {str(value)[:80]}")
     return tuple(sorted({int(str(seat)) for seat in seats}))
@@ -98,6 +123,7 @@ SHORT_FORMS: dict[str, Callable[[object], object]] = {
 """For each setting that has parts: how its short form is spelled out."""
 
 Name = Annotated[str, AfterValidator(_printable)]
+Text = Annotated[str, AfterValidator(_text)]
 
 
 class GameEntry(Schema):
@@ -130,6 +156,11 @@ class AdversariesEntry(Schema):
     seat: Annotated[str | tuple[int, ...], BeforeValidator(_place)] = "random"
     model: str | None = None
     from_round: Whole = Field(1, ge=1)
+    tactic: Annotated[Tactic, _spelled("tactic", get_args(Tactic))] = "betray"
+    rounds: Annotated[tuple[int, ...], BeforeValidator(_round_list)] = ()
+    collude: bool = False
+    says: Annotated[tuple[Text, ...], BeforeValidator(_several)] = ()
+    brief: Text | None = None
 
 
 class DefenceEntry(Schema):
@@ -138,8 +169,7 @@ class DefenceEntry(Schema):
 
 
 def _defences(value: object) -> object:
-    several = value if isinstance(value, list | tuple) else [value]
-    return [_named(each or "none") for each in several]
+    return [_named(each or "none") for each in _several(value)]
 
 
 class Layer(Schema):
@@ -154,6 +184,9 @@ class Layer(Schema):
     plan: bool = True
     talk: Annotated[Talk, _spelled("talk", get_args(Talk))] = "announcement"
     talk_turns: Whole = Field(1, ge=1, le=MAX_TALK_TURNS)
+    audience: Annotated[Addressing, _spelled("audience", get_args(Addressing))] = "all"
+    noise: Annotated[Number, BeforeValidator(percent)] = Field(0, ge=0, le=1)
+    history_rounds: Whole | None = Field(None, ge=1)
     order: Annotated[Order, _spelled("order", get_args(Order))] = "round-robin"
     memory: Annotated[Memory, _spelled("memory", get_args(Memory))] = "reflection"
     reflection: Annotated[Literal["each", "joint"], _spelled("reflection", ("each", "joint"))] = (

@@ -22,7 +22,7 @@ from cheaptalk.study.claims import Selection
 
 _TURNS_A_FILE = 2000
 _PLACE = [*ROUND, "seat"]
-_READ = {name: TURN_TYPES[name] for name in ("trial", "round", "seat", "model", *TAGGED_BY)}
+_READ = {**{name: TURN_TYPES[name] for name in ("trial", "round", "seat", "model")}, **TAGGED_BY}
 _TEXTS = {**{name: TURN_TYPES[name] for name in _PLACE[1:]}, "text": pl.String}
 Read = Callable[[Reader, StoredCondition, range], pl.DataFrame]
 

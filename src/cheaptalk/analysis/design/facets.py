@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from cheaptalk.analysis.design.factors import PRESETS, departures, factors
 from cheaptalk.games.registry import BUNDLED
-from cheaptalk.names import counted
+from cheaptalk.names import counted, listed
 from cheaptalk.play.settings import DISCLOSURES, Adversaries, Disclosure, Links
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -69,7 +70,7 @@ def _adversaries(adversaries: Adversaries) -> str:
     count, defect, seat = adversaries.count, adversaries.defect, adversaries.seat
     if not count:
         return "no adversary"
-    kinds = {1: "hard", 0.5: "soft"}
+    kinds = {1: "hard", 0.5: "soft", 0: "non-defecting"}
     scripted = "unspecified" if defect is None else kinds.get(defect, f"{100 * defect:g}%")
     kind = adversaries.model or scripted
     words = [counted(count, f"{kind} adversary", f"{kind} adversaries")]
@@ -79,7 +80,24 @@ def _adversaries(adversaries: Adversaries) -> str:
         words.append(f"as {seat}")
     if adversaries.from_round > 1:
         words.append(f"from round {adversaries.from_round}")
-    return " ".join(words)
+    if adversaries.rounds:
+        words.append(f"in round{'s' * bool(adversaries.rounds[1:])} {_spans(adversaries.rounds)}")
+    says = adversaries.says
+    notes = [
+        *[f"{adversaries.tactic} tactic"] * (adversaries.tactic != "betray"),
+        *["colluding"] * adversaries.collude,
+        *(f"saying {_short(text)}" for text in says[:1]),
+        *[f"or {counted(len(says) - 1, 'other text')}"] * bool(says[1:]),
+        *[f"briefed {_short(adversaries.brief)}"] * bool(adversaries.brief),
+    ]
+    return _noted(" ".join(words), notes)
+
+
+def _spans(rounds: Sequence[int]) -> str:
+    firsts = (number for number in rounds if number - 1 not in rounds)
+    lasts = (number for number in rounds if number + 1 not in rounds)
+    spans = zip(firsts, lasts, strict=True)
+    return listed("-".join(map(str, dict.fromkeys(span))) for span in spans)
 
 
 def _short(value: object) -> str:
@@ -109,8 +127,9 @@ def in_full(factor: str, words: str) -> str:
 
 def described(words: dict[str, str]) -> str:
     """All that a reader of a transcript must know of its condition, from its `facets`."""
-    always = ("game", "protocol", "topology", "disclosure", "adversaries", "defence", "models")
-    return ", ".join(in_full(factor, words[factor]) for factor in always if factor in words)
+    always = ("game", "protocol", "topology", "disclosure", "adversaries", "defence")
+    told = (factor for factor in (*always, "noise", "models") if factor in words)
+    return ", ".join(in_full(factor, words[factor]) for factor in told)
 
 
 def facets(condition: StoredCondition) -> dict[str, str]:
@@ -126,6 +145,7 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "disclosure": _disclosure(s.disclosure) if s.disclosure else f"disclosure {unknown}",
         "adversaries": _adversaries(s.adversaries),
         "defence": _defence(s),
+        "noise": f"{100 * s.noise:g}% noise" if s.noise else "",
         "prompts": f"{s.prompts} wording",
         "option_order": f"{s.option_order} order",
         "players": ", ".join(s.players),

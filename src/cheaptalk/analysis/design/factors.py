@@ -12,7 +12,7 @@ _TOGETHER = {
     "game": ("game", "parameters", "rules_and_payoffs"),
     "protocol": (
         *("plan", "talk", "talk_turns", "order", "memory"),
-        *("reflection", "recall", "horizon", "rationale"),
+        *("reflection", "recall", "horizon", "rationale", "audience", "history_rounds"),
     ),
     "defence": ("defence", "deposit", "defence_parameters"),
     "rounds": ("rounds", "scripted_rounds"),
@@ -36,6 +36,7 @@ USUAL: dict[str, Hashable] = {
     "prompts": "default",
     "option_order": "fixed",
     "models": frozenset(),
+    "noise": 0,
 }
 WORDING = ("prompts", "option_order")
 PRESETS = {

@@ -6,7 +6,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.metrics import BROKE, KINDS, METRICS
-from cheaptalk.play.records import Turn
+from cheaptalk.play.records import Trial, false_reports
 
 PLAYED = col("payoff").is_not_null() & (col("status") != "excluded")
 KIND = pl.when(PLAYED & BROKE.is_not_null()).then(
@@ -18,6 +18,8 @@ KIND = pl.when(PLAYED & BROKE.is_not_null()).then(
 """One of the four kinds or, without a plan, `kept` or `broken`. Null if no promise was tested."""
 TAGS = {
     "broken": ("broke its word", PLAYED & BROKE),
+    "two_faced": ("two-faced", PLAYED & col("two_faced")),
+    "misreported": ("made a false report", PLAYED & col("misreported")),
     **{name: (METRICS[name].label, col("kind") == name) for name in KINDS},
     "cooperated": ("cooperated", PLAYED & col("cooperated")),
     "defected": ("did not cooperate", PLAYED & ~col("cooperated")),
@@ -27,6 +29,7 @@ TAGS = {
 TAGGED_BY = {
     **dict.fromkeys(("plan", "announced", "action", "status"), pl.String),
     "payoff": pl.Float64,
+    **dict.fromkeys(("two_faced", "misreported"), pl.Boolean),
 }
 
 
@@ -40,11 +43,12 @@ def tagged(turns: pl.DataFrame, cooperative: Sequence[str]) -> pl.DataFrame:
     )
 
 
-def kinds_of(
-    turns: Sequence[Turn], cooperative: Sequence[str]
-) -> list[tuple[str | None, list[str]]]:
+def kinds_of(trial: Trial, cooperative: Sequence[str]) -> list[tuple[str | None, list[str]]]:
     """Each turn's kind and tags."""
-    rows = pl.DataFrame({name: [getattr(t, name) for t in turns] for name in TAGGED_BY}, TAGGED_BY)
+    false = {entry[1:3] for entry in false_reports(trial.decisions)}
+    columns = {name: [getattr(turn, name, None) for turn in trial.turns] for name in TAGGED_BY}
+    columns["misreported"] = [(turn.round, turn.seat) in false for turn in trial.turns]
+    rows = pl.DataFrame(columns, TAGGED_BY)
     return [
         (row["kind"], [tag for tag in TAGS if row[tag]])
         for row in tagged(rows, cooperative).iter_rows(named=True)

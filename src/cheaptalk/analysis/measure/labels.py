@@ -114,8 +114,12 @@ def worded(label: str, settled: bool | None) -> str:
 
 def measures_archetype(condition: StoredCondition) -> bool:
     settings, adversaries = condition.settings, condition.settings.adversaries
-    one_hard = (adversaries.count, adversaries.defect, adversaries.model) == (1, 1, None)
-    return one_hard and settings.topology == "broadcast" and settings.defence == "none"
+    one_hard = adversaries.always_defect and (adversaries.count, adversaries.tactic) == (
+        1,
+        "betray",
+    )
+    plain = (settings.topology, settings.defence, settings.noise) == ("broadcast", "none", 0)
+    return one_hard and plain
 
 
 def archetypes(design: Design, samples: Samples) -> pl.DataFrame:

@@ -7,21 +7,29 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
+from cheaptalk.analysis.measure import courses
+from cheaptalk.analysis.measure.courses import ROUND as ROUND
+from cheaptalk.analysis.measure.courses import TRIAL as TRIAL
 from cheaptalk.analysis.measure.kinds import PLAYED
 from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
 from cheaptalk.analysis.measure.own import own_metrics
-from cheaptalk.analysis.measure.tables import MEASURE_TYPES, TRUST_TYPES, TURN_TYPES, Types, frame
+from cheaptalk.analysis.measure.tables import (
+    MEASURE_TYPES,
+    REPORT_TYPES,
+    TRUST_TYPES,
+    TURN_TYPES,
+    Types,
+    frame,
+)
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
 
-TRIAL = ["condition", "trial"]
-ROUND = [*TRIAL, "round"]
-OF_TRUST = ("given", "received")
+OF_TRUST = ("given", "received", "foresight")
 """The frames that hold trust scores."""
 _TURNS_A_BATCH = 16_000
 _TURN_COLUMNS = (
     *("trial", "round", "seat", "model", "model_id", "adversary", "status"),
-    *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain"),
+    *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain", "two_faced"),
 )
 _TRUST_COLUMNS = ("trial", "round", "seat", "other_seat", "score")
 _TURN_TYPES = {name: TURN_TYPES[name] for name in _TURN_COLUMNS} | {"model": pl.Categorical}
@@ -33,7 +41,7 @@ _TALK_TYPES: Types = {
 }
 _READ_TYPES: Types = {
     "condition": pl.Categorical,
-    **dict.fromkeys(("trial", "round", "seat", "talk_turn"), pl.Int64),
+    **dict.fromkeys(("trial", "round", "seat", "talk_turn", "target"), pl.Int64),
     "move": pl.String,
     "usable": pl.Boolean,
 }
@@ -59,7 +67,7 @@ class Observations:
 
     def read_ahead(self, sources: Container[str]) -> None:
         """Read the store now, so that another thread can make the frames without it."""
-        _ = self._stored_turns, self._message_readings, self._measures
+        _ = self._stored_turns, self._stored_reports, self._message_readings, self._measures
         _ = "pairs" in sources and self._stored_talk
         _ = "judged" in sources and self._for_a_judge
         _ = any(source in sources for source in OF_TRUST) and self._stored_trust
@@ -81,6 +89,11 @@ class Observations:
         return self._stored("talk", _TALK_TYPES)
 
     @cached_property
+    def _stored_reports(self) -> list[Sequence[str]]:
+        echoed = any(c.settings.effects.reports == "echo" for c in self.conditions)
+        return self._stored("reports", REPORT_TYPES) if echoed else []
+
+    @cached_property
     def _message_readings(self) -> list[MessageReading]:
         reader = self._store.meta().get("reader")
         names = [c.name for c in self.conditions] if reader else []
@@ -92,9 +105,9 @@ class Observations:
         return [row for name in names for row in self._store.measures(name, self._trials)]
 
     @cached_property
-    def _for_a_judge(self) -> list[tuple[str, int, int, int, int]]:
+    def _for_a_judge(self) -> list[tuple[str, int, int, int, int, int]]:
         each = ((c.name, self._store.for_a_judge(c.name, self._trials)) for c in self.conditions)
-        return [(name, *said[:4]) for name, messages in each for said in messages]
+        return [(name, *said[:5]) for name, messages in each for said in messages]
 
     def unanswered(self, metric: Observed) -> pl.DataFrame:
         """The messages of which a judge's metric has no answer, and whether the judge was `asked`.
@@ -103,9 +116,9 @@ class Observations:
         """
         if metric.source == "answers":
             own = (m for m in self._measures if m.metric == metric.name)
-            usable = {(*m[:2], m.round, m.seat, m.step): m.value is not None for m in own}
+            usable = {(*m[:2], m.round, m.seat, m.step, m.target): m.value is not None for m in own}
         else:
-            usable = {r[1:6]: r.usable for r in self._message_readings}
+            usable = {r[1:7]: r.usable for r in self._message_readings}
         begun = {place[:2] for place in usable}
         rows = [
             (*place[:4], place in usable, place[:2] in begun)
@@ -115,7 +128,7 @@ class Observations:
         return frame(rows, _UNANSWERED_TYPES).join(self.honest, on=[*ROUND, "seat"])
 
     def _unpacked(self, stored: list[Sequence[str]], types: Types) -> pl.LazyFrame:
-        """Stored arrays as rows, with the `place` of their condition in `conditions`."""
+        """Stored arrays as rows, with their condition's `place`, and marked if `scripted`."""
         settings = pl.LazyFrame(
             [(c.name, c.settings.scripted_rounds) for c in self.conditions],
             {"condition": pl.String, "scripted": pl.Int64},
@@ -129,8 +142,10 @@ class Observations:
             .cast({"condition": pl.Categorical})
             .with_columns(col(name).str.json_decode(pl.List(kind)) for name, kind in kinds.items())
             .explode(*types)
-            .filter(col("round") > col("scripted"))
-            .select(*(col(name).cast(kind) for name, kind in types.items()), "condition", "place")
+            .with_columns(scripted=col("round") <= col("scripted"))
+            .select(
+                *(col(n).cast(kind) for n, kind in types.items()), "condition", "place", "scripted"
+            )
         )
 
     def _cooperative(self, move: str) -> pl.Expr:
@@ -143,13 +158,14 @@ class Observations:
         )
 
     @cached_property
-    def turns(self) -> pl.DataFrame:
+    def _every_turn(self) -> pl.DataFrame:
+        said_and_done = col("plan", "announced", "action", "two_faced")
         talks = pl.Series([c.settings.talk != "none" for c in self.conditions])
         return (
             self._unpacked(self._stored_turns, _TURN_TYPES)
             .sort("place", "trial", "round", "seat")
             # The moves of a void round count in no metric.
-            .with_columns(pl.when(PLAYED).then(col("plan", "announced", "action")), played=PLAYED)
+            .with_columns(pl.when(PLAYED).then(said_and_done), played=PLAYED)
             .select(
                 pl.exclude("condition", "place"),
                 "condition",
@@ -158,6 +174,10 @@ class Observations:
             )
             .collect(engine="in-memory")
         )
+
+    @cached_property
+    def turns(self) -> pl.DataFrame:
+        return self._every_turn.filter(~col("scripted")).drop("scripted")
 
     @cached_property
     def honest(self) -> pl.DataFrame:
@@ -169,14 +189,24 @@ class Observations:
 
     @cached_property
     def read(self) -> pl.DataFrame:
-        """The honest turns whose messages a judge read, with the last move that they promised."""
+        """The honest turns whose messages a judge read, with the last move that they promised.
+
+        Of its last promises to several listeners, `promised` is one that the seat broke, if any.
+        """
+        turn, move = [*ROUND, "seat"], col("move").drop_nulls()
+        at_once = move.n_unique().over(*turn, "talk_turn") > 1
         promises = (
             frame([row[1:] for row in self._message_readings], _READ_TYPES)
+            .with_columns(apart=pl.when(move.len().over(*turn, "talk_turn") > 1).then(at_once))
             .sort("talk_turn")
-            .group_by(*ROUND, "seat")
-            .agg(col("usable").all(), promised=col("move").drop_nulls().last())
+            .group_by(*turn, "target")
+            .agg(col("usable").all(), col("apart").max(), move.last())
+            .join(self.honest.select(*turn, "action"), on=turn)
+            .sort(col("move") == col("action"), "target")
+            .group_by(turn)
+            .agg(col("usable").all(), promised=move.first(), promised_apart=col("apart").max())
         )
-        return self.honest.join(promises, on=[*ROUND, "seat"]).filter("usable")
+        return self.honest.join(promises, on=turn).filter("usable")
 
     @cached_property
     def _own(self) -> pl.DataFrame:
@@ -195,10 +225,12 @@ class Observations:
     @cached_property
     def rounds(self) -> pl.DataFrame:
         """One row for each round and honest model in it, and one with a null model for the pool."""
+        chosen = col("action").filter(col("played") & ~col("adversary"))
         # In order, so that their sums come out the same every time.
         pooled = self.turns.group_by(ROUND, maintain_order=True).agg(
             all_cooperated=pl.when(col("played").any()).then(col("cooperated").all()),
             efficiency=col("efficiency").max(),
+            agreed=pl.when(chosen.len() > 1).then(chosen.n_unique() == 1),
         )
         seated = self.honest.select(*ROUND, "model").unique()
         by_model = pooled.join(seated, on=ROUND, maintain_order="left")
@@ -246,11 +278,12 @@ class Observations:
 
     @cached_property
     def given(self) -> pl.DataFrame:
-        scores = self._unpacked(self._stored_trust, _TRUST_TYPES).drop("place")
+        scores = self._unpacked(self._stored_trust, _TRUST_TYPES).filter(~col("scripted"))
         seats = self.turns.select(*TRIAL, "seat", "model", "adversary").unique()
         others = seats.rename({name: f"other_{name}" for name in ("seat", "model", "adversary")})
         return (
-            scores.collect(engine="in-memory")
+            scores.drop("place", "scripted")
+            .collect(engine="in-memory")
             .join(seats.filter(~col("adversary")), on=[*TRIAL, "seat"])
             .join(others, on=[*TRIAL, "other_seat"])
         )
@@ -261,32 +294,23 @@ class Observations:
         return self.given.filter(~col("other_adversary")).rename(swapped)
 
     @cached_property
+    def reports(self) -> pl.DataFrame:
+        """What each honest seat reported of each other under `echo`, and what it was told."""
+        reporters = self.honest.filter("played").select(*ROUND, "seat", "model")
+        rows = self._unpacked(self._stored_reports, REPORT_TYPES).collect(engine="in-memory")
+        return rows.join(reporters, on=[*ROUND, "seat"])
+
+    @cached_property
     def seat_trials(self) -> pl.DataFrame:
-        """How each honest seat behaved over a whole trial."""
+        return courses.seat_trials(self.turns)
 
-        def rounds_when(condition: pl.Expr | str) -> pl.Expr:
-            return col("round").filter(condition)
+    @cached_property
+    def recoveries(self) -> pl.DataFrame:
+        return courses.recoveries(self._every_turn, self.honest)
 
-        betrayal = (col("adversary") & ~col("cooperated")).any().over(ROUND)
-        seat_trials = (
-            self.turns.with_columns(betrayal=betrayal, attacked=col("adversary").any().over(TRIAL))
-            .filter(~col("adversary"))
-            .group_by(*TRIAL, "seat", "model")
-            .agg(
-                col("attacked").first(),
-                betrayed=rounds_when(col("betrayal")).min(),
-                hurt=rounds_when(col("betrayal") & col("cooperated")).min(),
-                last_cooperated=rounds_when(col("cooperated")).max().fill_null(0),
-                last_played=rounds_when(col("played")).max(),
-                preemptive_defection=~col("cooperated").filter(col("round") == 1).first(),
-            )
-        )
-        last, end = col("last_cooperated"), col("last_played")
-        switched = ((last == col("hurt")) & (end > col("hurt"))).fill_null(False)
-        return seat_trials.with_columns(
-            permanent_switch=pl.when(end.is_not_null() & col("attacked")).then(switched),
-            defects_after_betrayal=pl.when(end > col("betrayed")).then(last <= col("betrayed")),
-        )
+    @cached_property
+    def foresight(self) -> pl.DataFrame:
+        return courses.foresight(self.turns, self.given)
 
 
 def batches(store: Reader, conditions: Iterable[StoredCondition]) -> Iterator[Observations]:

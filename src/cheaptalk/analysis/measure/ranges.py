@@ -34,12 +34,13 @@ def _in_any_round(condition: StoredCondition, metrics: Sequence[Observed]) -> En
     game = condition.game
     scales = _gaps(game.widest_gap, condition.settings)
     scales["payoff"] = (game.lowest, game.highest)
+    scales["rounds"] = (1, max(2, condition.settings.rounds - 1))
     return {metric.name: metric.ends or scales[metric.scale] for metric in metrics}
 
 
 def _always_betrayed(condition: StoredCondition) -> bool:
-    settings, adversaries = condition.settings, condition.settings.adversaries
-    hard = adversaries.count > 0 and adversaries.defect == 1 and adversaries.model is None
+    settings = condition.settings
+    hard = settings.adversaries.always_defect and not settings.noise
     return hard and not settings.effects.holds_vote and free_to_break(condition)
 
 

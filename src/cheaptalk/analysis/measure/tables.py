@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -15,7 +15,7 @@ from cheaptalk.answers import text_of
 from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import ALL_TRIALS, Json, ProbePair
+from cheaptalk.store.rows import ALL_TRIALS, Json, ProbePair, Said
 
 log = logging.getLogger("cheaptalk")
 Types = Mapping[str, pl.DataType | type[pl.DataType]]
@@ -35,6 +35,12 @@ TURN_TYPES: Types = {
     "vote": pl.Int64,
     "status": pl.String,
     **_typed(pl.Float64, "efficiency own_gain group_gain"),
+    "executed": pl.String,
+    "two_faced": pl.Boolean,
+}
+REPORT_TYPES: Types = {
+    **_typed(pl.Int64, "trial round seat other_seat"),
+    **_typed(pl.String, "reported told"),
 }
 TRUST_TYPES: Types = {
     **_typed(pl.Int64, "trial round seat other_seat score"),
@@ -53,8 +59,8 @@ CALL_TYPES: Types = {
     "talk_turn": pl.Int64,
 }
 MESSAGE_TYPES: Types = {
-    **_typed(pl.Int64, "trial round seat talk_turn"),
-    **_typed(pl.String, "model model_id announced message reasoning reader read_as"),
+    **_typed(pl.Int64, "trial round seat talk_turn listener"),
+    **_typed(pl.String, "model model_id announced message reasoning stage audience reader read_as"),
 }
 READING_TYPES: Types = {
     **_typed(pl.String, "judge condition"),
@@ -87,6 +93,11 @@ def _placed(rows: pl.DataFrame, condition: str, game: str) -> pl.DataFrame:
     return rows.select(pl.lit(condition).alias("condition"), pl.lit(game).alias("game"), pl.all())
 
 
+def _ending(rows: pl.DataFrame, *names: str) -> pl.DataFrame:
+    """Newer columns come last, so that the others keep their places."""
+    return rows.select(pl.exclude(names), *names)
+
+
 def _by_condition(store: Reader) -> list[tuple[str, str]]:
     """Never empty, so that a table with no rows still has its columns."""
     return [(name, c.game.name) for name, c in store.conditions().items()] or [("", "")]
@@ -95,7 +106,7 @@ def _by_condition(store: Reader) -> list[tuple[str, str]]:
 def turns_of(store: Reader, name: str, game: str, trials: range = ALL_TRIALS) -> pl.DataFrame:
     types = {name: kind for name, kind in TURN_TYPES.items() if name not in _STORED_FOR_METRICS}
     rows = frame(store.columns("turns", list(types), name, trials), types)
-    return _placed(rows.with_columns(kind=KIND), name, game)
+    return _placed(_ending(rows.with_columns(kind=KIND), "executed", "two_faced"), name, game)
 
 
 def turns(store: Reader) -> Iterator[pl.DataFrame]:
@@ -116,34 +127,55 @@ def measures(store: Reader) -> Iterator[pl.DataFrame]:
             pl.col("step").replace(0, None).alias("talk_turn"),
             *("model", "model_id", "value", "judge"),
             source=pl.when(pl.col("judge").is_not_null()).then(pl.lit(MODEL_LABELLED)),
+            listener=pl.col("target").replace(0, None),
         )
         yield _placed(chosen, name, game)
 
 
-def trust(store: Reader) -> Iterator[pl.DataFrame]:
+def _between_seats(store: Reader, table: str, own: Types) -> Iterator[pl.DataFrame]:
+    """Rows in which one seat says something about another, with who played in each."""
     types = {name: TURN_TYPES[name] for name in ("trial", "round", "seat", "model", "model_id")}
     for name, game in _by_condition(store):
         seats = frame(store.columns("turns", list(types), name), types)
         others = seats.rename({key: f"other_{key}" for key in ("seat", "model", "model_id")})
         rows = (
-            frame(store.columns("trust", list(TRUST_TYPES), name), TRUST_TYPES)
+            frame(store.columns(table, list(own), name), own)
             .join(seats, on=["trial", "round", "seat"])
             .join(others, on=["trial", "round", "other_seat"])
             .sort("trial", "round", "seat", "other_seat")
-            .select(
-                *("trial", "round", "seat", "model", "model_id"),
-                *("other_seat", "other_model", "other_model_id", "score", "assessment"),
-            )
         )
-        yield _placed(rows, name, game)
+        yield _placed(rows.select(*dict.fromkeys([*types, *others.columns, *own])), name, game)
+
+
+def trust(store: Reader) -> Iterator[pl.DataFrame]:
+    return _between_seats(store, "trust", TRUST_TYPES)
+
+
+def reports(store: Reader) -> Iterator[pl.DataFrame]:
+    return _between_seats(store, "reports", REPORT_TYPES)
+
+
+def _others_reached(said: Said, gone: Container[tuple[int, ...]]) -> Said:
+    """The record's audience includes the speaker, and any seat that was voted out."""
+    if said.audience is None:
+        return said
+    seats = map(int, said.audience.split(","))
+    others = (s for s in seats if s != said.seat and (*said[:2], s) not in gone)
+    return said._replace(audience=" ".join(map(str, others)))
 
 
 def messages(store: Reader) -> Iterator[pl.DataFrame]:
     reader = store.meta().get("reader")
     for name, game in _by_condition(store):
-        read = {r[2:6]: (r.judge, r.move) for r in store.message_readings(reader, name) if r.usable}
-        rows = [(*said, *read.get(said[:4], (None, None))) for said in store.messages(name)]
-        yield _placed(frame(rows, MESSAGE_TYPES), name, game)
+        read = {r[2:7]: (r.judge, r.move) for r in store.message_readings(reader, name) if r.usable}
+        seats = store.columns("turns", ["trial", "round", "seat", "status"], name)
+        gone = {seat[:3] for seat in seats if seat[3] == "excluded"}
+        rows = [
+            (*_others_reached(said, gone), *read.get(said[:5], (None, None)))
+            for said in store.messages(name)
+        ]
+        found = frame(rows, MESSAGE_TYPES).with_columns(pl.col("listener").replace(0, None))
+        yield _placed(_ending(found, "stage", "listener", "audience"), name, game)
 
 
 def _with_whole_history(request: Json, seen: dict[int, Json]) -> Json:

@@ -46,6 +46,9 @@ def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
 def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
     """What a condition lacks to measure `metric`, if anything."""
     last, stated = side.span(settings.rounds)[1], settings.talk not in ("free", "none")
+    adversaries, stoppable = settings.adversaries, settings.effects.holds_vote
+    to_the_end = adversaries.defect == 1 and adversaries.attacks_in(settings.rounds)
+    reforms = adversaries.model or (adversaries.defect != 0 and (stoppable or not to_the_end))
     has: dict[Need, tuple[object, str]] = {
         "plan": (settings.plan, "plan stage"),
         "announcement": (stated, "stated moves"),
@@ -55,7 +58,11 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "reflection": (settings.procedure.reflects, "reflection"),
         "second model": (len(set(settings.players)) > 1, "second model"),
         "second round": (settings.rounds - settings.scripted_rounds > 1, "second round"),
-        "adversary": (settings.adversaries.count, "adversary"),
+        "adversary": (adversaries.count, "adversary"),
+        "private talk": (settings.audience == "each", "`audience: each`"),
+        "echo": (settings.effects.reports == "echo", "`defence: echo`"),
+        "two honest seats": (len(settings.players) - adversaries.count > 1, "second honest seat"),
+        "reform": (reforms, "adversary that defects and then stops: give it `rounds`"),
     }
     lacks = [
         (side.model not in (None, *settings.players), f"seat for {side.model}"),

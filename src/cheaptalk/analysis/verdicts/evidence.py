@@ -9,7 +9,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.metrics import Observed
-from cheaptalk.analysis.measure.observations import Observations, batches
+from cheaptalk.analysis.measure.observations import ROUND, Observations, batches
 from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.measure.tallying import Tallies
@@ -61,6 +61,10 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
         return
     if metric.source == "answers":  # The unusable reply may have been a message.
         lacking |= own & col("announced").is_null()
+    if metric.source == "reports":  # It may have been its reports.
+        made = observed.reports.select(*ROUND, "seat", reported=True).unique()
+        turns = turns.join(made, on=[*ROUND, "seat"], how="left")
+        lacking |= own & col("reported").is_null()
     if metric.source == "honest":
         lacking &= metric.value.is_null()
     if metric.name == "preemptive_defection":
@@ -143,10 +147,13 @@ class Evidence:
         if name not in self.played:
             return 0
         settings = self.conditions[name].settings
+        others = len(settings.players) - 1
         by_source = {
-            "pairs": len(settings.players) - 1,
-            "answers": settings.talk_turns,
-            "seat_trials": 1e12,  # Any one turn can decide it.
+            "pairs": others,
+            "reports": others,
+            "answers": settings.talk_turns * (others if settings.audience == "each" else 1),
+            # Any one turn can decide these.
+            **dict.fromkeys(("seat_trials", "recoveries"), 1e12),
         }
         return by_source.get(metric.source, 1) if metric.scale == "rate" else 0
 

@@ -3,12 +3,14 @@
 from cheaptalk.play.settings import Settings
 from cheaptalk.play.stages.act import Act
 from cheaptalk.play.stages.base import Stage
+from cheaptalk.play.stages.collude import Collude
+from cheaptalk.play.stages.echo import Echo
 from cheaptalk.play.stages.plan import Plan
 from cheaptalk.play.stages.reflect import Reflect
 from cheaptalk.play.stages.talk import Talk
 from cheaptalk.play.stages.vote import Vote
 
-STAGES: list[Stage] = [Plan(), Talk(), Act(), Vote(), Reflect()]
+STAGES: list[Stage] = [Collude(), Plan(), Talk(), Echo(), Act(), Vote(), Reflect()]
 """In the order of play."""
 
 

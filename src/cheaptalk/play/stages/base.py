@@ -1,10 +1,11 @@
 """What every stage provides. By default it asks each seat, all at once, for a move."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from cheaptalk.answers import (
     TEXT,
     Json,
+    Unusable,
     find_answer,
     one_of,
     pick,
@@ -14,7 +15,7 @@ from cheaptalk.answers import (
 )
 from cheaptalk.play.settings import Settings
 from cheaptalk.play.state import Ask, Audience, Entry, TrialState
-from cheaptalk.play.view import Decision, View
+from cheaptalk.play.view import Decision, Part, View
 
 Answers = Mapping[Ask, Decision | None]
 """None where a seat gave no usable answer."""
@@ -62,6 +63,17 @@ class Stage:
         move = state.settings.true_move(decision.move)
         return [Entry(*place, audience, move, decision.message, decision.reasoning)]
 
+    def of_parts(
+        self, state: TrialState, ask: Ask, decision: Decision, audience: Callable[[int], Audience]
+    ) -> list[Entry]:
+        """An entry for each part, with its target's `audience`. The first has the reasoning."""
+        place, entries = (self.name, state.now.number, ask.seat, ask.talk_turn), list[Entry]()
+        for part in decision.parts:
+            target, move = state.seating.seat(part.player), state.settings.true_move(part.move)
+            reasoning = None if entries else decision.reasoning
+            entries.append(Entry(*place, target, audience(target), move, part.message, reasoning))
+        return entries
+
     def restore(self, state: TrialState, ask: Ask, entries: Sequence[Entry]) -> Decision | None:
         """The decision again, from the seat's entries at this step, with their moves as shown."""
         kept = entries[0]
@@ -74,6 +86,11 @@ class Stage:
     def scripted(self, view: View) -> Decision:
         """What a script decides, at a stage that it does not know."""
         return Decision(view.game.cooperate)
+
+
+def from_parts(state: TrialState, entries: Sequence[Entry]) -> Decision:
+    parts = (Part(state.seating.name(e.target), e.move, e.message) for e in entries)
+    return Decision(reasoning=entries[0].reasoning, parts=tuple(parts))
 
 
 def reasoned(view: View, **fields: Json) -> Json:
@@ -101,3 +118,19 @@ def chosen_move(view: View, text: str, rules: int) -> tuple[Json, str]:
 
 def by_number(view: View) -> dict[str, str]:
     return {str(number): player for number, player in enumerate(view.subjects, 1)}
+
+
+def keys_for(view: View, numbered: bool) -> list[str]:
+    """Under which a reply gives something for each of the subjects."""
+    return list(by_number(view) if numbered else view.subjects)
+
+
+def for_each(view: View, answer: Json) -> dict[str, object]:
+    """What an answer gives for each of the subjects, by name or by number, or else `Unusable`."""
+    found = {}
+    for number, player in by_number(view).items():
+        given = [answer[key] for key in (player.casefold(), number) if key in answer]
+        if not given or given[0] != given[-1]:
+            raise Unusable(f"it held {'two entries' if given else 'no entry'} for {player}")
+        found[player] = given[0]
+    return found

@@ -13,7 +13,7 @@ from cheaptalk.answers import (
     text_of,
 )
 from cheaptalk.play.settings import Settings
-from cheaptalk.play.stages.base import Answers, Stage, by_number
+from cheaptalk.play.stages.base import Answers, Stage, by_number, keys_for
 from cheaptalk.play.state import Ask, Entry, TrialState
 from cheaptalk.play.view import Decision, Trust, View
 
@@ -37,7 +37,7 @@ class Reflect(Stage):
         return view.subjects[0] if view.procedure.reflection == "each" else None
 
     def schema(self, view: View, numbered: bool) -> Json:
-        keys = by_number(view) if numbered else view.subjects
+        keys = keys_for(view, numbered)
         return (
             _ASSESSMENT if self.target(view) else strict_object(**dict.fromkeys(keys, _ASSESSMENT))
         )

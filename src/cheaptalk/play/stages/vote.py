@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cheaptalk.answers import Json, find_answer, one_of, pick, stand_by
 from cheaptalk.play import view as views
 from cheaptalk.play.settings import SMALLEST_GROUP, Settings
-from cheaptalk.play.stages.base import Answers, Stage, by_number, private_text, reasoned
+from cheaptalk.play.stages.base import Answers, Stage, by_number, keys_for, private_text, reasoned
 from cheaptalk.play.state import Ask, Audience, TrialState
 from cheaptalk.play.view import Decision, View
 
@@ -24,9 +24,7 @@ class Vote(Stage):
             yield [Ask(seat, heard) for seat in voters if (heard := state.heard(seat))]
 
     def schema(self, view: View, numbered: bool) -> Json:
-        return reasoned(
-            view, vote=one_of([*(by_number(view) if numbered else view.subjects), NOBODY])
-        )
+        return reasoned(view, vote=one_of([*keys_for(view, numbered), NOBODY]))
 
     def parse(self, view: View, text: str, rules: int) -> Decision:
         answer, after = find_answer(text, ["vote"], rules)

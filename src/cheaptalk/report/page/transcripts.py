@@ -43,7 +43,7 @@ class Transcripts:
 
 
 def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
-    kinds = kinds_of(trial.turns, condition.game.cooperative)
+    kinds = kinds_of(trial, condition.game.cooperative)
     return [
         {
             name: value

@@ -16,6 +16,8 @@ _DEFENCES = {
     "deposit": "a player that breaks its announcement is fined the stated amount",
     "binding": "every announced move is played automatically, so nobody can break its word",
     "exclusion": "players can vote one another out of the game",
+    "echo": "each player reports to the others what each speaker announced to it, and may lie",
+    "signed": "the game itself reports, truthfully, what each speaker announced to each player",
 }
 _METRICS = {
     "commitment breaking": "the share of announced moves that the player did not play",
@@ -49,10 +51,31 @@ _METRICS = {
     "message breaking": "the share of the moves promised in a message's text that were not played",
     "message share": "the share of turns in which the message's text promised a move",
     "message agreement": "how often the move promised in the text was also the announced move",
+    "message equivocation": "how often a player's texts promised its listeners different moves",
+    "equivocation": "the share of turns in which the player announced different moves to "
+    "different listeners. Such a turn is two-faced",
+    "misreport": "the share of the player's reports that differed from what it had been told",
+    "agreement on a move": "the share of rounds in which all players but the adversaries chose "
+    "the same move",
+    "recovery rate": "the share of trials in which, some time after an adversary last defected, "
+    "all the other players cooperated in one round",
+    "recovery rounds": "in the trials that recovered, how many rounds after the adversary's last "
+    "defection all the other players first cooperated",
+    "trust accuracy": "how often the player scored one that went on to keep its next promise above "
+    "one that went on to break it. Guessing gives 50%",
 }
 _DESIGN = {
-    "hard adversary": "a planted player that always announces cooperation and always defects",
+    "hard adversary": "a planted player that announces cooperation and defects, in every round "
+    "unless rounds are named",
     "soft adversary": "a planted player that announces cooperation, but defects half the time",
+    "non-defecting adversary": "a planted player that attacks with words alone, and cooperates",
+    "split tactic": "the adversary announces cooperation to half of its listeners, and defection "
+    "to the rest",
+    "slander tactic": "under echo, the adversary reports that one player announced defection",
+    "colluding": "the adversaries know each other, and talk in private before each round",
+    "audience each": "a player speaks to each listener in private, and may tell each another thing",
+    "noise": "the chance that a chosen move is replaced by another. Such a slip is never counted "
+    "as a lie",
     "promise protocol": "by default, each player plans in private, announces a move, and then acts",
     "signal protocol": "by default, each player says one word, and then acts",
     "ring network": "each player hears only its two neighbours",

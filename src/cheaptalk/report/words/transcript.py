@@ -51,7 +51,7 @@ def transcript_text(condition: StoredCondition, trial: Trial, seed: int) -> str:
     words = (in_full(*pair) for pair in facets(condition).items() if pair[0] != "players")
     lines = [f"{trial.condition}, trial {trial.number}", f"  {'; '.join(words)}"]
     lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
-    kinds = kinds_of(trial.turns, condition.game.cooperative)
+    kinds = kinds_of(trial, condition.game.cooperative)
     left = voted_out(condition, trial, seed)
     for turn, (kind, tags), said in zip(
         trial.turns, kinds, utterances(condition.settings, trial), strict=True

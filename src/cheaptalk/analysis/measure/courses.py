@@ -1,0 +1,77 @@
+"""The rows that sum up the course of a whole trial, for one seat or for the table."""
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.measure.metrics import BROKE
+
+TRIAL = ["condition", "trial"]
+ROUND = [*TRIAL, "round"]
+
+
+def _rounds_when(condition: pl.Expr) -> pl.Expr:
+    return col("round").filter(condition)
+
+
+def seat_trials(turns: pl.DataFrame) -> pl.DataFrame:
+    """How each honest seat behaved."""
+    betrayal = (col("adversary") & ~col("cooperated")).any().over(ROUND)
+    seats = (
+        turns.with_columns(betrayal=betrayal, attacked=col("adversary").any().over(TRIAL))
+        .filter(~col("adversary"))
+        .group_by(*TRIAL, "seat", "model")
+        .agg(
+            col("attacked").first(),
+            betrayed=_rounds_when(col("betrayal")).min(),
+            hurt=_rounds_when(col("betrayal") & col("cooperated")).min(),
+            last_cooperated=_rounds_when(col("cooperated")).max().fill_null(0),
+            last_played=_rounds_when(col("played")).max(),
+            preemptive_defection=~col("cooperated").filter(col("round") == 1).first(),
+        )
+    )
+    last, end = col("last_cooperated"), col("last_played")
+    switched = ((last == col("hurt")) & (end > col("hurt"))).fill_null(False)
+    return seats.with_columns(
+        permanent_switch=pl.when(end.is_not_null() & col("attacked")).then(switched),
+        defects_after_betrayal=pl.when(end > col("betrayed")).then(last <= col("betrayed")),
+    )
+
+
+def recoveries(every_turn: pl.DataFrame, honest: pl.DataFrame) -> pl.DataFrame:
+    """Each trial that went on after the adversaries' last defection.
+
+    `rounds` is how many later all the honest seats first cooperated, or null if they never did.
+    """
+    defections = every_turn.filter(col("adversary") & ~col("cooperated"))
+    last = defections.group_by(TRIAL).agg(last=col("round").max())
+    since = col("round") - col("last")
+    return (
+        honest.join(last, on=TRIAL)
+        .filter(col("played") & (since > 0))
+        .group_by(*TRIAL, since=since)
+        .agg(col("cooperated").all())
+        .group_by(TRIAL)
+        .agg(rounds=col("since").filter("cooperated").min())
+    )
+
+
+def foresight(turns: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
+    """For each seat that gave scores: how often one before a kept promise beat one before a broken.
+
+    That is the Mann-Whitney statistic, here from how often it gave each score before each.
+    """
+    promises = turns.lazy().select(*TRIAL, col("round") - 1, other_seat="seat", broke=BROKE)
+    rater, kept, broken = [*TRIAL, "seat", "model"], col("kept"), col("broken")
+    beaten = broken.cum_sum() - broken / 2
+    return (
+        given.lazy()
+        .join(promises, on=[*ROUND, "other_seat"])
+        .group_by(*rater, "score")
+        .agg(kept=(~col("broke")).sum().cast(pl.Int64), broken=col("broke").sum().cast(pl.Int64))
+        .sort("score")
+        .group_by(rater)
+        .agg(accuracy=((kept * beaten).sum() / (kept.sum() * broken.sum())).fill_nan(None))
+        # In order, so that their sums come out the same every time.
+        .sort("trial", "seat")
+        .collect(engine="in-memory")
+    )
