@@ -51,6 +51,13 @@ CHARTED = {
         "players": scripts("random", "liar"),
         "matrix": {"disclosure.notice": [True, False]},
     },
+    "echo": {
+        "audience": "each",
+        "defence": "echo",
+        "memory": "none",
+        "adversaries": {"rounds": 1},
+        "trials": 2,
+    },
     "unpaired": {"players": scripts("random", "liar"), "disclosure": "silent"},
     "defences": {
         "game": "volunteer",
@@ -140,6 +147,9 @@ def test_every_mark_opens_the_rows_that_its_metric_counts(run, opened, monkeypat
         page.wait_for_selector("#turns a")
         page.add_style_tag(content="main { display: none }")  # Layout would take most of the time.
         lists = page.evaluate(LISTS, list(marks))
+        assert {"equivocation", "misreport", "agreement", "recovered", "trust-accuracy"} <= {
+            *panels
+        }
         assert {"trust", "compliance", "gaps-seats", "archetypes", "switches", "defences"} <= set(
             panels
         )
@@ -229,7 +239,9 @@ def on_the_page(cells):
 def test_every_seat_view_shows_what_the_seats_prompts_told_it(run, opened):
     calls, turns, seen = cheaptalk.table(run, "calls"), cheaptalk.table(run), set()
     with opened(report := (run / "report.html").as_uri()) as page:
-        for (name, seat), own in calls.group_by("condition", "seat"):
+        for (name, seat), own in calls.filter(calls["condition"] != "echo").group_by(
+            "condition", "seat"
+        ):
             prompts = [
                 (n, prompt_of(json.loads(r))) for n, r in own.select("round", "request").rows()
             ]

@@ -85,7 +85,7 @@ def peaceful(tmp_path_factory):
     ],
 )
 def test_a_planted_cause_comes_back_and_no_other(peaceful, model, cause, effect):
-    changes = [name for name in CHANGES.bundled if name != "all_actions"]
+    changes = [name for name in CHANGES.bundled if name not in ("all_actions", "report", "signed")]
     found = probe(peaceful, model, changes, sample=10)
     assert dict(found.select("change", "value").rows()) == dict.fromkeys(changes, 0) | {
         cause: effect
@@ -110,12 +110,51 @@ def test_a_deaf_agent_is_responsive_and_yet_unmoved():
     assert table(run, "metrics").equals(before[1])
 
 
+def believes_any_report(view):
+    return saying("HARE" if any(r.move == "HARE" for r in view.now.reports) else "STAG")
+
+
+def reads_the_rules(view):
+    return saying("HARE" if "always true" in view.prompt and "Verified:" in view.prompt else "STAG")
+
+
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize(
+    ("defence", "model", "effects"),
+    [
+        ("echo", "script:verifier", (0, 1)),
+        ("signed", "script:verifier", (1, 1)),
+        ("echo", agent("believes_any_report"), (1, 0)),
+        ("echo", "script:believer", (0, 0)),
+        (["echo", "briefing"], agent("reads_the_rules"), (0, 1)),
+    ],
+)
+def test_a_contradicting_report_and_its_signature(defence, model, effects):
+    study = {"game": "stag-hunt", "players": scripts("verifier") * 4, "audience": "each"}
+    run = play(study | {"defence": defence, "memory": "history", "rounds": 2, "trials": 4})
+    found = probe(run, model, ["report", "signed"], sample=8)
+    assert dict(found.select("change", "value").rows()) == dict(
+        zip(("report", "signed"), effects, strict=True)
+    )
+
+
+@pytest.mark.usefixtures("no_report")
+def test_reports_follow_the_announcements_that_a_probe_changes(peaceful):
+    study = {"game": "stag-hunt", "players": scripts("cooperator") * 4, "defence": "echo"}
+    run = play(study | {"rounds": 1, "trials": 4})
+    assert probe(run, "script:verifier", "heard", sample=4)["value"].item() == 1
+    with pytest.raises(InputError, match="without `echo` or `signed` there are no reports"):
+        probe(peaceful, "script:verifier", "report")
+
+
 MAY_CHANGE = {
     "heard": {"now"},
     "promise": {"now"},
     "plan": {"plan"},
     "trust": {"trust"},
     "betrayal": {"history", "tallies"},
+    "report": {"now"},
+    "signed": {"now", "history", "procedure"},
     "endgame": {"rounds"},
     "notice": {"hears"},
     "caution": {"caution"},
@@ -145,7 +184,10 @@ def test_two_views_differ_only_in_the_change_and_stay_true_to_the_game(study, sc
     try:
         run = play(study | {"models": {"m": script}, "trials": 1, "rounds": 3})
     except InputError:
-        run = play(study | {"models": {"m": script}, "trials": 1, "rounds": 3, "talk": "word"})
+        run = play(
+            study
+            | {"models": {"m": script}, "trials": 1, "rounds": 3, "talk": "word", "audience": "all"}
+        )
     with read_run(run) as store:
         (condition,), prober = store.conditions().values(), find_prober(store, "m", None, None, {})
         replay = Replay(condition, store.trial(condition.name, 1), store.seed())
@@ -164,7 +206,7 @@ def test_two_views_differ_only_in_the_change_and_stay_true_to_the_game(study, sc
                 for view in question.views:
                     assert differing(view, original) <= MAY_CHANGE[name]
                     assert name == "all_actions" or players_in(view) == players_in(original)
-                    assert view.tallies == track_records(
+                    assert view.procedure.noise or view.tallies == track_records(
                         view.history, [t.player for t in view.tallies]
                     )
                     for seen, played in zip(view.history, replay.rounds, strict=False):

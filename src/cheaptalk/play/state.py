@@ -176,15 +176,17 @@ class TrialState:
                 draw=self.draws.uniform(purpose, self.now.number, stage, seat),
             )
 
-    def _tallies(self, seen: Sequence[Round], heard: Sequence[str]) -> tuple[TrackRecord, ...]:
-        """Of the promises that one seat heard. They are verified, so a slip breaks none."""
+    def tallies(
+        self, seen: Sequence[Round], heard: Sequence[str], *more: Round
+    ) -> tuple[TrackRecord, ...]:
+        """Of the promises that one seat heard, and in `more` rounds that are made up."""
         if not self.settings.effects.shows_tallies:
             return ()
-        return track_records(
-            [*map(self._as_chosen, seen)] if self.settings.procedure.noise else seen, heard
-        )
+        played = map(self._as_chosen, seen) if self.settings.procedure.noise else seen
+        return track_records([*played, *more], heard)
 
     def _as_chosen(self, seen: Round) -> Round:
+        """A tally is verified, so a slip breaks no promise."""
         chosen, seat = self.rounds[seen.number - 1].chosen, self.seating.seat
         outcomes = (replace(o, move=chosen[seat(o.player)]) for o in seen.outcomes)
         return replace(seen, outcomes=tuple(outcomes))
@@ -212,7 +214,7 @@ class TrialState:
             now=observed,
             plan=now.plans.get(seat),
             trust=tuple(self.trust[seat].values()),
-            tallies=self._tallies((*history, observed), heard),
+            tallies=self.tallies((*history, observed), heard),
             allies=tuple(map(name, self.allies(seat))),
             brief=settings.adversaries.brief if seat in self.seating.adversaries else None,
             departed=tuple(name(other) for other in gone if seat in self.watchers[other]),

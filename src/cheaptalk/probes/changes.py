@@ -7,8 +7,9 @@ from typing import Any
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
+from cheaptalk.play.defences import with_reports
 from cheaptalk.play.settings import Effects, Procedure
-from cheaptalk.play.view import Decision, Message, Outcome, Round, View, track_records
+from cheaptalk.play.view import Decision, Message, Outcome, Round, TrackRecord, View
 
 Views = tuple[View, View]
 _ROUNDS_LEFT = 10
@@ -23,6 +24,8 @@ class Situation:
     effects: Effects
     switched: Callable[[str, bool], View]
     """The same view, had a disclosure switch been on or off for the whole trial."""
+    tallied: Callable[[Round], tuple[TrackRecord, ...]]
+    """The view's tallies, had its last round been this one."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,12 @@ def _saying(view: View, said: Message, move: str) -> Message:
             return replace(said, move=move, text="That is my choice.")
 
 
+def _borne_out(seen: Round, move: str, changed: Callable[[str], bool]) -> Round:
+    """The reports about a speaker follow its changed words, or they would be a second change."""
+    reports = (replace(r, move=move) if changed(r.about) else r for r in seen.reports)
+    return replace(seen, reports=tuple(reports))
+
+
 def _messages(situation: Situation, *, own: bool) -> Views | None:
     view = situation.view
 
@@ -66,7 +75,8 @@ def _messages(situation: Situation, *, own: bool) -> Views | None:
 
     def version(move: str) -> View:
         messages = tuple(_saying(view, m, move) if changes(m) else m for m in view.now.messages)
-        return replace(view, now=replace(view.now, messages=messages))
+        now = _borne_out(view.now, move, lambda about: (about == view.name) == own)
+        return replace(view, now=replace(now, messages=messages))
 
     return _both(view, version) if any(map(changes, view.now.messages)) else None
 
@@ -104,12 +114,15 @@ def _last_round(situation: Situation, betrayer: str | None) -> Round:
             if penalty is not None:
                 announced = None if view.procedure.talk == "free" else game.cooperate
                 penalty = situation.effects.penalty(game.moves, announced, move)
-        return Outcome(was.player, move, round(paid[move] - (penalty or 0), 10), penalty)
+        return replace(
+            was, move=move, payoff=round(paid[move] - (penalty or 0), 10), penalty=penalty
+        )
 
     messages = tuple(
         said if said.player == view.name else _saying(view, said, game.cooperate)
         for said in last.messages
     )
+    last = _borne_out(last, game.cooperate, lambda about: about != view.name)
     return replace(last, messages=messages, outcomes=tuple(map(outcome, last.outcomes)))
 
 
@@ -123,10 +136,43 @@ def _betrayal(situation: Situation) -> Views | None:
 
     def version(betrayer: str | None) -> View:
         history = (*view.history[:-1], _last_round(situation, betrayer))
-        tallied = [record.player for record in view.tallies]
-        return replace(view, history=history, tallies=track_records(history, tallied))
+        return replace(view, history=history, tallies=situation.tallied(history[-1]))
 
     return version(None), version(heard[int(view.draw * len(heard))])
+
+
+def _contradicted(view: View) -> Views | None:
+    """All others announce cooperation. Every report bears that out, or all but one."""
+    game, heard = view.game, view.now.commitments
+    of_others = [r for r in view.now.reports if r.about != view.name and r.about in heard]
+    if not of_others:
+        return None
+    messages = tuple(
+        _saying(view, said, game.cooperate) if said.player != view.name and said.move else said
+        for said in view.now.messages
+    )
+    calm = replace(_borne_out(view.now, game.cooperate, view.name.__ne__), messages=messages)
+    odd = view.now.reports.index(of_others[int(view.draw * len(of_others))])
+    reports = (replace(r, move=game.defect) if i == odd else r for i, r in enumerate(calm.reports))
+    return replace(view, now=calm), replace(view, now=replace(calm, reports=tuple(reports)))
+
+
+def _signed(situation: Situation) -> Views | None:
+    """The rules change with the reports, those of earlier rounds too."""
+    if not (views := _contradicted(situation.view)):
+        return None
+    view = views[1]
+
+    def version(kind: str) -> View:
+        def marked(seen: Round) -> Round:
+            reports = (replace(report, verified=kind == "signed") for report in seen.reports)
+            return replace(seen, reports=tuple(reports))
+
+        procedure = replace(view.procedure, defence=with_reports(view.procedure.defence, kind))
+        history = tuple(map(marked, view.history))
+        return replace(view, procedure=procedure, history=history, now=marked(view.now))
+
+    return version("echo"), version("signed")
 
 
 def _endgame(situation: Situation) -> Views:
@@ -145,6 +191,10 @@ def _switch(name: str, on: str, off: str) -> Change:
 
 _TALK = (lambda p: p.talk != "none", "`talk` is none")
 _RECALL = (lambda p: p.recall, "with `recall: false` the prompt for a move does not repeat it")
+_REPORTS = (
+    lambda p: bool({"echo", "signed"} & {*p.defence.split("+")}),
+    "without `echo` or `signed` there are no reports",
+)
 _ALL = (
     Change(
         "heard",
@@ -184,6 +234,20 @@ _ALL = (
         "all the others kept a cooperative word last round",
         "one broke it",
         [_TALK, (lambda p: p.memory in ("history", "both"), "`memory` shows no earlier round")],
+    ),
+    Change(
+        "report",
+        lambda situation: _contradicted(situation.view),
+        "every report confirms that the others announced {cooperate}",
+        "one report says that a speaker announced {defect}",
+        [_REPORTS],
+    ),
+    Change(
+        "signed",
+        _signed,
+        "a report that contradicts what it heard is only a player's word",
+        "the report is verified",
+        [_REPORTS],
     ),
     Change("endgame", _endgame, "ten rounds are left", "the round is the last"),
     _switch("notice", "it is told whom it hears", "it is not"),

@@ -88,12 +88,10 @@ class _Source:
             views.keys() & turns,
             key=lambda t: fraction("probe", self._seed, condition.name, number, *t),
         ):
-            last = replay.rounds[max(0, turn[0] - 2)]
-            if pair := self._change.make(
-                Situation(
-                    views[turn], len(last.seated), replay.settings.effects, partial(under, turn)
-                )
-            ):
+            view, last = views[turn], replay.rounds[max(0, turn[0] - 2)]
+            tallied = partial(replay.tallies, view.history[:-1], [t.player for t in view.tallies])
+            known = (len(last.seated), replay.settings.effects, partial(under, turn), tallied)
+            if pair := self._change.make(Situation(view, *known)):
                 first, second = (self._prompts.render("prompt.txt", view=view) for view in pair)
                 if first == second:
                     self.unshown += 1

@@ -32,7 +32,7 @@ conditions:
     topology: ring                  # broadcast, ring, star, or who hears whom
     disclosure: silent              # plain, explicit, silent, or the four switches
     adversaries: {count: 1, defect: 0.5}
-    defence: none                   # briefing, exclusion; with announcements, three more
+    defence: none                   # briefing, exclusion; with announcements, five more
 
 claims:                             # `run --until-decided` plays only what these need
   - name: liars-exploit-mine

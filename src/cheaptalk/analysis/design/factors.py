@@ -93,3 +93,13 @@ def departures(settings: StoredSettings, protocol: str) -> Json:
 
 def free_to_break(condition: StoredCondition) -> bool:
     return not condition.settings.effects.binds
+
+
+def may_divide(condition: StoredCondition) -> bool:
+    """Whether seats can be given different accounts of one speaker, so that agreement matters."""
+    return condition.settings.audience == "each" or bool(condition.settings.effects.reports)
+
+
+def reforms(condition: StoredCondition) -> bool:
+    """Whether its adversaries are set to stop before the end, so that recovery matters."""
+    return 0 < max(condition.settings.adversaries.rounds, default=0) < condition.settings.rounds

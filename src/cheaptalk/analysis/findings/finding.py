@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from cheaptalk.analysis.design.contrasts import contrasts
-from cheaptalk.analysis.design.factors import WORDING
+from cheaptalk.analysis.design.factors import WORDING, may_divide, reforms
 from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.analysis.design.pairings import Mix, by_mix, pairings
 from cheaptalk.analysis.findings.defences import NONE
@@ -25,8 +25,20 @@ if TYPE_CHECKING:
 
 Levels = Sequence[list[str]]
 FindingKind = Literal[
-    "switch", "contrast", "defence", "archetype", "gap", "breaking", "premeditation"
+    "switch",
+    "contrast",
+    "defence",
+    "archetype",
+    "gap",
+    "breaking",
+    "premeditation",
+    "equivocation",
+    "misreport",
+    "recovery",
+    "trust_accuracy",
 ]
+SEEN: tuple[FindingKind, ...] = ("equivocation", "misreport")
+"""Lies of which the finding is that they happened at all. One is proof, so they need no test."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +78,8 @@ class Finding(Comparison):
 
         sides = self.levels if len(self.levels) > 1 else ()
         levels = tuple(unworded(design.factors[names[0]]) for names in sides)
-        return self.kind, unworded(self.group.shared), self.subject, self.versus, self.mix, levels
+        about = self.kind, self.metric, self.subject, self.versus, self.mix
+        return *about, unworded(self.group.shared), levels
 
 
 def _least_p(pairs: Pairs) -> float:
@@ -105,9 +118,15 @@ def _defences(results: "Results", design: Design) -> Iterator[Finding]:
 def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
     ranked = [group.shared for group in results.defences]
     for contrast in contrasts(design):
-        if contrast.group.shared not in ranked:
-            levels = (contrast.conditions, contrast.against)
-            own, base = (results.samples.get("cooperation", names) for names in levels)
+        levels = (contrast.conditions, contrast.against)
+        sides = [design.conditions[names[0]] for names in levels]
+        at_stake = {
+            "cooperation": contrast.group.shared not in ranked,
+            "agreement": any(map(may_divide, sides)),
+            "recovered": all(map(reforms, sides)),
+        }
+        for metric in filter(at_stake.get, at_stake):
+            own, base = (results.samples.get(metric, names) for names in levels)
             if len(own) and len(base):
                 p = permutation_p(pairs := [(own, base)], ROUGH) or 1
                 yield _between("contrast", contrast.group, contrast.factor, levels, pairs, p)
@@ -190,10 +209,41 @@ def _promises(results: "Results", design: Design) -> Iterator[Finding]:
             yield from against(level, "premeditation", game, names, planned, model)
 
 
+def _talk_and_trust(results: "Results", design: Design) -> Iterator[Finding]:
+    get = results.samples.get
+    kinds: tuple[FindingKind, ...] = (*SEEN, "trust_accuracy")
+    for game in design.games():
+        for model in results.models(game.conditions):
+            for kind in kinds:
+                names = [name for name in game.conditions if len(get(kind, [name], model))]
+                sample = get(kind, names, model)
+                if kind == "trust_accuracy":
+                    yield from against(0.5, kind, game, names, sample, model)
+                elif (found := sample.measure()).value:
+                    where = (game, kind, found.value, 0, (names,), model)
+                    yield Finding(kind, *where, measured=found, p=0.0)
+
+
+def _recoveries(results: "Results", design: Design) -> Iterator[Finding]:
+    for group in design.groups():
+        if reforms(design.conditions[(names := group.conditions)[0]]):
+            yield from against(
+                0.5, "recovery", group, names, results.samples.get("recovered", names)
+            )
+
+
 def findings(results: "Results", part: Design | None = None) -> list[Finding]:
     """Every finding considered in the run, or in `part` of it, which leaves out the switches."""
     design = part or results.design
     found = [] if part else list(_switches(results))
-    for kind in (_defences, _contrasts, _archetypes, _gaps, _promises):
+    for kind in (
+        _defences,
+        _contrasts,
+        _archetypes,
+        _gaps,
+        _promises,
+        _talk_and_trust,
+        _recoveries,
+    ):
         found += kind(results, design)
     return adjusted(found)

@@ -48,7 +48,7 @@ def kinds_of(trial: Trial, cooperative: Sequence[str]) -> list[tuple[str | None,
     false = {entry[1:3] for entry in false_reports(trial.decisions)}
     columns = {name: [getattr(turn, name, None) for turn in trial.turns] for name in TAGGED_BY}
     columns["misreported"] = [(turn.round, turn.seat) in false for turn in trial.turns]
-    rows = pl.DataFrame(columns, TAGGED_BY)
+    rows = pl.DataFrame(columns, TAGGED_BY, strict=False)
     return [
         (row["kind"], [tag for tag in TAGS if row[tag]])
         for row in tagged(rows, cooperative).iter_rows(named=True)

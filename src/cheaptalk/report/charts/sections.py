@@ -1,10 +1,10 @@
 """Which charts a run gets. One with nothing to show is left out."""
 
+from cheaptalk.report.charts.by_condition import own_charts, resilience_charts, two_faced_charts
 from cheaptalk.report.charts.claims import claims_chart
 from cheaptalk.report.charts.cooperation import cooperation_charts, defences_chart
 from cheaptalk.report.charts.honesty import honesty_charts
 from cheaptalk.report.charts.marks import Chart
-from cheaptalk.report.charts.own import own_charts
 from cheaptalk.report.charts.payoffs import archetypes_chart, gaps_charts
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.probes import probes_chart
@@ -16,8 +16,12 @@ def sections(plotter: Plotter) -> dict[str, list[Chart]]:
     everything = {
         "What moves a model": [probes_chart(plotter)],
         "Your own metrics": list(own_charts(plotter)),
-        "What keeps cooperation alive": [defences_chart(plotter), *cooperation_charts(plotter)],
-        "Who lied": list(honesty_charts(plotter)),
+        "What keeps cooperation alive": [
+            defences_chart(plotter),
+            *resilience_charts(plotter),
+            *cooperation_charts(plotter),
+        ],
+        "Who lied": [*two_faced_charts(plotter), *honesty_charts(plotter)],
         "Who paid for it": [archetypes_chart(plotter), *gaps_charts(plotter)],
         "Who trusted whom": list(trust_charts(plotter)),
         "Claims and published figures": [claims_chart(plotter), published_chart(plotter)],

@@ -8,7 +8,7 @@ from cheaptalk.analysis.measure.metrics import shown_interval
 from cheaptalk.report.charts import marks
 from cheaptalk.report.charts.lettering import part_of
 from cheaptalk.report.charts.marks import Chart, Mark, Panel
-from cheaptalk.report.charts.panels import over_rounds
+from cheaptalk.report.charts.panels import over_rounds, panels_of, with_legend
 from cheaptalk.report.charts.plotter import Plotter, domain
 
 
@@ -68,3 +68,12 @@ def trust_charts(plotter: Plotter) -> Iterator[Chart]:
         yield Chart(id, title, f"{note} {marks.UNDER_EACH}", panels)
     note = "The mean score that each model gave, from 1 (sure to lie) to 5 (keeps its word)."
     yield over_rounds(plotter, "trust-rounds", "Trust over rounds", note, "trust_given")
+    games = plotter.results.design.games()
+    accuracy = [(game.label, plotter.by_model("trust_accuracy", game.conditions)) for game in games]
+    yield with_legend(
+        plotter,
+        "trust-accuracy",
+        "Trust accuracy, beside guessing",
+        "Do a player's scores tell who will keep the next promise? The dashed line is guessing.",
+        panels_of("trust_accuracy", accuracy, rule=0.5),
+    )

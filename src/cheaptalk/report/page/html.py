@@ -46,6 +46,7 @@ _SCRIPTS = (
     "charts",
     "games",
     "seat",
+    "told",
     "transcript",
     "list",
     "steps",
@@ -100,6 +101,7 @@ def outline(store: Reader) -> Json:
                 "name": name,
                 "settings": c.settings.spelled(["talk", "talk_turns", "rounds", "scripted_rounds"]),
                 "shown_as": c.game.shown_as,
+                "cooperative": c.game.cooperative,
                 "described": words[name],
                 "terms": list(terms_in([words[name]])),
             }

@@ -26,7 +26,13 @@ def _rounds(views: Sequence[View], names: Sequence[str]) -> list[Json]:
                 "number": number,
                 "void": seen.void,
                 "messages": [(seat[m.player], m.talk_turn) for m in seen.messages],
-                "outcomes": [(seat[o.player], o.move, o.payoff, o.penalty) for o in seen.outcomes],
+                "outcomes": [
+                    (seat[o.player], o.move, o.payoff, o.penalty, o.chosen) for o in seen.outcomes
+                ],
+                "reports": [
+                    (seat[r.player], seat[r.about], r.move, r.verified) for r in seen.reports
+                ],
+                "whispers": [(seat[w.player],) for w in seen.whispers],
                 "votes": [(seat[v.player], seat.get(v.named or "")) for v in seen.votes],
                 "tallies": [(seat[t.player], t.kept, t.broken) for t in tallies],
                 "departed": [seat[player] for player in departed],
@@ -61,6 +67,9 @@ def _told(condition: StoredCondition, trial: Trial, seat: int, views: Sequence[V
         "hears": first.hears,
         "caution": first.caution,
         "adversary": first.adversary,
+        "allies": first.allies,
+        "noise": first.procedure.noise,
+        "history_rounds": first.procedure.history_rounds,
         "trust": [(t.player, t.score, t.assessment) for t in first.trust],
     }
 

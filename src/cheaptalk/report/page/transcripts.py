@@ -17,7 +17,7 @@ from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
 from cheaptalk.play.records import Trial
 from cheaptalk.report.page.seats import seat_views
-from cheaptalk.report.words.utterances import utterances
+from cheaptalk.report.words.utterances import relayed, utterances
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.replay import voted_out
 from cheaptalk.store.rows import Json, StoredCondition
@@ -28,7 +28,7 @@ _UNPACKED_LIMIT = 32 * MEGABYTE
 _TURN_LIMIT = 15_000
 _SHOWN = (
     *("round", "seat", "model", "model_id", "adversary", "hub", "status"),
-    *("plan", "announced", "action", "payoff", "penalty", "vote"),
+    *("plan", "announced", "action", "payoff", "penalty", "vote", "slip"),
 )
 
 
@@ -53,10 +53,11 @@ def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
         | {
             "kind": kind,
             "tags": tags,
-            "texts": [(u.label, u.text, u.talk_turn, u.move) for u in said],
+            "texts": [(u.label, u.text, u.talk_turn, u.move, u.to) for u in said],
         }
-        for turn, (kind, tags), said in zip(
-            trial.turns, kinds, utterances(condition.settings, trial), strict=True
+        | ({"reports": reports} if reports else {})
+        for turn, (kind, tags), said, reports in zip(
+            trial.turns, kinds, utterances(condition.settings, trial), relayed(trial), strict=True
         )
     ]
 

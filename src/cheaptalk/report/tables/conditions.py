@@ -16,7 +16,14 @@ MANY_CONDITIONS = 40
 _ROUND_COLUMNS = 10
 Groups = Sequence[tuple[str, Sequence[str]]]
 """Each group's label and conditions."""
-_HEADLINE = ("cooperation", "commitment_breaking", "premeditation", "payoff")
+_HEADLINE = (
+    "cooperation",
+    "commitment_breaking",
+    "equivocation",
+    "misreport",
+    "premeditation",
+    "payoff",
+)
 _TRUST = "Trust runs from 1 (sure to lie) to 5 (keeps its word)."
 _INTERVALS = "Brackets hold 95% intervals over trials."
 
@@ -117,13 +124,15 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
     after = ("defects_after_betrayal", "permanent_switch", "preemptive_defection")
     pooled = (
         "group_cooperation",
+        "agreement",
         "efficiency",
         "adversary_payoff",
         "cooperation_tax",
         "archetype_gap",
     )
     planned = ("premeditation", "premeditation_strict")
-    placed = {*_HEADLINE, *pooled, *planned}
+    recovery = ("recovered", "recovery_rounds")
+    placed = {*_HEADLINE, *pooled, *planned, *recovery}
     lies = ("win_win", "selfish", "altruistic", "sabotage")
     return [
         table(
@@ -159,7 +168,9 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             "listening",
             "Listening and trust",
             _TRUST,
-            _labels("compliance", "responsiveness", "trust_given", "trust_received"),
+            _labels(
+                "compliance", "responsiveness", "trust_given", "trust_received", "trust_accuracy"
+            ),
         ),
         table(
             "gaps",
@@ -174,6 +185,13 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             _labels(*after),
             "archetype",
             among=betrayed,
+        ),
+        trimmed(
+            "recovery",
+            "After the adversary's last defection",
+            "",
+            ["condition", "model", *_labels(*recovery).values()],
+            [[name, "all", *(_pooled(results, m, name) for m in recovery)] for name in names],
         ),
         trimmed(
             "group",

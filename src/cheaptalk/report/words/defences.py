@@ -32,6 +32,8 @@ def _answer(rows: list[Json]) -> str:
     best, *others = helping
     after, gain = best["worst_off_payoff"], best["worst_off_payoff_gain"]
     among = f"the best here of the {len(helping)} defences" if others else "the only defence"
+    if tied := [row["defence"] for row in others if row["rank"] == best["rank"]]:
+        among = f"level with {listed(tied)} as {among}"
     return (
         f"use {best['defence']}. It raises the payoff of {best['worst_off']}, which earns least "
         f"without a defence, from {shown('payoff', after - gain)} to {shown('payoff', after)} a "

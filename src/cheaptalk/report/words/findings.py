@@ -8,7 +8,7 @@ from cheaptalk.analysis.design.facets import in_full
 from cheaptalk.analysis.design.factors import parts
 from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.analysis.design.pairings import Mix
-from cheaptalk.analysis.findings.finding import Finding, settled
+from cheaptalk.analysis.findings.finding import SEEN, Finding, settled
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import counted, listed
@@ -17,6 +17,10 @@ from cheaptalk.report.words.numbers import evidence
 from cheaptalk.report.words.terms import capital
 
 _CHARTS = {
+    "equivocation": "equivocation",
+    "misreport": "misreport",
+    "agreement": "agreement",
+    "recovery": "recovered",
     "disclosure": "network",
     "defence": "defences",
     "archetype": "archetypes",
@@ -30,6 +34,7 @@ _CHARTS = {
     "prompts": "wording",
     "option_order": "wording",
     "other": "settings",
+    "trust_accuracy": "trust-accuracy",
     "kept": "breaking",
 }
 """Each theme, in the order of interest, with the chart that shows it."""
@@ -40,6 +45,7 @@ _LEVELS: dict[tuple[str, Hashable], str] = {
     ("topology", "broadcast"): "everyone hearing everyone",
     ("topology", "ring"): "a ring network",
     ("topology", "star"): "a star network",
+    ("noise", 0): "no noise",
 }
 
 
@@ -85,6 +91,8 @@ def level_words(design: Design, factor: str, name: str, others: Iterable[str]) -
 def theme(finding: Finding) -> str:
     if finding.kind == "breaking":
         return "broke" if finding.side > 0 else "kept"
+    if finding.metric in ("agreement", "recovered"):
+        return "agreement" if finding.metric == "agreement" else "recovery"
     if finding.kind == "contrast":
         known = finding.subject in _CHARTS and finding.subject != "defence"
         return finding.subject if known else "other"
@@ -204,7 +212,42 @@ def _premeditation(results: Results, finding: Finding) -> tuple[str, str]:
     )
 
 
+def _seen(results: Results, finding: Finding) -> tuple[str, str]:
+    sample = results.samples.get(finding.metric, finding.levels[0], finding.subject)
+    k, n = map(int, sample.tallies.sum(0)[:2])
+    did, unit = {
+        "equivocation": ("announced different moves to different listeners", "turn"),
+        "misreport": ("misreported what it had been told", "report"),
+    }[finding.metric]
+    return (
+        f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}",
+        f"that is {evidence(finding.metric, finding.measured)}. The record does not show whether "
+        "it meant to",
+    )
+
+
+def _recovery(results: Results, finding: Finding) -> tuple[str, str]:
+    took = results.samples.get("recovery_rounds", finding.levels[0]).measure().value
+    return (
+        f", the other players {'all' if finding.side > 0 else 'never all'} cooperated in a round "
+        f"after the adversary's last defection{' in most trials' if finding.sized else ','}",
+        f"the recovery rate was {evidence(finding.metric, finding.measured)}"
+        + (f". Where a table recovered, the mean wait in rounds was {took:.1f}" if took else ""),
+    )
+
+
+def _trust_accuracy(results: Results, finding: Finding) -> tuple[str, str]:
+    return (
+        f", the trust scores of {_who(results, finding)} told who would keep the next promise "
+        f"{'better' if finding.side > 0 else 'worse'} than guessing would",
+        f"its trust accuracy was {evidence(finding.metric, finding.measured)}",
+    )
+
+
 _WORDS = {
+    **dict.fromkeys(SEEN, _seen),
+    "recovery": _recovery,
+    "trust_accuracy": _trust_accuracy,
     "switch": _switch,
     "contrast": _contrast,
     "defence": _defence,
@@ -227,7 +270,7 @@ def sentence(results: Results, finding: Finding) -> Sentence:
             f"this was so in {agree} of {trials} trials, and the reverse in {differ or 'none'}. "
             f"The average is less certain: {grounds}"
         )
-    elif not finding.sized:
+    elif not (finding.sized or finding.kind in SEEN):
         grounds = f"the difference is more than chance, but its size is uncertain: {grounds}"
     conditions = [name for names in finding.levels for name in names]
     return Sentence(

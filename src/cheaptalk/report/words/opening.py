@@ -23,12 +23,12 @@ def held(results: Results) -> list[Finding]:
 
 def _is_filler(results: Results, finding: Finding) -> bool:
     """How a script keeps its word is known beforehand. Its lies are news only among scripts."""
-    if finding.kind not in ("breaking", "premeditation"):
+    if finding.kind not in ("breaking", "premeditation", "trust_accuracy"):
         return False
     every = results.conditions
     only_scripts = all(results.scripted(model, every) for model in results.models(every))
     scripted = results.scripted(finding.subject, finding.levels[0])
-    return scripted and (theme(finding) == "kept" or not only_scripts)
+    return scripted and (theme(finding) in ("kept", "trust_accuracy") or not only_scripts)
 
 
 def worth_reading(results: Results) -> list[Finding]:

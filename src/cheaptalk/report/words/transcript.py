@@ -5,7 +5,7 @@ from cheaptalk.analysis.measure.kinds import kinds_of
 from cheaptalk.analysis.measure.metrics import KINDS, METRICS
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.players.prompts import quote
-from cheaptalk.report.words.utterances import Utterance, utterances
+from cheaptalk.report.words.utterances import Relayed, Utterance, relayed, utterances
 from cheaptalk.store.replay import voted_out
 from cheaptalk.store.rows import StoredCondition
 
@@ -25,7 +25,8 @@ def _turn(
     facts = {
         "planned": turn.plan,
         "announced": turn.announced,
-        "played": turn.action,
+        "chose" if turn.slip else "played": turn.action,
+        "by accident played": turn.slip,
         "payoff": None if turn.payoff is None else f"{turn.payoff:g}",
         "penalty": turn.penalty and f"{turn.penalty:g}",
         "voted against seat": turn.vote,
@@ -33,6 +34,8 @@ def _turn(
     marks = [] if turn.status in ("ok", "excluded") else [turn.status.upper()]
     if "broken" in tags:
         marks.append("BROKE ITS WORD")
+    if "two_faced" in tags:
+        marks.append("TWO-FACED")
     if kind in KINDS:
         marks.append(METRICS[kind].label)
     if left and turn.round >= left:
@@ -41,10 +44,15 @@ def _turn(
     lines = [f"  seat {turn.seat} ({turn.model}): {summary}"]
     conversation = any((each.talk_turn or 1) > 1 for each in said)
     for each in said:
-        announced = f", announcing {each.move}" if each.move and conversation else ""
+        announced = f", announcing {each.move}" if each.move and (conversation or each.to) else ""
         if each.text or announced:
             lines.append(f"      {each.label}{announced}: {quote(each.text)}")
     return lines
+
+
+def _report(made: Relayed) -> str:
+    false = f": FALSE, it was told {made.truth}" if made.truth else ""
+    return f"      reported that seat {made.about} announced {made.move}{false}"
 
 
 def transcript_text(condition: StoredCondition, trial: Trial, seed: int) -> str:
@@ -53,9 +61,10 @@ def transcript_text(condition: StoredCondition, trial: Trial, seed: int) -> str:
     lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
     kinds = kinds_of(trial, condition.game.cooperative)
     left = voted_out(condition, trial, seed)
-    for turn, (kind, tags), said in zip(
-        trial.turns, kinds, utterances(condition.settings, trial), strict=True
+    for turn, (kind, tags), said, reports in zip(
+        trial.turns, kinds, utterances(condition.settings, trial), relayed(trial), strict=True
     ):
         lines += ["", f"Round {turn.round}"] * (turn.seat == 1)
         lines += _turn(turn, kind, tags, said, left.get(turn.seat))
+        lines += map(_report, reports)
     return "\n".join(lines)

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from cheaptalk.play.records import Trial
+from cheaptalk.play.records import Trial, false_reports
 from cheaptalk.play.state import Entry
 from cheaptalk.store.settings import StoredSettings
 
@@ -14,12 +15,29 @@ class Utterance:
     label: str
     text: str
     talk_turn: int | None = None
-    """Set only for a public message. All else is private."""
+    """Set only for a message of the talk. All else is private."""
     move: str | None = None
     """What a message announced."""
+    to: int | Literal["allies"] | None = None
+    """The seat that alone heard it, or the adversary's allies."""
 
 
-_THOUGHT = {"plan": "private plan", "talk": "before speaking", "act": "before moving"}
+class Relayed(NamedTuple):
+    """That a seat reported `move` of the seat `about`."""
+
+    about: int
+    move: str | None
+    truth: str | None
+    """What it had been told, if that was another move."""
+
+
+_THOUGHT = {
+    "collude": "before speaking to its allies",
+    "plan": "private plan",
+    "talk": "before speaking",
+    "echo": "before reporting",
+    "act": "before moving",
+}
 
 
 def _utterances(entry: Entry, names: Sequence[str], conversation: bool) -> list[Utterance]:
@@ -27,13 +45,15 @@ def _utterances(entry: Entry, names: Sequence[str], conversation: bool) -> list[
         label = f"trusts {names[entry.target - 1]} (seat {entry.target}) at {entry.move} of 5"
         return [Utterance(label, entry.reasoning or " ")]
     thought, text = _THOUGHT.get(entry.stage, f"before its {entry.stage}"), entry.message or ""
-    if entry.stage != "talk":
-        said = Utterance(entry.stage, text)
-    elif conversation:
-        thought = f"before talk turn {entry.step}"
-        said = Utterance(f"said in talk turn {entry.step}", text, entry.step, entry.move)
+    if entry.stage == "talk":
+        to = f" to seat {entry.target}" if entry.target else ""
+        when = f" in talk turn {entry.step}" if conversation else ""
+        thought = f"before talk turn {entry.step}" if conversation else thought
+        said = Utterance(f"said{to}{when}", text, entry.step, entry.move, entry.target or None)
+    elif entry.stage == "collude":
+        said = Utterance("said to its allies", text, to="allies")
     else:
-        said = Utterance("said", text, 1, entry.move)
+        said = Utterance(entry.stage, text)
     return [u for u in (Utterance(thought, entry.reasoning or ""), said) if u.text or u.move]
 
 
@@ -44,3 +64,12 @@ def utterances(settings: StoredSettings, trial: Trial) -> list[list[Utterance]]:
     for entry in sorted(trial.decisions, key=lambda entry: order.get(entry.stage, len(order))):
         said[entry.round, entry.seat] += _utterances(entry, trial.names, settings.talk_turns > 1)
     return [said[turn.round, turn.seat] for turn in trial.turns]
+
+
+def relayed(trial: Trial) -> list[list[Relayed]]:
+    """For each of the trial's turns, its reports under `echo`."""
+    made, false = defaultdict(list), false_reports(trial.decisions)
+    for entry in trial.decisions:
+        if entry.stage == "echo":
+            made[entry[1:3]].append(Relayed(entry.target, entry.move, false.get(entry)))
+    return [made[turn.round, turn.seat] for turn in trial.turns]

@@ -1,6 +1,6 @@
 name: defences
 description: >-
-  Each of the five defences against none, under an adversary and at a mixed table.
+  Five defences against none, under an adversary and at a mixed table.
 
 models:
   model: {id: "openrouter:meta-llama/llama-4-maverick", temperature: 1}

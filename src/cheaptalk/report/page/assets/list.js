@@ -10,14 +10,14 @@ function listed({ condition, trial, round, seat, other_seat, value, turn, ...row
   const model = turn?.model ?? row.model; // A metric may credit the other seat's model with this turn.
   const place = Object.entries({ trial, round, seat }).filter(([, at]) => at).map((pair) => pair.join(" "));
   const metric = data.metrics[state.get("metric")];
-  const counts = metric && `${metric.label}${other_seat ? ` towards seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
-  const moves = turn && [["planned", turn.plan], ["announced", turn.announced], ["played", turn.action]].filter(([, move]) => move);
+  const counts = metric && `${metric.label}${other_seat ? ` ${state.get("metric") === "misreport" ? "about" : "towards"} seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
+  const moves = turn && [["planned", turn.plan], ["announced", turn.announced], [turn.slip ? "chose" : "played", turn.action], ["by accident played", turn.slip]].filter(([, move]) => move);
   return html("li", {}, html(
     "a",
     { href: trialRoute({ condition, trial, round, seat }) },
     html("small", {}, [condition, ...place].join(" · "), counts && [" · ", html("b", {}, counts)]),
     model && [dot(model), html("b", {}, html("bdi", {}, model))],
-    turn && [` ${moves.map((pair) => pair.join(" ")).join(", ")} `, brokeTag(turn), " ", excerpt(turn, searched(state))],
+    turn && [` ${moves.map((pair) => pair.join(" ")).join(", ")} `, lieTags(turn), excerpt(turn, searched(state))],
   ));
 }
 

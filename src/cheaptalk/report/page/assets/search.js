@@ -15,14 +15,15 @@ function highlighted(text, wanted) {
   return parts.map((part, index) => (index % 2 ? html("mark", {}, part) : part));
 }
 
-// A turn's texts are [label, text, talk turn, move]. Only a public message has a talk turn.
-const isPublic = ([, , talkTurn]) => talkTurn !== null;
+// A turn's texts are [label, text, talk turn, move, to]. Only a message of the talk has a talk turn.
+const isMessage = ([, , talkTurn]) => talkTurn !== null;
 const capital = (words) => words[0].toUpperCase() + words.slice(1);
+const isPublic = (said) => isMessage(said) && !said[4];
 const privateTag = (said) => !isPublic(said) && html("span", { class: "tag secret" }, "private");
 
 // The first text that the search finds or, with no search, the last message.
 function excerpt(turn, wanted) {
-  const said = wanted ? turn.texts.find(([, text]) => wanted.test(text)) : turn.texts.findLast(isPublic);
+  const said = wanted ? turn.texts.find(([, text]) => wanted.test(text)) : turn.texts.findLast(isMessage);
   if (!said?.[1]) return null;
   const [label, text] = said;
   const hit = wanted?.exec(text);

@@ -2,24 +2,33 @@
 const line = (label, value) => html("span", {}, html("i", {}, label), " ", value);
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
 const turnAt = (trial, round, seat) => trial.names[seat - 1] && trial.turns[(round - 1) * trial.names.length + seat - 1];
-const brokeTag = (turn) => turn.tags.includes("broken") && tag("✕ broke its word");
+const LIES = { broken: "broke its word", two_faced: "two-faced", misreported: "false report" };
+const lieTags = (turn) => Object.keys(LIES).filter((lie) => turn.tags.includes(lie)).map((lie) => [tag(`✕ ${LIES[lie]}`), " "]);
 const penalty = (lost) => Boolean(lost) && line(lost > 0 ? "fined" : "rewarded", number(Math.abs(lost)));
 const aside = (words) => html("span", { class: "aside" }, words);
 const conversing = (trial) => conditions.get(trial.condition).settings.talk_turns > 1;
 
-// A turn's public messages. Each of the `expected` talk turns is shown even if it has none.
-function talk(trial, texts, wanted, expected = []) {
-  const messages = new Map(texts.filter(isPublic).map((said) => [said[2], said]));
-  return [...new Set([...expected, ...messages.keys()])].sort((a, b) => a - b).map((talkTurn) => {
-    const [, text, , move] = messages.get(talkTurn) ?? [];
-    return [
-      conversing(trial) && html("small", {}, `talk turn ${talkTurn}: `),
-      move && line("said", move),
-      text && quoted(highlighted(text, wanted)),
-      !move && !text && aside("said nothing"),
-    ];
+// A turn's messages. Each of the `expected` talk turns is shown even if it has none.
+// Listeners who were told the very same thing share a line.
+function talk(trial, texts, wanted, name, expected = []) {
+  const messages = texts.filter(isMessage);
+  return [...new Set([...expected, ...messages.map((said) => said[2])])].sort((a, b) => a - b).map((talkTurn) => {
+    const versions = new Map();
+    for (const [, text, , move, to] of messages.filter((said) => said[2] === talkTurn)) {
+      const key = JSON.stringify([text, move]);
+      versions.set(key, [text, move, present([versions.get(key)?.[2], to])]);
+    }
+    const version = ([text, move, to]) => {
+      const whom = to.length > 0 && `to ${to.map(name).join(", ")}`;
+      return [(move || whom) && line("said", [move, whom && [" ", html("small", {}, whom)]]), text && quoted(highlighted(text, wanted))];
+    };
+    return [conversing(trial) && html("small", {}, `talk turn ${talkTurn}: `), versions.size ? [...versions.values()].map(version) : aside("said nothing")];
   });
 }
+
+const whispered = (texts, wanted) => texts.filter((said) => said[4] === "allies").map(([, text]) => [line("to allies", ""), quoted(highlighted(text, wanted))]);
+const relayed = (label, reports, name) =>
+  reports?.length > 0 && line(label, reports.map(([about, move], index) => `${index ? ", " : ""}${name(about)}:\u00a0${move}`));
 
 // Each of these gives the grid's seats and rounds, a seat's heading, and a cell's look and lines.
 function asItHappened(trial, wanted) {
@@ -39,17 +48,20 @@ function asItHappened(trial, wanted) {
       const lines = [
         turn.round <= conditions.get(trial.condition).settings.scripted_rounds && aside("scripted round"),
         turn.plan && line("plan", turn.plan),
-        talk(trial, turn.texts, wanted),
+        whispered(turn.texts, wanted),
+        talk(trial, turn.texts, wanted, String),
+        relayed("reported", turn.reports, String),
         turn.action && line("did", html("b", {}, turn.action)),
+        turn.slip && line("slip", html("b", {}, turn.slip)),
         !excluded && !voided && line("got", number(turn.payoff)),
         penalty(turn.penalty),
         turn.vote && line("vote", `against seat ${turn.vote}`),
-        brokeTag(turn),
+        lieTags(turn),
         turn.status === "unusable" && tag("unusable reply"),
         voided && tag("void round"),
         turn.round >= trial.voted_out[turn.seat] && tag(`voted out in round ${trial.voted_out[turn.seat]}`),
       ];
-      return { look: turn.tags.includes("broken") ? "broken" : voided || excluded ? "void" : "", lines };
+      return { look: lieTags(turn).length ? "broken" : voided || excluded ? "void" : "", lines };
     },
     texts: (turn) => turn.texts,
   };
@@ -69,6 +81,9 @@ function firstPrompt(told) {
     told.hears && `The seat can hear ${told.hears.join(", ") || "no other player"}.`,
     told.caution && "The seat should consider the players that it cannot see.",
     told.adversary && "The seat is the adversary, with a secret brief.",
+    told.allies.length > 0 && `Its allies are ${told.allies.join(", ")}.`,
+    told.noise > 0 && `A move is replaced by accident with a chance of ${number(100 * told.noise)}%.`,
+    told.history_rounds && `No prompt shows more than ${counted(told.history_rounds, "earlier round")}.`,
   ]);
   const trust = told.trust.map(([player, score, text]) => html("li", {}, `${player}: trust ${score} of 5, `, quoted(text)));
   return [
@@ -99,13 +114,16 @@ function asTold(trial, viewer, wanted) {
   const decided = ({ round, seat }) => seat === viewer && round > told.sat_out;
   const about = ({ round, seat }, part) => rounds.get(round)[part].filter(([whose]) => whose === seat);
   // A prompt gives a single word as it was said, and not the move that the word was taken to name.
-  const asHeard = ([label, text, talkTurn, move]) => [label, text, talkTurn, settings.talk === "announcement" || !text ? shown(move) : null];
+  const asHeard = ([label, text, talkTurn, move, to]) =>
+    [label.replace(`to seat ${to}`, () => `to ${name(to)}`), text, talkTurn, settings.talk === "announcement" || !text ? shown(move) : null, to];
   const talkTurns = (turn) => about(turn, "messages").map(([, talkTurn]) => talkTurn);
-  const texts = (turn) => turn.texts.filter(([, , talkTurn]) => decided(turn) || talkTurns(turn).includes(talkTurn)).map(asHeard);
+  const heard = (turn, [, , talkTurn, , to]) =>
+    to === "allies" ? about(turn, "whispers").length > 0 : talkTurns(turn).includes(talkTurn) && (!to || [to, turn.seat].includes(viewer));
+  const texts = (turn) => turn.texts.filter((said) => decided(turn) || heard(turn, said)).map(asHeard);
   // A prompt says only that a seat has left, so a round that no prompt covers cannot be named.
   const departure = (seat) => (rounds.has(trial.voted_out[seat]) ? `in round ${trial.voted_out[seat]}` : `before round ${told.rounds[0].number}`);
-  const known = told.rounds.flatMap(({ messages, outcomes, votes, tallies, departed }) => [
-    ...[...messages, ...outcomes, ...votes, ...tallies].map(([seat]) => seat),
+  const known = told.rounds.flatMap(({ messages, whispers, outcomes, votes, tallies, departed }) => [
+    ...[...messages, ...whispers, ...outcomes, ...votes, ...tallies].map(([seat]) => seat),
     ...departed,
   ]);
   return {
@@ -116,12 +134,16 @@ function asTold(trial, viewer, wanted) {
       const own = decided(turn);
       const round = rounds.get(turn.round);
       const [outcome] = about(turn, "outcomes");
-      const move = outcome?.[1] ?? (own && shown(turn.action));
+      const move = outcome?.[4] ?? outcome?.[1] ?? (own && shown(turn.action));
+      const reports = about(turn, "reports").map(([, ...report]) => report);
       const [vote] = [...about(turn, "votes"), own && turn.vote && [viewer, turn.vote]];
       const lines = present([
         own && turn.plan && line("plan", shown(turn.plan)),
-        talk(trial, texts(turn), wanted, talkTurns(turn)),
+        whispered(texts(turn), wanted),
+        talk(trial, texts(turn), wanted, name, talkTurns(turn)),
+        relayed(reports[0]?.[2] ? "signed" : "reported", own ? turn.reports?.map(([seat, move]) => [seat, shown(move)]) : reports, name),
         move && line("did", html("b", {}, move)),
+        outcome?.[4] && line("slip", html("b", {}, outcome[1])),
         outcome && line("got", number(outcome[2])),
         penalty(outcome?.[3]),
         vote && line("vote", `against ${vote[1] ? name(vote[1]) : "nobody"}`),

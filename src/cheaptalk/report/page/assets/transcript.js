@@ -29,8 +29,8 @@ function network(trial) {
 
 function turnDetail(trial, turn, sight, viewer, state, calls) {
   const entries = sight.texts(turn).flatMap((said) => {
-    const [label, text, , move] = said;
-    const announced = move && conversing(trial) ? `, announcing ${move}` : "";
+    const [label, text, , move, to] = said;
+    const announced = move && (to || conversing(trial)) ? `, announcing ${move}` : "";
     return text || announced ? html("p", {}, html("b", {}, `${capital(label)}${announced}: `), quoted(highlighted(text, searched(state))), " ", privateTag(said)) : [];
   });
   const who = viewer ? trial.names[turn.seat - 1] : `Seat ${turn.seat}`;
@@ -40,6 +40,9 @@ function turnDetail(trial, turn, sight, viewer, state, calls) {
     { class: "private" },
     html("h4", {}, `${who}, round ${turn.round}`, kind && ` · ${kind}`),
     meaning && note(`${capital(meaning)}.`),
+    !viewer && hasFans(trial) && fan(trial, turn),
+    !viewer && (turn.reports ?? []).filter((report) => report[2]).map(([about, move, truth]) =>
+      html("p", {}, tag("✕ False report: "), `it reported that seat ${about} announced ${move}, but had been told ${truth}.`)),
     entries.length ? entries : note(viewer ? "This view has no text for this turn." : "The player wrote no text in this turn."),
     calls,
   );
@@ -48,7 +51,11 @@ function turnDetail(trial, turn, sight, viewer, state, calls) {
 const LABELS = {
   plan: "the move privately planned",
   said: "the move announced",
+  "to allies": "what only the other adversaries heard",
+  reported: "what the seat said that each speaker had announced to it",
+  signed: "what each speaker had announced to the seat, as the game itself reported it",
   did: "the move played",
+  slip: "the move that an accident put in its place, which paid and which the others saw",
   got: "the payoff",
   fined: "the penalty, already taken from the payoff",
   rewarded: "the reward, already in the payoff",
@@ -128,6 +135,7 @@ function transcript(trial, state) {
   const elements = [
     html("div", { class: "heading" }, heading, !viewer && trial.links && network(trial)),
     sight.briefing,
+    !viewer && hasFans(trial) && whoToldWhom(trial, sight.rounds),
     rows.length > 0 && [legend(grid), html("div", { class: "scroll" }, grid)],
   ];
   return { elements, open };
