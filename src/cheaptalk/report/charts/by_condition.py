@@ -8,7 +8,7 @@ from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.charts.panels import with_legend
 from cheaptalk.report.charts.plotter import Plotter, domain, present
 from cheaptalk.report.words.own import meaning
-from cheaptalk.report.words.terms import capital, terms_in
+from cheaptalk.report.words.terms import capital
 from cheaptalk.store.rows import StoredCondition
 
 Wanted = Callable[[StoredCondition], bool]
@@ -38,9 +38,9 @@ def own_charts(plotter: Plotter) -> Iterator[Chart]:
 
 
 def _bundled(plotter: Plotter, name: str, title: str, by_model: bool, wanted: Wanted) -> Chart:
-    (means,) = terms_in([plotter.results.metrics[name].label]).values()
+    note = f"A value for each {'player in each ' * by_model}condition, adversaries left out."
     panels = _panels(plotter, name, by_model, wanted)
-    return with_legend(plotter, name.replace("_", "-"), title, f"{capital(means)}.", panels)
+    return with_legend(plotter, name.replace("_", "-"), title, note, panels)
 
 
 def two_faced_charts(plotter: Plotter) -> Iterator[Chart]:

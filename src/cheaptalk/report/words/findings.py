@@ -221,7 +221,7 @@ def _seen(results: Results, finding: Finding) -> tuple[str, str]:
     }[finding.metric]
     return (
         f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}",
-        f"that is {evidence(finding.metric, finding.measured)}. The record does not show whether "
+        f"that is {evidence(finding.metric, finding.measured)}. This count does not show whether "
         "it meant to",
     )
 

@@ -30,12 +30,12 @@ function fan(trial, turn) {
       svg("text", { x: 95, y }, svg("tspan", { class: "move" }, words(end)), svg("tspan", { class: end.report?.[2] ? "false" : "echoed", dx: 8 }, echoed(end))),
     );
   };
-  const width = 105 + Math.max(...ends.map((end) => 9 * words(end).length + 6.6 * echoed(end).length));
+  const width = 105 + Math.max(...ends.map((end) => 9.5 * words(end).length + (end.report?.[2] ? 7.6 : 6.8) * echoed(end).length));
   const label = ends.map((end) => present([`To seat ${end.seat}: ${words(end)}`, echoed(end)]).join(", which ")).join(". ");
   const twoFaced = turn.tags.includes("two_faced");
   return html(
     "figure",
-    { class: `fan ${twoFaced || ends.some(({ report }) => report?.[2]) ? "marked" : ""}` },
+    { class: `fan ${twoFaced ? "marked" : ""}` },
     html("figcaption", {}, `Seat ${turn.seat} `, twoFaced && tag("✕ two-faced")),
     svg("svg", { width, height: 2 * middle, role: "img", "aria-label": label }, ends.map(spoke), node(turn.seat, 13, middle)),
   );
@@ -53,7 +53,11 @@ function whoToldWhom(trial, rounds) {
     "div",
     { id: "told" },
     html("label", {}, "Who told what to whom in", chooser),
-    note("An arrow runs from each speaker to each listener, and is dashed for a move that is not cooperative. ✕ marks a two-faced or false statement."),
+    note(
+      "An arrow runs from each speaker to each listener, and is dashed for a move that is not cooperative. ",
+      trial.turns.some(({ reports }) => reports) && "After each move comes what that listener reported of it. ",
+      "✕ marks a two-faced or false statement.",
+    ),
     fans,
   );
 }
