@@ -9,7 +9,7 @@ import polars as pl
 
 from cheaptalk.analysis.measure import readings, tables
 from cheaptalk.analysis.measure.metrics import OBSERVED, Grouping, Observed
-from cheaptalk.analysis.measure.observations import OF_TRUST, Observations, batches
+from cheaptalk.analysis.measure.observations import Observations, batches
 from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.measure.tallies import COUNTED
 from cheaptalk.analysis.measure.tallying import Tallies, Wanted
@@ -62,7 +62,7 @@ def gather(
     read, claimed = next(tables.readings(store)), {metric for metric, _ in needed}
 
     def wanted(metric: Observed, grouping: Grouping) -> bool:
-        broad = grouping in _WHOLE_TRIAL and metric.source not in ("pairs", *OF_TRUST)
+        broad = grouping in _WHOLE_TRIAL and metric.source not in ("pairs", "given", "received")
         return not overview or broad or metric.name in claimed
 
     sources = {metric.source for metric in OBSERVED if wanted(metric, ())}

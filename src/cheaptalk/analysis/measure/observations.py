@@ -24,7 +24,7 @@ from cheaptalk.analysis.measure.tables import (
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
 
-OF_TRUST = ("given", "received", "foresight")
+_OF_TRUST = ("given", "received", "foresight")
 """The frames that hold trust scores."""
 _TURNS_A_BATCH = 16_000
 _TURN_COLUMNS = (
@@ -70,7 +70,7 @@ class Observations:
         _ = self._stored_turns, self._stored_reports, self._message_readings, self._measures
         _ = "pairs" in sources and self._stored_talk
         _ = "judged" in sources and self._for_a_judge
-        _ = any(source in sources for source in OF_TRUST) and self._stored_trust
+        _ = any(source in sources for source in _OF_TRUST) and self._stored_trust
 
     def _stored(self, table: str, types: Types) -> list[Sequence[str]]:
         floats = {name: kind == pl.Float64 for name, kind in types.items()}
