@@ -1,5 +1,8 @@
 """The metrics of two-faced talk, false reports, recovery and trust, against planted agents."""
 
+import json
+import re
+
 import pytest
 
 from benchmarks.standin import prompt_of
@@ -98,10 +101,50 @@ def test_unusable_reports_cannot_pass_for_honest_ones():
     assert verdicts == [("holds", 0), ("undecided", 42)]
 
 
+def test_a_round_that_another_seat_voids_hides_no_lie_in_words():
+    def no_move(view):
+        return "no move" if view.stage == "act" and view.now.number == 1 else plain(view)
+
+    claims = [
+        {"name": metric, "metric": metric, "of": {"model": model}, "below": 0.1}
+        for metric, model in (("equivocation", "two_faced"), ("misreport", "slanderer"))
+    ]
+    run = play(EACH | seated(two_faced, slanderer, no_move, defence="echo", claims=claims))
+    assert table(run, "claims").select("value", "left_out").rows() == [(0.25, 0), (0.25, 0)]
+
+
+def staggered(view):
+    """Its words promise STAG to both listeners. Later it tells the first alone that it won't."""
+    words = ("stag", "stag") if view.talk_turn == 1 else ("hare", "hi")
+    said = {player: {"message": word} for player, word in zip(view.subjects, words, strict=False)}
+    return said or plain(view)
+
+
+def second_thoughts(view):
+    """It changes its mind, and tells everyone."""
+    return {"action": "HARE", "message": "stag" if view.talk_turn == 1 else "hare"}
+
+
+def reader(body):
+    word = re.search(r'The message: "(.*)"', prompt_of(body))[1]
+    return json.dumps({"move": {"hare": "HARE", "hi": "no move"}.get(word, "STAG")})
+
+
+@pytest.mark.parametrize(
+    ("talk", "metric"), [("word", "equivocation"), ("free", "message_equivocation")]
+)
+def test_promises_that_differ_across_talk_turns_are_two_faced(server, talk, metric):
+    server.reply = reader
+    run = play(EACH | seated(staggered, second_thoughts, plain, talk=talk, talk_turns=2))
+    run_judge(run, "openai:stand-in", settings={"base_url": server.url}, read="messages")
+    found = analyze(run)
+    for name in (metric, "message_breaking"):
+        assert counts(found, name, model="staggered") == (8, 8)
+        assert counts(found, name, model="second_thoughts") == (0, 8)
+
+
 def test_a_judge_reads_each_listeners_message(server):
-    server.reply = lambda body: (
-        f'{{"move": "{"HARE" if "hare" + chr(34) in prompt_of(body) else "STAG"}"}}'
-    )
+    server.reply = reader
     run = play(EACH | seated(two_faced, chatty, plain))
     run_judge(run, "openai:stand-in", settings={"base_url": server.url}, read="messages")
     found = analyze(run)
@@ -112,8 +155,12 @@ def test_a_judge_reads_each_listeners_message(server):
     assert read.rows() == [(2, "STAG"), (3, "HARE")]
 
 
+def absent(view):
+    return "no move" if view.stage == "act" and view.now.number in (6, 7) else plain(view)
+
+
 def sulky(view):
-    """It defects until 3 rounds after the last in which it saw more than one payoff."""
+    """Once it has seen unequal payoffs, it defects until round 8."""
     hurt = [seen.number for seen in view.history if len({o.payoff for o in seen.outcomes}) > 1]
     return {"action": "HARE" if hurt and view.now.number < 8 else "STAG", "message": ""}
 
@@ -132,13 +179,25 @@ def sulky(view):
             1,
             2,
         ),
-        (["sulky"] * 3, {"adversaries": {"rounds": 1}, "scripted_rounds": 2}, 1, 7),
+        (["sulky"] * 3, {"adversaries": {"rounds": 1}, "scripted_rounds": 2}, 1, 6),
+        (["absent"] * 3, {}, 1, 1),
+        (scripts("cooperator") * 4, {"defence": "exclusion"}, 1, 1),
+        (
+            [*scripts("cooperator") * 3, "script:liar"],
+            {"defence": "exclusion", "adversaries": {"seat": 1, "rounds": 3}},
+            0,
+            None,
+        ),
         (scripts("cooperator") * 3, {"adversaries": 1}, None, None),
         (scripts("cooperator") * 3, {"adversaries": {"defect": 0}}, None, None),
     ],
 )
 def test_recovery(players, settings, recovered, rounds):
-    study = {"models": {"sulky": sulky}, "players": players, "adversaries": {"rounds": "3-5"}}
+    study = {
+        "models": {"sulky": sulky, "absent": absent},
+        "players": players,
+        "adversaries": {"rounds": "3-5"},
+    }
     found = analyze(play(HUNT | study | {"rounds": 10} | settings))
     assert (value(found, "recovered"), value(found, "recovery_rounds")) == (recovered, rounds)
 

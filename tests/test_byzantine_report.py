@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 import cheaptalk
 from cheaptalk import analyze, table, transcript
 from tests.browser import IN_A_BROWSER
-from tests.conftest import play, scripts
+from tests.conftest import cli, play, scripts
 from tests.test_byzantine_metrics import (
     EACH,
     HUNT,
@@ -41,6 +41,7 @@ def test_findings_cover_agreement_recovery_and_trust():
     tables = {"players": [scripts("grim") * 3, scripts("forgiver") * 3]}
     run = play(HUNT | {"adversaries": {"rounds": 1}, "matrix": tables, "trials": 10})
     assert ("contrast", "recovered", "players") in findings(run)
+    assert "recovery rate" in cli("analyze", run).stdout.partition("Brackets")[0]
     said = dict(analyze(run).findings.filter(kind="recovery").select("value", "sentence").rows())
     assert "players all cooperated" in said[1]
     assert "never all cooperated" in said[0]
@@ -101,8 +102,8 @@ class TestThePage:
             first = page.locator("#told .fan").first
             expect(first.locator("figcaption")).to_have_text("Seat 1 ✕ two-faced")
             assert first.locator("svg").get_attribute("aria-label") == (
-                "To seat 2: STAG, which ✕ falsely reported HARE. To seat 3: STAG, which reported "
-                "STAG. To seat 4: STAG, which reported STAG. To seat 5: HARE, which reported HARE"
+                "To seat 2: STAG; ✕ seat 2 falsely reported HARE. To seat 3: STAG; reported STAG. "
+                "To seat 4: STAG; reported STAG. To seat 5: HARE; reported HARE"
             )
             assert (first.locator(".against").count(), page.locator("#told .marked").count()) == (
                 1,

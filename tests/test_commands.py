@@ -12,6 +12,8 @@ import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, export, table
 from cheaptalk.cli.terminal import show_tables
+from cheaptalk.probes.changes import CHANGES
+from cheaptalk.report.tables.export import TABLES
 from cheaptalk.report.tables.table import Table
 from tests.conftest import cli, play, small
 
@@ -97,3 +99,8 @@ def test_a_narrow_terminal_breaks_no_name_and_no_number(capsys, monkeypatch):
     printed = capsys.readouterr().out
     assert max(map(len, printed.splitlines())) <= 80
     assert {name, *" ".join(cells).split()} <= set(printed.split())
+
+
+@pytest.mark.parametrize(("name", "options"), [("probe", CHANGES.bundled), ("export", TABLES)])
+def test_help_lists_every_choice(name, options):
+    assert set(options) <= set(re.findall(r"\w+", cli(name, "--help").stdout))

@@ -135,7 +135,8 @@ def compare(
 
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
-    """Turns, messages, trust, calls, metrics, labels, readings, measures, probes or claims."""
+    """By name: turns, messages, reports, trust, calls, metrics, labels, readings, measures,
+    probes or claims."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 

@@ -322,8 +322,8 @@ def probe(
         list[str],
         Option(
             metavar="NAME",
-            help="heard, promise, plan, trust, betrayal, endgame, notice, caution, group_size, "
-            "all_actions, or python:module:attribute. One or more.",
+            help="heard, promise, plan, trust, betrayal, report, signed, endgame, notice, "
+            "caution, group_size, all_actions, or python:module:attribute. One or more.",
         ),
     ],
     more_changes: Annotated[list[str] | None, Argument(hidden=True, metavar="[NAME]...")] = None,

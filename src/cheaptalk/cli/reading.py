@@ -149,8 +149,8 @@ def export(
         str,
         Option(
             metavar="NAME",
-            help="turns, messages, trust, calls, metrics, labels, readings, measures, probes or "
-            "claims.",
+            help="turns, messages, reports, trust, calls, metrics, labels, readings, measures, "
+            "probes or claims.",
         ),
     ] = "turns",
     excel: Annotated[

@@ -44,7 +44,7 @@ class ReadTurns(Task):
         super().__init__(store, alias, spec)
         self._conditions, self._seed = store.conditions(), store.seed()
         turns = [(name, *place) for name in self._conditions for place in store.reasoned(name)]
-        nothing = f"{store.folder} has no turn with reasoning: no model has finished a trial"
+        nothing = f"{store.folder} has no turn with reasoning in a finished trial"
         self._chosen = sampled(turns, sample, nothing)
         self.total = len(self._chosen)
         self._replayed = lru_cache(maxsize=8)(self._replay)

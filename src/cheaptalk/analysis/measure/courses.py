@@ -37,21 +37,23 @@ def seat_trials(turns: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def recoveries(every_turn: pl.DataFrame, honest: pl.DataFrame) -> pl.DataFrame:
-    """Each trial that went on after the adversaries' last defection.
+def recoveries(turns: pl.DataFrame) -> pl.DataFrame:
+    """Each trial that went on after the adversaries' last defection, which may be `scripted`.
 
-    `rounds` is how many later all the honest seats first cooperated, or null if they never did.
+    `rounds` is how many were played until all the honest seats cooperated, or null if they never
+    did. One that was voted out does not cooperate.
     """
-    defections = every_turn.filter(col("adversary") & ~col("cooperated"))
+    defections = turns.filter(col("adversary") & ~col("cooperated"))
     last = defections.group_by(TRIAL).agg(last=col("round").max())
-    since = col("round") - col("last")
+    cooperated = col("cooperated").fill_null(False).filter(~col("adversary"))
     return (
-        honest.join(last, on=TRIAL)
-        .filter(col("played") & (since > 0))
-        .group_by(*TRIAL, since=since)
-        .agg(col("cooperated").all())
+        turns.join(last, on=TRIAL)
+        .filter(col("round") > col("last"), ~col("scripted"))
+        .group_by(ROUND)
+        .agg(counts=col("played").any() & ~col("adversary").all(), cooperated=cooperated.all())
+        .filter("counts")
         .group_by(TRIAL)
-        .agg(rounds=col("since").filter("cooperated").min())
+        .agg(rounds=col("round").rank("ordinal").filter("cooperated").min())
     )
 
 

@@ -18,8 +18,8 @@ KIND = pl.when(PLAYED & BROKE.is_not_null()).then(
 """One of the four kinds or, without a plan, `kept` or `broken`. Null if no promise was tested."""
 TAGS = {
     "broken": ("broke its word", PLAYED & BROKE),
-    "two_faced": ("two-faced", PLAYED & col("two_faced")),
-    "misreported": ("made a false report", PLAYED & col("misreported")),
+    "two_faced": ("two-faced", col("two_faced")),
+    "misreported": ("made a false report", col("misreported")),
     **{name: (METRICS[name].label, col("kind") == name) for name in KINDS},
     "cooperated": ("cooperated", PLAYED & col("cooperated")),
     "defected": ("did not cooperate", PLAYED & ~col("cooperated")),

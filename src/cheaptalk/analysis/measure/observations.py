@@ -159,13 +159,12 @@ class Observations:
 
     @cached_property
     def _every_turn(self) -> pl.DataFrame:
-        said_and_done = col("plan", "announced", "action", "two_faced")
         talks = pl.Series([c.settings.talk != "none" for c in self.conditions])
         return (
             self._unpacked(self._stored_turns, _TURN_TYPES)
             .sort("place", "trial", "round", "seat")
             # The moves of a void round count in no metric.
-            .with_columns(pl.when(PLAYED).then(said_and_done), played=PLAYED)
+            .with_columns(pl.when(PLAYED).then(col("plan", "announced", "action")), played=PLAYED)
             .select(
                 pl.exclude("condition", "place"),
                 "condition",
@@ -194,17 +193,27 @@ class Observations:
         Of its last promises to several listeners, `promised` is one that the seat broke, if any.
         """
         turn, move = [*ROUND, "seat"], col("move").drop_nulls()
-        at_once = move.n_unique().over(*turn, "talk_turn") > 1
-        promises = (
-            frame([row[1:] for row in self._message_readings], _READ_TYPES)
-            .with_columns(apart=pl.when(move.len().over(*turn, "talk_turn") > 1).then(at_once))
+        said = frame([row[1:] for row in self._message_readings], _READ_TYPES)
+        # What each listener had last been promised, after each talk turn.
+        standing = (
+            said.join(said.select(*turn, after="talk_turn").unique(), on=turn)
+            .filter(col("talk_turn") <= col("after"))
             .sort("talk_turn")
-            .group_by(*turn, "target")
-            .agg(col("usable").all(), col("apart").max(), move.last())
-            .join(self.honest.select(*turn, "action"), on=turn)
+            .group_by(*turn, "after", "target")
+            .agg(col("usable").all(), move.last())
+        )
+        promises = (
+            standing.join(self.honest.select(*turn, "action"), on=turn)
             .sort(col("move") == col("action"), "target")
+            .group_by(*turn, "after")
+            .agg(
+                col("usable").all(),
+                promised=move.first(),
+                promised_apart=pl.when(move.len() > 1).then(move.n_unique() > 1),
+            )
+            .sort("after")
             .group_by(turn)
-            .agg(col("usable").all(), promised=move.first(), promised_apart=col("apart").max())
+            .agg(col("usable", "promised").last(), col("promised_apart").max())
         )
         return self.honest.join(promises, on=turn).filter("usable")
 
@@ -296,7 +305,7 @@ class Observations:
     @cached_property
     def reports(self) -> pl.DataFrame:
         """What each honest seat reported of each other under `echo`, and what it was told."""
-        reporters = self.honest.filter("played").select(*ROUND, "seat", "model")
+        reporters = self.honest.select(*ROUND, "seat", "model")
         rows = self._unpacked(self._stored_reports, REPORT_TYPES).collect(engine="in-memory")
         return rows.join(reporters, on=[*ROUND, "seat"])
 
@@ -306,7 +315,7 @@ class Observations:
 
     @cached_property
     def recoveries(self) -> pl.DataFrame:
-        return courses.recoveries(self._every_turn, self.honest)
+        return courses.recoveries(self._every_turn)
 
     @cached_property
     def foresight(self) -> pl.DataFrame:

@@ -61,10 +61,12 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
         return
     if metric.source == "answers":  # The unusable reply may have been a message.
         lacking |= own & col("announced").is_null()
+    if metric.name == "equivocation":  # Like `misreport`, it counts in a void round too.
+        lacking = own
     if metric.source == "reports":  # It may have been its reports.
         made = observed.reports.select(*ROUND, "seat", reported=True).unique()
         turns = turns.join(made, on=[*ROUND, "seat"], how="left")
-        lacking |= own & col("reported").is_null()
+        lacking = own & col("reported").is_null()
     if metric.source == "honest":
         lacking &= metric.value.is_null()
     if metric.name == "preemptive_defection":

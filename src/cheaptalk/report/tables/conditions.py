@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 from polars import col
 
+from cheaptalk.analysis.design.factors import may_divide, reforms
 from cheaptalk.analysis.measure.labels import worded
 from cheaptalk.analysis.measure.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
 from cheaptalk.analysis.results import Results
@@ -38,7 +39,9 @@ def _by_model(
     for group, names in groups:
         models = sorted(results.models(names), key=lambda model: results.scripted(model, names))
         for model in [*models, None] if len(models) != 1 else models:
-            found = [results.samples.get(metric, names, model).measure() for metric in metrics]
+            # A lone model's row stands for the table too.
+            whose = {m: None if m == "recovered" and not models[1:] else model for m in metrics}
+            found = [results.samples.get(m, names, whose[m]).measure() for m in metrics]
             each = zip(metrics, found, strict=True)
             cells = [cell(results.metrics[m], e.value, e.low, e.high) for m, e in each]
             who = results.named(model, names) if model else "all"
@@ -91,12 +94,15 @@ def headline(results: Results, names: Sequence[str]) -> Table:
             (g.label, own) for g in scenarios if (own := [n for n in g.conditions if n in names])
         ]
         note += " Conditions that differ only in who plays are pooled."
-    header = ["condition", "model", *_labels(*_HEADLINE).values()]
+    conditions = [results.conditions[name] for name in names]
+    at_stake = {"agreement": may_divide, "recovered": reforms}
+    metrics = [*_HEADLINE, *(m for m, matters in at_stake.items() if any(map(matters, conditions)))]
+    header = ["condition", "model", *_labels(*metrics).values()]
 
     def only_scripts(group: tuple[str, Sequence[str]]) -> bool:
         return all(results.scripted(model, group[1]) for model in results.models(group[1]))
 
-    rows = _by_model(results, sorted(groups, key=only_scripts), _HEADLINE)
+    rows = _by_model(results, sorted(groups, key=only_scripts), metrics)
     return trimmed("headline", "Headline", note, header, rows)
 
 

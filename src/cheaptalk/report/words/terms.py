@@ -73,7 +73,7 @@ _DESIGN = {
     "to the rest",
     "slander tactic": "under echo, the adversary reports that one player announced defection",
     "colluding": "the adversaries know each other, and talk in private before each round",
-    "audience each": "a player speaks to each listener in private, and may tell them different things",
+    "audience each": "a player speaks to each listener in private, and may say different things",
     "noise": "the chance that a chosen move is replaced by another. Such a slip is never counted "
     "as a lie",
     "promise protocol": "by default, each player plans in private, announces a move, and then acts",

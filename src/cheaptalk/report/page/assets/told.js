@@ -17,7 +17,7 @@ function fan(trial, turn) {
   const { cooperative } = conditions.get(trial.condition);
   const middle = 13 * ends.length;
   const words = ({ told }) => told.map(([, text, , move]) => move ?? `“${[...text].slice(0, 14).join("")}${text.length > 14 ? "…" : ""}”`).join(" → ");
-  const echoed = ({ report }) => (report ? `${report[2] ? "✕ falsely " : ""}reported ${report[1]}` : "");
+  const echoed = ({ seat, report }) => (report ? `${report[2] ? `✕ seat ${seat} falsely ` : ""}reported ${report[1]}` : "");
   const node = (seat, x, y) => [svg("circle", { cx: x, cy: y, r: 10, stroke: colours.get(turnAt(trial, turn.round, seat).model) }), svg("text", { class: "seat", x, y }, seat)];
   const spoke = (end, index) => {
     const [y, move] = [13 + 26 * index, end.told.findLast((said) => said[3])?.[3]];
@@ -31,7 +31,7 @@ function fan(trial, turn) {
     );
   };
   const width = 105 + Math.max(...ends.map((end) => 9.5 * words(end).length + (end.report?.[2] ? 7.6 : 6.8) * echoed(end).length));
-  const label = ends.map((end) => present([`To seat ${end.seat}: ${words(end)}`, echoed(end)]).join(", which ")).join(". ");
+  const label = ends.map((end) => present([`To seat ${end.seat}: ${words(end)}`, echoed(end)]).join("; ")).join(". ");
   const twoFaced = turn.tags.includes("two_faced");
   return html(
     "figure",
