@@ -26,6 +26,9 @@ EXTRA = MODEL + "extra:\n      "
         (MODEL + "<<: {timeout: 3}\n    system: Agent #1", "line 7: the text would be cut"),
         (MODEL + "system: Rule: be kind", "line 6: a colon is out of place. Put text"),
         (MODEL + "system: none", "Leave `system` out"),
+        (BASE + "adversaries:\n  brief: You are agent #1", "line 4: the text would be cut"),
+        (BASE + "adversaries:\n  says:\n  - Go #team", "line 5: the text would be cut"),
+        (BASE + "matrix:\n  adversaries.says:\n  - Go #team", "line 5: the text would be cut"),
         (BASE + "description: Study #2", "Put the text in quotes"),
         (BASE + "conditions:\n- name: pilot #2", "line 4: the text would be cut"),
         (EXTRA + "user: team #4", "line 7: the text would be cut"),
@@ -129,3 +132,8 @@ def test_a_switch_is_a_parameter_only_where_the_game_takes_one():
     assert make_game(name, {"generous": True, "tips": [1]}) == Tipping(tips=(1,), generous=True)
     with pytest.raises(InputError, match=r"tips: expected a number, not \[1, true\]"):
         make_game(name, {"tips": [1, True]})
+
+
+def test_an_adversarys_words_stay_as_typed():
+    (condition,) = load(BASE + "adversaries: {says: [1.10, true]}").conditions
+    assert condition.settings.adversaries.says == ("1.10", "true")

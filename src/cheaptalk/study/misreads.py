@@ -16,6 +16,7 @@ Misread = tuple[Any, str]
 """A node, and the cause with its fix."""
 
 _PROSE = ("system", "description", "story")
+_SPOKEN = (("adversaries", "says"), ("adversaries", "brief"))
 _NAMES = ("name", "players", "model", "prompts")
 _COUNTS = ("trials", "rounds", "max_tokens", "tokens_per_minute", "requests_per_minute")
 _NEVER_FRACTIONS = (*_COUNTS, "players", "adversaries", "count", "seat")
@@ -110,7 +111,8 @@ def _label(node: Any) -> Iterator[Misread]:
 def _cut_short(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
     """In free text, a `#` that is set like a word may be part of the text."""
     passed_on = keys[0] in ("extra", "headers")
-    if not (passed_on or keys[0] in _PROSE or keys == ("name",)):
+    prose = keys[0] in _PROSE or keys in _SPOKEN
+    if not (passed_on or prose or keys == ("name",)):
         return
     if node.value or key is None:
         cut = _after(node, r" (#[^\s#\0]+)")
@@ -118,7 +120,7 @@ def _cut_short(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
         cut = _after(key, r" *: (#[^\s#\0]+)")
     if cut is None or (passed_on and _kind(node) not in ("str", "null")):
         return
-    wordy = keys[0] in _PROSE or (passed_on and (" " in node.value or not node.value))
+    wordy = prose or (passed_on and (" " in node.value or not node.value))
     if wordy or cut[1][1].isdigit():
         yield (
             node if node.value or key is None else key,
@@ -137,7 +139,7 @@ def _in_table(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
 
 def _value(node: Any, keys: tuple[str, ...], in_list: bool) -> Iterator[Misread]:
     typed = node.value
-    if keys[0] in ("description", "headers"):
+    if keys[0] in ("description", "headers") or keys in _SPOKEN:
         if _kind(node) != "null":
             _keep_as_typed(node)
     elif keys[0] == "extra":
