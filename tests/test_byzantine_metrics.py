@@ -205,7 +205,7 @@ def test_recovery(players, settings, recovered, rounds):
 @pytest.mark.parametrize(
     ("metric", "lacks"),
     [
-        ("equivocation", "`audience: each`"),
+        ("equivocation", "`audience: each` among three seats"),
         ("misreport", "`defence: echo`"),
         ("recovered", "adversary that defects and then stops"),
         ("agreement", "second honest seat"),
@@ -215,7 +215,7 @@ def test_recovery(players, settings, recovered, rounds):
 def test_a_claim_that_could_never_be_measured_is_refused(metric, lacks):
     claims = [{"name": "c", "metric": metric, "below": 0.5}]
     with pytest.raises(InputError, match=f"cannot measure {metric}: it has no {lacks}"):
-        play(HUNT | {"players": scripts("grim") * 2, "adversaries": 1, "claims": claims})
+        play(EACH | {"players": scripts("grim") * 2, "adversaries": 1, "claims": claims})
 
 
 def fickle(view):

@@ -128,6 +128,14 @@ def test_allies_talk_first_and_defect_together():
     assert first == [("collude", 2, "4"), ("collude", 4, "2"), ("talk", 1, "2 3 4")]
 
 
+def test_a_script_that_sits_in_for_an_ally_says_nothing_to_the_others():
+    allies = {"count": 2, "collude": True, "model": "m"}
+    models = {"m": lambda view: {"action": "STAG", "message": "psst"}}
+    run = hunt(3, allies, models=models, scripted_rounds=1, trials=1)
+    said = table(run, "messages").filter(stage="collude").select("round", "announced", "message")
+    assert said.rows() == [(2, None, "psst")] * 2
+
+
 def test_in_a_star_the_hub_relays_and_can_lie():
     for tactic, cooperation in (("betray", 1), ("slander", 1 / 3)):
         hub = {"seat": "hub", "tactic": tactic, "defect": 0}

@@ -59,10 +59,13 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "second model": (len(set(settings.players)) > 1, "second model"),
         "second round": (settings.rounds - settings.scripted_rounds > 1, "second round"),
         "adversary": (adversaries.count, "adversary"),
-        "private talk": (settings.audience == "each", "`audience: each`"),
+        "private talk": (
+            settings.audience == "each" and settings.players[2:],
+            "`audience: each` among three seats or more",
+        ),
         "echo": (settings.effects.reports == "echo", "`defence: echo`"),
         "two honest seats": (len(settings.players) - adversaries.count > 1, "second honest seat"),
-        "reform": (reforms, "adversary that defects and then stops: give it `rounds`"),
+        "reform": (reforms, "adversary that defects and then stops, as with `rounds`"),
     }
     lacks = [
         (side.model not in (None, *settings.players), f"seat for {side.model}"),

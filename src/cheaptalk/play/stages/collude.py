@@ -34,3 +34,6 @@ class Collude(Stage):
             if made and made.message:
                 whisper = Whisper(state.seating.name(ask.seat), made.message)
                 state.now.tell(whisper, self.audience(state, ask.seat, made))
+
+    def scripted(self, view: View) -> Decision:
+        return Decision()
