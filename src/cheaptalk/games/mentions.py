@@ -1,0 +1,100 @@
+"""Finding a value in a player's words, however it is written."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from math import isclose
+
+from text_to_num import alpha2digit, text2num
+
+from cheaptalk.games.words import folded
+
+_OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
+_SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9, "dozen": 12, "hundred": 100, "grand": 1e3}
+_SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_NUMBER = re.compile(rf"(\.?\d+(?:[.,'\u2019_]\d+)*)(?:e\+?(\d\d?)|[ -]?({'|'.join(_SCALES)})\b)?")
+_GROUPED = re.compile(r"([1-9]\d{0,2}(?:([.,'\u2019_])(?:\d\d\2)*\d{3})+)(?:(?!\2)[.,](\d+))?")
+_SPREAD = re.compile(r"(?<![\d.,])(?:\d{1,3}(?: \d{3})+|\d(?:[ -]\d)+|\d\d? \d\d)(?!\d)")
+"""As in 12 500, 1-5-0, and the 1 50 that "one fifty" becomes."""
+_HAN = re.compile("[\u3007零一二两三四五六七八九十百千万]{2,}")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
+
+
+def _plain(text: str) -> str:
+    """In lower case, with the digits of every script as ours."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("\u2212", "-")
+    text = "".join(c for c in text if unicodedata.category(c) != "Cf")
+    return re.sub(r"\d", lambda digit: str(int(digit[0])), text)
+
+
+def _readings(written: str) -> Iterator[float]:
+    if grouped := _GROUPED.fullmatch(written):
+        yield float(re.sub(r"\D", "", grouped[1]) + f".{grouped[3] or 0}")
+    if re.fullmatch(r"\d*\.?\d+" if grouped else r"\d*[.,]?\d+", written):
+        yield float(written.replace(",", "."))
+    if (
+        not grouped
+        and re.search(r"[,'\u2019_]", written)
+        and not re.fullmatch(r"\d+,\d\d?", written)
+    ):
+        for part in re.split(r"[,'\u2019_]", written):
+            yield from _readings(part)
+
+
+def _in_digits(text: str) -> Iterator[float]:
+    for written, power, scale in _NUMBER.findall(text):
+        yield from (n * 10 ** int(power or 0) * _SCALES.get(scale, 1) for n in _readings(written))
+    yield from (float(re.sub(r"\D", "", spread)) for spread in _SPREAD.findall(text))
+
+
+def _in_han(written: str) -> float:
+    total = pending = 0.0
+    for worth in map(unicodedata.numeric, written.replace("两", "二")):
+        if worth < 10:
+            pending = 10 * pending + worth
+        elif worth < 10_000:
+            total, pending = total + (pending or 1) * worth, 0
+        else:
+            total, pending = (total + pending) * worth, 0
+    return total + pending
+
+
+def _as_english(text: str) -> str:
+    """Without what the library would misread, or not read."""
+    text = re.sub(r"\b(no|some|any|every|the|this|that) one\b(?![ -](hundred|thousand))", "", text)
+    text = re.sub(rf"(?<=\d)[ -]?({'|'.join(_SCALES)})\b", r"\1", text)
+    text = re.sub(r"\b(thousand|million),", r"\1", text)
+    return re.sub(r"(?<=[a-z])[-\u2010-\u2013_](?=[a-z])", " ", text)
+
+
+def numbers_in(text: str) -> set[float]:
+    """Without their signs. Where a number can be read in two ways, both are given."""
+    text = _plain(text)
+    found = {*_in_digits(alpha2digit(_as_english(text), "en", 0))}
+    found.update(map(_in_han, _HAN.findall(text)))
+    words = re.sub(r"\d", "", text)
+    for language in _OTHER_LANGUAGES:
+        # Their small numbers are English words too, such as "once", "due" and "elf".
+        found.update(n for n in _in_digits(alpha2digit(words, language, 0)) if n > 20)
+    return found
+
+
+def number_of(text: str) -> float | None:
+    """The number that the whole of `text` is: 1200, 1200.0, $1,200 or twelve hundred."""
+    text = "".join(c for c in _plain(text[:200]) if unicodedata.category(c) != "Sc").strip()
+    if re.fullmatch(r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?", text):
+        return float(text.replace(",", ""))
+    with suppress(ValueError):
+        return float(text2num(_as_english(text).removeprefix("a "), "en"))
+    return None
+
+
+def mentions(text: str, value: str | float) -> bool:
+    if not isinstance(value, str):
+        return any(isclose(number, abs(value), rel_tol=1e-13) for number in numbers_in(text))
+    if len(value) > 1:  # A lone letter counts only as it is spelled: "a" is a word.
+        text, value = folded(text), folded(value)
+    words = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", value)))
+    edge = "" if _UNSPACED.search(value) else r"[^\W_]"
+    return bool(re.search(f"(?<!{edge}){words}(?!{edge})" if edge else words, text))
