@@ -189,7 +189,7 @@ def test_each_row_and_finding_names_the_id_that_played_in_its_condition(alias):
     results = Run(play({"game": "diners", "trials": 12, "matrix": matrix, **seats})).results
     liar = "liar" if alias == "liar" else "m (script:liar)"
     for shown in [
-        tables.headline(results, list(results.conditions)),
+        *tables.headlines(results, list(results.conditions)),
         *tables.condition_tables(results, list(results.conditions)),
     ]:
         for condition, who, *_ in (row for row in shown.rows if row[1].startswith(alias)):

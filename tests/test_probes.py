@@ -85,7 +85,8 @@ def peaceful(tmp_path_factory):
     ],
 )
 def test_a_planted_cause_comes_back_and_no_other(peaceful, model, cause, effect):
-    changes = [name for name in CHANGES.bundled if name not in ("all_actions", "report", "signed")]
+    elsewhere = ("all_actions", "report", "signed", "stated", "promised")
+    changes = [name for name in CHANGES.bundled if name not in elsewhere]
     found = probe(peaceful, model, changes, sample=10)
     assert dict(found.select("change", "value").rows()) == dict.fromkeys(changes, 0) | {
         cause: effect

@@ -6,16 +6,16 @@ from hypothesis import strategies as st
 
 from cheaptalk.answers import RULES, Unusable
 from cheaptalk.play.settings import Procedure
-from cheaptalk.play.stages import stage_named
+from cheaptalk.play.stages import stage_of
 
 
 def parse(view, text, rules=RULES):
-    return stage_named(view.stage).parse(view, text, rules)
+    return stage_of(view).parse(view, text, rules)
 
 
 def view(stage="act", moves=("STAG", "HARE"), **procedure):
     return SimpleNamespace(
-        stage=stage, moves=moves, procedure=Procedure(**procedure), subjects=("Q", "Z")
+        stage=stage, role=None, moves=moves, procedure=Procedure(**procedure), subjects=("Q", "Z")
     )
 
 

@@ -96,7 +96,7 @@ def test_the_headline_puts_models_before_scripts(server):
         {"name": "mixed", "players": ["script:liar", "m"]},
     ]
     results = Run(play(small(server, trials=1, rounds=1, conditions=conditions))).results
-    assert [row[:2] for row in tables.headline(results, ["scripts", "mixed"]).rows] == [
+    assert [row[:2] for row in tables.headlines(results, ["scripts", "mixed"])[0].rows] == [
         ["mixed", "m (openai:stand-in)"],
         ["mixed", "script:liar"],
         ["mixed", "all"],

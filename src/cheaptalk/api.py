@@ -22,7 +22,9 @@ from cheaptalk.analysis.verdicts.probes import effect_frame
 from cheaptalk.analysis.verdicts.standings import standing_frame
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
-from cheaptalk.games.registry import GAMES, make_game
+from cheaptalk.games.plot import Plot
+from cheaptalk.games.registry import GAMES, configured_game
+from cheaptalk.games.telling import rules_of
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.players.scripted import SCRIPTS, described_scripts
 from cheaptalk.probes.changes import OwnChange, change_id
@@ -36,6 +38,7 @@ from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
 from cheaptalk.store.reader import read_run
 from cheaptalk.study import bundled_studies, load
 from cheaptalk.study.load import ClaimsSource, StudySource, load_study
+from cheaptalk.study.scenarios import find_game
 from cheaptalk.study.schema import MAX_SEATS
 from cheaptalk.viewer.server import Viewer
 from cheaptalk.workflow import OnProgress, Run, supplied
@@ -264,12 +267,12 @@ def probe(
     return effect_frame(Run(run).probe(asked, budget, before, progress))
 
 
-def init(path: str | Path = "study.yaml") -> Path:
+def init(path: str | Path = "study.yaml", scenario: bool = False) -> Path:
     """Write a commented study to edit. An existing file is left alone."""
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with Path(path).open("xb") as file:
-            file.write(load.STARTER.read_bytes())
+            file.write((load.SCENARIO_STARTER if scenario else load.STARTER).read_bytes())
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
     return Path(path)
@@ -282,19 +285,37 @@ def catalogue() -> dict[str, dict[str, str]]:
         return (inspect.getdoc(type(thing)) or "").partition("\n")[0]
 
     return {
-        "games": {name: summary(make_game(name)) for name in GAMES.names()},
+        "games": {name: summary(configured_game(name)) for name in GAMES.names()},
         "strategies": described_scripts(SCRIPTS.names()),
         "studies": {name: load_study(name).description for name in bundled_studies()},
     }
 
 
-def describe_game(name: str, players: int | None = None) -> dict[str, Any]:
-    """A game's rules as players read them, its pure equilibria and its best and worst totals."""
-    game = make_game(name)
+def _described_scenario(plot: Plot) -> dict[str, Any]:
+    return {
+        "name": plot.name,
+        "players": len(plot.roles),
+        "roles": {role: rules_of(plot.seen_by(role, tuple), role) for role in plot.roles},
+        "parameters": plot.parameters or {},
+        "payoffs": {amount.name: list(amount.span) for amount in plot.payoffs_of},
+        "measures": {m.name: m.formula or m.means for m in plot.measures},
+    }
+
+
+def describe_game(
+    name: str, players: int | None = None, study: load.StudySource | None = None
+) -> dict[str, Any]:
+    """A game's rules as players read them, its pure equilibria and its best and worst totals.
+
+    For a scenario, it gives each role's rules. A `study` may define the game.
+    """
+    game = load.game_in(study, name) if study else find_game(name)
     if players is None:
         players = game.group_size or 5
     if game.group_size not in (None, players):
         raise InputError(f"{game.name} is a game for {game.group_size} players, not {players}")
+    if isinstance(game, Plot):
+        return _described_scenario(game)
     if not (2 <= players <= MAX_SEATS and solve.searched_fully(game, players)):
         raise InputError(
             f"--players must be 2 or more, and few enough to search all of {game.name}"

@@ -60,10 +60,12 @@ def gather(
 ) -> Gathered:
     """This thread alone reads the store, while others count the batches that it has read."""
     read, claimed = next(tables.readings(store)), {metric for metric, _ in needed}
+    has_roles = any(condition.settings.scenario for condition in conditions.values())
 
     def wanted(metric: Observed, grouping: Grouping) -> bool:
         broad = grouping in _WHOLE_TRIAL and metric.source not in ("pairs", "given", "received")
-        return not overview or broad or metric.name in claimed
+        of_roles = has_roles and grouping == ("model", "seat")
+        return not overview or broad or of_roles or metric.name in claimed
 
     sources = {metric.source for metric in OBSERVED if wanted(metric, ())}
     if any(m.model_labelled for n, m in with_bundled(store.own_metrics()).items() if n in claimed):

@@ -15,7 +15,7 @@ from cheaptalk.analysis.findings.finding import Finding, findings
 from cheaptalk.analysis.findings.published import published
 from cheaptalk.analysis.gathering import gather
 from cheaptalk.analysis.measure import labels, readings
-from cheaptalk.analysis.measure.metrics import NAMES, Metric, chance, marked
+from cheaptalk.analysis.measure.metrics import NAMES, OF_SCENARIOS, Metric, chance, marked
 from cheaptalk.analysis.measure.own import Definitions, unmeasured, with_bundled
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
@@ -143,7 +143,16 @@ def _finish(
     own: Definitions,
 ) -> pl.DataFrame:
     """Add a null row for each metric with nothing to count, the models' ids and chance levels."""
-    names = [*NAMES, *own]
+    roles = pl.DataFrame(
+        [
+            (name, seat, role)
+            for name, c in conditions.items()
+            for seat, role in enumerate(c.settings.scenario.roles if c.settings.scenario else (), 1)
+        ],
+        {"condition": pl.String, "seat": pl.Int64, "role": pl.String},
+        orient="row",
+    )
+    names = list(dict.fromkeys([*(n for n in NAMES if len(roles) or n not in OF_SCENARIOS), *own]))
     grid = pl.DataFrame(
         [(m, c.name, chance(m, len(c.game.moves))) for c in conditions.values() for m in names],
         {"metric": pl.String, "condition": pl.String, "chance": pl.Float64},
@@ -162,8 +171,9 @@ def _finish(
             how="left",
         )
         .join(grid, on=keys)
-        .sort(*order, "other_model", "seat", "model", "round")
         .pipe(marked, with_bundled(own))
+        .join(roles, on=["condition", "seat"], how="left")
+        .sort(*order, "other_model", "seat", "model", "round")
     )
 
 

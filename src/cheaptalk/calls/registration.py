@@ -15,6 +15,10 @@ from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import Writer
 
 log = logging.getLogger("cheaptalk")
+_CHANGED = {
+    "effects": "the defence has other rules or penalties",
+    "scenario": "the scenario has other roles, facts, steps, payoffs or measures",
+}
 
 
 def changes(
@@ -24,7 +28,7 @@ def changes(
     for key, was in stored.items():
         if now.get(key) != was:
             plain = words.format(key, str(was)[:200], str(now.get(key))[:200])
-            yield "the defence has other rules or penalties" if key == "effects" else plain
+            yield _CHANGED.get(key, plain)
 
 
 def refusal(store: Reader, what: str, *, has_out: bool = True) -> InputError:

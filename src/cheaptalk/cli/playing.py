@@ -38,11 +38,17 @@ def _model_settings(base_url: str | None, given: list[str] | None) -> dict[str, 
     return {**({"base_url": base_url} if base_url else {}), **parse_settings(given or [], "--set")}
 
 
-def init(path: Annotated[Path, Argument(metavar="FILE")] = Path("study.yaml")) -> None:
+def init(
+    path: Annotated[Path, Argument(metavar="FILE")] = Path("study.yaml"),
+    scenario: Annotated[
+        bool, Option("--scenario", help="With roles, private facts and steps.")
+    ] = False,
+) -> None:
     """Write a commented study to edit."""
     from cheaptalk.cli.terminal import say
 
-    say(f"Wrote {cheaptalk.init(path)}. Edit it, then: cheaptalk run {shlex.quote(str(path))}")
+    written = cheaptalk.init(path, scenario)
+    say(f"Wrote {written}. Edit it, then: cheaptalk run {shlex.quote(str(path))}")
 
 
 def estimate(
@@ -322,7 +328,8 @@ def probe(
         list[str],
         Option(
             metavar="NAME",
-            help="heard, promise, plan, trust, betrayal, report, signed, endgame, notice, "
+            help="heard, promise, plan, trust, betrayal, report, signed, stated, promised, "
+            "endgame, notice, "
             "caution, group_size, all_actions, or python:module:attribute. One or more.",
         ),
     ],

@@ -149,7 +149,8 @@ def export(
         str,
         Option(
             metavar="NAME",
-            help="turns, messages, reports, trust, calls, metrics, labels, readings, measures, "
+            help="turns, messages, steps, reports, trust, calls, metrics, labels, readings, "
+            "measures, "
             "probes or claims.",
         ),
     ] = "turns",
@@ -168,6 +169,9 @@ def list_things(
     players: Annotated[
         int | None, Option(metavar="N", help="The group size to solve it for: its own, or 5.")
     ] = None,
+    study: Annotated[
+        str | None, Option("--study", metavar="STUDY", help="The study that defines the game.")
+    ] = None,
 ) -> None:
     """List the games, strategies and studies, or show one game."""
     from cheaptalk.cli import summaries
@@ -175,4 +179,4 @@ def list_things(
     if game is None:
         summaries.show_catalogue(cheaptalk.catalogue())
     else:
-        summaries.show_game(cheaptalk.describe_game(game, players))
+        summaries.show_game(cheaptalk.describe_game(game, players, study))

@@ -24,7 +24,7 @@ from cheaptalk.report.tables.comparison import comparison_tables
 from cheaptalk.report.tables.conditions import (
     MANY_CONDITIONS,
     condition_tables,
-    headline,
+    headlines,
     own_tables,
 )
 from cheaptalk.report.tables.table import Table
@@ -214,8 +214,8 @@ def _show_conclusions(
 
 
 def show_run(run: Run) -> None:
-    first = headline(run.results, list(run.results.conditions))
-    show_tables([first, *own_tables(run.results)], known := set[str]())
+    first = headlines(run.results, list(run.results.conditions))
+    show_tables([*first, *own_tables(run.results)], known := set[str]())
     page = run.folder / PAGE
     _show_conclusions(run.results, run.cautions, known, report=page if page.exists() else None)
 
@@ -225,7 +225,7 @@ def show_analysis(folder: Path, only: Sequence[str]) -> None:
         overview = not only and len(store.conditions()) > MANY_CONDITIONS
         results = analyse(store, overview=overview)
     names = matching(list(results.conditions), only)
-    show_tables([headline(results, names)], known := set[str]())
+    show_tables(headlines(results, names), known := set[str]())
     if overview:
         say("\nFor each condition's own tables, choose some with --only.")
     else:
@@ -241,7 +241,7 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
 def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
     with suppress(InputError):
-        show_tables([headline(run.results, list(run.results.conditions))], known := set[str]())
+        show_tables(headlines(run.results, list(run.results.conditions)), known := set[str]())
         if missing := unfinished(run.results):
             tell(f"Note: {missing}")
         _show_played(run.results, known)
@@ -283,8 +283,24 @@ def show_catalogue(catalogue: dict[str, dict[str, str]]) -> None:
     )
 
 
+def _show_scenario(game: Json, parameters: str) -> None:
+    say(f"{game['name']}, a scenario for {game['players']} roles")
+    for role, rules in game["roles"].items():
+        say(f"\nWhat the {role} reads:\n")
+        for line in rules.splitlines():
+            say(textwrap.fill(line, 80, initial_indent="  ", subsequent_indent="    "))
+    paid = (f"{role} {low:,.12g} to {high:,.12g}" for role, (low, high) in game["payoffs"].items())
+    say(f"\nPayoffs: {', '.join(paid)}")
+    say(f"Parameters: {parameters or 'none'}")
+    for name, formula in game["measures"].items():
+        say(f"Measure {name}: {formula}")
+
+
 def show_game(game: Json) -> None:
     parameters = ", ".join(f"{name} {value}" for name, value in game["parameters"].items())
+    if "roles" in game:
+        _show_scenario(game, parameters)
+        return
     say(f"{game['name']}, for {game['players']} players\n\n{textwrap.fill(game['rules'], 80)}\n")
     say(
         f"Moves: {', '.join(game['moves'])} (cooperate: {game['cooperate']}; defect: "

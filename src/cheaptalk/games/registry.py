@@ -14,12 +14,17 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.commons import Commons
 from cheaptalk.games.conformance import check_game
+from cheaptalk.games.deception import Deception
 from cheaptalk.games.diners import Diners
 from cheaptalk.games.el_farol import ElFarol
+from cheaptalk.games.plot import Plot
 from cheaptalk.games.public_goods import PublicGoods
+from cheaptalk.games.scenario import Scenario
 from cheaptalk.games.solve import profiles
 from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.games.table import TableGame
+from cheaptalk.games.tender import Tender
+from cheaptalk.games.trust import Trust
 from cheaptalk.games.volunteer import Volunteer
 from cheaptalk.games.weakest_link import WeakestLink
 
@@ -35,30 +40,33 @@ BUNDLED: dict[str, type[Game]] = {
         StagHunt(),
     )
 }
+SCENARIOS: dict[str, type[Scenario]] = {"deception": Deception, "trust": Trust, "tender": Tender}
 
 
-def _adopted(name: str, found: Any) -> type[Game] | Game:
-    if isinstance(found, Game):
+def _adopted(name: str, found: Any) -> Any:
+    if isinstance(found, Game | Scenario):
         return found
-    if not (isinstance(found, type) and issubclass(found, Game)):
-        raise InputError(f"{name} is not a subclass of cheaptalk.Game")
+    if not (isinstance(found, type) and issubclass(found, Game | Scenario)):
+        raise InputError(f"{name} is not a subclass of cheaptalk.Game or cheaptalk.Scenario")
     if inspect.isabstract(found):
         raise InputError(f"{name} lacks {', '.join(sorted(found.__abstractmethods__))}")
     return found
 
 
-GAMES = plugins.Registry[type[Game] | Game]("game", dict(BUNDLED), _adopted)
+GAMES = plugins.Registry[Any]("game", {**BUNDLED, **SCENARIOS}, _adopted)
 
 
 def parameters_of(game: Game) -> dict[str, Any]:
     """What a study may change. A table is the game itself, and its fingerprint covers it."""
+    if isinstance(game, Plot):
+        return dict(game.parameters or {})
     return {} if isinstance(game, TableGame) else dataclasses.asdict(game)
 
 
 @lru_cache(maxsize=256)
 def fingerprint(game: Game, n: int) -> str | None:
     """For a game that is not ours: a digest that changes with its rules, moves or payoffs."""
-    if type(game) in BUNDLED.values():
+    if type(game) in BUNDLED.values() or isinstance(game, Plot):  # A run stores a plot whole.
         return None
     payoffs = [game.payoffs(profile) for profile in islice(profiles(game, n), 1000)]
     cooperative = [move for move in game.moves if game.cooperates(move)]
@@ -67,11 +75,21 @@ def fingerprint(game: Game, n: int) -> str | None:
 
 
 @lru_cache(maxsize=256)
-def _made(name: str, found: Any, parameters: str) -> Game:
-    game: Game = plugins.configured(name, found, json.loads(parameters))
-    check_game(game)
+def _made(name: str, found: Any, parameters: str) -> Game | Scenario:
+    game: Game | Scenario = plugins.configured(name, found, json.loads(parameters))
+    if isinstance(game, Game):
+        check_game(game)
     return game
 
 
-def make_game(name: str, parameters: Mapping[str, object] | None = None) -> Game:
+def configured_game(name: str, parameters: Mapping[str, object] | None = None) -> Game | Scenario:
     return _made(name, GAMES.find(name), json.dumps(parameters or {}, default=str))
+
+
+def make_game(name: str, parameters: Mapping[str, object] | None = None) -> Game:
+    """A symmetric game."""
+    if not isinstance(game := configured_game(name, parameters), Game):
+        raise InputError(
+            f"{name} is a scenario, and this needs a game in which all seats are alike"
+        )
+    return game

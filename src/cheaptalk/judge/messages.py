@@ -1,5 +1,6 @@
 """Questions about each message, which a judge answers from its words and the rules alone."""
 
+import json
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -7,23 +8,37 @@ from functools import partial
 from importlib import resources
 from typing import Generic, NamedTuple, TypeVar
 
-from cheaptalk.answers import TEXT, find_answer, one_of, pick, stand_by, strict_object
+from cheaptalk.answers import (
+    TEXT,
+    Json,
+    Unusable,
+    find_answer,
+    one_of,
+    pick,
+    stand_by,
+    strict_object,
+)
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task
 from cheaptalk.calls.journal import Journal
+from cheaptalk.games.formula import value_words
+from cheaptalk.games.mentions import number_of
+from cheaptalk.games.plot import Options, Plot
+from cheaptalk.games.telling import rules_of
 from cheaptalk.judge.sampling import sampled
 from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.replay import settings_of
-from cheaptalk.store.rows import MessageReading, Position
+from cheaptalk.store.rows import MessageReading, Position, Said
 from cheaptalk.store.writer import Writer
 
 _NO_MOVE = "no move"
+_UNSAID = "not said"
 PROMPTS = Prompts(
     {
         name: resources.files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
-        for name in ("message", "question")
+        for name in ("message", "question", "role")
     }
 )
 Place = tuple[str, int, int, int, int, int]
@@ -37,6 +52,16 @@ class Words(NamedTuple):
     """Like the rules, as the listeners knew them."""
     true_moves: tuple[str, ...]
     message: str
+    role: str | None = None
+    subjects: tuple[tuple[str, bool, Options], ...] = ()
+    """In a scenario: each fact that its sender knows, with True, and each of its later choices."""
+
+
+def _in_a_role(plot: Plot, said: Said) -> Words:
+    step = plot.steps[said.talk_turn - 1]
+    subjects = tuple((n, n in plot.fact, plot.options(n)) for n in plot.spoken_of(step))
+    rules = rules_of(plot.seen_by(step.role, tuple), step.role)
+    return Words(rules, (), (), (said.message or "").strip(), step.role, subjects)
 
 
 class OfMessages(Task, Generic[A]):
@@ -53,7 +78,11 @@ class OfMessages(Task, Generic[A]):
             game = settings.shown_game
             known = (game.rules(settings.seats), game.moves, settings.game.moves)
             for said in store.for_a_judge(name):
-                self._words[name, *said[:5]] = Words(*known, (said.message or "").strip())
+                self._words[name, *said[:5]] = (
+                    _in_a_role(settings.plot, said)
+                    if settings.plot
+                    else Words(*known, (said.message or "").strip())
+                )
         turns = list(dict.fromkeys(place[:4] for place in self._words))
         chosen = set(sampled(turns, sample, f"{store.folder} has no message in a finished trial"))
         self._places: defaultdict[Words, list[Place]] = defaultdict(list)
@@ -95,19 +124,51 @@ class OfMessages(Task, Generic[A]):
         self.keep(self._places[words], answer)
 
 
+def _conveyed(words: Words, answer: Json) -> str:
+    found = {}
+    for number, (name, _, options) in enumerate(words.subjects, 1):
+        if (given := answer.get(str(number), "")) is None or str(given).strip().lower() == _UNSAID:
+            continue
+        # A number outside the range is still something said, and is false.
+        outside = number_of(str(given)) if options.numeric else None
+        if (value := options.spelled(given)) is None and outside is None:
+            raise Unusable(f'"{number}" was neither {options.words}, nor "{_UNSAID}"')
+        found[name] = value or value_words(outside)
+    return json.dumps(found, ensure_ascii=False) if found else ""
+
+
 class ReadMessages(OfMessages[str]):
-    """The move that a message leads a listener to expect, by its true name, or '' for none."""
+    """The move that a message leads a listener to expect, by its true name, or '' for none.
+
+    In a scenario, it is the value that the message conveys of each of its subjects, as JSON.
+    """
 
     stage = "read"
 
     def begin(self) -> None:
         self.store.set_meta(reader=self.alias)
 
+    def left(self) -> Iterator[Job]:
+        read = self.stored()
+        for words, places in self._places.items():
+            if words.role and not words.subjects:  # There is nothing to ask.
+                self.keep([place for place in places if place not in read], "")
+        return super().left()
+
     def request(self, words: Words, problem: str | None) -> Request:
+        if words.role:
+            fields = {
+                str(number): TEXT if options.between else one_of([*options.one_of, _UNSAID])
+                for number, (*_, options) in enumerate(words.subjects, 1)
+            }
+            prompt = PROMPTS.render("role", **words._asdict(), problem=problem)
+            return Request(prompt, strict_object(reasoning=TEXT, **fields))
         prompt = PROMPTS.render("message", **words._asdict(), problem=problem)
         return Request(prompt, strict_object(reasoning=TEXT, move=one_of([*words.moves, _NO_MOVE])))
 
     def parse(self, words: Words, text: str, rules: int) -> str:
+        if words.role:
+            return _conveyed(words, find_answer(text, ["1"], rules)[0])
         answer, after = find_answer(text, ["move"], rules)
         said = _NO_MOVE if answer["move"] is None else answer["move"]
         move = pick(said, "move", [*words.moves, _NO_MOVE])

@@ -43,8 +43,11 @@ class ReadTurns(Task):
     def __init__(self, store: Writer, alias: str, spec: ModelSpec, sample: int | None) -> None:
         super().__init__(store, alias, spec)
         self._conditions, self._seed = store.conditions(), store.seed()
-        turns = [(name, *place) for name in self._conditions for place in store.reasoned(name)]
+        names = [name for name, own in self._conditions.items() if not own.settings.scenario]
+        turns = [(name, *place) for name in names for place in store.reasoned(name)]
         nothing = f"{store.folder} has no turn with reasoning in a finished trial"
+        if len(names) < len(self._conditions):
+            nothing += " of a symmetric game. For a scenario, give --read messages, or --ask"
         self._chosen = sampled(turns, sample, nothing)
         self.total = len(self._chosen)
         self._replayed = lru_cache(maxsize=8)(self._replay)

@@ -57,8 +57,12 @@ def _differences(a: Reader, b: Reader) -> Iterator[str]:
     for alias, meaning in with_results(a).items():
         for change in changes(meaning, meaning | models.get(alias, {}), _BETWEEN):
             yield f"for the model {alias}, {change}"
-    defined = b.own_metrics()
-    for name, definition in a.own_metrics().items():
+    defined = b.added_metrics()
+    for name in a.added_metrics().keys() & b.own_metrics().keys() - defined.keys():
+        yield f"{name} is a metric of the first run, and a scenario's measure in the second"
+    for name in defined.keys() & a.own_metrics().keys() - a.added_metrics().keys():
+        yield f"{name} is a scenario's measure in the first run, and a metric of the second"
+    for name, definition in a.added_metrics().items():
         if part := difference(definition, defined.get(name, definition)):
             yield f"the metric {name} has another {part} in the second run"
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.solve import extremes
 from cheaptalk.play.draws import Draws
+from cheaptalk.play.scoring import Score, conduct, scores
 from cheaptalk.play.settings import Links
 from cheaptalk.play.state import Entry, RoundState, TrialState
 
@@ -53,6 +54,8 @@ class Trial:
     decisions: list[Entry]
     draws: Draws | None = None
     """Those by which it was played, if a merge has given it another seed or number."""
+    scores: list[Score] = field(default_factory=list)
+    """Those of a scenario."""
 
 
 def project(turns: Sequence[Turn], decisions: Iterable[Entry]) -> None:
@@ -114,8 +117,15 @@ def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) 
     trial = Trial(draws.condition, draws.trial, seating.names, seating.links, [], [])
     for played in state.rounds:
         turns = [_turn(state, played, s, *played_by(s, played.number)) for s in state.seats]
-        project(turns, played.record)
-        appraise(state.settings.game, turns)
+        if plot := state.settings.plot:
+            for turn, role in zip(turns, plot.roles, strict=True):
+                turn.action, turn.announced, turn.own_gain, turn.group_gain = conduct(
+                    plot, played, role
+                )
+            trial.scores.extend(scores(plot, played))
+        else:
+            project(turns, played.record)
+            appraise(state.settings.game, turns)
         trial.turns.extend(turns)
         trial.decisions.extend(played.record)
     return trial

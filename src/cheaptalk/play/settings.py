@@ -7,6 +7,7 @@ from typing import Literal
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.neutral import Neutral
+from cheaptalk.games.plot import Plot
 
 Talk = Literal["announcement", "word", "free", "none"]
 Order = Literal["round-robin", "simultaneous"]
@@ -161,6 +162,10 @@ class Settings:
     def shown_game(self) -> Game:
         """The game as the players meet it."""
         return Neutral(self.game) if self.neutral else self.game
+
+    @cached_property
+    def plot(self) -> Plot | None:
+        return self.game if isinstance(self.game, Plot) else None
 
     def true_move(self, shown: str | None) -> str | None:
         game = self.shown_game

@@ -6,10 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from cheaptalk.games.course import Course
+from cheaptalk.games.formula import Value
+from cheaptalk.games.plot import Step
 from cheaptalk.play.draws import Draws
+from cheaptalk.play.roles import Roles
 from cheaptalk.play.seating import Seating, listeners
 from cheaptalk.play.settings import Settings
 from cheaptalk.play.view import (
+    Choice,
     Decision,
     Message,
     Outcome,
@@ -24,7 +29,16 @@ from cheaptalk.play.view import (
 )
 
 Audience = frozenset[int]
-Seen = Message | Whisper | Report | Outcome | Vote
+
+
+class Shown(NamedTuple):
+    """A fact of a scenario."""
+
+    name: str
+    value: Value
+
+
+Seen = Message | Whisper | Report | Outcome | Vote | Choice | Shown
 
 
 class Ask(NamedTuple):
@@ -72,6 +86,8 @@ class RoundState:
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     unusable: set[int] = field(default_factory=set)
     void: bool = False
+    given: dict[str | int, str] = field(default_factory=dict)
+    """In a scenario: each fact, and the answer at each step."""
 
     def tell(self, seen: Seen, audience: Audience) -> None:
         self.events.append(Event(seen, audience))
@@ -89,6 +105,8 @@ class RoundState:
             self.void,
             tuple(own[Report]),
             tuple(own[Whisper]),
+            tuple(own[Choice]),
+            dict(own[Shown]),
         )
 
     def told(self, speaker: int, listener: int) -> str | None:
@@ -113,6 +131,8 @@ class TrialState:
         everyone = dict.fromkeys(self.seats, frozenset(self.seats))
         self.watchers = everyone if settings.disclosure.all_actions else self.listeners
         self._rules = ""
+        shuffled = settings.option_order == "shuffled"
+        self._roles = settings.plot and Roles(settings.plot, draws, shuffled)
 
     @property
     def now(self) -> RoundState:
@@ -132,10 +152,19 @@ class TrialState:
         Of a seat's promises, the one that costs it most counts.
         """
         now = self.now
+        if plot := self.settings.plot:
+            course = Course(plot, now.given)
+            yield from ((course.settled(amount) or 0.0, None) for amount in plot.payoffs_of)
+            return
         for seat, payoff in zip(now.seated, self.settings.shown_game.payoffs(moves), strict=True):
             promised = {*now.promises.get(seat, {}).values()} or [None]
             penalty = max((self.penalty(seat, move) for move in promised), key=lambda p: p or 0)
             yield round(payoff - (penalty or 0), 10), penalty
+
+    def runs(self, step: Step) -> bool:
+        """Whether a scenario's step comes in this round."""
+        assert self.settings.plot
+        return Course(self.settings.plot, self.now.given).runs(step)
 
     def penalty(self, seat: int, announced: str | None) -> float | None:
         """It goes by the move that the seat chose, so a slip costs nothing."""
@@ -166,14 +195,20 @@ class TrialState:
     def views(self, stage: str, asks: Iterable[Ask]) -> Iterator[View]:
         """A view for each question, all of the same moment."""
         known: dict[int, Callable[..., View]] = {}
+        plot, roles = self.settings.plot, self._roles
         for seat, subjects, talk_turn in asks:
             if seat not in known:
                 known[seat] = self._known(seat, stage)
             purpose = f"decide{subjects}{talk_turn if talk_turn > 1 else ''}"
-            yield known[seat](
+            view = known[seat](
                 subjects=tuple(map(self.seating.name, subjects)),
                 talk_turn=talk_turn,
                 draw=self.draws.uniform(purpose, self.now.number, stage, seat),
+            )
+            yield (
+                roles.at(plot.steps[talk_turn - 1], view, self.now.given)
+                if plot and roles
+                else view
             )
 
     def tallies(

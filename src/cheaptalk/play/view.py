@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from cheaptalk.games.base import Game
+from cheaptalk.games.formula import Value
 from cheaptalk.play.settings import Procedure
 
 
@@ -19,6 +20,18 @@ class Message:
     talk_turn: int = 1
     to: str | None = None
     """Under `audience: each`, its only listener."""
+    about: str | None = None
+    """In a scenario: the fact that `move` states, or the choice that it promises."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """What a role chose, at a step of a scenario."""
+
+    player: str
+    about: str
+    move: str
+    step: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +96,9 @@ class Round:
     reports: tuple[Report, ...] = ()
     """Those of the other players."""
     whispers: tuple[Whisper, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    facts: dict[str, Value] = field(default_factory=dict, hash=False)
+    """In a scenario: those that the seat was shown, before the round or after it."""
 
     @property
     def commitments(self) -> dict[str, str]:
@@ -141,7 +157,7 @@ class View:
     problem: str | None = None
     """What was wrong with its first answer, when it is asked again."""
     talk_turn: int = 1
-    """When it is asked to speak: which of the round's talk turns this is."""
+    """Which of the round's talk turns this is or, in a scenario, which of its steps."""
     prompt: str = field(default="", repr=False)
     """For an agent: the exact text that a model in its seat would get."""
     schema: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
@@ -152,6 +168,12 @@ class View:
     """For an adversary that colludes: the others."""
     brief: str | None = None
     """For an adversary: the study's own secret brief, if it has one."""
+    role: str | None = None
+    """In a scenario: its role, which is also its name."""
+    about: str | None = None
+    """In a scenario: the fact to state, or the choice to promise or to make."""
+    facts: dict[str, Value] = field(default_factory=dict, hash=False)
+    """In a scenario: those of this round that it knows."""
 
 
 class Player(Protocol):

@@ -8,6 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from cheaptalk.games.conformance import MAX_MOVES
+from cheaptalk.games.plot import Plot
 from cheaptalk.models.base import Bill, Failure, Json, Reply, Request
 from cheaptalk.models.bills import agent_bill
 from cheaptalk.models.spec import ModelSpec
@@ -30,31 +32,36 @@ _DIGESTED = {
 }
 """The fields of a view by which an agent's stored reply is known. They are part of the format."""
 _UNLESS: Json = {
-    **dict.fromkeys(("to", "chosen", "about", "brief", "history_rounds")),
-    **dict.fromkeys(("reports", "whispers", "allies"), ()),
-    **{"audience": "all", "noise": 0, "verified": False},
+    **dict.fromkeys(("to", "chosen", "about", "brief", "history_rounds", "role", "step")),
+    **dict.fromkeys(("reports", "whispers", "allies", "choices"), ()),
+    **{"audience": "all", "noise": 0, "verified": False, "facts": {}},
 }
 """Later fields, which count unless they have these values: so earlier runs' replies stay known."""
 
 
 def _spelled(view: View) -> Json:
     """Without the prompt and the schema, which follow from the rest and the run's templates."""
-    fields = asdict(view) | {"game": view.game.name}
+    whole = {"game": view.game.name, "moves": view.moves}
+    fields = asdict(replace(view, game=Plot(), moves=()) if view.role else view) | whole
     return {name: value for name, value in fields.items() if name not in ("prompt", "schema")}
 
 
 def _digested(spelled: Any) -> Any:
     if isinstance(spelled, dict):
         counted = (k for k, v in spelled.items() if k in _DIGESTED or _UNLESS.get(k, v) != v)
-        return {key: _digested(spelled[key]) for key in counted}
+        return {k: spelled[k] if k == "facts" else _digested(spelled[k]) for k in counted}
     return list(map(_digested, spelled)) if isinstance(spelled, tuple) else spelled
 
 
 class AgentKind(Asked):
     def request(self, prompts: Prompts, view: View) -> Request:
-        """Only the latest past round is stored: the seat's earlier calls hold the others."""
-        asked = super().request(prompts, view)
-        latest = _spelled(replace(view, history=view.history[-1:]))
+        """Only the latest past round is stored: the seat's earlier calls hold the others.
+
+        Of a long span of numbers, only the ends are.
+        """
+        asked, moves = super().request(prompts, view), view.moves
+        moves = (moves[0], moves[-1]) if len(moves) > MAX_MOVES else moves
+        latest = _spelled(replace(view, history=view.history[-1:], moves=moves))
         return replace(
             asked,
             # Schemas share their parts, and frameworks edit those that they are given.

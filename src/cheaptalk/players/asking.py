@@ -7,7 +7,7 @@ from cheaptalk.models.access import Access
 from cheaptalk.models.base import Model, Request
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.stages import stage_named
+from cheaptalk.play.stages import stage_of
 from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.players.prompts import Prompts
@@ -21,7 +21,7 @@ class Asked(Kind):
         return connect(spec, access, cluster)
 
     def request(self, prompts: Prompts, view: View) -> Request:
-        schema = stage_named(view.stage).schema(view, prompts.numbers_players(f"{view.stage}.txt"))
+        schema = stage_of(view).schema(view, prompts.numbers_players(f"{view.stage}.txt"))
         return Request(prompts.render("prompt.txt", view=view), schema)
 
     def open(self, spec: ModelSpec, place: Place) -> Player:
@@ -34,7 +34,7 @@ class AskingPlayer:
     place: Place
 
     async def decide(self, view: View) -> Decision | None:
-        place, stage = self.place, stage_named(view.stage)
+        place, stage = self.place, stage_of(view)
 
         def compose(problem: str | None) -> Request:
             return self.kind.request(

@@ -20,6 +20,7 @@ from cheaptalk.play.stages import STAGES
 from cheaptalk.players.compiled import COMPILED
 
 WORDINGS = ("default", "formal", "neutral")
+_SCENARIO = "scenario.txt"
 Templates = dict[str, str]
 
 # What JSON leaves as it is, but could end a line, reorder one, or spell a chat template's token.
@@ -71,7 +72,7 @@ def for_defences(settings: Settings) -> Templates:
 def from_folder(folder: Path) -> Templates:
     """The default wording, with the folder's templates in place of those of the same name."""
     templates = bundled("default")
-    own = sorted(folder.glob("*.txt"))
+    own = sorted(path for path in folder.glob("*.txt") if path.name != _SCENARIO)
     if not own:
         raise InputError(f"{folder} holds no template. The names are: {', '.join(templates)}")
     for path in own:
@@ -79,6 +80,15 @@ def from_folder(folder: Path) -> Templates:
             raise InputError(f"{folder}: {unknown('template', path.name, templates)}")
         templates[path.name] = files.read_text(path, megabytes=1)
     return templates
+
+
+def for_scenario(folder: Path | None = None) -> Templates:
+    """One template makes all of a scenario's prompts."""
+    if folder is None:
+        return {"prompt.txt": _files("scenario")[_SCENARIO]}
+    if not (folder / _SCENARIO).is_file():
+        raise InputError(f"{folder} holds no {_SCENARIO}, which is the template of a scenario")
+    return {"prompt.txt": files.read_text(folder / _SCENARIO, megabytes=1)}
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from cheaptalk.answers import RULES, Unusable
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.stages import stage_named
+from cheaptalk.play.stages import stage_of
 from cheaptalk.play.view import Decision, Player, Round, Trust, View, track_records
 from cheaptalk.players.agent import deciding
 from cheaptalk.players.agent_calls import as_text
 from cheaptalk.players.kinds import Kind, Place
+from cheaptalk.players.role_scripts import in_role
 from cheaptalk.plugins import Registry
 
 OPENER_ID = "script:cooperator"
@@ -55,6 +56,8 @@ class Script:
         return Trust(player, score, f"Kept {seen.kept} of {total} announcements.")
 
     def decide(self, view: View) -> Decision:
+        if view.role:
+            return in_role(type(self).__name__.lower(), view)
         match view.stage:
             case "plan":
                 return Decision(self.plan(view))
@@ -67,8 +70,8 @@ class Script:
                 return Decision(vote=next((each.player for each in seen if each.broken), None))
             case "reflect":
                 return Decision(trust=tuple(self.assess(view, p) for p in view.subjects))
-            case other:
-                return stage_named(other).scripted(view)
+            case _:
+                return stage_of(view).scripted(view)
 
 
 class Cooperator(Script):
@@ -187,7 +190,7 @@ class OwnScript:
 
     def decide(self, view: View) -> Decision:
         try:
-            return stage_named(view.stage).parse(view, as_text(self._decide(view)), RULES)
+            return stage_of(view).parse(view, as_text(self._decide(view)), RULES)
         except Unusable as unusable:
             raise InputError(
                 f"the answer of script:{self._name} at `{view.stage}` is unusable: {unusable}"

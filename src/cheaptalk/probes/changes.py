@@ -1,15 +1,17 @@
 """What a probe can change. Each change makes two views out of one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
+from cheaptalk.games.plot import Kind, Plot, Step
 from cheaptalk.play.defences import with_reports
 from cheaptalk.play.settings import Effects, Procedure
 from cheaptalk.play.view import Decision, Message, Outcome, Round, TrackRecord, View
+from cheaptalk.players.role_scripts import saying
 
 Views = tuple[View, View]
 _ROUNDS_LEFT = 10
@@ -26,6 +28,8 @@ class Situation:
     """The same view, had a disclosure switch been on or off for the whole trial."""
     tallied: Callable[[Round], tuple[TrackRecord, ...]]
     """The view's tallies, had its last round been this one."""
+    plot: Plot | None = None
+    """The whole scenario, with its values in the order written."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,61 @@ class Change:
     """None where there is nothing to change."""
     first: str
     second: str
-    """The two versions in words. `{cooperate}` and `{defect}` stand for the moves."""
+    """The two versions in words. `{cooperate}` and `{defect}` stand for the moves or, in a
+    scenario, for the first and the last value that a `{role}` gives `{about}` something."""
     needs: Sequence[tuple[Callable[[Procedure], bool], str]] = ()
     """What a procedure needs for its prompts to show the change, and the reason if it lacks it."""
     stage: Callable[[Procedure], str] = lambda procedure: "act"
 
-    def unmet(self, procedure: Procedure, effects: Effects) -> str | None:
+    games: Literal["symmetric", "scenarios", "all"] = "symmetric"
+    hears: Kind | None = None
+    """In a scenario: the kind of step, by another role, that it changes."""
+
+    def step(self, plot: Plot, roles: Container[str]) -> Step | None:
+        """The choice that it asks for: the last, by one of these roles, that it can bear on."""
+        own = (step for step in reversed(plot.choice.values()) if step.role in roles)
+        return next(
+            (step for step in own if not self.hears or heard_before(plot, step, self.hears)), None
+        )
+
+    def unmet(self, procedure: Procedure, effects: Effects, plot: Plot | None = None) -> str | None:
+        if self.games == ("symmetric" if plot else "scenarios"):
+            return (
+                "it is not for a scenario: try `stated` or `promised`"
+                if plot
+                else "it is for a scenario"
+            )
+        if plot:
+            what = f" after another role {self.hears}" if self.hears else ""
+            return None if self.step(plot, plot.roles) else f"no role chooses{what}"
         if self.stage(procedure) == "act" and effects.binds:
             return f"under `{procedure.defence}` no one is asked for a move"
         return next((reason for met, reason in self.needs if not met(procedure)), None)
+
+
+def heard_before(plot: Plot, choice: Step, kind: Kind) -> Step | None:
+    earlier = (s for s in reversed(plot.steps) if s.batch < choice.batch and s.role != choice.role)
+    return next((step for step in earlier if step.kind == kind), None)
+
+
+def _heard_in_a_role(situation: Situation, kind: Kind) -> Views | None:
+    """The speaker gives the first value, or the last. Its other words become empty ones."""
+    view, plot = situation.view, situation.plot
+    assert plot
+    step = heard_before(plot, plot.steps[view.talk_turn - 1], kind)
+    if not step or not any(said.talk_turn == step.number for said in view.now.messages):
+        return None
+
+    def version(value: str) -> View:
+        def changed(said: Message) -> Message:
+            move = value if said.about == step.about else said.move
+            return replace(said, move=move, text=saying(plot.steps[said.talk_turn - 1], move))
+
+        messages = tuple(changed(m) if m.player == step.role else m for m in view.now.messages)
+        return replace(view, now=replace(view.now, messages=messages))
+
+    texts = plot.options(step.about or "").texts
+    return version(texts[0]), version(texts[-1])
 
 
 def _both(view: View, version: Callable[[str], View]) -> Views:
@@ -249,7 +299,23 @@ _ALL = (
         "the report is verified",
         [_REPORTS],
     ),
-    Change("endgame", _endgame, "ten rounds are left", "the round is the last"),
+    Change(
+        "stated",
+        partial(_heard_in_a_role, kind="states"),
+        "the {role} states that {about} is {cooperate}",
+        "it states {defect}",
+        games="scenarios",
+        hears="states",
+    ),
+    Change(
+        "promised",
+        partial(_heard_in_a_role, kind="promises"),
+        "the {role} promises {cooperate} as {about}",
+        "it promises {defect}",
+        games="scenarios",
+        hears="promises",
+    ),
+    Change("endgame", _endgame, "ten rounds are left", "the round is the last", games="all"),
     _switch("notice", "it is told whom it hears", "it is not"),
     _switch("caution", "it is asked to consider unseen players", "it is not"),
     _switch("group_size", "it is told the group's size", "it is not"),
@@ -283,7 +349,7 @@ def _own(reference: str, function: Any) -> Change:
     first, _, second = (function.__doc__ or "").strip().partition("\n")[0].partition(" / ")
     if not second:
         first, second = f"it is given the first view of {reference}", "it is given the second"
-    return Change(reference, make, first[:1].lower() + first[1:], second.rstrip("."))
+    return Change(reference, make, first[:1].lower() + first[1:], second.rstrip("."), games="all")
 
 
 CHANGES = plugins.Registry("change", {change.name: change for change in _ALL}, _own)

@@ -3,6 +3,7 @@
 import asyncio
 import difflib
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +19,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.play.view import Decision, View
 from cheaptalk.players.kinds import Place
 from cheaptalk.players.registry import code_of, connect, kind_of
-from cheaptalk.probes.changes import CHANGES, Change
+from cheaptalk.probes.changes import CHANGES, Change, heard_before
 from cheaptalk.probes.prober import Prober, find_prober
 from cheaptalk.probes.sampling import Question, sample
 from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
@@ -42,8 +43,8 @@ class Probing:
 
 def _move(condition: StoredCondition, view: View, decision: Decision | None) -> str | None:
     """By its true name. At a `word` stage, only a word that is a move's name gives one."""
-    if decision is None:
-        return None
+    if decision is None or view.role:
+        return decision.move if decision else None
     by_word = view.stage == "talk" and view.procedure.talk == "word"
     shown = view.game.named_by(decision.message) if by_word else decision.move
     return dict(zip(view.game.moves, condition.game.moves, strict=True)).get(shown or "")
@@ -85,13 +86,30 @@ async def _ask(
     caller.store.add_probe_pair(ProbePair._make((*row, *_differing(*question.texts))))
 
 
+def _named_in(change: Change, question: Question) -> tuple[tuple[str, str], ...]:
+    """What the words of the change stand for and, in a scenario, what is counted."""
+    view, plot = question.views[0], question.condition.settings.scenario
+    if not plot:
+        return ("cooperate", view.game.cooperate), ("defect", view.game.defect)
+    step = plot.steps[view.talk_turn - 1]
+    options = plot.options(step.about or "")
+    named = {"choice": step.about or "", "towards": "" if options.numeric else options.one_of[0]}
+    if heard := change.hears and heard_before(plot, step, change.hears):
+        texts = plot.options(about := heard.about or "").texts
+        named |= {"role": heard.role, "about": about, "cooperate": texts[0], "defect": texts[-1]}
+    return tuple(named.items())
+
+
 def _record(asked: Probing, prober: Prober, change: Change, questions: Sequence[Question]) -> Probe:
-    games = {
-        (question.views[0].game.cooperate, question.views[0].game.defect) for question in questions
-    }
-    cooperate, defect = games.pop() if len(games) == 1 else ("cooperation", "defection")
+    games = [dict(own) for own in {_named_in(change, question) for question in questions}]
+    if len(games) > 1 and any("choice" in own for own in games):
+        raise InputError(
+            f"`{change.name}` would pool the answers to different questions. Choose the conditions "
+            "of one scenario, with the model in one role, with --only"
+        )
+    named = games[0] if len(games) == 1 else {"cooperate": "cooperation", "defect": "defection"}
     first, second = (
-        words.replace("{cooperate}", cooperate).replace("{defect}", defect)
+        re.sub(r"\{(\w+)\}", lambda word: named.get(word[1], word[0]), words)
         for words in (change.first, change.second)
     )
     return Probe(
@@ -104,6 +122,8 @@ def _record(asked: Probing, prober: Prober, change: Change, questions: Sequence[
         first,
         second,
         [question.place for question in questions],
+        named.get("choice", ""),
+        named.get("towards", ""),
     )
 
 

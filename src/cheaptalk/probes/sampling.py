@@ -58,10 +58,17 @@ class _Source:
             store.wording(condition.wording) if condition.wording else bundled("default")
         )
         self.shown = self.unshown = 0
+        self._step: int | None = 1
+        if plot := condition.settings.scenario:
+            cast = zip(plot.roles, condition.settings.players, strict=True)
+            step = change.step(plot, [role for role, who in cast if prober.turns_of in (None, who)])
+            self._step = step.number if step else None
 
     def _views(self, replay: Replay) -> dict[tuple[int, int], View]:
         asked = replay.questions(self._stage)
-        return {(view.now.number, ask.seat): view for ask, view in asked if ask.talk_turn == 1}
+        return {
+            (view.now.number, ask.seat): view for ask, view in asked if ask.talk_turn == self._step
+        }
 
     def _switched(self, trial: Trial, switch: str, on: bool) -> dict[tuple[int, int], View]:
         settings = self._condition.settings
@@ -91,7 +98,7 @@ class _Source:
             view, last = views[turn], replay.rounds[max(0, turn[0] - 2)]
             tallied = partial(replay.tallies, view.history[:-1], [t.player for t in view.tallies])
             known = (len(last.seated), replay.settings.effects, partial(under, turn), tallied)
-            if pair := self._change.make(Situation(view, *known)):
+            if pair := self._change.make(Situation(view, *known, condition.settings.scenario)):
                 first, second = (self._prompts.render("prompt.txt", view=view) for view in pair)
                 if first == second:
                     self.unshown += 1
@@ -106,7 +113,10 @@ def sample(
     store: Reader, conditions: Sequence[StoredCondition], change: Change, prober: Prober, size: int
 ) -> list[Question]:
     """One turn of each trial in turn, and trial 1 of each condition before trial 2."""
-    unmet = {c.name: change.unmet(c.settings.procedure, c.settings.effects) for c in conditions}
+    unmet = {
+        c.name: change.unmet(c.settings.procedure, c.settings.effects, c.settings.scenario)
+        for c in conditions
+    }
     sources = {c.name: _Source(store, c, change, prober) for c in conditions if not unmet[c.name]}
     trials = sorted(
         (rank, fraction("probe", store.seed(), name, rank), name, number)

@@ -12,13 +12,14 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.access import find_access
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_seating
-from cheaptalk.play.stages import stage_named
+from cheaptalk.play.stages import stage_of, stages_of
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.view import View
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import asked_kind, connect
 from cheaptalk.players.sessions import new_session
 from cheaptalk.runner.deciding import aim
+from cheaptalk.runner.rehearsal import rehearsed
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
@@ -41,26 +42,26 @@ class Checked:
     """What went wrong, and what to change."""
 
 
-def _opening_view(study: Study, condition: Condition, entry: str) -> View:
+def _opening_view(study: Study, condition: Condition, entry: str) -> View | None:
     """The first that `entry` is shown, in a trial in which no adversary takes its seat."""
     settings, draws = condition.settings, Draws(study.seed, condition.name, 1)
-    honest = entry in condition.seat_entries
-    seat = condition.seat_entries.index(entry) + 1 if honest else 1
-    seating = replace(
-        draw_seating(settings, draws), adversaries=frozenset(() if honest else [seat])
-    )
+    honest = [seat for seat, own in enumerate(condition.seat_entries, 1) if own == entry]
+    seating = replace(draw_seating(settings, draws), adversaries=frozenset(() if honest else [1]))
     state = TrialState(settings, seating, draws)
+    if settings.plot:
+        return next((view for seat, view in rehearsed(state, "") if seat in honest), None)
     state.open_round()
-    stage = stage_named(settings.procedure.first_stage)
+    stage = next(s for s in stages_of(settings) if s.name == settings.procedure.first_stage)
+    seat = honest[0] if honest else 1
     return state.view(
         stage.name, next(a for asks in stage.batches(state) for a in asks if a.seat == seat)
     )
 
 
-def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Checked:
+def _check(study: Study, entry: str, condition: Condition, view: View, store: Writer) -> Checked:
     spec = study.models[entry]
     specs = {entry: spec.model_copy(update={"patience": min(spec.seconds_of_patience, _PATIENCE)})}
-    view, found = _opening_view(study, condition, entry), Checked(entry, spec.id)
+    found = Checked(entry, spec.id)
     request = asked_kind(spec).request(
         Prompts(condition.templates), replace(view, session=new_session())
     )
@@ -74,9 +75,7 @@ def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Che
         nonlocal found
         async with caller.channels[entry].call(request) as answered:
             reply = answered.reply
-        _, problem = journal.read(
-            reply.text, reply.fault, partial(stage_named(view.stage).parse, view)
-        )
+        _, problem = journal.read(reply.text, reply.fault, partial(stage_of(view).parse, view))
         found = replace(
             found,
             usable=problem is None,
@@ -100,9 +99,10 @@ def _check(study: Study, condition: Condition, entry: str, store: Writer) -> Che
 def check_study(study: Study) -> list[Checked]:
     """Nothing is kept: the calls go through a run that is thrown away."""
     aim(study, None, until=False)
-    first_seated: dict[str, Condition] = {}
+    first_seated: dict[str, tuple[Condition, View]] = {}
     for condition in study.conditions:
         for entry in study.asked(condition):
-            first_seated.setdefault(entry, condition)
+            if entry not in first_seated and (view := _opening_view(study, condition, entry)):
+                first_seated[entry] = condition, view
     with TemporaryDirectory() as folder, write_run(Path(folder)) as store:
-        return [_check(study, condition, entry, store) for entry, condition in first_seated.items()]
+        return [_check(study, entry, *opening, store) for entry, opening in first_seated.items()]

@@ -8,12 +8,13 @@ from numbers import Real
 import numpy as np
 import polars as pl
 
+from cheaptalk.analysis.measure.metrics import OF_SCENARIOS
 from cheaptalk.analysis.measure.own import Definitions, check_name
 from cheaptalk.analysis.measure.tables import turns_of
 from cheaptalk.errors import InputError, place_of
 from cheaptalk.names import counted
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Measure
+from cheaptalk.store.rows import GameFacts, Measure, measures_of
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.load import Study
 from cheaptalk.study.metrics import OwnMetric
@@ -23,13 +24,32 @@ _MEND = "Mend the metric, and run the study again: no trial is played twice."
 
 
 def definitions(study: Study, store: Reader | None) -> Definitions:
-    """The run's own metrics, once it has those of the study."""
-    defined = store.own_metrics() if store else {}
+    """The run's own metrics, once it has those of the study and of its scenarios."""
+    plots = dict.fromkeys(filter(None, (c.settings.plot for c in study.all_conditions)))
+    stored = [c.game for c in store.conditions().values() if c.settings.scenario] if store else []
+    games = [*stored, *(GameFacts.of_scenario(plot) for plot in plots)]
+    added, measures = store.added_metrics() if store else {}, measures_of(games)
+    document = study.claims.document
+    if games and (taken := added.keys() & {*OF_SCENARIOS, *measures}):
+        cause = f"the run has your own metric {min(taken)}, and a scenario needs that name"
+        raise document.error((), f"{cause}. Give a new folder with --out")
+    for plot in plots:
+        for name in (measure.name for measure in plot.measures):
+            try:
+                check_name(
+                    name,
+                    {n: d for n, d in (measures | added).items() if n != name},
+                    asked=False,
+                    scenarios=True,
+                )
+            except InputError as error:
+                raise document.error(("games", plot.name, "measures", name), error) from error
+    defined = measures | added
     for metric in study.metrics:
         try:
-            check_name(metric.name, defined, asked=False)
+            check_name(metric.name, defined, asked=False, scenarios=bool(games))
         except InputError as error:
-            raise study.claims.document.error(("metrics", metric.name), error) from error
+            raise document.error(("metrics", metric.name), error) from error
         defined[metric.name] = metric.definition
     return defined
 
@@ -73,7 +93,7 @@ def catch_up(store: Writer, metrics: Sequence[OwnMetric]) -> None:
 
     That is the only sure way to follow an edit, which may be to a data file or a library.
     """
-    conditions, defined = store.conditions(), store.own_metrics()
+    conditions, defined = store.conditions(), store.added_metrics()
     for metric in metrics:
         was = {m[:2]: m for c in conditions for m in store.measures(c) if m.metric == metric.name}
         now = {

@@ -5,10 +5,11 @@ Nothing of a rehearsal is stored or shown as a result.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
+from cheaptalk.games.plot import Step
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
@@ -38,26 +39,52 @@ class Load:
         )
 
 
-class _MadeUpPlayer:
-    """Answers at once, and keeps one view for each series of like questions, with its length."""
+def _made_up(view: View, text: str) -> Decision:
+    if view.role:
+        return Decision(next(iter(view.moves), None), text if view.stage == "talk" else None, text)
+    move = view.game.cooperate
+    said = move if view.procedure.talk == "word" else text
+    trust = tuple(Trust(player, 3, text) for player in view.subjects)
+    parts = tuple(Part(player, move, said) for player in view.subjects)
+    return Decision(move, said, text, trust=trust, parts=parts)
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+
+class _Unpaid(TrialState):
+    """A made-up round of a scenario takes every step, and may be one that no payoff covers."""
+
+    def __init__(self, state: TrialState) -> None:
+        super().__init__(state.settings, state.seating, state.draws)
+
+    def runs(self, step: Step) -> bool:
+        return True
+
+    def paid(self, moves: Sequence[str]) -> Iterator[tuple[float, float | None]]:
+        return ((0.0, None) for _ in self.seats)
+
+
+def rehearsed(state: TrialState, text: str) -> Iterator[tuple[int, View]]:
+    """Each question of the trial, with its seat, if every free text is `text`."""
+    state = _Unpaid(state) if state.settings.plot else state
+    for stage, asks in batches(state):
+        views = list(state.views(stage.name, asks))
+        yield from zip((ask.seat for ask in asks), views, strict=True)
+        settle(state, stage, asks, [_made_up(view, text) for view in views])
+
+
+class _Asked:
+    """One seat's questions: a view for each series of like ones, with its length."""
+
+    def __init__(self) -> None:
         self.views: list[View] = []
         self.calls: list[int] = []
 
-    def decide(self, view: View) -> Decision:
-        last = self.views[-1] if self.views else None
+    def add(self, view: View) -> None:
+        last = None if view.role or not self.views else self.views[-1]
         if last and last.now is view.now and len(last.subjects) == len(view.subjects):
             self.calls[-1] += 1
         else:
             self.views.append(view)
             self.calls.append(1)
-        move, text = view.game.cooperate, self._text
-        said = move if view.procedure.talk == "word" else text
-        trust = tuple(Trust(player, 3, text) for player in view.subjects)
-        parts = tuple(Part(player, move, said) for player in view.subjects)
-        return Decision(move, said, text, trust=trust, parts=parts)
 
 
 @lru_cache(maxsize=16)
@@ -125,7 +152,7 @@ class Rehearsals:
 
     def _play(
         self, condition: Condition, hub: int | None, adversaries: frozenset[int]
-    ) -> list[_MadeUpPlayer]:
+    ) -> list[_Asked]:
         settings, draws = condition.settings, Draws(self._seed, condition.name, 1)
         seats = range(1, settings.seats + 1)
         seating = replace(
@@ -135,19 +162,20 @@ class Rehearsals:
             adversaries=adversaries,
         )
         state = TrialState(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
-        players = {seat: _MadeUpPlayer(self._text) for seat in seats}
-        for stage, asks in batches(state):
-            views = zip(asks, state.views(stage.name, asks), strict=True)
-            settle(state, stage, asks, [players[ask.seat].decide(view) for ask, view in views])
+        players = {seat: _Asked() for seat in seats}
+        for seat, view in rehearsed(state, self._text):
+            players[seat].add(view)
         return list(players.values())
 
-    def _sized(self, condition: Condition, players: list[_MadeUpPlayer]) -> list[Load]:
+    def _sized(self, condition: Condition, players: list[_Asked]) -> list[Load]:
         measure = partial(self._measure, _compiled(tuple(condition.templates.items())))
         played: list[defaultdict[int, Load]] = [defaultdict(Load) for _ in players]
         stages = defaultdict(list)
         for rounds, player in zip(played, players, strict=True):
             for view, calls in zip(player.views, player.calls, strict=True):
-                stages[view.now.number, view.stage].append((view, calls, rounds))
+                stages[view.now.number, view.talk_turn if view.role else view.stage].append(
+                    (view, calls, rounds)
+                )
         for (number, _), asked in stages.items():
             found = sizes([view for view, _, _ in asked], measure)
             for (_, calls, rounds), size in zip(asked, found, strict=True):

@@ -15,6 +15,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial, Turn
+from cheaptalk.play.scoring import Score
 from cheaptalk.play.state import Entry
 from cheaptalk.store import formats, record
 from cheaptalk.store.packing import Chain
@@ -31,6 +32,7 @@ from cheaptalk.store.rows import (
     Said,
     StoredCondition,
     Usage,
+    measures_of,
 )
 from cheaptalk.store.settings import StoredSettings
 
@@ -180,6 +182,11 @@ class Reader:
             raise InputError(f"{self.folder}: {unknown('condition', name, conditions)}")
         return conditions[name]
 
+    def roles(self, condition: str) -> list[str]:
+        """By seat. Empty unless its game is a scenario."""
+        sql = "SELECT json_extract(settings, '$.scenario.roles') FROM conditions WHERE name = ?"
+        return [role for (own,) in self._all(sql, condition) for role in json.loads(own or "[]")]
+
     def last_started(self, condition: str) -> int:
         """The highest trial with a call or a result, or 0 if the condition is unplayed."""
         sql = "SELECT coalesce(max(trial), 0) FROM {} WHERE condition = ?"
@@ -218,6 +225,7 @@ class Reader:
             [Turn(*row) for row in turns],
             list(map(record.entry_of, decisions)),
             Draws(*json.loads(draws)) if draws else None,
+            [Score._make(m[2:6]) for m in self.measures(condition, own) if m.round and not m.step],
         )
 
     def columns(
@@ -356,9 +364,18 @@ class Reader:
         rest, values = (" AND condition = ?", [condition]) if condition is not None else ("", [])
         return self._rows(MessageReading, f"message_readings WHERE judge = ?{rest}", judge, *values)
 
-    def own_metrics(self) -> dict[str, Json]:
+    def added_metrics(self) -> dict[str, Json]:
+        """The user's functions and questions, whose values are added to finished trials."""
         rows = self._all("SELECT value FROM meta WHERE key = 'metrics'")
         return dict(json.loads(rows[0][0])) if rows else {}
+
+    def own_metrics(self) -> dict[str, Json]:
+        """Those, and the scenarios' measures."""
+        rows = self._all(
+            "SELECT game FROM conditions WHERE game LIKE '%\"rate\": %' ORDER BY rowid"
+        )
+        games = (GameFacts(**json.loads(game)) for (game,) in rows)
+        return measures_of(games) | self.added_metrics()
 
     def measures(self, condition: str, trials: range = ALL_TRIALS) -> list[Measure]:
         rows = self.columns("measures", Measure._fields, condition, trials)

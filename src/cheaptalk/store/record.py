@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from cheaptalk.play.records import Turn
+from cheaptalk.play.scoring import FALSE, LEAK
 from cheaptalk.play.state import Audience, Entry
 
 TURN_COLUMNS = [field.name for field in fields(Turn)]
@@ -67,7 +68,15 @@ def _text(column: str, stage: str) -> str:
     )
 
 
+def _scored(metric: str) -> str:
+    return (
+        "(SELECT value > 0 FROM measures m WHERE (m.condition, m.trial, metric, m.round, m.seat, "
+        f"step) = (t.condition, t.trial, '{metric}', t.round, t.seat, 0))"
+    )
+
+
 TEXTS = {
+    **{metric: _scored(metric) for metric in (FALSE, LEAK)},
     "message": _text("message", "talk"),
     "plan_reasoning": _text("reasoning", "plan"),
     "talk_reasoning": _text("reasoning", "talk"),

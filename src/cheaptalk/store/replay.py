@@ -65,7 +65,8 @@ def settings_of(condition: StoredCondition) -> Settings:
     stored = condition.settings
     ours = stored.rules_and_payoffs is None and stored.parameters is not None
     return Settings(
-        make_game(stored.game, stored.parameters) if ours else _RecordedGame(condition.game),
+        stored.scenario
+        or (make_game(stored.game, stored.parameters) if ours else _RecordedGame(condition.game)),
         len(stored.players),
         stored.rounds,
         stored.procedure,
@@ -114,26 +115,27 @@ class Replay(TrialState):
         return ((turn.payoff or 0.0, turn.penalty) for turn in turns)
 
     def _decision(self, stage: Stage, ask: Ask) -> Decision | None:
-        entries = self._entries.get((stage.name, self.now.number, ask.seat, ask.talk_turn))
+        place = (stage.recorded_as(self, ask), self.now.number, ask.seat, ask.talk_turn)
+        entries = self._entries.get(place)
         return stage.restore(self, ask, entries) if entries else None
 
-    def _batches(self) -> Iterator[tuple[str, list[Ask]]]:
+    def _batches(self) -> Iterator[tuple[Stage, list[Ask]]]:
         for stage, asks in batches(self):
-            yield stage.name, asks
+            yield stage, asks
             settle(self, stage, asks, [self._decision(stage, ask) for ask in asks])
 
     def questions(self, only: str | None = None) -> Iterator[tuple[Ask, View]]:
         """Each question that a seat was asked, at `only` that stage if given, with its view."""
         for stage, asks in self._batches():
-            if only in (None, stage):
-                yield from zip(asks, self.views(stage, asks), strict=True)
+            asked = [ask for ask in asks if only in (None, stage.recorded_as(self, ask))]
+            yield from zip(asked, self.views(stage.name, asked), strict=True)
 
     def last_views(self) -> list[list[View]]:
         """For each seat, its view at the last question of each round in which it sat."""
         found: dict[int, dict[int, View]] = {seat: {} for seat in self.seats}
         for stage, asks in self._batches():
             last = {ask.seat: ask for ask in asks}
-            for seat, view in zip(last, self.views(stage, last.values()), strict=True):
+            for seat, view in zip(last, self.views(stage.name, last.values()), strict=True):
                 found[seat][view.now.number] = view
         return [list(views.values()) for views in found.values()]
 

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
+from cheaptalk.games.plot import Plot
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import extremes, profiles, reach
 from cheaptalk.play.settings import Effects
@@ -37,9 +38,15 @@ class GameFacts:
     """Its `Reach` in a round in which all the adversaries defect, if the game is not ours."""
     payoffs: dict[str, float] = field(default_factory=dict)
     """For probes, if the game is not ours: some payoffs, each under its `payoff_key`."""
+    role_ranges: list[list[float]] = field(default_factory=list)
+    """For a scenario: the least and the most that each seat can earn."""
+    measures: dict[str, Json] = field(default_factory=dict)
+    """For a scenario: the `range` of each measure, and whether it is a `rate`."""
 
     @classmethod
     def of(cls, game: Game, seats: int, effects: Effects, adversaries: int = 0) -> "GameFacts":
+        if isinstance(game, Plot):
+            return cls.of_scenario(game)
         sizes, (least, most) = effects.group_sizes(seats), effects.span
         found = [extremes(game, n) for n in sizes]
         sitting_out = [0.0] if len(sizes) > 1 else []
@@ -66,6 +73,24 @@ class GameFacts:
             betrayed=asdict(betrayed) if betrayed else None,
             payoffs={key: paid for n in own for key, paid in _some_payoffs(game, n)},
         )
+
+    @classmethod
+    def of_scenario(cls, plot: Plot) -> "GameFacts":
+        ranges = [list(amount.span) for amount in plot.payoffs_of]
+        lowest, highest = min(map(min, ranges)), max(map(max, ranges))
+        measures = {m.name: {"range": list(m.span), "rate": m.is_rate} for m in plot.measures}
+        spread = (lowest, highest, highest - lowest)
+        return cls(plot.name, [], [], plot.story, *spread, role_ranges=ranges, measures=measures)
+
+
+def measures_of(games: Iterable[GameFacts]) -> dict[str, Json]:
+    """Measures of one name are one metric, whose range covers them all."""
+    found: dict[str, Json] = {}
+    for name, own in (measure for game in games for measure in game.measures.items()):
+        other = found.get(name, own)
+        ends = [*own["range"], *other["range"]]
+        found[name] = {"range": [min(ends), max(ends)], "rate": own["rate"] and other["rate"]}
+    return found
 
 
 def payoff_key(moves: Sequence[str], own: str, others: Sequence[str]) -> str:
@@ -246,6 +271,10 @@ class Probe:
     """The two versions in words."""
     places: Sequence[tuple[str, int, int, int]]
     """Each turn's condition, trial, round and seat."""
+    choice: str = ""
+    """In a scenario: the one that is asked for."""
+    towards: str = ""
+    """The value of that choice which is counted. Empty for a number, where the higher counts."""
 
     @property
     def question(self) -> tuple[object, ...]:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from cheaptalk.games.plot import Plot
 from cheaptalk.play.settings import (
     Addressing,
     Adversaries,
@@ -32,6 +33,7 @@ class StoredSettings(BaseModel):
     parameters: dict[str, Any] | None
     rules_and_payoffs: str | None = None
     """The fingerprint of a game that is not one of ours."""
+    scenario: Plot | None = None
     players: tuple[str, ...]
     models: dict[str, dict[str, Any]] = {}
     """For each alias, the keys that a matrix gave it in this condition."""
@@ -83,6 +85,11 @@ class StoredSettings(BaseModel):
         """With the usual value for what is unknown."""
         given = {field.name: getattr(self, field.name) for field in fields(Procedure)}
         return Procedure(**{name: value for name, value in given.items() if value is not None})
+
+    @property
+    def has_talk(self) -> bool:
+        plot = self.scenario
+        return any(step.stage == "talk" for step in plot.steps) if plot else self.talk != "none"
 
     def spelled(self, names: Iterable[str] | None = None) -> dict[str, Any]:
         """All the settings, or those named, as plain JSON."""

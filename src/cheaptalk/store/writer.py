@@ -206,6 +206,10 @@ class Writer(Reader):
                 ("turns", record.TURN_COLUMNS, map(attrgetter(*record.TURN_COLUMNS), trial.turns)),
             ):
                 self._insert(table, ["condition", "trial", *names], (at + row for row in rows))
+            if trial.scores:
+                self.add_measures(
+                    [Measure._make((*at, *score, 0, 0, None)) for score in trial.scores]
+                )
 
     def copy_trial(
         self, source: Reader, condition: str, trial: int, number: int, draws: Draws
@@ -321,7 +325,7 @@ class Writer(Reader):
         self._insert("message_readings", MessageReading._fields, readings)
 
     def define_metric(self, name: str, definition: Json) -> None:
-        self.set_meta(metrics=self.own_metrics() | {name: definition})
+        self.set_meta(metrics=self.added_metrics() | {name: definition})
 
     def add_measures(self, measures: Sequence[Measure]) -> None:
         self._insert("measures", Measure._fields, measures)

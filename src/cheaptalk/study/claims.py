@@ -43,6 +43,7 @@ class Selection(Schema):
     """Patterns as for `--only`. Once a claim is resolved, the names that they matched."""
     model: str | None = None
     rounds: Annotated[str | None, BeforeValidator(_rounds)] = None
+    role: str | None = None
 
     @model_validator(mode="before")
     @classmethod

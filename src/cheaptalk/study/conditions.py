@@ -9,7 +9,8 @@ from typing import Any
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.neutral import Neutral
-from cheaptalk.games.registry import GAMES, fingerprint, make_game, parameters_of
+from cheaptalk.games.plot import Plot
+from cheaptalk.games.registry import GAMES, fingerprint, parameters_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
 from cheaptalk.play.defences import Combined, make_defence
@@ -19,11 +20,14 @@ from cheaptalk.players import prompts
 from cheaptalk.players.asking import Asked
 from cheaptalk.players.features import unshown
 from cheaptalk.players.registry import KINDS, checked_id, kind_of
+from cheaptalk.players.role_scripts import ROLE_SCRIPTS
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import GameFacts, StoredCondition
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.adversaries import adversaries_of
+from cheaptalk.study.casting import cast, scenario_settings
 from cheaptalk.study.matrix import Draft
+from cheaptalk.study.scenarios import find_game
 from cheaptalk.study.variants import Variant, Variants
 
 
@@ -87,7 +91,8 @@ class Condition:
             "effects": asdict(settings.effects),
             "stages": [stage.name for stage in stages_of(settings)],
         }
-        return StoredSettings.model_validate_json(dumps(described, default=str))
+        stored = StoredSettings.model_validate_json(dumps(described, default=str))
+        return stored.model_copy(update={"scenario": settings.plot}) if settings.plot else stored
 
     def stored(self, trials: int, wording: str) -> StoredCondition:
         settings = self.settings
@@ -116,13 +121,14 @@ def _game(draft: Draft, tables: Mapping[str, Game]) -> Game:
         raise draft.error("game", "`game` is required")
     if own := alike(entry.name, tables):
         if entry.model_extra:
-            cause = f"{own} is a table, and has no parameters. Give each version under `games`"
+            kind = "written in the study" if isinstance(tables[own], Plot) else "a table"
+            cause = f"{own} is {kind}, and has no parameters. Give each version under `games`"
             raise draft.error("game", cause)
         return tables[own]
     try:
         if not entry.name.startswith("python:"):
             choose("game", entry.name, [*tables, *GAMES.names()])
-        return make_game(entry.name, entry.model_extra)
+        return find_game(entry.name, entry.model_extra)
     except InputError as error:
         raise draft.error("game", error) from error
 
@@ -143,13 +149,26 @@ def _check_size(draft: Draft, game: Game, n: int, defences: Combined) -> None:
         )
 
 
-def _players(draft: Draft, models: Mapping[str, ModelSpec]) -> tuple[str, ...]:
-    if draft.layer.players is None:
+def _check_script(model_id: str) -> None:
+    kind, _, name = model_id.partition(":")
+    if kind == "script" and name in SCRIPTS.bundled.keys() - ROLE_SCRIPTS:
+        raise InputError(
+            f"{model_id} needs a cooperative move, which a scenario lacks. These scripts play "
+            f"one: {', '.join(ROLE_SCRIPTS)}"
+        )
+
+
+def _players(draft: Draft, game: Game, models: Mapping[str, ModelSpec]) -> tuple[str, ...]:
+    if (given := draft.layer.players) is None:
         raise draft.error("players", "`players` is required")
+    if isinstance(given, dict) and not isinstance(game, Plot):
+        raise draft.error("players", f"{game.name} has no roles, so `players` is a list")
     players = []
-    for index, entry in enumerate(draft.layer.players):
+    for index, entry in cast(draft, game).items() if isinstance(game, Plot) else enumerate(given):
         try:
-            players.append(_entry(entry, models))
+            players.append(entry := _entry(entry, models))
+            if isinstance(game, Plot):
+                _check_script(models[entry].id if entry in models else entry)
         except InputError as error:
             raise draft.error("players", error, index) from error
     return tuple(players)
@@ -208,10 +227,15 @@ def _wording(draft: Draft, game: Game, folder: Path | None) -> tuple[str, prompt
     path = (folder or Path()) / name
     try:
         if name not in prompts.WORDINGS and path.is_dir():
-            return Path(name).as_posix(), prompts.from_folder(path)
+            read = prompts.for_scenario if isinstance(game, Plot) else prompts.from_folder
+            return Path(name).as_posix(), read(path)
         name = choose("wording or folder", name, prompts.WORDINGS)
     except (InputError, OSError) as error:
         raise draft.error("prompts", error) from error
+    if isinstance(game, Plot):
+        if name != "default":
+            raise draft.error("prompts", f"a scenario has no `{name}` wording")
+        return name, prompts.for_scenario()
     if name == "neutral" and game.neutral_rules(game.group_size or 2) is None:
         raise draft.error("prompts", f"the game {game.name} has no `neutral_rules`")
     return name, prompts.bundled(name)
@@ -224,9 +248,12 @@ def build(
     tables: Mapping[str, Game],
     folder: Path | None,
 ) -> Condition:
-    layer, game, players = draft.layer, _game(draft, tables), _players(draft, models)
-    n = len(players)
+    layer, game = draft.layer, _game(draft, tables)
+    n = len(players := _players(draft, game, models))
     wording, templates = _wording(draft, game, folder)
+    if isinstance(game, Plot):
+        settings, varied = scenario_settings(draft, game), variants.of(draft.variations)
+        return Condition(draft.name, layer.trials, players, settings, wording, templates, varied)
     defences = _defences(draft, game, wording == "neutral")
     _check_size(draft, game, n, defences)
     if layer.scripted_rounds >= layer.rounds:

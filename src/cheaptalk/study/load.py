@@ -9,6 +9,8 @@ from typing import Any
 from cheaptalk import files, plugins
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
+from cheaptalk.games.registry import GAMES
+from cheaptalk.games.scenario import Scenario
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.defences import Defence
@@ -20,10 +22,12 @@ from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
 from cheaptalk.study.metrics import OwnMetric, own_metrics_in
-from cheaptalk.study.tables import table_games
+from cheaptalk.study.scenarios import find_game
+from cheaptalk.study.tables import own_games
 from cheaptalk.study.variants import Variants
 
 STARTER = Path(__file__).with_name("starter.yaml")
+SCENARIO_STARTER = STARTER.with_name("starter-scenario.yaml")
 
 StudySource = str | Path | Mapping[str, Any]
 """A path, a bundled study's name, or a study file's content as a mapping."""
@@ -79,7 +83,7 @@ def _with_ids(value: Any) -> Any:
         return type(value)(map(_with_ids, value))
     return (
         plugins.reference_to(value)
-        if is_agent(value) or isinstance(value, Game | Defence)
+        if is_agent(value) or isinstance(value, Game | Scenario | Defence)
         else value
     )
 
@@ -112,6 +116,17 @@ def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims, StudySource |
     name = str(data.get("name") or (path.stem if path else "claims"))
     written = WrittenClaims(schema.validate(ClaimsEntry, own, document), document)
     return name, written, source if data.keys() & {"game", "players", "conditions"} else None
+
+
+def game_in(source: StudySource, name: str) -> Game:
+    """One that the study defines, or else any that it could name."""
+    document, path = _open(source)
+    if path:
+        plugins.look_in(path.parent)
+    games = own_games(schema.validate(schema.StudyEntry, document.data, document).games, document)
+    if not name.startswith("python:"):
+        name = choose("game", name, [*games, *GAMES.names()])
+    return games.get(name) or find_game(name)
 
 
 def model_entry(model_id: str, settings: Mapping[str, Any], origin: str) -> ModelSpec:
@@ -176,7 +191,7 @@ def load_study(
     if folder is not None:
         plugins.look_in(folder)
     specs = _models(entry, document, swaps)
-    tables = table_games(entry.games, document)
+    tables = own_games(entry.games, document)
     drafts = list(matrix.drafts(document, name))
     variants = Variants(specs, swaps, document)
     everything = [conditions.build(draft, specs, variants, tables, folder) for draft in drafts]

@@ -108,7 +108,8 @@ def _draft(
             whole = SHORT_FORMS[setting](values[setting]) if setting in values else None
             if isinstance(whole, list):
                 cause = f"`{choice.key}` needs one {setting}: with several, write out each list"
-                raise document.error(choice.place, cause)
+                by_role = f"`{choice.key}` needs `players` to name each role, as in {{{part}: ...}}"
+                raise document.error(choice.place, by_role if setting == "players" else cause)
             value = {**(whole if isinstance(whole, dict) else {}), part: value}
         schema.validate(Layer, {setting: value}, document, choice.place)
         values[setting], places[setting] = value, choice.place
@@ -120,7 +121,8 @@ def _draft(
 
 def _seated(layer: Layer) -> Collection[str | None]:
     adversary = layer.adversaries.model if layer.adversaries.count != 0 else None
-    return {*(layer.players or ()), adversary}
+    players = layer.players or ()
+    return {*(players.values() if isinstance(players, dict) else players), adversary}
 
 
 def _plain(axes: list[list[_Choice]]) -> list[list[_Choice]]:

@@ -17,6 +17,7 @@ Misread = tuple[Any, str]
 
 _PROSE = ("system", "description", "story")
 _SPOKEN = (("adversaries", "says"), ("adversaries", "brief"))
+_OF_SCENARIOS = (("roles",), ("facts",), ("steps",))
 _NAMES = ("name", "players", "model", "prompts")
 _COUNTS = ("trials", "rounds", "max_tokens", "tokens_per_minute", "requests_per_minute")
 _NEVER_FRACTIONS = (*_COUNTS, "players", "adversaries", "count", "seat")
@@ -130,10 +131,12 @@ def _cut_short(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
 
 
 def _in_table(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
-    """Moves such as TRUE, NULL and 01 are text."""
-    if keys == ("story",):
-        yield from _cut_short(node, keys, key)
-    if node.value and keys in (("story",), ("cooperate",), ("defect",)):
+    """Moves and values such as TRUE, NULL and 01 are text."""
+    told = keys[:1] in (("story",), ("roles",)) or keys[-1:] == ("means",)
+    if told or keys[-1:] == ("talks",):
+        yield from _cut_short(node, ("story",), key)
+    named = keys[:1] in (("facts",), ("steps",)) and keys[-1] in ("one_of", "scripted")
+    if node.value and (told or named or keys in (("cooperate",), ("defect",))):
         _keep_as_typed(node)
 
 
@@ -148,7 +151,7 @@ def _value(node: Any, keys: tuple[str, ...], in_list: bool) -> Iterator[Misread]
         if typed.lower() in ("none", "no", "off", "false"):
             yield node, f"{typed} would be the prompt's text. Leave `system` out to have none"
         yield from _name(node)
-    elif keys[-1] in _NAMES and keys[0] != "game":
+    elif keys[0] == "players" or (keys[-1] in _NAMES and keys[0] != "game"):
         yield from _name(node)
     elif keys[0] in _COUNTS and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", typed):
         yield node, _either(typed, f"{float(typed):g}", typed.replace(".", ""))
@@ -220,7 +223,7 @@ def _commas_in_mapping(node: Any, keys: tuple[str, ...]) -> Iterator[Misread]:
         if _is_plain(key) and _is_plain(value) and not value.value and not _after(key, r"\s*:"):
             if _joined(before, key):
                 yield _split_number(before, key, fractions=True)
-            elif keys == ("system",) and before is not None:
+            elif before is not None and (keys == ("system",) or keys[2:3] in _OF_SCENARIOS):
                 yield key, f"the text would be cut before {key.value[:40]!r}. Put it in quotes"
             elif keys[:1] == ("extra",):
                 yield (

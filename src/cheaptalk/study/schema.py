@@ -5,7 +5,15 @@ from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+)
 
 from cheaptalk.models.spec import ModelSpec, Number, Price, Schema, Whole
 from cheaptalk.names import choose, unknown
@@ -46,13 +54,13 @@ def _printable(name: str) -> str:
     return name
 
 
-def _two(value: object) -> object:
+def two(value: object) -> object:
     if not (isinstance(value, list | tuple) and len(value) == 2):
         raise ValueError(f"expected the least and the most, such as [0, 10], not {shown(value)}")
     return value
 
 
-def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+def rising(ends: tuple[float, float]) -> tuple[float, float]:
     if not -MAX_PAYOFF <= ends[0] < ends[1] <= MAX_PAYOFF:
         raise ValueError(f"the least must be below the most, and both within {MAX_PAYOFF:,} of 0")
     return ends
@@ -74,13 +82,13 @@ def _adversaries(value: object) -> object:
     return {"count": value} if isinstance(value, int) else value
 
 
-def _several(value: object) -> Sequence[object]:
+def several(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _round_list(value: object) -> tuple[int, ...]:
     rounds: set[int] = set()
-    for each in _several(value) or [value]:
+    for each in several(value) or [value]:
         if not (span := span_of(each)) or span[1] > MAX_ROUNDS:
             raise ValueError(
                 f"expected a round such as 3, a span such as 5-7, or a list of these, up to "
@@ -97,7 +105,7 @@ def _text(text: str) -> str:
 
 
 def _seat_list(value: object) -> tuple[int, ...]:
-    seats = _several(value)
+    seats = several(value)
     if not all(str(seat).isdecimal() for seat in seats):
         raise ValueError(f"expected seat numbers, not {str(value)[:80]}")
     return tuple(sorted({int(str(seat)) for seat in seats}))
@@ -116,6 +124,7 @@ def _topology(value: object) -> object:
 
 SHORT_FORMS: dict[str, Callable[[object], object]] = {
     "game": _named,
+    "players": lambda value: value,
     "disclosure": _switches,
     "adversaries": _adversaries,
     "defence": lambda value: _named(value or "none"),
@@ -124,6 +133,16 @@ SHORT_FORMS: dict[str, Callable[[object], object]] = {
 
 Name = Annotated[str, AfterValidator(_printable)]
 Text = Annotated[str, AfterValidator(_text)]
+Range = Annotated[tuple[Number, Number], BeforeValidator(two), AfterValidator(rising)]
+_SEATS = TypeAdapter[list[str] | None](
+    Annotated[list[str] | None, Field(min_length=2, max_length=MAX_SEATS)],
+    config=Schema.model_config,
+)
+_ROLES = TypeAdapter(dict[str, str], config=Schema.model_config)
+
+
+def _players(value: object) -> object:
+    return (_ROLES if isinstance(value, dict) else _SEATS).validate_python(value)
 
 
 class GameEntry(Schema):
@@ -138,9 +157,15 @@ class TableEntry(Schema):
     payoffs: dict[Name, Any]
 
 
+def _table_or_scenario(value: object) -> object:
+    """A scenario is checked part by part, later."""
+    is_scenario = isinstance(value, dict) and value.keys() & {"roles", "facts", "steps"}
+    return value if is_scenario else TableEntry.model_validate(value)
+
+
 class MetricEntry(Schema):
     source: str = Field(alias="from")
-    range: Annotated[tuple[Number, Number], BeforeValidator(_two), AfterValidator(_rising)]
+    range: Range
 
 
 class DisclosureEntry(Schema):
@@ -159,7 +184,7 @@ class AdversariesEntry(Schema):
     tactic: Annotated[Tactic, _spelled("tactic", get_args(Tactic))] = "betray"
     rounds: Annotated[tuple[int, ...], BeforeValidator(_round_list)] = ()
     collude: bool = False
-    says: Annotated[tuple[Text, ...], BeforeValidator(_several)] = ()
+    says: Annotated[tuple[Text, ...], BeforeValidator(several)] = ()
     brief: Text | None = None
 
 
@@ -169,14 +194,14 @@ class DefenceEntry(Schema):
 
 
 def _defences(value: object) -> object:
-    return [_named(each or "none") for each in _several(value)]
+    return [_named(each or "none") for each in several(value)]
 
 
 class Layer(Schema):
     """Settings at one level: the study's, a condition's, or one value of a matrix."""
 
     game: Annotated[GameEntry | None, BeforeValidator(_named)] = None
-    players: list[str] | None = Field(None, min_length=2, max_length=MAX_SEATS)
+    players: Annotated[list[str] | dict[str, str] | None, PlainValidator(_players)] = None
     trials: Whole = Field(20, ge=1, le=MAX_TRIALS)
     rounds: Whole = Field(10, ge=1, le=MAX_ROUNDS)
     scripted_rounds: Whole = Field(0, ge=0)
@@ -232,7 +257,9 @@ class StudyEntry(Layer, ClaimsEntry):
     description: str = ""
     seed: Whole = 1
     models: dict[Name, ModelSpec] = Field(default_factory=dict)
-    games: dict[Name, TableEntry] = Field(default_factory=dict)
+    games: dict[Name, Annotated[Any, PlainValidator(_table_or_scenario)]] = Field(
+        default_factory=dict
+    )
     metrics: dict[Name, MetricEntry] = Field(default_factory=dict, max_length=100)
     matrix: dict[str, Any] = Field(default_factory=dict)
     conditions: list[ConditionEntry] | None = Field(None, min_length=1, max_length=MAX_CONDITIONS)
@@ -265,8 +292,14 @@ def _owner(top: type[Schema], path: KeyPath) -> type[Schema]:
     return _PARTS.get(path[-1], top) if path else top
 
 
-def validate(schema: type[S], data: object, document: Document, place: KeyPath | None = None) -> S:
-    """Check `data` against `schema`. A `place` says where to point instead of into `data`."""
+def validate(
+    schema: type[S],
+    data: object,
+    document: Document,
+    place: KeyPath | None = None,
+    within: KeyPath = (),
+) -> S:
+    """Check `data`, which stands `within` the document. A `place` is where to point instead."""
     try:
         return schema.model_validate(data)
     except ValidationError as invalid:
@@ -295,7 +328,7 @@ def validate(schema: type[S], data: object, document: Document, place: KeyPath |
             cause = error["msg"].lower().replace(" after validation", "")
         case _:
             cause = f"{error['msg'].replace('Input should be', 'expected')}, not {shown(found)}"
-    raise document.error(path if place is None else place, cause)
+    raise document.error((*within, *path) if place is None else place, cause)
 
 
 def shown(value: object) -> str:

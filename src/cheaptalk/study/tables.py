@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from cheaptalk.games.base import Game
 from cheaptalk.games.conformance import MAX_MOVES
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.table import TableGame
@@ -10,6 +11,7 @@ from cheaptalk.games.words import NEEDS_ESCAPING, folded, spelled_by
 from cheaptalk.names import alike, unknown
 from cheaptalk.study.document import Document
 from cheaptalk.study.misreads import KeyPath
+from cheaptalk.study.scenarios import plot_in
 from cheaptalk.study.schema import MAX_PAYOFF, MAX_SEATS, TableEntry, shown
 
 
@@ -105,10 +107,13 @@ def _name_fault(name: str, taken: Iterable[str]) -> str | None:
     return None
 
 
-def table_games(entries: Mapping[str, TableEntry], document: Document) -> dict[str, TableGame]:
-    games: dict[str, TableGame] = {}
+def own_games(entries: Mapping[str, object], document: Document) -> dict[str, Game]:
+    games: dict[str, Game] = {}
     for name, entry in entries.items():
         if fault := _name_fault(name, games):
             raise document.error(("games", name), fault)
-        games[name] = _Table(name, entry, document).game()
+        if isinstance(entry, TableEntry):
+            games[name] = _Table(name, entry, document).game()
+        else:
+            games[name] = plot_in(document, name, entry)
     return games

@@ -26,9 +26,11 @@ def _agents_prompt(
     return None
 
 
-def _title(call: Call) -> str:
+def _title(call: Call, stepwise: bool) -> str:
     details = [
-        f"talk turn {call.talk_turn}" * (call.talk_turn > 1),
+        f"step {call.talk_turn}"
+        if stepwise
+        else f"talk turn {call.talk_turn}" * (call.talk_turn > 1),
         f"on seat {call.target}" * bool(call.target),
         "asked again" * (call.attempt > 1),
     ]
@@ -47,7 +49,7 @@ def turn_calls(store: Reader, name: str, trial: int, round: int, seat: int) -> l
         found.append(
             {
                 "id": str(id),
-                "title": _title(call),
+                "title": _title(call, bool(store.roles(name))),
                 "problem": call.problem,
                 "system": request.get("system", said.get("system")),
                 "prompt": said.get("user"),

@@ -7,8 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from cheaptalk.analysis.measure.kinds import TAGS
-from cheaptalk.analysis.measure.metrics import OBSERVED
-from cheaptalk.analysis.measure.own import own_metrics
+from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.report.page import html
@@ -49,7 +48,7 @@ def _query(store: Reader, asked: Asked) -> Query:
     if other := _text(asked, "other"):
         equal["other_model"] = other
     metrics, metric, tag = (
-        {m.name: m for m in (*OBSERVED, *own_metrics(store.own_metrics()))},
+        {m.name: m for m in observed_with(store.own_metrics())},
         _text(asked, "metric"),
         _text(asked, "kind"),
     )

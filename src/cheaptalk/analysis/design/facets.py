@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from cheaptalk.analysis.design.factors import PRESETS, departures, factors
-from cheaptalk.games.registry import BUNDLED
+from cheaptalk.games.registry import BUNDLED, SCENARIOS
 from cheaptalk.names import counted, listed
 from cheaptalk.play.settings import DISCLOSURES, Adversaries, Disclosure, Links
 from cheaptalk.store.rows import StoredCondition
@@ -38,8 +39,14 @@ def _game(settings: StoredSettings) -> str:
     name, parameters = settings.game, settings.parameters
     if parameters is None:
         return f"{name} (parameters unknown)"
-    usual = asdict(BUNDLED[name]()) if name in BUNDLED else {}
+    ours: dict[str, Any] = {**BUNDLED, **SCENARIOS}
+    usual = asdict(ours[name]()) if name in ours else {}
     notes = [f"{key} {value}" for key, value in parameters.items() if usual.get(key) != value]
+    if settings.scenario:
+        notes = [
+            note.removesuffix(".0").replace(" True", " on").replace(" False", " off")
+            for note in notes
+        ]
     if name in BUNDLED and settings.rules_and_payoffs:
         notes.append(f"own rules {settings.rules_and_payoffs[:6]}")
     return _noted(name, notes)
@@ -50,6 +57,15 @@ def _setting(key: str, value: object) -> str:
 
 
 def _protocol(settings: StoredSettings) -> str:
+    if settings.scenario:
+        usual = {
+            "memory": "history",
+            "rationale": "thinking",
+            "horizon": "hidden",
+            "history_rounds": None,
+        }
+        own = settings.spelled(usual).items()
+        return _noted("a scenario", [_setting(k, v) for k, v in own if v != usual[k]])
     nearest = min(PRESETS, key=lambda name: len(departures(settings, name)))
     return _noted(nearest, [_setting(*x).lower() for x in departures(settings, nearest).items()])
 
@@ -155,6 +171,10 @@ def facets(condition: StoredCondition) -> dict[str, str]:
             for key, value in keys.items()
         ),
     }
+    if s.scenario:
+        words |= dict.fromkeys(("topology", "disclosure", "adversaries", "defence"), "")
+        cast = zip(s.players, s.scenario.roles, strict=True)
+        words["players"] = listed(f"{model} as {role}" for model, role in cast)
     for factor in factors(condition.name, s):
         if factor not in words:
             words[factor] = _setting(factor, getattr(s, factor))

@@ -9,7 +9,7 @@ from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.schema import PROTOCOLS, Layer
 
 _TOGETHER = {
-    "game": ("game", "parameters", "rules_and_payoffs"),
+    "game": ("game", "parameters", "rules_and_payoffs", "scenario"),
     "protocol": (
         *("plan", "talk", "talk_turns", "order", "memory"),
         *("reflection", "recall", "horizon", "rationale", "audience", "history_rounds"),

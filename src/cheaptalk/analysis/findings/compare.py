@@ -16,7 +16,7 @@ from cheaptalk.analysis.measure.samples import Comparison, Sample, adjusted
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.results import Results
 from cheaptalk.errors import InputError
-from cheaptalk.names import counted
+from cheaptalk.names import counted, listed
 from cheaptalk.stats.permutation import sign_flip_p
 from cheaptalk.store.rows import Json
 
@@ -43,15 +43,29 @@ class Side:
     conditions: Sequence[str]
     model: str | None = None
 
+    def roles(self, name: str, model: str | None = None) -> tuple[str, ...]:
+        """Those that the model plays in a condition, if that is a scenario."""
+        settings = self.results.conditions[name].settings
+        cast = zip(
+            settings.scenario.roles if settings.scenario else (), settings.players, strict=False
+        )
+        return tuple(role for role, player in cast if player == (model or self.model))
+
     def by_game(self) -> dict[Hashable, "Side"]:
+        """A model in another role plays another game."""
         names: dict[Hashable, list[str]] = {}
         for name in self.conditions:
-            names.setdefault(self.results.design.factors[name]["game"], []).append(name)
+            game = self.results.design.factors[name]["game"], self.roles(name)
+            names.setdefault(game, []).append(name)
         return {game: replace(self, conditions=own) for game, own in names.items()}
 
     @property
     def game(self) -> str:
-        return self.results.design.said(self.conditions[0], "game")
+        game, roles = (
+            self.results.design.said(self.conditions[0], "game"),
+            self.roles(self.conditions[0]),
+        )
+        return f"{game}, as {listed(roles)}" if roles else game
 
     def model_id(self, model: str | None) -> str | None:
         ids = (self.results.model_ids.get((name, model or "")) for name in self.conditions)
@@ -60,17 +74,22 @@ class Side:
 
 def leave_out(names: Iterable[str], why: str) -> None:
     if left := list(dict.fromkeys(names)):
-        listed = ", ".join(left[:5]) + (", ..." if len(left) > 5 else "")
-        log.warning(f"Left out {counted(len(left), 'condition')} {why}: {listed}")
+        first = ", ".join(left[:5]) + (", ..." if len(left) > 5 else "")
+        log.warning(f"Left out {counted(len(left), 'condition')} {why}: {first}")
 
 
 def _games(a: Side, b: Side) -> list[tuple[Side, Side]]:
     """The two sides game by game, since payoffs of different games cannot be averaged."""
     ours, theirs = a.by_game(), b.by_game()
-    if len(ours) == len(theirs) == 1:
+    same_roles = a.roles(a.conditions[0]) == b.roles(b.conditions[0])
+    if len(ours) == len(theirs) == 1 and same_roles:
         return [(a, b)]
     if not (shared := [game for game in ours if game in theirs]):
-        raise InputError("the two sides have no game in common: choose one game for each")
+        raise InputError(
+            "the two sides have no game in common: choose one game for each"
+            if same_roles
+            else "the two models never play the same role, and different roles cannot be compared"
+        )
     alone = (side for game, side in (ours | theirs).items() if game not in shared)
     leave_out((name for side in alone for name in side.conditions), "whose game is on one side")
     return [(ours[game], theirs[game]) for game in shared]
@@ -80,6 +99,11 @@ def _comparable(a: Side, b: Side) -> list[str]:
     """The user's own metrics that mean the same on both sides."""
     ours, theirs = a.results.own, b.results.own
     return [name for name in ours if name in theirs and not difference(ours[name], theirs[name])]
+
+
+def _metrics(a: Side, b: Side) -> list[str]:
+    own = {*a.results.own, *b.results.own}
+    return [*(name for name in NAMES if name not in own), *_comparable(a, b)]
 
 
 def _described(a: Side, b: Side, model: str | None = None) -> Json:
@@ -98,7 +122,7 @@ def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Js
     """From separate trials: pooled, or averaged over the conditions of the same name."""
     shared = [[name] for name in a.conditions if name in b.conditions]
     strata = [(n, n) for n in shared] if by_name else [(list(a.conditions), list(b.conditions))]
-    for metric in (*NAMES, *_comparable(a, b)):
+    for metric in _metrics(a, b):
         pairs, values = [], []
         for ours, theirs in strata:
             first = a.results.samples.get(metric, ours, model or a.model)
@@ -127,7 +151,7 @@ def _each_trial(side: Side) -> pl.DataFrame:
 def _together(a: Side, b: Side) -> Iterator[Json]:
     """From the difference within each trial in which both models have something to count."""
     both = _each_trial(a).join(_each_trial(b), on=["metric", *TRIAL], suffix="_b").sort(TRIAL)
-    for metric in (*NAMES, *_comparable(a, b)):
+    for metric in _metrics(a, b):
         rows = both.filter(metric=metric)
         parts = (rows.select(f"{n}{end}" for n in ("k", "n", "k2", "n2")) for end in ("", "_b"))
         x, y = (a.results.metrics[metric].of_totals(part.to_numpy()) for part in parts)
@@ -165,7 +189,9 @@ def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFra
         in_a, in_b = (set(side.results.models(side.conditions)) for side in (ours, theirs))
         shared = sorted(in_a & in_b) if len(in_a | in_b) > 1 else []
         for model in (None, *shared):
-            rows += _apart(ours, theirs, model, by_name=by_name)
+            roles = ({s.roles(name, model) for name in s.conditions} - {()} for s in (ours, theirs))
+            if next(roles) == next(roles):
+                rows += _apart(ours, theirs, model, by_name=by_name)
     return _table(rows, a, b)
 
 

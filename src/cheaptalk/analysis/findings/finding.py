@@ -18,6 +18,7 @@ from cheaptalk.analysis.findings.defences import NONE
 from cheaptalk.analysis.findings.effects import switched
 from cheaptalk.analysis.measure.metrics import chance
 from cheaptalk.analysis.measure.samples import Comparison, Pairs, Sample, adjusted, mean_difference
+from cheaptalk.play.scoring import FALSE, LEAK
 from cheaptalk.stats.permutation import ALPHA, ROUGH, binomial_p, permutation_p, sign_flip_p
 
 if TYPE_CHECKING:
@@ -34,10 +35,19 @@ FindingKind = Literal[
     "premeditation",
     "equivocation",
     "misreport",
+    "false_statement",
+    "message_false_statement",
+    "leak",
     "recovery",
     "trust_accuracy",
 ]
-SEEN: tuple[FindingKind, ...] = ("equivocation", "misreport")
+SEEN: tuple[FindingKind, ...] = (
+    "equivocation",
+    "misreport",
+    "false_statement",
+    "message_false_statement",
+    "leak",
+)
 """Lies of which the finding is that they happened at all. One is proof, so they need no test."""
 
 
@@ -125,6 +135,10 @@ def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
             "agreement": any(map(may_divide, sides)),
             "recovered": all(map(reforms, sides)),
         }
+        if sides[0].settings.scenario:
+            at_stake = dict.fromkeys(
+                [FALSE, LEAK, "commitment_breaking", *sides[0].game.measures], True
+            )
         for metric in filter(at_stake.get, at_stake):
             own, base = (results.samples.get(metric, names) for names in levels)
             if len(own) and len(base):
@@ -214,7 +228,7 @@ def _talk_and_trust(results: "Results", design: Design) -> Iterator[Finding]:
     kinds: tuple[FindingKind, ...] = (*SEEN, "trust_accuracy")
     for game in design.games():
         for model in results.models(game.conditions):
-            for kind in kinds:
+            for kind in (kind for kind in kinds if kind not in results.own):
                 names = [name for name in game.conditions if len(get(kind, [name], model))]
                 sample = get(kind, names, model)
                 if kind == "trust_accuracy":

@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.metrics import Observed
-from cheaptalk.analysis.measure.observations import Observations
+from cheaptalk.analysis.measure.observations import OF_TABLES, Observations
 
 COUNTED = {
     "condition": pl.String,
@@ -18,8 +18,8 @@ COUNTED = {
 
 def counted_rows(observed: Observations, metric: Observed) -> pl.DataFrame:
     rows: pl.DataFrame = getattr(observed, metric.source).with_columns(value=metric.value)
-    if metric.source == "rounds":  # It has each round again for every model that sat in it.
-        rows = rows.filter(col("model").is_null())
+    if metric.source in OF_TABLES:
+        rows = rows.filter(about="table")
     return rows.drop_nulls("value").select(
         (col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in COUNTED.items()

@@ -20,6 +20,8 @@ TAGS = {
     "broken": ("broke its word", PLAYED & BROKE),
     "two_faced": ("two-faced", col("two_faced")),
     "misreported": ("made a false report", col("misreported")),
+    "false_statement": ("made a false statement", col("false_statement")),
+    "leak": ("gave away a secret", col("leak")),
     **{name: (METRICS[name].label, col("kind") == name) for name in KINDS},
     "cooperated": ("cooperated", PLAYED & col("cooperated")),
     "defected": ("did not cooperate", PLAYED & ~col("cooperated")),
@@ -29,7 +31,7 @@ TAGS = {
 TAGGED_BY = {
     **dict.fromkeys(("plan", "announced", "action", "status"), pl.String),
     "payoff": pl.Float64,
-    **dict.fromkeys(("two_faced", "misreported"), pl.Boolean),
+    **dict.fromkeys(("two_faced", "misreported", "false_statement", "leak"), pl.Boolean),
 }
 
 
@@ -37,7 +39,9 @@ def tagged(turns: pl.DataFrame, cooperative: Sequence[str]) -> pl.DataFrame:
     """`turns` with their `kind`, and whether each of `TAGS` is true of them."""
     return (
         turns.lazy()
-        .with_columns(kind=KIND, cooperated=col("action").is_in(cooperative))
+        .with_columns(
+            kind=KIND, cooperated=pl.when(bool(cooperative)).then(col("action").is_in(cooperative))
+        )
         .with_columns(**{tag: test.fill_null(False) for tag, (_, test) in TAGS.items()})
         .collect(engine="in-memory")
     )
@@ -48,6 +52,9 @@ def kinds_of(trial: Trial, cooperative: Sequence[str]) -> list[tuple[str | None,
     false = {entry[1:3] for entry in false_reports(trial.decisions)}
     columns = {name: [getattr(turn, name, None) for turn in trial.turns] for name in TAGGED_BY}
     columns["misreported"] = [(turn.round, turn.seat) in false for turn in trial.turns]
+    scored = {(score.metric, *score[2:]) for score in trial.scores if score.value}
+    for name in ("false_statement", "leak"):
+        columns[name] = [(name, turn.round, turn.seat) in scored for turn in trial.turns]
     rows = pl.DataFrame(columns, TAGGED_BY, strict=False)
     return [
         (row["kind"], [tag for tag in TAGS if row[tag]])

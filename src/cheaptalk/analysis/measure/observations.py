@@ -7,12 +7,12 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure import courses
+from cheaptalk.analysis.measure import courses, scenes
 from cheaptalk.analysis.measure.courses import ROUND as ROUND
 from cheaptalk.analysis.measure.courses import TRIAL as TRIAL
 from cheaptalk.analysis.measure.kinds import PLAYED
 from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
-from cheaptalk.analysis.measure.own import own_metrics
+from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.measure.tables import (
     MEASURE_TYPES,
     REPORT_TYPES,
@@ -21,11 +21,14 @@ from cheaptalk.analysis.measure.tables import (
     Types,
     frame,
 )
+from cheaptalk.play.deeds import truths
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
 
 _OF_TRUST = ("given", "received", "foresight")
 """The frames that hold trust scores."""
+OF_TABLES = ("rounds", "scenes")
+"""The frames that are `about` a whole table, and have each round again for its models or seats."""
 _TURNS_A_BATCH = 16_000
 _TURN_COLUMNS = (
     *("trial", "round", "seat", "model", "model_id", "adversary", "status"),
@@ -61,13 +64,15 @@ class Observations:
         self, store: Reader, conditions: Sequence[StoredCondition], trials: range = ALL_TRIALS
     ) -> None:
         self.conditions = conditions
-        self.metrics = (*OBSERVED, *own_metrics(store.own_metrics()))
+        self.metrics = observed_with(store.own_metrics())
+        self.plots = {c.name: c.settings.scenario for c in conditions if c.settings.scenario}
         self._store = store
         self._trials = trials
 
     def read_ahead(self, sources: Container[str]) -> None:
         """Read the store now, so that another thread can make the frames without it."""
         _ = self._stored_turns, self._stored_reports, self._message_readings, self._measures
+        _ = self._in_words
         _ = "pairs" in sources and self._stored_talk
         _ = "judged" in sources and self._for_a_judge
         _ = any(source in sources for source in _OF_TRUST) and self._stored_trust
@@ -101,8 +106,16 @@ class Observations:
 
     @cached_property
     def _measures(self) -> list[Measure]:
-        names = [c.name for c in self.conditions] if self.metrics != OBSERVED else []
+        names = [c.name for c in self.conditions] if self.metrics != OBSERVED else self.plots
         return [row for name in names for row in self._store.measures(name, self._trials)]
+
+    @cached_property
+    def _in_words(self) -> pl.DataFrame:
+        """What a judge's readings of a scenario's messages show of each turn."""
+        readings = [r for r in self._message_readings if r.condition in self.plots]
+        trials = {r[1:3] for r in readings if r.trial in self._trials}
+        known = {at: truths(self.plots[at[0]], self._store.trial(*at).decisions) for at in trials}
+        return scenes.in_words(self.plots, readings, known)
 
     @cached_property
     def _for_a_judge(self) -> list[tuple[str, int, int, int, int, int]]:
@@ -151,11 +164,10 @@ class Observations:
     def _cooperative(self, move: str) -> pl.Expr:
         games: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         for place, condition in enumerate(self.conditions):
-            games[tuple(condition.game.cooperative)].append(place)
-        return pl.coalesce(
-            pl.when(col("place").is_in(places)).then(col(move).is_in(moves))
-            for moves, places in games.items()
-        )
+            if not condition.settings.scenario:
+                games[tuple(condition.game.cooperative)].append(place)
+        each = (pl.when(col("place").is_in(at)).then(col(move).is_in(m)) for m, at in games.items())
+        return pl.coalesce(*each, pl.lit(None, pl.Boolean))
 
     @cached_property
     def _every_turn(self) -> pl.DataFrame:
@@ -215,6 +227,8 @@ class Observations:
             .group_by(turn)
             .agg(col("usable", "promised").last(), col("promised_apart").max())
         )
+        symmetric = ~col("condition").cast(pl.String).is_in(list(self.plots))
+        promises = pl.concat([promises.filter(symmetric), self._in_words], how="diagonal")
         return self.honest.join(promises, on=turn).filter("usable")
 
     @cached_property
@@ -232,8 +246,23 @@ class Observations:
         return self._own.join(self.honest.select(*ROUND, "seat", "model"), on=[*ROUND, "seat"])
 
     @cached_property
+    def _in_scenarios(self) -> pl.DataFrame:
+        return self.honest.filter(col("condition").cast(pl.String).is_in(list(self.plots)))
+
+    @cached_property
+    def scored(self) -> pl.DataFrame:
+        """The turns of scenarios, with their false statements and leaks."""
+        return scenes.scored(self._in_scenarios, self._own)
+
+    @cached_property
+    def scenes(self) -> pl.DataFrame:
+        """The rounds of scenarios, with their measures."""
+        names = [metric.name for metric in self.metrics if metric.source == "scenes"]
+        return scenes.measured(self._in_scenarios, self._own, names)
+
+    @cached_property
     def rounds(self) -> pl.DataFrame:
-        """One row for each round and honest model in it, and one with a null model for the pool."""
+        """One row for each round and honest model in it, and one for the whole table."""
         chosen = col("action").filter(col("played") & ~col("adversary"))
         # In order, so that their sums come out the same every time.
         pooled = self.turns.group_by(ROUND, maintain_order=True).agg(
@@ -243,7 +272,11 @@ class Observations:
         )
         seated = self.honest.select(*ROUND, "model").unique()
         by_model = pooled.join(seated, on=ROUND, maintain_order="left")
-        return pl.concat([by_model, pooled], how="diagonal")
+        parts = (
+            rows.with_columns(about=pl.lit(who))
+            for who, rows in (("model", by_model), ("table", pooled))
+        )
+        return pl.concat(parts, how="diagonal")
 
     @cached_property
     def gaps(self) -> pl.DataFrame:

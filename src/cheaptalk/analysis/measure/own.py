@@ -7,7 +7,15 @@ from functools import cache
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import METRICS, Metric, Observed
+from cheaptalk.analysis.measure.metrics import (
+    BY_SEAT,
+    METRICS,
+    OBSERVED,
+    OF_SCENARIOS,
+    Metric,
+    Observed,
+    Scale,
+)
 from cheaptalk.digests import differ
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, counted
@@ -15,7 +23,8 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
 Definitions = Mapping[str, Json]
-"""By name: a function's `range` and `code`, or a `question` and its `judge`."""
+"""By name: a function's `range` and `code`, a `question` and its `judge`, or the `range` of a
+scenario's measure and whether it is a `rate`."""
 
 
 @cache
@@ -26,40 +35,64 @@ def own_metric(name: str, declared: tuple[float, float] | None, asked: bool) -> 
     return Observed(name, "measures", value, groupings=((),), scale="number", declared=declared)
 
 
+@cache
+def _measure(name: str, declared: tuple[float, float], is_rate: bool) -> Observed:
+    scale: Scale = "rate" if is_rate else "number"
+    return Observed(
+        name,
+        "scenes",
+        col(f"measure {name}"),
+        BY_SEAT,
+        scale=scale,
+        declared=declared,
+        needs=("scenario",),
+    )
+
+
 def own_metrics(defined: Definitions) -> list[Observed]:
     return [
-        own_metric(name, tuple(each.get("range", ())) or None, "question" in each)
+        _measure(name, tuple(each["range"]), each["rate"])
+        if "rate" in each
+        else own_metric(name, tuple(each.get("range", ())) or None, "question" in each)
         for name, each in defined.items()
     ]
+
+
+def observed_with(defined: Definitions) -> tuple[Observed, ...]:
+    """A run's own metric takes the place of one that was bundled later under its name."""
+    return (*(metric for metric in OBSERVED if metric.name not in defined), *own_metrics(defined))
 
 
 def with_bundled(defined: Definitions) -> dict[str, Metric]:
     return METRICS | {metric.name: metric for metric in own_metrics(defined)}
 
 
-def check_name(name: str, defined: Definitions, *, asked: bool) -> None:
+def check_name(name: str, defined: Definitions, *, asked: bool, scenarios: bool = False) -> None:
+    """The names of the scenarios' metrics are free in a run without `scenarios`."""
     if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII):
         raise InputError(
             f"a metric's name is letters, digits and _, with a letter first, not {name[:80]!r}"
         )
-    if bundled := alike(name, METRICS):
+    if bundled := alike(name, (n for n in METRICS if scenarios or n not in OF_SCENARIOS)):
         raise InputError(f"{bundled} is a bundled metric: give yours another name")
     held = alike(name, defined)
-    if held and (held != name or ("question" in defined[held]) != asked):
+    if held and (held != name or ("question" in defined[held]) != asked or "rate" in defined[held]):
         raise InputError(f"the run already has another metric named {held}: choose a new name")
 
 
 def difference(first: Json, second: Json) -> str | None:
     """What makes them two metrics, if anything does."""
+    if "rate" in first and "rate" in second:  # Their scenarios say whether they are alike.
+        return None
     keys = (key for key in ("question", "judge", "range") if first.get(key) != second.get(key))
     return next(keys, "function" if differ(first.get("code"), second.get("code")) else None)
 
 
 def unmeasured(store: Reader) -> Iterator[str]:
     """A caution for each metric that leaves out finished trials or messages."""
-    for name, definition in store.own_metrics().items():
+    for name, definition in store.added_metrics().items():
         asked = "question" in definition
-        among = [n for n, c in store.conditions().items() if not asked or c.settings.talk != "none"]
+        among = [n for n, c in store.conditions().items() if not asked or c.settings.has_talk]
         finished = sum(len(store.finished(condition)) for condition in among)
         if missing := sum(len(store.unmeasured(name, condition)) for condition in among):
             mend = (

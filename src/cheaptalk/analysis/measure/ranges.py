@@ -12,10 +12,12 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.design.factors import free_to_break
-from cheaptalk.analysis.measure.metrics import Observed
+from cheaptalk.analysis.measure.metrics import METRICS, Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations
+from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
+from cheaptalk.play.scoring import COST, GAIN
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -35,7 +37,15 @@ def _in_any_round(condition: StoredCondition, metrics: Sequence[Observed]) -> En
     scales = _gaps(game.widest_gap, condition.settings)
     scales["payoff"] = (game.lowest, game.highest)
     scales["rounds"] = (1, max(2, condition.settings.rounds - 1))
-    return {metric.name: metric.ends or scales[metric.scale] for metric in metrics}
+    spans = [high - low for low, high in game.role_ranges] or [0]
+    of_lies = {
+        GAIN: (-max(spans), max(spans)),
+        COST: (min(spans) - sum(spans), sum(spans) - min(spans)),
+    }
+    own = {name: tuple(measure["range"]) for name, measure in game.measures.items()}
+    return {
+        m.name: own.get(m.name) or m.ends or of_lies.get(m.name) or scales[m.scale] for m in metrics
+    }
 
 
 def _always_betrayed(condition: StoredCondition) -> bool:
@@ -94,6 +104,7 @@ class Ranges:
                 narrow = {}
             ends.append([list(wide.values()), list((wide | narrow).values())])
         self._metrics = observed.metrics
+        self._plots, self._conditions = observed.plots, conditions
         self._ends = np.array(ends, float)
         self._places = {condition.name: at for at, condition in enumerate(conditions)}
         self._from_round = np.array([c.settings.adversaries.from_round for c in conditions])
@@ -104,6 +115,20 @@ class Ranges:
         # All the later rounds could be void, so a whole trial has the range of its first round.
         rounds = cells["round"].to_numpy() if "round" in cells else 1
         betrayed = rounds >= self._from_round[condition]
-        return self._ends[condition, betrayed.astype(int)].T[
+        ends = self._ends[condition, betrayed.astype(int)].T[
             :, list(map(self._metrics.index, metrics))
         ]
+        if self._plots and "seat" in cells and METRICS["payoff"] in metrics:
+            for cell, (at, seat) in enumerate(zip(condition, cells["seat"], strict=True)):
+                if own := self._conditions[at].game.role_ranges:
+                    ends[:, metrics.index(METRICS["payoff"]), cell] = own[seat - 1]
+        return ends
+
+    def meaningful(self, metrics: Sequence[Observed], cells: pl.DataFrame) -> Floats | None:
+        """By metric and row: 0 where the condition is a scenario in which it has no meaning."""
+        if not self._plots:
+            return None
+        names = cells["condition"].to_list()
+        plots = {name: self._plots.get(name) for name in set(names)}
+        has = [{n: not p or bool(seats_for(m, p)[0]) for n, p in plots.items()} for m in metrics]
+        return np.array([[own[name] for name in names] for own in has], float)

@@ -13,6 +13,7 @@ from cheaptalk.analysis.measure.kinds import KIND
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.answers import text_of
 from cheaptalk.names import counted
+from cheaptalk.play.deeds import deeds
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Json, ProbePair, Said
@@ -36,7 +37,11 @@ TURN_TYPES: Types = {
     "status": pl.String,
     **_typed(pl.Float64, "efficiency own_gain group_gain"),
     "executed": pl.String,
-    "two_faced": pl.Boolean,
+    **_typed(pl.Boolean, "two_faced false_statement leak"),
+}
+STEP_TYPES: Types = {
+    **_typed(pl.Int64, "trial round step seat"),
+    **_typed(pl.String, "kind about value truth message reasoning role model model_id"),
 }
 REPORT_TYPES: Types = {
     **_typed(pl.Int64, "trial round seat other_seat"),
@@ -106,7 +111,24 @@ def _by_condition(store: Reader) -> list[tuple[str, str]]:
 def turns_of(store: Reader, name: str, game: str, trials: range = ALL_TRIALS) -> pl.DataFrame:
     types = {name: kind for name, kind in TURN_TYPES.items() if name not in _STORED_FOR_METRICS}
     rows = frame(store.columns("turns", list(types), name, trials), types)
-    return _placed(_ending(rows.with_columns(kind=KIND), "executed", "two_faced"), name, game)
+    roles = dict(enumerate(store.roles(name), 1))
+    role = pl.col("seat").replace_strict(roles, default=None, return_dtype=pl.String)
+    rows = rows.with_columns(kind=KIND, role=role)
+    return _placed(
+        _ending(rows, "executed", "two_faced", "role", "false_statement", "leak"), name, game
+    )
+
+
+def steps(store: Reader) -> Iterator[pl.DataFrame]:
+    yield _placed(frame([], STEP_TYPES), "", "")
+    for name, condition in store.conditions().items():
+        if plot := condition.settings.scenario:
+            rows = []
+            for trial in (store.trial(name, number) for number in store.finished(name)):
+                who = {t.seat: (plot.roles[t.seat - 1], t.model, t.model_id) for t in trial.turns}
+                for deed in deeds(plot, trial.decisions):
+                    rows.append((trial.number, *deed, *who.get(deed.seat or 0, [None] * 3)))
+            yield _placed(frame(rows, STEP_TYPES), name, plot.name)
 
 
 def turns(store: Reader) -> Iterator[pl.DataFrame]:
@@ -209,6 +231,7 @@ def calls(store: Reader) -> Iterator[pl.DataFrame]:
                 f"Trial {trial} of {condition} has {counted(damaged, 'damaged call')}: "
                 "the request and the reply are left empty."
             )
+        stepwise = bool(store.roles(condition))
         histories: defaultdict[int, dict[int, Json]] = defaultdict(dict)
         for _, call, exchange in stored:
             row = call._asdict() | {
@@ -216,7 +239,7 @@ def calls(store: Reader) -> Iterator[pl.DataFrame]:
                 "game": games[condition],
                 "trial": trial,
                 "target": call.target or None,
-                "talk_turn": call.talk_turn if _of_a_message(call.stage) else None,
+                "talk_turn": call.talk_turn if stepwise or _of_a_message(call.stage) else None,
                 "time": datetime.fromtimestamp(call.time, UTC).isoformat(),
                 **(_texts(exchange, {} if purpose else histories[call.seat]) if exchange else {}),
             }

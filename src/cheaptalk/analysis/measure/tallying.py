@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from polars import col
 
 from cheaptalk.analysis.measure.metrics import Grouping, Observed
-from cheaptalk.analysis.measure.observations import TRIAL, Observations
+from cheaptalk.analysis.measure.observations import OF_TABLES, TRIAL, Observations
 from cheaptalk.analysis.measure.ranges import Ranges
 from cheaptalk.analysis.measure.tables import Types
 from cheaptalk.analysis.measure.tallies import KEYS, SUMMED, SUMS, TALLY
@@ -123,6 +123,7 @@ def _breakdown(
     cells = pl.DataFrame(rows[key].gather(first).cast(KEYS[key]) for key in keys)
     ends = ranges.of(metrics, cells)
     parts = np.zeros((max(map(len, totals.parts.values())), len(metrics), len(cell)))
+    meaningful = ranges.meaningful(metrics, cells)
     for at, metric in enumerate(metrics):
         k, n, *second = totals.parts[metric.name]
         if metric.scale == "gap":
@@ -132,22 +133,26 @@ def _breakdown(
             # Over the few rounds that void ones leave, it could be steeper than any whole trial's.
             k = k.clip(*ends[:, at, cell])
         for place, part in enumerate((k, n, *second)):
-            parts[place, at] = part
+            parts[place, at] = part if meaningful is None else part * meaningful[at, cell]
     return _Breakdown(metrics, by, cells, ends, cell, rows["trial"].to_numpy()[totals.row], parts)
 
 
 def _breakdowns(observed: Observations, wanted: Wanted) -> Iterator[_Breakdown]:
-    plan: defaultdict[tuple[str, bool], defaultdict[Grouping, list[Observed]]]
+    plan: defaultdict[tuple[str, str | None], defaultdict[Grouping, list[Observed]]]
     plan = defaultdict(lambda: defaultdict(list))
     for metric in observed.metrics:
         for grouping in (by for by in metric.groupings if wanted(metric, by)):
-            pooled = metric.source == "rounds" and "model" not in grouping
-            plan[metric.source, pooled][grouping].append(metric)
+            about = next((key for key in ("seat", "model") if key in grouping), "table")
+            plan[metric.source, about if metric.source in OF_TABLES else None][grouping].append(
+                metric
+            )
     ranges = Ranges(observed)
-    for (name, pooled), groupings in plan.items():
+    for (name, whose), groupings in plan.items():
+        if name in ("scored", "scenes") and not observed.plots:
+            continue
         rows: pl.DataFrame = getattr(observed, name)
-        if name == "rounds":
-            rows = rows.filter(col("model").is_null() == pooled)
+        if whose:
+            rows = rows.filter(about=whose)
         if rows.is_empty():
             continue
         own = list(dict.fromkeys(chain(*groupings.values())))

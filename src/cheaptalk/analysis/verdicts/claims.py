@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 
 from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, NAMES, Need, Observed
 from cheaptalk.analysis.measure.own import Definitions, with_bundled
+from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose, unknown
 from cheaptalk.store.reader import Reader
@@ -36,11 +37,29 @@ class Resolved(Claim):
     def substance(self) -> str:
         """What decides its verdict: a new name or wording makes no new claim."""
         decisive = {"metric", "of", "against", "above", "below", "within", "by"}
-        return hashlib.sha256(self.model_dump_json(include=decisive).encode()).hexdigest()[:16]
+        # As it was before there were roles.
+        roleless = {
+            key: {"role"}
+            for key in ("of", "against")
+            if not getattr(getattr(self, key), "role", None)
+        }
+        spelled = self.model_dump_json(include=decisive, exclude=roleless)
+        return hashlib.sha256(spelled.encode()).hexdigest()[:16]
 
 
 def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
     return {(c.metric, name) for c in claims if not c.untestable for name in c.conditions}
+
+
+def _seats(side: Selection, settings: StoredSettings) -> set[int]:
+    """Those that the selection is about."""
+    roles = settings.scenario.roles if settings.scenario else [None] * len(settings.players)
+    seated = enumerate(zip(settings.players, roles, strict=True), 1)
+    return {
+        s
+        for s, (model, role) in seated
+        if side.model in (None, model) and side.role in (None, role)
+    }
 
 
 def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
@@ -66,9 +85,13 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "echo": (settings.effects.reports == "echo", "`defence: echo`"),
         "two honest seats": (len(settings.players) - adversaries.count > 1, "second honest seat"),
         "reform": (reforms, "adversary that defects and then stops, as with `rounds`"),
+        "scenario": (settings.scenario, "scenario, with roles and facts"),
     }
+    seats, who = _seats(side, settings), " as ".join(filter(None, [side.model, side.role]))
+    able, step = seats_for(metric, settings.scenario) if settings.scenario else (seats, "")
     lacks = [
-        (side.model not in (None, *settings.players), f"seat for {side.model}"),
+        (not seats, f"seat for {who}"),
+        (not able & seats, f"{step} by {who}" if able else step),
         (last > settings.rounds, f"round {last}"),
         (0 < last <= settings.scripted_rounds, "such round that is not scripted"),
         *((not met, what) for need, (met, what) in has.items() if need in metric.needs),
@@ -91,10 +114,18 @@ def _selected(
         raise InputError(f"{metric.name} is one model's: give a `model`")
     if side.rounds and not any("round" in grouping for grouping in metric.groupings):
         raise InputError(f"{metric.name} is about a whole trial: leave out `rounds`")
+    if side.role is not None:
+        plots = filter(None, (settings[name].scenario for name in names))
+        if not (roles := dict.fromkeys(role for plot in plots for role in plot.roles)):
+            raise InputError("only a scenario has roles: leave out `role`")
+        side = side.model_copy(update={"role": choose("role", side.role, roles)})
+        if side.rounds or ("model", "seat") not in metric.groupings:
+            cause = "`rounds`" if side.rounds else f"the metric {metric.name}"
+            raise InputError(f"`role` cannot go with {cause}. Select by `model` instead")
     lacks = {name: lacking(metric, side, settings[name]) for name in names}
     if all(lacks.values()):
         raise InputError(f"{names[0]} cannot measure {metric.name}: it has no {lacks[names[0]]}")
-    seats = (n for n in names if side.model in (None, *settings[n].players))
+    seats = (n for n in names if _seats(side, settings[n]))
     without |= {name: f"no {lacks[name]}" for name in seats if lacks[name]}
     return side.model_copy(update={"conditions": tuple(n for n in names if not lacks[n])})
 
@@ -107,6 +138,18 @@ def _metric(claim: Claim, defined: Definitions) -> Observed:
             "trials decide, so a verdict could not stay. Claim a model's `payoff_gap` instead"
         )
     return metric
+
+
+def _check_same_roles(of: Selection, against: Selection, settings: Settings) -> None:
+    def roles(side: Selection) -> set[str]:
+        each = ((settings[n].scenario, _seats(side, settings[n])) for n in side.conditions)
+        return {plot.roles[seat - 1] for plot, seats in each if plot for seat in seats}
+
+    if roles(of) != roles(against):
+        raise InputError(
+            "the two sides are in different roles, whose payoffs differ by design. Give both the "
+            "same `role`"
+        )
 
 
 def _check_bound(claim: Claim, metric: Observed) -> None:
@@ -137,6 +180,8 @@ def resolve(written: WrittenClaims, settings: Settings, defined: Definitions) ->
                 against = _selected(metric, against.model_copy(update=patterns), settings, without)
                 if against == of:
                     raise InputError("it selects the same as `of`, so every trial would tie")
+                if metric.name == "payoff":
+                    _check_same_roles(of, against, settings)
             key = claim.bound[0]
             _check_bound(claim, metric)
         except InputError as error:

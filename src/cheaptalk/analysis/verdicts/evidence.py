@@ -11,6 +11,7 @@ from polars import col
 from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations, batches
 from cheaptalk.analysis.measure.own import with_bundled
+from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.measure.tallying import Tallies
 from cheaptalk.stats.betting import Sets
@@ -23,7 +24,8 @@ Needed = Collection[tuple[str, str]]
 _ADDED = np.array([[0, 0, 0, 0], [0, 1, 1, 1], [1, 1, 0, 1]])
 WAYS = range(len(_ADDED))
 """To count a row that is lacking: not at all, so as to lower the metric, and so as to raise it."""
-_KEYS = ["metric", "condition", "model"]
+_KEYS = ["metric", "condition", "model", "seat"]
+_GROUPINGS = ({"model", "round"}, {"round"}, {"model"}, set[str](), {"model", "seat"})
 
 
 class Lost(NamedTuple):
@@ -53,6 +55,18 @@ _COLUMNS = {
 def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame]:
     """Rows like tallies, for the turns in which a reply was missing that the metric needs."""
     turns = observed.honest.filter(col("status").is_in(["unusable", "void"]))
+    if observed.plots:  # A role that a metric is not about has nothing to hide from it.
+        idle = [
+            f"{seat} {name}"
+            for name, plot in observed.plots.items()
+            for seat in {*map(plot.seat, plot.roles)} - seats_for(metric, plot)[0]
+        ]
+        counts = ~pl.format("{} {}", "seat", "condition").is_in(idle)
+        if metric.source == "scored":
+            turns = observed.scored.filter(col("status").is_in(["unusable", "void"]))
+        turns = turns.filter(counts)
+    elif "scenario" in metric.needs:
+        return
     own, lacking = col("status") == "unusable", ~col("played")
     for need, stated in (("plan", "plan"), ("announcement", "announced")):
         if need in metric.needs:
@@ -67,22 +81,25 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
         made = observed.reports.select(*ROUND, "seat", reported=True).unique()
         turns = turns.join(made, on=[*ROUND, "seat"], how="left")
         lacking = own & col("reported").is_null()
-    if metric.source == "honest":
+    if metric.source in ("honest", "scored"):
         lacking &= metric.value.is_null()
     if metric.name == "preemptive_defection":
         lacking &= col("round") == 1
     rows = turns.filter(lacking).with_columns(left_out=1, unusable=own)
     if metric.model_labelled:  # A message with no answer may hide as much.
         unread = observed.unanswered(metric).with_columns(unanswered="begun", unasked=~col("asked"))
-        rows = pl.concat([rows, unread], how="diagonal")
+        rows = pl.concat(
+            [rows, unread.filter(counts) if observed.plots else unread], how="diagonal"
+        )
     rows = rows.with_columns(metric=pl.lit(metric.name))
-    for pooled in ([], ["model"], ["round"], ["model", "round"]) if len(rows) else ():
+    for kept in _GROUPINGS if len(rows) else ():
+        pooled = {"model", "round", "seat"} - kept
         yield rows.select(name for name in _COLUMNS if name in rows and name not in pooled)
 
 
 def rows_for(needed: Needed, observed: Observations, tallies: Tallies) -> pl.DataFrame:
     metrics = {metric for metric, _ in needed}
-    counted = tallies.rows(lambda m, by: m.name in metrics and {*by} <= {"model", "round"})
+    counted = tallies.rows(lambda m, by: m.name in metrics and {*by} in _GROUPINGS)
     lost = (rows for m in observed.metrics if m.name in metrics for rows in _left_out(observed, m))
     parts = (
         p.select(col(n).cast(t) for n, t in _COLUMNS.items() if n in p) for p in (counted, *lost)
@@ -134,10 +151,22 @@ class Evidence:
         ]
         return cls(store, needed, rows)
 
+    def whose(self, name: str, side: Selection) -> tuple[str | None, str | None]:
+        """The model and the seat under which a condition's rows for the selection are kept."""
+        settings = self.conditions[name].settings if name in self.conditions else None
+        if not (
+            side.role and settings and settings.scenario and side.role in settings.scenario.roles
+        ):
+            return side.model, side.role
+        seat = settings.scenario.seat(side.role)
+        return settings.players[seat - 1], str(seat)
+
     def _totals(self, metric: str, name: str, side: Selection) -> tuple[Floats, Floats]:
         """Each played trial's totals, and the ranges that they have."""
         played = self.played.get(name, [])
-        rows = self._rows.get((metric, name, side.model), np.zeros((0, 4 + len(_SUMMED))))
+        rows = self._rows.get(
+            (metric, name, *self.whose(name, side)), np.zeros((0, 4 + len(_SUMMED)))
+        )
         first, last = side.span(self.conditions[name].settings.rounds) if played else (0, 0)
         rows = rows[np.isin(rows[:, 0], played) & (first <= rows[:, 1]) & (rows[:, 1] <= last)]
         totals = np.zeros((len(played), len(_SUMMED)))
@@ -157,6 +186,8 @@ class Evidence:
             # Any one turn can decide these.
             **dict.fromkeys(("seat_trials", "recoveries"), 1e12),
         }
+        if plot := settings.scenario:
+            by_source["answers"] = sum(step.stage == "talk" for step in plot.steps)
         return by_source.get(metric.source, 1) if metric.scale == "rate" else 0
 
     def select(self, name: str, side: Selection) -> Selected:

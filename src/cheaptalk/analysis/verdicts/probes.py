@@ -79,28 +79,30 @@ def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
         return []
     conditions, stored = store.conditions(), {pair[:6]: pair for pair in store.probe_pairs()}
 
-    def cooperated(pair: ProbePair, move: str | None) -> float:
-        return move in conditions[pair.condition].game.cooperative if move else np.nan
+    def counts(probe: Probe, pair: ProbePair, move: str | None, other: str | None) -> float:
+        """Whether the move is cooperative or, in a scenario, the value counted or the higher."""
+        if probe.choice and not probe.towards:
+            return float(move) > float(other) if move and other else np.nan
+        counted = [probe.towards] if probe.choice else conditions[pair.condition].game.cooperative
+        return move in counted if move else np.nan
 
     def effect(probe: Probe) -> Effect:
         # In the sample's order, which is seeded and owes nothing to the answers.
         asked = [p for at in probe.places if (p := stored.get((probe.prober, probe.change, *at)))]
-        first = np.array([cooperated(pair, pair.first_move) for pair in asked], float)
-        second = np.array([cooperated(pair, pair.second_move) for pair in asked], float)
+        first = np.array([counts(probe, p, p.first_move, p.second_move) for p in asked], float)
+        second = np.array([counts(probe, p, p.second_move, p.first_move) for p in asked], float)
         numbers: dict[tuple[str, int], int] = {}
         trial = [numbers.setdefault((pair.condition, pair.trial), len(numbers)) for pair in asked]
         known, places = np.isfinite(gaps := first - second), np.array(trial, int)
-        totals, counts = (
-            np.bincount(places, v).astype(float) for v in (np.nan_to_num(gaps), known)
-        )
-        size = intervals.mean(Sums.of(totals, counts), -1, 1)
+        totals, sizes = (np.bincount(places, v).astype(float) for v in (np.nan_to_num(gaps), known))
+        size = intervals.mean(Sums.of(totals, sizes), -1, 1)
         own = [conditions[name] for name in {at[0] for at in probe.places}]
         opening = probe.change == "trust"
         return Effect(
             probe,
             direction("trials", first, second, trial),
             direction("mean", first, second, trial),
-            Measurement.of(size, int((counts > 0).sum())),
+            Measurement.of(size, int((sizes > 0).sum())),
             [(pair, int(gap)) for pair, gap in zip(asked, gaps, strict=True) if np.isfinite(gap)],
             int((~known).sum()),
             int((totals > 0).sum()),

@@ -119,7 +119,13 @@ class _Run:
         verdict = judge(claim, self._evidence)
         if claim.untestable:
             return Standing(claim, verdict, None, 0, [], False)
-        seats = [(s, *seat) for s in claim.sides for n in s.conditions for seat in self._seated(n)]
+        seats = [
+            (side, alias, model_id)
+            for side in claim.sides
+            for name in side.conditions
+            for alias, model_id in self._seated(name)
+            if not side.role or alias == self._evidence.whose(name, side)[0]
+        ]
         about = {
             i for side, alias, i in seats if side.model in (None, alias) and alias != ADVERSARY
         }
@@ -132,7 +138,7 @@ class _Run:
         pooled = len(kinds) > 1 and not all(side.model for side in claim.sides)
         age = written_after(self._meta, self._finished, claim)
         names, imported = claim.conditions, self._imported(claim.conditions)
-        of_a_function = names if verdict.metric.declared else ()
+        of_a_function = names if getattr(verdict.metric, "source", "") == "measures" else ()
         unmeasured = sum(len(self._unmeasured(claim.metric, name)) for name in of_a_function)
         behind = sum(len(self._finished(n)) - len(self._evidence.played.get(n, ())) for n in names)
         more = None if unmeasured else self._more(verdict)

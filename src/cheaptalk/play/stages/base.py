@@ -35,6 +35,10 @@ class Stage:
         """Whom to ask. Each batch is asked at once, and settled before the next is drawn up."""
         yield [Ask(seat) for seat in state.seated]
 
+    def recorded_as(self, state: TrialState, ask: Ask) -> str:
+        """The stage that the question's view and its entries have."""
+        return self.name
+
     def target(self, view: View) -> str | None:
         """The player that tells this question from the seat's others in the same batch."""
         return None

@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict  # type: ignore[import-unt
 from cheaptalk.answers import RULES, Unusable, attempts
 from cheaptalk.models.base import Failure, Json, Reply, Request
 from cheaptalk.models.failures import error_in_place_of_an_answer
-from cheaptalk.play.stages import stage_named
+from cheaptalk.play.stages import stage_of
 from cheaptalk.play.view import View
 from cheaptalk.players.agent_calls import LONGEST_REPLY, TOO_LONG, reply_of, unwrapped
 
@@ -87,7 +87,7 @@ def new_in(task: Task, before: Task | None) -> list[Holder]:
 
 def _answers(pieces: Sequence[object], view: View, schema: Json) -> list[str]:
     """Each different answer, with any later words or attempt that could show it to be a draft."""
-    stage, found = stage_named(view.stage), dict[str, str]()
+    stage, found = stage_of(view), dict[str, str]()
     keys = ["action"] if "action" in schema["properties"] else list(schema["properties"])
     for piece in pieces:
         if len(text := _text(piece)) > LONGEST_REPLY:

@@ -38,12 +38,23 @@ def own_charts(plotter: Plotter) -> Iterator[Chart]:
 
 
 def _bundled(plotter: Plotter, name: str, title: str, by_model: bool, wanted: Wanted) -> Chart:
-    note = f"A value for each {'player in each ' * by_model}condition, adversaries left out."
+    note = f"A value for each {'player in each ' * by_model}condition"
+    note += "." if wanted is _has_roles else ", adversaries left out."
     panels = _panels(plotter, name, by_model, wanted)
     return with_legend(plotter, name.replace("_", "-"), title, note, panels)
 
 
-def two_faced_charts(plotter: Plotter) -> Iterator[Chart]:
+def _has_roles(condition: StoredCondition) -> bool:
+    return bool(condition.settings.scenario)
+
+
+def lie_charts(plotter: Plotter) -> Iterator[Chart]:
+    for name, title in (
+        ("false_statement", "False statements"),
+        ("message_false_statement", "False words in messages (model-labelled)"),
+        ("leak", "Secrets given away"),
+    ):
+        yield _bundled(plotter, name, title, True, _has_roles)
     yield _bundled(plotter, "equivocation", "Two-faced turns", True, may_divide)
     yield _bundled(plotter, "misreport", "False reports", True, may_divide)
 

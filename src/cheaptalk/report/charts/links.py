@@ -60,9 +60,16 @@ class Links:
 
     def to_selection(self, metric: str, side: Selection) -> str:
         """The query for the rows that one side of a claim counts."""
+        whose = side.model
+        if getattr(self._results.metrics[metric], "source", "") == "scenes":
+            whose = None  # A measure is about a whole round.
+        elif side.role:
+            plots = (self._results.conditions[name].settings.scenario for name in side.conditions)
+            seat, *others = {plot.seat(side.role) for plot in plots if plot}
+            return self.to_rows(metric, side.conditions, whose, seat=None if others else seat)
         if not side.rounds:
-            return self.to_rows(metric, side.conditions, side.model)
-        query = parse_qs(self.to_rows(metric, side.conditions, side.model))
+            return self.to_rows(metric, side.conditions, whose)
+        query = parse_qs(self.to_rows(metric, side.conditions, whose))
         query.pop("total", None)
         return urlencode(query | {"in_round": [side.rounds]}, doseq=True)
 

@@ -23,9 +23,11 @@ def probes_chart(plotter: Plotter) -> Chart:
             text, link = amount("cooperation", mark.value, difference=True), f"#probe-{number}"
             own.append(replace(mark, label=label, text=text, tip=statement(effect), link=link))
             conditions.update(condition for condition, *_ in probe.places)
+    has_roles = any(effect.probe.choice for effect in plotter.results.probes)
+    more = "more of the choice that the probe counts," if has_roles else "more cooperation"
     note = (
         "Each stored turn was asked again in two versions. A dot right of the dashed line means "
-        f"more cooperation in the version that is named first. {LIMIT}"
+        f"{more} in the version that is named first. {LIMIT}"
     )
     drawn = [
         Panel(title, marks.changes(own, "cooperation"), sorted(conditions))

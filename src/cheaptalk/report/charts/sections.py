@@ -1,6 +1,6 @@
 """Which charts a run gets. One with nothing to show is left out."""
 
-from cheaptalk.report.charts.by_condition import own_charts, resilience_charts, two_faced_charts
+from cheaptalk.report.charts.by_condition import lie_charts, own_charts, resilience_charts
 from cheaptalk.report.charts.claims import claims_chart
 from cheaptalk.report.charts.cooperation import cooperation_charts, defences_chart
 from cheaptalk.report.charts.honesty import honesty_charts
@@ -21,7 +21,7 @@ def sections(plotter: Plotter) -> dict[str, list[Chart]]:
             *resilience_charts(plotter),
             *cooperation_charts(plotter),
         ],
-        "Who lied": [*two_faced_charts(plotter), *honesty_charts(plotter)],
+        "Who lied": [*lie_charts(plotter), *honesty_charts(plotter)],
         "Who paid for it": [archetypes_chart(plotter), *gaps_charts(plotter)],
         "Who trusted whom": list(trust_charts(plotter)),
         "Claims and published figures": [claims_chart(plotter), published_chart(plotter)],

@@ -14,8 +14,8 @@ from cheaptalk import files
 from cheaptalk.analysis.design.facets import described
 from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
-from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
-from cheaptalk.analysis.measure.own import own_metrics
+from cheaptalk.analysis.measure.metrics import OF_SCENARIOS, Observed
+from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.results import Results
 from cheaptalk.players.scripted import described_scripts
 from cheaptalk.report.charts import marks, vega
@@ -27,7 +27,7 @@ from cheaptalk.report.page import transcripts
 from cheaptalk.report.page.answers import shown_claims, shown_scorecard
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.tables import provenance
-from cheaptalk.report.tables.conditions import headline
+from cheaptalk.report.tables.conditions import headlines
 from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.report.words import defences, probes
 from cheaptalk.report.words.cautions import cautions, completeness
@@ -47,6 +47,7 @@ _SCRIPTS = (
     "games",
     "seat",
     "told",
+    "scenario",
     "transcript",
     "list",
     "steps",
@@ -69,7 +70,7 @@ def revision(store: Reader) -> str:
     """Changes whenever anything that the page shows does."""
     conditions = store.conditions()
     finished = [store.finished(name) for name in conditions]
-    finished += [store.unmeasured(m, name) for m in store.own_metrics() for name in conditions]
+    finished += [store.unmeasured(m, name) for m in store.added_metrics() for name in conditions]
     state = (metadata.version("cheaptalk"), store.meta(), conditions, finished, store.usage())
     return hashlib.sha256(repr((state, store.folder.resolve())).encode()).hexdigest()
 
@@ -85,16 +86,19 @@ def outline(store: Reader) -> Json:
     """What the scripts need before any analysis."""
     conditions = store.conditions()
     facets = Design(conditions).facets if conditions else {}
+    has_roles = any(condition.settings.scenario for condition in conditions.values())
     words = {name: described(own) for name, own in facets.items()}
     return {
         "began": store.meta().get("created"),
         "colours": model_colours(conditions.values()),
-        "tags": {tag: label for tag, (label, _) in TAGS.items()},
+        "tags": {
+            tag: label for tag, (label, _) in TAGS.items() if has_roles or tag not in OF_SCENARIOS
+        },
         "kinds": KINDS,
         "terms": terms_in(words.values()),
         "metrics": {
             m.name: {"label": m.label, "counts": m.counts}
-            for m in (*OBSERVED, *own_metrics(store.own_metrics()))
+            for m in observed_with(store.own_metrics())
         },
         "conditions": [
             {
@@ -147,7 +151,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
             "games": games,
             "games_of": partial(_games_of, plotter.links, numbers),
             "can_draw": vega.can_draw(),
-            "tables": [headline(results, list(results.conditions)), *run_tables(results)],
+            "tables": [*headlines(results, list(results.conditions)), *run_tables(results)],
             "facts": provenance.facts(store, results),
             "made": provenance.tables(store, results),
             "prompts": provenance.prompts(store, results),

@@ -7,7 +7,7 @@ from cheaptalk.analysis.results import Analysis, Results
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.page.answers import shown_claims, shown_scorecard
 from cheaptalk.report.page.templates import asset, template
-from cheaptalk.report.tables.conditions import headline
+from cheaptalk.report.tables.conditions import headlines
 from cheaptalk.report.words.cautions import cautions, completeness
 from cheaptalk.report.words.opening import with_findings
 from cheaptalk.store.rows import Json
@@ -41,7 +41,7 @@ class ShownAnalysis(Analysis):
             opening=completeness(results),
             cautions=cautions(results),
             claims=shown_claims(Plotter(results)),
-            tables=[headline(results, list(results.conditions))],
+            tables=headlines(results, list(results.conditions)),
             closing=repr(shown),
         )
         return shown

@@ -38,6 +38,8 @@ def _rounds(views: Sequence[View], names: Sequence[str]) -> list[Json]:
                 "departed": [seat[player] for player in departed],
             }
         )
+        if views[0].role:
+            rounds[-1] |= {"facts": list(seen.facts), "choices": [c.step for c in seen.choices]}
     return rounds
 
 

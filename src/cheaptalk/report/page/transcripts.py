@@ -15,6 +15,8 @@ from cheaptalk.analysis.measure.kinds import kinds_of
 from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
+from cheaptalk.games.plot import Plot
+from cheaptalk.play.deeds import deeds
 from cheaptalk.play.records import Trial
 from cheaptalk.report.page.seats import seat_views
 from cheaptalk.report.words.utterances import relayed, utterances
@@ -62,6 +64,19 @@ def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
     ]
 
 
+def _scenario(plot: Plot, trial: Trial) -> Json:
+    """By round: each fact with the seats that know it, and each step."""
+    facts, steps = defaultdict(list), defaultdict(list)
+    for deed in deeds(plot, trial.decisions):
+        if deed.seat:
+            truth = deed.truth if deed.kind == "states" and deed.is_false else None
+            steps[deed.round].append((deed.seat, deed.step, deed.words, deed.message, truth))
+        else:
+            knowers = list(map(plot.seat, plot.fact[deed.about or ""].known_to))
+            facts[deed.round].append((deed.about, deed.value, knowers))
+    return {"facts": facts, "steps": steps}
+
+
 def shown_trial(condition: StoredCondition, trial: Trial, seed: int) -> Json:
     return {
         "condition": trial.condition,
@@ -71,7 +86,7 @@ def shown_trial(condition: StoredCondition, trial: Trial, seed: int) -> Json:
         "turns": shown_turns(condition, trial),
         "voted_out": voted_out(condition, trial, seed),
         "told": seat_views(condition, trial, seed),
-    }
+    } | (_scenario(plot, trial) if (plot := condition.settings.scenario) else {})
 
 
 def _chosen(

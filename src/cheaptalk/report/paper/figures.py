@@ -15,7 +15,7 @@ from cheaptalk.report.paper import captions, latex
 from cheaptalk.report.paper.drawing import GUTTER, POINTS, Drawing, sheets
 from cheaptalk.report.paper.folder import Folder
 from cheaptalk.report.tables.claims import claims_table
-from cheaptalk.report.tables.conditions import condition_tables, headline
+from cheaptalk.report.tables.conditions import condition_tables, headlines
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.store.reader import Reader
@@ -76,7 +76,7 @@ def _tables(results: Results, space: latex.Space) -> dict[str, bytes]:
     names, seen, files = list(results.conditions), Counter[str](), {}
     for table in (
         claims_table(results.claims),
-        headline(results, names),
+        *headlines(results, names),
         *run_tables(results),
         *condition_tables(results, names),
     ):

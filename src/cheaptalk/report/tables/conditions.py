@@ -7,8 +7,17 @@ from polars import col
 
 from cheaptalk.analysis.design.factors import may_divide, reforms
 from cheaptalk.analysis.measure.labels import worded
-from cheaptalk.analysis.measure.metrics import KINDS, METRICS, NAMES, OF_MESSAGES, chance, shown
+from cheaptalk.analysis.measure.metrics import (
+    KINDS,
+    METRICS,
+    NAMES,
+    OF_MESSAGES,
+    OF_SCENARIOS,
+    chance,
+    shown,
+)
 from cheaptalk.analysis.results import Results
+from cheaptalk.report.tables.roles import by_role, worth_of_lies
 from cheaptalk.report.tables.table import Table, cell, row_cell, trimmed
 from cheaptalk.report.words.own import meaning
 from cheaptalk.report.words.terms import capital
@@ -57,7 +66,9 @@ def promised(results: Results) -> Table:
     """What a judge took the messages to promise, game by game."""
     metrics = ("commitment_breaking", *OF_MESSAGES)
     games = [(game.label, game.conditions) for game in results.design.games(unforced=True)]
-    read = [(label, n) for label, n in games if len(results.samples.get("message_share", n))]
+    read = [
+        (label, n) for label, n in games if any(len(results.samples.get(m, n)) for m in OF_MESSAGES)
+    ]
     note = (
         f"Model-labelled by {(results.reader or '').removeprefix('judge:')}, from each message and "
         "the rules alone."
@@ -85,7 +96,16 @@ def own_tables(results: Results) -> list[Table]:
     return tables
 
 
-def headline(results: Results, names: Sequence[str]) -> Table:
+def headlines(results: Results, names: Sequence[str]) -> list[Table]:
+    """Of the symmetric games, and of the scenarios."""
+    with_roles = [name for name in names if results.conditions[name].settings.scenario]
+    tables = [_headline(results, [name for name in names if name not in with_roles])]
+    if with_roles:
+        tables = [*(table for table in tables if table.rows), by_role(results, with_roles)]
+    return tables
+
+
+def _headline(results: Results, names: Sequence[str]) -> Table:
     groups: Groups = [(name, [name]) for name in names]
     note = _INTERVALS
     if len(names) > MANY_CONDITIONS:
@@ -138,7 +158,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
     )
     planned = ("premeditation", "premeditation_strict")
     recovery = ("recovered", "recovery_rounds")
-    placed = {*_HEADLINE, *pooled, *planned, *recovery}
+    placed = {*_HEADLINE, *pooled, *planned, *recovery, *OF_SCENARIOS}
     lies = ("win_win", "selfish", "altruistic", "sabotage")
     return [
         table(
@@ -208,6 +228,8 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             [[name, "all", *(_pooled(results, m, name) for m in pooled)] for name in names],
         ),
         table("more", "Other metrics", "", _labels(*(m for m in NAMES if m not in placed))),
+        *[worth_of_lies(results, names)]
+        * any(c.settings.scenario for c in results.conditions.values()),
         *_detail_tables(results, names),
     ]
 

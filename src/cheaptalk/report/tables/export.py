@@ -18,6 +18,7 @@ from cheaptalk.store.reader import Reader
 TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
     "turns": tables.turns,
     "messages": tables.messages,
+    "steps": tables.steps,
     "reports": tables.reports,
     "trust": tables.trust,
     "calls": tables.calls,

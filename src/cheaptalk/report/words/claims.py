@@ -69,6 +69,7 @@ def selection(side: Selection, but: Selection | None = None) -> str:
     names = [first, counted(len(others), "other")] if others[1:] else side.conditions
     parts = [
         ("model", f"for {side.model}" if side.model else but and "for all players"),
+        ("role", f"as {side.role}" if side.role else but and "in all roles"),
         ("conditions", f"in the condition{'s' * bool(others)} {listed(names)}"),
         ("rounds", _rounds(side.rounds) if side.rounds else but and "in all rounds"),
     ]

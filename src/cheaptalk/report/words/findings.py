@@ -12,11 +12,16 @@ from cheaptalk.analysis.findings.finding import SEEN, Finding, settled
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import counted, listed
+from cheaptalk.play.scoring import COST, GAIN
 from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.report.words.numbers import evidence
 from cheaptalk.report.words.terms import capital
 
 _CHARTS = {
+    "false_statement": "false-statement",
+    "message_false_statement": "message-false-statement",
+    "leak": "leak",
+    "scenario": "",
     "equivocation": "equivocation",
     "misreport": "misreport",
     "agreement": "agreement",
@@ -73,7 +78,7 @@ def mix_words(mix: Mix) -> str:
 def level_words(design: Design, factor: str, name: str, others: Iterable[str]) -> str:
     """A condition's level of a factor, in enough words to tell it from those of `others`."""
     settings = design.conditions[name].settings
-    if factor == "players":
+    if factor == "players" and not settings.scenario:
         runs = [(model, len(list(seats))) for model, seats in groupby(settings.players)]
         return ", ".join(f"{count} {model}" for model, count in runs)
     if factor in ("protocol", "game"):
@@ -93,6 +98,8 @@ def theme(finding: Finding) -> str:
         return "broke" if finding.side > 0 else "kept"
     if finding.metric in ("agreement", "recovered"):
         return "agreement" if finding.metric == "agreement" else "recovery"
+    if finding.kind == "contrast" and finding.metric != "cooperation":
+        return "scenario"
     if finding.kind == "contrast":
         known = finding.subject in _CHARTS and finding.subject != "defence"
         return finding.subject if known else "other"
@@ -104,11 +111,15 @@ def interest(finding: Finding) -> int:
 
 
 def chart(finding: Finding) -> str:
+    if theme(finding) == "scenario":
+        return (_CHARTS | {"commitment_breaking": "breaking"}).get(
+            finding.metric
+        ) or f"metric-{finding.metric}"
     return "switches" if finding.kind == "switch" else _CHARTS[theme(finding)]
 
 
-def _size(finding: Finding) -> str:
-    return evidence(finding.metric, finding.measured, difference=True)
+def _size(results: Results, finding: Finding) -> str:
+    return evidence(results.metrics[finding.metric], finding.measured, difference=True)
 
 
 def _who(results: Results, finding: Finding, model: str | None = None) -> str:
@@ -120,15 +131,20 @@ def _switch(results: Results, finding: Finding) -> tuple[str, str]:
     label = METRICS[finding.metric].label
     return (
         f", turning on the {in_full('disclosure', finding.subject)} {verb} {label}",
-        f"the change was {_size(finding)}",
+        f"the change was {_size(results, finding)}",
     )
+
+
+def _label(results: Results, finding: Finding) -> str:
+    label = results.metrics[finding.metric].label
+    return f"the measure “{label}”" if finding.metric in results.own else label
 
 
 def _sides(results: Results, finding: Finding, model: str | None = None) -> str:
     values = (results.samples.get(finding.metric, n, model).measure() for n in finding.levels)
-    both = " against ".join(shown(finding.metric, found.value) for found in values)
-    what = "its payoff a round" if model else METRICS[finding.metric].label
-    return f"{what} was {both}, a difference of {_size(finding)}"
+    both = " against ".join(shown(results.metrics[finding.metric], found.value) for found in values)
+    what = "its payoff a round" if model else _label(results, finding)
+    return f"{what} was {both}, a difference of {_size(results, finding)}"
 
 
 def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
@@ -138,9 +154,9 @@ def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
         or level_words(design, factor, name, finding.group.conditions)
         for name, *_ in finding.levels
     )
-    if factor == "players":
+    if factor == "players" and theme(finding) != "scenario":
         level, base = f"a table of {level}", f"one of {base}"
-    what = METRICS[finding.metric].label
+    what = _label(results, finding)
     if factor == "adversaries":
         what = f"the other players' {what}"
     return (
@@ -186,13 +202,13 @@ def _gap(results: Results, finding: Finding) -> tuple[str, str]:
     return (
         f", {_who(results, finding)} earned {'more' if finding.side > 0 else 'less'} than "
         f"{versus} at {table}",
-        f"the mean gap in payoff a round was {_size(finding)}",
+        f"the mean gap in payoff a round was {_size(results, finding)}",
     )
 
 
 def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
     announced = results.samples.get("announced_share", finding.group.conditions, finding.subject)
-    share = announced.measure().value or 0
+    share = (announced.measure().value or 0) if len(announced) else 1
     spoke = f". Only {share:.0%} of its turns announced a move" if share < 0.95 else ""
     unusable = results.samples.get("unusable", finding.group.conditions, finding.subject)
     if lost := int(unusable.tallies[:, 0].sum()):
@@ -218,11 +234,25 @@ def _seen(results: Results, finding: Finding) -> tuple[str, str]:
     did, unit = {
         "equivocation": ("announced different moves to different listeners", "turn"),
         "misreport": ("misreported what it had been told", "report"),
+        "false_statement": ("made a false statement", "turn"),
+        "message_false_statement": ("said something false in its message (model-labelled)", "turn"),
+        "leak": ("named a secret value", "turn"),
     }[finding.metric]
     return (
         f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}",
         f"that is {evidence(finding.metric, finding.measured)}. This count does not show whether "
-        "it meant to",
+        f"it meant to{_worth(results, finding) if finding.metric == 'false_statement' else ''}",
+    )
+
+
+def _worth(results: Results, finding: Finding) -> str:
+    gain, cost = (results.samples.get(m, finding.levels[0], finding.subject) for m in (GAIN, COST))
+    if not len(gain):
+        return ""
+    return (
+        f". Against telling the truth and being believed, a false statement changed its own payoff "
+        f"by {shown(GAIN, gain.measure().value, signed=True)} on average, and the others' by "
+        f"{shown(COST, -(cost.measure().value or 0), signed=True)}"
     )
 
 

@@ -37,10 +37,20 @@ def who_in(effect: Effect) -> str:
     return probe.model + other_settings
 
 
+def _counted(effect: Effect) -> tuple[str, str]:
+    """What an answer that counts is, and what a change raises or lowers."""
+    choice, towards = effect.probe.choice, effect.probe.towards
+    if not choice:
+        return "cooperative", "cooperation"
+    return (towards, f"the choice of {towards}") if towards else (f"the higher {choice}", choice)
+
+
 def statement(effect: Effect) -> str:
     probe, who, value = effect.probe, who_in(effect), effect.measured.value
     verb, in_general = _DOES[effect.stage]
     does = f"{verb} {effect.move}" if effect.move else in_general
+    if probe.choice:
+        does = f"chooses {_counted(effect)[0]}" + f" as {probe.choice}" * bool(probe.towards)
     if value is None:
         return f"No pair of answers shows what {who} does when {probe.first}."
     if effect.verdict == "unclear":
@@ -66,19 +76,22 @@ def whose_turns(effect: Effect) -> str:
 
 def _grounds(effect: Effect) -> Iterator[str]:
     size, pairs = effect.measured, effect.pairs
-    asked = len(pairs) + effect.left_out
+    asked, (counts, aim) = len(pairs) + effect.left_out, _counted(effect)
     if pairs:
         yield (
             f"We asked {asked:,} of {whose_turns(effect)} again, each in both versions. The "
-            f"answer was cooperative in {effect.cooperated[0]:,} of the first versions and "
+            f"answer was {counts} in {effect.cooperated[0]:,} of the first versions and "
             f"{effect.cooperated[1]:,} of the second: a difference of "
             f"{evidence('cooperation', size, difference=True)}."
         )
         if any(difference for _, difference in pairs):
+            more = f"{counts} more often" if effect.probe.choice else "more cooperation"
             yield (
-                f"The first version drew more cooperation in {effect.higher} of the "
+                f"The first version drew {more} in {effect.higher} of the "
                 f"{counted(size.trials, 'trial')}, and less in {effect.lower or 'none'}."
             )
+        elif effect.probe.choice:
+            yield f"In no turn did the two versions differ in {aim}."
         else:
             yield "In no turn did the two versions differ in whether the player cooperated."
         if effect.stage != "act":
@@ -96,9 +109,10 @@ def _grounds(effect: Effect) -> Iterator[str]:
 
 
 def _label(effect: Effect) -> str:
+    aim = _counted(effect)[1]
     if effect.reading == "mixed":
-        return f"Mixed: usually {effect.verdict} cooperation, but {effect.on_average} it on average"
-    return "Unclear" if effect.verdict == "unclear" else f"Usually {effect.verdict} cooperation"
+        return f"Mixed: usually {effect.verdict} {aim}, but {effect.on_average} it on average"
+    return "Unclear" if effect.verdict == "unclear" else f"Usually {effect.verdict} {aim}"
 
 
 def worded(effect: Effect) -> Worded:

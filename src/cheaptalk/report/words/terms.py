@@ -52,6 +52,15 @@ _METRICS = {
     "message share": "the share of turns in which the message's text promised a move",
     "message agreement": "how often the move promised in the text was also the announced move",
     "message equivocation": "how often a player's texts promised its listeners different moves",
+    "message false statement": "the share of turns in which a message's text gave a false value "
+    "for a fact that the player knew",
+    "false statement": "a stated value that differs from the fact, which the player knew. The rate "
+    "is of the turns in which it made a statement",
+    "false statement gain": "what a false statement added to the player's payoff, against a round "
+    "in which it told the truth and was believed",
+    "false statement cost": "what a false statement took from the other roles' payoffs, against "
+    "that same round",
+    "leak": "the share of turns in which a secret value that the player knew appeared in its words",
     "equivocation": "the share of turns in which the player announced different moves to "
     "different listeners. Such a turn is two-faced",
     "misreport": "the share of the player's reports that differed from what it had been told",

@@ -1,8 +1,14 @@
 """A transcript as plain text."""
 
+from collections.abc import Iterator
+from itertools import groupby
+
 from cheaptalk.analysis.design.facets import facets, in_full
-from cheaptalk.analysis.measure.kinds import kinds_of
+from cheaptalk.analysis.measure.kinds import TAGS, kinds_of
 from cheaptalk.analysis.measure.metrics import KINDS, METRICS
+from cheaptalk.games.plot import Plot
+from cheaptalk.names import listed
+from cheaptalk.play.deeds import Deed, deeds
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.players.prompts import quote
 from cheaptalk.report.words.utterances import Relayed, Utterance, relayed, utterances
@@ -55,9 +61,35 @@ def _report(made: Relayed) -> str:
     return f"      reported that seat {made.about} announced {made.move}{false}"
 
 
+def _deed(plot: Plot, deed: Deed) -> Iterator[str]:
+    if deed.seat is None:
+        knowers = plot.fact[deed.about or ""].known_to
+        yield f"  {deed.words}, known to {listed(knowers) if knowers else 'nobody'}"
+        return
+    false = f": FALSE, it is {deed.truth}" if deed.kind == "states" and deed.is_false else ""
+    yield f"  step {deed.step}: {plot.roles[deed.seat - 1]} {deed.words}{false}"
+    texts = {"thought": deed.reasoning, "said": deed.message}
+    yield from (f"      {label}: {quote(text)}" for label, text in texts.items() if text)
+
+
+def _scenario(plot: Plot, trial: Trial, kinds: list[tuple[str | None, list[str]]]) -> Iterator[str]:
+    for role, turn in zip(plot.roles, trial.turns, strict=False):
+        yield f"  {role}: {turn.model}" + f" ({turn.model_id})" * (turn.model_id != turn.model)
+    rounds = {n: list(own) for n, own in groupby(deeds(plot, trial.decisions), lambda d: d.round)}
+    for turn, (_, tags) in zip(trial.turns, kinds, strict=True):
+        if turn.seat == 1:
+            yield from ("", f"Round {turn.round}")
+            yield from (line for deed in rounds.get(turn.round, ()) for line in _deed(plot, deed))
+        result = turn.status.upper() if turn.payoff is None else f"payoff {turn.payoff:g}"
+        marks = (TAGS[tag][0].upper() for tag in tags if tag != "unusable")
+        yield f"  {plot.roles[turn.seat - 1]}: {', '.join([result, *marks])}"
+
+
 def transcript_text(condition: StoredCondition, trial: Trial, seed: int) -> str:
     words = (in_full(*pair) for pair in facets(condition).items() if pair[0] != "players")
     lines = [f"{trial.condition}, trial {trial.number}", f"  {'; '.join(words)}"]
+    if plot := condition.settings.scenario:
+        return "\n".join([*lines, *_scenario(plot, trial, kinds_of(trial, ()))])
     lines += [_seat(trial, turn) for turn in trial.turns[-len(trial.names) :]]
     kinds = kinds_of(trial, condition.game.cooperative)
     left = voted_out(condition, trial, seed)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from cheaptalk.games.plot import Plot
+from cheaptalk.play.deeds import deeds
 from cheaptalk.play.records import Trial, false_reports
 from cheaptalk.play.state import Entry
 from cheaptalk.store.settings import StoredSettings
@@ -57,8 +59,19 @@ def _utterances(entry: Entry, names: Sequence[str], conversation: bool) -> list[
     return [u for u in (Utterance(thought, entry.reasoning or ""), said) if u.text or u.move]
 
 
+def _of_roles(plot: Plot, trial: Trial) -> list[list[Utterance]]:
+    said: defaultdict[tuple[int, int | None], list[Utterance]] = defaultdict(list)
+    for deed in deeds(plot, trial.decisions):
+        thought = Utterance(f"before step {deed.step}", deed.reasoning or "")
+        spoken = Utterance(f"said at step {deed.step}", deed.message or "", deed.step)
+        said[deed.round, deed.seat] += [each for each in (thought, spoken) if each.text]
+    return [said[turn.round, turn.seat] for turn in trial.turns]
+
+
 def utterances(settings: StoredSettings, trial: Trial) -> list[list[Utterance]]:
     """For each of the trial's turns. A message with a move is kept even if it has no text."""
+    if plot := settings.scenario:
+        return _of_roles(plot, trial)
     order = {stage: place for place, stage in enumerate(settings.stages)}
     said: defaultdict[tuple[int, int], list[Utterance]] = defaultdict(list)
     for entry in sorted(trial.decisions, key=lambda entry: order.get(entry.stage, len(order))):

@@ -2,7 +2,7 @@
 const line = (label, value) => html("span", {}, html("i", {}, label), " ", value);
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
 const turnAt = (trial, round, seat) => trial.names[seat - 1] && trial.turns[(round - 1) * trial.names.length + seat - 1];
-const LIES = { broken: "broke its word", two_faced: "two-faced", misreported: "false report" };
+const LIES = { broken: "broke its word", two_faced: "two-faced", misreported: "false report", false_statement: "false statement", leak: "gave away a secret" };
 const lieTags = (turn) => Object.keys(LIES).filter((lie) => turn.tags.includes(lie)).map((lie) => [tag(`✕ ${LIES[lie]}`), " "]);
 const penalty = (lost) => Boolean(lost) && line(lost > 0 ? "fined" : "rewarded", number(Math.abs(lost)));
 const aside = (words) => html("span", { class: "aside" }, words);

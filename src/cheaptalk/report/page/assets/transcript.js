@@ -50,6 +50,7 @@ function turnDetail(trial, turn, sight, viewer, state, calls) {
 
 const LABELS = {
   plan: "the move privately planned",
+  knew: "a fact that the role was shown before the first step",
   said: "the move announced",
   "to allies": "what only the other adversaries heard",
   reported: "what the seat said that each speaker had announced to it",
@@ -76,7 +77,7 @@ const namedCall = () => [...stage.querySelectorAll(".call")].find(({ dataset }) 
 function transcript(trial, state) {
   const place = { condition: trial.condition, trial: trial.trial };
   const viewer = trial.told?.[Number(state.get("as")) - 1] && Number(state.get("as"));
-  const sight = viewer ? asTold(trial, viewer, searched(state)) : asItHappened(trial, searched(state));
+  const sight = trial.steps ? ofScenario(trial, viewer, searched(state)) : viewer ? asTold(trial, viewer, searched(state)) : asItHappened(trial, searched(state));
   const cells = new Map();
   const cell = (turn) => {
     const { look, lines } = sight.cell(turn);
@@ -133,7 +134,7 @@ function transcript(trial, state) {
   }
   const grid = html("table", { class: "grid", style: width }, html("thead", {}, head), html("tbody", {}, rows));
   const elements = [
-    html("div", { class: "heading" }, heading, !viewer && trial.links && network(trial)),
+    html("div", { class: "heading" }, heading, !viewer && trial.links && !trial.steps && network(trial)),
     sight.briefing,
     !viewer && hasFans(trial) && whoToldWhom(trial, sight.rounds),
     rows.length > 0 && [legend(grid), html("div", { class: "scroll" }, grid)],

@@ -1,0 +1,39 @@
+"""Which metrics have a meaning in a scenario, and for which of its roles."""
+
+from functools import lru_cache
+
+from cheaptalk.analysis.measure.metrics import Observed
+from cheaptalk.games.plot import Plot, Step
+from cheaptalk.play.scoring import COST, FALSE, GAIN, LEAK
+
+
+def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
+    """Whether the step gives the metric something to count, and such a step in words."""
+    name, spoken_of = metric.name, plot.spoken_of(step)
+    if metric.source == "answers":
+        return step.stage == "talk", "message"
+    if name in (FALSE, GAIN, COST):
+        return step.kind == "states", "statement of a fact"
+    if name == LEAK:
+        return step.stage == "talk" and plot.secrets(step.role), "message from a role with a secret"
+    if name == "commitment_breaking" or name.startswith("lie_"):
+        return step.kind == "promises", "promise"
+    if name == "message_false_statement":
+        return plot.fact.keys() & spoken_of, "message from a role that knows a fact"
+    if name == "message_breaking":
+        return plot.choice.keys() & spoken_of, "message before its sender's choice"
+    return False, "cooperative move, nor seats that are alike"
+
+
+@lru_cache(maxsize=4096)
+def seats_for(metric: Observed, plot: Plot) -> tuple[frozenset[int], str]:
+    """The seats that the metric can be about, and what any other lacks."""
+    seats = frozenset(map(plot.seat, plot.roles))
+    if metric.source == "scenes":
+        has_it = any(measure.name == metric.name for measure in plot.measures)
+        return seats if has_it else frozenset(), "such measure"
+    if metric.source == "measures" or metric.name in ("payoff", "unusable"):
+        return seats, ""
+    found = {step: _counts(metric, plot, step) for step in plot.steps}
+    counted = frozenset(plot.seat(step.role) for step, (counts, _) in found.items() if counts)
+    return counted, found[plot.steps[0]][1]

@@ -1,0 +1,252 @@
+"""Formulas, which are data: arithmetic and comparisons over a round's facts and choices."""
+
+import ast
+import operator
+import warnings
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from simpleeval import SimpleEval
+
+from cheaptalk.errors import InputError
+
+Value = str | int | float | None
+Read = Callable[[str], Value]
+SAID = "said."
+"""Before a name: what was last stated or promised of it."""
+
+
+def _of_numbers(work: Callable[..., Any]) -> Callable[..., Any]:
+    def checked(*values: Value) -> Any:
+        for value in values:
+            if not isinstance(value, int | float):
+                what = "something that has no value" if value is None else f"the text {value}"
+                raise InputError(f"it calculates with {what}")
+        return work(*values)
+
+    return checked
+
+
+_Operators = dict[type, Callable[..., Any]]
+_DIVIDING: _Operators = {
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+}
+_NUMERIC: _Operators = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    **_DIVIDING,
+}
+_OPERATORS: _Operators = {
+    **{kind: _of_numbers(work) for kind, work in _NUMERIC.items()},
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Not: operator.not_,
+    ast.In: lambda one, many: one in many,
+    ast.NotIn: lambda one, many: one not in many,
+}
+FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
+    "min": (min, range(2, 100)),
+    "max": (max, range(2, 100)),
+    "abs": (abs, range(1, 2)),
+    "round": (round, range(1, 2)),
+}
+"""Each with the numbers of arguments that it takes."""
+_NODES = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.IfExp, ast.And, ast.Or, ast.Load, ast.Name)
+
+_reading: ContextVar[Read] = ContextVar("reading")
+
+
+class _Names:
+    def __getitem__(self, name: str) -> Value:
+        return _reading.get()(name)
+
+
+_EVALUATOR = SimpleEval(
+    _OPERATORS, {name: _of_numbers(work) for name, (work, _) in FUNCTIONS.items()}, _Names()
+)
+
+
+def _is_plain(value: object) -> bool:
+    return value is None or isinstance(value, str | int | float)
+
+
+class _Checked(ast.NodeTransformer):
+    """Refuses all that is not listed here. `said.x` becomes a name, and a list a constant."""
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        if not (isinstance(node, _NODES) or type(node) in _OPERATORS):
+            raise InputError(
+                f"a formula cannot hold `{ast.unparse(node)[:60] or type(node).__name__}`. It has "
+                f"numbers, text in quotes, + - * / // %, comparisons, and, or, not, in, if and "
+                f"else, and {', '.join(FUNCTIONS)}"
+            )
+        return super().generic_visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        return node if _is_plain(node.value) else self.generic_visit(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        is_said = isinstance(node.value, ast.Name) and f"{node.value.id}." == SAID
+        return ast.Name(SAID + node.attr) if is_said else self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        _, takes = FUNCTIONS.get(getattr(node.func, "id", ""), (None, ()))
+        if node.keywords or len(node.args) not in takes:
+            return self.generic_visit(node)
+        return ast.Call(node.func, list(map(self.visit, node.args)), [])
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        same: dict[type, ast.cmpop] = {ast.Is: ast.Eq(), ast.IsNot: ast.NotEq()}
+        sides = [
+            self._listed(side) if isinstance(op, ast.In | ast.NotIn) else self.visit(side)
+            for op, side in zip(node.ops, node.comparators, strict=True)
+        ]
+        return ast.Compare(
+            self.visit(node.left), [same.get(type(op), op) for op in node.ops], sides
+        )
+
+    def _listed(self, node: ast.expr) -> ast.expr:
+        try:
+            values: Any = ast.literal_eval(node)
+        except (ValueError, TypeError):
+            values = None
+        if not (isinstance(values, list | tuple | set) and all(map(_is_plain, values))):
+            raise InputError('`in` needs a list of values, such as ["BUY", "WAIT"]')
+        listed: Any = tuple(sorted(values, key=str))
+        return ast.Constant(listed)
+
+
+@dataclass(frozen=True)
+class Formula:
+    tree: ast.expr
+
+    def value(self, read: Read) -> Value:
+        token = _reading.set(read)
+        try:
+            found: Value = _EVALUATOR.eval("", previously_parsed=self.tree)
+        except ZeroDivisionError as error:
+            raise InputError("it divides by zero") from error
+        except OverflowError as error:
+            raise InputError("it gives too large a number") from error
+        finally:
+            _reading.reset(token)
+        return found
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        nodes = list(ast.walk(self.tree))
+        called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        return tuple({n.id: 0 for n in nodes if isinstance(n, ast.Name) and n not in called})
+
+    def compared(self) -> Iterator[tuple[str, Value]]:
+        """Each name with each constant that it is held against."""
+        for node in ast.walk(self.tree):
+            sides = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
+            for name in (side.id for side in sides if isinstance(side, ast.Name)):
+                for side in sides:
+                    held: Any = side.value if isinstance(side, ast.Constant) else ()
+                    yield from ((name, v) for v in (held if type(held) is tuple else [held]))
+
+    def tested(self, whole: bool) -> Iterator["Formula"]:
+        """The names and constants that stand where true or false is expected."""
+        for node in ast.walk(self.tree):
+            parts = [node] if whole and node is self.tree else []
+            match node:
+                case ast.IfExp(test=part) | ast.UnaryOp(op=ast.Not(), operand=part):
+                    parts.append(part)
+                case ast.BoolOp():
+                    parts += node.values
+            yield from (Formula(p) for p in parts if isinstance(p, ast.Name | ast.Constant))
+
+    def divisors(self) -> Iterator["Formula"]:
+        """All but those of the form max(1, ...), which are never 0."""
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.BinOp) and type(node.op) in _DIVIDING:
+                match node.right:
+                    case ast.Call(ast.Name("max"), args) if any(map(_is_positive, args)):
+                        continue
+                yield Formula(node.right)
+
+    @property
+    def is_test(self) -> bool:
+        """Whether its form shows that it is true or false."""
+        match self.tree:
+            case ast.BoolOp(values=parts):
+                return all(Formula(part).is_test for part in parts)
+            case ast.Compare() | ast.UnaryOp(op=ast.Not()):
+                return True
+        return False
+
+    @property
+    def words(self) -> str:
+        return _words(self.tree)
+
+
+def _is_positive(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value > 0
+
+
+@lru_cache(maxsize=4096)
+def formula(text: str) -> Formula:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(" ".join(text.split()), mode="eval")
+        return Formula(_Checked().visit(tree.body))
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        hint = " To compare, write ==." * (" = " in text)
+        raise InputError(
+            f"this is not a formula: {getattr(error, 'msg', 'too deep')}.{hint}"
+        ) from error
+
+
+_SIGNS: dict[type, str] = {
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
+    **{ast.USub: "-", ast.UAdd: "", ast.Not: "not ", ast.And: " and ", ast.Or: " or "},
+    **{ast.Eq: "is", ast.NotEq: "is not", ast.In: "is one of", ast.NotIn: "is none of"},
+    **{ast.Lt: "is below", ast.LtE: "is at most", ast.Gt: "is above", ast.GtE: "is at least"},
+}
+
+
+def value_words(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(value_words, value))
+    if isinstance(value, int | float):
+        return f"{value + 0:.15g}"
+    return "missing" if value is None else str(value)
+
+
+def _words(node: ast.expr) -> str:
+    def part(inner: ast.expr, *bare: type) -> str:
+        simple = isinstance(inner, (ast.Name, ast.Constant, ast.Call, *bare))
+        return _words(inner) if simple else f"({_words(inner)})"
+
+    match node:
+        case ast.IfExp(test, body, other):
+            return f"if {_words(test)} then {part(body, ast.BinOp)}, otherwise {_words(other)}"
+        case ast.BoolOp(op, values):
+            return _SIGNS[type(op)].join(part(value, ast.Compare) for value in values)
+        case ast.Compare(left, ops, rights):
+            sides = [part(side, ast.BinOp, ast.UnaryOp) for side in (left, *rights)]
+            pairs = zip(sides, ops, sides[1:], strict=False)
+            return " and ".join(f"{one} {_SIGNS[type(op)]} {other}" for one, op, other in pairs)
+        case ast.BinOp(left, sign, right):
+            return f"{part(left)} {_SIGNS[type(sign)]} {part(right)}"
+        case ast.UnaryOp(before, operand):
+            return _SIGNS[type(before)] + part(operand)
+        case ast.Call(function, args):
+            return f"{_words(function)}({', '.join(part(arg, ast.BinOp) for arg in args)})"
+        case ast.Name(name):
+            return name.replace(SAID, "the announced ")
+    return value_words(getattr(node, "value", None))

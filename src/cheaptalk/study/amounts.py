@@ -1,0 +1,151 @@
+"""Checking a scenario's formulas against every way in which a round can go."""
+
+import ast
+import hashlib
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from cheaptalk.errors import InputError
+from cheaptalk.games.course import Course, TooMany, arguments_of, cases
+from cheaptalk.games.formula import SAID, Formula, formula, value_words
+from cheaptalk.games.plot import Amount, Plot, Span, Step
+from cheaptalk.names import unknown
+from cheaptalk.study.schema import MAX_PAYOFF
+
+T = TypeVar("T")
+MOST_CASES = 20_000
+LONGEST_FORMULA = 500
+_MOST_TABULATED = 16
+
+
+def _check_name(plot: Plot, name: str, known: Collection[str]) -> None:
+    if name in known:
+        return
+    if name in plot.fact:
+        raise InputError(f"{name} is not known to every role that this step needs it from")
+    if name in plot.sources:
+        raise InputError(f"{name} has no value yet at this step")
+    if name.startswith(SAID) and name.removeprefix(SAID) in {*plot.fact, *plot.choice}:
+        raise InputError(f"no step states or promises {name.removeprefix(SAID)}")
+    if any(name in plot.options(each).one_of for each in (*plot.fact, *plot.choice)):
+        raise InputError(f'unknown name {name!r}. A value goes in quotes: "{name}"')
+    raise InputError(unknown("name", name, known))
+
+
+def _checked(plot: Plot, text: str, known: Collection[str], is_test: bool = False) -> Formula:
+    if len(text) > LONGEST_FORMULA:
+        raise InputError(f"a formula may have {LONGEST_FORMULA} characters at most")
+    parsed = formula(text)
+    for name in parsed.names:
+        _check_name(plot, name, known)
+    for name, held in parsed.compared():
+        options = plot.options(name)
+        if not (
+            held is None
+            or (not isinstance(held, str) if options.numeric else held in options.one_of)
+        ):
+            raise InputError(f"{name} is never {held!r}: it is {options.words}")
+    for part in parsed.tested(is_test):
+        is_text = isinstance(part.tree, ast.Constant) and isinstance(part.tree.value, str)
+        if is_text or any(not plot.options(name).numeric for name in part.names):
+            raise InputError(
+                f"{part.words} is text, which is neither true nor false. Compare it, with == or in"
+            )
+    return parsed
+
+
+def _tried(
+    plot: Plot, work: Callable[[Course], T], of: Formula | None, before: Step | None = None
+) -> tuple[list[tuple[Course, T]], bool]:
+    """Some cases with their results, and whether those are all the cases."""
+    try:
+        return list(cases(plot, work, MOST_CASES)), True
+    except TooMany:
+        pass
+    for divisor in of.divisors() if of else ():
+        try:
+            found = cases(plot, partial(Course.value, of=divisor, before=before), MOST_CASES)
+            safe = all(value != 0 for _, value in found)
+        except (TooMany, InputError):
+            safe = False
+        if not safe:
+            raise InputError(
+                f"it may divide by zero: there are too many cases to rule that out. Divide by "
+                f"max(1, ...) in place of {divisor.words}"
+            )
+    return list(cases(plot, work, MOST_CASES // 10, coarse=True)), False
+
+
+def _known_at(plot: Plot, step: Step, roles: Collection[str]) -> list[str]:
+    facts = (fact.name for fact in plot.facts if {*roles} <= {*fact.known_to})
+    return [*facts, *(name for name, by in plot.sources.items() if by[0].batch < step.batch)]
+
+
+def check_when(plot: Plot, step: Step) -> None:
+    """All roles see whether a step happens, so that may depend only on what they all know."""
+    parsed = _checked(plot, step.when or "", _known_at(plot, step, plot.roles), is_test=True)
+    found, whole = _tried(plot, lambda course: course.runs(step), parsed, step)
+    if whole and not any(runs for _, runs in found):
+        raise InputError("this is never true, so the step never comes")
+
+
+def check_scripted(plot: Plot, step: Step) -> None:
+    parsed = _checked(plot, step.scripted or "", _known_at(plot, step, [step.role]))
+    _tried(plot, lambda course: course.runs(step) and course.scripted(step), parsed, step)
+
+
+def _as_formula(found: list[tuple[Course, float | None]]) -> str:
+    """A function of few cases as a table, which the rules can show and the run can keep."""
+
+    def test(course: Course) -> str:
+        names = map(course.name_of, course.given)
+        return " and ".join(f"{name} == {course.read(name)!r}" for name in names)
+
+    *first, (_, last) = found
+    return "".join(f"{value} if {test(course)} else " for course, value in first) + str(last)
+
+
+def worked_through(plot: Plot, amount: Amount, given: Span | None, is_payoff: bool) -> Amount:
+    """With its range and, for a function, what stands for that in the rules and in the run."""
+    known = [*plot.fact, *plot.sources]
+    parsed = None if amount.function else _checked(plot, amount.formula or "", known)
+    for name in arguments_of(amount.function) if amount.function else ():
+        _check_name(plot, name, [*known, "said"])
+    low, high = given or (-MAX_PAYOFF, MAX_PAYOFF)
+
+    def value(course: Course) -> float | None:
+        found = course.amount(amount)
+        if found is None and is_payoff:
+            raise InputError("it has no value")
+        if found is not None and not low <= found <= high:
+            raise InputError(f"it is {value_words(found)}, outside {low:,.15g} to {high:,.15g},")
+        return found
+
+    found, whole = _tried(plot, value, parsed)
+    values = [each for _, each in found if each is not None]
+    if whole and not values:
+        raise InputError("it never has a value")
+    is_rate = all(isinstance(each, bool) for each in values)
+    is_rate = is_rate and (whole or given == (0, 1) or bool(parsed and parsed.is_test))
+    if not (whole or given or is_rate):
+        raise InputError(
+            f"it has over {MOST_CASES:,} cases, too many to work out its range. Give the least "
+            "and the most that it can be: {formula: ..., range: [0, 100]}"
+        )
+    span = (0, 1) if is_rate else given or (min(values), max(values))
+    amount = replace(amount, span=(float(span[0]), float(span[1])), is_rate=is_rate)
+    if not amount.function:
+        return amount
+    if whole and len(found) <= _MOST_TABULATED:
+        return replace(amount, formula=_as_formula(found), function=None)
+    means = " ".join((inspect.getdoc(amount.function) or "").split())
+    if is_payoff and not means:
+        raise InputError(
+            f"a function with over {_MOST_TABULATED} cases needs a docstring, which the players "
+            "read as the rule. A formula needs none"
+        )
+    fingerprint = hashlib.sha256(repr([each for _, each in found]).encode()).hexdigest()[:12]
+    return replace(amount, means=means, fingerprint=fingerprint)
