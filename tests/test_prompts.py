@@ -27,6 +27,9 @@ def prompts_of(run):
         {"name": "byzantine", "players": ["m"] * 3, "game": "stag-hunt", "memory": "history"}
         | {"plan": False, "audience": "each", "defence": "echo", "noise": 0.3, "history_rounds": 1}
         | {"adversaries": {"seat": [2, 3], "model": "m", "collude": True}},
+        {"name": "tender", "game": "tender", "players": ["m", "m"]},
+        {"name": "deception", "game": "deception", "players": ["m", "m"], "rounds": 1}
+        | {"horizon": "known"},
     ],
     ids=lambda settings: settings.get("protocol") or settings["name"],
 )

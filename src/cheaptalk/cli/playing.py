@@ -329,8 +329,8 @@ def probe(
         Option(
             metavar="NAME",
             help="heard, promise, plan, trust, betrayal, report, signed, stated, promised, "
-            "endgame, notice, "
-            "caution, group_size, all_actions, or python:module:attribute. One or more.",
+            "endgame, notice, caution, group_size, all_actions, or python:module:attribute. "
+            "One or more.",
         ),
     ],
     more_changes: Annotated[list[str] | None, Argument(hidden=True, metavar="[NAME]...")] = None,

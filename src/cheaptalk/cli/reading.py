@@ -150,8 +150,7 @@ def export(
         Option(
             metavar="NAME",
             help="turns, messages, steps, reports, trust, calls, metrics, labels, readings, "
-            "measures, "
-            "probes or claims.",
+            "measures, probes or claims.",
         ),
     ] = "turns",
     excel: Annotated[
