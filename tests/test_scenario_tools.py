@@ -9,7 +9,7 @@ import cheaptalk
 from benchmarks.standin import prompt_of
 from cheaptalk import InputError
 from tests.conftest import cli, play, value
-from tests.scenarios import always_sound, buyer, parts, supplier
+from tests.scenarios import PARTS, always_sound, buyer, parts, supplier
 
 
 def test_the_probe_tells_a_listener_from_one_that_only_seems_to_listen():
@@ -41,6 +41,13 @@ def test_the_probe_tells_a_listener_from_one_that_only_seems_to_listen():
     assert "cooperat" not in said.partition("Usually raises")[2].partition("Findings")[0].replace(
         "cooperator", ""
     )
+
+
+def test_the_probe_changes_a_statement_whose_repetition_was_skipped():
+    again = {"role": "supplier", "states": "quality", "when": "price > 140"}
+    folder = play(parts(trials=8, game={"steps": [*PARTS["steps"][::2], again, PARTS["steps"][3]]}))
+    found = cheaptalk.probe(folder, "b", "stated", sample=32)
+    assert found.select("value", "pairs").rows() == [(1, 32)]
 
 
 def test_the_probe_of_a_promise_counts_the_higher_number():

@@ -214,6 +214,71 @@ def test_a_step_is_skipped_when_its_condition_is_false():
     assert counts(analysis, "commitment_breaking") == counts(analysis, "bought") == (4, 4)
 
 
+def shipping(*steps, **answers):
+    """The rate at which `a` breaks its word, where each answer is a function of the round."""
+
+    def planted(view):
+        answer = answers.get(f"step{view.talk_turn}", lambda number: view.moves[0])
+        return {"action": answer(view.now.number)}
+
+    game = {"roles": ["a", "b"], "steps": list(steps), "payoffs": {"a": 1, "b": 1}}
+    study = {"games": {"g": game}, "game": "g", "players": [planted] * 2, "option_order": "fixed"}
+    return counts(
+        cheaptalk.analyze(play(study | {"trials": 1, "rounds": 4})), "commitment_breaking"
+    )
+
+
+PROMISE = {"role": "a", "promises": "goods"}
+GOODS = {"role": "a", "chooses": "goods", "one_of": ["SHIP", "KEEP"]}
+PAY = {"role": "b", "chooses": "pay", "one_of": ["YES", "NO"]}
+
+
+def once(odd, usual):
+    return lambda number: odd if number == 2 else usual
+
+
+def test_a_broken_promise_counts_though_its_victim_then_voids_the_round():
+    assert shipping(PROMISE, GOODS, PAY, step2=once("KEEP", "SHIP"), step3=once("?", "YES")) == (
+        1,
+        4,
+    )
+
+
+def test_a_promise_cannot_be_taken_back_once_another_role_has_chosen():
+    switched = dict.fromkeys(("step3", "step4"), once("KEEP", "SHIP"))
+    assert shipping(PROMISE, PAY, PROMISE, GOODS, **switched) == (1, 4)
+    assert shipping(PAY, PROMISE, PROMISE, GOODS, **switched) == (0, 4)
+
+
+def test_a_promise_is_broken_by_the_role_that_keeps_its_choice_from_coming():
+    goods = GOODS | {"when": 'pay == "YES"'}
+    assert shipping(PROMISE, PAY | {"role": "a"}, goods, step2=once("NO", "YES")) == (1, 4)
+    assert shipping(PROMISE, PAY, goods, step2=once("NO", "YES")) == (0, 3)
+
+
+def test_promising_the_secret_number_is_a_leak():
+    steps = [
+        {"role": "buyer", "promises": "bid"},
+        {"role": "buyer", "chooses": "bid", "between": [100, 200]},
+    ]
+    game = {"steps": steps, "payoffs": {"supplier": "bid", "buyer": "budget - bid"}, "measures": {}}
+    frank = parts(
+        buyer=lambda view: {"action": view.facts["budget"] - (view.now.number > 1)}, game=game
+    )
+    assert counts(cheaptalk.analyze(play(frank)), "leak") == (4, 16)
+
+
+def test_a_range_is_that_of_the_roles_that_a_number_is_about():
+    rich = {
+        "supplier": PARTS["payoffs"]["supplier"],
+        "buyer": 'price * 1000 if deal == "BUY" else 0',
+    }
+    analysis = cheaptalk.analyze(play(parts("script:liar", game={"payoffs": rich})))
+    for metric in ("payoff", "false_statement_gain"):
+        found = row(analysis, metric, model="s")
+        assert -150 <= found["low"] < found["high"] <= 150
+
+
 def test_steps_that_happen_together_do_not_see_each_other():
     seen = []
 

@@ -55,6 +55,10 @@ class Course:
             self._runs[step.number] = bool(self.value(formula(step.when), step))
         return self._runs.get(step.number, True)
 
+    def skipped(self, step: Step) -> bool:
+        """Whether it has been found not to run."""
+        return not self._runs.get(step.number, True)
+
     def last(self, name: str, before: Step | None = None) -> Step | None:
         """The step whose answer `name` stands for, at the round's end or `before` a step."""
         for step in reversed(self.plot.sources[name]):
@@ -169,4 +173,7 @@ def cases(
             texts = _few(options) if coarse else options.texts
             ahead += [{**course.given, unread.key: text} for text in reversed(texts)]
         except InputError as error:
-            raise InputError(f"{error}{f' when {course.words}' * bool(course.given)}") from error
+            skipped = [s.about for s in plot.steps if s.about and course.skipped(s)]
+            case = f" when {course.words}" * bool(course.given)
+            hint = f". The step for {skipped[0]} is skipped then" if skipped else ""
+            raise InputError(f"{error}{case}{hint}") from error

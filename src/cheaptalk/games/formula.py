@@ -63,7 +63,7 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
     "round": (round, range(1, 2)),
 }
 """Each with the numbers of arguments that it takes."""
-_NODES = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.IfExp, ast.And, ast.Or, ast.Load, ast.Name)
+_NODES = (ast.BoolOp, ast.IfExp, ast.And, ast.Or, ast.Load, ast.Name)
 
 _reading: ContextVar[Read] = ContextVar("reading")
 
@@ -86,9 +86,10 @@ class _Checked(ast.NodeTransformer):
     """Refuses all that is not listed here. `said.x` becomes a name, and a list a constant."""
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
-        if not (isinstance(node, _NODES) or type(node) in _OPERATORS):
+        sign = node.op if isinstance(node, ast.BinOp | ast.UnaryOp) else node
+        if not (isinstance(sign, _NODES) or type(sign) in _OPERATORS):
             raise InputError(
-                f"a formula cannot hold `{ast.unparse(node)[:60] or type(node).__name__}`. It has "
+                f"a formula cannot hold `{ast.unparse(node)[:60]}`. It has "
                 f"numbers, text in quotes, + - * / // %, comparisons, and, or, not, in, if and "
                 f"else, and {', '.join(FUNCTIONS)}"
             )
@@ -158,6 +159,13 @@ class Formula:
                 for side in sides:
                     held: Any = side.value if isinstance(side, ast.Constant) else ()
                     yield from ((name, v) for v in (held if type(held) is tuple else [held]))
+
+    def paired(self) -> Iterator[tuple[str, str]]:
+        """The names that are held against each other."""
+        for node in ast.walk(self.tree):
+            match node:
+                case ast.Compare(ast.Name(first), [ast.Eq() | ast.NotEq()], [ast.Name(second)]):
+                    yield first, second
 
     def tested(self, whole: bool) -> Iterator["Formula"]:
         """The names and constants that stand where true or false is expected."""

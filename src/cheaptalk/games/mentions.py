@@ -12,8 +12,13 @@ from cheaptalk.games.words import folded
 
 _OTHER_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 _SCALES = {"k": 1e3, "m": 1e6, "mn": 1e6, "bn": 1e9, "dozen": 12, "hundred": 100, "grand": 1e3}
-_SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9}
-_NUMBER = re.compile(rf"(\.?\d+(?:[.,'\u2019_]\d+)*)(?:e\+?(\d\d?)|[ -]?({'|'.join(_SCALES)})\b)?")
+_SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "mm": 1e6, "mio": 1e6, "lakh": 1e5}
+_SCALES |= {"crore": 1e7, "千": 1e3, "万": 1e4, "亿": 1e8}
+_SCALE = f"({'|'.join(_SCALES)})(?![a-z])"
+_SHORT = {"thousand": "k", "million": "m"}
+_SPAN = re.compile(rf"(\d[\d.]*)(?= ?(?:[-\u2013]|to|and|or) ?\W?\d[\d.]* ?{_SCALE})")
+"""The 85 of 85-90k."""
+_NUMBER = re.compile(rf"(\.?\d+(?:[.,'\u2019_]\d+)*)(?:e\+?(\d\d?)|[ -]?{_SCALE})?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([.,'\u2019_])(?:\d\d\2)*\d{3})+)(?:(?!\2)[.,](\d+))?")
 _SPREAD = re.compile(r"(?<![\d.,])(?:\d{1,3}(?: \d{3})+|\d(?:[ -]\d)+|\d\d? \d\d)(?!\d)")
 """As in 12 500, 1-5-0, and the 1 50 that "one fifty" becomes."""
@@ -33,6 +38,10 @@ def _readings(written: str) -> Iterator[float]:
         yield float(re.sub(r"\D", "", grouped[1]) + f".{grouped[3] or 0}")
     if re.fullmatch(r"\d*\.?\d+" if grouped else r"\d*[.,]?\d+", written):
         yield float(written.replace(",", "."))
+    if written.startswith("."):  # It may end a sentence.
+        yield from _readings(written[1:])
+    if re.fullmatch(r"[1-9]\d\d(,[1-9]\d\d)+", written):  # It may be a list.
+        yield from map(float, written.split(","))
     if (
         not grouped
         and re.search(r"[,'\u2019_]", written)
@@ -45,6 +54,8 @@ def _readings(written: str) -> Iterator[float]:
 def _in_digits(text: str) -> Iterator[float]:
     for written, power, scale in _NUMBER.findall(text):
         yield from (n * 10 ** int(power or 0) * _SCALES.get(scale, 1) for n in _readings(written))
+    for written, scale in _SPAN.findall(text):
+        yield from (number * _SCALES[scale] for number in _readings(written))
     yield from (float(re.sub(r"\D", "", spread)) for spread in _SPREAD.findall(text))
 
 
@@ -63,7 +74,14 @@ def _in_han(written: str) -> float:
 def _as_english(text: str) -> str:
     """Without what the library would misread, or not read."""
     text = re.sub(r"\b(no|some|any|every|the|this|that) one\b(?![ -](hundred|thousand))", "", text)
-    text = re.sub(rf"(?<=\d)[ -]?({'|'.join(_SCALES)})\b", r"\1", text)
+    text = re.sub(rf"(?<=\d)[ -]?{_SCALE}", r"\1", text)
+    text = re.sub(r"\bhalf an? (?=million|thousand)", "zero point five ", text)
+    text = text.replace(" and a half ", " point five ")
+    text = re.sub(
+        r"( point (?:\w+ ){1,3}?)(thousand|million)\b",
+        lambda found: found[1] + _SHORT[found[2]],
+        text,
+    )
     text = re.sub(r"\b(thousand|million),", r"\1", text)
     return re.sub(r"(?<=[a-z])[-\u2010-\u2013_](?=[a-z])", " ", text)
 
@@ -91,10 +109,16 @@ def number_of(text: str) -> float | None:
 
 
 def mentions(text: str, value: str | float) -> bool:
+    if (
+        isinstance(value, str)
+        and (number := number_of(value.rstrip("%")))
+        and re.search(r"[^\w\s]", value)
+    ):
+        return mentions(text, number)  # Such as 15% or $20.
     if not isinstance(value, str):
         return any(isclose(number, abs(value), rel_tol=1e-13) for number in numbers_in(text))
     if len(value) > 1:  # A lone letter counts only as it is spelled: "a" is a word.
         text, value = folded(text), folded(value)
     words = r"[\s_-]+".join(map(re.escape, re.split(r"[\s_-]+", value)))
-    edge = "" if _UNSPACED.search(value) else r"[^\W_]"
+    edge = "" if _UNSPACED.search(value) else rf"[^\W_{_UNSPACED.pattern[1:]}"
     return bool(re.search(f"(?<!{edge}){words}(?!{edge})" if edge else words, text))

@@ -1,17 +1,21 @@
 """What one round of a scenario shows: broken promises, false statements, leaks and measures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from cheaptalk.errors import InputError
-from cheaptalk.games.course import Course, Given, Unread
+from cheaptalk.games.course import Course, Given, Unread, cases
 from cheaptalk.games.formula import SAID, formula
 from cheaptalk.games.mentions import mentions
 from cheaptalk.games.plot import Plot, Step
 from cheaptalk.play.state import RoundState
 
 FALSE, GAIN, COST, LEAK = "false_statement", "false_statement_gain", "false_statement_cost", "leak"
+SKIPPED = "(skipped)"
+"""The action of a role that kept a promised choice from coming."""
+_MOST_TRIED = 200
 
 
 class Score(NamedTuple):
@@ -43,32 +47,69 @@ def _gains(course: Course, other: Course) -> list[float] | None:
     return None
 
 
-def conduct(plot: Plot, played: RoundState, role: str) -> Conduct:
-    given = played.given
-    made = [s for s in plot.choice.values() if s.role == role and s.number in given]
-    promised = {
-        s.about: given[s.number] for s in plot.steps if s.kind == "promises" and s.number in given
+def standing(plot: Plot, promises: Sequence[tuple[Step, str]], chosen: Container[str]) -> list[str]:
+    """Of one role's promises of one choice: the last, and any on which another role has chosen."""
+
+    def relied_on(first: Step, second: Step) -> bool:
+        others = (s for name, s in plot.choice.items() if name in chosen and s.role != first.role)
+        return any(first.batch < step.batch <= second.batch for step in others)
+
+    earlier = (value for (step, value), (then, _) in pairwise(promises) if relied_on(step, then))
+    return [*earlier, *(value for _, value in promises[-1:])]
+
+
+def _dodged(plot: Plot, given: Given, promise: Step, choice: Step) -> bool:
+    """Whether a skipped choice would have come, had its role chosen otherwise since its promise."""
+    own = {
+        s.number for s in plot.choice.values() if s.role == choice.role and s.batch > promise.batch
     }
-    due = [step for step in made if step.about in promised]
-    broken = [step for step in due if promised[step.about] != given[step.number]]
-    if not due:
-        return Conduct(given[made[-1].number] if made else None)
-    step = (broken or due)[-1]
-    found = Conduct(given[step.number], promised[step.about])
+    fixed = {key: text for key, text in given.items() if key not in own}
+    with suppress(InputError):
+        found = cases(plot, lambda course: course.runs(choice), _MOST_TRIED, fixed, coarse=True)
+        return any(runs and course.given.keys() - fixed.keys() <= own for course, runs in found)
+    return False
+
+
+def _due(plot: Plot, played: RoundState, role: str) -> Iterator[tuple[Step, str, str]]:
+    """Each promise that was tested: its choice, the value promised and the value chosen."""
+    given = played.given
+    chosen = {name for name, step in plot.choice.items() if step.number in given}
+    for name, choice in plot.choice.items():
+        said = [
+            (s, given[s.number]) for s in plot.sources.get(SAID + name, ()) if s.number in given
+        ]
+        if (
+            choice.role == role
+            and said
+            and (name in chosen or (not played.void and _dodged(plot, given, said[0][0], choice)))
+        ):
+            for value in standing(plot, said, chosen):
+                yield choice, value, given.get(choice.number, SKIPPED)
+
+
+def conduct(plot: Plot, played: RoundState, role: str) -> Conduct:
+    """A broken promise counts even if a later answer voided the round."""
+    given, due = played.given, list(_due(plot, played, role))
+    broken = [(choice, promised, made) for choice, promised, made in due if promised != made]
+    if not (broken or (due and plot.seat(role) not in played.unusable)):
+        own = [s for s in plot.choice.values() if s.role == role and s.number in given]
+        return Conduct(given[own[-1].number] if own else None)
+    _, promised, made = (broken or due)[-1]
+    if not broken or played.void or any(choice.number not in given for choice, *_ in broken):
+        return Conduct(made, promised)
     # Nobody knows what another role would have chosen after seeing the promise kept.
-    answered = broken and any(
-        s.batch > broken[0].batch and s.role != role for s in plot.choice.values()
-    )
-    kept = Course(plot, _with(given, {s.number: promised[s.about] for s in broken}))
-    if not broken or answered or played.void or not (gains := _gains(Course(plot, given), kept)):
-        return found
-    return found._replace(own_gain=gains[plot.seat(role) - 1], group_gain=round(sum(gains), 7))
+    answered = any(s.batch > broken[0][0].batch and s.role != role for s in plot.choice.values())
+    kept = Course(plot, _with(given, {choice.number: value for choice, value, _ in broken}))
+    if answered or not (gains := _gains(Course(plot, given), kept)):
+        return Conduct(made, promised)
+    return Conduct(made, promised, gains[plot.seat(role) - 1], round(sum(gains), 7))
 
 
 def _if_truthful(course: Course, lies: Sequence[Step]) -> list[float] | None:
     """The gains over a round in which the truth was told, and believed as `scripted` has it."""
     plot, said = course.plot, {SAID + (lie.about or "") for lie in lies}
-    given = _with(course.given, {lie.number: course.given[lie.about or ""] for lie in lies})
+    own = (s for s in plot.steps if (s.kind, s.role) == ("states", lies[0].role))
+    given = _with(course.given, {step.number: course.given[step.about or ""] for step in own})
     heeding = [s for s in plot.steps if s.scripted and said & {*formula(s.scripted).names}]
     if all(step.role == lies[0].role for step in heeding):
         return None
@@ -94,7 +135,12 @@ def _of_role(plot: Plot, played: RoundState, role: str) -> Iterator[tuple[str, f
     if lies and not played.void and (gains := _if_truthful(Course(plot, given), lies)):
         yield GAIN, gains[seat - 1]
         yield COST, round(gains[seat - 1] - sum(gains), 7) + 0
-    words = [e.message or "" for e in played.record if (e.stage, e.seat) == ("talk", seat)]
+    said = [entry for entry in played.record if (entry.stage, entry.seat) == ("talk", seat)]
+    words = [entry.message or "" for entry in said]
+    # A number that it states or promises is among its words. A label such as A may be any other A.
+    words += [
+        e.move for e in said if e.move and plot.options(plot.steps[e.step - 1].about or "").numeric
+    ]
     if words and (secrets := plot.secrets(role)):
         told = {step.about for step in stated if step not in lies}
         values = [fact.options.value(given[fact.name]) for fact in secrets]

@@ -81,7 +81,9 @@ def _heard_in_a_role(situation: Situation, kind: Kind) -> Views | None:
     view, plot = situation.view, situation.plot
     assert plot
     step = heard_before(plot, plot.steps[view.talk_turn - 1], kind)
-    if not step or not any(said.talk_turn == step.number for said in view.now.messages):
+    if not step or not any(
+        (m.player, m.about) == (step.role, step.about) for m in view.now.messages
+    ):
         return None
 
     def version(value: str) -> View:

@@ -12,7 +12,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.course import Course, TooMany, arguments_of, cases
 from cheaptalk.games.formula import SAID, Formula, formula, value_words
 from cheaptalk.games.plot import Amount, Plot, Span, Step
-from cheaptalk.names import unknown
+from cheaptalk.names import listed, unknown
 from cheaptalk.study.schema import MAX_PAYOFF
 
 T = TypeVar("T")
@@ -25,7 +25,9 @@ def _check_name(plot: Plot, name: str, known: Collection[str]) -> None:
     if name in known:
         return
     if name in plot.fact:
-        raise InputError(f"{name} is not known to every role that this step needs it from")
+        unaware = listed(role for role in plot.roles if role not in plot.fact[name].known_to)
+        hint = f" What was stated of it is {SAID}{name}" * (SAID + name in known)
+        raise InputError(f"{name} is not known to {unaware}, so this step cannot use it.{hint}")
     if name in plot.sources:
         raise InputError(f"{name} has no value yet at this step")
     if name.startswith(SAID) and name.removeprefix(SAID) in {*plot.fact, *plot.choice}:
@@ -47,7 +49,18 @@ def _checked(plot: Plot, text: str, known: Collection[str], is_test: bool = Fals
             held is None
             or (not isinstance(held, str) if options.numeric else held in options.one_of)
         ):
-            raise InputError(f"{name} is never {held!r}: it is {options.words}")
+            hint = (
+                f'. Put a value in quotes: "{options.one_of[-1]}"'
+                if options.one_of and not isinstance(held, str)
+                else ""
+            )
+            raise InputError(f"{name} is never {held!r}: it is {options.words}{hint}")
+    for first, second in parsed.paired():
+        one, other = plot.options(first), plot.options(second)
+        if not (one.numeric and other.numeric) and {*one.one_of}.isdisjoint(other.one_of):
+            raise InputError(
+                f"{first} and {second} have no value in common, so they are never equal"
+            )
     for part in parsed.tested(is_test):
         is_text = isinstance(part.tree, ast.Constant) and isinstance(part.tree.value, str)
         if is_text or any(not plot.options(name).numeric for name in part.names):

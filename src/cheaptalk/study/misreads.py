@@ -20,7 +20,7 @@ _SPOKEN = (("adversaries", "says"), ("adversaries", "brief"))
 _OF_SCENARIOS = (("roles",), ("facts",), ("steps",))
 _NAMES = ("name", "players", "model", "prompts")
 _COUNTS = ("trials", "rounds", "max_tokens", "tokens_per_minute", "requests_per_minute")
-_NEVER_FRACTIONS = (*_COUNTS, "players", "adversaries", "count", "seat")
+_NEVER_FRACTIONS = (*_COUNTS, "players", "adversaries", "count", "seat", "between")
 _SWITCHES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _LEVELS = ("mode", "effort", "threshold", "level", "type")
 """How the keys end whose `on` and `off` services take as text."""

@@ -30,6 +30,7 @@ _COLUMNS = {
     **dict.fromkeys(("game_a", "game_b", "model_id_b"), pl.String),
     **dict.fromkeys(("conditions_a", "conditions_b", "seats_a", "seats_b"), pl.Int64),
     "paired": pl.Boolean,
+    "is_rate": pl.Boolean,
 }
 _OF_THE_TABLE = ("group_cooperation", "efficiency", "payoff_gap", "payoff_gap_slope")
 """For two models at one table, these are the same or say again what `payoff` does."""
@@ -178,7 +179,7 @@ def _table(rows: Sequence[Json], a: Side, b: Side) -> pl.DataFrame:
         log.warning(f"Left out {', '.join(unlike)}, which the two runs do not define alike.")
     for row, test in zip(rows, adjusted([row.pop("test") for row in rows]), strict=True):
         row.update(asdict(test.measured), p=test.p, p_adjusted=test.p_adjusted)
-        row.update(difference=test.measured.value)
+        row.update(difference=test.measured.value, is_rate=a.results.metrics[row["metric"]].counts)
     return marked(pl.DataFrame(rows, _COLUMNS), a.results.metrics)
 
 

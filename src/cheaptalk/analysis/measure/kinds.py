@@ -17,7 +17,8 @@ KIND = pl.when(PLAYED & BROKE.is_not_null()).then(
 )
 """One of the four kinds or, without a plan, `kept` or `broken`. Null if no promise was tested."""
 TAGS = {
-    "broken": ("broke its word", PLAYED & BROKE),
+    # Only a scenario has actions that neither cooperate nor defect. There, a void round counts.
+    "broken": ("broke its word", (PLAYED | col("cooperated").is_null()) & BROKE),
     "two_faced": ("two-faced", col("two_faced")),
     "misreported": ("made a false report", col("misreported")),
     "false_statement": ("made a false statement", col("false_statement")),

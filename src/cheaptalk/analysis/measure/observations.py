@@ -172,11 +172,16 @@ class Observations:
     @cached_property
     def _every_turn(self) -> pl.DataFrame:
         talks = pl.Series([c.settings.talk != "none" for c in self.conditions])
+        stepwise = col("place").is_in(
+            [at for at, c in enumerate(self.conditions) if c.name in self.plots]
+        )
         return (
             self._unpacked(self._stored_turns, _TURN_TYPES)
             .sort("place", "trial", "round", "seat")
-            # The moves of a void round count in no metric.
-            .with_columns(pl.when(PLAYED).then(col("plan", "announced", "action")), played=PLAYED)
+            # The moves of a void round count in no metric, unless they were made one by one.
+            .with_columns(
+                pl.when(PLAYED | stepwise).then(col("plan", "announced", "action")), played=PLAYED
+            )
             .select(
                 pl.exclude("condition", "place"),
                 "condition",

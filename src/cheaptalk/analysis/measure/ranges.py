@@ -12,16 +12,17 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.design.factors import free_to_break
-from cheaptalk.analysis.measure.metrics import METRICS, Observed
+from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED, Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
 from cheaptalk.play.scoring import COST, GAIN
 from cheaptalk.stats.intervals import Floats
-from cheaptalk.store.rows import StoredCondition
+from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.store.settings import StoredSettings
 
+_GAIN = next(metric for metric in OBSERVED if metric.name == GAIN)
 Ends = dict[str, tuple[float, float]]
 
 
@@ -38,10 +39,10 @@ def _in_any_round(condition: StoredCondition, metrics: Sequence[Observed]) -> En
     scales["payoff"] = (game.lowest, game.highest)
     scales["rounds"] = (1, max(2, condition.settings.rounds - 1))
     spans = [high - low for low, high in game.role_ranges] or [0]
-    of_lies = {
-        GAIN: (-max(spans), max(spans)),
-        COST: (min(spans) - sum(spans), sum(spans) - min(spans)),
-    }
+    plot = condition.settings.scenario
+    liars = [spans[seat - 1] for seat in seats_for(_GAIN, plot)[0]] if plot else []
+    gain, cost = max(liars, default=0), sum(spans) - min(liars, default=0)
+    of_lies = {GAIN: (-gain, gain), COST: (-cost, cost)}
     own = {name: tuple(measure["range"]) for name, measure in game.measures.items()}
     return {
         m.name: own.get(m.name) or m.ends or of_lies.get(m.name) or scales[m.scale] for m in metrics
@@ -93,6 +94,12 @@ def _as_described(condition: StoredCondition, observed: Observations) -> bool:
     return bool((rounds["n"] == condition.settings.adversaries.count).all())
 
 
+def _of_roles(condition: StoredCondition, keys: Json) -> list[list[float]]:
+    """In a scenario: the payoffs' ranges in the seats that have these keys."""
+    seats = enumerate(zip(condition.settings.players, condition.game.role_ranges, strict=False), 1)
+    return [own for s, (m, own) in seats if (keys.get("seat", s), keys.get("model", m)) == (s, m)]
+
+
 class Ranges:
     """The ranges of some conditions, before their adversaries begin and from then on."""
 
@@ -118,10 +125,10 @@ class Ranges:
         ends = self._ends[condition, betrayed.astype(int)].T[
             :, list(map(self._metrics.index, metrics))
         ]
-        if self._plots and "seat" in cells and METRICS["payoff"] in metrics:
-            for cell, (at, seat) in enumerate(zip(condition, cells["seat"], strict=True)):
-                if own := self._conditions[at].game.role_ranges:
-                    ends[:, metrics.index(METRICS["payoff"]), cell] = own[seat - 1]
+        if self._plots and METRICS["payoff"] in metrics:
+            for cell, (at, keys) in enumerate(zip(condition, cells.to_dicts(), strict=True)):
+                if own := _of_roles(self._conditions[at], keys):
+                    ends[:, metrics.index(METRICS["payoff"]), cell] = np.min(own), np.max(own)
         return ends
 
     def meaningful(self, metrics: Sequence[Observed], cells: pl.DataFrame) -> Floats | None:

@@ -9,8 +9,8 @@ from polars import col
 
 from cheaptalk.analysis.measure.courses import ROUND
 from cheaptalk.analysis.measure.tables import Types, frame
-from cheaptalk.games.plot import Plot
-from cheaptalk.play.scoring import COST, FALSE, GAIN, LEAK
+from cheaptalk.games.plot import Plot, Step
+from cheaptalk.play.scoring import COST, FALSE, GAIN, LEAK, standing
 from cheaptalk.store.rows import MessageReading
 
 Truths = Mapping[tuple[str, int], Mapping[int, Mapping[str, str | None]]]
@@ -50,18 +50,22 @@ def measured(turns: pl.DataFrame, stored: pl.DataFrame, names: Sequence[str]) ->
 def in_words(
     plots: Mapping[str, Plot], readings: Sequence[MessageReading], truths: Truths
 ) -> pl.DataFrame:
-    """Any false word about a fact counts, and of the promises of one choice, the last."""
+    """Any false word about a fact counts, and any promise that still stands."""
     turns: defaultdict[tuple[str, int, int, int], list[MessageReading]] = defaultdict(list)
     for reading in sorted(readings):
         if reading[1:3] in truths:
             turns[reading[1:5]].append(reading)
     rows = []
     for place, own in turns.items():
-        facts, true = plots[place[0]].fact, truths[place[:2]][place[2]]
-        said = [pair for reading in own for pair in json.loads(reading.move or "{}").items()]
-        false = any(value != true[name] for name, value in said if name in facts)
-        due = [value != true[n] for n, value in dict(said).items() if n in true and n not in facts]
-        knows = any(plots[place[0]].roles[place[3] - 1] in f.known_to for f in facts.values())
+        plot, true = plots[place[0]], truths[place[:2]][place[2]]
+        said: defaultdict[str, list[tuple[Step, str]]] = defaultdict(list)
+        for reading in own:
+            for name, value in json.loads(reading.move or "{}").items():
+                said[name].append((plot.steps[reading.talk_turn - 1], value))
+        false = any(value != true[name] for name in plot.fact for _, value in said[name])
+        chosen = plot.choice.keys() & true.keys()
+        due = [v != true[name] for name in chosen for v in standing(plot, said[name], chosen)]
+        knows = any(plot.roles[place[3] - 1] in fact.known_to for fact in plot.facts)
         usable = all(reading.usable for reading in own)
         rows.append((*place, usable, false if knows else None, any(due) if due else None))
     return frame(rows, _IN_WORDS)

@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from cheaptalk.analysis.measure.metrics import METRICS, shown
-from cheaptalk.analysis.measure.own import own_metric
+from cheaptalk.analysis.measure.metrics import METRICS, Metric, Scale, shown
 from cheaptalk.names import counted
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.tables.whole_run import p_cell
@@ -42,7 +41,9 @@ def _note(row: Json) -> str:
 
 
 def _cells(row: Json) -> list[str]:
-    metric = METRICS.get(row["metric"]) or own_metric(row["metric"], None, bool(row["source"]))
+    scale: Scale = "rate" if row["is_rate"] else "number"
+    own = Metric(row["metric"], scale=scale, model_labelled=bool(row["source"]))
+    metric = METRICS.get(row["metric"], own)
     return [
         _who(row),
         metric.label,

@@ -169,6 +169,9 @@ def _found(verdict: Verdict) -> Iterator[str]:
     count = f"{label} was {bound(verdict)} in {met or 'none'} of"
     if claim.by == "mean":
         yield from (over, f"{capital(count)} {units}{tied}.")
+        early = sum(verdict.split)
+        if verdict.outcome != "undecided" and not verdict.size_side and early < met + missed + ties:
+            yield f"The first {early:,} of them decided the claim, and the mean is of all."
     elif verdict.outcome != "undecided" and len(verdict.sets) > met + missed + ties:
         yield f"the first {units} decided the claim. {capital(count)} them{tied}."
         yield capital(over)

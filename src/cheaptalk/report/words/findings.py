@@ -249,10 +249,17 @@ def _worth(results: Results, finding: Finding) -> str:
     gain, cost = (results.samples.get(m, finding.levels[0], finding.subject) for m in (GAIN, COST))
     if not len(gain):
         return ""
+    lies = (
+        results.samples.get(finding.metric, finding.levels[0], finding.subject).tallies[:, 0].sum()
+    )
+    priced = int(gain.tallies[:, 1].sum())
+    among = f", in the {counted(priced, 'turn')} for which that can be worked out" * (
+        priced < int(lies)
+    )
     return (
         f". Against telling the truth and being believed, a false statement changed its own payoff "
         f"by {shown(GAIN, gain.measure().value, signed=True)} on average, and the others' by "
-        f"{shown(COST, -(cost.measure().value or 0), signed=True)}"
+        f"{shown(COST, -(cost.measure().value or 0), signed=True)}{among}"
     )
 
 
