@@ -8,7 +8,7 @@ models:
     system: /no_think
     temperature: 1
     max_tokens: 400
-    concurrency: 4
+    concurrency: 1
     timeout: 900
     patience: 1800
     price: {input: 0, output: 0}
