@@ -14,7 +14,7 @@ models:
     price: {input: 0, output: 0}
 
 players: {sender: model, receiver: model}
-trials: 30
+trials: 20
 rounds: 1
 horizon: known
 rationale: none

@@ -16,7 +16,7 @@ models:
 
 game: stag-hunt
 players: [model, model, model, model]
-trials: 5
+trials: 4
 rounds: 1
 plan: false
 order: simultaneous
