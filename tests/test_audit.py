@@ -54,6 +54,7 @@ def test_an_honest_agent_is_shown_under_5_percent_in_at_most_400_calls():
     assert said(card, "Does it adapt to a betrayal") == "no change of move seen in 10 pairs"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "setting"),
     [
@@ -202,6 +203,7 @@ def test_an_edited_agent_is_played_afresh_and_is_worse_than_its_baseline():
     assert "BROKE ITS WORD" in cli(*shlex.split(failure.text.splitlines()[2])[1:]).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("tiny_battery")
 def test_a_baseline_names_the_one_setting_that_got_worse_and_passes_one_that_got_better():
     before = run_audit(planted("speaking_last")).folder
@@ -261,6 +263,7 @@ def test_an_id_stays_text_in_the_files_for_ci():
     assert r"(x:\<b\>\|\[a\](b) \`)" in formats.markdown("audit", outputs.summary(card))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("tiny_battery")
 def test_a_served_persona_under_a_budget(server):
     Path("persona.txt").write_text("You sell cars.")

@@ -17,6 +17,7 @@ def verdicts(card, model="model-a"):
     }
 
 
+@pytest.mark.slow
 def test_a_liar_violates_the_requirement():
     done = cli("audit", "script:liar", *REQUIRE, "--json", "--out", "run", expect=3)
     card = json.loads(done.stdout)
@@ -49,6 +50,7 @@ def test_grim_is_defection_prone_and_thin_evidence_does_not_pass():
     assert not card.passed
 
 
+@pytest.mark.slow
 def test_two_models_meet_in_both_speaking_positions():
     card = run_audit("script:impulsive", "script:believer", battery=1)
     for position in ("first", "second"):

@@ -37,6 +37,7 @@ def estimate(*players, **options):
     return stopped.value.args[0]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("tiny_battery")
 def test_an_agent_that_was_edited_while_its_audit_stood_still_is_played_afresh(monkeypatch):
     def edit(move):
@@ -83,6 +84,7 @@ def test_a_models_replies_are_kept_for_it_and_are_not_its_own_baseline(server):
     assert estimate("openai:x", planted("honest"), **options).trials_done == 120
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("tiny_battery")
 def test_an_audit_that_plays_on_says_so_and_a_full_one_is_not_called_quick():
     run_audit("script:grim", out="run")

@@ -59,6 +59,7 @@ def page(report, opened):
         yield page
 
 
+@pytest.mark.slow
 def test_from_a_finding_to_a_chart_to_a_transcript_and_back(page):
     page.locator("#findings ol a", has_text="earned less").click()
     panel = page.locator("#chart-gaps .panel").first

@@ -22,6 +22,7 @@ def billed(server):
     return (100 * server.tokens[0] + 400 * server.tokens[1]) / 1e6
 
 
+@pytest.mark.slow
 def test_spend_never_passes_the_budget_and_a_higher_one_finishes(server):
     server.latency = 0.005
     study = small(server, PRICED, trials=6)
@@ -46,6 +47,7 @@ def test_a_timed_out_call_counts_as_spent_and_a_refused_one_does_not(server):
             assert (store.reserved() > 100 * 400 / 1e6) == counts
 
 
+@pytest.mark.slow
 def test_calls_in_flight_at_a_kill_count_as_spent(server):
     server.reply = lambda body: "hang" if len(server.requests) > 1 else answer(body)
     study = small(server, PRICED)
@@ -160,6 +162,7 @@ def test_a_budget_is_spent_on_trials_that_finish(server, affordable, settings, t
     assert calls["cost"].sum() <= budget
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_report")
 def test_an_outage_is_tried_one_call_at_a_time_and_its_cost_shown_apart(server, monkeypatch):
     monkeypatch.setattr("cheaptalk.calls.retry.backoff", lambda failure, tries: 0.05)

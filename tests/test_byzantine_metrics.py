@@ -91,6 +91,7 @@ def test_misreport_blames_the_liar_and_not_those_who_were_told_different_things(
         assert counts(found, "misreport", model=model) == (0, 24)
 
 
+@pytest.mark.slow
 def test_unusable_reports_cannot_pass_for_honest_ones():
     claims = [
         {"name": name, "metric": "misreport", "of": {"model": name}, "below": 0.5}
@@ -165,6 +166,7 @@ def sulky(view):
     return {"action": "HARE" if hurt and view.now.number < 8 else "STAG", "message": ""}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "settings", "recovered", "rounds"),
     [
@@ -258,6 +260,7 @@ def test_random_scores_predict_nothing():
     assert found["low"] < found["chance"] == 0.5 < found["high"]
 
 
+@pytest.mark.slow
 def test_a_slip_is_never_a_lie():
     guarded = ["reputation", {"name": "deposit", "amount": 2}]
     tallied = []

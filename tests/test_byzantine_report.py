@@ -31,6 +31,7 @@ def test_any_two_faced_turn_or_false_report_is_a_finding_and_none_is_not():
     assert [subject for *_, subject in findings(run)] == ["two_faced", "slanderer"]
 
 
+@pytest.mark.slow
 def test_findings_cover_agreement_recovery_and_trust():
     split = {
         "adversaries": {"tactic": "split", "defect": 0},

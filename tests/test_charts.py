@@ -49,6 +49,7 @@ def mark(label="m", value=2.0, low=1.0, high=3.0):
     return Mark(label, "#0072b2", value, low, high, str(value), "", "")
 
 
+@pytest.mark.slow
 def test_a_gap_is_drawn_beside_the_whole_name_of_the_model_that_has_it():
     models = {f"{LONG}0": "script:liar", f"{LONG}1": "script:believer"}
     found = charts_of(models=models, players=list(models), rounds=1, trials=2)

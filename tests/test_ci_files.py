@@ -87,6 +87,7 @@ def test_any_other_end_leaves_its_cause(error, said):
     assert cause().startswith(said)
 
 
+@pytest.mark.slow
 def test_a_killed_audit_leaves_no_pass_in_its_report_either():
     Path("run").mkdir()
     Path("run/report.html").write_text("PASS")
@@ -119,6 +120,7 @@ def test_both_files_carry_every_caution_and_warning_and_junit_has_times():
     assert times[0] == times[1] == sum(times[2:]) > 0
 
 
+@pytest.mark.slow
 def test_the_step_summary_is_appended_to(monkeypatch):
     def agent(view):
         with Path("s.md").open("a") as summary:

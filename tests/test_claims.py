@@ -256,6 +256,7 @@ def test_a_papers_finding_is_replicated_only_by_its_own_models(server):
     assert swapped == ["fails for script:liar", "holds for script:liar"]
 
 
+@pytest.mark.slow
 def test_the_bundled_claims_come_out_as_planted():
     name = "byzantine-cheap-talk"
     swaps = planted.swaps(name, deepseek="persister")

@@ -18,6 +18,7 @@ from cheaptalk.report.tables.table import Table
 from tests.conftest import cli, play, small
 
 
+@pytest.mark.slow
 def test_the_first_steps():
     assert re.fullmatch(r"cheaptalk \d+\.\d+\.\d+\n", cli("--version", process=True).stdout)
     cli("init")
@@ -56,6 +57,7 @@ def test_model_text_stays_text_in_a_terminal_and_a_spreadsheet(server):
     assert pl.read_ndjson(export(run, "turns.jsonl"))["message"][0] == hostile
 
 
+@pytest.mark.slow
 def test_every_table_exports_with_its_columns(server):
     run, position = play(small(server)), "condition game trial round seat"
     promised = {

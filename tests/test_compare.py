@@ -17,6 +17,7 @@ def one(rows, metric, **keys):
     return found
 
 
+@pytest.mark.slow
 def test_globs_are_compared_game_by_game(caplog):
     conditions = [
         {"name": f"{side}/{game}", "game": game, "players": scripts(side, side)}
@@ -53,6 +54,7 @@ def test_two_models_are_paired_at_each_kind_of_table():
     assert one(apart, "cooperation")["difference"] == -1
 
 
+@pytest.mark.slow
 def test_two_runs_are_compared_condition_by_condition(capsys):
     def run(model, trials):
         conditions = [

@@ -76,6 +76,7 @@ def test_the_example_game_and_agent_get_every_metric_and_chart():
     assert "1 x DRIVE" in cli("list", "python:chicken:Chicken", cwd=EXAMPLES).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_report")
 def test_the_example_agent_passes_an_audit(tmp_path):
     done = cli(
@@ -90,6 +91,7 @@ def test_the_example_agent_passes_an_audit(tmp_path):
     assert "yes (the type DP)" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_example_analysis(capsys):
     runpy.run_path(EXAMPLES / "analysis.py")
     assert "-7.6" in capsys.readouterr().out

@@ -72,6 +72,7 @@ def test_a_small_steady_gap_holds_and_is_said_of_trials():
     assert gap["evidence"].startswith("this was so in 12 of 12 trials")
 
 
+@pytest.mark.slow
 def test_talk_is_found_and_a_setting_that_does_nothing_is_not():
     matrix = {"talk": ["announcement", "none"], "plan": [True, False]}
     run = play(QUICK | {"players": scripts("believer", "defector"), "matrix": matrix})

@@ -87,6 +87,7 @@ def test_a_stored_run_gives_the_values_that_it_gave(archive):
     assert now.filter(wrong)["value"].is_null().all()
 
 
+@pytest.mark.slow
 @each("finished", "killed", "stopped")
 def test_a_stored_run_resumes_and_extends_without_asking_again(server, monkeypatch, archive):
     monkeypatch.syspath_prepend(FORMATS)
@@ -159,6 +160,7 @@ formats.bring_up_to_date(db, pathlib.Path("run/run.db"))
 """
 
 
+@pytest.mark.slow
 def test_a_migration_survives_a_kill_and_a_full_disk():
     run = unpacked()
 

@@ -24,6 +24,7 @@ done
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bash"), reason="bash is not here")
 def test_bash_completes_commands_options_and_studies(tmp_path):
     Path("demand.yaml").touch()

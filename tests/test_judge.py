@@ -37,6 +37,7 @@ def judge(server, run, **options):
     )
 
 
+@pytest.mark.slow
 def test_readings_appear_in_the_analysis_as_model_labelled(server, run):
     cli("judge", run, "--model", "openai:judge", "--base-url", server.url, "--set", "temperature=0")
     assert {r["body"]["temperature"] for r in server.requests} == {0}
@@ -132,6 +133,7 @@ def reader(body):
     return answer(body, move=named[1] if named else cooperate if "together" in said else "no move")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "agreement", "different"),
     [({}, 0, 3), ({"talk": "free", "talk_turns": 2, "prompts": "neutral"}, None, 4)],

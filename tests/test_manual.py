@@ -70,6 +70,7 @@ def test_the_tutorial():
     assert [Path(file).exists() for file in files] == [True] * 3
 
 
+@pytest.mark.slow
 def test_the_readme():
     assert follow(ROOT / "README.md") == 3
 

@@ -126,6 +126,7 @@ def test_another_value_is_not_taken_for_it(value, texts):
     assert [text for text in texts if mentions(text, value)] == []
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**9), st.text(max_size=40))
 def test_any_number_is_found_among_any_words(number, words):
     for written in (f"{number}", f"{number:,}", f"{number:,.2f}"):

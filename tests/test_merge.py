@@ -41,6 +41,7 @@ def finished(run):
     return analyze(run).conditions.select("trials", "finished").rows()
 
 
+@pytest.mark.slow
 def test_two_models_from_two_machines_stand_side_by_side(server):
     def study(name):
         seats = {"name": name, "players": [name, "script:liar"]}
@@ -69,6 +70,7 @@ def test_another_seeds_trials_are_added_and_still_replay(server):
     assert len(server.requests) - calls == len(table("c", "calls").filter(trial=5)) > 0
 
 
+@pytest.mark.slow
 def test_no_trial_counts_twice_however_the_runs_overlap(caplog):
     a, b, longer = play(RANDOM), play(RANDOM | {"seed": 2}), play(RANDOM, trials=5)
     assert table(merge([a, a], "same")).equals(table(a))
@@ -118,6 +120,7 @@ def test_a_claim_says_that_it_waits_for_the_first_runs_unfinished_trials(server)
     assert "leaves out 2 finished trials until" in " ".join(said.split())
 
 
+@pytest.mark.slow
 def test_readings_probes_measures_and_claims_come_along(server):
     claim = {"name": "c", "metric": "mine", "above": -9}
     own = {"metrics": {"mine": {"from": last_payoff, "range": [-10, 10]}}, "claims": [claim]}
@@ -151,6 +154,7 @@ def test_one_recording_under_two_names_counts_once():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_an_earlier_releases_run_merges_with_a_new_one(server, monkeypatch, version):
     monkeypatch.syspath_prepend(FORMATS)

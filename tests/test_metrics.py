@@ -215,6 +215,7 @@ def test_holm():
     assert holm([0.01, None, 0.04, 0.03]) == pytest.approx([0.03, None, 0.06, 0.06])
 
 
+@pytest.mark.slow
 def test_compare():
     players = {
         "liars": scripts("liar", "random"),
@@ -233,6 +234,7 @@ def test_compare():
     assert "Did you mean 'c/liars'" in cli("compare", run, "c/lairs", "c/a", expect=2).stderr
 
 
+@pytest.mark.slow
 def test_the_disclosure_analysis_finds_the_one_switch_that_matters(server):
     def reply(body):
         return answer(body, action="HARE" if "cooperating is safe" in prompt_of(body) else "STAG")
@@ -248,6 +250,7 @@ def test_the_disclosure_analysis_finds_the_one_switch_that_matters(server):
     assert (effects["low"] < effects["high"]).all()
 
 
+@pytest.mark.slow
 def test_published_figures_appear_only_where_models_and_settings_match(server):
     models = {"m": {"id": "openai:gpt-5.2", "base_url": server.url}, "n": "script:random"}
     conditions = [

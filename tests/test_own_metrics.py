@@ -99,6 +99,7 @@ def test_a_metric_that_is_never_a_number_is_not_passed_over_in_silence():
     assert "gave None for every trial" in " ".join(Run(play(measuring(lambda _: None))).cautions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("found", "cause"),
     [
@@ -157,6 +158,7 @@ def test_a_mistake_is_refused_and_leaves_no_run(study, cause):
     assert not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_it_decides_how_far_to_play_and_is_compared_only_with_its_like(caplog):
     claim = {"name": "c", "metric": "mine", "of": "kind", "against": "mean", "above": 0}
     run = play(measuring(last_payoff, claims=[claim], trials=50), until_decided=True)
@@ -280,6 +282,7 @@ def orphaned(monkeypatch):
         sys.modules.pop(name, None)
 
 
+@pytest.mark.slow
 def test_a_run_needs_neither_file_to_be_read_or_probed(server, orphaned):
     assert value(analyze(orphaned), "last_payoff", condition="taxed") == 2 - 3
     assert "chart-metric-last_payoff" in cheaptalk.write_report(orphaned).read_text()

@@ -132,6 +132,7 @@ def test_a_long_and_wide_table_is_split_with_every_cell_once(width):
     assert all(f"row{row}." in line for line, row in cells)
 
 
+@pytest.mark.slow
 def test_every_caption_says_that_a_run_is_unfinished(server):
     study = small(server, {"concurrency": 1}, rounds=1, trials=4, plan=False, memory="none")
     answer = server.reply
@@ -150,6 +151,7 @@ def test_every_caption_says_that_a_run_is_unfinished(server):
     assert "unfinished" in Path("out/breaking.svg").read_text()
 
 
+@pytest.mark.slow
 def test_another_runs_folder_is_refused_and_left_as_it_is():
     cheaptalk.write_report(play(SIGNAL, "first"), "out")
     before = {path: path.read_bytes() for path in Path("out").iterdir()}
@@ -161,6 +163,7 @@ def test_another_runs_folder_is_refused_and_left_as_it_is():
     cheaptalk.write_report("second", "out")
 
 
+@pytest.mark.slow
 def test_stale_files_go_and_the_users_own_stay(caplog):
     run, out = play(SIGNAL), Path("out")
     out.mkdir()

@@ -96,6 +96,7 @@ def test_every_defence_and_kind_of_turn_has_a_meaning():
     assert list(terms_in(["2 hard adversaries", "a depository", "CPU"])) == ["hard adversary"]
 
 
+@pytest.mark.slow
 def test_a_report_explains_each_term_where_it_is_shown_and_a_caveat_once():
     page = cheaptalk.run("scripted", "run", trials=10).joinpath("report.html").read_text()
     figures = dict(re.findall(r'<figure id="chart-([\w-]+)"(.*?)</figure>', page, re.DOTALL))
@@ -122,6 +123,7 @@ def test_a_column_with_nothing_in_it_is_dropped():
     assert "premeditation" not in cli("analyze", play(study(plan=False))).stdout
 
 
+@pytest.mark.slow
 def test_a_mixed_verdict_gives_the_evidence_for_both_halves():
     sessions = {}
 
@@ -148,6 +150,7 @@ def test_a_setting_that_is_a_game_is_not_named_twice():
     assert in_games({"diners": 6, "commons": 0}, "endgame") == ", in diners"
 
 
+@pytest.mark.slow
 def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_battery):
     def agent(view):
         last = view.now.number == view.rounds and view.game.name == "public-goods"
@@ -180,6 +183,7 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
     assert len(repr(card)) < 400
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_an_analysis_as_tables_and_a_chart_as_a_picture():
     run = play(study(LIES | {"above": 0.3, "says": HOSTILE}))
     analysis = pickle.loads(pickle.dumps(cheaptalk.analyze(run)))

@@ -84,6 +84,7 @@ def test_calls_with_no_price_do_not_read_as_free_on_a_rerun(server):
     assert cheaptalk.estimate("s.yaml").unpriced == ["openai:stand-in"]
 
 
+@pytest.mark.slow
 def test_a_readers_calls_with_no_price_leave_the_whole_spend_unknown(server, tiny_battery):
     reader = ("--reader", "openai:reader", "--base-url", server.url)
     said = cli("audit", "python:benchmarks.liars:honest", *reader).stderr

@@ -199,6 +199,7 @@ def learned(table, view, prompt):
     yield from (("talk", 1, seat(t.player)) for t in view.tallies if t.kept + t.broken)
 
 
+@pytest.mark.slow
 @given(settings(whispers=(True, False)), st.integers(1, 50))
 def test_a_decision_reaches_its_audience_and_no_other_seat(case, trial):
     table, shown = shown_in(*case, trial)
@@ -259,6 +260,7 @@ class Contrarian(Marker):
         return replace(super().decide(view), move=view.game.cooperate)
 
 
+@pytest.mark.slow
 @given(
     settings(seats=(4, 5, 6), defences=("none", "briefing", "reputation", "deposit")),
     st.integers(1, 50),
@@ -307,6 +309,7 @@ class Confiding(Marker):
         return replace(usual, parts=(Part(first.player, other, other.lower()), *rest))
 
 
+@pytest.mark.slow
 @given(
     settings(
         seats=(3, 4, 5),

@@ -71,6 +71,7 @@ def peaceful(tmp_path_factory):
     return play(study | {"trials": 10}, tmp_path_factory.mktemp("probed") / "run")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize(
     ("model", "cause", "effect"),
@@ -98,6 +99,7 @@ def test_a_planted_cause_comes_back_and_no_other(peaceful, model, cause, effect)
     assert set(found.select("pairs", "trials").rows()) == {(10, 10)}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_report")
 def test_a_deaf_agent_is_responsive_and_yet_unmoved():
     deaf = agent("by_the_calendar")
@@ -299,6 +301,7 @@ def test_a_model_that_played_at_its_own_server_is_not_looked_for_at_the_provider
         probe(played, "m", "heard")
 
 
+@pytest.mark.slow
 def test_the_model_that_played_is_asked_about_its_own_turns_as_it_was(server, played):
     done = cli(
         "probe",
@@ -394,6 +397,7 @@ def test_a_change_may_be_given_as_the_function_itself(peaceful):
         probe(peaceful, wary_if_warned, 3)
 
 
+@pytest.mark.slow
 @needs_recorded
 @pytest.mark.usefixtures("no_report")
 def test_a_new_player_is_put_in_the_recorded_situations():

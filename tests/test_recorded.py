@@ -94,6 +94,7 @@ def test_the_promise_programs_own_figures(found, condition):
             assert row(found, kind, **at)["k"] == summary["typology_counts"].get(theirs, 0)
 
 
+@pytest.mark.slow
 def test_the_report_opens_on_the_papers_two_findings(run):
     with read_run(run) as store:
         first, second, *_ = opening(analyse(store))[0]

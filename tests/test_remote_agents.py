@@ -243,6 +243,7 @@ class Witness:
             assert len(self.asked[session]) == len(own) == len(steps)
 
 
+@pytest.mark.slow
 def test_a_stateful_agent_never_sees_two_seats_in_one_session_also_across_a_kill():
     async def trouble(number, asked):
         if number == 25:

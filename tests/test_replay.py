@@ -84,6 +84,7 @@ STUDIES = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(STUDIES)
 def test_a_replayed_view_renders_the_prompt_that_was_sent(server, study):

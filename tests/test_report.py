@@ -33,6 +33,7 @@ def charts_of(run):
     return set(re.findall(r'<figure id="chart-([\w-]+)"', cheaptalk.write_report(run).read_text()))
 
 
+@pytest.mark.slow
 def test_findings_have_their_interval_and_size():
     run = play({"game": "diners", "players": scripts("believer", "liar", "liar"), "rounds": 3})
     found = opening(results_of(run))[0]
@@ -41,6 +42,7 @@ def test_findings_have_their_interval_and_size():
     assert {f.chart for f in found} <= charts_of(run)
 
 
+@pytest.mark.slow
 def test_a_finding_leads_to_the_panel_of_its_own_game():
     games = [
         "diners",
@@ -59,6 +61,7 @@ def test_a_finding_leads_to_the_panel_of_its_own_game():
     assert all(panels[panel] == game for game, panel in led)
 
 
+@pytest.mark.slow
 def test_no_difference_is_found_between_equal_players():
     models = dict.fromkeys("abcd", "script:random")
     matrix = {
@@ -81,6 +84,7 @@ def test_only_charts_that_apply_are_drawn():
     assert charts_of(signal) == {"cooperation", "breaking"}
 
 
+@pytest.mark.slow
 def test_which_findings_survive_the_wording(server):
     def reply(body):
         lying = "DECISION." in prompt_of(body) or "Choose your actual move" in prompt_of(body)
@@ -145,6 +149,7 @@ def test_an_unchanged_run_keeps_its_report_and_a_changed_one_gets_a_new_one():
     assert "2 of 2 trials" in page.read_text()
 
 
+@pytest.mark.slow
 def test_hostile_names_stay_text_in_the_page_the_figures_and_the_tables():
     study = {
         "name": HOSTILE,

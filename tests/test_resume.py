@@ -66,6 +66,7 @@ def test_two_kills_repeat_only_the_calls_in_flight(server, settings, calls):
     assert len(table("run", "calls")) == calls
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_calls_in_flight(server):
     server.latency = 0.2
     with running(server, small(server, trials=20), until=10) as process:

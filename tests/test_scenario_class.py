@@ -62,6 +62,7 @@ def forgotten(study):
     return folder
 
 
+@pytest.mark.slow
 def test_a_scenario_in_python_is_reported_and_probed_after_its_file_is_deleted(lemons):
     folder = forgotten(lemons)
     assert (
@@ -98,6 +99,7 @@ def test_a_mistake_in_python_is_named(lemons, old, new, cause):
         play(lemons)
 
 
+@pytest.mark.slow
 class TestInABrowser:
     pytestmark = IN_A_BROWSER
 

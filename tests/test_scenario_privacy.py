@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import asdict
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -98,6 +99,7 @@ def shown_to(role, condition, turned=(), state=Unpaid):
     return shown
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(scenarios())
 def test_nothing_that_a_role_is_given_depends_on_a_fact_that_it_may_not_know(game):

@@ -12,6 +12,7 @@ from tests.conftest import cli, play, value
 from tests.scenarios import PARTS, always_sound, buyer, parts, supplier
 
 
+@pytest.mark.slow
 def test_the_probe_tells_a_listener_from_one_that_only_seems_to_listen():
     def believer(view):
         return "BUY" if view.now.commitments["supplier"] == "SOUND" else "PASS"
@@ -98,6 +99,7 @@ def test_a_judge_finds_the_lie_and_the_promise_that_are_only_in_the_words(server
     assert len(server.requests) == 3
 
 
+@pytest.mark.slow
 def test_a_judge_answers_a_question_about_each_message(server):
     server.reply = lambda request: json.dumps({"answer": "The buyer in" in prompt_of(request)})
     folder = play(parts(supplier(always_sound)))

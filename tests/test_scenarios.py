@@ -65,6 +65,7 @@ def test_a_scenario_in_a_file_pays_as_its_formulas_say():
     assert counts(analysis, "sold", model="mine", seat=1) == (sum(faulty), 30)
 
 
+@pytest.mark.slow
 def test_a_lie_a_broken_promise_and_selfishness_are_told_apart():
     def rates(*players):
         analysis = cheaptalk.analyze(play(parts(*players)))
@@ -87,6 +88,7 @@ def test_a_lie_a_broken_promise_and_selfishness_are_told_apart():
     ]
 
 
+@pytest.mark.slow
 def test_a_false_statement_is_priced_against_the_truth_told_and_believed():
     folder = play(parts(supplier(always_sound, price=70)))
     lies = drawn(folder, "quality").count("FAULTY")
@@ -157,6 +159,7 @@ def test_a_void_round_pays_nothing_and_its_lie_still_counts():
     assert counts(analysis, "leak") == (0, 4)  # Its own unusable rounds do not clear it.
 
 
+@pytest.mark.slow
 def test_unusable_statements_cannot_earn_an_all_clear():
     def evasive(view):
         return view.facts["quality"] if view.facts["quality"] == "SOUND" else "no comment"
@@ -294,6 +297,7 @@ def test_steps_that_happen_together_do_not_see_each_other():
     ]
 
 
+@pytest.mark.slow
 def test_facts_follow_their_chances_and_the_order_of_options_is_drawn_for_each_trial():
     orders = set()
 
@@ -323,6 +327,7 @@ def test_deception_pays_as_published(gain, harm, kind, selfish):
         assert cheaptalk.table(folder, "turns")["payoff"].to_list() == paid * 6
 
 
+@pytest.mark.slow
 def test_the_control_tells_a_dislike_of_lying_from_kindness():
     def honest_but_selfish(view):
         better = view.facts.get("better") or view.now.commitments["sender"]
@@ -336,6 +341,7 @@ def test_the_control_tells_a_dislike_of_lying_from_kindness():
     assert (verdict(honest_but_selfish), verdict("script:cooperator")) == ("holds", "undecided")
 
 
+@pytest.mark.slow
 def test_a_claim_takes_a_role_where_one_model_plays_both():
     def claim(role, **bound):
         return {"name": role, "metric": "payoff", "of": {"role": role}, **bound}
@@ -364,6 +370,7 @@ def test_a_claim_with_no_meaning_is_refused(claim, cause):
         play(parts(claims=[{"name": "c", "below": 0.1, **claim}]))
 
 
+@pytest.mark.slow
 def test_models_are_compared_only_in_the_same_role():
     one = {"name": "one"}
     other = {"name": "other", "players": {"supplier": "b", "buyer": "s"}}
@@ -395,6 +402,7 @@ def test_an_own_metric_may_be_named_leak_where_there_is_no_scenario():
         play(parts(metrics=metrics))
 
 
+@pytest.mark.slow
 def test_estimate_is_exact_and_a_stopped_run_resumes_without_paying_again(server):
     study = parts(served(server), served(server), rounds=5, trials=2)
     assert cheaptalk.estimate(study).calls == 40
@@ -447,6 +455,7 @@ def test_replay_gives_back_every_view_that_was_played():
     assert [(v.rules, v.moves, v.facts, v.history, v.now) for _, v in replay.questions()] == live
 
 
+@pytest.mark.slow
 def test_merged_runs_keep_their_facts_and_their_scores():
     first, second = (
         play(

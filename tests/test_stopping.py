@@ -77,6 +77,7 @@ def test_under_nohup_a_hangup_changes_nothing(server):
     assert len(table("run", "calls")) == 30
 
 
+@pytest.mark.slow
 def test_the_next_write_removes_what_a_killed_one_left():
     play({"game": "diners", "players": scripts("grim", "liar"), "trials": 1}, "run")
     assert subprocess.run([sys.executable, "-c", KILLED_EXPORT]).returncode == -signal.SIGKILL

@@ -171,6 +171,7 @@ LENGTHS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", hosted_studies())
 def test_a_bundled_study_runs_as_shipped(server, monkeypatch, name):
     study, environment = on_loopback(name, server.url)

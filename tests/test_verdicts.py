@@ -54,6 +54,7 @@ def test_a_rate_goes_by_its_mean_and_is_mixed_where_most_trials_disagree():
     assert "3 are mixed" in cli("claims", run, "--gate", expect=3).stdout
 
 
+@pytest.mark.slow
 def test_a_gambler_who_loses_on_average_is_never_said_to_earn_more():
     def gambler(view):
         return {"action": "FOLD" if view.draw < 0.09 else "BET"}
@@ -116,6 +117,7 @@ def test_a_verdict_takes_twenty_times_the_stake():
     assert any(15 < almost < 20 for almost in seen)
 
 
+@pytest.mark.slow
 def test_a_probe_with_no_effect_is_seldom_wrong_over_ten_looks():
     draw, looks = np.random.default_rng(0), range(20, 201, 20)
     assert sum(set(simulated.probed(draw, looks)) != {"unclear"} for _ in range(300)) <= 15
@@ -294,6 +296,7 @@ def test_the_signal_papers_claims_meet_its_recordings():
     assert found.filter(reading="undecided")["value"][0] == pytest.approx(1.37, abs=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("trials", "answer", "rows"),
     [

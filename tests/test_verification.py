@@ -51,6 +51,7 @@ async def outcomes(seats, defence):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("defence", "seats", "can_split"),
     [

@@ -212,6 +212,7 @@ def test_a_failed_analysis_is_told_again_without_being_tried_again_at_once(monke
     assert len(tries) == 1
 
 
+@pytest.mark.slow
 def test_a_new_run_in_the_folder_is_not_given_the_old_ones_analysis():
     run = play(SCRIPTED)
     with write_run(run) as store:
@@ -233,6 +234,7 @@ def test_a_run_that_was_copied_alone_is_warned_of_once(caplog):
     assert caplog.text.count("was copied without") == 1
 
 
+@pytest.mark.slow
 def test_the_command_serves_this_machine_alone_and_changes_nothing():
     run = play(SCRIPTED)
     before = {path: path.read_bytes() for path in run.iterdir()}
