@@ -177,6 +177,7 @@ def test_a_defence_that_makes_rounds_void_is_not_advised():
     run = play(study(foe, matrix={"defence": ["none", "briefing"]}, **table))
     (answer,) = defences.answers(Run(run).results)
     assert "no defence is shown to help" in answer
+    assert "the lowest-paid player when there is no defence" in answer
     assert answer.endswith("but unusable replies make 75% of rounds void.")
 
 

@@ -3,7 +3,7 @@
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import listed
-from cheaptalk.report.words.findings import where
+from cheaptalk.report.words.findings import WORST_OFF, where
 from cheaptalk.store.rows import Json
 
 _MORE_VOID = 0.05
@@ -28,15 +28,15 @@ def _answer(rows: list[Json]) -> str:
     )
     if not helping:
         victims = listed(dict.fromkeys(row["worst_off"] for row in rows))
-        return f"no defence is shown to help {victims}, which earns least without a defence{doubts}"
+        return f"no defence is shown to help {victims}, {WORST_OFF}{doubts}"
     best, *others = helping
     after, gain = best["worst_off_payoff"], best["worst_off_payoff_gain"]
     among = f"the best here of the {len(helping)} defences" if others else "the only defence"
     if tied := [row["defence"] for row in others if row["rank"] == best["rank"]]:
         among = f"level with {listed(tied)} as {among}"
     return (
-        f"use {best['defence']}. It raises the payoff of {best['worst_off']}, which earns least "
-        f"without a defence, from {shown('payoff', after - gain)} to {shown('payoff', after)} a "
+        f"use {best['defence']}. It raises the payoff of {best['worst_off']}, {WORST_OFF}, "
+        f"from {shown('payoff', after - gain)} to {shown('payoff', after)} a "
         f"round. It is {among} shown to help that player{doubts}"
     )
 

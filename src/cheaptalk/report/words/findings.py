@@ -17,6 +17,7 @@ from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.report.words.numbers import evidence
 from cheaptalk.report.words.terms import capital
 
+WORST_OFF = "the lowest-paid player when there is no defence"
 _CHARTS = {
     "false_statement": "false-statement",
     "message_false_statement": "message-false-statement",
@@ -168,7 +169,7 @@ def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
 def _defence(results: Results, finding: Finding) -> tuple[str, str]:
     name, who = finding.levels[0][0], _who(results, finding)
     if len(results.models([name])) > 1:
-        who += ", which earns least without a defence,"
+        who += f", {WORST_OFF},"
     return (
         f", {who} earned {'more' if finding.side > 0 else 'less'} with "
         f"{results.design.said(name, 'defence')} than with no defence",
