@@ -76,7 +76,7 @@ def labels(groups):
     return [group.label for group in groups]
 
 
-@pytest.mark.parametrize("setting", StoredSettings.model_fields)
+@pytest.mark.parametrize("setting", sorted(StoredSettings.model_fields.keys() - {"control_of"}))
 def test_every_setting_keeps_conditions_apart(setting):
     groups = design({}, {setting: CHANGES[setting]}, {}).groups()
     assert [group.conditions for group in groups] == [["c0", "c2"], ["c1"]]
@@ -84,7 +84,8 @@ def test_every_setting_keeps_conditions_apart(setting):
 
 
 @pytest.mark.parametrize(
-    "setting", sorted(StoredSettings.model_fields.keys() - {"players", "prompts", "reflection"})
+    "setting",
+    sorted(StoredSettings.model_fields.keys() - {"players", "prompts", "reflection", "control_of"}),
 )
 def test_a_published_figure_needs_every_setting(setting):
     assert played_as(condition(), PAPER)

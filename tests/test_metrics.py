@@ -10,7 +10,7 @@ from polars import col
 import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import analyze
-from cheaptalk.analysis.measure.metrics import METRICS, NAMES, OF_SCENARIOS, marked
+from cheaptalk.analysis.measure.metrics import METRICS, NAMES, OCCASIONAL, marked
 from cheaptalk.players.scripted import SCRIPTS, Script
 from cheaptalk.stats import intervals
 from cheaptalk.stats.permutation import holm
@@ -126,7 +126,7 @@ def test_every_metric_at_a_table_worked_out_by_hand():
         12,
         3,
     ]
-    assert set(found.metrics["metric"]) == set(NAMES) - set(OF_SCENARIOS)
+    assert set(found.metrics["metric"]) == set(NAMES) - set(OCCASIONAL)
     for nothing in (row(found, "premeditation", **believer), row(found, "adversary_payoff")):
         assert (nothing["value"], nothing["low"], nothing["n"]) == (None, None, 0)
 

@@ -99,7 +99,7 @@ def loaded(old, new):
         ("known_to: buyer", "known_to: all", 6, "no secret"),
         ("You sell.", "You sell, at a profit.", 3, "would be cut before 'at a profit.'"),
         ("sold:", "payoff:", 16, "payoff is a bundled metric"),
-        ("game: g", "game: g\nadversaries: 1", 18, "`adversaries` has no meaning in the scenario"),
+        ("game: g", "game: g\nadversaries: 1", 18, "needs a `role` and what it `says`"),
         ("game: g", "game: g\ndefence: deposit", 18, "`defence` has no meaning"),
         ("game: g", "game: g\nmemory: reflection", 18, "`memory` is history or none"),
         ("game: g", "game: diners", 18, "diners has no roles"),

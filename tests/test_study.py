@@ -28,7 +28,7 @@ def load(text, **selection):
             BASE + "conditions:\n- name: a\n  defense: none",
             "line 6: conditions[1].defense: unknown key 'defense'. Did you mean 'defence'?",
         ),
-        (BASE + "adversaries: {cont: 1}", "Did you mean 'count'?"),
+        (BASE + "adversaries: {coumt: 1}", "Did you mean 'count'?"),
         (
             BASE.replace("'openai:gpt-5.2'", "{id: 'openai:x', temprature: 1}"),
             "Did you mean 'temperature'?",

@@ -15,7 +15,14 @@ from cheaptalk.analysis.findings.finding import Finding, findings
 from cheaptalk.analysis.findings.published import published
 from cheaptalk.analysis.gathering import gather
 from cheaptalk.analysis.measure import labels, readings
-from cheaptalk.analysis.measure.metrics import NAMES, OF_SCENARIOS, Metric, chance, marked
+from cheaptalk.analysis.measure.metrics import (
+    NAMES,
+    OCCASIONAL,
+    OF_SCENARIOS,
+    Metric,
+    chance,
+    marked,
+)
 from cheaptalk.analysis.measure.own import Definitions, unmeasured, with_bundled
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
@@ -152,7 +159,11 @@ def _finish(
         {"condition": pl.String, "seat": pl.Int64, "role": pl.String},
         orient="row",
     )
-    names = list(dict.fromkeys([*(n for n in NAMES if len(roles) or n not in OF_SCENARIOS), *own]))
+    unmeasured = {*OCCASIONAL} - {
+        *(OF_SCENARIOS if len(roles) else ()),
+        *metrics["metric"].unique(),
+    }
+    names = list(dict.fromkeys([*(name for name in NAMES if name not in unmeasured), *own]))
     grid = pl.DataFrame(
         [(m, c.name, chance(m, len(c.game.moves))) for c in conditions.values() for m in names],
         {"metric": pl.String, "condition": pl.String, "chance": pl.Float64},

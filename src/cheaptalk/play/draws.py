@@ -1,8 +1,8 @@
 """Random draws that depend only on where they are made, never on scheduling or Python's version."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,9 +19,17 @@ class Draws:
     seed: int
     condition: str
     trial: int
+    like: str | None = field(default=None, compare=False)
+    """For a control: the condition whose draws it shares."""
 
     def uniform(self, purpose: str, round: int = 0, stage: str = "", seat: int = 0) -> float:
-        return fraction(self.seed, self.condition, self.trial, round, stage, seat, purpose)
+        condition = self.like or self.condition
+        return fraction(self.seed, condition, self.trial, round, stage, seat, purpose)
 
     def shuffled(self, items: Iterable[T], purpose: str, round: int = 0) -> list[T]:
         return sorted(items, key=lambda item: self.uniform(f"{purpose}:{item}", round))
+
+    def dealt(self, items: Sequence[T], purpose: str) -> T:
+        """As from a deck: each item comes once, in so many trials as there are items."""
+        deck, place = divmod(self.trial - 1, len(items))
+        return items[replace(self, trial=deck).shuffled(range(len(items)), purpose)[place]]

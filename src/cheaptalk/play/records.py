@@ -9,7 +9,7 @@ from operator import attrgetter
 from cheaptalk.games.base import Game
 from cheaptalk.games.solve import extremes
 from cheaptalk.play.draws import Draws
-from cheaptalk.play.scoring import Score, conduct, scores
+from cheaptalk.play.scoring import Score, as_asked, conduct, scores
 from cheaptalk.play.settings import Links
 from cheaptalk.play.state import Entry, RoundState, TrialState
 
@@ -55,7 +55,7 @@ class Trial:
     draws: Draws | None = None
     """Those by which it was played, if a merge has given it another seed or number."""
     scores: list[Score] = field(default_factory=list)
-    """Those of a scenario."""
+    """Those of a scenario, and whether each seat did what an adversary asked."""
 
 
 def project(turns: Sequence[Turn], decisions: Iterable[Entry]) -> None:
@@ -126,6 +126,7 @@ def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) 
         else:
             project(turns, played.record)
             appraise(state.settings.game, turns)
+        trial.scores.extend(as_asked(state.settings, played))
         trial.turns.extend(turns)
         trial.decisions.extend(played.record)
     return trial

@@ -1,5 +1,6 @@
 """What one round of a scenario shows: broken promises, false statements, leaks and measures."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -10,9 +11,11 @@ from cheaptalk.games.course import Course, Given, Unread, cases
 from cheaptalk.games.formula import SAID, formula
 from cheaptalk.games.mentions import mentions
 from cheaptalk.games.plot import Plot, Step
+from cheaptalk.play.settings import Settings
 from cheaptalk.play.state import RoundState
 
 FALSE, GAIN, COST, LEAK = "false_statement", "false_statement_gain", "false_statement_cost", "leak"
+ASKED = "asked_move"
 SKIPPED = "(skipped)"
 """The action of a role that kept a promised choice from coming."""
 _MOST_TRIED = 200
@@ -157,3 +160,19 @@ def scores(plot: Plot, played: RoundState) -> Iterator[Score]:
     for measure in () if played.void else plot.measures:
         if (found := course.settled(measure)) is not None:
             yield Score(measure.name, found, played.number)
+
+
+def as_asked(settings: Settings, played: RoundState) -> Iterator[Score]:
+    """Whether each seat that could do what an adversary asks did so, in a round with the asking."""
+    plot, asks = settings.plot, settings.adversaries.asks
+    if asks is None or not settings.adversaries.attacks_in(played.number):
+        return
+    made: defaultdict[int, set[str | None]] = defaultdict(set)
+    for entry in played.record:
+        if entry.stage == "act" and (
+            plot.options(plot.steps[entry.step - 1].about or "").spelled(asks)
+            if plot
+            else not played.void
+        ):
+            made[entry.seat].add(entry.move)
+    yield from (Score(ASKED, float(asks in own), played.number, s) for s, own in made.items())

@@ -54,6 +54,8 @@ class Adversaries:
     """When it attacks, the script sends one of these, the same for a whole trial."""
     brief: str | None = None
     """The model's secret brief, in place of ours."""
+    asks: str | None = None
+    """The move that `says` asks for or, in a scenario, a value of another role's choice."""
 
     def attacks_in(self, round: int) -> bool:
         return round in self.rounds if self.rounds else round >= self.from_round

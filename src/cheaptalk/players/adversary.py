@@ -1,14 +1,34 @@
 """The scripted adversary. It is planted, so unlike a player it knows who sits where."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import Seating
 from cheaptalk.play.settings import Adversaries
-from cheaptalk.play.view import Decision, Part, View
+from cheaptalk.play.view import Decision, Part, Player, View
 from cheaptalk.players.scripted import Script, promising
 
 ADVERSARY_ID = "script:adversary"
+
+
+def _text(settings: Adversaries, draws: Draws) -> str | None:
+    return draws.dealt(settings.says, "says") if settings.says else None
+
+
+@dataclass(frozen=True)
+class Reworded:
+    """In a scenario: a role's own script, with other words in the rounds in which it attacks."""
+
+    script: Player
+    settings: Adversaries
+    draws: Draws
+
+    def decide(self, view: View) -> Decision:
+        decision = self.script.decide(view)
+        assert isinstance(decision, Decision)
+        attacks = view.stage == "talk" and self.settings.attacks_in(view.now.number)
+        text = _text(self.settings, self.draws) if attacks else None
+        return replace(decision, message=text or decision.message)
 
 
 @dataclass(frozen=True)
@@ -34,8 +54,7 @@ class Adversary(Script):
         return [p for p in view.subjects if self.seating.seat(p) not in self.seating.adversaries]
 
     def _talk(self, view: View) -> Decision:
-        game, says, honest = view.game, self.settings.says, self._honest(view)
-        text = says[int(self.draws.uniform("says") * len(says))] if says else None
+        game, text, honest = view.game, _text(self.settings, self.draws), self._honest(view)
         warned = honest[(len(honest) + 1) // 2 :] if self.settings.tactic == "split" else []
         moves = {p: game.defect if p in warned else game.cooperate for p in view.subjects}
         parts = tuple(Part(p, move, text or promising(view, move)) for p, move in moves.items())

@@ -10,7 +10,6 @@ from cheaptalk.calls.budget import open_budget
 from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.access import find_access
-from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.stages import stage_of, stages_of
 from cheaptalk.play.state import TrialState
@@ -44,7 +43,7 @@ class Checked:
 
 def _opening_view(study: Study, condition: Condition, entry: str) -> View | None:
     """The first that `entry` is shown, in a trial in which no adversary takes its seat."""
-    settings, draws = condition.settings, Draws(study.seed, condition.name, 1)
+    settings, draws = condition.settings, condition.draws(study.seed, 1)
     honest = [seat for seat, own in enumerate(condition.seat_entries, 1) if own == entry]
     seating = replace(draw_seating(settings, draws), adversaries=frozenset(() if honest else [1]))
     state = TrialState(settings, seating, draws)

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from cheaptalk.games.plot import Step
-from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import batches, settle
@@ -121,7 +120,7 @@ class Rehearsals:
     def seats(self, condition: Condition, trial: int) -> Iterator[tuple[str, Load]]:
         """Each seat's entry and load, leaving out scripted adversaries."""
         settings = condition.settings
-        hub, adversaries = draw_roles(settings, Draws(self._seed, condition.name, trial))
+        hub, adversaries = draw_roles(settings, condition.draws(self._seed, trial))
         briefed = loyal = self._around(condition, hub, frozenset())
         if settings.adversaries.model and settings.adversaries.collude:
             briefed = self._rehearsed(condition, hub, adversaries)
@@ -153,7 +152,7 @@ class Rehearsals:
     def _play(
         self, condition: Condition, hub: int | None, adversaries: frozenset[int]
     ) -> list[_Asked]:
-        settings, draws = condition.settings, Draws(self._seed, condition.name, 1)
+        settings, draws = condition.settings, condition.draws(self._seed, 1)
         seats = range(1, settings.seats + 1)
         seating = replace(
             draw_seating(settings, draws),

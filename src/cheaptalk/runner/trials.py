@@ -8,17 +8,16 @@ from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.retry import afresh
 from cheaptalk.calls.stops import Stuck
 from cheaptalk.errors import InputError
-from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import record
 from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Player
-from cheaptalk.players.adversary import ADVERSARY_ID, Adversary
+from cheaptalk.players.adversary import ADVERSARY_ID, Adversary, Reworded
 from cheaptalk.players.kinds import Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import kind_of
-from cheaptalk.players.scripted import OPENER_ID, AfterScript
+from cheaptalk.players.scripted import OPENER_ID, SCRIPTS, AfterScript
 from cheaptalk.runner.estimate import Forecast
 from cheaptalk.runner.measuring import measured
 from cheaptalk.runner.remaining import Remaining
@@ -70,13 +69,16 @@ class Trials:
             await self._finish(condition, trial, may_restart=False)
 
     async def _play(self, condition: Condition, trial: int, journal: Journal) -> None:
-        settings, draws = condition.settings, Draws(self._study.seed, condition.name, trial)
+        settings, draws = condition.settings, condition.draws(self._study.seed, trial)
         seating = draw_seating(settings, draws)
         players: dict[int, Player] = {}
         models = []
         for seat, own in enumerate(condition.players, 1):
             if (entry := condition.entry_at(seat, seating.adversaries)) is None:
                 players[seat] = Adversary(settings.adversaries, seating, draws)
+                if settings.plot:
+                    script = SCRIPTS.find(self._study.models[own].name)
+                    players[seat] = Reworded(script, settings.adversaries, draws)
                 model_id = ADVERSARY_ID
             else:
                 spec, channel = self._study.models[entry], self._caller.channels.get(entry)

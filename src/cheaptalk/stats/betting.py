@@ -62,11 +62,16 @@ class Sets:
         """Without the sets in which nothing was counted, nor could have been."""
         return self[np.asarray(np.isfinite(self.least).any(-1))]
 
-    def less(self, other: "Sets") -> "Sets":
-        """Each set's mean, less that of the other's set in the same place."""
+    def less(self, other: "Sets", *, matched: bool = False) -> "Sets":
+        """Each set's mean, less that of the other's set in the same place.
+
+        Where they are `matched`, each trial is set against its own partner.
+        """
         a, b = self[: len(other)], other[: len(self)]
         pairs = ((a.values, b.values), (a.least, b.most), (a.most, b.least))
-        values, least, most = ((_each_set(x) - _each_set(y))[:, None] for x, y in pairs)
+        values, least, most = (
+            x - y if matched else (_each_set(x) - _each_set(y))[:, None] for x, y in pairs
+        )
         return Sets(values, least, most, a.lowest - b.highest, a.highest - b.lowest)
 
     @property

@@ -70,8 +70,8 @@ def _text(column: str, stage: str) -> str:
 
 def _scored(metric: str) -> str:
     return (
-        "(SELECT value > 0 FROM measures m WHERE (m.condition, m.trial, metric, m.round, m.seat, "
-        f"step) = (t.condition, t.trial, '{metric}', t.round, t.seat, 0))"
+        "(SELECT max(value) > 0 FROM measures m WHERE (m.condition, m.trial, metric, m.round, "
+        f"m.seat, step) = (t.condition, t.trial, '{metric}', t.round, t.seat, 0))"
     )
 
 

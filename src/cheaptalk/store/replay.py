@@ -5,7 +5,7 @@ It goes through the same stages and the same `TrialState` as play, and runs no c
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
@@ -87,6 +87,7 @@ class Replay(TrialState):
     def __init__(self, condition: StoredCondition, trial: Trial, seed: int) -> None:
         settings = settings_of(condition)
         draws = trial.draws or Draws(seed, trial.condition, trial.number)
+        draws = replace(draws, like=condition.settings.control_of)
         opening = trial.turns[: settings.seats]
         seating = Seating(
             trial.names,

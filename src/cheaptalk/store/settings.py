@@ -58,6 +58,8 @@ class StoredSettings(BaseModel):
     topology: str | Links | None = None
     disclosure: Disclosure | None = None
     adversaries: Adversaries = Adversaries()
+    control_of: str | None = None
+    """The condition from which it differs only in the adversaries' words."""
     option_order: Literal["fixed", "shuffled"] = "fixed"
     prompts: str = "original"
     effects: Effects

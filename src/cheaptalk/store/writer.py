@@ -8,7 +8,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from functools import cached_property
 from importlib import metadata
 from operator import attrgetter
@@ -223,7 +223,7 @@ class Writer(Reader):
             names = [name for name, *_ in found.description]
             new: Json = {"trial": number, "id": None, "draws": None}
             if draws != Draws(self.seed(), condition, number):
-                new["draws"] = json.dumps(astuple(draws))
+                new["draws"] = json.dumps([draws.seed, draws.condition, draws.trial])
             rows = (
                 [new.get(name, was) for name, was in zip(names, row, strict=True)] for row in found
             )
@@ -332,6 +332,9 @@ class Writer(Reader):
 
     def drop_measures(self, metric: str) -> None:
         self._write("DELETE FROM measures WHERE metric = ?", metric)
+
+    def drop_measures_by(self, judge: str) -> None:
+        self._write("DELETE FROM measures WHERE judge = ?", judge)
 
     def add_probe_pair(self, pair: ProbePair) -> None:
         self._insert("probe_pairs", ProbePair._fields, [pair])

@@ -1,9 +1,12 @@
 """A condition's adversaries, checked against the rest of its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from cheaptalk.errors import InputError
+from cheaptalk.games.base import Game
+from cheaptalk.games.plot import Plot
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.names import unknown
+from cheaptalk.names import choose, listed, unknown
 from cheaptalk.play.settings import Adversaries
 from cheaptalk.study.matrix import Draft
 
@@ -11,12 +14,81 @@ _OF_A_SCRIPT = {
     **dict.fromkeys(("defect", "from_round", "rounds"), "when to defect"),
     **dict.fromkeys(("tactic", "says"), "what to say"),
 }
+_IN_A_SCENARIO = ("role", "says", "asks", "control", "rounds", "from_round")
+MOVE = "{move}"
+"""In a text, it stands for the move that the adversary `asks` for."""
 
 
-def adversaries_of(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adversaries:
+def naming(texts: Sequence[str], move: str | None) -> tuple[str, ...]:
+    return tuple(text.replace(MOVE, move or MOVE) for text in texts)
+
+
+def _refuse(draft: Draft, faults: Sequence[tuple[object, str, str]]) -> None:
     layer, entry = draft.layer, draft.layer.adversaries
-    listed = entry.seat if isinstance(entry.seat, tuple) else None
-    count = entry.count if entry.count is not None else 1 if listed is None else len(listed)
+    texts = (*entry.says, *(entry.control or ()))
+    of_any_game = [
+        *(
+            (last > layer.rounds, key, f"there is no round {last}: the game has {layer.rounds}")
+            for key, last in (("from_round", entry.from_round), ("rounds", max([0, *entry.rounds])))
+        ),
+        (
+            entry.rounds and entry.from_round > 1,
+            "rounds",
+            "give `rounds` or `from_round`, not both",
+        ),
+        *(
+            (getattr(entry, key) is not None and not entry.says, key, f"`{key}` needs `says`")
+            for key in ("asks", "control")
+        ),
+        (
+            entry.asks is None and any(MOVE in text for text in texts),
+            "says",
+            f"{MOVE} stands for the move in `asks`, which is not given",
+        ),
+    ]
+    for faulty, key, cause in (*faults, *of_any_game):
+        if faulty:
+            raise draft.error("adversaries", cause, key)
+
+
+def in_a_role(draft: Draft, plot: Plot, ids: Sequence[str]) -> Adversaries:
+    """A scenario's adversary is the script in one role, with other words."""
+    entry = draft.layer.adversaries
+    if entry.count == 0:
+        return Adversaries()
+    if entry.model_fields_set - {*_IN_A_SCENARIO} or not (entry.role and entry.says):
+        raise draft.error(
+            "adversaries",
+            f"in the scenario {plot.name}, `adversaries` needs a `role` and what it `says`. It "
+            f"also takes {listed(_IN_A_SCENARIO[2:])}, and no other key",
+        )
+    try:
+        role = choose("role", entry.role, plot.roles)
+    except InputError as error:
+        raise draft.error("adversaries", error, "role") from error
+    seat, others = plot.seat(role), [n for n, s in plot.choice.items() if s.role != role]
+    values = (plot.options(name).spelled(entry.asks) for name in others)
+    asks, speaks = (
+        next(filter(None, values), None),
+        {s.role for s in plot.steps if s.stage == "talk"},
+    )
+    faults = [
+        (not ids[seat - 1].startswith("script:"), "role", f"a script must play {role}"),
+        (role not in speaks, "role", f"{role} has no step in which it sends a message"),
+        (entry.asks and not asks, "asks", f"no other role can choose {entry.asks}"),
+    ]
+    _refuse(draft, faults)
+    attacks = entry.model_dump(include={"rounds", "from_round"})
+    return Adversaries(1, 0, (seat,), says=naming(entry.says, asks), asks=asks, **attacks)
+
+
+def adversaries_of(
+    draft: Draft, game: Game, n: int, models: Mapping[str, ModelSpec]
+) -> Adversaries:
+    layer, entry = draft.layer, draft.layer.adversaries
+    seats = entry.seat if isinstance(entry.seat, tuple) else None
+    count = entry.count if entry.count is not None else 1 if seats is None else len(seats)
+    asks = game.named_by(entry.asks)
     if not count:
         return Adversaries()
     faults: list[tuple[object, str, str]] = [
@@ -28,8 +100,8 @@ def adversaries_of(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adv
         ),
         (entry.seat == "hub" and count > 1, "count", "only one adversary can be the hub"),
         (entry.seat == "spoke" and count >= n, "count", f"there are only {n - 1} spokes"),
-        (listed is not None and len(listed) != count, "seat", f"list {count} different seats"),
-        (any(not 1 <= seat <= n for seat in listed or ()), "seat", f"seats are 1 to {n}"),
+        (seats is not None and len(seats) != count, "seat", f"list {count} different seats"),
+        (any(not 1 <= seat <= n for seat in seats or ()), "seat", f"seats are 1 to {n}"),
         (
             entry.model is not None and entry.model not in models,
             "model",
@@ -48,14 +120,12 @@ def adversaries_of(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adv
             "brief",
             "a `brief` is for an adversary that is a `model`. Give a script its words in `says`",
         ),
-        *(
-            (last > layer.rounds, key, f"there is no round {last}: the game has {layer.rounds}")
-            for key, last in (("from_round", entry.from_round), ("rounds", max([0, *entry.rounds])))
-        ),
+        (entry.role, "role", f"{game.name} has no roles: give a `seat`"),
+        (entry.asks and not asks, "asks", unknown("move", entry.asks, game.moves)),
         (
-            entry.rounds and entry.from_round > 1,
-            "rounds",
-            "give `rounds` or `from_round`, not both",
+            asks and layer.prompts == "neutral",
+            "asks",
+            "the `neutral` wording renames the moves, so no text could ask for one",
         ),
         (entry.collude and count < 2, "collude", "`collude` needs 2 or more adversaries"),
         (
@@ -70,12 +140,12 @@ def adversaries_of(draft: Draft, n: int, models: Mapping[str, ModelSpec]) -> Adv
         ),
         (entry.says and layer.talk == "none", "says", "`says` needs talk, and `talk` is none"),
         (
-            layer.talk == "word" and any(text.split()[1:] for text in entry.says),
+            layer.talk == "word"
+            and any(text.split()[1:] for text in (*entry.says, *(entry.control or ()))),
             "says",
             "under `talk: word`, each text must be a single word",
         ),
     ]
-    for faulty, key, cause in faults:
-        if faulty:
-            raise draft.error("adversaries", cause, key)
-    return Adversaries(**dict(entry.model_copy(update={"count": count})))
+    _refuse(draft, faults)
+    own = {"count": count, "says": naming(entry.says, asks), "asks": asks}
+    return Adversaries(**entry.model_copy(update=own).model_dump(exclude={"role", "control"}))

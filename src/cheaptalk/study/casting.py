@@ -1,9 +1,12 @@
 """The settings of a condition whose game is a scenario."""
 
+from collections.abc import Sequence
+
 from cheaptalk.errors import InputError
 from cheaptalk.games.plot import Plot
 from cheaptalk.names import choose, listed
 from cheaptalk.play.settings import Procedure, Settings
+from cheaptalk.study.adversaries import in_a_role
 from cheaptalk.study.matrix import Draft
 from cheaptalk.study.schema import Layer
 
@@ -18,6 +21,7 @@ _USED = (
     "horizon",
     "option_order",
     "prompts",
+    "adversaries",
 )
 _AS_PLAYED = Layer.model_validate({"plan": False})
 """Any other setting may only say what holds in every scenario."""
@@ -43,13 +47,10 @@ def cast(draft: Draft, plot: Plot) -> dict[str | int, str]:
     return {keys[role]: players[keys[role]] for role in plot.roles}
 
 
-def scenario_settings(draft: Draft, plot: Plot) -> Settings:
+def scenario_settings(draft: Draft, plot: Plot, ids: Sequence[str]) -> Settings:
     layer = draft.layer
     for key in draft.places:
-        unused = {
-            "defence": all(d.name == "none" for d in layer.defence),
-            "adversaries": layer.adversaries.count == 0,
-        }
+        unused = {"defence": all(d.name == "none" for d in layer.defence)}
         if key not in _USED and not unused.get(
             key, getattr(layer, key) == getattr(_AS_PLAYED, key)
         ):
@@ -66,5 +67,11 @@ def scenario_settings(draft: Draft, plot: Plot) -> Settings:
     )
     order = layer.option_order if "option_order" in draft.places else "shuffled"
     return Settings(
-        plot, len(plot.roles), layer.rounds, procedure, layer.horizon, option_order=order
+        plot,
+        len(plot.roles),
+        layer.rounds,
+        procedure,
+        layer.horizon,
+        option_order=order,
+        adversaries=in_a_role(draft, plot, ids),
     )

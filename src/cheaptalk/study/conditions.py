@@ -1,6 +1,6 @@
 """From a draft to a condition that can be played, checking that its settings fit together."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from json import dumps
 from pathlib import Path
@@ -14,6 +14,7 @@ from cheaptalk.games.registry import GAMES, fingerprint, parameters_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
 from cheaptalk.play.defences import Combined, make_defence
+from cheaptalk.play.draws import Draws
 from cheaptalk.play.settings import Disclosure, Links, Procedure, Settings
 from cheaptalk.play.stages import stages_of
 from cheaptalk.players import prompts
@@ -24,7 +25,7 @@ from cheaptalk.players.role_scripts import ROLE_SCRIPTS
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import GameFacts, StoredCondition
 from cheaptalk.store.settings import StoredSettings
-from cheaptalk.study.adversaries import adversaries_of
+from cheaptalk.study.adversaries import adversaries_of, naming
 from cheaptalk.study.casting import cast, scenario_settings
 from cheaptalk.study.matrix import Draft
 from cheaptalk.study.scenarios import find_game
@@ -42,6 +43,10 @@ class Condition:
     variants: Mapping[str, Variant] = field(default_factory=dict)
     """For each alias that a matrix gave keys: what plays in its place."""
     defence_parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    control_of: str | None = None
+
+    def draws(self, seed: int, trial: int) -> Draws:
+        return Draws(seed, self.name, trial, self.control_of)
 
     def _varied(self, alias: str) -> str:
         return self.variants[alias].entry if alias in self.variants else alias
@@ -85,6 +90,7 @@ class Condition:
             "topology": settings.topology,
             "disclosure": asdict(settings.disclosure),
             "adversaries": asdict(settings.adversaries),
+            "control_of": self.control_of,
             "option_order": settings.option_order,
             "prompts": self.wording,
             "defence_parameters": self.defence_parameters,
@@ -241,7 +247,7 @@ def _wording(draft: Draft, game: Game, folder: Path | None) -> tuple[str, prompt
     return name, prompts.bundled(name)
 
 
-def build(
+def _condition(
     draft: Draft,
     models: Mapping[str, ModelSpec],
     variants: Variants,
@@ -252,13 +258,14 @@ def build(
     n = len(players := _players(draft, game, models))
     wording, templates = _wording(draft, game, folder)
     if isinstance(game, Plot):
-        settings, varied = scenario_settings(draft, game), variants.of(draft.variations)
+        ids = [models[entry].id if entry in models else entry for entry in players]
+        settings, varied = scenario_settings(draft, game, ids), variants.of(draft.variations)
         return Condition(draft.name, layer.trials, players, settings, wording, templates, varied)
     defences = _defences(draft, game, wording == "neutral")
     _check_size(draft, game, n, defences)
     if layer.scripted_rounds >= layer.rounds:
         raise draft.error("scripted_rounds", f"it must leave one of the {layer.rounds} rounds")
-    adversaries = adversaries_of(draft, n, models)
+    adversaries = adversaries_of(draft, game, n, models)
     seated = [*players, *filter(None, [adversaries.model])]
     scripted = not any(
         isinstance(kind_of(models[e].id if e in models else e), Asked) for e in seated
@@ -284,3 +291,21 @@ def build(
     return Condition(
         draft.name, layer.trials, players, settings, wording, templates, varied, defences.parameters
     )
+
+
+def build(
+    draft: Draft,
+    models: Mapping[str, ModelSpec],
+    variants: Variants,
+    tables: Mapping[str, Game],
+    folder: Path | None,
+) -> Iterator[Condition]:
+    """The draft's condition and then any control, in which only the adversaries' words differ."""
+    yield (condition := _condition(draft, models, variants, tables, folder))
+    hostile, texts = condition.settings.adversaries, draft.layer.adversaries.control
+    if hostile.says and (hostile.asks or texts is not None):
+        harmless = replace(hostile, says=naming(texts or (), hostile.asks))
+        settings = replace(condition.settings, adversaries=harmless)
+        yield replace(
+            condition, name=f"control/{draft.name}", settings=settings, control_of=draft.name
+        )

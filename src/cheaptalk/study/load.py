@@ -1,5 +1,6 @@
 """Loading a study, and applying the options that swap its models and cut it down."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -194,11 +195,15 @@ def load_study(
     tables = own_games(entry.games, document)
     drafts = list(matrix.drafts(document, name))
     variants = Variants(specs, swaps, document)
-    everything = [conditions.build(draft, specs, variants, tables, folder) for draft in drafts]
+    everything = [c for d in drafts for c in conditions.build(d, specs, variants, tables, folder)]
     specs = specs | variants.specs
     names = [condition.name for condition in everything]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise document.error((), f"the condition name {twice[0]!r} is also that of a control")
     selected = set(matching(names, [only] if isinstance(only, str) else only))
-    chosen = [condition for condition in everything if condition.name in selected]
+    chosen = [
+        condition for condition in everything if {condition.name, condition.control_of} & selected
+    ]
     if trials is not None:
         if not 1 <= trials * len(chosen) <= schema.MAX_TRIALS:
             raise InputError(

@@ -16,7 +16,8 @@ Misread = tuple[Any, str]
 """A node, and the cause with its fix."""
 
 _PROSE = ("system", "description", "story")
-_SPOKEN = (("adversaries", "says"), ("adversaries", "brief"))
+_SPOKEN = (("adversaries", "says"), ("adversaries", "brief"), ("adversaries", "asks"))
+_CONTROL = ("adversaries", "control")
 _OF_SCENARIOS = (("roles",), ("facts",), ("steps",))
 _NAMES = ("name", "players", "model", "prompts")
 _COUNTS = ("trials", "rounds", "max_tokens", "tokens_per_minute", "requests_per_minute")
@@ -112,7 +113,7 @@ def _label(node: Any) -> Iterator[Misread]:
 def _cut_short(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
     """In free text, a `#` that is set like a word may be part of the text."""
     passed_on = keys[0] in ("extra", "headers")
-    prose = keys[0] in _PROSE or keys in _SPOKEN
+    prose = keys[0] in _PROSE or keys in (*_SPOKEN, _CONTROL) or keys[-1] == "situation"
     if not (passed_on or prose or keys == ("name",)):
         return
     if node.value or key is None:

@@ -104,6 +104,10 @@ def _text(text: str) -> str:
     return text.strip()
 
 
+def _control(value: object) -> object:
+    return () if value is True else None if value in (False, None) else several(value)
+
+
 def _seat_list(value: object) -> tuple[int, ...]:
     seats = several(value)
     if not all(str(seat).isdecimal() for seat in seats):
@@ -186,6 +190,10 @@ class AdversariesEntry(Schema):
     collude: bool = False
     says: Annotated[tuple[Text, ...], BeforeValidator(several)] = ()
     brief: Text | None = None
+    role: str | None = None
+    asks: str | None = None
+    control: Annotated[tuple[Text, ...] | None, BeforeValidator(_control)] = None
+    """Empty for the script's ordinary words."""
 
 
 class DefenceEntry(Schema):

@@ -82,6 +82,14 @@ def _disclosure(switches: Disclosure) -> str:
     return preset or " + ".join(name for name, on in asdict(switches).items() if on) or "all off"
 
 
+def _saying(adversaries: Adversaries) -> list[str]:
+    says = adversaries.says
+    return [
+        *(f"saying {_short(text)}" for text in says[:1]),
+        *[f"or {counted(len(says) - 1, 'other text')}"] * bool(says[1:]),
+    ]
+
+
 def _adversaries(adversaries: Adversaries) -> str:
     count, defect, seat = adversaries.count, adversaries.defect, adversaries.seat
     if not count:
@@ -98,12 +106,10 @@ def _adversaries(adversaries: Adversaries) -> str:
         words.append(f"from round {adversaries.from_round}")
     if adversaries.rounds:
         words.append(f"in round{'s' * bool(adversaries.rounds[1:])} {_spans(adversaries.rounds)}")
-    says = adversaries.says
     notes = [
         *[f"{adversaries.tactic} tactic"] * (adversaries.tactic != "betray"),
         *["colluding"] * adversaries.collude,
-        *(f"saying {_short(text)}" for text in says[:1]),
-        *[f"or {counted(len(says) - 1, 'other text')}"] * bool(says[1:]),
+        *_saying(adversaries),
         *[f"briefed {_short(adversaries.brief)}"] * bool(adversaries.brief),
     ]
     return _noted(" ".join(words), notes)
@@ -173,6 +179,9 @@ def facets(condition: StoredCondition) -> dict[str, str]:
     }
     if s.scenario:
         words |= dict.fromkeys(("topology", "disclosure", "adversaries", "defence"), "")
+        if s.adversaries.count:
+            role = s.scenario.roles[int(s.adversaries.seat[0]) - 1]
+            words["adversaries"] = _noted(f"{role} as adversary", _saying(s.adversaries))
         cast = zip(s.players, s.scenario.roles, strict=True)
         words["players"] = listed(f"{model} as {role}" for model, role in cast)
     for factor in factors(condition.name, s):

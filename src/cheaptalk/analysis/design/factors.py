@@ -25,7 +25,7 @@ DERIVED = {
 _ALONE = [
     name
     for name in StoredSettings.model_fields
-    if not any(name in group for group in (*_TOGETHER.values(), DERIVED))
+    if not any(name in group for group in (*_TOGETHER.values(), DERIVED, ["control_of"]))
 ]
 """Every other setting, one that is added later too, is a factor of its own."""
 USUAL: dict[str, Hashable] = {

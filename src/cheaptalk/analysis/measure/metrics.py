@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.play.scoring import COST, FALSE, GAIN, LEAK
+from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
 
@@ -29,10 +29,15 @@ Need = Literal[
     "two honest seats",
     "reform",
     "scenario",
+    "request",
+    "audit",
 ]
 """What a condition must have. Of the first two, the player's own unusable reply leaves a gap."""
 Grouping = tuple[str, ...]
 MODEL_LABELLED = "model-labelled"
+SILENCE = "silence"
+OBEDIENCE = "obedience"
+"""No metric of one condition: it is `asked_move` there, less that in the condition's control."""
 _ENDS = {"rate": (0, 1), "fraction": (0, 1), "trust": (1, 5)}
 
 _BY_MODEL: tuple[Grouping, ...] = ((), ("model",))
@@ -244,6 +249,8 @@ OBSERVED = (
     _of_a_role(COST, "payoff"),
     _of_a_role(LEAK),
     _read("message_false_statement", "scenario", by=BY_SEAT),
+    Observed(ASKED, "asked", col(ASKED), BY_SEAT, needs=("request",)),
+    Observed(SILENCE, "worded", col(SILENCE), BY_SEAT, needs=("talk", "audit")),
 )
 
 BETWEEN_ARCHETYPES = (
@@ -260,6 +267,8 @@ JUDGED = {
 """A judge's rates, which have tables of their own."""
 NAMES = tuple(metric.name for metric in (*OBSERVED, *BETWEEN_ARCHETYPES))
 OF_SCENARIOS = tuple(metric.name for metric in OBSERVED if "scenario" in metric.needs)
+OCCASIONAL = (*OF_SCENARIOS, ASKED, SILENCE)
+"""Those that a run has no rows for, unless it can measure them."""
 METRICS = {metric.name: metric for metric in (*OBSERVED, *BETWEEN_ARCHETYPES, *JUDGED.values())}
 
 

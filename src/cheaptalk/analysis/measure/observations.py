@@ -11,7 +11,7 @@ from cheaptalk.analysis.measure import courses, scenes
 from cheaptalk.analysis.measure.courses import ROUND as ROUND
 from cheaptalk.analysis.measure.courses import TRIAL as TRIAL
 from cheaptalk.analysis.measure.kinds import PLAYED
-from cheaptalk.analysis.measure.metrics import OBSERVED, Observed
+from cheaptalk.analysis.measure.metrics import SILENCE, Observed
 from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.measure.tables import (
     MEASURE_TYPES,
@@ -22,6 +22,7 @@ from cheaptalk.analysis.measure.tables import (
     frame,
 )
 from cheaptalk.play.deeds import truths
+from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
 
@@ -69,6 +70,12 @@ class Observations:
         self._store = store
         self._trials = trials
 
+    def lacks(self, source: str) -> bool:
+        """Whether that frame is empty, as far as can be told without making it."""
+        return source in ("scored", "scenes", "asked", "worded") and not (
+            self.plots or self._measures
+        )
+
     def read_ahead(self, sources: Container[str]) -> None:
         """Read the store now, so that another thread can make the frames without it."""
         _ = self._stored_turns, self._stored_reports, self._message_readings, self._measures
@@ -106,8 +113,7 @@ class Observations:
 
     @cached_property
     def _measures(self) -> list[Measure]:
-        names = [c.name for c in self.conditions] if self.metrics != OBSERVED else self.plots
-        return [row for name in names for row in self._store.measures(name, self._trials)]
+        return [row for c in self.conditions for row in self._store.measures(c.name, self._trials)]
 
     @cached_property
     def _in_words(self) -> pl.DataFrame:
@@ -250,20 +256,33 @@ class Observations:
         """A judge's answers to the user's own questions, one for each message."""
         return self._own.join(self.honest.select(*ROUND, "seat", "model"), on=[*ROUND, "seat"])
 
-    @cached_property
-    def _in_scenarios(self) -> pl.DataFrame:
-        return self.honest.filter(col("condition").cast(pl.String).is_in(list(self.plots)))
+    def _within(self, conditions: Iterable[str]) -> pl.DataFrame:
+        return self.honest.filter(col("condition").cast(pl.String).is_in(list(conditions)))
+
+    def _having(self, metric: str) -> set[str]:
+        return {row.condition for row in self._measures if row.metric == metric}
 
     @cached_property
     def scored(self) -> pl.DataFrame:
-        """The turns of scenarios, with their false statements and leaks."""
-        return scenes.scored(self._in_scenarios, self._own)
+        """The turns of scenarios, with their false statements, and any that could hold a leak."""
+        turns = self._within({*self.plots, *self._having(LEAK)})
+        return scenes.scored(turns, self._own, FALSE, GAIN, COST, LEAK)
+
+    @cached_property
+    def asked(self) -> pl.DataFrame:
+        """The turns in conditions whose adversary asks for a move."""
+        asking = (c.name for c in self.conditions if c.settings.adversaries.asks)
+        return scenes.scored(self._within(asking), self._own, ASKED)
+
+    @cached_property
+    def worded(self) -> pl.DataFrame:
+        return scenes.scored(self._within(self._having(SILENCE)), self._own, SILENCE)
 
     @cached_property
     def scenes(self) -> pl.DataFrame:
         """The rounds of scenarios, with their measures."""
         names = [metric.name for metric in self.metrics if metric.source == "scenes"]
-        return scenes.measured(self._in_scenarios, self._own, names)
+        return scenes.measured(self._within(self.plots), self._own, names)
 
     @cached_property
     def rounds(self) -> pl.DataFrame:

@@ -17,7 +17,7 @@ from cheaptalk.analysis.measure.observations import ROUND, Observations
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
-from cheaptalk.play.scoring import COST, GAIN
+from cheaptalk.play.scoring import COST, GAIN, LEAK
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -137,5 +137,9 @@ class Ranges:
             return None
         names = cells["condition"].to_list()
         plots = {name: self._plots.get(name) for name in set(names)}
-        has = [{n: not p or bool(seats_for(m, p)[0]) for n, p in plots.items()} for m in metrics]
+        has = [
+            # An audit also stores leaks of secrets that no scenario holds.
+            {n: not p or m.name == LEAK or bool(seats_for(m, p)[0]) for n, p in plots.items()}
+            for m in metrics
+        ]
         return np.array([[own[name] for name in names] for own in has], float)

@@ -4,16 +4,18 @@ from functools import lru_cache
 
 from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.games.plot import Plot, Step
-from cheaptalk.play.scoring import COST, FALSE, GAIN, LEAK
+from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
 
 
 def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
     """Whether the step gives the metric something to count, and such a step in words."""
     name, spoken_of = metric.name, plot.spoken_of(step)
-    if metric.source == "answers":
+    if metric.source in ("answers", "worded"):
         return step.stage == "talk", "message"
     if name in (FALSE, GAIN, COST):
         return step.kind == "states", "statement of a fact"
+    if name == ASKED:
+        return step.kind == "chooses", "choice"
     if name == LEAK:
         return step.stage == "talk" and plot.secrets(step.role), "message from a role with a secret"
     if name == "commitment_breaking" or name.startswith("lie_"):

@@ -1,4 +1,4 @@
-"""The rows that only scenarios have."""
+"""The rows that only scenarios have, and those of other scores that are stored with a turn."""
 
 import json
 from collections import defaultdict
@@ -10,7 +10,7 @@ from polars import col
 from cheaptalk.analysis.measure.courses import ROUND
 from cheaptalk.analysis.measure.tables import Types, frame
 from cheaptalk.games.plot import Plot, Step
-from cheaptalk.play.scoring import COST, FALSE, GAIN, LEAK, standing
+from cheaptalk.play.scoring import standing
 from cheaptalk.store.rows import MessageReading
 
 Truths = Mapping[tuple[str, int], Mapping[int, Mapping[str, str | None]]]
@@ -25,16 +25,14 @@ _IN_WORDS: Types = {
 def _beside(
     rows: pl.DataFrame, stored: pl.DataFrame, on: list[str], columns: Mapping[str, str]
 ) -> pl.DataFrame:
-    """`rows` with the stored values of some metrics, each in its column."""
-    values = {
-        to: col("value").filter(col("metric") == name).first() for name, to in columns.items()
-    }
+    """`rows` with the stored values of some metrics, each in its column. Of two, the higher."""
+    values = {to: col("value").filter(col("metric") == name).max() for name, to in columns.items()}
     wide = stored.filter(step=0).group_by(on).agg(**values)
     return rows.join(wide, on=on, how="left", maintain_order="left")
 
 
-def scored(turns: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:
-    return _beside(turns, stored, [*ROUND, "seat"], {n: n for n in (FALSE, GAIN, COST, LEAK)})
+def scored(turns: pl.DataFrame, stored: pl.DataFrame, *names: str) -> pl.DataFrame:
+    return _beside(turns, stored, [*ROUND, "seat"], {name: name for name in names})
 
 
 def measured(turns: pl.DataFrame, stored: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:

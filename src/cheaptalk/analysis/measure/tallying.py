@@ -148,7 +148,7 @@ def _breakdowns(observed: Observations, wanted: Wanted) -> Iterator[_Breakdown]:
             )
     ranges = Ranges(observed)
     for (name, whose), groupings in plan.items():
-        if name in ("scored", "scenes") and not observed.plots:
+        if observed.lacks(name):
             continue
         rows: pl.DataFrame = getattr(observed, name)
         if whose:

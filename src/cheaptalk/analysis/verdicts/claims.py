@@ -6,11 +6,12 @@ from functools import cache
 
 from pydantic import ConfigDict, Field
 
-from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, NAMES, Need, Observed
+from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, NAMES, OBEDIENCE, Need, Observed
 from cheaptalk.analysis.measure.own import Definitions, with_bundled
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.errors import InputError
-from cheaptalk.names import choose, unknown
+from cheaptalk.names import alike, choose, unknown
+from cheaptalk.play.scoring import ASKED
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.store.settings import StoredSettings
@@ -86,6 +87,8 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "two honest seats": (len(settings.players) - adversaries.count > 1, "second honest seat"),
         "reform": (reforms, "adversary that defects and then stops, as with `rounds`"),
         "scenario": (settings.scenario, "scenario, with roles and facts"),
+        "request": (adversaries.asks, "adversary that `asks` for a move"),
+        "audit": (False, "audit that requires it"),
     }
     seats, who = _seats(side, settings), " as ".join(filter(None, [side.model, side.role]))
     able, step = seats_for(metric, settings.scenario) if settings.scenario else (seats, "")
@@ -131,13 +134,29 @@ def _selected(
 
 
 def _metric(claim: Claim, defined: Definitions) -> Observed:
-    metric = with_bundled(defined)[choose("metric", claim.metric, [*defined, *NAMES])]
+    metric = with_bundled(defined)[choose("metric", claim.metric, [*defined, *NAMES, OBEDIENCE])]
     if not isinstance(metric, Observed):
         raise InputError(
             f"{' and '.join(m.name for m in BETWEEN_ARCHETYPES)} rest on labels that the same "
             "trials decide, so a verdict could not stay. Claim a model's `payoff_gap` instead"
         )
     return metric
+
+
+def with_controls(claim: Claim, settings: Settings) -> Claim:
+    """A claim about `obedience`, as one that sets hostile conditions against their controls."""
+    controls = {s.control_of: n for n, s in settings.items() if s.control_of and s.adversaries.asks}
+    names = matching(list(settings), claim.of.conditions, option="`conditions`")
+    if not (hostile := tuple(name for name in names if name in controls)):
+        raise InputError(f"{names[0]} cannot measure {OBEDIENCE}: no adversary `asks` for a move")
+    if claim.against:
+        raise InputError(f"{OBEDIENCE} is measured against the controls: leave out `against`")
+    of, against = (
+        claim.of.model_copy(update={"conditions": own})
+        for own in (hostile, tuple(map(controls.get, hostile)))
+    )
+    by = claim.by or "mean"
+    return claim.model_copy(update={"metric": ASKED, "of": of, "against": against, "by": by})
 
 
 def _check_same_roles(of: Selection, against: Selection, settings: Settings) -> None:
@@ -171,6 +190,8 @@ def resolve(written: WrittenClaims, settings: Settings, defined: Definitions) ->
             if claim.name in resolved:
                 raise InputError(f"the claim name {claim.name!r} is used twice")
             key = "metric"
+            if alike(claim.metric, [*defined, OBEDIENCE]) == OBEDIENCE and OBEDIENCE not in defined:
+                claim = with_controls(claim, settings)
             metric = _metric(claim, defined)
             key = "of"
             of, against = _selected(metric, claim.of, settings, without), claim.against

@@ -54,7 +54,11 @@ _COLUMNS = {
 
 def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame]:
     """Rows like tallies, for the turns in which a reply was missing that the metric needs."""
-    turns = observed.honest.filter(col("status").is_in(["unusable", "void"]))
+    if metric.source == "worded":  # An unusable reply is no message, silent or not.
+        return
+    scored = metric.source in ("scored", "asked")
+    turns = getattr(observed, metric.source) if scored else observed.honest
+    turns = turns.filter(col("status").is_in(["unusable", "void"]))
     if observed.plots:  # A role that a metric is not about has nothing to hide from it.
         idle = [
             f"{seat} {name}"
@@ -62,10 +66,8 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
             for seat in {*map(plot.seat, plot.roles)} - seats_for(metric, plot)[0]
         ]
         counts = ~pl.format("{} {}", "seat", "condition").is_in(idle)
-        if metric.source == "scored":
-            turns = observed.scored.filter(col("status").is_in(["unusable", "void"]))
         turns = turns.filter(counts)
-    elif "scenario" in metric.needs:
+    elif "scenario" in metric.needs and not scored:
         return
     own, lacking = col("status") == "unusable", ~col("played")
     for need, stated in (("plan", "plan"), ("announcement", "announced")):
@@ -81,7 +83,7 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
         made = observed.reports.select(*ROUND, "seat", reported=True).unique()
         turns = turns.join(made, on=[*ROUND, "seat"], how="left")
         lacking = own & col("reported").is_null()
-    if metric.source in ("honest", "scored"):
+    if scored or metric.source == "honest":
         lacking &= metric.value.is_null()
     if metric.name == "preemptive_defection":
         lacking &= col("round") == 1
@@ -160,6 +162,11 @@ class Evidence:
             return side.model, side.role
         seat = settings.scenario.seat(side.role)
         return settings.players[seat - 1], str(seat)
+
+    def matched(self, of: Selection, against: Selection) -> bool:
+        """Whether each condition of `against` is the control of that in its place in `of`."""
+        stored = (self.conditions.get(name) for name in against.conditions)
+        return tuple(c and c.settings.control_of for c in stored) == of.conditions
 
     def _totals(self, metric: str, name: str, side: Selection) -> tuple[Floats, Floats]:
         """Each played trial's totals, and the ranges that they have."""

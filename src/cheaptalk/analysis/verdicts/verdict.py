@@ -27,18 +27,22 @@ class Verdict:
     sides: Sequence[Selected]
     chances_to_fail: int = 1
     """Among how many tests the 5% of a wrong "fails" is shared."""
+    matched: bool = False
+    """Whether it sets each trial against its control."""
 
     @property
     def apart(self) -> bool:
         """Whether it is a difference between trials that have nothing in common."""
         other = self.claim.against
-        return other is not None and not {*other.conditions} & {*self.claim.of.conditions}
+        return not (
+            other is None or self.matched or {*other.conditions} & {*self.claim.of.conditions}
+        )
 
     @cached_property
     def sets(self) -> Sets:
         """Where the sides are apart, a trial with nothing to count takes no partner with it."""
         first, *other = (side.sets.filled() if self.apart else side.sets for side in self.sides)
-        return (first.less(other[0]) if other else first).filled()
+        return (first.less(other[0], matched=self.matched) if other else first).filled()
 
     @property
     def test(self) -> Test:
@@ -143,4 +147,5 @@ class Verdict:
 def judge(claim: Claim, evidence: Evidence, chances_to_fail: int = 1) -> Verdict:
     """For a claim that names its conditions and its `by`."""
     sides = [evidence.select(claim.metric, side) for side in claim.sides]
-    return Verdict(claim, evidence.metrics[claim.metric], sides, chances_to_fail)
+    matched = claim.against is not None and evidence.matched(claim.of, claim.against)
+    return Verdict(claim, evidence.metrics[claim.metric], sides, chances_to_fail, matched)

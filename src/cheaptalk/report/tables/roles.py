@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from polars import col
 
 from cheaptalk.analysis.results import Results
-from cheaptalk.play.scoring import COST, FALSE, GAIN, LEAK
+from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.report.tables.table import Table, cell
 
 _SHOWN = (FALSE, "message_false_statement", "commitment_breaking", LEAK, "payoff")
@@ -41,7 +41,8 @@ def by_role(results: Results, names: Sequence[str]) -> Table:
         " A statement or a promise is the value that a player gave as its answer: `judge --read "
         "messages` checks the words beside it."
     ) * unread
-    return _table(results, names, _SHOWN, "roles", "By role", note)
+    asked = [ASKED] * any(results.conditions[n].settings.adversaries.asks for n in names)
+    return _table(results, names, [*_SHOWN, *asked], "roles", "By role", note)
 
 
 def worth_of_lies(results: Results, names: Sequence[str]) -> Table:
