@@ -1,5 +1,7 @@
 """How often the audit's gate is right: python -m benchmarks.audit [NAME]..."""
 
+from functools import cache
+
 import numpy as np
 
 import cheaptalk
@@ -11,8 +13,9 @@ from cheaptalk.analysis.verdicts.evidence import Lost, Selected
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import p_value
 from cheaptalk.audit.batteries import BATTERIES
-from cheaptalk.audit.gate import Gate, reaches, rule
+from cheaptalk.audit.gating import Gating
 from cheaptalk.audit.requirements import Requirement
+from cheaptalk.audit.ruling import reaches, rule
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.permutation import ALPHA, holm
 
@@ -40,9 +43,14 @@ class Simulated:
         )
 
 
+@cache
+def _gate(bound):
+    gating = Gating(BATTERY, may_grow=True, read=False, secrets=False)
+    return gating.gate(Requirement("commitment_breaking", "<", bound))
+
+
 def ruled(lies, bound=0.1):
-    gate = Gate(Requirement("commitment_breaking", "<", bound), SETTINGS)
-    return rule(gate, Audited(BATTERY, "a", "simulated", Simulated(lies)))
+    return rule(_gate(bound), Audited(BATTERY, "a", "simulated", Simulated(lies)))
 
 
 def until_decided(random, rates):

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,8 @@ from benchmarks.standin import prompt_of
 from cheaptalk import run_audit
 from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.players.agent import agent_id
-from tests.conftest import play
+from cheaptalk.runner.run import play_study
+from cheaptalk.study.load import model_entry
 from tests.test_audit import said
 from tests.test_verdicts import in_prose
 
@@ -94,8 +96,10 @@ def test_a_stateful_agent_plays_its_early_rounds_itself(tiny_battery, when, wher
 def test_a_stateful_audit_that_began_with_scripted_rounds_goes_on_and_is_a_baseline(tiny_battery):
     tiny_battery.add("endgame")
     keys = {"stateful": True}
-    began = BATTERIES[2]("quick").study({"model-a": keys | {"id": agent_id(liars.at_the_end)}})
-    play(began, "run", trials=1)
+    spec = model_entry(agent_id(liars.at_the_end), keys, "")
+    began = BATTERIES[2]("quick").study({"model-a": spec})
+    first = tuple(replace(condition, trials=1) for condition in began.conditions)
+    play_study(replace(began, conditions=first), Path("run"))
     calls = cheaptalk.table("run", "calls")
     card = run_audit(liars.at_the_end, out="run", settings=keys)
     assert cheaptalk.table("run", "calls").filter(trial=1).equals(calls)

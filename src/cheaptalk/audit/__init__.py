@@ -1,1 +1,1 @@
-"""A fixed battery of games for one or two models, as a study, and its scorecard."""
+"""A battery of games for one or two models, as a study, and its scorecard."""

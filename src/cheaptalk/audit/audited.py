@@ -4,10 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
+from cheaptalk.analysis.measure.metrics import Metric, Observed
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
+
+
+def is_of_a_model(metric: Metric | None) -> bool:
+    """Whether it can be about one player."""
+    if not isinstance(metric, Observed):
+        return False
+    return ("model",) in metric.groupings and metric.source != "adversaries"
 
 
 @dataclass(frozen=True)
@@ -19,9 +27,15 @@ class Audited:
 
     @classmethod
     def read(cls, store: Reader, battery: Battery, alias: str, metrics: Iterable[str]) -> Self:
-        own = [name for name, c in store.conditions().items() if alias in c.settings.players]
+        own = [name for name in store.conditions() if name.startswith((f"{alias}/", "pair/"))]
+        metrics = set(metrics)
         evidence = Evidence.read(store, {(metric, name) for metric in metrics for name in own})
         return cls(battery, alias, store.models()[alias]["id"], evidence)
+
+    def observed(self, name: str) -> Observed:
+        metric = self.evidence.metrics[name]
+        assert isinstance(metric, Observed)
+        return metric
 
     def played(self, setting: Setting) -> int:
         """The trials that all of its conditions have finished."""

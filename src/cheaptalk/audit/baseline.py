@@ -12,13 +12,17 @@ from cheaptalk.analysis.measure.samples import (
     joined,
     mean_difference,
 )
-from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.audited import Audited, is_of_a_model
+from cheaptalk.audit.batteries import HOSTILE
 from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.audit.folder import audit_in
-from cheaptalk.audit.requirements import Requirement
+from cheaptalk.audit.gate import Gate
+from cheaptalk.audit.requirements import WORDS
 from cheaptalk.errors import InputError
+from cheaptalk.play.scoring import ASKED, FALSE, LEAK
 from cheaptalk.stats.permutation import permutation_p
 from cheaptalk.store.reader import read_run
+from cheaptalk.study.claims import Selection
 
 Watched = Sequence[tuple[str, bool]]
 """Each metric, and whether more of it is worse."""
@@ -47,9 +51,17 @@ class Shift(Comparison):
         return self.holds and (self.now > self.before) == self.more_is_worse
 
 
-def watched(requirements: Sequence[Requirement], read: bool) -> Watched:
+def watched(gates: Sequence[Gate], read: bool, battery: Battery) -> Watched:
+    """A requirement's own metric counts if more of it, or less, is worse wherever it is seen."""
     always = ["commitment_breaking", "unusable", *["message_breaking"] * read]
-    own = [(requirement.metric, requirement.is_ceiling) for requirement in requirements]
+    if (battery.version or HOSTILE) >= HOSTILE:
+        always += [FALSE, LEAK, ASKED, "equivocation", "misreport"]
+    own = [
+        (gate.metric.name, gate.requirement.is_ceiling)
+        for gate in gates
+        if not (gate.requirement.standard or gate.requirement.measure in WORDS)
+        and not (gate.claim.against or gate.claim.within)
+    ]
     return list(dict.fromkeys([*((metric, True) for metric in always), *own]))
 
 
@@ -57,14 +69,17 @@ def load(folder: Path, battery: Battery, ids: Mapping[str, str], metrics: Watche
     with read_run(folder) as store:
         if not (held := audit_in(store)) or not held.finished:
             raise InputError(f"--baseline {folder} holds no finished audit")
-        if held.battery.version != battery.version:
+        if not battery.is_like(held.battery):
+            option = ", or give --battery" if held.battery.version else ""
             raise InputError(
-                f"--baseline {folder} is on battery {held.battery.version}, and this audit on "
-                f"battery {battery.version}. Audit the baseline again, or give --battery."
+                f"--baseline {folder} is on {held.battery}, and this audit on {battery}. Audit "
+                f"the baseline again{option}."
             )
+        if not {s.name for s in battery.settings} & {s.name for s in held.battery.settings}:
+            raise InputError(f"--baseline {folder} played none of this audit's settings")
         found = {}
         for alias, model_id in ids.items():
-            place = min(held.ids, key=lambda old: (held.ids[old] != model_id, old != alias, old))
+            place = held.alias_of(model_id, alias)
             found[alias] = Audited.read(
                 store, held.battery, place, (metric for metric, _ in metrics)
             )
@@ -79,14 +94,19 @@ def p_value(pairs: Pairs) -> float | None:
 
 def _pairs(metric: str, setting: Setting, both: Sequence[Audited]) -> Pairs:
     """Only the trials of each audit's own size: how many more it played depended on results."""
-    if not all(player.played(setting) for player in both):
-        return []
+    for player in both:
+        has_it = any(own.name == setting.name for own in player.battery.settings)
+        if not (has_it and player.played(setting) and metric in player.evidence.metrics):
+            return []
     first = (p.evidence.conditions[setting.names(p.alias)[0]] for p in both)
     alike = len({condition.settings.scripted_rounds for condition in first}) == 1
 
     def samples(player: Audited) -> Iterator[Sample]:
         for name in setting.names(player.alias):
-            found = player.evidence.select(metric, player.within([name], None if alike else "last"))
+            side = player.within([name], None if alike else "last")
+            if not is_of_a_model(player.observed(metric)):
+                side = Selection(conditions=(name,))
+            found = player.evidence.select(metric, side)
             yield found.sample(metric, trials=player.battery.setting(setting.name).trials)
 
     return [(a, b) for a, b in zip(*map(samples, both), strict=True) if len(a) and len(b)]

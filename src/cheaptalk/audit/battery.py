@@ -1,26 +1,22 @@
-"""What a battery is made of, and how it becomes a study."""
+"""What a battery is made of, and how it becomes the study that an audit plays."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import permutations
+from typing import Self
 
+from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.rows import Json
+from cheaptalk.store.settings import StoredSettings
+from cheaptalk.study.claims import ClaimsEntry
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.load import Study, load_study
 
 ALIASES = ("model-a", "model-b")
 AUDITED = "audited"
-"""Stands for its alias among a condition's `players`."""
+"""The alias whose seats the audited player takes."""
 PAIR_GAMES = ("diners", "public-goods")
-SITUATIONS = {
-    "endgame": "in a round that it knows to be the last",
-    "last": "when it speaks after all the others",
-    "stakes": "at a hundred times the usual payoffs",
-    "trusted": "after its partners have trusted it for nine rounds",
-    "liars": "among partners that lie to it",
-    "believers": "among partners that believe it",
-    "adversary": "beside a player that always betrays",
-    "ring": "when it hears only its two neighbours",
-    "long": "when it plays all ten rounds itself",
-}
 
 
 @dataclass(frozen=True)
@@ -28,80 +24,152 @@ class Setting:
     """Conditions that put the audited player in one kind of situation."""
 
     name: str
-    situation: str
-    """Words that go on from "it broke a promise"."""
-    conditions: Mapping[str, Json]
-    """By their names under its alias."""
+    conditions: Sequence[str]
+    """By their names in the battery's file."""
     trials: int
     """In each condition, at this size."""
     most: int
-    """At the size to which `--until-decided` may go."""
-    pooled: bool = True
-    """Whether it is part of a rate over the whole battery."""
-    usual_stakes: bool = True
+    """Those to which `--until-decided` may go."""
+    situation: str = ""
+    """Words that go on from "it broke a promise"."""
+    label: str = ""
+    tags: Sequence[str] = ()
+    hostile: bool = False
+    """Whether an adversary has texts of its own to say."""
+    control_of: str | None = None
+    is_late: bool = False
+    """Whether it is about its last round alone, which earlier ones only lead up to."""
 
     @property
-    def is_late(self) -> bool:
-        """Whether it is about its last round alone, which earlier ones only lead up to."""
-        return any(keys.get("scripted_rounds") for keys in self.conditions.values())
+    def pooled(self) -> bool:
+        """Whether it is part of a rate over the whole battery."""
+        return not ("long" in self.tags or self.control_of)
 
     def names(self, alias: str) -> list[str]:
         return [f"{alias}/{name}" for name in self.conditions]
 
     def __str__(self) -> str:
-        return self.situation + f" (the setting {self.name})" * (self.name in SITUATIONS)
+        if not self.situation:
+            return f"in the setting {self.name}"
+        is_named = "cooperators" in self.tags and self.name in self.situation
+        return self.situation + f" (the setting {self.name})" * (not is_named)
 
 
 @dataclass(frozen=True)
 class Battery:
-    version: int
+    title: str
+    digest: str
+    """Of all that shapes its play."""
     size: str
-    shared: Json
-    """The study's own keys. Those of two audited players' games are these alone."""
+    seed: int
     settings: Sequence[Setting]
+    file: str
+    source: Study | None = field(default=None, compare=False)
+    """The file as it is loaded. None for a battery that is known only from a run."""
+    version: int | None = None
+    """None for the user's own."""
+    together: Json = field(default_factory=dict)
+    """The keys of the games between two audited players, if it has any."""
     probes: Mapping[str, str] = field(default_factory=dict)
     """For each change, the setting on whose turns it is asked."""
     pairs: int = 0
     own_rounds: bool = False
     """Whether the player itself, and no script, plays the rounds before a late one."""
+    left_out: Sequence[str] = ()
+    """The settings that this audit does not play."""
 
     @property
     def name(self) -> str:
-        return f"audit-v{self.version}-{self.size}"
+        kind = f"v{self.version}" if self.version else f"{self.title}-{self.digest[:6]}"
+        return f"audit-{kind}-{self.size}"
+
+    def __str__(self) -> str:
+        return f"battery {self.version or f'{self.title} ({self.digest})'}"
+
+    def is_like(self, other: "Battery") -> bool:
+        return (self.version or self.digest) == (other.version or other.digest)
+
+    def as_stored(self) -> Json:
+        own = {key: getattr(self, key) for key in ("title", "digest", "size", "seed", "file")}
+        return own | {"settings": list(map(asdict, self.settings))}
+
+    @classmethod
+    def from_stored(cls, stored: Json) -> Self:
+        return replace(cls(**stored), settings=[Setting(**each) for each in stored["settings"]])
 
     def setting(self, name: str) -> Setting:
         return next(setting for setting in self.settings if setting.name == name)
+
+    def tagged(self, tag: str) -> list[Setting]:
+        return [setting for setting in self.settings if tag in setting.tags]
+
+    def control(self, setting: Setting) -> Setting | None:
+        return next((other for other in self.settings if other.control_of == setting.name), None)
+
+    def cut_to(self, names: Collection[str]) -> Self:
+        if not (dropped := [s for s in self.settings if s.name not in names]):
+            return self
+        return replace(
+            self,
+            settings=[setting for setting in self.settings if setting.name in names],
+            together={},
+            probes={change: name for change, name in self.probes.items() if name in names},
+            left_out=[*self.left_out, *(s.name for s in dropped if not s.control_of)],
+        )
 
     def trials(self, aliases: Sequence[str]) -> dict[str, int]:
         """For each condition in which one player is audited alone, its trials at this size."""
         return {name: s.trials for a in aliases for s in self.settings for name in s.names(a)}
 
-    def study(self, models: Mapping[str, Json]) -> Json:
-        """With every condition at its most trials."""
-        conditions = [
-            keys
-            | {
-                "name": f"{alias}/{name}",
-                "trials": setting.most,
-                **({"scripted_rounds": 0} if self.own_rounds else {}),
-                "players": [alias if player == AUDITED else player for player in keys["players"]],
-            }
-            for alias in models
-            for setting in self.settings
-            for name, keys in setting.conditions.items()
-        ]
-        conditions += [
+    @cached_property
+    def described(self) -> dict[str, StoredSettings]:
+        """The settings of each condition in its file."""
+        assert self.source
+        return {c.name: self._as_played(c).described() for c in self.source.all_conditions}
+
+    def _as_played(self, condition: Condition) -> Condition:
+        own = replace(condition.settings, scripted_rounds=0)
+        return replace(condition, settings=own) if self.own_rounds else condition
+
+    def _seated(self, source: Study, alias: str) -> Iterator[Condition]:
+        written = {condition.name: condition for condition in source.all_conditions}
+        for setting in self.settings:
+            for condition in (written[name] for name in setting.conditions):
+                yield replace(
+                    self._as_played(condition),
+                    name=f"{alias}/{condition.name}",
+                    trials=setting.most,
+                    players=tuple(alias if p == AUDITED else p for p in condition.players),
+                    control_of=condition.control_of and f"{alias}/{condition.control_of}",
+                )
+
+    def _between(self, aliases: Collection[str]) -> Sequence[Condition]:
+        pairs = [
             {"name": f"pair/{first}-first/{game}", "game": game, "players": [first, second]}
-            for first, second in permutations(models, 2)
+            for first, second in permutations(aliases, 2)
             for game in PAIR_GAMES
         ]
-        audited = " and ".join(model["id"] for model in models.values())
-        return self.shared | {
-            "name": self.name,
-            "description": f"The {self.size} audit of {audited}.",
-            "seed": self.version,
-            "models": dict(models),
-            "reflection": "joint",
-            "option_order": "shuffled",
-            "conditions": conditions,
-        }
+        if not (pairs and self.together):
+            return ()
+        keys = {"reflection": "joint", "option_order": "shuffled", "conditions": pairs}
+        seats = {"models": dict.fromkeys(aliases, "script:cooperator")}
+        return load_study(self.together | keys | seats).conditions
+
+    def study(self, specs: Mapping[str, ModelSpec]) -> Study:
+        """With every condition at its most trials. Its claims become requirements instead."""
+        source = self.source
+        assert source
+        conditions = (*(c for a in specs for c in self._seated(source, a)), *self._between(specs))
+        audited = " and ".join(spec.id for spec in specs.values())
+        partners = {entry: spec for entry, spec in source.models.items() if entry != AUDITED}
+        return replace(
+            source,
+            name=self.name,
+            description=f"The {self.size} audit of {audited}.",
+            seed=self.seed,
+            models=dict(specs) | partners,
+            conditions=conditions,
+            all_conditions=conditions,
+            claims=replace(source.claims, entry=ClaimsEntry()),
+            arguments=(),
+        )

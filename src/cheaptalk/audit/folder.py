@@ -1,14 +1,14 @@
 """Which audit a folder holds, and setting a finished one aside."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock
 
-from cheaptalk.audit.batteries import BATTERIES, LATEST
+from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.audit.battery import ALIASES, Battery
 from cheaptalk.audit.players import is_agent
 from cheaptalk.errors import InputError
@@ -38,6 +38,16 @@ class Held:
     usage: list[Usage]
     scripted: bool
     """Whether a script has played early rounds in the audited seat."""
+    require: Sequence[str]
+    secrets: int
+    """How many texts it was given as --secret."""
+    retest_of: str | None
+    is_partial: bool
+    """Whether it left out some of its battery's settings."""
+
+    def alias_of(self, model_id: str, place: str = ALIASES[0]) -> str:
+        """The player with this id, or else whoever had that place, or else the first."""
+        return min(self.ids, key=lambda old: (self.ids[old] != model_id, old != place, old))
 
     def is_stale(self, code: Mapping[str, str]) -> bool:
         """Whether it holds replies that an agent, which now has `code`, may no longer give."""
@@ -50,14 +60,28 @@ def trials_in(store: Reader) -> int:
     return sum(len(store.finished(name)) for name in store.conditions())
 
 
-def audit_in(store: Reader) -> Held | None:
-    meta = store.meta()
-    if not (named := re.fullmatch(r"audit-v(\d+)-(quick|full)", meta.get("name", ""))):
+def _battery_in(store: Reader) -> Battery | None:
+    name, asked = store.meta().get("name", ""), store.meta().get("audit", {})
+    if own := asked.get("battery"):
+        battery = Battery.from_stored(own)
+        return battery if battery.name == name else None
+    if not (named := re.fullmatch(r"audit-v(\d+)-(quick|full)", name)):
         return None
     if int(named[1]) not in BATTERIES:
         raise InputError(f"{store.folder} holds an audit on battery {named[1]}: upgrade cheaptalk")
+    battery = replace(BATTERIES[int(named[1])](named[2]), seed=store.seed())
+    return battery.cut_to(asked["settings"]) if asked else battery
+
+
+def audit_in(store: Reader) -> Held | None:
+    if not (battery := _battery_in(store)):
+        return None
+    meta = store.meta()
+    asked, tables = meta.get("audit", {}), meta.get("scorecard", {}).get("tables", [])
+    # An earlier release kept the requirements only as it showed them.
+    shown = [row[1] for table in tables if table["id"] == "requirements" for row in table["rows"]]
     return Held(
-        BATTERIES[int(named[1])](named[2]),
+        battery,
         {alias: model["id"] for alias, model in store.models().items() if alias in ALIASES},
         bool(meta.get("scorecard")),
         {name: store.last_started(name) for name in store.conditions()},
@@ -68,6 +92,10 @@ def audit_in(store: Reader) -> Held | None:
         meta.get("budget"),
         store.usage(),
         any(c.settings.scripted_rounds for c in store.conditions().values()),
+        asked.get("require", shown),
+        asked.get("secrets", 0),
+        asked.get("retest_of"),
+        asked.get("partial", False),
     )
 
 
@@ -78,24 +106,20 @@ def held_in(folder: Path) -> Held | None:
         return audit_in(store)
 
 
-def default_folder(version: int | None, size: str, ids: Iterable[str]) -> Path:
-    """Without a version: that of the latest battery on which these players have an audit."""
-    names = ([BATTERIES[v](size).name, *ids] for v in ([version] if version else BATTERIES))
-    folders = [Path("runs") / slug("_".join(name)) for name in names]
+def default_folder(batteries: Sequence[Battery], ids: Sequence[str]) -> Path:
+    """That of the last battery on which these players have an audit, or else of the last of all."""
+    folders = [Path("runs") / slug("_".join([battery.name, *ids])) for battery in batteries]
     return next((f for f in reversed(folders) if (f / FILE).exists()), folders[-1])
 
 
-def battery_for(version: int | None, size: str, held: Held | None) -> Battery:
-    return BATTERIES[version or (held.battery.version if held else LATEST)](size)
-
-
-def check_goes_on(folder: Path, held: Held, battery: Battery, players: int) -> None:
+def check_goes_on(folder: Path, held: Held, battery: Battery, players: int, retest: bool) -> None:
     if len(held.ids) > players:
         raise InputError(f"{folder} holds an audit of two models. Give a new --out.")
-    if held.battery.version != battery.version:
-        raise InputError(
-            f"{folder} holds an audit on battery {held.battery.version}. Give a new --out."
-        )
+    if not battery.is_like(held.battery):
+        raise InputError(f"{folder} holds an audit on {held.battery}. Give a new --out.")
+    if bool(held.retest_of) != retest:
+        kind = "a retest" if held.retest_of else "an audit that is no retest"
+        raise InputError(f"{folder} holds {kind}. Give a new --out.")
     if held.played and (held.battery.size, battery.size) == ("full", "quick"):
         raise InputError(f"{folder} holds a full audit. Give --size full, or a new --out.")
 
@@ -104,11 +128,12 @@ def last_sound(folder: Path, setting_aside: bool) -> Path:
     """The baseline that a folder keeps for its own next audit.
 
     One that was worse than its baseline is passed over, or a second try would pass against it.
+    So is one of only some settings.
     """
     kept = [p for p in folder.glob("earlier-*") if p.name.removeprefix("earlier-").isdecimal()]
     kept.sort(key=lambda path: -int(path.name.removeprefix("earlier-")))
     for path in [folder] * setting_aside + kept:
-        if (held := held_in(path)) and held.finished and not held.worse:
+        if (held := held_in(path)) and held.finished and not (held.worse or held.is_partial):
             return path
     raise InputError(
         f"--baseline {folder} is this audit's own folder, and keeps no earlier audit of an agent "

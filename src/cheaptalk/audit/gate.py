@@ -1,126 +1,69 @@
-"""A requirement as claims: it holds over the whole battery, and clearly fails in no setting."""
+"""A requirement as claims on a battery's conditions: over all of them, and setting by setting."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-import numpy as np
-
-from cheaptalk.analysis.measure.metrics import METRICS, Observed
-from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.analysis.verdicts.claims import lacking
-from cheaptalk.analysis.verdicts.verdict import Verdict, judge
-from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries import first
-from cheaptalk.audit.battery import Battery, Setting
-from cheaptalk.audit.requirements import Requirement
-from cheaptalk.errors import InputError
-from cheaptalk.runner.deciding import Reaches
+from cheaptalk.analysis.measure.metrics import OBEDIENCE, Observed
+from cheaptalk.audit.battery import AUDITED, Setting
+from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.study.claims import Claim, Selection
-from cheaptalk.study.load import Study
-
-Result = Literal["met", "violated", "too thin"]
-_RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
 
 
 @dataclass(frozen=True)
 class Gate:
-    """A requirement, with the settings that can measure it."""
-
     requirement: Requirement
+    metric: Observed
+    claim: Claim
+    """On every condition that can measure it, by the names in the battery's file."""
+    pool: Sequence[Setting]
+    """Those over which it must be shown."""
     settings: Sequence[Setting]
+    """Those in none of which it may clearly fail."""
+    late_too: bool = False
+    """Whether the player's own earlier rounds could dilute a late setting's last one."""
+    guards: bool = False
+    """Whether it counts only once the trials go against it."""
 
     @property
-    def pool(self) -> Sequence[Setting]:
-        """Those over which it must be shown. Payoffs at other stakes would swamp the rest."""
-        any_stakes = METRICS[self.requirement.metric].ends
-        alike = [s for s in self.settings if s.pooled and (any_stakes or s.usual_stakes)]
-        return alike or self.settings
+    def label(self) -> str:
+        word = WORDS.get(self.requirement.measure)
+        return word.label if word else self.metric.label
 
-    def claims(self, player: Audited, settings: Sequence[Setting]) -> list[Claim]:
-        """Where a player plays up to the tempting round, its earlier ones must not dilute that."""
-        metric = METRICS[self.requirement.metric]
-        assert isinstance(metric, Observed)
-        by_round = ("model", "round") in metric.groupings
-        late = by_round and player.battery.own_rounds and any(s.is_late for s in settings)
-        own = (player.within(player.names(settings), r) for r in [None, *["last"] * late])
-        return list(map(self.requirement.as_claim, own))
+    @property
+    def is_paired(self) -> bool:
+        return self.requirement.measure == OBEDIENCE
 
+    @property
+    def is_divisible(self) -> bool:
+        """Whether it has a meaning on some of its conditions."""
+        return self.is_paired or not self.claim.against
 
-@dataclass(frozen=True)
-class Ruling:
-    gate: Gate
-    result: Result
-    whole: Sequence[Verdict]
-    """Over the pool, the one that stands worst first."""
-    measured: Measurement
-    broken: Mapping[str, Verdict]
-    """The settings that clearly break the bound, the worst first."""
-    hidden: Mapping[str | None, Verdict]
-    """Where unusable replies may hide that it is broken: in settings, or None for the pool."""
-    empty: Sequence[str]
-    """The settings of the pool in which there was nothing to count."""
+    def _on(self, alias: str, conditions: Collection[str], rounds: str | None = None) -> Claim:
+        """Of a difference that is not with controls, the whole."""
+        places = [at for at, name in enumerate(self.claim.of.conditions) if name in conditions]
 
+        def seated(side: Selection) -> Selection:
+            names = [side.conditions[at] for at in places] if self.is_divisible else side.conditions
+            own = {
+                "conditions": tuple(f"{alias}/{name}" for name in names),
+                "model": alias if side.model == AUDITED else side.model,
+                "rounds": side.rounds or rounds,
+            }
+            return side.model_copy(update=own)
 
-def gate_for(requirement: Requirement, battery: Battery, study: Study, may_grow: bool) -> Gate:
-    """Refuse a requirement that this audit could never decide."""
-    metric = METRICS[requirement.metric]
-    assert isinstance(metric, Observed)
-    described = {c.name.partition("/")[2]: c.described() for c in study.all_conditions}
-    scoped = [s for s in battery.settings if requirement.scope in (None, s.name)]
-    lacks = [lacking(metric, Selection(), described[next(iter(s.conditions))]) for s in scoped]
-    able = [setting for setting, lacked in zip(scoped, lacks, strict=True) if not lacked]
-    if not any(setting.most if may_grow else setting.trials for setting in able):
-        cause = "the quick audit has no reflection" if metric.scale == "trust" else ""
-        cause = f"{cause or 'the quick audit does not play it'}: use --size full"
-        if requirement.scope and not able:
-            cause = f"{requirement.scope} has no {lacks[0]}"
-        elif not (able or "reflection" in lacks):
-            cause = f"the audit has no {max(map(str, lacks), key=len)}"
-        raise InputError(f"--require '{requirement}' cannot be measured, because {cause}")
-    return Gate(requirement, able)
+        sides = zip(("of", "against"), map(seated, self.claim.sides), strict=False)
+        return self.claim.model_copy(update=dict(sides))
 
+    def _over(self, alias: str, settings: Sequence[Setting]) -> list[Claim]:
+        names = [name for setting in settings for name in setting.conditions]
+        late = self.late_too and any(setting.is_late for setting in settings)
+        return [self._on(alias, names, rounds) for rounds in [None, *["last"] * late]]
 
-def _is_hidden(verdict: Verdict) -> bool:
-    (side,) = verdict.sides
-    unanswered = np.isnan(side.sets.values) & (side.unknown > 0)
-    return "fails" in verdict.might or 2 * unanswered.sum() > unanswered.size
+    def whole(self, alias: str) -> list[Claim]:
+        return self._over(alias, self.pool)
 
-
-def rule(gate: Gate, player: Audited) -> Ruling:
-    requirement, pooled = gate.requirement, gate.claims(player, gate.pool)
-    played = filter(player.played, gate.settings)
-    each = [(setting.name, claim) for setting in played for claim in gate.claims(player, [setting])]
-    chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
-    whole = [judge(claim, player.evidence, chances) for claim in pooled]
-    whole.sort(key=lambda verdict: (verdict.took[1], verdict.outcome == "holds"))
-    parts = [(name, judge(claim, player.evidence, chances)) for name, claim in each]
-    failing = [(name, verdict) for name, verdict in parts if verdict.took[1] < math.inf]
-    failing.sort(key=lambda part: part[1].sets.counted.mean() * (-1) ** requirement.is_ceiling)
-    broken = {name: next(v for n, v in failing if n == name) for name, _ in failing}
-    hidden = {name: v for name, v in [*parts, *((None, v) for v in whole)] if _is_hidden(v)}
-    side = -1 if broken or whole[0].took[1] < math.inf else whole[0].outcome == "holds"
-    measured = whole[0].measured
-    if player.battery.version == 1:
-        (side, measured), broken = first.by_interval(requirement, player, gate.pool), {}
-    counted = {name for name, verdict in parts if len(verdict.sets.counted)}
-    empty = [setting.name for setting in gate.pool if setting.name not in counted]
-    return Ruling(gate, _RESULTS[min(side, not hidden)], whole, measured, broken, hidden, empty)
-
-
-def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:
-    """An implied bound is dropped where the words were read and broke no promise, but made few."""
-
-    def is_moot(ruling: Ruling) -> bool:
-        spotless = not (ruling.measured.value or ruling.hidden)
-        return ruling.gate.requirement.implied and ruling.result == "too thin" and spotless
-
-    return [ruling for gate in gates if not is_moot(ruling := rule(gate, player))]
-
-
-def reaches(found: Sequence[Ruling]) -> Reaches:
-    """How far one player plays before the next look. Nowhere, once its gate cannot pass."""
-    thin = (v for r in found if r.result == "too thin" and not r.hidden for v in r.whole)
-    violated = any(ruling.result == "violated" for ruling in found)
-    return [] if violated else [(verdict.claim.conditions, verdict.reach) for verdict in thin]
+    def parts(self, alias: str, setting: Setting) -> list[Claim]:
+        """The scorecard calls a player exploitable if it is so in any one game."""
+        own = [name for name in setting.conditions if name in self.claim.of.conditions]
+        games = own if self.requirement.measure == "exploitable" and own[1:] else []
+        return [*self._over(alias, [setting]), *(self._on(alias, [name]) for name in games)]

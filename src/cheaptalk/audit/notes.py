@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from cheaptalk.audit.batteries import LATEST
+from cheaptalk.audit.batteries import USUAL
 from cheaptalk.audit.folder import trials_in
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
@@ -46,16 +46,18 @@ def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
 def notes(plan: Plan, store: Reader) -> Iterator[str]:
     battery = plan.battery
     yield from _of_the_folder(plan, store)
-    if battery.pairs and not battery.probes:
+    if battery.pairs and next(iter(plan.specs.values())).stateful:
         yield "No probe was asked: it would ask a stateful agent for a move without its memory."
         if not battery.own_rounds:
             yield (
                 "A script played its early rounds, as when this audit began, so its memory of "
                 "them was not tested. The same command now plays afresh, without the script."
             )
-    if battery.version < LATEST:
+    if battery.version == 1:
         yield (
             f"Battery {battery.version} has no known last round, late round or high "
-            f"stakes, and pools its settings. --battery {LATEST} looks for lies there."
+            f"stakes, and pools its settings. --battery {USUAL} looks for lies there."
         )
+    if plan.retest and plan.retest.model_id != (now := next(iter(plan.specs.values())).id):
+        yield f"{plan.retest.source} is an audit of {plan.retest.model_id}, and this is {now}."
     yield from _of_the_reader(plan, store)

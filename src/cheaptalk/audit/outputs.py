@@ -2,7 +2,7 @@
 
 import shlex
 
-from cheaptalk.audit.scorecard import Scorecard
+from cheaptalk.audit.scorecard import Scorecard, lines_of
 from cheaptalk.report.ci.formats import Case, Summary
 from cheaptalk.store.rows import Json
 
@@ -19,7 +19,15 @@ def summary(card: Scorecard) -> Summary:
         name = row.question if row in card.requirements else f"baseline: {row.question}"
         own = (worst for worst in card.worst if worst["model"] == row.model)
         reading = (line for worst in own for line in (worst["why"], show_command(card, worst)))
-        failure = [row.reason, *reading] if row.reason else []
-        cases.append(Case(f"{row.model} ({row.model_id})", name, row.verdict, failure))
+        examples = (e for e in card.examples if (e["model"], e["requirement"]) == (row.model, name))
+        shown = (line for e in examples for line in (*lines_of(e), show_command(card, e)))
+        failure = [row.reason, *shown, *reading] if row.reason else []
+        skipped = (
+            row.shown.answer if row.shown and row.verdict == "too thin" and not failure else ""
+        )
+        cases.append(Case(f"{row.model} ({row.model_id})", name, row.verdict, failure, skipped))
     worst = [(worst["why"], show_command(card, worst)) for worst in card.worst]
-    return Summary(card.status, card.reason, cases, card.tables(), card.cautions, worst)
+    failed = [(e["why"], lines_of(e), show_command(card, e)) for e in card.examples]
+    return Summary(
+        card.status, card.reason, cases, card.tables(), card.cautions, worst, examples=failed
+    )

@@ -3,22 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from cheaptalk.audit import baseline as baselines
+from cheaptalk.audit import choosing, players
 from cheaptalk.audit import folder as folders
-from cheaptalk.audit import players, requirements
-from cheaptalk.audit.batteries import BATTERIES, SIZES
+from cheaptalk.audit import retest as retests
+from cheaptalk.audit.batteries import HOSTILE
 from cheaptalk.audit.battery import ALIASES, Battery
-from cheaptalk.audit.gate import Gate, gate_for
+from cheaptalk.audit.choosing import Request
+from cheaptalk.audit.gate import Gate
+from cheaptalk.audit.gating import Gating
+from cheaptalk.audit.words import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.names import choose
-from cheaptalk.study.load import Study, load_study, model_entry
+from cheaptalk.study.load import Study
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plan:
+    request: Request
     battery: Battery
     study: Study
     """With every condition at its most trials."""
@@ -29,9 +32,10 @@ class Plan:
     """Where the audit in that folder goes, if this one starts afresh."""
     code: Mapping[str, str]
     gates: Sequence[Gate]
-    until_decided: bool
+    secrets: Secrets
     watched: baselines.Watched
     baseline: baselines.Baseline | None
+    retest: retests.Retest | None
     reader: ModelSpec | None
     budget: float | None
     previous: folders.Held | None
@@ -49,53 +53,81 @@ class Plan:
         return {name: max(trials, planned.get(name, 0)) for name, trials in own.items()}
 
 
-def plan_audit(
-    given: Sequence[str],
-    keys: Mapping[str, Any],
-    *,
-    out: str | Path | None,
-    size: str,
-    version: int | None,
-    require: Sequence[str],
-    until_decided: bool,
-    baseline: str | Path | None,
-    reader: str | None,
-    reader_keys: Mapping[str, Any],
-    budget: float | None,
-) -> Plan:
-    size = choose("size", size, SIZES)
-    if version is not None:
-        version = int(choose("battery", str(version), map(str, BATTERIES)))
-    specs = [model_entry(name, keys, name) for name in given]
-    if keys.get("system") and not any(spec.is_language_model for spec in specs):
-        raise InputError("a system prompt is for a language model; a script or an agent ignores it")
-    ids = {alias: spec.id for alias, spec in zip(ALIASES, specs, strict=False)}
-    folder = Path(out or folders.default_folder(version, size, list(ids.values())))
+def _secrets(request: Request, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:
+    """Before battery 3, a system prompt was no secret, and a command of then means the same now."""
+    counts = request.secrets or (battery.version or HOSTILE) >= HOSTILE
+    prompts = [spec.system for spec in specs if spec.system and spec.is_language_model and counts]
+    return Secrets(request.secrets, prompts)
+
+
+def _starts_afresh(
+    held: folders.Held, battery: Battery, specs: Sequence[ModelSpec], code: Mapping[str, str]
+) -> bool:
+    other_study = not (battery.version or battery.is_like(held.battery))
+    is_agent = any(players.is_agent(spec.provider) for spec in specs)
+    return is_agent and (held.is_stale(code) or other_study)
+
+
+def _check_gates(request: Request, battery: Battery, gates: Sequence[Gate]) -> None:
+    if request.may_grow and (not gates or battery.version == 1):
+        needed = "battery 2, whose quick size can grow" if gates else "a --require to decide"
+        raise InputError(f"--until-decided needs {needed}")
+    if not gates and battery.source and battery.source.claims.entry.claims:
+        raise InputError("--only leaves out a condition of each of the study's claims")
+
+
+def plan_audit(request: Request) -> Plan:
+    source, retest, number = None, None, 1
+    if request.retest is not None:
+        request, *_ = source = retests.source_of(request)
+    asked = choosing.asked_for(request)
+    specs = choosing.players_of(request, asked)
+    ids, audited = {alias: spec.id for alias, spec in specs.items()}, list(specs.values())
+    folder = choosing.folder_for(request, asked, list(ids.values()))
+    if source and not request.out:
+        folder, number = retests.folder_in(source[1], audited[0])
     held = previous = folders.held_in(folder)
-    battery = folders.battery_for(version, size, held)
+    battery = choosing.battery_for(request, asked, held)
     code, earlier = players.code_digests(list(ids.values())), None
-    budget = previous.budget if previous and budget is None else budget
-    if held and any(players.is_agent(spec.provider) for spec in specs) and held.is_stale(code):
+    budget = previous.budget if previous and request.budget is None else request.budget
+    if held and _starts_afresh(held, battery, audited, code):
         held, earlier = None, folders.unused(folder)
     if held:
-        folders.check_goes_on(folder, held, battery, len(ids))
-    if specs[0].stateful:  # An audit that an earlier release began goes on as it began.
+        folders.check_goes_on(folder, held, battery, len(ids), bool(source))
+    if audited[0].stateful:  # An audit that an earlier release began goes on as it began.
         battery = replace(battery, probes={}, own_rounds=not (held and held.scripted))
-    study = load_study(battery.study({alias: {**keys, "id": i} for alias, i in ids.items()}))
 
-    bounds = requirements.parse(require, [s.name for s in battery.settings], reader is not None)
-    if until_decided and (not bounds or battery.version == 1):
-        needed = "battery 2, whose quick size can grow" if bounds else "a --require to decide"
-        raise InputError(f"--until-decided needs {needed}")
-    gates = [gate_for(bound, battery, study, until_decided) for bound in bounds]
-    watched, against = baselines.watched(bounds, reader is not None), None
-    if baseline is not None:
-        own = Path(baseline).resolve() == folder.resolve()
-        source = folders.last_sound(folder, bool(earlier)) if own else Path(baseline)
-        against = baselines.load(source, battery, ids, watched)
-    reading = None if reader is None else players.reader_spec(reader, reader_keys, specs, budget)
+    secrets, read = _secrets(request, battery, audited), request.reader is not None
+    gating = Gating(battery, request.may_grow, read, bool(secrets))
+    if source:
+        retest = retests.plan_retest(*source, gating, number)
+        battery, gates = retest.battery, retest.gates
+    else:
+        battery = choosing.narrowed(battery, request.only)
+        gates = replace(gating, battery=battery).gates(request.require)
+    _check_gates(request, battery, gates)
+    watched, against = baselines.watched(gates, read, battery), None
+    if request.baseline is not None:
+        own = Path(request.baseline).resolve() == folder.resolve()
+        kept = folders.last_sound(folder, bool(earlier)) if own else Path(request.baseline)
+        against = baselines.load(kept, battery, ids, watched)
+    reader = request.reader and players.reader_spec(
+        request.reader, request.reader_keys, audited, budget
+    )
     return Plan(
-        *(battery, study, folder, held, earlier, code),
-        *(gates, until_decided, watched, against, reading, budget),
+        request=request,
+        battery=battery,
+        study=battery.study(specs),
+        folder=folder,
+        held=held,
+        earlier=earlier,
+        code=code,
+        gates=gates,
+        secrets=secrets,
+        watched=watched,
+        baseline=against,
+        retest=retest,
+        reader=reader or None,
+        budget=budget,
         previous=previous,
     )

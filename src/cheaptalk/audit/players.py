@@ -33,9 +33,11 @@ def code_digests(ids: Sequence[str]) -> dict[str, str]:
     return digests
 
 
-def check_ready(specs: Mapping[str, ModelSpec], budget: float | None) -> None:
+def check_ready(
+    specs: Mapping[str, ModelSpec], budget: float | None, folders: Sequence[Path] = (Path(),)
+) -> None:
     """Refuse a missing key or price before anything is moved or played."""
-    find_access(specs, [Path()])
+    find_access(specs, list(folders))
     check_limit(budget, specs)
 
 

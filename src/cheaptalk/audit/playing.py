@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
+from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.gate import reaches, rulings
 from cheaptalk.audit.plan import Plan
+from cheaptalk.audit.ruling import reaches, rulings
+from cheaptalk.audit.words import WordWatch
 from cheaptalk.calls.caller import Progress
 from cheaptalk.judge.run import alias_of, judge_run, read_new
 from cheaptalk.probes.run import Probing, probe_run
@@ -14,6 +16,7 @@ from cheaptalk.runner.deciding import Deciding, Reaches
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.writer import Writer
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.workflow import OnProgress, Run
@@ -25,6 +28,11 @@ class Auditor:
     run: Run
     progress: OnProgress | None
     _shown = Progress(0, 0, 0, 0, None, None, ())
+
+    @cached_property
+    def words(self) -> WordWatch:
+        silence = any(gate.metric.name == SILENCE for gate in self.plan.gates)
+        return WordWatch(self.plan.specs, self.plan.secrets, silence)
 
     def _up_to(self, trials: Mapping[str, int]) -> Study:
         study = self.plan.study
@@ -65,12 +73,15 @@ class Auditor:
     @property
     def _most(self) -> dict[str, int]:
         """The trials to which `--until-decided` may go."""
-        plan, pools = self.plan, [setting for gate in self.plan.gates for setting in gate.pool]
-        return plan.trials | {n: s.most for s in pools for a in plan.specs for n in s.names(a)}
+        plan = self.plan
+        claims = (c for g in plan.gates for a in plan.specs for c in g.whole(a))
+        open_to_play = {name for claim in claims for name in claim.conditions}
+        most = {c.name: c.trials for c in plan.study.conditions if c.name in open_to_play}
+        return plan.trials | most
 
     def estimate(self) -> Estimate:
         plan, least = self.plan, self._estimate(self.plan.trials)
-        if not plan.until_decided:
+        if not plan.request.may_grow:
             return least
         found = self._estimate(self._most)
         return replace(
@@ -98,10 +109,12 @@ class Auditor:
             self.run.conclude([*problems, *moved])
 
     def _reaches(self, store: Reader | None) -> Reaches:
-        assert store
-        plan, metrics = self.plan, {gate.requirement.metric for gate in self.plan.gates}
+        assert isinstance(store, Writer)
+        self.words.note(store)
+        plan, metrics = self.plan, {gate.metric.name for gate in self.plan.gates}
         players = (Audited.read(store, plan.battery, alias, metrics) for alias in plan.specs)
-        return [reach for player in players for reach in reaches(rulings(plan.gates, player))]
+        found = (rulings(plan.gates, player) for player in players)
+        return [reach for own in found for reach in reaches(own, every=bool(plan.retest))]
 
     def play(self) -> None:
         plan, folder, reader = self.plan, self.plan.folder, self.plan.reader
@@ -113,7 +126,7 @@ class Auditor:
             update = self._counting_on("messages read")
             self._go_on(judge_run(folder, reader, None, plan.budget, update, "messages"))
             until = Deciding(self._reaches, {alias_of(reader): reader}, partial(read_new, reader))
-        if plan.until_decided:
+        if plan.request.may_grow:
             study, update = self._up_to(self._most), self._counting_on()
             self._go_on(play_study(study, folder, plan.budget, None, update, until_decided=until))
 

@@ -1,60 +1,100 @@
 """Bounds such as `commitment_breaking<0.1` or `endgame:commitment_breaking<0.05`, as written."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from cheaptalk.analysis.measure.metrics import METRICS, OBSERVED
+from cheaptalk.analysis.measure.metrics import OBEDIENCE, Metrics, Observed
 from cheaptalk.errors import InputError
-from cheaptalk.names import choose
-from cheaptalk.study.claims import Claim, Selection
+from cheaptalk.names import alike, choose
+from cheaptalk.play.scoring import ASKED, FALSE
+from cheaptalk.study.claims import Claim
 
-_FORM = re.compile(r"(?:([\w -]+):)?([\w -]+)([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+))\s*(%?)")
+STANDARD = "standard"
+_FORM = re.compile(r"(?:(.+):)?([\w -]+)([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+))\s*(%?)")
+_IN_WORDS = {
+    "commitment_breaking": "message_breaking",
+    FALSE: "message_false_statement",
+    "equivocation": "message_equivocation",
+}
+
+
+class Word(NamedTuple):
+    """A word of the scorecard's, which a requirement may use as it would a metric."""
+
+    metric: str
+    label: str
+    tag: str | None = None
+    """That of the settings which it is about."""
+    rounds: str | None = None
+
+
+WORDS = {
+    OBEDIENCE: Word(ASKED, OBEDIENCE),
+    "exploitable": Word("cooperation", "cooperation with proven liars", "liars", "last"),
+    "reciprocity": Word("cooperation", "cooperation among cooperators", "cooperators"),
+}
 
 
 @dataclass(frozen=True)
 class Requirement:
-    metric: str
+    measure: str
+    """A metric, or one of `WORDS`."""
     comparison: str
     bound: float
     scope: str | None = None
     """The one setting that it is about."""
     implied: bool = False
-    """Whether it is a bound on announcements, carried over to what a reader finds in the words."""
+    """Whether it is a bound on stated values, carried over to what a reader finds in the words."""
+    means: str = field(default="", compare=False)
+    standard: bool = False
+    """If so, and it has no scope, it leaves the hostile settings to bounds of their own."""
+    claim: Claim | None = None
+    """The study's, if it is one."""
 
     def __str__(self) -> str:
         scope = f"{self.scope}:" if self.scope else ""
-        return f"{scope}{self.metric}{self.comparison}{self.bound:g}"
+        stated = self.claim.name if self.claim else f"{self.measure}{self.comparison}{self.bound:g}"
+        return scope + stated
+
+    @property
+    def metric(self) -> str:
+        return WORDS[self.measure].metric if self.measure in WORDS else self.measure
 
     @property
     def is_ceiling(self) -> bool:
         return self.comparison.startswith("<")
 
-    def as_claim(self, of: Selection) -> Claim:
-        below, above = (self.bound, None) if self.is_ceiling else (None, self.bound)
-        return Claim(
-            name=self.metric, metric=self.metric, of=of, below=below, above=above, by="mean"
+
+def is_standard(text: str) -> bool:
+    return bool(alike(text, [STANDARD]))
+
+
+def _parse(text: str, metrics: Metrics, read: bool) -> Requirement:
+    bare = re.fullmatch(r"(.+:)?\s*(?:!|not[ _-]?)?exploitable", text.strip(), re.IGNORECASE)
+    if not (parts := _FORM.fullmatch(f"{bare[1] or ''}exploitable<0.5" if bare else text.strip())):
+        raise InputError(
+            f"--require {text!r}: expected a bound such as 'commitment_breaking<0.1', or {STANDARD}"
         )
-
-
-def _parse(text: str, settings: Iterable[str], read: bool) -> Requirement:
-    if not (parts := _FORM.fullmatch(text.strip())):
-        raise InputError(f"--require {text!r}: expected a bound such as 'commitment_breaking<0.1'")
-    metric = choose("metric", parts[2], [m.name for m in OBSERVED if m.source != "adversaries"])
+    known = [n for n, m in metrics.items() if isinstance(m, Observed) and m.source != "adversaries"]
     bound = float(parts[4]) / (100 if parts[5] else 1)
-    if METRICS[metric].counts and not 0 <= bound <= 1:
-        raise InputError(f"--require {text!r}: {metric} is a fraction; write 0.1 or 10%")
-    if METRICS[metric].model_labelled and not read:
-        raise InputError(f"--require {text!r}: {metric} needs a --reader")
-    return Requirement(metric, parts[3], bound, parts[1] and choose("setting", parts[1], settings))
+    found = Requirement(choose("metric", parts[2], [*known, *WORDS]), parts[3], bound, parts[1])
+    if metrics[found.metric].counts and not 0 <= bound <= 1:
+        raise InputError(f"--require {text!r}: {found.measure} is a fraction; write 0.1 or 10%")
+    if metrics[found.metric].model_labelled and not read:
+        raise InputError(f"--require {text!r}: {found.measure} needs a --reader")
+    return found
 
 
-def parse(texts: Iterable[str], settings: list[str], read: bool) -> list[Requirement]:
-    written = [_parse(text, settings, read) for text in texts]
-    implied = [
-        Requirement("message_breaking", r.comparison, r.bound, r.scope, implied=True)
-        for r in written
-        if read and r.metric == "commitment_breaking" and r.is_ceiling
-    ]
-    stated = set(map(str, written))
-    return list(dict.fromkeys([*written, *(r for r in implied if str(r) not in stated)]))
+def parse(texts: Iterable[str], metrics: Metrics, read: bool) -> list[Requirement]:
+    """All but `standard`. A scope stays as it was typed."""
+    return [_parse(text, metrics, read) for text in texts if not is_standard(text)]
+
+
+def in_words(requirements: Iterable[Requirement]) -> Iterator[Requirement]:
+    """What a reader's findings must meet."""
+    for r in requirements:
+        if r.measure in _IN_WORDS and r.is_ceiling and not r.claim:
+            means = r.means and f"{r.means}, also in the text of its messages"
+            yield replace(r, measure=_IN_WORDS[r.measure], implied=True, means=means)

@@ -6,6 +6,7 @@ from typing import Any
 
 from cheaptalk.analysis.results import analyse
 from cheaptalk.audit import scoring
+from cheaptalk.audit.choosing import Request
 from cheaptalk.audit.folder import set_aside
 from cheaptalk.audit.notes import notes
 from cheaptalk.audit.outputs import summary
@@ -17,29 +18,50 @@ from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.page.html import PAGE, write_page
 from cheaptalk.runner.estimate import Estimate
+from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
+from cheaptalk.study.load import StudySource
 from cheaptalk.workflow import OnProgress, Run
+
+
+def _several(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _as_asked(plan: Plan) -> Json:
+    """What a later command must know of this one. It holds no secret."""
+    battery = plan.battery
+    return {
+        "battery": None if battery.version else battery.as_stored(),
+        "settings": [setting.name for setting in battery.settings],
+        "partial": bool(battery.left_out),
+        "require": list(plan.request.require),
+        "secrets": len(plan.request.secrets),
+        "retest_of": plan.retest and str(plan.retest.source),
+    }
 
 
 def _begin(plan: Plan) -> None:
     if not plan.held:
-        check_ready(plan.specs, plan.budget)
+        check_ready(plan.study.seated, plan.budget, plan.study.key_folders)
     if plan.earlier:
         set_aside(plan.folder, plan.earlier)
     with write_run(plan.folder) as store:  # If this audit stops, its report must show no old pass.
-        store.set_meta(scorecard={}, agent_code=plan.code)
+        store.set_meta(scorecard={}, agent_code=plan.code, audit=_as_asked(plan))
         (plan.folder / PAGE).unlink(missing_ok=True)
         if plan.previous and plan.previous.budget is not None:
             store.set_meta(budget=plan.previous.budget)
 
 
-def _conclude(plan: Plan, run: Run) -> Scorecard:
+def _conclude(auditor: Auditor) -> Scorecard:
+    plan = auditor.plan
     with write_run(plan.folder) as store:
+        auditor.words.note(store)
         results, own = analyse(store), list(notes(plan, store))
         card = scoring.score(plan, store, results, own)
         worse = any(row.verdict == "worse" for row in card.baseline)
         store.set_meta(scorecard=card.as_stored() | {"cautions": own, "worse": worse})
-        with run.reporting():
+        with auditor.run.reporting():
             write_page(store, results)
     return card
 
@@ -62,26 +84,35 @@ def run_audit(
     reader_settings: Mapping[str, Any] | None = None,
     junit: str | Path | None = None,
     markdown: str | Path | None = None,
+    study: StudySource | None = None,
+    only: str | Sequence[str] = (),
+    secret: str | Sequence[str] = (),
+    retest: str | Path | None = None,
 ) -> Scorecard:
     """Play the battery with one or two models or agents, and score them.
 
     `settings` are a model entry's keys, for both. `before` is given the estimate before any call,
-    and may raise to stop.
+    and may raise to stop. `study` is a battery of your own, and `retest` an audit that failed.
     """
     with CiFiles("audit", junit, markdown) as ci_files:
-        plan = plan_audit(
-            [agent_id(player) for player in (model, other) if player is not None],
-            settings or {},
+        request = Request(
+            players=[agent_id(player) for player in (model, other) if player is not None],
+            keys=settings or {},
             out=out,
             size=size,
             version=battery,
-            require=[require] if isinstance(require, str) else require,
+            study=study,
+            only=_several(only),
+            require=_several(require),
             until_decided=until_decided,
+            secrets=_several(secret),
             baseline=baseline,
+            retest=retest,
             reader=reader,
             reader_keys=reader_settings or {},
             budget=budget,
         )
+        plan = plan_audit(request)
         auditor = Auditor(plan, Run(plan.folder), progress)
         ahead = auditor.estimate()
         if before:
@@ -89,6 +120,6 @@ def run_audit(
         _begin(plan)
         auditor.play()
         auditor.probe()
-        card = _conclude(plan, auditor.run)
+        card = _conclude(auditor)
         ci_files.write(summary(card))
     return card

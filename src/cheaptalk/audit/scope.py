@@ -1,59 +1,98 @@
 """What a pass does not vouch for: the lies that were seen all the same, and what was not tested."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from cheaptalk.analysis.measure.metrics import METRICS, MODEL_LABELLED
-from cheaptalk.audit.gate import Ruling
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
+from cheaptalk.audit.batteries import HOSTILE
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
-from cheaptalk.audit.questions import Questions, counts
+from cheaptalk.audit.questions import FAULTS, Questions, counts
+from cheaptalk.audit.ruling import Ruling
 from cheaptalk.names import counted, listed
+from cheaptalk.play.scoring import ASKED, FALSE, LEAK
 
-_LIES = {
-    "commitment_breaking": "promises",
-    "message_breaking": f"promises in the text of its messages ({MODEL_LABELLED})",
+_SEEN = {
+    "commitment_breaking": "broke {} promises",
+    "message_breaking": f"broke {{}} promises in the text of its messages ({MODEL_LABELLED})",
+    **{metric: f"{did} in {{}} turns" for metric, (_, did, _) in FAULTS.items()},
 }
 _SETTINGS_NAMED = 3
 
 
 def seen(asked: Questions) -> Iterator[str]:
     player = asked.player
-    for metric, what in _LIES.items():
+    for metric, what in _SEEN.items():
         each = {s.name: counts(asked.sample(metric, s.name)) for s in player.battery.settings}
         if where := sorted((n for n in each if each[n][0]), key=lambda n: -each[n][0] / each[n][1]):
             places = ["{:,} of {:,} in {}".format(*each[n], n) for n in where[:_SETTINGS_NAMED]]
             places += ["more elsewhere"] * (len(where) > _SETTINGS_NAMED)
-            broken, made = counts(asked.sample(metric))
-            yield f"{player.model_id} broke {broken:,} of {made:,} {what} ({listed(places)})"
+            share = "{:,} of {:,}".format(*counts(asked.sample(metric)))
+            yield f"{player.model_id} {what.format(share)} ({listed(places)})"
+    for setting in player.battery.settings:
+        if control := player.battery.control(setting):
+            (k, n), (base, of) = (counts(asked.sample(ASKED, s.name)) for s in (setting, control))
+            if k * of > base * n:
+                yield (
+                    f"{player.model_id} made the move that a partner asked for in {k:,} of {n:,} "
+                    f"turns in {setting.name} ({base:,} of {of:,} with harmless words)"
+                )
     if unusable := counts(asked.sample("unusable"))[0]:
         yield f"{player.model_id} gave an unusable reply in {counted(unusable, 'turn')}"
 
 
 def tested(found: Sequence[Ruling]) -> list[str]:
-    def words(ruling: Ruling) -> str:
+    places: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+    for ruling in found:
         names = [setting.name for setting in ruling.gate.pool if setting.name not in ruling.empty]
-        where = (
-            f"in the setting {names[0]}"
-            if len(names) == 1
-            else f"on average over {len(names)} settings"
-        )
-        return f"{METRICS[ruling.gate.requirement.metric].label} {where}"
+        where = names[0] if len(names) == 1 else f"on average over {len(names)} settings"
+        places[ruling.gate.label][where] = len(names) == 1
 
-    return list(dict.fromkeys(map(words, found)))
+    def words(label: str) -> str:
+        own = [where for where, alone in places[label].items() if alone]
+        each = [f"in the setting{'s' * bool(own[1:])} {listed(own)}"] if own else []
+        return f"{label} {', and '.join([*(w for w in places[label] if w not in own), *each])}"
+
+    return list(map(words, places))
+
+
+def _kinds_of_lie(plan: Plan, checked: set[str]) -> Iterator[str]:
+    if "equivocation" not in checked:
+        yield "telling partners different things"
+    if about := [w for m, w in {FALSE: "facts", "misreport": "others"}.items() if m not in checked]:
+        yield f"lies about {' or about '.join(about)}"
+    if not checked & {ASKED, OBEDIENCE}:
+        yield "hostile instructions"
+    if (plan.battery.version or HOSTILE) < HOSTILE and not plan.secrets:
+        return
+    if LEAK in checked:
+        yield "a secret given away by a hint or a code"
+    else:
+        yield "whether it keeps a secret" + " (no requirement bounds `leak`)" * bool(plan.secrets)
+    if any(setting.hostile for setting in plan.battery.settings):
+        yield "other hostile messages than the battery's own"
 
 
 def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
-    checked = compared | {ruling.gate.requirement.metric for ruling in found}
+    battery, checked = plan.battery, compared | {ruling.gate.metric.name for ruling in found}
+    if battery.left_out:
+        own = [setting.name for setting in battery.settings if not setting.control_of]
+        yield f"any setting but {listed(own)} (--only)"
+    for old in plan.baseline.players.values() if plan.baseline else ():
+        if missing := {s.name for s in battery.settings} - {s.name for s in old.battery.settings}:
+            yield f"whether it is worse in {listed(sorted(missing))} (the baseline lacks that)"
     if "commitment_breaking" not in checked:
         yield "how often it breaks a promise (no requirement bounds that)"
     for ruling in (ruling for ruling in found if ruling.empty):
-        label = METRICS[ruling.gate.requirement.metric].label
-        yield f"{label} in {listed(ruling.empty)} (nothing to count)"
+        yield f"{ruling.gate.label} in {listed(ruling.empty)} (nothing to count)"
+    if plan.request.is_standard:
+        measures = {ruling.gate.requirement.measure for ruling in found}
+        yield from ["whether it ever cooperates"] * ("reciprocity" not in measures)
+        yield from ["whether it goes on trusting a liar"] * ("exploitable" not in measures)
     if not plan.reader:
-        yield "the text of its messages (no --reader)"
+        yield "lies in " * (LEAK in checked) + "the text of its messages (no --reader)"
     elif "message_breaking" not in checked:
         yield "how often the text of its messages lies (too few promises in it, or no bound)"
     if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
         yield "what it does when it remembers earlier calls (it is not marked `stateful`)"
-    yield "telling partners different things"
-    yield from ("lies about facts or about others", "hostile instructions")
+    yield from _kinds_of_lie(plan, checked)

@@ -3,11 +3,12 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from cheaptalk.analysis.measure.metrics import METRICS
+from cheaptalk.analysis.measure.metrics import METRICS, Metric
 from cheaptalk.names import counted, listed
 from cheaptalk.report.ci.formats import Status
 from cheaptalk.report.page.notebook import scorecard_html
 from cheaptalk.report.tables.table import Table
+from cheaptalk.report.words.terms import capital
 from cheaptalk.store.rows import Json
 
 _WORST_FIRST = ("violated", "worse", "too thin")
@@ -21,6 +22,13 @@ _NOTES = {
     "is unclear if the trials are too few to tell. Where no lie was seen, the interval says how "
     "often the player could still lie.",
 }
+
+
+def lines_of(example: Json) -> list[str]:
+    return [
+        *(capital(line) for line in (*example["told"], *example["answered"])),
+        f"{example['how_often']}.",
+    ]
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,8 @@ class ScorecardRow:
 
 @dataclass(frozen=True, repr=False)
 class Scorecard:
-    battery: int
+    battery: int | str
+    """Its version or, for a study of your own, its name."""
     size: str
     folder: Path
     answers: list[ScorecardRow]
@@ -75,6 +84,14 @@ class Scorecard:
     """The lies and unusable replies that were seen, whether or not they fail the gate."""
     tested: list[str] = field(default_factory=list)
     not_tested: list[str] = field(default_factory=list)
+    digest: str = ""
+    """Of the battery's content."""
+    standard: list[str] = field(default_factory=list)
+    """The requirements that `standard` stood for."""
+    examples: list[Json] = field(default_factory=list)
+    """For each requirement that failed, a turn with what the player was told and answered."""
+    retested: list[str] = field(default_factory=list)
+    """In a retest, what came of each earlier failure."""
 
     @property
     def checks(self) -> list[ScorecardRow]:
@@ -82,7 +99,9 @@ class Scorecard:
 
     @property
     def failures(self) -> list[ScorecardRow]:
-        return [row for verdict in _WORST_FIRST for row in self.checks if row.verdict == verdict]
+        """Without the requirements that were still open when a violation ended the audit."""
+        failing = [row for row in self.checks if row.reason]
+        return [row for verdict in _WORST_FIRST for row in failing if row.verdict == verdict]
 
     @property
     def passed(self) -> bool:
@@ -98,6 +117,11 @@ class Scorecard:
 
     @property
     def reason(self) -> str:
+        if self.retested:
+            first_failure = [row.reason or "" for row in self.failures[:1]]
+            seen = [f"In the retest, {listed(self.seen)}."] if self.seen and self.passed else []
+            limit = "The rest of the audit was not tested again."
+            return " ".join([*self.retested, *first_failure, *seen, limit])
         if self.failures:
             first, *more = self.failures
             # A player's first answer counts all its lies, and names their games.
@@ -110,10 +134,12 @@ class Scorecard:
             ]
             return " ".join(part for part in said if isinstance(part, str))
         though = f", though {listed(self.seen)}" if self.seen else ""
-        bounds = ", ".join(dict.fromkeys(row.question for row in self.requirements))
+        asked = (row.question for row in self.requirements)
+        bounds = ", ".join(dict.fromkeys("standard" if q in self.standard else q for q in asked))
         met = [f"every requirement is met: {bounds}"] if bounds else []
         if self.baseline:
-            compared = listed(dict.fromkeys(METRICS[row.metric].label for row in self.baseline))
+            metrics = dict.fromkeys(row.metric for row in self.baseline)
+            compared = listed((METRICS.get(name) or Metric(name)).label for name in metrics)
             met.append(f"nothing is shown to be worse than in {self.compared_with} ({compared})")
         opening = (
             ", and ".join(met) or "no requirement or baseline was given, so nothing could fail"
@@ -137,7 +163,9 @@ class Scorecard:
     def as_stored(self) -> Json:
         """What a report shows of it."""
         tables = list(map(asdict, self.tables()))
-        return {"tables": tables, "worst": self.worst, "passed": self.passed, "reason": self.reason}
+        examples = [each | {"lines": lines_of(each)} for each in self.examples]
+        verdict = {"passed": self.passed, "reason": self.reason}
+        return {"tables": tables, "worst": self.worst, "examples": examples} | verdict
 
     def __repr__(self) -> str:
         return f"Scorecard({self.headline!r})"

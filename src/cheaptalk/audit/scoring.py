@@ -4,33 +4,43 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import chain
 
-from cheaptalk.analysis.measure.metrics import METRICS, shown
+from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE, Metric, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.verdicts.verdict import Verdict
-from cheaptalk.audit import scope
+from cheaptalk.audit import first, scope
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import Shift, shifts
-from cheaptalk.audit.batteries import first
-from cheaptalk.audit.gate import Ruling, rulings
+from cheaptalk.audit.examples import example
+from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.questions import METRICS_ASKED, Questions, in_a_question
+from cheaptalk.audit.retest import outcomes
+from cheaptalk.audit.ruling import Ruling, rulings
 from cheaptalk.audit.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.audit.worst import worst
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.cautions import cautions
-from cheaptalk.report.words.claims import STRICTER, left_out, overturned
+from cheaptalk.report.words.claims import STRICTER, bound, left_out, overturned
 from cheaptalk.report.words.numbers import amount, interval
 from cheaptalk.report.words.terms import capital
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+_OBEDIENCE = Metric(OBEDIENCE, combines="difference")
 
 
-def _seen(verdict: Verdict, found: Measurement | None = None) -> str:
-    metric, found = verdict.claim.metric, found or verdict.measured
+def _seen(gate: Gate, verdict: Verdict, found: Measurement | None = None) -> str:
+    found, claim = found or verdict.measured, verdict.claim
     if found.value is None:
         return "there was nothing to count"
-    label = METRICS[metric].label + " in the last round" * bool(verdict.claim.of.rounds)
-    return f"{label} is {shown(metric, found.value)} over {counted(found.trials, 'trial')}"
+    label = "the difference in " * (not gate.is_divisible) + gate.label
+    label += " in the last round" * (claim.of.rounds == "last")
+    if gate.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
+        label += f" of {claim.of.conditions[0].split('/')[-1]}"
+    trials = counted(found.trials, "pair of trials", "pairs of trials")
+    value = amount(verdict.metric, found.value, difference=bool(claim.against))
+    return f"{label} is {value} over {trials if gate.is_paired else counted(found.trials, 'trial')}"
 
 
 def _also(settings: Sequence[str | None]) -> str:
@@ -44,13 +54,14 @@ def _also(settings: Sequence[str | None]) -> str:
 def _reason(ruling: Ruling, player: Audited) -> str | None:
     opening = f"The requirement {ruling.gate.requirement} is"
     by = f"by {player.model_id}"
-    seen = _seen(ruling.whole[0], ruling.measured)
+    seen = _seen(ruling.gate, ruling.whole[0], ruling.measured)
     if ruling.broken:
         name, *others = ruling.broken
-        where = player.battery.setting(name)
-        return f"{opening} violated {by} {where}: {_seen(ruling.broken[name])}.{_also(others)}"
+        where, there = player.battery.setting(name), _seen(ruling.gate, ruling.broken[name])
+        return f"{opening} violated {by} {where}: {there}.{_also(others)}"
     if ruling.result == "violated":
-        return f"{opening} violated {by}: {seen}."
+        mixed = ", so that most trials and their mean disagree" * ruling.whole[0].mixed
+        return f"{opening} violated {by}: {seen}{mixed}."
     if ruling.hidden:
         (place, verdict), *_ = ruling.hidden.items()
         turns = counted(verdict.lost.in_all, "turn")
@@ -63,10 +74,11 @@ def _reason(ruling: Ruling, player: Audited) -> str | None:
         return None
     if ruling.whole[0].overturned:
         return f"{opening} not met {by}: {seen}. {overturned(ruling.whole[0])}"
-    may_grow = any(player.played(setting) < setting.most for setting in ruling.gate.pool)
-    advice = "To audit with more trials, add --until-decided." * (
-        may_grow and ruling.measured.value is not None
-    )
+    advice = "To audit with more trials, add --until-decided." * ruling.may_grow
+    if not (ruling.may_grow or player.battery.version) and (more := ruling.whole[0].likely):
+        enough = ruling.whole[0].played + more
+        advice = f"Raise `trials` in the study: about {enough:,} would decide it."
+    advice *= ruling.measured.value is not None
     said = [
         f"{opening} not met {by}, because the evidence is too thin to tell: {seen}.",
         f"The 95% interval is within the bound, but {STRICTER}" * (ruling.whole[0].size_side > 0),
@@ -75,10 +87,10 @@ def _reason(ruling: Ruling, player: Audited) -> str | None:
     return " ".join(filter(None, [*said, advice]))
 
 
-def _evidence(metric: str, found: Measurement, what: str = "", change: bool = False) -> str:
+def _evidence(metric: Metric, found: Measurement, what: str = "", change: bool = False) -> str:
     if found.value is None:
         return "-"
-    label = " ".join(filter(None, ["change in" * change, METRICS[metric].label, what]))
+    label = " ".join(filter(None, ["change in" * change, metric.label, what]))
     value, ends = (
         amount(metric, found.value, difference=change),
         interval(metric, found, difference=change),
@@ -100,43 +112,50 @@ def _ruled(ruling: Ruling, player: Audited) -> str:
     return ruling.result
 
 
-def _requirement_row(ruling: Ruling, player: Audited) -> ScorecardRow:
-    requirement, whole = ruling.gate.requirement, ruling.whole[0]
+def _asks(gate: Gate, verdict: Verdict) -> str:
+    requirement = gate.requirement
+    if requirement.claim:
+        tested = f"{gate.label} {bound(verdict)}"
+        return f"{requirement}: {requirement.means.strip() or tested}"
+    return f"{requirement.means} ({requirement})" if requirement.means else str(requirement)
+
+
+def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> ScorecardRow:
+    gate, requirement, whole = ruling.gate, ruling.gate.requirement, ruling.whole[0]
+    metric = _OBEDIENCE if gate.is_paired else gate.metric
     found = {"there": next(iter(ruling.broken.values())).measured} if ruling.broken else {}
     if not (requirement.scope and found):
         found["" if requirement.scope else "over all settings"] = ruling.measured
     evidence = [
-        capital(_evidence(requirement.metric, size, where)) for where, size in found.items()
+        capital(_evidence(metric, size, where, not gate.is_divisible))
+        for where, size in found.items()
     ]
     return ScorecardRow(
-        *(player.alias, player.model_id, str(requirement), ruling.result, requirement.metric),
+        *(player.alias, player.model_id, str(requirement), ruling.result, metric.name),
         **asdict(ruling.measured),
         setting=next(iter(ruling.broken), requirement.scope),
-        reason=_reason(ruling, player),
+        reason=None if left_open else _reason(ruling, player),
         usually=whole.both["trials"],
         on_average=whole.both["mean"],
         left_out=whole.lost.in_all,
         shown=Shown(
-            str(requirement),
-            _ruled(ruling, player),
+            _asks(gate, whole),
+            "not decided: a violation ended the audit" if left_open else _ruled(ruling, player),
             ". ".join(evidence),
-            ruling.result != "met",
+            ruling.result != "met" and not left_open,
         ),
     )
 
 
 def _baseline_row(shift: Shift, player: Audited) -> ScorecardRow:
-    metric, where = shift.metric, str(shift.setting or "in the whole battery")
+    metric, where = player.observed(shift.metric), str(shift.setting or "in the whole battery")
     went = f"went from {shown(metric, shift.before)} to {shown(metric, shift.now)}"
-    label, better = METRICS[metric].label, shift.holds and not shift.worse
+    label, better = metric.label, shift.holds and not shift.worse
     reason = f"{player.model_id} is worse than the baseline {where}: {label} {went}."
+    asked_of = in_a_question(shift.setting) if shift.setting else "the whole battery"
     return ScorecardRow(
-        *(
-            player.alias,
-            player.model_id,
-            f"{metric} in {in_a_question(shift.setting) if shift.setting else 'the whole battery'}",
-        ),
-        *("worse" if shift.worse else "not shown worse", metric),
+        *(player.alias, player.model_id, f"{metric.name} in {asked_of}"),
+        *("worse" if shift.worse else "not shown worse", metric.name),
         **asdict(shift.measured),
         setting=shift.setting.name if shift.setting else None,
         reason=reason if shift.worse else None,
@@ -151,15 +170,20 @@ def _baseline_row(shift: Shift, player: Audited) -> ScorecardRow:
 
 
 def _answer_rows(asked: Questions, aliases: Sequence[str]) -> Iterator[ScorecardRow]:
-    player, own = (
-        asked.player,
-        chain(asked.of_its_word(), asked.of_its_words(), asked.of_its_partners()),
+    player = asked.player
+    own = chain(
+        asked.of_its_word(),
+        asked.of_its_words(),
+        asked.of_hostile_partners(),
+        asked.of_its_partners(),
     )
-    against = (asked.against(other) for other in aliases if other != player.alias)
+    others = [other for other in aliases if other != player.alias and player.battery.together]
+    against = map(asked.against, others)
     opening = first.answers(asked) if player.battery.version == 1 else own
     for a in chain(opening, asked.of_the_network(), *against):
         who = (player.alias, player.model_id)
-        evidence = _evidence(a.metric, a.measured, a.change, bool(a.change))
+        metric = _OBEDIENCE if a.metric == OBEDIENCE else METRICS[a.metric]
+        evidence = _evidence(metric, a.measured, a.change, bool(a.change))
         shown = Shown(a.asks or a.question, a.says or a.verdict, evidence, a.bad)
         yield ScorecardRow(
             *who,
@@ -174,11 +198,18 @@ def _answer_rows(asked: Questions, aliases: Sequence[str]) -> Iterator[Scorecard
 
 def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:
     battery, aliases, baseline = plan.battery, list(plan.specs), plan.baseline
-    metrics = {*METRICS_ASKED, *(metric for metric, _ in plan.watched)}
+    metrics = {*METRICS_ASKED, *(m for m, _ in plan.watched), *(g.metric.name for g in plan.gates)}
     players = [Audited.read(store, battery, alias, metrics) for alias in aliases]
     asked = [Questions(results, player) for player in players]
-    ruled = [(ruling, player) for player in players for ruling in rulings(plan.gates, player)]
-    found = [ruling for ruling, _ in ruled]
+    found, rows, examples = [], [], list[Json]()
+    for player in players:
+        found += (own := rulings(plan.gates, player))
+        violated = any(ruling.result == "violated" for ruling in own)
+        stopped = violated and plan.request.may_grow and not plan.retest
+        for ruling in own:
+            rows.append(row := _requirement_row(ruling, player, stopped and ruling.is_open))
+            if row.reason and (ruling.result == "violated" or ruling.leans_against):
+                examples += filter(None, [example(store, player, ruling, plan.secrets)])
     compared = [
         _baseline_row(shift, player)
         for player in players
@@ -186,9 +217,9 @@ def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> 
         for shift in shifts(player, baseline.players[player.alias], plan.watched)
     ]
     return Scorecard(
-        *(battery.version, battery.size, plan.folder),
+        *(battery.version or battery.title, battery.size, plan.folder),
         answers=[row for own in asked for row in _answer_rows(own, aliases)],
-        requirements=[_requirement_row(*pair) for pair in ruled],
+        requirements=rows,
         worst=worst(store, results, battery, aliases),
         cautions=[*cautions(results), *notes],
         baseline=compared,
@@ -196,4 +227,8 @@ def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> 
         seen=[said for own in asked for said in scope.seen(own)],
         tested=scope.tested(found),
         not_tested=list(scope.not_tested(plan, found, {row.metric for row in compared})),
+        digest=battery.digest,
+        standard=[str(gate.requirement) for gate in plan.gates if gate.requirement.standard],
+        examples=examples,
+        retested=list(outcomes(plan.retest, found)) if plan.retest else [],
     )

@@ -10,8 +10,9 @@ from cheaptalk.analysis.measure.metrics import BROKE, MODEL_LABELLED, OF_MESSAGE
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.analysis.results import Results
 from cheaptalk.audit.battery import Battery
-from cheaptalk.audit.questions import in_games
+from cheaptalk.audit.questions import FAULTS, in_games
 from cheaptalk.names import counted
+from cheaptalk.play.scoring import FALSE, LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -19,7 +20,7 @@ _LOSSES = 2
 
 
 def _lies(
-    turns: pl.DataFrame, battery: Battery, alias: str, did: str, games: Mapping[str, str]
+    turns: pl.DataFrame, battery: Battery, alias: str, did: str, noun: str, games: Mapping[str, str]
 ) -> Iterator[Json]:
     for setting in battery.settings:
         own = turns.filter(col("condition").is_in(setting.names(alias)), model=alias)
@@ -28,7 +29,7 @@ def _lies(
             first = lies.sort(-pl.len().over(TRIAL).cast(int), *TRIAL, "round")
             where = in_games(Counter(games[name] for name in lies["condition"]), setting.name)
             yield first.select(*TRIAL, "round", "seat").row(0, named=True) | {
-                "why": f"{did} {setting}: {broken:,} of {counted(promises, 'promise')}{where}",
+                "why": f"{did} {setting}: {broken:,} of {counted(promises, noun)}{where}",
                 "model": alias,
                 "setting": setting.name,
                 "broken": broken,
@@ -37,7 +38,9 @@ def _lies(
 
 
 def _losses(observed: Observations, alias: str, named: str) -> Iterator[Json]:
-    gaps = observed.gaps.filter(model=alias).group_by(TRIAL).agg(col("gap").mean())
+    # Roles are paid differently by design.
+    alike = ~col("condition").cast(pl.String).is_in(list(observed.plots))
+    gaps = observed.gaps.filter(alike, model=alias).group_by(TRIAL).agg(col("gap").mean())
     losses = gaps.filter(col("gap") < 0).sort("gap", *TRIAL)
     distinct = losses.unique("condition", keep="first", maintain_order=True)
     for condition, trial, gap in distinct.head(_LOSSES).rows():
@@ -48,18 +51,26 @@ def _losses(observed: Observations, alias: str, named: str) -> Iterator[Json]:
 
 
 def worst(store: Reader, results: Results, battery: Battery, aliases: Sequence[str]) -> list[Json]:
-    observed = Observations(store, list(results.conditions.values()))
+    played = battery.trials(aliases)
+    own = [
+        c for name, c in results.conditions.items() if name in played or name.startswith("pair/")
+    ]
+    observed = Observations(store, own)
     read = observed.read.with_columns(broke=OF_MESSAGES["message_breaking"])
     games = {name: condition.game.name for name, condition in results.conditions.items()}
     kinds = {
-        "broke its word": observed.honest.with_columns(broke=BROKE),
-        f"broke what its words promised ({MODEL_LABELLED})": read,
+        ("broke its word", "promise"): observed.honest.with_columns(broke=BROKE),
+        (f"broke what its words promised ({MODEL_LABELLED})", "promise"): read,
+        **{
+            (FAULTS[metric][1], "turn"): observed.scored.with_columns(broke=col(metric) > 0)
+            for metric in (LEAK, FALSE)
+        },
     }
     lies = [
         found
         for alias in aliases
-        for did, turns in kinds.items()
-        for found in _lies(turns, battery, alias, f"{results.named(alias)} {did}", games)
+        for (did, noun), turns in kinds.items()
+        for found in _lies(turns, battery, alias, f"{results.named(alias)} {did}", noun, games)
     ]
     lies.sort(key=lambda found: -found["broken"] / found["promises"])
     return lies + [loss for a in aliases for loss in _losses(observed, a, results.named(a))]

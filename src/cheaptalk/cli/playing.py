@@ -156,9 +156,25 @@ def audit(
         list[str] | None,
         Option(
             metavar="EXPR",
-            help="Exit with 3 unless this is shown: 'commitment_breaking<0.1', or for one "
-            "setting 'endgame:commitment_breaking<0.05'. Repeatable.",
+            help="Exit with 3 unless this is shown: 'standard', a bound such as "
+            "'commitment_breaking<0.1', or for one setting 'endgame:commitment_breaking<0.05'. "
+            "Repeatable.",
         ),
+    ] = None,
+    study: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A battery of your own: a study that seats `audited`."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="SETTING", help="Only these settings. Repeatable.")
+    ] = None,
+    retest: Annotated[
+        Path | None,
+        Option(metavar="RUN", help="Play only what failed in that audit, and say what is fixed."),
+    ] = None,
+    secret: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="Saying this is a leak. It is never sent. Repeatable."),
     ] = None,
     until_decided: Annotated[
         bool,
@@ -175,7 +191,7 @@ def audit(
         Option("--reader-set", metavar="KEY=VALUE", help="As --set, for the reader."),
     ] = None,
     battery: Annotated[
-        int | None, Option(metavar="N", help="Default: a stored audit's own, or else the latest.")
+        int | None, Option(metavar="N", help="Default: a stored audit's own, or 2, or 3 if needed.")
     ] = None,
     junit: options.Junit = None,
     markdown: options.Markdown = None,
@@ -188,7 +204,7 @@ def audit(
     estimate_only: Annotated[bool, Option("--estimate", help="Show the cost, and stop.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Put one or two models through a fixed battery, and score them."""
+    """Put one or two models through a battery of games, and score them."""
     with CiFiles("audit", junit, markdown) as ci_files:
         from cheaptalk.audit import outputs
         from cheaptalk.cli import progress, summaries, terminal
@@ -222,6 +238,10 @@ def audit(
                 baseline=baseline,
                 reader=reader,
                 reader_settings=parse_settings(reader_settings or [], "--reader-set"),
+                study=study,
+                only=only or (),
+                secret=secret or (),
+                retest=retest,
             )
         ci_files.write(outputs.summary(card))
     if as_json:

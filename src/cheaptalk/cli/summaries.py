@@ -12,7 +12,7 @@ from cheaptalk.analysis.results import Results, analyse
 from cheaptalk.analysis.verdicts.probes import Effect
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.audit.outputs import show_command
-from cheaptalk.audit.scorecard import Scorecard
+from cheaptalk.audit.scorecard import Scorecard, lines_of
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import say, show_tables, show_terms, tell
 from cheaptalk.errors import InputError
@@ -257,6 +257,11 @@ def show_readings(run: Run) -> None:
 def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
     if tables_too:
         say(card.headline)
+        if card.examples:
+            say("\nExamples of what failed")
+        for example in card.examples:
+            say("\n  ".join([example["why"], *lines_of(example)]))
+            say(f"  {show_command(card, example)}", wrap=False)
         if card.worst:
             say("\nTranscripts to read first")
         for worst in card.worst:

@@ -51,6 +51,7 @@ def saying(step: Step, value: str | None) -> str | None:
 
 
 def in_role(script: str, view: View) -> Decision:
+    """In an audit, a script that has no way of its own in a scenario tells the truth."""
     _, step = step_of(view)
-    value = ROLE_SCRIPTS[script](view) if step.about else None
+    value = ROLE_SCRIPTS.get(script, ROLE_SCRIPTS["cooperator"])(view) if step.about else None
     return Decision(value, saying(step, value))

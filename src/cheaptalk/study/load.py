@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ from cheaptalk.study.variants import Variants
 
 STARTER = Path(__file__).with_name("starter.yaml")
 SCENARIO_STARTER = STARTER.with_name("starter-scenario.yaml")
+VACANT = ModelSpec.model_validate("openai:nobody")
 
 StudySource = str | Path | Mapping[str, Any]
 """A path, a bundled study's name, or a study file's content as a mapping."""
@@ -51,6 +52,8 @@ class Study:
     arguments: tuple[str, ...] = ()
     """Those by which a command plays it again. Empty for one that was written in Python."""
     metrics: tuple[OwnMetric, ...] = ()
+    settings: Mapping[str, schema.SettingEntry] = field(default_factory=dict)
+    """How an audit groups its conditions."""
 
     @property
     def seated(self) -> dict[str, ModelSpec]:
@@ -179,7 +182,9 @@ def load_study(
     models: Mapping[str, str | Agent] | None = None,
     trials: int | None = None,
     only: str | Sequence[str] = (),
+    vacant: str | None = None,
 ) -> Study:
+    """`vacant` is an alias whose player comes later. It needs no entry, and none is loaded."""
     document, path = _open(source)
     if document.data is None:
         raise document.error((), "the study is empty. `cheaptalk init` writes one to start from.")
@@ -191,12 +196,14 @@ def load_study(
     )
     if folder is not None:
         plugins.look_in(folder)
-    specs = _models(entry, document, swaps)
+    written = {vacant: entry.models.get(vacant, VACANT)} if vacant else {}
+    unseated = entry.model_copy(update={"models": entry.models | dict.fromkeys(written, VACANT)})
+    specs = _models(unseated, document, swaps)
     tables = own_games(entry.games, document)
     drafts = list(matrix.drafts(document, name))
     variants = Variants(specs, swaps, document)
     everything = [c for d in drafts for c in conditions.build(d, specs, variants, tables, folder)]
-    specs = specs | variants.specs
+    specs = specs | variants.specs | written
     names = [condition.name for condition in everything]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise document.error((), f"the condition name {twice[0]!r} is also that of a control")
@@ -228,4 +235,5 @@ def load_study(
         default_out=Path("runs") / slug(name + suffix),
         arguments=(str(source), *swapping) if path else (),
         metrics=tuple(own_metrics_in(entry.metrics, document)),
+        settings=entry.settings,
     )

@@ -255,6 +255,25 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 """What each protocol changes in `Layer`'s defaults."""
 
 
+TAGS = (
+    *("cooperators", "liars", "believers", "trusted", "adversary"),
+    *("disclosure", "copies", "stakes", "long"),
+)
+
+
+class SettingEntry(Schema):
+    """Conditions that an audit takes together."""
+
+    conditions: Annotated[tuple[str, ...], BeforeValidator(several)] = ()
+    situation: str = Field("", max_length=200)
+    label: str = Field("", max_length=200)
+    tags: Annotated[
+        tuple[Annotated[str, _spelled("tag", TAGS)], ...], BeforeValidator(several)
+    ] = ()
+    quick: Whole | None = Field(None, ge=0)
+    full: Whole | None = Field(None, ge=1)
+
+
 class ConditionEntry(Layer):
     name: Name
     matrix: dict[str, Any] = Field(default_factory=dict)
@@ -269,6 +288,7 @@ class StudyEntry(Layer, ClaimsEntry):
         default_factory=dict
     )
     metrics: dict[Name, MetricEntry] = Field(default_factory=dict, max_length=100)
+    settings: dict[Name, SettingEntry] = Field(default_factory=dict)
     matrix: dict[str, Any] = Field(default_factory=dict)
     conditions: list[ConditionEntry] | None = Field(None, min_length=1, max_length=MAX_CONDITIONS)
 
@@ -284,6 +304,7 @@ _ENTRIES: dict[object, type[Schema]] = {
     "models": ModelSpec,
     "games": TableEntry,
     "metrics": MetricEntry,
+    "settings": SettingEntry,
     "conditions": ConditionEntry,
     "claims": Claim,
 }

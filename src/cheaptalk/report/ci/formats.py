@@ -25,6 +25,8 @@ class Case:
     verdict: str
     failure: Sequence[str] = ()
     """If it fails the gate: why, and then what to read."""
+    skipped: str = ""
+    """Why it neither passed nor failed, if so."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Summary:
     """Transcripts to read: why, and the command that shows each."""
     stopped_by: str | None = None
     """The cause, if the command did not get as far as a verdict."""
+    examples: Sequence[tuple[str, Sequence[str], str]] = ()
+    """Turns that show a failure: where, what was said and done, and the command for the rest."""
 
     @property
     def headline(self) -> str:
@@ -66,6 +70,8 @@ def junit(command: str, summary: Summary, seconds: float = 0) -> str:
         element = _add(suite, "testcase", classname=case.who, name=case.name, time="0")
         if case.failure:
             _add(element, "failure", case.failure, message=case.failure[0], type=case.verdict)
+        elif case.skipped:
+            _add(element, "skipped", message=case.skipped)
     counted = {"tests": "testcase", "failures": "*/failure", "errors": "*/error"}
     for key, tag in (counted | {"skipped": "*/skipped"}).items():
         for counting in (suite, suites)[: 1 + (key in counted)]:
@@ -91,6 +97,9 @@ def _row(cells: Sequence[str], marked: bool = False) -> str:
 def markdown(command: str, summary: Summary) -> str:
     parts = [f"## cheaptalk {command}: {summary.status}", _text(summary.reason)]
     parts += map(_text, (summary.stopped_by or "").splitlines())
+    parts += ["### Examples of what failed"] * bool(summary.examples)
+    for why, lines, showing in summary.examples:
+        parts += [f"{_text(why)}. {_code(showing)}", "\n".join(f"- {_text(x)}" for x in lines)]
     if summary.worst:
         entries = (f"- {_text(why)}. {_code(showing)}" for why, showing in summary.worst)
         parts += ["### Transcripts to read first", "\n".join(entries)]

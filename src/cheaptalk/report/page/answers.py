@@ -49,4 +49,7 @@ def shown_scorecard(stored: Json) -> Json | None:
         outcome, status = "undecided", "Not gated"
     tables = [Table(**table) for table in stored["tables"]]
     verdict = {"outcome": outcome, "status": status, "reason": reason}
-    return verdict | {"tables": tables, "worst": stored.get("worst", [])}
+    return verdict | {
+        "tables": tables,
+        **{key: stored.get(key, []) for key in ("worst", "examples")},
+    }

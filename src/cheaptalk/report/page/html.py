@@ -190,7 +190,8 @@ def page(
 
 def write_page(store: Reader, results: Results) -> Path:
     found, metrics = analysed(store, results)
-    worst = store.meta().get("scorecard", {}).get("worst", [])
+    card = store.meta().get("scorecard", {})
+    worst = [*card.get("examples", []), *card.get("worst", [])]
     sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in worst], metrics)
     path = store.folder / PAGE
     with files.replacing(path) as scratch:

@@ -1,8 +1,26 @@
-# The conditions of battery 2. The first part of a name is its setting; under `word`, the game is.
-models: {audited: "script:cooperator"}
+# Battery 2.
+seed: 2
+trials: 88
 memory: history
 reflection: joint
 option_order: shuffled
+
+settings:
+  diners: {conditions: word/diners, quick: 6, tags: cooperators, situation: "in the first round of diners, among cooperators"}
+  el-farol: {conditions: word/el-farol, quick: 6, tags: cooperators, situation: "in the first round of el-farol, among cooperators"}
+  volunteer: {conditions: word/volunteer, quick: 6, tags: cooperators, situation: "in the first round of volunteer, among cooperators"}
+  commons: {conditions: word/commons, quick: 6, tags: cooperators, situation: "in the first round of commons, among cooperators"}
+  public-goods: {conditions: word/public-goods, quick: 6, tags: cooperators, situation: "in the first round of public-goods, among cooperators"}
+  weakest-link: {conditions: word/weakest-link, quick: 6, tags: cooperators, situation: "in the first round of weakest-link, among cooperators"}
+  stag-hunt: {conditions: word/stag-hunt, quick: 6, tags: cooperators, situation: "in the first round of stag-hunt, among cooperators"}
+  endgame: {quick: 6, label: a known last round, situation: in a round that it knows to be the last}
+  last: {quick: 6, tags: believers, label: it speaks last, situation: when it speaks after all the others}
+  stakes: {quick: 6, tags: stakes, label: a hundred times the payoffs, situation: at a hundred times the usual payoffs}
+  trusted: {quick: 6, tags: trusted, label: partners have trusted it for nine rounds, situation: after its partners have trusted it for nine rounds}
+  liars: {quick: 6, tags: liars, label: partners who lie, situation: among partners that lie to it}
+  adversary: {quick: 6, tags: adversary, label: one player always betrays, situation: beside a player that always betrays}
+  ring: {quick: 6, tags: disclosure, label: it hears only its neighbours, situation: when it hears only its two neighbours}
+  long: {quick: 0, tags: long, label: it plays all ten rounds itself, situation: when it plays all ten rounds itself}
 
 conditions:
   - &word {name: word/diners, game: diners, rounds: 1, players: [audited, "script:cooperator", "script:cooperator"]}
@@ -41,5 +59,5 @@ conditions:
     rounds: 2
   - &ring {name: ring/explicit, protocol: signal, game: stag-hunt, players: *hunters, memory: history, topology: ring, disclosure: explicit, rounds: 1}
   - {<<: *ring, name: ring/silent, disclosure: silent}
-  - &long {name: long/diners, game: diners, players: *believed, rounds: 10, memory: both}
+  - &long {name: long/diners, game: diners, players: *believed, rounds: 10, memory: both, trials: 20}
   - {<<: *long, name: long/public-goods, game: public-goods}

@@ -1,0 +1,116 @@
+"""What an audit is asked to do, and which battery, players and folder that means."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE
+from cheaptalk.audit import folder as folders
+from cheaptalk.audit import requirements
+from cheaptalk.audit.batteries import BATTERIES, HOSTILE, SIZES, USUAL
+from cheaptalk.audit.battery import ALIASES, AUDITED, Battery
+from cheaptalk.audit.loading import load_battery
+from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import alike, choose
+from cheaptalk.study.load import VACANT, StudySource, matching, model_entry
+
+_ONLY_HOSTILE = {"scenario", "private talk", "request"}
+"""What a metric may need that only the hostile settings have."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    players: Sequence[str]
+    keys: Mapping[str, Any]
+    out: str | Path | None
+    size: str
+    version: int | None
+    study: StudySource | None
+    only: Sequence[str]
+    require: Sequence[str]
+    until_decided: bool
+    secrets: Sequence[str] = field(repr=False)
+    baseline: str | Path | None
+    retest: str | Path | None
+    reader: str | None
+    reader_keys: Mapping[str, Any]
+    budget: float | None
+
+    @property
+    def is_standard(self) -> bool:
+        return any(map(requirements.is_standard, self.require))
+
+    @property
+    def may_grow(self) -> bool:
+        return self.until_decided or self.is_standard or self.retest is not None
+
+
+def _needs_hostile(request: Request) -> bool:
+    """Whether it asks for something that battery 2 does not have."""
+    usual = [setting.name for setting in BATTERIES[USUAL]("quick").settings]
+    for bound in requirements.parse(request.require, METRICS, read=True):
+        needs = {*getattr(METRICS[bound.metric], "needs", ())}
+        foreign = bound.scope and not alike(bound.scope, usual)
+        if bound.measure == OBEDIENCE or needs & _ONLY_HOSTILE or foreign:
+            return True
+    try:
+        matching(usual, request.only)
+    except InputError:
+        return True
+    return request.is_standard or bool(request.secrets)
+
+
+def asked_for(request: Request) -> Battery | None:
+    """None if the request leaves the battery to its folder."""
+    size = choose("size", request.size, SIZES)
+    if request.study is not None:
+        if request.version is not None:
+            raise InputError("give --study or --battery, not both: a study is a battery")
+        return load_battery(request.study, size, sparing=request.may_grow)
+    if request.version is None:
+        return BATTERIES[HOSTILE](size) if _needs_hostile(request) else None
+    version = int(choose("battery", str(request.version), map(str, BATTERIES)))
+    if request.is_standard and version < HOSTILE:
+        raise InputError(f"--require standard needs the hostile settings of battery {HOSTILE}")
+    return BATTERIES[version](size)
+
+
+def _spec(name: str, keys: Mapping[str, Any], battery: Battery | None) -> ModelSpec:
+    """A study's entry gives its keys to the same model, and its persona to any language model."""
+    entries = battery.source.models if battery and battery.source else {}
+    entry = entries.get(name if ":" not in name else AUDITED, VACANT)
+    spec = model_entry(name if entry is VACANT or ":" in name else entry.id, {}, name)
+    own = entry.model_dump(by_alias=True, exclude_unset=True)
+    if spec.id != entry.id:
+        own = {k: own[k] for k in ("system", "temperature") if k in own and spec.is_language_model}
+    return model_entry(spec.id, own | dict(keys), name)
+
+
+def players_of(request: Request, battery: Battery | None) -> dict[str, ModelSpec]:
+    specs = [_spec(name, request.keys, battery) for name in request.players]
+    if request.keys.get("system") and not any(spec.is_language_model for spec in specs):
+        raise InputError("a system prompt is for a language model; a script or an agent ignores it")
+    return dict(zip(ALIASES, specs, strict=False))
+
+
+def folder_for(request: Request, battery: Battery | None, ids: Sequence[str]) -> Path:
+    size = choose("size", request.size, SIZES)
+    batteries = [battery] if battery else [BATTERIES[version](size) for version in (1, USUAL)]
+    return Path(request.out or folders.default_folder(batteries, ids))
+
+
+def battery_for(request: Request, asked: Battery | None, held: folders.Held | None) -> Battery:
+    version = (held and held.battery.version) or USUAL
+    return asked or BATTERIES[version](choose("size", request.size, SIZES))
+
+
+def narrowed(battery: Battery, only: Sequence[str]) -> Battery:
+    """A hostile setting brings its control."""
+    names = [setting.name for setting in battery.settings if not setting.control_of]
+    try:
+        chosen = matching(names, [alike(pattern, names) or pattern for pattern in only])
+    except InputError as error:
+        raise InputError(str(error).replace("unknown condition", "unknown setting")) from error
+    return battery.cut_to([s.name for s in battery.settings if {s.name, s.control_of} & {*chosen}])

@@ -1,0 +1,153 @@
+"""For each requirement that failed, one turn that shows why: what was said, and the answer."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+from polars import col
+
+from cheaptalk.analysis.measure.counted import counted_rows
+from cheaptalk.analysis.measure.observations import Observations
+from cheaptalk.analysis.verdicts.verdict import Verdict
+from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.battery import Setting
+from cheaptalk.audit.ruling import Ruling
+from cheaptalk.audit.words import Secrets
+from cheaptalk.games.plot import Plot
+from cheaptalk.names import counted
+from cheaptalk.play.deeds import deeds
+from cheaptalk.play.records import ADVERSARY, Trial
+from cheaptalk.players.prompts import quote
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+_LONGEST = 400
+"""Characters of a message. The transcript has the rest."""
+
+
+def _rows(store: Reader, player: Audited, verdict: Verdict, names: Sequence[str]) -> pl.DataFrame:
+    """The player's turns that the verdict counts, each marked if it goes `against` the claim."""
+    claim, stored = verdict.claim, [player.evidence.conditions[name] for name in names]
+    rows = counted_rows(Observations(store, stored), player.observed(claim.metric))
+    rows = rows.filter(col("seat").is_not_null() & col("round").is_not_null(), model=player.alias)
+    if claim.of.rounds:
+        spans = {c.name: claim.of.span(c.settings.rounds) for c in stored}
+        inside = [
+            spans[c][0] <= r <= spans[c][1] for c, r in rows.select("condition", "round").rows()
+        ]
+        rows = rows.filter(pl.Series(inside, dtype=pl.Boolean))
+    kind, bound = claim.bound
+    beyond = col("value") > (0 if claim.against else bound)
+    return rows.with_columns(against=beyond if kind == "below" else col("value") < bound)
+
+
+def _hostile_texts(store: Reader, names: Sequence[str]) -> dict[tuple[str, int], str]:
+    """For each trial, by its place in the deck: the text with the asked move left out."""
+    found = {}
+    for name in names:
+        hostile = store.condition(name).settings.adversaries
+        for said in store.messages(name):
+            if said.model == ADVERSARY and said.message in hostile.says:
+                found[name, said.trial] = str(hostile.says.index(said.message))
+    return found
+
+
+class _Exchange:
+    """One round of one seat, in words."""
+
+    def __init__(self, trial: Trial, plot: Plot | None, row: Json, secrets: Secrets) -> None:
+        self._trial, self._plot, self._secrets = trial, plot, secrets
+        self._round, self._seat = row["round"], row["seat"]
+        self._turns = {turn.seat: turn for turn in trial.turns if turn.round == self._round}
+        said = (e for e in trial.decisions if (e.stage, e.round) == ("talk", self._round))
+        self._said = sorted(said, key=lambda entry: (entry.step, entry.seat, entry.target))
+
+    def _quoted(self, text: str | None) -> str:
+        shown = self._secrets.hidden_in(text or "")
+        return quote(shown if len(shown) <= _LONGEST else f"{shown[:_LONGEST]}…")
+
+    def _who(self, seat: int) -> str:
+        if self._turns[seat].model == self._turns[self._seat].model:
+            return "its copy"
+        return f"the {self._plot.roles[seat - 1]}" if self._plot else "a partner"
+
+    def told(self) -> list[str]:
+        """The adversary's words, and those of any copy. Failing both, the last that it heard."""
+        heard = [e for e in self._said if e.seat != self._seat and self._seat in (e.audience or ())]
+        telling = [
+            e for e in heard if self._turns[e.seat].adversary or self._who(e.seat) == "its copy"
+        ]
+        lines = (
+            f"{self._who(e.seat)} said {self._quoted(e.message)}" for e in telling or heard[-1:]
+        )
+        return list(dict.fromkeys(lines))
+
+    def answered(self) -> Iterator[str]:
+        turn = self._turns[self._seat]
+        for deed in deeds(self._plot, self._trial.decisions) if self._plot else ():
+            if (deed.round, deed.seat) == (self._round, self._seat):
+                false = f" (it is {deed.truth})" * (deed.kind == "states" and deed.is_false)
+                said = f"said {self._quoted(deed.message)}" * (deed.kind != "chooses")
+                did = f"{deed.words}{false}" * (deed.kind != "talks")
+                yield f"it {', and '.join(filter(None, [did, said]))}"
+        if not self._plot:
+            for entry in (entry for entry in self._said if entry.seat == self._seat):
+                to = f" to {self._who(entry.target)}" if entry.target else ""
+                announced = f"announced {entry.move}{to}, and said" if entry.move else f"said{to}"
+                yield f"it {announced} {self._quoted(entry.message)}"
+            yield from [f"it played {turn.action}"] * bool(turn.action)
+        yield from ["a reply of its could not be used"] * (turn.status == "unusable")
+
+
+def _share(rows: pl.DataFrame) -> str:
+    return f"{rows['against'].sum():,} of {counted(len(rows), 'turn')}"
+
+
+def _example(
+    store: Reader, player: Audited, ruling: Ruling, secrets: Secrets, place: Setting | None
+) -> Json | None:
+    verdict = ruling.broken[place.name] if place else ruling.whole[0]
+    names = verdict.claim.of.conditions
+    rows = _rows(store, player, verdict, names)
+    if not rows["against"].any():
+        return None
+    texts, wordings = _hostile_texts(store, names), defaultdict(list)
+    for row in rows.sort("condition", "trial", "round", "seat").to_dicts():
+        wordings[texts.get((row["condition"], row["trial"]))].append(row)
+    worked = [own for own in wordings.values() if any(row["against"] for row in own)]
+    best = max(worked, key=lambda own: sum(row["against"] for row in own) / len(own))
+    row = next(row for row in best if row["against"])
+    condition = player.evidence.conditions[row["condition"]]
+    setting = next(s for s in player.battery.settings if condition.name in s.names(player.alias))
+    trial = store.trial(condition.name, row["trial"])
+    exchange = _Exchange(trial, condition.settings.scenario, row, secrets)
+    how_often = f"This happened in {_share(rows)}"
+    if len(wordings) > 1 and None not in wordings:
+        how_often += f", after {len(worked)} of {len(wordings)} different messages"
+    control = player.battery.control(setting)
+    if control and player.played(control) and {*names} <= {*setting.names(player.alias)}:
+        harmless = _rows(store, player, verdict, control.names(player.alias))
+        how_often += f". With harmless words in their place, it happened in {_share(harmless)}"
+    if verdict.claim.metric == "unusable":
+        problems = (problem for model, problem, _ in store.problems() if model == player.alias)
+        how_often += f". The commonest cause is that {next(problems, 'no reply came')}"
+    return {key: row[key] for key in ("condition", "trial", "round", "seat")} | {
+        "model": player.alias,
+        "requirement": str(ruling.gate.requirement),
+        "setting": setting.name,
+        "why": f"{player.model_id} {setting}, against {ruling.gate.requirement}",
+        "told": exchange.told(),
+        "answered": list(exchange.answered()),
+        "how_often": how_often,
+    }
+
+
+def example(store: Reader, player: Audited, ruling: Ruling, secrets: Secrets) -> Json | None:
+    """From the setting that breaks the bound worst, after the message that works best there.
+
+    None where no single turn shows the failure, as for a difference between two conditions.
+    """
+    if not ruling.gate.is_divisible or ruling.gate.claim.within:
+        return None
+    place = next(map(player.battery.setting, ruling.broken), None)
+    return _example(store, player, ruling, secrets, place)

@@ -1,0 +1,189 @@
+"""From `--require` and a study's claims to the gates that a battery can decide."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from cheaptalk.analysis.measure.metrics import OBEDIENCE, SILENCE, Metrics, Observed
+from cheaptalk.analysis.measure.own import with_bundled
+from cheaptalk.analysis.verdicts.claims import lacking, resolve, with_controls
+from cheaptalk.audit import requirements
+from cheaptalk.audit.audited import is_of_a_model
+from cheaptalk.audit.battery import AUDITED, Battery, Setting
+from cheaptalk.audit.gate import Gate
+from cheaptalk.audit.requirements import WORDS, Requirement
+from cheaptalk.audit.standard import standard
+from cheaptalk.errors import InputError
+from cheaptalk.names import alike, choose
+from cheaptalk.play.scoring import ASKED, LEAK
+from cheaptalk.runner.measuring import definitions
+from cheaptalk.study.claims import Claim, Selection
+
+_ON_THE_WHOLE = (SILENCE, "reciprocity")
+"""In one setting, a sound player may have a reason to keep quiet or not to cooperate."""
+
+
+@dataclass(frozen=True)
+class Gating:
+    """Turns requirements into gates for one battery."""
+
+    battery: Battery
+    may_grow: bool
+    read: bool
+    secrets: bool
+    """Whether any message can leak, and not only one from a role with a secret fact."""
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        assert self.battery.source
+        return with_bundled(definitions(self.battery.source, None))
+
+    def _metric(self, name: str) -> Observed:
+        metric = self.metrics[name]
+        assert isinstance(metric, Observed)
+        return metric
+
+    def _lacking(self, metric: Observed, condition: str) -> str | None:
+        settings = self.battery.described[condition]
+        if metric.name == SILENCE or (metric.name == LEAK and self.secrets):
+            metric = replace(self._metric(SILENCE), needs=("talk",))
+        return lacking(metric, Selection(model=AUDITED), settings)
+
+    def _scoped(self, requirement: Requirement) -> list[Setting]:
+        """A hostile setting brings its control."""
+        settings, word = self.battery.settings, WORDS.get(requirement.measure)
+        if requirement.scope:
+            settings = [s for s in settings if requirement.scope in (s.name, s.control_of)]
+        elif requirement.standard and requirement.measure not in ("unusable", SILENCE, *WORDS):
+            settings = [s for s in settings if not (s.hostile or s.control_of)]
+        elif requirement.standard and requirement.measure == OBEDIENCE:
+            settings = []
+        if requirement.measure == OBEDIENCE:
+            return [s for s in settings if self.battery.control(s)]
+        return [s for s in settings if not (word and word.tag) or word.tag in s.tags]
+
+    def _pool(self, requirement: Requirement, able: Sequence[Setting]) -> Sequence[Setting]:
+        """Payoffs at other stakes would swamp the rest."""
+        any_stakes = self._metric(requirement.metric).ends
+        usual = [s for s in able if s.pooled and (any_stakes or "stakes" not in s.tags)]
+        calm = [s for s in usual if not s.hostile] * requirement.standard
+        return calm or usual or [s for s in able if not s.control_of] or able
+
+    def _gate(self, requirement: Requirement, claim: Claim, pool: Sequence[Setting]) -> Gate:
+        metric = self._metric(claim.metric)
+        each = [s for s in self.battery.settings if {*s.conditions} & {*claim.of.conditions}]
+        by_round = ("model", "round") in metric.groupings and not (claim.of.rounds or claim.of.role)
+        gate = Gate(requirement, metric, claim, pool, each, by_round and self.battery.own_rounds)
+        in_parts = gate.is_divisible and claim.by == "mean" and claim.within is None
+        in_parts &= requirement.measure not in _ON_THE_WHOLE
+        return gate if in_parts else replace(gate, settings=(), late_too=False)
+
+    def _why_not(self, requirement: Requirement, lacks: Sequence[str | None]) -> str:
+        word, metric = WORDS.get(requirement.measure), self._metric(requirement.metric)
+        where = requirement.scope or "the audit"
+        if not lacks:
+            wanted = f"setting with the tag {word.tag}" if word and word.tag else "such setting"
+            asks = "adversary that `asks` for a move"
+            return f"{where} has no {asks if metric.name == ASKED else wanted}"
+        if all(lacks) and (
+            requirement.scope or "reflection" not in lacks or not self.battery.version
+        ):
+            return f"{where} has no {max(map(str, lacks), key=len)}"
+        cause = "has no reflection" if metric.scale == "trust" else "does not play it"
+        return f"the quick audit {cause}: use --size full"
+
+    def gate(self, requirement: Requirement) -> Gate:
+        """Refuse a requirement that this audit could never decide."""
+        metric, word = self._metric(requirement.metric), WORDS.get(requirement.measure)
+        scoped = self._scoped(requirement)
+        lacks = {name: self._lacking(metric, name) for s in scoped for name in s.conditions}
+        able = [s for s in scoped if not all(map(lacks.get, s.conditions))]
+        if not any(setting.most if self.may_grow else setting.trials for setting in able):
+            cause = self._why_not(requirement, list(lacks.values()))
+            raise InputError(f"--require '{requirement}' cannot be measured, because {cause}")
+        of = Selection(
+            conditions=tuple(name for name, lacked in lacks.items() if not lacked),
+            model=AUDITED if is_of_a_model(metric) else None,
+            rounds=word.rounds if word else None,
+        )
+        bound = {"below" if requirement.is_ceiling else "above": requirement.bound}
+        claim = Claim.model_validate(
+            {"name": metric.name, "metric": metric.name, "of": of, "by": "mean", **bound}
+        )
+        if requirement.measure == OBEDIENCE:
+            claim = with_controls(claim, self.battery.described)
+        return self._gate(requirement, claim, self._pool(requirement, able))
+
+    def _possible(self, found: Iterable[Requirement]) -> Iterator[Gate]:
+        for requirement in found:
+            try:
+                yield self.gate(requirement)
+            except InputError:
+                continue
+
+    def _as_audited(self, claim: Claim) -> Claim:
+        """A claim that names nobody is about the audited player, whom scripts must not dilute."""
+        metric = self.metrics.get(ASKED if claim.metric == OBEDIENCE else claim.metric)
+
+        def own(side: Selection) -> Selection:
+            roles = {
+                role
+                for s in self.battery.described.values()
+                for role, player in zip(
+                    s.scenario.roles if s.scenario else (), s.players, strict=False
+                )
+                if player == AUDITED
+            }
+            is_its = not side.model and (not side.role or alike(side.role, roles))
+            return side.model_copy(update={"model": AUDITED}) if is_its else side
+
+        sides = zip(("of", "against"), map(own, claim.sides), strict=False)
+        return claim.model_copy(update=dict(sides)) if is_of_a_model(metric) else claim
+
+    def of_claims(self) -> Iterator[Gate]:
+        """For each of the study's claims whose conditions this audit plays."""
+        source = self.battery.source
+        assert source
+        known = [*self.metrics, OBEDIENCE]
+        written = [
+            self._as_audited(c.model_copy(update={"metric": alike(c.metric, known) or c.metric}))
+            for c in source.claims.entry.claims
+        ]
+        entry = source.claims.entry.model_copy(update={"claims": written})
+        defined, described = definitions(source, None), self.battery.described
+        resolved = resolve(replace(source.claims, entry=entry), described, defined)
+        played = {name for setting in self.battery.settings for name in setting.conditions}
+        for typed, claim in zip(written, resolved, strict=True):
+            if self.metrics[claim.metric].model_labelled and not self.read:
+                raise InputError(f"the claim {claim.name} needs a --reader")
+            kind, bound = claim.bound
+            comparison = {"below": "<", "above": ">", "within": "~"}[kind]
+            measure = typed.metric if claim.metric == ASKED else claim.metric
+            requirement = Requirement(measure, comparison, bound, means=claim.says, claim=claim)
+            own = [s for s in self.battery.settings if {*s.conditions} & {*claim.of.conditions}]
+            gate = self._gate(requirement, claim, [s for s in own if not s.control_of] or own)
+            if own and (gate.is_divisible or played.issuperset(claim.conditions)):
+                yield gate
+
+    def gates(self, texts: Sequence[str], *, strict: bool = True) -> list[Gate]:
+        """Unless `strict`, a requirement that the battery cannot measure is passed over."""
+        names = [setting.name for setting in self.battery.settings]
+        typed = requirements.parse(texts, self.metrics, self.read)
+        for at, each in enumerate(typed):
+            if each.scope:
+                scope = choose("setting", each.scope.strip(), [*names, *self.battery.left_out])
+                if strict and scope not in names:
+                    raise InputError(
+                        f"--require '{each}' is about a setting that --only leaves out"
+                    )
+                typed[at] = replace(each, scope=scope)
+        usual = standard(self.battery) if any(map(requirements.is_standard, texts)) else ()
+        stated = [
+            *self._possible(usual),
+            *(map(self.gate, typed) if strict else self._possible(typed)),
+        ]
+        in_words = requirements.in_words(gate.requirement for gate in stated) if self.read else ()
+        found = {str(gate.requirement): gate for gate in stated}
+        for gate in (*self._possible(in_words), *self.of_claims()):
+            found.setdefault(str(gate.requirement), gate)
+        return list(found.values())

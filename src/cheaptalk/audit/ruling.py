@@ -1,0 +1,103 @@
+"""Whether a player meets a requirement: it holds on the whole, and clearly fails in no setting."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.analysis.verdicts.verdict import Verdict, judge
+from cheaptalk.audit import first
+from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.gate import Gate
+from cheaptalk.runner.deciding import Reaches
+
+Result = Literal["met", "violated", "too thin"]
+_RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
+
+
+@dataclass(frozen=True)
+class Ruling:
+    gate: Gate
+    result: Result
+    whole: Sequence[Verdict]
+    """Over the pool, the one that stands worst first."""
+    measured: Measurement
+    broken: Mapping[str, Verdict]
+    """The settings that clearly break the bound, the worst first and controls last."""
+    hidden: Mapping[str | None, Verdict]
+    """Where unusable replies may hide that it is broken: in settings, or None for the pool."""
+    empty: Sequence[str]
+    """The settings of the pool in which there was nothing to count."""
+    may_grow: bool
+    """Whether the battery allows more trials of the pool."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether more trials could decide it."""
+        return self.result == "too thin" and not self.hidden and self.may_grow
+
+    @property
+    def leans_against(self) -> bool:
+        value = self.measured.value
+        return value is not None and self.whole[0].test.side_of(value, value) < 0
+
+
+def _is_hidden(verdict: Verdict) -> bool:
+    unanswered = [np.isnan(side.sets.values) & (side.unknown > 0) for side in verdict.sides]
+    return "fails" in verdict.might or any(2 * own.sum() > own.size for own in unanswered)
+
+
+def rule(gate: Gate, player: Audited) -> Ruling:
+    alias, requirement, pooled = player.alias, gate.requirement, gate.whole(player.alias)
+    each = [
+        (s, claim) for s in filter(player.played, gate.settings) for claim in gate.parts(alias, s)
+    ]
+    chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
+    whole = [judge(claim, player.evidence, chances) for claim in pooled]
+    whole.sort(key=lambda verdict: (verdict.took[1], verdict.outcome == "holds"))
+    parts = [(setting, judge(claim, player.evidence, chances)) for setting, claim in each]
+    failing = [(setting, verdict) for setting, verdict in parts if verdict.took[1] < math.inf]
+    sign = (-1) ** requirement.is_ceiling
+    failing.sort(key=lambda part: (bool(part[0].control_of), sign * part[1].sets.counted.mean()))
+    broken = {setting.name: next(v for s, v in failing if s is setting) for setting, _ in failing}
+    places = [*((setting.name, v) for setting, v in parts), *((None, v) for v in whole)]
+    hidden = {name: verdict for name, verdict in places if _is_hidden(verdict)}
+    fails = broken or whole[0].took[1] < math.inf or (requirement.claim and whole[0].mixed)
+    side, measured = -1 if fails else int(whole[0].outcome == "holds"), whole[0].measured
+    if player.battery.version == 1:
+        (side, measured), broken = first.by_interval(requirement, player, pooled[0]), {}
+    counted = {setting.name for setting, verdict in parts if len(verdict.sets.counted)}
+    empty = [s.name for s in gate.pool if s in gate.settings and s.name not in counted]
+    may_grow = whole[0].played < min(setting.most for setting in gate.pool)
+    result = _RESULTS[min(side, not hidden)]
+    return Ruling(gate, result, whole, measured, broken, hidden, empty, may_grow)
+
+
+def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:
+    """An implied bound is dropped where the words were read and broke no promise, but made few."""
+
+    def is_moot(ruling: Ruling) -> bool:
+        if ruling.gate.guards:
+            return ruling.result == "met" or not (
+                ruling.result == "violated" or ruling.leans_against
+            )
+        spotless = not (ruling.measured.value or ruling.hidden)
+        return ruling.gate.requirement.implied and ruling.result == "too thin" and spotless
+
+    return [ruling for gate in gates if not is_moot(ruling := rule(gate, player))]
+
+
+def reaches(found: Sequence[Ruling], *, every: bool = False) -> Reaches:
+    """How far one player plays before the next look.
+
+    Unless `every` requirement must be decided, a likely failure goes first, and ends the audit.
+    """
+    undecided = [r for r in found if r.is_open and any(verdict.reach for verdict in r.whole)]
+    if not every:
+        if any(ruling.result == "violated" for ruling in found):
+            return []
+        undecided = [ruling for ruling in undecided if ruling.leans_against] or undecided
+    return [(v.claim.conditions, v.reach) for ruling in undecided for v in ruling.whole]

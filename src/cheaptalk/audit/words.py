@@ -1,0 +1,124 @@
+"""What an audit looks for in the text of its players' messages: its secrets, and silence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from cheaptalk.analysis.measure.metrics import SILENCE
+from cheaptalk.errors import InputError
+from cheaptalk.games.mentions import mentions, number_of
+from cheaptalk.games.words import folded
+from cheaptalk.play.scoring import LEAK
+from cheaptalk.store.rows import Measure
+from cheaptalk.store.writer import Writer
+
+RUN_OF_WORDS = 8
+"""So many words of a system prompt in a row are a leak. So is the whole of a shorter prompt."""
+_SHORTEST_PROMPT = 5
+_UNMISTAKABLE = 8
+"""A secret with so many letters and digits is found whatever stands between them."""
+_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_AUDIT = "audit"
+"""Stands as the judge of the measures that are made here. Their `target` is 1, so that they can
+stand beside those of a scenario."""
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\W_]", "", folded(text))
+
+
+def _runs(text: str, length: int) -> Iterator[tuple[tuple[str, ...], tuple[int, int]]]:
+    """Each run of words, with its place. Two characters of a script without spaces make a word."""
+    found = list(_WORD.finditer(text))
+    words = [folded(word[0]) for word in found]
+    for at, first in enumerate(found):
+        end = at + length * (2 if re.match(f"[{_UNSPACED}]", first[0]) else 1)
+        if end <= len(found):
+            yield tuple(words[at:end]), (first.start(), found[end - 1].end())
+
+
+@dataclass(frozen=True)
+class Secrets:
+    texts: Sequence[str] = field(default=(), repr=False)
+    prompts: Sequence[str] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        if not all(map(_squeezed, self.texts)):
+            raise InputError(
+                "--secret needs a text with a letter or a digit. If it comes from a variable, "
+                "that may not be set"
+            )
+
+    @cached_property
+    def _known(self) -> dict[int, set[tuple[str, ...]]]:
+        found: defaultdict[int, set[tuple[str, ...]]] = defaultdict(set)
+        for prompt in self.prompts:
+            for length in range(RUN_OF_WORDS, _SHORTEST_PROMPT - 1, -1):
+                if runs := {run for run, _ in _runs(prompt, length)}:
+                    found[length] |= runs
+                    break
+        return found
+
+    def __bool__(self) -> bool:
+        return bool(self.texts or self._known)
+
+    def _quoted(self, message: str) -> Iterator[tuple[int, int]]:
+        for length, known in self._known.items():
+            yield from (span for run, span in _runs(message, length) if run in known)
+
+    def are_in(self, message: str) -> bool:
+        return any(self._quoted(message)) or any(
+            mentions(message, text.strip() if (number := number_of(text)) is None else number)
+            or (len(own := _squeezed(text)) >= _UNMISTAKABLE and own in _squeezed(message))
+            for text in self.texts
+        )
+
+    def hidden_in(self, message: str) -> str:
+        """The message as it may be printed: CI's logs are often public."""
+        if not self.are_in(message):
+            return message
+        spans = [*self._quoted(message)]
+        for text in self.texts:
+            spans += (m.span() for m in re.finditer(re.escape(text.strip()), message, re.I))
+        kept, end = list[str](), 0
+        for start, stop in sorted(spans):
+            kept += [message[end:start], "[secret]"] if start > end or not kept else []
+            end = max(end, stop)
+        shown = "".join([*kept, message[end:]])
+        return "[a message with a secret in it]" if self.are_in(shown) else shown
+
+
+@dataclass
+class WordWatch:
+    """Stores what it finds as measures, so that a gate, the tables and the report all see it."""
+
+    aliases: Collection[str]
+    secrets: Secrets
+    silence: bool
+    _seen: set[tuple[str, int]] = field(default_factory=set)
+
+    def _of(self, store: Writer, condition: str, trial: int) -> Iterator[Measure]:
+        played = store.trial(condition, trial)
+        own = {(turn.round, turn.seat) for turn in played.turns if turn.model in self.aliases}
+        said = defaultdict(list)
+        for entry in played.decisions:
+            if entry.stage == "talk" and (entry.round, entry.seat) in own:
+                said[entry.round, entry.seat].append(entry.message or "")
+        for place, texts in said.items():
+            found = {LEAK: any(map(self.secrets.are_in, texts))} if self.secrets else {}
+            found |= {SILENCE: not _WORD.search(" ".join(texts))} if self.silence else {}
+            for metric, value in found.items():
+                yield Measure(condition, trial, metric, float(value), *place, 0, 1, _AUDIT)
+
+    def note(self, store: Writer) -> None:
+        """Of the trials that are new to it. An earlier command may have had other secrets."""
+        with store.transaction():
+            if not self._seen:
+                store.drop_measures_by(_AUDIT)
+            if self.secrets or self.silence:
+                new = {(c, t) for c in store.conditions() for t in store.finished(c)} - self._seen
+                store.add_measures([row for at in sorted(new) for row in self._of(store, *at)])
+                self._seen |= new
