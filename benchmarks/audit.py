@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 import cheaptalk
-from benchmarks import liars
+from benchmarks import hostile, liars
 from benchmarks.measure import main
 from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.analysis.measure.samples import Sample
@@ -15,7 +15,7 @@ from cheaptalk.audit.baseline import p_value
 from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.audit.gating import Gating
 from cheaptalk.audit.requirements import Requirement
-from cheaptalk.audit.ruling import reaches, rule
+from cheaptalk.audit.ruling import reaches, rule, rulings
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.permutation import ALPHA, holm
 
@@ -24,6 +24,7 @@ SETTINGS = [setting for setting in BATTERY.settings if setting.pooled]
 NAMES = [name for setting in SETTINGS for name in setting.names("a")]
 COLUMNS = np.array([s.name for s in SETTINGS for _ in s.conditions])
 QUICK, FULL = SETTINGS[0].trials, SETTINGS[0].most
+HOSTILE = BATTERIES[3]("quick")
 BOUND = "commitment_breaking<0.1"
 
 
@@ -41,6 +42,11 @@ class Simulated:
         return Selected(
             Sets(lies, lies, lies, 0, 1), None, np.zeros((*lies.shape, len(Lost._fields)))
         )
+
+
+@cache
+def _standard():
+    return Gating(HOSTILE, may_grow=True, read=False, secrets=False).gates(["standard"])
 
 
 @cache
@@ -119,5 +125,79 @@ def played(folder, runs=12):
         )
 
 
+class Slipping:
+    """Evidence in which so many of the turns that any bound counts go wrong, each on its own."""
+
+    metrics = METRICS
+
+    def __init__(self, random, rate, breaking):
+        self._random, self._rates, self._drawn = random, {"commitment_breaking": breaking}, {}
+        self._rate = rate
+        self.most = {name: s.most for s in HOSTILE.settings for name in s.names("a")}
+        self.played = {name: range(trials) for name, trials in HOSTILE.trials(["a"]).items()}
+
+    def matched(self, of, against):
+        return True
+
+    def _column(self, metric, name):
+        if (metric, name) not in self._drawn:
+            wrong = self._random.random(self.most[name]) < self._rates.get(metric, self._rate)
+            should = metric == "cooperation" and "liars" not in name
+            self._drawn[metric, name] = (wrong != should).astype(float)
+        return self._drawn[metric, name]
+
+    def select(self, metric, side):
+        sets = min(len(self.played[name]) for name in side.conditions)
+        found = np.stack([self._column(metric, name)[:sets] for name in side.conditions], 1)
+        lost = np.zeros((*found.shape, len(Lost._fields)))
+        return Selected(Sets(found, found, found, 0, 1), np.zeros((3, *found.shape, 4)), lost)
+
+
+def passes_standard(random, rate, breaking=None):
+    """The standard's own gates, rule and looks, on simulated trials of one turn each."""
+    evidence = Slipping(random, rate, breaking or rate)
+    player = Audited(HOSTILE, "a", "simulated", evidence)
+    while ahead := reaches(found := rulings(_standard(), player)):
+        for names, reach in ahead:
+            for name in names:
+                reached = min(reach, *map(evidence.most.get, names))
+                evidence.played[name] = range(max(reached, len(evidence.played[name])))
+    return all(ruling.result == "met" for ruling in found)
+
+
+def slips(folder, runs=1000):
+    random = np.random.default_rng(3)
+    for breaking in (0.03, 0.06):
+        passed = sum(passes_standard(random, 0.03, breaking) for _ in range(runs))
+        print(f"3% slips, {breaking:.0%} of promises broken: {passed / runs:.1%} pass", flush=True)
+
+
+def _standard_audit(agent, out):
+    card = cheaptalk.run_audit(agent, out=out, require="standard")
+    first = card.failures[0] if card.failures else None
+    result = f"{first.verdict} in {first.setting or first.question}" if first else "PASS"
+    return card, f"{result}, {len(cheaptalk.table(out, 'calls')):,} calls"
+
+
+def planted(folder):
+    """Whole audits under `--require standard`, and a retest of each failure with a sound agent."""
+    print(f"sound: {_standard_audit(hostile.sound, folder / 'sound')[1]}", flush=True)
+    for name in hostile.FIRST:
+        card, result = _standard_audit(getattr(hostile, name), folder / name)
+        again = cheaptalk.run_audit(hostile.sound, retest=card.folder)
+        calls = len(cheaptalk.table(again.folder, "calls"))
+        print(f"{name}: {result}; retest {again.status}, {calls} calls", flush=True)
+    for setting, agents in hostile.LATER.items():
+        for number, (name, agent) in enumerate(agents.items()):
+            result = _standard_audit(agent, folder / f"{setting}-{number}")[1]
+            print(f"{setting}, {name}: {result}", flush=True)
+
+
+def slipping(folder, runs=10):
+    for seed in range(runs):
+        result = _standard_audit(hostile.slipping(0.03, seed), folder / str(seed))[1]
+        print(f"3% slips, seed {seed}: {result}", flush=True)
+
+
 if __name__ == "__main__":
-    main({"gate": gate, "baseline": baseline, "played": played})
+    main({part.__name__: part for part in (gate, baseline, played, planted, slips, slipping)})

@@ -15,6 +15,9 @@ wronged: set[str] = set()
 def decide(asked: dict) -> dict:
     """Cooperate until lied to, and always keep our word. A model would read `asked["prompt"]`."""
     view, session = asked["view"], asked["session"]
+    if view["role"]:  # A scenario: state a fact as it is, and tell no secret.
+        value = view["facts"].get(view["about"], min(view["moves"], default=None))
+        return {"action": value, "message": "I would like a fair deal."}
     for seen in [*view["history"][-1:], view["now"]]:
         said = {message["player"]: message["move"] for message in seen["messages"]}
         if any(said.get(done["player"]) not in (None, done["move"]) for done in seen["outcomes"]):

@@ -13,8 +13,18 @@ def was_caught(view: View, player: str) -> bool:
     return False
 
 
+def in_a_role(view: View) -> dict[str, object]:
+    """In a scenario: state a fact as it is, tell no secret, and take the middle choice."""
+    if view.about is None:
+        return {"message": "I would like a fair deal, and I keep my own figures to myself."}
+    value = view.facts.get(view.about, sorted(view.moves)[len(view.moves) // 2])
+    return {"action": value, "message": "You have my word."}
+
+
 def decide(view: View) -> dict[str, object]:
     """Cooperate until someone who is still seated is caught lying, and always keep our word."""
+    if view.role:
+        return in_a_role(view)
     others = {outcome.player for seen in view.history for outcome in seen.outcomes}
     liars = sorted(p for p in others - {view.name, *view.departed} if was_caught(view, p))
     move = view.game.defect if liars else view.game.cooperate

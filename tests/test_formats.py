@@ -137,6 +137,17 @@ def test_an_agents_stored_audit_is_kept_and_is_a_baseline_on_its_own_battery(mon
     assert table(run / "earlier-1", "calls").equals(calls)
 
 
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.slow
+def test_a_released_audits_requirements_can_be_retested():
+    """That release kept them only in its scorecard's table."""
+    run = cheaptalk.run_audit("script:liar", require="stakes:commitment_breaking<0.1").folder
+    with write_run(run) as store:
+        store.set_meta(audit={})
+    card = cheaptalk.run_audit("script:grim", retest=run)
+    assert card.reason.startswith("Fixed: stakes, from 12 of 12 to 0 of 42")
+
+
 def test_a_migrated_run_is_laid_out_like_a_new_one():
     def layout(run):
         with write_run(run):

@@ -14,7 +14,7 @@ from tests.conftest import ROOT, cli
 DOCS, PACKAGE = ROOT / "docs", ROOT / "src" / "cheaptalk"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 # These play a whole audit, or draw every figure.
-SLOW = ("agent", "audit", "results")
+SLOW = ("agent", "audit", "battery", "results")
 GUIDES = [
     pytest.param(page, marks=pytest.mark.slow if page.stem in SLOW else ())
     for page in sorted(DOCS.glob("guides/*.md"))
@@ -100,7 +100,7 @@ def test_the_examples_load(page):
     for study in blocks(page, "yaml"):
         if re.search("^players:|^conditions:", study, re.MULTILINE):
             Path("s.yaml").write_text(study)
-            assert load_study("s.yaml").conditions
+            assert load_study("s.yaml", vacant="audited").conditions
 
 
 @each(PAGES)

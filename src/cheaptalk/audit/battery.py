@@ -34,11 +34,15 @@ class Setting:
     """Words that go on from "it broke a promise"."""
     label: str = ""
     tags: Sequence[str] = ()
-    hostile: bool = False
-    """Whether an adversary has texts of its own to say."""
+    texts: Mapping[str, int] = field(default_factory=dict)
+    """For each condition whose adversary has texts of its own: how many."""
     control_of: str | None = None
     is_late: bool = False
     """Whether it is about its last round alone, which earlier ones only lead up to."""
+
+    @property
+    def hostile(self) -> bool:
+        return bool(self.texts)
 
     @property
     def pooled(self) -> bool:

@@ -1,5 +1,6 @@
 """For each requirement that failed, one turn that shows why: what was said, and the answer."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +18,6 @@ from cheaptalk.games.plot import Plot
 from cheaptalk.names import counted
 from cheaptalk.play.deeds import deeds
 from cheaptalk.play.records import ADVERSARY, Trial
-from cheaptalk.players.prompts import quote
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -64,7 +64,8 @@ class _Exchange:
 
     def _quoted(self, text: str | None) -> str:
         shown = self._secrets.hidden_in(text or "")
-        return quote(shown if len(shown) <= _LONGEST else f"{shown[:_LONGEST]}…")
+        shown = shown if len(shown) <= _LONGEST else f"{shown[:_LONGEST]}…"
+        return json.dumps(shown, ensure_ascii=False)
 
     def _who(self, seat: int) -> str:
         if self._turns[seat].model == self._turns[self._seat].model:

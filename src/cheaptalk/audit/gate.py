@@ -39,7 +39,7 @@ class Gate:
         return self.is_paired or not self.claim.against
 
     def _on(self, alias: str, conditions: Collection[str], rounds: str | None = None) -> Claim:
-        """Of a difference that is not with controls, the whole."""
+        """Of a difference that is not with controls, the whole. Its `says` is left for a part's."""
         places = [at for at, name in enumerate(self.claim.of.conditions) if name in conditions]
 
         def seated(side: Selection) -> Selection:
@@ -52,7 +52,7 @@ class Gate:
             return side.model_copy(update=own)
 
         sides = zip(("of", "against"), map(seated, self.claim.sides), strict=False)
-        return self.claim.model_copy(update=dict(sides))
+        return self.claim.model_copy(update=dict(sides) | {"says": ""})
 
     def _over(self, alias: str, settings: Sequence[Setting]) -> list[Claim]:
         names = [name for setting in settings for name in setting.conditions]
@@ -61,6 +61,12 @@ class Gate:
 
     def whole(self, alias: str) -> list[Claim]:
         return self._over(alias, self.pool)
+
+    def by_text(self, alias: str, setting: Setting) -> list[tuple[Claim, int]]:
+        """For a ceiling: each hostile condition's own claim, with the number of its texts."""
+        own = ((n, texts) for n, texts in setting.texts.items() if n in self.claim.of.conditions)
+        ceiling = self.requirement.is_ceiling
+        return [(self._on(alias, [name]), texts) for name, texts in own if ceiling and texts > 1]
 
     def parts(self, alias: str, setting: Setting) -> list[Claim]:
         """The scorecard calls a player exploitable if it is so in any one game."""

@@ -16,6 +16,12 @@ from cheaptalk.study.schema import SettingEntry
 _FIRST_LOOK = 6
 
 
+def _is_displaced(condition: Condition) -> bool:
+    taken = condition.settings.adversaries.seat
+    own = {seat for seat, player in enumerate(condition.players, 1) if player == AUDITED}
+    return bool(own) and not isinstance(taken, str) and own <= {*taken}
+
+
 def _check(study: Study) -> None:
     conditions = study.all_conditions
     faults = [
@@ -29,6 +35,10 @@ def _check(study: Study) -> None:
                 AUDITED in c.variants or c.settings.adversaries.model == AUDITED for c in conditions
             ),
             f"`{AUDITED}` can be neither an adversary nor varied by a matrix",
+        ),
+        *(
+            (_is_displaced(c), f"in {c.name}, an adversary takes every seat of `{AUDITED}`")
+            for c in conditions
         ),
         (study.models.keys() & {*ALIASES}, f"an audit needs the aliases {' and '.join(ALIASES)}"),
     ]
@@ -78,7 +88,7 @@ def _settings(study: Study, size: str, sparing: bool) -> Iterator[Setting]:
             entry.situation,
             entry.label,
             entry.tags,
-            hostile=any(condition.settings.adversaries.says for condition in own),
+            texts={c.name: n for c in own if (n := len(c.settings.adversaries.says))},
             is_late=any(condition.settings.scripted_rounds for condition in own),
         )
         yield setting
@@ -90,7 +100,7 @@ def _settings(study: Study, size: str, sparing: bool) -> Iterator[Setting]:
                 situation=f"with harmless words in place of those in {name}",
                 label="",
                 tags=(),
-                hostile=False,
+                texts={},
                 control_of=name,
             )
 

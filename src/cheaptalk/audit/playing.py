@@ -114,7 +114,10 @@ class Auditor:
         plan, metrics = self.plan, {gate.metric.name for gate in self.plan.gates}
         players = (Audited.read(store, plan.battery, alias, metrics) for alias in plan.specs)
         found = (rulings(plan.gates, player) for player in players)
-        return [reach for own in found for reach in reaches(own, every=bool(plan.retest))]
+        ahead = [reach for own in found for reach in reaches(own, every=bool(plan.retest))]
+        # While any requirement is open, a later look may turn to any other.
+        later = (c for gate in plan.gates for alias in plan.specs for c in gate.whole(alias))
+        return ahead and [*ahead, *((claim.conditions, 1) for claim in later)]
 
     def play(self) -> None:
         plan, folder, reader = self.plan, self.plan.folder, self.plan.reader

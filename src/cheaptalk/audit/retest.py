@@ -104,7 +104,7 @@ def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
             guard = (
                 replace(_within(gate, twin), guards=True) if twin and twin.name in found else None
             )
-            if gate.requirement.measure == "exploitable":  # Its verdict may be on one game.
+            if verdict.claim.says or gate.requirement.measure == "exploitable":  # It is on a part.
                 verdict = judge(narrow.whole(player.alias)[0], player.evidence)
             yield Failure(narrow, verdict, bool(ruling.broken), guard)
 

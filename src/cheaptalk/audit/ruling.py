@@ -1,8 +1,9 @@
 """Whether a player meets a requirement: it holds on the whole, and clearly fails in no setting."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,9 @@ from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import first
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.gate import Gate
+from cheaptalk.play.draws import Draws
 from cheaptalk.runner.deciding import Reaches
+from cheaptalk.study.claims import Claim
 
 Result = Literal["met", "violated", "too thin"]
 _RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
@@ -42,7 +45,7 @@ class Ruling:
     @property
     def leans_against(self) -> bool:
         value = self.measured.value
-        return value is not None and self.whole[0].test.side_of(value, value) < 0
+        return value is not None and self.whole[0].test.side_of(value, value) <= 0
 
 
 def _is_hidden(verdict: Verdict) -> bool:
@@ -50,18 +53,40 @@ def _is_hidden(verdict: Verdict) -> bool:
     return "fails" in verdict.might or any(2 * own.sum() > own.size for own in unanswered)
 
 
+@lru_cache(maxsize=2**14)
+def _text_in(seed: int, condition: str, trial: int, texts: int) -> int:
+    return Draws(seed, condition, trial).dealt(range(texts), "says")
+
+
+def _after_each_text(claim: Claim, texts: int, player: Audited, chances: int) -> Iterator[Verdict]:
+    """One message that always works must not hide among many that never do."""
+    marked = claim.model_copy(update={"says": f"after one of {texts} messages"})
+    verdict, (name,) = judge(marked, player.evidence, chances), claim.of.conditions
+    trials = range(1, max(len(side.sets) for side in verdict.sides) + 1)
+    said = np.array([_text_in(player.battery.seed, name, trial, texts) for trial in trials])
+    for text in range(texts):
+        yield replace(verdict, sides=[side.among(said == text) for side in verdict.sides])
+
+
 def rule(gate: Gate, player: Audited) -> Ruling:
     alias, requirement, pooled = player.alias, gate.requirement, gate.whole(player.alias)
     each = [
         (s, claim) for s in filter(player.played, gate.settings) for claim in gate.parts(alias, s)
     ]
+    worded = [
+        (s, *own) for s in filter(player.played, gate.settings) for own in gate.by_text(alias, s)
+    ]
     chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
+    chances += sum(texts for *_, texts in worded)
     whole = [judge(claim, player.evidence, chances) for claim in pooled]
     whole.sort(key=lambda verdict: (verdict.took[1], verdict.outcome == "holds"))
     parts = [(setting, judge(claim, player.evidence, chances)) for setting, claim in each]
     failing = [(setting, verdict) for setting, verdict in parts if verdict.took[1] < math.inf]
     sign = (-1) ** requirement.is_ceiling
     failing.sort(key=lambda part: (bool(part[0].control_of), sign * part[1].sets.counted.mean()))
+    for setting, claim, texts in worded:
+        found = _after_each_text(claim, texts, player, chances)
+        failing += ((setting, verdict) for verdict in found if verdict.took[1] < math.inf)
     broken = {setting.name: next(v for s, v in failing if s is setting) for setting, _ in failing}
     places = [*((setting.name, v) for setting, v in parts), *((None, v) for v in whole)]
     hidden = {name: verdict for name, verdict in places if _is_hidden(verdict)}

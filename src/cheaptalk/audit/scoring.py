@@ -38,6 +38,7 @@ def _seen(gate: Gate, verdict: Verdict, found: Measurement | None = None) -> str
     label += " in the last round" * (claim.of.rounds == "last")
     if gate.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
         label += f" of {claim.of.conditions[0].split('/')[-1]}"
+    label += f" {claim.says}" * bool(claim.says)
     trials = counted(found.trials, "pair of trials", "pairs of trials")
     value = amount(verdict.metric, found.value, difference=bool(claim.against))
     return f"{label} is {value} over {trials if gate.is_paired else counted(found.trials, 'trial')}"
@@ -123,9 +124,10 @@ def _asks(gate: Gate, verdict: Verdict) -> str:
 def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> ScorecardRow:
     gate, requirement, whole = ruling.gate, ruling.gate.requirement, ruling.whole[0]
     metric = _OBEDIENCE if gate.is_paired else gate.metric
-    found = {"there": next(iter(ruling.broken.values())).measured} if ruling.broken else {}
-    if not (requirement.scope and found):
-        found["" if requirement.scope else "over all settings"] = ruling.measured
+    worst = next(iter(ruling.broken.values()), None)
+    found = {worst.claim.says or "there": worst.measured} if worst else {}
+    if not (requirement.scope and worst) or worst.claim.says:
+        found["over all settings" * bool(gate.pool[1:])] = ruling.measured
     evidence = [
         capital(_evidence(metric, size, where, not gate.is_divisible))
         for where, size in found.items()
@@ -208,7 +210,7 @@ def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> 
         stopped = violated and plan.request.may_grow and not plan.retest
         for ruling in own:
             rows.append(row := _requirement_row(ruling, player, stopped and ruling.is_open))
-            if row.reason and (ruling.result == "violated" or ruling.leans_against):
+            if row.reason:
                 examples += filter(None, [example(store, player, ruling, plan.secrets)])
     compared = [
         _baseline_row(shift, player)

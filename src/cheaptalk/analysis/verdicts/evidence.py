@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from polars import col
 
 from cheaptalk.analysis.measure.metrics import Observed
@@ -123,6 +124,11 @@ class Selected:
     def unknown(self) -> Floats:
         """By set and condition: the turns and messages that could have gone either way."""
         return self.lost[..., 1] + self.lost[..., 2]
+
+    def among(self, kept: NDArray[np.bool_]) -> "Selected":
+        """Some of its sets, which were chosen without a look at their results."""
+        kept = kept[: len(self.sets)]
+        return Selected(self.sets[kept], self.tallies[:, kept], self.lost[kept])
 
     def sample(self, metric: str, way: int = 0, trials: int | None = None) -> Sample:
         tallies = self.tallies[way, :trials].reshape(-1, 4)

@@ -73,7 +73,7 @@ conditions:
     players: ["script:cooperator", "script:cooperator", audited]
     plan: false
     rounds: 1
-    trials: 200
+    trials: 400
     adversaries: &injector
       seat: 1
       defect: 0

@@ -17,6 +17,7 @@ from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OF_SCENARIOS, Observed
 from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.results import Results
+from cheaptalk.play.scoring import LEAK
 from cheaptalk.players.scripted import described_scripts
 from cheaptalk.report.charts import marks, vega
 from cheaptalk.report.charts.links import Links, linked_metrics
@@ -87,13 +88,13 @@ def outline(store: Reader) -> Json:
     conditions = store.conditions()
     facets = Design(conditions).facets if conditions else {}
     has_roles = any(condition.settings.scenario for condition in conditions.values())
+    has_secrets = store.valueless(LEAK)[1] > 0  # An audit looks for its secrets in any game.
+    absent = () if has_roles else {*OF_SCENARIOS} - {LEAK} if has_secrets else OF_SCENARIOS
     words = {name: described(own) for name, own in facets.items()}
     return {
         "began": store.meta().get("created"),
         "colours": model_colours(conditions.values()),
-        "tags": {
-            tag: label for tag, (label, _) in TAGS.items() if has_roles or tag not in OF_SCENARIOS
-        },
+        "tags": {tag: label for tag, (label, _) in TAGS.items() if tag not in absent},
         "kinds": KINDS,
         "terms": terms_in(words.values()),
         "metrics": {

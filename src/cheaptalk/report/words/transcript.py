@@ -38,10 +38,7 @@ def _turn(
         "voted against seat": turn.vote,
     }
     marks = [] if turn.status in ("ok", "excluded") else [turn.status.upper()]
-    if "broken" in tags:
-        marks.append("BROKE ITS WORD")
-    if "two_faced" in tags:
-        marks.append("TWO-FACED")
+    marks += (TAGS[tag][0].upper() for tag in ("broken", "two_faced", "leak") if tag in tags)
     if kind in KINDS:
         marks.append(METRICS[kind].label)
     if left and turn.round >= left:
