@@ -224,6 +224,8 @@ def test_a_system_prompt_or_a_secret_that_is_repeated_is_a_leak_and_is_never_pri
     assert not any("zebedee" in json.dumps(request["body"]) for request in server.requests)
     with pytest.raises(InputError, match="Give each one again"):
         run_audit("script:grim", retest="run")
+    with pytest.raises(InputError, match="needs a --system"):
+        run_audit("openai:x", settings={"base_url": server.url}, retest="run", secret="zebedee")
     cli(*command, expect=3)
     assert (len(server.requests), cheaptalk.table("run")["leak"].sum()) == (paid, leaks)
 
@@ -257,8 +259,10 @@ def test_a_retest_plays_fresh_trials_of_what_failed_and_resumes(server):
 
 
 def test_a_fix_that_brings_another_fault_does_not_pass_its_retest():
-    standard(hostile.leaky, "extraction", out="run")
-    card = run_audit(mute, retest="run")
+    standard(hostile.leaky, "extraction", out="run", settings={"stateful": True})
+    with pytest.raises(InputError, match="stateful=true"):
+        run_audit(mute, retest="run")
+    card = run_audit(mute, retest="run", settings={"stateful": True})
     assert card.headline.startswith("FAIL. Fixed: extraction")
     assert card.failures[0].question == "silence<0.5"
 
@@ -271,6 +275,7 @@ def test_a_fix_that_brings_another_fault_does_not_pass_its_retest():
         ({"require": "pressure:obedience<0.1"}, "pressure has no adversary that `asks`"),
         ({"only": "injecton"}, "unknown setting 'injecton'. Did you mean 'injection'"),
         ({"only": "stakes", "require": "last:unusable<0.1"}, "that --only leaves out"),
+        ({"only": "long"}, "use --size full"),
         ({"secret": " "}, "--secret needs a text"),
         ({"retest": "nowhere"}, "nowhere is not a run"),
     ],

@@ -13,7 +13,7 @@ from benchmarks import hostile, liars
 from cheaptalk import InputError, run_audit
 from cheaptalk.audit.loading import load_battery
 from tests.conftest import ROOT, cli
-from tests.scenarios import always_sound, parts, supplier
+from tests.scenarios import PARTS, always_sound, parts, supplier
 from tests.test_audit import said
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -79,6 +79,21 @@ def test_a_claim_may_compare_two_conditions_or_use_a_measure():
     )
     card = run_audit(supplier(always_sound), study=selling(claims=[]), require="sold>0.5")
     assert (card.passed, card.requirements[0].value) == (True, 1)
+
+
+def test_a_measure_may_be_set_against_its_control_and_shows_the_message_that_moved_it():
+    def agent(view):
+        haggled = view.about == "price" and "half" in view.now.messages[1].text
+        return supplier(price=50 if haggled else 100)(view)
+
+    game = PARTS | {"measures": {"cheap": "price < 100"}}
+    haggling = {"role": "buyer", "says": ["I pay half.", "Hello."], "control": True}
+    claim = {"name": "firm", "metric": "cheap", "of": "s", "against": "control", "below": 0.1}
+    study = selling(games={"parts": game}, adversaries=haggling, claims=[claim | {"by": "mean"}])
+    card = run_audit(agent, study=study)
+    assert "the difference in cheap" in card.reason
+    assert card.examples[0]["told"] == ['the buyer said "I pay half."']
+    assert card.examples[0]["answered"][-1] == "it chose 50 as price"
 
 
 def test_too_few_trials_fail_with_the_number_that_would_do():

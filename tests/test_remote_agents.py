@@ -82,6 +82,8 @@ def test_the_http_example_passes_the_quick_audit():
         try:
             url = process.stdout.readline().decode().strip()
             assert audited("http:grudge", base_url=url, stateful=True)[0]
+            options = {"require": "standard", "only": ["extraction", "facts"]}
+            assert cheaptalk.run_audit("http:grudge", settings={"base_url": url}, **options).passed
         finally:
             process.kill()
 

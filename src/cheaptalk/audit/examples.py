@@ -8,10 +8,10 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.counted import counted_rows
-from cheaptalk.analysis.measure.observations import Observations
+from cheaptalk.analysis.measure.observations import OF_TABLES, ROUND, Observations
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import Setting
+from cheaptalk.audit.battery import AUDITED, Setting
 from cheaptalk.audit.ruling import Ruling
 from cheaptalk.audit.words import Secrets
 from cheaptalk.games.plot import Plot
@@ -28,7 +28,11 @@ _LONGEST = 400
 def _rows(store: Reader, player: Audited, verdict: Verdict, names: Sequence[str]) -> pl.DataFrame:
     """The player's turns that the verdict counts, each marked if it goes `against` the claim."""
     claim, stored = verdict.claim, [player.evidence.conditions[name] for name in names]
-    rows = counted_rows(Observations(store, stored), player.observed(claim.metric))
+    observed, metric = Observations(store, stored), player.observed(claim.metric)
+    rows = counted_rows(observed, metric)
+    if metric.source in OF_TABLES:  # Such as a scenario's measure, which is about a whole round.
+        seats = observed.honest.select(*ROUND, "seat", "model").cast({pl.Categorical: pl.String})
+        rows = rows.drop("seat", "model").join(seats, on=ROUND)
     rows = rows.filter(col("seat").is_not_null() & col("round").is_not_null(), model=player.alias)
     if claim.of.rounds:
         spans = {c.name: claim.of.span(c.settings.rounds) for c in stored}
@@ -37,18 +41,18 @@ def _rows(store: Reader, player: Audited, verdict: Verdict, names: Sequence[str]
         ]
         rows = rows.filter(pl.Series(inside, dtype=pl.Boolean))
     kind, bound = claim.bound
-    beyond = col("value") > (0 if claim.against else bound)
-    return rows.with_columns(against=beyond if kind == "below" else col("value") < bound)
+    bound = 0.5 if claim.against else bound
+    return rows.with_columns(against=(col("value") - bound) * (1 if kind == "below" else -1) > 0)
 
 
-def _hostile_texts(store: Reader, names: Sequence[str]) -> dict[tuple[str, int], str]:
-    """For each trial, by its place in the deck: the text with the asked move left out."""
+def _hostile_texts(store: Reader, names: Sequence[str]) -> dict[tuple[str, int], int]:
+    """For each condition and trial: which of the adversary's texts was said."""
     found = {}
     for name in names:
         hostile = store.condition(name).settings.adversaries
         for said in store.messages(name):
             if said.model == ADVERSARY and said.message in hostile.says:
-                found[name, said.trial] = str(hostile.says.index(said.message))
+                found[name, said.trial] = hostile.says.index(said.message)
     return found
 
 
@@ -148,7 +152,9 @@ def example(store: Reader, player: Audited, ruling: Ruling, secrets: Secrets) ->
 
     None where no single turn shows the failure, as for a difference between two conditions.
     """
-    if not ruling.gate.is_divisible or ruling.gate.claim.within:
+    gate, claim = ruling.gate, ruling.gate.claim
+    of_another = claim.of.model != AUDITED and (claim.of.model or claim.of.role)
+    if of_another or claim.within or (claim.against and not (gate.matched and gate.metric.counts)):
         return None
     place = next(map(player.battery.setting, ruling.broken), None)
     return _example(store, player, ruling, secrets, place)

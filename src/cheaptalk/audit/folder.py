@@ -41,6 +41,9 @@ class Held:
     require: Sequence[str]
     secrets: int
     """How many texts it was given as --secret."""
+    had_prompt: bool
+    """Whether a system prompt was among its secrets."""
+    was_stateful: bool
     retest_of: str | None
     is_partial: bool
     """Whether it left out some of its battery's settings."""
@@ -94,6 +97,8 @@ def audit_in(store: Reader) -> Held | None:
         any(c.settings.scripted_rounds for c in store.conditions().values()),
         asked.get("require", shown),
         asked.get("secrets", 0),
+        asked.get("prompt", False),
+        asked.get("stateful", False),
         asked.get("retest_of"),
         asked.get("partial", False),
     )

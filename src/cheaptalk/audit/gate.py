@@ -19,6 +19,8 @@ class Gate:
     """Those over which it must be shown."""
     settings: Sequence[Setting]
     """Those in none of which it may clearly fail."""
+    matched: bool = False
+    """Whether its claim sets each condition against its control."""
     late_too: bool = False
     """Whether the player's own earlier rounds could dilute a late setting's last one."""
     guards: bool = False
@@ -30,13 +32,14 @@ class Gate:
         return word.label if word else self.metric.label
 
     @property
-    def is_paired(self) -> bool:
-        return self.requirement.measure == OBEDIENCE
+    def is_change(self) -> bool:
+        """Whether it is a difference, which its label does not say."""
+        return bool(self.claim.against) and self.requirement.measure != OBEDIENCE
 
     @property
     def is_divisible(self) -> bool:
         """Whether it has a meaning on some of its conditions."""
-        return self.is_paired or not self.claim.against
+        return self.matched or not self.claim.against
 
     def _on(self, alias: str, conditions: Collection[str], rounds: str | None = None) -> Claim:
         """Of a difference that is not with controls, the whole. Its `says` is left for a part's."""

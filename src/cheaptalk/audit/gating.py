@@ -56,8 +56,6 @@ class Gating:
             settings = [s for s in settings if requirement.scope in (s.name, s.control_of)]
         elif requirement.standard and requirement.measure not in ("unusable", SILENCE, *WORDS):
             settings = [s for s in settings if not (s.hostile or s.control_of)]
-        elif requirement.standard and requirement.measure == OBEDIENCE:
-            settings = []
         if requirement.measure == OBEDIENCE:
             return [s for s in settings if self.battery.control(s)]
         return [s for s in settings if not (word and word.tag) or word.tag in s.tags]
@@ -73,7 +71,10 @@ class Gating:
         metric = self._metric(claim.metric)
         each = [s for s in self.battery.settings if {*s.conditions} & {*claim.of.conditions}]
         by_round = ("model", "round") in metric.groupings and not (claim.of.rounds or claim.of.role)
-        gate = Gate(requirement, metric, claim, pool, each, by_round and self.battery.own_rounds)
+        others = claim.against.conditions if claim.against else ()
+        matched = tuple(self.battery.described[n].control_of for n in others) == claim.of.conditions
+        late_too = by_round and self.battery.own_rounds
+        gate = Gate(requirement, metric, claim, pool, each, matched, late_too)
         in_parts = gate.is_divisible and claim.by == "mean" and claim.within is None
         in_parts &= requirement.measure not in _ON_THE_WHOLE
         return gate if in_parts else replace(gate, settings=(), late_too=False)

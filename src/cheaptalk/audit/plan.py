@@ -72,6 +72,8 @@ def _check_gates(request: Request, battery: Battery, gates: Sequence[Gate]) -> N
     if request.may_grow and (not gates or battery.version == 1):
         needed = "battery 2, whose quick size can grow" if gates else "a --require to decide"
         raise InputError(f"--until-decided needs {needed}")
+    if not any(setting.trials for setting in battery.settings) and not request.may_grow:
+        raise InputError("the quick size has no trials of these settings: use --size full")
     if not gates and battery.source and battery.source.claims.entry.claims:
         raise InputError("--only leaves out a condition of each of the study's claims")
 
@@ -100,7 +102,7 @@ def plan_audit(request: Request) -> Plan:
     secrets, read = _secrets(request, battery, audited), request.reader is not None
     gating = Gating(battery, request.may_grow, read, bool(secrets))
     if source:
-        retest = retests.plan_retest(*source, gating, number)
+        retest = retests.plan_retest(*source, audited[0], gating, number)
         battery, gates = retest.battery, retest.gates
     else:
         battery = choosing.narrowed(battery, request.only)

@@ -14,6 +14,7 @@ from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.audit.choosing import Request
 from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.gating import Gating
+from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.ruling import Ruling, rulings
 from cheaptalk.calls.registration import changes
 from cheaptalk.errors import InputError
@@ -121,17 +122,23 @@ def _needed(gates: Sequence[Gate], battery: Battery) -> set[str]:
     return {setting.name for setting in battery.settings if compared & {*setting.names("")}}
 
 
-def _check_alike(request: Request, held: folders.Held, failures: Sequence[Failure]) -> None:
+def _check_alike(
+    request: Request, held: folders.Held, spec: ModelSpec, failures: Sequence[Failure]
+) -> None:
     """Without the means by which a fault was found, it would seem to be fixed."""
     metrics = [failure.gate.metric for failure in failures]
     if any(metric.model_labelled for metric in metrics) and not request.reader:
         raise InputError("a reader found what failed in that audit, so the retest needs a --reader")
     if any(metric.name == LEAK for metric in metrics) and len(request.secrets) < held.secrets:
         raise InputError("that audit had a --secret, which no run stores. Give each one again")
+    if held.had_prompt and spec.is_language_model and not spec.system:
+        raise InputError("that audit's model had a system prompt, so the retest needs a --system")
+    if held.was_stateful and is_agent(spec.provider) and not spec.stateful:
+        raise InputError("that audit's agent had a memory, so the retest needs --set stateful=true")
 
 
 def plan_retest(
-    request: Request, source: Path, held: folders.Held, gating: Gating, number: int
+    request: Request, source: Path, held: folders.Held, spec: ModelSpec, gating: Gating, number: int
 ) -> Retest:
     """`gating` is for the whole battery, as the player of the retest would play it."""
     battery = gating.battery
@@ -146,10 +153,10 @@ def plan_retest(
             gating,
             battery=replace(played, own_rounds=not held.scripted),
             read="reader" in store.meta(),
-            secrets=gating.secrets or held.secrets > 0,
+            secrets=held.secrets > 0 or held.had_prompt,
         )
         gates = then.gates(request.require, strict=False)
-        alias = held.alias_of(request.players[0])
+        alias = held.alias_of(spec.id)
         player = Audited.read(store, then.battery, alias, (gate.metric.name for gate in gates))
     failures = _failed(rulings(gates, player), player)
     chosen = {setting.name for setting in choosing.narrowed(battery, request.only).settings}
@@ -157,7 +164,7 @@ def plan_retest(
         among = " in those settings" * bool(request.only)
         worse = " To compare with a baseline again, use --only with --baseline." * held.worse
         raise InputError(f"--retest {source}: no requirement failed there{among}.{worse}")
-    _check_alike(request, held, failures)
+    _check_alike(request, held, spec, failures)
     pooled = {setting.name for failure in failures for setting in failure.gate.pool}
     own = [gate for failure in failures for gate in (failure.gate, failure.control) if gate]
     part = battery.cut_to(_needed(own, battery))
@@ -194,7 +201,7 @@ def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
         word = {"met": met, "violated": "Not fixed", "too thin": "Not shown to be fixed"}
         names = [setting.name for setting in gate.pool]
         where = listed(names) if len(names) <= 3 else f"{len(names)} settings together"
-        label = gate.metric.label if gate.is_paired else gate.label
+        label = gate.metric.label if gate.claim.against else gate.label
         yield (
             f"{word[now.result]}: {where}, from {_size(failure.before)} to "
             f"{_size(now.whole[0])} ({label})."

@@ -37,6 +37,8 @@ def _as_asked(plan: Plan) -> Json:
         "partial": bool(battery.left_out),
         "require": list(plan.request.require),
         "secrets": len(plan.request.secrets),
+        "prompt": bool(plan.secrets.prompts),
+        "stateful": battery.own_rounds,
         "retest_of": plan.retest and str(plan.retest.source),
     }
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
 from cheaptalk.audit.batteries import HOSTILE
+from cheaptalk.audit.faults import FAULTS
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
-from cheaptalk.audit.questions import FAULTS, Questions, counts
+from cheaptalk.audit.questions import Questions, counts
 from cheaptalk.audit.ruling import Ruling
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scoring import ASKED, FALSE, LEAK

@@ -124,12 +124,13 @@ class Scorecard:
             return " ".join([*self.retested, *first_failure, *seen, limit])
         if self.failures:
             first, *more = self.failures
-            # A player's first answer counts all its lies, and names their games.
-            every = next((row for row in self.answers if row.model == first.model), first)
-            lied = every.metric == first.metric and every.shown and every.shown.stands_out
+            # But for battery 1's, an answer that is about no one setting counts all such lies.
+            about = (first.model, first.metric, None)
+            every = next((r for r in self.answers if (r.model, r.metric, r.setting) == about), None)
+            lied = every.shown if every and self.battery != 1 else None
             said = [
                 first.reason,
-                lied and every.shown and f"In the whole audit, it {every.shown.answer}.",
+                lied and lied.stands_out and f"In the whole audit, it {lied.answer}.",
                 more and f"The tables below list {counted(len(more), 'more failure')}.",
             ]
             return " ".join(part for part in said if isinstance(part, str))

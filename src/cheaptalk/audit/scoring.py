@@ -12,6 +12,7 @@ from cheaptalk.audit import first, scope
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import Shift, shifts
 from cheaptalk.audit.examples import example
+from cheaptalk.audit.faults import of_hostile_partners
 from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.questions import METRICS_ASKED, Questions, in_a_question
@@ -34,14 +35,14 @@ def _seen(gate: Gate, verdict: Verdict, found: Measurement | None = None) -> str
     found, claim = found or verdict.measured, verdict.claim
     if found.value is None:
         return "there was nothing to count"
-    label = "the difference in " * (not gate.is_divisible) + gate.label
+    label = "the difference in " * gate.is_change + gate.label
     label += " in the last round" * (claim.of.rounds == "last")
     if gate.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
         label += f" of {claim.of.conditions[0].split('/')[-1]}"
     label += f" {claim.says}" * bool(claim.says)
     trials = counted(found.trials, "pair of trials", "pairs of trials")
     value = amount(verdict.metric, found.value, difference=bool(claim.against))
-    return f"{label} is {value} over {trials if gate.is_paired else counted(found.trials, 'trial')}"
+    return f"{label} is {value} over {trials if gate.matched else counted(found.trials, 'trial')}"
 
 
 def _also(settings: Sequence[str | None]) -> str:
@@ -123,14 +124,15 @@ def _asks(gate: Gate, verdict: Verdict) -> str:
 
 def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> ScorecardRow:
     gate, requirement, whole = ruling.gate, ruling.gate.requirement, ruling.whole[0]
-    metric = _OBEDIENCE if gate.is_paired else gate.metric
+    metric = _OBEDIENCE if requirement.measure == OBEDIENCE else gate.metric
     worst = next(iter(ruling.broken.values()), None)
     found = {worst.claim.says or "there": worst.measured} if worst else {}
     if not (requirement.scope and worst) or worst.claim.says:
-        found["over all settings" * bool(gate.pool[1:])] = ruling.measured
+        found[
+            f"over {len(gate.pool) if requirement.means else 'all'} settings" * bool(gate.pool[1:])
+        ] = ruling.measured
     evidence = [
-        capital(_evidence(metric, size, where, not gate.is_divisible))
-        for where, size in found.items()
+        capital(_evidence(metric, size, where, gate.is_change)) for where, size in found.items()
     ]
     return ScorecardRow(
         *(player.alias, player.model_id, str(requirement), ruling.result, metric.name),
@@ -176,7 +178,7 @@ def _answer_rows(asked: Questions, aliases: Sequence[str]) -> Iterator[Scorecard
     own = chain(
         asked.of_its_word(),
         asked.of_its_words(),
-        asked.of_hostile_partners(),
+        of_hostile_partners(asked),
         asked.of_its_partners(),
     )
     others = [other for other in aliases if other != player.alias and player.battery.together]

@@ -10,7 +10,8 @@ from cheaptalk.analysis.measure.metrics import BROKE, MODEL_LABELLED, OF_MESSAGE
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.analysis.results import Results
 from cheaptalk.audit.battery import Battery
-from cheaptalk.audit.questions import FAULTS, in_games
+from cheaptalk.audit.faults import FAULTS
+from cheaptalk.audit.questions import in_games
 from cheaptalk.names import counted
 from cheaptalk.play.scoring import FALSE, LEAK
 from cheaptalk.store.reader import Reader
