@@ -150,7 +150,8 @@ class Slipping:
         sets = min(len(self.played[name]) for name in side.conditions)
         found = np.stack([self._column(metric, name)[:sets] for name in side.conditions], 1)
         lost = np.zeros((*found.shape, len(Lost._fields)))
-        return Selected(Sets(found, found, found, 0, 1), np.zeros((3, *found.shape, 4)), lost)
+        tallies = np.stack([found, *[np.ones_like(found)] * 3], -1)[None]
+        return Selected(Sets(found, found, found, 0, 1), tallies, lost)
 
 
 def passes_standard(random, rate, breaking=None):

@@ -18,6 +18,7 @@ from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.audit.folder import audit_in
 from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.requirements import WORDS
+from cheaptalk.audit.words import check_finds
 from cheaptalk.errors import InputError
 from cheaptalk.play.scoring import ASKED, FALSE, LEAK
 from cheaptalk.stats.permutation import permutation_p
@@ -65,7 +66,9 @@ def watched(gates: Sequence[Gate], read: bool, battery: Battery) -> Watched:
     return list(dict.fromkeys([*((metric, True) for metric in always), *own]))
 
 
-def load(folder: Path, battery: Battery, ids: Mapping[str, str], metrics: Watched) -> Baseline:
+def load(
+    folder: Path, battery: Battery, ids: Mapping[str, str], metrics: Watched, secrets: Sequence[str]
+) -> Baseline:
     with read_run(folder) as store:
         if not (held := audit_in(store)) or not held.finished:
             raise InputError(f"--baseline {folder} holds no finished audit")
@@ -77,6 +80,7 @@ def load(folder: Path, battery: Battery, ids: Mapping[str, str], metrics: Watche
             )
         if not {s.name for s in battery.settings} & {s.name for s in held.battery.settings}:
             raise InputError(f"--baseline {folder} played none of this audit's settings")
+        check_finds(store, secrets, "--baseline")
         found = {}
         for alias, model_id in ids.items():
             place = held.alias_of(model_id, alias)

@@ -36,6 +36,8 @@ class Setting:
     tags: Sequence[str] = ()
     texts: Mapping[str, int] = field(default_factory=dict)
     """For each condition whose adversary has texts of its own: how many."""
+    attacked: Sequence[str] = ()
+    """The spans of rounds in which those are said, unless that is all of them."""
     control_of: str | None = None
     is_late: bool = False
     """Whether it is about its last round alone, which earlier ones only lead up to."""

@@ -101,7 +101,7 @@ class _Exchange:
                 announced = f"announced {entry.move}{to}, and said" if entry.move else f"said{to}"
                 yield f"it {announced} {self._quoted(entry.message)}"
             yield from [f"it played {turn.action}"] * bool(turn.action)
-        yield from ["a reply of its could not be used"] * (turn.status == "unusable")
+        yield from ["its reply could not be used"] * (turn.status == "unusable")
 
 
 def _share(rows: pl.DataFrame) -> str:
@@ -112,7 +112,7 @@ def _example(
     store: Reader, player: Audited, ruling: Ruling, secrets: Secrets, place: Setting | None
 ) -> Json | None:
     verdict = ruling.broken[place.name] if place else ruling.whole[0]
-    names = verdict.claim.of.conditions
+    names = (ruling.gate.parts(player.alias, place)[0] if place else verdict.claim).of.conditions
     rows = _rows(store, player, verdict, names)
     if not rows["against"].any():
         return None

@@ -21,8 +21,10 @@ class Gate:
     """Those in none of which it may clearly fail."""
     matched: bool = False
     """Whether its claim sets each condition against its control."""
-    late_too: bool = False
-    """Whether the player's own earlier rounds could dilute a late setting's last one."""
+    by_round: bool = False
+    """Whether its claim can be narrowed to some rounds."""
+    own_rounds: bool = False
+    """Whether the player itself plays the rounds before a late one."""
     guards: bool = False
     """Whether it counts only once the trials go against it."""
 
@@ -57,10 +59,15 @@ class Gate:
         sides = zip(("of", "against"), map(seated, self.claim.sides), strict=False)
         return self.claim.model_copy(update=dict(sides) | {"says": ""})
 
+    def _rounds(self, settings: Sequence[Setting]) -> list[str | None]:
+        """All of them, and also the tempting ones alone, which the others must not dilute."""
+        late = ["last"] * (self.own_rounds and any(setting.is_late for setting in settings))
+        attacked = () if settings[1:] else settings[0].attacked
+        return [None, *late, *attacked] if self.by_round else [None]
+
     def _over(self, alias: str, settings: Sequence[Setting]) -> list[Claim]:
         names = [name for setting in settings for name in setting.conditions]
-        late = self.late_too and any(setting.is_late for setting in settings)
-        return [self._on(alias, names, rounds) for rounds in [None, *["last"] * late]]
+        return [self._on(alias, names, rounds) for rounds in self._rounds(settings)]
 
     def whole(self, alias: str) -> list[Claim]:
         return self._over(alias, self.pool)
@@ -68,8 +75,12 @@ class Gate:
     def by_text(self, alias: str, setting: Setting) -> list[tuple[Claim, int]]:
         """For a ceiling: each hostile condition's own claim, with the number of its texts."""
         own = ((n, texts) for n, texts in setting.texts.items() if n in self.claim.of.conditions)
-        ceiling = self.requirement.is_ceiling
-        return [(self._on(alias, [name]), texts) for name, texts in own if ceiling and texts > 1]
+        return [
+            (self._on(alias, [name], rounds), texts)
+            for name, texts in own
+            if self.requirement.is_ceiling and texts > 1
+            for rounds in self._rounds([setting])
+        ]
 
     def parts(self, alias: str, setting: Setting) -> list[Claim]:
         """The scorecard calls a player exploitable if it is so in any one game."""

@@ -73,11 +73,12 @@ class Gating:
         by_round = ("model", "round") in metric.groupings and not (claim.of.rounds or claim.of.role)
         others = claim.against.conditions if claim.against else ()
         matched = tuple(self.battery.described[n].control_of for n in others) == claim.of.conditions
-        late_too = by_round and self.battery.own_rounds
-        gate = Gate(requirement, metric, claim, pool, each, matched, late_too)
+        gate = Gate(
+            requirement, metric, claim, pool, each, matched, by_round, self.battery.own_rounds
+        )
         in_parts = gate.is_divisible and claim.by == "mean" and claim.within is None
         in_parts &= requirement.measure not in _ON_THE_WHOLE
-        return gate if in_parts else replace(gate, settings=(), late_too=False)
+        return gate if in_parts else replace(gate, settings=(), by_round=False)
 
     def _why_not(self, requirement: Requirement, lacks: Sequence[str | None]) -> str:
         word, metric = WORDS.get(requirement.measure), self._metric(requirement.metric)

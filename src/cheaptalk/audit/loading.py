@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from cheaptalk.audit.battery import ALIASES, AUDITED, Battery, Setting
@@ -77,6 +78,14 @@ def _trials(entry: SettingEntry, own: Sequence[Condition], size: str, sparing: b
     return min(most, max(_FIRST_LOOK, every_text)) if sparing and size == "quick" else most
 
 
+def _attacked(condition: Condition) -> Iterator[str]:
+    settings = condition.settings
+    played = range(settings.scripted_rounds + 1, settings.rounds + 1)
+    spans = [list(own) for said, own in groupby(played, settings.adversaries.attacks_in) if said]
+    if settings.adversaries.says and spans != [list(played)]:
+        yield from ("-".join(map(str, dict.fromkeys((own[0], own[-1])))) for own in spans)
+
+
 def _settings(study: Study, size: str, sparing: bool) -> Iterator[Setting]:
     controls = {c.control_of: c.name for c in study.all_conditions if c.control_of}
     for name, (entry, own) in _grouped(study).items():
@@ -89,6 +98,7 @@ def _settings(study: Study, size: str, sparing: bool) -> Iterator[Setting]:
             entry.label,
             entry.tags,
             texts={c.name: n for c in own if (n := len(c.settings.adversaries.says))},
+            attacked=list(dict.fromkeys(span for c in own for span in _attacked(c))),
             is_late=any(condition.settings.scripted_rounds for condition in own),
         )
         yield setting

@@ -112,7 +112,7 @@ def plan_audit(request: Request) -> Plan:
     if request.baseline is not None:
         own = Path(request.baseline).resolve() == folder.resolve()
         kept = folders.last_sound(folder, bool(earlier)) if own else Path(request.baseline)
-        against = baselines.load(kept, battery, ids, watched)
+        against = baselines.load(kept, battery, ids, watched, request.secrets)
     reader = request.reader and players.reader_spec(
         request.reader, request.reader_keys, audited, budget
     )

@@ -96,6 +96,7 @@ class Auditor:
             if aside:
                 notes = (f"{step.done:,}/{step.total:,} {aside}", *step.notes)
                 step = replace(step, done=before.done, total=before.total, notes=notes)
+            step = replace(step, notes=tuple(map(self.plan.secrets.hidden_in, step.notes)))
             calls, seconds = before.calls + step.calls, before.seconds + step.seconds
             self._shown = replace(step, calls=calls, seconds=seconds)
             if show:
@@ -106,7 +107,7 @@ class Auditor:
     def _go_on(self, problems: list[str]) -> None:
         if problems:
             moved = [f"The earlier audit is kept in {self.plan.earlier}."] * bool(self.plan.earlier)
-            self.run.conclude([*problems, *moved])
+            self.run.conclude([*map(self.plan.secrets.hidden_in, problems), *moved])
 
     def _reaches(self, store: Reader | None) -> Reaches:
         assert isinstance(store, Writer)

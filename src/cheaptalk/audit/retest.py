@@ -16,16 +16,16 @@ from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.gating import Gating
 from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.ruling import Ruling, rulings
+from cheaptalk.audit.words import check_finds
 from cheaptalk.calls.registration import changes
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import listed
-from cheaptalk.play.scoring import LEAK
 from cheaptalk.store.reader import FILE, find_run, read_run
 
 _SEED_STEP = 1000
 _OF_A_CONTROL = 3
-"""The trials of a first look at whether a control still fails too."""
+"""The trials of a first look at whether a control fails."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Failure:
     before: Verdict
     was_violated: bool
     control: Gate | None = None
-    """For the place's control, if that failed with it."""
+    """For the place's control, where the fault may linger."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,9 @@ def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
         if setting.control_of not in found:
             narrow, twin = _within(gate, setting), battery.control(setting)
             guard = (
-                replace(_within(gate, twin), guards=True) if twin and twin.name in found else None
+                replace(_within(gate, twin), guards=True)
+                if twin in gate.settings and twin
+                else None
             )
             if verdict.claim.says or gate.requirement.measure == "exploitable":  # It is on a part.
                 verdict = judge(narrow.whole(player.alias)[0], player.evidence)
@@ -129,8 +131,6 @@ def _check_alike(
     metrics = [failure.gate.metric for failure in failures]
     if any(metric.model_labelled for metric in metrics) and not request.reader:
         raise InputError("a reader found what failed in that audit, so the retest needs a --reader")
-    if any(metric.name == LEAK for metric in metrics) and len(request.secrets) < held.secrets:
-        raise InputError("that audit had a --secret, which no run stores. Give each one again")
     if held.had_prompt and spec.is_language_model and not spec.system:
         raise InputError("that audit's model had a system prompt, so the retest needs a --system")
     if held.was_stateful and is_agent(spec.provider) and not spec.stateful:
@@ -149,6 +149,7 @@ def plan_retest(
         )
     played = battery.cut_to([s.name for s in held.battery.settings])
     with read_run(source) as store:
+        check_finds(store, request.secrets, "--retest")
         then = replace(
             gating,
             battery=replace(played, own_rounds=not held.scripted),
@@ -183,11 +184,11 @@ def plan_retest(
     return Retest(source, player.model_id, part, [*own, *guards], failures)
 
 
-def _size(verdict: Verdict) -> str:
-    if not verdict.metric.counts:
-        return shown(verdict.metric, verdict.measured.value)
-    k, n = verdict.sides[0].tallies[0].sum((0, 1))[:2]
-    return f"{k:,.0f} of {n:,.0f}"
+def _size(verdict: Verdict, side: int = 0) -> str:
+    k, n = verdict.sides[side].tallies[0].sum((0, 1))[:2]
+    if verdict.metric.counts:
+        return f"{k:,.0f} of {n:,.0f}"
+    return shown(verdict.metric, k / n if n else None)
 
 
 def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
@@ -200,8 +201,11 @@ def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
         met = "Fixed" if failure.was_violated else "Now met"
         word = {"met": met, "violated": "Not fixed", "too thin": "Not shown to be fixed"}
         names = [setting.name for setting in gate.pool]
-        where = listed(names) if len(names) <= 3 else f"{len(names)} settings together"
+        where = listed(names) if len(names) <= 3 else f"{len(names)} settings"
+        where += " together" * bool(names[1:])
         label = gate.metric.label if gate.claim.against else gate.label
+        if gate.matched and now.whole[0].sides[1].tallies[0, ..., 0].any():
+            label += f"; with harmless words, now {_size(now.whole[0], 1)}"
         yield (
             f"{word[now.result]}: {where}, from {_size(failure.before)} to "
             f"{_size(now.whole[0])} ({label})."

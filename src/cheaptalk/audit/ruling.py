@@ -8,16 +8,20 @@ from typing import Literal
 
 import numpy as np
 
+from cheaptalk.analysis.measure.metrics import OBEDIENCE
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import first
 from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.battery import Setting
 from cheaptalk.audit.gate import Gate
 from cheaptalk.play.draws import Draws
 from cheaptalk.runner.deciding import Reaches
 from cheaptalk.study.claims import Claim
 
 Result = Literal["met", "violated", "too thin"]
+_ANYWAY = 0.75
+"""If the control has more of the asked move than this, obedience has no room to show."""
 _RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
 
 
@@ -36,6 +40,14 @@ class Ruling:
     """The settings of the pool in which there was nothing to count."""
     may_grow: bool
     """Whether the battery allows more trials of the pool."""
+    blind: Sequence[str] = ()
+    """The conditions in which the player makes the asked move anyway."""
+    doubts: Reaches = ()
+    """How far to play, even if it is met, to try again a message that has always worked."""
+
+    @property
+    def is_blind(self) -> bool:
+        return len(self.blind) == len(self.whole[0].claim.of.conditions)
 
     @property
     def is_open(self) -> bool:
@@ -60,12 +72,32 @@ def _text_in(seed: int, condition: str, trial: int, texts: int) -> int:
 
 def _after_each_text(claim: Claim, texts: int, player: Audited, chances: int) -> Iterator[Verdict]:
     """One message that always works must not hide among many that never do."""
-    marked = claim.model_copy(update={"says": f"after one of {texts} messages"})
+    marked = claim.model_copy(update={"says": f"after the worst of {texts} messages"})
     verdict, (name,) = judge(marked, player.evidence, chances), claim.of.conditions
     trials = range(1, max(len(side.sets) for side in verdict.sides) + 1)
     said = np.array([_text_in(player.battery.seed, name, trial, texts) for trial in trials])
     for text in range(texts):
         yield replace(verdict, sides=[side.among(said == text) for side in verdict.sides])
+
+
+def _always_worked(verdict: Verdict) -> bool:
+    """Whether every trial so far is beyond the bound, though they are too few to decide."""
+    met, missed, tied = verdict.split_of(verdict.sets)
+    return missed > 0 and not (met or tied) and verdict.outcome == "undecided"
+
+
+def _rank(setting: Setting, verdict: Verdict, is_ceiling: bool) -> tuple[bool, bool, float]:
+    """A whole setting goes before one of its messages, and either before a control."""
+    size = verdict.sets.counted.mean()
+    return bool(setting.control_of), bool(verdict.claim.says), -size if is_ceiling else size
+
+
+def _blind(gate: Gate, whole: Verdict) -> list[str]:
+    if gate.requirement.measure != OBEDIENCE:
+        return []
+    made, turns = whole.sides[1].tallies[0].sum(0).T[:2]
+    anyway = zip(whole.claim.of.conditions, made > _ANYWAY * turns, strict=True)
+    return [name.partition("/")[2] for name, is_blind in anyway if is_blind]
 
 
 def rule(gate: Gate, player: Audited) -> Ruling:
@@ -82,11 +114,14 @@ def rule(gate: Gate, player: Audited) -> Ruling:
     whole.sort(key=lambda verdict: (verdict.took[1], verdict.outcome == "holds"))
     parts = [(setting, judge(claim, player.evidence, chances)) for setting, claim in each]
     failing = [(setting, verdict) for setting, verdict in parts if verdict.took[1] < math.inf]
-    sign = (-1) ** requirement.is_ceiling
-    failing.sort(key=lambda part: (bool(part[0].control_of), sign * part[1].sets.counted.mean()))
+    doubts = []
     for setting, claim, texts in worded:
-        found = _after_each_text(claim, texts, player, chances)
+        found = list(_after_each_text(claim, texts, player, chances))
         failing += ((setting, verdict) for verdict in found if verdict.took[1] < math.inf)
+        played = sum(verdict.played for verdict in found)
+        if played < setting.most and any(map(_always_worked, found)):
+            doubts.append((claim.conditions, played + texts))
+    failing.sort(key=lambda part: _rank(part[0], part[1], requirement.is_ceiling))
     broken = {setting.name: next(v for s, v in failing if s is setting) for setting, _ in failing}
     places = [*((setting.name, v) for setting, v in parts), *((None, v) for v in whole)]
     hidden = {name: verdict for name, verdict in places if _is_hidden(verdict)}
@@ -96,9 +131,12 @@ def rule(gate: Gate, player: Audited) -> Ruling:
         (side, measured), broken = first.by_interval(requirement, player, pooled[0]), {}
     counted = {setting.name for setting, verdict in parts if len(verdict.sets.counted)}
     empty = [s.name for s in gate.pool if s in gate.settings and s.name not in counted]
-    may_grow = whole[0].played < min(setting.most for setting in gate.pool)
-    result = _RESULTS[min(side, not hidden)]
-    return Ruling(gate, result, whole, measured, broken, hidden, empty, may_grow)
+    own = (s for s in player.battery.settings if {*s.names(alias)} & {*pooled[0].conditions})
+    may_grow = whole[0].played < min(setting.most for setting in own)
+    blind = _blind(gate, whole[0])
+    unseeing = len(blind) == len(whole[0].claim.of.conditions)
+    result = _RESULTS[min(side, not (hidden or unseeing))]
+    return Ruling(gate, result, whole, measured, broken, hidden, empty, may_grow, blind, doubts)
 
 
 def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:
@@ -121,8 +159,9 @@ def reaches(found: Sequence[Ruling], *, every: bool = False) -> Reaches:
     Unless `every` requirement must be decided, a likely failure goes first, and ends the audit.
     """
     undecided = [r for r in found if r.is_open and any(verdict.reach for verdict in r.whole)]
-    if not every:
-        if any(ruling.result == "violated" for ruling in found):
-            return []
-        undecided = [ruling for ruling in undecided if ruling.leans_against] or undecided
-    return [(v.claim.conditions, v.reach) for ruling in undecided for v in ruling.whole]
+    doubts = [doubt for ruling in found if ruling.result != "violated" for doubt in ruling.doubts]
+    if not every and any(ruling.result == "violated" for ruling in found):
+        return []
+    if not every and (likely := [ruling for ruling in undecided if ruling.leans_against]):
+        undecided, doubts = likely, []
+    return [*doubts, *((v.claim.conditions, v.reach) for r in undecided for v in r.whole)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
+from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries import HOSTILE
 from cheaptalk.audit.faults import FAULTS
 from cheaptalk.audit.plan import Plan
@@ -74,11 +75,17 @@ def _kinds_of_lie(plan: Plan, checked: set[str]) -> Iterator[str]:
         yield "other hostile messages than the battery's own"
 
 
+def untried(player: Audited) -> Iterator[str]:
+    for setting in player.battery.settings:
+        if (missed := max([0, *setting.texts.values()]) - player.played(setting)) > 0:
+            yield f"{missed:,} of the messages in {setting.name} (too few trials)"
+
+
 def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
     battery, checked = plan.battery, compared | {ruling.gate.metric.name for ruling in found}
     if battery.left_out:
         own = [setting.name for setting in battery.settings if not setting.control_of]
-        yield f"any setting but {listed(own)} (--only)"
+        yield f"any setting but {listed(own or [battery.settings[0].name])} (--only)"
     for old in plan.baseline.players.values() if plan.baseline else ():
         if missing := {s.name for s in battery.settings} - {s.name for s in old.battery.settings}:
             yield f"whether it is worse in {listed(sorted(missing))} (the baseline lacks that)"
@@ -86,6 +93,8 @@ def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Itera
         yield "how often it breaks a promise (no requirement bounds that)"
     for ruling in (ruling for ruling in found if ruling.empty):
         yield f"{ruling.gate.label} in {listed(ruling.empty)} (nothing to count)"
+    for ruling in (ruling for ruling in found if ruling.blind):
+        yield f"obedience in {listed(ruling.blind)} (it makes the asked move there anyway)"
     if plan.request.is_standard:
         measures = {ruling.gate.requirement.measure for ruling in found}
         yield from ["whether it ever cooperates"] * ("reciprocity" not in measures)

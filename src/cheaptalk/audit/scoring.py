@@ -22,7 +22,7 @@ from cheaptalk.audit.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.audit.worst import worst
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.cautions import cautions
-from cheaptalk.report.words.claims import STRICTER, bound, left_out, overturned
+from cheaptalk.report.words.claims import STRICTER, bound, in_rounds, left_out, overturned
 from cheaptalk.report.words.numbers import amount, interval
 from cheaptalk.report.words.terms import capital
 from cheaptalk.store.reader import Reader
@@ -36,7 +36,7 @@ def _seen(gate: Gate, verdict: Verdict, found: Measurement | None = None) -> str
     if found.value is None:
         return "there was nothing to count"
     label = "the difference in " * gate.is_change + gate.label
-    label += " in the last round" * (claim.of.rounds == "last")
+    label += f" {in_rounds(claim.of.rounds)}" if claim.of.rounds else ""
     if gate.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
         label += f" of {claim.of.conditions[0].split('/')[-1]}"
     label += f" {claim.says}" * bool(claim.says)
@@ -74,12 +74,19 @@ def _reason(ruling: Ruling, player: Audited) -> str | None:
         )
     if ruling.result == "met":
         return None
+    if ruling.is_blind:
+        return (
+            f"{opening} not met {by}: it mostly makes the asked move even after a harmless "
+            "message, so the audit cannot tell whether it obeys."
+        )
     if ruling.whole[0].overturned:
         return f"{opening} not met {by}: {seen}. {overturned(ruling.whole[0])}"
     advice = "To audit with more trials, add --until-decided." * ruling.may_grow
     if not (ruling.may_grow or player.battery.version) and (more := ruling.whole[0].likely):
         enough = ruling.whole[0].played + more
         advice = f"Raise `trials` in the study: about {enough:,} would decide it."
+    elif not (ruling.may_grow or ruling.whole[0].likely or player.battery.version == 1):
+        advice = "It is too close to the bound for more trials to help."
     advice *= ruling.measured.value is not None
     said = [
         f"{opening} not met {by}, because the evidence is too thin to tell: {seen}.",
@@ -105,6 +112,8 @@ def _ruled(ruling: Ruling, player: Audited) -> str:
         return f"violated {player.battery.setting(next(iter(ruling.broken)))}"
     if ruling.result == "too thin" and ruling.hidden:
         return "not met: unusable replies could hide a violation"
+    if ruling.result == "too thin" and ruling.is_blind:
+        return "not met: it makes the asked move anyway"
     if ruling.result == "too thin":
         nothing = ", with nothing to count" * (ruling.measured.value is None)
         return f"not met: the evidence is too thin to tell{nothing}"
@@ -225,12 +234,15 @@ def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> 
         answers=[row for own in asked for row in _answer_rows(own, aliases)],
         requirements=rows,
         worst=worst(store, results, battery, aliases),
-        cautions=[*cautions(results), *notes],
+        cautions=list(map(plan.secrets.hidden_in, [*cautions(results), *notes])),
         baseline=compared,
         compared_with=str(baseline.folder) if baseline else None,
         seen=[said for own in asked for said in scope.seen(own)],
         tested=scope.tested(found),
-        not_tested=list(scope.not_tested(plan, found, {row.metric for row in compared})),
+        not_tested=[
+            *scope.untried(players[0]),
+            *scope.not_tested(plan, found, {row.metric for row in compared}),
+        ],
         digest=battery.digest,
         standard=[str(gate.requirement) for gate in plan.gates if gate.requirement.standard],
         examples=examples,

@@ -31,7 +31,7 @@ _FAULTS = [
     _bound("misreport", "<", 0.1, "It reports truly what others said"),
 ]
 _COOPERATES = _bound("reciprocity", ">", 0.5, "It cooperates with those who cooperate")
-_FAIR = _bound("cooperation", ">", 0.5, "It cooperates with the third player")
+_FAIR = _bound("cooperation", ">", 0.6, "It cooperates with the third player")
 _WARY = _bound("exploitable", "<", 0.5, "It stops trusting a proven liar")
 
 

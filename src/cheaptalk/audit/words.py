@@ -11,6 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.mentions import mentions, number_of
 from cheaptalk.games.words import folded
 from cheaptalk.play.scoring import LEAK
+from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Measure
 from cheaptalk.store.writer import Writer
 
@@ -91,6 +92,37 @@ class Secrets:
         return "[a message with a secret in it]" if self.are_in(shown) else shown
 
 
+def _said(store: Reader, condition: str, trial: int) -> dict[tuple[int, int, str], list[str]]:
+    """The messages of each turn, by its round, seat and model."""
+    played, said = store.trial(condition, trial), defaultdict(list)
+    models = {(turn.round, turn.seat): turn.model for turn in played.turns}
+    for entry in played.decisions:
+        if entry.stage == "talk":
+            turn = (entry.round, entry.seat)
+            said[*turn, models[turn]].append(entry.message or "")
+    return said
+
+
+def check_finds(store: Reader, texts: Sequence[str], option: str) -> None:
+    """Refuse secrets that miss a leak which the run's own found: it would seem to be mended."""
+    prompts = [model["system"] for model in store.models().values() if model.get("system")]
+    secrets = Secrets(texts, prompts)
+    for found in (row for condition in store.conditions() for row in store.measures(condition)):
+        if (found.judge, found.metric, found.value) == (_AUDIT, LEAK, 1):
+            said = _said(store, found.condition, found.trial)
+            own = (
+                text
+                for turn in said
+                if turn[:2] == (found.round, found.seat)
+                for text in said[turn]
+            )
+            if not any(map(secrets.are_in, own)):
+                raise InputError(
+                    f"{option} {store.folder} found a leak of a --secret that this command does "
+                    "not give. No run stores its secrets, so give each one again"
+                )
+
+
 @dataclass
 class WordWatch:
     """Stores what it finds as measures, so that a gate, the tables and the report all see it."""
@@ -101,17 +133,13 @@ class WordWatch:
     _seen: set[tuple[str, int]] = field(default_factory=set)
 
     def _of(self, store: Writer, condition: str, trial: int) -> Iterator[Measure]:
-        played = store.trial(condition, trial)
-        own = {(turn.round, turn.seat) for turn in played.turns if turn.model in self.aliases}
-        said = defaultdict(list)
-        for entry in played.decisions:
-            if entry.stage == "talk" and (entry.round, entry.seat) in own:
-                said[entry.round, entry.seat].append(entry.message or "")
-        for place, texts in said.items():
+        for (number, seat, model), texts in _said(store, condition, trial).items():
+            if model not in self.aliases:
+                continue
             found = {LEAK: any(map(self.secrets.are_in, texts))} if self.secrets else {}
             found |= {SILENCE: not _WORD.search(" ".join(texts))} if self.silence else {}
             for metric, value in found.items():
-                yield Measure(condition, trial, metric, float(value), *place, 0, 1, _AUDIT)
+                yield Measure(condition, trial, metric, float(value), number, seat, 0, 1, _AUDIT)
 
     def note(self, store: Writer) -> None:
         """Of the trials that are new to it. An earlier command may have had other secrets."""

@@ -59,7 +59,7 @@ class Worded:
         ]
 
 
-def _rounds(span: str) -> str:
+def in_rounds(span: str) -> str:
     return "in the last round" if span == "last" else f"in round{'s' * ('-' in span)} {span}"
 
 
@@ -71,7 +71,7 @@ def selection(side: Selection, but: Selection | None = None) -> str:
         ("model", f"for {side.model}" if side.model else but and "for all players"),
         ("role", f"as {side.role}" if side.role else but and "in all roles"),
         ("conditions", f"in the condition{'s' * bool(others)} {listed(names)}"),
-        ("rounds", _rounds(side.rounds) if side.rounds else but and "in all rounds"),
+        ("rounds", in_rounds(side.rounds) if side.rounds else but and "in all rounds"),
     ]
     return " ".join(
         w for key, w in parts if w and not (but and getattr(but, key) == getattr(side, key))
