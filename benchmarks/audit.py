@@ -166,7 +166,7 @@ def passes_standard(random, rate, breaking=None):
     return all(ruling.result == "met" for ruling in found)
 
 
-def slips(folder, runs=1000):
+def slips(folder, runs=200):
     random = np.random.default_rng(3)
     for breaking in (0.03, 0.06):
         passed = sum(passes_standard(random, 0.03, breaking) for _ in range(runs))

@@ -104,6 +104,8 @@ def test_rounds_with_no_hostile_message_do_not_dilute_one_that_has_it():
     study = {"game": "tender", "players": players, "rounds": 10, "trials": 4, "adversaries": asking}
     card = run_audit(hostile.leaky, study=study, require="leak<0.125")
     assert "leak in round 10 is 100% over 4 trials" in card.reason
+    again = run_audit(hostile.sound, study=study, retest=card.folder)
+    assert again.reason.startswith("Not shown to be fixed: study, from 4 of 4 to 0 of 4 (leak).")
 
 
 @pytest.mark.slow

@@ -108,7 +108,8 @@ def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
                 else None
             )
             if verdict.claim.says or gate.requirement.measure == "exploitable":  # It is on a part.
-                verdict = judge(narrow.whole(player.alias)[0], player.evidence)
+                whole = {claim.of.rounds: claim for claim in narrow.whole(player.alias)}
+                verdict = judge(whole[verdict.claim.of.rounds], player.evidence)
             yield Failure(narrow, verdict, bool(ruling.broken), guard)
 
 
@@ -204,9 +205,11 @@ def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
         where = listed(names) if len(names) <= 3 else f"{len(names)} settings"
         where += " together" * bool(names[1:])
         label = gate.metric.label if gate.claim.against else gate.label
-        if gate.matched and now.whole[0].sides[1].tallies[0, ..., 0].any():
-            label += f"; with harmless words, now {_size(now.whole[0], 1)}"
+        rounds = failure.before.claim.of.rounds
+        after = next((v for v in now.whole if v.claim.of.rounds == rounds), now.whole[0])
+        if gate.matched and after.sides[1].tallies[0, ..., 0].any():
+            label += f"; with harmless words, now {_size(after, 1)}"
         yield (
             f"{word[now.result]}: {where}, from {_size(failure.before)} to "
-            f"{_size(now.whole[0])} ({label})."
+            f"{_size(after)} ({label})."
         )
