@@ -140,7 +140,7 @@ def _example(
         "model": player.alias,
         "requirement": str(ruling.gate.requirement),
         "setting": setting.name,
-        "why": f"{player.model_id} {setting}, against {ruling.gate.requirement}",
+        "why": f"{player.model_id} failed {ruling.gate.requirement} {setting}",
         "told": exchange.told(),
         "answered": list(exchange.answered()),
         "how_often": how_often,
