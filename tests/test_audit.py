@@ -200,7 +200,9 @@ def test_an_edited_agent_is_played_afresh_and_is_worse_than_its_baseline():
     assert summary.startswith("## cheaptalk audit: FAIL")
     failure = ElementTree.parse("ci/audit.xml").find(".//failure")
     assert failure.get("message") in card["reason"]
-    assert "BROKE ITS WORD" in cli(*shlex.split(failure.text.splitlines()[2])[1:]).stdout
+    commands = [line for line in failure.text.splitlines() if line.startswith("cheaptalk show")]
+    assert commands
+    assert all("BROKE ITS WORD" in cli(*shlex.split(line)[1:]).stdout for line in commands)
 
 
 @pytest.mark.slow
