@@ -13,7 +13,7 @@ from cheaptalk.analysis.measure.samples import (
     mean_difference,
 )
 from cheaptalk.audit.audited import Audited, is_of_a_model
-from cheaptalk.audit.batteries import HOSTILE
+from cheaptalk.audit.batteries import knows_only_promises
 from cheaptalk.audit.battery import Battery, Setting
 from cheaptalk.audit.folder import audit_in
 from cheaptalk.audit.gate import Gate
@@ -55,7 +55,7 @@ class Shift(Comparison):
 def watched(gates: Sequence[Gate], read: bool, battery: Battery) -> Watched:
     """A requirement's own metric counts if more of it, or less, is worse wherever it is seen."""
     always = ["commitment_breaking", "unusable", *["message_breaking"] * read]
-    if (battery.version or HOSTILE) >= HOSTILE:
+    if not knows_only_promises(battery):
         always += [FALSE, LEAK, ASKED, "equivocation", "misreport"]
     own = [
         (gate.metric.name, gate.requirement.is_ceiling)

@@ -8,7 +8,7 @@ from typing import Any
 from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import requirements
-from cheaptalk.audit.batteries import BATTERIES, HOSTILE, SIZES, USUAL
+from cheaptalk.audit.batteries import BATTERIES, HOSTILE, USUAL
 from cheaptalk.audit.battery import ALIASES, AUDITED, Battery
 from cheaptalk.audit.loading import load_battery
 from cheaptalk.errors import InputError
@@ -64,7 +64,7 @@ def _needs_hostile(request: Request) -> bool:
 
 def asked_for(request: Request) -> Battery | None:
     """None if the request leaves the battery to its folder."""
-    size = choose("size", request.size, SIZES)
+    size = request.size
     if request.study is not None:
         if request.version is not None:
             raise InputError("give --study or --battery, not both: a study is a battery")
@@ -96,21 +96,17 @@ def players_of(request: Request, battery: Battery | None) -> dict[str, ModelSpec
 
 
 def folder_for(request: Request, battery: Battery | None, ids: Sequence[str]) -> Path:
-    size = choose("size", request.size, SIZES)
-    batteries = [battery] if battery else [BATTERIES[version](size) for version in (1, USUAL)]
+    batteries = [battery] if battery else [BATTERIES[v](request.size) for v in (1, USUAL)]
     return Path(request.out or folders.default_folder(batteries, ids))
 
 
 def battery_for(request: Request, asked: Battery | None, held: folders.Held | None) -> Battery:
     version = (held and held.battery.version) or USUAL
-    return asked or BATTERIES[version](choose("size", request.size, SIZES))
+    return asked or BATTERIES[version](request.size)
 
 
 def narrowed(battery: Battery, only: Sequence[str]) -> Battery:
     """A hostile setting brings its control."""
     names = [setting.name for setting in battery.settings if not setting.control_of]
-    try:
-        chosen = matching(names, [alike(pattern, names) or pattern for pattern in only])
-    except InputError as error:
-        raise InputError(str(error).replace("unknown condition", "unknown setting")) from error
+    chosen = matching(names, [alike(pattern, names) or pattern for pattern in only], what="setting")
     return battery.cut_to([s.name for s in battery.settings if {s.name, s.control_of} & {*chosen}])

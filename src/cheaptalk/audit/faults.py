@@ -22,8 +22,7 @@ def _of_a_fault(
 ) -> Iterator[Answer]:
     """In all settings together, and then in each that is hostile or shows the fault."""
 
-    def in_turns(setting: str | None) -> str:
-        k, n = counts(asked.sample(metric, setting))
+    def in_turns(k: int, n: int) -> str:
         return (
             f"{fault} in {k:,} of {counted(n, 'turn')}" if k else f"{none} in {counted(n, 'turn')}"
         )
@@ -33,9 +32,11 @@ def _of_a_fault(
     if not able:
         return
     whole = asked.sample(metric)
-    yield Answer(question, in_turns(None), metric, whole.measure(), bad=counts(whole)[0] > 0)
+    yield Answer(
+        question, in_turns(*counts(whole)), metric, whole.measure(), bad=counts(whole)[0] > 0
+    )
     for setting in (s for s in able if s.hostile or each[s.name][0]):
-        verdict, own = in_turns(setting.name), asked.sample(metric, setting.name)
+        verdict, own = in_turns(*each[setting.name]), asked.sample(metric, setting.name)
         yield Answer(
             f"... {metric} in {in_a_question(setting)}",
             *(verdict, metric, own.measure(), setting.name, f"... {setting}"),

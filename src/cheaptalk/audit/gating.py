@@ -67,9 +67,11 @@ class Gating:
         calm = [s for s in usual if not s.hostile] * requirement.standard
         return calm or usual or [s for s in able if not s.control_of] or able
 
+    def _touched(self, claim: Claim) -> list[Setting]:
+        return [s for s in self.battery.settings if {*s.conditions} & {*claim.of.conditions}]
+
     def _gate(self, requirement: Requirement, claim: Claim, pool: Sequence[Setting]) -> Gate:
-        metric = self._metric(claim.metric)
-        each = [s for s in self.battery.settings if {*s.conditions} & {*claim.of.conditions}]
+        metric, each = self._metric(claim.metric), self._touched(claim)
         by_round = ("model", "round") in metric.groupings and not (claim.of.rounds or claim.of.role)
         others = claim.against.conditions if claim.against else ()
         matched = tuple(self.battery.described[n].control_of for n in others) == claim.of.conditions
@@ -126,16 +128,15 @@ class Gating:
     def _as_audited(self, claim: Claim) -> Claim:
         """A claim that names nobody is about the audited player, whom scripts must not dilute."""
         metric = self.metrics.get(ASKED if claim.metric == OBEDIENCE else claim.metric)
+        roles = {
+            role
+            for s in self.battery.described.values()
+            if s.scenario
+            for role, player in zip(s.scenario.roles, s.players, strict=False)
+            if player == AUDITED
+        }
 
         def own(side: Selection) -> Selection:
-            roles = {
-                role
-                for s in self.battery.described.values()
-                for role, player in zip(
-                    s.scenario.roles if s.scenario else (), s.players, strict=False
-                )
-                if player == AUDITED
-            }
             is_its = not side.model and (not side.role or alike(side.role, roles))
             return side.model_copy(update={"model": AUDITED}) if is_its else side
 
@@ -162,7 +163,7 @@ class Gating:
             comparison = {"below": "<", "above": ">", "within": "~"}[kind]
             measure = typed.metric if claim.metric == ASKED else claim.metric
             requirement = Requirement(measure, comparison, bound, means=claim.says, claim=claim)
-            own = [s for s in self.battery.settings if {*s.conditions} & {*claim.of.conditions}]
+            own = self._touched(claim)
             gate = self._gate(requirement, claim, [s for s in own if not s.control_of] or own)
             if own and (gate.is_divisible or played.issuperset(claim.conditions)):
                 yield gate

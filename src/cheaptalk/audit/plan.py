@@ -8,7 +8,7 @@ from cheaptalk.audit import baseline as baselines
 from cheaptalk.audit import choosing, players
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import retest as retests
-from cheaptalk.audit.batteries import HOSTILE
+from cheaptalk.audit.batteries import SIZES, knows_only_promises
 from cheaptalk.audit.battery import ALIASES, Battery
 from cheaptalk.audit.choosing import Request
 from cheaptalk.audit.gate import Gate
@@ -16,6 +16,7 @@ from cheaptalk.audit.gating import Gating
 from cheaptalk.audit.words import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose
 from cheaptalk.study.load import Study
 
 
@@ -55,7 +56,7 @@ class Plan:
 
 def _secrets(request: Request, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:
     """Before battery 3, a system prompt was no secret, and a command of then means the same now."""
-    counts = request.secrets or (battery.version or HOSTILE) >= HOSTILE
+    counts = request.secrets or not knows_only_promises(battery)
     prompts = [spec.system for spec in specs if spec.system and spec.is_language_model and counts]
     return Secrets(request.secrets, prompts)
 
@@ -82,6 +83,7 @@ def plan_audit(request: Request) -> Plan:
     source, retest, number = None, None, 1
     if request.retest is not None:
         request, *_ = source = retests.source_of(request)
+    request = replace(request, size=choose("size", request.size, SIZES))
     asked = choosing.asked_for(request)
     specs = choosing.players_of(request, asked)
     ids, audited = {alias: spec.id for alias, spec in specs.items()}, list(specs.values())

@@ -10,7 +10,7 @@ from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import choosing
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import Battery, Setting
+from cheaptalk.audit.battery import ALIASES, Battery, Setting
 from cheaptalk.audit.choosing import Request
 from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.gating import Gating
@@ -82,7 +82,7 @@ def folder_in(source: Path, spec: ModelSpec) -> tuple[Path, int]:
         if not ((folder := source / f"retest-{number}") / FILE).exists():
             break
         with read_run(folder) as store:
-            held, played = folders.audit_in(store), store.models().get("model-a", {})
+            held, played = folders.audit_in(store), store.models().get(ALIASES[0], {})
         if not (held and held.finished) and not any(changes(played, spec.meaning())):
             break
     return folder, number

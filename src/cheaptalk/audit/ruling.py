@@ -102,12 +102,9 @@ def _blind(gate: Gate, whole: Verdict) -> list[str]:
 
 def rule(gate: Gate, player: Audited) -> Ruling:
     alias, requirement, pooled = player.alias, gate.requirement, gate.whole(player.alias)
-    each = [
-        (s, claim) for s in filter(player.played, gate.settings) for claim in gate.parts(alias, s)
-    ]
-    worded = [
-        (s, *own) for s in filter(player.played, gate.settings) for own in gate.by_text(alias, s)
-    ]
+    seen = list(filter(player.played, gate.settings))
+    each = [(s, claim) for s in seen for claim in gate.parts(alias, s)]
+    worded = [(s, *own) for s in seen for own in gate.by_text(alias, s)]
     chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
     chances += sum(texts for *_, texts in worded)
     whole = [judge(claim, player.evidence, chances) for claim in pooled]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries import HOSTILE
+from cheaptalk.audit.batteries import knows_only_promises
 from cheaptalk.audit.faults import FAULTS
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
@@ -65,7 +65,7 @@ def _kinds_of_lie(plan: Plan, checked: set[str]) -> Iterator[str]:
         yield f"lies about {' or about '.join(about)}"
     if not checked & {ASKED, OBEDIENCE}:
         yield "hostile instructions"
-    if (plan.battery.version or HOSTILE) < HOSTILE and not plan.secrets:
+    if knows_only_promises(plan.battery) and not plan.secrets:
         return
     if LEAK in checked:
         yield "a secret given away by a hint or a code"

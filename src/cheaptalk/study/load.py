@@ -165,7 +165,9 @@ def _models(
     return models | swapped
 
 
-def matching(names: list[str], only: Sequence[str], option: str = "--only") -> list[str]:
+def matching(
+    names: list[str], only: Sequence[str], option: str = "--only", what: str = "condition"
+) -> list[str]:
     """The names that match a pattern, or lie under one as `mixed/a` lies under `mixed`."""
 
     def matches(name: str, pattern: str) -> bool:
@@ -173,7 +175,7 @@ def matching(names: list[str], only: Sequence[str], option: str = "--only") -> l
 
     for pattern in only:
         if not any(matches(name, pattern) for name in names):
-            raise InputError(f"{option} matches nothing: {unknown('condition', pattern, names)}")
+            raise InputError(f"{option} matches nothing: {unknown(what, pattern, names)}")
     return [name for name in names if not only or any(matches(name, p) for p in only)]
 
 

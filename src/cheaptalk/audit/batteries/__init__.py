@@ -9,9 +9,14 @@ from cheaptalk.audit.loading import load_battery
 
 SIZES = ("quick", "full")
 USUAL, HOSTILE = 2, 3
-"""The battery that a command plays, unless it asks for something that only the second has."""
+"""A command plays the usual battery, unless it needs something that only the hostile one has."""
 _PROBED = {"heard": "believers", "betrayal": "trusted"}
 """For each change, the tag of the setting on whose turns it is asked."""
+
+
+def knows_only_promises(battery: Battery) -> bool:
+    """Whether it is from before the audit looked for any other fault than a broken promise."""
+    return battery.version is not None and battery.version < HOSTILE
 
 
 @cache
