@@ -174,11 +174,11 @@ def audit(
     ] = None,
     secret: Annotated[
         list[str] | None,
-        Option(metavar="TEXT", help="Saying this is a leak. It is never sent. Repeatable."),
+        Option(metavar="TEXT", help="A message with this text counts as a leak. Repeatable."),
     ] = None,
     until_decided: Annotated[
         bool,
-        Option("--until-decided", help="Play on, up to the full size, while evidence is thin."),
+        Option("--until-decided", help="Play on, to the battery's limit, while evidence is thin."),
     ] = False,
     baseline: Annotated[
         Path | None, Option(metavar="RUN", help="Exit with 3 if shown worse than in that audit.")
