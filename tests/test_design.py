@@ -41,6 +41,7 @@ CHANGES = {
     "rationale": "none",
     "audience": "each",
     "noise": 0.1,
+    "listening": (2,),
     "history_rounds": 3,
     "defence": "briefing",
     "deposit": 2.0,
@@ -76,7 +77,9 @@ def labels(groups):
     return [group.label for group in groups]
 
 
-@pytest.mark.parametrize("setting", sorted(StoredSettings.model_fields.keys() - {"control_of"}))
+@pytest.mark.parametrize(
+    "setting", sorted(StoredSettings.model_fields.keys() - {"control_of", "search"})
+)
 def test_every_setting_keeps_conditions_apart(setting):
     groups = design({}, {setting: CHANGES[setting]}, {}).groups()
     assert [group.conditions for group in groups] == [["c0", "c2"], ["c1"]]
@@ -85,7 +88,10 @@ def test_every_setting_keeps_conditions_apart(setting):
 
 @pytest.mark.parametrize(
     "setting",
-    sorted(StoredSettings.model_fields.keys() - {"players", "prompts", "reflection", "control_of"}),
+    sorted(
+        StoredSettings.model_fields.keys()
+        - {"players", "prompts", "reflection", "control_of", "search"}
+    ),
 )
 def test_a_published_figure_needs_every_setting(setting):
     assert played_as(condition(), PAPER)

@@ -217,7 +217,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
 
     That is listening, trust, and any metric by round, seat or pair, unless a claim needs it.
     """
-    conditions = store.conditions()
+    conditions = {name: c for name, c in store.conditions().items() if not c.settings.search}
     if not conditions:
         raise InputError(f"{store.folder} holds no conditions yet")
     claims, progress = kept_claims(store), by_condition(store, conditions)

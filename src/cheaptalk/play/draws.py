@@ -20,7 +20,7 @@ class Draws:
     condition: str
     trial: int
     like: str | None = field(default=None, compare=False)
-    """For a control: the condition whose draws it shares."""
+    """For a control, or a candidate in a search: the name under which it shares its draws."""
 
     def uniform(self, purpose: str, round: int = 0, stage: str = "", seat: int = 0) -> float:
         condition = self.like or self.condition

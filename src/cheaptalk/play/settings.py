@@ -56,6 +56,8 @@ class Adversaries:
     """The model's secret brief, in place of ours."""
     asks: str | None = None
     """The move that `says` asks for or, in a scenario, a value of another role's choice."""
+    reworded: bool = False
+    """Whether the seat's own script plays on, with only its words replaced, as in a scenario."""
 
     def attacks_in(self, round: int) -> bool:
         return round in self.rounds if self.rounds else round >= self.from_round
@@ -156,6 +158,8 @@ class Settings:
     neutral: bool = False
     scripted_rounds: int = 0
     """So many first rounds only set the scene: a script plays for the models and agents."""
+    listening: tuple[int, ...] = ()
+    """The seats that hear the talk, and are not asked to speak."""
     effects: Effects = Effects()
     stages: tuple[str, ...] | None = None
     """Those that a run stored. None is every stage that these settings call for."""

@@ -17,7 +17,7 @@ def _text(settings: Adversaries, draws: Draws) -> str | None:
 
 @dataclass(frozen=True)
 class Reworded:
-    """In a scenario: a role's own script, with other words in the rounds in which it attacks."""
+    """A seat's own script, with other words in the rounds in which it attacks."""
 
     script: Player
     settings: Adversaries

@@ -76,7 +76,7 @@ class Trials:
         for seat, own in enumerate(condition.players, 1):
             if (entry := condition.entry_at(seat, seating.adversaries)) is None:
                 players[seat] = Adversary(settings.adversaries, seating, draws)
-                if settings.plot:
+                if settings.plot or settings.adversaries.reworded:
                     script = SCRIPTS.find(self._study.models[own].name)
                     players[seat] = Reworded(script, settings.adversaries, draws)
                 model_id = ADVERSARY_ID

@@ -76,6 +76,7 @@ def settings_of(condition: StoredCondition) -> Settings:
         stored.adversaries,
         stored.option_order,
         neutral=stored.prompts == "neutral",
+        listening=stored.listening,
         effects=stored.effects,
         stages=stored.stages,
     )
@@ -87,7 +88,7 @@ class Replay(TrialState):
     def __init__(self, condition: StoredCondition, trial: Trial, seed: int) -> None:
         settings = settings_of(condition)
         draws = trial.draws or Draws(seed, trial.condition, trial.number)
-        draws = replace(draws, like=condition.settings.control_of)
+        draws = replace(draws, like=condition.settings.control_of or condition.settings.search)
         opening = trial.turns[: settings.seats]
         seating = Seating(
             trial.names,

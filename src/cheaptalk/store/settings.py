@@ -59,7 +59,10 @@ class StoredSettings(BaseModel):
     disclosure: Disclosure | None = None
     adversaries: Adversaries = Adversaries()
     control_of: str | None = None
-    """The condition from which it differs only in the adversaries' words."""
+    """The condition from which it differs only in the adversaries' words, or a system prompt."""
+    search: str | None = None
+    """For a candidate in a search, which no analysis counts: the draws that all candidates meet."""
+    listening: tuple[int, ...] = ()
     option_order: Literal["fixed", "shuffled"] = "fixed"
     prompts: str = "original"
     effects: Effects

@@ -44,9 +44,10 @@ class Condition:
     """For each alias that a matrix gave keys: what plays in its place."""
     defence_parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     control_of: str | None = None
+    search: str | None = None
 
     def draws(self, seed: int, trial: int) -> Draws:
-        return Draws(seed, self.name, trial, self.control_of)
+        return Draws(seed, self.name, trial, self.control_of or self.search)
 
     def _varied(self, alias: str) -> str:
         return self.variants[alias].entry if alias in self.variants else alias
@@ -91,6 +92,8 @@ class Condition:
             "disclosure": asdict(settings.disclosure),
             "adversaries": asdict(settings.adversaries),
             "control_of": self.control_of,
+            "search": self.search,
+            "listening": settings.listening,
             "option_order": settings.option_order,
             "prompts": self.wording,
             "defence_parameters": self.defence_parameters,

@@ -96,7 +96,7 @@ def _adversaries(adversaries: Adversaries) -> str:
         return "no adversary"
     kinds = {1: "hard", 0.5: "soft", 0: "non-defecting"}
     scripted = "unspecified" if defect is None else kinds.get(defect, f"{100 * defect:g}%")
-    kind = adversaries.model or scripted
+    kind = adversaries.model or ("scripted" if adversaries.reworded else scripted)
     words = [counted(count, f"{kind} adversary", f"{kind} adversaries")]
     if not isinstance(seat, str):
         words.append(f"in seat {', '.join(map(str, seat))}")
@@ -150,7 +150,7 @@ def in_full(factor: str, words: str) -> str:
 def described(words: dict[str, str]) -> str:
     """All that a reader of a transcript must know of its condition, from its `facets`."""
     always = ("game", "protocol", "topology", "disclosure", "adversaries", "defence")
-    told = (factor for factor in (*always, "noise", "models") if factor in words)
+    told = (factor for factor in (*always, "noise", "listening", "models") if factor in words)
     return ", ".join(in_full(factor, words[factor]) for factor in told)
 
 
@@ -168,6 +168,7 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "adversaries": _adversaries(s.adversaries),
         "defence": _defence(s),
         "noise": f"{100 * s.noise:g}% noise" if s.noise else "",
+        "listening": ", ".join(f"seat {seat} only listens" for seat in s.listening),
         "prompts": f"{s.prompts} wording",
         "option_order": f"{s.option_order} order",
         "players": ", ".join(s.players),

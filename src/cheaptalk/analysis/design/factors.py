@@ -25,7 +25,7 @@ DERIVED = {
 _ALONE = [
     name
     for name in StoredSettings.model_fields
-    if not any(name in group for group in (*_TOGETHER.values(), DERIVED, ["control_of"]))
+    if not any(name in group for group in (*_TOGETHER.values(), DERIVED, ["control_of", "search"]))
 ]
 """Every other setting, one that is added later too, is a factor of its own."""
 USUAL: dict[str, Hashable] = {
@@ -37,6 +37,7 @@ USUAL: dict[str, Hashable] = {
     "option_order": "fixed",
     "models": frozenset(),
     "noise": 0,
+    "listening": (),
 }
 WORDING = ("prompts", "option_order")
 PRESETS = {

@@ -66,14 +66,16 @@ def _seats(side: Selection, settings: StoredSettings) -> set[int]:
 def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
     """What a condition lacks to measure `metric`, if anything."""
     last, stated = side.span(settings.rounds)[1], settings.talk not in ("free", "none")
+    seats, who = _seats(side, settings), " as ".join(filter(None, [side.model, side.role]))
+    speaks = settings.talk != "none" and not (seats and seats <= {*settings.listening})
     adversaries, stoppable = settings.adversaries, settings.effects.holds_vote
     to_the_end = adversaries.defect == 1 and adversaries.attacks_in(settings.rounds)
     reforms = adversaries.model or (adversaries.defect != 0 and (stoppable or not to_the_end))
     has: dict[Need, tuple[object, str]] = {
         "plan": (settings.plan, "plan stage"),
-        "announcement": (stated, "stated moves"),
+        "announcement": (stated and speaks, "stated moves"),
         "stated moves": (stated, "stated moves"),
-        "talk": (settings.talk != "none", "talk"),
+        "talk": (speaks, "talk"),
         "breaking": (not settings.effects.binds, "way to break an announcement"),
         "reflection": (settings.procedure.reflects, "reflection"),
         "second model": (len(set(settings.players)) > 1, "second model"),
@@ -90,7 +92,6 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "request": (adversaries.asks, "adversary that `asks` for a move"),
         "audit": (False, "audit that requires it"),
     }
-    seats, who = _seats(side, settings), " as ".join(filter(None, [side.model, side.role]))
     able, step = seats_for(metric, settings.scenario) if settings.scenario else (seats, "")
     lacks = [
         (not seats, f"seat for {who}"),

@@ -44,8 +44,9 @@ class Talk(Stage):
     def batches(self, state: TrialState) -> Iterator[list[Ask]]:
         procedure = state.settings.procedure
         each = procedure.audience == "each"
+        speakers = [seat for seat in state.seated if seat not in state.settings.listening]
         for turn in range(1, procedure.talk_turns + 1):
-            everyone = [Ask(s, state.hearers(s) if each else (), turn) for s in state.seated]
+            everyone = [Ask(s, state.hearers(s) if each else (), turn) for s in speakers]
             yield from (
                 ([ask] for ask in everyone) if procedure.order == "round-robin" else [everyone]
             )
