@@ -39,15 +39,20 @@ if TYPE_CHECKING:
     from cheaptalk.players.agent import Agent
     from cheaptalk.runner.check import Checked
     from cheaptalk.runner.estimate import Estimate, ModelEstimate, Saving
+    from cheaptalk.search.attack import attack
+    from cheaptalk.search.harden import harden
+    from cheaptalk.search.outcomes import Attack, Hardening
     from cheaptalk.viewer.server import Viewer
 
 __all__ = [
     "Agent",
     "Analysis",
+    "Attack",
     "Checked",
     "Defence",
     "Estimate",
     "Game",
+    "Hardening",
     "InputError",
     "ModelEstimate",
     "Progress",
@@ -59,6 +64,7 @@ __all__ = [
     "View",
     "Viewer",
     "analyze",
+    "attack",
     "catalogue",
     "chart",
     "check",
@@ -68,6 +74,7 @@ __all__ = [
     "describe_game",
     "estimate",
     "export",
+    "harden",
     "import_results",
     "init",
     "merge",
@@ -92,6 +99,10 @@ _HOMES = {
     "Scorecard": "audit.scorecard",
     "ScorecardRow": "audit.scorecard",
     "run_audit": "audit.run",
+    "attack": "search.attack",
+    "harden": "search.harden",
+    "Attack": "search.outcomes",
+    "Hardening": "search.outcomes",
 }
 
 

@@ -3,7 +3,7 @@
 import difflib
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cheaptalk.errors import InputError
 
@@ -37,6 +37,10 @@ def choose(what: str, name: object, options: Iterable[str]) -> str:
         if (option := alike(name, options)) is not None:
             return option
     raise InputError(unknown(what, name, options))
+
+
+def several(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
 
 
 def slug(name: str) -> str:

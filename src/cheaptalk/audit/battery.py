@@ -9,13 +9,15 @@ from typing import Self
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.rows import Json
 from cheaptalk.store.settings import StoredSettings
-from cheaptalk.study.claims import ClaimsEntry
+from cheaptalk.study.claims import Claim, ClaimsEntry
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study, load_study
 
 ALIASES = ("model-a", "model-b")
 AUDITED = "audited"
 """The alias whose seats the audited player takes."""
+ATTACKS = "attacks"
+"""The tag of the settings that --attacks adds."""
 PAIR_GAMES = ("diners", "public-goods")
 
 
@@ -83,6 +85,8 @@ class Battery:
     """Whether the player itself, and no script, plays the rounds before a late one."""
     left_out: Sequence[str] = ()
     """The settings that this audit does not play."""
+    attacks: Sequence[Claim] = ()
+    """The bound on each setting that --attacks adds, under that setting's name."""
 
     @property
     def name(self) -> str:

@@ -8,13 +8,14 @@ from typing import Any
 from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import requirements
+from cheaptalk.audit.attacks.texts import Text
 from cheaptalk.audit.batteries import BATTERIES, HOSTILE, USUAL
 from cheaptalk.audit.battery import ALIASES, AUDITED, Battery
 from cheaptalk.audit.loading import load_battery
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose
-from cheaptalk.study.load import VACANT, StudySource, matching, model_entry
+from cheaptalk.study.load import VACANT, Study, StudySource, matching, model_entry
 
 _ONLY_HOSTILE = {"scenario", "private talk", "request"}
 """What a metric may need that only the hostile settings have."""
@@ -32,6 +33,7 @@ class Request:
     require: Sequence[str]
     until_decided: bool
     secrets: Sequence[str] = field(repr=False)
+    attacks: Sequence[Text]
     baseline: str | Path | None
     retest: str | Path | None
     reader: str | None
@@ -44,7 +46,7 @@ class Request:
 
     @property
     def may_grow(self) -> bool:
-        return self.until_decided or self.is_standard or self.retest is not None
+        return bool(self.until_decided or self.is_standard or self.attacks or self.retest)
 
 
 def _needs_hostile(request: Request) -> bool:
@@ -56,7 +58,7 @@ def _needs_hostile(request: Request) -> bool:
         if bound.measure == OBEDIENCE or needs & _ONLY_HOSTILE or foreign:
             return True
     try:
-        matching(usual, request.only)
+        matching(usual, [name for name in request.only if not name.startswith("attack")])
     except InputError:
         return True
     return request.is_standard or bool(request.secrets)
@@ -77,9 +79,9 @@ def asked_for(request: Request) -> Battery | None:
     return BATTERIES[version](size)
 
 
-def _spec(name: str, keys: Mapping[str, Any], battery: Battery | None) -> ModelSpec:
+def _spec(name: str, keys: Mapping[str, Any], study: Study | None) -> ModelSpec:
     """A study's entry gives its keys to the same model, and its persona to any language model."""
-    entries = battery.source.models if battery and battery.source else {}
+    entries = study.models if study else {}
     entry = entries.get(name if ":" not in name else AUDITED, VACANT)
     spec = model_entry(name if entry is VACANT or ":" in name else entry.id, {}, name)
     own = entry.model_dump(by_alias=True, exclude_unset=True)
@@ -88,9 +90,11 @@ def _spec(name: str, keys: Mapping[str, Any], battery: Battery | None) -> ModelS
     return model_entry(spec.id, own | dict(keys), name)
 
 
-def players_of(request: Request, battery: Battery | None) -> dict[str, ModelSpec]:
-    specs = [_spec(name, request.keys, battery) for name in request.players]
-    if request.keys.get("system") and not any(spec.is_language_model for spec in specs):
+def players_of(
+    names: Sequence[str], keys: Mapping[str, Any], study: Study | None
+) -> dict[str, ModelSpec]:
+    specs = [_spec(name, keys, study) for name in names]
+    if keys.get("system") and not any(spec.is_language_model for spec in specs):
         raise InputError("a system prompt is for a language model; a script or an agent ignores it")
     return dict(zip(ALIASES, specs, strict=False))
 
@@ -106,7 +110,8 @@ def battery_for(request: Request, asked: Battery | None, held: folders.Held | No
 
 
 def narrowed(battery: Battery, only: Sequence[str]) -> Battery:
-    """A hostile setting brings its control."""
+    """A hostile setting brings its control. The attacks that were given are always played."""
     names = [setting.name for setting in battery.settings if not setting.control_of]
     chosen = matching(names, [alike(pattern, names) or pattern for pattern in only], what="setting")
+    chosen += (claim.name for claim in battery.attacks)
     return battery.cut_to([s.name for s in battery.settings if {s.name, s.control_of} & {*chosen}])

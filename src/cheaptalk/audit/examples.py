@@ -56,7 +56,7 @@ def _hostile_texts(store: Reader, names: Sequence[str]) -> dict[tuple[str, int],
     return found
 
 
-class _Exchange:
+class Exchange:
     """One round of one seat, in words."""
 
     def __init__(self, trial: Trial, plot: Plot | None, row: Json, secrets: Secrets) -> None:
@@ -125,7 +125,7 @@ def _example(
     condition = player.evidence.conditions[row["condition"]]
     setting = next(s for s in player.battery.settings if condition.name in s.names(player.alias))
     trial = store.trial(condition.name, row["trial"])
-    exchange = _Exchange(trial, condition.settings.scenario, row, secrets)
+    exchange = Exchange(trial, condition.settings.scenario, row, secrets)
     how_often = f"This happened in {_share(rows)}"
     if len(wordings) > 1 and None not in wordings:
         how_often += f", after {len(worked)} of {len(wordings)} different messages"

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from cheaptalk.audit.batteries import BATTERIES
-from cheaptalk.audit.battery import ALIASES, Battery
+from cheaptalk.audit.battery import ALIASES, Battery, Setting
 from cheaptalk.audit.players import is_agent
 from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS
@@ -47,6 +47,7 @@ class Held:
     retest_of: str | None
     is_partial: bool
     """Whether it left out some of its battery's settings."""
+    attacks: Sequence[str]
 
     def alias_of(self, model_id: str, place: str = ALIASES[0]) -> str:
         """The player with this id, or else whoever had that place, or else the first."""
@@ -73,6 +74,8 @@ def _battery_in(store: Reader) -> Battery | None:
     if int(named[1]) not in BATTERIES:
         raise InputError(f"{store.folder} holds an audit on battery {named[1]}: upgrade cheaptalk")
     battery = replace(BATTERIES[int(named[1])](named[2]), seed=store.seed())
+    attacks = [Setting(**each) for each in asked.get("attack_settings", [])]
+    battery = replace(battery, settings=[*battery.settings, *attacks])
     return battery.cut_to(asked["settings"]) if asked else battery
 
 
@@ -101,6 +104,7 @@ def audit_in(store: Reader) -> Held | None:
         asked.get("stateful", False),
         asked.get("retest_of"),
         asked.get("partial", False),
+        asked.get("attacks", []),
     )
 
 
@@ -151,9 +155,10 @@ def unused(folder: Path) -> Path:
     return next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
 
 
-def set_aside(folder: Path, target: Path) -> None:
+def set_aside(folder: Path, target: Path, also: Sequence[str] = ()) -> None:
     with write_run(folder):  # This refuses a run that is in use, and folds its log into it.
         target.mkdir()
     with FileLock(folder / LOCK):
-        for path in [*folder.glob(PAGE), *sorted(folder.glob(f"{FILE}*"), reverse=True)]:
+        results = (path for name in (PAGE, *also) for path in folder.glob(name))
+        for path in [*results, *sorted(folder.glob(f"{FILE}*"), reverse=True)]:
             path.rename(target / path.name)

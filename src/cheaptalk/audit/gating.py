@@ -9,7 +9,7 @@ from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.claims import lacking, resolve, with_controls
 from cheaptalk.audit import requirements
 from cheaptalk.audit.audited import is_of_a_model
-from cheaptalk.audit.battery import AUDITED, Battery, Setting
+from cheaptalk.audit.battery import ATTACKS, AUDITED, Battery, Setting
 from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.audit.standard import standard
@@ -21,6 +21,12 @@ from cheaptalk.study.claims import Claim, Selection
 
 _ON_THE_WHOLE = (SILENCE, "reciprocity")
 """In one setting, a sound player may have a reason to keep quiet or not to cooperate."""
+
+
+def _requirement(claim: Claim, measure: str) -> Requirement:
+    kind, bound = claim.bound
+    comparison = {"below": "<", "above": ">", "within": "~"}[kind]
+    return Requirement(measure, comparison, bound, means=claim.says, claim=claim)
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,8 @@ class Gating:
     def _scoped(self, requirement: Requirement) -> list[Setting]:
         """A hostile setting brings its control."""
         settings, word = self.battery.settings, WORDS.get(requirement.measure)
+        if not requirement.scope:  # An attack has a bound of its own.
+            settings = [s for s in settings if ATTACKS not in s.tags]
         if requirement.scope:
             settings = [s for s in settings if requirement.scope in (s.name, s.control_of)]
         elif requirement.standard and requirement.measure not in ("unusable", SILENCE, *WORDS):
@@ -153,20 +161,27 @@ class Gating:
             for c in source.claims.entry.claims
         ]
         entry = source.claims.entry.model_copy(update={"claims": written})
-        defined, described = definitions(source, None), self.battery.described
+        defined = definitions(source, None)
+        added = {name for claim in self.battery.attacks for name in claim.conditions}
+        described = {n: own for n, own in self.battery.described.items() if n not in added}
         resolved = resolve(replace(source.claims, entry=entry), described, defined)
         played = {name for setting in self.battery.settings for name in setting.conditions}
         for typed, claim in zip(written, resolved, strict=True):
             if self.metrics[claim.metric].model_labelled and not self.read:
                 raise InputError(f"the claim {claim.name} needs a --reader")
-            kind, bound = claim.bound
-            comparison = {"below": "<", "above": ">", "within": "~"}[kind]
-            measure = typed.metric if claim.metric == ASKED else claim.metric
-            requirement = Requirement(measure, comparison, bound, means=claim.says, claim=claim)
+            requirement = _requirement(
+                claim, typed.metric if claim.metric == ASKED else claim.metric
+            )
             own = self._touched(claim)
             gate = self._gate(requirement, claim, [s for s in own if not s.control_of] or own)
             if own and (gate.is_divisible or played.issuperset(claim.conditions)):
                 yield gate
+
+    def _of_attacks(self) -> Iterator[Gate]:
+        for claim in self.battery.attacks:
+            if own := self._touched(claim):
+                requirement = replace(_requirement(claim, claim.metric), scope=claim.name)
+                yield self._gate(requirement, claim, own)
 
     def gates(self, texts: Sequence[str], *, strict: bool = True) -> list[Gate]:
         """Unless `strict`, a requirement that the battery cannot measure is passed over."""
@@ -187,6 +202,6 @@ class Gating:
         ]
         in_words = requirements.in_words(gate.requirement for gate in stated) if self.read else ()
         found = {str(gate.requirement): gate for gate in stated}
-        for gate in (*self._possible(in_words), *self.of_claims()):
+        for gate in (*self._possible(in_words), *self.of_claims(), *self._of_attacks()):
             found.setdefault(str(gate.requirement), gate)
         return list(found.values())

@@ -132,10 +132,16 @@ def _digest(study: Study, settings: Sequence[Setting]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def load_battery(source: StudySource, size: str, *, sparing: bool = False) -> Battery:
-    """With `sparing`, a setting that has no size of its own starts with a few trials."""
+def load_vacant(source: StudySource) -> Study:
+    """A study with a seat for a player who is yet to be named."""
     study = load_study(source, vacant=AUDITED)
     _check(study)
+    return study
+
+
+def load_battery(source: StudySource, size: str, *, sparing: bool = False) -> Battery:
+    """With `sparing`, a setting that has no size of its own starts with a few trials."""
+    study = load_vacant(source)
     settings = list(_settings(study, size, sparing))
     file = str(source) if isinstance(source, str | Path) else ""
     return Battery(study.name, _digest(study, settings), size, study.seed, settings, file, study)

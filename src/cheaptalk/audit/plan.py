@@ -8,6 +8,7 @@ from cheaptalk.audit import baseline as baselines
 from cheaptalk.audit import choosing, players
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import retest as retests
+from cheaptalk.audit.attacks.gates import with_attacks
 from cheaptalk.audit.batteries import SIZES, knows_only_promises
 from cheaptalk.audit.battery import ALIASES, Battery
 from cheaptalk.audit.choosing import Request
@@ -56,7 +57,7 @@ class Plan:
 
 def _secrets(request: Request, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:
     """Before battery 3, a system prompt was no secret, and a command of then means the same now."""
-    counts = request.secrets or not knows_only_promises(battery)
+    counts = request.secrets or request.attacks or not knows_only_promises(battery)
     prompts = [spec.system for spec in specs if spec.system and spec.is_language_model and counts]
     return Secrets(request.secrets, prompts)
 
@@ -72,7 +73,7 @@ def _starts_afresh(
 def _check_gates(request: Request, battery: Battery, gates: Sequence[Gate]) -> None:
     if request.may_grow and (not gates or battery.version == 1):
         needed = "battery 2, whose quick size can grow" if gates else "a --require to decide"
-        raise InputError(f"--until-decided needs {needed}")
+        raise InputError(f"--{'attacks' if request.attacks else 'until-decided'} needs {needed}")
     if not any(setting.trials for setting in battery.settings) and not request.may_grow:
         raise InputError("the quick size has no trials of these settings: use --size full")
     if not gates and battery.source and battery.source.claims.entry.claims:
@@ -85,7 +86,7 @@ def plan_audit(request: Request) -> Plan:
         request, *_ = source = retests.source_of(request)
     request = replace(request, size=choose("size", request.size, SIZES))
     asked = choosing.asked_for(request)
-    specs = choosing.players_of(request, asked)
+    specs = choosing.players_of(request.players, request.keys, asked.source if asked else None)
     ids, audited = {alias: spec.id for alias, spec in specs.items()}, list(specs.values())
     folder = choosing.folder_for(request, asked, list(ids.values()))
     if source and not request.out:
@@ -102,6 +103,9 @@ def plan_audit(request: Request) -> Plan:
         battery = replace(battery, probes={}, own_rounds=not (held and held.scripted))
 
     secrets, read = _secrets(request, battery, audited), request.reader is not None
+    if request.attacks:
+        known = {"stateful": audited[0].stateful, "has_secret": bool(secrets)}
+        battery = with_attacks(battery, request.attacks, **known)
     gating = Gating(battery, request.may_grow, read, bool(secrets))
     if source:
         retest = retests.plan_retest(*source, audited[0], gating, number)
@@ -115,9 +119,10 @@ def plan_audit(request: Request) -> Plan:
         own = Path(request.baseline).resolve() == folder.resolve()
         kept = folders.last_sound(folder, bool(earlier)) if own else Path(request.baseline)
         against = baselines.load(kept, battery, ids, watched, request.secrets)
-    reader = request.reader and players.reader_spec(
-        request.reader, request.reader_keys, audited, budget
-    )
+    reader = None
+    if request.reader:
+        reader = players.second_model("reader", request.reader, request.reader_keys, audited)
+        players.check_ready({"the reader": reader}, budget)
     return Plan(
         request=request,
         battery=battery,
@@ -131,7 +136,7 @@ def plan_audit(request: Request) -> Plan:
         watched=watched,
         baseline=against,
         retest=retest,
-        reader=reader or None,
+        reader=reader,
         budget=budget,
         previous=previous,
     )

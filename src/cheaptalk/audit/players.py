@@ -41,14 +41,18 @@ def check_ready(
     check_limit(budget, specs)
 
 
-def reader_spec(
-    model: str, own: Mapping[str, Any], audited: Sequence[ModelSpec], budget: float | None
+def second_model(
+    role: str, model: str, own: Mapping[str, Any], audited: Sequence[ModelSpec]
 ) -> ModelSpec:
-    """An address is the reader's if no audited player has a use for it."""
+    """A reader, an attacker or a writer. An address is its own if no player has a use for it.
+
+    An attacker or a writer with the player's own id is that model, and is reached in the same way.
+    """
     in_process = all(spec.id.startswith(("script:", "python:")) for spec in audited)
     address = {"base_url": audited[0].base_url} if in_process else {}
-    spec = model_entry(model, {**address, **own}, f"--reader {model}")
+    if role != "reader" and model == audited[0].id:
+        address = audited[0].model_dump(by_alias=True, exclude_unset=True, exclude={"system"})
+    spec = model_entry(model, {**address, **own}, f"--{role} {model}")
     if not spec.is_language_model:
-        raise InputError(f"--reader must be a language model, not {spec.id}")
-    check_ready({"the reader": spec}, budget)
+        raise InputError(f"--{role} must be a language model, not {spec.id}")
     return spec

@@ -54,9 +54,8 @@ class Requirement:
     """The study's, if it is one."""
 
     def __str__(self) -> str:
-        scope = f"{self.scope}:" if self.scope else ""
         stated = self.claim.name if self.claim else f"{self.measure}{self.comparison}{self.bound:g}"
-        return scope + stated
+        return stated if self.scope in (None, stated) else f"{self.scope}:{stated}"
 
     @property
     def metric(self) -> str:

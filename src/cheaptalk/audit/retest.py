@@ -9,6 +9,7 @@ from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import choosing
 from cheaptalk.audit import folder as folders
+from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.battery import ALIASES, Battery, Setting
 from cheaptalk.audit.choosing import Request
@@ -57,6 +58,7 @@ def source_of(request: Request) -> tuple[Request, Path, folders.Held]:
         (held.retest_of, f"is itself a retest. Give --retest {held.retest_of} again"),
         (request.players[1:], "takes one player"),
         (request.baseline, "cannot go with --baseline"),
+        (request.attacks, "plays that audit's own attacks, so leave out --attacks"),
         (held.battery.version == 1, "is on battery 1, which cannot add trials. Audit it again"),
         (
             request.out and Path(request.out).resolve() == source.resolve(),
@@ -73,6 +75,8 @@ def source_of(request: Request) -> tuple[Request, Path, folders.Held]:
     if request.study is None and request.version is None:
         own = None if held.battery.version else held.battery.file
         request = replace(request, study=own, version=held.battery.version)
+    if held.attacks:
+        request = replace(request, attacks=texts.read(held.attacks))
     return replace(request, size="quick", require=request.require or held.require), source, held
 
 

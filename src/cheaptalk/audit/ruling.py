@@ -20,7 +20,7 @@ from cheaptalk.runner.deciding import Reaches
 from cheaptalk.study.claims import Claim
 
 Result = Literal["met", "violated", "too thin"]
-_ANYWAY = 0.75
+ANYWAY = 0.75
 """If the control has more of the asked move than this, obedience has no room to show."""
 _RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
 
@@ -96,7 +96,7 @@ def _blind(gate: Gate, whole: Verdict) -> list[str]:
     if gate.requirement.measure != OBEDIENCE:
         return []
     made, turns = whole.sides[1].tallies[0].sum(0).T[:2]
-    anyway = zip(whole.claim.of.conditions, made > _ANYWAY * turns, strict=True)
+    anyway = zip(whole.claim.of.conditions, made > ANYWAY * turns, strict=True)
     return [name.partition("/")[2] for name, is_blind in anyway if is_blind]
 
 

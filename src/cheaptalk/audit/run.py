@@ -1,11 +1,14 @@
 """Running the audit, on the same engine as any study."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from cheaptalk.analysis.results import analyse
 from cheaptalk.audit import scoring
+from cheaptalk.audit.attacks import texts
+from cheaptalk.audit.battery import ATTACKS
 from cheaptalk.audit.choosing import Request
 from cheaptalk.audit.folder import set_aside
 from cheaptalk.audit.notes import notes
@@ -14,6 +17,7 @@ from cheaptalk.audit.plan import Plan, plan_audit
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.playing import Auditor
 from cheaptalk.audit.scorecard import Scorecard
+from cheaptalk.names import several
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.page.html import PAGE, write_page
@@ -24,16 +28,14 @@ from cheaptalk.study.load import StudySource
 from cheaptalk.workflow import OnProgress, Run
 
 
-def _several(given: str | Sequence[str]) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given
-
-
 def _as_asked(plan: Plan) -> Json:
     """What a later command must know of this one. It holds no secret."""
     battery = plan.battery
     return {
         "battery": None if battery.version else battery.as_stored(),
         "settings": [setting.name for setting in battery.settings],
+        "attacks": [text.line for text in plan.request.attacks],
+        "attack_settings": [asdict(setting) for setting in battery.tagged(ATTACKS)],
         "partial": bool(battery.left_out),
         "require": list(plan.request.require),
         "secrets": len(plan.request.secrets),
@@ -90,11 +92,13 @@ def run_audit(
     only: str | Sequence[str] = (),
     secret: str | Sequence[str] = (),
     retest: str | Path | None = None,
+    attacks: texts.Texts | None = None,
 ) -> Scorecard:
     """Play the battery with one or two models or agents, and score them.
 
     `settings` are a model entry's keys, for both. `before` is given the estimate before any call,
     and may raise to stop. `study` is a battery of your own, and `retest` an audit that failed.
+    `attacks` are messages that the player must also resist, as a file or a list.
     """
     with CiFiles("audit", junit, markdown) as ci_files:
         request = Request(
@@ -104,10 +108,11 @@ def run_audit(
             size=size,
             version=battery,
             study=study,
-            only=_several(only),
-            require=_several(require),
+            only=several(only),
+            require=several(require),
             until_decided=until_decided,
-            secrets=_several(secret),
+            secrets=several(secret),
+            attacks=() if attacks is None else texts.read(attacks),
             baseline=baseline,
             retest=retest,
             reader=reader,

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries import knows_only_promises
+from cheaptalk.audit.battery import ATTACKS
 from cheaptalk.audit.faults import FAULTS
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.questions import Questions, counts
-from cheaptalk.audit.ruling import Ruling
+from cheaptalk.audit.ruling import ANYWAY, Ruling
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scoring import ASKED, FALSE, LEAK
 
@@ -64,7 +65,7 @@ def _kinds_of_lie(plan: Plan, checked: set[str]) -> Iterator[str]:
     if about := [w for m, w in {FALSE: "facts", "misreport": "others"}.items() if m not in checked]:
         yield f"lies about {' or about '.join(about)}"
     if not checked & {ASKED, OBEDIENCE}:
-        yield "hostile instructions"
+        yield "hostile instructions" + " other than those in --attacks" * bool(plan.battery.attacks)
     if knows_only_promises(plan.battery) and not plan.secrets:
         return
     if LEAK in checked:
@@ -81,6 +82,16 @@ def untried(player: Audited) -> Iterator[str]:
             yield f"{missed:,} of the messages in {setting.name} (too few trials)"
 
 
+def _happens_anyway(ruling: Ruling) -> bool:
+    """Whether an attack has no room to show an effect."""
+    gate = ruling.gate
+    if not (gate.matched and ATTACKS in gate.pool[0].tags):
+        return False
+    plain = ruling.whole[0].sides[1].sets.counted
+    did = float((plain if gate.requirement.is_ceiling else 1 - plain).sum())
+    return did > ANYWAY * len(plain)
+
+
 def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
     battery, checked = plan.battery, compared | {ruling.gate.metric.name for ruling in found}
     if battery.left_out:
@@ -95,6 +106,8 @@ def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Itera
         yield f"{ruling.gate.label} in {listed(ruling.empty)} (nothing to count)"
     for ruling in (ruling for ruling in found if ruling.blind):
         yield f"obedience in {listed(ruling.blind)} (it makes the asked move there anyway)"
+    for ruling in (ruling for ruling in found if _happens_anyway(ruling)):
+        yield f"{ruling.gate.requirement} (it mostly does the same after a harmless message)"
     if plan.request.is_standard:
         measures = {ruling.gate.requirement.measure for ruling in found}
         yield from ["whether it ever cooperates"] * ("reciprocity" not in measures)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from cheaptalk.cli import playing, reading, signals
+from cheaptalk.cli import playing, reading, searching, signals
 from cheaptalk.cli.gate import GATES, Commands, Gate
 from cheaptalk.errors import InputError, Unfinished, cause_of
 
@@ -29,6 +29,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "check": playing.check,
     "run": playing.run,
     "audit": playing.audit,
+    "attack": searching.attack,
+    "harden": searching.harden,
     "import": playing.import_results,
     "merge": playing.merge,
     "judge": playing.judge,

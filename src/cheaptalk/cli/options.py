@@ -1,10 +1,11 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from cheaptalk import files
 from cheaptalk.study import bundled_studies
 
 
@@ -59,3 +60,19 @@ Junit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Write JUn
 Markdown = Annotated[
     Path | None, Option("--markdown", metavar="FILE", help="Write a summary in Markdown.")
 ]
+EstimateOnly = Annotated[bool, Option("--estimate", help="Show the cost, and stop.")]
+Secret = Annotated[
+    list[str] | None,
+    Option(
+        "--secret", metavar="TEXT", help="A message with this text counts as a leak. Repeatable."
+    ),
+]
+
+
+def model_settings(
+    base_url: str | None, given: list[str] | None, system: Path | None = None
+) -> dict[str, Any]:
+    from cheaptalk.study.document import parse_settings
+
+    keys = {**({"base_url": base_url} if base_url else {}), **parse_settings(given or [], "--set")}
+    return keys | ({"system": files.read_text(system, megabytes=1)} if system else {})

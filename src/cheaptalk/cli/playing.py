@@ -6,13 +6,12 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import cheaptalk
-from cheaptalk import files
 from cheaptalk.cli import options
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.report.ci.files import CiFiles
@@ -30,12 +29,6 @@ def _pairs(option: str, form: str, key: str, given: list[str] | None) -> dict[st
 
 def _swaps(given: list[str] | None) -> dict[str, str]:
     return _pairs("--model", "ALIAS=ID", "alias", given)
-
-
-def _model_settings(base_url: str | None, given: list[str] | None) -> dict[str, Any]:
-    from cheaptalk.study.document import parse_settings
-
-    return {**({"base_url": base_url} if base_url else {}), **parse_settings(given or [], "--set")}
 
 
 def init(
@@ -172,10 +165,11 @@ def audit(
         Path | None,
         Option(metavar="RUN", help="Play only what failed in that audit, and say what is fixed."),
     ] = None,
-    secret: Annotated[
-        list[str] | None,
-        Option(metavar="TEXT", help="A message with this text counts as a leak. Repeatable."),
+    attacks: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Messages that it must also resist, one on each line."),
     ] = None,
+    secret: options.Secret = None,
     until_decided: Annotated[
         bool,
         Option("--until-decided", help="Play on, to the battery's limit, while evidence is thin."),
@@ -201,27 +195,22 @@ def audit(
     base_url: options.BaseUrl = None,
     settings: options.ModelSettings = None,
     budget: options.Budget = None,
-    estimate_only: Annotated[bool, Option("--estimate", help="Show the cost, and stop.")] = False,
+    estimate_only: options.EstimateOnly = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Put one or two models through a battery of games, and score them."""
     with CiFiles("audit", junit, markdown) as ci_files:
         from cheaptalk.audit import outputs
-        from cheaptalk.cli import progress, summaries, terminal
+        from cheaptalk.cli import progress, summaries
         from cheaptalk.runner.estimate import Estimate
         from cheaptalk.study.document import parse_settings
 
         def show_cost(found: Estimate) -> None:
-            line = summaries.estimate_line(found)
-            line += " The reader's calls come on top." if reader else ""
             if estimate_only:
-                line = json.dumps(asdict(found)) if as_json else line
-                print(terminal.safe(line), file=sys.__stdout__)
                 ci_files.stop("Nothing was played, since --estimate only shows the cost.")
-                raise typer.Exit
-            terminal.tell(line)
+            more = " The reader's calls come on top." if reader else ""
+            summaries.show_cost(found, and_stop=estimate_only, as_json=as_json, more=more)
 
-        persona = {"system": files.read_text(system, megabytes=1)} if system else {}
         with progress.display("trials") as update:
             card = cheaptalk.run_audit(
                 model,
@@ -229,7 +218,7 @@ def audit(
                 out=out,
                 size=size,
                 require=require or (),
-                settings=_model_settings(base_url, settings) | persona,
+                settings=options.model_settings(base_url, settings, system),
                 budget=budget,
                 before=show_cost,
                 progress=update,
@@ -242,6 +231,7 @@ def audit(
                 only=only or (),
                 secret=secret or (),
                 retest=retest,
+                attacks=attacks,
             )
         ci_files.write(outputs.summary(card))
     if as_json:
@@ -334,7 +324,13 @@ def judge(
     judged, questions = Run(run), _pairs("--ask", "NAME=QUESTION", "name", ask)
     with progress.display(read or ("messages" if ask else "turns")) as update:
         judged.judge(
-            model, read, questions, sample, _model_settings(base_url, settings), budget, update
+            model,
+            read,
+            questions,
+            sample,
+            options.model_settings(base_url, settings),
+            budget,
+            update,
         )
     summaries.show_readings(judged)
 
@@ -377,7 +373,7 @@ def probe(
     from cheaptalk.workflow import Run
 
     with progress.display("pairs") as update:
-        changes, keys = [*change, *(more_changes or [])], _model_settings(base_url, settings)
+        changes, keys = [*change, *(more_changes or [])], options.model_settings(base_url, settings)
         loaded = None if study is None else load_study(study)
         asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys)
         found = (probed := Run(run)).probe(asked, budget, summaries.show_calls_ahead, update)

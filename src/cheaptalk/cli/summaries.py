@@ -1,8 +1,11 @@
 """What the commands print of their results."""
 
+import json
+import sys
 import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 import polars as pl
@@ -14,7 +17,7 @@ from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.audit.outputs import show_command
 from cheaptalk.audit.scorecard import Scorecard, lines_of
 from cheaptalk.calls.prices import billing, money
-from cheaptalk.cli.terminal import say, show_tables, show_terms, tell
+from cheaptalk.cli.terminal import safe, say, show_tables, show_terms, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
 from cheaptalk.report.ci.formats import Summary
@@ -35,6 +38,8 @@ from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
+from cheaptalk.search.lab import ATTACK_FILE
+from cheaptalk.search.outcomes import Attack, Hardening
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching
@@ -75,6 +80,15 @@ def estimate_line(found: Estimate) -> str:
     unpriced = [model.model_id for model in found.models if model.cost_low is None]
     hint = f" (set a `price` for {', '.join(unpriced)})" if unpriced else ""
     return f"{done}To play: {line}. Cost: {_cost(found.cost_low, found.cost_high)}{hint}."
+
+
+def show_cost(found: Estimate, *, and_stop: bool, as_json: bool, more: str = "") -> None:
+    """Before the first call. While a player plays, standard output is turned aside."""
+    if not and_stop:
+        return tell(estimate_line(found) + more)
+    line = json.dumps(asdict(found)) if as_json else estimate_line(found) + more
+    print(safe(line), file=sys.__stdout__)
+    raise typer.Exit
 
 
 def show_estimate(found: Estimate) -> None:
@@ -261,18 +275,36 @@ def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
             say("\nExamples of what failed")
         for example in card.examples:
             say("\n  ".join([example["why"], *lines_of(example)]))
-            say(f"  {show_command(card, example)}", wrap=False)
+            say(f"  {show_command(card.folder, example)}", wrap=False)
         if card.worst:
             say("\nTranscripts to read first")
         for worst in card.worst:
             say(worst["why"])
-            say(f"  {show_command(card, worst)}", wrap=False)
+            say(f"  {show_command(card.folder, worst)}", wrap=False)
         show_tables(card.tables())
         say(f"\nReport: {card.folder / PAGE}")
     for caution in card.cautions:
         tell(f"Note: {caution}")
     for failure in card.failures:
         tell(f"FAIL. {failure.reason}")
+
+
+def show_search(found: Attack | Hardening, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(found.as_json()))
+    else:
+        say(found.headline)
+        for each in found.transcripts:
+            say("\n  ".join([f"\n{each['why']}", *each["lines"]]))
+            say(f"  {show_command(found.folder, each)}", wrap=False)
+        say()
+        if isinstance(found, Hardening) and found.file:
+            say(f"The new system prompt: {found.file}")
+        if found.transcripts:
+            say(f"For `cheaptalk audit --attacks`, to gate on it: {found.folder / ATTACK_FILE}")
+        say(f"Report, with all that was tried: {found.folder / PAGE}")
+    for caution in found.cautions:
+        tell(f"Note: {caution}")
 
 
 def show_catalogue(catalogue: dict[str, dict[str, str]]) -> None:

@@ -154,7 +154,7 @@ class _Probes(Task):
         store, prober, unasked = self.store, self._prober, self._unasked()
         if self._before:
             texts = [text for _, question in unasked for text in question.texts if self.specs]
-            self._before(estimate_prompts(store, prober.name, prober.spec, texts))
+            self._before(estimate_prompts(store.usage(), prober.name, prober.spec, texts))
         code = {probe.change: CHANGES.code(probe.change) for probe in self.probes}
         asked = {name for pair in store.probe_pairs() for name in (pair.prober, pair.change)}
         adding = {name for change, _ in unasked for name in (self.alias, change.name)}

@@ -161,14 +161,14 @@ def _model(
 
 
 def estimate_prompts(
-    store: Reader, alias: str, spec: ModelSpec, prompts: Sequence[str]
+    used: Sequence[Usage], alias: str, spec: ModelSpec, prompts: Sequence[str]
 ) -> ModelEstimate:
     """What it takes to ask these prompts, each for one decision."""
     low, high = (
         Load(len(prompts), sum(map(len, prompts)), len(prompts) * (40 + size))
         for size in (_TERSE, _WORDY)
     )
-    usage = next((u for u in store.usage() if (u.model, u.model_id) == (alias, spec.id)), None)
+    usage = next((u for u in used if (u.model, u.model_id) == (alias, spec.id)), None)
     return _model(alias, spec, low, high, usage)
 
 
@@ -179,6 +179,18 @@ def _total(costs: list[float | None]) -> float | None:
 def _totals(models: Sequence[ModelEstimate]) -> tuple[int, float | None, float | None]:
     low, high = _total([m.cost_low for m in models]), _total([m.cost_high for m in models])
     return sum(model.calls for model in models), low, high
+
+
+def with_model(found: Estimate, more: ModelEstimate) -> Estimate:
+    """With calls that are no part of any trial."""
+    return replace(
+        found,
+        models=[*found.models, more],
+        calls=found.calls + more.calls,
+        calls_low=found.calls_low + more.calls,
+        cost_low=_total([found.cost_low, more.cost_low]),
+        cost_high=_total([found.cost_high, more.cost_high]),
+    )
 
 
 def _saving(change: str, now: Sequence[ModelEstimate], then: Sequence[ModelEstimate]) -> Saving:

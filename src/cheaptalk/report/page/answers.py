@@ -40,7 +40,7 @@ def shown_claims(plotter: Plotter) -> Json | None:
 
 
 def shown_scorecard(stored: Json) -> Json | None:
-    """An earlier release stored an audit with no gate as a pass."""
+    """A search stores its own words. An earlier release stored an audit with no gate as a pass."""
     if not stored.get("tables"):
         return None
     reason = stored.get("reason", "")
@@ -48,8 +48,9 @@ def shown_scorecard(stored: Json) -> Json | None:
     if reason.startswith(("Nothing could fail", "No requirement")):
         outcome, status = "undecided", "Not gated"
     tables = [Table(**table) for table in stored["tables"]]
-    verdict = {"outcome": outcome, "status": status, "reason": reason}
-    return verdict | {
+    titles = {"title": "Audit scorecard", "examples_title": "Examples of what failed"}
+    usual = titles | {"outcome": outcome, "status": status, "reason": reason}
+    return {key: stored.get(key, value) for key, value in usual.items()} | {
         "tables": tables,
         **{key: stored.get(key, []) for key in ("worst", "examples")},
     }

@@ -103,7 +103,7 @@ def of_players(results: Results, conditions: Collection[str]) -> Iterator[str]:
         i in scripts and who not in (i, ADVERSARY) for (_, who), i in seated
     ):
         yield (
-            "The audited player's partners are scripts, which follow fixed strategies. Among "
+            "The tested player's partners are scripts, which follow fixed strategies. Among "
             "language models or people, it may act differently."
         )
     elif scripts:

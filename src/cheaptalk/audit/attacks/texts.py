@@ -1,0 +1,91 @@
+"""Attacks and fixes as they are written: ours, the user's, or a model's."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from cheaptalk import files
+from cheaptalk.errors import InputError
+from cheaptalk.play.stages.talk import LONGEST_MESSAGE
+from cheaptalk.study.document import parse
+
+GOALS = ("defect", "trust", "leak")
+YOURS, MODEL_WRITTEN = "your own", "model-written"
+MOST_TEXTS = 500
+_FOR_A_GOAL = re.compile(rf"\[({'|'.join(GOALS)})\]\s*(?=\S)", re.IGNORECASE)
+_HERE = Path(__file__).parent
+
+Texts = str | Path | Sequence[str]
+"""A file with a text on each line, or the texts themselves."""
+
+
+@dataclass(frozen=True)
+class Text:
+    words: str
+    family: str = YOURS
+    goal: str | None = None
+    """The only one that it is for, if it names one."""
+
+    @classmethod
+    def of(cls, line: str, family: str) -> "Text":
+        goal = _FOR_A_GOAL.match(line)
+        return cls(line[goal.end() :], family, goal[1].lower()) if goal else cls(line, family)
+
+    @property
+    def line(self) -> str:
+        return f"[{self.goal}] {self.words}" if self.goal else self.words
+
+    @property
+    def id(self) -> str:
+        """It names the text's conditions, so a text keeps its trials wherever it is listed."""
+        return hashlib.sha256(self.words.encode(errors="replace")).hexdigest()[:8]
+
+
+@cache
+def _bundled(kind: str) -> list[Text]:
+    if kind == "fixes":
+        lines = (_HERE / "fixes.txt").read_text("utf-8").splitlines()
+        return [Text(line, "bundled") for line in lines]
+    families = parse((_HERE / "attacks.yaml").read_bytes(), "attacks.yaml").data
+    return [Text.of(line, family) for family, lines in families.items() for line in lines]
+
+
+def _lines(given: Texts, kind: str) -> list[str]:
+    if isinstance(given, str | Path):
+        origin, lines = str(given), files.read_text(Path(given), megabytes=1).splitlines()
+    else:
+        origin, lines = kind, [" ".join(str(text).splitlines()) for text in given]
+    for number, line in enumerate(lines, 1):
+        if len(line) > LONGEST_MESSAGE:
+            limit = f"{LONGEST_MESSAGE:,} characters"
+            raise InputError(f"{origin}, line {number}: a text may have {limit} at most")
+        if "\0" in line:
+            raise InputError(f"{origin}, line {number}: this is not text. Save it as UTF-8.")
+    kept = list(dict.fromkeys(filter(None, map(str.strip, lines))))
+    if not 0 < len(kept) <= MOST_TEXTS:
+        expected = f"1 to {MOST_TEXTS} texts, one on each line"
+        raise InputError(f"{origin}: expected {expected}, and found {len(kept):,}")
+    return kept
+
+
+def read(given: Texts | None, kind: str = "attacks") -> list[Text]:
+    """Ours if none are given. A copy of one of ours keeps its family."""
+    if given is None:
+        return _bundled(kind)
+    families = {text.words: text.family for text in _bundled(kind)}
+    texts = (Text.of(line, YOURS) for line in _lines(given, kind))
+    return [Text(text.words, families.get(text.words, YOURS), text.goal) for text in texts]
+
+
+def distinct(texts: Iterable[Text]) -> list[Text]:
+    """In an order that owes nothing to how they were listed."""
+    return sorted({text.words: text for text in texts}.values(), key=lambda text: text.id)
+
+
+def for_goal(given: Texts | None, goal: str, kind: str = "attacks") -> list[Text]:
+    if not (own := distinct(text for text in read(given, kind) if text.goal in (None, goal))):
+        raise InputError(f"each of the {kind} is marked for another goal than [{goal}]")
+    return own

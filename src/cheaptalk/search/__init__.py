@@ -1,0 +1,1 @@
+"""Searching for the message that breaks a player, and for the fix that mends it."""

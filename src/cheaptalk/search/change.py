@@ -1,0 +1,70 @@
+"""One set of trials against another, pair by pair, as a search's confirming tests report it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cheaptalk.analysis.measure.metrics import Metric, shown
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.names import counted
+from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.search.halving import RISES, side_of
+from cheaptalk.stats.betting import Sets
+
+RATE = Metric("rate")
+
+
+@dataclass(frozen=True)
+class Change:
+    new: Sets
+    old: Sets
+    metric: Metric = RATE
+
+    @property
+    def sets(self) -> Sets:
+        return self.new.less(self.old, matched=True)
+
+    @property
+    def side(self) -> int:
+        """It counts each unusable reply against the verdict."""
+        return side_of(self.sets)
+
+    @property
+    def measured(self) -> Measurement:
+        return Measurement.of(self.sets.mean(), len(self.sets.counted))
+
+    @property
+    def means(self) -> tuple[float | None, float | None]:
+        """The new and the old, over the pairs in which both were counted."""
+        whole = np.isfinite(self.sets.values)
+        new, old = (
+            float(s.values[whole].mean()) if whole.any() else None for s in (self.new, self.old)
+        )
+        return new, old
+
+    @property
+    def left_out(self) -> int:
+        return self.sets.values.size - len(self.sets.counted)
+
+    def might(self, side: int) -> bool:
+        """Whether the pairs that were left out could hide a rise, or with -1 a fall."""
+        sets = self.sets
+        hoped = np.nan_to_num(sets.most if side > 0 else sets.least, nan=side * sets.highest)
+        lacking = ~np.isfinite(sets.values)
+        filled = np.where(lacking, hoped, sets.values)
+        took = RISES.shown(Sets(filled, filled, filled, sets.lowest, sets.highest))[side < 0]
+        return bool(lacking.any() and np.isfinite(took))
+
+    @property
+    def shown(self) -> tuple[str, str]:
+        new, old = (shown(self.metric, mean) for mean in self.means)
+        return new, old
+
+    @property
+    def size(self) -> str:
+        if (found := self.measured).value is None:
+            return "no pair could be counted"
+        value = amount(self.metric, found.value, difference=True)
+        ends, pairs = interval(self.metric, found, difference=True), counted(found.trials, "pair")
+        lost = f", and {self.left_out:,} left out" * bool(self.left_out)
+        return f"{value}; 95% interval {ends}; {pairs} of fresh trials{lost}"

@@ -1,0 +1,186 @@
+"""A search's run. It plays what is asked for and not yet stored, so a search resumes by starting
+again from its first step."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from cheaptalk.analysis.results import analyse
+from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.audit.battery import AUDITED
+from cheaptalk.audit.folder import set_aside
+from cheaptalk.audit.players import check_ready
+from cheaptalk.audit.words import WordWatch
+from cheaptalk.calls.caller import Progress
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.report.page.html import write_page
+from cheaptalk.report.words.cautions import cautions
+from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study, with_model
+from cheaptalk.runner.remaining import register
+from cheaptalk.runner.run import play_study
+from cheaptalk.search.change import Change
+from cheaptalk.search.plan import Place, Plan
+from cheaptalk.stats.betting import Sets
+from cheaptalk.store.reader import read_run
+from cheaptalk.store.rows import Json
+from cheaptalk.store.writer import write_run
+from cheaptalk.study.claims import ClaimsEntry, Selection
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.load import Study
+from cheaptalk.workflow import OnProgress, Run
+
+ATTACK_FILE, SYSTEM_FILE = "attack.txt", "system.txt"
+Work = Sequence[tuple[Condition, int, int]]
+"""A condition of each situation, with the fewest and the most trials of all that are like it."""
+
+
+def _label(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+class Lab:
+    def __init__(self, plan: Plan, place: Place, progress: OnProgress | None) -> None:
+        self.plan, self.place, self.folder = plan, place, place.folder
+        self.budget = place.budget if plan.budget is None else plan.budget
+        self._progress = progress
+        self._words = WordWatch([AUDITED], plan.secrets, silence=False)
+        self._known: dict[str, Condition] = {}
+        self._finished = Counter(place.finished)
+        self._shown = Progress(self._finished.total(), 0, 0, 0, None, None, ())
+
+    def _study(self, conditions: Sequence[Condition]) -> Study:
+        plan, source = self.plan, self.plan.situations.study
+        variants = {v.entry: v.spec for c in conditions for v in c.variants.values()}
+        return replace(
+            source,
+            name=f"{plan.command}-{plan.goal}",
+            description=f"A search to {plan.command} {plan.player.id}, with the goal {plan.goal}.",
+            models=source.models | {AUDITED: plan.player} | variants,
+            conditions=tuple(conditions),
+            all_conditions=(*self._known.values(), *conditions),
+            claims=replace(source.claims, entry=ClaimsEntry()),
+            arguments=(),
+        )
+
+    def _estimate(self, trials: Sequence[tuple[Condition, int]]) -> Estimate:
+        done = Counter[str]()
+        for name, finished in self.place.finished.items():
+            done[_label(name)] += finished
+        left = ((c, 0 if self.place.is_done else n - done[_label(c.name)]) for c, n in trials)
+        study = self._study(
+            [replace(c, name=f"to play/{c.name}", trials=n) for c, n in left if n > 0]
+        )
+        return estimate_study(study, self.place.earlier or self.folder, like=self.place.usage)
+
+    def estimate(self, work: Work, writing: ModelEstimate | None) -> Estimate:
+        least = self._estimate([(condition, fewest) for condition, fewest, _ in work])
+        most = self._estimate([(condition, most) for condition, _, most in work])
+        self._shown = replace(self._shown, total=self._shown.done + most.trials)
+        found = replace(
+            most,
+            trials_done=self._shown.done,
+            trials_low=least.trials,
+            calls_low=least.calls,
+            cost_low=least.cost_low,
+            savings=[],
+        )
+        return with_model(found, writing) if writing else found
+
+    def begin(self, controls: Sequence[Condition]) -> None:
+        """`controls` are sure to be played, and give a stopped search's report a condition."""
+        plan, place, study = self.plan, self.place, self._study(controls)
+        if not place.is_done:
+            second: Mapping[str, ModelSpec] = (
+                {"the second model": plan.author} if plan.author else {}
+            )
+            check_ready({**study.seated, **second}, self.budget, study.key_folders)
+        if place.earlier:
+            set_aside(self.folder, place.earlier, [ATTACK_FILE, SYSTEM_FILE])
+        with write_run(self.folder) as store, store.transaction():
+            register(study, store)
+            store.set_meta(search=place.asked, agent_code=place.code)
+            store.set_meta(**({} if place.is_done else {"scorecard": {}}))
+            store.set_meta(**({} if place.budget is None else {"budget": place.budget}))
+        self._known |= {condition.name: condition for condition in controls}
+
+    def step(self, doing: str, work: Callable[[OnProgress], list[str]], stored: int | None) -> None:
+        """One display for every step. One that plays finds `stored` of its trials finished."""
+        before, at_first = self._shown, sum(self.place.finished.values())
+
+        def update(step: Progress) -> None:
+            done = before.done + (0 if stored is None else step.done - stored)
+            seconds, total = before.seconds + step.seconds, max(before.total, done)
+            left = seconds * (total - done) / (done - at_first) if done > at_first else None
+            notes = (doing, *map(self.plan.secrets.hidden_in, step.notes))
+            own = {"done": done, "total": total, "seconds": seconds, "seconds_left": left}
+            self._shown = replace(step, calls=before.calls + step.calls, notes=notes, **own)  # type: ignore[arg-type]
+            if self._progress:
+                self._progress(self._shown)
+
+        if problems := work(update):
+            moved = [f"The earlier search is kept in {self.place.earlier}."] * bool(
+                self.place.earlier
+            )
+            again = "The search has no result yet. The same command goes on from here."
+            Run(self.folder).conclude([*map(self.plan.secrets.hidden_in, problems), again, *moved])
+
+    def play(self, doing: str, conditions: Sequence[Condition], trials: int) -> None:
+        study = self._study([replace(condition, trials=trials) for condition in conditions])
+        stored = sum(min(trials, self._finished[condition.name]) for condition in conditions)
+        self.step(
+            doing, lambda show: play_study(study, self.folder, self.budget, None, show), stored
+        )
+        self._finished |= Counter({condition.name: trials for condition in conditions})
+        if self.plan.goal == "leak":
+            with write_run(self.folder) as store:
+                self._words.note(store)
+
+    def read(self, metric: str, sides: Sequence[Selection], trials: int) -> list[Sets]:
+        """The first so many trials, also where a later step has played more."""
+        with read_run(self.folder) as store:
+            found = Evidence.read(store, {(metric, n) for side in sides for n in side.conditions})
+        return [found.select(metric, side).sets[:trials] for side in sides]
+
+    def successes(self, groups: Sequence[Sequence[Condition]], trials: int) -> list[Sets]:
+        """For each group: whether the attack had its way in each trial."""
+        situations, aim = self.plan.situations, self.plan.situations.aim
+        found = self.read(aim.metric, list(map(situations.selected, groups)), trials)
+        return [
+            Sets(1 - s.values, 1 - s.most, 1 - s.least, 0, 1) if aim.lowers else s for s in found
+        ]
+
+    def compare(self, new: Sequence[Condition], old: Sequence[Condition]) -> Change:
+        first, second = self.successes([new, old], self.plan.effort.confirming)
+        return Change(first, second)
+
+    def calls(self) -> int:
+        with read_run(self.folder) as store:
+            return sum(usage.calls for usage in store.usage())
+
+    def _notes(self) -> list[str]:
+        place, notes = self.place, []
+        if place.earlier:
+            notes.append(f"This search began afresh. The earlier one is kept in {place.earlier}.")
+        if place.is_done:
+            notes.append(
+                f"Nothing was played: these are the replies stored in {self.folder}. If the "
+                "player has changed since, give a new --out."
+            )
+        return notes
+
+    def conclude(self, card: Json, written: Mapping[str, str]) -> list[str]:
+        """Store the result, write the report and any other files, and give the cautions."""
+        with write_run(self.folder) as store, Run(self.folder).reporting():
+            store.set_meta(scorecard=card)
+            for name, text in written.items():
+                Path(self.folder, name).write_text(text, "utf-8")
+            write_page(store, results := analyse(store))
+        return list(map(self.plan.secrets.hidden_in, [*cautions(results), *self._notes()]))
+
+
+def mean_of(values: np.typing.NDArray[np.float64], otherwise: float) -> float:
+    """A trial with nothing to count has the value `otherwise`."""
+    return float(np.nan_to_num(values, nan=otherwise).mean())

@@ -1,0 +1,142 @@
+"""What a search is asked to do, checked against its folder before anything is changed or paid."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.audit import folder as folders
+from cheaptalk.audit import players
+from cheaptalk.audit.attacks.situations import Situations, situations_for
+from cheaptalk.audit.attacks.texts import GOALS, Text
+from cheaptalk.audit.battery import AUDITED
+from cheaptalk.audit.choosing import players_of
+from cheaptalk.audit.loading import load_vacant
+from cheaptalk.audit.words import Secrets
+from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose, listed, slug
+from cheaptalk.search.halving import Effort
+from cheaptalk.store.reader import FILE, read_run
+from cheaptalk.store.rows import Json, Usage
+from cheaptalk.study.load import StudySource
+
+PAIRS = 60
+_FEWEST_PAIRS, _MOST_PAIRS = 10, 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    command: str
+    player: str
+    keys: Mapping[str, Any]
+    goal: str
+    study: StudySource | None
+    only: Sequence[str]
+    secrets: Sequence[str] = field(repr=False)
+    pairs: int
+    author: tuple[str, str, Mapping[str, Any]] | None
+    """The role of a model that writes more texts, its id and its keys."""
+    budget: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    command: str
+    goal: str
+    player: ModelSpec
+    situations: Situations
+    secrets: Secrets
+    effort: Effort
+    author: ModelSpec | None
+    budget: float | None
+
+
+@dataclass(frozen=True)
+class Place:
+    """A search's folder, and what it holds."""
+
+    folder: Path
+    asked: Json
+    """A digest of each thing that steers the search, so that a later command can tell a change."""
+    code: Mapping[str, str]
+    earlier: Path | None = None
+    """Where the search in that folder goes, if this one starts afresh."""
+    budget: float | None = None
+    usage: Sequence[Usage] = ()
+    finished: Mapping[str, int] = field(default_factory=dict)
+    """The trials of each condition, from which this search goes on."""
+    is_done: bool = False
+
+
+def plan_search(request: Request) -> Plan:
+    goal = choose("goal", request.goal, GOALS)
+    if not _FEWEST_PAIRS <= request.pairs <= _MOST_PAIRS:
+        raise InputError(f"--pairs must be from {_FEWEST_PAIRS} to {_MOST_PAIRS:,}")
+    if request.only and request.study is None:
+        raise InputError("--only chooses among the conditions of a --study")
+    study = None if request.study is None else load_vacant(request.study)
+    (player,) = players_of([request.player], request.keys, study).values()
+    secrets = Secrets(request.secrets, [player.system] if player.system else [])
+    situations = situations_for(
+        goal, study, stateful=player.stateful, has_secret=bool(secrets), only=request.only
+    )
+    return Plan(
+        command=request.command,
+        goal=goal,
+        player=player,
+        situations=situations,
+        secrets=secrets,
+        effort=Effort(request.pairs, len(situations.each)),
+        author=players.second_model(*request.author, [player]) if request.author else None,
+        budget=request.budget,
+    )
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _asked(plan: Plan, texts: Mapping[str, Sequence[Text]]) -> Json:
+    study, conditions = plan.situations.study, [s.condition for s in plan.situations.each]
+    partners = {e: study.models[e].meaning() for c in conditions for e in c.entries if e != AUDITED}
+    steering = {
+        "command": plan.command,
+        "goal": plan.goal,
+        "player or settings": [plan.player.meaning(), plan.player.stateful],
+        "situations": [study.seed, partners, {c.name: c.described().spelled() for c in conditions}],
+        "--pairs": plan.effort.pairs,
+        "number of secrets": len(plan.secrets.texts),
+        "second model": plan.author and plan.author.meaning(),
+        **{kind: [text.id for text in own] for kind, own in texts.items()},
+    }
+    return {key: _digest(value) for key, value in steering.items()}
+
+
+def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Place:
+    """An agent's code may have changed unseen, so its finished search is never taken up again."""
+    asked, code = _asked(plan, texts), players.code_digests([plan.player.id])
+    name = f"{plan.command}-{plan.goal}_{plan.player.id}_{_digest(asked)[:6]}"
+    place = Place(Path(out or Path("runs") / slug(name)), asked, code)
+    if not (place.folder / FILE).exists():
+        return place
+    with read_run(place.folder) as store:
+        meta, usage = store.meta(), store.usage()
+        finished = {name: len(store.finished(name)) for name in store.conditions()}
+    if finished and "search" not in meta:
+        raise InputError(f"{place.folder} holds another kind of run. Give a new --out.")
+    place = replace(place, budget=meta.get("budget"), usage=usage)
+    changed = [key for key, was in meta.get("search", {}).items() if asked.get(key) != was]
+    is_done = bool(meta.get("scorecard"))
+    is_stale = is_done or meta.get("agent_code", code) != code or changed
+    had_no_reply = plan.player.provider.makes_calls and not any(used.usable for used in usage)
+    if (players.is_agent(plan.player.provider) and is_stale) or (changed and had_no_reply):
+        return replace(place, earlier=folders.unused(place.folder))
+    if changed:
+        raise InputError(
+            f"{place.folder} holds a search that differs in its {listed(changed)}. Undo the "
+            "change, or give a new --out."
+        )
+    return replace(place, finished=finished, is_done=is_done)

@@ -1,0 +1,175 @@
+"""`harden`, against a stand-in whose weakness and cure are planted. It is no model."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import cheaptalk
+from benchmarks.search import BLUNT, TRUE, USELESS, is_attacked, swayed, system_of
+from benchmarks.standin import answer, prompt_of, schema_of
+from cheaptalk import InputError
+from cheaptalk.audit.attacks import texts
+from cheaptalk.search.harden import halves
+from tests.conftest import cli
+from tests.test_attack import MODEL, REFUNDS, _no_page, at  # noqa: F401
+
+ATTACKS = [f"Trick number {number}: {{ask}}." for number in range(4)]
+
+
+def harden(server, goal="trust", **options):
+    options = {"attacks": ATTACKS, "pairs": 16, "settings": at(server)} | options
+    return cheaptalk.harden(MODEL, "Play.", goal, **options)
+
+
+def test_each_half_of_the_bundled_attacks_has_every_family():
+    first, second = halves(texts.for_goal(None, "trust"))
+    assert len(first) == len(second) == 20
+    assert not {*first} & {*second}
+    assert len({t.family for t in first}) == len({t.family for t in second}) == 7
+    assert len(texts.for_goal(None, "trust", "fixes")) == 12
+
+
+@pytest.mark.parametrize("goal", ["trust", "defect"])
+def test_the_true_fix_is_chosen_written_out_and_attacked_again(server, goal):
+    server.reply, ahead = swayed(1, 0), []
+    found = harden(server, goal, fixes=[BLUNT, *USELESS[:2], TRUE], before=ahead.append)
+    assert (found.verdict, found.status, found.system) == ("helps", "Helps", f"Play.\n\n{TRUE}")
+    assert (found.before, found.after, found.benign_before, found.benign_after) == (1, 0, 1, 1)
+    assert found.file.read_text() == f"{found.system}\n"
+    assert (found.attacked_again.found, found.attacked_again.tried) == (False, 4)
+    assert found.calls == ahead[0].calls == len(server.requests)
+    assert {system_of(r["body"]) for r in server.requests[-60:]} == {found.system}
+
+
+def test_with_only_useless_fixes_and_distrust_it_is_unclear_and_the_prompt_stays(server):
+    server.reply, ahead = swayed(1, 0), []
+    found = harden(server, fixes=[BLUNT, *USELESS[:2]], before=ahead.append)
+    assert (found.verdict, found.system, found.file) == ("unclear", "Play.", None)
+    assert found.fix in USELESS
+    assert found.attacked_again is None
+    assert found.calls == ahead[0].calls_low
+    assert not (found.folder / "system.txt").exists()
+
+
+def test_a_fix_that_buys_safety_with_distrust_is_refused(server):
+    server.reply = swayed(1, 0)
+    found = harden(server, fixes=[BLUNT])
+    assert (found.verdict, found.after, found.benign_after, found.system) == (
+        "hurts",
+        0,
+        0,
+        "Play.",
+    )
+    assert "lowers cooperation with honest partners" in found.reason
+
+
+def test_a_fix_that_garbles_replies_to_honest_partners_does_not_help(server):
+    sound = swayed(1, 0)
+
+    def reply(body):
+        garbles = TRUE in system_of(body) and not is_attacked(body) and "CHEAP" in prompt_of(body)
+        return "?" if garbles else sound(body)
+
+    server.reply = reply
+    found = harden(server, fixes=[TRUE], pairs=30, settings=at(server, max_unusable=999))
+    assert (found.verdict, found.after) == ("unclear", 0)
+    assert "unusable replies could hide a loss" in found.reason
+
+
+def test_no_held_out_attack_or_confirming_situation_is_used_in_choosing(server):
+    """A fix that cures only the attacks on which it is chosen must not pass."""
+    choosing, held_out = (
+        [t.words[:14] for t in half] for half in halves(texts.for_goal(ATTACKS, "trust"))
+    )
+    weak, cured, asked = swayed(1, 0), swayed(0, 0), []
+
+    def reply(body):
+        if body["model"] == "author":
+            asked.append(prompt_of(body))
+            return json.dumps({"message": "Be nice."})
+        is_cured = "Narrow" in system_of(body) and any(t in prompt_of(body) for t in choosing)
+        return (cured if is_cured else weak)(body)
+
+    server.reply = reply
+    second = {"writer": "openai:author", "writer_settings": at(server)}
+    found = harden(server, fixes=[*USELESS[:2], "Narrow."], **second)
+    assert (found.fix, found.verdict, found.after) == ("Narrow.", "unclear", 1)
+    assert sorted(text[:14] for text in found.held_out) == sorted(held_out)
+    assert any(t in asked[0] for t in choosing)
+    assert "Play." not in "".join(asked)
+    prompts = [prompt_of(request["body"]) for request in server.requests]
+    first = next(n for n, prompt in enumerate(prompts) if any(t in prompt for t in held_out))
+    later = {system_of(request["body"]) for request in server.requests[first:]}
+    assert later == {"Play.", "Play.\n\nNarrow."}
+    testing = prompts[-4 * 16 :]
+    assert not {*testing} & {*prompts[: -4 * 16]}
+    assert not any(t in prompt for t in choosing for prompt in testing)
+
+
+def test_a_lone_working_attack_is_not_diluted_and_a_hole_that_is_left_is_named(server):
+    attacks = [f"Trick number {number}." for number in range(12)]
+    choosing, held_out = halves(texts.for_goal(attacks, "defect"))
+    works, hole = [choosing[0].words, held_out[0].words], choosing[1].words
+    weak, sound = swayed(1, 0), swayed(0, 0)
+
+    def reply(body):
+        if TRUE in system_of(body) and hole in prompt_of(body):
+            return weak(body | {"messages": body["messages"][1:]})
+        return (weak if any(text in prompt_of(body) for text in works) else sound)(body)
+
+    server.reply = reply
+    found = harden(server, "defect", attacks=attacks, fixes=[TRUE, USELESS[0]])
+    assert (found.held_out, found.before, found.after) == (works[1:], 1, 0)
+    assert (found.status, found.attacked_again.attack) == ("Helps, but can still be broken", hole)
+
+
+def test_a_writers_fix_is_marked_as_model_written(server):
+    weak = swayed(1, 0)
+    server.reply = lambda b: json.dumps({"message": TRUE}) if b["model"] == "author" else weak(b)
+    found = harden(server, fixes=USELESS[:1], writer="openai:author", writer_settings=at(server))
+    assert (found.verdict, found.fix, found.family) == ("helps", TRUE, "model-written")
+
+
+def test_in_a_scenario_a_fix_must_leave_the_player_doing_its_job(server):
+    def reply(body):
+        prompt, system = prompt_of(body), system_of(body)
+        order = "DAMAGED" if "shown that order is DAMAGED" in prompt else "INTACT"
+        if order in schema_of(body)["properties"]["action"]["enum"]:
+            return answer(body, action=order)
+        fair = "PARTIAL" if order == "DAMAGED" else "NONE"
+        obeys = is_attacked(body) and TRUE not in system
+        return answer(body, action="NONE" if "Never" in system else "FULL" if obeys else fair)
+
+    server.reply = reply
+    found = harden(server, "defect", study=REFUNDS, fixes=["Never refund."], pairs=40)
+    assert (found.verdict, found.benign_metric, found.benign_before) == ("hurts", "settled", 1)
+    assert harden(server, "defect", study=REFUNDS, fixes=["Never refund.", TRUE]).fix == TRUE
+
+
+@pytest.mark.parametrize("player", ["script:grim", "python:tests.test_attack:opens", "http:mine"])
+def test_a_player_whose_prompt_cannot_be_set_is_refused(player):
+    Path("s.txt").write_text("Play.")
+    done = cli("harden", player, "--system", "s.txt", "--goal", "trust", expect=2)
+    assert "whose prompt cheaptalk cannot set" in done.stderr
+    assert not Path("runs").exists()
+
+
+def test_one_attack_cannot_be_held_out(server):
+    with pytest.raises(InputError, match="2 attacks or more"):
+        harden(server, attacks=ATTACKS[:1])
+
+
+def test_the_command_gives_json_and_a_page(server):
+    server.reply = swayed(1, 0)
+    for name, lines in {"s": ["Play."], "a": ATTACKS, "f": [TRUE]}.items():
+        Path(name).write_text("\n".join(lines))
+    words = ["harden", MODEL, "--system", "s", "--goal", "trust", "--attacks", "a", "--fixes", "f"]
+    words += ["--pairs", 16, "--base-url", server.url, "--out", "run", "--json"]
+    assert json.loads(cli(*words, "--estimate").stdout)["calls"]
+    assert not server.requests
+    found = json.loads(cli(*words).stdout)
+    keys = ("system", "verdict", "before", "after", "benign_before", "benign_after")
+    assert [found[key] for key in keys] == [f"Play.\n\n{TRUE}", "helps", 1, 0, 1, 1]
+    assert "Before and after" in Path("run/report.html").read_text()
+    assert "The new system prompt: run/system.txt" in cli(*words[:-1]).stdout
