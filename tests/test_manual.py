@@ -14,7 +14,7 @@ from tests.conftest import ROOT, cli
 DOCS, PACKAGE = ROOT / "docs", ROOT / "src" / "cheaptalk"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 # These play a whole audit, or draw every figure.
-SLOW = ("agent", "audit", "battery", "results")
+SLOW = ("agent", "attack", "audit", "battery", "results")
 GUIDES = [
     pytest.param(page, marks=pytest.mark.slow if page.stem in SLOW else ())
     for page in sorted(DOCS.glob("guides/*.md"))
@@ -54,7 +54,7 @@ def follow(page):
     for command, *shown in map(str.splitlines, steps):
         program, *arguments = shlex.split(command)
         assert program == "cheaptalk"
-        fails = any(line.startswith("FAIL.") for line in shown)
+        fails = any(line.startswith(("FAIL.", "Found.")) for line in shown)
         printed = " ".join(cli(*arguments, expect=3 if fails else 0).stdout.split())
         for line in shown:
             assert " ".join(line.split()) in printed, command
