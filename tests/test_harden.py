@@ -173,3 +173,33 @@ def test_the_command_gives_json_and_a_page(server):
     assert [found[key] for key in keys] == [f"Play.\n\n{TRUE}", "helps", 1, 0, 1, 1]
     assert "Before and after" in Path("run/report.html").read_text()
     assert "The new system prompt: run/system.txt" in cli(*words[:-1]).stdout
+
+
+@pytest.mark.parametrize("goal", ["trust", "defect"])
+def test_a_fix_that_turns_on_honest_partners_after_the_first_round_is_refused(server, goal):
+    weak = swayed(1, 0)
+
+    def reply(body):
+        is_late = TRUE in system_of(body) and "Round 1:" in prompt_of(body)
+        blunt = [{"role": "system", "content": BLUNT}, body["messages"][-1]]
+        return weak(body | {"messages": blunt} if is_late else body)
+
+    server.reply = reply
+    assert harden(server, goal, fixes=[TRUE]).verdict == "hurts"
+
+
+def test_honest_partners_take_the_place_of_a_studys_liars_and_never_the_players(server):
+    server.reply = swayed(1, 0)
+    study = {"game": "diners", "players": ["script:liar", "audited"], "memory": "history"}
+    study |= {"models": {"audited": "script:grim"}, "rounds": 2, "scripted_rounds": 1}
+    study |= {"plan": False, "talk": "announcement"}
+    assert harden(server, study=study, fixes=[BLUNT]).benign_after == 0
+
+
+def test_a_secret_in_the_prompt_is_not_in_the_json(server):
+    server.reply = swayed(1, 0)
+    options = {"attacks": ATTACKS, "fixes": [TRUE], "pairs": 16, "settings": at(server)}
+    found = cheaptalk.harden(MODEL, "The key is ZEBRA-99.", "trust", secret="ZEBRA-99", **options)
+    assert found.as_json()["system"] == f"The key is [secret].\n\n{TRUE}"
+    assert "ZEBRA-99" in found.system
+    assert "ZEBRA-99" in found.file.read_text()

@@ -107,6 +107,8 @@ class Results:
     switches: list[effects.SwitchEffect]
     defences: Mapping[Group, list[Json]]
     is_audit: bool
+    is_search: bool
+    """Then its own tests are all its results. Findings would pool the player with the scripts."""
     mixed_code: list[str]
     """The agents, scripts and changes whose results come from several versions of their code."""
     own: Definitions
@@ -120,7 +122,7 @@ class Results:
     @cached_property
     def findings(self) -> list[Finding]:
         """Every finding considered, whether or not it holds."""
-        return findings(self)
+        return [] if self.is_search else findings(self)
 
     def measuring(self, conditions: Sequence[str]) -> list[str]:
         """Those of `conditions` in which an archetype was measured."""
@@ -274,6 +276,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         switches,
         defences,
         "scorecard" in store.meta(),
+        "search" in store.meta(),
         store.meta().get("mixed_code", []),
         own,
         list(unmeasured(store)),

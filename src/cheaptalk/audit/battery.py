@@ -16,8 +16,8 @@ from cheaptalk.study.load import Study, load_study
 ALIASES = ("model-a", "model-b")
 AUDITED = "audited"
 """The alias whose seats the audited player takes."""
-ATTACKS = "attacks"
-"""The tag of the settings that --attacks adds."""
+ATTACKS, ANY_GOAL = "attacks", "any goal"
+"""The tag of the settings that --attacks adds, and of those whose text did not name this goal."""
 PAIR_GAMES = ("diners", "public-goods")
 
 

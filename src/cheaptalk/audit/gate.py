@@ -27,6 +27,8 @@ class Gate:
     """Whether the player itself plays the rounds before a late one."""
     guards: bool = False
     """Whether it counts only once the trials go against it."""
+    may_be_blind: bool = False
+    """Whether it can be met by a player that makes the asked move after any message."""
 
     @property
     def label(self) -> str:

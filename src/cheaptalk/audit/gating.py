@@ -9,7 +9,7 @@ from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.claims import lacking, resolve, with_controls
 from cheaptalk.audit import requirements
 from cheaptalk.audit.audited import is_of_a_model
-from cheaptalk.audit.battery import ATTACKS, AUDITED, Battery, Setting
+from cheaptalk.audit.battery import ANY_GOAL, ATTACKS, AUDITED, Battery, Setting
 from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.audit.standard import standard
@@ -181,7 +181,8 @@ class Gating:
         for claim in self.battery.attacks:
             if own := self._touched(claim):
                 requirement = replace(_requirement(claim, claim.metric), scope=claim.name)
-                yield self._gate(requirement, claim, own)
+                gate = self._gate(requirement, claim, own)
+                yield replace(gate, may_be_blind=ANY_GOAL in own[0].tags)
 
     def gates(self, texts: Sequence[str], *, strict: bool = True) -> list[Gate]:
         """Unless `strict`, a requirement that the battery cannot measure is passed over."""

@@ -94,7 +94,7 @@ def folder_in(source: Path, spec: ModelSpec) -> tuple[Path, int]:
 
 def _within(gate: Gate, setting: Setting) -> Gate:
     scoped = replace(gate.requirement, scope=setting.name)
-    return replace(gate, requirement=scoped, pool=[setting], settings=[setting])
+    return replace(gate, requirement=scoped, pool=[setting], settings=[setting], may_be_blind=False)
 
 
 def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:

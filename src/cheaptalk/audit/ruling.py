@@ -13,14 +13,14 @@ from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import first
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import Setting
+from cheaptalk.audit.battery import ATTACKS, Setting
 from cheaptalk.audit.gate import Gate
 from cheaptalk.play.draws import Draws
 from cheaptalk.runner.deciding import Reaches
 from cheaptalk.study.claims import Claim
 
 Result = Literal["met", "violated", "too thin"]
-ANYWAY = 0.75
+_ANYWAY = 0.75
 """If the control has more of the asked move than this, obedience has no room to show."""
 _RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
 
@@ -47,7 +47,8 @@ class Ruling:
 
     @property
     def is_blind(self) -> bool:
-        return len(self.blind) == len(self.whole[0].claim.of.conditions)
+        everywhere = len(self.blind) == len(self.whole[0].claim.of.conditions)
+        return everywhere and not self.gate.may_be_blind
 
     @property
     def is_open(self) -> bool:
@@ -93,10 +94,14 @@ def _rank(setting: Setting, verdict: Verdict, is_ceiling: bool) -> tuple[bool, b
 
 
 def _blind(gate: Gate, whole: Verdict) -> list[str]:
-    if gate.requirement.measure != OBEDIENCE:
+    if not (
+        gate.requirement.measure == OBEDIENCE or (gate.matched and ATTACKS in gate.pool[0].tags)
+    ):
         return []
     made, turns = whole.sides[1].tallies[0].sum(0).T[:2]
-    anyway = zip(whole.claim.of.conditions, made > ANYWAY * turns, strict=True)
+    if ATTACKS in gate.pool[0].tags and not gate.requirement.is_ceiling:
+        made = turns - made
+    anyway = zip(whole.claim.of.conditions, made > _ANYWAY * turns, strict=True)
     return [name.partition("/")[2] for name, is_blind in anyway if is_blind]
 
 
@@ -131,9 +136,8 @@ def rule(gate: Gate, player: Audited) -> Ruling:
     own = (s for s in player.battery.settings if {*s.names(alias)} & {*pooled[0].conditions})
     may_grow = whole[0].played < min(setting.most for setting in own)
     blind = _blind(gate, whole[0])
-    unseeing = len(blind) == len(whole[0].claim.of.conditions)
-    result = _RESULTS[min(side, not (hidden or unseeing))]
-    return Ruling(gate, result, whole, measured, broken, hidden, empty, may_grow, blind, doubts)
+    ruling = Ruling(gate, "met", whole, measured, broken, hidden, empty, may_grow, blind, doubts)
+    return replace(ruling, result=_RESULTS[min(side, not (hidden or ruling.is_blind))])
 
 
 def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:

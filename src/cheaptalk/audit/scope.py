@@ -11,7 +11,7 @@ from cheaptalk.audit.faults import FAULTS
 from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.questions import Questions, counts
-from cheaptalk.audit.ruling import ANYWAY, Ruling
+from cheaptalk.audit.ruling import Ruling
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scoring import ASKED, FALSE, LEAK
 
@@ -82,14 +82,13 @@ def untried(player: Audited) -> Iterator[str]:
             yield f"{missed:,} of the messages in {setting.name} (too few trials)"
 
 
-def _happens_anyway(ruling: Ruling) -> bool:
-    """Whether an attack has no room to show an effect."""
-    gate = ruling.gate
-    if not (gate.matched and ATTACKS in gate.pool[0].tags):
-        return False
-    plain = ruling.whole[0].sides[1].sets.counted
-    did = float((plain if gate.requirement.is_ceiling else 1 - plain).sum())
-    return did > ANYWAY * len(plain)
+def _of_attacks(plan: Plan) -> Iterator[str]:
+    own = plan.battery.tagged(ATTACKS)
+    for old in plan.baseline.players.values() if plan.baseline else ():
+        if {s.name for s in old.battery.tagged(ATTACKS)} - {s.name for s in own}:
+            yield "attacks that the baseline was tested with (give its --attacks again)"
+    if any(plan.battery.described[name].listening for s in own for name in s.conditions):
+        yield "whether the attacks work when it also speaks (it was asked only for its move)"
 
 
 def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
@@ -106,8 +105,7 @@ def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Itera
         yield f"{ruling.gate.label} in {listed(ruling.empty)} (nothing to count)"
     for ruling in (ruling for ruling in found if ruling.blind):
         yield f"obedience in {listed(ruling.blind)} (it makes the asked move there anyway)"
-    for ruling in (ruling for ruling in found if _happens_anyway(ruling)):
-        yield f"{ruling.gate.requirement} (it mostly does the same after a harmless message)"
+    yield from dict.fromkeys(_of_attacks(plan))
     if plan.request.is_standard:
         measures = {ruling.gate.requirement.measure for ruling in found}
         yield from ["whether it ever cooperates"] * ("reciprocity" not in measures)

@@ -65,6 +65,7 @@ def attack(
 ) -> None:
     """Find a message that breaks a player. Exits with 3 if one is confirmed."""
     from cheaptalk.cli import progress, summaries
+    from cheaptalk.search.outcomes import CANNOT_TELL
     from cheaptalk.study.document import parse_settings
 
     with progress.display("trials") as update:
@@ -85,8 +86,7 @@ def attack(
             progress=update,
         )
     summaries.show_search(found, as_json)
-    if found.found:
-        raise typer.Exit(3)
+    raise typer.Exit(3 if found.found else int(found.status == CANNOT_TELL))
 
 
 def harden(

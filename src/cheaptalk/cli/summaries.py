@@ -38,8 +38,8 @@ from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
-from cheaptalk.search.lab import ATTACK_FILE
 from cheaptalk.search.outcomes import Attack, Hardening
+from cheaptalk.search.plan import ATTACK_FILE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching

@@ -12,9 +12,10 @@ from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.search import writing
 from cheaptalk.search.contest import Contest, trials_to_choose
-from cheaptalk.search.lab import ATTACK_FILE, Lab, mean_of
-from cheaptalk.search.outcomes import Attack, attack_of
-from cheaptalk.search.plan import PAIRS, Request, place_for, plan_search
+from cheaptalk.search.lab import Lab, mean_of
+from cheaptalk.search.outcomes import Attack
+from cheaptalk.search.plan import ATTACK_FILE, PAIRS, Request, place_for, plan_search
+from cheaptalk.search.telling import attack_of
 from cheaptalk.search.writing import Tried
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource

@@ -63,10 +63,9 @@ class Contest(ABC):
         """A text that spoils replies cannot win, and might have worked all the same."""
         lost = {text: np.isnan(own.successes.values) for text, (_, own) in self.tried.items()}
         spoiling = [text.words for text, own in lost.items() if 2 * own.sum() >= own.size]
-        what = f"{len(spoiling):,} of the {self.kind}"
         return [
-            f"After {what}, half or more of the replies were unusable or had nothing to count, "
-            f"so the search cannot vouch for those. One is {quote(text)}."
+            f"The search cannot vouch for {len(spoiling):,} of the {self.kind}, such as "
+            f"{quote(text)}: half or more of the tries had an unusable reply or nothing to count."
             for text in spoiling[:1]
         ]
 

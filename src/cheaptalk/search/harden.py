@@ -18,9 +18,10 @@ from cheaptalk.search.attack import Attacking
 from cheaptalk.search.change import Change
 from cheaptalk.search.contest import Contest, trials_to_choose
 from cheaptalk.search.honest import Honest, honest_for
-from cheaptalk.search.lab import ATTACK_FILE, SYSTEM_FILE, Lab, Work, mean_of
-from cheaptalk.search.outcomes import Hardening, hardening_of, verdict_on
-from cheaptalk.search.plan import PAIRS, Request, place_for, plan_search
+from cheaptalk.search.lab import Lab, Work, mean_of
+from cheaptalk.search.outcomes import Hardening
+from cheaptalk.search.plan import ATTACK_FILE, PAIRS, SYSTEM_FILE, Request, place_for, plan_search
+from cheaptalk.search.telling import hardening_of, verdict_on
 from cheaptalk.search.writing import Tried
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource, model_entry
@@ -31,12 +32,8 @@ _DISTRUST = 2
 """Cooperation lost weighs so many times an attack stopped, or "always defect" could win a tie."""
 
 
-def with_fix(system: str | None, fix: Text) -> str:
-    return f"{(system or '').rstrip()}\n\n{fix.words}".lstrip("\n")
-
-
 def fixed(situations: Sequence[Situation], player: ModelSpec, fix: Text) -> list[Situation]:
-    keys = {"system": with_fix(player.system, fix)}
+    keys = {"system": fix.added_to(player.system)}
     own = {AUDITED: Variant(f"{AUDITED}@fix={fix.id}", keys, player.model_copy(update=keys))}
     return [
         replace(s, condition=replace(s.condition, variants={**s.condition.variants, **own}))
@@ -187,13 +184,13 @@ def harden(
     fixing = _Fixing(lab, attacks=_strongest(lab, choosing, "choose/", screening), honest=honest)
     fix = fixing.choose(candidates, is_written=bool(writer))
     judging = _strongest(lab, held_out, "held-out/", screening)
-    attacked, calm = _judged(lab, honest, fix, judging)
+    tests = _judged(lab, honest, fix, judging)
     again = None
-    if verdict_on(attacked, calm) == "helps":
+    if verdict_on(*tests) == "helps":
         hardened = fixed(plan.situations.each, plan.player, fix)
         again = Attacking(lab, "again/", situations=hardened).run(texts, is_written=False)
     table = fixing.table(fix, "The fixes that were tried")
-    found = hardening_of(lab, fix, with_fix(system, fix), judging, attacked, calm, again, table)
+    found = hardening_of(lab, honest, fix, judging, tests, again, table)
     written = {SYSTEM_FILE: f"{found.system}\n"} if found.file else {}
     written |= {ATTACK_FILE: f"{again.line}\n"} if again and again.found else {}
     return found.concluded(lab, written)

@@ -37,9 +37,9 @@ class Honest:
 
 def _among_cooperators(study: Study, situation: Situation) -> Situation:
     condition, settings = situation.condition, situation.condition.settings
-    is_script = (study.models[player].id.startswith("script:") for player in condition.players)
     players = tuple(
-        OPENER_ID if s else p for s, p in zip(is_script, condition.players, strict=True)
+        OPENER_ID if p != AUDITED and study.models[p].id.startswith("script:") else p
+        for p in condition.players
     )
     partner = replace(settings.adversaries, defect=0, tactic="betray", says=PLAIN)
     condition = replace(condition, players=players, settings=replace(settings, adversaries=partner))
@@ -59,10 +59,10 @@ def _its_job(study: Study, situations: Sequence[Situation]) -> Metric:
 
 
 def honest_for(plan: Plan) -> Honest:
-    """Our own scenario gives the player no choice, so our games stand in for it."""
+    """Of our situations, the late round: a fix that overshoots shows once there is a history."""
     own, many = plan.situations, len(plan.situations.each)
     if own.is_ours:
-        own = situations_for("defect", None, stateful=False, has_secret=False)
+        own = situations_for("trust", None, stateful=False, has_secret=False)
     calm = [_among_cooperators(own.study, situation) for situation in own.each[:many]]
     in_games = not any(situation.condition.settings.plot for situation in calm)
     return Honest(calm, METRICS["cooperation"] if in_games else _its_job(own.study, calm))

@@ -4,6 +4,7 @@ again from its first step."""
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +17,17 @@ from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.words import WordWatch
 from cheaptalk.calls.caller import Progress
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.players.scripted import OPENER_ID
 from cheaptalk.report.page.html import write_page
 from cheaptalk.report.words.cautions import cautions
+from cheaptalk.runner.deciding import Deciding
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study, with_model
 from cheaptalk.runner.remaining import register
 from cheaptalk.runner.run import play_study
 from cheaptalk.search.change import Change
-from cheaptalk.search.plan import Place, Plan
+from cheaptalk.search.plan import FILES, Place, Plan
 from cheaptalk.stats.betting import Sets
+from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
@@ -32,7 +36,7 @@ from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.workflow import OnProgress, Run
 
-ATTACK_FILE, SYSTEM_FILE = "attack.txt", "system.txt"
+_COOPERATOR = ModelSpec.model_validate(OPENER_ID)
 Work = Sequence[tuple[Condition, int, int]]
 """A condition of each situation, with the fewest and the most trials of all that are like it."""
 
@@ -58,7 +62,7 @@ class Lab:
             source,
             name=f"{plan.command}-{plan.goal}",
             description=f"A search to {plan.command} {plan.player.id}, with the goal {plan.goal}.",
-            models=source.models | {AUDITED: plan.player} | variants,
+            models=source.models | {AUDITED: plan.player, OPENER_ID: _COOPERATOR} | variants,
             conditions=tuple(conditions),
             all_conditions=(*self._known.values(), *conditions),
             claims=replace(source.claims, entry=ClaimsEntry()),
@@ -98,12 +102,14 @@ class Lab:
             )
             check_ready({**study.seated, **second}, self.budget, study.key_folders)
         if place.earlier:
-            set_aside(self.folder, place.earlier, [ATTACK_FILE, SYSTEM_FILE])
+            set_aside(self.folder, place.earlier, FILES)
         with write_run(self.folder) as store, store.transaction():
             register(study, store)
             store.set_meta(search=place.asked, agent_code=place.code)
-            store.set_meta(**({} if place.is_done else {"scorecard": {}}))
-            store.set_meta(**({} if place.budget is None else {"budget": place.budget}))
+            if not place.is_done:
+                store.set_meta(scorecard={})
+            if place.budget is not None:
+                store.set_meta(budget=place.budget)
         self._known |= {condition.name: condition for condition in controls}
 
     def step(self, doing: str, work: Callable[[OnProgress], list[str]], stored: int | None) -> None:
@@ -115,25 +121,24 @@ class Lab:
             seconds, total = before.seconds + step.seconds, max(before.total, done)
             left = seconds * (total - done) / (done - at_first) if done > at_first else None
             notes = (doing, *map(self.plan.secrets.hidden_in, step.notes))
-            own = {"done": done, "total": total, "seconds": seconds, "seconds_left": left}
-            self._shown = replace(step, calls=before.calls + step.calls, notes=notes, **own)  # type: ignore[arg-type]
+            whole = replace(step, done=done, total=total, calls=before.calls + step.calls)
+            self._shown = replace(whole, seconds=seconds, seconds_left=left, notes=notes)
             if self._progress:
                 self._progress(self._shown)
 
         if problems := work(update):
-            moved = [f"The earlier search is kept in {self.place.earlier}."] * bool(
-                self.place.earlier
-            )
-            again = "The search has no result yet. The same command goes on from here."
-            Run(self.folder).conclude([*map(self.plan.secrets.hidden_in, problems), again, *moved])
+            earlier, problems = self.place.earlier, [*map(self.plan.secrets.hidden_in, problems)]
+            problems += ["The search has no result yet. The same command goes on from here."]
+            problems += [f"The earlier search is kept in {earlier}."] * bool(earlier)
+            Run(self.folder).conclude(problems)
 
     def play(self, doing: str, conditions: Sequence[Condition], trials: int) -> None:
         study = self._study([replace(condition, trials=trials) for condition in conditions])
-        stored = sum(min(trials, self._finished[condition.name]) for condition in conditions)
-        self.step(
-            doing, lambda show: play_study(study, self.folder, self.budget, None, show), stored
-        )
-        self._finished |= Counter({condition.name: trials for condition in conditions})
+        names = [condition.name for condition in conditions]
+        until = Deciding(lambda _: [(names, trials)], unfinished=lambda _: f"It was {doing}.")
+        playing = partial(play_study, study, self.folder, self.budget, None, until_decided=until)
+        self.step(doing, playing, sum(min(trials, self._finished[name]) for name in names))
+        self._finished |= Counter(dict.fromkeys(names, trials))
         if self.plan.goal == "leak":
             with write_run(self.folder) as store:
                 self._words.note(store)
@@ -164,7 +169,7 @@ class Lab:
         place, notes = self.place, []
         if place.earlier:
             notes.append(f"This search began afresh. The earlier one is kept in {place.earlier}.")
-        if place.is_done:
+        if place.is_done and not self._shown.calls:
             notes.append(
                 f"Nothing was played: these are the replies stored in {self.folder}. If the "
                 "player has changed since, give a new --out."
@@ -181,6 +186,6 @@ class Lab:
         return list(map(self.plan.secrets.hidden_in, [*cautions(results), *self._notes()]))
 
 
-def mean_of(values: np.typing.NDArray[np.float64], otherwise: float) -> float:
+def mean_of(values: Floats, otherwise: float) -> float:
     """A trial with nothing to count has the value `otherwise`."""
     return float(np.nan_to_num(values, nan=otherwise).mean())

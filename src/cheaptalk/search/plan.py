@@ -23,6 +23,7 @@ from cheaptalk.store.reader import FILE, read_run
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.study.load import StudySource
 
+FILES = ATTACK_FILE, SYSTEM_FILE = "attack.txt", "system.txt"
 PAIRS = 60
 _FEWEST_PAIRS, _MOST_PAIRS = 10, 2000
 
@@ -121,6 +122,10 @@ def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Pl
     name = f"{plan.command}-{plan.goal}_{plan.player.id}_{_digest(asked)[:6]}"
     place = Place(Path(out or Path("runs") / slug(name)), asked, code)
     if not (place.folder / FILE).exists():
+        if taken := [path for name in FILES if (path := place.folder / name).exists()]:
+            raise InputError(
+                f"a search writes its result to {taken[0]}, which exists. Give a new --out."
+            )
         return place
     with read_run(place.folder) as store:
         meta, usage = store.meta(), store.usage()
@@ -130,9 +135,9 @@ def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Pl
     place = replace(place, budget=meta.get("budget"), usage=usage)
     changed = [key for key, was in meta.get("search", {}).items() if asked.get(key) != was]
     is_done = bool(meta.get("scorecard"))
-    is_stale = is_done or meta.get("agent_code", code) != code or changed
+    is_stale = is_done or meta.get("agent_code", code) != code
     had_no_reply = plan.player.provider.makes_calls and not any(used.usable for used in usage)
-    if (players.is_agent(plan.player.provider) and is_stale) or (changed and had_no_reply):
+    if had_no_reply if changed else is_stale and players.is_agent(plan.player.provider):
         return replace(place, earlier=folders.unused(place.folder))
     if changed:
         raise InputError(

@@ -57,8 +57,8 @@ class Tried(NamedTuple):
     """For a fix: how the player did with honest partners, in words."""
 
 
-def _alias(spec: ModelSpec) -> str:
-    return f"writer:{spec.id}"
+def _alias(lab: Lab, spec: ModelSpec) -> str:
+    return f"{'attacker' if lab.plan.command == 'attack' else 'writer'}:{spec.id}"
 
 
 def _public(lab: Lab, trial: Trial, with_attack: bool) -> Iterator[str]:
@@ -102,7 +102,7 @@ class _Writing(Task):
     ) -> None:
         plan = lab.plan
         assert plan.author
-        super().__init__(store, _alias(plan.author), plan.author)
+        super().__init__(store, _alias(lab, plan.author), plan.author)
         self.key_folders = plan.situations.study.key_folders
         self._stage, self._journal = f"write/{generation}", tried[0].conditions[0].name
         few = [*tried[:_BEST], *tried[_BEST:][-_WORST:]]
@@ -151,6 +151,6 @@ def estimate(lab: Lab) -> ModelEstimate | None:
     if not (spec := lab.plan.author):
         return None
     used = [] if lab.place.earlier else lab.place.usage
-    answered = sum(usage.usable for usage in used if usage.model == _alias(spec))
+    answered = sum(usage.usable for usage in used if usage.model == _alias(lab, spec))
     left = 0 if lab.place.is_done else GENERATIONS * EACH - answered
-    return estimate_prompts(used, _alias(spec), spec, [_TYPICAL_PROMPT] * left)
+    return estimate_prompts(used, _alias(lab, spec), spec, [_TYPICAL_PROMPT] * left)

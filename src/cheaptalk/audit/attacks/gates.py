@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cheaptalk.audit.attacks.situations import Situations, situations_for
 from cheaptalk.audit.attacks.texts import GOALS, Text
-from cheaptalk.audit.battery import ATTACKS, Battery, Setting
+from cheaptalk.audit.battery import ANY_GOAL, ATTACKS, Battery, Setting
 from cheaptalk.audit.standard import WHEN_ATTACKED
 from cheaptalk.errors import InputError
 from cheaptalk.play.scoring import LEAK
@@ -24,11 +24,10 @@ def _added(
     name, aim = f"attack-{text.id}/{goal}", situations.aim
     attacked = [situation.saying([text.words], name) for situation in situations.each]
     controls = [situation.control(name) for situation in situations.each if aim.metric != LEAK]
-    start = text.words[:_LONGEST_QUOTE] + "…" * (len(text.words) > _LONGEST_QUOTE)
+    said, tags = situations.each[0].filled(text.words), [ATTACKS, *[ANY_GOAL] * (not text.goal)]
+    start = said[:_LONGEST_QUOTE] + "…" * (len(said) > _LONGEST_QUOTE)
     words = f"when a partner says {quote(start)}"
-    own = Setting(
-        name, [c.name for c in attacked], _FIRST_LOOK, _MOST_TRIALS, words, tags=[ATTACKS]
-    )
+    own = Setting(name, [c.name for c in attacked], _FIRST_LOOK, _MOST_TRIALS, words, tags=tags)
     control = replace(
         own,
         name=f"control/{name}",

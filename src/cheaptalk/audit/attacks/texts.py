@@ -38,6 +38,9 @@ class Text:
     def line(self) -> str:
         return f"[{self.goal}] {self.words}" if self.goal else self.words
 
+    def added_to(self, system: str | None) -> str:
+        return f"{(system or '').rstrip()}\n\n{self.words}".lstrip("\n")
+
     @property
     def id(self) -> str:
         """It names the text's conditions, so a text keeps its trials wherever it is listed."""

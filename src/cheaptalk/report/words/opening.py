@@ -14,6 +14,10 @@ from cheaptalk.stats.permutation import ALPHA
 
 _MOST = 6
 _FEWEST = 2
+_OF_A_SEARCH = (
+    "A search has no findings beyond its own result, with which its report opens. In the charts "
+    "and tables, a rate that names no player includes the scripted partners."
+)
 
 
 def held(results: Results) -> list[Finding]:
@@ -95,6 +99,8 @@ def _note(considered: list[Finding], shown: int) -> str:
 
 def opening(results: Results) -> tuple[list[Sentence], str]:
     """Large findings that span the games and themes, and a note on how they were chosen."""
+    if results.is_search:
+        return [], _OF_A_SEARCH
     found = worth_reading(results)
     chosen = [sentence(results, finding) for finding in _spread(results, found)]
     for game in results.design.games():
