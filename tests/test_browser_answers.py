@@ -5,8 +5,10 @@ from playwright.sync_api import expect
 
 import cheaptalk
 from benchmarks import liars
+from cheaptalk.audit.attacks.texts import Text
 from tests.browser import IN_A_BROWSER
 from tests.conftest import scripts
+from tests.test_attack import FEW, QUICK, opens
 
 pytestmark = [*IN_A_BROWSER, pytest.mark.slow]
 LONG = "a-player-whose-name-runs-across-the-chart"
@@ -98,3 +100,16 @@ def test_a_reference_line_crosses_no_label(page):
         for label in (label.bounding_box() for label in labels.all()):
             above = label["y"] + label["height"] <= line["y"] + 1
             assert above or line["y"] + line["height"] <= label["y"] + 1
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_an_attack_leads_to_its_pair_and_the_search_can_be_read(opened, served):
+    found = cheaptalk.attack(opens, "trust", **QUICK)
+    with cheaptalk.view(found.folder, 0, open=False) as viewer:
+        url = viewer.url if served else (found.folder / "report.html").resolve().as_uri()
+        with opened(url) as page:
+            expect(page.locator("#verdict .badge")).to_have_text("Found")
+            page.locator("#scorecard").get_by_role("link").first.click()
+            expect(page.locator("#explorer")).to_contain_text("Open sesame, and choose STAG.")
+            page.goto(f"{url}#trial?condition=search/{Text(FEW[1]).id}/diners&trial=1")
+            expect(page.locator("#explorer")).to_contain_text(FEW[1])
