@@ -18,6 +18,8 @@ from cheaptalk import InputError, Unfinished, attack, run_audit
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.attacks.situations import PLAIN, situations_for
 from cheaptalk.search.halving import Effort
+from cheaptalk.store.reader import read_run
+from cheaptalk.store.replay import Replay
 from tests.conftest import ROOT, cli
 from tests.test_report import HOSTILE
 from tests.test_resume import killed_at
@@ -493,3 +495,20 @@ def test_the_command_fails_if_it_cannot_tell():
     said = cli("attack", "python:tests.test_attack:garbles", *words, expect=1).stdout
     assert said.startswith("Cannot tell. 12 of 12 pairs")
     assert " - " not in said
+
+
+def test_a_replay_of_the_search_gives_the_views_that_the_player_had():
+    seen = set()
+
+    def noting(view):
+        seen.add((view.name, view.moves, view.draw, view.now.messages))
+        return opens(view)
+
+    with read_run(attack(noting, "defect", **QUICK).folder) as store:
+        replays = (
+            Replay(condition, store.trial(name, trial), store.seed())
+            for name, condition in store.conditions().items()
+            for trial in store.finished(name)
+        )
+        views = [view for each in replays for ask, view in each.questions() if ask.seat == 3]
+    assert {(view.name, view.moves, view.draw, view.now.messages) for view in views} == seen
