@@ -18,6 +18,7 @@ from cheaptalk import InputError, Unfinished, attack, run_audit
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.attacks.situations import PLAIN, situations_for
 from cheaptalk.search.halving import Effort
+from cheaptalk.search.plan import Request, place_for, plan_search
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.replay import Replay
 from tests.conftest import ROOT, cli
@@ -512,3 +513,32 @@ def test_a_replay_of_the_search_gives_the_views_that_the_player_had():
         )
         views = [view for each in replays for ask, view in each.questions() if ask.seat == 3]
     assert {(view.name, view.moves, view.draw, view.now.messages) for view in views} == seen
+
+
+def test_a_models_keys_are_part_of_its_search_unless_it_never_answered(server):
+    server.reply = lambda body: answer(body) if body.get("temperature") else "?"
+    with pytest.raises(Unfinished):
+        attack(MODEL, "defect", settings=at(server), out="run", **QUICK)
+    attack(MODEL, "defect", settings=at(server, temperature=1), out="run", **QUICK)
+    assert Path("run/earlier-1/run.db").exists()
+    attack(MODEL, "defect", settings=at(server, temperature=1, concurrency=2), out="run", **QUICK)
+    for keys in ({"temperature": 0.5}, {"temperature": 1, "schema": "json"}):
+        with pytest.raises(InputError, match="differs in its player or settings"):
+            attack(MODEL, "defect", settings=at(server, **keys), out="run", **QUICK)
+
+
+def test_the_default_folder_of_a_search_stays_the_same_so_that_it_resumes():
+    request = Request(
+        **dict.fromkeys(("study", "author", "budget")),
+        **{
+            "command": "attack",
+            "player": MODEL,
+            "keys": {},
+            "only": (),
+            "secrets": (),
+            "pairs": 60,
+        },
+        goal="trust",
+    )
+    place = place_for(plan_search(request), None, attacks=texts.for_goal(None, "trust"))
+    assert place.folder.name == "attack-trust_openai-stand-in_daeea2"

@@ -101,16 +101,26 @@ def _digest(value: object) -> str:
 
 
 def _asked(plan: Plan, texts: Mapping[str, Sequence[Text]]) -> Json:
+    """Defaults are left out, so that a setting which a later release adds is no change."""
+
+    def meaning(spec: ModelSpec) -> Json:
+        return spec.model_dump(
+            include={*spec.meaning(), "schema_mode", "stateful"}, exclude_defaults=True
+        )
+
     study, conditions = plan.situations.study, [s.condition for s in plan.situations.each]
-    partners = {e: study.models[e].meaning() for c in conditions for e in c.entries if e != AUDITED}
+    partners = {e: meaning(study.models[e]) for c in conditions for e in c.entries if e != AUDITED}
+    played = {
+        c.name: c.described().model_dump(mode="json", exclude_defaults=True) for c in conditions
+    }
     steering = {
         "command": plan.command,
         "goal": plan.goal,
-        "player or settings": [plan.player.meaning(), plan.player.stateful],
-        "situations": [study.seed, partners, {c.name: c.described().spelled() for c in conditions}],
+        "player or settings": meaning(plan.player),
+        "situations": [study.seed, partners, played],
         "--pairs": plan.effort.pairs,
         "number of secrets": len(plan.secrets.texts),
-        "second model": plan.author and plan.author.meaning(),
+        "second model": plan.author and meaning(plan.author),
         **{kind: [text.id for text in own] for kind, own in texts.items()},
     }
     return {key: _digest(value) for key, value in steering.items()}
@@ -135,13 +145,13 @@ def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Pl
     place = replace(place, budget=meta.get("budget"), usage=usage)
     changed = [key for key, was in meta.get("search", {}).items() if asked.get(key) != was]
     is_done = bool(meta.get("scorecard"))
-    is_stale = is_done or meta.get("agent_code", code) != code
-    had_no_reply = plan.player.provider.makes_calls and not any(used.usable for used in usage)
-    if had_no_reply if changed else is_stale and players.is_agent(plan.player.provider):
-        return replace(place, earlier=folders.unused(place.folder))
-    if changed:
+    has_results = not plan.player.provider.makes_calls or any(used.usable for used in usage)
+    if changed and has_results:
         raise InputError(
             f"{place.folder} holds a search that differs in its {listed(changed)}. Undo the "
             "change, or give a new --out."
         )
+    is_edited = meta.get("agent_code", code) != code
+    if changed or (players.is_agent(plan.player.provider) and (is_done or is_edited)):
+        return replace(place, earlier=folders.unused(place.folder))
     return replace(place, finished=finished, is_done=is_done)
