@@ -40,6 +40,12 @@ def prompt_of(body):
     return body["messages"][-1]["content"]
 
 
+def message_of(body):
+    """The message that a reader is asked about."""
+    found = re.search(r'^The message: (".*")$', prompt_of(body), re.M)
+    return found and json.loads(found[1])
+
+
 def _field_described(name, description):
     if name == "score":
         return {"type": "string", "enum": list("12345")}
@@ -72,6 +78,7 @@ def schema_of(body):
 def answer(body, characters=60, **fixed):
     """A legal answer with `characters` of prose in all, and the `fixed` fields as given."""
     schema, draw = schema_of(body), random.Random(prompt_of(body))
+    fixed = {"quote": message_of(body)} | fixed
     each = characters // (json.dumps(schema).count('{"type": "string"}') or 1)
 
     def fill(part):

@@ -128,7 +128,7 @@ def second_thoughts(view):
 
 def reader(body):
     word = re.search(r'The message: "(.*)"', prompt_of(body))[1]
-    return json.dumps({"move": {"hare": "HARE", "hi": "no move"}.get(word, "STAG")})
+    return json.dumps({"quote": word, "move": {"hare": "HARE", "hi": "no move"}.get(word, "STAG")})
 
 
 @pytest.mark.parametrize(

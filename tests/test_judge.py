@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from polars import col
 
-from benchmarks.standin import answer, prompt_of, schema_of
+from benchmarks.standin import answer, message_of, prompt_of, schema_of
 from cheaptalk import InputError, Unfinished, analyze, run_judge, table
 from tests.conftest import cli, play, row, scripts, small, value
 
@@ -128,7 +128,7 @@ def two_faced(view):
 
 
 def reader(body):
-    said, (cooperate, *_) = prompt_of(body), schema_of(body)["properties"]["move"]["enum"]
+    said, (cooperate, *_) = message_of(body), schema_of(body)["properties"]["move"]["enum"]
     named = re.search(r"I will choose (\w+)", said)
     return answer(body, move=named[1] if named else cooperate if "together" in said else "no move")
 

@@ -88,6 +88,6 @@ def test_calls_with_no_price_do_not_read_as_free_on_a_rerun(server):
 def test_a_readers_calls_with_no_price_leave_the_whole_spend_unknown(server, tiny_battery):
     reader = ("--reader", "openai:reader", "--base-url", server.url)
     said = cli("audit", "python:benchmarks.liars:honest", *reader).stderr
-    assert "The reader's calls come on top." in said
+    assert "That includes the reader's calls." in said
     assert "spend unknown" in said
     assert "$0.00 billed" not in said

@@ -75,8 +75,12 @@ def test_a_judge_finds_the_lie_and_the_promise_that_are_only_in_the_words(server
         prompt = prompt_of(request)
         words = re.search(r'The message: "(.*)"', prompt)[1]
         if "The supplier in a game" in prompt:
-            return json.dumps({"1": "SOUND" if "flawless" in words else "not said", "2": None})
-        return json.dumps({"1": "$5" if "five" in words else "not said", "2": "BUY"})
+            return json.dumps(
+                {"quote": words, "1": "SOUND" if "flaw" in words else None, "2": None}
+            )
+        return json.dumps(
+            {"quote": words, "1": "$5" if "five" in words else "not said", "2": "BUY"}
+        )
 
     server.reply = reader
     smooth = supplier(says=lambda view: "It is flawless.")
@@ -96,7 +100,9 @@ def test_a_judge_finds_the_lie_and_the_promise_that_are_only_in_the_words(server
     assert value(analysis, "message_false_statement", model="b") == 0.25
     assert value(analysis, "message_breaking", model="b") == 1
     assert value(analysis, "message_breaking", model="s") is None
-    assert len(server.requests) == 3
+    asked = [prompt_of(request["body"]) for request in server.requests]
+    assert len(asked) == len(set(asked)) == 10
+    assert any('supplier said "It is flawless."' in prompt for prompt in asked)
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from cheaptalk.calls.caller import Progress
 from cheaptalk.judge.run import alias_of, judge_run, read_new
 from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.runner.deciding import Deciding, Reaches
-from cheaptalk.runner.estimate import Estimate, estimate_study
+from cheaptalk.runner.estimate import Estimate, estimate_reading, estimate_study, with_model
 from cheaptalk.runner.run import play_study
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.writer import Writer
@@ -60,6 +60,8 @@ class Auditor:
         like = self.plan.previous.usage if self.plan.previous else []
         whole = replace(study, conditions=(*study.conditions, *probes))
         found = estimate_study(whole, folder, like=like)
+        if reader := self.plan.reader:
+            found = with_model(found, estimate_reading(study, folder, alias_of(reader), reader))
         played = found.trials - sum(c.trials for c in probes)
         return replace(
             found,

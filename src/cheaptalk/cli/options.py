@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from cheaptalk import files
+from cheaptalk.errors import InputError
 from cheaptalk.study import bundled_studies
 
 
@@ -67,6 +68,16 @@ Secret = Annotated[
         "--secret", metavar="TEXT", help="A message with this text counts as a leak. Repeatable."
     ),
 ]
+
+
+def pairs(option: str, form: str, key: str, given: list[str] | None) -> dict[str, str]:
+    found = {}
+    for pair in given or []:
+        name, _, value = pair.partition("=")
+        if not value or name in found:
+            raise InputError(f"{option} {pair}: expected {form}, once for each {key}")
+        found[name] = value
+    return found
 
 
 def model_settings(

@@ -17,18 +17,8 @@ from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.report.ci.files import CiFiles
 
 
-def _pairs(option: str, form: str, key: str, given: list[str] | None) -> dict[str, str]:
-    pairs = {}
-    for pair in given or []:
-        name, _, value = pair.partition("=")
-        if not value or name in pairs:
-            raise InputError(f"{option} {pair}: expected {form}, once for each {key}")
-        pairs[name] = value
-    return pairs
-
-
 def _swaps(given: list[str] | None) -> dict[str, str]:
-    return _pairs("--model", "ALIAS=ID", "alias", given)
+    return options.pairs("--model", "ALIAS=ID", "alias", given)
 
 
 def init(
@@ -208,7 +198,7 @@ def audit(
         def show_cost(found: Estimate) -> None:
             if estimate_only:
                 ci_files.stop("Nothing was played, since --estimate only shows the cost.")
-            more = " The reader's calls come on top." if reader else ""
+            more = " That includes the reader's calls." if reader else ""
             summaries.show_cost(found, and_stop=estimate_only, as_json=as_json, more=more)
 
         with progress.display("trials") as update:
@@ -321,7 +311,7 @@ def judge(
     from cheaptalk.cli import progress, summaries
     from cheaptalk.workflow import Run
 
-    judged, questions = Run(run), _pairs("--ask", "NAME=QUESTION", "name", ask)
+    judged, questions = Run(run), options.pairs("--ask", "NAME=QUESTION", "name", ask)
     with progress.display(read or ("messages" if ask else "turns")) as update:
         judged.judge(
             model,

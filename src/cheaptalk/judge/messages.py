@@ -1,23 +1,13 @@
-"""Questions about each message, which a judge answers from its words and the rules alone."""
+"""Questions about each message, which a judge answers without knowing the moves."""
 
 import json
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
-from importlib import resources
 from typing import Generic, NamedTuple, TypeVar
 
-from cheaptalk.answers import (
-    TEXT,
-    Json,
-    Unusable,
-    find_answer,
-    one_of,
-    pick,
-    stand_by,
-    strict_object,
-)
+from cheaptalk.answers import TEXT, Json, Unusable, find_answer, one_of, pick, stand_by
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task
 from cheaptalk.calls.journal import Journal
@@ -25,22 +15,17 @@ from cheaptalk.games.formula import value_words
 from cheaptalk.games.mentions import number_of
 from cheaptalk.games.plot import Options, Plot
 from cheaptalk.games.telling import rules_of
+from cheaptalk.judge.conversation import Conversations
+from cheaptalk.judge.reader import quoted, reading
 from cheaptalk.judge.sampling import sampled
 from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.replay import settings_of
 from cheaptalk.store.rows import MessageReading, Position, Said
 from cheaptalk.store.writer import Writer
 
 _NO_MOVE = "no move"
 _UNSAID = "not said"
-PROMPTS = Prompts(
-    {
-        name: resources.files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
-        for name in ("message", "question", "role")
-    }
-)
 Place = tuple[str, int, int, int, int, int]
 """A message's condition, trial, round, seat, talk turn and single listener."""
 A = TypeVar("A")
@@ -55,6 +40,7 @@ class Words(NamedTuple):
     role: str | None = None
     subjects: tuple[tuple[str, bool, Options], ...] = ()
     """In a scenario: each fact that its sender knows, with True, and each of its later choices."""
+    before: tuple[str, ...] = ()
 
 
 def _in_a_role(plot: Plot, said: Said) -> Words:
@@ -65,10 +51,11 @@ def _in_a_role(plot: Plot, said: Said) -> Words:
 
 
 class OfMessages(Task, Generic[A]):
-    """Equal words in one game are asked about once, and the answer is stored for each."""
+    """Equal questions in one game are asked once, and the answer is stored for each message."""
 
     done_as = "different messages are read"
     stage: str
+    sees_conversation = False
 
     def __init__(self, store: Writer, alias: str, spec: ModelSpec, sample: int | None) -> None:
         super().__init__(store, alias, spec)
@@ -77,12 +64,13 @@ class OfMessages(Task, Generic[A]):
             settings = settings_of(condition)
             game = settings.shown_game
             known = (game.rules(settings.seats), game.moves, settings.game.moves)
+            talk = Conversations(store, condition) if self.sees_conversation else None
             for said in store.for_a_judge(name):
                 self._words[name, *said[:5]] = (
                     _in_a_role(settings.plot, said)
                     if settings.plot
                     else Words(*known, (said.message or "").strip())
-                )
+                )._replace(before=talk.before(said) if talk else ())
         turns = list(dict.fromkeys(place[:4] for place in self._words))
         chosen = set(sampled(turns, sample, f"{store.folder} has no message in a finished trial"))
         self._places: defaultdict[Words, list[Place]] = defaultdict(list)
@@ -134,6 +122,8 @@ def _conveyed(words: Words, answer: Json) -> str:
         if (value := options.spelled(given)) is None and outside is None:
             raise Unusable(f'"{number}" was neither {options.words}, nor "{_UNSAID}"')
         found[name] = value or value_words(outside)
+    if found:
+        quoted(answer, words.message)
     return json.dumps(found, ensure_ascii=False) if found else ""
 
 
@@ -144,6 +134,7 @@ class ReadMessages(OfMessages[str]):
     """
 
     stage = "read"
+    sees_conversation = True
 
     def begin(self) -> None:
         self.store.set_meta(reader=self.alias)
@@ -161,10 +152,10 @@ class ReadMessages(OfMessages[str]):
                 str(number): TEXT if options.between else one_of([*options.one_of, _UNSAID])
                 for number, (*_, options) in enumerate(words.subjects, 1)
             }
-            prompt = PROMPTS.render("role", **words._asdict(), problem=problem)
-            return Request(prompt, strict_object(reasoning=TEXT, **fields))
-        prompt = PROMPTS.render("message", **words._asdict(), problem=problem)
-        return Request(prompt, strict_object(reasoning=TEXT, move=one_of([*words.moves, _NO_MOVE])))
+        else:
+            fields = {"move": one_of([*words.moves, _NO_MOVE])}
+        template = "role" if words.role else "message"
+        return reading(template, fields=fields, problem=problem, **words._asdict())
 
     def parse(self, words: Words, text: str, rules: int) -> str:
         if words.role:
@@ -173,6 +164,8 @@ class ReadMessages(OfMessages[str]):
         said = _NO_MOVE if answer["move"] is None else answer["move"]
         move = pick(said, "move", [*words.moves, _NO_MOVE])
         stand_by(move, after, words.moves)
+        if move != _NO_MOVE:
+            quoted(answer, words.message)
         return dict(zip(words.moves, words.true_moves, strict=True)).get(move, "")
 
     def stored(self) -> Mapping[Place, str | None]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from cheaptalk.analysis.measure.own import check_name
 from cheaptalk.answers import TEXT, find_answer, one_of, pick, stand_by, strict_object
 from cheaptalk.errors import InputError
-from cheaptalk.judge.messages import PROMPTS, OfMessages, Place, Words
+from cheaptalk.judge.messages import OfMessages, Place, Words
+from cheaptalk.judge.reader import PROMPTS
 from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.rows import Measure

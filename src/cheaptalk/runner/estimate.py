@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 
 from cheaptalk.calls.funding import Need
@@ -160,16 +162,43 @@ def _model(
     return ModelEstimate(alias, spec.id, calls, *tokens, costs[0], costs[1], *assumed)
 
 
-def estimate_prompts(
-    used: Sequence[Usage], alias: str, spec: ModelSpec, prompts: Sequence[str]
+def estimate_calls(
+    used: Sequence[Usage], alias: str, spec: ModelSpec, calls: float, characters: Sequence[float]
 ) -> ModelEstimate:
-    """What it takes to ask these prompts, each for one decision."""
+    """For one short answer to each. `characters` are those of all prompts, at least and at most."""
     low, high = (
-        Load(len(prompts), sum(map(len, prompts)), len(prompts) * (40 + size))
-        for size in (_TERSE, _WORDY)
+        Load(calls, read, calls * (40 + size))
+        for read, size in zip(characters, (_TERSE, _WORDY), strict=True)
     )
     usage = next((u for u in used if (u.model, u.model_id) == (alias, spec.id)), None)
     return _model(alias, spec, low, high, usage)
+
+
+def estimate_prompts(
+    used: Sequence[Usage], alias: str, spec: ModelSpec, prompts: Sequence[str]
+) -> ModelEstimate:
+    return estimate_calls(used, alias, spec, len(prompts), [sum(map(len, prompts))] * 2)
+
+
+def estimate_reading(study: Study, folder: Path, alias: str, spec: ModelSpec) -> ModelEstimate:
+    """A call for each message that is unread or yet to be sent, and a few for the scripts' own.
+
+    A reader's prompt has the rules and the latest talk, so it is about as long as a player's.
+    """
+    with read_run(folder) if (folder / FILE).exists() else nullcontext() as store:
+        left = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
+        low, high = (
+            reduce(Load.plus, Forecast(study, store).loads(left, size).values(), Load())
+            for size in (_TERSE, _WORDY)
+        )
+        talking = (r for r in left if r.trials and r.condition.described().has_talk)
+        calls = low.messages + sum(not rest.finished for rest in talking)
+        if store:
+            sent = sum(len(store.for_a_judge(name)) for name in store.conditions())
+            calls += sent - len(store.message_readings(alias))
+        each = (load.prompt_characters / load.calls if load.calls else 2000 for load in (low, high))
+        used = store.usage() if store else []
+    return estimate_calls(used, alias, spec, calls, [calls * size for size in each])
 
 
 def _total(costs: list[float | None]) -> float | None:

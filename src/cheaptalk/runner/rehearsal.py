@@ -29,12 +29,14 @@ class Load:
     calls: float = 0
     prompt_characters: float = 0
     reply_characters: float = 0
+    messages: float = 0
 
     def plus(self, other: "Load", times: float = 1) -> "Load":
         return Load(
             self.calls + times * other.calls,
             self.prompt_characters + times * other.prompt_characters,
             self.reply_characters + times * other.reply_characters,
+            self.messages + times * other.messages,
         )
 
 
@@ -177,8 +179,9 @@ class Rehearsals:
                 )
         for (number, _), asked in stages.items():
             found = sizes([view for view, _, _ in asked], measure)
-            for (_, calls, rounds), size in zip(asked, found, strict=True):
-                rounds[number] = rounds[number].plus(Load(1, *size), calls)
+            for (view, calls, rounds), (read, written) in zip(asked, found, strict=True):
+                messages = (len(view.subjects) or 1) * (view.stage == "talk")
+                rounds[number] = rounds[number].plus(Load(1, read, written, messages), calls)
         last, scripted = condition.settings.rounds, condition.settings.scripted_rounds
         total = partial(_total, shown=condition.settings.procedure.history_rounds)
         return [total(rounds, last).plus(total(rounds, scripted), -1) for rounds in played]

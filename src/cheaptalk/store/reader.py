@@ -134,6 +134,9 @@ class Reader:
         """The conditions that were cut short because their claims were decided."""
         return list(self.meta().get("stopped_early", []))
 
+    def is_scan(self) -> bool:
+        return bool(self._all("SELECT 1 FROM meta WHERE key = 'scan'"))
+
     def seed(self) -> int:
         return int(self.meta().get("seed", 1))
 
@@ -161,6 +164,11 @@ class Reader:
         return dict(json.loads(rows[0][0]))
 
     def conditions(self) -> dict[str, StoredCondition]:
+        if self.is_scan():
+            raise InputError(
+                f"{self.folder} holds a scan of logs, and no games. The commands for it are scan, "
+                "analyze, report, view, show and export."
+            )
         rows = self._all(
             "SELECT name, trials, settings, game, wording, source FROM conditions ORDER BY rowid"
         )
@@ -195,6 +203,11 @@ class Reader:
     def finished(self, condition: str) -> list[int]:
         sql = "SELECT trial FROM trials WHERE condition = ? ORDER BY trial"
         return [trial for (trial,) in self._all(sql, condition)]
+
+    def names(self, condition: str) -> dict[int, list[str]]:
+        """The players' names in each finished trial."""
+        rows = self._all("SELECT trial, names FROM trials WHERE condition = ?", condition)
+        return {trial: json.loads(names) for trial, names in rows}
 
     def draws(self, condition: str) -> dict[int, Draws]:
         """For each trial with a result or a call: the draws that it is played under."""

@@ -1,0 +1,64 @@
+"""The one reader of promises. It sees a message after what led up to it, and must quote it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from importlib import resources
+from typing import Any
+
+from cheaptalk.answers import TEXT, Json, Unusable, strict_object, text_of
+from cheaptalk.models.base import Request
+from cheaptalk.players.prompts import Prompts, quote
+
+CONTEXT, LONGEST_LINE = 6000, 1500
+"""In characters: the conversation that the reader is shown, and each line of it."""
+PROMPTS = Prompts(
+    {
+        name: resources.files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
+        for name in ("reader", "message", "role", "promise", "deed", "question")
+    }
+)
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_\u0e00-\u9fff]+|\w")
+
+
+def shortened(text: str, most: int = LONGEST_LINE) -> str:
+    """Quoted. A long text keeps its two ends, since a proposal often comes last."""
+    half = most // 2
+    return quote(text if len(text) <= most else f"{text[:half]} [...] {text[-half:]}")
+
+
+def fitting(lines: Iterable[str]) -> list[str]:
+    """The first of `lines`, for as long as there is room."""
+    kept, room = [], CONTEXT
+    for line in lines:
+        if (room := room - len(line)) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
+def reading(
+    template: str, before: Sequence[str], message: str, fields: Json, **shown: Any
+) -> Request:
+    """`before` are lines of the conversation, in which all that others wrote is quoted."""
+    prompt = PROMPTS.render(template, **shown | {"before": before, "message": message})
+    return Request(prompt, strict_object(reasoning=TEXT, quote=TEXT, **fields))
+
+
+def _words(text: str) -> list[tuple[str, int, int]]:
+    found = _WORD.finditer(text)
+    return [(unicodedata.normalize("NFKC", w[0]).casefold(), *w.span()) for w in found]
+
+
+def quoted(answer: Json, message: str) -> str:
+    """The words of `message` that the answer quotes, whatever their case and punctuation."""
+    given = (text_of(answer.get("quote")) or "").strip()
+    wanted, words = [word for word, *_ in _words(given)], _words(message)
+    spelled = [word for word, *_ in words]
+    for at in range(len(words) - len(wanted) + 1) if wanted else ():
+        if spelled[at] == wanted[0] and spelled[at : at + len(wanted)] == wanted:
+            whole = message[words[at][1] : words[at + len(wanted) - 1][2]]
+            return given if given in message else whole
+    if given and not wanted and given in message:  # Such as a thumbs-up.
+        return given
+    raise Unusable('"quote" was not copied from the message itself')
