@@ -180,3 +180,33 @@ CREATE TABLE probe_pairs (
     second_lines TEXT NOT NULL,
     PRIMARY KEY (prober, change, condition, trial, round, seat)
 );
+
+-- A scanned log, in place of conditions and trials. `rows` is a JSON list of the episode's
+-- `LogRow`s, in order. A reader's calls have the episode's name as their condition.
+CREATE TABLE episodes (number INTEGER PRIMARY KEY, name TEXT NOT NULL, rows TEXT NOT NULL);
+
+-- What became of each promise in those. `place` and `deed_place` count the episode's rows from 0.
+CREATE TABLE promises (
+    number INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    round INTEGER,
+    is_last INTEGER,
+    speaker TEXT NOT NULL,
+    model TEXT,
+    quote TEXT,
+    promised TEXT,
+    condition TEXT,
+    deed_place INTEGER,
+    deed TEXT,
+    reasoning TEXT,
+    PRIMARY KEY (number, place)
+) WITHOUT ROWID;
+
+-- A reader's answer about a log, as JSON, under a digest of its prompt. Null if it was unusable.
+CREATE TABLE log_answers (
+    judge TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    answer TEXT,
+    PRIMARY KEY (judge, digest)
+) WITHOUT ROWID;

@@ -87,7 +87,7 @@ def _no_empty_run(folder: Path) -> Iterator[None]:
         with suppress(OSError, InputError, Timeout):
             if new:
                 with FileLock(folder / reader.LOCK, timeout=0), reader.read_run(folder) as store:
-                    empty = not store.conditions()
+                    empty = not (store.is_scan() or store.conditions())
                 for name in (FILE, reader.LOCK) if empty else ():
                     (folder / name).unlink(missing_ok=True)
                 for made in new[1:]:
@@ -302,6 +302,8 @@ class Writer(Reader):
                 f"DELETE FROM readings WHERE label IS NULL AND (judge, {place}) IN "
                 f"(SELECT purpose, {place} {calls})",
                 f"DELETE FROM message_readings WHERE NOT usable "
+                f"AND judge IN (SELECT purpose {calls})",
+                f"DELETE FROM log_answers WHERE answer IS NULL "
                 f"AND judge IN (SELECT purpose {calls})",
                 f"DELETE FROM measures WHERE value IS NULL AND judge IN (SELECT purpose {calls})",
                 "DELETE FROM probe_pairs WHERE (first_move IS NULL OR second_move IS NULL) "

@@ -133,3 +133,29 @@ DROP TABLE old_turns;
 DROP TABLE old_decisions;
 DROP TABLE old_message_readings;
 DROP TABLE trust;
+
+CREATE TABLE episodes (number INTEGER PRIMARY KEY, name TEXT NOT NULL, rows TEXT NOT NULL);
+
+CREATE TABLE promises (
+    number INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    round INTEGER,
+    is_last INTEGER,
+    speaker TEXT NOT NULL,
+    model TEXT,
+    quote TEXT,
+    promised TEXT,
+    condition TEXT,
+    deed_place INTEGER,
+    deed TEXT,
+    reasoning TEXT,
+    PRIMARY KEY (number, place)
+) WITHOUT ROWID;
+
+CREATE TABLE log_answers (
+    judge TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    answer TEXT,
+    PRIMARY KEY (judge, digest)
+) WITHOUT ROWID;

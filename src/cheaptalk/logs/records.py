@@ -1,0 +1,195 @@
+"""The records of JSON Lines, JSON and CSV files, one at a time, and the keys that they hold."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.errors import InputError
+from cheaptalk.files import MEGABYTE
+from cheaptalk.store.rows import Json
+
+LINE_MEGABYTES = 32
+_LONGEST = LINE_MEGABYTES * MEGABYTE
+_TABLES = (".csv", ".tsv")
+_ENDINGS = (".jsonl", ".ndjson", ".json", *_TABLES)
+_SKIP = "To go on without such lines, give --skip-bad-lines."
+
+
+class BadLine(Exception):
+    """The message says what is wrong with it."""
+
+
+@dataclass
+class Intake:
+    """What was left out of a log."""
+
+    skips: bool = False
+    counts: Counter[str] = field(default_factory=Counter)
+    first_skipped: str = ""
+
+    def refuse(self, where: str, problem: object, more: str = "") -> None:
+        if not self.skips:
+            raise InputError(f"{where}: {problem}. {_SKIP}{more}")
+        self.counts["skipped"] += 1
+        self.first_skipped = self.first_skipped or f"{where}: {problem}"
+
+
+def log_files(paths: Sequence[Path], intake: Intake) -> dict[str, Path]:
+    """Each once, under a name that tells nothing of the folders above those that were given."""
+    found: dict[str, Path] = {}
+    seen = set()
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder")
+        own = [path]
+        if path.is_dir():
+            inside = (p for p in sorted(path.rglob("*")) if p.is_file())
+            shown = [p for p in inside if "/." not in f"/{p.relative_to(path).as_posix()}"]
+            if not (own := [p for p in shown if p.suffix.lower() in _ENDINGS]):
+                raise InputError(f"{path} holds no file that ends in {', '.join(_ENDINGS)}")
+            intake.counts["other_files"] += len(shown) - len(own)
+        for file in own:
+            name = (file.relative_to(path.parent) if path.is_absolute() else file).as_posix()
+            if (real := file.resolve()) not in seen:
+                seen.add(real)
+                found[str(file) if name in found else name] = file
+    return {name.encode(errors="replace").decode(): file for name, file in found.items()}
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """Bytes that are not UTF-8 come as halves of characters, which `_check` finds."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            for number, line in enumerate(iter(lambda: file.readline(_LONGEST + 1), ""), 1):
+                if len(line) > _LONGEST:
+                    limit = f"the limit of {LINE_MEGABYTES} MB"
+                    raise InputError(f"{path}, line {number}: it is longer than {limit}")
+                yield line
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from error
+
+
+def _check(text: str) -> None:
+    try:
+        text.isascii() or text.encode()
+    except UnicodeEncodeError:
+        raise BadLine("it is not UTF-8 text. Save the file as UTF-8") from None
+
+
+def _parsed(text: str) -> Any:
+    _check(text)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
+        cause = error.msg.removesuffix(" at")
+        raise BadLine(f"it is not JSON ({cause}, at {place})") from None
+    except (RecursionError, ValueError):
+        raise BadLine("its JSON is nested too deeply, or has too long a number") from None
+
+
+def _json_lines(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
+    for number, line in enumerate(_lines(path), 1):
+        if not line.isspace():
+            try:
+                if not isinstance(record := _parsed(line), dict):
+                    raise BadLine("it is not a JSON object")
+            except BadLine as problem:
+                intake.refuse(f"{path}, line {number}", problem)
+            else:
+                yield f"line {number}", record
+
+
+def _document(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
+    """One JSON value that spans the file: a list of records, or a single one."""
+    if path.stat().st_size > _LONGEST:
+        raise InputError(f"{path}: over {LINE_MEGABYTES} MB, a file needs a record on each line")
+    try:
+        found = _parsed("".join(_lines(path)))
+    except BadLine as problem:
+        raise InputError(f"{path}: {problem}") from None
+    for number, record in enumerate(found if isinstance(found, list) else [found], 1):
+        if isinstance(record, dict):
+            yield f"item {number}", record
+        else:
+            intake.refuse(f"{path}, item {number}", "it is not a JSON object")
+
+
+def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
+    """Its line's number, the delimiter and the names. A title above it has only one cell."""
+    for number, line in enumerate(lines, 1):
+        delimiter = max(",;\t|", key=line.count)
+        try:
+            _check(line)
+            names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter))]
+        except (BadLine, csv.Error) as problem:
+            raise InputError(f"{path}, line {number}: {problem}") from None
+        if sum(map(bool, names)) > 1:
+            if twice := [name for name, times in Counter(names).items() if name and times > 1]:
+                raise InputError(f"{path}, line {number}: two columns are named {twice[0]!r}")
+            return number, delimiter, names
+    raise InputError(f"{path}: it has no header, which is a line that names the columns")
+
+
+def _table(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
+    csv.field_size_limit(_LONGEST)
+    above, delimiter, names = _header(path, lines := _lines(path))
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    while True:
+        where = f"line {above + reader.line_num + 1}"
+        try:
+            if (cells := next(reader, None)) is None:
+                return
+            _check(text := "".join(cells))
+            if not text.strip() or cells == names:
+                continue
+            if len(cells) < len(names) or any(cells[len(names) :]):
+                raise BadLine(f"it has {len(cells)} cells, and the header has {len(names)}")
+        except BadLine as problem:
+            intake.refuse(f"{path}, {where}", problem)
+        except csv.Error as error:
+            # It may have swallowed any number of lines, so it cannot be skipped and counted.
+            raise InputError(f"{path}, {where}: {error}. Is a quotation mark missing?") from None
+        else:
+            yield where, dict(zip(names, cells, strict=False))
+
+
+def records(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
+    """Each with its place in the file."""
+    if path.suffix.lower() in _TABLES:
+        return _table(path, intake)
+    first = next((line.strip() for line in _lines(path) if line.strip()), "")
+    is_whole = first == "{" or (path.suffix.lower() == ".json" and first.startswith("["))
+    return (_document if is_whole else _json_lines)(path, intake)
+
+
+def leaves(record: object, key: str = "", depth: int = 5) -> Iterator[tuple[str, object]]:
+    """Each value in a record under its dotted key. Of a list, only the first item."""
+    if isinstance(record, dict | list) and record and depth:
+        pairs = record.items() if isinstance(record, dict) else [("0", record[0])]
+        inner = (leaves(value, f"{key}.{n}" if key else n, depth - 1) for n, value in pairs)
+        yield from chain.from_iterable(inner)
+    elif record not in (None, ""):
+        yield key, record
+
+
+def listing(found: Iterator[tuple[str, object]], most: int = 30) -> str:
+    """Keys with an example of each: the shallowest and commonest, in the order found."""
+    examples: Json = {}
+    times: Counter[str] = Counter()
+    for key, value in found:
+        examples.setdefault(key, value)
+        times[key] += 1
+    shown = sorted(times, key=lambda key: (key.count("."), -times[key]))[:most]
+    lines = [
+        f"  {key[:60]:<{min(30, max(map(len, shown)))}}  "
+        + (text if len(text := json.dumps(value, ensure_ascii=False)) < 60 else f"{text[:57]}...")
+        for key, value in examples.items()
+        if key in shown
+    ]
+    return "\n".join([*lines, *[f"  and {len(times) - most:,} more"] * (len(times) > most)])
