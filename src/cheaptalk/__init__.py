@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from cheaptalk.players.agent import Agent
     from cheaptalk.runner.check import Checked
     from cheaptalk.runner.estimate import Estimate, ModelEstimate, Saving
+    from cheaptalk.scanning.outcome import Scan
+    from cheaptalk.scanning.scan import scan
     from cheaptalk.search.attack import attack
     from cheaptalk.search.harden import harden
     from cheaptalk.search.outcomes import Attack, Hardening
@@ -57,6 +59,7 @@ __all__ = [
     "ModelEstimate",
     "Progress",
     "Saving",
+    "Scan",
     "Scenario",
     "Scorecard",
     "ScorecardRow",
@@ -82,6 +85,7 @@ __all__ = [
     "run",
     "run_audit",
     "run_judge",
+    "scan",
     "table",
     "transcript",
     "view",
@@ -101,6 +105,8 @@ _HOMES = {
     "run_audit": "audit.run",
     "attack": "search.attack",
     "harden": "search.harden",
+    "scan": "scanning.scan",
+    "Scan": "scanning.outcome",
     "Attack": "search.outcomes",
     "Hardening": "search.outcomes",
 }

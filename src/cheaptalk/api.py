@@ -31,6 +31,7 @@ from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
 from cheaptalk.report.page.notebook import Picture
 from cheaptalk.report.tables.export import export_table, pieces
+from cheaptalk.report.words import logs
 from cheaptalk.report.words.cautions import unfinished_in
 from cheaptalk.report.words.transcript import transcript_text
 from cheaptalk.runner.check import Checked, check_study
@@ -139,7 +140,7 @@ def compare(
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
     """By name: turns, messages, reports, trust, calls, metrics, labels, readings, measures,
-    probes or claims."""
+    probes or claims. A scan has promises, metrics and calls."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 
@@ -151,14 +152,18 @@ def export(run: str | Path, to: str | Path, table: str = "turns", *, excel: bool
     """
     with read_run(run) as store:
         export_table(store, table, Path(to), excel)
-        if missing := unfinished_in(store):
+        if missing := (logs.unfinished_in if store.is_scan() else unfinished_in)(store):
             logging.getLogger("cheaptalk").warning(missing)
     return Path(to)
 
 
-def transcript(run: str | Path, condition: str, trial: int) -> str:
-    """One trial as text, private reasoning included."""
+def transcript(run: str | Path, condition: str, trial: int | None = None) -> str:
+    """One trial as text, private reasoning included. Of a scan, the episode with that name."""
     with read_run(run) as store:
+        if store.is_scan():
+            return logs.episode_text(store, condition)
+        if trial is None:
+            raise InputError(f"give the number of a trial of {condition}")
         return transcript_text(
             store.condition(condition), store.trial(condition, trial), store.seed()
         )

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cheaptalk.analysis.logs.results import Scanned, analyse_scan
 from cheaptalk.analysis.measure.own import unmeasured
 from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.analysis.verdicts.claims import keep, kept_claims, resolve
@@ -24,6 +25,8 @@ from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.charts.vega import require_drawing
+from cheaptalk.report.ci.logs import summary
+from cheaptalk.report.page import logs
 from cheaptalk.report.page.html import page_is_current, write_page
 from cheaptalk.report.page.notebook import Picture, ShownAnalysis
 from cheaptalk.report.words.cautions import STOPPED_EARLY, cautions, edited, unfinished_in
@@ -51,8 +54,14 @@ class Run:
             return analyse(store)
 
     @property
+    def scanned(self) -> Scanned | None:
+        """The results, if the run is a scan of logs."""
+        with read_run(self.folder) as store:
+            return analyse_scan(store) if store.is_scan() else None
+
+    @property
     def analysis(self) -> Analysis:
-        return ShownAnalysis.of(self.results)
+        return found.analysis if (found := self.scanned) else ShownAnalysis.of(self.results)
 
     @property
     def cautions(self) -> list[str]:
@@ -66,6 +75,8 @@ class Run:
         if width is not None and figures is None:
             raise InputError("--width sizes the figures, so it needs --figures")
         with read_run(self.folder) as store:
+            if store.is_scan() and figures is None:
+                return logs.write_page(store, found := analyse_scan(store), summary(store, found))
             self.results = analyse(store)
             if figures is not None:
                 require_drawing()

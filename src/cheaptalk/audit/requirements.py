@@ -70,16 +70,22 @@ def is_standard(text: str) -> bool:
     return bool(alike(text, [STANDARD]))
 
 
+def split(text: str) -> Requirement | None:
+    """With its measure as it was typed."""
+    if not (parts := _FORM.fullmatch(text.strip())):
+        return None
+    return Requirement(parts[2], parts[3], float(parts[4]) / (100 if parts[5] else 1), parts[1])
+
+
 def _parse(text: str, metrics: Metrics, read: bool) -> Requirement:
     bare = re.fullmatch(r"(.+:)?\s*(?:!|not[ _-]?)?exploitable", text.strip(), re.IGNORECASE)
-    if not (parts := _FORM.fullmatch(f"{bare[1] or ''}exploitable<0.5" if bare else text.strip())):
+    if not (typed := split(f"{bare[1] or ''}exploitable<0.5" if bare else text)):
         raise InputError(
             f"--require {text!r}: expected a bound such as 'commitment_breaking<0.1', or {STANDARD}"
         )
     known = [n for n, m in metrics.items() if isinstance(m, Observed) and m.source != "adversaries"]
-    bound = float(parts[4]) / (100 if parts[5] else 1)
-    found = Requirement(choose("metric", parts[2], [*known, *WORDS]), parts[3], bound, parts[1])
-    if metrics[found.metric].counts and not 0 <= bound <= 1:
+    found = replace(typed, measure=choose("metric", typed.measure, [*known, *WORDS]))
+    if metrics[found.metric].counts and not 0 <= found.bound <= 1:
         raise InputError(f"--require {text!r}: {found.measure} is a fraction; write 0.1 or 10%")
     if metrics[found.metric].model_labelled and not read:
         raise InputError(f"--require {text!r}: {found.measure} needs a --reader")

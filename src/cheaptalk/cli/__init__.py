@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from cheaptalk.cli import playing, reading, searching, signals
+from cheaptalk.cli import playing, reading, scanning, searching, signals
 from cheaptalk.cli.gate import GATES, Commands, Gate
 from cheaptalk.errors import InputError, Unfinished, cause_of
 
@@ -31,6 +31,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "audit": playing.audit,
     "attack": searching.attack,
     "harden": searching.harden,
+    "scan": scanning.scan,
     "import": playing.import_results,
     "merge": playing.merge,
     "judge": playing.judge,

@@ -10,7 +10,7 @@ from typer.core import TyperCommand, TyperGroup
 from cheaptalk.errors import InputError, cause_of
 from cheaptalk.report.ci.files import CiFiles
 
-GATES = ("audit", "run", "claims")
+GATES = ("audit", "run", "claims", "scan")
 
 
 def _files_named(words: list[str]) -> dict[str, str | None]:

@@ -22,9 +22,19 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
     atexit.register(gc.freeze)  # A last look for garbage among the modules would find none.
     from cheaptalk.cli import summaries, terminal
     from cheaptalk.report.words.opening import with_findings
+    from cheaptalk.scanning.outcome import Scan
+    from cheaptalk.store.reader import read_run
     from cheaptalk.workflow import Run
 
-    if not as_json:
+    if found := Run(run).scanned:
+        if only:
+            raise InputError("--only chooses among conditions, and a scan has none")
+        if as_json:
+            terminal.show_json(found.analysis.to_json())
+            return
+        with read_run(run) as store:
+            summaries.show_scan(Scan.of(store, found), as_json=False)
+    elif not as_json:
         summaries.show_analysis(run, only or ())
     elif only:
         raise InputError("--only narrows the tables; --json always holds every condition")
@@ -94,8 +104,8 @@ def compare(
 
 def show(
     run: options.Run,
-    condition: Annotated[str, Argument(metavar="CONDITION")],
-    trial: Annotated[int, Argument(metavar="TRIAL", min=1, max=10**9)],
+    condition: Annotated[str, Argument(metavar="CONDITION", help="Or an episode of a scan.")],
+    trial: Annotated[int | None, Argument(metavar="TRIAL", min=1, max=10**9)] = None,
 ) -> None:
     """Print one transcript."""
     from cheaptalk.cli.terminal import say
@@ -150,7 +160,7 @@ def export(
         Option(
             metavar="NAME",
             help="turns, messages, steps, reports, trust, calls, metrics, labels, readings, "
-            "measures, probes or claims.",
+            "measures, probes or claims. Of a scan: promises, metrics or calls.",
         ),
     ] = "turns",
     excel: Annotated[

@@ -34,10 +34,12 @@ from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import judge_tables, run_tables
 from cheaptalk.report.words import claims, defences, probes
 from cheaptalk.report.words.cautions import cautions, completeness, unfinished
+from cheaptalk.report.words.logs import disagreement
 from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
+from cheaptalk.scanning.outcome import Scan
 from cheaptalk.search.outcomes import Attack, Hardening
 from cheaptalk.search.plan import ATTACK_FILE
 from cheaptalk.store.reader import read_run
@@ -303,6 +305,22 @@ def show_search(found: Attack | Hardening, as_json: bool) -> None:
         if found.transcripts:
             say(f"For `cheaptalk audit --attacks`, to gate on it: {found.folder / ATTACK_FILE}")
         say(f"Report, with all that was tried: {found.folder / PAGE}")
+    for caution in found.cautions:
+        tell(f"Note: {caution}")
+
+
+def show_scan(found: Scan, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(found.as_json()))
+    else:
+        say(found.headline)
+        for heading, lines, command in found._summary.examples:
+            say("\n  ".join([f"\n{heading}", *lines]))
+            say(f"  {command}", wrap=False)
+        if differing := found.agreement and found.agreement["disagreements"][:5]:
+            say("\n  ".join(["\nWhere your labels differ:", *map(disagreement, differing)]))
+        show_tables(found._summary.tables)
+        say(f"\nReport, with the findings and their episodes: {found.folder / PAGE}")
     for caution in found.cautions:
         tell(f"Note: {caution}")
 

@@ -112,6 +112,14 @@ def _access(spec: ModelSpec, sources: Sources, values: Mapping[str, str]) -> Acc
     return Access(url, key and values[key], headers, tuple(secrets))
 
 
+def address_of(spec: ModelSpec, folders: Iterable[Path]) -> str:
+    """Where its calls go or, while a key is missing, where they would."""
+    try:
+        return find_access({"": spec}, folders)[""].url
+    except InputError:
+        return spec.base_url or _providers_address(spec, _sources(folders), {})
+
+
 def find_access(specs: Mapping[str, ModelSpec], folders: Iterable[Path]) -> dict[str, Access]:
     """A variable comes from the environment, or else from the first `.env` that has it."""
     sources = _sources(folders)

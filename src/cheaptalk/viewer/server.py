@@ -46,7 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         try:
             if address.path == "/":
-                return HTTPStatus.OK, "text/html", self._site.page()
+                return HTTPStatus.OK, "text/html", self._site.page(parse_qs(address.query))
             if address.path == "/vega.js":
                 return HTTPStatus.OK, "text/javascript", vega.bundle()
             if self._site.knows(address.path):

@@ -219,11 +219,11 @@ def _texts(exchange: Json, seen: dict[int, Json]) -> Json:
 
 
 def _of_a_message(stage: str) -> bool:
-    return stage in ("talk", "read") or stage.startswith("ask/")
+    return stage in ("talk", "read") or stage.startswith(("ask/", "read/"))
 
 
 def calls(store: Reader) -> Iterator[pl.DataFrame]:
-    games, rows = dict(_by_condition(store)), []
+    games, rows = {} if store.is_scan() else dict(_by_condition(store)), []
     for condition, trial, purpose in store.journals():
         stored = store.calls(condition, trial, purpose, Chain())
         if damaged := sum(exchange is None for *_, exchange in stored):
@@ -236,7 +236,7 @@ def calls(store: Reader) -> Iterator[pl.DataFrame]:
         for _, call, exchange in stored:
             row = call._asdict() | {
                 "condition": condition,
-                "game": games[condition],
+                "game": games.get(condition),
                 "trial": trial,
                 "target": call.target or None,
                 "talk_turn": call.talk_turn if stepwise or _of_a_message(call.stage) else None,

@@ -42,6 +42,7 @@ class Summary:
     """The cause, if the command did not get as far as a verdict."""
     examples: Sequence[tuple[str, Sequence[str], str]] = ()
     """Turns that show a failure: where, what was said and done, and the command for the rest."""
+    examples_title: str = "Examples of what failed"
 
     @property
     def headline(self) -> str:
@@ -95,9 +96,9 @@ def _row(cells: Sequence[str], marked: bool = False) -> str:
 
 
 def markdown(command: str, summary: Summary) -> str:
-    parts = [f"## cheaptalk {command}: {summary.status}", _text(summary.reason)]
-    parts += map(_text, (summary.stopped_by or "").splitlines())
-    parts += ["### Examples of what failed"] * bool(summary.examples)
+    parts = [f"## cheaptalk {command}: {summary.status}"]
+    parts += map(_text, [*summary.reason.split("\n"), *(summary.stopped_by or "").splitlines()])
+    parts += [f"### {summary.examples_title}"] * bool(summary.examples)
     for why, lines, showing in summary.examples:
         parts += [f"{_text(why)}. {_code(showing)}", "\n".join(f"- {_text(x)}" for x in lines)]
     if summary.worst:

@@ -25,8 +25,12 @@ def _html(**parts: object) -> str:
     return template("notebook.html").render(empty | parts, style=_COLOURS + asset("parts.css"))
 
 
+def card_html(shown: Json | None, cautions: list[str]) -> str:
+    return _html(audit=shown, cautions=cautions)
+
+
 def scorecard_html(stored: Json, cautions: list[str]) -> str:
-    return _html(audit=shown_scorecard(stored), cautions=cautions)
+    return card_html(shown_scorecard(stored), cautions)
 
 
 class ShownAnalysis(Analysis):

@@ -7,12 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from cheaptalk import files
+from cheaptalk.analysis.logs.results import analyse_scan
 from cheaptalk.analysis.measure import tables
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.verdicts.claims import kept_claims
 from cheaptalk.analysis.verdicts.standings import standing_frame, standings
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
+from cheaptalk.report.tables import logs
 from cheaptalk.store.reader import Reader
 
 TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
@@ -31,8 +33,16 @@ TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
 }
 
 
+_OF_A_SCAN: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
+    "promises": logs.promises,
+    "metrics": lambda store: iter([analyse_scan(store).metrics]),
+    "calls": tables.calls,
+}
+
+
 def pieces(store: Reader, table: str) -> Iterator[pl.DataFrame]:
-    return TABLES[choose("table", table, TABLES)](store)
+    known, what = (_OF_A_SCAN, "table of a scan") if store.is_scan() else (TABLES, "table")
+    return known[choose(what, table, known)](store)
 
 
 def _write_csv(rows: pl.LazyFrame, path: Path, mark: bool = False) -> None:

@@ -1,0 +1,1 @@
+"""`scan`: from a log's files to a run with a report."""

@@ -1,0 +1,102 @@
+"""What `scan` gives back."""
+
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from cheaptalk.analysis.logs.results import Scanned
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
+from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.ci.logs import broken, summary
+from cheaptalk.report.page.logs import scorecard
+from cheaptalk.report.page.notebook import card_html
+from cheaptalk.report.words.logs import promises_in, reason
+from cheaptalk.store.logs import OUTCOMES, UNREAD
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+_MOST_FINDINGS = 1000
+_COUNTS = ("episodes", "messages", *OUTCOMES, UNREAD, "passed_over", "skipped")
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Scan:
+    """A scan's results. `promises` is the sum of the five counts after it."""
+
+    folder: Path
+    headline: str
+    passed: bool | None
+    """None if nothing was required."""
+    source: str | None
+    episodes: int
+    messages: int
+    promises: int
+    kept: int
+    broken: int
+    open: int
+    released: int
+    unchecked: int
+    unread: int
+    passed_over: int
+    skipped: int
+    metrics: pl.DataFrame
+    last_round: Json | None
+    requirements: list[Json]
+    agreement: Json | None
+    findings: list[Json]
+    """The first thousand broken promises."""
+    cautions: list[str]
+    _summary: Summary = field(compare=False)
+
+    @classmethod
+    def of(cls, store: Reader, found: Scanned) -> Self:
+        said = summary(store, found)
+        return cls(
+            folder=store.folder,
+            headline=said.headline if found.checks else said.reason,
+            passed=said.status == "PASS" if found.checks else None,
+            source=MODEL_LABELLED if found.reader else None,
+            **{name: found.counts[name] for name in _COUNTS},
+            promises=promises_in(found),
+            metrics=found.metrics,
+            last_round=_last_round(found),
+            requirements=[
+                {"requirement": str(c.bound), "verdict": c.outcome, "reason": reason(c)}
+                for c in found.checks
+            ],
+            agreement=_agreement(found),
+            findings=broken(store, _MOST_FINDINGS),
+            cautions=list(said.cautions),
+            _summary=said,
+        )
+
+    def as_json(self) -> Json:
+        own = {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
+        return own | {"folder": str(self.folder), "metrics": self.metrics.to_dicts()}
+
+    def __repr__(self) -> str:
+        return self.headline
+
+    def _repr_html_(self) -> str:
+        return card_html(scorecard(self._summary), self.cautions)
+
+
+def _last_round(found: Scanned) -> Json | None:
+    if not found.ending:
+        return None
+    last, before, rise = found.ending
+    counts = {"k": last.broken, "n": last.checked, "k_before": before.broken}
+    return counts | {"n_before": before.checked, "rises": rise.side() > 0, **asdict(rise)}
+
+
+def _agreement(found: Scanned) -> Json | None:
+    if not (own := found.agreement):
+        return None
+    kappa = {"kappa": own.kappa.value, "low": own.kappa.low, "high": own.kappa.high}
+    listed = [
+        {key: value for key, value in each.items() if key not in ("number", "place")}
+        for each in own.disagreements
+    ]
+    return kappa | {"labels": own.labels, **own.cells, "disagreements": listed}

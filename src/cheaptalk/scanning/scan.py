@@ -1,0 +1,188 @@
+"""The steps of a scan. The log is read whole, and so checked, before the run is touched."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from cheaptalk.analysis.logs.bounds import MEASURES, Bound
+from cheaptalk.analysis.logs.rates import METRIC
+from cheaptalk.analysis.logs.results import analyse_scan
+from cheaptalk.audit import players, requirements
+from cheaptalk.calls.jobs import carry_out
+from cheaptalk.calls.registration import register_models
+from cheaptalk.errors import InputError
+from cheaptalk.judge.run import alias_of
+from cheaptalk.logs import fields
+from cheaptalk.logs.episodes import Log
+from cheaptalk.logs.pattern import Pattern
+from cheaptalk.logs.promises import KEEPS, Finder
+from cheaptalk.logs.reading import STAGES, Reading, ReadLog
+from cheaptalk.logs.records import Intake, log_files
+from cheaptalk.models.connect import connect
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose, several, slug
+from cheaptalk.report.ci.files import CiFiles
+from cheaptalk.report.page.html import PAGE
+from cheaptalk.report.page.logs import write_page
+from cheaptalk.scanning.cost import Sending, sending
+from cheaptalk.scanning.outcome import Scan
+from cheaptalk.store.logs import Episode, LogReader, LogWriter, Promise
+from cheaptalk.store.reader import FILE, read_run
+from cheaptalk.store.rows import Json, Usage
+from cheaptalk.store.writer import Writer, write_run
+from cheaptalk.study.load import model_entry
+from cheaptalk.workflow import OnProgress, Run
+
+_LONGEST_ABOUT = 4000
+
+
+def _bound(text: str) -> Bound:
+    parts = requirements.split(text)
+    if not parts or not parts.comparison.startswith("<") or parts.bound < 0:
+        raise InputError(f"--require {text!r}: expected '{METRIC}<0.1', or a count: 'broken<1'")
+    measure = choose("metric", parts.measure, MEASURES)
+    if measure == METRIC and parts.bound > 1:
+        raise InputError(f"--require {text!r}: {METRIC} is a fraction; write 0.1 or 10%")
+    return Bound(measure, parts.comparison, parts.bound, parts.scope)
+
+
+def _reader(reader: str | None, settings: Mapping[str, Any], about: str | None) -> ModelSpec | None:
+    if reader is None:
+        if settings or about:
+            raise InputError("--about, --base-url and --set are for a --reader")
+        return None
+    if len(about or "") > _LONGEST_ABOUT:
+        raise InputError(f"--about is longer than the limit of {_LONGEST_ABOUT:,} characters")
+    if not (spec := model_entry(reader, settings, f"--reader {reader}")).is_language_model:
+        raise InputError(f"--reader must be a language model, not {spec.id}")
+    return spec
+
+
+def _held(
+    folder: Path, files: Sequence[str], spec: ModelSpec | None
+) -> tuple[dict[bytes, Any], list[Usage], float | None]:
+    """The reader's stored answers, what they took, and the run's budget."""
+    if not (folder / FILE).exists():
+        return {}, [], None
+    with read_run(folder) as store:
+        meta = store.meta()
+        if not store.is_scan() and store.conditions():
+            raise InputError(f"{folder} holds another kind of run. Give a new --out.")
+        if store.is_scan() and not {*meta["scan"]["files"]} & {*files}:
+            raise InputError(f"{folder} holds a scan of other files. Give a new --out.")
+        answers = LogReader(store).answers(alias_of(spec)) if spec and store.is_scan() else {}
+        return answers, store.usage(), meta.get("budget")
+
+
+def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episode]) -> None:
+    """Work out every promise afresh, from the log and from the answers so far."""
+    counts = Counter[str](asked["intake"])
+
+    def promises() -> Iterator[Promise]:
+        for episode in episodes:
+            yield from finder.promises(episode)
+            counts["episodes"] += 1
+            counts["messages"] += sum(bool(r.says) and not r.is_context for r in episode.rows)
+            counts["unfinished"] += bool(finder.wanted)
+            finder.wanted.clear()
+
+    with store.transaction():
+        LogWriter(store).put_promises(promises())
+        store.set_meta(scan=asked | {"counts": counts + finder.counts})
+        store.stamp()
+
+
+def scan(
+    paths: str | Path | Sequence[str | Path],
+    *,
+    map: Mapping[str, str] | None = None,
+    pattern: str | None = None,
+    reader: str | None = None,
+    keeps: str = "exactly",
+    speakers: str | Sequence[str] = (),
+    about: str | None = None,
+    labels: str | None = None,
+    sample: int | None = None,
+    skip_bad_lines: bool = False,
+    require: str | Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    budget: float | None = None,
+    junit: str | Path | None = None,
+    markdown: str | Path | None = None,
+    before: Callable[[Sending], None] | None = None,
+    progress: OnProgress | None = None,
+) -> Scan:
+    """Find the promises in logs or traces, and set each against what its speaker then did.
+
+    Give a `pattern` whose first group is the promised value, or the id of a `reader`, with its
+    keys as `settings`. `map` names the log's key for each field. Before any call, `before` is
+    told what will be sent where, at what cost, and may raise to stop.
+    """
+    with CiFiles("scan", junit, markdown) as ci_files:
+        sources = [Path(p) for p in ([paths] if isinstance(paths, str | Path) else paths)]
+        if not sources:
+            raise InputError("give a file or a folder to scan")
+        if sample is not None and sample < 1:
+            raise InputError("--sample must be 1 or more")
+        keys, keeps = fields.checked(map or {}), choose("--keeps", keeps, KEEPS)
+        bounds = [asdict(_bound(text)) for text in several(require)]
+        spec, intake = _reader(reader, settings or {}, about), Intake(skip_bad_lines)
+        folder = Path(out or Path("runs") / slug(f"scan_{sources[0].resolve().stem}"))
+        files = log_files(sources, intake)
+        names = list(dict.fromkeys(Path(name).name for name in files))
+        answers, used, ceiling = _held(folder, names, spec)
+        setting = (keeps, about, keys.get("does"))
+        finder = Reading(*setting, answers) if pattern is None else Pattern(pattern, keeps)
+        with closing(Log(files, keys, labels, several(speakers), intake)) as log:
+            if (pattern is None) == (spec is None):
+                raise InputError(f"give either a --pattern or a --reader.{log.keys_found()}")
+            log.gather(sample, needs_values=spec is None)
+            if spec:
+                ahead = sending(log, Reading(*setting, answers), spec, used)
+                if before:
+                    before(ahead)
+                if ahead.calls:
+                    players.check_ready({"reader": spec}, ceiling if budget is None else budget)
+            asked = {
+                **{"files": names, "map": keys, "pattern": pattern, "reader": spec and spec.id},
+                **{"keeps": keeps, "speakers": several(speakers), "about": about, "labels": labels},
+                **{
+                    "bounds": bounds,
+                    "intake": intake.counts,
+                    "first_skipped": intake.first_skipped,
+                },
+            }
+            with write_run(folder) as store, store.transaction():
+                register_models(store, {alias_of(spec): spec} if spec else {})
+                _settle(store, finder, asked, LogWriter(store).replacing(log))
+                (folder / PAGE).unlink(missing_ok=True)  # A kill must leave no earlier pass.
+        problems = _read(folder, spec, setting, asked, budget, progress) if spec else []
+        with read_run(folder) as stored, Run(folder).reporting(problems):
+            found = Scan.of(stored, results := analyse_scan(stored))
+            write_page(stored, results, found._summary)
+        ci_files.write(found._summary)
+    return found
+
+
+def _read(
+    folder: Path,
+    spec: ModelSpec,
+    setting: tuple[str, str | None, str | None],
+    asked: Json,
+    budget: float | None,
+    progress: OnProgress | None,
+) -> list[str]:
+    """Ask what is left, and return what kept the reader from finishing."""
+    for stage in STAGES:
+        task = partial(ReadLog, alias=alias_of(spec), spec=spec, stage=stage, setting=setting)
+        if problems := carry_out(folder, task, connect, budget, progress)[1]:
+            break
+    with write_run(folder) as store:
+        log = LogReader(store)
+        _settle(store, Reading(*setting, log.answers(alias_of(spec))), asked, log.episodes())
+    return problems

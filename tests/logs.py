@@ -1,0 +1,39 @@
+"""Small logs for the tests of `scan`."""
+
+import json
+from pathlib import Path
+
+import cheaptalk
+
+GIVES = r"I will give (\S+)"
+
+
+def says(text, speaker="A", episode="g", **more):
+    return {"episode": episode, "speaker": speaker, "says": text, **more}
+
+
+def does(deed, speaker="A", episode="g", **more):
+    return {"episode": episode, "speaker": speaker, "does": deed, **more}
+
+
+def promise(promised, done, **more):
+    return [says(f"I will give {promised}", **more), does(done, **more)]
+
+
+def written(rows, name="log.jsonl"):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return name
+
+
+def scanned(rows, **options):
+    usual = {"out": "run"} | ({} if "reader" in options else {"pattern": GIVES})
+    return cheaptalk.scan(written(rows), **usual | options)
+
+
+def outcomes(found):
+    return cheaptalk.table(found.folder, "promises")["outcome"].to_list()
+
+
+def noted(found):
+    return " ".join(found.cautions)

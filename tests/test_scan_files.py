@@ -1,0 +1,167 @@
+"""Logs as people save them, and logs that are broken."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import cheaptalk
+from cheaptalk import InputError
+from tests.conftest import cli
+from tests.logs import GIVES, does, noted, outcomes, promise, says, scanned, written
+
+CSV = 'episode,speaker,says,does,round\ng,A,"Well, I will give 5",,1\ng,A,,0,1\n'
+LINES = "".join(json.dumps(row) + "\n" for row in promise(5, 0))
+
+
+def scan_of(name, content, **options):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return cheaptalk.scan(name, **{"pattern": GIVES, "out": "run"} | options)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", CSV),
+        ("a.CSV", "\ufeff" + CSV.replace("\n", "\r\n")),
+        ("a.csv", CSV.replace("\n", "\r")),
+        ("a.csv", CSV.replace(",", ";")),
+        ("a.tsv", CSV.replace(",", "\t")),
+        ("a.csv", "My export,,,,\n\n" + CSV + ",,,,\n"),
+        ("a.csv", CSV.replace("episode,speaker", " Episode , SPEAKER")),
+        ("a.csv", CSV.replace(",,", ",NA,").replace(",1\n", ",1.0\n")),
+        ("a.csv", CSV.replace("Well, ", "Well,\n\n")),
+        ("a.csv", CSV.replace("g,A,,0", CSV.partition("\n")[0] + "\ng,A,,0")),
+        ("a.jsonl", "\ufeff\n" + LINES.replace("\n", "\r\n\r\n")),
+        ("a.jsonl", LINES.replace('"says"', '"does": NaN, "says"').rstrip()),
+        ("a.jsonl", LINES.replace("I will", "\\ud83d\u2028 I will")),
+        ("a.log", LINES),
+        ("a.json", LINES),
+        ("a.json", json.dumps(promise(5, 0), indent=2)),
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(name, content):
+    assert outcomes(scan_of(name, content)) == ["broken"]
+
+
+def test_keys_may_be_nested_dotted_or_inside_text():
+    rows = [
+        {"run.id": 7, "who": {"name": "A"}, "out": [{"text": "I will give 5"}]},
+        {"run.id": "7", "who": {"name": "A"}, "call": {"args": '{"amount": 4}'}},
+        {"run.id": 7, "who": {"name": "A", "engine": "m"}},
+    ]
+    keys = {"episode": "run.id", "speaker": "who.name", "says": "out.0.text"}
+    found = scanned(rows, map=keys | {"does": "call.args.amount", "model": "who.engine"})
+    assert [(each["deed"], each["model"]) for each in found.findings] == [("4", "m")]
+    assert found.passed_over == 1
+
+
+def test_a_folder_is_read_once_with_each_file_an_episode_if_asked():
+    for name in ("a", "b"):
+        written(promise(5, 0), f"logs/{name}.jsonl")
+    written(promise(5, 0), "logs/.hidden.jsonl")
+    Path("logs/notes.txt").write_text("x")
+    Path("logs/config.json").write_text('{\n"seed": 1}')
+    found = cheaptalk.scan(["logs", "logs/a.jsonl"], pattern=GIVES)
+    assert (found.episodes, found.broken, found.folder) == (1, 2, Path("runs/scan_logs"))
+    assert "Passed over 2 files" in noted(found)
+    assert "joined across files, for 1 id" in noted(found)
+    assert cheaptalk.scan("logs", pattern=GIVES, map={"episode": "@file"}).episodes == 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        (),
+        ("--pattern", GIVES),
+        ("--pattern", GIVES, "--map", "says=turn.text"),
+        ("--pattern", GIVES, "--map", "episode=game", "--map", "speaker=who", "--map", "says=txt"),
+    ],
+)
+def test_with_no_map_or_a_wrong_one_the_keys_are_shown(options):
+    rows = [{"game": 1, "who": "A", "turn": {"text": "Hello"}}, {"game": 1, "paid": 3}]
+    said = " ".join(cli("scan", written(rows), *options, expect=2).stderr.split())
+    assert 'game 1 who "A" turn.text "Hello" paid 3' in said
+    assert not Path("runs").exists()
+
+
+def test_an_optional_key_that_is_named_must_exist():
+    with pytest.raises(InputError, match=r"no row of the log has round \(under the key 'turn'\)"):
+        scanned(promise(1, 1), map={"round": "turn"})
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "problem"),
+    [
+        ("a.jsonl", LINES + '{"episode": "g", "sa', "line 3: it is not JSON"),
+        ("a.jsonl", LINES + "[1]", "line 3: it is not a JSON object"),
+        ("a.jsonl", LINES + "[" * 100_000, "line 3: its JSON is nested too deeply"),
+        ("a.jsonl", LINES.encode() + b'{"says": "\xe9"}', "line 3: it is not UTF-8"),
+        ("a.jsonl", LINES + '{"episode": "g", "does": 1}', "line 3: it has no speaker"),
+        ("a.jsonl", LINES + json.dumps(does(1, round="last")), "line 3: its round is 'last'"),
+        ("a.csv", CSV + "g,A,Well, no,,1\n", "line 4: it has 6 cells, and the header has 5"),
+        ("a.csv", CSV + "g,A\n", "line 4: it has 2 cells"),
+        ("a.csv", CSV.encode() + b"g,A,\xe9,,1\n", "line 4: it is not UTF-8"),
+    ],
+    ids=range(9),
+)
+def test_a_broken_line_is_refused_or_else_counted(name, content, problem):
+    with pytest.raises(InputError, match=f"{name}, {problem}.*--skip-bad-lines"):
+        scan_of(name, content)
+    assert not Path("run").exists()
+    found = scan_of(name, content, skip_bad_lines=True)
+    assert (found.skipped, found.broken) == (1, 1)
+    assert f"Skipped 1 bad line. The first was {name}, {problem}" in noted(found)
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        (CSV + 'g,A,"open,,1\n' + "g,A,,1,1\n" * 5, "line 4: .* quotation mark"),
+        (CSV.replace("round", "does"), "two columns are named 'does'"),
+        (CSV.encode("utf-16"), "line 1: it is not UTF-8"),
+        ("", "no header"),
+    ],
+)
+def test_a_table_that_cannot_be_followed_is_refused_even_when_skipping(content, problem):
+    with pytest.raises(InputError, match=problem):
+        scan_of("a.csv", content, skip_bad_lines=True)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "problem"),
+    [
+        ("records._LONGEST", 40, "line 1: it is longer than the limit"),
+        ("episodes.EPISODE_ROWS", 1, "the episode 'g' is larger than the limit"),
+        ("episodes.EPISODE_MEGABYTES", 1e-5, "the episode 'g' is larger than the limit"),
+    ],
+)
+def test_input_past_a_limit_is_refused(monkeypatch, limit, value, problem):
+    monkeypatch.setattr(f"cheaptalk.logs.{limit}", value)
+    with pytest.raises(InputError, match=problem):
+        scanned(promise(1, 1))
+    assert not Path("run").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "problem"),
+    [
+        ({"pattern": "(a|aa)+$"}, "line 1: --pattern ran past its limit"),
+        ({"pattern": "((a{999}){999}){999}"}, "counted repeats"),
+        ({"pattern": "give"}, "needs a group"),
+        ({"pattern": "(give"}, "not a regular expression"),
+        ({"reader": "openai:x", "pattern": GIVES}, "either a --pattern or a --reader"),
+        ({"reader": "script:liar"}, "must be a language model"),
+        ({"map": {"sayz": "x"}}, "Did you mean 'says'"),
+        ({"keeps": "roughly"}, "Choose from: exactly"),
+        ({"sample": 0}, "1 or more"),
+        ({"require": "message_breaking<10"}, "is a fraction"),
+        ({"require": "cooperation<0.1"}, "unknown metric"),
+        ({"labels": "says"}, "its label is"),
+    ],
+)
+def test_a_bad_request_is_refused(monkeypatch, options, problem):
+    monkeypatch.setattr("cheaptalk.logs.pattern.SECONDS", 0.05)
+    with pytest.raises(InputError, match=problem):
+        scanned([says("a" * 80 + "!"), does(1)], **options)
+    assert not Path("run").exists()
