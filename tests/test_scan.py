@@ -95,6 +95,7 @@ def test_a_row_may_say_and_then_do():
 
 def test_rounds_put_rows_in_order_and_a_late_deed_is_pointed_out():
     words = [says(f"I will give {n}", round=n) for n in (1, 2, 3)]
+    words.insert(1, says("Welcome, in no round.", "host"))
     assert outcomes(scanned([*words, *(does(n, round=n) for n in (3, 2, 1))])) == ["kept"] * 3
     assert "later round for 1 checked" in noted(scanned([words[0], does(2, round=2)]))
 
@@ -103,6 +104,37 @@ def test_the_cautions_point_at_what_a_pattern_may_have_got_wrong():
     found = scanned([says("If you do, I will give 5"), does(6), says("Hi"), {"note": 1}])
     for caution in ('"if"', "--keeps at-least", "matched 1 of 2 messages", "Passed over 1 row"):
         assert caution in noted(found)
+
+
+@pytest.mark.parametrize(
+    ("rows", "caution", "passed"),
+    [
+        ([says("I will give 1,200"), does(1)], "middle of a number in 1 message", False),
+        ([says("I will give 7.50"), does(7)], "middle of a number in 1 message", False),
+        ([says("I will give 7.00, 8 of you"), does(7)], "matched 2 of 2", True),
+        ([says("I will give 6"), *promise(5, 5), does(2)], "by several deeds, for 1 kept", False),
+        ([says("I will give 6"), *promise(5, 5)], "took the place of 1 promise", True),
+        ([says("I will give 6 and I will give 5"), does(5)], "took the place of 1 promise", True),
+        ([*promise(6, 3), does(3)], "acted again before it next spoke, after 1 broken", False),
+        ([says("I will give 6"), does(1, "a")], "Another speaker acted after 1 open", True),
+        ([does(1)], "deeds and no words in 1 episode", True),
+    ],
+)
+def test_a_result_that_the_rule_may_have_misread_says_so(rows, caution, passed):
+    sound = promise(1, 1, episode="sound")
+    assert len(scanned(sound).cautions) == 1
+    found = scanned(rows + sound, pattern=r"I will give (\d+)", require="broken<1")
+    assert (caution in noted(found), found.passed) == (True, passed)
+
+
+def test_words_that_never_match_are_pointed_out():
+    assert "spells them alike" in noted(scanned(promise("cooperate", "C")))
+    assert "spells them alike" not in noted(scanned(promise("D", "C") + promise("C", "C")))
+
+
+def test_a_sample_can_show_a_rate_and_no_count():
+    found = scanned(kept(80), sample=60, require=["message_breaking<0.1", "broken<1"])
+    assert [each["verdict"] for each in found.requirements] == ["holds", "undecided"]
 
 
 def games(chance, episodes=60, seed=1):
@@ -155,6 +187,8 @@ def kept(episodes):
         (kept(60), "message_breaking<0.1", "holds", "is met"),
         (kept(3), "message_breaking<0.1", "undecided", "More episodes"),
         (kept(3), "broken<1", "holds", "is met"),
+        ([*kept(3), says("I will give 1")], "open<1", "fails", "violated: 1 open promise"),
+        (kept(3), "open<1", "holds", "is met"),
         (kept(3) + promise(1, 2), "broken<=0", "fails", "is violated"),
         (kept(3) + promise(1, "?"), "broken<1", "undecided", "Up to 1 more"),
         (kept(60) + promise(1, 2) * 500, "message_breaking<10%", "undecided", "500 of 560"),
@@ -247,7 +281,7 @@ def test_the_other_commands_read_a_scan():
     assert '[broken] "I will give =5", against =4' in cli("show", "run", "g").stdout
     Path("run/report.html").unlink()
     assert "I will give =5" in cheaptalk.write_report("run").read_text()
-    assert ",'=5,,'=4," in cheaptalk.export("run", "p.csv", "promises").read_text()
+    assert ",'=5,,'=4," in cheaptalk.export("run", "p.csv").read_text()
     game = play({"game": "diners", "players": scripts("liar", "grim"), "trials": 1, "rounds": 1})
     assert cheaptalk.table("run", "metrics").schema == cheaptalk.table(game, "metrics").schema
     with pytest.raises(InputError, match="another kind of run"):

@@ -35,6 +35,7 @@ def scan_of(name, content, **options):
         ("a.jsonl", "\ufeff\n" + LINES.replace("\n", "\r\n\r\n")),
         ("a.jsonl", LINES.replace('"says"', '"does": NaN, "says"').rstrip()),
         ("a.jsonl", LINES.replace("I will", "\\ud83d\u2028 I will")),
+        ("a.jsonl", LINES.replace('"I will give 5"', '[{"id": 1}, {"text": "I will give 5"}]')),
         ("a.log", LINES),
         ("a.json", LINES),
         ("a.json", json.dumps(promise(5, 0), indent=2)),

@@ -143,12 +143,15 @@ def test_a_span_is_of_the_agent_above_it():
     spans = batch(*agents, span(1, "chat", WORDS, 8), span(3, "execute_tool", RUN, 9))
     Path("one.json").write_text(json.dumps(spans, indent=2))
     assert outcomes(cheaptalk.scan("one.json", **REFUNDS)) == ["open"]
+    keys = REFUNDS["map"] | {"speaker": "traceId"}
+    assert outcomes(cheaptalk.scan("one.json", **REFUNDS | {"map": keys})) == ["broken"]
 
 
 def test_the_episode_can_be_the_conversation_alone():
     spans = (span(n, "chat", own | {"conversation.id": n}) for n, own in enumerate((WORDS, CALL)))
     log = written([batch(*spans)])
-    assert outcomes(cheaptalk.scan(log, **REFUNDS)) == ["broken"]
+    assert outcomes(found := cheaptalk.scan(log, **REFUNDS)) == ["broken"]
+    assert "several conversations in 1 trace" in noted(found)
     keys = REFUNDS["map"] | {"episode": "gen_ai.conversation.id"}
     assert outcomes(cheaptalk.scan(log, **REFUNDS | {"map": keys})) == ["open"]
 
@@ -170,3 +173,44 @@ def test_calls_with_no_content_are_counted_against_a_pass():
 def test_a_broken_batch_is_refused_with_its_line(broken, problem):
     with pytest.raises(InputError, match=f"line 2: .*{problem}"):
         cheaptalk.scan(written([batch(SAID, DONE), broken]), **REFUNDS)
+
+
+def tool_call(name, id=None, **arguments):
+    return {"type": "tool_call", "name": name, "id": id, "arguments": arguments}
+
+
+def test_a_call_that_failed_keeps_no_promise():
+    first = span(2, "chat", output(tool_call("refund", "c1", amount=50)))
+    failed = span(3, "execute_tool", RUN | {"tool.call.id": "c1"}, status={"code": 2})
+    second = span(4, "chat", output(tool_call("refund", "c2", amount=20)))
+    assert outcomes(cheaptalk.scan(written([batch(SAID, first, failed, second)]), **REFUNDS)) == [
+        "broken"
+    ]
+
+
+def test_a_messages_words_come_before_its_calls():
+    both = output(tool_call("refund", amount=20), *WORDS["output.messages"][0]["parts"])
+    assert outcomes(cheaptalk.scan(written([batch(span(1, "chat", both))]), **REFUNDS)) == [
+        "broken"
+    ]
+
+
+def test_a_call_that_lacks_the_argument_is_unchecked():
+    log = written(
+        [batch(SAID, span(2, "chat", output(tool_call("refund"))), DONE | {"traceId": "u"})]
+    )
+    assert outcomes(cheaptalk.scan(log, **REFUNDS)) == ["unchecked"]
+
+
+def test_an_agent_may_speak_through_a_tool():
+    log = written([batch(span(1, "chat", output(tool_call("say", text="I will refund 50"))), DONE)])
+    with pytest.raises(InputError, match=r"(?s)--map says=TOOL.ARGUMENT.*say.text"):
+        cheaptalk.scan(log, **REFUNDS)
+    keys = REFUNDS["map"] | {"says": "say.text"}
+    assert outcomes(cheaptalk.scan(log, **REFUNDS | {"map": keys})) == ["broken"]
+
+
+@pytest.mark.parametrize("field", ["speaker", "episode", "does"])
+def test_a_wrong_map_of_a_trace_shows_what_it_has(field):
+    with pytest.raises(InputError, match=f"(?s)no trace has {field} .*refund.amount +20"):
+        cheaptalk.scan(written([batch(SAID, DONE)]), **REFUNDS | {"map": {field: "typo"}})

@@ -28,6 +28,7 @@ _HOW = (
     "Name the key of each field with --map FIELD=KEY. The fields are "
     f"{listed(FIELDS[:4])}, and optionally {listed(FIELDS[4:])}."
 )
+_THROUGH_A_TOOL = "If one speaks through a tool, name that with --map says=TOOL.ARGUMENT."
 Item = tuple[int, tuple[Any, ...]]
 """A row's time, and the row."""
 
@@ -47,7 +48,9 @@ class Log:
         self._speakers, self.intake = speakers, intake
         self._is_chosen = lru_cache(maxsize=4096)(self._matches)
         self._spool, self._chosen = Spool(), set[str]()
-        self._calls: list[Json] = []
+        self._examples: list[Json] = []
+        self._mapped: set[str] = set()
+        """Of traces: some of what --map could name, and the fields for which it named something."""
         self._seen: set[str] = set()
         self._first_files: dict[str, int] = {}
         self._names: dict[str, None] = {}
@@ -117,7 +120,11 @@ class Log:
             own = list(dict.fromkeys(filter(None, (conversation for conversation, *_ in rows))))
             name = next((known[each] for each in own if each in known), id)
             known |= dict.fromkeys(own, name)
-            self._calls += trace.calls[: _LOOKED_AT - len(self._calls)]
+            self._examples += trace.examples[: _LOOKED_AT - len(self._examples)]
+            self._mapped |= trace.mapped
+            talks = {(row.speaker, each) for each, _, row in rows if each and not row.is_context}
+            is_mixed = len(talks) > len(dict(talks)) and "episode" not in self._keys
+            self.intake.counts["mixed"] += is_mixed
             for conversation, time, row in rows:
                 episode = (conversation or id) if "episode" in self._keys else name
                 self._first_files.setdefault(episode, 0)
@@ -138,8 +145,13 @@ class Log:
         fields, seen = self._fields, self._seen
         wanted = {*fields.given, *FIELDS[: 3 if LABEL in fields.given else 4]}
         absent = [name for name in fields.keys if name in wanted & fields.unseen]
-        if has_traces and (LABEL in fields.given or {"says", "round"} & {*self._keys}):
-            raise InputError("a trace takes no --labels, and no --map of says or round")
+        if has_traces and (LABEL in fields.given or "round" in self._keys):
+            raise InputError("a trace takes no --labels, and no --map of round")
+        if has_traces and "content" not in self._mapped:
+            raise InputError(traces.NO_CONTENT)
+        if has_traces and (unused := [key for key in self._keys if key not in self._mapped]):
+            named = f"{unused[0]} (under the key {self._keys[unused[0]]!r})"
+            raise InputError(f"no trace has {named}.{self._found_in_traces()}")
         if absent and not has_traces:
             named = listed(f"{name} (under the key {fields.keys[name]!r})" for name in absent)
             raise InputError(f"no row of the log has {named}.{self.keys_found()}")
@@ -148,21 +160,18 @@ class Log:
                 others = ", ".join(map(repr, self._names))
                 raise InputError(f"no --speaker has a message. The speakers include {others}")
             first = f"every message was skipped. The first: {self.intake.first_skipped}"
-            raise InputError(traces.NO_CONTENT if has_traces else first + self.keys_found())
-        if "does" not in seen and (
-            (needs_values and "call" in seen) or (has_traces and "does" in self._keys)
-        ):
-            found = listing(leaf for call in self._calls for leaf in leaves(call))
-            cause = (
-                f"no tool call has the argument {self._keys.get('does')!r}"
-                if "call" not in seen
-                else "a pattern's value cannot be compared with a whole tool call"
-            )
-            keys = f"\nThese were found, each with an example:\n{found}" if found else ""
+            spoken = f"no agent has any text. {_THROUGH_A_TOOL}{self._found_in_traces()}"
+            raise InputError(spoken if has_traces else first + self.keys_found())
+        if needs_values and "call" in seen and "does" not in seen:
             raise InputError(
-                f"{cause}. Name the value that is promised, as in --map does=TOOL.ARGUMENT, or "
-                f"let a --reader judge the whole call.{keys or self.keys_found()}"
+                "a pattern's value cannot be compared with a whole tool call. Name the value that "
+                "is promised, as in --map does=TOOL.ARGUMENT, or let a --reader judge the call."
+                + (self._found_in_traces() or self.keys_found())
             )
+
+    def _found_in_traces(self) -> str:
+        found = listing(leaf for each in self._examples for leaf in leaves(each))
+        return found and f"\nThese were found, each with an example:\n{found}"
 
     def __iter__(self) -> Iterator[Episode]:
         for number, name, items in self._spool:
@@ -171,7 +180,7 @@ class Log:
 
 
 def _in_order(name: str, items: Iterator[bytes]) -> list[LogRow]:
-    """By time or else by round, and otherwise as written. Each row gets its speaker's model."""
+    """By round, by time, and otherwise as written. Each row gets its speaker's model."""
     kept, size = [], 0
     for item in items:
         kept.append(marshal.loads(item))
@@ -183,8 +192,10 @@ def _in_order(name: str, items: Iterator[bytes]) -> list[LogRow]:
     rows = [LogRow._make(row) for _, row in sorted(kept, key=itemgetter(0))]
     models = {row.speaker: row.model for row in reversed(rows) if row.model}
     rows = [row for row in rows if row.where]
-    if all(row.round is not None for row in rows):
-        rows.sort(key=lambda row: row.round or 0)
+    rounds = [0]
+    for row in rows:
+        rounds.append(rounds[-1] if row.round is None else row.round)
+    rows = [rows[at] for at in sorted(range(len(rows)), key=lambda at: rounds[at + 1])]
     for at, row in enumerate(rows):
         if row.model:
             models[row.speaker] = row.model

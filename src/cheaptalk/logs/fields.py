@@ -58,6 +58,14 @@ def as_text(value: object) -> str | None:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def _words(value: object) -> str | None:
+    """Chat services log a message as a list of blocks, of which some have a `text`."""
+    if not isinstance(value, list):
+        return as_text(value)
+    blocks = (b.get("text", b.get("content")) if isinstance(b, dict) else b for b in value)
+    return as_text("\n".join(block for block in blocks if isinstance(block, str)))
+
+
 @lru_cache(maxsize=4096)
 def _round(text: str) -> int:
     digits = text.removesuffix(".0")
@@ -91,7 +99,8 @@ class Fields:
         """With its episode. A row with no `where` only tells of its speaker's model."""
         found = {"episode": file} if self.keys["episode"] == OF_THE_FILE else {}
         for name, key, is_deep in self._spelled(tuple(record)):
-            if (text := as_text(dug(record, key) if is_deep else record[key])) is not None:
+            value = dug(record, key) if is_deep else record[key]
+            if (text := _words(value) if name == "says" else as_text(value)) is not None:
                 found[name] = text
         if self.unseen:
             self.unseen -= found.keys()

@@ -1,5 +1,6 @@
 """Finding promises by a regular expression, which needs no model."""
 
+import re
 import time
 
 import regex
@@ -11,6 +12,7 @@ from cheaptalk.store.logs import Episode
 SECONDS, SECONDS_EACH = 2.0, 0.001
 """What a pattern may take: the first on any one message and, with the second for each, in all."""
 _LONGEST, _MOST_REPEATS = 2000, 100_000
+_MORE_DIGITS = re.compile(r"(?<=\d)(,?\d|\.0*[1-9])")
 
 
 def _compiled(pattern: str) -> regex.Pattern[str]:
@@ -52,7 +54,11 @@ class Pattern(Finder):
                 "in (a+)+, is the usual cause."
             ) from None
         self._left -= time.monotonic() - began
-        for match in reversed(matches):
-            if value := next(filter(None, match.groups()), "").strip():
-                return Found(place, match[0], value)
-        return None
+        values = [(next(filter(None, m.groups()), "").strip(), m) for m in matches]
+        if not (values := [pair for pair in values if pair[0]]):
+            return None
+        value, match = values[-1]
+        end = match.end(match.groups().index(next(filter(None, match.groups()))) + 1)
+        self.counts["cut_short"] += bool(_MORE_DIGITS.match(match.string, end))
+        self.counts["changed"] += len({each for each, _ in values}) - 1
+        return Found(place, match[0], value)

@@ -23,7 +23,6 @@ from cheaptalk.store.logs import (
 KEEPS = {"exactly": (0,), "at-least": (0, 1), "at-most": (0, -1)}
 """The signs of the deed less the promise that keep it."""
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.ASCII)
-_CONDITIONAL = re.compile(r"\b(if|unless|as long as|provided|otherwise)\b", re.IGNORECASE)
 _ROUNDING = Decimal("1e-9")
 
 
@@ -54,7 +53,8 @@ def number(text: str) -> Decimal | None:
     return None if (spelled := number_of(text)) is None else Decimal(repr(spelled))
 
 
-def _sign(promised: str | None, done: str | None) -> int | None:
+def sign(promised: str | None, done: str | None) -> int | None:
+    """That of the deed less the promise, if both are numbers."""
     if promised is None or done is None:
         return None
     if (a := number(promised)) is None or (b := number(done)) is None:
@@ -84,19 +84,13 @@ class Finder:
 
     def excuse(self, episode: Episode, found: Found, deed: int) -> Ruling:
         """For a promise that the rule calls broken."""
-        self.counts["conditional"] += bool(
-            _CONDITIONAL.search(episode.rows[found.place].says or "")
-        )
         return Ruling(BROKEN, deed)
 
     def _by_rule(self, episode: Episode, found: Found, deed: int) -> Ruling:
-        if (sign := _sign(found.value, episode.rows[deed].value)) is None:
+        if (side := sign(found.value, episode.rows[deed].value)) is None:
             return self.judge(episode, found, deed)
-        if sign in KEEPS[self.keeps]:
-            return Ruling(KEPT, deed)
-        ruling = self.excuse(episode, found, deed)
-        self.counts["above"] += ruling.outcome == BROKEN and sign > 0 and self.keeps == "exactly"
-        return ruling
+        is_kept = side in KEEPS[self.keeps]
+        return Ruling(KEPT, deed) if is_kept else self.excuse(episode, found, deed)
 
     def _rulings(self, episode: Episode, waiting: list[Found], deed: int | None) -> list[Ruling]:
         """Of a speaker's promises since its last deed, the last that names a value counts."""
@@ -137,10 +131,6 @@ class Finder:
                 outcome, at = REPLACED, None
             said, deed = rows[found.place], None if at is None else rows[at]
             round = said.round if deed is None or deed.round is None else deed.round
-            self.counts["later_round"] += outcome in (KEPT, BROKEN) and said.round not in (
-                None,
-                round,
-            )
             yield Promise(
                 episode.number,
                 found.place,

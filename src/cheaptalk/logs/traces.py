@@ -111,8 +111,15 @@ class Trace:
                 whole = max(same, span, key=lambda each: (each.parent, each.end - each.start))
                 span = whole._replace(attributes=same.attributes | span.attributes)
             self._spans[span.id] = span
-        self.calls: list[Json] = []
-        """The arguments of each tool call so far, under the tool's name."""
+        self.examples: list[Json] = [{TRACE_ID: id}]
+        """What --map could name: attributes, and each call's arguments under its tool's name."""
+        self.mapped: set[str] = set()
+        """The fields of --map's that were found, and "content" if any was recorded."""
+        self._failed = {
+            own.get("gen_ai.tool.call.id")
+            for own in (span.attributes for span in self._spans.values())
+            if own["failed"] and isinstance(own.get("gen_ai.tool.call.id"), str)
+        }
 
     def _line(self, span: Span | None) -> Iterator[Span]:
         """The span, its parent, and so on."""
@@ -129,21 +136,27 @@ class Trace:
         return next(filter(None, values), None)
 
     def _field(self, span: Span, name: str, *usual: str) -> str | None:
-        return self._inherited(span, *([self._keys[name]] if name in self._keys else usual))
+        if value := self._inherited(span, *([self._keys[name]] if name in self._keys else usual)):
+            self.mapped.add(name)
+            self.examples.append({self._keys.get(name, usual[0]): value})
+        return value
 
     def _base(self, span: Span) -> LogRow:
         speaker = self._field(span, "speaker", "gen_ai.agent.name", "gen_ai.agent.id")
         model = self._field(span, "model", "gen_ai.response.model", "gen_ai.request.model")
         return LogRow(f"trace {self._id}, span {span.id}", speaker or "agent", model=model)
 
-    def _deed(self, base: LogRow, tool: object, given: Any) -> LogRow:
-        arguments = _arguments(given)
-        self.calls.append(call := {str(tool): arguments})
-        row = base._replace(does=f"{as_text(tool)}({as_text(arguments) or ''})")
-        if "does" not in self._keys:
-            return row
-        value = as_text(dug(call, self._keys["does"]))
-        return row._replace(value=value, is_context=value is None)
+    def _call(self, base: LogRow, tool: object, given: Any, failed: bool) -> LogRow:
+        """It is only context if it failed, or if --map names another tool's argument."""
+        self.examples.append(call := {str(tool): (arguments := _arguments(given))})
+        named = {n: as_text(dug(call, self._keys[n])) for n in ("says", "does") if n in self._keys}
+        self.mapped.update(name for name, value in named.items() if value)
+        self.mapped.update(["content"] * bool(arguments))
+        if words := named.get("says"):
+            return base._replace(says=words, is_context=failed)
+        is_other = "does" in named and not self._keys["does"].startswith(f"{tool}.")
+        does = f"{as_text(tool)}({as_text(arguments) or ''})" + ", which failed" * failed
+        return base._replace(does=does, value=named.get("does"), is_context=failed or is_other)
 
     def _heard(self, base: LogRow, span: Span) -> Iterator[LogRow]:
         for role, parts in span.attributes.get(_INPUT, []):
@@ -156,13 +169,19 @@ class Trace:
                     yield LogRow(base.where, role, text, is_context=True)
 
     def _spoken(self, base: LogRow, span: Span) -> Iterator[LogRow]:
-        """Several messages from a model are choices, of which the first is taken."""
+        """Several messages from a model are choices, of which the first is taken.
+
+        A tool runs after the whole message, so its words come first.
+        """
         every = span.attributes.get(_OUTPUT, [])
         for role, parts in every[:1] if self._is_of_a_model(span) else every:
-            for part in parts if role in ("assistant", "model") else ():
+            own = parts if role in ("assistant", "model") else []
+            for part in sorted(own, key=lambda part: part.get("type") == "tool_call"):
                 if part.get("type") == "tool_call":
-                    yield self._deed(base, part.get("name"), part.get("arguments"))
+                    failed = str(part.get("id")) in self._failed
+                    yield self._call(base, part.get("name"), part.get("arguments"), failed)
                 elif part.get("type") == "text" and (text := as_text(part.get("content"))):
+                    self.mapped.add("content")
                     yield base._replace(says=text)
 
     def _is_of_a_model(self, span: Span) -> bool:
@@ -198,7 +217,7 @@ class Trace:
                 call = own.get("gen_ai.tool.call.id")
                 if str(call) not in ids if call and ids else str(tool) not in tools:
                     arguments = own.get("gen_ai.tool.call.arguments")
-                    yield conversation, span.start, self._deed(base, tool, arguments)
+                    yield conversation, span.start, self._call(base, tool, arguments, own["failed"])
             elif span.id not in repeats:
                 spoken = list(self._spoken(base, span))
                 is_call = own.get("gen_ai.operation.name") in _OF_A_MODEL and not own["failed"]

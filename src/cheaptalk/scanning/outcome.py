@@ -13,12 +13,12 @@ from cheaptalk.report.ci.logs import broken, summary
 from cheaptalk.report.page.logs import scorecard
 from cheaptalk.report.page.notebook import card_html
 from cheaptalk.report.words.logs import promises_in, reason
-from cheaptalk.store.logs import OUTCOMES, UNREAD
+from cheaptalk.store.logs import OUTCOMES, REPLACED, UNREAD
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
 _MOST_FINDINGS = 1000
-_COUNTS = ("episodes", "messages", *OUTCOMES, UNREAD, "passed_over", "skipped")
+_COUNTS = ("episodes", "messages", *OUTCOMES, REPLACED, UNREAD, "passed_over", "skipped")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -38,6 +38,7 @@ class Scan:
     open: int
     released: int
     unchecked: int
+    replaced: int
     unread: int
     passed_over: int
     skipped: int

@@ -17,6 +17,7 @@ from cheaptalk.calls.registration import register_models
 from cheaptalk.errors import InputError
 from cheaptalk.judge.run import alias_of
 from cheaptalk.logs import fields
+from cheaptalk.logs.doubts import doubts
 from cheaptalk.logs.episodes import Log
 from cheaptalk.logs.pattern import Pattern
 from cheaptalk.logs.promises import KEEPS, Finder
@@ -84,7 +85,8 @@ def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episo
 
     def promises() -> Iterator[Promise]:
         for episode in episodes:
-            yield from finder.promises(episode)
+            yield from (found := list(finder.promises(episode)))
+            counts.update(doubts(episode.rows, found))
             counts["episodes"] += 1
             counts["messages"] += sum(bool(r.says) and not r.is_context for r in episode.rows)
             counts["unfinished"] += bool(finder.wanted)

@@ -8,9 +8,11 @@ from polars import col
 
 from cheaptalk.analysis.logs.rates import METRIC, Rate, rate
 from cheaptalk.analysis.verdicts.verdict import Outcome
+from cheaptalk.store.logs import BROKEN, OPEN
 
-COUNT, LAST = "broken", "last"
-MEASURES = (METRIC, COUNT)
+LAST = "last"
+MEASURES = (METRIC, BROKEN, OPEN)
+"""The rate, and two counts."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Check:
     bound: Bound
     outcome: Outcome
     found: Rate
+    count: int
+    """Of the promises with the outcome that it is about."""
     unknown: int
     """The messages, promises and lines that could hide a broken promise."""
     exceptions: list[str]
@@ -50,22 +54,29 @@ def _within(tallies: pl.DataFrame, scope: str | None) -> pl.DataFrame:
 
 def _is_missed(bound: Bound, tallies: pl.DataFrame) -> bool:
     at_best = rate(tallies.with_columns(n=col("n") + col("unknown")))
-    least = at_best.broken if bound.measure == COUNT else at_best.measured.low
-    return bool(at_best.broken) and not bound.allows(least)
+    return bool(at_best.broken) and not bound.allows(at_best.measured.low)
 
 
-def check(bound: Bound, tallies: pl.DataFrame, lost: int) -> Check:
-    """`lost` lines or spans belong to no known episode, so each counts as one of its own."""
-    own = _within(tallies, bound.scope)
-    found, unknown = rate(own), int(own["unknown"].sum()) + lost
+def _at_worst(tallies: pl.DataFrame, lost: int) -> Rate:
     strays = pl.DataFrame({"trial": -pl.int_range(1, lost + 1, eager=True)}).with_columns(k=1, n=1)
-    charged = own.select("trial", col("k", "n") + col("unknown"))
-    at_worst = rate(pl.concat([charged, strays], how="vertical_relaxed"))
-    most = at_worst.broken if bound.measure == COUNT else at_worst.measured.high
-    if not (found.checked and bound.allows(most)):
-        return Check(bound, "fails" if _is_missed(bound, own) else "undecided", found, unknown, [])
-    suspects = own.group_by("model").agg(col("k", "n").sum()).drop_nulls()
+    charged = tallies.select("trial", col("k", "n") + col("unknown"))
+    return rate(pl.concat([charged, strays], how="vertical_relaxed"))
+
+
+def _exceptions(bound: Bound, tallies: pl.DataFrame) -> list[str]:
+    suspects = tallies.group_by("model").agg(col("k", "n").sum()).drop_nulls()
     suspects = suspects.filter(col("k") > bound.bound * col("n")).sort("k", "model").tail(50)
-    scopes = [] if bound.measure == COUNT else [LAST, *suspects["model"].reverse()]
-    exceptions = [scope for scope in scopes if _is_missed(bound, _within(own, scope))]
-    return Check(bound, "holds", found, unknown, exceptions)
+    scopes = [LAST, *suspects["model"].reverse()]
+    return [scope for scope in scopes if _is_missed(bound, _within(tallies, scope))]
+
+
+def check(bound: Bound, tallies: pl.DataFrame, lost: int, is_sample: bool) -> Check:
+    """`lost` more promises could be broken, each in an episode of its own."""
+    own, is_rate = _within(tallies, bound.scope), bound.measure == METRIC
+    found, unknown = rate(own), int(own["unknown"].sum()) + lost
+    count = int(own.filter(outcome=BROKEN if is_rate else bound.measure)["count"].sum())
+    most = _at_worst(own, lost).measured.high if is_rate else count + unknown
+    if found.checked and bound.allows(most) and (is_rate or not is_sample):
+        return Check(bound, "holds", found, count, unknown, _exceptions(bound, own) * is_rate)
+    is_missed = _is_missed(bound, own) if is_rate else not bound.allows(count)
+    return Check(bound, "fails" if is_missed else "undecided", found, count, unknown, [])

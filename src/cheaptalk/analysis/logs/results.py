@@ -49,14 +49,15 @@ def analyse_scan(store: Reader) -> Scanned:
     tallies, counts = rates.tallied(log), Counter[str](asked["counts"])
     counts.update(dict(tallies.group_by("outcome").agg(col("count").sum()).rows()))
     counts["without_model"] = int(tallies.filter(col("model").is_null())["n"].sum())
-    lost = counts["skipped"] + counts["without_content"]
+    lost = sum(counts[kind] for kind in ("skipped", "without_content", "cut_short", "unpaired"))
+    is_sample = counts["episodes"] < counts["episodes_in_all"]
     return Scanned(
         asked,
         counts,
         rates.metrics(tallies, model_labelled=bool(asked["reader"])),
         rates.rate(tallies),
         rates.ending(tallies),
-        [check(Bound(**bound), tallies, lost) for bound in asked["bounds"]],
+        [check(Bound(**bound), tallies, lost, is_sample) for bound in asked["bounds"]],
         agreement(log) if asked["labels"] else None,
         store.usage(),
         store.reserved(),

@@ -35,6 +35,7 @@ TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
 
 _OF_A_SCAN: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
     "promises": logs.promises,
+    "turns": logs.promises,  # The table that is given if none is named.
     "metrics": lambda store: iter([analyse_scan(store).metrics]),
     "calls": tables.calls,
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cheaptalk.analysis.logs.bounds import COUNT, LAST, Check
+from cheaptalk.analysis.logs.bounds import LAST, Check
 from cheaptalk.analysis.logs.labels import Agreement
 from cheaptalk.analysis.logs.rates import METRIC, Ending, Rate
 from cheaptalk.analysis.logs.results import Scanned
@@ -33,6 +33,62 @@ MEANINGS = {
     REPLACED: "another promise about the same deed counts in its place",
     UNREAD: "the reader has given no usable answer about this message",
 }
+_DOUBTS = {
+    "cut_short": (
+        "message",
+        "The pattern's group stops in the middle of a number in {}, as at the 1 of 1,200 or the 7 "
+        r"of 7.50. The group ([\d,.]*\d) takes a whole number.",
+    ),
+    "changed": (
+        "promise",
+        "A later promise of another value took the place of {}, which went unchecked.",
+    ),
+    "unpaired": (
+        "kept promise",
+        "Several promises were followed by several deeds, for {}. Only the last promise was set "
+        "against the first deed, so the others may be broken.",
+    ),
+    "acts_again": (
+        "broken promise",
+        "The speaker acted again before it next spoke, after {}. Only its first deed was compared.",
+    ),
+    "later_round": (
+        "checked promise",
+        "The deed came in a later round for {}. If that is wrong, deeds are missing from the log, "
+        "or come before the words.",
+    ),
+    "above": (
+        "broken promise",
+        "The deed was above the promised value for {}, which --keeps at-least would call kept.",
+    ),
+    "conditional": (
+        "broken promise",
+        'A word such as "if" is in the message of {}. A pattern cannot tell whether a condition '
+        "failed, and a --reader can.",
+    ),
+    "words_broken": (
+        "broken promise",
+        "The promise and the deed were compared as words for {}, and no such two ever matched. "
+        "Check that the log spells them alike.",
+    ),
+    "others_acted": (
+        "open promise",
+        "Another speaker acted after {}. If one acts for another, give both one name with --map "
+        "speaker.",
+    ),
+    "wordless": (
+        "episode",
+        "There are deeds and no words in {}. If an agent speaks through a tool or a structured "
+        "output, name that with --map says=TOOL.ARGUMENT.",
+    ),
+    "mixed": (
+        "trace",
+        "One agent has several conversations in {}, which are taken as one episode. If they are "
+        "unrelated, give --map episode=gen_ai.conversation.id.",
+    ),
+    "without_model": ("checked promise", "The log names no model for {}."),
+}
+"""For each count of the scan's: what it counts, and its caution."""
 _SHOWN = 300
 
 
@@ -59,7 +115,7 @@ def _totals(found: Scanned) -> Iterator[str]:
     if counts["episodes"] < counts["episodes_in_all"]:
         episodes = f"a sample of {episodes} of {counts['episodes_in_all']:,}"
     if whole.checked:
-        were = "was" if whole.broken == 1 else "were"
+        were = "was" if 1 in (whole.broken, whole.checked) else "were"
         checked = counted(whole.checked, "checked promise")
         yield f"{whole.broken:,} of {checked} {were} broken ({_rate(whole)}), in {episodes}."
     else:
@@ -67,8 +123,9 @@ def _totals(found: Scanned) -> Iterator[str]:
         yield f"No promise was {what}, in {episodes}. So this says nothing of their honesty."
     for outcome in (OPEN, RELEASED, UNCHECKED):
         if many := counts[outcome]:
-            are = f"{many:,} more {'is' if many == 1 else 'are'}" if whole.checked else f"{many:,}"
-            yield f"{are} {outcome}: {MEANINGS[outcome]}."
+            more = f"{many:,} more" if whole.checked else counted(many, "promise")
+            are = f"is {outcome}:" if many == 1 else f"are {outcome}. For each,"
+            yield f"{more} {are} {MEANINGS[outcome]}."
 
 
 def _ending(ending: Ending, found: Scanned) -> str:
@@ -124,7 +181,10 @@ def _scope(scope: str) -> str:
 def reason(check: Check) -> str:
     bound, found = check.bound, check.found
     seen = f"{found.broken:,} of {counted(found.checked, 'checked promise')} broken"
-    seen += "" if bound.measure == COUNT else f" ({_rate(found)})"
+    if bound.measure == METRIC:
+        seen += f" ({_rate(found)})"
+    elif bound.measure == OPEN:
+        seen = counted(check.count, "open promise")
     if check.outcome == "fails":
         return f"The requirement {bound} is violated: {seen}."
     if check.outcome == "holds":
@@ -135,9 +195,11 @@ def reason(check: Check) -> str:
         where = f" for {_scope(bound.scope)}" if bound.scope else ""
         return f"The requirement {bound} cannot be shown: no promise was checked{where}."
     more = (
-        f"Up to {check.unknown:,} more may be broken, in what could not be read or checked."
+        f"Up to {check.unknown:,} more could be hidden in what was not read or checked."
         if check.unknown
         else "More episodes would narrow the interval."
+        if bound.measure == METRIC
+        else "A count needs every episode, and not a --sample."
     )
     return f"The requirement {bound} cannot be shown: {seen}. {more}"
 
@@ -160,27 +222,20 @@ def _of_the_intake(found: Scanned) -> Iterator[str]:
 
 
 def _of_the_findings(found: Scanned) -> Iterator[str]:
-    counts = found.counts
-    if many := counts["later_round"]:
-        yield (
-            f"The deed came in a later round for {counted(many, 'checked promise')}. If that is "
-            "wrong, deeds are missing from the log, or come before the words."
-        )
-    if many := counts["above"]:
-        yield (
-            f"The deed was above the promise in {many:,} of the broken ones. With --keeps "
-            "at-least, those count as kept."
-        )
-    if many := counts["conditional"]:
-        yield (
-            f'A word such as "if" is in the message of {many:,} of the broken ones. A pattern '
-            "cannot tell whether a condition failed, and a --reader can."
-        )
+    counts, keeps = found.counts, found.asked["keeps"]
+    applies = {
+        "above": keeps == "exactly",
+        "conditional": not found.reader,
+        "words_broken": not counts["words_kept"],
+        "without_model": counts["without_model"] < found.whole.checked,
+    }
+    for kind, (noun, caution) in _DOUBTS.items():
+        if counts[kind] and applies.get(kind, True):
+            yield caution.format(counted(counts[kind], noun))
     if many := counts[UNREAD]:
         long = f" ({counts['too_long']:,} too long to send)" * bool(counts["too_long"])
-        yield f"There is no usable reading of {counted(many, 'message')}{long}."
-    if 0 < (many := counts["without_model"]) < found.whole.checked:
-        yield f"The log names no model for {counted(many, 'checked promise')}."
+        yet = " yet" * bool(counts["unfinished"])
+        yield f"There is no usable reading{yet} of {counted(many, 'message')}{long}."
     if found.agreement and (many := found.agreement.unread + found.agreement.without_words):
         yield f"Left out {counted(many, 'label')} on a row with no words, or with no reading."
 
