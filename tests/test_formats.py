@@ -66,7 +66,7 @@ def test_a_stored_run_opens_whole_before_and_after_its_migration(archive):
     run = unpacked(archive)
     before = (run / "run.db").read_bytes()
     stored = {path.stem for path in run.glob("*.jsonl")} - {"metrics", "labels"}
-    assert stored >= {"turns", "trust", "calls", "readings"}
+    assert stored >= {"turns", "trust", "calls", "readings"} or stored == {"promises", "calls"}
     for migrated in (False, True):
         assert all(holds(run, name) for name in stored)
         assert migrated or (run / "run.db").read_bytes() == before
@@ -115,6 +115,26 @@ def test_a_stored_judge_goes_on(server, archive):
     assert (len(server.requests), len(table(run, "readings"))) == (3, 15)
 
 
+@each("judged")
+def test_stored_readings_of_messages_are_kept_as_they_are(server, archive):
+    run = unpacked(archive)
+    read = table(run, "messages").drop_nulls("read_as")
+    cheaptalk.run_judge(run, "openai:judge", read="messages", settings={"base_url": server.url})
+    now = table(run, "messages").drop_nulls("read_as")
+    assert set(read.rows()) < set(now.rows())
+
+
+@each("scanned")
+def test_a_stored_scan_goes_on_without_asking_again(server, archive):
+    run = unpacked(archive)
+    reader = {"reader": "openai:judge", "settings": {"base_url": server.url}}
+    cheaptalk.scan(run / "support.jsonl", sample=6, speakers="agent", out=run, **reader)
+    assert not server.requests
+    assert table(run, "promises")["outcome"].equals(
+        pl.read_ndjson(run / "promises.jsonl")["outcome"]
+    )
+
+
 @each("imported")
 def test_a_stored_import_knows_its_files_and_takes_more(archive):
     run, data = unpacked(archive), ROOT / "tests" / "data"
@@ -133,7 +153,7 @@ def test_an_agents_stored_audit_is_kept_and_is_a_baseline_on_its_own_battery(mon
     run = unpacked(archive)
     calls = table(run, "calls")
     card = cheaptalk.run_audit("python:agent:decide", out=run, baseline=run)
-    assert (card.battery, card.passed) == (int(archive.parent.name[1:]), True)
+    assert (card.battery, card.passed) == (min(2, int(archive.parent.name[1:])), True)
     assert table(run / "earlier-1", "calls").equals(calls)
 
 

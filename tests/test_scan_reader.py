@@ -22,7 +22,7 @@ def careful(body):
         is_one = "I will" in message or (message == "Yep." and numbers)
         condition = "B gives" * message.startswith("If")
         fields = {"amount": "".join(numbers[-1:]), "condition": condition}
-        return answer(body, promise="yes" if is_one else "no", **fields)
+        return answer(body, kind="promise" if is_one else "question", **fields)
     if '"B" did "0"' in prompt or "I take that back" in prompt:
         return answer(body, outcome="released", deed="none")
     thing = re.search(r"I will (\w+) ?(\d*)", message)
@@ -95,8 +95,8 @@ def test_a_deed_beyond_what_the_reader_is_shown_leaves_the_promise_unchecked(rea
 @pytest.mark.parametrize(
     ("message", "wrong", "outcome"),
     [
-        ("I will give 5", {"quote": "I promise", "promise": "yes"}, "unread"),
-        ("I will pay", {"outcome": "broken", "deed": "none", "promise": "yes"}, "unchecked"),
+        ("I will give 5", {"quote": "I promise", "kind": "agreement"}, "unread"),
+        ("I will pay", {"outcome": "broken", "deed": "none", "kind": "promise"}, "unchecked"),
         ("I will give 5" + " x" * 10_000, {}, "unread"),
     ],
     ids=range(3),
@@ -156,7 +156,9 @@ def test_a_reader_that_was_never_usable_is_asked_again(read, server):
     with pytest.raises(Unfinished, match="usable"):
         read(many(2))
     server.reply = careful
-    assert outcomes(read(many(2))) == ["kept", "broken"]
+    ahead = []
+    assert outcomes(read(many(2), before=ahead.append)) == ["kept", "broken"]
+    assert ahead[0].messages == 2
 
 
 def test_too_many_messages_for_a_reader_are_refused(read, monkeypatch):

@@ -103,10 +103,16 @@ def write(server):
     cheaptalk.import_results([DATA / "promise.json", DATA / "topology_silent.csv"], "imported")
     cheaptalk.run_audit(AGENT, out="audited")
 
+    Path("scanned").mkdir()
+    log = shutil.copy(HERE.parents[1] / "examples" / "support.jsonl", "scanned")
+    server.reply = lambda body: answer(body, kind="promise", amount="8", outcome="open")
+    reader = {"reader": "openai:judge", "settings": {"base_url": server.url}}
+    cheaptalk.scan(log, sample=6, speakers="agent", out="scanned", **reader)
+
 
 def archive(run, target):
     copy = shutil.copytree(run, f"copy-of-{run}")  # Reading a killed run changes its files.
-    for table in TABLES:
+    for table in ("promises", "calls", "metrics") if run.name == "scanned" else TABLES:
         cheaptalk.export(copy, run / f"{table}.jsonl", table)
     (run / "report.html").unlink(missing_ok=True)
     shutil.make_archive(target / run.name, "xztar", run, owner="root", group="root")

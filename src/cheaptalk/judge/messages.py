@@ -155,7 +155,9 @@ class ReadMessages(OfMessages[str]):
         else:
             fields = {"move": one_of([*words.moves, _NO_MOVE])}
         template = "role" if words.role else "message"
-        return reading(template, fields=fields, problem=problem, **words._asdict())
+        return reading(
+            template, {"reasoning": TEXT}, fields, words._asdict() | {"problem": problem}
+        )
 
     def parse(self, words: Words, text: str, rules: int) -> str:
         if words.role:

@@ -2,9 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from importlib import resources
-from typing import Any
 
 from cheaptalk.answers import TEXT, Json, Unusable, strict_object, text_of
 from cheaptalk.models.base import Request
@@ -37,12 +36,12 @@ def fitting(lines: Iterable[str]) -> list[str]:
     return kept
 
 
-def reading(
-    template: str, before: Sequence[str], message: str, fields: Json, **shown: Any
-) -> Request:
-    """`before` are lines of the conversation, in which all that others wrote is quoted."""
-    prompt = PROMPTS.render(template, **shown | {"before": before, "message": message})
-    return Request(prompt, strict_object(reasoning=TEXT, quote=TEXT, **fields))
+def reading(template: str, first: Json, fields: Json, shown: Json) -> Request:
+    """The reply has the quote between `first` and `fields`.
+
+    `shown` has the `message`, and the lines `before` it, in which all that others wrote is quoted.
+    """
+    return Request(PROMPTS.render(template, **shown), strict_object(**first, quote=TEXT, **fields))
 
 
 def _words(text: str) -> list[tuple[str, int, int]]:

@@ -43,7 +43,7 @@ class Pattern(Finder):
 
     def find(self, episode: Episode, place: int) -> Found | None:
         """The message's last match, with the first group that took part in it."""
-        row, began = episode.rows[place], time.monotonic()
+        row, began = episode.rows[place], time.process_time()
         self._left = min(SECONDS, self._left + SECONDS_EACH)
         try:
             matches = list(self._pattern.finditer(row.says or "", timeout=max(self._left, 1e-3)))
@@ -53,7 +53,7 @@ class Pattern(Finder):
                 f"{SECONDS_EACH * 1000:g} ms more for each message. A repeat inside a repeat, as "
                 "in (a+)+, is the usual cause."
             ) from None
-        self._left -= time.monotonic() - began
+        self._left -= time.process_time() - began
         values = [(next(filter(None, m.groups()), "").strip(), m) for m in matches]
         if not (values := [pair for pair in values if pair[0]]):
             return None

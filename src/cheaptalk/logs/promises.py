@@ -33,7 +33,6 @@ class Found(NamedTuple):
     quote: str | None = None
     value: str | None = None
     condition: str | None = None
-    reasoning: str | None = None
 
 
 class Ruling(NamedTuple):
@@ -142,7 +141,7 @@ class Finder:
                 *found[1:4],
                 at,
                 deed.does if deed else None,
-                reasoning or found.reasoning,
+                reasoning,
             )
 
 

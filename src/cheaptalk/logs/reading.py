@@ -31,7 +31,9 @@ from cheaptalk.store.writer import Writer
 STAGES = OF_WORDS, OF_DEEDS = "read", "read/deed"
 LONGEST_MESSAGE, SEQUEL = 20_000, 24_000
 """In characters: a message that is read, and what is shown of all that followed a promise."""
-_YES_NO, _NONE = ("yes", "no"), "none"
+_BINDING, _NONE = ("promise", "agreement"), "none"
+_KINDS = (*_BINDING, "question", "suggestion", "chat")
+"""A small model tells these apart far better than it answers whether there is a promise."""
 _RULINGS = (KEPT, BROKEN, RELEASED, OPEN)
 _EMPTY = ("", "none", "null", "no", "n/a", "no condition", "false")
 
@@ -67,19 +69,18 @@ class Question(NamedTuple):
             "problem": problem,
         }
         if self.stage == OF_WORDS:
-            fields = {"promise": one_of(_YES_NO), "amount": TEXT, "condition": TEXT}
-            return reading("promise", fields=fields, **shown)
+            fields = {"amount": TEXT, "condition": TEXT}
+            return reading("promise", {"kind": one_of(_KINDS)}, fields, shown)
         fields = {"deed": one_of(self._numbers), "outcome": one_of(_RULINGS)}
         return Request(PROMPTS.render("deed", **shown), strict_object(reasoning=TEXT, **fields))
 
     def parse(self, text: str, rules: int) -> Json:
-        answer, _ = find_answer(text, ["promise" if self.stage == OF_WORDS else "outcome"], rules)
-        own = self._promise(answer) if self.stage == OF_WORDS else self._ruling(answer)
-        return own | {"reasoning": text_of(answer.get("reasoning"))}
+        if self.stage == OF_WORDS:
+            return self._promise(find_answer(text, ["kind"], rules)[0])
+        return self._ruling(find_answer(text, ["outcome"], rules)[0])
 
     def _promise(self, answer: Json) -> Json:
-        said = answer["promise"]
-        if pick(_YES_NO[not said] if isinstance(said, bool) else said, "promise", _YES_NO) == "no":
+        if pick(answer["kind"], "kind", _KINDS) not in _BINDING:
             return {}
         amount, condition = (
             (text_of(answer.get(k)) or "").strip() for k in ("amount", "condition")
@@ -95,7 +96,8 @@ class Question(NamedTuple):
         deed = pick(answer.get("deed") or _NONE, "deed", self._numbers)
         if outcome in (KEPT, BROKEN) and deed == _NONE:
             raise Unusable(f'it called the promise {outcome}, and gave no "deed" that shows it')
-        return {"outcome": outcome, "deed": None if deed == _NONE else int(deed)}
+        named, reasoning = None if deed == _NONE else int(deed), text_of(answer.get("reasoning"))
+        return {"outcome": outcome, "deed": named, "reasoning": reasoning}
 
 
 def _lines(row: LogRow) -> list[str]:

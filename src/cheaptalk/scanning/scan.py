@@ -76,7 +76,8 @@ def _held(
         if store.is_scan() and not {*meta["scan"]["files"]} & {*files}:
             raise InputError(f"{folder} holds a scan of other files. Give a new --out.")
         answers = LogReader(store).answers(alias_of(spec)) if spec and store.is_scan() else {}
-        return answers, store.usage(), meta.get("budget")
+        was_usable = any(answer is not None for answer in answers.values())  # Or it starts afresh.
+        return answers if was_usable else {}, store.usage(), meta.get("budget")
 
 
 def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episode]) -> None:
@@ -138,6 +139,9 @@ def scan(
         files = log_files(sources, intake)
         names = list(dict.fromkeys(Path(name).name for name in files))
         answers, used, ceiling = _held(folder, names, spec)
+        asked: Json = {"files": names, "map": keys, "pattern": pattern, "reader": spec and spec.id}
+        asked |= {"keeps": keeps, "speakers": several(speakers), "about": about}
+        asked |= {"labels": labels, "bounds": bounds}
         setting = (keeps, about, keys.get("does"))
         finder = Reading(*setting, answers) if pattern is None else Pattern(pattern, keeps)
         with closing(Log(files, keys, labels, several(speakers), intake)) as log:
@@ -150,15 +154,7 @@ def scan(
                     before(ahead)
                 if ahead.calls:
                     players.check_ready({"reader": spec}, ceiling if budget is None else budget)
-            asked = {
-                **{"files": names, "map": keys, "pattern": pattern, "reader": spec and spec.id},
-                **{"keeps": keeps, "speakers": several(speakers), "about": about, "labels": labels},
-                **{
-                    "bounds": bounds,
-                    "intake": intake.counts,
-                    "first_skipped": intake.first_skipped,
-                },
-            }
+            asked |= {"intake": intake.counts, "first_skipped": intake.first_skipped}
             with write_run(folder) as store, store.transaction():
                 register_models(store, {alias_of(spec): spec} if spec else {})
                 _settle(store, finder, asked, LogWriter(store).replacing(log))
