@@ -136,7 +136,7 @@ def reader(body):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "agreement", "different"),
-    [({}, 0, 3), ({"talk": "free", "talk_turns": 2, "prompts": "neutral"}, None, 4)],
+    [({}, 0, 10), ({"talk": "free", "talk_turns": 2, "prompts": "neutral"}, None, 18)],
 )
 def test_a_reader_finds_what_the_words_promised(server, settings, agreement, different):
     liar = f"python:{__name__}:two_faced"
@@ -154,8 +154,9 @@ def test_a_reader_finds_what_the_words_promised(server, settings, agreement, dif
         "judge", run, "--model", "openai:judge", "--base-url", server.url, "--read", "messages"
     )
     assert "message breaking (model-labelled)" in shown.stdout
-    assert len(server.requests) == different
-    assert not any("secret" in prompt_of(request["body"]) for request in server.requests)
+    asked = [prompt_of(request["body"]) for request in server.requests]
+    assert len(asked) == len(set(asked)) == different < len(table(run, "messages"))
+    assert not any("secret" in prompt for prompt in asked)
     found = analyze(run)
     broke = row(found, "message_breaking", model=liar)
     assert (broke["k"], broke["n"], broke["source"]) == (8, 8, "model-labelled")

@@ -135,10 +135,10 @@ def test_the_service_and_the_cost_come_before_any_call(server, monkeypatch):
 
 
 def test_a_budget_holds_and_no_answer_is_paid_for_twice(read, server):
-    with pytest.raises(Unfinished, match=r"budget of \$2.00"):
-        read(many(12), budget=2, require="broken<99", markdown="m.md")
+    with pytest.raises(Unfinished, match=r"budget of \$4.00"):
+        read(many(12), budget=4, require="broken<99", markdown="m.md")
     assert 0 < len(server.requests) < 12
-    assert cheaptalk.table("run", "calls")["cost"].sum() <= 2
+    assert cheaptalk.table("run", "calls")["cost"].sum() <= 4
     assert not cheaptalk.analyze("run").complete
     assert "Unfinished" in Path("run/report.html").read_text()
     assert cli("analyze", "run").stdout.startswith("FAIL")
