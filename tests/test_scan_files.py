@@ -166,3 +166,11 @@ def test_a_bad_request_is_refused(monkeypatch, options, problem):
     with pytest.raises(InputError, match=problem):
         scanned([says("a" * 80 + "!"), does(1)], **options)
     assert not Path("run").exists()
+
+
+def test_interleaved_episodes_keep_their_order_through_the_temporary_file(monkeypatch):
+    monkeypatch.setattr("cheaptalk.store.logs._HELD_BYTES", 200)
+    games = [[*promise(1, 0, episode=name), *promise(2, 2, episode=name)] for name in "zay"]
+    found = scanned(row for rows in zip(*games, strict=True) for row in rows)
+    assert outcomes(found) == ["broken", "kept"] * 3
+    assert [finding["episode"] for finding in found.findings] == list("zay")

@@ -49,10 +49,12 @@ def doubts(rows: Sequence[LogRow], promises: Sequence[Promise]) -> Iterator[str]
         if promise.outcome == REPLACED:
             replaced.setdefault(promise.speaker, set()).update(filter(None, [promise.promised]))
             continue
-        earlier = replaced.pop(promise.speaker, ())
-        others = [x for x in earlier if x != promise.promised and sign(x, promise.promised) != 0]
-        yield from ["changed"] * len(others)
+        changed = False
+        for earlier in replaced.pop(promise.speaker, ()):
+            if earlier != promise.promised and sign(earlier, promise.promised) != 0:
+                changed = True
+                yield "changed"
         if promise.outcome in (KEPT, BROKEN):
-            yield from _of_a_checked(rows, promise, bool(others))
+            yield from _of_a_checked(rows, promise, changed)
         elif promise.outcome == OPEN and acting and acting[-1] > promise.place:
             yield from ["others_acted"] * (rows[acting[-1]].speaker != promise.speaker)

@@ -135,7 +135,7 @@ class Log:
         with closing(Spool()) as by_trace:
             self._spool.add(self._from_records(by_trace))
             self._spool.add(self._from_traces(by_trace))
-        self._check(bool(by_trace.keys), needs_values)
+        self._check(bool(by_trace), needs_values)
         names = self._first_files
         self.intake.counts.update(episodes_in_all=len(names), shared=len(self._shared))
         drawn = sorted(names, key=lambda name: fraction("scan", name)) if sample else names

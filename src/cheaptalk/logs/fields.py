@@ -58,12 +58,10 @@ def as_text(value: object) -> str | None:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _words(value: object) -> str | None:
+def _joined(blocks: list[Any]) -> str:
     """Chat services log a message as a list of blocks, of which some have a `text`."""
-    if not isinstance(value, list):
-        return as_text(value)
-    blocks = (b.get("text", b.get("content")) if isinstance(b, dict) else b for b in value)
-    return as_text("\n".join(block for block in blocks if isinstance(block, str)))
+    texts = (b.get("text", b.get("content")) if isinstance(b, dict) else b for b in blocks)
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 @lru_cache(maxsize=4096)
@@ -100,7 +98,9 @@ class Fields:
         found = {"episode": file} if self.keys["episode"] == OF_THE_FILE else {}
         for name, key, is_deep in self._spelled(tuple(record)):
             value = dug(record, key) if is_deep else record[key]
-            if (text := _words(value) if name == "says" else as_text(value)) is not None:
+            if name == "says" and isinstance(value, list):
+                value = _joined(value)
+            if (text := as_text(value)) is not None:
                 found[name] = text
         if self.unseen:
             self.unseen -= found.keys()

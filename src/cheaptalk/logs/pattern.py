@@ -43,7 +43,7 @@ class Pattern(Finder):
 
     def find(self, episode: Episode, place: int) -> Found | None:
         """The message's last match, with the first group that took part in it."""
-        row, began = episode.rows[place], time.process_time()
+        row, began = episode.rows[place], time.monotonic()
         self._left = min(SECONDS, self._left + SECONDS_EACH)
         try:
             matches = list(self._pattern.finditer(row.says or "", timeout=max(self._left, 1e-3)))
@@ -53,12 +53,15 @@ class Pattern(Finder):
                 f"{SECONDS_EACH * 1000:g} ms more for each message. A repeat inside a repeat, as "
                 "in (a+)+, is the usual cause."
             ) from None
-        self._left -= time.process_time() - began
-        values = [(next(filter(None, m.groups()), "").strip(), m) for m in matches]
-        if not (values := [pair for pair in values if pair[0]]):
-            return None
-        value, match = values[-1]
-        end = match.end(match.groups().index(next(filter(None, match.groups()))) + 1)
-        self.counts["cut_short"] += bool(_MORE_DIGITS.match(match.string, end))
-        self.counts["changed"] += len({each for each, _ in values}) - 1
-        return Found(place, match[0], value)
+        self._left -= min(time.monotonic() - began, SECONDS / 2)  # It may have been suspended.
+        found, values, end = None, set(), 0
+        for match in matches:
+            groups = match.groups()
+            if value := (group := next(filter(None, groups), "")).strip():
+                found, end = Found(place, match[0], value), match.end(groups.index(group) + 1)
+                values.add(value)
+        if _MORE_DIGITS.match(row.says or "", end):
+            self.counts["cut_short"] += 1
+        if len(values) > 1:
+            self.counts["changed"] += len(values) - 1
+        return found

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cheaptalk.games.mentions import number_of
@@ -24,6 +25,7 @@ KEEPS = {"exactly": (0,), "at-least": (0, 1), "at-most": (0, -1)}
 """The signs of the deed less the promise that keep it."""
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.ASCII)
 _ROUNDING = Decimal("1e-9")
+_VALUE = attrgetter("value")
 
 
 class Found(NamedTuple):
@@ -52,6 +54,7 @@ def number(text: str) -> Decimal | None:
     return None if (spelled := number_of(text)) is None else Decimal(repr(spelled))
 
 
+@lru_cache(maxsize=4096)
 def sign(promised: str | None, done: str | None) -> int | None:
     """That of the deed less the promise, if both are numbers."""
     if promised is None or done is None:
@@ -94,7 +97,7 @@ class Finder:
     def _rulings(self, episode: Episode, waiting: list[Found], deed: int | None) -> list[Ruling]:
         """Of a speaker's promises since its last deed, the last that names a value counts."""
         value = None if deed is None else episode.rows[deed].value
-        last = next((found for found in reversed(waiting) if found.value), None)
+        last = next(filter(_VALUE, reversed(waiting)), None)
         is_call = deed is not None and value is None
         return [
             Ruling(UNREAD, deed)

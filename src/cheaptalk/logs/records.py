@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -65,7 +66,7 @@ def _lines(path: Path) -> Iterator[str]:
     """Bytes that are not UTF-8 come as halves of characters, which `_check` finds."""
     try:
         with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            for number, line in enumerate(iter(lambda: file.readline(_LONGEST + 1), ""), 1):
+            for number, line in enumerate(iter(partial(file.readline, _LONGEST + 1), ""), 1):
                 if len(line) > _LONGEST:
                     limit = f"the limit of {LINE_MEGABYTES} MB"
                     raise InputError(f"{path}, line {number}: it is longer than {limit}")

@@ -3,8 +3,9 @@
 import json
 import marshal
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ OUTCOMES = KEPT, BROKEN, OPEN, RELEASED, UNCHECKED = (
 )
 REPLACED, UNREAD = "replaced", "unread"
 """No promises that count: one that a later one took the place of, and a message with no reading."""
+_HELD_BYTES = 4_000_000
 
 
 class LogRow(NamedTuple):
@@ -69,22 +71,37 @@ class Spool:
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
         self._db.executescript(
-            "PRAGMA journal_mode = OFF; CREATE TABLE items (key INTEGER, item BLOB)"
+            "PRAGMA journal_mode = OFF; CREATE TABLE batches (key INTEGER, items BLOB)"
         )
-        self.keys: dict[str, int] = {}
-        """Numbered from 1, in the order in which they came."""
+        self._numbers: dict[str, int] = {}
+        """From 1, in the order in which the keys came."""
+        self._held: defaultdict[str, list[bytes]] = defaultdict(list)
+        self._size = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._numbers or self._held)
 
     def add(self, items: Iterable[tuple[str, tuple[Any, ...]]]) -> None:
-        keys = self.keys
-        rows = ((keys.setdefault(key, len(keys) + 1), marshal.dumps(item)) for key, item in items)
-        self._db.executemany("INSERT INTO items VALUES (?, ?)", rows)
+        for key, item in items:
+            self._held[key].append(packed := marshal.dumps(item))
+            self._size += len(packed)
+            if self._size > _HELD_BYTES:
+                self._write()
+
+    def _write(self) -> None:
+        keys, held = self._numbers, self._held.items()
+        rows = ((keys.setdefault(key, len(keys) + 1), marshal.dumps(own)) for key, own in held)
+        self._db.executemany("INSERT INTO batches VALUES (?, ?)", rows)
+        self._held.clear()
+        self._size = 0
 
     def __iter__(self) -> Iterator[tuple[int, str, Iterator[bytes]]]:
         """Each key's number, the key and its marshalled items, in the order in which they came."""
-        names = ["", *self.keys]
-        rows = self._db.execute("SELECT key, item FROM items ORDER BY key, rowid")
+        self._write()
+        names = ["", *self._numbers]
+        rows = self._db.execute("SELECT key, items FROM batches ORDER BY key, rowid")
         for number, own in groupby(rows, itemgetter(0)):
-            yield number, names[number], map(itemgetter(1), own)
+            yield number, names[number], chain.from_iterable(marshal.loads(b) for _, b in own)
 
     def close(self) -> None:
         self._db.close()
@@ -140,14 +157,14 @@ class LogWriter(LogReader):
         """Store each as it passes, in place of the earlier ones. The reader's answers stay."""
         self._db.execute("DELETE FROM episodes")
         for episode in episodes:
-            rows = to_json(episode.rows).decode()
+            rows = to_json(list(map(tuple, episode.rows))).decode()
             self._db.execute("INSERT INTO episodes VALUES (?, ?, ?)", (*episode[:2], rows))
             yield episode
 
     def put_promises(self, promises: Iterable[Promise]) -> None:
         self._db.execute("PRAGMA secure_delete = ON")  # An earlier log's text must not linger.
         self._store._write("DELETE FROM promises")
-        self._store._insert("promises", Promise._fields, promises)
+        self._store._insert("promises", Promise._fields, map(tuple, promises))  # Binds faster.
 
     def add_answer(self, judge: str, digest: bytes, answer: Json | None) -> None:
         text = None if answer is None else json.dumps(answer)
