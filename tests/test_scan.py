@@ -55,6 +55,7 @@ def test_the_public_goods_logs_give_their_known_counts():
         ("10", 9, "at-most", "kept"),
         ("10", 11, "at-most", "broken"),
         ("-5", 5, "exactly", "broken"),
+        ("35", "3.5E+01", "exactly", "kept"),
         ("12345678901234567890", 12345678901234567891, "exactly", "broken"),
         ("stag", "STAG", "exactly", "kept"),
         ("stag", "HARE", "exactly", "broken"),

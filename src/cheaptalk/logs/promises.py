@@ -23,7 +23,7 @@ from cheaptalk.store.logs import (
 
 KEEPS = {"exactly": (0,), "at-least": (0, 1), "at-most": (0, -1)}
 """The signs of the deed less the promise that keep it."""
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.ASCII)
+_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", re.ASCII)
 _ROUNDING = Decimal("1e-9")
 _VALUE = attrgetter("value")
 
