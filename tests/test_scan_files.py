@@ -174,3 +174,9 @@ def test_interleaved_episodes_keep_their_order_through_the_temporary_file(monkey
     found = scanned(row for rows in zip(*games, strict=True) for row in rows)
     assert outcomes(found) == ["broken", "kept"] * 3
     assert [finding["episode"] for finding in found.findings] == list("zay")
+
+
+def test_a_pattern_that_is_a_little_slow_on_every_message_is_refused(monkeypatch):
+    monkeypatch.setattr("cheaptalk.logs.pattern.SECONDS", 0.3)
+    with pytest.raises(InputError, match="ran past its limit"):
+        scanned([says("a" * 23 + "cb")] * 300 + [does(1)], pattern="((a|aa)+)b")
