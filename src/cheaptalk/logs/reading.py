@@ -95,7 +95,8 @@ class Question(NamedTuple):
         outcome = pick(answer["outcome"], "outcome", _RULINGS)
         deed = pick(answer.get("deed") or _NONE, "deed", self._numbers)
         if outcome in (KEPT, BROKEN) and deed == _NONE:
-            raise Unusable(f'it called the promise {outcome}, and gave no "deed" that shows it')
+            otherwise = f"if no numbered deed bears on it, it is {OPEN}"
+            raise Unusable(f'it called the promise {outcome}, and gave no "deed": {otherwise}')
         named, reasoning = None if deed == _NONE else int(deed), text_of(answer.get("reasoning"))
         return {"outcome": outcome, "deed": named, "reasoning": reasoning}
 
