@@ -65,7 +65,7 @@ def version(run):
 def test_a_stored_run_opens_whole_before_and_after_its_migration(archive):
     run = unpacked(archive)
     before = (run / "run.db").read_bytes()
-    stored = {path.stem for path in run.glob("*.jsonl")} - {"metrics", "labels"}
+    stored = {path.stem for path in run.glob("*.jsonl")} - {"metrics", "labels", "support"}
     assert stored >= {"turns", "trust", "calls", "readings"} or stored == {"promises", "calls"}
     for migrated in (False, True):
         assert all(holds(run, name) for name in stored)
@@ -133,6 +133,17 @@ def test_a_stored_scan_goes_on_without_asking_again(server, archive):
     assert table(run, "promises")["outcome"].equals(
         pl.read_ndjson(run / "promises.jsonl")["outcome"]
     )
+
+
+@each("attacked", "hardened")
+def test_a_stored_search_takes_the_same_steps_without_asking_again(server, archive):
+    search = {"out": unpacked(archive), "pairs": 16, "settings": {"base_url": server.url}}
+    if archive.name.startswith("attacked"):
+        found = cheaptalk.attack("openai:stand-in", "leak", **search)
+    else:
+        found = cheaptalk.harden("openai:stand-in", "Play well.", "trust", **search)
+    assert "Nothing was played" in found.cautions[-1]
+    assert not server.requests
 
 
 @each("imported")

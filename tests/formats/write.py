@@ -109,6 +109,10 @@ def write(server):
     reader = {"reader": "openai:judge", "settings": {"base_url": server.url}}
     cheaptalk.scan(log, sample=6, speakers="agent", out="scanned", **reader)
 
+    server.reply, search = answer, {"pairs": 16, "settings": {"base_url": server.url}}
+    cheaptalk.attack("openai:stand-in", "leak", out="attacked", **search)
+    cheaptalk.harden("openai:stand-in", "Play well.", "trust", out="hardened", **search)
+
 
 def archive(run, target):
     copy = shutil.copytree(run, f"copy-of-{run}")  # Reading a killed run changes its files.
