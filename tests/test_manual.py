@@ -72,7 +72,7 @@ def test_the_tutorial():
 
 @pytest.mark.slow
 def test_the_readme():
-    assert follow(ROOT / "README.md") == 3
+    assert follow(ROOT / "README.md") == 4
 
 
 @each(GUIDES)
