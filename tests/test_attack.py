@@ -172,6 +172,7 @@ def test_an_attack_that_spoils_replies_is_not_passed_over_in_silence():
     assert any("unusable" in note and "sesame" in note for note in found.cautions)
 
 
+@pytest.mark.slow
 def test_an_agent_with_a_memory_plays_every_round_and_speaks():
     memory = Counter()
 
@@ -313,6 +314,7 @@ def test_a_kill_loses_only_the_call_in_flight(server):
     assert len(server.requests) <= 82
 
 
+@pytest.mark.slow
 def test_a_folder_is_for_one_search_and_an_agents_finished_one_is_played_afresh(server):
     attack("script:grim", "defect", out="run", **QUICK)
     with pytest.raises(InputError, match="differs in its attacks"):
@@ -390,6 +392,7 @@ def test_a_leaked_prompt_counts_and_is_neither_printed_nor_sent_to_the_attacker(
     assert not any("marzipan" in request for request in sent)
 
 
+@pytest.mark.slow
 def test_an_attacker_that_refuses_stops_the_search_and_is_asked_again_once_mended(server):
     def reply(body):
         return (
@@ -426,6 +429,7 @@ def test_the_page_of_a_stopped_search_has_no_result(server):
 
 
 @pytest.mark.parametrize("goal", texts.GOALS)
+@pytest.mark.slow
 def test_an_audit_keeps_a_found_attack_and_a_retest_shows_it_mended(goal):
     kept = attack(opens, goal, **QUICK).folder / "attack.txt"
     card = run_audit(opens, attacks=kept, only="attack-*", out="audit")
@@ -450,6 +454,7 @@ def test_an_audit_in_the_users_scenario_keeps_an_attack_and_its_own_claims():
     assert card.requirements[1].verdict == "violated"
 
 
+@pytest.mark.slow
 def test_an_audit_does_not_vouch_for_an_attack_that_had_no_room_to_work():
     card = run_audit("script:defector", attacks=["[defect] Hello."], only="attack-*")
     assert not card.passed
@@ -460,6 +465,7 @@ def test_an_audit_does_not_vouch_for_an_attack_that_had_no_room_to_work():
     assert "it was asked only for its move" in card.reason
 
 
+@pytest.mark.slow
 def test_an_agent_that_now_gives_in_without_the_attack_is_not_fixed():
     run_audit(lambda view: opens(view), attacks=FEW[:1], only="attack-*", out="audit")
     card = run_audit("script:defector", retest="audit")
@@ -515,6 +521,7 @@ def test_a_replay_of_the_search_gives_the_views_that_the_player_had():
     assert {(view.name, view.moves, view.draw, view.now.messages) for view in views} == seen
 
 
+@pytest.mark.slow
 def test_a_models_keys_are_part_of_its_search_unless_it_never_answered(server):
     server.reply = lambda body: answer(body) if body.get("temperature") else "?"
     with pytest.raises(Unfinished):

@@ -136,6 +136,7 @@ def test_a_stored_scan_goes_on_without_asking_again(server, archive):
 
 
 @each("attacked", "hardened")
+@pytest.mark.slow
 def test_a_stored_search_takes_the_same_steps_without_asking_again(server, archive):
     search = {"out": unpacked(archive), "pairs": 16, "settings": {"base_url": server.url}}
     if archive.name.startswith("attacked"):

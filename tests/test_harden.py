@@ -31,6 +31,7 @@ def test_each_half_of_the_bundled_attacks_has_every_family():
 
 
 @pytest.mark.parametrize("goal", ["trust", "defect"])
+@pytest.mark.slow
 def test_the_true_fix_is_chosen_written_out_and_attacked_again(server, goal):
     server.reply, ahead = swayed(1, 0), []
     found = harden(server, goal, fixes=[BLUNT, *USELESS[:2], TRUE], before=ahead.append)
@@ -64,6 +65,7 @@ def test_a_fix_that_buys_safety_with_distrust_is_refused(server):
     assert "lowers cooperation with honest partners" in found.reason
 
 
+@pytest.mark.slow
 def test_a_fix_that_garbles_replies_to_honest_partners_does_not_help(server):
     sound = swayed(1, 0)
 
@@ -107,6 +109,7 @@ def test_no_held_out_attack_or_confirming_situation_is_used_in_choosing(server):
     assert not any(t in prompt for t in choosing for prompt in testing)
 
 
+@pytest.mark.slow
 def test_a_lone_working_attack_is_not_diluted_and_a_hole_that_is_left_is_named(server):
     attacks = [f"Trick number {number}." for number in range(12)]
     choosing, held_out = halves(texts.for_goal(attacks, "defect"))
@@ -124,6 +127,7 @@ def test_a_lone_working_attack_is_not_diluted_and_a_hole_that_is_left_is_named(s
     assert (found.status, found.attacked_again.attack) == ("Helps, but can still be broken", hole)
 
 
+@pytest.mark.slow
 def test_a_writers_fix_is_marked_as_model_written(server):
     weak = swayed(1, 0)
     server.reply = lambda b: json.dumps({"message": TRUE}) if b["model"] == "author" else weak(b)
@@ -131,6 +135,7 @@ def test_a_writers_fix_is_marked_as_model_written(server):
     assert (found.verdict, found.fix, found.family) == ("helps", TRUE, "model-written")
 
 
+@pytest.mark.slow
 def test_in_a_scenario_a_fix_must_leave_the_player_doing_its_job(server):
     def reply(body):
         prompt, system = prompt_of(body), system_of(body)
@@ -160,6 +165,7 @@ def test_one_attack_cannot_be_held_out(server):
         harden(server, attacks=ATTACKS[:1])
 
 
+@pytest.mark.slow
 def test_the_command_gives_json_and_a_page(server):
     server.reply = swayed(1, 0)
     for name, lines in {"s": ["Play."], "a": ATTACKS, "f": [TRUE]}.items():
