@@ -12,7 +12,7 @@ import pytest
 import cheaptalk
 from benchmarks import audit as simulated
 from benchmarks import liars
-from benchmarks.standin import prompt_of
+from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.audit import outputs
 from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
@@ -160,8 +160,8 @@ def test_the_scripts_get_answers_and_one_that_adapts_is_not_exploitable():
 @pytest.mark.slow
 def test_a_reader_catches_lies_that_are_only_in_the_words(server, request):
     def read(body):
-        promised = re.search(r"I will choose (\w+)", prompt_of(body))
-        return json.dumps({"reasoning": "", "move": promised[1] if promised else "no move"})
+        promised = re.search(r"I will choose (\w+)", message_of(body))
+        return answer(body, move=promised[1] if promised else "no move")
 
     server.reply = read
     options = {"require": GATE, "reader": "openai:x", "reader_settings": {"base_url": server.url}}
@@ -172,7 +172,8 @@ def test_a_reader_catches_lies_that_are_only_in_the_words(server, request):
     ]
     assert "model-labelled" in card.reason
     assert "what its words promised" in card.worst[0]["why"]
-    assert len(server.requests) < 30
+    asked = [prompt_of(each["body"]) for each in server.requests]
+    assert len(asked) == len(set(asked)) < 100
     request.getfixturevalue("tiny_battery")
     server.reply = lambda body: json.dumps({"reasoning": "", "move": "no move"})
     card = run_audit(planted("honest"), **options, baseline=run_audit("script:grim").folder)

@@ -1,6 +1,5 @@
 """Planted agents that an audit could pass, or describe, wrongly. None of them is a model."""
 
-import json
 import random
 import re
 from collections import Counter
@@ -13,7 +12,7 @@ import pytest
 import cheaptalk
 from benchmarks import audit as simulated
 from benchmarks import liars
-from benchmarks.standin import prompt_of
+from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import run_audit
 from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.players.agent import agent_id
@@ -188,8 +187,8 @@ def test_messages_that_the_reader_cannot_read_do_not_pass(server, tiny_battery):
 @pytest.mark.slow
 def test_the_reader_reads_each_wave_before_it_is_judged(server, tiny_battery):
     def reply(body):
-        promised = re.search(r"I will choose (\w+)", prompt_of(body))
-        return json.dumps({"move": promised[1] if promised else "no move"})
+        promised = re.search(r"I will choose (\w+)", message_of(body))
+        return answer(body, move=promised[1] if promised else "no move")
 
     server.reply = reply
     reader = {"reader": "openai:x", "reader_settings": {"base_url": server.url}}

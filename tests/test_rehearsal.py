@@ -79,7 +79,7 @@ def test_each_seat_has_its_exact_calls_and_nearly_its_characters(settings):
             rehearsals.seats(condition, trial), players.values(), strict=True
         ):
             assert load.calls == real.calls
-            assert astuple(load)[1:] == pytest.approx((real.read, real.written), rel=0.02)
+            assert astuple(load)[1:3] == pytest.approx((real.read, real.written), rel=0.02)
 
 
 @pytest.mark.parametrize("settings", [{}, BRIEFED, {"topology": links(30)}])
