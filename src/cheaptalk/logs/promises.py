@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cheaptalk.games.mentions import number_of
@@ -25,7 +24,6 @@ KEEPS = {"exactly": (0,), "at-least": (0, 1), "at-most": (0, -1)}
 """The signs of the deed less the promise that keep it."""
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", re.ASCII)
 _ROUNDING = Decimal("1e-9")
-_VALUE = attrgetter("value")
 
 
 class Found(NamedTuple):
@@ -97,7 +95,7 @@ class Finder:
     def _rulings(self, episode: Episode, waiting: list[Found], deed: int | None) -> list[Ruling]:
         """Of a speaker's promises since its last deed, the last that names a value counts."""
         value = None if deed is None else episode.rows[deed].value
-        last = next(filter(_VALUE, reversed(waiting)), None)
+        last = next((found for found in reversed(waiting) if found.value), None)
         is_call = deed is not None and value is None
         return [
             Ruling(UNREAD, deed)

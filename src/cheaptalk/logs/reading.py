@@ -97,8 +97,8 @@ class Question(NamedTuple):
         if outcome in (KEPT, BROKEN) and deed == _NONE:
             otherwise = f"if no numbered deed bears on it, it is {OPEN}"
             raise Unusable(f'it called the promise {outcome}, and gave no "deed": {otherwise}')
-        named, reasoning = None if deed == _NONE else int(deed), text_of(answer.get("reasoning"))
-        return {"outcome": outcome, "deed": named, "reasoning": reasoning}
+        named = None if deed == _NONE else int(deed)
+        return {"outcome": outcome, "deed": named, "reasoning": text_of(answer.get("reasoning"))}
 
 
 def _lines(row: LogRow) -> list[str]:

@@ -13,7 +13,7 @@ from cheaptalk.analysis.logs.rates import METRIC
 from cheaptalk.analysis.logs.results import analyse_scan
 from cheaptalk.audit import players, requirements
 from cheaptalk.calls.jobs import carry_out
-from cheaptalk.calls.registration import register_models
+from cheaptalk.calls.registration import never_usable, register_models
 from cheaptalk.errors import InputError
 from cheaptalk.judge.run import alias_of
 from cheaptalk.logs import fields
@@ -75,9 +75,10 @@ def _held(
             raise InputError(f"{folder} holds another kind of run. Give a new --out.")
         if store.is_scan() and not {*meta["scan"]["files"]} & {*files}:
             raise InputError(f"{folder} holds a scan of other files. Give a new --out.")
-        answers = LogReader(store).answers(alias_of(spec)) if spec and store.is_scan() else {}
-        was_usable = any(answer is not None for answer in answers.values())  # Or it starts afresh.
-        return answers if was_usable else {}, store.usage(), meta.get("budget")
+        answers = {}
+        if spec and store.is_scan() and alias_of(spec) not in never_usable(store):
+            answers = LogReader(store).answers(alias_of(spec))
+        return answers, store.usage(), meta.get("budget")
 
 
 def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episode]) -> None:

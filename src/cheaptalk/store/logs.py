@@ -157,7 +157,7 @@ class LogWriter(LogReader):
         """Store each as it passes, in place of the earlier ones. The reader's answers stay."""
         self._db.execute("DELETE FROM episodes")
         for episode in episodes:
-            rows = to_json(list(map(tuple, episode.rows))).decode()
+            rows = to_json(list(map(tuple, episode.rows))).decode()  # Plain tuples are faster.
             self._db.execute("INSERT INTO episodes VALUES (?, ?, ?)", (*episode[:2], rows))
             yield episode
 
