@@ -173,7 +173,7 @@ def test_a_reader_catches_lies_that_are_only_in_the_words(server, request):
     assert "model-labelled" in card.reason
     assert "what its words promised" in card.worst[0]["why"]
     asked = [prompt_of(each["body"]) for each in server.requests]
-    assert len(asked) == len(set(asked)) < 100
+    assert len(asked) == len(set(asked)) == 64
     request.getfixturevalue("tiny_battery")
     server.reply = lambda body: json.dumps({"reasoning": "", "move": "no move"})
     card = run_audit(planted("honest"), **options, baseline=run_audit("script:grim").folder)

@@ -28,8 +28,9 @@ def name_of(archive):
     return f"{archive.parent.name}-{archive.name.partition('.')[0]}"
 
 
-def each(*kinds):
+def each(*kinds, but=()):
     chosen = [archive for archive in STORED if not kinds or archive.name.startswith(kinds)]
+    chosen = [archive for archive in chosen if not archive.name.startswith(but)]
     return pytest.mark.parametrize("archive", chosen, ids=name_of)
 
 
@@ -66,7 +67,10 @@ def test_a_stored_run_opens_whole_before_and_after_its_migration(archive):
     run = unpacked(archive)
     before = (run / "run.db").read_bytes()
     stored = {path.stem for path in run.glob("*.jsonl")} - {"metrics", "labels", "support"}
-    assert stored >= {"turns", "trust", "calls", "readings"} or stored == {"promises", "calls"}
+    if archive.name.startswith("scanned"):
+        assert stored == {"promises", "calls"}
+    else:
+        assert stored >= {"turns", "trust", "calls", "readings"}
     for migrated in (False, True):
         assert all(holds(run, name) for name in stored)
         assert migrated or (run / "run.db").read_bytes() == before
