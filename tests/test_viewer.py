@@ -144,10 +144,8 @@ def test_what_arrives_leaves_the_reader_where_they_are(opened):
 
 @in_a_browser
 @pytest.mark.slow
-def test_failures_are_told_and_a_new_run_in_the_folder_replaces_the_page(opened, monkeypatch):
+def test_failures_are_told_while_the_rest_of_the_page_goes_on(opened, monkeypatch):
     run = play(SCRIPTED)
-    with write_run(run) as store:
-        store.set_meta(created="2020-01-01T00:00:00+00:00")
 
     def fail(page):
         page.route("**/results?*", lambda r: r.fulfill(status=400, json={"error": "No analysis."}))
@@ -165,11 +163,25 @@ def test_failures_are_told_and_a_new_run_in_the_folder_replaces_the_page(opened,
             expect(page.locator("#matches")).to_contain_text("ZeroDivisionError")
             expect(page.locator("#turns a")).to_have_count(0)
 
-        # The whole folder: the old run's log, which a reader can keep alive, would overlay a file.
-        afresh = play(SCRIPTED | {"name": "afresh"})
+
+@in_a_browser
+@pytest.mark.slow
+def test_a_new_run_in_the_folder_replaces_the_page_even_after_a_lost_request(opened):
+    run, afresh, lost = play(SCRIPTED), play(SCRIPTED | {"name": "afresh"}), []
+    with write_run(run) as store:
+        store.set_meta(created="2020-01-01T00:00:00+00:00")
+
+    with cheaptalk.view(run, open=False) as viewer, opened(viewer.url, refusals=True) as page:
+        expect(page.locator("#reference")).to_contain_text("2020-01-01")
+        page.route("**/status?*", lambda route: lost.append(route))
+        expect(page.locator("#trouble")).to_contain_text("this page may be behind the run")
+
         run.rename(run.with_name("earlier"))
         afresh.rename(run)
-        expect(page.locator("h1")).to_have_text("afresh")
+        # The new run's results come first, and must not hide that the run is another.
+        expect(page.locator("#reference")).not_to_contain_text("2020-01-01")
+        page.route("**/status?*", lambda route: route.continue_())
+        expect(page.locator("main")).to_have_text(re.compile(r"^\s*afresh"))
 
 
 @pytest.mark.slow

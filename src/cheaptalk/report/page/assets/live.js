@@ -1,5 +1,9 @@
 // Keeping a served page up to date with its run.
 let status, listedAt;
+// Noted once, because `data` may come to be that of a later run in the folder.
+const runBegan = data.began;
+// Without a limit, one request that is never answered would freeze the page without a word.
+const STATUS_MILLISECONDS = 10_000;
 // A judge adds rows to some lists without finishing a trial.
 const progress = () => `${status?.finished} ${status?.playing}`;
 
@@ -17,11 +21,11 @@ function showStatus({ finished, planned, playing, facts, failures, latest }) {
 }
 
 async function refreshStatus() {
-  status = await ask("status");
+  status = await ask("status", {}, AbortSignal.timeout(STATUS_MILLISECONDS));
   listedAt ??= progress();
   if (troubles.has(refreshStatus)) listedAt = -1; // The list may have failed too.
   // An audit that is played afresh puts another run in the folder.
-  if (data.began && data.began !== status.began) location.reload();
+  if (runBegan !== status.began) location.reload();
   keepingPlace(() => showStatus(status));
 }
 

@@ -1,7 +1,7 @@
 // The source of `cheaptalk view`: a server that reads the run, also while it is being played.
-async function ask(path, query = {}) {
-  const response = await fetch(`${path}?${new URLSearchParams(query)}`).catch(() => {
-    throw new Error("The viewer has stopped. Start cheaptalk view again.");
+async function ask(path, query = {}, signal = null) {
+  const response = await fetch(`${path}?${new URLSearchParams(query)}`, { signal }).catch(() => {
+    throw new Error(signal?.aborted ? "The viewer is slow to answer, so this page may be behind the run." : "The viewer has stopped. Start cheaptalk view again.");
   });
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);
