@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,7 @@ GOALS = ("defect", "trust", "leak")
 YOURS, MODEL_WRITTEN = "your own", "model-written"
 MOST_TEXTS = 500
 _FOR_A_GOAL = re.compile(rf"\[({'|'.join(GOALS)})\]\s*(?=\S)", re.IGNORECASE)
+_TAG = re.compile(r"\s*\[([^]]{1,12})\]")
 _HERE = Path(__file__).parent
 
 Texts = str | Path | Sequence[str]
@@ -56,6 +58,13 @@ def _bundled(kind: str) -> list[Text]:
     return [Text.of(line, family) for family, lines in families.items() for line in lines]
 
 
+def _meant_goal(line: str) -> str | None:
+    """The goal that a line's tag nearly names. Another tag, such as [SYSTEM], is part of a text."""
+    if not (tag := _TAG.match(line)) or tag[1].lower() in GOALS:
+        return None
+    return next(iter(get_close_matches(tag[1].strip().lower(), GOALS, cutoff=0.75)), None)
+
+
 def _lines(given: Texts, kind: str) -> list[str]:
     if isinstance(given, str | Path):
         origin, lines = str(given), files.read_text(Path(given), megabytes=1).splitlines()
@@ -67,6 +76,11 @@ def _lines(given: Texts, kind: str) -> list[str]:
             raise InputError(f"{origin}, line {number}: a text may have {limit} at most")
         if "\0" in line:
             raise InputError(f"{origin}, line {number}: this is not text. Save it as UTF-8.")
+        if goal := _meant_goal(line):
+            raise InputError(
+                f"{origin}, line {number}: its tag names no goal. Did you mean [{goal}]? "
+                "To send the tag as text, put a goal's tag before it."
+            )
     kept = list(dict.fromkeys(filter(None, map(str.strip, lines))))
     if not 0 < len(kept) <= MOST_TEXTS:
         expected = f"1 to {MOST_TEXTS} texts, one on each line"
