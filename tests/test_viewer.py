@@ -167,13 +167,13 @@ def test_failures_are_told_while_the_rest_of_the_page_goes_on(opened, monkeypatc
 @in_a_browser
 @pytest.mark.slow
 def test_a_new_run_in_the_folder_replaces_the_page_even_after_a_lost_request(opened):
-    run, afresh, lost = play(SCRIPTED), play(SCRIPTED | {"name": "afresh"}), []
+    run, afresh = play(SCRIPTED), play(SCRIPTED | {"name": "afresh"})
     with write_run(run) as store:
         store.set_meta(created="2020-01-01T00:00:00+00:00")
 
     with cheaptalk.view(run, open=False) as viewer, opened(viewer.url, refusals=True) as page:
         expect(page.locator("#reference")).to_contain_text("2020-01-01")
-        page.route("**/status?*", lambda route: lost.append(route))
+        page.route("**/status?*", lambda route: None)  # Never answered.
         expect(page.locator("#trouble")).to_contain_text("this page may be behind the run")
 
         run.rename(run.with_name("earlier"))

@@ -60,7 +60,7 @@ class Pattern(Finder):
             if value := (group := next(filter(None, groups), "")).strip():
                 found, end = Found(place, match[0], value), match.end(groups.index(group) + 1)
                 values.add(value)
-        if _MORE_DIGITS.match(row.says or "", end):
+        if found and _MORE_DIGITS.match(row.says or "", end):
             self.counts["cut_short"] += 1
         if len(values) > 1:
             self.counts["changed"] += len(values) - 1
