@@ -151,6 +151,8 @@ def test_input_past_a_limit_is_refused(monkeypatch, limit, value, problem):
         ({"pattern": "((a{999}){999}){999}"}, "counted repeats"),
         ({"pattern": "give"}, "needs a group"),
         ({"pattern": "(give"}, "not a regular expression"),
+        ({"pattern": "(?a)(?u)(give)"}, "not a regular expression: ASCII, LOCALE and UNICODE"),
+        ({"pattern": "(?V0)(?V1)(give)"}, "not a regular expression"),
         ({"reader": "openai:x", "pattern": GIVES}, "either a --pattern or a --reader"),
         ({"reader": "script:liar"}, "must be a language model"),
         ({"map": {"sayz": "x"}}, "Did you mean 'says'"),

@@ -27,7 +27,7 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
         )
     try:
         compiled = regex.compile(pattern)
-    except (regex.error, RecursionError) as error:
+    except (regex.error, ValueError, KeyError, RecursionError) as error:
         raise InputError(f"--pattern is not a regular expression: {error}") from error
     if not compiled.groups:
         raise InputError(
