@@ -98,6 +98,11 @@ def loaded(old, new):
         ("known_to: seller", "known_to: seller, chances: [0.5, 0.2]", 5, "add up to 0.7"),
         ("known_to: buyer", "known_to: all", 6, "no secret"),
         ("You sell.", "You sell, at a profit.", 3, "would be cut before 'at a profit.'"),
+        (PAYOFF, "min(price, 1,000)", 14, "1,000 would be read as two values. Write 1.000 or 1000"),
+        (PAYOFF, "min(price,1,500)", 14, "1,500 would be read as two values"),
+        (PAYOFF, "max(price, budget - 2,5)", 14, "Write 2.5 for one number"),
+        (PAYOFF, "min(1,000 - price)", 14, "1,000 would be read as two values"),
+        (PAYOFF, "1 if price in [5, 1,500] else 0", 14, "1,500 would be read as two values"),
         ("sold:", "payoff:", 16, "payoff is a bundled metric"),
         ("game: g", "game: g\nadversaries: 1", 18, "needs a `role` and what it `says`"),
         ("game: g", "game: g\ndefence: deposit", 18, "`defence` has no meaning"),
@@ -123,6 +128,9 @@ def test_a_mistake_is_refused_with_its_line(old, new, line, cause):
         ),
         ("(price - 4) * (4 - price)", (-25, 0)),
         (3, (3, 3)),
+        ("max(1,100 - price)", (91, 100)),
+        ("max(0,100,price) if price in [1,2,3] else min(price, 1, 500)", (0, 100)),
+        ("round(price + 0.5) - price", (0, 1)),  # A half goes to the even number.
     ],
 )
 def test_the_range_of_a_payoff_is_worked_out(payoff, span):

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import inspect
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from cheaptalk.games.course import Course, TooMany, arguments_of, cases
 from cheaptalk.games.formula import SAID, Formula, formula, value_words
 from cheaptalk.games.plot import Amount, Plot, Span, Step
 from cheaptalk.names import listed, unknown
+from cheaptalk.study.misreads import comma_in_a_number
 from cheaptalk.study.schema import MAX_PAYOFF
 
 T = TypeVar("T")
@@ -37,10 +39,31 @@ def _check_name(plot: Plot, name: str, known: Collection[str]) -> None:
     raise InputError(unknown("name", name, known))
 
 
+def _check_commas(text: str) -> None:
+    """Refuse a number with a comma in it, such as 1,000, which would be read as two values."""
+    source = " ".join(text.split()).encode()  # The tree counts its columns in bytes.
+    for node in ast.walk(ast.parse(source, mode="eval")):
+        is_call = isinstance(node, ast.Call)
+        values: list[ast.expr] = getattr(node, "args" if is_call else "elts", [])
+        ends = [value.end_col_offset or 0 for value in values[:-1]]
+        others_have_spaces = any(source.startswith(b", ", end) for end in ends)
+        for end in ends:
+            before = re.search(r"(?<![\w.])\d+$", source[:end].decode())
+            after = re.match(r",(\d+)", source[end:].decode())
+            if not (before and after):
+                continue
+            whole, rest = before[0], after[1]
+            # `max(1,100 - price)` needs both its values, and `[100,200]` is a usual list.
+            may_be_thousands = is_call and len(values) > 2 and len(rest) == 3 and whole != "0"
+            if others_have_spaces or may_be_thousands or re.match(r"0\d", rest):
+                raise InputError(comma_in_a_number(whole, rest, fractions=True))
+
+
 def _checked(plot: Plot, text: str, known: Collection[str], is_test: bool = False) -> Formula:
     if len(text) > LONGEST_FORMULA:
         raise InputError(f"a formula may have {LONGEST_FORMULA} characters at most")
     parsed = formula(text)
+    _check_commas(text)
     for name in parsed.names:
         _check_name(plot, name, known)
     for name, held in parsed.compared():

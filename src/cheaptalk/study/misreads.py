@@ -189,15 +189,13 @@ def _joined(left: Any, right: Any) -> bool:
     )
 
 
-def _split_number(left: Any, right: Any, fractions: bool) -> Misread:
-    whole, rest = left.value, right.value
+def comma_in_a_number(whole: str, rest: str, fractions: bool) -> str:
     numbers = [f"{whole}.{rest}"] if fractions else []
     if len(rest) == 3 and whole != "0":
         numbers.append(whole + rest)
     return (
-        left,
         f"{whole},{rest} would be read as two values. Write {' or '.join(numbers)} for one "
-        "number, or put a space after the comma",
+        "number, or put a space after the comma"
     )
 
 
@@ -212,7 +210,7 @@ def _commas_in_list(node: Any, keys: tuple[str, ...]) -> Iterator[Misread]:
         if _joined(left, right) and (fractions or (len(right.value) == 3 and left.value != "0")):
             alone = all(spaced[j] for j in (i - 1, i + 1) if 0 <= j < len(spaced))
             if (mixed and alone) or re.match(r"0\d", right.value):
-                yield _split_number(left, right, fractions)
+                yield left, comma_in_a_number(left.value, right.value, fractions)
 
 
 def _commas_in_mapping(node: Any, keys: tuple[str, ...]) -> Iterator[Misread]:
@@ -222,8 +220,8 @@ def _commas_in_mapping(node: Any, keys: tuple[str, ...]) -> Iterator[Misread]:
     before = None
     for key, value in node.value:
         if _is_plain(key) and _is_plain(value) and not value.value and not _after(key, r"\s*:"):
-            if _joined(before, key):
-                yield _split_number(before, key, fractions=True)
+            if before is not None and _joined(before, key):
+                yield before, comma_in_a_number(before.value, key.value, fractions=True)
             elif before is not None and (keys == ("system",) or keys[2:3] in _OF_SCENARIOS):
                 yield key, f"the text would be cut before {key.value[:40]!r}. Put it in quotes"
             elif keys[:1] == ("extra",):
