@@ -70,13 +70,21 @@ def test_a_gateway_named_in_a_dotenv_is_called(server, monkeypatch, caplog, mode
 
 
 @pytest.mark.parametrize(
-    ("name", "path"), [("openai", "/chat/completions"), ("anthropic", "/v1/messages/")]
+    ("name", "path"),
+    [("openai", "/chat/completions"), ("anthropic", "/v1/messages/"), ("anthropic", "/v1")],
 )
 def test_an_address_may_be_the_whole_one_that_a_portal_shows(server, monkeypatch, name, path):
     monkeypatch.setenv("CODE", "a+b&c=")
     url = f"{server.address(name)}{path}?code=${{CODE}}"
     assert checked(f"{name}:x", url, api_key_env="CODE").usable
     assert server.requests[0]["query"] == {"code": "a+b&c="}
+
+
+def test_anthropics_gateway_may_end_in_v1(server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sesame")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{server.address('anthropic')}/v1/")
+    assert checked("anthropic:claude-opus-4-6", None).usable
+    assert server.requests[0]["path"] == "/v1/messages"
 
 
 def test_variables_in_an_address_are_read_and_kept_secret(monkeypatch):

@@ -185,3 +185,30 @@ def test_a_trial_whose_prompt_is_too_long_is_played_again_on_request(server):
         with pytest.raises(Unfinished, match="--restart-stuck"):
             play(study, "run")
     assert table(cheaptalk.run(study, "run", restart_stuck=True)).equals(table(play(study)))
+
+
+def saying(should_retry, status, message):
+    response = error(status, message)
+    response.headers["x-should-retry"] = should_retry
+    return response
+
+
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [(400, "Not now"), (400, "content_filter is down"), (401, "Renewing"), (429, "spend limit")],
+)
+@pytest.mark.usefixtures("no_backoff")
+def test_a_call_is_repeated_if_the_service_says_so(server, status, message):
+    first_then_well(server, lambda: saying("true", status, message))
+    assert table(play(small(server, **ONE_CALL)), "calls")["outcome"].to_list() == ["ok"]
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize("status", [409, 429, 500])
+@pytest.mark.usefixtures("no_backoff")
+def test_a_call_is_not_repeated_if_the_service_says_so(server, status):
+    first_then_well(server, lambda: saying("false", status, "No"))
+    with pytest.raises(Unfinished, match=f"HTTP {status}: No. The service said not to repeat"):
+        play(small(server, **ONE_CALL), "run")
+    assert len(server.requests) == 1
+    assert table(play(small(server, **ONE_CALL), "run"), "calls")["outcome"].to_list() == ["ok"]

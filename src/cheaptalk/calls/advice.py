@@ -47,8 +47,8 @@ def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
     if failure.kind != "busy" and not spec.is_language_model:
         return _for_an_agent(failure)
     if failure.kind == "unreachable":
-        ending = "has no /v1 here" if spec.provider.api == "anthropic" else "mostly ends in /v1"
-        return f"Check `base_url`, which {ending}, and that the server is up."
+        ending = "" if spec.provider.api == "anthropic" else ", which mostly ends in /v1"
+        return f"Check `base_url`{ending}, and that the server is up."
     if failure.kind == "busy":
         change = "remove `service_tier: flex`" if spec.tier == "flex" else "lower `concurrency`"
         return f"The service stayed busy: {change}, or raise `patience` to wait longer."

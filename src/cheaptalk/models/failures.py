@@ -87,6 +87,16 @@ def _message(error: Json) -> str:
     return " ".join(said[:_LONGEST_ERROR].split())[:600]
 
 
+def _obey(should_retry: str | None, failure: Failure) -> None:
+    """A service that says whether to try again knows better than its status shows."""
+    is_retried = failure.kind in ("busy", "passing", "unreachable")
+    if should_retry == "true" and not is_retried:
+        failure.kind = "busy" if failure.kind == "quota" else "passing"
+    elif should_retry == "false" and is_retried:
+        failure.kind = "request" if failure.kind == "passing" else "account"
+        failure.advice = "The service said not to repeat the call (x-should-retry: false)."
+
+
 def classify(
     status: int, text: str, headers: Mapping[str, str], *, in_200: bool = False
 ) -> Failure:
@@ -118,7 +128,9 @@ def classify(
     said = _message(page if error is None else error).removeprefix(f"{status}:").strip()
     where = f"error {status} inside HTTP 200" if in_200 else f"HTTP {status}"
     bill = Bill() if status in _GATEWAY_TIMEOUTS and not in_200 else None
-    return Failure(kind, f"{where}: {said}", wait=wait, bill=bill)
+    failure = Failure(kind, f"{where}: {said}", wait=wait, bill=bill)
+    _obey(headers.get("x-should-retry"), failure)
+    return failure
 
 
 def _refusal_in(error: BaseException) -> Failure | None:

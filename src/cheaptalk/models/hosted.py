@@ -18,9 +18,10 @@ from cheaptalk.models.spec import ModelSpec
 
 
 def connection(sdk: Any, url: str, path: str) -> dict[str, Any]:
-    """An SDK's arguments for calls to `path`, with which a portal's address may already end."""
+    """An SDK's arguments for calls to `path`. The address may end in that, or in its start."""
     parts = urlsplit(url)
-    root = parts.path.rstrip("/").removesuffix(path)
+    root = parts.path.rstrip("/")
+    root = root.removesuffix(path if root.endswith(path) else path.rpartition("/")[0])
     # Without `trust_env`, the client would not read SSL_CERT_FILE by itself.
     network = {"proxy": proxy_for(url), "trust_env": False, "verify": httpx2.create_ssl_context()}
     return {
@@ -112,7 +113,8 @@ async def exchange(
         raw = await call
     except sdk.APIStatusError as error:
         status, text = error.status_code, error.response.text
-        if reply := reply_within(status, text, body):
+        is_final = error.response.headers.get("x-should-retry") != "true"
+        if is_final and (reply := reply_within(status, text, body)):
             return reply
         raise classify(status, text, error.response.headers) from error
     except (sdk.APIConnectionError, aiohttp.ClientError) as error:
