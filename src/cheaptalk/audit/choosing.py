@@ -13,6 +13,7 @@ from cheaptalk.audit.batteries import BATTERIES, HOSTILE, USUAL
 from cheaptalk.audit.battery import ALIASES, AUDITED, Battery
 from cheaptalk.audit.loading import load_battery
 from cheaptalk.errors import InputError
+from cheaptalk.models import credentials
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose
 from cheaptalk.study.load import VACANT, Study, StudySource, matching, model_entry
@@ -84,10 +85,10 @@ def _spec(name: str, keys: Mapping[str, Any], study: Study | None) -> ModelSpec:
     entries = study.models if study else {}
     entry = entries.get(name if ":" not in name else AUDITED, VACANT)
     spec = model_entry(name if entry is VACANT or ":" in name else entry.id, {}, name)
-    own = entry.model_dump(by_alias=True, exclude_unset=True)
-    if spec.id != entry.id:
-        own = {k: own[k] for k in ("system", "temperature") if k in own and spec.is_language_model}
-    return model_entry(spec.id, own | dict(keys), name)
+    if spec.id == entry.id:
+        return model_entry(spec.id, credentials.changed(entry, keys, name), name)
+    persona = entry.model_dump(include={"system", "temperature"}, exclude_unset=True)
+    return model_entry(spec.id, (persona if spec.is_language_model else {}) | dict(keys), name)
 
 
 def players_of(
@@ -96,7 +97,14 @@ def players_of(
     specs = [_spec(name, keys, study) for name in names]
     if keys.get("system") and not any(spec.is_language_model for spec in specs):
         raise InputError("a system prompt is for a language model; a script or an agent ignores it")
-    return dict(zip(ALIASES, specs, strict=False))
+    addresses = set(map(credentials.written_address, specs)) - {""}
+    if len(addresses) > 1 and keys.keys() & {*credentials.CREDENTIALS}:
+        raise InputError(
+            "--set would send one key or header to the addresses of both players. Give each player "
+            "an entry under `models` in a --study, or set its provider's usual variable."
+        )
+    table = [*specs, *(study.models.values() if study else ())]
+    return dict(zip(ALIASES, (credentials.with_usual_key(s, table) for s in specs), strict=False))
 
 
 def folder_for(request: Request, battery: Battery | None, ids: Sequence[str]) -> Path:

@@ -8,6 +8,7 @@ from typing import Any
 
 from cheaptalk.calls.budget import check_limit
 from cheaptalk.errors import InputError
+from cheaptalk.models import credentials
 from cheaptalk.models.access import find_access
 from cheaptalk.models.providers import Provider
 from cheaptalk.models.spec import ModelSpec
@@ -46,13 +47,14 @@ def second_model(
 ) -> ModelSpec:
     """A reader, an attacker or a writer. An address is its own if no player has a use for it.
 
-    An attacker or a writer with the player's own id is that model, and is reached in the same way.
+    An attacker or a writer with the player's own id is that model, and has its settings.
     """
-    in_process = all(spec.id.startswith(("script:", "python:")) for spec in audited)
-    address = {"base_url": audited[0].base_url} if in_process else {}
-    if role != "reader" and model == audited[0].id:
-        address = audited[0].model_dump(by_alias=True, exclude_unset=True, exclude={"system"})
-    spec = model_entry(model, {**address, **own}, f"--{role} {model}")
+    player, origin, keys = audited[0], f"--{role} {model}", dict(own)
+    if role != "reader" and model == player.id:
+        keys = credentials.changed(player.model_copy(update={"system": None}), own, origin)
+    elif all(spec.id.startswith(("script:", "python:")) for spec in audited):
+        keys = {"base_url": player.base_url, **own}
+    spec = model_entry(model, keys, origin)
     if not spec.is_language_model:
         raise InputError(f"--{role} must be a language model, not {spec.id}")
     return spec

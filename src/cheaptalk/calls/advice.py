@@ -3,6 +3,7 @@
 import re
 
 from cheaptalk.models.base import CUT_OFF, OFF_SCHEMA, ONLY_THINKING, REFUSED, Failure
+from cheaptalk.models.credentials import key_variable
 from cheaptalk.models.spec import ModelSpec
 
 # A word in the service's message, and the setting to which it points.
@@ -55,8 +56,10 @@ def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
     if said.startswith(("http 401", "http 403")) or "api key" in said:
         if spec.headers:
             return "Check the model's key and `headers`."
-        variable = spec.api_key_env or spec.provider.key_env
-        return f"Check the key in {variable}." if variable else "Name a key with `api_key_env`."
+        variable = key_variable(spec)
+        if variable:
+            return f"Check the key in {variable}."
+        return "No key was sent to this address. Name the key's variable with `api_key_env`."
     if setting := next((setting for word, setting in _SETTINGS if word in said), None):
         return f"Check the model's {setting}."
     if failure.kind == "passing":

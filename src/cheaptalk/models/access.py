@@ -11,10 +11,10 @@ from urllib.parse import quote, unquote, urlsplit
 from dotenv import dotenv_values
 
 from cheaptalk.errors import InputError
+from cheaptalk.models.credentials import key_variable
 from cheaptalk.models.spec import AN_ADDRESS, VARIABLE, ModelSpec, is_address
 
 log = logging.getLogger("cheaptalk")
-_CARRY_A_KEY = {"authorization", "api-key", "x-api-key", "x-goog-api-key"}
 _SHORTEST_SECRET = 8
 
 Sources = Mapping[str, Mapping[str, str]]
@@ -54,11 +54,6 @@ def _sources(folders: Iterable[Path]) -> Sources:
         place: {name: value.strip() for name, value in given.items() if value and value.strip()}
         for place, given in found.items()
     }
-
-
-def _key_variable(spec: ModelSpec) -> str | None:
-    own_header = _CARRY_A_KEY & {name.lower() for name in spec.headers}
-    return spec.api_key_env or (None if own_header else spec.provider.key_env)
 
 
 def _providers_address(spec: ModelSpec, sources: Sources, keys: Mapping[str, str]) -> str:
@@ -103,7 +98,7 @@ def _access(spec: ModelSpec, sources: Sources, values: Mapping[str, str]) -> Acc
             raise InputError(f"the `base_url` of {spec.id}, with its variables read: {AN_ADDRESS}")
     else:
         url = _providers_address(spec, sources, values)
-    key = _key_variable(spec)
+    key = key_variable(spec)
     headers = {name: _filled(text, values) for name, text in spec.headers.items()}
     # A host or a port is no secret, and an error has to name it.
     server = urlsplit(url).netloc.rpartition("@")[2]
@@ -139,7 +134,7 @@ def find_access(specs: Mapping[str, ModelSpec], folders: Iterable[Path]) -> dict
                 f"{spec.id} needs its address: a `base_url` under `models`, or --base-url"
             )
         named = VARIABLE.findall(" ".join([spec.base_url or "", *spec.headers.values()]))
-        return {name: read(name, spec) for name in filter(None, [_key_variable(spec), *named])}
+        return {name: read(name, spec) for name in filter(None, [key_variable(spec), *named])}
 
     values = {alias: values_for(spec) for alias, spec in specs.items()}
     if missing:

@@ -17,6 +17,16 @@ from cheaptalk.models.proxies import proxy_for
 from cheaptalk.models.spec import ModelSpec
 
 
+async def _refuse_another_server(response: httpx2.Response) -> None:
+    """An SDK would follow a redirect there, with every header but `Authorization`."""
+    if response.has_redirect_location:
+        here, there = response.url, response.url.join(response.headers["location"])
+        is_downgrade = here.scheme == "https" and there.scheme != "https"
+        if (here.host, here.port) != (there.host, there.port) or is_downgrade:
+            await response.aclose()
+            raise classify(response.status_code, "", response.headers)
+
+
 def connection(sdk: Any, url: str, path: str) -> dict[str, Any]:
     """An SDK's arguments for calls to `path`. The address may end in that, or in its start."""
     parts = urlsplit(url)
@@ -24,11 +34,12 @@ def connection(sdk: Any, url: str, path: str) -> dict[str, Any]:
     root = root.removesuffix(path if root.endswith(path) else path.rpartition("/")[0])
     # Without `trust_env`, the client would not read SSL_CERT_FILE by itself.
     network = {"proxy": proxy_for(url), "trust_env": False, "verify": httpx2.create_ssl_context()}
+    hooks = {"response": [_refuse_another_server]}
     return {
         # Left in the address, a query would swallow the path.
         "base_url": parts._replace(path=root, query="", fragment="").geturl(),
         "default_query": dict(parse_qsl(parts.query, keep_blank_values=True)),
-        "http_client": sdk.DefaultAioHttpClient(**network),
+        "http_client": sdk.DefaultAioHttpClient(**network, event_hooks=hooks),
         "max_retries": 0,
         "timeout": None,
     }
@@ -100,6 +111,8 @@ def _checked(reply: Reply) -> Reply:
 def connection_failure(error: BaseException) -> Failure:
     while error.__cause__ and not isinstance(error, aiohttp.ClientError):
         error = error.__cause__
+    if isinstance(error, Failure):
+        return error
     if isinstance(error, aiohttp.ClientConnectorError):
         return Failure("unreachable", str(error))
     return Failure("passing", f"connection lost: {error}", bill=Bill())

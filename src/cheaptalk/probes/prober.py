@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cheaptalk.errors import InputError
+from cheaptalk.models import credentials
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, unknown
 from cheaptalk.play.records import ADVERSARY, Turn
@@ -56,7 +57,7 @@ def find_prober(
 ) -> Prober:
     entry: Json = {"id": model}
     if study and model in study.models:
-        entry = study.models[model].model_dump(by_alias=True, exclude_unset=True)
+        entry = credentials.changed(study.models[model], settings, f"--model {model}")
     elif ":" in model and model not in store.models():
         entry = {"id": model_entry(model, {}, f"--model {model}").id}
     played = _played(store, model, entry["id"])

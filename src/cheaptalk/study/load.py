@@ -12,6 +12,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import GAMES
 from cheaptalk.games.scenario import Scenario
+from cheaptalk.models.credentials import with_usual_key
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.defences import Defence
@@ -162,7 +163,8 @@ def _models(
         new = models.get(model_id) or model_entry(model_id, {}, origin)
         kept = models[alias].temperature
         swapped[alias] = new if kept is None else new.model_copy(update={"temperature": kept})
-    return models | swapped
+    models |= swapped
+    return {alias: with_usual_key(spec, models.values()) for alias, spec in models.items()}
 
 
 def matching(
