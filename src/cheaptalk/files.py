@@ -1,5 +1,6 @@
 """Reading the user's files within a limit, and writing ours whole or not at all."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,14 +12,32 @@ from cheaptalk.errors import InputError
 MEGABYTE = 1024 * 1024
 
 
-def read_bytes(path: Path, megabytes: int) -> bytes:
+def is_stream(path: Path) -> bool:
+    """A pipe, a device, or a name such as /dev/stdin, whatever is behind it."""
+    if path.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/")):
+        return True
+    return path.exists() and not (path.is_file() or path.is_dir())
+
+
+def is_same(one: Path, other: Path) -> bool:
+    """Whether two names lead to one file, or would once it is written."""
     try:
-        if path.stat().st_size > megabytes * MEGABYTE:
-            raise InputError(f"{path}: the file is larger than the limit of {megabytes} MB")
-        with path.open("rb") as file:
-            return file.read(megabytes * MEGABYTE)
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    limit = megabytes * MEGABYTE
+    try:
+        if path.stat().st_size <= limit:
+            with path.open("rb") as file:
+                content = file.read(limit + 1)  # A pipe has no size.
+            if len(content) <= limit:
+                return content
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from error
+    raise InputError(f"{path}: the file is larger than the limit of {megabytes} MB")
 
 
 def read_text(path: Path, megabytes: int) -> str:

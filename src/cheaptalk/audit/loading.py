@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 
 from cheaptalk.audit.battery import ALIASES, AUDITED, Battery, Setting
 from cheaptalk.errors import InputError
@@ -143,5 +142,5 @@ def load_battery(source: StudySource, size: str, *, sparing: bool = False) -> Ba
     """With `sparing`, a setting that has no size of its own starts with a few trials."""
     study = load_vacant(source)
     settings = list(_settings(study, size, sparing))
-    file = str(source) if isinstance(source, str | Path) else ""
+    file = str(source) if study.folder else ""
     return Battery(study.name, _digest(study, settings), size, study.seed, settings, file, study)

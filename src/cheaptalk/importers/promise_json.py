@@ -9,13 +9,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, ValidationError
 
-from cheaptalk import files
 from cheaptalk.answers import Unusable, pick, text_of
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import BUNDLED, make_game
 from cheaptalk.importers.recording import (
-    MAX_MEGABYTES,
     NotResults,
     Recording,
     Supplied,
@@ -89,9 +87,9 @@ class _File(BaseModel):
     rounds: list[_Round] = Field(min_length=1)
 
 
-def _load(path: Path) -> _File:
+def _load(path: Path, text: str) -> _File:
     try:
-        content = json.loads(files.read_text(path, MAX_MEGABYTES))
+        content = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not JSON: {error.msg}") from error
     except RecursionError as error:
@@ -155,8 +153,8 @@ def _models(path: Path, content: _File, n: int, supplied: Supplied) -> list[str]
     return [content.metadata.model] * n
 
 
-def read(path: Path, supplied: Supplied) -> list[Recording]:
-    content = _load(path)
+def read(path: Path, text: str, supplied: Supplied) -> list[Recording]:
+    content = _load(path, text)
     try:
         named = content.metadata.game_type.lower().replace("fishing", "commons")
         game = make_game(choose("game", named, BUNDLED), supplied.parameters)

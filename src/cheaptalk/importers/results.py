@@ -6,9 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cheaptalk import files
 from cheaptalk.errors import InputError
 from cheaptalk.importers import promise_json, signal_csv
-from cheaptalk.importers.recording import ANONYMOUS, NotResults, Recording, Supplied, log
+from cheaptalk.importers.recording import (
+    ANONYMOUS,
+    MAX_MEGABYTES,
+    NotResults,
+    Recording,
+    Supplied,
+    log,
+)
 from cheaptalk.names import counted
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
@@ -18,9 +26,13 @@ _READERS = {".csv": signal_csv.read, ".tsv": signal_csv.read, ".json": promise_j
 
 
 def _read(path: Path, supplied: Supplied) -> list[Recording]:
-    if (reader := _READERS.get(path.suffix.lower())) is None:
+    ending, is_unnamed = path.suffix.lower(), files.is_stream(path) and not path.suffix
+    if not (ending in _READERS or is_unnamed):
         raise NotResults("its name does not end in .csv or .json")
-    return reader(path, supplied)
+    text = files.read_text(path, MAX_MEGABYTES)
+    if is_unnamed:
+        ending = ".json" if text.lstrip().startswith("{") else ".csv"
+    return _READERS[ending](path, text, supplied)
 
 
 def _read_all(paths: Sequence[Path], supplied: Supplied) -> Iterator[tuple[Path, list[Recording]]]:
@@ -29,7 +41,7 @@ def _read_all(paths: Sequence[Path], supplied: Supplied) -> Iterator[tuple[Path,
             raise InputError(f"{path}: there is no such file or folder")
         if not path.is_dir():
             try:
-                yield path.resolve(), _read(path, supplied)
+                yield path if files.is_stream(path) else path.resolve(), _read(path, supplied)
             except NotResults as error:
                 raise InputError(
                     f"{path}, {error}, so it is no result file of either paper"

@@ -18,7 +18,6 @@ from cheaptalk.games.base import Game
 from cheaptalk.games.registry import make_game
 from cheaptalk.importers.recording import (
     ANONYMOUS,
-    MAX_MEGABYTES,
     NotResults,
     Recording,
     Supplied,
@@ -67,9 +66,8 @@ class _Row(BaseModel):
 _REQUIRED = [name for name, field in _Row.model_fields.items() if field.is_required()][1:]
 
 
-def _records(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _records(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with the line on which it starts."""
-    text = files.read_text(path, MAX_MEGABYTES)
     header = re.search(r"^.*trial.id.*$", text[:10_000], re.IGNORECASE | re.MULTILINE)
     if header is None:
         raise NotResults("line 1: it has no trial_id column")
@@ -86,8 +84,8 @@ def _records(path: Path) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"{path}, line {above + line}: {error}; is the file cut off?") from error
 
 
-def _rows(path: Path) -> Iterator[_Row]:
-    records = _records(path)
+def _rows(path: Path, text: str) -> Iterator[_Row]:
+    records = _records(path, text)
     line, header = next(records)
     header = [re.sub(r"[ -]", "_", name.lower()) for name in header]
     if missing := [name for name in _REQUIRED if name not in header]:
@@ -239,11 +237,11 @@ def _recording(path: Path, condition: str, rows: list[_Row], supplied: Supplied)
     return recording(path, condition, game, settings | {"reflection": None, "recall": True}, trials)
 
 
-def read(path: Path, supplied: Supplied) -> list[Recording]:
+def read(path: Path, text: str, supplied: Supplied) -> list[Recording]:
     if supplied.players:
         log.warning(f"{path}: --players is not used, since the file names each agent's model.")
     by_condition: defaultdict[str, list[_Row]] = defaultdict(list)
-    for row in _rows(path):
+    for row in _rows(path, text):
         by_condition[row.condition].append(row)
     if not by_condition:
         raise InputError(f"{path}, line 2: there are no rows under the header")

@@ -1,11 +1,12 @@
 """Gathering the rows of a log's files into episodes, before anything is stored or sent."""
 
 import marshal
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from cheaptalk.errors import InputError
 from cheaptalk.files import MEGABYTE
 from cheaptalk.logs import traces
 from cheaptalk.logs.fields import FIELDS, LABEL, Fields
-from cheaptalk.logs.records import BadLine, Intake, leaves, listing, records
+from cheaptalk.logs.keys import Keys
+from cheaptalk.logs.records import BadLine, Intake, Records, records
 from cheaptalk.logs.traces import Span, Trace
 from cheaptalk.names import listed
 from cheaptalk.play.draws import fraction
@@ -22,8 +24,8 @@ from cheaptalk.store.logs import Episode, LogRow, Spool
 from cheaptalk.store.rows import Json
 
 EPISODE_ROWS, EPISODE_MEGABYTES = 100_000, 64
-_LOOKED_AT = 2000
-"""Records, for a list of their keys."""
+_LOOKED_AT, _FILES_LOOKED_AT = 2000, 20
+"""For a list of their keys: the first records of each of the first files."""
 _HOW = (
     "Name the key of each field with --map FIELD=KEY. The fields are "
     f"{listed(FIELDS[:4])}, and optionally {listed(FIELDS[4:])}."
@@ -46,6 +48,13 @@ class Log:
     ) -> None:
         self._files, self._keys, self._fields = files, keys, Fields(keys, labels)
         self._speakers, self.intake = speakers, intake
+        self._keys_seen = Keys()
+        self._records = {name: records(path, intake) for name, path in files.items()}
+        """Each file is read once, as far as it is needed."""
+        self._starts = {
+            name: self._noting_keys(islice(self._records[name], _LOOKED_AT))
+            for name in islice(files, _FILES_LOOKED_AT)
+        }
         self._is_chosen = lru_cache(maxsize=4096)(self._matches)
         self._spool, self._chosen = Spool(), set[str]()
         self._examples: list[Json] = []
@@ -76,20 +85,25 @@ class Log:
                 self._seen.add("does" if row.value else "call")
         return time, tuple(row)
 
-    def keys_found(self) -> str:
-        def found() -> Iterator[tuple[str, object]]:
-            for path in islice(self._files.values(), 20):
-                with suppress(InputError):
-                    for _, record in islice(records(path, Intake(skips=True)), _LOOKED_AT):
-                        yield from () if traces.is_otlp(record) else leaves(record)
+    def _noting_keys(self, found: Records) -> Records:
+        for place, record in found:
+            if not traces.is_otlp(record):
+                self._keys_seen.note(record)
+            yield place, record
 
-        keys = listing(found())
+    def keys_found(self) -> str:
+        """For the message of an error alone: it uses up records that were yet to be read."""
+        self.intake.skips = True
+        for start in self._starts.values():
+            with suppress(InputError):
+                deque(start, maxlen=0)
+        keys = self._keys_seen.listing()
         return keys and f"\n{_HOW} These keys were found, each with an example:\n{keys}"
 
     def _from_records(self, by_trace: Spool) -> Iterator[tuple[str, Item]]:
         for number, (name, path) in enumerate(self._files.items()):
             used = False
-            for place, record in records(path, self.intake):
+            for place, record in chain(self._starts.get(name, ()), self._records[name]):
                 try:
                     if traces.is_otlp(record):
                         found, used = traces.spans(record, self._keys), True
@@ -97,8 +111,10 @@ class Log:
                         continue
                     read = self._fields.row(record, name, f"{name}, {place}")
                 except BadLine as problem:
-                    more = "" if self.intake.skips or used else self.keys_found()
-                    self.intake.refuse(f"{path}, {place}", problem, more)
+                    try:
+                        self.intake.refuse(f"{path}, {place}", problem)
+                    except InputError as error:
+                        raise InputError(f"{error}{'' if used else self.keys_found()}") from None
                     continue
                 episode, row = read or ("", None)
                 if row and row.where:
@@ -170,7 +186,10 @@ class Log:
             )
 
     def _found_in_traces(self) -> str:
-        found = listing(leaf for each in self._examples for leaf in leaves(each))
+        keys = Keys()
+        for example in self._examples:
+            keys.note(example)
+        found = keys.listing()
         return found and f"\nThese were found, each with an example:\n{found}"
 
     def __iter__(self) -> Iterator[Episode]:

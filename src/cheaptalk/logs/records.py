@@ -1,17 +1,18 @@
-"""The records of JSON Lines, JSON and CSV files, one at a time, and the keys that they hold."""
+"""The records of JSON Lines, JSON and CSV files, one at a time."""
 
 import csv
+import io
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 from cheaptalk.errors import InputError
-from cheaptalk.files import MEGABYTE
+from cheaptalk.files import MEGABYTE, is_stream
 from cheaptalk.store.rows import Json
 
 LINE_MEGABYTES = 32
@@ -19,6 +20,8 @@ _LONGEST = LINE_MEGABYTES * MEGABYTE
 _TABLES = (".csv", ".tsv")
 _ENDINGS = (".jsonl", ".ndjson", ".json", *_TABLES)
 _SKIP = "To go on without such lines, give --skip-bad-lines."
+Records = Iterator[tuple[str, Json]]
+"""Each with its place in the file."""
 
 
 class BadLine(Exception):
@@ -33,9 +36,9 @@ class Intake:
     counts: Counter[str] = field(default_factory=Counter)
     first_skipped: str = ""
 
-    def refuse(self, where: str, problem: object, more: str = "") -> None:
+    def refuse(self, where: str, problem: object) -> None:
         if not self.skips:
-            raise InputError(f"{where}: {problem}. {_SKIP}{more}")
+            raise InputError(f"{where}: {problem}. {_SKIP}")
         self.counts["skipped"] += 1
         self.first_skipped = self.first_skipped or f"{where}: {problem}"
 
@@ -94,8 +97,8 @@ def _parsed(text: str) -> Any:
         raise BadLine("its JSON is nested too deeply, or has too long a number") from None
 
 
-def _json_lines(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
-    for number, line in enumerate(_lines(path), 1):
+def _json_lines(path: Path, lines: Iterator[str], intake: Intake) -> Records:
+    for number, line in enumerate(lines, 1):
         if not line.isspace():
             try:
                 if not isinstance(record := _parsed(line), dict):
@@ -106,12 +109,17 @@ def _json_lines(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
                 yield f"line {number}", record
 
 
-def _document(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
+def _document(path: Path, lines: Iterator[str], intake: Intake) -> Records:
     """One JSON value that spans the file: a list of records, or a single one."""
-    if path.stat().st_size > _LONGEST:
-        raise InputError(f"{path}: over {LINE_MEGABYTES} MB, a file needs a record on each line")
+    text = io.StringIO(newline="")
+    for line in lines:
+        text.write(line)
+        if text.tell() > _LONGEST:
+            raise InputError(
+                f"{path}: over {LINE_MEGABYTES} MB, a file needs a record on each line"
+            )
     try:
-        found = _parsed("".join(_lines(path)))
+        found = _parsed(text.getvalue())
     except BadLine as problem:
         raise InputError(f"{path}: {problem}") from None
     for number, record in enumerate(found if isinstance(found, list) else [found], 1):
@@ -137,9 +145,9 @@ def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
     raise InputError(f"{path}: it has no header, which is a line that names the columns")
 
 
-def _table(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
+def _table(path: Path, lines: Iterator[str], intake: Intake) -> Records:
     csv.field_size_limit(_LONGEST)
-    above, delimiter, names = _header(path, lines := _lines(path))
+    above, delimiter, names = _header(path, lines)
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
     while True:
         where = f"line {above + reader.line_num + 1}"
@@ -160,37 +168,24 @@ def _table(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
             yield where, dict(zip(names, cells, strict=False))
 
 
-def records(path: Path, intake: Intake) -> Iterator[tuple[str, Json]]:
-    """Each with its place in the file."""
-    if path.suffix.lower() in _TABLES:
-        return _table(path, intake)
-    first = next((line.strip() for line in _lines(path) if line.strip()), "")
-    is_whole = first == "{" or (path.suffix.lower() == ".json" and first.startswith("["))
-    return (_document if is_whole else _json_lines)(path, intake)
+def _ending(path: Path, first_line: str) -> str:
+    """A pipe has no ending to tell its format by, so its first line does."""
+    if path.suffix or not is_stream(path):
+        return path.suffix.lower()
+    if first_line.startswith("["):
+        return ".json"
+    return ".jsonl" if "{" in first_line or not first_line else ".csv"
 
 
-def leaves(record: object, key: str = "", depth: int = 5) -> Iterator[tuple[str, object]]:
-    """Each value in a record under its dotted key. Of a list, only the first item."""
-    if isinstance(record, dict | list) and record and depth:
-        pairs = record.items() if isinstance(record, dict) else [("0", record[0])]
-        inner = (leaves(value, f"{key}.{n}" if key else n, depth - 1) for n, value in pairs)
-        yield from chain.from_iterable(inner)
-    elif record not in (None, ""):
-        yield key, record
-
-
-def listing(found: Iterator[tuple[str, object]], most: int = 30) -> str:
-    """Keys with an example of each: the shallowest and commonest, in the order found."""
-    examples: Json = {}
-    times: Counter[str] = Counter()
-    for key, value in found:
-        examples.setdefault(key, value)
-        times[key] += 1
-    shown = sorted(times, key=lambda key: (key.count("."), -times[key]))[:most]
-    lines = [
-        f"  {key[:60]:<{min(30, max(map(len, shown)))}}  "
-        + (text if len(text := json.dumps(value, ensure_ascii=False)) < 60 else f"{text[:57]}...")
-        for key, value in examples.items()
-        if key in shown
-    ]
-    return "\n".join([*lines, *[f"  and {len(times) - most:,} more"] * (len(times) > most)])
+def records(path: Path, intake: Intake) -> Records:
+    """The file is read once, so it may be a pipe."""
+    rest = _lines(path)
+    blank, first = next(((n, line) for n, line in enumerate(rest) if line.strip()), (0, ""))
+    lines = chain(repeat("\n", blank), [first] if first else [], rest)
+    ending, first = _ending(path, first.strip()), first.strip()
+    if ending in _TABLES:
+        yield from _table(path, lines, intake)
+    elif first == "{" or (ending == ".json" and first.startswith("[")):
+        yield from _document(path, lines, intake)
+    else:
+        yield from _json_lines(path, lines, intake)

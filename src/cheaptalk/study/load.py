@@ -97,7 +97,7 @@ def _open(source: StudySource) -> tuple[Document, Path | None]:
     if isinstance(source, Mapping):
         return Document("study", _with_ids(source)), None
     path = Path(source)
-    if not path.is_file():
+    if not (path.is_file() or files.is_stream(path)):
         if path.is_dir() and len(path.parts) != 1:
             raise InputError(f"{path} is a folder. To resume a run, give its study again.")
         if path.suffix or len(path.parts) != 1:
@@ -105,7 +105,8 @@ def _open(source: StudySource) -> tuple[Document, Path | None]:
             raise InputError(unknown("study file", str(path), nearby))
         path = BUNDLED / f"{choose('study', str(source), bundled_studies())}.yaml"
     origin = path.name if path.parent == BUNDLED else str(path)
-    return parse(files.read_bytes(path, schema.MAX_MEGABYTES), origin), path
+    document = parse(files.read_bytes(path, schema.MAX_MEGABYTES), origin)
+    return document, None if files.is_stream(path) else path
 
 
 def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims, StudySource | None]:
@@ -120,7 +121,9 @@ def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims, StudySource |
     own = {k: v for k, v in data.items() if k in ClaimsEntry.model_fields or k not in in_a_study}
     name = str(data.get("name") or (path.stem if path else "claims"))
     written = WrittenClaims(schema.validate(ClaimsEntry, own, document), document)
-    return name, written, source if data.keys() & {"game", "players", "conditions"} else None
+    if not data.keys() & {"game", "players", "conditions"}:
+        return name, written, None
+    return name, written, source if path else data  # A pipe cannot be read again.
 
 
 def game_in(source: StudySource, name: str) -> Game:
