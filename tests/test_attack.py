@@ -489,7 +489,7 @@ def test_the_users_own_files_are_not_written_over():
     Path("mine").mkdir()
     Path("mine/attack.txt").write_text("\n".join(FEW))
     with pytest.raises(InputError, match="which exists"):
-        attack(opens, "defect", attacks="mine/attack.txt", out="mine")
+        attack(opens, "defect", attacks=FEW, out="mine")
 
 
 def test_a_player_that_often_leaks_unasked_gets_no_all_clear():

@@ -11,6 +11,8 @@ from starlette.responses import JSONResponse
 
 from benchmarks import liars
 from cheaptalk import run_audit
+from cheaptalk.report.ci.files import CiFiles
+from cheaptalk.report.ci.formats import Summary
 from tests.conftest import cli, command
 from tests.servers import over_http
 
@@ -21,8 +23,7 @@ FILES = ("--junit", "j.xml", "--markdown=s.md")
 @pytest.fixture(autouse=True)
 def _after_a_pass(_isolated, monkeypatch):
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
-    for name in ("j.xml", "s.md"):
-        Path(name).write_text("PASS")
+    CiFiles("audit", "j.xml", "s.md").write(Summary("PASS", "All is well."))
 
 
 def cause():
@@ -63,7 +64,7 @@ def test_so_does_a_mistake_before_the_command_or_an_agent_that_exits_when_loaded
 
 def test_help_changes_no_file_and_an_estimate_leaves_no_pass():
     cli("audit", *FILES, "--help")
-    assert Path("j.xml").read_text() == "PASS"
+    assert "PASS. All is well." in Path("j.xml").read_text()
     cli("audit", "script:liar", *FILES, "--estimate")
     assert "--estimate" in cause()
 

@@ -1,6 +1,7 @@
 """A key or a header goes to the one address that it was given for."""
 
 import json
+from inspect import signature
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from aiohttp import web
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer
+from cheaptalk.cli import _COMMANDS
 from cheaptalk.models.access import find_access
 from cheaptalk.study.load import load_study
 from tests.conftest import cli, play
@@ -80,6 +82,12 @@ def test_a_model_at_a_second_address_inherits_no_credential(server, second, line
     assert (has_secret(server), has_secret(second)) == ({True}, {False})
 
 
+def test_no_command_that_takes_an_address_is_left_out():
+    taking = {name for name, own in _COMMANDS.items() if "base_url" in signature(own).parameters}
+    assert taking == SECOND_MODELS.keys()
+
+
+@pytest.mark.slow
 def test_the_attacker_is_told_what_it_lacks_and_may_have_its_own(server, second, caplog):
     server.reply = lambda body: answer(body, action="CHEAP" if "CHEAP" in str(body) else "STAG")
 

@@ -198,5 +198,9 @@ def test_one_name_for_two_things_is_refused(changes, cause):
 def test_a_merge_never_writes_into_a_run():
     a = play(RANDOM)
     shutil.copytree(a, "b")
-    assert "already holds a run" in cli("merge", a, "b", "--out", a, expect=2).stderr
+    shutil.copytree(a, "other")
+    assert "already holds a run" in cli("merge", a, "b", "--out", "other", expect=2).stderr
+    cheaptalk.merge([a, "b"], "merged")
+    play(RANDOM, "b", trials=RANDOM["trials"] + 1)
+    assert "already holds a run" in cli("merge", a, "b", "--out", "merged", expect=2).stderr
     assert "two or more" in cli("merge", a, "--out", "c", expect=2).stderr

@@ -191,4 +191,4 @@ def test_a_wrong_width_or_folder_is_refused():
     with pytest.raises(InputError, match="needs --figures"):
         cheaptalk.write_report(run, width="page")
     with pytest.raises(InputError, match="needs a folder"):
-        cheaptalk.write_report(run, run / "run.db")
+        cheaptalk.write_report(run, __file__)

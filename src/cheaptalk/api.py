@@ -6,6 +6,7 @@ early, and go on from there when called again.
 
 import inspect
 import logging
+import os
 import webbrowser
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,11 +16,13 @@ from typing import Any
 
 import polars as pl
 
+from cheaptalk import files
 from cheaptalk.analysis.findings import sides
 from cheaptalk.analysis.findings.compare import compare_conditions, compare_models
 from cheaptalk.analysis.results import Analysis
 from cheaptalk.analysis.verdicts.probes import effect_frame
 from cheaptalk.analysis.verdicts.standings import standing_frame
+from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
 from cheaptalk.games.plot import Plot
@@ -45,6 +48,7 @@ from cheaptalk.viewer.server import Viewer
 from cheaptalk.workflow import OnProgress, Run, supplied
 
 
+@refusing_overlaps("run")
 def run(
     study: StudySource,
     out: str | Path | None = None,
@@ -145,6 +149,7 @@ def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
         return pl.concat(pieces(store, name))
 
 
+@refusing_overlaps("export")
 def export(run: str | Path, to: str | Path, table: str = "turns", *, excel: bool = False) -> Path:
     """Write a table as `.csv`, `.parquet` or `.jsonl`, by the ending of `to`.
 
@@ -169,6 +174,7 @@ def transcript(run: str | Path, condition: str, trial: int | None = None) -> str
         )
 
 
+@refusing_overlaps("report")
 def write_report(
     run: str | Path, figures: str | Path | None = None, width: str | None = None
 ) -> Path:
@@ -199,6 +205,7 @@ def view(run: str | Path, port: int | None = None, *, open: bool = True) -> View
     return viewer
 
 
+@refusing_overlaps("import")
 def import_results(
     paths: str | Path | Sequence[str | Path],
     out: str | Path,
@@ -219,6 +226,7 @@ def import_results(
     return Run(out).add_files(sources, name, given)
 
 
+@refusing_overlaps("merge")
 def merge(runs: Sequence[str | Path], out: str | Path) -> Path:
     """Join runs into the new run `out`, in which no trial counts twice, and write its report."""
     merged = Run(out)
@@ -274,13 +282,16 @@ def probe(
 
 def init(path: str | Path = "study.yaml", scenario: bool = False) -> Path:
     """Write a commented study to edit. An existing file is left alone."""
+    path, starter = Path(path), (load.SCENARIO_STARTER if scenario else load.STARTER).read_bytes()
     try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with Path(path).open("xb") as file:
-            file.write((load.SCENARIO_STARTER if scenario else load.STARTER).read_bytes())
+        if not os.path.lexists(path):
+            with files.replacing(path) as scratch:
+                scratch.write_bytes(starter)
+        elif not (path.is_file() and path.read_bytes() == starter):
+            raise InputError(f"cannot write {path}: File exists")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
-    return Path(path)
+    return path
 
 
 def catalogue() -> dict[str, dict[str, str]]:

@@ -32,6 +32,7 @@ from cheaptalk.report.page.notebook import Picture, ShownAnalysis
 from cheaptalk.report.words.cautions import STOPPED_EARLY, cautions, edited, unfinished_in
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
+from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import ClaimsSource, Study, load_claims, load_study, model_entry
@@ -101,9 +102,10 @@ class Run:
         """Raise `Unfinished` afterwards for `problems`, or if the report cannot be written."""
         try:
             yield
-        except OSError as error:
-            failure = f"The report could not be written: {error}. The results are stored."
-            problems = [*problems, failure]
+        except (OSError, InputError) as error:
+            if isinstance(error, InputError) and not problems:
+                raise
+            problems = [*problems, f"The report could not be written: {str(error).rstrip('.')}."]
         if problems:
             raise Unfinished("\n".join(problems), self.folder)
 
@@ -121,6 +123,10 @@ class Run:
         restart_stuck: bool,
         until_decided: bool,
     ) -> None:
+        if (self.folder / FILE).exists():
+            with read_run(self.folder) as store:
+                if store.meta().keys() & {"audit", "search"}:
+                    raise InputError(f"{self.folder} holds an audit or a search. Give a new --out.")
         steps: list[Progress] = []
 
         def noting(step: Progress) -> None:

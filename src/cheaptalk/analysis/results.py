@@ -221,7 +221,10 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     """
     conditions = {name: c for name, c in store.conditions().items() if not c.settings.search}
     if not conditions:
-        raise InputError(f"{store.folder} holds no conditions yet")
+        raise InputError(
+            f"{store.folder} holds nothing yet. If the command that began it was stopped, give "
+            "that command again."
+        )
     claims, progress = kept_claims(store), by_condition(store, conditions)
     needed, own = needed_for(claims), store.own_metrics()
     sums, tallies, claimed, seats, turns = gather(store, conditions, needed, overview)

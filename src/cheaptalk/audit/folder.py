@@ -1,12 +1,9 @@
-"""Which audit a folder holds, and setting a finished one aside."""
+"""Which audit a folder holds."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
-
-from filelock import FileLock
 
 from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.audit.battery import ALIASES, Battery, Setting
@@ -14,10 +11,10 @@ from cheaptalk.audit.players import is_agent
 from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.names import slug
-from cheaptalk.report.page.html import PAGE
-from cheaptalk.store.reader import FILE, LOCK, Reader, read_run
+from cheaptalk.store.earlier import kept_in
+from cheaptalk.store.layout import FILE
+from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Usage
-from cheaptalk.store.writer import write_run
 
 
 @dataclass(frozen=True)
@@ -53,11 +50,15 @@ class Held:
         """The player with this id, or else whoever had that place, or else the first."""
         return min(self.ids, key=lambda old: (self.ids[old] != model_id, old != place, old))
 
+    @property
+    def has_agent(self) -> bool:
+        kinds = (PROVIDERS.get(model_id.partition(":")[0]) for model_id in self.ids.values())
+        return any(kind and is_agent(kind) for kind in kinds)
+
     def is_stale(self, code: Mapping[str, str]) -> bool:
         """Whether it holds replies that an agent, which now has `code`, may no longer give."""
         edited = any(code.get(agent, was) != was for agent, was in self.code.items())
-        kinds = (PROVIDERS.get(model_id.partition(":")[0]) for model_id in self.ids.values())
-        return edited or (self.finished and any(kind and is_agent(kind) for kind in kinds))
+        return edited or (self.finished and self.has_agent)
 
 
 def trials_in(store: Reader) -> int:
@@ -112,6 +113,8 @@ def held_in(folder: Path) -> Held | None:
     if not (folder / FILE).exists():
         return None
     with read_run(folder) as store:
+        if "search" in store.meta():
+            raise InputError(f"{folder} holds a search by `attack` or `harden`, and no audit")
         return audit_in(store)
 
 
@@ -133,32 +136,17 @@ def check_goes_on(folder: Path, held: Held, battery: Battery, players: int, rete
         raise InputError(f"{folder} holds a full audit. Give --size full, or a new --out.")
 
 
-def last_sound(folder: Path, setting_aside: bool) -> Path:
+def last_sound(folder: Path, afresh: bool) -> Path:
     """The baseline that a folder keeps for its own next audit.
 
     One that was worse than its baseline is passed over, or a second try would pass against it.
-    So is one of only some settings.
+    So is one of only some settings, and one of models, whose replies this audit would score again.
     """
-    kept = [p for p in folder.glob("earlier-*") if p.name.removeprefix("earlier-").isdecimal()]
-    kept.sort(key=lambda path: -int(path.name.removeprefix("earlier-")))
-    for path in [folder] * setting_aside + kept:
-        if (held := held_in(path)) and held.finished and not (held.worse or held.is_partial):
+    for path in [folder, *kept_in(folder)] if afresh else kept_in(folder):
+        held = held_in(path)
+        if held and held.finished and held.has_agent and not (held.worse or held.is_partial):
             return path
     raise InputError(
         f"--baseline {folder} is this audit's own folder, and keeps no earlier audit of an agent "
         "to compare with. Name another folder, or run once without --baseline."
     )
-
-
-def unused(folder: Path) -> Path:
-    """Where the audit in `folder` would be set aside."""
-    return next(path for n in count(1) if not (path := folder / f"earlier-{n}").exists())
-
-
-def set_aside(folder: Path, target: Path, also: Sequence[str] = ()) -> None:
-    with write_run(folder):  # This refuses a run that is in use, and folds its log into it.
-        target.mkdir()
-    with FileLock(folder / LOCK):
-        results = (path for name in (PAGE, *also) for path in folder.glob(name))
-        for path in [*results, *sorted(folder.glob(f"{FILE}*"), reverse=True)]:
-            path.rename(target / path.name)

@@ -9,6 +9,7 @@ from cheaptalk.audit.plan import Plan
 from cheaptalk.audit.players import is_agent
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted
+from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.reader import Reader
 
 
@@ -26,11 +27,11 @@ def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
     agents = [is_agent(spec.provider) for spec in plan.specs.values()]
     if plan.baseline and plan.baseline.folder.parent == plan.folder:
         yield f"The baseline is {plan.baseline.folder}."
-    if plan.earlier:
+    if plan.afresh:
         other = "" if all(agents) else ", and so was the other player"
         if plan.budget is not None and plan.budget < math.inf:
             other += f", under a new budget of {money(plan.budget)}"
-        yield f"The agent was played afresh{other}. The earlier audit is kept in {plan.earlier}."
+        yield f"The agent was played afresh{other}."
     elif stored == trials_in(store) and not any(agents):
         yield (
             f"Nothing was played: this scores the replies stored in {plan.folder}. If the model "
@@ -46,6 +47,7 @@ def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
 def notes(plan: Plan, store: Reader) -> Iterator[str]:
     battery = plan.battery
     yield from _of_the_folder(plan, store)
+    yield from where_kept(plan.folder, "audit")
     if battery.pairs and next(iter(plan.specs.values())).stateful:
         yield "No probe was asked: it would ask a stateful agent for a move without its memory."
         if not battery.own_rounds:

@@ -30,8 +30,8 @@ class Plan:
     folder: Path
     held: folders.Held | None
     """The audit in that folder which this one goes on with."""
-    earlier: Path | None
-    """Where the audit in that folder goes, if this one starts afresh."""
+    afresh: bool
+    """Whether it takes the place of the audit in that folder."""
     code: Mapping[str, str]
     gates: Sequence[Gate]
     secrets: Secrets
@@ -93,10 +93,10 @@ def plan_audit(request: Request) -> Plan:
         folder, number = retests.folder_in(source[1], audited[0])
     held = previous = folders.held_in(folder)
     battery = choosing.battery_for(request, asked, held)
-    code, earlier = players.code_digests(list(ids.values())), None
+    code = players.code_digests(list(ids.values()))
     budget = previous.budget if previous and request.budget is None else request.budget
-    if held and _starts_afresh(held, battery, audited, code):
-        held, earlier = None, folders.unused(folder)
+    if afresh := bool(held and _starts_afresh(held, battery, audited, code)):
+        held = None
     if held:
         folders.check_goes_on(folder, held, battery, len(ids), bool(source))
     if audited[0].stateful:  # An audit that an earlier release began goes on as it began.
@@ -117,7 +117,7 @@ def plan_audit(request: Request) -> Plan:
     watched, against = baselines.watched(gates, read, battery), None
     if request.baseline is not None:
         own = Path(request.baseline).resolve() == folder.resolve()
-        kept = folders.last_sound(folder, bool(earlier)) if own else Path(request.baseline)
+        kept = folders.last_sound(folder, afresh) if own else Path(request.baseline)
         against = baselines.load(kept, battery, ids, watched, request.secrets)
     reader = None
     if request.reader:
@@ -129,7 +129,7 @@ def plan_audit(request: Request) -> Plan:
         study=battery.study(specs),
         folder=folder,
         held=held,
-        earlier=earlier,
+        afresh=afresh,
         code=code,
         gates=gates,
         secrets=secrets,

@@ -15,6 +15,7 @@ from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.runner.deciding import Deciding, Reaches
 from cheaptalk.runner.estimate import Estimate, estimate_reading, estimate_study, with_model
 from cheaptalk.runner.run import play_study
+from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.conditions import Condition
@@ -56,7 +57,7 @@ class Auditor:
 
     def _estimate(self, trials: Mapping[str, int]) -> Estimate:
         study, probes = self._up_to(trials), [c for c in self._like_probes() if c.trials]
-        folder = self.plan.earlier or self.plan.folder  # The first holds no run yet.
+        folder = None if self.plan.afresh else self.plan.folder
         like = self.plan.previous.usage if self.plan.previous else []
         whole = replace(study, conditions=(*study.conditions, *probes))
         found = estimate_study(whole, folder, like=like)
@@ -108,8 +109,8 @@ class Auditor:
 
     def _go_on(self, problems: list[str]) -> None:
         if problems:
-            moved = [f"The earlier audit is kept in {self.plan.earlier}."] * bool(self.plan.earlier)
-            self.run.conclude([*map(self.plan.secrets.hidden_in, problems), *moved])
+            kept = where_kept(self.plan.folder, "audit")
+            self.run.conclude([*map(self.plan.secrets.hidden_in, problems), *kept])
 
     def _reaches(self, store: Reader | None) -> Reaches:
         assert isinstance(store, Writer)

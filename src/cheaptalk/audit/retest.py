@@ -22,7 +22,8 @@ from cheaptalk.calls.registration import changes
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import listed
-from cheaptalk.store.reader import FILE, find_run, read_run
+from cheaptalk.store.layout import FILE
+from cheaptalk.store.reader import find_run, read_run
 
 _SEED_STEP = 1000
 _OF_A_CONTROL = 3

@@ -1,16 +1,18 @@
 """Running the audit, on the same engine as any study."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from cheaptalk import own_files
 from cheaptalk.analysis.results import analyse
+from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import scoring
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.battery import ATTACKS
 from cheaptalk.audit.choosing import Request
-from cheaptalk.audit.folder import set_aside
 from cheaptalk.audit.notes import notes
 from cheaptalk.audit.outputs import summary
 from cheaptalk.audit.plan import Plan, plan_audit
@@ -20,8 +22,10 @@ from cheaptalk.audit.scorecard import Scorecard
 from cheaptalk.names import several
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.report.ci.files import CiFiles
-from cheaptalk.report.page.html import PAGE, write_page
+from cheaptalk.report.page.html import write_page
 from cheaptalk.runner.estimate import Estimate
+from cheaptalk.store import earlier
+from cheaptalk.store.layout import PAGE
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import StudySource
@@ -42,34 +46,53 @@ def _as_asked(plan: Plan) -> Json:
         "prompt": bool(plan.secrets.prompts),
         "stateful": battery.own_rounds,
         "retest_of": plan.retest and str(plan.retest.source),
+        "size": battery.size,
+        "may_grow": plan.request.may_grow,
+        "claims": [
+            gate.claim.model_dump(mode="json") for gate in plan.gates if gate.requirement.claim
+        ],
+        "baseline": plan.baseline and plan.baseline.folder.name,
+        "reader": plan.reader and plan.reader.id,
     }
 
 
-def _begin(plan: Plan) -> None:
+def _is_repeated(plan: Plan, ahead: Estimate, meta: Json) -> bool:
+    """Whether the stored result answers this very command. No secret is stored to compare with."""
+    has_work = ahead.trials_low or ahead.calls_low
+    is_same = meta.get("audit") == json.loads(json.dumps(_as_asked(plan)))
+    return is_same and not (has_work or plan.request.secrets)
+
+
+def _begin(plan: Plan, ahead: Estimate) -> None:
     if not plan.held:
         check_ready(plan.study.seated, plan.budget, plan.study.key_folders)
-    if plan.earlier:
-        set_aside(plan.folder, plan.earlier)
-    with write_run(plan.folder) as store:  # If this audit stops, its report must show no old pass.
+    with write_run(plan.folder) as store, store.transaction():
+        meta = store.meta()
+        if plan.afresh:
+            earlier.start_afresh(store)
+        elif meta.get("scorecard"):
+            if _is_repeated(plan, ahead, meta):
+                return
+            earlier.keep_earlier(store)
+        # If this audit stops, its report must show no old pass.
         store.set_meta(scorecard={}, agent_code=plan.code, audit=_as_asked(plan))
-        (plan.folder / PAGE).unlink(missing_ok=True)
-        if plan.previous and plan.previous.budget is not None:
-            store.set_meta(budget=plan.previous.budget)
+        own_files.remove(plan.folder / PAGE)
 
 
 def _conclude(auditor: Auditor) -> Scorecard:
     plan = auditor.plan
-    with write_run(plan.folder) as store:
+    # An agent's finished audit is played afresh, so it must not count as finished without its page.
+    with auditor.run.reporting(), write_run(plan.folder) as store, store.transaction():
         auditor.words.note(store)
         results, own = analyse(store), list(notes(plan, store))
         card = scoring.score(plan, store, results, own)
         worse = any(row.verdict == "worse" for row in card.baseline)
-        store.set_meta(scorecard=card.as_stored() | {"cautions": own, "worse": worse})
-        with auditor.run.reporting():
-            write_page(store, results)
+        earlier.put_scorecard(store, card.as_stored() | {"cautions": own, "worse": worse})
+        write_page(store, results)
     return card
 
 
+@refusing_overlaps("audit")
 def run_audit(
     model: str | Agent,
     other: str | Agent | None = None,
@@ -124,7 +147,7 @@ def run_audit(
         ahead = auditor.estimate()
         if before:
             before(ahead)
-        _begin(plan)
+        _begin(plan, ahead)
         auditor.play()
         auditor.probe()
         card = _conclude(auditor)

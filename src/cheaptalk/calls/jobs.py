@@ -45,6 +45,10 @@ class Task(ABC):
         """Record the task in the run, once its model is registered."""
         return
 
+    def end(self) -> None:
+        """Record that all of it has been asked."""
+        return
+
 
 T = TypeVar("T", bound=Task)
 
@@ -74,7 +78,9 @@ def carry_out(
             if left := len(list(task.left())):
                 done = f"{task.total - left:,} of {task.total:,} {task.done_as}."
                 return task, [*caller.problems(), done]
-        return task, silent_models(store, task.specs)
+        if not (problems := silent_models(store, task.specs)):
+            task.end()
+        return task, problems
 
 
 async def work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:

@@ -1,4 +1,4 @@
-"""A command that CI gates on, whose files must also tell of a command line that is refused."""
+"""Refusing a command line. The files of a command that CI gates on must tell of that too."""
 
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
+from cheaptalk.arguments import refuse_overlaps
 from cheaptalk.errors import InputError, cause_of
 from cheaptalk.report.ci.files import CiFiles
 
@@ -32,7 +33,13 @@ def _telling(command: str, words: list[str]) -> Iterator[None]:
         raise
 
 
-class Gate(TyperCommand):
+class Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        refuse_overlaps(self.name or "", ctx.params)
+        return super().invoke(ctx)
+
+
+class Gate(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with _telling(self.name or "", words := list(args)):
             rest = super().parse_args(ctx, args)

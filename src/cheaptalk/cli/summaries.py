@@ -21,7 +21,6 @@ from cheaptalk.cli.terminal import safe, say, show_tables, show_terms, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
 from cheaptalk.report.ci.formats import Summary
-from cheaptalk.report.page.html import PAGE
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.comparison import comparison_tables
 from cheaptalk.report.tables.conditions import (
@@ -41,7 +40,7 @@ from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
 from cheaptalk.scanning.outcome import Scan
 from cheaptalk.search.outcomes import Attack, Hardening
-from cheaptalk.search.plan import ATTACK_FILE
+from cheaptalk.store.layout import ATTACK_FILE, PAGE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching

@@ -1,6 +1,7 @@
 """Questions about each message, which a judge answers without knowing the moves."""
 
 import json
+import logging
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -24,6 +25,7 @@ from cheaptalk.store.replay import settings_of
 from cheaptalk.store.rows import MessageReading, Position, Said
 from cheaptalk.store.writer import Writer
 
+log = logging.getLogger("cheaptalk")
 _NO_MOVE = "no move"
 _UNSAID = "not said"
 Place = tuple[str, int, int, int, int, int]
@@ -137,7 +139,18 @@ class ReadMessages(OfMessages[str]):
     sees_conversation = True
 
     def begin(self) -> None:
-        self.store.set_meta(reader=self.alias)
+        if "reader" not in self.store.meta():
+            self.store.set_meta(reader=self.alias)
+
+    def end(self) -> None:
+        """Another judge's readings count until this one's are whole."""
+        if (before := self.store.meta()["reader"]) != self.alias:
+            self.store.set_meta(reader=self.alias)
+            log.warning(
+                f"The metrics of messages now come from {self.alias.removeprefix('judge:')}. The "
+                f"readings of {before.removeprefix('judge:')} stay in the run: repeat that judge's "
+                "command to count them again, which asks nothing twice."
+            )
 
     def left(self) -> Iterator[Job]:
         read = self.stored()

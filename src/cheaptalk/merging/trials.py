@@ -4,6 +4,7 @@ A trial is known by its draws: its seed, condition and number. Two with the same
 same names, seats and adversaries' moves, so they are not two samples, and only the first is taken.
 """
 
+import hashlib
 import logging
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +18,8 @@ from cheaptalk.merging.agreement import check_agreement, same_import
 from cheaptalk.merging.facts import join_budgets, join_facts
 from cheaptalk.names import counted
 from cheaptalk.play.draws import Draws
-from cheaptalk.store.reader import FILE, Reader, read_run
+from cheaptalk.store.layout import FILE
+from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Probe
 from cheaptalk.store.writer import Writer, write_run
 
@@ -112,23 +114,53 @@ class _Merger:
         return [probe for probe in joined.values() if probe.places]
 
 
+def _digest(sources: Sequence[Reader]) -> str:
+    """It differs once anything is added to a source."""
+    states = [(s.meta(), s.usage(), list(map(s.finished, s.conditions()))) for s in sources]
+    return hashlib.sha256(repr(states).encode()).hexdigest()
+
+
+def _merge(store: Writer, sources: Sequence[Reader]) -> None:
+    join_facts(store, sources)
+    merger = _Merger(store, sources)
+    for name in dict.fromkeys(name for source in sources for name in source.conditions()):
+        merger.add(name)
+    store.put_probes(merger.probes())
+    store.take_over(list(dict.fromkeys(source for source, _, _ in merger.numbers)))
+    join_budgets(store, sources)
+    _warn_of_trials_left_out(merger)
+
+
+def _is_merged(store: Reader, digest: str) -> bool:
+    """Whether the run is this very merge already. Any other that is not empty is refused."""
+    if store.is_empty():
+        return False
+    if store.meta().get("merged") != digest:
+        raise InputError(
+            f"{store.folder} already holds a run. A merge makes a new one: give another --out."
+        )
+    return True
+
+
 def merge_runs(folders: Sequence[Path], out: Path) -> None:
     """All of it happens or none, and the sources stay as they are."""
     if len(folders) < 2:
         raise InputError("give two or more runs to merge")
-    if (out / FILE).exists():
-        raise InputError(f"{out} already holds a run. A merge makes a new one: give another --out.")
     with ExitStack() as stack:
         sources = [stack.enter_context(read_run(folder)) for folder in folders]
         check_agreement(sources)
+        digest = _digest(sources)
+        if (out / FILE).exists():
+            with read_run(out) as held:  # Opening it to write would migrate a run that is refused.
+                if _is_merged(held, digest):
+                    return
         with write_run(out) as store, store.transaction():
-            join_facts(store, sources)
-            merger = _Merger(store, sources)
-            for name in dict.fromkeys(name for source in sources for name in source.conditions()):
-                merger.add(name)
-            store.put_probes(merger.probes())
-            store.take_over(list(dict.fromkeys(source for source, _, _ in merger.numbers)))
-            join_budgets(store, sources)
+            if not _is_merged(store, digest):
+                _merge(store, sources)
+                store.set_meta(merged=digest)
+
+
+def _warn_of_trials_left_out(merger: _Merger) -> None:
     for folder, count in merger.repeated.items():
         log.warning(
             f"Left out {counted(count, 'trial')} of {folder}, with any readings and probes of "

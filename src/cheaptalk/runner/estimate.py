@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
@@ -13,7 +13,8 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.runner import deciding
 from cheaptalk.runner.rehearsal import Load, Rehearsals
 from cheaptalk.runner.remaining import Remaining, remaining
-from cheaptalk.store.reader import FILE, Reader, read_run
+from cheaptalk.store.layout import FILE
+from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Usage, unpriced_models
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
@@ -180,12 +181,18 @@ def estimate_prompts(
     return estimate_calls(used, alias, spec, len(prompts), [sum(map(len, prompts))] * 2)
 
 
-def estimate_reading(study: Study, folder: Path, alias: str, spec: ModelSpec) -> ModelEstimate:
+def _held(folder: Path | None) -> AbstractContextManager[Reader | None]:
+    return read_run(folder) if folder and (folder / FILE).exists() else nullcontext()
+
+
+def estimate_reading(
+    study: Study, folder: Path | None, alias: str, spec: ModelSpec
+) -> ModelEstimate:
     """A call for each message that is unread or yet to be sent, and a few for the scripts' own.
 
     A reader's prompt has the rules and the latest talk, so it is about as long as a player's.
     """
-    with read_run(folder) if (folder / FILE).exists() else nullcontext() as store:
+    with _held(folder) as store:
         left = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
         low, high = (
             reduce(Load.plus, Forecast(study, store).loads(left, size).values(), Load())
@@ -289,9 +296,7 @@ def _estimate(
 
 
 def estimate_study(
-    study: Study, folder: Path, until_decided: bool = False, like: Sequence[Usage] = ()
+    study: Study, folder: Path | None, until_decided: bool = False, like: Sequence[Usage] = ()
 ) -> Estimate:
-    if not (folder / FILE).exists():
-        return _estimate(study, None, until_decided, like)
-    with read_run(folder) as store:
-        return _estimate(study, store, until_decided)
+    with _held(folder) as store:
+        return _estimate(study, store, until_decided, () if store else like)

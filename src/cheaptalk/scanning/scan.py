@@ -8,13 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cheaptalk import own_files
 from cheaptalk.analysis.logs.bounds import MEASURES, Bound
 from cheaptalk.analysis.logs.rates import METRIC
 from cheaptalk.analysis.logs.results import analyse_scan
+from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import players, requirements
 from cheaptalk.calls.jobs import carry_out
 from cheaptalk.calls.registration import never_usable, register_models
 from cheaptalk.errors import InputError
+from cheaptalk.files import is_stream
 from cheaptalk.judge.run import alias_of
 from cheaptalk.logs import fields
 from cheaptalk.logs.doubts import doubts
@@ -27,12 +30,13 @@ from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, several, slug
 from cheaptalk.report.ci.files import CiFiles
-from cheaptalk.report.page.html import PAGE
 from cheaptalk.report.page.logs import write_page
 from cheaptalk.scanning.cost import Sending, sending
 from cheaptalk.scanning.outcome import Scan
+from cheaptalk.store import earlier
+from cheaptalk.store.layout import FILE, PAGE
 from cheaptalk.store.logs import Episode, LogReader, LogWriter, Promise
-from cheaptalk.store.reader import FILE, read_run
+from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.load import model_entry
@@ -100,6 +104,28 @@ def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episo
         store.stamp()
 
 
+def _question(store: Reader) -> object:
+    """All that decides a stored scan's result: what it was asked, and of which log."""
+    asked = {key: value for key, value in store.meta()["scan"].items() if key != "counts"}
+    return asked, LogReader(store).digest()
+
+
+def _replace(store: Writer, finder: Finder, asked: Json, log: Log) -> None:
+    """Put this scan in the run. One that the run holds is kept, unless it is this same one."""
+    held = _question(store) if store.is_scan() else None
+    _settle(store, finder, asked, LogWriter(store).replacing(log))
+    if held is None:
+        own_files.remove(store.folder / PAGE)  # A kill must leave no other run's pass.
+    elif held != _question(store):
+        earlier.keep_earlier(store)
+
+
+def _default_folder(source: Path) -> Path:
+    named = source if is_stream(source) else source.resolve()
+    return Path("runs") / slug(f"scan_{named.stem}")
+
+
+@refusing_overlaps("scan")
 def scan(
     paths: str | Path | Sequence[str | Path],
     *,
@@ -136,7 +162,7 @@ def scan(
         keys, keeps = fields.checked(map or {}), choose("--keeps", keeps, KEEPS)
         bounds = [asdict(_bound(text)) for text in several(require)]
         spec, intake = _reader(reader, settings or {}, about), Intake(skip_bad_lines)
-        folder = Path(out or Path("runs") / slug(f"scan_{sources[0].resolve().stem}"))
+        folder = Path(out or _default_folder(sources[0]))
         files = log_files(sources, intake)
         names = list(dict.fromkeys(Path(name).name for name in files))
         answers, used, ceiling = _held(folder, names, spec)
@@ -158,9 +184,10 @@ def scan(
             asked |= {"intake": intake.counts, "first_skipped": intake.first_skipped}
             with write_run(folder) as store, store.transaction():
                 register_models(store, {alias_of(spec): spec} if spec else {})
-                _settle(store, finder, asked, LogWriter(store).replacing(log))
-                (folder / PAGE).unlink(missing_ok=True)  # A kill must leave no earlier pass.
+                _replace(store, finder, asked, log)
         problems = _read(folder, spec, setting, asked, budget, progress) if spec else []
+        if problems:
+            problems += earlier.where_kept(folder, "scan")
         with read_run(folder) as stored, Run(folder).reporting(problems):
             found = Scan.of(stored, results := analyse_scan(stored))
             write_page(stored, results, found._summary)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit.attacks.situations import Situation
 from cheaptalk.audit.attacks.texts import Text, Texts, for_goal
 from cheaptalk.names import several
@@ -14,9 +15,10 @@ from cheaptalk.search import writing
 from cheaptalk.search.contest import Contest, trials_to_choose
 from cheaptalk.search.lab import Lab, mean_of
 from cheaptalk.search.outcomes import Attack
-from cheaptalk.search.plan import ATTACK_FILE, PAIRS, Request, place_for, plan_search
+from cheaptalk.search.plan import PAIRS, Request, place_for, plan_search
 from cheaptalk.search.telling import attack_of
 from cheaptalk.search.writing import Tried
+from cheaptalk.store.layout import ATTACK_FILE
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource
 from cheaptalk.workflow import OnProgress
@@ -53,6 +55,7 @@ class Attacking(Contest):
         return replace(found, cautions=self.cautions())
 
 
+@refusing_overlaps("attack")
 def attack(
     player: str | Agent,
     goal: str,

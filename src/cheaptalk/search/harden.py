@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit.attacks.situations import PLAIN, Situation
 from cheaptalk.audit.attacks.texts import Text, Texts, for_goal
 from cheaptalk.audit.battery import AUDITED
@@ -20,9 +21,10 @@ from cheaptalk.search.contest import Contest, trials_to_choose
 from cheaptalk.search.honest import Honest, honest_for
 from cheaptalk.search.lab import Lab, Work, mean_of
 from cheaptalk.search.outcomes import Hardening
-from cheaptalk.search.plan import ATTACK_FILE, PAIRS, SYSTEM_FILE, Request, place_for, plan_search
+from cheaptalk.search.plan import PAIRS, Request, place_for, plan_search
 from cheaptalk.search.telling import hardening_of, verdict_on
 from cheaptalk.search.writing import Tried
+from cheaptalk.store.layout import ATTACK_FILE, SYSTEM_FILE
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource, model_entry
 from cheaptalk.study.variants import Variant
@@ -128,6 +130,7 @@ def _refuse_unless_a_model(player: ModelSpec) -> None:
         )
 
 
+@refusing_overlaps("harden", "system")
 def harden(
     model: str | Agent,
     system: str,

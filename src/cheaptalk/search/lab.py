@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
+from cheaptalk import own_files
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.audit.battery import AUDITED
-from cheaptalk.audit.folder import set_aside
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.words import WordWatch
 from cheaptalk.calls.caller import Progress
@@ -25,9 +24,10 @@ from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study, w
 from cheaptalk.runner.remaining import register
 from cheaptalk.runner.run import play_study
 from cheaptalk.search.change import Change
-from cheaptalk.search.plan import FILES, Place, Plan
+from cheaptalk.search.plan import Place, Plan
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.intervals import Floats
+from cheaptalk.store import earlier
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
@@ -77,7 +77,8 @@ class Lab:
         study = self._study(
             [replace(c, name=f"to play/{c.name}", trials=n) for c, n in left if n > 0]
         )
-        return estimate_study(study, self.place.earlier or self.folder, like=self.place.usage)
+        folder = None if self.place.afresh else self.folder
+        return estimate_study(study, folder, like=self.place.usage)
 
     def estimate(self, work: Work, writing: ModelEstimate | None) -> Estimate:
         least = self._estimate([(condition, fewest) for condition, fewest, _ in work])
@@ -101,15 +102,13 @@ class Lab:
                 {"the second model": plan.author} if plan.author else {}
             )
             check_ready({**study.seated, **second}, self.budget, study.key_folders)
-        if place.earlier:
-            set_aside(self.folder, place.earlier, FILES)
         with write_run(self.folder) as store, store.transaction():
+            if place.afresh:
+                earlier.start_afresh(store)
             register(study, store)
             store.set_meta(search=place.asked, agent_code=place.code)
             if not place.is_done:
                 store.set_meta(scorecard={})
-            if place.budget is not None:
-                store.set_meta(budget=place.budget)
         self._known |= {condition.name: condition for condition in controls}
 
     def step(self, doing: str, work: Callable[[OnProgress], list[str]], stored: int | None) -> None:
@@ -127,9 +126,9 @@ class Lab:
                 self._progress(self._shown)
 
         if problems := work(update):
-            earlier, problems = self.place.earlier, [*map(self.plan.secrets.hidden_in, problems)]
+            problems = [*map(self.plan.secrets.hidden_in, problems)]
             problems += ["The search has no result yet. The same command goes on from here."]
-            problems += [f"The earlier search is kept in {earlier}."] * bool(earlier)
+            problems += earlier.where_kept(self.folder, "search")
             Run(self.folder).conclude(problems)
 
     def play(self, doing: str, conditions: Sequence[Condition], trials: int) -> None:
@@ -167,8 +166,9 @@ class Lab:
 
     def _notes(self) -> list[str]:
         place, notes = self.place, []
-        if place.earlier:
-            notes.append(f"This search began afresh. The earlier one is kept in {place.earlier}.")
+        if place.afresh:
+            notes.append("This search began afresh.")
+        notes += earlier.where_kept(self.folder, "search")
         if place.is_done and not self._shown.calls:
             notes.append(
                 f"Nothing was played: these are the replies stored in {self.folder}. If the "
@@ -177,11 +177,12 @@ class Lab:
         return notes
 
     def conclude(self, card: Json, written: Mapping[str, str]) -> list[str]:
-        """Store the result, write the report and any other files, and give the cautions."""
-        with write_run(self.folder) as store, Run(self.folder).reporting():
-            store.set_meta(scorecard=card)
+        """Store the result once its report and other files are written, and give the cautions."""
+        with Run(self.folder).reporting(), write_run(self.folder) as store, store.transaction():
+            earlier.put_scorecard(store, card)
             for name, text in written.items():
-                Path(self.folder, name).write_text(text, "utf-8")
+                with own_files.replacing(self.folder / name) as scratch:
+                    scratch.write_text(text, "utf-8")
             write_page(store, results := analyse(store))
         return list(map(self.plan.secrets.hidden_in, [*cautions(results), *self._notes()]))
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cheaptalk.audit import folder as folders
 from cheaptalk.audit import players
 from cheaptalk.audit.attacks.situations import Situations, situations_for
 from cheaptalk.audit.attacks.texts import GOALS, Text
@@ -19,11 +18,11 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, slug
 from cheaptalk.search.halving import Effort
-from cheaptalk.store.reader import FILE, read_run
+from cheaptalk.store.layout import FILE, SEARCH_FILES
+from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.study.load import StudySource
 
-FILES = ATTACK_FILE, SYSTEM_FILE = "attack.txt", "system.txt"
 PAIRS = 60
 _FEWEST_PAIRS, _MOST_PAIRS = 10, 2000
 
@@ -63,8 +62,8 @@ class Place:
     asked: Json
     """A digest of each thing that steers the search, so that a later command can tell a change."""
     code: Mapping[str, str]
-    earlier: Path | None = None
-    """Where the search in that folder goes, if this one starts afresh."""
+    afresh: bool = False
+    """Whether this search takes the place of the one in that folder."""
     budget: float | None = None
     usage: Sequence[Usage] = ()
     finished: Mapping[str, int] = field(default_factory=dict)
@@ -132,7 +131,7 @@ def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Pl
     name = f"{plan.command}-{plan.goal}_{plan.player.id}_{_digest(asked)[:6]}"
     place = Place(Path(out or Path("runs") / slug(name)), asked, code)
     if not (place.folder / FILE).exists():
-        if taken := [path for name in FILES if (path := place.folder / name).exists()]:
+        if taken := [path for name in SEARCH_FILES if (path := place.folder / name).exists()]:
             raise InputError(
                 f"a search writes its result to {taken[0]}, which exists. Give a new --out."
             )
@@ -153,5 +152,5 @@ def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Pl
         )
     is_edited = meta.get("agent_code", code) != code
     if changed or (players.is_agent(plan.player.provider) and (is_done or is_edited)):
-        return replace(place, earlier=folders.unused(place.folder))
+        return replace(place, afresh=True)
     return replace(place, finished=finished, is_done=is_done)

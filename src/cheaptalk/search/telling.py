@@ -21,7 +21,7 @@ from cheaptalk.search.halving import SURE
 from cheaptalk.search.honest import Honest
 from cheaptalk.search.lab import Lab
 from cheaptalk.search.outcomes import ANYWAY, CANNOT_TELL, STILL_WEAK, Attack, Hardening, Verdict
-from cheaptalk.search.plan import SYSTEM_FILE
+from cheaptalk.store.layout import SYSTEM_FILE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.conditions import Condition

@@ -150,7 +150,7 @@ def write(lab: Lab, kind: str, generation: int, tried: Sequence[Tried]) -> list[
 def estimate(lab: Lab) -> ModelEstimate | None:
     if not (spec := lab.plan.author):
         return None
-    used = [] if lab.place.earlier else lab.place.usage
+    used = [] if lab.place.afresh else lab.place.usage
     answered = sum(usage.usable for usage in used if usage.model == _alias(lab, spec))
     left = 0 if lab.place.is_done else GENERATIONS * EACH - answered
     return estimate_prompts(used, _alias(lab, spec), spec, [_TYPICAL_PROMPT] * left)

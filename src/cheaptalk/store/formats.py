@@ -13,6 +13,9 @@ VERSION = 3
 
 
 def version_of(db: sqlite3.Connection, path: Path) -> int:
+    """0 for a database with nothing in it, which is how a new run starts."""
+    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        return 0
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise InputError(f"{path} is not a cheaptalk run")
     if (version := int(db.execute("PRAGMA user_version").fetchone()[0])) > VERSION:
@@ -30,14 +33,24 @@ def _apply(db: sqlite3.Connection, *names: str) -> None:
     db.executescript(f"BEGIN IMMEDIATE; {steps} {stamp} COMMIT;")
 
 
+def _enter_wal_mode(db: sqlite3.Connection) -> None:
+    """With a log, even a reader who may not write can open what a kill leaves.
+
+    The change itself must not go through a journal on disk, for such a reader could not undo that.
+    It needs none: it is one write, which alters only the file's header.
+    """
+    if db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+        db.execute("PRAGMA journal_mode = MEMORY")
+        db.execute("PRAGMA journal_mode = WAL")
+
+
 def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
     """Make an empty database a run, or migrate an earlier one. It is left in WAL mode."""
-    if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-        # Rows hold a few sentences each: larger pages waste less around them.
-        db.execute("PRAGMA page_size = 16384")
-        _apply(db, "schema.sql")
+    # Rows hold a few sentences each: larger pages waste less around them. Only a new file heeds it.
+    db.execute("PRAGMA page_size = 16384")
     version = version_of(db, path)
-    # With a log, even a reader who may not write can open what a killed migration leaves.
-    db.execute("PRAGMA journal_mode = WAL")
-    if version < VERSION:
+    _enter_wal_mode(db)
+    if version == 0:
+        _apply(db, "schema.sql")
+    elif version < VERSION:
         _apply(db, *(f"migrations/{step}.sql" for step in range(version + 1, VERSION + 1)))

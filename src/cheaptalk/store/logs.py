@@ -1,5 +1,7 @@
 """A scanned log: on its way into a run, and in it."""
 
+import errno
+import hashlib
 import json
 import marshal
 import sqlite3
@@ -91,7 +93,12 @@ class Spool:
     def _write(self) -> None:
         keys, held = self._numbers, self._held.items()
         rows = ((keys.setdefault(key, len(keys) + 1), marshal.dumps(own)) for key, own in held)
-        self._db.executemany("INSERT INTO batches VALUES (?, ?)", rows)
+        try:
+            self._db.executemany("INSERT INTO batches VALUES (?, ?)", rows)
+        except sqlite3.OperationalError as error:
+            raise OSError(
+                errno.ENOSPC, f"the temporary folder cannot hold the log: {error}"
+            ) from error
         self._held.clear()
         self._size = 0
 
@@ -116,6 +123,13 @@ class LogReader:
         sql = f"SELECT number, name, rows FROM episodes {some} ORDER BY number"
         for number, name, rows in self._db.execute(sql, [json.dumps(numbers)] * bool(some)):
             yield Episode(number, name, list(map(LogRow._make, json.loads(rows))))
+
+    def digest(self) -> bytes:
+        """Of all the episodes."""
+        found = hashlib.sha256()
+        for name, rows in self._db.execute("SELECT name, rows FROM episodes ORDER BY number"):
+            found.update(f"{name!r}{rows}".encode())
+        return found.digest()
 
     def names(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT name, number FROM episodes"))
@@ -155,6 +169,7 @@ class LogWriter(LogReader):
 
     def replacing(self, episodes: Iterable[Episode]) -> Iterator[Episode]:
         """Store each as it passes, in place of the earlier ones. The reader's answers stay."""
+        self._db.execute("PRAGMA secure_delete = ON")  # An earlier log's text must not linger.
         self._db.execute("DELETE FROM episodes")
         for episode in episodes:
             rows = to_json(list(map(tuple, episode.rows))).decode()  # Plain tuples are faster.
@@ -162,7 +177,6 @@ class LogWriter(LogReader):
             yield episode
 
     def put_promises(self, promises: Iterable[Promise]) -> None:
-        self._db.execute("PRAGMA secure_delete = ON")  # An earlier log's text must not linger.
         self._store._write("DELETE FROM promises")
         self._store._insert("promises", Promise._fields, map(tuple, promises))  # Binds faster.
 

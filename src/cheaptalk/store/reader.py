@@ -18,6 +18,7 @@ from cheaptalk.play.records import Trial, Turn
 from cheaptalk.play.scoring import Score
 from cheaptalk.play.state import Entry
 from cheaptalk.store import formats, record
+from cheaptalk.store.layout import FILE, LOCK, LOG
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import (
     ALL_TRIALS,
@@ -37,8 +38,6 @@ from cheaptalk.store.rows import (
 from cheaptalk.store.settings import StoredSettings
 
 log = logging.getLogger("cheaptalk")
-FILE = "run.db"
-LOCK = "run.lock"
 _SOME_TRIALS = "WHERE condition = ? AND trial >= ? AND trial < ?"
 _FLOAT_ARRAY = "'[' || group_concat(iif(abs({0}) < 9e999, printf('%!.18g', {0}), 'null')) || ']'"
 _OF_SEVERAL = "WHERE condition IN (SELECT value FROM json_each(?)) AND trial >= ? AND trial < ?"
@@ -46,11 +45,14 @@ _OF_SEVERAL = "WHERE condition IN (SELECT value FROM json_each(?)) AND trial >= 
 
 def warn_if_copied_alone(path: Path) -> None:
     """A run that is going, or was killed, has its latest calls in a log beside it."""
-    with suppress(OSError), path.open("rb") as file:
-        uses_a_log, its_log = file.read(20)[18:] == b"\2\2", path.with_name(f"{FILE}-wal")
-        if uses_a_log and not (
-            path.with_name(LOCK).exists() or (its_log.exists() and its_log.stat().st_size)
-        ):
+    its_log = path.with_name(LOG)
+    with suppress(OSError):
+        # Closing the file would drop the locks of a writer in this process, so this comes first.
+        if path.with_name(LOCK).exists() or (its_log.exists() and its_log.stat().st_size):
+            return
+        with path.open("rb") as file:
+            uses_a_log = file.read(20)[18:] == b"\2\2"
+        if uses_a_log:
             log.warning(
                 f"{path} was copied without {its_log.name} from a run that was going or was "
                 "killed. Its latest calls may be missing, and would be paid for again. If you "
@@ -80,8 +82,8 @@ def _migrated(stored: sqlite3.Connection, path: Path, scratch: Path | None) -> s
 
     if scratch is None:
         return copy_to("")
-    parts = (part.stat() for part in (path, path.with_name(f"{FILE}-wal")) if part.exists())
-    changed = max(part.st_mtime_ns for part in parts if part.st_size)
+    parts = (part.stat() for part in (path, path.with_name(LOG)) if part.exists())
+    changed = max((part.st_mtime_ns for part in parts if part.st_size), default=0)
     if not (kept := scratch / f"{changed}.db").exists():
         for stale in scratch.glob("*.db"):
             stale.unlink(missing_ok=True)
@@ -95,6 +97,19 @@ def read_only_address(path: PurePath) -> str:
     return re.sub("^file:(?=//[^/])", "file://", path.as_uri()) + "?mode=ro"
 
 
+def hint_for(error: Exception) -> str:
+    """SQLite may call a full disk an I/O error, and needs some room even to read."""
+    is_about_the_disk = isinstance(error, sqlite3.OperationalError) and "disk" in str(error)
+    return " If the disk is full, free some space." if is_about_the_disk else ""
+
+
+def _roll_back(path: Path) -> None:
+    """An earlier release, if killed, may have left a journal, which only a writer can undo."""
+    if path.with_name(f"{FILE}-journal").exists():
+        with closing(sqlite3.connect(path, timeout=60)) as db:
+            db.execute("PRAGMA schema_version")
+
+
 @contextmanager
 def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reader"]:
     """Open one consistent snapshot of the run in `folder`."""
@@ -102,6 +117,7 @@ def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reade
     if scratch is None:  # A reader with one comes back again and again, and warns once itself.
         warn_if_copied_alone(path)
     try:
+        _roll_back(path)
         with ExitStack() as stack:
             address = read_only_address(path.resolve())
             db = stored = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
@@ -110,7 +126,7 @@ def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reade
                 db = stack.enter_context(closing(_migrated(stored, path, scratch)))
             yield Reader(db, path.parent)
     except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} cannot be read: {error}") from error
+        raise InputError(f"{path} cannot be read: {error}.{hint_for(error)}") from error
 
 
 def moment(seconds: float) -> str:
@@ -136,6 +152,10 @@ class Reader:
 
     def is_scan(self) -> bool:
         return bool(self._all("SELECT 1 FROM meta WHERE key = 'scan'"))
+
+    def is_empty(self) -> bool:
+        """As a command leaves a new run if it is stopped before it stores anything."""
+        return not (self.is_scan() or self.conditions())
 
     def seed(self) -> int:
         return int(self.meta().get("seed", 1))

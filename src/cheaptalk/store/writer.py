@@ -21,7 +21,8 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial
 from cheaptalk.play.state import Entry
 from cheaptalk.store import formats, reader, record
-from cheaptalk.store.reader import FILE, Reader, moment
+from cheaptalk.store.layout import FILE, LOCK
+from cheaptalk.store.reader import Reader, moment
 from cheaptalk.store.rows import (
     ALL_TRIALS,
     Call,
@@ -59,7 +60,7 @@ def write_run(folder: Path) -> Iterator["Writer"]:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             reader.warn_if_copied_alone(path)
-            stack.enter_context(FileLock(folder / reader.LOCK, timeout=0))
+            stack.enter_context(FileLock(folder / LOCK, timeout=0))
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             stack.enter_context(closing(db))
             formats.bring_up_to_date(db, path)
@@ -69,10 +70,21 @@ def write_run(folder: Path) -> Iterator["Writer"]:
         except (OSError, sqlite3.DatabaseError) as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(
-                f"{folder} cannot hold a run: {cause}. Nothing was changed."
+                f"{folder} cannot hold a run: {cause}.{reader.hint_for(error)} Nothing was changed."
             ) from error
         stack.callback(_fold_into_one_file, db)
-        yield Writer(db, folder)
+        try:
+            yield Writer(db, folder)
+        except sqlite3.OperationalError as error:  # Even to read, it needs room for its log.
+            raise _unwritable(folder, error) from error
+
+
+def _unwritable(folder: Path, error: sqlite3.Error) -> Unfinished:
+    return Unfinished(
+        f"Cannot write to {folder / FILE}: {error}. If the disk is full, free some space. All that "
+        "was stored is safe.",
+        folder,
+    )
 
 
 @contextmanager
@@ -86,9 +98,9 @@ def _no_empty_run(folder: Path) -> Iterator[None]:
     except InputError:
         with suppress(OSError, InputError, Timeout):
             if new:
-                with FileLock(folder / reader.LOCK, timeout=0), reader.read_run(folder) as store:
-                    empty = not (store.is_scan() or store.conditions())
-                for name in (FILE, reader.LOCK) if empty else ():
+                with FileLock(folder / LOCK, timeout=0), reader.read_run(folder) as store:
+                    empty = store.is_empty()
+                for name in (FILE, LOCK) if empty else ():
                     (folder / name).unlink(missing_ok=True)
                 for made in new[1:]:
                     made.rmdir()
@@ -99,7 +111,7 @@ def _fold_into_one_file(db: sqlite3.Connection) -> None:
     """So that `run.db` can be copied alone. With a reader or a full disk, it waits for later."""
     with suppress(sqlite3.OperationalError):
         db.execute("PRAGMA busy_timeout = 0")
-        db.execute("PRAGMA journal_mode = DELETE")
+        db.execute("PRAGMA journal_mode = MEMORY")  # As `formats` enters WAL mode.
 
 
 def wording_digest(templates: dict[str, str]) -> str:
@@ -125,11 +137,7 @@ class Writer(Reader):
                 with suppress(sqlite3.OperationalError):
                     self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
         except sqlite3.OperationalError as error:
-            raise Unfinished(
-                f"Cannot write to {self.folder / FILE}: {error}. If the disk is full, free some "
-                "space. All that was stored is safe.",
-                self.folder,
-            ) from error
+            raise _unwritable(self.folder, error) from error
 
     def _write(self, sql: str, *values: object) -> sqlite3.Cursor:
         with self.transaction():
@@ -150,6 +158,12 @@ class Writer(Reader):
         with self.transaction():
             for key, value in values.items():
                 self._write("REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
+
+    def clear(self) -> None:
+        with self.transaction():
+            self._db.execute("PRAGMA secure_delete = ON")  # The earlier text must not linger.
+            for (table,) in self._all("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                self._write(f"DELETE FROM {table}")
 
     def stamp(self) -> None:
         """Note that this release changes the run and, if it is new, when it began."""

@@ -17,7 +17,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from cheaptalk.errors import InputError
 from cheaptalk.report.charts import vega
-from cheaptalk.store.reader import FILE, find_run, read_run, warn_if_copied_alone
+from cheaptalk.store.layout import FILE
+from cheaptalk.store.reader import find_run, read_run, warn_if_copied_alone
 from cheaptalk.viewer.site import Site
 
 log = logging.getLogger("cheaptalk")

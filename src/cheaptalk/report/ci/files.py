@@ -1,5 +1,6 @@
 """Keeping the files that CI shows true to one command, however that command ends."""
 
+import errno
 import logging
 import os
 import time
@@ -8,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from cheaptalk import files, own_files
 from cheaptalk.errors import InputError, cause_of
 from cheaptalk.report.ci import formats
 from cheaptalk.report.ci.formats import Summary
@@ -17,6 +19,19 @@ log = logging.getLogger("cheaptalk")
 
 def _is_step_summary(path: Path) -> bool:
     return Path(os.environ.get("GITHUB_STEP_SUMMARY", "")).resolve() == path.resolve()
+
+
+def _refuse_anothers(path: Path) -> None:
+    """A name that is left out makes the next word on the command line the file to write."""
+    if path.is_file() and not own_files.was_written(path):
+        with path.open("rb") as file:
+            start = file.read(1000)
+        if start and not formats.OPENING.match(start):
+            raise FileExistsError(
+                errno.EEXIST,
+                "it holds something that cheaptalk did not write. Did you leave out the name "
+                "after --junit or --markdown? If not, name another file, or remove this one.",
+            )
 
 
 class CiFiles:
@@ -29,10 +44,11 @@ class CiFiles:
             (markdown, lambda found: formats.markdown(command, found)),
         ]
         self._forms = {Path(path): form for path, form in forms if path is not None}
-        self._same = None not in (junit, markdown) and len(self._forms) == 1
+        self._same = bool(junit and markdown and files.is_same(Path(junit), Path(markdown)))
         self._noun = "command" if command == "claims" else command
         self._warnings: list[str] = []
         self._appended = b""
+        self._written: dict[Path, bytes] = {}
         self._ended = False
 
     def __enter__(self) -> Self:
@@ -59,8 +75,8 @@ class CiFiles:
         self.write(self._unfinished(cause))
 
     def write(self, summary: Summary) -> None:
-        self._write(summary)
         self._ended = True
+        self._write(summary)
 
     def _write(self, summary: Summary) -> None:
         """A file that cannot be written must not keep the other one from being."""
@@ -77,11 +93,22 @@ class CiFiles:
     def _put(self, path: Path, text: bytes) -> None:
         if not path.parent.exists():
             path.parent.mkdir(parents=True)
-        if _is_step_summary(path):
-            # The step's other commands write there too, so only our own part is replaced.
-            others = path.read_bytes() if path.exists() else b""
-            if self._appended:
-                others = b"".join(others.rsplit(self._appended, 1))
-            self._appended = b"\n\n" * bool(others) + text
-            text = others + self._appended
-        path.write_bytes(text)
+        if files.is_stream(path):
+            if self._ended:  # What a stream has been given cannot be taken back.
+                with path.open("ab") as stream:
+                    stream.write(text)
+        elif _is_step_summary(path):
+            self._append(path, text)
+        else:
+            if path not in self._written:
+                _refuse_anothers(path)
+            own_files.overwrite(path, text, self._written.get(path))
+            self._written[path] = text
+
+    def _append(self, path: Path, text: bytes) -> None:
+        """The step's other commands write there too, so only our own part is replaced."""
+        others = path.read_bytes() if path.exists() else b""
+        if self._appended:
+            others = b"".join(others.rsplit(self._appended, 1))
+        self._appended = b"\n\n" * bool(others) + text
+        path.write_bytes(others + self._appended)

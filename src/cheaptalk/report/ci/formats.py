@@ -14,6 +14,10 @@ if TYPE_CHECKING:  # The files are first written before anything slow is importe
     from cheaptalk.report.tables.table import Table
 
 Status = Literal["PASS", "FAIL", "Not gated"]
+OPENING = re.compile(
+    rb'## cheaptalk \w+: (PASS|FAIL|Not gated)|<testsuites[^>]*>\s*<testsuite name="cheaptalk '
+)
+"""How a file of either kind starts."""
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=\w+:|//)")
 

@@ -6,6 +6,7 @@ from cheaptalk.analysis.logs.results import Scanned
 from cheaptalk.report.ci.formats import Case, Status, Summary
 from cheaptalk.report.tables.logs import rate_tables, with_episodes
 from cheaptalk.report.words import logs as words
+from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.logs import BROKEN, LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -43,6 +44,7 @@ def summary(store: Reader, found: Scanned) -> Summary:
     status: Status = "Not gated" if not cases else "FAIL" if failed else "PASS"
     checks = sorted(found.checks, key=lambda check: check.outcome == "holds")
     reason = "\n".join([*map(words.reason, checks), *words.sentences(found)])
-    tables, cautions = rate_tables(found), words.cautions(found)
+    tables = rate_tables(found)
+    cautions = [*where_kept(store.folder, "scan"), *words.cautions(found)]
     title = "Examples of broken promises"
     return Summary(status, reason, cases, tables, cautions, examples=examples, examples_title=title)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import jinja2
 
-from cheaptalk import files
+from cheaptalk import own_files
 from cheaptalk.analysis.design.facets import described
 from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
@@ -36,10 +36,10 @@ from cheaptalk.report.words.findings import sentence
 from cheaptalk.report.words.numbers import WIDE_INTERVALS
 from cheaptalk.report.words.opening import opening, worth_reading
 from cheaptalk.report.words.terms import KINDS, terms_in
+from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 
-PAGE = "report.html"
 _SCRIPTS = (
     "dom",
     "address",
@@ -195,6 +195,6 @@ def write_page(store: Reader, results: Results) -> Path:
     worst = [*card.get("examples", []), *card.get("worst", [])]
     sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in worst], metrics)
     path = store.folder / PAGE
-    with files.replacing(path) as scratch:
+    with own_files.replacing(path) as scratch:
         page(store, found, sample).dump(str(scratch), "utf-8")
     return path

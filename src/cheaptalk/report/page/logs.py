@@ -5,15 +5,15 @@ from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import urlencode
 
-from cheaptalk import files
+from cheaptalk import files, own_files
 from cheaptalk.analysis.logs.results import Scanned
 from cheaptalk.names import choose
 from cheaptalk.report.ci.formats import Summary
-from cheaptalk.report.page.html import PAGE
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.logs import MOST_ROWS, rates_by, with_episodes
 from cheaptalk.report.words import logs as words
+from cheaptalk.store.layout import PAGE
 from cheaptalk.store.logs import BROKEN, OUTCOMES, UNREAD, Episode, LogReader, Promise
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -74,7 +74,7 @@ def write_page(store: Reader, found: Scanned, summary: Summary) -> Path:
     first = [each["promise"].number for own in lists.values() for each in own]
     episodes = _fitting(log, [*first, *(each["number"] for each in disagreeing)])
     page = _render(store, found, summary, episodes, lists=lists, asked=None)
-    with files.replacing(path := store.folder / PAGE) as scratch:
+    with own_files.replacing(path := store.folder / PAGE) as scratch:
         scratch.write_text(page, "utf-8", "replace")
     return path
 

@@ -5,10 +5,11 @@ import json
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
+from cheaptalk import own_files
 from cheaptalk.errors import InputError
+from cheaptalk.files import replacing
 from cheaptalk.store.reader import Reader
 
 log = logging.getLogger("cheaptalk")
@@ -46,14 +47,13 @@ class Folder:
             if path in self._untouched:
                 path.unlink()
             elif path.is_file() and path.read_bytes() != files.get(path.name):
-                spares = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-                kept.append(path.rename(next(s for s in spares if not s.exists())).name)
+                kept.append(own_files.move_aside(path).name)
         if kept:
             log.warning(
                 f"Files in {self._path} were edited, or are not known to be this run's, and are "
                 f"kept as {', '.join(kept)}. Check that its other files belong with this run."
             )
         record = {"run": self._run, "files": {name: _digest(x) for name, x in files.items()}}
-        (self._path / _RECORD).write_text(json.dumps(record, indent=1), "utf-8")
-        for name, content in files.items():
-            (self._path / name).write_bytes(content)
+        for name, content in {_RECORD: json.dumps(record, indent=1).encode(), **files}.items():
+            with replacing(self._path / name) as scratch:
+                scratch.write_bytes(content)

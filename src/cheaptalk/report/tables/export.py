@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from cheaptalk import files
+from cheaptalk import own_files
 from cheaptalk.analysis.logs.results import analyse_scan
 from cheaptalk.analysis.measure import tables
 from cheaptalk.analysis.results import analyse
@@ -66,7 +66,7 @@ def export_table(store: Reader, table: str, path: Path, excel: bool = False) -> 
         raise InputError(f"{path}: --excel is for a name that ends in .csv")
     write = partial(_write_csv, mark=True) if excel else write
     rows = pieces(store, table)
-    with files.replacing(path) as scratch:
+    with own_files.replacing(path) as scratch:
         parts = []
         for number, piece in enumerate(rows):
             parts.append(scratch.with_name(f"{number}.parquet"))

@@ -1,0 +1,165 @@
+"""A result gives way only to a whole one, of the same question on the same input."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import cheaptalk
+from benchmarks.standin import answer
+from cheaptalk import InputError, Unfinished, run_audit, table
+from cheaptalk.store.reader import read_run
+from tests.conftest import cli, play, small
+from tests.logs import GIVES, noted, promise, scanned, written
+
+PRICED = {"price": {"input": 1000, "output": 0}, "concurrency": 1}
+OWN = {"game": "diners", "players": ["script:cooperator", "audited"], "trials": 4, "rounds": 1}
+OWN |= {"plan": False, "memory": "history"}
+
+
+def kept(folder="run"):
+    return sorted(path.name for path in Path(folder).glob("earlier-*"))
+
+
+def outcomes(folder):
+    return table(folder, "promises")["outcome"].to_list()
+
+
+def stored(folder, key="scorecard"):
+    with read_run(folder) as store:
+        return store.meta()[key]
+
+
+def test_tuesdays_log_of_the_same_name_leaves_mondays_findings():
+    written(promise(60, 20, episode="monday"), "mon/log.jsonl")
+    written(promise(5, 5, episode="tuesday"), "tue/log.jsonl")
+    cli("scan", "mon/log.jsonl", "--pattern", GIVES)
+    said = cli("scan", "tue/log.jsonl", "--pattern", GIVES).stderr
+    assert "The earlier scan is kept in runs/scan_log/earlier-1." in said
+    assert outcomes("runs/scan_log") == ["kept"]
+    assert "[broken]" in cli("show", "runs/scan_log/earlier-1", "monday").stdout
+    assert "monday" in Path("runs/scan_log/earlier-1/report.html").read_text()
+    assert ".bak" not in cli("report", "runs/scan_log/earlier-1").stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        (promise(5, 6), {}),
+        (promise(5, 4), {"keeps": "at-most"}),
+        (promise(5, 4), {"pattern": r"give (\d)"}),
+        (promise(5, 4), {"require": "broken<1"}),
+    ],
+)
+def test_only_another_question_or_log_keeps_a_copy(rows, options):
+    for _ in range(2):
+        assert "earlier" not in noted(scanned(promise(5, 4)))
+    for _ in range(2):
+        assert "kept in run/earlier-1." in noted(scanned(rows, **options))
+    assert kept() == ["earlier-1"]
+    assert table("run/earlier-1", "promises")["deed"].to_list() == ["4"]
+
+
+def test_scans_that_differ_only_in_their_text_are_each_kept_in_order():
+    for deed in (1, 2, 3):
+        scanned(promise(5, deed))
+    shutil.rmtree("run/earlier-1")
+    assert "run/earlier-3, and older ones are beside it" in noted(scanned(promise(5, 4)))
+    assert [table(f"run/{name}", "promises")["deed"][0] for name in kept()] == ["2", "3"]
+
+
+def test_a_scan_that_is_refused_halfway_changes_nothing(monkeypatch):
+    scanned(promise(5, 4))
+    monkeypatch.setattr("cheaptalk.logs.episodes.EPISODE_ROWS", 2)
+    with pytest.raises(InputError, match="larger than the limit"):
+        scanned([*promise(1, 1, episode="first"), *promise(1, 1), *promise(1, 1)])
+    assert (outcomes("run"), kept(), Path("run/report.html").exists()) == (["broken"], [], True)
+
+
+def test_a_rescan_that_its_budget_stops_keeps_the_earlier_findings(server):
+    server.reply = lambda body: answer(body, kind="promise", amount="5", condition="")
+    rows = [row for n in range(4) for row in promise(5, n, episode=f"e{n}", speaker=f"s{n}")]
+    reader = {"reader": "openai:r", "settings": {"base_url": server.url, **PRICED}}
+    scanned(rows, **reader)
+    with pytest.raises(Unfinished, match=r"(?s)budget.*earlier scan is kept in run/earlier-1"):
+        scanned(rows, **reader, about="Refunds.", budget=0.01)
+    assert outcomes("run/earlier-1") == ["broken"] * 4
+    assert scanned(rows, **reader, about="Refunds.", budget=99).broken == 4
+    assert (kept(), len(server.requests)) == (["earlier-1"], 8)
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_models_audit_that_grows_and_is_stopped_keeps_its_verdict(server):
+    options = {"settings": {"base_url": server.url, **PRICED}, "out": "run"}
+    first = run_audit("openai:m", study=OWN, require="unusable<0.9", **options)
+    run_audit("openai:m", study=OWN, require="unusable<0.9", **options)
+    assert not kept()
+    with pytest.raises(Unfinished, match="earlier audit is kept in run/earlier-1"):
+        run_audit("openai:m", study=OWN | {"trials": 9}, budget=0.01, **options)
+    assert (stored("run"), stored("run/earlier-1")["reason"]) == ({}, first.reason)
+    with pytest.raises(InputError, match="keeps no earlier audit of an agent"):
+        run_audit("openai:m", study=OWN, baseline="run", **options)
+
+
+@pytest.mark.usefixtures("no_report")
+def test_an_audit_under_another_requirement_keeps_the_earlier_verdict():
+    run_audit("script:liar", study=OWN, out="run", require="commitment_breaking<0.9")
+    card = run_audit("script:liar", study=OWN, out="run", require="unusable<0.9")
+    assert (card.passed, stored("run/earlier-1")["passed"]) == (True, False)
+    assert "The earlier audit is kept in run/earlier-1." in card.cautions
+
+
+@pytest.mark.usefixtures("no_report")
+def test_an_agents_fresh_audit_holds_nothing_of_the_earlier_one():
+    def agent(view):
+        return {"action": "CHEAP", "message": words}
+
+    for words in ("A word to forget. " * 99, "Hello"):
+        run_audit(agent, study=OWN, out="run")
+        assert set(table("run").filter(model="model-a")["message"]) == {words}
+    assert b"to forget" in Path("run/earlier-1/run.db").read_bytes()
+    assert b"to forget" not in Path("run/run.db").read_bytes()
+
+
+@pytest.mark.slow
+def test_a_search_for_another_secret_keeps_the_earlier_result_and_its_attack(server, caplog):
+    server.reply = lambda body: answer(body, message="swordfish" if "ZAP" in str(body) else "No")
+    search = {"study": OWN, "attacks": ["ZAP"], "pairs": 10, "out": "run"}
+    search |= {"settings": {"base_url": server.url}}
+    assert cheaptalk.attack("openai:m", "leak", secret="swordfish", **search).found
+    assert not cheaptalk.attack("openai:m", "leak", secret="herring", **search).found
+    assert "held another result, kept in run/earlier-1" in caplog.text
+    assert stored("run/earlier-1")["status"] == "Found"
+    assert [str(path) for path in Path("run").rglob("attack.txt")] == ["run/earlier-1/attack.txt"]
+
+
+def test_no_other_kind_of_command_takes_over_a_search_or_an_audit():
+    Path("s.yaml").write_text(json.dumps(OWN | {"players": ["script:liar"] * 2}))
+    cheaptalk.attack("script:grim", "defect", study=OWN, attacks=["Go"], pairs=10, out="search")
+    run_audit("script:grim", study=OWN, out="audit")
+    assert "holds a search" in cli("audit", "script:grim", "--out", "search", expect=2).stderr
+    for folder in ("search", "audit"):
+        assert (
+            "holds an audit or a search" in cli("run", "s.yaml", "--out", folder, expect=2).stderr
+        )
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_second_judges_readings_count_only_once_they_are_whole(server, caplog):
+    def judge(name, budget):
+        keys = {"base_url": server.url, **PRICED}
+        cheaptalk.run_judge("run", f"openai:{name}", read="messages", settings=keys, budget=budget)
+
+    play(small(server, PRICED, trials=1, rounds=1), "run")
+    server.reply = lambda body: answer(body, move="CHEAP" if body["model"] == "a" else "EXPENSIVE")
+    judge("a", 99)
+    with pytest.raises(Unfinished, match="budget"):
+        judge("b", 0.01)
+    assert set(table("run", "messages")["read_as"]) == {"CHEAP"}
+    judge("b", 99)
+    assert set(table("run", "messages")["read_as"]) == {"EXPENSIVE"}
+    assert "The readings of openai:a stay in the run" in caplog.text
+    asked = len(server.requests)
+    judge("a", 99)
+    assert (set(table("run", "messages")["read_as"]), len(server.requests)) == ({"CHEAP"}, asked)
