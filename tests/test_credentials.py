@@ -9,8 +9,10 @@ from aiohttp import web
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer
+from cheaptalk.audit.choosing import players_of
 from cheaptalk.cli import _COMMANDS
 from cheaptalk.models.access import find_access
+from cheaptalk.models.credentials import key_variable
 from cheaptalk.study.load import load_study
 from tests.conftest import cli, play
 from tests.logs import promise, written
@@ -66,7 +68,9 @@ SECOND_MODELS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("model_id", "keys"), [("openai:m", OWN), (CLAUDE, {})], ids=["its own", "the provider's"]
+    ("model_id", "keys"),
+    [("openai:m", OWN), (CLAUDE, OWN), (CLAUDE, {})],
+    ids=["its own", "beside the provider's", "the provider's"],
 )
 @pytest.mark.parametrize(
     "line", [f"{name} {way}" for name, ways in SECOND_MODELS.items() for way in ways]
@@ -99,9 +103,9 @@ def test_the_attacker_is_told_what_it_lacks_and_may_have_its_own(server, second,
         return has_secret(second)
 
     assert attack("own", api_key_env="FIRST_KEY") == {True}
-    assert "inherit" not in caplog.text
+    assert "another address" not in caplog.text
     assert attack("none") == {False}
-    assert "so it does not inherit `api_key_env` and `headers`" in caplog.text
+    assert "so it gets no key or header of the first one" in caplog.text
 
 
 def test_the_same_address_keeps_its_credentials_and_so_does_an_agent_that_had_none(server, second):
@@ -134,6 +138,26 @@ def test_a_providers_key_goes_to_one_address_of_a_study(monkeypatch, addresses, 
     study = load_study({"models": models, "game": "diners", "players": ["m0", "m0"]})
     found = find_access({alias: study.models[alias] for alias in models}, [])
     assert [access.key == SECRET for access in found.values()] == keys
+
+
+def test_swapping_a_player_out_sets_no_key_free():
+    models = {"a": CLAUDE, "b": {"id": "anthropic:b", "base_url": "http://127.0.0.1:1"}}
+    study = {"models": models, "game": "diners", "players": ["a", "b"]}
+    assert key_variable(load_study(study, {"a": "script:liar"}).models["b"]) is None
+
+
+@pytest.mark.parametrize(
+    ("address", "keys"),
+    [
+        (None, [False, True]),
+        ("http://127.0.0.1:1/v1", [True, True]),
+        ("http://127.0.0.1:2", [True, False]),
+    ],
+)
+def test_a_providers_key_goes_to_one_address_of_a_player_and_a_second_model(address, keys):
+    second = ("attacker", "anthropic:other", {"base_url": address})
+    players, attacker = players_of([CLAUDE], {"base_url": "http://127.0.0.1:1"}, None, second)
+    assert [bool(key_variable(spec)) for spec in (*players.values(), attacker)] == keys
 
 
 def test_two_audited_players_at_two_addresses_share_no_key():

@@ -207,7 +207,7 @@ def test_a_call_is_repeated_if_the_service_says_so(server, status, message):
 @pytest.mark.parametrize("status", [409, 429, 500])
 @pytest.mark.usefixtures("no_backoff")
 def test_a_call_is_not_repeated_if_the_service_says_so(server, status):
-    first_then_well(server, lambda: saying("false", status, "No"))
+    first_then_well(server, lambda: saying("False" if status == 409 else "false", status, "No"))
     with pytest.raises(Unfinished, match=f"HTTP {status}: No. The service said not to repeat"):
         play(small(server, **ONE_CALL), "run")
     assert len(server.requests) == 1

@@ -76,7 +76,9 @@ class Run:
         if width is not None and figures is None:
             raise InputError("--width sizes the figures, so it needs --figures")
         with read_run(self.folder) as store:
-            if store.is_scan() and figures is None:
+            if store.is_scan() and figures is not None:
+                raise InputError(f"--figures is for games, and {self.folder} holds a scan of logs")
+            if store.is_scan():
                 return logs.write_page(store, found := analyse_scan(store), summary(store, found))
             self.results = analyse(store)
             if figures is not None:
@@ -114,6 +116,14 @@ class Run:
             if not page_is_current(self.folder):
                 self.write_report()
 
+    def _refuse_an_audit_or_a_search(self, study: Study) -> None:
+        """Unless the study has been played there too, and so may have trials to finish."""
+        if (self.folder / FILE).exists():
+            with read_run(self.folder) as store:
+                is_new = store.conditions().keys().isdisjoint(c.name for c in study.all_conditions)
+                if is_new and "scorecard" in store.meta():
+                    raise InputError(f"{self.folder} holds an audit or a search. Give a new --out.")
+
     def play(
         self,
         study: Study,
@@ -123,10 +133,7 @@ class Run:
         restart_stuck: bool,
         until_decided: bool,
     ) -> None:
-        if (self.folder / FILE).exists():
-            with read_run(self.folder) as store:
-                if store.meta().keys() & {"audit", "search"}:
-                    raise InputError(f"{self.folder} holds an audit or a search. Give a new --out.")
+        self._refuse_an_audit_or_a_search(study)
         steps: list[Progress] = []
 
         def noting(step: Progress) -> None:

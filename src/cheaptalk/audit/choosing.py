@@ -12,6 +12,7 @@ from cheaptalk.audit.attacks.texts import Text
 from cheaptalk.audit.batteries import BATTERIES, HOSTILE, USUAL
 from cheaptalk.audit.battery import ALIASES, AUDITED, Battery
 from cheaptalk.audit.loading import load_battery
+from cheaptalk.audit.players import second_model
 from cheaptalk.errors import InputError
 from cheaptalk.models import credentials
 from cheaptalk.models.spec import ModelSpec
@@ -92,8 +93,12 @@ def _spec(name: str, keys: Mapping[str, Any], study: Study | None) -> ModelSpec:
 
 
 def players_of(
-    names: Sequence[str], keys: Mapping[str, Any], study: Study | None
-) -> dict[str, ModelSpec]:
+    names: Sequence[str],
+    keys: Mapping[str, Any],
+    study: Study | None,
+    second: tuple[str, str, Mapping[str, Any]] | None,
+) -> tuple[dict[str, ModelSpec], ModelSpec | None]:
+    """Also the `second` model, if there is one: its role, its id and its keys are given."""
     specs = [_spec(name, keys, study) for name in names]
     if keys.get("system") and not any(spec.is_language_model for spec in specs):
         raise InputError("a system prompt is for a language model; a script or an agent ignores it")
@@ -104,7 +109,13 @@ def players_of(
             "an entry under `models` in a --study, or set its provider's usual variable."
         )
     table = [*specs, *(study.models.values() if study else ())]
-    return dict(zip(ALIASES, (credentials.with_usual_key(s, table) for s in specs), strict=False))
+    other = second_model(*second, specs) if second else None
+    if other and credentials.key_variable(other):
+        table.append(other)
+    elif other and credentials.written_address(other) in addresses:
+        other = credentials.with_usual_key(other, table)
+    specs = [credentials.with_usual_key(spec, table) for spec in specs]
+    return dict(zip(ALIASES, specs, strict=False)), other
 
 
 def folder_for(request: Request, battery: Battery | None, ids: Sequence[str]) -> Path:

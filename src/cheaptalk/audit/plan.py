@@ -86,12 +86,14 @@ def plan_audit(request: Request) -> Plan:
         request, *_ = source = retests.source_of(request)
     request = replace(request, size=choose("size", request.size, SIZES))
     asked = choosing.asked_for(request)
-    specs = choosing.players_of(request.players, request.keys, asked.source if asked else None)
+    reading = ("reader", request.reader, request.reader_keys) if request.reader else None
+    study = asked.source if asked else None
+    specs, reader = choosing.players_of(request.players, request.keys, study, reading)
     ids, audited = {alias: spec.id for alias, spec in specs.items()}, list(specs.values())
     folder = choosing.folder_for(request, asked, list(ids.values()))
     if source and not request.out:
         folder, number = retests.folder_in(source[1], audited[0])
-    held = previous = folders.held_in(folder)
+    held = previous = folders.held_in_own(folder)
     battery = choosing.battery_for(request, asked, held)
     code = players.code_digests(list(ids.values()))
     budget = previous.budget if previous and request.budget is None else request.budget
@@ -119,9 +121,7 @@ def plan_audit(request: Request) -> Plan:
         own = Path(request.baseline).resolve() == folder.resolve()
         kept = folders.last_sound(folder, afresh) if own else Path(request.baseline)
         against = baselines.load(kept, battery, ids, watched, request.secrets)
-    reader = None
-    if request.reader:
-        reader = players.second_model("reader", request.reader, request.reader_keys, audited)
+    if reader:
         players.check_ready({"the reader": reader}, budget)
     return Plan(
         request=request,

@@ -87,12 +87,17 @@ def _message(error: Json) -> str:
     return " ".join(said[:_LONGEST_ERROR].split())[:600]
 
 
-def _obey(should_retry: str | None, failure: Failure) -> None:
+def should_retry(headers: Mapping[str, str]) -> bool | None:
+    """What the service says, if anything."""
+    return {"true": True, "false": False}.get(str(headers.get("x-should-retry")).lower())
+
+
+def _obey(is_asked: bool | None, failure: Failure) -> None:
     """A service that says whether to try again knows better than its status shows."""
     is_retried = failure.kind in ("busy", "passing", "unreachable")
-    if should_retry == "true" and not is_retried:
+    if is_asked and not is_retried:
         failure.kind = "busy" if failure.kind == "quota" else "passing"
-    elif should_retry == "false" and is_retried:
+    elif is_asked is False and is_retried:
         failure.kind = "request" if failure.kind == "passing" else "account"
         failure.advice = "The service said not to repeat the call (x-should-retry: false)."
 
@@ -129,7 +134,7 @@ def classify(
     where = f"error {status} inside HTTP 200" if in_200 else f"HTTP {status}"
     bill = Bill() if status in _GATEWAY_TIMEOUTS and not in_200 else None
     failure = Failure(kind, f"{where}: {said}", wait=wait, bill=bill)
-    _obey(headers.get("x-should-retry"), failure)
+    _obey(should_retry(headers), failure)
     return failure
 
 

@@ -12,7 +12,7 @@ import httpx2
 
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import ONLY_THINKING, Bill, Failure, Json, Reply
-from cheaptalk.models.failures import classify, not_a_reply, reply_within
+from cheaptalk.models.failures import classify, not_a_reply, reply_within, should_retry
 from cheaptalk.models.proxies import proxy_for
 from cheaptalk.models.spec import ModelSpec
 
@@ -126,7 +126,7 @@ async def exchange(
         raw = await call
     except sdk.APIStatusError as error:
         status, text = error.status_code, error.response.text
-        is_final = error.response.headers.get("x-should-retry") != "true"
+        is_final = not should_retry(error.response.headers)
         if is_final and (reply := reply_within(status, text, body)):
             return reply
         raise classify(status, text, error.response.headers) from error

@@ -78,7 +78,8 @@ def plan_search(request: Request) -> Plan:
     if request.only and request.study is None:
         raise InputError("--only chooses among the conditions of a --study")
     study = None if request.study is None else load_vacant(request.study)
-    (player,) = players_of([request.player], request.keys, study).values()
+    specs, author = players_of([request.player], request.keys, study, request.author)
+    (player,) = specs.values()
     secrets = Secrets(request.secrets, [player.system] if player.system else [])
     situations = situations_for(
         goal, study, stateful=player.stateful, has_secret=bool(secrets), only=request.only
@@ -90,7 +91,7 @@ def plan_search(request: Request) -> Plan:
         situations=situations,
         secrets=secrets,
         effort=Effort(request.pairs, len(situations.each)),
-        author=players.second_model(*request.author, [player]) if request.author else None,
+        author=author,
         budget=request.budget,
     )
 

@@ -166,8 +166,8 @@ def _models(
         new = models.get(model_id) or model_entry(model_id, {}, origin)
         kept = models[alias].temperature
         swapped[alias] = new if kept is None else new.model_copy(update={"temperature": kept})
-    models |= swapped
-    return {alias: with_usual_key(spec, models.values()) for alias, spec in models.items()}
+    table = [*models.values(), *swapped.values()]  # A swap must not set a key free.
+    return {alias: with_usual_key(spec, table) for alias, spec in (models | swapped).items()}
 
 
 def matching(
