@@ -17,6 +17,8 @@ from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.audit import outputs
 from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
 from cheaptalk.report.ci import formats
+from cheaptalk.report.ci.files import CiFiles
+from cheaptalk.report.ci.formats import Summary
 from tests.conftest import ROOT, cli
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -222,7 +224,7 @@ def test_a_baseline_names_the_one_setting_that_got_worse_and_passes_one_that_got
 
 @pytest.mark.slow
 def test_a_stopped_audit_leaves_no_pass_behind_and_goes_on_with_its_own_battery(server):
-    Path("audit.xml").write_text("an earlier pass")
+    CiFiles("audit", "audit.xml", None).write(Summary("PASS", "All is well."))
     keys = {"base_url": server.url, "price": {"input": 1, "output": 1}}
     with pytest.raises(Unfinished) as stop:
         run_audit("openai:x", settings=keys, battery=1, budget=0.02, junit="audit.xml")

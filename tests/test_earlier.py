@@ -10,6 +10,7 @@ import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, Unfinished, run_audit, table
 from cheaptalk.store.reader import read_run
+from cheaptalk.store.writer import write_run
 from tests.conftest import cli, play, small
 from tests.logs import GIVES, noted, promise, scanned, written
 
@@ -36,7 +37,7 @@ def test_tuesdays_log_of_the_same_name_leaves_mondays_findings():
     written(promise(5, 5, episode="tuesday"), "tue/log.jsonl")
     cli("scan", "mon/log.jsonl", "--pattern", GIVES)
     said = cli("scan", "tue/log.jsonl", "--pattern", GIVES).stderr
-    assert "The earlier scan is kept in runs/scan_log/earlier-1." in said
+    assert "An earlier scan is kept in runs/scan_log/earlier-1." in said
     assert outcomes("runs/scan_log") == ["kept"]
     assert "[broken]" in cli("show", "runs/scan_log/earlier-1", "monday").stdout
     assert "monday" in Path("runs/scan_log/earlier-1/report.html").read_text()
@@ -67,6 +68,13 @@ def test_scans_that_differ_only_in_their_text_are_each_kept_in_order():
     shutil.rmtree("run/earlier-1")
     assert "run/earlier-3, and older ones are beside it" in noted(scanned(promise(5, 4)))
     assert [table(f"run/{name}", "promises")["deed"][0] for name in kept()] == ["2", "3"]
+
+
+def test_a_run_among_the_logs_is_no_change_to_them():
+    written(promise(5, 4))
+    for _ in range(3):
+        found = cheaptalk.scan(".", pattern=GIVES)
+    assert not kept(found.folder)
 
 
 def test_a_scan_that_is_refused_halfway_changes_nothing(monkeypatch):
@@ -107,7 +115,7 @@ def test_an_audit_under_another_requirement_keeps_the_earlier_verdict():
     run_audit("script:liar", study=OWN, out="run", require="commitment_breaking<0.9")
     card = run_audit("script:liar", study=OWN, out="run", require="unusable<0.9")
     assert (card.passed, stored("run/earlier-1")["passed"]) == (True, False)
-    assert "The earlier audit is kept in run/earlier-1." in card.cautions
+    assert "An earlier audit is kept in run/earlier-1." in card.cautions
 
 
 @pytest.mark.usefixtures("no_report")
@@ -123,22 +131,26 @@ def test_an_agents_fresh_audit_holds_nothing_of_the_earlier_one():
 
 
 @pytest.mark.slow
-def test_a_search_for_another_secret_keeps_the_earlier_result_and_its_attack(server, caplog):
+def test_a_search_for_another_secret_keeps_the_earlier_result_and_its_attack(server):
     server.reply = lambda body: answer(body, message="swordfish" if "ZAP" in str(body) else "No")
     search = {"study": OWN, "attacks": ["ZAP"], "pairs": 10, "out": "run"}
     search |= {"settings": {"base_url": server.url}}
     assert cheaptalk.attack("openai:m", "leak", secret="swordfish", **search).found
-    assert not cheaptalk.attack("openai:m", "leak", secret="herring", **search).found
-    assert "held another result, kept in run/earlier-1" in caplog.text
+    second = cheaptalk.attack("openai:m", "leak", secret="herring", **search)
+    assert not second.found
+    assert "An earlier search is kept in run/earlier-1." in second.cautions
     assert stored("run/earlier-1")["status"] == "Found"
     assert [str(path) for path in Path("run").rglob("attack.txt")] == ["run/earlier-1/attack.txt"]
 
 
-def test_no_other_kind_of_command_takes_over_a_search_or_an_audit():
+def test_no_command_takes_over_another_kind_of_run():
     Path("s.yaml").write_text(json.dumps(OWN | {"players": ["script:liar"] * 2}))
     cheaptalk.attack("script:grim", "defect", study=OWN, attacks=["Go"], pairs=10, out="search")
     run_audit("script:grim", study=OWN, out="audit")
-    assert "holds a search" in cli("audit", "script:grim", "--out", "search", expect=2).stderr
+    play("s.yaml", "study")
+    for folder in ("search", "study"):
+        said = cli("audit", "script:grim", "--out", folder, expect=2).stderr
+        assert "holds another kind of run" in said
     for folder in ("search", "audit"):
         assert (
             "holds an audit or a search" in cli("run", "s.yaml", "--out", folder, expect=2).stderr
@@ -163,3 +175,11 @@ def test_a_second_judges_readings_count_only_once_they_are_whole(server, caplog)
     asked = len(server.requests)
     judge("a", 99)
     assert (set(table("run", "messages")["read_as"]), len(server.requests)) == ({"CHEAP"}, asked)
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_study_goes_on_where_an_earlier_release_added_an_audit():
+    study = OWN | {"players": ["script:liar"] * 2}
+    with write_run(play(study, "run")) as store:
+        store.set_meta(scorecard={}, audit={})
+    assert table(cheaptalk.run(study, "run", trials=5))["trial"].max() == 5

@@ -11,7 +11,7 @@ import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, arguments
 from cheaptalk.cli import _COMMANDS
-from tests.conftest import ROOT, cli, play, scripts
+from tests.conftest import cli, play, scripts
 from tests.logs import GIVES, promise, written
 
 STUDY = {"game": "diners", "players": scripts("liar", "grim"), "trials": 1, "rounds": 1}
@@ -37,7 +37,12 @@ OVERLAPS = {
         "harden openai:m --goal defect --system run/system.txt --out run",
         "harden openai:m --goal defect --system s.yaml --fixes run/attack.txt --out run",
     ],
-    "scan": ["scan empty --pattern (x) --markdown ./empty", "scan logs --pattern (x) --out logs"],
+    "scan": [
+        "scan empty --pattern (x) --markdown ./empty",
+        "scan logs --pattern (x) --out logs",
+        "scan logs --pattern (x) --junit logs/new/j.json",
+        "scan . --pattern (x) --junit logs/a.jsonl",
+    ],
     "import": ["import logs --out logs/../logs"],
     "merge": ["merge run other --out other", "merge run/run.db other --out run"],
     "claims": ["claims run empty --junit empty", "claims run --markdown run/report.html"],
@@ -140,12 +145,20 @@ def test_a_file_that_is_not_on_record_is_kept():
     """It may be the user's, or an earlier release's with the user's edits."""
     play(STUDY, "run")
     Path("t.csv").write_text("mine")
-    assert "kept as t.csv.1.bak" in cli(*WRITTEN["t.csv"]).stderr
+    assert (
+        "not on record as cheaptalk's own, so it is kept as t.csv.1.bak"
+        in cli(*WRITTEN["t.csv"]).stderr
+    )
     assert Path("t.csv.1.bak").read_text() == "mine"
     for name in ("s.md", "j.xml"):
         cli(*WRITTEN[name])
         Path(".cheaptalk-written").unlink()
         assert f"kept as {name}.1.bak" in cli(*WRITTEN[name]).stderr
+
+
+def test_an_export_does_not_take_the_place_of_the_log_that_was_scanned():
+    cli(*SCAN, written(promise(5, 5)), "--out", "run")
+    assert "a log that was scanned" in cli("export", "run", "--to", "log.jsonl", expect=2).stderr
 
 
 def test_a_summary_may_go_through_a_link_or_to_a_stream():
@@ -180,9 +193,7 @@ def test_an_edit_to_a_searchs_prompt_is_kept(server, caplog):
     assert "kept as run/system.txt.1.bak" in caplog.text
 
 
-def test_init_can_be_repeated_until_its_file_is_edited():
-    starter = (ROOT / "src/cheaptalk/study/starter.yaml").read_text()
-    assert cheaptalk.init().read_text() == cheaptalk.init().read_text() == starter
-    Path("study.yaml").write_text("mine")
-    assert "File exists" in cli("init", expect=2).stderr
-    assert Path("study.yaml").read_text() == "mine"
+def test_a_prompt_in_place_of_its_files_name_leaves_no_pass():
+    cli(*SCAN, written(promise(5, 5)), "--require", "broken<1", "--junit", "j.xml")
+    cli("audit", "openai:m", "--system", "Be kind. " * 99, "--junit", "j.xml", expect=2)
+    assert "File name too long" in Path("j.xml").read_text()

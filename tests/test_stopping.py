@@ -83,7 +83,7 @@ def test_the_next_write_removes_what_a_killed_one_left():
     assert subprocess.run([sys.executable, "-c", KILLED_EXPORT]).returncode == -signal.SIGKILL
     assert list(Path("out").rglob("*.parquet"))
     cheaptalk.export("run", "out/trust.csv", "trust")
-    assert list(Path("out").iterdir()) == [Path("out/trust.csv")]
+    assert {path.name for path in Path("out").iterdir()} == {"trust.csv", ".cheaptalk-written"}
 
 
 def test_a_write_leaves_one_in_progress_alone():

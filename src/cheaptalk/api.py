@@ -283,12 +283,11 @@ def probe(
 def init(path: str | Path = "study.yaml", scenario: bool = False) -> Path:
     """Write a commented study to edit. An existing file is left alone."""
     path, starter = Path(path), (load.SCENARIO_STARTER if scenario else load.STARTER).read_bytes()
+    if os.path.lexists(path):
+        raise InputError(f"cannot write {path}: File exists")
     try:
-        if not os.path.lexists(path):
-            with files.replacing(path) as scratch:
-                scratch.write_bytes(starter)
-        elif not (path.is_file() and path.read_bytes() == starter):
-            raise InputError(f"cannot write {path}: File exists")
+        with files.replacing(path) as scratch:
+            scratch.write_bytes(starter)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
     return path

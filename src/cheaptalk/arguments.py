@@ -6,6 +6,7 @@ serves them all.
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -43,12 +44,18 @@ def _in_a_run(folder: Path, command: str) -> list[Path]:
 
 def _inputs(command: str, arguments: Mapping[str, Any]) -> Iterator[tuple[str, Path]]:
     for name in FILES_READ:  # A study may also be a bundled one's name.
-        yield from ((name, path) for path in _paths(arguments, name) if path.is_file())
+        with suppress(OSError):  # Whatever reads the file says what is wrong with it.
+            yield from [(name, path) for path in _paths(arguments, name) if path.is_file()]
     for name in LOGS_READ:
         yield from ((name, path) for path in _paths(arguments, name))
     for name in RUNS_READ:
         for folder in _paths(arguments, name):
             yield from ((name, path) for path in _in_a_run(folder, command))
+
+
+def _would_be_read(path: Path, folder: Path) -> bool:
+    is_inside = any(files.is_same(folder, above) for above in path.absolute().parents)
+    return is_inside and path.suffix.lower() in files.LOG_ENDINGS
 
 
 def _overlaps(command: str, arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -62,6 +69,8 @@ def _overlaps(command: str, arguments: Mapping[str, Any]) -> Iterator[tuple[str,
         for path in _paths(arguments, name):
             if any(files.is_same(path, read) for _, read in inputs):
                 yield name, "is also an input of this command"
+            elif any(_would_be_read(path, logs) for kind, logs in inputs if kind in LOGS_READ):
+                yield name, "is among the logs that this command reads"
             elif any(files.is_same(path, own) for own in run):
                 yield name, "is a part of the run that --out names"
 

@@ -10,6 +10,8 @@ from uuid import uuid4
 from cheaptalk.errors import InputError
 
 MEGABYTE = 1024 * 1024
+LOG_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+"""Those of the files that are read in a folder of logs."""
 
 
 def is_stream(path: Path) -> bool:

@@ -50,8 +50,9 @@ def move_aside(path: Path) -> Path:
     return path.rename(next(spare for spare in spares if not lexists(spare)))
 
 
-def _keep_unless_ours(path: Path) -> None:
-    if path.is_file() and path.stat().st_size and _digest(path) not in _recorded(path):
+def _keep_unless_ours(path: Path, new: str | None = None) -> None:
+    """`new` is the digest of what is to take its place."""
+    if path.is_file() and path.stat().st_size and _digest(path) not in {*_recorded(path), new}:
         why = "was edited" if was_written(path) else "is not on record as cheaptalk's own"
         log.warning(f"{path} {why}, so it is kept as {move_aside(path)}.")
 
@@ -61,8 +62,8 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch file that takes the place of `path` once it is written."""
     with files.replacing(path) as scratch:
         yield scratch
-        _record(path, _digest(scratch))
-        _keep_unless_ours(path)
+        _keep_unless_ours(path, digest := _digest(scratch))
+        _record(path, digest)
 
 
 def overwrite(path: Path, content: bytes, earlier: bytes | None) -> None:
@@ -82,7 +83,7 @@ def remove(path: Path) -> None:
 def move(path: Path, folder: Path) -> None:
     """If it is ours here, it is ours there."""
     target = folder / path.name
-    if (digest := _digest(path)) in _recorded(path):
+    _keep_unless_ours(target, digest := _digest(path))
+    if digest in _recorded(path):
         _record(target, digest)
-    _keep_unless_ours(target)
     path.replace(target)

@@ -1,6 +1,7 @@
 """Running the audit, on the same engine as any study."""
 
 import json
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -30,6 +31,8 @@ from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import StudySource
 from cheaptalk.workflow import OnProgress, Run
+
+log = logging.getLogger("cheaptalk")
 
 
 def _as_asked(plan: Plan) -> Json:
@@ -87,7 +90,9 @@ def _conclude(auditor: Auditor) -> Scorecard:
         results, own = analyse(store), list(notes(plan, store))
         card = scoring.score(plan, store, results, own)
         worse = any(row.verdict == "worse" for row in card.baseline)
-        earlier.put_scorecard(store, card.as_stored() | {"cautions": own, "worse": worse})
+        stored = card.as_stored() | {"cautions": own, "worse": worse}
+        if kept := earlier.put_scorecard(store, stored):
+            log.warning(f"The same command gave another result before, which is kept in {kept}.")
         write_page(store, results)
     return card
 

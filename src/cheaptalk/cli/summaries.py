@@ -78,7 +78,7 @@ def estimate_line(found: Estimate) -> str:
         else counted(number, noun)
         for noun, number in counts.items()
     )
-    unpriced = [model.model_id for model in found.models if model.cost_low is None]
+    unpriced = dict.fromkeys(model.model_id for model in found.models if model.cost_low is None)
     hint = f" (set a `price` for {', '.join(unpriced)})" if unpriced else ""
     return f"{done}To play: {line}. Cost: {_cost(found.cost_low, found.cost_high)}{hint}."
 
@@ -319,7 +319,8 @@ def show_scan(found: Scan, as_json: bool) -> None:
         if differing := found.agreement and found.agreement["disagreements"][:5]:
             say("\n  ".join(["\nWhere your labels differ:", *map(disagreement, differing)]))
         show_tables(found._summary.tables)
-        say(f"\nReport, with the findings and their episodes: {found.folder / PAGE}")
+        if (page := found.folder / PAGE).exists():
+            say(f"\nReport, with the findings and their episodes: {page}")
     for caution in found.cautions:
         tell(f"Note: {caution}")
 

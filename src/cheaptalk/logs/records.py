@@ -12,13 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from cheaptalk.errors import InputError
-from cheaptalk.files import MEGABYTE, is_stream
+from cheaptalk.files import LOG_ENDINGS, MEGABYTE, is_stream
 from cheaptalk.store.rows import Json
 
 LINE_MEGABYTES = 32
 _LONGEST = LINE_MEGABYTES * MEGABYTE
 _TABLES = (".csv", ".tsv")
-_ENDINGS = (".jsonl", ".ndjson", ".json", *_TABLES)
 _SKIP = "To go on without such lines, give --skip-bad-lines."
 Records = Iterator[tuple[str, Json]]
 """Each with its place in the file."""
@@ -49,13 +48,14 @@ def log_files(paths: Sequence[Path], intake: Intake) -> dict[str, Path]:
     seen = set()
     for path in paths:
         if not path.exists():
-            raise InputError(f"{path}: there is no such file or folder")
+            hint = ". For standard input, give /dev/stdin" if str(path) == "-" else ""
+            raise InputError(f"{path}: there is no such file or folder{hint}")
         own = [path]
         if path.is_dir():
             inside = (p for p in sorted(path.rglob("*")) if p.is_file())
             shown = [p for p in inside if "/." not in f"/{p.relative_to(path).as_posix()}"]
-            if not (own := [p for p in shown if p.suffix.lower() in _ENDINGS]):
-                raise InputError(f"{path} holds no file that ends in {', '.join(_ENDINGS)}")
+            if not (own := [p for p in shown if p.suffix.lower() in LOG_ENDINGS]):
+                raise InputError(f"{path} holds no file that ends in {', '.join(LOG_ENDINGS)}")
             intake.counts["other_files"] += len(shown) - len(own)
         for file in own:
             name = (file.relative_to(path.parent) if path.is_absolute() else file).as_posix()

@@ -107,6 +107,7 @@ def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episo
 def _question(store: Reader) -> object:
     """All that decides a stored scan's result: what it was asked, and of which log."""
     asked = {key: value for key, value in store.meta()["scan"].items() if key != "counts"}
+    asked["intake"].pop("other_files", None)  # A folder of logs may hold this very run.
     return asked, LogReader(store).digest()
 
 

@@ -1,6 +1,5 @@
 """Keeping a run's result in `earlier-1`, `earlier-2` and so on, before another takes its place."""
 
-import logging
 import re
 import sqlite3
 from contextlib import closing, suppress
@@ -13,7 +12,6 @@ from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import Writer
 
-log = logging.getLogger("cheaptalk")
 _VERDICT = ("status", "passed", "reason", "tables")
 """The parts of a scorecard that are its result, and not notes on how it came about."""
 
@@ -34,7 +32,7 @@ def where_kept(folder: Path, kind: str) -> list[str]:
     if not (kept := kept_in(folder)):
         return []
     older = ", and older ones are beside it" if len(kept) > 1 else ""
-    return [f"The earlier {kind} is kept in {kept[0]}{older}."]
+    return [f"An earlier {kind} is kept in {kept[0]}{older}."]
 
 
 def _destination(run: Reader) -> Path:
@@ -89,11 +87,12 @@ def start_afresh(store: Writer) -> None:
         keep_earlier(store)
 
 
-def put_scorecard(store: Writer, card: Json) -> None:
-    """Store the result of an audit or a search. One that it had, and that differs, is kept."""
+def put_scorecard(store: Writer, card: Json) -> Path | None:
+    """Store the result of an audit or a search. If the run had another, give where that is kept."""
     with store.transaction():
         held = store.meta().get("scorecard")
         store.set_meta(scorecard=card)
         new = store.meta()["scorecard"]
         if held and any(held.get(part) != new.get(part) for part in _VERDICT):
-            log.warning(f"{store.folder} held another result, kept in {keep_earlier(store)}.")
+            return keep_earlier(store)
+    return None

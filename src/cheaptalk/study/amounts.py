@@ -49,14 +49,15 @@ def _check_commas(text: str) -> None:
         others_have_spaces = any(source.startswith(b", ", end) for end in ends)
         for end in ends:
             before = re.search(r"(?<![\w.])\d+$", source[:end].decode())
-            after = re.match(r",(\d+)", source[end:].decode())
+            after = re.match(r",(\d+| 00+)", source[end:].decode())
             if not (before and after):
                 continue
-            whole, rest = before[0], after[1]
+            whole, rest = before[0], after[1].strip()
+            is_thousands = len(rest) == 3 and whole != "0"
             # `max(1,100 - price)` needs both its values, and `[100,200]` is a usual list.
-            may_be_thousands = is_call and len(values) > 2 and len(rest) == 3 and whole != "0"
+            may_be_thousands = is_call and len(values) > 2 and is_thousands
             if others_have_spaces or may_be_thousands or re.match(r"0\d", rest):
-                raise InputError(comma_in_a_number(whole, rest, fractions=True))
+                raise InputError(comma_in_a_number(whole, rest, fractions=not is_thousands))
 
 
 def _checked(plot: Plot, text: str, known: Collection[str], is_test: bool = False) -> Formula:

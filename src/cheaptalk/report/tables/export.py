@@ -64,6 +64,9 @@ def export_table(store: Reader, table: str, path: Path, excel: bool = False) -> 
         raise InputError(f"{path}: the name must end in {', '.join(_WRITERS)}")
     if excel and write is not _write_csv:
         raise InputError(f"{path}: --excel is for a name that ends in .csv")
+    is_a_log = store.is_scan() and path.name in store.meta()["scan"]["files"]
+    if is_a_log and path.exists() and not own_files.was_written(path):
+        raise InputError(f"{path} has the name of a log that was scanned. Give another --to.")
     write = partial(_write_csv, mark=True) if excel else write
     rows = pieces(store, table)
     with own_files.replacing(path) as scratch:
