@@ -213,7 +213,9 @@ def _mishaps(counts, draw):
             for number in draw.sample(reached, min(len(reached), _SEEDED[kind])):
                 yield "kill", [kind, number]
         else:
-            yield "kill", [kind, 1]
+            yield "kill", [kind, count]  # The header has just been written.
+    if leaving := [kind for kind in counts if kind not in _SEEDED and counts[kind] > 1]:
+        yield "kill", [draw.choice(leaving), 1]  # The log is gone, and the header still names it.
     if counts.get("write"):
         yield "full disk", ["write", draw.randint(1, counts["write"] // 2)]
 
