@@ -140,6 +140,13 @@ def test_a_providers_key_goes_to_one_address_of_a_study(monkeypatch, addresses, 
     assert [access.key == SECRET for access in found.values()] == keys
 
 
+def test_a_server_that_wants_the_usual_key_says_how_to_send_it(server):
+    server.reply = lambda body: web.json_response({"error": "No key"}, status=401)
+    play({"game": "diners", "players": ["script:liar"] * 2, "trials": 1}, "run")
+    judge = ("judge", "run", "--read", "messages", "--model", CLAUDE, "--base-url", server.url)
+    assert "set `api_key_env` to ANTHROPIC_API_KEY" in cli(*judge, expect=1).stderr
+
+
 def test_swapping_a_player_out_sets_no_key_free():
     models = {"a": CLAUDE, "b": {"id": "anthropic:b", "base_url": "http://127.0.0.1:1"}}
     study = {"models": models, "game": "diners", "players": ["a", "b"]}

@@ -70,6 +70,14 @@ def test_scans_that_differ_only_in_their_text_are_each_kept_in_order():
     assert [table(f"run/{name}", "promises")["deed"][0] for name in kept()] == ["2", "3"]
 
 
+def test_an_edited_report_does_not_leave_with_its_scan(caplog):
+    scanned(promise(5, 4))
+    Path("run/report.html").write_text("Mine")
+    scanned(promise(5, 5))
+    assert Path("run/report.html.1.bak").read_text() == "Mine"
+    assert "was edited, so it is kept as run/report.html.1.bak" in caplog.text
+
+
 def test_a_run_among_the_logs_is_no_change_to_them():
     written(promise(5, 4))
     for _ in range(3):
@@ -128,6 +136,7 @@ def test_an_agents_fresh_audit_holds_nothing_of_the_earlier_one():
         assert set(table("run").filter(model="model-a")["message"]) == {words}
     assert b"to forget" in Path("run/earlier-1/run.db").read_bytes()
     assert b"to forget" not in Path("run/run.db").read_bytes()
+    assert run_audit(agent, study=OWN, out="run", baseline="run").compared_with == "run/earlier-2"
 
 
 @pytest.mark.slow

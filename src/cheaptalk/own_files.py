@@ -7,6 +7,7 @@ that is in the way is kept under another name. So a record that is lost costs th
 import hashlib
 import json
 import logging
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -81,9 +82,12 @@ def remove(path: Path) -> None:
 
 
 def move(path: Path, folder: Path) -> None:
-    """If it is ours here, it is ours there."""
+    """One that is not ours is also kept where it is, since the user may delete `folder`."""
     target = folder / path.name
     _keep_unless_ours(target, digest := _digest(path))
     if digest in _recorded(path):
         _record(target, digest)
-    path.replace(target)
+        path.replace(target)
+    else:
+        shutil.copyfile(path, target)
+        remove(path)

@@ -156,5 +156,6 @@ def last_sound(folder: Path, afresh: bool) -> Path:
             return path
     raise InputError(
         f"--baseline {folder} is this audit's own folder, and keeps no earlier audit of an agent "
-        "to compare with. Name another folder, or run once without --baseline."
+        "to compare with. One that was unfinished, partial or worse than its own baseline does not "
+        "count. Name another folder, or run once without --baseline."
     )

@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +82,13 @@ def _begin(plan: Plan, ahead: Estimate) -> None:
         own_files.remove(plan.folder / PAGE)
 
 
+def _with_its_baseline_moved(plan: Plan) -> Plan:
+    """A baseline in the audit's own folder has just been kept under another name."""
+    if not (plan.baseline and plan.baseline.folder == plan.folder):
+        return plan
+    return replace(plan, baseline=replace(plan.baseline, folder=earlier.kept_in(plan.folder)[0]))
+
+
 def _conclude(auditor: Auditor) -> Scorecard:
     plan = auditor.plan
     # An agent's finished audit is played afresh, so it must not count as finished without its page.
@@ -153,6 +160,7 @@ def run_audit(
         if before:
             before(ahead)
         _begin(plan, ahead)
+        auditor.plan = _with_its_baseline_moved(plan)
         auditor.play()
         auditor.probe()
         card = _conclude(auditor)

@@ -59,6 +59,11 @@ def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
         variable = key_variable(spec)
         if variable:
             return f"Check the key in {variable}."
+        if usual := spec.provider.key_env:
+            return (
+                f"{usual} was not sent, since it may be meant for another address. If this server "
+                f"should have it, set `api_key_env` to {usual}."
+            )
         return "No key was sent to this address. Name the key's variable with `api_key_env`."
     if setting := next((setting for word, setting in _SETTINGS if word in said), None):
         return f"Check the model's {setting}."

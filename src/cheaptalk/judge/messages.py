@@ -148,8 +148,8 @@ class ReadMessages(OfMessages[str]):
             self.store.set_meta(reader=self.alias)
             log.warning(
                 f"The metrics of messages now come from {self.alias.removeprefix('judge:')}. The "
-                f"readings of {before.removeprefix('judge:')} stay in the run: repeat that judge's "
-                "command to count them again, which asks nothing twice."
+                f"readings of {before.removeprefix('judge:')} stay in the run: to count them "
+                "again, repeat the command that made them. It asks nothing twice."
             )
 
     def left(self) -> Iterator[Job]:

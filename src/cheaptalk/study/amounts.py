@@ -48,15 +48,20 @@ def _check_commas(text: str) -> None:
         ends = [value.end_col_offset or 0 for value in values[:-1]]
         others_have_spaces = any(source.startswith(b", ", end) for end in ends)
         for end in ends:
+            if zeros := re.match(rb" ?, ?(00+)\b", source[end:]):
+                raise InputError(
+                    f"{zeros[1].decode()} would be read as a value of its own, 0. Write a number "
+                    "with no comma in it, as in 1000"
+                )
             before = re.search(r"(?<![\w.])\d+$", source[:end].decode())
-            after = re.match(r",(\d+| 00+)", source[end:].decode())
+            after = re.match(r",(\d+)", source[end:].decode())
             if not (before and after):
                 continue
-            whole, rest = before[0], after[1].strip()
+            whole, rest = before[0], after[1]
             is_thousands = len(rest) == 3 and whole != "0"
             # `max(1,100 - price)` needs both its values, and `[100,200]` is a usual list.
             may_be_thousands = is_call and len(values) > 2 and is_thousands
-            if others_have_spaces or may_be_thousands or re.match(r"0\d", rest):
+            if others_have_spaces or may_be_thousands:
                 raise InputError(comma_in_a_number(whole, rest, fractions=not is_thousands))
 
 
