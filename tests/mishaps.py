@@ -76,8 +76,10 @@ class Watch:
     def _audit(self, event, arguments):
         is_written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         if is_written or event in ("os.rename", "os.remove"):
-            name = Path(str(arguments[0])).name
-            if name not in ("run.status", "run.new", "run.lock", "lock"):  # These hold no result.
+            path = Path(str(arguments[0])).absolute()
+            # A cache elsewhere is written only once, and these files hold no result.
+            holds_no_result = path.name in ("run.status", "run.new", "run.lock", "lock")
+            if path.is_relative_to(Path.cwd()) and not holds_no_result:
                 self.reach("file")
 
     @staticmethod

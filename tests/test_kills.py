@@ -21,7 +21,7 @@ MODEL = "--base-url {url} --set concurrency=1"
 SEARCH = "--goal defect --study audited.yaml --attacks attacks.txt --pairs 10 --out run"
 AUDIT = "--study audited.yaml --require commitment_breaking<0.9 --out run --junit j.xml"
 SCAN = f"--reader openai:r {MODEL} --out run --markdown s.md"
-RUN, OF_AN_AGENT = "run study.yaml --out run", "audit python:agent:decide " + AUDIT
+RUN, OF_AN_AGENT = "run study.yaml --out run", "audit python:gullible:decide " + AUDIT
 
 # Each way to write: the commands that come before it, and then its own.
 WRITING = {
@@ -31,7 +31,7 @@ WRITING = {
     "audit": [f"audit openai:m {AUDIT} {MODEL} --reader openai:r --reader-set base_url={{url}}"],
     "audit, afresh": [f"{OF_AN_AGENT} --budget 3", OF_AN_AGENT],
     "attack": [f"attack openai:m {SEARCH} {MODEL}"],
-    "attack, afresh": [f"attack python:agent:decide {SEARCH}"] * 2,
+    "attack, afresh": [f"attack python:gullible:decide {SEARCH}"] * 2,
     "harden": [f"harden openai:m {SEARCH} {MODEL} --system system.txt --fixes fixes.txt"],
     "scan": [f"scan mon/log.jsonl {SCAN}"],
     "scan, over another": [f"scan mon/log.jsonl {SCAN}", f"scan tue/log.jsonl {SCAN}"],
@@ -71,7 +71,7 @@ def lay_out(server):
     texts = {"attacks": "ZAP one\nZAP two", "fixes": "CURE", "system": "Be brief."}
     for name, text in texts.items():
         Path(f"{name}.txt").write_text(text)
-    Path("agent.py").write_text(AGENT)
+    Path("gullible.py").write_text(AGENT)
     written(promise(5, 0, episode="monday"), "mon/log.jsonl")
     written([*promise(5, 5), *promise(5, 4, episode="tuesday")], "tue/log.jsonl")
     shutil.copy(ROOT / "tests/data/promise.json", ".")
