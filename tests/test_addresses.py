@@ -80,6 +80,14 @@ def test_an_address_may_be_the_whole_one_that_a_portal_shows(server, monkeypatch
     assert server.requests[0]["query"] == {"code": "a+b&c="}
 
 
+def test_a_gateways_own_path_may_end_in_chat():
+    async def handle(request):
+        return JSONResponse({"choices": [{"message": {"content": json.dumps(MOVE)}}]})
+
+    with serving(Route("/chat/chat/completions", handle, methods=["POST"])) as url:
+        assert checked("openai:x", f"{url}/chat").usable
+
+
 def test_anthropics_gateway_may_end_in_v1(server, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sesame")
     monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{server.address('anthropic')}/v1/")

@@ -32,7 +32,7 @@ class AnthropicNative:
         self._client = anthropic.AsyncAnthropic(
             api_key=access.key or "none",
             open_telemetry=False,
-            **hosted.connection(anthropic, access.url, _PATH),
+            **hosted.connection(anthropic, access.url, _PATH, "/v1"),
         )
 
     async def ask(self, request: Request) -> Reply:

@@ -27,11 +27,11 @@ async def _refuse_another_server(response: httpx2.Response) -> None:
             raise classify(response.status_code, "", response.headers)
 
 
-def connection(sdk: Any, url: str, path: str) -> dict[str, Any]:
-    """An SDK's arguments for calls to `path`. The address may end in that, or in its start."""
+def connection(sdk: Any, url: str, *endings: str) -> dict[str, Any]:
+    """An SDK's arguments. `endings` are what a call's path holds, and an address may hold too."""
     parts = urlsplit(url)
     root = parts.path.rstrip("/")
-    root = root.removesuffix(path if root.endswith(path) else path.rpartition("/")[0])
+    root = root.removesuffix(next(filter(root.endswith, endings), ""))
     # Without `trust_env`, the client would not read SSL_CERT_FILE by itself.
     network = {"proxy": proxy_for(url), "trust_env": False, "verify": httpx2.create_ssl_context()}
     hooks = {"response": [_refuse_another_server]}
