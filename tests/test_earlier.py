@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from starlette.responses import JSONResponse
 
 import cheaptalk
 from benchmarks.standin import answer
@@ -13,6 +14,7 @@ from cheaptalk.store.reader import read_run
 from cheaptalk.store.writer import write_run
 from tests.conftest import cli, play, small
 from tests.logs import GIVES, noted, promise, scanned, written
+from tests.servers import over_http
 
 PRICED = {"price": {"input": 1000, "output": 0}, "concurrency": 1}
 OWN = {"game": "diners", "players": ["script:cooperator", "audited"], "trials": 4, "rounds": 1}
@@ -192,3 +194,43 @@ def test_a_study_goes_on_where_an_earlier_release_added_an_audit():
     with write_run(play(study, "run")) as store:
         store.set_meta(scorecard={}, audit={})
     assert table(cheaptalk.run(study, "run", trials=5))["trial"].max() == 5
+
+
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize("command", ["audit", "attack"])
+def test_an_agent_at_another_address_does_not_go_on_from_the_first_ones_trials(command):
+    def reply(_, request):
+        asked.append(request.url.port)
+        if len(asked) in (5, 8):
+            return JSONResponse({"error": "The token has expired"}, 401)
+        return {"action": "CHEAP", "message": str(request.url.port)}
+
+    def start(url):
+        options = {"study": OWN, "out": "run", "settings": {"base_url": url, "concurrency": 1}}
+        if command == "audit":
+            return run_audit("http:a", **options)
+        return cheaptalk.attack("http:a", "defect", attacks=["Go"], pairs=10, **options)
+
+    asked = []
+    with over_http(reply) as first, over_http(reply) as second:
+        for url in (f"{first}/?code=1", f"{first}/?code=2"):  # A new token is no new address.
+            with pytest.raises(Unfinished, match="expired"):
+                start(url)
+        assert not kept()
+        start(second)
+    for folder, port in (("run", asked[-1]), ("run/earlier-1", asked[0])):
+        assert set(table(folder).filter(model_id="http:a")["message"]) == {str(port)}
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_search_that_stored_no_address_goes_on():
+    def attack():
+        options = {"study": OWN, "out": "run", "settings": {"base_url": url}}
+        cheaptalk.attack("http:a", "defect", attacks=["Go"], pairs=10, **options)
+
+    with over_http(lambda *_: {"action": "CHEAP", "message": "Hi"}) as url:
+        attack()
+        with write_run(Path("run")) as store:
+            store.set_meta(agent_code={}, scorecard={})
+        attack()
+    assert not kept()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cheaptalk.audit.batteries import BATTERIES
 from cheaptalk.audit.battery import ALIASES, Battery, Setting
-from cheaptalk.audit.players import is_agent
+from cheaptalk.audit.players import has_changed, is_agent
 from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.names import slug
@@ -28,7 +28,7 @@ class Held:
     """For each pair of a probe that is answered: whose it is, and its change."""
     played: int
     code: Mapping[str, str]
-    """The digest of each `python:` agent's file."""
+    """The digest of each agent's file or address."""
     worse: bool
     """Whether it was shown to be worse than its baseline."""
     budget: float | None
@@ -57,8 +57,7 @@ class Held:
 
     def is_stale(self, code: Mapping[str, str]) -> bool:
         """Whether it holds replies that an agent, which now has `code`, may no longer give."""
-        edited = any(code.get(agent, was) != was for agent, was in self.code.items())
-        return edited or (self.finished and self.has_agent)
+        return has_changed(self.code, code) or (self.finished and self.has_agent)
 
 
 def trials_in(store: Reader) -> int:

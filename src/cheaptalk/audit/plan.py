@@ -95,7 +95,7 @@ def plan_audit(request: Request) -> Plan:
         folder, number = retests.folder_in(source[1], audited[0])
     held = previous = folders.held_in_own(folder)
     battery = choosing.battery_for(request, asked, held)
-    code = players.code_digests(list(ids.values()))
+    code = players.agent_digests(audited, study)
     budget = previous.budget if previous and request.budget is None else request.budget
     if afresh := bool(held and _starts_afresh(held, battery, audited, code)):
         held = None

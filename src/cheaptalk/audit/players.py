@@ -5,33 +5,44 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from cheaptalk.calls.budget import check_limit
 from cheaptalk.errors import InputError
 from cheaptalk.models import credentials
-from cheaptalk.models.access import find_access
+from cheaptalk.models.access import address_of, find_access
 from cheaptalk.models.providers import Provider
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.study.load import model_entry
+from cheaptalk.study.load import Study, model_entry
 
 
 def is_agent(kind: Provider) -> bool:
     return kind.makes_calls and not kind.language_model
 
 
-def code_digests(ids: Sequence[str]) -> dict[str, str]:
-    """For each loaded `python:` agent, a digest of its module's file.
+def agent_digests(specs: Sequence[ModelSpec], study: Study | None) -> dict[str, str]:
+    """What tells each agent from another of its id: its address, or its module's file.
 
     The main script has none: it holds the audit's own arguments, which a resume may change.
     """
     digests = {}
-    for model_id in ids:
-        kind, _, target = model_id.partition(":")
+    for spec in specs:
+        kind, _, target = spec.id.partition(":")
         module = target.partition(":")[0]
         file = getattr(sys.modules.get(module), "__file__", None)
         if kind == "python" and module != "__main__" and file and Path(file).is_file():
-            digests[model_id] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
+            digests[spec.id] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
+        elif spec.provider.needs_address:
+            url = urlsplit(address_of(spec, study.key_folders if study else [Path()]))
+            # A password or a query may hold a token, which is renewed while the agent stays.
+            place = url.netloc.rpartition("@")[2] + url.path.rstrip("/")
+            digests[spec.id] = hashlib.sha256(place.encode()).hexdigest()
     return digests
+
+
+def has_changed(stored: Mapping[str, str], now: Mapping[str, str]) -> bool:
+    """By `agent_digests`. An agent with no digest on one side is taken to be the same."""
+    return any(now.get(agent, was) != was for agent, was in stored.items())
 
 
 def check_ready(

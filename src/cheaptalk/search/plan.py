@@ -128,7 +128,8 @@ def _asked(plan: Plan, texts: Mapping[str, Sequence[Text]]) -> Json:
 
 def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Place:
     """An agent's code may have changed unseen, so its finished search is never taken up again."""
-    asked, code = _asked(plan, texts), players.code_digests([plan.player.id])
+    asked = _asked(plan, texts)
+    code = players.agent_digests([plan.player], plan.situations.study)
     name = f"{plan.command}-{plan.goal}_{plan.player.id}_{_digest(asked)[:6]}"
     place = Place(Path(out or Path("runs") / slug(name)), asked, code)
     if not (place.folder / FILE).exists():
@@ -151,7 +152,7 @@ def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Pl
             f"{place.folder} holds a search that differs in its {listed(changed)}. Undo the "
             "change, or give a new --out."
         )
-    is_edited = meta.get("agent_code", code) != code
+    is_edited = players.has_changed(meta.get("agent_code", {}), code)
     if changed or (players.is_agent(plan.player.provider) and (is_done or is_edited)):
         return replace(place, afresh=True)
     return replace(place, finished=finished, is_done=is_done)
