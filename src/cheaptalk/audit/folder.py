@@ -117,12 +117,13 @@ def held_in(folder: Path) -> Held | None:
 
 def held_in_own(folder: Path) -> Held | None:
     """The same for an audit's `--out`, which may hold no other kind of run."""
-    if (held := held_in(folder)) or not (folder / FILE).exists():
-        return held
+    if not (folder / FILE).exists():
+        return None
     with read_run(folder) as store:
-        if store.conditions() and "audit" not in store.meta():
+        held = audit_in(store)
+        if not held and store.conditions() and "audit" not in store.meta():
             raise InputError(f"{folder} holds another kind of run. Give a new --out.")
-    return None
+        return held
 
 
 def default_folder(batteries: Sequence[Battery], ids: Sequence[str]) -> Path:

@@ -30,8 +30,6 @@ class Plan:
     folder: Path
     held: folders.Held | None
     """The audit in that folder which this one goes on with."""
-    afresh: bool
-    """Whether it takes the place of the audit in that folder."""
     code: Mapping[str, str]
     gates: Sequence[Gate]
     secrets: Secrets
@@ -42,6 +40,11 @@ class Plan:
     budget: float | None
     previous: folders.Held | None
     """The audit in that folder, also if this one starts afresh: its budget stays."""
+
+    @property
+    def afresh(self) -> bool:
+        """Whether it takes the place of the audit in that folder."""
+        return self.previous is not None and self.held is None
 
     @property
     def specs(self) -> dict[str, ModelSpec]:
@@ -97,7 +100,8 @@ def plan_audit(request: Request) -> Plan:
     battery = choosing.battery_for(request, asked, held)
     code = players.agent_digests(audited, study)
     budget = previous.budget if previous and request.budget is None else request.budget
-    if afresh := bool(held and _starts_afresh(held, battery, audited, code)):
+    afresh = held is not None and _starts_afresh(held, battery, audited, code)
+    if afresh:
         held = None
     if held:
         folders.check_goes_on(folder, held, battery, len(ids), bool(source))
@@ -129,7 +133,6 @@ def plan_audit(request: Request) -> Plan:
         study=battery.study(specs),
         folder=folder,
         held=held,
-        afresh=afresh,
         code=code,
         gates=gates,
         secrets=secrets,
