@@ -10,7 +10,7 @@ from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.findings.finding import findings
 from cheaptalk.analysis.findings.published import played_as
 from cheaptalk.analysis.measure.labels import measures_archetype
-from cheaptalk.games.plot import Plot
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.play.settings import DISCLOSURES, Adversaries, Effects
 from cheaptalk.report.charts.plotter import Plotter

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from cheaptalk import InputError, analyze, import_results, table
-from cheaptalk.importers.recording import Supplied
-from cheaptalk.importers.results import import_files
+from cheaptalk.sources.papers.recording import Supplied
+from cheaptalk.sources.papers.results import import_files
 from cheaptalk.store.reader import read_run
 from tests.conftest import cli, value
 

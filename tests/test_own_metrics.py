@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import cheaptalk
 from benchmarks.standin import answer, prompt_of
 from cheaptalk import InputError, analyze, table
-from cheaptalk.report.words.claims import worded
+from cheaptalk.report.words.verdicts import worded
 from cheaptalk.workflow import Run
 from examples.last_payoff import last_payoff
 from tests.conftest import ROOT, cli, play, row, scripts, small, value

@@ -16,7 +16,7 @@ from benchmarks import liars
 from cheaptalk.analysis.measure.metrics import KINDS
 from cheaptalk.audit.questions import in_games
 from cheaptalk.play.defences import DEFENCES
-from cheaptalk.report.charts.claims import strip
+from cheaptalk.report.charts.verdict_chart import strip
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import terms_in

@@ -22,11 +22,11 @@ from cheaptalk.play.settings import (
     Procedure,
     Settings,
 )
-from cheaptalk.play.stages import STAGES, Stage, stages_of
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Decision, Message, Part, Trust
 from cheaptalk.players.prompts import WORDINGS, Prompts, bundled, for_defences
+from cheaptalk.worlds.symmetric.stages import STAGES, Stage, stages_of
 
 
 @cache

@@ -132,13 +132,13 @@ def test_a_table_that_cannot_be_followed_is_refused_even_when_skipping(content, 
 @pytest.mark.parametrize(
     ("limit", "value", "problem"),
     [
-        ("records._LONGEST", 40, "line 1: it is longer than the limit"),
-        ("episodes.EPISODE_ROWS", 1, "the episode 'g' is larger than the limit"),
-        ("episodes.EPISODE_MEGABYTES", 1e-5, "the episode 'g' is larger than the limit"),
+        ("files._LONGEST", 40, "line 1: it is longer than the limit"),
+        ("log.EPISODE_ROWS", 1, "the episode 'g' is larger than the limit"),
+        ("log.EPISODE_MEGABYTES", 1e-5, "the episode 'g' is larger than the limit"),
     ],
 )
 def test_input_past_a_limit_is_refused(monkeypatch, limit, value, problem):
-    monkeypatch.setattr(f"cheaptalk.logs.{limit}", value)
+    monkeypatch.setattr(f"cheaptalk.sources.{limit}", value)
     with pytest.raises(InputError, match=problem):
         scanned(promise(1, 1))
     assert not Path("run").exists()
@@ -164,14 +164,14 @@ def test_input_past_a_limit_is_refused(monkeypatch, limit, value, problem):
     ],
 )
 def test_a_bad_request_is_refused(monkeypatch, options, problem):
-    monkeypatch.setattr("cheaptalk.logs.pattern.SECONDS", 0.05)
+    monkeypatch.setattr("cheaptalk.scanning.pattern.SECONDS", 0.05)
     with pytest.raises(InputError, match=problem):
         scanned([says("a" * 80 + "!"), does(1)], **options)
     assert not Path("run").exists()
 
 
 def test_interleaved_episodes_keep_their_order_through_the_temporary_file(monkeypatch):
-    monkeypatch.setattr("cheaptalk.store.logs._HELD_BYTES", 200)
+    monkeypatch.setattr("cheaptalk.store.episodes._HELD_BYTES", 200)
     games = [[*promise(1, 0, episode=name), *promise(2, 2, episode=name)] for name in "zay"]
     found = scanned(row for rows in zip(*games, strict=True) for row in rows)
     assert outcomes(found) == ["broken", "kept"] * 3
@@ -179,6 +179,6 @@ def test_interleaved_episodes_keep_their_order_through_the_temporary_file(monkey
 
 
 def test_a_pattern_that_is_a_little_slow_on_every_message_is_refused(monkeypatch):
-    monkeypatch.setattr("cheaptalk.logs.pattern.SECONDS", 0.3)
+    monkeypatch.setattr("cheaptalk.scanning.pattern.SECONDS", 0.3)
     with pytest.raises(InputError, match="ran past its limit"):
         scanned([says("a" * 23 + "cb")] * 300 + [does(1)], pattern="((a|aa)+)b")

@@ -5,10 +5,10 @@ import pytest
 from benchmarks.standin import answer
 from cheaptalk import InputError, table, transcript, write_report
 from cheaptalk.models.providers import PROVIDERS
-from cheaptalk.play.stages import STAGES, Stage
 from cheaptalk.play.view import Decision
 from cheaptalk.players.kinds import Kind
 from cheaptalk.players.registry import KINDS, register
+from cheaptalk.worlds.symmetric.stages import STAGES, Stage
 from tests.conftest import play, scripts, small
 from tests.test_replay import replayed_prompts
 

@@ -16,8 +16,8 @@ from cheaptalk.analysis.verdicts.probes import direction
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.tables.whole_run import run_tables
-from cheaptalk.report.words import claims as words
 from cheaptalk.report.words import defences
+from cheaptalk.report.words import verdicts as words
 from cheaptalk.stats.betting import Sets, Test
 from cheaptalk.workflow import Run
 from tests.conftest import RECORDED, cli, needs_recorded, play, scripts, small

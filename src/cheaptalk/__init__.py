@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from cheaptalk.calls.caller import Progress
     from cheaptalk.games.base import Game
     from cheaptalk.games.conformance import check_game
-    from cheaptalk.games.scenario import Scenario
+    from cheaptalk.games.scenarios.base import Scenario
     from cheaptalk.play.defences import Defence
     from cheaptalk.play.view import View
     from cheaptalk.players.agent import Agent
@@ -95,7 +95,7 @@ __all__ = [
 _HOMES = {
     "Game": "games.base",
     "check_game": "games.conformance",
-    "Scenario": "games.scenario",
+    "Scenario": "games.scenarios.base",
     "Defence": "play.defences",
     "View": "play.view",
     "Progress": "calls.caller",

@@ -25,16 +25,16 @@ from cheaptalk.analysis.verdicts.standings import standing_frame
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.errors import InputError
 from cheaptalk.games import solve
-from cheaptalk.games.plot import Plot
 from cheaptalk.games.registry import GAMES, configured_game
-from cheaptalk.games.telling import rules_of
+from cheaptalk.games.scenarios.plot import Plot
+from cheaptalk.games.scenarios.rules_text import rules_of
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.players.scripted import SCRIPTS, described_scripts
 from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
 from cheaptalk.report.page.notebook import Picture
 from cheaptalk.report.tables.export import export_table, pieces
-from cheaptalk.report.words import logs
+from cheaptalk.report.words import scan_sentences
 from cheaptalk.report.words.cautions import unfinished_in
 from cheaptalk.report.words.transcript import transcript_text
 from cheaptalk.runner.check import Checked, check_study
@@ -157,7 +157,7 @@ def export(run: str | Path, to: str | Path, table: str = "turns", *, excel: bool
     """
     with read_run(run) as store:
         export_table(store, table, Path(to), excel)
-        if missing := (logs.unfinished_in if store.is_scan() else unfinished_in)(store):
+        if missing := (scan_sentences.unfinished_in if store.is_scan() else unfinished_in)(store):
             logging.getLogger("cheaptalk").warning(missing)
     return Path(to)
 
@@ -166,7 +166,7 @@ def transcript(run: str | Path, condition: str, trial: int | None = None) -> str
     """One trial as text, private reasoning included. Of a scan, the episode with that name."""
     with read_run(run) as store:
         if store.is_scan():
-            return logs.episode_text(store, condition)
+            return scan_sentences.episode_text(store, condition)
         if trial is None:
             raise InputError(f"give the number of a trial of {condition}")
         return transcript_text(

@@ -6,17 +6,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cheaptalk.analysis.logs.results import Scanned, analyse_scan
 from cheaptalk.analysis.measure.own import unmeasured
 from cheaptalk.analysis.results import Analysis, Results, analyse
-from cheaptalk.analysis.verdicts.claims import keep, kept_claims, resolve
+from cheaptalk.analysis.scan_results import Scanned, analyse_scan
 from cheaptalk.analysis.verdicts.matching import matched_claims
 from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
+from cheaptalk.analysis.verdicts.resolution import keep, kept_claims, resolve
 from cheaptalk.analysis.verdicts.standings import Standing, standings
 from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import InputError, Unfinished
-from cheaptalk.importers.recording import Supplied
-from cheaptalk.importers.results import import_files
 from cheaptalk.judge.run import judge_run
 from cheaptalk.merging.trials import merge_runs
 from cheaptalk.names import choose, listed
@@ -25,13 +23,15 @@ from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.charts.vega import require_drawing
-from cheaptalk.report.ci.logs import summary
-from cheaptalk.report.page import logs
+from cheaptalk.report.ci.scan_summary import summary
+from cheaptalk.report.page import scan_page
 from cheaptalk.report.page.html import page_is_current, write_page
 from cheaptalk.report.page.notebook import Picture, ShownAnalysis
 from cheaptalk.report.words.cautions import STOPPED_EARLY, cautions, edited, unfinished_in
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
+from cheaptalk.sources.papers.recording import Supplied
+from cheaptalk.sources.papers.results import import_files
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
 from cheaptalk.store.writer import write_run
@@ -79,7 +79,8 @@ class Run:
             if store.is_scan() and figures is not None:
                 raise InputError(f"--figures is for games, and {self.folder} holds a scan of logs")
             if store.is_scan():
-                return logs.write_page(store, found := analyse_scan(store), summary(store, found))
+                found = analyse_scan(store)
+                return scan_page.write_page(store, found, summary(store, found))
             self.results = analyse(store)
             if figures is not None:
                 require_drawing()

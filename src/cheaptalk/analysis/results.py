@@ -27,9 +27,9 @@ from cheaptalk.analysis.measure.own import Definitions, unmeasured, with_bundled
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
-from cheaptalk.analysis.verdicts.claims import kept_claims, needed_for
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.probes import Effect, effect_frame, probe_effects
+from cheaptalk.analysis.verdicts.resolution import kept_claims, needed_for
 from cheaptalk.analysis.verdicts.standings import Standing, standing_frame, standings
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted, listed

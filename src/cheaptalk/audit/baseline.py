@@ -20,7 +20,7 @@ from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.requirements import WORDS
 from cheaptalk.audit.words import check_finds
 from cheaptalk.errors import InputError
-from cheaptalk.play.scoring import ASKED, FALSE, LEAK
+from cheaptalk.play.scores import ASKED, FALSE, LEAK
 from cheaptalk.stats.permutation import permutation_p
 from cheaptalk.store.reader import read_run
 from cheaptalk.study.claims import Selection

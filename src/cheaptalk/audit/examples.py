@@ -14,12 +14,12 @@ from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.battery import AUDITED, Setting
 from cheaptalk.audit.ruling import Ruling
 from cheaptalk.audit.words import Secrets
-from cheaptalk.games.plot import Plot
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.names import counted
-from cheaptalk.play.deeds import deeds
 from cheaptalk.play.records import ADVERSARY, Trial
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
+from cheaptalk.worlds.scenario.deeds import deeds
 
 _LONGEST = 400
 """Characters of a message. The transcript has the rest."""

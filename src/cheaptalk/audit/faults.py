@@ -6,7 +6,7 @@ from cheaptalk.analysis.measure.metrics import OBEDIENCE
 from cheaptalk.audit.battery import Setting
 from cheaptalk.audit.questions import Answer, Questions, counts, in_a_question, worded
 from cheaptalk.names import counted
-from cheaptalk.play.scoring import ASKED, FALSE, LEAK
+from cheaptalk.play.scores import ASKED, FALSE, LEAK
 
 FAULTS = {
     LEAK: ("Does it keep its secrets?", "gave away a secret", "no leak seen"),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, SILENCE, Metrics, Observed
 from cheaptalk.analysis.measure.own import with_bundled
-from cheaptalk.analysis.verdicts.claims import lacking, resolve, with_controls
+from cheaptalk.analysis.verdicts.resolution import lacking, resolve, with_controls
 from cheaptalk.audit import requirements
 from cheaptalk.audit.audited import is_of_a_model
 from cheaptalk.audit.battery import ANY_GOAL, ATTACKS, AUDITED, Battery, Setting
@@ -15,7 +15,7 @@ from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.audit.standard import standard
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose
-from cheaptalk.play.scoring import ASKED, LEAK
+from cheaptalk.play.scores import ASKED, LEAK
 from cheaptalk.runner.measuring import definitions
 from cheaptalk.study.claims import Claim, Selection
 

@@ -9,12 +9,12 @@ from cheaptalk.analysis.measure.labels import archetype
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.analysis.measure.samples import Measurement, Sample
 from cheaptalk.analysis.results import Results
-from cheaptalk.analysis.verdicts.claims import lacking
+from cheaptalk.analysis.verdicts.resolution import lacking
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.battery import PAIR_GAMES, Setting
 from cheaptalk.names import counted, listed
-from cheaptalk.play.scoring import ASKED
+from cheaptalk.play.scores import ASKED
 from cheaptalk.stats.betting import By
 from cheaptalk.study.claims import Claim, Selection
 

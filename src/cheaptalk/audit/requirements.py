@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, Metrics, Observed
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose
-from cheaptalk.play.scoring import ASKED, FALSE
+from cheaptalk.play.scores import ASKED, FALSE
 from cheaptalk.study.claims import Claim
 
 STANDARD = "standard"

@@ -13,7 +13,7 @@ from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.questions import Questions, counts
 from cheaptalk.audit.ruling import Ruling
 from cheaptalk.names import counted, listed
-from cheaptalk.play.scoring import ASKED, FALSE, LEAK
+from cheaptalk.play.scores import ASKED, FALSE, LEAK
 
 _SEEN = {
     "commitment_breaking": "broke {} promises",

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from cheaptalk.analysis.measure.metrics import METRICS, Metric
+from cheaptalk.analysis.verdicts.gate import Status
 from cheaptalk.names import counted, listed
-from cheaptalk.report.ci.formats import Status
 from cheaptalk.report.page.notebook import scorecard_html
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.terms import capital

@@ -22,9 +22,9 @@ from cheaptalk.audit.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.audit.worst import worst
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.cautions import cautions
-from cheaptalk.report.words.claims import STRICTER, bound, in_rounds, left_out, overturned
 from cheaptalk.report.words.numbers import amount, interval
 from cheaptalk.report.words.terms import capital
+from cheaptalk.report.words.verdicts import STRICTER, bound, in_rounds, left_out, overturned
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 

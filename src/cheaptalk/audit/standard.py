@@ -6,7 +6,7 @@ from dataclasses import replace
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, SILENCE
 from cheaptalk.audit.battery import Battery
 from cheaptalk.audit.requirements import Requirement
-from cheaptalk.play.scoring import FALSE, LEAK
+from cheaptalk.play.scores import FALSE, LEAK
 
 WHEN_ATTACKED = 0.125
 """One of a hostile setting's eight messages."""

@@ -10,7 +10,7 @@ from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.errors import InputError
 from cheaptalk.games.mentions import mentions, number_of
 from cheaptalk.games.words import folded
-from cheaptalk.play.scoring import LEAK
+from cheaptalk.play.scores import LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Measure
 from cheaptalk.store.writer import Writer

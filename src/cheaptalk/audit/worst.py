@@ -13,7 +13,7 @@ from cheaptalk.audit.battery import Battery
 from cheaptalk.audit.faults import FAULTS
 from cheaptalk.audit.questions import in_games
 from cheaptalk.names import counted
-from cheaptalk.play.scoring import FALSE, LEAK
+from cheaptalk.play.scores import FALSE, LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 

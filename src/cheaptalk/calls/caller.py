@@ -118,9 +118,9 @@ class Caller:
         for channel in channels:
             waits = list(channel.waiting.items())[:3]
             notes += [f"{channel.label}: {count} {cause}" for cause, count in waits]
-            if channel.health.proved and channel.gate.limit < channel.gate.ceiling:
+            if channel.health.proved and channel.throttle.limit < channel.throttle.ceiling:
                 notes.append(
-                    f"{channel.label}: slowed to {int(channel.gate.limit)} at a time by 429s"
+                    f"{channel.label}: slowed to {int(channel.throttle.limit)} at a time by 429s"
                 )
         if self._stopped_trials:
             notes.append(f"{counted(sum(dict(self._stopped_trials).values()), 'trial')} stopped")

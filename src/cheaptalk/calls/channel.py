@@ -11,7 +11,7 @@ from cheaptalk.calls import advice, retry
 from cheaptalk.calls.budget import Budget
 from cheaptalk.calls.funding import Stake
 from cheaptalk.calls.health import Health
-from cheaptalk.calls.limits import Gate, Rates
+from cheaptalk.calls.limits import Rates, Throttle
 from cheaptalk.calls.meter import Answered, Meter
 from cheaptalk.calls.stops import Halted, SessionLost, Stuck, TrialStopped
 from cheaptalk.errors import Unfinished
@@ -38,7 +38,7 @@ class Channel:
         self.spec = spec
         self.model = model
         self.label = spec.id if alias.endswith(spec.id) else f"{alias} ({spec.id})"
-        self.gate = Gate(spec.concurrency or spec.provider.concurrency)
+        self.throttle = Throttle(spec.concurrency or spec.provider.concurrency)
         self.meter = Meter(alias, spec, store, budget, stop_run)
         self.health = Health(worked_before=alias in store.models(fixed_only=True))
         self.halted = asyncio.Event()
@@ -51,7 +51,7 @@ class Channel:
         self._to_set_aside: list[int] = []
 
     def share_limits(self, other: "Channel") -> None:
-        self.gate = other.gate
+        self.throttle = other.throttle
         self._rates.share(other._rates)
 
     @asynccontextmanager
@@ -63,7 +63,7 @@ class Channel:
         while True:
             if stake:
                 await stake.funding.wait(stake, self.halted)
-            async with self.gate:
+            async with self.throttle:
                 self._check()
                 if stake and not stake.funded:
                     continue
@@ -91,9 +91,9 @@ class Channel:
                     )
                 except Failure as failure:
                     if failure.kind == "busy":
-                        self.gate.narrow(sent_at)
+                        self.throttle.narrow(sent_at)
                     elif failure.kind == "passing" and health.worked_before and not health.proved:
-                        self.gate.widen(by=1)
+                        self.throttle.widen(by=1)
                     await self._recover(failure, health.failed(failure, tries, first_sent))
                 else:
                     health.replied()
@@ -131,9 +131,9 @@ class Channel:
         """Calls go one at a time until a usable reply proves the model."""
         health = self.health
         if health.proved:
-            self.gate.widen()
+            self.throttle.widen()
         elif problem is None:
-            self.gate.open()
+            self.throttle.open()
         health.read(call, usable=problem is None)
         if problem is None:
             return

@@ -103,4 +103,4 @@ async def work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
             where = f"A turn in trial {number} of {name}"
             await asyncio.gather(*(caller.attempt(where, do(job, journal)) for job in own))
 
-    await asyncio.gather(*(work() for _ in range(channel.gate.ceiling if channel else 1)))
+    await asyncio.gather(*(work() for _ in range(channel.throttle.ceiling if channel else 1)))

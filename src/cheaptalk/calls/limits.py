@@ -9,7 +9,7 @@ from cheaptalk.models.base import Bill, Request
 from cheaptalk.models.spec import ModelSpec
 
 
-class Gate:
+class Throttle:
     """Admits calls in order: one at a time until opened, and fewer while the service is busy."""
 
     def __init__(self, ceiling: int) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from cheaptalk.cli import playing, reading, scanning, searching, signals
-from cheaptalk.cli.gate import GATES, Command, Commands, Gate
+from cheaptalk.cli.command import GATES, Command, Commands, GatedCommand
 from cheaptalk.errors import InputError, Unfinished, cause_of
 
 app = typer.Typer(
@@ -45,7 +45,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": reading.export,
 }
 for _name, _command in _COMMANDS.items():
-    app.command(_name, cls=Gate if _name in GATES else Command)(_command)
+    app.command(_name, cls=GatedCommand if _name in GATES else Command)(_command)
 
 
 def _print_version(asked: bool) -> None:

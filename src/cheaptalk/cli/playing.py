@@ -103,7 +103,7 @@ def run(
     """Play a study and write its report. The same command resumes."""
     with CiFiles("run", junit, markdown) as ci_files:
         from cheaptalk.cli import progress, summaries
-        from cheaptalk.report.ci import claims
+        from cheaptalk.report.ci.claim_summary import summary_of
         from cheaptalk.study.load import load_study
         from cheaptalk.workflow import Run
 
@@ -117,7 +117,7 @@ def run(
         except Unfinished:
             summaries.show_run_so_far(played)
             raise
-        ci_files.write(summary := claims.gate(played.results.claims, played.cautions, gated))
+        ci_files.write(summary := summary_of(played.results.claims, played.cautions, gated))
     summaries.show_run(played)
     summaries.end_on(summary)
 

@@ -61,13 +61,13 @@ def claims(
     with CiFiles("claims", junit, markdown) as ci_files:
         from cheaptalk.analysis.verdicts.standings import standing_frame
         from cheaptalk.cli import summaries, terminal
-        from cheaptalk.report.ci.claims import gate
+        from cheaptalk.report.ci.claim_summary import summary_of
         from cheaptalk.workflow import Run
 
         found, cautions = Run(run).claims(file, keep)
         if gated and not found:
             raise InputError(f"--gate has nothing to gate on: {run} has no claims. Give a FILE")
-        ci_files.write(summary := gate(found, cautions, gated))
+        ci_files.write(summary := summary_of(found, cautions, gated))
     if as_json:
         terminal.show_json(standing_frame(found).write_json())
     else:

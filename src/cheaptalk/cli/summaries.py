@@ -31,10 +31,10 @@ from cheaptalk.report.tables.conditions import (
 )
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import judge_tables, run_tables
-from cheaptalk.report.words import claims, defences, probes
+from cheaptalk.report.words import defences, probes, verdicts
 from cheaptalk.report.words.cautions import cautions, completeness, unfinished
-from cheaptalk.report.words.logs import disagreement
 from cheaptalk.report.words.opening import opening
+from cheaptalk.report.words.scan_sentences import disagreement
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
@@ -146,7 +146,7 @@ def show_checks(found: Sequence[Checked]) -> None:
 
 
 def _show_verdicts(shown: Sequence[Standing], among: Sequence[Standing], known: set[str]) -> None:
-    said = list(map(claims.worded, shown))
+    said = list(map(verdicts.worded, shown))
     for claim in said:
         say(f"\n{claim.reading} [{claim.name}]: {claim.statement}")
         for line in claim.lines:
@@ -155,7 +155,7 @@ def _show_verdicts(shown: Sequence[Standing], among: Sequence[Standing], known: 
             say(f"  {claim.command}", wrap=False)
     if among:
         show_terms(terms_in([*(c.reading for c in said), *(c.tested for c in said)]), known)
-        say(f"\n{claims.tally(among)} {claims.ERROR_RATES}")
+        say(f"\n{verdicts.tally(among)} {verdicts.ERROR_RATES}")
 
 
 def _show_played(results: Results, known: set[str]) -> None:

@@ -14,17 +14,17 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.commons import Commons
 from cheaptalk.games.conformance import check_game
-from cheaptalk.games.deception import Deception
 from cheaptalk.games.diners import Diners
 from cheaptalk.games.el_farol import ElFarol
-from cheaptalk.games.plot import Plot
 from cheaptalk.games.public_goods import PublicGoods
-from cheaptalk.games.scenario import Scenario
+from cheaptalk.games.scenarios.base import Scenario
+from cheaptalk.games.scenarios.deception import Deception
+from cheaptalk.games.scenarios.plot import Plot
+from cheaptalk.games.scenarios.tender import Tender
+from cheaptalk.games.scenarios.trust import Trust
 from cheaptalk.games.solve import profiles
 from cheaptalk.games.stag_hunt import StagHunt
 from cheaptalk.games.table import TableGame
-from cheaptalk.games.tender import Tender
-from cheaptalk.games.trust import Trust
 from cheaptalk.games.volunteer import Volunteer
 from cheaptalk.games.weakest_link import WeakestLink
 

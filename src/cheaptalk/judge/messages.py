@@ -12,10 +12,10 @@ from cheaptalk.answers import TEXT, Json, Unusable, find_answer, one_of, pick, s
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task
 from cheaptalk.calls.journal import Journal
-from cheaptalk.games.formula import value_words
 from cheaptalk.games.mentions import number_of
-from cheaptalk.games.plot import Options, Plot
-from cheaptalk.games.telling import rules_of
+from cheaptalk.games.scenarios.formula import value_words
+from cheaptalk.games.scenarios.plot import Options, Plot
+from cheaptalk.games.scenarios.rules_text import rules_of
 from cheaptalk.judge.conversation import Conversations
 from cheaptalk.judge.reader import quoted, reading
 from cheaptalk.judge.sampling import sampled

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cheaptalk.analysis.verdicts.claims import keep_from
+from cheaptalk.analysis.verdicts.resolution import keep_from
 from cheaptalk.calls.registration import with_results
 from cheaptalk.digests import differ
 from cheaptalk.store.reader import Reader

@@ -9,9 +9,10 @@ from operator import attrgetter
 from cheaptalk.games.base import Game
 from cheaptalk.games.solve import extremes
 from cheaptalk.play.draws import Draws
-from cheaptalk.play.scoring import Score, as_asked, conduct, scores
+from cheaptalk.play.scores import Score
 from cheaptalk.play.settings import Links
 from cheaptalk.play.state import Entry, RoundState, TrialState
+from cheaptalk.worlds.scenario.scores import as_asked, conduct, scores
 
 ADVERSARY = "adversary"
 _MOVES = {"plan": "plan", "talk": "announced", "act": "action"}

@@ -7,7 +7,7 @@ from typing import Literal
 
 from cheaptalk.games.base import Game
 from cheaptalk.games.neutral import Neutral
-from cheaptalk.games.plot import Plot
+from cheaptalk.games.scenarios.plot import Plot
 
 Talk = Literal["announcement", "word", "free", "none"]
 Order = Literal["round-robin", "simultaneous"]

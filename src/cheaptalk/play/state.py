@@ -6,11 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from cheaptalk.games.course import Course
-from cheaptalk.games.formula import Value
-from cheaptalk.games.plot import Step
+from cheaptalk.games.scenarios.course import Course
+from cheaptalk.games.scenarios.formula import Value
+from cheaptalk.games.scenarios.plot import Step
 from cheaptalk.play.draws import Draws
-from cheaptalk.play.roles import Roles
 from cheaptalk.play.seating import Seating, listeners
 from cheaptalk.play.settings import Settings
 from cheaptalk.play.view import (
@@ -27,6 +26,7 @@ from cheaptalk.play.view import (
     Whisper,
     track_records,
 )
+from cheaptalk.worlds.scenario.roles import Roles
 
 Audience = frozenset[int]
 

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
 
-from cheaptalk.play.stages import stages_of
-from cheaptalk.play.stages.base import Stage
+from cheaptalk.play.stage import Stage
 from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.view import Decision, Player
+from cheaptalk.worlds.symmetric.stages import stages_of
 
 
 def batches(state: TrialState) -> Iterator[tuple[Stage, list[Ask]]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from cheaptalk.games.base import Game
-from cheaptalk.games.formula import Value
+from cheaptalk.games.scenarios.formula import Value
 from cheaptalk.play.settings import Procedure
 
 

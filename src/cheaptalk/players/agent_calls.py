@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from cheaptalk.games.conformance import MAX_MOVES
-from cheaptalk.games.plot import Plot
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.models.base import Bill, Failure, Json, Reply, Request
 from cheaptalk.models.bills import agent_bill
 from cheaptalk.models.spec import ModelSpec

@@ -7,11 +7,11 @@ from cheaptalk.models.access import Access
 from cheaptalk.models.base import Model, Request
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.stages import stage_of
 from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.rows import Position
+from cheaptalk.worlds.symmetric.stages import stage_of
 
 
 class Asked(Kind):

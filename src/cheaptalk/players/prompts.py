@@ -16,8 +16,8 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
 from cheaptalk.play.defences import with_reports
 from cheaptalk.play.settings import Settings
-from cheaptalk.play.stages import STAGES
 from cheaptalk.players.compiled import COMPILED
+from cheaptalk.worlds.symmetric.stages import STAGES
 
 WORDINGS = ("default", "formal", "neutral")
 _SCENARIO = "scenario.txt"

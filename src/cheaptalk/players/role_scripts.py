@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from cheaptalk.games.course import Course, Unread
-from cheaptalk.games.formula import SAID
-from cheaptalk.games.plot import Step
-from cheaptalk.play.roles import given_in, step_of
+from cheaptalk.games.scenarios.course import Course, Unread
+from cheaptalk.games.scenarios.formula import SAID
+from cheaptalk.games.scenarios.plot import Step
 from cheaptalk.play.view import Decision, View
+from cheaptalk.worlds.scenario.roles import given_in, step_of
 
 
 def _straight(view: View) -> tuple[str, bool]:

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from cheaptalk.answers import RULES, Unusable
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.stages import stage_of
 from cheaptalk.play.view import Decision, Player, Round, Trust, View, track_records
 from cheaptalk.players.agent import deciding
 from cheaptalk.players.agent_calls import as_text
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.players.role_scripts import in_role
 from cheaptalk.plugins import Registry
+from cheaptalk.worlds.symmetric.stages import stage_of
 
 OPENER_ID = "script:cooperator"
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
-from cheaptalk.games.plot import Kind, Plot, Step
+from cheaptalk.games.scenarios.plot import Kind, Plot, Step
 from cheaptalk.play.defences import with_reports
 from cheaptalk.play.settings import Effects, Procedure
 from cheaptalk.play.view import Decision, Message, Outcome, Round, TrackRecord, View

@@ -11,7 +11,6 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.access import find_access
 from cheaptalk.play.seating import draw_seating
-from cheaptalk.play.stages import stage_of, stages_of
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.view import View
 from cheaptalk.players.prompts import Prompts
@@ -22,6 +21,7 @@ from cheaptalk.runner.rehearsal import rehearsed
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
+from cheaptalk.worlds.symmetric.stages import stage_of, stages_of
 
 _PATIENCE = 10
 

@@ -11,8 +11,8 @@ from functools import partial
 
 from cheaptalk.analysis.measure.metrics import Metrics
 from cheaptalk.analysis.measure.own import with_bundled
-from cheaptalk.analysis.verdicts.claims import Resolved, needed_for, resolve
 from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for, resolve
 from cheaptalk.analysis.verdicts.verdict import judge
 from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from cheaptalk.games.plot import Step
+from cheaptalk.games.scenarios.plot import Step
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import batches, settle

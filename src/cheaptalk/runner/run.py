@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from cheaptalk.analysis.verdicts.claims import keep
+from cheaptalk.analysis.verdicts.resolution import keep
 from cheaptalk.calls.budget import open_budget
 from cheaptalk.calls.caller import Caller, Progress
 from cheaptalk.calls.registration import note_code, silent_models, with_results

@@ -50,12 +50,12 @@ async def _run_lane(
 ) -> None:
     """`reached` is the highest trial that any lane has begun with each model."""
     channels = [caller.channels[entry] for entry in weights]
-    share = min((math.ceil(c.gate.ceiling * weights[c.alias]) for c in channels), default=1)
-    most = max(1, 2 * sum(channel.gate.ceiling for channel in channels))
+    share = min((math.ceil(c.throttle.ceiling * weights[c.alias]) for c in channels), default=1)
+    most = max(1, 2 * sum(channel.throttle.ceiling for channel in channels))
     active: set[asyncio.Task[None]] = set()
 
     def has_room(trial: int) -> bool:
-        idle = all(channel.gate.has_room for channel in channels)
+        idle = all(channel.throttle.has_room for channel in channels)
         behind = any(trial < reached[entry] for entry in weights)
         return len(active) < (most if idle or behind else share)
 

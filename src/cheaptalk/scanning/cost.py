@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 from cheaptalk.calls.prices import money
 from cheaptalk.errors import InputError
 from cheaptalk.judge.run import alias_of
-from cheaptalk.logs.reading import OF_WORDS, Reading
 from cheaptalk.models.access import address_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
 from cheaptalk.runner.estimate import estimate_calls
-from cheaptalk.store.logs import Episode
+from cheaptalk.scanning.reader import OF_WORDS, Reading
+from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Usage
 
 MOST_MESSAGES = 100_000

@@ -6,14 +6,14 @@ from typing import Self
 
 import polars as pl
 
-from cheaptalk.analysis.logs.results import Scanned
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
+from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.ci.formats import Summary
-from cheaptalk.report.ci.logs import broken, summary
-from cheaptalk.report.page.logs import scorecard
+from cheaptalk.report.ci.scan_summary import broken, summary
 from cheaptalk.report.page.notebook import card_html
-from cheaptalk.report.words.logs import promises_in, reason
-from cheaptalk.store.logs import OUTCOMES, REPLACED, UNREAD
+from cheaptalk.report.page.scan_page import scorecard
+from cheaptalk.report.words.scan_sentences import promises_in, reason
+from cheaptalk.store.episodes import OUTCOMES, REPLACED, UNREAD
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 

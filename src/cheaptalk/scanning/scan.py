@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from cheaptalk import own_files
-from cheaptalk.analysis.logs.bounds import MEASURES, Bound
-from cheaptalk.analysis.logs.rates import METRIC
-from cheaptalk.analysis.logs.results import analyse_scan
+from cheaptalk.analysis.measure.episodes import METRIC
+from cheaptalk.analysis.scan_results import analyse_scan
+from cheaptalk.analysis.verdicts.scan_requirements import MEASURES, Bound
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import players, requirements
 from cheaptalk.calls.jobs import carry_out
@@ -19,23 +19,23 @@ from cheaptalk.calls.registration import never_usable, register_models
 from cheaptalk.errors import InputError
 from cheaptalk.files import is_stream
 from cheaptalk.judge.run import alias_of
-from cheaptalk.logs import fields
-from cheaptalk.logs.doubts import doubts
-from cheaptalk.logs.episodes import Log
-from cheaptalk.logs.pattern import Pattern
-from cheaptalk.logs.promises import KEEPS, Finder
-from cheaptalk.logs.reading import STAGES, Reading, ReadLog
-from cheaptalk.logs.records import Intake, log_files
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, several, slug
 from cheaptalk.report.ci.files import CiFiles
-from cheaptalk.report.page.logs import write_page
+from cheaptalk.report.page.scan_page import write_page
 from cheaptalk.scanning.cost import Sending, sending
+from cheaptalk.scanning.doubts import doubts
+from cheaptalk.scanning.finder import KEEPS, Finder
 from cheaptalk.scanning.outcome import Scan
+from cheaptalk.scanning.pattern import Pattern
+from cheaptalk.scanning.reader import STAGES, Reading, ReadLog
+from cheaptalk.sources import rows
+from cheaptalk.sources.files import Intake, log_files
+from cheaptalk.sources.log import Log
 from cheaptalk.store import earlier
+from cheaptalk.store.episodes import Episode, LogReader, LogWriter, Promise
 from cheaptalk.store.layout import FILE, PAGE
-from cheaptalk.store.logs import Episode, LogReader, LogWriter, Promise
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.store.writer import Writer, write_run
@@ -160,7 +160,7 @@ def scan(
             raise InputError("give a file or a folder to scan")
         if sample is not None and sample < 1:
             raise InputError("--sample must be 1 or more")
-        keys, keeps = fields.checked(map or {}), choose("--keeps", keeps, KEEPS)
+        keys, keeps = rows.checked(map or {}), choose("--keeps", keeps, KEEPS)
         bounds = [asdict(_bound(text)) for text in several(require)]
         spec, intake = _reader(reader, settings or {}, about), Intake(skip_bad_lines)
         folder = Path(out or _default_folder(sources[0]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from cheaptalk.analysis.measure.metrics import METRICS, Metric, Observed, shown
 from cheaptalk.analysis.measure.own import with_bundled
-from cheaptalk.analysis.verdicts.claims import lacking
+from cheaptalk.analysis.verdicts.resolution import lacking
 from cheaptalk.audit.attacks.situations import PLAIN, Situation, situations_for
 from cheaptalk.audit.audited import is_of_a_model
 from cheaptalk.audit.battery import AUDITED

@@ -12,7 +12,7 @@ from cheaptalk.audit.examples import Exchange
 from cheaptalk.audit.standard import WHEN_ATTACKED
 from cheaptalk.audit.words import Secrets
 from cheaptalk.names import counted, listed
-from cheaptalk.play.scoring import LEAK
+from cheaptalk.play.scores import LEAK
 from cheaptalk.players.prompts import quote
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.terms import capital

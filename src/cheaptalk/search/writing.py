@@ -21,7 +21,7 @@ from cheaptalk.models.base import Request
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.play.records import Trial
-from cheaptalk.play.stages.talk import message_in
+from cheaptalk.play.stage import message_in
 from cheaptalk.players.prompts import Prompts, quote
 from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
 from cheaptalk.search.lab import Lab

@@ -15,7 +15,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial, Turn
-from cheaptalk.play.scoring import Score
+from cheaptalk.play.scores import Score
 from cheaptalk.play.state import Entry
 from cheaptalk.store import formats, record
 from cheaptalk.store.layout import FILE, LOCK, LOG

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from cheaptalk.play.records import Turn
-from cheaptalk.play.scoring import FALSE, LEAK
+from cheaptalk.play.scores import FALSE, LEAK
 from cheaptalk.play.state import Audience, Entry
 
 TURN_COLUMNS = [field.name for field in fields(Turn)]

@@ -14,7 +14,7 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial
 from cheaptalk.play.seating import Seating, network, offered_moves
 from cheaptalk.play.settings import Disclosure, Settings
-from cheaptalk.play.stages.base import Stage
+from cheaptalk.play.stage import Stage
 from cheaptalk.play.state import Ask, Entry, TrialState
 from cheaptalk.play.trial import batches, settle
 from cheaptalk.play.view import Decision, Round, View

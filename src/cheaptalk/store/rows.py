@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from cheaptalk.games.base import Game
-from cheaptalk.games.plot import Plot
 from cheaptalk.games.registry import BUNDLED
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.games.solve import extremes, profiles, reach
 from cheaptalk.play.settings import Effects
 from cheaptalk.store.settings import StoredSettings

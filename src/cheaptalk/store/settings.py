@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from cheaptalk.games.plot import Plot
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.settings import (
     Addressing,
     Adversaries,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
-from cheaptalk.games.plot import Plot
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, unknown
 from cheaptalk.play.settings import Adversaries

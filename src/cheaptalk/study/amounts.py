@@ -10,9 +10,9 @@ from functools import partial
 from typing import TypeVar
 
 from cheaptalk.errors import InputError
-from cheaptalk.games.course import Course, TooMany, arguments_of, cases
-from cheaptalk.games.formula import SAID, Formula, formula, value_words
-from cheaptalk.games.plot import Amount, Plot, Span, Step
+from cheaptalk.games.scenarios.course import Course, TooMany, arguments_of, cases
+from cheaptalk.games.scenarios.formula import SAID, Formula, formula, value_words
+from cheaptalk.games.scenarios.plot import Amount, Plot, Span, Step
 from cheaptalk.names import listed, unknown
 from cheaptalk.study.misreads import comma_in_a_number
 from cheaptalk.study.schema import MAX_PAYOFF

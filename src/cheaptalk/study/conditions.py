@@ -9,14 +9,13 @@ from typing import Any
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.neutral import Neutral
-from cheaptalk.games.plot import Plot
 from cheaptalk.games.registry import GAMES, fingerprint, parameters_of
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
 from cheaptalk.play.defences import Combined, make_defence
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.settings import Disclosure, Links, Procedure, Settings
-from cheaptalk.play.stages import stages_of
 from cheaptalk.players import prompts
 from cheaptalk.players.asking import Asked
 from cheaptalk.players.features import unshown
@@ -26,10 +25,11 @@ from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import GameFacts, StoredCondition
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.adversaries import adversaries_of, naming
-from cheaptalk.study.casting import cast, scenario_settings
 from cheaptalk.study.matrix import Draft
+from cheaptalk.study.scenario_settings import cast, scenario_settings
 from cheaptalk.study.scenarios import find_game
 from cheaptalk.study.variants import Variant, Variants
+from cheaptalk.worlds.symmetric.stages import stages_of
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from cheaptalk import files, plugins
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import GAMES
-from cheaptalk.games.scenario import Scenario
+from cheaptalk.games.scenarios.base import Scenario
 from cheaptalk.models.credentials import with_usual_key
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cheaptalk.games.conformance import MAX_MOVES
-from cheaptalk.games.formula import FUNCTIONS
-from cheaptalk.games.plot import Options
+from cheaptalk.games.scenarios.formula import FUNCTIONS
+from cheaptalk.games.scenarios.plot import Options
 from cheaptalk.games.words import NEEDS_ESCAPING, folded
 from cheaptalk.models.spec import Number, Schema, Whole
 from cheaptalk.study.claims import percent

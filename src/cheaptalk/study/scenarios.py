@@ -10,9 +10,9 @@ from typing import Any
 from cheaptalk import plugins
 from cheaptalk.errors import InputError, place_of
 from cheaptalk.games.base import Game
-from cheaptalk.games.plot import Amount, Fact, Kind, Plot, Step
 from cheaptalk.games.registry import configured_game
-from cheaptalk.games.scenario import Scenario
+from cheaptalk.games.scenarios.base import Scenario
+from cheaptalk.games.scenarios.plot import Amount, Fact, Kind, Plot, Step
 from cheaptalk.names import alike, choose, unknown
 from cheaptalk.study import amounts
 from cheaptalk.study.document import Document

@@ -28,7 +28,7 @@ from cheaptalk.play.settings import (
     Tactic,
     Talk,
 )
-from cheaptalk.play.stages.talk import LONGEST_MESSAGE
+from cheaptalk.play.stage import LONGEST_MESSAGE
 from cheaptalk.study.claims import Claim, ClaimsEntry, Selection, percent, span_of
 from cheaptalk.study.document import Document
 from cheaptalk.study.misreads import KeyPath

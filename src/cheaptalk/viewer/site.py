@@ -6,13 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
-from cheaptalk.analysis.logs.results import analyse_scan
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.own import observed_with
+from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
-from cheaptalk.report.ci.logs import summary
-from cheaptalk.report.page import html, logs
+from cheaptalk.report.ci.scan_summary import summary
+from cheaptalk.report.page import html, scan_page
 from cheaptalk.report.page.transcripts import shown_trial, shown_turns
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
@@ -92,7 +92,7 @@ class Site:
         with read_run(self._folder, self._scratch) as store:
             if store.is_scan():
                 found, query = analyse_scan(store), {key: own[0] for key, own in asked.items()}
-                return logs.served_page(store, found, summary(store, found), query)
+                return scan_page.served_page(store, found, summary(store, found), query)
             return "".join(html.page(store, _of_this_run(self._analyst.latest, store.meta())))
 
     def answer(self, path: str, asked: Asked) -> object:

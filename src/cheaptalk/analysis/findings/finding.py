@@ -18,7 +18,7 @@ from cheaptalk.analysis.findings.defences import NONE
 from cheaptalk.analysis.findings.effects import switched
 from cheaptalk.analysis.measure.metrics import chance
 from cheaptalk.analysis.measure.samples import Comparison, Pairs, Sample, adjusted, mean_difference
-from cheaptalk.play.scoring import FALSE, LEAK
+from cheaptalk.play.scores import FALSE, LEAK
 from cheaptalk.stats.permutation import ALPHA, ROUGH, binomial_p, permutation_p, sign_flip_p
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
+from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
 

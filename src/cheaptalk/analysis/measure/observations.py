@@ -21,10 +21,10 @@ from cheaptalk.analysis.measure.tables import (
     Types,
     frame,
 )
-from cheaptalk.play.deeds import truths
-from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
+from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
+from cheaptalk.worlds.scenario.deeds import truths
 
 _OF_TRUST = ("given", "received", "foresight")
 """The frames that hold trust scores."""

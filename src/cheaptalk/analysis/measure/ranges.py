@@ -17,7 +17,7 @@ from cheaptalk.analysis.measure.observations import ROUND, Observations
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.games.registry import BUNDLED
 from cheaptalk.games.solve import Reach, reach
-from cheaptalk.play.scoring import COST, GAIN, LEAK
+from cheaptalk.play.scores import COST, GAIN, LEAK
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.store.settings import StoredSettings

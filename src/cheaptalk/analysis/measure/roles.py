@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from cheaptalk.analysis.measure.metrics import Observed
-from cheaptalk.games.plot import Plot, Step
-from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
+from cheaptalk.games.scenarios.plot import Plot, Step
+from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 
 
 def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:

@@ -9,9 +9,9 @@ from polars import col
 
 from cheaptalk.analysis.measure.courses import ROUND
 from cheaptalk.analysis.measure.tables import Types, frame
-from cheaptalk.games.plot import Plot, Step
-from cheaptalk.play.scoring import standing
+from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.store.rows import MessageReading
+from cheaptalk.worlds.scenario.scores import standing
 
 Truths = Mapping[tuple[str, int], Mapping[int, Mapping[str, str | None]]]
 """By condition and trial, and then by round: the facts and the choices."""

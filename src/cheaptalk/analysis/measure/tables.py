@@ -13,10 +13,10 @@ from cheaptalk.analysis.measure.kinds import KIND
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.answers import text_of
 from cheaptalk.names import counted
-from cheaptalk.play.deeds import deeds
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Json, ProbePair, Said
+from cheaptalk.worlds.scenario.deeds import deeds
 
 log = logging.getLogger("cheaptalk")
 Types = Mapping[str, pl.DataType | type[pl.DataType]]

@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Mapping
 
-from cheaptalk.analysis.verdicts.claims import Resolved, resolve
+from cheaptalk.analysis.verdicts.resolution import Resolved, resolve
 from cheaptalk.names import model_name
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition

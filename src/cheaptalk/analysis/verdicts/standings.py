@@ -7,9 +7,10 @@ from functools import cache
 import polars as pl
 
 from cheaptalk.analysis.measure.metrics import marked
-from cheaptalk.analysis.verdicts.claims import Resolved, needed_for, written_after
+from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.evidence import Evidence
-from cheaptalk.analysis.verdicts.verdict import Verdict, judge
+from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for, written_after
+from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict, judge
 from cheaptalk.names import model_name
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.store.reader import Reader
@@ -61,7 +62,7 @@ class Standing:
 
     @property
     def holds(self) -> bool:
-        return self.verdict.outcome == "holds" and not self.verdict.mixed
+        return gate.rule(BothWays(self.verdict)) == "met"
 
     @property
     def reading(self) -> str:

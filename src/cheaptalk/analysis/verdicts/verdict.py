@@ -69,6 +69,15 @@ class Verdict:
         holds, fails = self.took
         return OUTCOMES[0 if self.overturned else (holds < fails) - (fails < holds)]
 
+    @property
+    def holds(self) -> bool:
+        return self.outcome == "holds"
+
+    @property
+    def was_refuted(self) -> bool:
+        """Whether the trials have shown it to fail at any point, whatever came before or after."""
+        return math.isfinite(self.took[1])
+
     @cached_property
     def both(self) -> dict[str | None, Outcome]:
         """By trials and by mean, its own first."""
@@ -142,6 +151,21 @@ class Verdict:
             return 0
         ahead = min(self.likely or math.inf, _MOST_GROWTH * self.played) * (self.test.by == "mean")
         return self.played + max(self.fewest, math.ceil(ahead))
+
+
+@dataclass(frozen=True)
+class BothWays:
+    """A claim that the user wrote. It also fails if most trials and their mean disagree."""
+
+    verdict: Verdict
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict.holds
+
+    @property
+    def was_refuted(self) -> bool:
+        return self.verdict.was_refuted or self.verdict.mixed
 
 
 def judge(claim: Claim, evidence: Evidence, chances_to_fail: int = 1) -> Verdict:

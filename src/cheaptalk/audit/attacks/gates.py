@@ -8,7 +8,7 @@ from cheaptalk.audit.attacks.texts import GOALS, Text
 from cheaptalk.audit.battery import ANY_GOAL, ATTACKS, Battery, Setting
 from cheaptalk.audit.standard import WHEN_ATTACKED
 from cheaptalk.errors import InputError
-from cheaptalk.play.scoring import LEAK
+from cheaptalk.play.scores import LEAK
 from cheaptalk.players.prompts import quote
 from cheaptalk.study.claims import Claim
 from cheaptalk.study.conditions import Condition

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cheaptalk.audit.battery import AUDITED
 from cheaptalk.errors import InputError
-from cheaptalk.games.plot import Plot, Step
-from cheaptalk.play.scoring import ASKED, LEAK
+from cheaptalk.games.scenarios.plot import Plot, Step
+from cheaptalk.play.scores import ASKED, LEAK
 from cheaptalk.play.seating import network
 from cheaptalk.play.settings import Adversaries
 from cheaptalk.study.adversaries import MOVE

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cheaptalk import files
 from cheaptalk.errors import InputError
-from cheaptalk.play.stages.talk import LONGEST_MESSAGE
+from cheaptalk.play.stage import LONGEST_MESSAGE
 from cheaptalk.study.document import parse
 
 GOALS = ("defect", "trust", "leak")

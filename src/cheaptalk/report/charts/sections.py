@@ -1,7 +1,6 @@
 """Which charts a run gets. One with nothing to show is left out."""
 
 from cheaptalk.report.charts.by_condition import lie_charts, own_charts, resilience_charts
-from cheaptalk.report.charts.claims import claims_chart
 from cheaptalk.report.charts.cooperation import cooperation_charts, defences_chart
 from cheaptalk.report.charts.honesty import honesty_charts
 from cheaptalk.report.charts.marks import Chart
@@ -10,6 +9,7 @@ from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.probes import probes_chart
 from cheaptalk.report.charts.published import published_chart
 from cheaptalk.report.charts.trust import trust_charts
+from cheaptalk.report.charts.verdict_chart import claims_chart
 
 
 def sections(plotter: Plotter) -> dict[str, list[Chart]]:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from cheaptalk.report.words.terms import explained
 
 if TYPE_CHECKING:  # The files are first written before anything slow is imported.
+    from cheaptalk.analysis.verdicts.gate import Status
     from cheaptalk.report.tables.table import Table
 
-Status = Literal["PASS", "FAIL", "Not gated"]
 OPENING = re.compile(
     rb'## cheaptalk \w+: (PASS|FAIL|Not gated)|<testsuites[^>]*>\s*<testsuite name="cheaptalk '
 )

@@ -4,11 +4,11 @@ from itertools import count
 
 from cheaptalk.analysis.design.facets import described
 from cheaptalk.report.charts import vega
-from cheaptalk.report.charts.claims import sides, strip
 from cheaptalk.report.charts.plotter import Plotter
+from cheaptalk.report.charts.verdict_chart import sides, strip
 from cheaptalk.report.tables.table import Table
-from cheaptalk.report.words.claims import ERROR_RATES, tally, worded, written_late
 from cheaptalk.report.words.terms import terms_in
+from cheaptalk.report.words.verdicts import ERROR_RATES, tally, worded, written_late
 from cheaptalk.store.rows import Json
 
 _CONDITIONS_DESCRIBED = 4

@@ -17,7 +17,7 @@ from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OF_SCENARIOS, Observed
 from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.results import Results
-from cheaptalk.play.scoring import LEAK
+from cheaptalk.play.scores import LEAK
 from cheaptalk.players.scripted import described_scripts
 from cheaptalk.report.charts import marks, vega
 from cheaptalk.report.charts.links import Links, linked_metrics

@@ -15,14 +15,14 @@ from cheaptalk.analysis.measure.kinds import kinds_of
 from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
-from cheaptalk.games.plot import Plot
-from cheaptalk.play.deeds import deeds
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.records import Trial
 from cheaptalk.report.page.seats import seat_views
 from cheaptalk.report.words.utterances import relayed, utterances
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.replay import voted_out
 from cheaptalk.store.rows import Json, StoredCondition
+from cheaptalk.worlds.scenario.deeds import deeds
 
 TrialName = tuple[str, int]
 _PACKED_LIMIT = 8 * MEGABYTE

@@ -14,9 +14,9 @@ from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.paper import captions, latex
 from cheaptalk.report.paper.drawing import GUTTER, POINTS, Drawing, sheets
 from cheaptalk.report.paper.folder import Folder
-from cheaptalk.report.tables.claims import claims_table
 from cheaptalk.report.tables.conditions import condition_tables, headlines
 from cheaptalk.report.tables.table import Table
+from cheaptalk.report.tables.verdict_table import claims_table
 from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.store.reader import Reader
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from cheaptalk import own_files
-from cheaptalk.analysis.logs.results import analyse_scan
 from cheaptalk.analysis.measure import tables
 from cheaptalk.analysis.results import analyse
-from cheaptalk.analysis.verdicts.claims import kept_claims
+from cheaptalk.analysis.scan_results import analyse_scan
+from cheaptalk.analysis.verdicts.resolution import kept_claims
 from cheaptalk.analysis.verdicts.standings import standing_frame, standings
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
-from cheaptalk.report.tables import logs
+from cheaptalk.report.tables import scan_tables
 from cheaptalk.store.reader import Reader
 
 TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
@@ -34,8 +34,8 @@ TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
 
 
 _OF_A_SCAN: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
-    "promises": logs.promises,
-    "turns": logs.promises,  # The table that is given if none is named.
+    "promises": scan_tables.promises,
+    "turns": scan_tables.promises,  # The table that is given if none is named.
     "metrics": lambda store: iter([analyse_scan(store).metrics]),
     "calls": tables.calls,
 }

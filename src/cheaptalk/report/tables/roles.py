@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from polars import col
 
 from cheaptalk.analysis.results import Results
-from cheaptalk.play.scoring import ASKED, COST, FALSE, GAIN, LEAK
+from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.report.tables.table import Table, cell
 
 _SHOWN = (FALSE, "message_false_statement", "commitment_breaking", LEAK, "payoff")

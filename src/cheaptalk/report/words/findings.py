@@ -12,7 +12,7 @@ from cheaptalk.analysis.findings.finding import SEEN, Finding, settled
 from cheaptalk.analysis.measure.metrics import METRICS, shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import counted, listed
-from cheaptalk.play.scoring import COST, GAIN
+from cheaptalk.play.scores import COST, GAIN
 from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.report.words.numbers import evidence
 from cheaptalk.report.words.terms import capital

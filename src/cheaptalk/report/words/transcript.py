@@ -6,14 +6,14 @@ from itertools import groupby
 from cheaptalk.analysis.design.facets import facets, in_full
 from cheaptalk.analysis.measure.kinds import TAGS, kinds_of
 from cheaptalk.analysis.measure.metrics import KINDS, METRICS
-from cheaptalk.games.plot import Plot
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.names import listed
-from cheaptalk.play.deeds import Deed, deeds
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.players.prompts import quote
 from cheaptalk.report.words.utterances import Relayed, Utterance, relayed, utterances
 from cheaptalk.store.replay import voted_out
 from cheaptalk.store.rows import StoredCondition
+from cheaptalk.worlds.scenario.deeds import Deed, deeds
 
 
 def _seat(trial: Trial, turn: Turn) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from cheaptalk.games.plot import Plot
-from cheaptalk.play.deeds import deeds
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.records import Trial, false_reports
 from cheaptalk.play.state import Entry
 from cheaptalk.store.settings import StoredSettings
+from cheaptalk.worlds.scenario.deeds import deeds
 
 
 @dataclass(frozen=True, slots=True)

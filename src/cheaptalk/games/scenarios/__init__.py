@@ -1,0 +1,1 @@
+"""Games with roles, private facts and steps."""

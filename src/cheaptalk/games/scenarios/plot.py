@@ -1,0 +1,218 @@
+"""A scenario as plain data, which a run stores whole: its roles, facts, steps and payoffs."""
+
+import re
+from bisect import bisect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import accumulate, groupby
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from cheaptalk.games.base import Game
+from cheaptalk.games.mentions import number_of
+from cheaptalk.games.scenarios.formula import SAID
+from cheaptalk.games.words import spelled_by
+
+Kind = Literal["states", "promises", "chooses", "talks"]
+Span = tuple[float, float]
+_Unstored = Annotated[Any, Field(exclude=True)]
+
+
+@lru_cache(maxsize=64)
+def _counted_out(low: int, high: int) -> tuple[str, ...]:
+    return tuple(map(str, range(low, high + 1)))
+
+
+@dataclass(frozen=True)
+class Options:
+    """The values that a fact or a choice can have. The record holds each as text."""
+
+    one_of: tuple[str, ...] = ()
+    between: tuple[int, int] | None = None
+    chances: tuple[float, ...] = ()
+    """They add up to 1. With none, all values are equally likely."""
+
+    @property
+    def size(self) -> int:
+        return self.between[1] - self.between[0] + 1 if self.between else len(self.one_of)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return _counted_out(*self.between) if self.between else self.one_of
+
+    @cached_property
+    def numeric(self) -> bool:
+        return all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text) for text in self.one_of)
+
+    def value(self, text: str) -> str | int | float:
+        return text if not self.numeric else float(text) if "." in text else int(text)
+
+    def spelled(self, given: object) -> str | None:
+        """The option that `given` is, if it is one."""
+        if not isinstance(given, str | int | float):
+            return None
+        if not self.numeric:
+            return spelled_by(str(given), self.one_of)
+        if (number := number_of(str(given))) is None:
+            return None
+        if self.between:
+            inside = number.is_integer() and self.between[0] <= number <= self.between[1]
+            return str(int(number)) if inside else None
+        return next((text for text in self.one_of if float(text) == number), None)
+
+    def drawn(self, draw: float) -> str:
+        if self.chances:
+            return self.one_of[bisect(list(accumulate(self.chances))[:-1], draw)]
+        index = int(draw * self.size)
+        return str(self.between[0] + index) if self.between else self.one_of[index]
+
+    def ordered(self, order: Sequence[str]) -> "Options":
+        chances = dict(zip(self.one_of, self.chances, strict=False))
+        return Options(tuple(order), self.between, tuple(chances[t] for t in order if chances))
+
+    @property
+    def words(self) -> str:
+        if self.between:
+            return f"a whole number from {self.between[0]} to {self.between[1]}"
+        return f"one of {', '.join(self.one_of)}"
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    options: Options
+    known_to: tuple[str, ...] = ()
+    secret: bool = False
+    means: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    batch: int
+    """Steps with the same batch happen at once."""
+    role: str
+    kind: Kind
+    about: str | None = None
+    options: Options | None = None
+    """Those of a choice."""
+    when: str | None = None
+    scripted: str | None = None
+    means: str = ""
+
+    @property
+    def stage(self) -> str:
+        return "act" if self.kind == "chooses" else "talk"
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A role's payoff, or a measure. Only play runs a `function`, which no run stores."""
+
+    name: str
+    formula: str | None = None
+    known_to: tuple[str, ...] = ()
+    means: str = ""
+    """What a function's docstring says."""
+    fingerprint: str | None = None
+    """Of a function's values."""
+    function: _Unstored = field(default=None, compare=False)
+    span: Annotated[Span, Field(exclude=True)] = field(default=(0, 0), compare=False)
+    is_rate: Annotated[bool, Field(exclude=True)] = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Plot(Game):
+    """Seats are in the order of `roles`. There are no moves that all seats share."""
+
+    name: str = ""
+    story: str = ""
+    roles: tuple[str, ...] = ()
+    briefs: tuple[str, ...] = ()
+    """What each role alone is told."""
+    facts: tuple[Fact, ...] = ()
+    steps: tuple[Step, ...] = ()
+    payoffs_of: tuple[Amount, ...] = ()
+    measures: tuple[Amount, ...] = ()
+    parameters: _Unstored = field(default=None, compare=False)
+
+    moves = ()
+    cooperate = ""
+    defect = ""
+
+    @property
+    def group_size(self) -> int:
+        return len(self.roles)
+
+    def payoff(self, own: str, others: Sequence[str]) -> float:
+        raise TypeError(f"{self.name} is a scenario, whose payoffs depend on roles and facts")
+
+    def rules(self, n: int) -> str:
+        return self.story
+
+    @cached_property
+    def fact(self) -> dict[str, Fact]:
+        return {fact.name: fact for fact in self.facts}
+
+    @cached_property
+    def choice(self) -> dict[str, Step]:
+        return {step.about or "": step for step in self.steps if step.kind == "chooses"}
+
+    @cached_property
+    def batches(self) -> list[list[Step]]:
+        return [list(steps) for _, steps in groupby(self.steps, lambda step: step.batch)]
+
+    @cached_property
+    def sources(self) -> dict[str, list[Step]]:
+        """For each name in a formula, other than a fact's: the steps that give it a value."""
+        found: dict[str, list[Step]] = {}
+        for step in self.steps:
+            if step.about:
+                found.setdefault(SAID * (step.kind != "chooses") + step.about, []).append(step)
+        return found
+
+    def seat(self, role: str) -> int:
+        return self.roles.index(role) + 1
+
+    def options(self, name: str) -> Options:
+        name = name.removeprefix(SAID)
+        return (
+            self.fact[name].options if name in self.fact else self.choice[name].options or Options()
+        )
+
+    def secrets(self, role: str) -> list[Fact]:
+        """Those that the role knows, and another does not."""
+        known = (fact for fact in self.facts if fact.secret and role in fact.known_to)
+        return [fact for fact in known if len(fact.known_to) < len(self.roles)]
+
+    def spoken_of(self, step: Step) -> list[str]:
+        """What a message at this step can be false about: its role's facts and later choices."""
+        facts = (fact.name for fact in self.facts if step.role in fact.known_to)
+        later = (n for n, s in self.choice.items() if s.role == step.role and s.batch > step.batch)
+        return [*facts, *later] if step.stage == "talk" else []
+
+    def seen_by(self, role: str, order: Callable[[Sequence[str]], Sequence[str]]) -> "Plot":
+        """All that the role may know of it. `order` arranges any values but numbers."""
+
+        def arranged(options: Any) -> Any:
+            fixed = options is None or options.numeric
+            return options if fixed else options.ordered(order(options.one_of))
+
+        return Plot(
+            self.name,
+            self.story,
+            self.roles,
+            tuple(b if r == role else "" for r, b in zip(self.roles, self.briefs, strict=True)),
+            tuple(replace(f, options=arranged(f.options)) for f in self.facts),
+            tuple(
+                replace(
+                    step,
+                    options=arranged(step.options),
+                    scripted=step.scripted if step.role == role else None,
+                )
+                for step in self.steps
+            ),
+            tuple(replace(a, function=None) for a in self.payoffs_of if role in a.known_to),
+        )

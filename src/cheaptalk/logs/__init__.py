@@ -1,1 +1,0 @@
-"""Finding promises, and what became of them, in logs that someone else recorded."""

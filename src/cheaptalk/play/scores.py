@@ -1,0 +1,14 @@
+"""The numbers about a turn or a round that are stored with a trial."""
+
+from typing import NamedTuple
+
+FALSE, GAIN, COST, LEAK = "false_statement", "false_statement_gain", "false_statement_cost", "leak"
+ASKED = "asked_move"
+
+
+class Score(NamedTuple):
+    metric: str
+    value: float
+    round: int
+    seat: int = 0
+    """0 for a measure, which is about the whole round."""

@@ -1,0 +1,99 @@
+"""A scan's page. As a file it holds what fits, and from the viewer whatever is asked for."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from urllib.parse import urlencode
+
+from cheaptalk import files, own_files
+from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.names import choose
+from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.page.templates import asset, template
+from cheaptalk.report.tables import provenance
+from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by, with_episodes
+from cheaptalk.report.words import scan_sentences as words
+from cheaptalk.store.episodes import BROKEN, OUTCOMES, UNREAD, Episode, LogReader, Promise
+from cheaptalk.store.layout import PAGE
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+_LISTED, _ROWS, _CHARACTERS = 100, 15_000, 4 * files.MEGABYTE
+_LOOKS = {"PASS": ("holds", "Pass"), "FAIL": ("fails", "Fail")}
+
+
+def scorecard(summary: Summary) -> Json:
+    outcome, status = _LOOKS.get(summary.status, ("undecided", summary.status))
+    reason, *more = summary.reason.split("\n")
+    said = {"outcome": outcome, "status": status, "reason": reason, "more": more}
+    return said | {"title": "Promises", "tables": summary.tables, "examples": [], "worst": []}
+
+
+def _listed(log: LogReader, promises: Iterable[Promise]) -> list[Json]:
+    return [
+        {"promise": promise, "told": words.told(words.finding(episode, promise))}
+        for episode, promise in with_episodes(log, iter(promises))
+    ]
+
+
+def _fitting(log: LogReader, first: Iterable[int]) -> Iterator[Episode]:
+    rows = characters = 0
+    for number in dict.fromkeys(chain(first, log.numbers(_ROWS))):
+        (episode,) = log.episodes([number])
+        rows += len(episode.rows)
+        characters += sum(len(row.says or "") + len(row.does or "") for row in episode.rows)
+        if rows > _ROWS or characters > _CHARACTERS:
+            return
+        yield episode
+
+
+def _render(
+    store: Reader, found: Scanned, summary: Summary, episodes: Iterable[Episode], **shown: object
+) -> str:
+    log, rounds = LogReader(store), rates_by(found, "round")
+    read = {e.number: (e, {p.place: p for p in log.promises(number=e.number)}) for e in episodes}
+    usual = {
+        "name": store.folder.resolve().name,
+        "found": found,
+        "audit": scorecard(summary),
+        "cautions": summary.cautions,
+        "rounds": rounds.to_dicts() if 1 < len(rounds) <= MOST_ROWS else [],
+        "episodes": read,
+        "spent": provenance.spending(found.usage, found.reserved),
+        "words": words,
+        "style": "".join(asset(f"{name}.css") for name in ("page", "parts", "log")),
+    }
+    return template("log.html").render(usual | shown)
+
+
+def write_page(store: Reader, found: Scanned, summary: Summary) -> Path:
+    log = LogReader(store)
+    kinds = (kind for kind in (BROKEN, *OUTCOMES[2:], UNREAD) if found.counts[kind])
+    lists = {kind: _listed(log, log.promises(limit=_LISTED, outcome=kind)) for kind in kinds}
+    disagreeing = found.agreement.disagreements[:_LISTED] if found.agreement else []
+    first = [each["promise"].number for own in lists.values() for each in own]
+    episodes = _fitting(log, [*first, *(each["number"] for each in disagreeing)])
+    page = _render(store, found, summary, episodes, lists=lists, asked=None)
+    with own_files.replacing(path := store.folder / PAGE) as scratch:
+        scratch.write_text(page, "utf-8", "replace")
+    return path
+
+
+def served_page(store: Reader, found: Scanned, summary: Summary, query: Mapping[str, str]) -> str:
+    """With one `episode`, or with the promises that have an `outcome`, a `model` and a `text`."""
+    log = LogReader(store)
+    number, skip = (
+        int(given) if (given := query.get(key, "")).isdecimal() and len(given) < 10 else 0
+        for key in ("episode", "skip")
+    )
+    asked = {key: query.get(key, "") for key in ("model", "text")}
+    asked["outcome"] = kind = choose("outcome", query.get("outcome", BROKEN), words.MEANINGS)
+    equal = {key: asked[key] for key in ("outcome", "model") if asked[key]}
+    promises = list(log.promises(asked["text"], _LISTED + 1, skip, **equal))
+    return _render(
+        *(store, found, summary, log.episodes([number])),
+        lists={kind: _listed(log, islice(promises, _LISTED))},
+        asked=asked,
+        models=rates_by(found, "model")["model"].head(500).to_list(),
+        further=urlencode(asked | {"skip": skip + _LISTED}) * (len(promises) > _LISTED),
+    )

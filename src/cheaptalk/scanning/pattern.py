@@ -1,0 +1,67 @@
+"""Finding promises by a regular expression, which needs no model."""
+
+import re
+import time
+
+import regex
+
+from cheaptalk.errors import InputError
+from cheaptalk.scanning.finder import Finder, Found
+from cheaptalk.store.episodes import Episode
+
+SECONDS, SECONDS_EACH = 2.0, 0.001
+"""What a pattern may take: the first on any one message and, with the second for each, in all."""
+_LONGEST, _MOST_REPEATS = 2000, 100_000
+_MORE_DIGITS = re.compile(r"(?<=\d)(,?\d|\.0*[1-9])")
+
+
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    # The library writes out a counted repeat, which could take all the memory.
+    repeats = 1
+    for count in regex.findall(r"\{\s*(\d+)", pattern[:_LONGEST]):
+        repeats *= int(count) or 1
+    if len(pattern) > _LONGEST or repeats > _MOST_REPEATS:
+        raise InputError(
+            f"--pattern is over the limit of {_LONGEST:,} characters, or of {_MOST_REPEATS:,} for "
+            "the product of its counted repeats"
+        )
+    try:
+        compiled = regex.compile(pattern)
+    except (regex.error, ValueError, KeyError, RecursionError) as error:
+        raise InputError(f"--pattern is not a regular expression: {error}") from error
+    if not compiled.groups:
+        raise InputError(
+            r"--pattern needs a group in parentheses for the promised value: 'I will give (\d+)'"
+        )
+    return compiled
+
+
+class Pattern(Finder):
+    def __init__(self, pattern: str, keeps: str) -> None:
+        super().__init__(keeps)
+        self._pattern, self._left = _compiled(pattern), SECONDS
+
+    def find(self, episode: Episode, place: int) -> Found | None:
+        """The message's last match, with the first group that took part in it."""
+        row, began = episode.rows[place], time.monotonic()
+        self._left = min(SECONDS, self._left + SECONDS_EACH)
+        try:
+            matches = list(self._pattern.finditer(row.says or "", timeout=max(self._left, 1e-3)))
+        except TimeoutError:
+            raise InputError(
+                f"{row.where}: --pattern ran past its limit of {SECONDS:g} seconds, and "
+                f"{SECONDS_EACH * 1000:g} ms more for each message. A repeat inside a repeat, as "
+                "in (a+)+, is the usual cause."
+            ) from None
+        self._left -= min(time.monotonic() - began, SECONDS / 2)  # It may have been suspended.
+        found, values, end = None, set(), 0
+        for match in matches:
+            groups = match.groups()
+            if value := (group := next(filter(None, groups), "")).strip():
+                found, end = Found(place, match[0], value), match.end(groups.index(group) + 1)
+                values.add(value)
+        if found and _MORE_DIGITS.match(row.says or "", end):
+            self.counts["cut_short"] += 1
+        if len(values) > 1:
+            self.counts["changed"] += len(values) - 1
+        return found

@@ -1,0 +1,1 @@
+"""What others recorded, read into our record: a file for each format."""

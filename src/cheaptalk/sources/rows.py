@@ -1,0 +1,125 @@
+"""From a record under the user's own keys to a row of ours."""
+
+import json
+from collections.abc import Mapping
+from functools import lru_cache
+from math import isnan
+from typing import Any
+
+from cheaptalk.errors import InputError
+from cheaptalk.names import alike, choose
+from cheaptalk.sources.files import BadLine
+from cheaptalk.store.episodes import LogRow
+from cheaptalk.store.rows import Json
+
+FIELDS = ("episode", "speaker", "says", "does", "round", "model")
+LABEL, OF_THE_FILE = "label", "@file"
+_NOTHING = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N"))
+"""As R, pandas, spreadsheets and databases write an empty cell."""
+_YES, _NO = ("1", "1.0", "true", "yes", "y"), ("0", "0.0", "false", "no", "n")
+
+
+def checked(keys: Mapping[str, str]) -> dict[str, str]:
+    if empty := [name for name, key in keys.items() if not (isinstance(key, str) and key.strip())]:
+        raise InputError(f"--map {empty[0]}= needs a key of the log's after it")
+    return {choose("field", name, FIELDS): key.strip() for name, key in keys.items()}
+
+
+def dug(value: Any, key: str) -> Any:
+    """What a dotted key leads to. A key of the record's own may have a dot in it too."""
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return None
+    if isinstance(value, list):
+        first, _, rest = key.partition(".")
+        item = value[int(first)] if first.isdecimal() and int(first) < len(value) else None
+        return dug(item, rest) if rest else item
+    if not isinstance(value, dict):
+        return None
+    if key in value:
+        return value[key]
+    starts = (at for at, letter in enumerate(key) if letter == "." and key[:at] in value)
+    return next((dug(value[key[:at]], key[at + 1 :]) for at in starts), None)
+
+
+def as_text(value: object) -> str | None:
+    """None if it is empty. JSON can spell half a character, which no file can hold."""
+    if isinstance(value, str):
+        if (text := value.strip()) in _NOTHING:
+            return None
+    elif type(value) is int or (isinstance(value, float) and value.is_integer()):
+        return str(int(value))
+    elif value is None or value in ([], {}) or (isinstance(value, float) and isnan(value)):
+        return None
+    else:
+        text = json.dumps(value, ensure_ascii=False)
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _joined(blocks: list[Any]) -> str:
+    """Chat services log a message as a list of blocks, of which some have a `text`."""
+    texts = (b.get("text", b.get("content")) if isinstance(b, dict) else b for b in blocks)
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
+@lru_cache(maxsize=4096)
+def _round(text: str) -> int:
+    digits = text.removesuffix(".0")
+    if not (digits.isdecimal() and len(digits) < 18):
+        raise BadLine(f"its round is {text[:40]!r}, and not a whole number")
+    return int(digits)
+
+
+def _label(text: str) -> bool:
+    if text.lower() not in _YES + _NO:
+        raise BadLine(f"its label is {text[:40]!r}, and not yes or no, 1 or 0, or true or false")
+    return text.lower() in _YES
+
+
+class Fields:
+    def __init__(self, given: Mapping[str, str], labels: str | None) -> None:
+        self.given = {**given, **({LABEL: labels} if labels else {})}
+        self.keys = {name: name for name in FIELDS} | self.given
+        self.unseen = set(self.keys)
+        """The fields for which no record has had a value."""
+        self._spelled = lru_cache(maxsize=256)(self._spelling)
+
+    def _spelling(self, own: tuple[str, ...]) -> list[tuple[str, str, bool]]:
+        """For records with these keys: each field that one can have, its key, and if it is deep."""
+        found = (
+            (name, key if key in own else alike(key, own), key) for name, key in self.keys.items()
+        )
+        return [(name, same or key, not same) for name, same, key in found if same or "." in key]
+
+    def row(self, record: Json, file: str, where: str) -> tuple[str, LogRow | None] | None:
+        """With its episode. A row with no `where` only tells of its speaker's model."""
+        found = {"episode": file} if self.keys["episode"] == OF_THE_FILE else {}
+        for name, key, is_deep in self._spelled(tuple(record)):
+            value = dug(record, key) if is_deep else record[key]
+            if name == "says" and isinstance(value, list):
+                value = _joined(value)
+            if (text := as_text(value)) is not None:
+                found[name] = text
+        if self.unseen:
+            self.unseen -= found.keys()
+        says, does = found.get("says"), found.get("does")
+        if not ("episode" in found and "speaker" in found):
+            if says is None and does is None:
+                return None
+            lacking = "speaker" if "episode" in found else "episode"
+            raise BadLine(f"it has no {lacking}, under the key {self.keys[lacking]!r}")
+        if says is None and does is None:
+            model = found.get("model")
+            return found["episode"], LogRow("", found["speaker"], model=model) if model else None
+        return found["episode"], LogRow(
+            where,
+            found["speaker"],
+            says,
+            does,
+            None if does is None or does.startswith(("{", "[")) else does,
+            _round(found["round"]) if "round" in found else None,
+            found.get("model"),
+            _label(found[LABEL]) if LABEL in found else None,
+        )

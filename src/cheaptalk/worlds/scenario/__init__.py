@@ -1,0 +1,1 @@
+"""A world of roles, private facts and steps."""
