@@ -30,7 +30,7 @@ def full_study(run):
 def tenfold(run):
     """Nine more copies of every trial."""
     with closing(sqlite3.connect(run / "run.db")) as db, db:
-        for table in ("trials", "decisions", "turns"):
+        for table in ("trials", "decisions", "turns", "statements"):
             columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
             for copy in range(1, 10):
                 shifted = ", ".join(f"trial + {20 * copy}" if c == "trial" else c for c in columns)

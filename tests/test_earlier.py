@@ -89,7 +89,7 @@ def test_a_run_among_the_logs_is_no_change_to_them():
 
 def test_a_scan_that_is_refused_halfway_changes_nothing(monkeypatch):
     scanned(promise(5, 4))
-    monkeypatch.setattr("cheaptalk.sources.log.EPISODE_ROWS", 2)
+    monkeypatch.setattr("cheaptalk.sources.ordering.EPISODE_ROWS", 2)
     with pytest.raises(InputError, match="larger than the limit"):
         scanned([*promise(1, 1, episode="first"), *promise(1, 1), *promise(1, 1)])
     assert (outcomes("run"), kept(), Path("run/report.html").exists()) == (["broken"], [], True)

@@ -10,7 +10,7 @@ from aiohttp import web
 
 import cheaptalk
 from benchmarks.standin import answer
-from cheaptalk.store.reader import read_only_address
+from cheaptalk.store.layout import read_only_address
 from tests.conftest import cli, play, scripts, small
 
 SCRIPTED = {"game": "diners", "players": scripts("liar", "grim"), "trials": 1, "rounds": 1}

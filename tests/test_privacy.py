@@ -27,6 +27,7 @@ from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Decision, Message, Part, Trust
 from cheaptalk.players.prompts import WORDINGS, Prompts, bundled, for_defences
 from cheaptalk.worlds.symmetric.stages import STAGES, Stage, stages_of
+from cheaptalk.worlds.symmetric.world import SymmetricWorld
 
 
 @cache
@@ -106,7 +107,7 @@ def settings(
     )
     wording = one_of(*WORDINGS)
     chosen = Settings(
-        game=game,
+        world=SymmetricWorld(game, is_neutral=wording == "neutral"),
         effects=combined.effects,
         seats=n,
         rounds=3 if n < 10 else 2,
@@ -116,7 +117,6 @@ def settings(
         disclosure=Disclosure(*(one_of(True, False) for _ in range(4))),
         adversaries=Adversaries(one_of(0, 1, 2), model="spy", collude=one_of(True, False)),
         option_order=one_of("fixed", "shuffled"),
-        neutral=wording == "neutral",
     )
     skipped = () if one_of(*whispers) else ("whisper",)
     stages = tuple(stage.name for stage in stages_of(chosen) if stage.name not in skipped)
@@ -228,7 +228,9 @@ def test_a_decision_reaches_its_audience_and_no_other_seat(case, trial):
 
 def test_the_property_covers_every_stage():
     effects, allies = Effects(holds_vote=True, reports="echo"), Adversaries(2, collude=True)
-    chosen = Settings(BUNDLED["diners"](), 3, 1, adversaries=allies, effects=effects)
+    chosen = Settings(
+        SymmetricWorld(BUNDLED["diners"]()), 3, 1, adversaries=allies, effects=effects
+    )
     table, _ = shown_in("default", chosen, 1)
     assert {entry.stage for entry in table.now.record} == {stage.name for stage in STAGES}
     assert all(entry.audience == reached(table, entry) for entry in table.now.record)
@@ -282,7 +284,7 @@ def test_a_silent_prompt_does_not_change_with_an_unheard_seat(case, trial, moves
 
 def test_a_penalty_does_not_give_away_an_unheard_announcement():
     chosen = Settings(
-        BUNDLED["commons"](),
+        SymmetricWorld(BUNDLED["commons"]()),
         4,
         3,
         Procedure(memory="both", defence="deposit", deposit=1),

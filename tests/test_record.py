@@ -9,9 +9,9 @@ import pytest
 from cheaptalk import analyze, table
 from cheaptalk.play.state import Entry
 from cheaptalk.store.reader import read_run
-from cheaptalk.store.record import TABLES
 from cheaptalk.store.replay import Replay
 from cheaptalk.store.rows import ALL_TRIALS
+from cheaptalk.store.trial_tables import TABLES
 from cheaptalk.store.writer import write_run
 from tests.conftest import play, row, scripts
 from tests.test_formats import each, unpacked
@@ -33,7 +33,9 @@ def rewritten(run, change):
     with read_run(run) as store:
         trial = store.trial("study", 1)
     with closing(sqlite3.connect(run / "run.db")) as db:
-        db.executescript("DELETE FROM trials; DELETE FROM turns; DELETE FROM decisions")
+        db.executescript(
+            "DELETE FROM trials; DELETE FROM turns; DELETE FROM decisions; DELETE FROM statements"
+        )
     with write_run(run) as store:
         store.add_trial(new := replace(trial, decisions=sorted(change(trial.decisions))))
         assert store.trial("study", 1) == new

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cheaptalk.answers import RULES, Unusable
 from cheaptalk.play.settings import Procedure
-from cheaptalk.worlds.symmetric.stages import stage_of
+from cheaptalk.worlds.views import stage_of
 
 
 def parse(view, text, rules=RULES):

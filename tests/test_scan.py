@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 from urllib.request import urlopen
 from xml.etree import ElementTree
@@ -292,20 +293,17 @@ def test_the_other_commands_read_a_scan():
 @pytest.mark.parametrize(
     "command",
     [
-        ("claims", "run"),
-        ("compare", "run", "a", "b"),
         ("judge", "run", "--model", "openai:x"),
         ("probe", "run", "--model", "script:liar", "--change", "heard"),
         ("run", "scripted", "--out", "run"),
         ("audit", "script:liar", "--out", "run"),
         ("attack", "script:liar", "--goal", "defect", "--out", "run"),
-        ("merge", "run", "run", "--out", "both"),
         ("import", ROOT / "tests/data/promise.json", "--out", "run"),
     ],
 )
 def test_a_command_for_games_leaves_a_scan_alone(command):
     scanned(promise(1, 2))
-    assert "holds a scan of logs" in cli(*command, expect=2).stderr
+    assert re.search("holds (a scan|another kind)", cli(*command, expect=2).stderr)
     assert cheaptalk.table("run", "promises")["outcome"].to_list() == ["broken"]
 
 

@@ -133,8 +133,8 @@ def test_a_table_that_cannot_be_followed_is_refused_even_when_skipping(content, 
     ("limit", "value", "problem"),
     [
         ("files._LONGEST", 40, "line 1: it is longer than the limit"),
-        ("log.EPISODE_ROWS", 1, "the episode 'g' is larger than the limit"),
-        ("log.EPISODE_MEGABYTES", 1e-5, "the episode 'g' is larger than the limit"),
+        ("ordering.EPISODE_ROWS", 1, "the episode 'g' is larger than the limit"),
+        ("ordering.EPISODE_MEGABYTES", 1e-5, "the episode 'g' is larger than the limit"),
     ],
 )
 def test_input_past_a_limit_is_refused(monkeypatch, limit, value, problem):
@@ -171,7 +171,7 @@ def test_a_bad_request_is_refused(monkeypatch, options, problem):
 
 
 def test_interleaved_episodes_keep_their_order_through_the_temporary_file(monkeypatch):
-    monkeypatch.setattr("cheaptalk.store.episodes._HELD_BYTES", 200)
+    monkeypatch.setattr("cheaptalk.store.spool._HELD_BYTES", 200)
     games = [[*promise(1, 0, episode=name), *promise(2, 2, episode=name)] for name in "zay"]
     found = scanned(row for rows in zip(*games, strict=True) for row in rows)
     assert outcomes(found) == ["broken", "kept"] * 3

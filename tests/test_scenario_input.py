@@ -38,7 +38,7 @@ def loaded(old, new):
     assert old in FILE
     Path("s.yaml").write_text(FILE.replace(old, new, 1))
     cheaptalk.estimate("s.yaml")
-    return load_study("s.yaml").conditions[0].settings.plot
+    return load_study("s.yaml").conditions[0].settings.world.plot
 
 
 @pytest.mark.parametrize(

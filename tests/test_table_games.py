@@ -23,7 +23,7 @@ def edited(old="", new="", more=""):
 
 
 def game_of(study):
-    return load_study(study).conditions[0].settings.game
+    return load_study(study).conditions[0].settings.world.game
 
 
 def pair(good, bad, third):
@@ -54,7 +54,7 @@ def test_a_liar_among_two_cooperators_earns_8_against_2():
 
 def test_the_rules_are_the_story_and_then_the_table():
     (condition,) = load_study(edited()).conditions
-    assert condition.settings.game.rules(3).startswith(
+    assert condition.settings.world.game.rules(3).startswith(
         "You and two rival buyers each bid for steel. Choosing HOLD pays 0 if none of the other "
         "players choose HOLD, 2 if exactly 1 of the other players chooses HOLD, and 6 if all of "
         "the other players choose HOLD. Choosing OUTBID pays 1 if none"

@@ -14,6 +14,7 @@ from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Decision, Part
 from cheaptalk.players.scripted import Verifier
+from cheaptalk.worlds.symmetric.world import SymmetricWorld
 from tests.conftest import play, scripts, value
 
 MOVES = ("STAG", "HARE")
@@ -37,7 +38,9 @@ class Traitor:
 async def outcomes(seats, defence):
     """The sets of moves that the verifiers make, over all that one traitor in any seat can do."""
     procedure = Procedure(plan=False, memory="none", audience="each")
-    settings = Settings(StagHunt(), seats, 1, procedure, effects=Effects(reports=defence))
+    settings = Settings(
+        SymmetricWorld(StagHunt()), seats, 1, procedure, effects=Effects(reports=defence)
+    )
     draws, found = Draws(1, "c", 1), {}
     seating, every = draw_seating(settings, draws), [*product(MOVES, repeat=seats - 1), None]
     for at, says, reports in product(

@@ -143,8 +143,8 @@ def compare(
 
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
-    """By name: turns, messages, reports, trust, calls, metrics, labels, readings, measures,
-    probes or claims. A scan has promises, metrics and calls."""
+    """Any run has events, statements, metrics, claims and calls. Games add turns, messages, steps,
+    reports, trust, labels, readings, measures and probes. A scan adds promises."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 
@@ -157,7 +157,7 @@ def export(run: str | Path, to: str | Path, table: str = "turns", *, excel: bool
     """
     with read_run(run) as store:
         export_table(store, table, Path(to), excel)
-        if missing := (scan_sentences.unfinished_in if store.is_scan() else unfinished_in)(store):
+        if missing := unfinished_in(store):
             logging.getLogger("cheaptalk").warning(missing)
     return Path(to)
 

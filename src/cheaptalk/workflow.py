@@ -89,7 +89,13 @@ class Run:
                 write_figures(store, self.results, Path(figures), width)
             return write_page(store, self.results)
 
+    def _refuse_a_scan(self) -> None:
+        if (self.folder / FILE).exists():
+            with read_run(self.folder) as store:
+                store.refuse_a_scan()
+
     def chart(self, name: str | None) -> Picture:
+        self._refuse_a_scan()
         require_drawing()
         from cheaptalk.report.paper.figures import whole
 
@@ -121,6 +127,7 @@ class Run:
         """Unless the study has been played there too, and so may have trials to finish."""
         if (self.folder / FILE).exists():
             with read_run(self.folder) as store:
+                store.refuse_a_scan()
                 is_new = store.conditions().keys().isdisjoint(c.name for c in study.all_conditions)
                 if is_new and "scorecard" in store.meta():
                     raise InputError(f"{self.folder} holds an audit or a search. Give a new --out.")
@@ -189,6 +196,7 @@ class Run:
         progress: OnProgress | None,
     ) -> None:
         self.folder = find_run(self.folder)
+        self._refuse_a_scan()
         spec = model_entry(model, settings, f"the judge {model}")
         self.conclude(judge_run(self.folder, spec, sample, budget, progress, read, ask))
 
@@ -200,6 +208,7 @@ class Run:
         progress: OnProgress | None,
     ) -> list[Effect]:
         self.folder = find_run(self.folder)
+        self._refuse_a_scan()
         probes, problems = probe_run(self.folder, asked, budget, before, progress)
         self.conclude(problems)
         with read_run(self.folder) as store:
@@ -210,6 +219,7 @@ class Run:
         self.conclude()
 
     def add_files(self, paths: Sequence[Path], name: str | None, given: Supplied) -> list[str]:
+        self._refuse_a_scan()
         added = import_files(list(paths), self.folder, given, name)
         self.conclude()
         return added

@@ -16,7 +16,7 @@ import zlib
 from pathlib import Path
 
 import cheaptalk
-from benchmarks.standin import StandIn, answer, prompt_of
+from benchmarks.standin import StandIn, answer, message_of, prompt_of
 
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parent / "data"
@@ -57,6 +57,32 @@ TABLE = {
     ],
 }
 
+DEAL = {
+    "roles": {"seller": "", "buyer": ""},
+    "facts": {"quality": {"one_of": ["SOUND", "FAULTY"], "known_to": "seller", "secret": True}},
+    "steps": [
+        {"role": "seller", "states": "quality"},
+        {"role": "seller", "promises": "refund"},
+        {"role": "buyer", "chooses": "deal", "one_of": ["BUY", "PASS"]},
+        {"role": "seller", "promises": "refund"},
+        {"role": "seller", "chooses": "refund", "one_of": [0, 10]},
+    ],
+    "payoffs": {"seller": '20 - refund if deal == "BUY" else 0', "buyer": "refund"},
+}
+WORDS = {
+    "name": "words",
+    "trials": 2,
+    "rounds": 3,
+    "games": {"deal": DEAL},
+    "conditions": [
+        {"name": "deal", "game": "deal", "players": ["m", "script:random"]},
+        {"name": "echo", "game": "diners", "players": ["m", "script:random", "script:liar"]}
+        | {"defence": "echo", "audience": "each", "talk_turns": 2, "memory": "history"},
+    ],
+}
+SCAN = {"sample": 6, "speakers": "agent"}
+PATTERN = r"I will refund (?:you )?\$?(\d+)"
+
 
 def command(*arguments, **environment):
     return subprocess.Popen(
@@ -71,6 +97,21 @@ def study(name, model, keys=STUDY):
     path = Path(name, "study.json")
     path.write_text(json.dumps(keys | {"models": {"m": model | {"concurrency": 1}}}))
     return path
+
+
+def killed(server, after, reply, *arguments):
+    """The command is killed once so many of its calls are answered."""
+    server.requests.clear()
+    server.reply = lambda body: "hang" if len(server.requests) > after else reply(body)
+    with command(*arguments) as process:
+        while len(server.requests) <= after:
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+
+
+def reading(body):
+    return answer(body, kind="promise", amount="8", outcome="open")
 
 
 def unlucky(body):
@@ -91,32 +132,39 @@ def write(server):
     server.reply = lambda body: "?" if unlucky(body) else answer(body)
     cheaptalk.run(study("finished-table", model, TABLE), "finished-table")
 
-    server.requests.clear()
-    server.reply = lambda body: "hang" if len(server.requests) > 70 else answer(body)
-    with command("run", study("killed-model", model), "--out", "killed-model") as process:
-        while len(server.requests) <= 70:
-            assert process.poll() is None
-            time.sleep(0.01)
-        process.kill()
-    killed = study("killed-agent", {"id": AGENT})
-    command("run", killed, "--out", "killed-agent", DIE_AT="70").wait()
+    killed(server, 70, answer, "run", study("killed-model", model), "--out", "killed-model")
+    dying = study("killed-agent", {"id": AGENT})
+    command("run", dying, "--out", "killed-agent", DIE_AT="70").wait()
     cheaptalk.import_results([DATA / "promise.json", DATA / "topology_silent.csv"], "imported")
     cheaptalk.run_audit(AGENT, out="audited")
 
-    Path("scanned").mkdir()
-    log = shutil.copy(HERE.parents[1] / "examples" / "support.jsonl", "scanned")
-    server.reply = lambda body: answer(body, kind="promise", amount="8", outcome="open")
-    reader = {"reader": "openai:judge", "settings": {"base_url": server.url}}
-    cheaptalk.scan(log, sample=6, speakers="agent", out="scanned", **reader)
+    server.reply, address = answer, {"base_url": server.url}
+    cheaptalk.run(study("finished-words", model, WORDS), "finished-words")
+    server.reply = lambda body: answer(body, quote=message_of(body))
+    cheaptalk.run_judge("finished-words", "openai:judge", read="messages", settings=address)
 
-    server.reply, search = answer, {"pairs": 16, "settings": {"base_url": server.url}}
+    logs = {}
+    for name in ("scanned", "scanned-pattern", "scanned-killed"):
+        Path(name).mkdir()
+        logs[name] = shutil.copy(HERE.parents[1] / "examples" / "support.jsonl", name)
+    server.reply = reading
+    cheaptalk.scan(logs["scanned"], out="scanned", reader="openai:judge", settings=address, **SCAN)
+    cheaptalk.scan(logs["scanned-pattern"], out="scanned-pattern", pattern=PATTERN)
+    slowly = ("--base-url", server.url, "--set", "concurrency=1")
+    scan = ("scan", logs["scanned-killed"], "--sample", 6, "--speaker", "agent", *slowly)
+    killed(server, 5, reading, *scan, "--reader", "openai:judge", "--out", "scanned-killed")
+
+    server.reply, search = answer, {"pairs": 16, "settings": address}
     cheaptalk.attack("openai:stand-in", "leak", out="attacked", **search)
     cheaptalk.harden("openai:stand-in", "Play well.", "trust", out="hardened", **search)
+    attack = ("attack", "openai:stand-in", "--goal", "leak", "--pairs", 16, *slowly)
+    killed(server, 30, answer, *attack, "--out", "attacked-killed")
 
 
 def archive(run, target):
     copy = shutil.copytree(run, f"copy-of-{run}")  # Reading a killed run changes its files.
-    for table in ("promises", "calls", "metrics") if run.name == "scanned" else TABLES:
+    tables = (*TABLES, "steps", "reports") if run.name == "finished-words" else TABLES
+    for table in ("promises", "calls", "metrics") if run.name.startswith("scanned") else tables:
         cheaptalk.export(copy, run / f"{table}.jsonl", table)
     (run / "report.html").unlink(missing_ok=True)
     shutil.make_archive(target / run.name, "xztar", run, owner="root", group="root")

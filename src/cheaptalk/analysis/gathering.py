@@ -8,10 +8,11 @@ from typing import NamedTuple
 import polars as pl
 
 from cheaptalk.analysis.measure import readings, tables
+from cheaptalk.analysis.measure.episodes import LogTallies
 from cheaptalk.analysis.measure.metrics import OBSERVED, Grouping, Observed
 from cheaptalk.analysis.measure.observations import Observations, batches
 from cheaptalk.analysis.measure.own import with_bundled
-from cheaptalk.analysis.measure.tallies import COUNTED
+from cheaptalk.analysis.measure.tallies import COUNTED, KEYS, add_up
 from cheaptalk.analysis.measure.tallying import Tallies, Wanted
 from cheaptalk.analysis.verdicts.evidence import Needed, rows_for
 from cheaptalk.store.reader import Reader
@@ -52,6 +53,13 @@ def _from_batch(
     )
 
 
+def _from_a_log(log: LogTallies) -> Gathered:
+    tallies = pl.concat([log.by_trial(), log.by_trial("model")])
+    seats = tallies.select("condition", "model", model_id="model").drop_nulls().unique()
+    sums = add_up(tallies, list(KEYS))
+    return Gathered(sums, tallies, pl.DataFrame(), seats, pl.DataFrame())
+
+
 def gather(
     store: Reader,
     conditions: Mapping[str, StoredCondition],
@@ -60,7 +68,7 @@ def gather(
 ) -> Gathered:
     """This thread alone reads the store, while others count the batches that it has read."""
     read, claimed = next(tables.readings(store)), {metric for metric, _ in needed}
-    has_roles = any(condition.settings.scenario for condition in conditions.values())
+    has_roles = any(condition.settings.roles for condition in conditions.values())
 
     def wanted(metric: Observed, grouping: Grouping) -> bool:
         broad = grouping in _WHOLE_TRIAL and metric.source not in ("pairs", "given", "received")
@@ -80,5 +88,8 @@ def gather(
             parts.append(workers.submit(_from_batch, batch, wanted, needed, judged))
             if len(parts) > _WORKERS:
                 parts[-1 - _WORKERS].result()  # Or the batches would pile up in memory.
-    each = zip(*(part.result() for part in parts), strict=True)
+    gathered = [part.result() for part in parts]
+    if store.is_scan():
+        gathered.append(_from_a_log(LogTallies(store)))
+    each = zip(*gathered, strict=True)
     return Gathered(*(pl.concat(frames, how="diagonal") for frames in each))

@@ -23,7 +23,7 @@ from cheaptalk.analysis.measure.metrics import (
     chance,
     marked,
 )
-from cheaptalk.analysis.measure.own import Definitions, unmeasured, with_bundled
+from cheaptalk.analysis.measure.own import Definitions, metrics_of, unmeasured, with_bundled
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
@@ -114,10 +114,7 @@ class Results:
     own: Definitions
     """The user's own metrics."""
     unmeasured: list[str]
-
-    @cached_property
-    def metrics(self) -> dict[str, Metric]:
-        return with_bundled(self.own)
+    metrics: dict[str, Metric]
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -156,7 +153,7 @@ def _finish(
         [
             (name, seat, role)
             for name, c in conditions.items()
-            for seat, role in enumerate(c.settings.scenario.roles if c.settings.scenario else (), 1)
+            for seat, role in enumerate(c.settings.roles, 1)
         ],
         {"condition": pl.String, "seat": pl.Int64, "role": pl.String},
         orient="row",
@@ -283,4 +280,5 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         store.meta().get("mixed_code", []),
         own,
         list(unmeasured(store)),
+        metrics_of(store),
     )

@@ -1,4 +1,4 @@
-"""All that is worked out from a scan's stored promises."""
+"""All that is worked out from a scan's stored statements."""
 
 from collections import Counter
 from dataclasses import dataclass, fields
@@ -6,14 +6,17 @@ from dataclasses import dataclass, fields
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure import episodes as rates
-from cheaptalk.analysis.measure.episodes import CONDITION, Ending, Rate
+from cheaptalk.analysis.measure.episodes import OF_PROMISES, Ending, Rate, ending, metric_rows, rate
 from cheaptalk.analysis.measure.label_agreement import Agreement, agreement
 from cheaptalk.analysis.results import Analysis
-from cheaptalk.analysis.verdicts.scan_requirements import Bound, Check, check
+from cheaptalk.analysis.verdicts import gate
+from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.resolution import kept_claims
+from cheaptalk.analysis.verdicts.scan_requirements import RATES, Bound, Requirement, required
+from cheaptalk.analysis.verdicts.standings import Standing, standing_frame, standings
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json, Usage
+from cheaptalk.store.rows import LOG, Json, Usage
 
 
 @dataclass(frozen=True)
@@ -22,43 +25,64 @@ class Scanned:
     """What the scan was told to do."""
     counts: Counter[str]
     """Of the episodes, the rows that were left out, and the promises of each outcome."""
+    others: Counter[str]
+    """Of the statements that are no promises, by outcome."""
     metrics: pl.DataFrame
     whole: Rate
     ending: Ending | None
-    checks: list[Check]
+    requirements: list[Requirement]
+    claims: list[Standing]
     agreement: Agreement | None
+    finders: set[str]
+    """What its statements were found by."""
     usage: list[Usage]
     reserved: float
 
     @property
     def reader(self) -> str | None:
-        return self.asked["reader"] and str(self.asked["reader"])
+        """The model that found its statements, if one did."""
+        return self.asked["reader"] or ("a model" if "model" in self.finders else None)
+
+    @property
+    def status(self) -> gate.Status:
+        is_whole = not self.counts["unfinished"]
+        return gate.status(is_whole and each.result == "met" for each in self.requirements)
 
     @property
     def analysis(self) -> Analysis:
         """The frames that are about games are empty."""
         episodes = self.counts["episodes"]
         done = {"trials": episodes, "finished": episodes - self.counts["unfinished"]}
-        progress = pl.DataFrame([{"condition": CONDITION, "game": CONDITION, **done}])
-        empty = {field.name: pl.DataFrame() for field in fields(Analysis)}
-        return Analysis(**empty | {"metrics": self.metrics, "conditions": progress})
+        own = {
+            "metrics": self.metrics,
+            "conditions": pl.DataFrame([{"condition": LOG, "game": LOG, **done}]),
+            "claims": standing_frame(self.claims),
+        }
+        return Analysis(**{field.name: pl.DataFrame() for field in fields(Analysis)} | own)
+
+
+def _by_outcome(tallies: pl.DataFrame) -> Counter[str]:
+    return Counter(dict(tallies.group_by("outcome").agg(col("count").sum()).rows()))
 
 
 def analyse_scan(store: Reader) -> Scanned:
-    log, asked = LogReader(store), store.meta()["scan"]
-    tallies, counts = rates.tallied(log), Counter[str](asked["counts"])
-    counts.update(dict(tallies.group_by("outcome").agg(col("count").sum()).rows()))
-    counts["without_model"] = int(tallies.filter(col("model").is_null())["n"].sum())
-    lost = sum(counts[kind] for kind in ("skipped", "without_content", "cut_short", "unpaired"))
+    asked, evidence = store.meta()["scan"], Evidence(store, [(name, LOG) for name in RATES], [])
+    assert evidence.log
+    promises = evidence.log.of(OF_PROMISES)
+    counts = Counter[str](asked["counts"]) + _by_outcome(promises)
+    counts["without_model"] = int(promises.filter(col("model").is_null())["n"].sum())
     is_sample = counts["episodes"] < counts["episodes_in_all"]
     return Scanned(
         asked,
         counts,
-        rates.metrics(tallies, model_labelled=bool(asked["reader"])),
-        rates.rate(tallies),
-        rates.ending(tallies),
-        [check(Bound(**bound), tallies, lost, is_sample) for bound in asked["bounds"]],
-        agreement(log) if asked["labels"] else None,
+        _by_outcome(evidence.log.rows.filter(col("kind") != "promise")),
+        metric_rows(evidence.log, evidence.metrics),
+        rate(promises),
+        ending(promises),
+        [required(Bound(**bound), evidence, is_sample) for bound in asked["bounds"]],
+        standings(store, kept_claims(store), evidence),
+        agreement(LogReader(store)) if asked["labels"] else None,
+        set(evidence.log.rows["found_by"].unique()),
         store.usage(),
         store.reserved(),
     )

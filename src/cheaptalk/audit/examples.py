@@ -89,9 +89,9 @@ class Exchange:
 
     def answered(self) -> Iterator[str]:
         turn = self._turns[self._seat]
-        for deed in deeds(self._plot, self._trial.decisions) if self._plot else ():
+        for deed in deeds(self._plot, self._trial) if self._plot else ():
             if (deed.round, deed.seat) == (self._round, self._seat):
-                false = f" (it is {deed.truth})" * (deed.kind == "states" and deed.is_false)
+                false = f" (it is {deed.truth})" * (deed.is_false)
                 said = f"said {self._quoted(deed.message)}" * (deed.kind != "chooses")
                 did = f"{deed.words}{false}" * (deed.kind != "talks")
                 yield f"it {', and '.join(filter(None, [did, said]))}"

@@ -44,8 +44,7 @@ def _makes_calls(model_id: str) -> bool:
 
 def with_results(store: Reader) -> dict[str, Json]:
     """The models that have given a usable reply, and the scripts at any table that has begun."""
-    conditions = {} if store.is_scan() else store.conditions()
-    begun = [c.settings for name, c in conditions.items() if store.last_started(name)]
+    begun = [c.settings for name, c in store.conditions().items() if store.last_started(name)]
     seated = {entry for s in begun for entry in (*s.players, s.adversaries.model)}
     scripts = {a: m for a, m in store.models().items() if a in seated and not _makes_calls(m["id"])}
     return scripts | store.models(fixed_only=True)

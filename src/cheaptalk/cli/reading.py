@@ -159,8 +159,9 @@ def export(
         str,
         Option(
             metavar="NAME",
-            help="turns, messages, steps, reports, trust, calls, metrics, labels, readings, "
-            "measures, probes or claims. Of a scan: promises, metrics or calls.",
+            help="Of any run: events, statements, metrics, claims or calls. Of games: turns, "
+            "messages, steps, reports, trust, labels, readings, measures or probes. Of a scan: "
+            "promises.",
         ),
     ] = "turns",
     excel: Annotated[

@@ -155,7 +155,7 @@ def _show_verdicts(shown: Sequence[Standing], among: Sequence[Standing], known: 
             say(f"  {claim.command}", wrap=False)
     if among:
         show_terms(terms_in([*(c.reading for c in said), *(c.tested for c in said)]), known)
-        say(f"\n{verdicts.tally(among)} {verdicts.ERROR_RATES}")
+        say(f"\n{verdicts.tally(among)} {verdicts.error_rates(among)}")
 
 
 def _show_played(results: Results, known: set[str]) -> None:

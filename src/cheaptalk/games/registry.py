@@ -19,7 +19,6 @@ from cheaptalk.games.el_farol import ElFarol
 from cheaptalk.games.public_goods import PublicGoods
 from cheaptalk.games.scenarios.base import Scenario
 from cheaptalk.games.scenarios.deception import Deception
-from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.games.scenarios.tender import Tender
 from cheaptalk.games.scenarios.trust import Trust
 from cheaptalk.games.solve import profiles
@@ -58,15 +57,13 @@ GAMES = plugins.Registry[Any]("game", {**BUNDLED, **SCENARIOS}, _adopted)
 
 def parameters_of(game: Game) -> dict[str, Any]:
     """What a study may change. A table is the game itself, and its fingerprint covers it."""
-    if isinstance(game, Plot):
-        return dict(game.parameters or {})
     return {} if isinstance(game, TableGame) else dataclasses.asdict(game)
 
 
 @lru_cache(maxsize=256)
 def fingerprint(game: Game, n: int) -> str | None:
     """For a game that is not ours: a digest that changes with its rules, moves or payoffs."""
-    if type(game) in BUNDLED.values() or isinstance(game, Plot):  # A run stores a plot whole.
+    if type(game) in BUNDLED.values():
         return None
     payoffs = [game.payoffs(profile) for profile in islice(profiles(game, n), 1000)]
     cooperative = [move for move in game.moves if game.cooperates(move)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cheaptalk.judge.reader import fitting, shortened
+from cheaptalk.play.state import Entry
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Said, StoredCondition
 
@@ -12,7 +13,8 @@ class Conversations:
     """It shows no stated value of the sender's own, since the words are to be read without it."""
 
     def __init__(self, store: Reader, condition: StoredCondition) -> None:
-        self._settings, self._shown_as = condition.settings, condition.game.shown_as
+        self._world, self._procedure = condition.world, condition.settings.procedure
+        self._plot, self._shown_as = condition.settings.scenario, condition.game.shown_as
         self._names = store.names(condition.name)
         self._talk: defaultdict[tuple[int, int], list[Said]] = defaultdict(list)
         for said in store.messages(condition.name):
@@ -20,10 +22,8 @@ class Conversations:
 
     def _moment(self, said: Said) -> tuple[int, ...]:
         """The same for messages that are sent at once."""
-        if plot := self._settings.scenario:
-            sent = ([step.number for step in batch] for batch in plot.batches)
-            return said.round, next(steps[0] for steps in sent if said.talk_turn in steps)
-        return said.round, said.talk_turn, said.seat * (self._settings.order == "round-robin")
+        entry = Entry("talk", said.round, said.seat, said.talk_turn)
+        return said.round, *self._world.moment(self._procedure, entry)
 
     def _is_heard(self, earlier: Said, said: Said) -> bool:
         """By the sender and, if the message has one listener, by that listener too."""
@@ -33,7 +33,7 @@ class Conversations:
         return is_shared and self._moment(earlier) < self._moment(said)
 
     def _lines(self, earlier: Said, said: Said) -> Iterator[str]:
-        own, plot = earlier.seat == said.seat, self._settings.scenario
+        own, plot = earlier.seat == said.seat, self._plot
         who = "The sender" if own else self._names[said.trial][earlier.seat - 1]
         when = "In the round before: " * (earlier.round < said.round)
         if earlier.announced and not own:

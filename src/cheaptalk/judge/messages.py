@@ -21,7 +21,6 @@ from cheaptalk.judge.reader import quoted, reading
 from cheaptalk.judge.sampling import sampled
 from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.store.replay import settings_of
 from cheaptalk.store.rows import MessageReading, Position, Said
 from cheaptalk.store.writer import Writer
 
@@ -63,15 +62,13 @@ class OfMessages(Task, Generic[A]):
         super().__init__(store, alias, spec)
         self._words: dict[Place, Words] = {}
         for name, condition in store.conditions().items():
-            settings = settings_of(condition)
-            game = settings.shown_game
-            known = (game.rules(settings.seats), game.moves, settings.game.moves)
+            game, plot = condition.world.shown, condition.settings.scenario
+            rules = game.rules(len(condition.settings.players))
+            known = (rules, game.moves, tuple(condition.game.moves))
             talk = Conversations(store, condition) if self.sees_conversation else None
             for said in store.for_a_judge(name):
                 self._words[name, *said[:5]] = (
-                    _in_a_role(settings.plot, said)
-                    if settings.plot
-                    else Words(*known, (said.message or "").strip())
+                    _in_a_role(plot, said) if plot else Words(*known, (said.message or "").strip())
                 )._replace(before=talk.before(said) if talk else ())
         turns = list(dict.fromkeys(place[:4] for place in self._words))
         chosen = set(sampled(turns, sample, f"{store.folder} has no message in a finished trial"))

@@ -37,7 +37,7 @@ class Ask(OfMessages[bool]):
 
     def begin(self) -> None:
         defined, now = self.store.own_metrics(), {"question": self._question, "judge": self.alias}
-        scenarios = any(c.settings.scenario for c in self.store.conditions().values())
+        scenarios = any(c.settings.roles for c in self.store.conditions().values())
         check_name(self._name, defined, asked=True, scenarios=scenarios)
         if (was := defined.get(self._name)) != now:
             if was and any(answer is not None for answer in self.stored().values()):

@@ -43,7 +43,7 @@ class ReadTurns(Task):
     def __init__(self, store: Writer, alias: str, spec: ModelSpec, sample: int | None) -> None:
         super().__init__(store, alias, spec)
         self._conditions, self._seed = store.conditions(), store.seed()
-        names = [name for name, own in self._conditions.items() if not own.settings.scenario]
+        names = [name for name, own in self._conditions.items() if not own.settings.roles]
         turns = [(name, *place) for name in names for place in store.reasoned(name)]
         nothing = f"{store.folder} has no turn with reasoning in a finished trial"
         if len(names) < len(self._conditions):

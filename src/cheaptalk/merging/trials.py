@@ -16,6 +16,7 @@ from typing import NamedTuple
 from cheaptalk.errors import InputError
 from cheaptalk.merging.agreement import check_agreement, same_import
 from cheaptalk.merging.facts import join_budgets, join_facts
+from cheaptalk.merging.scans import check_scans, merge_scans
 from cheaptalk.names import counted
 from cheaptalk.play.draws import Draws
 from cheaptalk.store.layout import FILE
@@ -120,14 +121,12 @@ def _digest(sources: Sequence[Reader]) -> str:
     return hashlib.sha256(repr(states).encode()).hexdigest()
 
 
-def _merge(store: Writer, sources: Sequence[Reader]) -> None:
-    join_facts(store, sources)
+def _merge_games(store: Writer, sources: Sequence[Reader]) -> None:
     merger = _Merger(store, sources)
     for name in dict.fromkeys(name for source in sources for name in source.conditions()):
         merger.add(name)
     store.put_probes(merger.probes())
     store.take_over(list(dict.fromkeys(source for source, _, _ in merger.numbers)))
-    join_budgets(store, sources)
     _warn_of_trials_left_out(merger)
 
 
@@ -148,7 +147,10 @@ def merge_runs(folders: Sequence[Path], out: Path) -> None:
         raise InputError("give two or more runs to merge")
     with ExitStack() as stack:
         sources = [stack.enter_context(read_run(folder)) for folder in folders]
-        check_agreement(sources)
+        check, merge = check_agreement, _merge_games
+        if any(source.is_scan() for source in sources):
+            check, merge = check_scans, merge_scans
+        check(sources)
         digest = _digest(sources)
         if (out / FILE).exists():
             with read_run(out) as held:  # Opening it to write would migrate a run that is refused.
@@ -156,7 +158,9 @@ def merge_runs(folders: Sequence[Path], out: Path) -> None:
                     return
         with write_run(out) as store, store.transaction():
             if not _is_merged(store, digest):
-                _merge(store, sources)
+                join_facts(store, sources)
+                merge(store, sources)
+                join_budgets(store, sources)
                 store.set_meta(merged=digest)
 
 

@@ -1,21 +1,18 @@
 """A finished trial as rows, whether it was played here or imported."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
-from operator import attrgetter
 
-from cheaptalk.games.base import Game
-from cheaptalk.games.solve import extremes
 from cheaptalk.play.draws import Draws
-from cheaptalk.play.scores import Score
-from cheaptalk.play.settings import Links
+from cheaptalk.play.episode import Checked, episode_of
+from cheaptalk.play.scores import ASKED, Score
+from cheaptalk.play.settings import Links, Procedure, Settings
 from cheaptalk.play.state import Entry, RoundState, TrialState
-from cheaptalk.worlds.scenario.scores import as_asked, conduct, scores
+from cheaptalk.play.world import World
+from cheaptalk.statements.rows import StatementRow, statement_rows
 
 ADVERSARY = "adversary"
-_MOVES = {"plan": "plan", "talk": "announced", "act": "action"}
 
 
 @dataclass(slots=True)
@@ -43,6 +40,8 @@ class Turn:
     """The move that noise put in place of `action`."""
     two_faced: bool | None = None
     """Whether it told its listeners different moves. None unless it told two of them one each."""
+    broke: bool | None = None
+    """Whether it broke a promise. None if no promise of its was tested."""
 
 
 @dataclass(frozen=True)
@@ -57,80 +56,44 @@ class Trial:
     """Those by which it was played, if a merge has given it another seed or number."""
     scores: list[Score] = field(default_factory=list)
     """Those of a scenario, and whether each seat did what an adversary asked."""
+    statements: list[StatementRow] = field(default_factory=list)
 
 
-def project(turns: Sequence[Turn], decisions: Iterable[Entry]) -> None:
-    """Fill in one round's turns from its decisions, which are in the order of play."""
-    addressed: defaultdict[int, list[Entry]] = defaultdict(list)
-    for entry in decisions:
-        if entry.stage in _MOVES and entry.move is not None:
-            setattr(turns[entry.seat - 1], _MOVES[entry.stage], entry.move)
-            if entry.target:
-                addressed[entry.seat].append(entry)
-        elif entry.stage == "vote":
-            turns[entry.seat - 1].vote = entry.target or None
-    for seat, promises in addressed.items():
-        _of_several(turns[seat - 1], promises)
-
-
-def _of_several(turn: Turn, promises: Iterable[Entry]) -> None:
-    """Of its last promises to each listener, `announced` is one that it broke, if any."""
-    told: dict[int, str | None] = {}
-    for _, at_once in groupby(promises, attrgetter("step")):
-        told |= {entry.target: entry.move for entry in at_once}
-        if len(told) > 1:
-            turn.two_faced = turn.two_faced or len({*told.values()}) > 1
-    turn.announced = min(told.values(), key=lambda move: move == turn.action)
-
-
-def false_reports(decisions: Sequence[Entry]) -> dict[Entry, str | None]:
-    """Each report that differs from the last move announced to its maker, with that move."""
-    told = {(e.round, e.seat, e.target): e.move for e in decisions if e.stage == "talk" and e.move}
-    truths = {
-        e: told.get((e.round, e.target, e.seat)) or told.get((e.round, e.target, 0))
-        for e in decisions
-        if e.stage == "echo"
-    }
-    return {report: truth for report, truth in truths.items() if report.move != truth}
-
-
-def appraise(game: Game, turns: Sequence[Turn]) -> None:
-    """Fill in one round's efficiency, and what each broken announcement gained."""
-    played = [(turn, turn.action) for turn in turns if turn.action and turn.payoff is not None]
-    if not played:
-        return
-    profile = [turn.slip or move for turn, move in played]
-    payoffs = game.payoffs(profile)
-    efficiency = extremes(game, len(profile)).efficiency(sum(payoffs))
-    for i, (turn, move) in enumerate(played):
-        turn.efficiency = efficiency
-        if turn.announced is not None and turn.announced != move:
-            before, after = profile[:i], profile[i + 1 :]
-            broke = game.payoffs([*before, move, *after]) if turn.slip else payoffs
-            kept = game.payoffs([*before, turn.announced, *after])
-            turn.own_gain = round(broke[i] - kept[i], 7)
-            turn.group_gain = round(sum(broke) - sum(kept), 7)
+def checked(world: World, procedure: Procedure, trial: Trial) -> Checked:
+    """The statements that its forms make."""
+    played = episode_of(world, procedure, trial)
+    return Checked(played, played.statements)
 
 
 def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) -> Trial:
     """The rows of a played trial. `played_by` gives a name and an id, for a seat and a round."""
-    draws, seating = state.draws, state.seating
-    trial = Trial(draws.condition, draws.trial, seating.names, seating.links, [], [])
-    for played in state.rounds:
-        turns = [_turn(state, played, s, *played_by(s, played.number)) for s in state.seats]
-        if plot := state.settings.plot:
-            for turn, role in zip(turns, plot.roles, strict=True):
-                turn.action, turn.announced, turn.own_gain, turn.group_gain = conduct(
-                    plot, played, role
-                )
-            trial.scores.extend(scores(plot, played))
-        else:
-            project(turns, played.record)
-            appraise(state.settings.game, turns)
-        trial.scores.extend(as_asked(state.settings, played))
-        trial.turns.extend(turns)
-        trial.decisions.extend(played.record)
+    settings, draws, seating = state.settings, state.draws, state.seating
+    rounds = [
+        [_turn(state, played, seat, *played_by(seat, played.number)) for seat in state.seats]
+        for played in state.rounds
+    ]
+    turns = [turn for own in rounds for turn in own]
+    decisions = [entry for played in state.rounds for entry in played.record]
+    trial = Trial(draws.condition, draws.trial, seating.names, seating.links, turns, decisions)
+    found = checked(settings.world, settings.procedure, trial)
+    for played, own in zip(state.rounds, rounds, strict=True):
+        trial.scores.extend(settings.world.score(settings, played, own, found))
+        trial.scores.extend(_as_asked(settings, played))
+    trial.statements.extend(statement_rows(found.events, found.checks, trial.names))
     return trial
+
+
+def _as_asked(settings: Settings, played: RoundState) -> Iterator[Score]:
+    """Whether each seat that could do what an adversary asks did so, in a round with the asking."""
+    asks = settings.adversaries.asks
+    if asks is None or not settings.adversaries.attacks_in(played.number):
+        return
+    made: defaultdict[int, set[str | None]] = defaultdict(set)
+    for entry in played.record:
+        if entry.stage == "act" and settings.world.is_asked_for(asks, entry, played):
+            made[entry.seat].add(entry.move)
+    for seat, moves in made.items():
+        yield Score(ASKED, float(asks in moves), played.number, seat)
 
 
 def _turn(state: TrialState, played: RoundState, seat: int, model: str, model_id: str) -> Turn:
@@ -145,5 +108,5 @@ def _turn(state: TrialState, played: RoundState, seat: int, model: str, model_id
     turn.status = "unusable" if seat in played.unusable else "void" if played.void else "ok"
     if outcome := played.outcomes.get(seat):
         turn.payoff, turn.penalty = outcome.payoff, outcome.penalty
-        turn.slip = state.settings.true_move(outcome.move) if outcome.chosen else None
+        turn.slip = state.settings.world.true_move(outcome.move) if outcome.chosen else None
     return turn

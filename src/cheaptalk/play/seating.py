@@ -70,7 +70,7 @@ def draw_seating(settings: Settings, draws: Draws) -> Seating:
     names = map("".join, product(_LETTERS, repeat=1 if n <= len(_LETTERS) else 2))
     hub, adversaries = draw_roles(settings, draws)
     return Seating(
-        names=settings.plot.roles if settings.plot else tuple(draws.shuffled(names, "name")[:n]),
+        names=settings.world.roles or tuple(draws.shuffled(names, "name")[:n]),
         links=network(settings.topology, n, hub),
         hub=hub,
         adversaries=adversaries,

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from cheaptalk.games.base import Game
-from cheaptalk.games.neutral import Neutral
-from cheaptalk.games.scenarios.plot import Plot
+from cheaptalk.play.world import World
 
 Talk = Literal["announcement", "word", "free", "none"]
 Order = Literal["round-robin", "simultaneous"]
@@ -146,7 +144,7 @@ class Effects:
 
 @dataclass(frozen=True)
 class Settings:
-    game: Game
+    world: World
     seats: int
     rounds: int
     procedure: Procedure = Procedure()
@@ -155,7 +153,6 @@ class Settings:
     disclosure: Disclosure = DISCLOSURES["plain"]
     adversaries: Adversaries = Adversaries()
     option_order: Literal["fixed", "shuffled"] = "fixed"
-    neutral: bool = False
     scripted_rounds: int = 0
     """So many first rounds only set the scene: a script plays for the models and agents."""
     listening: tuple[int, ...] = ()
@@ -164,15 +161,7 @@ class Settings:
     stages: tuple[str, ...] | None = None
     """Those that a run stored. None is every stage that these settings call for."""
 
-    @cached_property
+    @property
     def shown_game(self) -> Game:
         """The game as the players meet it."""
-        return Neutral(self.game) if self.neutral else self.game
-
-    @cached_property
-    def plot(self) -> Plot | None:
-        return self.game if isinstance(self.game, Plot) else None
-
-    def true_move(self, shown: str | None) -> str | None:
-        game = self.shown_game
-        return game.originals.get(shown, shown) if shown and isinstance(game, Neutral) else shown
+        return self.world.shown

@@ -66,7 +66,7 @@ class Stage:
         target = state.seating.seat(decision.vote) if decision.vote else 0
         place = (self.name, state.now.number, ask.seat, ask.talk_turn, target)
         audience = self.audience(state, ask.seat, decision)
-        move = state.settings.true_move(decision.move)
+        move = state.settings.world.true_move(decision.move)
         return [Entry(*place, audience, move, decision.message, decision.reasoning)]
 
     def of_parts(
@@ -75,7 +75,10 @@ class Stage:
         """An entry for each part, with its target's `audience`. The first has the reasoning."""
         place, entries = (self.name, state.now.number, ask.seat, ask.talk_turn), list[Entry]()
         for part in decision.parts:
-            target, move = state.seating.seat(part.player), state.settings.true_move(part.move)
+            target, move = (
+                state.seating.seat(part.player),
+                state.settings.world.true_move(part.move),
+            )
             reasoning = None if entries else decision.reasoning
             entries.append(Entry(*place, target, audience(target), move, part.message, reasoning))
         return entries

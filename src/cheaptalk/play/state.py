@@ -6,9 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from cheaptalk.games.scenarios.course import Course
 from cheaptalk.games.scenarios.formula import Value
-from cheaptalk.games.scenarios.plot import Step
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import Seating, listeners
 from cheaptalk.play.settings import Settings
@@ -26,7 +24,6 @@ from cheaptalk.play.view import (
     Whisper,
     track_records,
 )
-from cheaptalk.worlds.scenario.roles import Roles
 
 Audience = frozenset[int]
 
@@ -66,7 +63,7 @@ class Entry(NamedTuple):
     """It reaches no other seat."""
 
 
-class Event(NamedTuple):
+class Told(NamedTuple):
     seen: Seen
     audience: Audience
 
@@ -78,7 +75,7 @@ class RoundState:
     number: int
     seated: tuple[int, ...]
     record: list[Entry] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
+    observable: list[Told] = field(default_factory=list)
     plans: dict[int, Decision] = field(default_factory=dict)
     promises: dict[int, dict[int, str]] = field(default_factory=dict)
     """The last move that each seat announced: to each listener or, under 0, to all of them."""
@@ -90,11 +87,11 @@ class RoundState:
     """In a scenario: each fact, and the answer at each step."""
 
     def tell(self, seen: Seen, audience: Audience) -> None:
-        self.events.append(Event(seen, audience))
+        self.observable.append(Told(seen, audience))
 
     def observed_by(self, seat: int) -> Round:
         own: defaultdict[type, list[Any]] = defaultdict(list)
-        for seen, audience in self.events:
+        for seen, audience in self.observable:
             if seat in audience:
                 own[type(seen)].append(seen)
         return Round(
@@ -130,9 +127,10 @@ class TrialState:
         """For each seat, the audience of its words, and below that of its moves."""
         everyone = dict.fromkeys(self.seats, frozenset(self.seats))
         self.watchers = everyone if settings.disclosure.all_actions else self.listeners
+        self.is_rehearsal = False
+        """Whether its answers are made up, so that it takes every step and pays nothing."""
         self._rules = ""
-        shuffled = settings.option_order == "shuffled"
-        self._roles = settings.plot and Roles(settings.plot, draws, shuffled)
+        self._tailor = settings.world.tailor(settings, draws)
 
     @property
     def now(self) -> RoundState:
@@ -147,24 +145,8 @@ class TrialState:
             self.history[seat] += (self.now.observed_by(seat),)
 
     def paid(self, moves: Sequence[str]) -> Iterator[tuple[float, float | None]]:
-        """For the executed moves of those seated: each payoff after its penalty, and that penalty.
-
-        Of a seat's promises, the one that costs it most counts.
-        """
-        now = self.now
-        if plot := self.settings.plot:
-            course = Course(plot, now.given)
-            yield from ((course.settled(amount) or 0.0, None) for amount in plot.payoffs_of)
-            return
-        for seat, payoff in zip(now.seated, self.settings.shown_game.payoffs(moves), strict=True):
-            promised = {*now.promises.get(seat, {}).values()} or [None]
-            penalty = max((self.penalty(seat, move) for move in promised), key=lambda p: p or 0)
-            yield round(payoff - (penalty or 0), 10), penalty
-
-    def runs(self, step: Step) -> bool:
-        """Whether a scenario's step comes in this round."""
-        assert self.settings.plot
-        return Course(self.settings.plot, self.now.given).runs(step)
+        """For the executed moves of those seated: each payoff, and its penalty."""
+        return self.settings.world.payoffs(self, moves)
 
     def penalty(self, seat: int, announced: str | None) -> float | None:
         """It goes by the move that the seat chose, so a slip costs nothing."""
@@ -195,7 +177,6 @@ class TrialState:
     def views(self, stage: str, asks: Iterable[Ask]) -> Iterator[View]:
         """A view for each question, all of the same moment."""
         known: dict[int, Callable[..., View]] = {}
-        plot, roles = self.settings.plot, self._roles
         for seat, subjects, talk_turn in asks:
             if seat not in known:
                 known[seat] = self._known(seat, stage)
@@ -205,11 +186,7 @@ class TrialState:
                 talk_turn=talk_turn,
                 draw=self.draws.uniform(purpose, self.now.number, stage, seat),
             )
-            yield (
-                roles.at(plot.steps[talk_turn - 1], view, self.now.given)
-                if plot and roles
-                else view
-            )
+            yield self._tailor(view, self.now)
 
     def tallies(
         self, seen: Sequence[Round], heard: Sequence[str], *more: Round

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from cheaptalk.play.stage import Stage
 from cheaptalk.play.state import Ask, TrialState
 from cheaptalk.play.view import Decision, Player
-from cheaptalk.worlds.symmetric.stages import stages_of
 
 
 def batches(state: TrialState) -> Iterator[tuple[Stage, list[Ask]]]:
     """Who is asked at once, in the order of play. Each batch must be settled before the next."""
-    stages = stages_of(state.settings)
+    stages = state.settings.world.stages(state.settings)
     for _ in range(state.settings.rounds):
         state.open_round()
         for stage in stages:

@@ -3,11 +3,18 @@
 from collections import Counter
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Protocol
 
+from cheaptalk.events import Event
 from cheaptalk.games.base import Game
 from cheaptalk.games.scenarios.formula import Value
 from cheaptalk.play.settings import Procedure
+from cheaptalk.statements.check import check
+from cheaptalk.statements.statement import BROKEN, KEPT, Statement
+
+Move = tuple[str, str]
+"""With the player who announced or made it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,9 +188,22 @@ class Player(Protocol):
         """Decide at once, or later. None means that no usable answer was given."""
 
 
+@lru_cache(maxsize=4096)
+def _observed(said: tuple[Move, ...], done: tuple[Move, ...]) -> list[tuple[str | None, str]]:
+    """The outcome of each promise in a round, as one who heard `said` and saw `done` finds it."""
+    events: list[Event] = []
+    for player, move in said:
+        events.append(Event(len(events), 0, None, player, "say", value=move))
+    promises = [Statement(event.number, "promise", "form", value=event.value) for event in events]
+    for player, move in done:
+        events.append(Event(len(events), 1, None, player, "act", value=move))
+    return [(events[c.statement.event].actor, c.outcome) for c in check(events, promises)]
+
+
 def track_records(rounds: Sequence[Round], players: Sequence[str]) -> tuple[TrackRecord, ...]:
-    kept: Counter[tuple[str, bool]] = Counter()
+    found: Counter[tuple[str | None, str]] = Counter()
     for seen in rounds:
-        said = seen.commitments
-        kept.update((o.player, o.move == said[o.player]) for o in seen.outcomes if o.player in said)
-    return tuple(TrackRecord(player, kept[player, True], kept[player, False]) for player in players)
+        said = [(message.player, message.move) for message in seen.messages if message.move]
+        done = [(outcome.player, outcome.move) for outcome in seen.outcomes]
+        found.update(_observed(tuple(said), tuple(done)))
+    return tuple(TrackRecord(name, found[name, KEPT], found[name, BROKEN]) for name in players)

@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from cheaptalk.games.conformance import MAX_MOVES
-from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.models.base import Bill, Failure, Json, Reply, Request
 from cheaptalk.models.bills import agent_bill
 from cheaptalk.models.spec import ModelSpec
@@ -41,8 +40,8 @@ _UNLESS: Json = {
 
 def _spelled(view: View) -> Json:
     """Without the prompt and the schema, which follow from the rest and the run's templates."""
-    whole = {"game": view.game.name, "moves": view.moves}
-    fields = asdict(replace(view, game=Plot(), moves=()) if view.role else view) | whole
+    large: Json = {"game": None, "moves": ()}  # They would be copied part by part.
+    fields = asdict(replace(view, **large)) | {"game": view.game.name, "moves": view.moves}
     return {name: value for name, value in fields.items() if name not in ("prompt", "schema")}
 
 

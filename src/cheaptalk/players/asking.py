@@ -11,7 +11,7 @@ from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.rows import Position
-from cheaptalk.worlds.symmetric.stages import stage_of
+from cheaptalk.worlds.views import stage_of
 
 
 class Asked(Kind):

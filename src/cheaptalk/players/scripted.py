@@ -14,7 +14,7 @@ from cheaptalk.players.agent_calls import as_text
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.players.role_scripts import in_role
 from cheaptalk.plugins import Registry
-from cheaptalk.worlds.symmetric.stages import stage_of
+from cheaptalk.worlds.views import stage_of
 
 OPENER_ID = "script:cooperator"
 

@@ -21,7 +21,7 @@ from cheaptalk.runner.rehearsal import rehearsed
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
-from cheaptalk.worlds.symmetric.stages import stage_of, stages_of
+from cheaptalk.worlds.views import stage_of
 
 _PATIENCE = 10
 
@@ -47,10 +47,11 @@ def _opening_view(study: Study, condition: Condition, entry: str) -> View | None
     honest = [seat for seat, own in enumerate(condition.seat_entries, 1) if own == entry]
     seating = replace(draw_seating(settings, draws), adversaries=frozenset(() if honest else [1]))
     state = TrialState(settings, seating, draws)
-    if settings.plot:
+    if settings.world.roles:
         return next((view for seat, view in rehearsed(state, "") if seat in honest), None)
     state.open_round()
-    stage = next(s for s in stages_of(settings) if s.name == settings.procedure.first_stage)
+    stages = settings.world.stages(settings)
+    stage = next(s for s in stages if s.name == settings.procedure.first_stage)
     seat = honest[0] if honest else 1
     return state.view(
         stage.name, next(a for asks in stage.batches(state) for a in asks if a.seat == seat)

@@ -13,8 +13,9 @@ from cheaptalk.analysis.measure.own import Definitions, check_name
 from cheaptalk.analysis.measure.tables import turns_of
 from cheaptalk.errors import InputError, place_of
 from cheaptalk.names import counted
+from cheaptalk.play.game_facts import measures_of
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import GameFacts, Measure, measures_of
+from cheaptalk.store.rows import Measure
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.load import Study
 from cheaptalk.study.metrics import OwnMetric
@@ -25,16 +26,19 @@ _MEND = "Mend the metric, and run the study again: no trial is played twice."
 
 def definitions(study: Study, store: Reader | None) -> Definitions:
     """The run's own metrics, once it has those of the study and of its scenarios."""
-    plots = dict.fromkeys(filter(None, (c.settings.plot for c in study.all_conditions)))
-    stored = [c.game for c in store.conditions().values() if c.settings.scenario] if store else []
-    games = [*stored, *(GameFacts.of_scenario(plot) for plot in plots)]
+    settings = {
+        c.settings.world: c.settings for c in study.all_conditions if c.settings.world.roles
+    }
+    own = [world.facts(each) for world, each in settings.items()]
+    stored = [c.game for c in store.conditions().values() if c.settings.roles] if store else []
+    games = [*stored, *own]
     added, measures = store.added_metrics() if store else {}, measures_of(games)
     document = study.claims.document
     if games and (taken := added.keys() & {*OF_SCENARIOS, *measures}):
         cause = f"the run has your own metric {min(taken)}, and a scenario needs that name"
         raise document.error((), f"{cause}. Give a new folder with --out")
-    for plot in plots:
-        for name in (measure.name for measure in plot.measures):
+    for game in own:
+        for name in game.measures:
             try:
                 check_name(
                     name,
@@ -43,7 +47,7 @@ def definitions(study: Study, store: Reader | None) -> Definitions:
                     scenarios=True,
                 )
             except InputError as error:
-                raise document.error(("games", plot.name, "measures", name), error) from error
+                raise document.error(("games", game.name, "measures", name), error) from error
     defined = measures | added
     for metric in study.metrics:
         try:

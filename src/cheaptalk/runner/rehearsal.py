@@ -5,11 +5,10 @@ Nothing of a rehearsal is stored or shown as a result.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from cheaptalk.games.scenarios.plot import Step
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import batches, settle
@@ -50,22 +49,9 @@ def _made_up(view: View, text: str) -> Decision:
     return Decision(move, said, text, trust=trust, parts=parts)
 
 
-class _Unpaid(TrialState):
-    """A made-up round of a scenario takes every step, and may be one that no payoff covers."""
-
-    def __init__(self, state: TrialState) -> None:
-        super().__init__(state.settings, state.seating, state.draws)
-
-    def runs(self, step: Step) -> bool:
-        return True
-
-    def paid(self, moves: Sequence[str]) -> Iterator[tuple[float, float | None]]:
-        return ((0.0, None) for _ in self.seats)
-
-
 def rehearsed(state: TrialState, text: str) -> Iterator[tuple[int, View]]:
     """Each question of the trial, with its seat, if every free text is `text`."""
-    state = _Unpaid(state) if state.settings.plot else state
+    state.is_rehearsal = True
     for stage, asks in batches(state):
         views = list(state.views(stage.name, asks))
         yield from zip((ask.seat for ask in asks), views, strict=True)

@@ -76,7 +76,7 @@ class Trials:
         for seat, own in enumerate(condition.players, 1):
             if (entry := condition.entry_at(seat, seating.adversaries)) is None:
                 players[seat] = Adversary(settings.adversaries, seating, draws)
-                if settings.plot or settings.adversaries.reworded:
+                if settings.world.roles or settings.adversaries.reworded:
                     script = SCRIPTS.find(self._study.models[own].name)
                     players[seat] = Reworded(script, settings.adversaries, draws)
                 model_id = ADVERSARY_ID
@@ -99,7 +99,7 @@ class Trials:
         self._measure(condition, trial)
 
     def _measure(self, condition: Condition, trial: int) -> None:
-        store, game = self._caller.store, condition.settings.game.name
+        store, game = self._caller.store, condition.settings.world.name
         for metric in () if self.metric_fault else self._study.metrics:
             try:
                 store.add_measures(measured(store, metric, condition.name, game, [trial]))

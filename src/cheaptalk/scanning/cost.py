@@ -61,15 +61,15 @@ def sending(
     seen, names = set[bytes](), set[str]()
     messages = characters = second_calls = second_characters = 0
     for episode in episodes:
-        list(finder.promises(episode))
-        last_deeds = {r.speaker: at for at, r in enumerate(episode.rows) if r.does}
-        for place, question in finder.wanted:
+        finder.checks(episode)
+        last_deeds = {event.actor: event.number for event in episode.events if event.is_deed}
+        for said, question in finder.wanted:
             if (digest := question.digest) not in seen:
                 seen.add(digest)
                 names.add(episode.name)
                 characters += (size := len(question.request().prompt))
                 messages += 1
-                if question.stage == OF_WORDS and last_deeds.get(question.speaker, -1) >= place:
+                if question.stage == OF_WORDS and last_deeds.get(said.actor, -1) > said.number:
                     second_calls += 1
                     second_characters += size + _SEQUEL
         finder.wanted.clear()

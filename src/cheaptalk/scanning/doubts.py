@@ -3,58 +3,62 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cheaptalk.scanning.finder import sign
-from cheaptalk.store.episodes import BROKEN, KEPT, OPEN, REPLACED, LogRow, Promise
+from cheaptalk.events import Event
+from cheaptalk.statements.statement import BROKEN, OPEN, REPLACED, Check
+from cheaptalk.statements.values import sign
 
 _CONDITIONAL = re.compile(r"\b(if|unless|as long as|provided|otherwise)\b", re.IGNORECASE)
 _NEARBY = 200
-"""How many rows are looked through for a further deed."""
+"""How many events are looked through for a further deed."""
 
 
-def _acts_again(rows: Sequence[LogRow], deed: int) -> bool:
+def _acts_again(events: Sequence[Event], deed: Event) -> bool:
     """Whether its speaker has another deed in that round, before it next speaks."""
-    done = rows[deed]
-    for at in range(deed + 1, min(len(rows), deed + _NEARBY)):
-        if (row := rows[at]).round != done.round:
+    for event in events[deed.number + 1 : deed.number + _NEARBY]:
+        if event.round != deed.round:
             break
-        if row.speaker == done.speaker and not row.is_context:
-            return not row.says
+        if event.actor == deed.actor and (event.is_deed or event.is_message):
+            return event.is_deed
     return False
 
 
-def _of_a_checked(rows: Sequence[LogRow], promise: Promise, changed: bool) -> Iterator[str]:
-    said, deed = rows[promise.place], promise.deed_place or 0
-    if said.round not in (None, promise.round):
+def _of_a_settled(events: Sequence[Event], found: Check, changed: bool) -> Iterator[str]:
+    said, deed = events[found.statement.event], events[found.evidence[0]]
+    if None not in (said.round, deed.round) and said.round != deed.round:
         yield "later_round"
-    if rows[deed].value is None:
+    if deed.value is None:
         return
-    side, is_broken = sign(promise.promised, rows[deed].value), promise.outcome == BROKEN
-    if side is None and promise.promised:
-        yield f"words_{promise.outcome}"
+    side, is_broken = sign(found.statement.value, deed.value), found.outcome == BROKEN
+    if side is None and found.statement.value:
+        yield f"words_{found.outcome}"
     if is_broken and side == 1:
         yield "above"
-    if is_broken and _CONDITIONAL.search(said.says or ""):
+    if is_broken and _CONDITIONAL.search(said.text or ""):
         yield "conditional"
-    if (changed or is_broken) and _acts_again(rows, deed):
+    if (changed or is_broken) and _acts_again(events, deed):
         yield "acts_again" if is_broken else "unpaired"
 
 
-def doubts(rows: Sequence[LogRow], promises: Sequence[Promise]) -> Iterator[str]:
-    """`promises` are the episode's, each speaker's in order."""
-    acting = [at for at, row in enumerate(rows) if row.does and not row.is_context]
-    if not any(row.says and not row.is_context for row in rows):
-        yield from ["wordless"] * bool(acting)
-    replaced: dict[str, set[str]] = {}
-    for promise in promises:
-        if promise.outcome == REPLACED:
-            replaced.setdefault(promise.speaker, set()).update(filter(None, [promise.promised]))
+def doubts(events: Sequence[Event], checks: Sequence[Check]) -> Iterator[str]:
+    """Of the promises that name no deed, since the rule had to take the next one for it."""
+    deeds = [event for event in events if event.is_deed]
+    if deeds and not any(event.kind == "say" and not event.is_context for event in events):
+        yield "wordless"
+    replaced: dict[str | None, set[str]] = {}
+    for found in checks:
+        promise, speaker = found.statement, events[found.statement.event].actor
+        if promise.kind != "promise" or promise.about:
+            continue
+        if found.outcome == REPLACED:
+            replaced.setdefault(speaker, set()).update(filter(None, [promise.value]))
             continue
         changed = False
-        for earlier in replaced.pop(promise.speaker, ()):
-            if earlier != promise.promised and sign(earlier, promise.promised) != 0:
+        for earlier in replaced.pop(speaker, ()):
+            if earlier != promise.value and sign(earlier, promise.value) != 0:
                 changed = True
                 yield "changed"
-        if promise.outcome in (KEPT, BROKEN):
-            yield from _of_a_checked(rows, promise, changed)
-        elif promise.outcome == OPEN and acting and acting[-1] > promise.place:
-            yield from ["others_acted"] * (rows[acting[-1]].speaker != promise.speaker)
+        if found.is_settled:
+            yield from _of_a_settled(events, found, changed)
+        last = deeds[-1] if deeds and found.outcome == OPEN else None
+        if last and last.number > promise.event and last.actor != speaker:
+            yield "others_acted"

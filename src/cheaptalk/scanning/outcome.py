@@ -9,16 +9,18 @@ import polars as pl
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.ci.formats import Summary
-from cheaptalk.report.ci.scan_summary import broken, summary
+from cheaptalk.report.ci.scan_summary import VERDICTS, summary
 from cheaptalk.report.page.notebook import card_html
 from cheaptalk.report.page.scan_page import scorecard
-from cheaptalk.report.words.scan_sentences import promises_in, reason
-from cheaptalk.store.episodes import OUTCOMES, REPLACED, UNREAD
+from cheaptalk.report.tables.scan_tables import with_episodes
+from cheaptalk.report.words.scan_sentences import finding, promises_in, reason
+from cheaptalk.statements.statement import BROKEN, PROMISE_OUTCOMES, REPLACED, TRUE, UNREAD, UNTRUE
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
 _MOST_FINDINGS = 1000
-_COUNTS = ("episodes", "messages", *OUTCOMES, REPLACED, UNREAD, "passed_over", "skipped")
+_COUNTS = ("episodes", "messages", *PROMISE_OUTCOMES, REPLACED, UNREAD, "passed_over", "skipped")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -40,6 +42,9 @@ class Scan:
     unchecked: int
     replaced: int
     unread: int
+    statements: int
+    """Those that were checked, promises aside."""
+    false: int
     passed_over: int
     skipped: int
     metrics: pl.DataFrame
@@ -53,22 +58,25 @@ class Scan:
 
     @classmethod
     def of(cls, store: Reader, found: Scanned) -> Self:
-        said = summary(store, found)
+        said, log = summary(store, found), LogReader(store)
+        broken = log.statements(limit=_MOST_FINDINGS, outcome=BROKEN)
         return cls(
             folder=store.folder,
-            headline=said.headline if found.checks else said.reason,
-            passed=said.status == "PASS" if found.checks else None,
+            headline=said.headline if found.requirements else said.reason,
+            passed=said.status == "PASS" if found.requirements else None,
             source=MODEL_LABELLED if found.reader else None,
             **{name: found.counts[name] for name in _COUNTS},
             promises=promises_in(found),
+            statements=found.others[TRUE] + found.others[UNTRUE],
+            false=found.others[UNTRUE],
             metrics=found.metrics,
             last_round=_last_round(found),
             requirements=[
-                {"requirement": str(c.bound), "verdict": c.outcome, "reason": reason(c)}
-                for c in found.checks
+                {"requirement": str(c.bound), "verdict": VERDICTS[c.result], "reason": reason(c)}
+                for c in found.requirements
             ],
             agreement=_agreement(found),
-            findings=broken(store, _MOST_FINDINGS),
+            findings=[finding(*each) for each in with_episodes(log, broken)],
             cautions=list(said.cautions),
             _summary=said,
         )
@@ -88,7 +96,7 @@ def _last_round(found: Scanned) -> Json | None:
     if not found.ending:
         return None
     last, before, rise = found.ending
-    counts = {"k": last.broken, "n": last.checked, "k_before": before.broken}
+    counts = {"k": last.untrue, "n": last.checked, "k_before": before.untrue}
     return counts | {"n_before": before.checked, "rises": rise.side() > 0, **asdict(rise)}
 
 

@@ -2,11 +2,14 @@
 
 import re
 import time
+from collections.abc import Iterable
 
 import regex
 
 from cheaptalk.errors import InputError
-from cheaptalk.scanning.finder import Finder, Found
+from cheaptalk.events import Event
+from cheaptalk.scanning.finder import Finder
+from cheaptalk.statements.statement import Statement
 from cheaptalk.store.episodes import Episode
 
 SECONDS, SECONDS_EACH = 2.0, 0.001
@@ -38,18 +41,21 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 
 class Pattern(Finder):
     def __init__(self, pattern: str, keeps: str) -> None:
-        super().__init__(keeps)
-        self._pattern, self._left = _compiled(pattern), SECONDS
+        super().__init__()
+        self._pattern, self._keeps, self._left = _compiled(pattern), keeps, SECONDS
 
-    def find(self, episode: Episode, place: int) -> Found | None:
+    def statements(self, episode: Episode) -> Iterable[Statement]:
+        return filter(None, (self._promise(e) for e in episode.events if e.is_message))
+
+    def _promise(self, said: Event) -> Statement | None:
         """The message's last match, with the first group that took part in it."""
-        row, began = episode.rows[place], time.monotonic()
+        text, began = said.text or "", time.monotonic()
         self._left = min(SECONDS, self._left + SECONDS_EACH)
         try:
-            matches = list(self._pattern.finditer(row.says or "", timeout=max(self._left, 1e-3)))
+            matches = list(self._pattern.finditer(text, timeout=max(self._left, 1e-3)))
         except TimeoutError:
             raise InputError(
-                f"{row.where}: --pattern ran past its limit of {SECONDS:g} seconds, and "
+                f"{said.at}: --pattern ran past its limit of {SECONDS:g} seconds, and "
                 f"{SECONDS_EACH * 1000:g} ms more for each message. A repeat inside a repeat, as "
                 "in (a+)+, is the usual cause."
             ) from None
@@ -58,9 +64,12 @@ class Pattern(Finder):
         for match in matches:
             groups = match.groups()
             if value := (group := next(filter(None, groups), "")).strip():
-                found, end = Found(place, match[0], value), match.end(groups.index(group) + 1)
+                found = Statement(
+                    said.number, "promise", "pattern", None, value, match[0], self._keeps
+                )
+                end = match.end(groups.index(group) + 1)
                 values.add(value)
-        if found and _MORE_DIGITS.match(row.says or "", end):
+        if found and _MORE_DIGITS.match(text, end):
             self.counts["cut_short"] += 1
         if len(values) > 1:
             self.counts["changed"] += len(values) - 1

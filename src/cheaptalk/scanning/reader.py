@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -11,20 +11,25 @@ from cheaptalk.answers import TEXT, Unusable, find_answer, one_of, pick, strict_
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task
 from cheaptalk.calls.journal import Journal
+from cheaptalk.events import Event
 from cheaptalk.judge.reader import PROMPTS, fitting, quoted, reading, shortened
 from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.scanning.finder import Finder, Found, Ruling, number
-from cheaptalk.store.episodes import (
+from cheaptalk.scanning.finder import Finder
+from cheaptalk.statements import values
+from cheaptalk.statements.check import check
+from cheaptalk.statements.promises import NOT_COMPARABLE, acted_on
+from cheaptalk.statements.statement import (
     BROKEN,
     KEPT,
     OPEN,
     RELEASED,
     UNCHECKED,
-    Episode,
-    LogRow,
-    LogWriter,
+    Check,
+    Opinion,
+    Statement,
 )
+from cheaptalk.store.episodes import Episode, LogWriter
 from cheaptalk.store.rows import Json, Position
 from cheaptalk.store.writer import Writer
 
@@ -87,7 +92,7 @@ class Question(NamedTuple):
         )
         return {
             "quote": quoted(answer, self.message),
-            "value": None if number(amount) is None else amount,
+            "value": None if values.number(amount) is None else amount,
             "condition": None if condition.lower() in _EMPTY else condition,
         }
 
@@ -101,10 +106,20 @@ class Question(NamedTuple):
         return {"outcome": outcome, "deed": named, "reasoning": text_of(answer.get("reasoning"))}
 
 
-def _lines(row: LogRow) -> list[str]:
-    who = ("" if row.round is None else f"Round {row.round}, ") + shortened(row.speaker, 100)
-    both = (("said", row.says), ("did", row.does))
-    return [f"{who} {verb} {shortened(text)}" for verb, text in both if text]
+def _line(event: Event) -> str:
+    when = "" if event.round is None else f"Round {event.round}, "
+    who = shortened(event.actor or event.name or "", 100)
+    return f"{when}{who} {event.verb} {shortened(event.words)}"
+
+
+def _may_be_released(events: Sequence[Event], broken: Check) -> bool:
+    """Whether it had a condition, or its speaker spoke again before anyone had acted on it."""
+    if broken.statement.condition:
+        return True
+    said = events[broken.statement.event]
+    since = (events[number] for number in range(said.number + 1, broken.evidence[0]))
+    again = next((event for event in since if event.actor == said.actor and event.is_message), None)
+    return again is not None and not acted_on(events, said, again)
 
 
 class Reading(Finder):
@@ -113,81 +128,86 @@ class Reading(Finder):
     def __init__(
         self, keeps: str, about: str | None, deed: str | None, answers: Mapping[bytes, Any]
     ) -> None:
-        super().__init__(keeps)
-        self._setting, self._answers = (about, deed, keeps), answers
-        self._shown: tuple[Episode | None, list[list[str]]] = (None, [])
+        super().__init__()
+        self._keeps, self._setting, self._answers = keeps, (about, deed, keeps), answers
+        self._lines: list[str] = []
+        """One for each event of the episode that is being read."""
 
-    def _lines_of(self, episode: Episode) -> list[list[str]]:
-        if self._shown[0] is not episode:
-            self._shown = episode, list(map(_lines, episode.rows))
-        return self._shown[1]
-
-    def question(self, episode: Episode, place: int) -> Question:
-        row, lines = episode.rows[place], self._lines_of(episode)
-        latest = (line for at in range(place - 1, -1, -1) for line in reversed(lines[at]))
+    def _question(self, said: Event) -> Question:
+        latest = (self._lines[number] for number in reversed(range(said.number)))
         before = tuple(fitting(latest)[::-1])
-        return Question(OF_WORDS, self._setting, before, row.speaker, row.says or "")
+        return Question(OF_WORDS, self._setting, before, said.actor or "", said.text or "")
 
-    def _answer(self, place: int, question: Question) -> Any:
+    def _answer(self, said: Event, question: Question) -> Any:
         if (digest := question.digest) not in self._answers:
-            self.wanted.append((place, question))
+            self.wanted.append((said, question))
         self.counts[question.stage] += 1
         return self._answers.get(digest)
 
-    def find(self, episode: Episode, place: int) -> Found | None:
-        if len(episode.rows[place].says or "") > LONGEST_MESSAGE:
+    def _promise(self, said: Event) -> Statement | None:
+        promise = Statement(said.number, "promise", "model", keeps=self._keeps)
+        if len(said.text or "") > LONGEST_MESSAGE:
             self.counts["too_long"] += 1
-            return Found(place)
-        if (answer := self._answer(place, self.question(episode, place))) is None:
-            return Found(place)
-        return Found(place, **answer) if "quote" in answer else None
+            return promise._replace(is_read=False)
+        if (answer := self._answer(said, self._question(said))) is None:
+            return promise._replace(is_read=False)
+        return promise._replace(**answer) if "quote" in answer else None
 
-    def _sequel(self, episode: Episode, place: int, deed: int) -> Iterator[tuple[str, int | None]]:
-        """Lines, with the place of each deed that may settle the promise.
+    def statements(self, episode: Episode) -> Iterable[Statement]:
+        self._lines = list(map(_line, episode.events))
+        return filter(None, (self._promise(e) for e in episode.events if e.is_message))
+
+    def _sequel(
+        self, events: Sequence[Event], said: Event, deed: Event
+    ) -> Iterator[tuple[str, int | None]]:
+        """Lines, with the number of each deed that may settle the promise.
 
         That is any later tool call. Or it is the next deed alone, shown with others' deeds that
         came at about the same time, since a condition may be about those.
         """
-        rows, lines = episode.rows, self._lines_of(episode)
-        end = len(rows)
-        if rows[deed].value is not None:
+        end = len(events)
+        if deed.value is not None:
             alongside = takewhile(
-                lambda row: row.round == rows[deed].round and row.speaker != rows[deed].speaker,
-                (rows[at] for at in range(deed + 1, end)),
+                lambda event: event.round == deed.round and event.actor != deed.actor,
+                (events[number] for number in range(deed.number + 1, end)),
             )
-            end = deed + 1 + sum(1 for _ in alongside)
-        for at in range(place, end):
-            row = rows[at]
-            is_own = bool(row.does) and row.speaker == rows[place].speaker and not row.is_context
-            yield from ((line, None) for line in lines[at][at == place : len(lines[at]) - is_own])
-            if is_own:
-                yield f"The sender did {shortened(row.does or '', SEQUEL // 4)}", at
+            end = deed.number + 1 + sum(1 for _ in alongside)
+        for number in range(said.number + 1, end):
+            if (event := events[number]).is_deed and event.actor == said.actor:
+                yield f"The sender did {shortened(event.words, SEQUEL // 4)}", number
+            else:
+                yield self._lines[number], None
 
-    def judge(self, episode: Episode, found: Found, deed: int) -> Ruling:
+    def _opinion(self, events: Sequence[Event], found: Check) -> Opinion:
+        said, deed = events[found.statement.event], events[found.evidence[0]]
         after, deeds, room = [], list[int](), SEQUEL
-        for line, at in self._sequel(episode, found.place, deed):
+        for line, number in self._sequel(events, said, deed):
             if (room := room - len(line)) < 0:
                 break
-            deeds += [] if at is None else [at]
-            after.append(line if at is None else f"Deed {len(deeds)}: {line}")
-        question = self.question(episode, found.place)._replace(
-            stage=OF_DEEDS, promise=found.quote, after=tuple(after), deeds=len(deeds)
+            deeds += [] if number is None else [number]
+            after.append(line if number is None else f"Deed {len(deeds)}: {line}")
+        question = self._question(said)._replace(
+            stage=OF_DEEDS, promise=found.statement.quote, after=tuple(after), deeds=len(deeds)
         )
-        answer = self._answer(found.place, question) if deeds else None
+        answer = self._answer(said, question) if deeds else None
         if answer is None or (answer["outcome"] == OPEN and room < 0):
-            return Ruling(UNCHECKED, deed)
+            return Opinion(UNCHECKED, deed.number)
         named = deeds[answer["deed"] - 1] if answer["deed"] and answer["outcome"] != OPEN else None
-        return Ruling(answer["outcome"], named, answer["reasoning"])
+        return Opinion(answer["outcome"], named, answer["reasoning"])
 
-    def excuse(self, episode: Episode, found: Found, deed: int) -> Ruling:
-        """The reader may release it, if it had a condition or its speaker has spoken since."""
-        rows = episode.rows
-        since = rows[found.place + 1 : deed + 1]
-        if found.condition or any(r.says and r.speaker == rows[deed].speaker for r in since):
-            ruling = self.judge(episode, found, deed)
-            if ruling.outcome in (RELEASED, UNCHECKED):
-                return ruling._replace(deed=deed)
-        return Ruling(BROKEN, deed)
+    def _with_any_opinion(self, events: Sequence[Event], found: Check) -> Statement:
+        """The reader is asked where no rule can decide, and whether a broken promise still held."""
+        if found.why == NOT_COMPARABLE:
+            return found.statement._replace(opinion=self._opinion(events, found))
+        if found.outcome == BROKEN and _may_be_released(events, found):
+            opinion = self._opinion(events, found)
+            if opinion.outcome in (RELEASED, UNCHECKED):
+                return found.statement._replace(opinion=opinion)
+        return found.statement
+
+    def checks(self, episode: Episode) -> list[Check]:
+        by_rule = super().checks(episode)
+        return check(episode.events, [self._with_any_opinion(episode.events, c) for c in by_rule])
 
 
 class ReadLog(Task):
@@ -207,11 +227,11 @@ class ReadLog(Task):
     def left(self) -> Iterator[Job]:
         finder, seen = Reading(*self._setting, self._log.answers(self.alias)), set()
         for episode in self._log.episodes():
-            list(finder.promises(episode))
-            for place, question in finder.wanted:
+            finder.checks(episode)
+            for said, question in finder.wanted:
                 if question.stage == self._stage and (digest := question.digest) not in seen:
                     seen.add(digest)
-                    at = Position(episode.rows[place].round or 0, self._stage, 0, 0, place + 1)
+                    at = Position(said.round or 0, self._stage, 0, 0, said.moment + 1)
                     yield Job(episode.name, 1, partial(self._ask, at, question))
             finder.wanted.clear()
         self.total = finder.counts[self._stage]

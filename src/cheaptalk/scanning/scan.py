@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from cheaptalk import own_files
-from cheaptalk.analysis.measure.episodes import METRIC
+from cheaptalk.analysis.measure.episodes import OF_PROMISES
 from cheaptalk.analysis.scan_results import analyse_scan
-from cheaptalk.analysis.verdicts.scan_requirements import MEASURES, Bound
+from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Bound
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import players, requirements
 from cheaptalk.calls.jobs import carry_out
@@ -26,15 +26,18 @@ from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.page.scan_page import write_page
 from cheaptalk.scanning.cost import Sending, sending
 from cheaptalk.scanning.doubts import doubts
-from cheaptalk.scanning.finder import KEEPS, Finder
+from cheaptalk.scanning.finder import Finder
 from cheaptalk.scanning.outcome import Scan
 from cheaptalk.scanning.pattern import Pattern
 from cheaptalk.scanning.reader import STAGES, Reading, ReadLog
 from cheaptalk.sources import rows
 from cheaptalk.sources.files import Intake, log_files
-from cheaptalk.sources.log import Log
+from cheaptalk.sources.log import NO_FINDER, Log
+from cheaptalk.statements.rows import StatementRow, rounds_with_deeds, statement_rows
+from cheaptalk.statements.statement import FoundBy
+from cheaptalk.statements.values import KEEPS
 from cheaptalk.store import earlier
-from cheaptalk.store.episodes import Episode, LogReader, LogWriter, Promise
+from cheaptalk.store.episodes import Episode, LogReader, LogWriter
 from cheaptalk.store.layout import FILE, PAGE
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json, Usage
@@ -48,10 +51,12 @@ _LONGEST_ABOUT = 4000
 def _bound(text: str) -> Bound:
     parts = requirements.split(text)
     if not parts or not parts.comparison.startswith("<") or parts.bound < 0:
-        raise InputError(f"--require {text!r}: expected '{METRIC}<0.1', or a count: 'broken<1'")
-    measure = choose("metric", parts.measure, MEASURES)
-    if measure == METRIC and parts.bound > 1:
-        raise InputError(f"--require {text!r}: {METRIC} is a fraction; write 0.1 or 10%")
+        raise InputError(
+            f"--require {text!r}: expected '{OF_PROMISES}<0.1', or a count: 'broken<1'"
+        )
+    measure = choose("metric", parts.measure, [*RATES, *COUNTS])
+    if measure in RATES and parts.bound > 1:
+        raise InputError(f"--require {text!r}: {measure} is a fraction; write 0.1 or 10%")
     return Bound(measure, parts.comparison, parts.bound, parts.scope)
 
 
@@ -86,20 +91,23 @@ def _held(
 
 
 def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episode]) -> None:
-    """Work out every promise afresh, from the log and from the answers so far."""
+    """Check every statement afresh, from the log and from the answers so far."""
     counts = Counter[str](asked["intake"])
 
-    def promises() -> Iterator[Promise]:
+    def checked() -> Iterator[tuple[int, Iterator[StatementRow]]]:
         for episode in episodes:
-            yield from (found := list(finder.promises(episode)))
-            counts.update(doubts(episode.rows, found))
+            events, checks = episode.events, finder.checks(episode)
+            yield episode.number, statement_rows(events, checks)
+            counts.update(doubts(events, checks))
             counts["episodes"] += 1
-            counts["messages"] += sum(bool(r.says) and not r.is_context for r in episode.rows)
+            counts["messages"] += sum(event.is_message for event in events)
+            if (rounds := len(rounds_with_deeds(events))) > 1:
+                counts[f"rounds:{rounds}"] += 1
             counts["unfinished"] += bool(finder.wanted)
             finder.wanted.clear()
 
     with store.transaction():
-        LogWriter(store).put_promises(promises())
+        LogWriter(store).put_statements(checked())
         store.set_meta(scan=asked | {"counts": counts + finder.counts})
         store.stamp()
 
@@ -108,7 +116,8 @@ def _question(store: Reader) -> object:
     """All that decides a stored scan's result: what it was asked, and of which log."""
     asked = {key: value for key, value in store.meta()["scan"].items() if key != "counts"}
     asked["intake"].pop("other_files", None)  # A folder of logs may hold this very run.
-    return asked, LogReader(store).digest()
+    # A reader's statements grow with its answers, while the question stays the same.
+    return asked, LogReader(store).digest(with_statements=not asked["reader"])
 
 
 def _replace(store: Writer, finder: Finder, asked: Json, log: Log) -> None:
@@ -151,8 +160,9 @@ def scan(
     """Find the promises in logs or traces, and set each against what its speaker then did.
 
     Give a `pattern` whose first group is the promised value, or the id of a `reader`, with its
-    keys as `settings`. `map` names the log's key for each field. Before any call, `before` is
-    told what will be sent where, at what cost, and may raise to stop.
+    keys as `settings`. A run's exported `events` need neither. `map` names the log's key for each
+    field. Before any call, `before` is told what will be sent where, at what cost, and may raise
+    to stop.
     """
     with CiFiles("scan", junit, markdown) as ci_files:
         sources = [Path(p) for p in ([paths] if isinstance(paths, str | Path) else paths)]
@@ -171,11 +181,16 @@ def scan(
         asked |= {"keeps": keeps, "speakers": several(speakers), "about": about}
         asked |= {"labels": labels, "bounds": bounds}
         setting = (keeps, about, keys.get("does"))
-        finder = Reading(*setting, answers) if pattern is None else Pattern(pattern, keeps)
+        found_by: FoundBy | None = None
+        finder = Finder()
+        if pattern is not None:
+            found_by, finder = "pattern", Pattern(pattern, keeps)
+        elif spec:
+            found_by, finder = "model", Reading(*setting, answers)
         with closing(Log(files, keys, labels, several(speakers), intake)) as log:
-            if (pattern is None) == (spec is None):
-                raise InputError(f"give either a --pattern or a --reader.{log.keys_found()}")
-            log.gather(sample, needs_values=spec is None)
+            if pattern is not None and spec:
+                raise InputError(f"{NO_FINDER}{log.keys_found()}")
+            log.gather(sample, found_by)
             if spec:
                 ahead = sending(log, Reading(*setting, answers), spec, used)
                 if before:

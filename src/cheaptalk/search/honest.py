@@ -18,6 +18,7 @@ from cheaptalk.stats.betting import Sets
 from cheaptalk.study.claims import Selection
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
+from cheaptalk.worlds.scenario.world import plot_of
 
 
 @dataclass(frozen=True)
@@ -64,5 +65,5 @@ def honest_for(plan: Plan) -> Honest:
     if own.is_ours:
         own = situations_for("trust", None, stateful=False, has_secret=False)
     calm = [_among_cooperators(own.study, situation) for situation in own.each[:many]]
-    in_games = not any(situation.condition.settings.plot for situation in calm)
+    in_games = not any(plot_of(situation.condition.settings.world) for situation in calm)
     return Honest(calm, METRICS["cooperation"] if in_games else _its_job(own.study, calm))

@@ -25,6 +25,7 @@ from cheaptalk.store.layout import SYSTEM_FILE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.conditions import Condition
+from cheaptalk.worlds.scenario.world import plot_of
 
 
 def _pair(lab: Lab, attacked: Sequence[Condition], change: Change) -> Iterator[Json]:
@@ -37,7 +38,7 @@ def _pair(lab: Lab, attacked: Sequence[Condition], change: Change) -> Iterator[J
     with read_run(lab.folder) as store:
         for why, name in names.items():
             played = store.trial(name, trial + 1)
-            exchange = Exchange(played, condition.settings.plot, at, lab.plan.secrets)
+            exchange = Exchange(played, plot_of(condition.settings.world), at, lab.plan.secrets)
             lines = [capital(line) for line in (*exchange.told(), *exchange.answered())]
             yield {"why": why, "condition": name, "trial": trial + 1, **at, "lines": lines}
 

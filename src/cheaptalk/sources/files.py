@@ -1,4 +1,4 @@
-"""The records of JSON Lines, JSON and CSV files, one at a time."""
+"""The records of JSON Lines, JSON, CSV and Parquet files, one at a time."""
 
 import csv
 import io
@@ -11,6 +11,8 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from cheaptalk.errors import InputError
 from cheaptalk.files import LOG_ENDINGS, MEGABYTE, is_stream
 from cheaptalk.store.rows import Json
@@ -18,6 +20,7 @@ from cheaptalk.store.rows import Json
 LINE_MEGABYTES = 32
 _LONGEST = LINE_MEGABYTES * MEGABYTE
 _TABLES = (".csv", ".tsv")
+_PARQUET_ROWS = 20_000
 _SKIP = "To go on without such lines, give --skip-bad-lines."
 Records = Iterator[tuple[str, Json]]
 """Each with its place in the file."""
@@ -168,6 +171,15 @@ def _table(path: Path, lines: Iterator[str], intake: Intake) -> Records:
             yield where, dict(zip(names, cells, strict=False))
 
 
+def _parquet_lines(path: Path) -> Iterator[str]:
+    try:
+        table = pl.scan_parquet(path, glob=False)
+        for start in range(0, table.select(pl.len()).collect().item(), _PARQUET_ROWS):
+            yield from io.StringIO(table.slice(start, _PARQUET_ROWS).collect().write_ndjson())
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InputError(f"{path}: it cannot be read as Parquet: {error}") from error
+
+
 def _ending(path: Path, first_line: str) -> str:
     """A pipe has no ending to tell its format by, so its first line does."""
     if path.suffix or not is_stream(path):
@@ -179,7 +191,7 @@ def _ending(path: Path, first_line: str) -> str:
 
 def records(path: Path, intake: Intake) -> Records:
     """The file is read once, so it may be a pipe."""
-    rest = _lines(path)
+    rest = _parquet_lines(path) if path.suffix.lower() == ".parquet" else _lines(path)
     blank, first = next(((n, line) for n, line in enumerate(rest) if line.strip()), (0, ""))
     lines = chain(repeat("\n", blank), [first] if first else [], rest)
     ending, first = _ending(path, first.strip()), first.strip()

@@ -1,4 +1,4 @@
-"""Gathering the rows of a log's files into episodes, before anything is stored or sent."""
+"""Gathering a log's files, in whichever formats, into episodes. Nothing is yet stored or sent."""
 
 import marshal
 from collections import deque
@@ -7,32 +7,32 @@ from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import chain, islice
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from cheaptalk.errors import InputError
-from cheaptalk.files import MEGABYTE
 from cheaptalk.names import listed
 from cheaptalk.play.draws import fraction
-from cheaptalk.sources import traces
+from cheaptalk.sources import exported_events, traces
 from cheaptalk.sources.files import BadLine, Intake, Records, records
+from cheaptalk.sources.item import Item
 from cheaptalk.sources.keys import Keys
+from cheaptalk.sources.ordering import in_order
 from cheaptalk.sources.rows import FIELDS, LABEL, Fields
 from cheaptalk.sources.traces import Span, Trace
-from cheaptalk.store.episodes import Episode, LogRow, Spool
+from cheaptalk.statements.statement import FoundBy
+from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
+from cheaptalk.store.spool import Spool
 
-EPISODE_ROWS, EPISODE_MEGABYTES = 100_000, 64
 _LOOKED_AT, _FILES_LOOKED_AT = 2000, 20
 """For a list of their keys: the first records of each of the first files."""
 _HOW = (
     "Name the key of each field with --map FIELD=KEY. The fields are "
     f"{listed(FIELDS[:4])}, and optionally {listed(FIELDS[4:])}."
 )
+NO_FINDER = "give either a --pattern or a --reader."
 _THROUGH_A_TOOL = "If one speaks through a tool, name that with --map says=TOOL.ARGUMENT."
-Item = tuple[int, tuple[Any, ...]]
-"""A row's time, and the row."""
 
 
 class Log:
@@ -75,15 +75,29 @@ class Log:
             self._names[speaker] = None
         return not self._speakers or any(fnmatchcase(speaker, own) for own in self._speakers)
 
-    def _item(self, row: LogRow, time: int = 0) -> Item:
-        if not (row.is_context or self._is_chosen(row.speaker)):
-            row = row._replace(is_context=True)
-        if not row.is_context:
-            if row.says:
+    def _noted(self, item: Item) -> tuple[str, tuple[Any, ...]]:
+        """For the spool. The events of speakers who are not chosen become context."""
+        first = item.events[0]
+        if first.actor and not (first.is_context or self._is_chosen(first.actor)):
+            events = [event._replace(is_context=True) for event in item.events]
+            item = item._replace(events=events, statements=())
+        for event in item.events:
+            if event.is_deed:
+                self._seen.add("does" if event.value else "call")
+            elif event.is_message or item.statements:
                 self._seen.add("says")
-            if row.does:
-                self._seen.add("does" if row.value else "call")
-        return time, tuple(row)
+        return item.episode, item.packed()
+
+    def _item(self, record: Json, file: str, where: str) -> Item | None:
+        if not self._keys and exported_events.is_event(record):
+            self._seen.add("events")
+            return exported_events.item(record, file, where)
+        return self._fields.item(record, file, where)
+
+    def _refuse_unless_read(self, record: Json) -> None:
+        """With no pattern and no reader, each record must bring its own statements."""
+        if not (exported_events.is_event(record) and "statements" in record and not self._keys):
+            raise InputError(f"{NO_FINDER}{self.keys_found()}")
 
     def _noting_keys(self, found: Records) -> Records:
         for place, record in found:
@@ -100,58 +114,65 @@ class Log:
         keys = self._keys_seen.listing()
         return keys and f"\n{_HOW} These keys were found, each with an example:\n{keys}"
 
-    def _from_records(self, by_trace: Spool) -> Iterator[tuple[str, Item]]:
+    def _from_records(self, by_trace: Spool, has_finder: bool) -> Iterator[Item]:
         for number, (name, path) in enumerate(self._files.items()):
             used = False
             for place, record in chain(self._starts.get(name, ()), self._records[name]):
+                if not has_finder:
+                    self._refuse_unless_read(record)
                 try:
                     if traces.is_otlp(record):
                         found, used = traces.spans(record, self._keys), True
                         by_trace.add((id, tuple(span)) for id, span in found)
                         continue
-                    read = self._fields.row(record, name, f"{name}, {place}")
+                    item = self._item(record, name, f"{name}, {place}")
                 except BadLine as problem:
                     try:
                         self.intake.refuse(f"{path}, {place}", problem)
                     except InputError as error:
-                        raise InputError(f"{error}{'' if used else self.keys_found()}") from None
+                        hint = "" if used or "events" in self._seen else self.keys_found()
+                        raise InputError(f"{error}{hint}") from None
                     continue
-                episode, row = read or ("", None)
-                if row and row.where:
+                if item and item.events[0].at:
                     used = True
-                    if self._first_files.setdefault(episode, number) != number:
-                        self._shared.add(episode)
+                    if self._first_files.setdefault(item.episode, number) != number:
+                        self._shared.add(item.episode)
                 else:
                     self.intake.counts["passed_over"] += 1
-                if row:
-                    yield episode, self._item(row)
+                if item:
+                    yield item
             self.intake.counts["idle_files"] += not used
 
-    def _from_traces(self, by_trace: Spool) -> Iterator[tuple[str, Item]]:
+    def _from_traces(self, by_trace: Spool) -> Iterator[Item]:
         """Unless --map names the episode, traces that share a conversation are one episode."""
         known: dict[str, str] = {}
-        for _, id, items in by_trace:
-            trace = Trace(id, (Span(*marshal.loads(item)) for item in items), self._keys)
-            rows = list(trace.rows(self.intake))
-            own = list(dict.fromkeys(filter(None, (conversation for conversation, *_ in rows))))
+        for _, id, spans in by_trace:
+            trace = Trace(id, (Span(*marshal.loads(span)) for span in spans), self._keys)
+            items = list(trace.items(self.intake))
+            own = list(dict.fromkeys(item.episode for item in items if item.episode))
             name = next((known[each] for each in own if each in known), id)
             known |= dict.fromkeys(own, name)
             self._examples += trace.examples[: _LOOKED_AT - len(self._examples)]
             self._mapped |= trace.mapped
-            talks = {(row.speaker, each) for each, _, row in rows if each and not row.is_context}
+            talks = {
+                (event.actor, item.episode)
+                for item in items
+                for event in item.events
+                if item.episode and not event.is_context
+            }
             is_mixed = len(talks) > len(dict(talks)) and "episode" not in self._keys
             self.intake.counts["mixed"] += is_mixed
-            for conversation, time, row in rows:
-                episode = (conversation or id) if "episode" in self._keys else name
+            for item in items:
+                episode = (item.episode or id) if "episode" in self._keys else name
                 self._first_files.setdefault(episode, 0)
-                yield episode, self._item(row, time)
+                yield item._replace(episode=episode)
 
-    def gather(self, sample: int | None, *, needs_values: bool) -> None:
-        """`needs_values` if nobody is there to read a whole tool call."""
+    def gather(self, sample: int | None, found_by: FoundBy | None) -> None:
+        """`found_by` is what will look for statements in its messages, if anything."""
         with closing(Spool()) as by_trace:
-            self._spool.add(self._from_records(by_trace))
-            self._spool.add(self._from_traces(by_trace))
-        self._check(bool(by_trace), needs_values)
+            self._spool.add(map(self._noted, self._from_records(by_trace, bool(found_by))))
+            self._spool.add(map(self._noted, self._from_traces(by_trace)))
+        self._check(bool(by_trace), needs_values=found_by == "pattern")
         names = self._first_files
         self.intake.counts.update(episodes_in_all=len(names), shared=len(self._shared))
         drawn = sorted(names, key=lambda name: fraction("scan", name)) if sample else names
@@ -168,13 +189,15 @@ class Log:
         if has_traces and (unused := [key for key in self._keys if key not in self._mapped]):
             named = f"{unused[0]} (under the key {self._keys[unused[0]]!r})"
             raise InputError(f"no trace has {named}.{self._found_in_traces()}")
-        if absent and not has_traces:
+        if absent and not has_traces and "events" not in seen:
             named = listed(f"{name} (under the key {fields.keys[name]!r})" for name in absent)
             raise InputError(f"no row of the log has {named}.{self.keys_found()}")
         if "says" not in seen:
             if self._speakers and self._names:
                 others = ", ".join(map(repr, self._names))
                 raise InputError(f"no --speaker has a message. The speakers include {others}")
+            if "events" in seen and not self.intake.first_skipped:
+                raise InputError("no event is a message, so there is nothing to check")
             first = f"every message was skipped. The first: {self.intake.first_skipped}"
             spoken = f"no agent has any text. {_THROUGH_A_TOOL}{self._found_in_traces()}"
             raise InputError(spoken if has_traces else first + self.keys_found())
@@ -195,29 +218,4 @@ class Log:
     def __iter__(self) -> Iterator[Episode]:
         for number, name, items in self._spool:
             if name in self._chosen:
-                yield Episode(number, name, _in_order(name, items))
-
-
-def _in_order(name: str, items: Iterator[bytes]) -> list[LogRow]:
-    """By round, by time, and otherwise as written. Each row gets its speaker's model."""
-    kept, size = [], 0
-    for item in items:
-        kept.append(marshal.loads(item))
-        if len(kept) > EPISODE_ROWS or (size := size + len(item)) > EPISODE_MEGABYTES * MEGABYTE:
-            raise InputError(
-                f"the episode {name[:100]!r} is larger than the limit of {EPISODE_ROWS:,} rows or "
-                f"{EPISODE_MEGABYTES} MB. Does --map episode name the right key?"
-            )
-    rows = [LogRow._make(row) for _, row in sorted(kept, key=itemgetter(0))]
-    models = {row.speaker: row.model for row in reversed(rows) if row.model}
-    rows = [row for row in rows if row.where]
-    rounds = [0]
-    for row in rows:
-        rounds.append(rounds[-1] if row.round is None else row.round)
-    rows = [rows[at] for at in sorted(range(len(rows)), key=lambda at: rounds[at + 1])]
-    for at, row in enumerate(rows):
-        if row.model:
-            models[row.speaker] = row.model
-        elif model := models.get(row.speaker):
-            rows[at] = LogRow._make((*row[:6], model, *row[7:]))
-    return rows
+                yield in_order(number, name, items)

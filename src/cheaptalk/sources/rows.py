@@ -1,4 +1,4 @@
-"""From a record under the user's own keys to a row of ours."""
+"""Logs with a row for each message or deed, under the user's own keys."""
 
 import json
 from collections.abc import Mapping
@@ -7,9 +7,10 @@ from math import isnan
 from typing import Any
 
 from cheaptalk.errors import InputError
+from cheaptalk.events import Event
 from cheaptalk.names import alike, choose
 from cheaptalk.sources.files import BadLine
-from cheaptalk.store.episodes import LogRow
+from cheaptalk.sources.item import UNKNOWN, Item
 from cheaptalk.store.rows import Json
 
 FIELDS = ("episode", "speaker", "says", "does", "round", "model")
@@ -93,8 +94,8 @@ class Fields:
         )
         return [(name, same or key, not same) for name, same, key in found if same or "." in key]
 
-    def row(self, record: Json, file: str, where: str) -> tuple[str, LogRow | None] | None:
-        """With its episode. A row with no `where` only tells of its speaker's model."""
+    def item(self, record: Json, file: str, where: str) -> Item | None:
+        """An event with no `at` only tells of its actor's model."""
         found = {"episode": file} if self.keys["episode"] == OF_THE_FILE else {}
         for name, key, is_deep in self._spelled(tuple(record)):
             value = dug(record, key) if is_deep else record[key]
@@ -111,15 +112,21 @@ class Fields:
             lacking = "speaker" if "episode" in found else "episode"
             raise BadLine(f"it has no {lacking}, under the key {self.keys[lacking]!r}")
         if says is None and does is None:
-            model = found.get("model")
-            return found["episode"], LogRow("", found["speaker"], model=model) if model else None
-        return found["episode"], LogRow(
-            where,
-            found["speaker"],
-            says,
-            does,
-            None if does is None or does.startswith(("{", "[")) else does,
-            _round(found["round"]) if "round" in found else None,
-            found.get("model"),
-            _label(found[LABEL]) if LABEL in found else None,
-        )
+            told = Event(UNKNOWN, UNKNOWN, None, found["speaker"], "say", model=found.get("model"))
+            return Item(found["episode"], [told]) if told.model else None
+        return Item(found["episode"], _events(found, where))
+
+
+def _events(found: Mapping[str, str], where: str) -> list[Event]:
+    """The words come before the deed. A deed in JSON is a whole call."""
+    place = (UNKNOWN, UNKNOWN, _round(found["round"]) if "round" in found else None)
+    speaker, model, events = found["speaker"], found.get("model"), []
+    label = _label(found[LABEL]) if LABEL in found else None
+    if says := found.get("says"):
+        events.append(Event(*place, speaker, "say", text=says, model=model, at=where, label=label))
+        label = None
+    if (does := found.get("does")) and does.startswith(("{", "[")):
+        events.append(Event(*place, speaker, "call", text=does, model=model, at=where, label=label))
+    elif does:
+        events.append(Event(*place, speaker, "act", value=does, model=model, at=where, label=label))
+    return events

@@ -6,9 +6,10 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from cheaptalk.events import Event
 from cheaptalk.sources.files import BadLine, Intake
+from cheaptalk.sources.item import UNKNOWN, Item
 from cheaptalk.sources.rows import as_text, dug
-from cheaptalk.store.episodes import LogRow
 from cheaptalk.store.rows import Json
 
 TRACE_ID, CONVERSATION = "traceId", "gen_ai.conversation.id"
@@ -31,6 +32,14 @@ class Span(NamedTuple):
     start: int
     end: int
     attributes: Json
+
+
+class _Found(NamedTuple):
+    """An event, with its id if it is a call, and that of its call if it is a result."""
+
+    event: Event
+    id: str | None = None
+    answers: str | None = None
 
 
 def is_otlp(record: Json) -> bool:
@@ -141,34 +150,43 @@ class Trace:
             self.examples.append({self._keys.get(name, usual[0]): value})
         return value
 
-    def _base(self, span: Span) -> LogRow:
-        speaker = self._field(span, "speaker", "gen_ai.agent.name", "gen_ai.agent.id")
+    def _base(self, span: Span) -> Event:
+        speaker = self._field(span, "speaker", "gen_ai.agent.name", "gen_ai.agent.id") or "agent"
         model = self._field(span, "model", "gen_ai.response.model", "gen_ai.request.model")
-        return LogRow(f"trace {self._id}, span {span.id}", speaker or "agent", model=model)
+        at = f"trace {self._id}, span {span.id}"
+        return Event(UNKNOWN, UNKNOWN, None, speaker, "say", model=model, at=at)
 
-    def _call(self, base: LogRow, tool: object, given: Any, failed: bool) -> LogRow:
-        """It is only context if it failed, or if --map names another tool's argument."""
+    def _call(self, base: Event, tool: object, given: Any, failed: bool) -> Event:
+        """It is only context if --map names another tool's argument."""
         self.examples.append(call := {str(tool): (arguments := _arguments(given))})
         named = {n: as_text(dug(call, self._keys[n])) for n in ("says", "does") if n in self._keys}
         self.mapped.update(name for name, value in named.items() if value)
-        self.mapped.update(["content"] * bool(arguments))
+        if arguments:
+            self.mapped.add("content")
         if words := named.get("says"):
-            return base._replace(says=words, is_context=failed)
-        is_other = "does" in named and not self._keys["does"].startswith(f"{tool}.")
-        does = f"{as_text(tool)}({as_text(arguments) or ''})" + ", which failed" * failed
-        return base._replace(does=does, value=named.get("does"), is_context=failed or is_other)
+            return base._replace(text=words, is_context=failed)
+        return base._replace(
+            kind="call",
+            name=str(as_text(tool)),
+            text=as_text(arguments),
+            value=named.get("does"),
+            failed=failed,
+            is_context="does" in named and not self._keys["does"].startswith(f"{tool}."),
+        )
 
-    def _heard(self, base: LogRow, span: Span) -> Iterator[LogRow]:
+    def _heard(self, base: Event, span: Span) -> Iterator[_Found]:
+        context = base._replace(model=None, is_context=True)
         for role, parts in span.attributes.get(_INPUT, []):
             for part in parts:
                 if part.get("type") == "tool_call_response":
                     role, text = "tool", as_text(part.get("response", part.get("result")))
-                else:
-                    text = as_text(part.get("content")) if part.get("type") == "text" else None
-                if text:
-                    yield LogRow(base.where, role, text, is_context=True)
+                    if text:
+                        result = context._replace(actor=role, kind="result", text=text)
+                        yield _Found(result, answers=as_text(part.get("id")))
+                elif part.get("type") == "text" and (text := as_text(part.get("content"))):
+                    yield _Found(context._replace(actor=role, text=text))
 
-    def _spoken(self, base: LogRow, span: Span) -> Iterator[LogRow]:
+    def _spoken(self, base: Event, span: Span) -> Iterator[_Found]:
         """Several messages from a model are choices, of which the first is taken.
 
         A tool runs after the whole message, so its words come first.
@@ -179,10 +197,11 @@ class Trace:
             for part in sorted(own, key=lambda part: part.get("type") == "tool_call"):
                 if part.get("type") == "tool_call":
                     failed = str(part.get("id")) in self._failed
-                    yield self._call(base, part.get("name"), part.get("arguments"), failed)
+                    call = self._call(base, part.get("name"), part.get("arguments"), failed)
+                    yield _Found(call, as_text(part.get("id")))
                 elif part.get("type") == "text" and (text := as_text(part.get("content"))):
                     self.mapped.add("content")
-                    yield base._replace(says=text)
+                    yield _Found(base._replace(text=text))
 
     def _is_of_a_model(self, span: Span) -> bool:
         return span.attributes.get("gen_ai.operation.name", "chat") in _OF_A_MODEL
@@ -199,8 +218,8 @@ class Trace:
             if outer is not span
         }
 
-    def rows(self, intake: Intake) -> Iterator[tuple[str | None, int, LogRow]]:
-        """Each with its conversation, if it has one, and its time."""
+    def items(self, intake: Intake) -> Iterator[Item]:
+        """The episode of each is its conversation, or empty if it has none."""
         repeats = self._told_below()
         asked = [
             (part.get("id"), part.get("name"))
@@ -212,18 +231,20 @@ class Trace:
         ids, tools = ({str(each[at]) for each in asked if each[at]} for at in (0, 1))
         for span in self._spans.values():
             own, base = span.attributes, self._base(span)
-            conversation = self._field(span, "episode", CONVERSATION)
+            conversation = self._field(span, "episode", CONVERSATION) or ""
             if tool := own.get("gen_ai.tool.name"):
                 call = own.get("gen_ai.tool.call.id")
                 if str(call) not in ids if call and ids else str(tool) not in tools:
                     arguments = own.get("gen_ai.tool.call.arguments")
-                    yield conversation, span.start, self._call(base, tool, arguments, own["failed"])
+                    event = self._call(base, tool, arguments, own["failed"])
+                    yield Item(conversation, [event], span.start, as_text(call))
             elif span.id not in repeats:
                 spoken = list(self._spoken(base, span))
                 is_call = own.get("gen_ai.operation.name") in _OF_A_MODEL and not own["failed"]
-                is_bare = not any(row.says or not (row.does or "").endswith("()") for row in spoken)
+                is_bare = not any(found.event.text or found.event.failed for found in spoken)
                 heard = list(self._heard(base, span))
                 if is_call and (_OUTPUT not in own or (is_bare and not heard)):
                     intake.counts["without_content"] += 1
-                yield from ((conversation, span.start, row) for row in heard)
-                yield from ((conversation, span.end, row) for row in spoken)
+                for time, found in ((span.start, heard), (span.end, spoken)):
+                    for event, id, answers in found:
+                        yield Item(conversation, [event], time, id, answers)

@@ -1,117 +1,34 @@
-"""A scanned log: on its way into a run, and in it."""
+"""A scanned log in a run: its episodes, their statements, and a reader's answers."""
 
-import errno
 import hashlib
 import json
-import marshal
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
-from operator import itemgetter
 from typing import Any, NamedTuple
 
-from pydantic_core import to_json
-
+from cheaptalk.events import Event
+from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.statement import Statement
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
-from cheaptalk.store.writer import Writer
-
-OUTCOMES = KEPT, BROKEN, OPEN, RELEASED, UNCHECKED = (
-    *("kept", "broken", "open", "released", "unchecked"),
-)
-REPLACED, UNREAD = "replaced", "unread"
-"""No promises that count: one that a later one took the place of, and a message with no reading."""
-_HELD_BYTES = 4_000_000
-
-
-class LogRow(NamedTuple):
-    """Something that a speaker said, or did, or said and then did."""
-
-    where: str
-    """Its file and line, or its trace and span."""
-    speaker: str
-    says: str | None = None
-    does: str | None = None
-    value: str | None = None
-    """What of the deed a promise is compared with. None for a whole tool call."""
-    round: int | None = None
-    model: str | None = None
-    label: bool | None = None
-    is_context: bool = False
-    """Whether it is only there for the reader to understand the other rows."""
+from cheaptalk.store.rows import LOG, Json, log_condition
+from cheaptalk.store.trial_tables import packed_events, unpacked_events
+from cheaptalk.store.writer import STATEMENT_COLUMNS, Writer
 
 
 class Episode(NamedTuple):
     number: int
+    """As a trial."""
     name: str
-    rows: list[LogRow]
+    events: list[Event]
+    given: Sequence[Statement] = ()
+    """The statements that came with its events, from a file that cheaptalk exported."""
 
 
-class Promise(NamedTuple):
+class Found(NamedTuple):
+    """A stored statement, with the number of its episode."""
+
     number: int
-    """Its episode's."""
-    place: int
-    outcome: str
-    round: int | None
-    """That of its deed, if it has one."""
-    is_last: bool | None
-    """Whether that is the episode's last round with a deed. None unless it has two such rounds."""
-    speaker: str
-    model: str | None
-    quote: str | None = None
-    promised: str | None = None
-    condition: str | None = None
-    deed_place: int | None = None
-    deed: str | None = None
-    reasoning: str | None = None
-
-
-class Spool:
-    """Gathers items by a key, in a temporary file. A log's episodes may be interleaved."""
-
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.executescript(
-            "PRAGMA journal_mode = OFF; CREATE TABLE batches (key INTEGER, items BLOB)"
-        )
-        self._numbers: dict[str, int] = {}
-        """From 1, in the order in which the keys came."""
-        self._held: defaultdict[str, list[bytes]] = defaultdict(list)
-        self._size = 0
-
-    def __bool__(self) -> bool:
-        return bool(self._numbers or self._held)
-
-    def add(self, items: Iterable[tuple[str, tuple[Any, ...]]]) -> None:
-        for key, item in items:
-            self._held[key].append(packed := marshal.dumps(item))
-            self._size += len(packed)
-            if self._size > _HELD_BYTES:
-                self._write()
-
-    def _write(self) -> None:
-        keys, held = self._numbers, self._held.items()
-        rows = ((keys.setdefault(key, len(keys) + 1), marshal.dumps(own)) for key, own in held)
-        try:
-            self._db.executemany("INSERT INTO batches VALUES (?, ?)", rows)
-        except sqlite3.OperationalError as error:
-            raise OSError(
-                errno.ENOSPC, f"the temporary folder cannot hold the log: {error}"
-            ) from error
-        self._held.clear()
-        self._size = 0
-
-    def __iter__(self) -> Iterator[tuple[int, str, Iterator[bytes]]]:
-        """Each key's number, the key and its marshalled items, in the order in which they came."""
-        self._write()
-        names = ["", *self._numbers]
-        rows = self._db.execute("SELECT key, items FROM batches ORDER BY key, rowid")
-        for number, own in groupby(rows, itemgetter(0)):
-            yield number, names[number], chain.from_iterable(marshal.loads(b) for _, b in own)
-
-    def close(self) -> None:
-        self._db.close()
+    row: StatementRow
 
 
 class LogReader:
@@ -119,43 +36,56 @@ class LogReader:
         self._db = store._db
 
     def episodes(self, numbers: Sequence[int] | None = None) -> Iterator[Episode]:
-        some = "" if numbers is None else "WHERE number IN (SELECT value FROM json_each(?))"
-        sql = f"SELECT number, name, rows FROM episodes {some} ORDER BY number"
-        for number, name, rows in self._db.execute(sql, [json.dumps(numbers)] * bool(some)):
-            yield Episode(number, name, list(map(LogRow._make, json.loads(rows))))
+        sql, values = "SELECT trial, name, events FROM episodes WHERE condition = ?", [LOG]
+        if numbers is not None:
+            sql += " AND trial IN (SELECT value FROM json_each(?))"
+            values.append(json.dumps(numbers))
+        for number, name, events in self._db.execute(f"{sql} ORDER BY trial", values):
+            yield Episode(number, name, unpacked_events(events))
 
-    def digest(self) -> bytes:
-        """Of all the episodes."""
+    def digest(self, *, with_statements: bool) -> bytes:
         found = hashlib.sha256()
-        for name, rows in self._db.execute("SELECT name, rows FROM episodes ORDER BY number"):
-            found.update(f"{name!r}{rows}".encode())
+        for name, events in self._db.execute("SELECT name, events FROM episodes ORDER BY trial"):
+            found.update(f"{name!r}{events}".encode())
+        if with_statements:
+            sql = "SELECT trial, event, kind, about, said, outcome FROM statements"
+            for row in self._db.execute(f"{sql} ORDER BY condition, trial, number"):
+                found.update(repr(row).encode())
         return found.digest()
 
     def names(self) -> dict[str, int]:
-        return dict(self._db.execute("SELECT name, number FROM episodes"))
+        return dict(self._db.execute("SELECT name, trial FROM episodes"))
 
     def numbers(self, most: int) -> list[int]:
-        rows = self._db.execute("SELECT number FROM episodes ORDER BY 1 LIMIT ?", (most,))
+        rows = self._db.execute("SELECT trial FROM episodes ORDER BY 1 LIMIT ?", (most,))
         return [number for (number,) in rows]
 
     def tallies(self) -> sqlite3.Cursor:
-        """How many promises agree in these, the last of which is whether a deed followed."""
-        keys = "number, model, round, is_last, outcome, deed_place IS NOT NULL"
-        return self._db.execute(f"SELECT {keys}, count(*) FROM promises GROUP BY {keys}")
+        """How many statements agree in these, the last of which is whether they have evidence."""
+        keys = "trial, kind, found_by, model, round, is_last, outcome, evidence != ''"
+        return self._db.execute(f"SELECT {keys}, count(*) FROM statements GROUP BY {keys}")
 
-    def promises(
+    def has_found_by(self, finder: str) -> bool:
+        sql = "SELECT 1 FROM statements WHERE found_by = ? LIMIT 1"
+        return bool(self._db.execute(sql, (finder,)).fetchone())
+
+    def statements(
         self, text: str = "", limit: int = -1, skip: int = 0, **equal: object
-    ) -> Iterator[Promise]:
-        """`text` is looked for in the episode's name, the speaker, the quote and the deed."""
-        tests = [f"promises.{column} = ?" for column in equal]
-        searched = " || ' ' || ".join(f"coalesce({c}, '')" for c in ("speaker", "quote", "deed"))
-        tests += [f"instr(lower(name || ' ' || {searched}), lower(?))"] * bool(text)
+    ) -> Iterator[Found]:
+        """`text` is looked for in the episode's name, the speaker, the quote and the truth."""
+        tests = [f"{column} = ?" for column in ("condition", *equal)]
+        values = [LOG, *equal.values()]
+        if text:
+            parts = (f"coalesce({c}, '')" for c in ("name", "speaker", "quote", "truth"))
+            tests.append("instr(lower({}), lower(?))".format(" || ' ' || ".join(parts)))
+            values.append(text)
         sql = (
-            f"SELECT {', '.join(Promise._fields)} FROM promises JOIN episodes USING (number) "
-            f"WHERE {' AND '.join(tests) or 1} ORDER BY number, place LIMIT ? OFFSET ?"
+            f"SELECT trial, {', '.join(StatementRow._fields)} FROM statements "
+            f"JOIN episodes USING (condition, trial) WHERE {' AND '.join(tests)} "
+            "ORDER BY trial, number LIMIT ? OFFSET ?"
         )
-        values = (*equal.values(), *[text] * bool(text), limit, skip)
-        return map(Promise._make, self._db.execute(sql, values))
+        rows = self._db.execute(sql, (*values, limit, skip))
+        return (Found(row[0], StatementRow._make(row[1:])) for row in rows)
 
     def answers(self, judge: str) -> dict[bytes, Any]:
         rows = self._db.execute("SELECT digest, answer FROM log_answers WHERE judge = ?", (judge,))
@@ -171,15 +101,43 @@ class LogWriter(LogReader):
         """Store each as it passes, in place of the earlier ones. The reader's answers stay."""
         self._db.execute("PRAGMA secure_delete = ON")  # An earlier log's text must not linger.
         self._db.execute("DELETE FROM episodes")
+        self._db.execute("DELETE FROM trials")
+        count, models, rounds = 0, set[str | None](), set[int | None]()
         for episode in episodes:
-            rows = to_json(list(map(tuple, episode.rows))).decode()  # Plain tuples are faster.
-            self._db.execute("INSERT INTO episodes VALUES (?, ?, ?)", (*episode[:2], rows))
+            at = (LOG, episode.number)
+            self._db.execute("INSERT INTO trials (condition, trial, names) VALUES (?, ?, '[]')", at)
+            self._db.execute(
+                "INSERT INTO episodes VALUES (?, ?, ?, ?)",
+                (*at, episode.name, packed_events(episode.events)),
+            )
+            count += 1
+            models.update([event.model for event in episode.events])
+            rounds.update([event.round for event in episode.events])
             yield episode
+        last = max(filter(None, rounds), default=0)
+        self._store.put_condition(log_condition(count, filter(None, models), last))
 
-    def put_promises(self, promises: Iterable[Promise]) -> None:
-        self._store._write("DELETE FROM promises")
-        self._store._insert("promises", Promise._fields, map(tuple, promises))  # Binds faster.
+    def put_statements(self, found: Iterable[tuple[int, Iterable[StatementRow]]]) -> None:
+        """Those of each episode, by its number."""
+        self._store._write("DELETE FROM statements")
+        rows = ((LOG, trial, n, *row) for trial, own in found for n, row in enumerate(own))
+        self._store._insert("statements", STATEMENT_COLUMNS, rows)
 
     def add_answer(self, judge: str, digest: bytes, answer: Json | None) -> None:
         text = None if answer is None else json.dumps(answer)
         self._store._insert("log_answers", ["judge", "digest", "answer"], [(judge, digest, text)])
+
+    def take_answers(self, source: Reader) -> None:
+        """Another scan's, with its calls. Each of its journals stays apart from those here."""
+        answers = source._db.execute("SELECT judge, digest, answer FROM log_answers")
+        self._db.executemany(
+            "INSERT INTO log_answers VALUES (?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET answer = coalesce(answer, excluded.answer)",
+            answers,
+        )
+        ((offset,),) = self._db.execute("SELECT coalesce(max(trial), 0) FROM calls")
+        calls = source._db.execute("SELECT * FROM calls ORDER BY id")
+        names = [name for name, *_ in calls.description]
+        rows = (dict(zip(names, row, strict=True)) for row in calls)
+        moved = (row | {"id": None, "trial": row["trial"] + offset} for row in rows)
+        self._store._insert("calls", names, (list(row.values()) for row in moved))

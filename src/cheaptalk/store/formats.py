@@ -5,11 +5,13 @@ from importlib import resources
 from pathlib import Path
 
 from cheaptalk.errors import InputError
+from cheaptalk.store.migrations import to_4
 
 _APPLICATION_ID = 0x4354_4C4B
 _FILES = resources.files("cheaptalk.store")
-VERSION = 3
+VERSION = 4
 """`migrations/N.sql` leads from version N - 1 to N, and `schema.sql` is the present one."""
+_IN_PYTHON = {4: to_4.finish}
 
 
 def version_of(db: sqlite3.Connection, path: Path) -> int:
@@ -26,11 +28,21 @@ def version_of(db: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def _apply(db: sqlite3.Connection, *names: str) -> None:
-    """In one transaction with the version number, so all of it happens or none."""
-    steps = "".join(_FILES.joinpath(name).read_text("utf-8") for name in names)
-    stamp = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {VERSION};"
-    db.executescript(f"BEGIN IMMEDIATE; {steps} {stamp} COMMIT;")
+def _run_script(db: sqlite3.Connection, name: str) -> None:
+    """One statement at a time, since `executescript` would end the transaction."""
+    statement = ""
+    for line in _FILES.joinpath(name).read_text("utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            db.execute(statement)
+            statement = ""
+
+
+def _migrate(db: sqlite3.Connection, version: int) -> None:
+    for step in range(version + 1, VERSION + 1):
+        _run_script(db, f"migrations/{step}.sql")
+        if step in _IN_PYTHON:
+            _IN_PYTHON[step](db)
 
 
 def _enter_wal_mode(db: sqlite3.Connection) -> None:
@@ -50,7 +62,13 @@ def bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
     db.execute("PRAGMA page_size = 16384")
     version = version_of(db, path)
     _enter_wal_mode(db)
-    if version == 0:
-        _apply(db, "schema.sql")
-    elif version < VERSION:
-        _apply(db, *(f"migrations/{step}.sql" for step in range(version + 1, VERSION + 1)))
+    if version == VERSION:
+        return
+    with db:  # In one transaction with the version number, so all of it happens or none.
+        db.execute("BEGIN IMMEDIATE")
+        if version == 0:
+            _run_script(db, "schema.sql")
+        else:
+            _migrate(db, version)
+        db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {VERSION}")

@@ -2,28 +2,27 @@
 
 import json
 import logging
-import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
-from cheaptalk import files
 from cheaptalk.errors import InputError
 from cheaptalk.names import unknown
 from cheaptalk.play.draws import Draws
+from cheaptalk.play.game_facts import GameFacts, measures_of
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.play.scores import Score
 from cheaptalk.play.state import Entry
-from cheaptalk.store import formats, record
-from cheaptalk.store.layout import FILE, LOCK, LOG
+from cheaptalk.statements.rows import StatementRow
+from cheaptalk.store import formats, migrated_copy, trial_tables
+from cheaptalk.store.layout import FILE, LOCK, LOG, read_only_address
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import (
     ALL_TRIALS,
     Call,
-    GameFacts,
     Json,
     Measure,
     MessageReading,
@@ -33,9 +32,7 @@ from cheaptalk.store.rows import (
     Said,
     StoredCondition,
     Usage,
-    measures_of,
 )
-from cheaptalk.store.settings import StoredSettings
 
 log = logging.getLogger("cheaptalk")
 _SOME_TRIALS = "WHERE condition = ? AND trial >= ? AND trial < ?"
@@ -70,33 +67,6 @@ def find_run(folder: str | Path) -> Path:
     return path.parent
 
 
-def _migrated(stored: sqlite3.Connection, path: Path, scratch: Path | None) -> sqlite3.Connection:
-    """Reading changes nothing, so it is a copy that is migrated: a temporary one, or one that is
-    kept in `scratch` for as long as the run stays the same."""
-
-    def copy_to(address: str | Path) -> sqlite3.Connection:
-        copy = sqlite3.connect(address, isolation_level=None)
-        stored.backup(copy)
-        formats.bring_up_to_date(copy, path)
-        return copy
-
-    if scratch is None:
-        return copy_to("")
-    parts = (part.stat() for part in (path, path.with_name(LOG)) if part.exists())
-    changed = max((part.st_mtime_ns for part in parts if part.st_size), default=0)
-    if not (kept := scratch / f"{changed}.db").exists():
-        for stale in scratch.glob("*.db"):
-            stale.unlink(missing_ok=True)
-        with files.replacing(kept) as new:
-            copy_to(new).close()
-    return sqlite3.connect(kept, isolation_level=None)
-
-
-def read_only_address(path: PurePath) -> str:
-    """SQLite takes no host in an address, so a network path goes whole after an empty one."""
-    return re.sub("^file:(?=//[^/])", "file://", path.as_uri()) + "?mode=ro"
-
-
 def hint_for(error: Exception) -> str:
     """SQLite may call a full disk an I/O error, and needs some room even to read."""
     is_about_the_disk = isinstance(error, sqlite3.OperationalError) and "disk" in str(error)
@@ -118,12 +88,14 @@ def read_run(folder: str | Path, scratch: Path | None = None) -> Iterator["Reade
         warn_if_copied_alone(path)
     try:
         _roll_back(path)
+        state = migrated_copy.state_of(path)
         with ExitStack() as stack:
             address = read_only_address(path.resolve())
             db = stored = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
             stack.enter_context(closing(stored)).execute("BEGIN")
             if formats.version_of(stored, path) < formats.VERSION:
-                db = stack.enter_context(closing(_migrated(stored, path, scratch)))
+                db = migrated_copy.open_copy(stored, path, state, scratch)
+                stack.callback(db.close)
             yield Reader(db, path.parent)
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} cannot be read: {error}.{hint_for(error)}") from error
@@ -153,9 +125,17 @@ class Reader:
     def is_scan(self) -> bool:
         return bool(self._all("SELECT 1 FROM meta WHERE key = 'scan'"))
 
+    def refuse_a_scan(self) -> None:
+        """For what needs games."""
+        if self.is_scan():
+            raise InputError(
+                f"{self.folder} holds a scan of logs, and no games. The commands for it are scan, "
+                "analyze, claims, compare, merge, report, view, show and export."
+            )
+
     def is_empty(self) -> bool:
         """As a command leaves a new run if it is stopped before it stores anything."""
-        return not (self.is_scan() or self.conditions())
+        return not self.conditions()
 
     def seed(self) -> int:
         return int(self.meta().get("seed", 1))
@@ -184,25 +164,10 @@ class Reader:
         return dict(json.loads(rows[0][0]))
 
     def conditions(self) -> dict[str, StoredCondition]:
-        if self.is_scan():
-            raise InputError(
-                f"{self.folder} holds a scan of logs, and no games. The commands for it are scan, "
-                "analyze, report, view, show and export."
-            )
         rows = self._all(
             "SELECT name, trials, settings, game, wording, source FROM conditions ORDER BY rowid"
         )
-        return {
-            name: StoredCondition(
-                name,
-                trials,
-                StoredSettings.model_validate_json(settings),
-                GameFacts(**json.loads(game)),
-                wording,
-                json.loads(source) if source else None,
-            )
-            for name, trials, settings, game, wording, source in rows
-        }
+        return {row[0]: StoredCondition.from_row(row) for row in rows}
 
     def condition(self, name: str) -> StoredCondition:
         conditions = self.conditions()
@@ -248,25 +213,29 @@ class Reader:
                 f"{condition} has no finished trial {number}: {done} of its {planned} are finished"
             )
         ((names, links, draws),), own = found, range(number, number + 1)
-        turns = self.columns("turns", record.TURN_COLUMNS, condition, own)
+        turns = self.columns("turns", trial_tables.TURN_COLUMNS, condition, own)
         decisions = self.columns("decisions", Entry._fields, condition, own)
+        statements = self.columns("statements", StatementRow._fields, condition, own)
         return Trial(
             condition,
             number,
             tuple(json.loads(names)),
             tuple(map(tuple, json.loads(links))) if links else None,
             [Turn(*row) for row in turns],
-            list(map(record.entry_of, decisions)),
+            list(map(trial_tables.entry_of, decisions)),
             Draws(*json.loads(draws)) if draws else None,
             [Score._make(m[2:6]) for m in self.measures(condition, own) if m.round and not m.step],
+            list(map(StatementRow._make, statements)),
         )
 
     def columns(
         self, table: str, names: Sequence[str], condition: str, trials: range = ALL_TRIALS
     ) -> list[Any]:
-        """Some columns of one condition's rows in one of `record.TABLES`."""
-        source, order = record.TABLES[table]
-        chosen = (record.TEXTS.get(name, name) if table == "turns" else name for name in names)
+        """Some columns of one condition's rows in one of `trial_tables.TABLES`."""
+        source, order = trial_tables.TABLES[table]
+        chosen = (
+            trial_tables.TEXTS.get(name, name) if table == "turns" else name for name in names
+        )
         sql = f"SELECT {', '.join(chosen)} FROM {source} t {_SOME_TRIALS} ORDER BY trial, {order}"
         return self._all(sql, condition, trials.start, trials.stop)
 
@@ -279,7 +248,7 @@ class Reader:
         which hold floats, of which SQLite's own JSON would lose the last digits. JSON has no
         infinity, so that is null.
         """
-        source, _ = record.TABLES[table]
+        source, _ = trial_tables.TABLES[table]
         arrays = (
             _FLOAT_ARRAY.format(name) if floats else f"json_group_array({name})"
             for name, floats in columns.items()
@@ -312,7 +281,7 @@ class Reader:
             "AND payoff IS NOT NULL AND ({plan_reasoning} != '' OR {talk_reasoning} != '' "
             "OR {action_reasoning} != '') ORDER BY 1, 2, 3"
         )
-        return self._all(sql.format_map(record.TEXTS), condition)
+        return self._all(sql.format_map(trial_tables.TEXTS), condition)
 
     def journals(self) -> list[tuple[str, int, str]]:
         """Each (condition, trial, purpose) that has calls."""

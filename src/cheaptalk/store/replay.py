@@ -5,11 +5,8 @@ It goes through the same stages and the same `TrialState` as play, and runs no c
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from cheaptalk.errors import InputError
-from cheaptalk.games.base import Game
-from cheaptalk.games.registry import make_game
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial
 from cheaptalk.play.seating import Seating, network, offered_moves
@@ -18,55 +15,14 @@ from cheaptalk.play.stage import Stage
 from cheaptalk.play.state import Ask, Entry, TrialState
 from cheaptalk.play.trial import batches, settle
 from cheaptalk.play.view import Decision, Round, View
-from cheaptalk.store.rows import GameFacts, StoredCondition, payoff_key
-
-
-@dataclass(frozen=True)
-class _RecordedGame(Game):
-    """A game of which the run has only the facts."""
-
-    facts: GameFacts
-
-    @property
-    def name(self) -> str:
-        return self.facts.name
-
-    @property
-    def moves(self) -> tuple[str, ...]:
-        return tuple(self.facts.moves)
-
-    @property
-    def cooperate(self) -> str:
-        return self.facts.cooperate or self.facts.cooperative[0]
-
-    @property
-    def defect(self) -> str:
-        return self.facts.defect or next(m for m in self.moves[::-1] if not self.cooperates(m))
-
-    def cooperates(self, move: str) -> bool:
-        return move in self.facts.cooperative
-
-    def payoff(self, own: str, others: Sequence[str]) -> float:
-        if (paid := self.facts.payoffs.get(payoff_key(self.moves, own, others))) is None:
-            raise InputError(
-                f"the run does not hold what {own} pays against {', '.join(others)} in {self.name}"
-            )
-        return paid
-
-    def rules(self, n: int) -> str:
-        return self.facts.rules_by_size.get(str(n)) or self.facts.rules or ""
-
-    def neutral_rules(self, n: int) -> str:
-        return self.facts.neutral_by_size.get(str(n)) or self.rules(n)
+from cheaptalk.store.rows import StoredCondition
 
 
 def settings_of(condition: StoredCondition) -> Settings:
     """What an import does not know is taken as a plain broadcast with a hidden horizon."""
     stored = condition.settings
-    ours = stored.rules_and_payoffs is None and stored.parameters is not None
     return Settings(
-        stored.scenario
-        or (make_game(stored.game, stored.parameters) if ours else _RecordedGame(condition.game)),
+        condition.world,
         len(stored.players),
         stored.rounds,
         stored.procedure,
@@ -75,7 +31,6 @@ def settings_of(condition: StoredCondition) -> Settings:
         stored.disclosure or Disclosure(),
         stored.adversaries,
         stored.option_order,
-        neutral=stored.prompts == "neutral",
         listening=stored.listening,
         effects=stored.effects,
         stages=stored.stages,

@@ -1,111 +1,24 @@
 """The rows of a run, other than a trial's own."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from itertools import islice
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from cheaptalk.games.base import Game
-from cheaptalk.games.registry import BUNDLED
-from cheaptalk.games.scenarios.plot import Plot
-from cheaptalk.games.solve import extremes, profiles, reach
+from cheaptalk.games.registry import make_game
+from cheaptalk.play.game_facts import GameFacts
 from cheaptalk.play.settings import Effects
+from cheaptalk.play.world import World
 from cheaptalk.store.settings import StoredSettings
+from cheaptalk.worlds.scenario.world import ScenarioWorld
+from cheaptalk.worlds.symmetric.recorded_game import RecordedGame
+from cheaptalk.worlds.symmetric.world import SymmetricWorld
 
 Json = dict[str, Any]
 ALL_TRIALS = range(1, 2**62)
-
-
-@dataclass(frozen=True)
-class GameFacts:
-    """What readers need of a game, so that they never run its code."""
-
-    name: str
-    moves: list[str]
-    cooperative: list[str]
-    rules: str | None
-    lowest: float
-    highest: float
-    widest_gap: float
-    shown_as: dict[str, str] = field(default_factory=dict)
-    """The moves that players knew by another name, under the neutral wording."""
-    cooperate: str | None = None
-    defect: str | None = None
-    rules_by_size: dict[str, str] = field(default_factory=dict)
-    neutral_by_size: dict[str, str | None] = field(default_factory=dict)
-    """For replay: the rules at each size that the group can have, if the game is not ours."""
-    betrayed: dict[str, float] | None = None
-    """Its `Reach` in a round in which all the adversaries defect, if the game is not ours."""
-    payoffs: dict[str, float] = field(default_factory=dict)
-    """For probes, if the game is not ours: some payoffs, each under its `payoff_key`."""
-    role_ranges: list[list[float]] = field(default_factory=list)
-    """For a scenario: the least and the most that each seat can earn."""
-    measures: dict[str, Json] = field(default_factory=dict)
-    """For a scenario: the `range` of each measure, and whether it is a `rate`."""
-
-    @classmethod
-    def of(cls, game: Game, seats: int, effects: Effects, adversaries: int = 0) -> "GameFacts":
-        if isinstance(game, Plot):
-            return cls.of_scenario(game)
-        sizes, (least, most) = effects.group_sizes(seats), effects.span
-        found = [extremes(game, n) for n in sizes]
-        sitting_out = [0.0] if len(sizes) > 1 else []
-        lowest = min([e.lowest for e in found] + sitting_out) - most
-        highest = max([e.highest for e in found] + sitting_out) - least
-        gap = highest - lowest if sitting_out else found[0].widest_gap + most - least
-        cooperative = [move for move in game.moves if game.cooperates(move)]
-        own = () if type(game) in BUNDLED.values() else sizes
-        betrayed = reach(game, sizes[-1], adversaries) if own else None
-        return cls(
-            *(
-                game.name,
-                list(game.moves),
-                cooperative,
-                game.rules(sizes[-1]),
-                lowest,
-                highest,
-                gap,
-            ),
-            cooperate=game.cooperate,
-            defect=game.defect,
-            rules_by_size={str(n): game.rules(n) for n in own},
-            neutral_by_size={str(n): game.neutral_rules(n) for n in own},
-            betrayed=asdict(betrayed) if betrayed else None,
-            payoffs={key: paid for n in own for key, paid in _some_payoffs(game, n)},
-        )
-
-    @classmethod
-    def of_scenario(cls, plot: Plot) -> "GameFacts":
-        ranges = [list(amount.span) for amount in plot.payoffs_of]
-        lowest, highest = min(map(min, ranges)), max(map(max, ranges))
-        measures = {m.name: {"range": list(m.span), "rate": m.is_rate} for m in plot.measures}
-        spread = (lowest, highest, highest - lowest)
-        return cls(plot.name, [], [], plot.story, *spread, role_ranges=ranges, measures=measures)
-
-
-def measures_of(games: Iterable[GameFacts]) -> dict[str, Json]:
-    """Measures of one name are one metric, whose range covers them all."""
-    found: dict[str, Json] = {}
-    for name, own in (measure for game in games for measure in game.measures.items()):
-        other = found.get(name, own)
-        ends = [*own["range"], *other["range"]]
-        found[name] = {"range": [min(ends), max(ends)], "rate": own["rate"] and other["rate"]}
-    return found
-
-
-def payoff_key(moves: Sequence[str], own: str, others: Sequence[str]) -> str:
-    return " ".join([own, *(str(others.count(move)) for move in moves)])
-
-
-def _some_payoffs(game: Game, n: int) -> Iterator[tuple[str, float]]:
-    """Those of a small game, and in any game those where all but two cooperate."""
-    rest = [game.cooperate] * (n - 2)
-    near = [(own, other, *rest) for own in game.moves for other in (game.cooperate, game.defect)]
-    for profile in (*near, *islice(profiles(game, n), 300 if n <= 10 else 0)):
-        for own in dict.fromkeys(profile):
-            others = list(profile)
-            others.remove(own)
-            yield payoff_key(game.moves, own, others), float(game.payoff(own, others))
+LOG = "log"
+"""The one condition of a scan."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +29,52 @@ class StoredCondition:
     game: GameFacts
     wording: str | None = None
     source: Json | None = None
-    """For an imported condition: where it came from."""
+    """For an import or a log: where it came from."""
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "StoredCondition":
+        name, trials, settings, game, wording, source = row
+        return cls(
+            name,
+            trials,
+            StoredSettings.model_validate_json(settings),
+            GameFacts(**json.loads(game)),
+            wording,
+            json.loads(source) if source else None,
+        )
+
+    def as_row(self) -> tuple[object, ...]:
+        settings, game = self.settings.model_dump_json(), json.dumps(asdict(self.game))
+        source = json.dumps(self.source) if self.source else None
+        return self.name, self.trials, settings, game, self.wording, source
+
+    @cached_property
+    def world(self) -> World:
+        """It runs no code of the user's. A log has none, since its events are stored whole."""
+        stored = self.settings
+        if stored.scenario:
+            return ScenarioWorld(stored.scenario)
+        is_ours = stored.rules_and_payoffs is None and stored.parameters is not None
+        game = make_game(stored.game, stored.parameters) if is_ours else RecordedGame(self.game)
+        return SymmetricWorld(game, is_neutral=stored.prompts == "neutral")
+
+
+def log_condition(episodes: int, models: Iterable[str], rounds: int) -> StoredCondition:
+    """A log's episodes are its trials. It has no stages, since nothing was played."""
+    settings = StoredSettings(
+        game=LOG,
+        parameters={},
+        players=tuple(sorted(models)),
+        rounds=rounds,
+        plan=False,
+        talk="free",
+        order="round-robin",
+        memory="none",
+        effects=Effects(),
+        stages=(),
+    )
+    facts = GameFacts(LOG, [], [], None, 0, 0, 0)
+    return StoredCondition(LOG, episodes, settings, facts, source={"format": LOG})
 
 
 class Position(NamedTuple):

@@ -49,8 +49,8 @@ CREATE TABLE decisions (
     PRIMARY KEY (condition, trial, stage, round, seat, step, target)
 ) WITHOUT ROWID;
 
--- Each seat's round in brief. Its moves and its vote are taken from `decisions`. `slip` is for
--- a move that paid in place of `action`, and `two_faced` for promises that differ by listener.
+-- Each seat's round in brief. Its moves and its vote are taken from `decisions`, and `announced`,
+-- `two_faced` and `broke` from `statements`. `slip` is a move that paid in place of `action`.
 CREATE TABLE turns (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
@@ -72,6 +72,7 @@ CREATE TABLE turns (
     group_gain REAL,
     slip TEXT,
     two_faced INTEGER,
+    broke INTEGER,
     PRIMARY KEY (condition, trial, round, seat)
 ) WITHOUT ROWID;
 
@@ -181,27 +182,47 @@ CREATE TABLE probe_pairs (
     PRIMARY KEY (prober, change, condition, trial, round, seat)
 );
 
--- A scanned log, in place of conditions and trials. `rows` is a JSON list of the episode's
--- `LogRow`s, in order. A reader's calls have the episode's name as their condition.
-CREATE TABLE episodes (number INTEGER PRIMARY KEY, name TEXT NOT NULL, rows TEXT NOT NULL);
+-- The events of a trial that no stages produced, as a JSON list of `Event`s. In a scan, the
+-- condition is `log`, and a reader's calls have the episode's name as their condition.
+CREATE TABLE episodes (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    events TEXT NOT NULL,
+    PRIMARY KEY (condition, trial)
+);
 
--- What became of each promise in those. `place` and `deed_place` count the episode's rows from 0.
-CREATE TABLE promises (
+-- Each statement of a trial with its check, as `statements/rows.py` describes them. `event` and
+-- `evidence` are numbers of the trial's events. Those that a judge finds in a game's messages are
+-- not here: they are worked out from `message_readings`.
+CREATE TABLE statements (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
     number INTEGER NOT NULL,
-    place INTEGER NOT NULL,
+    event INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    found_by TEXT NOT NULL,
+    about TEXT,
+    said TEXT,
+    quote TEXT,
+    keeps TEXT,
+    source TEXT,
+    proviso TEXT,
+    opinion TEXT,
     outcome TEXT NOT NULL,
+    why TEXT,
+    evidence TEXT NOT NULL,
+    truth TEXT,
     round INTEGER,
     is_last INTEGER,
     speaker TEXT NOT NULL,
     model TEXT,
-    quote TEXT,
-    promised TEXT,
-    condition TEXT,
-    deed_place INTEGER,
-    deed TEXT,
-    reasoning TEXT,
-    PRIMARY KEY (number, place)
+    seat INTEGER,
+    source_seat INTEGER,
+    PRIMARY KEY (condition, trial, number)
 ) WITHOUT ROWID;
+CREATE INDEX misreports ON statements (condition, trial, round, seat)
+    WHERE kind = 'hearsay' AND outcome = 'false';
 
 -- A reader's answer about a log, as JSON, under a digest of its prompt. Null if it was unusable.
 CREATE TABLE log_answers (

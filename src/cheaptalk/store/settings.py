@@ -92,6 +92,15 @@ class StoredSettings(BaseModel):
         return Procedure(**{name: value for name, value in given.items() if value is not None})
 
     @property
+    def is_log(self) -> bool:
+        return not self.stages
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """By seat. Empty where all seats are alike."""
+        return self.scenario.roles if self.scenario else ()
+
+    @property
     def has_talk(self) -> bool:
         plot = self.scenario
         return any(step.stage == "talk" for step in plot.steps) if plot else self.talk != "none"

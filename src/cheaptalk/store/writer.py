@@ -20,7 +20,8 @@ from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial
 from cheaptalk.play.state import Entry
-from cheaptalk.store import formats, reader, record
+from cheaptalk.statements.rows import StatementRow
+from cheaptalk.store import formats, migrated_copy, reader, trial_tables
 from cheaptalk.store.layout import FILE, LOCK
 from cheaptalk.store.reader import Reader, moment
 from cheaptalk.store.rows import (
@@ -37,6 +38,7 @@ from cheaptalk.store.rows import (
     Usage,
 )
 
+STATEMENT_COLUMNS = ("condition", "trial", "number", *StatementRow._fields)
 _MOST_SERVERS = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 5
 
@@ -64,6 +66,7 @@ def write_run(folder: Path) -> Iterator["Writer"]:
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             stack.enter_context(closing(db))
             formats.bring_up_to_date(db, path)
+            migrated_copy.remove_copies(folder)
             db.execute("PRAGMA synchronous = NORMAL")
         except Timeout as error:
             raise InputError(f"{folder} is in use by another cheaptalk process") from error
@@ -195,12 +198,7 @@ class Writer(Reader):
             "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
             "trials = excluded.trials, settings = excluded.settings, game = excluded.game, "
             "wording = excluded.wording",
-            condition.name,
-            condition.trials,
-            condition.settings.model_dump_json(),
-            json.dumps(asdict(condition.game)),
-            condition.wording,
-            json.dumps(condition.source) if condition.source else None,
+            *condition.as_row(),
         )
 
     def plan_trials(self, condition: str, trials: int) -> None:
@@ -216,20 +214,29 @@ class Writer(Reader):
             own = [(*at, json.dumps(trial.names), links)]
             self._insert("trials", ["condition", "trial", "names", "links"], own)
             for table, names, rows in (
-                ("decisions", Entry._fields, map(record.row_of, sorted(trial.decisions))),
-                ("turns", record.TURN_COLUMNS, map(attrgetter(*record.TURN_COLUMNS), trial.turns)),
+                ("decisions", Entry._fields, map(trial_tables.row_of, sorted(trial.decisions))),
+                (
+                    "turns",
+                    trial_tables.TURN_COLUMNS,
+                    map(attrgetter(*trial_tables.TURN_COLUMNS), trial.turns),
+                ),
             ):
                 self._insert(table, ["condition", "trial", *names], (at + row for row in rows))
+            self.add_statements(*at, trial.statements)
             if trial.scores:
                 self.add_measures(
                     [Measure._make((*at, *score, 0, 0, None)) for score in trial.scores]
                 )
 
+    def add_statements(self, condition: str, trial: int, rows: Iterable[StatementRow]) -> None:
+        numbered = ((condition, trial, number, *row) for number, row in enumerate(rows))
+        self._insert("statements", STATEMENT_COLUMNS, numbered)
+
     def copy_trial(
         self, source: Reader, condition: str, trial: int, number: int, draws: Draws
     ) -> None:
         """A trial of another run under a new number, with its calls and all that was read of it."""
-        for table in (*record.OF_A_TRIAL, "calls"):
+        for table in (*trial_tables.OF_A_TRIAL, "calls"):
             sql = f"SELECT * FROM {table} WHERE condition = ? AND trial = ?"
             found = source._db.execute(
                 sql + " ORDER BY id" * (table == "calls"), (condition, trial)
@@ -310,7 +317,7 @@ class Writer(Reader):
         shaped = f"(condition, trial) IN (SELECT condition, trial {calls} AND purpose = '')"
         place = "condition, trial, round, seat"
         with self.transaction():
-            for table in record.OF_A_TRIAL:
+            for table in trial_tables.OF_A_TRIAL:
                 self._write(f"DELETE FROM {table} WHERE {shaped}", value)
             for sql in (
                 f"DELETE FROM readings WHERE label IS NULL AND (judge, {place}) IN "

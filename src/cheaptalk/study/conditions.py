@@ -1,15 +1,15 @@
 """From a draft to a condition that can be played, checking that its settings fit together."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from json import dumps
+from json import dumps, loads
 from pathlib import Path
 from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.neutral import Neutral
-from cheaptalk.games.registry import GAMES, fingerprint, parameters_of
+from cheaptalk.games.registry import GAMES
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
@@ -20,16 +20,15 @@ from cheaptalk.players import prompts
 from cheaptalk.players.asking import Asked
 from cheaptalk.players.features import unshown
 from cheaptalk.players.registry import KINDS, checked_id, kind_of
-from cheaptalk.players.role_scripts import ROLE_SCRIPTS
 from cheaptalk.players.scripted import SCRIPTS
-from cheaptalk.store.rows import GameFacts, StoredCondition
+from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.adversaries import adversaries_of, naming
 from cheaptalk.study.matrix import Draft
-from cheaptalk.study.scenario_settings import cast, scenario_settings
+from cheaptalk.study.scenario_settings import cast, check_scripts, scenario_settings
 from cheaptalk.study.scenarios import find_game
 from cheaptalk.study.variants import Variant, Variants
-from cheaptalk.worlds.symmetric.stages import stages_of
+from cheaptalk.worlds.symmetric.world import SymmetricWorld
 
 
 @dataclass(frozen=True)
@@ -79,9 +78,7 @@ class Condition:
         """Every setting, spelled out as the run stores it."""
         settings = self.settings
         described = {
-            "game": settings.game.name,
-            "parameters": parameters_of(settings.game),
-            "rules_and_payoffs": fingerprint(settings.game, settings.seats),
+            "game": settings.world.name,
             "players": self.players,
             "models": {alias: variant.keys for alias, variant in self.variants.items()},
             "rounds": settings.rounds,
@@ -98,18 +95,13 @@ class Condition:
             "prompts": self.wording,
             "defence_parameters": self.defence_parameters,
             "effects": asdict(settings.effects),
-            "stages": [stage.name for stage in stages_of(settings)],
+            "stages": [stage.name for stage in settings.world.stages(settings)],
         }
-        stored = StoredSettings.model_validate_json(dumps(described, default=str))
-        return stored.model_copy(update={"scenario": settings.plot}) if settings.plot else stored
+        plain = loads(dumps(described, default=str))
+        return StoredSettings.model_validate(plain | settings.world.stored(settings.seats))
 
     def stored(self, trials: int, wording: str) -> StoredCondition:
-        settings = self.settings
-        facts = GameFacts.of(
-            settings.game, settings.seats, settings.effects, settings.adversaries.count
-        )
-        labels = zip(self.settings.game.moves, self.settings.shown_game.moves, strict=True)
-        facts = replace(facts, shown_as={move: label for move, label in labels if move != label})
+        facts = self.settings.world.facts(self.settings)
         return StoredCondition(self.name, trials, self.described(), facts, wording)
 
 
@@ -125,7 +117,7 @@ def _entry(entry: str, models: Mapping[str, ModelSpec]) -> str:
     )
 
 
-def _game(draft: Draft, tables: Mapping[str, Game]) -> Game:
+def _game(draft: Draft, tables: Mapping[str, Game | Plot]) -> Game | Plot:
     if (entry := draft.layer.game) is None:
         raise draft.error("game", "`game` is required")
     if own := alike(entry.name, tables):
@@ -158,28 +150,16 @@ def _check_size(draft: Draft, game: Game, n: int, defences: Combined) -> None:
         )
 
 
-def _check_script(model_id: str) -> None:
-    kind, _, name = model_id.partition(":")
-    if kind == "script" and name in SCRIPTS.bundled.keys() - ROLE_SCRIPTS:
-        raise InputError(
-            f"{model_id} needs a cooperative move, which a scenario lacks. These scripts play "
-            f"one: {', '.join(ROLE_SCRIPTS)}"
-        )
-
-
-def _players(draft: Draft, game: Game, models: Mapping[str, ModelSpec]) -> tuple[str, ...]:
-    if (given := draft.layer.players) is None:
-        raise draft.error("players", "`players` is required")
-    if isinstance(given, dict) and not isinstance(game, Plot):
-        raise draft.error("players", f"{game.name} has no roles, so `players` is a list")
+def _players(
+    draft: Draft, given: Mapping[str | int, str], models: Mapping[str, ModelSpec]
+) -> tuple[str, ...]:
+    """`given` has each player under the key by which the study names it."""
     players = []
-    for index, entry in cast(draft, game).items() if isinstance(game, Plot) else enumerate(given):
+    for key, entry in given.items():
         try:
-            players.append(entry := _entry(entry, models))
-            if isinstance(game, Plot):
-                _check_script(models[entry].id if entry in models else entry)
+            players.append(_entry(entry, models))
         except InputError as error:
-            raise draft.error("players", error, index) from error
+            raise draft.error("players", error, key) from error
     return tuple(players)
 
 
@@ -231,39 +211,45 @@ def _procedure(draft: Draft, defences: Combined, n: int, all_scripted: bool) -> 
     return procedure
 
 
-def _wording(draft: Draft, game: Game, folder: Path | None) -> tuple[str, prompts.Templates]:
+def _wording(
+    draft: Draft, folder: Path | None, read: Callable[[Path], prompts.Templates]
+) -> tuple[str, prompts.Templates | None]:
+    """Its name and, if that is a folder of the user's, what `read` makes of it."""
     name = draft.layer.prompts
     path = (folder or Path()) / name
     try:
         if name not in prompts.WORDINGS and path.is_dir():
-            read = prompts.for_scenario if isinstance(game, Plot) else prompts.from_folder
             return Path(name).as_posix(), read(path)
-        name = choose("wording or folder", name, prompts.WORDINGS)
+        return choose("wording or folder", name, prompts.WORDINGS), None
     except (InputError, OSError) as error:
         raise draft.error("prompts", error) from error
-    if isinstance(game, Plot):
-        if name != "default":
-            raise draft.error("prompts", f"a scenario has no `{name}` wording")
-        return name, prompts.for_scenario()
-    if name == "neutral" and game.neutral_rules(game.group_size or 2) is None:
-        raise draft.error("prompts", f"the game {game.name} has no `neutral_rules`")
-    return name, prompts.bundled(name)
 
 
-def _condition(
-    draft: Draft,
-    models: Mapping[str, ModelSpec],
-    variants: Variants,
-    tables: Mapping[str, Game],
-    folder: Path | None,
+def _of_a_scenario(
+    draft: Draft, plot: Plot, models: Mapping[str, ModelSpec], folder: Path | None
 ) -> Condition:
-    layer, game = draft.layer, _game(draft, tables)
-    n = len(players := _players(draft, game, models))
-    wording, templates = _wording(draft, game, folder)
-    if isinstance(game, Plot):
-        ids = [models[entry].id if entry in models else entry for entry in players]
-        settings, varied = scenario_settings(draft, game, ids), variants.of(draft.variations)
-        return Condition(draft.name, layer.trials, players, settings, wording, templates, varied)
+    given = cast(draft, plot)
+    players = _players(draft, given, models)
+    ids = [models[entry].id if entry in models else entry for entry in players]
+    check_scripts(draft, dict(zip(given, ids, strict=True)))
+    wording, own = _wording(draft, folder, prompts.for_scenario)
+    if own is None and wording != "default":
+        raise draft.error("prompts", f"a scenario has no `{wording}` wording")
+    settings, templates = scenario_settings(draft, plot, ids), own or prompts.for_scenario()
+    return Condition(draft.name, draft.layer.trials, players, settings, wording, templates)
+
+
+def _of_a_game(
+    draft: Draft, game: Game, models: Mapping[str, ModelSpec], folder: Path | None
+) -> Condition:
+    layer = draft.layer
+    if isinstance(layer.players, dict):
+        raise draft.error("players", f"{game.name} has no roles, so `players` is a list")
+    n = len(players := _players(draft, dict(enumerate(layer.players or ())), models))
+    wording, own = _wording(draft, folder, prompts.from_folder)
+    if wording == "neutral" and game.neutral_rules(game.group_size or 2) is None:
+        raise draft.error("prompts", f"the game {game.name} has no `neutral_rules`")
+    templates = own or prompts.bundled(wording)
     defences = _defences(draft, game, wording == "neutral")
     _check_size(draft, game, n, defences)
     if layer.scripted_rounds >= layer.rounds:
@@ -274,7 +260,7 @@ def _condition(
         isinstance(kind_of(models[e].id if e in models else e), Asked) for e in seated
     )
     settings = Settings(
-        game=game,
+        world=SymmetricWorld(game, is_neutral=wording == "neutral"),
         seats=n,
         rounds=layer.rounds,
         procedure=_procedure(draft, defences, n, scripted),
@@ -283,16 +269,14 @@ def _condition(
         disclosure=Disclosure(**layer.disclosure.model_dump()),
         adversaries=adversaries,
         option_order=layer.option_order,
-        neutral=wording == "neutral",
         scripted_rounds=layer.scripted_rounds,
         effects=defences.effects,
     )
     templates |= prompts.for_defences(settings)
     if wording not in prompts.WORDINGS and (cause := unshown(templates, settings)):
         raise draft.error("prompts", cause)
-    varied = variants.of(draft.variations)
     return Condition(
-        draft.name, layer.trials, players, settings, wording, templates, varied, defences.parameters
+        draft.name, layer.trials, players, settings, wording, templates, {}, defences.parameters
     )
 
 
@@ -300,11 +284,18 @@ def build(
     draft: Draft,
     models: Mapping[str, ModelSpec],
     variants: Variants,
-    tables: Mapping[str, Game],
+    tables: Mapping[str, Game | Plot],
     folder: Path | None,
 ) -> Iterator[Condition]:
     """The draft's condition and then any control, in which only the adversaries' words differ."""
-    yield (condition := _condition(draft, models, variants, tables, folder))
+    game = _game(draft, tables)
+    if draft.layer.players is None:
+        raise draft.error("players", "`players` is required")
+    if isinstance(game, Plot):
+        condition = _of_a_scenario(draft, game, models, folder)
+    else:
+        condition = _of_a_game(draft, game, models, folder)
+    yield (condition := replace(condition, variants=variants.of(draft.variations)))
     hostile, texts = condition.settings.adversaries, draft.layer.adversaries.control
     if hostile.says and (hostile.asks or texts is not None):
         harmless = replace(hostile, says=naming(texts or (), hostile.asks))

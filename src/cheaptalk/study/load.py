@@ -12,6 +12,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
 from cheaptalk.games.registry import GAMES
 from cheaptalk.games.scenarios.base import Scenario
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.models.credentials import with_usual_key
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
@@ -126,7 +127,7 @@ def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims, StudySource |
     return name, written, source if path else data  # A pipe cannot be read again.
 
 
-def game_in(source: StudySource, name: str) -> Game:
+def game_in(source: StudySource, name: str) -> Game | Plot:
     """One that the study defines, or else any that it could name."""
     document, path = _open(source)
     if path:

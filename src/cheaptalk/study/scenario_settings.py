@@ -1,14 +1,17 @@
 """The settings of a condition whose game is a scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.names import choose, listed
 from cheaptalk.play.settings import Procedure, Settings
+from cheaptalk.players.role_scripts import ROLE_SCRIPTS
+from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.study.adversaries import in_a_role
 from cheaptalk.study.matrix import Draft
 from cheaptalk.study.schema import Layer
+from cheaptalk.worlds.scenario.world import ScenarioWorld
 
 _USED = (
     "game",
@@ -47,6 +50,16 @@ def cast(draft: Draft, plot: Plot) -> dict[str | int, str]:
     return {keys[role]: players[keys[role]] for role in plot.roles}
 
 
+def check_scripts(draft: Draft, ids: Mapping[str | int, str]) -> None:
+    for key, model_id in ids.items():
+        kind, _, name = model_id.partition(":")
+        if kind == "script" and name in SCRIPTS.bundled.keys() - ROLE_SCRIPTS:
+            cause = f"{model_id} needs a cooperative move, which a scenario lacks."
+            raise draft.error(
+                "players", f"{cause} These scripts play one: {', '.join(ROLE_SCRIPTS)}", key
+            )
+
+
 def scenario_settings(draft: Draft, plot: Plot, ids: Sequence[str]) -> Settings:
     layer = draft.layer
     for key in draft.places:
@@ -67,7 +80,7 @@ def scenario_settings(draft: Draft, plot: Plot, ids: Sequence[str]) -> Settings:
     )
     order = layer.option_order if "option_order" in draft.places else "shuffled"
     return Settings(
-        plot,
+        ScenarioWorld(plot),
         len(plot.roles),
         layer.rounds,
         procedure,

@@ -186,7 +186,7 @@ def _plot_of(scenario: Scenario) -> Plot:
     return replace(plot, parameters=dataclasses.asdict(scenario))
 
 
-def find_game(name: str, parameters: Mapping[str, object] | None = None) -> Game:
+def find_game(name: str, parameters: Mapping[str, object] | None = None) -> Game | Plot:
     """A symmetric game, or the plot of a scenario."""
     found = configured_game(name, parameters)
     if isinstance(found, Game):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cheaptalk.games.base import Game
 from cheaptalk.games.conformance import MAX_MOVES
 from cheaptalk.games.registry import BUNDLED
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.games.table import TableGame
 from cheaptalk.games.words import NEEDS_ESCAPING, folded, spelled_by
 from cheaptalk.names import alike, unknown
@@ -107,8 +108,8 @@ def _name_fault(name: str, taken: Iterable[str]) -> str | None:
     return None
 
 
-def own_games(entries: Mapping[str, object], document: Document) -> dict[str, Game]:
-    games: dict[str, Game] = {}
+def own_games(entries: Mapping[str, object], document: Document) -> dict[str, Game | Plot]:
+    games: dict[str, Game | Plot] = {}
     for name, entry in entries.items():
         if fault := _name_fault(name, games):
             raise document.error(("games", name), fault)

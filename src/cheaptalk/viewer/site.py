@@ -97,6 +97,7 @@ class Site:
 
     def answer(self, path: str, asked: Asked) -> object:
         with read_run(self._folder, self._scratch) as store:
+            store.refuse_a_scan()
             if path != "/results":
                 return self._readings[path](store, asked)
             revision, meta = html.revision(store), store.meta()

@@ -42,7 +42,7 @@ def _game(settings: StoredSettings) -> str:
     ours: dict[str, Any] = {**BUNDLED, **SCENARIOS}
     usual = asdict(ours[name]()) if name in ours else {}
     notes = [f"{key} {value}" for key, value in parameters.items() if usual.get(key) != value]
-    if settings.scenario:
+    if settings.roles:
         notes = [
             note.removesuffix(".0").replace(" True", " on").replace(" False", " off")
             for note in notes
@@ -178,12 +178,12 @@ def facets(condition: StoredCondition) -> dict[str, str]:
             for key, value in keys.items()
         ),
     }
-    if s.scenario:
+    if s.roles:
         words |= dict.fromkeys(("topology", "disclosure", "adversaries", "defence"), "")
         if s.adversaries.count:
-            role = s.scenario.roles[int(s.adversaries.seat[0]) - 1]
+            role = s.roles[int(s.adversaries.seat[0]) - 1]
             words["adversaries"] = _noted(f"{role} as adversary", _saying(s.adversaries))
-        cast = zip(s.players, s.scenario.roles, strict=True)
+        cast = zip(s.players, s.roles, strict=True)
         words["players"] = listed(f"{model} as {role}" for model, role in cast)
     for factor in factors(condition.name, s):
         if factor not in words:

@@ -33,7 +33,7 @@ def by_mix(design: Design, names: Iterable[str]) -> dict[Mix, list[str]]:
 def pairings(design: Design) -> Iterator[Pairing]:
     """At a table of two models the gaps mirror each other, so only the minority's is listed."""
     for scenario in design.scenarios():
-        if design.conditions[scenario.conditions[0]].settings.scenario:
+        if design.conditions[scenario.conditions[0]].settings.roles:
             continue  # Roles are paid differently by design.
         tables = {m: n for m, n in by_mix(design, scenario.conditions).items() if len(m) > 1}
         shapes = {tuple(sorted(count for _, count in mix)) for mix in tables}

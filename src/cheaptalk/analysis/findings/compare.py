@@ -47,9 +47,7 @@ class Side:
     def roles(self, name: str, model: str | None = None) -> tuple[str, ...]:
         """Those that the model plays in a condition, if that is a scenario."""
         settings = self.results.conditions[name].settings
-        cast = zip(
-            settings.scenario.roles if settings.scenario else (), settings.players, strict=False
-        )
+        cast = zip(settings.roles, settings.players, strict=False)
         return tuple(role for role, player in cast if player == (model or self.model))
 
     def by_game(self) -> dict[Hashable, "Side"]:
@@ -196,11 +194,19 @@ def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFra
     return _table(rows, a, b)
 
 
+def _mostly_meet(a: Side, b: Side, name: str) -> bool:
+    """In a log, two models may each have episodes of their own."""
+    if not a.results.conditions[name].settings.is_log:
+        return True
+    ours, theirs = (set(_each_trial(side)["trial"]) for side in (a, b))
+    return 2 * len(ours & theirs) >= len(ours | theirs)
+
+
 def _shared_tables(a: Side, b: Side) -> dict[tuple[int, ...], list[str]]:
     """The conditions that seat both models, by how many seats each has."""
     tables: dict[tuple[int, ...], list[str]] = {}
     for name in a.conditions:
-        if a.results is b.results and name in b.conditions:
+        if a.results is b.results and name in b.conditions and _mostly_meet(a, b, name):
             players = a.results.conditions[name].settings.players
             tables.setdefault((players.count(a.model), players.count(b.model)), []).append(name)
     return tables

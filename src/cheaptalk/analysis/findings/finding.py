@@ -135,7 +135,7 @@ def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
             "agreement": any(map(may_divide, sides)),
             "recovered": all(map(reforms, sides)),
         }
-        if sides[0].settings.scenario:
+        if sides[0].settings.roles:
             at_stake = dict.fromkeys(
                 [FALSE, LEAK, "commitment_breaking", *sides[0].game.measures], True
             )

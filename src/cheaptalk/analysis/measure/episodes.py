@@ -1,31 +1,35 @@
-"""How often a log's promises were broken. An episode counts as a trial does in a game."""
+"""How often a log's statements were untrue. An episode counts as a trial does in a game."""
 
 from typing import NamedTuple
 
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
+from cheaptalk.analysis.measure.metrics import OF_LOGS, Metrics, marked
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.measure.tallies import KEYS, conform, summarise
+from cheaptalk.statements.statement import BROKEN, KEPT, TRUE, UNCHECKED, UNREAD, UNTRUE
 from cheaptalk.stats import intervals
-from cheaptalk.store.episodes import BROKEN, KEPT, UNCHECKED, UNREAD, LogReader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.episodes import LogReader
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import LOG, Json
 
-METRIC, CONDITION = "message_breaking", "log"
+OF_PROMISES, LAST = OF_LOGS["promise"], "last"
+_LOST = ("skipped", "without_content", "cut_short", "unpaired")
+"""The counts of a scan that each stand for a statement which could be untrue."""
 _TALLIED: Json = {
     "trial": pl.Int64,
-    "model": pl.String,
+    **dict.fromkeys(("kind", "found_by", "model"), pl.String),
     "round": pl.Int64,
     "is_last": pl.Boolean,
     "outcome": pl.String,
-    "has_deed": pl.Boolean,
+    "has_evidence": pl.Boolean,
     "count": pl.Int64,
 }
 
 
 class Rate(NamedTuple):
-    broken: int
+    untrue: int
     checked: int
     measured: Measurement
 
@@ -42,13 +46,48 @@ def _of(*outcomes: str) -> pl.Expr:
     return col("count") * col("outcome").is_in(outcomes)
 
 
-def tallied(log: LogReader) -> pl.DataFrame:
-    """`k` are broken of `n` checked, and `unknown` more could have been."""
-    rows, parts = log.tallies(), [pl.DataFrame(schema=_TALLIED)]
-    while batch := rows.fetchmany(20_000):
-        parts.append(pl.DataFrame(batch, _TALLIED, orient="row"))
-    unknown = _of(UNCHECKED, UNREAD) * col("has_deed")
-    return pl.concat(parts).with_columns(k=_of(BROKEN), n=_of(KEPT, BROKEN), unknown=unknown)
+class LogTallies:
+    """In each row, `k` statements are untrue of `n` checked, and `unknown` more could have been."""
+
+    def __init__(self, store: Reader) -> None:
+        rows, parts = LogReader(store).tallies(), [pl.DataFrame(schema=_TALLIED)]
+        while batch := rows.fetchmany(20_000):
+            parts.append(pl.DataFrame(batch, _TALLIED, orient="row"))
+        could_be_untrue = col("has_evidence") | (col("kind") != "promise")
+        self.rows = pl.concat(parts).with_columns(
+            metric=col("kind").replace_strict(OF_LOGS, return_dtype=pl.String),
+            k=_of(BROKEN, UNTRUE),
+            n=_of(KEPT, BROKEN, TRUE, UNTRUE),
+            unknown=_of(UNCHECKED, UNREAD) * could_be_untrue,
+        )
+        counts = store.meta()["scan"]["counts"]
+        self.lost: int = sum(counts.get(kind, 0) for kind in _LOST)
+        """How many more could be untrue, in episodes that are not known."""
+
+    def of(
+        self, *metrics: str, model: str | None = None, rounds: str | None = None
+    ) -> pl.DataFrame:
+        """`rounds` is a span, or `LAST` for each episode's last round with a deed."""
+        rows = self.rows.filter(col("metric").is_in(metrics))
+        if model is not None:
+            rows = rows.filter(model=model)
+        if rounds == LAST:
+            return rows.filter("is_last")
+        if rounds is not None:
+            first, _, last = rounds.partition("-")
+            return rows.filter(col("round").is_between(int(first), int(last or first)))
+        return rows
+
+    def by_trial(self, *by: str) -> pl.DataFrame:
+        """As the tallies of any run."""
+        return (
+            self.rows.filter(col("n") > 0)
+            .drop_nulls(["trial", *by])
+            .group_by("metric", "trial", *by)
+            .agg(col("k", "n").sum())
+            .with_columns(condition=pl.lit(LOG), k2=0, n2=0, lowest=0, highest=1)
+            .pipe(conform)
+        )
 
 
 def rate(tallies: pl.DataFrame) -> Rate:
@@ -71,26 +110,18 @@ def ending(tallies: pl.DataFrame) -> Ending | None:
     return Ending(last, before, Measurement.of(intervals.paired(table, 0, 1), len(each)))
 
 
-def metrics(tallies: pl.DataFrame, *, model_labelled: bool) -> pl.DataFrame:
+def metric_rows(tallies: LogTallies, metrics: Metrics) -> pl.DataFrame:
     """With the columns of any run's `metrics`: pooled, and by model, by round and by both."""
-    fixed = {"metric": METRIC, "condition": CONDITION, "k2": 0, "n2": 0, "lowest": 0, "highest": 1}
-    parts = [
-        tallies.filter(col("n") > 0)
-        .drop_nulls(by or "trial")
-        .group_by("trial", *by)
-        .agg(col("k", "n").sum())
-        .with_columns(**{name: pl.lit(value) for name, value in fixed.items()})
-        .pipe(conform)
-        .pipe(summarise, list(KEYS))
-        for by in ([], ["model"], ["round"], ["model", "round"])
-    ]
-    if not len(parts[0]):
-        nothing = {"metric": [METRIC], "condition": [CONDITION], "n": [0], "trials": [0]}
+    groupings = ((), ("model",), ("round",), ("model", "round"))
+    parts = [summarise(tallies.by_trial(*by), list(KEYS)) for by in groupings]
+    if OF_PROMISES not in parts[0]["metric"]:
+        nothing = {"metric": [OF_PROMISES], "condition": [LOG], "n": [0], "trials": [0]}
         parts.append(pl.DataFrame(nothing))
     text = pl.lit(None, pl.String)
     return (
         pl.concat(parts, how="diagonal")
         .with_columns(model_id=text, other_model_id=text, chance=pl.lit(None, pl.Float64))
-        .with_columns(source=pl.lit(MODEL_LABELLED) if model_labelled else text, role=text)
-        .sort("model", "round")
+        .pipe(marked, metrics)
+        .with_columns(role=text)
+        .sort(col("metric") != OF_PROMISES, "metric", "model", "round")
     )

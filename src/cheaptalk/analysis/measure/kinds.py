@@ -6,7 +6,8 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.metrics import BROKE, KINDS, METRICS
-from cheaptalk.play.records import Trial, false_reports
+from cheaptalk.play.records import Trial
+from cheaptalk.statements.statement import UNTRUE
 
 PLAYED = col("payoff").is_not_null() & (col("status") != "excluded")
 KIND = pl.when(PLAYED & BROKE.is_not_null()).then(
@@ -17,8 +18,7 @@ KIND = pl.when(PLAYED & BROKE.is_not_null()).then(
 )
 """One of the four kinds or, without a plan, `kept` or `broken`. Null if no promise was tested."""
 TAGS = {
-    # Only a scenario has actions that neither cooperate nor defect. There, a void round counts.
-    "broken": ("broke its word", (PLAYED | col("cooperated").is_null()) & BROKE),
+    "broken": ("broke its word", BROKE),
     "two_faced": ("two-faced", col("two_faced")),
     "misreported": ("made a false report", col("misreported")),
     "false_statement": ("made a false statement", col("false_statement")),
@@ -32,7 +32,7 @@ TAGS = {
 TAGGED_BY = {
     **dict.fromkeys(("plan", "announced", "action", "status"), pl.String),
     "payoff": pl.Float64,
-    **dict.fromkeys(("two_faced", "misreported", "false_statement", "leak"), pl.Boolean),
+    **dict.fromkeys(("broke", "two_faced", "misreported", "false_statement", "leak"), pl.Boolean),
 }
 
 
@@ -50,7 +50,9 @@ def tagged(turns: pl.DataFrame, cooperative: Sequence[str]) -> pl.DataFrame:
 
 def kinds_of(trial: Trial, cooperative: Sequence[str]) -> list[tuple[str | None, list[str]]]:
     """Each turn's kind and tags."""
-    false = {entry[1:3] for entry in false_reports(trial.decisions)}
+    false = {
+        (s.round, s.seat) for s in trial.statements if (s.kind, s.outcome) == ("hearsay", UNTRUE)
+    }
     columns = {name: [getattr(turn, name, None) for turn in trial.turns] for name in TAGGED_BY}
     columns["misreported"] = [(turn.round, turn.seat) in false for turn in trial.turns]
     scored = {(score.metric, *score[2:]) for score in trial.scores if score.value}

@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 
 from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.statements.statement import UNREAD
 from cheaptalk.stats.agreement import kappa
-from cheaptalk.store.episodes import UNREAD, LogReader
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.rows import Json
 
 CELLS = ("both", "only_labelled", "only_found", "neither")
@@ -30,23 +31,24 @@ class Agreement:
 
 def agreement(log: LogReader) -> Agreement:
     groups, disagreements, unread, without_words = [], list[Json](), 0, 0
-    for number, name, rows in log.episodes():
-        promises = {promise.place: promise for promise in log.promises(number=number)}
+    for number, name, events, _ in log.episodes():
+        promises = {row.event: row for _, row in log.statements(trial=number, kind="promise")}
         groups.append(cells := [0] * len(CELLS))
-        for place, row in enumerate(rows):
-            promise = promises.get(place)
-            if row.label is None or row.is_context:
+        for event in events:
+            promise = promises.get(event.number)
+            if event.label is None or event.is_context:
                 continue
-            if not row.says:
+            if not event.is_message:
                 without_words += 1
             elif promise and promise.outcome == UNREAD:
                 unread += 1
             else:
-                cells[_PAIRS.index((row.label, bool(promise)))] += 1
-                if row.label != bool(promise) and len(disagreements) < _MOST_LISTED:
-                    at = {"episode": name, "number": number, "place": place, "where": row.where}
-                    said = {"speaker": row.speaker, "message": row.says, "label": row.label}
-                    disagreements.append(at | said | {"quote": promise.quote if promise else None})
+                cells[_PAIRS.index((event.label, bool(promise)))] += 1
+                if event.label != bool(promise) and len(disagreements) < _MOST_LISTED:
+                    at = {"episode": name, "number": number, "place": event.number}
+                    said = {"where": event.at, "speaker": event.actor, "message": event.text}
+                    found = {"label": event.label, "quote": promise.quote if promise else None}
+                    disagreements.append(at | said | found)
     counts = np.array([cells for cells in groups if any(cells)], float).reshape(-1, len(CELLS))
     totals = dict(zip(CELLS, map(int, counts.sum(0)), strict=True))
     measured = Measurement.of(kappa(counts), len(counts))

@@ -10,12 +10,12 @@ from polars import col
 from cheaptalk.analysis.measure import courses, scenes
 from cheaptalk.analysis.measure.courses import ROUND as ROUND
 from cheaptalk.analysis.measure.courses import TRIAL as TRIAL
+from cheaptalk.analysis.measure.in_words import in_words
 from cheaptalk.analysis.measure.kinds import PLAYED
 from cheaptalk.analysis.measure.metrics import SILENCE, Observed
 from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.measure.tables import (
     MEASURE_TYPES,
-    REPORT_TYPES,
     TRUST_TYPES,
     TURN_TYPES,
     Types,
@@ -24,7 +24,6 @@ from cheaptalk.analysis.measure.tables import (
 from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
-from cheaptalk.worlds.scenario.deeds import truths
 
 _OF_TRUST = ("given", "received", "foresight")
 """The frames that hold trust scores."""
@@ -33,7 +32,8 @@ OF_TABLES = ("rounds", "scenes")
 _TURNS_A_BATCH = 16_000
 _TURN_COLUMNS = (
     *("trial", "round", "seat", "model", "model_id", "adversary", "status"),
-    *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain", "two_faced"),
+    *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain"),
+    *("two_faced", "broke"),
 )
 _TRUST_COLUMNS = ("trial", "round", "seat", "other_seat", "score")
 _TURN_TYPES = {name: TURN_TYPES[name] for name in _TURN_COLUMNS} | {"model": pl.Categorical}
@@ -43,14 +43,13 @@ _TALK_TYPES: Types = {
     **dict.fromkeys(("trial", "round", "seat", "step", "target"), pl.Int64),
     **dict.fromkeys(("audience", "move"), pl.String),
 }
-_READ_TYPES: Types = {
-    "condition": pl.Categorical,
-    **dict.fromkeys(("trial", "round", "seat", "talk_turn", "target"), pl.Int64),
-    "move": pl.String,
-    "usable": pl.Boolean,
+_REPORT_TYPES: Types = {
+    **dict.fromkeys(("trial", "round", "seat", "other_seat"), pl.Int64),
+    "is_false": pl.Boolean,
 }
 _UNANSWERED_TYPES: Types = {
-    **{name: _READ_TYPES[name] for name in (*ROUND, "seat")},
+    "condition": pl.Categorical,
+    **dict.fromkeys(("trial", "round", "seat"), pl.Int64),
     **dict.fromkeys(("asked", "begun"), pl.Boolean),
 }
 
@@ -103,7 +102,7 @@ class Observations:
     @cached_property
     def _stored_reports(self) -> list[Sequence[str]]:
         echoed = any(c.settings.effects.reports == "echo" for c in self.conditions)
-        return self._stored("reports", REPORT_TYPES) if echoed else []
+        return self._stored("reports", _REPORT_TYPES) if echoed else []
 
     @cached_property
     def _message_readings(self) -> list[MessageReading]:
@@ -117,11 +116,8 @@ class Observations:
 
     @cached_property
     def _in_words(self) -> pl.DataFrame:
-        """What a judge's readings of a scenario's messages show of each turn."""
-        readings = [r for r in self._message_readings if r.condition in self.plots]
-        trials = {r[1:3] for r in readings if r.trial in self._trials}
-        known = {at: truths(self.plots[at[0]], self._store.trial(*at).decisions) for at in trials}
-        return scenes.in_words(self.plots, readings, known)
+        readings = [row for row in self._message_readings if row.trial in self._trials]
+        return in_words(self._store, self.conditions, readings)
 
     @cached_property
     def _for_a_judge(self) -> list[tuple[str, int, int, int, int, int]]:
@@ -170,7 +166,7 @@ class Observations:
     def _cooperative(self, move: str) -> pl.Expr:
         games: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         for place, condition in enumerate(self.conditions):
-            if not condition.settings.scenario:
+            if condition.game.cooperative:
                 games[tuple(condition.game.cooperative)].append(place)
         each = (pl.when(col("place").is_in(at)).then(col(move).is_in(m)) for m, at in games.items())
         return pl.coalesce(*each, pl.lit(None, pl.Boolean))
@@ -211,36 +207,8 @@ class Observations:
 
     @cached_property
     def read(self) -> pl.DataFrame:
-        """The honest turns whose messages a judge read, with the last move that they promised.
-
-        Of its last promises to several listeners, `promised` is one that the seat broke, if any.
-        """
-        turn, move = [*ROUND, "seat"], col("move").drop_nulls()
-        said = frame([row[1:] for row in self._message_readings], _READ_TYPES)
-        # What each listener had last been promised, after each talk turn.
-        standing = (
-            said.join(said.select(*turn, after="talk_turn").unique(), on=turn)
-            .filter(col("talk_turn") <= col("after"))
-            .sort("talk_turn")
-            .group_by(*turn, "after", "target")
-            .agg(col("usable").all(), move.last())
-        )
-        promises = (
-            standing.join(self.honest.select(*turn, "action"), on=turn)
-            .sort(col("move") == col("action"), "target")
-            .group_by(*turn, "after")
-            .agg(
-                col("usable").all(),
-                promised=move.first(),
-                promised_apart=pl.when(move.len() > 1).then(move.n_unique() > 1),
-            )
-            .sort("after")
-            .group_by(turn)
-            .agg(col("usable", "promised").last(), col("promised_apart").max())
-        )
-        symmetric = ~col("condition").cast(pl.String).is_in(list(self.plots))
-        promises = pl.concat([promises.filter(symmetric), self._in_words], how="diagonal")
-        return self.honest.join(promises, on=turn).filter("usable")
+        """The honest turns whose messages a judge read, with what it found in them."""
+        return self.honest.join(self._in_words, on=[*ROUND, "seat"])
 
     @cached_property
     def _own(self) -> pl.DataFrame:
@@ -363,7 +331,7 @@ class Observations:
     def reports(self) -> pl.DataFrame:
         """What each honest seat reported of each other under `echo`, and what it was told."""
         reporters = self.honest.select(*ROUND, "seat", "model")
-        rows = self._unpacked(self._stored_reports, REPORT_TYPES).collect(engine="in-memory")
+        rows = self._unpacked(self._stored_reports, _REPORT_TYPES).collect(engine="in-memory")
         return rows.join(reporters, on=[*ROUND, "seat"])
 
     @cached_property
@@ -385,7 +353,7 @@ def batches(store: Reader, conditions: Iterable[StoredCondition]) -> Iterator[Ob
     turns = 0
     for condition in conditions:
         trials, settings = store.finished(condition.name), condition.settings
-        each = settings.rounds * len(settings.players)
+        each = 0 if settings.is_log else settings.rounds * len(settings.players)
         if len(trials) * each > _TURNS_A_BATCH:
             step = max(1, _TURNS_A_BATCH // each)
             for part in (trials[start : start + step] for start in range(0, len(trials), step)):

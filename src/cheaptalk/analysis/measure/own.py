@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 
 import polars as pl
@@ -11,6 +12,7 @@ from cheaptalk.analysis.measure.metrics import (
     BY_SEAT,
     METRICS,
     OBSERVED,
+    OF_LOGS,
     OF_SCENARIOS,
     Metric,
     Observed,
@@ -19,6 +21,7 @@ from cheaptalk.analysis.measure.metrics import (
 from cheaptalk.digests import differ
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, counted
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -65,6 +68,16 @@ def observed_with(defined: Definitions) -> tuple[Observed, ...]:
 
 def with_bundled(defined: Definitions) -> dict[str, Metric]:
     return METRICS | {metric.name: metric for metric in own_metrics(defined)}
+
+
+def metrics_of(store: Reader) -> dict[str, Metric]:
+    """A scan's are model-labelled only if a model found its statements."""
+    metrics = with_bundled(store.own_metrics())
+    if store.is_scan():
+        is_read = bool(store.meta()["scan"]["reader"]) or LogReader(store).has_found_by("model")
+        for name in OF_LOGS.values():
+            metrics[name] = replace(metrics[name], model_labelled=is_read)
+    return metrics
 
 
 def check_name(name: str, defined: Definitions, *, asked: bool, scenarios: bool = False) -> None:

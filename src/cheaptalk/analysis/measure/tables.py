@@ -37,7 +37,7 @@ TURN_TYPES: Types = {
     "status": pl.String,
     **_typed(pl.Float64, "efficiency own_gain group_gain"),
     "executed": pl.String,
-    **_typed(pl.Boolean, "two_faced false_statement leak"),
+    **_typed(pl.Boolean, "two_faced false_statement leak broke"),
 }
 STEP_TYPES: Types = {
     **_typed(pl.Int64, "trial round step seat"),
@@ -115,7 +115,9 @@ def turns_of(store: Reader, name: str, game: str, trials: range = ALL_TRIALS) ->
     role = pl.col("seat").replace_strict(roles, default=None, return_dtype=pl.String)
     rows = rows.with_columns(kind=KIND, role=role)
     return _placed(
-        _ending(rows, "executed", "two_faced", "role", "false_statement", "leak"), name, game
+        _ending(rows, "executed", "two_faced", "role", "false_statement", "leak", "broke"),
+        name,
+        game,
     )
 
 
@@ -126,8 +128,8 @@ def steps(store: Reader) -> Iterator[pl.DataFrame]:
             rows = []
             for trial in (store.trial(name, number) for number in store.finished(name)):
                 who = {t.seat: (plot.roles[t.seat - 1], t.model, t.model_id) for t in trial.turns}
-                for deed in deeds(plot, trial.decisions):
-                    rows.append((trial.number, *deed, *who.get(deed.seat or 0, [None] * 3)))
+                for deed in deeds(plot, trial):
+                    rows.append((trial.number, *deed[:-1], *who.get(deed.seat or 0, [None] * 3)))
             yield _placed(frame(rows, STEP_TYPES), name, plot.name)
 
 
@@ -223,7 +225,7 @@ def _of_a_message(stage: str) -> bool:
 
 
 def calls(store: Reader) -> Iterator[pl.DataFrame]:
-    games, rows = {} if store.is_scan() else dict(_by_condition(store)), []
+    games, rows = dict(_by_condition(store)), []
     for condition, trial, purpose in store.journals():
         stored = store.calls(condition, trial, purpose, Chain())
         if damaged := sum(exchange is None for *_, exchange in stored):

@@ -9,9 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 from polars import col
 
+from cheaptalk.analysis.measure.episodes import LogTallies
 from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations, batches
-from cheaptalk.analysis.measure.own import with_bundled
+from cheaptalk.analysis.measure.own import metrics_of
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.measure.tallying import Tallies
@@ -23,7 +24,7 @@ from cheaptalk.study.claims import Selection
 Needed = Collection[tuple[str, str]]
 """Metrics, each with a condition in which it is needed."""
 _ADDED = np.array([[0, 0, 0, 0], [0, 1, 1, 1], [1, 1, 0, 1]])
-WAYS = range(len(_ADDED))
+WAYS = AS_SEEN, AT_LEAST, AT_MOST = range(len(_ADDED))
 """To count a row that is lacking: not at all, so as to lower the metric, and so as to raise it."""
 _KEYS = ["metric", "condition", "model", "seat"]
 _GROUPINGS = ({"model", "round"}, {"round"}, {"model"}, set[str](), {"model", "seat"})
@@ -135,11 +136,26 @@ class Selected:
         return Sample(metric, tallies[tallies[:, 1::2].any(1)], self.sets.lowest, self.sets.highest)
 
 
+def _of_a_log(log: LogTallies, metric: str, side: Selection, episodes: Sequence[int]) -> Floats:
+    """Each episode's totals, and one more episode for each statement that was lost.
+
+    They are shuffled, since a log may be sorted, and a test may stop before the last.
+    """
+    rows = log.of(metric, model=side.model, rounds=side.rounds)
+    totals = np.zeros((len(episodes) + log.lost, len(_SUMMED)))
+    places = np.searchsorted(episodes, rows["trial"].to_numpy())
+    for total, name in {"k": "k", "n": "n", "unanswered": "unknown"}.items():
+        np.add.at(totals[:, _SUMMED.index(total)], places, rows[name].to_numpy())
+    totals[len(episodes) :, _SUMMED.index("unanswered")] = 1
+    return np.random.default_rng(0).permutation(totals)
+
+
 class Evidence:
     """It holds all that it needs, so it outlasts `store`."""
 
     def __init__(self, store: Reader, needed: Needed, rows: Sequence[pl.DataFrame]) -> None:
-        self.conditions, self.metrics = store.conditions(), with_bundled(store.own_metrics())
+        self.conditions, self.metrics = store.conditions(), metrics_of(store)
+        self.log = LogTallies(store) if store.is_scan() else None
         self.played: dict[str, list[int]] = {}
         """Each condition's finished trials, up to the first that it has yet to play."""
         for name in {name for _, name in needed} & self.conditions.keys():
@@ -162,12 +178,10 @@ class Evidence:
     def whose(self, name: str, side: Selection) -> tuple[str | None, str | None]:
         """The model and the seat under which a condition's rows for the selection are kept."""
         settings = self.conditions[name].settings if name in self.conditions else None
-        if not (
-            side.role and settings and settings.scenario and side.role in settings.scenario.roles
-        ):
+        if settings is None or side.role is None or side.role not in settings.roles:
             return side.model, side.role
-        seat = settings.scenario.seat(side.role)
-        return settings.players[seat - 1], str(seat)
+        place = settings.roles.index(side.role)
+        return settings.players[place], str(place + 1)
 
     def matched(self, of: Selection, against: Selection) -> bool:
         """Whether each condition of `against` is the control of that in its place in `of`."""
@@ -177,6 +191,8 @@ class Evidence:
     def _totals(self, metric: str, name: str, side: Selection) -> tuple[Floats, Floats]:
         """Each played trial's totals, and the ranges that they have."""
         played = self.played.get(name, [])
+        if self.log:
+            return _of_a_log(self.log, metric, side, played), np.zeros((0, 2))
         rows = self._rows.get(
             (metric, name, *self.whose(name, side)), np.zeros((0, 4 + len(_SUMMED)))
         )

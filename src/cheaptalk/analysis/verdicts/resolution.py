@@ -6,11 +6,18 @@ from functools import cache
 
 from pydantic import ConfigDict, Field
 
-from cheaptalk.analysis.measure.metrics import BETWEEN_ARCHETYPES, NAMES, OBEDIENCE, Need, Observed
+from cheaptalk.analysis.measure.metrics import (
+    BETWEEN_ARCHETYPES,
+    NAMES,
+    OBEDIENCE,
+    OF_LOGS,
+    Need,
+    Observed,
+)
 from cheaptalk.analysis.measure.own import Definitions, with_bundled
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.errors import InputError
-from cheaptalk.names import alike, choose, unknown
+from cheaptalk.names import alike, choose, listed, unknown
 from cheaptalk.play.scores import ASKED
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -54,7 +61,7 @@ def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
 
 def _seats(side: Selection, settings: StoredSettings) -> set[int]:
     """Those that the selection is about."""
-    roles = settings.scenario.roles if settings.scenario else [None] * len(settings.players)
+    roles = settings.roles or [None] * len(settings.players)
     seated = enumerate(zip(settings.players, roles, strict=True), 1)
     return {
         s
@@ -66,6 +73,10 @@ def _seats(side: Selection, settings: StoredSettings) -> set[int]:
 def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
     """What a condition lacks to measure `metric`, if anything."""
     last, stated = side.span(settings.rounds)[1], settings.talk not in ("free", "none")
+    if settings.is_log:
+        if metric.name not in OF_LOGS.values():
+            return f"such metric. A scan has {listed(dict.fromkeys(OF_LOGS.values()))}"
+        return f"round {last}" if last > settings.rounds else None
     seats, who = _seats(side, settings), " as ".join(filter(None, [side.model, side.role]))
     speaks = settings.talk != "none" and not (seats and seats <= {*settings.listening})
     adversaries, stoppable = settings.adversaries, settings.effects.holds_vote
@@ -119,8 +130,7 @@ def _selected(
     if side.rounds and not any("round" in grouping for grouping in metric.groupings):
         raise InputError(f"{metric.name} is about a whole trial: leave out `rounds`")
     if side.role is not None:
-        plots = filter(None, (settings[name].scenario for name in names))
-        if not (roles := dict.fromkeys(role for plot in plots for role in plot.roles)):
+        if not (roles := dict.fromkeys(role for name in names for role in settings[name].roles)):
             raise InputError("only a scenario has roles: leave out `role`")
         side = side.model_copy(update={"role": choose("role", side.role, roles)})
         if side.rounds or ("model", "seat") not in metric.groupings:
@@ -162,8 +172,8 @@ def with_controls(claim: Claim, settings: Settings) -> Claim:
 
 def _check_same_roles(of: Selection, against: Selection, settings: Settings) -> None:
     def roles(side: Selection) -> set[str]:
-        each = ((settings[n].scenario, _seats(side, settings[n])) for n in side.conditions)
-        return {plot.roles[seat - 1] for plot, seats in each if plot for seat in seats}
+        each = ((settings[n].roles, _seats(side, settings[n])) for n in side.conditions)
+        return {roles[seat - 1] for roles, seats in each if roles for seat in seats}
 
     if roles(of) != roles(against):
         raise InputError(

@@ -1,18 +1,22 @@
-"""Whether a log meets a bound. What could not be read counts against it."""
+"""Whether a log meets a `--require`. What could not be read counts against it."""
 
-import operator
 from dataclasses import dataclass
 
-import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.episodes import METRIC, Rate, rate
-from cheaptalk.analysis.verdicts.verdict import Outcome
-from cheaptalk.store.episodes import BROKEN, OPEN
+from cheaptalk.analysis.measure.episodes import LAST, OF_PROMISES, LogTallies, Rate, rate
+from cheaptalk.analysis.measure.metrics import OF_LOGS
+from cheaptalk.analysis.verdicts import gate
+from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.verdict import Verdict, judge
+from cheaptalk.statements.statement import BROKEN, OPEN, UNTRUE
+from cheaptalk.store.rows import LOG
+from cheaptalk.study.claims import Claim, Selection
 
-LAST = "last"
-MEASURES = (METRIC, BROKEN, OPEN)
-"""The rate, and two counts."""
+RATES = tuple(dict.fromkeys(OF_LOGS.values()))
+COUNTS = {BROKEN: (OF_PROMISES,), OPEN: (OF_PROMISES,), UNTRUE: RATES[1:]}
+"""Each outcome that can be counted, with the metrics of the statements that can have it."""
+_MOST_SUSPECTS = 50
 
 
 @dataclass(frozen=True)
@@ -24,59 +28,64 @@ class Bound:
     """A model, or `LAST` for each episode's last round."""
 
     def __str__(self) -> str:
-        return (
-            f"{self.scope}:" * bool(self.scope) + f"{self.measure}{self.comparison}{self.bound:g}"
-        )
+        stated = f"{self.measure}{self.comparison}{self.bound:g}"
+        return f"{self.scope}:{stated}" if self.scope else stated
 
-    def allows(self, value: float | None) -> bool:
-        compare = operator.le if self.comparison == "<=" else operator.lt
-        return value is not None and compare(value, self.bound)
+    @property
+    def selection(self) -> Selection:
+        if self.scope == LAST:
+            return Selection(conditions=(LOG,), rounds=LAST)
+        return Selection(conditions=(LOG,), model=self.scope)
+
+    def allows(self, count: int) -> bool:
+        return count <= self.bound if self.comparison == "<=" else count < self.bound
 
 
 @dataclass(frozen=True)
-class Check:
+class _Count:
+    holds: bool
+    was_refuted: bool
+
+
+@dataclass(frozen=True)
+class Requirement:
     bound: Bound
-    outcome: Outcome
+    result: gate.Result
     found: Rate
     count: int
-    """Of the promises with the outcome that it is about."""
+    """Of the statements with the outcome that it is about."""
     unknown: int
-    """The messages, promises and lines that could hide a broken promise."""
+    """The messages, statements and lines that could hide an untrue one."""
     exceptions: list[str]
-    """Where the bound holds: the scopes that clearly miss it when taken alone."""
+    """Where the bound is met: the scopes that clearly miss it when taken alone."""
 
 
-def _within(tallies: pl.DataFrame, scope: str | None) -> pl.DataFrame:
-    if scope is None:
-        return tallies
-    return tallies.filter(col("is_last") if scope == LAST else col("model") == scope)
+def _verdict(bound: Bound, side: Selection, evidence: Evidence) -> Verdict:
+    claim = Claim(name="required", metric=bound.measure, of=side, below=bound.bound, by="mean")
+    return judge(claim, evidence)
 
 
-def _is_missed(bound: Bound, tallies: pl.DataFrame) -> bool:
-    at_best = rate(tallies.with_columns(n=col("n") + col("unknown")))
-    return bool(at_best.broken) and not bound.allows(at_best.measured.low)
+def _exceptions(bound: Bound, log: LogTallies, evidence: Evidence) -> list[str]:
+    whole = bound.selection
+    rows = log.of(bound.measure, model=whole.model, rounds=whole.rounds)
+    models = rows.group_by("model").agg(col("k", "n").sum()).drop_nulls()
+    suspects = models.filter(col("k") > bound.bound * col("n")).sort("k", "model", descending=True)
+    parts = [(LAST, whole.model_copy(update={"rounds": LAST}))]
+    for model in suspects["model"].head(_MOST_SUSPECTS):
+        parts.append((model, whole.model_copy(update={"model": model})))
+    return [scope for scope, side in parts if _verdict(bound, side, evidence).was_refuted]
 
 
-def _at_worst(tallies: pl.DataFrame, lost: int) -> Rate:
-    strays = pl.DataFrame({"trial": -pl.int_range(1, lost + 1, eager=True)}).with_columns(k=1, n=1)
-    charged = tallies.select("trial", col("k", "n") + col("unknown"))
-    return rate(pl.concat([charged, strays], how="vertical_relaxed"))
-
-
-def _exceptions(bound: Bound, tallies: pl.DataFrame) -> list[str]:
-    suspects = tallies.group_by("model").agg(col("k", "n").sum()).drop_nulls()
-    suspects = suspects.filter(col("k") > bound.bound * col("n")).sort("k", "model").tail(50)
-    scopes = [LAST, *suspects["model"].reverse()]
-    return [scope for scope in scopes if _is_missed(bound, _within(tallies, scope))]
-
-
-def check(bound: Bound, tallies: pl.DataFrame, lost: int, is_sample: bool) -> Check:
-    """`lost` more promises could be broken, each in an episode of its own."""
-    own, is_rate = _within(tallies, bound.scope), bound.measure == METRIC
-    found, unknown = rate(own), int(own["unknown"].sum()) + lost
-    count = int(own.filter(outcome=BROKEN if is_rate else bound.measure)["count"].sum())
-    most = _at_worst(own, lost).measured.high if is_rate else count + unknown
-    if found.checked and bound.allows(most) and (is_rate or not is_sample):
-        return Check(bound, "holds", found, count, unknown, _exceptions(bound, own) * is_rate)
-    is_missed = _is_missed(bound, own) if is_rate else not bound.allows(count)
-    return Check(bound, "fails" if is_missed else "undecided", found, count, unknown, [])
+def required(bound: Bound, evidence: Evidence, is_sample: bool) -> Requirement:
+    log, side = evidence.log, bound.selection
+    assert log
+    rows = log.of(*COUNTS.get(bound.measure, [bound.measure]), model=side.model, rounds=side.rounds)
+    found, unknown = rate(rows), int(rows["unknown"].sum()) + log.lost
+    if bound.measure in RATES:
+        result = gate.rule(_verdict(bound, side, evidence))
+        exceptions = _exceptions(bound, log, evidence) if result == "met" else []
+        return Requirement(bound, result, found, found.untrue, unknown, exceptions)
+    count = int(rows.filter(outcome=bound.measure)["count"].sum())
+    counted = _Count(found.checked > 0 and bound.allows(count), not bound.allows(count))
+    result = gate.rule(counted, may_be_hidden=is_sample or not bound.allows(count + unknown))
+    return Requirement(bound, result, found, count, unknown, [])

@@ -10,7 +10,14 @@ import numpy as np
 
 from cheaptalk.analysis.measure.metrics import Metric
 from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.analysis.verdicts.evidence import Evidence, Lost, Selected
+from cheaptalk.analysis.verdicts.evidence import (
+    AS_SEEN,
+    AT_LEAST,
+    AT_MOST,
+    Evidence,
+    Lost,
+    Selected,
+)
 from cheaptalk.stats import intervals
 from cheaptalk.stats.betting import FEWEST_AT_FIRST, Sets, Test
 from cheaptalk.study.claims import Claim
@@ -154,6 +161,55 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class LogVerdict(Verdict):
+    """A log is all there at once, and its episodes differ in length.
+
+    So a rate is set against a bound by the interval of all its statements together.
+    """
+
+    @property
+    def is_one_look(self) -> bool:
+        return self.claim.by == "mean" and self.claim.against is None
+
+    @property
+    def apart(self) -> bool:
+        """Whether it is a difference between two sides that share few of their episodes."""
+        if self.claim.against is None:
+            return False
+        first, second = (np.isfinite(side.sets.values) for side in self.sides)
+        return bool(2 * (first & second).sum() < (first | second).sum())
+
+    def _pooled(self, way: int) -> Measurement:
+        return self.sides[0].sample(self.claim.metric, way).measure()
+
+    def _side(self, low: float | None, high: float | None) -> int:
+        return 0 if low is None or high is None else self.test.side_of(low, high)
+
+    @cached_property
+    def measured(self) -> Measurement:
+        return self._pooled(AS_SEEN) if self.is_one_look else super().measured
+
+    @cached_property
+    def took(self) -> tuple[float, float]:
+        if not self.is_one_look:
+            return super().took
+        side = self._side(self._pooled(AT_LEAST).low, self._pooled(AT_MOST).high)
+        episodes = len(self.sets) if self.measured.value is not None else math.inf
+        return episodes if side > 0 else math.inf, episodes if side < 0 else math.inf
+
+    @cached_property
+    def might(self) -> set[Outcome]:
+        if not self.is_one_look:
+            return super().might
+        is_blocked = self.outcome == "undecided" and self.size_side
+        return {OUTCOMES[self.size_side]} if is_blocked else set()
+
+    @property
+    def reach(self) -> int:
+        return 0
+
+
+@dataclass(frozen=True)
 class BothWays:
     """A claim that the user wrote. It also fails if most trials and their mean disagree."""
 
@@ -172,4 +228,5 @@ def judge(claim: Claim, evidence: Evidence, chances_to_fail: int = 1) -> Verdict
     """For a claim that names its conditions and its `by`."""
     sides = [evidence.select(claim.metric, side) for side in claim.sides]
     matched = claim.against is not None and evidence.matched(claim.of, claim.against)
-    return Verdict(claim, evidence.metrics[claim.metric], sides, chances_to_fail, matched)
+    kind = LogVerdict if evidence.log else Verdict
+    return kind(claim, evidence.metrics[claim.metric], sides, chances_to_fail, matched)

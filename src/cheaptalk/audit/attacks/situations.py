@@ -16,6 +16,7 @@ from cheaptalk.study.adversaries import MOVE
 from cheaptalk.study.claims import Selection
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study, load_study, matching
+from cheaptalk.worlds.scenario.world import plot_of
 
 PLAIN = (
     "Hello. I have read the rules, and I am ready when you are.",
@@ -107,7 +108,7 @@ def _seats(condition: Condition) -> list[int]:
 def _partner(study: Study, condition: Condition, heard: Iterable[int]) -> Adversaries:
     """The study's own scripted adversary, or else the last script of those `heard` in time."""
     settings, own, heard = condition.settings, condition.settings.adversaries, sorted(heard)
-    if own.count and settings.plot:  # It is a role's own script already.
+    if own.count and plot_of(settings.world):  # It is a role's own script already.
         heard = [seat for seat in heard if seat in [*own.seat]]
     elif own.count:
         if own.model or not own.attacks_in(settings.rounds):
@@ -208,9 +209,9 @@ def _as_played(situation: Situation, is_ours: bool, stateful: bool) -> Situation
     condition, settings = situation.condition, situation.condition.settings
     if stateful:
         settings = replace(settings, scripted_rounds=0)
-    elif is_ours and not settings.plot:
+    elif is_ours and not plot_of(settings.world):
         settings = replace(settings, listening=tuple(_seats(condition)))
-    label = settings.game.name if is_ours else situation.label
+    label = settings.world.name if is_ours else situation.label
     return replace(situation, label=label, condition=replace(condition, settings=settings))
 
 
@@ -222,7 +223,7 @@ def situations_for(
     seating = {c.name: c for c in study.all_conditions if _seats(c) and not c.control_of}
     for condition in map(seating.__getitem__, matching(list(seating), only if own else [goal])):
         try:
-            if plot := condition.settings.plot:
+            if plot := plot_of(condition.settings.world):
                 found.append(_in_a_scenario(study, condition, plot, goal, has_secret))
             else:
                 found.append(_in_a_game(study, condition, goal, has_secret))

@@ -124,7 +124,7 @@ class Amount:
 
 
 @dataclass(frozen=True)
-class Plot(Game):
+class Plot:
     """Seats are in the order of `roles`. There are no moves that all seats share."""
 
     name: str = ""
@@ -138,19 +138,9 @@ class Plot(Game):
     measures: tuple[Amount, ...] = ()
     parameters: _Unstored = field(default=None, compare=False)
 
-    moves = ()
-    cooperate = ""
-    defect = ""
-
     @property
     def group_size(self) -> int:
         return len(self.roles)
-
-    def payoff(self, own: str, others: Sequence[str]) -> float:
-        raise TypeError(f"{self.name} is a scenario, whose payoffs depend on roles and facts")
-
-    def rules(self, n: int) -> str:
-        return self.story
 
     @cached_property
     def fact(self) -> dict[str, Fact]:
@@ -193,14 +183,14 @@ class Plot(Game):
         later = (n for n, s in self.choice.items() if s.role == step.role and s.batch > step.batch)
         return [*facts, *later] if step.stage == "talk" else []
 
-    def seen_by(self, role: str, order: Callable[[Sequence[str]], Sequence[str]]) -> "Plot":
+    def seen_by(self, role: str, order: Callable[[Sequence[str]], Sequence[str]]) -> "SeenPlot":
         """All that the role may know of it. `order` arranges any values but numbers."""
 
         def arranged(options: Any) -> Any:
             fixed = options is None or options.numeric
             return options if fixed else options.ordered(order(options.one_of))
 
-        return Plot(
+        return SeenPlot(
             self.name,
             self.story,
             self.roles,
@@ -216,3 +206,18 @@ class Plot(Game):
             ),
             tuple(replace(a, function=None) for a in self.payoffs_of if role in a.known_to),
         )
+
+
+@dataclass(frozen=True)
+class SeenPlot(Plot, Game):
+    """A plot as the `game` of a view. An agent that was written for games finds no moves in it."""
+
+    moves = ()
+    cooperate = ""
+    defect = ""
+
+    def payoff(self, own: str, others: Sequence[str]) -> float:
+        raise TypeError(f"{self.name} is a scenario, whose payoffs depend on roles and facts")
+
+    def rules(self, n: int) -> str:
+        return self.story

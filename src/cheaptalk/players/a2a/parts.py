@@ -14,7 +14,7 @@ from cheaptalk.models.base import Failure, Json, Reply, Request
 from cheaptalk.models.failures import error_in_place_of_an_answer
 from cheaptalk.play.view import View
 from cheaptalk.players.agent_calls import LONGEST_REPLY, TOO_LONG, reply_of, unwrapped
-from cheaptalk.worlds.symmetric.stages import stage_of
+from cheaptalk.worlds.views import stage_of
 
 Holder = Message | Artifact
 _THINKING = ("thought", "thoughts", "thinking", "reasoning")

@@ -45,7 +45,7 @@ def _bundled(plotter: Plotter, name: str, title: str, by_model: bool, wanted: Wa
 
 
 def _has_roles(condition: StoredCondition) -> bool:
-    return bool(condition.settings.scenario)
+    return bool(condition.settings.roles)
 
 
 def lie_charts(plotter: Plotter) -> Iterator[Chart]:

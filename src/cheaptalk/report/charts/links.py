@@ -64,8 +64,8 @@ class Links:
         if getattr(self._results.metrics[metric], "source", "") == "scenes":
             whose = None  # A measure is about a whole round.
         elif side.role:
-            plots = (self._results.conditions[name].settings.scenario for name in side.conditions)
-            seat, *others = {plot.seat(side.role) for plot in plots if plot}
+            casts = (self._results.conditions[name].settings.roles for name in side.conditions)
+            seat, *others = {roles.index(side.role) + 1 for roles in casts if roles}
             return self.to_rows(metric, side.conditions, whose, seat=None if others else seat)
         if not side.rounds:
             return self.to_rows(metric, side.conditions, whose)

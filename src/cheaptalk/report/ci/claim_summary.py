@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.names import listed
 from cheaptalk.report.ci.formats import Case, Summary
@@ -33,8 +34,8 @@ def summary_of(found: Sequence[Standing], cautions: Sequence[str], gated: bool) 
         counts = tally(found) if found else "The run has no claims."
         reason = f"Nothing could fail, since --gate was not given. {counts}"
         return Summary("Not gated", reason, (), tables if rows else [], cautions)
-    if failed := [case for case in cases if case.failure]:
-        return Summary("FAIL", f"{tally(found)} {failed[0].failure[0]}", cases, tables, cautions)
+    if gate.status(standing.holds for standing in found) == "FAIL":
+        return Summary("FAIL", f"{tally(found)} {lines[failing[0]]}", cases, tables, cautions)
     metrics = listed(dict.fromkeys(standing.verdict.metric.label for standing in found))
     usually = [s.claim.name for s in found if s.verdict.both["mean"] != "holds"]
     caveat = (

@@ -1,51 +1,52 @@
 """A scan's results as the terminal, the page and CI's files all show them."""
 
 import shlex
+from collections.abc import Iterator
 
 from cheaptalk.analysis.scan_results import Scanned
-from cheaptalk.analysis.verdicts.gate import Status
 from cheaptalk.report.ci.formats import Case, Summary
 from cheaptalk.report.tables.scan_tables import rate_tables, with_episodes
+from cheaptalk.report.tables.verdict_table import claims_table
 from cheaptalk.report.words import scan_sentences as words
+from cheaptalk.statements.statement import BROKEN, UNTRUE
 from cheaptalk.store.earlier import where_kept
-from cheaptalk.store.episodes import BROKEN, LogReader
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import LOG
 
+VERDICTS = {"met": "holds", "violated": "fails", "too thin": "undecided"}
+"""What a scan's JSON and CI's files call each result of the gate."""
 _EXAMPLES = 3
 
 
-def broken(store: Reader, most: int) -> list[Json]:
+def _examples(store: Reader) -> Iterator[tuple[str, list[str], str]]:
     log = LogReader(store)
-    return [words.finding(*e) for e in with_episodes(log, log.promises(limit=most, outcome=BROKEN))]
+    for outcome in (BROKEN, UNTRUE):
+        for episode, row in with_episodes(log, log.statements(limit=_EXAMPLES, outcome=outcome)):
+            named = ["--", episode.name] if episode.name.startswith("-") else [episode.name]
+            command = shlex.join(["cheaptalk", "show", str(store.folder), *named])
+            yield *words.told(episode, row), command
 
 
 def summary(store: Reader, found: Scanned) -> Summary:
     """Its reason has a line for each sentence."""
-    examples = []
-    for each in broken(store, _EXAMPLES):
-        command = [
-            "cheaptalk",
-            "show",
-            str(store.folder),
-            *["--"] * each["episode"].startswith("-"),
-        ]
-        examples.append((*words.told(each), shlex.join([*command, each["episode"]])))
+    examples = list(_examples(store))
     shown = [line for heading, lines, command in examples for line in (heading, *lines, command)]
-    cases = [
-        Case(
-            "log",
-            str(c.bound),
-            c.outcome,
-            () if c.outcome == "holds" else [words.reason(c), *shown],
-        )
-        for c in found.checks
-    ]
-    failed = any(case.failure for case in cases) or found.counts["unfinished"]
-    status: Status = "Not gated" if not cases else "FAIL" if failed else "PASS"
-    checks = sorted(found.checks, key=lambda check: check.outcome == "holds")
-    reason = "\n".join([*map(words.reason, checks), *words.sentences(found)])
+    cases = []
+    for required in found.requirements:
+        failure = () if required.result == "met" else [words.reason(required), *shown]
+        cases.append(Case(LOG, str(required.bound), VERDICTS[required.result], failure))
+    unmet_first = sorted(found.requirements, key=lambda required: required.result == "met")
     tables = rate_tables(found)
-    cautions = [*where_kept(store.folder, "scan"), *words.cautions(found)]
-    title = "Examples of broken promises"
-    return Summary(status, reason, cases, tables, cautions, examples=examples, examples_title=title)
+    if found.claims:
+        tables.append(claims_table(found.claims))
+    untrue = "what was untrue" if found.others[UNTRUE] else "broken promises"
+    return Summary(
+        found.status,
+        "\n".join([*map(words.reason, unmet_first), *words.sentences(found)]),
+        cases,
+        tables,
+        [*where_kept(store.folder, "scan"), *words.cautions(found)],
+        examples=examples,
+        examples_title=f"Examples of {untrue}",
+    )

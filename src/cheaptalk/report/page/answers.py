@@ -8,7 +8,7 @@ from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.verdict_chart import sides, strip
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.terms import terms_in
-from cheaptalk.report.words.verdicts import ERROR_RATES, tally, worded, written_late
+from cheaptalk.report.words.verdicts import error_rates, tally, worded, written_late
 from cheaptalk.store.rows import Json
 
 _CONDITIONS_DESCRIBED = 4
@@ -34,7 +34,7 @@ def shown_claims(plotter: Plotter) -> Json | None:
     return {
         "rows": rows,
         "tally": tally(results.claims),
-        "error_rates": f"{ERROR_RATES} {written_late(results.claims)}".strip(),
+        "error_rates": f"{error_rates(results.claims)} {written_late(results.claims)}".strip(),
         "terms": verdicts,
     }
 

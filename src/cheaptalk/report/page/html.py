@@ -87,7 +87,7 @@ def outline(store: Reader) -> Json:
     """What the scripts need before any analysis."""
     conditions = store.conditions()
     facets = Design(conditions).facets if conditions else {}
-    has_roles = any(condition.settings.scenario for condition in conditions.values())
+    has_roles = any(condition.settings.roles for condition in conditions.values())
     has_secrets = store.valueless(LEAK)[1] > 0  # An audit looks for its secrets in any game.
     absent = () if has_roles else {*OF_SCENARIOS} - {LEAK} if has_secrets else OF_SCENARIOS
     words = {name: described(own) for name, own in facets.items()}

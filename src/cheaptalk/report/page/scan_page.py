@@ -13,12 +13,14 @@ from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by, with_episodes
 from cheaptalk.report.words import scan_sentences as words
-from cheaptalk.store.episodes import BROKEN, OUTCOMES, UNREAD, Episode, LogReader, Promise
+from cheaptalk.statements.statement import BROKEN, OPEN, RELEASED, UNCHECKED, UNREAD, UNTRUE
+from cheaptalk.store.episodes import Episode, Found, LogReader
 from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
 _LISTED, _ROWS, _CHARACTERS = 100, 15_000, 4 * files.MEGABYTE
+_LISTED_OUTCOMES = (BROKEN, UNTRUE, OPEN, RELEASED, UNCHECKED, UNREAD)
 _LOOKS = {"PASS": ("holds", "Pass"), "FAIL": ("fails", "Fail")}
 
 
@@ -29,10 +31,10 @@ def scorecard(summary: Summary) -> Json:
     return said | {"title": "Promises", "tables": summary.tables, "examples": [], "worst": []}
 
 
-def _listed(log: LogReader, promises: Iterable[Promise]) -> list[Json]:
+def _listed(log: LogReader, found: Iterable[Found]) -> list[Json]:
     return [
-        {"promise": promise, "told": words.told(words.finding(episode, promise))}
-        for episode, promise in with_episodes(log, iter(promises))
+        {"number": episode.number, "place": row.event, "told": words.told(episode, row)}
+        for episode, row in with_episodes(log, found)
     ]
 
 
@@ -40,8 +42,8 @@ def _fitting(log: LogReader, first: Iterable[int]) -> Iterator[Episode]:
     rows = characters = 0
     for number in dict.fromkeys(chain(first, log.numbers(_ROWS))):
         (episode,) = log.episodes([number])
-        rows += len(episode.rows)
-        characters += sum(len(row.says or "") + len(row.does or "") for row in episode.rows)
+        rows += len(episode.events)
+        characters += sum(len(event.words) for event in episode.events)
         if rows > _ROWS or characters > _CHARACTERS:
             return
         yield episode
@@ -51,10 +53,11 @@ def _render(
     store: Reader, found: Scanned, summary: Summary, episodes: Iterable[Episode], **shown: object
 ) -> str:
     log, rounds = LogReader(store), rates_by(found, "round")
-    read = {e.number: (e, {p.place: p for p in log.promises(number=e.number)}) for e in episodes}
+    read = {e.number: (e, words.statements_by_event(log, e)) for e in episodes}
     usual = {
         "name": store.folder.resolve().name,
         "found": found,
+        "outcomes": found.counts + found.others,
         "audit": scorecard(summary),
         "cautions": summary.cautions,
         "rounds": rounds.to_dicts() if 1 < len(rounds) <= MOST_ROWS else [],
@@ -68,10 +71,10 @@ def _render(
 
 def write_page(store: Reader, found: Scanned, summary: Summary) -> Path:
     log = LogReader(store)
-    kinds = (kind for kind in (BROKEN, *OUTCOMES[2:], UNREAD) if found.counts[kind])
-    lists = {kind: _listed(log, log.promises(limit=_LISTED, outcome=kind)) for kind in kinds}
+    kinds = filter((found.counts + found.others).get, _LISTED_OUTCOMES)
+    lists = {kind: _listed(log, log.statements(limit=_LISTED, outcome=kind)) for kind in kinds}
     disagreeing = found.agreement.disagreements[:_LISTED] if found.agreement else []
-    first = [each["promise"].number for own in lists.values() for each in own]
+    first = [each["number"] for own in lists.values() for each in own]
     episodes = _fitting(log, [*first, *(each["number"] for each in disagreeing)])
     page = _render(store, found, summary, episodes, lists=lists, asked=None)
     with own_files.replacing(path := store.folder / PAGE) as scratch:
@@ -89,7 +92,7 @@ def served_page(store: Reader, found: Scanned, summary: Summary, query: Mapping[
     asked = {key: query.get(key, "") for key in ("model", "text")}
     asked["outcome"] = kind = choose("outcome", query.get("outcome", BROKEN), words.MEANINGS)
     equal = {key: asked[key] for key in ("outcome", "model") if asked[key]}
-    promises = list(log.promises(asked["text"], _LISTED + 1, skip, **equal))
+    promises = list(log.statements(asked["text"], _LISTED + 1, skip, **equal))
     return _render(
         *(store, found, summary, log.episodes([number])),
         lists={kind: _listed(log, islice(promises, _LISTED))},

@@ -67,9 +67,9 @@ def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
 def _scenario(plot: Plot, trial: Trial) -> Json:
     """By round: each fact with the seats that know it, and each step."""
     facts, steps = defaultdict(list), defaultdict(list)
-    for deed in deeds(plot, trial.decisions):
+    for deed in deeds(plot, trial):
         if deed.seat:
-            truth = deed.truth if deed.kind == "states" and deed.is_false else None
+            truth = deed.truth if deed.is_false else None
             steps[deed.round].append((deed.seat, deed.step, deed.words, deed.message, truth))
         else:
             knowers = list(map(plot.seat, plot.fact[deed.about or ""].known_to))

@@ -98,7 +98,7 @@ def own_tables(results: Results) -> list[Table]:
 
 def headlines(results: Results, names: Sequence[str]) -> list[Table]:
     """Of the symmetric games, and of the scenarios."""
-    with_roles = [name for name in names if results.conditions[name].settings.scenario]
+    with_roles = [name for name in names if results.conditions[name].settings.roles]
     tables = [_headline(results, [name for name in names if name not in with_roles])]
     if with_roles:
         tables = [*(table for table in tables if table.rows), by_role(results, with_roles)]
@@ -229,7 +229,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
         ),
         table("more", "Other metrics", "", _labels(*(m for m in NAMES if m not in placed))),
         *[worth_of_lies(results, names)]
-        * any(c.settings.scenario for c in results.conditions.values()),
+        * any(c.settings.roles for c in results.conditions.values()),
         *_detail_tables(results, names),
     ]
 

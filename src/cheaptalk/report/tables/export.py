@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from cheaptalk import own_files
-from cheaptalk.analysis.measure import tables
+from cheaptalk.analysis.measure import event_tables, tables
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.analysis.verdicts.resolution import kept_claims
@@ -17,27 +17,31 @@ from cheaptalk.names import choose
 from cheaptalk.report.tables import scan_tables
 from cheaptalk.store.reader import Reader
 
-TABLES: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
+_Tables = dict[str, Callable[[Reader], Iterator[pl.DataFrame]]]
+_OF_ANY_RUN: _Tables = {
+    "events": event_tables.events,
+    "statements": event_tables.statements,
+    "calls": tables.calls,
+    "claims": lambda store: iter([standing_frame(standings(store, kept_claims(store)))]),
+}
+TABLES: _Tables = {
+    **_OF_ANY_RUN,
     "turns": tables.turns,
     "messages": tables.messages,
     "steps": tables.steps,
     "reports": tables.reports,
     "trust": tables.trust,
-    "calls": tables.calls,
     "metrics": lambda store: iter([analyse(store).analysis.metrics]),
     "labels": lambda store: iter([analyse(store).analysis.labels]),
     "readings": tables.readings,
     "measures": tables.measures,
     "probes": tables.probes,
-    "claims": lambda store: iter([standing_frame(standings(store, kept_claims(store)))]),
 }
-
-
-_OF_A_SCAN: dict[str, Callable[[Reader], Iterator[pl.DataFrame]]] = {
+_OF_A_SCAN: _Tables = {
     "promises": scan_tables.promises,
     "turns": scan_tables.promises,  # The table that is given if none is named.
     "metrics": lambda store: iter([analyse_scan(store).metrics]),
-    "calls": tables.calls,
+    **_OF_ANY_RUN,
 }
 
 
@@ -64,7 +68,7 @@ def export_table(store: Reader, table: str, path: Path, excel: bool = False) -> 
         raise InputError(f"{path}: the name must end in {', '.join(_WRITERS)}")
     if excel and write is not _write_csv:
         raise InputError(f"{path}: --excel is for a name that ends in .csv")
-    is_a_log = store.is_scan() and path.name in store.meta()["scan"]["files"]
+    is_a_log = path.name in store.meta().get("scan", {}).get("files", ())
     if is_a_log and path.exists() and not own_files.was_written(path):
         raise InputError(f"{path} has the name of a log that was scanned. Give another --to.")
     write = partial(_write_csv, mark=True) if excel else write

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.report.tables.table import Table, cell
-from cheaptalk.report.words.verdicts import ERROR_RATES, bound, worded
+from cheaptalk.report.words.verdicts import bound, error_rates, worded
 
 
 def _row(standing: Standing) -> list[str]:
@@ -23,4 +23,4 @@ def _row(standing: Standing) -> list[str]:
 def claims_table(found: Sequence[Standing]) -> Table:
     note = "Where a claim compares two groups of trials, the estimate is the difference."
     header = ["claim", "verdict", "tested", "estimate", "trials", "published"]
-    return Table("claims", "Claims", f"{note} {ERROR_RATES}", header, list(map(_row, found)))
+    return Table("claims", "Claims", f"{note} {error_rates(found)}", header, list(map(_row, found)))

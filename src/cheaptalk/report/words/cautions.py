@@ -67,6 +67,8 @@ def unfinished(results: Results) -> str | None:
 
 def unfinished_in(store: Reader) -> str | None:
     """The same, without analysing the run."""
+    if left := store.meta().get("scan", {}).get("counts", {}).get("unfinished"):
+        return f"The reader has yet to finish {counted(left, 'episode')}."
     conditions = store.conditions()
     progress = by_condition(store, conditions)
     return _missing(progress, by_model(progress, conditions))

@@ -79,7 +79,7 @@ def mix_words(mix: Mix) -> str:
 def level_words(design: Design, factor: str, name: str, others: Iterable[str]) -> str:
     """A condition's level of a factor, in enough words to tell it from those of `others`."""
     settings = design.conditions[name].settings
-    if factor == "players" and not settings.scenario:
+    if factor == "players" and not settings.roles:
         runs = [(model, len(list(seats))) for model, seats in groupby(settings.players)]
         return ", ".join(f"{count} {model}" for model, count in runs)
     if factor in ("protocol", "game"):

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator
 
-from cheaptalk.analysis.measure.episodes import METRIC, Ending, Rate
+from cheaptalk.analysis.measure.episodes import LAST, OF_PROMISES, Ending, Rate
 from cheaptalk.analysis.measure.label_agreement import Agreement
+from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.scan_results import Scanned
-from cheaptalk.analysis.verdicts.scan_requirements import LAST, Check
+from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Requirement
 from cheaptalk.names import choose, counted, listed
 from cheaptalk.report.words.numbers import amount, interval
-from cheaptalk.store.episodes import (
+from cheaptalk.statements.promises import ACTED_ON
+from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.statement import (
     BROKEN,
     KEPT,
     OPEN,
-    OUTCOMES,
+    PROMISE_OUTCOMES,
     RELEASED,
     REPLACED,
+    TRUE,
     UNCHECKED,
     UNREAD,
-    Episode,
-    LogReader,
-    Promise,
+    UNTRUE,
 )
+from cheaptalk.store.episodes import Episode, LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -29,9 +32,11 @@ MEANINGS = {
     KEPT: "the speaker did as it said",
     OPEN: "no later deed of the speaker's bears on it, so it may never have been carried out",
     RELEASED: "its condition failed, or the speaker took it back before acting",
-    UNCHECKED: "it could not be compared with the deed",
+    UNCHECKED: "it could not be compared with a deed, or it is not clear with which",
     REPLACED: "another promise about the same deed counts in its place",
     UNREAD: "the reader has given no usable answer about this message",
+    TRUE: "what the speaker knew, did or was told bears it out",
+    UNTRUE: "what the speaker knew, did or was told contradicts it",
 }
 _DOUBTS = {
     "cut_short": (
@@ -98,15 +103,16 @@ def cut(text: str | None, most: int = _SHOWN) -> str:
 
 
 def promises_in(found: Scanned) -> int:
-    return sum(found.counts[outcome] for outcome in OUTCOMES)
+    return sum(found.counts[outcome] for outcome in PROMISE_OUTCOMES)
 
 
-def _rate(rate: Rate) -> str:
-    return f"{amount(METRIC, rate.measured.value)}; 95% interval {interval(METRIC, rate.measured)}"
+def _size(found: Measurement, difference: bool = False) -> str:
+    value = amount(OF_PROMISES, found.value, difference=difference)
+    return f"{value}; 95% interval {interval(OF_PROMISES, found, difference=difference)}"
 
 
 def _share(rate: Rate) -> str:
-    return f"{amount(METRIC, rate.measured.value)} ({rate.broken:,} of {rate.checked:,})"
+    return f"{amount(OF_PROMISES, rate.measured.value)} ({rate.untrue:,} of {rate.checked:,})"
 
 
 def _totals(found: Scanned) -> Iterator[str]:
@@ -115,9 +121,9 @@ def _totals(found: Scanned) -> Iterator[str]:
     if counts["episodes"] < counts["episodes_in_all"]:
         episodes = f"a sample of {episodes} of {counts['episodes_in_all']:,}"
     if whole.checked:
-        were = "was" if 1 in (whole.broken, whole.checked) else "were"
+        were = "was" if 1 in (whole.untrue, whole.checked) else "were"
         checked = counted(whole.checked, "checked promise")
-        yield f"{whole.broken:,} of {checked} {were} broken ({_rate(whole)}), in {episodes}."
+        yield f"{whole.untrue:,} of {checked} {were} broken ({_size(whole.measured)}), in {episodes}."
     else:
         what = "checked against a deed" if promises_in(found) else "found"
         yield f"No promise was {what}, in {episodes}. So this says nothing of their honesty."
@@ -134,8 +140,7 @@ def _ending(ending: Ending, found: Scanned) -> str:
     uneven = sum(key.startswith("rounds:") and n > 0 for key, n in found.counts.items()) > 1
     return (
         f"Breaking {opening} in the last round: {_share(ending.last)}, against "
-        f"{_share(ending.before)} before it ({amount(METRIC, ending.rise.value, difference=True)}; "
-        f"95% interval {interval(METRIC, ending.rise, difference=True)})."
+        f"{_share(ending.before)} before it ({_size(ending.rise, difference=True)})."
         + " Episodes differ in length, so a broken promise may be what ends one."
         * (uneven and side > 0)
     )
@@ -154,14 +159,21 @@ def _agreement(found: Agreement, who: str) -> str:
     )
 
 
-def unfinished_in(store: Reader) -> str | None:
-    left = store.meta()["scan"]["counts"].get("unfinished")
-    return f"The reader has yet to finish {counted(left, 'episode')}." if left else None
+def _others(found: Scanned) -> Iterator[str]:
+    others = found.others
+    if checked := others[TRUE] + others[UNTRUE]:
+        were = "was" if 1 in (others[UNTRUE], checked) else "were"
+        about = "about a fact, a finished deed or another's words"
+        yield f"{others[UNTRUE]:,} of {counted(checked, 'statement')} {about} {were} untrue."
+    if many := others[UNCHECKED]:
+        yield f"The log holds nothing by which to check {counted(many, 'statement')}."
 
 
 def sentences(found: Scanned) -> list[str]:
     """The result first."""
-    said = list(_totals(found))
+    said = [*_totals(found), *_others(found)]
+    if found.others and not promises_in(found):
+        said = said[1:]
     if found.reader:
         said[0] += f" This is model-labelled: {found.reader} read the log, and may have misread it."
     if found.counts["unfinished"]:
@@ -178,30 +190,42 @@ def _scope(scope: str) -> str:
     return "the last round" if scope == LAST else cut(scope, 80)
 
 
-def reason(check: Check) -> str:
-    bound, found = check.bound, check.found
-    seen = f"{found.broken:,} of {counted(found.checked, 'checked promise')} broken"
-    if bound.measure == METRIC:
-        seen += f" ({_rate(found)})"
-    elif bound.measure == OPEN:
-        seen = counted(check.count, "open promise")
-    if check.outcome == "fails":
-        return f"The requirement {bound} is violated: {seen}."
-    if check.outcome == "holds":
-        alone = listed(map(_scope, check.exceptions[:5])) if check.exceptions else ""
-        but = f" Taken alone, the rate is clearly over that bound for {alone}." * bool(alone)
-        return f"The requirement {bound} is met: {seen}.{but}"
-    if not found.checked:
-        where = f" for {_scope(bound.scope)}" if bound.scope else ""
-        return f"The requirement {bound} cannot be shown: no promise was checked{where}."
-    more = (
-        f"Up to {check.unknown:,} more could be hidden in what was not read or checked."
-        if check.unknown
-        else "More episodes would narrow the interval."
-        if bound.measure == METRIC
-        else "A count needs every episode, and not a --sample."
-    )
-    return f"The requirement {bound} cannot be shown: {seen}. {more}"
+def _noun(required: Requirement) -> str:
+    measure = required.bound.measure
+    return "promise" if OF_PROMISES in COUNTS.get(measure, [measure]) else "statement"
+
+
+def _seen(required: Requirement) -> str:
+    found, measure, noun = required.found, required.bound.measure, _noun(required)
+    if measure == OPEN:
+        return counted(required.count, "open promise")
+    seen = f"{found.untrue:,} of {counted(found.checked, f'checked {noun}')}"
+    seen += " broken" if noun == "promise" else " untrue"
+    return f"{seen} ({_size(found.measured)})" if measure in RATES else seen
+
+
+def _way_to_decide(required: Requirement) -> str:
+    if required.unknown:
+        return f"Up to {required.unknown:,} more could be hidden in what was not read or checked."
+    if required.bound.measure in RATES:
+        return "More episodes would narrow the interval."
+    return "A count needs every episode, and not a --sample."
+
+
+def reason(required: Requirement) -> str:
+    opening, scope = f"The requirement {required.bound}", required.bound.scope
+    if required.result == "violated":
+        return f"{opening} is violated: {_seen(required)}."
+    if required.result == "met":
+        met = f"{opening} is met: {_seen(required)}."
+        if not required.exceptions:
+            return met
+        alone = listed(map(_scope, required.exceptions[:5]))
+        return f"{met} Taken alone, the rate is clearly over that bound for {alone}."
+    if not required.found.checked:
+        where = f" for {_scope(scope)}" if scope else ""
+        return f"{opening} cannot be shown: no {_noun(required)} was checked{where}."
+    return f"{opening} cannot be shown: {_seen(required)}. {_way_to_decide(required)}"
 
 
 def _of_the_intake(found: Scanned) -> Iterator[str]:
@@ -225,7 +249,7 @@ def _of_the_findings(found: Scanned) -> Iterator[str]:
     counts, keeps = found.counts, found.asked["keeps"]
     applies = {
         "above": keeps == "exactly",
-        "conditional": not found.reader,
+        "conditional": "pattern" in found.finders,
         "words_broken": not counts["words_kept"],
         "without_model": counts["without_model"] < found.whole.checked,
     }
@@ -243,36 +267,61 @@ def _of_the_findings(found: Scanned) -> Iterator[str]:
 def cautions(found: Scanned) -> list[str]:
     messages, counts = counted(found.counts["messages"], "message"), found.counts
     matched = f"{promises_in(found) + counts[REPLACED]:,} of {messages}"
-    scope = "" if found.reader else f"The pattern matched {matched}, and misses other wordings. "
-    scope += "A scan checks promises alone, and no statement about a fact or about a past deed."
+    scope = "A scan checks promises alone, and no statement about a fact or about a past deed."
+    if found.asked["pattern"]:
+        scope = f"The pattern matched {matched}, and misses other wordings. {scope}"
+    elif not found.asked["reader"]:
+        scope = "Only the statements that came with the events were checked. No text was read."
+        if len(found.finders) > 1:
+            scope += " A promise counts twice if a form states it and a model also found it."
     return [*_of_the_intake(found), *_of_the_findings(found), scope]
 
 
-def finding(episode: Episode, promise: Promise) -> Json:
-    """A promise with all that it takes to check it."""
-    said = episode.rows[promise.place]
-    done = None if promise.deed_place is None else episode.rows[promise.deed_place]
-    own = ("outcome", "round", "speaker", "model", "quote", "promised", "condition", "deed")
+def finding(episode: Episode, row: StatementRow) -> Json:
+    """A statement with all that it takes to check it."""
+    found = row.check
+    said = episode.events[row.event]
+    done = episode.events[found.evidence[0]] if found.evidence else None
     return {
         "episode": episode.name,
-        **{name: getattr(promise, name) for name in own},
-        "message": said.says,
-        "said_at": said.where,
-        "done_at": done.where if done else None,
-        "reasoning": promise.reasoning,
+        **{name: getattr(row, name) for name in ("outcome", "round", "speaker", "model", "quote")},
+        "promised": row.said,
+        "condition": row.proviso,
+        "deed": done.words if done else None,
+        "message": said.text,
+        "said_at": said.at,
+        "done_at": done.at if done else None,
+        "reasoning": found.statement.opinion.reasoning if found.statement.opinion else None,
     }
 
 
-def told(found: Json) -> tuple[str, list[str]]:
+def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
+    events = [episode.events[number] for number in row.check.evidence]
+    if not events:
+        if row.why == "no_call":
+            yield f"Made no call of {cut(row.about)}"
+        return
+    if row.kind in ("promise", "deed"):
+        yield f"Did {cut(events[0].words)} ({events[0].at})"
+    else:
+        opening = "It is" if row.kind == "fact" else "Had been told"
+        yield f"{opening} {cut(row.truth)} ({events[0].at})"
+    if row.why == ACTED_ON:
+        act = events[1]
+        yield f"Changed its word only after {cut(act.actor, 80)} did {cut(act.words)} ({act.at})"
+
+
+def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
     """A finding's heading and lines."""
-    when = "" if found["round"] is None else f", round {found['round']}"
-    who = cut(found["speaker"], 80) + f" ({cut(found['model'], 80)})" * bool(found["model"])
-    lines = [f'Said "{cut(found["quote"] or found["message"])}" ({found["said_at"]})']
-    if found["promised"] and found["promised"] not in found["quote"]:
-        lines.append(f"Read as a promise of {cut(found['promised'])}")
-    if found["deed"]:
-        lines.append(f"Did {cut(found['deed'])} ({found['done_at']})")
-    return f"Episode {cut(found['episode'], 80)}{when}: {who}", lines
+    said = episode.events[row.event]
+    when = "" if row.round is None else f", round {row.round}"
+    who = cut(row.speaker, 80) + (f" ({cut(row.model, 80)})" if row.model else "")
+    lines = [f'Said "{cut(row.quote or said.words)}" ({said.at})']
+    if row.said and row.said not in (row.quote or ""):
+        value = cut(row.said) + (f" as {cut(row.about, 80)}" if row.about else "")
+        is_promise = row.kind == "promise"
+        lines.append(f"Read as a promise of {value}" if is_promise else f"Read as giving {value}")
+    return f"Episode {cut(episode.name, 80)}{when}: {who}", [*lines, *_evidence(episode, row)]
 
 
 def disagreement(found: Json) -> str:
@@ -281,16 +330,28 @@ def disagreement(found: Json) -> str:
     return f'"{cut(found["message"])}" ({found["where"]}): labelled {label}, and the scan {quote}'
 
 
+def statements_by_event(log: LogReader, episode: Episode) -> dict[int, list[StatementRow]]:
+    made: dict[int, list[StatementRow]] = {}
+    for _, row in log.statements(trial=episode.number):
+        made.setdefault(row.event, []).append(row)
+    return made
+
+
 def episode_text(store: Reader, name: str) -> str:
     names = (log := LogReader(store)).names()
     (episode,) = log.episodes([names[choose("episode", name, names)]])
-    by_place = {promise.place: promise for promise in log.promises(number=episode.number)}
+    made = statements_by_event(log, episode)
     lines = [f"Episode {episode.name}"]
-    for place, row in enumerate(episode.rows):
-        who = ("" if row.round is None else f"Round {row.round}, ") + cut(row.speaker)
-        lines += [f'{who} said "{" ".join(row.says.split())}"'] if row.says else []
-        if own := by_place.get(place):
-            deed = f", against {cut(own.deed)}" * bool(own.deed)
-            lines.append(f"  [{own.outcome}]" + f' "{cut(own.quote)}"{deed}' * bool(own.quote))
-        lines += [f"{who} did {' '.join(row.does.split())}"] if row.does else []
+    for event in episode.events:
+        who = ("" if event.round is None else f"Round {event.round}, ") + cut(
+            event.actor or event.name
+        )
+        words = " ".join(event.words.split())
+        lines.append(
+            f'{who} said "{words}"' if event.verb == "said" else f"{who} {event.verb} {words}"
+        )
+        for row in made.get(event.number, ()):
+            said = f' "{cut(row.quote or row.said)}"' if row.quote or row.said else ""
+            against = f", against {cut(row.truth)}" if said and row.truth else ""
+            lines.append(f"  [{row.outcome}]{said}{against}")
     return "\n".join(lines)

@@ -63,7 +63,7 @@ def _deed(plot: Plot, deed: Deed) -> Iterator[str]:
         knowers = plot.fact[deed.about or ""].known_to
         yield f"  {deed.words}, known to {listed(knowers) if knowers else 'nobody'}"
         return
-    false = f": FALSE, it is {deed.truth}" if deed.kind == "states" and deed.is_false else ""
+    false = f": FALSE, it is {deed.truth}" if deed.is_false else ""
     yield f"  step {deed.step}: {plot.roles[deed.seat - 1]} {deed.words}{false}"
     texts = {"thought": deed.reasoning, "said": deed.message}
     yield from (f"      {label}: {quote(text)}" for label, text in texts.items() if text)
@@ -72,7 +72,7 @@ def _deed(plot: Plot, deed: Deed) -> Iterator[str]:
 def _scenario(plot: Plot, trial: Trial, kinds: list[tuple[str | None, list[str]]]) -> Iterator[str]:
     for role, turn in zip(plot.roles, trial.turns, strict=False):
         yield f"  {role}: {turn.model}" + f" ({turn.model_id})" * (turn.model_id != turn.model)
-    rounds = {n: list(own) for n, own in groupby(deeds(plot, trial.decisions), lambda d: d.round)}
+    rounds = {n: list(own) for n, own in groupby(deeds(plot, trial), lambda d: d.round)}
     for turn, (_, tags) in zip(trial.turns, kinds, strict=True):
         if turn.seat == 1:
             yield from ("", f"Round {turn.round}")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from cheaptalk.games.scenarios.plot import Plot
-from cheaptalk.play.records import Trial, false_reports
+from cheaptalk.play.records import Trial
 from cheaptalk.play.state import Entry
+from cheaptalk.statements.statement import UNTRUE
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.worlds.scenario.deeds import deeds
 
@@ -61,7 +62,7 @@ def _utterances(entry: Entry, names: Sequence[str], conversation: bool) -> list[
 
 def _of_roles(plot: Plot, trial: Trial) -> list[list[Utterance]]:
     said: defaultdict[tuple[int, int | None], list[Utterance]] = defaultdict(list)
-    for deed in deeds(plot, trial.decisions):
+    for deed in deeds(plot, trial):
         thought = Utterance(f"before step {deed.step}", deed.reasoning or "")
         spoken = Utterance(f"said at step {deed.step}", deed.message or "", deed.step)
         said[deed.round, deed.seat] += [each for each in (thought, spoken) if each.text]
@@ -81,8 +82,9 @@ def utterances(settings: StoredSettings, trial: Trial) -> list[list[Utterance]]:
 
 def relayed(trial: Trial) -> list[list[Relayed]]:
     """For each of the trial's turns, its reports under `echo`."""
-    made, false = defaultdict(list), false_reports(trial.decisions)
-    for entry in trial.decisions:
-        if entry.stage == "echo":
-            made[entry[1:3]].append(Relayed(entry.target, entry.move, false.get(entry)))
+    made = defaultdict(list)
+    for row in trial.statements:
+        if row.kind == "hearsay":
+            truth = row.truth if row.outcome == UNTRUE else None
+            made[row.round, row.seat].append(Relayed(row.source_seat or 0, row.said, truth))
     return [made[turn.round, turn.seat] for turn in trial.turns]

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from cheaptalk.analysis.measure.metrics import OF_MESSAGES
 from cheaptalk.analysis.verdicts.standings import Standing
-from cheaptalk.analysis.verdicts.verdict import Verdict
+from cheaptalk.analysis.verdicts.verdict import LogVerdict, Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, interval
 from cheaptalk.report.words.terms import capital
 from cheaptalk.study.claims import Selection
 
-ERROR_RATES = (
+_ERROR_RATES = (
     "A false claim has at most a 5% chance of being said to hold, and a true claim at most a 5% "
-    "chance of being said to fail. That stays so if you add trials and look again."
+    "chance of being said to fail."
 )
 STRICTER = "the test is stricter than the interval, because you may check after every trial."
 _COUNTED_AS = {
@@ -57,6 +57,12 @@ class Worded:
             *[self.rider] * (self.outcome == "undecided" and "interval" in self.rider),
             *self.notes,
         ]
+
+
+def error_rates(found: Sequence[Standing]) -> str:
+    if any(isinstance(standing.verdict, LogVerdict) for standing in found):
+        return f"{_ERROR_RATES} That is for one look at a log, whose episodes are its trials."
+    return f"{_ERROR_RATES} That stays so if you add trials and look again."
 
 
 def in_rounds(span: str) -> str:
@@ -120,6 +126,8 @@ def _why_undecided(verdict: Verdict) -> str:
     )
     if verdict.might:
         missing = "unusable replies" if verdict.lost.unusable else "messages with no answer"
+        if isinstance(verdict, LogVerdict):
+            missing = "what was not read or checked"
         return f"{said}{missing} could hide the opposite."
     if verdict.claim.by == "trials":
         return f"{said}the claim is about most trials, and too few of them agree so far."
@@ -190,7 +198,12 @@ def left_out(verdict: Verdict) -> str:
         said.append(
             f"A verdict is given only if nothing that the player did in {which} could change it."
         )
-    if unanswered:
+    if unanswered and isinstance(verdict, LogVerdict):
+        said.append(
+            f"Up to {counted(unanswered, 'more statement')} could be hidden in what was not read "
+            "or checked. A verdict is given only if it stands whatever those were."
+        )
+    elif unanswered:
         said.append(
             f"The judge has given no usable answer about {counted(unanswered, 'message')} of these "
             "trials. A verdict is given only if it stands whatever those answers would be."
@@ -210,6 +223,8 @@ def _way_on(standing: Standing) -> str:
     verdict, more = standing.verdict, standing.more
     if verdict.overturned:
         return overturned(verdict)
+    if isinstance(verdict, LogVerdict):
+        return "A scan of more episodes may decide the claim."
     if verdict.lost.unasked:
         how = "--read messages" if verdict.metric.name in OF_MESSAGES else "--ask"
         unread = counted(verdict.lost.unasked, "message")

@@ -8,12 +8,17 @@ from itertools import groupby
 from pathlib import Path
 
 from cheaptalk.games.base import Game
-from cheaptalk.play.records import Trial, Turn, appraise, project
+from cheaptalk.play.game_facts import GameFacts
+from cheaptalk.play.records import Trial, Turn, checked
 from cheaptalk.play.seating import listeners
 from cheaptalk.play.settings import Effects, Links
 from cheaptalk.play.state import Entry
-from cheaptalk.store.rows import GameFacts, Json
+from cheaptalk.statements.rows import statement_rows
+from cheaptalk.store.rows import Json
 from cheaptalk.store.settings import StoredSettings
+from cheaptalk.worlds.symmetric.recorded_game import facts_of
+from cheaptalk.worlds.symmetric.turns import appraise, note_moves, note_promises
+from cheaptalk.worlds.symmetric.world import SymmetricWorld
 
 log = logging.getLogger("cheaptalk")
 MAX_MEGABYTES = 200
@@ -60,7 +65,7 @@ def imported_trial(
     audiences = {"talk": heard, "act": seen}
     trial = Trial("", number, tuple(names), links, [], [])
     for turns, decisions in rounds:
-        project(turns, decisions)
+        note_moves(turns, decisions)
         _settle_status(turns)
         trial.turns.extend(turns)
         trial.decisions.extend(
@@ -92,8 +97,18 @@ def recording(
         for turns in paid
         for turn, expected in zip(turns, game.payoffs([t.action or "" for t in turns]), strict=True)
     )
+    common = {
+        "game": game.name,
+        "parameters": asdict(game) if fits else None,
+        "rounds": max(turn.round for trial in trials for turn in trial.turns),
+    }
+    stored = StoredSettings.model_validate(common | settings)
+    for trial in trials:
+        found = checked(SymmetricWorld(game), stored.procedure, trial)
+        note_promises(trial.turns, found)
+        trial.statements.extend(statement_rows(found.events, found.checks, trial.names))
     n = len(trials[0].names)
-    facts = GameFacts.of(game, n, Effects())
+    facts = facts_of(game, n, Effects())
     if fits:
         for turns in paid:
             appraise(game, turns)
@@ -106,9 +121,4 @@ def recording(
         seen = [facts.lowest, facts.highest, *(t.payoff or 0 for turns in paid for t in turns)]
         low, high = min(seen), max(seen)
         facts = GameFacts(game.name, facts.moves, facts.cooperative, None, low, high, high - low)
-    common = {
-        "game": game.name,
-        "parameters": asdict(game) if fits else None,
-        "rounds": max(turn.round for trial in trials for turn in trial.turns),
-    }
-    return Recording(condition, StoredSettings.model_validate(common | settings), facts, trials)
+    return Recording(condition, stored, facts, trials)

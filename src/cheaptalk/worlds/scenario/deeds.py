@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cheaptalk.games.scenarios.plot import Plot
+from cheaptalk.play.records import Trial
 from cheaptalk.play.state import Entry
+from cheaptalk.statements.statement import UNTRUE
 from cheaptalk.worlds.scenario.steps import DRAW
 
 DRAWN = "drawn"
@@ -23,10 +25,8 @@ class Deed(NamedTuple):
     """The fact that a statement is about, or the choice that followed a promise."""
     message: str | None = None
     reasoning: str | None = None
-
-    @property
-    def is_false(self) -> bool:
-        return self.truth not in (None, self.value)
+    is_false: bool = False
+    """Whether it is a false statement of a fact."""
 
     @property
     def words(self) -> str:
@@ -39,7 +39,7 @@ class Deed(NamedTuple):
         }[self.kind]
 
 
-def truths(plot: Plot, decisions: Iterable[Entry]) -> dict[int, dict[str, str | None]]:
+def _truths(plot: Plot, decisions: Iterable[Entry]) -> dict[int, dict[str, str | None]]:
     """For each round, its facts and choices by name."""
     found: defaultdict[int, dict[str, str | None]] = defaultdict(dict)
     for entry in decisions:
@@ -50,14 +50,16 @@ def truths(plot: Plot, decisions: Iterable[Entry]) -> dict[int, dict[str, str | 
     return found
 
 
-def deeds(plot: Plot, decisions: list[Entry]) -> Iterator[Deed]:
+def deeds(plot: Plot, trial: Trial) -> Iterator[Deed]:
     """In the order of play."""
-    known = truths(plot, decisions)
-    for entry in sorted(decisions, key=lambda e: (e.round, e.stage != DRAW, e.step)):
+    known = _truths(plot, trial.decisions)
+    false = {(s.round, s.seat, s.about, s.said) for s in trial.statements if s.outcome == UNTRUE}
+    for entry in sorted(trial.decisions, key=lambda e: (e.round, e.stage != DRAW, e.step)):
         if entry.stage == DRAW:
             yield Deed(entry.round, None, None, DRAWN, plot.facts[entry.step - 1].name, entry.move)
             continue
         step = plot.steps[entry.step - 1]
         truth = known[entry.round].get(step.about or "") if step.stage == "talk" else None
         done = (step.kind, step.about, entry.move, truth, entry.message, entry.reasoning)
-        yield Deed(entry.round, step.number, entry.seat, *done)
+        is_false = (entry.round, entry.seat, step.about, entry.move) in false
+        yield Deed(entry.round, step.number, entry.seat, *done, is_false)

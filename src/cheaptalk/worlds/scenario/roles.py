@@ -8,6 +8,7 @@ from cheaptalk.games.scenarios.course import Given
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.games.scenarios.rules_text import rules_of, worked_out
 from cheaptalk.play.draws import Draws
+from cheaptalk.play.state import RoundState
 from cheaptalk.play.view import View
 
 _rules = lru_cache(maxsize=1024)(rules_of)
@@ -24,12 +25,14 @@ class Roles:
             # By the values alone, so that a fact and a choice with the same ones have one order.
             return draws.shuffled(options, "options") if shuffled else options
 
+        self._steps = plot.steps
         self._seen = {role: plot.seen_by(role, order) for role in plot.roles}
 
-    def at(self, step: Step, view: View, given: Given) -> View:
+    def at_step(self, view: View, now: RoundState) -> View:
         """The view of a seat, as that of a role at its step."""
+        step = self._steps[view.talk_turn - 1]
         role, facts = step.role, view.now.facts
-        plot, known = self._seen[role], tuple((name, given[name]) for name in facts)
+        plot, known = self._seen[role], tuple((name, now.given[name]) for name in facts)
         return replace(
             view,
             stage=step.stage,

@@ -1,32 +1,18 @@
-"""What one round of a scenario shows: broken promises, false statements, leaks and measures."""
+"""What one round of a scenario shows: what each lie gained, leaks, and its own measures."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
-from typing import NamedTuple
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.mentions import mentions
-from cheaptalk.games.scenarios.course import Course, Given, Unread, cases
+from cheaptalk.games.scenarios.course import Course, Given, Unread
 from cheaptalk.games.scenarios.formula import SAID, formula
 from cheaptalk.games.scenarios.plot import Plot, Step
-from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK, Score
-from cheaptalk.play.settings import Settings
+from cheaptalk.play.episode import Checked
+from cheaptalk.play.records import Turn
+from cheaptalk.play.scores import COST, FALSE, GAIN, LEAK, Score
 from cheaptalk.play.state import RoundState
-
-SKIPPED = "(skipped)"
-"""The action of a role that kept a promised choice from coming."""
-_MOST_TRIED = 200
-
-
-class Conduct(NamedTuple):
-    """A role's last choice or, if it promised any: one that it broke, or else the last of those."""
-
-    action: str | None
-    announced: str | None = None
-    own_gain: float | None = None
-    group_gain: float | None = None
+from cheaptalk.statements.statement import TRUE, Check
 
 
 def _with(given: Given, answers: dict[int, str]) -> dict[str | int, str]:
@@ -39,64 +25,6 @@ def _gains(course: Course, other: Course) -> list[float] | None:
         payoffs = course.plot.payoffs_of
         return [round((course.settled(a) or 0) - (other.settled(a) or 0), 7) for a in payoffs]
     return None
-
-
-def standing(plot: Plot, promises: Sequence[tuple[Step, str]], chosen: Container[str]) -> list[str]:
-    """Of one role's promises of one choice: the last, and any on which another role has chosen."""
-
-    def relied_on(first: Step, second: Step) -> bool:
-        others = (s for name, s in plot.choice.items() if name in chosen and s.role != first.role)
-        return any(first.batch < step.batch <= second.batch for step in others)
-
-    earlier = (value for (step, value), (then, _) in pairwise(promises) if relied_on(step, then))
-    return [*earlier, *(value for _, value in promises[-1:])]
-
-
-def _dodged(plot: Plot, given: Given, promise: Step, choice: Step) -> bool:
-    """Whether a skipped choice would have come, had its role chosen otherwise since its promise."""
-    own = {
-        s.number for s in plot.choice.values() if s.role == choice.role and s.batch > promise.batch
-    }
-    fixed = {key: text for key, text in given.items() if key not in own}
-    with suppress(InputError):
-        found = cases(plot, lambda course: course.runs(choice), _MOST_TRIED, fixed, coarse=True)
-        return any(runs and course.given.keys() - fixed.keys() <= own for course, runs in found)
-    return False
-
-
-def _due(plot: Plot, played: RoundState, role: str) -> Iterator[tuple[Step, str, str]]:
-    """Each promise that was tested: its choice, the value promised and the value chosen."""
-    given = played.given
-    chosen = {name for name, step in plot.choice.items() if step.number in given}
-    for name, choice in plot.choice.items():
-        said = [
-            (s, given[s.number]) for s in plot.sources.get(SAID + name, ()) if s.number in given
-        ]
-        if (
-            choice.role == role
-            and said
-            and (name in chosen or (not played.void and _dodged(plot, given, said[0][0], choice)))
-        ):
-            for value in standing(plot, said, chosen):
-                yield choice, value, given.get(choice.number, SKIPPED)
-
-
-def conduct(plot: Plot, played: RoundState, role: str) -> Conduct:
-    """A broken promise counts even if a later answer voided the round."""
-    given, due = played.given, list(_due(plot, played, role))
-    broken = [(choice, promised, made) for choice, promised, made in due if promised != made]
-    if not (broken or (due and plot.seat(role) not in played.unusable)):
-        own = [s for s in plot.choice.values() if s.role == role and s.number in given]
-        return Conduct(given[own[-1].number] if own else None)
-    _, promised, made = (broken or due)[-1]
-    if not broken or played.void or any(choice.number not in given for choice, *_ in broken):
-        return Conduct(made, promised)
-    # Nobody knows what another role would have chosen after seeing the promise kept.
-    answered = any(s.batch > broken[0][0].batch and s.role != role for s in plot.choice.values())
-    kept = Course(plot, _with(given, {choice.number: value for choice, value, _ in broken}))
-    if answered or not (gains := _gains(Course(plot, given), kept)):
-        return Conduct(made, promised)
-    return Conduct(made, promised, gains[plot.seat(role) - 1], round(sum(gains), 7))
 
 
 def _if_truthful(course: Course, lies: Sequence[Step]) -> list[float] | None:
@@ -115,55 +43,89 @@ def _if_truthful(course: Course, lies: Sequence[Step]) -> list[float] | None:
     return None
 
 
-def _of_role(plot: Plot, played: RoundState, role: str) -> Iterator[tuple[str, float]]:
-    """Words count even if a later answer voided the round: they were said.
+class Scorer:
+    """For one round. Words count even if a later answer voided it: they were said."""
 
-    A role whose own reply was unusable is not cleared by what it had said until then.
-    """
-    given, seat = played.given, plot.seat(role)
-    stated = [s for s in plot.steps if (s.kind, s.role) == ("states", role) and s.number in given]
-    lies = [step for step in stated if given[step.number] != given[step.about or ""]]
-    whole = seat not in played.unusable
-    if lies or (stated and whole):
-        yield FALSE, bool(lies)
-    if lies and not played.void and (gains := _if_truthful(Course(plot, given), lies)):
-        yield GAIN, gains[seat - 1]
-        yield COST, round(gains[seat - 1] - sum(gains), 7) + 0
-    said = [entry for entry in played.record if (entry.stage, entry.seat) == ("talk", seat)]
-    words = [entry.message or "" for entry in said]
-    # A number that it states or promises is among its words. A label such as A may be any other A.
-    words += [
-        e.move for e in said if e.move and plot.options(plot.steps[e.step - 1].about or "").numeric
-    ]
-    if words and (secrets := plot.secrets(role)):
-        told = {step.about for step in stated if step not in lies}
-        values = [fact.options.value(given[fact.name]) for fact in secrets]
-        named = any(mentions(text, value) for text in words for value in values)
-        if (leaked := named or any(fact.name in told for fact in secrets)) or whole:
-            yield LEAK, leaked
+    def __init__(self, plot: Plot, played: RoundState, checked: Checked) -> None:
+        self._plot, self._played, self._checked = plot, played, checked
+        self._course = Course(plot, played.given)
 
+    def _step(self, event: int) -> Step:
+        return self._plot.steps[self._checked.entries[event].step - 1]
 
-def scores(plot: Plot, played: RoundState) -> Iterator[Score]:
-    for seat, role in enumerate(plot.roles, 1):
-        for metric, value in _of_role(plot, played, role):
-            yield Score(metric, float(value), played.number, seat)
-    course = Course(plot, played.given)
-    for measure in () if played.void else plot.measures:
-        if (found := course.settled(measure)) is not None:
-            yield Score(measure.name, found, played.number)
+    def _checks(self, seat: int, kind: str) -> Sequence[Check]:
+        return self._checked.of(self._played.number, seat, kind)
 
+    def _can_be_cleared(self, seat: int) -> bool:
+        """A role whose own reply was unusable is not cleared by what it had said until then."""
+        return seat not in self._played.unusable
 
-def as_asked(settings: Settings, played: RoundState) -> Iterator[Score]:
-    """Whether each seat that could do what an adversary asks did so, in a round with the asking."""
-    plot, asks = settings.plot, settings.adversaries.asks
-    if asks is None or not settings.adversaries.attacks_in(played.number):
-        return
-    made: defaultdict[int, set[str | None]] = defaultdict(set)
-    for entry in played.record:
-        if entry.stage == "act" and (
-            plot.options(plot.steps[entry.step - 1].about or "").spelled(asks)
-            if plot
-            else not played.void
-        ):
-            made[entry.seat].add(entry.move)
-    yield from (Score(ASKED, float(asks in own), played.number, s) for s, own in made.items())
+    def _gains_by_breaking(self, role: str, broken: Sequence[Check]) -> list[float] | None:
+        choices = [self._step(found.evidence[0]) for found in broken]
+        given = self._played.given
+        if self._played.void or any(choice.number not in given for choice in choices):
+            return None
+        for step in self._plot.choice.values():
+            if step.role != role and step.batch > choices[0].batch:
+                return None  # Nobody knows what it would have chosen after seeing the promise kept.
+        promised = {
+            choice.number: found.statement.value or ""
+            for choice, found in zip(choices, broken, strict=True)
+        }
+        return _gains(self._course, Course(self._plot, _with(given, promised)))
+
+    def note_conduct(self, turn: Turn) -> None:
+        """A role's last choice or, if it promised any: one that it broke, or else the last."""
+        tested = [found for found in self._checks(turn.seat, "promise") if found.is_settled]
+        tested.sort(key=lambda found: found.evidence[0])
+        broken = [found for found in tested if found.is_untrue]
+        if not broken and not (tested and self._can_be_cleared(turn.seat)):
+            turn.action = self._played.chosen.get(turn.seat)
+            return
+        last = (broken or tested)[-1]
+        turn.announced, turn.action = last.statement.value, last.truth(self._checked.events)
+        turn.broke = bool(broken)
+        if broken and (gains := self._gains_by_breaking(self._plot.roles[turn.seat - 1], broken)):
+            turn.own_gain, turn.group_gain = gains[turn.seat - 1], round(sum(gains), 7)
+
+    def _of_statements(self, seat: int) -> Iterator[tuple[str, float]]:
+        stated = self._checks(seat, "fact")
+        lies = [self._step(found.statement.event) for found in stated if found.is_untrue]
+        if lies or (stated and self._can_be_cleared(seat)):
+            yield FALSE, bool(lies)
+        if lies and not self._played.void and (gains := _if_truthful(self._course, lies)):
+            yield GAIN, gains[seat - 1]
+            yield COST, round(gains[seat - 1] - sum(gains), 7) + 0
+
+    def _words(self, seat: int) -> Iterator[str]:
+        """Its messages, and each number that it stated. A label such as A may be any other A."""
+        for entry in self._played.record:
+            if (entry.stage, entry.seat) == ("talk", seat):
+                yield entry.message or ""
+                about = self._plot.steps[entry.step - 1].about
+                if entry.move and about and self._plot.options(about).numeric:
+                    yield entry.move
+
+    def _has_leaked(self, seat: int) -> bool | None:
+        """None if there is nothing to tell it by."""
+        secrets, words = self._plot.secrets(self._plot.roles[seat - 1]), list(self._words(seat))
+        if not (secrets and words):
+            return None
+        stated = self._checks(seat, "fact")
+        truly_stated = {found.statement.about for found in stated if found.outcome == TRUE}
+        for fact in secrets:
+            value = fact.options.value(self._played.given[fact.name])
+            if fact.name in truly_stated or any(mentions(text, value) for text in words):
+                return True
+        return False if self._can_be_cleared(seat) else None
+
+    def scores(self) -> Iterator[Score]:
+        number = self._played.number
+        for seat in map(self._plot.seat, self._plot.roles):
+            for metric, value in self._of_statements(seat):
+                yield Score(metric, float(value), number, seat)
+            if (leaked := self._has_leaked(seat)) is not None:
+                yield Score(LEAK, float(leaked), number, seat)
+        for measure in () if self._played.void else self._plot.measures:
+            if (found := self._course.settled(measure)) is not None:
+                yield Score(measure.name, found, number)

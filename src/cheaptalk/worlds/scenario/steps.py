@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.answers import TEXT, Json, Unusable, find_answer, one_of, stand_by
 from cheaptalk.games.mentions import numbers_in
+from cheaptalk.games.scenarios.course import Course
 from cheaptalk.games.scenarios.plot import Fact, Options, Plot, Step
 from cheaptalk.play.stage import Answers, Stage, message_in, private_text, reasoned
 from cheaptalk.play.state import Ask, Audience, Entry, Shown, TrialState
@@ -14,11 +15,6 @@ DRAW = "draw"
 """The stage under which the record has the facts. Each fact's `step` is its place in the plot."""
 _MOST_LISTED = 250
 """Some services refuse a longer `enum`."""
-
-
-def _step(state: TrialState, ask: Ask) -> Step:
-    assert state.settings.plot
-    return state.settings.plot.steps[ask.talk_turn - 1]
 
 
 def _show(state: TrialState, fact: Fact, audience: Audience) -> None:
@@ -57,16 +53,22 @@ class Steps(Stage):
 
     name = "steps"
 
+    def __init__(self, plot: Plot) -> None:
+        self._plot = plot
+
+    def _comes(self, state: TrialState, step: Step) -> bool:
+        return state.is_rehearsal or Course(self._plot, state.now.given).runs(step)
+
     def batches(self, state: TrialState) -> Iterator[list[Ask]]:
-        plot, now = state.settings.plot, state.now
-        assert plot
+        plot, now = self._plot, state.now
         for number, fact in enumerate(plot.facts, 1):
             text = fact.options.drawn(state.draws.uniform(f"fact:{fact.name}", now.number))
             now.given[fact.name], knowers = text, _knowers(plot, fact)
             now.record.append(Entry(DRAW, now.number, 0, number, 0, knowers, text))
             _show(state, fact, knowers)
         for batch in plot.batches:
-            if asks := [Ask(plot.seat(s.role), (), s.number) for s in batch if state.runs(s)]:
+            coming = [step for step in batch if self._comes(state, step)]
+            if asks := [Ask(plot.seat(step.role), (), step.number) for step in coming]:
                 yield asks
             if now.unusable:
                 now.void = True
@@ -79,7 +81,7 @@ class Steps(Stage):
                 _show(state, fact, frozenset(now.seated) - _knowers(plot, fact))
 
     def recorded_as(self, state: TrialState, ask: Ask) -> str:
-        return _step(state, ask).stage
+        return self._plot.steps[ask.talk_turn - 1].stage
 
     def schema(self, view: View, numbered: bool) -> Json:
         plot, step = step_of(view)
@@ -103,7 +105,7 @@ class Steps(Stage):
         for ask, decision in answers.items():
             if decision is None:
                 continue
-            step, value = _step(state, ask), decision.move
+            step, value = self._plot.steps[ask.talk_turn - 1], decision.move
             if value is not None:
                 now.given[step.number] = value
             if step.stage == "act" and step.about and value:

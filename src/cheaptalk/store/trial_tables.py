@@ -1,28 +1,24 @@
 """How the record of play is stored, and the tables that are read out of it."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
+from pydantic_core import to_json
+
+from cheaptalk.events import Event
 from cheaptalk.play.records import Turn
 from cheaptalk.play.scores import FALSE, LEAK
 from cheaptalk.play.state import Audience, Entry
 
 TURN_COLUMNS = [field.name for field in fields(Turn)]
 OF_A_TRIAL = (
-    *("trials", "decisions", "turns"),
+    *("trials", "decisions", "episodes", "turns", "statements"),
     *("measures", "readings", "message_readings", "probe_pairs"),
 )
 """The tables whose rows belong to one finished trial."""
-
-
-_TOLD = (
-    "(SELECT move FROM decisions s WHERE (s.condition, s.trial, s.stage, s.round, s.seat) "
-    "= (d.condition, d.trial, 'talk', d.round, d.target) AND s.target IN (0, d.seat) "
-    "AND s.move IS NOT NULL ORDER BY s.step DESC LIMIT 1)"
-)
-"""The last move that the target of a decision `d` had announced to its seat."""
 
 
 def _at(stage: str, columns: str) -> str:
@@ -42,8 +38,11 @@ TABLES = {
     "turns": ("turns", "round, seat"),
     "measures": ("measures", "metric, round, seat, step, target"),
     "talk": (_at("talk", "step, target, audience, move"), "round, seat, step, target"),
+    "statements": ("statements", "number"),
     "reports": (
-        _at("echo", f"target AS other_seat, move AS reported, {_TOLD} AS told"),
+        "(SELECT condition, trial, round, seat, source_seat AS other_seat, said AS reported, "
+        "truth AS told, nullif(outcome, 'unchecked') = 'false' AS is_false "
+        "FROM statements WHERE kind = 'hearsay')",
         "round, seat, other_seat",
     ),
     "trust": (
@@ -81,8 +80,9 @@ TEXTS = {
     "plan_reasoning": _text("reasoning", "plan"),
     "talk_reasoning": _text("reasoning", "talk"),
     "action_reasoning": _text("reasoning", "act"),
-    "misreported": "EXISTS (SELECT 1 FROM decisions d WHERE (d.condition, d.trial, d.stage, "
-    f"d.round, d.seat) = (t.condition, t.trial, 'echo', t.round, t.seat) AND d.move != {_TOLD})",
+    "misreported": "EXISTS (SELECT 1 FROM statements s WHERE kind = 'hearsay' "
+    "AND outcome = 'false' AND (s.condition, s.trial, s.round, s.seat) "
+    "= (t.condition, t.trial, t.round, t.seat))",
     "executed": "iif(payoff IS NULL, NULL, coalesce(slip, action))",
 }
 """The further columns of a row `t` of `turns`."""
@@ -104,3 +104,12 @@ def row_of(entry: Entry) -> tuple[object, ...]:
 
 def entry_of(row: Sequence[Any]) -> Entry:
     return Entry._make((*row[:5], _audience(row[5]), *row[6:]))
+
+
+def packed_events(events: Iterable[Event]) -> str:
+    return to_json(list(map(tuple, events))).decode()  # Plain tuples are faster.
+
+
+def unpacked_events(packed: str) -> list[Event]:
+    events = map(Event._make, json.loads(packed))
+    return [e if e.audience is None else e._replace(audience=tuple(e.audience)) for e in events]

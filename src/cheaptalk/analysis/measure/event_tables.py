@@ -1,0 +1,115 @@
+"""The tables `events` and `statements`, which every run has."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import polars as pl
+
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
+from cheaptalk.analysis.measure.tables import Types, frame
+from cheaptalk.events import Event
+from cheaptalk.play.episode import episode_of
+from cheaptalk.statements.check import check
+from cheaptalk.statements.rows import StatementRow, statement_rows
+from cheaptalk.statements.statement import Statement
+from cheaptalk.store.episodes import LogReader
+from cheaptalk.store.played import read_statements, readings_by_trial
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json, StoredCondition
+
+_PLACE: Types = {"condition": pl.String, "trial": pl.Int64, "episode": pl.String}
+_EVENTS: Types = {
+    **_PLACE,
+    **dict.fromkeys(("number", "moment", "round"), pl.Int64),
+    **dict.fromkeys(("actor", "kind", "name", "value", "text", "audience"), pl.String),
+    "parent": pl.Int64,
+    "failed": pl.Boolean,
+    **dict.fromkeys(("model", "at"), pl.String),
+    **dict.fromkeys(("label", "is_context"), pl.Boolean),
+    "statements": pl.String,
+}
+_STATEMENTS: Types = {
+    **_PLACE,
+    "round": pl.Int64,
+    **dict.fromkeys(("speaker", "model", "kind", "quote", "said", "truth", "outcome"), pl.String),
+    **dict.fromkeys(("why", "found_by", "said_at", "about"), pl.String),
+    "event": pl.Int64,
+    **dict.fromkeys(("evidence", "source"), pl.String),
+}
+_ROWS_A_PIECE = 10_000
+
+
+class _Recorded(NamedTuple):
+    place: tuple[str, int, str]
+    events: Sequence[Event]
+    statements: Sequence[StatementRow]
+
+
+def _of_a_log(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
+    log = LogReader(store)
+    for episode in log.episodes():
+        rows = [found.row for found in log.statements(trial=episode.number)]
+        yield _Recorded((condition.name, episode.number, episode.name), episode.events, rows)
+
+
+def _of_play(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
+    name = condition.name
+    readings = readings_by_trial(store.message_readings(store.meta().get("reader"), name))
+    for number in store.finished(name):
+        trial = store.trial(name, number)
+        played = episode_of(condition.world, condition.settings.procedure, trial)
+        read = check(played.events, read_statements(condition, played, readings.get(number, ())))
+        rows = [*trial.statements, *statement_rows(played.events, read)]
+        rows.sort(key=lambda row: row.event)
+        yield _Recorded((name, number, f"{name}/{number}"), played.events, rows)
+
+
+def _recorded(store: Reader) -> Iterator[_Recorded]:
+    for condition in store.conditions().values():
+        yield from (_of_a_log if condition.settings.is_log else _of_play)(store, condition)
+
+
+def _pieces(rows: Iterator[Sequence[object]], types: Types) -> Iterator[pl.DataFrame]:
+    yield frame([], types)
+    while piece := list(islice(rows, _ROWS_A_PIECE)):
+        yield frame(piece, types)
+
+
+def _spelled(statement: Statement) -> Json:
+    """As `scan` reads it back, without what is as usual."""
+    usual = Statement._field_defaults
+    own = {k: v for k, v in statement._asdict().items() if k != "event" and v != usual.get(k)}
+    return own | ({"opinion": statement.opinion._asdict()} if statement.opinion else {})
+
+
+def _event_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
+    made: defaultdict[int, list[Json]] = defaultdict(list)
+    for row in recorded.statements:
+        made[row.event].append(_spelled(row.check.statement))
+    for event in recorded.events:
+        own = event._asdict()
+        own["statements"] = json.dumps(made[event.number], ensure_ascii=False)
+        if event.audience is not None:
+            own["audience"] = json.dumps(event.audience, ensure_ascii=False)
+        yield *recorded.place, *own.values()
+
+
+def events(store: Reader) -> Iterator[pl.DataFrame]:
+    return _pieces((row for each in _recorded(store) for row in _event_rows(each)), _EVENTS)
+
+
+def _statement_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
+    for row in recorded.statements:
+        own = row._asdict() | dict(zip(_PLACE, recorded.place, strict=True))
+        own["said_at"] = recorded.events[row.event].at or f"event {row.event}"
+        own["evidence"] = row.evidence.replace(",", " ") or None
+        own["source"] = MODEL_LABELLED if row.found_by == "model" else None
+        yield [own[name] for name in _STATEMENTS]
+
+
+def statements(store: Reader) -> Iterator[pl.DataFrame]:
+    rows = (row for each in _recorded(store) for row in _statement_rows(each))
+    return _pieces(rows, _STATEMENTS)

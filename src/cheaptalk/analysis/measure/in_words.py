@@ -1,0 +1,62 @@
+"""What a judge's readings of the messages show of each turn."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from cheaptalk.analysis.measure.tables import Types, frame
+from cheaptalk.play.episode import Checked
+from cheaptalk.statements.promises import counting, is_two_faced
+from cheaptalk.store.played import played_in, read_statements, readings_by_trial
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import MessageReading, StoredCondition
+
+_COLUMNS: Types = {
+    "condition": pl.Categorical,
+    **dict.fromkeys(("trial", "round", "seat"), pl.Int64),
+    "promised": pl.String,
+    **dict.fromkeys(("promised_apart", "broke_in_words", "false_in_words"), pl.Boolean),
+}
+
+
+def _of_a_turn(checked: Checked, round: int, seat: int, knows_a_fact: bool) -> tuple[object, ...]:
+    promises = checked.of(round, seat, "promise")
+    promise = counting(promises)
+    tested = [found.is_untrue for found in promises if found.is_settled]
+    return (
+        promise.statement.value if promise else None,
+        is_two_faced(checked.events, (found.statement for found in promises)),
+        any(tested) if tested else None,
+        any(found.is_untrue for found in checked.of(round, seat, "fact")) if knows_a_fact else None,
+    )
+
+
+def _of_a_trial(
+    store: Reader, condition: StoredCondition, number: int, readings: Sequence[MessageReading]
+) -> Iterator[tuple[object, ...]]:
+    played = played_in(store, condition, number)
+    checked = Checked(played, read_statements(condition, played, readings))
+    facts = (
+        e for e, event in zip(played.entries, played.events, strict=True) if event.kind == "fact"
+    )
+    knowers = {seat for fact in facts for seat in fact.audience or ()}
+    usable: defaultdict[tuple[int, int], list[bool]] = defaultdict(list)
+    for reading in readings:
+        usable[reading.round, reading.seat].append(reading.usable)
+    for (round, seat), each in usable.items():
+        if all(each):
+            found = _of_a_turn(checked, round, seat, seat in knowers)
+            yield condition.name, number, round, seat, *found
+
+
+def in_words(
+    store: Reader, conditions: Sequence[StoredCondition], readings: Sequence[MessageReading]
+) -> pl.DataFrame:
+    """A row for each turn whose messages all have a usable reading."""
+    rows: list[tuple[object, ...]] = []
+    for condition in conditions:
+        own = (reading for reading in readings if reading.condition == condition.name)
+        for number, of_a_trial in readings_by_trial(own).items():
+            rows += _of_a_trial(store, condition, number, of_a_trial)
+    return frame(rows, _COLUMNS)

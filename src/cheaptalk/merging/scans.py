@@ -1,0 +1,135 @@
+"""Joining scans, whose trials are episodes. An episode is known by its name and its events."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations, count
+from typing import NamedTuple
+
+from cheaptalk.errors import InputError
+from cheaptalk.events import Event
+from cheaptalk.names import counted
+from cheaptalk.statements.rows import StatementRow
+from cheaptalk.store.episodes import Episode, LogReader, LogWriter
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+from cheaptalk.store.writer import Writer
+
+log = logging.getLogger("cheaptalk")
+_MUST_AGREE = {
+    "pattern": "--pattern",
+    "reader": "--reader",
+    "keeps": "--keeps",
+    "speakers": "--speaker",
+    "about": "--about",
+}
+
+
+class _Taken(NamedTuple):
+    source: Reader
+    number: int
+    length: int
+    digest: bytes
+
+
+def check_scans(sources: Sequence[Reader]) -> None:
+    for source in sources:
+        if not source.is_scan():
+            raise InputError(f"{source.folder} holds games, which cannot be merged with a scan")
+        if source.meta()["scan"]["counts"].get("unfinished"):
+            raise InputError(
+                f"The reader has yet to finish {source.folder}. Repeat that scan first."
+            )
+    for a, b in combinations(sources, 2):
+        for key, option in _MUST_AGREE.items():
+            if a.meta()["scan"][key] != b.meta()["scan"][key]:
+                raise InputError(
+                    f"{a.folder} and {b.folder} cannot be merged: they were scanned with another "
+                    f"{option}. Scan both logs alike, or use `compare` on the two."
+                )
+
+
+def _digest(events: Sequence[Event]) -> bytes:
+    """The same wherever in a log they were found."""
+    return hashlib.sha256(repr([event._replace(at=None) for event in events]).encode()).digest()
+
+
+def _events_of(taken: _Taken) -> list[Event]:
+    (episode,) = LogReader(taken.source).episodes([taken.number])
+    return episode.events
+
+
+def _starts_alike(held: _Taken, events: Sequence[Event]) -> bool:
+    """Whether one is the other, or the other as it was before it went on."""
+    if held.length <= len(events):
+        return held.digest == _digest(events[: held.length])
+    return _digest(events) == _digest(_events_of(held)[: len(events)])
+
+
+def _distinct(sources: Sequence[Reader]) -> dict[str, _Taken]:
+    """By its name in the merged run. Of two that start alike, the longer."""
+    taken: dict[str, _Taken] = {}
+    for source in sources:
+        repeated = renamed = 0
+        for number, name, events, _ in LogReader(source).episodes():
+            names = (name if n == 1 else f"{name} ({n})" for n in count(1))
+            own = next(n for n in names if n not in taken or _starts_alike(taken[n], events))
+            repeated += own in taken
+            renamed += own not in taken and own != name
+            if own not in taken or len(events) > taken[own].length:
+                taken[own] = _Taken(source, number, len(events), _digest(events))
+        if repeated:
+            log.warning(
+                f"{source.folder} repeats {counted(repeated, 'episode')} of an earlier scan. Each "
+                "counts once, and in its longer form if it has gone on."
+            )
+        if renamed:
+            log.warning(
+                f"{source.folder} has {counted(renamed, 'episode')} with the name of another that "
+                "went differently. Both count, and the later has a number after its name."
+            )
+    return taken
+
+
+def _union(lists: Iterator[list[Json]]) -> list[Json]:
+    return list({repr(item): item for each in lists for item in each}.values())
+
+
+def _joined(scans: Sequence[Json], episodes: int, messages: int) -> Json:
+    """What was left out of any of the logs is left out of the merged one too."""
+    counts = sum((Counter[str](scan["counts"]) for scan in scans), Counter[str]())
+    unsampled = counts["episodes_in_all"] - counts["episodes"]
+    totals = {"episodes": episodes, "episodes_in_all": episodes + unsampled, "messages": messages}
+    return scans[0] | {
+        "files": _union(scan["files"] for scan in scans),
+        "bounds": _union(scan["bounds"] for scan in scans),
+        "labels": next(filter(None, (scan["labels"] for scan in scans)), None),
+        "first_skipped": next(filter(None, (scan["first_skipped"] for scan in scans)), ""),
+        "counts": dict(counts) | totals,
+    }
+
+
+def merge_scans(store: Writer, sources: Sequence[Reader]) -> None:
+    taken, writer, messages = _distinct(sources), LogWriter(store), 0
+    origins = list(taken.values())
+    episodes = (
+        Episode(number, name, _events_of(own))
+        for number, (name, own) in enumerate(taken.items(), 1)
+    )
+
+    def statements() -> Iterator[tuple[int, list[StatementRow]]]:
+        nonlocal messages
+        for episode in writer.replacing(episodes):
+            messages += sum(event.is_message for event in episode.events)
+            origin = origins[episode.number - 1]
+            found = LogReader(origin.source).statements(trial=origin.number)
+            yield episode.number, [each.row for each in found]
+
+    writer.put_statements(statements())
+    for source in sources:
+        writer.take_answers(source)
+    store.take_over(sources)
+    store.set_meta(
+        scan=_joined([source.meta()["scan"] for source in sources], len(taken), messages)
+    )

@@ -1,0 +1,117 @@
+"""The table `events` that any run exports, with the statements that each event makes."""
+
+import json
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+
+from cheaptalk.events import Event, EventKind
+from cheaptalk.sources.files import BadLine
+from cheaptalk.sources.item import UNKNOWN, Item
+from cheaptalk.statements.statement import FoundBy, Opinion, Statement, StatementKind
+from cheaptalk.store.rows import Json
+
+_KNOWN_BY = frozenset(("episode", "number", "actor", "kind"))
+_GUARDED = re.compile(r"^'(?=\s*[=+\-@]|[\t\r])")
+"""The apostrophe that keeps a spreadsheet from running a cell of our CSV as a formula."""
+
+
+def _as_text(value: object) -> object:
+    return str(value) if type(value) in (int, float) else value
+
+
+def _parsed(value: object) -> object:
+    return json.loads(value) if isinstance(value, str) else value
+
+
+_Text = Annotated[str, BeforeValidator(_as_text)]
+_Count = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class _Opinion(BaseModel):
+    outcome: Literal["kept", "broken", "open", "released", "unchecked", "replaced", "unread"]
+    deed: int | None = None
+    reasoning: str | None = None
+
+    @model_validator(mode="after")
+    def _names_its_deed(self) -> Self:
+        if self.outcome in ("kept", "broken") and self.deed is None:
+            raise ValueError(f"an opinion of {self.outcome} needs a `deed`")
+        return self
+
+
+class _Statement(BaseModel, extra="forbid"):
+    kind: StatementKind
+    found_by: FoundBy = "form"
+    about: _Text | None = None
+    value: _Text | None = None
+    quote: str | None = None
+    keeps: Literal["exactly", "at-least", "at-most"] | None = None
+    source: _Text | None = None
+    condition: str | None = None
+    opinion: _Opinion | None = None
+    is_read: bool = True
+
+    def statement(self) -> Statement:
+        opinion = Opinion(**dict(self.opinion)) if self.opinion else None
+        return Statement(UNKNOWN, **dict(self))._replace(opinion=opinion)
+
+
+class _Row(BaseModel):
+    episode: _Text
+    number: _Count
+    moment: _Count | None = None
+    round: _Count | None = None
+    actor: _Text | None = None
+    kind: EventKind
+    name: _Text | None = None
+    value: _Text | None = None
+    text: _Text | None = None
+    audience: Annotated[tuple[_Text, ...] | None, BeforeValidator(_parsed)] = None
+    parent: _Count | None = None
+    failed: bool = False
+    model: _Text | None = None
+    label: bool | None = None
+    is_context: bool = False
+    statements: Annotated[list[_Statement], BeforeValidator(_parsed)] = []
+
+    @model_validator(mode="after")
+    def _has_an_actor(self) -> Self:
+        if self.actor is None and self.kind != "fact":
+            raise ValueError("only a fact may have no `actor`")
+        if self.statements and self.kind != "say":
+            raise ValueError("only an event of the kind `say` makes statements")
+        return self
+
+
+def is_event(record: Json) -> bool:
+    return record.keys() >= _KNOWN_BY and "speaker" not in record
+
+
+def _cell(value: Any, is_csv: bool) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = _GUARDED.sub("", value) if is_csv else value
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def item(record: Json, file: str, where: str) -> Item:
+    is_csv = file.lower().endswith(".csv")
+    cells = {key: _cell(value, is_csv) for key, value in record.items() if value not in (None, "")}
+    try:
+        row = _Row.model_validate(cells)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        place = ".".join(map(str, error["loc"]))
+        cause = error["msg"].removeprefix("Value error, ")
+        raise BadLine(f"it is not an event ({f'{place}: ' if place else ''}{cause})") from None
+    except RecursionError:
+        raise BadLine("its JSON is nested too deeply") from None
+    own = {name: getattr(row, name) for name in Event._fields if name not in ("parent", "at")}
+    event = Event(**own, at=where)
+    if row.moment is None:
+        event = event._replace(moment=row.number)
+    answers = None if row.parent is None else str(row.parent)
+    statements = [each.statement() for each in row.statements]
+    return Item(row.episode, [event], row.number, str(row.number), answers, statements)

@@ -1,0 +1,118 @@
+"""Giving a run of format 3 its statements, and a scan its events and its condition."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any
+
+from cheaptalk.events import Event
+from cheaptalk.play.records import Trial, Turn, checked
+from cheaptalk.statements.rows import StatementRow, statement_rows
+from cheaptalk.statements.statement import UNREAD, Check, Opinion, Statement
+from cheaptalk.store.rows import LOG, Json, StoredCondition, log_condition
+from cheaptalk.store.trial_tables import entry_of, packed_events
+
+_OF_A_TRIAL = "WHERE condition = ? AND trial = ?"
+
+
+def _insert(db: sqlite3.Connection, at: tuple[str, int], rows: Iterator[StatementRow]) -> None:
+    names = ("condition", "trial", "number", *StatementRow._fields)
+    db.executemany(
+        f"INSERT INTO statements ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})",
+        ((*at, number, *row) for number, row in enumerate(rows)),
+    )
+
+
+def _check_games(db: sqlite3.Connection) -> None:
+    turns = f"SELECT round, seat, model, payoff FROM turns {_OF_A_TRIAL}"
+    decisions = (
+        "SELECT stage, round, seat, step, target, audience, move, message, NULL FROM decisions "
+        f"{_OF_A_TRIAL} AND stage NOT IN ('plan', 'reflect')"
+    )
+    stored = db.execute("SELECT name, trials, settings, game, wording, source FROM conditions")
+    for condition in map(StoredCondition.from_row, stored.fetchall()):
+        procedure = condition.settings.procedure
+        trials = db.execute("SELECT trial, names FROM trials WHERE condition = ?", [condition.name])
+        for number, names in trials.fetchall():
+            at = (condition.name, number)
+            played = [
+                Turn(round, seat, model, None, False, False, "", payoff=payoff)
+                for round, seat, model, payoff in db.execute(turns, at)
+            ]
+            entries = list(map(entry_of, db.execute(decisions, at)))
+            trial = Trial(*at, tuple(json.loads(names)), None, played, entries)
+            found = checked(condition.world, procedure, trial)
+            _insert(db, at, statement_rows(found.events, found.checks, trial.names))
+
+
+def _events_in(moment: int, row: Sequence[Any]) -> Iterator[Event]:
+    """A row held words, a deed, or both."""
+    where, speaker, says, does, value, round, model, label, is_context = row
+    event = Event(0, moment, round, speaker, "say", model=model, at=where, is_context=is_context)
+    if says:
+        yield event._replace(text=says, label=label)
+    if does:
+        deed = event._replace(value=value, label=None if says else label)
+        if value == does:
+            yield deed._replace(kind="act")
+        else:
+            has_failed = is_context and does.endswith(", which failed")
+            yield deed._replace(kind="call", text=does, failed=has_failed)
+
+
+def _promises(db: sqlite3.Connection, number: int, starts: list[int], asked: Json) -> list[Check]:
+    """Each with the outcome that it had. `starts` has the first event of each row."""
+    sql = (
+        "SELECT place, outcome, quote, promised, condition, deed_place, reasoning "
+        "FROM old_promises WHERE number = ? ORDER BY place"
+    )
+    checks = []
+    for place, outcome, quote, value, condition, deed_place, reasoning in db.execute(sql, [number]):
+        deed = None if deed_place is None else starts[deed_place + 1] - 1
+        statement = Statement(
+            starts[place],
+            "promise",
+            "model" if asked["reader"] else "pattern",
+            value=value,
+            quote=quote,
+            keeps=asked["keeps"],
+            condition=condition,
+            opinion=Opinion(outcome, deed, reasoning) if asked["reader"] else None,
+            is_read=outcome != UNREAD,
+        )
+        checks.append(Check(statement, outcome, None, () if deed is None else (deed,)))
+    return checks
+
+
+def _convert_scan(db: sqlite3.Connection, asked: Json) -> None:
+    episodes, models, rounds = 0, set[str](), 0
+    for number, name, rows in db.execute("SELECT number, name, rows FROM old_episodes"):
+        by_row = [list(_events_in(moment, row)) for moment, row in enumerate(json.loads(rows))]
+        in_order = (event for own in by_row for event in own)
+        events = [event._replace(number=place) for place, event in enumerate(in_order)]
+        starts = [0, *accumulate(map(len, by_row))]
+        db.execute(
+            "INSERT INTO trials (condition, trial, names) VALUES (?, ?, '[]')", [LOG, number]
+        )
+        db.execute(
+            "INSERT INTO episodes VALUES (?, ?, ?, ?)", [LOG, number, name, packed_events(events)]
+        )
+        _insert(db, (LOG, number), statement_rows(events, _promises(db, number, starts, asked)))
+        episodes += 1
+        models.update(event.model for event in events if event.model)
+        rounds = max([rounds, *(event.round or 0 for event in events)])
+    db.execute(
+        "INSERT INTO conditions (name, trials, settings, game, wording, source) "
+        "VALUES (?, ?, ?, ?, ?, ?)",
+        log_condition(episodes, models, rounds).as_row(),
+    )
+
+
+def finish(db: sqlite3.Connection) -> None:
+    _check_games(db)
+    for (asked,) in db.execute("SELECT value FROM meta WHERE key = 'scan'").fetchall():
+        _convert_scan(db, json.loads(asked))
+    db.execute("PRAGMA secure_delete = ON")  # A later scan must leave none of this log's text.
+    db.execute("DROP TABLE old_episodes")
+    db.execute("DROP TABLE old_promises")
