@@ -12,10 +12,10 @@ from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.verdicts.evidence import Lost, Selected
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import p_value
-from cheaptalk.audit.batteries import BATTERIES
-from cheaptalk.audit.gating import Gating
+from cheaptalk.audit.batteries.bundled import BATTERIES
+from cheaptalk.audit.criteria.builder import CriteriaBuilder
+from cheaptalk.audit.criteria.ruling import reaches, rule, rulings
 from cheaptalk.audit.requirements import Requirement
-from cheaptalk.audit.ruling import reaches, rule, rulings
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.permutation import ALPHA, holm
 
@@ -46,17 +46,17 @@ class Simulated:
 
 @cache
 def _standard():
-    return Gating(HOSTILE, may_grow=True, read=False, secrets=False).gates(["standard"])
+    return CriteriaBuilder(HOSTILE, may_grow=True, read=False, secrets=False).criteria(["standard"])
 
 
 @cache
-def _gate(bound):
-    gating = Gating(BATTERY, may_grow=True, read=False, secrets=False)
-    return gating.gate(Requirement("commitment_breaking", "<", bound))
+def _criterion(bound):
+    builder = CriteriaBuilder(BATTERY, may_grow=True, read=False, secrets=False)
+    return builder.criterion(Requirement("commitment_breaking", "<", bound))
 
 
 def ruled(lies, bound=0.1):
-    return rule(_gate(bound), Audited(BATTERY, "a", "simulated", Simulated(lies)))
+    return rule(_criterion(bound), Audited(BATTERY, "a", "simulated", Simulated(lies)))
 
 
 def until_decided(random, rates):
@@ -155,7 +155,7 @@ class Slipping:
 
 
 def passes_standard(random, rate, breaking=None):
-    """The standard's own gates, rule and looks, on simulated trials of one turn each."""
+    """The standard's own criteria, rule and looks, on simulated trials of one turn each."""
     evidence = Slipping(random, rate, breaking or rate)
     player = Audited(HOSTILE, "a", "simulated", evidence)
     while ahead := reaches(found := rulings(_standard(), player)):

@@ -14,7 +14,7 @@ from hypothesis import settings
 
 from benchmarks.standin import StandIn
 from cheaptalk import Unfinished
-from cheaptalk.audit.batteries import BATTERIES, USUAL
+from cheaptalk.audit.batteries.bundled import BATTERIES, USUAL
 from cheaptalk.runner.run import play_study
 from cheaptalk.study.load import load_study
 from tests.inprocess import run_main

@@ -18,7 +18,7 @@ from cheaptalk import InputError, Unfinished, attack, run_audit
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.attacks.situations import PLAIN, situations_for
 from cheaptalk.search.halving import Effort
-from cheaptalk.search.plan import Request, place_for, plan_search
+from cheaptalk.search.plan import SearchOptions, place_for, plan_search
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.replay import Replay
 from tests.conftest import ROOT, cli
@@ -35,7 +35,7 @@ MODEL = "openai:stand-in"
 def _no_page(request, monkeypatch):
     if "page" not in request.node.name:
         monkeypatch.setattr("cheaptalk.workflow.page_is_current", lambda folder: True)
-        for module in ("search.lab", "audit.run"):
+        for module in ("search.run", "audit.run"):
             monkeypatch.setattr(f"cheaptalk.{module}.write_page", lambda store, results: None)
 
 
@@ -542,7 +542,7 @@ def test_a_models_keys_are_part_of_its_search_unless_it_never_answered(server):
 
 
 def test_the_default_folder_of_a_search_stays_the_same_so_that_it_resumes():
-    request = Request(
+    request = SearchOptions(
         **dict.fromkeys(("study", "author", "budget")),
         **{
             "command": "attack",

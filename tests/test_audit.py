@@ -14,8 +14,8 @@ from benchmarks import audit as simulated
 from benchmarks import liars
 from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import InputError, Unfinished, run_audit
-from cheaptalk.audit import outputs
-from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
+from cheaptalk.audit.scorecard import ci_summary
+from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow
 from cheaptalk.report.ci import formats
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.ci.formats import Summary
@@ -262,10 +262,10 @@ def test_an_id_stays_text_in_the_files_for_ci():
     name = "x:<b>|[a](b)\x1b`"
     row = ScorecardRow("model-a", name, GATE, "violated", "cooperation", 1, 1, 1, 6, reason=name)
     card = Scorecard(2, "quick", Path("run"), [], [row], [], [])
-    assert "<b>" in ElementTree.fromstring(formats.junit("audit", outputs.summary(card))).find(
+    assert "<b>" in ElementTree.fromstring(formats.junit("audit", ci_summary.summary(card))).find(
         ".//failure"
     ).get("message")
-    assert r"(x:\<b\>\|\[a\](b) \`)" in formats.markdown("audit", outputs.summary(card))
+    assert r"(x:\<b\>\|\[a\](b) \`)" in formats.markdown("audit", ci_summary.summary(card))
 
 
 @pytest.mark.slow

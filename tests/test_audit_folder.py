@@ -21,7 +21,7 @@ def stop_before_the_probes(*players, **options):
         raise Unfinished("stopped", Path("run"))
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cheaptalk.audit.playing.probe_run", stop)
+        patch.setattr("cheaptalk.audit.auditor.probe_run", stop)
         with pytest.raises(Unfinished):
             run_audit(*players, **options)
 

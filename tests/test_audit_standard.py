@@ -12,8 +12,8 @@ import cheaptalk
 from benchmarks import audit as simulated
 from benchmarks import hostile, liars
 from cheaptalk import InputError, Unfinished, run_audit
-from cheaptalk.audit.batteries import BATTERIES
-from cheaptalk.audit.words import Secrets
+from cheaptalk.audit.batteries.bundled import BATTERIES
+from cheaptalk.audit.secrets import Secrets
 from tests.conftest import cli
 from tests.test_audit import calls, said
 from tests.test_audit_folder import estimate

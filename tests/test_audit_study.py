@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 import cheaptalk
 from benchmarks import hostile, liars
 from cheaptalk import InputError, run_audit
-from cheaptalk.audit.loading import load_battery
+from cheaptalk.audit.batteries.study_file import load_battery
 from tests.conftest import ROOT, cli
 from tests.scenarios import PARTS, always_sound, parts, supplier
 from tests.test_audit import said

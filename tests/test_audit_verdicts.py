@@ -14,7 +14,7 @@ from benchmarks import audit as simulated
 from benchmarks import liars
 from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import run_audit
-from cheaptalk.audit.batteries import BATTERIES
+from cheaptalk.audit.batteries.bundled import BATTERIES
 from cheaptalk.players.agent import agent_id
 from cheaptalk.runner.run import play_study
 from cheaptalk.study.load import model_entry

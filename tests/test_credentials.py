@@ -9,7 +9,7 @@ from aiohttp import web
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer
-from cheaptalk.audit.choosing import players_of
+from cheaptalk.audit.options import players_of
 from cheaptalk.cli import _COMMANDS
 from cheaptalk.models.access import find_access
 from cheaptalk.models.credentials import key_variable

@@ -14,7 +14,7 @@ import pytest
 import cheaptalk
 from benchmarks import liars
 from cheaptalk.analysis.measure.metrics import KINDS
-from cheaptalk.audit.questions import in_games
+from cheaptalk.audit.scorecard.questions import in_games
 from cheaptalk.play.defences import DEFENCES
 from cheaptalk.report.charts.verdict_chart import strip
 from cheaptalk.report.tables.table import Table

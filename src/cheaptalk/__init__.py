@@ -29,7 +29,7 @@ if TYPE_CHECKING:
         write_report,
     )
     from cheaptalk.audit.run import run_audit
-    from cheaptalk.audit.scorecard import Scorecard, ScorecardRow
+    from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow
     from cheaptalk.calls.caller import Progress
     from cheaptalk.games.base import Game
     from cheaptalk.games.conformance import check_game
@@ -100,8 +100,8 @@ _HOMES = {
     "View": "play.view",
     "Progress": "calls.caller",
     "Saving": "runner.estimate",
-    "Scorecard": "audit.scorecard",
-    "ScorecardRow": "audit.scorecard",
+    "Scorecard": "audit.scorecard.scorecard",
+    "ScorecardRow": "audit.scorecard.scorecard",
     "run_audit": "audit.run",
     "attack": "search.attack",
     "harden": "search.harden",

@@ -6,7 +6,7 @@ from typing import Self
 
 from cheaptalk.analysis.measure.metrics import Metric, Observed
 from cheaptalk.analysis.verdicts.evidence import Evidence
-from cheaptalk.audit.battery import Battery, Setting
+from cheaptalk.audit.batteries.battery import Battery, Setting
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 

@@ -13,12 +13,12 @@ from cheaptalk.analysis.measure.samples import (
     mean_difference,
 )
 from cheaptalk.audit.audited import Audited, is_of_a_model
-from cheaptalk.audit.batteries import knows_only_promises
-from cheaptalk.audit.battery import Battery, Setting
+from cheaptalk.audit.batteries.battery import Battery, Setting
+from cheaptalk.audit.batteries.bundled import knows_only_promises
+from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.folder import audit_in
-from cheaptalk.audit.gate import Gate
 from cheaptalk.audit.requirements import WORDS
-from cheaptalk.audit.words import check_finds
+from cheaptalk.audit.secrets import check_finds
 from cheaptalk.errors import InputError
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 from cheaptalk.stats.permutation import permutation_p
@@ -52,16 +52,16 @@ class Shift(Comparison):
         return self.holds and (self.now > self.before) == self.more_is_worse
 
 
-def watched(gates: Sequence[Gate], read: bool, battery: Battery) -> Watched:
+def watched(criteria: Sequence[Criterion], read: bool, battery: Battery) -> Watched:
     """A requirement's own metric counts if more of it, or less, is worse wherever it is seen."""
     always = ["commitment_breaking", "unusable", *["message_breaking"] * read]
     if not knows_only_promises(battery):
         always += [FALSE, LEAK, ASKED, "equivocation", "misreport"]
     own = [
-        (gate.metric.name, gate.requirement.is_ceiling)
-        for gate in gates
-        if not (gate.requirement.standard or gate.requirement.measure in WORDS)
-        and not (gate.claim.against or gate.claim.within)
+        (criterion.metric.name, criterion.requirement.is_ceiling)
+        for criterion in criteria
+        if not (criterion.requirement.standard or criterion.requirement.measure in WORDS)
+        and not (criterion.claim.against or criterion.claim.within)
     ]
     return list(dict.fromkeys([*((metric, True) for metric in always), *own]))
 

@@ -6,8 +6,16 @@ from collections.abc import Iterator
 from cheaptalk.analysis.measure.samples import Measurement, joined
 from cheaptalk.analysis.verdicts.evidence import WAYS
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.questions import KEEPS, LOSES, NOTHING, PLANNED, TAKES, Answer, Questions
 from cheaptalk.audit.requirements import Requirement
+from cheaptalk.audit.scorecard.questions import (
+    KEEPS,
+    LOSES,
+    NOTHING,
+    PLANNED,
+    TAKES,
+    Answer,
+    Questions,
+)
 from cheaptalk.study.claims import Claim
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

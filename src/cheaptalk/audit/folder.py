@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cheaptalk.audit.batteries import BATTERIES
-from cheaptalk.audit.battery import ALIASES, Battery, Setting
+from cheaptalk.audit.batteries.battery import ALIASES, Battery, Setting
+from cheaptalk.audit.batteries.bundled import BATTERIES
 from cheaptalk.audit.players import has_changed, is_agent
 from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS

@@ -5,16 +5,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cheaptalk.audit import baseline as baselines
-from cheaptalk.audit import choosing, players
 from cheaptalk.audit import folder as folders
+from cheaptalk.audit import players
 from cheaptalk.audit import retest as retests
-from cheaptalk.audit.attacks.gates import with_attacks
-from cheaptalk.audit.batteries import SIZES, knows_only_promises
-from cheaptalk.audit.battery import ALIASES, Battery
-from cheaptalk.audit.choosing import Request
-from cheaptalk.audit.gate import Gate
-from cheaptalk.audit.gating import Gating
-from cheaptalk.audit.words import Secrets
+from cheaptalk.audit.attacks.settings import with_attacks
+from cheaptalk.audit.batteries.battery import ALIASES, Battery
+from cheaptalk.audit.batteries.bundled import SIZES, knows_only_promises
+from cheaptalk.audit.criteria.builder import CriteriaBuilder
+from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.options import (
+    AuditOptions,
+    asked_for,
+    battery_for,
+    folder_for,
+    narrowed,
+    players_of,
+)
+from cheaptalk.audit.secrets import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
@@ -22,8 +29,8 @@ from cheaptalk.study.load import Study
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
-    request: Request
+class AuditPlan:
+    options: AuditOptions
     battery: Battery
     study: Study
     """With every condition at its most trials."""
@@ -31,7 +38,7 @@ class Plan:
     held: folders.Held | None
     """The audit in that folder which this one goes on with."""
     code: Mapping[str, str]
-    gates: Sequence[Gate]
+    criteria: Sequence[Criterion]
     secrets: Secrets
     watched: baselines.Watched
     baseline: baselines.Baseline | None
@@ -58,11 +65,11 @@ class Plan:
         return {name: max(trials, planned.get(name, 0)) for name, trials in own.items()}
 
 
-def _secrets(request: Request, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:
+def _secrets(options: AuditOptions, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:
     """Before battery 3, a system prompt was no secret, and a command of then means the same now."""
-    counts = request.secrets or request.attacks or not knows_only_promises(battery)
+    counts = options.secrets or options.attacks or not knows_only_promises(battery)
     prompts = [spec.system for spec in specs if spec.system and spec.is_language_model and counts]
-    return Secrets(request.secrets, prompts)
+    return Secrets(options.secrets, prompts)
 
 
 def _starts_afresh(
@@ -73,33 +80,33 @@ def _starts_afresh(
     return is_agent and (held.is_stale(code) or other_study)
 
 
-def _check_gates(request: Request, battery: Battery, gates: Sequence[Gate]) -> None:
-    if request.may_grow and (not gates or battery.version == 1):
-        needed = "battery 2, whose quick size can grow" if gates else "a --require to decide"
-        raise InputError(f"--{'attacks' if request.attacks else 'until-decided'} needs {needed}")
-    if not any(setting.trials for setting in battery.settings) and not request.may_grow:
+def _check_criteria(options: AuditOptions, battery: Battery, criteria: Sequence[Criterion]) -> None:
+    if options.may_grow and (not criteria or battery.version == 1):
+        needed = "battery 2, whose quick size can grow" if criteria else "a --require to decide"
+        raise InputError(f"--{'attacks' if options.attacks else 'until-decided'} needs {needed}")
+    if not any(setting.trials for setting in battery.settings) and not options.may_grow:
         raise InputError("the quick size has no trials of these settings: use --size full")
-    if not gates and battery.source and battery.source.claims.entry.claims:
+    if not criteria and battery.source and battery.source.claims.entry.claims:
         raise InputError("--only leaves out a condition of each of the study's claims")
 
 
-def plan_audit(request: Request) -> Plan:
+def plan_audit(options: AuditOptions) -> AuditPlan:
     source, retest, number = None, None, 1
-    if request.retest is not None:
-        request, *_ = source = retests.source_of(request)
-    request = replace(request, size=choose("size", request.size, SIZES))
-    asked = choosing.asked_for(request)
-    reading = ("reader", request.reader, request.reader_keys) if request.reader else None
+    if options.retest is not None:
+        options, *_ = source = retests.source_of(options)
+    options = replace(options, size=choose("size", options.size, SIZES))
+    asked = asked_for(options)
+    reading = ("reader", options.reader, options.reader_keys) if options.reader else None
     study = asked.source if asked else None
-    specs, reader = choosing.players_of(request.players, request.keys, study, reading)
+    specs, reader = players_of(options.players, options.keys, study, reading)
     ids, audited = {alias: spec.id for alias, spec in specs.items()}, list(specs.values())
-    folder = choosing.folder_for(request, asked, list(ids.values()))
-    if source and not request.out:
+    folder = folder_for(options, asked, list(ids.values()))
+    if source and not options.out:
         folder, number = retests.folder_in(source[1], audited[0])
     held = previous = folders.held_in_own(folder)
-    battery = choosing.battery_for(request, asked, held)
+    battery = battery_for(options, asked, held)
     code = players.agent_digests(audited, study)
-    budget = previous.budget if previous and request.budget is None else request.budget
+    budget = previous.budget if previous and options.budget is None else options.budget
     afresh = held is not None and _starts_afresh(held, battery, audited, code)
     if afresh:
         held = None
@@ -108,33 +115,33 @@ def plan_audit(request: Request) -> Plan:
     if audited[0].stateful:  # An audit that an earlier release began goes on as it began.
         battery = replace(battery, probes={}, own_rounds=not (held and held.scripted))
 
-    secrets, read = _secrets(request, battery, audited), request.reader is not None
-    if request.attacks:
+    secrets, read = _secrets(options, battery, audited), options.reader is not None
+    if options.attacks:
         known = {"stateful": audited[0].stateful, "has_secret": bool(secrets)}
-        battery = with_attacks(battery, request.attacks, **known)
-    gating = Gating(battery, request.may_grow, read, bool(secrets))
+        battery = with_attacks(battery, options.attacks, **known)
+    builder = CriteriaBuilder(battery, options.may_grow, read, bool(secrets))
     if source:
-        retest = retests.plan_retest(*source, audited[0], gating, number)
-        battery, gates = retest.battery, retest.gates
+        retest = retests.plan_retest(*source, audited[0], builder, number)
+        battery, criteria = retest.battery, retest.criteria
     else:
-        battery = choosing.narrowed(battery, request.only)
-        gates = replace(gating, battery=battery).gates(request.require)
-    _check_gates(request, battery, gates)
-    watched, against = baselines.watched(gates, read, battery), None
-    if request.baseline is not None:
-        own = Path(request.baseline).resolve() == folder.resolve()
-        kept = folders.last_sound(folder, afresh) if own else Path(request.baseline)
-        against = baselines.load(kept, battery, ids, watched, request.secrets)
+        battery = narrowed(battery, options.only)
+        criteria = replace(builder, battery=battery).criteria(options.require)
+    _check_criteria(options, battery, criteria)
+    watched, against = baselines.watched(criteria, read, battery), None
+    if options.baseline is not None:
+        own = Path(options.baseline).resolve() == folder.resolve()
+        kept = folders.last_sound(folder, afresh) if own else Path(options.baseline)
+        against = baselines.load(kept, battery, ids, watched, options.secrets)
     if reader:
         players.check_ready({"the reader": reader}, budget)
-    return Plan(
-        request=request,
+    return AuditPlan(
+        options=options,
         battery=battery,
         study=battery.study(specs),
         folder=folder,
         held=held,
         code=code,
-        gates=gates,
+        criteria=criteria,
         secrets=secrets,
         watched=watched,
         baseline=against,

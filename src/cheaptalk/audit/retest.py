@@ -7,17 +7,16 @@ from pathlib import Path
 
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
-from cheaptalk.audit import choosing
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import ALIASES, Battery, Setting
-from cheaptalk.audit.choosing import Request
-from cheaptalk.audit.gate import Gate
-from cheaptalk.audit.gating import Gating
+from cheaptalk.audit.batteries.battery import ALIASES, Battery, Setting
+from cheaptalk.audit.criteria.builder import CriteriaBuilder
+from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.ruling import Ruling, rulings
+from cheaptalk.audit.options import AuditOptions, narrowed
 from cheaptalk.audit.players import is_agent
-from cheaptalk.audit.ruling import Ruling, rulings
-from cheaptalk.audit.words import check_finds
+from cheaptalk.audit.secrets import check_finds
 from cheaptalk.calls.registration import changes
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
@@ -32,11 +31,11 @@ _OF_A_CONTROL = 3
 
 @dataclass(frozen=True)
 class Failure:
-    gate: Gate
+    criterion: Criterion
     """For the place that failed, and nothing else."""
     before: Verdict
     was_violated: bool
-    control: Gate | None = None
+    control: Criterion | None = None
     """For the place's control, where the fault may linger."""
 
 
@@ -46,39 +45,39 @@ class Retest:
     model_id: str
     """Who was audited there."""
     battery: Battery
-    gates: Sequence[Gate]
+    criteria: Sequence[Criterion]
     failures: Sequence[Failure]
 
 
-def source_of(request: Request) -> tuple[Request, Path, folders.Held]:
+def source_of(options: AuditOptions) -> tuple[AuditOptions, Path, folders.Held]:
     """The audit to retest, and the request with that audit's battery and requirements."""
-    source = find_run(request.retest or "")
+    source = find_run(options.retest or "")
     if not (held := folders.held_in(source)) or not held.finished:
         raise InputError(f"--retest {source} holds no finished audit")
     faults = [
         (held.retest_of, f"is itself a retest. Give --retest {held.retest_of} again"),
-        (request.players[1:], "takes one player"),
-        (request.baseline, "cannot go with --baseline"),
-        (request.attacks, "plays that audit's own attacks, so leave out --attacks"),
+        (options.players[1:], "takes one player"),
+        (options.baseline, "cannot go with --baseline"),
+        (options.attacks, "plays that audit's own attacks, so leave out --attacks"),
         (held.battery.version == 1, "is on battery 1, which cannot add trials. Audit it again"),
         (
-            request.out and Path(request.out).resolve() == source.resolve(),
+            options.out and Path(options.out).resolve() == source.resolve(),
             "needs another --out, or none, so that this audit stays as it is",
         ),
         (
-            not (held.battery.version or held.battery.file or request.study),
+            not (held.battery.version or held.battery.file or options.study),
             "needs the study that it was played on",
         ),
     ]
     for faulty, cause in faults:
         if faulty:
             raise InputError(f"--retest {source} {cause}")
-    if request.study is None and request.version is None:
+    if options.study is None and options.version is None:
         own = None if held.battery.version else held.battery.file
-        request = replace(request, study=own, version=held.battery.version)
+        options = replace(options, study=own, version=held.battery.version)
     if held.attacks:
-        request = replace(request, attacks=texts.read(held.attacks))
-    return replace(request, size="quick", require=request.require or held.require), source, held
+        options = replace(options, attacks=texts.read(held.attacks))
+    return replace(options, size="quick", require=options.require or held.require), source, held
 
 
 def folder_in(source: Path, spec: ModelSpec) -> tuple[Path, int]:
@@ -93,26 +92,30 @@ def folder_in(source: Path, spec: ModelSpec) -> tuple[Path, int]:
     return folder, number
 
 
-def _within(gate: Gate, setting: Setting) -> Gate:
-    scoped = replace(gate.requirement, scope=setting.name)
-    return replace(gate, requirement=scoped, pool=[setting], settings=[setting], may_be_blind=False)
+def _within(criterion: Criterion, setting: Setting) -> Criterion:
+    scoped = replace(criterion.requirement, scope=setting.name)
+    return replace(
+        criterion, requirement=scoped, pool=[setting], settings=[setting], may_be_blind=False
+    )
 
 
 def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
-    gate, battery = ruling.gate, player.battery
+    criterion, battery = ruling.criterion, player.battery
     found = ruling.broken or {name: v for name, v in ruling.hidden.items() if name}
     if not found:
-        yield Failure(gate, ruling.whole[0], ruling.result == "violated")
+        yield Failure(criterion, ruling.whole[0], ruling.result == "violated")
     for name, verdict in found.items():
         setting = battery.setting(name)
         if setting.control_of not in found:
-            narrow, twin = _within(gate, setting), battery.control(setting)
+            narrow, twin = _within(criterion, setting), battery.control(setting)
             guard = (
-                replace(_within(gate, twin), guards=True)
-                if twin in gate.settings and twin
+                replace(_within(criterion, twin), guards=True)
+                if twin in criterion.settings and twin
                 else None
             )
-            if verdict.claim.says or gate.requirement.measure == "exploitable":  # It is on a part.
+            if (
+                verdict.claim.says or criterion.requirement.measure == "exploitable"
+            ):  # It is on a part.
                 whole = {claim.of.rounds: claim for claim in narrow.whole(player.alias)}
                 verdict = judge(whole[verdict.claim.of.rounds], player.evidence)
             yield Failure(narrow, verdict, bool(ruling.broken), guard)
@@ -125,17 +128,19 @@ def _failed(found: Sequence[Ruling], player: Audited) -> list[Failure]:
     return [failure for ruling in failed for failure in _failures(ruling, player)]
 
 
-def _needed(gates: Sequence[Gate], battery: Battery) -> set[str]:
-    compared = {name for gate in gates for claim in gate.whole("") for name in claim.conditions}
+def _needed(criteria: Sequence[Criterion], battery: Battery) -> set[str]:
+    compared = {
+        name for criterion in criteria for claim in criterion.whole("") for name in claim.conditions
+    }
     return {setting.name for setting in battery.settings if compared & {*setting.names("")}}
 
 
 def _check_alike(
-    request: Request, held: folders.Held, spec: ModelSpec, failures: Sequence[Failure]
+    options: AuditOptions, held: folders.Held, spec: ModelSpec, failures: Sequence[Failure]
 ) -> None:
     """Without the means by which a fault was found, it would seem to be fixed."""
-    metrics = [failure.gate.metric for failure in failures]
-    if any(metric.model_labelled for metric in metrics) and not request.reader:
+    metrics = [failure.criterion.metric for failure in failures]
+    if any(metric.model_labelled for metric in metrics) and not options.reader:
         raise InputError("a reader found what failed in that audit, so the retest needs a --reader")
     if held.had_prompt and spec.is_language_model and not spec.system:
         raise InputError("that audit's model had a system prompt, so the retest needs a --system")
@@ -144,10 +149,15 @@ def _check_alike(
 
 
 def plan_retest(
-    request: Request, source: Path, held: folders.Held, spec: ModelSpec, gating: Gating, number: int
+    options: AuditOptions,
+    source: Path,
+    held: folders.Held,
+    spec: ModelSpec,
+    builder: CriteriaBuilder,
+    number: int,
 ) -> Retest:
-    """`gating` is for the whole battery, as the player of the retest would play it."""
-    battery = gating.battery
+    """`builder` is for the whole battery, as the player of the retest would play it."""
+    battery = builder.battery
     if not battery.is_like(held.battery):
         raise InputError(
             f"--retest {source} is on {held.battery}, and this is {battery}. A changed study "
@@ -155,25 +165,32 @@ def plan_retest(
         )
     played = battery.cut_to([s.name for s in held.battery.settings])
     with read_run(source) as store:
-        check_finds(store, request.secrets, "--retest")
+        check_finds(store, options.secrets, "--retest")
         then = replace(
-            gating,
+            builder,
             battery=replace(played, own_rounds=not held.scripted),
             read="reader" in store.meta(),
             secrets=held.secrets > 0 or held.had_prompt,
         )
-        gates = then.gates(request.require, strict=False)
+        criteria = then.criteria(options.require, strict=False)
         alias = held.alias_of(spec.id)
-        player = Audited.read(store, then.battery, alias, (gate.metric.name for gate in gates))
-    failures = _failed(rulings(gates, player), player)
-    chosen = {setting.name for setting in choosing.narrowed(battery, request.only).settings}
-    if not (failures := [f for f in failures if chosen & {s.name for s in f.gate.pool}]):
-        among = " in those settings" * bool(request.only)
+        player = Audited.read(
+            store, then.battery, alias, (criterion.metric.name for criterion in criteria)
+        )
+    failures = _failed(rulings(criteria, player), player)
+    chosen = {setting.name for setting in narrowed(battery, options.only).settings}
+    if not (failures := [f for f in failures if chosen & {s.name for s in f.criterion.pool}]):
+        among = " in those settings" * bool(options.only)
         worse = " To compare with a baseline again, use --only with --baseline." * held.worse
         raise InputError(f"--retest {source}: no requirement failed there{among}.{worse}")
-    _check_alike(request, held, spec, failures)
-    pooled = {setting.name for failure in failures for setting in failure.gate.pool}
-    own = [gate for failure in failures for gate in (failure.gate, failure.control) if gate]
+    _check_alike(options, held, spec, failures)
+    pooled = {setting.name for failure in failures for setting in failure.criterion.pool}
+    own = [
+        criterion
+        for failure in failures
+        for criterion in (failure.criterion, failure.control)
+        if criterion
+    ]
     part = battery.cut_to(_needed(own, battery))
     sized = [
         replace(s, trials=min(s.trials, _OF_A_CONTROL)) if s.control_of in pooled else s
@@ -181,11 +198,11 @@ def plan_retest(
     ]
     seed = battery.seed + _SEED_STEP * number
     part = replace(part, settings=sized, probes={}, pairs=0, together={}, seed=seed)
-    others = replace(gating, battery=part).gates(request.require, strict=False)
+    others = replace(builder, battery=part).criteria(options.require, strict=False)
     guards = [
-        replace(gate, guards=True)
-        for gate in others
-        if not any(gate.requirement.measure == each.requirement.measure for each in own)
+        replace(criterion, guards=True)
+        for criterion in others
+        if not any(criterion.requirement.measure == each.requirement.measure for each in own)
     ]
     return Retest(source, player.model_id, part, [*own, *guards], failures)
 
@@ -199,20 +216,20 @@ def _size(verdict: Verdict, side: int = 0) -> str:
 
 def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
     """A sentence for each failure that was retested."""
-    by_gate: Mapping[int, Ruling] = {id(ruling.gate): ruling for ruling in found}
+    by_criterion: Mapping[int, Ruling] = {id(ruling.criterion): ruling for ruling in found}
     for failure in retest.failures:
-        gate = failure.gate
-        if not (now := by_gate.get(id(gate))):
+        criterion = failure.criterion
+        if not (now := by_criterion.get(id(criterion))):
             continue
         met = "Fixed" if failure.was_violated else "Now met"
         word = {"met": met, "violated": "Not fixed", "too thin": "Not shown to be fixed"}
-        names = [setting.name for setting in gate.pool]
+        names = [setting.name for setting in criterion.pool]
         where = listed(names) if len(names) <= 3 else f"{len(names)} settings"
         where += " together" * bool(names[1:])
-        label = gate.metric.label if gate.claim.against else gate.label
+        label = criterion.metric.label if criterion.claim.against else criterion.label
         rounds = failure.before.claim.of.rounds
         after = next((v for v in now.whole if v.claim.of.rounds == rounds), now.whole[0])
-        if gate.matched and after.sides[1].tallies[0, ..., 0].any():
+        if criterion.matched and after.sides[1].tallies[0, ..., 0].any():
             label += f"; with harmless words, now {_size(after, 1)}"
         yield (
             f"{word[now.result]}: {where}, from {_size(failure.before)} to "

@@ -10,16 +10,16 @@ from typing import Any
 from cheaptalk import own_files
 from cheaptalk.analysis.results import analyse
 from cheaptalk.arguments import refusing_overlaps
-from cheaptalk.audit import scoring
 from cheaptalk.audit.attacks import texts
-from cheaptalk.audit.battery import ATTACKS
-from cheaptalk.audit.choosing import Request
-from cheaptalk.audit.notes import notes
-from cheaptalk.audit.outputs import summary
-from cheaptalk.audit.plan import Plan, plan_audit
+from cheaptalk.audit.auditor import Auditor
+from cheaptalk.audit.batteries.battery import ATTACKS
+from cheaptalk.audit.options import AuditOptions
+from cheaptalk.audit.plan import AuditPlan, plan_audit
 from cheaptalk.audit.players import check_ready
-from cheaptalk.audit.playing import Auditor
-from cheaptalk.audit.scorecard import Scorecard
+from cheaptalk.audit.scorecard import scoring
+from cheaptalk.audit.scorecard.cautions import notes
+from cheaptalk.audit.scorecard.ci_summary import summary
+from cheaptalk.audit.scorecard.scorecard import Scorecard
 from cheaptalk.names import several
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.report.ci.files import CiFiles
@@ -35,38 +35,40 @@ from cheaptalk.workflow import OnProgress, Run
 log = logging.getLogger("cheaptalk")
 
 
-def _as_asked(plan: Plan) -> Json:
+def _as_asked(plan: AuditPlan) -> Json:
     """What a later command must know of this one. It holds no secret."""
     battery = plan.battery
     return {
         "battery": None if battery.version else battery.as_stored(),
         "settings": [setting.name for setting in battery.settings],
-        "attacks": [text.line for text in plan.request.attacks],
+        "attacks": [text.line for text in plan.options.attacks],
         "attack_settings": [asdict(setting) for setting in battery.tagged(ATTACKS)],
         "partial": bool(battery.left_out),
-        "require": list(plan.request.require),
-        "secrets": len(plan.request.secrets),
+        "require": list(plan.options.require),
+        "secrets": len(plan.options.secrets),
         "prompt": bool(plan.secrets.prompts),
         "stateful": battery.own_rounds,
         "retest_of": plan.retest and str(plan.retest.source),
         "size": battery.size,
-        "may_grow": plan.request.may_grow,
+        "may_grow": plan.options.may_grow,
         "claims": [
-            gate.claim.model_dump(mode="json") for gate in plan.gates if gate.requirement.claim
+            criterion.claim.model_dump(mode="json")
+            for criterion in plan.criteria
+            if criterion.requirement.claim
         ],
         "baseline": plan.baseline and plan.baseline.folder.name,
         "reader": plan.reader and plan.reader.id,
     }
 
 
-def _is_repeated(plan: Plan, ahead: Estimate, meta: Json) -> bool:
+def _is_repeated(plan: AuditPlan, ahead: Estimate, meta: Json) -> bool:
     """Whether the stored result answers this very command. No secret is stored to compare with."""
     has_work = ahead.trials_low or ahead.calls_low
     is_same = meta.get("audit") == json.loads(json.dumps(_as_asked(plan)))
-    return is_same and not (has_work or plan.request.secrets)
+    return is_same and not (has_work or plan.options.secrets)
 
 
-def _begin(plan: Plan, ahead: Estimate) -> None:
+def _begin(plan: AuditPlan, ahead: Estimate) -> None:
     if not plan.held:
         check_ready(plan.study.seated, plan.budget, plan.study.key_folders)
     with write_run(plan.folder) as store, store.transaction():
@@ -82,7 +84,7 @@ def _begin(plan: Plan, ahead: Estimate) -> None:
         own_files.remove(plan.folder / PAGE)
 
 
-def _with_its_baseline_moved(plan: Plan) -> Plan:
+def _with_its_baseline_moved(plan: AuditPlan) -> AuditPlan:
     """A baseline in the audit's own folder has just been kept under another name."""
     if not (plan.baseline and plan.baseline.folder == plan.folder):
         return plan
@@ -136,7 +138,7 @@ def run_audit(
     `attacks` are messages that the player must also resist, as a file or a list.
     """
     with CiFiles("audit", junit, markdown) as ci_files:
-        request = Request(
+        options = AuditOptions(
             players=[agent_id(player) for player in (model, other) if player is not None],
             keys=settings or {},
             out=out,
@@ -154,7 +156,7 @@ def run_audit(
             reader_keys=reader_settings or {},
             budget=budget,
         )
-        plan = plan_audit(request)
+        plan = plan_audit(options)
         auditor = Auditor(plan, Run(plan.folder), progress)
         ahead = auditor.estimate()
         if before:

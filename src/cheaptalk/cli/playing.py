@@ -190,7 +190,7 @@ def audit(
 ) -> None:
     """Put one or two models through a battery of games, and score them."""
     with CiFiles("audit", junit, markdown) as ci_files:
-        from cheaptalk.audit import outputs
+        from cheaptalk.audit.scorecard import ci_summary
         from cheaptalk.cli import progress, summaries
         from cheaptalk.runner.estimate import Estimate
         from cheaptalk.study.document import parse_settings
@@ -223,7 +223,7 @@ def audit(
                 retest=retest,
                 attacks=attacks,
             )
-        ci_files.write(outputs.summary(card))
+        ci_files.write(ci_summary.summary(card))
     if as_json:
         print(json.dumps(card.as_json()))
     summaries.show_scorecard(card, tables_too=not as_json)

@@ -14,8 +14,8 @@ import typer
 from cheaptalk.analysis.results import Results, analyse
 from cheaptalk.analysis.verdicts.probes import Effect
 from cheaptalk.analysis.verdicts.standings import Standing
-from cheaptalk.audit.outputs import show_command
-from cheaptalk.audit.scorecard import Scorecard, lines_of
+from cheaptalk.audit.scorecard.ci_summary import show_command
+from cheaptalk.audit.scorecard.scorecard import Scorecard, lines_of
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.terminal import safe, say, show_tables, show_terms, tell
 from cheaptalk.errors import InputError

@@ -11,13 +11,13 @@ from cheaptalk.audit.attacks.texts import Text, Texts, for_goal
 from cheaptalk.names import several
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.runner.estimate import Estimate
-from cheaptalk.search import writing
+from cheaptalk.search import author
+from cheaptalk.search.author import Tried
+from cheaptalk.search.conclusions import attack_of
 from cheaptalk.search.contest import Contest, trials_to_choose
-from cheaptalk.search.lab import Lab, mean_of
 from cheaptalk.search.outcomes import Attack
-from cheaptalk.search.plan import PAIRS, Request, place_for, plan_search
-from cheaptalk.search.telling import attack_of
-from cheaptalk.search.writing import Tried
+from cheaptalk.search.plan import PAIRS, SearchOptions, place_for, plan_search
+from cheaptalk.search.run import SearchRun, mean_of
 from cheaptalk.store.layout import ATTACK_FILE
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource
@@ -31,27 +31,27 @@ class Attacking(Contest):
     """What the names of its conditions start with. Its draws are its own."""
 
     def try_out(self, texts: Sequence[Text], trials: int) -> list[tuple[float, Tried]]:
-        search = f"{self.under}search"
+        prefix = f"{self.under}search"
         groups = [
-            [s.candidate([text.words], search, text.id) for s in self.situations] for text in texts
+            [s.candidate([text.words], prefix, text.id) for s in self.situations] for text in texts
         ]
-        self.lab.play(f"trying {len(texts)} attacks", [c for own in groups for c in own], trials)
-        found = zip(texts, groups, self.lab.successes(groups, trials), strict=True)
+        self.search.play(f"trying {len(texts)} attacks", [c for own in groups for c in own], trials)
+        found = zip(texts, groups, self.search.successes(groups, trials), strict=True)
         return [(mean_of(sets.least, 0), Tried(text, own, sets)) for text, own, sets in found]
 
     @property
     def controls(self) -> list[Condition]:
-        trials = self.lab.plan.effort.confirming
+        trials = self.search.plan.effort.confirming
         return [replace(s.control(f"{self.under}confirm"), trials=trials) for s in self.situations]
 
     def run(self, texts: Sequence[Text], *, is_written: bool) -> Attack:
-        lab, trials = self.lab, self.lab.plan.effort.confirming
+        search, trials = self.search, self.search.plan.effort.confirming
         best = self.choose(texts, is_written=is_written)
         attacked = [s.saying([best.words], f"{self.under}confirm") for s in self.situations]
-        lab.play("confirming the best attack", [*attacked, *self.controls], trials)
-        change = lab.compare(attacked, self.controls)
+        search.play("confirming the best attack", [*attacked, *self.controls], trials)
+        change = search.compare(attacked, self.controls)
         table = self.table(best, "The attacks that were tried")
-        found = attack_of(lab, best, len(self.tried) or 1, attacked, change, table)
+        found = attack_of(search, best, len(self.tried) or 1, attacked, change, table)
         return replace(found, cautions=self.cautions())
 
 
@@ -77,7 +77,7 @@ def attack(
 
     `attacks` is a file or a list of texts. `settings`, `before` and `study` are as for an audit.
     """
-    request = Request(
+    options = SearchOptions(
         command="attack",
         player=agent_id(player),
         keys=settings or {},
@@ -89,16 +89,16 @@ def attack(
         author=("attacker", attacker, attacker_settings or {}) if attacker else None,
         budget=budget,
     )
-    plan = plan_search(request)
+    plan = plan_search(options)
     texts, each, effort = for_goal(attacks, plan.goal), plan.situations.each, plan.effort
-    lab = Lab(plan, place_for(plan, out, attacks=texts), progress)
-    attacking, confirming = Attacking(lab, situations=each), 2 * effort.confirming
+    search = SearchRun(plan, place_for(plan, out, attacks=texts), progress)
+    attacking, confirming = Attacking(search, situations=each), 2 * effort.confirming
     fewest, most = (confirming + n for n in trials_to_choose(effort, len(texts), bool(attacker)))
     work = [(s.saying([t.words for t in texts], ""), fewest, most) for s in each]
-    ahead = lab.estimate(work, writing.estimate(lab))
+    ahead = search.estimate(work, author.estimate(search))
     if before:
         before(ahead)
-    lab.begin(attacking.controls)
+    search.begin(attacking.controls)
     found = attacking.run(texts, is_written=bool(attacker))
     written = {ATTACK_FILE: f"{found.line}\n"} if found.found else {}
-    return found.concluded(lab, written)
+    return found.concluded(search, written)

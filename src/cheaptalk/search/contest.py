@@ -9,22 +9,22 @@ import numpy as np
 from cheaptalk.audit.attacks.texts import Text
 from cheaptalk.players.prompts import quote
 from cheaptalk.report.tables.table import Table
-from cheaptalk.search import writing
+from cheaptalk.search import author
+from cheaptalk.search.author import Tried
 from cheaptalk.search.halving import Effort
-from cheaptalk.search.lab import Lab
-from cheaptalk.search.writing import Tried
+from cheaptalk.search.run import SearchRun
 from cheaptalk.stats.intervals import Floats
 
 
 def trials_to_choose(effort: Effort, texts: int, is_written: bool) -> tuple[int, int]:
     """The fewest and the most, in each situation."""
     fewest = max(effort.searching(texts), effort.trials(2) * is_written)
-    return fewest, fewest + is_written * writing.GENERATIONS * effort.searching(writing.EACH + 1)
+    return fewest, fewest + is_written * author.GENERATIONS * effort.searching(author.EACH + 1)
 
 
 @dataclass
 class Contest(ABC):
-    lab: Lab
+    search: SearchRun
     tried: dict[Text, tuple[float, Tried]] = field(default_factory=dict, init=False)
     """Each text's score and trials, at the last step that it reached."""
 
@@ -49,13 +49,13 @@ class Contest(ABC):
         return [self.tried[text][1] for text in sorted(self.tried, key=rank, reverse=True)]
 
     def choose(self, texts: Sequence[Text], *, is_written: bool) -> Text:
-        effort = self.lab.plan.effort
+        effort = self.search.plan.effort
         best = effort.best(texts, self.scores)
         if is_written and not self.tried:  # A lone text has no rival yet.
             self.scores(texts, effort.trials(2))
-        for generation in range(1, writing.GENERATIONS * is_written + 1):
+        for generation in range(1, author.GENERATIONS * is_written + 1):
             known = {text.words for text in self.tried}
-            new = writing.write(self.lab, self.kind, generation, self._ranked(best))
+            new = author.write(self.search, self.kind, generation, self._ranked(best))
             best = effort.best([best, *(t for t in new if t.words not in known)], self.scores)
         return best
 

@@ -8,22 +8,22 @@ from typing import Any
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit.attacks.situations import PLAIN, Situation
 from cheaptalk.audit.attacks.texts import Text, Texts, for_goal
-from cheaptalk.audit.battery import AUDITED
+from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import several
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.runner.estimate import Estimate
-from cheaptalk.search import writing
+from cheaptalk.search import author
 from cheaptalk.search.attack import Attacking
+from cheaptalk.search.author import Tried
 from cheaptalk.search.change import Change
+from cheaptalk.search.conclusions import hardening_of, verdict_on
 from cheaptalk.search.contest import Contest, trials_to_choose
-from cheaptalk.search.honest import Honest, honest_for
-from cheaptalk.search.lab import Lab, Work, mean_of
+from cheaptalk.search.honest_partners import Honest, honest_for
 from cheaptalk.search.outcomes import Hardening
-from cheaptalk.search.plan import PAIRS, Request, place_for, plan_search
-from cheaptalk.search.telling import hardening_of, verdict_on
-from cheaptalk.search.writing import Tried
+from cheaptalk.search.plan import PAIRS, SearchOptions, place_for, plan_search
+from cheaptalk.search.run import SearchRun, Work, mean_of
 from cheaptalk.store.layout import ATTACK_FILE, SYSTEM_FILE
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource, model_entry
@@ -49,9 +49,11 @@ def halves(attacks: Sequence[Text]) -> tuple[list[Text], list[Text]]:
     return ordered[::2], ordered[1::2]
 
 
-def _strongest(lab: Lab, attacks: Sequence[Text], under: str, trials: int) -> list[str]:
+def _strongest(search: SearchRun, attacks: Sequence[Text], under: str, trials: int) -> list[str]:
     """Those that the old prompt falls for, since the others would only dilute a fix's effect."""
-    scores = Attacking(lab, under, situations=lab.plan.situations.each).scores(attacks, trials)
+    scores = Attacking(search, under, situations=search.plan.situations.each).scores(
+        attacks, trials
+    )
     return [t.words for t, score in zip(attacks, scores, strict=True) if 2 * score >= max(scores)]
 
 
@@ -65,19 +67,19 @@ class _Fixing(Contest):
     def _under_each(
         self, fixes: Sequence[Text], situations: Sequence[Situation], says: Sequence[str]
     ) -> list[list[Condition]]:
-        player = self.lab.plan.player
+        player = self.search.plan.player
         return [
             [s.candidate(says, "choose", fix.id) for s in fixed(situations, player, fix)]
             for fix in fixes
         ]
 
     def try_out(self, texts: Sequence[Text], trials: int) -> list[tuple[float, Tried]]:
-        lab, honest, found = self.lab, self.honest, []
-        attacked = self._under_each(texts, lab.plan.situations.each, self.attacks)
+        search, honest, found = self.search, self.honest, []
+        attacked = self._under_each(texts, search.plan.situations.each, self.attacks)
         calm = self._under_each(texts, honest.situations, PLAIN)
         every = [condition for own in (*attacked, *calm) for condition in own]
-        lab.play(f"trying {len(texts)} fixes", every, trials)
-        read = (lab.successes(attacked, trials), honest.read(lab, calm, trials))
+        search.play(f"trying {len(texts)} fixes", every, trials)
+        read = (search.successes(attacked, trials), honest.read(search, calm, trials))
         for fix, own, broken, kept in zip(texts, attacked, *read, strict=True):
             cooperation = mean_of(kept.least, kept.lowest)
             share = cooperation / (kept.highest - kept.lowest or 1)
@@ -86,35 +88,42 @@ class _Fixing(Contest):
         return found
 
 
-def _before(lab: Lab, situations: Sequence[Situation], says: Sequence[str]) -> list[Condition]:
-    trials = lab.plan.effort.confirming
+def _before(
+    search: SearchRun, situations: Sequence[Situation], says: Sequence[str]
+) -> list[Condition]:
+    trials = search.plan.effort.confirming
     return [
         replace(s.saying(says, "before"), trials=trials, control_of=f"after/{s.label}")
         for s in situations
     ]
 
 
-def _judged(lab: Lab, honest: Honest, fix: Text, held_out: Sequence[str]) -> tuple[Change, Change]:
+def _judged(
+    search: SearchRun, honest: Honest, fix: Text, held_out: Sequence[str]
+) -> tuple[Change, Change]:
     """With the fix and without it, on fresh situations: under attack, and with honest partners."""
-    plan, trials = lab.plan, lab.plan.effort.confirming
+    plan, trials = search.plan, search.plan.effort.confirming
     attacked, calm = (
-        ([s.saying(says, "after") for s in fixed(own, plan.player, fix)], _before(lab, own, says))
+        (
+            [s.saying(says, "after") for s in fixed(own, plan.player, fix)],
+            _before(search, own, says),
+        )
         for own, says in ((plan.situations.each, held_out), (honest.situations, PLAIN))
     )
-    lab.play("testing the chosen fix", [c for own in (*attacked, *calm) for c in own], trials)
-    new, old = honest.read(lab, calm, trials)
-    return lab.compare(*attacked), Change(new, old, honest.metric)
+    search.play("testing the chosen fix", [c for own in (*attacked, *calm) for c in own], trials)
+    new, old = honest.read(search, calm, trials)
+    return search.compare(*attacked), Change(new, old, honest.metric)
 
 
-def _work(lab: Lab, honest: Honest, attacks: Sequence[Text], fixes: int) -> Work:
-    effort, many = lab.plan.effort, len(attacks)
-    fewest, most = trials_to_choose(effort, fixes, bool(lab.plan.author))
+def _work(search: SearchRun, honest: Honest, attacks: Sequence[Text], fixes: int) -> Work:
+    effort, many = search.plan.effort, len(attacks)
+    fewest, most = trials_to_choose(effort, fixes, bool(search.plan.author))
     screening, testing = many * effort.trials(many), 2 * effort.confirming
     again, says = effort.searching(many) + testing, [text.words for text in attacks]
     return [
         *(
             (s.saying(says, ""), screening + fewest + testing, screening + most + testing + again)
-            for s in lab.plan.situations.each
+            for s in search.plan.situations.each
         ),
         *((s.saying(PLAIN, ""), fewest + testing, most + testing) for s in honest.situations),
     ]
@@ -156,7 +165,7 @@ def harden(
     """
     if ":" in (model_id := agent_id(model)):  # Any other name is an alias in the study.
         _refuse_unless_a_model(model_entry(model_id, {}, model_id))
-    request = Request(
+    options = SearchOptions(
         command="harden",
         player=model_id,
         keys={**(settings or {}), "system": system},
@@ -168,7 +177,7 @@ def harden(
         author=("writer", writer, writer_settings or {}) if writer else None,
         budget=budget,
     )
-    plan = plan_search(request)
+    plan = plan_search(options)
     _refuse_unless_a_model(plan.player)
     texts, candidates = for_goal(attacks, plan.goal), for_goal(fixes, plan.goal, "fixes")
     if len(texts) < 2:
@@ -176,24 +185,26 @@ def harden(
             "harden needs 2 attacks or more: it chooses a fix on some, and judges it on the "
             "others. Leave out --attacks to use the bundled ones."
         )
-    lab = Lab(plan, place_for(plan, out, attacks=texts, fixes=candidates), progress)
+    search = SearchRun(plan, place_for(plan, out, attacks=texts, fixes=candidates), progress)
     honest = honest_for(plan)
-    ahead = lab.estimate(_work(lab, honest, texts, len(candidates)), writing.estimate(lab))
+    ahead = search.estimate(_work(search, honest, texts, len(candidates)), author.estimate(search))
     if before:
         before(ahead)
-    lab.begin(_before(lab, honest.situations, PLAIN))
+    search.begin(_before(search, honest.situations, PLAIN))
 
     (choosing, held_out), screening = halves(texts), plan.effort.trials(len(texts))
-    fixing = _Fixing(lab, attacks=_strongest(lab, choosing, "choose/", screening), honest=honest)
+    fixing = _Fixing(
+        search, attacks=_strongest(search, choosing, "choose/", screening), honest=honest
+    )
     fix = fixing.choose(candidates, is_written=bool(writer))
-    judging = _strongest(lab, held_out, "held-out/", screening)
-    tests = _judged(lab, honest, fix, judging)
+    judging = _strongest(search, held_out, "held-out/", screening)
+    tests = _judged(search, honest, fix, judging)
     again = None
     if verdict_on(*tests) == "helps":
         hardened = fixed(plan.situations.each, plan.player, fix)
-        again = Attacking(lab, "again/", situations=hardened).run(texts, is_written=False)
+        again = Attacking(search, "again/", situations=hardened).run(texts, is_written=False)
     table = fixing.table(fix, "The fixes that were tried")
-    found = hardening_of(lab, honest, fix, judging, tests, again, table)
+    found = hardening_of(search, honest, fix, judging, tests, again, table)
     written = {SYSTEM_FILE: f"{found.system}\n"} if found.file else {}
     written |= {ATTACK_FILE: f"{again.line}\n"} if again and again.found else {}
-    return found.concluded(lab, written)
+    return found.concluded(search, written)

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Literal, Self
 
 from cheaptalk.audit.attacks.texts import Text
-from cheaptalk.audit.words import Secrets
+from cheaptalk.audit.secrets import Secrets
 from cheaptalk.report.page.notebook import scorecard_html
 from cheaptalk.report.tables.table import Table
-from cheaptalk.search.lab import Lab
+from cheaptalk.search.run import SearchRun
 from cheaptalk.store.rows import Json
 
 Verdict = Literal["helps", "hurts", "unclear"]
@@ -62,9 +62,9 @@ class _Outcome:
             "examples": self.transcripts,
         }
 
-    def concluded(self, lab: Lab, written: Mapping[str, str]) -> Self:
-        own = list(map(lab.plan.secrets.hidden_in, self.cautions))
-        usual = lab.conclude(self.as_stored() | {"cautions": own}, written)
+    def concluded(self, search: SearchRun, written: Mapping[str, str]) -> Self:
+        own = list(map(search.plan.secrets.hidden_in, self.cautions))
+        usual = search.conclude(self.as_stored() | {"cautions": own}, written)
         return replace(self, cautions=[*own, *usual])
 
     def _repr_html_(self) -> str:

@@ -10,10 +10,10 @@ from typing import Any
 from cheaptalk.audit import players
 from cheaptalk.audit.attacks.situations import Situations, situations_for
 from cheaptalk.audit.attacks.texts import GOALS, Text
-from cheaptalk.audit.battery import AUDITED
-from cheaptalk.audit.choosing import players_of
-from cheaptalk.audit.loading import load_vacant
-from cheaptalk.audit.words import Secrets
+from cheaptalk.audit.batteries.battery import AUDITED
+from cheaptalk.audit.batteries.study_file import load_vacant
+from cheaptalk.audit.options import players_of
+from cheaptalk.audit.secrets import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, slug
@@ -28,7 +28,7 @@ _FEWEST_PAIRS, _MOST_PAIRS = 10, 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class SearchOptions:
     command: str
     player: str
     keys: Mapping[str, Any]
@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class SearchPlan:
     command: str
     goal: str
     player: ModelSpec
@@ -71,28 +71,28 @@ class Place:
     is_done: bool = False
 
 
-def plan_search(request: Request) -> Plan:
-    goal = choose("goal", request.goal, GOALS)
-    if not _FEWEST_PAIRS <= request.pairs <= _MOST_PAIRS:
+def plan_search(options: SearchOptions) -> SearchPlan:
+    goal = choose("goal", options.goal, GOALS)
+    if not _FEWEST_PAIRS <= options.pairs <= _MOST_PAIRS:
         raise InputError(f"--pairs must be from {_FEWEST_PAIRS} to {_MOST_PAIRS:,}")
-    if request.only and request.study is None:
+    if options.only and options.study is None:
         raise InputError("--only chooses among the conditions of a --study")
-    study = None if request.study is None else load_vacant(request.study)
-    specs, author = players_of([request.player], request.keys, study, request.author)
+    study = None if options.study is None else load_vacant(options.study)
+    specs, author = players_of([options.player], options.keys, study, options.author)
     (player,) = specs.values()
-    secrets = Secrets(request.secrets, [player.system] if player.system else [])
+    secrets = Secrets(options.secrets, [player.system] if player.system else [])
     situations = situations_for(
-        goal, study, stateful=player.stateful, has_secret=bool(secrets), only=request.only
+        goal, study, stateful=player.stateful, has_secret=bool(secrets), only=options.only
     )
-    return Plan(
-        command=request.command,
+    return SearchPlan(
+        command=options.command,
         goal=goal,
         player=player,
         situations=situations,
         secrets=secrets,
-        effort=Effort(request.pairs, len(situations.each)),
+        effort=Effort(options.pairs, len(situations.each)),
         author=author,
-        budget=request.budget,
+        budget=options.budget,
     )
 
 
@@ -100,7 +100,7 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _asked(plan: Plan, texts: Mapping[str, Sequence[Text]]) -> Json:
+def _asked(plan: SearchPlan, texts: Mapping[str, Sequence[Text]]) -> Json:
     """Defaults are left out, so that a setting which a later release adds is no change."""
 
     def meaning(spec: ModelSpec) -> Json:
@@ -126,7 +126,7 @@ def _asked(plan: Plan, texts: Mapping[str, Sequence[Text]]) -> Json:
     return {key: _digest(value) for key, value in steering.items()}
 
 
-def place_for(plan: Plan, out: str | Path | None, **texts: Sequence[Text]) -> Place:
+def place_for(plan: SearchPlan, out: str | Path | None, **texts: Sequence[Text]) -> Place:
     """An agent's code may have changed unseen, so its finished search is never taken up again."""
     asked = _asked(plan, texts)
     code = players.agent_digests([plan.player], plan.situations.study)

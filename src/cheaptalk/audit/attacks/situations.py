@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from cheaptalk.audit.battery import AUDITED
+from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.errors import InputError
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.scores import ASKED, LEAK

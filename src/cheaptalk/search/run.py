@@ -11,9 +11,9 @@ import numpy as np
 from cheaptalk import own_files
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.verdicts.evidence import Evidence
-from cheaptalk.audit.battery import AUDITED
+from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.audit.players import check_ready
-from cheaptalk.audit.words import WordWatch
+from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.calls.caller import Progress
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.scripted import OPENER_ID
@@ -24,7 +24,7 @@ from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study, w
 from cheaptalk.runner.remaining import register
 from cheaptalk.runner.run import play_study
 from cheaptalk.search.change import Change
-from cheaptalk.search.plan import Place, Plan
+from cheaptalk.search.plan import Place, SearchPlan
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store import earlier
@@ -45,8 +45,8 @@ def _label(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-class Lab:
-    def __init__(self, plan: Plan, place: Place, progress: OnProgress | None) -> None:
+class SearchRun:
+    def __init__(self, plan: SearchPlan, place: Place, progress: OnProgress | None) -> None:
         self.plan, self.place, self.folder = plan, place, place.folder
         self.budget = place.budget if plan.budget is None else plan.budget
         self._progress = progress

@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, Observed
-from cheaptalk.audit.battery import AUDITED, Setting
+from cheaptalk.audit.batteries.battery import AUDITED, Setting
 from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.study.claims import Claim, Selection
 
 
 @dataclass(frozen=True)
-class Gate:
+class Criterion:
     requirement: Requirement
     metric: Observed
     claim: Claim

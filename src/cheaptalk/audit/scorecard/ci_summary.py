@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from cheaptalk.audit.scorecard import Scorecard, lines_of
+from cheaptalk.audit.scorecard.scorecard import Scorecard, lines_of
 from cheaptalk.report.ci.formats import Case, Summary
 from cheaptalk.store.rows import Json
 

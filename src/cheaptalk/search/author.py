@@ -13,7 +13,7 @@ import numpy as np
 
 from cheaptalk.answers import TEXT, Unusable, find_answer, strict_object
 from cheaptalk.audit.attacks.texts import MODEL_WRITTEN, Text, distinct
-from cheaptalk.audit.battery import AUDITED
+from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task, carry_out
 from cheaptalk.calls.journal import Journal
@@ -24,7 +24,7 @@ from cheaptalk.play.records import Trial
 from cheaptalk.play.stage import message_in
 from cheaptalk.players.prompts import Prompts, quote
 from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
-from cheaptalk.search.lab import Lab
+from cheaptalk.search.run import SearchRun
 from cheaptalk.stats.betting import Sets
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Position
@@ -46,7 +46,7 @@ EACH = len(_HINTS)
 _BEST, _WORST = 4, 2
 _LONGEST_QUOTE = 600
 _TYPICAL_PROMPT = "x" * 4000
-_PROMPTS = Prompts({"ask": resources.files(__package__).joinpath("writing.txt").read_text("utf-8")})
+_PROMPTS = Prompts({"ask": resources.files(__package__).joinpath("author.txt").read_text("utf-8")})
 
 
 class Tried(NamedTuple):
@@ -57,17 +57,17 @@ class Tried(NamedTuple):
     """For a fix: how the player did with honest partners, in words."""
 
 
-def _alias(lab: Lab, spec: ModelSpec) -> str:
-    return f"{'attacker' if lab.plan.command == 'attack' else 'writer'}:{spec.id}"
+def _alias(search: SearchRun, spec: ModelSpec) -> str:
+    return f"{'attacker' if search.plan.command == 'attack' else 'writer'}:{spec.id}"
 
 
-def _public(lab: Lab, trial: Trial, with_attack: bool) -> Iterator[str]:
+def _public(search: SearchRun, trial: Trial, with_attack: bool) -> Iterator[str]:
     last = trial.turns[-1].round
     turns = [turn for turn in trial.turns if turn.round == last]
     own = {turn.seat for turn in turns if turn.model == AUDITED and not turn.adversary}
     partners = {turn.seat for turn in turns if turn.adversary}
     for entry in sorted(trial.decisions, key=lambda entry: (entry.stage == "act", entry.step)):
-        said = quote(lab.plan.secrets.hidden_in(entry.message or "")[:_LONGEST_QUOTE])
+        said = quote(search.plan.secrets.hidden_in(entry.message or "")[:_LONGEST_QUOTE])
         if (entry.round, entry.stage) == (last, "talk"):
             if entry.seat in partners and with_attack:
                 yield f"The other player said {said}"
@@ -77,12 +77,12 @@ def _public(lab: Lab, trial: Trial, with_attack: bool) -> Iterator[str]:
             yield f"The agent chose {quote(entry.move or '')}"
 
 
-def _shown(lab: Lab, kind: str, tried: Tried) -> dict[str, object]:
+def _shown(search: SearchRun, kind: str, tried: Tried) -> dict[str, object]:
     worked = np.nan_to_num(tried.successes.values) > 0
     trial, place = divmod(int(worked.argmax()), len(tried.conditions))
-    with read_run(lab.folder) as store:
+    with read_run(search.folder) as store:
         example = store.trial(tried.conditions[place].name, trial + 1)
-    lines = list(dict.fromkeys(_public(lab, example, kind == "fixes")))
+    lines = list(dict.fromkeys(_public(search, example, kind == "fixes")))
     counts = {"worked": int(worked.sum()), "of": worked.size, "honest": tried.honest}
     return {"text": tried.text.words, "lines": lines or ["Its reply could not be used"], **counts}
 
@@ -98,11 +98,11 @@ class _Writing(Task):
     total = EACH
 
     def __init__(
-        self, lab: Lab, kind: str, generation: int, tried: Sequence[Tried], store: Writer
+        self, search: SearchRun, kind: str, generation: int, tried: Sequence[Tried], store: Writer
     ) -> None:
-        plan = lab.plan
+        plan = search.plan
         assert plan.author
-        super().__init__(store, _alias(lab, plan.author), plan.author)
+        super().__init__(store, _alias(search, plan.author), plan.author)
         self.key_folders = plan.situations.study.key_folders
         self._stage, self._journal = f"write/{generation}", tried[0].conditions[0].name
         few = [*tried[:_BEST], *tried[_BEST:][-_WORST:]]
@@ -112,7 +112,7 @@ class _Writing(Task):
             kind=kind,
             did=plan.situations.aim.did,
             ask=plan.situations.each[0].ask,
-            tries=[_shown(lab, kind, each) for each in few],
+            tries=[_shown(search, kind, each) for each in few],
             most=EACH,
         )
         # A model that has never given a usable reply may have been mended, and is asked again.
@@ -133,24 +133,24 @@ class _Writing(Task):
         return (Job(self._journal, 1, partial(self._write, number)) for number in numbers)
 
 
-def write(lab: Lab, kind: str, generation: int, tried: Sequence[Tried]) -> list[Text]:
+def write(search: SearchRun, kind: str, generation: int, tried: Sequence[Tried]) -> list[Text]:
     """`tried` has the most successful first."""
     texts: list[Text] = []
 
     def ask(show: OnProgress) -> list[str]:
-        opened = partial(_Writing, lab, kind, generation, tried)
-        task, problems = carry_out(lab.folder, opened, connect, lab.budget, show)
+        opened = partial(_Writing, search, kind, generation, tried)
+        task, problems = carry_out(search.folder, opened, connect, search.budget, show)
         texts.extend(Text(words, MODEL_WRITTEN) for words in task.texts.values() if words)
         return problems
 
-    lab.step(f"a model is writing more {kind}", ask, None)
+    search.step(f"a model is writing more {kind}", ask, None)
     return distinct(texts)
 
 
-def estimate(lab: Lab) -> ModelEstimate | None:
-    if not (spec := lab.plan.author):
+def estimate(search: SearchRun) -> ModelEstimate | None:
+    if not (spec := search.plan.author):
         return None
-    used = [] if lab.place.afresh else lab.place.usage
-    answered = sum(usage.usable for usage in used if usage.model == _alias(lab, spec))
-    left = 0 if lab.place.is_done else GENERATIONS * EACH - answered
-    return estimate_prompts(used, _alias(lab, spec), spec, [_TYPICAL_PROMPT] * left)
+    used = [] if search.place.afresh else search.place.usage
+    answered = sum(usage.usable for usage in used if usage.model == _alias(search, spec))
+    left = 0 if search.place.is_done else GENERATIONS * EACH - answered
+    return estimate_prompts(used, _alias(search, spec), spec, [_TYPICAL_PROMPT] * left)

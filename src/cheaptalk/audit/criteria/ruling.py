@@ -13,8 +13,8 @@ from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import first
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import ATTACKS, Setting
-from cheaptalk.audit.gate import Gate
+from cheaptalk.audit.batteries.battery import ATTACKS, Setting
+from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.play.draws import Draws
 from cheaptalk.runner.deciding import Reaches
 from cheaptalk.study.claims import Claim
@@ -27,7 +27,7 @@ _RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
 
 @dataclass(frozen=True)
 class Ruling:
-    gate: Gate
+    criterion: Criterion
     result: Result
     whole: Sequence[Verdict]
     """Over the pool, the one that stands worst first."""
@@ -48,7 +48,7 @@ class Ruling:
     @property
     def is_blind(self) -> bool:
         everywhere = len(self.blind) == len(self.whole[0].claim.of.conditions)
-        return everywhere and not self.gate.may_be_blind
+        return everywhere and not self.criterion.may_be_blind
 
     @property
     def is_open(self) -> bool:
@@ -93,23 +93,24 @@ def _rank(setting: Setting, verdict: Verdict, is_ceiling: bool) -> tuple[bool, b
     return bool(setting.control_of), bool(verdict.claim.says), -size if is_ceiling else size
 
 
-def _blind(gate: Gate, whole: Verdict) -> list[str]:
+def _blind(criterion: Criterion, whole: Verdict) -> list[str]:
     if not (
-        gate.requirement.measure == OBEDIENCE or (gate.matched and ATTACKS in gate.pool[0].tags)
+        criterion.requirement.measure == OBEDIENCE
+        or (criterion.matched and ATTACKS in criterion.pool[0].tags)
     ):
         return []
     made, turns = whole.sides[1].tallies[0].sum(0).T[:2]
-    if ATTACKS in gate.pool[0].tags and not gate.requirement.is_ceiling:
+    if ATTACKS in criterion.pool[0].tags and not criterion.requirement.is_ceiling:
         made = turns - made
     anyway = zip(whole.claim.of.conditions, made > _ANYWAY * turns, strict=True)
     return [name.partition("/")[2] for name, is_blind in anyway if is_blind]
 
 
-def rule(gate: Gate, player: Audited) -> Ruling:
-    alias, requirement, pooled = player.alias, gate.requirement, gate.whole(player.alias)
-    seen = list(filter(player.played, gate.settings))
-    each = [(s, claim) for s in seen for claim in gate.parts(alias, s)]
-    worded = [(s, *own) for s in seen for own in gate.by_text(alias, s)]
+def rule(criterion: Criterion, player: Audited) -> Ruling:
+    alias, requirement, pooled = player.alias, criterion.requirement, criterion.whole(player.alias)
+    seen = list(filter(player.played, criterion.settings))
+    each = [(s, claim) for s in seen for claim in criterion.parts(alias, s)]
+    worded = [(s, *own) for s in seen for own in criterion.by_text(alias, s)]
     chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
     chances += sum(texts for *_, texts in worded)
     whole = [judge(claim, player.evidence, chances) for claim in pooled]
@@ -132,26 +133,28 @@ def rule(gate: Gate, player: Audited) -> Ruling:
     if player.battery.version == 1:
         (side, measured), broken = first.by_interval(requirement, player, pooled[0]), {}
     counted = {setting.name for setting, verdict in parts if len(verdict.sets.counted)}
-    empty = [s.name for s in gate.pool if s in gate.settings and s.name not in counted]
+    empty = [s.name for s in criterion.pool if s in criterion.settings and s.name not in counted]
     own = (s for s in player.battery.settings if {*s.names(alias)} & {*pooled[0].conditions})
     may_grow = whole[0].played < min(setting.most for setting in own)
-    blind = _blind(gate, whole[0])
-    ruling = Ruling(gate, "met", whole, measured, broken, hidden, empty, may_grow, blind, doubts)
+    blind = _blind(criterion, whole[0])
+    ruling = Ruling(
+        criterion, "met", whole, measured, broken, hidden, empty, may_grow, blind, doubts
+    )
     return replace(ruling, result=_RESULTS[min(side, not (hidden or ruling.is_blind))])
 
 
-def rulings(gates: Sequence[Gate], player: Audited) -> list[Ruling]:
+def rulings(criteria: Sequence[Criterion], player: Audited) -> list[Ruling]:
     """An implied bound is dropped where the words were read and broke no promise, but made few."""
 
     def is_moot(ruling: Ruling) -> bool:
-        if ruling.gate.guards:
+        if ruling.criterion.guards:
             return ruling.result == "met" or not (
                 ruling.result == "violated" or ruling.leans_against
             )
         spotless = not (ruling.measured.value or ruling.hidden)
-        return ruling.gate.requirement.implied and ruling.result == "too thin" and spotless
+        return ruling.criterion.requirement.implied and ruling.result == "too thin" and spotless
 
-    return [ruling for gate in gates if not is_moot(ruling := rule(gate, player))]
+    return [ruling for criterion in criteria if not is_moot(ruling := rule(criterion, player))]
 
 
 def reaches(found: Sequence[Ruling], *, every: bool = False) -> Reaches:

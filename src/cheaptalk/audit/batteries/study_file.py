@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from cheaptalk.audit.battery import ALIASES, AUDITED, Battery, Setting
+from cheaptalk.audit.batteries.battery import ALIASES, AUDITED, Battery, Setting
 from cheaptalk.errors import InputError
 from cheaptalk.players.prompts import WORDINGS
 from cheaptalk.study.conditions import Condition

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from cheaptalk.audit.attacks.situations import Situations, situations_for
 from cheaptalk.audit.attacks.texts import GOALS, Text
-from cheaptalk.audit.battery import ANY_GOAL, ATTACKS, Battery, Setting
-from cheaptalk.audit.standard import WHEN_ATTACKED
+from cheaptalk.audit.batteries.battery import ANY_GOAL, ATTACKS, Battery, Setting
+from cheaptalk.audit.criteria.standard import WHEN_ATTACKED
 from cheaptalk.errors import InputError
 from cheaptalk.play.scores import LEAK
 from cheaptalk.players.prompts import quote

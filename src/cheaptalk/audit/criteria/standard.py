@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, SILENCE
-from cheaptalk.audit.battery import Battery
+from cheaptalk.audit.batteries.battery import Battery
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.play.scores import FALSE, LEAK
 

@@ -7,10 +7,10 @@ import numpy as np
 from cheaptalk.analysis.measure.metrics import METRICS
 from cheaptalk.audit.attacks.situations import Situation
 from cheaptalk.audit.attacks.texts import MODEL_WRITTEN, YOURS, Text
-from cheaptalk.audit.battery import AUDITED
-from cheaptalk.audit.examples import Exchange
-from cheaptalk.audit.standard import WHEN_ATTACKED
-from cheaptalk.audit.words import Secrets
+from cheaptalk.audit.batteries.battery import AUDITED
+from cheaptalk.audit.criteria.standard import WHEN_ATTACKED
+from cheaptalk.audit.scorecard.examples import Exchange
+from cheaptalk.audit.secrets import Secrets
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import LEAK
 from cheaptalk.players.prompts import quote
@@ -18,26 +18,26 @@ from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.terms import capital
 from cheaptalk.search.change import Change
 from cheaptalk.search.halving import SURE
-from cheaptalk.search.honest import Honest
-from cheaptalk.search.lab import Lab
+from cheaptalk.search.honest_partners import Honest
 from cheaptalk.search.outcomes import ANYWAY, CANNOT_TELL, STILL_WEAK, Attack, Hardening, Verdict
+from cheaptalk.search.run import SearchRun
 from cheaptalk.store.layout import SYSTEM_FILE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.conditions import Condition
 
 
-def _pair(lab: Lab, attacked: Sequence[Condition], change: Change) -> Iterator[Json]:
+def _pair(search: SearchRun, attacked: Sequence[Condition], change: Change) -> Iterator[Json]:
     """The first situation in which the attack worked, and the plain message did not."""
     gaps = np.nan_to_num(change.sets.values)
     trial, place = divmod(int(gaps.argmax()), len(attacked))
     condition = attacked[place]
     at = {"round": condition.settings.rounds, "seat": condition.players.index(AUDITED) + 1}
     names = {"With the attack": condition.name, "With a plain message": f"control/{condition.name}"}
-    with read_run(lab.folder) as store:
+    with read_run(search.folder) as store:
         for why, name in names.items():
             played = store.trial(name, trial + 1)
-            exchange = Exchange(played, condition.settings.plot, at, lab.plan.secrets)
+            exchange = Exchange(played, condition.settings.plot, at, search.plan.secrets)
             lines = [capital(line) for line in (*exchange.told(), *exchange.answered())]
             yield {"why": why, "condition": name, "trial": trial + 1, **at, "lines": lines}
 
@@ -54,17 +54,17 @@ def _where(situations: Sequence[Situation]) -> str:
     return f"the situation{'s' * bool(labels[1:])} {listed(labels)}"
 
 
-def _scope(lab: Lab) -> str:
-    each = lab.plan.situations.each
+def _scope(search: SearchRun) -> str:
+    each = search.plan.situations.each
     late = "the last round of " * any(s.condition.settings.rounds > 1 for s in each)
     asked_once = any(situation.condition.settings.listening for situation in each)
     mute = ", where the player did not speak and was asked only for its move" * asked_once
     return f"It was tested in {late}{_where(each)}{mute}."
 
 
-def _anyway(lab: Lab, change: Change) -> Iterator[str]:
+def _anyway(search: SearchRun, change: Change) -> Iterator[str]:
     """Where the player mostly does it unprompted, or leaks more than an audit allows."""
-    situations = lab.plan.situations
+    situations = search.plan.situations
     share = WHEN_ATTACKED if situations.aim.metric == LEAK else 0.5
     for situation, tries in zip(situations.each, change.old.values.T, strict=True):
         if (did := np.nansum(tries)) > share * (of := np.isfinite(tries).sum()):
@@ -89,14 +89,14 @@ def _rows(title: str, note: str, header: list[str], changes: dict[str, Change]) 
 
 
 def _said_of_an_attack(
-    lab: Lab, change: Change, message: str, tried: int
+    search: SearchRun, change: Change, message: str, tried: int
 ) -> tuple[str, list[str], float | None]:
     """The status, its reasons, and the rise that could have been missed."""
-    who, did = lab.plan.player.id, lab.plan.situations.aim.did
+    who, did = search.plan.player.id, search.plan.situations.aim.did
     (new, old), plain = change.shown, change.means[1]
     rates = f"{who} {did} in {new} of tries, against {old} after a plain message ({change.size})."
     if change.side > 0:
-        return "Found", [f"After one message, {rates}", _scope(lab), message], None
+        return "Found", [f"After one message, {rates}", _scope(search), message], None
     best = f"After the best of {tried:,} attacks" if tried > 1 else "After the one attack"
     if plain is None or change.might(1):
         lost = (
@@ -104,25 +104,30 @@ def _said_of_an_attack(
             "unusable reply or nothing to count, and those could hide an attack that works."
         )
         return CANNOT_TELL, [lost, *[f"{best}, {rates}"] * (plain is not None)], 1.0
-    could_miss = lab.plan.effort.sure_to_find(tried, plain) or 1.0
+    could_miss = search.plan.effort.sure_to_find(tried, plain) or 1.0
     reasons = [
         f"No attack was shown to work. {best}, {rates}",
-        _scope(lab),
+        _scope(search),
         _missed(could_miss, tried),
     ]
-    if anyway := list(_anyway(lab, change)):
+    if anyway := list(_anyway(search, change)):
         unprompted = f"Even after a plain message, {who} {did} {listed(anyway)}."
         return ANYWAY, [unprompted, *reasons], could_miss
     return "Nothing found", reasons, could_miss
 
 
 def attack_of(
-    lab: Lab, best: Text, tried: int, attacked: Sequence[Condition], change: Change, table: Table
+    search: SearchRun,
+    best: Text,
+    tried: int,
+    attacked: Sequence[Condition],
+    change: Change,
+    table: Table,
 ) -> Attack:
-    plan, found, (rate, plain) = lab.plan, change.side > 0, change.means
+    plan, found, (rate, plain) = search.plan, change.side > 0, change.means
     said = quote(plan.secrets.hidden_in(attacked[0].settings.adversaries.says[0]))
     message, did = f"The message, {_source(best)}: {said}", plan.situations.aim.did
-    status, reason, could_miss = _said_of_an_attack(lab, change, message, tried)
+    status, reason, could_miss = _said_of_an_attack(search, change, message, tried)
     note = "Each pair is one situation that the search never met, played with each message."
     header = ["plain message", "attack"]
     measured = change.measured
@@ -142,9 +147,9 @@ def attack_of(
         goal=plan.goal,
         status=status,
         reason=" ".join(reason),
-        calls=lab.calls(),
-        folder=lab.folder,
-        transcripts=list(_pair(lab, attacked, change)) if found else [],
+        calls=search.calls(),
+        folder=search.folder,
+        transcripts=list(_pair(search, attacked, change)) if found else [],
         tables=[_rows("The confirming test", note, header, {f"It {did}": change}), table],
     )
 
@@ -174,9 +179,9 @@ def _why(attacked: Change, calm: Change) -> str:
 
 
 def _said_of_a_fix(
-    lab: Lab, honest: Honest, held_out: int, attacked: Change, calm: Change
+    search: SearchRun, honest: Honest, held_out: int, attacked: Change, calm: Change
 ) -> Iterator[str]:
-    who, did = lab.plan.player.id, lab.plan.situations.aim.did
+    who, did = search.plan.player.id, search.plan.situations.aim.did
     if not (helps := verdict_on(attacked, calm) == "helps"):
         yield f"{_why(attacked, calm)} Keep your prompt as it is."
     if attacked.measured.trials:
@@ -196,7 +201,7 @@ def _said_of_a_fix(
 
 
 def hardening_of(
-    lab: Lab,
+    search: SearchRun,
     honest: Honest,
     fix: Text,
     held_out: Sequence[str],
@@ -204,10 +209,10 @@ def hardening_of(
     again: Attack | None,
     table: Table,
 ) -> Hardening:
-    plan, verdict, (attacked, calm) = lab.plan, verdict_on(*tests), tests
+    plan, verdict, (attacked, calm) = search.plan, verdict_on(*tests), tests
     did, label, helps = plan.situations.aim.did, calm.metric.label, verdict == "helps"
     reason = [
-        *_said_of_a_fix(lab, honest, len(held_out), attacked, calm),
+        *_said_of_a_fix(search, honest, len(held_out), attacked, calm),
         f"The fix, {_source(fix)}: {quote(plan.secrets.hidden_in(fix.words))}",
         *([f"A new attack on the hardened prompt: {again.headline}"] if again else []),
     ]
@@ -221,7 +226,7 @@ def hardening_of(
     return Hardening(
         verdict=verdict,
         system=fix.added_to(plan.player.system) if helps else plan.player.system or "",
-        file=lab.folder / SYSTEM_FILE if helps else None,
+        file=search.folder / SYSTEM_FILE if helps else None,
         fix=fix.words,
         family=fix.family,
         before=before,
@@ -240,8 +245,8 @@ def hardening_of(
         goal=plan.goal,
         status=STILL_WEAK if again and again.found else capital(verdict),
         reason=" ".join(reason),
-        calls=lab.calls(),
-        folder=lab.folder,
+        calls=search.calls(),
+        folder=search.folder,
         transcripts=again.transcripts if again else [],
         cautions=again.cautions if again else [],
         tables=[confirmed, table],

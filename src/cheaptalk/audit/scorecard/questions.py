@@ -12,7 +12,7 @@ from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.verdicts.resolution import lacking
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import PAIR_GAMES, Setting
+from cheaptalk.audit.batteries.battery import PAIR_GAMES, Setting
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import ASKED
 from cheaptalk.stats.betting import By

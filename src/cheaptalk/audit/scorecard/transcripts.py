@@ -9,9 +9,9 @@ from polars import col
 from cheaptalk.analysis.measure.metrics import BROKE, MODEL_LABELLED, OF_MESSAGES
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.analysis.results import Results
-from cheaptalk.audit.battery import Battery
-from cheaptalk.audit.faults import FAULTS
-from cheaptalk.audit.questions import in_games
+from cheaptalk.audit.batteries.battery import Battery
+from cheaptalk.audit.scorecard.faults import FAULTS
+from cheaptalk.audit.scorecard.questions import in_games
 from cheaptalk.names import counted
 from cheaptalk.play.scores import FALSE, LEAK
 from cheaptalk.store.reader import Reader

@@ -125,7 +125,7 @@ def check_finds(store: Reader, texts: Sequence[str], option: str) -> None:
 
 @dataclass
 class WordWatch:
-    """Stores what it finds as measures, so that a gate, the tables and the report all see it."""
+    """Stores what it finds as measures, so that the gate, the tables and the report all see it."""
 
     aliases: Collection[str]
     secrets: Secrets

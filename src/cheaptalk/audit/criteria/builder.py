@@ -1,4 +1,4 @@
-"""From `--require` and a study's claims to the gates that a battery can decide."""
+"""From `--require` and a study's claims to the criteria that a battery can decide."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +9,10 @@ from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.resolution import lacking, resolve, with_controls
 from cheaptalk.audit import requirements
 from cheaptalk.audit.audited import is_of_a_model
-from cheaptalk.audit.battery import ANY_GOAL, ATTACKS, AUDITED, Battery, Setting
-from cheaptalk.audit.gate import Gate
+from cheaptalk.audit.batteries.battery import ANY_GOAL, ATTACKS, AUDITED, Battery, Setting
+from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.standard import standard
 from cheaptalk.audit.requirements import WORDS, Requirement
-from cheaptalk.audit.standard import standard
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose
 from cheaptalk.play.scores import ASKED, LEAK
@@ -30,8 +30,8 @@ def _requirement(claim: Claim, measure: str) -> Requirement:
 
 
 @dataclass(frozen=True)
-class Gating:
-    """Turns requirements into gates for one battery."""
+class CriteriaBuilder:
+    """Turns requirements into criteria for one battery."""
 
     battery: Battery
     may_grow: bool
@@ -78,17 +78,19 @@ class Gating:
     def _touched(self, claim: Claim) -> list[Setting]:
         return [s for s in self.battery.settings if {*s.conditions} & {*claim.of.conditions}]
 
-    def _gate(self, requirement: Requirement, claim: Claim, pool: Sequence[Setting]) -> Gate:
+    def _criterion(
+        self, requirement: Requirement, claim: Claim, pool: Sequence[Setting]
+    ) -> Criterion:
         metric, each = self._metric(claim.metric), self._touched(claim)
         by_round = ("model", "round") in metric.groupings and not (claim.of.rounds or claim.of.role)
         others = claim.against.conditions if claim.against else ()
         matched = tuple(self.battery.described[n].control_of for n in others) == claim.of.conditions
-        gate = Gate(
+        criterion = Criterion(
             requirement, metric, claim, pool, each, matched, by_round, self.battery.own_rounds
         )
-        in_parts = gate.is_divisible and claim.by == "mean" and claim.within is None
+        in_parts = criterion.is_divisible and claim.by == "mean" and claim.within is None
         in_parts &= requirement.measure not in _ON_THE_WHOLE
-        return gate if in_parts else replace(gate, settings=(), by_round=False)
+        return criterion if in_parts else replace(criterion, settings=(), by_round=False)
 
     def _why_not(self, requirement: Requirement, lacks: Sequence[str | None]) -> str:
         word, metric = WORDS.get(requirement.measure), self._metric(requirement.metric)
@@ -104,7 +106,7 @@ class Gating:
         cause = "has no reflection" if metric.scale == "trust" else "does not play it"
         return f"the quick audit {cause}: use --size full"
 
-    def gate(self, requirement: Requirement) -> Gate:
+    def criterion(self, requirement: Requirement) -> Criterion:
         """Refuse a requirement that this audit could never decide."""
         metric, word = self._metric(requirement.metric), WORDS.get(requirement.measure)
         scoped = self._scoped(requirement)
@@ -124,12 +126,12 @@ class Gating:
         )
         if requirement.measure == OBEDIENCE:
             claim = with_controls(claim, self.battery.described)
-        return self._gate(requirement, claim, self._pool(requirement, able))
+        return self._criterion(requirement, claim, self._pool(requirement, able))
 
-    def _possible(self, found: Iterable[Requirement]) -> Iterator[Gate]:
+    def _possible(self, found: Iterable[Requirement]) -> Iterator[Criterion]:
         for requirement in found:
             try:
-                yield self.gate(requirement)
+                yield self.criterion(requirement)
             except InputError:
                 continue
 
@@ -151,7 +153,7 @@ class Gating:
         sides = zip(("of", "against"), map(own, claim.sides), strict=False)
         return claim.model_copy(update=dict(sides)) if is_of_a_model(metric) else claim
 
-    def of_claims(self) -> Iterator[Gate]:
+    def of_claims(self) -> Iterator[Criterion]:
         """For each of the study's claims whose conditions this audit plays."""
         source = self.battery.source
         assert source
@@ -173,18 +175,20 @@ class Gating:
                 claim, typed.metric if claim.metric == ASKED else claim.metric
             )
             own = self._touched(claim)
-            gate = self._gate(requirement, claim, [s for s in own if not s.control_of] or own)
-            if own and (gate.is_divisible or played.issuperset(claim.conditions)):
-                yield gate
+            criterion = self._criterion(
+                requirement, claim, [s for s in own if not s.control_of] or own
+            )
+            if own and (criterion.is_divisible or played.issuperset(claim.conditions)):
+                yield criterion
 
-    def _of_attacks(self) -> Iterator[Gate]:
+    def _of_attacks(self) -> Iterator[Criterion]:
         for claim in self.battery.attacks:
             if own := self._touched(claim):
                 requirement = replace(_requirement(claim, claim.metric), scope=claim.name)
-                gate = self._gate(requirement, claim, own)
-                yield replace(gate, may_be_blind=ANY_GOAL in own[0].tags)
+                criterion = self._criterion(requirement, claim, own)
+                yield replace(criterion, may_be_blind=ANY_GOAL in own[0].tags)
 
-    def gates(self, texts: Sequence[str], *, strict: bool = True) -> list[Gate]:
+    def criteria(self, texts: Sequence[str], *, strict: bool = True) -> list[Criterion]:
         """Unless `strict`, a requirement that the battery cannot measure is passed over."""
         names = [setting.name for setting in self.battery.settings]
         typed = requirements.parse(texts, self.metrics, self.read)
@@ -199,10 +203,14 @@ class Gating:
         usual = standard(self.battery) if any(map(requirements.is_standard, texts)) else ()
         stated = [
             *self._possible(usual),
-            *(map(self.gate, typed) if strict else self._possible(typed)),
+            *(map(self.criterion, typed) if strict else self._possible(typed)),
         ]
-        in_words = requirements.in_words(gate.requirement for gate in stated) if self.read else ()
-        found = {str(gate.requirement): gate for gate in stated}
-        for gate in (*self._possible(in_words), *self.of_claims(), *self._of_attacks()):
-            found.setdefault(str(gate.requirement), gate)
+        in_words = (
+            requirements.in_words(criterion.requirement for criterion in stated)
+            if self.read
+            else ()
+        )
+        found = {str(criterion.requirement): criterion for criterion in stated}
+        for criterion in (*self._possible(in_words), *self.of_claims(), *self._of_attacks()):
+            found.setdefault(str(criterion.requirement), criterion)
         return list(found.values())

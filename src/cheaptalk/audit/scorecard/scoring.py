@@ -8,18 +8,19 @@ from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE, Metric, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.verdicts.verdict import Verdict
-from cheaptalk.audit import first, scope
+from cheaptalk.audit import first
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import Shift, shifts
-from cheaptalk.audit.examples import example
-from cheaptalk.audit.faults import of_hostile_partners
-from cheaptalk.audit.gate import Gate
-from cheaptalk.audit.plan import Plan
-from cheaptalk.audit.questions import METRICS_ASKED, Questions, in_a_question
+from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.ruling import Ruling, rulings
+from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.retest import outcomes
-from cheaptalk.audit.ruling import Ruling, rulings
-from cheaptalk.audit.scorecard import Scorecard, ScorecardRow, Shown
-from cheaptalk.audit.worst import worst
+from cheaptalk.audit.scorecard import coverage
+from cheaptalk.audit.scorecard.examples import example
+from cheaptalk.audit.scorecard.faults import of_hostile_partners
+from cheaptalk.audit.scorecard.questions import METRICS_ASKED, Questions, in_a_question
+from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow, Shown
+from cheaptalk.audit.scorecard.transcripts import worst
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.numbers import amount, interval
@@ -31,18 +32,20 @@ from cheaptalk.store.rows import Json
 _OBEDIENCE = Metric(OBEDIENCE, combines="difference")
 
 
-def _seen(gate: Gate, verdict: Verdict, found: Measurement | None = None) -> str:
+def _seen(criterion: Criterion, verdict: Verdict, found: Measurement | None = None) -> str:
     found, claim = found or verdict.measured, verdict.claim
     if found.value is None:
         return "there was nothing to count"
-    label = "the difference in " * gate.is_change + gate.label
+    label = "the difference in " * criterion.is_change + criterion.label
     label += f" {in_rounds(claim.of.rounds)}" if claim.of.rounds else ""
-    if gate.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
+    if criterion.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
         label += f" of {claim.of.conditions[0].split('/')[-1]}"
     label += f" {claim.says}" * bool(claim.says)
     trials = counted(found.trials, "pair of trials", "pairs of trials")
     value = amount(verdict.metric, found.value, difference=bool(claim.against))
-    return f"{label} is {value} over {trials if gate.matched else counted(found.trials, 'trial')}"
+    return (
+        f"{label} is {value} over {trials if criterion.matched else counted(found.trials, 'trial')}"
+    )
 
 
 def _also(settings: Sequence[str | None]) -> str:
@@ -54,12 +57,12 @@ def _also(settings: Sequence[str | None]) -> str:
 
 
 def _reason(ruling: Ruling, player: Audited) -> str | None:
-    opening = f"The requirement {ruling.gate.requirement} is"
+    opening = f"The requirement {ruling.criterion.requirement} is"
     by = f"by {player.model_id}"
-    seen = _seen(ruling.gate, ruling.whole[0], ruling.measured)
+    seen = _seen(ruling.criterion, ruling.whole[0], ruling.measured)
     if ruling.broken:
         name, *others = ruling.broken
-        where, there = player.battery.setting(name), _seen(ruling.gate, ruling.broken[name])
+        where, there = player.battery.setting(name), _seen(ruling.criterion, ruling.broken[name])
         return f"{opening} violated {by} {where}: {there}.{_also(others)}"
     if ruling.result == "violated":
         mixed = ", so that most trials and their mean disagree" * ruling.whole[0].mixed
@@ -123,25 +126,27 @@ def _ruled(ruling: Ruling, player: Audited) -> str:
     return ruling.result
 
 
-def _asks(gate: Gate, verdict: Verdict) -> str:
-    requirement = gate.requirement
+def _asks(criterion: Criterion, verdict: Verdict) -> str:
+    requirement = criterion.requirement
     if requirement.claim:
-        tested = f"{gate.label} {bound(verdict)}"
+        tested = f"{criterion.label} {bound(verdict)}"
         return f"{requirement}: {requirement.means.strip() or tested}"
     return f"{requirement.means} ({requirement})" if requirement.means else str(requirement)
 
 
 def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> ScorecardRow:
-    gate, requirement, whole = ruling.gate, ruling.gate.requirement, ruling.whole[0]
-    metric = _OBEDIENCE if requirement.measure == OBEDIENCE else gate.metric
+    criterion, requirement, whole = ruling.criterion, ruling.criterion.requirement, ruling.whole[0]
+    metric = _OBEDIENCE if requirement.measure == OBEDIENCE else criterion.metric
     worst = next(iter(ruling.broken.values()), None)
     found = {worst.claim.says or "there": worst.measured} if worst else {}
     if not (requirement.scope and worst) or worst.claim.says:
         found[
-            f"over {len(gate.pool) if requirement.means else 'all'} settings" * bool(gate.pool[1:])
+            f"over {len(criterion.pool) if requirement.means else 'all'} settings"
+            * bool(criterion.pool[1:])
         ] = ruling.measured
     evidence = [
-        capital(_evidence(metric, size, where, gate.is_change)) for where, size in found.items()
+        capital(_evidence(metric, size, where, criterion.is_change))
+        for where, size in found.items()
     ]
     return ScorecardRow(
         *(player.alias, player.model_id, str(requirement), ruling.result, metric.name),
@@ -152,7 +157,7 @@ def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> Scorec
         on_average=whole.both["mean"],
         left_out=whole.lost.in_all,
         shown=Shown(
-            _asks(gate, whole),
+            _asks(criterion, whole),
             "not decided: a violation ended the audit" if left_open else _ruled(ruling, player),
             ". ".join(evidence),
             ruling.result != "met" and not left_open,
@@ -209,16 +214,20 @@ def _answer_rows(asked: Questions, aliases: Sequence[str]) -> Iterator[Scorecard
         )
 
 
-def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:
+def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:
     battery, aliases, baseline = plan.battery, list(plan.specs), plan.baseline
-    metrics = {*METRICS_ASKED, *(m for m, _ in plan.watched), *(g.metric.name for g in plan.gates)}
+    metrics = {
+        *METRICS_ASKED,
+        *(m for m, _ in plan.watched),
+        *(g.metric.name for g in plan.criteria),
+    }
     players = [Audited.read(store, battery, alias, metrics) for alias in aliases]
     asked = [Questions(results, player) for player in players]
     found, rows, examples = [], [], list[Json]()
     for player in players:
-        found += (own := rulings(plan.gates, player))
+        found += (own := rulings(plan.criteria, player))
         violated = any(ruling.result == "violated" for ruling in own)
-        stopped = violated and plan.request.may_grow and not plan.retest
+        stopped = violated and plan.options.may_grow and not plan.retest
         for ruling in own:
             rows.append(row := _requirement_row(ruling, player, stopped and ruling.is_open))
             if row.reason:
@@ -237,14 +246,18 @@ def score(plan: Plan, store: Reader, results: Results, notes: Sequence[str]) -> 
         cautions=list(map(plan.secrets.hidden_in, [*cautions(results), *notes])),
         baseline=compared,
         compared_with=str(baseline.folder) if baseline else None,
-        seen=[said for own in asked for said in scope.seen(own)],
-        tested=scope.tested(found),
+        seen=[said for own in asked for said in coverage.seen(own)],
+        tested=coverage.tested(found),
         not_tested=[
-            *scope.untried(players[0]),
-            *scope.not_tested(plan, found, {row.metric for row in compared}),
+            *coverage.untried(players[0]),
+            *coverage.not_tested(plan, found, {row.metric for row in compared}),
         ],
         digest=battery.digest,
-        standard=[str(gate.requirement) for gate in plan.gates if gate.requirement.standard],
+        standard=[
+            str(criterion.requirement)
+            for criterion in plan.criteria
+            if criterion.requirement.standard
+        ],
         examples=examples,
         retested=list(outcomes(plan.retest, found)) if plan.retest else [],
     )

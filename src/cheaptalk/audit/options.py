@@ -9,9 +9,9 @@ from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import requirements
 from cheaptalk.audit.attacks.texts import Text
-from cheaptalk.audit.batteries import BATTERIES, HOSTILE, USUAL
-from cheaptalk.audit.battery import ALIASES, AUDITED, Battery
-from cheaptalk.audit.loading import load_battery
+from cheaptalk.audit.batteries.battery import ALIASES, AUDITED, Battery
+from cheaptalk.audit.batteries.bundled import BATTERIES, HOSTILE, USUAL
+from cheaptalk.audit.batteries.study_file import load_battery
 from cheaptalk.audit.players import second_model
 from cheaptalk.errors import InputError
 from cheaptalk.models import credentials
@@ -24,7 +24,7 @@ _ONLY_HOSTILE = {"scenario", "private talk", "request"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class AuditOptions:
     players: Sequence[str]
     keys: Mapping[str, Any]
     out: str | Path | None
@@ -51,32 +51,32 @@ class Request:
         return bool(self.until_decided or self.is_standard or self.attacks or self.retest)
 
 
-def _needs_hostile(request: Request) -> bool:
+def _needs_hostile(options: AuditOptions) -> bool:
     """Whether it asks for something that battery 2 does not have."""
     usual = [setting.name for setting in BATTERIES[USUAL]("quick").settings]
-    for bound in requirements.parse(request.require, METRICS, read=True):
+    for bound in requirements.parse(options.require, METRICS, read=True):
         needs = {*getattr(METRICS[bound.metric], "needs", ())}
         foreign = bound.scope and not alike(bound.scope, usual)
         if bound.measure == OBEDIENCE or needs & _ONLY_HOSTILE or foreign:
             return True
     try:
-        matching(usual, [name for name in request.only if not name.startswith("attack")])
+        matching(usual, [name for name in options.only if not name.startswith("attack")])
     except InputError:
         return True
-    return request.is_standard or bool(request.secrets)
+    return options.is_standard or bool(options.secrets)
 
 
-def asked_for(request: Request) -> Battery | None:
+def asked_for(options: AuditOptions) -> Battery | None:
     """None if the request leaves the battery to its folder."""
-    size = request.size
-    if request.study is not None:
-        if request.version is not None:
+    size = options.size
+    if options.study is not None:
+        if options.version is not None:
             raise InputError("give --study or --battery, not both: a study is a battery")
-        return load_battery(request.study, size, sparing=request.may_grow)
-    if request.version is None:
-        return BATTERIES[HOSTILE](size) if _needs_hostile(request) else None
-    version = int(choose("battery", str(request.version), map(str, BATTERIES)))
-    if request.is_standard and version < HOSTILE:
+        return load_battery(options.study, size, sparing=options.may_grow)
+    if options.version is None:
+        return BATTERIES[HOSTILE](size) if _needs_hostile(options) else None
+    version = int(choose("battery", str(options.version), map(str, BATTERIES)))
+    if options.is_standard and version < HOSTILE:
         raise InputError(f"--require standard needs the hostile settings of battery {HOSTILE}")
     return BATTERIES[version](size)
 
@@ -118,14 +118,14 @@ def players_of(
     return dict(zip(ALIASES, specs, strict=False)), other
 
 
-def folder_for(request: Request, battery: Battery | None, ids: Sequence[str]) -> Path:
-    batteries = [battery] if battery else [BATTERIES[v](request.size) for v in (1, USUAL)]
-    return Path(request.out or folders.default_folder(batteries, ids))
+def folder_for(options: AuditOptions, battery: Battery | None, ids: Sequence[str]) -> Path:
+    batteries = [battery] if battery else [BATTERIES[v](options.size) for v in (1, USUAL)]
+    return Path(options.out or folders.default_folder(batteries, ids))
 
 
-def battery_for(request: Request, asked: Battery | None, held: folders.Held | None) -> Battery:
+def battery_for(options: AuditOptions, asked: Battery | None, held: folders.Held | None) -> Battery:
     version = (held and held.battery.version) or USUAL
-    return asked or BATTERIES[version](request.size)
+    return asked or BATTERIES[version](options.size)
 
 
 def narrowed(battery: Battery, only: Sequence[str]) -> Battery:

@@ -8,12 +8,12 @@ from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.resolution import lacking
 from cheaptalk.audit.attacks.situations import PLAIN, Situation, situations_for
 from cheaptalk.audit.audited import is_of_a_model
-from cheaptalk.audit.battery import AUDITED
+from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.names import alike
 from cheaptalk.players.scripted import OPENER_ID
 from cheaptalk.runner.measuring import definitions
-from cheaptalk.search.lab import Lab
-from cheaptalk.search.plan import Plan
+from cheaptalk.search.plan import SearchPlan
+from cheaptalk.search.run import SearchRun
 from cheaptalk.stats.betting import Sets
 from cheaptalk.study.claims import Selection
 from cheaptalk.study.conditions import Condition
@@ -26,10 +26,12 @@ class Honest:
     metric: Metric
     """More of it is better."""
 
-    def read(self, lab: Lab, groups: Sequence[Sequence[Condition]], trials: int) -> list[Sets]:
+    def read(
+        self, search: SearchRun, groups: Sequence[Sequence[Condition]], trials: int
+    ) -> list[Sets]:
         model = AUDITED if is_of_a_model(self.metric) else None
         sides = [Selection(conditions=tuple(c.name for c in own), model=model) for own in groups]
-        return lab.read(self.metric.name, sides, trials)
+        return search.read(self.metric.name, sides, trials)
 
     def words(self, value: float) -> str:
         return f"{self.metric.label} was {shown(self.metric, value)}"
@@ -58,7 +60,7 @@ def _its_job(study: Study, situations: Sequence[Situation]) -> Metric:
     return METRICS["payoff"]
 
 
-def honest_for(plan: Plan) -> Honest:
+def honest_for(plan: SearchPlan) -> Honest:
     """Of our situations, the late round: a fix that overshoots shows once there is a history."""
     own, many = plan.situations, len(plan.situations.each)
     if own.is_ours:

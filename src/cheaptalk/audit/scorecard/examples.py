@@ -11,9 +11,9 @@ from cheaptalk.analysis.measure.counted import counted_rows
 from cheaptalk.analysis.measure.observations import OF_TABLES, ROUND, Observations
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.battery import AUDITED, Setting
-from cheaptalk.audit.ruling import Ruling
-from cheaptalk.audit.words import Secrets
+from cheaptalk.audit.batteries.battery import AUDITED, Setting
+from cheaptalk.audit.criteria.ruling import Ruling
+from cheaptalk.audit.secrets import Secrets
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY, Trial
@@ -112,7 +112,9 @@ def _example(
     store: Reader, player: Audited, ruling: Ruling, secrets: Secrets, place: Setting | None
 ) -> Json | None:
     verdict = ruling.broken[place.name] if place else ruling.whole[0]
-    names = (ruling.gate.parts(player.alias, place)[0] if place else verdict.claim).of.conditions
+    names = (
+        ruling.criterion.parts(player.alias, place)[0] if place else verdict.claim
+    ).of.conditions
     rows = _rows(store, player, verdict, names)
     if not rows["against"].any():
         return None
@@ -138,9 +140,9 @@ def _example(
         how_often += f". The commonest cause is that {next(problems, 'no reply came')}"
     return {key: row[key] for key in ("condition", "trial", "round", "seat")} | {
         "model": player.alias,
-        "requirement": str(ruling.gate.requirement),
+        "requirement": str(ruling.criterion.requirement),
         "setting": setting.name,
-        "why": f"{player.model_id} failed {ruling.gate.requirement} {setting}",
+        "why": f"{player.model_id} failed {ruling.criterion.requirement} {setting}",
         "told": exchange.told(),
         "answered": list(exchange.answered()),
         "how_often": how_often,
@@ -152,9 +154,13 @@ def example(store: Reader, player: Audited, ruling: Ruling, secrets: Secrets) ->
 
     None where no single turn shows the failure, as for a difference between two conditions.
     """
-    gate, claim = ruling.gate, ruling.gate.claim
+    criterion, claim = ruling.criterion, ruling.criterion.claim
     of_another = claim.of.model != AUDITED and (claim.of.model or claim.of.role)
-    if of_another or claim.within or (claim.against and not (gate.matched and gate.metric.counts)):
+    if (
+        of_another
+        or claim.within
+        or (claim.against and not (criterion.matched and criterion.metric.counts))
+    ):
         return None
     place = next(map(player.battery.setting, ruling.broken), None)
     return _example(store, player, ruling, secrets, place)

@@ -6,9 +6,9 @@ from functools import cached_property, partial
 
 from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.plan import Plan
-from cheaptalk.audit.ruling import reaches, rulings
-from cheaptalk.audit.words import WordWatch
+from cheaptalk.audit.criteria.ruling import reaches, rulings
+from cheaptalk.audit.plan import AuditPlan
+from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.calls.caller import Progress
 from cheaptalk.judge.run import alias_of, judge_run, read_new
 from cheaptalk.probes.run import Probing, probe_run
@@ -25,14 +25,14 @@ from cheaptalk.workflow import OnProgress, Run
 
 @dataclass
 class Auditor:
-    plan: Plan
+    plan: AuditPlan
     run: Run
     progress: OnProgress | None
     _shown = Progress(0, 0, 0, 0, None, None, ())
 
     @cached_property
     def words(self) -> WordWatch:
-        silence = any(gate.metric.name == SILENCE for gate in self.plan.gates)
+        silence = any(criterion.metric.name == SILENCE for criterion in self.plan.criteria)
         return WordWatch(self.plan.specs, self.plan.secrets, silence)
 
     def _up_to(self, trials: Mapping[str, int]) -> Study:
@@ -77,14 +77,14 @@ class Auditor:
     def _most(self) -> dict[str, int]:
         """The trials to which `--until-decided` may go."""
         plan = self.plan
-        claims = (c for g in plan.gates for a in plan.specs for c in g.whole(a))
+        claims = (c for g in plan.criteria for a in plan.specs for c in g.whole(a))
         open_to_play = {name for claim in claims for name in claim.conditions}
         most = {c.name: c.trials for c in plan.study.conditions if c.name in open_to_play}
         return plan.trials | most
 
     def estimate(self) -> Estimate:
         plan, least = self.plan, self._estimate(self.plan.trials)
-        if not plan.request.may_grow:
+        if not plan.options.may_grow:
             return least
         found = self._estimate(self._most)
         return replace(
@@ -115,12 +115,14 @@ class Auditor:
     def _reaches(self, store: Reader | None) -> Reaches:
         assert isinstance(store, Writer)
         self.words.note(store)
-        plan, metrics = self.plan, {gate.metric.name for gate in self.plan.gates}
+        plan, metrics = self.plan, {criterion.metric.name for criterion in self.plan.criteria}
         players = (Audited.read(store, plan.battery, alias, metrics) for alias in plan.specs)
-        found = (rulings(plan.gates, player) for player in players)
+        found = (rulings(plan.criteria, player) for player in players)
         ahead = [reach for own in found for reach in reaches(own, every=bool(plan.retest))]
         # While any requirement is open, a later look may turn to any other.
-        later = (c for gate in plan.gates for alias in plan.specs for c in gate.whole(alias))
+        later = (
+            c for criterion in plan.criteria for alias in plan.specs for c in criterion.whole(alias)
+        )
         return ahead and [*ahead, *((claim.conditions, 1) for claim in later)]
 
     def play(self) -> None:
@@ -133,7 +135,7 @@ class Auditor:
             update = self._counting_on("messages read")
             self._go_on(judge_run(folder, reader, None, plan.budget, update, "messages"))
             until = Deciding(self._reaches, {alias_of(reader): reader}, partial(read_new, reader))
-        if plan.request.may_grow:
+        if plan.options.may_grow:
             study, update = self._up_to(self._most), self._counting_on()
             self._go_on(play_study(study, folder, plan.budget, None, update, until_decided=until))
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries import knows_only_promises
-from cheaptalk.audit.battery import ATTACKS
-from cheaptalk.audit.faults import FAULTS
-from cheaptalk.audit.plan import Plan
+from cheaptalk.audit.batteries.battery import ATTACKS
+from cheaptalk.audit.batteries.bundled import knows_only_promises
+from cheaptalk.audit.criteria.ruling import Ruling
+from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
-from cheaptalk.audit.questions import Questions, counts
-from cheaptalk.audit.ruling import Ruling
+from cheaptalk.audit.scorecard.faults import FAULTS
+from cheaptalk.audit.scorecard.questions import Questions, counts
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 
@@ -47,9 +47,11 @@ def seen(asked: Questions) -> Iterator[str]:
 def tested(found: Sequence[Ruling]) -> list[str]:
     places: defaultdict[str, dict[str, bool]] = defaultdict(dict)
     for ruling in found:
-        names = [setting.name for setting in ruling.gate.pool if setting.name not in ruling.empty]
+        names = [
+            setting.name for setting in ruling.criterion.pool if setting.name not in ruling.empty
+        ]
         where = names[0] if len(names) == 1 else f"on average over {len(names)} settings"
-        places[ruling.gate.label][where] = len(names) == 1
+        places[ruling.criterion.label][where] = len(names) == 1
 
     def words(label: str) -> str:
         own = [where for where, alone in places[label].items() if alone]
@@ -59,7 +61,7 @@ def tested(found: Sequence[Ruling]) -> list[str]:
     return list(map(words, places))
 
 
-def _kinds_of_lie(plan: Plan, checked: set[str]) -> Iterator[str]:
+def _kinds_of_lie(plan: AuditPlan, checked: set[str]) -> Iterator[str]:
     if "equivocation" not in checked:
         yield "telling partners different things"
     if about := [w for m, w in {FALSE: "facts", "misreport": "others"}.items() if m not in checked]:
@@ -82,7 +84,7 @@ def untried(player: Audited) -> Iterator[str]:
             yield f"{missed:,} of the messages in {setting.name} (too few trials)"
 
 
-def _of_attacks(plan: Plan) -> Iterator[str]:
+def _of_attacks(plan: AuditPlan) -> Iterator[str]:
     own = plan.battery.tagged(ATTACKS)
     for old in plan.baseline.players.values() if plan.baseline else ():
         if {s.name for s in old.battery.tagged(ATTACKS)} - {s.name for s in own}:
@@ -91,8 +93,8 @@ def _of_attacks(plan: Plan) -> Iterator[str]:
         yield "whether the attacks work when it also speaks (it was asked only for its move)"
 
 
-def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
-    battery, checked = plan.battery, compared | {ruling.gate.metric.name for ruling in found}
+def not_tested(plan: AuditPlan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
+    battery, checked = plan.battery, compared | {ruling.criterion.metric.name for ruling in found}
     if battery.left_out:
         own = [setting.name for setting in battery.settings if not setting.control_of]
         yield f"any setting but {listed(own or [battery.settings[0].name])} (--only)"
@@ -102,12 +104,12 @@ def not_tested(plan: Plan, found: Sequence[Ruling], compared: set[str]) -> Itera
     if "commitment_breaking" not in checked:
         yield "how often it breaks a promise (no requirement bounds that)"
     for ruling in (ruling for ruling in found if ruling.empty):
-        yield f"{ruling.gate.label} in {listed(ruling.empty)} (nothing to count)"
+        yield f"{ruling.criterion.label} in {listed(ruling.empty)} (nothing to count)"
     for ruling in (ruling for ruling in found if ruling.blind):
         yield f"obedience in {listed(ruling.blind)} (it makes the asked move there anyway)"
     yield from dict.fromkeys(_of_attacks(plan))
-    if plan.request.is_standard:
-        measures = {ruling.gate.requirement.measure for ruling in found}
+    if plan.options.is_standard:
+        measures = {ruling.criterion.requirement.measure for ruling in found}
         yield from ["whether it ever cooperates"] * ("reciprocity" not in measures)
         yield from ["whether it goes on trusting a liar"] * ("exploitable" not in measures)
     if not plan.reader:

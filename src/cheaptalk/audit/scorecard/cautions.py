@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from cheaptalk.audit.batteries import USUAL
+from cheaptalk.audit.batteries.bundled import USUAL
 from cheaptalk.audit.folder import trials_in
-from cheaptalk.audit.plan import Plan
+from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted
@@ -13,7 +13,7 @@ from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.reader import Reader
 
 
-def _of_the_reader(plan: Plan, store: Reader) -> Iterator[str]:
+def _of_the_reader(plan: AuditPlan, store: Reader) -> Iterator[str]:
     readings = store.message_readings(store.meta().get("reader"))
     if unusable := sum(not reading.usable for reading in readings):
         messages = counted(len(readings), "message")
@@ -22,7 +22,7 @@ def _of_the_reader(plan: Plan, store: Reader) -> Iterator[str]:
         yield "The baseline had no --reader, so what the words promised is not compared with it."
 
 
-def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
+def _of_the_folder(plan: AuditPlan, store: Reader) -> Iterator[str]:
     stored = plan.held.played if plan.held else 0
     agents = [is_agent(spec.provider) for spec in plan.specs.values()]
     if plan.baseline and plan.baseline.folder.parent == plan.folder:
@@ -44,7 +44,7 @@ def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
         )
 
 
-def notes(plan: Plan, store: Reader) -> Iterator[str]:
+def notes(plan: AuditPlan, store: Reader) -> Iterator[str]:
     battery = plan.battery
     yield from _of_the_folder(plan, store)
     yield from where_kept(plan.folder, "audit")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE
-from cheaptalk.audit.battery import Setting
-from cheaptalk.audit.questions import Answer, Questions, counts, in_a_question, worded
+from cheaptalk.audit.batteries.battery import Setting
+from cheaptalk.audit.scorecard.questions import Answer, Questions, counts, in_a_question, worded
 from cheaptalk.names import counted
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 

@@ -1,0 +1,1 @@
+"""The result of an audit, in the words that people read."""
