@@ -5,9 +5,9 @@ import hashlib
 import inspect
 import re
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.scenarios.course import Course, TooMany, arguments_of, cases
@@ -99,12 +99,23 @@ def _checked(plot: Plot, text: str, known: Collection[str], is_test: bool = Fals
     return parsed
 
 
+@dataclass(frozen=True)
+class _Tried(Generic[T]):
+    cases: list[tuple[Course, T]]
+    """Some ways in which a round can go, each with its result."""
+    is_whole: bool
+    """Whether those are all the ways."""
+
+    @property
+    def values(self) -> list[T]:
+        return [value for _, value in self.cases]
+
+
 def _tried(
     plot: Plot, work: Callable[[Course], T], of: Formula | None, before: Step | None = None
-) -> tuple[list[tuple[Course, T]], bool]:
-    """Some cases with their results, and whether those are all the cases."""
+) -> _Tried[T]:
     try:
-        return list(cases(plot, work, MOST_CASES)), True
+        return _Tried(list(cases(plot, work, MOST_CASES)), is_whole=True)
     except TooMany:
         pass
     for divisor in of.divisors() if of else ():
@@ -118,7 +129,7 @@ def _tried(
                 f"it may divide by zero: there are too many cases to rule that out. Divide by "
                 f"max(1, ...) in place of {divisor.words}"
             )
-    return list(cases(plot, work, MOST_CASES // 10, coarse=True)), False
+    return _Tried(list(cases(plot, work, MOST_CASES // 10, coarse=True)), is_whole=False)
 
 
 def _known_at(plot: Plot, step: Step, roles: Collection[str]) -> list[str]:
@@ -129,8 +140,8 @@ def _known_at(plot: Plot, step: Step, roles: Collection[str]) -> list[str]:
 def check_when(plot: Plot, step: Step) -> None:
     """All roles see whether a step happens, so that may depend only on what they all know."""
     parsed = _checked(plot, step.when or "", _known_at(plot, step, plot.roles), is_test=True)
-    found, whole = _tried(plot, lambda course: course.runs(step), parsed, step)
-    if whole and not any(runs for _, runs in found):
+    tried = _tried(plot, lambda course: course.runs(step), parsed, step)
+    if tried.is_whole and not any(tried.values):
         raise InputError("this is never true, so the step never comes")
 
 
@@ -150,44 +161,66 @@ def _as_formula(found: list[tuple[Course, float | None]]) -> str:
     return "".join(f"{value} if {test(course)} else " for course, value in first) + str(last)
 
 
-def worked_through(plot: Plot, amount: Amount, given: Span | None, is_payoff: bool) -> Amount:
-    """With its range and, for a function, what stands for that in the rules and in the run."""
+def _checked_amount(plot: Plot, amount: Amount) -> Formula | None:
+    """Its formula, or None if it is a function."""
     known = [*plot.fact, *plot.sources]
-    parsed = None if amount.function else _checked(plot, amount.formula or "", known)
-    for name in arguments_of(amount.function) if amount.function else ():
+    if not amount.function:
+        return _checked(plot, amount.formula or "", known)
+    for name in arguments_of(amount.function):
         _check_name(plot, name, [*known, "said"])
+    return None
+
+
+def _value(course: Course, amount: Amount, given: Span | None, is_payoff: bool) -> float | None:
     low, high = given or (-MAX_PAYOFF, MAX_PAYOFF)
+    found = course.amount(amount)
+    if found is None and is_payoff:
+        raise InputError("it has no value")
+    if found is not None and not low <= found <= high:
+        raise InputError(f"it is {value_words(found)}, outside {low:,.15g} to {high:,.15g},")
+    return found
 
-    def value(course: Course) -> float | None:
-        found = course.amount(amount)
-        if found is None and is_payoff:
-            raise InputError("it has no value")
-        if found is not None and not low <= found <= high:
-            raise InputError(f"it is {value_words(found)}, outside {low:,.15g} to {high:,.15g},")
-        return found
 
-    found, whole = _tried(plot, value, parsed)
-    values = [each for _, each in found if each is not None]
-    if whole and not values:
-        raise InputError("it never has a value")
-    is_rate = all(isinstance(each, bool) for each in values)
-    is_rate = is_rate and (whole or given == (0, 1) or bool(parsed and parsed.is_test))
-    if not (whole or given or is_rate):
+def _is_rate(tried: _Tried[float | None], given: Span | None, parsed: Formula | None) -> bool:
+    """Whether it is only ever true or false. Some of its cases alone cannot show that."""
+    if not all(value is None or isinstance(value, bool) for value in tried.values):
+        return False
+    return tried.is_whole or given == (0, 1) or (parsed is not None and parsed.is_test)
+
+
+def _range(tried: _Tried[float | None]) -> Span:
+    if not tried.is_whole:
         raise InputError(
             f"it has over {MOST_CASES:,} cases, too many to work out its range. Give the least "
             "and the most that it can be: {formula: ..., range: [0, 100]}"
         )
-    span = (0, 1) if is_rate else given or (min(values), max(values))
-    amount = replace(amount, span=(float(span[0]), float(span[1])), is_rate=is_rate)
-    if not amount.function:
-        return amount
-    if whole and len(found) <= _MOST_TABULATED:
-        return replace(amount, formula=_as_formula(found), function=None)
+    values = [value for value in tried.values if value is not None]
+    return min(values), max(values)
+
+
+def _described(amount: Amount, tried: _Tried[float | None], is_payoff: bool) -> Amount:
+    """A function as a table if it has few cases, or else as its docstring and a digest."""
+    if tried.is_whole and len(tried.cases) <= _MOST_TABULATED:
+        return replace(amount, formula=_as_formula(tried.cases), function=None)
     means = " ".join((inspect.getdoc(amount.function) or "").split())
     if is_payoff and not means:
         raise InputError(
             f"a function with over {_MOST_TABULATED} cases needs a docstring, which the players "
             "read as the rule. A formula needs none"
         )
-    fingerprint = hashlib.sha256(repr([each for _, each in found]).encode()).hexdigest()[:12]
+    fingerprint = hashlib.sha256(repr(tried.values).encode()).hexdigest()[:12]
     return replace(amount, means=means, fingerprint=fingerprint)
+
+
+def worked_through(plot: Plot, amount: Amount, given: Span | None, is_payoff: bool) -> Amount:
+    """With its range and, for a function, what stands for that in the rules and in the run."""
+    parsed = _checked_amount(plot, amount)
+    tried = _tried(plot, lambda course: _value(course, amount, given, is_payoff), parsed)
+    if tried.is_whole and all(value is None for value in tried.values):
+        raise InputError("it never has a value")
+    if _is_rate(tried, given, parsed):
+        ranged = replace(amount, span=(0.0, 1.0), is_rate=True)
+    else:
+        low, high = given or _range(tried)
+        ranged = replace(amount, span=(float(low), float(high)), is_rate=False)
+    return _described(ranged, tried, is_payoff) if amount.function else ranged
