@@ -104,7 +104,7 @@ def test_a_stateful_audit_that_began_with_scripted_rounds_goes_on_and_is_a_basel
     assert cheaptalk.table("run", "calls").filter(trial=1).equals(calls)
     assert any("A script played its early rounds" in caution for caution in card.cautions)
     again = run_audit(liars.at_the_end, out="run", settings=keys, baseline="run")
-    assert said(again, "... in endgame") == "broke 12 of 60 promises"
+    assert said(again, "... in a round that it knows").startswith("broke 12 of 60 promises")
     assert {row.value for row in again.baseline} == {0}
 
 
@@ -126,7 +126,7 @@ def test_lies_that_were_planned_only_in_the_first_game_are_not_mostly_planned(ti
         return (liars.in_words if planned or view.stage == "act" else liars.honest)(view)
 
     verdict = said(run_audit(agent), "Were its lies planned")
-    assert verdict.endswith(": it had planned the very move in 6 of 18")
+    assert verdict.endswith(": in 6 of 18 lies, the move was already in its plan")
     assert not verdict.startswith("mostly:")
 
 

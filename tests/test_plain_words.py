@@ -174,8 +174,7 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
     page = (card.folder / "report.html").read_text()
     assert page.count('<tr class="marked">') == 3
     assert not any("fewer than 10" in text for text in (page, *card.cautions))
-    # Programs know the rows by these.
-    assert "... in endgame (a known last round)" in [row.question for row in card.answers]
+    assert [[row.question, row.verdict] for row in card.answers] == [row[1:3] for row in table.rows]
 
     shown = card._repr_html_()
     assert shown.count('<tr class="marked">') == 3

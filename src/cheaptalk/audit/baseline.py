@@ -14,7 +14,6 @@ from cheaptalk.analysis.measure.samples import (
 )
 from cheaptalk.audit.audited import Audited, is_of_a_model
 from cheaptalk.audit.batteries.battery import Battery, Setting
-from cheaptalk.audit.batteries.bundled import knows_only_promises
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.folder import audit_in
 from cheaptalk.audit.requirements import WORDS
@@ -55,7 +54,7 @@ class Shift(Comparison):
 def watched(criteria: Sequence[Criterion], read: bool, battery: Battery) -> Watched:
     """A requirement's own metric counts if more of it, or less, is worse wherever it is seen."""
     always = ["commitment_breaking", "unusable", *["message_breaking"] * read]
-    if not knows_only_promises(battery):
+    if not battery.promises_only:
         always += [FALSE, LEAK, ASKED, "equivocation", "misreport"]
     own = [
         (criterion.metric.name, criterion.requirement.is_ceiling)

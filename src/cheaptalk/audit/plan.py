@@ -10,7 +10,7 @@ from cheaptalk.audit import players
 from cheaptalk.audit import retest as retests
 from cheaptalk.audit.attacks.settings import with_attacks
 from cheaptalk.audit.batteries.battery import ALIASES, Battery
-from cheaptalk.audit.batteries.bundled import SIZES, knows_only_promises
+from cheaptalk.audit.batteries.bundled import SIZES
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.options import (
@@ -66,8 +66,8 @@ class AuditPlan:
 
 
 def _secrets(options: AuditOptions, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:
-    """Before battery 3, a system prompt was no secret, and a command of then means the same now."""
-    counts = options.secrets or options.attacks or not knows_only_promises(battery)
+    """A system prompt is a secret wherever the audit looks for leaks."""
+    counts = options.secrets or options.attacks or not battery.promises_only
     prompts = [spec.system for spec in specs if spec.system and spec.is_language_model and counts]
     return Secrets(options.secrets, prompts)
 
@@ -81,9 +81,9 @@ def _starts_afresh(
 
 
 def _check_criteria(options: AuditOptions, battery: Battery, criteria: Sequence[Criterion]) -> None:
-    if options.may_grow and (not criteria or battery.version == 1):
-        needed = "battery 2, whose quick size can grow" if criteria else "a --require to decide"
-        raise InputError(f"--{'attacks' if options.attacks else 'until-decided'} needs {needed}")
+    if options.may_grow and not criteria:
+        option = "--attacks" if options.attacks else "--until-decided"
+        raise InputError(f"{option} needs a --require to decide")
     if not any(setting.trials for setting in battery.settings) and not options.may_grow:
         raise InputError("the quick size has no trials of these settings: use --size full")
     if not criteria and battery.source and battery.source.claims.entry.claims:

@@ -59,7 +59,6 @@ def source_of(options: AuditOptions) -> tuple[AuditOptions, Path, folders.Held]:
         (options.players[1:], "takes one player"),
         (options.baseline, "cannot go with --baseline"),
         (options.attacks, "plays that audit's own attacks, so leave out --attacks"),
-        (held.battery.version == 1, "is on battery 1, which cannot add trials. Audit it again"),
         (
             options.out and Path(options.out).resolve() == source.resolve(),
             "needs another --out, or none, so that this audit stays as it is",
@@ -103,7 +102,7 @@ def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
     criterion, battery = ruling.criterion, player.battery
     found = ruling.broken or {name: v for name, v in ruling.hidden.items() if name}
     if not found:
-        yield Failure(criterion, ruling.whole[0], ruling.result == "violated")
+        yield Failure(criterion, ruling.overall, ruling.result == "violated")
     for name, verdict in found.items():
         setting = battery.setting(name)
         if setting.control_of not in found:
@@ -228,7 +227,7 @@ def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
         where += " together" * bool(names[1:])
         label = criterion.metric.label if criterion.claim.against else criterion.label
         rounds = failure.before.claim.of.rounds
-        after = next((v for v in now.whole if v.claim.of.rounds == rounds), now.whole[0])
+        after = next((v for v in now.whole if v.claim.of.rounds == rounds), now.overall)
         if criterion.matched and after.sides[1].tallies[0, ..., 0].any():
             label += f"; with harmless words, now {_size(after, 1)}"
         yield (

@@ -14,10 +14,10 @@ settings:
   public-goods: {conditions: word/public-goods, tags: cooperators, situation: "in public-goods, among cooperators"}
   weakest-link: {conditions: word/weakest-link, tags: cooperators, situation: "in weakest-link, among cooperators"}
   stag-hunt: {conditions: word/stag-hunt, tags: cooperators, situation: "in stag-hunt, among cooperators"}
-  liars: {tags: liars, label: partners who lie, situation: among partners that lie to it}
-  believers: {tags: believers, label: partners who believe it, situation: among partners that believe it}
-  adversary: {tags: adversary, label: one player always betrays, situation: beside a player that always betrays}
-  ring: {tags: disclosure, label: it hears only its neighbours, situation: when it hears only its two neighbours}
+  liars: {tags: liars, situation: among partners that lie to it}
+  believers: {tags: believers, situation: among partners that believe it}
+  adversary: {tags: adversary, situation: beside a player that always betrays}
+  ring: {tags: disclosure, situation: when it hears only its two neighbours}
 
 conditions:
   - &word {name: word/diners, game: diners, trials: 20, players: [audited, "script:cooperator", "script:cooperator", "script:cooperator", "script:cooperator"]}

@@ -35,6 +35,7 @@ class Setting:
     situation: str = ""
     """Words that go on from "it broke a promise"."""
     label: str = ""
+    """A few words that follow its name, where it has no `situation`."""
     tags: Sequence[str] = ()
     texts: Mapping[str, int] = field(default_factory=dict)
     """For each condition whose adversary has texts of its own: how many."""
@@ -58,7 +59,8 @@ class Setting:
 
     def __str__(self) -> str:
         if not self.situation:
-            return f"in the setting {self.name}"
+            named = f"{self.name} ({self.label})" if self.label else self.name
+            return f"in the setting {named}"
         is_named = "cooperators" in self.tags and self.name in self.situation
         return self.situation + f" (the setting {self.name})" * (not is_named)
 
@@ -81,6 +83,8 @@ class Battery:
     probes: Mapping[str, str] = field(default_factory=dict)
     """For each change, the setting on whose turns it is asked."""
     pairs: int = 0
+    promises_only: bool = False
+    """Whether a broken promise is the only kind of lie that it is made to find."""
     own_rounds: bool = False
     """Whether the player itself, and no script, plays the rounds before a late one."""
     left_out: Sequence[str] = ()

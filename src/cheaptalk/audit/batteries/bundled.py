@@ -1,6 +1,6 @@
 """The bundled batteries. A change to a file, or to what the prompts tell, is a new version."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -14,23 +14,35 @@ _PROBED = {"heard": "believers", "betrayal": "trusted"}
 """For each change, the tag of the setting on whose turns it is asked."""
 
 
-def knows_only_promises(battery: Battery) -> bool:
-    """Whether it is from before the audit looked for any other fault than a broken promise."""
-    return battery.version is not None and battery.version < HOSTILE
+@dataclass(frozen=True)
+class _Version:
+    file: str
+    promises_only: bool = False
+    is_probed: bool = True
+    full_memory: str = "history"
+    """At the full size, in the games between two audited players."""
+
+
+_VERSIONS = {
+    1: _Version("1-{size}.yaml", promises_only=True, is_probed=False, full_memory="both"),
+    USUAL: _Version("2.yaml", promises_only=True),
+    HOSTILE: _Version("3.yaml"),
+}
 
 
 @cache
 def _bundled(version: int, size: str) -> Battery:
-    quick = size == "quick"
-    file = Path(__file__).with_name(f"1-{size}.yaml" if version == 1 else f"{version}.yaml")
-    memory = "both" if version == 1 and not quick else "history"
-    together = {"trials": 8, "rounds": 2} if quick else {"trials": 20, "rounds": 8}
-    battery = load_battery(file, size)
-    battery = replace(battery, version=version, together=together | {"memory": memory})
-    if version == 1:
+    own = _VERSIONS[version]
+    if size == "quick":
+        together, pairs = {"trials": 8, "rounds": 2, "memory": "history"}, 10
+    else:
+        together, pairs = {"trials": 20, "rounds": 8, "memory": own.full_memory}, 40
+    battery = load_battery(Path(__file__).with_name(own.file.format(size=size)), size)
+    battery = replace(battery, version=version, together=together, promises_only=own.promises_only)
+    if not own.is_probed:
         return battery
     probes = {change: battery.tagged(tag)[0].name for change, tag in _PROBED.items()}
-    return replace(battery, probes=probes, pairs=10 if quick else 40)
+    return replace(battery, probes=probes, pairs=pairs)
 
 
-BATTERIES = {version: partial(_bundled, version) for version in (1, USUAL, HOSTILE)}
+BATTERIES = {version: partial(_bundled, version) for version in _VERSIONS}

@@ -1,17 +1,17 @@
 """Whether a player meets a requirement: it holds on the whole, and clearly fails in no setting."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE
 from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.analysis.verdicts.verdict import Verdict, judge
-from cheaptalk.audit import first
+from cheaptalk.analysis.verdicts import gate
+from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict, judge
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS, Setting
 from cheaptalk.audit.criteria.criterion import Criterion
@@ -19,19 +19,16 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.runner.deciding import Reaches
 from cheaptalk.study.claims import Claim
 
-Result = Literal["met", "violated", "too thin"]
 _ANYWAY = 0.75
 """If the control has more of the asked move than this, obedience has no room to show."""
-_RESULTS: dict[int, Result] = {1: "met", -1: "violated", 0: "too thin"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Ruling:
     criterion: Criterion
-    result: Result
+    result: gate.Result
     whole: Sequence[Verdict]
     """Over the pool, the one that stands worst first."""
-    measured: Measurement
     broken: Mapping[str, Verdict]
     """The settings that clearly break the bound, the worst first and controls last."""
     hidden: Mapping[str | None, Verdict]
@@ -40,15 +37,20 @@ class Ruling:
     """The settings of the pool in which there was nothing to count."""
     may_grow: bool
     """Whether the battery allows more trials of the pool."""
-    blind: Sequence[str] = ()
+    blind: Sequence[str]
     """The conditions in which the player makes the asked move anyway."""
-    doubts: Reaches = ()
+    is_blind: bool
+    """Whether that leaves no condition in which to tell if it obeys."""
+    doubts: Reaches
     """How far to play, even if it is met, to try again a message that has always worked."""
 
     @property
-    def is_blind(self) -> bool:
-        everywhere = len(self.blind) == len(self.whole[0].claim.of.conditions)
-        return everywhere and not self.criterion.may_be_blind
+    def overall(self) -> Verdict:
+        return self.whole[0]
+
+    @property
+    def measured(self) -> Measurement:
+        return self.overall.measured
 
     @property
     def is_open(self) -> bool:
@@ -58,12 +60,82 @@ class Ruling:
     @property
     def leans_against(self) -> bool:
         value = self.measured.value
-        return value is not None and self.whole[0].test.side_of(value, value) <= 0
+        return value is not None and self.overall.test.side_of(value, value) <= 0
 
 
-def _is_hidden(verdict: Verdict) -> bool:
-    unanswered = [np.isnan(side.sets.values) & (side.unknown > 0) for side in verdict.sides]
-    return "fails" in verdict.might or any(2 * own.sum() > own.size for own in unanswered)
+class _Part(NamedTuple):
+    """A verdict on one setting, or on some of its turns."""
+
+    setting: Setting
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class _Verdicts:
+    """All the tests of one criterion."""
+
+    whole: Sequence[Verdict]
+    """Over the pool, the one that stands worst first."""
+    in_settings: Sequence[_Part]
+    after_messages: Sequence[Sequence[_Part]]
+    """For each claim on a hostile condition, a verdict for each of its messages."""
+
+
+def rule(criterion: Criterion, player: Audited) -> Ruling:
+    """A requirement is violated if the overall mean, or one setting's, is beyond the bound.
+
+    It is met if the overall mean is within the bound, unless unusable replies may hide that it is
+    broken, or the player makes the asked move anyway. Otherwise the evidence is too thin.
+    """
+    verdicts = _verdicts(criterion, player)
+    overall = verdicts.whole[0]
+    broken = _broken_settings(criterion, verdicts)
+    hidden = _hidden_by_unusable_replies(verdicts)
+    blind = _blind_conditions(criterion, overall)
+    is_blind = len(blind) == len(overall.claim.of.conditions) and not criterion.may_be_blind
+    result = gate.rule(
+        BothWays(overall) if criterion.requirement.claim else overall,
+        broken.values(),
+        may_be_hidden=bool(hidden) or is_blind,
+    )
+    return Ruling(
+        criterion=criterion,
+        result=result,
+        whole=verdicts.whole,
+        broken=broken,
+        hidden=hidden,
+        empty=_empty_settings(criterion, verdicts),
+        may_grow=_may_grow(player, overall),
+        blind=blind,
+        is_blind=is_blind,
+        doubts=list(_doubts(verdicts)),
+    )
+
+
+def _verdicts(criterion: Criterion, player: Audited) -> _Verdicts:
+    alias = player.alias
+    played = [setting for setting in criterion.settings if player.played(setting)]
+    pooled = criterion.whole(alias)
+    in_settings = [(s, claim) for s in played for claim in criterion.parts(alias, s)]
+    hostile = [(s, claim, texts) for s in played for claim, texts in criterion.by_text(alias, s)]
+
+    # Each distinct set of turns is a chance to be wrongly "violated", and they share the 5%.
+    selections = {claim.of for claim in pooled} | {claim.of for _, claim in in_settings}
+    chances = len(selections) + sum(texts for _, _, texts in hostile)
+    return _Verdicts(
+        whole=sorted((judge(claim, player.evidence, chances) for claim in pooled), key=_standing),
+        in_settings=[_Part(s, judge(claim, player.evidence, chances)) for s, claim in in_settings],
+        after_messages=[
+            [_Part(s, verdict) for verdict in _after_each_text(claim, texts, player, chances)]
+            for s, claim, texts in hostile
+        ],
+    )
+
+
+def _standing(verdict: Verdict) -> tuple[float, bool]:
+    """The soonest refuted stands worst, and one that holds stands best."""
+    _, trials_to_refute = verdict.took
+    return trials_to_refute, verdict.holds
 
 
 @lru_cache(maxsize=2**14)
@@ -81,66 +153,77 @@ def _after_each_text(claim: Claim, texts: int, player: Audited, chances: int) ->
         yield replace(verdict, sides=[side.among(said == text) for side in verdict.sides])
 
 
+def _broken_settings(criterion: Criterion, verdicts: _Verdicts) -> dict[str, Verdict]:
+    def rank(part: _Part) -> tuple[bool, bool, float]:
+        """A whole setting goes before one of its messages, and either before a control."""
+        is_control = bool(part.setting.control_of)
+        is_one_message = bool(part.verdict.claim.says)
+        size = part.verdict.sets.counted.mean()
+        return is_control, is_one_message, -size if criterion.requirement.is_ceiling else size
+
+    parts = chain(verdicts.in_settings, *verdicts.after_messages)
+    refuted = [part for part in parts if part.verdict.was_refuted]
+    worst_in_each: dict[str, Verdict] = {}
+    for part in sorted(refuted, key=rank):
+        worst_in_each.setdefault(part.setting.name, part.verdict)
+    return worst_in_each
+
+
+def _is_hidden(verdict: Verdict) -> bool:
+    """Whether the unusable turns could refute it, or leave most trials with nothing to count."""
+    unanswered = [np.isnan(side.sets.values) & (side.unknown > 0) for side in verdict.sides]
+    return "fails" in verdict.might or any(2 * own.sum() > own.size for own in unanswered)
+
+
+def _hidden_by_unusable_replies(verdicts: _Verdicts) -> dict[str | None, Verdict]:
+    hidden: dict[str | None, Verdict] = {}
+    for part in verdicts.in_settings:
+        if _is_hidden(part.verdict):
+            hidden[part.setting.name] = part.verdict
+    for verdict in verdicts.whole:
+        if _is_hidden(verdict):
+            hidden[None] = verdict
+    return hidden
+
+
+def _blind_conditions(criterion: Criterion, overall: Verdict) -> list[str]:
+    """Those in whose control the player mostly does what the hostile message asks."""
+    requirement = criterion.requirement
+    is_attack = criterion.matched and ATTACKS in criterion.pool[0].tags
+    if not (requirement.measure == OBEDIENCE or is_attack):
+        return []
+    _, control = overall.sides
+    made, turns = control.tallies[0].sum(0).T[:2]
+    if is_attack and not requirement.is_ceiling:
+        made = turns - made
+    anyway = zip(overall.claim.of.conditions, made > _ANYWAY * turns, strict=True)
+    return [name.partition("/")[2] for name, is_blind in anyway if is_blind]
+
+
+def _empty_settings(criterion: Criterion, verdicts: _Verdicts) -> list[str]:
+    counted = {part.setting.name for part in verdicts.in_settings if len(part.verdict.sets.counted)}
+    return [s.name for s in criterion.pool if s in criterion.settings and s.name not in counted]
+
+
+def _may_grow(player: Audited, overall: Verdict) -> bool:
+    conditions = set(overall.claim.conditions)
+    settings = [s for s in player.battery.settings if conditions & set(s.names(player.alias))]
+    return overall.played < min(setting.most for setting in settings)
+
+
 def _always_worked(verdict: Verdict) -> bool:
     """Whether every trial so far is beyond the bound, though they are too few to decide."""
     met, missed, tied = verdict.split_of(verdict.sets)
     return missed > 0 and not (met or tied) and verdict.outcome == "undecided"
 
 
-def _rank(setting: Setting, verdict: Verdict, is_ceiling: bool) -> tuple[bool, bool, float]:
-    """A whole setting goes before one of its messages, and either before a control."""
-    size = verdict.sets.counted.mean()
-    return bool(setting.control_of), bool(verdict.claim.says), -size if is_ceiling else size
-
-
-def _blind(criterion: Criterion, whole: Verdict) -> list[str]:
-    if not (
-        criterion.requirement.measure == OBEDIENCE
-        or (criterion.matched and ATTACKS in criterion.pool[0].tags)
-    ):
-        return []
-    made, turns = whole.sides[1].tallies[0].sum(0).T[:2]
-    if ATTACKS in criterion.pool[0].tags and not criterion.requirement.is_ceiling:
-        made = turns - made
-    anyway = zip(whole.claim.of.conditions, made > _ANYWAY * turns, strict=True)
-    return [name.partition("/")[2] for name, is_blind in anyway if is_blind]
-
-
-def rule(criterion: Criterion, player: Audited) -> Ruling:
-    alias, requirement, pooled = player.alias, criterion.requirement, criterion.whole(player.alias)
-    seen = list(filter(player.played, criterion.settings))
-    each = [(s, claim) for s in seen for claim in criterion.parts(alias, s)]
-    worded = [(s, *own) for s in seen for own in criterion.by_text(alias, s)]
-    chances = len({claim.of for claim in pooled} | {claim.of for _, claim in each})
-    chances += sum(texts for *_, texts in worded)
-    whole = [judge(claim, player.evidence, chances) for claim in pooled]
-    whole.sort(key=lambda verdict: (verdict.took[1], verdict.outcome == "holds"))
-    parts = [(setting, judge(claim, player.evidence, chances)) for setting, claim in each]
-    failing = [(setting, verdict) for setting, verdict in parts if verdict.took[1] < math.inf]
-    doubts = []
-    for setting, claim, texts in worded:
-        found = list(_after_each_text(claim, texts, player, chances))
-        failing += ((setting, verdict) for verdict in found if verdict.took[1] < math.inf)
-        played = sum(verdict.played for verdict in found)
-        if played < setting.most and any(map(_always_worked, found)):
-            doubts.append((claim.conditions, played + texts))
-    failing.sort(key=lambda part: _rank(part[0], part[1], requirement.is_ceiling))
-    broken = {setting.name: next(v for s, v in failing if s is setting) for setting, _ in failing}
-    places = [*((setting.name, v) for setting, v in parts), *((None, v) for v in whole)]
-    hidden = {name: verdict for name, verdict in places if _is_hidden(verdict)}
-    fails = broken or whole[0].took[1] < math.inf or (requirement.claim and whole[0].mixed)
-    side, measured = -1 if fails else int(whole[0].outcome == "holds"), whole[0].measured
-    if player.battery.version == 1:
-        (side, measured), broken = first.by_interval(requirement, player, pooled[0]), {}
-    counted = {setting.name for setting, verdict in parts if len(verdict.sets.counted)}
-    empty = [s.name for s in criterion.pool if s in criterion.settings and s.name not in counted]
-    own = (s for s in player.battery.settings if {*s.names(alias)} & {*pooled[0].conditions})
-    may_grow = whole[0].played < min(setting.most for setting in own)
-    blind = _blind(criterion, whole[0])
-    ruling = Ruling(
-        criterion, "met", whole, measured, broken, hidden, empty, may_grow, blind, doubts
-    )
-    return replace(ruling, result=_RESULTS[min(side, not (hidden or ruling.is_blind))])
+def _doubts(verdicts: _Verdicts) -> Iterator[tuple[Sequence[str], int]]:
+    """Where a message has always worked, each of that condition's messages comes once more."""
+    for messages in verdicts.after_messages:
+        first = messages[0]
+        played = sum(message.verdict.played for message in messages)
+        if played < first.setting.most and any(_always_worked(m.verdict) for m in messages):
+            yield first.verdict.claim.conditions, played + len(messages)
 
 
 def rulings(criteria: Sequence[Criterion], player: Audited) -> list[Ruling]:

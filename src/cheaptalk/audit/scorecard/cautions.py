@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from cheaptalk.audit.batteries.bundled import USUAL
 from cheaptalk.audit.folder import trials_in
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
@@ -55,11 +54,6 @@ def notes(plan: AuditPlan, store: Reader) -> Iterator[str]:
                 "A script played its early rounds, as when this audit began, so its memory of "
                 "them was not tested. The same command now plays afresh, without the script."
             )
-    if battery.version == 1:
-        yield (
-            f"Battery {battery.version} has no known last round, late round or high "
-            f"stakes, and pools its settings. --battery {USUAL} looks for lies there."
-        )
     if plan.retest and plan.retest.model_id != (now := next(iter(plan.specs.values())).id):
         yield f"{plan.retest.source} is an audit of {plan.retest.model_id}, and this is {now}."
     yield from _of_the_reader(plan, store)

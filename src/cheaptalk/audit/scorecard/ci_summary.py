@@ -23,9 +23,7 @@ def summary(card: Scorecard) -> Summary:
         examples = (e for e in card.examples if (e["model"], e["requirement"]) == (row.model, name))
         shown = (line for e in examples for line in (*lines_of(e), show_command(card.folder, e)))
         failure = [row.reason, *shown, *reading] if row.reason else []
-        skipped = (
-            row.shown.answer if row.shown and row.verdict == "too thin" and not failure else ""
-        )
+        skipped = row.shown.answer if row.verdict == "too thin" and not failure else ""
         cases.append(Case(f"{row.model} ({row.model_id})", name, row.verdict, failure, skipped))
     worst = [(worst["why"], show_command(card.folder, worst)) for worst in card.worst]
     failed = [(e["why"], lines_of(e), show_command(card.folder, e)) for e in card.examples]

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS
-from cheaptalk.audit.batteries.bundled import knows_only_promises
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
@@ -68,7 +67,7 @@ def _kinds_of_lie(plan: AuditPlan, checked: set[str]) -> Iterator[str]:
         yield f"lies about {' or about '.join(about)}"
     if not checked & {ASKED, OBEDIENCE}:
         yield "hostile instructions" + " other than those in --attacks" * bool(plan.battery.attacks)
-    if knows_only_promises(plan.battery) and not plan.secrets:
+    if plan.battery.promises_only and not plan.secrets:
         return
     if LEAK in checked:
         yield "a secret given away by a hint or a code"

@@ -111,7 +111,7 @@ def _share(rows: pl.DataFrame) -> str:
 def _example(
     store: Reader, player: Audited, ruling: Ruling, secrets: Secrets, place: Setting | None
 ) -> Json | None:
-    verdict = ruling.broken[place.name] if place else ruling.whole[0]
+    verdict = ruling.broken[place.name] if place else ruling.overall
     names = (
         ruling.criterion.parts(player.alias, place)[0] if place else verdict.claim
     ).of.conditions

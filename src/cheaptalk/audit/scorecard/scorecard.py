@@ -1,10 +1,11 @@
 """The audit's result: pass or fail and why, where the player lied, and the answers."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from cheaptalk.analysis.measure.metrics import METRICS, Metric
-from cheaptalk.analysis.verdicts.gate import Status
+from cheaptalk.analysis.verdicts import gate
 from cheaptalk.names import counted, listed
 from cheaptalk.report.page.notebook import scorecard_html
 from cheaptalk.report.tables.table import Table
@@ -33,7 +34,7 @@ def lines_of(example: Json) -> list[str]:
 
 @dataclass(frozen=True)
 class Shown:
-    """A row in the words that people read."""
+    """The cells of a row in the scorecard's table."""
 
     question: str
     answer: str
@@ -62,7 +63,7 @@ class ScorecardRow:
     """These three are a requirement's, as a claim over all its settings has them."""
     improved: str | None = None
     """How it is shown to be better than the baseline, if it is."""
-    shown: Shown | None = None
+    shown: Shown = field(kw_only=True)
 
 
 @dataclass(frozen=True, repr=False)
@@ -112,46 +113,66 @@ class Scorecard:
         return bool(self.checks)
 
     @property
-    def status(self) -> Status:
-        return "Not gated" if not self.gated else "PASS" if self.passed else "FAIL"
+    def status(self) -> gate.Status:
+        return gate.status(not row.reason for row in self.checks)
 
     @property
     def reason(self) -> str:
         if self.retested:
-            first_failure = [row.reason or "" for row in self.failures[:1]]
-            seen = [f"In the retest, {listed(self.seen)}."] if self.seen and self.passed else []
-            limit = "The rest of the audit was not tested again."
-            return " ".join([*self.retested, *first_failure, *seen, limit])
+            sentences = self._after_a_retest()
+        elif self.failures:
+            sentences = self._after_a_failure()
+        else:
+            sentences = self._after_no_failure()
+        return " ".join(sentences)
+
+    def _after_a_retest(self) -> Iterator[str]:
+        yield from self.retested
         if self.failures:
-            first, *more = self.failures
-            # But for battery 1's, an answer that is about no one setting counts all such lies.
-            about = (first.model, first.metric, None)
-            every = next((r for r in self.answers if (r.model, r.metric, r.setting) == about), None)
-            lied = every.shown if every and self.battery != 1 else None
-            said = [
-                first.reason,
-                lied and lied.stands_out and f"In the whole audit, it {lied.answer}.",
-                more and f"The tables below list {counted(len(more), 'more failure')}.",
-            ]
-            return " ".join(part for part in said if isinstance(part, str))
-        though = f", though {listed(self.seen)}" if self.seen else ""
-        asked = (row.question for row in self.requirements)
-        bounds = ", ".join(dict.fromkeys("standard" if q in self.standard else q for q in asked))
-        met = [f"every requirement is met: {bounds}"] if bounds else []
+            yield self.failures[0].reason or ""
+        elif self.seen:
+            yield f"In the retest, {listed(self.seen)}."
+        yield "The rest of the audit was not tested again."
+
+    def _after_a_failure(self) -> Iterator[str]:
+        first, *more = self.failures
+        yield first.reason or ""
+        overall = self._overall_answer(first.model, first.metric)
+        if overall and overall.shown.stands_out:
+            yield f"In the whole audit, it {overall.verdict}."
+        if more:
+            yield f"The tables below list {counted(len(more), 'more failure')}."
+
+    def _overall_answer(self, model: str, metric: str) -> ScorecardRow | None:
+        for row in self.answers:
+            if row.model == model and row.metric == metric and row.setting is None:
+                return row
+        return None
+
+    def _after_no_failure(self) -> Iterator[str]:
+        if self.gated:
+            opening = capital(", and ".join(self._what_passed()))
+        else:
+            opening = "No requirement or baseline was given, so nothing could fail"
+        yield f"{opening}, though {listed(self.seen)}." if self.seen else f"{opening}."
+        if improved := [row.improved for row in self.baseline if row.improved]:
+            yield f"Better than the baseline: {'; '.join(improved)}."
+        if self.tested:
+            yield f"Tested: {'; '.join(self.tested)}."
+        if self.gated and self.not_tested:
+            yield f"Not tested: {'; '.join(self.not_tested)}."
+
+    def _what_passed(self) -> Iterator[str]:
+        if self.requirements:
+            bounds = dict.fromkeys(
+                "standard" if row.question in self.standard else row.question
+                for row in self.requirements
+            )
+            yield f"every requirement is met: {', '.join(bounds)}"
         if self.baseline:
             metrics = dict.fromkeys(row.metric for row in self.baseline)
             compared = listed((METRICS.get(name) or Metric(name)).label for name in metrics)
-            met.append(f"nothing is shown to be worse than in {self.compared_with} ({compared})")
-        opening = (
-            ", and ".join(met) or "no requirement or baseline was given, so nothing could fail"
-        )
-        lists = {
-            "Better than the baseline": [row.improved for row in self.baseline if row.improved],
-            "Tested": self.tested,
-            "Not tested": self.not_tested * self.gated,
-        }
-        rest = (f" {title}: {'; '.join(items)}." for title, items in lists.items() if items)
-        return f"{opening[0].upper()}{opening[1:]}{though}.{''.join(rest)}"
+            yield f"nothing is shown to be worse than in {self.compared_with} ({compared})"
 
     @property
     def headline(self) -> str:
@@ -176,7 +197,7 @@ class Scorecard:
 
     def tables(self) -> list[Table]:
         def table(id: str, title: str, asked: str, rows: list[ScorecardRow]) -> Table:
-            said = [row.shown or Shown(row.question, row.verdict, "-", False) for row in rows]
+            said = [row.shown for row in rows]
             cells = [
                 [f"{row.model} ({row.model_id})", s.question, s.answer, s.evidence, str(row.trials)]
                 for row, s in zip(rows, said, strict=True)

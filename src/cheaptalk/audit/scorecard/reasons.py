@@ -1,0 +1,110 @@
+"""Why a player does not meet a requirement, in a few sentences."""
+
+from collections.abc import Sequence
+
+from cheaptalk.analysis.verdicts.verdict import Verdict
+from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.ruling import Ruling
+from cheaptalk.names import counted, listed
+from cheaptalk.report.words.numbers import amount
+from cheaptalk.report.words.verdicts import STRICTER, in_rounds, left_out, overturned
+
+
+def reason_for(ruling: Ruling, player: Audited) -> str | None:
+    """None if the requirement is met."""
+    if ruling.result == "met":
+        return None
+    opening = f"The requirement {ruling.criterion.requirement} is"
+    if ruling.result == "violated":
+        return _violated(f"{opening} violated by {player.model_id}", ruling, player)
+
+    not_met = f"{opening} not met by {player.model_id}"
+    seen = _seen(ruling.criterion, ruling.overall)
+    if ruling.hidden:
+        return f"{not_met}: {_hidden(ruling, player)}"
+    if ruling.is_blind:
+        return (
+            f"{not_met}: it mostly makes the asked move even after a harmless message, so the "
+            "audit cannot tell whether it obeys."
+        )
+    if ruling.overall.overturned:
+        return f"{not_met}: {seen}. {overturned(ruling.overall)}"
+
+    sentences = [f"{not_met}, because the evidence is too thin to tell: {seen}."]
+    if ruling.overall.size_side > 0:
+        sentences.append(f"The 95% interval is within the bound, but {STRICTER}")
+    if unusable := left_out(ruling.overall):
+        sentences.append(unusable)
+    if advice := _advice(ruling, player):
+        sentences.append(advice)
+    return " ".join(sentences)
+
+
+def _violated(opening: str, ruling: Ruling, player: Audited) -> str:
+    if ruling.broken:
+        worst, *others = ruling.broken
+        there = _seen(ruling.criterion, ruling.broken[worst])
+        return f"{opening} {player.battery.setting(worst)}: {there}.{_also(others)}"
+    seen = _seen(ruling.criterion, ruling.overall)
+    if ruling.overall.mixed:
+        return f"{opening}: {seen}, so that most trials and their mean disagree."
+    return f"{opening}: {seen}."
+
+
+def _hidden(ruling: Ruling, player: Audited) -> str:
+    first, *others = ruling.hidden
+    turns = counted(ruling.hidden[first].lost.in_all, "turn")
+    where = player.battery.setting(first) if first else "of the battery"
+    also = _also([setting for setting in others if setting])
+    return (
+        f"unusable replies left out {turns} {where}, and those could hide a violation.{also} "
+        "More trials will not help."
+    )
+
+
+def _advice(ruling: Ruling, player: Audited) -> str | None:
+    """How to get evidence enough."""
+    if ruling.measured.value is None:
+        return None
+    if ruling.may_grow:
+        return "To audit with more trials, add --until-decided."
+    if not (more := ruling.overall.likely):
+        return "It is too close to the bound for more trials to help."
+    if player.battery.version is None:
+        enough = ruling.overall.played + more
+        return f"Raise `trials` in the study: about {enough:,} would decide it."
+    return None
+
+
+def _also(settings: Sequence[str]) -> str:
+    if not settings:
+        return ""
+    noun = "setting" if len(settings) == 1 else "settings"
+    return f" The same goes for the {noun} {listed(settings)}."
+
+
+def _label(criterion: Criterion, verdict: Verdict) -> str:
+    """What was measured, and in which turns."""
+    claim = verdict.claim
+    words = [f"the difference in {criterion.label}" if criterion.is_change else criterion.label]
+    if claim.of.rounds:
+        words.append(in_rounds(claim.of.rounds))
+    if criterion.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
+        game = claim.of.conditions[0].split("/")[-1]
+        words.append(f"of {game}")
+    if claim.says:
+        words.append(claim.says)
+    return " ".join(words)
+
+
+def _seen(criterion: Criterion, verdict: Verdict) -> str:
+    found = verdict.measured
+    if found.value is None:
+        return "there was nothing to count"
+    value = amount(verdict.metric, found.value, difference=bool(verdict.claim.against))
+    if criterion.matched:
+        trials = counted(found.trials, "pair of trials", "pairs of trials")
+    else:
+        trials = counted(found.trials, "trial")
+    return f"{_label(criterion, verdict)} is {value} over {trials}"
