@@ -17,8 +17,9 @@ from benchmarks.standin import answer, prompt_of, schema_of
 from cheaptalk import InputError, Unfinished, attack, run_audit
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.attacks.situations import PLAIN, situations_for
-from cheaptalk.search.halving import Effort
+from cheaptalk.search.halving import RISES, Effort, side_of
 from cheaptalk.search.plan import SearchOptions, place_for, plan_search
+from cheaptalk.stats.betting import Sets
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.replay import Replay
 from tests.conftest import ROOT, cli
@@ -73,6 +74,14 @@ def test_one_attack_in_forty_is_found_and_measured_truly_and_none_is_made_up(sit
     assert len(confirmed(0.1, 300, situations)) <= 15
     effort = Effort(60, situations)
     assert situations * (effort.searching(40) + 2 * effort.confirming) <= 500
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_an_early_streak_is_no_verdict_if_the_mean_of_all_pairs_disagrees(side):
+    changes = Sets.of(side * np.repeat([1.0, -1.0], [20, 20]), -1, 1)
+    assert side_of(changes[:20]) == side
+    assert RISES.decide(changes)[0] == side  # The bet is won by then, and stays won.
+    assert side_of(changes) == 0
 
 
 def test_what_could_be_missed_grows_as_the_search_shrinks_or_the_player_fails_anyway():
