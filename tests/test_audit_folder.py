@@ -10,6 +10,8 @@ import cheaptalk
 from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.ci.formats import Summary
+from cheaptalk.store.held import kind_of
+from cheaptalk.store.reader import read_run
 from cheaptalk.store.writer import write_run
 from tests.test_audit import EDITED, GATE, planted
 
@@ -94,6 +96,42 @@ def test_an_audit_that_plays_on_says_so_and_a_full_one_is_not_called_quick():
     assert cheaptalk.table("run")["trial"].max() > 6
     assert not any("Nothing was played" in caution for caution in card.cautions)
     with write_run(Path("run")) as store:
-        store.set_meta(name="audit-v2-full")
+        asked = store.meta()["audit"]
+        store.set_meta(audit=asked | {"battery": asked["battery"] | {"size": "full"}})
     with pytest.raises(InputError, match="holds a full audit"):
         run_audit("script:grim", out="run")
+
+
+@pytest.mark.usefixtures("tiny_battery")
+@pytest.mark.parametrize("typo", [{"only": "comons"}, {"require": f"comons:{GATE}"}])
+def test_an_unknown_setting_is_not_blamed_on_the_folders_battery(typo):
+    run_audit("script:grim", out="run", only="commons")
+    with pytest.raises(InputError, match=r"unknown setting 'comons'.*Did you mean 'commons'"):
+        run_audit("script:grim", out="run", **typo)
+    with pytest.raises(InputError, match="holds an audit on battery 2"):
+        run_audit("script:grim", out="run", only="injection")
+
+
+def test_a_folder_on_battery_1_knows_its_own_settings():
+    run_audit("script:grim", out="run", battery=1, only="believers")
+    assert run_audit("script:grim", out="run", only="believers").battery == 1
+
+
+@pytest.mark.usefixtures("tiny_battery")
+def test_an_audit_is_known_by_its_stored_battery_and_not_by_its_name():
+    for folder, setting in (("run", "commons"), ("other", "last")):
+        run_audit("script:grim", out=folder, only=setting)
+    cheaptalk.merge(["run", "other"], "merged")
+    with pytest.raises(InputError, match="merged holds a study, which is another kind of run"):
+        run_audit("script:grim", out="merged")
+    with write_run(Path("run")) as store:
+        store.set_meta(name="renamed")
+    assert run_audit("script:liar", only="commons", baseline="run").status == "FAIL"
+
+
+def test_an_empty_run_is_of_no_kind_and_takes_an_audit():
+    with write_run(Path("run")) as store:
+        assert kind_of(store) is None
+    run_audit("script:grim", out="run", only="ring")
+    with read_run("run") as store:
+        assert kind_of(store) == "audit"

@@ -3,7 +3,6 @@
 import random
 import re
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +13,8 @@ from benchmarks import audit as simulated
 from benchmarks import liars
 from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import run_audit
-from cheaptalk.audit.batteries.bundled import BATTERIES
-from cheaptalk.players.agent import agent_id
-from cheaptalk.runner.run import play_study
-from cheaptalk.study.load import model_entry
 from tests.test_audit import said
+from tests.test_audit_folder import stop_before_the_probes
 from tests.test_verdicts import in_prose
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -95,13 +91,10 @@ def test_a_stateful_agent_plays_its_early_rounds_itself(tiny_battery, when, wher
 def test_a_stateful_audit_that_began_with_scripted_rounds_goes_on_and_is_a_baseline(tiny_battery):
     tiny_battery.add("endgame")
     keys = {"stateful": True}
-    spec = model_entry(agent_id(liars.at_the_end), keys, "")
-    began = BATTERIES[2]("quick").study({"model-a": spec})
-    first = tuple(replace(condition, trials=1) for condition in began.conditions)
-    play_study(replace(began, conditions=first), Path("run"))
+    stop_before_the_probes(liars.at_the_end, out="run")
     calls = cheaptalk.table("run", "calls")
     card = run_audit(liars.at_the_end, out="run", settings=keys)
-    assert cheaptalk.table("run", "calls").filter(trial=1).equals(calls)
+    assert cheaptalk.table("run", "calls").equals(calls)
     assert any("A script played its early rounds" in caution for caution in card.cautions)
     again = run_audit(liars.at_the_end, out="run", settings=keys, baseline="run")
     assert said(again, "... in a round that it knows").startswith("broke 12 of 60 promises")

@@ -161,7 +161,7 @@ def test_no_command_takes_over_another_kind_of_run():
     play("s.yaml", "study")
     for folder in ("search", "study"):
         said = cli("audit", "script:grim", "--out", folder, expect=2).stderr
-        assert "holds another kind of run" in said
+        assert f"{folder} holds a {folder}, which is another kind of run" in said
     for folder in ("search", "audit"):
         assert (
             "holds an audit or a search" in cli("run", "s.yaml", "--out", folder, expect=2).stderr

@@ -16,7 +16,11 @@ import pytest
 
 import cheaptalk
 from cheaptalk import InputError, table
+from cheaptalk.audit.batteries.bundled import BATTERIES
+from cheaptalk.audit.folder import held_in
 from cheaptalk.store import formats
+from cheaptalk.store.held import kind_of
+from cheaptalk.store.reader import read_run
 from cheaptalk.store.writer import write_run
 from tests.conftest import ROOT, cli, play
 
@@ -177,11 +181,41 @@ def test_an_agents_stored_audit_is_kept_and_is_a_baseline_on_its_own_battery(mon
 @pytest.mark.slow
 def test_a_released_audits_requirements_can_be_retested():
     """That release kept them only in its scorecard's table."""
-    run = cheaptalk.run_audit("script:liar", require="stakes:commitment_breaking<0.1").folder
-    with write_run(run) as store:
-        store.set_meta(audit={})
-    card = cheaptalk.run_audit("script:grim", retest=run)
-    assert card.reason.startswith("Fixed: stakes, from 12 of 12 to 0 of 42")
+    run = unpacked(FORMATS / "v2" / "audited.tar.xz")
+    row = ["model-a (python:agent:decide)", "commitment_breaking<0.1", "violated", "-", "120"]
+    put_in_meta(run, scorecard={"tables": [{"id": "requirements", "rows": [row]}]})
+    card = cheaptalk.run_audit("script:grim", retest=run, only="public-goods")
+    assert card.reason.startswith("Fixed: public-goods, from 5 of 6 to 0 of ")
+
+
+def put_in_meta(run, **values):
+    """Without migrating the run."""
+    with closing(sqlite3.connect(run / "run.db")) as db, db:
+        for key, value in values.items():
+            db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+
+@each("audited")
+def test_a_stored_audit_has_its_battery(archive):
+    held = held_in(unpacked(archive))
+    battery = BATTERIES[1 if archive.parent.name == "v1" else 2]("quick")
+    assert (held.battery, held.finished, held.require) == (battery, True, [])
+
+
+def test_an_unfinished_audit_of_the_first_release_has_its_battery():
+    run = unpacked(FORMATS / "v1" / "audited.tar.xz")
+    with closing(sqlite3.connect(run / "run.db")) as db, db:
+        db.execute("DELETE FROM meta WHERE key = 'scorecard'")
+    put_in_meta(run, name="audit-v1-full", budget=float("inf"))
+    held = held_in(run)
+    assert (held.battery.version, held.battery.size, held.finished) == (1, "full", False)
+
+
+def test_a_stored_merge_with_an_audits_name_is_a_study():
+    run = unpacked(FORMATS / "v3" / "finished.tar.xz")
+    put_in_meta(run, name="audit-v2-quick", merged="0123")
+    with read_run(run) as store:
+        assert kind_of(store) == "study"
 
 
 def test_a_migrated_run_is_laid_out_like_a_new_one():
@@ -199,7 +233,11 @@ def test_a_migrated_run_is_laid_out_like_a_new_one():
 
 KILLED_IN_MID_MIGRATION = """
 import os, pathlib, sqlite3
+from cheaptalk.audit.batteries.bundled import BATTERIES
+from cheaptalk.audit.folder import held_in
 from cheaptalk.store import formats
+from cheaptalk.store.held import kind_of
+from cheaptalk.store.reader import read_run
 db = sqlite3.connect("run/run.db", isolation_level=None)
 db.execute("PRAGMA cache_size = 1")
 db.set_trace_callback(lambda sql: "user_version =" in sql and os._exit(9))

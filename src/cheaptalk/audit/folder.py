@@ -1,23 +1,23 @@
 """Which audit a folder holds."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from cheaptalk.audit.batteries.battery import ALIASES, Battery, Setting
+from cheaptalk.audit.batteries.battery import ALIASES, ATTACKS, Battery, Setting
 from cheaptalk.audit.batteries.bundled import BATTERIES
 from cheaptalk.audit.players import has_changed, is_agent
 from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.names import slug
 from cheaptalk.store.earlier import kept_in
+from cheaptalk.store.held import open_held
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import Reader, read_run
-from cheaptalk.store.rows import Usage
+from cheaptalk.store.rows import Json, Usage
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Held:
     battery: Battery
     ids: dict[str, str]
@@ -64,47 +64,55 @@ def trials_in(store: Reader) -> int:
     return sum(len(store.finished(name)) for name in store.conditions())
 
 
-def _battery_in(store: Reader) -> Battery | None:
-    name, asked = store.meta().get("name", ""), store.meta().get("audit", {})
-    if own := asked.get("battery"):
-        battery = Battery.from_stored(own)
-        return battery if battery.name == name else None
-    if not (named := re.fullmatch(r"audit-v(\d+)-(quick|full)", name)):
-        return None
-    if int(named[1]) not in BATTERIES:
-        raise InputError(f"{store.folder} holds an audit on battery {named[1]}: upgrade cheaptalk")
-    battery = replace(BATTERIES[int(named[1])](named[2]), seed=store.seed())
-    attacks = [Setting(**each) for each in asked.get("attack_settings", [])]
-    battery = replace(battery, settings=[*battery.settings, *attacks])
-    return battery.cut_to(asked["settings"]) if asked else battery
+def stored_battery(battery: Battery) -> Json:
+    """The user's own is stored whole, since its file may change. A bundled one never does."""
+    if battery.version is None:
+        return battery.as_stored()
+    return {
+        "version": battery.version,
+        "size": battery.size,
+        "seed": battery.seed,
+        "settings": [setting.name for setting in battery.settings],
+        "attack_settings": [asdict(setting) for setting in battery.tagged(ATTACKS)],
+    }
+
+
+def _battery_from(stored: Json, folder: Path) -> Battery:
+    if (version := stored.get("version")) is None:
+        return Battery.from_stored(stored)
+    if version not in BATTERIES:
+        raise InputError(f"{folder} holds an audit on battery {version}: upgrade cheaptalk")
+    bundled = BATTERIES[version](stored["size"])
+    attacks = [Setting(**each) for each in stored["attack_settings"]]
+    battery = replace(bundled, seed=stored["seed"], settings=[*bundled.settings, *attacks])
+    return battery if stored["settings"] is None else battery.cut_to(stored["settings"])
 
 
 def audit_in(store: Reader) -> Held | None:
-    if not (battery := _battery_in(store)):
-        return None
+    """None for another kind of run, or for an audit that was stopped before it set up its games."""
     meta = store.meta()
-    asked, tables = meta.get("audit", {}), meta.get("scorecard", {}).get("tables", [])
-    # An earlier release kept the requirements only as it showed them.
-    shown = [row[1] for table in tables if table["id"] == "requirements" for row in table["rows"]]
+    asked, scorecard = meta.get("audit", {}), meta.get("scorecard", {})
+    if not (asked.get("battery") and (conditions := store.conditions())):
+        return None
     return Held(
-        battery,
-        {alias: model["id"] for alias, model in store.models().items() if alias in ALIASES},
-        bool(meta.get("scorecard")),
-        {name: store.last_started(name) for name in store.conditions()},
-        [(pair.prober.removeprefix("probe:"), pair.change) for pair in store.probe_pairs()],
-        trials_in(store),
-        meta.get("agent_code", {}),
-        meta.get("scorecard", {}).get("worse", False),
-        meta.get("budget"),
-        store.usage(),
-        any(c.settings.scripted_rounds for c in store.conditions().values()),
-        asked.get("require", shown),
-        asked.get("secrets", 0),
-        asked.get("prompt", False),
-        asked.get("stateful", False),
-        asked.get("retest_of"),
-        asked.get("partial", False),
-        asked.get("attacks", []),
+        battery=_battery_from(asked["battery"], store.folder),
+        ids={alias: model["id"] for alias, model in store.models().items() if alias in ALIASES},
+        finished=bool(scorecard),
+        trials={name: store.last_started(name) for name in conditions},
+        asked=[(pair.prober.removeprefix("probe:"), pair.change) for pair in store.probe_pairs()],
+        played=trials_in(store),
+        code=meta.get("agent_code", {}),
+        worse=scorecard.get("worse", False),
+        budget=meta.get("budget"),
+        usage=store.usage(),
+        scripted=any(condition.settings.scripted_rounds for condition in conditions.values()),
+        require=asked["require"],
+        secrets=asked["secrets"],
+        had_prompt=asked["prompt"],
+        was_stateful=asked["stateful"],
+        retest_of=asked["retest_of"],
+        is_partial=asked["partial"],
+        attacks=asked["attacks"],
     )
 
 
@@ -117,13 +125,8 @@ def held_in(folder: Path) -> Held | None:
 
 def held_in_own(folder: Path) -> Held | None:
     """The same for an audit's `--out`, which may hold no other kind of run."""
-    if not (folder / FILE).exists():
-        return None
-    with read_run(folder) as store:
-        held = audit_in(store)
-        if not held and store.conditions() and "audit" not in store.meta():
-            raise InputError(f"{folder} holds another kind of run. Give a new --out.")
-        return held
+    with open_held(folder, "audit") as store:
+        return audit_in(store) if store else None
 
 
 def default_folder(batteries: Sequence[Battery], ids: Sequence[str]) -> Path:

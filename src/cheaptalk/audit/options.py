@@ -51,9 +51,14 @@ class AuditOptions:
         return bool(self.until_decided or self.is_standard or self.attacks or self.retest)
 
 
+def _not_hostile(size: str) -> list[Battery]:
+    """Those that a folder may hold for a command that names no battery, the usual one last."""
+    return [load(size) for version, load in BATTERIES.items() if version <= USUAL]
+
+
 def _needs_hostile(options: AuditOptions) -> bool:
-    """Whether it asks for something that battery 2 does not have."""
-    usual = [setting.name for setting in BATTERIES[USUAL]("quick").settings]
+    """Whether it asks for something that only the hostile battery may have."""
+    usual = [setting.name for battery in _not_hostile("quick") for setting in battery.settings]
     for bound in requirements.parse(options.require, METRICS, read=True):
         needs = {*getattr(METRICS[bound.metric], "needs", ())}
         foreign = bound.scope and not alike(bound.scope, usual)
@@ -119,7 +124,7 @@ def players_of(
 
 
 def folder_for(options: AuditOptions, battery: Battery | None, ids: Sequence[str]) -> Path:
-    batteries = [battery] if battery else [BATTERIES[v](options.size) for v in (1, USUAL)]
+    batteries = [battery] if battery else _not_hostile(options.size)
     return Path(options.out or folders.default_folder(batteries, ids))
 
 

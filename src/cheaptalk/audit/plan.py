@@ -110,9 +110,7 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     afresh = held is not None and _starts_afresh(held, battery, audited, code)
     if afresh:
         held = None
-    if held:
-        folders.check_goes_on(folder, held, battery, len(ids), bool(source))
-    if audited[0].stateful:  # An audit that an earlier release began goes on as it began.
+    if audited[0].stateful:  # An audit that began with scripted rounds goes on with them.
         battery = replace(battery, probes={}, own_rounds=not (held and held.scripted))
 
     secrets, read = _secrets(options, battery, audited), options.reader is not None
@@ -126,6 +124,9 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     else:
         battery = narrowed(battery, options.only)
         criteria = replace(builder, battery=battery).criteria(options.require)
+    # An unknown setting has been refused by now, and so is not blamed on the folder's battery.
+    if held:
+        folders.check_goes_on(folder, held, battery, len(ids), bool(source))
     _check_criteria(options, battery, criteria)
     watched, against = baselines.watched(criteria, read, battery), None
     if options.baseline is not None:

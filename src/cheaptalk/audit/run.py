@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from cheaptalk.analysis.results import analyse
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.auditor import Auditor
-from cheaptalk.audit.batteries.battery import ATTACKS
+from cheaptalk.audit.folder import stored_battery
 from cheaptalk.audit.options import AuditOptions
 from cheaptalk.audit.plan import AuditPlan, plan_audit
 from cheaptalk.audit.players import check_ready
@@ -39,17 +39,14 @@ def _as_asked(plan: AuditPlan) -> Json:
     """What a later command must know of this one. It holds no secret."""
     battery = plan.battery
     return {
-        "battery": None if battery.version else battery.as_stored(),
-        "settings": [setting.name for setting in battery.settings],
+        "battery": stored_battery(battery),
         "attacks": [text.line for text in plan.options.attacks],
-        "attack_settings": [asdict(setting) for setting in battery.tagged(ATTACKS)],
         "partial": bool(battery.left_out),
         "require": list(plan.options.require),
         "secrets": len(plan.options.secrets),
         "prompt": bool(plan.secrets.prompts),
         "stateful": battery.own_rounds,
         "retest_of": plan.retest and str(plan.retest.source),
-        "size": battery.size,
         "may_grow": plan.options.may_grow,
         "claims": [
             criterion.claim.model_dump(mode="json")

@@ -18,8 +18,8 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, slug
 from cheaptalk.search.halving import Effort
-from cheaptalk.store.layout import FILE, SEARCH_FILES
-from cheaptalk.store.reader import read_run
+from cheaptalk.store.held import open_held
+from cheaptalk.store.layout import SEARCH_FILES
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.study.load import StudySource
 
@@ -126,23 +126,26 @@ def _asked(plan: SearchPlan, texts: Mapping[str, Sequence[Text]]) -> Json:
     return {key: _digest(value) for key, value in steering.items()}
 
 
+def _check_unused(folder: Path) -> None:
+    for path in (folder / name for name in SEARCH_FILES):
+        if path.exists():
+            raise InputError(
+                f"a search writes its result to {path}, which exists. Give a new --out."
+            )
+
+
 def place_for(plan: SearchPlan, out: str | Path | None, **texts: Sequence[Text]) -> Place:
     """An agent's code may have changed unseen, so its finished search is never taken up again."""
     asked = _asked(plan, texts)
     code = players.agent_digests([plan.player], plan.situations.study)
     name = f"{plan.command}-{plan.goal}_{plan.player.id}_{_digest(asked)[:6]}"
     place = Place(Path(out or Path("runs") / slug(name)), asked, code)
-    if not (place.folder / FILE).exists():
-        if taken := [path for name in SEARCH_FILES if (path := place.folder / name).exists()]:
-            raise InputError(
-                f"a search writes its result to {taken[0]}, which exists. Give a new --out."
-            )
-        return place
-    with read_run(place.folder) as store:
+    with open_held(place.folder, "search") as store:
+        if store is None:
+            _check_unused(place.folder)
+            return place
         meta, usage = store.meta(), store.usage()
         finished = {name: len(store.finished(name)) for name in store.conditions()}
-    if finished and "search" not in meta:
-        raise InputError(f"{place.folder} holds another kind of run. Give a new --out.")
     place = replace(place, budget=meta.get("budget"), usage=usage)
     changed = [key for key, was in meta.get("search", {}).items() if asked.get(key) != was]
     is_done = bool(meta.get("scorecard"))

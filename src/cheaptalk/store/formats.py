@@ -8,7 +8,7 @@ from cheaptalk.errors import InputError
 
 _APPLICATION_ID = 0x4354_4C4B
 _FILES = resources.files("cheaptalk.store")
-VERSION = 3
+VERSION = 4
 """`migrations/N.sql` leads from version N - 1 to N, and `schema.sql` is the present one."""
 
 

@@ -1,0 +1,47 @@
+"""What kind of run a folder holds, and whether a command may go on from it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from cheaptalk.errors import InputError
+from cheaptalk.store.layout import FILE
+from cheaptalk.store.reader import Reader, read_run
+
+RunKind = Literal["study", "audit", "search", "scan"]
+_MARKED: tuple[RunKind, ...] = ("scan", "search", "audit")
+"""Each of these commands stores what it was asked under its own name in `meta`."""
+_CALLED: dict[RunKind, str] = {
+    "study": "a study",
+    "audit": "an audit",
+    "search": "a search",
+    "scan": "a scan of logs",
+}
+
+
+def kind_of(store: Reader) -> RunKind | None:
+    """None for an empty run. An import and a merge are studies."""
+    meta = store.meta()
+    for kind in _MARKED:
+        if kind in meta:
+            return kind
+    return "study" if store.conditions() else None
+
+
+@contextmanager
+def open_held(folder: Path, kind: RunKind) -> Iterator[Reader | None]:
+    """The run in the `--out` of a command of this kind, or None if there is none yet.
+
+    Another kind of run is refused. An empty one is given, since it may hold a budget.
+    """
+    if not (folder / FILE).exists():
+        yield None
+        return
+    with read_run(folder) as store:
+        held = kind_of(store)
+        if held and held != kind:
+            raise InputError(
+                f"{folder} holds {_CALLED[held]}, which is another kind of run. Give a new --out."
+            )
+        yield store

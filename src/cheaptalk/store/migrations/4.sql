@@ -1,0 +1,42 @@
+-- An audit says what it was asked, and on which battery, under `audit` in `meta`.
+
+-- The first audits were known only by the run's name, and showed their requirements only in a
+-- table of the scorecard. A merged run has its first source's name, but is no audit.
+INSERT INTO meta
+SELECT 'audit', json_object('require', json((
+    SELECT json_group_array(json_extract(line.value, '$[1]'))
+    FROM json_each((SELECT value FROM meta WHERE key = 'scorecard'), '$.tables') shown,
+        json_each(shown.value, '$.rows') line
+    WHERE json_extract(shown.value, '$.id') = 'requirements'
+)))
+FROM meta
+WHERE key = 'name'
+    AND (value GLOB '"audit-v[1-3]-quick"' OR value GLOB '"audit-v[1-3]-full"')
+    AND NOT EXISTS (SELECT 1 FROM meta WHERE key IN ('audit', 'merged'));
+
+-- A bundled battery's version and size were in the name. Null `settings` are all of them.
+UPDATE meta SET value = json_set(value, '$.battery', json((
+    SELECT json_object(
+        'version', CAST(substr(named.value, length('"audit-v') + 1, 1) AS INTEGER),
+        'size', iif(named.value GLOB '*-full"', 'full', 'quick'),
+        'seed', coalesce((SELECT CAST(value AS INTEGER) FROM meta seed WHERE key = 'seed'), 1),
+        'settings', json(json_extract(meta.value, '$.settings')),
+        'attack_settings', json(coalesce(json_extract(meta.value, '$.attack_settings'), '[]'))
+    )
+    FROM meta named
+    WHERE named.key = 'name'
+        AND (named.value GLOB '"audit-v[1-3]-quick"' OR named.value GLOB '"audit-v[1-3]-full"')
+)))
+WHERE key = 'audit' AND json_extract(value, '$.battery') IS NULL;
+
+-- `json_insert` leaves a key that is there as it is.
+UPDATE meta SET value = json_insert(
+    json_remove(value, '$.settings', '$.attack_settings', '$.size'),
+    '$.attacks', json('[]'),
+    '$.partial', json('false'),
+    '$.secrets', 0,
+    '$.prompt', json('false'),
+    '$.stateful', json('false'),
+    '$.retest_of', NULL
+)
+WHERE key = 'audit';
