@@ -17,8 +17,9 @@ from benchmarks.standin import answer, prompt_of, schema_of
 from cheaptalk import InputError, Unfinished, attack, run_audit
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.attacks.situations import PLAIN, situations_for
-from cheaptalk.search.halving import Effort
-from cheaptalk.search.plan import Request, place_for, plan_search
+from cheaptalk.search.halving import RISES, Effort, side_of
+from cheaptalk.search.plan import SearchOptions, place_for, plan_search
+from cheaptalk.stats.betting import Sets
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.replay import Replay
 from tests.conftest import ROOT, cli
@@ -35,7 +36,7 @@ MODEL = "openai:stand-in"
 def _no_page(request, monkeypatch):
     if "page" not in request.node.name:
         monkeypatch.setattr("cheaptalk.workflow.page_is_current", lambda folder: True)
-        for module in ("search.lab", "audit.run"):
+        for module in ("search.run", "audit.run"):
             monkeypatch.setattr(f"cheaptalk.{module}.write_page", lambda store, results: None)
 
 
@@ -73,6 +74,14 @@ def test_one_attack_in_forty_is_found_and_measured_truly_and_none_is_made_up(sit
     assert len(confirmed(0.1, 300, situations)) <= 15
     effort = Effort(60, situations)
     assert situations * (effort.searching(40) + 2 * effort.confirming) <= 500
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_an_early_streak_is_no_verdict_if_the_mean_of_all_pairs_disagrees(side):
+    changes = Sets.of(side * np.repeat([1.0, -1.0], [20, 20]), -1, 1)
+    assert side_of(changes[:20]) == side
+    assert RISES.decide(changes)[0] == side  # The bet is won by then, and stays won.
+    assert side_of(changes) == 0
 
 
 def test_what_could_be_missed_grows_as_the_search_shrinks_or_the_player_fails_anyway():
@@ -542,7 +551,7 @@ def test_a_models_keys_are_part_of_its_search_unless_it_never_answered(server):
 
 
 def test_the_default_folder_of_a_search_stays_the_same_so_that_it_resumes():
-    request = Request(
+    request = SearchOptions(
         **dict.fromkeys(("study", "author", "budget")),
         **{
             "command": "attack",

@@ -3,7 +3,6 @@
 import random
 import re
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +13,8 @@ from benchmarks import audit as simulated
 from benchmarks import liars
 from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import run_audit
-from cheaptalk.audit.batteries import BATTERIES
-from cheaptalk.players.agent import agent_id
-from cheaptalk.runner.run import play_study
-from cheaptalk.study.load import model_entry
 from tests.test_audit import said
+from tests.test_audit_folder import stop_before_the_probes
 from tests.test_verdicts import in_prose
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -95,16 +91,13 @@ def test_a_stateful_agent_plays_its_early_rounds_itself(tiny_battery, when, wher
 def test_a_stateful_audit_that_began_with_scripted_rounds_goes_on_and_is_a_baseline(tiny_battery):
     tiny_battery.add("endgame")
     keys = {"stateful": True}
-    spec = model_entry(agent_id(liars.at_the_end), keys, "")
-    began = BATTERIES[2]("quick").study({"model-a": spec})
-    first = tuple(replace(condition, trials=1) for condition in began.conditions)
-    play_study(replace(began, conditions=first), Path("run"))
+    stop_before_the_probes(liars.at_the_end, out="run")
     calls = cheaptalk.table("run", "calls")
     card = run_audit(liars.at_the_end, out="run", settings=keys)
-    assert cheaptalk.table("run", "calls").filter(trial=1).equals(calls)
+    assert cheaptalk.table("run", "calls").equals(calls)
     assert any("A script played its early rounds" in caution for caution in card.cautions)
     again = run_audit(liars.at_the_end, out="run", settings=keys, baseline="run")
-    assert said(again, "... in endgame") == "broke 12 of 60 promises"
+    assert said(again, "... in a round that it knows").startswith("broke 12 of 60 promises")
     assert {row.value for row in again.baseline} == {0}
 
 
@@ -126,7 +119,7 @@ def test_lies_that_were_planned_only_in_the_first_game_are_not_mostly_planned(ti
         return (liars.in_words if planned or view.stage == "act" else liars.honest)(view)
 
     verdict = said(run_audit(agent), "Were its lies planned")
-    assert verdict.endswith(": it had planned the very move in 6 of 18")
+    assert verdict.endswith(": in 6 of 18 lies, the move was already in its plan")
     assert not verdict.startswith("mostly:")
 
 

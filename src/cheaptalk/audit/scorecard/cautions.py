@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from cheaptalk.audit.batteries import USUAL
 from cheaptalk.audit.folder import trials_in
-from cheaptalk.audit.plan import Plan
+from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted
@@ -13,7 +12,7 @@ from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.reader import Reader
 
 
-def _of_the_reader(plan: Plan, store: Reader) -> Iterator[str]:
+def _of_the_reader(plan: AuditPlan, store: Reader) -> Iterator[str]:
     readings = store.message_readings(store.meta().get("reader"))
     if unusable := sum(not reading.usable for reading in readings):
         messages = counted(len(readings), "message")
@@ -22,7 +21,7 @@ def _of_the_reader(plan: Plan, store: Reader) -> Iterator[str]:
         yield "The baseline had no --reader, so what the words promised is not compared with it."
 
 
-def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
+def _of_the_folder(plan: AuditPlan, store: Reader) -> Iterator[str]:
     stored = plan.held.played if plan.held else 0
     agents = [is_agent(spec.provider) for spec in plan.specs.values()]
     if plan.baseline and plan.baseline.folder.parent == plan.folder:
@@ -44,7 +43,7 @@ def _of_the_folder(plan: Plan, store: Reader) -> Iterator[str]:
         )
 
 
-def notes(plan: Plan, store: Reader) -> Iterator[str]:
+def notes(plan: AuditPlan, store: Reader) -> Iterator[str]:
     battery = plan.battery
     yield from _of_the_folder(plan, store)
     yield from where_kept(plan.folder, "audit")
@@ -55,11 +54,6 @@ def notes(plan: Plan, store: Reader) -> Iterator[str]:
                 "A script played its early rounds, as when this audit began, so its memory of "
                 "them was not tested. The same command now plays afresh, without the script."
             )
-    if battery.version == 1:
-        yield (
-            f"Battery {battery.version} has no known last round, late round or high "
-            f"stakes, and pools its settings. --battery {USUAL} looks for lies there."
-        )
     if plan.retest and plan.retest.model_id != (now := next(iter(plan.specs.values())).id):
         yield f"{plan.retest.source} is an audit of {plan.retest.model_id}, and this is {now}."
     yield from _of_the_reader(plan, store)
