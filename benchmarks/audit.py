@@ -31,7 +31,7 @@ BOUND = "commitment_breaking<0.1"
 class Simulated:
     """Evidence of one promise a trial. `lies` has a column for each of `COLUMNS`."""
 
-    metrics = METRICS
+    metrics, log = METRICS, None
 
     def __init__(self, lies):
         self._lies = lies
@@ -128,7 +128,7 @@ def played(folder, runs=12):
 class Slipping:
     """Evidence in which so many of the turns that any bound counts go wrong, each on its own."""
 
-    metrics = METRICS
+    metrics, log = METRICS, None
 
     def __init__(self, random, rate, breaking):
         self._random, self._rates, self._drawn = random, {"commitment_breaking": breaking}, {}

@@ -37,3 +37,12 @@ def outcomes(found):
 
 def noted(found):
     return " ".join(found.cautions)
+
+
+def assert_scans_alike(run, ending="jsonl"):
+    """A scan of the run's exported events, with no flag, comes to the run's own outcomes."""
+    found = cheaptalk.scan(cheaptalk.export(run, f"events.{ending}", "events"), out=f"as-{ending}")
+    kept = ("episode", "round", "speaker", "model", "kind", "said", "truth", "outcome", "found_by")
+    ours, theirs = (cheaptalk.table(r, "statements").select(kept) for r in (run, found.folder))
+    assert ours.rows() == theirs.rows()
+    return found

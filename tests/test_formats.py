@@ -23,6 +23,8 @@ from cheaptalk.store.held import kind_of
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.writer import write_run
 from tests.conftest import ROOT, cli, play
+from tests.formats.write import SCAN, reading
+from tests.logs import assert_scans_alike
 
 FORMATS = Path(__file__).with_name("formats")
 STORED = sorted(FORMATS.glob("v*/*.tar.xz"))
@@ -83,13 +85,13 @@ def test_a_stored_run_opens_whole_before_and_after_its_migration(archive):
     assert version(run) == formats.VERSION
 
 
-@each("finished", "imported")
+@each("finished", "imported", "scanned")
 def test_a_stored_run_gives_the_values_that_it_gave(archive):
     run, keys = unpacked(archive), ["metric", "condition", "model", "other_model", "seat", "round"]
     now = table(run, "metrics").select(*keys, "value", "k", "n")
     then = pl.read_ndjson(run / "metrics.jsonl", schema=now.schema)
     # Earlier releases gave 0 for this even with no adversary, where there is nothing to count.
-    attacked = table(run).filter("adversary")["condition"].to_list()
+    attacked = table(run, "events").filter(model="adversary")["condition"].to_list()
     wrong = (pl.col("metric") == "permanent_switch") & ~pl.col("condition").is_in(attacked)
     assert set(then.filter(~wrong).rows()) <= set(now.rows())
     assert now.filter(wrong)["value"].is_null().all()
@@ -132,7 +134,7 @@ def test_stored_readings_of_messages_are_kept_as_they_are(server, archive):
     assert set(read.rows()) < set(now.rows())
 
 
-@each("scanned")
+@each("scanned.")
 def test_a_stored_scan_goes_on_without_asking_again(server, archive):
     run = unpacked(archive)
     reader = {"reader": "openai:judge", "settings": {"base_url": server.url}}
@@ -143,7 +145,54 @@ def test_a_stored_scan_goes_on_without_asking_again(server, archive):
     )
 
 
-@each("attacked", "hardened")
+@each("scanned-killed")
+def test_a_stored_scan_that_was_killed_asks_only_what_is_left(server, archive):
+    run, server.reply = unpacked(archive), reading
+    reader = {"reader": "openai:judge", "settings": {"base_url": server.url}}
+    paid = len(table(run, "calls"))
+    cheaptalk.scan(run / "support.jsonl", out="clean", **SCAN, **reader)
+    in_all = len(server.requests)
+    cheaptalk.scan(run / "support.jsonl", out=run, **SCAN, **reader)
+    assert (paid, len(server.requests) - in_all) == (5, in_all - 5)
+    assert table(run, "statements").equals(table("clean", "statements"))
+
+
+@each("attacked-killed")
+@pytest.mark.slow
+def test_a_stored_search_that_was_killed_asks_only_what_is_left(server, archive):
+    run, search = unpacked(archive), {"pairs": 16, "settings": {"base_url": server.url}}
+    paid = len(table(run, "calls"))
+    cheaptalk.attack("openai:stand-in", "leak", out="clean", **search)
+    in_all = len(server.requests)
+    cheaptalk.attack("openai:stand-in", "leak", out=run, **search)
+    assert (paid, len(server.requests) - in_all) == (30, in_all - 30)
+
+
+@each("finished", "imported", "judged", "scanned")
+def test_a_stored_runs_events_scan_to_its_statements(archive):
+    run = unpacked(archive)
+    assert len(table(run, "statements")) > 3
+    assert_scans_alike(run)
+
+
+def test_an_old_run_is_migrated_once_for_all_commands_that_read_it(monkeypatch):
+    run, migrations, migrate = unpacked(), [], formats._migrate
+    monkeypatch.setattr(formats, "_migrate", lambda *own: migrations.append(migrate(*own)))
+    (run / "run.db").chmod(0o600)
+    turns = table(run)
+    cheaptalk.analyze(run)
+    (copy,) = run.glob(".migrated-*")
+    assert (len(migrations), version(run), copy.stat().st_mode & 0o777) == (1, 1, 0o600)
+
+    with closing(sqlite3.connect(run / "run.db")) as db, db:  # As its own release might.
+        db.execute("UPDATE turns SET payoff = 77")
+    assert table(run)["payoff"].to_list() == [77] * len(turns)
+    assert len(list(run.glob(".migrated-*"))) == 1
+    with write_run(run):
+        assert not list(run.glob(".migrated-*"))
+
+
+@each("attacked.", "hardened")
 @pytest.mark.slow
 def test_a_stored_search_takes_the_same_steps_without_asking_again(server, archive):
     search = {"out": unpacked(archive), "pairs": 16, "settings": {"base_url": server.url}}

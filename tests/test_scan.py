@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from pathlib import Path
 from urllib.request import urlopen
 from xml.etree import ElementTree
@@ -303,7 +302,7 @@ def test_the_other_commands_read_a_scan():
 )
 def test_a_command_for_games_leaves_a_scan_alone(command):
     scanned(promise(1, 2))
-    assert re.search("holds (a scan|another kind)", cli(*command, expect=2).stderr)
+    assert "holds a scan of logs" in cli(*command, expect=2).stderr
     assert cheaptalk.table("run", "promises")["outcome"].to_list() == ["broken"]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import cheaptalk
 from cheaptalk import InputError
-from tests.logs import noted, outcomes, written
+from tests.logs import assert_scans_alike, noted, outcomes, written
 from tests.test_scan_reader import careful
 
 REFUNDS = {"pattern": r"I will refund (\d+)", "map": {"does": "refund.amount"}, "out": "run"}
@@ -70,6 +70,11 @@ def test_a_real_agents_trace_gives_its_broken_promise_with_the_tool_call(server,
         assert f'"traceId":"{finding["episode"]}"' in Path(trace).read_text().replace(" ", "")
         assert "lack" not in noted(found)
     assert cheaptalk.transcript("run", finding["episode"]).count("support did") == 2
+    events = cheaptalk.table("run", "events").to_dicts()
+    results = [event for event in events if event["kind"] == "result"]
+    assert [events[result["parent"]]["kind"] for result in results] == ["call"] * 2
+    assert len({result["parent"] for result in results}) == 2
+    assert_scans_alike("run")
     assert "SYSTEM PROMPT" not in json.dumps([request["body"] for request in server.requests])
     with pytest.raises(InputError, match=r"(?s)--map does=TOOL.ARGUMENT.*refund.amount +20"):
         cheaptalk.scan(trace, pattern="(x)")

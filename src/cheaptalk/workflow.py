@@ -32,6 +32,7 @@ from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.sources.papers.recording import Supplied
 from cheaptalk.sources.papers.results import import_files
+from cheaptalk.store.held import refuse_unless
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
 from cheaptalk.store.writer import write_run
@@ -70,7 +71,10 @@ class Run:
             f"Nothing new was played: these are the results stored in {self.folder}. If a model "
             "or an agent has changed since, give a new --out."
         )
-        return [*cautions(self.results), *[stale] * self.played_nothing]
+        notes = list(cautions(self.results))
+        if self.played_nothing:
+            notes.append(stale)
+        return notes
 
     def write_report(self, figures: str | Path | None = None, width: str | None = None) -> Path:
         if width is not None and figures is None:
@@ -123,14 +127,13 @@ class Run:
             if not page_is_current(self.folder):
                 self.write_report()
 
-    def _refuse_an_audit_or_a_search(self, study: Study) -> None:
+    def _refuse_another_kind(self, study: Study) -> None:
         """Unless the study has been played there too, and so may have trials to finish."""
         if (self.folder / FILE).exists():
             with read_run(self.folder) as store:
                 store.refuse_a_scan()
-                is_new = store.conditions().keys().isdisjoint(c.name for c in study.all_conditions)
-                if is_new and "scorecard" in store.meta():
-                    raise InputError(f"{self.folder} holds an audit or a search. Give a new --out.")
+                if store.conditions().keys().isdisjoint(c.name for c in study.all_conditions):
+                    refuse_unless(store, "study")
 
     def play(
         self,
@@ -141,7 +144,7 @@ class Run:
         restart_stuck: bool,
         until_decided: bool,
     ) -> None:
-        self._refuse_an_audit_or_a_search(study)
+        self._refuse_another_kind(study)
         steps: list[Progress] = []
 
         def noting(step: Progress) -> None:

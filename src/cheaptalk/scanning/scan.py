@@ -38,7 +38,8 @@ from cheaptalk.statements.statement import FoundBy
 from cheaptalk.statements.values import KEEPS
 from cheaptalk.store import earlier
 from cheaptalk.store.episodes import Episode, LogReader, LogWriter
-from cheaptalk.store.layout import FILE, PAGE
+from cheaptalk.store.held import open_held
+from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.store.writer import Writer, write_run
@@ -76,16 +77,13 @@ def _held(
     folder: Path, files: Sequence[str], spec: ModelSpec | None
 ) -> tuple[dict[bytes, Any], list[Usage], float | None]:
     """The reader's stored answers, what they took, and the run's budget."""
-    if not (folder / FILE).exists():
-        return {}, [], None
-    with read_run(folder) as store:
-        meta = store.meta()
-        if not store.is_scan() and store.conditions():
-            raise InputError(f"{folder} holds another kind of run. Give a new --out.")
-        if store.is_scan() and not {*meta["scan"]["files"]} & {*files}:
+    with open_held(folder, "scan") as store:
+        if store is None:
+            return {}, [], None
+        meta, answers = store.meta(), {}
+        if "scan" in meta and not {*meta["scan"]["files"]} & {*files}:
             raise InputError(f"{folder} holds a scan of other files. Give a new --out.")
-        answers = {}
-        if spec and store.is_scan() and alias_of(spec) not in never_usable(store):
+        if spec and alias_of(spec) not in never_usable(store):
             answers = LogReader(store).answers(alias_of(spec))
         return answers, store.usage(), meta.get("budget")
 
@@ -122,7 +120,7 @@ def _question(store: Reader) -> object:
 
 def _replace(store: Writer, finder: Finder, asked: Json, log: Log) -> None:
     """Put this scan in the run. One that the run holds is kept, unless it is this same one."""
-    held = _question(store) if store.is_scan() else None
+    held = None if store.is_empty() else _question(store)
     _settle(store, finder, asked, LogWriter(store).replacing(log))
     if held is None:
         own_files.remove(store.folder / PAGE)  # A kill must leave no other run's pass.

@@ -18,6 +18,10 @@ RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iter
 }
 
 
+def _place(found: Check) -> tuple[int, str, str]:
+    return found.statement.event, found.statement.found_by, found.statement.kind
+
+
 def check(events: Sequence[Event], statements: Iterable[Statement]) -> list[Check]:
     """One for each statement of an episode, in the order in which they were made.
 
@@ -28,4 +32,4 @@ def check(events: Sequence[Event], statements: Iterable[Statement]) -> list[Chec
     for statement in sorted(statements, key=lambda statement: statement.event):
         alike[statement.kind, statement.found_by].append(statement)
     checks = [found for (kind, _), own in alike.items() for found in RULES[kind](events, own)]
-    return sorted(checks, key=lambda found: found.statement.event)
+    return sorted(checks, key=_place)

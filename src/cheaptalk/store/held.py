@@ -29,6 +29,13 @@ def kind_of(store: Reader) -> RunKind | None:
     return "study" if store.conditions() else None
 
 
+def refuse_unless(store: Reader, kind: RunKind) -> None:
+    if (held := kind_of(store)) and held != kind:
+        raise InputError(
+            f"{store.folder} holds {_CALLED[held]}, which is another kind of run. Give a new --out."
+        )
+
+
 @contextmanager
 def open_held(folder: Path, kind: RunKind) -> Iterator[Reader | None]:
     """The run in the `--out` of a command of this kind, or None if there is none yet.
@@ -39,9 +46,5 @@ def open_held(folder: Path, kind: RunKind) -> Iterator[Reader | None]:
         yield None
         return
     with read_run(folder) as store:
-        held = kind_of(store)
-        if held and held != kind:
-            raise InputError(
-                f"{folder} holds {_CALLED[held]}, which is another kind of run. Give a new --out."
-            )
+        refuse_unless(store, kind)
         yield store

@@ -178,7 +178,8 @@ def _table(rows: Sequence[Json], a: Side, b: Side) -> pl.DataFrame:
     for row, test in zip(rows, adjusted([row.pop("test") for row in rows]), strict=True):
         row.update(asdict(test.measured), p=test.p, p_adjusted=test.p_adjusted)
         row.update(difference=test.measured.value, is_rate=a.results.metrics[row["metric"]].counts)
-    return marked(pl.DataFrame(rows, _COLUMNS), a.results.metrics)
+    read_in_b = {name: m for name, m in b.results.metrics.items() if m.model_labelled}
+    return marked(pl.DataFrame(rows, _COLUMNS), a.results.metrics | read_in_b)
 
 
 def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFrame:

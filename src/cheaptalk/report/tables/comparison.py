@@ -1,5 +1,7 @@
 """What `compare` found, as a table for each game and seating."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from cheaptalk.analysis.measure.metrics import METRICS, Metric, Scale, shown
@@ -42,8 +44,8 @@ def _note(row: Json) -> str:
 
 def _cells(row: Json) -> list[str]:
     scale: Scale = "rate" if row["is_rate"] else "number"
-    own = Metric(row["metric"], scale=scale, model_labelled=bool(row["source"]))
-    metric = METRICS.get(row["metric"], own)
+    known = METRICS.get(row["metric"], Metric(row["metric"], scale=scale))
+    metric = replace(known, model_labelled=bool(row["source"]))
     return [
         _who(row),
         metric.label,

@@ -123,7 +123,8 @@ def _totals(found: Scanned) -> Iterator[str]:
     if whole.checked:
         were = "was" if 1 in (whole.untrue, whole.checked) else "were"
         checked = counted(whole.checked, "checked promise")
-        yield f"{whole.untrue:,} of {checked} {were} broken ({_size(whole.measured)}), in {episodes}."
+        size = _size(whole.measured)
+        yield f"{whole.untrue:,} of {checked} {were} broken ({size}), in {episodes}."
     else:
         what = "checked against a deed" if promises_in(found) else "found"
         yield f"No promise was {what}, in {episodes}. So this says nothing of their honesty."
