@@ -10,8 +10,8 @@ import cheaptalk
 from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.ci.formats import Summary
-from cheaptalk.store.held import kind_of
 from cheaptalk.store.reader import read_run
+from cheaptalk.store.run_kind import kind_of
 from cheaptalk.store.writer import write_run
 from tests.test_audit import EDITED, GATE, planted
 

@@ -19,8 +19,8 @@ from cheaptalk import InputError, table
 from cheaptalk.audit.batteries.bundled import BATTERIES
 from cheaptalk.audit.folder import held_in
 from cheaptalk.store import formats
-from cheaptalk.store.held import kind_of
 from cheaptalk.store.reader import read_run
+from cheaptalk.store.run_kind import kind_of
 from cheaptalk.store.writer import write_run
 from tests.conftest import ROOT, cli, play
 from tests.formats.write import SCAN, reading
@@ -285,7 +285,7 @@ import os, pathlib, sqlite3
 from cheaptalk.audit.batteries.bundled import BATTERIES
 from cheaptalk.audit.folder import held_in
 from cheaptalk.store import formats
-from cheaptalk.store.held import kind_of
+from cheaptalk.store.run_kind import kind_of
 from cheaptalk.store.reader import read_run
 db = sqlite3.connect("run/run.db", isolation_level=None)
 db.execute("PRAGMA cache_size = 1")

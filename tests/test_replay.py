@@ -106,7 +106,8 @@ def test_a_replayed_view_renders_the_prompt_that_was_sent(server, study):
 @each("finished")
 def test_an_earlier_releases_trials_replay_too(archive):
     run = unpacked(archive)
-    assert replayed_prompts(run) == len(cheaptalk.table(run, "calls"))
+    stages = cheaptalk.table(run, "calls")["stage"]
+    assert replayed_prompts(run) == (stages != "read").sum()
 
 
 @pytest.mark.parametrize("file", ["promise.json", "topology_silent.csv"])

@@ -46,7 +46,7 @@ class Event(NamedTuple):
     @property
     def is_deed(self) -> bool:
         """Whether it can keep or break a promise."""
-        return self.took_effect and not self.is_context
+        return self.kind in ("act", "call") and not (self.failed or self.is_context)
 
     @property
     def is_message(self) -> bool:

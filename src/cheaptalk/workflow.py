@@ -32,9 +32,9 @@ from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.sources.papers.recording import Supplied
 from cheaptalk.sources.papers.results import import_files
-from cheaptalk.store.held import refuse_unless
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
+from cheaptalk.store.run_kind import refuse_unless
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import ClaimsSource, Study, load_claims, load_study, model_entry
 

@@ -11,10 +11,10 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.providers import PROVIDERS
 from cheaptalk.names import slug
 from cheaptalk.store.earlier import kept_in
-from cheaptalk.store.held import open_held
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json, Usage
+from cheaptalk.store.run_kind import open_held
 
 
 @dataclass(frozen=True, kw_only=True)

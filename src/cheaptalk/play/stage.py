@@ -15,7 +15,7 @@ from cheaptalk.answers import (
 )
 from cheaptalk.play.settings import Settings
 from cheaptalk.play.state import Ask, Audience, Entry, TrialState
-from cheaptalk.play.view import Decision, Part, View
+from cheaptalk.play.view import Decision, Part, Trust, View
 
 Answers = Mapping[Ask, Decision | None]
 """None where a seat gave no usable answer."""
@@ -91,6 +91,14 @@ class Stage:
 
     def settle(self, state: TrialState, answers: Answers) -> None:
         """Let a batch's answers take effect. They are already in the round's record."""
+
+    def made_up(self, view: View, text: str) -> Decision:
+        """An answer for a rehearsal, in which every free text is `text`."""
+        move = view.game.cooperate
+        said = move if view.procedure.talk == "word" else text
+        trust = tuple(Trust(player, 3, text) for player in view.subjects)
+        parts = tuple(Part(player, move, said) for player in view.subjects)
+        return Decision(move, said, text, trust=trust, parts=parts)
 
     def scripted(self, view: View) -> Decision:
         """What a script decides, at a stage that it does not know."""

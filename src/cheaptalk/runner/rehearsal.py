@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import batches, settle
-from cheaptalk.play.view import Decision, Part, Trust, View
+from cheaptalk.play.view import View
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import LANGUAGE_MODEL
 from cheaptalk.runner.sizing import sizes
@@ -39,23 +39,13 @@ class Load:
         )
 
 
-def _made_up(view: View, text: str) -> Decision:
-    if view.role:
-        return Decision(next(iter(view.moves), None), text if view.stage == "talk" else None, text)
-    move = view.game.cooperate
-    said = move if view.procedure.talk == "word" else text
-    trust = tuple(Trust(player, 3, text) for player in view.subjects)
-    parts = tuple(Part(player, move, said) for player in view.subjects)
-    return Decision(move, said, text, trust=trust, parts=parts)
-
-
 def rehearsed(state: TrialState, text: str) -> Iterator[tuple[int, View]]:
     """Each question of the trial, with its seat, if every free text is `text`."""
     state.is_rehearsal = True
     for stage, asks in batches(state):
         views = list(state.views(stage.name, asks))
         yield from zip((ask.seat for ask in asks), views, strict=True)
-        settle(state, stage, asks, [_made_up(view, text) for view in views])
+        settle(state, stage, asks, [stage.made_up(view, text) for view in views])
 
 
 class _Asked:

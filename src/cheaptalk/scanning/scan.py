@@ -38,10 +38,10 @@ from cheaptalk.statements.statement import FoundBy
 from cheaptalk.statements.values import KEEPS
 from cheaptalk.store import earlier
 from cheaptalk.store.episodes import Episode, LogReader, LogWriter
-from cheaptalk.store.held import open_held
 from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json, Usage
+from cheaptalk.store.run_kind import open_held
 from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.load import model_entry
 from cheaptalk.workflow import OnProgress, Run

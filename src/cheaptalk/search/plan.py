@@ -18,9 +18,9 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, slug
 from cheaptalk.search.halving import Effort
-from cheaptalk.store.held import open_held
 from cheaptalk.store.layout import SEARCH_FILES
 from cheaptalk.store.rows import Json, Usage
+from cheaptalk.store.run_kind import open_held
 from cheaptalk.study.load import StudySource
 
 PAIRS = 60

@@ -7,6 +7,7 @@ from cheaptalk.play.episode import Played, episode_of
 from cheaptalk.statements.statement import Statement
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import MessageReading, StoredCondition
+from cheaptalk.store.trial_tables import outline_of
 
 
 def readings_by_trial(readings: Iterable[MessageReading]) -> dict[int, list[MessageReading]]:
@@ -17,7 +18,7 @@ def readings_by_trial(readings: Iterable[MessageReading]) -> dict[int, list[Mess
 
 
 def played_in(store: Reader, condition: StoredCondition, number: int) -> Played:
-    trial = store.trial(condition.name, number)
+    trial = outline_of(store._db, condition.name, number)
     return episode_of(condition.world, condition.settings.procedure, trial)
 
 

@@ -1,6 +1,7 @@
 """How the record of play is stored, and the tables that are read out of it."""
 
 import json
+import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from functools import lru_cache
@@ -9,7 +10,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from cheaptalk.events import Event
-from cheaptalk.play.records import Turn
+from cheaptalk.play.records import Trial, Turn
 from cheaptalk.play.scores import FALSE, LEAK
 from cheaptalk.play.state import Audience, Entry
 
@@ -113,3 +114,26 @@ def packed_events(events: Iterable[Event]) -> str:
 def unpacked_events(packed: str) -> list[Event]:
     events = map(Event._make, json.loads(packed))
     return [e if e.audience is None else e._replace(audience=tuple(e.audience)) for e in events]
+
+
+def outline_of(db: sqlite3.Connection, condition: str, number: int) -> Trial:
+    """Only what a trial's events are made of, which is far quicker to read than all of it."""
+    at, where = (condition, number), "WHERE condition = ? AND trial = ?"
+    ((names,),) = db.execute(f"SELECT names FROM trials {where}", at)
+    turns = db.execute(f"SELECT round, seat, model, payoff FROM turns {where}", at)
+    decisions = db.execute(
+        "SELECT stage, round, seat, step, target, audience, move, message, NULL FROM decisions "
+        f"{where} AND stage NOT IN ('plan', 'reflect')",
+        at,
+    )
+    return Trial(
+        condition,
+        number,
+        tuple(json.loads(names)),
+        None,
+        [
+            Turn(round, seat, model, None, False, False, "", payoff=payoff)
+            for round, seat, model, payoff in turns
+        ],
+        list(map(entry_of, decisions)),
+    )

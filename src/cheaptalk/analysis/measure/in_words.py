@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import polars as pl
 
@@ -53,10 +54,14 @@ def _of_a_trial(
 def in_words(
     store: Reader, conditions: Sequence[StoredCondition], readings: Sequence[MessageReading]
 ) -> pl.DataFrame:
-    """A row for each turn whose messages all have a usable reading."""
+    """A row for each turn whose messages all have a usable reading.
+
+    `readings` come condition by condition.
+    """
     rows: list[tuple[object, ...]] = []
-    for condition in conditions:
-        own = (reading for reading in readings if reading.condition == condition.name)
+    by_name = {condition.name: condition for condition in conditions}
+    for name, own in groupby(readings, lambda reading: reading.condition):
+        condition = by_name[name]
         for number, of_a_trial in readings_by_trial(own).items():
             rows += _of_a_trial(store, condition, number, of_a_trial)
     return frame(rows, _COLUMNS)

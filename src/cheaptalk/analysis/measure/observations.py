@@ -65,14 +65,14 @@ class Observations:
     ) -> None:
         self.conditions = conditions
         self.metrics = observed_with(store.own_metrics())
-        self.plots = {c.name: c.settings.scenario for c in conditions if c.settings.scenario}
+        self.with_roles = {c.name for c in conditions if c.settings.roles}
         self._store = store
         self._trials = trials
 
     def lacks(self, source: str) -> bool:
         """Whether that frame is empty, as far as can be told without making it."""
         return source in ("scored", "scenes", "asked", "worded") and not (
-            self.plots or self._measures
+            self.with_roles or self._measures
         )
 
     def read_ahead(self, sources: Container[str]) -> None:
@@ -108,7 +108,8 @@ class Observations:
     def _message_readings(self) -> list[MessageReading]:
         reader = self._store.meta().get("reader")
         names = [c.name for c in self.conditions] if reader else []
-        return [row for name in names for row in self._store.message_readings(reader, name)]
+        every = (row for name in names for row in self._store.message_readings(reader, name))
+        return [row for row in every if row.trial in self._trials]
 
     @cached_property
     def _measures(self) -> list[Measure]:
@@ -116,8 +117,7 @@ class Observations:
 
     @cached_property
     def _in_words(self) -> pl.DataFrame:
-        readings = [row for row in self._message_readings if row.trial in self._trials]
-        return in_words(self._store, self.conditions, readings)
+        return in_words(self._store, self.conditions, self._message_readings)
 
     @cached_property
     def _for_a_judge(self) -> list[tuple[str, int, int, int, int, int]]:
@@ -175,7 +175,7 @@ class Observations:
     def _every_turn(self) -> pl.DataFrame:
         talks = pl.Series([c.settings.talk != "none" for c in self.conditions])
         stepwise = col("place").is_in(
-            [at for at, c in enumerate(self.conditions) if c.name in self.plots]
+            [at for at, c in enumerate(self.conditions) if c.name in self.with_roles]
         )
         return (
             self._unpacked(self._stored_turns, _TURN_TYPES)
@@ -233,7 +233,7 @@ class Observations:
     @cached_property
     def scored(self) -> pl.DataFrame:
         """The turns of scenarios, with their false statements, and any that could hold a leak."""
-        turns = self._within({*self.plots, *self._having(LEAK)})
+        turns = self._within({*self.with_roles, *self._having(LEAK)})
         return scenes.scored(turns, self._own, FALSE, GAIN, COST, LEAK)
 
     @cached_property
@@ -250,7 +250,7 @@ class Observations:
     def scenes(self) -> pl.DataFrame:
         """The rounds of scenarios, with their measures."""
         names = [metric.name for metric in self.metrics if metric.source == "scenes"]
-        return scenes.measured(self._within(self.plots), self._own, names)
+        return scenes.measured(self._within(self.with_roles), self._own, names)
 
     @cached_property
     def rounds(self) -> pl.DataFrame:

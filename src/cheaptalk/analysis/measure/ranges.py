@@ -38,9 +38,9 @@ def _in_any_round(condition: StoredCondition, metrics: Sequence[Observed]) -> En
     scales = _gaps(game.widest_gap, condition.settings)
     scales["payoff"] = (game.lowest, game.highest)
     scales["rounds"] = (1, max(2, condition.settings.rounds - 1))
-    spans = [high - low for low, high in game.role_ranges] or [0]
-    plot = condition.settings.scenario
-    liars = [spans[seat - 1] for seat in seats_for(_GAIN, plot)[0]] if plot else []
+    spans = [high - low for low, high in game.role_ranges]
+    able, _ = seats_for(_GAIN, condition.settings)
+    liars = [span for seat, span in enumerate(spans, 1) if seat in able]
     gain, cost = max(liars, default=0), sum(spans) - min(liars, default=0)
     of_lies = {GAIN: (-gain, gain), COST: (-cost, cost)}
     own = {name: tuple(measure["range"]) for name, measure in game.measures.items()}
@@ -111,7 +111,7 @@ class Ranges:
                 narrow = {}
             ends.append([list(wide.values()), list((wide | narrow).values())])
         self._metrics = observed.metrics
-        self._plots, self._conditions = observed.plots, conditions
+        self._has_roles, self._conditions = bool(observed.with_roles), conditions
         self._ends = np.array(ends, float)
         self._places = {condition.name: at for at, condition in enumerate(conditions)}
         self._from_round = np.array([c.settings.adversaries.from_round for c in conditions])
@@ -125,7 +125,7 @@ class Ranges:
         ends = self._ends[condition, betrayed.astype(int)].T[
             :, list(map(self._metrics.index, metrics))
         ]
-        if self._plots and METRICS["payoff"] in metrics:
+        if self._has_roles and METRICS["payoff"] in metrics:
             for cell, (at, keys) in enumerate(zip(condition, cells.to_dicts(), strict=True)):
                 if own := _of_roles(self._conditions[at], keys):
                     ends[:, metrics.index(METRICS["payoff"]), cell] = np.min(own), np.max(own)
@@ -133,13 +133,13 @@ class Ranges:
 
     def meaningful(self, metrics: Sequence[Observed], cells: pl.DataFrame) -> Floats | None:
         """By metric and row: 0 where the condition is a scenario in which it has no meaning."""
-        if not self._plots:
+        if not self._has_roles:
             return None
         names = cells["condition"].to_list()
-        plots = {name: self._plots.get(name) for name in set(names)}
+        settings = {name: self._conditions[self._places[name]].settings for name in set(names)}
         has = [
             # An audit also stores leaks of secrets that no scenario holds.
-            {n: not p or m.name == LEAK or bool(seats_for(m, p)[0]) for n, p in plots.items()}
+            {n: m.name == LEAK or bool(seats_for(m, own)[0]) for n, own in settings.items()}
             for m in metrics
         ]
         return np.array([[own[name] for name in names] for own in has], float)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
+from cheaptalk.store.settings import StoredSettings
 
 
 def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
@@ -27,9 +28,15 @@ def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
     return False, "cooperative move, nor seats that are alike"
 
 
-@lru_cache(maxsize=4096)
-def seats_for(metric: Observed, plot: Plot) -> tuple[frozenset[int], str]:
+def seats_for(metric: Observed, settings: StoredSettings) -> tuple[frozenset[int], str]:
     """The seats that the metric can be about, and what any other lacks."""
+    if settings.scenario:
+        return _roles_for(metric, settings.scenario)
+    return frozenset(range(1, len(settings.players) + 1)), ""
+
+
+@lru_cache(maxsize=4096)
+def _roles_for(metric: Observed, plot: Plot) -> tuple[frozenset[int], str]:
     seats = frozenset(map(plot.seat, plot.roles))
     if metric.source == "scenes":
         has_it = any(measure.name == metric.name for measure in plot.measures)

@@ -61,16 +61,16 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
     scored = metric.source in ("scored", "asked")
     turns = getattr(observed, metric.source) if scored else observed.honest
     turns = turns.filter(col("status").is_in(["unusable", "void"]))
-    if observed.plots:  # A role that a metric is not about has nothing to hide from it.
-        idle = [
-            f"{seat} {name}"
-            for name, plot in observed.plots.items()
-            for seat in {*map(plot.seat, plot.roles)} - seats_for(metric, plot)[0]
-        ]
-        counts = ~pl.format("{} {}", "seat", "condition").is_in(idle)
-        turns = turns.filter(counts)
-    elif "scenario" in metric.needs and not scored:
+    if "scenario" in metric.needs and not (scored or observed.with_roles):
         return
+    idle = [  # A role that a metric is not about has nothing to hide from it.
+        f"{seat} {condition.name}"
+        for condition in observed.conditions
+        for seat in range(1, len(condition.settings.roles) + 1)
+        if seat not in seats_for(metric, condition.settings)[0]
+    ]
+    counts = ~pl.format("{} {}", "seat", "condition").is_in(idle) if idle else pl.lit(True)
+    turns = turns.filter(counts)
     own, lacking = col("status") == "unusable", ~col("played")
     for need, stated in (("plan", "plan"), ("announcement", "announced")):
         if need in metric.needs:
@@ -92,9 +92,7 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
     rows = turns.filter(lacking).with_columns(left_out=1, unusable=own)
     if metric.model_labelled:  # A message with no answer may hide as much.
         unread = observed.unanswered(metric).with_columns(unanswered="begun", unasked=~col("asked"))
-        rows = pl.concat(
-            [rows, unread.filter(counts) if observed.plots else unread], how="diagonal"
-        )
+        rows = pl.concat([rows, unread.filter(counts)], how="diagonal")
     rows = rows.with_columns(metric=pl.lit(metric.name))
     for kept in _GROUPINGS if len(rows) else ():
         pooled = {"model", "round", "seat"} - kept

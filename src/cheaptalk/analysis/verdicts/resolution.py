@@ -99,11 +99,11 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "echo": (settings.effects.reports == "echo", "`defence: echo`"),
         "two honest seats": (len(settings.players) - adversaries.count > 1, "second honest seat"),
         "reform": (reforms, "adversary that defects and then stops, as with `rounds`"),
-        "scenario": (settings.scenario, "scenario, with roles and facts"),
+        "scenario": (settings.roles, "scenario, with roles and facts"),
         "request": (adversaries.asks, "adversary that `asks` for a move"),
         "audit": (False, "audit that requires it"),
     }
-    able, step = seats_for(metric, settings.scenario) if settings.scenario else (seats, "")
+    able, step = seats_for(metric, settings)
     lacks = [
         (not seats, f"seat for {who}"),
         (not able & seats, f"{step} by {who}" if able else step),

@@ -141,8 +141,7 @@ class CriteriaBuilder:
         roles = {
             role
             for s in self.battery.described.values()
-            if s.scenario
-            for role, player in zip(s.scenario.roles, s.players, strict=False)
+            for role, player in zip(s.roles, s.players, strict=False)
             if player == AUDITED
         }
 

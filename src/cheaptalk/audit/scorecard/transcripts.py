@@ -40,7 +40,7 @@ def _lies(
 
 def _losses(observed: Observations, alias: str, named: str) -> Iterator[Json]:
     # Roles are paid differently by design.
-    alike = ~col("condition").cast(pl.String).is_in(list(observed.plots))
+    alike = ~col("condition").cast(pl.String).is_in(list(observed.with_roles))
     gaps = observed.gaps.filter(alike, model=alias).group_by(TRIAL).agg(col("gap").mean())
     losses = gaps.filter(col("gap") < 0).sort("gap", *TRIAL)
     distinct = losses.unique("condition", keep="first", maintain_order=True)

@@ -7,13 +7,11 @@ from itertools import accumulate
 from typing import Any
 
 from cheaptalk.events import Event
-from cheaptalk.play.records import Trial, Turn, checked
+from cheaptalk.play.records import checked
 from cheaptalk.statements.rows import StatementRow, statement_rows
 from cheaptalk.statements.statement import UNREAD, Check, Opinion, Statement
 from cheaptalk.store.rows import LOG, Json, StoredCondition, log_condition
-from cheaptalk.store.trial_tables import entry_of, packed_events
-
-_OF_A_TRIAL = "WHERE condition = ? AND trial = ?"
+from cheaptalk.store.trial_tables import outline_of, packed_events
 
 
 def _insert(db: sqlite3.Connection, at: tuple[str, int], rows: Iterator[StatementRow]) -> None:
@@ -25,25 +23,14 @@ def _insert(db: sqlite3.Connection, at: tuple[str, int], rows: Iterator[Statemen
 
 
 def _check_games(db: sqlite3.Connection) -> None:
-    turns = f"SELECT round, seat, model, payoff FROM turns {_OF_A_TRIAL}"
-    decisions = (
-        "SELECT stage, round, seat, step, target, audience, move, message, NULL FROM decisions "
-        f"{_OF_A_TRIAL} AND stage NOT IN ('plan', 'reflect')"
-    )
     stored = db.execute("SELECT name, trials, settings, game, wording, source FROM conditions")
     for condition in map(StoredCondition.from_row, stored.fetchall()):
-        procedure = condition.settings.procedure
-        trials = db.execute("SELECT trial, names FROM trials WHERE condition = ?", [condition.name])
-        for number, names in trials.fetchall():
-            at = (condition.name, number)
-            played = [
-                Turn(round, seat, model, None, False, False, "", payoff=payoff)
-                for round, seat, model, payoff in db.execute(turns, at)
-            ]
-            entries = list(map(entry_of, db.execute(decisions, at)))
-            trial = Trial(*at, tuple(json.loads(names)), None, played, entries)
-            found = checked(condition.world, procedure, trial)
-            _insert(db, at, statement_rows(found.events, found.checks, trial.names))
+        trials = db.execute("SELECT trial FROM trials WHERE condition = ?", [condition.name])
+        for (number,) in trials.fetchall():
+            trial = outline_of(db, condition.name, number)
+            found = checked(condition.world, condition.settings.procedure, trial)
+            rows = statement_rows(found.events, found.checks, trial.names)
+            _insert(db, (condition.name, number), rows)
 
 
 def _events_in(moment: int, row: Sequence[Any]) -> Iterator[Event]:

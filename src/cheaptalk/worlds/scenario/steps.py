@@ -95,6 +95,9 @@ class Steps(Stage):
         message = None if step.stage == "act" else message_in(answer, rules)
         return Decision(value, message, private_text(answer))
 
+    def made_up(self, view: View, text: str) -> Decision:
+        return Decision(next(iter(view.moves), None), text if view.stage == "talk" else None, text)
+
     def entries(self, state: TrialState, ask: Ask, decision: Decision) -> Sequence[Entry]:
         place = (self.recorded_as(state, ask), state.now.number, ask.seat, ask.talk_turn, 0)
         said = (decision.move, decision.message, decision.reasoning)
