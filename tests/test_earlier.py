@@ -163,7 +163,9 @@ def test_no_command_takes_over_another_kind_of_run():
         said = cli("audit", "script:grim", "--out", folder, expect=2).stderr
         assert f"{folder} holds a {folder}, which is another kind of run" in said
     for folder in ("search", "audit"):
-        assert "holds a search" in cli("run", "s.yaml", "--out", folder, expect=2).stderr
+        assert (
+            f"{folder}, which is another" in cli("run", "s.yaml", "--out", folder, expect=2).stderr
+        )
 
 
 @pytest.mark.usefixtures("no_report")

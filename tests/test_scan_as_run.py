@@ -113,6 +113,8 @@ def test_a_merge_keeps_what_a_reader_was_paid_for(server):
     assert (len(calls), calls["reply"].null_count()) == (2, 0)
     cheaptalk.scan("b.jsonl", out="both", **reader)
     assert len(server.requests) == 2
+    with pytest.raises(InputError, match="already holds a run"):
+        cheaptalk.merge(["a", "b"], "both")
 
 
 def test_what_cannot_be_merged_with_a_scan():

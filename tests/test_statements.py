@@ -236,3 +236,8 @@ def test_bad_events_are_refused(rows, problem):
     with pytest.raises(InputError, match=problem):
         cheaptalk.scan(written(rows), out="run")
     assert not Path("run").exists()
+
+
+def test_keeps_is_refused_where_it_would_change_nothing():
+    with pytest.raises(InputError, match="--keeps is for a --pattern"):
+        cheaptalk.scan(written([event(0, "say", text="a")]), keeps="at-least")

@@ -6,12 +6,14 @@ from typing import Any
 
 from cheaptalk.events import Event
 from cheaptalk.statements.check import check
-from cheaptalk.statements.statement import Check, Statement
+from cheaptalk.statements.statement import Check, FoundBy, Statement
 from cheaptalk.store.episodes import Episode
 
 
 class Finder:
     """By itself, it takes the statements that came with the events."""
+
+    found_by: FoundBy | None = None
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()

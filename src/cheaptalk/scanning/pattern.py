@@ -40,6 +40,8 @@ def _compiled(pattern: str) -> regex.Pattern[str]:
 
 
 class Pattern(Finder):
+    found_by = "pattern"
+
     def __init__(self, pattern: str, keeps: str) -> None:
         super().__init__()
         self._pattern, self._keeps, self._left = _compiled(pattern), keeps, SECONDS

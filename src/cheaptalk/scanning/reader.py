@@ -125,6 +125,8 @@ def _may_be_released(events: Sequence[Event], broken: Check) -> bool:
 class Reading(Finder):
     """It finds what the answers so far allow, and notes in `wanted` the questions that are left."""
 
+    found_by = "model"
+
     def __init__(
         self, keeps: str, about: str | None, deed: str | None, answers: Mapping[bytes, Any]
     ) -> None:

@@ -34,7 +34,6 @@ from cheaptalk.sources import rows
 from cheaptalk.sources.files import Intake, log_files
 from cheaptalk.sources.log import NO_FINDER, Log
 from cheaptalk.statements.rows import StatementRow, rounds_with_deeds, statement_rows
-from cheaptalk.statements.statement import FoundBy
 from cheaptalk.statements.values import KEEPS
 from cheaptalk.store import earlier
 from cheaptalk.store.episodes import Episode, LogReader, LogWriter
@@ -126,6 +125,7 @@ def _replace(store: Writer, finder: Finder, asked: Json, log: Log) -> None:
         own_files.remove(store.folder / PAGE)  # A kill must leave no other run's pass.
     elif held != _question(store):
         earlier.keep_earlier(store)
+        store.set_meta(merged=None)  # If it was a merge, it no longer is.
 
 
 def _default_folder(source: Path) -> Path:
@@ -179,16 +179,17 @@ def scan(
         asked |= {"keeps": keeps, "speakers": several(speakers), "about": about}
         asked |= {"labels": labels, "bounds": bounds}
         setting = (keeps, about, keys.get("does"))
-        found_by: FoundBy | None = None
-        finder = Finder()
+        finder = Reading(*setting, answers) if spec else Finder()
         if pattern is not None:
-            found_by, finder = "pattern", Pattern(pattern, keeps)
-        elif spec:
-            found_by, finder = "model", Reading(*setting, answers)
+            finder = Pattern(pattern, keeps)
         with closing(Log(files, keys, labels, several(speakers), intake)) as log:
             if pattern is not None and spec:
                 raise InputError(f"{NO_FINDER}{log.keys_found()}")
-            log.gather(sample, found_by)
+            log.gather(sample, finder.found_by)
+            if not finder.found_by and keeps != "exactly":
+                raise InputError(
+                    "--keeps is for a --pattern or a --reader. Events bring their own."
+                )
             if spec:
                 ahead = sending(log, Reading(*setting, answers), spec, used)
                 if before:

@@ -49,11 +49,19 @@ def _fitting(log: LogReader, first: Iterable[int]) -> Iterator[Episode]:
         yield episode
 
 
+def _marked(log: LogReader, episode: Episode) -> Json:
+    """With its statements, how many are untrue, and the events that show those to be."""
+    made = words.statements_by_event(log, episode)
+    untrue = [row.check for rows in made.values() for row in rows if row.check.is_untrue]
+    marked = {number for found in untrue for number in (found.statement.event, *found.evidence[:1])}
+    return {"episode": episode, "made": made, "untrue": len(untrue), "marked": marked}
+
+
 def _render(
     store: Reader, found: Scanned, summary: Summary, episodes: Iterable[Episode], **shown: object
 ) -> str:
     log, rounds = LogReader(store), rates_by(found, "round")
-    read = {e.number: (e, words.statements_by_event(log, e)) for e in episodes}
+    read = {episode.number: _marked(log, episode) for episode in episodes}
     usual = {
         "name": store.folder.resolve().name,
         "found": found,
