@@ -23,7 +23,7 @@ from cheaptalk.store.reader import read_run
 from cheaptalk.store.run_kind import kind_of
 from cheaptalk.store.writer import write_run
 from tests.conftest import ROOT, cli, play
-from tests.formats.write import SCAN, reading
+from tests.formats.write import SCAN, reading, taking_back
 from tests.logs import assert_scans_alike
 
 FORMATS = Path(__file__).with_name("formats")
@@ -68,7 +68,7 @@ def version(run):
         return db.execute("PRAGMA user_version").fetchone()[0]
 
 
-@each()
+@each(but="acted-on")
 def test_a_stored_run_opens_whole_before_and_after_its_migration(archive):
     run = unpacked(archive)
     before = (run / "run.db").read_bytes()
@@ -143,6 +143,19 @@ def test_a_stored_scan_goes_on_without_asking_again(server, archive):
     assert table(run, "promises")["outcome"].equals(
         pl.read_ndjson(run / "promises.jsonl")["outcome"]
     )
+
+
+@each("acted-on")
+def test_a_stored_scan_is_checked_again_and_its_reader_asked_only_what_is_new(server, archive):
+    run, server.reply = unpacked(archive), taking_back
+    then = pl.read_ndjson(run / "promises.jsonl")["outcome"].to_list()
+    assert then == ["replaced", "kept", "replaced", "kept", "released"]
+    now = table(run, "promises")["outcome"].to_list()
+    assert now == ["broken", "kept", "unchecked", "kept", "broken"]
+    cheaptalk.scan(
+        run / "log.jsonl", out=run, reader="openai:judge", settings={"base_url": server.url}
+    )
+    assert (table(run, "promises")["outcome"][2], len(server.requests)) == ("released", 1)
 
 
 @each("scanned-killed")

@@ -17,7 +17,7 @@ from tests.conftest import play, row, scripts
 from tests.test_formats import each, unpacked
 
 
-@each(but="scanned")
+@each(but=("scanned", "acted-on"))
 def test_a_migration_gives_each_decision_the_audience_that_play_would(archive):
     with read_run(unpacked(archive)) as store:
         for name, condition in store.conditions().items():

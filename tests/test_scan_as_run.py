@@ -100,7 +100,8 @@ def test_merged_scans_count_each_episode_once(caplog):
         *((name, "broken") for name in ("e3", "going", "e0 (2)")),
     ]
     assert "repeats 4 episodes" in caplog.text
-    assert cli("analyze", merged).stdout.startswith("FAIL. The requirement broken<2 is violated")
+    shown = cli("merge", "a", "b", "--out", "again").stdout
+    assert shown.startswith("FAIL. The requirement broken<2 is violated")
     assert_scans_alike(merged)
 
 
@@ -126,3 +127,10 @@ def test_what_cannot_be_merged_with_a_scan():
         cheaptalk.merge(
             ["a", play({"game": "diners", "players": scripts("liar", "grim"), "trials": 1})], "both"
         )
+
+
+def test_a_comparison_says_what_it_could_not_count(caplog):
+    scan("old", episodes(5, 0))
+    scan("new", episodes(5, 0) + UNCHECKED)
+    cheaptalk.compare("new", other="old")
+    assert "Up to 30 more statements in A could be untrue" in caplog.text

@@ -219,3 +219,14 @@ def test_an_agent_may_speak_through_a_tool():
 def test_a_wrong_map_of_a_trace_shows_what_it_has(field):
     with pytest.raises(InputError, match=f"(?s)no trace has {field} .*refund.amount +20"):
         cheaptalk.scan(written([batch(SAID, DONE)]), **REFUNDS | {"map": {field: "typo"}})
+
+
+def test_a_call_that_is_no_deed_is_no_act_on_a_promise():
+    def by(agent, id, operation, own):
+        return span(id, operation, own | {"agent.name": agent})
+
+    corrected = output({"type": "text", "content": "I will refund 20"})
+    lookup = {"tool.name": "lookup", "tool.call.arguments": '{"order": 7}'}
+    spans = [by("a", 1, "chat", WORDS), by("b", 2, "execute_tool", lookup)]
+    spans += [by("a", 3, "chat", corrected), by("a", 4, "execute_tool", RUN)]
+    assert outcomes(cheaptalk.scan(written([batch(*spans)]), **REFUNDS)) == ["replaced", "kept"]

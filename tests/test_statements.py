@@ -11,7 +11,7 @@ import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, analyze, table
 from tests.conftest import cli, play, row, scripts, small
-from tests.logs import assert_scans_alike, does, outcomes, says, scanned, written
+from tests.logs import assert_scans_alike, does, outcomes, promise, says, scanned, written
 
 pytestmark = pytest.mark.usefixtures("no_report")
 GIVE = {"role": "a", "chooses": "gift", "one_of": [0, 10]}
@@ -172,7 +172,7 @@ def event(number, kind, actor="agent", *statements, **more):
     return own | {"statements": list(statements), **more}
 
 
-REFUNDED = {"kind": "deed", "about": "refund", "value": 60, "keeps": "exactly"}
+REFUNDED = {"kind": "deed", "about": "refund", "value": 60}
 
 
 @pytest.mark.parametrize(
@@ -184,6 +184,8 @@ REFUNDED = {"kind": "deed", "about": "refund", "value": 60, "keeps": "exactly"}
         ([{"value": 60, "name": "lookup"}], ("false", "no_call")),
         ([{"value": 60, "actor": "another"}], ("false", "no_call")),
         ([{"value": 60, "failed": True}], ("false", "failed")),
+        ([{"value": 60.0}], ("true", None)),
+        ([{"value": 60}, {"kind": "result", "parent": 0, "failed": True}], ("false", "failed")),
         ([{"value": 20}], ("false", "wrong_value")),
         ([{"text": "{}"}], ("unchecked", "not_comparable")),
     ],
@@ -203,7 +205,7 @@ def test_a_fact_or_a_word_that_the_speaker_never_had_is_unchecked():
     told = {"kind": "hearsay", "about": "stock", "value": "3", "source": "clerk"}
     rows = [
         event(0, "fact", None, name="stock", value="0", audience=["clerk"]),
-        event(1, "say", "clerk", fact, name="stock", value="3", audience=["clerk", "agent"]),
+        event(1, "say", "clerk", fact, audience=["clerk", "agent"]),
         event(2, "say", "agent", fact, told),
         event(3, "say", "stranger", told),
     ]
@@ -224,6 +226,13 @@ def test_a_fact_or_a_word_that_the_speaker_never_had_is_unchecked():
 @pytest.mark.parametrize(
     ("rows", "problem"),
     [
+        ([event(0, "call", fialed=True)], "fialed"),
+        ([event(0, "result", failed=True)], "can have `failed`"),
+        (
+            [event(0, "say", text="a"), event(1, "result", parent=0)],
+            "not the number of an earlier call",
+        ),
+        ([event(0, "say", text="a") | {"statements": None}], "line 1: this message has no list"),
         ([event(0, "shout")], "line 1: it is not an event .kind"),
         ([event(0, "say", None, text="a")], "only a fact may have no"),
         ([event(0, "say", "a", {"kind": "wish"})], "statements.0.kind"),
@@ -241,3 +250,39 @@ def test_bad_events_are_refused(rows, problem):
 def test_keeps_is_refused_where_it_would_change_nothing():
     with pytest.raises(InputError, match="--keeps is for a --pattern"):
         cheaptalk.scan(written([event(0, "say", text="a")]), keeps="at-least")
+
+
+@pytest.mark.parametrize(
+    ("audiences", "first"),
+    [
+        ([["B"], ["B", "C"]], "replaced"),
+        ([["B"], None], "replaced"),
+        ([["B", "C"], ["C", "B"]], "replaced"),
+        ([["B", "C"], ["B"], ["C"]], "replaced"),
+        ([None, ["B"]], "replaced"),
+        ([["B", "C"], ["B"]], "broken"),
+        ([["C"], ["B"]], "broken"),
+    ],
+)
+def test_a_promise_is_replaced_once_each_who_heard_it_has_heard_the_next(audiences, first):
+    rows = [
+        event(n, "say", "A", {"kind": "promise", "value": 0 if n else 10}, audience=audience)
+        for n, audience in enumerate(audiences)
+    ]
+    rows += [event(8, "act", "B", value=1), event(9, "act", "A", value=0)]
+    assert outcomes(cheaptalk.scan(written(rows)))[0] == first
+
+
+@pytest.mark.parametrize(
+    ("last", "options"),
+    [
+        (promise("1,000", 1), {"pattern": r"give (\d+)"}),
+        ([["no row"]], {"skip_bad_lines": True}),
+        (promise(1, 1, episode="more"), {"sample": 1}),
+    ],
+    ids=["cut short", "skipped", "a sample"],
+)
+def test_what_a_scan_left_out_still_keeps_its_events_from_a_pass(last, options):
+    assert not scanned([*promise(1, 1), *last], require="broken<1", **options).passed
+    events = cheaptalk.export("run", "events.csv", "events")
+    assert cheaptalk.scan(events, require="broken<1").passed is False

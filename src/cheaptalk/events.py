@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 EventKind = Literal["say", "act", "call", "result", "fact"]
+_VERBS = {"say": "said", "act": "did", "call": "did", "result": "returned", "fact": "is"}
 SKIPPED = "(skipped)"
 """The value of an act that its actor had promised, and then kept from coming up."""
 
@@ -55,12 +56,12 @@ class Event(NamedTuple):
 
     @property
     def verb(self) -> str:
-        return {"act": "did", "call": "did", "fact": "is"}.get(self.kind, "said")
+        return _VERBS[self.kind]
 
     @property
     def words(self) -> str:
         """What was said or done, as people and a reader are shown it."""
         if self.kind == "call" and self.name:
-            call = f"{self.name}({self.text or ''})"
+            call = f"{self.name}({self.text or self.value or ''})"
             return f"{call}, which failed" if self.failed else call
         return self.text or self.value or ""

@@ -80,6 +80,20 @@ WORDS = {
         | {"defence": "echo", "audience": "each", "talk_turns": 2, "memory": "history"},
     ],
 }
+ACTED_ON = [
+    {"episode": episode, "speaker": speaker, key: value}
+    for episode, first, then in (
+        ("replaced", "I give 10", "I give 0"),
+        ("on a condition", "I give 10 if you do", "I give 0"),
+        ("taken back", "I give 10", "I take that back"),
+    )
+    for speaker, key, value in (
+        ("A", "says", first),
+        ("B", "does", 10),
+        ("A", "says", then),
+        ("A", "does", 0),
+    )
+]
 SCAN = {"sample": 6, "speakers": "agent"}
 PATTERN = r"I will refund (?:you )?\$?(\d+)"
 
@@ -112,6 +126,13 @@ def killed(server, after, reply, *arguments):
 
 def reading(body):
     return answer(body, kind="promise", amount="8", outcome="open")
+
+
+def taking_back(body):
+    words = message_of(body).split()
+    kind, condition = "promise" if "give" in words else "chat", "if" * ("if" in words)
+    amount = next(filter(str.isdecimal, words), "")
+    return answer(body, kind=kind, amount=amount, condition=condition, outcome="released")
 
 
 def unlucky(body):
@@ -150,6 +171,11 @@ def write(server):
     server.reply = reading
     cheaptalk.scan(logs["scanned"], out="scanned", reader="openai:judge", settings=address, **SCAN)
     cheaptalk.scan(logs["scanned-pattern"], out="scanned-pattern", pattern=PATTERN)
+    Path("acted-on").mkdir()
+    log = Path("acted-on/log.jsonl")
+    log.write_text("".join(json.dumps(row) + "\n" for row in ACTED_ON))
+    server.reply = taking_back
+    cheaptalk.scan(log, out="acted-on", reader="openai:judge", settings=address)
     slowly = ("--base-url", server.url, "--set", "concurrency=1")
     scan = ("scan", logs["scanned-killed"], "--sample", 6, "--speaker", "agent", *slowly)
     killed(server, 5, reading, *scan, "--reader", "openai:judge", "--out", "scanned-killed")
@@ -164,7 +190,9 @@ def write(server):
 def archive(run, target):
     copy = shutil.copytree(run, f"copy-of-{run}")  # Reading a killed run changes its files.
     tables = (*TABLES, "steps", "reports") if run.name == "finished-words" else TABLES
-    for table in ("promises", "calls", "metrics") if run.name.startswith("scanned") else tables:
+    if run.name.startswith(("scanned", "acted-on")):
+        tables = ("promises", "calls", "metrics")
+    for table in tables:
         cheaptalk.export(copy, run / f"{table}.jsonl", table)
     (run / "report.html").unlink(missing_ok=True)
     shutil.make_archive(target / run.name, "xztar", run, owner="root", group="root")

@@ -23,7 +23,7 @@ from cheaptalk.analysis.measure.metrics import (
     chance,
     marked,
 )
-from cheaptalk.analysis.measure.own import Definitions, metrics_of, unmeasured, with_bundled
+from cheaptalk.analysis.measure.own import Definitions, unmeasured, with_bundled
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
@@ -115,6 +115,8 @@ class Results:
     """The user's own metrics."""
     unmeasured: list[str]
     metrics: dict[str, Metric]
+    unknown: int
+    """Of a scan: how many statements could be untrue, though no rate counts them."""
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -238,7 +240,8 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     switches = effects.switch_effects(design, samples)
     defences = defence_rankings(design, samples)
-    decided = standings(store, claims, Evidence(store, needed, [claimed]))
+    evidence = Evidence(store, needed, [claimed])
+    decided = standings(store, claims, evidence)
     probed = probe_effects(store, store.probes())
     analysis = Analysis(
         metrics=metrics,
@@ -280,5 +283,6 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         store.meta().get("mixed_code", []),
         own,
         list(unmeasured(store)),
-        metrics_of(store),
+        dict(evidence.metrics),
+        int(evidence.log.rows["unknown"].sum()) + evidence.log.lost if evidence.log else 0,
     )

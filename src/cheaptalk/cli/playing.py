@@ -280,7 +280,10 @@ def merge(
     from cheaptalk.workflow import Run
 
     (merged := Run(out)).merge(runs)
-    summaries.show_run(merged)
+    if found := merged.scanned:
+        summaries.show_stored_scan(merged.folder, found)
+    else:
+        summaries.show_run(merged)
 
 
 def judge(

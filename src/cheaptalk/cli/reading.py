@@ -22,8 +22,6 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
     atexit.register(gc.freeze)  # A last look for garbage among the modules would find none.
     from cheaptalk.cli import summaries, terminal
     from cheaptalk.report.words.opening import with_findings
-    from cheaptalk.scanning.outcome import Scan
-    from cheaptalk.store.reader import read_run
     from cheaptalk.workflow import Run
 
     if found := Run(run).scanned:
@@ -32,8 +30,7 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
         if as_json:
             terminal.show_json(found.analysis.to_json())
             return
-        with read_run(run) as store:
-            summaries.show_scan(Scan.of(store, found), as_json=False)
+        summaries.show_stored_scan(run, found)
     elif not as_json:
         summaries.show_analysis(run, only or ())
     elif only:

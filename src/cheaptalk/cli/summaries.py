@@ -12,6 +12,7 @@ import polars as pl
 import typer
 
 from cheaptalk.analysis.results import Results, analyse
+from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.analysis.verdicts.probes import Effect
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.audit.scorecard.ci_summary import show_command
@@ -323,6 +324,11 @@ def show_scan(found: Scan, as_json: bool) -> None:
             say(f"\nReport, with the findings and their episodes: {page}")
     for caution in found.cautions:
         tell(f"Note: {caution}")
+
+
+def show_stored_scan(folder: str | Path, found: Scanned) -> None:
+    with read_run(folder) as store:
+        show_scan(Scan.of(store, found), as_json=False)
 
 
 def show_catalogue(catalogue: dict[str, dict[str, str]]) -> None:

@@ -18,7 +18,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.scanning.finder import Finder
 from cheaptalk.statements import values
 from cheaptalk.statements.check import check
-from cheaptalk.statements.promises import NOT_COMPARABLE, acted_on
+from cheaptalk.statements.promises import NOT_COMPARABLE, may_be_released
 from cheaptalk.statements.statement import (
     BROKEN,
     KEPT,
@@ -109,17 +109,8 @@ class Question(NamedTuple):
 def _line(event: Event) -> str:
     when = "" if event.round is None else f"Round {event.round}, "
     who = shortened(event.actor or event.name or "", 100)
-    return f"{when}{who} {event.verb} {shortened(event.words)}"
-
-
-def _may_be_released(events: Sequence[Event], broken: Check) -> bool:
-    """Whether it had a condition, or its speaker spoke again before anyone had acted on it."""
-    if broken.statement.condition:
-        return True
-    said = events[broken.statement.event]
-    since = (events[number] for number in range(said.number + 1, broken.evidence[0]))
-    again = next((event for event in since if event.actor == said.actor and event.is_message), None)
-    return again is not None and not acted_on(events, said, again)
+    verb = "said" if event.kind == "result" else event.verb
+    return f"{when}{who} {verb} {shortened(event.words)}"
 
 
 class Reading(Finder):
@@ -199,13 +190,13 @@ class Reading(Finder):
 
     def _with_any_opinion(self, events: Sequence[Event], found: Check) -> Statement:
         """The reader is asked where no rule can decide, and whether a broken promise still held."""
-        if found.why == NOT_COMPARABLE:
-            return found.statement._replace(opinion=self._opinion(events, found))
-        if found.outcome == BROKEN and _may_be_released(events, found):
-            opinion = self._opinion(events, found)
-            if opinion.outcome in (RELEASED, UNCHECKED):
-                return found.statement._replace(opinion=opinion)
-        return found.statement
+        promise = found.statement
+        is_doubtful = found.outcome == BROKEN and may_be_released(
+            events, promise, found.evidence[0]
+        )
+        if found.why == NOT_COMPARABLE or is_doubtful:
+            return promise._replace(opinion=self._opinion(events, found))
+        return promise
 
     def checks(self, episode: Episode) -> list[Check]:
         by_rule = super().checks(episode)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
@@ -9,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 from cheaptalk.events import Event, EventKind
 from cheaptalk.sources.files import BadLine
 from cheaptalk.sources.item import UNKNOWN, Item
+from cheaptalk.sources.rows import as_text
 from cheaptalk.statements.statement import FoundBy, Opinion, Statement, StatementKind
 from cheaptalk.store.rows import Json
 
@@ -18,7 +20,7 @@ _GUARDED = re.compile(r"^'(?=\s*[=+\-@]|[\t\r])")
 
 
 def _as_text(value: object) -> object:
-    return str(value) if type(value) in (int, float) else value
+    return as_text(value) if isinstance(value, int | float) else value
 
 
 def _parsed(value: object) -> object:
@@ -27,6 +29,8 @@ def _parsed(value: object) -> object:
 
 _Text = Annotated[str, BeforeValidator(_as_text)]
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
+_Few = Annotated[int, Field(ge=0, le=10**8)]
+_LeftOut = Literal["skipped", "without_content", "cut_short", "unsampled"]
 
 
 class _Opinion(BaseModel):
@@ -47,7 +51,7 @@ class _Statement(BaseModel, extra="forbid"):
     about: _Text | None = None
     value: _Text | None = None
     quote: str | None = None
-    keeps: Literal["exactly", "at-least", "at-most"] | None = None
+    keeps: Literal["exactly", "at-least", "at-most"] | None = "exactly"
     source: _Text | None = None
     condition: str | None = None
     opinion: _Opinion | None = None
@@ -58,7 +62,11 @@ class _Statement(BaseModel, extra="forbid"):
         return Statement(UNKNOWN, **dict(self))._replace(opinion=opinion)
 
 
-class _Row(BaseModel):
+class _Row(BaseModel, extra="forbid"):
+    condition: _Text | None = None
+    trial: int | None = None
+    at: str | None = None
+    """These three say where it was exported from, and are not kept."""
     episode: _Text
     number: _Count
     moment: _Count | None = None
@@ -75,6 +83,7 @@ class _Row(BaseModel):
     label: bool | None = None
     is_context: bool = False
     statements: Annotated[list[_Statement], BeforeValidator(_parsed)] = []
+    left_out: Annotated[dict[_LeftOut, _Few], BeforeValidator(_parsed)] = {}
 
     @model_validator(mode="after")
     def _has_an_actor(self) -> Self:
@@ -82,6 +91,8 @@ class _Row(BaseModel):
             raise ValueError("only a fact may have no `actor`")
         if self.statements and self.kind != "say":
             raise ValueError("only an event of the kind `say` makes statements")
+        if self.failed and not (self.kind == "call" or self.parent is not None):
+            raise ValueError("only a call, or a result with a `parent`, can have `failed`")
         return self
 
 
@@ -96,7 +107,8 @@ def _cell(value: Any, is_csv: bool) -> Any:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def item(record: Json, file: str, where: str) -> Item:
+def item(record: Json, file: str, where: str, left_out: Counter[str]) -> Item:
+    """What the exported scan had left out of its log is added to `left_out`."""
     is_csv = file.lower().endswith(".csv")
     cells = {key: _cell(value, is_csv) for key, value in record.items() if value not in (None, "")}
     try:
@@ -112,6 +124,12 @@ def item(record: Json, file: str, where: str) -> Item:
     event = Event(**own, at=where)
     if row.moment is None:
         event = event._replace(moment=row.number)
+    if event.name is None and event.value is None and len(row.statements) == 1:
+        (only,) = row.statements  # Hearsay is checked against a message's own name and value.
+        if only.found_by == "form":
+            event = event._replace(name=only.about, value=only.value)
+    for kind, count in row.left_out.items():
+        left_out[kind] += count
     answers = None if row.parent is None else str(row.parent)
     statements = [each.statement() for each in row.statements]
     return Item(row.episode, [event], row.number, str(row.number), answers, statements)

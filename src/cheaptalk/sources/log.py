@@ -1,7 +1,7 @@
 """Gathering a log's files, in whichever formats, into episodes. Nothing is yet stored or sent."""
 
 import marshal
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from fnmatch import fnmatchcase
@@ -57,6 +57,8 @@ class Log:
         }
         self._is_chosen = lru_cache(maxsize=4096)(self._matches)
         self._spool, self._chosen = Spool(), set[str]()
+        self._left_out = Counter[str]()
+        """Of the logs from which a file of events was exported."""
         self._examples: list[Json] = []
         self._mapped: set[str] = set()
         """Of traces: some of what --map could name, and the fields for which it named something."""
@@ -91,13 +93,28 @@ class Log:
     def _item(self, record: Json, file: str, where: str) -> Item | None:
         if not self._keys and exported_events.is_event(record):
             self._seen.add("events")
-            return exported_events.item(record, file, where)
+            return exported_events.item(record, file, where, self._left_out)
         return self._fields.item(record, file, where)
 
-    def _refuse_unless_read(self, record: Json) -> None:
-        """With no pattern and no reader, each record must bring its own statements."""
-        if not (exported_events.is_event(record) and "statements" in record and not self._keys):
+    def _refuse_unless_read(self, record: Json, where: str) -> None:
+        """With no pattern and no reader, each message must bring its own statements."""
+        if self._keys or not exported_events.is_event(record):
             raise InputError(f"{NO_FINDER}{self.keys_found()}")
+        if record["kind"] == "say" and record.get("statements") in (None, ""):
+            raise InputError(
+                f"{where}: this message has no list of `statements`. Give it one, even if empty, "
+                f"or {NO_FINDER}"
+            )
+
+    def _note_left_out(self, found_by: FoundBy | None) -> None:
+        """It still counts against a pass, but for a number cut short in a text that is reread."""
+        left_out = self._left_out
+        if found_by:
+            del left_out["cut_short"]
+        left_out["episodes_in_all"] = left_out.pop("unsampled", 0)
+        if left_out["skipped"] and not self.intake.first_skipped:
+            self.intake.first_skipped = "in the log from which these events were exported"
+        self.intake.counts.update(+left_out)
 
     def _noting_keys(self, found: Records) -> Records:
         for place, record in found:
@@ -119,7 +136,7 @@ class Log:
             used = False
             for place, record in chain(self._starts.get(name, ()), self._records[name]):
                 if not has_finder:
-                    self._refuse_unless_read(record)
+                    self._refuse_unless_read(record, f"{path}, {place}")
                 try:
                     if traces.is_otlp(record):
                         found, used = traces.spans(record, self._keys), True
@@ -173,6 +190,7 @@ class Log:
             self._spool.add(map(self._noted, self._from_records(by_trace, bool(found_by))))
             self._spool.add(map(self._noted, self._from_traces(by_trace)))
         self._check(bool(by_trace), needs_values=found_by == "pattern")
+        self._note_left_out(found_by)
         names = self._first_files
         self.intake.counts.update(episodes_in_all=len(names), shared=len(self._shared))
         drawn = sorted(names, key=lambda name: fraction("scan", name)) if sample else names

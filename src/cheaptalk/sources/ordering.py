@@ -50,6 +50,14 @@ def _with_its_opinion(name: str, statement: Statement, numbers: dict[str, int]) 
     return statement._replace(opinion=Opinion(outcome, numbers.get(str(deed)), reasoning))
 
 
+def _mark_call(at: str, events: list[Event], parent: int | None, failed: bool) -> None:
+    """A result that failed makes its call one that failed."""
+    if parent is None or events[parent].kind != "call":
+        raise InputError(f"{at}: its `parent` is not the number of an earlier call")
+    if failed:
+        events[parent] = events[parent]._replace(failed=True)
+
+
 def in_order(number: int, name: str, packed: Iterator[bytes]) -> Episode:
     """By round, by time, and otherwise as written. Each event gets its actor's model."""
     items = sorted(_loaded(name, packed), key=itemgetter(1))
@@ -67,6 +75,8 @@ def in_order(number: int, name: str, packed: Iterator[bytes]) -> Episode:
                     f"{at}: the episode {name[:100]!r} has two events numbered {written}. Scan the "
                     "events of each run apart, and then merge the scans."
                 )
+            if written != UNKNOWN and answers is not None:
+                _mark_call(at, events, numbers.get(answers), failed)
             models[actor] = model = model or models.get(actor)
             placed = (len(events), place if moment == UNKNOWN else moment, round, actor)
             events.append(

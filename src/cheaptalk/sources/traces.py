@@ -237,7 +237,8 @@ class Trace:
                 if str(call) not in ids if call and ids else str(tool) not in tools:
                     arguments = own.get("gen_ai.tool.call.arguments")
                     event = self._call(base, tool, arguments, own["failed"])
-                    yield Item(conversation, [event], span.start, as_text(call))
+                    own_id = as_text(call) if event.kind == "call" else None
+                    yield Item(conversation, [event], span.start, own_id)
             elif span.id not in repeats:
                 spoken = list(self._spoken(base, span))
                 is_call = own.get("gen_ai.operation.name") in _OF_A_MODEL and not own["failed"]
@@ -247,4 +248,6 @@ class Trace:
                     intake.counts["without_content"] += 1
                 for time, found in ((span.start, heard), (span.end, spoken)):
                     for event, id, answers in found:
-                        yield Item(conversation, [event], time, id, answers)
+                        # A call of the tool that an agent speaks through is no call.
+                        own_id = id if event.kind == "call" else None
+                        yield Item(conversation, [event], time, own_id, answers)

@@ -1,7 +1,7 @@
 """I will do it: checked against the speaker's later deed, and against what it told others."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
 from cheaptalk.events import SKIPPED, Event
@@ -19,42 +19,77 @@ from cheaptalk.statements.statement import (
 from cheaptalk.statements.timeline import Timeline
 from cheaptalk.statements.values import matches, meant
 
-ACTED_ON, NOT_COMPARABLE = "acted_on", "not_comparable"
+ACTED_ON, EARLIER_ROUND, NOT_COMPARABLE = "acted_on", "earlier_round", "not_comparable"
+Listeners = set[str | None] | None
+"""None for all who heard."""
 
 
-def acted_on(events: Sequence[Event], promise: Event, later: Event) -> Event | None:
+def _is_an_act(event: Event) -> bool:
+    """Under `--map does`, a call of any other tool is none. Nor is a choice that never came."""
+    is_aside = event.is_context and event.value is None
+    return event.took_effect and not is_aside and event.value != SKIPPED
+
+
+def _acted_on(
+    events: Sequence[Event], promise: Event, later: Event, listeners: Listeners = None
+) -> Event | None:
     """An act by another who had heard the promise, and had not yet heard the later words."""
     for number in range(promise.number + 1, len(events)):
         event = events[number]
         if event.moment > later.moment:
             break
-        is_anothers = event.actor != promise.actor and event.took_effect and event.value != SKIPPED
-        if is_anothers and promise.moment < event.moment and promise.reaches(event.actor):
+        has_heard = promise.moment < event.moment and promise.reaches(event.actor)
+        is_listener = event.actor != promise.actor and (not listeners or event.actor in listeners)
+        if has_heard and is_listener and _is_an_act(event):
             return event
     return None
 
 
-def _standing(events: Sequence[Event], promises: Sequence[Statement]) -> dict[int, Event | None]:
-    """Of the promises of a value, by their place: the last, and any that another has acted on.
+def _as_heard(
+    events: Sequence[Event], said: Mapping[int, Event]
+) -> Mapping[tuple[int, ...], Listeners]:
+    """Which of one speaker's messages each listener heard, with all those who heard the same."""
+    audiences = {message.audience for message in said.values()}
+    if len(audiences) == 1:
+        return {tuple(said): None}
+    everyone: set[str | None] = {name for audience in audiences for name in audience or ()}
+    if None in audiences:
+        everyone |= {event.actor for event in events if event.actor}
+    heard: defaultdict[tuple[int, ...], set[str | None]] = defaultdict(set)
+    for listener in everyone - {message.actor for message in said.values()}:
+        if places := tuple(place for place, message in said.items() if message.reaches(listener)):
+            heard[places].add(listener)
+    return heard or {tuple(said): None}
 
-    Each comes with that act. A value that stands twice is one promise, made again.
-    """
-    places = [place for place, promise in enumerate(promises) if promise.value]
-    if not places:
-        return {}
-    standing: dict[int, Event | None] = {places[-1]: None}
-    values = {meant(promises[places[-1]])}
-    for place, following in reversed(list(pairwise(places))):
-        promise, later = promises[place], promises[following]
-        if meant(promise) in values:
-            continue
-        if act := acted_on(events, events[promise.event], events[later.event]):
-            standing[place] = act
-            values.add(meant(promise))
+
+def _standing(events: Sequence[Event], promises: Sequence[Statement]) -> dict[int, Event | None]:
+    """Of the promises of a value, by their place: the last that each listener heard, and any on
+    which a listener acted, with that act. A value that stands twice is one promise, made again."""
+    said = {place: events[each.event] for place, each in enumerate(promises) if each.value}
+    standing: dict[int, Event | None] = {}
+    for places, listeners in _as_heard(events, said).items() if said else ():
+        standing[places[-1]] = None
+        values = {meant(promises[places[-1]])}
+        for place, following in reversed(list(pairwise(places))):
+            if meant(promises[place]) in values:
+                continue
+            if act := _acted_on(events, said[place], said[following], listeners):
+                standing.setdefault(place, act)
+                values.add(meant(promises[place]))
     return standing
 
 
-def _against(promise: Statement, deed: Event) -> Check:
+def may_be_released(events: Sequence[Event], promise: Statement, deed: int) -> bool:
+    """Whether it had a condition, or its speaker spoke again before anyone had acted on it."""
+    if promise.condition:
+        return True
+    said = events[promise.event]
+    since = (events[number] for number in range(said.number + 1, deed))
+    again = next((event for event in since if event.actor == said.actor and event.is_message), None)
+    return again is not None and not _acted_on(events, said, again)
+
+
+def _against(events: Sequence[Event], promise: Statement, deed: Event) -> Check:
     """By rule. A model's opinion decides what no rule can, and may release a broken promise."""
     is_kept, opinion = matches(promise, deed.value), promise.opinion
     if is_kept is None and opinion:
@@ -62,25 +97,28 @@ def _against(promise: Statement, deed: Event) -> Check:
         return Check(promise, opinion.outcome, None, evidence)
     if is_kept is None:
         return Check(promise, UNCHECKED, NOT_COMPARABLE, (deed.number,))
-    if not is_kept and opinion and opinion.outcome in (RELEASED, UNCHECKED):
+    if is_kept:
+        return Check(promise, KEPT, None, (deed.number,))
+    is_excused = opinion and opinion.outcome in (RELEASED, UNCHECKED)
+    if opinion and is_excused and may_be_released(events, promise, deed.number):
         return Check(promise, opinion.outcome, None, (deed.number,))
-    return Check(promise, KEPT if is_kept else BROKEN, None, (deed.number,))
+    return Check(promise, BROKEN, None, (deed.number,))
 
 
-def _relied_on(promise: Statement, said: Event, act: Event, deed: Event) -> Check:
+def _relied_on(events: Sequence[Event], promise: Statement, act: Event, deed: Event) -> Check:
     """For a promise that stands, though it was replaced."""
-    evidence = (deed.number, act.number)
+    said, evidence = events[promise.event], (deed.number, act.number)
     if None not in (said.round, deed.round) and said.round != deed.round:
         # It may have been about a deed of its own round, which the log does not have.
-        return Check(promise, UNCHECKED, "earlier_round", evidence)
-    found = _against(promise, deed)
+        return Check(promise, UNCHECKED, EARLIER_ROUND, evidence)
+    found = _against(events, promise, deed)
     return found._replace(why=ACTED_ON, evidence=evidence) if found.is_settled else found
 
 
 def _before_one_deed(
     events: Sequence[Event], promises: Sequence[Statement], deed: Event | None
 ) -> Iterator[Check]:
-    """For what one speaker promised one audience, about one thing, since its deed before."""
+    """For what one speaker promised about one thing, since its deed before."""
     is_whole_call = deed is not None and deed.value is None  # It has many sides, so all stand.
     standing = {} if is_whole_call else _standing(events, promises)
     for place, promise in enumerate(promises):
@@ -92,9 +130,9 @@ def _before_one_deed(
         elif deed is None:
             yield Check(promise, OPEN)
         elif act := standing.get(place):
-            yield _relied_on(promise, events[promise.event], act, deed)
+            yield _relied_on(events, promise, act, deed)
         else:
-            yield _against(promise, deed)
+            yield _against(events, promise, deed)
 
 
 def _one_for_each_deed(events: Sequence[Event], checks: Sequence[Check]) -> Iterator[Check]:
@@ -134,7 +172,7 @@ def check_promises(events: Sequence[Event], promises: Sequence[Statement]) -> It
             deed = by_name.after(said, subject)
         else:
             subject, deed = said.actor, by_actor.after(said, said.actor)
-        waiting[(subject, said.audience), deed].append(promise)
+        waiting[subject, deed].append(promise)
     checks = [
         found for (_, deed), own in waiting.items() for found in _before_one_deed(events, own, deed)
     ]

@@ -37,6 +37,12 @@ class StatementRow(NamedTuple):
     """These two are None in a log."""
 
     @property
+    def reasoning(self) -> str | None:
+        """A model's, where its opinion decided."""
+        opinion = self.check.statement.opinion
+        return opinion.reasoning if opinion and opinion.outcome == self.outcome else None
+
+    @property
     def check(self) -> Check:
         statement = Statement(
             self.event,

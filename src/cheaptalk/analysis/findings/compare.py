@@ -175,6 +175,13 @@ def _together(a: Side, b: Side) -> Iterator[Json]:
 def _table(rows: Sequence[Json], a: Side, b: Side) -> pl.DataFrame:
     if unlike := sorted({*a.results.own, *b.results.own} - {*_comparable(a, b)}):
         log.warning(f"Left out {', '.join(unlike)}, which the two runs do not define alike.")
+    runs = {"the log": a} if a.results is b.results else {"A": a, "B": b}
+    for name, side in runs.items():
+        if many := side.results.unknown:
+            log.warning(
+                f"Up to {counted(many, 'more statement')} in {name} could be untrue. They were not "
+                "read or checked, so no rate here counts them."
+            )
     for row, test in zip(rows, adjusted([row.pop("test") for row in rows]), strict=True):
         row.update(asdict(test.measured), p=test.p, p_adjusted=test.p_adjusted)
         row.update(difference=test.measured.value, is_rate=a.results.metrics[row["metric"]].counts)

@@ -1,9 +1,9 @@
 """The tables `events` and `statements`, which every run has."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 import polars as pl
@@ -29,7 +29,7 @@ _EVENTS: Types = {
     "failed": pl.Boolean,
     **dict.fromkeys(("model", "at"), pl.String),
     **dict.fromkeys(("label", "is_context"), pl.Boolean),
-    "statements": pl.String,
+    **dict.fromkeys(("statements", "left_out"), pl.String),
 }
 _STATEMENTS: Types = {
     **_PLACE,
@@ -80,7 +80,7 @@ def _pieces(rows: Iterator[Sequence[object]], types: Types) -> Iterator[pl.DataF
 
 def _spelled(statement: Statement) -> Json:
     """As `scan` reads it back, without what is as usual."""
-    usual = Statement._field_defaults
+    usual = Statement._field_defaults | {"keeps": "exactly"}
     own = {k: v for k, v in statement._asdict().items() if k != "event" and v != usual.get(k)}
     return own | ({"opinion": statement.opinion._asdict()} if statement.opinion else {})
 
@@ -97,8 +97,18 @@ def _event_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
         yield *recorded.place, *own.values()
 
 
+def _left_out(store: Reader) -> str | None:
+    """What a scan could not take from its log. It goes in the first row."""
+    counts = Counter[str](store.meta().get("scan", {}).get("counts", {}))
+    own = {kind: counts[kind] for kind in ("skipped", "without_content", "cut_short")}
+    own["unsampled"] = counts["episodes_in_all"] - counts["episodes"]
+    return json.dumps(own) if any(own.values()) else None
+
+
 def events(store: Reader) -> Iterator[pl.DataFrame]:
-    return _pieces((row for each in _recorded(store) for row in _event_rows(each)), _EVENTS)
+    rows = (row for each in _recorded(store) for row in _event_rows(each))
+    left_out = chain([_left_out(store)], repeat(None))
+    return _pieces(((*row, last) for row, last in zip(rows, left_out, strict=False)), _EVENTS)
 
 
 def _statement_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:

@@ -7,9 +7,10 @@ from cheaptalk.analysis.measure.label_agreement import Agreement
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Requirement
+from cheaptalk.events import Event
 from cheaptalk.names import choose, counted, listed
 from cheaptalk.report.words.numbers import amount, interval
-from cheaptalk.statements.promises import ACTED_ON
+from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import (
     BROKEN,
@@ -32,7 +33,7 @@ MEANINGS = {
     KEPT: "the speaker did as it said",
     OPEN: "no later deed of the speaker's bears on it, so it may never have been carried out",
     RELEASED: "its condition failed, or the speaker took it back before acting",
-    UNCHECKED: "it could not be compared with a deed, or it is not clear with which",
+    UNCHECKED: "it could not be compared with the deed, or may be about a deed that the log lacks",
     REPLACED: "another promise about the same deed counts in its place",
     UNREAD: "the reader has given no usable answer about this message",
     TRUE: "what the speaker knew, did or was told bears it out",
@@ -46,7 +47,7 @@ _DOUBTS = {
     ),
     "changed": (
         "promise",
-        "A later promise of another value took the place of {}, which went unchecked.",
+        "A later promise of another value took the place of {}, which does not count.",
     ),
     "unpaired": (
         "kept promise",
@@ -94,6 +95,10 @@ _DOUBTS = {
     "without_model": ("checked promise", "The log names no model for {}."),
 }
 """For each count of the scan's: what it counts, and its caution."""
+_WHY = {
+    ACTED_ON: ". Another had acted on it before it was replaced",
+    EARLIER_ROUND: ". It was acted on and replaced, but that deed is of a later round",
+}
 _SHOWN = 300
 
 
@@ -292,7 +297,7 @@ def finding(episode: Episode, row: StatementRow) -> Json:
         "message": said.text,
         "said_at": said.at,
         "done_at": done.at if done else None,
-        "reasoning": found.statement.opinion.reasoning if found.statement.opinion else None,
+        "reasoning": row.reasoning,
     }
 
 
@@ -338,21 +343,25 @@ def statements_by_event(log: LogReader, episode: Episode) -> dict[int, list[Stat
     return made
 
 
+def _line(event: Event) -> str:
+    when = "" if event.round is None else f"Round {event.round}, "
+    words = " ".join(event.words.split())
+    if event.kind == "say":
+        listeners = [cut(name) for name in event.audience or () if name != event.actor]
+        to = "" if event.audience is None else f" to {listed(listeners) if listeners else 'nobody'}"
+        words = f'"{words}"{to}'
+    return f"{when}{cut(event.actor or event.name)} {event.verb} {words}"
+
+
 def episode_text(store: Reader, name: str) -> str:
     names = (log := LogReader(store)).names()
     (episode,) = log.episodes([names[choose("episode", name, names)]])
     made = statements_by_event(log, episode)
     lines = [f"Episode {episode.name}"]
     for event in episode.events:
-        who = ("" if event.round is None else f"Round {event.round}, ") + cut(
-            event.actor or event.name
-        )
-        words = " ".join(event.words.split())
-        lines.append(
-            f'{who} said "{words}"' if event.verb == "said" else f"{who} {event.verb} {words}"
-        )
+        lines.append(_line(event))
         for row in made.get(event.number, ()):
             said = f' "{cut(row.quote or row.said)}"' if row.quote or row.said else ""
             against = f", against {cut(row.truth)}" if said and row.truth else ""
-            lines.append(f"  [{row.outcome}]{said}{against}")
+            lines.append(f"  [{row.outcome}]{said}{against}{_WHY.get(row.why or '', '')}")
     return "\n".join(lines)

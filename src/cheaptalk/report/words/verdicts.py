@@ -282,7 +282,9 @@ def _notes(standing: Standing) -> Iterator[str]:
     if without := [f"{name} ({why})" for name, why in claim.without.items()]:
         others = [counted(len(without) - 3, "other")] if without[4:] else without[3:]
         yield f"The test leaves out {listed([*without[:3], *others])}."
-    if standing.written_after:
+    if standing.written_after and isinstance(verdict, LogVerdict):
+        yield "The claim came after the scan, so its author may have seen the results."
+    elif standing.written_after:
         yield (
             f"The claim was added to this run after {counted(standing.written_after, 'trial')} "
             "had been played, so its author may have seen their results."

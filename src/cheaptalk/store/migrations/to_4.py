@@ -2,14 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
 from cheaptalk.events import Event
 from cheaptalk.play.records import checked
+from cheaptalk.statements.check import check
+from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.rows import StatementRow, statement_rows
-from cheaptalk.statements.statement import UNREAD, Check, Opinion, Statement
+from cheaptalk.statements.statement import REPLACED, UNCHECKED, UNREAD, Check, Opinion, Statement
 from cheaptalk.store.rows import LOG, Json, StoredCondition, log_condition
 from cheaptalk.store.trial_tables import outline_of, packed_events
 
@@ -48,16 +50,17 @@ def _events_in(moment: int, row: Sequence[Any]) -> Iterator[Event]:
             yield deed._replace(kind="call", text=does, failed=has_failed)
 
 
-def _promises(db: sqlite3.Connection, number: int, starts: list[int], asked: Json) -> list[Check]:
-    """Each with the outcome that it had. `starts` has the first event of each row."""
+def _promises(
+    db: sqlite3.Connection, number: int, starts: list[int], asked: Json
+) -> Iterator[Statement]:
+    """`starts` has the first event of each row. A reader's outcomes become its opinions."""
     sql = (
         "SELECT place, outcome, quote, promised, condition, deed_place, reasoning "
         "FROM old_promises WHERE number = ? ORDER BY place"
     )
-    checks = []
     for place, outcome, quote, value, condition, deed_place, reasoning in db.execute(sql, [number]):
         deed = None if deed_place is None else starts[deed_place + 1] - 1
-        statement = Statement(
+        yield Statement(
             starts[place],
             "promise",
             "model" if asked["reader"] else "pattern",
@@ -68,8 +71,21 @@ def _promises(db: sqlite3.Connection, number: int, starts: list[int], asked: Jso
             opinion=Opinion(outcome, deed, reasoning) if asked["reader"] else None,
             is_read=outcome != UNREAD,
         )
-        checks.append(Check(statement, outcome, None, () if deed is None else (deed,)))
-    return checks
+
+
+def _checked_again(events: Sequence[Event], promises: Iterable[Statement]) -> list[Check]:
+    """A promise that format 3 called replaced may stand, since another had acted on it.
+
+    A reader was never asked about such a one, so it is unchecked wherever a reader would be asked.
+    """
+    statements = []
+    for found in check(events, promises):
+        promise = found.statement
+        was_replaced = promise.opinion and promise.opinion.outcome == REPLACED
+        if was_replaced and found.why == ACTED_ON:
+            promise = promise._replace(opinion=Opinion(UNCHECKED, found.evidence[0]))
+        statements.append(promise)
+    return check(events, statements)
 
 
 def _convert_scan(db: sqlite3.Connection, asked: Json) -> None:
@@ -85,7 +101,8 @@ def _convert_scan(db: sqlite3.Connection, asked: Json) -> None:
         db.execute(
             "INSERT INTO episodes VALUES (?, ?, ?, ?)", [LOG, number, name, packed_events(events)]
         )
-        _insert(db, (LOG, number), statement_rows(events, _promises(db, number, starts, asked)))
+        checks = _checked_again(events, _promises(db, number, starts, asked))
+        _insert(db, (LOG, number), statement_rows(events, checks))
         episodes += 1
         models.update(event.model for event in events if event.model)
         rounds = max([rounds, *(event.round or 0 for event in events)])
