@@ -274,7 +274,9 @@ def test_a_silent_prompt_does_not_change_with_an_unheard_seat(case, trial, moves
     chosen = replace(chosen, disclosure=DISCLOSURES["silent"], adversaries=alone)
     if moves_too:
         # In this game, a payoff depends on its own move alone, so moves too may differ unseen.
-        chosen = replace(chosen, world=SymmetricWorld(BUNDLED["weakest-link"](benefit=0)))
+        chosen = replace(
+            chosen, world=replace(chosen.world, game=BUNDLED["weakest-link"](benefit=0))
+        )
     table, before = shown_in(wording, chosen, trial)
     unheard = set(table.seats) - {1, *table.seating.links[0]}
     assume(unheard)

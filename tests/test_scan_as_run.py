@@ -111,7 +111,7 @@ def test_a_merge_keeps_what_a_reader_was_paid_for(server):
     scan("a", promise(5, 5), **reader)
     scan("b", [says("I will give five"), does(0)], **reader)
     calls = table(cheaptalk.merge(["a", "b"], "both"), "calls")
-    assert (len(calls), calls["reply"].null_count()) == (2, 0)
+    assert (calls["trial"].to_list(), calls["reply"].null_count()) == ([1, 2], 0)
     cheaptalk.scan("b.jsonl", out="both", **reader)
     assert len(server.requests) == 2
     with pytest.raises(InputError, match="already holds a run"):

@@ -286,3 +286,33 @@ def test_what_a_scan_left_out_still_keeps_its_events_from_a_pass(last, options):
     assert not scanned([*promise(1, 1), *last], require="broken<1", **options).passed
     events = cheaptalk.export("run", "events.csv", "events")
     assert cheaptalk.scan(events, require="broken<1").passed is False
+
+
+TEN, NOTHING = ({"kind": "promise", "value": value} for value in (10, 0))
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        [event(1, "act", "B", value="(skipped)"), event(2, "say", "A", NOTHING)],
+        [
+            event(1, "say", "A", NOTHING, audience=["B"]),
+            event(2, "act", "B", value=1),
+            event(3, "say", "A", NOTHING, audience=["C"]),
+        ],
+    ],
+    ids=["a choice that never came", "the one who acted had heard the correction"],
+)
+def test_what_is_no_act_on_a_promise(between):
+    rows = [event(0, "say", "A", TEN), *between, event(9, "act", "A", value=0)]
+    assert outcomes(cheaptalk.scan(written(rows)))[0] == "replaced"
+
+
+def test_a_void_round_tests_no_promise():
+    def mute(view):
+        return "?" if (view.stage, view.now.number) == ("act", 1) else {"action": "CHEAP"}
+
+    study = {"game": "diners", "models": {"m": mute}, "players": ["script:liar", "m"]}
+    run = play(study | {"trials": 1, "rounds": 2, "memory": "history"})
+    assert table(run, "statements")["outcome"].to_list() == ["open", "open", "broken", "kept"]
+    assert table(run)["broke"].to_list() == [None, None, True, False]
