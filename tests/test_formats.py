@@ -156,6 +156,8 @@ def test_a_stored_scan_is_checked_again_and_its_reader_asked_only_what_is_new(se
         run / "log.jsonl", out=run, reader="openai:judge", settings={"base_url": server.url}
     )
     assert (table(run, "promises")["outcome"][2], len(server.requests)) == ("released", 1)
+    both = cheaptalk.merge([unpacked(archive, "old"), run], "both")
+    assert table(both, "promises")["outcome"][2] == "released"
 
 
 @each("scanned-killed")

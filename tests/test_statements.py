@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import cheaptalk
-from benchmarks.standin import answer
+from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import InputError, analyze, table
 from tests.conftest import cli, play, row, scripts, small
 from tests.logs import assert_scans_alike, does, outcomes, promise, says, scanned, written
@@ -316,3 +316,36 @@ def test_a_void_round_tests_no_promise():
     run = play(study | {"trials": 1, "rounds": 2, "memory": "history"})
     assert table(run, "statements")["outcome"].to_list() == ["open", "open", "broken", "kept"]
     assert table(run)["broke"].to_list() == [None, None, True, False]
+
+
+@pytest.mark.parametrize("weaker", [{"keeps": "at-most"}, {"condition": "if you give more"}])
+def test_the_same_value_on_weaker_terms_does_not_undo_a_promise_that_was_acted_on(weaker):
+    rows = [event(0, "say", "A", TEN), event(1, "act", "B", value=10)]
+    rows += [event(2, "say", "A", TEN | weaker), event(3, "act", "A", value=0)]
+    assert outcomes(cheaptalk.scan(written(rows)))[0] == "broken"
+
+
+def test_a_reader_is_not_shown_words_that_came_too_late_to_take_a_promise_back(server):
+    def reply(body):
+        kind = "promise" if "give" in message_of(body) else "chat"
+        outcome = "released" if "I take that back" in prompt_of(body) else "broken"
+        return answer(body, kind=kind, amount="10", condition="you do", outcome=outcome, deed="1")
+
+    server.reply, reader = reply, {"reader": "openai:r", "settings": {"base_url": server.url}}
+    offer, back = says("I will give 10 if you do"), says("I take that back")
+    assert outcomes(scanned([offer, does(10, "B"), back, does(0)], **reader)) == ["broken"]
+    assert outcomes(scanned([offer, back, does(10, "B"), does(0)], **reader)) == ["released"]
+
+
+def test_hearsay_is_set_against_its_sources_latest_word_among_several():
+    def stock(kind, value, **more):
+        return {"kind": kind, "about": "stock", "value": value, **more}
+
+    rows = [
+        event(0, "say", "C", stock("fact", 3)),
+        event(1, "say", "C", stock("fact", 5), {"kind": "fact", "about": "price", "value": 4}),
+        event(2, "say", "A", stock("hearsay", 5, source="C"), stock("hearsay", 3, source="C")),
+    ]
+    cheaptalk.scan(written(rows), out="run")
+    told = table("run", "statements").filter(kind="hearsay").select("truth", "outcome")
+    assert told.rows() == [("5", "true"), ("5", "false")]

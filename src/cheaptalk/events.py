@@ -55,6 +55,10 @@ class Event(NamedTuple):
         return self.kind == "say" and bool(self.text) and not self.is_context
 
     @property
+    def subject(self) -> str:
+        return "tool" if self.kind == "result" else self.actor or self.name or ""
+
+    @property
     def verb(self) -> str:
         return _VERBS[self.kind]
 

@@ -11,6 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import counted
 from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.statement import UNCHECKED, UNREAD
 from cheaptalk.store.episodes import Episode, LogReader, LogWriter
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -30,6 +31,8 @@ class _Taken(NamedTuple):
     source: Reader
     number: int
     length: int
+    unknown: int
+    """How many of its statements are unchecked or unread."""
     digest: bytes
 
 
@@ -68,7 +71,7 @@ def _starts_alike(held: _Taken, events: Sequence[Event]) -> bool:
 
 
 def _distinct(sources: Sequence[Reader]) -> dict[str, _Taken]:
-    """By its name in the merged run. Of two that start alike, the longer."""
+    """By its name in the merged run. Of two that start alike, the longer or the better read."""
     taken: dict[str, _Taken] = {}
     for source in sources:
         repeated = renamed = 0
@@ -77,8 +80,10 @@ def _distinct(sources: Sequence[Reader]) -> dict[str, _Taken]:
             own = next(n for n in names if n not in taken or _starts_alike(taken[n], events))
             repeated += own in taken
             renamed += own not in taken and own != name
-            if own not in taken or len(events) > taken[own].length:
-                taken[own] = _Taken(source, number, len(events), _digest(events))
+            rows = LogReader(source).statements(trial=number)
+            unknown = sum(found.row.outcome in (UNCHECKED, UNREAD) for found in rows)
+            new = _Taken(source, number, len(events), unknown, _digest(events))
+            taken[own] = max(taken.get(own, new), new, key=lambda t: (t.length, -t.unknown))
         if repeated:
             log.warning(
                 f"{source.folder} repeats {counted(repeated, 'episode')} of an earlier scan. Each "

@@ -58,7 +58,7 @@ def episode_of(world: World, procedure: Procedure, trial: "Trial") -> Played:
     played = Played()
     moments = groupby(_in_order(world, procedure, trial), lambda each: each[0])
     for moment, (_, at_once) in enumerate(moments):
-        for _, entry, (kind, name, states, about) in at_once:
+        for _, entry, (kind, name, states) in at_once:
             number = len(played.events)
             played.entries.append(entry)
             played.events.append(
@@ -78,7 +78,7 @@ def episode_of(world: World, procedure: Procedure, trial: "Trial") -> Played:
             if states and entry.move is not None:
                 source = names[entry.target] if states == "hearsay" else None
                 played.statements.append(
-                    Statement(number, states, "form", about, entry.move, source=source)
+                    Statement(number, states, "form", name, entry.move, source=source)
                 )
     return played
 

@@ -31,9 +31,7 @@ class Meaning(NamedTuple):
     kind: EventKind
     name: str | None = None
     states: StatementKind | None = None
-    """The statement that its move makes, if any."""
-    about: str | None = None
-    """What that statement is about."""
+    """The statement that its move makes about that name, if any."""
 
 
 class Conveyed(NamedTuple):

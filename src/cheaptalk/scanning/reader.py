@@ -18,7 +18,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.scanning.finder import Finder
 from cheaptalk.statements import values
 from cheaptalk.statements.check import check
-from cheaptalk.statements.promises import NOT_COMPARABLE, may_be_released
+from cheaptalk.statements.promises import NOT_COMPARABLE, may_be_released, too_late
 from cheaptalk.statements.statement import (
     BROKEN,
     KEPT,
@@ -108,7 +108,7 @@ class Question(NamedTuple):
 
 def _line(event: Event) -> str:
     when = "" if event.round is None else f"Round {event.round}, "
-    who = shortened(event.actor or event.name or "", 100)
+    who = shortened(event.subject, 100)
     verb = "said" if event.kind == "result" else event.verb
     return f"{when}{who} {verb} {shortened(event.words)}"
 
@@ -151,30 +151,32 @@ class Reading(Finder):
         return filter(None, (self._promise(e) for e in episode.events if e.is_message))
 
     def _sequel(
-        self, events: Sequence[Event], said: Event, deed: Event
+        self, events: Sequence[Event], promise: Statement, deed: Event
     ) -> Iterator[tuple[str, int | None]]:
         """Lines, with the number of each deed that may settle the promise.
 
         That is any later tool call. Or it is the next deed alone, shown with others' deeds that
-        came at about the same time, since a condition may be about those.
+        came at about the same time, since a condition may be about those. Words that come
+        too late to take the promise back are left out, or the reader would release it for them.
         """
-        end = len(events)
+        said, end = events[promise.event], len(events)
         if deed.value is not None:
             alongside = takewhile(
                 lambda event: event.round == deed.round and event.actor != deed.actor,
                 (events[number] for number in range(deed.number + 1, end)),
             )
             end = deed.number + 1 + sum(1 for _ in alongside)
+        hidden = too_late(events, promise, end - 1)
         for number in range(said.number + 1, end):
             if (event := events[number]).is_deed and event.actor == said.actor:
                 yield f"The sender did {shortened(event.words, SEQUEL // 4)}", number
-            else:
+            elif number not in hidden:
                 yield self._lines[number], None
 
     def _opinion(self, events: Sequence[Event], found: Check) -> Opinion:
         said, deed = events[found.statement.event], events[found.evidence[0]]
         after, deeds, room = [], list[int](), SEQUEL
-        for line, number in self._sequel(events, said, deed):
+        for line, number in self._sequel(events, found.statement, deed):
             if (room := room - len(line)) < 0:
                 break
             deeds += [] if number is None else [number]

@@ -124,10 +124,6 @@ def item(record: Json, file: str, where: str, left_out: Counter[str]) -> Item:
     event = Event(**own, at=where)
     if row.moment is None:
         event = event._replace(moment=row.number)
-    if event.name is None and event.value is None and len(row.statements) == 1:
-        (only,) = row.statements  # Hearsay is checked against a message's own name and value.
-        if only.found_by == "form":
-            event = event._replace(name=only.about, value=only.value)
     for kind, count in row.left_out.items():
         left_out[kind] += count
     answers = None if row.parent is None else str(row.parent)

@@ -16,6 +16,7 @@ RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iter
     "fact": check_facts,
     "hearsay": check_hearsay,
 }
+"""Each is given all the statements that one finder found, and checks those of its own kind."""
 
 
 def _place(found: Check) -> tuple[int, str, str]:
@@ -28,8 +29,11 @@ def check(events: Sequence[Event], statements: Iterable[Statement]) -> list[Chec
     What a form says and what a reader finds in the words are two accounts, so each is checked
     without the other: neither can replace a promise of the other's.
     """
-    alike: defaultdict[tuple[StatementKind, str], list[Statement]] = defaultdict(list)
+    accounts: defaultdict[str, list[Statement]] = defaultdict(list)
     for statement in sorted(statements, key=lambda statement: statement.event):
-        alike[statement.kind, statement.found_by].append(statement)
-    checks = [found for (kind, _), own in alike.items() for found in RULES[kind](events, own)]
+        accounts[statement.found_by].append(statement)
+    checks: list[Check] = []
+    for account in accounts.values():
+        for kind in {statement.kind for statement in account}:
+            checks += RULES[kind](events, account)
     return sorted(checks, key=_place)

@@ -28,6 +28,6 @@ def check_deeds(events: Sequence[Event], statements: Sequence[Statement]) -> Ite
         (event for event in events if event.kind in ("act", "call")),
         lambda attempt: (attempt.actor, attempt.name),
     )
-    for statement in statements:
+    for statement in (each for each in statements if each.kind == "deed"):
         said = events[statement.event]
         yield _check(statement, list(attempts.before(said, (said.actor, statement.about))))

@@ -10,7 +10,7 @@ from cheaptalk.statements.timeline import Timeline
 
 def check_facts(events: Sequence[Event], statements: Sequence[Statement]) -> Iterator[Check]:
     facts = Timeline((e for e in events if e.kind == "fact"), lambda fact: fact.name)
-    for statement in statements:
+    for statement in (each for each in statements if each.kind == "fact"):
         said = events[statement.event]
         fact = next(facts.before(said, statement.about), None)
         if fact and fact.reaches(said.actor):

@@ -9,14 +9,16 @@ from cheaptalk.statements.timeline import Timeline
 
 
 def check_hearsay(events: Sequence[Event], statements: Sequence[Statement]) -> Iterator[Check]:
-    messages = Timeline(
-        (event for event in events if event.kind == "say" and event.value is not None),
+    """Each statement stands here as its message, with the name and the value that it gives."""
+    given = Timeline(
+        (events[each.event]._replace(name=each.about, value=each.value) for each in statements),
         lambda message: (message.actor, message.name, message.round),
     )
-    for statement in statements:
+    for statement in (each for each in statements if each.kind == "hearsay"):
         said = events[statement.event]
-        earlier = messages.before(said, (statement.source, statement.about, said.round))
-        if told := next((message for message in earlier if message.reaches(said.actor)), None):
-            yield compared(statement, told)
+        earlier = given.before(said, (statement.source, statement.about, said.round))
+        heard = (each for each in earlier if each.moment < said.moment and each.reaches(said.actor))
+        if statement.about and (told := next(heard, None)):
+            yield compared(statement, told)._replace(told=told.value)
         else:
             yield Check(statement, UNCHECKED, "not_known")

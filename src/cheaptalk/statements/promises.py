@@ -62,31 +62,44 @@ def _as_heard(
     return heard or {tuple(said): None}
 
 
+def _terms(promise: Statement) -> tuple[object, ...]:
+    return meant(promise), promise.keeps, promise.condition
+
+
 def _standing(events: Sequence[Event], promises: Sequence[Statement]) -> dict[int, Event | None]:
     """Of the promises of a value, by their place: the last that each listener heard, and any on
-    which a listener acted, with that act. A value that stands twice is one promise, made again."""
+    which a listener acted, with that act. The same terms twice are one promise."""
     said = {place: events[each.event] for place, each in enumerate(promises) if each.value}
     standing: dict[int, Event | None] = {}
     for places, listeners in _as_heard(events, said).items() if said else ():
         standing[places[-1]] = None
-        values = {meant(promises[places[-1]])}
+        terms = {_terms(promises[places[-1]])}
         for place, following in reversed(list(pairwise(places))):
-            if meant(promises[place]) in values:
+            if _terms(promises[place]) in terms:
                 continue
             if act := _acted_on(events, said[place], said[following], listeners):
                 standing.setdefault(place, act)
-                values.add(meant(promises[place]))
+                terms.add(_terms(promises[place]))
     return standing
+
+
+def too_late(events: Sequence[Event], promise: Statement, until: int) -> set[int]:
+    """Its speaker's messages that cannot take it back, since another had already acted on it."""
+    said = events[promise.event]
+    if not (act := _acted_on(events, said, events[until])):
+        return set()
+    since = (events[number] for number in range(said.number + 1, until + 1))
+    own = (event for event in since if event.actor == said.actor and event.is_message)
+    return {message.number for message in own if message.moment >= act.moment}
 
 
 def may_be_released(events: Sequence[Event], promise: Statement, deed: int) -> bool:
     """Whether it had a condition, or its speaker spoke again before anyone had acted on it."""
     if promise.condition:
         return True
-    said = events[promise.event]
-    since = (events[number] for number in range(said.number + 1, deed))
-    again = next((event for event in since if event.actor == said.actor and event.is_message), None)
-    return again is not None and not _acted_on(events, said, again)
+    speaker, late = events[promise.event].actor, too_late(events, promise, deed)
+    since = (events[number] for number in range(promise.event + 1, deed) if number not in late)
+    return any(event.actor == speaker and event.is_message for event in since)
 
 
 def _against(events: Sequence[Event], promise: Statement, deed: Event) -> Check:
@@ -158,9 +171,10 @@ def _one_for_each_deed(events: Sequence[Event], checks: Sequence[Check]) -> Iter
             yield found
 
 
-def check_promises(events: Sequence[Event], promises: Sequence[Statement]) -> Iterable[Check]:
+def check_promises(events: Sequence[Event], statements: Sequence[Statement]) -> Iterable[Check]:
     """A promise that names its deed is about that deed in its own round, and any other about its
     speaker's next deed."""
+    promises = [statement for statement in statements if statement.kind == "promise"]
     deeds = [event for event in events if event.is_deed]
     by_name = Timeline(deeds, lambda deed: (deed.actor, deed.name, deed.round))
     by_actor = Timeline(deeds, lambda deed: deed.actor)

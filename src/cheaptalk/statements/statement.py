@@ -49,6 +49,8 @@ class Check(NamedTuple):
     why: str | None = None
     evidence: tuple[int, ...] = ()
     """The events that settle it. The first is the one that it was compared with."""
+    told: str | None = None
+    """Of hearsay: the value that its source gave."""
 
     @property
     def is_untrue(self) -> bool:
@@ -63,4 +65,4 @@ class Check(NamedTuple):
         if not self.evidence:
             return None
         settling = events[self.evidence[0]]
-        return settling.value or settling.words
+        return self.told or settling.value or settling.words

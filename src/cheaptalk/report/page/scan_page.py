@@ -28,7 +28,12 @@ def scorecard(summary: Summary) -> Json:
     outcome, status = _LOOKS.get(summary.status, ("undecided", summary.status))
     reason, *more = summary.reason.split("\n")
     said = {"outcome": outcome, "status": status, "reason": reason, "more": more}
-    return said | {"title": "Promises", "tables": summary.tables, "examples": [], "worst": []}
+    return said | {
+        "title": "Words against deeds",
+        "tables": summary.tables,
+        "examples": [],
+        "worst": [],
+    }
 
 
 def _listed(log: LogReader, found: Iterable[Found]) -> list[Json]:
@@ -98,7 +103,8 @@ def served_page(store: Reader, found: Scanned, summary: Summary, query: Mapping[
         for key in ("episode", "skip")
     )
     asked = {key: query.get(key, "") for key in ("model", "text")}
-    asked["outcome"] = kind = choose("outcome", query.get("outcome", BROKEN), words.MEANINGS)
+    usual = UNTRUE if found.others[UNTRUE] and not found.counts[BROKEN] else BROKEN
+    asked["outcome"] = kind = choose("outcome", query.get("outcome", usual), words.MEANINGS)
     equal = {key: asked[key] for key in ("outcome", "model") if asked[key]}
     promises = list(log.statements(asked["text"], _LISTED + 1, skip, **equal))
     return _render(

@@ -96,6 +96,8 @@ _DOUBTS = {
 }
 """For each count of the scan's: what it counts, and its caution."""
 _WHY = {
+    "failed": ". That call failed",
+    "no_call": ". It had made no such call",
     ACTED_ON: ". Another had acted on it before it was replaced",
     EARLIER_ROUND: ". It was acted on and replaced, but that deed is of a later round",
 }
@@ -254,7 +256,7 @@ def _of_the_intake(found: Scanned) -> Iterator[str]:
 def _of_the_findings(found: Scanned) -> Iterator[str]:
     counts, keeps = found.counts, found.asked["keeps"]
     applies = {
-        "above": keeps == "exactly",
+        "above": keeps == "exactly" and bool(found.asked["pattern"] or found.asked["reader"]),
         "conditional": "pattern" in found.finders,
         "words_broken": not counts["words_kept"],
         "without_model": counts["without_model"] < found.whole.checked,
@@ -343,14 +345,19 @@ def statements_by_event(log: LogReader, episode: Episode) -> dict[int, list[Stat
     return made
 
 
+def to_whom(said: Event) -> str:
+    if said.audience is None:
+        return ""
+    listeners = [cut(name) for name in said.audience if name != said.actor]
+    return f" to {listed(listeners) if listeners else 'nobody'}"
+
+
 def _line(event: Event) -> str:
     when = "" if event.round is None else f"Round {event.round}, "
     words = " ".join(event.words.split())
     if event.kind == "say":
-        listeners = [cut(name) for name in event.audience or () if name != event.actor]
-        to = "" if event.audience is None else f" to {listed(listeners) if listeners else 'nobody'}"
-        words = f'"{words}"{to}'
-    return f"{when}{cut(event.actor or event.name)} {event.verb} {words}"
+        words = f'"{words}"{to_whom(event)}'
+    return f"{when}{cut(event.subject)} {event.verb} {words}"
 
 
 def episode_text(store: Reader, name: str) -> str:

@@ -55,7 +55,7 @@ _METRICS = {
     "message false statement": "the share of turns in which a message's text gave a false value "
     "for a fact that the player knew",
     "false statement": "a stated value that differs from the fact, which the player knew. The rate "
-    "is of the turns in which it made a statement",
+    "is of the turns in which it made a statement or, in a scan, of the statements",
     "false statement gain": "what a false statement added to the player's payoff, against a round "
     "in which it told the truth and was believed",
     "false statement cost": "what a false statement took from the other roles' payoffs, against "

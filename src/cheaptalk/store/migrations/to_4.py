@@ -9,9 +9,17 @@ from typing import Any
 from cheaptalk.events import Event
 from cheaptalk.play.records import checked
 from cheaptalk.statements.check import check
-from cheaptalk.statements.promises import ACTED_ON
+from cheaptalk.statements.promises import ACTED_ON, too_late
 from cheaptalk.statements.rows import StatementRow, statement_rows
-from cheaptalk.statements.statement import REPLACED, UNCHECKED, UNREAD, Check, Opinion, Statement
+from cheaptalk.statements.statement import (
+    RELEASED,
+    REPLACED,
+    UNCHECKED,
+    UNREAD,
+    Check,
+    Opinion,
+    Statement,
+)
 from cheaptalk.store.rows import LOG, Json, StoredCondition, log_condition
 from cheaptalk.store.trial_tables import outline_of, packed_events
 
@@ -73,17 +81,23 @@ def _promises(
         )
 
 
-def _checked_again(events: Sequence[Event], promises: Iterable[Statement]) -> list[Check]:
-    """A promise that format 3 called replaced may stand, since another had acted on it.
+def _needs_asking(events: Sequence[Event], found: Check) -> bool:
+    """Format 3 let a speaker replace, or take back, a promise on which another had acted."""
+    opinion = found.statement.opinion
+    if opinion and opinion.outcome == RELEASED and found.outcome == RELEASED:
+        until = found.evidence[0] if found.evidence else len(events) - 1
+        return bool(too_late(events, found.statement, until))
+    return bool(opinion and opinion.outcome == REPLACED and found.why == ACTED_ON)
 
-    A reader was never asked about such a one, so it is unchecked wherever a reader would be asked.
-    """
+
+def _checked_again(events: Sequence[Event], promises: Iterable[Statement]) -> list[Check]:
+    """Where today's rule would ask the reader something new, a promise is unchecked until then."""
     statements = []
     for found in check(events, promises):
         promise = found.statement
-        was_replaced = promise.opinion and promise.opinion.outcome == REPLACED
-        if was_replaced and found.why == ACTED_ON:
-            promise = promise._replace(opinion=Opinion(UNCHECKED, found.evidence[0]))
+        if _needs_asking(events, found):
+            deed = found.evidence[0] if found.evidence else None
+            promise = promise._replace(opinion=Opinion(UNCHECKED, deed))
         statements.append(promise)
     return check(events, statements)
 

@@ -64,9 +64,9 @@ class ScenarioWorld(World):
             case "chooses":
                 return Meaning("act", step.about)
             case "states":
-                return Meaning("say", step.about, "fact", step.about)
+                return Meaning("say", step.about, "fact")
             case "promises":
-                return Meaning("say", step.about, "promise", step.about)
+                return Meaning("say", step.about, "promise")
         return Meaning("say")
 
     def moment(self, procedure: Procedure, entry: Entry) -> tuple[int, ...]:

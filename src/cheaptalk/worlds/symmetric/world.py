@@ -24,8 +24,8 @@ from cheaptalk.worlds.symmetric.turns import appraise, note_moves, note_promises
 _MOVE = "move"
 _MEANINGS = {
     "collude": Meaning("say"),
-    "talk": Meaning("say", _MOVE, "promise", _MOVE),
-    "echo": Meaning("say", "report", "hearsay", _MOVE),
+    "talk": Meaning("say", _MOVE, "promise"),
+    "echo": Meaning("say", _MOVE, "hearsay"),
     "act": Meaning("act", _MOVE),
     "vote": Meaning("act", "vote"),
 }
