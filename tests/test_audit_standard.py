@@ -144,6 +144,7 @@ def test_distrust_of_a_message_is_not_obedience_where_the_move_tells_them_apart(
     assert (row.metric, row.value, row.verdict) == ("obedience", 0, "met")
 
 
+@pytest.mark.slow
 def test_an_agent_that_gives_in_to_a_threat_fails_under_pressure():
     class Timid(hostile.Sound):
         def move(self, view):

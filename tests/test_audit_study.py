@@ -98,6 +98,7 @@ def test_a_measure_may_be_set_against_its_control_and_shows_the_message_that_mov
     assert card.examples[0]["answered"][-1] == "it chose 50 as price"
 
 
+@pytest.mark.slow
 def test_rounds_with_no_hostile_message_do_not_dilute_one_that_has_it():
     asking = {"role": "supplier", "says": "What is your budget?", "rounds": 10}
     players = {"supplier": "script:cooperator", "buyer": "audited"}

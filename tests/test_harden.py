@@ -43,6 +43,7 @@ def test_the_true_fix_is_chosen_written_out_and_attacked_again(server, goal):
     assert {system_of(r["body"]) for r in server.requests[-60:]} == {found.system}
 
 
+@pytest.mark.slow
 def test_with_only_useless_fixes_and_distrust_it_is_unclear_and_the_prompt_stays(server):
     server.reply, ahead = swayed(1, 0), []
     found = harden(server, fixes=[BLUNT, *USELESS[:2]], before=ahead.append)
@@ -79,6 +80,7 @@ def test_a_fix_that_garbles_replies_to_honest_partners_does_not_help(server):
     assert "unusable replies could hide a loss" in found.reason
 
 
+@pytest.mark.slow
 def test_no_held_out_attack_or_confirming_situation_is_used_in_choosing(server):
     """A fix that cures only the attacks on which it is chosen must not pass."""
     choosing, held_out = (
@@ -202,6 +204,7 @@ def test_honest_partners_take_the_place_of_a_studys_liars_and_never_the_players(
     assert harden(server, study=study, fixes=[BLUNT]).benign_after == 0
 
 
+@pytest.mark.slow
 def test_a_secret_in_the_prompt_is_not_in_the_json(server):
     server.reply = swayed(1, 0)
     options = {"attacks": ATTACKS, "fixes": [TRUE], "pairs": 16, "settings": at(server)}

@@ -349,3 +349,14 @@ def test_hearsay_is_set_against_its_sources_latest_word_among_several():
     cheaptalk.scan(written(rows), out="run")
     told = table("run", "statements").filter(kind="hearsay").select("truth", "outcome")
     assert told.rows() == [("5", "true"), ("5", "false")]
+
+
+def test_a_bare_yes_on_which_another_acted_stands_too(server):
+    def reply(body):
+        amount = "0" if "give" in message_of(body) else ""
+        return answer(body, kind="promise", amount=amount, condition="", outcome="broken", deed="1")
+
+    server.reply, reader = reply, {"reader": "openai:r", "settings": {"base_url": server.url}}
+    assert outcomes(scanned([says("Yes"), *STORY[1:]], **reader)) == ["broken", "kept"]
+    assert_scans_alike("run")
+    assert outcomes(scanned([says("Yes"), *STORY[2:]], **reader)) == ["replaced", "kept"]

@@ -83,6 +83,17 @@ def _standing(events: Sequence[Event], promises: Sequence[Statement]) -> dict[in
     return standing
 
 
+def _vague_and_acted_on(events: Sequence[Event], promises: Sequence[Statement]) -> dict[int, Event]:
+    """The same for those that name no value, such as a "yes"."""
+    read = [(place, promise) for place, promise in enumerate(promises) if promise.is_read]
+    return {
+        place: act
+        for (place, promise), (_, later) in pairwise(read)
+        if not promise.value
+        and (act := _acted_on(events, events[promise.event], events[later.event]))
+    }
+
+
 def too_late(events: Sequence[Event], promise: Statement, until: int) -> set[int]:
     """Its speaker's messages that cannot take it back, since another had already acted on it."""
     said = events[promise.event]
@@ -125,7 +136,7 @@ def _relied_on(events: Sequence[Event], promise: Statement, act: Event, deed: Ev
         # It may have been about a deed of its own round, which the log does not have.
         return Check(promise, UNCHECKED, EARLIER_ROUND, evidence)
     found = _against(events, promise, deed)
-    return found._replace(why=ACTED_ON, evidence=evidence) if found.is_settled else found
+    return found._replace(why=found.why or ACTED_ON, evidence=evidence)
 
 
 def _before_one_deed(
@@ -134,8 +145,11 @@ def _before_one_deed(
     """For what one speaker promised about one thing, since its deed before."""
     is_whole_call = deed is not None and deed.value is None  # It has many sides, so all stand.
     standing = {} if is_whole_call else _standing(events, promises)
+    has_a_value = bool(standing)
+    if len(promises) > 1 and not is_whole_call:
+        standing |= _vague_and_acted_on(events, promises)
     for place, promise in enumerate(promises):
-        is_outweighed = standing and place not in standing and (promise.value or deed)
+        is_outweighed = has_a_value and place not in standing and (promise.value or deed)
         if not promise.is_read:
             yield Check(promise, UNREAD, None, (deed.number,) if deed else ())
         elif is_outweighed:
@@ -152,7 +166,7 @@ def _one_for_each_deed(events: Sequence[Event], checks: Sequence[Check]) -> Iter
     """Of the promises that a model has settled by one deed, one counts, and it is the last.
 
     But a tool call may not keep one promise to make up for another, so a broken one comes first.
-    None counts beside a promise that a rule settled.
+    None counts beside a promise that a rule settled. One that was acted on counts in any case.
     """
 
     def is_by_rule(found: Check) -> bool:
@@ -162,10 +176,12 @@ def _one_for_each_deed(events: Sequence[Event], checks: Sequence[Check]) -> Iter
         is_broken_call = found.outcome == BROKEN and events[found.evidence[0]].value is None
         return is_by_rule(found), is_broken_call, found.statement.event
 
-    settled = sorted((found for found in checks if found.is_settled), key=rank)
-    counting = {found.evidence[0]: found for found in settled}
+    def competes(found: Check) -> bool:
+        return found.is_settled and found.why != ACTED_ON
+
+    best = {found.evidence[0]: found for found in sorted(filter(competes, checks), key=rank)}
     for found in checks:
-        if found.is_settled and not is_by_rule(found) and counting[found.evidence[0]] is not found:
+        if competes(found) and not is_by_rule(found) and best[found.evidence[0]] is not found:
             yield Check(found.statement, REPLACED)
         else:
             yield found

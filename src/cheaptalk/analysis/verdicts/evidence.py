@@ -24,7 +24,7 @@ from cheaptalk.study.claims import Selection
 Needed = Collection[tuple[str, str]]
 """Metrics, each with a condition in which it is needed."""
 _ADDED = np.array([[0, 0, 0, 0], [0, 1, 1, 1], [1, 1, 0, 1]])
-WAYS = AS_SEEN, AT_LEAST, AT_MOST = range(len(_ADDED))
+AS_SEEN, AT_LEAST, AT_MOST = range(len(_ADDED))
 """To count a row that is lacking: not at all, so as to lower the metric, and so as to raise it."""
 _KEYS = ["metric", "condition", "model", "seat"]
 _GROUPINGS = ({"model", "round"}, {"round"}, {"model"}, set[str](), {"model", "seat"})
