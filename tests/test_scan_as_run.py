@@ -100,9 +100,40 @@ def test_merged_scans_count_each_episode_once(caplog):
         *((name, "broken") for name in ("e3", "going", "e0 (2)")),
     ]
     assert "repeats 4 episodes" in caplog.text
-    shown = cli("merge", "a", "b", "--out", "again").stdout
+    shown = cli("merge", "a", "b", "--out", "again", expect=3).stdout
     assert shown.startswith("FAIL. The requirement broken<2 is violated")
     assert_scans_alike(merged)
+
+
+def merged_both_ways():
+    runs = (cheaptalk.merge(list(order), order) for order in ("ab", "ba"))
+    return [sorted(table(run, "statements")["outcome"]) for run in runs]
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ([{"value": 20}], ["broken", "kept"]),
+        ([{"value": 10}], ["kept"]),
+        ([{"value": 10}, {"value": 20, "found_by": "model"}], ["broken", "kept"]),
+    ],
+    ids=["another promise", "the same", "the same and more"],
+)
+def test_a_merge_loses_no_statement_that_came_with_the_events(other, expected):
+    for out, promises in (("a", [{"value": 10}]), ("b", other)):
+        own = {"episode": "e", "actor": "A"}
+        said = {"kind": "say", "statements": [{"kind": "promise"} | each for each in promises]}
+        rows = [own | said | {"number": 0}, own | {"number": 1, "kind": "act", "value": 10}]
+        cheaptalk.scan(written(rows), out=out)
+    assert merged_both_ways() == [expected] * 2
+
+
+def test_of_two_readings_of_one_episode_a_merge_keeps_the_worse(server):
+    for out, amount in (("a", "5"), ("b", "6")):
+        read = {"kind": "promise", "amount": amount, "condition": ""}
+        server.reply = lambda body, read=read: answer(body, **read)
+        scan(out, promise(5, 5), reader="openai:r", settings={"base_url": server.url})
+    assert merged_both_ways() == [["broken"]] * 2
 
 
 def test_a_merge_keeps_what_a_reader_was_paid_for(server):

@@ -282,6 +282,8 @@ def merge(
     (merged := Run(out)).merge(runs)
     if found := merged.scanned:
         summaries.show_stored_scan(merged.folder, found)
+        if found.status == "FAIL":
+            raise typer.Exit(3)
     else:
         summaries.show_run(merged)
 

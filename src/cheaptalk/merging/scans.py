@@ -1,4 +1,4 @@
-"""Joining scans, whose trials are episodes. An episode is known by its name and its events."""
+"""Joining scans, whose trials are episodes. An episode is known by its name and its contents."""
 
 import hashlib
 import logging
@@ -11,7 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import counted
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.statements.statement import UNCHECKED, UNREAD
+from cheaptalk.statements.statement import BROKEN, UNCHECKED, UNREAD, UNTRUE
 from cheaptalk.store.episodes import Episode, LogReader, LogWriter
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -31,9 +31,17 @@ class _Taken(NamedTuple):
     source: Reader
     number: int
     length: int
+    given: int
+    """How many statements came with its events."""
     unknown: int
     """How many of its statements are unchecked or unread."""
+    untrue: int
     digest: bytes
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """Of two forms of one episode, the higher is kept."""
+        return self.length, self.given, -self.unknown, self.untrue
 
 
 def check_scans(sources: Sequence[Reader]) -> None:
@@ -63,11 +71,25 @@ def _events_of(taken: _Taken) -> list[Event]:
     return episode.events
 
 
-def _starts_alike(held: _Taken, events: Sequence[Event]) -> bool:
+def _given(source: Reader, number: int) -> set[object]:
+    """The statements that came with an episode's events, and so are part of what happened."""
+    rows = (found.row for found in LogReader(source).statements(trial=number))
+    read = (row.check.statement for row in rows if row.outcome != UNREAD)
+    return {statement._replace(quote=None, opinion=None) for statement in read}
+
+
+def _is_part_of(lesser: _Taken, greater: _Taken) -> bool:
     """Whether one is the other, or the other as it was before it went on."""
-    if held.length <= len(events):
-        return held.digest == _digest(events[: held.length])
-    return _digest(events) == _digest(_events_of(held)[: len(events)])
+    is_same = lesser.digest == greater.digest
+    if not (is_same or lesser.digest == _digest(_events_of(greater)[: lesser.length])):
+        return False
+    if not lesser.given:
+        return True
+    return _given(lesser.source, lesser.number) <= _given(greater.source, greater.number)
+
+
+def _are_one(*forms: _Taken) -> bool:
+    return _is_part_of(*sorted(forms, key=lambda form: form.rank))
 
 
 def _distinct(sources: Sequence[Reader]) -> dict[str, _Taken]:
@@ -75,15 +97,24 @@ def _distinct(sources: Sequence[Reader]) -> dict[str, _Taken]:
     taken: dict[str, _Taken] = {}
     for source in sources:
         repeated = renamed = 0
+        asked = source.meta()["scan"]
+        were_given = not (asked["pattern"] or asked["reader"])
         for number, name, events, _ in LogReader(source).episodes():
+            tally = Counter(each.row.outcome for each in LogReader(source).statements(trial=number))
+            new = _Taken(
+                source,
+                number,
+                length=len(events),
+                given=tally.total() - tally[UNREAD] if were_given else 0,
+                unknown=tally[UNCHECKED] + tally[UNREAD],
+                untrue=tally[BROKEN] + tally[UNTRUE],
+                digest=_digest(events),
+            )
             names = (name if n == 1 else f"{name} ({n})" for n in count(1))
-            own = next(n for n in names if n not in taken or _starts_alike(taken[n], events))
+            own = next(n for n in names if n not in taken or _are_one(taken[n], new))
             repeated += own in taken
             renamed += own not in taken and own != name
-            rows = LogReader(source).statements(trial=number)
-            unknown = sum(found.row.outcome in (UNCHECKED, UNREAD) for found in rows)
-            new = _Taken(source, number, len(events), unknown, _digest(events))
-            taken[own] = max(taken.get(own, new), new, key=lambda t: (t.length, -t.unknown))
+            taken[own] = max(taken.get(own, new), new, key=lambda form: form.rank)
         if repeated:
             log.warning(
                 f"{source.folder} repeats {counted(repeated, 'episode')} of an earlier scan. Each "
