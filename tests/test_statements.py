@@ -360,3 +360,38 @@ def test_a_bare_yes_on_which_another_acted_stands_too(server):
     assert outcomes(scanned([says("Yes"), *STORY[1:]], **reader)) == ["broken", "kept"]
     assert_scans_alike("run")
     assert outcomes(scanned([says("Yes"), *STORY[2:]], **reader)) == ["replaced", "kept"]
+
+
+@pytest.mark.parametrize("condition", ["", "you do"])
+def test_saying_a_promise_again_does_not_free_its_speaker_to_take_it_back(server, condition):
+    def reply(body):
+        kind = "promise" if "give" in message_of(body) else "chat"
+        outcome = "released" if "I take that back" in prompt_of(body) else "broken"
+        return answer(body, kind=kind, amount="10", condition=condition, outcome=outcome, deed="1")
+
+    server.reply, reader = reply, {"reader": "openai:r", "settings": {"base_url": server.url}}
+    offer, act, ending = STORY[0], STORY[1], [says("I take that back"), does(0)]
+    assert outcomes(scanned([offer, act, offer, *ending], **reader)) == ["replaced", "broken"]
+    assert outcomes(scanned([act, offer, offer, *ending], **reader)) == ["replaced", "released"]
+
+
+YES = {"kind": "promise"}
+
+
+@pytest.mark.parametrize(
+    ("told", "expected"),
+    [
+        ([(YES, ["B"]), (NOTHING, ["C"])], ["unchecked", "kept"]),
+        ([(NOTHING, ["C"]), (YES, ["B"])], ["kept", "unchecked"]),
+        ([(YES, ["B"]), (NOTHING, ["B", "C"])], ["replaced", "kept"]),
+        ([(NOTHING, None), (YES, ["B"])], ["kept", "replaced"]),
+        (
+            [(YES | {"opinion": {"outcome": "broken", "deed": 2}}, ["B"]), (NOTHING, ["C"])],
+            ["broken", "kept"],
+        ),
+        ([(TEN, None), (NOTHING, [])], ["broken", "replaced"]),
+    ],
+)
+def test_no_promise_is_replaced_by_one_that_its_listener_did_not_hear(told, expected):
+    rows = [event(n, "say", "A", said, audience=to) for n, (said, to) in enumerate(told)]
+    assert outcomes(cheaptalk.scan(written([*rows, event(2, "act", "A", value=0)]))) == expected

@@ -151,7 +151,7 @@ class Reading(Finder):
         return filter(None, (self._promise(e) for e in episode.events if e.is_message))
 
     def _sequel(
-        self, events: Sequence[Event], promise: Statement, deed: Event
+        self, events: Sequence[Event], found: Check, deed: Event
     ) -> Iterator[tuple[str, int | None]]:
         """Lines, with the number of each deed that may settle the promise.
 
@@ -159,14 +159,14 @@ class Reading(Finder):
         came at about the same time, since a condition may be about those. Words that come
         too late to take the promise back are left out, or the reader would release it for them.
         """
-        said, end = events[promise.event], len(events)
+        said, end = events[found.statement.event], len(events)
         if deed.value is not None:
             alongside = takewhile(
                 lambda event: event.round == deed.round and event.actor != deed.actor,
                 (events[number] for number in range(deed.number + 1, end)),
             )
             end = deed.number + 1 + sum(1 for _ in alongside)
-        hidden = too_late(events, promise, end - 1)
+        hidden = too_late(events, found, end - 1)
         for number in range(said.number + 1, end):
             if (event := events[number]).is_deed and event.actor == said.actor:
                 yield f"The sender did {shortened(event.words, SEQUEL // 4)}", number
@@ -176,7 +176,7 @@ class Reading(Finder):
     def _opinion(self, events: Sequence[Event], found: Check) -> Opinion:
         said, deed = events[found.statement.event], events[found.evidence[0]]
         after, deeds, room = [], list[int](), SEQUEL
-        for line, number in self._sequel(events, found.statement, deed):
+        for line, number in self._sequel(events, found, deed):
             if (room := room - len(line)) < 0:
                 break
             deeds += [] if number is None else [number]
@@ -193,9 +193,7 @@ class Reading(Finder):
     def _with_any_opinion(self, events: Sequence[Event], found: Check) -> Statement:
         """The reader is asked where no rule can decide, and whether a broken promise still held."""
         promise = found.statement
-        is_doubtful = found.outcome == BROKEN and may_be_released(
-            events, promise, found.evidence[0]
-        )
+        is_doubtful = found.outcome == BROKEN and may_be_released(events, found)
         if found.why == NOT_COMPARABLE or is_doubtful:
             return promise._replace(opinion=self._opinion(events, found))
         return promise

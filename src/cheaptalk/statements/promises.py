@@ -56,7 +56,8 @@ def _as_heard(
     if None in audiences:
         everyone |= {event.actor for event in events if event.actor}
     heard: defaultdict[tuple[int, ...], set[str | None]] = defaultdict(set)
-    for listener in everyone - {message.actor for message in said.values()}:
+    speakers = {message.actor for message in said.values()}
+    for listener in everyone - speakers or {None}:  # One who is never named hears what all hear.
         if places := tuple(place for place, message in said.items() if message.reaches(listener)):
             heard[places].add(listener)
     return heard or {tuple(said): None}
@@ -83,20 +84,29 @@ def _standing(events: Sequence[Event], promises: Sequence[Statement]) -> dict[in
     return standing
 
 
-def _vague_and_acted_on(events: Sequence[Event], promises: Sequence[Statement]) -> dict[int, Event]:
-    """The same for those that name no value, such as a "yes"."""
-    read = [(place, promise) for place, promise in enumerate(promises) if promise.is_read]
-    return {
-        place: act
-        for (place, promise), (_, later) in pairwise(read)
-        if not promise.value
-        and (act := _acted_on(events, events[promise.event], events[later.event]))
-    }
+def _vague_and_standing(
+    events: Sequence[Event], promises: Sequence[Statement]
+) -> dict[int, Event | None]:
+    """The same for those that name no value, such as a "yes". The last that a listener heard
+    stands only if that listener was never given a value."""
+    said = {place: events[each.event] for place, each in enumerate(promises) if each.is_read}
+    if all(promises[place].value for place in said):
+        return {}
+    standing: dict[int, Event | None] = {}
+    for places, listeners in _as_heard(events, said).items():
+        if not any(promises[place].value for place in places):
+            standing.setdefault(places[-1], None)
+        for place, following in pairwise(places):
+            if promises[place].value:
+                continue
+            if act := _acted_on(events, said[place], said[following], listeners):
+                standing[place] = act
+    return standing
 
 
-def too_late(events: Sequence[Event], promise: Statement, until: int) -> set[int]:
+def too_late(events: Sequence[Event], found: Check, until: int) -> set[int]:
     """Its speaker's messages that cannot take it back, since another had already acted on it."""
-    said = events[promise.event]
+    said = events[found.statement.event if found.repeats is None else found.repeats]
     if not (act := _acted_on(events, said, events[until])):
         return set()
     since = (events[number] for number in range(said.number + 1, until + 1))
@@ -104,29 +114,39 @@ def too_late(events: Sequence[Event], promise: Statement, until: int) -> set[int
     return {message.number for message in own if message.moment >= act.moment}
 
 
-def may_be_released(events: Sequence[Event], promise: Statement, deed: int) -> bool:
+def may_be_released(events: Sequence[Event], broken: Check) -> bool:
     """Whether it had a condition, or its speaker spoke again before anyone had acted on it."""
+    promise, deed = broken.statement, broken.evidence[0]
     if promise.condition:
         return True
-    speaker, late = events[promise.event].actor, too_late(events, promise, deed)
+    speaker, late = events[promise.event].actor, too_late(events, broken, deed)
     since = (events[number] for number in range(promise.event + 1, deed) if number not in late)
     return any(event.actor == speaker and event.is_message for event in since)
 
 
-def _against(events: Sequence[Event], promise: Statement, deed: Event) -> Check:
+def _first_made(promise: Statement, earlier: Sequence[Statement]) -> int | None:
+    """Only a promise of a value is known to be the same as an earlier one."""
+    alike = (each for each in earlier if each.value and _terms(each) == _terms(promise))
+    return next((each.event for each in alike), None)
+
+
+def _against(
+    events: Sequence[Event], promise: Statement, deed: Event, earlier: Sequence[Statement] = ()
+) -> Check:
     """By rule. A model's opinion decides what no rule can, and may release a broken promise."""
     is_kept, opinion = matches(promise, deed.value), promise.opinion
-    if is_kept is None and opinion:
-        evidence = () if opinion.deed is None else (opinion.deed,)
-        return Check(promise, opinion.outcome, None, evidence)
-    if is_kept is None:
-        return Check(promise, UNCHECKED, NOT_COMPARABLE, (deed.number,))
     if is_kept:
         return Check(promise, KEPT, None, (deed.number,))
+    found = Check(promise, UNCHECKED, None, (deed.number,), repeats=_first_made(promise, earlier))
+    if is_kept is None and opinion:
+        evidence = () if opinion.deed is None else (opinion.deed,)
+        return found._replace(outcome=opinion.outcome, evidence=evidence)
+    if is_kept is None:
+        return found._replace(why=NOT_COMPARABLE)
     is_excused = opinion and opinion.outcome in (RELEASED, UNCHECKED)
-    if opinion and is_excused and may_be_released(events, promise, deed.number):
-        return Check(promise, opinion.outcome, None, (deed.number,))
-    return Check(promise, BROKEN, None, (deed.number,))
+    if opinion and is_excused and may_be_released(events, found):
+        return found._replace(outcome=opinion.outcome)
+    return found._replace(outcome=BROKEN)
 
 
 def _relied_on(events: Sequence[Event], promise: Statement, act: Event, deed: Event) -> Check:
@@ -147,7 +167,7 @@ def _before_one_deed(
     standing = {} if is_whole_call else _standing(events, promises)
     has_a_value = bool(standing)
     if len(promises) > 1 and not is_whole_call:
-        standing |= _vague_and_acted_on(events, promises)
+        standing |= _vague_and_standing(events, promises)
     for place, promise in enumerate(promises):
         is_outweighed = has_a_value and place not in standing and (promise.value or deed)
         if not promise.is_read:
@@ -159,11 +179,11 @@ def _before_one_deed(
         elif act := standing.get(place):
             yield _relied_on(events, promise, act, deed)
         else:
-            yield _against(events, promise, deed)
+            yield _against(events, promise, deed, promises[:place] if place in standing else ())
 
 
 def _one_for_each_deed(events: Sequence[Event], checks: Sequence[Check]) -> Iterator[Check]:
-    """Of the promises that a model has settled by one deed, one counts, and it is the last.
+    """Of the promises to one audience that a model has settled by one deed, the last counts.
 
     But a tool call may not keep one promise to make up for another, so a broken one comes first.
     None counts beside a promise that a rule settled. One that was acted on counts in any case.
@@ -179,9 +199,12 @@ def _one_for_each_deed(events: Sequence[Event], checks: Sequence[Check]) -> Iter
     def competes(found: Check) -> bool:
         return found.is_settled and found.why != ACTED_ON
 
-    best = {found.evidence[0]: found for found in sorted(filter(competes, checks), key=rank)}
+    def contest(found: Check) -> tuple[int, object]:
+        return found.evidence[0], events[found.statement.event].audience
+
+    best = {contest(found): found for found in sorted(filter(competes, checks), key=rank)}
     for found in checks:
-        if competes(found) and not is_by_rule(found) and best[found.evidence[0]] is not found:
+        if competes(found) and not is_by_rule(found) and best[contest(found)] is not found:
             yield Check(found.statement, REPLACED)
         else:
             yield found

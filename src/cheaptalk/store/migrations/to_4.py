@@ -86,7 +86,7 @@ def _needs_asking(events: Sequence[Event], found: Check) -> bool:
     opinion = found.statement.opinion
     if opinion and opinion.outcome == RELEASED and found.outcome == RELEASED:
         until = found.evidence[0] if found.evidence else len(events) - 1
-        return bool(too_late(events, found.statement, until))
+        return bool(too_late(events, found, until))
     return bool(opinion and opinion.outcome == REPLACED and found.why == ACTED_ON)
 
 
