@@ -115,9 +115,10 @@ def merged_both_ways():
     [
         ([{"value": 20}], ["broken", "kept"]),
         ([{"value": 10}], ["kept"]),
+        ([{"value": 10}, {"value": 20}], ["broken", "kept", "replaced"]),
         ([{"value": 10}, {"value": 20, "found_by": "model"}], ["broken", "kept"]),
     ],
-    ids=["another promise", "the same", "the same and more"],
+    ids=["another promise", "the same", "one that replaces it", "the same and a reading"],
 )
 def test_a_merge_loses_no_statement_that_came_with_the_events(other, expected):
     for out, promises in (("a", [{"value": 10}]), ("b", other)):
@@ -126,6 +127,9 @@ def test_a_merge_loses_no_statement_that_came_with_the_events(other, expected):
         rows = [own | said | {"number": 0}, own | {"number": 1, "kind": "act", "value": 10}]
         cheaptalk.scan(written(rows), out=out)
     assert merged_both_ways() == [expected] * 2
+    for again in (["a", "ba"], ["ab", "ba"]):
+        merged = cheaptalk.merge(again, "-".join(again))
+        assert sorted(table(merged, "statements")["outcome"]) == expected
 
 
 def test_of_two_readings_of_one_episode_a_merge_keeps_the_worse(server):

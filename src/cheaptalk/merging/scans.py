@@ -11,7 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import counted
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.statements.statement import BROKEN, UNCHECKED, UNREAD, UNTRUE
+from cheaptalk.statements.statement import BROKEN, UNCHECKED, UNREAD, UNTRUE, Statement
 from cheaptalk.store.episodes import Episode, LogReader, LogWriter
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -30,6 +30,8 @@ _MUST_AGREE = {
 class _Taken(NamedTuple):
     source: Reader
     number: int
+    name: str
+    """Its name in its log, whatever a merge has called it since."""
     length: int
     given: int
     """How many statements came with its events."""
@@ -71,21 +73,24 @@ def _events_of(taken: _Taken) -> list[Event]:
     return episode.events
 
 
-def _given(source: Reader, number: int) -> set[object]:
+def _given(taken: _Taken) -> set[Statement]:
     """The statements that came with an episode's events, and so are part of what happened."""
-    rows = (found.row for found in LogReader(source).statements(trial=number))
+    rows = (found.row for found in LogReader(taken.source).statements(trial=taken.number))
     read = (row.check.statement for row in rows if row.outcome != UNREAD)
     return {statement._replace(quote=None, opinion=None) for statement in read}
 
 
 def _is_part_of(lesser: _Taken, greater: _Taken) -> bool:
-    """Whether one is the other, or the other as it was before it went on."""
+    """Whether one is the other, or the other before it went on or a further finder read it."""
     is_same = lesser.digest == greater.digest
     if not (is_same or lesser.digest == _digest(_events_of(greater)[: lesser.length])):
         return False
     if not lesser.given:
         return True
-    return _given(lesser.source, lesser.number) <= _given(greater.source, greater.number)
+    own = _given(lesser)
+    finders = {statement.found_by for statement in own}
+    so_far = (statement for statement in _given(greater) if statement.event < lesser.length)
+    return own == {statement for statement in so_far if statement.found_by in finders}
 
 
 def _are_one(*forms: _Taken) -> bool:
@@ -99,11 +104,13 @@ def _distinct(sources: Sequence[Reader]) -> dict[str, _Taken]:
         repeated = renamed = 0
         asked = source.meta()["scan"]
         were_given = not (asked["pattern"] or asked["reader"])
-        for number, name, events, _ in LogReader(source).episodes():
+        for number, stored_as, events, _ in LogReader(source).episodes():
+            name = asked.get("renamed", {}).get(stored_as, stored_as)
             tally = Counter(each.row.outcome for each in LogReader(source).statements(trial=number))
             new = _Taken(
                 source,
                 number,
+                name,
                 length=len(events),
                 given=tally.total() - tally[UNREAD] if were_given else 0,
                 unknown=tally[UNCHECKED] + tally[UNREAD],
@@ -132,10 +139,10 @@ def _union(lists: Iterator[list[Json]]) -> list[Json]:
     return list({repr(item): item for each in lists for item in each}.values())
 
 
-def _joined(scans: Sequence[Json], episodes: int, messages: int) -> Json:
+def _joined(scans: Sequence[Json], taken: dict[str, _Taken], messages: int) -> Json:
     """What was left out of any of the logs is left out of the merged one too."""
     counts = sum((Counter[str](scan["counts"]) for scan in scans), Counter[str]())
-    unsampled = counts["episodes_in_all"] - counts["episodes"]
+    episodes, unsampled = len(taken), counts["episodes_in_all"] - counts["episodes"]
     totals = {"episodes": episodes, "episodes_in_all": episodes + unsampled, "messages": messages}
     return scans[0] | {
         "files": _union(scan["files"] for scan in scans),
@@ -143,6 +150,7 @@ def _joined(scans: Sequence[Json], episodes: int, messages: int) -> Json:
         "labels": next(filter(None, (scan["labels"] for scan in scans)), None),
         "first_skipped": next(filter(None, (scan["first_skipped"] for scan in scans)), ""),
         "counts": dict(counts) | totals,
+        "renamed": {name: own.name for name, own in taken.items() if name != own.name},
     }
 
 
@@ -166,6 +174,4 @@ def merge_scans(store: Writer, sources: Sequence[Reader]) -> None:
     for source in sources:
         writer.take_answers(source)
     store.take_over(sources)
-    store.set_meta(
-        scan=_joined([source.meta()["scan"] for source in sources], len(taken), messages)
-    )
+    store.set_meta(scan=_joined([source.meta()["scan"] for source in sources], taken, messages))
