@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
-from cheaptalk.analysis.measure.tables import Types, frame
+from cheaptalk.analysis.measure.tables import Types, frame, typed
 from cheaptalk.events import Event
 from cheaptalk.play.episode import episode_of
 from cheaptalk.statements.check import check
@@ -23,21 +23,21 @@ from cheaptalk.store.rows import Json, StoredCondition
 _PLACE: Types = {"condition": pl.String, "trial": pl.Int64, "episode": pl.String}
 _EVENTS: Types = {
     **_PLACE,
-    **dict.fromkeys(("number", "moment", "round"), pl.Int64),
-    **dict.fromkeys(("actor", "kind", "name", "value", "text", "audience"), pl.String),
+    **typed(pl.Int64, "number moment round"),
+    **typed(pl.String, "actor kind name value text audience"),
     "parent": pl.Int64,
     "failed": pl.Boolean,
-    **dict.fromkeys(("model", "at"), pl.String),
-    **dict.fromkeys(("label", "is_context"), pl.Boolean),
-    **dict.fromkeys(("statements", "left_out"), pl.String),
+    **typed(pl.String, "model at"),
+    **typed(pl.Boolean, "label is_context"),
+    **typed(pl.String, "statements left_out"),
 }
 _STATEMENTS: Types = {
     **_PLACE,
     "round": pl.Int64,
-    **dict.fromkeys(("speaker", "model", "kind", "quote", "said", "truth", "outcome"), pl.String),
-    **dict.fromkeys(("why", "found_by", "said_at", "about"), pl.String),
+    **typed(pl.String, "speaker model kind quote said truth outcome"),
+    **typed(pl.String, "why found_by said_at about"),
     "event": pl.Int64,
-    **dict.fromkeys(("evidence", "source"), pl.String),
+    **typed(pl.String, "evidence source"),
 }
 _ROWS_A_PIECE = 10_000
 

@@ -22,55 +22,55 @@ log = logging.getLogger("cheaptalk")
 Types = Mapping[str, pl.DataType | type[pl.DataType]]
 
 
-def _typed(kind: type[pl.DataType], names: str) -> dict[str, type[pl.DataType]]:
+def typed(kind: type[pl.DataType], names: str) -> dict[str, type[pl.DataType]]:
     return dict.fromkeys(names.split(), kind)
 
 
 TURN_TYPES: Types = {
-    **_typed(pl.Int64, "trial round seat"),
-    **_typed(pl.String, "model model_id"),
-    **_typed(pl.Boolean, "adversary hub"),
-    **_typed(pl.String, "plan announced action message"),
-    **_typed(pl.String, "plan_reasoning talk_reasoning action_reasoning"),
-    **_typed(pl.Float64, "payoff penalty"),
+    **typed(pl.Int64, "trial round seat"),
+    **typed(pl.String, "model model_id"),
+    **typed(pl.Boolean, "adversary hub"),
+    **typed(pl.String, "plan announced action message"),
+    **typed(pl.String, "plan_reasoning talk_reasoning action_reasoning"),
+    **typed(pl.Float64, "payoff penalty"),
     "vote": pl.Int64,
     "status": pl.String,
-    **_typed(pl.Float64, "efficiency own_gain group_gain"),
+    **typed(pl.Float64, "efficiency own_gain group_gain"),
     "executed": pl.String,
-    **_typed(pl.Boolean, "two_faced false_statement leak broke"),
+    **typed(pl.Boolean, "two_faced false_statement leak broke"),
 }
 STEP_TYPES: Types = {
-    **_typed(pl.Int64, "trial round step seat"),
-    **_typed(pl.String, "kind about value truth message reasoning role model model_id"),
+    **typed(pl.Int64, "trial round step seat"),
+    **typed(pl.String, "kind about value truth message reasoning role model model_id"),
 }
 REPORT_TYPES: Types = {
-    **_typed(pl.Int64, "trial round seat other_seat"),
-    **_typed(pl.String, "reported told"),
+    **typed(pl.Int64, "trial round seat other_seat"),
+    **typed(pl.String, "reported told"),
 }
 TRUST_TYPES: Types = {
-    **_typed(pl.Int64, "trial round seat other_seat score"),
+    **typed(pl.Int64, "trial round seat other_seat score"),
     "assessment": pl.String,
 }
 CALL_TYPES: Types = {
-    **_typed(pl.String, "condition game"),
-    **_typed(pl.Int64, "trial round seat"),
+    **typed(pl.String, "condition game"),
+    **typed(pl.Int64, "trial round seat"),
     "stage": pl.String,
-    **_typed(pl.Int64, "target attempt"),
-    **_typed(pl.String, "model model_id request reply finish_reason details outcome problem"),
-    **_typed(pl.Int64, "input_tokens output_tokens reasoning_tokens"),
+    **typed(pl.Int64, "target attempt"),
+    **typed(pl.String, "model model_id request reply finish_reason details outcome problem"),
+    **typed(pl.Int64, "input_tokens output_tokens reasoning_tokens"),
     "cost": pl.Float64,
     "time": pl.String,
     "seconds": pl.Float64,
     "talk_turn": pl.Int64,
 }
 MESSAGE_TYPES: Types = {
-    **_typed(pl.Int64, "trial round seat talk_turn listener"),
-    **_typed(pl.String, "model model_id announced message reasoning stage audience reader read_as"),
+    **typed(pl.Int64, "trial round seat talk_turn listener"),
+    **typed(pl.String, "model model_id announced message reasoning stage audience reader read_as"),
 }
 READING_TYPES: Types = {
-    **_typed(pl.String, "judge condition"),
-    **_typed(pl.Int64, "trial round seat"),
-    **_typed(pl.String, "label themes"),
+    **typed(pl.String, "judge condition"),
+    **typed(pl.Int64, "trial round seat"),
+    **typed(pl.String, "label themes"),
     "contradiction": pl.Boolean,
     "reasoning": pl.String,
 }
@@ -79,7 +79,7 @@ MEASURE_TYPES: Types = {
     "trial": pl.Int64,
     "metric": pl.String,
     "value": pl.Float64,
-    **_typed(pl.Int64, "round seat step target"),
+    **typed(pl.Int64, "round seat step target"),
     "judge": pl.String,
 }
 _STORED_FOR_METRICS = ("efficiency", "own_gain", "group_gain")
