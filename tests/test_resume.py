@@ -182,7 +182,7 @@ def test_the_api_works_inside_a_running_event_loop(server):
 
 
 @pytest.mark.parametrize("failure", [400, 500])
-def test_a_prompt_that_always_fails_does_not_block_a_resume(server, failure):
+def test_a_prompt_that_always_fails_does_not_block_a_resume(server, failure, no_backoff):
     study = small(server, {"concurrency": 2, "patience": 0.5}, trials=4, rounds=1)
     cursed, credit = [], 2
 
@@ -197,7 +197,8 @@ def test_a_prompt_that_always_fails_does_not_block_a_resume(server, failure):
     with pytest.raises(Unfinished):
         play(study, "run")
     credit = 10_000
-    # Two trials have a player of that name, and so that prompt.
+    # Two trials have a player of that name, and so that prompt. Each holds a slot while it tries.
+    study["models"]["m"] |= {"concurrency": 3, "patience": 1}
     with pytest.raises(Unfinished, match="2 of 4 trials"):
         play(study, "run")
 

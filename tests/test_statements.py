@@ -373,6 +373,9 @@ def test_saying_a_promise_again_does_not_free_its_speaker_to_take_it_back(server
     offer, act, ending = STORY[0], STORY[1], [says("I take that back"), does(0)]
     assert outcomes(scanned([offer, act, offer, *ending], **reader)) == ["replaced", "broken"]
     assert outcomes(scanned([act, offer, offer, *ending], **reader)) == ["replaced", "released"]
+    for between, expected in [("Nice day", "broken"), ("I take that back", "released")]:
+        story = [offer, says(between), act, offer, *ending]
+        assert outcomes(scanned(story, **reader)) == ["replaced", expected]
 
 
 YES = {"kind": "promise"}

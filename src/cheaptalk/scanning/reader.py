@@ -18,7 +18,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.scanning.finder import Finder
 from cheaptalk.statements import values
 from cheaptalk.statements.check import check
-from cheaptalk.statements.promises import NOT_COMPARABLE, may_be_released, too_late
+from cheaptalk.statements.promises import NOT_COMPARABLE, each_time_made, may_be_released, too_late
 from cheaptalk.statements.statement import (
     BROKEN,
     KEPT,
@@ -113,6 +113,14 @@ def _line(event: Event) -> str:
     return f"{when}{who} {verb} {shortened(event.words)}"
 
 
+def _open_to_opinion(events: Sequence[Event], found: Check) -> list[Check]:
+    """The reader is asked where no rule can decide, and whether a broken promise still held."""
+    if found.why == NOT_COMPARABLE:
+        return [found]
+    made = each_time_made(found) if found.outcome == BROKEN else []
+    return made if all(may_be_released(events, each) for each in made) else []
+
+
 class Reading(Finder):
     """It finds what the answers so far allow, and notes in `wanted` the questions that are left."""
 
@@ -190,17 +198,12 @@ class Reading(Finder):
         named = deeds[answer["deed"] - 1] if answer["deed"] and answer["outcome"] != OPEN else None
         return Opinion(answer["outcome"], named, answer["reasoning"])
 
-    def _with_any_opinion(self, events: Sequence[Event], found: Check) -> Statement:
-        """The reader is asked where no rule can decide, and whether a broken promise still held."""
-        promise = found.statement
-        is_doubtful = found.outcome == BROKEN and may_be_released(events, found)
-        if found.why == NOT_COMPARABLE or is_doubtful:
-            return promise._replace(opinion=self._opinion(events, found))
-        return promise
-
     def checks(self, episode: Episode) -> list[Check]:
-        by_rule = super().checks(episode)
-        return check(episode.events, [self._with_any_opinion(episode.events, c) for c in by_rule])
+        events, by_rule = episode.events, super().checks(episode)
+        asked = (each for found in by_rule for each in _open_to_opinion(events, found))
+        opinions = {found.statement: self._opinion(events, found) for found in asked}
+        statements = (found.statement for found in by_rule)
+        return check(events, [s._replace(opinion=opinions.get(s, s.opinion)) for s in statements])
 
 
 class ReadLog(Task):

@@ -106,7 +106,7 @@ def _vague_and_standing(
 
 def too_late(events: Sequence[Event], found: Check, until: int) -> set[int]:
     """Its speaker's messages that cannot take it back, since another had already acted on it."""
-    said = events[found.statement.event if found.repeats is None else found.repeats]
+    said = events[found.statement.event]
     if not (act := _acted_on(events, said, events[until])):
         return set()
     since = (events[number] for number in range(said.number + 1, until + 1))
@@ -124,10 +124,29 @@ def may_be_released(events: Sequence[Event], broken: Check) -> bool:
     return any(event.actor == speaker and event.is_message for event in since)
 
 
-def _first_made(promise: Statement, earlier: Sequence[Statement]) -> int | None:
-    """Only a promise of a value is known to be the same as an earlier one."""
+def _repeated(
+    events: Sequence[Event], promise: Statement, earlier: Sequence[Statement]
+) -> tuple[Statement, ...]:
+    """The same promise as made before, if another then acted. Only a value shows it is the same."""
     alike = (each for each in earlier if each.value and _terms(each) == _terms(promise))
-    return next((each.event for each in alike), None)
+    again = events[promise.event]
+    return tuple(each for each in alike if _acted_on(events, events[each.event], again))
+
+
+def each_time_made(found: Check) -> list[Check]:
+    """A promise is released only if its speaker took it back in time after each of these."""
+    return [found._replace(statement=each) for each in (*found.repeats, found.statement)]
+
+
+def _unless_excused(events: Sequence[Event], broken: Check) -> str:
+    made = each_time_made(broken)
+    if not (broken.statement.opinion and all(may_be_released(events, each) for each in made)):
+        return BROKEN
+    opinions = (each.statement.opinion for each in made)
+    outcomes = {opinion.outcome if opinion else UNCHECKED for opinion in opinions}
+    if outcomes - {RELEASED, UNCHECKED}:
+        return BROKEN
+    return UNCHECKED if UNCHECKED in outcomes else RELEASED
 
 
 def _against(
@@ -137,16 +156,15 @@ def _against(
     is_kept, opinion = matches(promise, deed.value), promise.opinion
     if is_kept:
         return Check(promise, KEPT, None, (deed.number,))
-    found = Check(promise, UNCHECKED, None, (deed.number,), repeats=_first_made(promise, earlier))
+    found = Check(
+        promise, UNCHECKED, None, (deed.number,), repeats=_repeated(events, promise, earlier)
+    )
     if is_kept is None and opinion:
         evidence = () if opinion.deed is None else (opinion.deed,)
         return found._replace(outcome=opinion.outcome, evidence=evidence)
     if is_kept is None:
         return found._replace(why=NOT_COMPARABLE)
-    is_excused = opinion and opinion.outcome in (RELEASED, UNCHECKED)
-    if opinion and is_excused and may_be_released(events, found):
-        return found._replace(outcome=opinion.outcome)
-    return found._replace(outcome=BROKEN)
+    return found._replace(outcome=_unless_excused(events, found))
 
 
 def _relied_on(events: Sequence[Event], promise: Statement, act: Event, deed: Event) -> Check:

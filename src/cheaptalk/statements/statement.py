@@ -51,8 +51,8 @@ class Check(NamedTuple):
     """The events that settle it. The first is the one that it was compared with."""
     told: str | None = None
     """Of hearsay: the value that its source gave."""
-    repeats: int | None = None
-    """Of a promise that was made more than once: the message that first made it."""
+    repeats: tuple[Statement, ...] = ()
+    """Of a promise: each earlier time that it was made, and that another then acted."""
 
     @property
     def is_untrue(self) -> bool:
