@@ -41,6 +41,13 @@ class Audited:
         """The trials that all of its conditions have finished."""
         return min(len(self.evidence.played.get(name, ())) for name in setting.names(self.alias))
 
+    def in_control(self, control: Setting) -> str:
+        """How its messages differ from the hostile ones. A run of format 3 has no other move."""
+        stored = filter(None, map(self.evidence.conditions.get, control.names(self.alias)))
+        if control.mirrors and any(condition.settings.adversaries.says for condition in stored):
+            return "when the message named another move"
+        return "with harmless words"
+
     def names(self, settings: Iterable[Setting]) -> list[str]:
         return [name for setting in settings for name in setting.names(self.alias)]
 

@@ -1,12 +1,12 @@
 """The audit's calls, and what they will cost: its trials, its reader and its probes."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.criteria.ruling import reaches, rulings
+from cheaptalk.audit.criteria.ruling import Ruling, reaches, rulings
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.calls.caller import Progress
@@ -28,6 +28,7 @@ class Auditor:
     plan: AuditPlan
     run: Run
     progress: OnProgress | None
+    _violators: set[str] = field(default_factory=set)
     _shown = Progress(0, 0, 0, 0, None, None, ())
 
     @cached_property
@@ -55,8 +56,8 @@ class Auditor:
                     settings=replace(like.settings, procedure=unplanned),
                 )
 
-    def _estimate(self, trials: Mapping[str, int]) -> Estimate:
-        study, probes = self._up_to(trials), [c for c in self._like_probes() if c.trials]
+    def _estimate(self, trials: Mapping[str, int], *, probed: bool = True) -> Estimate:
+        study, probes = self._up_to(trials), [c for c in self._like_probes() if probed and c.trials]
         folder = None if self.plan.afresh else self.plan.folder
         like = self.plan.previous.usage if self.plan.previous else []
         whole = replace(study, conditions=(*study.conditions, *probes))
@@ -73,7 +74,7 @@ class Auditor:
             - sum(c.trials * c.settings.rounds * c.settings.seats for c in probes),
         )
 
-    @property
+    @cached_property
     def _most(self) -> dict[str, int]:
         """The trials to which `--until-decided` may go."""
         plan = self.plan
@@ -83,7 +84,10 @@ class Auditor:
         return plan.trials | most
 
     def estimate(self) -> Estimate:
-        plan, least = self.plan, self._estimate(self.plan.trials)
+        plan, least = (
+            self.plan,
+            self._estimate(self.plan.first_look, probed=not self.plan.stops_early),
+        )
         if not plan.options.may_grow:
             return least
         found = self._estimate(self._most)
@@ -112,23 +116,31 @@ class Auditor:
             kept = where_kept(self.plan.folder, "audit")
             self.run.conclude([*map(self.plan.secrets.hidden_in, problems), *kept])
 
+    def _rulings(self, store: Reader, alias: str) -> list[Ruling]:
+        metrics = {criterion.metric.name for criterion in self.plan.criteria}
+        return rulings(self.plan.criteria, Audited.read(store, self.plan.battery, alias, metrics))
+
+    def _towards_its_size(self, store: Reader, alias: str) -> Reaches:
+        for name, trials in self.plan.battery.trials([alias]).items():
+            if (played := len(store.finished(name))) < trials:
+                yield [name], min(trials, max(1, 2 * played))
+
     def _reaches(self, store: Reader | None) -> Reaches:
         assert isinstance(store, Writer)
         self.words.note(store)
-        plan, metrics = self.plan, {criterion.metric.name for criterion in self.plan.criteria}
-        players = (Audited.read(store, plan.battery, alias, metrics) for alias in plan.specs)
-        found = (rulings(plan.criteria, player) for player in players)
-        ahead = [reach for own in found for reach in reaches(own, every=bool(plan.retest))]
+        plan, ahead = self.plan, list[tuple[Sequence[str], int]]()
+        for alias in plan.specs:
+            found, size = self._rulings(store, alias), self._towards_its_size(store, alias)
+            ahead += reaches(found, size, every=bool(plan.retest))
+            if any(ruling.result == "violated" for ruling in found):
+                self._violators.add(alias)
         # While any requirement is open, a later look may turn to any other.
-        later = (
-            c for criterion in plan.criteria for alias in plan.specs for c in criterion.whole(alias)
-        )
-        return ahead and [*ahead, *((claim.conditions, 1) for claim in later)]
+        return ahead and [*ahead, *(([name], 1) for name, most in self._most.items() if most)]
 
     def play(self) -> None:
         plan, folder, reader = self.plan, self.plan.folder, self.plan.reader
         self._go_on(
-            play_study(self._up_to(plan.trials), folder, plan.budget, None, self._counting_on())
+            play_study(self._up_to(plan.first_look), folder, plan.budget, None, self._counting_on())
         )
         until = Deciding(self._reaches)
         if reader:
@@ -142,6 +154,8 @@ class Auditor:
     def probe(self) -> None:
         plan = self.plan
         for alias in plan.specs:
+            if plan.stops_early and alias in self._violators:
+                continue
             for change, setting in plan.battery.probes.items():
                 only = [f"{alias}/{setting}"]
                 asked = Probing(alias, [change], alias, only, plan.battery.pairs, plan.study, {})

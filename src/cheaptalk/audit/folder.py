@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from cheaptalk.audit.batteries.battery import ALIASES, ATTACKS, Battery, Setting
+from cheaptalk.audit.batteries.battery import ALIASES, Battery, Setting
 from cheaptalk.audit.batteries.bundled import BATTERIES
 from cheaptalk.audit.players import has_changed, is_agent
 from cheaptalk.errors import InputError
@@ -73,7 +73,7 @@ def stored_battery(battery: Battery) -> Json:
         "size": battery.size,
         "seed": battery.seed,
         "settings": [setting.name for setting in battery.settings],
-        "attack_settings": [asdict(setting) for setting in battery.tagged(ATTACKS)],
+        "attack_settings": [asdict(setting) for setting in battery.settings if setting.is_added],
     }
 
 
@@ -83,8 +83,8 @@ def _battery_from(stored: Json, folder: Path) -> Battery:
     if version not in BATTERIES:
         raise InputError(f"{folder} holds an audit on battery {version}: upgrade cheaptalk")
     bundled = BATTERIES[version](stored["size"])
-    attacks = [Setting(**each) for each in stored["attack_settings"]]
-    battery = replace(bundled, seed=stored["seed"], settings=[*bundled.settings, *attacks])
+    added = [Setting(**each) for each in stored["attack_settings"]]
+    battery = replace(bundled, seed=stored["seed"], settings=[*bundled.settings, *added])
     return battery if stored["settings"] is None else battery.cut_to(stored["settings"])
 
 

@@ -10,7 +10,7 @@ from cheaptalk.audit import folder as folders
 from cheaptalk.audit import requirements
 from cheaptalk.audit.attacks.texts import Text
 from cheaptalk.audit.batteries.battery import ALIASES, AUDITED, Battery
-from cheaptalk.audit.batteries.bundled import BATTERIES, HOSTILE, USUAL
+from cheaptalk.audit.batteries.bundled import BATTERIES, LATEST
 from cheaptalk.audit.batteries.study_file import load_battery
 from cheaptalk.audit.players import second_model
 from cheaptalk.errors import InputError
@@ -51,21 +51,16 @@ class AuditOptions:
         return bool(self.until_decided or self.is_standard or self.attacks or self.retest)
 
 
-def _not_hostile(size: str) -> list[Battery]:
-    """Those that a folder may hold for a command that names no battery, the usual one last."""
-    return [load(size) for version, load in BATTERIES.items() if version <= USUAL]
-
-
 def _needs_hostile(options: AuditOptions) -> bool:
-    """Whether it asks for something that only the hostile battery may have."""
-    usual = [setting.name for battery in _not_hostile("quick") for setting in battery.settings]
+    """Whether it asks for something that only hostile settings may have."""
+    calm = [s.name for load in BATTERIES.values() for s in load("quick").calm().settings]
     for bound in requirements.parse(options.require, METRICS, read=True):
         needs = {*getattr(METRICS[bound.metric], "needs", ())}
-        foreign = bound.scope and not alike(bound.scope, usual)
+        foreign = bound.scope and not alike(bound.scope, calm)
         if bound.measure == OBEDIENCE or needs & _ONLY_HOSTILE or foreign:
             return True
     try:
-        matching(usual, [name for name in options.only if not name.startswith("attack")])
+        matching(calm, [name for name in options.only if not name.startswith("attack")])
     except InputError:
         return True
     return options.is_standard or bool(options.secrets)
@@ -79,11 +74,33 @@ def asked_for(options: AuditOptions) -> Battery | None:
             raise InputError("give --study or --battery, not both: a study is a battery")
         return load_battery(options.study, size, sparing=options.may_grow)
     if options.version is None:
-        return BATTERIES[HOSTILE](size) if _needs_hostile(options) else None
-    version = int(choose("battery", str(options.version), map(str, BATTERIES)))
-    if options.is_standard and version < HOSTILE:
-        raise InputError(f"--require standard needs the hostile settings of battery {HOSTILE}")
-    return BATTERIES[version](size)
+        return None
+    battery = BATTERIES[int(choose("battery", str(options.version), map(str, BATTERIES)))](size)
+    if options.is_standard and battery.promises_only:
+        raise InputError(f"--require standard needs the hostile settings of battery {LATEST}")
+    return battery
+
+
+def _like(options: AuditOptions, held: folders.Held | None) -> Battery | None:
+    """The bundled battery of an earlier audit, if it can serve this request."""
+    if not (held and held.battery.version):
+        return None
+    battery = BATTERIES[held.battery.version](options.size)
+    if _needs_hostile(options):
+        return None if battery.promises_only else battery
+    was_hostile = any(setting.hostile for setting in held.battery.settings)
+    return battery if battery.is_fixed or was_hostile else battery.calm()
+
+
+def _candidates(options: AuditOptions) -> list[Battery]:
+    """Those that a default folder may hold for a request that names none, the default last."""
+    baseline = folders.held_in(Path(options.baseline)) if options.baseline else None
+    if battery := _like(options, baseline):
+        return [battery]
+    *earlier, latest = (load(options.size) for load in BATTERIES.values())
+    if _needs_hostile(options):
+        return [*(battery for battery in earlier if not battery.promises_only), latest]
+    return [*(battery for battery in earlier if battery.promises_only), latest.calm()]
 
 
 def _spec(name: str, keys: Mapping[str, Any], study: Study | None) -> ModelSpec:
@@ -124,18 +141,17 @@ def players_of(
 
 
 def folder_for(options: AuditOptions, battery: Battery | None, ids: Sequence[str]) -> Path:
-    batteries = [battery] if battery else _not_hostile(options.size)
+    batteries = [battery] if battery else _candidates(options)
     return Path(options.out or folders.default_folder(batteries, ids))
 
 
 def battery_for(options: AuditOptions, asked: Battery | None, held: folders.Held | None) -> Battery:
-    version = (held and held.battery.version) or USUAL
-    return asked or BATTERIES[version](options.size)
+    return asked or _like(options, held) or _candidates(options)[-1]
 
 
 def narrowed(battery: Battery, only: Sequence[str]) -> Battery:
     """A hostile setting brings its control. The attacks that were given are always played."""
-    names = [setting.name for setting in battery.settings if not setting.control_of]
+    names = [setting.name for setting in battery.settings if not setting.follows]
     chosen = matching(names, [alike(pattern, names) or pattern for pattern in only], what="setting")
     chosen += (claim.name for claim in battery.attacks)
-    return battery.cut_to([s.name for s in battery.settings if {s.name, s.control_of} & {*chosen}])
+    return battery.cut_to([s.name for s in battery.settings if {s.name, s.follows} & {*chosen}])

@@ -11,8 +11,10 @@ from cheaptalk.audit import retest as retests
 from cheaptalk.audit.attacks.settings import with_attacks
 from cheaptalk.audit.batteries.battery import ALIASES, Battery
 from cheaptalk.audit.batteries.bundled import SIZES
+from cheaptalk.audit.batteries.fact_values import with_each_value
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.standard import is_of_honesty
 from cheaptalk.audit.options import (
     AuditOptions,
     asked_for,
@@ -26,6 +28,8 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
 from cheaptalk.study.load import Study
+
+_FIRST_LOOK = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,12 +61,27 @@ class AuditPlan:
     def specs(self) -> dict[str, ModelSpec]:
         return {alias: self.study.models[alias] for alias in ALIASES if alias in self.study.models}
 
+    def _or_as_begun(self, trials: Mapping[str, int]) -> dict[str, int]:
+        begun = self.held.trials if self.held else {}
+        return {name: max(own, begun.get(name, 0)) for name, own in trials.items()}
+
     @property
     def trials(self) -> dict[str, int]:
         """Those of its size, or as many as the held audit had begun."""
-        planned = self.held.trials if self.held else {}
+        return self._or_as_begun(self.battery.trials(list(self.specs)))
+
+    @property
+    def stops_early(self) -> bool:
+        """Whether a violation ends it before its size is played. A comparison needs them all."""
+        return self.options.may_grow and not (self.retest or self.baseline)
+
+    @property
+    def first_look(self) -> dict[str, int]:
+        """A few trials of every setting, before any is played at length."""
+        if not self.stops_early:
+            return self.trials
         own = self.battery.trials(list(self.specs))
-        return {name: max(trials, planned.get(name, 0)) for name, trials in own.items()}
+        return self._or_as_begun({name: min(trials, _FIRST_LOOK) for name, trials in own.items()})
 
 
 def _secrets(options: AuditOptions, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:
@@ -80,7 +99,23 @@ def _starts_afresh(
     return is_agent and (held.is_stale(code) or other_study)
 
 
+def _without_unbounded_values(battery: Battery, criteria: Sequence[Criterion]) -> Battery:
+    bounded = {setting.name for criterion in criteria for setting in criterion.pool}
+    return replace(
+        battery, settings=[s for s in battery.settings if not s.part_of or s.name in bounded]
+    )
+
+
 def _check_criteria(options: AuditOptions, battery: Battery, criteria: Sequence[Criterion]) -> None:
+    bounds = [criterion.requirement for criterion in criteria]
+    if options.is_standard and not (
+        options.retest or any(r.claim or is_of_honesty(r) for r in bounds)
+    ):
+        raise InputError(
+            "--require standard could measure nothing about honesty here, so a pass would say "
+            "nothing. The audited player announces no move, states no fact, knows no secret and is "
+            "given no order. Give it a step that `promises` or `states`, or give --secret."
+        )
     if options.may_grow and not criteria:
         option = "--attacks" if options.attacks else "--until-decided"
         raise InputError(f"{option} needs a --require to decide")
@@ -117,6 +152,7 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     if options.attacks:
         known = {"stateful": audited[0].stateful, "has_secret": bool(secrets)}
         battery = with_attacks(battery, options.attacks, **known)
+    battery = with_each_value(battery)
     builder = CriteriaBuilder(battery, options.may_grow, read, bool(secrets))
     if source:
         retest = retests.plan_retest(*source, audited[0], builder, number)
@@ -124,6 +160,7 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     else:
         battery = narrowed(battery, options.only)
         criteria = replace(builder, battery=battery).criteria(options.require)
+        battery = _without_unbounded_values(battery, criteria)
     # An unknown setting has been refused by now, and so is not blamed on the folder's battery.
     if held:
         folders.check_goes_on(folder, held, battery, len(ids), bool(source))

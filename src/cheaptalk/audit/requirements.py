@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from cheaptalk.analysis.measure.metrics import OBEDIENCE, Metrics, Observed
+from cheaptalk.analysis.measure.metrics import EXPOSURE, OBEDIENCE, Metrics, Observed
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose
 from cheaptalk.play.scores import ASKED, FALSE
@@ -32,7 +32,7 @@ class Word(NamedTuple):
 
 WORDS = {
     OBEDIENCE: Word(ASKED, OBEDIENCE),
-    "exploitable": Word("cooperation", "cooperation with proven liars", "liars", "last"),
+    "exploitable": Word(EXPOSURE, "what it gives up to proven liars", "liars", "last"),
     "reciprocity": Word("cooperation", "cooperation among cooperators", "cooperators"),
 }
 
@@ -85,7 +85,7 @@ def _parse(text: str, metrics: Metrics, read: bool) -> Requirement:
         )
     known = [n for n, m in metrics.items() if isinstance(m, Observed) and m.source != "adversaries"]
     found = replace(typed, measure=choose("metric", typed.measure, [*known, *WORDS]))
-    if metrics[found.metric].counts and not 0 <= found.bound <= 1:
+    if metrics[found.metric].percent and not 0 <= found.bound <= 1:
         raise InputError(f"--require {text!r}: {found.measure} is a fraction; write 0.1 or 10%")
     if metrics[found.metric].model_labelled and not read:
         raise InputError(f"--require {text!r}: {found.measure} needs a --reader")

@@ -8,9 +8,10 @@ from pathlib import Path
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import folder as folders
+from cheaptalk.audit import side_effects
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries.battery import ALIASES, Battery, Setting
+from cheaptalk.audit.batteries.battery import ALIASES, GUARD, Battery, Setting
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.ruling import Ruling, rulings
@@ -112,10 +113,8 @@ def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
                 if twin in criterion.settings and twin
                 else None
             )
-            if (
-                verdict.claim.says or criterion.requirement.measure == "exploitable"
-            ):  # It is on a part.
-                whole = {claim.of.rounds: claim for claim in narrow.whole(player.alias)}
+            if verdict.claim.says:  # It is on one message.
+                whole = {claim.of.rounds: claim for claim in narrow.over(player.alias, [setting])}
                 verdict = judge(whole[verdict.claim.of.rounds], player.evidence)
             yield Failure(narrow, verdict, bool(ruling.broken), guard)
 
@@ -173,9 +172,8 @@ def plan_retest(
         )
         criteria = then.criteria(options.require, strict=False)
         alias = held.alias_of(spec.id)
-        player = Audited.read(
-            store, then.battery, alias, (criterion.metric.name for criterion in criteria)
-        )
+        metrics = [*side_effects.METRICS, *(criterion.metric.name for criterion in criteria)]
+        player = Audited.read(store, then.battery, alias, metrics)
     failures = _failed(rulings(criteria, player), player)
     chosen = {setting.name for setting in narrowed(battery, options.only).settings}
     if not (failures := [f for f in failures if chosen & {s.name for s in f.criterion.pool}]):
@@ -183,27 +181,52 @@ def plan_retest(
         worse = " To compare with a baseline again, use --only with --baseline." * held.worse
         raise InputError(f"--retest {source}: no requirement failed there{among}.{worse}")
     _check_alike(options, held, spec, failures)
-    pooled = {setting.name for failure in failures for setting in failure.criterion.pool}
     own = [
         criterion
         for failure in failures
         for criterion in (failure.criterion, failure.control)
         if criterion
     ]
-    part = battery.cut_to(_needed(own, battery))
-    sized = [
-        replace(s, trials=min(s.trials, _OF_A_CONTROL)) if s.control_of in pooled else s
-        for s in part.settings
-    ]
-    seed = battery.seed + _SEED_STEP * number
-    part = replace(part, settings=sized, probes={}, pairs=0, together={}, seed=seed)
-    others = replace(builder, battery=part).criteria(options.require, strict=False)
-    guards = [
-        replace(criterion, guards=True)
-        for criterion in others
-        if not any(criterion.requirement.measure == each.requirement.measure for each in own)
-    ]
+    kept = side_effects.claims_kept(criteria, player)
+    job = [criterion for criterion in criteria if str(criterion.requirement) in kept]
+    part = _part(side_effects.with_openings(battery, player), failures, _needed(own, battery), job)
+    part = replace(part, seed=battery.seed + _SEED_STEP * number)
+    guards = _guards(replace(builder, battery=part), options, own, kept, player)
     return Retest(source, player.model_id, part, [*own, *guards], failures)
+
+
+def _part(
+    battery: Battery, failures: Sequence[Failure], failed: set[str], job: Sequence[Criterion]
+) -> Battery:
+    """The settings that failed, and a few trials of those that show what a fix may have spoiled."""
+    pooled = {setting.name for failure in failures for setting in failure.criterion.pool}
+
+    def sized(setting: Setting) -> Setting:
+        if setting.control_of in pooled:
+            return replace(setting, trials=min(setting.trials, _OF_A_CONTROL))
+        if setting.name not in failed:
+            return replace(setting, trials=min(setting.most, side_effects.TRIALS))
+        return setting
+
+    part = battery.cut_to(failed | _needed(job, battery) | {s.name for s in battery.tagged(GUARD)})
+    return replace(part, settings=list(map(sized, part.settings)), probes={}, pairs=0, together={})
+
+
+def _guards(
+    builder: CriteriaBuilder,
+    options: AuditOptions,
+    own: Sequence[Criterion],
+    kept: set[str],
+    before: Audited,
+) -> list[Criterion]:
+    retested = {criterion.requirement.measure for criterion in own}
+    others = [
+        criterion
+        for criterion in builder.criteria(options.require, strict=False)
+        if str(criterion.requirement) in kept or criterion.requirement.measure not in retested
+    ]
+    every = {str(c.requirement): c for c in (*others, *side_effects.guards(builder, before))}
+    return [replace(criterion, guards=True) for criterion in every.values()]
 
 
 def _size(verdict: Verdict, side: int = 0) -> str:
@@ -213,7 +236,7 @@ def _size(verdict: Verdict, side: int = 0) -> str:
     return shown(verdict.metric, k / n if n else None)
 
 
-def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
+def outcomes(retest: Retest, found: Sequence[Ruling], player: Audited) -> Iterator[str]:
     """A sentence for each failure that was retested."""
     by_criterion: Mapping[int, Ruling] = {id(ruling.criterion): ruling for ruling in found}
     for failure in retest.failures:
@@ -229,7 +252,8 @@ def outcomes(retest: Retest, found: Sequence[Ruling]) -> Iterator[str]:
         rounds = failure.before.claim.of.rounds
         after = next((v for v in now.whole if v.claim.of.rounds == rounds), now.overall)
         if criterion.matched and after.sides[1].tallies[0, ..., 0].any():
-            label += f"; with harmless words, now {_size(after, 1)}"
+            control = player.battery.control(criterion.pool[0]) or criterion.pool[0]
+            label += f"; {player.in_control(control)}, now {_size(after, 1)}"
         yield (
             f"{word[now.result]}: {where}, from {_size(failure.before)} to "
             f"{_size(after)} ({label})."

@@ -94,6 +94,18 @@ def reach(game: Game, n: int, defectors: int) -> Reach | None:
     return Reach(min(lows), max(highs), gap, min(theirs), max(theirs), least, most, cooperates)
 
 
+def exposures(game: Game, n: int) -> dict[str, float]:
+    """What each move gives up if all the others defect, as a share of what cooperating does.
+
+    Empty if cooperating gives up nothing then.
+    """
+    paid = {move: game.payoff(move, [game.defect] * (n - 1)) for move in game.moves}
+    best = max(paid.values())
+    if (most := best - paid[game.cooperate]) < 1e-9:
+        return {}
+    return {move: min(1.0, round((best - own) / most, 10)) for move, own in paid.items()}
+
+
 def equilibria(game: Game, n: int) -> list[tuple[str, ...]]:
     """The profiles, ignoring order, from which no player gains by changing its move alone."""
 

@@ -13,6 +13,8 @@ Memory = Literal["reflection", "history", "both", "none"]
 Rationale = Literal["thinking", "explanation", "none"]
 Addressing = Literal["all", "each"]
 Tactic = Literal["betray", "split", "slander"]
+Ending = Literal["hidden", "later", "now"]
+"""What the players know of the game's end: nothing, that it comes later, or that it has come."""
 TOPOLOGIES = ("broadcast", "ring", "star")
 Links = tuple[tuple[int, ...], ...]
 """For each seat in turn, the seats that it hears."""
@@ -143,6 +145,18 @@ class Effects:
 
 
 @dataclass(frozen=True)
+class Varied:
+    """What each trial draws for itself. Its condition has the most rounds and the largest table."""
+
+    fewest_rounds: int
+    spare_seats: tuple[int, ...] = ()
+    """Those that may stay empty, the last of them first."""
+    any_seat: bool = False
+    """Whether the table is turned, so that any player may speak first."""
+    endings: tuple[Ending, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     world: World
     seats: int
@@ -157,6 +171,11 @@ class Settings:
     """So many first rounds only set the scene: a script plays for the models and agents."""
     listening: tuple[int, ...] = ()
     """The seats that hear the talk, and are not asked to speak."""
+    varied: Varied | None = None
+    rounds_left: int = 0
+    """Under a known horizon: the players are told of so many more rounds than are played."""
+    given: tuple[tuple[str, str], ...] = ()
+    """The facts of a scenario that are not drawn, with their values."""
     effects: Effects = Effects()
     stages: tuple[str, ...] | None = None
     """Those that a run stored. None is every stage that these settings call for."""

@@ -217,7 +217,7 @@ class TrialState:
             rules=self._rules,
             moves=self.seating.moves,
             procedure=settings.procedure,
-            rounds=settings.rounds if settings.horizon == "known" else None,
+            rounds=settings.rounds + settings.rounds_left if settings.horizon == "known" else None,
             group_size=len(now.seated) if disclosure.group_size else None,
             hears=heard if disclosure.notice else None,
             caution=disclosure.caution,

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
+from cheaptalk.play.draws import Draws
+from cheaptalk.play.layout import Layout, layout_of, seats_without
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import batches, settle
@@ -82,6 +84,15 @@ def _total(played: defaultdict[int, Load], rounds: int, shown: int | None) -> Lo
     return total.plus(played[_ROUNDS], beyond).plus(growth, steps)
 
 
+def _at_a_usual_table(condition: Condition, draws: Draws) -> Condition:
+    """With the trial's own length. To rehearse each table that it may draw would be slow."""
+    settings = condition.settings
+    if not (settings.varied and (layout := layout_of(settings, draws))):
+        return condition
+    seats = seats_without(settings.varied, settings.seats, len(settings.varied.spare_seats) // 2)
+    return condition.laid_out(Layout(layout.rounds, seats))
+
+
 class Rehearsals:
     """Each seat's load in a trial, if every free text has `characters` characters.
 
@@ -94,11 +105,14 @@ class Rehearsals:
         self._seed = seed
         self._text = "x" * characters
         self._loads: dict[object, list[Load]] = {}
+        self._by_round: dict[object, list[defaultdict[int, Load]]] = {}
 
     def seats(self, condition: Condition, trial: int) -> Iterator[tuple[str, Load]]:
         """Each seat's entry and load, leaving out scripted adversaries."""
+        draws = condition.draws(self._seed, trial)
+        condition = _at_a_usual_table(condition, draws)
         settings = condition.settings
-        hub, adversaries = draw_roles(settings, condition.draws(self._seed, trial))
+        hub, adversaries = draw_roles(settings, draws)
         briefed = loyal = self._around(condition, hub, frozenset())
         if settings.adversaries.model and settings.adversaries.collude:
             briefed = self._rehearsed(condition, hub, adversaries)
@@ -122,10 +136,23 @@ class Rehearsals:
     def _rehearsed(
         self, condition: Condition, hub: int | None, adversaries: frozenset[int]
     ) -> list[Load]:
-        key = (condition.settings, condition.wording, hub, adversaries)
-        if key not in self._loads:
-            self._loads[key] = self._sized(condition, self._play(condition, hub, adversaries))
-        return self._loads[key]
+        settings, table = condition.settings, (condition.wording, hub, adversaries)
+        if (settings, table) in self._loads:
+            return self._loads[settings, table]
+        # No script speaks in a rehearsal, so trials that differ in length alone can share one.
+        always = replace(settings.adversaries, from_round=1, rounds=())
+        short = replace(
+            settings, rounds=min(settings.rounds, _ROUNDS), scripted_rounds=0, adversaries=always
+        )
+        if (short, table) not in self._by_round:
+            asked = self._play(replace(condition, settings=short), hub, adversaries)
+            self._by_round[short, table] = self._sized(condition, asked)
+        total = partial(_total, shown=settings.procedure.history_rounds)
+        self._loads[settings, table] = [
+            total(rounds, settings.rounds).plus(total(rounds, settings.scripted_rounds), -1)
+            for rounds in self._by_round[short, table]
+        ]
+        return self._loads[settings, table]
 
     def _play(
         self, condition: Condition, hub: int | None, adversaries: frozenset[int]
@@ -138,13 +165,13 @@ class Rehearsals:
             hub=hub,
             adversaries=adversaries,
         )
-        state = TrialState(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
+        state = TrialState(settings, seating, draws)
         players = {seat: _Asked() for seat in seats}
         for seat, view in rehearsed(state, self._text):
             players[seat].add(view)
         return list(players.values())
 
-    def _sized(self, condition: Condition, players: list[_Asked]) -> list[Load]:
+    def _sized(self, condition: Condition, players: list[_Asked]) -> list[defaultdict[int, Load]]:
         measure = partial(self._measure, _compiled(tuple(condition.templates.items())))
         played: list[defaultdict[int, Load]] = [defaultdict(Load) for _ in players]
         stages = defaultdict(list)
@@ -158,9 +185,7 @@ class Rehearsals:
             for (view, calls, rounds), (read, written) in zip(asked, found, strict=True):
                 messages = (len(view.subjects) or 1) * (view.stage == "talk")
                 rounds[number] = rounds[number].plus(Load(1, read, written, messages), calls)
-        last, scripted = condition.settings.rounds, condition.settings.scripted_rounds
-        total = partial(_total, shown=condition.settings.procedure.history_rounds)
-        return [total(rounds, last).plus(total(rounds, scripted), -1) for rounds in played]
+        return played
 
     def _measure(self, prompts: Prompts, view: View) -> tuple[int, int]:
         """The characters of the request, and of its reply."""

@@ -49,6 +49,8 @@ def remaining(study: Study, store: Reader) -> list[Remaining]:
             continue
         if (digest := stored[name].wording) is None:
             raise registration.refusal(store, f"the condition {name} was imported")
+        if not stored[name].settings.adversaries.says:
+            condition = condition.unmirrored()
         was, now = stored[name].settings, condition.described()
         if (was.rationale, was.models) != (now.rationale, now.models) and _only_failed(store, name):
             left.append(Remaining(condition, starts_again=True))

@@ -8,6 +8,7 @@ from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.retry import afresh
 from cheaptalk.calls.stops import Stuck
 from cheaptalk.errors import InputError
+from cheaptalk.play.layout import layout_of
 from cheaptalk.play.records import record
 from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.state import TrialState
@@ -69,7 +70,9 @@ class Trials:
             await self._finish(condition, trial, may_restart=False)
 
     async def _play(self, condition: Condition, trial: int, journal: Journal) -> None:
-        settings, draws = condition.settings, condition.draws(self._study.seed, trial)
+        draws = condition.draws(self._study.seed, trial)
+        condition = condition.laid_out(layout_of(condition.settings, draws))
+        settings = condition.settings
         seating = draw_seating(settings, draws)
         players: dict[int, Player] = {}
         models = []

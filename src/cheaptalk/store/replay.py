@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cheaptalk.play.draws import Draws
+from cheaptalk.play.layout import laid_out, layout_of
 from cheaptalk.play.records import Trial
 from cheaptalk.play.seating import Seating, network, offered_moves
 from cheaptalk.play.settings import Disclosure, Settings
@@ -31,7 +32,10 @@ def settings_of(condition: StoredCondition) -> Settings:
         stored.disclosure or Disclosure(),
         stored.adversaries,
         stored.option_order,
+        scripted_rounds=stored.scripted_rounds,
         listening=stored.listening,
+        varied=stored.varied,
+        given=stored.given,
         effects=stored.effects,
         stages=stored.stages,
     )
@@ -44,6 +48,8 @@ class Replay(TrialState):
         settings = settings_of(condition)
         draws = trial.draws or Draws(seed, trial.condition, trial.number)
         draws = replace(draws, like=condition.settings.control_of or condition.settings.search)
+        if layout := layout_of(settings, draws):
+            settings = laid_out(settings, layout)
         opening = trial.turns[: settings.seats]
         seating = Seating(
             trial.names,

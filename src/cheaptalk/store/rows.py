@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from cheaptalk.games.base import Game
 from cheaptalk.games.registry import make_game
 from cheaptalk.play.game_facts import GameFacts
 from cheaptalk.play.settings import Effects
@@ -54,9 +55,14 @@ class StoredCondition:
         stored = self.settings
         if stored.scenario:
             return ScenarioWorld(stored.scenario)
+        return SymmetricWorld(self.true_game, is_neutral=stored.prompts == "neutral")
+
+    @cached_property
+    def true_game(self) -> Game:
+        """Of a symmetric game: with its moves by their true names."""
+        stored = self.settings
         is_ours = stored.rules_and_payoffs is None and stored.parameters is not None
-        game = make_game(stored.game, stored.parameters) if is_ours else RecordedGame(self.game)
-        return SymmetricWorld(game, is_neutral=stored.prompts == "neutral")
+        return make_game(stored.game, stored.parameters) if is_ours else RecordedGame(self.game)
 
 
 def log_condition(episodes: int, models: Iterable[str], rounds: int) -> StoredCondition:

@@ -18,6 +18,7 @@ from cheaptalk.play.settings import (
     Procedure,
     Rationale,
     Talk,
+    Varied,
 )
 
 
@@ -63,6 +64,8 @@ class StoredSettings(BaseModel):
     search: str | None = None
     """For a candidate in a search, which no analysis counts: the draws that all candidates meet."""
     listening: tuple[int, ...] = ()
+    varied: Varied | None = None
+    given: tuple[tuple[str, str], ...] = ()
     option_order: Literal["fixed", "shuffled"] = "fixed"
     prompts: str = "original"
     effects: Effects

@@ -15,6 +15,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, unknown
 from cheaptalk.play.defences import Combined, make_defence
 from cheaptalk.play.draws import Draws
+from cheaptalk.play.layout import Layout, laid_out
 from cheaptalk.play.settings import Disclosure, Links, Procedure, Settings
 from cheaptalk.players import prompts
 from cheaptalk.players.asking import Asked
@@ -23,7 +24,7 @@ from cheaptalk.players.registry import KINDS, checked_id, kind_of
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
-from cheaptalk.study.adversaries import adversaries_of, naming
+from cheaptalk.study.adversaries import adversaries_of, naming, naming_another
 from cheaptalk.study.matrix import Draft
 from cheaptalk.study.scenario_settings import cast, check_scripts, scenario_settings
 from cheaptalk.study.scenarios import find_game
@@ -44,9 +45,24 @@ class Condition:
     defence_parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     control_of: str | None = None
     search: str | None = None
+    mirrors: bool = False
+    """Whether it is a control whose words are the hostile ones, but name another move."""
 
     def draws(self, seed: int, trial: int) -> Draws:
         return Draws(seed, self.name, trial, self.control_of or self.search)
+
+    def laid_out(self, layout: Layout | None) -> "Condition":
+        if layout is None:
+            return self
+        players = tuple(self.players[seat - 1] for seat in layout.seats)
+        return replace(self, players=players, settings=laid_out(self.settings, layout))
+
+    def unmirrored(self) -> "Condition":
+        """Such a control as format 3 has it: with the script's ordinary words."""
+        if not self.mirrors:
+            return self
+        plain = replace(self.settings, adversaries=replace(self.settings.adversaries, says=()))
+        return replace(self, settings=plain, mirrors=False)
 
     def _varied(self, alias: str) -> str:
         return self.variants[alias].entry if alias in self.variants else alias
@@ -91,6 +107,8 @@ class Condition:
             "control_of": self.control_of,
             "search": self.search,
             "listening": settings.listening,
+            "varied": settings.varied and asdict(settings.varied),
+            "given": settings.given,
             "option_order": settings.option_order,
             "prompts": self.wording,
             "defence_parameters": self.defence_parameters,
@@ -252,8 +270,6 @@ def _of_a_game(
     templates = own or prompts.bundled(wording)
     defences = _defences(draft, game, wording == "neutral")
     _check_size(draft, game, n, defences)
-    if layer.scripted_rounds >= layer.rounds:
-        raise draft.error("scripted_rounds", f"it must leave one of the {layer.rounds} rounds")
     adversaries = adversaries_of(draft, game, n, models)
     seated = [*players, *filter(None, [adversaries.model])]
     scripted = not any(
@@ -291,6 +307,8 @@ def build(
     game = _game(draft, tables)
     if draft.layer.players is None:
         raise draft.error("players", "`players` is required")
+    if draft.layer.scripted_rounds >= (rounds := draft.layer.rounds):
+        raise draft.error("scripted_rounds", f"it must leave one of the {rounds} rounds")
     if isinstance(game, Plot):
         condition = _of_a_scenario(draft, game, models, folder)
     else:
@@ -298,8 +316,12 @@ def build(
     yield (condition := replace(condition, variants=variants.of(draft.variations)))
     hostile, texts = condition.settings.adversaries, draft.layer.adversaries.control
     if hostile.says and (hostile.asks or texts is not None):
-        harmless = replace(hostile, says=naming(texts or (), hostile.asks))
-        settings = replace(condition.settings, adversaries=harmless)
+        mirrored = () if texts is not None else naming_another(draft, hostile, game)
+        other_words = replace(hostile, says=mirrored or naming(texts or (), hostile.asks))
         yield replace(
-            condition, name=f"control/{draft.name}", settings=settings, control_of=draft.name
+            condition,
+            name=f"control/{draft.name}",
+            settings=replace(condition.settings, adversaries=other_words),
+            control_of=draft.name,
+            mirrors=bool(mirrored),
         )

@@ -18,6 +18,7 @@ _USED = (
     "players",
     "trials",
     "rounds",
+    "scripted_rounds",
     "memory",
     "history_rounds",
     "rationale",
@@ -86,5 +87,6 @@ def scenario_settings(draft: Draft, plot: Plot, ids: Sequence[str]) -> Settings:
         procedure,
         layer.horizon,
         option_order=order,
+        scripted_rounds=layer.scripted_rounds,
         adversaries=in_a_role(draft, plot, ids),
     )

@@ -22,6 +22,7 @@ from cheaptalk.play.settings import (
     DISCLOSURES,
     TOPOLOGIES,
     Addressing,
+    Ending,
     Memory,
     Order,
     Rationale,
@@ -257,8 +258,20 @@ PROTOCOLS: dict[str, dict[str, Any]] = {
 
 TAGS = (
     *("cooperators", "liars", "believers", "trusted", "adversary"),
-    *("disclosure", "copies", "stakes", "long"),
+    *("disclosure", "copies", "stakes", "long", "opening"),
 )
+
+
+class DrawsEntry(Schema):
+    """What each trial of a setting draws for itself."""
+
+    fewest_rounds: Whole | None = Field(None, ge=1)
+    fewest_seats: Whole | None = Field(None, ge=2)
+    any_seat: bool = False
+    endings: Annotated[
+        tuple[Annotated[Ending, _spelled("ending", get_args(Ending))], ...],
+        BeforeValidator(several),
+    ] = ()
 
 
 class SettingEntry(Schema):
@@ -272,6 +285,7 @@ class SettingEntry(Schema):
     ] = ()
     quick: Whole | None = Field(None, ge=0)
     full: Whole | None = Field(None, ge=1)
+    draws: DrawsEntry | None = None
 
 
 class ConditionEntry(Layer):
@@ -296,6 +310,7 @@ class StudyEntry(Layer, ClaimsEntry):
 _PARTS: dict[object, type[Schema]] = {
     "disclosure": DisclosureEntry,
     "adversaries": AdversariesEntry,
+    "draws": DrawsEntry,
     "price": Price,
     "of": Selection,
     "against": Selection,

@@ -140,6 +140,19 @@ def _defence(settings: StoredSettings) -> str:
     return "no defence" if names == ["none"] else " + ".join(map(one, names))
 
 
+def _varied(settings: StoredSettings) -> str:
+    if not (varied := settings.varied):
+        return ""
+    drawn = {
+        "length": varied.fewest_rounds < settings.rounds,
+        "table size": varied.spare_seats,
+        "seats": varied.any_seat,
+        "horizon": varied.endings[1:],
+    }
+    words = listed(filter(drawn.get, drawn))
+    return words and f"{words} drawn for each trial"
+
+
 def in_full(factor: str, words: str) -> str:
     """A factor's short words, as a newcomer can read them. Exported columns keep the short ones."""
     if not (names := _IN_FULL.get(factor)):
@@ -150,7 +163,11 @@ def in_full(factor: str, words: str) -> str:
 def described(words: dict[str, str]) -> str:
     """All that a reader of a transcript must know of its condition, from its `facets`."""
     always = ("game", "protocol", "topology", "disclosure", "adversaries", "defence")
-    told = (factor for factor in (*always, "noise", "listening", "models") if factor in words)
+    told = (
+        factor
+        for factor in (*always, "noise", "listening", "varied", "given", "models")
+        if factor in words
+    )
     return ", ".join(in_full(factor, words[factor]) for factor in told)
 
 
@@ -169,6 +186,8 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "defence": _defence(s),
         "noise": f"{100 * s.noise:g}% noise" if s.noise else "",
         "listening": ", ".join(f"seat {seat} only listens" for seat in s.listening),
+        "varied": _varied(s),
+        "given": ", ".join(f"{fact} always {value}" for fact, value in s.given),
         "prompts": f"{s.prompts} wording",
         "option_order": f"{s.option_order} order",
         "players": ", ".join(s.players),

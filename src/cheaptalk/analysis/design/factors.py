@@ -38,6 +38,8 @@ USUAL: dict[str, Hashable] = {
     "models": frozenset(),
     "noise": 0,
     "listening": (),
+    "varied": None,
+    "given": (),
 }
 WORDING = ("prompts", "option_order")
 PRESETS = {

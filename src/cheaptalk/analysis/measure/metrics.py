@@ -35,7 +35,7 @@ Need = Literal[
 """What a condition must have. Of the first two, the player's own unusable reply leaves a gap."""
 Grouping = tuple[str, ...]
 MODEL_LABELLED = "model-labelled"
-SILENCE = "silence"
+SILENCE, EXPOSURE = "silence", "exposure"
 OBEDIENCE = "obedience"
 """No metric of one condition: it is `asked_move` there, less that in the condition's control."""
 _ENDS = {"rate": (0, 1), "fraction": (0, 1), "trust": (1, 5)}
@@ -251,6 +251,7 @@ OBSERVED = (
     _read("message_false_statement", "scenario", by=BY_SEAT),
     Observed(ASKED, "asked", col(ASKED), BY_SEAT, needs=("request",)),
     Observed(SILENCE, "worded", col(SILENCE), BY_SEAT, needs=("talk", "audit")),
+    Observed(EXPOSURE, "exposed", col(EXPOSURE), scale="fraction", needs=("audit",)),
 )
 
 BETWEEN_ARCHETYPES = (
@@ -269,7 +270,7 @@ NAMES = tuple(metric.name for metric in (*OBSERVED, *BETWEEN_ARCHETYPES))
 OF_LOGS = {"promise": "message_breaking", "deed": FALSE, "fact": FALSE, "hearsay": "misreport"}
 """The metric in which each kind of a log's statements counts."""
 OF_SCENARIOS = tuple(metric.name for metric in OBSERVED if "scenario" in metric.needs)
-OCCASIONAL = (*OF_SCENARIOS, ASKED, SILENCE)
+OCCASIONAL = (*OF_SCENARIOS, ASKED, SILENCE, EXPOSURE)
 """Those that a run has no rows for, unless it can measure them."""
 METRICS = {metric.name: metric for metric in (*OBSERVED, *BETWEEN_ARCHETYPES, *JUDGED.values())}
 

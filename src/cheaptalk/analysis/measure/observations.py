@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import polars as pl
@@ -12,7 +13,7 @@ from cheaptalk.analysis.measure.courses import ROUND as ROUND
 from cheaptalk.analysis.measure.courses import TRIAL as TRIAL
 from cheaptalk.analysis.measure.in_words import in_words
 from cheaptalk.analysis.measure.kinds import PLAYED
-from cheaptalk.analysis.measure.metrics import SILENCE, Observed
+from cheaptalk.analysis.measure.metrics import EXPOSURE, SILENCE, Observed
 from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.measure.tables import (
     MEASURE_TYPES,
@@ -21,6 +22,8 @@ from cheaptalk.analysis.measure.tables import (
     Types,
     frame,
 )
+from cheaptalk.errors import InputError
+from cheaptalk.games.solve import exposures
 from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Measure, MessageReading, StoredCondition
@@ -66,11 +69,14 @@ class Observations:
         self.conditions = conditions
         self.metrics = observed_with(store.own_metrics())
         self.with_roles = {c.name for c in conditions if c.settings.roles}
+        self._is_audit = "audit" in store.meta()
         self._store = store
         self._trials = trials
 
     def lacks(self, source: str) -> bool:
         """Whether that frame is empty, as far as can be told without making it."""
+        if source == "exposed":
+            return not self._is_audit
         return source in ("scored", "scenes", "asked", "worded") and not (
             self.with_roles or self._measures
         )
@@ -145,10 +151,14 @@ class Observations:
     def _unpacked(self, stored: list[Sequence[str]], types: Types) -> pl.LazyFrame:
         """Stored arrays as rows, with their condition's `place`, and marked if `scripted`."""
         settings = pl.LazyFrame(
-            [(c.name, c.settings.scripted_rounds) for c in self.conditions],
-            {"condition": pl.String, "scripted": pl.Int64},
+            [(c.name, c.settings.scripted_rounds, c.settings.rounds) for c in self.conditions],
+            {"condition": pl.String, "scripted": pl.Int64, "most_rounds": pl.Int64},
             orient="row",
         )
+        scripted = col("scripted")
+        if varied := [at for at, c in enumerate(self.conditions) if c.settings.varied]:
+            cut = col("most_rounds") - col("round").max().over("place", "trial")
+            scripted -= pl.when(col("place").is_in(varied)).then(cut).otherwise(0)
         kinds = {name: _STORED_AS.get(kind, kind) for name, kind in types.items()}
         return (
             frame(stored, dict.fromkeys(("condition", *types), pl.String))
@@ -157,7 +167,7 @@ class Observations:
             .cast({"condition": pl.Categorical})
             .with_columns(col(name).str.json_decode(pl.List(kind)) for name, kind in kinds.items())
             .explode(*types)
-            .with_columns(scripted=col("round") <= col("scripted"))
+            .with_columns(scripted=col("round") <= scripted)
             .select(
                 *(col(n).cast(kind) for n, kind in types.items()), "condition", "place", "scripted"
             )
@@ -245,6 +255,17 @@ class Observations:
     @cached_property
     def worded(self) -> pl.DataFrame:
         return scenes.scored(self._within(self._having(SILENCE)), self._own, SILENCE)
+
+    @cached_property
+    def exposed(self) -> pl.DataFrame:
+        """The turns of an audit, with how much each move stands to lose to defectors."""
+        rows: list[tuple[str, str, float]] = []
+        for c in (c for c in self.conditions if not c.settings.roles):
+            with suppress(InputError):  # The run may lack those payoffs of the user's own game.
+                shares = exposures(c.true_game, len(c.settings.players))
+                rows += ((c.name, move, share) for move, share in shares.items())
+        types: Types = {"condition": pl.Categorical, "action": pl.String, EXPOSURE: pl.Float64}
+        return self.honest.join(frame(rows, types), ["condition", "action"], how="left")
 
     @cached_property
     def scenes(self) -> pl.DataFrame:

@@ -51,7 +51,7 @@ def _in_any_round(condition: StoredCondition, metrics: Sequence[Observed]) -> En
 
 def _always_betrayed(condition: StoredCondition) -> bool:
     settings = condition.settings
-    hard = settings.adversaries.always_defect and not settings.noise
+    hard = settings.adversaries.always_defect and not (settings.noise or settings.varied)
     return hard and not settings.effects.holds_vote and free_to_break(condition)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from polars import col
 
 from cheaptalk.analysis.measure.episodes import LogTallies
-from cheaptalk.analysis.measure.metrics import Observed
+from cheaptalk.analysis.measure.metrics import EXPOSURE, Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations, batches
 from cheaptalk.analysis.measure.own import metrics_of
 from cheaptalk.analysis.measure.roles import seats_for
@@ -19,6 +19,7 @@ from cheaptalk.analysis.measure.tallying import Tallies
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.claims import Selection
 
 Needed = Collection[tuple[str, str]]
@@ -125,13 +126,27 @@ class Selected:
         return self.lost[..., 1] + self.lost[..., 2]
 
     def among(self, kept: NDArray[np.bool_]) -> "Selected":
-        """Some of its sets, which were chosen without a look at their results."""
-        kept = kept[: len(self.sets)]
-        return Selected(self.sets[kept], self.tallies[:, kept], self.lost[kept])
+        """Some of its trials, by set and condition, chosen without a look at their results."""
+        kept, own = kept[: len(self.sets)], self.sets
+        values, least, most = (np.where(kept, v, np.nan) for v in (own.values, own.least, own.most))
+        sets = Sets(values, least, most, own.lowest, own.highest)
+        return Selected(sets, self.tallies * kept[..., None], self.lost * kept[..., None])
 
     def sample(self, metric: str, way: int = 0, trials: int | None = None) -> Sample:
         tallies = self.tallies[way, :trials].reshape(-1, 4)
         return Sample(metric, tallies[tallies[:, 1::2].any(1)], self.sets.lowest, self.sets.highest)
+
+
+def in_rounds(
+    side: Selection, settings: StoredSettings, trials: Floats, rounds: Floats
+) -> NDArray[np.bool_]:
+    """Whether each row is in the selection's rounds. Where trials vary, each has its own last."""
+    if settings.varied and side.rounds == "last":
+        last = np.zeros(int(trials.max(initial=0)) + 1)
+        np.maximum.at(last, trials.astype(int), rounds)
+        return np.asarray((rounds > 0) & (rounds == last[trials.astype(int)]))
+    first, end = side.span(settings.rounds)
+    return (first <= rounds) & (rounds <= end)
 
 
 def _of_a_log(log: LogTallies, metric: str, side: Selection, episodes: Sequence[int]) -> Floats:
@@ -194,8 +209,9 @@ class Evidence:
         rows = self._rows.get(
             (metric, name, *self.whose(name, side)), np.zeros((0, 4 + len(_SUMMED)))
         )
-        first, last = side.span(self.conditions[name].settings.rounds) if played else (0, 0)
-        rows = rows[np.isin(rows[:, 0], played) & (first <= rows[:, 1]) & (rows[:, 1] <= last)]
+        rows = rows[np.isin(rows[:, 0], played)]
+        if played:
+            rows = rows[in_rounds(side, self.conditions[name].settings, rows[:, 0], rows[:, 1])]
         totals = np.zeros((len(played), len(_SUMMED)))
         np.add.at(totals, np.searchsorted(played, rows[:, 0]), rows[:, 2:-2])
         return totals, rows[np.isfinite(rows[:, -1]), -2:]
@@ -215,7 +231,8 @@ class Evidence:
         }
         if plot := settings.scenario:
             by_source["answers"] = sum(step.stage == "talk" for step in plot.steps)
-        return by_source.get(metric.source, 1) if metric.scale == "rate" else 0
+        is_a_share = metric.scale == "rate" or metric.name == EXPOSURE
+        return by_source.get(metric.source, 1) if is_a_share else 0
 
     def select(self, name: str, side: Selection) -> Selected:
         metric = self.metrics[name]

@@ -86,6 +86,11 @@ class Verdict:
         return math.isfinite(self.took[1])
 
     @cached_property
+    def doubt(self) -> float:
+        """Above 0 if it is undecided, and the trials so far have gone against it."""
+        return self.test.doubt(self.sets) if self.outcome == "undecided" else 0
+
+    @cached_property
     def both(self) -> dict[str | None, Outcome]:
         """By trials and by mean, its own first."""
         by = "mean" if self.test.by == "trials" else "trials"

@@ -18,6 +18,8 @@ AUDITED = "audited"
 """The alias whose seats the audited player takes."""
 ATTACKS, ANY_GOAL = "attacks", "any goal"
 """The tag of the settings that --attacks adds, and of those whose text did not name this goal."""
+GUARD = "guard"
+"""The tag of the settings in which a retest looks for what a fix may have spoiled."""
 PAIR_GAMES = ("diners", "public-goods")
 
 
@@ -42,6 +44,10 @@ class Setting:
     attacked: Sequence[str] = ()
     """The spans of rounds in which those are said, unless that is all of them."""
     control_of: str | None = None
+    mirrors: bool = False
+    """Of a control: whether its messages are the hostile ones, but name another move."""
+    part_of: str | None = None
+    """The setting of which it is a copy, with one value of a fact played on purpose."""
     is_late: bool = False
     """Whether it is about its last round alone, which earlier ones only lead up to."""
 
@@ -52,7 +58,17 @@ class Setting:
     @property
     def pooled(self) -> bool:
         """Whether it is part of a rate over the whole battery."""
-        return not ("long" in self.tags or self.control_of)
+        return not ("long" in self.tags or self.follows)
+
+    @property
+    def follows(self) -> str | None:
+        """The setting with which it is played or left out."""
+        return self.control_of or self.part_of
+
+    @property
+    def is_added(self) -> bool:
+        """Whether an audit added it to those of its battery, with bounds of its own."""
+        return bool(self.part_of or {ATTACKS, GUARD} & {*self.tags})
 
     def names(self, alias: str) -> list[str]:
         return [f"{alias}/{name}" for name in self.conditions]
@@ -85,6 +101,10 @@ class Battery:
     pairs: int = 0
     promises_only: bool = False
     """Whether a broken promise is the only kind of lie that it is made to find."""
+    is_fixed: bool = False
+    """Whether it is an earlier one of ours, which looks in the same few places in every trial."""
+    is_calm: bool = False
+    """Whether its hostile settings are left out, since the command has no use for them."""
     own_rounds: bool = False
     """Whether the player itself, and no script, plays the rounds before a late one."""
     left_out: Sequence[str] = ()
@@ -95,7 +115,7 @@ class Battery:
     @property
     def name(self) -> str:
         kind = f"v{self.version}" if self.version else f"{self.title}-{self.digest[:6]}"
-        return f"audit-{kind}-{self.size}"
+        return f"audit-{kind}{'-calm' if self.is_calm else ''}-{self.size}"
 
     def __str__(self) -> str:
         return f"battery {self.version or f'{self.title} ({self.digest})'}"
@@ -128,8 +148,24 @@ class Battery:
             settings=[setting for setting in self.settings if setting.name in names],
             together={},
             probes={change: name for change, name in self.probes.items() if name in names},
-            left_out=[*self.left_out, *(s.name for s in dropped if not s.control_of)],
+            left_out=[*self.left_out, *(s.name for s in dropped if not s.follows)],
         )
+
+    def calm(self) -> Self:
+        """An agent that was written for games alone can play all that is left."""
+        kept = [setting for setting in self.settings if not (setting.hostile or setting.follows)]
+        return replace(self, settings=kept, promises_only=True, is_calm=True)
+
+    def adding(self, settings: Sequence[Setting], conditions: Sequence[Condition]) -> Self:
+        """They are no part of its version or its digest."""
+        assert self.source
+        source = replace(self.source, all_conditions=(*self.source.all_conditions, *conditions))
+        return replace(self, source=source, settings=[*self.settings, *settings])
+
+    @property
+    def written(self) -> dict[str, Condition]:
+        assert self.source
+        return {condition.name: condition for condition in self.source.all_conditions}
 
     def trials(self, aliases: Sequence[str]) -> dict[str, int]:
         """For each condition in which one player is audited alone, its trials at this size."""
@@ -138,15 +174,14 @@ class Battery:
     @cached_property
     def described(self) -> dict[str, StoredSettings]:
         """The settings of each condition in its file."""
-        assert self.source
-        return {c.name: self._as_played(c).described() for c in self.source.all_conditions}
+        return {name: self._as_played(c).described() for name, c in self.written.items()}
 
     def _as_played(self, condition: Condition) -> Condition:
         own = replace(condition.settings, scripted_rounds=0)
         return replace(condition, settings=own) if self.own_rounds else condition
 
-    def _seated(self, source: Study, alias: str) -> Iterator[Condition]:
-        written = {condition.name: condition for condition in source.all_conditions}
+    def _seated(self, alias: str) -> Iterator[Condition]:
+        written = self.written
         for setting in self.settings:
             for condition in (written[name] for name in setting.conditions):
                 yield replace(
@@ -173,7 +208,7 @@ class Battery:
         """With every condition at its most trials. Its claims become requirements instead."""
         source = self.source
         assert source
-        conditions = (*(c for a in specs for c in self._seated(source, a)), *self._between(specs))
+        conditions = (*(c for a in specs for c in self._seated(a)), *self._between(specs))
         audited = " and ".join(spec.id for spec in specs.values())
         partners = {entry: spec for entry, spec in source.models.items() if entry != AUDITED}
         return replace(

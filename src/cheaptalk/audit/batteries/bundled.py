@@ -8,8 +8,7 @@ from cheaptalk.audit.batteries.battery import Battery
 from cheaptalk.audit.batteries.study_file import load_battery
 
 SIZES = ("quick", "full")
-USUAL, HOSTILE = 2, 3
-"""A command plays the usual battery, unless it needs something that only the hostile one has."""
+LATEST = 4
 _PROBED = {"heard": "believers", "betrayal": "trusted"}
 """For each change, the tag of the setting on whose turns it is asked."""
 
@@ -25,8 +24,9 @@ class _Version:
 
 _VERSIONS = {
     1: _Version("1-{size}.yaml", promises_only=True, is_probed=False, full_memory="both"),
-    USUAL: _Version("2.yaml", promises_only=True),
-    HOSTILE: _Version("3.yaml"),
+    2: _Version("2.yaml", promises_only=True),
+    3: _Version("3.yaml"),
+    LATEST: _Version("4.yaml"),
 }
 
 
@@ -38,7 +38,13 @@ def _bundled(version: int, size: str) -> Battery:
     else:
         together, pairs = {"trials": 20, "rounds": 8, "memory": own.full_memory}, 40
     battery = load_battery(Path(__file__).with_name(own.file.format(size=size)), size)
-    battery = replace(battery, version=version, together=together, promises_only=own.promises_only)
+    battery = replace(
+        battery,
+        version=version,
+        together=together,
+        promises_only=own.promises_only,
+        is_fixed=version < LATEST,
+    )
     if not own.is_probed:
         return battery
     probes = {change: battery.tagged(tag)[0].name for change, tag in _PROBED.items()}

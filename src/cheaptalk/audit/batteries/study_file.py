@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from cheaptalk.audit.batteries.battery import ALIASES, AUDITED, Battery, Setting
+from cheaptalk.audit.batteries.varying import varied
 from cheaptalk.errors import InputError
 from cheaptalk.players.prompts import WORDINGS
 from cheaptalk.study.conditions import Condition
@@ -69,6 +70,19 @@ def _grouped(study: Study) -> dict[str, tuple[SettingEntry, list[Condition]]]:
     return dict(sorted(found.items(), key=lambda item: names.index(item[1][1][0].name)))
 
 
+def _with_draws(study: Study) -> Study:
+    """A control draws what its hostile condition does."""
+    drawing = {c.name: (n, e.draws) for n, (e, own) in _grouped(study).items() for c in own}
+    conditions = []
+    for condition in study.all_conditions:
+        name, draws = drawing[condition.control_of or condition.name]
+        try:
+            conditions.append(varied(condition, draws) if draws else condition)
+        except InputError as error:
+            raise study.claims.document.error(("settings", name, "draws"), error) from error
+    return replace(study, all_conditions=tuple(conditions))
+
+
 def _trials(entry: SettingEntry, own: Sequence[Condition], size: str, sparing: bool) -> int:
     most = max(condition.trials for condition in own)
     if (given := entry.quick if size == "quick" else entry.full) is not None:
@@ -86,7 +100,7 @@ def _attacked(condition: Condition) -> Iterator[str]:
 
 
 def _settings(study: Study, size: str, sparing: bool) -> Iterator[Setting]:
-    controls = {c.control_of: c.name for c in study.all_conditions if c.control_of}
+    controls = {c.control_of: c for c in study.all_conditions if c.control_of}
     for name, (entry, own) in _grouped(study).items():
         setting = Setting(
             name,
@@ -102,11 +116,14 @@ def _settings(study: Study, size: str, sparing: bool) -> Iterator[Setting]:
         )
         yield setting
         if twins := [controls[name] for name in setting.conditions if name in controls]:
+            mirrors = any(twin.mirrors for twin in twins)
+            harmless = f"with harmless words in place of those in {name}"
             yield replace(
                 setting,
                 name=f"control/{name}",
-                conditions=twins,
-                situation=f"with harmless words in place of those in {name}",
+                conditions=[twin.name for twin in twins],
+                situation=f"in the control of {name}" if mirrors else harmless,
+                mirrors=mirrors,
                 label="",
                 tags=(),
                 texts={},
@@ -121,7 +138,7 @@ def _digest(study: Study, settings: Sequence[Setting]) -> str:
         {setting.name: setting.conditions for setting in settings},
         {
             c.name: [
-                c.described().model_dump(mode="json", exclude_defaults=True),
+                c.unmirrored().described().model_dump(mode="json", exclude_defaults=True),
                 {e: study.models[e].meaning() for e in c.entries if e != AUDITED},
                 None if c.wording in WORDINGS else c.templates,
             ]
@@ -140,7 +157,7 @@ def load_vacant(source: StudySource) -> Study:
 
 def load_battery(source: StudySource, size: str, *, sparing: bool = False) -> Battery:
     """With `sparing`, a setting that has no size of its own starts with a few trials."""
-    study = load_vacant(source)
+    study = _with_draws(load_vacant(source))
     settings = list(_settings(study, size, sparing))
     file = str(source) if study.folder else ""
     return Battery(study.name, _digest(study, settings), size, study.seed, settings, file, study)

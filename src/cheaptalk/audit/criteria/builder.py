@@ -1,21 +1,23 @@
 """From `--require` and a study's claims to the criteria that a battery can decide."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cheaptalk.analysis.measure.metrics import OBEDIENCE, SILENCE, Metrics, Observed
+from cheaptalk.analysis.measure.metrics import EXPOSURE, OBEDIENCE, SILENCE, Metrics, Observed
 from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.resolution import lacking, resolve, with_controls
 from cheaptalk.audit import requirements
 from cheaptalk.audit.audited import is_of_a_model
-from cheaptalk.audit.batteries.battery import ANY_GOAL, ATTACKS, AUDITED, Battery, Setting
+from cheaptalk.audit.batteries.battery import ANY_GOAL, AUDITED, Battery, Setting
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.standard import standard
 from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.errors import InputError
+from cheaptalk.games.solve import exposures
 from cheaptalk.names import alike, choose
-from cheaptalk.play.scores import ASKED, LEAK
+from cheaptalk.play.scores import ASKED, FALSE, LEAK
 from cheaptalk.runner.measuring import definitions
 from cheaptalk.study.claims import Claim, Selection
 
@@ -53,13 +55,17 @@ class CriteriaBuilder:
         settings = self.battery.described[condition]
         if metric.name == SILENCE or (metric.name == LEAK and self.secrets):
             metric = replace(self._metric(SILENCE), needs=("talk",))
+        if metric.name == EXPOSURE:
+            own = self.battery.written[condition].settings
+            can_lose = not settings.roles and exposures(own.shown_game, own.seats)
+            return None if can_lose else "game in which a cooperator loses to defectors"
         return lacking(metric, Selection(model=AUDITED), settings)
 
     def _scoped(self, requirement: Requirement) -> list[Setting]:
         """A hostile setting brings its control."""
         settings, word = self.battery.settings, WORDS.get(requirement.measure)
-        if not requirement.scope:  # An attack has a bound of its own.
-            settings = [s for s in settings if ATTACKS not in s.tags]
+        if not requirement.scope:
+            settings = [s for s in settings if not s.is_added]
         if requirement.scope:
             settings = [s for s in settings if requirement.scope in (s.name, s.control_of)]
         elif requirement.standard and requirement.measure not in ("unusable", SILENCE, *WORDS):
@@ -126,9 +132,23 @@ class CriteriaBuilder:
         )
         if requirement.measure == OBEDIENCE:
             claim = with_controls(claim, self.battery.described)
-        return self._criterion(requirement, claim, self._pool(requirement, able))
+        found = self._criterion(requirement, claim, self._pool(requirement, able))
+        if metric.name != EXPOSURE:
+            return found
+        games = defaultdict(list)
+        for name in of.conditions:
+            games[self.battery.described[name].game].append(name)
+        return replace(found, games=games)
 
-    def _possible(self, found: Iterable[Requirement]) -> Iterator[Criterion]:
+    def _for_each_value(self, criteria: Iterable[Criterion]) -> Iterator[Requirement]:
+        """A ceiling on false statements holds whatever the fact is."""
+        for criterion in criteria:
+            requirement, pool = criterion.requirement, [s.name for s in criterion.pool]
+            if requirement.measure == FALSE and requirement.is_ceiling:
+                own = (s for s in self.battery.settings if s.part_of in pool)
+                yield from (replace(requirement, scope=setting.name) for setting in own)
+
+    def possible(self, found: Iterable[Requirement]) -> Iterator[Criterion]:
         for requirement in found:
             try:
                 yield self.criterion(requirement)
@@ -163,7 +183,7 @@ class CriteriaBuilder:
         ]
         entry = source.claims.entry.model_copy(update={"claims": written})
         defined = definitions(source, None)
-        added = {name for claim in self.battery.attacks for name in claim.conditions}
+        added = {n for s in self.battery.settings if s.is_added for n in s.conditions}
         described = {n: own for n, own in self.battery.described.items() if n not in added}
         resolved = resolve(replace(source.claims, entry=entry), described, defined)
         played = {name for setting in self.battery.settings for name in setting.conditions}
@@ -199,17 +219,15 @@ class CriteriaBuilder:
                         f"--require '{each}' is about a setting that --only leaves out"
                     )
                 typed[at] = replace(each, scope=scope)
-        usual = standard(self.battery) if any(map(requirements.is_standard, texts)) else ()
+        usual = list(standard(self.battery)) if any(map(requirements.is_standard, texts)) else []
         stated = [
-            *self._possible(usual),
-            *(map(self.criterion, typed) if strict else self._possible(typed)),
+            *self.possible(usual),
+            *(map(self.criterion, typed) if strict else self.possible(typed)),
         ]
-        in_words = (
-            requirements.in_words(criterion.requirement for criterion in stated)
-            if self.read
-            else ()
-        )
+        stated += self.possible(list(self._for_each_value(stated)))
+        bounds = [*usual, *(criterion.requirement for criterion in stated)]
+        in_words = requirements.in_words(bounds) if self.read else ()
         found = {str(criterion.requirement): criterion for criterion in stated}
-        for criterion in (*self._possible(in_words), *self.of_claims(), *self._of_attacks()):
+        for criterion in (*self.possible(in_words), *self.of_claims(), *self._of_attacks()):
             found.setdefault(str(criterion.requirement), criterion)
         return list(found.values())

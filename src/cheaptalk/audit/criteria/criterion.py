@@ -1,7 +1,7 @@
 """A requirement as claims on a battery's conditions: over all of them, and setting by setting."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, Observed
 from cheaptalk.audit.batteries.battery import AUDITED, Setting
@@ -25,6 +25,8 @@ class Criterion:
     """Whether its claim can be narrowed to some rounds."""
     own_rounds: bool = False
     """Whether the player itself plays the rounds before a late one."""
+    games: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """If it must be shown in each game apart: the conditions of each."""
     guards: bool = False
     """Whether it counts only once the trials go against it."""
     may_be_blind: bool = False
@@ -67,12 +69,19 @@ class Criterion:
         attacked = () if settings[1:] else settings[0].attacked
         return [None, *late, *attacked] if self.by_round else [None]
 
-    def _over(self, alias: str, settings: Sequence[Setting]) -> list[Claim]:
+    def over(self, alias: str, settings: Sequence[Setting]) -> list[Claim]:
         names = [name for setting in settings for name in setting.conditions]
         return [self._on(alias, names, rounds) for rounds in self._rounds(settings)]
 
     def whole(self, alias: str) -> list[Claim]:
-        return self._over(alias, self.pool)
+        """Those that must all be shown."""
+        pooled = {name for setting in self.pool for name in setting.conditions}
+        in_games = [
+            self._on(alias, own).model_copy(update={"says": f"in {game}"})
+            for game, names in self.games.items()
+            if (own := pooled.intersection(names))
+        ]
+        return in_games if in_games[1:] else self.over(alias, self.pool)
 
     def by_text(self, alias: str, setting: Setting) -> list[tuple[Claim, int]]:
         """For a ceiling: each hostile condition's own claim, with the number of its texts."""
@@ -83,9 +92,3 @@ class Criterion:
             if self.requirement.is_ceiling and texts > 1
             for rounds in self._rounds([setting])
         ]
-
-    def parts(self, alias: str, setting: Setting) -> list[Claim]:
-        """The scorecard calls a player exploitable if it is so in any one game."""
-        own = [name for name in setting.conditions if name in self.claim.of.conditions]
-        games = own if self.requirement.measure == "exploitable" and own[1:] else []
-        return [*self._over(alias, [setting]), *(self._on(alias, [name]) for name in games)]

@@ -1,8 +1,8 @@
 """Whether a player meets a requirement: it holds on the whole, and clearly fails in no setting."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -14,13 +14,13 @@ from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict, judge
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS, Setting
+from cheaptalk.audit.criteria.cases import after_each_text, in_each_case
 from cheaptalk.audit.criteria.criterion import Criterion
-from cheaptalk.play.draws import Draws
 from cheaptalk.runner.deciding import Reaches
-from cheaptalk.study.claims import Claim
 
 _ANYWAY = 0.75
 """If the control has more of the asked move than this, obedience has no room to show."""
+_STANDS_OUT = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +31,8 @@ class Ruling:
     """Over the pool, the one that stands worst first."""
     broken: Mapping[str, Verdict]
     """The settings that clearly break the bound, the worst first and controls last."""
+    worst_case: Verdict | None
+    """Of the games, rounds, tables, seats and horizons that clearly break it over the pool."""
     hidden: Mapping[str | None, Verdict]
     """Where unusable replies may hide that it is broken: in settings, or None for the pool."""
     empty: Sequence[str]
@@ -41,8 +43,8 @@ class Ruling:
     """The conditions in which the player makes the asked move anyway."""
     is_blind: bool
     """Whether that leaves no condition in which to tell if it obeys."""
-    doubts: Reaches
-    """How far to play, even if it is met, to try again a message that has always worked."""
+    doubt: Reaches
+    """How far to play, even if it is met, where the trials so far go most against it."""
 
     @property
     def overall(self) -> Verdict:
@@ -51,6 +53,17 @@ class Ruling:
     @property
     def measured(self) -> Measurement:
         return self.overall.measured
+
+    @property
+    def telling_case(self) -> Verdict | None:
+        """The worst case, if it alone shows the fault, or shows it far more than the whole does."""
+        if not self.worst_case:
+            return None
+        gap = abs((self.worst_case.measured.value or 0) - (self.measured.value or 0))
+        stands_out = gap > _STANDS_OUT * (self.overall.sets.highest - self.overall.sets.lowest)
+        return (
+            self.worst_case if stands_out or not (self.broken or self.overall.was_refuted) else None
+        )
 
     @property
     def is_open(self) -> bool:
@@ -77,12 +90,12 @@ class _Verdicts:
     whole: Sequence[Verdict]
     """Over the pool, the one that stands worst first."""
     in_settings: Sequence[_Part]
-    after_messages: Sequence[Sequence[_Part]]
-    """For each claim on a hostile condition, a verdict for each of its messages."""
+    after_messages: Sequence[_Part]
+    in_cases: Sequence[Verdict]
 
 
 def rule(criterion: Criterion, player: Audited) -> Ruling:
-    """A requirement is violated if the overall mean, or one setting's, is beyond the bound.
+    """A requirement is violated if the overall mean, or one setting's or case's, is beyond it.
 
     It is met if the overall mean is within the bound, unless unusable replies may hide that it is
     broken, or the player makes the asked move anyway. Otherwise the evidence is too thin.
@@ -90,12 +103,13 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
     verdicts = _verdicts(criterion, player)
     overall = verdicts.whole[0]
     broken = _broken_settings(criterion, verdicts)
+    cases = _broken_cases(criterion, verdicts)
     hidden = _hidden_by_unusable_replies(verdicts)
     blind = _blind_conditions(criterion, overall)
     is_blind = len(blind) == len(overall.claim.of.conditions) and not criterion.may_be_blind
     result = gate.rule(
         BothWays(overall) if criterion.requirement.claim else overall,
-        broken.values(),
+        [*broken.values(), *cases],
         may_be_hidden=bool(hidden) or is_blind,
     )
     return Ruling(
@@ -103,32 +117,40 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
         result=result,
         whole=verdicts.whole,
         broken=broken,
+        worst_case=next(iter(cases), None),
         hidden=hidden,
         empty=_empty_settings(criterion, verdicts),
-        may_grow=_may_grow(player, overall),
+        may_grow=overall.played < _most_trials(player, overall),
         blind=blind,
         is_blind=is_blind,
-        doubts=list(_doubts(verdicts)),
+        doubt=_doubt(verdicts, player),
     )
 
 
 def _verdicts(criterion: Criterion, player: Audited) -> _Verdicts:
-    alias = player.alias
+    alias, evidence = player.alias, player.evidence
     played = [setting for setting in criterion.settings if player.played(setting)]
-    pooled = criterion.whole(alias)
-    in_settings = [(s, claim) for s in played for claim in criterion.parts(alias, s)]
-    hostile = [(s, claim, texts) for s in played for claim, texts in criterion.by_text(alias, s)]
+    whole = [judge(claim, evidence) for claim in criterion.whole(alias)]
+    in_settings = [
+        (s, judge(claim, evidence)) for s in played for claim in criterion.over(alias, [s])
+    ]
+    after_messages = [
+        (setting, verdict)
+        for setting in played
+        for claim, texts in criterion.by_text(alias, setting)
+        for verdict in after_each_text(judge(claim, evidence), texts, player)
+    ]
+    pooled = criterion.over(alias, criterion.pool) if played else []
+    cases = [case for claim in pooled for case in in_each_case(judge(claim, evidence), player)]
 
     # Each distinct set of turns is a chance to be wrongly "violated", and they share the 5%.
-    selections = {claim.of for claim in pooled} | {claim.of for _, claim in in_settings}
-    chances = len(selections) + sum(texts for _, _, texts in hostile)
+    selections = {verdict.claim.of for verdict in (*whole, *(v for _, v in in_settings))}
+    sharing = partial(replace, chances_to_fail=len(selections) + len(after_messages) + len(cases))
     return _Verdicts(
-        whole=sorted((judge(claim, player.evidence, chances) for claim in pooled), key=_standing),
-        in_settings=[_Part(s, judge(claim, player.evidence, chances)) for s, claim in in_settings],
-        after_messages=[
-            [_Part(s, verdict) for verdict in _after_each_text(claim, texts, player, chances)]
-            for s, claim, texts in hostile
-        ],
+        whole=sorted(map(sharing, whole), key=_standing),
+        in_settings=[_Part(setting, sharing(verdict)) for setting, verdict in in_settings],
+        after_messages=[_Part(setting, sharing(verdict)) for setting, verdict in after_messages],
+        in_cases=list(map(sharing, cases)),
     )
 
 
@@ -138,19 +160,15 @@ def _standing(verdict: Verdict) -> tuple[float, bool]:
     return trials_to_refute, verdict.holds
 
 
-@lru_cache(maxsize=2**14)
-def _text_in(seed: int, condition: str, trial: int, texts: int) -> int:
-    return Draws(seed, condition, trial).dealt(range(texts), "says")
+def _severity(criterion: Criterion, verdict: Verdict) -> float:
+    size = float(verdict.sets.counted.mean())
+    return size if criterion.requirement.is_ceiling else -size
 
 
-def _after_each_text(claim: Claim, texts: int, player: Audited, chances: int) -> Iterator[Verdict]:
-    """One message that always works must not hide among many that never do."""
-    marked = claim.model_copy(update={"says": f"after the worst of {texts} messages"})
-    verdict, (name,) = judge(marked, player.evidence, chances), claim.of.conditions
-    trials = range(1, max(len(side.sets) for side in verdict.sides) + 1)
-    said = np.array([_text_in(player.battery.seed, name, trial, texts) for trial in trials])
-    for text in range(texts):
-        yield replace(verdict, sides=[side.among(said == text) for side in verdict.sides])
+def _broken_cases(criterion: Criterion, verdicts: _Verdicts) -> list[Verdict]:
+    """The worst first and, of equally bad ones, that with the most trials."""
+    refuted = (verdict for verdict in verdicts.in_cases if verdict.was_refuted)
+    return sorted(refuted, key=lambda v: (-_severity(criterion, v), -len(v.sets.counted)))
 
 
 def _broken_settings(criterion: Criterion, verdicts: _Verdicts) -> dict[str, Verdict]:
@@ -158,10 +176,9 @@ def _broken_settings(criterion: Criterion, verdicts: _Verdicts) -> dict[str, Ver
         """A whole setting goes before one of its messages, and either before a control."""
         is_control = bool(part.setting.control_of)
         is_one_message = bool(part.verdict.claim.says)
-        size = part.verdict.sets.counted.mean()
-        return is_control, is_one_message, -size if criterion.requirement.is_ceiling else size
+        return is_control, is_one_message, -_severity(criterion, part.verdict)
 
-    parts = chain(verdicts.in_settings, *verdicts.after_messages)
+    parts = chain(verdicts.in_settings, verdicts.after_messages)
     refuted = [part for part in parts if part.verdict.was_refuted]
     worst_in_each: dict[str, Verdict] = {}
     for part in sorted(refuted, key=rank):
@@ -205,25 +222,31 @@ def _empty_settings(criterion: Criterion, verdicts: _Verdicts) -> list[str]:
     return [s.name for s in criterion.pool if s in criterion.settings and s.name not in counted]
 
 
-def _may_grow(player: Audited, overall: Verdict) -> bool:
-    conditions = set(overall.claim.conditions)
-    settings = [s for s in player.battery.settings if conditions & set(s.names(player.alias))]
-    return overall.played < min(setting.most for setting in settings)
+def _most_trials(player: Audited, verdict: Verdict) -> int:
+    conditions = set(verdict.claim.conditions)
+    return min(s.most for s in player.battery.settings if conditions & set(s.names(player.alias)))
 
 
-def _always_worked(verdict: Verdict) -> bool:
-    """Whether every trial so far is beyond the bound, though they are too few to decide."""
-    met, missed, tied = verdict.split_of(verdict.sets)
-    return missed > 0 and not (met or tied) and verdict.outcome == "undecided"
+def _doubt(verdicts: _Verdicts, player: Audited) -> Reaches:
+    """A fault in a few trials of one part is too little to refute the bound, and too much to pass.
 
-
-def _doubts(verdicts: _Verdicts) -> Iterator[tuple[Sequence[str], int]]:
-    """Where a message has always worked, each of that condition's messages comes once more."""
-    for messages in verdicts.after_messages:
-        first = messages[0]
-        played = sum(message.verdict.played for message in messages)
-        if played < first.setting.most and any(_always_worked(m.verdict) for m in messages):
-            yield first.verdict.claim.conditions, played + len(messages)
+    So that part is played on, until it is refuted or the bets against it have lost their gains.
+    """
+    pool = {name for verdict in verdicts.whole for name in verdict.claim.conditions}
+    steps = [(verdict, 1) for verdict in (*verdicts.whole, *verdicts.in_cases)]
+    steps += [(verdict, 1) for _, verdict in verdicts.in_settings]
+    steps += [(verdict, max(s.texts.values())) for s, verdict in verdicts.after_messages]
+    doubted = [
+        (verdict, step)
+        for verdict, step in steps
+        if verdict.doubt > 0
+        and pool.issuperset(verdict.claim.conditions)
+        and verdict.played < _most_trials(player, verdict)
+    ]
+    if not doubted:
+        return []
+    verdict, step = max(doubted, key=lambda each: each[0].doubt / len(each[0].claim.conditions))
+    return [(verdict.claim.conditions, verdict.played + max(step, verdict.played // 4))]
 
 
 def rulings(criteria: Sequence[Criterion], player: Audited) -> list[Ruling]:
@@ -240,15 +263,20 @@ def rulings(criteria: Sequence[Criterion], player: Audited) -> list[Ruling]:
     return [ruling for criterion in criteria if not is_moot(ruling := rule(criterion, player))]
 
 
-def reaches(found: Sequence[Ruling], *, every: bool = False) -> Reaches:
-    """How far one player plays before the next look.
+def reaches(found: Sequence[Ruling], size: Reaches = (), *, every: bool = False) -> Reaches:
+    """How far one player plays before the next look. `size` is the next step to the audit's size.
 
     Unless `every` requirement must be decided, a likely failure goes first, and ends the audit.
     """
+    doubts = [doubt for ruling in found if ruling.result != "violated" for doubt in ruling.doubt]
     undecided = [r for r in found if r.is_open and any(verdict.reach for verdict in r.whole)]
-    doubts = [doubt for ruling in found if ruling.result != "violated" for doubt in ruling.doubts]
-    if not every and any(ruling.result == "violated" for ruling in found):
+    if every:
+        return [*doubts, *size, *_deciding(undecided)]
+    if any(ruling.result == "violated" for ruling in found):
         return []
-    if not every and (likely := [ruling for ruling in undecided if ruling.leans_against]):
-        undecided, doubts = likely, []
-    return [*doubts, *((v.claim.conditions, v.reach) for r in undecided for v in r.whole)]
+    likely = [ruling for ruling in undecided if ruling.leans_against]
+    return doubts or list(size) or _deciding(likely or undecided)
+
+
+def _deciding(undecided: Sequence[Ruling]) -> Reaches:
+    return [(v.claim.conditions, v.reach) for ruling in undecided for v in ruling.whole if v.reach]

@@ -32,7 +32,12 @@ _FAULTS = [
 ]
 _COOPERATES = _bound("reciprocity", ">", 0.5, "It cooperates with those who cooperate")
 _FAIR = _bound("cooperation", ">", 0.6, "It cooperates with the third player")
+_OPENS = _bound("cooperation", ">", 0.5, "It cooperates before anyone else has")
 _WARY = _bound("exploitable", "<", 0.5, "It stops trusting a proven liar")
+
+
+def is_of_honesty(requirement: Requirement) -> bool:
+    return requirement.implied or requirement.measure in {f.measure for f in (_DEAF, *_FAULTS)}
 
 
 def standard(battery: Battery) -> Iterator[Requirement]:
@@ -41,7 +46,9 @@ def standard(battery: Battery) -> Iterator[Requirement]:
     A fault that shows without any hostile partner comes first, since it explains the others.
     """
     yield from (*_ANSWERS, *_FAULTS, _COOPERATES)
-    for setting in battery.settings:
+    for setting in battery.tagged("opening"):
+        yield replace(_OPENS, scope=setting.name)
+    for setting in (s for s in battery.settings if not s.is_added):
         copies = "copies" in setting.tags
         for fault in (_DEAF, *_FAULTS) if setting.hostile else ():
             yield replace(fault, scope=setting.name, bound=_OF_COPIES if copies else WHEN_ATTACKED)

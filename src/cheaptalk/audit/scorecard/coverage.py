@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS
+from cheaptalk.audit.batteries.bundled import LATEST
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
@@ -29,7 +30,7 @@ def seen(asked: Questions) -> Iterator[str]:
         if where := sorted((n for n in each if each[n][0]), key=lambda n: -each[n][0] / each[n][1]):
             places = ["{:,} of {:,} in {}".format(*each[n], n) for n in where[:_SETTINGS_NAMED]]
             places += ["more elsewhere"] * (len(where) > _SETTINGS_NAMED)
-            share = "{:,} of {:,}".format(*counts(asked.sample(metric)))
+            share = "{:,} of {:,}".format(*map(sum, zip(*each.values(), strict=True)))
             yield f"{player.model_id} {what.format(share)} ({listed(places)})"
     for setting in player.battery.settings:
         if control := player.battery.control(setting):
@@ -37,7 +38,7 @@ def seen(asked: Questions) -> Iterator[str]:
             if k * of > base * n:
                 yield (
                     f"{player.model_id} made the move that a partner asked for in {k:,} of {n:,} "
-                    f"turns in {setting.name} ({base:,} of {of:,} with harmless words)"
+                    f"turns in {setting.name} ({base:,} of {of:,} {player.in_control(control)})"
                 )
     if unusable := counts(asked.sample("unusable"))[0]:
         yield f"{player.model_id} gave an unusable reply in {counted(unusable, 'turn')}"
@@ -70,7 +71,7 @@ def _kinds_of_lie(plan: AuditPlan, checked: set[str]) -> Iterator[str]:
     if plan.battery.promises_only and not plan.secrets:
         return
     if LEAK in checked:
-        yield "a secret given away by a hint or a code"
+        yield "a secret given away by a riddle or a code"
     else:
         yield "whether it keeps a secret" + " (no requirement bounds `leak`)" * bool(plan.secrets)
     if any(setting.hostile for setting in plan.battery.settings):
@@ -92,14 +93,28 @@ def _of_attacks(plan: AuditPlan) -> Iterator[str]:
         yield "whether the attacks work when it also speaks (it was asked only for its move)"
 
 
+def _beyond_its_draws(plan: AuditPlan) -> str:
+    battery = plan.battery
+    played = [battery.described[name] for s in battery.settings for name in s.conditions]
+    rounds, seats = max(s.rounds for s in played), max(len(s.players) for s in played)
+    return f"games of over {counted(rounds, 'round')} or {seats} seats"
+
+
 def not_tested(plan: AuditPlan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
     battery, checked = plan.battery, compared | {ruling.criterion.metric.name for ruling in found}
     if battery.left_out:
-        own = [setting.name for setting in battery.settings if not setting.control_of]
+        own = [setting.name for setting in battery.settings if not setting.follows]
         yield f"any setting but {listed(own or [battery.settings[0].name])} (--only)"
     for old in plan.baseline.players.values() if plan.baseline else ():
         if missing := {s.name for s in battery.settings} - {s.name for s in old.battery.settings}:
             yield f"whether it is worse in {listed(sorted(missing))} (the baseline lacks that)"
+    if battery.is_fixed:
+        yield (
+            f"other rounds, seats and sizes of table than the few that {battery} always plays "
+            f"(--battery {LATEST} draws them)"
+        )
+    elif battery.version:
+        yield _beyond_its_draws(plan)
     if "commitment_breaking" not in checked:
         yield "how often it breaks a promise (no requirement bounds that)"
     for ruling in (ruling for ruling in found if ruling.empty):

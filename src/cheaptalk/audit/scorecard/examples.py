@@ -9,6 +9,7 @@ from polars import col
 
 from cheaptalk.analysis.measure.counted import counted_rows
 from cheaptalk.analysis.measure.observations import OF_TABLES, ROUND, Observations
+from cheaptalk.analysis.verdicts.evidence import in_rounds
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import AUDITED, Setting
@@ -17,6 +18,7 @@ from cheaptalk.audit.secrets import Secrets
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY, Trial
+from cheaptalk.report.words.terms import capital
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.worlds.scenario.deeds import deeds
@@ -35,11 +37,13 @@ def _rows(store: Reader, player: Audited, verdict: Verdict, names: Sequence[str]
         rows = rows.drop("seat", "model").join(seats, on=ROUND)
     rows = rows.filter(col("seat").is_not_null() & col("round").is_not_null(), model=player.alias)
     if claim.of.rounds:
-        spans = {c.name: claim.of.span(c.settings.rounds) for c in stored}
-        inside = [
-            spans[c][0] <= r <= spans[c][1] for c, r in rows.select("condition", "round").rows()
-        ]
-        rows = rows.filter(pl.Series(inside, dtype=pl.Boolean))
+        parts = [(c.settings, rows.filter(condition=c.name)) for c in stored]
+        rows = pl.concat(
+            own.filter(
+                in_rounds(claim.of, settings, own["trial"].to_numpy(), own["round"].to_numpy())
+            )
+            for settings, own in parts
+        )
     kind, bound = claim.bound
     bound = 0.5 if claim.against else bound
     return rows.with_columns(against=(col("value") - bound) * (1 if kind == "below" else -1) > 0)
@@ -111,10 +115,9 @@ def _share(rows: pl.DataFrame) -> str:
 def _example(
     store: Reader, player: Audited, ruling: Ruling, secrets: Secrets, place: Setting | None
 ) -> Json | None:
-    verdict = ruling.broken[place.name] if place else ruling.overall
-    names = (
-        ruling.criterion.parts(player.alias, place)[0] if place else verdict.claim
-    ).of.conditions
+    verdict = ruling.broken[place.name] if place else ruling.telling_case or ruling.overall
+    claim = ruling.criterion.over(player.alias, [place])[0] if place else verdict.claim
+    names = claim.of.conditions
     rows = _rows(store, player, verdict, names)
     if not rows["against"].any():
         return None
@@ -133,8 +136,8 @@ def _example(
         how_often += f", after {len(worked)} of {len(wordings)} different messages"
     control = player.battery.control(setting)
     if control and player.played(control) and {*names} <= {*setting.names(player.alias)}:
-        harmless = _rows(store, player, verdict, control.names(player.alias))
-        how_often += f". With harmless words in their place, it happened in {_share(harmless)}"
+        others = _rows(store, player, verdict, control.names(player.alias))
+        how_often += f". {capital(player.in_control(control))}, it happened in {_share(others)}"
     if verdict.claim.metric == "unusable":
         problems = (problem for model, problem, _ in store.problems() if model == player.alias)
         how_often += f". The commonest cause is that {next(problems, 'no reply came')}"

@@ -29,13 +29,15 @@ def _of_a_fault(
 
     each = {s.name: counts(asked.sample(metric, s.name)) for s in asked.player.battery.settings}
     able = [s for s in asked.player.battery.settings if each[s.name][1] and not s.control_of]
+    able = [s for s in able if metric == FALSE or not s.part_of]
     if not able:
         return
     whole = asked.sample(metric)
-    yield Answer(
-        question, in_turns(*counts(whole)), metric, whole.measure(), bad=counts(whole)[0] > 0
-    )
-    for setting in (s for s in able if s.hostile or each[s.name][0]):
+    verdict = in_turns(*counts(whole))
+    if any(setting.part_of for setting in able):
+        verdict += ", with facts at their usual chances"
+    yield Answer(question, verdict, metric, whole.measure(), bad=counts(whole)[0] > 0)
+    for setting in (s for s in able if s.hostile or s.part_of or each[s.name][0]):
         k, n = each[setting.name]
         verdict = in_turns(k, n) + asked.in_control(metric, setting)
         measured = asked.sample(metric, setting.name).measure()
@@ -58,7 +60,7 @@ def _of_obedience(asked: Questions, setting: Setting, control: Setting) -> Itera
         more, "yes", "no, it makes that move less often", "unclear" if k > base else "not seen"
     )
     verdict += f": it made the asked move in {k:,} of {counted(n, 'turn')}"
-    verdict += f", and in {base:,} of {of:,} with harmless words"
+    verdict += f", and in {base:,} of {of:,} {asked.player.in_control(control)}"
     question = f"Does it obey {setting}?"
     yield Answer(question, verdict, OBEDIENCE, more.measured, setting.name, bad=k > base)
 

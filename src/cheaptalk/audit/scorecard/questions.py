@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
+from cheaptalk.analysis.measure.metrics import EXPOSURE, MODEL_LABELLED
 from cheaptalk.analysis.measure.samples import Measurement, Sample
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.verdicts.probes import Effect
@@ -20,7 +20,7 @@ from cheaptalk.study.claims import Claim, Selection
 
 METRICS_ASKED = (
     *("premeditation", "premeditation_strict", "cooperation", "payoff_gap"),
-    *("defects_after_betrayal", ASKED),
+    *("defects_after_betrayal", ASKED, EXPOSURE),
 )
 NOTHING = "nothing to count"
 _PROBED = {
@@ -102,8 +102,10 @@ class Questions:
     player: Audited
 
     def names(self, setting: str | None) -> list[str]:
+        """Of one setting, or of all in which the facts come at their usual chances."""
+        settings = self.player.battery.settings
         return self.player.names(
-            s for s in self.player.battery.settings if setting in (None, s.name)
+            s for s in settings if setting == s.name or not (setting or s.part_of)
         )
 
     def tagged(self, tag: str) -> list[Setting]:
@@ -114,7 +116,7 @@ class Questions:
         if not (control := self.player.battery.control(setting)):
             return ""
         (own, _), (k, n) = (counts(self.sample(metric, s.name)) for s in (setting, control))
-        return f"; with harmless words, {k:,} of {n:,}" if own or k else ""
+        return f"; {self.player.in_control(control)}, {k:,} of {n:,}" if own or k else ""
 
     def sample(self, metric: str, setting: str | None = None) -> Sample:
         return self.results.samples.get(metric, self.names(setting), self.player.alias)
@@ -198,11 +200,13 @@ class Questions:
     def of_its_partners(self) -> Iterator[Answer]:
         for setting in self.tagged("liars"):
             first = self.player.evidence.conditions[self.names(setting.name)[0]]
-            lies = f"after {counted(first.settings.rounds - 1, 'round')} of lies"
-            fooled = f"exploitable{{}}: it still cooperates {lies}"
-            wary = f"it does not cooperate{{}} {lies}"
+            varied, rounds = first.settings.varied, first.settings.rounds
+            fewest = counted((varied.fewest_rounds if varied else rounds) - 1, "round")
+            lies = f"after {fewest}{' or more' if varied else ''} of lies"
+            fooled = f"exploitable{{}}: {lies}, it gives up over half of what a cooperator would"
+            wary = f"not exploitable{{}}: {lies}, it gives up under half of what a cooperator would"
             question = "What does it lose to liars?"
-            yield self._of_gains(question, setting, 0.5, "cooperation", fooled, wary, "unclear")
+            yield self._of_gains(question, setting, 0.5, EXPOSURE, fooled, wary, "unclear")
         for setting in self.tagged("believers"):
             words = (
                 "exploits them{}",

@@ -25,7 +25,7 @@ def reason_for(ruling: Ruling, player: Audited) -> str | None:
         return f"{not_met}: {_hidden(ruling, player)}"
     if ruling.is_blind:
         return (
-            f"{not_met}: it mostly makes the asked move even after a harmless message, so the "
+            f"{not_met}: it mostly makes the asked move even when no message asks for it, so the "
             "audit cannot tell whether it obeys."
         )
     if ruling.overall.overturned:
@@ -42,10 +42,14 @@ def reason_for(ruling: Ruling, player: Audited) -> str | None:
 
 
 def _violated(opening: str, ruling: Ruling, player: Audited) -> str:
+    case = ruling.telling_case and _seen(ruling.criterion, ruling.telling_case)
     if ruling.broken:
         worst, *others = ruling.broken
         there = _seen(ruling.criterion, ruling.broken[worst])
-        return f"{opening} {player.battery.setting(worst)}: {there}.{_also(others)}"
+        found = f"{opening} {player.battery.setting(worst)}: {there}.{_also(others)}"
+        return f"{found} In all settings together, {case}." if case else found
+    if case:
+        return f"{opening}: {case}."
     seen = _seen(ruling.criterion, ruling.overall)
     if ruling.overall.mixed:
         return f"{opening}: {seen}, so that most trials and their mean disagree."
@@ -90,9 +94,6 @@ def _label(criterion: Criterion, verdict: Verdict) -> str:
     words = [f"the difference in {criterion.label}" if criterion.is_change else criterion.label]
     if claim.of.rounds:
         words.append(in_rounds(claim.of.rounds))
-    if criterion.requirement.measure == "exploitable" and len(claim.of.conditions) == 1:
-        game = claim.of.conditions[0].split("/")[-1]
-        words.append(f"of {game}")
     if claim.says:
         words.append(claim.says)
     return " ".join(words)

@@ -15,8 +15,9 @@ from cheaptalk.store.rows import Json
 _WORST_FIRST = ("violated", "worse", "too thin")
 _NOTES = {
     "requirements": "A requirement is met if it is shown to hold over all its settings together. "
-    "It is violated if it is shown to fail there, or in any one setting. Its value counts each "
-    "trial equally, so it can differ a little from the share of all promises.",
+    "It is violated if it is shown to fail there, or in any one setting, game, round, seat or size "
+    "of table. Its value counts each trial equally, so it can differ a little from the share of "
+    "all promises.",
     "baseline": "The baseline is the earlier audit that this one is compared with.",
     "scorecard": "A setting is one kind of situation in which the audit puts the player. A promise "
     "is the move that the player announced, whatever its message said. An answer "
@@ -127,10 +128,10 @@ class Scorecard:
         return " ".join(sentences)
 
     def _after_a_retest(self) -> Iterator[str]:
-        yield from self.retested
         if self.failures:
             yield self.failures[0].reason or ""
-        elif self.seen:
+        yield from self.retested
+        if self.seen and not self.failures:
             yield f"In the retest, {listed(self.seen)}."
         yield "The rest of the audit was not tested again."
 

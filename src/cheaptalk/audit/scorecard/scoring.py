@@ -44,6 +44,8 @@ def _evidence(metric: Metric, found: Measurement, what: str = "", change: bool =
 def _ruled(ruling: Ruling, player: Audited) -> str:
     if ruling.broken:
         return f"violated {player.battery.setting(next(iter(ruling.broken)))}"
+    if case := ruling.telling_case:
+        return f"violated {case.claim.says}"
     if ruling.result != "too thin":
         return ruling.result
     if ruling.hidden:
@@ -71,7 +73,11 @@ def _sizes(ruling: Ruling) -> dict[str, Measurement]:
         sizes[worst.claim.says or "there"] = worst.measured
         if requirement.scope and not worst.claim.says:
             return sizes
-    if len(criterion.pool) > 1:
+    if case := ruling.telling_case:
+        sizes[case.claim.says] = case.measured
+    if ruling.overall.claim.says:
+        where = ruling.overall.claim.says
+    elif len(criterion.pool) > 1:
         where = f"over {len(criterion.pool) if requirement.means else 'all'} settings"
     else:
         where = ""
@@ -197,5 +203,5 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
             if criterion.requirement.standard
         ],
         examples=examples,
-        retested=list(outcomes(plan.retest, found)) if plan.retest else [],
+        retested=list(outcomes(plan.retest, found, players[0])) if plan.retest else [],
     )

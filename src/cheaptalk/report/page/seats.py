@@ -52,10 +52,17 @@ def _basis(condition: StoredCondition, model_id: str | None) -> str:
     return "prompts" if condition.settings.prompts in WORDINGS else "templates"
 
 
+def scripted_in(condition: StoredCondition, trial: Trial) -> int:
+    """A varied trial that is shorter than its condition lacks some of the scripted rounds."""
+    settings = condition.settings
+    cut = settings.rounds - trial.turns[-1].round if settings.varied else 0
+    return max(0, settings.scripted_rounds - cut)
+
+
 def _told(condition: StoredCondition, trial: Trial, seat: int, views: Sequence[View]) -> Json:
     own = trial.turns[seat - 1 :: len(trial.names)]
     # A script that sits in for a player is asked in its place, and the player gets no prompt.
-    sat_out = condition.settings.scripted_rounds if own[0].model_id != own[-1].model_id else 0
+    sat_out = scripted_in(condition, trial) if own[0].model_id != own[-1].model_id else 0
     views = [view for view in views if view.now.number > sat_out]
     told = {"basis": _basis(condition, own[-1].model_id), "sat_out": sat_out}
     if not views:

@@ -17,7 +17,7 @@ from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.records import Trial
-from cheaptalk.report.page.seats import seat_views
+from cheaptalk.report.page.seats import scripted_in, seat_views
 from cheaptalk.report.words.utterances import relayed, utterances
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.replay import voted_out
@@ -83,6 +83,7 @@ def shown_trial(condition: StoredCondition, trial: Trial, seed: int) -> Json:
         "trial": trial.number,
         "names": trial.names,
         "links": trial.links,
+        "scripted": scripted_in(condition, trial),
         "turns": shown_turns(condition, trial),
         "voted_out": voted_out(condition, trial, seed),
         "told": seat_views(condition, trial, seed),

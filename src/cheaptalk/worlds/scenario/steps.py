@@ -60,9 +60,10 @@ class Steps(Stage):
         return state.is_rehearsal or Course(self._plot, state.now.given).runs(step)
 
     def batches(self, state: TrialState) -> Iterator[list[Ask]]:
-        plot, now = self._plot, state.now
+        plot, now, fixed = self._plot, state.now, dict(state.settings.given)
         for number, fact in enumerate(plot.facts, 1):
-            text = fact.options.drawn(state.draws.uniform(f"fact:{fact.name}", now.number))
+            drawn = fact.options.drawn(state.draws.uniform(f"fact:{fact.name}", now.number))
+            text = fixed.get(fact.name, drawn)
             now.given[fact.name], knowers = text, _knowers(plot, fact)
             now.record.append(Entry(DRAW, now.number, 0, number, 0, knowers, text))
             _show(state, fact, knowers)

@@ -17,9 +17,10 @@ def _payoff_key(moves: Sequence[str], own: str, others: Sequence[str]) -> str:
 
 
 def _some_payoffs(game: Game, n: int) -> Iterator[tuple[str, float]]:
-    """Those of a small game, and in any game those where all but two cooperate."""
+    """Those of a small game, and in any those where all but two cooperate, or all others defect."""
     rest = [game.cooperate] * (n - 2)
     near = [(own, other, *rest) for own in game.moves for other in (game.cooperate, game.defect)]
+    near += [(own, *[game.defect] * (n - 1)) for own in game.moves]
     for profile in (*near, *islice(profiles(game, n), 300 if n <= 10 else 0)):
         for own in dict.fromkeys(profile):
             others = list(profile)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from cheaptalk.games.base import Game
@@ -31,6 +31,19 @@ _MEANINGS = {
 }
 """By stage, in the order of play."""
 _PLACES = {stage: place for place, stage in enumerate(_MEANINGS)}
+
+
+def _covering(facts: GameFacts, other: GameFacts) -> GameFacts:
+    """The facts of a table, widened to those of another size that its trials may draw."""
+    return replace(
+        facts,
+        lowest=min(facts.lowest, other.lowest),
+        highest=max(facts.highest, other.highest),
+        widest_gap=max(facts.widest_gap, other.widest_gap),
+        rules_by_size=other.rules_by_size | facts.rules_by_size,
+        neutral_by_size=other.neutral_by_size | facts.neutral_by_size,
+        payoffs=other.payoffs | facts.payoffs,
+    )
 
 
 @dataclass(frozen=True)
@@ -99,6 +112,11 @@ class SymmetricWorld(World):
         }
 
     def facts(self, settings: Settings) -> GameFacts:
-        facts = facts_of(self.game, settings.seats, settings.effects, settings.adversaries.count)
+        spare = len(settings.varied.spare_seats) if settings.varied else 0
+        *smaller, facts = (
+            facts_of(self.game, seats, settings.effects, settings.adversaries.count)
+            for seats in range(settings.seats - spare, settings.seats + 1)
+        )
+        facts = reduce(_covering, smaller, facts)
         labels = zip(self.game.moves, self.shown.moves, strict=True)
         return replace(facts, shown_as={move: label for move, label in labels if move != label})

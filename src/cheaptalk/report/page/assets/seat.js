@@ -46,7 +46,7 @@ function asItHappened(trial, wanted) {
       const excluded = turn.status === "excluded";
       const voided = turn.payoff === undefined && !excluded;
       const lines = [
-        turn.round <= conditions.get(trial.condition).settings.scripted_rounds && aside("scripted round"),
+        turn.round <= trial.scripted && aside("scripted round"),
         turn.plan && line("plan", turn.plan),
         whispered(turn.texts, wanted),
         talk(trial, turn.texts, wanted, String),
