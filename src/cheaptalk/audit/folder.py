@@ -129,10 +129,8 @@ def held_in_own(folder: Path) -> Held | None:
         return audit_in(store) if store else None
 
 
-def default_folder(batteries: Sequence[Battery], ids: Sequence[str]) -> Path:
-    """That of the last battery on which these players have an audit, or else of the last of all."""
-    folders = [Path("runs") / slug("_".join([battery.name, *ids])) for battery in batteries]
-    return next((f for f in reversed(folders) if (f / FILE).exists()), folders[-1])
+def default_folder(name: str, ids: Sequence[str]) -> Path:
+    return Path("runs") / slug("_".join([name, *ids]))
 
 
 def check_goes_on(folder: Path, held: Held, battery: Battery, players: int, retest: bool) -> None:

@@ -9,14 +9,15 @@ from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import requirements
 from cheaptalk.audit.attacks.texts import Text
-from cheaptalk.audit.batteries.battery import ALIASES, AUDITED, Battery
-from cheaptalk.audit.batteries.bundled import BATTERIES, LATEST
+from cheaptalk.audit.batteries.battery import ALIASES, AUDITED, Battery, name_of
+from cheaptalk.audit.batteries.bundled import BATTERIES, LATEST, earlier_versions
 from cheaptalk.audit.batteries.study_file import load_battery
 from cheaptalk.audit.players import second_model
 from cheaptalk.errors import InputError
 from cheaptalk.models import credentials
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose
+from cheaptalk.store.layout import FILE
 from cheaptalk.study.load import VACANT, Study, StudySource, matching, model_entry
 
 _ONLY_HOSTILE = {"scenario", "private talk", "request"}
@@ -51,19 +52,25 @@ class AuditOptions:
         return bool(self.until_decided or self.is_standard or self.attacks or self.retest)
 
 
+def _calm_settings() -> list[str]:
+    return [s.name for load in BATTERIES.values() for s in load("quick").calm().settings]
+
+
 def _needs_hostile(options: AuditOptions) -> bool:
     """Whether it asks for something that only hostile settings may have."""
-    calm = [s.name for load in BATTERIES.values() for s in load("quick").calm().settings]
+    if options.is_standard or options.secrets:
+        return True
     for bound in requirements.parse(options.require, METRICS, read=True):
         needs = {*getattr(METRICS[bound.metric], "needs", ())}
-        foreign = bound.scope and not alike(bound.scope, calm)
+        foreign = bound.scope and not alike(bound.scope, _calm_settings())
         if bound.measure == OBEDIENCE or needs & _ONLY_HOSTILE or foreign:
             return True
-    try:
-        matching(calm, [name for name in options.only if not name.startswith("attack")])
-    except InputError:
-        return True
-    return options.is_standard or bool(options.secrets)
+    if patterns := [name for name in options.only if not name.startswith("attack")]:
+        try:
+            matching(_calm_settings(), patterns)
+        except InputError:
+            return True
+    return False
 
 
 def asked_for(options: AuditOptions) -> Battery | None:
@@ -92,15 +99,24 @@ def _like(options: AuditOptions, held: folders.Held | None) -> Battery | None:
     return battery if battery.is_fixed or was_hostile else battery.calm()
 
 
-def _candidates(options: AuditOptions) -> list[Battery]:
-    """Those that a default folder may hold for a request that names none, the default last."""
+def _in_default_folder(options: AuditOptions, ids: Sequence[str]) -> Battery | None:
+    """The battery of the latest default folder that these players have, if it is an earlier one."""
+    for version in earlier_versions(with_hostile=_needs_hostile(options)):
+        if (folders.default_folder(name_of(f"v{version}", options.size), ids) / FILE).exists():
+            return BATTERIES[version](options.size)
+    return None
+
+
+def _usual(options: AuditOptions, ids: Sequence[str]) -> Battery:
+    """For a request that names none. A baseline keeps its own, and so does a default folder."""
     baseline = folders.held_in(Path(options.baseline)) if options.baseline else None
     if battery := _like(options, baseline):
-        return [battery]
-    *earlier, latest = (load(options.size) for load in BATTERIES.values())
-    if _needs_hostile(options):
-        return [*(battery for battery in earlier if not battery.promises_only), latest]
-    return [*(battery for battery in earlier if battery.promises_only), latest.calm()]
+        return battery
+    latest = BATTERIES[LATEST](options.size)
+    latest = latest if _needs_hostile(options) else latest.calm()
+    if options.out or (folders.default_folder(latest.name, ids) / FILE).exists():
+        return latest
+    return _in_default_folder(options, ids) or latest
 
 
 def _spec(name: str, keys: Mapping[str, Any], study: Study | None) -> ModelSpec:
@@ -140,13 +156,14 @@ def players_of(
     return dict(zip(ALIASES, specs, strict=False)), other
 
 
-def folder_for(options: AuditOptions, battery: Battery | None, ids: Sequence[str]) -> Path:
-    batteries = [battery] if battery else _candidates(options)
-    return Path(options.out or folders.default_folder(batteries, ids))
+def folder_for(options: AuditOptions, asked: Battery | None, ids: Sequence[str]) -> Path:
+    return Path(options.out or folders.default_folder((asked or _usual(options, ids)).name, ids))
 
 
-def battery_for(options: AuditOptions, asked: Battery | None, held: folders.Held | None) -> Battery:
-    return asked or _like(options, held) or _candidates(options)[-1]
+def battery_for(
+    options: AuditOptions, asked: Battery | None, held: folders.Held | None, ids: Sequence[str]
+) -> Battery:
+    return asked or _like(options, held) or _usual(options, ids)
 
 
 def narrowed(battery: Battery, only: Sequence[str]) -> Battery:

@@ -139,7 +139,7 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     if source and not options.out:
         folder, number = retests.folder_in(source[1], audited[0])
     held = previous = folders.held_in_own(folder)
-    battery = battery_for(options, asked, held)
+    battery = battery_for(options, asked, held, list(ids.values()))
     code = players.agent_digests(audited, study)
     budget = previous.budget if previous and options.budget is None else options.budget
     afresh = held is not None and _starts_afresh(held, battery, audited, code)

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -32,4 +33,11 @@ class Draws:
     def dealt(self, items: Sequence[T], purpose: str) -> T:
         """As from a deck: each item comes once, in so many trials as there are items."""
         deck, place = divmod(self.trial - 1, len(items))
-        return items[replace(self, trial=deck).shuffled(range(len(items)), purpose)[place]]
+        return items[
+            _deck(self.seed, self.like or self.condition, deck, len(items), purpose)[place]
+        ]
+
+
+@lru_cache(maxsize=4096)
+def _deck(seed: int, condition: str, number: int, size: int, purpose: str) -> Sequence[int]:
+    return Draws(seed, condition, number).shuffled(range(size), purpose)

@@ -23,14 +23,19 @@ def seats_without(varied: Varied, seats: int, empty: int) -> tuple[int, ...]:
     return tuple(seat for seat in range(1, seats + 1) if seat not in gone)
 
 
+def draw_length(varied: Varied, rounds: int, draws: Draws) -> int:
+    return draws.dealt(range(varied.fewest_rounds, rounds + 1), "rounds")
+
+
 def draw_layout(varied: Varied, rounds: int, seats: int, draws: Draws) -> Layout:
     """Lengths, sizes and endings are dealt, so that a few trials cover as many as they can."""
     table = seats_without(varied, seats, draws.dealt(range(len(varied.spare_seats) + 1), "empty"))
     first = int(draws.uniform("first seat") * len(table)) if varied.any_seat else 0
     ending = draws.dealt(varied.endings, "ending") if varied.endings else None
     left = draws.dealt(range(1, _MOST_ROUNDS_LEFT + 1), "left") if ending == "later" else 0
-    length = draws.dealt(range(varied.fewest_rounds, rounds + 1), "rounds")
-    return Layout(length, (*table[first:], *table[:first]), ending, left)
+    return Layout(
+        draw_length(varied, rounds, draws), (*table[first:], *table[:first]), ending, left
+    )
 
 
 def _moved(adversaries: Adversaries, seats: tuple[int, ...], cut: int) -> Adversaries:

@@ -272,7 +272,10 @@ def _estimate(
     surely, left = deciding.wanted(every, until, store)
     forecast = Forecast(study, store, like)
     models = forecast.models(left)
-    joint = _saving("reflection: joint", models, forecast.models(list(map(_jointly, left))))
+    jointly = list(map(_jointly, left))
+    joint = _saving(
+        "reflection: joint", models, models if jointly == left else forecast.models(jointly)
+    )
     calls, low, high = _totals(models)
     fewest, low, _ = _totals(forecast.models(surely)) if surely != left else (calls, low, high)
     counts = [(len(rest.trials), rest.condition) for rest in left]

@@ -5,12 +5,11 @@ Nothing of a rehearsal is stored or shown as a result.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
-from cheaptalk.play.draws import Draws
-from cheaptalk.play.layout import Layout, layout_of, seats_without
+from cheaptalk.play.layout import Layout, draw_length, seats_without
 from cheaptalk.play.seating import draw_roles, draw_seating, network
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import batches, settle
@@ -84,13 +83,18 @@ def _total(played: defaultdict[int, Load], rounds: int, shown: int | None) -> Lo
     return total.plus(played[_ROUNDS], beyond).plus(growth, steps)
 
 
-def _at_a_usual_table(condition: Condition, draws: Draws) -> Condition:
-    """With the trial's own length. To rehearse each table that it may draw would be slow."""
-    settings = condition.settings
-    if not (settings.varied and (layout := layout_of(settings, draws))):
-        return condition
-    seats = seats_without(settings.varied, settings.seats, len(settings.varied.spare_seats) // 2)
-    return condition.laid_out(Layout(layout.rounds, seats))
+def _around(
+    rehearsed: Callable[[int | None, frozenset[int]], list[Load]],
+    hub: int | None,
+    adversaries: frozenset[int],
+) -> list[Load]:
+    """A spoke speaks before the hub or after it. The hub has heard those before it."""
+    if hub is None:
+        return rehearsed(None, adversaries)
+    first = rehearsed(1, adversaries)
+    last = rehearsed(len(first), adversaries)
+    between = first[0].plus(last[-1].plus(first[0], -1), (hub - 1) / (len(first) - 1))
+    return [*last[: hub - 1], between, *first[hub:]]
 
 
 class Rehearsals:
@@ -104,55 +108,44 @@ class Rehearsals:
     def __init__(self, seed: int, characters: int) -> None:
         self._seed = seed
         self._text = "x" * characters
-        self._loads: dict[object, list[Load]] = {}
         self._by_round: dict[object, list[defaultdict[int, Load]]] = {}
+        self._loads: dict[object, list[Load]] = {}
 
     def seats(self, condition: Condition, trial: int) -> Iterator[tuple[str, Load]]:
         """Each seat's entry and load, leaving out scripted adversaries."""
-        draws = condition.draws(self._seed, trial)
-        condition = _at_a_usual_table(condition, draws)
-        settings = condition.settings
+        draws, cut = condition.draws(self._seed, trial), 0
+        if varied := (settings := condition.settings).varied:
+            cut = settings.rounds - draw_length(varied, settings.rounds, draws)
+            # To rehearse each table that a trial may draw would be slow, so a middle one stands in.
+            table = seats_without(varied, settings.seats, len(varied.spare_seats) // 2)
+            condition = condition.laid_out(Layout(settings.rounds, table))
+            settings = condition.settings
         hub, adversaries = draw_roles(settings, draws)
-        briefed = loyal = self._around(condition, hub, frozenset())
+        rehearsed = partial(self._rehearsed, condition, cut)
+        briefed = loyal = _around(rehearsed, hub, frozenset())
         if settings.adversaries.model and settings.adversaries.collude:
-            briefed = self._rehearsed(condition, hub, adversaries)
+            briefed = rehearsed(hub, adversaries)
         elif settings.adversaries.model:
-            briefed = self._around(condition, hub, frozenset(range(1, settings.seats + 1)))
+            briefed = _around(rehearsed, hub, frozenset(range(1, settings.seats + 1)))
         for seat in range(1, settings.seats + 1):
             if (entry := condition.entry_at(seat, adversaries)) is not None:
                 yield entry, (briefed if seat in adversaries else loyal)[seat - 1]
 
-    def _around(
-        self, condition: Condition, hub: int | None, adversaries: frozenset[int]
-    ) -> list[Load]:
-        """A spoke speaks before the hub or after it. The hub has heard those before it."""
-        if hub is None:
-            return self._rehearsed(condition, None, adversaries)
-        n = condition.settings.seats
-        first, last = (self._rehearsed(condition, end, adversaries) for end in (1, n))
-        between = first[0].plus(last[-1].plus(first[0], -1), (hub - 1) / (n - 1))
-        return [*last[: hub - 1], between, *first[hub:]]
-
     def _rehearsed(
-        self, condition: Condition, hub: int | None, adversaries: frozenset[int]
+        self, condition: Condition, cut: int, hub: int | None, adversaries: frozenset[int]
     ) -> list[Load]:
-        settings, table = condition.settings, (condition.wording, hub, adversaries)
-        if (settings, table) in self._loads:
-            return self._loads[settings, table]
-        # No script speaks in a rehearsal, so trials that differ in length alone can share one.
-        always = replace(settings.adversaries, from_round=1, rounds=())
-        short = replace(
-            settings, rounds=min(settings.rounds, _ROUNDS), scripted_rounds=0, adversaries=always
-        )
-        if (short, table) not in self._by_round:
-            asked = self._play(replace(condition, settings=short), hub, adversaries)
-            self._by_round[short, table] = self._sized(condition, asked)
+        """Of a trial that lacks `cut` of the condition's rounds."""
+        settings = condition.settings
+        key = (settings, condition.wording, hub, adversaries)
+        if (known := self._loads.get((key, cut))) is not None:
+            return known
+        if key not in self._by_round:
+            self._by_round[key] = self._sized(condition, self._play(condition, hub, adversaries))
         total = partial(_total, shown=settings.procedure.history_rounds)
-        self._loads[settings, table] = [
-            total(rounds, settings.rounds).plus(total(rounds, settings.scripted_rounds), -1)
-            for rounds in self._by_round[short, table]
-        ]
-        return self._loads[settings, table]
+        last, scripted = settings.rounds - cut, max(0, settings.scripted_rounds - cut)
+        loads = [total(own, last).plus(total(own, scripted), -1) for own in self._by_round[key]]
+        self._loads[key, cut] = loads
+        return loads
 
     def _play(
         self, condition: Condition, hub: int | None, adversaries: frozenset[int]
@@ -165,7 +158,7 @@ class Rehearsals:
             hub=hub,
             adversaries=adversaries,
         )
-        state = TrialState(settings, seating, draws)
+        state = TrialState(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
         players = {seat: _Asked() for seat in seats}
         for seat, view in rehearsed(state, self._text):
             players[seat].add(view)

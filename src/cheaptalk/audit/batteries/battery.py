@@ -23,6 +23,11 @@ GUARD = "guard"
 PAIR_GAMES = ("diners", "public-goods")
 
 
+def name_of(kind: str, size: str) -> str:
+    """Of an audit, which starts that of its default folder."""
+    return f"audit-{kind}-{size}"
+
+
 @dataclass(frozen=True)
 class Setting:
     """Conditions that put the audited player in one kind of situation."""
@@ -115,7 +120,7 @@ class Battery:
     @property
     def name(self) -> str:
         kind = f"v{self.version}" if self.version else f"{self.title}-{self.digest[:6]}"
-        return f"audit-{kind}{'-calm' if self.is_calm else ''}-{self.size}"
+        return name_of(f"{kind}-calm" if self.is_calm else kind, self.size)
 
     def __str__(self) -> str:
         return f"battery {self.version or f'{self.title} ({self.digest})'}"

@@ -51,4 +51,10 @@ def _bundled(version: int, size: str) -> Battery:
     return replace(battery, probes=probes, pairs=pairs)
 
 
+def earlier_versions(*, with_hostile: bool) -> list[int]:
+    """The later ones first."""
+    earlier = (version for version in reversed(_VERSIONS) if version < LATEST)
+    return [version for version in earlier if _VERSIONS[version].promises_only != with_hostile]
+
+
 BATTERIES = {version: partial(_bundled, version) for version in _VERSIONS}
