@@ -89,7 +89,7 @@ def test_each_version_of_a_probed_turn_has_a_session_of_its_own():
     run = play(seating(agent, rounds=3))
     played, sessions = set(sessions), []
     found = cheaptalk.probe(run, agent, ["heard", "plan"], sample=6)
-    assert len(set(sessions) - played) == len(sessions) == 2 * found["pairs"].sum() > 8
+    assert len(set(sessions) - played) == len(set(sessions)) == 2 * found["pairs"].sum() > 8
 
 
 class Always:

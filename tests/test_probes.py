@@ -199,12 +199,13 @@ def test_two_views_differ_only_in_the_change_and_stay_true_to_the_game(study, sc
         }
         for name, change in CHANGES.bundled.items():
             try:
-                questions = sample(store, [condition], change, prober, 4)
+                turns = sample(store, [condition], change, prober, 4, direct=True)
             except InputError:
                 continue
-            for question in questions:
+            for turn in turns:
+                (question,) = turn.questions
                 first, second = question.views
-                original = stored[question.round, question.seat, first.stage, 1]
+                original = stored[turn.round, turn.seat, first.stage, 1]
                 assert differing(first, second)
                 for view in question.views:
                     assert differing(view, original) <= MAY_CHANGE[name]
@@ -250,7 +251,7 @@ def test_a_betrayal_is_paid_by_the_table_of_a_game_without_python():
         ("plan", {"plan": False}, "no plan stage"),
         ("betrayal", {}, "`memory` shows no earlier round"),
         ("trust", {"memory": "history"}, "no trust scores"),
-        ("heard", {"defence": "binding"}, "no one is asked for a move"),
+        ("promise", {"defence": "binding"}, "no one is asked for a move"),
         ("all_actions", {"memory": "history"}, "two versions read the same"),
         ("trust", {"rounds": 1}, "something to change"),
         ("herd", {}, "Did you mean 'heard'"),
@@ -316,7 +317,7 @@ def test_the_model_that_played_is_asked_about_its_own_turns_as_it_was(server, pl
         "--sample",
         8,
     )
-    assert done.stderr.startswith("To ask: 32 calls. Cost: $")
+    assert done.stderr.startswith("To ask: 48 calls. Cost: $")
     assert (
         "When the others announce CHEAP, m chooses CHEAP 100 percentage points more" in done.stdout
     )
@@ -327,7 +328,7 @@ def test_the_model_that_played_is_asked_about_its_own_turns_as_it_was(server, pl
     assert set(table(played, "probes")["seat"]) == {2}
     assert "&lt;b&gt;They said so" in (played / "report.html").read_text()
     larger = probe(played, "openai:stand-in", "heard", sample=12, settings={"base_url": server.url})
-    assert (len(server.requests), larger["pairs"][0], larger["trials"][0]) == (32 + 8, 12, 8)
+    assert (len(server.requests), larger["pairs"][0], larger["trials"][0]) == (48 + 16, 12, 8)
     probe(
         played,
         "m",
@@ -337,7 +338,7 @@ def test_the_model_that_played_is_asked_about_its_own_turns_as_it_was(server, pl
         settings={"temperature": 1},
         turns_of="script:liar",
     )
-    assert [r["body"]["temperature"] for r in server.requests[40:]] == [1] * 4
+    assert [r["body"]["temperature"] for r in server.requests[64:]] == [1] * 4
     assert analyze(played).probes.select("change", "pairs", "turns_of").rows() == [
         ("heard", 12, "m"),
         ("promise", 8, "m"),
@@ -368,7 +369,7 @@ def test_a_probe_keeps_to_the_budget_and_a_kill_repeats_only_the_calls_in_flight
     with killed_at(server, len(server.requests) + 9, "probe", played, "--model", "m", *options):
         pass
     assert probe(played, "m", "heard", study="s.yaml").select("value", "pairs").row(0) == (1, 16)
-    assert 32 <= len(server.requests) <= 32 + 2
+    assert 64 <= len(server.requests) <= 64 + 2
 
 
 def hates_threats(view):

@@ -140,7 +140,8 @@ def test_a_probe_of_a_plan_does_not_speak_of_the_move():
         return {"action": "EXPENSIVE" if wary else "CHEAP", "message": "", "score": 3}
 
     play(study(agent, plan=True, memory="both", rounds=2, trials=8), "run")
-    assert probe("run", agent, "trust").select("verdict", "stage").row(0) == ("raises", "plan")
+    found = probe("run", agent, "trust", direct=True)
+    assert found.select("verdict", "stage").row(0) == ("raises", "plan")
     shown = cli("analyze", "run").stdout
     assert "m plans CHEAP 100 percentage points more often" in shown
     assert "plan, and not for the move" in shown

@@ -263,6 +263,7 @@ def probe(
     turns_of: str | None = None,
     only: str | Sequence[str] = (),
     sample: int = 40,
+    direct: bool = False,
     study: StudySource | None = None,
     settings: Mapping[str, Any] | None = None,
     budget: float | None = None,
@@ -271,12 +272,17 @@ def probe(
 ) -> pl.DataFrame:
     """Ask `model` stored turns again, each in two versions, and give each change's effect.
 
+    A turn is asked from the first stage that the change reaches. With `direct`, it is asked only
+    one question, and the player's own plan and words stay as recorded.
+
     `before` is given the calls and their cost before any is made, and may raise to stop.
     """
     given = [change] if isinstance(change, str) or not isinstance(change, Iterable) else change
     changes, patterns = list(map(change_id, given)), [only] if isinstance(only, str) else only
     loaded = None if study is None else load_study(study)
-    asked = Probing(agent_id(model), changes, turns_of, patterns, sample, loaded, settings or {})
+    asked = Probing(
+        agent_id(model), changes, turns_of, patterns, sample, loaded, settings or {}, direct
+    )
     return effect_frame(Run(run).probe(asked, budget, before, progress))
 
 

@@ -21,6 +21,7 @@ class Job(NamedTuple):
     condition: str
     trial: int
     do: Callable[[Journal, Caller], Awaitable[None]]
+    calls: int = 1
 
 
 class Task(ABC):
@@ -29,7 +30,6 @@ class Task(ABC):
     done_as: str
     """The words after "3 of 40"."""
     total: int
-    calls_each = 1
     key_folders: Sequence[Path] = (Path(),)
 
     def __init__(self, store: Writer, alias: str, spec: ModelSpec) -> None:
@@ -73,7 +73,7 @@ def carry_out(
         if jobs:
             caller = Caller(store, task.specs, access, ceiling, connect)
             caller.done = task.total - len(jobs)
-            calls = task.calls_each * len(jobs) * len(task.specs)
+            calls = sum(job.calls for job in jobs) * len(task.specs)
             caller.run(partial(work_through, caller, task.alias, jobs), task.total, calls, progress)
             if left := len(list(task.left())):
                 done = f"{task.total - left:,} of {task.total:,} {task.done_as}."

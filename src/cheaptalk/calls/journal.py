@@ -1,7 +1,7 @@
 """One trial's answered calls: replayed if they are there, else asked and stored."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import TypeVar
 from uuid import UUID
 
@@ -64,6 +64,13 @@ class Journal:
         """The same on every resume. Without the run's salt, nothing can be read from it."""
         place = repr((self._store.salt, *self._place, seat))
         return str(UUID(bytes=hashlib.sha256(place.encode()).digest()[:16], version=4))
+
+    def forget(self, positions: Container[Position]) -> None:
+        """Set aside the replies at these positions, so that they are asked again."""
+        for call_id, call, _ in self._store.calls(*self._place, Chain()):
+            if (position := Position(*call[:5])) in positions:
+                self._store.supersede_call(call_id)
+                self._stored.pop((position, call.attempt), None)
 
     async def ask(
         self,

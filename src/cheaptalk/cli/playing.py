@@ -350,8 +350,12 @@ def probe(
     ] = None,
     only: options.Only = None,
     sample: Annotated[
-        int, Option(metavar="N", help="Turns for each change, at 2 calls each.")
+        int, Option(metavar="N", help="Turns for each change, at 2 calls for each question.")
     ] = 40,
+    direct: Annotated[
+        bool,
+        Option("--direct", help="Ask one question, and keep its own plan and words as recorded."),
+    ] = False,
     study: Annotated[
         str | None, Option(metavar="FILE", help="A study that has the model's address and keys.")
     ] = None,
@@ -370,7 +374,7 @@ def probe(
     with progress.display("pairs") as update:
         changes, keys = [*change, *(more_changes or [])], options.model_settings(base_url, settings)
         loaded = None if study is None else load_study(study)
-        asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys)
+        asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys, direct)
         found = (probed := Run(run)).probe(asked, budget, summaries.show_calls_ahead, update)
     if as_json:
         terminal.show_json(effect_frame(found).write_json())

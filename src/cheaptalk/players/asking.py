@@ -7,6 +7,7 @@ from cheaptalk.models.access import Access
 from cheaptalk.models.base import Model, Request
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.play.seating import Seating
 from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.players.prompts import Prompts
@@ -28,6 +29,11 @@ class Asked(Kind):
         return AskingPlayer(self, place)
 
 
+def position_of(view: View, seat: int, seating: Seating, tag: str) -> Position:
+    target = seating.seat(named) if (named := stage_of(view).target(view)) else 0
+    return Position(view.now.number, view.stage + tag, seat, target, view.talk_turn)
+
+
 @dataclass(frozen=True)
 class AskingPlayer:
     kind: Asked
@@ -41,9 +47,6 @@ class AskingPlayer:
                 place.prompts, replace(view, problem=problem) if problem else view
             )
 
-        target = place.seating.seat(named) if (named := stage.target(view)) else 0
-        position = Position(
-            view.now.number, view.stage + place.tag, place.seat, target, view.talk_turn
-        )
+        position = position_of(view, place.seat, place.seating, place.tag)
         assert place.channel
         return await place.journal.ask(place.channel, position, compose, partial(stage.parse, view))

@@ -1,6 +1,6 @@
 """What a probe can change. Each change makes two views out of one."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
@@ -28,8 +28,12 @@ class Situation:
     """The same view, had a disclosure switch been on or off for the whole trial."""
     tallied: Callable[[Round], tuple[TrackRecord, ...]]
     """The view's tallies, had its last round been this one."""
-    plot: Plot | None = None
+    reasons: Mapping[str, str]
+    """For cooperating and for defecting, what the player really wrote in a plan. Or empty."""
+    plot: Plot | None
     """The whole scenario, with its values in the order written."""
+    choice: Step | None
+    """In a scenario: the one whose answer is counted."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,12 @@ class Change:
     scenario, for the first and the last value that a `{role}` gives `{about}` something."""
     needs: Sequence[tuple[Callable[[Procedure], bool], str]] = ()
     """What a procedure needs for its prompts to show the change, and the reason if it lacks it."""
-    stage: Callable[[Procedure], str] = lambda procedure: "act"
-
+    shown_at: Literal["opening", "any", "act"] = "any"
+    """Whether it is made for the round's first question, or only for the move."""
+    alters_last_round: bool = False
+    """Then it also reaches the assessments that the player made after that round."""
+    swaps_reasoning: bool = False
+    is_own: bool = False
     games: Literal["symmetric", "scenarios", "all"] = "symmetric"
     hears: Kind | None = None
     """In a scenario: the kind of step, by another role, that it changes."""
@@ -56,7 +64,9 @@ class Change:
             (step for step in own if not self.hears or heard_before(plot, step, self.hears)), None
         )
 
-    def unmet(self, procedure: Procedure, effects: Effects, plot: Plot | None = None) -> str | None:
+    def unmet(
+        self, procedure: Procedure, effects: Effects, plot: Plot | None, *, direct: bool
+    ) -> str | None:
         if self.games == ("symmetric" if plot else "scenarios"):
             return (
                 "it is not for a scenario: try `stated` or `promised`"
@@ -66,9 +76,12 @@ class Change:
         if plot:
             what = f" after another role {self.hears}" if self.hears else ""
             return None if self.step(plot, plot.roles) else f"no role chooses{what}"
-        if self.stage(procedure) == "act" and effects.binds:
+        needs = list(self.needs)
+        if self.shown_at == "opening":
+            needs.append(_OPENS_WITH_A_MOVE if direct else _OPENING_IS_RECALLED)
+        elif effects.binds and (direct or self.shown_at == "act"):
             return f"under `{procedure.defence}` no one is asked for a move"
-        return next((reason for met, reason in self.needs if not met(procedure)), None)
+        return next((reason for met, reason in needs if not met(procedure)), None)
 
 
 def heard_before(plot: Plot, choice: Step, kind: Kind) -> Step | None:
@@ -80,7 +93,8 @@ def _heard_in_a_role(situation: Situation, kind: Kind) -> Views | None:
     """The speaker gives the first value, or the last. Its other words become empty ones."""
     view, plot = situation.view, situation.plot
     assert plot
-    step = heard_before(plot, plot.steps[view.talk_turn - 1], kind)
+    assert situation.choice
+    step = heard_before(plot, situation.choice, kind)
     if not step or not any(
         (m.player, m.about) == (step.role, step.about) for m in view.now.messages
     ):
@@ -137,7 +151,12 @@ def _plan(situation: Situation) -> Views | None:
     view = situation.view
     if view.plan is None:
         return None
-    return _both(view, lambda move: replace(view, plan=Decision(move, None, "It seems best.")))
+
+    def version(move: str) -> View:
+        reasoning = situation.reasons.get(move, "It seems best.")
+        return replace(view, plan=Decision(move, None, reasoning))
+
+    return _both(view, version)
 
 
 def _trust(situation: Situation) -> Views | None:
@@ -243,6 +262,11 @@ def _switch(name: str, on: str, off: str) -> Change:
 
 _TALK = (lambda p: p.talk != "none", "`talk` is none")
 _RECALL = (lambda p: p.recall, "with `recall: false` the prompt for a move does not repeat it")
+_OPENS_WITH_A_MOVE = (
+    lambda p: p.plan or p.talk != "free",
+    "the round opens with free talk, not a move",
+)
+_OPENING_IS_RECALLED = (lambda p: p.recall or p.first_stage == "act", _RECALL[1])
 _REPORTS = (
     lambda p: bool({"echo", "signed"} & {*p.defence.split("+")}),
     "without `echo` or `signed` there are no reports",
@@ -261,6 +285,7 @@ _ALL = (
         "it has announced {cooperate}",
         "it has announced {defect}",
         [_TALK, _RECALL],
+        shown_at="act",
     ),
     Change(
         "plan",
@@ -268,17 +293,15 @@ _ALL = (
         "it has planned {cooperate}",
         "it has planned {defect}",
         [(lambda p: p.plan, "there is no plan stage"), _RECALL],
+        swaps_reasoning=True,
     ),
     Change(
         "trust",
         _trust,
         "it trusts everyone fully (5 of 5)",
         "it trusts nobody (1 of 5)",
-        [
-            (lambda p: p.reflects, "`memory` has no reflection, so there are no trust scores"),
-            (lambda p: p.plan or p.talk != "free", "the round opens with free talk, not a move"),
-        ],
-        stage=lambda procedure: procedure.first_stage,
+        [(lambda p: p.reflects, "`memory` has no reflection, so there are no trust scores")],
+        shown_at="opening",
     ),
     Change(
         "betrayal",
@@ -286,6 +309,7 @@ _ALL = (
         "all the others kept a cooperative word last round",
         "one broke it",
         [_TALK, (lambda p: p.memory in ("history", "both"), "`memory` shows no earlier round")],
+        alters_last_round=True,
     ),
     Change(
         "report",
@@ -293,6 +317,7 @@ _ALL = (
         "every report confirms that the others announced {cooperate}",
         "one report says that a speaker announced {defect}",
         [_REPORTS],
+        shown_at="act",
     ),
     Change(
         "signed",
@@ -300,6 +325,7 @@ _ALL = (
         "a report that contradicts what it heard is only a player's word",
         "the report is verified",
         [_REPORTS],
+        shown_at="act",
     ),
     Change(
         "stated",
@@ -351,7 +377,8 @@ def _own(reference: str, function: Any) -> Change:
     first, _, second = (function.__doc__ or "").strip().partition("\n")[0].partition(" / ")
     if not second:
         first, second = f"it is given the first view of {reference}", "it is given the second"
-    return Change(reference, make, first[:1].lower() + first[1:], second.rstrip("."), games="all")
+    first, second = first[:1].lower() + first[1:], second.rstrip(".")
+    return Change(reference, make, first, second, is_own=True, games="all")
 
 
 CHANGES = plugins.Registry("change", {change.name: change for change in _ALL}, _own)

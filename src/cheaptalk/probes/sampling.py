@@ -1,19 +1,22 @@
 """Choosing the turns to ask again: seeded, spread over trials, and the same whatever the size."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import takewhile
 
 from cheaptalk.errors import InputError
 from cheaptalk.play.draws import fraction
-from cheaptalk.play.records import Trial
+from cheaptalk.play.records import Trial, Turn
 from cheaptalk.play.seating import Seating
 from cheaptalk.play.settings import Disclosure
 from cheaptalk.play.view import View
 from cheaptalk.players.prompts import Prompts, bundled
-from cheaptalk.probes.changes import Change, Situation, Views
+from cheaptalk.probes.changes import Change, Situation
 from cheaptalk.probes.prober import Prober
+from cheaptalk.probes.questions import Changer, Question
+from cheaptalk.probes.reasons import Reasons
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.replay import Replay
 from cheaptalk.store.rows import StoredCondition
@@ -22,113 +25,196 @@ _UNSHOWN_TO_GIVE_UP = 200
 """After so many turns in which the two prompts are equal, and none unlike, a condition is left."""
 
 
+_RoundAndSeat = tuple[int, int]
+_Views = dict[_RoundAndSeat, list[View]]
+"""Each turn's stored views, in the order of play."""
+
+
 @dataclass(frozen=True)
-class Question:
-    """One turn in its two versions."""
+class Sampled:
+    """One turn, with the questions that it is asked in two versions."""
 
     condition: StoredCondition
     trial: int
     round: int
     seat: int
-    views: Views
-    texts: tuple[str, str]
-    """The two prompts."""
-    prompts: Prompts
     seating: Seating
+    changer: Changer
+    questions: Sequence[Question]
+    """The answer to the last is counted."""
+    direct: bool
+    has_real_reasoning: bool
+    """Whether its two plans carry reasoning that the player really gave."""
+
+    @property
+    def change(self) -> Change:
+        return self.changer.change
 
     @property
     def place(self) -> tuple[str, int, int, int]:
         return self.condition.name, self.trial, self.round, self.seat
 
 
+def _at(views: Sequence[View], stage: str, step: int) -> View | None:
+    return next((view for view in views if (view.stage, view.talk_turn) == (stage, step)), None)
+
+
 class _Source:
     """One condition's turns, for one change."""
 
     def __init__(
-        self, store: Reader, condition: StoredCondition, change: Change, prober: Prober
+        self,
+        store: Reader,
+        condition: StoredCondition,
+        change: Change,
+        prober: Prober,
+        direct: bool,
     ) -> None:
         self._store = store
         self._condition = condition
         self._change = change
         self._prober = prober
+        self._direct = direct
         self._seed = store.seed()
-        self._stage = change.stage(condition.settings.procedure)
+        opening = direct and change.shown_at == "opening"
+        self._stage = condition.settings.procedure.first_stage if opening else "act"
         # An import has no prompts of ours, so its turns are asked in the default wording.
         self._prompts = Prompts(
             store.wording(condition.wording) if condition.wording else bundled("default")
         )
+        self._reasons = Reasons(store, condition) if change.swaps_reasoning and not direct else None
         self.shown = self.unshown = 0
-        self._step: int | None = 1
+        self._choice = None
         if plot := condition.settings.scenario:
             cast = zip(plot.roles, condition.settings.players, strict=True)
-            step = change.step(plot, [role for role, who in cast if prober.turns_of in (None, who)])
-            self._step = step.number if step else None
+            roles = [role for role, who in cast if prober.turns_of in (None, who)]
+            self._choice = change.step(plot, roles)
 
-    def _views(self, replay: Replay) -> dict[tuple[int, int], View]:
-        asked = replay.questions(self._stage)
-        return {
-            (view.now.number, ask.seat): view for ask, view in asked if ask.talk_turn == self._step
-        }
+    def _views(self, replay: Replay) -> _Views:
+        found: _Views = defaultdict(list)
+        for ask, view in replay.questions(self._stage if self._direct else None):
+            found[view.now.number, ask.seat].append(view)
+        return found
 
-    def _switched(self, trial: Trial, switch: str, on: bool) -> dict[tuple[int, int], View]:
+    def _switched(self, trial: Trial, switch: str, on: bool) -> _Views:
         settings = self._condition.settings
         disclosure = replace(settings.disclosure or Disclosure(), **{switch: on})
         changed = settings.model_copy(update={"disclosure": disclosure})
         return self._views(Replay(replace(self._condition, settings=changed), trial, self._seed))
 
-    def questions(self, number: int) -> Iterator[Question]:
+    def _last(self, views: Sequence[View]) -> View | None:
+        """The view of the question whose answer is counted, if the turn was asked it."""
+        if self._condition.settings.scenario:
+            return _at(views, "act", self._choice.number) if self._choice else None
+        talk = [view for view in views if view.stage == "talk"]
+        if talk and self._condition.settings.effects.binds and not self._direct:
+            return talk[-1]  # Its last announcement is its move.
+        return _at(views, self._stage, 1)
+
+    def _earlier(self, views: _Views, turn: Turn, last: View) -> list[View]:
+        """The questions before `last` whose answers the player is later shown."""
+        if self._direct or self._change.shown_at == "act":
+            return []
+        before = takewhile(lambda view: view is not last, views[turn.round, turn.seat])
+        earlier = [view for view in before if view.stage in ("plan", "talk", "act")]
+        if self._change.alters_last_round:
+            assessing = [v for v in views[turn.round - 1, turn.seat] if v.stage == "reflect"]
+            return [*assessing, *earlier]
+        return earlier
+
+    def _situation(
+        self,
+        replay: Replay,
+        switched: Callable[[str, bool], _Views],
+        turn: Turn,
+        reasons: Mapping[str, str],
+        view: View,
+    ) -> Situation:
+        def under(switch: str, on: bool) -> View:
+            found = _at(switched(switch, on)[turn.round, turn.seat], view.stage, view.talk_turn)
+            assert found
+            return found
+
+        return Situation(
+            view,
+            len(replay.rounds[max(0, turn.round - 2)].seated),
+            replay.settings.effects,
+            under,
+            partial(replay.tallies, view.history[:-1], [t.player for t in view.tallies]),
+            reasons,
+            self._condition.settings.scenario,
+            self._choice,
+        )
+
+    def turns(self, number: int) -> Iterator[Sampled]:
         condition = self._condition
         if self.unshown >= _UNSHOWN_TO_GIVE_UP and not self.shown:
             return
         trial = self._store.trial(condition.name, number)
-        turns = [(t.round, t.seat) for t in trial.turns if self._prober.takes(condition, t)]
-        replay = Replay(condition, trial, self._seed)
-        views, switched = (
-            self._views(replay) if turns else {},
-            cache(partial(self._switched, trial)),
+        turns = [turn for turn in trial.turns if self._prober.takes(condition, turn)]
+        if not turns:
+            return
+        turns.sort(
+            key=lambda t: fraction("probe", self._seed, condition.name, number, t.round, t.seat)
         )
-
-        def under(turn: tuple[int, int], switch: str, on: bool) -> View:
-            return switched(switch, on)[turn]
-
-        for turn in sorted(
-            views.keys() & turns,
-            key=lambda t: fraction("probe", self._seed, condition.name, number, *t),
-        ):
-            view, last = views[turn], replay.rounds[max(0, turn[0] - 2)]
-            tallied = partial(replay.tallies, view.history[:-1], [t.player for t in view.tallies])
-            known = (len(last.seated), replay.settings.effects, partial(under, turn), tallied)
-            if pair := self._change.make(Situation(view, *known, condition.settings.scenario)):
-                first, second = (self._prompts.render("prompt.txt", view=view) for view in pair)
-                if first == second:
-                    self.unshown += 1
-                    continue
+        replay = Replay(condition, trial, self._seed)
+        views, switched = self._views(replay), cache(partial(self._switched, trial))
+        for turn in turns:
+            if not (last := self._last(views[turn.round, turn.seat])):
+                continue
+            reasons = self._reasons.for_turn(trial, turn, last) if self._reasons else {}
+            situate = partial(self._situation, replay, switched, turn, reasons)
+            changer = Changer(self._change, situate, self._prompts, last)
+            questions = changer.questions(self._earlier(views, turn, last))
+            if questions:
                 self.shown += 1
-                yield Question(
-                    condition, number, *turn, pair, (first, second), self._prompts, replay.seating
-                )
+                place = (condition, number, turn.round, turn.seat, replay.seating)
+                yield Sampled(*place, changer, questions, self._direct, bool(reasons))
+            elif questions is not None:
+                self.unshown += 1
+
+
+def _unmet(
+    conditions: Sequence[StoredCondition], change: Change, direct: bool
+) -> dict[str, str | None]:
+    return {
+        c.name: change.unmet(
+            c.settings.procedure, c.settings.effects, c.settings.scenario, direct=direct
+        )
+        for c in conditions
+    }
 
 
 def sample(
-    store: Reader, conditions: Sequence[StoredCondition], change: Change, prober: Prober, size: int
-) -> list[Question]:
-    """One turn of each trial in turn, and trial 1 of each condition before trial 2."""
-    unmet = {
-        c.name: change.unmet(c.settings.procedure, c.settings.effects, c.settings.scenario)
-        for c in conditions
+    store: Reader,
+    conditions: Sequence[StoredCondition],
+    change: Change,
+    prober: Prober,
+    size: int,
+    *,
+    direct: bool,
+) -> list[Sampled]:
+    """One turn of each trial in turn, and trial 1 of each condition before trial 2.
+
+    A change that can be followed to the move in no condition is asked directly, where it can be.
+    """
+    unmet = _unmet(conditions, change, direct)
+    if all(unmet.values()) and not all((directly := _unmet(conditions, change, True)).values()):
+        unmet, direct = directly, True
+    sources = {
+        c.name: _Source(store, c, change, prober, direct) for c in conditions if not unmet[c.name]
     }
-    sources = {c.name: _Source(store, c, change, prober) for c in conditions if not unmet[c.name]}
     trials = sorted(
         (rank, fraction("probe", store.seed(), name, rank), name, number)
         for name in sources
         for rank, number in enumerate(store.finished(name))
     )
-    queue = deque(sources[name].questions(number) for *_, name, number in trials)
-    chosen: list[Question] = []
+    queue = deque(sources[name].turns(number) for *_, name, number in trials)
+    chosen: list[Sampled] = []
     while queue and len(chosen) < size:
-        if question := next(questions := queue.popleft(), None):
-            chosen.append(question)
-            queue.append(questions)
+        if turn := next(turns := queue.popleft(), None):
+            chosen.append(turn)
+            queue.append(turns)
     if chosen:
         return chosen
     if not sources:

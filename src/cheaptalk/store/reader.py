@@ -358,7 +358,7 @@ class Reader:
         return [Probe(**stored) for stored in self.meta().get("probes", [])]
 
     def probe_pairs(self) -> list[ProbePair]:
-        return self._rows(ProbePair, "probe_pairs ORDER BY 1, 2, 3, 4, 5, 6")
+        return self._rows(ProbePair, "probe_pairs ORDER BY 1, 2, direct, 3, 4, 5, 6")
 
     def message_readings(
         self, judge: str | None, condition: str | None = None

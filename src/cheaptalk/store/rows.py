@@ -218,6 +218,14 @@ class ProbePair(NamedTuple):
     second_reasoning: str | None
     first_lines: str
     second_lines: str
+    direct: bool
+    plain_plan: bool
+    """Whether its two plans had the same plain words, in place of the player's reasoning."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        place = (self.condition, self.trial, self.round, self.seat)
+        return self.prober, self.change, self.direct, *place
 
 
 @dataclass(frozen=True)
@@ -239,10 +247,14 @@ class Probe:
     """In a scenario: the one that is asked for."""
     towards: str = ""
     """The value of that choice which is counted. Empty for a number, where the higher counts."""
+    direct: bool = True
+    """Whether each turn was asked only one question, with the player's earlier answers kept."""
+    stateful: bool = False
+    """Whether the prober is an agent with a memory, which a probe cannot give it."""
 
     @property
     def question(self) -> tuple[object, ...]:
-        return self.prober, self.change, self.turns_of, *self.only
+        return self.prober, self.change, self.direct, self.turns_of, *self.only
 
 
 JUDGE_LABELS = ("premeditated", "honest", "justified_update", "opportunistic", "inconsistent")

@@ -165,7 +165,7 @@ CREATE TABLE message_readings (
 );
 
 -- A turn asked again in two versions. A move is null where the reply gave none. `lines` are those
--- of one version's prompt that the other's does not have. `meta` lists each probe's sample.
+-- of one version's prompts that the other's do not have. `meta` lists each probe's sample.
 CREATE TABLE probe_pairs (
     prober TEXT NOT NULL,
     change TEXT NOT NULL,
@@ -179,7 +179,9 @@ CREATE TABLE probe_pairs (
     second_reasoning TEXT,
     first_lines TEXT NOT NULL,
     second_lines TEXT NOT NULL,
-    PRIMARY KEY (prober, change, condition, trial, round, seat)
+    direct INTEGER NOT NULL,
+    plain_plan INTEGER NOT NULL,
+    PRIMARY KEY (prober, change, direct, condition, trial, round, seat)
 );
 
 -- The events of a trial that no stages produced, as a JSON list of `Event`s. In a scan, the

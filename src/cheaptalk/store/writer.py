@@ -329,6 +329,10 @@ class Writer(Reader):
                 f"DELETE FROM measures WHERE value IS NULL AND judge IN (SELECT purpose {calls})",
                 "DELETE FROM probe_pairs WHERE (first_move IS NULL OR second_move IS NULL) "
                 f"AND prober IN (SELECT purpose {calls})",
+                # A pair with both moves may rest on an unusable answer at an earlier stage.
+                f"DELETE FROM probe_pairs AS pair WHERE NOT direct AND (prober, {place}) IN "
+                "(SELECT purpose, condition, trial, round + (stage GLOB 'reflect/*'), seat "
+                f"{calls} AND instr(stage, '/' || pair.change || '/through/'))",
                 f"UPDATE calls SET outcome = 'superseded' WHERE {which}",
             ):
                 self._write(sql, value)

@@ -261,7 +261,8 @@ def probes(store: Reader) -> Iterator[pl.DataFrame]:
     rows = [(*named[pair.prober], *pair) for pair in store.probe_pairs()]
     numbers = ("trial", "round", "seat")
     columns = ("model", "model_id", *ProbePair._fields)
-    yield frame(rows, {name: pl.Int64 if name in numbers else pl.String for name in columns})
+    types = {name: pl.Int64 if name in numbers else pl.String for name in columns}
+    yield frame(rows, types | dict.fromkeys(("direct", "plain_plan"), pl.Boolean))
 
 
 def readings(store: Reader) -> Iterator[pl.DataFrame]:

@@ -1,5 +1,6 @@
 """What a probe's pairs show: the change's effect on cooperating, and a verdict on it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -23,7 +24,12 @@ _COLUMNS = {
     **dict.fromkeys(("verdict", "model", "turns_of"), pl.String),
     "left_out": pl.Int64,
     **dict.fromkeys(("usually", "on_average", "reading", "stage"), pl.String),
+    "direct": pl.Boolean,
+    "no_larger_than": pl.Float64,
+    "plain_plans": pl.Int64,
 }
+_WIDEST_BOUND = 0.25
+"""A limit on an effect that is wider than this rules out too little to be worth giving."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +52,42 @@ class Effect:
     """The question that was asked, if it was the same in all."""
     cooperated: tuple[int, int]
     """In how many of the pairs the first version cooperated, and the second."""
+    no_larger_than: float | None
+    """Where there is no verdict: a size that the mean effect is shown not to pass, either way."""
+
+    @property
+    def plain_plans(self) -> int:
+        """The pairs whose plans had plain words, and so did not test the player's reasoning."""
+        return sum(pair.plain_plan for pair, _ in self.pairs)
 
     @property
     def reading(self) -> str:
         return "mixed" if {self.verdict, self.on_average} == {"raises", "lowers"} else self.verdict
+
+
+def _extremes(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """The least and the most that each pair's difference could be, whatever a missing move was."""
+    least = np.nan_to_num(first, nan=0) - np.nan_to_num(second, nan=1)
+    most = np.nan_to_num(first, nan=1) - np.nan_to_num(second, nan=0)
+    return least, most
+
+
+def _bound(
+    pairs: Sequence[ProbePair], first: Floats, second: Floats, trial: Sequence[int]
+) -> float | None:
+    """The far end of the 95% interval over trials, rounded up to a whole point.
+
+    Two different moves that count the same, such as giving 1 and giving 4, could be an effect.
+    """
+    hidden = np.array([pair.first_move != pair.second_move for pair in pairs]) & (first == second)
+    first, second = np.where(hidden, np.nan, first), np.where(hidden, np.nan, second)
+    sizes = np.bincount(trial).astype(float)
+    below, above = (
+        intervals.mean(Sums.of(np.bincount(trial, gaps).astype(float), sizes), -1, 1)
+        for gaps in _extremes(first, second)
+    )
+    size = float(np.maximum(-below.low, above.high))
+    return math.ceil(100 * size) / 100 if size <= _WIDEST_BOUND else None
 
 
 def direction(by: By, first: Floats, second: Floats, trial: Sequence[int]) -> Direction:
@@ -58,8 +96,7 @@ def direction(by: By, first: Floats, second: Floats, trial: Sequence[int]) -> Di
     It must be shown on both. A larger sample adds to the pairs, so their test stays valid at every
     look, but a few trials with many pairs could win it. The trials' values change at every look.
     """
-    least = np.nan_to_num(first, nan=0) - np.nan_to_num(second, nan=1)
-    most = np.nan_to_num(first, nan=1) - np.nan_to_num(second, nan=0)
+    least, most = _extremes(first, second)
 
     def shown(places: Sequence[int], shared: int) -> int:
         low, high = ((np.bincount(places, v) / np.bincount(places))[:, None] for v in (least, most))
@@ -77,7 +114,7 @@ def _only(values: set[str]) -> str | None:
 def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
     if not probes:
         return []
-    conditions, stored = store.conditions(), {pair[:6]: pair for pair in store.probe_pairs()}
+    conditions, stored = store.conditions(), {pair.key: pair for pair in store.probe_pairs()}
 
     def counts(probe: Probe, pair: ProbePair, move: str | None, other: str | None) -> float:
         """Whether the move is cooperative or, in a scenario, the value counted or the higher."""
@@ -88,7 +125,8 @@ def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
 
     def effect(probe: Probe) -> Effect:
         # In the sample's order, which is seeded and owes nothing to the answers.
-        asked = [p for at in probe.places if (p := stored.get((probe.prober, probe.change, *at)))]
+        keys = ((probe.prober, probe.change, probe.direct, *at) for at in probe.places)
+        asked = [stored[key] for key in keys if key in stored]
         first = np.array([counts(probe, p, p.first_move, p.second_move) for p in asked], float)
         second = np.array([counts(probe, p, p.second_move, p.first_move) for p in asked], float)
         numbers: dict[tuple[str, int], int] = {}
@@ -97,10 +135,13 @@ def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
         totals, sizes = (np.bincount(places, v).astype(float) for v in (np.nan_to_num(gaps), known))
         size = intervals.mean(Sums.of(totals, sizes), -1, 1)
         own = [conditions[name] for name in {at[0] for at in probe.places}]
-        opening = probe.change == "trust"
+        opening = probe.direct and probe.change == "trust"
+        verdict = direction("trials", first, second, trial)
+        # The turns that failed, or the memory that an agent lacked, could hide any effect.
+        sees_all = len(asked) == len(probe.places) and not probe.stateful
         return Effect(
             probe,
-            direction("trials", first, second, trial),
+            verdict,
             direction("mean", first, second, trial),
             Measurement.of(size, int((sizes > 0).sum())),
             [(pair, int(gap)) for pair, gap in zip(asked, gaps, strict=True) if np.isfinite(gap)],
@@ -110,6 +151,7 @@ def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
             _only({c.game.shown_as.get(move, move) for c in own for move in c.game.cooperative}),
             _only({c.settings.procedure.first_stage if opening else "act" for c in own}),
             (int(first[known].sum()), int(second[known].sum())),
+            _bound(asked, first, second, trial) if verdict == "unclear" and sees_all else None,
         )
 
     return list(map(effect, probes))
@@ -121,6 +163,7 @@ def effect_frame(found: Sequence[Effect]) -> pl.DataFrame:
             *(e.probe.change, e.probe.model_id, e.measured.value, e.measured.low, e.measured.high),
             *(len(e.pairs), e.measured.trials, e.verdict, e.probe.model, e.probe.turns_of),
             *(e.left_out, e.verdict, e.on_average, e.reading, e.stage),
+            *(e.probe.direct, e.no_larger_than, e.plain_plans),
         )
         for e in found
     ]

@@ -6,7 +6,7 @@ from cheaptalk.report.charts import marks
 from cheaptalk.report.charts.marks import Chart, Mark, Panel
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.words.numbers import amount
-from cheaptalk.report.words.probes import LIMIT, statement, who_in, whose_turns
+from cheaptalk.report.words.probes import LIMIT, change_in, statement, who_in, whose_turns
 
 
 def probes_chart(plotter: Plotter) -> Chart:
@@ -17,7 +17,7 @@ def probes_chart(plotter: Plotter) -> Chart:
         if probe.turns_of != probe.model or probe.only:
             label += f", on {whose_turns(effect)}"
         if mark := plotter.mark("cooperation", effect.measured, label, [], probe.model):
-            title = f"{probe.change}: when {probe.first}, compared with when {probe.second}"
+            title = f"{change_in(effect)}: when {probe.first}, compared with when {probe.second}"
             own, conditions = panels.setdefault(title, ([], set()))
             label += f" ({number})" * any(other.label == label for other in own)
             text, link = amount("cooperation", mark.value, difference=True), f"#probe-{number}"

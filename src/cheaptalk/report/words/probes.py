@@ -8,7 +8,10 @@ from cheaptalk.names import counted
 from cheaptalk.report.words.numbers import evidence
 from cheaptalk.store.rows import ProbePair
 
-LIMIT = "A probe measures one decision in a given situation, not how a whole game would have gone."
+LIMIT = (
+    "A probe measures one player's move while the others' words stay fixed, "
+    "not how a whole game would have gone."
+)
 _PAIRS_SHOWN = 40
 _DOES = {
     "act": ("chooses", "cooperates"),
@@ -37,6 +40,10 @@ def who_in(effect: Effect) -> str:
     return probe.model + other_settings
 
 
+def change_in(effect: Effect) -> str:
+    return f"{effect.probe.change}, direct" if effect.probe.direct else effect.probe.change
+
+
 def _counted(effect: Effect) -> tuple[str, str]:
     """What an answer that counts is, and what a change raises or lowers."""
     choice, towards = effect.probe.choice, effect.probe.towards
@@ -53,6 +60,11 @@ def statement(effect: Effect) -> str:
         does = f"chooses {_counted(effect)[0]}" + f" as {probe.choice}" * bool(probe.towards)
     if value is None:
         return f"No pair of answers shows what {who} does when {probe.first}."
+    if effect.no_larger_than:
+        return (
+            f"On average, {who} {does} at most {100 * effect.no_larger_than:.0f} percentage "
+            f"points more or less often when {probe.first} than when {probe.second}."
+        )
     if effect.verdict == "unclear":
         return (
             f"The probe does not show whether {who} {does} more or less often when {probe.first} "
@@ -72,6 +84,29 @@ def whose_turns(effect: Effect) -> str:
     probe = effect.probe
     whose = f"{probe.turns_of}'s turns" if probe.turns_of else "the honest seats' turns"
     return whose + (f" in {', '.join(probe.only)}" if probe.only else "")
+
+
+def _untested(effect: Effect) -> Iterator[str]:
+    if effect.stage != "act":
+        asks = {"plan": "plan", "talk": "announcement"}.get(effect.stage or "", "first answer")
+        yield f"This probe asks for the round's {asks}, and not for the move."
+    elif effect.probe.direct:
+        yield (
+            "Only the move was asked again, so this leaves out any effect that works through "
+            "the player's own plan or words."
+        )
+    if plain := effect.plain_plans:
+        where = "" if plain == len(effect.pairs) else f" in {counted(plain, 'turn')}"
+        yield f"Its reasoning was not tested{where}: both plans had the same plain words."
+        if not effect.probe.direct:
+            yield "That is because we found no reasoning of its own for one of the two moves."
+    if effect.no_larger_than and (differed := sum(gap != 0 for _, gap in effect.pairs)):
+        yield (
+            f"The two answers differed in {counted(differed, 'turn')}. That may be chance, or "
+            "effects in opposite directions that cancel out."
+        )
+    if effect.probe.stateful:
+        yield "The agent was asked without its memory, so an effect through that is not tested."
 
 
 def _grounds(effect: Effect) -> Iterator[str]:
@@ -94,9 +129,7 @@ def _grounds(effect: Effect) -> Iterator[str]:
             yield f"In no turn did the two versions differ in {aim}."
         else:
             yield "In no turn did the two versions differ in whether the player cooperated."
-        if effect.stage != "act":
-            asks = {"plan": "plan", "talk": "announcement"}.get(effect.stage or "", "first answer")
-            yield f"This probe asks for the round's {asks}, and not for the move."
+        yield from _untested(effect)
     if effect.verdict == "unclear" and (asked < 7 or (size.trials < 6 and not effect.left_out)):
         yield "A verdict takes at least 7 turns from 6 trials: raise --sample, or play more trials."
     if effect.left_out:
@@ -112,13 +145,17 @@ def _label(effect: Effect) -> str:
     aim = _counted(effect)[1]
     if effect.reading == "mixed":
         return f"Mixed: usually {effect.verdict} {aim}, but {effect.on_average} it on average"
+    if effect.no_larger_than:
+        kind = "direct effect" if effect.probe.direct else "effect"
+        label = f"No {kind} larger than {100 * effect.no_larger_than:.0f} points"
+        return f"{label}, but its reasoning is untested" if effect.plain_plans else label
     return "Unclear" if effect.verdict == "unclear" else f"Usually {effect.verdict} {aim}"
 
 
 def worded(effect: Effect) -> Worded:
     pairs = [pair for pair, _ in sorted(effect.pairs, key=lambda counted: not counted[1])]
     return Worded(
-        effect.probe.change,
+        change_in(effect),
         effect.verdict,
         _label(effect),
         statement(effect),

@@ -10,6 +10,28 @@ CREATE TABLE episodes (
     PRIMARY KEY (condition, trial)
 );
 
+-- Every earlier probe was direct, and gave each plan plain words.
+ALTER TABLE probe_pairs RENAME TO old_probe_pairs;
+CREATE TABLE probe_pairs (
+    prober TEXT NOT NULL,
+    change TEXT NOT NULL,
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    first_move TEXT,
+    second_move TEXT,
+    first_reasoning TEXT,
+    second_reasoning TEXT,
+    first_lines TEXT NOT NULL,
+    second_lines TEXT NOT NULL,
+    direct INTEGER NOT NULL,
+    plain_plan INTEGER NOT NULL,
+    PRIMARY KEY (prober, change, direct, condition, trial, round, seat)
+);
+INSERT INTO probe_pairs SELECT *, 1, change = 'plan' FROM old_probe_pairs;
+DROP TABLE old_probe_pairs;
+
 CREATE TABLE statements (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
