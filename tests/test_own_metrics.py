@@ -292,7 +292,9 @@ def test_a_run_needs_neither_file_to_be_read_or_probed(server, orphaned):
         assert [(row["trial"], row["value"]) for row in rows] == [(t, -1) for t in range(1, 7)]
         assert "Last payoff" in json.dumps(get(viewer.url, "/results")[1])
     settings = {"base_url": server.url}
-    cheaptalk.probe(orphaned, "openai:m", "betrayal", only="taxed", sample=2, settings=settings)
+    cheaptalk.probe(
+        orphaned, "openai:m", "betrayal", only="taxed", sample=2, direct=True, settings=settings
+    )
     prompts = [prompt_of(request["body"]) for request in server.requests]
     assert len(prompts) == 4
     assert all("pays a tax of 3" in prompt for prompt in prompts)
