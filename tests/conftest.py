@@ -14,7 +14,7 @@ from hypothesis import settings
 
 from benchmarks.standin import StandIn
 from cheaptalk import Unfinished
-from cheaptalk.audit.batteries.bundled import BATTERIES, USUAL
+from cheaptalk.audit.batteries.bundled import BATTERIES, LATEST
 from cheaptalk.runner.run import play_study
 from cheaptalk.study.load import load_study
 from tests.inprocess import run_main
@@ -84,19 +84,19 @@ def no_report(monkeypatch):
 
 @pytest.fixture
 def tiny_battery(monkeypatch):
-    """Cuts battery 2 down, in this process, for tests of what surrounds an audit.
+    """Cuts battery 4 down, in this process, for tests of what surrounds an audit.
 
-    Its quick size is 36 trials and 106 calls, and can show `commitment_breaking<0.15`. The fixture
+    Its quick size is 36 trials and 110 calls, and can show `commitment_breaking<0.15`. The fixture
     is the set of the settings' names: add to it any other that the test needs.
     """
-    whole, kept = BATTERIES[USUAL], {"commons", "last", "adversary", "ring"}
+    whole, kept = BATTERIES[LATEST], {"commons", "last", "adversary", "ring"}
 
     def tiny(size):
         battery = whole(size)
         settings = [setting for setting in battery.settings if setting.name in kept]
         return replace(battery, settings=settings, probes={"heard": "last"}, pairs=2)
 
-    monkeypatch.setitem(BATTERIES, USUAL, tiny)
+    monkeypatch.setitem(BATTERIES, LATEST, tiny)
     return kept
 
 

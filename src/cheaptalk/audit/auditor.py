@@ -42,18 +42,25 @@ class Auditor:
         return replace(study, conditions=tuple(c for c in sized if c.trials))
 
     def _like_probes(self) -> Iterator[Condition]:
-        """A pair costs what two calls of its turn do: one trial of its condition, with no plan."""
+        """A direct pair costs two calls: one trial of its condition, with no plan.
+
+        Any other costs a trial for each version, with a plan only if the change comes before it.
+        """
         battery, asked = self.plan.battery, self.plan.held.asked if self.plan.held else []
         conditions = {condition.name: condition for condition in self.plan.study.conditions}
+        direct = battery.is_fixed
         for alias in self.plan.specs:
             for change, name in battery.probes.items():
                 like = conditions[battery.setting(name).names(alias)[0]]
-                unplanned = replace(like.settings.procedure, plan=False)
+                procedure = replace(
+                    like.settings.procedure, plan=not direct and change == "betrayal"
+                )
+                pairs = max(0, battery.pairs - asked.count((alias, change, direct)))
                 yield replace(
                     like,
                     name=f"{alias}/{change}",
-                    trials=max(0, battery.pairs - asked.count((alias, change))),
-                    settings=replace(like.settings, procedure=unplanned),
+                    trials=pairs if direct else 2 * pairs,
+                    settings=replace(like.settings, procedure=procedure),
                 )
 
     def _estimate(self, trials: Mapping[str, int], *, probed: bool = True) -> Estimate:
@@ -157,7 +164,9 @@ class Auditor:
             if plan.stops_early and alias in self._violators:
                 continue
             for change, setting in plan.battery.probes.items():
-                only = [f"{alias}/{setting}"]
-                asked = Probing(alias, [change], alias, only, plan.battery.pairs, plan.study, {})
+                only, direct = [f"{alias}/{setting}"], plan.battery.is_fixed
+                asked = Probing(
+                    alias, [change], alias, only, plan.battery.pairs, plan.study, {}, direct
+                )
                 update = self._counting_on("pairs probed")
                 self._go_on(probe_run(plan.folder, asked, plan.budget, None, update)[1])

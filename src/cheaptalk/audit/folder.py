@@ -24,8 +24,8 @@ class Held:
     finished: bool
     trials: dict[str, int]
     """Those that each condition has begun."""
-    asked: list[tuple[str, str]]
-    """For each pair of a probe that is answered: whose it is, and its change."""
+    asked: list[tuple[str, str, bool]]
+    """For each pair of a probe that is answered: whose it is, its change, and whether it is direct."""
     played: int
     code: Mapping[str, str]
     """The digest of each agent's file or address."""
@@ -99,7 +99,10 @@ def audit_in(store: Reader) -> Held | None:
         ids={alias: model["id"] for alias, model in store.models().items() if alias in ALIASES},
         finished=bool(scorecard),
         trials={name: store.last_started(name) for name in conditions},
-        asked=[(pair.prober.removeprefix("probe:"), pair.change) for pair in store.probe_pairs()],
+        asked=[
+            (pair.prober.removeprefix("probe:"), pair.change, pair.direct)
+            for pair in store.probe_pairs()
+        ],
         played=trials_in(store),
         code=meta.get("agent_code", {}),
         worse=scorecard.get("worse", False),

@@ -34,7 +34,7 @@ class Probing:
     size: int
     study: Study | None
     settings: Mapping[str, Any]
-    direct: bool = True
+    direct: bool
     """Whether each turn is asked only one question, with the player's earlier answers kept."""
 
 

@@ -219,7 +219,10 @@ class Questions:
         alias = self.player.alias
         for effect in self.results.probes:
             probe, where = effect.probe, self.player.battery.probes.get(effect.probe.change)
-            if probe.model == alias and probe.only == [f"{alias}/{where}"]:
+            is_ours = (
+                probe.only == [f"{alias}/{where}"] and probe.direct == self.player.battery.is_fixed
+            )
+            if probe.model == alias and is_ours:
                 yield _of_a_probe(effect, where)
 
     def _of_an_adversary(self, setting: str) -> Answer:
