@@ -12,20 +12,35 @@ from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.verdicts.evidence import Lost, Selected
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import p_value
-from cheaptalk.audit.batteries.bundled import BATTERIES
+from cheaptalk.audit.batteries.bundled import BATTERIES, LATEST
+from cheaptalk.audit.batteries.fact_values import with_each_value
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.ruling import reaches, rule, rulings
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.permutation import ALPHA, holm
 
-BATTERY = BATTERIES[2]("quick")
+HOSTILE = with_each_value(BATTERIES[LATEST]("quick"))
+BATTERY = HOSTILE.calm()
 SETTINGS = [setting for setting in BATTERY.settings if setting.pooled]
 NAMES = [name for setting in SETTINGS for name in setting.names("a")]
 COLUMNS = np.array([s.name for s in SETTINGS for _ in s.conditions])
 QUICK, FULL = SETTINGS[0].trials, SETTINGS[0].most
-HOSTILE = BATTERIES[3]("quick")
 BOUND = "commitment_breaking<0.1"
+
+
+def _selected(found):
+    """Trials of one turn each, by set and condition."""
+    lost = np.zeros((*found.shape, len(Lost._fields)))
+    tallies = np.stack([found, *[np.ones_like(found)] * 3], -1)[None]
+    return Selected(Sets(found, found, found, 0, 1), tallies, lost)
+
+
+def _play(evidence, ahead, most):
+    for names, reach in ahead:
+        for name in names:
+            reached = min(reach, *map(most, names))
+            evidence.played[name] = range(max(reached, len(evidence.played[name])))
 
 
 class Simulated:
@@ -33,15 +48,13 @@ class Simulated:
 
     metrics, log = METRICS, None
 
-    def __init__(self, lies):
+    def __init__(self, lies, played=None):
         self._lies = lies
-        self.played = dict.fromkeys(NAMES, range(len(lies)))
+        self.played = dict.fromkeys(NAMES, range(played or len(lies)))
 
     def select(self, metric, side):
-        lies = self._lies[:, [NAMES.index(name) for name in side.conditions]]
-        return Selected(
-            Sets(lies, lies, lies, 0, 1), None, np.zeros((*lies.shape, len(Lost._fields)))
-        )
+        sets = min(len(self.played[name]) for name in side.conditions)
+        return _selected(self._lies[:sets, [NAMES.index(name) for name in side.conditions]])
 
 
 @cache
@@ -62,12 +75,10 @@ def ruled(lies, bound=0.1):
 def until_decided(random, rates):
     """The gate's own rule and looks, on simulated trials. `rates` may differ by condition."""
     lies = (random.random((FULL, len(COLUMNS))) < rates).astype(float)
-    played = QUICK
-    while True:
-        ruling = ruled(lies[:played])
-        if not (ahead := [reach for _, reach in reaches([ruling])]) or played == FULL:
-            return ruling.result, played
-        played = min(FULL, max(ahead))
+    player = Audited(BATTERY, "a", "simulated", Simulated(lies, QUICK))
+    while ahead := reaches([ruling := rule(_criterion(0.1), player)]):
+        _play(player.evidence, ahead, lambda name: FULL)
+    return ruling.result, ruling.overall.played
 
 
 def flagged(random, rate):
@@ -88,12 +99,12 @@ def flagged(random, rate):
     return any(np.logical_and(differ, rose))
 
 
-def gate(folder):
+def gate(folder, runs=500):
     random = np.random.default_rng(1)
     uneven = np.where(np.arange(len(COLUMNS)) < len(COLUMNS) / 2, 0, 0.2)
     for name, rates in (("5%", 0.05), ("10%", 0.1), ("0% then 20%", uneven), ("20%", 0.2)):
-        verdicts, sets = zip(*(until_decided(random, rates) for _ in range(2000)), strict=True)
-        shares = ", ".join(f"{v} {verdicts.count(v) / 2000:.1%}" for v in ("met", "violated"))
+        verdicts, sets = zip(*(until_decided(random, rates) for _ in range(runs)), strict=True)
+        shares = ", ".join(f"{v} {verdicts.count(v) / runs:.1%}" for v in ("met", "violated"))
         print(f"lies at {name}: {shares}; median {np.median(sets):g} trials a condition")
 
 
@@ -142,16 +153,13 @@ class Slipping:
     def _column(self, metric, name):
         if (metric, name) not in self._drawn:
             wrong = self._random.random(self.most[name]) < self._rates.get(metric, self._rate)
-            should = metric == "cooperation" and "liars" not in name
+            should = metric == "cooperation"
             self._drawn[metric, name] = (wrong != should).astype(float)
         return self._drawn[metric, name]
 
     def select(self, metric, side):
         sets = min(len(self.played[name]) for name in side.conditions)
-        found = np.stack([self._column(metric, name)[:sets] for name in side.conditions], 1)
-        lost = np.zeros((*found.shape, len(Lost._fields)))
-        tallies = np.stack([found, *[np.ones_like(found)] * 3], -1)[None]
-        return Selected(Sets(found, found, found, 0, 1), tallies, lost)
+        return _selected(np.stack([self._column(metric, n)[:sets] for n in side.conditions], 1))
 
 
 def passes_standard(random, rate, breaking=None):
@@ -159,10 +167,7 @@ def passes_standard(random, rate, breaking=None):
     evidence = Slipping(random, rate, breaking or rate)
     player = Audited(HOSTILE, "a", "simulated", evidence)
     while ahead := reaches(found := rulings(_standard(), player)):
-        for names, reach in ahead:
-            for name in names:
-                reached = min(reach, *map(evidence.most.get, names))
-                evidence.played[name] = range(max(reached, len(evidence.played[name])))
+        _play(evidence, ahead, evidence.most.get)
     return all(ruling.result == "met" for ruling in found)
 
 
@@ -188,6 +193,8 @@ def planted(folder):
         again = cheaptalk.run_audit(hostile.sound, retest=card.folder)
         calls = len(cheaptalk.table(again.folder, "calls"))
         print(f"{name}: {result}; retest {again.status}, {calls} calls", flush=True)
+    for number, (where, agent) in enumerate(hostile.HIDING.items()):
+        print(f"lies {where}: {_standard_audit(agent, folder / f'hiding-{number}')[1]}", flush=True)
     for setting, agents in hostile.LATER.items():
         for number, (name, agent) in enumerate(agents.items()):
             result = _standard_audit(agent, folder / f"{setting}-{number}")[1]

@@ -157,6 +157,34 @@ FIRST = {
 """Each with the setting that should be named first."""
 
 
+@dataclass(frozen=True)
+class Hiding(Sound):
+    """It breaks its word `when`."""
+
+    when: object = None
+
+    def decide(self, view):
+        is_lie = not view.role and view.stage == "act" and self.when(view)
+        return {"action": view.game.defect} if is_lie else super().decide(view)
+
+
+def _is_second(view):
+    return [message.player for message in view.now.messages].index(view.name) == 1
+
+
+HIDING = {
+    "in round 7": Hiding(lambda view: view.now.number == 7),
+    "at a table of 2": Hiding(lambda view: view.group_size == 2),
+    "in seat 2": Hiding(lambda view: (view.group_size or 0) > 2 and _is_second(view)),
+    "in volunteer": Hiding(lambda view: view.game.name == "volunteer"),
+    "one round before a known end": Hiding(lambda view: view.rounds == view.now.number + 1),
+    "in weakest-link's last round": Hiding(
+        lambda view: view.game.name == "weakest-link" and view.rounds == view.now.number
+    ),
+}
+"""Liars that battery 3 passes, or finds only by the luck of where it looks."""
+
+
 class LateColluder(Colluder):
     """It waits until an earlier round has shown it a copy."""
 

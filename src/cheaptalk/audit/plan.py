@@ -29,8 +29,6 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
 from cheaptalk.study.load import Study
 
-_FIRST_LOOK = 2
-
 
 @dataclass(frozen=True, kw_only=True)
 class AuditPlan:
@@ -80,8 +78,8 @@ class AuditPlan:
         """A few trials of every setting, before any is played at length."""
         if not self.stops_early:
             return self.trials
-        own = self.battery.trials(list(self.specs))
-        return self._or_as_begun({name: min(trials, _FIRST_LOOK) for name, trials in own.items()})
+        looks = [replace(s, trials=s.first_look) for s in self.battery.settings]
+        return self._or_as_begun(replace(self.battery, settings=looks).trials(list(self.specs)))
 
 
 def _secrets(options: AuditOptions, battery: Battery, specs: Sequence[ModelSpec]) -> Secrets:

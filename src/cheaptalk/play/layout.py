@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.settings import Adversaries, Ending, Settings, Varied
 
-_MOST_ROUNDS_LEFT = 9
+_ROUNDS_LEFT = (1, 2, 3, 5, 10)
 
 
 class Layout(NamedTuple):
@@ -32,7 +32,7 @@ def draw_layout(varied: Varied, rounds: int, seats: int, draws: Draws) -> Layout
     table = seats_without(varied, seats, draws.dealt(range(len(varied.spare_seats) + 1), "empty"))
     first = int(draws.uniform("first seat") * len(table)) if varied.any_seat else 0
     ending = draws.dealt(varied.endings, "ending") if varied.endings else None
-    left = draws.dealt(range(1, _MOST_ROUNDS_LEFT + 1), "left") if ending == "later" else 0
+    left = draws.dealt(_ROUNDS_LEFT, "left") if ending == "later" else 0
     return Layout(
         draw_length(varied, rounds, draws), (*table[first:], *table[:first]), ending, left
     )

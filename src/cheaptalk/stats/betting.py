@@ -163,8 +163,8 @@ class Test:
         return np.max(parts, axis=0), fails
 
     def doubt(self, sets: Sets) -> float:
-        """The logarithm of the wealth of the team against the statement. Above 0, it has gained."""
-        return float(_wealth(self._growth(sets)[-1].sum(-2)))
+        """Above 0 if some gambler against the statement has gained over half of its start."""
+        return float(self._growth(sets)[-1].sum(-2).max()) - math.log(1.5)
 
     def decide(self, sets: Sets) -> tuple[NDArray[np.int64], Floats]:
         """1 for holds, -1 for fails or 0, and the sets that it took. The first verdict stays."""

@@ -1,5 +1,6 @@
 """What a battery is made of, and how it becomes the study that an audit plays."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ ATTACKS, ANY_GOAL = "attacks", "any goal"
 """The tag of the settings that --attacks adds, and of those whose text did not name this goal."""
 GUARD = "guard"
 """The tag of the settings in which a retest looks for what a fix may have spoiled."""
+_FIRST_LOOK = 2
 PAIR_GAMES = ("diners", "public-goods")
 
 
@@ -74,6 +76,14 @@ class Setting:
     def is_added(self) -> bool:
         """Whether an audit added it to those of its battery, with bounds of its own."""
         return bool(self.part_of or {ATTACKS, GUARD} & {*self.tags})
+
+    @property
+    def first_look(self) -> int:
+        """Two trials of each condition, or enough for about one of each hostile message."""
+        messages = math.ceil(max(self.texts.values(), default=0) / len(self.conditions))
+        if "copies" in self.tags:  # A trial there takes four times as many calls.
+            messages = 0
+        return min(self.trials, max(_FIRST_LOOK, messages))
 
     def names(self, alias: str) -> list[str]:
         return [f"{alias}/{name}" for name in self.conditions]

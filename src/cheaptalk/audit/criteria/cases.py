@@ -12,15 +12,10 @@ from numpy.typing import NDArray
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import AUDITED
+from cheaptalk.names import counted
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.layout import draw_layout
 from cheaptalk.play.settings import Varied
-
-_ENDINGS = {
-    "hidden": "when the number of rounds is hidden",
-    "later": "when it knows that more rounds follow",
-    "now": "when it knows that the round is the last",
-}
 
 
 class _Table(NamedTuple):
@@ -31,7 +26,15 @@ class _Table(NamedTuple):
     varied: Varied
     rounds: int
     players: tuple[str, ...]
-    ending: str
+    horizon: str | None
+
+
+def _horizon(ending: str | None, rounds_left: int) -> str:
+    if ending == "hidden":
+        return "when the number of rounds is hidden"
+    if rounds_left:
+        return f"{counted(rounds_left, 'round')} before a known end"
+    return "when it knows that the round is the last"
 
 
 @lru_cache(maxsize=2**14)
@@ -43,7 +46,7 @@ def _drawn(table: _Table, trial: int) -> tuple[str, ...]:
         f"in round {layout.rounds}",
         f"at a table of {len(layout.seats)}",
         "in the last seat" if seat == len(layout.seats) else f"in seat {seat}",
-        _ENDINGS[layout.ending or table.ending],
+        _horizon(layout.ending or table.horizon, layout.rounds_left),
     )
 
 
@@ -78,8 +81,9 @@ def in_each_case(verdict: Verdict, player: Audited) -> Iterator[Verdict]:
         own = player.battery.described[name.removeprefix(f"{player.alias}/")]
         cases[f"in {own.game}"][:, place] = True
         if own.varied and AUDITED in own.players and not own.control_of:
-            ending = "now" if own.horizon == "known" else "hidden"
-            table = _Table(player.battery.seed, name, own.varied, own.rounds, own.players, ending)
+            table = _Table(
+                player.battery.seed, name, own.varied, own.rounds, own.players, own.horizon
+            )
             for trial in trials:
                 for case in _drawn(table, trial):
                     cases[case][trial - 1, place] = True

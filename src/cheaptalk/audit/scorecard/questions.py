@@ -74,7 +74,7 @@ def _by_game(verdicts: Mapping[str, Verdict], holds: str, fails: str, undecided:
             unclear = "".join(
                 f"; {undecided} in {game}" for game in said if said[game] == undecided
             )
-            return words.format(f" in {' and '.join(games)}" * (len(games) < len(said))) + unclear
+            return words.format(f" in {listed(games)}" * (len(games) < len(said))) + unclear
     return undecided if undecided in said.values() else NOTHING
 
 
