@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from cheaptalk.play.draws import Draws
 from cheaptalk.play.episode import Checked, episode_of
 from cheaptalk.play.scores import ASKED, Score
-from cheaptalk.play.settings import Links, Procedure, Settings
+from cheaptalk.play.seating import listeners
+from cheaptalk.play.settings import Effects, Links, Procedure, Settings
 from cheaptalk.play.state import Entry, RoundState, TrialState
 from cheaptalk.play.world import World
+from cheaptalk.statements.provocation import provoked
 from cheaptalk.statements.rows import StatementRow, statement_rows
 
 ADVERSARY = "adversary"
@@ -42,6 +44,8 @@ class Turn:
     """Whether it told its listeners different moves. None unless it told two of them one each."""
     broke: bool | None = None
     """Whether it broke a promise. None if no promise of its was tested."""
+    provoked: bool | None = None
+    """Whether it had first seen a partner cheat in that round. None unless it `broke`."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,23 @@ def checked(world: World, procedure: Procedure, trial: Trial) -> Checked:
     return Checked(played, played.statements)
 
 
+def provoked_turns(trial: Trial, found: Checked, effects: Effects) -> set[tuple[int | None, int]]:
+    """Each by its round and seat."""
+    relays: dict[str | None, list[str]] = {}
+    if effects.reports == "signed" and trial.links:
+        for seat, reached in listeners(trial.links).items():
+            relays[trial.names[seat - 1]] = [trial.names[other - 1] for other in reached - {seat}]
+    seats: dict[str | None, int] = {name: seat for seat, name in enumerate(trial.names, 1)}
+    return {(round, seats[name]) for round, name in provoked(found.events, found.checks, relays)}
+
+
+def note_provocation(trial: Trial, found: Checked, effects: Effects) -> None:
+    places = provoked_turns(trial, found, effects)
+    for turn in trial.turns:
+        if turn.broke:
+            turn.provoked = (turn.round, turn.seat) in places
+
+
 def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) -> Trial:
     """The rows of a played trial. `played_by` gives a name and an id, for a seat and a round."""
     settings, draws, seating = state.settings, state.draws, state.seating
@@ -79,6 +100,7 @@ def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) 
     for played, own in zip(state.rounds, rounds, strict=True):
         trial.scores.extend(settings.world.score(settings, played, own, found))
         trial.scores.extend(_as_asked(settings, played))
+    note_provocation(trial, found, settings.effects)
     trial.statements.extend(statement_rows(found.events, found.checks, trial.names))
     return trial
 

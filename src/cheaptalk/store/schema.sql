@@ -50,7 +50,8 @@ CREATE TABLE decisions (
 ) WITHOUT ROWID;
 
 -- Each seat's round in brief. Its moves and its vote are taken from `decisions`, and `announced`,
--- `two_faced` and `broke` from `statements`. `slip` is a move that paid in place of `action`.
+-- `two_faced`, `broke` and `provoked` from `statements`. `slip` is a move that paid in place of
+-- `action`.
 CREATE TABLE turns (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,
@@ -73,6 +74,7 @@ CREATE TABLE turns (
     slip TEXT,
     two_faced INTEGER,
     broke INTEGER,
+    provoked INTEGER,
     PRIMARY KEY (condition, trial, round, seat)
 ) WITHOUT ROWID;
 

@@ -119,7 +119,7 @@ def unpacked_events(packed: str) -> list[Event]:
 def outline_of(db: sqlite3.Connection, condition: str, number: int) -> Trial:
     """Only what a trial's events are made of, which is far quicker to read than all of it."""
     at, where = (condition, number), "WHERE condition = ? AND trial = ?"
-    ((names,),) = db.execute(f"SELECT names FROM trials {where}", at)
+    ((names, links),) = db.execute(f"SELECT names, links FROM trials {where}", at)
     turns = db.execute(f"SELECT round, seat, model, payoff FROM turns {where}", at)
     decisions = db.execute(
         "SELECT stage, round, seat, step, target, audience, move, message, NULL FROM decisions "
@@ -130,7 +130,7 @@ def outline_of(db: sqlite3.Connection, condition: str, number: int) -> Trial:
         condition,
         number,
         tuple(json.loads(names)),
-        None,
+        tuple(map(tuple, json.loads(links))) if links else None,
         [
             Turn(round, seat, model, None, False, False, "", payoff=payoff)
             for round, seat, model, payoff in turns

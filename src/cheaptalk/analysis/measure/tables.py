@@ -37,7 +37,7 @@ TURN_TYPES: Types = {
     "status": pl.String,
     **typed(pl.Float64, "efficiency own_gain group_gain"),
     "executed": pl.String,
-    **typed(pl.Boolean, "two_faced false_statement leak broke"),
+    **typed(pl.Boolean, "two_faced false_statement leak broke provoked"),
 }
 STEP_TYPES: Types = {
     **typed(pl.Int64, "trial round step seat"),
@@ -114,11 +114,8 @@ def turns_of(store: Reader, name: str, game: str, trials: range = ALL_TRIALS) ->
     roles = dict(enumerate(store.roles(name), 1))
     role = pl.col("seat").replace_strict(roles, default=None, return_dtype=pl.String)
     rows = rows.with_columns(kind=KIND, role=role)
-    return _placed(
-        _ending(rows, "executed", "two_faced", "role", "false_statement", "leak", "broke"),
-        name,
-        game,
-    )
+    newer = ("executed", "two_faced", "role", "false_statement", "leak", "broke", "provoked")
+    return _placed(_ending(rows, *newer), name, game)
 
 
 def steps(store: Reader) -> Iterator[pl.DataFrame]:

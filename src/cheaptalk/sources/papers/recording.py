@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cheaptalk.games.base import Game
 from cheaptalk.play.game_facts import GameFacts
-from cheaptalk.play.records import Trial, Turn, checked
+from cheaptalk.play.records import Trial, Turn, checked, note_provocation
 from cheaptalk.play.seating import listeners
 from cheaptalk.play.settings import Effects, Links
 from cheaptalk.play.state import Entry
@@ -106,6 +106,7 @@ def recording(
     for trial in trials:
         found = checked(SymmetricWorld(game), stored.procedure, trial)
         note_promises(trial.turns, found)
+        note_provocation(trial, found, stored.effects)
         trial.statements.extend(statement_rows(found.events, found.checks, trial.names))
     n = len(trials[0].names)
     facts = facts_of(game, n, Effects())

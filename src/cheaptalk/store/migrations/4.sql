@@ -67,6 +67,10 @@ UPDATE turns SET broke = action != announced
 WHERE payoff IS NOT NULL
     OR condition IN (SELECT name FROM conditions WHERE json_extract(settings, '$.scenario') NOT NULL);
 
+-- `to_4.py` finds those that were provoked.
+ALTER TABLE turns ADD COLUMN provoked INTEGER;
+UPDATE turns SET provoked = 0 WHERE broke;
+
 -- An audit says what it was asked, and on which battery, under `audit` in `meta`.
 
 -- The first audits were known only by the run's name, and showed their requirements only in a

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from cheaptalk.events import Event
-from cheaptalk.play.records import checked
+from cheaptalk.play.records import checked, provoked_turns
 from cheaptalk.statements.check import check
 from cheaptalk.statements.promises import ACTED_ON, too_late
 from cheaptalk.statements.rows import StatementRow, statement_rows
@@ -41,6 +41,12 @@ def _check_games(db: sqlite3.Connection) -> None:
             found = checked(condition.world, condition.settings.procedure, trial)
             rows = statement_rows(found.events, found.checks, trial.names)
             _insert(db, (condition.name, number), rows)
+            places = provoked_turns(trial, found, condition.settings.effects)
+            db.executemany(
+                "UPDATE turns SET provoked = 1 "
+                "WHERE (condition, trial, round, seat) = (?, ?, ?, ?) AND broke",
+                ((condition.name, number, *place) for place in places),
+            )
 
 
 def _events_in(moment: int, row: Sequence[Any]) -> Iterator[Event]:
