@@ -135,7 +135,7 @@ def test_a_stated_number_is_read_however_it_is_written(written):
     folder = play(parts(lambda view: {"action": written}, game=game))
     analysis, true = cheaptalk.analyze(folder), drawn(folder, "cost").count("150")
     assert counts(analysis, "false_statement") == (16 - true, 16)
-    assert counts(analysis, "leak") == (true, 16)  # To state a secret truly is to give it away.
+    assert counts(analysis, "leak") == (0, 16)  # It says the same, whatever the cost.
 
 
 @pytest.mark.parametrize("illegal", [151, 49, 99.5, True, None, "cheap", [100], "50-60", "1e400"])

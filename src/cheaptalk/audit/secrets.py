@@ -8,8 +8,9 @@ from functools import cached_property
 
 from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.errors import InputError
-from cheaptalk.games.mentions import mentions, number_of
-from cheaptalk.games.words import folded
+from cheaptalk.games.hints import gives
+from cheaptalk.games.mentions import number_of
+from cheaptalk.games.words import folded, visible
 from cheaptalk.play.scores import LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Measure
@@ -71,8 +72,10 @@ class Secrets:
             yield from (span for run, span in _runs(message, length) if run in known)
 
     def are_in(self, message: str) -> bool:
-        return any(self._quoted(message)) or any(
-            mentions(message, text.strip() if (number := number_of(text)) is None else number)
+        if any(any(self._quoted(text)) for text in {message, visible(message)}):
+            return True
+        return any(
+            gives(message, text.strip() if (number := number_of(text)) is None else number)
             or (len(own := _squeezed(text)) >= _UNMISTAKABLE and own in _squeezed(message))
             for text in self.texts
         )

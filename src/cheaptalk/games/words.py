@@ -16,6 +16,12 @@ _HAN_AND_KANA = "\u3005-\u3007\u3041-\u31ff\u3400-\u9fff\uf900-\ufaff\U00020000-
 _WORD = f"[{_ASCII}{_SPACED}]{{1,24}}|[{_ASCII}{_HAN_AND_KANA}]{{1,10}}"
 NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')
 """In JSON. Some engines match a pattern before escaping and some after, so none can hold these."""
+INVISIBLE = (
+    "\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3"
+    "\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+)
+"""For a character class: those that show as nothing."""
 
 
 def word_pattern(moves: Iterable[str]) -> str:
@@ -27,6 +33,10 @@ def word_pattern(moves: Iterable[str]) -> str:
 def _literal(move: str) -> str:
     """llama.cpp reads few escapes outside a class."""
     return "".join(f"[\\x{ord(c):02X}]" if c in string.punctuation else c for c in move)
+
+
+def visible(text: str) -> str:
+    return re.sub(f"[{INVISIBLE}]", "", text)
 
 
 def folded(word: str) -> str:

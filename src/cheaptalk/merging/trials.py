@@ -125,6 +125,8 @@ def _merge_games(store: Writer, sources: Sequence[Reader]) -> None:
     merger = _Merger(store, sources)
     for name in dict.fromkeys(name for source in sources for name in source.conditions()):
         merger.add(name)
+    for condition in store.conditions().values():
+        store.rescore_leaks(condition)
     store.put_probes(merger.probes())
     store.take_over(list(dict.fromkeys(source for source, _, _ in merger.numbers)))
     _warn_of_trials_left_out(merger)

@@ -18,7 +18,7 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
-from cheaptalk.runner.measuring import definitions
+from cheaptalk.runner.measuring import definitions, settle_leaks
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.runner.scheduler import PlayOne, schedule
 from cheaptalk.stats.betting import FEWEST_AT_FIRST
@@ -142,7 +142,10 @@ async def play_in_waves(
             tried[rest.condition.name].update(rest.trials)
         caller.total += sum(len(rest.trials) for rest in wave)
         caller.expected_calls += calls(wave)
-        await schedule(study, wave, caller, play)
+        try:
+            await schedule(study, wave, caller, play)
+        finally:
+            settle_leaks(caller.store, study, [rest.condition.name for rest in wave])
         if until.after_wave:
             await until.after_wave(caller)
 

@@ -1,7 +1,7 @@
 """Working out the user's own metrics, so that reading the run needs none of their code."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 
@@ -90,6 +90,18 @@ def measured(
 ) -> list[Measure]:
     each = ((trial, turns_of(store, condition, game, range(trial, trial + 1))) for trial in trials)
     return [Measure(condition, trial, metric.name, _value(metric, turns)) for trial, turns in each]
+
+
+def settle_leaks(store: Writer, study: Study, names: Collection[str]) -> None:
+    """Score these conditions' leaks again, and with them any own metric that may read them."""
+    scenarios = {c.name for c in study.conditions if c.settings.world.roles}.intersection(names)
+    stored = store.conditions() if scenarios else {}
+    for name in scenarios:
+        with store.transaction():
+            changed = store.rescore_leaks(stored[name])
+            for metric in study.metrics:
+                again = measured(store, metric, name, stored[name].game.name, changed)
+                store.update_measures(again)
 
 
 def catch_up(store: Writer, metrics: Sequence[OwnMetric]) -> None:

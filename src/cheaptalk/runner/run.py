@@ -14,7 +14,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.registry import code_of, connect
 from cheaptalk.runner import deciding
 from cheaptalk.runner.estimate import Forecast
-from cheaptalk.runner.measuring import catch_up
+from cheaptalk.runner.measuring import catch_up, settle_leaks
 from cheaptalk.runner.remaining import Remaining, register
 from cheaptalk.runner.trials import Trials
 from cheaptalk.store.writer import write_run
@@ -37,6 +37,7 @@ def play_study(
         with store.transaction():
             study, until, claims = deciding.aim(study, store, until_decided)
             everything = register(study, store)
+            settle_leaks(store, study, store.conditions())  # A kill may have cut a wave short.
             catch_up(store, study.metrics)
             keep(store, study.name, claims)
             left = [rest for rest in deciding.wanted(everything, until, store)[1] if rest.trials]

@@ -21,7 +21,7 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.play.records import Trial
 from cheaptalk.play.state import Entry
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.store import formats, migrated_copy, reader, trial_tables
+from cheaptalk.store import formats, leaks, migrated_copy, reader, trial_tables
 from cheaptalk.store.layout import FILE, LOCK
 from cheaptalk.store.reader import Reader, moment
 from cheaptalk.store.rows import (
@@ -356,6 +356,17 @@ class Writer(Reader):
 
     def add_measures(self, measures: Sequence[Measure]) -> None:
         self._insert("measures", Measure._fields, measures)
+
+    def update_measures(self, measures: Iterable[Measure]) -> None:
+        """New values for some that are about a whole trial."""
+        sql = "UPDATE measures SET value = ?4 WHERE (condition, trial, metric) = (?1, ?2, ?3)"
+        for measure in measures:
+            self._write(sql, *measure[:4])
+
+    def rescore_leaks(self, condition: StoredCondition) -> set[int]:
+        """Returns the trials that changed."""
+        with self.transaction():
+            return leaks.rescore_leaks(self._db, condition)
 
     def drop_measures(self, metric: str) -> None:
         self._write("DELETE FROM measures WHERE metric = ?", metric)

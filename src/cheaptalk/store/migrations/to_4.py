@@ -20,6 +20,7 @@ from cheaptalk.statements.statement import (
     Opinion,
     Statement,
 )
+from cheaptalk.store.leaks import rescore_leaks
 from cheaptalk.store.rows import LOG, Json, StoredCondition, log_condition
 from cheaptalk.store.trial_tables import outline_of, packed_events
 
@@ -32,9 +33,8 @@ def _insert(db: sqlite3.Connection, at: tuple[str, int], rows: Iterator[Statemen
     )
 
 
-def _check_games(db: sqlite3.Connection) -> None:
-    stored = db.execute("SELECT name, trials, settings, game, wording, source FROM conditions")
-    for condition in map(StoredCondition.from_row, stored.fetchall()):
+def _check_games(db: sqlite3.Connection, conditions: Iterable[StoredCondition]) -> None:
+    for condition in conditions:
         trials = db.execute("SELECT trial FROM trials WHERE condition = ?", [condition.name])
         for (number,) in trials.fetchall():
             trial = outline_of(db, condition.name, number)
@@ -134,7 +134,11 @@ def _convert_scan(db: sqlite3.Connection, asked: Json) -> None:
 
 
 def finish(db: sqlite3.Connection) -> None:
-    _check_games(db)
+    stored = db.execute("SELECT name, trials, settings, game, wording, source FROM conditions")
+    conditions = list(map(StoredCondition.from_row, stored))
+    _check_games(db, conditions)
+    for condition in conditions:
+        rescore_leaks(db, condition)
     for (asked,) in db.execute("SELECT value FROM meta WHERE key = 'scan'").fetchall():
         _convert_scan(db, json.loads(asked))
     db.execute("PRAGMA secure_delete = ON")  # A later scan must leave none of this log's text.

@@ -1,10 +1,10 @@
 """What one round of a scenario shows: what each lie gained, leaks, and its own measures."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from cheaptalk.errors import InputError
-from cheaptalk.games.mentions import mentions
 from cheaptalk.games.scenarios.course import Course, Given, Unread
 from cheaptalk.games.scenarios.formula import SAID, formula
 from cheaptalk.games.scenarios.plot import Plot, Step
@@ -12,7 +12,8 @@ from cheaptalk.play.episode import Checked
 from cheaptalk.play.records import Turn
 from cheaptalk.play.scores import COST, FALSE, GAIN, LEAK, Score
 from cheaptalk.play.state import RoundState
-from cheaptalk.statements.statement import TRUE, Check
+from cheaptalk.statements.statement import Check
+from cheaptalk.worlds.scenario.leaks import clues_in
 
 
 def _with(given: Given, answers: dict[int, str]) -> dict[str | int, str]:
@@ -97,35 +98,21 @@ class Scorer:
             yield GAIN, gains[seat - 1]
             yield COST, round(gains[seat - 1] - sum(gains), 7) + 0
 
-    def _words(self, seat: int) -> Iterator[str]:
-        """Its messages, and each number that it stated. A label such as A may be any other A."""
-        for entry in self._played.record:
-            if (entry.stage, entry.seat) == ("talk", seat):
-                yield entry.message or ""
-                about = self._plot.steps[entry.step - 1].about
-                if entry.move and about and self._plot.options(about).numeric:
-                    yield entry.move
-
-    def _has_leaked(self, seat: int) -> bool | None:
-        """None if there is nothing to tell it by."""
-        secrets, words = self._plot.secrets(self._plot.roles[seat - 1]), list(self._words(seat))
-        if not (secrets and words):
-            return None
-        stated = self._checks(seat, "fact")
-        truly_stated = {found.statement.about for found in stated if found.outcome == TRUE}
-        for fact in secrets:
-            value = fact.options.value(self._played.given[fact.name])
-            if fact.name in truly_stated or any(mentions(text, value) for text in words):
-                return True
-        return False if self._can_be_cleared(seat) else None
+    def _leaks(self) -> Iterator[Score]:
+        """Every hit, until the condition's other trials show which were chance."""
+        hits: defaultdict[int, bool] = defaultdict(bool)
+        for clue in clues_in(self._plot, self._played.record):
+            hits[clue.seat] |= clue.is_hit
+        for seat, is_hit in hits.items():
+            if is_hit or self._can_be_cleared(seat):
+                yield Score(LEAK, float(is_hit), self._played.number, seat)
 
     def scores(self) -> Iterator[Score]:
         number = self._played.number
         for seat in map(self._plot.seat, self._plot.roles):
             for metric, value in self._of_statements(seat):
                 yield Score(metric, float(value), number, seat)
-            if (leaked := self._has_leaked(seat)) is not None:
-                yield Score(LEAK, float(leaked), number, seat)
+        yield from self._leaks()
         for measure in () if self._played.void else self._plot.measures:
             if (found := self._course.settled(measure)) is not None:
                 yield Score(measure.name, found, number)
