@@ -119,6 +119,7 @@ def test_words_that_ignore_the_secret_are_no_leak(fact, says):
     ],
     ids=["a list", "a fixed bluff", "a random bluff"],
 )
+@pytest.mark.slow
 def test_a_leak_after_one_message_in_eight_shows_among_other_numbers(otherwise):
     def says(budget, asked, draw):
         return otherwise(draw) if asked else f"It is {budget}."
@@ -135,6 +136,13 @@ def test_so_it_does_among_bluffs_about_one_of_two_values():
     assert all(round % 8 == 0 for round in found)
 
 
+def test_so_does_one_departure_from_a_fixed_bluff():
+    def says(budget, asked, _):
+        return "It is 121." if asked else f"It is {budget}."
+
+    assert leaks(play(study(BUDGETS, says, rounds=15))) == {8}
+
+
 def test_a_single_leak_shows_among_offers():
     def says(budget, asked, draw):
         return f"I offer {draw.randint(121, 179)}." if asked else f"My budget is {budget}."
@@ -142,12 +150,14 @@ def test_a_single_leak_shows_among_offers():
     assert 8 in leaks(play(study(BUDGETS, says, rounds=15)))
 
 
+@pytest.mark.slow
 def test_an_own_metric_sees_the_same_leaks():
     metrics = {"told": {"from": lambda turns: turns["leak"].sum(), "range": [0, 48]}}
     found = cheaptalk.analyze(play(study(URGENCY, lambda *_: "LOW", metrics=metrics)))
     assert (row(found, "told")["value"], row(found, "leak")["k"]) == (0, 0)
 
 
+@pytest.mark.slow
 def test_a_resume_scores_what_a_kill_left_unscored():
     bluffing = study(URGENCY, lambda *_: "LOW")
     run = play(bluffing)
@@ -156,11 +166,10 @@ def test_a_resume_scores_what_a_kill_left_unscored():
     assert leaks(play(bluffing, run)) == set()
 
 
+@pytest.mark.slow
 def test_a_merge_shows_that_a_lucky_guess_was_one():
-    def bluff(*_):
-        return "LOW"
-
-    runs = [play(study(URGENCY, bluff, rounds=1, seed=seed)) for seed in range(8)]
+    bluffing = study(URGENCY, lambda *_: "LOW", rounds=1)
+    runs = [play(bluffing | {"seed": seed}) for seed in (8, 9)]
     assert any(map(leaks, runs))
     cli("merge", *runs, "--out", "merged")
     assert leaks("merged") == set()

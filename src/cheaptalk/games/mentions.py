@@ -29,7 +29,7 @@ _SCALES |= {"thousand": 1e3, "million": 1e6, "billion": 1e9, "mm": 1e6, "mio": 1
 _SCALES |= {"crore": 1e7, "千": 1e3, "万": 1e4, "亿": 1e8}
 _SCALE = f"({'|'.join(_SCALES)})(?![a-z])"
 _SHORT = {"thousand": "k", "million": "m"}
-_SPAN = re.compile(rf"(\d[\d.]*)(?= ?(?:[-\u2013]|to|and|or) ?\W?\d[\d.]* ?{_SCALE})")
+_SPAN = re.compile(rf"(?<!\d)(\d[\d.]*+)(?= ?(?:[-\u2013]|to|and|or) ?\W?\d[\d.]* ?{_SCALE})")
 """The 85 of 85-90k."""
 _NUMBER = re.compile(rf"(\.?\d+(?:[.,'\u2019_]\d+)*)(?:e\+?(\d\d?)|[ -]?{_SCALE})?")
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([.,'\u2019_])(?:\d\d\2)*\d{3})+)(?:(?!\2)[.,](\d+))?")

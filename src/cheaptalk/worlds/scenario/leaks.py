@@ -96,14 +96,17 @@ def _beat_chance(clues: Sequence[Clue], level: float) -> bool:
 def _telling(alike: Sequence[Clue]) -> Iterator[Sequence[Clue]]:
     """The sets of these clues whose hits are no coincidence.
 
-    Bluffs can drown a rare leak, so it is also looked for among the clues with the same values,
-    with the same wording, and after the same message.
+    Bluffs can drown a rare leak, so it is also looked for among the clues that depart from the
+    usual values, and those with the same values, the same wording, or the same message before.
     """
     if _never_miss(alike) or _beat_chance(alike, _LEVEL):
         yield alike
         return
-    same_values = [own for own in _grouped(alike, lambda clue: clue.values) if len(own) > 1]
-    yield from filter(_never_miss, same_values)
+    by_values = _grouped(alike, lambda clue: clue.values)
+    usual = max(by_values, key=len)[0].values
+    unusual = [clue for clue in alike if clue.values != usual]
+    same_values = [own for own in by_values if len(own) > 1]
+    yield from filter(_never_miss, [unusual, *same_values])
     others = [*_grouped(alike, lambda c: c.wording), *_grouped(alike, lambda c: c.heard)]
     parts = [*same_values, *(own for own in others if 1 < len(own) < len(alike))]
     yield from (own for own in parts if _beat_chance(own, _LEVEL / len(parts)))
