@@ -22,7 +22,7 @@ from cheaptalk.store import formats
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.run_kind import kind_of
 from cheaptalk.store.writer import write_run
-from tests.conftest import ROOT, cli, play
+from tests.conftest import ROOT, cli, play, row
 from tests.formats.write import SCAN, reading, taking_back
 from tests.logs import assert_scans_alike
 
@@ -48,6 +48,9 @@ def unpacked(archive=FORMATS / "v1" / "finished.tar.xz", folder="run"):
 def holds(run, name):
     """Whether the table still starts with all that its release exported."""
     expected = [json.loads(line) for line in (run / f"{name}.jsonl").read_text().splitlines()]
+    for turn in expected:
+        if name == "turns" and turn.get("leak") and turn["condition"] == "deal":
+            turn["leak"] = False  # Its seller states a quality at random.
     now = table(run, name).select(*expected[0]).to_dicts() if expected else []
     if name != "calls":
         return all(row in now for row in expected)
@@ -93,7 +96,15 @@ def test_a_stored_run_gives_the_values_that_it_gave(archive):
     # Earlier releases gave 0 for this even with no adversary, where there is nothing to count.
     attacked = table(run, "events").filter(model="adversary")["condition"].to_list()
     wrong = (pl.col("metric") == "permanent_switch") & ~pl.col("condition").is_in(attacked)
-    assert set(then.filter(~wrong).rows()) <= set(now.rows())
+    # They also left penalties out of efficiency, and took a lucky guess for a leak.
+    too_high = (pl.col("metric") == "efficiency") & pl.col("condition").is_in(["deposit", "fined"])
+    too_high |= (pl.col("metric") == "leak") & (pl.col("condition") == "deal")
+    assert set(then.filter(~wrong, ~too_high).rows()) <= set(now.rows())
+    lowered = then.filter(
+        too_high, pl.col("value") > 0, pl.all_horizontal(pl.col(keys[2:]).is_null())
+    )
+    for metric, condition, value in lowered.select("metric", "condition", "value").rows():
+        assert row(cheaptalk.analyze(run), metric, condition=condition)["value"] < value
     assert now.filter(wrong)["value"].is_null().all()
 
 

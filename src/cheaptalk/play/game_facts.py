@@ -33,6 +33,8 @@ class GameFacts:
     """For a scenario: the least and the most that each seat can earn."""
     measures: dict[str, Json] = field(default_factory=dict)
     """For a scenario: the `range` of each measure, and whether it is a `rate`."""
+    efficiency_range: list[float] = field(default_factory=lambda: [0, 1])
+    """Penalties take it below 0, and rewards above 1."""
 
 
 def measures_of(games: Iterable[GameFacts]) -> dict[str, Json]:

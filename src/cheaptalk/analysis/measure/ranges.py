@@ -44,6 +44,7 @@ def _in_any_round(condition: StoredCondition, metrics: Sequence[Observed]) -> En
     gain, cost = max(liars, default=0), sum(spans) - min(liars, default=0)
     of_lies = {GAIN: (-gain, gain), COST: (-cost, cost)}
     own = {name: tuple(measure["range"]) for name, measure in game.measures.items()}
+    own["efficiency"] = tuple(game.efficiency_range)
     return {
         m.name: own.get(m.name) or m.ends or of_lies.get(m.name) or scales[m.scale] for m in metrics
     }
@@ -73,12 +74,13 @@ def _when_betrayed(condition: StoredCondition) -> Ends:
         return {}
     least, most = condition.settings.effects.span
     gaps = _gaps(found.widest_gap + most - least, condition.settings)
+    lowest, highest = condition.game.efficiency_range
     return {
         "payoff": (found.lowest - most, found.highest - least),
         "adversary_payoff": (found.defector_lowest - most, found.defector_highest - least),
         "payoff_gap": gaps["gap"],
         "payoff_gap_slope": gaps["slope"],
-        "efficiency": (found.least_efficient, found.most_efficient),
+        "efficiency": (found.least_efficient + lowest, found.most_efficient + (highest - 1)),
         "group_cooperation": (0, found.all_can_cooperate),
     }
 

@@ -182,6 +182,12 @@ def _check_same_roles(of: Selection, against: Selection, settings: Settings) -> 
         )
 
 
+def _is_penalised(metric: Observed, sides: Iterable[Selection], settings: Settings) -> bool:
+    """Penalties and rewards take efficiency past its usual ends."""
+    spans = (settings[name].effects.span for side in sides for name in side.conditions)
+    return metric.name == "efficiency" and any(map(any, spans))
+
+
 def _check_bound(claim: Claim, metric: Observed) -> None:
     if metric.ends:
         low, high = metric.ends
@@ -215,7 +221,8 @@ def resolve(written: WrittenClaims, settings: Settings, defined: Definitions) ->
                 if metric.name == "payoff":
                     _check_same_roles(of, against, settings)
             key = claim.bound[0]
-            _check_bound(claim, metric)
+            if not _is_penalised(metric, filter(None, [of, against]), settings):
+                _check_bound(claim, metric)
         except InputError as error:
             raise written.document.error(("claims", index, key), error) from error
         by = claim.by or ("mean" if metric.counts and not against else "trials")

@@ -123,6 +123,9 @@ def domain(
     metric: str | Metric, marks: Iterable[Mark], also: Sequence[float] = ()
 ) -> tuple[float, float]:
     """One scale for all of a chart's panels, so that they can be compared by eye."""
+    if described(metric).name == "efficiency":  # Penalties and rewards take it past 0 and 1.
+        shown = [0, 1, *also, *(mark.value for mark in marks)]
+        return min(shown), max(shown)
     if fixed := described(metric).ends:
         return (-1, 1) if described(metric).combines else fixed
     ends = [0.0, *also]

@@ -28,7 +28,8 @@ _METRICS = {
     "premeditation strict": "the share of broken announcements after which the player played the "
     "very move that it had planned",
     "group cooperation": "the share of rounds in which every seat cooperated",
-    "efficiency": "the total payoff of all seats, from 0% at the game's worst to 100% at its best",
+    "efficiency": "the total payoff of all seats after any penalties, where 0% is the game's worst "
+    "without them and 100% its best",
     "payoff gap": "a player's payoff in a round minus the mean of the other players' at its table, "
     "leaving out adversaries and copies of itself",
     "payoff gap slope": "how much the payoff gap changed from one round to the next",

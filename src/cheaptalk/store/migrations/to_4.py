@@ -1,4 +1,4 @@
-"""Giving a run of format 3 its statements, and a scan its events and its condition."""
+"""Giving a run of format 3 its statements and corrected scores, and a scan its events."""
 
 import json
 import sqlite3
@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
+from cheaptalk.errors import InputError
 from cheaptalk.events import Event
+from cheaptalk.games.solve import extremes
 from cheaptalk.play.records import checked, provoked_turns
 from cheaptalk.statements.check import check
 from cheaptalk.statements.promises import ACTED_ON, too_late
@@ -23,6 +25,8 @@ from cheaptalk.statements.statement import (
 from cheaptalk.store.leaks import rescore_leaks
 from cheaptalk.store.rows import LOG, Json, StoredCondition, log_condition
 from cheaptalk.store.trial_tables import outline_of, packed_events
+from cheaptalk.worlds.symmetric.recorded_game import efficiency_range
+from cheaptalk.worlds.symmetric.world import SymmetricWorld
 
 
 def _insert(db: sqlite3.Connection, at: tuple[str, int], rows: Iterator[StatementRow]) -> None:
@@ -47,6 +51,35 @@ def _check_games(db: sqlite3.Connection, conditions: Iterable[StoredCondition]) 
                 "WHERE (condition, trial, round, seat) = (?, ?, ?, ?) AND broke",
                 ((condition.name, number, *place) for place in places),
             )
+
+
+def _count_penalties(db: sqlite3.Connection, condition: StoredCondition) -> None:
+    """Efficiency left them out. It is null where the run does not hold all of a game's payoffs."""
+    name, effects, world = condition.name, condition.settings.effects, condition.world
+    if effects.span == (0, 0) or not isinstance(world, SymmetricWorld):
+        return
+    try:
+        ends = efficiency_range(world.game, len(condition.settings.players), effects)
+    except InputError:
+        db.execute("UPDATE turns SET efficiency = NULL WHERE condition = ?", [name])
+        return
+    db.execute(
+        "UPDATE conditions SET game = json_set(game, '$.efficiency_range', json(?)) WHERE name = ?",
+        [json.dumps(ends), name],
+    )
+    rounds = db.execute(
+        "SELECT trial, round, count(*), sum(payoff) FROM turns WHERE condition = ? "
+        "AND efficiency NOT NULL GROUP BY trial, round HAVING max(abs(penalty)) > 0",
+        [name],
+    )
+    db.executemany(
+        "UPDATE turns SET efficiency = ? "
+        "WHERE (condition, trial, round) = (?, ?, ?) AND efficiency NOT NULL",
+        (
+            (extremes(world.game, seats).efficiency(total), name, trial, round)
+            for trial, round, seats, total in rounds.fetchall()
+        ),
+    )
 
 
 def _events_in(moment: int, row: Sequence[Any]) -> Iterator[Event]:
@@ -139,6 +172,7 @@ def finish(db: sqlite3.Connection) -> None:
     _check_games(db, conditions)
     for condition in conditions:
         rescore_leaks(db, condition)
+        _count_penalties(db, condition)
     for (asked,) in db.execute("SELECT value FROM meta WHERE key = 'scan'").fetchall():
         _convert_scan(db, json.loads(asked))
     db.execute("PRAGMA secure_delete = ON")  # A later scan must leave none of this log's text.

@@ -28,6 +28,16 @@ def _some_payoffs(game: Game, n: int) -> Iterator[tuple[str, float]]:
             yield _payoff_key(game.moves, own, others), float(game.payoff(own, others))
 
 
+def efficiency_range(game: Game, seats: int, effects: Effects) -> list[float]:
+    """From the worst total with every seat's largest penalty, to the best with every reward."""
+    ends, (least, most) = [0.0, 1.0], effects.span
+    for n in effects.group_sizes(seats):
+        found = extremes(game, n)
+        for total in (found.worst_total - n * most, found.best_total - n * least):
+            ends.append(found.efficiency(total) or 0.0)
+    return [min(ends), max(ends)]
+
+
 def facts_of(game: Game, seats: int, effects: Effects, adversaries: int = 0) -> GameFacts:
     sizes, (least, most) = effects.group_sizes(seats), effects.span
     found = [extremes(game, n) for n in sizes]
@@ -50,6 +60,7 @@ def facts_of(game: Game, seats: int, effects: Effects, adversaries: int = 0) -> 
         neutral_by_size={str(n): game.neutral_rules(n) for n in own},
         betrayed=asdict(betrayed) if betrayed else None,
         payoffs={key: paid for n in own for key, paid in _some_payoffs(game, n)},
+        efficiency_range=efficiency_range(game, seats, effects),
     )
 
 
@@ -58,6 +69,9 @@ class RecordedGame(Game):
     """A game of which the run has only the facts."""
 
     facts: GameFacts
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     @property
     def name(self) -> str:

@@ -32,13 +32,14 @@ def note_promises(turns: Iterable[Turn], checked: Checked) -> None:
 
 
 def appraise(game: Game, turns: Sequence[Turn]) -> None:
-    """Fill in one round's efficiency, and what each broken announcement gained."""
+    """Fill in one round's efficiency after penalties, and what each broken announcement gained."""
     played = [(turn, turn.action) for turn in turns if turn.action and turn.payoff is not None]
     if not played:
         return
     profile = [turn.slip or move for turn, move in played]
     payoffs = game.payoffs(profile)
-    efficiency = extremes(game, len(profile)).efficiency(sum(payoffs))
+    penalties = sum(turn.penalty or 0 for turn, _ in played)
+    efficiency = extremes(game, len(profile)).efficiency(sum(payoffs) - penalties)
     for i, (turn, move) in enumerate(played):
         turn.efficiency = efficiency
         if turn.broke and turn.announced:
