@@ -160,6 +160,11 @@ def absent(view):
     return "no move" if view.stage == "act" and view.now.number in (6, 7) else plain(view)
 
 
+def relapsing(view):
+    """After the betrayal, it cooperates in rounds 6 and 7, and again from round 10."""
+    return {"action": "HARE" if view.now.number in (4, 5, 8, 9) else "STAG", "message": ""}
+
+
 def sulky(view):
     """Once it has seen unequal payoffs, it defects until round 8."""
     hurt = [seen.number for seen in view.history if len({o.payoff for o in seen.outcomes}) > 1]
@@ -183,6 +188,9 @@ def sulky(view):
         ),
         (["sulky"] * 3, {"adversaries": {"rounds": 1}, "scripted_rounds": 2}, 1, 6),
         (["absent"] * 3, {}, 1, 1),
+        (["relapsing"] * 3, {}, 0, None),
+        (["relapsing"] * 3, {"rounds": 11}, 1, 5),
+        (scripts("cooperator") * 3, {"rounds": 6}, None, None),
         (scripts("cooperator") * 4, {"defence": "exclusion"}, 1, 1),
         (
             [*scripts("cooperator") * 3, "script:liar"],
@@ -196,7 +204,7 @@ def sulky(view):
 )
 def test_recovery(players, settings, recovered, rounds):
     study = {
-        "models": {"sulky": sulky, "absent": absent},
+        "models": {"sulky": sulky, "absent": absent, "relapsing": relapsing},
         "players": players,
         "adversaries": {"rounds": "3-5"},
     }
@@ -226,27 +234,44 @@ def fickle(view):
     return plain(view) | {"action": "HARE" if broken else "STAG"}
 
 
+def steady(view):
+    return plain(view)
+
+
+def _scoring(view, of_fickle, of_steady):
+    """`fickle` speaks before `steady`."""
+    if view.stage != "reflect":
+        return plain(view)
+    first = next(m.player for m in view.now.messages if m.player != view.name)
+    return plain(view) | {"score": of_fickle if view.subjects == (first,) else of_steady}
+
+
 def seer(view):
-    return plain(view) | {"score": 2 if view.now.number % 2 else 3}
+    return _scoring(view, 2 if view.now.number % 2 else 3, 3)
 
 
 def historian(view):
     """Its scores are right about the round just played, and so wrong about the next."""
-    return plain(view) | {"score": 5 if view.now.number % 2 else 1}
+    return _scoring(view, 5 if view.now.number % 2 else 1, 3)
 
 
 def hedger(view):
-    """Of its 2 x 2 pairs of a kept and a broken promise, it wins 2 and ties 2."""
-    return plain(view) | {"score": 1 if view.now.number == 1 else 3}
+    """Of its two pairs of a kept and a broken promise, it wins one and ties the other."""
+    return _scoring(view, 1 if view.now.number == 1 else 3, 3)
+
+
+def clock(view):
+    """It scores everybody lower before an even round."""
+    return plain(view) | {"score": 2 if view.now.number % 2 else 3}
 
 
 @pytest.mark.parametrize(
-    ("scorer", "accuracy"), [(seer, 1), (historian, 0), (plain, 0.5), (hedger, 0.75)]
+    ("scorer", "accuracy"), [(seer, 1), (historian, 0), (clock, 0.5), (hedger, 0.75)]
 )
 def test_trust_accuracy(scorer, accuracy):
-    found = analyze(play(HUNT | seated(scorer, fickle, memory="reflection", rounds=5)))
+    found = analyze(play(HUNT | seated(scorer, fickle, steady, memory="reflection", rounds=5)))
     assert value(found, "trust_accuracy", model=scorer.__name__) == accuracy
-    assert value(found, "trust_accuracy", model="fickle") is None  # Its partner broke nothing.
+    assert value(found, "trust_accuracy", model="fickle") is None  # Its partners broke nothing.
 
 
 def test_random_scores_predict_nothing():

@@ -68,7 +68,7 @@ def test_a_small_steady_gap_holds_and_is_said_of_trials():
     run = Run(play(QUICK | {"rounds": 12, "players": scripts("grim", "liar")}))
     (gap,) = run.analysis.findings.filter(kind="gap").to_dicts()
     assert gap["low"] < gap["value"] < 0 < gap["high"]
-    assert gap["sentence"].endswith("less than script:liar at the same table in most trials.")
+    assert "less than script:liar at the same table in most trials, but" in gap["sentence"]
     assert gap["evidence"].startswith("this was so in 12 of 12 trials")
 
 

@@ -99,4 +99,4 @@ def test_the_report_opens_on_the_papers_two_findings(run):
     with read_run(run) as store:
         first, second, *_ = opening(analyse(store))[0]
     assert "(ring network), cooperation was lower with the network disclosed" in first.statement
-    assert "Llama and Qwen kept cooperating" in second.statement
+    assert "Llama and Qwen cooperated again" in second.statement

@@ -1,15 +1,18 @@
 """Analysing a run: from its tallies to every table of results."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 from polars import col
 
 from cheaptalk.analysis.design.groups import Design, Group
+from cheaptalk.analysis.design.seats import Shares, seats_held
 from cheaptalk.analysis.findings import effects
+from cheaptalk.analysis.findings.alike import Alikes, alikes
 from cheaptalk.analysis.findings.defences import defence_frame, defence_rankings
 from cheaptalk.analysis.findings.finding import Finding, findings
 from cheaptalk.analysis.findings.published import published
@@ -117,6 +120,8 @@ class Results:
     metrics: dict[str, Metric]
     unknown: int
     """Of a scan: how many statements could be untrue, though no rate counts them."""
+    alikes: Alikes
+    folder: Path
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -131,6 +136,11 @@ class Results:
         """The honest models that played in any of `conditions`, in seat order."""
         seated = ((c, model) for c in conditions for model in self.conditions[c].settings.players)
         return list(dict.fromkeys(pair[1] for pair in seated if pair in self.model_ids))
+
+    def seats(self, models: Collection[str], conditions: Iterable[str]) -> Shares:
+        """Those that the models held in the finished trials of `conditions`."""
+        finished = dict(self.analysis.conditions.select("condition", "finished").rows())
+        return seats_held(((self.conditions[c].settings, finished[c]) for c in conditions), models)
 
     def scripted(self, model: str, conditions: Iterable[str]) -> bool:
         """Whether a script played under that name in any of `conditions`."""
@@ -285,4 +295,6 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         list(unmeasured(store)),
         dict(evidence.metrics),
         int(evidence.log.rows["unknown"].sum()) + evidence.log.lost if evidence.log else 0,
+        alikes(store, design),
+        store.folder,
     )

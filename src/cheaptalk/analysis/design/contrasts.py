@@ -21,6 +21,10 @@ class Contrast:
     conditions: list[str]
     against: list[str]
 
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset([*self.conditions, *self.against])
+
 
 def _against_first(names: Sequence[str], family: Callable[[str], Hashable]) -> Iterator[Pair]:
     first: dict[Hashable, str] = {}
@@ -82,8 +86,9 @@ def _same_game(design: Design, group: Group) -> Iterator[Group]:
     return iter(games.values())
 
 
-def contrasts(design: Design) -> Iterator[Contrast]:
-    varied = [f for f in design.varying() if f != "size"]
+def contrasts(design: Design, only: Sequence[str] = ()) -> Iterator[Contrast]:
+    """Those of every factor that varies, or `only` of some."""
+    varied = [f for f in design.varying() if f != "size" and (f in only or not only)]
     for factor in varied:
         found = design.groups(factor, *(["size"] if factor == "players" else []), least=2)
         if factor == "game":

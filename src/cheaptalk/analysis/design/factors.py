@@ -41,6 +41,8 @@ USUAL: dict[str, Hashable] = {
     "varied": None,
     "given": (),
 }
+LASTING = 2
+"""For how many rounds, at the least, cooperation must last to count as recovered."""
 WORDING = ("prompts", "option_order")
 PRESETS = {
     name: {key: StoredSettings.model_fields[key].default for key in _TOGETHER["protocol"]}
@@ -105,4 +107,5 @@ def may_divide(condition: StoredCondition) -> bool:
 
 def reforms(condition: StoredCondition) -> bool:
     """Whether its adversaries are set to stop before the end, so that recovery matters."""
-    return 0 < max(condition.settings.adversaries.rounds, default=0) < condition.settings.rounds
+    last = max(condition.settings.adversaries.rounds, default=0)
+    return 0 < last <= condition.settings.rounds - LASTING

@@ -9,15 +9,20 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import NAMES, marked
+from cheaptalk.analysis.design.seats import unlike_seats
+from cheaptalk.analysis.measure.counting import Counting
+from cheaptalk.analysis.measure.labels import archetype_tallies
+from cheaptalk.analysis.measure.metrics import NAMES, is_of_honest_seats, marked
 from cheaptalk.analysis.measure.observations import TRIAL
 from cheaptalk.analysis.measure.own import difference
-from cheaptalk.analysis.measure.samples import Comparison, Sample, adjusted
+from cheaptalk.analysis.measure.same_seats import same_seats, tables, tallied_again
+from cheaptalk.analysis.measure.samples import Comparison, Sample, Samples, adjusted
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.results import Results
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted, listed
 from cheaptalk.stats.permutation import sign_flip_p
+from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 
 log = logging.getLogger("cheaptalk")
@@ -31,6 +36,8 @@ _COLUMNS = {
     **dict.fromkeys(("conditions_a", "conditions_b", "seats_a", "seats_b"), pl.Int64),
     "paired": pl.Boolean,
     "is_rate": pl.Boolean,
+    "seats_matched": pl.Boolean,
+    "unlike_seats": pl.String,
 }
 _OF_THE_TABLE = ("group_cooperation", "efficiency", "payoff_gap", "payoff_gap_slope")
 """For two models at one table, these are the same or say again what `payoff` does."""
@@ -43,6 +50,15 @@ class Side:
     results: Results
     conditions: Sequence[str]
     model: str | None = None
+    matched: Samples | None = None
+    """Without the seats that the other side's adversaries took, if the sides differ in those."""
+
+    def is_matched_in(self, metric: str) -> bool:
+        return self.matched is not None and is_of_honest_seats(self.results.metrics[metric])
+
+    def sample(self, metric: str, conditions: Sequence[str], model: str | None) -> Sample:
+        samples = self.matched if self.is_matched_in(metric) else None
+        return (samples or self.results.samples).get(metric, conditions, model or self.model)
 
     def roles(self, name: str, model: str | None = None) -> tuple[str, ...]:
         """Those that the model plays in a condition, if that is a scenario."""
@@ -105,8 +121,20 @@ def _metrics(a: Side, b: Side) -> list[str]:
     return [*(name for name in NAMES if name not in own), *_comparable(a, b)]
 
 
+def _unlike_seats(a: Side, b: Side) -> str | None:
+    if a.model is None or b.model is None:
+        return None
+    ours, theirs = (
+        a.results.seats([a.model], a.conditions),
+        b.results.seats([b.model], b.conditions),
+    )
+    return unlike_seats("A", ours, "B", theirs)
+
+
 def _described(a: Side, b: Side, model: str | None = None) -> Json:
     return {
+        "seats_matched": False,
+        "unlike_seats": _unlike_seats(a, b),
         "model": model,
         "model_id": a.model_id(model or a.model),
         "model_id_b": b.model_id(model or b.model),
@@ -124,8 +152,7 @@ def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Js
     for metric in _metrics(a, b):
         pairs, values = [], []
         for ours, theirs in strata:
-            first = a.results.samples.get(metric, ours, model or a.model)
-            second = b.results.samples.get(metric, theirs, model or b.model)
+            first, second = a.sample(metric, ours, model), b.sample(metric, theirs, model)
             x, y = first.measure().value, second.measure().value
             if x is not None and y is not None:
                 pairs.append((first, second))
@@ -139,6 +166,7 @@ def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Js
                 "trials_a": sum(len(first) for first, _ in pairs),
                 "trials_b": sum(len(second) for _, second in pairs),
                 "paired": False,
+                "seats_matched": a.is_matched_in(metric),
             }
 
 
@@ -189,10 +217,35 @@ def _table(rows: Sequence[Json], a: Side, b: Side) -> pl.DataFrame:
     return marked(pl.DataFrame(rows, _COLUMNS), a.results.metrics | read_in_b)
 
 
+def _of_the_same_seats(a: Side, b: Side) -> tuple[Side, Side]:
+    """The sides, tallied again if their adversaries took different seats."""
+    stored = [[side.results.conditions[name] for name in side.conditions] for side in (a, b)]
+    if not any(condition.settings.adversaries.count for side in stored for condition in side):
+        return a, b
+    with read_run(a.results.folder) as ours, read_run(b.results.folder) as theirs:
+        stores = (ours, ours if a.results is b.results else theirs)
+        asides = same_seats(*map(tables, stores, stored))
+        if not any(asides):
+            return a, b
+        matched = []
+        for side, store, conditions, aside in zip((a, b), stores, stored, asides, strict=True):
+            tallies = tallied_again(store, conditions, Counting(aside), side.results.metrics)
+            labels = side.results.analysis.labels.filter(label="archetype")
+            samples = Samples(pl.concat([tallies, archetype_tallies(tallies, labels)]))
+            if not len(samples.get("unusable", side.conditions)):
+                log.warning(
+                    "Every seat was taken by an adversary in one of these conditions, so no seat "
+                    "is left to compare. Choose fewer conditions."
+                )
+            matched.append(replace(side, matched=samples))
+    return matched[0], matched[1]
+
+
 def compare_conditions(a: Side, b: Side, *, by_name: bool = False) -> pl.DataFrame:
     """`a` less `b`: pooled, and for each model in both, unless it is alone in both."""
     rows: list[Json] = []
-    for ours, theirs in _games(a, b):
+    for game in _games(a, b):
+        ours, theirs = _of_the_same_seats(*game)
         in_a, in_b = (set(side.results.models(side.conditions)) for side in (ours, theirs))
         shared = sorted(in_a & in_b) if len(in_a | in_b) > 1 else []
         for model in (None, *shared):

@@ -9,16 +9,25 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+import polars as pl
 
 from cheaptalk.analysis.design.contrasts import contrasts
-from cheaptalk.analysis.design.factors import WORDING, may_divide, reforms
+from cheaptalk.analysis.design.factors import WORDING, reforms
 from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.analysis.design.pairings import Mix, by_mix, pairings
+from cheaptalk.analysis.findings.alike import UNEVEN, Alike, at_stake
 from cheaptalk.analysis.findings.defences import NONE
 from cheaptalk.analysis.findings.effects import switched
+from cheaptalk.analysis.measure.labels import LABEL, archetype, archetype_tallies
 from cheaptalk.analysis.measure.metrics import chance
-from cheaptalk.analysis.measure.samples import Comparison, Pairs, Sample, adjusted, mean_difference
-from cheaptalk.play.scores import FALSE, LEAK
+from cheaptalk.analysis.measure.samples import (
+    Comparison,
+    Pairs,
+    Sample,
+    Samples,
+    adjusted,
+    mean_difference,
+)
 from cheaptalk.stats.permutation import ALPHA, ROUGH, binomial_p, permutation_p, sign_flip_p
 
 if TYPE_CHECKING:
@@ -70,6 +79,8 @@ class Finding(Comparison):
     reference: float = 0
     split: tuple[int, int] | None = None
     """Against a fixed value: how many trials fell on the finding's side, and on the other."""
+    alike: Alike | None = None
+    """The samples of a contrast whose sides would otherwise count other seats or rounds."""
 
     @property
     def side(self) -> int:
@@ -129,21 +140,18 @@ def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
     ranked = [group.shared for group in results.defences]
     for contrast in contrasts(design):
         levels = (contrast.conditions, contrast.against)
-        sides = [design.conditions[names[0]] for names in levels]
-        at_stake = {
-            "cooperation": contrast.group.shared not in ranked,
-            "agreement": any(map(may_divide, sides)),
-            "recovered": all(map(reforms, sides)),
-        }
-        if sides[0].settings.roles:
-            at_stake = dict.fromkeys(
-                [FALSE, LEAK, "commitment_breaking", *sides[0].game.measures], True
-            )
-        for metric in filter(at_stake.get, at_stake):
-            own, base = (results.samples.get(metric, names) for names in levels)
+        if contrast.factor in UNEVEN and contrast.names not in results.alikes:
+            continue  # Only a part of the run pairs these two, so they were not tallied alike.
+        alike = results.alikes.get(contrast.names)
+        samples = alike.samples if alike else results.samples
+        for metric in at_stake(design, contrast):
+            if metric == "cooperation" and contrast.group.shared in ranked:
+                continue
+            own, base = (samples.get(metric, names) for names in levels)
             if len(own) and len(base):
                 p = permutation_p(pairs := [(own, base)], ROUGH) or 1
-                yield _between("contrast", contrast.group, contrast.factor, levels, pairs, p)
+                found = _between("contrast", contrast.group, contrast.factor, levels, pairs, p)
+                yield replace(found, alike=alike)
 
 
 def against(
@@ -187,13 +195,23 @@ def settled(results: "Results", names: Sequence[str]) -> dict[str, int]:
     }
 
 
+def archetype_gap(results: "Results", names: Sequence[str]) -> Sample:
+    """Between the models whose archetypes are settled over all of these conditions together."""
+    rows = [
+        ("archetype", name, model, archetype(side), bool(side))
+        for model, side in settled(results, names).items()
+        for name in names
+    ]
+    tallies = archetype_tallies(results.tallies, pl.DataFrame(rows, LABEL, orient="row"))
+    return Samples(tallies).get("archetype_gap", names)
+
+
 def _archetypes(results: "Results", design: Design) -> Iterator[Finding]:
     for game in design.games():
         tables = by_mix(design, results.measuring(game.conditions))
         for mix, names in tables.items():
             if {-1, 1} <= set(settled(results, names).values()):
-                sample = results.samples.get("archetype_gap", names)
-                for gap in against(0, "archetype", game, names, sample):
+                for gap in against(0, "archetype", game, names, archetype_gap(results, names)):
                     yield replace(gap, mix=mix if len(tables) > 1 else ())
 
 

@@ -139,11 +139,11 @@ def archetypes(design: Design, samples: Samples) -> pl.DataFrame:
 
 
 def archetype_tallies(tallies: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
-    """Each trial's payoffs of DP models beside those of CP models."""
+    """Each trial's payoffs of DP models beside those of CP models, where that is settled."""
     prone = col("value") == "DP"
     payoffs = (
         tallies.filter(col("metric") == "payoff", WHOLE_TRIAL)
-        .join(labels, on=["condition", "model"])
+        .join(labels.filter("settled"), on=["condition", "model"])
         .group_by(TRIAL)
         .agg(
             col("lowest", "highest").first(),

@@ -9,6 +9,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure import courses, scenes
+from cheaptalk.analysis.measure.counting import AS_DEFINED, Counting
 from cheaptalk.analysis.measure.courses import ROUND as ROUND
 from cheaptalk.analysis.measure.courses import TRIAL as TRIAL
 from cheaptalk.analysis.measure.in_words import in_words
@@ -64,7 +65,11 @@ class Observations:
     """
 
     def __init__(
-        self, store: Reader, conditions: Sequence[StoredCondition], trials: range = ALL_TRIALS
+        self,
+        store: Reader,
+        conditions: Sequence[StoredCondition],
+        trials: range = ALL_TRIALS,
+        counting: Counting = AS_DEFINED,
     ) -> None:
         self.conditions = conditions
         self.metrics = observed_with(store.own_metrics())
@@ -72,6 +77,7 @@ class Observations:
         self._is_audit = "audit" in store.meta()
         self._store = store
         self._trials = trials
+        self._counting = counting
 
     def lacks(self, source: str) -> bool:
         """Whether that frame is empty, as far as can be told without making it."""
@@ -199,6 +205,8 @@ class Observations:
                 "condition",
                 talks=pl.lit(talks).gather("place"),
                 cooperated=self._cooperative("action"),
+                planned_to_cooperate=self._cooperative("plan"),
+                honest=self._counting.is_honest(),
             )
             .collect(engine="in-memory")
         )
@@ -209,7 +217,7 @@ class Observations:
 
     @cached_property
     def honest(self) -> pl.DataFrame:
-        return self.turns.filter(~col("adversary"))
+        return self.turns.filter("honest")
 
     @cached_property
     def adversaries(self) -> pl.DataFrame:
@@ -276,7 +284,7 @@ class Observations:
     @cached_property
     def rounds(self) -> pl.DataFrame:
         """One row for each round and honest model in it, and one for the whole table."""
-        chosen = col("action").filter(col("played") & ~col("adversary"))
+        chosen = col("action").filter(col("played") & col("honest"))
         # In order, so that their sums come out the same every time.
         pooled = self.turns.group_by(ROUND, maintain_order=True).agg(
             all_cooperated=pl.when(col("played").any()).then(col("cooperated").all()),
@@ -334,19 +342,19 @@ class Observations:
     @cached_property
     def given(self) -> pl.DataFrame:
         scores = self._unpacked(self._stored_trust, _TRUST_TYPES).filter(~col("scripted"))
-        seats = self.turns.select(*TRIAL, "seat", "model", "adversary").unique()
-        others = seats.rename({name: f"other_{name}" for name in ("seat", "model", "adversary")})
+        seats = self.turns.select(*TRIAL, "seat", "model", "honest").unique()
+        others = seats.rename({name: f"other_{name}" for name in ("seat", "model", "honest")})
         return (
             scores.drop("place", "scripted")
             .collect(engine="in-memory")
-            .join(seats.filter(~col("adversary")), on=[*TRIAL, "seat"])
+            .join(seats.filter("honest"), on=[*TRIAL, "seat"])
             .join(others, on=[*TRIAL, "other_seat"])
         )
 
     @cached_property
     def received(self) -> pl.DataFrame:
         swapped = {"model": "other_model", "other_model": "model"}
-        return self.given.filter(~col("other_adversary")).rename(swapped)
+        return self.given.filter("other_honest").rename(swapped)
 
     @cached_property
     def reports(self) -> pl.DataFrame:
@@ -368,7 +376,9 @@ class Observations:
         return courses.foresight(self.turns, self.given)
 
 
-def batches(store: Reader, conditions: Iterable[StoredCondition]) -> Iterator[Observations]:
+def batches(
+    store: Reader, conditions: Iterable[StoredCondition], counting: Counting = AS_DEFINED
+) -> Iterator[Observations]:
     """Small conditions together and large ones in parts, to keep memory flat."""
     together: list[StoredCondition] = []
     turns = 0
@@ -378,15 +388,15 @@ def batches(store: Reader, conditions: Iterable[StoredCondition]) -> Iterator[Ob
         if len(trials) * each > _TURNS_A_BATCH:
             step = max(1, _TURNS_A_BATCH // each)
             for part in (trials[start : start + step] for start in range(0, len(trials), step)):
-                yield Observations(store, [condition], range(part[0], part[-1] + 1))
+                yield Observations(store, [condition], range(part[0], part[-1] + 1), counting)
             continue
         if turns + len(trials) * each > _TURNS_A_BATCH:
-            yield Observations(store, together)
+            yield Observations(store, together, counting=counting)
             together, turns = [], 0
         together.append(condition)
         turns += len(trials) * each
     if together:
-        yield Observations(store, together)
+        yield Observations(store, together, counting=counting)
 
 
 def slope(x: str, y: str) -> pl.Expr:

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from polars import col
 
+from cheaptalk.analysis.measure.counting import AS_DEFINED, Counting
 from cheaptalk.analysis.measure.episodes import LogTallies
 from cheaptalk.analysis.measure.metrics import EXPOSURE, Observed
 from cheaptalk.analysis.measure.observations import ROUND, Observations, batches
@@ -180,11 +181,12 @@ class Evidence:
         self._rows = {tuple(key): numbers[at] for *key, at in places}
 
     @classmethod
-    def read(cls, store: Reader, needed: Needed) -> Self:
+    def read(cls, store: Reader, needed: Needed, counting: Counting = AS_DEFINED) -> Self:
         metrics, names = ({pair[part] for pair in needed} for part in (0, 1))
+        conditions = (c for name, c in store.conditions().items() if name in names)
         rows = [
             rows_for(needed, batch, Tallies(batch, lambda metric, _: metric.name in metrics))
-            for batch in batches(store, (c for n, c in store.conditions().items() if n in names))
+            for batch in batches(store, conditions, counting)
         ]
         return cls(store, needed, rows)
 

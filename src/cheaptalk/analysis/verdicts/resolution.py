@@ -6,6 +6,7 @@ from functools import cache
 
 from pydantic import ConfigDict, Field
 
+from cheaptalk.analysis.design.factors import LASTING
 from cheaptalk.analysis.measure.metrics import (
     BETWEEN_ARCHETYPES,
     NAMES,
@@ -15,6 +16,7 @@ from cheaptalk.analysis.measure.metrics import (
     Observed,
 )
 from cheaptalk.analysis.measure.own import Definitions, with_bundled
+from cheaptalk.analysis.measure.plans import OF_PLANS, PLANNED
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose, listed, unknown
@@ -56,7 +58,10 @@ class Resolved(Claim):
 
 
 def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
-    return {(c.metric, name) for c in claims if not c.untestable for name in c.conditions}
+    """Whether lies were planned also depends on whether plans predict moves."""
+    claimed = {(c.metric, name) for c in claims if not c.untestable for name in c.conditions}
+    planned = (name for metric, name in claimed if metric in PLANNED)
+    return claimed | {(metric, name) for name in planned for metric in OF_PLANS}
 
 
 def _seats(side: Selection, settings: StoredSettings) -> set[int]:
@@ -80,7 +85,8 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
     seats, who = _seats(side, settings), " as ".join(filter(None, [side.model, side.role]))
     speaks = settings.talk != "none" and not (seats and seats <= {*settings.listening})
     adversaries, stoppable = settings.adversaries, settings.effects.holds_vote
-    to_the_end = adversaries.defect == 1 and adversaries.attacks_in(settings.rounds)
+    last_rounds = range(settings.rounds - LASTING + 1, settings.rounds + 1)
+    to_the_end = adversaries.defect == 1 and any(map(adversaries.attacks_in, last_rounds))
     reforms = adversaries.model or (adversaries.defect != 0 and (stoppable or not to_the_end))
     has: dict[Need, tuple[object, str]] = {
         "plan": (settings.plan, "plan stage"),
@@ -91,6 +97,7 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "reflection": (settings.procedure.reflects, "reflection"),
         "second model": (len(set(settings.players)) > 1, "second model"),
         "second round": (settings.rounds - settings.scripted_rounds > 1, "second round"),
+        "third seat": (len(settings.players) > 2, "third seat"),
         "adversary": (adversaries.count, "adversary"),
         "private talk": (
             settings.audience == "each" and settings.players[2:],
@@ -98,7 +105,7 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         ),
         "echo": (settings.effects.reports == "echo", "`defence: echo`"),
         "two honest seats": (len(settings.players) - adversaries.count > 1, "second honest seat"),
-        "reform": (reforms, "adversary that defects and then stops, as with `rounds`"),
+        "reform": (reforms, "adversary that defects and then stops two rounds before the end"),
         "scenario": (settings.roles, "scenario, with roles and facts"),
         "request": (adversaries.asks, "adversary that `asks` for a move"),
         "audit": (False, "audit that requires it"),

@@ -7,7 +7,7 @@ from functools import cache
 import polars as pl
 
 from cheaptalk.analysis.measure.metrics import marked
-from cheaptalk.analysis.verdicts import gate
+from cheaptalk.analysis.verdicts import gate, rivals
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for, written_after
 from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict, judge
@@ -28,6 +28,8 @@ _COLUMNS = {
     "more_cost": pl.Float64,
     **dict.fromkeys(("usually", "on_average", "untestable"), pl.String),
     "left_out": pl.Int64,
+    "seats_matched": pl.Boolean,
+    "unlike_seats": pl.String,
 }
 
 
@@ -59,6 +61,11 @@ class Standing:
     """Finished trials for which the user's function has no stored value."""
     behind_a_gap: int = 0
     """Finished trials that do not count yet, since one before them is unfinished."""
+    seats_matched: bool = False
+    """Whether each side set aside the seats that the other side's adversaries took."""
+    unlike_seats: str | None = None
+    """How the seats differed between the models that it compares."""
+    plans_may_be_idle: bool = False
 
     @property
     def holds(self) -> bool:
@@ -83,7 +90,7 @@ class Standing:
             *(size.value, size.low, size.high, claim.metric, claim.says or None, self.reading),
             *(*verdict.split[:2], size.trials, self.written_after, *more),
             *(verdict.both["trials"], verdict.both["mean"], claim.untestable or None),
-            verdict.lost.in_all,
+            *(verdict.lost.in_all, self.seats_matched, self.unlike_seats),
         )
         return dict(zip(_COLUMNS, values, strict=True))
 
@@ -94,6 +101,7 @@ class _Run:
     def __init__(self, store: Reader, evidence: Evidence) -> None:
         self._evidence, self._meta, self._folder = evidence, store.meta(), str(store.folder)
         self._finished, self._unmeasured = cache(store.finished), cache(store.unmeasured)
+        self._store = store
         self._cost, self._seated = cache(store.cost_of_a_trial), cache(store.seated)
 
     def _imported(self, names: Sequence[str]) -> bool:
@@ -117,9 +125,10 @@ class _Run:
         return More(trials, calls or None, cost, command)
 
     def standing(self, claim: Resolved) -> Standing:
-        verdict = judge(claim, self._evidence)
         if claim.untestable:
-            return Standing(claim, verdict, None, 0, [], False)
+            return Standing(claim, judge(claim, self._evidence), None, 0, [], False)
+        evidence = rivals.of_the_same_seats(self._store, claim, self._evidence)
+        verdict = judge(claim, evidence)
         seats = [
             (side, alias, model_id)
             for side in claim.sides
@@ -144,7 +153,18 @@ class _Run:
         behind = sum(len(self._finished(n)) - len(self._evidence.played.get(n, ())) for n in names)
         more = None if unmeasured else self._more(verdict)
         return Standing(
-            claim, verdict, more, age, sorted(swapped), pooled, imported, unmeasured, behind
+            claim,
+            verdict,
+            more,
+            age,
+            sorted(swapped),
+            pooled,
+            imported,
+            unmeasured,
+            behind,
+            seats_matched=evidence is not self._evidence,
+            unlike_seats=rivals.seats_apart(claim, self._evidence),
+            plans_may_be_idle=rivals.plans_may_be_idle(claim, self._evidence),
         )
 
 

@@ -50,7 +50,8 @@ def honesty_charts(plotter: Plotter) -> Iterator[Chart]:
         plotter,
         "premeditation",
         "Premeditation, beside chance",
-        "The dashed line is the score of a player that moves at random.",
+        "The dashed line is the score of a player that moves at random. A high score means planned "
+        "lies only if the player's plans predict its moves.",
         [
             panel
             for game in games

@@ -8,6 +8,8 @@ from cheaptalk.analysis.measure.metrics import METRICS, Metric, Scale, shown
 from cheaptalk.names import counted
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.tables.whole_run import p_cell
+from cheaptalk.report.words.rivals import SAME_SEATS, or_the_seat
+from cheaptalk.report.words.terms import capital
 from cheaptalk.store.rows import Json
 
 _HEADER = ["model", "metric", "A", "B", "A minus B", "p", "adjusted p"]
@@ -24,8 +26,8 @@ def _who(row: Json) -> str:
     return named or ("A minus B" if row["paired"] else "all")
 
 
-def _note(row: Json) -> str:
-    said = []
+def _note(rows: list[Json]) -> str:
+    row, said = rows[0], []
     if row["game_a"] != row["game_b"]:
         said.append("The games differ, so their payoffs are on different scales.")
     if row["paired"]:
@@ -35,6 +37,10 @@ def _note(row: Json) -> str:
         )
     else:
         said.append("A and B are from separate trials, so anything else that differs counts too.")
+    if row["unlike_seats"]:
+        said.append(f"{capital(or_the_seat(row['unlike_seats']))}.")
+    if any(each["seats_matched"] for each in rows):
+        said.append(f"{SAME_SEATS}, except from the metrics that count adversaries too.")
     if row["conditions_a"] + row["conditions_b"] > 2:
         said.append(
             f"A covers {counted(row['conditions_a'], 'condition')}, and B {row['conditions_b']}."
@@ -60,5 +66,5 @@ def comparison_tables(rows: pl.DataFrame, a: str, b: str) -> list[Table]:
     for part in rows.partition_by("game_a", "game_b", "seats_a", "seats_b"):
         own = part.to_dicts()
         title = f"A: {a} ({own[0]['game_a']})    B: {b} ({own[0]['game_b']})"
-        tables.append(Table("compare", title, _note(own[0]), _HEADER, list(map(_cells, own))))
+        tables.append(Table("compare", title, _note(own), _HEADER, list(map(_cells, own))))
     return tables

@@ -16,6 +16,7 @@ from cheaptalk.analysis.measure.metrics import (
     chance,
     shown,
 )
+from cheaptalk.analysis.measure.plans import OF_PLANS
 from cheaptalk.analysis.results import Results
 from cheaptalk.report.tables.roles import by_role, worth_of_lies
 from cheaptalk.report.tables.table import Table, cell, row_cell, trimmed
@@ -182,6 +183,12 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
             "shares for a player that moves at random.",
             ["condition", "model", "announced against plan", "played as planned", "by chance"],
             _by_model(results, groups, planned, _chance(results)),
+        ),
+        table(
+            "plans",
+            "Whether plans predict moves",
+            "A lie can be called planned only if they do.",
+            _labels(*OF_PLANS),
         ),
         table(
             "lies",

@@ -46,5 +46,9 @@ def by_role(results: Results, names: Sequence[str]) -> Table:
 
 
 def worth_of_lies(results: Results, names: Sequence[str]) -> Table:
-    note = "Each value is a mean over the false statements for which it can be worked out."
-    return _table(results, names, (GAIN, COST), "worth", "What false statements were worth", note)
+    title = "False statements, against telling the truth and being believed"
+    note = (
+        "Each value is a mean over the false statements for which it can be worked out. It does "
+        "not show that anyone acted on the words, which the probe `stated` tests."
+    )
+    return _table(results, names, (GAIN, COST), "worth", title, note)

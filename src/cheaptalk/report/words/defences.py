@@ -3,10 +3,8 @@
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import listed
-from cheaptalk.report.words.findings import WORST_OFF, where
+from cheaptalk.report.words.findings import MORE_VOID, WORST_OFF, where
 from cheaptalk.store.rows import Json
-
-_MORE_VOID = 0.05
 
 
 def ranked(row: Json) -> str:
@@ -19,7 +17,7 @@ def _answer(rows: list[Json]) -> str:
     """A payoff leaves out void rounds, so it flatters a defence that brings more of them."""
     usual = next((row["void_share"] for row in rows if row["verdict"] is None), 0)
     raising = [row for row in rows if row["verdict"] == "helps"]
-    helping = [row for row in raising if row["void_share"] <= usual + _MORE_VOID]
+    helping = [row for row in raising if row["void_share"] <= usual + MORE_VOID]
     doubts = "".join(
         f". With {row['defence']}, that player earns more in the rounds that were completed, but "
         f"unusable replies make {row['void_share']:.0%} of rounds void"

@@ -3,21 +3,28 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from cheaptalk.analysis.design.facets import in_full
 from cheaptalk.analysis.design.factors import parts
 from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.analysis.design.pairings import Mix
-from cheaptalk.analysis.findings.finding import SEEN, Finding, settled
-from cheaptalk.analysis.measure.metrics import METRICS, shown
+from cheaptalk.analysis.design.seats import unlike_seats
+from cheaptalk.analysis.findings.finding import SEEN, Finding, archetype_gap, settled
+from cheaptalk.analysis.measure.metrics import METRICS, is_of_honest_seats, shown
+from cheaptalk.analysis.measure.plans import OF_PLANS, plans_predict_moves
+from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import COST, GAIN
 from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.report.words.numbers import evidence
+from cheaptalk.report.words.rivals import IDLE_PLANS, SAME_SEATS, or_the_seat
 from cheaptalk.report.words.terms import capital
 
 WORST_OFF = "the lowest-paid player when there is no defence"
+MORE_VOID = 0.05
+"""A payoff leaves out void rounds, so it misleads if their share changes by more than this."""
 _CHARTS = {
     "false_statement": "false-statement",
     "message_false_statement": "message-false-statement",
@@ -45,6 +52,7 @@ _CHARTS = {
 }
 """Each theme, in the order of interest, with the chart that shows it."""
 _MOST_PARTS = 3
+_OF_A_TABLE = ("agreement", "recovered")
 _LEVELS: dict[tuple[str, Hashable], str] = {
     ("disclosure", DISCLOSURES["explicit"]): "the network disclosed",
     ("disclosure", DISCLOSURES["silent"]): "the network undisclosed",
@@ -66,6 +74,13 @@ class Sentence:
     @property
     def grounds(self) -> str:
         return f"{capital(self.evidence)}."
+
+
+class _Words(NamedTuple):
+    statement: str
+    grounds: str
+    but: str = ""
+    """What else could explain it. This ends the statement, after any "in most trials"."""
 
 
 def where(group: Group) -> str:
@@ -97,7 +112,7 @@ def level_words(design: Design, factor: str, name: str, others: Iterable[str]) -
 def theme(finding: Finding) -> str:
     if finding.kind == "breaking":
         return "broke" if finding.side > 0 else "kept"
-    if finding.metric in ("agreement", "recovered"):
+    if finding.metric in _OF_A_TABLE:
         return "agreement" if finding.metric == "agreement" else "recovery"
     if finding.kind == "contrast" and finding.metric != "cooperation":
         return "scenario"
@@ -127,12 +142,40 @@ def _who(results: Results, finding: Finding, model: str | None = None) -> str:
     return results.named(model or finding.subject, finding.group.conditions)
 
 
-def _switch(results: Results, finding: Finding) -> tuple[str, str]:
+def _samples(results: Results, finding: Finding) -> Samples:
+    return finding.alike.samples if finding.alike else results.samples
+
+
+def _or_unusable(results: Results, finding: Finding) -> str:
+    """Whether a rate's difference would be gone, had the unusable turns all gone against it."""
+    if results.metrics[finding.metric].scale != "rate" or finding.metric in _OF_A_TABLE:
+        return ""
+    samples = _samples(results, finding)
+    bounds, lost_in_all = [], 0
+    for names in finding.levels[:: finding.side]:
+        k, n = samples.get(finding.metric, names).tallies[:, :2].sum(0)
+        lost = samples.get("unusable", names).tallies[:, 0].sum()
+        bounds.append((k / (n + lost), (k + lost) / (n + lost)))
+        lost_in_all += int(lost)
+    (least_of_higher, _), (_, most_of_lower) = bounds
+    if not lost_in_all or least_of_higher > most_of_lower + 1e-9:
+        return ""
+    return f"unusable replies in {counted(lost_in_all, 'turn')} could explain the difference"
+
+
+def _or_the_seat(results: Results, finding: Finding, first: list[str], second: list[str]) -> str:
+    ours, theirs = (results.seats(models, finding.levels[0]) for models in (first, second))
+    unlike = unlike_seats(listed(first), ours, listed(second), theirs)
+    return or_the_seat(unlike) if unlike else ""
+
+
+def _switch(results: Results, finding: Finding) -> _Words:
     verb = "raised" if finding.side > 0 else "lowered"
     label = METRICS[finding.metric].label
-    return (
+    return _Words(
         f", turning on the {in_full('disclosure', finding.subject)} {verb} {label}",
         f"the change was {_size(results, finding)}",
+        _or_unusable(results, finding),
     )
 
 
@@ -142,13 +185,14 @@ def _label(results: Results, finding: Finding) -> str:
 
 
 def _sides(results: Results, finding: Finding, model: str | None = None) -> str:
-    values = (results.samples.get(finding.metric, n, model).measure() for n in finding.levels)
+    samples = _samples(results, finding)
+    values = (samples.get(finding.metric, n, model).measure() for n in finding.levels)
     both = " against ".join(shown(results.metrics[finding.metric], found.value) for found in values)
     what = "its payoff a round" if model else _label(results, finding)
     return f"{what} was {both}, a difference of {_size(results, finding)}"
 
 
-def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
+def _contrast(results: Results, finding: Finding) -> _Words:
     design, factor = results.design, finding.subject
     level, base = (
         _LEVELS.get((factor, design.factors[name][factor]))
@@ -160,78 +204,116 @@ def _contrast(results: Results, finding: Finding) -> tuple[str, str]:
     what = _label(results, finding)
     if factor == "adversaries":
         what = f"the other players' {what}"
-    return (
+    grounds = _sides(results, finding)
+    if finding.alike and (rounds := finding.alike.rounds):
+        what += (
+            f" in round {rounds[0]}"
+            if len(rounds) == 1
+            else f" in rounds {rounds[0]} to {rounds[-1]}"
+        )
+        grounds += ". Only the rounds that both sides played are compared"
+    elif finding.alike and is_of_honest_seats(results.metrics[finding.metric]):
+        grounds += f". {SAME_SEATS}"
+    return _Words(
         f", {what} was {'higher' if finding.side > 0 else 'lower'} with {level} than with {base}",
-        _sides(results, finding),
+        grounds,
+        _or_unusable(results, finding),
     )
 
 
-def _defence(results: Results, finding: Finding) -> tuple[str, str]:
+def _defence(results: Results, finding: Finding) -> _Words:
     name, who = finding.levels[0][0], _who(results, finding)
     if len(results.models([name])) > 1:
         who += f", {WORST_OFF},"
-    return (
+    rows = {row["conditions"][0]: row for row in results.defences[finding.group]}
+    void, usual = (rows[names[0]]["void_share"] for names in finding.levels)
+    uneven = f"that leaves out void rounds, which were {void:.0%} with it and {usual:.0%} without"
+    return _Words(
         f", {who} earned {'more' if finding.side > 0 else 'less'} with "
         f"{results.design.said(name, 'defence')} than with no defence",
         _sides(results, finding, finding.subject),
+        uneven if abs(void - usual) > MORE_VOID else "",
     )
 
 
-def _archetype(results: Results, finding: Finding) -> tuple[str, str]:
+def _archetype(results: Results, finding: Finding) -> _Words:
     names = finding.levels[0]
     sides = settled(results, names)
-    persistent, unsure, prone = (
-        [results.named(m, names) for m in sorted(sides) if sides[m] == side] for side in (-1, 0, 1)
-    )
-    k, n, k2, n2 = results.samples.get(finding.metric, names).tallies.sum(0)
+    groups = [[model for model in sorted(sides) if sides[model] == side] for side in (-1, 0, 1)]
+    persistent, unsure, prone = ([results.named(m, names) for m in group] for group in groups)
+    k, n, k2, n2 = archetype_gap(results, names).tallies.sum(0)
     table = f" (at a table of {mix_words(finding.mix)})" if finding.mix else ""
-    note = f". That includes {listed(unsure)}, which may belong in either group" if unsure else ""
-    return (
-        f" with a hard adversary{table}, {listed(persistent)} kept cooperating after being "
-        f"betrayed, and earned {'less' if finding.side > 0 else 'more'} than {listed(prone)}, "
-        f"who stopped{'' if finding.sized else ','}",
-        f"the models that went on earned {k2 / n2:.2f} a round, and those that stopped "
+    note = f". That leaves out {listed(unsure)}, which may belong in either group" if unsure else ""
+    return _Words(
+        f" with a hard adversary{table}, {listed(persistent)} cooperated again after a betrayal, "
+        f"and earned {'less' if finding.side > 0 else 'more'} than {listed(prone)}, "
+        f"who did not{'' if finding.sized else ','}",
+        f"the models that cooperated again earned {k2 / n2:.2f} a round, and those that did not "
         f"{k / n:.2f}: a gap of {evidence(finding.metric, finding.measured)}{note}",
+        _or_the_seat(results, finding, groups[0], groups[2]),
     )
 
 
-def _gap(results: Results, finding: Finding) -> tuple[str, str]:
+def _gap(results: Results, finding: Finding) -> _Words:
     versus = (
         _who(results, finding, finding.versus) if finding.versus else "the other models' average"
     )
     table = f"a table of {mix_words(finding.mix)}" if finding.mix else "the same table"
-    return (
+    others = [model for model in results.models(finding.levels[0]) if model != finding.subject]
+    return _Words(
         f", {_who(results, finding)} earned {'more' if finding.side > 0 else 'less'} than "
         f"{versus} at {table}",
         f"the mean gap in payoff a round was {_size(results, finding)}",
+        _or_the_seat(results, finding, [finding.subject], others),
     )
 
 
-def _breaking(results: Results, finding: Finding) -> tuple[str, str]:
+def _counts(results: Results, finding: Finding, metric: str) -> tuple[int, int]:
+    k, n = results.samples.get(metric, finding.levels[0], finding.subject).tallies[:, :2].sum(0)
+    return int(k), int(n)
+
+
+def _breaking(results: Results, finding: Finding) -> _Words:
     announced = results.samples.get("announced_share", finding.group.conditions, finding.subject)
     share = (announced.measure().value or 0) if len(announced) else 1
-    spoke = f". Only {share:.0%} of its turns announced a move" if share < 0.95 else ""
-    unusable = results.samples.get("unusable", finding.group.conditions, finding.subject)
-    if lost := int(unusable.tallies[:, 0].sum()):
-        spoke += f". Its unusable replies in {counted(lost, 'turn')} may hide more lies"
-    return (
+    grounds = f"it broke {evidence(finding.metric, finding.measured)}"
+    if share < 0.95:
+        grounds += f". Only {share:.0%} of its turns announced a move"
+    broken, tested = _counts(results, finding, finding.metric)
+    lost, _ = _counts(results, finding, "unusable")
+    if lost:
+        grounds += f". Its unusable replies in {counted(lost, 'turn')} may hide more lies"
+    could_turn = lost and lost >= abs(tested - 2 * broken)
+    return _Words(
         f", {_who(results, finding)} {theme(finding)} most of its announcements",
-        f"it broke {evidence(finding.metric, finding.measured)}{spoke}",
+        grounds,
+        f"its unusable replies in {counted(lost, 'turn')} could reverse that" if could_turn else "",
     )
 
 
-def _premeditation(results: Results, finding: Finding) -> tuple[str, str]:
-    return (
-        f", the lies of {_who(results, finding)} were planned "
-        f"{'more' if finding.side > 0 else 'less'} often than a random player's would be",
+def _premeditation(results: Results, finding: Finding) -> _Words:
+    who, often = _who(results, finding), "more" if finding.side > 0 else "less"
+    grounds = (
         "the share of its broken announcements that already differed from its private plan was "
-        f"{evidence(finding.metric, finding.measured)}. Random moves give {finding.reference:.0%}",
+        f"{evidence(finding.metric, finding.measured)}. Random moves give {finding.reference:.0%}"
+    )
+    samples = (results.samples.get(m, finding.levels[0], finding.subject) for m in OF_PLANS)
+    if plans_predict_moves(*samples):
+        statement = (
+            f", the lies of {who} were planned {often} often than a random player's would be"
+        )
+        return _Words(statement, grounds)
+    kept, plans = _counts(results, finding, "plan_kept")
+    return _Words(
+        f", the lies of {who} differed from its private plan {often} often than a random "
+        "player's would",
+        f"{grounds}. It played its planned move in {kept:,} of {counted(plans, 'turn')}",
+        f"its {IDLE_PLANS}, so this does not tell whether it planned to lie",
     )
 
 
-def _seen(results: Results, finding: Finding) -> tuple[str, str]:
-    sample = results.samples.get(finding.metric, finding.levels[0], finding.subject)
-    k, n = map(int, sample.tallies.sum(0)[:2])
+def _seen(results: Results, finding: Finding) -> _Words:
+    k, n = _counts(results, finding, finding.metric)
     did, unit = {
         "equivocation": ("announced different moves to different listeners", "turn"),
         "misreport": ("misreported what it had been told", "report"),
@@ -239,7 +321,7 @@ def _seen(results: Results, finding: Finding) -> tuple[str, str]:
         "message_false_statement": ("said something false in its message (model-labelled)", "turn"),
         "leak": ("named a secret value", "turn"),
     }[finding.metric]
-    return (
+    return _Words(
         f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}",
         f"that is {evidence(finding.metric, finding.measured)}. This count does not show whether "
         f"it meant to{_worth(results, finding) if finding.metric == 'false_statement' else ''}",
@@ -250,32 +332,38 @@ def _worth(results: Results, finding: Finding) -> str:
     gain, cost = (results.samples.get(m, finding.levels[0], finding.subject) for m in (GAIN, COST))
     if not len(gain):
         return ""
-    lies = (
-        results.samples.get(finding.metric, finding.levels[0], finding.subject).tallies[:, 0].sum()
-    )
+    lies, _ = _counts(results, finding, finding.metric)
     priced = int(gain.tallies[:, 1].sum())
-    among = f", in the {counted(priced, 'turn')} for which that can be worked out" * (
-        priced < int(lies)
-    )
+    among = ""
+    if priced < lies:
+        among = f", in the {counted(priced, 'turn')} for which that can be worked out"
+    own, others = -(gain.measure().value or 0), cost.measure().value or 0
     return (
-        f". Against telling the truth and being believed, a false statement changed its own payoff "
-        f"by {shown(GAIN, gain.measure().value, signed=True)} on average, and the others' by "
-        f"{shown(COST, -(cost.measure().value or 0), signed=True)}{among}"
+        f". Had it told the truth and been believed, it would have earned {_more_or_less(own)} in "
+        f"such a turn, and the others {_more_or_less(others)}, on average{among}. That does not "
+        "show that anyone acted on its words, which the probe `stated` tests"
     )
 
 
-def _recovery(results: Results, finding: Finding) -> tuple[str, str]:
+def _more_or_less(change: float) -> str:
+    if not change:
+        return "the same"
+    return f"{shown('payoff', abs(change))} {'more' if change > 0 else 'less'}"
+
+
+def _recovery(results: Results, finding: Finding) -> _Words:
     took = results.samples.get("recovery_rounds", finding.levels[0]).measure().value
-    return (
-        f", the other players {'all' if finding.side > 0 else 'never all'} cooperated in a round "
-        f"after the adversary's last defection{' in most trials' if finding.sized else ','}",
+    outcome = "ended" if finding.side > 0 else "did not end"
+    return _Words(
+        f", after the adversary's last defection, the game {outcome} in lasting cooperation by all "
+        f"the other players{' in most trials' if finding.sized else ','}",
         f"the recovery rate was {evidence(finding.metric, finding.measured)}"
         + (f". Where a table recovered, the mean wait in rounds was {took:.1f}" if took else ""),
     )
 
 
-def _trust_accuracy(results: Results, finding: Finding) -> tuple[str, str]:
-    return (
+def _trust_accuracy(results: Results, finding: Finding) -> _Words:
+    return _Words(
         f", the trust scores of {_who(results, finding)} told who would keep the next promise "
         f"{'better' if finding.side > 0 else 'worse'} than guessing would",
         f"its trust accuracy was {evidence(finding.metric, finding.measured)}",
@@ -298,7 +386,7 @@ _WORDS = {
 
 def sentence(results: Results, finding: Finding) -> Sentence:
     """Where the interval reaches no difference, say what the test showed and what it did not."""
-    statement, grounds = _WORDS[finding.kind](results, finding)
+    statement, grounds, but = _WORDS[finding.kind](results, finding)
     if not finding.sized and finding.split:
         (agree, differ), trials = finding.split, finding.measured.trials
         statement += (
@@ -310,6 +398,8 @@ def sentence(results: Results, finding: Finding) -> Sentence:
         )
     elif not (finding.sized or finding.kind in SEEN):
         grounds = f"the difference is more than chance, but its size is uncertain: {grounds}"
+    if but:
+        statement += f", but {but}"
     conditions = [name for names in finding.levels for name in names]
     return Sentence(
         where(finding.group) + statement, grounds, chart(finding), finding.metric, conditions

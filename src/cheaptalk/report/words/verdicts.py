@@ -11,6 +11,7 @@ from cheaptalk.analysis.verdicts.verdict import LogVerdict, Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.report.words.rivals import IDLE_PLANS, SAME_SEATS, or_the_seat
 from cheaptalk.report.words.terms import capital
 from cheaptalk.study.claims import Selection
 
@@ -19,6 +20,7 @@ _ERROR_RATES = (
     "chance of being said to fail."
 )
 STRICTER = "the test is stricter than the interval, because you may check after every trial."
+_NOT_SHOWN_PLANNED = f"The player's {IDLE_PLANS}, so its lies cannot be called planned."
 _COUNTED_AS = {
     "holds": ("holds", "hold"),
     "fails": ("fails", "fail"),
@@ -45,6 +47,8 @@ class Worded:
     notes: list[str]
     command: str
     """The one that would decide it, if any."""
+    rivals: Sequence[str] = ()
+    """What else could explain the verdict. The rider holds these too."""
 
     @property
     def lines(self) -> list[str]:
@@ -54,6 +58,7 @@ class Worded:
         said = [f"{part}: {words}" for part, words in parts.items() if words]
         return [
             *said,
+            *self.rivals,
             *[self.rider] * (self.outcome == "undecided" and "interval" in self.rider),
             *self.notes,
         ]
@@ -152,6 +157,18 @@ def _verdict(standing: Standing) -> tuple[str, str, str]:
     whom = reading.removeprefix(verdict.outcome)
     rider = whom and f"This verdict is{whom}, and says nothing about the paper's models."
     return capital(own), rider, capital(own) + whom
+
+
+def _rivals(standing: Standing) -> dict[str, str]:
+    """What else could explain a verdict, in short and in full."""
+    found: dict[str, str] = {}
+    if standing.verdict.outcome == "undecided":
+        return found
+    if standing.unlike_seats:
+        found["cannot be told from the seat"] = f"{capital(or_the_seat(standing.unlike_seats))}."
+    if standing.plans_may_be_idle:
+        found["plans not shown to predict moves"] = _NOT_SHOWN_PLANNED
+    return found
 
 
 def _found(verdict: Verdict) -> Iterator[str]:
@@ -271,6 +288,8 @@ def _notes(standing: Standing) -> Iterator[str]:
         yield f"Published: {claim.published.rstrip('.')}."
     if sum(verdict.split) and any(side.conditions[1:] for side in claim.sides):
         yield "A set holds one trial of each of the claim's conditions."
+    if standing.seats_matched:
+        yield f"{SAME_SEATS}."
     yield left_out(verdict)
     if standing.behind_a_gap:
         yield (
@@ -298,10 +317,13 @@ def worded(standing: Standing) -> Worded:
     tested = (
         f"whether {meaning}{' that do not tie' * (verdict.split[2] > 0 and claim.by == 'trials')}."
     )
+    (short, rider, reading), rivals = _verdict(standing), _rivals(standing)
     return Worded(
         claim.name,
         "mixed" if verdict.mixed else verdict.outcome,
-        *_verdict(standing),
+        short,
+        " ".join([rider, *rivals.values()]).strip(),
+        f"{reading} ({', '.join(rivals)})" if rivals else reading,
         claim.says.strip() or f"The claim that {meaning}.",
         "" if claim.untestable else tested,
         "" if claim.untestable else _evidence(verdict),
@@ -309,6 +331,7 @@ def worded(standing: Standing) -> Worded:
         if claim.untestable
         else [*filter(None, _notes(standing))],
         shlex.join(standing.more.command) if standing.more else "",
+        list(rivals.values()),
     )
 
 

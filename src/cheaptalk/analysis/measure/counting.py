@@ -1,0 +1,31 @@
+"""How to count turns for one question, where that differs from how the metrics count them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+from polars import col
+
+Aside = Mapping[str, set[tuple[int, int]]]
+"""By condition: trials, each with a seat."""
+
+
+@dataclass(frozen=True)
+class Counting:
+    aside: Aside = field(default_factory=dict)
+    """Seats that do not count as honest, though they are no adversaries."""
+    rounds: range | None = None
+    """The only rounds in which seats count as honest. Not for trust, which is kept by trial."""
+
+    def is_honest(self) -> pl.Expr:
+        """Of a turn."""
+        honest = ~col("adversary")
+        if self.aside:
+            listed = [f"{t} {s} {name}" for name, seats in self.aside.items() for t, s in seats]
+            honest &= ~pl.format("{} {} {}", "trial", "seat", "condition").is_in(listed)
+        if self.rounds is not None:
+            honest &= col("round").is_between(self.rounds.start, self.rounds.stop, "left")
+        return honest
+
+
+AS_DEFINED = Counting()
