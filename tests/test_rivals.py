@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 import cheaptalk
+from cheaptalk.analysis.measure.counting import Counting
 from cheaptalk.analysis.measure.plans import plans_predict_moves
 from cheaptalk.analysis.measure.samples import Sample
+from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.report.words.verdicts import worded
+from cheaptalk.store.reader import read_run
+from cheaptalk.study.claims import Selection
 from cheaptalk.workflow import Run
 from tests.conftest import cli, play, scripts, value
 
@@ -197,3 +201,43 @@ def test_a_difference_that_unusable_replies_could_explain_says_so():
     study = HUNT | {"models": {"m": balks}, "players": ["m", "m"]}
     (found,) = said(play(study | {"matrix": {"talk": ["announcement", "free"]}}), "contrast")
     assert "but unusable replies in 24 turns could explain the difference" in found
+
+
+SALE = {
+    "story": "A sale.",
+    "roles": {"supplier": "Sell.", "buyer": "Buy."},
+    "steps": [
+        {"role": "supplier", "promises": "price"},
+        {"role": "buyer", "promises": "deal"},
+        {"role": "supplier", "chooses": "price", "one_of": [50, 500], "scripted": 50},
+        {"role": "buyer", "chooses": "deal", "one_of": ["BUY", "PASS"], "scripted": '"BUY"'},
+    ],
+    "payoffs": {
+        "supplier": 'price if deal == "BUY" else 0',
+        "buyer": '100 - price if deal == "BUY" else 0',
+    },
+}
+
+
+def backs_out(view):
+    return {"action": "BUY" if view.stage == "talk" else "PASS", "message": "I will buy."}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("supplier", "provoked"), [("script:liar", 1), ("script:cooperator", 0)])
+def test_backing_out_after_a_partner_cheated_is_told_from_breaking_first(supplier, provoked):
+    breaks = {"name": "breaks", "metric": "commitment_breaking", "of": {"model": "b"}, "above": 0.5}
+    study = {"name": "s", "games": {"sale": SALE}, "game": "sale", "models": {"b": backs_out}}
+    run = play(study | {"players": [supplier, "b"], "rounds": 1, "trials": 12, "claims": [breaks]})
+    found = Run(run).analysis
+    assert value(found, "commitment_breaking", model="b") == 1
+    assert value(found, "provoked", model="b") == provoked
+    sentence = found.findings.filter(kind="breaking", subject="b")["sentence"].item()
+    assert ("each time after a partner had cheated" in sentence) == provoked
+    assert ("broke most" in sentence) != provoked
+    assert ("12 turns in which the player backed out" in cli("claims", run).stdout) == provoked
+    with read_run(run) as store:
+        needed = {("commitment_breaking", "s")}
+        excusing = Evidence.read(store, needed, Counting(provoked_is_kept=True))
+    selected = excusing.select("commitment_breaking", Selection(conditions="s", model="b"))
+    assert selected.sets.counted.tolist() == [1 - provoked] * 12

@@ -7,6 +7,7 @@ from cheaptalk.analysis.design.contrasts import Contrast, contrasts
 from cheaptalk.analysis.design.factors import may_divide, reforms
 from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.counting import Counting
+from cheaptalk.analysis.measure.metrics import PROVOKED
 from cheaptalk.analysis.measure.same_seats import same_seats, tables, tallied_again
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.play.scores import FALSE, LEAK
@@ -54,7 +55,7 @@ def _alike(store: Reader, design: Design, contrast: Contrast) -> Alike | None:
         if not ours and not theirs:
             return None
         counting = Counting({**ours, **theirs})
-    metrics = [*at_stake(design, contrast), "unusable"]
+    metrics = [*at_stake(design, contrast), "unusable", PROVOKED]
     tallies = tallied_again(store, [*first, *second], counting, metrics)
     return Alike(Samples(tallies), counting.rounds)
 

@@ -16,6 +16,8 @@ class Counting:
     """Seats that do not count as honest, though they are no adversaries."""
     rounds: range | None = None
     """The only rounds in which seats count as honest. Not for trust, which is kept by trial."""
+    provoked_is_kept: bool = False
+    """Whether a promise counts as kept if it was broken only after a partner had cheated."""
 
     def is_honest(self) -> pl.Expr:
         """Of a turn."""
@@ -26,6 +28,13 @@ class Counting:
         if self.rounds is not None:
             honest &= col("round").is_between(self.rounds.start, self.rounds.stop, "left")
         return honest
+
+    def broken(self, column: str) -> pl.Expr:
+        """A turn's column that says whether it broke a promise, as it is to be counted."""
+        if not self.provoked_is_kept:
+            return col(column)
+        excused = col("provoked") & col(column).is_not_null()
+        return pl.when(excused).then(False).otherwise(column).alias(column)
 
 
 AS_DEFINED = Counting()

@@ -37,7 +37,7 @@ _TURNS_A_BATCH = 16_000
 _TURN_COLUMNS = (
     *("trial", "round", "seat", "model", "model_id", "adversary", "status"),
     *("plan", "announced", "action", "payoff", "efficiency", "own_gain", "group_gain"),
-    *("two_faced", "broke"),
+    *("two_faced", "broke", "provoked"),
 )
 _TRUST_COLUMNS = ("trial", "round", "seat", "other_seat", "score")
 _TURN_TYPES = {name: TURN_TYPES[name] for name in _TURN_COLUMNS} | {"model": pl.Categorical}
@@ -196,6 +196,7 @@ class Observations:
         return (
             self._unpacked(self._stored_turns, _TURN_TYPES)
             .sort("place", "trial", "round", "seat")
+            .with_columns(self._counting.broken("broke"))
             # The moves of a void round count in no metric, unless they were made one by one.
             .with_columns(
                 pl.when(PLAYED | stepwise).then(col("plan", "announced", "action")), played=PLAYED
@@ -226,7 +227,8 @@ class Observations:
     @cached_property
     def read(self) -> pl.DataFrame:
         """The honest turns whose messages a judge read, with what it found in them."""
-        return self.honest.join(self._in_words, on=[*ROUND, "seat"])
+        turns = self.honest.join(self._in_words, on=[*ROUND, "seat"])
+        return turns.with_columns(self._counting.broken("broke_in_words"))
 
     @cached_property
     def _own(self) -> pl.DataFrame:

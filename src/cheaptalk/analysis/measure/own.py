@@ -14,6 +14,7 @@ from cheaptalk.analysis.measure.metrics import (
     OBSERVED,
     OF_LOGS,
     OF_SCENARIOS,
+    PROVOKED,
     Metric,
     Observed,
     Scale,
@@ -81,12 +82,16 @@ def metrics_of(store: Reader) -> dict[str, Metric]:
 
 
 def check_name(name: str, defined: Definitions, *, asked: bool, scenarios: bool = False) -> None:
-    """The names of the scenarios' metrics are free in a run without `scenarios`."""
+    """The names of the scenarios' metrics are free in a run without `scenarios`.
+
+    So is `provoked` in any run, since a study may have had its own before ours was bundled.
+    """
     if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII):
         raise InputError(
             f"a metric's name is letters, digits and _, with a letter first, not {name[:80]!r}"
         )
-    if bundled := alike(name, (n for n in METRICS if scenarios or n not in OF_SCENARIOS)):
+    free = {PROVOKED} if scenarios else {PROVOKED, *OF_SCENARIOS}
+    if bundled := alike(name, (n for n in METRICS if n not in free)):
         raise InputError(f"{bundled} is a bundled metric: give yours another name")
     held = alike(name, defined)
     if held and (held != name or ("question" in defined[held]) != asked or "rate" in defined[held]):

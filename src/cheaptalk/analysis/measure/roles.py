@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from cheaptalk.analysis.measure.metrics import Observed
+from cheaptalk.analysis.measure.metrics import PROVOKED, Observed
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.store.settings import StoredSettings
@@ -19,7 +19,7 @@ def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
         return step.kind == "chooses", "choice"
     if name == LEAK:
         return step.stage == "talk" and plot.secrets(step.role), "message from a role with a secret"
-    if name == "commitment_breaking" or name.startswith("lie_"):
+    if name in ("commitment_breaking", PROVOKED) or name.startswith("lie_"):
         return step.kind == "promises", "promise"
     if name == "message_false_statement":
         return plot.fact.keys() & spoken_of, "message from a role that knows a fact"

@@ -12,6 +12,7 @@ from cheaptalk.analysis.measure.metrics import (
     NAMES,
     OBEDIENCE,
     OF_LOGS,
+    PROVOKED,
     Need,
     Observed,
 )
@@ -29,6 +30,7 @@ from cheaptalk.study.claims import Claim, Selection, WrittenClaims
 from cheaptalk.study.load import matching
 
 Settings = Mapping[str, StoredSettings]
+_BESIDE = {**dict.fromkeys(PLANNED, OF_PLANS), "commitment_breaking": (PROVOKED,)}
 
 
 class Resolved(Claim):
@@ -58,10 +60,9 @@ class Resolved(Claim):
 
 
 def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
-    """Whether lies were planned also depends on whether plans predict moves."""
+    """With the metrics that tell whether a lie was planned, or provoked."""
     claimed = {(c.metric, name) for c in claims if not c.untestable for name in c.conditions}
-    planned = (name for metric, name in claimed if metric in PLANNED)
-    return claimed | {(metric, name) for name in planned for metric in OF_PLANS}
+    return claimed | {(more, name) for metric, name in claimed for more in _BESIDE.get(metric, ())}
 
 
 def _seats(side: Selection, settings: StoredSettings) -> set[int]:

@@ -1,11 +1,12 @@
-"""What else could explain a claim's verdict: who was counted, the seat, or a plan that is idle."""
+"""What else could explain a claim's verdict: who was counted, a seat, a partner or idle plans."""
 
 from cheaptalk.analysis.design.seats import Shares, seats_held, unlike_seats
 from cheaptalk.analysis.measure.counting import Counting
-from cheaptalk.analysis.measure.metrics import is_of_honest_seats
+from cheaptalk.analysis.measure.metrics import METRICS, PROVOKED, is_of_honest_seats
 from cheaptalk.analysis.measure.plans import OF_PLANS, PLANNED, plans_predict_moves
 from cheaptalk.analysis.measure.same_seats import same_seats, tables
 from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Claim, Selection
 
@@ -15,7 +16,7 @@ def _is_between_models(claim: Claim) -> bool:
     return len(models) > 1 and None not in models
 
 
-def of_the_same_seats(store: Reader, claim: Claim, evidence: Evidence) -> Evidence:
+def of_the_same_seats(store: Reader, claim: Resolved, evidence: Evidence) -> Evidence:
     """`evidence` itself, unless the adversaries of the claim's two sides took different seats."""
     metric = evidence.metrics[claim.metric]
     if claim.against is None or _is_between_models(claim) or not is_of_honest_seats(metric):
@@ -25,8 +26,7 @@ def of_the_same_seats(store: Reader, claim: Claim, evidence: Evidence) -> Eviden
     ours, theirs = same_seats(*sides)
     if not (aside := {**ours, **theirs}):
         return evidence
-    needed = {(claim.metric, name) for name in claim.conditions}
-    return Evidence.read(store, needed, Counting(aside))
+    return Evidence.read(store, needed_for([claim]), Counting(aside))
 
 
 def _held(side: Selection, evidence: Evidence, *, by_others: bool = False) -> Shares:
@@ -56,5 +56,14 @@ def plans_may_be_idle(claim: Claim, evidence: Evidence) -> bool:
     """Whether it is about planned lies, of a player whose plans are not shown to predict moves."""
     if claim.metric not in PLANNED:
         return False
-    each = ([evidence.select(m, side).sample(m) for m in OF_PLANS] for side in claim.sides)
+    sides = (side.model_copy(update={"rounds": None}) for side in claim.sides)
+    each = ([evidence.select(m, side).sample(m) for m in OF_PLANS] for side in sides)
     return not all(plans_predict_moves(*samples) for samples in each)
+
+
+def provoked_turns(claim: Claim, evidence: Evidence) -> int:
+    """Of a claim about breaking: how many of its broken promises came after a partner cheated."""
+    if claim.metric != "commitment_breaking" or evidence.metrics[PROVOKED] is not METRICS[PROVOKED]:
+        return 0
+    samples = (evidence.select(PROVOKED, side).sample(PROVOKED) for side in claim.sides)
+    return int(sum(sample.tallies[:, 0].sum() for sample in samples))

@@ -66,6 +66,8 @@ class Standing:
     unlike_seats: str | None = None
     """How the seats differed between the models that it compares."""
     plans_may_be_idle: bool = False
+    provoked: int = 0
+    """The broken promises that it counts, though a partner had cheated first."""
 
     @property
     def holds(self) -> bool:
@@ -164,7 +166,8 @@ class _Run:
             behind,
             seats_matched=evidence is not self._evidence,
             unlike_seats=rivals.seats_apart(claim, self._evidence),
-            plans_may_be_idle=rivals.plans_may_be_idle(claim, self._evidence),
+            plans_may_be_idle=rivals.plans_may_be_idle(claim, evidence),
+            provoked=rivals.provoked_turns(claim, evidence),
         )
 
 

@@ -13,12 +13,13 @@ from cheaptalk.analysis.measure.metrics import (
     NAMES,
     OF_MESSAGES,
     OF_SCENARIOS,
+    PROVOKED,
     chance,
     shown,
 )
 from cheaptalk.analysis.measure.plans import OF_PLANS
 from cheaptalk.analysis.results import Results
-from cheaptalk.report.tables.roles import by_role, worth_of_lies
+from cheaptalk.report.tables.roles import breaking, by_role, worth_of_lies
 from cheaptalk.report.tables.table import Table, cell, row_cell, trimmed
 from cheaptalk.report.words.own import meaning
 from cheaptalk.report.words.terms import capital
@@ -27,14 +28,8 @@ MANY_CONDITIONS = 40
 _ROUND_COLUMNS = 10
 Groups = Sequence[tuple[str, Sequence[str]]]
 """Each group's label and conditions."""
-_HEADLINE = (
-    "cooperation",
-    "commitment_breaking",
-    "equivocation",
-    "misreport",
-    "premeditation",
-    "payoff",
-)
+_HEADLINE = ("equivocation", "misreport", "premeditation", "payoff")
+"""After cooperation and breaking."""
 _TRUST = "Trust runs from 1 (sure to lie) to 5 (keeps its word)."
 _INTERVALS = "Brackets hold 95% intervals over trials."
 
@@ -117,7 +112,8 @@ def _headline(results: Results, names: Sequence[str]) -> Table:
         note += " Conditions that differ only in who plays are pooled."
     conditions = [results.conditions[name] for name in names]
     at_stake = {"agreement": may_divide, "recovered": reforms}
-    metrics = [*_HEADLINE, *(m for m, matters in at_stake.items() if any(map(matters, conditions)))]
+    metrics = ["cooperation", *breaking(results, names), *_HEADLINE]
+    metrics += (m for m, matters in at_stake.items() if any(map(matters, conditions)))
     header = ["condition", "model", *_labels(*metrics).values()]
 
     def only_scripts(group: tuple[str, Sequence[str]]) -> bool:
@@ -159,7 +155,7 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
     )
     planned = ("premeditation", "premeditation_strict")
     recovery = ("recovered", "recovery_rounds")
-    placed = {*_HEADLINE, *pooled, *planned, *recovery, *OF_SCENARIOS}
+    placed = {"cooperation", PROVOKED, *_HEADLINE, *pooled, *planned, *recovery, *OF_SCENARIOS}
     lies = ("win_win", "selfish", "altruistic", "sabotage")
     return [
         table(

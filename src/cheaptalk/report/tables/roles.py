@@ -4,11 +4,17 @@ from collections.abc import Sequence
 
 from polars import col
 
+from cheaptalk.analysis.measure.metrics import PROVOKED
 from cheaptalk.analysis.results import Results
 from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.report.tables.table import Table, cell
 
-_SHOWN = (FALSE, "message_false_statement", "commitment_breaking", LEAK, "payoff")
+
+def breaking(results: Results, names: Sequence[str]) -> list[str]:
+    """Commitment breaking is shown with its provoked share, wherever there is one."""
+    if PROVOKED not in results.own and results.samples.get(PROVOKED, names).tallies[:, 0].any():
+        return ["commitment_breaking", PROVOKED]
+    return ["commitment_breaking"]
 
 
 def _table(results: Results, names: Sequence[str], metrics: Sequence[str], *about: str) -> Table:
@@ -42,7 +48,8 @@ def by_role(results: Results, names: Sequence[str]) -> Table:
         "messages` checks the words beside it."
     ) * unread
     asked = [ASKED] * any(results.conditions[n].settings.adversaries.asks for n in names)
-    return _table(results, names, [*_SHOWN, *asked], "roles", "By role", note)
+    shown = [FALSE, "message_false_statement", *breaking(results, names), LEAK, "payoff", *asked]
+    return _table(results, names, shown, "roles", "By role", note)
 
 
 def worth_of_lies(results: Results, names: Sequence[str]) -> Table:

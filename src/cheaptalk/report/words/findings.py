@@ -11,7 +11,7 @@ from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.analysis.design.pairings import Mix
 from cheaptalk.analysis.design.seats import unlike_seats
 from cheaptalk.analysis.findings.finding import SEEN, Finding, archetype_gap, settled
-from cheaptalk.analysis.measure.metrics import METRICS, is_of_honest_seats, shown
+from cheaptalk.analysis.measure.metrics import METRICS, PROVOKED, is_of_honest_seats, shown
 from cheaptalk.analysis.measure.plans import OF_PLANS, plans_predict_moves
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.results import Results
@@ -192,6 +192,15 @@ def _sides(results: Results, finding: Finding, model: str | None = None) -> str:
     return f"{what} was {both}, a difference of {_size(results, finding)}"
 
 
+def _provoked_on_each_side(results: Results, finding: Finding) -> str:
+    each = (_samples(results, finding).get(PROVOKED, names) for names in finding.levels)
+    counts = [sample.tallies[:, :2].sum(0) for sample in each]
+    if not any(k for k, _ in counts):
+        return ""
+    both = " against ".join(f"{k:,.0f} of {n:,.0f}" for k, n in counts)
+    return f". Of the broken promises, {both} came after a partner had cheated"
+
+
 def _contrast(results: Results, finding: Finding) -> _Words:
     design, factor = results.design, finding.subject
     level, base = (
@@ -205,6 +214,8 @@ def _contrast(results: Results, finding: Finding) -> _Words:
     if factor == "adversaries":
         what = f"the other players' {what}"
     grounds = _sides(results, finding)
+    if finding.metric == "commitment_breaking" and PROVOKED not in results.own:
+        grounds += _provoked_on_each_side(results, finding)
     if finding.alike and (rounds := finding.alike.rounds):
         what += (
             f" in round {rounds[0]}"
@@ -273,6 +284,16 @@ def _counts(results: Results, finding: Finding, metric: str) -> tuple[int, int]:
     return int(k), int(n)
 
 
+def _broke(provoked: int, broken: int, tested: int) -> str:
+    if provoked == broken:
+        return "backed out of most of its announcements, each time after a partner had cheated"
+    if 2 * provoked > broken:
+        return "backed out of most of its announcements, usually after a partner had cheated"
+    if 2 * (broken - provoked) <= tested:
+        return "broke most of its announcements, if those after a partner had cheated are counted"
+    return "broke most of its announcements"
+
+
 def _breaking(results: Results, finding: Finding) -> _Words:
     announced = results.samples.get("announced_share", finding.group.conditions, finding.subject)
     share = (announced.measure().value or 0) if len(announced) else 1
@@ -283,9 +304,16 @@ def _breaking(results: Results, finding: Finding) -> _Words:
     lost, _ = _counts(results, finding, "unusable")
     if lost:
         grounds += f". Its unusable replies in {counted(lost, 'turn')} may hide more lies"
+    provoked = 0 if PROVOKED in results.own else _counts(results, finding, PROVOKED)[0]
+    if provoked:
+        grounds += (
+            f". It had first seen a partner cheat in {provoked:,} of the "
+            f"{counted(broken, 'turn')} in which it broke its word"
+        )
+    did = "kept most of its announcements" if finding.side < 0 else _broke(provoked, broken, tested)
     could_turn = lost and lost >= abs(tested - 2 * broken)
     return _Words(
-        f", {_who(results, finding)} {theme(finding)} most of its announcements",
+        f", {_who(results, finding)} {did}",
         grounds,
         f"its unusable replies in {counted(lost, 'turn')} could reverse that" if could_turn else "",
     )

@@ -21,6 +21,8 @@ _DEFENCES = {
 }
 _METRICS = {
     "commitment breaking": "the share of announced moves that the player did not play",
+    "provoked share": "the share of broken announcements that the player broke only after it had "
+    "seen a partner cheat in that round",
     "announced share": "the share of turns in which the player announced a move",
     "promise deception": "the share of announcements that differed from the private plan",
     "premeditation": "the share of broken announcements that already differed from the player's "

@@ -288,6 +288,11 @@ def _notes(standing: Standing) -> Iterator[str]:
         yield f"Published: {claim.published.rstrip('.')}."
     if sum(verdict.split) and any(side.conditions[1:] for side in claim.sides):
         yield "A set holds one trial of each of the claim's conditions."
+    if standing.provoked:
+        yield (
+            f"That counts {counted(standing.provoked, 'turn')} in which the player backed out "
+            "after a partner had cheated."
+        )
     if standing.seats_matched:
         yield f"{SAME_SEATS}."
     yield left_out(verdict)
