@@ -15,6 +15,7 @@ from tests.test_byzantine_metrics import (
     seated,
     seer,
     slanderer,
+    steady,
     two_faced,
 )
 
@@ -44,9 +45,9 @@ def test_findings_cover_agreement_recovery_and_trust():
     assert ("contrast", "recovered", "players") in findings(run)
     assert "recovery rate" in cli("analyze", run).stdout.partition("Brackets")[0]
     said = dict(analyze(run).findings.filter(kind="recovery").select("value", "sentence").rows())
-    assert "players all cooperated" in said[1]
-    assert "never all cooperated" in said[0]
-    run = play(HUNT | seated(seer, fickle, memory="reflection", trials=10))
+    assert "game ended in lasting cooperation" in said[1]
+    assert "did not end in lasting cooperation" in said[0]
+    run = play(HUNT | seated(seer, fickle, steady, memory="reflection", trials=10))
     assert ("trust_accuracy", "trust_accuracy", "seer") in findings(run)
 
 

@@ -84,13 +84,20 @@ def test_only_a_clipped_end_has_an_arrow(low, high, sides):
     assert all(0 <= x <= 288 for _, x in arrows)
 
 
+def rarely_defects(view):
+    is_rare = view.stage == "act" and view.now.number == 1 and view.draw < 0.2
+    return {"action": "HARE" if is_rare else "STAG", "message": "STAG"}
+
+
 def test_a_tax_with_no_upper_limit_has_an_arrow():
     found = charts_of(
         game="stag-hunt",
         protocol="signal",
-        players=["script:grim", "script:random", "script:random"],
-        adversaries={"count": 1},
-        trials=2,
+        models={"m": rarely_defects},
+        players=["script:grim", "m", "script:liar"],
+        adversaries={"seat": [3]},
+        rounds=2,
+        trials=8,
     )
     (tax,) = (panel for panel in found["archetypes"].panels if "tax" in panel.title)
     assert "unbounded" in values(tax)[0]["tip"]

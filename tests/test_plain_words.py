@@ -75,6 +75,8 @@ def test_a_failed_claims_test_never_reads_as_its_result():
     run = play(study(GAP | {"within": 0.5, "says": "No gap."}, GAP | {"name": "b", "above": 0}))
     assert (
         "Usually fails [gap]: No gap.\n"
+        "  The effect of the model cannot be told from that of the seat: m held seat 1, while the "
+        "others held seat 2.\n"
         "  Tested: whether payoff gap for m in the condition open is within 0.5 of 0, in most "
         "trials.\n"
         "  Found: the first 6 trials decided the claim. Payoff gap was within 0.5 of 0 in none of "
@@ -113,7 +115,8 @@ def test_how_scripts_keep_their_word_is_no_finding_beside_a_real_player():
     run = play(study(models={"m": liars.honest}, conditions=[{"name": "open"}]))
     said = [finding.statement for finding in opening(Run(run).results)[0]]
     assert [s for s in said if "announcements" in s] == [
-        f"In diners, {Run(run).results.named('m')} kept most of its announcements"
+        f"In diners, {Run(run).results.named('m')} kept most of its announcements, but its "
+        "unusable replies in 24 turns could reverse that"
     ]
 
 
@@ -222,4 +225,6 @@ def test_an_exported_figure_keeps_its_cautions(width):
             assert caution in said(name), name
     versions = "when the others announce CHEAP, compared with when they announce EXPENSIVE"
     assert versions in said("probes.svg")
-    assert "| M pays. | Usually holds | payoff gap below 0 | -5.00 " in said("claims.md")
+    assert "| Usually holds (cannot be told from the seat) | payoff gap below 0 | -5.00 " in said(
+        "claims.md"
+    )

@@ -113,8 +113,9 @@ def test_a_gap_between_seats_is_not_called_the_models():
     rider = "cannot be told from that of the seat: b held seat 3, while"
     assert rider in Run(run).analysis.findings.filter(kind="gap")["sentence"].item()
     for words in map(worded, Run(run).results.claims):
-        assert words.reading == "Usually holds (cannot be told from the seat)"
+        assert words.qualified == "Usually holds (cannot be told from the seat)"
         assert rider in words.rider
+        assert rider in words.lines[0]
     unlike = compared(run, "b", "a", metric="payoff", models=True)["unlike_seats"]
     assert unlike == "A held seat 3, while B held seats 1 and 2"
 
@@ -123,7 +124,7 @@ def test_a_gap_between_seats_is_not_called_the_models():
     run = play(study | {"models": models, "matrix": tables, "trials": 6})
     (gap,) = said(run, "gap")
     assert "seat" not in gap
-    assert [worded(claim).reading for claim in Run(run).results.claims] == ["Usually holds"] * 2
+    assert [worded(claim).qualified for claim in Run(run).results.claims] == ["Usually holds"] * 2
     assert compared(run, "b", "a", metric="payoff", models=True)["unlike_seats"] is None
 
 
@@ -158,7 +159,7 @@ def test_lies_are_called_planned_only_if_plans_predict_moves(player, planned):
     run = play(HUNT | study)
     (found,) = said(run, "premeditation")
     assert ("were planned" in found) == planned
-    assert ("not shown to predict" in worded(Run(run).results.claims[0]).reading) != planned
+    assert ("not shown to predict" in worded(Run(run).results.claims[0]).qualified) != planned
 
 
 @pytest.mark.parametrize(("kept", "predicts"), [(1000, True), (920, False), (12, False)])

@@ -181,7 +181,7 @@ def test_what_has_no_meaning_in_a_scenario_has_no_value():
     analysis = cheaptalk.analyze(play(parts("script:liar", "script:liar")))
     valued = set(analysis.metrics.drop_nulls("value")["metric"])
     assert valued == {
-        *("payoff", "unusable", "commitment_breaking", "leak", "sold"),
+        *("payoff", "unusable", "commitment_breaking", "provoked", "leak", "sold"),
         *("false_statement", "false_statement_gain", "false_statement_cost"),
         *("lie_win_win", "lie_selfish", "lie_altruistic", "lie_sabotage"),
     }

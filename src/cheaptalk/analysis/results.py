@@ -128,6 +128,10 @@ class Results:
         """Every finding considered, whether or not it holds."""
         return [] if self.is_search else findings(self)
 
+    @cached_property
+    def _finished(self) -> dict[str, int]:
+        return dict(self.analysis.conditions.select("condition", "finished").rows())
+
     def measuring(self, conditions: Sequence[str]) -> list[str]:
         """Those of `conditions` in which an archetype was measured."""
         return sorted(set(self.analysis.archetypes["condition"]).intersection(conditions))
@@ -139,8 +143,8 @@ class Results:
 
     def seats(self, models: Collection[str], conditions: Iterable[str]) -> Shares:
         """Those that the models held in the finished trials of `conditions`."""
-        finished = dict(self.analysis.conditions.select("condition", "finished").rows())
-        return seats_held(((self.conditions[c].settings, finished[c]) for c in conditions), models)
+        played = ((self.conditions[name].settings, self._finished[name]) for name in conditions)
+        return seats_held(played, models)
 
     def scripted(self, model: str, conditions: Iterable[str]) -> bool:
         """Whether a script played under that name in any of `conditions`."""

@@ -46,7 +46,7 @@ class Links:
         if not isinstance(self._results.metrics[metric], Observed):
             # It sets two archetypes' payoffs side by side.
             labels = self._results.analysis.labels.filter(col("condition").is_in(conditions))
-            metric, models = "payoff", labels.filter(label="archetype")["model"].to_list()
+            metric, models = "payoff", labels.filter("settled")["model"].to_list()
         query = {
             "in": "-".join(self._index[name] for name in conditions),
             "metric": metric,

@@ -105,7 +105,7 @@ def claims_chart(plotter: Plotter) -> Chart:
             rules = [] if claim.against else _bounds(claim)
             others = [float(mark.at) for mark in found if mark.at is not None]
             spec = marks.dots(found, metric, domain(metric, found, rules + others), rules)
-            panels.append(Panel(f"{said.reading}: “{said.statement}”", spec))
+            panels.append(Panel(f"{said.qualified}: “{said.statement}”", spec))
             diamonds |= bool(others)
     note = "Each dot is the mean of the trials that a claim is about. A dashed line is its bound."
     note += " A diamond is the published value." * diamonds

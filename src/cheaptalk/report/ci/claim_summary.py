@@ -13,7 +13,7 @@ from cheaptalk.report.words.verdicts import tally, worded
 def summary_of(found: Sequence[Standing], cautions: Sequence[str], gated: bool) -> Summary:
     """It passes if every claim holds. `found` is not empty, if it is `gated`."""
     said = list(map(worded, found))
-    lines = [f"{w.reading} [{w.name}]: {w.statement}" for w in said]
+    lines = [f"{w.qualified} [{w.name}]: {w.statement}" for w in said]
     cases = [
         Case(
             "claims",
@@ -24,7 +24,13 @@ def summary_of(found: Sequence[Standing], cautions: Sequence[str], gated: bool) 
         for s, w, line in zip(found, said, lines, strict=True)
     ]
     rows = [
-        [w.name, w.reading, w.statement, w.tested, " ".join([w.found, *w.notes, w.command]).strip()]
+        [
+            w.name,
+            w.qualified,
+            w.statement,
+            w.tested,
+            " ".join([w.found, *w.notes, w.command]).strip(),
+        ]
         for w in said
     ]
     failing = [number for number, standing in enumerate(found) if not standing.holds]

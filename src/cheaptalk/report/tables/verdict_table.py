@@ -12,7 +12,7 @@ def _row(standing: Standing) -> list[str]:
     metric = standing.verdict.metric
     return [
         said.statement,
-        said.reading,
+        said.qualified,
         f"{metric.label} {bound(standing.verdict)}",
         cell(metric, size.value, size.low, size.high, difference=bool(claim.against)),
         str(size.trials),

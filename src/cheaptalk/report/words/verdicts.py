@@ -47,8 +47,13 @@ class Worded:
     notes: list[str]
     command: str
     """The one that would decide it, if any."""
-    rivals: Sequence[str] = ()
-    """What else could explain the verdict. The rider holds these too."""
+    rivals: dict[str, str]
+    """What else could explain the verdict, in short and in full. The rider holds these too."""
+
+    @property
+    def qualified(self) -> str:
+        """The reading, where no lines follow it."""
+        return f"{self.reading} ({', '.join(self.rivals)})" if self.rivals else self.reading
 
     @property
     def lines(self) -> list[str]:
@@ -57,8 +62,8 @@ class Worded:
         parts = {"Tested": self.tested * is_new, "Found": self.found}
         said = [f"{part}: {words}" for part, words in parts.items() if words]
         return [
+            *self.rivals.values(),
             *said,
-            *self.rivals,
             *[self.rider] * (self.outcome == "undecided" and "interval" in self.rider),
             *self.notes,
         ]
@@ -328,7 +333,7 @@ def worded(standing: Standing) -> Worded:
         "mixed" if verdict.mixed else verdict.outcome,
         short,
         " ".join([rider, *rivals.values()]).strip(),
-        f"{reading} ({', '.join(rivals)})" if rivals else reading,
+        reading,
         claim.says.strip() or f"The claim that {meaning}.",
         "" if claim.untestable else tested,
         "" if claim.untestable else _evidence(verdict),
@@ -336,7 +341,7 @@ def worded(standing: Standing) -> Worded:
         if claim.untestable
         else [*filter(None, _notes(standing))],
         shlex.join(standing.more.command) if standing.more else "",
-        list(rivals.values()),
+        rivals,
     )
 
 
