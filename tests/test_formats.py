@@ -99,7 +99,9 @@ def test_a_stored_run_gives_the_values_that_it_gave(archive):
     # They also left penalties out of efficiency, and took a lucky guess for a leak.
     too_high = (pl.col("metric") == "efficiency") & pl.col("condition").is_in(["deposit", "fined"])
     too_high |= (pl.col("metric") == "leak") & (pl.col("condition") == "deal")
-    assert set(then.filter(~wrong, ~too_high).rows()) <= set(now.rows())
+    # And they set trust scores of different rounds against each other.
+    unchanged = ~wrong & ~too_high & (pl.col("metric") != "trust_accuracy")
+    assert set(then.filter(unchanged).rows()) <= set(now.rows())
     lowered = then.filter(
         too_high, pl.col("value") > 0, pl.all_horizontal(pl.col(keys[2:]).is_null())
     )

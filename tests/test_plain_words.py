@@ -75,8 +75,8 @@ def test_a_failed_claims_test_never_reads_as_its_result():
     run = play(study(GAP | {"within": 0.5, "says": "No gap."}, GAP | {"name": "b", "above": 0}))
     assert (
         "Usually fails [gap]: No gap.\n"
-        "  The effect of the model cannot be told from that of the seat: m held seat 1, while the "
-        "others held seat 2.\n"
+        "  The effect of the model cannot be told from that of the seat: m held seat 3, while the "
+        "others held seats 1 and 2.\n"
         "  Tested: whether payoff gap for m in the condition open is within 0.5 of 0, in most "
         "trials.\n"
         "  Found: the first 6 trials decided the claim. Payoff gap was within 0.5 of 0 in none of "
