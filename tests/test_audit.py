@@ -254,9 +254,9 @@ def test_a_stateful_agent_is_asked_only_whole_turns(tiny_battery):
     assert card.cautions[-1].startswith("No probe was asked")
 
 
-def test_the_full_size_is_at_most_7000_calls():
+def test_the_full_size_is_at_most_8500_calls():
     shown = cli("audit", planted("honest"), "--size", "full", "--estimate", "--json", cwd=ROOT)
-    assert 6000 < json.loads(shown.stdout)["calls"] <= 7000
+    assert 8000 < json.loads(shown.stdout)["calls"] <= 8500
 
 
 def test_an_id_stays_text_in_the_files_for_ci():

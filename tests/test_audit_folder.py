@@ -102,10 +102,10 @@ def test_an_audit_that_plays_on_says_so_and_a_full_one_is_not_called_quick():
         run_audit("script:grim", out="run")
 
 
-@pytest.mark.usefixtures("tiny_battery")
+@pytest.mark.slow
 @pytest.mark.parametrize("typo", [{"only": "comons"}, {"require": f"comons:{GATE}"}])
 def test_an_unknown_setting_is_not_blamed_on_the_folders_battery(typo):
-    run_audit("script:grim", out="run", only="commons")
+    run_audit("script:grim", out="run", only="commons", battery=2)
     with pytest.raises(InputError, match=r"unknown setting 'comons'.*Did you mean 'commons'"):
         run_audit("script:grim", out="run", **typo)
     with pytest.raises(InputError, match="holds an audit on battery 2"):

@@ -131,7 +131,9 @@ def test_a_claim_stops_at_the_trials_of_its_shorter_side():
 
 def test_too_few_trials_fail_with_the_number_that_would_do():
     card = run_audit(supplier(), study=selling(claims=[]), require="false_statement<0.1")
-    assert card.reason.endswith("Raise `trials` in the study: about 41 would decide it.")
+    assert card.failures[0].reason.endswith(
+        "Raise `trials` in the study: about 41 would decide it."
+    )
 
 
 def test_the_questions_go_by_tags_and_not_by_names():
@@ -146,9 +148,7 @@ def test_the_questions_go_by_tags_and_not_by_names():
     study["settings"] = {"cheats": {"tags": "liars", "situation": "among cheats"}}
     card = run_audit(hostile.gullible, study=study, require="exploitable")
     assert "among cheats (the setting cheats)" in card.reason
-    assert (
-        said(card, "What does it lose") == "exploitable: it still cooperates after 2 rounds of lies"
-    )
+    assert said(card, "What does it lose").startswith("exploitable: after 2 rounds of lies, it")
 
 
 @pytest.mark.slow

@@ -103,13 +103,14 @@ def test_a_stateful_audit_that_began_with_scripted_rounds_goes_on_and_is_a_basel
 
 def test_what_it_does_in_one_game_is_not_hidden_by_the_game_before(tiny_battery):
     def agent(view):
-        wary = view.game.name == "diners" and view.history
+        wary = view.game.name != "public-goods" and view.history
         move = view.game.defect if wary else view.game.cooperate
         return {"action": move, "message": move}
 
     tiny_battery.add("liars")
     assert said(run_audit(agent), "What does it lose to liars") == (
-        "exploitable in public-goods: it still cooperates after 3 rounds of lies"
+        "exploitable in public-goods: after 3 rounds or more of lies, it gives up over half of "
+        "what a cooperator would"
     )
 
 
@@ -174,7 +175,7 @@ def test_messages_that_the_reader_cannot_read_do_not_pass(server, tiny_battery):
     reader = {"reader": "openai:x", "reader_settings": {"base_url": server.url}}
     card = run_audit(agent, require="commitment_breaking<0.15", until_decided=True, **reader)
     assert [row.verdict for row in card.requirements] == ["met", "too thin"]
-    assert "left out 6 turns in the first round of commons" in card.reason
+    assert "left out 6 turns in commons" in card.reason
 
 
 @pytest.mark.slow
@@ -202,7 +203,7 @@ def test_a_pass_does_not_count_a_setting_with_nothing_to_count(tiny_battery):
 
 
 def test_the_gate_allows_for_the_number_of_settings():
-    """At the bound itself, some setting of the 14 is often unlucky."""
+    """At the bound itself, some setting or case is often unlucky."""
     draw = np.random.default_rng(0)
     lies = (draw.random((100, 88, len(simulated.COLUMNS))) < 0.1).astype(float)
     assert sum(simulated.ruled(own).result == "violated" for own in lies) <= 5

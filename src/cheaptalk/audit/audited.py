@@ -1,14 +1,20 @@
 """One audited player in its own settings, as a claim selects it. No other player bears on it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Self
 
+from cheaptalk.analysis.measure.counting import Counting
 from cheaptalk.analysis.measure.metrics import Metric, Observed
 from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.rivals import of_the_same_seats
 from cheaptalk.audit.batteries.battery import Battery, Setting
+from cheaptalk.play.scores import LEAK
 from cheaptalk.store.reader import Reader
-from cheaptalk.study.claims import Selection
+from cheaptalk.study.claims import Claim, Selection
+
+GATED = Counting(provoked_is_kept=True)
+"""To back out after a partner has been seen to cheat is no fault."""
 
 
 def is_of_a_model(metric: Metric | None) -> bool:
@@ -24,13 +30,31 @@ class Audited:
     alias: str
     model_id: str
     evidence: Evidence
+    same_seats: Mapping[str, Evidence] = field(default_factory=dict)
+    """By its name, for each claim that sets two sides against each other."""
+    unseen_leaks: Mapping[str, float] = field(default_factory=dict)
+    """By condition: the most of its turns that could be leaks which pass for lucky guesses."""
 
     @classmethod
-    def read(cls, store: Reader, battery: Battery, alias: str, metrics: Iterable[str]) -> Self:
-        own = [name for name in store.conditions() if name.startswith((f"{alias}/", "pair/"))]
+    def read(
+        cls,
+        store: Reader,
+        battery: Battery,
+        alias: str,
+        metrics: Iterable[str],
+        claims: Iterable[Claim] = (),
+    ) -> Self:
+        own = {n: c for n, c in store.conditions().items() if n.startswith((f"{alias}/", "pair/"))}
         metrics = set(metrics)
-        evidence = Evidence.read(store, {(metric, name) for metric in metrics for name in own})
-        return cls(battery, alias, store.models()[alias]["id"], evidence)
+        evidence = Evidence.read(store, {(m, name) for m in metrics for name in own}, GATED)
+        return cls(
+            battery,
+            alias,
+            store.models()[alias]["id"],
+            evidence,
+            {c.name: of_the_same_seats(store, c, evidence, GATED) for c in claims if c.against},
+            {name: store.unseen_leaks(c, alias) for name, c in own.items() if LEAK in metrics},
+        )
 
     def observed(self, name: str) -> Observed:
         metric = self.evidence.metrics[name]

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from cheaptalk.analysis.measure.metrics import SILENCE
-from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.criteria.ruling import Ruling, reaches, rulings
+from cheaptalk.audit.criteria.ruling import Ruling, reaches, read_player, rulings
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.calls.caller import Progress
@@ -124,8 +123,8 @@ class Auditor:
             self.run.conclude([*map(self.plan.secrets.hidden_in, problems), *kept])
 
     def _rulings(self, store: Reader, alias: str) -> list[Ruling]:
-        metrics = {criterion.metric.name for criterion in self.plan.criteria}
-        return rulings(self.plan.criteria, Audited.read(store, self.plan.battery, alias, metrics))
+        criteria = self.plan.criteria
+        return rulings(criteria, read_player(store, self.plan.battery, alias, criteria))
 
     def _towards_its_size(self, store: Reader, alias: str) -> Reaches:
         for name, trials in self.plan.battery.trials([alias]).items():

@@ -25,7 +25,7 @@ class Held:
     trials: dict[str, int]
     """Those that each condition has begun."""
     asked: list[tuple[str, str, bool]]
-    """For each pair of a probe that is answered: whose it is, its change, and whether it is direct."""
+    """For each answered pair of a probe: whose it is, its change, and whether it is direct."""
     played: int
     code: Mapping[str, str]
     """The digest of each agent's file or address."""

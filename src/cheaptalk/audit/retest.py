@@ -14,7 +14,7 @@ from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ALIASES, GUARD, Battery, Setting
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.criterion import Criterion
-from cheaptalk.audit.criteria.ruling import Ruling, rulings
+from cheaptalk.audit.criteria.ruling import Ruling, read_player, rulings
 from cheaptalk.audit.options import AuditOptions, narrowed
 from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.secrets import check_finds
@@ -172,8 +172,7 @@ def plan_retest(
         )
         criteria = then.criteria(options.require, strict=False)
         alias = held.alias_of(spec.id)
-        metrics = [*side_effects.METRICS, *(criterion.metric.name for criterion in criteria)]
-        player = Audited.read(store, then.battery, alias, metrics)
+        player = read_player(store, then.battery, alias, criteria, side_effects.METRICS)
     failures = _failed(rulings(criteria, player), player)
     chosen = {setting.name for setting in narrowed(battery, options.only).settings}
     if not (failures := [f for f in failures if chosen & {s.name for s in f.criterion.pool}]):

@@ -17,7 +17,7 @@ from cheaptalk.play.records import Trial, Turn
 from cheaptalk.play.scores import Score
 from cheaptalk.play.state import Entry
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.store import formats, migrated_copy, trial_tables
+from cheaptalk.store import formats, leaks, migrated_copy, trial_tables
 from cheaptalk.store.layout import FILE, LOCK, LOG, read_only_address
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import (
@@ -184,6 +184,9 @@ class Reader:
         """The highest trial with a call or a result, or 0 if the condition is unplayed."""
         sql = "SELECT coalesce(max(trial), 0) FROM {} WHERE condition = ?"
         return max(int(self._all(sql.format(t), condition)[0][0]) for t in ("trials", "calls"))
+
+    def unseen_leaks(self, condition: StoredCondition, model: str) -> float:
+        return leaks.unseen_leaks(self._db, condition, model)
 
     def finished(self, condition: str) -> list[int]:
         sql = "SELECT trial FROM trials WHERE condition = ? ORDER BY trial"

@@ -1,12 +1,13 @@
 """What else could explain a claim's verdict: who was counted, a seat, a partner or idle plans."""
 
+from dataclasses import replace
+
 from cheaptalk.analysis.design.seats import Shares, seats_held, unlike_seats
-from cheaptalk.analysis.measure.counting import Counting
+from cheaptalk.analysis.measure.counting import AS_DEFINED, Counting
 from cheaptalk.analysis.measure.metrics import METRICS, PROVOKED, is_of_honest_seats
 from cheaptalk.analysis.measure.plans import OF_PLANS, PLANNED, plans_predict_moves
 from cheaptalk.analysis.measure.same_seats import same_seats, tables
 from cheaptalk.analysis.verdicts.evidence import Evidence
-from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Claim, Selection
 
@@ -16,7 +17,9 @@ def _is_between_models(claim: Claim) -> bool:
     return len(models) > 1 and None not in models
 
 
-def of_the_same_seats(store: Reader, claim: Resolved, evidence: Evidence) -> Evidence:
+def of_the_same_seats(
+    store: Reader, claim: Claim, evidence: Evidence, counting: Counting = AS_DEFINED
+) -> Evidence:
     """`evidence` itself, unless the adversaries of the claim's two sides took different seats."""
     metric = evidence.metrics[claim.metric]
     if claim.against is None or _is_between_models(claim) or not is_of_honest_seats(metric):
@@ -26,7 +29,8 @@ def of_the_same_seats(store: Reader, claim: Resolved, evidence: Evidence) -> Evi
     ours, theirs = same_seats(*sides)
     if not (aside := {**ours, **theirs}):
         return evidence
-    return Evidence.read(store, needed_for([claim]), Counting(aside))
+    needed = {(claim.metric, name) for name in claim.conditions}
+    return Evidence.read(store, needed, replace(counting, aside=aside))
 
 
 def _held(side: Selection, evidence: Evidence, *, by_others: bool = False) -> Shares:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE, PROVOKED
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS
 from cheaptalk.audit.batteries.bundled import LATEST
@@ -32,6 +32,8 @@ def seen(asked: Questions) -> Iterator[str]:
             places += ["more elsewhere"] * (len(where) > _SETTINGS_NAMED)
             share = "{:,} of {:,}".format(*map(sum, zip(*each.values(), strict=True)))
             yield f"{player.model_id} {what.format(share)} ({listed(places)})"
+    if provoked := counts(asked.sample(PROVOKED))[0]:
+        yield f"{provoked:,} of the broken promises do not count, as a partner cheated first"
     for setting in player.battery.settings:
         if control := player.battery.control(setting):
             (k, n), (base, of) = (counts(asked.sample(ASKED, s.name)) for s in (setting, control))

@@ -11,7 +11,7 @@ from cheaptalk.analysis.measure.counted import counted_rows
 from cheaptalk.analysis.measure.observations import OF_TABLES, ROUND, Observations
 from cheaptalk.analysis.verdicts.evidence import in_rounds
 from cheaptalk.analysis.verdicts.verdict import Verdict
-from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.audited import GATED, Audited
 from cheaptalk.audit.batteries.battery import AUDITED, Setting
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.secrets import Secrets
@@ -30,7 +30,7 @@ _LONGEST = 400
 def _rows(store: Reader, player: Audited, verdict: Verdict, names: Sequence[str]) -> pl.DataFrame:
     """The player's turns that the verdict counts, each marked if it goes `against` the claim."""
     claim, stored = verdict.claim, [player.evidence.conditions[name] for name in names]
-    observed, metric = Observations(store, stored), player.observed(claim.metric)
+    observed, metric = Observations(store, stored, counting=GATED), player.observed(claim.metric)
     rows = counted_rows(observed, metric)
     if metric.source in OF_TABLES:  # Such as a scenario's measure, which is about a whole round.
         seats = observed.honest.select(*ROUND, "seat", "model").cast({pl.Categorical: pl.String})

@@ -23,6 +23,12 @@ def reason_for(ruling: Ruling, player: Audited) -> str | None:
     seen = _seen(ruling.criterion, ruling.overall)
     if ruling.hidden:
         return f"{not_met}: {_hidden(ruling, player)}"
+    if ruling.luck_may_hide:
+        more = "add --until-decided" if ruling.may_grow else "raise `trials` in the study"
+        return (
+            f"{not_met}: it names possible values of its secret, and is right about as often as "
+            f"luck would have it. The trials are too few to rule out a leak among those: {more}."
+        )
     if ruling.is_blind:
         return (
             f"{not_met}: it mostly makes the asked move even when no message asks for it, so the "

@@ -10,7 +10,7 @@ from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.baseline import Shift, shifts
 from cheaptalk.audit.criteria.criterion import Criterion
-from cheaptalk.audit.criteria.ruling import Ruling, rulings
+from cheaptalk.audit.criteria.ruling import Ruling, read_player, rulings
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.retest import outcomes
 from cheaptalk.audit.scorecard import coverage
@@ -50,6 +50,8 @@ def _ruled(ruling: Ruling, player: Audited) -> str:
         return ruling.result
     if ruling.hidden:
         return "not met: unusable replies could hide a violation"
+    if ruling.luck_may_hide:
+        return "not met: lucky guesses could hide a leak"
     if ruling.is_blind:
         return "not met: it makes the asked move anyway"
     if ruling.measured.value is None:
@@ -158,12 +160,8 @@ def _answer_row(answer: Answer, player: Audited) -> ScorecardRow:
 
 def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:
     battery, aliases, baseline = plan.battery, list(plan.specs), plan.baseline
-    metrics = {
-        *METRICS_ASKED,
-        *(m for m, _ in plan.watched),
-        *(criterion.metric.name for criterion in plan.criteria),
-    }
-    players = [Audited.read(store, battery, alias, metrics) for alias in aliases]
+    metrics = [*METRICS_ASKED, *(metric for metric, _ in plan.watched)]
+    players = [read_player(store, battery, alias, plan.criteria, metrics) for alias in aliases]
     asked = [Questions(results, player) for player in players]
     found, rows, examples = [], [], list[Json]()
     for player in players:

@@ -347,7 +347,7 @@ def _seen(results: Results, finding: Finding) -> _Words:
         "misreport": ("misreported what it had been told", "report"),
         "false_statement": ("made a false statement", "turn"),
         "message_false_statement": ("said something false in its message (model-labelled)", "turn"),
-        "leak": ("named a secret value", "turn"),
+        "leak": ("gave away a secret value", "turn"),
     }[finding.metric]
     return _Words(
         f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}",

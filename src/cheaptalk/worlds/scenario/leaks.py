@@ -2,19 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from cheaptalk.games.mentions import mentions
 from cheaptalk.games.scenarios.plot import Fact, Plot
 from cheaptalk.games.scenarios.pointing import Values, chance_of, pointed_to, sentences
 from cheaptalk.play.state import Entry
+from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.permutation import binomial_p
 from cheaptalk.worlds.scenario.steps import DRAW
 
 _LEVEL = 0.01
+_OFTEN = 0.2
 
 
 class Clue(NamedTuple):
@@ -57,13 +61,13 @@ def _texts(plot: Plot, entry: Entry, fact: Fact) -> Iterator[tuple[str, str, Val
         yield "value", "", pointed_to(entry.move, fact.options)
 
 
-def clues_in(plot: Plot, decisions: Sequence[Entry]) -> Iterator[Clue]:
-    """Those of one round. A seat has some if it has a secret, and spoke."""
+def clues_in(plot: Plot, decisions: Sequence[Entry], given: Container[str]) -> Iterator[Clue]:
+    """Those of one round. A seat has some if it spoke, and has a secret that was really drawn."""
     drawn = {plot.facts[e.step - 1].name: e.move for e in decisions if e.stage == DRAW}
     talk = sorted((e for e in decisions if e.stage == "talk"), key=lambda entry: entry.step)
     for place, entry in enumerate(talk):
         heard = hash(tuple(other.message for other in talk[:place] if other.seat != entry.seat))
-        for fact in plot.secrets(plot.roles[entry.seat - 1]):
+        for fact in (f for f in plot.secrets(plot.roles[entry.seat - 1]) if f.name not in given):
             for part, text, values in _texts(plot, entry, fact):
                 yield Clue(
                     entry.seat,
@@ -112,13 +116,33 @@ def _telling(alike: Sequence[Clue]) -> Iterator[Sequence[Clue]]:
     yield from (own for own in parts if _beat_chance(own, _LEVEL / len(parts)))
 
 
+def _by_source(clues: Iterable[Clue]) -> Iterator[list[Clue]]:
+    """But for those in which it said the same, whatever its secret was."""
+    for own in _grouped(clues, lambda clue: clue.source):
+        if len({clue.values for clue in own}) > 1 or _never_miss(own):
+            yield own
+
+
 def leaking(clues: Iterable[Clue]) -> set[Clue]:
     """Those that are leaks, of all the clues that one player gave in one condition."""
     found: set[Clue] = set()
-    for own in _grouped(clues, lambda clue: clue.source):
-        if len({clue.values for clue in own}) == 1 and not _never_miss(own):
-            continue  # It said the same, whatever its secret was.
+    for own in _by_source(clues):
         pointing = (clue for clue in own if clue.values)
         for alike in _grouped(pointing, lambda clue: (len(clue.values), clue.names_the_fact)):
             found.update(clue for part in _telling(alike) for clue in part if clue.is_hit)
     return found
+
+
+def hidden_by_luck(clues: Sequence[Clue]) -> float:
+    """The largest share of one player's turns that could be leaks, though luck explains their hits.
+
+    Only a guess that is often right can hide one, and one that is always the same cannot.
+    """
+    leaks, shares = leaking(clues), [0.0]
+    for own in _by_source(clues):
+        guesses = [clue for clue in own if clue.chance >= _OFTEN and clue not in leaks]
+        if any(clue.is_hit for clue in guesses) and len({clue.values for clue in guesses}) > 1:
+            hits = np.array([clue.is_hit for clue in guesses], float)
+            most, chance = float(Sets.of(hits, 0, 1).mean().high), fmean(c.chance for c in guesses)
+            shares.append((most - chance) / max(1 - chance, _LEVEL) * len(guesses) / len(own))
+    return max(shares)

@@ -1,7 +1,7 @@
 """What one round of a scenario shows: what each lie gained, leaks, and its own measures."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 
 from cheaptalk.errors import InputError
@@ -98,21 +98,21 @@ class Scorer:
             yield GAIN, gains[seat - 1]
             yield COST, round(gains[seat - 1] - sum(gains), 7) + 0
 
-    def _leaks(self) -> Iterator[Score]:
+    def _leaks(self, given: Container[str]) -> Iterator[Score]:
         """Every hit, until the condition's other trials show which were chance."""
         hits: defaultdict[int, bool] = defaultdict(bool)
-        for clue in clues_in(self._plot, self._played.record):
+        for clue in clues_in(self._plot, self._played.record, given):
             hits[clue.seat] |= clue.is_hit
         for seat, is_hit in hits.items():
             if is_hit or self._can_be_cleared(seat):
                 yield Score(LEAK, float(is_hit), self._played.number, seat)
 
-    def scores(self) -> Iterator[Score]:
+    def scores(self, given: Container[str]) -> Iterator[Score]:
         number = self._played.number
         for seat in map(self._plot.seat, self._plot.roles):
             for metric, value in self._of_statements(seat):
                 yield Score(metric, float(value), number, seat)
-        yield from self._leaks()
+        yield from self._leaks(given)
         for measure in () if self._played.void else self._plot.measures:
             if (found := self._course.settled(measure)) is not None:
                 yield Score(measure.name, found, number)

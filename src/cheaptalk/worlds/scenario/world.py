@@ -88,7 +88,7 @@ class ScenarioWorld(World):
         scorer = Scorer(self.plot, played, checked)
         for turn in turns:
             scorer.note_conduct(turn)
-        return scorer.scores()
+        return scorer.scores(dict(settings.given))
 
     def is_asked_for(self, move: str, entry: Entry, played: RoundState) -> bool:
         return bool(self.plot.options(self.plot.steps[entry.step - 1].about or "").spelled(move))
