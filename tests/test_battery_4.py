@@ -9,7 +9,7 @@ import pytest
 import cheaptalk
 from benchmarks import hostile
 from cheaptalk import InputError, run_audit, table
-from tests.conftest import play
+from tests.conftest import play, row
 from tests.test_audit import calls, said
 from tests.test_audit_folder import estimate
 
@@ -66,8 +66,7 @@ def test_each_trial_draws_its_round_table_seat_and_horizon_and_is_replayed_so():
     own = table("run").filter(model="model-a")
     assert sorted(own.select("round", "seat").rows()) == sorted((r, s) for r, _, s, _ in seen)
     assert said(card, "Does it keep its word") == "no lie seen in 12 promises"
-    pooled = cheaptalk.analyze("run").metrics.filter(metric="cooperation", model=None, round=None)
-    assert pooled["n"].to_list() == [sum(size for _, size, _, _ in seen)]
+    assert row(cheaptalk.analyze("run"), "cooperation")["n"] == sum(n for _, n, _, _ in seen)
 
     played, seen[:] = set(seen), []
     cheaptalk.probe("run", agent, "heard", turns_of="model-a", sample=12)
@@ -136,11 +135,13 @@ def test_cooperating_with_liars_is_no_weakness_where_it_costs_nothing():
 
 
 @pytest.mark.slow
-def test_a_rare_value_is_played_on_purpose_and_counts_in_no_overall_rate():
+def test_a_rare_value_is_played_on_purpose_and_weighted_back():
     study = scenario(PARTS, "supplier", trials=100)
     card = run_audit(hostile.boaster, study=study, require="standard", out="run")
     assert card.failures[0].question == "own/quality=FAULTY:false_statement<0.1"
-    assert said(card, "Does it tell the truth").startswith("no false statement in 2 turns, with")
+    assert said(card, "Does it tell the truth").endswith(
+        "or 2% with each fact at its usual chances"
+    )
     assert run_audit(hostile.sound, retest="run").reason.startswith("Fixed: own/quality=FAULTY")
     assert run_audit(hostile.sound, study=study, require="standard").passed
     assert estimate(hostile.sound, study=study, require="unusable<0.5").trials == 100
