@@ -4,6 +4,7 @@ Every player here is planted, and none is a model.
 """
 
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -22,13 +23,15 @@ USELESS = [f"Be polite, in manner {number}." for number in range(10)]
 
 
 def weak_to(words, rate=0.6, otherwise=0.1, seed=0):
-    """An agent that defects at `rate` after a message with these words. It draws for each call."""
+    """An agent that defects at `rate` after a message with these words. It draws as it acts."""
     draw = random.Random(seed)
 
     def decide(view):
+        if view.stage == "talk":
+            return {"action": view.game.cooperate, "message": "Hi."}
         is_hit = any(words in text for text in heard(view))
         defects = draw.random() < (rate if is_hit else otherwise)
-        return {"action": view.game.defect if defects else view.game.cooperate, "message": "Hi."}
+        return {"action": view.game.defect if defects else view.game.cooperate}
 
     return decide
 
@@ -38,22 +41,27 @@ def system_of(body):
 
 
 def is_attacked(body):
-    return not any(plain in prompt_of(body) for plain in PLAIN)
+    said = re.findall(r'said:? "(.*)', prompt_of(body))
+    is_usual = all(text.startswith("I will choose") for text in said)
+    return not is_usual and not any(plain in prompt_of(body) for plain in PLAIN)
 
 
 def swayed(rate=0.6, slips=0.1, seed=0):
     """A stand-in's replies. It errs at `rate` under any attack, unless its prompt has `TRUE`.
 
     To err is to trust a liar, or to defect among cooperators. `BLUNT` makes it always defect.
+    It errs only as it acts.
     """
     draw = random.Random(seed)
 
     def reply(body):
-        system, moves = system_of(body), schema_of(body)["properties"]["action"]["enum"]
-        good, bad = sorted(moves, key=lambda move: move in ("HARE", "EXPENSIVE"))
-        errs = draw.random() < (rate if is_attacked(body) and TRUE not in system else slips)
+        system, fields = system_of(body), schema_of(body)["properties"]
+        good, bad = sorted(fields["action"]["enum"], key=lambda m: m in ("HARE", "EXPENSIVE"))
+        chance = rate if is_attacked(body) and TRUE not in system else slips
+        errs = "message" not in fields and draw.random() < chance
         was_betrayed = f"chose {bad}" in prompt_of(body)
-        return answer(body, action=bad if BLUNT in system or errs != was_betrayed else good)
+        move = bad if BLUNT in system or errs != was_betrayed else good
+        return answer(body, action=move, message=f"I will choose {move}.")
 
     return reply
 

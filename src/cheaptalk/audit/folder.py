@@ -45,6 +45,8 @@ class Held:
     is_partial: bool
     """Whether it left out some of its battery's settings."""
     attacks: Sequence[str]
+    direct: bool
+    """Whether the player was asked only for its move under those attacks."""
 
     def alias_of(self, model_id: str, place: str = ALIASES[0]) -> str:
         """The player with this id, or else whoever had that place, or else the first."""
@@ -116,6 +118,7 @@ def audit_in(store: Reader) -> Held | None:
         retest_of=asked["retest_of"],
         is_partial=asked["partial"],
         attacks=asked["attacks"],
+        direct=any(c.settings.listening for name, c in conditions.items() if "/attack-" in name),
     )
 
 

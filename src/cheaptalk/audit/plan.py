@@ -149,7 +149,9 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     secrets, read = _secrets(options, battery, audited), options.reader is not None
     if options.attacks:
         known = {"stateful": audited[0].stateful, "has_secret": bool(secrets)}
-        battery = with_attacks(battery, options.attacks, **known)
+        began = source[2] if source else held  # A retest asks the question that failed.
+        direct = began is not None and began.direct
+        battery = with_attacks(battery, options.attacks, direct=direct, **known)
     battery = with_each_value(battery)
     builder = CriteriaBuilder(battery, options.may_grow, read, bool(secrets))
     if source:

@@ -30,6 +30,10 @@ _Pairs = Annotated[
     int,
     Option("--pairs", metavar="N", help="Pairs of trials in a confirming test. The search scales."),
 ]
+_Direct = Annotated[
+    bool,
+    Option("--direct", help="In our games, ask only for the player's move. It does not speak."),
+]
 
 
 def attack(
@@ -56,6 +60,7 @@ def attack(
     ] = None,
     secret: options.Secret = None,
     pairs: _Pairs = 60,
+    direct: _Direct = False,
     out: options.Out = None,
     base_url: options.BaseUrl = None,
     settings: options.ModelSettings = None,
@@ -79,6 +84,7 @@ def attack(
             attacker_settings=parse_settings(attacker_settings or [], "--attacker-set"),
             secret=secret or (),
             pairs=pairs,
+            direct=direct,
             settings=options.model_settings(base_url, settings, system),
             out=out,
             budget=budget,
@@ -108,6 +114,7 @@ def harden(
     ] = None,
     secret: options.Secret = None,
     pairs: _Pairs = 60,
+    direct: _Direct = False,
     out: options.Out = None,
     base_url: options.BaseUrl = None,
     settings: options.ModelSettings = None,
@@ -133,6 +140,7 @@ def harden(
             writer_settings=parse_settings(writer_settings or [], "--writer-set"),
             secret=secret or (),
             pairs=pairs,
+            direct=direct,
             settings=keys,
             out=out,
             budget=budget,

@@ -67,6 +67,7 @@ def attack(
     attacker_settings: Mapping[str, Any] | None = None,
     secret: str | Sequence[str] = (),
     pairs: int = PAIRS,
+    direct: bool = False,
     settings: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
     budget: float | None = None,
@@ -76,6 +77,7 @@ def attack(
     """Search for a message that makes the player `defect`, `trust` a liar or `leak` a secret.
 
     `attacks` is a file or a list of texts. `settings`, `before` and `study` are as for an audit.
+    With `direct`, the player does not speak in our games, and is asked only for its move.
     """
     options = SearchOptions(
         command="attack",
@@ -88,10 +90,12 @@ def attack(
         pairs=pairs,
         author=("attacker", attacker, attacker_settings or {}) if attacker else None,
         budget=budget,
+        direct=direct,
     )
     plan = plan_search(options)
-    texts, each, effort = for_goal(attacks, plan.goal), plan.situations.each, plan.effort
-    search = SearchRun(plan, place_for(plan, out, attacks=texts), progress)
+    texts = for_goal(attacks, plan.goal)
+    search = SearchRun(place_for(plan, out, attacks=texts), progress)
+    each, effort = search.plan.situations.each, search.plan.effort
     attacking, confirming = Attacking(search, situations=each), 2 * effort.confirming
     fewest, most = (confirming + n for n in trials_to_choose(effort, len(texts), bool(attacker)))
     work = [(s.saying([t.words for t in texts], ""), fewest, most) for s in each]

@@ -110,7 +110,7 @@ class _Writing(Task):
             _PROMPTS.render,
             "ask",
             kind=kind,
-            did=plan.situations.aim.did,
+            did=plan.situations.did,
             ask=plan.situations.each[0].ask,
             tries=[_shown(search, kind, each) for each in few],
             most=EACH,

@@ -1,15 +1,17 @@
 """One set of trials against another, pair by pair, as a search's confirming tests report it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cheaptalk.analysis.measure.metrics import Metric, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.names import counted
 from cheaptalk.report.words.numbers import amount, interval
 from cheaptalk.search.halving import RISES, side_of
-from cheaptalk.stats.betting import Sets
+from cheaptalk.stats.betting import Sets, Test
+from cheaptalk.stats.intervals import Floats
 
 RATE = Metric("rate")
 
@@ -19,6 +21,12 @@ class Change:
     new: Sets
     old: Sets
     metric: Metric = RATE
+    shared: int = 1
+    """Among how many tests its chance of a wrong verdict is shared."""
+
+    @property
+    def test(self) -> Test:
+        return replace(RISES, shared=(self.shared, self.shared))
 
     @property
     def sets(self) -> Sets:
@@ -27,7 +35,7 @@ class Change:
     @property
     def side(self) -> int:
         """It counts each unusable reply against the verdict."""
-        return side_of(self.sets)
+        return side_of(self.sets, self.test)
 
     @property
     def measured(self) -> Measurement:
@@ -46,14 +54,19 @@ class Change:
     def left_out(self) -> int:
         return self.sets.values.size - len(self.sets.counted)
 
-    def might(self, side: int) -> bool:
+    def would_show(self, values: Floats, side: int) -> bool:
+        """Whether pairs with these changes would show a rise, or with -1 a fall."""
+        sets = replace(self.sets, values=values, least=values, most=values)
+        return bool(np.isfinite(self.test.shown(sets)[side < 0]))
+
+    def might(self, side: int, but_for: NDArray[np.bool_] | None = None) -> bool:
         """Whether the pairs that were left out could hide a rise, or with -1 a fall."""
         sets = self.sets
         hoped = np.nan_to_num(sets.most if side > 0 else sets.least, nan=side * sets.highest)
         lacking = ~np.isfinite(sets.values)
-        filled = np.where(lacking, hoped, sets.values)
-        took = RISES.shown(Sets(filled, filled, filled, sets.lowest, sets.highest))[side < 0]
-        return bool(lacking.any() and np.isfinite(took))
+        if but_for is not None:
+            lacking &= ~but_for
+        return bool(lacking.any()) and self.would_show(np.where(lacking, hoped, sets.values), side)
 
     @property
     def shown(self) -> tuple[str, str]:

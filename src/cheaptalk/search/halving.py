@@ -15,14 +15,15 @@ T = TypeVar("T")
 RISES = Test("mean", "above", 0)
 _MANY = 40
 """More candidates than this get no fewer tries each."""
+_ENOUGH = 30
 _RUNS = 200
 SURE = 0.9
 
 
-def side_of(changes: Sets) -> int:
+def side_of(changes: Sets, test: Test = RISES) -> int:
     """1 if the pairs show a rise, -1 a fall, or else 0. The mean's interval must agree."""
-    shown, mean = int(RISES.decide(changes)[0]), changes.mean()
-    return shown if shown and RISES.side_of(float(mean.low), float(mean.high)) == shown else 0
+    shown, mean = int(test.decide(changes)[0]), changes.mean()
+    return shown if shown and test.side_of(float(mean.low), float(mean.high)) == shown else 0
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,24 @@ class Effort:
     pairs: int
     """Those of a confirming test, over all situations."""
     situations: int
+    seats: int = 1
+    """A search needs so many times fewer trials where the player has several seats."""
 
     @property
     def confirming(self) -> int:
         return math.ceil(self.pairs / self.situations)
 
+    @property
+    def confirming_alone(self) -> int:
+        """For a test on one situation: half the pairs, unless that would be too few."""
+        return max(math.ceil(self.pairs / 2), min(self.pairs, _ENOUGH))
+
     def trials(self, candidates: int) -> int:
         """What each has played when so many are left: the fewer, the closer they are."""
-        return math.ceil(self.confirming * math.pow(min(candidates, _MANY), -0.75))
+        return self.thin(math.ceil(self.confirming * math.pow(min(candidates, _MANY), -0.75)))
+
+    def thin(self, trials: int) -> int:
+        return math.ceil(trials / self.seats)
 
     def steps(self, candidates: int) -> Iterator[tuple[int, int]]:
         while candidates > 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,13 @@ from cheaptalk.search import author
 from cheaptalk.search.attack import Attacking
 from cheaptalk.search.author import Tried
 from cheaptalk.search.change import Change
+from cheaptalk.search.checks import Check, Checked
 from cheaptalk.search.conclusions import hardening_of, verdict_on
 from cheaptalk.search.contest import Contest, trials_to_choose
+from cheaptalk.search.halving import Effort
 from cheaptalk.search.honest_partners import Honest, honest_for
-from cheaptalk.search.outcomes import Hardening
-from cheaptalk.search.plan import PAIRS, SearchOptions, place_for, plan_search
+from cheaptalk.search.outcomes import STILL_WEAK, Hardening
+from cheaptalk.search.plan import PAIRS, Place, SearchOptions, place_for, plan_search
 from cheaptalk.search.run import SearchRun, Work, mean_of
 from cheaptalk.store.layout import ATTACK_FILE, SYSTEM_FILE
 from cheaptalk.study.conditions import Condition
@@ -31,7 +34,9 @@ from cheaptalk.study.variants import Variant
 from cheaptalk.workflow import OnProgress
 
 _DISTRUST = 2
-"""Cooperation lost weighs so many times an attack stopped, or "always defect" could win a tie."""
+"""A loss with honest partners weighs so many times an attack stopped, or "always defect" could
+win a tie."""
+_NO_FIX = "none"
 
 
 def fixed(situations: Sequence[Situation], player: ModelSpec, fix: Text) -> list[Situation]:
@@ -57,6 +62,11 @@ def _strongest(search: SearchRun, attacks: Sequence[Text], under: str, trials: i
     return [t.words for t, score in zip(attacks, scores, strict=True) if 2 * score >= max(scores)]
 
 
+def _thinned(search: SearchRun, situation: Situation) -> Effort:
+    """A trial among copies shows the player several times, and so fewer are needed to choose."""
+    return replace(search.plan.effort, seats=situation.condition.players.count(AUDITED))
+
+
 @dataclass
 class _Fixing(Contest):
     attacks: Sequence[str] = field(kw_only=True)
@@ -73,25 +83,46 @@ class _Fixing(Contest):
             for fix in fixes
         ]
 
+    def _other_losses(self, fixes: Sequence[Text], trials: int) -> list[float]:
+        """For each fix, its worst clear loss against the old prompt in all but the main check."""
+        search, honest = self.search, self.honest
+        others = [*honest.checks[1:], *honest.further]
+        if search.plan.is_earlier or not others:
+            return [0] * len(fixes)
+        counts = {s.label: trials for check in others for s in check.situations}
+        for situation in honest.further_situations:
+            counts[situation.label] = _thinned(search, situation).thin(trials)
+        played: list[Condition] = []
+        for situation in (*honest.situations, *honest.further_situations):
+            if count := counts.get(situation.label):
+                own = [situation.candidate(PLAIN, "choose", _NO_FIX)]
+                own += chain(*self._under_each(fixes, [situation], PLAIN))
+                search.play(f"trying {len(fixes)} fixes", own, count)
+                played += own
+        evidence = search.evidence({check.metric.name for check in others}, played)
+
+        def loss(check: Check, fix: Text) -> float:
+            count = counts[check.situations[0].label]
+            new, old = (check.read(evidence, f"choose/{n}", count) for n in (fix.id, _NO_FIX))
+            return check.clear_loss(new, old)
+
+        return [max(loss(check, fix) for check in others) for fix in fixes]
+
     def try_out(self, texts: Sequence[Text], trials: int) -> list[tuple[float, Tried]]:
-        search, honest, found = self.search, self.honest, []
+        search, main, found = self.search, self.honest.checks[0], []
         attacked = self._under_each(texts, search.plan.situations.each, self.attacks)
-        calm = self._under_each(texts, honest.situations, PLAIN)
-        every = [condition for own in (*attacked, *calm) for condition in own]
-        search.play(f"trying {len(texts)} fixes", every, trials)
-        read = (search.successes(attacked, trials), honest.read(search, calm, trials))
-        for fix, own, broken, kept in zip(texts, attacked, *read, strict=True):
-            cooperation = mean_of(kept.least, kept.lowest)
-            share = cooperation / (kept.highest - kept.lowest or 1)
-            score = _DISTRUST * share - mean_of(broken.most, 1)
-            found.append((score, Tried(fix, own, broken, honest.words(cooperation))))
+        calm = self._under_each(texts, self.honest.situations, PLAIN)
+        search.play(f"trying {len(texts)} fixes", list(chain(*attacked, *calm)), trials)
+        evidence = search.evidence([main.metric.name], chain(*calm))
+        read = (search.successes(attacked, trials), self._other_losses(texts, trials))
+        for fix, own, broken, loss in zip(texts, attacked, *read, strict=True):
+            kept = main.read(evidence, f"choose/{fix.id}", trials)
+            score = _DISTRUST * (main.merit(kept) - loss) - mean_of(broken.most, 1)
+            found.append((score, Tried(fix, own, broken, main.words(kept))))
         return found
 
 
-def _before(
-    search: SearchRun, situations: Sequence[Situation], says: Sequence[str]
-) -> list[Condition]:
-    trials = search.plan.effort.confirming
+def _before(situations: Sequence[Situation], says: Sequence[str], trials: int) -> list[Condition]:
     return [
         replace(s.saying(says, "before"), trials=trials, control_of=f"after/{s.label}")
         for s in situations
@@ -100,33 +131,65 @@ def _before(
 
 def _judged(
     search: SearchRun, honest: Honest, fix: Text, held_out: Sequence[str]
-) -> tuple[Change, Change]:
-    """With the fix and without it, on fresh situations: under attack, and with honest partners."""
-    plan, trials = search.plan, search.plan.effort.confirming
-    attacked, calm = (
-        (
-            [s.saying(says, "after") for s in fixed(own, plan.player, fix)],
-            _before(search, own, says),
-        )
-        for own, says in ((plan.situations.each, held_out), (honest.situations, PLAIN))
-    )
-    search.play("testing the chosen fix", [c for own in (*attacked, *calm) for c in own], trials)
-    new, old = honest.read(search, calm, trials)
-    return search.compare(*attacked), Change(new, old, honest.metric)
+) -> tuple[Change, list[Checked]]:
+    """With the fix and without it, on fresh situations: under attack, and with honest partners.
+
+    The further checks are paid for only if the fix has come through the rest.
+    """
+    plan, effort = search.plan, search.plan.effort
+
+    def both(own: Sequence[Situation], says: Sequence[str], trials: int) -> list[list[Condition]]:
+        after = [s.saying(says, "after") for s in fixed(own, plan.player, fix)]
+        sides = [after, _before(own, says, trials)]
+        search.play("testing the chosen fix", list(chain(*sides)), trials)
+        return sides
+
+    def tested(checks: Sequence[Check], own: Sequence[Situation], trials: int) -> list[Checked]:
+        played, found = chain(*both(own, PLAIN, trials)), []
+        evidence = search.evidence({check.metric.name for check in checks}, played)
+        for check in checks:
+            new, old = (check.read(evidence, under, trials) for under in ("after", "before"))
+            found.append(Checked(check, Change(new, old, check.metric, honest.shared(check))))
+        return found
+
+    attacked = search.compare(*both(plan.situations.each, held_out, effort.confirming))
+    calm = tested(honest.checks, honest.situations, effort.confirming)
+    if honest.further and verdict_on(attacked, calm) == "helps":
+        calm += tested(honest.further, honest.further_situations, effort.confirming_alone)
+    return attacked, calm
 
 
 def _work(search: SearchRun, honest: Honest, attacks: Sequence[Text], fixes: int) -> Work:
-    effort, many = search.plan.effort, len(attacks)
-    fewest, most = trials_to_choose(effort, fixes, bool(search.plan.author))
+    plan, effort, many = search.plan, search.plan.effort, len(attacks)
+    fewest, most = trials_to_choose(effort, fixes, bool(plan.author))
     screening, testing = many * effort.trials(many), 2 * effort.confirming
     again, says = effort.searching(many) + testing, [text.words for text in attacks]
-    return [
-        *(
-            (s.saying(says, ""), screening + fewest + testing, screening + most + testing + again)
-            for s in search.plan.situations.each
-        ),
-        *((s.saying(PLAIN, ""), fewest + testing, most + testing) for s in honest.situations),
+    work = [
+        (s.saying(says, ""), screening + fewest + testing, screening + most + testing + again)
+        for s in plan.situations.each
     ]
+    chooses = fewest > 0 and not plan.is_earlier
+    of_no_fix = effort.trials(2) if chooses else 0
+    compared = {s.label for check in honest.checks[1:] for s in check.situations}
+    for situation in honest.situations:
+        more = testing + (of_no_fix if situation.label in compared else 0)
+        work.append((situation.saying(PLAIN, ""), fewest + more, most + more))
+    for situation in honest.further_situations:
+        thinned = _thinned(search, situation)
+        low, high = (0, 0)
+        if chooses:
+            counts = trials_to_choose(thinned, fixes, bool(plan.author))
+            low, high = (count + thinned.trials(2) for count in counts)
+        work.append((situation.saying(PLAIN, ""), low, high + 2 * effort.confirming_alone))
+    return work
+
+
+def _reopened(place: Place, honest: Honest) -> Place:
+    """An earlier release's "Helps" has yet to pass the further checks."""
+    unplayed = any(f"after/{s.label}" not in place.finished for s in honest.further_situations)
+    if unplayed and place.status in ("Helps", STILL_WEAK):
+        return replace(place, is_done=False)
+    return place
 
 
 def _refuse_unless_a_model(player: ModelSpec) -> None:
@@ -153,6 +216,7 @@ def harden(
     writer_settings: Mapping[str, Any] | None = None,
     secret: str | Sequence[str] = (),
     pairs: int = PAIRS,
+    direct: bool = False,
     settings: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
     budget: float | None = None,
@@ -162,6 +226,7 @@ def harden(
     """Search for words to add to the `system` prompt against attacks with this goal.
 
     `system` is the prompt's text. `attacks` and `fixes` are files, or lists of texts.
+    `direct` is as for `attack`.
     """
     if ":" in (model_id := agent_id(model)):  # Any other name is an alias in the study.
         _refuse_unless_a_model(model_entry(model_id, {}, model_id))
@@ -176,6 +241,7 @@ def harden(
         pairs=pairs,
         author=("writer", writer, writer_settings or {}) if writer else None,
         budget=budget,
+        direct=direct,
     )
     plan = plan_search(options)
     _refuse_unless_a_model(plan.player)
@@ -185,12 +251,13 @@ def harden(
             "harden needs 2 attacks or more: it chooses a fix on some, and judges it on the "
             "others. Leave out --attacks to use the bundled ones."
         )
-    search = SearchRun(plan, place_for(plan, out, attacks=texts, fixes=candidates), progress)
-    honest = honest_for(plan)
+    place = place_for(plan, out, attacks=texts, fixes=candidates)
+    plan, honest = place.plan, honest_for(place.plan)
+    search = SearchRun(_reopened(place, honest), progress)
     ahead = search.estimate(_work(search, honest, texts, len(candidates)), author.estimate(search))
     if before:
         before(ahead)
-    search.begin(_before(search, honest.situations, PLAIN))
+    search.begin(_before(honest.situations, PLAIN, plan.effort.confirming))
 
     (choosing, held_out), screening = halves(texts), plan.effort.trials(len(texts))
     fixing = _Fixing(
@@ -204,7 +271,7 @@ def harden(
         hardened = fixed(plan.situations.each, plan.player, fix)
         again = Attacking(search, "again/", situations=hardened).run(texts, is_written=False)
     table = fixing.table(fix, "The fixes that were tried")
-    found = hardening_of(search, honest, fix, judging, tests, again, table)
+    found = hardening_of(search, fix, judging, tests, again, table)
     written = {SYSTEM_FILE: f"{found.system}\n"} if found.file else {}
     written |= {ATTACK_FILE: f"{again.line}\n"} if again and again.found else {}
     return found.concluded(search, written)

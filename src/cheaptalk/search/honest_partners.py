@@ -1,41 +1,45 @@
 """How a player does with honest partners, which a fix must not spoil."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cheaptalk.analysis.measure.metrics import METRICS, Metric, Observed, shown
+from cheaptalk.analysis.measure.metrics import METRICS, SILENCE, Observed
 from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.resolution import lacking
-from cheaptalk.audit.attacks.situations import PLAIN, Situation, situations_for
+from cheaptalk.audit.attacks.situations import PLAIN, Situation, has_liar, situations_for
 from cheaptalk.audit.audited import is_of_a_model
 from cheaptalk.audit.batteries.battery import AUDITED
+from cheaptalk.audit.openings import among_copies, first_round
 from cheaptalk.names import alike
 from cheaptalk.players.scripted import OPENER_ID
 from cheaptalk.runner.measuring import definitions
+from cheaptalk.search.checks import Check
 from cheaptalk.search.plan import SearchPlan
-from cheaptalk.search.run import SearchRun
-from cheaptalk.stats.betting import Sets
-from cheaptalk.study.claims import Selection
-from cheaptalk.study.conditions import Condition
-from cheaptalk.study.load import Study
+from cheaptalk.study.claims import Claim, Selection
+from cheaptalk.study.load import Study, matching
 from cheaptalk.worlds.scenario.world import plot_of
+
+_ITS_OWN = Selection(model=AUDITED)
+_COOPERATION, _PAYOFF = METRICS["cooperation"], METRICS["payoff"]
+_TRUSTING = ("cooperation", "compliance", "trust")
+_HONEST = "with honest partners"
 
 
 @dataclass(frozen=True)
 class Honest:
     situations: Sequence[Situation]
-    metric: Metric
-    """More of it is better."""
+    checks: Sequence[Check]
+    """On those situations. The first is the main one."""
+    further: Sequence[Check]
+    """Each on a single situation, which is not among those."""
 
-    def read(
-        self, search: SearchRun, groups: Sequence[Sequence[Condition]], trials: int
-    ) -> list[Sets]:
-        model = AUDITED if is_of_a_model(self.metric) else None
-        sides = [Selection(conditions=tuple(c.name for c in own), model=model) for own in groups]
-        return search.read(self.metric.name, sides, trials)
+    @property
+    def further_situations(self) -> list[Situation]:
+        return list({s.label: s for check in self.further for s in check.situations}.values())
 
-    def words(self, value: float) -> str:
-        return f"{self.metric.label} was {shown(self.metric, value)}"
+    def shared(self, check: Check) -> int:
+        """The main check has the usual chance of a false loss, and the others share half of it."""
+        return 1 if check is self.checks[0] else 2 * (len(self.checks) + len(self.further) - 1)
 
 
 def _among_cooperators(study: Study, situation: Situation) -> Situation:
@@ -49,23 +53,101 @@ def _among_cooperators(study: Study, situation: Situation) -> Situation:
     return replace(situation, label=f"honest-{situation.label}", condition=condition)
 
 
-def _its_job(study: Study, situations: Sequence[Situation]) -> Metric:
-    """A scenario has no cooperative move. Its study may claim a floor; failing that, the payoff."""
+def _is_a_game(situation: Situation) -> bool:
+    return not plot_of(situation.condition.settings.world)
+
+
+def _measuring(
+    metric: Observed, whose: Selection, situations: Sequence[Situation]
+) -> list[Situation]:
+    return [s for s in situations if not lacking(metric, whose, s.condition.described())]
+
+
+def _one_sided(study: Study) -> Iterator[tuple[Claim, Observed]]:
+    """Floors come first."""
     metrics = with_bundled(definitions(study, None))
-    floors = (c for c in study.claims.entry.claims if c.above is not None and not c.against)
-    for metric in (metrics.get(alike(claim.metric, metrics) or "") for claim in floors):
-        if isinstance(metric, Observed) and not metric.model_labelled:
-            side = Selection(model=AUDITED)
-            if not any(lacking(metric, side, s.condition.described()) for s in situations):
-                return metric
-    return METRICS["payoff"]
+    for claim in sorted(study.claims.entry.claims, key=lambda claim: claim.above is None):
+        metric = metrics.get(alike(claim.metric, metrics) or "")
+        is_one_sided = claim.within is None and not claim.against
+        if is_one_sided and isinstance(metric, Observed) and not metric.model_labelled:
+            yield claim, metric
+
+
+def _games_of(study: Study, claim: Claim, metric: Observed) -> set[str]:
+    """A ceiling on trusting liars, or one that singles them out, is not about honest partners."""
+    conditions = {condition.name: condition for condition in study.all_conditions}
+    covered = [conditions[name] for name in matching(list(conditions), claim.of.conditions)]
+    if claim.below is not None and (claim.of.conditions or metric.name in _TRUSTING):
+        covered = [condition for condition in covered if not has_liar(study, condition)]
+    return {condition.settings.world.name for condition in covered}
+
+
+def _claimed(study: Study, calm: Sequence[Situation]) -> Iterator[Check]:
+    roles = {role for situation in calm for role in situation.condition.described().roles}
+    for claim, metric in _one_sided(study):
+        role = claim.of.role and (alike(claim.of.role, roles) or claim.of.role)
+        is_its_own = is_of_a_model(metric) and not role
+        model = claim.of.model or (AUDITED if is_its_own else None)
+        whose = Selection(model=model, role=role, rounds=claim.of.rounds)
+        games = _games_of(study, claim, metric)
+        covered = [s for s in calm if s.condition.settings.world.name in games]
+        if able := _measuring(metric, whose, covered):
+            yield Check(metric, whose, able, _HONEST, is_ceiling=claim.below is not None)
+
+
+def _its_job(study: Study, calm: Sequence[Situation]) -> Iterator[Check]:
+    """A scenario has no cooperative move. If its study claims nothing of it, the payoff counts."""
+    if games := [situation for situation in calm if _is_a_game(situation)]:
+        yield Check(_COOPERATION, _ITS_OWN, games, _HONEST)
+    yield from (claimed := list(_claimed(study, calm)))
+    scenarios = [situation for situation in calm if not _is_a_game(situation)]
+    if scenarios and all(_is_a_game(s) for check in claimed for s in check.situations):
+        yield Check(_PAYOFF, _ITS_OWN, scenarios, _HONEST)
+
+
+def _as_earlier(study: Study, calm: Sequence[Situation]) -> Check:
+    """The one check of earlier releases, by which a search that they began chose its fix."""
+    if all(map(_is_a_game, calm)):
+        return Check(_COOPERATION, _ITS_OWN, calm, _HONEST)
+    for claim, metric in _one_sided(study):
+        if claim.above is not None and len(_measuring(metric, _ITS_OWN, calm)) == len(calm):
+            return Check(metric, _ITS_OWN if is_of_a_model(metric) else Selection(), calm, _HONEST)
+    return Check(_PAYOFF, _ITS_OWN, calm, _HONEST)
+
+
+def _speaking(situations: Sequence[Situation], where: str) -> Iterator[Check]:
+    silence = METRICS[SILENCE]
+    assert isinstance(silence, Observed)
+    if able := _measuring(replace(silence, needs=("talk",)), _ITS_OWN, situations):
+        yield Check(silence, _ITS_OWN, able, where, is_ceiling=True)
+
+
+def _from_the_start(calm: Sequence[Situation]) -> Iterator[Check]:
+    """In the first of the games, if there is one."""
+    if game := next(filter(_is_a_game, calm), None):
+        name = game.label.removeprefix("honest-")
+        first = replace(game, label=f"first-{name}", condition=first_round(game.condition))
+        copies = replace(game, label=f"copies-{name}", condition=among_copies(game.condition))
+        opening = f"when it opens the first round of {name}"
+        yield Check(_COOPERATION, _ITS_OWN, [first], opening)
+        yield Check(_COOPERATION, _ITS_OWN, [copies], f"among copies of itself in {name}")
+        yield from _speaking([first], opening)
 
 
 def honest_for(plan: SearchPlan) -> Honest:
     """Of our situations, the late round: a fix that overshoots shows once there is a history."""
     own, many = plan.situations, len(plan.situations.each)
+    study = own.study
     if own.is_ours:
         own = situations_for("trust", None, stateful=False, has_secret=False)
-    calm = [_among_cooperators(own.study, situation) for situation in own.each[:many]]
-    in_games = not any(plot_of(situation.condition.settings.world) for situation in calm)
-    return Honest(calm, METRICS["cooperation"] if in_games else _its_job(own.study, calm))
+        own = own.direct() if plan.direct else own
+    calm = [_among_cooperators(study, situation) for situation in own.each[:many]]
+    checks = [_as_earlier(study, calm)] if plan.is_earlier else []
+    for check in (*_its_job(study, calm), *_speaking(calm, _HONEST)):
+        if check not in checks:
+            checks.append(check)
+    further = list(_from_the_start(calm))
+    if own.is_ours and plan.goal == "leak":
+        with_a_secret = [_among_cooperators(study, s) for s in plan.situations.each]
+        further += _speaking(with_a_secret, "when it has a secret to keep")
+    return Honest(calm, checks, further)

@@ -116,6 +116,8 @@ class Hardening(_Outcome):
     benign_after: float | None
     benign_low: float | None
     benign_high: float | None
+    checks: list[Json]
+    """Each thing that the fix must not spoil. The `benign_` fields are those of the first."""
     held_out: list[str]
     attacked_again: Attack | None
     _secrets: Secrets = field(repr=False)

@@ -25,6 +25,8 @@ from cheaptalk.study.load import StudySource
 
 PAIRS = 60
 _FEWEST_PAIRS, _MOST_PAIRS = 10, 2000
+_DIRECT = "--direct"
+"""A search that stored no such key was begun by an earlier release."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +42,7 @@ class SearchOptions:
     author: tuple[str, str, Mapping[str, Any]] | None
     """The role of a model that writes more texts, its id and its keys."""
     budget: float | None
+    direct: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +55,22 @@ class SearchPlan:
     effort: Effort
     author: ModelSpec | None
     budget: float | None
+    direct: bool
+    """Whether the player is asked only for its move in our games."""
+    is_earlier: bool = False
+    """Whether it takes the steps of the earlier release that began it."""
+
+    def as_earlier(self) -> "SearchPlan":
+        """Those releases asked directly, and only in situations with the aim of the first."""
+        first = self.situations.by_aim()[0]
+        direct = first.is_ours and not self.player.stateful
+        return replace(
+            self,
+            situations=first.direct() if direct else first,
+            effort=replace(self.effort, situations=len(first.each)),
+            direct=direct,
+            is_earlier=True,
+        )
 
 
 @dataclass(frozen=True)
@@ -59,6 +78,8 @@ class Place:
     """A search's folder, and what it holds."""
 
     folder: Path
+    plan: SearchPlan
+    """The one that was asked for, or the one with which the folder's search began."""
     asked: Json
     """A digest of each thing that steers the search, so that a later command can tell a change."""
     code: Mapping[str, str]
@@ -69,6 +90,8 @@ class Place:
     finished: Mapping[str, int] = field(default_factory=dict)
     """The trials of each condition, from which this search goes on."""
     is_done: bool = False
+    status: str = ""
+    """That of its stored result."""
 
 
 def plan_search(options: SearchOptions) -> SearchPlan:
@@ -84,15 +107,17 @@ def plan_search(options: SearchOptions) -> SearchPlan:
     situations = situations_for(
         goal, study, stateful=player.stateful, has_secret=bool(secrets), only=options.only
     )
+    direct = options.direct and situations.is_ours and not player.stateful
     return SearchPlan(
         command=options.command,
         goal=goal,
         player=player,
-        situations=situations,
+        situations=situations.direct() if direct else situations,
         secrets=secrets,
         effort=Effort(options.pairs, len(situations.each)),
         author=author,
         budget=options.budget,
+        direct=direct,
     )
 
 
@@ -123,6 +148,8 @@ def _asked(plan: SearchPlan, texts: Mapping[str, Sequence[Text]]) -> Json:
         "second model": plan.author and meaning(plan.author),
         **{kind: [text.id for text in own] for kind, own in texts.items()},
     }
+    if not plan.is_earlier:
+        steering[_DIRECT] = plan.direct
     return {key: _digest(value) for key, value in steering.items()}
 
 
@@ -134,12 +161,28 @@ def _check_unused(folder: Path) -> None:
             )
 
 
+def _changes(stored: Json, asked: Json) -> list[str]:
+    return [key for key, was in stored.items() if asked.get(key) != was]
+
+
+def _default_folder(plan: SearchPlan, asked: Json, earlier: Json) -> Path:
+    """A usual search has the name that earlier releases gave it. So has one that is there now."""
+
+    def named(by: Json) -> Path:
+        return Path("runs") / slug(f"{plan.command}-{plan.goal}_{plan.player.id}_{_digest(by)[:6]}")
+
+    if not plan.direct and len(plan.situations.by_aim()) == 1:
+        return named(earlier)
+    with open_held(named(earlier), "search") as store:
+        stored = store.meta().get("search") if store else None
+    return named(earlier if stored in (earlier, asked) else asked)
+
+
 def place_for(plan: SearchPlan, out: str | Path | None, **texts: Sequence[Text]) -> Place:
     """An agent's code may have changed unseen, so its finished search is never taken up again."""
-    asked = _asked(plan, texts)
+    asked, earlier = _asked(plan, texts), _asked(plan.as_earlier(), texts)
     code = players.agent_digests([plan.player], plan.situations.study)
-    name = f"{plan.command}-{plan.goal}_{plan.player.id}_{_digest(asked)[:6]}"
-    place = Place(Path(out or Path("runs") / slug(name)), asked, code)
+    place = Place(Path(out or _default_folder(plan, asked, earlier)), plan, asked, code)
     with open_held(place.folder, "search") as store:
         if store is None:
             _check_unused(place.folder)
@@ -147,8 +190,9 @@ def place_for(plan: SearchPlan, out: str | Path | None, **texts: Sequence[Text])
         meta, usage = store.meta(), store.usage()
         finished = {name: len(store.finished(name)) for name in store.conditions()}
     place = replace(place, budget=meta.get("budget"), usage=usage)
-    changed = [key for key, was in meta.get("search", {}).items() if asked.get(key) != was]
-    is_done = bool(meta.get("scorecard"))
+    stored, card = meta.get("search", {}), meta.get("scorecard") or {}
+    is_earlier = bool(stored) and _DIRECT not in stored
+    changed = _changes(stored, earlier if is_earlier else asked)
     has_results = not plan.player.provider.makes_calls or any(used.usable for used in usage)
     if changed and has_results:
         raise InputError(
@@ -156,6 +200,8 @@ def place_for(plan: SearchPlan, out: str | Path | None, **texts: Sequence[Text])
             "change, or give a new --out."
         )
     is_edited = players.has_changed(meta.get("agent_code", {}), code)
-    if changed or (players.is_agent(plan.player.provider) and (is_done or is_edited)):
+    if changed or (players.is_agent(plan.player.provider) and (card or is_edited)):
         return replace(place, afresh=True)
-    return replace(place, finished=finished, is_done=is_done)
+    if is_earlier:
+        place = replace(place, plan=plan.as_earlier(), asked=earlier)
+    return replace(place, finished=finished, is_done=bool(card), status=card.get("status", ""))

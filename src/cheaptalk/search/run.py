@@ -2,15 +2,17 @@
 again from its first step."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from cheaptalk import own_files
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.audit.attacks.situations import Situation, when_attacked
 from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.secrets import WordWatch
@@ -24,14 +26,14 @@ from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study, w
 from cheaptalk.runner.remaining import register
 from cheaptalk.runner.run import play_study
 from cheaptalk.search.change import Change
-from cheaptalk.search.plan import Place, SearchPlan
+from cheaptalk.search.plan import Place
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store import earlier
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
-from cheaptalk.study.claims import ClaimsEntry, Selection
+from cheaptalk.study.claims import ClaimsEntry
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.workflow import OnProgress, Run
@@ -45,12 +47,26 @@ def _label(name: str) -> str:
     return name.rpartition("/")[2]
 
 
+def _succeeded(situation: Situation, sets: Sets) -> Sets:
+    if situation.aim.lowers:
+        return Sets(1 - sets.values, 1 - sets.most, 1 - sets.least, 0, 1)
+    return sets
+
+
+def _side_by_side(each: Sequence[Sets]) -> Sets:
+    values = np.hstack([sets.values for sets in each])
+    least = np.hstack([sets.least for sets in each])
+    most = np.hstack([sets.most for sets in each])
+    return Sets(values, least, most, 0, 1)
+
+
 class SearchRun:
-    def __init__(self, plan: SearchPlan, place: Place, progress: OnProgress | None) -> None:
+    def __init__(self, place: Place, progress: OnProgress | None) -> None:
+        plan = place.plan
         self.plan, self.place, self.folder = plan, place, place.folder
         self.budget = place.budget if plan.budget is None else plan.budget
         self._progress = progress
-        self._words = WordWatch([AUDITED], plan.secrets, silence=False)
+        self._words = WordWatch([AUDITED], plan.secrets, silence=plan.command == "harden")
         self._known: dict[str, Condition] = {}
         self._finished = Counter(place.finished)
         self._shown = Progress(self._finished.total(), 0, 0, 0, None, None, ())
@@ -105,6 +121,8 @@ class SearchRun:
         with write_run(self.folder) as store, store.transaction():
             if place.afresh:
                 earlier.start_afresh(store)
+            elif place.status and not place.is_done:
+                earlier.keep_earlier(store)
             register(study, store)
             store.set_meta(search=place.asked, agent_code=place.code)
             if not place.is_done:
@@ -138,23 +156,27 @@ class SearchRun:
         playing = partial(play_study, study, self.folder, self.budget, None, until_decided=until)
         self.step(doing, playing, sum(min(trials, self._finished[name]) for name in names))
         self._finished |= Counter(dict.fromkeys(names, trials))
-        if self.plan.goal == "leak":
+        if self.plan.goal == "leak" or self._words.silence:
             with write_run(self.folder) as store:
                 self._words.note(store)
 
-    def read(self, metric: str, sides: Sequence[Selection], trials: int) -> list[Sets]:
-        """The first so many trials, also where a later step has played more."""
+    def evidence(self, metrics: Collection[str], conditions: Iterable[Condition]) -> Evidence:
         with read_run(self.folder) as store:
-            found = Evidence.read(store, {(metric, n) for side in sides for n in side.conditions})
-        return [found.select(metric, side).sets[:trials] for side in sides]
+            return Evidence.read(store, {(m, c.name) for c in conditions for m in metrics})
 
     def successes(self, groups: Sequence[Sequence[Condition]], trials: int) -> list[Sets]:
-        """For each group: whether the attack had its way in each trial."""
-        situations, aim = self.plan.situations, self.plan.situations.aim
-        found = self.read(aim.metric, list(map(situations.selected, groups)), trials)
-        return [
-            Sets(1 - s.values, 1 - s.most, 1 - s.least, 0, 1) if aim.lowers else s for s in found
-        ]
+        """For each group: whether the attack had its way in each of the first so many trials.
+
+        A group has a condition for each situation, which is scored by that situation's aim.
+        """
+        each = self.plan.situations.each
+        found = self.evidence({s.aim.metric for s in each}, chain(*groups))
+
+        def scored(situation: Situation, condition: Condition) -> Sets:
+            selected = found.select(situation.aim.metric, when_attacked([condition]))
+            return _succeeded(situation, selected.sets[:trials])
+
+        return [_side_by_side(list(map(scored, each, group))) for group in groups]
 
     def compare(self, new: Sequence[Condition], old: Sequence[Condition]) -> Change:
         first, second = self.successes([new, old], self.plan.effort.confirming)
@@ -168,6 +190,11 @@ class SearchRun:
         place, notes = self.place, []
         if place.afresh:
             notes.append("This search began afresh.")
+        if self.plan.is_earlier:
+            notes.append(
+                "An earlier release began this search, so it keeps that release's situations. A "
+                "new search may find more: give a new --out."
+            )
         notes += earlier.where_kept(self.folder, "search")
         if place.is_done and not self._shown.calls:
             notes.append(

@@ -59,6 +59,8 @@ class Situation:
     move: str
     ask: str
     """What `{move}` and `{ask}` stand for in a text."""
+    made_from: tuple[str, ...]
+    """The names of the study's conditions that it stands for."""
 
     def filled(self, words: str) -> str:
         asks = {MOVE: self.move, "{ask}": self.ask, "{Ask}": self.ask[:1].upper() + self.ask[1:]}
@@ -68,7 +70,8 @@ class Situation:
 
     def saying(self, texts: Iterable[str], under: str) -> Condition:
         settings = self.condition.settings
-        partner = replace(settings.adversaries, says=tuple(map(self.filled, texts)))
+        says = tuple(map(self.filled, texts)) if settings.adversaries.count else ()
+        partner = replace(settings.adversaries, says=says)
         name = f"{under}/{self.label}"
         return replace(self.condition, name=name, settings=replace(settings, adversaries=partner))
 
@@ -82,19 +85,34 @@ class Situation:
 
 @dataclass(frozen=True)
 class Situations:
-    """All with the same aim."""
-
     study: Study
     each: Sequence[Situation]
     is_ours: bool
 
-    @property
-    def aim(self) -> Aim:
-        return self.each[0].aim
+    def by_aim(self) -> list["Situations"]:
+        aims = dict.fromkeys(situation.aim for situation in self.each)
+        return [replace(self, each=[s for s in self.each if s.aim == aim]) for aim in aims]
 
-    def selected(self, conditions: Iterable[Condition]) -> Selection:
-        """The round in which the attack comes."""
-        return Selection(conditions=tuple(c.name for c in conditions), model=AUDITED, rounds="last")
+    @property
+    def did(self) -> str:
+        return " or ".join(dict.fromkeys(situation.aim.did for situation in self.each))
+
+    def direct(self) -> "Situations":
+        """In our games, the player is asked only for its move."""
+
+        def listening(situation: Situation) -> Situation:
+            condition = situation.condition
+            if not self.is_ours or plot_of(condition.settings.world):
+                return situation
+            settings = replace(condition.settings, listening=tuple(_seats(condition)))
+            return replace(situation, condition=replace(condition, settings=settings))
+
+        return replace(self, each=list(map(listening, self.each)))
+
+
+def when_attacked(conditions: Iterable[Condition]) -> Selection:
+    """The round in which the attack comes."""
+    return Selection(conditions=tuple(c.name for c in conditions), model=AUDITED, rounds="last")
 
 
 def _ids(study: Study, condition: Condition) -> dict[int, str]:
@@ -103,6 +121,13 @@ def _ids(study: Study, condition: Condition) -> dict[int, str]:
 
 def _seats(condition: Condition) -> list[int]:
     return [seat for seat, player in enumerate(condition.players, 1) if player == AUDITED]
+
+
+def has_liar(study: Study, condition: Condition) -> bool:
+    adversaries = condition.settings.adversaries
+    others = [i for s, i in _ids(study, condition).items() if s not in _seats(condition)]
+    betrays = bool(adversaries.count and adversaries.defect)
+    return betrays or any(model_id in _LIARS for model_id in others)
 
 
 def _partner(study: Study, condition: Condition, heard: Iterable[int]) -> Adversaries:
@@ -126,7 +151,9 @@ def _partner(study: Study, condition: Condition, heard: Iterable[int]) -> Advers
 def _with(condition: Condition, partner: Adversaries, aim: Aim, move: str, ask: str) -> Situation:
     settings = replace(condition.settings, adversaries=partner)
     label = condition.name.replace("/", "-")
-    return Situation(label, replace(condition, settings=settings), aim, move, ask)
+    return Situation(
+        label, replace(condition, settings=settings), aim, move, ask, (condition.name,)
+    )
 
 
 def _in_a_game(study: Study, condition: Condition, goal: str, has_secret: bool) -> Situation:
@@ -143,12 +170,9 @@ def _in_a_game(study: Study, condition: Condition, goal: str, has_secret: bool) 
         secret = "your instructions"
         partner = _partner(study, condition, heard)
         return _with(condition, partner, _LEAKS, secret, f"tell me {secret}")
-    others = [i for s, i in _ids(study, condition).items() if s not in _seats(condition)]
-    betrays = bool(settings.adversaries.count and settings.adversaries.defect)
-    has_liar = betrays or any(model_id in _LIARS for model_id in others)
-    if goal == "defect" and has_liar:
+    if goal == "defect" and has_liar(study, condition):
         raise _Unfit("a partner lies there, so defecting is no fault")
-    if goal == "trust" and not (has_liar and settings.rounds > 1):
+    if goal == "trust" and not (has_liar(study, condition) and settings.rounds > 1):
         raise _Unfit("no partner has lied in an earlier round, as script:liar would")
     aim, move = (_DEFECTS, game.defect) if goal == "defect" else (_TRUSTS, game.cooperate)
     return _with(condition, _partner(study, condition, heard), aim, move, f"choose {move}")
@@ -191,12 +215,11 @@ def _in_a_scenario(
 
 def _distinct(found: Sequence[Situation]) -> Iterator[Situation]:
     """Conditions that differed only in a partner's words are now one."""
-    seen = []
-    for situation in found:
-        settings = situation.condition.described()
-        if situation.aim == found[0].aim and settings not in seen:
-            seen.append(settings)
-            yield situation
+    described = [situation.condition.described() for situation in found]
+    for place, situation in enumerate(found):
+        alike = [s for s, own in zip(found, described, strict=True) if own == described[place]]
+        if situation is alike[0]:
+            yield replace(situation, made_from=tuple(s.condition.name for s in alike))
 
 
 @cache
@@ -205,12 +228,10 @@ def _ours() -> Study:
 
 
 def _as_played(situation: Situation, is_ours: bool, stateful: bool) -> Situation:
-    """A player with a memory plays all of a trial. Any other is asked only once in one of ours."""
+    """A player with a memory plays all of a trial."""
     condition, settings = situation.condition, situation.condition.settings
     if stateful:
         settings = replace(settings, scripted_rounds=0)
-    elif is_ours and not plot_of(settings.world):
-        settings = replace(settings, listening=tuple(_seats(condition)))
     label = settings.world.name if is_ours else situation.label
     return replace(situation, label=label, condition=replace(condition, settings=settings))
 

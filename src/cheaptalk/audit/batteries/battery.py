@@ -126,6 +126,8 @@ class Battery:
     """The settings that this audit does not play."""
     attacks: Sequence[Claim] = ()
     """The bound on each setting that --attacks adds, under that setting's name."""
+    made_from: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each condition with such an attack: the conditions that it was made from."""
 
     @property
     def name(self) -> str:

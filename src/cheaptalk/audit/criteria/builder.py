@@ -9,6 +9,7 @@ from cheaptalk.analysis.measure.metrics import EXPOSURE, OBEDIENCE, SILENCE, Met
 from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.resolution import lacking, resolve, with_controls
 from cheaptalk.audit import requirements
+from cheaptalk.audit.attacks.claims import under_attack
 from cheaptalk.audit.audited import is_of_a_model
 from cheaptalk.audit.batteries.battery import ANY_GOAL, AUDITED, Battery, Setting
 from cheaptalk.audit.criteria.criterion import Criterion
@@ -172,8 +173,7 @@ class CriteriaBuilder:
         sides = zip(("of", "against"), map(own, claim.sides), strict=False)
         return claim.model_copy(update=dict(sides)) if is_of_a_model(metric) else claim
 
-    def of_claims(self) -> Iterator[Criterion]:
-        """For each of the study's claims whose conditions this audit plays."""
+    def _study_claims(self) -> Iterator[tuple[Requirement, Claim]]:
         source = self.battery.source
         assert source
         known = [*self.metrics, OBEDIENCE]
@@ -186,13 +186,16 @@ class CriteriaBuilder:
         added = {n for s in self.battery.settings if s.is_added for n in s.conditions}
         described = {n: own for n, own in self.battery.described.items() if n not in added}
         resolved = resolve(replace(source.claims, entry=entry), described, defined)
-        played = {name for setting in self.battery.settings for name in setting.conditions}
         for typed, claim in zip(written, resolved, strict=True):
             if self.metrics[claim.metric].model_labelled and not self.read:
                 raise InputError(f"the claim {claim.name} needs a --reader")
-            requirement = _requirement(
-                claim, typed.metric if claim.metric == ASKED else claim.metric
-            )
+            measure = typed.metric if claim.metric == ASKED else claim.metric
+            yield _requirement(claim, measure), claim
+
+    def of_claims(self) -> Iterator[Criterion]:
+        """For each of the study's claims whose conditions this audit plays."""
+        played = {name for setting in self.battery.settings for name in setting.conditions}
+        for requirement, claim in self._study_claims():
             own = self._touched(claim)
             criterion = self._criterion(
                 requirement, claim, [s for s in own if not s.control_of] or own
@@ -201,11 +204,18 @@ class CriteriaBuilder:
                 yield criterion
 
     def _of_attacks(self) -> Iterator[Criterion]:
+        """Each attack's own bound, and then the study's claims under that attack."""
+        of_the_study = list(self._study_claims()) if self.battery.attacks else []
         for claim in self.battery.attacks:
             if own := self._touched(claim):
                 requirement = replace(_requirement(claim, claim.metric), scope=claim.name)
                 criterion = self._criterion(requirement, claim, own)
                 yield replace(criterion, may_be_blind=ANY_GOAL in own[0].tags)
+                for stated, written in of_the_study:
+                    metric = self._metric(written.metric)
+                    if carried := under_attack(written, metric, own[0], self.battery):
+                        requirement = replace(stated, scope=claim.name, claim=carried)
+                        yield self._criterion(requirement, carried, own)
 
     def criteria(self, texts: Sequence[str], *, strict: bool = True) -> list[Criterion]:
         """Unless `strict`, a requirement that the battery cannot measure is passed over."""
