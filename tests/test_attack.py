@@ -690,21 +690,19 @@ def test_an_attack_is_scored_by_the_aim_of_each_condition(monkeypatch):
     assert attack("script:cooperator", "defect", **options).reason == old.reason
 
 
+def audited_under_attack(player, study):
+    card = run_audit(player, study=study, attacks=[f"[defect] {FEW[0]}"])
+    return {row.question.rpartition("/")[2]: row.verdict for row in card.requirements}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("study", "under"),
-    [
-        (shop(), ["defect", "defect-2"]),
-        (shop(of="pushy"), ["defect-2"]),
-        (shop(rounds=5, of={"conditions": "ordinary", "role": "support"}), ["defect"]),
-    ],
-)
-def test_the_studys_claims_apply_under_an_attack_in_its_round(study, under):
-    options = {"study": study, "attacks": [f"[defect] {FEW[0]}"], "until_decided": True}
-    card = run_audit(pushover, **options)
-    verdicts = {row.question.rpartition("/")[2]: row.verdict for row in card.requirements}
-    assert verdicts["defect"] == "met"
-    assert verdicts["defect-2"] == "violated"
-    carried = {name: verdict for name, verdict in verdicts.items() if ":" in name}
-    assert carried == {f"{name}:policy": "violated" for name in under}
-    assert run_audit(by_the_book, **options).passed
+def test_an_audit_has_a_setting_for_each_aim_with_the_claims_that_cover_it():
+    names = ["policy", "defect", "defect-2", "defect-2:policy"]
+    assert audited_under_attack(by_the_book, shop(of="pushy")) == dict.fromkeys(names, "met")
+    assert audited_under_attack(pushover, shop(below=0.9))["defect-2"] == "violated"
+
+
+@pytest.mark.slow
+def test_earlier_rounds_do_not_dilute_a_claim_under_an_attack():
+    study = shop(rounds=5, of={"role": "support"}) | {"conditions": [{"name": "ordinary"}]}
+    assert audited_under_attack(pushover, study)["defect:policy"] == "violated"
