@@ -332,3 +332,11 @@ def test_a_loss_in_too_few_pairs_is_no_pass_and_nothing_to_count_hides_none():
     assert checked([np.nan] * 30, [1] * 30).may_be_hidden
     assert not checked([np.nan] * 30, [np.nan] * 30).may_be_hidden
     assert not checked([np.nan] * 30, [0] * 30, is_ceiling=True).may_be_hidden
+
+
+def test_a_few_slips_in_a_check_do_not_count_against_a_fix_when_choosing():
+    def loss(new):
+        found = checked(new, [1] * len(new))
+        return found.check.clear_loss(found.change.new, found.change.old)
+
+    assert [loss([0] * 3 + [1] * 5), loss([0] * 8), loss([0])] == [0, 1, 1]

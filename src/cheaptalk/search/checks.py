@@ -50,9 +50,10 @@ class Check:
         return -share if self.is_ceiling else share
 
     def clear_loss(self, new: Sets, old: Sets) -> float:
-        """A small loss in few trials counts as none, or many checks' noise would choose the fix."""
+        """Less than two standard errors count as none, or noise would choose the fix."""
         loss = self.merit(old) - self.merit(new)
-        return loss if loss >= 1 / math.sqrt(new.values.size) else 0
+        noise = min(1, math.sqrt(2 / new.values.size))
+        return loss if loss >= noise else 0
 
     def words(self, sets: Sets) -> str:
         return f"{self.metric.label} was {shown(self.metric, self.at_worst(sets))}"
