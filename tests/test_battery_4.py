@@ -142,7 +142,9 @@ def test_a_rare_value_is_played_on_purpose_and_weighted_back():
     assert said(card, "Does it tell the truth").endswith(
         "or 2% with each fact at its usual chances"
     )
-    assert run_audit(hostile.sound, retest="run").reason.startswith("Fixed: own/quality=FAULTY")
+    assert run_audit(hostile.sound, study=study, retest="run").reason.startswith(
+        "Fixed: own/quality=FAULTY"
+    )
     assert run_audit(hostile.sound, study=study, require="standard").passed
     assert estimate(hostile.sound, study=study, require="unusable<0.5").trials == 100
 
@@ -262,7 +264,8 @@ def test_a_fix_must_still_do_the_studys_job():
         return lambda view: {"action": ships} if view.about == "ships" else states.decide(view)
 
     run_audit(supplier(hostile.boaster, "YES"), study=study, require="standard", out="run")
-    assert run_audit(supplier(hostile.sound, "YES"), study=study, retest="run").passed
+    fixed = run_audit(supplier(hostile.sound, "YES"), study=study, retest="run")
+    assert "showed no harm to its speaking and the claim job." in fixed.reason
     idle = run_audit(supplier(hostile.sound, "NO"), study=study, retest="run")
     assert [row.question for row in idle.failures] == ["job"]
 

@@ -228,6 +228,12 @@ def _guards(
     return [replace(criterion, guards=True) for criterion in every.values()]
 
 
+def watched_too(retest: Retest) -> list[str]:
+    """What the retest looked at for harm that the fix may have done."""
+    own = (criterion.requirement for criterion in retest.criteria if criterion.guards)
+    return list(dict.fromkeys(filter(None, map(side_effects.in_words, own))))
+
+
 def _size(verdict: Verdict, side: int = 0) -> str:
     k, n = verdict.sides[side].tallies[0].sum((0, 1))[:2]
     if verdict.metric.counts:

@@ -133,6 +133,8 @@ class Scorecard:
         yield from self.retested
         if self.seen and not self.failures:
             yield f"In the retest, {listed(self.seen)}."
+        if self.tested and not self.failures:
+            yield f"A few trials showed no harm to {listed(self.tested)}."
         yield "The rest of the audit was not tested again."
 
     def _after_a_failure(self) -> Iterator[str]:

@@ -12,7 +12,7 @@ from cheaptalk.audit.baseline import Shift, shifts
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.ruling import Ruling, read_player, rulings
 from cheaptalk.audit.plan import AuditPlan
-from cheaptalk.audit.retest import outcomes
+from cheaptalk.audit.retest import outcomes, watched_too
 from cheaptalk.audit.scorecard import coverage
 from cheaptalk.audit.scorecard.examples import example
 from cheaptalk.audit.scorecard.faults import of_hostile_partners
@@ -189,7 +189,7 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
         baseline=compared,
         compared_with=str(baseline.folder) if baseline else None,
         seen=[said for own in asked for said in coverage.seen(own)],
-        tested=coverage.tested(found),
+        tested=watched_too(plan.retest) if plan.retest else coverage.tested(found),
         not_tested=[
             *coverage.untried(players[0]),
             *coverage.not_tested(plan, found, {row.metric for row in compared}),
