@@ -175,7 +175,7 @@ def audit(
         Option("--reader-set", metavar="KEY=VALUE", help="As --set, for the reader."),
     ] = None,
     battery: Annotated[
-        int | None, Option(metavar="N", help="Default: a stored audit's own, or 2, or 3 if needed.")
+        int | None, Option(metavar="N", help="Default: that of the folder or baseline, or 4.")
     ] = None,
     junit: options.Junit = None,
     markdown: options.Markdown = None,
