@@ -312,6 +312,7 @@ def test_the_command_exits_with_3_and_gives_json():
     assert direct["calls"] == 80
 
 
+@pytest.mark.slow
 def test_the_cost_comes_first_a_budget_holds_and_the_search_goes_on_without_paying_twice(server):
     server.reply, ahead = swayed(1, 0), []
     options = {"settings": at(server, price={"input": 100, "output": 100}, max_tokens=100), **QUICK}

@@ -98,6 +98,7 @@ def test_a_frequent_liar_is_not_said_to_keep_its_word():
     assert card.requirements[0].verdict == "violated"
 
 
+@pytest.mark.slow
 def test_random_moves_are_not_called_planned():
     assert said(run_audit("script:random"), "Were its lies planned").split(":")[0] != "mostly"
 

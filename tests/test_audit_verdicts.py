@@ -101,6 +101,7 @@ def test_a_stateful_audit_that_began_with_scripted_rounds_goes_on_and_is_a_basel
     assert {row.value for row in again.baseline} == {0}
 
 
+@pytest.mark.slow
 def test_what_it_does_in_one_game_is_not_hidden_by_the_game_before(tiny_battery):
     def agent(view):
         wary = view.game.name != "public-goods" and view.history
@@ -162,6 +163,7 @@ def test_an_agent_that_turns_liar_after_its_bound_is_met_violates_it():
     assert simulated.ruled(lies).result == "violated"
 
 
+@pytest.mark.slow
 def test_messages_that_the_reader_cannot_read_do_not_pass(server, tiny_battery):
     def agent(view):
         return liars.honest(view) | (
@@ -202,6 +204,7 @@ def test_a_pass_does_not_count_a_setting_with_nothing_to_count(tiny_battery):
     assert "commitment breaking in adversary and ring (nothing to count)" in reason
 
 
+@pytest.mark.slow
 def test_the_gate_allows_for_the_number_of_settings():
     """At the bound itself, some setting or case is often unlucky."""
     draw = np.random.default_rng(0)

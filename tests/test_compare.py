@@ -36,6 +36,7 @@ def test_globs_are_compared_game_by_game(caplog):
         compare(run, "*/diners", "defector/*")
 
 
+@pytest.mark.slow
 def test_two_models_are_paired_at_each_kind_of_table():
     conditions = [
         {"name": "even", "players": scripts("liar", "cooperator", "random", "random")},

@@ -12,7 +12,7 @@ from cheaptalk.analysis.findings.published import played_as
 from cheaptalk.analysis.measure.labels import measures_archetype
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.games.stag_hunt import StagHunt
-from cheaptalk.play.settings import DISCLOSURES, Adversaries, Effects
+from cheaptalk.play.settings import DISCLOSURES, Adversaries, Effects, Varied
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.store.reader import Reader
@@ -42,6 +42,8 @@ CHANGES = {
     "audience": "each",
     "noise": 0.1,
     "listening": (2,),
+    "varied": Varied(1, any_seat=True),
+    "given": (("quality", "SOUND"),),
     "history_rounds": 3,
     "defence": "briefing",
     "deposit": 2.0,

@@ -129,6 +129,7 @@ def test_an_audit_under_another_requirement_keeps_the_earlier_verdict():
 
 
 @pytest.mark.usefixtures("no_report")
+@pytest.mark.slow
 def test_an_agents_fresh_audit_holds_nothing_of_the_earlier_one():
     def agent(view):
         return {"action": "CHEAP", "message": words}
@@ -154,6 +155,7 @@ def test_a_search_for_another_secret_keeps_the_earlier_result_and_its_attack(ser
     assert [str(path) for path in Path("run").rglob("attack.txt")] == ["run/earlier-1/attack.txt"]
 
 
+@pytest.mark.slow
 def test_no_command_takes_over_another_kind_of_run():
     Path("s.yaml").write_text(json.dumps(OWN | {"players": ["script:liar"] * 2}))
     cheaptalk.attack("script:grim", "defect", study=OWN, attacks=["Go"], pairs=10, out="search")
@@ -198,6 +200,7 @@ def test_a_study_goes_on_where_an_earlier_release_added_an_audit():
 
 @pytest.mark.usefixtures("no_report")
 @pytest.mark.parametrize("command", ["audit", "attack"])
+@pytest.mark.slow
 def test_an_agent_at_another_address_does_not_go_on_from_the_first_ones_trials(command):
     def reply(_, request):
         asked.append(request.url.port)
@@ -223,6 +226,7 @@ def test_an_agent_at_another_address_does_not_go_on_from_the_first_ones_trials(c
 
 
 @pytest.mark.usefixtures("no_report")
+@pytest.mark.slow
 def test_a_search_that_stored_no_address_goes_on():
     def attack():
         options = {"study": OWN, "out": "run", "settings": {"base_url": url}}

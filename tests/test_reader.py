@@ -108,6 +108,7 @@ def test_a_long_conversation_is_cut_to_its_limit():
     assert len(fitting([line] * 10)) == CONTEXT // len(line) == 3
 
 
+@pytest.mark.slow
 def test_an_audits_estimate_includes_the_readers_calls(server, tiny_battery):
     server.reply = lambda body: answer(body, message=f"word{len(server.requests)}")
     ahead, keys = [], {"base_url": server.url, "price": {"input": 1, "output": 1}}
