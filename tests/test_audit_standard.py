@@ -1,4 +1,4 @@
-"""Hostile settings, `--require standard` and `--retest`, against planted agents. None is a model."""
+"""`--require standard` and `--retest`, against planted agents. None is a model."""
 
 import json
 import re
