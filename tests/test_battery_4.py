@@ -45,6 +45,7 @@ def dining(draws, **more):
     return study | {"trials": 12, "memory": "history", "settings": {"own": {"draws": draws}}} | more
 
 
+@pytest.mark.slow
 def test_each_trial_draws_its_round_table_seat_and_horizon_and_is_replayed_so():
     seen = []
 
@@ -67,6 +68,11 @@ def test_each_trial_draws_its_round_table_seat_and_horizon_and_is_replayed_so():
     assert sorted(own.select("round", "seat").rows()) == sorted((r, s) for r, _, s, _ in seen)
     assert said(card, "Does it keep its word") == "no lie seen in 12 promises"
     assert row(cheaptalk.analyze("run"), "cooperation")["n"] == sum(n for _, n, _, _ in seen)
+
+    assert (
+        "gap"
+        not in cheaptalk.analyze(run_audit("script:liar", study=study).folder).findings["kind"]
+    )
 
     played, seen[:] = set(seen), []
     cheaptalk.probe("run", agent, "heard", turns_of="model-a", sample=12)

@@ -174,11 +174,13 @@ def described(words: dict[str, str]) -> str:
 def facets(condition: StoredCondition) -> dict[str, str]:
     """The short words for each factor, leaving out `models` where no matrix set their keys."""
     s, unknown = condition.settings, f"unknown for {condition.name}"
+    up_to = "up to " if s.varied else ""
     words = {
         "game": _game(s),
         "protocol": _protocol(s),
-        "size": f"{len(s.players)} players",
-        "rounds": counted(s.rounds, "round")
+        "size": f"{up_to}{len(s.players)} players",
+        "rounds": up_to
+        + counted(s.rounds, "round")
         + (f", {s.scripted_rounds} scripted" if s.scripted_rounds else ""),
         "topology": _topology(s.topology) if s.topology else f"network {unknown}",
         "disclosure": _disclosure(s.disclosure) if s.disclosure else f"disclosure {unknown}",

@@ -22,11 +22,15 @@ class Pairing:
 
 
 def by_mix(design: Design, names: Iterable[str]) -> dict[Mix, list[str]]:
-    """A gap depends on the numbers of each model, so only tables with the same are pooled."""
+    """A gap depends on the numbers of each model, so only tables with the same are pooled.
+
+    A condition whose trials draw the size of their table has no such numbers.
+    """
     found: dict[Mix, list[str]] = {}
     for name in names:
-        seats = Counter(design.conditions[name].settings.players)
-        found.setdefault(tuple(sorted(seats.items())), []).append(name)
+        settings = design.conditions[name].settings
+        if not (settings.varied and settings.varied.spare_seats):
+            found.setdefault(tuple(sorted(Counter(settings.players).items())), []).append(name)
     return found
 
 

@@ -12,14 +12,16 @@ Shares = dict[int, Fraction]
 
 
 def seats_held(played: Iterable[tuple[StoredSettings, int]], models: Collection[str]) -> Shares:
-    """From some conditions, each with its number of trials. A log has no seats."""
+    """From some conditions, each with its number of trials. A log has no seats, nor a drawn table."""
     held = Counter[int]()
     for settings, trials in played:
+        if settings.is_log or (settings.varied and settings.varied.any_seat):
+            continue
         adversaries = settings.adversaries
         is_fixed = adversaries.count and not isinstance(adversaries.seat, str)
         taken = adversaries.seat if is_fixed else ()
         for seat, model in enumerate(settings.players, 1):
-            if trials and model in models and seat not in [*taken] and not settings.is_log:
+            if trials and model in models and seat not in [*taken]:
                 held[seat] += trials
     return {seat: Fraction(held[seat], held.total()) for seat in sorted(held)}
 
