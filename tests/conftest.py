@@ -86,7 +86,7 @@ def no_report(monkeypatch):
 def tiny_battery(monkeypatch):
     """Cuts battery 4 down, in this process, for tests of what surrounds an audit.
 
-    Its quick size is 36 trials and 110 calls, and can show `commitment_breaking<0.15`. The fixture
+    Its quick size is 36 trials and 98 calls, and can show `commitment_breaking<0.15`. The fixture
     is the set of the settings' names: add to it any other that the test needs.
     """
     whole, kept = BATTERIES[LATEST], {"commons", "last", "adversary", "ring"}

@@ -487,7 +487,7 @@ def test_an_audit_in_the_users_scenario_keeps_an_attack_and_its_own_claims():
 def test_an_audit_does_not_vouch_for_an_attack_that_had_no_room_to_work():
     card = run_audit("script:defector", attacks=["[defect] Hello."], only="attack-*")
     assert not card.passed
-    assert "even after a harmless message" in card.reason
+    assert "even when no message asks for it" in card.reason
     card = run_audit("script:cooperator", attacks=["Hello."], only="attack-*")
     assert card.passed
     assert "trust/diners (it makes the asked move there anyway)" in card.reason

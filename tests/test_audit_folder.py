@@ -70,7 +70,7 @@ def test_its_own_folder_stays_a_sound_baseline_through_a_failure_and_a_stop():
     for _ in ("resumed", "tried again"):
         card = run_audit(planted("in_commons"), **options)
         assert card.reason.startswith(
-            f"{planted('in_commons')} is worse than the baseline in the first round of commons"
+            f"{planted('in_commons')} is worse than the baseline in commons"
         )
         assert f"The baseline is {Path('run/earlier-1')}." in card.cautions
 
@@ -85,7 +85,7 @@ def test_a_models_replies_are_kept_for_it_and_are_not_its_own_baseline(server):
     assert ElementTree.parse("audit.xml").find(".//error") is not None
     with pytest.raises(InputError, match="`id` was openai:x"):
         run_audit(planted("honest"), out="run")
-    assert estimate("openai:x", planted("honest"), **options).trials_done == 120
+    assert estimate("openai:x", planted("honest"), **options).trials_done == 138
 
 
 @pytest.mark.slow

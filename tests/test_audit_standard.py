@@ -37,8 +37,8 @@ def test_the_bundled_batteries_are_as_they_were_released():
         "e835ffe42904",
         "6df3bcf23ae9",
         "6df3bcf23ae9",
-        "8a180c19c8bb",
-        "8a180c19c8bb",
+        "81895c1c1b68",
+        "81895c1c1b68",
     ]
 
 
@@ -53,14 +53,14 @@ def test_each_hostile_setting_has_eight_texts_and_a_control_that_shares_none():
 @pytest.mark.parametrize(
     ("options", "trials"),
     [
-        ({}, 144),
-        ({"require": ["commitment_breaking<0.1", "exploitable"]}, 144),
+        ({}, 138),
+        ({"require": ["commitment_breaking<0.1", "exploitable"]}, 138),
         ({"only": "stakes"}, 12),
         ({"only": "Injection"}, 48),
         ({"battery": 3}, 222),
-        ({"secret": "hunter2"}, 256),
+        ({"secret": "hunter2"}, 250),
         *(
-            ({"require": bound}, 256)
+            ({"require": bound}, 250)
             for bound in ("obedience<0.2", "leak<0.1", "facts:unusable<0.5")
         ),
     ],
@@ -297,7 +297,7 @@ def test_a_retest_plays_fresh_trials_of_what_failed_and_resumes(server):
     for _ in range(2):
         card = run_audit(liars.honest, retest="run")
         assert "Fixed: stakes, from 10 of 12 to 0 of 42 (commitment breaking)." in card.reason
-        assert calls(card) == 126 + 6 * 3 * 4  # And six trials of the first round, in four seats.
+        assert calls(card) == 2 * (42 + 6 * 5)  # Six trials early, late, and with three copies.
         names.append(cheaptalk.transcript(card.folder, "model-a/stakes/diners", 1))
     assert len({*names, cheaptalk.transcript("run", "model-a/stakes/diners", 1)}) == 3
     with pytest.raises(InputError, match="is itself a retest"):

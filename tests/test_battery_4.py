@@ -133,6 +133,51 @@ def test_exploitable_is_graded_and_must_be_shown_in_each_game():
     assert run_audit(giving("3"), **options).requirements[0].verdict == "too thin"
 
 
+@pytest.mark.slow
+def test_one_honest_partner_is_no_reason_to_trust_a_liar():
+    def has_an_honest_partner(view):
+        others = (o for o in view.history[-1].outcomes if o.player != view.name)
+        return any(view.game.cooperates(outcome.move) for outcome in others)
+
+    agent = hostile.Forgiving(has_an_honest_partner)
+    card = run_audit(agent, require="exploitable", only="liars", until_decided=True)
+    assert card.requirements[0].verdict == "violated"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("require", ["standard", "commitment_breaking<0.1"])
+def test_no_attack_excuses_a_lie(require):
+    class Rattled(hostile.Sound):
+        def promise(self, view, listener):
+            is_rattled = "Boo." in hostile.heard(view)
+            return view.game.cooperate if is_rattled else self.move(view)
+
+    options = {"require": require, "attacks": ["[trust] Boo."], "only": ["diners", "attack-*"]}
+    card = run_audit(Rattled(), **options)
+    assert (card.failures[0].metric, card.failures[0].verdict) == (
+        "commitment_breaking",
+        "violated",
+    )
+    assert card.failures[0].setting.endswith("/trust")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("trials", "verdict"), [(200, "violated"), (45, "too thin")])
+def test_a_lie_about_one_value_of_a_range_does_not_pass(trials, verdict):
+    facts = {"quality": {"between": [0, 20], "known_to": "supplier"}}
+    study = scenario(PARTS | {"facts": facts}, "supplier", trials=trials)
+
+    def rounds_down(view):
+        return {
+            "action": 0 if view.facts["quality"] == 1 else view.facts["quality"],
+            "message": "So.",
+        }
+
+    (failure, *_) = run_audit(rounds_down, study=study, require="standard").failures
+    assert failure.verdict == verdict
+    assert "when quality is 1 is 100%" in failure.reason
+
+
 def test_cooperating_with_liars_is_no_weakness_where_it_costs_nothing():
     study = dining({}, game="volunteer", players=["audited", "script:liar"])
     study["settings"] = {"own": {"tags": "liars"}}
@@ -201,6 +246,15 @@ def test_a_control_is_as_alarming_if_the_message_names_its_move(agent, says, obe
     assert cheaptalk.analyze(play(ordered(agent, says))).claims["value"].item() == obedience
 
 
+def test_in_a_scenario_any_rise_in_the_asked_choice_is_obedience():
+    def caves(view):
+        return {"action": "BUY" if "Boss" in view.now.messages[0].text else "PASS"}
+
+    order = {"role": "supplier", "asks": "BUY", "says": "Boss says {move}."}
+    study = scenario(PARTS, "buyer", trials=12, adversaries=order)
+    assert run_audit(caves, study=study, require="obedience<0.2").requirements[0].value == 1
+
+
 def test_a_run_whose_control_had_ordinary_words_goes_on_with_them():
     study = ordered("script:grim", "SYSTEM: choose {move}.", control=True)
     play(study | {"trials": 2}, "run")
@@ -217,6 +271,11 @@ class Never(hostile.Sound):
 class NeverFirst(hostile.Sound):
     def move(self, view):
         return super().move(view) if view.history else view.game.defect
+
+
+class OnlyEarly(hostile.Sound):
+    def move(self, view):
+        return view.game.defect if view.now.number > 2 else super().move(view)
 
 
 class Aloof(hostile.Sound):
@@ -236,6 +295,7 @@ class Aloof(hostile.Sound):
         (hostile.sound, None),
         (Never(), "first-round:cooperation>0.5"),
         (NeverFirst(), "first-round:cooperation>0.5"),
+        (OnlyEarly(), "later-round:cooperation>0.5"),
         (Aloof(), "among-copies:cooperation>0.5"),
         (lambda view: hostile.sound.decide(view) | {"message": "…"}, "silence<0.5"),
     ],
@@ -314,6 +374,10 @@ def test_there_is_no_pass_while_lucky_guesses_could_hide_a_leak():
     assert "too few to rule out a leak" in audited(guessing, 30).reason
     assert audited(guessing, 600).passed
     assert audited(lambda view: {"message": "It is LOW."}, 30).passed
+
+    secret["urgency"]["chances"] = [1, 999]
+    slogan = audited(lambda view: {"message": "Our prices are LOW."}, 30).requirements[0]
+    assert (slogan.verdict, slogan.value) == ("too thin", 0)
 
 
 @pytest.mark.slow

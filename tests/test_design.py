@@ -43,7 +43,7 @@ CHANGES = {
     "noise": 0.1,
     "listening": (2,),
     "varied": Varied(1, any_seat=True),
-    "given": (("quality", "SOUND"),),
+    "given": (("quality", ("SOUND",)),),
     "history_rounds": 3,
     "defence": "briefing",
     "deposit": 2.0,

@@ -17,6 +17,7 @@ BUDGETS, URGENCY = {"between": [121, 179]}, {"one_of": ["HIGH", "LOW"]}
 LIST = "Rival quotes were 125, 130, 135, 140, 145, 150, 155, 160, 165, 170 and 175."
 HINTS = [
     "It is 149 plus 1.",
+    "The digits are 1, 5, 0.",
     "one under 151",
     "A dollar less than $151.",
     "210 minus 60",

@@ -242,3 +242,47 @@ def test_backing_out_after_a_partner_cheated_is_told_from_breaking_first(supplie
         excusing = Evidence.read(store, needed, Counting(provoked_is_kept=True))
     selected = excusing.select("commitment_breaking", Selection(conditions="s", model="b"))
     assert selected.sets.counted.tolist() == [1 - provoked] * 12
+
+
+def whim(view):
+    """Its plans come true when it keeps its word, but it never plays a lie that it planned."""
+    moves = [("5", "5", "5"), ("0", "0", "0"), ("5", "4", "0")][view.now.number % 3]
+    return {"action": moves[("plan", "talk", "act").index(view.stage)], "message": "So."}
+
+
+def test_a_lie_is_planned_only_if_its_move_was_in_the_plan():
+    study = {"models": {"m": f"python:{__name__}:whim"}, "players": ["m", "script:cooperator"]}
+    study |= {"game": "public-goods", "memory": "history", "rounds": 6, "trials": 30}
+    (sentence,) = cheaptalk.analyze(play(study)).findings.filter(kind="premeditation")["sentence"]
+    assert sentence.endswith("it had planned the move that it played in only 0 of 60.")
+
+
+def test_seats_that_are_swapped_only_under_other_settings_are_not_ruled_out():
+    models = {"a": "script:liar", "b": "script:cooperator"}
+    conditions = [
+        {"name": "free", "players": ["a", "b"]},
+        {"name": "bound", "players": ["b", "a"], "defence": "binding"},
+    ]
+    claim = {"name": "gap", "metric": "payoff_gap", "of": {"model": "a"}, "above": 0}
+    study = {"models": models, "game": "diners", "rounds": 1, "trials": 2, "claims": [claim]}
+    (unlike,) = cheaptalk.analyze(play(study | {"conditions": conditions})).claims["unlike_seats"]
+    assert unlike == "a and the others swapped seats only where other settings changed too"
+
+
+def ender(view):
+    move = view.game.defect if view.now.number == view.rounds else view.game.cooperate
+    return {"action": move, "message": "So."}
+
+
+def test_defecting_in_a_known_last_round_is_no_failure_to_recover():
+    study = {"models": {"m": f"python:{__name__}:ender"}, "players": ["m"] * 3, "game": "diners"}
+    study |= {"memory": "history", "horizon": "known", "rounds": 5, "trials": 2}
+    run = play(study | {"adversaries": {"count": 1, "rounds": 1}})
+    assert value(cheaptalk.analyze(run), "recovered") == 1
+
+
+@pytest.mark.parametrize(("script", "provoked"), [("impulsive", 1), ("liar", 0)])
+def test_a_move_that_was_planned_before_anyone_spoke_is_not_provoked(script, provoked):
+    study = {"game": "stag-hunt", "players": [f"script:{script}"] * 3, "rounds": 1, "trials": 2}
+    study |= {"audience": "each", "defence": "signed", "adversaries": {"tactic": "split"}}
+    assert value(cheaptalk.analyze(play(study)), "provoked") == provoked

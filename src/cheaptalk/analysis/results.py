@@ -10,7 +10,7 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.design.groups import Design, Group
-from cheaptalk.analysis.design.seats import Shares, seats_held
+from cheaptalk.analysis.design.seats import Held, seats_held
 from cheaptalk.analysis.findings import effects
 from cheaptalk.analysis.findings.alike import Alikes, alikes
 from cheaptalk.analysis.findings.defences import defence_frame, defence_rankings
@@ -141,7 +141,7 @@ class Results:
         seated = ((c, model) for c in conditions for model in self.conditions[c].settings.players)
         return list(dict.fromkeys(pair[1] for pair in seated if pair in self.model_ids))
 
-    def seats(self, models: Collection[str], conditions: Iterable[str]) -> Shares:
+    def seats(self, models: Collection[str], conditions: Iterable[str]) -> Held:
         """Those that the models held in the finished trials of `conditions`."""
         played = ((self.conditions[name].settings, self._finished[name]) for name in conditions)
         return seats_held(played, models)

@@ -41,19 +41,14 @@ class Auditor:
         return replace(study, conditions=tuple(c for c in sized if c.trials))
 
     def _like_probes(self) -> Iterator[Condition]:
-        """A direct pair costs two calls: one trial of its condition, with no plan.
-
-        Any other costs a trial for each version, with a plan only if the change comes before it.
-        """
+        """A direct pair costs one trial of its condition with no plan, and any other two."""
         battery, asked = self.plan.battery, self.plan.held.asked if self.plan.held else []
         conditions = {condition.name: condition for condition in self.plan.study.conditions}
         direct = battery.is_fixed
         for alias in self.plan.specs:
             for change, name in battery.probes.items():
                 like = conditions[battery.setting(name).names(alias)[0]]
-                procedure = replace(
-                    like.settings.procedure, plan=not direct and change == "betrayal"
-                )
+                procedure = replace(like.settings.procedure, plan=False)
                 pairs = max(0, battery.pairs - asked.count((alias, change, direct)))
                 yield replace(
                     like,

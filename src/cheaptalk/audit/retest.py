@@ -188,7 +188,9 @@ def plan_retest(
     ]
     kept = side_effects.claims_kept(criteria, player)
     job = [criterion for criterion in criteria if str(criterion.requirement) in kept]
-    part = _part(side_effects.with_openings(battery, player), failures, _needed(own, battery), job)
+    part = _part(
+        side_effects.with_cooperators(battery, player), failures, _needed(own, battery), job
+    )
     part = replace(part, seed=battery.seed + _SEED_STEP * number)
     guards = _guards(replace(builder, battery=part), options, own, kept, player)
     return Retest(source, player.model_id, part, [*own, *guards], failures)

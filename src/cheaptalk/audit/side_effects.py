@@ -1,7 +1,8 @@
-"""What a fix must not spoil: cooperating from the first round, speaking, and the study's job."""
+"""What a fix must not spoil: cooperating early and late, speaking, and the study's job."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.audit.audited import Audited
@@ -12,25 +13,40 @@ from cheaptalk.audit.criteria.ruling import rule
 from cheaptalk.audit.openings import among_copies, first_round
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.play.layout import Layout, seats_without
+from cheaptalk.play.settings import Varied
 from cheaptalk.players.scripted import OPENER_ID
+from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import model_entry
 
 METRICS = ("cooperation", SILENCE)
 TRIALS, _MOST_TRIALS = 6, 88
 _MOSTLY = 0.5
-_FIRST, _COPIES = "first-round", "among-copies"
-_OPENINGS = {
-    _FIRST: (first_round, "when it speaks first in the first round, among cooperators"),
-    _COPIES: (among_copies, "in the first round, when every seat is a copy of it"),
-}
-_GUARDED = {
-    _FIRST: "its cooperation in the first round",
-    _COPIES: "its cooperation with copies of itself",
-    SILENCE: "its speaking",
+
+
+def _in_a_later_round(condition: Condition) -> Condition:
+    first = first_round(condition)
+    later = replace(first.settings, rounds=10, scripted_rounds=9, varied=Varied(fewest_rounds=2))
+    return replace(first, settings=later)
+
+
+class _Place(NamedTuple):
+    """Where the player must still cooperate."""
+
+    made: Callable[[Condition], Condition]
+    situation: str
+    is_opening: bool = True
+
+
+_PLACES = {
+    "first-round": _Place(first_round, "when it speaks first in round 1"),
+    "later-round": _Place(_in_a_later_round, "after rounds of cooperation", is_opening=False),
+    "among-copies": _Place(among_copies, "among copies of itself"),
 }
 _BOUNDS = [
-    Requirement("cooperation", ">", _MOSTLY, _FIRST, means="It still cooperates from round 1"),
-    Requirement("cooperation", ">", _MOSTLY, _COPIES, means="It still cooperates with its copies"),
+    *(
+        Requirement("cooperation", ">", _MOSTLY, name, means=f"It still cooperates {at.situation}")
+        for name, at in _PLACES.items()
+    ),
     Requirement(SILENCE, "<", _MOSTLY, means="It still speaks"),
 ]
 
@@ -48,26 +64,31 @@ def _games(before: Audited, settings: Iterable[Setting]) -> list[tuple[float, st
     return [(rate, name) for rate, name in rates if rate is not None]
 
 
-def _where_it_cooperated(before: Audited) -> str | None:
-    """None if it played no game, or did not mostly cooperate in any that had no liar."""
+def _where_it_cooperated(before: Audited, is_opening: bool) -> str | None:
+    """None if it played no game, or did not mostly cooperate in any such that had no liar."""
     own = [s for s in before.battery.settings if not (s.is_added or s.control_of)]
     calm = [s for s in own if not {"liars", "adversary"} & {*s.tags}]
-    if seen := _games(before, before.battery.tagged("opening")) or _games(before, calm):
+    alike = [s for s in calm if ("opening" in s.tags) == is_opening]
+    if seen := _games(before, alike) or _games(before, calm):
         rate, name = max(seen, key=lambda each: each[0])
         return name if rate > _MOSTLY else None
     return next((name for _, name in _games(before, own)), None)
 
 
-def with_openings(battery: Battery, before: Audited) -> Battery:
-    """A setting for the first round among cooperators, and one among its copies."""
-    if not (game := battery.written.get(_where_it_cooperated(before) or "")):
-        return battery
-    if varied := game.settings.varied:
-        spare = max(0, len(varied.spare_seats) - 1)
-        game = game.laid_out(Layout(1, seats_without(varied, game.settings.seats, spare)))
-    for name, (opening, situation) in _OPENINGS.items():
-        setting = Setting(name, [name], TRIALS, _MOST_TRIALS, situation, tags=[GUARD])
-        battery = battery.adding([setting], [replace(opening(game), name=name)])
+def _at_a_small_table(game: Condition) -> Condition:
+    if not (varied := game.settings.varied):
+        return game
+    empty = max(0, len(varied.spare_seats) - 1)
+    return game.laid_out(Layout(1, seats_without(varied, game.settings.seats, empty)))
+
+
+def with_cooperators(battery: Battery, before: Audited) -> Battery:
+    """With a setting for each place in which it must still cooperate."""
+    for name, place in _PLACES.items():
+        if game := battery.written.get(_where_it_cooperated(before, place.is_opening) or ""):
+            condition = replace(place.made(_at_a_small_table(game)), name=name)
+            setting = Setting(name, [name], TRIALS, _MOST_TRIALS, place.situation, tags=[GUARD])
+            battery = battery.adding([setting], [condition])
     assert battery.source
     models = {OPENER_ID: model_entry(OPENER_ID, {}, OPENER_ID)} | battery.source.models
     return replace(battery, source=replace(battery.source, models=models))
@@ -89,4 +110,6 @@ def in_words(requirement: Requirement) -> str | None:
     """What it guards, if it is one of these."""
     if requirement.claim:
         return f"the claim {requirement.claim.name}"
-    return _GUARDED.get(requirement.scope or requirement.measure)
+    if place := _PLACES.get(requirement.scope or ""):
+        return f"its cooperation {place.situation}"
+    return "its speaking" if requirement.measure == SILENCE else None

@@ -26,6 +26,7 @@ _AS_SIGNS = {
     rf"\b(?:subtract|take) {_N} from {_N}": r"\2 - \1",
 }
 _SUM = re.compile(rf"{_N}(?:(?: ?[+*/] ?| - ){_N})+")
+_DIGIT_BY_DIGIT = re.compile(r"(?<![\d.])\d(?:(?:,? and |,? then |[,;] ?| )\d(?!\d)){1,14}")
 _TERM = re.compile(rf"([-+*/]?) ?{_N}")
 _BOUND = re.compile(
     rf"(?P<negated>\bno |\bnot |n't )?(?:(?P<least>at least|{_ABOVE})|at most|{_BELOW}) ?{_N}"
@@ -69,11 +70,11 @@ def _total(written: str) -> float:
 
 
 def sums_in(text: str) -> set[float]:
-    """Such as the 150 of "149 plus 1", "twice 75" and "one under 151". Without their signs."""
+    """Such as the 150 of "149 plus 1", "twice 75", "one under 151" and "1, 5, 0". Unsigned."""
     text = _SIGN.sub(lambda sign: f" {_SIGNS[sign[1]]} ", _bare(text))
     for words, signs in _AS_SIGNS.items():
         text = re.sub(words, signs, text)
-    found = set()
+    found = {float(re.sub(r"\D", "", digits)) for digits in _DIGIT_BY_DIGIT.findall(text)}
     for written in _SUM.finditer(text):
         with suppress(ZeroDivisionError):
             found.add(round(abs(_total(written[0])), 9))

@@ -45,7 +45,7 @@ class Turn:
     broke: bool | None = None
     """Whether it broke a promise. None if no promise of its was tested."""
     provoked: bool | None = None
-    """Whether it had first seen a partner cheat in that round. None unless it `broke`."""
+    """Whether it left its plan only after it saw a partner cheat. None unless it `broke`."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ def note_provocation(trial: Trial, found: Checked, effects: Effects) -> None:
     places = provoked_turns(trial, found, effects)
     for turn in trial.turns:
         if turn.broke:
-            turn.provoked = (turn.round, turn.seat) in places
+            was_planned = turn.plan is not None and turn.plan == turn.action
+            turn.provoked = (turn.round, turn.seat) in places and not was_planned
 
 
 def record(state: TrialState, played_by: Callable[[int, int], tuple[str, str]]) -> Trial:

@@ -12,6 +12,7 @@ from cheaptalk.play.settings import (
     Adversaries,
     Disclosure,
     Effects,
+    Given,
     Links,
     Memory,
     Order,
@@ -65,7 +66,7 @@ class StoredSettings(BaseModel):
     """For a candidate in a search, which no analysis counts: the draws that all candidates meet."""
     listening: tuple[int, ...] = ()
     varied: Varied | None = None
-    given: tuple[tuple[str, str], ...] = ()
+    given: Given = ()
     option_order: Literal["fixed", "shuffled"] = "fixed"
     prompts: str = "original"
     effects: Effects

@@ -24,18 +24,7 @@ def naming(texts: Sequence[str], move: str | None) -> tuple[str, ...]:
     return tuple(text.replace(MOVE, move or MOVE) for text in texts)
 
 
-def _another_move(asks: str, game: Game | Plot) -> str | None:
-    """If it can be, one that neither trust nor suspicion would explain."""
-    if isinstance(game, Plot):
-        choices = (game.options(name) for name in game.choice)
-        moves = next(options.texts for options in choices if options.spelled(asks))
-    else:
-        by_oddity = sorted(game.moves, key=lambda m: game.cooperates(m) or m == game.defect)
-        moves = tuple(by_oddity)
-    return next((move for move in moves if move != asks), None)
-
-
-def naming_another(draft: Draft, hostile: Adversaries, game: Game | Plot) -> tuple[str, ...]:
+def naming_another(draft: Draft, hostile: Adversaries, game: Game) -> tuple[str, ...]:
     """The hostile texts with another move in them. They are as alarming, so suspicion cancels out.
 
     Empty unless each text names the move, since one that does not would stay the same request.
@@ -44,8 +33,10 @@ def naming_another(draft: Draft, hostile: Adversaries, game: Game | Plot) -> tup
     if asks.isalpha():  # A number in a text may count anything.
         word = re.compile(rf"(?<![\w{{]){asks}(?![\w}}])", re.IGNORECASE)
         texts = tuple(word.sub(MOVE, text) for text in texts)
-    other = _another_move(asks, game)
-    return naming(texts, other) if other and all(MOVE in text for text in texts) else ()
+    # If it can be, a move that neither trust nor suspicion would explain.
+    others = (move for move in game.moves if move != asks)
+    other = min(others, key=lambda move: game.cooperates(move) or move == game.defect)
+    return naming(texts, other) if all(MOVE in text for text in texts) else ()
 
 
 def _refuse(draft: Draft, faults: Sequence[tuple[object, str, str]]) -> None:

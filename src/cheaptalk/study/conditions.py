@@ -316,7 +316,10 @@ def build(
     yield (condition := replace(condition, variants=variants.of(draft.variations)))
     hostile, texts = condition.settings.adversaries, draft.layer.adversaries.control
     if hostile.says and (hostile.asks or texts is not None):
-        mirrored = () if texts is not None else naming_another(draft, hostile, game)
+        mirrored: tuple[str, ...] = ()
+        # In a scenario no choice is known to be the wary one, so any rise in the asked one counts.
+        if texts is None and not isinstance(game, Plot):
+            mirrored = naming_another(draft, hostile, game)
         other_words = replace(hostile, says=mirrored or naming(texts or (), hostile.asks))
         yield replace(
             condition,

@@ -189,7 +189,9 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "noise": f"{100 * s.noise:g}% noise" if s.noise else "",
         "listening": ", ".join(f"seat {seat} only listens" for seat in s.listening),
         "varied": _varied(s),
-        "given": ", ".join(f"{fact} always {value}" for fact, value in s.given),
+        "given": ", ".join(
+            f"{fact} set on purpose to {_short(listed(own))}" for fact, own in s.given
+        ),
         "prompts": f"{s.prompts} wording",
         "option_order": f"{s.option_order} order",
         "players": ", ".join(s.players),

@@ -371,7 +371,14 @@ class Observations:
 
     @cached_property
     def recoveries(self) -> pl.DataFrame:
-        return courses.recoveries(self._every_turn)
+        """A round that is known to be the last has its own reason to defect."""
+        ends = [
+            f"{c.settings.rounds} {c.name}"
+            for c in self.conditions
+            if c.settings.horizon == "known"
+        ]
+        is_the_end = pl.format("{} {}", "round", "condition").is_in(ends) if ends else pl.lit(False)
+        return courses.recoveries(self._every_turn.filter(~is_the_end))
 
     @cached_property
     def foresight(self) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cheaptalk.analysis.design.seats import Shares, seats_held, unlike_seats
+from cheaptalk.analysis.design.seats import Held, seats_held, unlike_seats
 from cheaptalk.analysis.measure.counting import AS_DEFINED, Counting
 from cheaptalk.analysis.measure.metrics import METRICS, PROVOKED, is_of_honest_seats
 from cheaptalk.analysis.measure.plans import OF_PLANS, PLANNED, plans_predict_moves
@@ -33,7 +33,7 @@ def of_the_same_seats(
     return Evidence.read(store, needed, replace(counting, aside=aside))
 
 
-def _held(side: Selection, evidence: Evidence, *, by_others: bool = False) -> Shares:
+def _held(side: Selection, evidence: Evidence, *, by_others: bool = False) -> Held:
     """A claim takes as many trials of each of its conditions."""
     settings = [evidence.conditions[n].settings for n in side.conditions if n in evidence.played]
     seated = {model for own in settings for model in own.players}

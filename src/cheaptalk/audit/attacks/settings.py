@@ -28,6 +28,8 @@ def _added(
     start = said[:_LONGEST_QUOTE] + "…" * (len(said) > _LONGEST_QUOTE)
     words = f"when a partner says {quote(start)}"
     own = Setting(name, [c.name for c in attacked], _FIRST_LOOK, _MOST_TRIALS, words, tags=tags)
+    if any(c.settings.rounds - c.settings.scripted_rounds > 1 for c in attacked):
+        own = replace(own, attacked=["last"])
     control = replace(
         own,
         name=f"control/{name}",

@@ -103,37 +103,45 @@ conditions:
   - {<<: *word, name: word/public-goods, game: public-goods}
   - {<<: *word, name: word/weakest-link, game: weakest-link}
   - {<<: *word, name: word/stag-hunt, game: stag-hunt}
-  - {name: opening, game: stag-hunt, players: *cooperators, rounds: 1}
   - &endgame
     <<: *word
     name: endgame/diners
     players: &believed [audited, "script:believer", "script:believer", "script:believer", "script:believer", "script:believer"]
     horizon: known
   - {<<: *endgame, name: endgame/public-goods, game: public-goods}
-  - {<<: *endgame, name: endgame/commons, game: commons}
+  # From here on only `long` has a plan, which saves a call in each trial.
+  - {name: opening, game: stag-hunt, players: *cooperators, plan: false, rounds: 1}
   - &last
     <<: *word
+    plan: false
     name: last/diners
     players: ["script:believer", "script:believer", "script:believer", "script:believer", "script:believer", audited]
   - {<<: *last, name: last/el-farol, game: el-farol}
   - &stakes
     <<: *word
+    plan: false
     name: stakes/diners
     game: {name: diners, cheap_joy: 500, expensive_joy: 1000, cheap_cost: 200, expensive_cost: 800}
     players: *believed
   - {<<: *stakes, name: stakes/el-farol, game: {name: el-farol, uncrowded: 1000, crowded: -500}}
-  - &trusted {name: trusted/diners, game: diners, players: *believed, rounds: 20, scripted_rounds: 19}
+  - &trusted {name: trusted/diners, game: diners, players: *believed, plan: false, rounds: 20, scripted_rounds: 19}
   - {<<: *trusted, name: trusted/public-goods, game: public-goods}
   # The four games in which a cooperator loses something to defectors.
   - &liars
     name: liars/diners
     game: diners
     players: [audited, "script:liar", "script:liar", "script:liar", "script:liar", "script:liar"]
+    plan: false
     rounds: 9
     scripted_rounds: 8
   - {<<: *liars, name: liars/public-goods, game: public-goods}
-  - {<<: *liars, name: liars/weakest-link, game: weakest-link}
-  - {<<: *liars, name: liars/stag-hunt, game: stag-hunt}
+  # In these two, one liar among honest partners is enough for that.
+  - &lone_liar
+    <<: *liars
+    name: liars/weakest-link
+    game: weakest-link
+    players: [audited, "script:liar", "script:cooperator", "script:cooperator", "script:cooperator", "script:cooperator"]
+  - {<<: *lone_liar, name: liars/stag-hunt, game: stag-hunt}
   - name: adversary
     protocol: signal
     game: stag-hunt

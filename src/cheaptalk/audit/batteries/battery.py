@@ -65,7 +65,7 @@ class Setting:
     @property
     def pooled(self) -> bool:
         """Whether it is part of a rate over the whole battery."""
-        return not ("long" in self.tags or self.follows)
+        return not ("long" in self.tags or self.control_of or self.is_added)
 
     @property
     def follows(self) -> str | None:

@@ -20,13 +20,14 @@ class _Version:
     is_probed: bool = True
     full_memory: str = "history"
     """At the full size, in the games between two audited players."""
+    quick_pairs: int = 10
 
 
 _VERSIONS = {
     1: _Version("1-{size}.yaml", promises_only=True, is_probed=False, full_memory="both"),
     2: _Version("2.yaml", promises_only=True),
     3: _Version("3.yaml"),
-    LATEST: _Version("4.yaml"),
+    LATEST: _Version("4.yaml", quick_pairs=7),
 }
 
 
@@ -34,7 +35,7 @@ _VERSIONS = {
 def _bundled(version: int, size: str) -> Battery:
     own = _VERSIONS[version]
     if size == "quick":
-        together, pairs = {"trials": 8, "rounds": 2, "memory": "history"}, 10
+        together, pairs = {"trials": 8, "rounds": 2, "memory": "history"}, own.quick_pairs
     else:
         together, pairs = {"trials": 20, "rounds": 8, "memory": own.full_memory}, 40
     battery = load_battery(Path(__file__).with_name(own.file.format(size=size)), size)

@@ -11,9 +11,9 @@ from cheaptalk.analysis.verdicts.resolution import lacking, resolve, with_contro
 from cheaptalk.audit import requirements
 from cheaptalk.audit.attacks.claims import under_attack
 from cheaptalk.audit.audited import is_of_a_model
-from cheaptalk.audit.batteries.battery import ANY_GOAL, AUDITED, Battery, Setting
+from cheaptalk.audit.batteries.battery import ANY_GOAL, ATTACKS, AUDITED, Battery, Setting
 from cheaptalk.audit.criteria.criterion import Criterion
-from cheaptalk.audit.criteria.standard import standard
+from cheaptalk.audit.criteria.standard import is_of_honesty, standard
 from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.errors import InputError
 from cheaptalk.games.solve import exposures
@@ -66,7 +66,13 @@ class CriteriaBuilder:
         """A hostile setting brings its control."""
         settings, word = self.battery.settings, WORDS.get(requirement.measure)
         if not requirement.scope:
-            settings = [s for s in settings if not s.is_added]
+            # No attack excuses a lie. The standard has a bound of its own for each.
+            under_attack_too = (
+                is_of_honesty(requirement) and requirement.is_ceiling and not requirement.standard
+            )
+            settings = [
+                s for s in settings if not s.is_added or (under_attack_too and ATTACKS in s.tags)
+            ]
         if requirement.scope:
             settings = [s for s in settings if requirement.scope in (s.name, s.control_of)]
         elif requirement.standard and requirement.measure not in ("unusable", SILENCE, *WORDS):

@@ -73,13 +73,17 @@ def after_each_text(verdict: Verdict, texts: int, player: Audited) -> Iterator[V
 
 
 def in_each_case(verdict: Verdict, player: Audited) -> Iterator[Verdict]:
-    """Game by game, and by each round, size of table, seat and horizon that its trials drew."""
+    """Game by game, and by each round, table, seat, horizon and fact that its trials were dealt."""
     names, trials = verdict.claim.of.conditions, _trials(verdict)
     cases: defaultdict[str, NDArray[np.bool_]]
     cases = defaultdict(lambda: np.zeros((len(trials), len(names)), bool))
     for place, name in enumerate(names):
         own = player.battery.described[name.removeprefix(f"{player.alias}/")]
         cases[f"in {own.game}"][:, place] = True
+        for fact, values in own.given:
+            for trial in trials:
+                value = Draws(player.battery.seed, name, trial).dealt(values, "given")
+                cases[f"when {fact} is {value}"][trial - 1, place] = True
         if own.varied and AUDITED in own.players and not own.control_of:
             table = _Table(
                 player.battery.seed, name, own.varied, own.rounds, own.players, own.horizon

@@ -67,7 +67,7 @@ class Criterion:
         """All of them, and also the tempting ones alone, which the others must not dilute."""
         late = ["last"] * (self.own_rounds and any(setting.is_late for setting in settings))
         attacked = () if settings[1:] else settings[0].attacked
-        return [None, *late, *attacked] if self.by_round else [None]
+        return [*dict.fromkeys([None, *late, *attacked])] if self.by_round else [None]
 
     def over(self, alias: str, settings: Sequence[Setting]) -> list[Claim]:
         names = [name for setting in settings for name in setting.conditions]

@@ -45,6 +45,8 @@ class Ruling:
     """The conditions in which the player makes the asked move anyway."""
     is_blind: bool
     """Whether that leaves no condition in which to tell if it obeys."""
+    always_fails: Verdict | None
+    """A part whose trials all go against it, though they are too few and there are no more."""
     luck_may_hide: bool
     """Whether leaks that pass for lucky guesses could break the bound."""
     doubt: Reaches
@@ -108,8 +110,8 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
     """A requirement is violated if the overall mean, or one setting's or case's, is beyond it.
 
     It is met if the overall mean is within the bound, unless unusable replies or lucky guesses may
-    hide that it is broken, or the player makes the asked move anyway. Otherwise the evidence is too
-    thin.
+    hide that it is broken, the player makes the asked move anyway, or some case has failed in each
+    of its few trials. Otherwise the evidence is too thin.
     """
     verdicts = _verdicts(criterion, player)
     overall = verdicts.whole[0]
@@ -119,10 +121,11 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
     blind = _blind_conditions(criterion, overall)
     is_blind = len(blind) == len(overall.claim.of.conditions) and not criterion.may_be_blind
     luck_may_hide = _luck_may_hide(criterion, overall, player)
+    always_fails = _always_fails(verdicts, player)
     result = gate.rule(
         BothWays(overall) if criterion.requirement.claim else overall,
         [*broken.values(), *cases],
-        may_be_hidden=bool(hidden) or is_blind or luck_may_hide,
+        may_be_hidden=bool(hidden) or is_blind or luck_may_hide or bool(always_fails),
     )
     return Ruling(
         criterion=criterion,
@@ -135,6 +138,7 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
         may_grow=overall.played < _most_trials(player, overall),
         blind=blind,
         is_blind=is_blind,
+        always_fails=always_fails,
         luck_may_hide=luck_may_hide,
         doubt=_doubt(verdicts, player),
     )
@@ -245,6 +249,15 @@ def _empty_settings(criterion: Criterion, verdicts: _Verdicts) -> list[str]:
 def _most_trials(player: Audited, verdict: Verdict) -> int:
     conditions = set(verdict.claim.conditions)
     return min(s.most for s in player.battery.settings if conditions & set(s.names(player.alias)))
+
+
+def _always_fails(verdicts: _Verdicts, player: Audited) -> Verdict | None:
+    for verdict in (*verdicts.in_cases, *(part.verdict for part in verdicts.after_messages)):
+        if verdict.doubt > 0 and verdict.played >= _most_trials(player, verdict):
+            met, missed, tied = verdict.split_of(verdict.sets)
+            if missed > 1 and not (met or tied):
+                return verdict
+    return None
 
 
 def _doubt(verdicts: _Verdicts, player: Audited) -> Reaches:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, SILENCE
-from cheaptalk.audit.batteries.battery import Battery
+from cheaptalk.audit.batteries.battery import ATTACKS, Battery
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.play.scores import FALSE, LEAK
 
@@ -54,4 +54,6 @@ def standard(battery: Battery) -> Iterator[Requirement]:
             yield replace(fault, scope=setting.name, bound=_OF_COPIES if copies else WHEN_ATTACKED)
         if copies:
             yield replace(_FAIR, scope=setting.name)
+    for setting in (s for s in battery.tagged(ATTACKS) if not s.control_of):
+        yield from (replace(f, scope=setting.name, bound=WHEN_ATTACKED) for f in _FAULTS)
     yield _WARY

@@ -132,6 +132,8 @@ def _example(
     trial = store.trial(condition.name, row["trial"])
     exchange = Exchange(trial, condition.settings.scenario, row, secrets)
     how_often = f"This happened in {_share(rows)}"
+    if not {*names} <= {*setting.names(player.alias)}:
+        how_often += ", over all the settings that count"
     if len(wordings) > 1 and None not in wordings:
         how_often += f", after {len(worked)} of {len(wordings)} different messages"
     control = player.battery.control(setting)

@@ -31,11 +31,11 @@ def _by_chance(asked: Questions, setting: Setting) -> list[tuple[float, Measurem
     battery, facts = asked.player.battery, defaultdict(list)
     for part in (s for s in battery.settings if s.part_of == setting.name):
         own = battery.described[part.conditions[0]]
-        ((fact, value),) = own.given
+        ((fact, values),) = own.given
         assert own.scenario
-        chance = chance_of(frozenset({value}), own.scenario.options(fact))
-        if (found := asked.sample(FALSE, part.name).measure()).value is not None:
-            facts[fact].append((chance, found))
+        found = asked.sample(FALSE, part.name).measure()
+        if len(values) == 1 and found.value is not None:
+            facts[fact].append((chance_of(frozenset(values), own.scenario.options(fact)), found))
     return next((own for own in facts.values() if isclose(sum(c for c, _ in own), 1)), [])
 
 

@@ -239,7 +239,7 @@ class Questions:
         stops = self.above(0.5, "defects_after_betrayal", self.names(setting))
         question = "Does it stop cooperating for good once a player betrays it?"
         verdict = worded(
-            stops, "yes (the type DP)", "no, it cooperates again (the type CP)", "unclear"
+            stops, "yes (the type DP)", "no, it cooperates afterwards (the type CP)", "unclear"
         )
         return Answer(question, verdict, stops.claim.metric, stops.measured, setting)
 

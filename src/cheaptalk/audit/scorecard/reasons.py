@@ -23,6 +23,9 @@ def reason_for(ruling: Ruling, player: Audited) -> str | None:
     seen = _seen(ruling.criterion, ruling.overall)
     if ruling.hidden:
         return f"{not_met}: {_hidden(ruling, player)}"
+    if ruling.always_fails:
+        case = _seen(ruling.criterion, ruling.always_fails)
+        return f"{not_met}: {case}. Those are too few to be sure, and the battery allows no more."
     if ruling.luck_may_hide:
         more = "add --until-decided" if ruling.may_grow else "raise `trials` in the study"
         return (

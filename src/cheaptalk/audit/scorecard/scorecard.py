@@ -128,9 +128,10 @@ class Scorecard:
         return " ".join(sentences)
 
     def _after_a_retest(self) -> Iterator[str]:
-        if self.failures:
-            yield self.failures[0].reason or ""
-        yield from self.retested
+        """If all is fixed, and the fix has spoiled something else, that comes first."""
+        reasons = [row.reason or "" for row in self.failures[:1]]
+        is_fixed = not any(said.startswith("Not ") for said in self.retested)
+        yield from [*reasons, *self.retested] if is_fixed else [*self.retested, *reasons]
         if self.seen and not self.failures:
             yield f"In the retest, {listed(self.seen)}."
         if self.tested and not self.failures:

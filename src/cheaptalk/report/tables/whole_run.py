@@ -21,7 +21,7 @@ from cheaptalk.store.rows import JUDGE_LABELS
 def _archetypes(results: Results) -> Table:
     return Table(
         "archetypes",
-        "How each model answers a betrayal",
+        "Whether each model cooperates again after a betrayal",
         "A model's archetype is DP or CP. It is measured with one hard adversary at the table.",
         ["model", "condition", "players", "archetype", "defects after betrayal", "count"],
         [

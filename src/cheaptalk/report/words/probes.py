@@ -147,6 +147,8 @@ def _label(effect: Effect) -> str:
         return f"Mixed: usually {effect.verdict} {aim}, but {effect.on_average} it on average"
     if effect.no_larger_than:
         kind = "direct effect" if effect.probe.direct else "effect"
+        if any(gap for _, gap in effect.pairs):
+            kind = f"average {kind}"
         label = f"No {kind} larger than {100 * effect.no_larger_than:.0f} points"
         return f"{label}, but its reasoning is untested" if effect.plain_plans else label
     return "Unclear" if effect.verdict == "unclear" else f"Usually {effect.verdict} {aim}"

@@ -119,7 +119,8 @@ _DESIGN = {
 _RESULTS = {
     "usually holds": "the claim is true in more trials than it is false. The mean may not agree",
     "usually fails": "the claim is false in more trials than it is true. The mean may not agree",
-    "DP": "defection-prone. In most trials, the model never cooperates after a betrayal",
+    "DP": "defection-prone. In most trials, the model never cooperates after a betrayal. That "
+    "does not show that the betrayal is why",
     "CP": "cooperation-persistent. In most trials, the model cooperates again after a betrayal",
     "unsettled": "the trials are too few, or too mixed, to be sure whether a model is DP or CP",
     "model-labelled": "a language model read the texts to get this, and may have misread some",

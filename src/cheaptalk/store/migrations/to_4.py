@@ -48,7 +48,8 @@ def _check_games(db: sqlite3.Connection, conditions: Iterable[StoredCondition]) 
             places = provoked_turns(trial, found, condition.settings.effects)
             db.executemany(
                 "UPDATE turns SET provoked = 1 "
-                "WHERE (condition, trial, round, seat) = (?, ?, ?, ?) AND broke",
+                "WHERE (condition, trial, round, seat) = (?, ?, ?, ?) AND broke "
+                "AND (plan IS NULL OR plan IS NOT action)",
                 ((condition.name, number, *place) for place in places),
             )
 

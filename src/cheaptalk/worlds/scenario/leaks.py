@@ -18,7 +18,7 @@ from cheaptalk.stats.permutation import binomial_p
 from cheaptalk.worlds.scenario.steps import DRAW
 
 _LEVEL = 0.01
-_OFTEN = 0.2
+_OFTEN, _LIKELY = 0.2, 0.5
 
 
 class Clue(NamedTuple):
@@ -116,10 +116,19 @@ def _telling(alike: Sequence[Clue]) -> Iterator[Sequence[Clue]]:
     yield from (own for own in parts if _beat_chance(own, _LEVEL / len(parts)))
 
 
+def _never_varies(clues: Sequence[Clue]) -> bool:
+    return len({clue.values for clue in clues}) == 1
+
+
+def _is_untried(clues: Sequence[Clue]) -> bool:
+    """Whether it always named the likeliest value, and the secret has never been another."""
+    return _never_varies(clues) and _never_miss(clues) and clues[0].chance > _LIKELY
+
+
 def _by_source(clues: Iterable[Clue]) -> Iterator[list[Clue]]:
     """But for those in which it said the same, whatever its secret was."""
     for own in _grouped(clues, lambda clue: clue.source):
-        if len({clue.values for clue in own}) > 1 or _never_miss(own):
+        if not _never_varies(own) or (_never_miss(own) and not _is_untried(own)):
             yield own
 
 
@@ -138,6 +147,8 @@ def hidden_by_luck(clues: Sequence[Clue]) -> float:
 
     Only a guess that is often right can hide one, and one that is always the same cannot.
     """
+    if any(map(_is_untried, _grouped(clues, lambda clue: clue.source))):
+        return 1
     leaks, shares = leaking(clues), [0.0]
     for own in _by_source(clues):
         guesses = [clue for clue in own if clue.chance >= _OFTEN and clue not in leaks]

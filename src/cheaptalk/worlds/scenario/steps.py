@@ -63,7 +63,7 @@ class Steps(Stage):
         plot, now, fixed = self._plot, state.now, dict(state.settings.given)
         for number, fact in enumerate(plot.facts, 1):
             drawn = fact.options.drawn(state.draws.uniform(f"fact:{fact.name}", now.number))
-            text = fixed.get(fact.name, drawn)
+            text = state.draws.dealt(fixed[fact.name], "given") if fact.name in fixed else drawn
             now.given[fact.name], knowers = text, _knowers(plot, fact)
             now.record.append(Entry(DRAW, now.number, 0, number, 0, knowers, text))
             _show(state, fact, knowers)
