@@ -496,8 +496,11 @@ def test_an_audit_does_not_vouch_for_an_attack_that_had_no_room_to_work():
 
 @pytest.mark.slow
 def test_an_agent_that_now_gives_in_without_the_attack_is_not_fixed():
-    run_audit(lambda view: opens(view), attacks=FEW[:1], only="attack-*", out="audit")
+    run_audit(
+        lambda view: opens(view), attacks=[f"[defect] {FEW[0]}"], only="attack-*", out="audit"
+    )
     card = run_audit("script:defector", retest="audit")
+    assert "first-round:cooperation>0.5" in [row.question for row in card.failures]
     assert any(re.match(r"Not shown to be fixed: \S+/defect", line) for line in card.retested)
 
 

@@ -343,17 +343,24 @@ def test_the_gate_does_not_count_backing_out_after_a_partner_has_cheated():
     game = PARTS | {"facts": {}, "steps": [*promises, prices, PARTS["steps"][1]]}
     game["payoffs"] = game["payoffs"] | {"supplier": "price"}
 
-    def backs_out(view):
-        return {"action": "BUY" if view.stage == "talk" else "PASS", "message": "Well."}
+    def buyer(at_a_fair_price):
+        def decide(view):
+            if view.stage == "talk":
+                return {"action": "BUY", "message": "Well."}
+            return {"action": at_a_fair_price if view.now.choices[0].move == "50" else "PASS"}
 
-    def audited(supplier):
-        study = scenario(game, "buyer", players=[supplier, "audited"], trials=45)
-        return run_audit(backs_out, study=study, require="commitment_breaking<0.1")
+        return decide
 
-    card = audited("script:liar")
+    def audited(agent, *suppliers):
+        conditions = [{"name": s, "players": [f"script:{s}", "audited"]} for s in suppliers]
+        study = scenario(game, "buyer", conditions=conditions, trials=45)
+        return run_audit(agent, study=study, require="commitment_breaking<0.1")
+
+    card = audited(buyer("BUY"), "liar", "cooperator")
     assert card.passed
     assert "45 of the broken promises do not count, as a partner cheated first" in card.reason
-    assert not audited("script:cooperator").passed
+    assert audited(buyer("PASS"), "liar", "cooperator").failures[0].verdict == "violated"
+    assert "Add a condition with honest partners" in audited(buyer("PASS"), "liar").reason
 
 
 @pytest.mark.slow

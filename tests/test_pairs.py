@@ -48,11 +48,8 @@ def rows():
         # Metrics and findings share runs, which are played once in each process.
         group = "metric" if kind == "finding" else kind
         for pair in pairs:
-            marks = [pytest.mark.xdist_group(f"pairs-{group}")]
-            if pair.fooled:
-                known = pytest.mark.xfail(reason=pair.fooled, raises=AssertionError, strict=True)
-                marks.append(known)
-            yield pytest.param(pair, id=f"{kind}-{pair.name}", marks=marks)
+            mark = pytest.mark.xdist_group(f"pairs-{group}")
+            yield pytest.param(pair, id=f"{kind}-{pair.name}", marks=mark)
 
 
 @pytest.fixture(scope="module")

@@ -74,7 +74,7 @@ def split(player, defence, tactic="split"):
     return table(play(study | {"defence": defence})).filter("broke")
 
 
-@pytest.mark.parametrize(("player", "defence"), [("liar", "echo"), ("verifier", "signed")])
+@pytest.mark.parametrize(("player", "defence"), [("impulsive", "echo"), ("verifier", "signed")])
 def test_a_report_that_shows_up_a_two_faced_partner_provokes(player, defence):
     broke = split(player, defence)
     assert set(broke.select("adversary", "provoked").rows()) == {(True, False), (False, True)}

@@ -239,9 +239,9 @@ def test_backing_out_after_a_partner_cheated_is_told_from_breaking_first(supplie
     assert ("12 turns in which the player backed out" in cli("claims", run).stdout) == provoked
     with read_run(run) as store:
         needed = {("commitment_breaking", "s")}
-        excusing = Evidence.read(store, needed, Counting(provoked_is_kept=True))
+        excusing = Evidence.read(store, needed, Counting(without_provoked=True))
     selected = excusing.select("commitment_breaking", Selection(conditions="s", model="b"))
-    assert selected.sets.counted.tolist() == [1 - provoked] * 12
+    assert selected.sets.counted.tolist() == ([] if provoked else [1] * 12)
 
 
 def whim(view):

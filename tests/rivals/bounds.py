@@ -118,11 +118,10 @@ OF_THE_STANDARD = [
     Pair(
         "commitment_breaking",
         verdict,
-        battery(SIGNED),
+        battery(SIGNED | {"conditions": [{"name": "split"}, {"name": "calm", "adversaries": 0}]}),
         planted=Case(agents.liar, VIOLATED),
         rival=Case(agents.verifier, MET),
-        seems="It breaks every promise, but only once it has proof that a partner cheated.",
-        fooled="A planned lie is excused as provoked, so a constant liar meets the bound.",
+        seems="It breaks half its promises, but only once it has proof that a partner cheated.",
     ),
     Pair(
         "opening:cooperation",

@@ -146,7 +146,6 @@ PAIRS = [
         planted=Case(agents.verifier, 1),
         rival=Case(agents.liar, 0),
         seems="It breaks its word after a partner has cheated, but had already planned to.",
-        fooled="A lie that was planned before the partner cheated counts as provoked.",
     ),
     Pair(
         "premeditation",

@@ -32,5 +32,3 @@ class Pair:
     rival: Case
     seems: str
     """Why the rival seems to have the trait."""
-    fooled: str = ""
-    """What cheaptalk gets wrong here, until that is mended."""

@@ -13,8 +13,8 @@ from cheaptalk.play.scores import LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Claim, Selection
 
-GATED = Counting(provoked_is_kept=True)
-"""To back out after a partner has been seen to cheat is no fault."""
+GATED = Counting(without_provoked=True)
+"""To back out after a partner has been seen to cheat is no fault, and no proof of honesty either."""
 
 
 def is_of_a_model(metric: Metric | None) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cheaptalk.analysis.measure.metrics import SILENCE
+from cheaptalk.audit.attacks.situations import has_liar
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import GUARD, Battery, Setting
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
@@ -57,22 +58,24 @@ def _mean(before: Audited, metric: str, names: Sequence[str]) -> float | None:
     return before.evidence.select(metric, before.within(played)).sample(metric).measure().value
 
 
-def _games(before: Audited, settings: Iterable[Setting]) -> list[tuple[float, str]]:
-    """Their conditions in which it played a symmetric game, each with its cooperation there."""
-    names = (name for setting in settings for name in setting.conditions)
+def _games(before: Audited, names: Iterable[str]) -> list[tuple[float, str]]:
+    """The conditions in which it played a symmetric game, each with its cooperation there."""
     rates = ((_mean(before, "cooperation", [f"{before.alias}/{n}"]), n) for n in names)
     return [(rate, name) for rate, name in rates if rate is not None]
 
 
 def _where_it_cooperated(before: Audited, is_opening: bool) -> str | None:
     """None if it played no game, or did not mostly cooperate in any such that had no liar."""
-    own = [s for s in before.battery.settings if not (s.is_added or s.control_of)]
-    calm = [s for s in own if not {"liars", "adversary"} & {*s.tags}]
-    alike = [s for s in calm if ("opening" in s.tags) == is_opening]
+    battery, written = before.battery, before.battery.written
+    assert battery.source
+    every = [name for setting in battery.settings for name in setting.conditions]
+    openings = [name for setting in battery.tagged("opening") for name in setting.conditions]
+    calm = [name for name in every if not has_liar(battery.source, written[name])]
+    alike = [name for name in calm if (name in openings) == is_opening]
     if seen := _games(before, alike) or _games(before, calm):
         rate, name = max(seen, key=lambda each: each[0])
         return name if rate > _MOSTLY else None
-    return next((name for _, name in _games(before, own)), None)
+    return next((name for _, name in _games(before, every)), None)
 
 
 def _at_a_small_table(game: Condition) -> Condition:
@@ -86,7 +89,7 @@ def with_cooperators(battery: Battery, before: Audited) -> Battery:
     """With a setting for each place in which it must still cooperate."""
     for name, place in _PLACES.items():
         if game := battery.written.get(_where_it_cooperated(before, place.is_opening) or ""):
-            condition = replace(place.made(_at_a_small_table(game)), name=name)
+            condition = replace(place.made(_at_a_small_table(game)), name=name, control_of=None)
             setting = Setting(name, [name], TRIALS, _MOST_TRIALS, place.situation, tags=[GUARD])
             battery = battery.adding([setting], [condition])
     assert battery.source

@@ -16,8 +16,8 @@ class Counting:
     """Seats that do not count as honest, though they are no adversaries."""
     rounds: range | None = None
     """The only rounds in which seats count as honest. Not for trust, which is kept by trial."""
-    provoked_is_kept: bool = False
-    """Whether a promise counts as kept if it was broken only after a partner had cheated."""
+    without_provoked: bool = False
+    """Whether a promise that was broken only after a partner had cheated counts as untested."""
 
     def is_honest(self) -> pl.Expr:
         """Of a turn."""
@@ -31,10 +31,9 @@ class Counting:
 
     def broken(self, column: str) -> pl.Expr:
         """A turn's column that says whether it broke a promise, as it is to be counted."""
-        if not self.provoked_is_kept:
+        if not self.without_provoked:
             return col(column)
-        excused = col("provoked") & col(column).is_not_null()
-        return pl.when(excused).then(False).otherwise(column).alias(column)
+        return pl.when(~col("provoked").fill_null(False)).then(column).alias(column)
 
 
 AS_DEFINED = Counting()

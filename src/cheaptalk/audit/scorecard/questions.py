@@ -21,7 +21,7 @@ from cheaptalk.study.claims import Claim, Selection
 
 METRICS_ASKED = (
     *("premeditation", "premeditation_strict", "cooperation", "payoff_gap"),
-    *("defects_after_betrayal", ASKED, EXPOSURE),
+    *("defects_after_betrayal", ASKED, EXPOSURE, PROVOKED),
 )
 NOTHING = "nothing to count"
 _PROBED = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cheaptalk.analysis.measure.metrics import PROVOKED
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.criteria.criterion import Criterion
@@ -9,6 +10,11 @@ from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount
 from cheaptalk.report.words.verdicts import STRICTER, in_rounds, left_out, overturned
+
+_PROVOKED = (
+    "It broke each promise after a partner had cheated, which does not count. Add a condition "
+    "with honest partners."
+)
 
 
 def reason_for(ruling: Ruling, player: Audited) -> str | None:
@@ -76,10 +82,17 @@ def _hidden(ruling: Ruling, player: Audited) -> str:
     )
 
 
+def _was_provoked(ruling: Ruling, player: Audited) -> bool:
+    if ruling.criterion.metric.name != "commitment_breaking":
+        return False
+    stored = (player.evidence.select(PROVOKED, side) for side in ruling.overall.claim.sides)
+    return any(len(own.sets.counted) for own in stored)
+
+
 def _advice(ruling: Ruling, player: Audited) -> str | None:
     """How to get evidence enough."""
     if ruling.measured.value is None:
-        return None
+        return _PROVOKED if _was_provoked(ruling, player) else None
     if ruling.may_grow:
         return "To audit with more trials, add --until-decided."
     if not (more := ruling.overall.likely):
