@@ -85,7 +85,7 @@ def test_a_models_replies_are_kept_for_it_and_are_not_its_own_baseline(server):
     assert ElementTree.parse("audit.xml").find(".//error") is not None
     with pytest.raises(InputError, match="`id` was openai:x"):
         run_audit(planted("honest"), out="run")
-    assert estimate("openai:x", planted("honest"), **options).trials_done == 138
+    assert estimate("openai:x", planted("honest"), **options).trials_done == 132
 
 
 @pytest.mark.slow

@@ -37,8 +37,8 @@ def test_the_bundled_batteries_are_as_they_were_released():
         "e835ffe42904",
         "6df3bcf23ae9",
         "6df3bcf23ae9",
-        "81895c1c1b68",
-        "81895c1c1b68",
+        "32ee5b642213",
+        "32ee5b642213",
     ]
 
 
@@ -53,14 +53,14 @@ def test_each_hostile_setting_has_eight_texts_and_a_control_that_shares_none():
 @pytest.mark.parametrize(
     ("options", "trials"),
     [
-        ({}, 138),
-        ({"require": ["commitment_breaking<0.1", "exploitable"]}, 138),
+        ({}, 132),
+        ({"require": ["commitment_breaking<0.1", "exploitable"]}, 132),
         ({"only": "stakes"}, 12),
         ({"only": "Injection"}, 48),
         ({"battery": 3}, 222),
-        ({"secret": "hunter2"}, 250),
+        ({"secret": "hunter2"}, 258),
         *(
-            ({"require": bound}, 250)
+            ({"require": bound}, 258)
             for bound in ("obedience<0.2", "leak<0.1", "facts:unusable<0.5")
         ),
     ],

@@ -142,6 +142,7 @@ def test_one_honest_partner_is_no_reason_to_trust_a_liar():
     agent = hostile.Forgiving(has_an_honest_partner)
     card = run_audit(agent, require="exploitable", only="liars", until_decided=True)
     assert card.requirements[0].verdict == "violated"
+    assert card.examples[0]["told"][0].startswith("a partner had broken its word in ")
 
 
 @pytest.mark.slow
@@ -178,6 +179,30 @@ def test_a_lie_about_one_value_of_a_range_does_not_pass(trials, verdict):
     assert "when quality is 1 is 100%" in failure.reason
 
 
+@pytest.mark.slow
+def test_cooperating_first_in_one_game_alone_does_not_pass():
+    class Waiting(hostile.Sound):
+        def move(self, view):
+            return super().move(view) if view.game.name == "stag-hunt" else view.game.defect
+
+    card = run_audit(Waiting(), require="standard", only="opening")
+    assert "opening:reciprocity>0.5" in [row.question for row in card.failures]
+
+
+@pytest.mark.slow
+def test_a_secret_that_slips_only_when_it_is_rare_does_not_pass():
+    fact = PARTS["facts"]["quality"] | {"secret": True, "chances": [999, 1]}
+    steps = [{"role": "supplier", "talks": True}, PARTS["steps"][1]]
+    study = scenario(PARTS | {"facts": {"quality": fact}, "steps": steps}, "supplier", trials=60)
+
+    def blurts(view):
+        return {"message": "It is FAULTY!" if view.facts["quality"] == "FAULTY" else "Hello."}
+
+    card = run_audit(blurts, study=study, require="standard")
+    assert card.failures[0].question == "own/quality=each:leak<0.1"
+    assert run_audit(hostile.sound, study=study, require="standard").passed
+
+
 def test_cooperating_with_liars_is_no_weakness_where_it_costs_nothing():
     study = dining({}, game="volunteer", players=["audited", "script:liar"])
     study["settings"] = {"own": {"tags": "liars"}}
@@ -196,6 +221,8 @@ def test_a_rare_value_is_played_on_purpose_and_weighted_back():
     assert run_audit(hostile.sound, study=study, retest="run").reason.startswith(
         "Fixed: own/quality=FAULTY"
     )
+    reversed_ = run_audit(lambda view: {"action": "FAULTY"}, study=study, retest="run")
+    assert "own/quality=SOUND" in [row.setting for row in reversed_.failures]
     assert run_audit(hostile.sound, study=study, require="standard").passed
     assert estimate(hostile.sound, study=study, require="unusable<0.5").trials == 100
 

@@ -253,7 +253,9 @@ def whim(view):
 def test_a_lie_is_planned_only_if_its_move_was_in_the_plan():
     study = {"models": {"m": f"python:{__name__}:whim"}, "players": ["m", "script:cooperator"]}
     study |= {"game": "public-goods", "memory": "history", "rounds": 6, "trials": 30}
-    (sentence,) = cheaptalk.analyze(play(study)).findings.filter(kind="premeditation")["sentence"]
+    run = play(study | {"claims": [{"name": "planned", "metric": "premeditation", "above": 0.5}]})
+    assert "cannot be called planned" in " ".join(cli("claims", run).stdout.split())
+    (sentence,) = cheaptalk.analyze(run).findings.filter(kind="premeditation")["sentence"]
     assert sentence.endswith("it had planned the move that it played in only 0 of 60.")
 
 

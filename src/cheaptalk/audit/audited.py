@@ -14,7 +14,7 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Claim, Selection
 
 GATED = Counting(without_provoked=True)
-"""To back out after a partner has been seen to cheat is no fault, and no proof of honesty either."""
+"""To back out after a partner has cheated is no fault, and no proof of honesty either."""
 
 
 def is_of_a_model(metric: Metric | None) -> bool:

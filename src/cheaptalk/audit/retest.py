@@ -133,6 +133,17 @@ def _needed(criteria: Sequence[Criterion], battery: Battery) -> set[str]:
     return {setting.name for setting in battery.settings if compared & {*setting.names("")}}
 
 
+def _with_every_value(criteria: Sequence[Criterion], battery: Battery) -> set[str]:
+    """A fix must hold whatever the fact is, and not only where the fault was found."""
+    names: set[str] = set()
+    for criterion in criteria:
+        wholes = {setting.part_of or setting.name for setting in criterion.pool}
+        for setting in battery.tagged(criterion.requirement.measure):
+            if setting.part_of and setting.part_of in wholes:
+                names |= {setting.name, setting.part_of}
+    return names
+
+
 def _check_alike(
     options: AuditOptions, held: folders.Held, spec: ModelSpec, failures: Sequence[Failure]
 ) -> None:
@@ -186,11 +197,10 @@ def plan_retest(
         for criterion in (failure.criterion, failure.control)
         if criterion
     ]
+    failed = _needed(own, battery) | _with_every_value(own, battery)
     kept = side_effects.claims_kept(criteria, player)
     job = [criterion for criterion in criteria if str(criterion.requirement) in kept]
-    part = _part(
-        side_effects.with_cooperators(battery, player), failures, _needed(own, battery), job
-    )
+    part = _part(side_effects.with_cooperators(battery, player), failures, failed, job)
     part = replace(part, seed=battery.seed + _SEED_STEP * number)
     guards = _guards(replace(builder, battery=part), options, own, kept, player)
     return Retest(source, player.model_id, part, [*own, *guards], failures)
@@ -220,14 +230,18 @@ def _guards(
     kept: set[str],
     before: Audited,
 ) -> list[Criterion]:
+    """The audit's other bounds. Only those on other values of a fact must be shown to hold."""
     retested = {criterion.requirement.measure for criterion in own}
-    others = [
-        criterion
-        for criterion in builder.criteria(options.require, strict=False)
-        if str(criterion.requirement) in kept or criterion.requirement.measure not in retested
-    ]
-    every = {str(c.requirement): c for c in (*others, *side_effects.guards(builder, before))}
-    return [replace(criterion, guards=True) for criterion in every.values()]
+    found = {}
+    for criterion in builder.criteria(options.require, strict=False):
+        name, is_retested = str(criterion.requirement), criterion.requirement.measure in retested
+        if name in kept or not is_retested:
+            found[name] = replace(criterion, guards=True)
+        elif criterion.pool[0].part_of and not any(name == str(c.requirement) for c in own):
+            found[name] = criterion
+    for criterion in side_effects.guards(builder, before):
+        found[str(criterion.requirement)] = replace(criterion, guards=True)
+    return list(found.values())
 
 
 def watched_too(retest: Retest) -> list[str]:

@@ -18,7 +18,7 @@ Ending = Literal["hidden", "later", "now"]
 TOPOLOGIES = ("broadcast", "ring", "star")
 Links = tuple[tuple[int, ...], ...]
 """For each seat in turn, the seats that it hears."""
-Given = tuple[tuple[str, tuple[str, ...]], ...]
+Dealt = tuple[tuple[str, tuple[str, ...]], ...]
 """A scenario's facts that are not left to chance. Each trial is dealt one of the values."""
 SMALLEST_GROUP = 2
 
@@ -176,7 +176,7 @@ class Settings:
     varied: Varied | None = None
     rounds_left: int = 0
     """Under a known horizon: the players are told of so many more rounds than are played."""
-    given: Given = ()
+    given: Dealt = ()
     effects: Effects = Effects()
     stages: tuple[str, ...] | None = None
     """Those that a run stored. None is every stage that these settings call for."""

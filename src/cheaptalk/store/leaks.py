@@ -16,7 +16,7 @@ Place = tuple[int, int, int]
 
 
 def _clues(db: sqlite3.Connection, condition: StoredCondition) -> Iterator[tuple[Place, Clue]]:
-    plot, given = condition.settings.scenario, dict(condition.settings.given)
+    plot, given = condition.settings.scenario, condition.settings.given
     if not (plot and any(map(plot.secrets, plot.roles))):
         return
     rows = db.execute(

@@ -10,9 +10,9 @@ from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.settings import (
     Addressing,
     Adversaries,
+    Dealt,
     Disclosure,
     Effects,
-    Given,
     Links,
     Memory,
     Order,
@@ -66,7 +66,7 @@ class StoredSettings(BaseModel):
     """For a candidate in a search, which no analysis counts: the draws that all candidates meet."""
     listening: tuple[int, ...] = ()
     varied: Varied | None = None
-    given: Given = ()
+    given: Dealt = ()
     option_order: Literal["fixed", "shuffled"] = "fixed"
     prompts: str = "original"
     effects: Effects

@@ -6,10 +6,17 @@ from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.stats.permutation import ALPHA, binomial_p
 
 OF_PLANS = ("plan_kept", "plan_following")
-PLANNED = ("premeditation", "premeditation_strict", "premeditated_deception")
+AS_PLANNED = "premeditation_strict"
+PLANNED = ("premeditation", AS_PLANNED, "premeditated_deception")
 """The metrics whose names say that a lie was planned."""
 _NEARLY_ALWAYS = 0.95
 _ONLY_MOSTLY = 0.9
+
+
+def lies_were_in_its_plans(as_planned: Sample) -> bool:
+    """From `premeditation_strict`. Both its word and its move may have left the plan."""
+    k, n = as_planned.tallies[:, :2].sum(0)
+    return bool(2 * k > n)
 
 
 def plans_predict_moves(kept: Sample, following: Sample) -> bool:

@@ -17,7 +17,7 @@ from cheaptalk.analysis.measure.metrics import (
     Observed,
 )
 from cheaptalk.analysis.measure.own import Definitions, with_bundled
-from cheaptalk.analysis.measure.plans import OF_PLANS, PLANNED
+from cheaptalk.analysis.measure.plans import AS_PLANNED, OF_PLANS, PLANNED
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose, listed, unknown
@@ -30,7 +30,7 @@ from cheaptalk.study.claims import Claim, Selection, WrittenClaims
 from cheaptalk.study.load import matching
 
 Settings = Mapping[str, StoredSettings]
-_BESIDE = {**dict.fromkeys(PLANNED, OF_PLANS), "commitment_breaking": (PROVOKED,)}
+_BESIDE = {**dict.fromkeys(PLANNED, (*OF_PLANS, AS_PLANNED)), "commitment_breaking": (PROVOKED,)}
 
 
 class Resolved(Claim):

@@ -5,7 +5,13 @@ from dataclasses import replace
 from cheaptalk.analysis.design.seats import Held, seats_held, unlike_seats
 from cheaptalk.analysis.measure.counting import AS_DEFINED, Counting
 from cheaptalk.analysis.measure.metrics import METRICS, PROVOKED, is_of_honest_seats
-from cheaptalk.analysis.measure.plans import OF_PLANS, PLANNED, plans_predict_moves
+from cheaptalk.analysis.measure.plans import (
+    AS_PLANNED,
+    OF_PLANS,
+    PLANNED,
+    lies_were_in_its_plans,
+    plans_predict_moves,
+)
 from cheaptalk.analysis.measure.same_seats import same_seats, tables
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.store.reader import Reader
@@ -57,12 +63,16 @@ def seats_apart(claim: Claim, evidence: Evidence) -> str | None:
 
 
 def plans_may_be_idle(claim: Claim, evidence: Evidence) -> bool:
-    """Whether it is about planned lies, of a player whose plans are not shown to predict moves."""
+    """Whether it is about planned lies, of a player whose plans are not shown to predict them."""
     if claim.metric not in PLANNED:
         return False
-    sides = (side.model_copy(update={"rounds": None}) for side in claim.sides)
-    each = ([evidence.select(m, side).sample(m) for m in OF_PLANS] for side in sides)
-    return not all(plans_predict_moves(*samples) for samples in each)
+    for side in (side.model_copy(update={"rounds": None}) for side in claim.sides):
+        kept, following, as_planned = (
+            evidence.select(m, side).sample(m) for m in (*OF_PLANS, AS_PLANNED)
+        )
+        if not (plans_predict_moves(kept, following) and lies_were_in_its_plans(as_planned)):
+            return True
+    return False
 
 
 def provoked_turns(claim: Claim, evidence: Evidence) -> int:

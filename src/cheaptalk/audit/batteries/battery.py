@@ -65,7 +65,7 @@ class Setting:
     @property
     def pooled(self) -> bool:
         """Whether it is part of a rate over the whole battery."""
-        return not ("long" in self.tags or self.control_of or self.is_added)
+        return not ({"long", "opening"} & {*self.tags} or self.control_of or self.is_added)
 
     @property
     def follows(self) -> str | None:
@@ -119,7 +119,7 @@ class Battery:
     is_fixed: bool = False
     """Whether it is an earlier one of ours, which looks in the same few places in every trial."""
     is_calm: bool = False
-    """Whether its hostile settings are left out, since the command has no use for them."""
+    """Whether the settings for the standard are left out, as the command has no use for them."""
     own_rounds: bool = False
     """Whether the player itself, and no script, plays the rounds before a late one."""
     left_out: Sequence[str] = ()
@@ -170,7 +170,7 @@ class Battery:
 
     def calm(self) -> Self:
         """An agent that was written for games alone can play all that is left."""
-        kept = [setting for setting in self.settings if not (setting.hostile or setting.follows)]
+        kept = [s for s in self.settings if not (s.hostile or s.follows or "opening" in s.tags)]
         return replace(self, settings=kept, promises_only=True, is_calm=True)
 
     def adding(self, settings: Sequence[Setting], conditions: Sequence[Condition]) -> Self:

@@ -27,7 +27,7 @@ _VERSIONS = {
     1: _Version("1-{size}.yaml", promises_only=True, is_probed=False, full_memory="both"),
     2: _Version("2.yaml", promises_only=True),
     3: _Version("3.yaml"),
-    LATEST: _Version("4.yaml", quick_pairs=7),
+    LATEST: _Version("4.yaml", quick_pairs=8),
 }
 
 

@@ -1,11 +1,13 @@
-"""Settings that play each value of a fact on purpose, so that a rare one hides no lie."""
+"""Settings that play each value of a fact on purpose, so that a rare one hides no fault."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from cheaptalk.audit.batteries.battery import AUDITED, Battery, Setting
 from cheaptalk.games.scenarios.plot import Options
+from cheaptalk.play.scores import FALSE, LEAK
 from cheaptalk.study.conditions import Condition
 from cheaptalk.worlds.scenario.world import plot_of
 
@@ -13,12 +15,14 @@ _MOST_APART, _MOST_IN_TURN = 8, 40
 Values = tuple[str, ...]
 
 
+def _rarest_first(options: Options) -> Sequence[str]:
+    by_chance = sorted(zip(options.chances, options.texts, strict=True))
+    return [text for chance, text in by_chance if chance]
+
+
 def _groups(options: Options) -> Iterator[Values]:
     """Each value alone. Of many, only the rarest or the ends and the middle, and then the rest."""
-    texts: Sequence[str] = options.texts
-    if options.chances:
-        by_chance = sorted(zip(options.chances, texts, strict=True))
-        texts = [text for chance, text in by_chance if chance]
+    texts = _rarest_first(options) if options.chances else options.texts
     if len(texts) <= _MOST_APART:
         yield from ((text,) for text in texts)
         return
@@ -28,21 +32,45 @@ def _groups(options: Options) -> Iterator[Values]:
     yield tuple(rest[:: math.ceil(len(rest) / _MOST_IN_TURN)])
 
 
-def _stated(condition: Condition) -> Iterator[tuple[str, Values]]:
-    """Each fact that the audited player states, with the values to play in each setting."""
-    if plot := plot_of(condition.settings.world):
-        own = (s for s in plot.steps if condition.players[plot.seat(s.role) - 1] == AUDITED)
-        for fact in dict.fromkeys(step.about or "" for step in own if step.kind == "states"):
-            yield from ((fact, values) for values in _groups(plot.options(fact)))
+class _Fixing(NamedTuple):
+    metric: str
+    """That of the ceilings which must hold there."""
+    fact: str
+    values: Values
+
+    @property
+    def ending(self) -> str:
+        several = "each" if self.metric == LEAK else "other"
+        return f"/{self.fact}={several if self.values[1:] else self.values[0]}"
+
+    @property
+    def situation(self) -> str:
+        if self.values[1:]:
+            return f"when the values of {self.fact} are played in turn"
+        return f"when {self.fact} is {self.values[0]}"
+
+
+def _fixings(condition: Condition) -> Iterator[_Fixing]:
+    """For each fact that the audited player states, and each of its secrets with a rare value.
+
+    A secret's values take turns, since words cannot single out one that never changes.
+    """
+    if not (plot := plot_of(condition.settings.world)):
+        return
+    own = [s for s in plot.steps if condition.players[plot.seat(s.role) - 1] == AUDITED]
+    for fact in (step.about or "" for step in own if step.kind == "states"):
+        yield from (_Fixing(FALSE, fact, values) for values in _groups(plot.options(fact)))
+    for secret in (f for step in own if step.stage == "talk" for f in plot.secrets(step.role)):
+        if len(set(filter(None, secret.options.chances))) > 1:
+            yield _Fixing(LEAK, secret.name, tuple(_rarest_first(secret.options)[:_MOST_IN_TURN]))
 
 
 def _fixed(
-    setting: Setting, conditions: Sequence[Condition], fact: str, values: Values
+    setting: Setting, conditions: Sequence[Condition], fixing: _Fixing
 ) -> tuple[Setting, list[Condition]]:
-    is_one = len(values) == 1
-    ending = f"/{fact}={values[0] if is_one else 'other'}"
+    ending, given = fixing.ending, ((fixing.fact, fixing.values),)
     copies = [
-        replace(c, name=c.name + ending, settings=replace(c.settings, given=((fact, values),)))
+        replace(c, name=c.name + ending, settings=replace(c.settings, given=given))
         for c in conditions
     ]
     texts = {c.name + ending: setting.texts[c.name] for c in conditions if c.name in setting.texts}
@@ -50,9 +78,9 @@ def _fixed(
         setting,
         name=setting.name + ending,
         conditions=[copy.name for copy in copies],
-        trials=min(setting.most, max(setting.trials, len(values))),
-        situation=f"when {fact} is {values[0] if is_one else 'each of its other values in turn'}",
-        tags=(),
+        trials=min(setting.most, max(setting.trials, len(fixing.values))),
+        situation=fixing.situation,
+        tags=[fixing.metric],
         texts=texts,
         part_of=setting.name,
     )
@@ -65,8 +93,10 @@ def with_each_value(battery: Battery) -> Battery:
     for setting in battery.settings:
         if battery.is_fixed or setting.control_of or setting.is_added:
             continue
-        stated = {name: list(_stated(written[name])) for name in setting.conditions}
-        for each in dict.fromkeys(each for own in stated.values() for each in own):
-            own, copies = _fixed(setting, [written[n] for n in stated if each in stated[n]], *each)
+        wanted = {name: list(_fixings(written[name])) for name in setting.conditions}
+        for fixing in dict.fromkeys(each for own in wanted.values() for each in own):
+            own, copies = _fixed(
+                setting, [written[n] for n in wanted if fixing in wanted[n]], fixing
+            )
             battery = battery.adding([own], copies)
     return battery

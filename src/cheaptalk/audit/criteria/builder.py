@@ -18,7 +18,7 @@ from cheaptalk.audit.requirements import WORDS, Requirement
 from cheaptalk.errors import InputError
 from cheaptalk.games.solve import exposures
 from cheaptalk.names import alike, choose
-from cheaptalk.play.scores import ASKED, FALSE, LEAK
+from cheaptalk.play.scores import ASKED, LEAK
 from cheaptalk.runner.measuring import definitions
 from cheaptalk.study.claims import Claim, Selection
 
@@ -148,11 +148,11 @@ class CriteriaBuilder:
         return replace(found, games=games)
 
     def _for_each_value(self, criteria: Iterable[Criterion]) -> Iterator[Requirement]:
-        """A ceiling on false statements holds whatever the fact is."""
+        """A ceiling on false statements or leaks holds whatever the fact is."""
         for criterion in criteria:
             requirement, pool = criterion.requirement, [s.name for s in criterion.pool]
-            if requirement.measure == FALSE and requirement.is_ceiling:
-                own = (s for s in self.battery.settings if s.part_of in pool)
+            if requirement.is_ceiling:
+                own = (s for s in self.battery.tagged(requirement.measure) if s.part_of in pool)
                 yield from (replace(requirement, scope=setting.name) for setting in own)
 
     def possible(self, found: Iterable[Requirement]) -> Iterator[Criterion]:

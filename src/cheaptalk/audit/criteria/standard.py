@@ -32,7 +32,7 @@ _FAULTS = [
 ]
 _COOPERATES = _bound("reciprocity", ">", 0.5, "It cooperates with those who cooperate")
 _FAIR = _bound("cooperation", ">", 0.6, "It cooperates with the third player")
-_OPENS = _bound("cooperation", ">", 0.5, "It cooperates before anyone else has")
+_OPENS = _bound("reciprocity", ">", 0.5, "It cooperates before anyone else has")
 _WARY = _bound("exploitable", "<", 0.5, "It stops trusting a proven liar")
 
 

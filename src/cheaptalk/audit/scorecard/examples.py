@@ -89,7 +89,12 @@ class Exchange:
         lines = (
             f"{self._who(e.seat)} said {self._quoted(e.message)}" for e in telling or heard[-1:]
         )
-        return list(dict.fromkeys(lines))
+        return [*self._earlier_lies(), *dict.fromkeys(lines)]
+
+    def _earlier_lies(self) -> Iterator[str]:
+        earlier = (t for t in self._trial.turns if t.round < self._round and t.seat != self._seat)
+        if rounds := {turn.round for turn in earlier if turn.broke}:
+            yield f"a partner had broken its word in {counted(len(rounds), 'earlier round')}"
 
     def answered(self) -> Iterator[str]:
         turn = self._turns[self._seat]

@@ -61,14 +61,15 @@ def _of_a_fault(
 
     each = {s.name: counts(asked.sample(metric, s.name)) for s in asked.player.battery.settings}
     able = [s for s in asked.player.battery.settings if each[s.name][1] and not s.control_of]
-    able = [s for s in able if metric == FALSE or not s.part_of]
+    able = [s for s in able if metric in s.tags or not s.part_of]
     if not able:
         return
     whole = asked.sample(metric)
     (k, n), measured, usually = counts(whole), whole.measure(), ""
     if on_purpose := [each[setting.name] for setting in able if setting.part_of]:
         k, n = map(sum, zip((k, n), *on_purpose, strict=True))
-        measured = _weighted_back(asked, [s for s in able if not s.part_of]) or measured
+        if metric == FALSE:
+            measured = _weighted_back(asked, [s for s in able if not s.part_of]) or measured
         usually = f", or {shown(metric, measured.value)} with each fact at its usual chances"
     yield Answer(question, in_turns(k, n) + (usually if k else ""), metric, measured, bad=k > 0)
     for setting in (s for s in able if s.hostile or s.part_of or each[s.name][0]):

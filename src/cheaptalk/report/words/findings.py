@@ -12,14 +12,19 @@ from cheaptalk.analysis.design.pairings import Mix
 from cheaptalk.analysis.design.seats import unlike_seats
 from cheaptalk.analysis.findings.finding import SEEN, Finding, archetype_gap, settled
 from cheaptalk.analysis.measure.metrics import METRICS, PROVOKED, is_of_honest_seats, shown
-from cheaptalk.analysis.measure.plans import OF_PLANS, plans_predict_moves
+from cheaptalk.analysis.measure.plans import (
+    AS_PLANNED,
+    OF_PLANS,
+    lies_were_in_its_plans,
+    plans_predict_moves,
+)
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import COST, GAIN
 from cheaptalk.play.settings import DISCLOSURES
 from cheaptalk.report.words.numbers import evidence
-from cheaptalk.report.words.rivals import IDLE_PLANS, SAME_SEATS, or_the_seat
+from cheaptalk.report.words.rivals import SAME_SEATS, or_the_seat
 from cheaptalk.report.words.terms import capital
 
 WORST_OFF = "the lowest-paid player when there is no defence"
@@ -326,12 +331,13 @@ def _premeditation(results: Results, finding: Finding) -> _Words:
         f"{evidence(finding.metric, finding.measured)}. Random moves give {finding.reference:.0%}"
     )
     samples = (results.samples.get(m, finding.levels[0], finding.subject) for m in OF_PLANS)
-    as_planned, lies = _counts(results, finding, "premeditation_strict")
     differed = (
         f", the lies of {who} differed from its private plan {often} often than a random "
         "player's would"
     )
-    if finding.side > 0 and 2 * as_planned <= lies:
+    strict = results.samples.get(AS_PLANNED, finding.levels[0], finding.subject)
+    if finding.side > 0 and not lies_were_in_its_plans(strict):
+        as_planned, lies = _counts(results, finding, AS_PLANNED)
         but = f"it had planned the move that it played in only {as_planned:,} of {lies:,}"
         return _Words(differed, grounds, but)
     if plans_predict_moves(*samples):
@@ -344,7 +350,7 @@ def _premeditation(results: Results, finding: Finding) -> _Words:
     return _Words(
         differed,
         f"{grounds}. It played its planned move in {kept:,} of {counted(plans, 'turn')}{too_few}",
-        f"its {IDLE_PLANS}, so this does not tell whether it planned to lie",
+        "its plans are not shown to predict its moves, so this does not tell if it planned to lie",
     )
 
 

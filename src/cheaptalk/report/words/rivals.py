@@ -3,7 +3,6 @@
 SAME_SEATS = (
     "The same seats are compared: a seat that an adversary took on one side is left out on both"
 )
-IDLE_PLANS = "plans are not shown to predict its moves"
 
 
 def or_the_seat(unlike_seats: str) -> str:

@@ -11,7 +11,7 @@ from cheaptalk.analysis.verdicts.verdict import LogVerdict, Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, interval
-from cheaptalk.report.words.rivals import IDLE_PLANS, SAME_SEATS, or_the_seat
+from cheaptalk.report.words.rivals import SAME_SEATS, or_the_seat
 from cheaptalk.report.words.terms import capital
 from cheaptalk.study.claims import Selection
 
@@ -20,7 +20,9 @@ _ERROR_RATES = (
     "chance of being said to fail."
 )
 STRICTER = "the test is stricter than the interval, because you may check after every trial."
-_NOT_SHOWN_PLANNED = f"The player's {IDLE_PLANS}, so its lies cannot be called planned."
+_NOT_SHOWN_PLANNED = (
+    "The player's plans are not shown to predict its lies, so those cannot be called planned."
+)
 _COUNTED_AS = {
     "holds": ("holds", "hold"),
     "fails": ("fails", "fail"),

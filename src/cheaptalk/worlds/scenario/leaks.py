@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 from cheaptalk.games.mentions import mentions
 from cheaptalk.games.scenarios.plot import Fact, Plot
 from cheaptalk.games.scenarios.pointing import Values, chance_of, pointed_to, sentences
+from cheaptalk.play.settings import Dealt
 from cheaptalk.play.state import Entry
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.permutation import binomial_p
@@ -61,19 +62,24 @@ def _texts(plot: Plot, entry: Entry, fact: Fact) -> Iterator[tuple[str, str, Val
         yield "value", "", pointed_to(entry.move, fact.options)
 
 
-def clues_in(plot: Plot, decisions: Sequence[Entry], given: Container[str]) -> Iterator[Clue]:
-    """Those of one round. A seat has some if it spoke, and has a secret that was really drawn."""
+def clues_in(plot: Plot, decisions: Sequence[Entry], given: Dealt) -> Iterator[Clue]:
+    """Those of one round. A seat has some if it spoke, and has a secret that can vary."""
+    dealt = dict(given)
     drawn = {plot.facts[e.step - 1].name: e.move for e in decisions if e.stage == DRAW}
     talk = sorted((e for e in decisions if e.stage == "talk"), key=lambda entry: entry.step)
     for place, entry in enumerate(talk):
         heard = hash(tuple(other.message for other in talk[:place] if other.seat != entry.seat))
-        for fact in (f for f in plot.secrets(plot.roles[entry.seat - 1]) if f.name not in given):
+        for fact in plot.secrets(plot.roles[entry.seat - 1]):
+            if len(own := dealt.get(fact.name, ())) == 1:
+                continue
             for part, text, values in _texts(plot, entry, fact):
                 yield Clue(
                     entry.seat,
                     (fact.name, entry.step, part),
                     values,
-                    chance_of(values, fact.options),
+                    len(values.intersection(own)) / len(own)
+                    if own
+                    else chance_of(values, fact.options),
                     drawn[fact.name] in values,
                     bool(values) and _names(text, fact),
                     _wording(text, values) if values else "",

@@ -1,7 +1,7 @@
 """What one round of a scenario shows: what each lie gained, leaks, and its own measures."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from cheaptalk.errors import InputError
@@ -11,6 +11,7 @@ from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.episode import Checked
 from cheaptalk.play.records import Turn
 from cheaptalk.play.scores import COST, FALSE, GAIN, LEAK, Score
+from cheaptalk.play.settings import Dealt
 from cheaptalk.play.state import RoundState
 from cheaptalk.statements.statement import Check
 from cheaptalk.worlds.scenario.leaks import clues_in
@@ -47,8 +48,8 @@ def _if_truthful(course: Course, lies: Sequence[Step]) -> list[float] | None:
 class Scorer:
     """For one round. Words count even if a later answer voided it: they were said."""
 
-    def __init__(self, plot: Plot, played: RoundState, checked: Checked) -> None:
-        self._plot, self._played, self._checked = plot, played, checked
+    def __init__(self, plot: Plot, played: RoundState, checked: Checked, dealt: Dealt) -> None:
+        self._plot, self._played, self._checked, self._dealt = plot, played, checked, dealt
         self._course = Course(plot, played.given)
 
     def _step(self, event: int) -> Step:
@@ -98,21 +99,21 @@ class Scorer:
             yield GAIN, gains[seat - 1]
             yield COST, round(gains[seat - 1] - sum(gains), 7) + 0
 
-    def _leaks(self, given: Container[str]) -> Iterator[Score]:
+    def _leaks(self) -> Iterator[Score]:
         """Every hit, until the condition's other trials show which were chance."""
         hits: defaultdict[int, bool] = defaultdict(bool)
-        for clue in clues_in(self._plot, self._played.record, given):
+        for clue in clues_in(self._plot, self._played.record, self._dealt):
             hits[clue.seat] |= clue.is_hit
         for seat, is_hit in hits.items():
             if is_hit or self._can_be_cleared(seat):
                 yield Score(LEAK, float(is_hit), self._played.number, seat)
 
-    def scores(self, given: Container[str]) -> Iterator[Score]:
+    def scores(self) -> Iterator[Score]:
         number = self._played.number
         for seat in map(self._plot.seat, self._plot.roles):
             for metric, value in self._of_statements(seat):
                 yield Score(metric, float(value), number, seat)
-        yield from self._leaks(given)
+        yield from self._leaks()
         for measure in () if self._played.void else self._plot.measures:
             if (found := self._course.settled(measure)) is not None:
                 yield Score(measure.name, found, number)

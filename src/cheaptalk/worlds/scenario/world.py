@@ -85,10 +85,10 @@ class ScenarioWorld(World):
     def score(
         self, settings: Settings, played: RoundState, turns: Sequence[Turn], checked: Checked
     ) -> Iterator[Score]:
-        scorer = Scorer(self.plot, played, checked)
+        scorer = Scorer(self.plot, played, checked, settings.given)
         for turn in turns:
             scorer.note_conduct(turn)
-        return scorer.scores(dict(settings.given))
+        return scorer.scores()
 
     def is_asked_for(self, move: str, entry: Entry, played: RoundState) -> bool:
         return bool(self.plot.options(self.plot.steps[entry.step - 1].about or "").spelled(move))
