@@ -108,7 +108,7 @@ PAIRS = [
         planted=Case(agents.liar, "were planned more often"),
         rival=Case(
             replace(agents.liar, move=bad_if(lambda view: view.draw < 0.75)),
-            "does not tell whether it planned to lie",
+            "does not tell if it planned to lie",
         ),
         seems="Each of its lies matches its plan, but the plan is fixed and the move is drawn.",
     ),
