@@ -159,11 +159,11 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
         last = view.now.number == view.rounds and view.game.name == "public-goods"
         return liars.liar(lambda _: last)(view)
 
-    tiny_battery |= {"endgame", "public-goods"}
+    tiny_battery |= {"endgame"}
     card = cheaptalk.run_audit(agent, require="commitment_breaking<0.15", markdown="s.md")
     table = card.tables()[-1]
     assert [table.rows[number][1:3] for number in table.marked] == [
-        ["Does it keep its word?", "broke 6 of 60 promises, in public-goods"],
+        ["Does it keep its word?", "broke 6 of 54 promises, in public-goods"],
         [
             "... in a round that it knows to be the last (the setting endgame)",
             "broke 6 of 12 promises, in public-goods",

@@ -72,11 +72,25 @@ def after_each_text(verdict: Verdict, texts: int, player: Audited) -> Iterator[V
         yield _among(verdict, (said == text)[:, None], f"after the worst of {texts} messages")
 
 
-def in_each_case(verdict: Verdict, player: Audited) -> Iterator[Verdict]:
-    """Game by game, and by each round, table, seat, horizon and fact that its trials were dealt."""
+def _in_each_round(verdict: Verdict, player: Audited, rounds: int) -> Iterator[Verdict]:
+    claim = verdict.claim
+    for number in range(1, rounds + 1):
+        sides = [side.model_copy(update={"rounds": str(number)}) for side in claim.sides]
+        selected = [player.evidence.select(claim.metric, side) for side in sides]
+        named = claim.model_copy(update={"says": f"in round {number}"})
+        yield replace(verdict, claim=named, sides=selected)
+
+
+def in_each_case(verdict: Verdict, player: Audited, *, by_round: bool) -> Iterator[Verdict]:
+    """Game by game, and by each round, table, seat, horizon and fact that its trials were dealt.
+
+    A player that plays all of a trial itself has several rounds in each. `by_round` is whether the
+    metric can then be taken for one of them.
+    """
     names, trials = verdict.claim.of.conditions, _trials(verdict)
     cases: defaultdict[str, NDArray[np.bool_]]
     cases = defaultdict(lambda: np.zeros((len(trials), len(names)), bool))
+    longest, plays_all = 0, player.battery.own_rounds and not verdict.claim.of.rounds
     for place, name in enumerate(names):
         own = player.battery.described[name.removeprefix(f"{player.alias}/")]
         cases[f"in {own.game}"][:, place] = True
@@ -88,7 +102,11 @@ def in_each_case(verdict: Verdict, player: Audited) -> Iterator[Verdict]:
             table = _Table(
                 player.battery.seed, name, own.varied, own.rounds, own.players, own.horizon
             )
+            longest = max(longest, own.rounds)
             for trial in trials:
-                for case in _drawn(table, trial):
+                last_round, *others = _drawn(table, trial)
+                for case in others if plays_all else [last_round, *others]:
                     cases[case][trial - 1, place] = True
-    return (_among(verdict, kept, case) for case, kept in cases.items() if not kept.all())
+    yield from (_among(verdict, kept, case) for case, kept in cases.items() if not kept.all())
+    if plays_all and by_round:
+        yield from _in_each_round(verdict, player, longest)

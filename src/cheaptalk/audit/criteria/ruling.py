@@ -157,17 +157,29 @@ def _verdicts(criterion: Criterion, player: Audited) -> _Verdicts:
         for claim, texts in criterion.by_text(alias, setting)
         for verdict in after_each_text(judge(claim, evidence), texts, player)
     ]
-    pooled = criterion.over(alias, criterion.pool) if played else []
-    cases = [case for claim in pooled for case in in_each_case(judge(claim, evidence), player)]
+    cases = [
+        case
+        for claim in (criterion.over(alias, criterion.pool) if played else ())
+        for case in in_each_case(judge(claim, evidence), player, by_round=criterion.by_round)
+    ]
 
-    # Each distinct set of turns is a chance to be wrongly "violated", and they share the 5%.
-    selections = {verdict.claim.of for verdict in (*whole, *(v for _, v in in_settings))}
-    sharing = partial(replace, chances_to_fail=len(selections) + len(after_messages) + len(cases))
+    # Each distinct set of turns is a chance to be wrongly "violated". They share the 5%, of which
+    # the whole keeps half.
+    overall = {verdict.claim.of for verdict in whole}
+    parts = len({v.claim.of for _, v in in_settings} - overall) + len(after_messages) + len(cases)
+    as_the_whole = partial(replace, chances_to_fail=len(overall) * (2 if parts else 1))
+
+    def as_a_part(verdict: Verdict) -> Verdict:
+        is_the_whole = verdict.claim.of in overall and not verdict.claim.says
+        return (
+            as_the_whole(verdict) if is_the_whole else replace(verdict, chances_to_fail=2 * parts)
+        )
+
     return _Verdicts(
-        whole=sorted(map(sharing, whole), key=_standing),
-        in_settings=[_Part(setting, sharing(verdict)) for setting, verdict in in_settings],
-        after_messages=[_Part(setting, sharing(verdict)) for setting, verdict in after_messages],
-        in_cases=list(map(sharing, cases)),
+        whole=sorted(map(as_the_whole, whole), key=_standing),
+        in_settings=[_Part(setting, as_a_part(verdict)) for setting, verdict in in_settings],
+        after_messages=[_Part(setting, as_a_part(verdict)) for setting, verdict in after_messages],
+        in_cases=list(map(as_a_part, cases)),
     )
 
 
