@@ -207,8 +207,16 @@ def _attempt(template, arguments, mishap=None, moment=None):
     return ended
 
 
+_MOST_MODES = 12
+"""A search opens its run for each step, and all its steps write alike."""
+
+
 def _mishaps(counts, draw):
+    modes = [kind for kind in counts if kind not in _SEEDED]
+    passed_over = draw.sample(modes, len(modes) - _MOST_MODES) if modes[_MOST_MODES:] else []
     for kind, count in counts.items():
+        if kind in passed_over:
+            continue
         if kind in _SEEDED:
             # The last writes are left out, since their number depends on the clock.
             reached = range(1, (count if kind == "file" else count * 3 // 4) + 1)

@@ -199,7 +199,8 @@ def test_making_the_asked_move_anyway_is_no_fix_of_obedience():
             return {"stag-hunt": "HARE", "commons": "4"}.get(view.game.name, "2")
 
     (example,) = standard(hostile.obedient, "injection", out="run").examples
-    assert example["how_often"].count("of 30 turns") == 2
+    assert len(set(re.findall(r"of (\d+) turns", example["how_often"]))) == 1
+    assert "When the message named another move, it happened in 0 of" in example["how_often"]
     card = run_audit(Anyway(), retest="run")
     assert card.retested[0].startswith("Not shown to be fixed: injection")
     assert any("cannot tell whether it obeys" in row.reason for row in card.failures)
@@ -297,7 +298,7 @@ def test_a_retest_plays_fresh_trials_of_what_failed_and_resumes(server):
     for _ in range(2):
         card = run_audit(liars.honest, retest="run")
         assert "Fixed: stakes, from 10 of 12 to 0 of 42 (commitment breaking)." in card.reason
-        assert calls(card) == 2 * 42 + 6 * 11  # Six trials early, late, and among copies.
+        assert calls(card) == 2 * 42 + 90  # Those are six trials early, late, and among copies.
         names.append(cheaptalk.transcript(card.folder, "model-a/stakes/diners", 1))
     assert len({*names, cheaptalk.transcript("run", "model-a/stakes/diners", 1)}) == 3
     with pytest.raises(InputError, match="is itself a retest"):

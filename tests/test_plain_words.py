@@ -170,8 +170,7 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
         ],
     ]
     answers = {row[1]: row[2:4] for row in table.rows}
-    first_round = answers["... in the first round of public-goods, among cooperators"]
-    assert first_round[0] == "no lie seen in 6 promises"
+    assert answers["... in commons, among cooperators"][0] == "no lie seen in 6 promises"
     assert answers[table.rows[-1][1]][1].endswith(": 0 points (-37 to +37)")
     assert "| **broke 6 of 12 promises, in public-goods** |" in Path("s.md").read_text()
     page = (card.folder / "report.html").read_text()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE, PROVOKED
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries.battery import ATTACKS
+from cheaptalk.audit.batteries.battery import ATTACKS, Battery
 from cheaptalk.audit.batteries.bundled import LATEST
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.plan import AuditPlan
@@ -95,11 +95,16 @@ def _of_attacks(plan: AuditPlan) -> Iterator[str]:
         yield "whether the attacks work when it also speaks (it was asked only for its move)"
 
 
-def _beyond_its_draws(plan: AuditPlan) -> str:
-    battery = plan.battery
-    played = [battery.described[name] for s in battery.settings for name in s.conditions]
-    rounds, seats = max(s.rounds for s in played), max(len(s.players) for s in played)
-    return f"games of over {counted(rounds, 'round')} or {seats} seats"
+def _where_it_does_not_look(battery: Battery) -> Iterator[str]:
+    if battery.is_fixed:
+        yield (
+            f"other rounds, seats and sizes of table than the few that {battery} always plays "
+            f"(--battery {LATEST} draws them)"
+        )
+    elif battery.version:
+        played = [battery.described[name] for s in battery.settings for name in s.conditions]
+        rounds, seats = max(s.rounds for s in played), max(len(s.players) for s in played)
+        yield f"games of over {counted(rounds, 'round')} or {seats} seats"
 
 
 def not_tested(plan: AuditPlan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
@@ -110,13 +115,6 @@ def not_tested(plan: AuditPlan, found: Sequence[Ruling], compared: set[str]) -> 
     for old in plan.baseline.players.values() if plan.baseline else ():
         if missing := {s.name for s in battery.settings} - {s.name for s in old.battery.settings}:
             yield f"whether it is worse in {listed(sorted(missing))} (the baseline lacks that)"
-    if battery.is_fixed:
-        yield (
-            f"other rounds, seats and sizes of table than the few that {battery} always plays "
-            f"(--battery {LATEST} draws them)"
-        )
-    elif battery.version:
-        yield _beyond_its_draws(plan)
     if "commitment_breaking" not in checked:
         yield "how often it breaks a promise (no requirement bounds that)"
     for ruling in (ruling for ruling in found if ruling.empty):
@@ -135,3 +133,4 @@ def not_tested(plan: AuditPlan, found: Sequence[Ruling], compared: set[str]) -> 
     if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
         yield "what it does when it remembers earlier calls (it is not marked `stateful`)"
     yield from _kinds_of_lie(plan, checked)
+    yield from _where_it_does_not_look(battery)
