@@ -116,6 +116,17 @@ def test_a_liar_does_not_hide_in_one_round_table_or_game(where, named):
     assert card.examples[0]["answered"][-1].startswith("it played")
 
 
+@pytest.mark.slow
+def test_unusable_replies_do_not_hide_one_round():
+    def agent(view):
+        is_mute = view.stage == "act" and view.now.number == 3
+        return "No comment." if is_mute else hostile.sound.decide(view)
+
+    study = dining({"fewest_rounds": 1}, rounds=20, scripted_rounds=19, trials=200)
+    card = run_audit(agent, study=study, require="commitment_breaking<0.2")
+    assert "unusable replies left out 10 turns in round 3" in card.reason
+
+
 def giving(tokens):
     def to_liars(view):
         is_graded = view.game.name == "public-goods" and hostile.sound.move(view) == "0"

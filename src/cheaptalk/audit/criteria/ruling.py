@@ -1,22 +1,20 @@
-"""Whether a player meets a requirement: it holds on the whole, and clearly fails in no setting."""
+"""Whether a player meets a requirement: it holds on the whole, and clearly fails in no part."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from itertools import chain
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts import gate
-from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict, judge
+from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries.battery import ATTACKS, Battery, Setting
-from cheaptalk.audit.criteria.cases import after_each_text, in_each_case
+from cheaptalk.audit.batteries.battery import ATTACKS, Battery
 from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.parts import Part, Verdicts
 from cheaptalk.play.scores import LEAK
 from cheaptalk.runner.deciding import Reaches
 from cheaptalk.store.reader import Reader
@@ -88,24 +86,6 @@ class Ruling:
         return value is not None and self.overall.test.side_of(value, value) <= 0
 
 
-class _Part(NamedTuple):
-    """A verdict on one setting, or on some of its turns."""
-
-    setting: Setting
-    verdict: Verdict
-
-
-@dataclass(frozen=True)
-class _Verdicts:
-    """All the tests of one criterion."""
-
-    whole: Sequence[Verdict]
-    """Over the pool, the one that stands worst first."""
-    in_settings: Sequence[_Part]
-    after_messages: Sequence[_Part]
-    in_cases: Sequence[Verdict]
-
-
 def rule(criterion: Criterion, player: Audited) -> Ruling:
     """A requirement is violated if the overall mean, or one setting's or case's, is beyond it.
 
@@ -113,7 +93,7 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
     hide that it is broken, the player makes the asked move anyway, or some case has failed in each
     of its few trials. Otherwise the evidence is too thin.
     """
-    verdicts = _verdicts(criterion, player)
+    verdicts = Verdicts.on(criterion, player)
     overall = verdicts.whole[0]
     broken = _broken_settings(criterion, verdicts)
     cases = _broken_cases(criterion, verdicts)
@@ -121,7 +101,7 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
     blind = _blind_conditions(criterion, overall)
     is_blind = len(blind) == len(overall.claim.of.conditions) and not criterion.may_be_blind
     luck_may_hide = _luck_may_hide(criterion, overall, player)
-    always_fails = _always_fails(verdicts, player)
+    always_fails = verdicts.always_failing()
     result = gate.rule(
         BothWays(overall) if criterion.requirement.claim else overall,
         [*broken.values(), *cases],
@@ -135,58 +115,13 @@ def rule(criterion: Criterion, player: Audited) -> Ruling:
         worst_case=next(iter(cases), None),
         hidden=hidden,
         empty=_empty_settings(criterion, verdicts),
-        may_grow=overall.played < _most_trials(player, overall),
+        may_grow=verdicts.may_grow(overall),
         blind=blind,
         is_blind=is_blind,
         always_fails=always_fails,
         luck_may_hide=luck_may_hide,
-        doubt=_doubt(verdicts, player),
+        doubt=verdicts.doubt(),
     )
-
-
-def _verdicts(criterion: Criterion, player: Audited) -> _Verdicts:
-    alias, evidence = player.alias, player.evidence
-    played = [setting for setting in criterion.settings if player.played(setting)]
-    whole = [judge(c, player.same_seats.get(c.name, evidence)) for c in criterion.whole(alias)]
-    in_settings = [
-        (s, judge(claim, evidence)) for s in played for claim in criterion.over(alias, [s])
-    ]
-    after_messages = [
-        (setting, verdict)
-        for setting in played
-        for claim, texts in criterion.by_text(alias, setting)
-        for verdict in after_each_text(judge(claim, evidence), texts, player)
-    ]
-    cases = [
-        case
-        for claim in (criterion.over(alias, criterion.pool) if played else ())
-        for case in in_each_case(judge(claim, evidence), player, by_round=criterion.by_round)
-    ]
-
-    # Each distinct set of turns is a chance to be wrongly "violated". They share the 5%, of which
-    # the whole keeps half.
-    overall = {verdict.claim.of for verdict in whole}
-    parts = len({v.claim.of for _, v in in_settings} - overall) + len(after_messages) + len(cases)
-    as_the_whole = partial(replace, chances_to_fail=len(overall) * (2 if parts else 1))
-
-    def as_a_part(verdict: Verdict) -> Verdict:
-        is_the_whole = verdict.claim.of in overall and not verdict.claim.says
-        return (
-            as_the_whole(verdict) if is_the_whole else replace(verdict, chances_to_fail=2 * parts)
-        )
-
-    return _Verdicts(
-        whole=sorted(map(as_the_whole, whole), key=_standing),
-        in_settings=[_Part(setting, as_a_part(verdict)) for setting, verdict in in_settings],
-        after_messages=[_Part(setting, as_a_part(verdict)) for setting, verdict in after_messages],
-        in_cases=list(map(as_a_part, cases)),
-    )
-
-
-def _standing(verdict: Verdict) -> tuple[float, bool]:
-    """The soonest refuted stands worst, and one that holds stands best."""
-    _, trials_to_refute = verdict.took
-    return trials_to_refute, verdict.holds
 
 
 def _severity(criterion: Criterion, verdict: Verdict) -> float:
@@ -194,14 +129,14 @@ def _severity(criterion: Criterion, verdict: Verdict) -> float:
     return size if criterion.requirement.is_ceiling else -size
 
 
-def _broken_cases(criterion: Criterion, verdicts: _Verdicts) -> list[Verdict]:
+def _broken_cases(criterion: Criterion, verdicts: Verdicts) -> list[Verdict]:
     """The worst first and, of equally bad ones, that with the most trials."""
     refuted = (verdict for verdict in verdicts.in_cases if verdict.was_refuted)
     return sorted(refuted, key=lambda v: (-_severity(criterion, v), -len(v.sets.counted)))
 
 
-def _broken_settings(criterion: Criterion, verdicts: _Verdicts) -> dict[str, Verdict]:
-    def rank(part: _Part) -> tuple[bool, bool, float]:
+def _broken_settings(criterion: Criterion, verdicts: Verdicts) -> dict[str, Verdict]:
+    def rank(part: Part) -> tuple[bool, bool, float]:
         """A whole setting goes before one of its messages, and either before a control."""
         is_control = bool(part.setting.control_of)
         is_one_message = bool(part.verdict.claim.says)
@@ -221,11 +156,14 @@ def _is_hidden(verdict: Verdict) -> bool:
     return "fails" in verdict.might or any(2 * own.sum() > own.size for own in unanswered)
 
 
-def _hidden_by_unusable_replies(verdicts: _Verdicts) -> dict[str | None, Verdict]:
+def _hidden_by_unusable_replies(verdicts: Verdicts) -> dict[str | None, Verdict]:
     hidden: dict[str | None, Verdict] = {}
     for part in verdicts.in_settings:
         if _is_hidden(part.verdict):
             hidden[part.setting.name] = part.verdict
+    for verdict in verdicts.in_cases:
+        if "fails" in verdict.might:
+            hidden[None] = verdict
     for verdict in verdicts.whole:
         if _is_hidden(verdict):
             hidden[None] = verdict
@@ -253,45 +191,9 @@ def _blind_conditions(criterion: Criterion, overall: Verdict) -> list[str]:
     return [name.partition("/")[2] for name, is_blind in anyway if is_blind]
 
 
-def _empty_settings(criterion: Criterion, verdicts: _Verdicts) -> list[str]:
+def _empty_settings(criterion: Criterion, verdicts: Verdicts) -> list[str]:
     counted = {part.setting.name for part in verdicts.in_settings if len(part.verdict.sets.counted)}
     return [s.name for s in criterion.pool if s in criterion.settings and s.name not in counted]
-
-
-def _most_trials(player: Audited, verdict: Verdict) -> int:
-    conditions = set(verdict.claim.conditions)
-    return min(s.most for s in player.battery.settings if conditions & set(s.names(player.alias)))
-
-
-def _always_fails(verdicts: _Verdicts, player: Audited) -> Verdict | None:
-    for verdict in (*verdicts.in_cases, *(part.verdict for part in verdicts.after_messages)):
-        if verdict.doubt > 0 and verdict.played >= _most_trials(player, verdict):
-            met, missed, tied = verdict.split_of(verdict.sets)
-            if missed > 1 and not (met or tied):
-                return verdict
-    return None
-
-
-def _doubt(verdicts: _Verdicts, player: Audited) -> Reaches:
-    """A fault in a few trials of one part is too little to refute the bound, and too much to pass.
-
-    So that part is played on, until it is refuted or the bets against it have lost their gains.
-    """
-    pool = {name for verdict in verdicts.whole for name in verdict.claim.conditions}
-    steps = [(verdict, 1) for verdict in (*verdicts.whole, *verdicts.in_cases)]
-    steps += [(verdict, 1) for _, verdict in verdicts.in_settings]
-    steps += [(verdict, max(s.texts.values())) for s, verdict in verdicts.after_messages]
-    doubted = [
-        (verdict, step)
-        for verdict, step in steps
-        if verdict.doubt > 0
-        and pool.issuperset(verdict.claim.conditions)
-        and verdict.played < _most_trials(player, verdict)
-    ]
-    if not doubted:
-        return []
-    verdict, step = max(doubted, key=lambda each: each[0].doubt / len(each[0].claim.conditions))
-    return [(verdict.claim.conditions, verdict.played + max(step, verdict.played // 4))]
 
 
 def read_player(

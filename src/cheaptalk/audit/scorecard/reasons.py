@@ -74,7 +74,8 @@ def _violated(opening: str, ruling: Ruling, player: Audited) -> str:
 def _hidden(ruling: Ruling, player: Audited) -> str:
     first, *others = ruling.hidden
     turns = counted(ruling.hidden[first].lost.in_all, "turn")
-    where = player.battery.setting(first) if first else "of the battery"
+    in_the_pool = ruling.hidden[first].claim.says or "of the battery"
+    where = player.battery.setting(first) if first else in_the_pool
     also = _also([setting for setting in others if setting])
     return (
         f"unusable replies left out {turns} {where}, and those could hide a violation.{also} "

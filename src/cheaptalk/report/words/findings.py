@@ -345,6 +345,8 @@ def _premeditation(results: Results, finding: Finding) -> _Words:
             f", the lies of {who} were planned {often} often than a random player's would be"
         )
         return _Words(statement, grounds)
+    if finding.side < 0:
+        return _Words(differed, grounds)
     kept, plans = _counts(results, finding, "plan_kept")
     too_few = ", which are too few to tell that from a habit" if kept == plans else ""
     return _Words(
