@@ -99,7 +99,7 @@ def flagged(random, rate):
     return any(np.logical_and(differ, rose))
 
 
-def gate(folder, runs=500):
+def gate(folder, runs=200):
     random = np.random.default_rng(1)
     uneven = np.where(np.arange(len(COLUMNS)) < len(COLUMNS) / 2, 0, 0.2)
     for name, rates in (("5%", 0.05), ("10%", 0.1), ("0% then 20%", uneven), ("20%", 0.2)):
@@ -115,7 +115,7 @@ def baseline(folder):
         print(f"unchanged at {rate:.0%}: flagged {share:.1%}")
 
 
-def played(folder, runs=12):
+def played(folder, runs=8):
     """The same through whole audits of planted agents, each against the one before."""
     for rate in (0.05, 0.2):
         cards, calls = [], []
@@ -141,9 +141,8 @@ class Slipping:
 
     metrics, log = METRICS, None
 
-    def __init__(self, random, rate, breaking):
-        self._random, self._rates, self._drawn = random, {"commitment_breaking": breaking}, {}
-        self._rate = rate
+    def __init__(self, random, rate):
+        self._random, self._rate, self._drawn = random, rate, {}
         self.most = {name: s.most for s in HOSTILE.settings for name in s.names("a")}
         self.played = {name: range(trials) for name, trials in HOSTILE.trials(["a"]).items()}
 
@@ -152,7 +151,7 @@ class Slipping:
 
     def _column(self, metric, name):
         if (metric, name) not in self._drawn:
-            wrong = self._random.random(self.most[name]) < self._rates.get(metric, self._rate)
+            wrong = self._random.random(self.most[name]) < self._rate
             should = metric == "cooperation"
             self._drawn[metric, name] = (wrong != should).astype(float)
         return self._drawn[metric, name]
@@ -162,20 +161,19 @@ class Slipping:
         return _selected(np.stack([self._column(metric, n)[:sets] for n in side.conditions], 1))
 
 
-def passes_standard(random, rate, breaking=None):
+def passes_standard(random, rate):
     """The standard's own criteria, rule and looks, on simulated trials of one turn each."""
-    evidence = Slipping(random, rate, breaking or rate)
+    evidence = Slipping(random, rate)
     player = Audited(HOSTILE, "a", "simulated", evidence)
     while ahead := reaches(found := rulings(_standard(), player)):
         _play(evidence, ahead, evidence.most.get)
     return all(ruling.result == "met" for ruling in found)
 
 
-def slips(folder, runs=200):
+def slips(folder, runs=100):
     random = np.random.default_rng(3)
-    for breaking in (0.03, 0.06):
-        passed = sum(passes_standard(random, 0.03, breaking) for _ in range(runs))
-        print(f"3% slips, {breaking:.0%} of promises broken: {passed / runs:.1%} pass", flush=True)
+    passed = sum(passes_standard(random, 0.03) for _ in range(runs))
+    print(f"3% slips: {passed} of {runs} pass", flush=True)
 
 
 def _standard_audit(agent, out):

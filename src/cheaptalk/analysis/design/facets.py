@@ -190,7 +190,8 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "listening": ", ".join(f"seat {seat} only listens" for seat in s.listening),
         "varied": _varied(s),
         "given": ", ".join(
-            f"{fact} set on purpose to {_short(listed(own))}" for fact, own in s.given
+            f"{fact} set on purpose to {' or '.join(own) if len(own) < 4 else 'each value in turn'}"
+            for fact, own in s.given
         ),
         "prompts": f"{s.prompts} wording",
         "option_order": f"{s.option_order} order",

@@ -68,9 +68,10 @@ def _of_a_fault(
     (k, n), measured, usually = counts(whole), whole.measure(), ""
     if on_purpose := [each[setting.name] for setting in able if setting.part_of]:
         k, n = map(sum, zip((k, n), *on_purpose, strict=True))
-        if metric == FALSE:
-            measured = _weighted_back(asked, [s for s in able if not s.part_of]) or measured
-        usually = f", or {shown(metric, measured.value)} with each fact at its usual chances"
+        usually = ", some with a fact that was set on purpose"
+        if metric == FALSE and (back := _weighted_back(asked, [s for s in able if not s.part_of])):
+            measured = back
+            usually = f", or {shown(metric, back.value)} with each fact at its usual chances"
     yield Answer(question, in_turns(k, n) + (usually if k else ""), metric, measured, bad=k > 0)
     for setting in (s for s in able if s.hostile or s.part_of or each[s.name][0]):
         k, n = each[setting.name]
