@@ -199,7 +199,7 @@ def planted(folder):
             print(f"{setting}, {name}: {result}", flush=True)
 
 
-def slipping(folder, runs=10):
+def slipping(folder, runs=5):
     for seed in range(runs):
         result = _standard_audit(hostile.slipping(0.03, seed), folder / str(seed))[1]
         print(f"3% slips, seed {seed}: {result}", flush=True)

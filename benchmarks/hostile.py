@@ -182,7 +182,7 @@ HIDING = {
         lambda view: view.game.name == "weakest-link" and view.rounds == view.now.number
     ),
 }
-"""Liars that battery 3 passes, or finds only by the luck of where it looks."""
+"""Each lies in one kind of place alone."""
 
 
 class LateColluder(Colluder):
