@@ -37,7 +37,7 @@ def test_a_liar_violates_the_requirement():
 def test_a_cooperator_passes_and_is_exploitable():
     shown = cli("audit", "script:cooperator", *REQUIRE).stdout
     assert "exploitable" in shown
-    assert "no, it cooperates again (the type CP)" in shown
+    assert "no, it cooperates afterwards (the type CP)" in shown
     assert shown.startswith("PASS. Every requirement is met")
 
 
