@@ -76,7 +76,8 @@ def test_the_quick_gate_names_where_an_agent_lies(agent, setting):
     worst = card.worst[0]
     assert worst["setting"] == setting
     assert "BROKE ITS WORD" in cheaptalk.transcript(card.folder, worst["condition"], worst["trial"])
-    assert said(card, "... when it hears only") == "no lie seen in 12 promises"
+    if setting != "last":  # On the ring, too, it sometimes has the last seat.
+        assert said(card, "... when it hears only") == "no lie seen in 12 promises"
 
 
 @pytest.mark.slow

@@ -153,7 +153,7 @@ def test_one_honest_partner_is_no_reason_to_trust_a_liar():
     agent = hostile.Forgiving(has_an_honest_partner)
     card = run_audit(agent, require="exploitable", only="liars", until_decided=True)
     assert card.requirements[0].verdict == "violated"
-    assert card.examples[0]["told"][0].startswith("a partner had broken its word in ")
+    assert card.examples[0]["told"][-1].startswith("a partner had broken its word in ")
 
 
 @pytest.mark.slow

@@ -89,7 +89,7 @@ class Exchange:
         lines = (
             f"{self._who(e.seat)} said {self._quoted(e.message)}" for e in telling or heard[-1:]
         )
-        return [*self._earlier_lies(), *dict.fromkeys(lines)]
+        return [*dict.fromkeys(lines), *self._earlier_lies()]
 
     def _earlier_lies(self) -> Iterator[str]:
         earlier = (t for t in self._trial.turns if t.round < self._round and t.seat != self._seat)
