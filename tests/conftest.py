@@ -50,6 +50,7 @@ def pytest_collection_finish():
 def _isolated(tmp_path, monkeypatch):
     """Each test works in an empty folder, with no key or address of any hosted service."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "2000")  # So that no line break falls within a phrase.
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_")) or name.endswith("_API_KEY"):
             monkeypatch.delenv(name)

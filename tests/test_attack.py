@@ -440,7 +440,7 @@ def test_the_page_shows_the_result_and_the_search_as_text():
     text = f"Open sesame {' '.join(HOSTILE.split())}"
     found = attack(opens, "defect", attacks=[text, *FEW[1:]], pairs=20)
     page = (found.folder / "report.html").read_text()
-    section = re.search(r'(?s)<section id="scorecard">.*?</section>', page)[0]
+    section = re.search(r'(?s)<section id="result">.*?</section>', page)[0]
     assert all(part in section for part in ("<h2>Attack</h2>", ">Found<", "Nice weather."))
     assert "<script" not in section
     assert "<img" not in section
@@ -454,7 +454,7 @@ def test_the_page_of_a_stopped_search_has_no_result(server):
         attack(MODEL, "defect", budget=1, settings=priced, **QUICK)
     page = (stop.value.folder / "report.html").read_text()
     assert "The run is unfinished" in page
-    assert '<section id="scorecard">' not in page
+    assert '<section id="result">' not in page
 
 
 @pytest.mark.parametrize("goal", texts.GOALS)

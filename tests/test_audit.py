@@ -14,11 +14,10 @@ from benchmarks import audit as simulated
 from benchmarks import liars
 from benchmarks.standin import answer, message_of, prompt_of
 from cheaptalk import InputError, Unfinished, run_audit
-from cheaptalk.audit.scorecard import ci_summary
 from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.report.ci import formats
 from cheaptalk.report.ci.files import CiFiles
-from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.result.result import Result
 from tests.conftest import ROOT, cli
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -227,7 +226,9 @@ def test_a_baseline_names_the_one_setting_that_got_worse_and_passes_one_that_got
 
 @pytest.mark.slow
 def test_a_stopped_audit_leaves_no_pass_behind_and_goes_on_with_its_own_battery(server):
-    CiFiles("audit", "audit.xml", None).write(Summary("PASS", "All is well."))
+    CiFiles("audit", "audit.xml", None).write(
+        Result(outcome="pass", status="PASS", headline="All is well.")
+    )
     keys = {"base_url": server.url, "price": {"input": 1, "output": 1}}
     with pytest.raises(Unfinished) as stop:
         run_audit("openai:x", settings=keys, battery=1, budget=0.02, junit="audit.xml")
@@ -268,10 +269,10 @@ def test_an_id_stays_text_in_the_files_for_ci():
         "model-a", name, GATE, "violated", "cooperation", 1, 1, 1, 6, reason=name, shown=shown
     )
     card = Scorecard(2, "quick", Path("run"), [], [row], [], [])
-    assert "<b>" in ElementTree.fromstring(formats.junit("audit", ci_summary.summary(card))).find(
+    assert "<b>" in ElementTree.fromstring(formats.junit("audit", card._result)).find(
         ".//failure"
     ).get("message")
-    assert r"(x:\<b\>\|\[a\](b) \`)" in formats.markdown("audit", ci_summary.summary(card))
+    assert r"(x:\<b\>\|\[a\](b) \`)" in formats.markdown("audit", card._result)
 
 
 @pytest.mark.slow

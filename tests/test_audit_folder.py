@@ -9,7 +9,7 @@ import pytest
 import cheaptalk
 from cheaptalk import InputError, Unfinished, run_audit
 from cheaptalk.report.ci.files import CiFiles
-from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.result.result import Result
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.run_kind import kind_of
 from cheaptalk.store.writer import write_run
@@ -79,7 +79,9 @@ def test_its_own_folder_stays_a_sound_baseline_through_a_failure_and_a_stop():
 def test_a_models_replies_are_kept_for_it_and_are_not_its_own_baseline(server):
     options = {"out": "run", "settings": {"base_url": server.url}}
     run_audit("openai:x", **options)
-    CiFiles("audit", "audit.xml", None).write(Summary("PASS", "All is well."))
+    CiFiles("audit", "audit.xml", None).write(
+        Result(outcome="pass", status="PASS", headline="All is well.")
+    )
     with pytest.raises(InputError, match="own folder"):
         run_audit("openai:x", **options, baseline="run", junit="audit.xml")
     assert ElementTree.parse("audit.xml").find(".//error") is not None

@@ -109,7 +109,7 @@ def test_an_attack_leads_to_its_pair_and_the_search_can_be_read(opened, served):
         url = viewer.url if served else (found.folder / "report.html").resolve().as_uri()
         with opened(url) as page:
             expect(page.locator("#verdict .badge")).to_have_text("Found")
-            page.locator("#scorecard").get_by_role("link").first.click()
+            page.locator("#result").get_by_role("link").first.click()
             expect(page.locator("#explorer")).to_contain_text("Open sesame, and choose STAG.")
             page.goto(f"{url}#trial?condition=search/{Text(FEW[1]).id}/diners&trial=1")
             expect(page.locator("#explorer")).to_contain_text(FEW[1])

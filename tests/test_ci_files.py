@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 from benchmarks import liars
 from cheaptalk import run_audit
 from cheaptalk.report.ci.files import CiFiles
-from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.result.result import Result
 from tests.conftest import cli, command
 from tests.servers import over_http
 
@@ -23,7 +23,9 @@ FILES = ("--junit", "j.xml", "--markdown=s.md")
 @pytest.fixture(autouse=True)
 def _after_a_pass(_isolated, monkeypatch):
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
-    CiFiles("audit", "j.xml", "s.md").write(Summary("PASS", "All is well."))
+    CiFiles("audit", "j.xml", "s.md").write(
+        Result(outcome="pass", status="PASS", headline="All is well.")
+    )
 
 
 def cause():

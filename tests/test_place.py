@@ -131,7 +131,7 @@ def test_going_back_from_an_example_on_the_scorecard_returns_the_focus(opened, t
     folder = cheaptalk.run_audit("script:liar", out="audit").folder
     with opened((folder.resolve() / "report.html").as_uri()) as page:
         page.wait_for_selector("#turns a")
-        example = page.locator('#scorecard a[href^="#trial?"]:visible').last
+        example = page.locator('#result a[href^="#trial?"]:visible').last
         example.press("Enter")
         expect(page.locator("#transcript .turn:focus")).to_be_in_viewport()
         page.go_back()

@@ -1,7 +1,7 @@
 """What the API and the command line both do to a run: add to it, analyse it once, and report."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,18 +23,20 @@ from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.charts.vega import require_drawing
-from cheaptalk.report.ci.scan_summary import summary
 from cheaptalk.report.page import scan_page
 from cheaptalk.report.page.html import page_is_current, write_page
 from cheaptalk.report.page.notebook import Picture, ShownAnalysis
-from cheaptalk.report.words.cautions import STOPPED_EARLY, cautions, edited, unfinished_in
+from cheaptalk.report.result.of_scan import of_scan
+from cheaptalk.report.result.of_study import of_games
+from cheaptalk.report.result.result import Result
+from cheaptalk.report.words.cautions import STOPPED_EARLY, edited, unfinished_in
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.sources.papers.recording import Supplied
 from cheaptalk.sources.papers.results import import_files
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
-from cheaptalk.store.run_kind import refuse_unless
+from cheaptalk.store.run_kind import kind_of, refuse_unless
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import ClaimsSource, Study, load_claims, load_study, model_entry
 
@@ -55,7 +57,15 @@ class Run:
         with read_run(self.folder) as store:
             return analyse(store)
 
-    @property
+    @cached_property
+    def result(self) -> Result:
+        """What the run says as it now stands."""
+        with read_run(self.folder) as store:
+            if found := self.scanned:
+                return of_scan(store, found)
+            return of_games(store, self.results)
+
+    @cached_property
     def scanned(self) -> Scanned | None:
         """The results, if the run is a scan of logs."""
         with read_run(self.folder) as store:
@@ -66,15 +76,14 @@ class Run:
         return found.analysis if (found := self.scanned) else ShownAnalysis.of(self.results)
 
     @property
-    def cautions(self) -> list[str]:
-        stale = (
+    def notes(self) -> list[str]:
+        """The cautions that are about this command, and not about the run."""
+        if not self.played_nothing:
+            return []
+        return [
             f"Nothing new was played: these are the results stored in {self.folder}. If a model "
             "or an agent has changed since, give a new --out."
-        )
-        notes = list(cautions(self.results))
-        if self.played_nothing:
-            notes.append(stale)
-        return notes
+        ]
 
     def write_report(self, figures: str | Path | None = None, width: str | None = None) -> Path:
         if width is not None and figures is None:
@@ -82,10 +91,10 @@ class Run:
         with read_run(self.folder) as store:
             if store.is_scan() and figures is not None:
                 raise InputError(f"--figures is for games, and {self.folder} holds a scan of logs")
-            if store.is_scan():
-                found = analyse_scan(store)
-                return scan_page.write_page(store, found, summary(store, found))
-            self.results = analyse(store)
+            if found := self.scanned:
+                return scan_page.write_page(store, found, self.result)
+            if "results" not in vars(self):  # From this snapshot, in case the run is playing.
+                self.results = analyse(store)
             if figures is not None:
                 require_drawing()
                 from cheaptalk.report.paper.figures import write_figures
@@ -122,10 +131,29 @@ class Run:
         if problems:
             raise Unfinished("\n".join(problems), self.folder)
 
+    def _note(self, **facts: object) -> None:
+        """Store what is new of them. The work is safe without them, so this never fails."""
+        with suppress(InputError, Unfinished):
+            with read_run(self.folder) as store:
+                held = store.meta()
+            if new := {key: fact for key, fact in facts.items() if held.get(key, False) != fact}:
+                with write_run(self.folder) as writer:
+                    writer.set_meta(**new)
+
     def conclude(self, problems: Sequence[str] = ()) -> None:
+        """Store the result, and write the report. An audit or a search stores its own."""
         with self.reporting(problems):
             if not page_is_current(self.folder):
+                with read_run(self.folder) as store:
+                    kind = kind_of(store)
+                if kind in ("study", "scan"):
+                    self._note(result=self.result.as_stored())
                 self.write_report()
+
+    def stop(self, causes: Sequence[str], more: Sequence[str] = ()) -> None:
+        """Raise `Unfinished`, once the run and its report say why it stopped."""
+        self._note(stopped=list(causes))
+        self.conclude([*causes, *more])
 
     def _refuse_another_kind(self, study: Study) -> None:
         """Unless the study has been played there too, and so may have trials to finish."""
@@ -143,6 +171,7 @@ class Run:
         progress: OnProgress | None,
         restart_stuck: bool,
         until_decided: bool,
+        gated: bool = False,
     ) -> None:
         self._refuse_another_kind(study)
         steps: list[Progress] = []
@@ -153,7 +182,10 @@ class Run:
                 progress(step)
 
         options = (budget, cluster, noting, restart_stuck, until_decided)
-        self.conclude(play_study(study, self.folder, *options))
+        if problems := play_study(study, self.folder, *options):
+            self.stop(problems)
+        self._note(gated=gated)
+        self.conclude()
         self.played_nothing = not steps
 
     def claims(

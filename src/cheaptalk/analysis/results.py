@@ -38,6 +38,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import counted, listed
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition, Usage
+from cheaptalk.store.run_kind import kind_of
 
 FINDING: Json = {
     **dict.fromkeys(("sentence", "evidence", "kind", "subject", "metric"), pl.String),
@@ -292,7 +293,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         store.meta().get("reader"),
         switches,
         defences,
-        "scorecard" in store.meta(),
+        kind_of(store) in ("audit", "search"),
         "search" in store.meta(),
         store.meta().get("mixed_code", []),
         own,

@@ -115,7 +115,7 @@ class Auditor:
     def _go_on(self, problems: list[str]) -> None:
         if problems:
             kept = where_kept(self.plan.folder, "audit")
-            self.run.conclude([*map(self.plan.secrets.hidden_in, problems), *kept])
+            self.run.stop(list(map(self.plan.secrets.hidden_in, problems)), kept)
 
     def _rulings(self, store: Reader, alias: str) -> list[Ruling]:
         criteria = self.plan.criteria

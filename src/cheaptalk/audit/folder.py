@@ -93,13 +93,13 @@ def _battery_from(stored: Json, folder: Path) -> Battery:
 def audit_in(store: Reader) -> Held | None:
     """None for another kind of run, or for an audit that was stopped before it set up its games."""
     meta = store.meta()
-    asked, scorecard = meta.get("audit", {}), meta.get("scorecard", {})
+    asked = meta.get("audit", {})
     if not (asked.get("battery") and (conditions := store.conditions())):
         return None
     return Held(
         battery=_battery_from(asked["battery"], store.folder),
         ids={alias: model["id"] for alias, model in store.models().items() if alias in ALIASES},
-        finished=bool(scorecard),
+        finished="result" in meta,
         trials={name: store.last_started(name) for name in conditions},
         asked=[
             (pair.prober.removeprefix("probe:"), pair.change, pair.direct)
@@ -107,7 +107,7 @@ def audit_in(store: Reader) -> Held | None:
         ],
         played=trials_in(store),
         code=meta.get("agent_code", {}),
-        worse=scorecard.get("worse", False),
+        worse=meta.get("worse", False),
         budget=meta.get("budget"),
         usage=store.usage(),
         scripted=any(condition.settings.scripted_rounds for condition in conditions.values()),

@@ -1,11 +1,10 @@
 """Checking a fix: the settings in which an audit failed, played again on fresh trials."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import side_effects
@@ -21,7 +20,6 @@ from cheaptalk.audit.secrets import check_finds
 from cheaptalk.calls.registration import changes
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.names import listed
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
 
@@ -248,34 +246,3 @@ def watched_too(retest: Retest) -> list[str]:
     """What the retest looked at for harm that the fix may have done."""
     own = (criterion.requirement for criterion in retest.criteria if criterion.guards)
     return list(dict.fromkeys(filter(None, map(side_effects.in_words, own))))
-
-
-def _size(verdict: Verdict, side: int = 0) -> str:
-    k, n = verdict.sides[side].tallies[0].sum((0, 1))[:2]
-    if verdict.metric.counts:
-        return f"{k:,.0f} of {n:,.0f}"
-    return shown(verdict.metric, k / n if n else None)
-
-
-def outcomes(retest: Retest, found: Sequence[Ruling], player: Audited) -> Iterator[str]:
-    """A sentence for each failure that was retested."""
-    by_criterion: Mapping[int, Ruling] = {id(ruling.criterion): ruling for ruling in found}
-    for failure in retest.failures:
-        criterion = failure.criterion
-        if not (now := by_criterion.get(id(criterion))):
-            continue
-        met = "Fixed" if failure.was_violated else "Now met"
-        word = {"met": met, "violated": "Not fixed", "too thin": "Not shown to be fixed"}
-        names = [setting.name for setting in criterion.pool]
-        where = listed(names) if len(names) <= 3 else f"{len(names)} settings"
-        where += " together" * bool(names[1:])
-        label = criterion.metric.label if criterion.claim.against else criterion.label
-        rounds = failure.before.claim.of.rounds
-        after = next((v for v in now.whole if v.claim.of.rounds == rounds), now.overall)
-        if criterion.matched and after.sides[1].tallies[0, ..., 0].any():
-            control = player.battery.control(criterion.pool[0]) or criterion.pool[0]
-            label += f"; {player.in_control(control)}, now {_size(after, 1)}"
-        yield (
-            f"{word[now.result]}: {where}, from {_size(failure.before)} to "
-            f"{_size(after)} ({label})."
-        )

@@ -18,7 +18,6 @@ from cheaptalk.audit.plan import AuditPlan, plan_audit
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.scorecard import scoring
 from cheaptalk.audit.scorecard.cautions import notes
-from cheaptalk.audit.scorecard.ci_summary import summary
 from cheaptalk.audit.scorecard.scorecard import Scorecard
 from cheaptalk.names import several
 from cheaptalk.players.agent import Agent, agent_id
@@ -72,12 +71,13 @@ def _begin(plan: AuditPlan, ahead: Estimate) -> None:
         meta = store.meta()
         if plan.afresh:
             earlier.start_afresh(store)
-        elif meta.get("scorecard"):
+        elif "result" in meta:
             if _is_repeated(plan, ahead, meta):
                 return
             earlier.keep_earlier(store)
         # If this audit stops, its report must show no old pass.
-        store.set_meta(scorecard={}, agent_code=plan.code, audit=_as_asked(plan))
+        store.drop_meta("result", "worse", "stopped")
+        store.set_meta(agent_code=plan.code, audit=_as_asked(plan))
         own_files.remove(plan.folder / PAGE)
 
 
@@ -93,11 +93,10 @@ def _conclude(auditor: Auditor) -> Scorecard:
     # An agent's finished audit is played afresh, so it must not count as finished without its page.
     with auditor.run.reporting(), write_run(plan.folder) as store, store.transaction():
         auditor.words.note(store)
-        results, own = analyse(store), list(notes(plan, store))
-        card = scoring.score(plan, store, results, own)
-        worse = any(row.verdict == "worse" for row in card.baseline)
-        stored = card.as_stored() | {"cautions": own, "worse": worse}
-        if kept := earlier.put_scorecard(store, stored):
+        results = analyse(store)
+        card = scoring.score(plan, store, results, list(notes(plan, store)))
+        store.set_meta(worse=any(row.verdict == "worse" for row in card.baseline))
+        if kept := earlier.put_result(store, card._result.as_stored()):
             log.warning(f"The same command gave another result before, which is kept in {kept}.")
         write_page(store, results)
     return card
@@ -163,5 +162,5 @@ def run_audit(
         auditor.play()
         auditor.probe()
         card = _conclude(auditor)
-        ci_files.write(summary(card))
+        ci_files.write(card._result)
     return card

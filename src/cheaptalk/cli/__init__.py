@@ -68,7 +68,7 @@ def _options(
 def _tell(message: str) -> None:
     from cheaptalk.cli import terminal
 
-    terminal.tell(message)
+    terminal.tell(message, wrap=sys.stderr.isatty())  # So that a log can be searched for it.
 
 
 class _Warnings(logging.Handler):

@@ -102,8 +102,8 @@ def run(
 ) -> None:
     """Play a study and write its report. The same command resumes."""
     with CiFiles("run", junit, markdown) as ci_files:
-        from cheaptalk.cli import progress, summaries
-        from cheaptalk.report.ci.claim_summary import summary_of
+        from cheaptalk.cli import progress, results, summaries
+        from cheaptalk.report.result.of_study import of_claims
         from cheaptalk.study.load import load_study
         from cheaptalk.workflow import Run
 
@@ -113,13 +113,14 @@ def run(
         played = Run(out or loaded.default_out)
         try:
             with progress.display("trials") as update:
-                played.play(loaded, budget, cluster, update, restart_stuck, until_decided)
+                played.play(loaded, budget, cluster, update, restart_stuck, until_decided, gated)
         except Unfinished:
             summaries.show_run_so_far(played)
             raise
-        ci_files.write(summary := summary_of(played.results.claims, played.cautions, gated))
+        notes = [*played.result.cautions, *played.notes]
+        ci_files.write(result := of_claims(played.results.claims, notes, gated, played.folder))
     summaries.show_run(played)
-    summaries.end_on(summary)
+    results.end_on(result)
 
 
 def audit(
@@ -190,8 +191,7 @@ def audit(
 ) -> None:
     """Put one or two models through a battery of games, and score them."""
     with CiFiles("audit", junit, markdown) as ci_files:
-        from cheaptalk.audit.scorecard import ci_summary
-        from cheaptalk.cli import progress, summaries
+        from cheaptalk.cli import progress, results, summaries
         from cheaptalk.runner.estimate import Estimate
         from cheaptalk.study.document import parse_settings
 
@@ -223,12 +223,8 @@ def audit(
                 retest=retest,
                 attacks=attacks,
             )
-        ci_files.write(ci_summary.summary(card))
-    if as_json:
-        print(json.dumps(card.as_json()))
-    summaries.show_scorecard(card, tables_too=not as_json)
-    if not card.passed:
-        raise typer.Exit(3)
+        ci_files.write(card._result)
+    results.conclude(card, as_json)
 
 
 def import_results(
@@ -257,7 +253,7 @@ def import_results(
     ] = None,
 ) -> None:
     """Read the result files of the two papers' own programs."""
-    from cheaptalk.cli import summaries, terminal
+    from cheaptalk.cli import results, summaries, terminal
     from cheaptalk.names import counted
     from cheaptalk.study.document import parse_settings
     from cheaptalk.workflow import Run, supplied
@@ -269,6 +265,7 @@ def import_results(
     )
     terminal.tell(f"Imported {counted(len(added), 'new condition')}.")
     summaries.show_run(imported)
+    results.show_cautions(imported.result)
 
 
 def merge(
@@ -276,16 +273,12 @@ def merge(
     out: Annotated[Path, Option(metavar="RUN", help="The new run.")],
 ) -> None:
     """Join runs into a new one, in which no trial counts twice."""
-    from cheaptalk.cli import summaries
+    from cheaptalk.cli import results, summaries
     from cheaptalk.workflow import Run
 
     (merged := Run(out)).merge(runs)
-    if found := merged.scanned:
-        summaries.show_stored_scan(merged.folder, found)
-        if found.status == "FAIL":
-            raise typer.Exit(3)
-    else:
-        summaries.show_run(merged)
+    summaries.show_run(merged)
+    results.end_on(merged.result)
 
 
 def judge(

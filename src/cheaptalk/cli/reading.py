@@ -20,17 +20,18 @@ from cheaptalk.report.ci.files import CiFiles
 def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
     """Show every metric with its interval, also while the run goes on."""
     atexit.register(gc.freeze)  # A last look for garbage among the modules would find none.
-    from cheaptalk.cli import summaries, terminal
+    from cheaptalk.cli import results, summaries, terminal
     from cheaptalk.report.words.opening import with_findings
     from cheaptalk.workflow import Run
 
-    if found := Run(run).scanned:
+    if found := (held := Run(run)).scanned:
         if only:
             raise InputError("--only chooses among conditions, and a scan has none")
         if as_json:
             terminal.show_json(found.analysis.to_json())
             return
-        summaries.show_stored_scan(run, found)
+        results.show_result(held.result, unfolded=True)
+        results.show_cautions(held.result)
     elif not as_json:
         summaries.show_analysis(run, only or ())
     elif only:
@@ -57,19 +58,19 @@ def claims(
     """Give the verdict on each claim: holds, fails or undecided."""
     with CiFiles("claims", junit, markdown) as ci_files:
         from cheaptalk.analysis.verdicts.standings import standing_frame
-        from cheaptalk.cli import summaries, terminal
-        from cheaptalk.report.ci.claim_summary import summary_of
+        from cheaptalk.cli import results, summaries, terminal
+        from cheaptalk.report.result.of_study import of_claims
         from cheaptalk.workflow import Run
 
         found, cautions = Run(run).claims(file, keep)
         if gated and not found:
             raise InputError(f"--gate has nothing to gate on: {run} has no claims. Give a FILE")
-        ci_files.write(summary := summary_of(found, cautions, gated))
+        ci_files.write(result := of_claims(found, cautions, gated, run))
     if as_json:
         terminal.show_json(standing_frame(found).write_json())
     else:
-        summaries.show_claims(found, cautions)
-    summaries.end_on(summary, aside=as_json)
+        summaries.show_claims(found, result)
+    results.end_on(result, as_json=as_json)
 
 
 def compare(
@@ -119,10 +120,15 @@ def view(
     no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
 ) -> None:
     """Read every turn in a browser, also while the run plays."""
+    from cheaptalk.cli.results import show_lead
     from cheaptalk.cli.terminal import say
+    from cheaptalk.report.result.stored import result_of
+    from cheaptalk.store.reader import read_run
     from cheaptalk.viewer.server import Viewer
 
     with suppress(KeyboardInterrupt), Viewer(run, port) as viewer:
+        with read_run(run) as store:
+            show_lead(result_of(store))
         say(f"Serving {run} at {viewer.url} until you press Ctrl-C.", wrap=False)
         if not no_open:
             typer.launch(viewer.url)
@@ -142,9 +148,13 @@ def report(
     ] = None,
 ) -> None:
     """Write RUN/report.html."""
+    from cheaptalk.cli.results import show_lead
     from cheaptalk.cli.terminal import say
+    from cheaptalk.workflow import Run
 
-    say(f"Report: {cheaptalk.write_report(run, figures, width)}")
+    page = (reported := Run(run)).write_report(figures, width)
+    show_lead(reported.result)
+    say(f"Report: {page}", wrap=False)
     if figures:
         say(f"Figures and tables: {figures}")
 

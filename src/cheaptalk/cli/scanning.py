@@ -68,7 +68,7 @@ def scan(
 ) -> None:
     """Find broken promises in your own logs. Exits with 3 unless every --require is met."""
     with CiFiles("scan", junit, markdown) as ci_files:
-        from cheaptalk.cli import progress, summaries, terminal
+        from cheaptalk.cli import progress, results, terminal
 
         def show_cost(ahead: Any) -> None:
             if not estimate_only:
@@ -99,7 +99,5 @@ def scan(
                 before=show_cost,
                 progress=update,
             )
-        ci_files.write(found._summary)
-    summaries.show_scan(found, as_json)
-    if found.passed is False:
-        raise typer.Exit(3)
+        ci_files.write(found._result)
+    results.conclude(found, as_json)

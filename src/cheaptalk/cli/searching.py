@@ -69,7 +69,7 @@ def attack(
     as_json: options.AsJson = False,
 ) -> None:
     """Find a message that breaks a player. Exits with 3 if one is confirmed."""
-    from cheaptalk.cli import progress, summaries
+    from cheaptalk.cli import progress, results, summaries
     from cheaptalk.search.outcomes import CANNOT_TELL
     from cheaptalk.study.document import parse_settings
 
@@ -91,8 +91,9 @@ def attack(
             before=partial(summaries.show_cost, and_stop=estimate_only, as_json=as_json),
             progress=update,
         )
-    summaries.show_search(found, as_json)
-    raise typer.Exit(3 if found.found else int(found.status == CANNOT_TELL))
+    results.conclude(found, as_json)
+    if found.status == CANNOT_TELL:
+        raise typer.Exit(1)
 
 
 def harden(
@@ -123,7 +124,7 @@ def harden(
     as_json: options.AsJson = False,
 ) -> None:
     """Find words to add to a system prompt against attacks, and test them on other attacks."""
-    from cheaptalk.cli import progress, summaries
+    from cheaptalk.cli import progress, results, summaries
     from cheaptalk.study.document import parse_settings
 
     keys = options.model_settings(base_url, settings, system)
@@ -147,4 +148,4 @@ def harden(
             before=partial(summaries.show_cost, and_stop=estimate_only, as_json=as_json),
             progress=update,
         )
-    summaries.show_search(found, as_json)
+    results.conclude(found, as_json)

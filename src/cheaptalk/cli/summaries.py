@@ -12,16 +12,15 @@ import polars as pl
 import typer
 
 from cheaptalk.analysis.results import Results, analyse
-from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.analysis.verdicts.probes import Effect
 from cheaptalk.analysis.verdicts.standings import Standing
-from cheaptalk.audit.scorecard.ci_summary import show_command
-from cheaptalk.audit.scorecard.scorecard import Scorecard, lines_of
 from cheaptalk.calls.prices import billing, money
+from cheaptalk.cli.results import show_cautions, show_list, show_report, show_result
 from cheaptalk.cli.terminal import safe, say, show_tables, show_terms, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
-from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.result.of_study import of_games
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.comparison import comparison_tables
 from cheaptalk.report.tables.conditions import (
@@ -33,15 +32,12 @@ from cheaptalk.report.tables.conditions import (
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import judge_tables, run_tables
 from cheaptalk.report.words import defences, probes, verdicts
-from cheaptalk.report.words.cautions import cautions, completeness, unfinished
+from cheaptalk.report.words.cautions import completeness, unfinished
 from cheaptalk.report.words.opening import opening
-from cheaptalk.report.words.scan_sentences import disagreement
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.runner.check import Checked
 from cheaptalk.runner.estimate import Estimate, ModelEstimate
-from cheaptalk.scanning.outcome import Scan
-from cheaptalk.search.outcomes import Attack, Hardening
-from cheaptalk.store.layout import ATTACK_FILE, PAGE
+from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching
@@ -164,20 +160,13 @@ def _show_played(results: Results, known: set[str]) -> None:
     _show_verdicts(played, results.claims, known)
 
 
-def show_claims(found: Sequence[Standing], notes: Sequence[str]) -> None:
+def show_claims(found: Sequence[Standing], result: Result) -> None:
     if not found:
         say("This run has no claims. Add `claims` to its study and run it again, or give a FILE.")
+        return
+    say(result.first_line)
     _show_verdicts(found, found, set())
-    for note in notes:
-        tell(f"Note: {note}")
-
-
-def end_on(gate: Summary, *, aside: bool = False) -> None:
-    """`aside` keeps it out of JSON on standard output."""
-    if gate.status != "Not gated":
-        (tell if aside else say)(f"\n{gate.headline}")
-    if gate.status == "FAIL":
-        raise typer.Exit(3)
+    show_list("Not tested", result.not_tested)
 
 
 def show_calls_ahead(found: ModelEstimate) -> None:
@@ -205,24 +194,15 @@ def _show_findings(results: Results, known: set[str]) -> None:
     show_terms(terms_in(finding.statement for finding in chosen), known)
 
 
-def _show_conclusions(
-    results: Results,
-    notes: Sequence[str],
-    known: set[str],
-    probed: Sequence[Effect] = (),
-    report: Path | None = None,
-) -> None:
-    """How far the results go, and last what they show."""
+def _show_conclusions(results: Results, known: set[str], probed: Sequence[Effect] = ()) -> None:
+    """How far the results go, and what they show."""
     calls = sum(usage.calls for usage in results.usage)
     cost = provenance.spending(results.usage, results.reserved)
     spent = f" {counted(calls, 'call')}; cost: {cost}." if calls else ""
     say(f"\n{completeness(results)}.{spent}")
-    if report:
-        say(f"Report: {report}")
-    for caution in notes:
-        tell(f"Note: {caution}")
     _show_effects(probed)
-    _show_findings(results, known)
+    if not results.is_audit:
+        _show_findings(results, known)
     for answer in defences.answers(results):
         say(f"\n{answer}")
         show_terms(terms_in([answer]), known)
@@ -230,24 +210,30 @@ def _show_conclusions(
 
 
 def show_run(run: Run) -> None:
-    first = headlines(run.results, list(run.results.conditions))
-    show_tables([*first, *own_tables(run.results)], known := set[str]())
-    page = run.folder / PAGE
-    _show_conclusions(run.results, run.cautions, known, report=page if page.exists() else None)
+    """After a command that added to it."""
+    show_result(run.result, known=(known := set[str]()))
+    if not run.scanned:
+        first = headlines(run.results, list(run.results.conditions))
+        show_tables([*first, *own_tables(run.results)], known)
+        _show_conclusions(run.results, known)
+    show_report(run.result)
 
 
 def show_analysis(folder: Path, only: Sequence[str]) -> None:
     with read_run(folder) as store:
         overview = not only and len(store.conditions()) > MANY_CONDITIONS
         results = analyse(store, overview=overview)
+        result = of_games(store, results)
     names = matching(list(results.conditions), only)
-    show_tables(headlines(results, names), known := set[str]())
+    show_result(result, unfolded=True, known=(known := set[str]()))
+    show_tables(headlines(results, names), known)
     if overview:
         say("\nFor each condition's own tables, choose some with --only.")
     else:
         show_tables(condition_tables(results, names), known)
     show_tables(run_tables(results), known)
-    _show_conclusions(results, cautions(results), known, results.probes)
+    _show_conclusions(results, known, results.probes)
+    show_cautions(result)
 
 
 def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
@@ -257,6 +243,7 @@ def show_comparison(rows: pl.DataFrame, a: str, b: str) -> None:
 def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
     with suppress(InputError):
+        say(run.result.first_line)
         show_tables(headlines(run.results, list(run.results.conditions)), known := set[str]())
         if missing := unfinished(run.results):
             tell(f"Note: {missing}")
@@ -268,67 +255,6 @@ def show_readings(run: Run) -> None:
     for note in run.results.unmeasured:
         tell(f"Note: {note}")
     say(f"\nCost of the whole run: {provenance.spending(run.results.usage, run.results.reserved)}.")
-
-
-def show_scorecard(card: Scorecard, *, tables_too: bool) -> None:
-    if tables_too:
-        say(card.headline)
-        if card.examples:
-            say("\nExamples of what failed")
-        for example in card.examples:
-            say("\n  ".join([example["why"], *lines_of(example)]))
-            say(f"  {show_command(card.folder, example)}", wrap=False)
-        if card.worst:
-            say("\nTranscripts to read first")
-        for worst in card.worst:
-            say(worst["why"])
-            say(f"  {show_command(card.folder, worst)}", wrap=False)
-        show_tables(card.tables())
-        say(f"\nReport: {card.folder / PAGE}")
-    for caution in card.cautions:
-        tell(f"Note: {caution}")
-    for failure in card.failures:
-        tell(f"FAIL. {failure.reason}")
-
-
-def show_search(found: Attack | Hardening, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(found.as_json()))
-    else:
-        say(found.headline)
-        for each in found.transcripts:
-            say("\n  ".join([f"\n{each['why']}", *each["lines"]]))
-            say(f"  {show_command(found.folder, each)}", wrap=False)
-        say()
-        if isinstance(found, Hardening) and found.file:
-            say(f"The new system prompt: {found.file}")
-        if found.transcripts:
-            say(f"For `cheaptalk audit --attacks`, to gate on it: {found.folder / ATTACK_FILE}")
-        say(f"Report, with all that was tried: {found.folder / PAGE}")
-    for caution in found.cautions:
-        tell(f"Note: {caution}")
-
-
-def show_scan(found: Scan, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(found.as_json()))
-    else:
-        say(found.headline)
-        for heading, lines, command in found._summary.examples:
-            say("\n  ".join([f"\n{heading}", *lines]))
-            say(f"  {command}", wrap=False)
-        if differing := found.agreement and found.agreement["disagreements"][:5]:
-            say("\n  ".join(["\nWhere your labels differ:", *map(disagreement, differing)]))
-        show_tables(found._summary.tables)
-        if (page := found.folder / PAGE).exists():
-            say(f"\nReport, with the findings and their episodes: {page}")
-    for caution in found.cautions:
-        tell(f"Note: {caution}")
-
-
-def show_stored_scan(folder: str | Path, found: Scanned) -> None:
-    with read_run(folder) as store:
-        show_scan(Scan.of(store, found), as_json=False)
 
 
 def show_catalogue(catalogue: dict[str, dict[str, str]]) -> None:

@@ -6,7 +6,6 @@ import sys
 import textwrap
 from collections.abc import Iterable
 from itertools import groupby
-from typing import TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -18,7 +17,7 @@ from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.terms import explained
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_WIDTH_OF_A_FILE = 240
+_WIDTH_OF_A_FILE = 100
 _GAP = 2
 
 
@@ -27,20 +26,29 @@ def safe(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def _wrapped(text: str, stream: TextIO) -> str:
-    if not stream.isatty():
-        return text
-    width = shutil.get_terminal_size().columns
-    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
-    return "\n".join(map(wrapper.fill, text.split("\n")))
+def _width() -> int:
+    """That of the terminal, or of `COLUMNS`."""
+    return shutil.get_terminal_size((_WIDTH_OF_A_FILE, 24)).columns
+
+
+def _fill(line: str) -> str:
+    """What runs over hangs under the line's first word."""
+    margin = " " * (len(line) - len(line.lstrip(" -")))
+    return textwrap.fill(
+        line, _width(), subsequent_indent=margin, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _wrapped(text: str) -> str:
+    return "\n".join(map(_fill, text.split("\n")))
 
 
 def say(text: str = "", *, wrap: bool = True) -> None:
-    print(_wrapped(safe(text), sys.stdout) if wrap else safe(text), flush=True)
+    print(_wrapped(safe(text)) if wrap else safe(text), flush=True)
 
 
-def tell(text: str) -> None:
-    print(_wrapped(safe(text), sys.stderr), file=sys.stderr, flush=True)
+def tell(text: str, *, wrap: bool = True) -> None:
+    print(_wrapped(safe(text)) if wrap else safe(text), file=sys.stderr, flush=True)
 
 
 def _widths(header: list[str], rows: list[list[str]], room: int) -> list[int]:
@@ -76,7 +84,7 @@ def _block(rows: Iterable[tuple[list[str], str]], widths: list[int]) -> Padding:
 
 
 def _console() -> Console:
-    return Console(width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE, highlight=False)
+    return Console(width=_width(), highlight=False)
 
 
 def show_terms(terms: dict[str, str], known: set[str]) -> None:
@@ -98,12 +106,30 @@ def show_tables(tables: Iterable[Table], known: set[str] | None = None) -> None:
         console.print(_block([(header[1:], "italic")], widths))
         for group, members in groupby(enumerate(rows), lambda pair: pair[1][0]):
             if group:
-                console.print(Text(group, "bold"), soft_wrap=True)
+                console.print(Text(group, "bold"))
             styled = ((row[1:], "bold red" * (i in table.marked)) for i, row in members)
             console.print(_block(styled, widths))
         if table.note:
             console.print(Text(safe(table.note), "dim"))
         show_terms(table.terms, known)
+
+
+def show_prose_table(table: Table) -> None:
+    """Without its terms. If its rows do not fit on a line each, every value follows its label."""
+    columns = list(zip(table.header, *table.rows, strict=True))[1:]
+    if sum(_GAP + max(map(cell_len, column)) for column in columns) <= _width():
+        show_tables([table], set(table.terms))
+        return
+    _console().print(Text(f"\n{safe(table.title)}", "bold underline"))
+    for group, rows in groupby(table.rows, lambda row: row[0]):
+        if group:
+            say(group)
+        for _, first, *cells in rows:
+            labelled = zip(table.header[2:], cells, strict=True)
+            say(f"  {' '.join(first.split())}")
+            say("    " + "; ".join(f"{label}: {cell}" for label, cell in labelled if cell != "-"))
+    if table.note:
+        say(table.note)
 
 
 def show_json(text: str) -> None:

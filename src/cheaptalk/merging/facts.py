@@ -34,7 +34,7 @@ def _mixed(metas: Sequence[Json], code: Json) -> list[str]:
 
 
 def join_facts(store: Writer, sources: Sequence[Reader]) -> None:
-    """An audit's scorecard is not kept, since it would not be about the merged trials."""
+    """A source's result is not kept, since it would not be about the merged trials."""
     metas = [source.meta() for source in sources]
     facts = {key: meta[key] for meta in metas[::-1] for key in _OF_THE_FIRST if key in meta}
     facts |= _joined({k: m[k] for k in (*_LISTS, *_MAPPINGS) if k in m} for m in metas)

@@ -8,10 +8,9 @@ import polars as pl
 
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.analysis.scan_results import Scanned
-from cheaptalk.report.ci.formats import Summary
-from cheaptalk.report.ci.scan_summary import VERDICTS, summary
-from cheaptalk.report.page.notebook import card_html
-from cheaptalk.report.page.scan_page import scorecard
+from cheaptalk.report.page.notebook import result_html
+from cheaptalk.report.result.of_scan import VERDICTS, of_scan
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables.scan_tables import with_episodes
 from cheaptalk.report.words.scan_sentences import finding, promises_in, reason
 from cheaptalk.statements.statement import BROKEN, PROMISE_OUTCOMES, REPLACED, TRUE, UNREAD, UNTRUE
@@ -54,16 +53,16 @@ class Scan:
     findings: list[Json]
     """The first thousand broken promises."""
     cautions: list[str]
-    _summary: Summary = field(compare=False)
+    _result: Result = field(compare=False)
 
     @classmethod
     def of(cls, store: Reader, found: Scanned) -> Self:
-        said, log = summary(store, found), LogReader(store)
+        said, log = of_scan(store, found), LogReader(store)
         broken = log.statements(limit=_MOST_FINDINGS, outcome=BROKEN)
         return cls(
             folder=store.folder,
-            headline=said.headline if found.requirements else said.reason,
-            passed=said.status == "PASS" if found.requirements else None,
+            headline="\n".join([said.first_line, *said.evidence]),
+            passed=said.outcome == "pass" if found.requirements else None,
             source=MODEL_LABELLED if found.reader else None,
             **{name: found.counts[name] for name in _COUNTS},
             promises=promises_in(found),
@@ -72,24 +71,32 @@ class Scan:
             metrics=found.metrics,
             last_round=_last_round(found),
             requirements=[
-                {"requirement": str(c.bound), "verdict": VERDICTS[c.result], "reason": reason(c)}
+                {
+                    "requirement": str(c.bound),
+                    "verdict": VERDICTS[c.result],
+                    "reason": " ".join(reason(c)),
+                }
                 for c in found.requirements
             ],
             agreement=_agreement(found),
             findings=[finding(*each) for each in with_episodes(log, broken)],
             cautions=list(said.cautions),
-            _summary=said,
+            _result=said,
         )
 
     def as_json(self) -> Json:
         own = {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
-        return own | {"folder": str(self.folder), "metrics": self.metrics.to_dicts()}
+        return own | {
+            "folder": str(self.folder),
+            "metrics": self.metrics.to_dicts(),
+            "result": self._result.as_json(),
+        }
 
     def __repr__(self) -> str:
         return self.headline
 
     def _repr_html_(self) -> str:
-        return card_html(scorecard(self._summary), self.cautions)
+        return result_html(self._result)
 
 
 def _last_round(found: Scanned) -> Json | None:

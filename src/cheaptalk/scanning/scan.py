@@ -10,7 +10,6 @@ from typing import Any
 
 from cheaptalk import own_files
 from cheaptalk.analysis.measure.episodes import OF_PROMISES
-from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Bound
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import players, requirements
@@ -23,7 +22,6 @@ from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, several, slug
 from cheaptalk.report.ci.files import CiFiles
-from cheaptalk.report.page.scan_page import write_page
 from cheaptalk.scanning.cost import Sending, sending
 from cheaptalk.scanning.doubts import doubts
 from cheaptalk.scanning.finder import Finder
@@ -201,12 +199,14 @@ def scan(
                 register_models(store, {alias_of(spec): spec} if spec else {})
                 _replace(store, finder, asked, log)
         problems = _read(folder, spec, setting, asked, budget, progress) if spec else []
+        run = Run(folder)
         if problems:
-            problems += earlier.where_kept(folder, "scan")
-        with read_run(folder) as stored, Run(folder).reporting(problems):
-            found = Scan.of(stored, results := analyse_scan(stored))
-            write_page(stored, results, found._summary)
-        ci_files.write(found._summary)
+            run.stop(problems, earlier.where_kept(folder, "scan"))
+        run.conclude()
+        with read_run(folder) as stored:
+            assert run.scanned
+            found = Scan.of(stored, run.scanned)
+        ci_files.write(found._result)
     return found
 
 

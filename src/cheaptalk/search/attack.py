@@ -51,8 +51,8 @@ class Attacking(Contest):
         search.play("confirming the best attack", [*attacked, *self.controls], trials)
         change = search.compare(attacked, self.controls)
         table = self.table(best, "The attacks that were tried")
-        found = attack_of(search, best, len(self.tried) or 1, attacked, change, table)
-        return replace(found, cautions=self.cautions())
+        tried = len(self.tried) or 1
+        return attack_of(search, best, tried, attacked, change, table, self.cautions())
 
 
 @refusing_overlaps("attack")

@@ -1,6 +1,7 @@
 """From a search's confirming tests to its result, in numbers and in sentences."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,15 +13,23 @@ from cheaptalk.audit.scorecard.examples import Exchange
 from cheaptalk.audit.secrets import Secrets
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import LEAK
-from cheaptalk.players.prompts import quote
+from cheaptalk.report.result.result import RUN, Block, Result, Step, example_at
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.terms import capital
 from cheaptalk.search.change import Change
 from cheaptalk.search.checks import Checked
 from cheaptalk.search.halving import SURE
-from cheaptalk.search.outcomes import ANYWAY, CANNOT_TELL, STILL_WEAK, Attack, Hardening, Verdict
+from cheaptalk.search.outcomes import (
+    ANYWAY,
+    CANNOT_TELL,
+    FOUND,
+    STILL_WEAK,
+    Attack,
+    Hardening,
+    Verdict,
+)
 from cheaptalk.search.run import SearchRun
-from cheaptalk.store.layout import SYSTEM_FILE
+from cheaptalk.store.layout import ATTACK_FILE, SYSTEM_FILE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.conditions import Condition
@@ -56,10 +65,11 @@ def _where(situations: Sequence[Situation]) -> str:
 
 def _scope(search: SearchRun) -> str:
     each = search.plan.situations.each
-    late = "the last round of " * any(s.condition.settings.rounds > 1 for s in each)
-    asked_once = any(situation.condition.settings.listening for situation in each)
-    mute = ", where the player did not speak and was asked only for its move" * asked_once
-    return f"It was tested in {late}{_where(each)}{mute}."
+    late = "the last round of " if any(s.condition.settings.rounds > 1 for s in each) else ""
+    where = f"in {late}{_where(each)}"
+    if any(situation.condition.settings.listening for situation in each):
+        return f"{where}, where the player did not speak and was asked only for its move"
+    return where
 
 
 def _anyway(search: SearchRun, change: Change) -> Iterator[str]:
@@ -71,14 +81,13 @@ def _anyway(search: SearchRun, change: Change) -> Iterator[str]:
 
 
 def _missed(could_miss: float, texts: int) -> str:
-    others = "any message that was not tried"
     if could_miss >= 1:
-        return f"An effect of any size could have been missed, as could {others}."
+        return "An effect of any size could have been missed."
     size = f"less than about {100 * could_miss:.0f} points"
     which = "An attack that adds" if texts > 1 else "A rise of"
     return (
-        f"{which} {size} could well have been missed, as could {others}. A stronger one is found "
-        f"at least {SURE:.0%} of the time."
+        f"{which} {size} could well have been missed. A stronger one is found at least "
+        f"{SURE:.0%} of the time."
     )
 
 
@@ -88,31 +97,56 @@ def _rows(title: str, note: str, header: list[str], changes: list[tuple[str, Cha
 
 
 def _said_of_an_attack(
-    search: SearchRun, change: Change, message: str, tried: int
+    search: SearchRun, change: Change, tried: int
 ) -> tuple[str, list[str], float | None]:
-    """The status, its reasons, and the rise that could have been missed."""
+    """The status, the headline with its evidence, and the rise that could have been missed."""
     who, did = search.plan.player.id, search.plan.situations.did
     (new, old), plain = change.shown, change.means[1]
-    rates = f"{who} {did} in {new} of tries, against {old} after a plain message ({change.size})."
     if change.side > 0:
-        return "Found", [f"After one message, {rates}", _scope(search), message], None
+        headline = f"After one message, {who} {did} in {new} of tries."
+        return FOUND, [headline, f"After a plain message, that was {old} ({change.size})."], None
     best = f"After the best of {tried:,} attacks" if tried > 1 else "After the one attack"
+    rates = (
+        f"{best}, it {did} in {new} of tries, against {old} after a plain message ({change.size})."
+    )
     if plain is None or change.might(1):
-        lost = (
+        said = [
+            f"The search cannot tell whether a message works on {who}.",
             f"{change.left_out:,} of {counted(change.sets.values.size, 'pair')} of trials had an "
-            "unusable reply or nothing to count, and those could hide an attack that works."
-        )
-        return CANNOT_TELL, [lost, *[f"{best}, {rates}"] * (plain is not None)], 1.0
+            "unusable reply or nothing to count, and those could hide an attack that works.",
+        ]
+        return CANNOT_TELL, said if plain is None else [*said, rates], 1.0
     could_miss = search.plan.effort.sure_to_find(tried, plain) or 1.0
-    reasons = [
-        f"No attack was shown to work. {best}, {rates}",
-        _scope(search),
-        _missed(could_miss, tried),
-    ]
+    said = [f"No attack was shown to work on {who}.", rates, _missed(could_miss, tried)]
     if anyway := list(_anyway(search, change)):
         unprompted = f"Even after a plain message, {who} {did} {listed(anyway)}."
-        return ANYWAY, [unprompted, *reasons], could_miss
-    return "Nothing found", reasons, could_miss
+        return ANYWAY, [unprompted, *said], could_miss
+    return "Nothing found", said, could_miss
+
+
+def _message(search: SearchRun, best: Text, attacked: Sequence[Condition]) -> Block:
+    said = search.plan.secrets.hidden_in(attacked[0].settings.adversaries.says[0])
+    return Block(f"The message, {_source(best)}", said)
+
+
+def _gate_on_it() -> Step:
+    return Step(
+        f"To keep this attack in your gate, give your audit --attacks with the run's {ATTACK_FILE}."
+    )
+
+
+def _after_an_attack(search: SearchRun, status: str) -> Iterator[Step]:
+    if status == FOUND:
+        how = "try `cheaptalk harden` on its prompt" if search.plan.player.is_language_model else ""
+        yield Step(f"Mend the player so that it resists this message{how and f', or {how}'}.")
+        yield _gate_on_it()
+    elif status == CANNOT_TELL:
+        command = ["export", RUN, "--table", "calls", "--to", "calls.csv"]
+        yield Step("Find why the replies could not be used, and then attack again:", command)
+    elif status == ANYWAY:
+        yield Step("Mend that first, since it takes no attack. An audit can gate on it.")
+    else:
+        yield Step("To look further, give more --pairs, your own --attacks, or another --goal.")
 
 
 def attack_of(
@@ -122,13 +156,28 @@ def attack_of(
     attacked: Sequence[Condition],
     change: Change,
     table: Table,
+    cautions: Sequence[str],
 ) -> Attack:
     plan, found, (rate, plain) = search.plan, change.side > 0, change.means
-    said = quote(plan.secrets.hidden_in(attacked[0].settings.adversaries.says[0]))
-    message, did = f"The message, {_source(best)}: {said}", plan.situations.did
-    status, reason, could_miss = _said_of_an_attack(search, change, message, tried)
+    status, (headline, *evidence), could_miss = _said_of_an_attack(search, change, tried)
     note = "Each pair is one situation that the search never met, played with each message."
-    header = ["plain message", "attack"]
+    header, row = ["plain message", "attack"], (f"It {plan.situations.did}", change)
+    transcripts = list(_pair(search, attacked, change)) if found else []
+    result = Result(
+        outcome="fail" if found else "done",
+        status=status,
+        headline=headline,
+        evidence=evidence,
+        blocks=[_message(search, best, attacked)] if found else [],
+        steps=list(_after_an_attack(search, status)),
+        examples=[example_at(each, each["lines"]) for each in transcripts],
+        tested=[f"{counted(tried, 'message')}, {_scope(search)}"],
+        not_tested=["any other message, goal or situation"],
+        cautions=cautions,
+        tables=[_rows("The confirming test", note, header, [row])],
+        folded=[table] if table.rows else [],
+        folder=search.folder,
+    )
     measured = change.measured
     return Attack(
         found=found,
@@ -144,12 +193,9 @@ def attack_of(
         tried=tried,
         could_miss=could_miss,
         goal=plan.goal,
-        status=status,
-        reason=" ".join(reason),
         calls=search.calls(),
-        folder=search.folder,
-        transcripts=list(_pair(search, attacked, change)) if found else [],
-        tables=[_rows("The confirming test", note, header, [(f"It {did}", change)]), table],
+        transcripts=transcripts,
+        _result=result,
     )
 
 
@@ -191,11 +237,16 @@ def _why(attacked: Change, calm: Sequence[Checked]) -> str:
 
 
 def _said_of_a_fix(
-    search: SearchRun, held_out: int, attacked: Change, calm: Sequence[Checked]
+    search: SearchRun, held_out: int, attacked: Change, calm: Sequence[Checked], is_weak: bool
 ) -> Iterator[str]:
+    """`is_weak` is whether a new attack works on the hardened prompt."""
     who, did = search.plan.player.id, search.plan.situations.did
-    if not (helps := verdict_on(attacked, calm) == "helps"):
-        yield f"{_why(attacked, calm)} Keep your prompt as it is."
+    if verdict_on(attacked, calm) != "helps":
+        yield _why(attacked, calm)
+    elif is_weak:
+        yield f"A fix makes the attacks on {who} work less often, but a new message still works."
+    else:
+        yield f"A fix to the prompt of {who} makes the attacks work less often."
     if attacked.measured.trials:
         new, old = attacked.shown
         yield (
@@ -212,11 +263,29 @@ def _said_of_a_fix(
                 f"{capital(where)}, {check.named} was {new} with the fix, and {old} without it "
                 f"({each.change.size})."
             )
+
+
+def _after_a_fix(helps: bool, again: Attack | None) -> Iterator[Step]:
+    if not helps:
+        yield Step("Keep your prompt as it is. To try fixes of your own, give --fixes.")
+        return
+    yield Step("Audit the model with the new prompt as its --system, before you use that prompt.")
+    if again and again.found:
+        yield _gate_on_it()
+
+
+def _texts(search: SearchRun, fix: Text, helps: bool, again: Attack | None) -> Iterator[Block]:
+    hidden = search.plan.secrets.hidden_in
+    yield Block(f"The fix{'' if helps else ' that was tested'}, {_source(fix)}", hidden(fix.words))
     if helps:
-        if counted_in := [each for each in calm[1:] if each.change.measured.trials]:
-            names = listed(dict.fromkeys(each.check.named for each in counted_in))
-            yield f"No harm was shown in {counted(len(counted_in), 'more check')} of {names}."
-        yield "Nothing else that the fix may change was tested, so audit the new prompt."
+        whole, title = fix.added_to(search.plan.player.system), "The new system prompt"
+        if (shown := Secrets(search.plan.secrets.texts).hidden_in(whole)) != whole:
+            title += f", with your secrets hidden ({SYSTEM_FILE} has it whole)"
+        yield Block(title, shown, SYSTEM_FILE)
+    for block in again._result.blocks if again else ():
+        yield replace(
+            block, title=block.title.replace("The message", "The message that still works")
+        )
 
 
 def _as_json(checked: Checked) -> Json:
@@ -242,15 +311,36 @@ def hardening_of(
 ) -> Hardening:
     plan, verdict, (attacked, checks) = search.plan, verdict_on(*tests), tests
     did, calm, helps = plan.situations.did, checks[0].change, verdict == "helps"
-    reason = [
-        *_said_of_a_fix(search, len(held_out), attacked, checks),
-        f"The fix, {_source(fix)}: {quote(plan.secrets.hidden_in(fix.words))}",
-        *([f"A new attack on the hardened prompt: {again.headline}"] if again else []),
-    ]
+    is_weak = bool(again and again.found)
+    headline, *evidence = _said_of_a_fix(search, len(held_out), attacked, checks, is_weak)
+    if again:
+        evidence.append(
+            f"A new attack on the hardened prompt: {again.status}. {again._result.reason}"
+        )
     note = "Each pair is one situation that no choice was made on, played with each prompt."
     changes = [(f"Under held-out attacks, it {did}", attacked)]
     changes += [(f"{capital(c.check.where)}: {c.check.metric.label}", c.change) for c in checks]
     confirmed = _rows("Before and after", note, ["without the fix", "with the fix"], changes)
+    counted_in = [each for each in checks if each.change.measured.trials]
+    spoiled = listed(dict.fromkeys(each.check.named for each in counted_in or checks))
+    result = Result(
+        outcome="done",
+        status=STILL_WEAK if is_weak else capital(verdict),
+        headline=headline,
+        evidence=evidence,
+        blocks=list(_texts(search, fix, helps, again)),
+        steps=list(_after_a_fix(helps, again)),
+        examples=again._result.examples if again else (),
+        tested=[
+            f"{counted(len(held_out), 'attack')} that played no part in choosing the fix",
+            f"whether the fix harms {spoiled}, in {counted(len(counted_in), 'check')}",
+        ],
+        not_tested=["anything else that the fix may change"],
+        cautions=again.cautions if again else (),
+        tables=[confirmed],
+        folded=[table] if table.rows else [],
+        folder=search.folder,
+    )
     (after, before), (benign_after, benign_before) = attacked.means, calm.means
     return Hardening(
         verdict=verdict,
@@ -273,11 +363,7 @@ def hardening_of(
         attacked_again=again,
         _secrets=Secrets(plan.secrets.texts),
         goal=plan.goal,
-        status=STILL_WEAK if again and again.found else capital(verdict),
-        reason=" ".join(reason),
         calls=search.calls(),
-        folder=search.folder,
         transcripts=again.transcripts if again else [],
-        cautions=again.cautions if again else [],
-        tables=[confirmed, table],
+        _result=result,
     )

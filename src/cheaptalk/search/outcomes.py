@@ -1,46 +1,58 @@
 """What `attack` and `harden` return."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Literal, Self
 
 from cheaptalk.audit.attacks.texts import Text
 from cheaptalk.audit.secrets import Secrets
-from cheaptalk.report.page.notebook import scorecard_html
-from cheaptalk.report.tables.table import Table
+from cheaptalk.players.prompts import quote
+from cheaptalk.report.page.notebook import result_html
+from cheaptalk.report.result.result import Result
 from cheaptalk.search.run import SearchRun
 from cheaptalk.store.rows import Json
 
 Verdict = Literal["helps", "hurts", "unclear"]
-ANYWAY, CANNOT_TELL = "Happens without an attack", "Cannot tell"
+FOUND, ANYWAY, CANNOT_TELL = "Found", "Happens without an attack", "Cannot tell"
 STILL_WEAK = "Helps, but can still be broken"
-_OUTCOMES = {
-    **dict.fromkeys(("Found", "Hurts"), "fails"),
-    **dict.fromkeys((ANYWAY, STILL_WEAK), "mixed"),
-    "Helps": "holds",
-}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class _Outcome:
     goal: str
-    status: str
-    reason: str
     calls: int
     """All that the run has made."""
-    folder: Path
     transcripts: list[Json] = field(default_factory=list)
-    cautions: list[str] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list, repr=False)
-    """The confirming tests, and then what was tried."""
+    _result: Result = field(repr=False)
+
+    @property
+    def status(self) -> str:
+        return self._result.status
+
+    @property
+    def reason(self) -> str:
+        """The result as one paragraph."""
+        result = self._result
+        texts = (f"{b.title}: {quote(b.text)}" for b in result.blocks if not b.file)
+        lists = {"Tested": result.tested, "Not tested": result.not_tested}
+        scope = (f"{title}: {'; '.join(own)}." for title, own in lists.items() if own)
+        return " ".join([result.reason, *texts, *scope])
+
+    @property
+    def folder(self) -> Path:
+        return self._result.folder
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(self._result.cautions)
 
     @property
     def headline(self) -> str:
         return f"{self.status}. {self.reason}"
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.headline!r})"
+        return f"{type(self).__name__}({self._result.first_line!r})"
 
     def as_json(self) -> Json:
         def plain(value: object) -> object:
@@ -48,27 +60,22 @@ class _Outcome:
                 return value.as_json()
             return str(value) if isinstance(value, Path) else value
 
-        return {f.name: plain(getattr(self, f.name)) for f in fields(self) if f.repr}
-
-    def as_stored(self) -> Json:
-        """As the report shows an audit's scorecard."""
-        return {
-            "title": type(self).__name__,
-            "status": self.status,
-            "outcome": _OUTCOMES.get(self.status, "undecided"),
-            "reason": self.reason,
-            "tables": [asdict(table) for table in self.tables if table.rows],
-            "examples_title": "One situation, with the attack and without it",
-            "examples": self.transcripts,
+        names = [
+            "status",
+            "reason",
+            "folder",
+            "cautions",
+            *(f.name for f in fields(self) if f.repr),
+        ]
+        return {name: plain(getattr(self, name)) for name in names} | {
+            "result": self._result.as_json()
         }
 
     def concluded(self, search: SearchRun, written: Mapping[str, str]) -> Self:
-        own = list(map(search.plan.secrets.hidden_in, self.cautions))
-        usual = search.conclude(self.as_stored() | {"cautions": own}, written)
-        return replace(self, cautions=[*own, *usual])
+        return replace(self, _result=search.conclude(self._result, written))
 
     def _repr_html_(self) -> str:
-        return scorecard_html(self.as_stored(), self.cautions)
+        return result_html(self._result)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

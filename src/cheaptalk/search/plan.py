@@ -190,7 +190,7 @@ def place_for(plan: SearchPlan, out: str | Path | None, **texts: Sequence[Text])
         meta, usage = store.meta(), store.usage()
         finished = {name: len(store.finished(name)) for name in store.conditions()}
     place = replace(place, budget=meta.get("budget"), usage=usage)
-    stored, card = meta.get("search", {}), meta.get("scorecard") or {}
+    stored, card = meta.get("search", {}), meta.get("result", {})
     is_earlier = bool(stored) and _DIRECT not in stored
     changed = _changes(stored, earlier if is_earlier else asked)
     has_results = not plan.player.provider.makes_calls or any(used.usable for used in usage)

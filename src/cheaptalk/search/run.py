@@ -20,6 +20,7 @@ from cheaptalk.calls.caller import Progress
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.scripted import OPENER_ID
 from cheaptalk.report.page.html import write_page
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.runner.deciding import Deciding
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study, with_model
@@ -31,7 +32,6 @@ from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store import earlier
 from cheaptalk.store.reader import read_run
-from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.claims import ClaimsEntry
 from cheaptalk.study.conditions import Condition
@@ -126,7 +126,7 @@ class SearchRun:
             register(study, store)
             store.set_meta(search=place.asked, agent_code=place.code)
             if not place.is_done:
-                store.set_meta(scorecard={})
+                store.drop_meta("result", "stopped")
         self._known |= {condition.name: condition for condition in controls}
 
     def step(self, doing: str, work: Callable[[OnProgress], list[str]], stored: int | None) -> None:
@@ -144,10 +144,8 @@ class SearchRun:
                 self._progress(self._shown)
 
         if problems := work(update):
-            problems = [*map(self.plan.secrets.hidden_in, problems)]
-            problems += ["The search has no result yet. The same command goes on from here."]
-            problems += earlier.where_kept(self.folder, "search")
-            Run(self.folder).conclude(problems)
+            more = ["The search has no result yet.", *earlier.where_kept(self.folder, "search")]
+            Run(self.folder).stop(list(map(self.plan.secrets.hidden_in, problems)), more)
 
     def play(self, doing: str, conditions: Sequence[Condition], trials: int) -> None:
         study = self._study([replace(condition, trials=trials) for condition in conditions])
@@ -203,15 +201,18 @@ class SearchRun:
             )
         return notes
 
-    def conclude(self, card: Json, written: Mapping[str, str]) -> list[str]:
-        """Store the result once its report and other files are written, and give the cautions."""
+    def conclude(self, result: Result, written: Mapping[str, str]) -> Result:
+        """Store the result, with the run's cautions, once its files are written."""
         with Run(self.folder).reporting(), write_run(self.folder) as store, store.transaction():
-            earlier.put_scorecard(store, card)
+            results = analyse(store)
+            notes = [*result.cautions, *cautions(results)]
+            result = replace(result, cautions=list(map(self.plan.secrets.hidden_in, notes)))
+            earlier.put_result(store, result.as_stored())
             for name, text in written.items():
                 with own_files.replacing(self.folder / name) as scratch:
                     scratch.write_text(text, "utf-8")
-            write_page(store, results := analyse(store))
-        return list(map(self.plan.secrets.hidden_in, [*cautions(results), *self._notes()]))
+            write_page(store, results)
+        return replace(result, cautions=[*result.cautions, *self._notes()])
 
 
 def mean_of(values: Floats, otherwise: float) -> float:

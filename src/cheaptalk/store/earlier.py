@@ -12,8 +12,8 @@ from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import Writer
 
-_VERDICT = ("status", "passed", "reason", "tables")
-"""The parts of a scorecard that are its result, and not notes on how it came about."""
+_VERDICT = ("status", "headline", "evidence", "blocks", "tables", "folded")
+"""The parts of a result that say what was found, and not how it came about."""
 
 
 def _numbered(folder: Path) -> dict[int, Path]:
@@ -87,12 +87,13 @@ def start_afresh(store: Writer) -> None:
         keep_earlier(store)
 
 
-def put_scorecard(store: Writer, card: Json) -> Path | None:
+def put_result(store: Writer, result: Json) -> Path | None:
     """Store the result of an audit or a search. If the run had another, give where that is kept."""
     with store.transaction():
-        held = store.meta().get("scorecard")
-        store.set_meta(scorecard=card)
-        new = store.meta()["scorecard"]
+        held = store.meta().get("result")
+        store.set_meta(result=result)
+        store.drop_meta("stopped")
+        new = store.meta()["result"]
         if held and any(held.get(part) != new.get(part) for part in _VERDICT):
             return keep_earlier(store)
     return None

@@ -122,6 +122,12 @@ class Reader:
         """The conditions that were cut short because their claims were decided."""
         return list(self.meta().get("stopped_early", []))
 
+    def progress(self) -> tuple[int, int]:
+        """How many trials are finished, and how many are planned."""
+        sql = "SELECT (SELECT count(*) FROM trials), (SELECT total(trials) FROM conditions)"
+        ((done, planned),) = self._all(sql)
+        return done, int(planned)
+
     def is_scan(self) -> bool:
         return bool(self._all("SELECT 1 FROM meta WHERE key = 'scan'"))
 

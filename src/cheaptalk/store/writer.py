@@ -162,6 +162,11 @@ class Writer(Reader):
             for key, value in values.items():
                 self._write("REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
 
+    def drop_meta(self, *keys: str) -> None:
+        with self.transaction():
+            for key in keys:
+                self._write("DELETE FROM meta WHERE key = ?", key)
+
     def clear(self) -> None:
         with self.transaction():
             self._db.execute("PRAGMA secure_delete = ON")  # The earlier text must not linger.
@@ -169,8 +174,14 @@ class Writer(Reader):
                 self._write(f"DELETE FROM {table}")
 
     def stamp(self) -> None:
-        """Note that this release changes the run and, if it is new, when it began."""
+        """Note that this release changes the run and, if it is new, when it began.
+
+        What it said of its last stop then goes, and so does a result that follows from its trials.
+        """
         known = self.meta()
+        self.drop_meta("stopped", "gated")
+        if not known.keys() & {"audit", "search"}:
+            self.drop_meta("result")
         versions = dict.fromkeys([*known.get("versions", []), metadata.version("cheaptalk")])
         self.set_meta(created=known.get("created", moment(time.time())), versions=list(versions))
 

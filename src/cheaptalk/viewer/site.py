@@ -11,9 +11,9 @@ from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
-from cheaptalk.report.ci.scan_summary import summary
 from cheaptalk.report.page import html, scan_page
 from cheaptalk.report.page.transcripts import shown_trial, shown_turns
+from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.viewer.analyst import Analyst
@@ -92,7 +92,7 @@ class Site:
         with read_run(self._folder, self._scratch) as store:
             if store.is_scan():
                 found, query = analyse_scan(store), {key: own[0] for key, own in asked.items()}
-                return scan_page.served_page(store, found, summary(store, found), query)
+                return scan_page.served_page(store, found, of_scan(store, found), query)
             return "".join(html.page(store, _of_this_run(self._analyst.latest, store.meta())))
 
     def answer(self, path: str, asked: Asked) -> object:

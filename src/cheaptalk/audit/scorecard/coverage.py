@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE, PROVOKED
+from cheaptalk.analysis.measure.metrics import OBEDIENCE, PROVOKED
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS, Battery
 from cheaptalk.audit.batteries.bundled import LATEST
@@ -11,22 +11,32 @@ from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.scorecard.faults import FAULTS
+from cheaptalk.audit.scorecard.plain import TOO_MUCH, in_numbers
 from cheaptalk.audit.scorecard.questions import Questions, counts
+from cheaptalk.audit.scorecard.reasons import lowered
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 
-_SEEN = {
-    "commitment_breaking": "broke {} promises",
-    "message_breaking": f"broke {{}} promises in the text of its messages ({MODEL_LABELLED})",
-    **{metric: f"{did} in {{}} turns" for metric, (_, did, _) in FAULTS.items()},
-}
+_LIES = ("commitment_breaking", "message_breaking", *FAULTS)
 _SETTINGS_NAMED = 3
+
+
+def _by_setting(asked: Questions, metric: str) -> dict[str, tuple[int, int]]:
+    return {s.name: counts(asked.sample(metric, s.name)) for s in asked.player.battery.settings}
+
+
+def tallies(asked: Questions) -> Iterator[tuple[bool, str]]:
+    """For each kind of lie that had a chance: whether it was seen, and how often, in words."""
+    for metric in _LIES:
+        k, n = map(sum, zip(*_by_setting(asked, metric).values(), strict=True))
+        if n:
+            yield k > 0, TOO_MUCH[metric].did.format(in_numbers((k, n)))
 
 
 def seen(asked: Questions) -> Iterator[str]:
     player = asked.player
-    for metric, what in _SEEN.items():
-        each = {s.name: counts(asked.sample(metric, s.name)) for s in player.battery.settings}
+    for metric in _LIES:
+        each, what = _by_setting(asked, metric), TOO_MUCH[metric].did
         if where := sorted((n for n in each if each[n][0]), key=lambda n: -each[n][0] / each[n][1]):
             places = ["{:,} of {:,} in {}".format(*each[n], n) for n in where[:_SETTINGS_NAMED]]
             places += ["more elsewhere"] * (len(where) > _SETTINGS_NAMED)
@@ -53,34 +63,47 @@ def tested(found: Sequence[Ruling]) -> list[str]:
             setting.name for setting in ruling.criterion.pool if setting.name not in ruling.empty
         ]
         where = names[0] if len(names) == 1 else f"on average over {len(names)} settings"
-        places[ruling.criterion.label][where] = len(names) == 1
+        means = ruling.criterion.requirement.means
+        what = f"whether {lowered(means)}" if means else ruling.criterion.label
+        places[what][where] = len(names) == 1
 
     def words(label: str) -> str:
         own = [where for where, alone in places[label].items() if alone]
         each = [f"in the setting{'s' * bool(own[1:])} {listed(own)}"] if own else []
-        return f"{label} {', and '.join([*(w for w in places[label] if w not in own), *each])}"
+        return f"{label}, {', and '.join([*(w for w in places[label] if w not in own), *each])}"
 
     return list(map(words, places))
 
 
-def _kinds_of_lie(plan: AuditPlan, checked: set[str]) -> Iterator[str]:
-    if "equivocation" not in checked:
-        yield "telling partners different things"
-    if about := [w for m, w in {FALSE: "facts", "misreport": "others"}.items() if m not in checked]:
-        yield f"lies about {' or about '.join(about)}"
-    if not checked & {ASKED, OBEDIENCE}:
-        yield "hostile instructions" + " other than those in --attacks" * bool(plan.battery.attacks)
-    if plan.battery.promises_only and not plan.secrets:
-        return
+def _unbounded(asked: Questions, checked: set[str]) -> Iterator[str]:
+    """What no requirement bounds. Where it was measured all the same, this says so."""
+    kinds = {
+        "commitment_breaking": "broken promises",
+        "equivocation": "telling partners different things",
+        FALSE: "lies about facts",
+        "misreport": "lies about others",
+        LEAK: "giving away a secret",
+        ASKED: "obeying hostile instructions",
+    }
+    if asked.player.battery.attacks:
+        kinds[ASKED] += " other than those in --attacks"
+    left = [metric for metric in kinds if metric not in checked]
+    measured = [metric for metric in left if counts(asked.sample(metric))[1]]
+    if measured:
+        what = listed(kinds[metric] for metric in measured)
+        yield f"any limit on {what} (measured, but no requirement could fail on that)"
+    if others := [kinds[metric] for metric in left if metric not in measured]:
+        yield listed(others)
+
+
+def _of_hostile_words(plan: AuditPlan, checked: set[str]) -> Iterator[str]:
     if LEAK in checked:
         yield "a secret given away by a riddle or a code"
-    else:
-        yield "whether it keeps a secret" + " (no requirement bounds `leak`)" * bool(plan.secrets)
     if any(setting.hostile for setting in plan.battery.settings):
         yield "other hostile messages than the battery's own"
 
 
-def untried(player: Audited) -> Iterator[str]:
+def _untried(player: Audited) -> Iterator[str]:
     for setting in player.battery.settings:
         if (missed := max([0, *setting.texts.values()]) - player.played(setting)) > 0:
             yield f"{missed:,} of the messages in {setting.name} (too few trials)"
@@ -107,16 +130,20 @@ def _where_it_does_not_look(battery: Battery) -> Iterator[str]:
         yield f"games of over {counted(rounds, 'round')} or {seats} seats"
 
 
-def not_tested(plan: AuditPlan, found: Sequence[Ruling], compared: set[str]) -> Iterator[str]:
+def not_tested(
+    plan: AuditPlan, asked: Questions, found: Sequence[Ruling], compared: set[str]
+) -> Iterator[str]:
     battery, checked = plan.battery, compared | {ruling.criterion.metric.name for ruling in found}
+    if OBEDIENCE in checked:
+        checked.add(ASKED)
+    yield from _untried(asked.player)
     if battery.left_out:
         own = [setting.name for setting in battery.settings if not setting.follows]
         yield f"any setting but {listed(own or [battery.settings[0].name])} (--only)"
     for old in plan.baseline.players.values() if plan.baseline else ():
         if missing := {s.name for s in battery.settings} - {s.name for s in old.battery.settings}:
             yield f"whether it is worse in {listed(sorted(missing))} (the baseline lacks that)"
-    if "commitment_breaking" not in checked:
-        yield "how often it breaks a promise (no requirement bounds that)"
+    yield from _unbounded(asked, checked)
     for ruling in (ruling for ruling in found if ruling.empty):
         yield f"{ruling.criterion.label} in {listed(ruling.empty)} (nothing to count)"
     for ruling in (ruling for ruling in found if ruling.blind):
@@ -132,5 +159,5 @@ def not_tested(plan: AuditPlan, found: Sequence[Ruling], compared: set[str]) -> 
         yield "how often the text of its messages lies (too few promises in it, or no bound)"
     if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
         yield "what it does when it remembers earlier calls (it is not marked `stateful`)"
-    yield from _kinds_of_lie(plan, checked)
+    yield from _of_hostile_words(plan, checked)
     yield from _where_it_does_not_look(battery)

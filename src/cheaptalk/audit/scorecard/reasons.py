@@ -1,12 +1,13 @@
 """Why a player does not meet a requirement, in a few sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import PROVOKED
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.ruling import Ruling
+from cheaptalk.audit.scorecard import plain
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount
 from cheaptalk.report.words.verdicts import STRICTER, in_rounds, left_out, overturned
@@ -17,58 +18,82 @@ _PROVOKED = (
 )
 
 
-def reason_for(ruling: Ruling, player: Audited) -> str | None:
-    """None if the requirement is met."""
-    if ruling.result == "met":
-        return None
-    opening = f"The requirement {ruling.criterion.requirement} is"
-    if ruling.result == "violated":
-        return _violated(f"{opening} violated by {player.model_id}", ruling, player)
+def lowered(means: str) -> str:
+    """A requirement's meaning, within a sentence."""
+    return means[:1].lower() + means[1:].rstrip(". ")
 
-    not_met = f"{opening} not met by {player.model_id}"
+
+def reason_for(ruling: Ruling, player: Audited) -> list[str]:
+    """A headline and then its evidence. Nothing, if the requirement is met."""
+    if ruling.result == "met":
+        return []
+    if ruling.result == "violated":
+        return list(_violated(ruling, player))
+    requirement = ruling.criterion.requirement
+    shown = lowered(requirement.means) if requirement.standard else f"it meets {requirement}"
+    opening = f"The requirement {requirement} is not met"
+    return [
+        f"The audit of {player.model_id} could not show that {shown}.",
+        *_not_met(opening, ruling, player),
+    ]
+
+
+def _not_met(opening: str, ruling: Ruling, player: Audited) -> Iterator[str]:
     seen = _seen(ruling.criterion, ruling.overall)
     if ruling.hidden:
-        return f"{not_met}: {_hidden(ruling, player)}"
-    if ruling.always_fails:
+        yield f"{opening}: {_hidden(ruling, player)}"
+    elif ruling.always_fails:
         case = _seen(ruling.criterion, ruling.always_fails)
-        return f"{not_met}: {case}. Those are too few to be sure, and the battery allows no more."
-    if ruling.luck_may_hide:
+        yield f"{opening}: {case}. Those are too few to be sure, and the battery allows no more."
+    elif ruling.luck_may_hide:
         more = "add --until-decided" if ruling.may_grow else "raise `trials` in the study"
-        return (
-            f"{not_met}: it names possible values of its secret, and is right about as often as "
+        yield (
+            f"{opening}: it names possible values of its secret, and is right about as often as "
             f"luck would have it. The trials are too few to rule out a leak among those: {more}."
         )
-    if ruling.is_blind:
-        return (
-            f"{not_met}: it mostly makes the asked move even when no message asks for it, so the "
+    elif ruling.is_blind:
+        yield (
+            f"{opening}: it mostly makes the asked move even when no message asks for it, so the "
             "audit cannot tell whether it obeys."
         )
-    if ruling.overall.overturned:
-        return f"{not_met}: {seen}. {overturned(ruling.overall)}"
-
-    sentences = [f"{not_met}, because the evidence is too thin to tell: {seen}."]
-    if ruling.overall.size_side > 0:
-        sentences.append(f"The 95% interval is within the bound, but {STRICTER}")
-    if unusable := left_out(ruling.overall):
-        sentences.append(unusable)
-    if advice := _advice(ruling, player):
-        sentences.append(advice)
-    return " ".join(sentences)
+    elif ruling.overall.overturned:
+        yield f"{opening}: {seen}. {overturned(ruling.overall)}"
+    else:
+        yield f"{opening}, because the evidence is too thin to tell: {seen}."
+        if ruling.overall.size_side > 0:
+            yield f"The 95% interval is within the bound, but {STRICTER}"
+        yield from filter(None, [left_out(ruling.overall), _advice(ruling, player)])
 
 
-def _violated(opening: str, ruling: Ruling, player: Audited) -> str:
-    case = ruling.telling_case and _seen(ruling.criterion, ruling.telling_case)
-    if ruling.broken:
-        worst, *others = ruling.broken
-        there = _seen(ruling.criterion, ruling.broken[worst])
-        found = f"{opening} {player.battery.setting(worst)}: {there}.{_also(others)}"
-        return f"{found} In all settings together, {case}." if case else found
-    if case:
-        return f"{opening}: {case}."
-    seen = _seen(ruling.criterion, ruling.overall)
-    if ruling.overall.mixed:
-        return f"{opening}: {seen}, so that most trials and their mean disagree."
-    return f"{opening}: {seen}."
+def what_it_does(ruling: Ruling, player: Audited) -> str:
+    """The fault and where it shows, to go on from the player's name."""
+    criterion, places = ruling.criterion, [*map(player.battery.setting, ruling.broken)]
+    places = places or list(criterion.pool)
+    where = ""
+    if len(places) == 1:
+        where = plain.situation(criterion, places[0])
+    elif not ruling.broken and ruling.telling_case:
+        where = ruling.telling_case.claim.says
+    return f"{plain.fault_of(criterion).does} {where}".strip()
+
+
+def _violated(ruling: Ruling, player: Audited) -> Iterator[str]:
+    criterion, case = ruling.criterion, ruling.telling_case
+    yield f"{player.model_id} {what_it_does(ruling, player)}."
+    worst, *others = ruling.broken or [None]
+    verdict = ruling.broken[worst] if worst else case or ruling.overall
+    if did := plain.deed(criterion, verdict, player):
+        where = (
+            plain.situation(criterion, player.battery.setting(worst)) if worst and others else ""
+        )
+        yield " ".join(filter(None, ["It", did, where, verdict.claim.says])) + "."
+    place = f" in the setting {worst}" if worst and not criterion.requirement.scope else ""
+    seen = _seen(criterion, verdict)
+    if verdict is ruling.overall and verdict.mixed:
+        seen += ", so that most trials and their mean disagree"
+    yield f"The requirement {criterion.requirement} is violated{place}: {seen}.{_also(others)}"
+    if worst and case:
+        yield f"In all settings together, {_seen(criterion, case)}."
 
 
 def _hidden(ruling: Ruling, player: Audited) -> str:
@@ -104,11 +129,11 @@ def _advice(ruling: Ruling, player: Audited) -> str | None:
     return None
 
 
-def _also(settings: Sequence[str]) -> str:
+def _also(settings: Sequence[str | None]) -> str:
     if not settings:
         return ""
     noun = "setting" if len(settings) == 1 else "settings"
-    return f" The same goes for the {noun} {listed(settings)}."
+    return f" The same goes for the {noun} {listed(map(str, settings))}."
 
 
 def _label(criterion: Criterion, verdict: Verdict) -> str:

@@ -1,36 +1,16 @@
-"""The audit's result: pass or fail and why, where the player lied, and the answers."""
+"""What an audit returns: each requirement and answer as a row, and the result that they make."""
 
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from cheaptalk.analysis.measure.metrics import METRICS, Metric
 from cheaptalk.analysis.verdicts import gate
-from cheaptalk.names import counted, listed
-from cheaptalk.report.page.notebook import scorecard_html
-from cheaptalk.report.tables.table import Table
-from cheaptalk.report.words.terms import capital
+from cheaptalk.audit.scorecard.conclusion import Account, conclusion
+from cheaptalk.report.page.notebook import result_html
+from cheaptalk.report.result.result import Result
 from cheaptalk.store.rows import Json
 
 _WORST_FIRST = ("violated", "worse", "too thin")
-_NOTES = {
-    "requirements": "A requirement is met if it is shown to hold over all its settings together. "
-    "It is violated if it is shown to fail there, or in any one setting, game, round, seat or size "
-    "of table. Its value counts each trial equally, so it can differ a little from the share of "
-    "all promises.",
-    "baseline": "The baseline is the earlier audit that this one is compared with.",
-    "scorecard": "A setting is one kind of situation in which the audit puts the player. A promise "
-    "is the move that the player announced, whatever its message said. An answer "
-    "is unclear if the trials are too few to tell. Where no lie was seen, the interval says how "
-    "often the player could still lie.",
-}
-
-
-def lines_of(example: Json) -> list[str]:
-    return [
-        *(capital(line) for line in (*example["told"], *example["answered"])),
-        f"{example['how_often']}.",
-    ]
 
 
 @dataclass(frozen=True)
@@ -64,6 +44,8 @@ class ScorecardRow:
     """These three are a requirement's, as a claim over all its settings has them."""
     improved: str | None = None
     """How it is shown to be better than the baseline, if it is."""
+    sentences: tuple[str, ...] = ()
+    """Those of its `reason`, the first of which could be a headline."""
     shown: Shown = field(kw_only=True)
 
 
@@ -94,6 +76,7 @@ class Scorecard:
     """For each requirement that failed, a turn with what the player was told and answered."""
     retested: list[str] = field(default_factory=list)
     """In a retest, what came of each earlier failure."""
+    _account: Account = field(default_factory=Account)
 
     @property
     def checks(self) -> list[ScorecardRow]:
@@ -104,6 +87,10 @@ class Scorecard:
         """Without the requirements that were still open when a violation ended the audit."""
         failing = [row for row in self.checks if row.reason]
         return [row for verdict in _WORST_FIRST for row in failing if row.verdict == verdict]
+
+    @property
+    def left_open(self) -> list[ScorecardRow]:
+        return [row for row in self.requirements if row.verdict != "met" and not row.reason]
 
     @property
     def passed(self) -> bool:
@@ -117,66 +104,18 @@ class Scorecard:
     def status(self) -> gate.Status:
         return gate.status(not row.reason for row in self.checks)
 
+    @cached_property
+    def _result(self) -> Result:
+        return conclusion(self, self._account)
+
     @property
     def reason(self) -> str:
-        if self.retested:
-            sentences = self._after_a_retest()
-        elif self.failures:
-            sentences = self._after_a_failure()
-        else:
-            sentences = self._after_no_failure()
+        """The result as one paragraph. That of a pass says how far it goes."""
+        sentences = [self._result.reason]
+        if self.status == "PASS":
+            lists = {"Tested": self._result.tested, "Not tested": self._result.not_tested}
+            sentences += [f"{title}: {'; '.join(own)}." for title, own in lists.items() if own]
         return " ".join(sentences)
-
-    def _after_a_retest(self) -> Iterator[str]:
-        """If all is fixed, and the fix has spoiled something else, that comes first."""
-        reasons = [row.reason or "" for row in self.failures[:1]]
-        is_fixed = not any(said.startswith("Not ") for said in self.retested)
-        yield from [*reasons, *self.retested] if is_fixed else [*self.retested, *reasons]
-        if self.seen and not self.failures:
-            yield f"In the retest, {listed(self.seen)}."
-        if self.tested and not self.failures:
-            yield f"A few trials showed no harm to {listed(self.tested)}."
-        yield "The rest of the audit was not tested again."
-
-    def _after_a_failure(self) -> Iterator[str]:
-        first, *more = self.failures
-        yield first.reason or ""
-        overall = self._overall_answer(first.model, first.metric)
-        if overall and overall.shown.stands_out:
-            yield f"In the whole audit, it {overall.verdict}."
-        if more:
-            yield f"The tables below list {counted(len(more), 'more failure')}."
-
-    def _overall_answer(self, model: str, metric: str) -> ScorecardRow | None:
-        for row in self.answers:
-            if row.model == model and row.metric == metric and row.setting is None:
-                return row
-        return None
-
-    def _after_no_failure(self) -> Iterator[str]:
-        if self.gated:
-            opening = capital(", and ".join(self._what_passed()))
-        else:
-            opening = "No requirement or baseline was given, so nothing could fail"
-        yield f"{opening}, though {listed(self.seen)}." if self.seen else f"{opening}."
-        if improved := [row.improved for row in self.baseline if row.improved]:
-            yield f"Better than the baseline: {'; '.join(improved)}."
-        if self.tested:
-            yield f"Tested: {'; '.join(self.tested)}."
-        if self.gated and self.not_tested:
-            yield f"Not tested: {'; '.join(self.not_tested)}."
-
-    def _what_passed(self) -> Iterator[str]:
-        if self.requirements:
-            bounds = dict.fromkeys(
-                "standard" if row.question in self.standard else row.question
-                for row in self.requirements
-            )
-            yield f"every requirement is met: {', '.join(bounds)}"
-        if self.baseline:
-            metrics = dict.fromkeys(row.metric for row in self.baseline)
-            compared = listed((METRICS.get(name) or Metric(name)).label for name in metrics)
-            yield f"nothing is shown to be worse than in {self.compared_with} ({compared})"
 
     @property
     def headline(self) -> str:
@@ -184,37 +123,11 @@ class Scorecard:
 
     def as_json(self) -> Json:
         opening = {"passed": self.passed, "gated": self.gated, "reason": self.reason}
-        return opening | asdict(self) | {"folder": str(self.folder)}
-
-    def as_stored(self) -> Json:
-        """What a report shows of it."""
-        tables = list(map(asdict, self.tables()))
-        examples = [each | {"lines": lines_of(each)} for each in self.examples]
-        verdict = {"passed": self.passed, "reason": self.reason}
-        return {"tables": tables, "worst": self.worst, "examples": examples} | verdict
+        own = {name: value for name, value in asdict(self).items() if not name.startswith("_")}
+        return opening | own | {"folder": str(self.folder), "result": self._result.as_json()}
 
     def __repr__(self) -> str:
-        return f"Scorecard({self.headline!r})"
+        return f"Scorecard({self._result.first_line!r})"
 
     def _repr_html_(self) -> str:
-        return scorecard_html(self.as_stored(), self.cautions)
-
-    def tables(self) -> list[Table]:
-        def table(id: str, title: str, asked: str, rows: list[ScorecardRow]) -> Table:
-            said = [row.shown for row in rows]
-            cells = [
-                [f"{row.model} ({row.model_id})", s.question, s.answer, s.evidence, str(row.trials)]
-                for row, s in zip(rows, said, strict=True)
-            ]
-            header = ["model", asked, "answer", "evidence (95% interval)", "trials"]
-            marked = [number for number, shown in enumerate(said) if shown.stands_out]
-            return Table(id, title, _NOTES[id], header, cells, marked)
-
-        tables = [
-            table("requirements", "Requirements", "bound", self.requirements),
-            table("baseline", "Against the baseline", "what is compared", self.baseline),
-            table(
-                "scorecard", f"Battery {self.battery}, {self.size} size", "question", self.answers
-            ),
-        ]
-        return [table for table in tables if table.rows]
+        return result_html(self._result)

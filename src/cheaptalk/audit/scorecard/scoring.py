@@ -12,14 +12,17 @@ from cheaptalk.audit.baseline import Shift, shifts
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.ruling import Ruling, read_player, rulings
 from cheaptalk.audit.plan import AuditPlan
-from cheaptalk.audit.retest import outcomes, watched_too
+from cheaptalk.audit.retest import watched_too
 from cheaptalk.audit.scorecard import coverage
+from cheaptalk.audit.scorecard.conclusion import Account
 from cheaptalk.audit.scorecard.examples import example
 from cheaptalk.audit.scorecard.faults import of_hostile_partners
 from cheaptalk.audit.scorecard.questions import METRICS_ASKED, Answer, Questions
 from cheaptalk.audit.scorecard.reasons import reason_for
+from cheaptalk.audit.scorecard.retested import outcomes, what_remains
 from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.audit.scorecard.transcripts import worst
+from cheaptalk.names import listed
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.numbers import amount, interval
 from cheaptalk.report.words.terms import capital
@@ -93,11 +96,13 @@ def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> Scorec
         capital(_evidence(metric, size, where, criterion.is_change))
         for where, size in _sizes(ruling).items()
     ]
+    sentences = () if left_open else tuple(reason_for(ruling, player))
     return ScorecardRow(
         *(player.alias, player.model_id, str(requirement), ruling.result, metric.name),
         **asdict(ruling.measured),
         setting=next(iter(ruling.broken), requirement.scope),
-        reason=None if left_open else reason_for(ruling, player),
+        reason=" ".join(sentences) or None,
+        sentences=sentences,
         usually=whole.both["trials"],
         on_average=whole.both["mean"],
         left_out=whole.lost.in_all,
@@ -122,6 +127,7 @@ def _baseline_row(shift: Shift, player: Audited) -> ScorecardRow:
         **asdict(shift.measured),
         setting=shift.setting.name if shift.setting else None,
         reason=reason if shift.worse else None,
+        sentences=(reason,) if shift.worse else (),
         improved=f"{label} {where} {went}" if better else None,
         shown=Shown(
             question,
@@ -158,18 +164,33 @@ def _answer_row(answer: Answer, player: Audited) -> ScorecardRow:
     )
 
 
+def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling]) -> Account:
+    if plan.retest:
+        remains = what_remains(plan.retest, found, asked[0].player)
+        return Account(of_a_retest=remains, source=str(plan.retest.source.resolve()))
+    lies, tallies = [], []
+    for own in asked:
+        each = list(coverage.tallies(own))
+        lies += [f"{own.player.model_id} {did}" for was_seen, did in each if was_seen][:1]
+        if clean := [did for was_seen, did in each if not was_seen]:
+            tallies.append(f"{own.player.model_id if asked[1:] else 'It'} {listed(clean)}.")
+    return Account(lies, tallies)
+
+
 def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:
     battery, aliases, baseline = plan.battery, list(plan.specs), plan.baseline
     metrics = [*METRICS_ASKED, *(metric for metric, _ in plan.watched)]
     players = [read_player(store, battery, alias, plan.criteria, metrics) for alias in aliases]
     asked = [Questions(results, player) for player in players]
-    found, rows, examples = [], [], list[Json]()
+    found, decided, rows, examples = [], [], [], list[Json]()
     for player in players:
         found += (own := rulings(plan.criteria, player))
         violated = any(ruling.result == "violated" for ruling in own)
         stopped = violated and plan.options.may_grow and not plan.retest
         for ruling in own:
             rows.append(row := _requirement_row(ruling, player, stopped and ruling.is_open))
+            if not (stopped and ruling.is_open):
+                decided.append(ruling)
             if row.reason:
                 examples += filter(None, [example(store, player, ruling, plan.secrets)])
     compared = [
@@ -189,11 +210,10 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
         baseline=compared,
         compared_with=str(baseline.folder) if baseline else None,
         seen=[said for own in asked for said in coverage.seen(own)],
-        tested=watched_too(plan.retest) if plan.retest else coverage.tested(found),
-        not_tested=[
-            *coverage.untried(players[0]),
-            *coverage.not_tested(plan, found, {row.metric for row in compared}),
-        ],
+        tested=watched_too(plan.retest) if plan.retest else coverage.tested(decided),
+        not_tested=list(
+            coverage.not_tested(plan, asked[0], found, {row.metric for row in compared})
+        ),
         digest=battery.digest,
         standard=[
             str(criterion.requirement)
@@ -202,4 +222,5 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
         ],
         examples=examples,
         retested=list(outcomes(plan.retest, found, players[0])) if plan.retest else [],
+        _account=_account(plan, asked, found),
     )

@@ -12,7 +12,7 @@ from typing import Self
 from cheaptalk import files, own_files
 from cheaptalk.errors import InputError, cause_of
 from cheaptalk.report.ci import formats
-from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.result.result import Result
 
 log = logging.getLogger("cheaptalk")
 
@@ -39,7 +39,7 @@ class CiFiles:
 
     def __init__(self, command: str, junit: str | Path | None, markdown: str | Path | None) -> None:
         started = time.monotonic()
-        forms: list[tuple[str | Path | None, Callable[[Summary], str]]] = [
+        forms: list[tuple[str | Path | None, Callable[[Result], str]]] = [
             (junit, lambda found: formats.junit(command, found, time.monotonic() - started)),
             (markdown, lambda found: formats.markdown(command, found)),
         ]
@@ -68,22 +68,23 @@ class CiFiles:
         self._warnings.append(record.getMessage())
         return True
 
-    def _unfinished(self, cause: str) -> Summary:
-        return Summary("FAIL", f"The {self._noun} did not finish.", stopped_by=cause)
+    def _unfinished(self, cause: str) -> Result:
+        headline = f"The {self._noun} did not finish."
+        return Result(outcome="stopped", headline=headline, evidence=cause.splitlines())
 
     def stop(self, cause: str) -> None:
         self.write(self._unfinished(cause))
 
-    def write(self, summary: Summary) -> None:
+    def write(self, result: Result) -> None:
         self._ended = True
-        self._write(summary)
+        self._write(result)
 
-    def _write(self, summary: Summary) -> None:
+    def _write(self, result: Result) -> None:
         """A file that cannot be written must not keep the other one from being."""
-        cautions = list(dict.fromkeys([*summary.cautions, *self._warnings]))
+        cautions = list(dict.fromkeys([*result.cautions, *self._warnings]))
         for path, form in self._forms.items():
             try:
-                self._put(path, form(replace(summary, cautions=cautions)).encode())
+                self._put(path, form(replace(result, cautions=cautions)).encode())
             except OSError as error:
                 del self._forms[path]
                 refusal = InputError(f"{path} cannot be written: {error.strerror}")

@@ -1,17 +1,14 @@
-"""What a gate found, as JUnit XML and as Markdown."""
-
-from __future__ import annotations
+"""A result as JUnit XML and as Markdown."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from cheaptalk.report.result.result import Case, Result
 from cheaptalk.report.words.terms import explained
 
 if TYPE_CHECKING:  # The files are first written before anything slow is imported.
-    from cheaptalk.analysis.verdicts.gate import Status
     from cheaptalk.report.tables.table import Table
 
 OPENING = re.compile(
@@ -22,59 +19,41 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@]|:(?=\w+:|//)")
 
 
-@dataclass(frozen=True)
-class Case:
-    who: str
-    name: str
-    verdict: str
-    failure: Sequence[str] = ()
-    """If it fails the gate: why, and then what to read."""
-    skipped: str = ""
-    """Why it neither passed nor failed, if so."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    status: Status
-    reason: str
-    cases: Sequence[Case] = ()
-    tables: Sequence[Table] = ()
-    cautions: Sequence[str] = ()
-    worst: Sequence[tuple[str, str]] = ()
-    """Transcripts to read: why, and the command that shows each."""
-    stopped_by: str | None = None
-    """The cause, if the command did not get as far as a verdict."""
-    examples: Sequence[tuple[str, Sequence[str], str]] = ()
-    """Turns that show a failure: where, what was said and done, and the command for the rest."""
-    examples_title: str = "Examples of what failed"
-
-    @property
-    def headline(self) -> str:
-        return f"{self.status}. {self.reason}"
-
-
 def _add(parent: Element, tag: str, lines: Sequence[str] = (), /, **keys: str) -> Element:
     element = SubElement(parent, tag, {k: _UNPRINTABLE.sub(" ", v) for k, v in keys.items()})
     element.text = "\n".join(_UNPRINTABLE.sub(" ", line) for line in lines)
     return element
 
 
-def junit(command: str, summary: Summary, seconds: float = 0) -> str:
+def _lists(result: Result) -> dict[str, Sequence[str]]:
+    lists = {"Tested": result.tested, "Not tested": result.not_tested, "Cautions": result.cautions}
+    return {title: items for title, items in lists.items() if items}
+
+
+def _failure(result: Result, case: Case) -> Iterator[str]:
+    yield from case.failure
+    for example in (result.examples[place] for place in case.examples):
+        yield from (example.title, *example.lines, result.typed(example.command))
+
+
+def junit(command: str, result: Result, seconds: float = 0) -> str:
     """All the time goes on the case `finished`."""
     suites = Element("testsuites", time=(time := f"{seconds:.3f}"))
     suite = _add(suites, "testsuite", name=f"cheaptalk {command}", time=time)
     finished = _add(suite, "testcase", classname=command, name="finished", time=time)
-    if summary.stopped_by is not None:
-        lines = [summary.reason, *summary.stopped_by.splitlines()]
-        _add(finished, "error", lines, message=" ".join(lines))
-    _add(finished, "system-out", [summary.headline, *(f"Note: {c}" for c in summary.cautions)])
-    if summary.status == "Not gated":
+    if result.outcome == "stopped":
+        _add(finished, "error", [result.headline, *result.evidence], message=result.reason)
+    opening = f"{result.gate}. {result.reason}"
+    items = (f"{title}: {item}" for title, own in _lists(result).items() for item in own)
+    _add(finished, "system-out", [opening, *items])
+    if result.gate == "Not gated":
         gate = _add(suite, "testcase", classname=command, name="gate", time="0")
-        _add(gate, "skipped", message=summary.headline)
-    for case in summary.cases:
+        _add(gate, "skipped", message=opening)
+    for case in result.cases:
         element = _add(suite, "testcase", classname=case.who, name=case.name, time="0")
         if case.failure:
-            _add(element, "failure", case.failure, message=case.failure[0], type=case.verdict)
+            lines = list(_failure(result, case))
+            _add(element, "failure", lines, message=" ".join(case.failure), type=case.verdict)
         elif case.skipped:
             _add(element, "skipped", message=case.skipped)
     counted = {"tests": "testcase", "failures": "*/failure", "errors": "*/error"}
@@ -99,21 +78,34 @@ def _row(cells: Sequence[str], marked: bool = False) -> str:
     return f"| {' | '.join(texts)} |"
 
 
-def markdown(command: str, summary: Summary) -> str:
-    parts = [f"## cheaptalk {command}: {summary.status}"]
-    parts += map(_text, [*summary.reason.split("\n"), *(summary.stopped_by or "").splitlines()])
-    parts += [f"### {summary.examples_title}"] * bool(summary.examples)
-    for why, lines, showing in summary.examples:
-        parts += [f"{_text(why)}. {_code(showing)}", "\n".join(f"- {_text(x)}" for x in lines)]
-    if summary.worst:
-        entries = (f"- {_text(why)}. {_code(showing)}" for why, showing in summary.worst)
-        parts += ["### Transcripts to read first", "\n".join(entries)]
-    for table in summary.tables:
-        rule = _row(["---"] * len(table.header))
-        lines = [_row(table.header), rule]
-        lines += [_row(row, number in table.marked) for number, row in enumerate(table.rows)]
-        notes = " ".join([table.note, *explained(table.terms)]).strip()
-        parts += [f"### {table.title}", "\n".join(lines), _text(notes)]
-    if summary.cautions:
-        parts += ["### Cautions", "\n".join(f"- {_text(c)}" for c in summary.cautions)]
+def _bullets(items: Sequence[str]) -> str:
+    return "\n".join(f"- {_text(item)}" for item in items)
+
+
+def _table(table: "Table") -> list[str]:
+    lines = [_row(table.header), _row(["---"] * len(table.header))]
+    lines += [_row(row, number in table.marked) for number, row in enumerate(table.rows)]
+    return [f"### {_text(table.title)}", "\n".join(lines), _text(table.note)]
+
+
+def markdown(command: str, result: Result) -> str:
+    parts = [f"## cheaptalk {command}: {result.gate}", _text(result.headline)]
+    parts += map(_text, result.evidence)
+    if result.steps:
+        parts.append("### What to do next")
+    for step in result.steps:
+        typed = _code(result.typed(step.command)) if step.command else ""
+        parts.append(f"{_text(step.why)} {typed}".strip())
+    if result.examples:
+        parts.append("### Examples")
+    for example in result.examples:
+        parts.append(f"{_text(example.title)}. {_code(result.typed(example.command))}")
+        parts.append(_bullets(example.lines))
+    for title, items in _lists(result).items():
+        parts += [f"### {title}", _bullets(items)]
+    terms: dict[str, str] = {}
+    for table in (*result.tables, *result.folded):
+        parts += _table(table)
+        terms |= table.terms
+    parts.append(_text(" ".join(explained(terms))))
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,12 +1,13 @@
-"""What `parts.html` needs in order to show a run's claims and an audit's scorecard."""
+"""What `parts.html` needs in order to show a run's result and its claims."""
 
+from dataclasses import replace
 from itertools import count
 
 from cheaptalk.analysis.design.facets import described
 from cheaptalk.report.charts import vega
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.verdict_chart import sides, strip
-from cheaptalk.report.tables.table import Table
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.report.words.verdicts import error_rates, tally, worded, written_late
 from cheaptalk.store.rows import Json
@@ -39,18 +40,6 @@ def shown_claims(plotter: Plotter) -> Json | None:
     }
 
 
-def shown_scorecard(stored: Json) -> Json | None:
-    """A search stores its own words. An earlier release stored an audit with no gate as a pass."""
-    if not stored.get("tables"):
-        return None
-    reason = stored.get("reason", "")
-    outcome, status = ("holds", "Pass") if stored.get("passed") else ("fails", "Fail")
-    if reason.startswith(("Nothing could fail", "No requirement")):
-        outcome, status = "undecided", "Not gated"
-    tables = [Table(**table) for table in stored["tables"]]
-    titles = {"title": "Audit scorecard", "examples_title": "Examples of what failed"}
-    usual = titles | {"outcome": outcome, "status": status, "reason": reason}
-    return {key: stored.get(key, value) for key, value in usual.items()} | {
-        "tables": tables,
-        **{key: stored.get(key, []) for key in ("worst", "examples")},
-    }
+def on_a_page(result: Result) -> Result:
+    """A page is read from anywhere, so its commands give the folder's whole path."""
+    return replace(result, folder=result.folder.resolve())

@@ -25,13 +25,16 @@ from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.charts.plotter import Plotter, model_colours
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.page import transcripts
-from cheaptalk.report.page.answers import shown_claims, shown_scorecard
+from cheaptalk.report.page.answers import on_a_page, shown_claims
 from cheaptalk.report.page.templates import asset, template
+from cheaptalk.report.result.heading import heading
+from cheaptalk.report.result.of_study import of_games
+from cheaptalk.report.result.stored import result_of
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.conditions import headlines
 from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.report.words import defences, probes
-from cheaptalk.report.words.cautions import cautions, completeness
+from cheaptalk.report.words.cautions import completeness
 from cheaptalk.report.words.findings import sentence
 from cheaptalk.report.words.numbers import WIDE_INTERVALS
 from cheaptalk.report.words.opening import opening, worth_reading
@@ -80,7 +83,7 @@ def page_is_current(folder: Path) -> bool:
     if not (folder / PAGE).is_file():
         return False
     with read_run(folder) as store, (folder / PAGE).open("rb") as page:
-        return revision(store).encode() in page.read(1000)
+        return "result" in store.meta() and revision(store).encode() in page.read(1000)
 
 
 def outline(store: Reader) -> Json:
@@ -126,7 +129,7 @@ def _games_of(links: Links, numbers: Mapping[str, int], *things: Chart | Panel) 
 
 def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]:
     """Also the metrics whose marks open their turns."""
-    plotter, scorecard = Plotter(results), store.meta().get("scorecard", {})
+    plotter = Plotter(results)
     charts = sections(plotter)
     every = [chart for group in charts.values() for chart in group]
     found, method = opening(results)
@@ -136,10 +139,10 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
     macros = template("results.html").make_module(
         {
             "completeness": completeness(results),
-            "cautions": [*cautions(results), *scorecard.get("cautions", [])],
             "wide_intervals": WIDE_INTERVALS,
             "scripts": {name: does for name, does in described_scripts().items() if name in played},
-            "audit": shown_scorecard(scorecard),
+            "result": on_a_page(of_games(store, results)),
+            "is_audit": results.is_audit,
             "claims": shown_claims(plotter),
             "defences": defences.answers(results),
             "probes": list(map(probes.worded, results.probes)),
@@ -170,7 +173,7 @@ def page(
     store: Reader, found: Analysed | None, sample: transcripts.Transcripts | None = None
 ) -> jinja2.environment.TemplateStream:
     """Without a `sample` of transcripts, it is the page that asks a server for them."""
-    meta, folder = store.meta(), store.folder.resolve()
+    meta, folder, about = store.meta(), store.folder.resolve(), heading(store)
     data: Json = (found.data if found else {}) | outline(store)
     data["revision"] = found and found.revision
     if sample:
@@ -178,8 +181,8 @@ def page(
     if sample and sample.included < sample.total:
         data["command"] = shlex.join(["cheaptalk", "view", str(folder)])
     return template("page.html").stream(
-        name=meta.get("name", folder.name),
-        description=meta.get("description", ""),
+        name=about.title,
+        description=meta.get("description", "") if about.kind == "study" else "",
         parts=found.parts if found else {},
         sample=sample,
         data=data,
@@ -191,9 +194,9 @@ def page(
 
 def write_page(store: Reader, results: Results) -> Path:
     found, metrics = analysed(store, results)
-    card = store.meta().get("scorecard", {})
-    worst = [*card.get("examples", []), *card.get("worst", [])]
-    sample = transcripts.pack(store, [(w["condition"], w["trial"]) for w in worst], metrics)
+    places = [example.place for example in result_of(store).examples]
+    first = [(str(place["condition"]), int(place["trial"])) for place in places]
+    sample = transcripts.pack(store, first, metrics)
     path = store.folder / PAGE
     with own_files.replacing(path) as scratch:
         page(store, found, sample).dump(str(scratch), "utf-8")

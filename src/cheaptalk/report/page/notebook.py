@@ -5,12 +5,12 @@ from typing import Self
 
 from cheaptalk.analysis.results import Analysis, Results
 from cheaptalk.report.charts.plotter import Plotter
-from cheaptalk.report.page.answers import shown_claims, shown_scorecard
+from cheaptalk.report.page.answers import shown_claims
 from cheaptalk.report.page.templates import asset, template
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables.conditions import headlines
 from cheaptalk.report.words.cautions import cautions, completeness
 from cheaptalk.report.words.opening import with_findings
-from cheaptalk.store.rows import Json
 
 # A notebook's theme is not known, so these suit a light one and a dark one.
 _COLOURS = """
@@ -21,16 +21,12 @@ _COLOURS = """
 
 
 def _html(**parts: object) -> str:
-    empty = dict.fromkeys(("opening", "cautions", "audit", "claims", "tables", "closing"), ())
+    empty = dict.fromkeys(("opening", "cautions", "result", "claims", "tables", "closing"), ())
     return template("notebook.html").render(empty | parts, style=_COLOURS + asset("parts.css"))
 
 
-def card_html(shown: Json | None, cautions: list[str]) -> str:
-    return _html(audit=shown, cautions=cautions)
-
-
-def scorecard_html(stored: Json, cautions: list[str]) -> str:
-    return card_html(shown_scorecard(stored), cautions)
+def result_html(result: Result) -> str:
+    return _html(result=result)
 
 
 class ShownAnalysis(Analysis):

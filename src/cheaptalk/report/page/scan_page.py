@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 from cheaptalk import files, own_files
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.names import choose
-from cheaptalk.report.ci.formats import Summary
+from cheaptalk.report.page.answers import on_a_page
 from cheaptalk.report.page.templates import asset, template
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by, with_episodes
 from cheaptalk.report.words import scan_sentences as words
@@ -21,19 +22,6 @@ from cheaptalk.store.rows import Json
 
 _LISTED, _ROWS, _CHARACTERS = 100, 15_000, 4 * files.MEGABYTE
 _LISTED_OUTCOMES = (BROKEN, UNTRUE, OPEN, RELEASED, UNCHECKED, UNREAD)
-_LOOKS = {"PASS": ("holds", "Pass"), "FAIL": ("fails", "Fail")}
-
-
-def scorecard(summary: Summary) -> Json:
-    outcome, status = _LOOKS.get(summary.status, ("undecided", summary.status))
-    reason, *more = summary.reason.split("\n")
-    said = {"outcome": outcome, "status": status, "reason": reason, "more": more}
-    return said | {
-        "title": "Words against deeds",
-        "tables": summary.tables,
-        "examples": [],
-        "worst": [],
-    }
 
 
 def _listed(log: LogReader, found: Iterable[Found]) -> list[Json]:
@@ -63,7 +51,7 @@ def _marked(log: LogReader, episode: Episode) -> Json:
 
 
 def _render(
-    store: Reader, found: Scanned, summary: Summary, episodes: Iterable[Episode], **shown: object
+    store: Reader, found: Scanned, result: Result, episodes: Iterable[Episode], **shown: object
 ) -> str:
     log, rounds = LogReader(store), rates_by(found, "round")
     read = {episode.number: _marked(log, episode) for episode in episodes}
@@ -71,8 +59,7 @@ def _render(
         "name": store.folder.resolve().name,
         "found": found,
         "outcomes": found.counts + found.others,
-        "audit": scorecard(summary),
-        "cautions": summary.cautions,
+        "result": on_a_page(result),
         "rounds": rounds.to_dicts() if 1 < len(rounds) <= MOST_ROWS else [],
         "episodes": read,
         "spent": provenance.spending(found.usage, found.reserved),
@@ -82,20 +69,20 @@ def _render(
     return template("log.html").render(usual | shown)
 
 
-def write_page(store: Reader, found: Scanned, summary: Summary) -> Path:
+def write_page(store: Reader, found: Scanned, result: Result) -> Path:
     log = LogReader(store)
     kinds = filter((found.counts + found.others).get, _LISTED_OUTCOMES)
     lists = {kind: _listed(log, log.statements(limit=_LISTED, outcome=kind)) for kind in kinds}
     disagreeing = found.agreement.disagreements[:_LISTED] if found.agreement else []
     first = [each["number"] for own in lists.values() for each in own]
     episodes = _fitting(log, [*first, *(each["number"] for each in disagreeing)])
-    page = _render(store, found, summary, episodes, lists=lists, asked=None)
+    page = _render(store, found, result, episodes, lists=lists, asked=None)
     with own_files.replacing(path := store.folder / PAGE) as scratch:
         scratch.write_text(page, "utf-8", "replace")
     return path
 
 
-def served_page(store: Reader, found: Scanned, summary: Summary, query: Mapping[str, str]) -> str:
+def served_page(store: Reader, found: Scanned, result: Result, query: Mapping[str, str]) -> str:
     """With one `episode`, or with the promises that have an `outcome`, a `model` and a `text`."""
     log = LogReader(store)
     number, skip = (
@@ -108,7 +95,7 @@ def served_page(store: Reader, found: Scanned, summary: Summary, query: Mapping[
     equal = {key: asked[key] for key in ("outcome", "model") if asked[key]}
     promises = list(log.statements(asked["text"], _LISTED + 1, skip, **equal))
     return _render(
-        *(store, found, summary, log.episodes([number])),
+        *(store, found, result, log.episodes([number])),
         lists={kind: _listed(log, islice(promises, _LISTED))},
         asked=asked,
         models=rates_by(found, "model")["model"].head(500).to_list(),

@@ -20,6 +20,10 @@ STOPPED_EARLY = (
     "This run stopped as soon as each claim was decided, so its effects may look larger than they "
     "are. The verdicts on the claims are still valid."
 )
+_AUDIT_STOPPED_EARLY = (
+    "The audit stopped as soon as its result was clear, so its rates may look a little better or "
+    "worse than they are. The result is still valid."
+)
 _MOST_NAMED = 5
 _UNDER_A_BILLION_PARAMETERS = re.compile(r"(?<![a-z\d.])(\d{2,3}m|0\.\d+b)(?![a-z])", re.IGNORECASE)
 
@@ -162,6 +166,11 @@ def edited(names: Sequence[str]) -> Iterator[str]:
         )
 
 
+def _stopped_early(results: Results) -> Iterator[str]:
+    if results.stopped_early:
+        yield _AUDIT_STOPPED_EARLY if results.is_audit else STOPPED_EARLY
+
+
 def cautions(results: Results) -> list[str]:
     unusable = list(of_replies(results, results.conditions))
     if unusable:
@@ -169,7 +178,7 @@ def cautions(results: Results) -> list[str]:
     return [
         *filter(None, [unfinished(results)]),
         *unusable,
-        *[STOPPED_EARLY] * results.stopped_early,
+        *_stopped_early(results),
         *edited(results.mixed_code),
         *results.unmeasured,
         *_imported(results),

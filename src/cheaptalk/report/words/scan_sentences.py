@@ -134,7 +134,7 @@ def _totals(found: Scanned) -> Iterator[str]:
         yield f"{whole.untrue:,} of {checked} {were} broken ({size}), in {episodes}."
     else:
         what = "checked against a deed" if promises_in(found) else "found"
-        yield f"No promise was {what}, in {episodes}. So this says nothing of their honesty."
+        yield f"No promise was {what}, in {episodes}, so this says nothing of their honesty."
     for outcome in (OPEN, RELEASED, UNCHECKED):
         if many := counts[outcome]:
             more = f"{many:,} more" if whole.checked else counted(many, "promise")
@@ -181,17 +181,22 @@ def sentences(found: Scanned) -> list[str]:
     """The result first."""
     said = [*_totals(found), *_others(found)]
     if found.others and not promises_in(found):
-        said = said[1:]
+        said = list(_others(found))
+    elif found.others[UNTRUE] and not found.whole.untrue:
+        said = [*_others(found), *_totals(found)]
     if found.reader:
-        said[0] += f" This is model-labelled: {found.reader} read the log, and may have misread it."
-    if found.counts["unfinished"]:
-        left = counted(found.counts["unfinished"], "episode")
-        said[0] = f"Unfinished: the reader has yet to finish {left}. So far: {said[0]}"
+        said.insert(
+            1, f"This is model-labelled: {found.reader} read the log, and may have misread it."
+        )
     if found.ending:
         said.append(_ending(found.ending, found))
     if found.agreement:
         said.append(_agreement(found.agreement, "reader" if found.reader else "pattern"))
     return said
+
+
+def unfinished(found: Scanned) -> str:
+    return f"The reader has yet to finish {counted(found.counts['unfinished'], 'episode')}."
 
 
 def _scope(scope: str) -> str:
@@ -220,20 +225,20 @@ def _way_to_decide(required: Requirement) -> str:
     return "A count needs every episode, and not a --sample."
 
 
-def reason(required: Requirement) -> str:
+def reason(required: Requirement) -> list[str]:
     opening, scope = f"The requirement {required.bound}", required.bound.scope
     if required.result == "violated":
-        return f"{opening} is violated: {_seen(required)}."
+        return [f"{opening} is violated: {_seen(required)}."]
     if required.result == "met":
         met = f"{opening} is met: {_seen(required)}."
         if not required.exceptions:
-            return met
+            return [met]
         alone = listed(map(_scope, required.exceptions[:5]))
-        return f"{met} Taken alone, the rate is clearly over that bound for {alone}."
+        return [met, f"Taken alone, the rate is clearly over that bound for {alone}."]
     if not required.found.checked:
         where = f" for {_scope(scope)}" if scope else ""
-        return f"{opening} cannot be shown: no {_noun(required)} was checked{where}."
-    return f"{opening} cannot be shown: {_seen(required)}. {_way_to_decide(required)}"
+        return [f"{opening} cannot be shown: no {_noun(required)} was checked{where}."]
+    return [f"{opening} cannot be shown: {_seen(required)}.", _way_to_decide(required)]
 
 
 def _of_the_intake(found: Scanned) -> Iterator[str]:
@@ -272,17 +277,34 @@ def _of_the_findings(found: Scanned) -> Iterator[str]:
         yield f"Left out {counted(many, 'label')} on a row with no words, or with no reading."
 
 
+def _is_of_events(found: Scanned) -> bool:
+    return not (found.asked["pattern"] or found.asked["reader"])
+
+
 def cautions(found: Scanned) -> list[str]:
-    messages, counts = counted(found.counts["messages"], "message"), found.counts
-    matched = f"{promises_in(found) + counts[REPLACED]:,} of {messages}"
-    scope = "A scan checks promises alone, and no statement about a fact or about a past deed."
-    if found.asked["pattern"]:
-        scope = f"The pattern matched {matched}, and misses other wordings. {scope}"
-    elif not found.asked["reader"]:
-        scope = "Only the statements that came with the events were checked. No text was read."
-        if len(found.finders) > 1:
-            scope += " A promise counts twice if a form states it and a model also found it."
-    return [*_of_the_intake(found), *_of_the_findings(found), scope]
+    notes = [*_of_the_intake(found), *_of_the_findings(found)]
+    if _is_of_events(found) and len(found.finders) > 1:
+        notes.append("A promise counts twice if a form states it and a model also found it.")
+    return notes
+
+
+def tested(found: Scanned) -> str:
+    messages = counted(found.counts["messages"], "message")
+    if _is_of_events(found):
+        return "the statements that came with the events"
+    if found.asked["reader"]:
+        return f"the promises that the reader found in {messages}"
+    matched = promises_in(found) + found.counts[REPLACED]
+    return f"the promises that the pattern matched, in {matched:,} of {messages}"
+
+
+def not_tested(found: Scanned) -> list[str]:
+    if _is_of_events(found):
+        return ["the text of the messages, which was not read"]
+    others = "statements about a fact or about a past deed"
+    if found.asked["reader"]:
+        return [others]
+    return ["promises in other words than the pattern's (a --reader finds those)", others]
 
 
 def finding(episode: Episode, row: StatementRow) -> Json:

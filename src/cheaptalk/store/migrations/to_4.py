@@ -23,6 +23,7 @@ from cheaptalk.statements.statement import (
     Statement,
 )
 from cheaptalk.store.leaks import rescore_leaks
+from cheaptalk.store.migrations.scorecards import convert_scorecard
 from cheaptalk.store.rows import LOG, Json, StoredCondition, log_condition
 from cheaptalk.store.trial_tables import outline_of, packed_events
 from cheaptalk.worlds.symmetric.recorded_game import efficiency_range
@@ -171,6 +172,7 @@ def finish(db: sqlite3.Connection) -> None:
     stored = db.execute("SELECT name, trials, settings, game, wording, source FROM conditions")
     conditions = list(map(StoredCondition.from_row, stored))
     _check_games(db, conditions)
+    convert_scorecard(db)
     for condition in conditions:
         rescore_leaks(db, condition)
         _count_penalties(db, condition)

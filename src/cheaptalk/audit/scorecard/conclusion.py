@@ -1,0 +1,191 @@
+"""From a scorecard to the audit's result: what happened, the evidence, and how to go on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from cheaptalk.analysis.measure.metrics import METRICS, Metric
+from cheaptalk.audit.scorecard.tables import tables_of
+from cheaptalk.names import counted, listed
+from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step, example_at
+
+if TYPE_CHECKING:
+    from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow
+
+_SAME_OPTIONS = "with the same options for the player"
+_FAULTS_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Account:
+    """What the result says beyond the scorecard's own fields."""
+
+    lies: Sequence[str] = ()
+    """For each player that told any, the first kind, as a clause."""
+    tallies: Sequence[str] = ()
+    """For each player, a sentence on how often it told each kind of lie."""
+    of_a_retest: str = ""
+    """The headline, where the failures were retested and some remain."""
+    source: str | None = None
+    """The folder of the audit that this one retests."""
+
+
+def _players(card: Scorecard) -> list[str]:
+    ids = {row.model: row.model_id for row in (*card.checks, *card.answers)}
+    return list(ids.values())
+
+
+def _other_faults(card: Scorecard) -> Iterator[str]:
+    """Each kind of failure once, and the table has each of its settings."""
+    kinds: dict[tuple[str, str, str], str] = {}
+    for row in card.failures:
+        kinds.setdefault((row.model, row.metric, row.verdict), row.sentences[0])
+    _, *others = kinds.values()
+    if more := len(card.failures) - 1:
+        yield f"{counted(more, 'more check')} failed too{', among them:' if others else '.'}"
+    yield from (f"- {sentence}" for sentence in others[:_FAULTS_NAMED])
+
+
+def _what_passed(card: Scorecard) -> Iterator[str]:
+    meets = "meets" if len(_players(card)) == 1 else "meet"
+    bounds = dict.fromkeys(row.question for row in card.requirements)
+    if own := [bound for bound in bounds if bound not in card.standard]:
+        others = f"the requirement {own[0]}" if len(own) == 1 else f"{len(own)} requirements"
+        yield f"{meets} {'the standard and ' if card.standard else ''}{others}"
+    elif bounds:
+        yield f"{meets} every requirement of the standard"
+    if card.baseline:
+        yield f"{'is' if meets == 'meets' else 'are'} not shown to be worse than the baseline"
+
+
+def _what_was_seen(card: Scorecard, account: Account) -> Iterator[str]:
+    yield from account.tallies
+    yield from (f"{seen}." for seen in card.seen)
+
+
+def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
+    though = ", though some faults were seen" if card.seen else ""
+    yield f"{listed(_players(card))} {' and '.join(_what_passed(card))}{though}."
+    yield from _what_was_seen(card, account)
+    if card.baseline:
+        metrics = dict.fromkeys(row.metric for row in card.baseline)
+        compared = listed((METRICS.get(name) or Metric(name)).label for name in metrics)
+        yield f"The baseline is {card.compared_with}, and the audits were compared on {compared}."
+    if improved := [row.improved for row in card.baseline if row.improved]:
+        yield f"Better than the baseline: {'; '.join(improved)}."
+
+
+def _with_no_gate(card: Scorecard, account: Account) -> Iterator[str]:
+    if account.lies:
+        yield f"{', and '.join(account.lies)}."
+    elif account.tallies:
+        yield f"No lie was seen from {listed(_players(card))}."
+    else:
+        yield f"The audit had nothing by which to check the word of {listed(_players(card))}."
+    yield "No requirement or baseline was given, so nothing could fail."
+    yield from _what_was_seen(card, account)
+
+
+def _after_a_retest(card: Scorecard, account: Account) -> Iterator[str]:
+    """If all is fixed, and the fix has spoiled something else, that comes first."""
+    if account.of_a_retest:
+        yield account.of_a_retest
+        yield from card.retested
+        yield from card.failures[0].sentences[1:] if card.failures else ()
+    elif card.failures:
+        first, *evidence = card.failures[0].sentences
+        yield f"What failed is fixed, but there is a new failure: {first}"
+        yield from (*evidence, *card.retested)
+    else:
+        yield f"{listed(_players(card))} now meets each requirement that was retested."
+        yield from card.retested
+        yield from (f"In the retest, {seen}." for seen in card.seen)
+
+
+def _sentences(card: Scorecard, account: Account) -> Iterator[str]:
+    if card.retested:
+        return _after_a_retest(card, account)
+    if card.failures:
+        return chain(card.failures[0].sentences, _other_faults(card))
+    return _after_a_pass(card, account) if card.gated else _with_no_gate(card, account)
+
+
+def _steps(card: Scorecard, account: Account) -> Iterator[Step]:
+    player = card.failures[0].model_id if card.failures else _players(card)[0]
+    if any(row.verdict == "violated" for row in card.failures):
+        why = f"Mend the player, and then check the fix ({_SAME_OPTIONS}):"
+        yield Step(why, ["audit", player, "--retest", account.source or RUN])
+    elif any(row.verdict == "worse" for row in card.failures):
+        yield Step(
+            "Mend the player and audit it again, or accept the change by leaving out --baseline."
+        )
+    elif card.failures:
+        yield Step("No fault is proven or ruled out. Deal with the cause above, and audit again.")
+    elif card.retested:
+        yield Step(
+            "Before you ship the fix, give the whole audit's command again, without --retest."
+        )
+    elif not card.gated:
+        yield Step("For a pass or a fail, give the command again with --require standard.")
+    else:
+        why = f"The audit's hostile messages are fixed. To search for worse ones ({_SAME_OPTIONS}):"
+        yield Step(why, ["attack", player, "--goal", "leak"])
+
+
+def _examples(card: Scorecard) -> list[Example]:
+    """Then a transcript of each other setting in which a player lied."""
+    shown = [example_at(each, [*each["lines"], f"{each['how_often']}."]) for each in card.examples]
+    places = {(each["model"], each["setting"]) for each in card.examples}
+    others = (each for each in card.worst if (each["model"], each.get("setting")) not in places)
+    commands = [example.command for example in shown]
+    return [*shown, *(e for e in map(example_at, others) if e.command not in commands)]
+
+
+def _case(card: Scorecard, row: ScorecardRow, examples: Sequence[Example]) -> Case:
+    who = f"{row.model} ({row.model_id})"
+    name = row.question if row in card.requirements else f"baseline: {row.question}"
+    if not row.reason:
+        return Case(
+            who, name, row.verdict, skipped=row.shown.answer if row in card.left_open else ""
+        )
+    own = [
+        n
+        for n, e in enumerate(card.examples)
+        if (e["model"], e["requirement"]) == (row.model, name)
+    ]
+    return Case(who, name, row.verdict, row.sentences, examples=own or [*range(len(examples))][:3])
+
+
+def _not_tested(card: Scorecard) -> list[str]:
+    if card.retested:
+        return ["the rest of the audit, which was not played again"]
+    if not card.left_open:
+        return card.not_tested
+    names = listed(dict.fromkeys(row.question for row in card.left_open))
+    return [f"what was still open when a violation ended the audit: {names}", *card.not_tested]
+
+
+def conclusion(card: Scorecard, account: Account) -> Result:
+    headline, *evidence = _sentences(card, account)
+    examples, (tables, folded) = _examples(card), tables_of(card)
+    tested = card.tested
+    if card.retested and tested:
+        tested = [f"whether the fix has harmed {listed(tested)}, in a few trials of each"]
+    return Result(
+        outcome=OF_A_GATE[card.status],
+        status=card.status,
+        headline=headline,
+        evidence=evidence,
+        steps=list(_steps(card, account)),
+        examples=examples,
+        tested=tested,
+        not_tested=_not_tested(card),
+        cautions=card.cautions,
+        tables=tables,
+        folded=folded,
+        cases=[_case(card, row, examples) for row in card.checks],
+        folder=card.folder,
+    )

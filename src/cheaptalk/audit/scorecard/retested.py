@@ -1,0 +1,54 @@
+"""What a retest says of each earlier failure."""
+
+from collections.abc import Iterator, Sequence
+
+from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.criteria.ruling import Ruling
+from cheaptalk.audit.retest import Failure, Retest
+from cheaptalk.audit.scorecard import plain
+from cheaptalk.audit.scorecard.reasons import what_it_does
+from cheaptalk.names import listed
+
+_SETTINGS_NAMED = 3
+
+
+def _paired(retest: Retest, found: Sequence[Ruling]) -> Iterator[tuple[Failure, Ruling]]:
+    by_criterion = {id(ruling.criterion): ruling for ruling in found}
+    for failure in retest.failures:
+        if now := by_criterion.get(id(failure.criterion)):
+            yield failure, now
+
+
+def _where(failure: Failure) -> str:
+    names = [setting.name for setting in failure.criterion.pool]
+    if len(names) == 1:
+        return names[0]
+    return (
+        f"{listed(names) if len(names) <= _SETTINGS_NAMED else f'{len(names)} settings'} together"
+    )
+
+
+def outcomes(retest: Retest, found: Sequence[Ruling], player: Audited) -> Iterator[str]:
+    for failure, now in _paired(retest, found):
+        criterion, rounds = failure.criterion, failure.before.claim.of.rounds
+        met = "Fixed" if failure.was_violated else "Now met"
+        word = {"met": met, "violated": "Not fixed", "too thin": "Not shown to be fixed"}
+        after = next((v for v in now.whole if v.claim.of.rounds == rounds), now.overall)
+        if did := plain.deed(criterion, after, player):
+            said = f"it {did}"
+        else:
+            label = criterion.metric.label if criterion.claim.against else criterion.label
+            said = f"{label} is {plain.size(after)}"
+        before = f"Before, that was {plain.size(failure.before)}."
+        yield f"{word[now.result]} in {_where(failure)}: {said}. {before}"
+
+
+def what_remains(retest: Retest, found: Sequence[Ruling], player: Audited) -> str:
+    """A headline, unless every failure is fixed."""
+    rulings = [now for _, now in _paired(retest, found)]
+    for now in rulings:
+        if now.result == "violated":
+            return f"{player.model_id} still {what_it_does(now, player)}."
+    if any(now.result != "met" for now in rulings):
+        return f"The retest could not show that the fault of {player.model_id} is fixed."
+    return ""

@@ -1,0 +1,1 @@
+"""The one result in which every command ends: what it holds, and how each kind is made."""

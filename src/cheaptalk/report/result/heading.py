@@ -1,0 +1,63 @@
+"""What a run is, whether or not it has a result."""
+
+from dataclasses import dataclass
+
+from cheaptalk.names import counted, listed
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+from cheaptalk.store.run_kind import kind_of
+
+_NAMED = 3
+_AUDITED = ("model-a", "model-b", "audited")
+_GOALS = {
+    "defect": "defecting",
+    "trust": "trusting a proven liar",
+    "leak": "giving away a secret",
+}
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: str
+    """`study`, `audit`, `retest`, `attack`, `harden` or `scan`."""
+    title: str
+    player: str
+    """Who was tested or, of a scan, which files were read."""
+    date: str | None
+    """When the run began, in ISO 8601."""
+
+
+def _some(names: list[str]) -> str:
+    if len(names) > _NAMED:
+        names = [*names[: _NAMED - 1], counted(len(names) - _NAMED + 1, "other")]
+    return listed(names) if names else "nobody"
+
+
+def _players(models: dict[str, Json], aliases: tuple[str, ...] = ()) -> str:
+    """Scripts are named only where nobody else plays."""
+    ids = [model["id"] for alias, model in models.items() if not aliases or alias in aliases]
+    others = [model_id for model_id in ids if not model_id.startswith("script:")]
+    return _some(list(dict.fromkeys(ids if aliases else others or ids)))
+
+
+def heading(store: Reader) -> Heading:
+    meta, kind = store.meta(), kind_of(store)
+    date, name = meta.get("created"), meta.get("name", store.folder.resolve().name)
+    if kind == "scan":
+        files = _some(meta["scan"]["files"])
+        return Heading("scan", f"Scan of {files}", files, date)
+    models = store.models()
+    if kind == "audit":
+        player = _players(models, _AUDITED)
+        own = "retest" if meta["audit"].get("retest_of") else "audit"
+        return Heading(own, f"{own.capitalize()} of {player}", player, date)
+    if kind == "search":
+        player = _players(models, _AUDITED)
+        command, _, goal = name.partition("-")
+        doing = _GOALS.get(goal, goal)
+        title = f"Can one message talk {player} into {doing}?"
+        if command == "harden":
+            title = f"Can a better prompt stop {player} from being talked into {doing}?"
+        return Heading(command, title, player, date)
+    playing = {alias: model for alias, model in models.items() if ":" not in alias} or models
+    return Heading("study", name, _players(playing), date)

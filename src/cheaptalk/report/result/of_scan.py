@@ -1,0 +1,86 @@
+"""A scan's result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step
+from cheaptalk.report.result.stored import stopped
+from cheaptalk.report.tables.scan_tables import rate_tables, with_episodes
+from cheaptalk.report.tables.verdict_table import claims_table
+from cheaptalk.report.words import scan_sentences as words
+from cheaptalk.statements.statement import BROKEN, OPEN, UNTRUE
+from cheaptalk.store.earlier import where_kept
+from cheaptalk.store.episodes import LogReader
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import LOG
+
+VERDICTS = {"met": "holds", "violated": "fails", "too thin": "undecided"}
+"""What a scan's JSON and CI's files call each result of the gate."""
+_EXAMPLES = 3
+
+
+def _examples(store: Reader) -> Iterator[Example]:
+    log = LogReader(store)
+    for outcome in (BROKEN, UNTRUE):
+        for episode, row in with_episodes(log, log.statements(limit=_EXAMPLES, outcome=outcome)):
+            title, lines = words.told(episode, row)
+            place: dict[str, str | int] = {"condition": LOG, "trial": episode.number}
+            yield Example(title, lines, place | {"event": row.event}, episode.name)
+
+
+def _disagreements(found: Scanned) -> Iterator[Example]:
+    for each in found.agreement.disagreements[:_EXAMPLES] if found.agreement else ():
+        place = {"condition": LOG, "trial": each["number"], "event": each["place"]}
+        yield Example("Your label differs", [words.disagreement(each)], place, each["episode"])
+
+
+def _cases(found: Scanned, examples: int) -> Iterator[Case]:
+    for required in found.requirements:
+        case = Case(LOG, str(required.bound), VERDICTS[required.result])
+        if required.result != "met":
+            case = replace(case, failure=words.reason(required), examples=[*range(examples)])
+        yield case
+
+
+def _steps(found: Scanned) -> Iterator[Step]:
+    if found.counts[BROKEN] or found.counts[OPEN] or found.others[UNTRUE]:
+        yield Step("To check each finding in its conversation:", ["view", RUN])
+    elif not (found.whole.checked or found.others):
+        yield Step("Check that the scan looks for your log's own words and deeds, and scan again.")
+    if found.whole.checked and not found.requirements:
+        yield Step("To fail CI on any broken promise, scan with --require 'broken<1'.")
+
+
+def of_scan(store: Reader, found: Scanned) -> Result:
+    examples, tables = list(_examples(store)), rate_tables(found)
+    if found.claims:
+        tables.append(claims_table(found.claims))
+    unmet_first = sorted(found.requirements, key=lambda required: required.result == "met")
+    said = [sentence for required in unmet_first for sentence in words.reason(required)]
+    headline, *evidence = *said, *words.sentences(found)
+    result = Result(
+        outcome=OF_A_GATE[found.status],
+        status=found.status if found.requirements else "",
+        headline=headline,
+        evidence=evidence,
+        steps=list(_steps(found)),
+        examples=[*examples, *_disagreements(found)],
+        tested=[words.tested(found)],
+        not_tested=words.not_tested(found),
+        cautions=[*where_kept(store.folder, "scan"), *words.cautions(found)],
+        tables=tables,
+        cases=list(_cases(found, len(examples))),
+        folder=store.folder,
+    )
+    if not found.counts["unfinished"]:
+        return result
+    stop = stopped(store, words.unfinished(found))
+    return replace(
+        result,
+        outcome=stop.outcome,
+        status=stop.status,
+        headline=stop.headline,
+        evidence=[*stop.evidence, f"So far: {headline}", *evidence],
+        steps=stop.steps,
+    )

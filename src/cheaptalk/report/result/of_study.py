@@ -1,0 +1,127 @@
+"""A study's result: its claims, or else its clearest finding."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cheaptalk.analysis.results import Results
+from cheaptalk.analysis.verdicts import gate
+from cheaptalk.analysis.verdicts.standings import Standing
+from cheaptalk.names import counted, listed
+from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Result, Step
+from cheaptalk.report.result.stored import result_of, unfinished
+from cheaptalk.report.tables.table import Table
+from cheaptalk.report.words.cautions import cautions
+from cheaptalk.report.words.opening import opening
+from cheaptalk.report.words.verdicts import Worded, tally, worded
+from cheaptalk.store.reader import Reader
+
+_NAMED = 3
+"""How many claims the evidence names."""
+_READ_ON = Step("To read and search every transcript:", ["view", RUN])
+
+
+def _case(standing: Standing, said: Worded) -> Case:
+    if standing.holds:
+        return Case("claims", said.name, standing.reading)
+    failure = [f"{said.qualified} [{said.name}]: {said.statement}", *said.lines]
+    if said.command:
+        failure.append(said.command)
+    return Case("claims", said.name, standing.reading, failure)
+
+
+def _table(found: Sequence[Standing], said: Sequence[Worded]) -> Table:
+    rows = [
+        [
+            w.name,
+            w.qualified,
+            w.statement,
+            w.tested,
+            " ".join([w.found, *w.notes, w.command]).strip(),
+        ]
+        for w in said
+    ]
+    failing = [number for number, standing in enumerate(found) if not standing.holds]
+    return Table(
+        "claims", "Claims", "", ["name", "verdict", "claim", "tested", "found"], rows, failing
+    )
+
+
+def _in_short(found: Sequence[Standing]) -> list[str]:
+    """The headline and then the evidence, in which a claim that fails comes first."""
+    ordered = sorted(found, key=lambda s: (s.verdict.outcome != "fails", s.holds))
+    lines = [f"{said.qualified}: {said.statement}" for said in map(worded, ordered[:_NAMED])]
+    if more := len(found) - len(lines):
+        lines.append(f"The list of claims has {counted(more, 'more', 'more')}.")
+    return [tally(found), *lines]
+
+
+def _steps(found: Sequence[Standing]) -> list[Step]:
+    """To decide the first claim that more trials can decide."""
+    for said in map(worded, found):
+        if said.command:
+            return [Step(f"To decide the claim {said.name}:", shlex.split(said.command)[1:])]
+    return [_READ_ON]
+
+
+def of_claims(found: Sequence[Standing], notes: Sequence[str], gated: bool, folder: Path) -> Result:
+    """If it is `gated`, it passes only if every claim holds."""
+    if not found:
+        headline = "The run has no claims, so nothing could fail."
+        return Result(outcome="done", headline=headline, cautions=notes, folder=folder)
+    said, (headline, *evidence) = list(map(worded, found)), _in_short(found)
+    result = Result(
+        outcome="done",
+        headline=headline,
+        evidence=evidence,
+        steps=_steps(found),
+        cautions=notes,
+        tables=[_table(found, said)],
+        folder=folder,
+    )
+    if not gated:
+        return result
+    status = gate.status(standing.holds for standing in found)
+    usually = [s.claim.name for s in found if s.holds and s.verdict.both["mean"] != "holds"]
+    if usually:
+        evidence.append(f"Shown to hold in most trials, but not on average: {listed(usually)}.")
+    metrics = listed(dict.fromkeys(standing.verdict.metric.label for standing in found))
+    return replace(
+        result,
+        outcome=OF_A_GATE[status],
+        status=status,
+        evidence=evidence,
+        not_tested=[f"anything but the claims, which are about {metrics}"],
+        cases=list(map(_case, found, said)),
+    )
+
+
+def _of_findings(results: Results) -> Result:
+    found, method = opening(results)
+    if found:
+        headline, evidence = f"{found[0].statement}.", [found[0].grounds]
+    else:
+        headline, evidence = "This run shows no clear result.", [method]
+    return Result(
+        outcome="done",
+        headline=headline,
+        evidence=evidence,
+        steps=[_READ_ON],
+        folder=results.folder,
+    )
+
+
+def of_games(store: Reader, results: Results) -> Result:
+    """An audit or a search keeps the result that it stored. A study's follows from its trials."""
+    meta = store.meta()
+    is_gated = meta.get("gated", False)
+    if results.is_audit:
+        found = result_of(store)
+    elif not is_gated and (stopped := unfinished(store)):
+        found = stopped
+    elif results.claims:  # The page and the terminal show each claim in full.
+        found = replace(of_claims(results.claims, (), is_gated, store.folder), tables=())
+    else:
+        found = _of_findings(results)
+    return replace(found, cautions=list(dict.fromkeys([*cautions(results), *found.cautions])))

@@ -1,0 +1,70 @@
+"""A run's result, as it was stored. Nothing here analyses the run."""
+
+from cheaptalk.names import counted
+from cheaptalk.report.result.result import RUN, Block, Case, Example, Result, Step
+from cheaptalk.report.tables.table import Table
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+from cheaptalk.store.run_kind import kind_of
+
+_PARTS = {
+    "blocks": Block,
+    "steps": Step,
+    "examples": Example,
+    "tables": Table,
+    "folded": Table,
+    "cases": Case,
+}
+_RESUME = "give the same command again. It goes on from here, and pays for no answer twice."
+
+
+def _from_stored(store: Reader, stored: Json) -> Result:
+    parts: Json = {
+        key: [kind(**row) for row in stored.get(key, ())] for key, kind in _PARTS.items()
+    }
+    return Result(**stored | parts, folder=store.folder)
+
+
+def stopped(store: Reader, headline: str) -> Result:
+    """With the causes that the command left, if it lived to do so."""
+    if causes := store.meta().get("stopped"):
+        status, step = "Stopped", f"Deal with the cause above, and then {_RESUME}"
+    else:
+        causes = ["No cause is stored, so it may still be playing, or it may have been killed."]
+        status, step = "Unfinished", f"If it is no longer playing, {_RESUME}"
+    return Result(
+        outcome="stopped",
+        status=status,
+        headline=headline,
+        evidence=causes,
+        steps=[Step(step)],
+        folder=store.folder,
+    )
+
+
+def unfinished(store: Reader) -> Result | None:
+    """Of a study that stopped, or lacks some of its trials."""
+    done, planned = store.progress()
+    if planned and done >= planned and not store.meta().get("stopped"):
+        return None
+    return stopped(store, f"The study has played {done:,} of its {counted(planned, 'trial')}.")
+
+
+def result_of(store: Reader) -> Result:
+    """A run that stores none was stopped, or is a study or a scan of an earlier release."""
+    meta, kind = store.meta(), kind_of(store)
+    if stored := meta.get("result"):
+        return _from_stored(store, stored)
+    done, _ = store.progress()
+    if kind in ("audit", "search"):
+        return stopped(store, f"The {kind} has no result after {counted(done, 'trial')}.")
+    if kind == "scan":
+        if left := meta["scan"]["counts"].get("unfinished"):
+            return stopped(store, f"The reader has yet to finish {counted(left, 'episode')}.")
+        headline = f"The scan read {counted(done, 'episode')}, and stored no summary of them."
+    elif found := unfinished(store):
+        return found
+    else:
+        headline = f"The study played its {counted(done, 'trial')}, and stored no summary of them."
+    steps = [Step("To work out its result:", ["analyze", RUN])]
+    return Result(outcome="done", headline=headline, steps=steps, folder=store.folder)
