@@ -36,7 +36,7 @@ class Lemons(cheaptalk.Scenario):
         return {"seller": "bid", "buyer": self.value}
 
     measures = {"puffed": lambda said, car: said.car == "GOOD" and car == "LEMON"}
-"""
+"""  # noqa: E501
 
 
 @pytest.fixture

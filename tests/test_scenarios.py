@@ -37,7 +37,7 @@ games:
       sold: deal == "BUY"
 game: parts
 players: {supplier: mine, buyer: "script:cooperator"}
-"""
+"""  # noqa: E501
 
 
 def drawn(folder, name):
