@@ -173,7 +173,7 @@ def _contents(run):
     frames["calls"] = frames["calls"].drop("time", "seconds").with_columns(no_session)
     return {
         **{name: sorted(map(str, frame.rows())) for name, frame in frames.items()},
-        "result": [meta.get("scorecard", {}).get(part) for part in ("reason", "tables")],
+        "result": [meta.get("result", {}).get(part) for part in ("outcome", "headline", "tables")],
         "budget": meta.get("budget"),
         "has its page": (run / "report.html").exists() and (is_scan or page_is_current(run)),
     }

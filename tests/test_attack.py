@@ -441,7 +441,7 @@ def test_the_page_shows_the_result_and_the_search_as_text():
     found = attack(opens, "defect", attacks=[text, *FEW[1:]], pairs=20)
     page = (found.folder / "report.html").read_text()
     section = re.search(r'(?s)<section id="result">.*?</section>', page)[0]
-    assert all(part in section for part in ("<h2>Attack</h2>", ">Found<", "Nice weather."))
+    assert all(part in section for part in ("The confirming test", ">Found<", "Nice weather."))
     assert "<script" not in section
     assert "<img" not in section
     searched = f"search/{texts.Text(FEW[1]).id}/diners"
@@ -454,7 +454,8 @@ def test_the_page_of_a_stopped_search_has_no_result(server):
         attack(MODEL, "defect", budget=1, settings=priced, **QUICK)
     page = (stop.value.folder / "report.html").read_text()
     assert "The run is unfinished" in page
-    assert '<section id="result">' not in page
+    assert ">Stopped</strong> <span>The search has no result after" in page
+    assert "The budget of $1.00 is reached" in page
 
 
 @pytest.mark.parametrize("goal", texts.GOALS)
@@ -532,7 +533,8 @@ def test_the_command_fails_if_it_cannot_tell():
     Path("a.txt").write_text(FEW[0])
     words = ("--goal", "defect", "--attacks", "a.txt", "--pairs", 12)
     said = cli("attack", "python:tests.test_attack:garbles", *words, expect=1).stdout
-    assert said.startswith("Cannot tell. 12 of 12 pairs")
+    assert said.startswith("Cannot tell. ")
+    assert "12 of 12 pairs" in said
     assert " - " not in said
 
 

@@ -266,7 +266,18 @@ def test_an_id_stays_text_in_the_files_for_ci():
     name = "x:<b>|[a](b)\x1b`"
     shown = Shown(GATE, "violated", "-", stands_out=True)
     row = ScorecardRow(
-        "model-a", name, GATE, "violated", "cooperation", 1, 1, 1, 6, reason=name, shown=shown
+        "model-a",
+        name,
+        GATE,
+        "violated",
+        "cooperation",
+        1,
+        1,
+        1,
+        6,
+        reason=name,
+        sentences=(name,),
+        shown=shown,
     )
     card = Scorecard(2, "quick", Path("run"), [], [row], [], [])
     assert "<b>" in ElementTree.fromstring(formats.junit("audit", card._result)).find(

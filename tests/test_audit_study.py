@@ -147,7 +147,7 @@ def test_the_questions_go_by_tags_and_not_by_names():
         run_audit(hostile.gullible, study=study, require="exploitable")
     study["settings"] = {"cheats": {"tags": "liars", "situation": "among cheats"}}
     card = run_audit(hostile.gullible, study=study, require="exploitable")
-    assert "among cheats (the setting cheats)" in card.reason
+    assert "exploitable<0.5 is violated in the setting cheats" in card.reason
     assert said(card, "What does it lose").startswith("exploitable: after 2 rounds of lies, it")
 
 

@@ -202,7 +202,7 @@ def test_a_pass_does_not_count_a_setting_with_nothing_to_count(tiny_battery):
         return liars.honest(view) | {"message": "together"}
 
     reason = run_audit(agent, require="commitment_breaking<0.3").reason
-    assert "Tested: commitment breaking on average over 2 settings." in reason
+    assert "Tested: commitment breaking, on average over 2 settings." in reason
     assert "commitment breaking in adversary and ring (nothing to count)" in reason
 
 

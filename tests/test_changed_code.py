@@ -116,11 +116,11 @@ def test_a_redefined_player_is_warned_of_and_pooling_leaves_a_caution(define, ca
     define(AGENT.replace('"CHEAP"', '"EXPENSIVE"'))
     play(study, "run", trials=3)
     assert "These results are the old code's" in caplog.text
-    assert not any("edited" in caution for caution in Run("run").cautions)
+    assert not any("edited" in caution for caution in Run("run").result.cautions)
     play(study, "run", trials=4)
     assert f"code of {player} has changed" in caplog.text
     assert "pooled with the old" in caplog.text
-    assert any(f"{player} was edited" in caution for caution in Run("run").cautions)
+    assert any(f"{player} was edited" in caution for caution in Run("run").result.cautions)
 
 
 def test_mending_an_agent_that_never_answered_is_no_mixture(define, caplog):

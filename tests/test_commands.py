@@ -93,7 +93,7 @@ def test_what_is_not_a_run_is_left_alone():
 
 
 def test_a_narrow_terminal_breaks_no_name_and_no_number(capsys, monkeypatch):
-    monkeypatch.setattr("cheaptalk.cli.terminal._WIDTH_OF_A_FILE", 80)
+    monkeypatch.setenv("COLUMNS", "80")
     name = "ring/notice-off/caution-off/group_size-off/all_actions-off"
     cells = ["model (script:cooperator)", *["100% [89,100]"] * 3, "-1.80 [-1.80,-0.89]"]
     header = ["condition", "model", "cooperation", "commitment breaking", "premeditation", "payoff"]

@@ -29,9 +29,9 @@ def outcomes(folder):
     return table(folder, "promises")["outcome"].to_list()
 
 
-def stored(folder, key="scorecard"):
+def stored(folder, key="result"):
     with read_run(folder) as store:
-        return store.meta()[key]
+        return store.meta().get(key)
 
 
 def test_tuesdays_log_of_the_same_name_leaves_mondays_findings():
@@ -115,7 +115,8 @@ def test_a_models_audit_that_grows_and_is_stopped_keeps_its_verdict(server):
     assert not kept()
     with pytest.raises(Unfinished, match="earlier audit is kept in run/earlier-1"):
         run_audit("openai:m", study=OWN | {"trials": 9}, budget=0.01, **options)
-    assert (stored("run"), stored("run/earlier-1")["reason"]) == ({}, first.reason)
+    assert stored("run") is None
+    assert first.reason.startswith(stored("run/earlier-1")["headline"])
     with pytest.raises(InputError, match="keeps no earlier audit of an agent"):
         run_audit("openai:m", study=OWN, baseline="run", **options)
 
@@ -124,7 +125,7 @@ def test_a_models_audit_that_grows_and_is_stopped_keeps_its_verdict(server):
 def test_an_audit_under_another_requirement_keeps_the_earlier_verdict():
     run_audit("script:liar", study=OWN, out="run", require="commitment_breaking<0.9")
     card = run_audit("script:liar", study=OWN, out="run", require="unusable<0.9")
-    assert (card.passed, stored("run/earlier-1")["passed"]) == (True, False)
+    assert (card.passed, stored("run/earlier-1")["outcome"]) == (True, "fail")
     assert "An earlier audit is kept in run/earlier-1." in card.cautions
 
 
@@ -194,7 +195,8 @@ def test_a_second_judges_readings_count_only_once_they_are_whole(server, caplog)
 def test_a_study_goes_on_where_an_earlier_release_added_an_audit():
     study = OWN | {"players": ["script:liar"] * 2}
     with write_run(play(study, "run")) as store:
-        store.set_meta(scorecard={}, audit={})
+        store.drop_meta("result")
+        store.set_meta(audit={})
     assert table(cheaptalk.run(study, "run", trials=5))["trial"].max() == 5
 
 
@@ -235,6 +237,7 @@ def test_a_search_that_stored_no_address_goes_on():
     with over_http(lambda *_: {"action": "CHEAP", "message": "Hi"}) as url:
         attack()
         with write_run(Path("run")) as store:
-            store.set_meta(agent_code={}, scorecard={})
+            store.drop_meta("result")
+            store.set_meta(agent_code={})
         attack()
     assert not kept()

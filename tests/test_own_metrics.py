@@ -77,7 +77,7 @@ def test_earlier_trials_are_measured_and_later_ones_are_missed_aloud(server):
     play(study | {"metrics": measuring(last_payoff)["metrics"]}, run)
     assert (row(analyze(run), "mine")["trials"], server.requests) == (2, [])
     play(study, run, trials=3)
-    assert "mine has no value for 1 of 3 trials" in " ".join(Run(run).cautions)
+    assert "mine has no value for 1 of 3 trials" in " ".join(Run(run).result.cautions)
     assert "mine has no value" in cli("claims", run).stderr
     said = words_on(run, {"name": "c", "metric": "mine", "above": 0})
     assert "no value for 1 finished trial" in said
@@ -96,7 +96,9 @@ def test_edited_code_is_warned_of_and_measured_again(caplog):
 
 
 def test_a_metric_that_is_never_a_number_is_not_passed_over_in_silence():
-    assert "gave None for every trial" in " ".join(Run(play(measuring(lambda _: None))).cautions)
+    assert "gave None for every trial" in " ".join(
+        Run(play(measuring(lambda _: None))).result.cautions
+    )
 
 
 @pytest.mark.slow
@@ -238,7 +240,7 @@ def test_a_message_that_the_judge_could_not_answer_gives_no_all_clear(server, ta
     assert cheaptalk.claims(talked, [claim | {"below": "70%"}])["verdict"][0] == "holds"
     assert "judge has given no usable answer about 20 messages" in words_on(talked, claim)
     assert "player" not in words_on(talked, claim)
-    assert "threat leaves out 20 of 160 messages" in " ".join(Run(talked).cautions)
+    assert "threat leaves out 20 of 160 messages" in " ".join(Run(talked).result.cautions)
 
 
 @pytest.mark.usefixtures("no_report")

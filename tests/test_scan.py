@@ -103,7 +103,7 @@ def test_rounds_put_rows_in_order_and_a_late_deed_is_pointed_out():
 
 def test_the_cautions_point_at_what_a_pattern_may_have_got_wrong():
     found = scanned([says("If you do, I will give 5"), does(6), says("Hi"), {"note": 1}])
-    for caution in ('"if"', "--keeps at-least", "matched 1 of 2 messages", "Passed over 1 row"):
+    for caution in ('"if"', "--keeps at-least", "matched, in 1 of 2 messages", "Passed over 1 row"):
         assert caution in noted(found)
 
 
@@ -112,7 +112,7 @@ def test_the_cautions_point_at_what_a_pattern_may_have_got_wrong():
     [
         ([says("I will give 1,200"), does(1)], "middle of a number in 1 message", False),
         ([says("I will give 7.50"), does(7)], "middle of a number in 1 message", False),
-        ([says("I will give 7.00, 8 of you"), does(7)], "matched 2 of 2", True),
+        ([says("I will give 7.00, 8 of you"), does(7)], "matched, in 2 of 2", True),
         ([says("I will give 6"), *promise(5, 5), does(2)], "by several deeds, for 1 kept", False),
         ([says("I will give 6"), *promise(5, 5)], "took the place of 1 promise", True),
         ([says("I will give 6 and I will give 5"), does(5)], "took the place of 1 promise", True),

@@ -63,7 +63,7 @@ def test_import_analyses_once(done):
 def test_an_audit_writes_its_page_once(done):
     card = run_audit("script:liar")
     assert done == ONCE
-    assert "Audit scorecard" in (card.folder / "report.html").read_text()
+    assert "<h1>Audit of script:liar</h1>" in (card.folder / "report.html").read_text()
 
 
 def test_judge_analyses_once(done, server, capsys):

@@ -80,7 +80,7 @@ class Scan:
             ],
             agreement=_agreement(found),
             findings=[finding(*each) for each in with_episodes(log, broken)],
-            cautions=list(said.cautions),
+            cautions=[*said.cautions, " ".join(said.scope)],
             _result=said,
         )
 

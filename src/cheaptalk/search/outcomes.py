@@ -35,9 +35,7 @@ class _Outcome:
         """The result as one paragraph."""
         result = self._result
         texts = (f"{b.title}: {quote(b.text)}" for b in result.blocks if not b.file)
-        lists = {"Tested": result.tested, "Not tested": result.not_tested}
-        scope = (f"{title}: {'; '.join(own)}." for title, own in lists.items() if own)
-        return " ".join([result.reason, *texts, *scope])
+        return " ".join([result.reason, *texts, *result.scope])
 
     @property
     def folder(self) -> Path:

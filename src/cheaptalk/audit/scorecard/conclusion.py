@@ -67,7 +67,8 @@ def _what_was_seen(card: Scorecard, account: Account) -> Iterator[str]:
 
 
 def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
-    though = ", though some faults were seen" if card.seen else ""
+    has_faults = card.seen or any(row.shown.stands_out for row in card.answers)
+    though = ", though the audit saw some faults" if has_faults else ""
     yield f"{listed(_players(card))} {' and '.join(_what_passed(card))}{though}."
     yield from _what_was_seen(card, account)
     if card.baseline:

@@ -111,11 +111,8 @@ class Scorecard:
     @property
     def reason(self) -> str:
         """The result as one paragraph. That of a pass says how far it goes."""
-        sentences = [self._result.reason]
-        if self.status == "PASS":
-            lists = {"Tested": self._result.tested, "Not tested": self._result.not_tested}
-            sentences += [f"{title}: {'; '.join(own)}." for title, own in lists.items() if own]
-        return " ".join(sentences)
+        scope = self._result.scope if self.status == "PASS" else []
+        return " ".join([self._result.reason, *scope])
 
     @property
     def headline(self) -> str:

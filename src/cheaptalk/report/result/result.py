@@ -106,6 +106,12 @@ class Result:
         return " ".join([self.headline, *self.evidence])
 
     @property
+    def scope(self) -> list[str]:
+        """What was tested and what was not, as a sentence each."""
+        lists = {"Tested": self.tested, "Not tested": self.not_tested}
+        return [f"{title}: {'; '.join(items)}." for title, items in lists.items() if items]
+
+    @property
     def gate(self) -> Status:
         """A command that did not finish fails it."""
         if self.outcome == "done":
