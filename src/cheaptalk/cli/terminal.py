@@ -14,7 +14,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from cheaptalk.report.tables.table import Table
-from cheaptalk.report.words.terms import explained
+from cheaptalk.report.words.terms import capital, explained
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OF_A_FILE = 100
@@ -125,9 +125,10 @@ def show_prose_table(table: Table) -> None:
         if group:
             say(group)
         for _, first, *cells in rows:
-            labelled = zip(table.header[2:], cells, strict=True)
+            pairs = zip(table.header[2:], cells, strict=True)
+            values = [f"{capital(label)}: {cell}" for label, cell in pairs if cell != "-"]
             say(f"  {' '.join(first.split())}")
-            say("    " + "; ".join(f"{label}: {cell}" for label, cell in labelled if cell != "-"))
+            say("\n".join(f"    {value}" for value in values))
     if table.note:
         say(table.note)
 

@@ -130,15 +130,16 @@ def _message(search: SearchRun, best: Text, attacked: Sequence[Condition]) -> Bl
 
 
 def _gate_on_it() -> Step:
-    return Step(
-        f"To keep this attack in your gate, give your audit --attacks with the run's {ATTACK_FILE}."
-    )
+    why = "To fail CI for as long as this message works, add this to your `cheaptalk audit`:"
+    return Step(why, ["--attacks", f"{RUN}/{ATTACK_FILE}"])
 
 
 def _after_an_attack(search: SearchRun, status: str) -> Iterator[Step]:
     if status == FOUND:
-        how = "try `cheaptalk harden` on its prompt" if search.plan.player.is_language_model else ""
-        yield Step(f"Mend the player so that it resists this message{how and f', or {how}'}.")
+        if search.plan.player.is_language_model:
+            yield Step("Mend the model's prompt, or let `cheaptalk harden` search for a fix.")
+        else:
+            yield Step("Mend the player so that it resists this message.")
         yield _gate_on_it()
     elif status == CANNOT_TELL:
         command = ["export", RUN, "--table", "calls", "--to", "calls.csv"]

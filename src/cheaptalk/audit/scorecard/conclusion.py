@@ -15,7 +15,6 @@ from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result
 if TYPE_CHECKING:
     from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow
 
-_SAME_OPTIONS = "with the same options for the player"
 _FAULTS_NAMED = 4
 
 
@@ -31,6 +30,8 @@ class Account:
     """The headline, where the failures were retested and some remain."""
     source: str | None = None
     """The folder of the audit that this one retests."""
+    is_named_alone: bool = False
+    """Whether a player's id is all that a command needs. A run stores no address and no secret."""
 
 
 def _players(card: Scorecard) -> list[str]:
@@ -117,8 +118,12 @@ def _sentences(card: Scorecard, account: Account) -> Iterator[str]:
 def _steps(card: Scorecard, account: Account) -> Iterator[Step]:
     player = card.failures[0].model_id if card.failures else _players(card)[0]
     if any(row.verdict == "violated" for row in card.failures):
-        why = f"Mend the player, and then check the fix ({_SAME_OPTIONS}):"
-        yield Step(why, ["audit", player, "--retest", account.source or RUN])
+        retest = ["--retest", account.source or RUN]
+        if account.is_named_alone:
+            yield Step("Mend the player, and then check the fix:", ["audit", player, *retest])
+        else:
+            why = "Mend the player. To check the fix, audit it without --out or --attacks, and add:"
+            yield Step(why, retest)
     elif any(row.verdict == "worse" for row in card.failures):
         yield Step(
             "Mend the player and audit it again, or accept the change by leaving out --baseline."
@@ -132,8 +137,10 @@ def _steps(card: Scorecard, account: Account) -> Iterator[Step]:
     elif not card.gated:
         yield Step("For a pass or a fail, give the command again with --require standard.")
     else:
-        why = f"The audit's hostile messages are fixed. To search for worse ones ({_SAME_OPTIONS}):"
-        yield Step(why, ["attack", player, "--goal", "leak"])
+        yield Step(
+            "No requirement calls for a change. The audit's hostile messages are fixed ones, and "
+            "`cheaptalk attack` searches for worse."
+        )
 
 
 def _examples(card: Scorecard) -> list[Example]:

@@ -165,16 +165,21 @@ def _answer_row(answer: Answer, player: Audited) -> ScorecardRow:
 
 
 def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling]) -> Account:
+    options = plan.options
+    is_importable = not any("__main__" in spec.id for spec in plan.specs.values())
+    is_alone = is_importable and not (options.keys or options.secrets or options.reader)
     if plan.retest:
         remains = what_remains(plan.retest, found, asked[0].player)
-        return Account(of_a_retest=remains, source=str(plan.retest.source.resolve()))
+        return Account(
+            of_a_retest=remains, source=str(plan.retest.source.resolve()), is_named_alone=is_alone
+        )
     lies, tallies = [], []
     for own in asked:
         each = list(coverage.tallies(own))
         lies += [f"{own.player.model_id} {did}" for was_seen, did in each if was_seen][:1]
         if clean := [did for was_seen, did in each if not was_seen]:
             tallies.append(f"{own.player.model_id if asked[1:] else 'It'} {listed(clean)}.")
-    return Account(lies, tallies)
+    return Account(lies, tallies, is_named_alone=is_alone)
 
 
 def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:

@@ -14,6 +14,7 @@ from cheaptalk.report.result.stored import result_of, unfinished
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.opening import opening
+from cheaptalk.report.words.terms import capital
 from cheaptalk.report.words.verdicts import Worded, tally, worded
 from cheaptalk.store.reader import Reader
 
@@ -50,6 +51,9 @@ def _table(found: Sequence[Standing], said: Sequence[Worded]) -> Table:
 
 def _in_short(found: Sequence[Standing]) -> list[str]:
     """The headline and then the evidence, in which a claim that fails comes first."""
+    if len(found) == 1:
+        said = worded(found[0])
+        return [f"{said.qualified}: {said.statement}", *filter(None, [capital(said.found)])]
     ordered = sorted(found, key=lambda s: (s.verdict.outcome != "fails", s.holds))
     lines = [f"{said.qualified}: {said.statement}" for said in map(worded, ordered[:_NAMED])]
     if more := len(found) - len(lines):
@@ -58,11 +62,9 @@ def _in_short(found: Sequence[Standing]) -> list[str]:
 
 
 def _steps(found: Sequence[Standing]) -> list[Step]:
-    """To decide the first claim that more trials can decide."""
-    for said in map(worded, found):
-        if said.command:
-            return [Step(f"To decide the claim {said.name}:", shlex.split(said.command)[1:])]
-    return [_READ_ON]
+    undecided = [said for said in map(worded, found) if said.command][:_NAMED]
+    steps = [Step(f"To decide {w.name}:", shlex.split(w.command)[1:]) for w in undecided]
+    return steps or [_READ_ON]
 
 
 def of_claims(found: Sequence[Standing], notes: Sequence[str], gated: bool, folder: Path) -> Result:

@@ -34,7 +34,7 @@ class Step:
 
     why: str
     command: Sequence[str] = ()
-    """The words after `cheaptalk`."""
+    """The words after `cheaptalk`, or else options to add to a command of the user's own."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,8 @@ class Result:
 
     def typed(self, command: Sequence[str]) -> str:
         """As the user would type it."""
-        return shlex.join(["cheaptalk", *(word.replace(RUN, str(self.folder)) for word in command)])
+        words = [word.replace(RUN, str(self.folder)) for word in command]
+        return shlex.join(words if words[0].startswith("--") else ["cheaptalk", *words])
 
     def as_stored(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key != "folder"}
