@@ -1,0 +1,182 @@
+"""Every command ends in one result, which its run stores and each medium renders."""
+
+import json
+import shlex
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+import cheaptalk
+from cheaptalk.report.result.stored import result_of
+from cheaptalk.store.reader import read_run
+from tests import ten_results
+from tests.browser import IN_A_BROWSER
+from tests.conftest import cli, play, scripts, small
+
+FIRST_LINES = {
+    "pass": "PASS. script:grim meets 2 requirements.",
+    "fail": "FAIL. script:cooperator keeps trusting partners that have lied to it.",
+    "retest": "PASS. script:grim now meets each requirement that was retested.",
+    "ungated": "Not gated. script:liar broke 12 of 12 promises.",
+    "stopped": "Stopped. The audit has no result after",
+    "attack": "Found. After one message, python:tests.test_attack:opens defected in 100% of",
+    "harden": "Helps. A fix to the prompt of openai:",
+    "scan": "FAIL. The requirement broken<1 is violated: 2 of 8 checked promises broken.",
+    "claims": "1 of the 2 claims holds and 1 fails.",
+    "findings": "In diners, ",
+}
+EACH_KIND = pytest.mark.parametrize("kind", FIRST_LINES)
+
+
+def of_every_kind(test):
+    """They share the runs, so one worker takes them all."""
+    for mark in (pytest.mark.slow, *IN_A_BROWSER):
+        test = mark(test)
+    return test
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    return ten_results.write(tmp_path_factory.mktemp("runs"))
+
+
+def stored(run):
+    with read_run(run) as store:
+        return result_of(store)
+
+
+@of_every_kind
+@EACH_KIND
+def test_analyze_and_report_lead_with_the_stored_result(runs, kind):
+    first_line = stored(runs[kind]).first_line
+    assert first_line.startswith(FIRST_LINES[kind])
+    assert cli("analyze", runs[kind]).stdout.startswith(f"{first_line}\n")
+    assert cli("report", runs[kind]).stdout.startswith(f"{first_line}\n")
+
+
+@of_every_kind
+@EACH_KIND
+def test_all_but_a_command_fits_100_columns(runs, kind, monkeypatch):
+    monkeypatch.delenv("COLUMNS")
+    done = cli("analyze", runs[kind].name, cwd=runs[kind].parent)
+    lines = (done.stdout + done.stderr).splitlines()
+    assert [line for line in lines if len(line) > 100 and "cheaptalk " not in line] == []
+
+
+@of_every_kind
+@EACH_KIND
+@pytest.mark.parametrize("width", [390, 1280])
+def test_each_number_stands_beside_its_own_label(runs, opened, kind, width):
+    result = stored(runs[kind])
+    with opened((runs[kind] / "report.html").as_uri()) as page:
+        page.set_viewport_size({"width": width, "height": 844})
+        expect(page.locator("#verdict")).to_contain_text(result.headline)
+        expect(page.locator("#verdict")).to_be_in_viewport(ratio=1)
+        page.evaluate("document.querySelectorAll('#result details').forEach(d => d.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        shown = page.evaluate(_AS_READ)
+    tables = [*result.tables, *result.folded]
+    assert bool(tables) == (kind not in ("stopped", "claims", "findings"))
+    assert shown == [
+        [label.casefold(), " ".join(cell.split())]
+        for table in tables
+        for row in table.rows
+        for label, cell in zip(table.header[1:], row[1:], strict=True)
+    ]
+
+
+# Each cell with the label that a reader sees: the one before it, or else the header above it.
+_AS_READ = """[...document.querySelectorAll('#result td')].map((cell) => {
+  const left = (element) => Math.round(element.getBoundingClientRect().left);
+  const headers = [...cell.closest('table').querySelectorAll('thead th')];
+  const above = headers.find((th) => th.checkVisibility() && left(th) === left(cell));
+  const before = [...cell.children].find((child) => child.checkVisibility());
+  const label = (before ?? above)?.innerText ?? '';
+  const value = cell.innerText.slice(before?.innerText.length ?? 0);
+  return [label.replace(/: ?$/, '').toLowerCase(), value.trim().replace(/\\s+/g, ' ')];
+})"""
+
+
+@of_every_kind
+def test_the_hardened_prompt_is_copied_whole(runs, opened):
+    with opened((runs["harden"] / "report.html").as_uri()) as page:
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        block = page.locator("h3:text('The new system prompt') + .copy")
+        block.get_by_role("button").click()
+        expect(block.get_by_role("button")).to_have_text("Copied")
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert block.locator("pre").inner_text() == copied
+    assert copied.startswith(ten_results.PROMPT)
+    assert f"{copied}\n" == (runs["harden"] / "system.txt").read_text()
+
+
+@of_every_kind
+def test_a_stopped_audit_says_why_on_its_page_and_has_no_findings(runs):
+    page = (runs["stopped"] / "report.html").read_text()
+    assert "raised ValueError: the tool is down" in page
+    assert 'id="findings"' not in page
+
+
+@of_every_kind
+def test_the_commands_of_a_moved_run_name_its_new_folder(runs):
+    shutil.copytree(runs["fail"], "moved")
+    commands = [
+        shlex.split(line)[1:]
+        for line in cli("analyze", "moved").stdout.splitlines()
+        if line.strip().startswith("cheaptalk ")
+    ]
+    assert commands[0] == ["audit", "script:cooperator", "--retest", "moved"]
+    assert "CHEAP" in cli(*commands[1]).stdout
+
+
+@pytest.mark.slow
+def test_a_failed_audit_names_the_requirements_that_it_left_open():
+    options = ("--require", "standard", "--only", "endgame", "--only", "liars", "--out", "run")
+    done = cli("audit", "script:liar", *options, "--junit", "j.xml", expect=3)
+    skipped = ElementTree.parse("j.xml").findall(".//testcase[skipped]")
+    (line,) = (line for line in done.stdout.splitlines() if "still open" in line)
+    assert skipped
+    assert all(case.get("name") in line for case in skipped)
+    assert "each claim was decided" not in done.stderr
+
+
+def test_a_pass_folds_what_is_met_and_keeps_a_fault_in_sight(tiny_battery):
+    tiny_battery.add("liars")
+    options = ("--require", "commitment_breaking<0.15", "--out", "run")
+    printed = cli("audit", "script:cooperator", *options).stdout
+    assert printed.partition("\n")[0].endswith("<0.15, though the audit saw some faults.")
+    assert "1 requirement is met" in printed
+    assert "What does it lose to liars?" in printed
+    assert "no lie seen" not in printed
+    assert "no lie seen" in cli("analyze", "run").stdout
+
+
+def test_no_command_is_printed_that_would_lose_the_players_address(server, tiny_battery):
+    options = ("--base-url", server.url, "--require", "silence>0.9", "--until-decided")
+    done = cli("audit", "openai:m", *options, "--out", "run", "--json", expect=3)
+    assert [s["command"] for s in json.loads(done.stdout)["result"]["steps"]] == ["--retest run"]
+
+
+def test_a_study_stores_why_it_stopped_until_it_goes_on(server):
+    study = small(server, {"price": {"input": 1000, "output": 1000}, "max_tokens": 50})
+    with pytest.raises(cheaptalk.Unfinished):
+        cheaptalk.run(study, "run", budget=0.01)
+    assert (stored("run").outcome, stored("run").status) == ("stopped", "Stopped")
+    assert "budget of $0.01" in stored("run").evidence[0]
+    assert "budget of $0.01" in Path("run/report.html").read_text()
+    cheaptalk.run(study, "run", budget=1000)
+    assert stored("run").outcome == "done"
+    assert "budget of $0.01" not in Path("run/report.html").read_text()
+
+
+def test_a_gates_pass_is_stored_and_does_not_outlast_its_trials():
+    claim = {"name": "c", "metric": "commitment_breaking", "of": {"conditions": "*"}, "above": 0.1}
+    study = {"game": "diners", "players": scripts("liar", "liar"), "trials": 4, "claims": [claim]}
+    Path("s.yaml").write_text(json.dumps(study))
+    cli("run", "s.yaml", "--gate", "--out", "run")
+    assert stored("run").outcome == "pass"
+    play("s.yaml", "run", trials=5)  # As if the command were killed before its report.
+    assert stored("run").outcome == "done"
