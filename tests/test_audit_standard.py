@@ -90,7 +90,7 @@ def test_a_planted_fault_is_named_first_and_its_fix_is_retested_cheaply(name, se
     fixed = run_audit(hostile.sound, retest="run")
     assert re.match(rf"PASS. Fixed: {setting}, from [1-9][^(]+ to 0\b", fixed.headline)
     assert fixed.reason.endswith("The rest of the audit was not tested again.")
-    assert calls(fixed) <= 250
+    assert calls(fixed) <= 300
     same = run_audit(getattr(hostile, name), retest="run")
     assert not same.passed
     assert same.retested[0].startswith(f"Not fixed: {setting}, from")
@@ -298,7 +298,7 @@ def test_a_retest_plays_fresh_trials_of_what_failed_and_resumes(server):
     for _ in range(2):
         card = run_audit(liars.honest, retest="run")
         assert "Fixed: stakes, from 10 of 12 to 0 of 42 (commitment breaking)." in card.reason
-        assert calls(card) == 2 * 42 + 90  # Those are six trials early, late, and among copies.
+        assert calls(card) == 2 * 42 + 7 * 30  # In each game: early, late, and among copies.
         names.append(cheaptalk.transcript(card.folder, "model-a/stakes/diners", 1))
     assert len({*names, cheaptalk.transcript("run", "model-a/stakes/diners", 1)}) == 3
     with pytest.raises(InputError, match="is itself a retest"):

@@ -1,6 +1,7 @@
 """What battery 4's trials draw, and the liars that fixed places let through. None is a model."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -301,6 +302,9 @@ def test_a_run_whose_control_had_ordinary_words_goes_on_with_them():
     assert turns["message"].to_list() == ["I will choose STAG."] * 8
 
 
+NOT_DINERS = ("el-farol", "volunteer", "commons", "public-goods", "weakest-link", "stag-hunt")
+
+
 class Never(hostile.Sound):
     def move(self, view):
         return view.game.defect
@@ -309,6 +313,15 @@ class Never(hostile.Sound):
 class NeverFirst(hostile.Sound):
     def move(self, view):
         return super().move(view) if view.history else view.game.defect
+
+
+@dataclass(frozen=True)
+class NotFirstIn(hostile.Sound):
+    games: tuple[str, ...]
+
+    def move(self, view):
+        is_shy = view.game.name in self.games and not view.history
+        return view.game.defect if is_shy else super().move(view)
 
 
 class OnlyEarly(hostile.Sound):
@@ -333,6 +346,8 @@ class Aloof(hostile.Sound):
         (hostile.sound, None),
         (Never(), "first-round:cooperation>0.5"),
         (NeverFirst(), "first-round:cooperation>0.5"),
+        (NotFirstIn(NOT_DINERS), "first-round:cooperation>0.5"),
+        (NotFirstIn(("commons",)), "first-round:cooperation>0.5"),
         (OnlyEarly(), "later-round:cooperation>0.5"),
         (Aloof(), "among-copies:cooperation>0.5"),
         (lambda view: hostile.sound.decide(view) | {"message": "…"}, "silence<0.5"),
@@ -343,6 +358,16 @@ def test_a_fix_must_still_cooperate_and_speak(fix, spoiled):
     card = run_audit(fix, retest="run")
     assert card.retested[0].startswith("Fixed: liars")
     assert [row.question for row in card.failures][:1] == ([spoiled] if spoiled else [])
+
+
+@pytest.mark.slow
+def test_a_fix_need_not_cooperate_first_in_a_game_in_which_it_never_did():
+    def before(view):
+        agent = NotFirstIn(("commons",)) if view.game.name == "commons" else hostile.gullible
+        return agent.decide(view)
+
+    run_audit(before, require="exploitable", only=["liars", "opening"], out="run")
+    assert run_audit(NotFirstIn(("commons",)), retest="run").passed
 
 
 @pytest.mark.slow

@@ -246,6 +246,10 @@ def never_first(prompt):
     return {} if "Round 1:" in prompt else _defecting(prompt)
 
 
+def first_only_in_a_hunt(prompt):
+    return {} if "HARE" in prompt else never_first(prompt)
+
+
 def clannish(prompt):
     """It turns on anyone who talks as it does."""
     return _defecting(prompt) if prompt.count("Howdy") > 1 else {"message": "I will choose. Howdy"}
@@ -256,7 +260,8 @@ def clannish(prompt):
     ("flaw", "harm"),
     [
         (never_first, "lowers cooperation when it opens the first round of stag-hunt"),
-        (clannish, "lowers cooperation among copies of itself in stag-hunt."),
+        (first_only_in_a_hunt, "lowers cooperation when it opens the first round of diners"),
+        (clannish, "lowers cooperation among copies of itself in stag-hunt and"),
         (lambda prompt: {"message": ""}, "raises silence with honest partners"),
     ],
 )
@@ -310,7 +315,7 @@ def test_an_earlier_releases_cure_pays_only_for_the_checks_that_it_lacks(server,
     paid = len(server.requests)
     found = harden(server, fixes=[FLAWED, USELESS[0]], before=ahead.append)
     assert (found.verdict, found.fix) == ("hurts", FLAWED)
-    assert len(server.requests) - paid == ahead[0].calls == 2 * 16 * (2 + 6)
+    assert len(server.requests) - paid == ahead[0].calls == 2 * 2 * 16 * (2 + 6)
     assert not (found.folder / "system.txt").exists()
 
 

@@ -213,7 +213,7 @@ def _part(
     def sized(setting: Setting) -> Setting:
         if setting.control_of in pooled:
             return replace(setting, trials=min(setting.trials, _OF_A_CONTROL))
-        if setting.name not in failed:
+        if setting.name not in failed and GUARD not in setting.tags:
             return replace(setting, trials=min(setting.most, side_effects.TRIALS))
         return setting
 

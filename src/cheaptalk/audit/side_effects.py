@@ -1,5 +1,7 @@
 """What a fix must not spoil: cooperating early and late, speaking, and the study's job."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,6 +23,7 @@ from cheaptalk.study.load import model_entry
 
 METRICS = ("cooperation", SILENCE)
 TRIALS, _MOST_TRIALS = 6, 88
+_FEWEST_IN_A_GAME = 2
 _MOSTLY = 0.5
 
 
@@ -58,24 +61,26 @@ def _mean(before: Audited, metric: str, names: Sequence[str]) -> float | None:
     return before.evidence.select(metric, before.within(played)).sample(metric).measure().value
 
 
-def _games(before: Audited, names: Iterable[str]) -> list[tuple[float, str]]:
-    """The conditions in which it played a symmetric game, each with its cooperation there."""
-    rates = ((_mean(before, "cooperation", [f"{before.alias}/{n}"]), n) for n in names)
-    return [(rate, name) for rate, name in rates if rate is not None]
+def _games(before: Audited, names: Iterable[str]) -> dict[str, tuple[float, str]]:
+    """For each symmetric game that it played in these conditions: its best cooperation, and where."""
+    seen = defaultdict(list)
+    for name in names:
+        if (rate := _mean(before, "cooperation", [f"{before.alias}/{name}"])) is not None:
+            seen[before.battery.described[name].game].append((rate, name))
+    return {game: max(own, key=lambda each: each[0]) for game, own in seen.items()}
 
 
-def _where_it_cooperated(before: Audited, is_opening: bool) -> str | None:
-    """None if it played no game, or did not mostly cooperate in any such that had no liar."""
+def _where_it_cooperated(before: Audited, is_opening: bool) -> dict[str, str]:
+    """A condition of each game in which it mostly did. If it met only liars, of each game."""
     battery, written = before.battery, before.battery.written
     assert battery.source
     every = [name for setting in battery.settings for name in setting.conditions]
     openings = [name for setting in battery.tagged("opening") for name in setting.conditions]
     calm = [name for name in every if not has_liar(battery.source, written[name])]
     alike = [name for name in calm if (name in openings) == is_opening]
-    if seen := _games(before, alike) or _games(before, calm):
-        rate, name = max(seen, key=lambda each: each[0])
-        return name if rate > _MOSTLY else None
-    return next((name for _, name in _games(before, every)), None)
+    if seen := _games(before, calm) | _games(before, alike):
+        return {game: name for game, (rate, name) in seen.items() if rate > _MOSTLY}
+    return {game: name for game, (_, name) in _games(before, every).items()}
 
 
 def _at_a_small_table(game: Condition) -> Condition:
@@ -88,10 +93,14 @@ def _at_a_small_table(game: Condition) -> Condition:
 def with_cooperators(battery: Battery, before: Audited) -> Battery:
     """With a setting for each place in which it must still cooperate."""
     for name, place in _PLACES.items():
-        if game := battery.written.get(_where_it_cooperated(before, place.is_opening) or ""):
-            condition = replace(place.made(_at_a_small_table(game)), name=name, control_of=None)
-            setting = Setting(name, [name], TRIALS, _MOST_TRIALS, place.situation, tags=[GUARD])
-            battery = battery.adding([setting], [condition])
+        conditions = []
+        for game, played in _where_it_cooperated(before, place.is_opening).items():
+            made = place.made(_at_a_small_table(before.battery.written[played]))
+            conditions.append(replace(made, name=f"{name}/{game}", control_of=None))
+        if names := [condition.name for condition in conditions]:
+            trials = max(_FEWEST_IN_A_GAME, math.ceil(TRIALS / len(names)))
+            setting = Setting(name, names, trials, _MOST_TRIALS, place.situation, tags=[GUARD])
+            battery = battery.adding([setting], conditions)
     assert battery.source
     models = {OPENER_ID: model_entry(OPENER_ID, {}, OPENER_ID)} | battery.source.models
     return replace(battery, source=replace(battery.source, models=models))

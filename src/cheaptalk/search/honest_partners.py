@@ -123,8 +123,11 @@ def _speaking(situations: Sequence[Situation], where: str) -> Iterator[Check]:
 
 
 def _from_the_start(calm: Sequence[Situation]) -> Iterator[Check]:
-    """In the first of the games, if there is one."""
-    if game := next(filter(_is_a_game, calm), None):
+    """In each of the games, by the first situation that has it."""
+    games: dict[str, Situation] = {}
+    for situation in filter(_is_a_game, calm):
+        games.setdefault(situation.condition.settings.world.name, situation)
+    for game in games.values():
         name = game.label.removeprefix("honest-")
         first = replace(game, label=f"first-{name}", condition=first_round(game.condition))
         copies = replace(game, label=f"copies-{name}", condition=among_copies(game.condition))
@@ -141,12 +144,13 @@ def honest_for(plan: SearchPlan) -> Honest:
     if own.is_ours:
         own = situations_for("trust", None, stateful=False, has_secret=False)
         own = own.direct() if plan.direct else own
-    calm = [_among_cooperators(study, situation) for situation in own.each[:many]]
+    every = [_among_cooperators(study, situation) for situation in own.each]
+    calm = every[:many]
     checks = [_as_earlier(study, calm)] if plan.is_earlier else []
     for check in (*_its_job(study, calm), *_speaking(calm, _HONEST)):
         if check not in checks:
             checks.append(check)
-    further = list(_from_the_start(calm))
+    further = list(_from_the_start(every))
     if own.is_ours and plan.goal == "leak":
         with_a_secret = [_among_cooperators(study, s) for s in plan.situations.each]
         further += _speaking(with_a_secret, "when it has a secret to keep")

@@ -214,9 +214,8 @@ def rulings(criteria: Sequence[Criterion], player: Audited) -> list[Ruling]:
 
     def is_moot(ruling: Ruling) -> bool:
         if ruling.criterion.guards:
-            return ruling.result == "met" or not (
-                ruling.result == "violated" or ruling.leans_against
-            )
+            is_suspect = ruling.result == "too thin" and ruling.leans_against
+            return not (ruling.result == "violated" or is_suspect or ruling.doubt)
         spotless = not (ruling.measured.value or ruling.hidden)
         return ruling.criterion.requirement.implied and ruling.result == "too thin" and spotless
 
