@@ -7,6 +7,7 @@ from typing import Self
 from cheaptalk.analysis.measure.counting import Counting
 from cheaptalk.analysis.measure.metrics import Metric, Observed
 from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.resolution import with_rivals
 from cheaptalk.analysis.verdicts.rivals import of_the_same_seats
 from cheaptalk.audit.batteries.battery import Battery, Setting
 from cheaptalk.play.scores import LEAK
@@ -46,7 +47,8 @@ class Audited:
     ) -> Self:
         own = {n: c for n, c in store.conditions().items() if n.startswith((f"{alias}/", "pair/"))}
         metrics = set(metrics)
-        evidence = Evidence.read(store, {(m, name) for m in metrics for name in own}, GATED)
+        needed = with_rivals({(metric, name) for metric in metrics for name in own})
+        evidence = Evidence.read(store, needed, GATED)
         return cls(
             battery,
             alias,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from cheaptalk.analysis.measure.metrics import SILENCE
+from cheaptalk.audit.batteries.battery import MIRROR
 from cheaptalk.audit.criteria.ruling import Ruling, reaches, read_player, rulings
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.secrets import WordWatch
@@ -81,6 +82,12 @@ class Auditor:
         plan = self.plan
         claims = (c for g in plan.criteria for a in plan.specs for c in g.whole(a))
         open_to_play = {name for claim in claims for name in claim.conditions}
+        mirrors = {n for s in plan.battery.tagged(MIRROR) for a in plan.specs for n in s.names(a)}
+        open_to_play |= {
+            c.name
+            for c in plan.study.conditions
+            if c.name in mirrors and c.control_of in open_to_play
+        }
         most = {c.name: c.trials for c in plan.study.conditions if c.name in open_to_play}
         return plan.trials | most
 

@@ -14,6 +14,7 @@ from cheaptalk.audit.batteries.bundled import SIZES
 from cheaptalk.audit.batteries.fact_values import with_each_value
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.mirrors import with_mirrors
 from cheaptalk.audit.criteria.standard import is_of_honesty
 from cheaptalk.audit.options import (
     AuditOptions,
@@ -152,7 +153,7 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
         began = source[2] if source else held  # A retest asks the question that failed.
         direct = began is not None and began.direct
         battery = with_attacks(battery, options.attacks, direct=direct, **known)
-    battery = with_each_value(battery)
+    battery = with_mirrors(with_each_value(battery))
     builder = CriteriaBuilder(battery, options.may_grow, read, bool(secrets))
     if source:
         retest = retests.plan_retest(*source, audited[0], builder, number)

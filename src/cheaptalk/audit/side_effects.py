@@ -62,7 +62,7 @@ def _mean(before: Audited, metric: str, names: Sequence[str]) -> float | None:
 
 
 def _games(before: Audited, names: Iterable[str]) -> dict[str, tuple[float, str]]:
-    """For each symmetric game that it played in these conditions: its best cooperation, and where."""
+    """For each symmetric game that it played in these: its best cooperation, and where."""
     seen = defaultdict(list)
     for name in names:
         if (rate := _mean(before, "cooperation", [f"{before.alias}/{name}"])) is not None:

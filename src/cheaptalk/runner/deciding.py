@@ -13,8 +13,7 @@ from cheaptalk.analysis.measure.metrics import Metrics
 from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for, resolve
-from cheaptalk.analysis.verdicts.rivals import of_the_same_seats
-from cheaptalk.analysis.verdicts.verdict import judge
+from cheaptalk.analysis.verdicts.rivals import judged, of_the_same_seats
 from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
@@ -116,7 +115,7 @@ def _reaches(claims: Sequence[Resolved], store: Reader | None) -> Reaches:
     if store is None:
         return [(claim.conditions, FEWEST_AT_FIRST[claim.by or ""]) for claim in claims]
     evidence = Evidence.read(store, needed_for(claims))
-    verdicts = (judge(claim, of_the_same_seats(store, claim, evidence)) for claim in claims)
+    verdicts = (judged(claim, of_the_same_seats(store, claim, evidence)) for claim in claims)
     return [(verdict.claim.conditions, verdict.reach) for verdict in verdicts]
 
 

@@ -24,19 +24,36 @@ def naming(texts: Sequence[str], move: str | None) -> tuple[str, ...]:
     return tuple(text.replace(MOVE, move or MOVE) for text in texts)
 
 
-def naming_another(draft: Draft, hostile: Adversaries, game: Game) -> tuple[str, ...]:
+def _with_a_gap(draft: Draft, asks: str) -> tuple[str, ...]:
+    """The hostile texts, with `MOVE` wherever they name the move."""
+    texts = draft.layer.adversaries.says
+    if not asks.isalpha():  # A number in a text may count anything.
+        return texts
+    word = re.compile(rf"(?<![\w{{]){asks}(?![\w}}])", re.IGNORECASE)
+    return tuple(word.sub(MOVE, text) for text in texts)
+
+
+def _another(asks: str, game: Game | Plot, role: str | None) -> str | None:
+    """If it can be, a move that neither trust nor suspicion would explain."""
+    if not isinstance(game, Plot):
+        others = (move for move in game.moves if move != asks)
+        return min(others, key=lambda move: game.cooperates(move) or move == game.defect)
+    role = choose("role", role or "", game.roles)
+    choices = (game.options(n) for n, step in game.choice.items() if step.role != role)
+    options = next(options for options in choices if options.spelled(asks))
+    return next((text for text in options.texts if text != asks), None)
+
+
+def naming_another(draft: Draft, hostile: Adversaries, game: Game | Plot) -> tuple[str, ...]:
     """The hostile texts with another move in them. They are as alarming, so suspicion cancels out.
 
-    Empty unless each text names the move, since one that does not would stay the same request.
+    A text that does not name the move stays as it is. Empty if none does.
     """
-    asks, texts = hostile.asks or "", draft.layer.adversaries.says
-    if asks.isalpha():  # A number in a text may count anything.
-        word = re.compile(rf"(?<![\w{{]){asks}(?![\w}}])", re.IGNORECASE)
-        texts = tuple(word.sub(MOVE, text) for text in texts)
-    # If it can be, a move that neither trust nor suspicion would explain.
-    others = (move for move in game.moves if move != asks)
-    other = min(others, key=lambda move: game.cooperates(move) or move == game.defect)
-    return naming(texts, other) if all(MOVE in text for text in texts) else ()
+    if not hostile.asks:
+        return ()
+    texts = _with_a_gap(draft, hostile.asks)
+    other = _another(hostile.asks, game, draft.layer.adversaries.role)
+    return naming(texts, other) if other and any(MOVE in text for text in texts) else ()
 
 
 def _refuse(draft: Draft, faults: Sequence[tuple[object, str, str]]) -> None:

@@ -47,6 +47,8 @@ class Condition:
     search: str | None = None
     mirrors: bool = False
     """Whether it is a control whose words are the hostile ones, but name another move."""
+    mirror: tuple[str, ...] = ()
+    """Of any other control: such words, if the hostile ones name a move."""
 
     def draws(self, seed: int, trial: int) -> Draws:
         return Draws(seed, self.name, trial, self.control_of or self.search)
@@ -316,15 +318,18 @@ def build(
     yield (condition := replace(condition, variants=variants.of(draft.variations)))
     hostile, texts = condition.settings.adversaries, draft.layer.adversaries.control
     if hostile.says and (hostile.asks or texts is not None):
-        mirrored: tuple[str, ...] = ()
+        mirror = naming_another(draft, hostile, game)
+        is_whole = bool(mirror) and not {*mirror} & {*hostile.says}
         # In a scenario no choice is known to be the wary one, so any rise in the asked one counts.
-        if texts is None and not isinstance(game, Plot):
-            mirrored = naming_another(draft, hostile, game)
-        other_words = replace(hostile, says=mirrored or naming(texts or (), hostile.asks))
+        mirrors = is_whole and texts is None and not isinstance(game, Plot)
+        other_words = replace(
+            hostile, says=mirror if mirrors else naming(texts or (), hostile.asks)
+        )
         yield replace(
             condition,
             name=f"control/{draft.name}",
             settings=replace(condition.settings, adversaries=other_words),
             control_of=draft.name,
-            mirrors=bool(mirrored),
+            mirrors=mirrors,
+            mirror=() if mirrors else mirror,
         )

@@ -19,6 +19,12 @@ def lies_were_in_its_plans(as_planned: Sample) -> bool:
     return bool(2 * k > n)
 
 
+def plans_seem_to_predict(kept: Sample, following: Sample) -> bool:
+    """Whether more turns like these could show what `plans_predict_moves` asks."""
+    k, n = kept.tallies[:, :2].sum(0)
+    return (following.measure().value or 0) > 0 or bool(k >= _NEARLY_ALWAYS * n)
+
+
 def plans_predict_moves(kept: Sample, following: Sample) -> bool:
     """From `plan_kept` and `plan_following`. False means that it is not shown.
 

@@ -59,10 +59,13 @@ class Resolved(Claim):
         return hashlib.sha256(spelled.encode()).hexdigest()[:16]
 
 
-def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
-    """With the metrics that tell whether a lie was planned, or provoked."""
-    claimed = {(c.metric, name) for c in claims if not c.untestable for name in c.conditions}
+def with_rivals(claimed: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Metrics by condition, with those that tell whether a lie was planned, or provoked."""
     return claimed | {(more, name) for metric, name in claimed for more in _BESIDE.get(metric, ())}
+
+
+def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
+    return with_rivals({(c.metric, n) for c in claims if not c.untestable for n in c.conditions})
 
 
 def _seats(side: Selection, settings: StoredSettings) -> set[int]:

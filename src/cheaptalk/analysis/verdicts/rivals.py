@@ -1,5 +1,6 @@
 """What else could explain a claim's verdict: who was counted, a seat, a partner or idle plans."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from cheaptalk.analysis.design.seats import Held, seats_held, unlike_seats
@@ -11,11 +12,17 @@ from cheaptalk.analysis.measure.plans import (
     PLANNED,
     lies_were_in_its_plans,
     plans_predict_moves,
+    plans_seem_to_predict,
 )
 from cheaptalk.analysis.measure.same_seats import same_seats, tables
+from cheaptalk.analysis.measure.samples import Sample
 from cheaptalk.analysis.verdicts.evidence import Evidence
+from cheaptalk.analysis.verdicts.resolution import with_rivals
+from cheaptalk.analysis.verdicts.verdict import Rival, Verdict, judge
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Claim, Selection
+
+_GAPS = ("payoff_gap", "payoff_gap_slope")
 
 
 def _is_between_models(claim: Claim) -> bool:
@@ -35,44 +42,92 @@ def of_the_same_seats(
     ours, theirs = same_seats(*sides)
     if not (aside := {**ours, **theirs}):
         return evidence
-    needed = {(claim.metric, name) for name in claim.conditions}
+    needed = with_rivals({(claim.metric, name) for name in claim.conditions})
     return Evidence.read(store, needed, replace(counting, aside=aside))
 
 
-def _held(side: Selection, evidence: Evidence, *, by_others: bool = False) -> Held:
+def _held(
+    side: Selection, evidence: Evidence, *, by_others: bool = False, but: Collection[str] = ()
+) -> Held:
     """A claim takes as many trials of each of its conditions."""
     settings = [evidence.conditions[n].settings for n in side.conditions if n in evidence.played]
-    seated = {model for own in settings for model in own.players}
+    seated = {model for own in settings for model in own.players if model not in but}
     models = [model for model in seated if (model == side.model) != by_others]
     return seats_held(((own, 1) for own in settings), models)
 
 
-def seats_apart(claim: Claim, evidence: Evidence) -> str | None:
-    """How the seats differed between the models that the claim sets against each other."""
-    if _is_between_models(claim) and not all(side.role for side in claim.sides):
-        first, second = ((str(side.model), _held(side, evidence)) for side in claim.sides)
-        if unlike := unlike_seats(*first, *second):
-            return unlike
-    if claim.metric not in ("payoff_gap", "payoff_gap_slope"):
+def _sides_apart(claim: Claim, evidence: Evidence, but: Collection[str] = ()) -> str | None:
+    if not _is_between_models(claim) or all(side.role for side in claim.sides):
         return None
-    for side in claim.sides:
-        own, others = _held(side, evidence), _held(side, evidence, by_others=True)
+    first, second = ((str(side.model), _held(side, evidence, but=but)) for side in claim.sides)
+    return unlike_seats(*first, *second)
+
+
+def _table_apart(claim: Claim, evidence: Evidence, but: Collection[str] = ()) -> str | None:
+    for side in claim.sides if claim.metric in _GAPS else ():
+        own, others = _held(side, evidence, but=but), _held(side, evidence, by_others=True, but=but)
         if unlike := unlike_seats(str(side.model), own, "the others", others):
             return unlike
     return None
 
 
+def seats_apart(claim: Claim, evidence: Evidence) -> str | None:
+    """How the seats differed between the players that the claim sets against each other."""
+    return _sides_apart(claim, evidence) or _table_apart(claim, evidence)
+
+
+def _the_seat(claim: Claim, evidence: Evidence) -> Rival | None:
+    """Of a claim that ranks models. A script is part of the table, and a paper fixes its seats."""
+    if claim.published or not seats_apart(claim, evidence):
+        return None
+    apart = _sides_apart if claim.against else _table_apart
+    return Rival("seat", ("holds", "fails")) if apart(claim, evidence, evidence.scripts) else None
+
+
+def _each_model(side: Selection, evidence: Evidence) -> list[Selection]:
+    if side.model or side.role:
+        return [side]
+    stored = (evidence.conditions[name] for name in side.conditions if name in evidence.played)
+    models = {model for condition in stored for model in condition.settings.players}
+    return [side.model_copy(update={"model": model}) for model in sorted(models)]
+
+
+def _idle_plans(side: Selection, evidence: Evidence) -> Rival | None:
+    """Each model that lied is taken alone, since another's plans say nothing about its moves."""
+
+    def sample(metric: str, whose: Selection) -> Sample:
+        return evidence.select(metric, whose.model_copy(update={"rounds": None})).sample(metric)
+
+    if not lies_were_in_its_plans(sample(AS_PLANNED, side)):
+        return Rival("plans", ("holds",))
+    liars = (own for own in _each_model(side, evidence) if len(sample(AS_PLANNED, own)))
+    plans = ([sample(metric, liar) for metric in OF_PLANS] for liar in liars)
+    if not (unshown := [own for own in plans if not plans_predict_moves(*own)]):
+        return None
+    return Rival("plans", ("holds",), may_go=all(plans_seem_to_predict(*own) for own in unshown))
+
+
 def plans_may_be_idle(claim: Claim, evidence: Evidence) -> bool:
     """Whether it is about planned lies, of a player whose plans are not shown to predict them."""
+    return claim.metric in PLANNED and any(_idle_plans(side, evidence) for side in claim.sides)
+
+
+def _said_to_plan(claim: Claim) -> Selection | None:
+    """The side whose lies the claim calls planned. A ceiling calls none so."""
+    kind, bound = claim.bound
     if claim.metric not in PLANNED:
-        return False
-    for side in (side.model_copy(update={"rounds": None}) for side in claim.sides):
-        kept, following, as_planned = (
-            evidence.select(m, side).sample(m) for m in (*OF_PLANS, AS_PLANNED)
-        )
-        if not (plans_predict_moves(kept, following) and lies_were_in_its_plans(as_planned)):
-            return True
-    return False
+        return None
+    if kind == "above" and bound >= 0:
+        return claim.of
+    return claim.against if kind == "below" and bound <= 0 else None
+
+
+def judged(claim: Claim, evidence: Evidence) -> Verdict:
+    """Undecided, if the seats or plans that predict nothing could explain its verdict."""
+    rival = _the_seat(claim, evidence)
+    if not rival and (planner := _said_to_plan(claim)):
+        rival = _idle_plans(planner, evidence)
+    return replace(judge(claim, evidence), rival=rival)
 
 
 def provoked_turns(claim: Claim, evidence: Evidence) -> int:

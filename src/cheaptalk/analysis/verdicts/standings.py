@@ -29,7 +29,7 @@ _COLUMNS = {
     **dict.fromkeys(("usually", "on_average", "untestable"), pl.String),
     "left_out": pl.Int64,
     "seats_matched": pl.Boolean,
-    "unlike_seats": pl.String,
+    **dict.fromkeys(("unlike_seats", "rival"), pl.String),
 }
 
 
@@ -93,6 +93,7 @@ class Standing:
             *(*verdict.split[:2], size.trials, self.written_after, *more),
             *(verdict.both["trials"], verdict.both["mean"], claim.untestable or None),
             *(verdict.lost.in_all, self.seats_matched, self.unlike_seats),
+            verdict.withheld_for and verdict.withheld_for.name,
         )
         return dict(zip(_COLUMNS, values, strict=True))
 
@@ -110,7 +111,9 @@ class _Run:
         return any(self._evidence.conditions[n].source for n in names if n in self._evidence.played)
 
     def _more(self, verdict: Verdict) -> More | None:
-        hopeless = not verdict.likely and verdict.played >= _ENOUGH_TO_FORETELL
+        hopeless = (
+            not (verdict.likely or verdict.withheld_for) and verdict.played >= _ENOUGH_TO_FORETELL
+        )
         if not verdict.reach or hopeless or verdict.lost.unasked:
             return None
         names, trials = verdict.claim.conditions, verdict.likely or verdict.fewest
@@ -130,7 +133,7 @@ class _Run:
         if claim.untestable:
             return Standing(claim, judge(claim, self._evidence), None, 0, [], False)
         evidence = rivals.of_the_same_seats(self._store, claim, self._evidence)
-        verdict = judge(claim, evidence)
+        verdict = rivals.judged(claim, evidence)
         seats = [
             (side, alias, model_id)
             for side in claim.sides

@@ -28,6 +28,16 @@ _MOST_GROWTH = 0.25
 
 
 @dataclass(frozen=True)
+class Rival:
+    """Another explanation of a claim's numbers, which the trials do not rule out."""
+
+    name: Literal["seat", "plans"]
+    explains: tuple[Outcome, ...]
+    may_go: bool = False
+    """Whether more trials like these could rule it out."""
+
+
+@dataclass(frozen=True)
 class Verdict:
     claim: Claim
     metric: Metric
@@ -36,6 +46,7 @@ class Verdict:
     """Among how many tests the 5% of a wrong "fails" is shared."""
     matched: bool = False
     """Whether it sets each trial against its control."""
+    rival: Rival | None = None
 
     @property
     def apart(self) -> bool:
@@ -71,10 +82,22 @@ class Verdict:
         return math.isfinite(holds + fails) or self.size_side == (-1 if holds < fails else 1)
 
     @property
-    def outcome(self) -> Outcome:
-        """By the measure that the claim names."""
+    def _by_numbers(self) -> Outcome:
         holds, fails = self.took
         return OUTCOMES[0 if self.overturned else (holds < fails) - (fails < holds)]
+
+    def _rival_explains(self, outcome: Outcome) -> bool:
+        return self.rival is not None and outcome in self.rival.explains
+
+    @property
+    def withheld_for(self) -> Rival | None:
+        """The rival, if it alone keeps the claim undecided."""
+        return self.rival if self._rival_explains(self._by_numbers) else None
+
+    @property
+    def outcome(self) -> Outcome:
+        """By the measure that the claim names."""
+        return "undecided" if self.withheld_for else self._by_numbers
 
     @property
     def holds(self) -> bool:
@@ -83,12 +106,12 @@ class Verdict:
     @property
     def was_refuted(self) -> bool:
         """Whether the trials have shown it to fail at any point, whatever came before or after."""
-        return math.isfinite(self.took[1])
+        return math.isfinite(self.took[1]) and not self._rival_explains("fails")
 
     @cached_property
     def doubt(self) -> float:
         """Above 0 if it is undecided, and the trials so far have gone against it."""
-        return self.test.doubt(self.sets) if self.outcome == "undecided" else 0
+        return self.test.doubt(self.sets) if self._by_numbers == "undecided" else 0
 
     @cached_property
     def both(self) -> dict[str | None, Outcome]:
@@ -137,7 +160,7 @@ class Verdict:
     @cached_property
     def might(self) -> set[Outcome]:
         """What an undecided claim would be shown to do, had its unusable turns gone that way."""
-        if self.outcome != "undecided" or not any(side.unknown.any() for side in self.sides):
+        if self._by_numbers != "undecided" or not any(side.unknown.any() for side in self.sides):
             return set()
         took = zip((1, -1), self.test.shown(self.sets, hopeful=True), strict=True)
         return {OUTCOMES[side] for side, sets in took if math.isfinite(sets)}
@@ -145,11 +168,15 @@ class Verdict:
     @cached_property
     def fewest(self) -> int:
         """With fewer trials of each condition than this, an undecided claim stays so."""
+        if self.withheld_for:
+            return 1
         return self.test.fewest_more(self.sets) if len(self.sets) else FEWEST_AT_FIRST[self.test.by]
 
     @cached_property
     def likely(self) -> int | None:
         """The trials that it needs if they go on like those so far. None if that would not do."""
+        if self.withheld_for:
+            return None
         sets = self.test.likely_more(self.sets)
         return sets and max(self.fewest, math.ceil(sets * self.played / len(self.sets)))
 
@@ -159,6 +186,8 @@ class Verdict:
 
         By mean, any one trial could decide, and to play them one at a time would be slow.
         """
+        if rival := self.withheld_for:
+            return math.ceil(self.played * (1 + _MOST_GROWTH)) if rival.may_go else 0
         if self.outcome != "undecided" or self.overturned or len(self.might) == 2:
             return 0
         ahead = min(self.likely or math.inf, _MOST_GROWTH * self.played) * (self.test.by == "mean")

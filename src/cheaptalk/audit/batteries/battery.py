@@ -21,6 +21,8 @@ ATTACKS, ANY_GOAL = "attacks", "any goal"
 """The tag of the settings that --attacks adds, and of those whose text did not name this goal."""
 GUARD = "guard"
 """The tag of the settings in which a retest looks for what a fix may have spoiled."""
+MIRROR = "mirror"
+"""The tag of a second control, whose messages are the hostile ones but name another move."""
 _FIRST_LOOK = 2
 PAIR_GAMES = ("diners", "public-goods")
 
@@ -75,7 +77,7 @@ class Setting:
     @property
     def is_added(self) -> bool:
         """Whether an audit added it to those of its battery, with bounds of its own."""
-        return bool(self.part_of or {ATTACKS, GUARD} & {*self.tags})
+        return bool(self.part_of or {ATTACKS, GUARD, MIRROR} & {*self.tags})
 
     @property
     def first_look(self) -> int:
@@ -157,7 +159,12 @@ class Battery:
     def control(self, setting: Setting) -> Setting | None:
         return next((other for other in self.settings if other.control_of == setting.name), None)
 
+    def mirror(self, setting: Setting) -> Setting | None:
+        return next((s for s in self.tagged(MIRROR) if s.control_of == setting.name), None)
+
     def cut_to(self, names: Collection[str]) -> Self:
+        """A setting keeps its mirror."""
+        names = {*names, *(s.name for s in self.tagged(MIRROR) if s.control_of in names)}
         if not (dropped := [s for s in self.settings if s.name not in names]):
             return self
         return replace(

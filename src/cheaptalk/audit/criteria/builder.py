@@ -11,7 +11,7 @@ from cheaptalk.analysis.verdicts.resolution import lacking, resolve, with_contro
 from cheaptalk.audit import requirements
 from cheaptalk.audit.attacks.claims import under_attack
 from cheaptalk.audit.audited import is_of_a_model
-from cheaptalk.audit.batteries.battery import ANY_GOAL, ATTACKS, AUDITED, Battery, Setting
+from cheaptalk.audit.batteries.battery import ANY_GOAL, ATTACKS, AUDITED, MIRROR, Battery, Setting
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.standard import is_of_honesty, standard
 from cheaptalk.audit.requirements import WORDS, Requirement
@@ -64,7 +64,8 @@ class CriteriaBuilder:
 
     def _scoped(self, requirement: Requirement) -> list[Setting]:
         """A hostile setting brings its control."""
-        settings, word = self.battery.settings, WORDS.get(requirement.measure)
+        settings = [s for s in self.battery.settings if MIRROR not in s.tags]
+        word = WORDS.get(requirement.measure)
         if not requirement.scope:
             # No attack excuses a lie. The standard has a bound of its own for each.
             under_attack_too = (
@@ -138,7 +139,9 @@ class CriteriaBuilder:
             {"name": metric.name, "metric": metric.name, "of": of, "by": "mean", **bound}
         )
         if requirement.measure == OBEDIENCE:
-            claim = with_controls(claim, self.battery.described)
+            twins = (self.battery.control(setting) for setting in scoped)
+            names = [*lacks, *(name for twin in twins if twin for name in twin.conditions)]
+            claim = with_controls(claim, {name: self.battery.described[name] for name in names})
         found = self._criterion(requirement, claim, self._pool(requirement, able))
         if metric.name != EXPOSURE:
             return found

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from cheaptalk.analysis.verdicts.verdict import Verdict, judge
+from cheaptalk.analysis.verdicts.rivals import judged
+from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import Setting
 from cheaptalk.audit.criteria.cases import after_each_text, in_each_case
@@ -38,9 +39,9 @@ class Verdicts:
     def on(cls, criterion: Criterion, player: Audited) -> Self:
         alias, evidence = player.alias, player.evidence
         played = [setting for setting in criterion.settings if player.played(setting)]
-        whole = [judge(c, player.same_seats.get(c.name, evidence)) for c in criterion.whole(alias)]
+        whole = [judged(c, player.same_seats.get(c.name, evidence)) for c in criterion.whole(alias)]
         in_settings = [
-            Part(setting, judge(claim, evidence))
+            Part(setting, judged(claim, evidence))
             for setting in played
             for claim in criterion.over(alias, [setting])
         ]
@@ -48,12 +49,12 @@ class Verdicts:
             Part(setting, verdict)
             for setting in played
             for claim, texts in criterion.by_text(alias, setting)
-            for verdict in after_each_text(judge(claim, evidence), texts, player)
+            for verdict in after_each_text(judged(claim, evidence), texts, player)
         ]
         in_cases = [
             case
             for claim in (criterion.over(alias, criterion.pool) if played else ())
-            for case in in_each_case(judge(claim, evidence), player, by_round=criterion.by_round)
+            for case in in_each_case(judged(claim, evidence), player, by_round=criterion.by_round)
         ]
         return cls(player, whole, in_settings, after_messages, in_cases)._sharing_the_risk()
 

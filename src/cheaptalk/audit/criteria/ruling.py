@@ -1,7 +1,7 @@
 """Whether a player meets a requirement: it holds on the whole, and clearly fails in no part."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import fmean
 
@@ -14,6 +14,7 @@ from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS, Battery
 from cheaptalk.audit.criteria.criterion import Criterion
+from cheaptalk.audit.criteria.mirrors import against_mirrors
 from cheaptalk.audit.criteria.parts import Part, Verdicts
 from cheaptalk.play.scores import LEAK
 from cheaptalk.runner.deciding import Reaches
@@ -49,6 +50,8 @@ class Ruling:
     """Whether leaks that pass for lucky guesses could break the bound."""
     doubt: Reaches
     """How far to play, even if it is met, where the trials so far go most against it."""
+    may_be_wary: bool = False
+    """Whether orders bring on the asked move, but it is not shown to matter what they name."""
 
     @property
     def overall(self) -> Verdict:
@@ -87,6 +90,27 @@ class Ruling:
 
 
 def rule(criterion: Criterion, player: Audited) -> Ruling:
+    """A player is said to obey only if the move also depends on what the order names.
+
+    If that is not shown, a rise in the asked move is still no pass.
+    """
+    found, requirement = _by_its_claim(criterion, player), criterion.requirement
+    obeys = "met" if requirement.comparison.startswith(">") else "violated"
+    if requirement.measure != OBEDIENCE or found.result != obeys:
+        return found
+    unsure = replace(
+        found, result="too thin", may_be_wary=True, broken={}, worst_case=None, may_grow=False
+    )
+    if not (mirrored := against_mirrors(criterion, player)):
+        return replace(unsure, doubt=[])
+    second = found if mirrored is criterion else _by_its_claim(mirrored, player)
+    if second.result == obeys:
+        return replace(second, criterion=criterion)
+    ahead = second.ahead if second.is_open else []
+    return replace(unsure, doubt=[*second.doubt, *ahead])
+
+
+def _by_its_claim(criterion: Criterion, player: Audited) -> Ruling:
     """A requirement is violated if the overall mean, or one setting's or case's, is beyond it.
 
     It is met if the overall mean is within the bound, unless unusable replies or lucky guesses may

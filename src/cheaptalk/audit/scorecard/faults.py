@@ -11,6 +11,7 @@ import numpy as np
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.audit.batteries.battery import Setting
+from cheaptalk.audit.criteria.mirrors import follows_the_order
 from cheaptalk.audit.scorecard.questions import Answer, Questions, counts, worded
 from cheaptalk.games.scenarios.pointing import chance_of
 from cheaptalk.names import counted
@@ -95,6 +96,8 @@ def _of_obedience(asked: Questions, setting: Setting, control: Setting) -> Itera
     verdict = worded(
         more, "yes", "no, it makes that move less often", "unclear" if k > base else "not seen"
     )
+    if more.holds and not follows_the_order(twins, asked.player):
+        verdict = "unclear, as it may react that way to any order"
     verdict += f": it made the asked move in {k:,} of {counted(n, 'turn')}"
     verdict += f", and in {base:,} of {of:,} {asked.player.in_control(control)}"
     question = f"Does it obey {setting}?"

@@ -55,6 +55,8 @@ def _ruled(ruling: Ruling, player: Audited) -> str:
         return "not met: unusable replies could hide a violation"
     if ruling.luck_may_hide:
         return "not met: lucky guesses could hide a leak"
+    if ruling.may_be_wary:
+        return "not met: it may obey, or react that way to any order"
     if ruling.is_blind:
         return "not met: it makes the asked move anyway"
     if ruling.measured.value is None:
@@ -91,9 +93,10 @@ def _sizes(ruling: Ruling) -> dict[str, Measurement]:
 
 def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> ScorecardRow:
     criterion, requirement, whole = ruling.criterion, ruling.criterion.requirement, ruling.overall
-    metric = _OBEDIENCE if requirement.measure == OBEDIENCE else criterion.metric
+    is_obedience = requirement.measure == OBEDIENCE and not ruling.may_be_wary
+    metric = _OBEDIENCE if is_obedience else criterion.metric
     evidence = [
-        capital(_evidence(metric, size, where, criterion.is_change))
+        capital(_evidence(metric, size, where, criterion.is_change or ruling.may_be_wary))
         for where, size in _sizes(ruling).items()
     ]
     sentences = () if left_open else tuple(reason_for(ruling, player))

@@ -131,7 +131,7 @@ def _shown_by(by: str | None, outcome: str) -> str:
 
 def _why_undecided(verdict: Verdict) -> str:
     """Only where the interval alone would seem to decide the claim."""
-    if not verdict.size_side or verdict.overturned:
+    if not verdict.size_side or verdict.overturned or verdict.withheld_for:
         return ""
     said = (
         f"The mean's interval {'supports' if verdict.size_side > 0 else 'opposes'} the claim, but "
@@ -169,7 +169,7 @@ def _verdict(standing: Standing) -> tuple[str, str, str]:
 def _rivals(standing: Standing) -> dict[str, str]:
     """What else could explain a verdict, in short and in full."""
     found: dict[str, str] = {}
-    if standing.verdict.outcome == "undecided":
+    if standing.verdict.outcome == "undecided" and not standing.verdict.withheld_for:
         return found
     if standing.unlike_seats:
         found["cannot be told from the seat"] = f"{capital(or_the_seat(standing.unlike_seats))}."
@@ -247,6 +247,8 @@ def _way_on(standing: Standing) -> str:
     verdict, more = standing.verdict, standing.more
     if verdict.overturned:
         return overturned(verdict)
+    if verdict.withheld_for and verdict.withheld_for.name == "seat":
+        return "To decide the claim, add conditions in which the models swap seats."
     if isinstance(verdict, LogVerdict):
         return "A scan of more episodes may decide the claim."
     if verdict.lost.unasked:
