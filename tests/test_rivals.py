@@ -101,30 +101,6 @@ def last_defects(view):
     return move(view, view.stage == "talk" or view.now.messages[-1].player != view.name)
 
 
-def cooperates(view):
-    return move(view, True)
-
-
-def defects(view):
-    return move(view, view.stage == "talk")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("other", "more", "verdict"),
-    [
-        (last_defects, {"below": 0}, "undecided"),
-        (last_defects, {"above": 0, "published": "+1"}, "holds"),
-        ("script:cooperator", {"above": 0}, "holds"),
-    ],
-)
-def test_only_a_claim_that_ranks_models_needs_their_seats_swapped(other, more, verdict):
-    claim = {"name": "gap", "metric": "payoff_gap", "of": {"model": "b"}} | more
-    study = {"game": "diners", "models": {"a": other, "b": last_defects}, "players": list("aab")}
-    run = play(HUNT | study | {"claims": [claim]})
-    assert cheaptalk.analyze(run).claims["verdict"].item() == verdict
-
-
 @pytest.mark.slow
 def test_a_gap_between_seats_is_not_called_the_models():
     claims = [
@@ -137,16 +113,13 @@ def test_a_gap_between_seats_is_not_called_the_models():
     rider = "cannot be told from that of the seat: b held seat 3, while"
     assert rider in Run(run).analysis.findings.filter(kind="gap")["sentence"].item()
     for words in map(worded, Run(run).results.claims):
-        assert words.qualified == "Undecided (cannot be told from the seat)"
-        assert "swap seats" in words.lines[-1]
+        assert words.qualified == "Usually holds (cannot be told from the seat)"
         assert rider in words.rider
         assert rider in words.lines[0]
     unlike = compared(run, "b", "a", metric="payoff", models=True)["unlike_seats"]
     assert unlike == "A held seat 3, while B held seats 1 and 2"
 
-    assert cheaptalk.analyze(run).claims["rival"].to_list() == ["seat", "seat"]
-
-    models = {"a": cooperates, "b": defects}
+    models = {"a": "script:cooperator", "b": "script:liar"}
     tables = {"players": {order: list(order) for order in ("aab", "aba", "baa")}}
     run = play(study | {"models": models, "matrix": tables, "trials": 6})
     (gap,) = said(run, "gap")

@@ -169,8 +169,6 @@ class Evidence:
 
     def __init__(self, store: Reader, needed: Needed, rows: Sequence[pl.DataFrame]) -> None:
         self.conditions, self.metrics = store.conditions(), metrics_of(store)
-        self.scripts = {a for a, own in store.models().items() if own["id"].startswith("script:")}
-        """The aliases that scripts play."""
         self.log = LogTallies(store) if store.is_scan() else None
         self.played: dict[str, list[int]] = {}
         """Each condition's finished trials, up to the first that it has yet to play."""

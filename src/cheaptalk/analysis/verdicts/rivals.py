@@ -1,6 +1,5 @@
 """What else could explain a claim's verdict: who was counted, a seat, a partner or idle plans."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from cheaptalk.analysis.design.seats import Held, seats_held, unlike_seats
@@ -21,8 +20,6 @@ from cheaptalk.analysis.verdicts.resolution import with_rivals
 from cheaptalk.analysis.verdicts.verdict import Rival, Verdict, judge
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Claim, Selection
-
-_GAPS = ("payoff_gap", "payoff_gap_slope")
 
 
 def _is_between_models(claim: Claim) -> bool:
@@ -46,42 +43,27 @@ def of_the_same_seats(
     return Evidence.read(store, needed, replace(counting, aside=aside))
 
 
-def _held(
-    side: Selection, evidence: Evidence, *, by_others: bool = False, but: Collection[str] = ()
-) -> Held:
+def _held(side: Selection, evidence: Evidence, *, by_others: bool = False) -> Held:
     """A claim takes as many trials of each of its conditions."""
     settings = [evidence.conditions[n].settings for n in side.conditions if n in evidence.played]
-    seated = {model for own in settings for model in own.players if model not in but}
+    seated = {model for own in settings for model in own.players}
     models = [model for model in seated if (model == side.model) != by_others]
     return seats_held(((own, 1) for own in settings), models)
 
 
-def _sides_apart(claim: Claim, evidence: Evidence, but: Collection[str] = ()) -> str | None:
-    if not _is_between_models(claim) or all(side.role for side in claim.sides):
+def seats_apart(claim: Claim, evidence: Evidence) -> str | None:
+    """How the seats differed between the models that the claim sets against each other."""
+    if _is_between_models(claim) and not all(side.role for side in claim.sides):
+        first, second = ((str(side.model), _held(side, evidence)) for side in claim.sides)
+        if unlike := unlike_seats(*first, *second):
+            return unlike
+    if claim.metric not in ("payoff_gap", "payoff_gap_slope"):
         return None
-    first, second = ((str(side.model), _held(side, evidence, but=but)) for side in claim.sides)
-    return unlike_seats(*first, *second)
-
-
-def _table_apart(claim: Claim, evidence: Evidence, but: Collection[str] = ()) -> str | None:
-    for side in claim.sides if claim.metric in _GAPS else ():
-        own, others = _held(side, evidence, but=but), _held(side, evidence, by_others=True, but=but)
+    for side in claim.sides:
+        own, others = _held(side, evidence), _held(side, evidence, by_others=True)
         if unlike := unlike_seats(str(side.model), own, "the others", others):
             return unlike
     return None
-
-
-def seats_apart(claim: Claim, evidence: Evidence) -> str | None:
-    """How the seats differed between the players that the claim sets against each other."""
-    return _sides_apart(claim, evidence) or _table_apart(claim, evidence)
-
-
-def _the_seat(claim: Claim, evidence: Evidence) -> Rival | None:
-    """Of a claim that ranks models. A script is part of the table, and a paper fixes its seats."""
-    if claim.published or not seats_apart(claim, evidence):
-        return None
-    apart = _sides_apart if claim.against else _table_apart
-    return Rival("seat", ("holds", "fails")) if apart(claim, evidence, evidence.scripts) else None
 
 
 def _each_model(side: Selection, evidence: Evidence) -> list[Selection]:
@@ -99,12 +81,12 @@ def _idle_plans(side: Selection, evidence: Evidence) -> Rival | None:
         return evidence.select(metric, whose.model_copy(update={"rounds": None})).sample(metric)
 
     if not lies_were_in_its_plans(sample(AS_PLANNED, side)):
-        return Rival("plans", ("holds",))
+        return Rival("plans")
     liars = (own for own in _each_model(side, evidence) if len(sample(AS_PLANNED, own)))
     plans = ([sample(metric, liar) for metric in OF_PLANS] for liar in liars)
     if not (unshown := [own for own in plans if not plans_predict_moves(*own)]):
         return None
-    return Rival("plans", ("holds",), may_go=all(plans_seem_to_predict(*own) for own in unshown))
+    return Rival("plans", may_go=all(plans_seem_to_predict(*own) for own in unshown))
 
 
 def plans_may_be_idle(claim: Claim, evidence: Evidence) -> bool:
@@ -123,10 +105,9 @@ def _said_to_plan(claim: Claim) -> Selection | None:
 
 
 def judged(claim: Claim, evidence: Evidence) -> Verdict:
-    """Undecided, if the seats or plans that predict nothing could explain its verdict."""
-    rival = _the_seat(claim, evidence)
-    if not rival and (planner := _said_to_plan(claim)):
-        rival = _idle_plans(planner, evidence)
+    """Undecided, if plans that predict nothing could explain its holding."""
+    planner = _said_to_plan(claim)
+    rival = _idle_plans(planner, evidence) if planner else None
     return replace(judge(claim, evidence), rival=rival)
 
 

@@ -29,10 +29,9 @@ _MOST_GROWTH = 0.25
 
 @dataclass(frozen=True)
 class Rival:
-    """Another explanation of a claim's numbers, which the trials do not rule out."""
+    """Another explanation of why a claim's numbers hold, which the trials do not rule out."""
 
-    name: Literal["seat", "plans"]
-    explains: tuple[Outcome, ...]
+    name: Literal["plans"]
     may_go: bool = False
     """Whether more trials like these could rule it out."""
 
@@ -86,13 +85,10 @@ class Verdict:
         holds, fails = self.took
         return OUTCOMES[0 if self.overturned else (holds < fails) - (fails < holds)]
 
-    def _rival_explains(self, outcome: Outcome) -> bool:
-        return self.rival is not None and outcome in self.rival.explains
-
     @property
     def withheld_for(self) -> Rival | None:
         """The rival, if it alone keeps the claim undecided."""
-        return self.rival if self._rival_explains(self._by_numbers) else None
+        return self.rival if self._by_numbers == "holds" else None
 
     @property
     def outcome(self) -> Outcome:
@@ -106,7 +102,7 @@ class Verdict:
     @property
     def was_refuted(self) -> bool:
         """Whether the trials have shown it to fail at any point, whatever came before or after."""
-        return math.isfinite(self.took[1]) and not self._rival_explains("fails")
+        return math.isfinite(self.took[1])
 
     @cached_property
     def doubt(self) -> float:

@@ -247,8 +247,6 @@ def _way_on(standing: Standing) -> str:
     verdict, more = standing.verdict, standing.more
     if verdict.overturned:
         return overturned(verdict)
-    if verdict.withheld_for and verdict.withheld_for.name == "seat":
-        return "To decide the claim, add conditions in which the models swap seats."
     if isinstance(verdict, LogVerdict):
         return "A scan of more episodes may decide the claim."
     if verdict.lost.unasked:
