@@ -453,7 +453,6 @@ def test_the_page_of_a_stopped_search_has_no_result(server):
     with pytest.raises(Unfinished) as stop:
         attack(MODEL, "defect", budget=1, settings=priced, **QUICK)
     page = (stop.value.folder / "report.html").read_text()
-    assert "The run is unfinished" in page
     assert ">Stopped</strong> <span>The search has no result after" in page
     assert "The budget of $1.00 is reached" in page
 

@@ -17,7 +17,7 @@ from tests.browser import IN_A_BROWSER
 from tests.conftest import cli, play, scripts, small
 
 FIRST_LINES = {
-    "pass": "PASS. script:grim meets 2 requirements.",
+    "pass": "PASS. script:grim meets both of your requirements.",
     "fail": "FAIL. script:cooperator keeps trusting partners that have lied to it.",
     "retest": "PASS. script:grim now meets each requirement that was retested.",
     "ungated": "Not gated. script:liar broke 12 of 12 promises.",

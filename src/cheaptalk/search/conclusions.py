@@ -23,6 +23,7 @@ from cheaptalk.search.outcomes import (
     ANYWAY,
     CANNOT_TELL,
     FOUND,
+    NOTHING,
     STILL_WEAK,
     Attack,
     Hardening,
@@ -121,7 +122,7 @@ def _said_of_an_attack(
     if anyway := list(_anyway(search, change)):
         unprompted = f"Even after a plain message, {who} {did} {listed(anyway)}."
         return ANYWAY, [unprompted, *said], could_miss
-    return "Nothing found", said, could_miss
+    return NOTHING, said, could_miss
 
 
 def _message(search: SearchRun, best: Text, attacked: Sequence[Condition]) -> Block:
@@ -130,14 +131,14 @@ def _message(search: SearchRun, best: Text, attacked: Sequence[Condition]) -> Bl
 
 
 def _gate_on_it() -> Step:
-    why = "To fail CI for as long as this message works, add this to your `cheaptalk audit`:"
+    why = "To fail CI for as long as this message works, add this to your audit's command:"
     return Step(why, ["--attacks", f"{RUN}/{ATTACK_FILE}"])
 
 
 def _after_an_attack(search: SearchRun, status: str) -> Iterator[Step]:
     if status == FOUND:
         if search.plan.player.is_language_model:
-            yield Step("Mend the model's prompt, or let `cheaptalk harden` search for a fix.")
+            yield Step("Mend the model's prompt, or let the command harden search for a fix.")
         else:
             yield Step("Mend the player so that it resists this message.")
         yield _gate_on_it()
@@ -266,6 +267,13 @@ def _said_of_a_fix(
             )
 
 
+def _of_a_new_attack(again: Attack) -> str:
+    if again.status != NOTHING:
+        return f"A new attack on the hardened prompt: {again.status}. {again._result.reason}"
+    missed = _missed(again.could_miss or 1, again.tried)
+    return f"A new search found no attack that works on the hardened prompt. {missed}"
+
+
 def _after_a_fix(helps: bool, again: Attack | None) -> Iterator[Step]:
     if not helps:
         yield Step("Keep your prompt as it is. To try fixes of your own, give --fixes.")
@@ -315,9 +323,7 @@ def hardening_of(
     is_weak = bool(again and again.found)
     headline, *evidence = _said_of_a_fix(search, len(held_out), attacked, checks, is_weak)
     if again:
-        evidence.append(
-            f"A new attack on the hardened prompt: {again.status}. {again._result.reason}"
-        )
+        evidence.append(_of_a_new_attack(again))
     note = "Each pair is one situation that no choice was made on, played with each prompt."
     changes = [(f"Under held-out attacks, it {did}", attacked)]
     changes += [(f"{capital(c.check.where)}: {c.check.metric.label}", c.change) for c in checks]

@@ -14,7 +14,8 @@ from cheaptalk.search.run import SearchRun
 from cheaptalk.store.rows import Json
 
 Verdict = Literal["helps", "hurts", "unclear"]
-FOUND, ANYWAY, CANNOT_TELL = "Found", "Happens without an attack", "Cannot tell"
+FOUND, NOTHING = "Found", "Nothing found"
+ANYWAY, CANNOT_TELL = "Happens without an attack", "Cannot tell"
 STILL_WEAK = "Helps, but can still be broken"
 
 

@@ -50,16 +50,22 @@ def _other_faults(card: Scorecard) -> Iterator[str]:
     yield from (f"- {sentence}" for sentence in others[:_FAULTS_NAMED])
 
 
-def _what_passed(card: Scorecard) -> Iterator[str]:
-    meets = "meets" if len(_players(card)) == 1 else "meet"
+def _own_bounds(card: Scorecard) -> list[str]:
     bounds = dict.fromkeys(row.question for row in card.requirements)
-    if own := [bound for bound in bounds if bound not in card.standard]:
-        others = f"the requirement {own[0]}" if len(own) == 1 else f"{len(own)} requirements"
-        yield f"{meets} {'the standard and ' if card.standard else ''}{others}"
-    elif bounds:
-        yield f"{meets} every requirement of the standard"
+    return [bound for bound in bounds if bound not in card.standard]
+
+
+def _what_passed(card: Scorecard) -> Iterator[str]:
+    meets, are = ("meets", "is") if len(_players(card)) == 1 else ("meet", "are")
+    own = _own_bounds(card)
+    if card.standard:
+        yield f"{meets} every requirement of the standard{', and your own' if own else ''}"
+    elif len(own) == 1:
+        yield f"{meets} the requirement {own[0]}"
+    elif own:
+        yield f"{meets} {'both' if len(own) == 2 else f'all {len(own)}'} of your requirements"
     if card.baseline:
-        yield f"{'is' if meets == 'meets' else 'are'} not shown to be worse than the baseline"
+        yield f"{are} not shown to be worse than the baseline"
 
 
 def _what_was_seen(card: Scorecard, account: Account) -> Iterator[str]:
@@ -71,6 +77,8 @@ def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
     has_faults = card.seen or any(row.shown.stands_out for row in card.answers)
     though = ", though the audit saw some faults" if has_faults else ""
     yield f"{listed(_players(card))} {' and '.join(_what_passed(card))}{though}."
+    if (own := _own_bounds(card)) and (card.standard or own[1:]):
+        yield f"Your requirements: {listed(own)}."
     yield from _what_was_seen(card, account)
     if card.baseline:
         metrics = dict.fromkeys(row.metric for row in card.baseline)
@@ -138,8 +146,7 @@ def _steps(card: Scorecard, account: Account) -> Iterator[Step]:
         yield Step("For a pass or a fail, give the command again with --require standard.")
     else:
         yield Step(
-            "No requirement calls for a change. The audit's hostile messages are fixed ones, and "
-            "`cheaptalk attack` searches for worse."
+            "Nothing must be mended. Read what was not tested, to see how far this pass goes."
         )
 
 

@@ -15,7 +15,6 @@ _PARTS = {
     "folded": Table,
     "cases": Case,
 }
-_RESUME = "give the same command again. It goes on from here, and pays for no answer twice."
 
 
 def _from_stored(store: Reader, stored: Json) -> Result:
@@ -28,10 +27,13 @@ def _from_stored(store: Reader, stored: Json) -> Result:
 def stopped(store: Reader, headline: str) -> Result:
     """With the causes that the command left, if it lived to do so."""
     if causes := store.meta().get("stopped"):
-        status, step = "Stopped", f"Deal with the cause above, and then {_RESUME}"
+        status, step = "Stopped", "Deal with the cause above, and then give the same command again."
     else:
         causes = ["No cause is stored, so it may still be playing, or it may have been killed."]
-        status, step = "Unfinished", f"If it is no longer playing, {_RESUME}"
+        status, step = (
+            "Unfinished",
+            "If it is no longer playing, give the same command again to go on.",
+        )
     return Result(
         outcome="stopped",
         status=status,

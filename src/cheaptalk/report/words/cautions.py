@@ -175,8 +175,10 @@ def cautions(results: Results) -> list[str]:
     unusable = list(of_replies(results, results.conditions))
     if unusable:
         unusable[-1] += " To read each reply and its problem, export the table of calls."
+    # An audit or a search plays only what it needs, and its result says whether it is finished.
+    missing = None if results.is_audit else unfinished(results)
     return [
-        *filter(None, [unfinished(results)]),
+        *filter(None, [missing]),
         *unusable,
         *_stopped_early(results),
         *edited(results.mixed_code),
