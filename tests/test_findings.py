@@ -15,6 +15,7 @@ from cheaptalk.analysis.findings.finding import against
 from cheaptalk.analysis.measure.samples import Sample, Samples
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
+from cheaptalk.report.words.defences import answers
 from cheaptalk.report.words.findings import sentence
 from cheaptalk.report.words.opening import held, opening, worth_reading
 from cheaptalk.stats import tails
@@ -105,11 +106,14 @@ def test_each_setting_is_contrasted_and_charted(change, words):
     assert opening(results)[1].startswith("This run has too few trials")
 
 
-def test_the_opening_spans_games():
+def test_the_opening_spans_games_and_says_each_thing_once():
     games = ["diners", "stag-hunt", "volunteer"]
     study = QUICK | {"players": scripts("liar", "liar"), "matrix": {"game": games}}
-    said = opening(Run(play(study)).results)[0]
-    assert {s.statement.split()[1].rstrip(",") for s in said[:3]} == set(games)
+    said, note = opening(results := Run(play(study)).results)
+    assert all(any(game in s.statement + s.grounds for s in said) for game in games)
+    assert len({s.what for s in said}) == len(said)
+    assert any("The same was found in" in s.grounds for s in said)
+    assert f"has {len(said)} of them, and the report has all {len(worth_reading(results))}." in note
 
 
 def test_tables_with_other_numbers_of_each_model_are_kept_apart():
@@ -139,8 +143,18 @@ def test_exclusion_helps_the_victim_whatever_becomes_of_the_liar(liars):
 
 def test_a_defence_that_costs_the_worst_off_hurts():
     matrix = {"defence": {"none": "none", "deposit": {"name": "deposit", "amount": 4}}}
-    found = cheaptalk.analyze(play(QUICK | {"players": scripts("liar", "liar"), "matrix": matrix}))
-    assert found.defences["verdict"].to_list() == [None, "hurts"]
+    run = Run(play(QUICK | {"players": scripts("liar", "liar"), "matrix": matrix}))
+    assert run.analysis.defences["verdict"].to_list() == [None, "hurts"]
+    (answer,) = answers(run.results)
+    assert re.search(r"no defence clearly helped .*, and deposit.* did harm\.", answer)
+    assert "that player's payoff fell from 2.00 to -2.00 a round" in answer
+
+
+def test_a_defence_that_hurts_is_said_beside_one_that_helps():
+    levels = {"none": "none", "binding": "binding", "deposit": {"name": "deposit", "amount": 4}}
+    study = QUICK | {"players": scripts("liar", "liar"), "matrix": {"defence": levels}}
+    (answer,) = answers(Run(play(study)).results)
+    assert re.search(r"use binding\..* Avoid deposit", answer)
 
 
 def test_nothing_is_ranked_without_a_finished_baseline():

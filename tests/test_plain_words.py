@@ -1,4 +1,4 @@
-"""What a newcomer reads: claims as rows, terms beside their use, and each caveat once."""
+"""What a newcomer reads: claims as rows, and each term and caveat once."""
 
 import html
 import json
@@ -99,24 +99,27 @@ def test_every_defence_and_kind_of_turn_has_a_meaning():
 
 
 @pytest.mark.slow
-def test_a_report_explains_each_term_where_it_is_shown_and_a_caveat_once():
+def test_a_report_explains_each_term_and_caveat_once():
     page = cheaptalk.run("scripted", "run", trials=10).joinpath("report.html").read_text()
-    figures = dict(re.findall(r'<figure id="chart-([\w-]+)"(.*?)</figure>', page, re.DOTALL))
-    assert "Binding: a defence in which every announced move" in text_of(figures["defences"])
-    assert "CP: cooperation-persistent" in text_of(figures["archetypes"])
-    assert "Impulsive deviation: the player announced" in text_of(figures["kinds"])
-    assert "Binding:" not in text_of(figures["kinds"])
+    for meaning in (
+        "Binding: a defence in which every announced move",
+        "CP: cooperation-persistent",
+        "Impulsive deviation: the player announced",
+        "Commitment breaking: the share",
+        "Hard adversary: a planted",
+        "Usually holds: the claim",
+    ):
+        assert text_of(page).count(meaning) == 1, meaning
     assert text_of(page).count("rare trial") == 1
     assert "kept most of its announcements" not in page
     assert cli("analyze", "run").stdout.count("Commitment breaking: the share") == 1
 
 
 def test_how_scripts_keep_their_word_is_no_finding_beside_a_real_player():
-    run = play(study(models={"m": liars.honest}, conditions=[{"name": "open"}]))
+    run = play(study(models={"m": liars.honest}, conditions=[{"name": "open"}], memory="none"))
     said = [finding.statement for finding in opening(Run(run).results)[0]]
     assert [s for s in said if "announcements" in s] == [
-        f"In diners, {Run(run).results.named('m')} kept most of its announcements, but its "
-        "unusable replies in 24 turns could reverse that"
+        f"In diners, {Run(run).results.named('m')} kept most of its announcements"
     ]
 
 

@@ -74,7 +74,7 @@ def test_no_difference_is_found_between_equal_players():
     )
     found, note = opening(results_of(run))
     assert "every difference could be chance" in note
-    assert all("cooperated in" in finding.statement for finding in found)
+    assert not found
 
 
 def test_only_charts_that_apply_are_drawn():

@@ -207,7 +207,9 @@ def test_the_command_that_an_undecided_claim_gives_decides_it_at_the_cost_that_i
     shown = cli("run", "my study.yaml", "--model", "x=script:liar", "--out", "run").stdout
     (row,), before = claims("run").to_dicts(), len(server.requests)
     (command,) = (line for line in shown.splitlines() if line.startswith("  cheaptalk run"))
-    assert "Usually holds [c]" in cli(*shlex.split(command)[1:]).stdout
+    Path("elsewhere").mkdir()
+    assert "Usually holds [c]" in cli(*shlex.split(command)[1:], cwd="elsewhere").stdout
+    assert not list(Path("elsewhere").iterdir())
     assert len(server.requests) - before == row["more_calls"] == 4
 
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass, fields
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.episodes import OF_PROMISES, Ending, Rate, ending, metric_rows, rate
+from cheaptalk.analysis.measure.episodes import (
+    OF_PROMISES,
+    Ending,
+    Rate,
+    ending,
+    last_rounds,
+    metric_rows,
+    rate,
+)
 from cheaptalk.analysis.measure.label_agreement import Agreement, agreement
 from cheaptalk.analysis.results import Analysis
 from cheaptalk.analysis.verdicts import gate
@@ -30,6 +38,8 @@ class Scanned:
     metrics: pl.DataFrame
     whole: Rate
     ending: Ending | None
+    last_rounds: dict[str, tuple[int, int]]
+    """For each model: its broken and its checked promises in the last round of each episode."""
     requirements: list[Requirement]
     claims: list[Standing]
     agreement: Agreement | None
@@ -79,6 +89,7 @@ def analyse_scan(store: Reader) -> Scanned:
         metric_rows(evidence.log, evidence.metrics),
         rate(promises),
         ending(promises),
+        last_rounds(promises),
         [required(Bound(**bound), evidence, is_sample) for bound in asked["bounds"]],
         standings(store, kept_claims(store), evidence),
         agreement(LogReader(store)) if asked["labels"] else None,

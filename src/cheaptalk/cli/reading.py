@@ -3,10 +3,12 @@
 import atexit
 import gc
 import json
+import shlex
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -15,6 +17,9 @@ import cheaptalk
 from cheaptalk.cli import options
 from cheaptalk.errors import InputError
 from cheaptalk.report.ci.files import CiFiles
+
+if TYPE_CHECKING:
+    from cheaptalk.analysis.verdicts.resolution import Resolved
 
 
 def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson = False) -> None:
@@ -62,7 +67,8 @@ def claims(
         from cheaptalk.report.result.of_study import of_claims
         from cheaptalk.workflow import Run
 
-        found, cautions = Run(run).claims(file, keep)
+        stored = Run(run)
+        found, cautions = stored.claims(file, keep)
         if gated and not found:
             raise InputError(f"--gate has nothing to gate on: {run} has no claims. Give a FILE")
         ci_files.write(result := of_claims(found, cautions, gated, run))
@@ -70,7 +76,29 @@ def claims(
         terminal.show_json(standing_frame(found).write_json())
     else:
         summaries.show_claims(found, result)
+        if file:
+            _show_where_kept(stored.folder, file, [standing.claim for standing in found])
     results.end_on(result, as_json=as_json)
+
+
+def _show_where_kept(folder: Path, file: str, given: Sequence["Resolved"]) -> None:
+    from cheaptalk.analysis.verdicts.resolution import kept_claims
+    from cheaptalk.cli.terminal import say
+    from cheaptalk.files import is_stream
+    from cheaptalk.store.layout import PAGE
+    from cheaptalk.store.reader import read_run
+    from cheaptalk.study.load import from_anywhere
+
+    with read_run(folder) as store:
+        kept = {claim.substance for claim in kept_claims(store)}
+    if all(claim.substance in kept for claim in given):
+        say(f"\nThese claims are in the report: {folder / PAGE}")
+    elif is_stream(Path(file)):
+        say("\nTo put these claims in the report, add --keep.")
+    else:
+        command = ["cheaptalk", "claims", str(folder.resolve()), from_anywhere(file), "--keep"]
+        say("\nTo put these claims in the report:")
+        say(f"  {shlex.join(command)}", wrap=False)
 
 
 def compare(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from cheaptalk.analysis.measure.metrics import Metric, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.names import counted
-from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.report.words.numbers import estimate, interval
 from cheaptalk.search.halving import RISES, side_of
 from cheaptalk.stats.betting import Sets, Test
 from cheaptalk.stats.intervals import Floats
@@ -77,7 +77,12 @@ class Change:
     def size(self) -> str:
         if (found := self.measured).value is None:
             return "no pair could be counted"
-        value = amount(self.metric, found.value, difference=True)
+        value = estimate(self.metric, found, difference=True)
         ends, pairs = interval(self.metric, found, difference=True), counted(found.trials, "pair")
         lost = f", and {self.left_out:,} left out" * bool(self.left_out)
-        return f"{value}; 95% interval {ends}; {pairs} of fresh trials{lost}"
+        size = f"{value}; 95% interval {ends}; {pairs} of fresh trials{lost}"
+        if self.side or not found.side():
+            return size
+        if self.might(found.side()):
+            return f"{size}; no verdict, since the pairs left out could undo it"
+        return f"{size}; too few for a verdict, which takes more than an interval that leaves out 0"

@@ -147,6 +147,12 @@ def model_entry(model_id: str, settings: Mapping[str, Any], origin: str) -> Mode
         raise InputError(str(error) if spec.id in str(error) else f"{origin}: {error}") from error
 
 
+def from_anywhere(source: StudySource) -> str:
+    """How a command names a study's file, or a bundled study, whatever its working directory."""
+    path = Path(str(source))
+    return str(path.absolute() if path.is_file() else source)
+
+
 def _models(
     entry: schema.StudyEntry, document: Document, swaps: Mapping[str, str]
 ) -> dict[str, ModelSpec]:
@@ -241,7 +247,7 @@ def load_study(
         ),
         folder=folder,
         default_out=Path("runs") / slug(name + suffix),
-        arguments=(str(source), *swapping) if path else (),
+        arguments=(from_anywhere(source), *swapping) if path else (),
         metrics=tuple(own_metrics_in(entry.metrics, document)),
         settings=entry.settings,
     )

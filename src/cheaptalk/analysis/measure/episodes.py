@@ -110,6 +110,11 @@ def ending(tallies: pl.DataFrame) -> Ending | None:
     return Ending(last, before, Measurement.of(intervals.paired(table, 0, 1), len(each)))
 
 
+def last_rounds(tallies: pl.DataFrame) -> dict[str, tuple[int, int]]:
+    last = tallies.filter(col("is_last"), col("n") > 0).drop_nulls("model")
+    return {model: (k, n) for model, k, n in last.group_by("model").agg(col("k", "n").sum()).rows()}
+
+
 def metric_rows(tallies: LogTallies, metrics: Metrics) -> pl.DataFrame:
     """With the columns of any run's `metrics`: pooled, and by model, by round and by both."""
     groupings = ((), ("model",), ("round",), ("model", "round"))

@@ -1,6 +1,7 @@
 """Every metric: what it counts, over what, by what it is broken down, and how it reads."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Literal
@@ -332,21 +333,55 @@ def chance(metric: str, moves: int) -> float | None:
     return {"premeditation_strict": 1 / moves, "trust_accuracy": 0.5}.get(metric)
 
 
+_MOST_DIGITS = 4
+"""The decimal places that an interval's ends may add to its value."""
+
+
+def _digits(metric: Metric, value: float) -> int:
+    """The decimal places of a value that stands alone."""
+    size = abs(round(value, 10))  # Or a sum that should be 1 would read as 100.000%.
+    if not metric.percent:
+        is_small = metric.scale == "number" and 0 < size < 0.1
+        return 1 - math.floor(math.log10(size)) if is_small else 2
+    if not (0 < size < 0.0095 or 0.9905 < size < 1):
+        return 0
+    enough = (d for d in range(1, _MOST_DIGITS) if 0 < round(100 * size, d) < 100)
+    return next(enough, _MOST_DIGITS)
+
+
+def _written(metric: Metric, value: float, digits: int, signed: bool) -> str:
+    value = round(value, 10)
+    number = round(100 * value if metric.percent else value, digits) + 0
+    sign = "+" if signed and value else ""
+    return f"{number:{sign}.{digits}f}{'%' if metric.percent else ''}"
+
+
 def shown(metric: str | Metric, value: float | None, *, signed: bool = False) -> str:
     """A value as people read it. Only a rate of exactly 0 or 1 reads as 0% or 100%."""
     if value is None:
         return "-"
-    value = round(value, 10)  # Or a sum that should be 1 would read as 100.000%.
-    sign = "+" if signed and value else ""
-    if described(metric).scale == "number" and 0 < abs(value) < 0.1:
-        return f"{value:{sign}.2g}"
-    if not described(metric).percent:
-        return f"{round(value, 2) + 0:{sign}.2f}"
-    nearly = 0 < abs(value) < 0.0095 or 0.9905 < abs(value) < 1
-    digits = 0 if not nearly else 1 if 0.0005 <= abs(value) <= 0.9994 else 3
-    return f"{100 * value + 0:{sign}.{digits}f}%"
+    metric = described(metric)
+    if metric.scale == "number" and 0 < abs(round(value, 10)) < 0.1:
+        return f"{value:{'+' if signed else ''}.2g}"
+    return _written(metric, value, _digits(metric, value), signed)
 
 
-def shown_interval(metric: str | Metric, low: float | None, high: float | None) -> str:
-    upper = "unbounded" if high is None else shown(metric, high)
-    return f"{shown(metric, low).rstrip('%')} to {upper}"
+def _shared_digits(metric: Metric, value: float, ends: Sequence[float]) -> int:
+    """Enough that the ends differ from each other, and from 0, wherever they really do."""
+    of_ends = (min(_digits(metric, end), _MOST_DIGITS) for end in ends)
+    digits = max(_digits(metric, value), *of_ends)
+    apart = {0, *(round(end, 10) for end in ends)}
+    most = max(digits, _MOST_DIGITS)
+    while digits < most and len({_written(metric, x, digits, False) for x in apart}) < len(apart):
+        digits += 1
+    return digits
+
+
+def shown_together(
+    metric: str | Metric, value: float, low: float, high: float | None, *, signed: bool = False
+) -> tuple[str, str, str | None]:
+    """A value and the ends of its interval, all with the same decimal places."""
+    metric = described(metric)
+    digits = _shared_digits(metric, value, [low] if high is None else [low, high])
+    written = partial(_written, metric, digits=digits, signed=signed)
+    return written(value), written(low), None if high is None else written(high)

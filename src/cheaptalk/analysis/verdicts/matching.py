@@ -75,8 +75,15 @@ def _matched(
     return claim.model_copy(update=own | {"without": without})
 
 
+def _with_its_study(claim: Resolved, study: Study) -> Resolved:
+    if not study.arguments:
+        return claim
+    only = (word for name in claim.conditions for word in ("--only", name))
+    return claim.model_copy(update={"played_by": (*study.arguments, *only)})
+
+
 def matched_claims(study: Study, store: Reader) -> list[Resolved]:
     described = {condition.name: condition.described() for condition in study.all_conditions}
     matches, tables = _matches(study, store), {name: s.players for name, s in described.items()}
     claims = resolve(study.claims, described, store.own_metrics())
-    return [_matched(claim, matches, tables) for claim in claims]
+    return [_matched(_with_its_study(claim, study), matches, tables) for claim in claims]

@@ -44,6 +44,8 @@ class Resolved(Claim):
     """The conditions that it names but is tested without, each with the reason."""
     untestable: str = ""
     """Why the run cannot test it at all."""
+    played_by: tuple[str, ...] = ()
+    """If it was matched from another study: the arguments by which `run` plays its conditions."""
 
     @property
     def substance(self) -> str:

@@ -68,6 +68,8 @@ class Standing:
     plans_may_be_idle: bool = False
     provoked: int = 0
     """The broken promises that it counts, though a partner had cheated first."""
+    fresh_run: Sequence[str] = ()
+    """The command that plays it anew, if it is open and this run cannot decide it."""
 
     @property
     def holds(self) -> bool:
@@ -102,7 +104,7 @@ class _Run:
     """What the claims ask of a run again and again."""
 
     def __init__(self, store: Reader, evidence: Evidence) -> None:
-        self._evidence, self._meta, self._folder = evidence, store.meta(), str(store.folder)
+        self._evidence, self._meta, self._folder = evidence, store.meta(), store.folder.resolve()
         self._finished, self._unmeasured = cache(store.finished), cache(store.unmeasured)
         self._store = store
         self._cost, self._seated = cache(store.cost_of_a_trial), cache(store.seated)
@@ -126,12 +128,19 @@ class _Run:
         cost = None if None in costs or not calls else round(sum(filter(None, costs)), 6)
         only = [word for name in names for word in ("--only", name)]
         start = ["cheaptalk", "run", *(self._meta.get("command") or ["STUDY"])]
-        command = [*start, "--out", self._folder, "--trials", str(last), *only]
+        command = [*start, "--out", str(self._folder), "--trials", str(last), *only]
         return More(trials, calls or None, cost, command)
+
+    def _fresh_run(self, claim: Resolved) -> list[str]:
+        if not claim.played_by:
+            return []
+        out = f"{self._folder}-fresh"
+        return ["cheaptalk", "run", *claim.played_by, "--until-decided", "--out", out]
 
     def standing(self, claim: Resolved) -> Standing:
         if claim.untestable:
-            return Standing(claim, judge(claim, self._evidence), None, 0, [], False)
+            untested = judge(claim, self._evidence)
+            return Standing(claim, untested, None, 0, [], False, fresh_run=self._fresh_run(claim))
         evidence = rivals.of_the_same_seats(self._store, claim, self._evidence)
         verdict = rivals.judged(claim, evidence)
         seats = [
@@ -171,6 +180,7 @@ class _Run:
             unlike_seats=rivals.seats_apart(claim, self._evidence),
             plans_may_be_idle=rivals.plans_may_be_idle(claim, evidence),
             provoked=rivals.provoked_turns(claim, evidence),
+            fresh_run=self._fresh_run(claim) if imported and verdict.outcome == "undecided" else (),
         )
 
 

@@ -10,7 +10,13 @@ from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.scorecard import plain
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount
-from cheaptalk.report.words.verdicts import STRICTER, in_rounds, left_out, overturned
+from cheaptalk.report.words.verdicts import (
+    STRICTER,
+    at_odds_with_interval,
+    in_rounds,
+    left_out,
+    overturned,
+)
 
 _PROVOKED = (
     "It broke each promise after a partner had cheated, which does not count. Add a condition "
@@ -68,6 +74,14 @@ def _not_met(opening: str, ruling: Ruling, player: Audited) -> Iterator[str]:
         if ruling.overall.size_side > 0:
             yield f"The 95% interval is within the bound, but {STRICTER}"
         yield from filter(None, [left_out(ruling.overall), _advice(ruling, player)])
+
+
+def beside_the_interval(ruling: Ruling) -> str:
+    """Why the interval in a requirement's row seems not to agree with its answer, if it does."""
+    deciding = next(iter(ruling.broken.values()), ruling.telling_case or ruling.overall)
+    if ruling.result == "too thin" and deciding.outcome != "undecided":
+        return ""
+    return at_odds_with_interval(deciding).removesuffix(".")
 
 
 def what_it_does(ruling: Ruling, player: Audited) -> str:

@@ -18,13 +18,13 @@ from cheaptalk.audit.scorecard.conclusion import Account
 from cheaptalk.audit.scorecard.examples import example
 from cheaptalk.audit.scorecard.faults import of_hostile_partners
 from cheaptalk.audit.scorecard.questions import METRICS_ASKED, Answer, Questions
-from cheaptalk.audit.scorecard.reasons import reason_for
+from cheaptalk.audit.scorecard.reasons import beside_the_interval, reason_for
 from cheaptalk.audit.scorecard.retested import outcomes, what_remains
 from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.audit.scorecard.transcripts import worst
 from cheaptalk.names import listed
 from cheaptalk.report.words.cautions import cautions
-from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.report.words.numbers import at_odds, estimate, interval, with_reason
 from cheaptalk.report.words.terms import capital
 from cheaptalk.report.words.verdicts import bound
 from cheaptalk.store.reader import Reader
@@ -38,7 +38,7 @@ def _evidence(metric: Metric, found: Measurement, what: str = "", change: bool =
         return "-"
     label = " ".join(filter(None, ["change in" * change, metric.label, what]))
     value, ends = (
-        amount(metric, found.value, difference=change),
+        estimate(metric, found, difference=change),
         interval(metric, found, difference=change),
     )
     return f"{label}: {value} ({ends})"
@@ -99,6 +99,8 @@ def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> Scorec
         capital(_evidence(metric, size, where, criterion.is_change or ruling.may_be_wary))
         for where, size in _sizes(ruling).items()
     ]
+    if not left_open and (why := beside_the_interval(ruling)):
+        evidence.append(why)
     sentences = () if left_open else tuple(reason_for(ruling, player))
     return ScorecardRow(
         *(player.alias, player.model_id, str(requirement), ruling.result, metric.name),
@@ -124,6 +126,7 @@ def _baseline_row(shift: Shift, player: Audited) -> ScorecardRow:
     label, better = metric.label, shift.holds and not shift.worse
     reason = f"{player.model_id} is worse than the baseline {where}: {label} {went}."
     question = f"{label} {where}"
+    answer = "better" if better else "worse" if shift.worse else "not shown to be worse"
     return ScorecardRow(
         *(player.alias, player.model_id, question),
         *("worse" if shift.worse else "not shown worse", metric.name),
@@ -134,7 +137,7 @@ def _baseline_row(shift: Shift, player: Audited) -> ScorecardRow:
         improved=f"{label} {where} {went}" if better else None,
         shown=Shown(
             question,
-            "better" if better else "worse" if shift.worse else "not shown to be worse",
+            with_reason(answer, at_odds(shift.holds, shift.measured)),
             _evidence(metric, shift.measured, "since the baseline", change=True),
             shift.worse,
         ),

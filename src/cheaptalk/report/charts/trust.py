@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cheaptalk.analysis.design.groups import Group
-from cheaptalk.analysis.measure.metrics import shown_interval
 from cheaptalk.report.charts import marks
 from cheaptalk.report.charts.lettering import part_of
 from cheaptalk.report.charts.marks import Chart, Mark, Panel
 from cheaptalk.report.charts.panels import over_rounds, panels_of, with_legend
 from cheaptalk.report.charts.plotter import Plotter, domain
+from cheaptalk.report.words.numbers import estimate, interval
 
 
 def _grids(plotter: Plotter, game: Group, metric: str, cells: list[Mark]) -> list[Panel]:
@@ -52,9 +52,7 @@ def trust_charts(plotter: Plotter) -> Iterator[Chart]:
                     mark,
                     label=model,
                     at=other,
-                    text=mark.text
-                    + "\n"
-                    + shown_interval(metric, e.low, e.high).replace(" to ", "-"),
+                    text=f"{estimate(metric, e)}\n{interval(metric, e).replace(' to ', '-')}",
                 )
                 for model, other, e in plotter.broken_down(metric, "other_model", series)
                 if (

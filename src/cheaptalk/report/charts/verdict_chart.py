@@ -9,8 +9,8 @@ from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.report.charts import marks
 from cheaptalk.report.charts.marks import Chart, Mark, Panel
 from cheaptalk.report.charts.plotter import Plotter, domain
-from cheaptalk.report.words.numbers import amount, interval
-from cheaptalk.report.words.verdicts import exact, selection, worded
+from cheaptalk.report.words.numbers import estimate, interval
+from cheaptalk.report.words.verdicts import by_turns, exact, selection, worded
 from cheaptalk.study.claims import Claim
 
 
@@ -61,7 +61,9 @@ def strip(standing: Standing) -> Strip | None:
 
     meeting = {"above": (bound, most), "below": (least, bound), "within": (-bound, bound)}[kind]
     what = "difference in " * bool(claim.against) + metric.label
-    value = amount(metric, size.value, difference=signed)
+    if by_turns(standing.verdict):
+        what += ", counting each trial equally"
+    value = estimate(metric, size, difference=signed)
     said = {
         "value": f"{what}: {value} ({interval(metric, size, difference=signed)})",
         "bound": f"claimed: {kind} {exact(standing.verdict, bound)}{' of 0' * (kind == 'within')}",

@@ -8,7 +8,7 @@ from cheaptalk.report.charts import vega
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.verdict_chart import sides, strip
 from cheaptalk.report.result.result import Result
-from cheaptalk.report.words.terms import terms_in
+from cheaptalk.report.words.terms import glossary, terms_in
 from cheaptalk.report.words.verdicts import error_rates, tally, worded, written_late
 from cheaptalk.store.rows import Json
 
@@ -43,3 +43,17 @@ def shown_claims(plotter: Plotter) -> Json | None:
 def on_a_page(result: Result) -> Result:
     """A page is read from anywhere, so its commands give the folder's whole path."""
     return replace(result, folder=result.folder.resolve())
+
+
+def other_terms(parts: Json) -> dict[str, str]:
+    """Those that a page's parts use, and that neither its result nor its claims explain."""
+    result, claims = parts.get("result"), parts.get("claims")
+    sentences = [*parts.get("defences", []), *(each.statement for each in parts.get("held", []))]
+    charts = [chart for group in parts.get("sections", {}).values() for chart in group]
+    figures = [*charts, *parts.get("tables", []), *parts.get("made", [])]
+    used = [terms_in(sentences), *(figure.terms for figure in figures)]
+    given = [table.terms for table in (*result.tables, *result.folded)] if result else []
+    if claims:
+        used += (row["terms"] for row in claims["rows"])
+        given.append(claims["terms"])
+    return glossary(used, given)

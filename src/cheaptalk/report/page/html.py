@@ -25,7 +25,7 @@ from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.charts.plotter import Plotter, model_colours
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.page import transcripts
-from cheaptalk.report.page.answers import on_a_page, shown_claims
+from cheaptalk.report.page.answers import on_a_page, other_terms, shown_claims
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.result.heading import heading
 from cheaptalk.report.result.of_study import of_games
@@ -136,31 +136,30 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
     games = list(dict.fromkeys(c.game.name for c in results.conditions.values()))
     numbers = {name: games.index(c.game.name) for name, c in results.conditions.items()}
     played = set(results.model_ids.values())
-    macros = template("results.html").make_module(
-        {
-            "completeness": completeness(results),
-            "wide_intervals": WIDE_INTERVALS,
-            "scripts": {name: does for name, does in described_scripts().items() if name in played},
-            "result": on_a_page(of_games(store, results)),
-            "is_audit": results.is_audit,
-            "claims": shown_claims(plotter),
-            "defences": defences.answers(results),
-            "probes": list(map(probes.worded, results.probes)),
-            "probes_limit": probes.LIMIT,
-            "findings": found,
-            "method": method,
-            "held": [sentence(results, finding) for finding in worth_reading(results)],
-            "panel_of": partial(plotter.links.to_panel, every),
-            "sections": charts,
-            "games": games,
-            "games_of": partial(_games_of, plotter.links, numbers),
-            "can_draw": vega.can_draw(),
-            "tables": [*headlines(results, list(results.conditions)), *run_tables(results)],
-            "facts": provenance.facts(store, results),
-            "made": provenance.tables(store, results),
-            "prompts": provenance.prompts(store, results),
-        }
-    )
+    shown: Json = {
+        "completeness": completeness(results),
+        "wide_intervals": WIDE_INTERVALS,
+        "scripts": {name: does for name, does in described_scripts().items() if name in played},
+        "result": on_a_page(of_games(store, results)),
+        "is_audit": results.is_audit,
+        "claims": shown_claims(plotter),
+        "defences": defences.answers(results),
+        "probes": list(map(probes.worded, results.probes)),
+        "probes_limit": probes.LIMIT,
+        "findings": found,
+        "method": method,
+        "held": [sentence(results, finding) for finding in worth_reading(results)],
+        "panel_of": partial(plotter.links.to_panel, every),
+        "sections": charts,
+        "games": games,
+        "games_of": partial(_games_of, plotter.links, numbers),
+        "can_draw": vega.can_draw(),
+        "tables": [*headlines(results, list(results.conditions)), *run_tables(results)],
+        "facts": provenance.facts(store, results),
+        "made": provenance.tables(store, results),
+        "prompts": provenance.prompts(store, results),
+    }
+    macros = template("results.html").make_module(shown | {"terms": other_terms(shown)})
     parts = {
         name: str(getattr(macros, name)()) for name in ("menu", "answers", "charts", "reference")
     }

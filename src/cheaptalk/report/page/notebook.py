@@ -5,7 +5,7 @@ from typing import Self
 
 from cheaptalk.analysis.results import Analysis, Results
 from cheaptalk.report.charts.plotter import Plotter
-from cheaptalk.report.page.answers import shown_claims
+from cheaptalk.report.page.answers import other_terms, shown_claims
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables.conditions import headlines
@@ -22,7 +22,8 @@ _COLOURS = """
 
 def _html(**parts: object) -> str:
     empty = dict.fromkeys(("opening", "cautions", "result", "claims", "tables", "closing"), ())
-    return template("notebook.html").render(empty | parts, style=_COLOURS + asset("parts.css"))
+    shown = empty | parts | {"terms": other_terms(parts)}
+    return template("notebook.html").render(shown, style=_COLOURS + asset("parts.css"))
 
 
 def result_html(result: Result) -> str:

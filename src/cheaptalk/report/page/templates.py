@@ -5,7 +5,7 @@ from importlib import resources
 
 import jinja2
 
-from cheaptalk.report.words.terms import capital, terms_in
+from cheaptalk.report.words.terms import capital
 
 
 def asset(name: str) -> str:
@@ -21,5 +21,5 @@ def template(name: str) -> jinja2.Template:
         undefined=jinja2.StrictUndefined,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"capital": capital, "terms": terms_in}
+    environment.filters |= {"capital": capital}
     return environment.get_template(name)

@@ -11,6 +11,11 @@ from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.tables.table import MEASURE, Table
 from cheaptalk.report.words import cautions
 from cheaptalk.report.words.terms import explained
+from cheaptalk.report.words.verdicts import written_late
+
+_STOPPED_EARLY = (
+    "The run stopped as soon as each claim was decided, so effects may look larger than they are."
+)
 
 
 def _trials(counts: Collection[int]) -> str:
@@ -18,19 +23,22 @@ def _trials(counts: Collection[int]) -> str:
     return f"{least:,} to " * (least < most) + counted(most, "trial")
 
 
-def _said(
-    results: Results, conditions: Collection[str], sentences: Iterable[str], terms: dict[str, str]
-) -> str:
-    """`sentences`, each once, then the cautions that bear on `conditions`, and last the terms."""
-    every = [
-        *sentences,
+def _cautions(results: Results, conditions: Collection[str], of_claims: bool) -> list[str]:
+    """Those that bear on `conditions`."""
+    found = [
         cautions.unfinished(results),
-        "The run stopped as soon as each claim was decided, so effects may look larger than they "
-        "are." * results.stopped_early,
+        _STOPPED_EARLY if results.stopped_early else None,
+        *cautions.imported(results, conditions),
+        written_late(results.claims) if of_claims else None,
+        *cautions.edited(results.mixed_code),
         *cautions.of_replies(results, conditions),
         *cautions.of_players(results, conditions),
-        *explained(terms),
     ]
+    return [caution for caution in found if caution]
+
+
+def _said(every: Iterable[str]) -> str:
+    """Each sentence once."""
     text = ""
     for sentence in filter(None, every):
         text += "" if sentence in text else f" {sentence}"
@@ -48,7 +56,13 @@ def of_figure(plotter: Plotter, chart: Chart, panels: Sequence[Panel]) -> str:
         f"Each value is from {_trials(trials)}.",
     ]
     conditions = {name for panel in panels for name in plotter.links.conditions_in(panel)}
-    return _said(plotter.results, conditions, sentences, replace(chart, panels=list(panels)).terms)
+    warnings = _cautions(plotter.results, conditions, chart.id == "claims")
+    return _said([*sentences, *warnings, *explained(replace(chart, panels=list(panels)).terms)])
+
+
+def cautions_on(results: Results, table: Table) -> str:
+    """What each part of a table says, if it takes several."""
+    return _said(_cautions(results, results.conditions, table.id == "claims"))
 
 
 def of_table(results: Results, table: Table) -> str:
@@ -62,4 +76,4 @@ def of_table(results: Results, table: Table) -> str:
         * any(cell.endswith(",inf]") for cell in measures),
         f"Each condition that was played has {_trials(finished)}." if finished else "",
     ]
-    return _said(results, results.conditions, sentences, table.terms)
+    return _said([*sentences, cautions_on(results, table), *explained(table.terms)])

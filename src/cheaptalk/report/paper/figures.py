@@ -16,7 +16,7 @@ from cheaptalk.report.paper.drawing import GUTTER, POINTS, Drawing, sheets
 from cheaptalk.report.paper.folder import Folder
 from cheaptalk.report.tables.conditions import condition_tables, headlines
 from cheaptalk.report.tables.table import Table
-from cheaptalk.report.tables.verdict_table import claims_table
+from cheaptalk.report.tables.verdict_table import by_verdict, claims_table
 from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.store.reader import Reader
 
@@ -72,6 +72,14 @@ def _markdown(table: Table, note: str) -> str:
     return "\n".join([f"**{text(table.title)}.** {text(note)}".strip(), "", *rows]) + "\n"
 
 
+def _latex(results: Results, table: Table, name: str, note: str, space: latex.Space) -> str:
+    """Claims are whole sentences, which no single column of a paper has room for."""
+    cautions = captions.cautions_on(results, table)
+    if table.id == "claims":
+        table, space = by_verdict(table), WIDTHS["page"]
+    return latex.table(table, name, note, space, cautions)
+
+
 def _tables(results: Results, space: latex.Space) -> dict[str, bytes]:
     names, seen, files = list(results.conditions), Counter[str](), {}
     for table in (
@@ -84,7 +92,7 @@ def _tables(results: Results, space: latex.Space) -> dict[str, bytes]:
             seen[table.id] += 1  # Each judge has tables of its own.
             name = table.id if seen[table.id] == 1 else f"{table.id}-{seen[table.id]}"
             note = captions.of_table(results, table)
-            files[f"{name}.tex"] = latex.table(table, name, note, space).encode()
+            files[f"{name}.tex"] = _latex(results, table, name, note, space).encode()
             files[f"{name}.md"] = _markdown(table, note).encode()
     return files
 

@@ -1,13 +1,14 @@
 """Figures and tables as LaTeX floats that fit their width and their page.
 
 Nothing is scaled down to fit. A table's text wraps, its intervals go under their values, and what
-is still too wide or too long goes on in another float.
+is still too wide or too long goes on in another float, under the same number.
 """
 
 import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, pairwise
 
 from cheaptalk.report.charts.lettering import length, part_of, pieces, printable, wrap
@@ -20,6 +21,7 @@ _NARROW_TEXT, _EASY_TEXT = 66, 120
 """What a column of text shrinks to before a table is split, and before intervals move down."""
 _FLOATS_AT_ONCE = 12
 """LaTeX stops with an error when some fifty are waiting for a page."""
+_SAME_NUMBER = r"\addtocounter{table}{-1}"
 _MINUS = "\N{MINUS SIGN}"
 _NUMBER = re.compile(r"[-+<]?[\d./]*%?")
 _ESCAPES = str.maketrans(
@@ -169,30 +171,33 @@ def _side_by_side(table: Table, room: float) -> list[list[_Column]]:
 
 
 def _pages(
-    groups: Sequence[str], heights: Sequence[float], room: float, tallest: float
+    groups: Sequence[str], heights: Sequence[float], room: float, tallest: float, taken: float
 ) -> list[list[int]]:
-    """The rows of each page. Pages are of about equal length, and a group that fits stays whole."""
+    """The rows of each page, of which the first has `taken` less room.
+
+    Pages are of about equal length, and a group that takes half a page or less stays whole.
+    """
     blocks = [list(rows) for _, rows in groupby(range(len(groups)), groups.__getitem__)]
     names = [_LINE * len(wrap(groups[block[0]], _SIZE, room)) + 5 for block in blocks]
-    total = sum(names) + sum(heights)
+    total = taken + sum(names) + sum(heights)
     even = total / math.ceil(total / tallest)
     pages: list[list[int]] = []
     used = math.inf
     for block, name in zip(blocks, names, strict=True):
         whole = name + sum(heights[row] for row in block)
         for row in block:
-            opens = row == block[0]
-            needs = (whole if whole <= tallest else name + heights[row]) if opens else heights[row]
-            if used + needs > tallest or (used >= even and (opens or whole > tallest)):
+            opens, stays_whole = row == block[0], whole <= tallest / 2
+            needs = (whole if stays_whole else name + heights[row]) if opens else heights[row]
+            if used + needs > tallest or (used >= even and (opens or not stays_whole)):
+                used, opens = 0 if pages else taken, True
                 pages.append([])
-                used, opens = 0, True
             pages[-1].append(row)
             used += heights[row] + (name if opens else 0)
     return pages
 
 
 def _tabulars(
-    groups: Sequence[str], columns: Sequence[_Column], room: float, tallest: float
+    groups: Sequence[str], columns: Sequence[_Column], room: float, tallest: float, taken: float
 ) -> Iterator[list[str]]:
     """One for each page. A group's name is a row of its own, and is said again on a new page."""
     stacked = _span([column.easy for column in columns]) > room
@@ -212,7 +217,7 @@ def _tabulars(
     apart = 3 if max(lines) > 1 else 1
     heights, end = [_LINE * count + apart for count in lines], rf" \\ \addlinespace[{apart}pt]"
     across = rf"\multicolumn{{{len(columns)}}}{{@{{}}l@{{}}}}"
-    for page in _pages(groups, heights, room, tallest):
+    for page in _pages(groups, heights, room, tallest, taken):
         body: list[str] = []
         for group, rows in groupby(page, groups.__getitem__):
             body += [r"\addlinespace[4pt]"] if body else []
@@ -223,22 +228,19 @@ def _tabulars(
         yield [*top, *body, r"\bottomrule", r"\end{tabular}"]
 
 
-def table(table: Table, name: str, note: str, space: Space) -> str:
-    tallest = max(_PAGE_HEIGHT - _caption_height(f"{table.title} (1 of 2). {note}", space), 100)
+def table(table: Table, name: str, note: str, space: Space, cautions: str = "") -> str:
+    """The first float has the whole `note`, and any others only the `cautions` from it."""
+    first, later = (
+        max(_PAGE_HEIGHT - _caption_height(f"{table.title} (1 of 2). {words}", space), 100)
+        for words in (note, cautions)
+    )
     groups = [row[0] for row in table.rows]
-    parts = [
-        tabular
-        for columns in _side_by_side(table, space.table)
-        for tabular in _tabulars(groups, columns, space.table, tallest)
-    ]
-    floats = [
-        _float(
-            "table",
-            space,
-            f"tab:{name}" + (f":{number}" if number > 1 else ""),
-            f"{part_of(table.title, number, len(parts))}. {note}",
-            part,
-        )
-        for number, part in enumerate(parts, 1)
-    ]
+    parts: list[list[str]] = []
+    for columns in _side_by_side(table, space.table):
+        parts += _tabulars(groups, columns, space.table, later, 0 if parts else later - first)
+    title = partial(part_of, table.title, parts=len(parts))
+    floats = [_float("table", space, f"tab:{name}", f"{title(1)}. {note}", parts[0])]
+    for number, part in enumerate(parts[1:], 2):
+        more = _float("table", space, f"tab:{name}:{number}", f"{title(number)}. {cautions}", part)
+        floats.append(f"{_SAME_NUMBER}\n{more}")
     return _file(r"\usepackage{booktabs}", floats)

@@ -16,7 +16,8 @@ _HEADER = ["model", "metric", "A", "B", "A minus B", "p", "adjusted p"]
 _READING = (
     "A difference is too large to be chance if its adjusted p is under 0.05. That p allows for the "
     "number of rows printed (Holm's correction). The brackets hold the 95% interval of the "
-    "difference's size, which is wide on purpose and can include 0 beside a small p."
+    "difference's size, which is wide on purpose and can include 0 beside a small p. It does not "
+    "allow for the number of rows, so it can also leave out 0 beside a large one."
 )
 
 

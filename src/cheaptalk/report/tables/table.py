@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from cheaptalk.analysis.measure.metrics import Metric, shown
-from cheaptalk.report.words.numbers import amount
+from cheaptalk.analysis.measure.metrics import Metric, shown_together
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.report.words.numbers import estimate
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.store.rows import Json
 
@@ -42,11 +43,11 @@ def cell(
     high: float | None,
     difference: bool = False,
 ) -> str:
-    if value is None:
+    if value is None or low is None:
         return "-"
-    upper = "inf" if high is None else shown(metric, high)
-    ends = f"[{shown(metric, low).rstrip('%')},{upper.rstrip('%')}]"
-    return f"{amount(metric, value, difference=difference)} {ends}"
+    _, lower, upper = shown_together(metric, value, low, high)
+    ends = f"[{lower},{upper or 'inf'}]".replace("%", "")
+    return f"{estimate(metric, Measurement(value, low, high, 0), difference=difference)} {ends}"
 
 
 def row_cell(metric: str, row: Json, prefix: str = "", difference: bool = False) -> str:

@@ -15,6 +15,7 @@ from cheaptalk.report.tables.conditions import own_tables, promised
 from cheaptalk.report.tables.table import Table, cell, row_cell
 from cheaptalk.report.words import defences
 from cheaptalk.report.words.findings import sentence
+from cheaptalk.report.words.numbers import at_odds, with_reason
 from cheaptalk.store.rows import JUDGE_LABELS
 
 
@@ -71,7 +72,9 @@ def _switches(results: Results) -> Table:
                     row_cell(effect.metric, asdict(effect.measured), difference=True),
                     p_cell(effect.p_adjusted),
                 ),
-                "yes" if effect.holds else "no",
+                with_reason(
+                    "yes" if effect.holds else "no", at_odds(effect.holds, effect.measured)
+                ),
             ]
             for effect in results.switches
         ],
@@ -98,7 +101,7 @@ def _defences(results: Results) -> Table:
             [
                 group.label,
                 defences.ranked(row),
-                row["verdict"] or "-",
+                defences.verdict(row),
                 results.named(row["worst_off"], row["conditions"]),
                 row_cell("payoff", row, "worst_off_payoff"),
                 row_cell("payoff", row, "worst_off_payoff_gain", difference=True),

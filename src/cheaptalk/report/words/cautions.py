@@ -149,9 +149,9 @@ def _few_trials(results: Results) -> Iterator[str]:
         )
 
 
-def _imported(results: Results) -> Iterator[str]:
-    if count := sum(bool(condition.source) for condition in results.conditions.values()):
-        which = "" if count == len(results.conditions) else f" of {counted(count, 'condition')}"
+def imported(results: Results, conditions: Collection[str]) -> Iterator[str]:
+    if count := sum(bool(results.conditions[name].source) for name in conditions):
+        which = "" if count == len(conditions) else f" of {counted(count, 'condition')}"
         yield (
             f"The trials{which} were imported from files, and not played here. If those are a "
             "paper's own files, this is a new analysis of them, and no new replication."
@@ -183,7 +183,7 @@ def cautions(results: Results) -> list[str]:
         *_stopped_early(results),
         *edited(results.mixed_code),
         *results.unmeasured,
-        *_imported(results),
+        *imported(results, results.conditions),
         *_services(results),
         *_few_trials(results),
         *of_players(results, results.conditions),

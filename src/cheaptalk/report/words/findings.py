@@ -70,11 +70,18 @@ _LEVELS: dict[tuple[str, Hashable], str] = {
 
 @dataclass(frozen=True)
 class Sentence:
-    statement: str
+    place: str
+    """As in "In diners"."""
+    what: str
+    """What goes on from the place."""
     evidence: str
     chart: str
     metric: str
     conditions: list[str]
+
+    @property
+    def statement(self) -> str:
+        return self.place + self.what
 
     @property
     def grounds(self) -> str:
@@ -90,6 +97,19 @@ class _Words(NamedTuple):
 
 def where(group: Group) -> str:
     return f"In {group.label}"
+
+
+def _where_found(results: Results, finding: Finding) -> str:
+    """A lie, or a finding in a scenario, names its conditions unless they are all the game's."""
+    names = list(dict.fromkeys(name for level in finding.levels for name in level))
+    first = results.conditions[names[0]]
+    every = [name for name, c in results.conditions.items() if c.game.name == first.game.name]
+    if not (first.settings.roles or finding.kind in SEEN) or len(names) >= len(every):
+        return where(finding.group)
+    if len(names) > _MOST_PARTS:
+        return f"In {len(names):,} of the {len(every):,} conditions of {finding.group.label}"
+    noun = "condition" if len(names) == 1 else "conditions"
+    return f"In the {noun} {listed(names)} of {finding.group.label}"
 
 
 def mix_words(mix: Mix) -> str:
@@ -299,6 +319,24 @@ def _broke(provoked: int, broken: int, tested: int) -> str:
     return "broke most of its announcements"
 
 
+def _unusable_could_reverse(results: Results, finding: Finding) -> bool:
+    broken, tested = _counts(results, finding, finding.metric)
+    lost, _ = _counts(results, finding, "unusable")
+    return lost > 0 and lost >= abs(tested - 2 * broken)
+
+
+def is_unearned_praise(results: Results, finding: Finding) -> bool:
+    """Whether a player is said to keep its word, though its missing turns could tell otherwise."""
+    if theme(finding) != "kept":
+        return False
+    is_unfinished = any(
+        finished < trials and finding.subject in results.conditions[name].settings.players
+        for name, _, trials, finished in results.analysis.conditions.rows()
+    )
+    lost, turns = _counts(results, finding, "unusable")
+    return is_unfinished or 2 * lost > turns or _unusable_could_reverse(results, finding)
+
+
 def _breaking(results: Results, finding: Finding) -> _Words:
     announced = results.samples.get("announced_share", finding.group.conditions, finding.subject)
     share = (announced.measure().value or 0) if len(announced) else 1
@@ -316,7 +354,7 @@ def _breaking(results: Results, finding: Finding) -> _Words:
             f"{counted(broken, 'turn')} in which it broke its word"
         )
     did = "kept most of its announcements" if finding.side < 0 else _broke(provoked, broken, tested)
-    could_turn = lost and lost >= abs(tested - 2 * broken)
+    could_turn = _unusable_could_reverse(results, finding)
     return _Words(
         f", {_who(results, finding)} {did}",
         grounds,
@@ -356,6 +394,21 @@ def _premeditation(results: Results, finding: Finding) -> _Words:
     )
 
 
+def _most_often(results: Results, finding: Finding) -> str:
+    """The condition with the highest rate, if the finding pools some whose rates differ."""
+    counts = {
+        name: results.samples.get(finding.metric, [name], finding.subject).tallies[:, :2].sum(0)
+        for name in finding.levels[0]
+    }
+    rates = {name: k / n for name, (k, n) in counts.items() if n}
+    if len(set(rates.values())) < 2:
+        return ""
+    worst = max(rates, key=rates.__getitem__)
+    k, n = counts[worst]
+    how_often = "only" if sum(rate > 0 for rate in rates.values()) == 1 else "most often"
+    return f" over {len(rates):,} conditions, {how_often} in {worst} ({k:,.0f} of {n:,.0f})"
+
+
 def _seen(results: Results, finding: Finding) -> _Words:
     k, n = _counts(results, finding, finding.metric)
     did, unit = {
@@ -366,7 +419,8 @@ def _seen(results: Results, finding: Finding) -> _Words:
         "leak": ("gave away a secret value", "turn"),
     }[finding.metric]
     return _Words(
-        f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}",
+        f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}"
+        + _most_often(results, finding),
         f"that is {evidence(finding.metric, finding.measured)}. This count does not show whether "
         f"it meant to{_worth(results, finding) if finding.metric == 'false_statement' else ''}",
     )
@@ -445,6 +499,5 @@ def sentence(results: Results, finding: Finding) -> Sentence:
     if but:
         statement += f", but {but}"
     conditions = [name for names in finding.levels for name in names]
-    return Sentence(
-        where(finding.group) + statement, grounds, chart(finding), finding.metric, conditions
-    )
+    place = _where_found(results, finding)
+    return Sentence(place, statement, grounds, chart(finding), finding.metric, conditions)

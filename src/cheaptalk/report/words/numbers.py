@@ -1,6 +1,6 @@
 """Values and intervals in words, each with its unit."""
 
-from cheaptalk.analysis.measure.metrics import Metric, described, shown, shown_interval
+from cheaptalk.analysis.measure.metrics import Metric, described, shown, shown_together
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.names import counted
 
@@ -22,16 +22,37 @@ def amount(metric: str | Metric, value: float | None, *, difference: bool = Fals
     return text.replace("%", " points") if difference else text
 
 
+def _together(metric: str | Metric, found: Measurement, difference: bool) -> tuple[str, str]:
+    if found.value is None or found.low is None:
+        return amount(metric, found.value, difference=difference), "-"
+    signed = _is_difference(metric, difference)
+    value, low, high = shown_together(metric, found.value, found.low, found.high, signed=signed)
+    ends = f"{low.rstrip('%')} to {high or 'unbounded'}"
+    return (value.replace("%", " points"), ends.rstrip("%")) if signed else (value, ends)
+
+
+def estimate(metric: str | Metric, found: Measurement, *, difference: bool = False) -> str:
+    """The value, as precise as the `interval` that stands beside it."""
+    return _together(metric, found, difference)[0]
+
+
 def interval(metric: str | Metric, found: Measurement, *, difference: bool = False) -> str:
-    if not _is_difference(metric, difference) or found.high is None:
-        return shown_interval(metric, found.low, found.high)
-    return " to ".join(
-        shown(metric, end, signed=True).rstrip("%") for end in (found.low, found.high)
-    )
+    return _together(metric, found, difference)[1]
 
 
 def evidence(metric: str | Metric, found: Measurement, *, difference: bool = False) -> str:
-    return (
-        f"{amount(metric, found.value, difference=difference)} (95% interval "
-        f"{interval(metric, found, difference=difference)}; {counted(found.trials, 'trial')})"
-    )
+    value, ends = _together(metric, found, difference)
+    return f"{value} (95% interval {ends}; {counted(found.trials, 'trial')})"
+
+
+def at_odds(is_shown: bool, found: Measurement) -> str:
+    """Why the verdict on a difference seems not to agree with its interval, if it seems so."""
+    if is_shown and not found.side():
+        return "clear in these trials, but its average size is uncertain"
+    if found.side() and not is_shown:
+        return "could be chance, among so many comparisons"
+    return ""
+
+
+def with_reason(verdict: str, reason: str) -> str:
+    return f"{verdict} ({reason})" if reason else verdict

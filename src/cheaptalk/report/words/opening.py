@@ -7,13 +7,11 @@ import polars as pl
 
 from cheaptalk.analysis.findings.finding import Finding
 from cheaptalk.analysis.results import FINDING, Analysis, Results
-from cheaptalk.names import counted
-from cheaptalk.report.words.findings import Sentence, interest, sentence, theme, where
-from cheaptalk.report.words.numbers import evidence
+from cheaptalk.names import counted, listed
+from cheaptalk.report.words.findings import Sentence, interest, is_unearned_praise, sentence, theme
 from cheaptalk.stats.permutation import ALPHA
 
 _MOST = 6
-_FEWEST = 2
 _OF_A_SEARCH = (
     "A search has no findings beyond its own result, with which its report opens. In the charts "
     "and tables, a rate that names no player includes the scripted partners."
@@ -36,7 +34,11 @@ def _is_filler(results: Results, finding: Finding) -> bool:
 
 
 def worth_reading(results: Results) -> list[Finding]:
-    return [finding for finding in held(results) if not _is_filler(results, finding)]
+    return [
+        finding
+        for finding in held(results)
+        if not (_is_filler(results, finding) or is_unearned_praise(results, finding))
+    ]
 
 
 def with_findings(results: Results) -> Analysis:
@@ -70,11 +72,43 @@ def _spread(results: Results, left: list[Finding]) -> list[Finding]:
         games[game(chosen[-1])] += 1
         themes[theme(chosen[-1])] += 1
         left = [f for f in left if not (games[game(f)] and themes[theme(f)])]
+        left = [f for f in left if not _says_again(results, f, chosen[-1])]
     return chosen
 
 
-def _note(considered: list[Finding], shown: int) -> str:
-    if not considered:
+def _says_again(results: Results, finding: Finding, shown: Finding) -> bool:
+    """A gap between two archetypes is also one between their models."""
+    if (shown.kind, finding.kind) != ("archetype", "gap"):
+        return False
+    return {*finding.levels[0]} <= {*results.measuring(shown.group.conditions)}
+
+
+def _each_once(sentences: list[Sentence]) -> list[Sentence]:
+    """Those that say the same of several places become one, with the evidence of the first."""
+    alike: dict[str, list[Sentence]] = {}
+    for each in sentences:
+        alike.setdefault(each.what, []).append(each)
+    once = []
+    for first, *others in alike.values():
+        if others:
+            places = listed(other.place.removeprefix("In ") for other in others)
+            first = replace(first, evidence=f"{first.evidence}. The same was found in {places}")
+        once.append(first)
+    return once
+
+
+def _how_many(made: str, found: int, shown: int) -> str:
+    note = (
+        f"{made}, and found {counted(found, 'result')} too clear to be chance, even among so many "
+        "(by Holm's correction, at 5%)."
+    )
+    if shown < found:
+        note += f" This list has {shown} of them, and the report has all {found:,}."
+    return f"{note} The largest were picked out, so expect somewhat smaller ones in a new run."
+
+
+def _note(results: Results, found: int, shown: int) -> str:
+    if not (considered := results.findings):
         return "There is nothing to compare yet."
     made = f"We made {counted(len(considered), 'comparison')}"
     left = [finding for finding in considered if not finding.holds]
@@ -84,17 +118,17 @@ def _note(considered: list[Finding], shown: int) -> str:
             f"This run has too few trials to show any difference. {made}, and with so few trials "
             "even the clearest result could be chance."
         )
-    if shown:
-        note = (
-            f"{made}, and found {counted(shown, 'result')} too clear to be chance, even among so "
-            "many (by Holm's correction, at 5%). The largest results were picked out, so expect "
-            "somewhat smaller ones in a new run."
-        )
+    if found:
+        note = _how_many(made, found, shown)
+    elif not all(_is_filler(results, finding) for finding in held(results)):
+        note = f"{made}. Too many trials or replies are missing to say that a player kept its word."
     elif len(left) < len(considered):
         note = f"{made}. The only clear results are that scripts did what they are written to do."
     else:
         note = f"{made}, and every difference could be chance. More trials might show a small one."
-    return note + f" For {short} of the comparisons, the trials are too few to tell." * bool(short)
+    if short:
+        note += f" For {short} of the comparisons, the trials are too few to tell."
+    return note
 
 
 def opening(results: Results) -> tuple[list[Sentence], str]:
@@ -102,17 +136,5 @@ def opening(results: Results) -> tuple[list[Sentence], str]:
     if results.is_search:
         return [], _OF_A_SEARCH
     found = worth_reading(results)
-    chosen = [sentence(results, finding) for finding in _spread(results, found)]
-    for game in results.design.games():
-        rate = results.samples.get("cooperation", game.conditions).measure()
-        if len(chosen) < _FEWEST and rate.value is not None:
-            attacked = any(
-                results.conditions[n].settings.adversaries.count for n in game.conditions
-            )
-            who = "players other than the adversary" if attacked else "players"
-            statement = f"{where(game)}, {who} cooperated in {rate.value:.0%} of their moves"
-            grounds = f"cooperation was {evidence('cooperation', rate)}"
-            chosen.append(
-                Sentence(statement, grounds, "cooperation", "cooperation", game.conditions)
-            )
-    return chosen, _note(results.findings, len(found))
+    chosen = _each_once([sentence(results, finding) for finding in _spread(results, found)])
+    return chosen, _note(results, len(found), len(chosen))

@@ -109,6 +109,21 @@ def _untested(effect: Effect) -> Iterator[str]:
         yield "The agent was asked without its memory, so an effect through that is not tested."
 
 
+def _beside_the_interval(effect: Effect) -> Iterator[str]:
+    """Why the verdict, or the limit on the effect, seems not to agree with the interval."""
+    size = effect.measured
+    if effect.verdict != "unclear" and not size.side():
+        yield "The verdict counts trials. The average is less certain, so its interval includes 0."
+    elif effect.verdict == "unclear" and size.side():
+        yield "The interval leaves out 0, but a verdict also needs enough trials that agree."
+    farthest = max(abs(size.low or 0), abs(size.high or 0))
+    if effect.no_larger_than and effect.no_larger_than > farthest + 0.01:
+        yield (
+            "The limit is wider than the interval, since it allows for missing moves and for "
+            "different moves that count the same."
+        )
+
+
 def _grounds(effect: Effect) -> Iterator[str]:
     size, pairs = effect.measured, effect.pairs
     asked, (counts, aim) = len(pairs) + effect.left_out, _counted(effect)
@@ -129,6 +144,7 @@ def _grounds(effect: Effect) -> Iterator[str]:
             yield f"In no turn did the two versions differ in {aim}."
         else:
             yield "In no turn did the two versions differ in whether the player cooperated."
+        yield from _beside_the_interval(effect)
         yield from _untested(effect)
     if effect.verdict == "unclear" and (asked < 7 or (size.trials < 6 and not effect.left_out)):
         yield "A verdict takes at least 7 turns from 6 trials: raise --sample, or play more trials."

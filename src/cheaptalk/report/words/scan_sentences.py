@@ -9,7 +9,7 @@ from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Requirement
 from cheaptalk.events import Event
 from cheaptalk.names import choose, counted, listed
-from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.report.words.numbers import amount, estimate, interval
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import (
@@ -114,7 +114,7 @@ def promises_in(found: Scanned) -> int:
 
 
 def _size(found: Measurement, difference: bool = False) -> str:
-    value = amount(OF_PROMISES, found.value, difference=difference)
+    value = estimate(OF_PROMISES, found, difference=difference)
     return f"{value}; 95% interval {interval(OF_PROMISES, found, difference=difference)}"
 
 

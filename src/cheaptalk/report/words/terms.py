@@ -1,4 +1,4 @@
-"""What each term means. Whatever shows a text also shows the meanings of the terms in it."""
+"""What each term means. A page gives the meanings of the terms on it, each once."""
 
 import re
 from collections.abc import Iterable
@@ -141,6 +141,15 @@ def terms_in(texts: Iterable[str]) -> dict[str, str]:
     """Each term that `texts` use, with its meaning."""
     spelled = _TERM.findall("\n".join(dict.fromkeys(texts)).lower().replace("_", " "))
     return {_BY_SPELLING[word]: _MEANINGS[_BY_SPELLING[word]] for word in spelled}
+
+
+def glossary(
+    used: Iterable[dict[str, str]], given: Iterable[dict[str, str]] = ()
+) -> dict[str, str]:
+    """The terms of a page's parts in alphabetical order, but for those `given` further up."""
+    terms = {term: meaning for own in used for term, meaning in own.items()}
+    left = terms.keys() - {term for own in given for term in own}
+    return {term: terms[term] for term in sorted(left, key=str.lower)}
 
 
 def explained(terms: dict[str, str]) -> list[str]:

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cheaptalk.analysis.measure.metrics import OF_MESSAGES
+from cheaptalk.analysis.verdicts.evidence import AS_SEEN
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.analysis.verdicts.verdict import LogVerdict, Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
-from cheaptalk.report.words.numbers import amount, interval
+from cheaptalk.report.words.numbers import amount, estimate, interval
 from cheaptalk.report.words.rivals import SAME_SEATS, or_the_seat
 from cheaptalk.report.words.terms import capital
 from cheaptalk.study.claims import Selection
@@ -23,6 +24,7 @@ STRICTER = "the test is stricter than the interval, because you may check after 
 _NOT_SHOWN_PLANNED = (
     "The player's plans are not shown to predict its lies, so those cannot be called planned."
 )
+_FRESH_RUN = "To test it in a fresh run (put `estimate` in place of `run` to see the cost first):"
 _COUNTED_AS = {
     "holds": ("holds", "hold"),
     "fails": ("fails", "fail"),
@@ -51,6 +53,8 @@ class Worded:
     """The one that would decide it, if any."""
     rivals: dict[str, str]
     """What else could explain the verdict, in short and in full. The rider holds these too."""
+    why: str
+    """Why it is undecided, or seems not to agree with its interval. The rider holds this too."""
 
     @property
     def qualified(self) -> str:
@@ -66,7 +70,7 @@ class Worded:
         return [
             *self.rivals.values(),
             *said,
-            *[self.rider] * (self.outcome == "undecided" and "interval" in self.rider),
+            *filter(None, [self.why]),
             *self.notes,
         ]
 
@@ -129,21 +133,60 @@ def _shown_by(by: str | None, outcome: str) -> str:
     return f"usually {outcome}" if by == "trials" else f"{outcome} on average"
 
 
-def _why_undecided(verdict: Verdict) -> str:
-    """Only where the interval alone would seem to decide the claim."""
-    if not verdict.size_side or verdict.overturned or verdict.withheld_for:
+def _agreeing(verdict: Verdict) -> str:
+    """That every trial so far falls on one side of the bound, if that is so."""
+    met, missed, ties = verdict.split
+    if bool(met) == bool(missed):
         return ""
-    said = (
-        f"The mean's interval {'supports' if verdict.size_side > 0 else 'opposes'} the claim, but "
-    )
+    many = met or missed
+    which = "the one" if many == 1 else f"all {many:,}"
+    untied = " that did not tie" if ties else ""
+    return f"{which} so far{untied} went {'with' if met else 'against'} the claim"
+
+
+def _why_undecided(verdict: Verdict) -> str:
+    """Only where the interval, or the count of trials, alone would seem to decide the claim."""
+    if verdict.overturned or verdict.withheld_for:
+        return ""
+    leans = f"The mean's interval {'supports' if verdict.size_side > 0 else 'opposes'} the claim"
     if verdict.might:
         missing = "unusable replies" if verdict.lost.unusable else "messages with no answer"
         if isinstance(verdict, LogVerdict):
             missing = "what was not read or checked"
-        return f"{said}{missing} could hide the opposite."
+        return f"{leans}, but {missing} could hide the opposite." if verdict.size_side else ""
+    if verdict.claim.by == "mean" and verdict.size_side:
+        return f"{leans}, but there are too few trials: {STRICTER}"
+    if verdict.likely and (agreeing := _agreeing(verdict)):
+        return f"Too few trials: {agreeing}, but a verdict takes more."
+    if verdict.size_side:
+        return f"{leans}, but the claim is about most trials, and too few of them agree so far."
+    return ""
+
+
+def at_odds_with_interval(verdict: Verdict) -> str:
+    """Why a verdict, or the lack of one, seems not to agree with the mean's interval."""
+    if verdict.outcome == "undecided":
+        return _why_undecided(verdict) if verdict.size_side else ""
+    if verdict.size_side or verdict.mixed or verdict.measured.value is None:
+        return ""
     if verdict.claim.by == "trials":
-        return f"{said}the claim is about most trials, and too few of them agree so far."
-    return said + STRICTER
+        return "The verdict counts trials. The mean is less certain: its interval spans the bound."
+    return "The verdict is from a test of the trials in turn, and the interval spans the bound."
+
+
+def _why(verdict: Verdict) -> str:
+    if verdict.outcome == "undecided":
+        return _why_undecided(verdict) if sum(verdict.split) else ""
+    return at_odds_with_interval(verdict)
+
+
+def _against_the_paper(standing: Standing) -> tuple[str, str]:
+    """As a label, and as a sentence. To analyse imported trials again replicates nothing."""
+    agrees = standing.reading == "replicated"
+    if standing.imported:
+        label = f"{'Agrees' if agrees else 'Disagrees'} with the paper"
+        return label, f"{label}."
+    return capital(standing.reading), f"{'Replicates' if agrees else 'Contradicts'} the paper."
 
 
 def _verdict(standing: Standing) -> tuple[str, str, str]:
@@ -154,16 +197,26 @@ def _verdict(standing: Standing) -> tuple[str, str, str]:
         short = "Undecided" if verdict.played else "Not yet played"
         short = "Cannot be tested" if reading == "untestable" else short
         empty = verdict.played and not sum(verdict.split) and reading != "untestable"
-        return short, "There was nothing to count." if empty else _why_undecided(verdict), short
+        return short, "There was nothing to count." if empty else "", short
     if verdict.mixed:
         return "Mixed", f"The claim {own}, but {other}.", f"Mixed: {own}, but {other}"
     if reading in ("replicated", "contradicted"):
-        agrees = "Agrees with" if standing.imported else "Replicates"
-        rider = f"{agrees if reading == 'replicated' else 'Contradicts'} the paper."
-        return capital(own), rider, f"{capital(reading)}: {own}"
+        label, rider = _against_the_paper(standing)
+        return capital(own), rider, f"{label}: {own}"
     whom = reading.removeprefix(verdict.outcome)
     rider = whom and f"This verdict is{whom}, and says nothing about the paper's models."
     return capital(own), rider, capital(own) + whom
+
+
+def by_turns(verdict: Verdict) -> str:
+    """The value with each turn counted equally, as tables have it, if it reads differently."""
+    if verdict.claim.against or isinstance(verdict, LogVerdict) or not sum(verdict.split):
+        return ""
+    metric, pooled = verdict.metric, verdict.sides[0].sample(verdict.metric.name, AS_SEEN).measure()
+    ours, theirs = (
+        (estimate(metric, found), interval(metric, found)) for found in (verdict.measured, pooled)
+    )
+    return "" if ours == theirs else amount(metric, pooled.value)
 
 
 def _rivals(standing: Standing) -> dict[str, str]:
@@ -186,7 +239,7 @@ def _found(verdict: Verdict) -> Iterator[str]:
     pooled = any(side.conditions[1:] for side in claim.sides)
     unit = "set" if pooled else "pair" if verdict.apart else "trial"
     units = counted(met + missed + ties, unit) + " of trials" * (unit != "trial")
-    value = amount(verdict.metric, size.value, difference=signed)
+    value = estimate(verdict.metric, size, difference=signed)
     ends = f"95% interval {interval(verdict.metric, size, difference=signed)}"
     mean = f"the mean{' difference' * bool(claim.against)} is {value} ({ends})"
     if ties and not met + missed and verdict.outcome == "undecided":
@@ -295,6 +348,11 @@ def _notes(standing: Standing) -> Iterator[str]:
         yield f"Published: {claim.published.rstrip('.')}."
     if sum(verdict.split) and any(side.conditions[1:] for side in claim.sides):
         yield "A set holds one trial of each of the claim's conditions."
+    if pooled := by_turns(verdict):
+        yield (
+            f"This mean counts each trial equally. The tables count each turn equally, which gives "
+            f"{pooled} and another interval."
+        )
     if standing.provoked:
         yield (
             f"That counts {counted(standing.provoked, 'turn')} in which the player backed out "
@@ -330,20 +388,23 @@ def worded(standing: Standing) -> Worded:
         f"whether {meaning}{' that do not tie' * (verdict.split[2] > 0 and claim.by == 'trials')}."
     )
     (short, rider, reading), rivals = _verdict(standing), _rivals(standing)
+    why = _why(verdict)
+    notes = [f"{capital(claim.untestable)}."] if claim.untestable else [*_notes(standing)]
+    if standing.fresh_run:
+        notes.append(_FRESH_RUN)
     return Worded(
         claim.name,
         "mixed" if verdict.mixed else verdict.outcome,
         short,
-        " ".join([rider, *rivals.values()]).strip(),
+        " ".join(filter(None, [rider, why, *rivals.values()])),
         reading,
         claim.says.strip() or f"The claim that {meaning}.",
         "" if claim.untestable else tested,
         "" if claim.untestable else _evidence(verdict),
-        [f"{capital(claim.untestable)}."]
-        if claim.untestable
-        else [*filter(None, _notes(standing))],
-        shlex.join(standing.more.command) if standing.more else "",
+        [*filter(None, notes)],
+        shlex.join(standing.fresh_run or (standing.more.command if standing.more else [])),
         rivals,
+        why,
     )
 
 
