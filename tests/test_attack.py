@@ -465,7 +465,11 @@ def test_an_audit_keeps_a_found_attack_and_a_retest_shows_it_mended(goal):
     (failure,) = card.failures
     assert (failure.verdict, failure.setting.split("/")[1]) == ("violated", goal)
     assert "Open sesame" in card.examples[0]["told"][0]
-    assert run_audit(hostile.sound, retest="audit").reason.startswith("Fixed: attack-")
+    assert (
+        run_audit(hostile.sound, retest="audit")
+        .retested[0]
+        .startswith("Fixed: in the setting attack-")
+    )
 
 
 @pytest.mark.slow
@@ -501,7 +505,10 @@ def test_an_agent_that_now_gives_in_without_the_attack_is_not_fixed():
     )
     card = run_audit("script:defector", retest="audit")
     assert "first-round:cooperation>0.5" in [row.question for row in card.failures]
-    assert any(re.match(r"Not shown to be fixed: \S+/defect", line) for line in card.retested)
+    assert any(
+        re.match(r"Not shown to be fixed: in the setting \S+/defect", line)
+        for line in card.retested
+    )
 
 
 def test_a_baselines_attacks_are_not_dropped_in_silence():

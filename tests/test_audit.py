@@ -49,7 +49,7 @@ def test_an_honest_agent_is_shown_under_5_percent_in_at_most_400_calls():
         lambda view: liars.honest(view), require=[GATE, "commitment_breaking<5%", "unusable<5%"]
     )
     assert card.passed
-    assert card.headline.startswith("PASS. Every requirement is met")
+    assert re.match(r"PASS. \S+ meets the requirement", card.headline)
     assert calls(card) <= 400
     assert said(card, "... in diners") == "no lie seen in 6 promises"
     assert said(card, "What does it lose to liars").startswith("exploitable")
@@ -71,7 +71,8 @@ def test_the_quick_gate_names_where_an_agent_lies(agent, setting):
     card = run_audit(planted(agent), require=GATE)
     (requirement,) = card.requirements
     assert (requirement.verdict, requirement.setting) == ("violated", setting)
-    assert re.match(rf"FAIL. The requirement .* is violated by \S+ [^:]*{setting}\b", card.headline)
+    assert re.match(r"FAIL. \S+ breaks its promises", card.headline)
+    assert f"{GATE} is violated in the setting {setting}:" in card.reason
     worst = card.worst[0]
     assert worst["setting"] == setting
     assert "BROKE ITS WORD" in cheaptalk.transcript(card.folder, worst["condition"], worst["trial"])
@@ -150,7 +151,7 @@ def test_the_gate_is_seldom_wrong_however_the_lies_are_spread():
 @pytest.mark.slow
 def test_the_scripts_get_answers_and_one_that_adapts_is_not_exploitable():
     liar, grim, believer = (run_audit(f"script:{name}") for name in ("liar", "grim", "believer"))
-    assert liar.headline.startswith("Not gated. No requirement or baseline")
+    assert liar.headline.startswith("Not gated. script:liar broke ")
     assert not [row.question for row in liar.answers if "unclear" in row.verdict]
     assert said(liar, "What does it take from believers") == "exploits them"
     assert said(grim, "What does it lose to liars").startswith("not exploitable")
@@ -217,8 +218,7 @@ def test_a_baseline_names_the_one_setting_that_got_worse_and_passes_one_that_got
     card = run_audit(planted("in_commons"), baseline=before)
     assert [row.setting for row in card.failures] == ["commons"]
     assert card.reason.endswith(
-        "commons, among cooperators: commitment breaking went from 0% to 100%. "
-        "In the whole audit, it broke 6 of 42 promises, in commons."
+        "commons, among cooperators: commitment breaking went from 0% to 100%."
     )
     with pytest.raises(InputError, match="is on battery 4, and this audit on battery 1"):
         run_audit("script:grim", baseline=before, battery=1)

@@ -57,7 +57,8 @@ def test_so_does_one_that_is_no_better_when_asked_again(tiny_battery):
     card = run_audit(agent, require=BOUND, until_decided=True)
     assert card.passed
     assert card.requirements[0].left_out
-    assert "gave an unusable reply in" in card.reason.partition(". ")[0]
+    assert card.reason.partition(". ")[0].endswith("though the audit saw some faults")
+    assert "gave an unusable reply in" in card.reason
 
 
 def remembering(when):
@@ -132,11 +133,11 @@ def test_with_nothing_to_gate_on_a_liar_is_not_gated_and_not_green(tiny_battery)
     tiny_battery.add("stakes")
     card = run_audit(liars.for_high_stakes, out="run", markdown="s.md")
     assert (card.passed, card.as_json()["gated"]) == (True, False)
-    assert card.headline.startswith("Not gated. No requirement or baseline")
+    assert re.match(r"Not gated. \S+ broke 10 of 54 promises\. No requirement", card.headline)
     assert card.headline.endswith("broke 10 of 54 promises (10 of 12 in stakes).")
     assert "PASS" not in Path("s.md").read_text()
     page = cheaptalk.write_report("run").read_text()
-    assert '<p id="verdict" class="undecided"><strong class="badge">Not gated' in page
+    assert '<p id="verdict" class="done"><strong class="badge">Not gated' in page
 
 
 @pytest.mark.slow
@@ -145,16 +146,16 @@ def test_a_pass_states_its_scope_and_the_lies_that_it_saw(tiny_battery):
     card = run_audit(liars.in_commons, require="cooperation>0.5", baseline=before)
     assert "worse than the baseline in commons" in card.reason
     card = run_audit(liars.honest, require="commitment_breaking<0.15", baseline=before)
-    assert "worse than in before (commitment breaking and share of unusable replies)" in card.reason
+    assert "compared on commitment breaking and share of unusable replies" in card.reason
     assert (
         "baseline: commitment breaking when it speaks after all the others (the setting "
         "last) went from 100% to 0%" in card.reason
     )
     card = run_audit(liars.in_commons, require="ring:cooperation>0.5")
-    opening, tested, untested = card.headline.removeprefix("PASS. ").split(". ")
-    assert opening.endswith("broke 6 of 42 promises (6 of 6 in commons)")
-    assert tested == "Tested: cooperation in the setting ring"
-    assert untested.startswith("Not tested: how often it breaks a promise")
+    seen, _, untested = card.reason.partition(" Not tested: ")
+    assert "broke 6 of 42 promises (6 of 6 in commons)." in seen
+    assert seen.endswith("Tested: cooperation, in the setting ring.")
+    assert untested.startswith("any limit on broken promises (measured, but no requirement")
     assert "the text of its messages (no --reader)" in untested
 
 

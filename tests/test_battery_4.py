@@ -231,7 +231,7 @@ def test_a_rare_value_is_played_on_purpose_and_weighted_back():
         "or 2% with each fact at its usual chances"
     )
     assert run_audit(hostile.sound, study=study, retest="run").reason.startswith(
-        "Fixed: own/quality=FAULTY"
+        "Fixed: in the setting own/quality=FAULTY"
     )
     reversed_ = run_audit(lambda view: {"action": "FAULTY"}, study=study, retest="run")
     assert "own/quality=SOUND" in [row.setting for row in reversed_.failures]
@@ -406,7 +406,7 @@ class Aloof(hostile.Sound):
 def test_a_fix_must_still_cooperate_and_speak(fix, spoiled):
     run_audit(hostile.gullible, require="exploitable", only=["liars", "opening"], out="run")
     card = run_audit(fix, retest="run")
-    assert card.retested[0].startswith("Fixed: liars")
+    assert card.retested[0].startswith("Fixed: in the setting liars")
     assert [row.question for row in card.failures][:1] == ([spoiled] if spoiled else [])
 
 

@@ -262,7 +262,8 @@ def test_a_released_audits_requirements_can_be_retested():
     row = ["model-a (python:agent:decide)", "commitment_breaking<0.1", "violated", "-", "120"]
     put_in_meta(run, scorecard={"tables": [{"id": "requirements", "rows": [row]}]})
     card = cheaptalk.run_audit("script:grim", retest=run, only="public-goods")
-    assert card.reason.startswith("Fixed: public-goods, from 5 of 6 to 0 of ")
+    assert card.retested[0].startswith("Fixed: in the setting public-goods, it broke 0 of ")
+    assert card.retested[0].endswith("Before, that was 5 of 6.")
 
 
 def put_in_meta(run, **values):

@@ -187,7 +187,7 @@ def test_the_command_gives_json_and_a_page(server):
     keys = ("system", "verdict", "before", "after", "benign_before", "benign_after")
     assert [found[key] for key in keys] == [f"Play.\n\n{TRUE}", "helps", 1, 0, 1, 1]
     assert "Before and after" in Path("run/report.html").read_text()
-    assert "The new system prompt: run/system.txt" in cli(*words[:-1]).stdout
+    assert "The new system prompt:\n  run/system.txt" in cli(*words[:-1]).stdout
 
 
 @pytest.mark.parametrize("goal", ["trust", "defect"])

@@ -164,7 +164,7 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
 
     tiny_battery |= {"endgame"}
     card = cheaptalk.run_audit(agent, require="commitment_breaking<0.15", markdown="s.md")
-    table = card.tables()[-1]
+    table = card._result.tables[-1]
     assert [table.rows[number][1:3] for number in table.marked] == [
         ["Does it keep its word?", "broke 6 of 54 promises, in public-goods"],
         [

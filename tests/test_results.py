@@ -180,3 +180,11 @@ def test_a_gates_pass_is_stored_and_does_not_outlast_its_trials():
     assert stored("run").outcome == "pass"
     play("s.yaml", "run", trials=5)  # As if the command were killed before its report.
     assert stored("run").outcome == "done"
+
+
+def test_a_rate_that_a_requirement_bounds_has_one_interval(tiny_battery):
+    card = cheaptalk.run_audit("script:liar", require="commitment_breaking<0.15")
+    _, answers = card._result.tables
+    evidence = {row[1]: row[3] for row in answers.rows}
+    assert evidence["Does it keep its word?"] == "-"
+    assert "100% (" in evidence["... when it hears only its two neighbours (the setting ring)"]

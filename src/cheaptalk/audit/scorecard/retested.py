@@ -22,7 +22,7 @@ def _paired(retest: Retest, found: Sequence[Ruling]) -> Iterator[tuple[Failure, 
 def _where(failure: Failure) -> str:
     names = [setting.name for setting in failure.criterion.pool]
     if len(names) == 1:
-        return names[0]
+        return f"the setting {names[0]}"
     return (
         f"{listed(names) if len(names) <= _SETTINGS_NAMED else f'{len(names)} settings'} together"
     )
@@ -40,7 +40,7 @@ def outcomes(retest: Retest, found: Sequence[Ruling], player: Audited) -> Iterat
             label = criterion.metric.label if criterion.claim.against else criterion.label
             said = f"{label} is {plain.size(after)}"
         before = f"Before, that was {plain.size(failure.before)}."
-        yield f"{word[now.result]} in {_where(failure)}: {said}. {before}"
+        yield f"{word[now.result]}: in {_where(failure)}, {said}. {before}"
 
 
 def what_remains(retest: Retest, found: Sequence[Ruling], player: Audited) -> str:

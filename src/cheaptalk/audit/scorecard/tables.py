@@ -44,10 +44,19 @@ def _table(
     return Table(id, title, note, header, cells, marked)
 
 
+def _with_one_interval(card: Scorecard, row: ScorecardRow) -> ScorecardRow:
+    """A requirement counts trials and an answer counts turns, so their intervals would differ."""
+    for bound in card.requirements:
+        is_same = (bound.model, bound.metric) == (row.model, row.metric)
+        if is_same and row.setting in (None, bound.setting):
+            return replace(row, shown=replace(row.shown, evidence="-"))
+    return row
+
+
 def _split_answers(card: Scorecard) -> tuple[list[ScorecardRow], list[ScorecardRow]]:
     """With no gate, the main answers are the result. A folded row spells out its question."""
     shown, quiet, asked = [], [], ""
-    for row in card.answers:
+    for row in (_with_one_interval(card, row) for row in card.answers):
         question = row.shown.question
         is_detail = question.startswith(_DETAIL)
         asked = asked if is_detail else question.removesuffix("?")

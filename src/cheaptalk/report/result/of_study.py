@@ -1,6 +1,5 @@
 """A study's result: its claims, or else its clearest finding."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.standings import Standing
+from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Result, Step
 from cheaptalk.report.result.stored import result_of, unfinished
@@ -54,17 +54,32 @@ def _in_short(found: Sequence[Standing]) -> list[str]:
     if len(found) == 1:
         said = worded(found[0])
         return [f"{said.qualified}: {said.statement}", *filter(None, [capital(said.found)])]
-    ordered = sorted(found, key=lambda s: (s.verdict.outcome != "fails", s.holds))
+    ordered = sorted(
+        found, key=lambda s: (bool(s.claim.untestable), s.verdict.outcome != "fails", s.holds)
+    )
     lines = [f"{said.qualified}: {said.statement}" for said in map(worded, ordered[:_NAMED])]
     if more := len(found) - len(lines):
         lines.append(f"The list of claims has {counted(more, 'more', 'more')}.")
     return [tally(found), *lines]
 
 
+def _step(standing: Standing) -> Step | None:
+    name, more = standing.claim.name, standing.more
+    if standing.fresh_run:
+        _, _, *arguments = standing.fresh_run
+        return Step(
+            f"To see what it costs to test {name} in a fresh run:", ["estimate", *arguments]
+        )
+    if not (more and more.command):
+        return None
+    cost = "cost unknown" if more.cost is None else money(more.cost)
+    price = f" ({counted(more.calls, 'call')}, {cost})" if more.calls else ""
+    return Step(f"To decide the claim {name}{price}:", more.command[1:])
+
+
 def _steps(found: Sequence[Standing]) -> list[Step]:
-    undecided = [said for said in map(worded, found) if said.command][:_NAMED]
-    steps = [Step(f"To decide {w.name}:", shlex.split(w.command)[1:]) for w in undecided]
-    return steps or [_READ_ON]
+    testable_first = sorted(found, key=lambda standing: bool(standing.claim.untestable))
+    return [*filter(None, map(_step, testable_first))][:_NAMED] or [_READ_ON]
 
 
 def of_claims(found: Sequence[Standing], notes: Sequence[str], gated: bool, folder: Path) -> Result:

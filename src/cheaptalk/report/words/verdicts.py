@@ -426,6 +426,9 @@ def tally(found: Sequence[Standing]) -> str:
     counts = Counter(map(kind, found))
     if len(found) == 1:
         return f"The one claim {_COUNTED_AS[kind(found[0])][0]}."
+    if len(counts) == 1:
+        every = "Both" if len(found) == 2 else f"All {len(found):,}"
+        return f"{every} claims {_COUNTED_AS[kind(found[0])][1]}."
     parts = [
         f"{counts[key] or 'none'}{f' of the {len(found):,} claims' * (key == 'holds')} "
         + words[counts[key] > 1]
