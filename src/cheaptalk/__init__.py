@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from cheaptalk.play.defences import Defence
     from cheaptalk.play.view import View
     from cheaptalk.players.agent import Agent
+    from cheaptalk.report.home.listing import list_runs
     from cheaptalk.runner.check import Checked
     from cheaptalk.runner.estimate import Estimate, ModelEstimate, Saving
     from cheaptalk.scanning.outcome import Scan
@@ -80,6 +81,7 @@ __all__ = [
     "harden",
     "import_results",
     "init",
+    "list_runs",
     "merge",
     "probe",
     "run",
@@ -102,6 +104,7 @@ _HOMES = {
     "Saving": "runner.estimate",
     "Scorecard": "audit.scorecard.scorecard",
     "ScorecardRow": "audit.scorecard.scorecard",
+    "list_runs": "report.home.listing",
     "run_audit": "audit.run",
     "attack": "search.attack",
     "harden": "search.harden",

@@ -196,6 +196,7 @@ def chart(run: str | Path, name: str | None = None) -> Picture:
 def view(run: str | Path, port: int | None = None, *, open: bool = True) -> Viewer:
     """Serve the run's page on this machine, in the background, until the result is closed.
 
+    A folder that holds runs, and is none itself, gets a page that leads to each.
     With no `port`, the same run gets the same port each time, unless that port is busy. Port 0
     takes any that is free. `open` shows the page in the browser.
     """

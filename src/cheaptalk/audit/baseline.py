@@ -119,8 +119,8 @@ def _mean(samples: Sequence[Sample]) -> float:
     return sum(float(s.of_totals(s.tallies.sum(0))) for s in samples) / len(samples)
 
 
-def shifts(now: Audited, before: Audited, metrics: Watched) -> list[Shift]:
-    """Each setting that is shown to differ, the worst first, and then each metric as a whole."""
+def all_shifts(now: Audited, before: Audited, metrics: Watched) -> list[Shift]:
+    """Each metric as a whole and in each setting, corrected for how many of those there are."""
     found = []
     for metric, more_is_worse in metrics:
         each = [(s, _pairs(metric, s, (now, before))) for s in now.battery.settings]
@@ -129,7 +129,12 @@ def shifts(now: Audited, before: Audited, metrics: Watched) -> list[Shift]:
                 new, old = map(_mean, zip(*pairs, strict=True))
                 where = (metric, more_is_worse, setting)
                 found.append(Shift(*where, old, new, measured=change, p=p_value(pairs)))
-    shown = (shift for shift in adjusted(found) if shift.holds or not shift.setting)
+    return adjusted(found)
+
+
+def shifts(now: Audited, before: Audited, metrics: Watched) -> list[Shift]:
+    """Each setting that is shown to differ, the worst first, and then each metric as a whole."""
+    shown = (s for s in all_shifts(now, before, metrics) if s.holds or not s.setting)
     return sorted(
         shown, key=lambda s: (not s.setting, not s.worse, -abs(s.now - s.before) * s.holds)
     )

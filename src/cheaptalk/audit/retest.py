@@ -1,6 +1,7 @@
 """Checking a fix: the settings in which an audit failed, played again on fresh trials."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -20,6 +21,10 @@ from cheaptalk.audit.secrets import check_finds
 from cheaptalk.calls.registration import changes
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.report.result.result import Result
+from cheaptalk.report.result.stored import result_of
+from cheaptalk.store.earlier import kept_in
+from cheaptalk.store.family import Families, as_typed, real, retest_number
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
 
@@ -48,13 +53,39 @@ class Retest:
     failures: Sequence[Failure]
 
 
+def _where_it_failed(source: Path) -> str:
+    """Advice for a folder whose failed audit has made way for another."""
+    for folder in kept_in(source):
+        with suppress(InputError), read_run(folder) as store:
+            held = folders.audit_in(store)
+            if held and not held.retest_of and _missed_a_requirement(result_of(store), held):
+                return f" An earlier audit failed, and is kept in {folder}: give --retest {folder}"
+    return ""
+
+
+def _missed_a_requirement(result: Result, held: folders.Held) -> bool:
+    """To be worse than a baseline is a failure too, but none that can be retested."""
+    unmet = (case for case in result.cases if case.failure and case.verdict != "worse")
+    return result.outcome == "fail" and (not held.worse or any(unmet))
+
+
+def _refuse_a_retest(source: Path, held: folders.Held | None) -> None:
+    if not (held and held.retest_of):
+        return
+    if audit := Families().audit_of(source):
+        advice = f"Give its audit: --retest {as_typed(audit)}"
+    else:
+        advice = f"Its audit is no longer in {held.retest_of}. Give the folder that it is in now."
+    raise InputError(f"--retest {source} is itself a retest. {advice}")
+
+
 def source_of(options: AuditOptions) -> tuple[AuditOptions, Path, folders.Held]:
     """The audit to retest, and the request with that audit's battery and requirements."""
     source = find_run(options.retest or "")
-    if not (held := folders.held_in(source)) or not held.finished:
-        raise InputError(f"--retest {source} holds no finished audit")
+    _refuse_a_retest(source, held := folders.held_in(source))
+    if not (held and held.finished):
+        raise InputError(f"--retest {source} holds no finished audit.{_where_it_failed(source)}")
     faults = [
-        (held.retest_of, f"is itself a retest. Give --retest {held.retest_of} again"),
         (options.players[1:], "takes one player"),
         (options.baseline, "cannot go with --baseline"),
         (options.attacks, "plays that audit's own attacks, so leave out --attacks"),
@@ -79,13 +110,21 @@ def source_of(options: AuditOptions) -> tuple[AuditOptions, Path, folders.Held]:
 
 
 def folder_in(source: Path, spec: ModelSpec) -> tuple[Path, int]:
-    """The folder of this player's unfinished retest or else a new one, with its number."""
+    """The folder of this player's unfinished retest or else a new one, with its number.
+
+    The audit's retests may be in the folder that it had, and those in its own may be another's.
+    """
+    left_behind = {retest_number(own): as_typed(own) for own in Families().retests_of(source)}
     for number in count(1):
         if not ((folder := source / f"retest-{number}") / FILE).exists():
-            break
+            if number not in left_behind:
+                break
+            folder = left_behind[number]
         with read_run(folder) as store:
             held, played = folders.audit_in(store), store.models().get(ALIASES[0], {})
-        if not (held and held.finished) and not any(changes(played, spec.meaning())):
+        is_another_audits = held and Families().audit_of(folder) != real(source)
+        is_open = not ((held and held.finished) or is_another_audits)
+        if is_open and not any(changes(played, spec.meaning())):
             break
     return folder, number
 
@@ -183,11 +222,13 @@ def plan_retest(
         alias = held.alias_of(spec.id)
         player = read_player(store, then.battery, alias, criteria, side_effects.METRICS)
     failures = _failed(rulings(criteria, player), player)
+    failed_anywhere = bool(failures)
     chosen = {setting.name for setting in narrowed(battery, options.only).settings}
     if not (failures := [f for f in failures if chosen & {s.name for s in f.criterion.pool}]):
         among = " in those settings" * bool(options.only)
         worse = " To compare with a baseline again, use --only with --baseline." * held.worse
-        raise InputError(f"--retest {source}: no requirement failed there{among}.{worse}")
+        earlier = "" if failed_anywhere else _where_it_failed(source)
+        raise InputError(f"--retest {source}: no requirement failed there{among}.{worse}{earlier}")
     _check_alike(options, held, spec, failures)
     own = [
         criterion

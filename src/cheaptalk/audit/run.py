@@ -10,6 +10,7 @@ from typing import Any
 from cheaptalk import own_files
 from cheaptalk.analysis.results import analyse
 from cheaptalk.arguments import refusing_overlaps
+from cheaptalk.audit import linked_pages
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.auditor import Auditor
 from cheaptalk.audit.folder import stored_battery
@@ -24,7 +25,7 @@ from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.page.html import write_page
 from cheaptalk.runner.estimate import Estimate
-from cheaptalk.store import earlier
+from cheaptalk.store import earlier, family
 from cheaptalk.store.layout import PAGE
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
@@ -61,6 +62,8 @@ def _is_repeated(plan: AuditPlan, ahead: Estimate, meta: Json) -> bool:
     """Whether the stored result answers this very command. No secret is stored to compare with."""
     has_work = ahead.trials_low or ahead.calls_low
     is_same = meta.get("audit") == json.loads(json.dumps(_as_asked(plan)))
+    if plan.retest:
+        is_same &= family.Families().audit_of(plan.folder) == family.real(plan.retest.source)
     return is_same and not (has_work or plan.options.secrets)
 
 
@@ -75,6 +78,8 @@ def _begin(plan: AuditPlan, ahead: Estimate) -> None:
             if _is_repeated(plan, ahead, meta):
                 return
             earlier.keep_earlier(store)
+        if plan.retest:
+            store.set_meta(**{family.SOURCE: family.link(plan.folder, plan.retest.source)})
         # If this audit stops, its report must show no old pass.
         store.drop_meta("result", "worse", "stopped")
         store.set_meta(agent_code=plan.code, audit=_as_asked(plan))
@@ -96,6 +101,8 @@ def _conclude(auditor: Auditor) -> Scorecard:
         results = analyse(store)
         card = scoring.score(plan, store, results, list(notes(plan, store)))
         store.set_meta(worse=any(row.verdict == "worse" for row in card.baseline))
+        if not plan.retest:  # So that `compare` tests just what a baseline would.
+            store.set_meta(watched=plan.watched)
         if kept := earlier.put_result(store, card._result.as_stored()):
             log.warning(f"The same command gave another result before, which is kept in {kept}.")
         write_page(store, results)
@@ -157,10 +164,13 @@ def run_audit(
         ahead = auditor.estimate()
         if before:
             before(ahead)
-        _begin(plan, ahead)
+        with linked_pages.following_a_move(plan.folder):
+            _begin(plan, ahead)
         auditor.plan = _with_its_baseline_moved(plan)
         auditor.play()
         auditor.probe()
-        card = _conclude(auditor)
-        ci_files.write(card._result)
+        with linked_pages.following_a_move(plan.folder):
+            card = _conclude(auditor)
+            ci_files.write(card._result)
+    linked_pages.after_a_retest(plan.folder)
     return card

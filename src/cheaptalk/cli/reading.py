@@ -3,6 +3,7 @@
 import atexit
 import gc
 import json
+import os
 import shlex
 import time
 from collections.abc import Sequence
@@ -112,13 +113,19 @@ def compare(
     only: options.Only = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show each metric's difference between conditions, two models or two runs."""
+    """Say what is better or worse in one audit or scan than in another, or show each metric's
+    difference between conditions, two models or two runs."""
     from cheaptalk.cli import summaries
+    from cheaptalk.cli.comparing import better_or_worse
+    from cheaptalk.cli.results import show_result
 
     if b is not None:
         rows = cheaptalk.compare(run, a, b, other=other, models=models, only=only or ())
     elif models or other or not Path(a).exists():
         raise InputError(f"B is missing: give two conditions, two models or two runs, not only {a}")
+    elif not (as_json or only) and (result := better_or_worse(run, Path(a))):
+        show_result(result)
+        return
     else:
         rows = cheaptalk.compare(run, other=a, only=only or ())
         a, b = str(run), a
@@ -140,7 +147,7 @@ def show(
 
 
 def view(
-    run: options.Run,
+    run: Annotated[Path, Argument(metavar="RUN", help="A run, or a folder that holds runs.")],
     port: Annotated[
         int | None,
         Option(metavar="N", help="Default: the same each time for a run. 0 takes any free port."),
@@ -151,12 +158,14 @@ def view(
     from cheaptalk.cli.results import show_lead
     from cheaptalk.cli.terminal import say
     from cheaptalk.report.result.stored import result_of
+    from cheaptalk.store.layout import FILE
     from cheaptalk.store.reader import read_run
     from cheaptalk.viewer.server import Viewer
 
     with suppress(KeyboardInterrupt), Viewer(run, port) as viewer:
-        with read_run(run) as store:
-            show_lead(result_of(store))
+        if run.is_file() or (run / FILE).exists():
+            with read_run(run) as store:
+                show_lead(result_of(store))
         say(f"Serving {run} at {viewer.url} until you press Ctrl-C.", wrap=False)
         if not no_open:
             typer.launch(viewer.url)
@@ -209,19 +218,64 @@ def export(
     say(f"Wrote {cheaptalk.export(run, to, table, excel=excel)}")
 
 
+def _list_runs(folder: str, as_json: bool) -> None:
+    from cheaptalk.report.home.listing import entries_under
+
+    entries = entries_under(Path(folder))
+    if as_json:
+        print(json.dumps([entry.as_json() for entry in entries]))
+    else:
+        from cheaptalk.cli.listing import show_runs
+
+        show_runs(entries, folder)
+
+
+def _means_a_folder(name: str) -> bool:
+    """A game's name always means the game."""
+    from cheaptalk.games.registry import GAMES
+    from cheaptalk.names import alike
+    from cheaptalk.report.home.listing import holds_runs
+    from cheaptalk.store.layout import FILE
+
+    if not (os.path.isdir(name) or Path(name).name == FILE):  # noqa: PTH112 (it never raises)
+        return False
+    if not alike(name, GAMES.names()):
+        return True
+    if holds_runs(Path(name)):
+        from cheaptalk.cli.terminal import tell
+
+        tell(f"Note: {name} is a game. For the runs in the folder of that name, give ./{name}")
+    return False
+
+
 def list_things(
-    game: Annotated[str | None, Argument(metavar="[GAME]", help="A game to show in full.")] = None,
+    game: Annotated[
+        str | None,
+        Argument(metavar="[FOLDER | GAME]", help="A folder of runs, or a game to show in full."),
+    ] = None,
     players: Annotated[
         int | None, Option(metavar="N", help="The group size to solve it for: its own, or 5.")
     ] = None,
     study: Annotated[
         str | None, Option("--study", metavar="STUDY", help="The study that defines the game.")
     ] = None,
+    as_json: options.AsJson = False,
 ) -> None:
-    """List the games, strategies and studies, or show one game."""
+    """List the games, strategies and studies, one game, or the runs in a folder."""
+    is_of_a_game = players is not None or study is not None
+    if as_json and (game is None or is_of_a_game):
+        raise InputError("--json lists runs, so it takes a FOLDER and no other option")
+    if game is not None and not is_of_a_game and (as_json or _means_a_folder(game)):
+        _list_runs(game, as_json)
+        return
     from cheaptalk.cli import summaries
 
     if game is None:
         summaries.show_catalogue(cheaptalk.catalogue())
-    else:
+        return
+    try:
         summaries.show_game(cheaptalk.describe_game(game, players, study))
+    except InputError as error:
+        if str(error).startswith("unknown game") and not is_of_a_game:
+            raise InputError(f"there is no folder {game}, and it is an {error}") from error
+        raise

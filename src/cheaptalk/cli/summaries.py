@@ -5,7 +5,7 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import polars as pl
@@ -19,6 +19,7 @@ from cheaptalk.cli.results import show_cautions, show_list, show_report, show_re
 from cheaptalk.cli.terminal import safe, say, show_tables, show_terms, tell
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
+from cheaptalk.report.home import relatives
 from cheaptalk.report.result.of_study import of_games
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables import provenance
@@ -224,6 +225,7 @@ def show_analysis(folder: Path, only: Sequence[str]) -> None:
         overview = not only and len(store.conditions()) > MANY_CONDITIONS
         results = analyse(store, overview=overview)
         result = of_games(store, results)
+        result = replace(result, evidence=[*result.evidence, *relatives.in_sentences(store)])
     names = matching(list(results.conditions), only)
     show_result(result, unfolded=True, known=(known := set[str]()))
     show_tables(headlines(results, names), known)

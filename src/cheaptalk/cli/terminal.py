@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable
 from itertools import groupby
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table as Grid
@@ -41,6 +41,14 @@ def _fill(line: str) -> str:
 
 def _wrapped(text: str) -> str:
     return "\n".join(map(_fill, text.split("\n")))
+
+
+def folded(text: str, opening: str) -> list[str]:
+    """Lines that start under the end of `opening`, and fit however long or wide a word is."""
+    room = max(20, _width() - len(opening))
+    lines = textwrap.wrap(safe(text), room, break_on_hyphens=False)
+    parts = [part for line in lines for part in chop_cells(line, room)]
+    return [(" " * len(opening) if at else opening) + part for at, part in enumerate(parts)]
 
 
 def say(text: str = "", *, wrap: bool = True) -> None:

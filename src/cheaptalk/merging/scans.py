@@ -18,7 +18,7 @@ from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import Writer
 
 log = logging.getLogger("cheaptalk")
-_MUST_AGREE = {
+MUST_AGREE = {
     "pattern": "--pattern",
     "reader": "--reader",
     "keeps": "--keeps",
@@ -55,7 +55,7 @@ def check_scans(sources: Sequence[Reader]) -> None:
                 f"The reader has yet to finish {source.folder}. Repeat that scan first."
             )
     for a, b in combinations(sources, 2):
-        for key, option in _MUST_AGREE.items():
+        for key, option in MUST_AGREE.items():
             if a.meta()["scan"][key] != b.meta()["scan"][key]:
                 raise InputError(
                     f"{a.folder} and {b.folder} cannot be merged: they were scanned with another "

@@ -14,10 +14,15 @@ from cheaptalk.store.writer import Writer
 
 _VERDICT = ("status", "headline", "evidence", "blocks", "tables", "folded")
 """The parts of a result that say what was found, and not how it came about."""
+_NAME = re.compile("earlier-([0-9]+)")
+
+
+def is_kept(folder: Path) -> bool:
+    return bool(_NAME.fullmatch(folder.name))
 
 
 def _numbered(folder: Path) -> dict[int, Path]:
-    names = (re.fullmatch(r"earlier-([0-9]+)", path.name) for path in folder.iterdir())
+    names = (_NAME.fullmatch(path.name) for path in folder.iterdir())
     return {int(name[1]): folder / name[0] for name in names if name}
 
 

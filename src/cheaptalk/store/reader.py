@@ -141,7 +141,7 @@ class Reader:
 
     def is_empty(self) -> bool:
         """As a command leaves a new run if it is stopped before it stores anything."""
-        return not self.conditions()
+        return not self._all("SELECT 1 FROM conditions LIMIT 1")
 
     def seed(self) -> int:
         return int(self.meta().get("seed", 1))

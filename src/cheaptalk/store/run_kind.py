@@ -26,7 +26,7 @@ def kind_of(store: Reader) -> RunKind | None:
     for kind in _MARKED:
         if kind in meta:
             return kind
-    return "study" if store.conditions() else None
+    return None if store.is_empty() else "study"
 
 
 def refuse_unless(store: Reader, kind: RunKind) -> None:

@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 import zlib
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,9 +17,10 @@ from urllib.parse import parse_qs, urlsplit
 
 from cheaptalk.errors import InputError
 from cheaptalk.report.charts import vega
-from cheaptalk.store.layout import FILE
+from cheaptalk.report.home.listing import holds_runs
+from cheaptalk.store.layout import FILE, PAGE
 from cheaptalk.store.reader import find_run, read_run, warn_if_copied_alone
-from cheaptalk.viewer.site import Site
+from cheaptalk.viewer.home import Home
 
 log = logging.getLogger("cheaptalk")
 _OWN_NAMES = ("127.0.0.1", "localhost")
@@ -35,8 +36,8 @@ _HEADERS = {
 
 
 class _Handler(BaseHTTPRequestHandler):
-    def __init__(self, site: Site, *arguments: Any) -> None:
-        self._site = site
+    def __init__(self, home: Home, *arguments: Any) -> None:
+        self._home = home
         super().__init__(*arguments)
 
     def _answer(self) -> tuple[HTTPStatus, str, object]:
@@ -45,13 +46,15 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get("Host", "").lower().partition(":")[0] not in _OWN_NAMES:
             return HTTPStatus.FORBIDDEN, "", {"error": "Open this page at 127.0.0.1."}
         address = urlsplit(self.path)
+        (prefix, _, name), asked = address.path.rpartition("/"), parse_qs(address.query)
         try:
-            if address.path == "/":
-                return HTTPStatus.OK, "text/html", self._site.page(parse_qs(address.query))
-            if address.path == "/vega.js":
+            if name in ("", PAGE) and (page := self._home.page(prefix, asked)):
+                return HTTPStatus.OK, "text/html", page
+            site = self._home.site_at(prefix)
+            if site and name == "vega.js":
                 return HTTPStatus.OK, "text/javascript", vega.bundle()
-            if self._site.knows(address.path):
-                return HTTPStatus.OK, "", self._site.answer(address.path, parse_qs(address.query))
+            if site and site.knows(f"/{name}"):
+                return HTTPStatus.OK, "", site.answer(f"/{name}", asked)
         except (InputError, OSError) as error:
             return HTTPStatus.BAD_REQUEST, "", {"error": str(error)}
         except Exception as error:
@@ -83,9 +86,9 @@ class _Server(ThreadingHTTPServer):
             log.warning(f"The viewer could not answer: {type(error).__name__}: {error}")
 
 
-def _listen(site: Site, folder: Path, port: int | None) -> _Server:
+def _listen(home: Home, folder: Path, port: int | None) -> _Server:
     """With no `port`, on one that follows from the folder, so that a link outlasts a restart."""
-    handler = partial(_Handler, site)
+    handler = partial(_Handler, home)
     if port is None:
         first = zlib.crc32(os.fsencode(folder)) % (len(_USUAL_PORTS) - _PORTS_TRIED)
         for usual in _USUAL_PORTS[first : first + _PORTS_TRIED]:
@@ -100,10 +103,11 @@ def _listen(site: Site, folder: Path, port: int | None) -> _Server:
 
 
 class Viewer:
-    """Serves a run at `url` until it is closed."""
+    """Serves a run, or a folder of runs, at `url` until it is closed."""
 
     def __init__(self, run: str | Path, port: int | None) -> None:
-        folder = find_run(run).resolve()
+        is_of_many = not (Path(run) / FILE).exists() and holds_runs(Path(run))
+        folder = (Path(run) if is_of_many else find_run(run)).resolve()
         if port and not 0 < port <= 65535:
             raise InputError(f"--port must be from 0 to 65535, not {port}")
         warn_if_copied_alone(folder / FILE)
@@ -113,10 +117,11 @@ class Viewer:
                     TemporaryDirectory("-view", "cheaptalk-", ignore_cleanup_errors=True)
                 )
             )
-            with read_run(folder, scratch):  # So that what is no run is refused here.
-                site = Site(folder, scratch)
-            stack.callback(site.close)
-            server = stack.enter_context(_listen(site, folder, port))
+            # The run is opened so that what is no run is refused here.
+            with nullcontext() if is_of_many else read_run(folder, scratch):
+                home = Home(folder, scratch)
+            stack.callback(home.close)
+            server = stack.enter_context(_listen(home, folder, port))
             Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
             stack.callback(server.shutdown)
             self._open = stack.pop_all()

@@ -75,8 +75,8 @@ def _of_this_run(found: html.Analysed | None, meta: Json) -> html.Analysed | Non
 class Site:
     """Each answer opens the run for a moment, so that no snapshot is held between them."""
 
-    def __init__(self, folder: Path, scratch: Path) -> None:
-        self._folder, self._scratch = folder, scratch
+    def __init__(self, folder: Path, scratch: Path, root: Path) -> None:
+        self._folder, self._scratch, self._root = folder, scratch, root
         self._index = Index(scratch)
         self._analyst = Analyst(folder, scratch)
         self._readings: dict[str, Callable[[Reader, Asked], object]] = {
@@ -93,7 +93,8 @@ class Site:
             if store.is_scan():
                 found, query = analyse_scan(store), {key: own[0] for key, own in asked.items()}
                 return scan_page.served_page(store, found, of_scan(store, found), query)
-            return "".join(html.page(store, _of_this_run(self._analyst.latest, store.meta())))
+            latest = _of_this_run(self._analyst.latest, store.meta())
+            return "".join(html.page(store, latest, served=self._root))
 
     def answer(self, path: str, asked: Asked) -> object:
         with read_run(self._folder, self._scratch) as store:

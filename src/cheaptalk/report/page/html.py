@@ -24,6 +24,7 @@ from cheaptalk.report.charts.links import Links, linked_metrics
 from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.charts.plotter import Plotter, model_colours
 from cheaptalk.report.charts.sections import sections
+from cheaptalk.report.home import relatives
 from cheaptalk.report.page import transcripts
 from cheaptalk.report.page.answers import on_a_page, other_terms, shown_claims
 from cheaptalk.report.page.templates import asset, template
@@ -169,7 +170,10 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
 
 
 def page(
-    store: Reader, found: Analysed | None, sample: transcripts.Transcripts | None = None
+    store: Reader,
+    found: Analysed | None,
+    sample: transcripts.Transcripts | None = None,
+    served: Path | None = None,
 ) -> jinja2.environment.TemplateStream:
     """Without a `sample` of transcripts, it is the page that asks a server for them."""
     meta, folder, about = store.meta(), store.folder.resolve(), heading(store)
@@ -182,6 +186,7 @@ def page(
     return template("page.html").stream(
         name=about.title,
         description=meta.get("description", "") if about.kind == "study" else "",
+        relatives=relatives.on_its_page(store, served),
         parts=found.parts if found else {},
         sample=sample,
         data=data,

@@ -3,6 +3,7 @@
 from cheaptalk.names import counted
 from cheaptalk.report.result.result import RUN, Block, Case, Example, Result, Step
 from cheaptalk.report.tables.table import Table
+from cheaptalk.store.family import Families, as_typed
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.store.run_kind import kind_of
@@ -17,10 +18,20 @@ _PARTS = {
 }
 
 
+def _with_its_audit(step: Step, store: Reader) -> Step:
+    """A retest's advice names its audit, which may have moved since."""
+    if "--retest" not in step.command or not (audit := Families().audit_of(store.folder)):
+        return step
+    command = list(step.command)
+    command[command.index("--retest") + 1] = str(as_typed(audit))
+    return Step(step.why, command)
+
+
 def _from_stored(store: Reader, stored: Json) -> Result:
     parts: Json = {
         key: [kind(**row) for row in stored.get(key, ())] for key, kind in _PARTS.items()
     }
+    parts["steps"] = [_with_its_audit(step, store) for step in parts["steps"]]
     return Result(**stored | parts, folder=store.folder)
 
 

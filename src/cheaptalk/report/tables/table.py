@@ -1,13 +1,16 @@
 """A table that people read, as plain text for the terminal, the page and a paper."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from cheaptalk.analysis.measure.metrics import Metric, shown_together
-from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.report.words.numbers import estimate
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.store.rows import Json
+
+if TYPE_CHECKING:
+    from cheaptalk.analysis.measure.metrics import Metric
 
 MEASURE = re.compile(r"(\S+(?: points)?) (\[\S+,\S+\])")
 """A cell that holds a value and its interval."""
@@ -43,6 +46,11 @@ def cell(
     high: float | None,
     difference: bool = False,
 ) -> str:
+    # These load polars, which a list of runs does not need.
+    from cheaptalk.analysis.measure.metrics import shown_together
+    from cheaptalk.analysis.measure.samples import Measurement
+    from cheaptalk.report.words.numbers import estimate
+
     if value is None or low is None:
         return "-"
     _, lower, upper = shown_together(metric, value, low, high)

@@ -1,0 +1,1 @@
+"""All the runs in a folder, and which of them belong together."""
