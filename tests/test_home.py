@@ -215,4 +215,4 @@ class TestInABrowser:
             expect(page.locator("#transcript .turn").first).to_be_visible()
             expect(page.locator("#verdict")).to_be_visible()
             page.get_by_role("link", name="All runs").click()
-            expect(page.locator("h1")).to_contain_text("Runs in")
+            expect(page.locator("h1")).to_contain_text("All runs")

@@ -129,13 +129,12 @@ class Families:
         self._known: dict[Path, _Audit | None] = {}
 
     def note(self, folder: Path, meta: Json) -> None:
-        """A run that is read already. It is also a last place to look for an audit that moved."""
+        """A run that is read already, by its full path. It is a last place to look for an audit."""
         is_audit = isinstance(meta.get("audit"), dict)
-        folder = real(folder)
         self._known[folder] = _Audit(folder, meta) if is_audit else None
 
     def _read(self, folder: Path) -> _Audit | None:
-        if (folder := real(folder)) not in self._known:
+        if folder not in self._known and (folder := real(folder)) not in self._known:
             self.note(folder, _stored_meta(folder))
         return self._known[folder]
 

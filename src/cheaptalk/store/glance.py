@@ -16,8 +16,9 @@ from cheaptalk.store.rows import LOG, Json
 _SECONDS_TO_WAIT = 0.2
 _SMALL_TABLES = ("meta", "models", "conditions", "usage", "reservations")
 _META = (
-    "SELECT key, iif(key = 'result', json_remove(value, '$.tables', '$.folded', '$.examples', "
-    "'$.cases', '$.steps'), value) FROM meta"
+    "SELECT '{' || coalesce(group_concat(json_quote(key) || ':' || iif(key = 'result', "
+    "json_remove(value, '$.tables', '$.folded', '$.examples', '$.cases', '$.steps'), value)), '') "
+    "|| '}' FROM meta"
 )
 
 
@@ -26,7 +27,7 @@ class _Glance(Reader):
 
     @cached_property
     def _meta(self) -> Json:
-        return {key: json.loads(value) for key, value in self._all(_META)}
+        return dict(json.loads(self._all(_META)[0][0]))
 
     def meta(self) -> Json:
         return self._meta

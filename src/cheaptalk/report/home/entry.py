@@ -151,12 +151,15 @@ def _read(store: Reader) -> Entry:
     return replace(entry, cause=next(iter(result.evidence), None))
 
 
-def entry_of(folder: Path, families: Families) -> Entry:
-    """It never fails: a damaged file can hold anything, and must not hide the other runs."""
+def entry_of(folder: Path, place: Path, families: Families) -> Entry:
+    """`place` is the folder's full path.
+
+    It never fails: a damaged file can hold anything, and must not hide the other runs.
+    """
     try:
         with glance(folder) as store:
-            families.note(folder, store.meta())
+            families.note(place, store.meta())
             return _read(store)
     except Exception as error:
-        families.note(folder, {})
+        families.note(place, {})
         return unread(folder, "This run cannot be read.", _cause(error, folder))

@@ -17,8 +17,8 @@ from cheaptalk.store.layout import FILE
 _TALLIED = {"pass": "passed", "fail": "failed", "done": "had no gate", "stopped": "did not finish"}
 
 
-def _run_folders(root: Path) -> Iterator[tuple[Path, OSError | None]]:
-    """Each once, and each folder that cannot be searched, with the reason.
+def _run_folders(root: Path) -> Iterator[tuple[Path, Path, OSError | None]]:
+    """Each once, with its full path, and each folder that cannot be searched, with the reason.
 
     Symbolic links are followed last, so that a run is listed under its own name.
     """
@@ -33,11 +33,11 @@ def _run_folders(root: Path) -> Iterator[tuple[Path, OSError | None]]:
             with os.scandir(folder) as scanning:
                 inside = sorted(scanning, key=lambda each: each.name)
         except OSError as error:
-            yield folder, error
+            yield folder, place, error
             continue
         for each in inside:
             if each.name == FILE:
-                yield folder, None
+                yield folder, place, None
             elif each.is_dir(follow_symlinks=False):
                 ahead.appendleft((folder / each.name, place / each.name))
             elif each.is_symlink() and os.path.isdir(each):  # noqa: PTH112 (it never raises)
@@ -45,12 +45,17 @@ def _run_folders(root: Path) -> Iterator[tuple[Path, OSError | None]]:
 
 
 def holds_runs(root: Path) -> bool:
-    return any(error is None for _, error in _run_folders(root))
+    return any(error is None for *_, error in _run_folders(root))
 
 
 def is_within(folder: Path, root: Path) -> bool:
-    """Whether the run is truly there, and not at the end of a link that leaves `root`."""
-    return all(real(path).is_relative_to(root) for path in (folder, folder / FILE))
+    """Whether the run is truly there, and not at the end of a link that leaves `root`.
+
+    Both are full paths.
+    """
+    file = folder / FILE
+    is_borrowed = os.path.islink(file) and not real(file).is_relative_to(root)  # noqa: PTH114
+    return folder.is_relative_to(root) and not is_borrowed
 
 
 def _owner(place: Path, runs: Mapping[Path, Entry], families: Families) -> Path | None:
@@ -94,15 +99,15 @@ def entries_under(root: Path, *, follow_links_out: bool = True) -> list[Entry]:
     if not root.is_dir():
         raise InputError(f"{root} is not a folder")
     families, runs, top = Families(), dict[Path, Entry](), real(root)
-    for folder, error in _run_folders(root):
+    for folder, place, error in _run_folders(root):
         if error:
             entry = unread(folder, "This folder cannot be searched for runs.", f"{error.strerror}.")
-        elif follow_links_out or is_within(folder, top):
-            entry = entry_of(folder, families)
+        elif follow_links_out or is_within(place, top):
+            entry = entry_of(folder, place, families)
         else:
             cause = "Only what is inside the folder is served. Give `cheaptalk view` its own path."
             entry = unread(folder, "This is a link to a run outside the folder.", cause)
-        runs[real(folder)] = entry
+        runs[place] = entry
     return _arranged(runs, families)
 
 

@@ -22,22 +22,23 @@ class Relative:
     entry: Entry
 
     def sentence(self, name: object) -> str:
-        return f"{self.opening} {name}. {self.result}"
+        return f"{self.opening} {name}. {self.result} {self.entry.said}"
 
     @property
     def result(self) -> str:
-        return f"Its result: {self.entry.word}. {self.entry.said}"
+        return f"Its result: {self.entry.word}."
 
 
 def _relatives(store: Reader) -> tuple[list[Relative], str | None]:
     """The latest first. For a retest whose audit is not found, a sentence that says so."""
     meta, families = store.meta(), Families()
-    families.note(store.folder, meta)
+    families.note(real(store.folder), meta)
     if audit := families.audit_of(store.folder):
-        return [Relative("This is a retest of the audit in", entry_of(audit, families))], None
+        entry = entry_of(audit, audit, families)
+        return [Relative("This is a retest of the audit in", entry)], None
     if typed := meta.get("audit", {}).get("retest_of"):
         return [], _LOST.format(typed)
-    retests = [entry_of(folder, families) for folder in families.retests_of(store.folder)]
+    retests = [entry_of(each, each, families) for each in families.retests_of(store.folder)]
     return [Relative("This audit was retested in", entry) for entry in reversed(retests)], None
 
 

@@ -23,8 +23,7 @@ def home_page(root: Path) -> str:
 
     entries = entries_under(root, follow_links_out=False)
     return template("home.html").render(
-        title=f"Runs in {root.name}",
-        tally=tally(entries, root.name),
+        tally=tally(entries, f"{root.name}/"),
         entries=entries,
         name=name,
         address=address,
