@@ -22,8 +22,9 @@ def _gap_may_be_hidden(row: Json, ours: LogTallies, theirs: LogTallies) -> bool:
     """Whether the lower rate would reach the other, if all that it could not check were untrue."""
     log = ours if row["a"] < row["b"] else theirs
     own = log.of(row["metric"], model=row["model"])
-    unknown = own["unknown"].sum() + log.lost
-    at_most = (own["k"].sum() + unknown) / (own["n"].sum() + unknown)
+    untrue, checked, unknown = own.select("k", "n", "unknown").sum().row(0)
+    unknown += log.lost
+    at_most = (untrue + unknown) / (checked + unknown)
     return bool(at_most >= max(row["a"], row["b"]))
 
 

@@ -81,8 +81,9 @@ def _arranged(runs: Mapping[Path, Entry], families: Families) -> list[Entry]:
     def add(place: Path, depth: int) -> None:
         if place in arranged:
             return
-        owner = owners[place]
-        named = runs[owner].folder if owner in runs else owner and as_typed(owner)
+        named = None
+        if owner := owners[place]:
+            named = runs[owner].folder if owner in runs else as_typed(owner)
         arranged[place] = replace(runs[place], belongs_to=named, depth=depth)
         for own in under[place]:
             add(own, depth + 1)
