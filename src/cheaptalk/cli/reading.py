@@ -163,10 +163,11 @@ def view(
     from cheaptalk.viewer.server import Viewer
 
     with suppress(KeyboardInterrupt), Viewer(run, port) as viewer:
+        # A script reads the address from the first line.
+        say(f"Serving {run} at {viewer.url} until you press Ctrl-C.", wrap=False)
         if run.is_file() or (run / FILE).exists():
             with read_run(run) as store:
                 show_lead(result_of(store))
-        say(f"Serving {run} at {viewer.url} until you press Ctrl-C.", wrap=False)
         if not no_open:
             typer.launch(viewer.url)
         while True:
