@@ -59,5 +59,8 @@ def heading(store: Reader) -> Heading:
         if command == "harden":
             title = f"Can a better prompt stop {player} from being talked into {doing}?"
         return Heading(command, title, player, date)
+    if not models:  # Imported trials name their models only in their conditions.
+        seated = (model for own in store.conditions().values() for model in own.settings.players)
+        return Heading("study", name, _some(list(dict.fromkeys(seated))), date)
     playing = {alias: model for alias, model in models.items() if ":" not in alias} or models
     return Heading("study", name, _players(playing), date)
