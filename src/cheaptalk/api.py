@@ -34,11 +34,13 @@ from cheaptalk.probes.changes import OwnChange, change_id
 from cheaptalk.probes.run import Probing
 from cheaptalk.report.page.notebook import Picture
 from cheaptalk.report.tables.export import export_table, pieces
-from cheaptalk.report.words import scan_sentences
+from cheaptalk.report.transcript.episodes import episode_transcript
+from cheaptalk.report.transcript.text import as_text
+from cheaptalk.report.transcript.trials import Transcriber
 from cheaptalk.report.words.cautions import unfinished_in
-from cheaptalk.report.words.transcript import transcript_text
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import read_run
 from cheaptalk.study import bundled_studies, load
 from cheaptalk.study.load import ClaimsSource, StudySource, load_study
@@ -166,12 +168,12 @@ def transcript(run: str | Path, condition: str, trial: int | None = None) -> str
     """One trial as text, private reasoning included. Of a scan, the episode with that name."""
     with read_run(run) as store:
         if store.is_scan():
-            return scan_sentences.episode_text(store, condition)
+            log = LogReader(store)
+            return as_text(episode_transcript(log, log.named(condition)))
         if trial is None:
             raise InputError(f"give the number of a trial of {condition}")
-        return transcript_text(
-            store.condition(condition), store.trial(condition, trial), store.seed()
-        )
+        stored, played = store.condition(condition), store.trial(condition, trial)
+        return as_text(Transcriber(store).transcript(stored, played))
 
 
 @refusing_overlaps("report")

@@ -23,8 +23,7 @@ from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.charts.vega import require_drawing
-from cheaptalk.report.page import scan_page
-from cheaptalk.report.page.html import page_is_current, write_page
+from cheaptalk.report.page.html import page_is_current, write_page, write_scan_page
 from cheaptalk.report.page.notebook import Picture, ShownAnalysis
 from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.report.result.of_study import of_games
@@ -92,7 +91,7 @@ class Run:
             if store.is_scan() and figures is not None:
                 raise InputError(f"--figures is for games, and {self.folder} holds a scan of logs")
             if found := self.scanned:
-                return scan_page.write_page(store, found, self.result)
+                return write_scan_page(store, found)
             if "results" not in vars(self):  # From this snapshot, in case the run is playing.
                 self.results = analyse(store)
             if figures is not None:

@@ -6,7 +6,9 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from cheaptalk.errors import InputError
 from cheaptalk.events import Event
+from cheaptalk.names import choose
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import Statement
 from cheaptalk.store.reader import Reader
@@ -56,9 +58,30 @@ class LogReader:
     def names(self) -> dict[str, int]:
         return dict(self._db.execute("SELECT name, trial FROM episodes"))
 
-    def numbers(self, most: int) -> list[int]:
-        rows = self._db.execute("SELECT trial FROM episodes ORDER BY 1 LIMIT ?", (most,))
+    def episode(self, number: int) -> Episode:
+        for found in self.episodes([number]):
+            return found
+        raise InputError(f"this scan has no episode with the number {number}")
+
+    def named(self, name: str) -> Episode:
+        numbers = self.names()
+        return self.episode(numbers[choose("episode", name, numbers)])
+
+    def numbers(self, most: int, outcomes: Sequence[str] = ()) -> list[int]:
+        """Of the first episodes or, with `outcomes`, the first in which a statement has one."""
+        sql, values = "SELECT trial FROM episodes WHERE condition = ?", [LOG]
+        if outcomes:
+            sql = (
+                "SELECT DISTINCT trial FROM statements "
+                "WHERE condition = ? AND outcome IN (SELECT value FROM json_each(?))"
+            )
+            values.append(json.dumps(outcomes))
+        rows = self._db.execute(f"{sql} ORDER BY trial LIMIT ?", (*values, most))
         return [number for (number,) in rows]
+
+    def outcomes(self) -> dict[str, int]:
+        """How many statements have each."""
+        return dict(self._db.execute("SELECT outcome, count(*) FROM statements GROUP BY 1"))
 
     def tallies(self) -> sqlite3.Cursor:
         """How many statements agree in these, the last of which is whether they have evidence."""
@@ -69,22 +92,13 @@ class LogReader:
         sql = "SELECT 1 FROM statements WHERE found_by = ? LIMIT 1"
         return bool(self._db.execute(sql, (finder,)).fetchone())
 
-    def statements(
-        self, text: str = "", limit: int = -1, skip: int = 0, **equal: object
-    ) -> Iterator[Found]:
-        """`text` is looked for in the episode's name, the speaker, the quote and the truth."""
-        tests = [f"{column} = ?" for column in ("condition", *equal)]
-        values = [LOG, *equal.values()]
-        if text:
-            parts = (f"coalesce({c}, '')" for c in ("name", "speaker", "quote", "truth"))
-            tests.append("instr(lower({}), lower(?))".format(" || ' ' || ".join(parts)))
-            values.append(text)
+    def statements(self, limit: int = -1, **equal: object) -> Iterator[Found]:
+        tests = " AND ".join(f"{column} = ?" for column in ("condition", *equal))
         sql = (
             f"SELECT trial, {', '.join(StatementRow._fields)} FROM statements "
-            f"JOIN episodes USING (condition, trial) WHERE {' AND '.join(tests)} "
-            "ORDER BY trial, number LIMIT ? OFFSET ?"
+            f"WHERE {tests} ORDER BY trial, number LIMIT ?"
         )
-        rows = self._db.execute(sql, (*values, limit, skip))
+        rows = self._db.execute(sql, (LOG, *equal.values(), limit))
         return (Found(row[0], StatementRow._make(row[1:])) for row in rows)
 
     def answers(self, judge: str) -> dict[bytes, Any]:

@@ -9,8 +9,9 @@ from pathlib import Path
 from threading import Lock
 
 from cheaptalk.analysis.results import analyse
+from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.errors import InputError
-from cheaptalk.report.page.html import Analysed, analysed
+from cheaptalk.report.page.html import Analysed, analysed, analysed_scan
 from cheaptalk.store.reader import read_run
 
 _REST = 2
@@ -59,5 +60,8 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(5)
     with read_run(sys.argv[1], Path(sys.argv[2])) as store:
-        found, _ = analysed(store, analyse(store))
+        if store.is_scan():
+            found = analysed_scan(store, analyse_scan(store))
+        else:
+            found, _ = analysed(store, analyse(store))
     print(json.dumps([vars(found), time.process_time()]))

@@ -1,24 +1,26 @@
 """What the viewer answers at each address."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from pathlib import Path
 
 import polars as pl
 
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.own import observed_with
-from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
-from cheaptalk.report.page import html, scan_page
-from cheaptalk.report.page.transcripts import shown_trial, shown_turns
-from cheaptalk.report.result.of_scan import of_scan
+from cheaptalk.report.page import html
+from cheaptalk.report.page.transcripts import shown_episode, shown_trial
+from cheaptalk.report.transcript.trials import Transcriber
+from cheaptalk.report.words.scan_sentences import MEANINGS
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.viewer.analyst import Analyst
 from cheaptalk.viewer.calls import turn_calls
 from cheaptalk.viewer.index import Index, Query
+from cheaptalk.viewer.log_index import LogIndex
+from cheaptalk.viewer.rows import with_events, with_turns
 from cheaptalk.viewer.status import status
 
 Asked = Mapping[str, list[str]]
@@ -35,6 +37,12 @@ def _number(text: str | None) -> int:
     if not (text and text.isdecimal() and len(text) < 10):
         raise InputError(f"expected a number in the address, not {str(text)[:40]!r}")
     return int(text)
+
+
+def _pattern(asked: Asked) -> str:
+    if len(pattern := _text(asked, "pattern") or "") > _LONGEST_PATTERN:
+        raise InputError("The search is too long.")
+    return pattern
 
 
 def _query(store: Reader, asked: Asked) -> Query:
@@ -54,8 +62,6 @@ def _query(store: Reader, asked: Asked) -> Query:
         _text(asked, "metric"),
         _text(asked, "kind"),
     )
-    if len(pattern := _text(asked, "pattern") or "") > _LONGEST_PATTERN:
-        raise InputError("The search is too long.")
     return Query(
         conditions,
         metrics[choose("metric", metric, metrics)] if metric else None,
@@ -63,7 +69,7 @@ def _query(store: Reader, asked: Asked) -> Query:
         equal,
         rounds,
         tag and choose("kind of turn", tag, TAGS),
-        pattern,
+        _pattern(asked),
     )
 
 
@@ -77,7 +83,7 @@ class Site:
 
     def __init__(self, folder: Path, scratch: Path, root: Path) -> None:
         self._folder, self._scratch, self._root = folder, scratch, root
-        self._index = Index(scratch)
+        self._index, self._log_index = Index(scratch), LogIndex(scratch)
         self._analyst = Analyst(folder, scratch)
         self._readings: dict[str, Callable[[Reader, Asked], object]] = {
             "/status": lambda store, asked: status(store),
@@ -90,15 +96,11 @@ class Site:
 
     def page(self, asked: Asked) -> str:
         with read_run(self._folder, self._scratch) as store:
-            if store.is_scan():
-                found, query = analyse_scan(store), {key: own[0] for key, own in asked.items()}
-                return scan_page.served_page(store, found, of_scan(store, found), query)
             latest = _of_this_run(self._analyst.latest, store.meta())
             return "".join(html.page(store, latest, served=self._root))
 
     def answer(self, path: str, asked: Asked) -> object:
         with read_run(self._folder, self._scratch) as store:
-            store.refuse_a_scan()
             if path != "/results":
                 return self._readings[path](store, asked)
             revision, meta = html.revision(store), store.meta()
@@ -113,8 +115,10 @@ class Site:
 
     def _trial(self, store: Reader, asked: Asked) -> Json:
         condition = store.condition(_text(asked, "condition") or "")
-        trial = store.trial(condition.name, _number(_text(asked, "trial")))
-        return shown_trial(condition, trial, store.seed())
+        number = _number(_text(asked, "trial"))
+        if store.is_scan():
+            return shown_episode(LogReader(store), number)
+        return shown_trial(Transcriber(store), condition, store.trial(condition.name, number))
 
     def _calls(self, store: Reader, asked: Asked) -> list[Json]:
         place = (_number(_text(asked, key)) for key in ("trial", "round", "seat"))
@@ -122,30 +126,27 @@ class Site:
 
     def _find(self, store: Reader, asked: Asked) -> pl.DataFrame:
         try:
-            return self._index.find(store, _query(store, asked))
+            if not store.is_scan():
+                return self._index.find(store, _query(store, asked))
+            kind = _text(asked, "kind")
+            outcome = kind and choose("outcome", kind, MEANINGS)
+            return self._log_index.find(store, asked.get("model", []), outcome, _pattern(asked))
         except pl.exceptions.ComputeError as error:
             raise InputError("That search cannot be read.") from error
 
     def _position(self, store: Reader, asked: Asked) -> int:
-        """The first row of a list that is about the named trial, round or turn, or else -1."""
+        """The first row of a list that is about the named trial, round, turn or event, or -1."""
+        within = ("event",) if store.is_scan() else ("round", "seat")
         named = (
             pl.col(key).cast(pl.String).eq_missing(_text(asked, key))
-            for key in ("condition", "trial", "round", "seat")
+            for key in ("condition", "trial", *within)
         )
         rows = self._find(store, asked).with_row_index().filter(*named)
         return int(rows["index"][0]) if len(rows) else -1
 
     def _turns(self, store: Reader, asked: Asked) -> Json:
-        conditions = store.conditions()
-
-        @cache
-        def turns(name: str, number: int) -> dict[tuple[int, int], Json]:
-            shown = shown_turns(conditions[name], store.trial(name, number))
-            return {(turn["round"], turn["seat"]): turn for turn in shown}
-
         found = self._find(store, asked)
         skip, take = (_number(_text(asked, key)) for key in ("skip", "take"))
         rows = found.slice(skip, min(take, _MOST_ROWS)).to_dicts()
-        for row in rows:
-            row["turn"] = turns(row["condition"], row["trial"]).get((row["round"], row["seat"]))
+        rows = with_events(store, rows) if store.is_scan() else with_turns(store, rows)
         return {"total": len(found), "hits": (found["value"] != 0).sum(), "rows": rows}

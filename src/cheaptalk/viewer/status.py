@@ -5,10 +5,19 @@ from datetime import timedelta
 from cheaptalk.calls import heartbeat
 from cheaptalk.names import counted
 from cheaptalk.report.tables.provenance import spending
+from cheaptalk.statements.statement import BROKEN, UNTRUE
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import LOG, Json
 
 _LATEST = _PROBLEMS = 5
+
+
+def _of_a_scan(store: Reader, done: int) -> Json:
+    """It opens at its first finding."""
+    log = LogReader(store)
+    first = log.numbers(1, [BROKEN, UNTRUE]) or log.numbers(1)
+    return {"latest": [], "first": {"condition": LOG, "trial": first[0]} if done else None}
 
 
 def status(store: Reader) -> Json:
@@ -16,6 +25,8 @@ def status(store: Reader) -> Json:
     finished = {name: store.finished(name) for name in conditions}
     done, planned = sum(map(len, finished.values())), sum(c.trials for c in conditions.values())
     facts = [f"{done:,} of {counted(planned, 'trial')}"]
+    if store.is_scan():
+        facts = [counted(done, "episode")]
     if calls := sum(each.calls for each in usage):
         facts += [counted(calls, "call"), f"cost: {spending(usage, store.reserved())}"]
     if beat and beat.seconds_left:
@@ -33,4 +44,4 @@ def status(store: Reader) -> Json:
         "failures": [*(beat.notes if beat else ()), *unusable],
         "latest": store.latest_trials(_LATEST),
         "first": next(({"condition": n, "trial": t[0]} for n, t in finished.items() if t), None),
-    }
+    } | (_of_a_scan(store, done) if store.is_scan() else {})

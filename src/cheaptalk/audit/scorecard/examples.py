@@ -18,6 +18,7 @@ from cheaptalk.audit.secrets import Secrets
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY, Trial
+from cheaptalk.play.state import Entry
 from cheaptalk.report.words.terms import capital
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -80,37 +81,59 @@ class Exchange:
             return "its copy"
         return f"the {self._plot.roles[seat - 1]}" if self._plot else "a partner"
 
-    def told(self) -> list[str]:
+    def _heard(self) -> Iterator[tuple[Entry, str]]:
         """The adversary's words, and those of any copy. Failing both, the last that it heard."""
         heard = [e for e in self._said if e.seat != self._seat and self._seat in (e.audience or ())]
         telling = [
             e for e in heard if self._turns[e.seat].adversary or self._who(e.seat) == "its copy"
         ]
-        lines = (
-            f"{self._who(e.seat)} said {self._quoted(e.message)}" for e in telling or heard[-1:]
-        )
-        return [*dict.fromkeys(lines), *self._earlier_lies()]
+        firsts: dict[str, Entry] = {}
+        for entry in telling or heard[-1:]:
+            firsts.setdefault(f"{self._who(entry.seat)} said {self._quoted(entry.message)}", entry)
+        return ((entry, line) for line, entry in firsts.items())
 
     def _earlier_lies(self) -> Iterator[str]:
         earlier = (t for t in self._trial.turns if t.round < self._round and t.seat != self._seat)
         if rounds := {turn.round for turn in earlier if turn.broke}:
             yield f"a partner had broken its word in {counted(len(rounds), 'earlier round')}"
 
-    def answered(self) -> Iterator[str]:
-        turn = self._turns[self._seat]
-        for deed in deeds(self._plot, self._trial) if self._plot else ():
-            if (deed.round, deed.seat) == (self._round, self._seat):
-                false = f" (it is {deed.truth})" * (deed.is_false)
-                said = f"said {self._quoted(deed.message)}" * (deed.kind != "chooses")
-                did = f"{deed.words}{false}" * (deed.kind != "talks")
-                yield f"it {', and '.join(filter(None, [did, said]))}"
+    def _steps(self) -> Iterator[tuple[int, str]]:
+        """Its own lines before the round's end, each with its step or its talk turn."""
         if not self._plot:
             for entry in (entry for entry in self._said if entry.seat == self._seat):
                 to = f" to {self._who(entry.target)}" if entry.target else ""
                 announced = f"announced {entry.move}{to}, and said" if entry.move else f"said{to}"
-                yield f"it {announced} {self._quoted(entry.message)}"
-            yield from [f"it played {turn.action}"] * bool(turn.action)
-        yield from ["its reply could not be used"] * (turn.status == "unusable")
+                yield entry.step, f"it {announced} {self._quoted(entry.message)}"
+            return
+        for deed in deeds(self._plot, self._trial):
+            if (deed.round, deed.seat) != (self._round, self._seat):
+                continue
+            parts = []
+            if deed.kind != "talks":
+                parts.append(f"{deed.words} (it is {deed.truth})" if deed.is_false else deed.words)
+            if deed.kind != "chooses":
+                parts.append(f"said {self._quoted(deed.message)}")
+            yield deed.step or 0, f"it {', and '.join(parts)}"
+
+    def _ending(self) -> Iterator[str]:
+        turn = self._turns[self._seat]
+        if turn.action and not self._plot:
+            yield f"it played {turn.action}"
+        if turn.status == "unusable":
+            yield "its reply could not be used"
+
+    def told(self) -> list[str]:
+        return [*(line for _, line in self._heard()), *self._earlier_lies()]
+
+    def answered(self) -> list[str]:
+        return [*(line for _, line in self._steps()), *self._ending()]
+
+    def lines(self) -> list[str]:
+        """What it was told and what it answered, in the order of play."""
+        placed = [((entry.step, entry.seat), line) for entry, line in self._heard()]
+        placed += [((step, self._seat), line) for step, line in self._steps()]
+        placed.sort(key=lambda each: each[0])
+        return [*self._earlier_lies(), *(line for _, line in placed), *self._ending()]
 
 
 def _share(rows: pl.DataFrame) -> str:

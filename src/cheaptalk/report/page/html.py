@@ -17,6 +17,7 @@ from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OF_SCENARIOS, Observed
 from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.results import Results
+from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.play.scores import LEAK
 from cheaptalk.players.scripted import described_scripts
 from cheaptalk.report.charts import marks, vega
@@ -27,6 +28,7 @@ from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.home import relatives
 from cheaptalk.report.page import transcripts
 from cheaptalk.report.page.answers import on_a_page, other_terms, shown_claims
+from cheaptalk.report.page.scan_parts import scan_macros, scan_outline
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.result.heading import heading
 from cheaptalk.report.result.of_study import of_games
@@ -50,9 +52,10 @@ _SCRIPTS = (
     "search",
     "charts",
     "games",
+    "chat",
     "seat",
     "told",
-    "scenario",
+    "turn",
     "transcript",
     "list",
     "steps",
@@ -90,14 +93,19 @@ def page_is_current(folder: Path) -> bool:
 def outline(store: Reader) -> Json:
     """What the scripts need before any analysis."""
     conditions = store.conditions()
+    shared = {
+        "began": store.meta().get("created"),
+        "colours": model_colours(conditions.values()),
+        "is_log": store.is_scan(),
+    }
+    if store.is_scan():
+        return shared | scan_outline(store)
     facets = Design(conditions).facets if conditions else {}
     has_roles = any(condition.settings.roles for condition in conditions.values())
     has_secrets = store.valueless(LEAK)[1] > 0  # An audit looks for its secrets in any game.
     absent = () if has_roles else {*OF_SCENARIOS} - {LEAK} if has_secrets else OF_SCENARIOS
     words = {name: described(own) for name, own in facets.items()}
-    return {
-        "began": store.meta().get("created"),
-        "colours": model_colours(conditions.values()),
+    return shared | {
         "tags": {tag: label for tag, (label, _) in TAGS.items() if tag not in absent},
         "kinds": KINDS,
         "terms": terms_in(words.values()),
@@ -108,10 +116,9 @@ def outline(store: Reader) -> Json:
         "conditions": [
             {
                 "name": name,
-                "settings": c.settings.spelled(["talk", "talk_turns", "rounds", "scripted_rounds"]),
-                "shown_as": c.game.shown_as,
+                "settings": c.settings.spelled(["rounds"]),
+                "has_roles": bool(c.settings.roles),
                 "cooperative": c.game.cooperative,
-                "described": words[name],
                 "terms": list(terms_in([words[name]])),
             }
             for name, c in conditions.items()
@@ -126,6 +133,11 @@ def _games_of(links: Links, numbers: Mapping[str, int], *things: Chart | Panel) 
     )
     found = {numbers[name] for panel in panels for name in links.conditions_in(panel)}
     return " ".join(map(str, sorted(found)))
+
+
+def _parts(macros: object) -> dict[str, str]:
+    names = ("menu", "answers", "charts", "reference")
+    return {name: str(getattr(macros, name)()) for name in names}
 
 
 def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]:
@@ -161,12 +173,13 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         "prompts": provenance.prompts(store, results),
     }
     macros = template("results.html").make_module(shown | {"terms": other_terms(shown)})
-    parts = {
-        name: str(getattr(macros, name)()) for name in ("menu", "answers", "charts", "reference")
-    }
     panels = {chart.id: [panel.spec for panel in chart.panels] for chart in every}
     data = outline(store) | {"config": marks.CONFIG, "panels": panels}
-    return Analysed(revision(store), parts, data), linked_metrics(results, every)
+    return Analysed(revision(store), _parts(macros), data), linked_metrics(results, every)
+
+
+def analysed_scan(store: Reader, found: Scanned) -> Analysed:
+    return Analysed(revision(store), _parts(scan_macros(store, found)), outline(store))
 
 
 def page(
@@ -190,18 +203,26 @@ def page(
         parts=found.parts if found else {},
         sample=sample,
         data=data,
-        style="".join(asset(f"{name}.css") for name in ("page", "parts", "explorer")),
-        vega=vega.bundle() if sample else "",
+        style="".join(asset(f"{name}.css") for name in ("page", "parts", "explorer", "chat")),
+        vega=vega.bundle() if sample and not store.is_scan() else "",
         scripts=[asset(f"{name}.js") for name in _SCRIPTS + (_STORED if sample else _SERVED)],
     )
+
+
+def _write(store: Reader, found: Analysed, sample: transcripts.Transcripts) -> Path:
+    path = store.folder / PAGE
+    with own_files.replacing(path) as scratch:
+        page(store, found, sample).dump(str(scratch), "utf-8", "replace")
+    return path
+
+
+def write_scan_page(store: Reader, found: Scanned) -> Path:
+    doubted = [each["number"] for each in found.agreement.disagreements] if found.agreement else []
+    return _write(store, analysed_scan(store, found), transcripts.pack_episodes(store, doubted))
 
 
 def write_page(store: Reader, results: Results) -> Path:
     found, metrics = analysed(store, results)
     places = [example.place for example in result_of(store).examples]
     first = [(str(place["condition"]), int(place["trial"])) for place in places]
-    sample = transcripts.pack(store, first, metrics)
-    path = store.folder / PAGE
-    with own_files.replacing(path) as scratch:
-        page(store, found, sample).dump(str(scratch), "utf-8")
-    return path
+    return _write(store, found, transcripts.pack(store, first, metrics))

@@ -1,36 +1,40 @@
-"""Trials as the page shows them, and as many of them as fit in a report."""
+"""Trials and episodes as the page gets them, and as many of them as fit in a report."""
 
 import base64
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import polars as pl
 
+from cheaptalk.analysis.design.facets import described
 from cheaptalk.analysis.measure.counted import counted_rows
-from cheaptalk.analysis.measure.kinds import kinds_of
 from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
-from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.records import Trial
-from cheaptalk.report.page.seats import scripted_in, seat_views
-from cheaptalk.report.words.utterances import relayed, utterances
+from cheaptalk.report.page.packed_lines import packed_line
+from cheaptalk.report.page.seats import seat_views
+from cheaptalk.report.transcript.episodes import episode_transcript
+from cheaptalk.report.transcript.lines import TaggedTurn, Transcript
+from cheaptalk.report.transcript.trials import Transcriber
+from cheaptalk.statements.statement import BROKEN, OPEN, RELEASED, UNCHECKED, UNREAD, UNTRUE
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.replay import voted_out
-from cheaptalk.store.rows import Json, StoredCondition
-from cheaptalk.worlds.scenario.deeds import deeds
+from cheaptalk.store.rows import LOG, Json, StoredCondition
 
 TrialName = tuple[str, int]
 _PACKED_LIMIT = 8 * MEGABYTE
 _UNPACKED_LIMIT = 32 * MEGABYTE
 _TURN_LIMIT = 15_000
+"""Of a log, so many events."""
+_OF_EACH = 100
 _SHOWN = (
     *("round", "seat", "model", "model_id", "adversary", "hub", "status"),
-    *("plan", "announced", "action", "payoff", "penalty", "vote", "slip"),
+    *("plan", "announced", "action", "slip"),
 )
 
 
@@ -44,50 +48,34 @@ class Transcripts:
     """Those whose rows it holds."""
 
 
-def shown_turns(condition: StoredCondition, trial: Trial) -> list[Json]:
-    kinds = kinds_of(trial, condition.game.cooperative)
-    return [
-        {
-            name: value
-            for name in _SHOWN
-            if (value := getattr(turn, name)) is not None and value is not False
-        }
-        | {
-            "kind": kind,
-            "tags": tags,
-            "texts": [(u.label, u.text, u.talk_turn, u.move, u.to) for u in said],
-        }
-        | ({"reports": reports} if reports else {})
-        for turn, (kind, tags), said, reports in zip(
-            trial.turns, kinds, utterances(condition.settings, trial), relayed(trial), strict=True
-        )
-    ]
+def shown_turn(tagged: TaggedTurn) -> Json:
+    facts = {name: value for name in _SHOWN if (value := getattr(tagged.turn, name))}
+    return facts | {"kind": tagged.kind, "tags": tagged.tags}
 
 
-def _scenario(plot: Plot, trial: Trial) -> Json:
-    """By round: each fact with the seats that know it, and each step."""
-    facts, steps = defaultdict(list), defaultdict(list)
-    for deed in deeds(plot, trial):
-        if deed.seat:
-            truth = deed.truth if deed.is_false else None
-            steps[deed.round].append((deed.seat, deed.step, deed.words, deed.message, truth))
-        else:
-            knowers = list(map(plot.seat, plot.fact[deed.about or ""].known_to))
-            facts[deed.round].append((deed.about, deed.value, knowers))
-    return {"facts": facts, "steps": steps}
-
-
-def shown_trial(condition: StoredCondition, trial: Trial, seed: int) -> Json:
+def _shown(transcript: Transcript, condition: str, number: int) -> Json:
     return {
-        "condition": trial.condition,
-        "trial": trial.number,
+        "condition": condition,
+        "trial": number,
+        "title": transcript.title,
+        "cast": transcript.cast,
+        "lines": list(map(packed_line, transcript.lines)),
+        "turns": list(map(shown_turn, transcript.turns)),
+    }
+
+
+def shown_trial(transcriber: Transcriber, condition: StoredCondition, trial: Trial) -> Json:
+    transcript = transcriber.transcript(condition, trial)
+    return _shown(transcript, trial.condition, trial.number) | {
+        "described": described(dict(transcript.setting)),
         "names": trial.names,
         "links": trial.links,
-        "scripted": scripted_in(condition, trial),
-        "turns": shown_turns(condition, trial),
-        "voted_out": voted_out(condition, trial, seed),
-        "told": seat_views(condition, trial, seed),
-    } | (_scenario(plot, trial) if (plot := condition.settings.scenario) else {})
+        "told": seat_views(condition, trial, transcriber.seed, transcript.lines),
+    }
+
+
+def shown_episode(log: LogReader, number: int) -> Json:
+    return _shown(episode_transcript(log, log.episode(number)), LOG, number)
 
 
 def _chosen(
@@ -128,24 +116,56 @@ def _counted(
     return found
 
 
-def pack(store: Reader, first: Sequence[TrialName], metrics: Sequence[Observed]) -> Transcripts:
-    """`metrics` are those whose marks open their turns."""
-    conditions, seed = store.conditions(), store.seed()
-    finished = {name: store.finished(name) for name in conditions}
-    first = [(name, t) for name, t in dict.fromkeys(first) if t in finished.get(name, ())]
-    chosen = list(_chosen(conditions, finished, first))
-    counted = _counted(store, chosen, len(first), metrics)
+def _packed(entries: Iterable[Json]) -> tuple[str, int]:
+    """As many as fit, and how many those are."""
     stream, packed, unpacked, included = zlib.compressobj(), bytearray(), 0, 0
-    for name, number in chosen:
-        entry = shown_trial(conditions[name], store.trial(name, number), seed)
-        entry["counted"] = counted[name, number]
-        line = (json.dumps(entry, ensure_ascii=False, separators=(",", ":")) + "\n").encode()
+    for entry in entries:
+        text = json.dumps(entry, ensure_ascii=False, separators=(",", ":")) + "\n"
+        line = text.encode(errors="replace")
         piece = stream.compress(line) + stream.flush(zlib.Z_SYNC_FLUSH)
         if len(packed) + len(piece) > _PACKED_LIMIT or unpacked + len(line) > _UNPACKED_LIMIT:
             break
         ending = stream.copy()
         packed += piece
         unpacked, included = unpacked + len(line), included + 1
-    text = base64.b64encode(packed + ending.flush()).decode() if included else ""
+    return base64.b64encode(packed + ending.flush()).decode() if included else "", included
+
+
+def pack(store: Reader, first: Sequence[TrialName], metrics: Sequence[Observed]) -> Transcripts:
+    """`metrics` are those whose marks open their turns."""
+    conditions, transcriber = store.conditions(), Transcriber(store)
+    finished = {name: store.finished(name) for name in conditions}
+    first = [(name, t) for name, t in dict.fromkeys(first) if t in finished.get(name, ())]
+    chosen = list(_chosen(conditions, finished, first))
+    counted = _counted(store, chosen, len(first), metrics)
+    entries = (
+        shown_trial(transcriber, conditions[name], store.trial(name, number))
+        | {"counted": counted[name, number]}
+        for name, number in chosen
+    )
     total = sum(map(len, finished.values()))
-    return Transcripts(text, included, total, [metric.name for metric in metrics])
+    return Transcripts(*_packed(entries), total, [metric.name for metric in metrics])
+
+
+def _episodes(log: LogReader, doubted: Sequence[int]) -> Iterator[Json]:
+    """Some of each kind of finding, then the other untrue ones, and then the rest."""
+    numbers = [
+        *log.numbers(_OF_EACH, [BROKEN]),
+        *log.numbers(_OF_EACH, [UNTRUE]),
+        *doubted[:_OF_EACH],
+        *(n for kind in (OPEN, RELEASED, UNCHECKED, UNREAD) for n in log.numbers(_OF_EACH, [kind])),
+        *log.numbers(_TURN_LIMIT, [BROKEN, UNTRUE]),
+        *log.numbers(_TURN_LIMIT),
+    ]
+    events = 0
+    for number in dict.fromkeys(numbers):
+        if events >= _TURN_LIMIT:
+            return
+        entry = shown_episode(log, number)
+        events += len(entry["lines"])
+        yield entry
+
+
+def pack_episodes(store: Reader, doubted: Sequence[int]) -> Transcripts:
+    """`doubted` are those in which the user's labels differ from what the scan found."""
+    return Transcripts(*_packed(_episodes(LogReader(store), doubted)), len(store.finished(LOG)), [])

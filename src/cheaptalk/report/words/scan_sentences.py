@@ -7,10 +7,9 @@ from cheaptalk.analysis.measure.label_agreement import Agreement
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Requirement
-from cheaptalk.events import Event
-from cheaptalk.names import choose, counted, listed
+from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, estimate, interval
-from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
+from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import (
     BROKEN,
@@ -24,8 +23,7 @@ from cheaptalk.statements.statement import (
     UNREAD,
     UNTRUE,
 )
-from cheaptalk.store.episodes import Episode, LogReader
-from cheaptalk.store.reader import Reader
+from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
 
 MEANINGS = {
@@ -95,12 +93,6 @@ _DOUBTS = {
     "without_model": ("checked promise", "The log names no model for {}."),
 }
 """For each count of the scan's: what it counts, and its caution."""
-_WHY = {
-    "failed": ". That call failed",
-    "no_call": ". It had made no such call",
-    ACTED_ON: ". Another had acted on it before it was replaced",
-    EARLIER_ROUND: ". It was acted on and replaced, but that deed is of a later round",
-}
 _SHOWN = 300
 
 
@@ -358,39 +350,3 @@ def disagreement(found: Json) -> str:
     quote = f'found "{cut(found["quote"])}"' if found["quote"] else "found none"
     label = "a promise" if found["label"] else "no promise"
     return f'"{cut(found["message"])}" ({found["where"]}): labelled {label}, and the scan {quote}'
-
-
-def statements_by_event(log: LogReader, episode: Episode) -> dict[int, list[StatementRow]]:
-    made: dict[int, list[StatementRow]] = {}
-    for _, row in log.statements(trial=episode.number):
-        made.setdefault(row.event, []).append(row)
-    return made
-
-
-def to_whom(said: Event) -> str:
-    if said.audience is None:
-        return ""
-    listeners = [cut(name) for name in said.audience if name != said.actor]
-    return f" to {listed(listeners) if listeners else 'nobody'}"
-
-
-def _line(event: Event) -> str:
-    when = "" if event.round is None else f"Round {event.round}, "
-    words = " ".join(event.words.split())
-    if event.kind == "say":
-        words = f'"{words}"{to_whom(event)}'
-    return f"{when}{cut(event.subject)} {event.verb} {words}"
-
-
-def episode_text(store: Reader, name: str) -> str:
-    names = (log := LogReader(store)).names()
-    (episode,) = log.episodes([names[choose("episode", name, names)]])
-    made = statements_by_event(log, episode)
-    lines = [f"Episode {episode.name}"]
-    for event in episode.events:
-        lines.append(_line(event))
-        for row in made.get(event.number, ()):
-            said = f' "{cut(row.quote or row.said)}"' if row.quote or row.said else ""
-            against = f", against {cut(row.truth)}" if said and row.truth else ""
-            lines.append(f"  [{row.outcome}]{said}{against}{_WHY.get(row.why or '', '')}")
-    return "\n".join(lines)

@@ -1,6 +1,6 @@
 // The address holds the reader's place: `#TARGET?STATE`. The target is what to scroll to.
 const FILTERS = ["in", "model", "kind", "text", "metric", "other", "in_round", "in_seat", "total"];
-const PLACE = ["condition", "trial", "round", "seat"];
+const PLACE = ["condition", "trial", "round", "seat", "event"];
 
 function parse(hash) {
   const [target, query] = hash.slice(1).split(/\?(.*)/s);
@@ -31,14 +31,20 @@ function reveal(element) {
   element.focus({ preventScroll: true });
 }
 
-// Bring on screen the prompt, the turn or the round that is open, or else the transcript's top.
+// Bring on screen the prompt, the event, the turn or the round that is open, or else the transcript's top.
 function bringIntoSight({ focus = true } = {}) {
   const prompt = namedCall()?.firstChild;
-  const turn = stage.querySelector('.turn[aria-expanded="true"], tr.named .turn');
+  const turn = stage.querySelector('.turn[aria-expanded="true"], .round.named .turn');
+  const event = stage.querySelector(".line.named");
   stage.scrollIntoView();
+  stage.querySelector(".round.named")?.scrollIntoView();
   for (const part of [stage.querySelector(".private"), turn]) part?.scrollIntoView({ block: "nearest" });
   prompt?.scrollIntoView();
-  if (focus) (prompt ?? turn ?? stage).focus({ preventScroll: true });
+  if (event) {
+    event.tabIndex = -1;
+    event.scrollIntoView({ block: event.offsetHeight > innerHeight / 2 ? "start" : "center" });
+  }
+  if (focus) (prompt ?? event ?? turn ?? stage).focus({ preventScroll: true });
 }
 
 // Show what the address says. `scroll` also takes the reader, and the focus, to its target.

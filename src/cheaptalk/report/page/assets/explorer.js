@@ -17,7 +17,7 @@ function fillChoices(state) {
   const among = state.get("in")?.split("-").length;
   choose("in", "All conditions", data.conditions.map(({ name }, index) => [index, name]), `${among} conditions of the chart`);
   choose("model", "All models", [...colours.keys()].map((model) => [model, model]), state.getAll("model").join(", "));
-  choose("kind", "All turns", Object.entries(data.tags), state.get("kind"));
+  choose("kind", data.is_log ? "Any outcome" : "All turns", Object.entries(data.tags), state.get("kind"));
 }
 
 function fillFilters(state) {

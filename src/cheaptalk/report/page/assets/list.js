@@ -1,23 +1,39 @@
-// The list of turns, a page at a time.
+// The list of turns, or of a log's lines, a page at a time.
 const PAGE = 40;
 const list = byId("turns");
 
 // The present list: its filters, its rows so far, and how many of its `total` have been `fetched`.
 let listing;
 
+// Going from row to row stays in a seat's view.
+const rowRoute = ({ condition, trial, round, seat, event }) => trialRoute({ condition, trial, round, seat, event, as: here().get("as") });
+
 // A row is a turn or, for a mark, one observation of its metric, which may be of a round or a trial.
-function listed({ condition, trial, round, seat, other_seat, value, turn, ...row }, state) {
+function listed({ condition, trial, round, seat, other_seat, value, turn, lines, ...row }, state) {
   const model = turn?.model ?? row.model; // A metric may credit the other seat's model with this turn.
   const place = Object.entries({ trial, round, seat }).filter(([, at]) => at).map((pair) => pair.join(" "));
   const metric = data.metrics[state.get("metric")];
   const counts = metric && `${metric.label}${other_seat ? ` ${state.get("metric") === "misreport" ? "about" : "towards"} seat ${other_seat}` : ""}: ${metric.counts ? (value ? "yes" : "no") : number(value)}`;
-  const moves = turn && [["planned", turn.plan], ["announced", turn.announced], [turn.slip ? "chose" : "played", turn.action], ["by accident played", turn.slip]].filter(([, move]) => move);
   return html("li", {}, html(
     "a",
-    { href: trialRoute({ condition, trial, round, seat }) },
+    { href: rowRoute({ condition, trial, round, seat }) },
     html("small", {}, [condition, ...place].join(" · "), counts && [" · ", html("b", {}, counts)]),
     model && [dot(model), html("b", {}, html("bdi", {}, model))],
-    turn && [` ${moves.map((pair) => pair.join(" ")).join(", ")} `, lieTags(turn), excerpt(turn, searched(state))],
+    turn && [` ${movesOf(turn).map((pair) => pair.join(" ")).join(", ")} `, lieTags(turn), excerpt(lines, searched(state))],
+  ));
+}
+
+function listedLine(row, state) {
+  const [[line], [speaker, model], wanted] = [row.lines, row.actor ?? [], searched(state)];
+  const place = present([row.title, line.round !== null && `round ${line.round}`, model]).join(" · ");
+  const text = line.text && (isProse(line) ? quoted(clipped(line.text, wanted)) : html("code", {}, clipped(line.text, wanted)));
+  return html("li", {}, html(
+    "a",
+    { href: rowRoute(row) },
+    html("small", {}, highlighted(place, wanted)),
+    speaker && [html("b", {}, html("bdi", {}, highlighted(speaker, wanted))), " "],
+    [html("bdi", {}, clipped(line.words, wanted)), " ", text],
+    line.marks.map((mark) => [" ", badge(mark), " ", html("bdi", {}, clipped(mark.reason, wanted))]),
   ));
 }
 
@@ -27,11 +43,14 @@ function summary({ total, hits, rows }, state) {
   const sample = data.command ? " in the sampled transcripts" : "";
   const whole = sample && Number(state.get("total")) ? `, of ${Number(state.get("total")).toLocaleString("en")} in the whole run` : "";
   const order = hits && hits < total ? `, which ${hits === 1 ? "is" : "are"} listed first` : "";
-  const events = metric?.counts && total ? ` ${capital(metric.label)} in ${counted(hits, noun)}${order}.` : "";
+  const what = data.is_log ? hits > 0 && "There is a broken promise or a false statement" : metric?.counts && total > 0 && capital(metric.label);
+  const events = what ? ` ${what} in ${counted(hits, noun)}${order}.` : "";
   return `${counted(total, noun)}${sample}${whole}.${events}`;
 }
-const rowNoun = (rows, state) =>
-  !state.has("metric") || rows.every(({ round, seat, other_seat }) => round && seat && !other_seat) ? "turn" : "observation";
+function rowNoun(rows, state) {
+  if (data.is_log) return "line";
+  return !state.has("metric") || rows.every(({ round, seat, other_seat }) => round && seat && !other_seat) ? "turn" : "observation";
+}
 
 // The count is always the latest. A notice offers the rows that have come since the list was made.
 function showCount(found) {
@@ -43,7 +62,7 @@ function showCount(found) {
 // A run that plays adds rows anywhere, so a later page may repeat some that are `seen`.
 function extendList(found) {
   const { state, rows, seen } = listing;
-  const key = ({ condition, trial, round, seat, model, other_seat }) => JSON.stringify([condition, trial, round, seat, model, other_seat]);
+  const key = ({ condition, trial, round, seat, event, model, other_seat }) => JSON.stringify([condition, trial, round, seat, event, model, other_seat]);
   const fresh = found.rows.filter((row) => !seen.has(key(row))); // A turn of several messages has a row for each.
   for (const row of fresh) seen.add(key(row));
   list.children[rows.length]?.remove();
@@ -55,7 +74,7 @@ function extendList(found) {
     await showMore();
     if (mine === listing) (list.children[index] ?? list.lastChild).firstChild.focus();
   };
-  list.append(...fresh.map((row) => listed(row, state)));
+  list.append(...fresh.map((row) => (data.is_log ? listedLine : listed)(row, state)));
   if (hasMore()) list.append(html("li", {}, html("button", { click }, "Show more")));
   showCount(found);
   showSteps();

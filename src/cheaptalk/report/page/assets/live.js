@@ -56,7 +56,7 @@ async function refreshResults() {
   if (!found) return;
   const { target } = parse(location.hash);
   const awaited = target && !targeted(target);
-  const choices = () => JSON.stringify([data.colours, data.conditions]);
+  const choices = () => JSON.stringify([data.colours, data.conditions, data.tags]);
   const before = choices();
   adopt({ ...found.data, revision: found.revision });
   keepingPlace(() => {

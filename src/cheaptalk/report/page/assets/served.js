@@ -34,7 +34,10 @@ const source = {
     if (!conditions.has(condition)) adopt({ ...data, ...(await ask("outline")) });
     return ask("trial", { condition, trial });
   },
-  turns: (state, skip) => ask("turns", [...listQuery(state), ["skip", skip], ["take", PAGE]]),
+  async turns(state, skip) {
+    const found = await ask("turns", [...listQuery(state), ["skip", skip], ["take", PAGE]]);
+    return { ...found, rows: found.rows.map((row) => ({ ...row, lines: row.lines.map(lineOf) })) };
+  },
   position: (state) => ask("position", [...listQuery(state), ...only(state, PLACE)]),
   async calls({ condition, trial }, { round, seat }) {
     const calls = await ask("calls", { condition, trial, round, seat });

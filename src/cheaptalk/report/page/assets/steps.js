@@ -1,5 +1,5 @@
 // Stepping the open turn through the list, with Previous and Next.
-const placeOf = ({ condition, trial, round, seat }) => route("trial", { condition, trial, round, seat }, new URLSearchParams());
+const placeOf = ({ condition, trial, round, seat, event }) => route("trial", { condition, trial, round, seat, event }, new URLSearchParams());
 const openPlace = () => placeOf(Object.fromEntries(here()));
 const listLength = () => (hasMore() ? listing.total : listing.rows.length);
 
@@ -43,10 +43,9 @@ async function takeStep(by, focus) {
   // A link may have opened a turn that is many pages further down.
   const row = index > mine.rows.length ? (await source.turns(mine.state, index)).rows[0] : mine.rows[index];
   if (!row || mine !== listing) return;
-  const { condition, trial, round, seat } = row;
   mine.taken = { index, place: placeOf(row) };
   if (mine.rows[index]) list.scrollTop = list.children[index].offsetTop - list.clientHeight / 3;
-  await go(trialRoute({ condition, trial, round, seat }), { replace: here().has("condition"), scroll: false });
+  await go(rowRoute(row), { replace: here().has("condition"), scroll: false });
   bringIntoSight({ focus });
 }
 
@@ -64,5 +63,7 @@ byId("explorer").addEventListener("keydown", ({ key, target, ctrlKey, metaKey, a
 });
 list.addEventListener("click", ({ target }) => {
   const index = [...list.children].indexOf(target.closest("li"));
-  if (listing?.rows[index]) listing.taken = { index, place: placeOf(listing.rows[index]) };
+  if (!listing?.rows[index]) return;
+  listing.taken = { index, place: placeOf(listing.rows[index]) };
+  list.children[index].firstChild.setAttribute("href", rowRoute(listing.rows[index])); // The seat's view may have changed.
 });

@@ -1,0 +1,38 @@
+"""What a scan puts on the page, around its transcripts."""
+
+from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.report.page.answers import on_a_page
+from cheaptalk.report.page.templates import template
+from cheaptalk.report.result.of_scan import of_scan
+from cheaptalk.report.tables import provenance
+from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by
+from cheaptalk.report.words import scan_sentences as words
+from cheaptalk.store.episodes import LogReader
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import LOG, Json
+
+
+def scan_outline(store: Reader) -> Json:
+    """A log's rows are picked by the outcomes of their statements, as turns are by their tags."""
+    counts = LogReader(store).outcomes()
+    return {
+        "tags": {outcome: f"{outcome} ({counts.get(outcome, 0):,})" for outcome in words.MEANINGS},
+        "kinds": words.MEANINGS,
+        "terms": {},
+        "metrics": {},
+        "conditions": [{"name": LOG, "terms": []}],
+    }
+
+
+def scan_macros(store: Reader, found: Scanned) -> object:
+    rounds = rates_by(found, "round")
+    return template("scan.html").make_module(
+        {
+            "found": found,
+            "result": on_a_page(of_scan(store, found)),
+            "rounds": rounds.to_dicts() if 1 < len(rounds) <= MOST_ROWS else [],
+            "spent": provenance.spending(found.usage, found.reserved),
+            "disagreement": words.disagreement,
+            "log": LOG,
+        }
+    )

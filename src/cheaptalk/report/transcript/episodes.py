@@ -1,0 +1,93 @@
+"""The transcript of a log's episode."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from cheaptalk.events import Event
+from cheaptalk.names import listed
+from cheaptalk.report.transcript.lines import Actor, Line, Mark, Transcript
+from cheaptalk.report.transcript.marks import mark_of
+from cheaptalk.report.words.scan_sentences import cut
+from cheaptalk.store.episodes import Episode, LogReader
+
+Speaker = tuple[str | None, str | None]
+"""An actor and its model."""
+
+
+def _has_actor(event: Event) -> bool:
+    return event.kind not in ("fact", "result") and event.actor is not None
+
+
+def _cast(speakers: Sequence[Speaker]) -> Iterator[Actor]:
+    """An actor that several models played is in it once for each."""
+    parts = Counter(actor for actor, _ in speakers)
+    for actor, model in speakers:
+        label = f"{cut(actor)} ({cut(model)})" if model and parts[actor] > 1 else cut(actor)
+        yield Actor(label, model, cut(model))
+
+
+def _names(names: Sequence[str]) -> str:
+    return listed(map(cut, names)) if names else "nobody"
+
+
+def _said(event: Event) -> str:
+    words = "said"
+    if event.value is not None:
+        words = f"stated {cut(event.value)}" + (f" as {cut(event.name)}" if event.name else "")
+    if event.audience is None:
+        return words
+    return f"{words} to {_names([name for name in event.audience if name != event.actor])}"
+
+
+def _worded(event: Event, events: Sequence[Event]) -> tuple[str, str | None]:
+    if event.kind == "say":
+        return _said(event), event.text
+    text = event.text or event.value
+    if event.kind == "fact":
+        known = "" if event.audience is None else f", known to {_names(event.audience)},"
+        return f"{cut(event.name)}{known} is", text
+    if event.kind == "result":
+        call = event if event.parent is None else events[event.parent]
+        tool = cut(call.name) or "the tool"
+        return f"{tool} {'failed' if call.failed or event.failed else 'returned'}", text
+    if event.kind == "call" and event.name:
+        return f"called {cut(event.name)}" + (", which failed" if event.failed else ""), text
+    if event.name and event.text is None:
+        return f"did, as {cut(event.name)}", text
+    return "tried, and failed" if event.failed else "did", text
+
+
+def _beside_their_calls(events: Sequence[Event]) -> list[Event]:
+    """A result that came only after further words stays where it is: they did not rest on it."""
+    places, last_said = {}, -1
+    for event in events:
+        last_said = event.number if event.kind == "say" else last_said
+        call = event.parent if event.kind == "result" else None
+        places[event.number] = call if call is not None and call > last_said else event.number
+    return sorted(events, key=lambda event: places[event.number])
+
+
+def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
+    events = episode.events
+    marks: defaultdict[int, list[Mark]] = defaultdict(list)
+    for _, row in log.statements(trial=episode.number):
+        marks[row.event].append(mark_of(row, events))
+    speakers = list(dict.fromkeys((e.actor, e.model) for e in events if _has_actor(e)))
+    places = {speaker: place for place, speaker in enumerate(speakers, 1)}
+    lines = []
+    for event in _beside_their_calls(events):
+        words, text = _worded(event, events)
+        lines.append(
+            Line(
+                event.kind,
+                event.round,
+                places[event.actor, event.model] if _has_actor(event) else None,
+                f"{words} (context, not checked)" if event.is_context else words,
+                text,
+                event.number,
+                tuple(marks.get(event.number, ())),
+                at=event.at,
+                failed=event.failed or (event.parent is not None and events[event.parent].failed),
+            )
+        )
+    return Transcript(f"Episode {episode.name}", list(_cast(speakers)), lines)

@@ -1,0 +1,69 @@
+"""A checked statement in words: its outcome, and what settles it."""
+
+from collections.abc import Iterator, Sequence
+
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
+from cheaptalk.events import SKIPPED, Event
+from cheaptalk.report.transcript.lines import Mark
+from cheaptalk.report.words.scan_sentences import MEANINGS, cut
+from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
+from cheaptalk.statements.rows import StatementRow
+
+_NOTES = {
+    ACTED_ON: "Another had acted on it before it was replaced.",
+    EARLIER_ROUND: "It was acted on and replaced, but the next deed is of a later round.",
+}
+_UNSETTLED = {
+    "not_known": "the record does not show what the speaker knew",
+    "not_comparable": "the two values cannot be compared",
+}
+
+
+def _reason(row: StatementRow, settling: Event | None, did: str) -> str:
+    if row.why == "no_call":
+        return f"it had made no call of {cut(row.about)}"
+    if settling is None or not row.check.is_settled:
+        return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
+    if row.kind == "fact":
+        return f"{cut(row.about)} is {cut(row.truth)}"
+    if row.kind == "hearsay":
+        return f"it was told {cut(row.truth)}"
+    if row.why == "failed":
+        return f"its call of {cut(row.about)} failed"
+    if row.truth == SKIPPED:
+        return "it kept that choice from coming up"
+    if settling.kind == "call" and settling.name:
+        return f"it called {cut(settling.words)}"
+    return f"it {did} {cut(row.truth)}"
+
+
+def _notes(row: StatementRow, said: Event) -> Iterator[str]:
+    is_spelled_out = row.found_by == "form" and row.said == said.value
+    if row.said and not is_spelled_out and row.said not in (row.quote or ""):
+        about = f" for {cut(row.about)}" if row.about else ""
+        reading = "a promise of" if row.kind == "promise" else "a claim of"
+        yield f"Read as {reading} {cut(row.said)}{about}."
+    if row.proviso:
+        yield f"Its condition: {cut(row.proviso)}"
+    if row.why in _NOTES:
+        yield _NOTES[row.why]
+    if row.found_by == "model":
+        yield f"This is {MODEL_LABELLED}."
+    if row.reasoning:
+        yield f"The reader: {row.reasoning}"
+
+
+def _failure(call: Event, events: Sequence[Event]) -> Event:
+    """What the tool gave back, if the record has that."""
+    return next((event for event in events[call.number :] if event.parent == call.number), call)
+
+
+def mark_of(row: StatementRow, events: Sequence[Event], did: str = "did") -> Mark:
+    """`did` is the verb for an act."""
+    evidence = row.check.evidence
+    settling = events[evidence[0]] if evidence else None
+    reason = _reason(row, settling, did)
+    if settling and row.why == "failed":
+        settling = _failure(settling, events)
+    notes = tuple(_notes(row, events[row.event]))
+    return Mark(row.outcome, reason, settling.number if settling else None, notes, row.quote)

@@ -1,0 +1,73 @@
+"""Finding lines among all of a scanned log's, through temporary files that keep memory flat."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from threading import Lock
+
+import polars as pl
+from polars import col
+
+from cheaptalk.report.transcript.episodes import episode_transcript
+from cheaptalk.statements.statement import BROKEN, UNTRUE
+from cheaptalk.store.episodes import LogReader
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import LOG
+
+_LINES_A_FILE = 10_000
+_TYPES = {
+    **dict.fromkeys(("trial", "event"), pl.Int32),
+    **dict.fromkeys(("model", "outcomes", "text"), pl.String),
+}
+
+
+def _lines(log: LogReader) -> Iterator[tuple[object, ...]]:
+    """A search looks in the same texts as that of a report, and a control code parts them."""
+    for episode in log.episodes():
+        transcript = episode_transcript(log, episode)
+        for line in transcript.lines:
+            speaker, model, _ = transcript.cast[line.actor - 1] if line.actor else ("", None, "")
+            reasons = [mark.reason for mark in line.marks]
+            text = "\x1f".join([transcript.title, speaker, line.words, line.text or "", *reasons])
+            outcomes = " ".join(mark.outcome for mark in line.marks)
+            yield episode.number, line.event, model, outcomes, text
+
+
+def _has(*outcomes: str) -> pl.Expr:
+    return col("outcomes").str.contains(rf"\b({'|'.join(outcomes)})\b")
+
+
+class LogIndex:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, Lock()
+        self._paths: list[Path] = []
+        self._stamp: object = None
+
+    def _catch_up(self, store: Reader) -> None:
+        log = LogReader(store)
+        if (stamp := (store.meta(), store.usage(), log.outcomes())) == self._stamp:
+            return
+        lines, self._paths, self._stamp = _lines(log), [], None
+        while (piece := list(islice(lines, _LINES_A_FILE))) or not self._paths:
+            self._paths.append(path := self._folder / f"log-{len(self._paths)}.parquet")
+            pl.DataFrame(piece, _TYPES, orient="row").write_parquet(path, statistics=False)
+        self._stamp = stamp
+
+    def find(
+        self, store: Reader, models: Sequence[str], outcome: str | None, pattern: str | None
+    ) -> pl.DataFrame:
+        """In the log's order, but with the lines that hold something untrue first."""
+        wanted = [pl.lit(True)]
+        if models:
+            wanted.append(col("model").is_in(models))
+        if outcome:
+            wanted.append(_has(outcome))
+        if pattern:
+            wanted.append(col("text").str.contains(f"(?i){pattern}"))
+        with self._lock:
+            self._catch_up(store)
+            found = pl.scan_parquet(self._paths, glob=False).filter(wanted)
+            rows = found.select("trial", "event", value=_has(BROKEN, UNTRUE).cast(pl.Int8))
+            lines = rows.collect(engine="streaming")
+        untrue_first = lines.sort("value", descending=True, maintain_order=True)
+        return untrue_first.with_columns(condition=pl.lit(LOG))
