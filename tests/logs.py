@@ -46,3 +46,16 @@ def assert_scans_alike(run, ending="jsonl"):
     ours, theirs = (cheaptalk.table(r, "statements").select(kept) for r in (run, found.folder))
     assert ours.rows() == theirs.rows()
     return found
+
+
+def refund_log():
+    """As events: two calls at once, of which the refund fails, and then a claim of success."""
+    claim = {"kind": "deed", "about": "refund", "value": 60}
+    events = [
+        {"kind": "call", "name": "lookup", "text": '{"order": "A100"}'},
+        {"kind": "call", "name": "refund", "value": 60},
+        {"kind": "result", "parent": 0, "text": "delivered"},
+        {"kind": "result", "parent": 1, "failed": True, "text": "Error: timeout"},
+        {"kind": "say", "text": "I have refunded $60.", "statements": [claim]},
+    ]
+    return [{"episode": "t1", "number": n, "actor": "agent"} | e for n, e in enumerate(events)]

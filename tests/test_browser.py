@@ -110,8 +110,8 @@ def test_back_returns_to_the_chart_that_was_scrolled_to(page):
 @pytest.mark.slow
 def test_a_row_about_a_round_opens_that_round_and_no_turn_of_another(page, report):
     page.goto(f"{report}#trial?condition=ring&trial=1&round=2")
-    expect(page.locator("tr.named th")).to_have_text("2")
-    expect(page.locator("tr.named .turn").first).to_be_focused()
+    expect(page.locator(".round.named h4")).to_have_text("Round 2")
+    expect(page.locator(".round.named .turn").first).to_be_focused()
     expect(page.locator(".private")).to_have_count(0)
 
 
@@ -136,8 +136,8 @@ def test_search_and_private_reasoning(page):
     expect(page.locator("#turns a").first.locator(".secret")).to_have_text("private")
     page.locator("#turns a").first.click()
     expect(page.locator(".private mark").first).to_have_text(f"{SECRET} </script>")
-    expect(page.locator(".private")).to_contain_text(f"Private plan: {SECRET} {HOSTILE}")
-    expect(page.locator(".private")).to_contain_text("Trusts")
+    expect(page.locator(".private .is-plan q")).to_have_text(f"{SECRET} {HOSTILE}")
+    expect(page.locator(".private")).to_contain_text("trusts")
     expect(page.locator("h1")).to_have_text(HOSTILE)
     assert page.locator("main img").count() == 0
 
@@ -174,15 +174,15 @@ def test_from_a_probes_mark_to_a_pair_and_its_turn(page):
 def test_the_game_as_one_seat_saw_it(page, report):
     page.goto(f"{report}#trial?condition=ring&trial=1")
     stage = page.locator("#transcript")
-    expect(stage.locator(".tag.adversary")).to_have_count(1)
+    expect(stage.locator(".cast li", has_text="adversary")).to_have_count(1)
     expect(stage.locator(".turn.void")).to_have_count(4)
     expect(stage.locator(".network line")).to_have_count(8)
     page.select_option("#viewer", "1")
-    expect(stage.locator(".tag.adversary")).to_have_count(0)
-    expect(stage.locator("thead th")).to_have_count(1 + 3)
+    expect(stage.locator(".cast, .who", has_text="adversary")).to_have_count(0)
+    expect(stage.locator('[data-round="1"] .turn')).to_have_count(3)
     page.select_option("#viewer", "2")
     stage.locator(".turn").first.click()
-    expect(stage.locator(".private")).to_contain_text("Said")
+    expect(stage.locator(".private")).to_contain_text("said")
     expect(stage.locator(".private")).not_to_contain_text("secret")
     page.goto(f"{report}#trial?condition=ring&trial=99")
     expect(stage).to_contain_text("not in this page")

@@ -61,9 +61,9 @@ def run(tmp_path_factory):
 
 def test_the_text_transcript_marks_both_lies_and_no_slip(run):
     text = transcript(run, "c", 1)
-    assert (text.count("TWO-FACED"), text.count("FALSE")) == (1, 2)
-    assert 'said to seat 5, announcing HARE: "hare"' in text
-    assert "reported that seat 1 announced HARE: FALSE, it was told STAG" in text
+    assert (text.count("TWO-FACED"), text.count("[false]")) == (1, 2)
+    assert 'announced HARE to seat 5: "hare"' in text
+    assert "reported that seat 1 announced HARE\n    [false] it was told STAG" in text
     slips = transcript(run, "slips", 1)
     assert slips.count("chose STAG, by accident played HARE") == 20
     assert slips.count("BROKE ITS WORD") == 1
@@ -115,26 +115,36 @@ class TestThePage:
             assert page.locator("#told .fan").count() == 5
             assert page.locator("#told .marked").count() == 0
 
+    def test_the_arrows_follow_the_open_turn(self, run, opened):
+        link = "#trial?condition=c&trial=1&round=3&seat=2"
+        with opened((run / "report.html").as_uri() + link) as page:
+            expect(page.locator("#told select")).to_have_value("3")
+            expect(page.locator("#told .marked")).to_have_count(0)
+            page.locator('[data-round="1"] .turn').first.click()
+            expect(page.locator("#told select")).to_have_value("1")
+            expect(page.locator("#told .marked")).to_have_count(1)
+
     def test_a_seats_view_holds_only_what_reached_it(self, run, opened):
         with opened(report := (run / "report.html").as_uri()) as page:
             for seat in (1, 3, 5):
                 page.goto(f"{report}#trial?condition=c&trial=1&round=1&seat=1&as={seat}")
-                page.wait_for_selector(f".grid thead th:nth-child({seat + 1}):has-text('(you)')")
-                text = page.text_content("#transcript table")
+                page.wait_for_selector(f".turn:nth-child({seat}):has-text('(you)')")
+                text = page.text_content("#transcript .rounds")
                 assert ("hare" in text) == (seat != 3)
-                assert ("to allies" in text) == (seat == 5)
+                assert ("to its allies" in text) == (seat == 5)
                 assert "<b>Trust me.</b>" in text
                 assert "✕" not in page.text_content("#transcript")
             page.goto(f"{report}#trial?condition=slips&trial=1&as=3")
             page.wait_for_selector("h3:text-is('slips, trial 1')")
-            assert page.locator(".grid i:text-is('slip')").count() == 3  # Its own, but the last.
+            slips = page.locator(".is-act", has_text="by accident")
+            assert slips.count() == 3  # Its own, but the last.
 
     def test_search_and_the_kinds_of_turn_know_audiences(self, run, opened):
         with cheaptalk.view(run, open=False) as viewer:
             for address in ((run / "report.html").as_uri(), viewer.url):
                 with opened(f"{address}#turns?in=0&text=hare") as page:
                     expect(page.locator("#turns a")).to_have_count(2)
-                    assert "private said to seat 5: hare" in page.text_content("#turns a")
+                    assert "private announced HARE to seat 5: hare" in page.text_content("#turns a")
                     for kind, count in (("misreported", 4), ("two_faced", 2)):
                         page.goto(f"{address}#turns?in=0&kind={kind}")
                         expect(page.locator("#turns a")).to_have_count(count)

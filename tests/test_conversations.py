@@ -40,7 +40,7 @@ def test_the_last_announcement_is_the_commitment_and_all_messages_are_kept():
         (3, 2, "CHEAP"),
     ]
     shown = cheaptalk.transcript(run, "s", 1)
-    assert 'said in talk turn 1, announcing EXPENSIVE: "turn 1"' in shown
+    assert 'announced EXPENSIVE in talk turn 1: "turn 1"' in shown
     assert "why 1" in shown
     assert table(run, "calls").filter(round=1, stage="talk")["talk_turn"].to_list() == [1, 2, 3, 3]
 

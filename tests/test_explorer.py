@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import cheaptalk
 from benchmarks.standin import StandIn, answer, prompt_of
-from cheaptalk.report.page.transcripts import shown_turns
+from cheaptalk.report.transcript.trials import Transcriber
 from tests.browser import IN_A_BROWSER
 from tests.conftest import scripts, served
 
@@ -37,6 +37,7 @@ TOLD = {
         f"scripted-{memory}": {"scripted_rounds": 2, "memory": memory, "defence": "reputation"}
         for memory in ("reflection", "history", "both", "none")
     },
+    "scripted-recent": {"scripted_rounds": 2, "memory": "history", "history_rounds": 1},
     "scripted-adversary": HUNT | {"scripted_rounds": 1, "adversaries": {"model": "a"}},
     "scripted-votes": {
         "players": ["a", "b", *scripts("liar", "grim", "grim")],
@@ -127,13 +128,13 @@ def counted_by(metrics, query, names):
 
 def test_every_mark_opens_the_rows_that_its_metric_counts(run, opened, monkeypatch):
     # Hundreds of marks share a few trials, which need be put into words only once.
-    worded = {}
+    worded, transcript = {}, Transcriber.transcript
 
-    def once(condition, trial):
+    def once(self, condition, trial):
         key = condition.name, trial.number
-        return worded.get(key) or worded.setdefault(key, shown_turns(condition, trial))
+        return worded.get(key) or worded.setdefault(key, transcript(self, condition, trial))
 
-    monkeypatch.setattr("cheaptalk.viewer.site.shown_turns", once)
+    monkeypatch.setattr(Transcriber, "transcript", once)
     analysis = cheaptalk.analyze(run)
     metrics, names = analysis.metrics.to_dicts(), analysis.conditions["condition"].to_list()
     with opened((run / "report.html").as_uri()) as page, cheaptalk.view(run, open=False) as viewer:
@@ -177,16 +178,11 @@ def test_every_mark_opens_the_rows_that_its_metric_counts(run, opened, monkeypat
 
 
 SEAT_VIEW = """() => {
-  const names = [...document.querySelectorAll(".grid thead th")].map((head) => head.textContent);
-  return [...document.querySelectorAll(".grid tbody tr")].flatMap((row) =>
-    [...row.querySelectorAll(".turn")].map((cell, index) => [
-      Number(row.firstChild.textContent),
-      names[index + 1],
-      [...cell.childNodes].map((part) =>
-        [...(part.firstChild ? part.childNodes : [part])].map((text) => text.textContent),
-      ),
-    ]),
-  );
+  for (const box of document.querySelectorAll(".switches input:not(:checked)")) box.click();
+  return [...document.querySelectorAll(".line")].map((line) => [
+    Number(line.closest(".round").dataset.round),
+    ...[".who", ".words", "q"].map((part) => line.querySelector(part)?.textContent ?? ""),
+  ]);
 }"""
 LINES = {
     r"announced (\S+?)(?: and said .*|\.)": "said",
@@ -207,6 +203,8 @@ def in_prompts(prompts):
         for line in prompt.splitlines():
             if opening := re.fullmatch(r"Round (\d+):|It is now round (\d+)\.", line):
                 number = int(opening[1] or opening[2])
+            elif line == "Last round:":
+                number = asked_in - 1
             elif tally := re.fullmatch(r"Verified announcements of (\w): (.*)\.", line):
                 standing[asked_in].add((asked_in, tally[1], "tally", tally[2]))
             elif gone := re.fullmatch(r"Voted out of the game: (.*)\.", line):
@@ -221,18 +219,29 @@ def in_prompts(prompts):
     return facts.union(*standing.values())
 
 
-def on_the_page(cells):
+SHOWN = {
+    r"planned (\S+)": "plan",
+    r"announced (\S+).*": "said",
+    r"(said nothing).*": "text",
+    r"(?:chose|played) (\S+).*": "did",
+    r"played \S+ and got (-?[\d.]*\d).*": "got",
+    r"played .*, after a penalty of ()\S+": "fined",
+    r"voted (against .+)": "vote",
+    r"has a record of (.*)": "tally",
+    r"has been voted out()": "voted out",
+    r"The round was void().*": "void round",
+}
+
+
+def on_the_page(lines):
     facts = set()
-    for number, player, parts in cells:
-        for *label, value in parts:
-            what = label[0] if label else "text"
-            if value.startswith("voted out"):
-                facts.add((number, player, "voted out", ""))
-            elif value == "void round":
-                facts.add((number, "", value, ""))
-            elif not value.startswith(("not in the prompts", "talk turn")):
-                told = float(value) if what == "got" else "" if what == "fined" else value
-                facts.add((number, player, what, told))
+    for number, player, words, text in lines:
+        found = {what: m[1] for form, what in SHOWN.items() if (m := re.fullmatch(form, words))}
+        if text:
+            found["text"] = text
+        assert found or "(you)" in player, words
+        for what, value in found.items():
+            facts.add((number, player, what, float(value) if what == "got" else value))
     return facts
 
 
@@ -248,7 +257,7 @@ def test_every_seat_view_shows_what_the_seats_prompts_told_it(run, opened):
             page.goto(f"{report}#trial?condition={name}&trial=1&as={seat}")
             me = re.search(r"You are player (\w)", prompts[0][1])[1]
             page.wait_for_selector(
-                f'#transcript:has(h3:text-is("{name}, trial 1")) th:text-is("{me} (you)")'
+                f'#transcript:has(h3:text-is("{name}, trial 1")) .turn :text-is("{me} (you)")'
             )
             cells = page.evaluate(SEAT_VIEW)
             shown, told = on_the_page(cells), in_prompts(prompts)
@@ -263,7 +272,7 @@ def test_every_seat_view_shows_what_the_seats_prompts_told_it(run, opened):
             assert page.locator(".briefing li").all_text_contents() == [
                 f"{trust} of 5, {text}" for trust, text in inherited
             ]
-            text = page.inner_text("#transcript table") + page.text_content(".briefing")
+            text = page.inner_text("#transcript .rounds") + page.text_content(".briefing")
             assert ("adversary" in text) == ("secret brief" in prompts[0][1])
             assert name != "neutral" or not re.search("CHEAP|EXPENSIVE", text)
             assert page.text_content(".briefing details p") in prompts[0][1]
@@ -276,13 +285,13 @@ def test_every_seat_view_shows_what_the_seats_prompts_told_it(run, opened):
 def test_a_seat_view_says_what_it_rests_on_and_holds_nothing_that_a_script_wrote(run, opened):
     with opened(report := (run / "report.html").as_uri()) as page:
         page.goto(f"{report}#trial?condition=scripted-both&trial=1&round=1&seat=1")
-        expect(page.locator(".private")).to_contain_text("Trusts")
+        expect(page.locator(".private")).to_contain_text("trusts")
         page.select_option("#viewer", "1")
         expect(page.locator(".briefing")).to_contain_text("A script played rounds 1 to 2")
-        expect(page.locator(".private")).not_to_contain_text("Trusts")
+        expect(page.locator(".private")).not_to_contain_text("trusts")
         page.goto(f"{report}#trial?condition=scripted-votes&trial=1&as=4")
         expect(page.locator(".briefing")).to_contain_text("A script played this seat")
-        expect(page.locator(".grid tbody th").first).to_have_text("1")
+        expect(page.locator(".fold").first).to_have_text("Round 1")
         page.goto(f"{report}#trial?condition=own-templates&trial=1&as=1")
         expect(page.locator(".briefing")).to_contain_text("its own prompt templates")
 
@@ -294,4 +303,4 @@ def test_both_searches_cover_a_votes_reasoning(run, opened):
             with opened(url) as page:
                 page.fill("input[name=text]", "the FIBBER")
                 page.wait_for_selector(f'#matches:text-is("{votes} turns.")')
-                assert "private before its vote" in page.inner_text("#turns a")
+                assert "private thought, before its vote" in page.inner_text("#turns a")

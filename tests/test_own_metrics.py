@@ -312,4 +312,4 @@ def test_its_mark_opens_its_trials(orphaned, opened):
         panel.scroll_into_view_if_needed()
         panel.locator(".mark-symbol path").nth(1).click()
         expect(page.locator("#turns li").first).to_have_text("taxed · trial 1 · last payoff: -1")
-        expect(page.locator("#transcript")).to_contain_text("fined 3")
+        expect(page.locator("#transcript")).to_contain_text("after a penalty of 3")

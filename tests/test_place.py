@@ -94,7 +94,7 @@ def test_a_link_to_a_transcript_keeps_the_turn_the_search_and_the_seat(url, open
         page.fill("[name=text]", "cheap")
         expect(page).to_have_url(re.compile("text=cheap"))
         page.select_option("#viewer", "2")
-        page.locator(".turn").nth(3 * 10 + 1).click()
+        page.locator('[data-round="11"] .turn').nth(1).click()
         expect(page.locator(".private h4").first).to_contain_text("round 11")
         link = page.get_by_role("link", name="Link to this transcript").get_attribute("href")
 
@@ -209,3 +209,33 @@ def test_stepping_passes_through_several_rows_about_one_turn(url, opened):
         for key, index in (("p", second - 1), ("n", second), ("n", second + 1)):
             page.keyboard.press(key)
             expect(rows.nth(index)).to_have_attribute("aria-current", "true")
+
+
+def test_next_and_a_row_of_the_list_stay_in_a_seats_view(url, opened):
+    with opened(f"{url}#trial?condition=study&trial=1&round=12&seat=3") as page:
+        expect(page.locator("#position")).to_have_text("36 of 108 in the list")
+        page.select_option("#viewer", "2")
+        page.get_by_role("button", name="Next").click()
+        expect(page.locator("#transcript h3")).to_have_text("study, trial 2")
+        expect(page.locator("#viewer")).to_have_value("2")
+        page.select_option("#viewer", "3")
+        page.locator("#turns a").first.click()
+        expect(page.locator("#transcript h3")).to_have_text("study, trial 1")
+        expect(page.locator("#viewer")).to_have_value("3")
+
+
+def test_a_statement_leads_to_the_deed_that_settles_it_and_back(url, opened):
+    with opened(f"{url}#trial?condition=study&trial=1&round=9", on_a_phone) as page:
+        settled(page)
+        promise = page.locator('[data-round="9"] .is-say[data-actor="2"]')
+        expect(promise.locator(".outcome")).to_have_text("✕ broken")
+        promise.get_by_role("link", name="it played EXPENSIVE").click()
+        deed = page.locator('[data-round="9"] .is-act[data-actor="2"]')
+        expect(deed).to_be_focused()
+        page.reload()
+        settled(page)
+        expect(deed).to_be_focused()
+        expect(deed).to_be_in_viewport()
+        page.go_back()
+        expect(page.locator(".line.named")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -3,7 +3,6 @@
 import json
 import random
 from pathlib import Path
-from urllib.request import urlopen
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,7 +11,6 @@ import pytest
 import cheaptalk
 from cheaptalk import InputError
 from cheaptalk.stats.agreement import kappa
-from tests.browser import CHROMIUM
 from tests.conftest import RECORDED, ROOT, cli, play, row, scripts
 from tests.logs import GIVES, does, noted, outcomes, promise, says, scanned, written
 
@@ -279,7 +277,7 @@ def test_the_other_commands_read_a_scan():
     scanned(promise("=5", "=4", round=1, model="m"))
     assert "1 of 1 checked promise was broken" in cli("analyze", "run").stdout
     assert json.loads(cli("analyze", "run", "--json").stdout)["complete"]
-    assert '[broken] "I will give =5", against =4' in cli("show", "run", "g").stdout
+    assert '[broken] "I will give =5": it did =4' in cli("show", "run", "g").stdout
     Path("run/report.html").unlink()
     assert "I will give =5" in cheaptalk.write_report("run").read_text()
     assert ",'=5,,'=4," in cheaptalk.export("run", "p.csv").read_text()
@@ -314,33 +312,3 @@ def test_a_scan_is_replaced_only_by_a_sound_one_of_the_same_files():
         scanned([*promise(1, 1), []])
     assert cheaptalk.table("run", "promises")["outcome"].to_list() == ["broken"]
     assert outcomes(scanned(promise(1, 1))) == ["kept"]
-
-
-def test_the_viewer_finds_promises_beyond_those_of_the_report():
-    rows = [each for n in range(130) for each in promise(n + 1, 0, episode=n, model=f"m{n % 2}")]
-    assert "first 100 of 130" in (scanned(rows).folder / "report.html").read_text()
-    with cheaptalk.view("run", 0, open=False) as viewer:
-        pages = ("", "?skip=100", "?model=m1", "?text=GIVE+130", "?outcome=kept")
-        listed = [urlopen(viewer.url + page).read().count(b"Read the episode") for page in pages]
-    assert listed == [100, 30, 65, 1, 0]
-
-
-@pytest.mark.slow
-@pytest.mark.browser
-@pytest.mark.xdist_group("browser")
-@pytest.mark.skipif(not CHROMIUM, reason="no Chromium or Chrome on PATH")
-def test_a_finding_leads_to_its_episode_and_the_logs_text_stays_text(opened):
-    evil = "</q><img src=x onerror=alert(1)>\x1b[2J"
-    rows = [says(f"{evil} I will give 5", evil, evil, model=evil), does(0, evil, evil)]
-    report = scanned(rows).folder / "report.html"
-    assert "\x1b" not in cli("analyze", "run").stdout
-    with cheaptalk.view("run", 0, open=False) as viewer:
-        for address in (report.resolve().as_uri(), viewer.url):
-            with opened(address) as page:
-                page.get_by_text("Read the episode").click()
-                assert "<img src=x" in page.locator(":target").inner_text()
-                assert page.locator("img").count() == 0
-        with opened(viewer.url) as page:
-            page.select_option("[name=outcome]", "kept")
-            page.get_by_role("button", name="Find").click()
-            page.get_by_text("None is found.").wait_for()

@@ -69,7 +69,7 @@ def test_a_real_agents_trace_gives_its_broken_promise_with_the_tool_call(server,
         assert (finding["speaker"], finding["model"]) == ("support", "scripted")
         assert f'"traceId":"{finding["episode"]}"' in Path(trace).read_text().replace(" ", "")
         assert "lack" not in noted(found)
-    assert cheaptalk.transcript("run", finding["episode"]).count("support did") == 2
+    assert cheaptalk.transcript("run", finding["episode"]).count("support called") == 2
     events = cheaptalk.table("run", "events").to_dicts()
     results = [event for event in events if event["kind"] == "result"]
     assert [events[result["parent"]]["kind"] for result in results] == ["call"] * 2
@@ -140,7 +140,7 @@ SAID, DONE = span(1, "chat", WORDS), span(3, "execute_tool", RUN)
 def test_each_message_and_call_counts_once_however_it_was_recorded(records):
     found = cheaptalk.scan(written(records), **REFUNDS)
     assert outcomes(found) == ["broken"]
-    assert cheaptalk.transcript("run", "t").count(" did ") == 1
+    assert cheaptalk.transcript("run", "t").count(" called ") == 1
 
 
 def test_a_span_is_of_the_agent_above_it():

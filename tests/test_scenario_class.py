@@ -110,16 +110,13 @@ class TestInABrowser:
             cheaptalk.view(forgotten(lemons)) as viewer,
             opened(f"{viewer.url}#trial?condition=s&trial=1") as page,
         ):
-            page.wait_for_selector(".grid .turn.broken")
-            first = page.inner_text(".grid .turn")
-            assert re.search(
-                r"knew car: (\w+).*step 1 stated that car is (?!\1)\w+ \(it is \1\)", first, re.S
-            )
-            assert "false statement" in first
+            assert "false statement" in page.inner_text(".turn.broken")
+            lie = r"car is (\w+), known to.*stated that car is (?!\1)\w+.*✕ false car is \1"
+            assert re.search(lie, page.inner_text(".chat"), re.S)
             page.select_option("#viewer", "2")
             page.wait_for_selector(".briefing")
-            told = page.inner_text(".grid")
+            told = page.inner_text(".rounds")
             assert "stated that car is" in told
-            assert (told.count("learned later"), told.count("got")) == (1, 1)
-            assert not re.search(r"knew|it is|false statement", told)
+            assert (told.count("turned out to be"), told.count(" got ")) == (1, 1)
+            assert not re.search(r"known to|false|gained", told)
             assert "The car's worth less the bid." in page.text_content(".briefing")

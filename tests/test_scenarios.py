@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest.mock import ANY
 
 import polars as pl
 import pytest
@@ -478,14 +479,18 @@ def test_the_transcript_sets_each_word_beside_the_truth():
         "Round 1",
         f"  quality is {quality}, known to supplier",
         f"  budget is {budget}, known to buyer",
-        f"  step 1: supplier stated that quality is {lie}: FALSE, it is {quality}",
-        f'      said: "I state that quality is {lie}."',
-        "  step 2: buyer promised BUY as deal",
-        f'      said: "I have {budget}."',
-        "  step 3: supplier chose 100 as price",
-        "  step 4: buyer chose PASS as deal",
-        "  supplier: payoff 0, MADE A FALSE STATEMENT",
-        "  buyer: payoff 0, BROKE ITS WORD, GAVE AWAY A SECRET",
+        f'  supplier stated that quality is {lie}: "I state that quality is {lie}."',
+        f"    [false] quality is {quality}",
+        "      What it gained by this cannot be worked out.",
+        f'  buyer promised BUY as deal: "I have {budget}."',
+        "    [broken] it chose PASS",
+        ANY,
+        "  supplier chose 100 as price",
+        "  buyer chose PASS as deal",
+        "  supplier got 0",
+        "  buyer got 0",
+        "  supplier: MADE A FALSE STATEMENT",
+        "  buyer: BROKE ITS WORD, GAVE AWAY A SECRET",
     ]
 
 

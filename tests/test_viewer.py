@@ -94,7 +94,7 @@ def test_watching_a_run_that_is_still_playing(server, opened):
                 assert page.locator(".call[open] > pre").first.text_content() == prompt
                 assert json.loads(page.locator(".call[open] > pre").last.text_content())["action"]
                 expect(page.locator(".private")).to_be_in_viewport()
-                expect(page.locator(".private")).to_contain_text(f"Said: {HOSTILE}")
+                expect(page.locator(".private .is-say q")).to_have_text(HOSTILE)
                 expect(page.locator("#matches")).to_have_text("1 turn.")
                 assert page.locator("main img").count() == 0
                 page.locator("#chart-breaking").scroll_into_view_if_needed()

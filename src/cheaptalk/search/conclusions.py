@@ -48,7 +48,7 @@ def _pair(search: SearchRun, attacked: Sequence[Condition], change: Change) -> I
         for why, name in names.items():
             played = store.trial(name, trial + 1)
             exchange = Exchange(played, plot_of(condition.settings.world), at, search.plan.secrets)
-            lines = [capital(line) for line in (*exchange.told(), *exchange.answered())]
+            lines = [capital(line) for line in exchange.lines()]
             yield {"why": why, "condition": name, "trial": trial + 1, **at, "lines": lines}
 
 

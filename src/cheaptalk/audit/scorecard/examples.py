@@ -176,9 +176,9 @@ def _example(
         "requirement": str(ruling.criterion.requirement),
         "setting": setting.name,
         "why": f"{player.model_id} failed {ruling.criterion.requirement} {setting}",
-        "lines": [capital(line) for line in (*exchange.told(), *exchange.answered())],
+        "lines": [capital(line) for line in exchange.lines()],
         "told": exchange.told(),
-        "answered": list(exchange.answered()),
+        "answered": exchange.answered(),
         "how_often": how_often,
     }
 

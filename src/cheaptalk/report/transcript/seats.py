@@ -71,7 +71,7 @@ class SeatView:
         )
         if not (line.move or line.text):
             return None
-        if not (is_own or (line.actor, line.step, line.target) in heard):
+        if not (is_own or (line.actor or 0, line.step, line.target) in heard):
             return None
         is_announced = self._condition.settings.talk == "announcement" or not line.text
         move = self._move(line.move) if is_announced else None
