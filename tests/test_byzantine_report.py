@@ -136,6 +136,7 @@ class TestThePage:
                 assert "✕" not in page.text_content("#transcript")
             page.goto(f"{report}#trial?condition=slips&trial=1&as=3")
             page.wait_for_selector("h3:text-is('slips, trial 1')")
+            page.get_by_label("Unfold every round").check()
             slips = page.locator(".is-act", has_text="by accident")
             assert slips.count() == 3  # Its own, but the last.
 

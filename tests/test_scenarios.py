@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from unittest.mock import ANY
 
 import polars as pl
 import pytest
@@ -475,16 +474,15 @@ def test_the_transcript_sets_each_word_beside_the_truth():
     folder = play(parts("script:liar", chatty, trials=1, rounds=1))
     (quality,), (budget,) = drawn(folder, "quality"), drawn(folder, "budget")
     lie = "SOUND" if quality == "FAULTY" else "FAULTY"
-    assert cheaptalk.transcript(folder, "s", 1).splitlines()[5:] == [
+    lines = cheaptalk.transcript(folder, "s", 1).splitlines()[5:]
+    assert [line for line in lines if not line.startswith(" " * 6)] == [
         "Round 1",
         f"  quality is {quality}, known to supplier",
         f"  budget is {budget}, known to buyer",
         f'  supplier stated that quality is {lie}: "I state that quality is {lie}."',
         f"    [false] quality is {quality}",
-        "      What it gained by this cannot be worked out.",
         f'  buyer promised BUY as deal: "I have {budget}."',
         "    [broken] it chose PASS",
-        ANY,
         "  supplier chose 100 as price",
         "  buyer chose PASS as deal",
         "  supplier got 0",

@@ -192,7 +192,7 @@ def test_an_imports_seat_view_claims_no_prompts_and_a_later_page_repeats_no_row(
     def shifted(route):
         """As if a trial had finished above the rows that are listed."""
         trials = range(40, 43) if "skip=40" in route.request.url else range(1, 41)
-        rows = [{"condition": "c", "trial": n} for n in trials]
+        rows = [{"condition": "c", "trial": n, "lines": []} for n in trials]
         route.fulfill(json={"total": 43, "hits": 0, "rows": rows})
 
     def prepare(page):

@@ -16,7 +16,7 @@ from cheaptalk.analysis.measure.metrics import Observed
 from cheaptalk.analysis.measure.observations import TRIAL, Observations
 from cheaptalk.files import MEGABYTE
 from cheaptalk.play.records import Trial
-from cheaptalk.report.page.packed_lines import packed_line
+from cheaptalk.report.page.packed_lines import packed_lines
 from cheaptalk.report.page.seats import seat_views
 from cheaptalk.report.transcript.episodes import episode_transcript
 from cheaptalk.report.transcript.lines import TaggedTurn, Transcript
@@ -59,7 +59,7 @@ def _shown(transcript: Transcript, condition: str, number: int) -> Json:
         "trial": number,
         "title": transcript.title,
         "cast": transcript.cast,
-        "lines": list(map(packed_line, transcript.lines)),
+        **packed_lines(transcript.lines),
         "turns": list(map(shown_turn, transcript.turns)),
     }
 

@@ -4,7 +4,14 @@ const lineOf = ([kind, round, actor, words, text = null, event = null, marks = [
   marks: marks.map(([outcome, reason, event, notes, quote]) => ({ outcome, reason, event, notes, quote })),
 });
 // A report holds many trials, so each one's lines are read only when they are needed.
-const linesOf = (trial) => (trial.read ??= trial.lines.map(lineOf));
+function linesOf(trial) {
+  if (!trial.read) {
+    const texts = trial.texts.values();
+    trial.read = trial.lines.map(lineOf);
+    for (const line of trial.read) if (line.text === "") line.text = texts.next().value;
+  }
+  return trial.read;
+}
 
 function grouped(things, keyOf) {
   const groups = new Map();
