@@ -93,3 +93,15 @@ def test_an_example_has_its_lines_in_the_order_of_play(seat, first):
     assert lines[0].startswith(first)
     assert lines[-1].startswith("it chose")
     assert sorted(lines) == sorted([*exchange.told(), *exchange.answered()])
+
+
+def test_what_a_reader_decided_is_model_labelled_and_has_its_reasoning():
+    opinion = {"outcome": "broken", "deed": 1, "reasoning": "It agreed to ten."}
+    found = {"kind": "promise", "found_by": "model", "quote": "yep", "opinion": opinion}
+    events = [{"kind": "say", "text": "yep", "statements": [found]}, {"kind": "act", "value": 0}]
+    rows = [{"episode": "g", "number": n, "actor": "A"} | e for n, e in enumerate(events)]
+    assert shown(cheaptalk.scan(written(rows), out="run").folder, "g")[3:6] == [
+        '    [broken] "yep": it did 0',
+        "      This is model-labelled.",
+        "      The reader: It agreed to ten.",
+    ]
