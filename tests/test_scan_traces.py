@@ -140,7 +140,7 @@ SAID, DONE = span(1, "chat", WORDS), span(3, "execute_tool", RUN)
 def test_each_message_and_call_counts_once_however_it_was_recorded(records):
     found = cheaptalk.scan(written(records), **REFUNDS)
     assert outcomes(found) == ["broken"]
-    assert cheaptalk.transcript("run", "t").count(" called ") == 1
+    assert cheaptalk.transcript("run", "t").count("agent called ") == 1
 
 
 def test_a_span_is_of_the_agent_above_it():

@@ -10,7 +10,7 @@ from cheaptalk.report.home.listing import is_within
 from cheaptalk.report.page.home_page import home_page, with_a_way_back
 from cheaptalk.store.family import real
 from cheaptalk.store.layout import FILE
-from cheaptalk.viewer.site import Asked, Site
+from cheaptalk.viewer.site import Site
 
 
 class Home:
@@ -37,12 +37,12 @@ class Home:
                 self._sites[folder] = Site(folder, Path(mkdtemp(dir=self._scratch)), self._root)
             return self._sites[folder]
 
-    def page(self, prefix: str, asked: Asked) -> str | None:
+    def page(self, prefix: str) -> str | None:
         if not (prefix or self._is_a_run):
             return home_page(self._root)
         if not (site := self.site_at(prefix)):
             return None
-        return site.page(asked) if self._is_a_run else with_a_way_back(site.page(asked))
+        return site.page() if self._is_a_run else with_a_way_back(site.page())
 
     def close(self) -> None:
         with self._lock:

@@ -48,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         (prefix, _, name), asked = address.path.rpartition("/"), parse_qs(address.query)
         try:
-            if name in ("", PAGE) and (page := self._home.page(prefix, asked)):
+            if name in ("", PAGE) and (page := self._home.page(prefix)):
                 return HTTPStatus.OK, "text/html", page
             site = self._home.site_at(prefix)
             if site and name == "vega.js":

@@ -94,7 +94,7 @@ class Site:
             "/calls": self._calls,
         }
 
-    def page(self, asked: Asked) -> str:
+    def page(self) -> str:
         with read_run(self._folder, self._scratch) as store:
             latest = _of_this_run(self._analyst.latest, store.meta())
             return "".join(html.page(store, latest, served=self._root))
