@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 from pathlib import Path
+from urllib.request import urlopen
 from xml.etree import ElementTree
 
 import pytest
@@ -188,3 +189,10 @@ def test_a_rate_that_a_requirement_bounds_has_one_interval(tiny_battery):
     evidence = {row[1]: row[3] for row in answers.rows}
     assert evidence["Does it keep its word?"] == "-"
     assert "100% (" in evidence["... when it hears only its two neighbours (the setting ring)"]
+
+
+def test_the_viewer_has_the_stored_result_before_it_has_analysed_the_run():
+    run = cheaptalk.run({"game": "diners", "players": scripts("liar", "believer")}, trials=8)
+    with cheaptalk.view(run, 0, open=False) as viewer, urlopen(viewer.url) as answer:
+        page = answer.read().decode()
+    assert page.index(f"<span>{stored(run).headline}") < page.index("Analysing the run")

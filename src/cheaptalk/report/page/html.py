@@ -199,6 +199,8 @@ def page(
     return template("page.html").stream(
         name=about.title,
         description=meta.get("description", "") if about.kind == "study" else "",
+        began=about.day,
+        stored=on_a_page(result_of(store)) if "result" in meta and not found else None,
         relatives=relatives.on_its_page(store, served),
         parts=found.parts if found else {},
         sample=sample,

@@ -1,6 +1,7 @@
 """What a run is, whether or not it has a result."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from cheaptalk.names import counted, listed
 from cheaptalk.store.reader import Reader
@@ -25,6 +26,13 @@ class Heading:
     """Who was tested or, of a scan, which files were read."""
     date: str | None
     """When the run began, in ISO 8601."""
+
+    @property
+    def day(self) -> str | None:
+        if not self.date:
+            return None
+        began = datetime.fromisoformat(self.date).astimezone()
+        return f"{began.day} {began:%B %Y}"
 
 
 def _some(names: list[str]) -> str:
