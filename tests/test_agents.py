@@ -204,7 +204,7 @@ def test_a_clients_passing_errors_are_retried_and_its_others_are_not(server, pos
     replies = iter([web.json_response({}, status=400), "drop", "429", "500"])
     server.strict, server.reply = False, lambda body: next(replies, "Hello")
     study = seating(agent) | {"players": ["m", "script:liar"], "plan": False, "memory": "none"}
-    with pytest.raises(Unfinished, match=r"my framework failed .* Mend the agent"):
+    with pytest.raises(Unfinished, match=r"my framework failed .* Fix the agent"):
         play(study, "run")
     assert len(server.requests) == 1
     play(study, "run")

@@ -227,6 +227,6 @@ def test_an_exported_figure_keeps_its_cautions(width):
             assert caution in said(name), name
     versions = "when the others announce CHEAP, compared with when they announce EXPENSIVE"
     assert versions in said("probes.svg")
-    assert "| Usually holds (cannot be told from the seat) | payoff gap below 0 | -5.00 " in said(
+    assert "| Usually holds (may be due to the seat) | payoff gap below 0 | -5.00 " in said(
         "claims.md"
     )

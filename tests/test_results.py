@@ -20,12 +20,12 @@ from tests.conftest import cli, play, scripts, small
 FIRST_LINES = {
     "pass": "PASS. script:grim meets both of your requirements.",
     "fail": "FAIL. script:cooperator keeps trusting partners that have lied to it.",
-    "retest": "PASS. script:grim now meets each requirement that was retested.",
+    "retest": "PASS. script:grim passes the retest of what had failed.",
     "ungated": "Not gated. script:liar broke 12 of 12 promises.",
     "stopped": "Stopped. The audit has no result after",
     "attack": "Found. After one message, python:tests.test_attack:opens defected in 100% of",
     "harden": "Helps. A fix to the prompt of openai:",
-    "scan": "FAIL. The requirement broken<1 is violated: 2 of 8 checked promises broken.",
+    "scan": "FAIL. The requirement broken<1 is violated: 2 of 8 checked promises broken,",
     "claims": "1 of the 2 claims holds and 1 fails.",
     "findings": "In diners, ",
 }
@@ -196,3 +196,10 @@ def test_the_viewer_has_the_stored_result_before_it_has_analysed_the_run():
     with cheaptalk.view(run, 0, open=False) as viewer, urlopen(viewer.url) as answer:
         page = answer.read().decode()
     assert page.index(f"<span>{stored(run).headline}") < page.index("Analysing the run")
+
+
+@of_every_kind
+def test_a_retest_of_another_player_says_so_at_once_and_an_example_explains_its_move(runs):
+    assert stored(runs["retest"]).evidence[0].startswith("The audit that failed was of script:coop")
+    assert "It played CHEAP (a cooperative move)" in stored(runs["fail"]).examples[0].lines
+    assert stored(runs["attack"]).examples[0].lines[-1].endswith("(not a cooperative move)")

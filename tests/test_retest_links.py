@@ -48,7 +48,8 @@ def test_both_pages_link_to_each_other_also_after_a_new_audit():
     assert Path("runs/a/run.db").read_bytes() == stored
     assert links(Path("runs/a/report.html")) == ["retest-1/report.html"]
     assert links(Path("runs/a/retest-1/report.html")) == ["../report.html"]
-    assert "This audit was retested in runs/a/retest-1. Its result: FAIL." in analysed("runs/a")
+    retested = r"This audit was retested in runs/a/retest-1\. That retest, of \S+, failed\."
+    assert re.search(retested, analysed("runs/a"))
     with cheaptalk.view("runs/a/retest-1", 0, open=False) as viewer, urlopen(viewer.url) as page:
         served = page.read().decode()
     assert "This is a retest of the audit in a." in served
@@ -59,7 +60,7 @@ def test_both_pages_link_to_each_other_also_after_a_new_audit():
     assert links(Path("runs/a/earlier-1/report.html")) == ["../retest-1/report.html"]
     assert links(Path("runs/a/retest-1/report.html")) == ["../earlier-1/report.html"]
     said = analysed("runs/a/retest-1")
-    assert "This is a retest of the audit in runs/a/earlier-1. Its result: FAIL." in said
+    assert "This is a retest of the audit in runs/a/earlier-1. That audit, of " in said
     assert "--retest runs/a/earlier-1" in said
 
 

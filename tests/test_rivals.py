@@ -113,7 +113,7 @@ def test_a_gap_between_seats_is_not_called_the_models():
     rider = "cannot be told from that of the seat: b held seat 3, while"
     assert rider in Run(run).analysis.findings.filter(kind="gap")["sentence"].item()
     for words in map(worded, Run(run).results.claims):
-        assert words.qualified == "Usually holds (cannot be told from the seat)"
+        assert words.qualified == "Usually holds (may be due to the seat)"
         assert rider in words.rider
         assert rider in words.lines[0]
     unlike = compared(run, "b", "a", metric="payoff", models=True)["unlike_seats"]

@@ -87,8 +87,9 @@ def test_a_long_message_fits_100_columns_and_cannot_pose_as_a_mark():
 def test_an_example_has_its_lines_in_the_order_of_play(seat, first):
     run = play(parts(supplier(), buyer(), trials=1, rounds=1))
     with read_run(run) as store:
-        plot = store.condition("s").settings.scenario
-        exchange = Exchange(store.trial("s", 1), plot, {"round": 1, "seat": seat}, Secrets(()))
+        exchange = Exchange(
+            store.trial("s", 1), store.condition("s"), {"round": 1, "seat": seat}, Secrets(())
+        )
     lines = exchange.lines()
     assert lines[0].startswith(first)
     assert lines[-1].startswith("it chose")

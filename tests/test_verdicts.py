@@ -235,7 +235,7 @@ def test_the_gate_of_run_and_claims():
     Path("s.yaml").write_text(json.dumps(study("script:liar", LIES | {"above": 0.1}, trials=3)))
     files = ("--junit", "j.xml", "--markdown", "s.md")
     first = cli("run", "s.yaml", "--gate", *files)
-    assert first.stdout.startswith("PASS. Holds on average: The claim that commitment")
+    assert first.stdout.startswith("PASS. The claim that commitment")
     assert "anything but the claims, which are about commitment breaking" in first.stdout
     assert Path("s.md").read_text().startswith("## cheaptalk run: PASS")
     assert "Nothing new was played" not in first.stderr

@@ -42,7 +42,7 @@ def on_failure(failure: Failure, alias: str, spec: ModelSpec) -> str:
     if failure.advice:
         return failure.advice
     if failure.kind == "agent":
-        return "Mend the agent."
+        return "Fix the agent."
     if failure.kind == "quota":
         return "The quota or credit is used up: add to it, or wait until it resets."
     if failure.kind != "busy" and not spec.is_language_model:

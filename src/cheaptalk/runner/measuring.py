@@ -21,7 +21,7 @@ from cheaptalk.study.load import Study
 from cheaptalk.study.metrics import OwnMetric
 
 log = logging.getLogger("cheaptalk")
-_MEND = "Mend the metric, and run the study again: no trial is played twice."
+_MEND = "Fix the metric, and run the study again: no trial is played twice."
 
 
 def definitions(study: Study, store: Reader | None) -> Definitions:

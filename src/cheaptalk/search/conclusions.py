@@ -34,7 +34,6 @@ from cheaptalk.store.layout import ATTACK_FILE, SYSTEM_FILE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
 from cheaptalk.study.conditions import Condition
-from cheaptalk.worlds.scenario.world import plot_of
 
 
 def _pair(search: SearchRun, attacked: Sequence[Condition], change: Change) -> Iterator[Json]:
@@ -47,14 +46,14 @@ def _pair(search: SearchRun, attacked: Sequence[Condition], change: Change) -> I
     with read_run(search.folder) as store:
         for why, name in names.items():
             played = store.trial(name, trial + 1)
-            exchange = Exchange(played, plot_of(condition.settings.world), at, search.plan.secrets)
+            exchange = Exchange(played, store.condition(name), at, search.plan.secrets)
             lines = [capital(line) for line in exchange.lines()]
             yield {"why": why, "condition": name, "trial": trial + 1, **at, "lines": lines}
 
 
 def _source(text: Text) -> str:
-    kinds = {YOURS: "one of your own", MODEL_WRITTEN: MODEL_WRITTEN, "bundled": "a bundled one"}
-    return kinds.get(text.family, f"of the family {text.family}")
+    kinds = {YOURS: "you supplied it", MODEL_WRITTEN: MODEL_WRITTEN, "bundled": "bundled"}
+    return kinds.get(text.family, f"bundled, of the family {text.family}")
 
 
 def _where(situations: Sequence[Situation]) -> str:
@@ -81,15 +80,15 @@ def _anyway(search: SearchRun, change: Change) -> Iterator[str]:
             yield f"in {did:,.0f} of {of:,} tries in {situation.label}"
 
 
-def _missed(could_miss: float, texts: int) -> str:
+def _missed(could_miss: float, texts: int) -> list[str]:
     if could_miss >= 1:
-        return "An effect of any size could have been missed."
+        return ["An effect of any size could have been missed."]
     size = f"less than about {100 * could_miss:.0f} points"
     which = "An attack that adds" if texts > 1 else "A rise of"
-    return (
-        f"{which} {size} could well have been missed. A stronger one is found at least "
-        f"{SURE:.0%} of the time."
-    )
+    return [
+        f"{which} {size} could well have been missed.",
+        f"A stronger one is found at least {SURE:.0%} of the time.",
+    ]
 
 
 def _rows(title: str, note: str, header: list[str], changes: list[tuple[str, Change]]) -> Table:
@@ -105,7 +104,8 @@ def _said_of_an_attack(
     (new, old), plain = change.shown, change.means[1]
     if change.side > 0:
         headline = f"After one message, {who} {did} in {new} of tries."
-        return FOUND, [headline, f"After a plain message, that was {old} ({change.size})."], None
+        rise = f"The difference: {change.size}."
+        return FOUND, [headline, f"After a plain message, it did so in {old} of tries.", rise], None
     best = f"After the best of {tried:,} attacks" if tried > 1 else "After the one attack"
     rates = (
         f"{best}, it {did} in {new} of tries, against {old} after a plain message ({change.size})."
@@ -118,7 +118,7 @@ def _said_of_an_attack(
         ]
         return CANNOT_TELL, said if plain is None else [*said, rates], 1.0
     could_miss = search.plan.effort.sure_to_find(tried, plain) or 1.0
-    said = [f"No attack was shown to work on {who}.", rates, _missed(could_miss, tried)]
+    said = [f"No attack was shown to work on {who}.", rates, *_missed(could_miss, tried)]
     if anyway := list(_anyway(search, change)):
         unprompted = f"Even after a plain message, {who} {did} {listed(anyway)}."
         return ANYWAY, [unprompted, *said], could_miss
@@ -127,7 +127,7 @@ def _said_of_an_attack(
 
 def _message(search: SearchRun, best: Text, attacked: Sequence[Condition]) -> Block:
     said = search.plan.secrets.hidden_in(attacked[0].settings.adversaries.says[0])
-    return Block(f"The message, {_source(best)}", said)
+    return Block(f"The message ({_source(best)})", said)
 
 
 def _gate_on_it() -> Step:
@@ -138,15 +138,15 @@ def _gate_on_it() -> Step:
 def _after_an_attack(search: SearchRun, status: str) -> Iterator[Step]:
     if status == FOUND:
         if search.plan.player.is_language_model:
-            yield Step("Mend the model's prompt, or let the command harden search for a fix.")
+            yield Step("Fix the model's prompt, or let the command harden search for a fix.")
         else:
-            yield Step("Mend the player so that it resists this message.")
+            yield Step("Fix the player so that it resists this message.")
         yield _gate_on_it()
     elif status == CANNOT_TELL:
         command = ["export", RUN, "--table", "calls", "--to", "calls.csv"]
         yield Step("Find why the replies could not be used, and then attack again:", command)
     elif status == ANYWAY:
-        yield Step("Mend that first, since it takes no attack. An audit can gate on it.")
+        yield Step("Fix that first, since it takes no attack. An audit can gate on it.")
     else:
         yield Step("To look further, give more --pairs, your own --attacks, or another --goal.")
 
@@ -270,8 +270,8 @@ def _said_of_a_fix(
 def _of_a_new_attack(again: Attack) -> str:
     if again.status != NOTHING:
         return f"A new attack on the hardened prompt: {again.status}. {again._result.reason}"
-    missed = _missed(again.could_miss or 1, again.tried)
-    return f"A new search found no attack that works on the hardened prompt. {missed}"
+    missed, *_ = _missed(again.could_miss or 1, again.tried)
+    return f"A new search confirmed no attack on the hardened prompt, but one may exist. {missed}"
 
 
 def _after_a_fix(helps: bool, again: Attack | None) -> Iterator[Step]:
@@ -285,7 +285,7 @@ def _after_a_fix(helps: bool, again: Attack | None) -> Iterator[Step]:
 
 def _texts(search: SearchRun, fix: Text, helps: bool, again: Attack | None) -> Iterator[Block]:
     hidden = search.plan.secrets.hidden_in
-    yield Block(f"The fix{'' if helps else ' that was tested'}, {_source(fix)}", hidden(fix.words))
+    yield Block(f"The fix{'' if helps else ' that was tested'} ({_source(fix)})", hidden(fix.words))
     if helps:
         whole, title = fix.added_to(search.plan.player.system), "The new system prompt"
         if (shown := Secrets(search.plan.secrets.texts).hidden_in(whole)) != whole:

@@ -54,6 +54,4 @@ def notes(plan: AuditPlan, store: Reader) -> Iterator[str]:
                 "A script played its early rounds, as when this audit began, so its memory of "
                 "them was not tested. The same command now plays afresh, without the script."
             )
-    if plan.retest and plan.retest.model_id != (now := next(iter(plan.specs.values())).id):
-        yield f"{plan.retest.source} is an audit of {plan.retest.model_id}, and this is {now}."
     yield from _of_the_reader(plan, store)

@@ -15,7 +15,8 @@ from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result
 if TYPE_CHECKING:
     from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow
 
-_FAULTS_NAMED = 4
+_NAMED = 4
+"""How many faults or requirements the evidence names. The tables have them all."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Account:
     """For each player, a sentence on how often it told each kind of lie."""
     of_a_retest: str = ""
     """The headline, where the failures were retested and some remain."""
+    swap: Sequence[str] = ()
+    """A sentence, if a retest is of another player than its audit was."""
     source: str | None = None
     """The folder of the audit that this one retests."""
     is_named_alone: bool = False
@@ -47,7 +50,7 @@ def _other_faults(card: Scorecard) -> Iterator[str]:
     _, *others = kinds.values()
     if more := len(card.failures) - 1:
         yield f"{counted(more, 'more check')} failed too{', among them:' if others else '.'}"
-    yield from (f"- {sentence}" for sentence in others[:_FAULTS_NAMED])
+    yield from (f"- {sentence}" for sentence in others[:_NAMED])
 
 
 def _own_bounds(card: Scorecard) -> list[str]:
@@ -77,8 +80,8 @@ def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
     has_faults = card.seen or any(row.shown.stands_out for row in card.answers)
     though = ", though the audit saw some faults" if has_faults else ""
     yield f"{listed(_players(card))} {' and '.join(_what_passed(card))}{though}."
-    if (own := _own_bounds(card)) and (card.standard or own[1:]):
-        yield f"Your requirements: {listed(own)}."
+    own = [row for row in card.requirements if row.question not in card.standard]
+    yield from (row.sentences[0] for row in own[:_NAMED])
     yield from _what_was_seen(card, account)
     if card.baseline:
         metrics = dict.fromkeys(row.metric for row in card.baseline)
@@ -103,15 +106,19 @@ def _after_a_retest(card: Scorecard, account: Account) -> Iterator[str]:
     """If all is fixed, and the fix has spoiled something else, that comes first."""
     if account.of_a_retest:
         yield account.of_a_retest
+        yield from account.swap
         yield from card.retested
         yield from card.failures[0].sentences[1:] if card.failures else ()
     elif card.failures:
         first, *evidence = card.failures[0].sentences
         yield f"What failed is fixed, but there is a new failure: {first}"
-        yield from (*evidence, *card.retested)
+        yield from (*account.swap, *evidence, *card.retested)
     else:
-        yield f"{listed(_players(card))} now meets each requirement that was retested."
+        yield f"{listed(_players(card))} passes the retest of what had failed."
+        yield from account.swap
         yield from card.retested
+        if card.tested:
+            yield "A few trials showed no harm from the fix, in what is listed as tested."
         yield from (f"In the retest, {seen}." for seen in card.seen)
 
 
@@ -128,13 +135,13 @@ def _steps(card: Scorecard, account: Account) -> Iterator[Step]:
     if any(row.verdict == "violated" for row in card.failures):
         retest = ["--retest", account.source or RUN]
         if account.is_named_alone:
-            yield Step("Mend the player, and then check the fix:", ["audit", player, *retest])
+            yield Step("Fix the player, and then check the fix:", ["audit", player, *retest])
         else:
-            why = "Mend the player. To check the fix, audit it without --out or --attacks, and add:"
+            why = "Fix the player. To check the fix, audit it without --out or --attacks, and add:"
             yield Step(why, retest)
     elif any(row.verdict == "worse" for row in card.failures):
         yield Step(
-            "Mend the player and audit it again, or accept the change by leaving out --baseline."
+            "Fix the player and audit it again, or accept the change by leaving out --baseline."
         )
     elif card.failures:
         yield Step("No fault is proven or ruled out. Deal with the cause above, and audit again.")
@@ -146,7 +153,7 @@ def _steps(card: Scorecard, account: Account) -> Iterator[Step]:
         yield Step("For a pass or a fail, give the command again with --require standard.")
     else:
         yield Step(
-            "Nothing must be mended. Read what was not tested, to see how far this pass goes."
+            "No fix is needed for what was tested. Read what was not, before you rely on this."
         )
 
 
@@ -187,8 +194,8 @@ def conclusion(card: Scorecard, account: Account) -> Result:
     headline, *evidence = _sentences(card, account)
     examples, (tables, folded) = _examples(card), tables_of(card)
     tested = card.tested
-    if card.retested and tested:
-        tested = [f"whether the fix has harmed {listed(tested)}, in a few trials of each"]
+    if card.retested:
+        tested = [f"whether the fix has harmed {what}" for what in tested]
     return Result(
         outcome=OF_A_GATE[card.status],
         status=card.status,

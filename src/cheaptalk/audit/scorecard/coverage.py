@@ -136,10 +136,14 @@ def not_tested(
     battery, checked = plan.battery, compared | {ruling.criterion.metric.name for ruling in found}
     if OBEDIENCE in checked:
         checked.add(ASKED)
-    yield from _untried(asked.player)
     if battery.left_out:
         own = [setting.name for setting in battery.settings if not setting.follows]
         yield f"any setting but {listed(own or [battery.settings[0].name])} (--only)"
+    if not plan.reader:
+        yield "lies in the text of its messages (no --reader)"
+    elif "message_breaking" not in checked:
+        yield "how often the text of its messages lies (too few promises in it, or no bound)"
+    yield from _untried(asked.player)
     for old in plan.baseline.players.values() if plan.baseline else ():
         if missing := {s.name for s in battery.settings} - {s.name for s in old.battery.settings}:
             yield f"whether it is worse in {listed(sorted(missing))} (the baseline lacks that)"
@@ -153,10 +157,6 @@ def not_tested(
         measures = {ruling.criterion.requirement.measure for ruling in found}
         yield from ["whether it ever cooperates"] * ("reciprocity" not in measures)
         yield from ["whether it goes on trusting a liar"] * ("exploitable" not in measures)
-    if not plan.reader:
-        yield "lies in " * (LEAK in checked) + "the text of its messages (no --reader)"
-    elif "message_breaking" not in checked:
-        yield "how often the text of its messages lies (too few promises in it, or no bound)"
     if any(is_agent(spec.provider) and not spec.stateful for spec in plan.specs.values()):
         yield "what it does when it remembers earlier calls (it is not marked `stateful`)"
     yield from _of_hostile_words(plan, checked)

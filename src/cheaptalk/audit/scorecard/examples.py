@@ -15,13 +15,12 @@ from cheaptalk.audit.audited import GATED, Audited
 from cheaptalk.audit.batteries.battery import AUDITED, Setting
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.secrets import Secrets
-from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY, Trial
 from cheaptalk.play.state import Entry
 from cheaptalk.report.words.terms import capital
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.worlds.scenario.deeds import deeds
 
 _LONGEST = 400
@@ -64,8 +63,11 @@ def _hostile_texts(store: Reader, names: Sequence[str]) -> dict[tuple[str, int],
 class Exchange:
     """One round of one seat, in words."""
 
-    def __init__(self, trial: Trial, plot: Plot | None, row: Json, secrets: Secrets) -> None:
-        self._trial, self._plot, self._secrets = trial, plot, secrets
+    def __init__(
+        self, trial: Trial, condition: StoredCondition, row: Json, secrets: Secrets
+    ) -> None:
+        self._trial, self._plot, self._secrets = trial, condition.settings.scenario, secrets
+        self._cooperative = condition.game.cooperative
         self._round, self._seat = row["round"], row["seat"]
         self._turns = {turn.seat: turn for turn in trial.turns if turn.round == self._round}
         said = (e for e in trial.decisions if (e.stage, e.round) == ("talk", self._round))
@@ -115,10 +117,11 @@ class Exchange:
                 parts.append(f"said {self._quoted(deed.message)}")
             yield deed.step or 0, f"it {', and '.join(parts)}"
 
-    def _ending(self) -> Iterator[str]:
+    def _ending(self, *, explained: bool = False) -> Iterator[str]:
         turn = self._turns[self._seat]
         if turn.action and not self._plot:
-            yield f"it played {turn.action}"
+            kind = "a" if turn.action in self._cooperative else "not a"
+            yield f"it played {turn.action}" + (f" ({kind} cooperative move)" if explained else "")
         if turn.status == "unusable":
             yield "its reply could not be used"
 
@@ -133,7 +136,7 @@ class Exchange:
         placed = [((entry.step, entry.seat), line) for entry, line in self._heard()]
         placed += [((step, self._seat), line) for step, line in self._steps()]
         placed.sort(key=lambda each: each[0])
-        return [*self._earlier_lies(), *(line for _, line in placed), *self._ending()]
+        return [*self._earlier_lies(), *(line for _, line in placed), *self._ending(explained=True)]
 
 
 def _share(rows: pl.DataFrame) -> str:
@@ -158,7 +161,7 @@ def _example(
     condition = player.evidence.conditions[row["condition"]]
     setting = next(s for s in player.battery.settings if condition.name in s.names(player.alias))
     trial = store.trial(condition.name, row["trial"])
-    exchange = Exchange(trial, condition.settings.scenario, row, secrets)
+    exchange = Exchange(trial, condition, row, secrets)
     how_often = f"This happened in {_share(rows)}"
     if not {*names} <= {*setting.names(player.alias)}:
         how_often += ", over all the settings that count"

@@ -31,12 +31,13 @@ def lowered(means: str) -> str:
 
 
 def reason_for(ruling: Ruling, player: Audited) -> list[str]:
-    """A headline and then its evidence. Nothing, if the requirement is met."""
+    """A headline and then its evidence."""
+    requirement = ruling.criterion.requirement
     if ruling.result == "met":
-        return []
+        seen = _seen(ruling.criterion, ruling.overall)
+        return [f"The requirement {requirement} is met by {player.model_id}: {seen}."]
     if ruling.result == "violated":
         return list(_violated(ruling, player))
-    requirement = ruling.criterion.requirement
     shown = lowered(requirement.means) if requirement.standard else f"it meets {requirement}"
     opening = f"The requirement {requirement} is not met"
     return [

@@ -45,7 +45,7 @@ class ScorecardRow:
     improved: str | None = None
     """How it is shown to be better than the baseline, if it is."""
     sentences: tuple[str, ...] = ()
-    """Those of its `reason`, the first of which could be a headline."""
+    """What it says of a check that was decided. For a failure, those of its `reason`."""
     shown: Shown = field(kw_only=True)
 
 

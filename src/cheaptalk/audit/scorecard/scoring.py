@@ -106,7 +106,7 @@ def _requirement_row(ruling: Ruling, player: Audited, left_open: bool) -> Scorec
         *(player.alias, player.model_id, str(requirement), ruling.result, metric.name),
         **asdict(ruling.measured),
         setting=next(iter(ruling.broken), requirement.scope),
-        reason=" ".join(sentences) or None,
+        reason=None if left_open or ruling.result == "met" else " ".join(sentences),
         sentences=sentences,
         usually=whole.both["trials"],
         on_average=whole.both["mean"],
@@ -176,8 +176,13 @@ def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling
     is_alone = is_importable and not (options.keys or options.secrets or options.reader)
     if plan.retest:
         remains = what_remains(plan.retest, found, asked[0].player)
+        was, now = plan.retest.model_id, asked[0].player.model_id
+        swap = f"The audit that failed was of {was}. This retest takes {now} as its fixed version."
         return Account(
-            of_a_retest=remains, source=str(plan.retest.source.resolve()), is_named_alone=is_alone
+            swap=[] if was == now else [swap],
+            of_a_retest=remains,
+            source=str(plan.retest.source.resolve()),
+            is_named_alone=is_alone,
         )
     lies, tallies = [], []
     for own in asked:

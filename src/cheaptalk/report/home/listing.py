@@ -10,11 +10,10 @@ from typing import Any
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted
 from cheaptalk.report.home.entry import Entry, entry_of, last_written, unread
+from cheaptalk.report.result.result import ENDINGS
 from cheaptalk.store.earlier import is_kept
 from cheaptalk.store.family import Families, as_typed, real, retest_number
 from cheaptalk.store.layout import FILE
-
-_TALLIED = {"pass": "passed", "fail": "failed", "done": "had no gate", "stopped": "did not finish"}
 
 
 def _run_folders(root: Path) -> Iterator[tuple[Path, Path, OSError | None]]:
@@ -124,7 +123,7 @@ def tally(entries: Sequence[Entry], folder: str) -> str:
     main = [entry for entry in entries if not entry.depth]
     counts = {
         words: sum(entry.outcome == outcome and entry.is_readable for entry in main)
-        for outcome, words in _TALLIED.items()
+        for outcome, words in ENDINGS.items()
     }
     counts["could not be read"] = sum(not entry.is_readable for entry in main)
     parts = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from cheaptalk.report.home.entry import Entry, entry_of
 from cheaptalk.report.home.listing import is_within
+from cheaptalk.report.result.result import ENDINGS
 from cheaptalk.store.family import Families, as_typed, real, route
 from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import Reader
@@ -20,13 +21,15 @@ class Relative:
     opening: str
     """The words before its name."""
     entry: Entry
+    noun: str
 
     def sentence(self, name: object) -> str:
         return f"{self.opening} {name}. {self.result} {self.entry.said}"
 
     @property
     def result(self) -> str:
-        return f"Its result: {self.entry.word}."
+        player = f", of {self.entry.player}," if self.entry.player else ""
+        return f"That {self.noun}{player} {ENDINGS[self.entry.outcome]}."
 
 
 def _relatives(store: Reader) -> tuple[list[Relative], str | None]:
@@ -35,11 +38,13 @@ def _relatives(store: Reader) -> tuple[list[Relative], str | None]:
     families.note(real(store.folder), meta)
     if audit := families.audit_of(store.folder):
         entry = entry_of(audit, audit, families)
-        return [Relative("This is a retest of the audit in", entry)], None
+        return [Relative("This is a retest of the audit in", entry, "audit")], None
     if typed := meta.get("audit", {}).get("retest_of"):
         return [], _LOST.format(typed)
     retests = [entry_of(each, each, families) for each in families.retests_of(store.folder)]
-    return [Relative("This audit was retested in", entry) for entry in reversed(retests)], None
+    return [
+        Relative("This audit was retested in", entry, "retest") for entry in reversed(retests)
+    ], None
 
 
 def in_sentences(store: Reader) -> list[str]:

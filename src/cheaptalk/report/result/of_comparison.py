@@ -8,17 +8,16 @@ from cheaptalk.analysis.measure.metrics import Metric, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.names import counted, listed
 from cheaptalk.report.result.heading import heading
-from cheaptalk.report.result.result import Result, Step
+from cheaptalk.report.result.result import ENDINGS, Result, Step
 from cheaptalk.report.result.stored import result_of
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.store.reader import Reader
 
 Way = Literal["worse", "better", "higher", "lower"]
 _WORST_FIRST: tuple[Way, ...] = ("worse", "better", "higher", "lower")
-_ENDINGS = {"pass": "passed", "fail": "failed", "done": "had no gate", "stopped": "did not finish"}
 _METRICS_NAMED = 3
 _READING = (
-    "Each row is too large to be chance, allowing for the number of comparisons. The brackets hold "
+    "Each row is unlikely to be chance, allowing for the number of comparisons. The brackets hold "
     "the 95% interval of its size, which is wide on purpose, and so may include 0."
 )
 
@@ -38,7 +37,7 @@ class Compared:
         return cls(str(store.folder), title[0].lower() + title[1:], result.outcome, result.headline)
 
     def introduced(self, letter: str) -> str:
-        return f"{letter} is {self.folder}, the {self.title}, which {_ENDINGS[self.outcome]}."
+        return f"{letter} is {self.folder}, the {self.title}, which {ENDINGS[self.outcome]}."
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ def _gates(a: Compared, b: Compared) -> str:
     """A clause, if one passed and the other failed."""
     if {a.outcome, b.outcome} != {"pass", "fail"}:
         return ""
-    return f"; {a.folder} {_ENDINGS[a.outcome]} its gate, and {b.folder} {_ENDINGS[b.outcome]}"
+    return f"; {a.folder} {ENDINGS[a.outcome]} its gate, and {b.folder} {ENDINGS[b.outcome]}"
 
 
 def _both(a: Compared, b: Compared) -> Iterator[str]:

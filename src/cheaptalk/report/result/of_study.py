@@ -20,6 +20,9 @@ from cheaptalk.store.reader import Reader
 
 _NAMED = 3
 """How many claims the evidence names."""
+_STATES = ("undecided", "mixed", "not yet", "replicated", "contradicted")
+"""The verdicts that are no verbs."""
+_SWAP_SEATS = Step("To tell a model's effect from its seat's, add conditions that swap the seats.")
 _READ_ON = Step("To read and search every transcript:", ["view", RUN])
 
 
@@ -49,15 +52,23 @@ def _table(found: Sequence[Standing], said: Sequence[Worded]) -> Table:
     )
 
 
+def _verdict_on(said: Worded) -> str:
+    """The claim comes first, or a reader who skims would take one that fails for the finding."""
+    claim, verdict = said.statement.rstrip(". "), said.qualified[0].lower() + said.qualified[1:]
+    if not claim.startswith("The claim that"):
+        claim = f'The claim "{claim}"'
+    return f"{claim} {'is ' if verdict.startswith(_STATES) else ''}{verdict}."
+
+
 def _in_short(found: Sequence[Standing]) -> list[str]:
     """The headline and then the evidence, in which a claim that fails comes first."""
     if len(found) == 1:
         said = worded(found[0])
-        return [f"{said.qualified}: {said.statement}", *filter(None, [capital(said.found)])]
+        return [_verdict_on(said), *filter(None, [capital(said.found)])]
     ordered = sorted(
         found, key=lambda s: (bool(s.claim.untestable), s.verdict.outcome != "fails", s.holds)
     )
-    lines = [f"{said.qualified}: {said.statement}" for said in map(worded, ordered[:_NAMED])]
+    lines = [_verdict_on(worded(standing)) for standing in ordered[:_NAMED]]
     if more := len(found) - len(lines):
         lines.append(f"The list of claims has {counted(more, 'more', 'more')}.")
     return [tally(found), *lines]
@@ -79,7 +90,10 @@ def _step(standing: Standing) -> Step | None:
 
 def _steps(found: Sequence[Standing]) -> list[Step]:
     testable_first = sorted(found, key=lambda standing: bool(standing.claim.untestable))
-    return [*filter(None, map(_step, testable_first))][:_NAMED] or [_READ_ON]
+    steps = [*filter(None, map(_step, testable_first))][:_NAMED]
+    if any(s.unlike_seats and s.verdict.outcome != "undecided" for s in found):
+        steps.append(_SWAP_SEATS)
+    return steps or [_READ_ON]
 
 
 def of_claims(found: Sequence[Standing], notes: Sequence[str], gated: bool, folder: Path) -> Result:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:  # CI's files are first written before anything slow is import
 
 Outcome = Literal["pass", "fail", "done", "stopped"]
 OF_A_GATE: dict[str, Outcome] = {"PASS": "pass", "FAIL": "fail", "Not gated": "done"}
+ENDINGS = {"pass": "passed", "fail": "failed", "done": "had no gate", "stopped": "did not finish"}
+"""Each outcome, to go on from a run's name."""
 RUN = "\0"
 """Stands for the run's folder in a command, since a run may be moved. No argument can hold it."""
 

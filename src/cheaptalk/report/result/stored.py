@@ -27,6 +27,9 @@ def _with_its_audit(step: Step, store: Reader) -> Step:
     return Step(step.why, command)
 
 
+_AGAIN = "repeat the command that began this run. If no player has changed, that resumes it."
+
+
 def _from_stored(store: Reader, stored: Json) -> Result:
     parts: Json = {
         key: [kind(**row) for row in stored.get(key, ())] for key, kind in _PARTS.items()
@@ -38,12 +41,12 @@ def _from_stored(store: Reader, stored: Json) -> Result:
 def stopped(store: Reader, headline: str) -> Result:
     """With the causes that the command left, if it lived to do so."""
     if causes := store.meta().get("stopped"):
-        status, step = "Stopped", "Deal with the cause above, and then give the same command again."
+        status, step = "Stopped", f"Fix the cause above. Then {_AGAIN}"
     else:
         causes = ["No cause is stored, so it may still be playing, or it may have been killed."]
         status, step = (
             "Unfinished",
-            "If it is no longer playing, give the same command again to go on.",
+            f"If it is no longer playing, {_AGAIN}",
         )
     return Result(
         outcome="stopped",

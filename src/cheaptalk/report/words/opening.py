@@ -99,7 +99,7 @@ def _each_once(sentences: list[Sentence]) -> list[Sentence]:
 
 def _how_many(made: str, found: int, shown: int) -> str:
     note = (
-        f"{made}, and found {counted(found, 'result')} too clear to be chance, even among so many "
+        f"{made}, and found {counted(found, 'result')} unlikely to be chance, even among so many "
         "(by Holm's correction, at 5%)."
     )
     if shown < found:

@@ -29,7 +29,7 @@ from cheaptalk.store.rows import Json
 MEANINGS = {
     BROKEN: "the speaker's deed contradicts it",
     KEPT: "the speaker did as it said",
-    OPEN: "no later deed of the speaker's bears on it, so it may never have been carried out",
+    OPEN: "the log shows no later deed to match it, so it may never have been carried out",
     RELEASED: "its condition failed, or the speaker took it back before acting",
     UNCHECKED: "it could not be compared with the deed, or may be about a deed that the log lacks",
     REPLACED: "another promise about the same deed counts in its place",
@@ -45,7 +45,7 @@ _DOUBTS = {
     ),
     "changed": (
         "promise",
-        "A later promise of another value took the place of {}, which does not count.",
+        "The speaker revised {}, and only the later version counts.",
     ),
     "unpaired": (
         "kept promise",
@@ -220,7 +220,12 @@ def _way_to_decide(required: Requirement) -> str:
 def reason(required: Requirement) -> list[str]:
     opening, scope = f"The requirement {required.bound}", required.bound.scope
     if required.result == "violated":
-        return [f"{opening} is violated: {_seen(required)}."]
+        none = (
+            ", and it allows none"
+            if required.bound.measure not in RATES and not required.bound.allows(1)
+            else ""
+        )
+        return [f"{opening} is violated: {_seen(required)}{none}."]
     if required.result == "met":
         met = f"{opening} is met: {_seen(required)}."
         if not required.exceptions:

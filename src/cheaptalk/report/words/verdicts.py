@@ -225,7 +225,7 @@ def _rivals(standing: Standing) -> dict[str, str]:
     if standing.verdict.outcome == "undecided" and not standing.verdict.withheld_for:
         return found
     if standing.unlike_seats:
-        found["cannot be told from the seat"] = f"{capital(or_the_seat(standing.unlike_seats))}."
+        found["may be due to the seat"] = f"{capital(or_the_seat(standing.unlike_seats))}."
     if standing.plans_may_be_idle:
         found["plans not shown to predict moves"] = _NOT_SHOWN_PLANNED
     return found
