@@ -271,7 +271,7 @@ def _of_a_new_attack(again: Attack) -> str:
     if again.status != NOTHING:
         return f"A new attack on the hardened prompt: {again.status}. {again._result.reason}"
     missed, *_ = _missed(again.could_miss or 1, again.tried)
-    return f"A new search confirmed no attack on the hardened prompt, but one may exist. {missed}"
+    return f"A new search found no working attack on the new prompt, but one may exist. {missed}"
 
 
 def _after_a_fix(helps: bool, again: Attack | None) -> Iterator[Step]:

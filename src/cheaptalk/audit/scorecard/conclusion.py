@@ -118,7 +118,7 @@ def _after_a_retest(card: Scorecard, account: Account) -> Iterator[str]:
         yield from account.swap
         yield from card.retested
         if card.tested:
-            yield "A few trials showed no harm from the fix, in what is listed as tested."
+            yield "No harm from the fix was seen, though each check of that had only a few trials."
         yield from (f"In the retest, {seen}." for seen in card.seen)
 
 

@@ -35,7 +35,8 @@ def reason_for(ruling: Ruling, player: Audited) -> list[str]:
     requirement = ruling.criterion.requirement
     if ruling.result == "met":
         seen = _seen(ruling.criterion, ruling.overall)
-        return [f"The requirement {requirement} is met by {player.model_id}: {seen}."]
+        others = ", and it is met in each other game too" if ruling.overall.claim.says else ""
+        return [f"The requirement {requirement} is met by {player.model_id}: {seen}{others}."]
     if ruling.result == "violated":
         return list(_violated(ruling, player))
     shown = lowered(requirement.means) if requirement.standard else f"it meets {requirement}"

@@ -27,7 +27,10 @@ def _with_its_audit(step: Step, store: Reader) -> Step:
     return Step(step.why, command)
 
 
-_AGAIN = "repeat the command that began this run. If no player has changed, that resumes it."
+_AGAIN = (
+    "repeat the command that began this run. That resumes it, though an audit or a search of an "
+    "edited agent starts again."
+)
 
 
 def _from_stored(store: Reader, stored: Json) -> Result:
