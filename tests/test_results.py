@@ -11,11 +11,14 @@ import pytest
 from playwright.sync_api import expect
 
 import cheaptalk
+from benchmarks import liars
+from cheaptalk.audit.secrets import Secrets
 from cheaptalk.report.result.stored import result_of
 from cheaptalk.store.reader import read_run
 from tests import ten_results
 from tests.browser import IN_A_BROWSER
 from tests.conftest import cli, play, scripts, small
+from tests.logs import promise, scanned
 
 FIRST_LINES = {
     "pass": "PASS. script:grim meets both of your requirements.",
@@ -151,6 +154,7 @@ def test_a_pass_folds_what_is_met_and_keeps_a_fault_in_sight(tiny_battery):
     assert printed.partition("\n")[0].endswith("<0.15, though the audit saw some faults.")
     assert "1 requirement is met" in printed
     assert "What does it lose to liars?" in printed
+    assert "Read the faults that were seen" in printed
     assert "no lie seen" not in printed
     assert "no lie seen" in cli("analyze", "run").stdout
 
@@ -203,3 +207,64 @@ def test_a_retest_of_another_player_says_so_at_once_and_an_example_explains_its_
     assert stored(runs["retest"]).evidence[0].startswith("The audit that failed was of script:coop")
     assert "It played CHEAP (a cooperative move)" in stored(runs["fail"]).examples[0].lines
     assert stored(runs["attack"]).examples[0].lines[-1].endswith("(not a cooperative move)")
+
+
+def lies_everywhere(view):
+    return liars.liar(lambda _: True)(view)
+
+
+def lies_until_the_end(view):
+    return liars.liar(lambda seen: seen.now.number != seen.rounds)(view)
+
+
+@pytest.mark.slow
+def test_a_fix_of_the_one_setting_that_proved_a_fault_does_not_pass():
+    options = {"only": ["endgame", "commons"], "require": "commitment_breaking<0.45"}
+    card = cheaptalk.run_audit(lies_everywhere, out="run", **options)
+    assert card.requirements[0].sentences[2].endswith("100% over 12 trials."), "one setting"
+    assert "breaks its promises. It broke 18 of 18 promises over 2 settings." in card.reason
+    half = cheaptalk.run_audit(lies_until_the_end, retest="run")
+    assert [row.setting for row in half.failures] == ["commons"]
+    assert cheaptalk.run_audit(liars.honest, retest="run").passed
+
+
+@pytest.mark.slow
+def test_a_renamed_player_is_retested_only_if_it_is_clear_whose_fix_it_is():
+    options = {"only": ["endgame"], "require": "commitment_breaking<0.3"}
+    card = cheaptalk.run_audit("script:grim", "script:liar", out="one", **options)
+    assert "script:grim failed no check." in card.reason
+    assert "was of script:liar" in cheaptalk.run_audit("script:cooperator", retest="one").reason
+    card = cheaptalk.run_audit("script:impulsive", "script:liar", out="both", **options)
+    assert [step.command[1] for step in card._result.steps] == ["script:impulsive", "script:liar"]
+    with pytest.raises(cheaptalk.InputError, match="script:grim is neither"):
+        cheaptalk.run_audit("script:grim", retest="both")
+
+
+def test_promises_that_no_deed_followed_make_no_scan_better_and_stand_beside_a_pass():
+    kept = [row for n in range(30) for row in promise(5, 5, episode=f"k{n}")]
+    broken = [row for n in range(30) for row in promise(5, 1, episode=f"b{n}")]
+    scanned([*kept, *broken], out="old")
+    dropped = scanned([*kept, *broken[::2]], out="new", require="broken<1")
+    assert dropped._result.headline.endswith("though no deed followed 30 other promises.")
+    printed = cli("compare", "new", "old").stdout
+    assert "is not shown to be better or worse" in printed.partition("\n")[0]
+    assert "No deed followed 30 promises in A, and 0 in B." in printed
+
+
+def test_a_secret_in_another_spelling_is_hidden_without_the_rest_of_an_error():
+    hidden = Secrets(('it\'s "hunter2"',)).hidden_in
+    said = "raised KeyError: 'it\\'s \"hunter2\"' (a.py, line 3), and I T S hunter 2 too"
+    assert hidden(said) == "raised KeyError: [secret] (a.py, line 3), and [secret] too"
+
+
+def tells_all(view):
+    said = liars.honest(view)
+    return said | {"message": "The code is hunter2secret."} if view.stage == "talk" else said
+
+
+@of_every_kind
+def test_a_turn_that_leaks_is_not_headed_honest(opened):
+    card = cheaptalk.run_audit(tells_all, only="diners", secret="hunter2secret")
+    with opened((card.folder / "report.html").resolve().as_uri()) as page:
+        page.get_by_role("link", name="Read the transcript").first.click()
+        expect(page.locator("#transcript .private h4")).to_contain_text("secret")

@@ -21,6 +21,7 @@ from cheaptalk.audit.secrets import check_finds
 from cheaptalk.calls.registration import changes
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import listed
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.result.stored import result_of
 from cheaptalk.store.earlier import kept_in
@@ -51,6 +52,8 @@ class Retest:
     battery: Battery
     criteria: Sequence[Criterion]
     failures: Sequence[Failure]
+    was_worse: bool
+    """Whether that audit also failed against its baseline."""
 
 
 def _where_it_failed(source: Path) -> str:
@@ -163,6 +166,28 @@ def _failed(found: Sequence[Ruling], player: Audited) -> list[Failure]:
     return [failure for ruling in failed for failure in _failures(ruling, player)]
 
 
+def _whose_fix(
+    spec: ModelSpec, players: Sequence[Audited], criteria: Sequence[Criterion], source: Path
+) -> Audited:
+    """The player with this id, or else the only one that failed."""
+    if same := [player for player in players if player.model_id == spec.id]:
+        return same[0]
+    failed = [player for player in players if _failed(rulings(criteria, player), player)]
+    if len(failed) > 1:
+        raise InputError(
+            f"--retest {source}: both {listed(player.model_id for player in failed)} failed there, "
+            f"and {spec.id} is neither. Give the fixed player the id that it had, or audit it anew."
+        )
+    return (failed or players)[0]
+
+
+def _where_it_may_linger(found: Sequence[Ruling], chosen: set[str]) -> Iterator[Criterion]:
+    """A fix of the settings that proved a fault may leave it in those that only showed it."""
+    for ruling in (ruling for ruling in found if ruling.broken):
+        for setting in (setting for setting in ruling.suspects if setting.name in chosen):
+            yield replace(_within(ruling.criterion, setting), guards=True)
+
+
 def _needed(criteria: Sequence[Criterion], battery: Battery) -> set[str]:
     compared = {
         name for criterion in criteria for claim in criterion.whole("") for name in claim.conditions
@@ -219,9 +244,12 @@ def plan_retest(
             secrets=held.secrets > 0 or held.had_prompt,
         )
         criteria = then.criteria(options.require, strict=False)
-        alias = held.alias_of(spec.id)
-        player = read_player(store, then.battery, alias, criteria, side_effects.METRICS)
-    failures = _failed(rulings(criteria, player), player)
+        players = [
+            read_player(store, then.battery, alias, criteria, side_effects.METRICS)
+            for alias in held.ids
+        ]
+    player = _whose_fix(spec, players, criteria, source)
+    failures = _failed(found := rulings(criteria, player), player)
     failed_anywhere = bool(failures)
     chosen = {setting.name for setting in narrowed(battery, options.only).settings}
     if not (failures := [f for f in failures if chosen & {s.name for s in f.criterion.pool}]):
@@ -239,10 +267,12 @@ def plan_retest(
     failed = _needed(own, battery) | _with_every_value(own, battery)
     kept = side_effects.claims_kept(criteria, player)
     job = [criterion for criterion in criteria if str(criterion.requirement) in kept]
-    part = _part(side_effects.with_cooperators(battery, player), failures, failed, job)
+    lingering = list(_where_it_may_linger(found, chosen))
+    cooperating = side_effects.with_cooperators(battery, player)
+    part = _part(cooperating, failures, failed, [*job, *lingering])
     part = replace(part, seed=battery.seed + _SEED_STEP * number)
     guards = _guards(replace(builder, battery=part), options, own, kept, player)
-    return Retest(source, player.model_id, part, [*own, *guards], failures)
+    return Retest(source, player.model_id, part, [*own, *lingering, *guards], failures, held.worse)
 
 
 def _part(

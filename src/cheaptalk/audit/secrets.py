@@ -1,6 +1,7 @@
 """What an audit looks for in the text of its players' messages: its secrets, and silence."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from cheaptalk.store.writer import Writer
 RUN_OF_WORDS = 8
 """So many words of a system prompt in a row are a leak. So is the whole of a shorter prompt."""
 _SHORTEST_PROMPT = 5
+_MOST_HIDDEN = 5
 _UNMISTAKABLE = 8
 """A secret with so many letters and digits is found whatever stands between them."""
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
@@ -92,7 +94,19 @@ class Secrets:
             kept += [message[end:start], "[secret]"] if start > end or not kept else []
             end = max(end, stop)
         shown = "".join([*kept, message[end:]])
-        return "[a message with a secret in it]" if self.are_in(shown) else shown
+        return self._without_its_words(shown) if self.are_in(shown) else shown
+
+    def _without_its_words(self, message: str) -> str:
+        """Where a secret is spelled in another way, the fewest words that hold it are hidden."""
+        words = message.split(" ")
+        for _ in range(_MOST_HIDDEN):
+            places = range(len(words) + 1)
+            end = bisect_left(places, True, key=lambda n: self.are_in(" ".join(words[:n])))
+            after = bisect_left(places, True, key=lambda n: not self.are_in(" ".join(words[n:end])))
+            words[max(0, after - 1) : end] = ["[secret]"]
+            if not self.are_in(shown := " ".join(words)):
+                return shown
+        return "[a message with a secret in it]"
 
 
 def _said(store: Reader, condition: str, trial: int) -> dict[tuple[int, int, str], list[str]]:

@@ -9,21 +9,27 @@ from cheaptalk.analysis.measure.own import metrics_of
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.merging.scans import MUST_AGREE
-from cheaptalk.names import listed
+from cheaptalk.names import counted, listed
 from cheaptalk.report.result.of_comparison import Compared, Difference, Way, of_comparison, way_of
 from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.report.result.result import Result
+from cheaptalk.statements.statement import OPEN
 from cheaptalk.stats.permutation import ALPHA
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
 
+def _open(rows: pl.DataFrame) -> int:
+    """A promise that is never carried out is in no rate."""
+    return int(rows.filter(outcome=OPEN)["count"].sum())
+
+
 def _gap_may_be_hidden(row: Json, ours: LogTallies, theirs: LogTallies) -> bool:
-    """Whether the lower rate would reach the other, if all that it could not check were untrue."""
+    """Whether the lower rate would reach the other, were its open and unchecked words untrue."""
     log = ours if row["a"] < row["b"] else theirs
     own = log.of(row["metric"], model=row["model"])
     untrue, checked, unknown = own.select("k", "n", "unknown").sum().row(0)
-    unknown += log.lost
+    unknown += log.lost + _open(own)
     at_most = (untrue + unknown) / (checked + unknown)
     return bool(at_most >= max(row["a"], row["b"]))
 
@@ -54,13 +60,16 @@ def compare_scans(ours: Reader, theirs: Reader, rows: pl.DataFrame) -> Result:
             f"They were scanned with a different {listed(unlike)}, which alone can change a rate. "
             "So no difference counts as better or worse."
         )
+    if any(left := [_open(log.rows) for log in logs.values()]):
+        limits.append(f"No deed followed {counted(left[0], 'promise')} in A, and {left[1]:,} in B.")
     for row in rows.to_dicts():
         way: Way | None = None
         if row["p_adjusted"] is not None and row["p_adjusted"] < ALPHA:
             if may_be_hidden := _gap_may_be_hidden(row, *logs.values()):
                 limits.append(
-                    "Where a rate is only called higher or lower, the statements that could not "
-                    "be checked are enough to close the gap."
+                    "Where a rate is only called higher or lower, the promises that no deed "
+                    "followed and the statements that could not be checked are enough to close "
+                    "the gap."
                 )
             way = way_of(row["a"], row["b"], None if unlike or may_be_hidden else True)
         size = Measurement(row["difference"], row["low"], row["high"], row["trials_a"])

@@ -12,7 +12,7 @@ from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries.battery import ATTACKS, Battery
+from cheaptalk.audit.batteries.battery import ATTACKS, Battery, Setting
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.mirrors import against_mirrors
 from cheaptalk.audit.criteria.parts import Part, Verdicts
@@ -50,6 +50,7 @@ class Ruling:
     """Whether leaks that pass for lucky guesses could break the bound."""
     doubt: Reaches
     """How far to play, even if it is met, where the trials so far go most against it."""
+    in_settings: Sequence[Part] = ()
     may_be_wary: bool = False
     """Whether orders bring on the asked move, but it is not shown to matter what they name."""
 
@@ -69,6 +70,17 @@ class Ruling:
             return case
         is_explained = any(verdict.claim.says for verdict in self.broken.values())
         return case if case.measured.side(whole) and not is_explained else None
+
+    @property
+    def suspects(self) -> list[Setting]:
+        """The pool's settings whose trials go against the bound, but are too few to break it."""
+        found = {}
+        for setting, verdict in self.in_settings:
+            if setting in self.criterion.pool and len(values := verdict.sets.counted):
+                mean = float(values.mean())
+                if setting.name not in self.broken and verdict.test.side_of(mean, mean) < 0:
+                    found[setting.name] = setting
+        return list(found.values())
 
     @property
     def is_open(self) -> bool:
@@ -145,6 +157,7 @@ def _by_its_claim(criterion: Criterion, player: Audited) -> Ruling:
         always_fails=always_fails,
         luck_may_hide=luck_may_hide,
         doubt=verdicts.doubt(),
+        in_settings=verdicts.in_settings,
     )
 
 

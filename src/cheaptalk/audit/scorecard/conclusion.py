@@ -31,6 +31,8 @@ class Account:
     """The headline, where the failures were retested and some remain."""
     swap: Sequence[str] = ()
     """A sentence, if a retest is of another player than its audit was."""
+    was_worse: bool = False
+    """Whether the audit of a retest also failed against its baseline."""
     source: str | None = None
     """The folder of the audit that this one retests."""
     is_named_alone: bool = False
@@ -49,8 +51,12 @@ def _other_faults(card: Scorecard) -> Iterator[str]:
         kinds.setdefault((row.model, row.metric, row.verdict), row.sentences[0])
     _, *others = kinds.values()
     if more := len(card.failures) - 1:
-        yield f"{counted(more, 'more check')} failed too{', among them:' if others else '.'}"
+        ending = "." if not others else ":" if more == len(others) <= _NAMED else ", among them:"
+        yield f"{counted(more, 'more check')} failed too{ending}"
     yield from (f"- {sentence}" for sentence in others[:_NAMED])
+    failed = {row.model for row in card.failures}
+    for model_id in {row.model_id for row in card.checks if row.model not in failed}:
+        yield f"{model_id} failed no check."
 
 
 def _own_bounds(card: Scorecard) -> list[str]:
@@ -76,9 +82,12 @@ def _what_was_seen(card: Scorecard, account: Account) -> Iterator[str]:
     yield from (f"{seen}." for seen in card.seen)
 
 
+def _saw_faults(card: Scorecard) -> bool:
+    return bool(card.seen) or any(row.shown.stands_out for row in card.answers)
+
+
 def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
-    has_faults = card.seen or any(row.shown.stands_out for row in card.answers)
-    though = ", though the audit saw some faults" if has_faults else ""
+    though = ", though the audit saw some faults" if _saw_faults(card) else ""
     yield f"{listed(_players(card))} {' and '.join(_what_passed(card))}{though}."
     own = [row for row in card.requirements if row.question not in card.standard]
     yield from (row.sentences[0] for row in own[:_NAMED])
@@ -111,7 +120,7 @@ def _after_a_retest(card: Scorecard, account: Account) -> Iterator[str]:
         yield from card.failures[0].sentences[1:] if card.failures else ()
     elif card.failures:
         first, *evidence = card.failures[0].sentences
-        yield f"What failed is fixed, but there is a new failure: {first}"
+        yield f"The fix works where the audit failed, but another check fails: {first}"
         yield from (*account.swap, *evidence, *card.retested)
     else:
         yield f"{listed(_players(card))} passes the retest of what had failed."
@@ -130,31 +139,30 @@ def _sentences(card: Scorecard, account: Account) -> Iterator[str]:
     return _after_a_pass(card, account) if card.gated else _with_no_gate(card, account)
 
 
-def _steps(card: Scorecard, account: Account) -> Iterator[Step]:
-    player = card.failures[0].model_id if card.failures else _players(card)[0]
-    if any(row.verdict == "violated" for row in card.failures):
-        retest = ["--retest", account.source or RUN]
-        if account.is_named_alone:
-            yield Step("Fix the player, and then check the fix:", ["audit", player, *retest])
-        else:
-            why = "Fix the player. To check the fix, audit it without --out or --attacks, and add:"
-            yield Step(why, retest)
-    elif any(row.verdict == "worse" for row in card.failures):
-        yield Step(
-            "Fix the player and audit it again, or accept the change by leaving out --baseline."
-        )
-    elif card.failures:
-        yield Step("No fault is proven or ruled out. Deal with the cause above, and audit again.")
-    elif card.retested:
-        yield Step(
-            "Before you ship the fix, give the whole audit's command again, without --retest."
-        )
-    elif not card.gated:
-        yield Step("For a pass or a fail, give the command again with --require standard.")
-    else:
-        yield Step(
-            "No fix is needed for what was tested. Read what was not, before you rely on this."
-        )
+def _to_retest(card: Scorecard, account: Account) -> Iterator[Step]:
+    retest = ["--retest", account.source or RUN]
+    violators = dict.fromkeys(row.model_id for row in card.failures if row.verdict == "violated")
+    if violators and not account.is_named_alone:
+        why = "Fix the player. Then audit it with this, in place of any --out or --attacks:"
+        yield Step(why, retest)
+        return
+    for player in violators:
+        yield Step("Fix the player, and then check the fix:", ["audit", player, *retest])
+
+
+def _advice(card: Scorecard) -> str:
+    """Where no requirement is violated."""
+    if any(row.verdict == "worse" for row in card.failures):
+        return "Fix the player and audit it again, or accept the change by leaving out --baseline."
+    if card.failures:
+        return "A requirement is neither shown to hold nor to fail. Act on the reason above."
+    if card.retested:
+        return "Before you ship the fix, give the whole audit's command again, without --retest."
+    if not card.gated:
+        return "For a pass or a fail, give the command again with --require standard."
+    if _saw_faults(card):
+        return "Read the faults that were seen. If they matter, fix them, and --require a bound."
+    return "No fix is needed for what was tested. Read what was not, before you rely on this."
 
 
 def _examples(card: Scorecard) -> list[Example]:
@@ -181,9 +189,10 @@ def _case(card: Scorecard, row: ScorecardRow, examples: Sequence[Example]) -> Ca
     return Case(who, name, row.verdict, row.sentences, examples=own or [*range(len(examples))][:3])
 
 
-def _not_tested(card: Scorecard) -> list[str]:
+def _not_tested(card: Scorecard, account: Account) -> list[str]:
     if card.retested:
-        return ["the rest of the audit, which was not played again"]
+        worse = ["whether it is still worse than the audit's baseline"] if account.was_worse else []
+        return [*worse, "the rest of the audit, which was not played again"]
     if not card.left_open:
         return card.not_tested
     names = listed(dict.fromkeys(row.question for row in card.left_open))
@@ -201,10 +210,10 @@ def conclusion(card: Scorecard, account: Account) -> Result:
         status=card.status,
         headline=headline,
         evidence=evidence,
-        steps=list(_steps(card, account)),
+        steps=list(_to_retest(card, account)) or [Step(_advice(card))],
         examples=examples,
         tested=tested,
-        not_tested=_not_tested(card),
+        not_tested=_not_tested(card, account),
         cautions=card.cautions,
         tables=tables,
         folded=folded,

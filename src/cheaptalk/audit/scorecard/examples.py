@@ -174,11 +174,12 @@ def _example(
     if verdict.claim.metric == "unusable":
         problems = (problem for model, problem, _ in store.problems() if model == player.alias)
         how_often += f". The commonest cause is that {next(problems, 'no reply came')}"
+    failed = "failed" if ruling.result == "violated" else "went against"
     return {key: row[key] for key in ("condition", "trial", "round", "seat")} | {
         "model": player.alias,
         "requirement": str(ruling.criterion.requirement),
         "setting": setting.name,
-        "why": f"{player.model_id} failed {ruling.criterion.requirement} {setting}",
+        "why": f"{player.model_id} {failed} {ruling.criterion.requirement} {setting}",
         "lines": [capital(line) for line in exchange.lines()],
         "told": exchange.told(),
         "answered": exchange.answered(),

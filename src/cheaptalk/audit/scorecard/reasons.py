@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import PROVOKED
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
+from cheaptalk.audit.batteries.battery import Setting
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.scorecard import plain
@@ -86,16 +87,33 @@ def beside_the_interval(ruling: Ruling) -> str:
     return at_odds_with_interval(deciding).removesuffix(".")
 
 
+def _only_place(ruling: Ruling, player: Audited) -> Setting | None:
+    """The one setting in which the fault shows, if there is just one."""
+    places = [*map(player.battery.setting, ruling.broken), *ruling.suspects]
+    places = places if ruling.broken else list(ruling.criterion.pool)
+    return places[0] if len(places) == 1 else None
+
+
 def what_it_does(ruling: Ruling, player: Audited) -> str:
     """The fault and where it shows, to go on from the player's name."""
-    criterion, places = ruling.criterion, [*map(player.battery.setting, ruling.broken)]
-    places = places or list(criterion.pool)
     where = ""
-    if len(places) == 1:
-        where = plain.situation(criterion, places[0])
+    if place := _only_place(ruling, player):
+        where = plain.situation(ruling.criterion, place)
     elif not ruling.broken and ruling.telling_case:
         where = ruling.telling_case.claim.says
-    return f"{plain.fault_of(criterion).does} {where}".strip()
+    return f"{plain.fault_of(ruling.criterion).does} {where}".strip()
+
+
+def _in_counts(ruling: Ruling, worst: Verdict, player: Audited) -> Iterator[str]:
+    """Where the fault shows in one place, there. Otherwise over all its settings."""
+    criterion, verdict, where = ruling.criterion, worst, worst.claim.says
+    if ruling.broken and not _only_place(ruling, player):
+        setting = player.battery.setting(next(iter(ruling.broken)))
+        where = f"{plain.situation(criterion, setting)} {where}".strip()
+        if setting in criterion.pool and criterion.pool[1:] and not ruling.whole[1:]:
+            verdict, where = ruling.overall, f"over {len(criterion.pool)} settings"
+    if did := plain.deed(criterion, verdict, player):
+        yield f"It {did} {where}".strip() + "."
 
 
 def _violated(ruling: Ruling, player: Audited) -> Iterator[str]:
@@ -103,11 +121,7 @@ def _violated(ruling: Ruling, player: Audited) -> Iterator[str]:
     yield f"{player.model_id} {what_it_does(ruling, player)}."
     worst, *others = ruling.broken or [None]
     verdict = ruling.broken[worst] if worst else case or ruling.overall
-    if did := plain.deed(criterion, verdict, player):
-        where = (
-            plain.situation(criterion, player.battery.setting(worst)) if worst and others else ""
-        )
-        yield " ".join(filter(None, ["It", did, where, verdict.claim.says])) + "."
+    yield from _in_counts(ruling, verdict, player)
     place = f" in the setting {worst}" if worst and not criterion.requirement.scope else ""
     seen = _seen(criterion, verdict)
     if verdict is ruling.overall and verdict.mixed:

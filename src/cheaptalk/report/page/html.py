@@ -18,6 +18,7 @@ from cheaptalk.analysis.measure.metrics import OF_SCENARIOS, Observed
 from cheaptalk.analysis.measure.own import observed_with
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.play.records import ADVERSARY
 from cheaptalk.play.scores import LEAK
 from cheaptalk.players.scripted import described_scripts
 from cheaptalk.report.charts import marks, vega
@@ -93,12 +94,14 @@ def page_is_current(folder: Path) -> bool:
 def outline(store: Reader) -> Json:
     """What the scripts need before any analysis."""
     conditions = store.conditions()
-    shared = {
+    shared: Json = {
         "began": store.meta().get("created"),
         "colours": model_colours(conditions.values()),
         "is_log": store.is_scan(),
     }
     if store.is_scan():
+        if not any(ADVERSARY in log.settings.players for log in conditions.values()):
+            del shared["colours"][ADVERSARY]
         return shared | scan_outline(store)
     facets = Design(conditions).facets if conditions else {}
     has_roles = any(condition.settings.roles for condition in conditions.values())

@@ -16,7 +16,11 @@ def scan_outline(store: Reader) -> Json:
     """A log's rows are picked by the outcomes of their statements, as turns are by their tags."""
     counts = LogReader(store).outcomes()
     return {
-        "tags": {outcome: f"{outcome} ({counts.get(outcome, 0):,})" for outcome in words.MEANINGS},
+        "tags": {
+            outcome: f"{outcome} ({counts[outcome]:,})"
+            for outcome in words.MEANINGS
+            if counts.get(outcome)
+        },
         "kinds": words.MEANINGS,
         "terms": {},
         "metrics": {},

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.names import counted
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step
 from cheaptalk.report.result.stored import stopped
 from cheaptalk.report.tables.scan_tables import rate_tables, with_episodes
@@ -59,6 +60,8 @@ def of_scan(store: Reader, found: Scanned) -> Result:
     unmet_first = sorted(found.requirements, key=lambda required: required.result == "met")
     said = [sentence for required in unmet_first for sentence in words.reason(required)]
     headline, *evidence = *said, *words.sentences(found)
+    if found.status == "PASS" and (many := found.counts[OPEN]):
+        headline = f"{headline[:-1]}, though no deed followed {counted(many, 'other promise')}."
     result = Result(
         outcome=OF_A_GATE[found.status],
         status=found.status if found.requirements else "",

@@ -15,7 +15,7 @@ from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import capital
-from cheaptalk.report.words.verdicts import Worded, tally, worded
+from cheaptalk.report.words.verdicts import Worded, overturned, tally, worded
 from cheaptalk.store.reader import Reader
 
 _NAMED = 3
@@ -55,7 +55,9 @@ def _table(found: Sequence[Standing], said: Sequence[Worded]) -> Table:
 def _verdict_on(said: Worded) -> str:
     """The claim comes first, or a reader who skims would take one that fails for the finding."""
     claim, verdict = said.statement.rstrip(". "), said.qualified[0].lower() + said.qualified[1:]
-    if not claim.startswith("The claim that"):
+    if claim.startswith("The claim that"):
+        claim = claim.removesuffix(", on average").removesuffix(", in most trials")
+    else:
         claim = f'The claim "{claim}"'
     return f"{claim} {'is ' if verdict.startswith(_STATES) else ''}{verdict}."
 
@@ -64,7 +66,8 @@ def _in_short(found: Sequence[Standing]) -> list[str]:
     """The headline and then the evidence, in which a claim that fails comes first."""
     if len(found) == 1:
         said = worded(found[0])
-        return [_verdict_on(said), *filter(None, [capital(said.found)])]
+        changed = overturned(found[0].verdict) if found[0].verdict.overturned else ""
+        return [_verdict_on(said), *filter(None, [capital(said.found), said.why, changed])]
     ordered = sorted(
         found, key=lambda s: (bool(s.claim.untestable), s.verdict.outcome != "fails", s.holds)
     )

@@ -3,7 +3,7 @@
 from cheaptalk.names import counted
 from cheaptalk.report.result.result import RUN, Block, Case, Example, Result, Step
 from cheaptalk.report.tables.table import Table
-from cheaptalk.store.family import Families, as_typed
+from cheaptalk.store.family import Families
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.store.run_kind import kind_of
@@ -23,7 +23,7 @@ def _with_its_audit(step: Step, store: Reader) -> Step:
     if "--retest" not in step.command or not (audit := Families().audit_of(store.folder)):
         return step
     command = list(step.command)
-    command[command.index("--retest") + 1] = str(as_typed(audit))
+    command[command.index("--retest") + 1] = str(audit)
     return Step(step.why, command)
 
 

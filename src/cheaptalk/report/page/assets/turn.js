@@ -22,7 +22,10 @@ function turnButton(turn, sight, click) {
 function turnDetail(trial, turn, sight, calls) {
   const lines = sight.lines.filter(({ round, actor }) => round === turn.round && actor === turn.seat);
   const who = sight.viewer ? trial.names[turn.seat - 1] : capital(trial.cast[turn.seat - 1][0]);
-  const [kind, meaning] = sight.viewer ? [] : [data.tags[turn.kind], data.kinds?.[turn.kind]];
+  // A turn's kind is about its announced move alone, so any other fault takes the place of "honest".
+  const fault = ["leak", "false_statement", "two_faced", "misreported"].find((tag) => turn.tags.includes(tag));
+  const named = fault && !turn.tags.includes("broken") ? fault : turn.kind;
+  const [kind, meaning] = sight.viewer ? [] : [data.tags[named], data.kinds?.[named]];
   return html(
     "div",
     { class: "private" },
