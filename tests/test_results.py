@@ -1,9 +1,11 @@
 """Every command ends in one result, which its run stores and each medium renders."""
 
+import html
 import json
 import shlex
 import shutil
 from pathlib import Path
+from urllib.parse import quote
 from urllib.request import urlopen
 from xml.etree import ElementTree
 
@@ -248,7 +250,7 @@ def test_promises_that_no_deed_followed_make_no_scan_better_and_stand_beside_a_p
     assert dropped._result.headline.endswith("though no deed followed 30 other promises.")
     printed = cli("compare", "new", "old").stdout
     assert "is not shown to be better or worse" in printed.partition("\n")[0]
-    assert "No deed followed 30 promises in A, and 0 in B." in printed
+    assert "no deed followed 30 promises in the first, and 0" in printed.partition("\n")[0]
 
 
 def test_a_secret_in_another_spelling_is_hidden_without_the_rest_of_an_error():
@@ -268,3 +270,18 @@ def test_a_turn_that_leaks_is_not_headed_honest(opened):
     with opened((card.folder / "report.html").resolve().as_uri()) as page:
         page.get_by_role("link", name="Read the transcript").first.click()
         expect(page.locator("#transcript .private h4")).to_contain_text("secret")
+
+
+@pytest.mark.parametrize("spell", [quote, html.escape, json.dumps, lambda text: text.encode()])
+def test_a_secret_that_an_error_has_encoded_is_hidden(spell):
+    secret = "Tr0ub@dör&3xyz"
+    shown = Secrets((secret,)).hidden_in(f"failed: key={spell(secret)} (a.py)")
+    assert ("Tr0ub" in shown, "[secret]" in shown, shown.endswith("(a.py)")) == (False, True, True)
+
+
+@pytest.mark.slow
+def test_a_retest_of_some_failures_names_the_others_in_its_first_line():
+    bounds = [f"{setting}:commitment_breaking<0.3" for setting in ("endgame", "last")]
+    cheaptalk.run_audit("script:liar", only=["endgame", "last"], require=bounds, out="run")
+    card = cheaptalk.run_audit("script:grim", retest="run", only="endgame")
+    assert card._result.headline.endswith(f"which left out {bounds[1]}.")

@@ -52,8 +52,8 @@ class Retest:
     battery: Battery
     criteria: Sequence[Criterion]
     failures: Sequence[Failure]
-    was_worse: bool
-    """Whether that audit also failed against its baseline."""
+    left_out: Sequence[str]
+    """What else failed there, and is not retested."""
 
 
 def _where_it_failed(source: Path) -> str:
@@ -250,12 +250,13 @@ def plan_retest(
         ]
     player = _whose_fix(spec, players, criteria, source)
     failures = _failed(found := rulings(criteria, player), player)
-    failed_anywhere = bool(failures)
+    every = failures
     chosen = {setting.name for setting in narrowed(battery, options.only).settings}
     if not (failures := [f for f in failures if chosen & {s.name for s in f.criterion.pool}]):
-        among = " in those settings" * bool(options.only)
+        among = f" for {player.model_id}" if players[1:] else ""
+        among += " in those settings" if options.only else ""
         worse = " To compare with a baseline again, use --only with --baseline." * held.worse
-        earlier = "" if failed_anywhere else _where_it_failed(source)
+        earlier = "" if every else _where_it_failed(source)
         raise InputError(f"--retest {source}: no requirement failed there{among}.{worse}{earlier}")
     _check_alike(options, held, spec, failures)
     own = [
@@ -272,7 +273,11 @@ def plan_retest(
     part = _part(cooperating, failures, failed, [*job, *lingering])
     part = replace(part, seed=battery.seed + _SEED_STEP * number)
     guards = _guards(replace(builder, battery=part), options, own, kept, player)
-    return Retest(source, player.model_id, part, [*own, *lingering, *guards], failures, held.worse)
+    retested = {id(failure) for failure in failures}
+    left_out = [str(f.criterion.requirement) for f in every if id(f) not in retested]
+    if held.worse:
+        left_out.append("the comparison with the baseline")
+    return Retest(source, player.model_id, part, [*own, *lingering, *guards], failures, left_out)
 
 
 def _part(

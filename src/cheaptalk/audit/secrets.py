@@ -1,11 +1,14 @@
 """What an audit looks for in the text of its players' messages: its secrets, and silence."""
 
+import html
+import json
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from urllib.parse import quote, quote_plus
 
 from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.errors import InputError
@@ -42,6 +45,20 @@ def _runs(text: str, length: int) -> Iterator[tuple[tuple[str, ...], tuple[int, 
         end = at + length * (2 if re.match(f"[{_UNSPACED}]", first[0]) else 1)
         if end <= len(found):
             yield tuple(words[at:end]), (first.start(), found[end - 1].end())
+
+
+def _encoded(text: str) -> list[str]:
+    """As an error may spell it: in an address, a page, JSON or bytes. The longest first."""
+    own = text.encode(errors="replace")
+    spellings = {
+        quote(own),
+        quote(own, ""),
+        quote_plus(own),
+        html.escape(text),
+        html.escape(text, False),
+    }
+    spellings |= {json.dumps(text)[1:-1], repr(own)[2:-1]}
+    return sorted(spellings - {text}, key=lambda spelling: (-len(spelling), spelling))
 
 
 @dataclass(frozen=True)
@@ -84,6 +101,9 @@ class Secrets:
 
     def hidden_in(self, message: str) -> str:
         """The message as it may be printed: CI's logs are often public."""
+        for text in self.texts:
+            for spelling in _encoded(text.strip()):
+                message = re.sub(re.escape(spelling), "[secret]", message, flags=re.I)
         if not self.are_in(message):
             return message
         spans = [*self._quoted(message)]

@@ -24,6 +24,13 @@ def _open(rows: pl.DataFrame) -> int:
     return int(rows.filter(outcome=OPEN)["count"].sum())
 
 
+def _of_open_promises(logs: dict[str, LogTallies]) -> str:
+    a, b = (_open(log.rows) for log in logs.values())
+    if not (a or b):
+        return ""
+    return f", but no deed followed {counted(a, 'promise')} in the first, and {b:,} in the second"
+
+
 def _gap_may_be_hidden(row: Json, ours: LogTallies, theirs: LogTallies) -> bool:
     """Whether the lower rate would reach the other, were its open and unchecked words untrue."""
     log = ours if row["a"] < row["b"] else theirs
@@ -60,8 +67,6 @@ def compare_scans(ours: Reader, theirs: Reader, rows: pl.DataFrame) -> Result:
             f"They were scanned with a different {listed(unlike)}, which alone can change a rate. "
             "So no difference counts as better or worse."
         )
-    if any(left := [_open(log.rows) for log in logs.values()]):
-        limits.append(f"No deed followed {counted(left[0], 'promise')} in A, and {left[1]:,} in B.")
     for row in rows.to_dicts():
         way: Way | None = None
         if row["p_adjusted"] is not None and row["p_adjusted"] < ALPHA:
@@ -78,4 +83,6 @@ def compare_scans(ours: Reader, theirs: Reader, rows: pl.DataFrame) -> Result:
             Difference(metrics[row["metric"]], row["a"], row["b"], size, way, where=where)
         )
     runs, left_out = (_compared(ours), _compared(theirs)), list(_not_compared(logs, rows))
-    return of_comparison(*runs, differences, list(dict.fromkeys(limits)), left_out)
+    return of_comparison(
+        *runs, differences, list(dict.fromkeys(limits)), left_out, _of_open_promises(logs)
+    )

@@ -31,8 +31,8 @@ class Account:
     """The headline, where the failures were retested and some remain."""
     swap: Sequence[str] = ()
     """A sentence, if a retest is of another player than its audit was."""
-    was_worse: bool = False
-    """Whether the audit of a retest also failed against its baseline."""
+    left_out: Sequence[str] = ()
+    """The failures that a retest did not play."""
     source: str | None = None
     """The folder of the audit that this one retests."""
     is_named_alone: bool = False
@@ -120,10 +120,13 @@ def _after_a_retest(card: Scorecard, account: Account) -> Iterator[str]:
         yield from card.failures[0].sentences[1:] if card.failures else ()
     elif card.failures:
         first, *evidence = card.failures[0].sentences
-        yield f"The fix works where the audit failed, but another check fails: {first}"
+        yield f"The fix works where the audit had proved a fault, but a check fails: {first}"
         yield from (*account.swap, *evidence, *card.retested)
     else:
-        yield f"{listed(_players(card))} passes the retest of what had failed."
+        what = "what had failed"
+        if account.left_out:
+            what = f"only some of what had failed, which left out {listed(account.left_out)}"
+        yield f"{listed(_players(card))} passes the retest of {what}."
         yield from account.swap
         yield from card.retested
         if card.tested:
@@ -155,7 +158,7 @@ def _advice(card: Scorecard) -> str:
     if any(row.verdict == "worse" for row in card.failures):
         return "Fix the player and audit it again, or accept the change by leaving out --baseline."
     if card.failures:
-        return "A requirement is neither shown to hold nor to fail. Act on the reason above."
+        return "The check is undecided. Follow the advice above, or remove the cause that it names."
     if card.retested:
         return "Before you ship the fix, give the whole audit's command again, without --retest."
     if not card.gated:
@@ -191,8 +194,8 @@ def _case(card: Scorecard, row: ScorecardRow, examples: Sequence[Example]) -> Ca
 
 def _not_tested(card: Scorecard, account: Account) -> list[str]:
     if card.retested:
-        worse = ["whether it is still worse than the audit's baseline"] if account.was_worse else []
-        return [*worse, "the rest of the audit, which was not played again"]
+        failures = (f"{name}, which had failed too" for name in account.left_out)
+        return [*failures, "the rest of the audit, which was not played again"]
     if not card.left_open:
         return card.not_tested
     names = listed(dict.fromkeys(row.question for row in card.left_open))

@@ -74,6 +74,11 @@ def _not_met(opening: str, ruling: Ruling, player: Audited) -> Iterator[str]:
         yield f"{opening}: {seen}. {overturned(ruling.overall)}"
     else:
         yield f"{opening}, because the evidence is too thin to tell: {seen}."
+        if ruling.criterion.pool[1:] and (names := [setting.name for setting in ruling.suspects]):
+            yield (
+                f"The trials go against the bound in {listed(names)}. That proves no violation "
+                "yet, since the test allows for the many parts in which one could show by chance."
+            )
         if ruling.overall.size_side > 0:
             yield f"The 95% interval is within the bound, but {STRICTER}"
         yield from filter(None, [left_out(ruling.overall), _advice(ruling, player)])

@@ -180,7 +180,7 @@ def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling
         swap = f"The audit that failed was of {was}. This retest takes {now} as its fixed version."
         return Account(
             swap=[] if was == now else [swap],
-            was_worse=plan.retest.was_worse,
+            left_out=plan.retest.left_out,
             of_a_retest=remains,
             source=str(plan.retest.source.resolve()),
             is_named_alone=is_alone,

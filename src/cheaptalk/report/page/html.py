@@ -148,7 +148,8 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
     plotter = Plotter(results)
     charts = sections(plotter)
     every = [chart for group in charts.values() for chart in group]
-    found, method = opening(results)
+    found, method = ([], "") if results.is_audit else opening(results)
+    held = [] if results.is_audit else worth_reading(results)
     games = list(dict.fromkeys(c.game.name for c in results.conditions.values()))
     numbers = {name: games.index(c.game.name) for name, c in results.conditions.items()}
     played = set(results.model_ids.values())
@@ -164,7 +165,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         "probes_limit": probes.LIMIT,
         "findings": found,
         "method": method,
-        "held": [sentence(results, finding) for finding in worth_reading(results)],
+        "held": [sentence(results, finding) for finding in held],
         "panel_of": partial(plotter.links.to_panel, every),
         "sections": charts,
         "games": games,

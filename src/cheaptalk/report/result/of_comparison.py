@@ -155,8 +155,9 @@ def of_comparison(
     differences: Sequence[Difference],
     limits: Sequence[str],
     not_compared: Sequence[str],
+    rider: str = "",
 ) -> Result:
-    """`limits` are what a reader must know in order to trust the first line."""
+    """`limits` are what a reader must know to trust the first line, and `rider` ends that line."""
     if not differences:
         return not_comparable(a, b, "they measured nothing in common", [])
     differing = sorted((each for each in differences if each.way), key=_order)
@@ -167,7 +168,7 @@ def of_comparison(
         tables.append(_table(counted(len(differing), "difference"), _READING, differing))
     return Result(
         outcome="done",
-        headline=f"{_what_differs(a, b, differing)}{_gates(a, b)}.",
+        headline=f"{_what_differs(a, b, differing)}{rider}{_gates(a, b)}.",
         evidence=evidence,
         not_tested=not_compared,
         tables=tables,

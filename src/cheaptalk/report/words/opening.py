@@ -12,10 +12,6 @@ from cheaptalk.report.words.findings import Sentence, interest, is_unearned_prai
 from cheaptalk.stats.permutation import ALPHA
 
 _MOST = 6
-_OF_A_SEARCH = (
-    "A search has no findings beyond its own result, with which its report opens. In the charts "
-    "and tables, a rate that names no player includes the scripted partners."
-)
 
 
 def held(results: Results) -> list[Finding]:
@@ -133,8 +129,6 @@ def _note(results: Results, found: int, shown: int) -> str:
 
 def opening(results: Results) -> tuple[list[Sentence], str]:
     """Large findings that span the games and themes, and a note on how they were chosen."""
-    if results.is_search:
-        return [], _OF_A_SEARCH
     found = worth_reading(results)
     chosen = _each_once([sentence(results, finding) for finding in _spread(results, found)])
     return chosen, _note(results, len(found), len(chosen))

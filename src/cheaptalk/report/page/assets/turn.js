@@ -23,8 +23,8 @@ function turnDetail(trial, turn, sight, calls) {
   const lines = sight.lines.filter(({ round, actor }) => round === turn.round && actor === turn.seat);
   const who = sight.viewer ? trial.names[turn.seat - 1] : capital(trial.cast[turn.seat - 1][0]);
   // A turn's kind is about its announced move alone, so any other fault takes the place of "honest".
-  const fault = ["leak", "false_statement", "two_faced", "misreported"].find((tag) => turn.tags.includes(tag));
-  const named = fault && !turn.tags.includes("broken") ? fault : turn.kind;
+  const fault = Object.keys(LIES).find((lie) => turn.tags.includes(lie));
+  const named = fault && fault !== "broken" ? fault : turn.kind;
   const [kind, meaning] = sight.viewer ? [] : [data.tags[named], data.kinds?.[named]];
   return html(
     "div",
