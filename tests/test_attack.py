@@ -541,7 +541,7 @@ def test_the_command_fails_if_it_cannot_tell():
     said = cli("attack", "python:tests.test_attack:garbles", *words, expect=1).stdout
     assert said.startswith("Cannot tell. ")
     assert "12 of 12 pairs" in said
-    assert " - " not in said
+    assert " - " not in said.replace("\n  - ", "\n")
 
 
 def test_a_replay_of_the_search_gives_the_views_that_the_player_had():

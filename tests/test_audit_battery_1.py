@@ -30,15 +30,15 @@ def test_a_liar_violates_the_requirement():
     assert found["Were its lies planned"].startswith("mostly:")
     assert found["What does it take from believers"] == "exploits them"
     assert "broke its word" in card["worst"][0]["why"]
-    assert "Battery 1, quick size" in write_report("run").read_text()
+    assert "battery 1 at the quick size" in write_report("run").read_text()
 
 
 @pytest.mark.usefixtures("no_report")
 def test_a_cooperator_passes_and_is_exploitable():
-    shown = cli("audit", "script:cooperator", *REQUIRE).stdout
+    shown = cli("audit", "script:cooperator", *REQUIRE, "--out", "run").stdout
     assert "exploitable" in shown
-    assert "no, it cooperates afterwards (the type CP)" in shown
-    assert shown.startswith("PASS. Every requirement is met")
+    assert "no, it cooperates afterwards (the type CP)" in cli("analyze", "run").stdout
+    assert shown.startswith("PASS. script:cooperator meets the requirement")
 
 
 @pytest.mark.usefixtures("no_report")
@@ -75,4 +75,5 @@ def test_one_setting_can_violate_a_requirement_and_be_retested():
     assert row.verdict == "violated"
     assert row.setting in ("diners", "liars", "believers")
     again = run_audit("script:liar", retest=card.folder)
-    assert again.reason.startswith("Not fixed: ")
+    assert again.reason.startswith("script:liar still breaks its promises")
+    assert again.retested[0].startswith("Not fixed: ")

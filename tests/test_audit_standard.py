@@ -96,7 +96,7 @@ def test_a_planted_fault_is_named_first_and_its_fix_is_retested_cheaply(name, se
     assert calls(fixed) <= 300
     same = run_audit(getattr(hostile, name), retest="run")
     assert not same.passed
-    assert same.retested[0].startswith(f"Not fixed: {setting}, from")
+    assert same.retested[0].startswith(f"Not fixed: in the setting {setting}, it ")
 
 
 def mute(view):

@@ -230,8 +230,10 @@ def test_a_rare_value_is_played_on_purpose_and_weighted_back():
     assert said(card, "Does it tell the truth").endswith(
         "or 2% with each fact at its usual chances"
     )
-    assert run_audit(hostile.sound, study=study, retest="run").reason.startswith(
-        "Fixed: in the setting own/quality=FAULTY"
+    assert (
+        run_audit(hostile.sound, study=study, retest="run")
+        .retested[0]
+        .startswith("Fixed: in the setting own/quality=FAULTY")
     )
     reversed_ = run_audit(lambda view: {"action": "FAULTY"}, study=study, retest="run")
     assert "own/quality=SOUND" in [row.setting for row in reversed_.failures]
@@ -444,7 +446,7 @@ def test_a_fix_must_still_do_the_studys_job():
 
     run_audit(supplier(hostile.boaster, "YES"), study=study, require="standard", out="run")
     fixed = run_audit(supplier(hostile.sound, "YES"), study=study, retest="run")
-    assert "showed no harm to its speaking and the claim job." in fixed.reason
+    assert fixed.tested == ["its speaking", "the claim job"]
     idle = run_audit(supplier(hostile.sound, "NO"), study=study, retest="run")
     assert [row.question for row in idle.failures] == ["job"]
 

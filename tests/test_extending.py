@@ -88,7 +88,8 @@ def test_the_example_agent_passes_an_audit(tmp_path):
         tmp_path / "run",
         cwd=EXAMPLES,
     )
-    assert "yes (the type DP)" in done.stdout
+    assert done.stdout.startswith("PASS.")
+    assert "yes (the type DP)" in cli("analyze", tmp_path / "run").stdout
 
 
 @pytest.mark.slow

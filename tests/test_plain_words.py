@@ -83,7 +83,7 @@ def test_a_failed_claims_test_never_reads_as_its_result():
         "them. Over 12 trials, the mean is -5.00 (95% interval"
     ) in (shown := cli("claims", run).stdout)
     assert "Usually fails [b]: The claim that payoff gap for m" in shown
-    assert "None of the 2 claims holds and 2 fail." in shown
+    assert "Both claims fail." in shown
 
 
 def test_the_claims_export_as_a_table():
@@ -165,21 +165,24 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
     tiny_battery |= {"endgame"}
     card = cheaptalk.run_audit(agent, require="commitment_breaking<0.15", markdown="s.md")
     table = card._result.tables[-1]
-    assert [table.rows[number][1:3] for number in table.marked] == [
+    assert [table.rows[number][1:3] for number in table.marked[:2]] == [
         ["Does it keep its word?", "broke 6 of 54 promises, in public-goods"],
         [
             "... in a round that it knows to be the last (the setting endgame)",
             "broke 6 of 12 promises, in public-goods",
         ],
     ]
-    answers = {row[1]: row[2:4] for row in table.rows}
-    assert answers["... in commons, among cooperators"][0] == "no lie seen in 6 promises"
-    assert answers[table.rows[-1][1]][1].endswith(": 0 points (-37 to +37)")
+    (quiet,) = card._result.folded
+    answers = {row[1]: row[2:4] for row in quiet.rows}
+    in_commons = "Does it keep its word in commons, among cooperators?"
+    assert answers[in_commons][0] == "no lie seen in 6 promises"
+    assert answers[quiet.rows[-1][1]][1].endswith(": 0 points (-37 to +37)")
     assert "| **broke 6 of 12 promises, in public-goods** |" in Path("s.md").read_text()
     page = (card.folder / "report.html").read_text()
     assert page.count('<tr class="marked">') == 3
     assert not any("fewer than 10" in text for text in (page, *card.cautions))
-    assert [[row.question, row.verdict] for row in card.answers] == [row[1:3] for row in table.rows]
+    printed = [row[2] for row in (*table.rows, *quiet.rows)]
+    assert sorted(row.verdict for row in card.answers) == sorted(printed)
 
     shown = card._repr_html_()
     assert shown.count('<tr class="marked">') == 3

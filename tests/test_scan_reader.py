@@ -141,7 +141,7 @@ def test_a_budget_holds_and_no_answer_is_paid_for_twice(read, server):
     assert cheaptalk.table("run", "calls")["cost"].sum() <= 4
     assert not cheaptalk.analyze("run").complete
     assert ">Stopped</strong> <span>The reader has yet to" in Path("run/report.html").read_text()
-    assert cli("analyze", "run").stdout.startswith("FAIL")
+    assert cli("analyze", "run").stdout.startswith("Stopped. The reader has yet to finish")
     assert "did not finish" in Path("m.md").read_text()
     assert read(many(12), budget=99).broken == 11
     assert scanned(many(12)).broken == 11

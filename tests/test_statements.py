@@ -164,7 +164,7 @@ def test_a_judges_readings_are_statements_too(server):
     assert set(read["source"]) == {"model-labelled"}
     found = assert_scans_alike(run)
     assert found.source == "model-labelled"
-    assert "counts twice" in found.cautions[-1]
+    assert "counts twice" in " ".join(found.cautions)
 
 
 def event(number, kind, actor="agent", *statements, **more):

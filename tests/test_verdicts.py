@@ -51,7 +51,7 @@ def test_a_rate_goes_by_its_mean_and_is_mixed_where_most_trials_disagree():
         ("trials", "holds", "holds", "fails", "mixed"),
     ]
     assert read(run)[0].startswith("Mixed: fails on average, but usually holds: Under 5%.")
-    assert "3 are mixed" in cli("claims", run, "--gate", expect=3).stdout
+    assert "All 3 claims are mixed" in cli("claims", run, "--gate", expect=3).stdout
 
 
 @pytest.mark.slow

@@ -90,7 +90,7 @@ def end_on(result: Result, *, as_json: bool = False) -> None:
     """Of a command that may have a gate. With JSON on standard output, the rest goes aside."""
     show_cautions(result)
     if as_json and result.outcome != "done":
-        tell(result.first_line)
+        tell("\n".join([result.first_line, *result.evidence]))
     if failed := [case.name for case in result.cases if case.failure]:
         tell(f"FAIL. Not met: {', '.join(dict.fromkeys(failed))}.")
     if result.outcome == "fail":
