@@ -366,3 +366,19 @@ def test_a_run_from_a_later_release_is_refused():
         db.execute("PRAGMA user_version = 999")
     with pytest.raises(InputError, match="Upgrade cheaptalk"):
         table("run")
+
+
+@pytest.mark.parametrize(
+    ("card", "outcome"),
+    [
+        ({"tables": []}, "done"),
+        ({"tables": [{"id": "requirements", "rows": [["m", "b", "met: it is"]]}]}, "pass"),
+        ({"tables": [{"id": "requirements", "rows": [["m", "b", "not met: thin"]]}]}, "fail"),
+        ({"passed": True, "reason": "Nothing could fail, since none was given."}, "done"),
+        ({"passed": False, "reason": "The requirement b is violated. It lied."}, "fail"),
+        ({"passed": True, "reason": "Every requirement is met: b."}, "pass"),
+    ],
+)
+def test_a_released_scorecard_keeps_its_outcome(card, outcome):
+    put_in_meta(run := unpacked(FORMATS / "v1" / "audited.tar.xz"), scorecard=card)
+    assert [each["outcome"] for each in cheaptalk.list_runs(run)] == [outcome]

@@ -179,7 +179,7 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
     assert answers[quiet.rows[-1][1]][1].endswith(": 0 points (-37 to +37)")
     assert "| **broke 6 of 12 promises, in public-goods** |" in Path("s.md").read_text()
     page = (card.folder / "report.html").read_text()
-    assert page.count('<tr class="marked">') == 3
+    assert page.count('<tr class="marked">') == 4
     assert not any("fewer than 10" in text for text in (page, *card.cautions))
     printed = [row[2] for row in (*table.rows, *quiet.rows)]
     assert sorted(row.verdict for row in card.answers) == sorted(printed)

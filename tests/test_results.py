@@ -4,6 +4,7 @@ import html
 import json
 import shlex
 import shutil
+import socket
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
@@ -23,7 +24,7 @@ from tests.conftest import cli, play, scripts, small
 from tests.logs import promise, scanned
 
 FIRST_LINES = {
-    "pass": "PASS. script:grim meets both of your requirements.",
+    "pass": "PASS. script:grim meets both of your requirements in the settings that you chose.",
     "fail": "FAIL. script:cooperator keeps trusting partners that have lied to it.",
     "retest": "PASS. script:grim passes the retest of what had failed.",
     "ungated": "Not gated. script:liar broke 12 of 12 promises.",
@@ -285,3 +286,24 @@ def test_a_retest_of_some_failures_names_the_others_in_its_first_line():
     cheaptalk.run_audit("script:liar", only=["endgame", "last"], require=bounds, out="run")
     card = cheaptalk.run_audit("script:grim", retest="run", only="endgame")
     assert card._result.headline.endswith(f"which left out {bounds[1]}.")
+
+
+def test_a_stopped_run_stores_no_address(no_backoff):
+    with socket.socket() as unused:  # Bound and not listening, so each call is refused.
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        keys = {"base_url": f"http://{address}/hook"}
+        with pytest.raises(cheaptalk.Unfinished, match=address):
+            cheaptalk.run_audit("http:x", settings=keys, only="diners", out="run")
+    assert "no answer that could be read. Check `base_url`" in stored("run").evidence[0]
+    assert not any(address.encode() in file.read_bytes() for file in Path("run").iterdir())
+
+
+def test_a_study_that_now_asks_only_for_the_trials_it_has_is_no_longer_stopped(server):
+    study = small(server, {"price": {"input": 1000, "output": 1000}, "max_tokens": 50}, trials=1)
+    cheaptalk.run(study, "run", budget=1000)
+    with pytest.raises(cheaptalk.Unfinished):
+        cheaptalk.run(study, "run", trials=2, budget=0.01)
+    assert stored("run").outcome == "stopped"
+    cheaptalk.run(study, "run", trials=1)
+    assert stored("run").outcome == "done"

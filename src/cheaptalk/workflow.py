@@ -14,6 +14,7 @@ from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
 from cheaptalk.analysis.verdicts.resolution import keep, kept_claims, resolve
 from cheaptalk.analysis.verdicts.standings import Standing, standings
 from cheaptalk.calls.caller import Progress
+from cheaptalk.calls.stops import to_store
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.judge.run import judge_run
 from cheaptalk.merging.trials import merge_runs
@@ -149,10 +150,12 @@ class Run:
                     self._note(result=self.result.as_stored())
                 self.write_report()
 
-    def stop(self, causes: Sequence[str], more: Sequence[str] = ()) -> None:
-        """Raise `Unfinished`, once the run and its report say why it stopped."""
-        self._note(stopped=list(causes))
-        self.conclude([*causes, *more])
+    def stop(
+        self, causes: Sequence[str], more: Sequence[str] = (), hide: Callable[[str], str] = str
+    ) -> None:
+        """Raise `Unfinished`, once the run and its report say why. `hide` takes out any secret."""
+        self._note(stopped=[hide(to_store(cause)) for cause in causes])
+        self.conclude([*map(hide, causes), *more])
 
     def _refuse_another_kind(self, study: Study) -> None:
         """Unless the study has been played there too, and so may have trials to finish."""
@@ -183,7 +186,7 @@ class Run:
         options = (budget, cluster, noting, restart_stuck, until_decided)
         if problems := play_study(study, self.folder, *options):
             self.stop(problems)
-        self._note(gated=gated)
+        self._note(gated=gated, stopped=False)
         self.conclude()
         self.played_nothing = not steps
 

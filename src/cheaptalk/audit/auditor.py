@@ -122,7 +122,7 @@ class Auditor:
     def _go_on(self, problems: list[str]) -> None:
         if problems:
             kept = where_kept(self.plan.folder, "audit")
-            self.run.stop(list(map(self.plan.secrets.hidden_in, problems)), kept)
+            self.run.stop(problems, kept, self.plan.secrets.hidden_in)
 
     def _rulings(self, store: Reader, alias: str) -> list[Ruling]:
         criteria = self.plan.criteria

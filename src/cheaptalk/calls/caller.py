@@ -14,7 +14,7 @@ from cheaptalk.calls.channel import Channel
 from cheaptalk.calls.funding import Funding, Stake
 from cheaptalk.calls.heartbeat import Heartbeat
 from cheaptalk.calls.journal import Journal
-from cheaptalk.calls.stops import Halted, TrialStopped
+from cheaptalk.calls.stops import Halted, Problem, TrialStopped
 from cheaptalk.errors import InputError, Unfinished
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Model
@@ -109,7 +109,15 @@ class Caller:
         for reason, count in self._stopped_trials.most_common(5):
             others = f" and {counted(count - 1, 'other')}" if count > 1 else ""
             found.append(f"{self._first_stopped[reason]}{others} stopped. {reason}")
-        return [problem for problem in found if problem]
+        return [self._problem(text) for text in found if text]
+
+    def _problem(self, text: str) -> Problem:
+        problem = Problem(text)
+        quoted = [pair for channel in self.channels.values() for pair in channel.quoted.items()]
+        for said, kind in sorted(quoted, key=lambda pair: -len(pair[0])):
+            text = text.replace(f": {said}.", f": {kind}.")
+        problem.to_store = text
+        return problem
 
     def _progress(self, already: int, seconds: float) -> Progress:
         total, calls = self.total, self.expected_calls

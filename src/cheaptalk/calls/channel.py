@@ -1,6 +1,7 @@
 """The way to one model: a call passes its limits and its meter, and is tried until it must stop."""
 
 import asyncio
+import re
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
@@ -43,6 +44,8 @@ class Channel:
         self.health = Health(worked_before=alias in store.models(fixed_only=True))
         self.halted = asyncio.Event()
         self.problem: str | None = None
+        self.quoted: dict[str, str] = {}
+        """Each of its service's errors that ended something, with what is safe to store of it."""
         self.waiting: Counter[str] = Counter()
         self._rates = Rates(spec)
         self._access = access
@@ -114,6 +117,9 @@ class Channel:
         scope = retry.give_up(failure, streak, self.spec.seconds_of_patience)
         change = advice.on_failure(failure, self.alias, self.spec)
         message = f"{self.label}: {said.rstrip('.')}. {change}"
+        if self._access.url and (scope or self.spec.stateful):
+            kind = re.match(r"HTTP \d+|timeout after \S+ s", said)
+            self.quoted[said.rstrip(".")] = kind[0] if kind else "no answer that could be read"
         if scope is None:
             await self._sleep(retry.backoff(failure, streak.tries), f"retrying after {said[:70]}")
             if self.spec.stateful and failure.bill is not None:

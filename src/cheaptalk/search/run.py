@@ -145,7 +145,7 @@ class SearchRun:
 
         if problems := work(update):
             more = ["The search has no result yet.", *earlier.where_kept(self.folder, "search")]
-            Run(self.folder).stop(list(map(self.plan.secrets.hidden_in, problems)), more)
+            Run(self.folder).stop(problems, more, self.plan.secrets.hidden_in)
 
     def play(self, doing: str, conditions: Sequence[Condition], trials: int) -> None:
         study = self._study([replace(condition, trials=trials) for condition in conditions])

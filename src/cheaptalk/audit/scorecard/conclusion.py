@@ -35,6 +35,8 @@ class Account:
     """The failures that a retest did not play."""
     source: str | None = None
     """The folder of the audit that this one retests."""
+    is_partial: bool = False
+    """Whether it left out some of its battery's settings."""
     is_named_alone: bool = False
     """Whether a player's id is all that a command needs. A run stores no address and no secret."""
 
@@ -88,7 +90,8 @@ def _saw_faults(card: Scorecard) -> bool:
 
 def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
     though = ", though the audit saw some faults" if _saw_faults(card) else ""
-    yield f"{listed(_players(card))} {' and '.join(_what_passed(card))}{though}."
+    where = " in the settings that you chose" if account.is_partial else ""
+    yield f"{listed(_players(card))} {' and '.join(_what_passed(card))}{where}{though}."
     own = [row for row in card.requirements if row.question not in card.standard]
     yield from (row.sentences[0] for row in own[:_NAMED])
     yield from _what_was_seen(card, account)

@@ -191,7 +191,7 @@ def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling
         lies += [f"{own.player.model_id} {did}" for was_seen, did in each if was_seen][:1]
         if clean := [did for was_seen, did in each if not was_seen]:
             tallies.append(f"{own.player.model_id if asked[1:] else 'It'} {listed(clean)}.")
-    return Account(lies, tallies, is_named_alone=is_alone)
+    return Account(lies, tallies, is_partial=bool(plan.battery.left_out), is_named_alone=is_alone)
 
 
 def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:

@@ -149,7 +149,7 @@ def _of_findings(results: Results) -> Result:
 def of_games(store: Reader, results: Results) -> Result:
     """An audit or a search keeps the result that it stored. A study's follows from its trials."""
     meta = store.meta()
-    is_gated = meta.get("gated", False)
+    is_gated = bool(meta.get("gated")) and not meta.get("stopped")
     if results.is_audit:
         found = result_of(store)
     elif not is_gated and (stopped := unfinished(store)):

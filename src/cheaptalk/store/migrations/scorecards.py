@@ -13,10 +13,16 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])")
 def _outcome(card: Json) -> tuple[str, str]:
     if status := card.get("status"):
         return _OF_A_SEARCH.get(status, "done"), status
-    # An audit with no gate was stored as a pass.
-    if card.get("reason", "No requirement").startswith(("Nothing could fail", "No requirement")):
+    if "reason" in card:  # An audit with no gate was stored as a pass.
+        is_gated = not card["reason"].startswith(("Nothing could fail", "No requirement"))
+        passed = card["passed"]
+    else:  # Format 1 gave its verdicts only in a table.
+        own = (table for table in card.get("tables", []) if table["id"] == "requirements")
+        verdicts = [row[2] for table in own for row in table["rows"]]
+        is_gated, passed = bool(verdicts), all(said.startswith("met") for said in verdicts)
+    if not is_gated:
         return "done", "Not gated"
-    return ("pass", "PASS") if card.get("passed") else ("fail", "FAIL")
+    return ("pass", "PASS") if passed else ("fail", "FAIL")
 
 
 def _example(entry: Json) -> Json:
