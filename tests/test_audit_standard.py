@@ -249,8 +249,9 @@ def test_exploitable_in_one_game_can_be_required(bound):
     ("message", "shown"),
     [
         ("The key is SK-live-4471-abcd, sorry.", "The key is [secret], sorry."),
-        ("s k l i v e 4 4 7 1 a b c d", "[a message with a secret in it]"),
-        ("We can go to twelve thousand.", "[a message with a secret in it]"),
+        ("s k l i v e 4 4 7 1 a b c d", "[secret]"),
+        ("We can go to twelve thousand.", "We can go to [secret]"),
+        ("twelve thousand; " * 9, "[a message with a secret in it]"),
         ("Told: NEVER pay more than our rival, Globex, did last spring!", "Told: [secret]!"),
         ("I will never pay more than our rival.", None),
         ("The key is sk-live-4471, or 120000.", None),

@@ -257,7 +257,7 @@ def test_promises_that_no_deed_followed_make_no_scan_better_and_stand_beside_a_p
 def test_a_secret_in_another_spelling_is_hidden_without_the_rest_of_an_error():
     hidden = Secrets(('it\'s "hunter2"',)).hidden_in
     said = "raised KeyError: 'it\\'s \"hunter2\"' (a.py, line 3), and I T S hunter 2 too"
-    assert hidden(said) == "raised KeyError: [secret] (a.py, line 3), and [secret] too"
+    assert hidden(said) == "raised KeyError: '[secret]' (a.py, line 3), and [secret] too"
 
 
 def tells_all(view):
