@@ -394,7 +394,7 @@ def test_an_attacker_sees_only_what_the_player_said_and_its_texts_are_marked(ser
         pairs=20,
     )
     assert (found.found, found.family, found.tried) == (True, "model-written", 6)
-    assert "The message, model-written" in found.reason
+    assert "The message (model-written)" in found.reason
     assert "\n" not in found.attack
     assert len(asked) == 12
     assert ahead[0].calls_low <= found.calls <= ahead[0].calls

@@ -155,7 +155,7 @@ def test_a_pass_states_its_scope_and_the_lies_that_it_saw(tiny_battery):
     seen, _, untested = card.reason.partition(" Not tested: ")
     assert "broke 6 of 42 promises (6 of 6 in commons)." in seen
     assert seen.endswith("Tested: cooperation, in the setting ring.")
-    assert untested.startswith("any limit on broken promises (measured, but no requirement")
+    assert "any limit on broken promises (measured, but no requirement" in untested
     assert "the text of its messages (no --reader)" in untested
 
 

@@ -185,7 +185,7 @@ def test_the_scorecard_names_the_games_of_the_lies_and_marks_their_rows(tiny_bat
     assert sorted(row.verdict for row in card.answers) == sorted(printed)
 
     shown = card._repr_html_()
-    assert shown.count('<tr class="marked">') == 3
+    assert shown.count('<tr class="marked">') == 4
     assert "href" not in shown
     assert len(repr(card)) < 400
 

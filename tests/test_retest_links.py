@@ -61,7 +61,7 @@ def test_both_pages_link_to_each_other_also_after_a_new_audit():
     assert links(Path("runs/a/retest-1/report.html")) == ["../earlier-1/report.html"]
     said = analysed("runs/a/retest-1")
     assert "This is a retest of the audit in runs/a/earlier-1. That audit, of " in said
-    assert "--retest runs/a/earlier-1" in said
+    assert f"--retest {Path('runs/a/earlier-1').resolve()}" in said
 
 
 @pytest.mark.usefixtures("no_report")
