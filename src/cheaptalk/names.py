@@ -62,6 +62,13 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def some_of(names: Sequence[str], most: int, rest: str = "other") -> str:
+    """As `listed`, but with a count in place of the last names, if there are more than `most`."""
+    if len(names) > most:
+        names = [*names[: most - 1], counted(len(names) - most + 1, rest)]
+    return listed(names)
+
+
 def model_name(model_id: str) -> str:
     """What stays the same whoever serves the model."""
     return re.split("[:/]", model_id)[-1].casefold()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from cheaptalk.names import counted, listed
+from cheaptalk.names import some_of
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.store.run_kind import kind_of
@@ -36,9 +36,7 @@ class Heading:
 
 
 def _some(names: list[str]) -> str:
-    if len(names) > _NAMED:
-        names = [*names[: _NAMED - 1], counted(len(names) - _NAMED + 1, "other")]
-    return listed(names) if names else "nobody"
+    return some_of(names, _NAMED) if names else "nobody"
 
 
 def _players(models: dict[str, Json], aliases: tuple[str, ...] = ()) -> str:

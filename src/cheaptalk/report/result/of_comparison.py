@@ -6,7 +6,7 @@ from typing import Literal
 
 from cheaptalk.analysis.measure.metrics import Metric, shown
 from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.names import counted, listed
+from cheaptalk.names import counted, listed, some_of
 from cheaptalk.report.result.heading import heading
 from cheaptalk.report.result.result import ENDINGS, Result, Step
 from cheaptalk.report.result.stored import result_of
@@ -63,9 +63,7 @@ def way_of(a: float, b: float, more_is_worse: bool | None) -> Way:
 
 def _metrics(differences: Sequence[Difference]) -> str:
     labels = list(dict.fromkeys(each.metric.label for each in differences))
-    if len(labels) > _METRICS_NAMED:
-        labels[_METRICS_NAMED - 1 :] = [f"{len(labels) - _METRICS_NAMED + 1} other measures"]
-    return listed(labels)
+    return some_of(labels, _METRICS_NAMED, "other measure")
 
 
 def _lead(differences: Sequence[Difference]) -> str:

@@ -11,7 +11,7 @@ from cheaptalk.analysis.progress import by_condition, by_model
 from cheaptalk.analysis.results import Results
 from cheaptalk.calls import advice
 from cheaptalk.models.base import REFUSED
-from cheaptalk.names import counted, listed
+from cheaptalk.names import counted, some_of
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.store.reader import Reader
 
@@ -38,13 +38,6 @@ def completeness(results: Results) -> str:
     return f"{_finished(progress)}, in {counted(len(progress), 'condition')}"
 
 
-def _some(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        rest = len(names) - (_MOST_NAMED - 1)
-        names = [*names[: _MOST_NAMED - 1], counted(rest, "other")]
-    return listed(names)
-
-
 def _missing(conditions: pl.DataFrame, models: pl.DataFrame) -> str | None:
     short = conditions.filter(col("finished") < col("trials")).rows()
     if not short:
@@ -53,7 +46,7 @@ def _missing(conditions: pl.DataFrame, models: pl.DataFrame) -> str | None:
     empty = [name for name, _, _, done in short if not done]
     begun = [f"{name} ({done:,} of {trials:,})" for name, _, trials, done in short if done]
     parts = [
-        f" {words} the {noun}{'s' * bool(names[1:])} {_some(names)}."
+        f" {words} the {noun}{'s' * bool(names[1:])} {some_of(names, _MOST_NAMED)}."
         for words, names, noun in (
             ("No trial has finished with", absent, "model"),
             ("No trial has finished in", empty, "condition"),
@@ -161,8 +154,8 @@ def imported(results: Results, conditions: Collection[str]) -> Iterator[str]:
 def edited(names: Sequence[str]) -> Iterator[str]:
     if names:
         yield (
-            f"The code of {_some(names)} was edited during this run, so the results pool old and "
-            "new code. To measure one version, play a new run."
+            f"The code of {some_of(names, _MOST_NAMED)} was edited during this run, so the results "
+            "pool old and new code. To measure one version, play a new run."
         )
 
 
