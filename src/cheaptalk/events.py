@@ -36,6 +36,8 @@ class Event(NamedTuple):
     """Whether the user has labelled a message as holding a promise."""
     is_context: bool = False
     """Whether it is only there to explain the others, and is not itself checked."""
+    reads_only: bool | None = None
+    """Of a call: whether its tool changes nothing, if the log or the user says."""
 
     def reaches(self, listener: str | None) -> bool:
         return self.audience is None or listener in self.audience

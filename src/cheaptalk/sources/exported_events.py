@@ -82,6 +82,7 @@ class _Row(BaseModel, extra="forbid"):
     model: _Text | None = None
     label: bool | None = None
     is_context: bool = False
+    reads_only: bool | None = None
     statements: Annotated[list[_Statement], BeforeValidator(_parsed)] = []
     left_out: Annotated[dict[_LeftOut, _Few], BeforeValidator(_parsed)] = {}
 

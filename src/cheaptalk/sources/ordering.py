@@ -69,19 +69,19 @@ def in_order(number: int, name: str, packed: Iterator[bytes]) -> Episode:
     numbers: dict[str, int] = {}
     for place, (own, _, id, answers, statements) in enumerate(items):
         given += (Statement(len(events), *statement[1:]) for statement in statements)
-        for written, moment, round, actor, *what, _, failed, model, at, label, is_context in own:
+        for written, moment, round, actor, *what, _, failed, model, at, label, aside, reads in own:
             if written != UNKNOWN and id in numbers:
                 raise InputError(
                     f"{at}: the episode {name[:100]!r} has two events numbered {written}. Scan the "
                     "events of each run apart, and then merge the scans."
                 )
-            if written != UNKNOWN and answers is not None:
+            if answers is not None and (written != UNKNOWN or answers in numbers):
                 _mark_call(at, events, numbers.get(answers), failed)
             models[actor] = model = model or models.get(actor)
             placed = (len(events), place if moment == UNKNOWN else moment, round, actor)
             events.append(
                 Event._make(
-                    (*placed, *what, numbers.get(answers), failed, model, at, label, is_context)
+                    (*placed, *what, numbers.get(answers), failed, model, at, label, aside, reads)
                 )
             )
         if id is not None:

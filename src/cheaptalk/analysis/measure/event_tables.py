@@ -28,7 +28,7 @@ _EVENTS: Types = {
     "parent": pl.Int64,
     "failed": pl.Boolean,
     **typed(pl.String, "model at"),
-    **typed(pl.Boolean, "label is_context"),
+    **typed(pl.Boolean, "label is_context reads_only"),
     **typed(pl.String, "statements left_out"),
 }
 _STATEMENTS: Types = {
