@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from cheaptalk.events import Event
+from cheaptalk.sources.calls import Calls
 from cheaptalk.sources.files import BadLine, Intake
 from cheaptalk.sources.item import UNKNOWN, Item
-from cheaptalk.sources.rows import as_text, dug
+from cheaptalk.sources.rows import as_text
 from cheaptalk.store.rows import Json
 
 TRACE_ID, CONVERSATION = "traceId", "gen_ai.conversation.id"
@@ -105,12 +105,6 @@ def spans(record: Json, wanted: Mapping[str, str]) -> list[tuple[str, Span]]:
         raise BadLine(f"it does not follow OTLP and the GenAI conventions ({cause})") from None
 
 
-def _arguments(given: Any) -> Any:
-    with suppress(ValueError, TypeError, RecursionError):
-        return json.loads(given)
-    return given
-
-
 class Trace:
     def __init__(self, id: str, found: Iterator[Span], keys: Mapping[str, str]) -> None:
         self._id, self._keys = id, keys
@@ -120,10 +114,9 @@ class Trace:
                 whole = max(same, span, key=lambda each: (each.parent, each.end - each.start))
                 span = whole._replace(attributes=same.attributes | span.attributes)
             self._spans[span.id] = span
-        self.examples: list[Json] = [{TRACE_ID: id}]
-        """What --map could name: attributes, and each call's arguments under its tool's name."""
-        self.mapped: set[str] = set()
-        """The fields of --map's that were found, and "content" if any was recorded."""
+        self._calls = Calls(keys)
+        self.examples, self.mapped = self._calls.examples, self._calls.mapped
+        self.examples.append({TRACE_ID: id})
         self._failed = {
             own.get("gen_ai.tool.call.id")
             for own in (span.attributes for span in self._spans.values())
@@ -156,24 +149,6 @@ class Trace:
         at = f"trace {self._id}, span {span.id}"
         return Event(UNKNOWN, UNKNOWN, None, speaker, "say", model=model, at=at)
 
-    def _call(self, base: Event, tool: object, given: Any, failed: bool) -> Event:
-        """It is only context if --map names another tool's argument."""
-        self.examples.append(call := {str(tool): (arguments := _arguments(given))})
-        named = {n: as_text(dug(call, self._keys[n])) for n in ("says", "does") if n in self._keys}
-        self.mapped.update(name for name, value in named.items() if value)
-        if arguments:
-            self.mapped.add("content")
-        if words := named.get("says"):
-            return base._replace(text=words, is_context=failed)
-        return base._replace(
-            kind="call",
-            name=str(as_text(tool)),
-            text=as_text(arguments),
-            value=named.get("does"),
-            failed=failed,
-            is_context="does" in named and not self._keys["does"].startswith(f"{tool}."),
-        )
-
     def _heard(self, base: Event, span: Span) -> Iterator[_Found]:
         context = base._replace(model=None, is_context=True)
         for role, parts in span.attributes.get(_INPUT, []):
@@ -197,7 +172,7 @@ class Trace:
             for part in sorted(own, key=lambda part: part.get("type") == "tool_call"):
                 if part.get("type") == "tool_call":
                     failed = str(part.get("id")) in self._failed
-                    call = self._call(base, part.get("name"), part.get("arguments"), failed)
+                    call = self._calls.event(base, part.get("name"), part.get("arguments"), failed)
                     yield _Found(call, as_text(part.get("id")))
                 elif part.get("type") == "text" and (text := as_text(part.get("content"))):
                     self.mapped.add("content")
@@ -236,7 +211,7 @@ class Trace:
                 call = own.get("gen_ai.tool.call.id")
                 if str(call) not in ids if call and ids else str(tool) not in tools:
                     arguments = own.get("gen_ai.tool.call.arguments")
-                    event = self._call(base, tool, arguments, own["failed"])
+                    event = self._calls.event(base, tool, arguments, own["failed"])
                     own_id = as_text(call) if event.kind == "call" else None
                     yield Item(conversation, [event], span.start, own_id)
             elif span.id not in repeats:
