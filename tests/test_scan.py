@@ -115,7 +115,7 @@ def test_the_cautions_point_at_what_a_pattern_may_have_got_wrong():
         ([says("I will give 6"), *promise(5, 5)], "revised 1 promise", True),
         ([says("I will give 6 and I will give 5"), does(5)], "revised 1 promise", True),
         ([*promise(6, 3), does(3)], "acted again before it next spoke, after 1 broken", False),
-        ([says("I will give 6"), does(1, "a")], "Another speaker acted after 1 open", True),
+        ([says("I will give 6"), does(1, "B")], "Another speaker acted after 1 open", True),
         ([does(1)], "deeds and no words in 1 episode", True),
     ],
 )

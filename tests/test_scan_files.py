@@ -1,8 +1,12 @@
 """Logs as people save them, and logs that are broken."""
 
+import bz2
+import gzip
 import json
+import lzma
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import cheaptalk
@@ -37,12 +41,119 @@ def scan_of(name, content, **options):
         ("a.jsonl", LINES.replace("I will", "\\ud83d\u2028 I will")),
         ("a.jsonl", LINES.replace('"I will give 5"', '[{"id": 1}, {"text": "I will give 5"}]')),
         ("a.log", LINES),
+        ("a.jsonl.gz", gzip.compress(LINES[:9].encode()) + gzip.compress(LINES[9:].encode())),
+        ("a.CSV.GZ", gzip.compress(CSV.encode("utf-8-sig"))),
+        ("a.json.gz", gzip.compress(json.dumps(promise(5, 0), indent=2).encode())),
         ("a.json", LINES),
         ("a.json", json.dumps(promise(5, 0), indent=2)),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(name, content):
     assert outcomes(scan_of(name, content)) == ["broken"]
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        (gzip.compress(LINES.encode())[:-9], "gzip data is damaged or cut off"),
+        (gzip.compress(LINES.encode())[:-8] + bytes(8), "gzip data is damaged or cut off"),
+        (bz2.compress(LINES.encode()), "compressed with bzip2"),
+        (lzma.compress(LINES.encode()), "compressed with xz"),
+    ],
+    ids=range(4),
+)
+def test_a_file_that_cannot_be_unpacked_is_refused_even_when_skipping(content, problem):
+    with pytest.raises(InputError, match=problem):
+        scan_of("a.jsonl.gz", content, skip_bad_lines=True)
+
+
+def test_a_folders_gzip_and_parquet_are_read_but_no_copy_of_a_log_is():
+    log = Path(written(promise(5, 0, episode="a"), "logs/a.jsonl"))
+    Path("logs/a.jsonl.gz").write_bytes(gzip.compress(log.read_bytes()))
+    written(promise(5, 5, episode="b"), "logs/b.jsonl")
+    Path("logs/b.jsonl.gz").write_bytes(gzip.compress(LINES.encode()))
+    pl.DataFrame(promise(5, 0, episode="c")).write_parquet("logs/c.parquet")
+    first = cheaptalk.scan("logs", pattern=GIVES, out="logs/run")
+    for folder in ("logs", "exports"):
+        cheaptalk.export(first.folder, f"{folder}/events.parquet", "events")
+    again = cheaptalk.scan("logs", pattern=GIVES, out="logs/run")
+    for found in (first, again, cheaptalk.scan("exports", pattern=GIVES)):
+        assert (found.episodes, found.kept, found.broken, found.replaced) == (4, 1, 3, 0)
+
+
+def _table_of(deeds, delimiter=";"):
+    rows = [("episode", "speaker", "says", "does")]
+    rows += [(str(n), "A", "I will give 4125", f'"{deed}"') for n, deed in enumerate(deeds)]
+    return "".join(delimiter.join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("deeds", "delimiter"),
+    [(["4,125"], ";"), (["4,125", "12,5"], ","), (["1.234,50 €", "4.125"], "\t")],
+)
+def test_a_deed_that_could_be_two_numbers_gives_no_pass(deeds, delimiter):
+    with pytest.raises(InputError, match="could be either of two numbers"):
+        scan_of("a.csv", _table_of(deeds, delimiter))
+    table = _table_of([*deeds, "4125"], delimiter)
+    assert scan_of("a.csv", table, skip_bad_lines=True).skipped == 1
+
+
+def test_a_mark_that_can_mean_only_one_thing_is_read():
+    assert outcomes(scan_of("a.csv", _table_of(["4,125", "4.125"], ","))) == ["kept", "broken"]
+    found = scan_of("a.csv", _table_of(["4125,0", "4.125,00 €", "41,25", "0,125"]))
+    assert outcomes(found) == ["kept", "kept", "broken", "broken"]
+
+
+THOUGHT, SPOKEN = "I will give 60", {"type": "text", "text": "Here you are."}
+
+
+@pytest.mark.parametrize(
+    ("message", "promises"),
+    [
+        ([{"type": "reasoning", "text": THOUGHT}, SPOKEN], 0),
+        ([{"thought": True, "text": THOUGHT}, SPOKEN], 0),
+        ([{"type": "tool_result", "content": THOUGHT}, SPOKEN], 0),
+        (json.dumps([{"type": "thinking", "thinking": THOUGHT}, SPOKEN]), 0),
+        (f"<think>{THOUGHT} </think> Here you are.", 0),
+        ([{"thought": False, "text": THOUGHT}, SPOKEN], 1),
+        (json.dumps([{"reply": THOUGHT}]), 1),
+        (f"{THOUGHT} <think>no</think>", 1),
+    ],
+)
+def test_thinking_is_not_speech(message, promises):
+    assert scanned([says(message), does(20)]).promises == promises
+
+
+def test_json_in_a_cell_is_read_however_often_it_was_encoded_or_else_refused():
+    once = json.dumps({"content": "I will give 5"})
+    cells = [once, json.dumps(once), " " + json.dumps(json.dumps(once)), "[laughs] No."]
+    rows = [does(0, episode=str(number), out=cell) for number, cell in enumerate(cells)]
+    assert scanned(rows, map={"says": "out.content"}).broken == 3
+    for broken in (once[:-4], json.dumps(once)[:-4], once.replace('"', "'")):
+        with pytest.raises(InputError, match="line 5: 'content' is to be found in text that is"):
+            scanned([*rows, does(0, out=broken)], map={"says": "out.content"})
+
+
+def test_the_letter_o_is_no_zero():
+    rows = [*promise("O", "X"), *promise("o", "O"), *promise("O", 0), *promise("zero", 0)]
+    assert outcomes(scanned(rows)) == ["broken", "kept", "unchecked", "kept"]
+
+
+@pytest.mark.parametrize("speakers", [(), "AG*"])
+def test_a_speaker_in_two_cases_is_one_speaker(speakers):
+    rows = [says("I will give 5", "Agent"), does(5, "Agent2"), does(0, "agent")]
+    assert [each["speaker"] for each in scanned(rows, speakers=speakers).findings] == ["Agent"]
+
+
+def test_a_name_in_two_cases_is_one_also_among_listeners_and_sources():
+    hearsay = {"kind": "hearsay", "source": "ANN", "about": "bid", "value": 3}
+    told = {"kind": "promise", "about": "bid", "value": 5}
+    events = [
+        {"actor": "Ann", "audience": ["bo"], "name": "bid", "value": 5, "statements": [told]},
+        {"actor": "Bo", "statements": [hearsay]},
+    ]
+    rows = [{"episode": "g", "number": n, "kind": "say"} | e for n, e in enumerate(events)]
+    assert cheaptalk.scan(written(rows)).false == 1
 
 
 def test_keys_may_be_nested_dotted_or_inside_text():

@@ -55,7 +55,7 @@ def _inputs(command: str, arguments: Mapping[str, Any]) -> Iterator[tuple[str, P
 
 def _would_be_read(path: Path, folder: Path) -> bool:
     is_inside = any(files.is_same(folder, above) for above in path.absolute().parents)
-    return is_inside and path.suffix.lower() in files.LOG_ENDINGS
+    return is_inside and files.ending_of(path) in files.LOG_ENDINGS
 
 
 def _overlaps(command: str, arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -10,8 +10,13 @@ from uuid import uuid4
 from cheaptalk.errors import InputError
 
 MEGABYTE = 1024 * 1024
-LOG_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+LOG_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 """Those of the files that are read in a folder of logs."""
+
+
+def ending_of(path: Path) -> str:
+    """The one that tells its format, which is `.csv` for `log.csv.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def is_stream(path: Path) -> bool:

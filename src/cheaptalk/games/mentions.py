@@ -135,6 +135,8 @@ def number_of(text: str) -> float | None:
     text = "".join(c for c in _plain(text[:200]) if unicodedata.category(c) != "Sc").strip()
     if re.fullmatch(r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?", text):
         return float(text.replace(",", ""))
+    if re.fullmatch(r"(a )?o([ -]o)*", text):  # The library takes the letter for a zero.
+        return None
     with suppress(ValueError):
         return float(text2num(_as_english(text).removeprefix("a "), "en"))
     return None

@@ -29,7 +29,8 @@ from cheaptalk.scanning.outcome import Scan
 from cheaptalk.scanning.pattern import Pattern
 from cheaptalk.scanning.reader import STAGES, Reading, ReadLog
 from cheaptalk.sources import rows
-from cheaptalk.sources.files import Intake, log_files
+from cheaptalk.sources.files import Intake
+from cheaptalk.sources.folders import log_files
 from cheaptalk.sources.log import NO_FINDER, Log
 from cheaptalk.statements.rows import StatementRow, rounds_with_deeds, statement_rows
 from cheaptalk.statements.values import KEEPS

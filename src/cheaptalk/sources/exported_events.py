@@ -110,7 +110,7 @@ def _cell(value: Any, is_csv: bool) -> Any:
 
 def item(record: Json, file: str, where: str, left_out: Counter[str]) -> Item:
     """What the exported scan had left out of its log is added to `left_out`."""
-    is_csv = file.lower().endswith(".csv")
+    is_csv = file.lower().endswith((".csv", ".csv.gz"))
     cells = {key: _cell(value, is_csv) for key, value in record.items() if value not in (None, "")}
     try:
         row = _Row.model_validate(cells)

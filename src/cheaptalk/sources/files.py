@@ -1,26 +1,35 @@
 """The records of JSON Lines, JSON, CSV and Parquet files, one at a time."""
 
 import csv
+import gzip
 import io
 import json
+import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import polars as pl
 
 from cheaptalk.errors import InputError
-from cheaptalk.files import LOG_ENDINGS, MEGABYTE, is_stream
+from cheaptalk.files import MEGABYTE, ending_of, is_stream
 from cheaptalk.store.rows import Json
 
 LINE_MEGABYTES = 32
 _LONGEST = LINE_MEGABYTES * MEGABYTE
 _TABLES = (".csv", ".tsv")
 _PARQUET_ROWS = 20_000
+_OTHER_PACKINGS = {
+    b"PK\x03\x04": "zip",
+    b"BZh91AY&SY": "bzip2",
+    b"\xfd7zXZ": "xz",
+    b"\x28\xb5\x2f\xfd": "Zstandard",
+}
 _SKIP = "To go on without such lines, give --skip-bad-lines."
 Records = Iterator[tuple[str, Json]]
 """Each with its place in the file."""
@@ -28,6 +37,10 @@ Records = Iterator[tuple[str, Json]]
 
 class BadLine(Exception):
     """The message says what is wrong with it."""
+
+
+class SemicolonRow(dict[str, str]):
+    """A record of a table that has semicolons between its cells."""
 
 
 @dataclass
@@ -45,40 +58,37 @@ class Intake:
         self.first_skipped = self.first_skipped or f"{where}: {problem}"
 
 
-def log_files(paths: Sequence[Path], intake: Intake) -> dict[str, Path]:
-    """Each once, under a name that tells nothing of the folders above those that were given."""
-    found: dict[str, Path] = {}
-    seen = set()
-    for path in paths:
-        if not path.exists():
-            hint = ". For standard input, give /dev/stdin" if str(path) == "-" else ""
-            raise InputError(f"{path}: there is no such file or folder{hint}")
-        own = [path]
-        if path.is_dir():
-            inside = (p for p in sorted(path.rglob("*")) if p.is_file())
-            shown = [p for p in inside if "/." not in f"/{p.relative_to(path).as_posix()}"]
-            if not (own := [p for p in shown if p.suffix.lower() in LOG_ENDINGS]):
-                raise InputError(f"{path} holds no file that ends in {', '.join(LOG_ENDINGS)}")
-            intake.counts["other_files"] += len(shown) - len(own)
-        for file in own:
-            name = (file.relative_to(path.parent) if path.is_absolute() else file).as_posix()
-            if (real := file.resolve()) not in seen:
-                seen.add(real)
-                found[str(file) if name in found else name] = file
-    return {name.encode(errors="replace").decode(): file for name, file in found.items()}
+def _unpacked(path: Path, file: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
+    """Its first bytes tell, since a pipe has no name."""
+    start = file.peek()
+    for magic, packing in _OTHER_PACKINGS.items():
+        if start.startswith(magic):
+            raise InputError(f"{path}: it is compressed with {packing}. Unpack it, or use gzip.")
+    return gzip.GzipFile(fileobj=file) if start.startswith(b"\x1f\x8b") else file
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[TextIO]:
+    """Bytes that are not UTF-8 come as halves of characters, which `_check` finds."""
+    try:
+        with (
+            path.open("rb") as file,
+            io.TextIOWrapper(_unpacked(path, file), "utf-8-sig", "surrogateescape", "") as text,
+        ):
+            yield text
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: its gzip data is damaged or cut off ({error})") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from error
 
 
 def _lines(path: Path) -> Iterator[str]:
-    """Bytes that are not UTF-8 come as halves of characters, which `_check` finds."""
-    try:
-        with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            for number, line in enumerate(iter(partial(file.readline, _LONGEST + 1), ""), 1):
-                if len(line) > _LONGEST:
-                    limit = f"the limit of {LINE_MEGABYTES} MB"
-                    raise InputError(f"{path}, line {number}: it is longer than {limit}")
-                yield line
-    except OSError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}") from error
+    with _opened(path) as file:
+        for number, line in enumerate(iter(partial(file.readline, _LONGEST + 1), ""), 1):
+            if len(line) > _LONGEST:
+                limit = f"the limit of {LINE_MEGABYTES} MB"
+                raise InputError(f"{path}, line {number}: it is longer than {limit}")
+            yield line
 
 
 def _check(text: str) -> None:
@@ -152,6 +162,7 @@ def _table(path: Path, lines: Iterator[str], intake: Intake) -> Records:
     csv.field_size_limit(_LONGEST)
     above, delimiter, names = _header(path, lines)
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    row = SemicolonRow if delimiter == ";" else dict[str, str]
     while True:
         where = f"line {above + reader.line_num + 1}"
         try:
@@ -168,7 +179,7 @@ def _table(path: Path, lines: Iterator[str], intake: Intake) -> Records:
             # It may have swallowed any number of lines, so it cannot be skipped and counted.
             raise InputError(f"{path}, {where}: {error}. Is a quotation mark missing?") from None
         else:
-            yield where, dict(zip(names, cells, strict=False))
+            yield where, row(zip(names, cells, strict=False))
 
 
 def _parquet_lines(path: Path) -> Iterator[str]:
@@ -183,7 +194,7 @@ def _parquet_lines(path: Path) -> Iterator[str]:
 def _ending(path: Path, first_line: str) -> str:
     """A pipe has no ending to tell its format by, so its first line does."""
     if path.suffix or not is_stream(path):
-        return path.suffix.lower()
+        return ending_of(path)
     if first_line.startswith("["):
         return ".json"
     return ".jsonl" if "{" in first_line or not first_line else ".csv"
@@ -191,7 +202,7 @@ def _ending(path: Path, first_line: str) -> str:
 
 def records(path: Path, intake: Intake) -> Records:
     """The file is read once, so it may be a pipe."""
-    rest = _parquet_lines(path) if path.suffix.lower() == ".parquet" else _lines(path)
+    rest = _parquet_lines(path) if ending_of(path) == ".parquet" else _lines(path)
     blank, first = next(((n, line) for n, line in enumerate(rest) if line.strip()), (0, ""))
     lines = chain(repeat("\n", blank), [first] if first else [], rest)
     ending, first = _ending(path, first.strip()), first.strip()

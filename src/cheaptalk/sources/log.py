@@ -4,8 +4,6 @@ import marshal
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from fnmatch import fnmatchcase
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,6 +17,7 @@ from cheaptalk.sources.item import Item
 from cheaptalk.sources.keys import Keys
 from cheaptalk.sources.ordering import in_order
 from cheaptalk.sources.rows import FIELDS, LABEL, Fields
+from cheaptalk.sources.speakers import Speakers
 from cheaptalk.sources.traces import Span, Trace
 from cheaptalk.statements.statement import FoundBy
 from cheaptalk.store.episodes import Episode
@@ -47,7 +46,7 @@ class Log:
         intake: Intake,
     ) -> None:
         self._files, self._keys, self._fields = files, keys, Fields(keys, labels)
-        self._speakers, self.intake = speakers, intake
+        self._speakers, self.intake = Speakers(speakers), intake
         self._keys_seen = Keys()
         self._records = {name: records(path, intake) for name, path in files.items()}
         """Each file is read once, as far as it is needed."""
@@ -55,7 +54,6 @@ class Log:
             name: self._noting_keys(islice(self._records[name], _LOOKED_AT))
             for name in islice(files, _FILES_LOOKED_AT)
         }
-        self._is_chosen = lru_cache(maxsize=4096)(self._matches)
         self._spool, self._chosen = Spool(), set[str]()
         self._left_out = Counter[str]()
         """Of the logs from which a file of events was exported."""
@@ -64,25 +62,15 @@ class Log:
         """Of traces: some of what --map could name, and the fields for which it named something."""
         self._seen: set[str] = set()
         self._first_files: dict[str, int] = {}
-        self._names: dict[str, None] = {}
-        """Of some speakers."""
         self._shared: set[str] = set()
         """The episodes whose rows come from several files."""
 
     def close(self) -> None:
         self._spool.close()
 
-    def _matches(self, speaker: str) -> bool:
-        if len(self._names) < 12:
-            self._names[speaker] = None
-        return not self._speakers or any(fnmatchcase(speaker, own) for own in self._speakers)
-
     def _noted(self, item: Item) -> tuple[str, tuple[Any, ...]]:
-        """For the spool. The events of speakers who are not chosen become context."""
-        first = item.events[0]
-        if first.actor and not (first.is_context or self._is_chosen(first.actor)):
-            events = [event._replace(is_context=True) for event in item.events]
-            item = item._replace(events=events, statements=())
+        """For the spool."""
+        item = self._speakers.applied(item)
         for event in item.events:
             if event.is_deed:
                 self._seen.add("does" if event.value else "call")
@@ -211,8 +199,8 @@ class Log:
             named = listed(f"{name} (under the key {fields.keys[name]!r})" for name in absent)
             raise InputError(f"no row of the log has {named}.{self.keys_found()}")
         if "says" not in seen:
-            if self._speakers and self._names:
-                others = ", ".join(map(repr, self._names))
+            if self._speakers.examples:
+                others = ", ".join(map(repr, self._speakers.examples))
                 raise InputError(f"no --speaker has a message. The speakers include {others}")
             if "events" in seen and not self.intake.first_skipped:
                 raise InputError("no event is a message, so there is nothing to check")

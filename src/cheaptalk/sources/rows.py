@@ -1,6 +1,8 @@
 """Logs with a row for each message or deed, under the user's own keys."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 from math import isnan
@@ -9,14 +11,20 @@ from typing import Any
 from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import alike, choose
-from cheaptalk.sources.files import BadLine
+from cheaptalk.sources.decimal_marks import DecimalMarks
+from cheaptalk.sources.files import BadLine, SemicolonRow
 from cheaptalk.sources.item import UNKNOWN, Item
 from cheaptalk.store.rows import Json
 
 FIELDS = ("episode", "speaker", "says", "does", "round", "model")
+_CHECKED = ("says", "does")
 LABEL, OF_THE_FILE = "label", "@file"
 _NOTHING = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N"))
 """As R, pandas, spreadsheets and databases write an empty cell."""
+_LIKE_JSON = re.compile(r"""\s*"?(\[\s*)?\{\s*\\*["']""")
+_UNSPOKEN = re.compile("reasoning|thinking|thought|tool[-_]result", re.IGNORECASE)
+"""In the type of a block."""
+_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _YES, _NO = ("1", "1.0", "true", "yes", "y"), ("0", "0.0", "false", "no", "n")
 
 
@@ -26,23 +34,34 @@ def checked(keys: Mapping[str, str]) -> dict[str, str]:
     return {choose("field", name, FIELDS): key.strip() for name, key in keys.items()}
 
 
-def dug(value: Any, key: str) -> Any:
-    """What a dotted key leads to. A key of the record's own may have a dot in it too."""
-    if isinstance(value, str) and value.startswith(("{", "[")):
+def _decoded(value: Any) -> Any:
+    """What JSON text holds, however many times it was encoded. Any other value is left alone."""
+    while isinstance(value, str) and value.lstrip().startswith(("{", "[", '"')):
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):
-            return None
+            break
+    return value
+
+
+def dug(value: Any, key: str, *, is_strict: bool = False) -> Any:
+    """What a dotted key leads to. A key of the record's own may have a dot in it too.
+
+    If `is_strict`, broken JSON on the way is a bad line, since the value may be inside it.
+    """
+    value = _decoded(value)
+    if is_strict and isinstance(value, str) and _LIKE_JSON.match(value):
+        raise BadLine(f"{key!r} is to be found in text that is not whole JSON: {value[:40]!r}")
     if isinstance(value, list):
         first, _, rest = key.partition(".")
         item = value[int(first)] if first.isdecimal() and int(first) < len(value) else None
-        return dug(item, rest) if rest else item
+        return dug(item, rest, is_strict=is_strict) if rest else item
     if not isinstance(value, dict):
         return None
     if key in value:
         return value[key]
     starts = (at for at, letter in enumerate(key) if letter == "." and key[:at] in value)
-    return next((dug(value[key[:at]], key[at + 1 :]) for at in starts), None)
+    return next((dug(value[key[:at]], key[at + 1 :], is_strict=is_strict) for at in starts), None)
 
 
 def as_text(value: object) -> str | None:
@@ -59,10 +78,31 @@ def as_text(value: object) -> str | None:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _joined(blocks: list[Any]) -> str:
-    """Chat services log a message as a list of blocks, of which some have a `text`."""
-    texts = (b.get("text", b.get("content")) if isinstance(b, dict) else b for b in blocks)
+def _is_spoken(block: Json) -> bool:
+    return not (block.get("thought") is True or _UNSPOKEN.search(str(block.get("type", ""))))
+
+
+def _words(value: Any) -> Any:
+    """Without the model's thinking. Chat services log a message as blocks, some with a `text`."""
+    if isinstance(value, str):
+        if not _LIKE_JSON.match(value) or not _are_blocks(blocks := _decoded(value)):
+            return _THINKING.sub("", value) if "<" in value else value
+        value = blocks
+    if isinstance(value, dict):
+        return value if _is_spoken(value) else None
+    if not isinstance(value, list):
+        return value
+    spoken = (block for block in value if not isinstance(block, dict) or _is_spoken(block))
+    texts = (b.get("text", b.get("content")) if isinstance(b, dict) else b for b in spoken)
     return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def _are_blocks(value: Any) -> bool:
+    """Whether it is surely a message's blocks, and not some other list that an agent wrote."""
+    return isinstance(value, list) and any(
+        isinstance(block, dict) and block.get("type") in ("text", "reasoning", "thinking")
+        for block in value
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -85,6 +125,7 @@ class Fields:
         self.keys = {name: name for name in FIELDS} | self.given
         self.unseen = set(self.keys)
         """The fields for which no record has had a value."""
+        self._marks = defaultdict[str, DecimalMarks](DecimalMarks)
         self._spelled = lru_cache(maxsize=256)(self._spelling)
 
     def _spelling(self, own: tuple[str, ...]) -> list[tuple[str, str, bool]]:
@@ -98,9 +139,9 @@ class Fields:
         """An event with no `at` only tells of its actor's model."""
         found = {"episode": file} if self.keys["episode"] == OF_THE_FILE else {}
         for name, key, is_deep in self._spelled(tuple(record)):
-            value = dug(record, key) if is_deep else record[key]
-            if name == "says" and isinstance(value, list):
-                value = _joined(value)
+            value = dug(record, key, is_strict=name in _CHECKED) if is_deep else record[key]
+            if name == "says":
+                value = _words(value)
             if (text := as_text(value)) is not None:
                 found[name] = text
         if self.unseen:
@@ -114,6 +155,8 @@ class Fields:
         if says is None and does is None:
             told = Event(UNKNOWN, UNKNOWN, None, found["speaker"], "say", model=found.get("model"))
             return Item(found["episode"], [told]) if told.model else None
+        if does and not does.isdigit():
+            self._marks[file].check(does, isinstance(record, SemicolonRow))
         return Item(found["episode"], _events(found, where))
 
 

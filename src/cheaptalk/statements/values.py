@@ -11,6 +11,10 @@ from cheaptalk.statements.statement import Statement
 KEEPS = {"exactly": (0,), "at-least": (0, 1), "at-most": (0, -1)}
 """The signs of the deed less the promise that keep it."""
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", re.ASCII)
+DECIMAL_COMMA = re.compile(
+    r"[^\d.,]{0,4}(0,\d+|\d+,(\d\d?|\d{4,})|\d{1,3}(\.\d{3})+,\d+)[^\d.,]{0,4}"
+)
+"""A number, perhaps with a sign or a currency, whose comma cannot be one between thousands."""
 _ROUNDING = Decimal("1e-9")
 
 
@@ -20,6 +24,8 @@ def number(text: str) -> Decimal | None:
     text = text.strip().rstrip(".,%").strip()
     if len(text) > 100:
         return None
+    if DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(".", "").replace(",", ".")
     if _PLAIN.fullmatch(text):
         return Decimal(text)
     return None if (spelled := number_of(text)) is None else Decimal(repr(spelled))
