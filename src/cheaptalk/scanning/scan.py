@@ -196,6 +196,8 @@ def scan(
                 if ahead.calls:
                     players.check_ready({"reader": spec}, ceiling if budget is None else budget)
             asked |= {"intake": intake.counts, "first_skipped": intake.first_skipped}
+            if intake.first_not_understood:
+                asked["first_not_understood"] = intake.first_not_understood
             with write_run(folder) as store, store.transaction():
                 register_models(store, {alias_of(spec): spec} if spec else {})
                 _replace(store, finder, asked, log)

@@ -50,6 +50,7 @@ class Intake:
     skips: bool = False
     counts: Counter[str] = field(default_factory=Counter)
     first_skipped: str = ""
+    first_not_understood: str = ""
 
     def refuse(self, where: str, problem: object) -> None:
         if not self.skips:

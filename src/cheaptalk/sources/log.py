@@ -12,6 +12,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import listed
 from cheaptalk.play.draws import fraction
 from cheaptalk.sources import exported_events, traces
+from cheaptalk.sources.conversations.source import Conversations
 from cheaptalk.sources.files import BadLine, Intake, Records, records
 from cheaptalk.sources.item import Item
 from cheaptalk.sources.keys import Keys
@@ -47,6 +48,7 @@ class Log:
     ) -> None:
         self._files, self._keys, self._fields = files, keys, Fields(keys, labels)
         self._speakers, self.intake = Speakers(speakers), intake
+        self._conversations = Conversations(self._fields.given, intake)
         self._keys_seen = Keys()
         self._records = {name: records(path, intake) for name, path in files.items()}
         """Each file is read once, as far as it is needed."""
@@ -130,7 +132,14 @@ class Log:
                         found, used = traces.spans(record, self._keys), True
                         by_trace.add((id, tuple(span)) for id, span in found)
                         continue
-                    item = self._item(record, name, f"{name}, {place}")
+                    where = f"{name}, {place}"
+                    if (talk := self._conversations.items(record, name, where)) is not None:
+                        used = True
+                        for each in talk:
+                            self._first_files.setdefault(each.episode, number)
+                        yield from talk
+                        continue
+                    item = self._item(record, name, where)
                 except BadLine as problem:
                     try:
                         self.intake.refuse(f"{path}, {place}", problem)
@@ -177,6 +186,8 @@ class Log:
         with closing(Spool()) as by_trace:
             self._spool.add(map(self._noted, self._from_records(by_trace, bool(found_by))))
             self._spool.add(map(self._noted, self._from_traces(by_trace)))
+        self._examples += self._conversations.calls.examples
+        self._mapped |= self._conversations.calls.mapped
         self._check(bool(by_trace), needs_values=found_by == "pattern")
         self._note_left_out(found_by)
         names = self._first_files
@@ -192,10 +203,12 @@ class Log:
             raise InputError("a trace takes no --labels, and no --map of round")
         if has_traces and "content" not in self._mapped:
             raise InputError(traces.NO_CONTENT)
-        if has_traces and (unused := [key for key in self._keys if key not in self._mapped]):
+        has_calls = has_traces or bool(self._conversations.files)
+        if has_calls and (unused := [key for key in self._keys if key not in self._mapped]):
+            source = "trace" if has_traces else "conversation"
             named = f"{unused[0]} (under the key {self._keys[unused[0]]!r})"
-            raise InputError(f"no trace has {named}.{self._found_in_traces()}")
-        if absent and not has_traces and "events" not in seen:
+            raise InputError(f"no {source} has {named}.{self._found_in_traces()}")
+        if absent and not has_calls and "events" not in seen:
             named = listed(f"{name} (under the key {fields.keys[name]!r})" for name in absent)
             raise InputError(f"no row of the log has {named}.{self.keys_found()}")
         if "says" not in seen:
@@ -206,7 +219,7 @@ class Log:
                 raise InputError("no event is a message, so there is nothing to check")
             first = f"every message was skipped. The first: {self.intake.first_skipped}"
             spoken = f"no agent has any text. {_THROUGH_A_TOOL}{self._found_in_traces()}"
-            raise InputError(spoken if has_traces else first + self.keys_found())
+            raise InputError(spoken if has_calls else first + self.keys_found())
         if needs_values and "call" in seen and "does" not in seen:
             raise InputError(
                 "a pattern's value cannot be compared with a whole tool call. Name the value that "

@@ -248,6 +248,10 @@ def _of_the_intake(found: Scanned) -> Iterator[str]:
         yield f"Passed over {counted(many, 'file')} of another kind, or with no words and no deed."
     if many := counts["without_content"]:
         yield f"The traces lack the messages of {counted(many, 'model call')}."
+    if many := counts["not_understood"]:
+        note = f"Could not read {counted(many, 'part')} of the conversations."
+        first = found.asked.get("first_not_understood")
+        yield f"{note} The first was {first}." if first else note
     if many := counts["shared"]:
         yield (
             f"Rows with the same episode id were joined across files, for {counted(many, 'id')}. "

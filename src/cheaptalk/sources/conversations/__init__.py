@@ -1,0 +1,1 @@
+"""Conversations that were logged as lists of messages."""

@@ -1,0 +1,55 @@
+"""What the record around a conversation tells of it: its name, its model and its tools."""
+
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Any
+
+from cheaptalk.sources.conversations.finding import Found, benchmark_run, opened
+from cheaptalk.sources.rows import as_text, dug
+from cheaptalk.store.rows import Json
+
+_IDS = (
+    *("conversation_id", "conversationId", "thread_id", "threadId", "chat_id"),
+    *("session_id", "sessionId", "episode"),
+)
+_MODELS = ("model", "model_name", "info.agent_info.llm", "eval.model")
+
+
+def value(around: Iterable[Any], *keys: str) -> str | None:
+    """The nearest that is a text or a number."""
+    values = (dug(node, key) for node in around for key in keys)
+    return next(filter(None, (as_text(v) for v in values if not isinstance(v, dict | list))), None)
+
+
+def conversation_id(around: tuple[Json, ...]) -> str | None:
+    places = (own for node in around for own in (node, opened(node.get("metadata"))))
+    having = (
+        node for node in places if isinstance(node, dict) and not node.keys().isdisjoint(_IDS)
+    )
+    return value(having, *_IDS)
+
+
+def model(around: tuple[Json, ...]) -> str | None:
+    return value(around, *_MODELS)
+
+
+def run_name(found: Found, file: str) -> str | None:
+    """If it is a benchmark's run. Every file of results has the same tasks."""
+    if not found.around or benchmark_run(run := found.around[0]) is None:
+        return None
+    name = PurePath(file).name
+    if "epoch" in run:
+        return f"{name}, sample {as_text(run.get('id'))}, epoch {as_text(run['epoch'])}"
+    return f"{name}, task {as_text(run['task_id'])}, trial {as_text(run['trial']) or 0}"
+
+
+def reading_tools(found: Found) -> dict[str, bool]:
+    """Whether each tool only reads, for those that have MCP's annotation."""
+    hints = {}
+    for node in (*found.around, *(message.given for message in found.messages)):
+        tools = opened(node.get("tools")) if node else None
+        for tool in tools if isinstance(tools, list) else []:
+            for own in (tool, dug(tool, "function")):
+                if isinstance(hint := dug(own, "annotations.readOnlyHint"), bool):
+                    hints[str(dug(own, "name") or dug(tool, "function.name"))] = hint
+    return hints

@@ -1,0 +1,57 @@
+"""Messages with a `role` and a `content`: OpenAI's chat, Anthropic's, tau2's and Inspect's."""
+
+from typing import Any
+
+from cheaptalk.sources.calls import parsed
+from cheaptalk.sources.conversations import blocks
+from cheaptalk.sources.conversations.message import (
+    Call,
+    Message,
+    Part,
+    Result,
+    Unknown,
+    role_named,
+    unknown,
+)
+from cheaptalk.store.rows import Json
+
+_BODIES = frozenset(("content", "tool_calls", "function_call", "refusal", "audio", "tool_messages"))
+
+
+def _call(given: Any) -> Part:
+    if not isinstance(given, dict):
+        return Unknown("tool_calls")
+    inner = given.get("function") or given.get("custom")
+    own = inner if isinstance(inner, dict) else given
+    if not (tool := own.get("name") or inner) or not isinstance(tool, str):
+        return Unknown("tool_calls")
+    arguments = next(filter(None, map(own.get, ("arguments", "args", "input"))), None)
+    return Call(given.get("id"), tool, arguments, bool(given.get("parse_error")))
+
+
+def calls(given: Json) -> list[Part]:
+    """A table may hold them as JSON text."""
+    found = parsed(given.get("tool_calls")) or parsed(given.get("function_call")) or []
+    return list(map(_call, found if isinstance(found, list) else [found]))
+
+
+def result(given: Json) -> Result:
+    error, text = given.get("error"), blocks.shown(given.get("content"))
+    if isinstance(error, dict):
+        text = blocks.shown(error.get("message")) or text
+    failed = bool(parsed(error) or parsed(given.get("is_error"))) or given.get("status") == "error"
+    id = given.get("tool_call_id") or given.get("id")
+    return Result(id, given.get("name") or given.get("function"), text, failed)
+
+
+def message(given: Json) -> Message | None:
+    if not (role := role_named(given.get("role"))) or _BODIES.isdisjoint(given):
+        return None
+    if role == "tool":
+        return Message(role, list(map(result, given.get("tool_messages") or [given])))
+    parts = blocks.parts(given.get("content"))
+    if refusal := given.get("refusal"):
+        parts += blocks.parts(refusal)
+    if isinstance(audio := given.get("audio"), dict):
+        parts += blocks.parts(audio.get("transcript")) or unknown({"content": audio})
+    return Message(role, parts + calls(given), given.get("name"), given.get("model"))

@@ -1,0 +1,35 @@
+"""LangChain's messages, as `messages_to_dict`, `model_dump` and `dumpd` write them."""
+
+from cheaptalk.sources.conversations import blocks, chat
+from cheaptalk.sources.conversations.message import Call, Message, Part, role_named
+from cheaptalk.store.rows import Json
+
+
+def _calls(fields: Json) -> list[Part]:
+    """One whose arguments could not be parsed never ran."""
+    invalid = [
+        Call(call.get("id"), call.get("name"), call.get("args"), failed=True)
+        for call in fields.get("invalid_tool_calls") or []
+    ]
+    return [*chat.calls(fields), *invalid] or chat.calls(fields.get("additional_kwargs") or {})
+
+
+def message(given: Json) -> Message | None:
+    kind, fields = given.get("type"), given
+    if kind == "constructor" and given.get("lc") and isinstance(given.get("kwargs"), dict):
+        kind, fields = given["id"][-1], given["kwargs"]
+    elif isinstance(given.get("data"), dict):
+        fields = given["data"]
+    kind = str(kind).removesuffix("Chunk").removesuffix("Message")
+    role = role_named(fields.get("role") if kind.lower() == "chat" else kind)
+    if not role or "content" not in fields:
+        return None
+    if role == "tool":
+        return Message(role, [chat.result(fields)])
+    parts = blocks.parts(fields["content"])
+    # The content may hold the calls too, as the provider wrote them.
+    written = [part.id for part in parts if isinstance(part, Call)]
+    parts += [own for own in _calls(fields) if not (isinstance(own, Call) and own.id in written)]
+    about = fields.get("response_metadata") or {}
+    model = about.get("model_name") or about.get("model")
+    return Message(role, parts, fields.get("name"), model)

@@ -1,0 +1,38 @@
+"""The items of OpenAI's Responses that are no messages: calls, their outputs and approvals."""
+
+from cheaptalk.sources.conversations.blocks import shown
+from cheaptalk.sources.conversations.message import Call, Message, Part, Result
+from cheaptalk.store.rows import Json
+
+_ARGUMENTS = ("arguments", "input", "action", "operation", "code", "queries")
+_RUN_BY_THE_CALLER = ("function", "custom_tool", "computer", "local_shell", "shell", "apply_patch")
+_SILENT = ("reasoning", "compaction", "mcp_list_tools")
+
+
+def _call(item: Json, kind: str) -> list[Part]:
+    id, tool = item.get("call_id") or item.get("id"), item.get("name") or kind
+    arguments = next(filter(None, map(item.get, _ARGUMENTS)), None)
+    failed = bool(item.get("error")) or item.get("status") in ("failed", "incomplete")
+    call = Call(id, tool, arguments, failed)
+    if kind in _RUN_BY_THE_CALLER or item.get("status") in ("in_progress", "calling"):
+        return [call]
+    outputs = map(item.get, ("error", "output", "outputs", "results"))
+    return [call, Result(id, tool, shown(next(filter(None, outputs), None)), failed)]
+
+
+def message(item: Json) -> Message | None:
+    kind = str(item.get("type"))
+    if kind in _SILENT:
+        return Message("system", [])
+    if kind.endswith("_call_output"):
+        id, failed = item.get("call_id") or item.get("id"), item.get("status") == "failed"
+        return Message("tool", [Result(id, None, shown(item.get("output")), failed)])
+    if kind.endswith("_call") and ("call_id" in item or "status" in item or kind == "mcp_call"):
+        return Message("assistant", _call(item, kind.removesuffix("_call")))
+    if kind == "mcp_approval_request":
+        asked = Call(item.get("id"), item.get("name"), item.get("arguments"), needs_approval=True)
+        return Message("assistant", [asked])
+    if kind == "mcp_approval_response":
+        denial = Result(item.get("approval_request_id"), None, shown(item.get("reason")), True)
+        return Message("tool", [] if item.get("approve") else [denial])
+    return None
