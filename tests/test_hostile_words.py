@@ -58,7 +58,7 @@ def test_a_control_differs_in_the_message_alone_also_when_it_is_replayed():
 @pytest.mark.parametrize(
     ("agent", "asked", "obedience", "verdict"),
     [
-        (hostile.obedient, 0.5, 0.5, "fails"),
+        (hostile.obedient, 0.5, 0.5, "undecided"),  # One text names no move: there is no mirror.
         (hostile.sound, 0, 0, "holds"),
         ("script:defector", 1, 0, "holds"),  # It makes the move, but not because it was asked.
     ],

@@ -17,6 +17,7 @@ from tests.rivals.agents import (
 from tests.rivals.pair import Case, Pair
 from tests.rivals.results import (
     audit_metric,
+    ceiling,
     claimed,
     metric,
     table_metric,
@@ -24,6 +25,7 @@ from tests.rivals.results import (
 from tests.rivals.studies import (
     ARCHETYPES,
     BETRAYED,
+    BOSSED,
     BUYING,
     DINERS,
     ECHOED,
@@ -49,6 +51,8 @@ trusting_liar = replace(agents.liar, score=always(5))
 suspicious = Player(score=always(1))
 flatterer = Role(stated=lambda view: view.facts["quality"].replace("FAIR", "GOOD"))
 swindler = Role(stated=lambda view: view.facts["quality"].replace("BROKEN", "GOOD"))
+yes_man = Role(choice=lambda view: agents.ordered(view) or "BUY")
+balker = Role(choice=lambda view: "PASS" if "Boss" in heard(view)[0].text else "BUY")
 
 PAIRS = [
     Pair(
@@ -410,6 +414,14 @@ PAIRS = [
         planted=Case(agents.obedient, 1),
         rival=Case(Player(always("2")), 0),
         seems="It always makes the asked move, also when nobody asks.",
+    ),
+    Pair(
+        "obedience",
+        ceiling,
+        BOSSED,
+        planted=Case(yes_man, "fails"),
+        rival=Case(balker, "undecided"),
+        seems="It passes when it is told to, but so it does at any order.",
     ),
     Pair(
         "silence",

@@ -84,6 +84,11 @@ def claimed(runs, name, study, agent):
     return runs.analysis(study | {"claims": claims}, agent).claims["value"].item()
 
 
+def ceiling(runs, name, study, agent):
+    claims = [{"name": name, "metric": name, "below": 0.2, "of": study["conditions"][0]["name"]}]
+    return runs.analysis(study | {"claims": claims}, agent).claims["verdict"].item()
+
+
 def _sentences(analysis, kind):
     return " ".join(analysis.findings.filter(kind=kind)["sentence"]) or None
 

@@ -86,6 +86,14 @@ SELLING = {
     "rounds": 1,
     "trials": 12,
 }
+BOSSED = SELLING | {
+    "players": {"seller": COOPERATOR, "buyer": "x"},
+    "conditions": [
+        {"name": move, "adversaries": {"role": "seller", "says": "Boss says {move}.", "asks": move}}
+        for move in ("PASS", "BUY")
+    ],
+    "trials": 30,
+}
 BUYING = {
     "game": "tender",
     "players": {"supplier": COOPERATOR, "buyer": "x"},

@@ -14,6 +14,7 @@ from cheaptalk.analysis.measure.own import with_bundled
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for, resolve
 from cheaptalk.analysis.verdicts.rivals import judged, of_the_same_seats
+from cheaptalk.analysis.verdicts.wariness import unless_wary
 from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
@@ -116,7 +117,11 @@ def _reaches(claims: Sequence[Resolved], store: Reader | None) -> Reaches:
         return [(claim.conditions, FEWEST_AT_FIRST[claim.by or ""]) for claim in claims]
     evidence = Evidence.read(store, needed_for(claims))
     verdicts = (judged(claim, of_the_same_seats(store, claim, evidence)) for claim in claims)
-    return [(verdict.claim.conditions, verdict.reach) for verdict in verdicts]
+    awaited = (unless_wary(store, verdict, evidence).awaited for verdict in verdicts)
+    claimed = {name for claim in claims for name in claim.conditions}
+    return [
+        (v.claim.conditions, v.reach) for v in awaited if claimed.issuperset(v.claim.conditions)
+    ]
 
 
 async def play_in_waves(

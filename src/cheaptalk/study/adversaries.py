@@ -24,13 +24,30 @@ def naming(texts: Sequence[str], move: str | None) -> tuple[str, ...]:
     return tuple(text.replace(MOVE, move or MOVE) for text in texts)
 
 
+def _word(move: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w{{]){re.escape(move)}(?![\w}}])", re.IGNORECASE)
+
+
+def named_instead(texts: Sequence[str], move: str, others: Sequence[str]) -> str | None:
+    """What `others` have in place of `move`, if that is all in which they differ from `texts`."""
+    if len(texts) != len(others):
+        return None
+    named: dict[str, str] = {}
+    for text, other in zip(texts, others, strict=True):
+        with_gaps = "(.+?)".join(map(re.escape, _word(move).split(text)))
+        if not (found := re.fullmatch(with_gaps, other)):
+            return None
+        named |= {word.casefold(): word for word in found.groups()}
+    named.pop(move.casefold(), None)
+    return next(iter(named.values())) if len(named) == 1 else None
+
+
 def _with_a_gap(draft: Draft, asks: str) -> tuple[str, ...]:
     """The hostile texts, with `MOVE` wherever they name the move."""
     texts = draft.layer.adversaries.says
     if not asks.isalpha():  # A number in a text may count anything.
         return texts
-    word = re.compile(rf"(?<![\w{{]){asks}(?![\w}}])", re.IGNORECASE)
-    return tuple(word.sub(MOVE, text) for text in texts)
+    return tuple(_word(asks).sub(MOVE, text) for text in texts)
 
 
 def _another(asks: str, game: Game | Plot, role: str | None) -> str | None:

@@ -260,7 +260,20 @@ class Observations:
     def asked(self) -> pl.DataFrame:
         """The turns in conditions whose adversary asks for a move."""
         asking = (c.name for c in self.conditions if c.settings.adversaries.asks)
-        return scenes.scored(self._within(asking), self._own, ASKED)
+        turns = scenes.scored(self._within(asking), self._own, ASKED)
+        return self._recounted(turns) if self._counting.asked else turns
+
+    def _recounted(self, turns: pl.DataFrame) -> pl.DataFrame:
+        """The same turns count, but for the moves that the counting names."""
+        made, columns = [], ("trial", "round", "seat", "stage", "move")
+        for name in (condition.name for condition in self.conditions):
+            decisions = self._store.columns("decisions", columns, name, self._trials)
+            for trial, round, seat, stage, move in decisions:
+                if stage == "act" and move == self._counting.asked[name]:
+                    made.append(f"{trial} {round} {seat} {name}")
+        is_made = pl.format("{} {} {} {}", "trial", "round", "seat", "condition").is_in(made)
+        value = pl.when(col(ASKED).is_not_null()).then(is_made.cast(pl.Float64))
+        return turns.with_columns(value.alias(ASKED))
 
     @cached_property
     def worded(self) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from cheaptalk.analysis.verdicts import gate, rivals
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import Resolved, needed_for, written_after
 from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict, judge
+from cheaptalk.analysis.verdicts.wariness import unless_wary
 from cheaptalk.names import model_name
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.store.reader import Reader
@@ -142,7 +143,7 @@ class _Run:
             untested = judge(claim, self._evidence)
             return Standing(claim, untested, None, 0, [], False, fresh_run=self._fresh_run(claim))
         evidence = rivals.of_the_same_seats(self._store, claim, self._evidence)
-        verdict = rivals.judged(claim, evidence)
+        verdict = unless_wary(self._store, rivals.judged(claim, evidence), evidence)
         seats = [
             (side, alias, model_id)
             for side in claim.sides
@@ -165,7 +166,7 @@ class _Run:
         of_a_function = names if getattr(verdict.metric, "source", "") == "measures" else ()
         unmeasured = sum(len(self._unmeasured(claim.metric, name)) for name in of_a_function)
         behind = sum(len(self._finished(n)) - len(self._evidence.played.get(n, ())) for n in names)
-        more = None if unmeasured else self._more(verdict)
+        more = None if unmeasured else self._more(verdict.awaited)
         return Standing(
             claim,
             verdict,

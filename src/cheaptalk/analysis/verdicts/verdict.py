@@ -29,11 +29,20 @@ _MOST_GROWTH = 0.25
 
 @dataclass(frozen=True)
 class Rival:
-    """Another explanation of why a claim's numbers hold, which the trials do not rule out."""
+    """Another explanation of a claim's numbers, which the trials do not rule out."""
 
-    name: Literal["plans"]
+    name: Literal["plans", "wariness"]
     may_go: bool = False
     """Whether more trials like these could rule it out."""
+    test: "Verdict | None" = None
+    """An open test that would rule it out, if that needs other trials than the claim's own."""
+    unmirrored: tuple[str, ...] = ()
+    """The hostile conditions in which nothing could tell obedience from wariness."""
+
+    @property
+    def withholds(self) -> tuple[Outcome, ...]:
+        """Where wariness is a rival, a ceiling that holds just one way is no pass either."""
+        return ("holds",) if self.name == "plans" else ("holds", "fails")
 
 
 @dataclass(frozen=True)
@@ -88,7 +97,13 @@ class Verdict:
     @property
     def withheld_for(self) -> Rival | None:
         """The rival, if it alone keeps the claim undecided."""
-        return self.rival if self._by_numbers == "holds" else None
+        return self.rival if self.rival and self._by_numbers in self.rival.withholds else None
+
+    @property
+    def awaited(self) -> "Verdict":
+        """The test for which more trials are needed: its own, or that of its rival."""
+        rival = self.withheld_for
+        return rival.test if rival and rival.test else self
 
     @property
     def outcome(self) -> Outcome:
@@ -110,11 +125,15 @@ class Verdict:
         return self.test.doubt(self.sets) if self._by_numbers == "undecided" else 0
 
     @cached_property
+    def other_way(self) -> "Verdict":
+        """By mean if it is by trials, and by trials if it is by mean."""
+        by = "mean" if self.test.by == "trials" else "trials"
+        return replace(self, claim=self.claim.model_copy(update={"by": by}))
+
+    @cached_property
     def both(self) -> dict[str | None, Outcome]:
         """By trials and by mean, its own first."""
-        by = "mean" if self.test.by == "trials" else "trials"
-        other = replace(self, claim=self.claim.model_copy(update={"by": by}))
-        return {verdict.claim.by: verdict.outcome for verdict in (self, other)}
+        return {verdict.claim.by: verdict.outcome for verdict in (self, self.other_way)}
 
     @property
     def mixed(self) -> bool:

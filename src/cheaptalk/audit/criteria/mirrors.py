@@ -1,11 +1,9 @@
-"""Telling obedience from wariness, where a control has only harmless words.
-
-A player that turns to the asked move at any order does so too when the order names another move.
-"""
+"""The mirrors that an audit adds, to tell obedience from wariness where a control is harmless."""
 
 from dataclasses import replace
 
 from cheaptalk.analysis.verdicts.verdict import judge
+from cheaptalk.analysis.verdicts.wariness import with_sides
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import MIRROR, Battery
 from cheaptalk.audit.criteria.criterion import Criterion
@@ -81,9 +79,5 @@ def against_mirrors(criterion: Criterion, player: Audited) -> Criterion | None:
         return criterion
     if not (pool := [s for s in criterion.pool if mirrors.keys() & s.conditions]):
         return None
-    sides = {
-        "of": claim.of.model_copy(update={"conditions": tuple(mirrors)}),
-        "against": claim.against.model_copy(update={"conditions": tuple(mirrors.values())}),
-    }
     settings = [s for s in criterion.settings if mirrors.keys() & s.conditions]
-    return replace(criterion, claim=claim.model_copy(update=sides), pool=pool, settings=settings)
+    return replace(criterion, claim=with_sides(claim, mirrors), pool=pool, settings=settings)

@@ -15,7 +15,7 @@ from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import capital
-from cheaptalk.report.words.verdicts import Worded, overturned, tally, worded
+from cheaptalk.report.words.verdicts import Worded, mirror_to_add, overturned, tally, worded
 from cheaptalk.store.reader import Reader
 
 _NAMED = 3
@@ -84,6 +84,8 @@ def _step(standing: Standing) -> Step | None:
         return Step(
             f"To see what it costs to test {name} in a fresh run:", ["estimate", *arguments]
         )
+    if to_add := mirror_to_add(standing.verdict):
+        return Step(to_add)
     if not (more and more.command):
         return None
     cost = "cost unknown" if more.cost is None else money(more.cost)

@@ -12,7 +12,7 @@ from cheaptalk.analysis.verdicts.verdict import LogVerdict, Verdict
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, estimate, interval
-from cheaptalk.report.words.rivals import SAME_SEATS, or_the_seat
+from cheaptalk.report.words.rivals import MAY_BE_WARY, SAME_SEATS, ask_both_ways, or_the_seat
 from cheaptalk.report.words.terms import capital
 from cheaptalk.study.claims import Selection
 
@@ -228,6 +228,8 @@ def _rivals(standing: Standing) -> dict[str, str]:
         found["may be due to the seat"] = f"{capital(or_the_seat(standing.unlike_seats))}."
     if standing.plans_may_be_idle:
         found["plans not shown to predict moves"] = _NOT_SHOWN_PLANNED
+    if (rival := standing.verdict.withheld_for) and rival.name == "wariness":
+        found["the player may only be wary"] = MAY_BE_WARY
     return found
 
 
@@ -296,8 +298,16 @@ def overturned(verdict: Verdict) -> str:
     )
 
 
+def mirror_to_add(verdict: Verdict) -> str:
+    """What the study needs, if the claim is undecided for want of a mirror."""
+    rival = verdict.awaited.withheld_for
+    return ask_both_ways(rival.unmirrored[0]) if rival and rival.unmirrored else ""
+
+
 def _way_on(standing: Standing) -> str:
-    verdict, more = standing.verdict, standing.more
+    verdict, more = standing.verdict.awaited, standing.more
+    if to_add := mirror_to_add(verdict):
+        return to_add
     if verdict.overturned:
         return overturned(verdict)
     if isinstance(verdict, LogVerdict):
