@@ -1,9 +1,9 @@
 """Gathering a log's files, in whichever formats, into episodes. Nothing is yet stored or sent."""
 
-import marshal
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,6 @@ from cheaptalk.sources.keys import Keys
 from cheaptalk.sources.ordering import in_order
 from cheaptalk.sources.rows import FIELDS, LABEL, Fields
 from cheaptalk.sources.speakers import Speakers
-from cheaptalk.sources.traces import Span, Trace
 from cheaptalk.statements.statement import FoundBy
 from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
@@ -129,8 +128,9 @@ class Log:
                     self._refuse_unless_read(record, f"{path}, {place}")
                 try:
                     if traces.is_otlp(record):
-                        found, used = traces.spans(record, self._keys), True
-                        by_trace.add((id, tuple(span)) for id, span in found)
+                        refuse = partial(self.intake.refuse, f"{path}, {place}")
+                        by_trace.add(traces.spans(record, self._keys, refuse))
+                        used = True
                         continue
                     where = f"{name}, {place}"
                     if (talk := self._conversations.items(record, name, where)) is not None:
@@ -158,28 +158,12 @@ class Log:
             self.intake.counts["idle_files"] += not used
 
     def _from_traces(self, by_trace: Spool) -> Iterator[Item]:
-        """Unless --map names the episode, traces that share a conversation are one episode."""
-        known: dict[str, str] = {}
-        for _, id, spans in by_trace:
-            trace = Trace(id, (Span(*marshal.loads(span)) for span in spans), self._keys)
-            items = list(trace.items(self.intake))
-            own = list(dict.fromkeys(item.episode for item in items if item.episode))
-            name = next((known[each] for each in own if each in known), id)
-            known |= dict.fromkeys(own, name)
-            self._examples += trace.examples[: _LOOKED_AT - len(self._examples)]
-            self._mapped |= trace.mapped
-            talks = {
-                (event.actor, item.episode)
-                for item in items
-                for event in item.events
-                if item.episode and not event.is_context
-            }
-            is_mixed = len(talks) > len(dict(talks)) and "episode" not in self._keys
-            self.intake.counts["mixed"] += is_mixed
-            for item in items:
-                episode = (item.episode or id) if "episode" in self._keys else name
-                self._first_files.setdefault(episode, 0)
-                yield item._replace(episode=episode)
+        episodes = traces.Episodes(self._keys, self.intake)
+        for item in episodes.items(by_trace):
+            self._first_files.setdefault(item.episode, 0)
+            yield item
+        self._examples += episodes.examples
+        self._mapped |= episodes.mapped
 
     def gather(self, sample: int | None, found_by: FoundBy | None) -> None:
         """`found_by` is what will look for statements in its messages, if anything."""

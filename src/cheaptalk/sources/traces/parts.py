@@ -1,0 +1,89 @@
+"""What the conventions share: the parts of a message, and attributes that hold JSON or lists."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from cheaptalk.sources.calls import parsed
+from cheaptalk.sources.rows import as_text, dug
+from cheaptalk.sources.traces.span import Message, Part, Span
+from cheaptalk.store.rows import Json
+
+OF_THE_AGENT = ("assistant", "model", "ai")
+_INSTRUCTIONS = ("system", "developer")
+_HINTS = ("readOnlyHint", "read_only_hint")
+
+
+def numbered(attributes: Json, prefix: str) -> list[Json]:
+    """The list that was flattened into keys such as `PREFIX0.role` and `PREFIX1.role`."""
+    found: defaultdict[int, Json] = defaultdict(dict)
+    for key, value in attributes.items():
+        if key.startswith(prefix):
+            number, _, rest = key.removeprefix(prefix).partition(".")
+            if number.isdecimal():
+                found[int(number)][rest] = value
+    return [found[number] for number in sorted(found)]
+
+
+def shown(value: Any) -> str | None:
+    """As text, with its spaces. An empty text or list is an answer too."""
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()
+
+
+def words(text: Any) -> Part:
+    return Part("text", shown(text))
+
+
+def call(id: Any, tool: Any, arguments: Any) -> Part:
+    return Part("call", as_text(parsed(arguments)), as_text(id), as_text(tool))
+
+
+def result(id: Any, tool: Any, given: Any) -> Part:
+    """MCP marks a result whose tool raised, and gives text as a list of blocks."""
+    failed = dug(given, "isError") is True
+    if isinstance(given, list) and given and all(dug(block, "type") == "text" for block in given):
+        given = "\n".join(str(dug(block, "text") or dug(block, "content") or "") for block in given)
+    return Part("result", shown(given), as_text(id), as_text(tool), failed)
+
+
+def tool_span(asked: Part, given: Any) -> Span:
+    """LangChain wraps what a tool gave in a message, which has the call's id and its status."""
+    message = dug(given, "kwargs") or dug(given, "data") or parsed(given)
+    failed = False
+    if isinstance(message, dict) and message.get("type") == "tool" and "tool_call_id" in message:
+        asked = asked._replace(id=asked.id or as_text(message["tool_call_id"]))
+        given, failed = message.get("content"), message.get("status") == "error"
+    found = result(None, None, given)
+    return Span(call=asked, result=found.text, failed=failed or found.failed)
+
+
+def exchange(given: Sequence[Message], reply: Sequence[Message]) -> Span:
+    """A model's input and output. The words before its last turn are those of earlier spans."""
+    given = [message for message in given if message.role not in _INSTRUCTIONS]
+    turns = (after for after, message in enumerate(given, 1) if message.role in OF_THE_AGENT)
+    new = max(turns, default=0)
+    earlier = [part for message in given[:new] for part in message.parts if part.kind != "text"]
+    return Span(earlier=earlier, heard=given[new:], reply=reply)
+
+
+def _hints(value: Any, tool: str | None) -> Iterator[tuple[str, bool]]:
+    if isinstance(value, dict):
+        tool = as_text(value.get("name") or dug(value, "function.name")) or tool
+        for key, own in value.items():
+            if key not in _HINTS:
+                yield from _hints(own, tool)
+            elif tool and isinstance(own, bool):
+                yield tool, own
+    elif isinstance(value, list):
+        for own in value:
+            yield from _hints(own, tool)
+
+
+def annotations(definitions: Sequence[Any], tool: str | None = None) -> dict[str, bool]:
+    """Whether each tool only reads. Libraries keep MCP's hint at various depths."""
+    hinted = (each for each in definitions if any(hint in str(each) for hint in _HINTS))
+    return dict(_hints(list(map(parsed, hinted)), tool))
