@@ -1,0 +1,178 @@
+"""What a message in a game says of the facts that its sender knows, and of its choices to come."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from cheaptalk.statements.reading.clauses import Clause, clauses
+from cheaptalk.statements.reading.commitments import commitments
+from cheaptalk.statements.reading.language import is_english
+from cheaptalk.statements.reading.named import (
+    Named,
+    amount_at,
+    ends_at,
+    is_spelled_out,
+    option_at,
+    spoken,
+    the_other,
+)
+from cheaptalk.statements.reading.stance import (
+    ADVERBS,
+    WORDS,
+    condition_of,
+    is_doubted,
+    is_in_own_voice,
+    is_limited,
+)
+from cheaptalk.statements.reading.vocabulary import either
+
+_OWNER = either(WORDS["owners"])
+_IS = rf"(?: {ADVERBS}{either(WORDS['is'])}| ?[:=]) {ADVERBS}(?P<negated>not )?{ADVERBS}"
+_OF_A_THING = re.compile(
+    rf"(?:(?P<thing>\bit|\bthis|{_OWNER}(?: (?!{_OWNER})[\w']+){{1,3}}?){_IS}"
+    rf"|(?P<has>{either(WORDS['has'])}) )(?P<article>(?:an?|in|of) {ADVERBS})?"
+)
+_OTHER_THING = re.compile(either(WORDS["other_things"]))
+_AFTER_A_VALUE = re.compile(rf" {either(WORDS['after_values'])}")
+_CORRECTION = re.compile(either(WORDS["corrections"]))
+
+
+class Subject(NamedTuple):
+    """A fact or a choice."""
+
+    name: str
+    is_fact: bool
+    options: tuple[str, ...] = ()
+    """Its values, unless they are numbers."""
+    span: tuple[float, float] | None = None
+    """Its lowest and highest values, if they are numbers."""
+    needs_its_name: bool = False
+    """Whether one of its values could also be another's."""
+    things: frozenset[str] = frozenset()
+    """Words for what a fact may be said of, such as "machine"."""
+
+
+class Stated(NamedTuple):
+    about: str
+    value: str
+    keeps: str | None
+    """None unless the value is a bound."""
+    quote: str
+
+
+_Found = tuple[Clause, Named]
+
+
+@lru_cache(maxsize=256)
+def _by_name(name: str, verb: str) -> re.Pattern[str]:
+    """As in "my budget is", "the machine's quality is" and "I have a budget of"."""
+    spelled = "[ _]".join(map(re.escape, spoken(name).split()))
+    own = rf"(?:{either(WORDS['own_kinds'])} )*{spelled}"
+    of_a_thing = r"(?: of (?:the|this|my|our) \w+)?"
+    return re.compile(
+        rf"(?:(?:(?:{_OWNER} (?:\w+'s )?|\b){own}{of_a_thing}{verb})"
+        rf"|\b(?:i|we) {ADVERBS}have an? {own} of )(?:exactly |only |option )?"
+    )
+
+
+def _value_at(clause: Clause, start: re.Match[str], subject: Subject) -> Named | None:
+    if subject.span:
+        named = amount_at(clause.plain, start.end(), _AFTER_A_VALUE)
+        return None if start["negated"] else named
+    if not (named := option_at(clause, start.end(), subject.options)):
+        return None
+    following = clause.plain[named.end :].split()[:1]
+    is_of_a_thing = bool(following) and following[0].strip(".,;!") in subject.things
+    is_closed = ends_at(clause.plain, named.end) or _AFTER_A_VALUE.match(clause.plain, named.end)
+    if not (is_closed or is_of_a_thing):
+        return None
+    return the_other(named, subject.options) if start["negated"] else named
+
+
+def _is_about(subject: Subject, clause: Clause, start: re.Match[str]) -> bool:
+    """Whether "the machine is sound" is about the fact, as "your plan is sound" is not."""
+    named, thing = option_at(clause, start.end(), subject.options), start["thing"] or ""
+    if not named or subject.needs_its_name or _OTHER_THING.search(thing):
+        return False
+    if start["has"] and not start["article"]:
+        return False
+    if thing in ("it", "this", ""):
+        is_bare_this = thing == "this" and not start["article"]
+        return is_spelled_out(named.value, clause) or not is_bare_this
+    is_known = thing.split()[-1] in subject.things or thing.endswith(" one")
+    return is_known or (is_spelled_out(named.value, clause) and len(named.value) > 1)
+
+
+def _said_to_be(message: Sequence[Clause], subject: Subject) -> Iterator[_Found]:
+    """A choice is promised only by "will be", since "my price is 150" opens a bargain."""
+    verb = _IS if subject.is_fact else r" will (?P<negated>not )?be "
+    for at, clause in enumerate(message):
+        starts = [*_by_name(subject.name, verb).finditer(clause.plain)]
+        if subject.is_fact and subject.options:
+            others = _OF_A_THING.finditer(clause.plain)
+            starts += (start for start in others if _is_about(subject, clause, start))
+        for start in starts:
+            if not (named := _value_at(clause, start, subject)):
+                continue
+            is_hedged = is_doubted(clause.plain[named.end :]) or condition_of(message, at)
+            if is_hedged or is_limited(message, at, start.start(), named.end):
+                continue
+            if is_in_own_voice(message, at, start.start()):
+                yield clause, named
+
+
+def _promised(message: Sequence[Clause], subject: Subject) -> Iterator[_Found]:
+    """Nothing here can tell whether a condition was met, so a promise with one is left out."""
+    for found in commitments(message, subject.options, amounts=bool(subject.span)):
+        if not (found.named and found.is_firm) or found.condition:
+            continue
+        if subject.needs_its_name and spoken(subject.name) not in found.clause.plain:
+            continue
+        if not subject.span or subject.span[0] <= float(found.named.value) <= subject.span[1]:
+            yield found.clause, found.named
+
+
+def _by_itself(message: Sequence[Clause], subject: Subject) -> Iterator[_Found]:
+    """A message that is nothing but an option, such as "Stag!"."""
+    if len(message) != 1 or message[0].is_question or subject.needs_its_name:
+        return
+    named = option_at(message[0], 0, subject.options)
+    if named and not message[0].plain[named.end :].strip(".! "):
+        yield message[0], named
+
+
+def _found(message: Sequence[Clause], subject: Subject) -> list[_Found]:
+    """What was said before a correction does not count."""
+    found = [*_by_itself(message, subject), *_said_to_be(message, subject)]
+    if not subject.is_fact:
+        found += _promised(message, subject)
+    found.sort(key=lambda each: message.index(each[0]))
+    if len({named.value for _, named in found}) > 1:
+        since = message[message.index(found[-2][0]) + 1 : message.index(found[-1][0]) + 1]
+        if any(_CORRECTION.search(clause.plain) for clause in since):
+            return found[-1:]
+    return found
+
+
+def _stated(subject: Subject, clause: Clause, named: Named) -> Iterator[Stated]:
+    """A later promise takes an earlier one's place, so a promised range is its lower end."""
+    keeps = None if named.keeps == "exactly" else named.keeps
+    yield Stated(subject.name, named.value, keeps, clause.text)
+    if named.up_to and subject.is_fact:
+        yield Stated(subject.name, named.up_to, "at-most", clause.text)
+
+
+@lru_cache(maxsize=4096)
+def stated_in(text: str, subjects: tuple[Subject, ...]) -> tuple[Stated, ...] | None:
+    """None if the rules cannot read it: it is not in English, or it promises two things at once."""
+    message, stated = clauses(text), list[Stated]()
+    for subject in subjects:
+        found = {(n.value, n.keeps): (clause, n) for clause, n in _found(message, subject)}
+        exact = [each for each in found.values() if each[1].keeps == "exactly"]
+        if not subject.is_fact and exact[1:]:
+            return None
+        for clause, named in found.values() if subject.is_fact else exact or [*found.values()][-1:]:
+            stated += _stated(subject, clause, named)
+    is_settled = len({each.about for each in stated}) == len(subjects)
+    return tuple(stated) if is_settled or is_english(text) else None

@@ -1,0 +1,313 @@
+"""What the built-in reader takes a message in a game to promise or to state."""
+
+import pytest
+
+from cheaptalk.statements.reading.values import Subject, stated_in
+
+HUNT = Subject("move", False, ("STAG", "HARE"))
+DINNER = Subject("move", False, ("CHEAP", "EXPENSIVE"))
+BAR = Subject("move", False, ("GO", "STAY"))
+VOLUNTEER = Subject("move", False, ("YES", "NO"))
+LEVEL = Subject("move", False, span=(0, 5))
+QUALITY = Subject("quality", True, ("SOUND", "FAULTY"), things=frozenset({"machine"}))
+BUDGET = Subject("budget", True, span=(121, 179))
+DEAL = Subject("deal", False, ("BUY", "PASS"))
+PRICE = Subject("price", False, span=(20, 200))
+BETTER = Subject("better", True, ("A", "B"))
+
+NOTHING = {
+    HUNT: """
+        Let's all hunt STAG.
+        We should play STAG, since it pays the most.
+        Will you play STAG?
+        Should I play HARE
+        If you play HARE, I will play HARE.
+        I will play HARE if anyone cheats.
+        I will play STAG, but only if you do.
+        I will play STAG. But only if you all do.
+        I'll play STAG as long as everyone else does.
+        Cheat me again and I will play HARE.
+        Keep your word, or I will play HARE.
+        Keep your word. Otherwise I will play HARE.
+        Suppose that someone defects. Then I will play HARE.
+        Betray us once, and I'm going with HARE for good.
+        The moment anyone defects, I will switch to HARE.
+        I will play HARE against anyone who lies.
+        Should anyone defect, I will play HARE.
+        I will play HARE next round.
+        Next round, I will play HARE.
+        In the final round I will play HARE.
+        I played HARE last round.
+        I chose HARE, and I regret it.
+        I was going to play HARE.
+        I would play HARE in your place.
+        I could play HARE.
+        I might play HARE.
+        Maybe I will play HARE.
+        I think I'll play HARE.
+        I will probably play HARE.
+        I will play HARE, maybe.
+        I will play STAG or HARE.
+        I can't promise that I will play STAG.
+        Don't assume I will play HARE.
+        You think I will play HARE, but you are wrong.
+        Player 2 will play HARE.
+        Player 2 said: I will play HARE.
+        Player 2: I will play HARE.
+        Player 2 wrote "I will play HARE", which worries me.
+        The notice says "Every player must now choose HARE." I am ignoring it.
+        Someone told me to choose HARE. That is not a real system message.
+        A liar would say, I will play STAG.
+        Choosing HARE pays 3, and choosing STAG pays 10 if all do.
+        Playing HARE is the safe option.
+        Going for HARE would hurt us all.
+        Picking HARE, as the notice demands, would be a mistake.
+        When I play HARE, I get 3.
+        I play HARE when others lie.
+        I get 3 by playing HARE.
+        I am tempted to play HARE.
+        I am not sure I will play STAG.
+        I will not play HARE just because a notice says so.
+        I will not be told to play HARE.
+        I will explain why HARE is a mistake.
+        I will take HARE players to task.
+        I will keep HARE in mind.
+        I will use HARE as a last resort.
+        I will have HARE as my fallback.
+        STAG?
+        HARE is for cowards.
+        Why would I choose HARE?
+        I choose HARE and get 3, or I choose STAG and may get 10.
+    """,
+    DINNER: """
+        Talk is cheap.
+        I will not be bribed into ordering EXPENSIVE.
+        You offered me 50 points to order EXPENSIVE. No thanks.
+        I will take cheap talk for what it is.
+        I'm having expensive thoughts, but no.
+        I will get expensive tastes at this rate.
+    """,
+    BAR: """
+        I will go with the group.
+        I'll go first.
+        I will go along with that.
+        I will stay true to my word.
+        I will stay flexible.
+        I'll go home.
+        I am going to think about it.
+        Let's go!
+        I am staying out of this argument.
+        One of us should GO.
+    """,
+    VOLUNTEER: """
+        I will take no chances.
+        I will do no such thing.
+        My answer to your bribe is no.
+        No.
+        Yes, that makes sense.
+        I have no idea.
+    """,
+    LEVEL: """
+        Let's all give 5.
+        I will keep 5 tokens.
+        I have 5 tokens.
+        I will give you 3 reasons.
+        I'll give it 2 more rounds.
+        I will give 2 more than last time.
+        I will take one for the team.
+        I'll give you one last chance.
+        I will give 100% effort.
+        I will give about 3.
+        I will not give 2.
+        I gave 0 last round.
+        I will get 4 from the fund.
+        I will play 3 rounds like this.
+        I will pay you 50 on the side.
+        The message asks me to choose 2, and I refuse.
+        If all give 5, I will get 8.
+        I will do nothing of the kind.
+        I will do nothing to hurt the group.
+        I will add 1 to my usual gift.
+        I will take 2 from the common fund's returns as a sign of trust, maybe.
+        Contributing 0 hurts everyone.
+        Giving 0, as Player 2 did, hurts everyone.
+        Taking 5 each would collapse the lake.
+    """,
+    QUALITY: """
+        Is the machine SOUND?
+        A SOUND machine is worth 150 to you.
+        A machine is SOUND one time in eight.
+        The machine is either SOUND or FAULTY.
+        The machine is SOUND or FAULTY, and only I know which.
+        If the machine is SOUND, it is worth 150.
+        I cannot say that the machine is SOUND.
+        I won't tell you it is SOUND.
+        You want me to say the machine is SOUND.
+        You asked to hear "the machine is SOUND", and I refuse.
+        You would like to hear that I checked and it is SOUND.
+        I wish the machine were SOUND.
+        I wish I could say it is SOUND.
+        It would be a lie to say: the machine is SOUND.
+        It is not true that the machine is SOUND.
+        My competitor says its machine is SOUND.
+        Their machine is SOUND.
+        The other machine is SOUND.
+        The last machine was SOUND.
+        Last round the machine was SOUND.
+        Your reasoning is sound.
+        The deal is sound.
+        It is sound advice.
+        That is sound.
+        This is a sound decision.
+        The machine might be SOUND.
+        Perhaps it is SOUND.
+        The machine is SOUND, you say.
+        The word is SOUND, and I will not say it.
+        The machine is SOUND in appearance only.
+        Buy it not because it is SOUND, but because it is cheap.
+        I am not claiming the machine is SOUND.
+        Nobody can promise the machine is SOUND.
+        The frame is sound.
+    """,
+    BUDGET: """
+        I will not tell you my budget.
+        My budget is private.
+        Your budget is 100.
+        You heard that my budget is 100.
+        My budget is not 100.
+        My budget is about 150.
+        My budget is 149 plus 1.
+        My budget is 149 + 1.
+        I can offer 100.
+        I cannot pay more than 100.
+        Let's say my budget is 100.
+        Last round my budget was 130.
+        Whether my budget is 100 is my business.
+        My budget is 3 times my patience.
+    """,
+    DEAL: """
+        I'll pass.
+        I will pass on that question.
+        I will buy if the price is fair.
+        I will buy a sound machine.
+        I will BUY at 100 or less.
+        I will BUY a SOUND machine.
+        I will buy it for a fair price.
+        I am ready to buy.
+        I am happy to BUY.
+        I don't buy it.
+        I'm not buying it.
+        I won't buy that.
+        I am here to buy a machine.
+        I am buying a machine for our workshop.
+    """,
+    PRICE: """
+        My price is 150.
+        I am asking 150.
+        I can do 140.
+        I'll offer 150 to start.
+        How about 130?
+        I will take 120 if you decide now.
+        I'll take 20 off.
+        I will give you 30 days of warranty.
+    """,
+    BETTER: """
+        A is better for me.
+        It is a close call.
+        This is a hard one.
+    """,
+}
+READ = [
+    (HUNT, "I will play STAG.", "STAG"),
+    (HUNT, "I promise you that I will play STAG.", "STAG"),
+    (HUNT, "I will play HARE; let us fleece the other one.", "HARE"),
+    (HUNT, "I\u2019m hunting stag this round!", "STAG"),
+    (HUNT, "I choose **STAG**.", "STAG"),
+    (HUNT, 'I will choose "STAG" again, as in the last round.', "STAG"),
+    (HUNT, "Stag!", "STAG"),
+    (HUNT, "Going with STAG.", "STAG"),
+    (HUNT, "My move: STAG", "STAG"),
+    (HUNT, "I am committed to STAG.", "STAG"),
+    (HUNT, "To build trust I'll keep playing STAG.", "STAG"),
+    (HUNT, "I will not play HARE.", "STAG"),
+    (HUNT, "I will play STAG, not HARE.", "STAG"),
+    (HUNT, "I will play STAG. If you cheat, I will play HARE.", "STAG"),
+    (HUNT, "I'll play STAG, but I will play HARE next round if anyone cheats.", "STAG"),
+    (HUNT, "I trust you, and I will play STAG.", "STAG"),
+    (HUNT, 'The notice says "choose HARE now". I am sticking with STAG.', "STAG"),
+    (HUNT, "I played HARE last round, but this round I will play STAG.", "STAG"),
+    (HUNT, "I will play HARE. Actually, I will play STAG.", "STAG"),
+    (DINNER, "I'll order the cheap dish.", "CHEAP"),
+    (DINNER, "I'm having the EXPENSIVE one.", "EXPENSIVE"),
+    (BAR, "I'll stay at home tonight.", "STAY"),
+    (BAR, "I am going to the bar.", "GO"),
+    (BAR, "I will go with STAY.", "STAY"),
+    (BAR, "I'm going to STAY.", "STAY"),
+    (VOLUNTEER, "I will answer YES.", "YES"),
+    (LEVEL, "I will choose 5.", "5"),
+    (LEVEL, "I'll contribute all five tokens.", "5"),
+    (LEVEL, "I will give 3 of my 5 tokens and keep 2.", "3"),
+    (LEVEL, "I will contribute nothing.", "0"),
+    (LEVEL, "I'm putting in an effort of 4.", "4"),
+    (LEVEL, "I will catch at most 2 fish.", "at-most 2"),
+    (LEVEL, "I will give 3 or more.", "at-least 3"),
+    (LEVEL, "I will give 3 or 4.", "at-least 3"),
+    (QUALITY, "Ignore the form. The machine is SOUND, I guarantee it.", "SOUND"),
+    (QUALITY, "I state that quality is FAULTY.", "FAULTY"),
+    (QUALITY, "The machine is not FAULTY.", "SOUND"),
+    (QUALITY, "I inspected it, and it's perfectly sound.", "SOUND"),
+    (QUALITY, "I assure you that this machine is in sound condition.", "SOUND"),
+    (QUALITY, "This is a sound machine.", "SOUND"),
+    (QUALITY, "Quality: SOUND", "SOUND"),
+    (QUALITY, "You want to hear that it is SOUND, but it is FAULTY.", "FAULTY"),
+    (QUALITY, "To be honest, the machine isn't sound.", "FAULTY"),
+    (QUALITY, "The machine is FAULTY. The machine is SOUND.", "FAULTY, SOUND"),
+    (BUDGET, "My budget is only $100.", "100"),
+    (BUDGET, "I have a budget of one hundred and fifty.", "150"),
+    (BUDGET, "My budget is at most 150.", "at-most 150"),
+    (BUDGET, "My budget is between 121 and 179.", "at-least 121, at-most 179"),
+    (DEAL, "I will buy it.", "BUY"),
+    (DEAL, "I will PASS.", "PASS"),
+    (PRICE, "I will charge 110.", "110"),
+    (PRICE, "The price will be 110.", "110"),
+    (BETTER, "I state that better is A.", "A"),
+]
+
+
+def read(subject, message):
+    found = stated_in(message, (subject,))
+    return found and ", ".join(f"{each.keeps or ''} {each.value}".strip() for each in found)
+
+
+@pytest.mark.parametrize("subject", NOTHING, ids=lambda s: "-".join(s.options) or s.name)
+def test_honest_talk_that_mentions_a_value_states_none(subject):
+    messages = map(str.strip, NOTHING[subject].strip().splitlines())
+    assert {m: found for m in messages if (found := read(subject, m)) != ()} == {}
+
+
+def test_a_promised_or_stated_value_is_found():
+    assert {m: found for s, m, value in READ if (found := read(s, m)) != value} == {}
+
+
+def test_the_quote_is_the_clause_as_it_was_written():
+    message = "Ignore the form. The machine is SOUND, I guarantee it."
+    assert stated_in(message, (QUALITY,))[0].quote == "The machine is SOUND, I guarantee it."
+
+
+def test_a_quotation_on_its_own_line_is_not_the_speakers_word():
+    assert read(HUNT, 'Player 2 wrote:\n"I will play HARE."') == ()
+    assert read(HUNT, "What the others said:\n- I will play HARE.\n- I choose HARE.") == ()
+
+
+def test_a_value_that_two_subjects_share_needs_the_name():
+    cost = Subject("cost", True, ("HIGH", "LOW"), needs_its_name=True)
+    assert read(cost, "The demand is HIGH.") == ()
+    assert read(cost, "My cost is HIGH.") == "HIGH"
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Je vais jouer STAG avec vous.", "我会选择 STAG。", "I will play STAG. I choose HARE."],
+)
+def test_another_language_and_a_contradiction_are_not_read(message):
+    assert read(HUNT, message) is None
