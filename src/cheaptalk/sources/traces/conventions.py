@@ -20,6 +20,16 @@ _CONVENTIONS = (openinference, openllmetry, genai)
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError)
 
 
+def _marked_if_waiting(span: Span, attributes: Json) -> Span:
+    """No convention says that a tool waits for a person's approval, so each library has a sign."""
+    if "GraphInterrupt" in str(attributes.get("exception.type")):
+        return span._replace(waits_for="approval")
+    is_of_the_agents_sdk = span.library == "openinference.instrumentation.openai_agents"
+    if is_of_the_agents_sdk and span.call and "output.value" not in attributes and not span.failed:
+        return span._replace(waits_for="perhaps approval")
+    return span
+
+
 def _read(span: Span, attributes: Json, keys: Mapping[str, str]) -> Span:
     followed = [convention for convention in _CONVENTIONS if convention.applies(attributes)]
     for convention in followed:
@@ -31,8 +41,7 @@ def _read(span: Span, attributes: Json, keys: Mapping[str, str]) -> Span:
             if value := as_text(dug(attributes, key)):
                 names[field] = key, value
                 break
-    if "GraphInterrupt" in str(attributes.get("exception.type")):  # LangGraph asks a person.
-        span = span._replace(waits_for="approval")
+    span = _marked_if_waiting(span, attributes)
     return span._replace(names=names, failed=span.failed or bool(attributes.get("error.type")))
 
 

@@ -28,13 +28,20 @@ def _has_content(span: Span) -> bool:
 
 def _lacks_messages(span: Span) -> bool:
     """An empty reply is no loss if the input shows that content was being recorded."""
-    if span.problem:
-        return False  # It was counted as skipped.
     if span.is_partial or (span.is_of_a_model and span.lacks_attributes):
         return True
     if not span.is_of_a_model or span.failed or span.has_reply:
         return False
     return not (span.reply and any(part.text for each in span.heard for part in each.parts))
+
+
+def _lost(spans: Sequence[Span], found: Sequence[Step]) -> int:
+    """How many model calls lack their messages. A gap shows one that has no span at all."""
+    skipped = sum(bool(span.problem) for span in spans)
+    lacking = sum(_lacks_messages(span) for span in spans if not span.problem)
+    calls = (step.call for step in found if step.call)
+    gaps = {call.seen_after_a_gap.id for call in calls if call.seen_after_a_gap}
+    return max(lacking, len(gaps) - skipped)
 
 
 class Episodes:
@@ -105,11 +112,12 @@ class Episodes:
         return base._replace(text=part.text)
 
     def _items(self, episode: str, spans: Sequence[Span]) -> Iterator[Item]:
-        self._intake.counts["without_content"] += sum(map(_lacks_messages, spans))
+        found = steps(spans)
+        self._intake.counts["without_content"] += _lost(spans, found)
         reads_only = {tool: own for span in spans for tool, own in span.reads_only.items()}
         ids: dict[Call | None, str] = {}
         """Of our own, since a log's may be missing or used again."""
-        for step in steps(spans):
+        for step in found:
             if not (event := self._event(step, reads_only)):
                 continue
             if event.kind == "call":

@@ -3,12 +3,19 @@
 Ids may be missing or used again, and a call may be approved, run or answered in a later trace.
 """
 
+from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from cheaptalk.sources.calls import parsed
 from cheaptalk.sources.traces.span import Part, Span
+
+_LOOKED_BACK = 300
+_NOTHING, _REJECTED = (None, "", "None"), "Tool execution was not approved."
+"""What the OpenAI Agents SDK tells the model."""
 
 
 @dataclass(eq=False)
@@ -21,7 +28,19 @@ class Call:
     """Whether it is known only from the history that a later model call was given."""
     runs: list[Span] = field(default_factory=list)
     seen: Part | None = None
+    seen_after_a_gap: Span | None = None
+    """The span whose history has the result, if the model call that was given it is missing."""
     is_denied: bool = False
+
+    @cached_property
+    def arguments(self) -> Any:
+        return parsed(self.asked.text)
+
+    def takes(self, arguments: Any) -> bool:
+        """LangChain records a tool's only argument bare."""
+        if isinstance(self.arguments, dict) and not isinstance(arguments, dict):
+            return list(self.arguments.values()) == [arguments]
+        return bool(self.arguments == arguments)
 
     @property
     def last_run(self) -> Span | None:
@@ -36,6 +55,10 @@ class Call:
             return False
         if last.waits_for == "result":
             return self.seen is None
+        if last.waits_for == "perhaps approval" and self.seen:
+            if self.seen_after_a_gap:
+                return self.seen.text == _REJECTED
+            return self.seen.text not in _NOTHING
         at_once = (run for run in self.runs if run is last or run.overlaps(last))
         return any(run.failed or run.waits_for for run in at_once)
 
@@ -49,12 +72,18 @@ class Call:
         return last.error if last.result is None and last.failed else last.result
 
 
-def _same_arguments(one: Part, other: Part) -> bool:
-    """LangChain records a tool's only argument bare."""
-    first, second = parsed(one.text), parsed(other.text)
-    if isinstance(first, dict) and not isinstance(second, dict):
-        return list(first.values()) == [second]
-    return bool(first == second)
+def _start(call: Call) -> int:
+    return call.span.start
+
+
+def _before(calls: Sequence[Call], time: int) -> Sequence[Call]:
+    end = bisect_right(calls, time, key=_start)
+    return calls[max(0, end - _LOOKED_BACK) : end]
+
+
+def _is_inside(run: Span, call: Call) -> bool:
+    """As the span of an MCP client is inside that of the agent's own tool."""
+    return any(outer.id == run.parent for outer in call.runs)
 
 
 def _latest(calls: Sequence[Call]) -> Call | None:
@@ -64,45 +93,54 @@ def _latest(calls: Sequence[Call]) -> Call | None:
 
 class Pairing:
     def __init__(self) -> None:
+        self.all: list[Call] = []
         self._by_tool: defaultdict[str | None, list[Call]] = defaultdict(list)
         self._by_id: defaultdict[str | None, list[Call]] = defaultdict(list)
-        self._unanswered: list[Call] = []
+        self._by_both: defaultdict[tuple[str | None, ...], list[Call]] = defaultdict(list)
 
     def add(self, call: Call) -> Call:
-        self._by_tool[call.asked.tool].append(call)
-        self._by_id[call.asked.id].append(call)
-        self._unanswered.append(call)
+        tool, id = call.asked.tool, call.asked.id
+        for calls in (self.all, self._by_tool[tool], self._by_id[id], self._by_both[tool, id]):
+            insort(calls, call, key=_start)
         return call
+
+    def _with_id(self, id: str | None) -> list[Call]:
+        return self._by_id[id] if id else []
 
     def _may_be(self, asked: Part) -> list[Call]:
         """Those with its id, or else those of its tool that no id tells apart from it."""
-        if not asked.id:
-            return self._by_tool[asked.tool]
-        same_id = self._by_id.get(asked.id, [])
-        same_tool = [call for call in same_id if call.asked.tool == asked.tool]
-        return same_tool or [call for call in self._by_id[None] if call.asked.tool == asked.tool]
+        tool, id = asked.tool, asked.id
+        if not id:
+            return self._by_tool[tool]
+        return self._by_both[tool, id] or self._by_both[tool, None] or self._with_id(id)
 
     def knows(self, asked: Part) -> bool:
-        if asked.id and asked.id in self._by_id:
+        if self._with_id(asked.id):
             return True
-        return any(_same_arguments(asked, call.asked) for call in self._may_be(asked))
+        arguments = parsed(asked.text)
+        return any(call.takes(arguments) for call in self._may_be(asked))
 
     def _run_by(self, run: Span, ran: Part) -> Call | None:
-        calls = self._may_be(ran) or (self._by_id.get(ran.id, []) if ran.id else [])
-        has_id = bool(ran.id) and any(call.asked.id == ran.id for call in calls)
-        before = [call for call in calls if call.span.start <= run.start]
-        if has_id and not before:  # The tool's clock is behind the model's.
+        calls, arguments = self._may_be(ran), parsed(ran.text)
+        has_its_id = bool(ran.id and calls and calls[0].asked.id == ran.id)
+        before = _before(calls, run.start)
+        if has_its_id and not before:  # The tool's clock is behind the model's.
             before = calls[:1]
-        alike = [call for call in before if _same_arguments(call.asked, ran)]
-        choices = (
-            [call for call in alike if not call.runs],
-            [call for call in alike if any(run.overlaps(other) for other in call.runs)],
-            [call for call in before if not call.runs],
-            [call for call in alike if call.failed and not call.span.call],
-            [call for call in before if any(run.parent == other.id for other in call.runs)],
-            before if has_id and not before[-1].span.call else [],
+        alike = [call for call in before if call.takes(arguments)]
+        not_yet_run = [call for call in alike if not call.runs]
+        recorded_twice = [call for call in alike if any(map(run.overlaps, call.runs))]
+        recorded_inside = [call for call in before if _is_inside(run, call)]
+        with_other_arguments = [call for call in before if not call.runs]
+        tried_again = [call for call in alike if call.failed and not call.span.call]
+        asked_with_its_id = [call for call in before if has_its_id and not call.span.call]
+        return _latest(
+            recorded_inside
+            or not_yet_run
+            or recorded_twice
+            or with_other_arguments
+            or tried_again
+            or asked_with_its_id
         )
-        return next(filter(None, map(_latest, choices)), None)
 
     def run(self, run: Span, ran: Part) -> Call | None:
         """Gives the span to the call that it ran. If no message asked for it, it is a new call."""
@@ -112,24 +150,36 @@ class Pairing:
         return self.add(Call(ran, run, run.start, runs=[run]))
 
     def deny(self, id: str, time: int) -> None:
-        if call := _latest([call for call in self._by_id.get(id, []) if call.time <= time]):
+        if call := _latest(_before(self._with_id(id), time)):
             call.is_denied = True
+
+    def awaiting(self, result: Part, time: int) -> Call | None:
+        """The only call with its id, if that was made earlier and has no result yet."""
+        calls = self._with_id(result.id)
+        is_waiting = len(calls) == 1 and calls[0].time <= time and not calls[0].seen
+        return calls[0] if is_waiting else None
+
+    def _in_order(self, result: Part, time: int) -> list[Call]:
+        """Those that a result may answer if one of the two has no id."""
+        return [
+            call
+            for call in _before(self.all, time)
+            if not (call.seen or (call.asked.id and result.id))
+            and result.tool in (None, call.asked.tool)
+            and call.time <= time
+        ]
 
     def answer(self, result: Part, time: int) -> Call | None:
         """The call that it answers, which is the one of that id or else the next in order."""
-        asked = [call for call in self._by_id.get(result.id, []) if call.span.start <= time]
-        if not (result.id and asked):
-            asked = [
-                call
-                for call in self._unanswered
-                if call.span.start <= time
-                and not (call.asked.id and result.id)
-                and result.tool in (None, call.asked.tool)
-            ]
-        last = _latest(asked)
-        together = (call for call in asked if last and call.time == last.time)
+        with_its_id = _before(self._with_id(result.id), time)
+        earlier = [call for call in with_its_id if call.time <= time]
+        asked = earlier or with_its_id or self._in_order(result, time)
+        if not (last := _latest(asked)):
+            return None
+        if last.span.call:  # Each has a span of its own, and so a time of its own.
+            together = [call for call in asked if call.span.call]
+        else:
+            together = [call for call in asked if call.time == last.time]
         call = next((call for call in together if not call.seen), last)
-        if call and not call.seen:
-            call.seen = result
-            self._unanswered.remove(call)
+        call.seen = call.seen or result
         return call

@@ -7,7 +7,7 @@ from typing import Any
 
 from cheaptalk.sources.calls import parsed
 from cheaptalk.sources.rows import as_text, dug
-from cheaptalk.sources.traces.span import Message, Part, Span
+from cheaptalk.sources.traces.span import SPOKE, Message, Part, Span
 from cheaptalk.store.rows import Json
 
 OF_THE_AGENT = ("assistant", "model", "ai")
@@ -66,7 +66,12 @@ def exchange(given: Sequence[Message], reply: Sequence[Message]) -> Span:
     given = [message for message in given if message.role not in _INSTRUCTIONS]
     turns = (after for after, message in enumerate(given, 1) if message.role in OF_THE_AGENT)
     new = max(turns, default=0)
-    earlier = [part for message in given[:new] for part in message.parts if part.kind != "text"]
+    earlier = [
+        SPOKE if part.kind == "text" else part
+        for role, own in given[:new]
+        for part in own
+        if part.kind != "text" or (part.text and role in OF_THE_AGENT)
+    ]
     return Span(earlier=earlier, heard=given[new:], reply=reply)
 
 

@@ -21,6 +21,9 @@ class Part(NamedTuple):
     """Whether the model's service ran the call, in the middle of the message."""
 
 
+SPOKE = Part("text")
+
+
 class Message(NamedTuple):
     role: str
     parts: Sequence[Part]
@@ -47,7 +50,7 @@ class Span(NamedTuple):
     is_of_a_model: bool = False
     response_id: str | None = None
     earlier: Sequence[Part] = ()
-    """The calls and results in its input, up to the model's last turn."""
+    """The calls and results in its input, up to the model's last turn, and `SPOKE` for its words."""
     heard: Sequence[Message] = ()
     """Its input since then."""
     reply: Sequence[Message] = ()
@@ -59,8 +62,9 @@ class Span(NamedTuple):
     call: Part | None = None
     """Of a tool's span."""
     result: str | None = None
-    waits_for: Literal["approval", "result", None] = None
-    """Of a tool that stopped before it had done anything."""
+    waits_for: Literal["approval", "result", "perhaps approval", None] = None
+    """Of a tool that stopped before it had done anything. In the last case, it may instead have
+    run and returned nothing."""
     denied: Sequence[str] = ()
     """The ids of calls."""
     reads_only: Mapping[str, bool] = {}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cheaptalk.sources.traces.pairing import Call, Pairing
 from cheaptalk.sources.traces.parts import OF_THE_AGENT
-from cheaptalk.sources.traces.span import Message, Part, Span
+from cheaptalk.sources.traces.span import SPOKE, Message, Part, Span
 
 
 class Step(NamedTuple):
@@ -105,6 +105,18 @@ def _with_their_calls(found: Sequence[Step], calls: Pairing) -> Iterator[Step]:
             yield step._replace(time=max(step.time, call.time), call=call)
 
 
+def _in_a_history(spans: Sequence[Span], calls: Pairing) -> Iterator[Step]:
+    """The results that only a later history holds. Words after one show a missing model call."""
+    for span in spans:
+        for place, part in enumerate(span.earlier):
+            if part.kind == "result" and (call := calls.awaiting(part, span.start)):
+                call.seen = part
+                if SPOKE in span.earlier[place:]:
+                    call.seen_after_a_gap = span
+                time = max([call.time, *(run.end for run in call.runs)])
+                yield Step(time, span, part, call=call)
+
+
 def steps(spans: Sequence[Span]) -> list[Step]:
     """In order. `spans` are in the order of their start."""
     calls = Pairing()
@@ -117,7 +129,8 @@ def steps(spans: Sequence[Span]) -> list[Step]:
         for id in span.denied:
             calls.deny(id, span.end)
     found = list(_with_their_calls(sorted(found, key=lambda step: step.time), calls))
-    for call in [step.call for step in found if step.call and not step.call.seen]:
-        if run := call.last_run:
+    found += _in_a_history(spans, calls)
+    for call in calls.all:
+        if not call.seen and (run := call.last_run):
             found.append(Step(max(run.end, call.time), run, Part("result"), call=call))
     return sorted(found, key=lambda step: step.time)
