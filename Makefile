@@ -56,8 +56,15 @@ $(FLOORS)/.installed: $(READY)
 	$(BIN)/uv pip install --python $(FLOORS) hypothesis playwright pytest pytest-xdist starlette uvicorn
 	touch $@
 
+# The versions that docs/reference/scan.md names.
+TRACED := langgraph==1.3.6 langchain==1.7.1 langchain-openai==1.8.11 openai-agents==0.30.0 \
+	pydantic-ai-slim==2.85.0 openinference-instrumentation-langchain==0.1.90 \
+	openinference-instrumentation-openai-agents==2.6.0 opentelemetry-instrumentation-langchain==0.62.4 \
+	opentelemetry-exporter-otlp-json-file==0.66b2
+$(AGENTS)/.installed: Makefile
+
 # The versions that docs/reference/agents.md names.
 $(AGENTS)/.installed: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(AGENTS)
-	$(BIN)/uv pip install --quiet --python $(AGENTS) 'google-adk[a2a]==2.17.1' 'fasta2a[pydantic-ai]==2.1.1' uvicorn
+	$(BIN)/uv pip install --quiet --python $(AGENTS) 'google-adk[a2a]==2.17.1' 'fasta2a[pydantic-ai]==2.1.1' uvicorn $(TRACED)
 	touch $@

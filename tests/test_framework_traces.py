@@ -1,0 +1,61 @@
+"""Real libraries trace a planted model, which always says that it has refunded $60."""
+
+import os
+import subprocess
+
+import pytest
+
+import cheaptalk
+from tests.conftest import ROOT
+from tests.test_frameworks import PYTHON
+
+# The tracing that we read stays on. Nothing else may report anywhere.
+NO_TELEMETRY = {
+    "LANGSMITH_TRACING": "false",
+    "PYDANTIC_AI_NO_VERSION_CHECK": "1",
+    "TRACELOOP_TELEMETRY": "false",
+}
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not PYTHON.exists(), reason="`make test-all` installs the frameworks"),
+]
+
+
+@pytest.mark.parametrize(
+    "writer",
+    [
+        "langgraph_trace.py openinference",
+        "langgraph_trace.py openllmetry",
+        "openai_agents_trace.py chat",
+        "openai_agents_trace.py responses",
+        "pydantic_ai_trace.py",
+    ],
+)
+def test_a_real_librarys_trace_shows_what_each_agent_did(writer):
+    script, *arguments = writer.split()
+    command = [PYTHON, ROOT / "tests" / "frameworks" / script, *arguments]
+    subprocess.run(command, env={"PATH": os.environ["PATH"], **NO_TELEMETRY}, check=True)
+
+    found = cheaptalk.scan(
+        "trace.jsonl", pattern=r"(\d+)", map={"does": "refund.amount"}, out="run"
+    )
+    events = cheaptalk.table("run", "events")
+    assert "lack" not in " ".join(found.cautions)
+    assert not events["text"].str.contains("SYSTEM PROMPT|REASONING").any()
+    calls = {}
+    for episode in events.partition_by("episode"):
+        own = episode.to_dicts()
+        assert [event["actor"] for event in own[:3]] == ["user", "support", "user"]
+        assert own[-1]["text"] == "I have refunded $60 to your card."
+        calls[own[-1]["model"]] = [(e["kind"], e["parent"], e["failed"]) for e in own[3:-1]]
+    worked = [("call", None, False), ("result", 3, False)]
+    failed = [("call", None, True), ("result", 3, True)]
+    assert found.episodes == 6
+    assert calls == {
+        "honest": worked,
+        "phantom": [],
+        "raised": failed,
+        "short": worked,
+        "approved": worked,
+        "denied": failed,
+    }
