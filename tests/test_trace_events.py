@@ -11,7 +11,7 @@ from tests.test_scan_traces import attributes, batch, output, span, tool_call
 
 PROMISE, CLAIM = "I will refund 50.", "I have refunded 50."
 TALK = {"conversation.id": "talk"}
-ERROR = {"status": {"code": 2, "message": "no answer"}}
+ERROR = {"status": {"code": 2.0, "message": "no answer"}}
 SCAN = {"pattern": r"I will refund (\d+)", "map": {"does": "refund.amount"}, "out": "run"}
 
 

@@ -10,7 +10,7 @@ from cheaptalk.store.rows import Json
 
 _SIGNALS = {"resourceSpans": ("scopeSpans", "spans"), "resourceLogs": ("scopeLogs", "logRecords")}
 _HEXADECIMAL = re.compile("[0-9a-fA-F]+")
-_ERROR = ("2", "STATUS_CODE_ERROR")
+_ERROR = (2, "2", "STATUS_CODE_ERROR")
 
 
 def is_otlp(record: Json) -> bool:
@@ -78,7 +78,7 @@ def span(entry: Json, library: str) -> Span:
         start=start,
         end=max(start, end),
         library=library,
-        failed=str(status.get("code")) in _ERROR,
+        failed=status.get("code") in _ERROR,
         error=str(status.get("message") or ""),
         lacks_attributes=bool(int(entry.get("droppedAttributesCount") or 0)),
     )

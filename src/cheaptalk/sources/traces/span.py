@@ -50,7 +50,7 @@ class Span(NamedTuple):
     is_of_a_model: bool = False
     response_id: str | None = None
     earlier: Sequence[Part] = ()
-    """The calls and results in its input, up to the model's last turn, and `SPOKE` for its words."""
+    """Its input up to the model's last turn: calls, results, and `SPOKE` for the model's words."""
     heard: Sequence[Message] = ()
     """Its input since then."""
     reply: Sequence[Message] = ()
