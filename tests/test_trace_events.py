@@ -289,6 +289,17 @@ def test_two_spans_of_one_model_call_count_once(first, second, other_library, ti
     assert events(one, library(other_library, chat(2, PROMISE, own=second))) == [PROMISE] * times
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_second_librarys_copy_may_be_in_a_trace_of_its_own(order):
+    agent = library("a", chat(1, PROMISE), run(2))
+    assert events(*[agent, library("b", chat(1, PROMISE, trace="u"))][::order]) == [PROMISE, "50"]
+    for rival in (
+        library("a", chat(1, PROMISE, trace="u")),
+        library("b", chat(3, PROMISE, trace="u")),
+    ):
+        assert events(*[agent, rival][::order]).count(PROMISE) == 2
+
+
 def test_a_second_library_that_records_no_content_loses_nothing():
     whole = library("a", chat(1, PROMISE, endTimeUnixNano="29"))
     assert not is_lost(whole, library("b", span(2, "chat", {})))

@@ -13,7 +13,7 @@ from cheaptalk.sources.traces.parts import OF_THE_AGENT, shown
 from cheaptalk.sources.traces.span import NAMED, Span, unpacked
 from cheaptalk.sources.traces.steps import Step, steps
 from cheaptalk.sources.traces.trace import Trace
-from cheaptalk.sources.traces.twins import without_twins
+from cheaptalk.sources.traces.twins import Strays, without_twins
 from cheaptalk.store.rows import Json
 from cheaptalk.store.spool import Spool
 
@@ -47,7 +47,7 @@ def _lost(spans: Sequence[Span], found: Sequence[Step]) -> int:
 class Episodes:
     def __init__(self, keys: Mapping[str, str], intake: Intake) -> None:
         self._keys, self._intake = keys, intake
-        self._calls = Calls(keys)
+        self._calls, self._strays = Calls(keys), Strays()
         self.examples = self._calls.examples
         """What --map could name: attributes, and each call's arguments under its tool's name."""
         self.mapped = self._calls.mapped
@@ -72,6 +72,7 @@ class Episodes:
         known: dict[str, str] = {}
         for _, id, packed in by_trace:
             spans = list(self._named(id, Trace(unpacked(packed))))
+            self._strays.note(spans)
             if "episode" in self._keys:
                 yield from ((span.name("episode") or id, span.packed()) for span in spans)
                 continue
@@ -130,4 +131,5 @@ class Episodes:
         with closing(Spool()) as by_episode:
             by_episode.add(self._by_episode(by_trace))
             for _, episode, packed in by_episode:
-                yield from self._items(episode, without_twins(unpacked(packed)))
+                if episode not in self._strays.traces:
+                    yield from self._items(episode, without_twins(unpacked(packed)))
