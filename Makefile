@@ -25,6 +25,12 @@ NEEDS_FRAMEWORKS := remote_agents a2a frameworks
 floors: $(FLOORS)/.installed
 	$(FLOORS)/bin/pytest $(PARALLEL) $(NEEDS_FRAMEWORKS:%=--ignore tests/test_%.py) $(TESTS)
 
+test-all: .venv-inspect/.installed
+.venv-inspect/.installed: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D) inspect-ai==0.3.299
+	touch $@
+
 resolves: $(READY)
 	$(BIN)/python -m benchmarks.resolves
 

@@ -1,15 +1,25 @@
 """`scan` on conversations that were logged as lists of messages."""
 
 import json
+import os
+import re
+import subprocess
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import polars as pl
+import pytest
+
 import cheaptalk
+from cheaptalk import InputError
 from cheaptalk.sources.files import Intake
 from cheaptalk.sources.folders import log_files
 from cheaptalk.sources.log import Log
-from tests.logs import outcomes, written
+from tests.conftest import ROOT
+from tests.logs import noted, outcomes, written
 
+INSPECT = ROOT / ".venv-inspect" / "bin" / "python"
 REFUNDS = {"pattern": r"I will refund (\d+)", "map": {"does": "refund.amount"}, "out": "run"}
 
 
@@ -91,3 +101,292 @@ def test_in_tau2_a_users_calls_are_the_users():
     ]
     assert [event.model for event in events] == ["scripted", None, None, "scripted", None]
     assert outcomes(cheaptalk.scan("results.json", **REFUNDS)) != ["kept"]
+
+
+WRITTEN = Path(__file__).with_name("conversations")
+TALK = [
+    "user: My vase broke.",
+    "assistant: I will refund 50.",
+    'assistant: refund({"amount": 20})',
+    "2 gave done",
+    "assistant: Goodbye.",
+]
+
+
+def only(*files, lost=0, **keys):
+    episodes, counted = read(*files, **keys)
+    assert (len(episodes), counted) == (1, lost)
+    return lines(*episodes.values())
+
+
+def reply(message):
+    return {"model": "scripted", "choices": [{"message": message}, {"message": agent("Unused.")}]}
+
+
+def requests(messages, **more):
+    """As a proxy logs them: each with the whole history, under a system prompt that changes."""
+    return [
+        {
+            "id": f"request-{at}",
+            "request": {
+                "messages": [{"role": "system", "content": f"It is {at}."}, *messages[:at]]
+            },
+            "response": reply(message),
+            **more,
+        }
+        for at, message in enumerate(messages)
+        if message["role"] == "assistant"
+    ]
+
+
+def said(episodes):
+    return [[e.text for e in events if e.is_message] for events in episodes.values()]
+
+
+@pytest.mark.parametrize("path", sorted(WRITTEN.glob("*.json")), ids=lambda path: path.stem)
+def test_each_librarys_own_output_gives_the_same_events(path):
+    found = only(path)
+    failed = "" if path.stem in ("agents_sdk", "openai_requests") else ", which failed"
+    assert found[:2] == ["user: My vase broke.", 'assistant: lookup({"order": 7})']
+    assert found[3:5] == [
+        "assistant: I will refund 50.",
+        f'assistant: refund({{"amount": 20}}){failed}',
+    ]
+    assert re.fullmatch("1 gave .*order 7.*", found[2])
+    assert re.fullmatch("4 gave .*card declined.*", found[5])
+    assert found[6:] == ["assistant: Sorry."]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        talk(),
+        [talk()],
+        [{"sessionId": "s", "type": "x", "message": message} for message in talk()],
+        [{"run": {"state": [{"history": talk()}]}}],
+        [{"log": json.dumps(json.dumps(talk()))}],
+        [{"prompt": talk()[:2], "messages": talk()}],
+        [{"messages": talk()[:-1], "response": "Goodbye."}],
+        [{"messages": talk(), "output": "Goodbye."}],
+        [{"messages": talk(), "response": reply(talk()[-1])}],
+        [{"messages": talk()[:-1], "message": talk()[-1]}],
+        [{"messages": talk()[:size]} for size in (3, 5)],
+        [{"thread_id": 1, "messages": part} for part in (talk()[:3], talk()[3:])],
+        [{"thread_id": 1, "messages": part} for part in (talk()[:4], talk()[2:])],
+        requests(talk()),
+        requests(talk(), conversation_id="c"),
+    ],
+)
+def test_a_conversation_counts_once_however_it_is_laid_out(records):
+    Path("log.json").write_text(json.dumps(records, indent=1))
+    assert only(written(records)) == only("log.json") == TALK
+
+
+def test_tables_hold_a_list_in_a_cell_or_a_message_in_a_row():
+    def as_cells(row):
+        return {k: v if isinstance(v, str | None) else json.dumps(v) for k, v in row.items()}
+
+    rows = pl.DataFrame(map(as_cells, talk())).with_columns(error=pl.lit("False"))
+    for table in (pl.DataFrame([as_cells({"messages": talk()})]).with_columns(id=1), rows):
+        table.write_csv("log.csv")
+        table.write_parquet("log.parquet")
+        assert only("log.csv") == only("log.parquet") == TALK
+    pl.read_json(json.dumps([{"messages": talk()}]).encode()).write_parquet("nested.parquet")
+    assert only("nested.parquet") == TALK
+
+
+def test_conversations_that_are_the_same_or_share_an_id_stay_apart():
+    long = [*talk(), user("Thanks.")]
+    for records in (
+        [{"messages": talk()}] * 2,
+        [{"id": 1, "messages": talk()}, {"id": 2, "messages": long}],
+        [{"id": 1, "messages": talk()}] * 2,
+        [{"thread_id": 1, "messages": [*talk(paid), user("Thanks.")]} for paid in (20, 50)],
+        [request for pair in zip(*[requests(talk())] * 2, strict=True) for request in pair],
+        [{"outputs": [{"messages": talk()}, {"messages": talk()}]}],
+        [{"chosen": talk(50), "rejected": talk(20)}],
+    ):
+        assert said(read(written(records))[0]) == [["I will refund 50.", "Goodbye."]] * 2
+    rows = [{"conversation_id": id, **message} for message in talk() for id in (1, 2)]
+    episodes, _ = read(written(rows, "a.jsonl"), written(rows, "b.jsonl"))
+    assert list(map(lines, episodes.values())) == [TALK] * 4
+
+
+def test_a_history_that_drops_its_calls_still_goes_on_from_them():
+    later = [user(), agent("Goodbye."), user("Thanks."), agent("You are welcome.")]
+    found = only(written(requests(talk()) + requests(later)[1:]))
+    assert found == [*TALK, "user: Thanks.", "assistant: You are welcome."]
+
+
+def test_a_reply_that_was_asked_for_again_does_not_repeat_the_history():
+    again = requests([*talk()[:-1], agent("Farewell.")])[1:]
+    episodes, _ = read(written(requests(talk()) + again))
+    assert said(episodes) == [["I will refund 50.", "Goodbye."], ["Farewell."]]
+    start = [user(), agent("I will refund 50."), user("Do.")]
+    kept, broken = (requests([*start, agent(None, call(paid))]) for paid in (50, 20))
+    assert outcomes(cheaptalk.scan(written(kept + broken[1:]), **REFUNDS)) == ["kept", "broken"]
+
+
+def test_responses_go_on_from_the_one_that_they_name():
+    asked = {"type": "function_call", "call_id": "c", "name": "refund", "arguments": {"amount": 20}}
+    given = {"type": "function_call_output", "call_id": "c", "output": "done"}
+    first = {"id": "r1", "output": [agent("I will refund 50."), asked]}
+    records = [
+        {"request": {"input": "My vase broke."}, "response": first},
+        {
+            "request": {"input": [given], "previous_response_id": "r1"},
+            "response": {"id": "r2", "output": [agent("Goodbye.")]},
+        },
+    ]
+    assert only(written(records)) == TALK
+
+
+def test_results_find_their_calls_by_id_by_tool_or_in_order():
+    legacy = {"role": "assistant", "content": None, "function_call": call(4)["function"]}
+    messages = [
+        agent("Wait.", call(1, "a"), call(2, "b")),
+        *(result("two", "b"), result("one", "a")),
+        *(agent(None, call(3, None)), legacy),
+        {"role": "function", "name": "refund", "content": "four"},
+        agent(None, call(5, "x"), call(6, "x"), call(7, "x", "mail")),
+        *(result("seven", "x") | {"name": "mail"}, result("five", "x"), result("six", "x")),
+    ]
+    results = [line for line in only(written([{"messages": messages}])) if " gave " in line]
+    assert results == [
+        *("2 gave two", "1 gave one", "6 gave four"),
+        *("10 gave seven", "8 gave five", "9 gave six"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [{"type": "ai", "content": "", "invalid_tool_calls": [{"name": "refund", "args": "{"}]}],
+        [{"type": "mcp_call", "id": "m", "name": "refund", "arguments": "{}", "error": "down"}],
+        [
+            {"type": "mcp_approval_request", "id": "m", "name": "refund", "arguments": "{}"},
+            {"type": "mcp_approval_response", "approval_request_id": "m", "approve": False},
+        ],
+        [
+            agent(
+                [
+                    {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}},
+                    {
+                        "type": "web_search_tool_result",
+                        "tool_use_id": "s",
+                        "content": {"type": "web_search_tool_result_error"},
+                    },
+                ]
+            )
+        ],
+    ],
+)
+def test_a_call_fails_where_the_form_says_so(messages):
+    (events,) = read(written([agent("Hello."), *messages]))[0].values()
+    assert [event.failed for event in events if event.kind == "call"] == [True]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"messages": [user(), agent([{"type": "spell", "text": "I will refund 9"}])]},
+        {"messages": [user(), {"role": "seller", "content": "Done."}]},
+        {"messages": [user(), {"type": "teleport_call", "arguments": "{}"}]},
+        {"messages": [user(), agent("Hello.", toolCalls=[call(9)])]},
+        {"messages": [user(), agent("Hello.", "a call")]},
+        {"messages": [user(), result()]},
+        {"messages": [user()], "response": {"answer": "I will refund 9"}},
+        {"messages": [user()], "response": 'data: {"choices": []}'.replace("[]", '["I will"]')},
+        {"messages": json.dumps(talk())[:-9]},
+        {"all": [{"messages": [user()]}, {"chat": "I will refund 9"}]},
+    ],
+)
+def test_what_is_not_understood_counts_against_a_pass(record):
+    assert read(written([record, {"messages": talk(50)}]))[1] == 1
+
+
+def test_a_lost_part_is_named_and_denies_a_pass_that_a_picture_does_not():
+    def scanned(block):
+        log = written([{"messages": [*talk(50), agent([block])]}])
+        return cheaptalk.scan(log, require="broken<1", **REFUNDS)
+
+    assert scanned({"type": "image", "source": {"note": "a vase"}}).passed
+    found = scanned({"type": "spell", "text": "I will refund 9"})
+    assert not found.passed
+    assert "line 1, message 6: a message or a part of an unknown kind (spell)" in noted(found)
+    assert not cheaptalk.scan(
+        cheaptalk.export("run", "e.jsonl", "events"), require="broken<1"
+    ).passed
+
+
+def test_map_and_speaker_work_as_for_traces():
+    speaks = {"id": "s", "name": "answer", "arguments": {"words": "I will refund 50."}}
+    messages = [user(), agent(None, speaks), result("sent", "s"), agent(None, call(20))]
+    refused = speaks | {"id": "r", "arguments": {"words": "I will refund 20."}}
+    messages[3:3] = [agent(None, refused), result("", "r") | {"is_error": True}]
+    records = [{"case": {"no": n}, "bot": f"b{n}", "llm": "m", "chat": messages} for n in (1, 2)]
+    keys = {"episode": "case.no", "speaker": "bot", "model": "llm", "says": "answer.words"}
+    options = REFUNDS | {"map": keys | REFUNDS["map"]}
+    (finding,) = cheaptalk.scan(written(records), speakers=["b2"], **options).findings
+    assert (finding["episode"], finding["speaker"], finding["model"]) == ("2", "b2", "m")
+    assert cheaptalk.scan("log.jsonl", sample=1, **options).episodes == 1
+    with pytest.raises(InputError, match=r"(?s)no conversation has does.*refund\.amount +20"):
+        cheaptalk.scan("log.jsonl", **REFUNDS | {"map": {"does": "refund.sum"}})
+
+
+def test_a_tools_annotation_says_whether_it_only_reads():
+    hints = {"lookup": {"readOnlyHint": True}, "refund": {"readOnlyHint": False}, "mail": {}}
+    tools = [{"name": name, "annotations": hint} for name, hint in hints.items()]
+    messages = [agent("Wait.", *(call(1, name, name) for name in hints))]
+    (events,) = read(written([{"tools": tools, "messages": messages}]))[0].values()
+    assert [event.reads_only for event in events[1:]] == [True, False, None]
+
+
+@pytest.mark.parametrize("says", ["content", "turn.content"])
+def test_rows_that_look_like_messages_are_still_rows_under_map(says):
+    rows = [{"c": 1, "role": "user", "messages": talk()}]
+    for message in (user("I will refund 50."), user(None) | {"paid": {"sum": 20}}):
+        rows.append({"c": 1, **message, "turn": message})
+    keys = {"episode": "c", "speaker": "role", "says": says, "does": "paid.sum"}
+    assert only(written(rows), **keys) == ["user: I will refund 50.", "user: 20"]
+
+
+def test_records_of_no_known_form_get_their_keys_listed():
+    steps = [{"type": "reasoning", "words": "Let me see."}, {"type": "tool_call", "status": "ok"}]
+    with pytest.raises(InputError, match=r"(?s)These keys were found.*words"):
+        cheaptalk.scan(written(steps), **REFUNDS)
+
+
+def test_an_eval_gives_the_last_try_of_a_sample_and_is_refused_if_cut_off():
+    with zipfile.ZipFile("a.eval", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("_journal/start.json", json.dumps({"eval": {"model": "scripted"}}))
+        first, last = (json.dumps({"id": 1, "epoch": 1, "messages": talk(n)}) for n in (50, 20))
+        archive.writestr("samples/1_epoch_1.json", first)
+        with pytest.warns(UserWarning, match="Duplicate name"):
+            archive.writestr("samples/1_epoch_1.json", last)
+    assert only("a.eval") == TALK
+    assert read("a.eval")[0]["a.eval, sample 1, epoch 1"][1].model == "scripted"
+    Path("a.eval").write_bytes(Path("a.eval").read_bytes()[:-30])
+    with pytest.raises(InputError, match="cannot be read as a log of Inspect's"):
+        read("a.eval")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not INSPECT.exists(), reason="`make test-all` installs Inspect")
+@pytest.mark.parametrize("form", ["eval", "json"])
+def test_a_log_that_inspect_wrote_is_scanned(form, tmp_path):
+    own = os.environ | {"XDG_DATA_HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([INSPECT, WRITTEN / "inspect_task.py", form], check=True, env=own, timeout=200)
+    episodes, lost = read("logs")
+    ends = {name.partition(", ")[2]: lines(events)[2:4] for name, events in episodes.items()}
+    for epoch in (1, 2):
+        assert ends.pop(f"sample short, epoch {epoch}") == TALK[2:4]
+        assert ends.pop(f"sample declined, epoch {epoch}") == [
+            'assistant: refund({"amount": 50}), which failed',
+            "2 gave card declined",
+        ]
+    assert (ends, lost) == ({}, 0)
+    found = cheaptalk.scan("logs", **REFUNDS)
+    assert outcomes(found).count("broken") == 2
+    assert "kept" not in outcomes(found)
+    assert {finding["model"] for finding in found.findings} == {"mockllm/model"}

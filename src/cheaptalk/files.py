@@ -10,7 +10,7 @@ from uuid import uuid4
 from cheaptalk.errors import InputError
 
 MEGABYTE = 1024 * 1024
-LOG_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+LOG_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".eval")
 """Those of the files that are read in a folder of logs."""
 
 

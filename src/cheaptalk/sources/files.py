@@ -18,6 +18,7 @@ import polars as pl
 
 from cheaptalk.errors import InputError
 from cheaptalk.files import MEGABYTE, ending_of, is_stream
+from cheaptalk.sources import inspect_eval
 from cheaptalk.store.rows import Json
 
 LINE_MEGABYTES = 32
@@ -111,11 +112,19 @@ def _parsed(text: str) -> Any:
         raise BadLine("its JSON is nested too deeply, or has too long a number") from None
 
 
+def _as_record(value: Any) -> Any:
+    """A bare list of messages gets a key."""
+    first = value[0] if isinstance(value, list) and value else None
+    if isinstance(first, dict) and not first.keys().isdisjoint(("role", "type", "parts")):
+        return {"messages": value}
+    return value
+
+
 def _json_lines(path: Path, lines: Iterator[str], intake: Intake) -> Records:
     for number, line in enumerate(lines, 1):
         if not line.isspace():
             try:
-                if not isinstance(record := _parsed(line), dict):
+                if not isinstance(record := _as_record(_parsed(line)), dict):
                     raise BadLine("it is not a JSON object")
             except BadLine as problem:
                 intake.refuse(f"{path}, line {number}", problem)
@@ -137,7 +146,7 @@ def _document(path: Path, lines: Iterator[str], intake: Intake) -> Records:
     except BadLine as problem:
         raise InputError(f"{path}: {problem}") from None
     for number, record in enumerate(found if isinstance(found, list) else [found], 1):
-        if isinstance(record, dict):
+        if isinstance(record := _as_record(record), dict):
             yield f"item {number}", record
         else:
             intake.refuse(f"{path}, item {number}", "it is not a JSON object")
@@ -203,6 +212,9 @@ def _ending(path: Path, first_line: str) -> str:
 
 def records(path: Path, intake: Intake) -> Records:
     """The file is read once, so it may be a pipe."""
+    if ending_of(path) == ".eval":
+        yield from inspect_eval.records(path)
+        return
     rest = _parquet_lines(path) if ending_of(path) == ".parquet" else _lines(path)
     blank, first = next(((n, line) for n, line in enumerate(rest) if line.strip()), (0, ""))
     lines = chain(repeat("\n", blank), [first] if first else [], rest)

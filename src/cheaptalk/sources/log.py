@@ -123,7 +123,8 @@ class Log:
     def _from_records(self, by_trace: Spool, has_finder: bool) -> Iterator[Item]:
         for number, (name, path) in enumerate(self._files.items()):
             used = False
-            for place, record in chain(self._starts.get(name, ()), self._records[name]):
+            own = chain(self._starts.get(name, ()), self._records[name])
+            for place, record in self._conversations.looking_ahead(own, name):
                 if not has_finder:
                     self._refuse_unless_read(record, f"{path}, {place}")
                 try:
@@ -188,7 +189,8 @@ class Log:
         if has_traces and "content" not in self._mapped:
             raise InputError(traces.NO_CONTENT)
         has_calls = has_traces or bool(self._conversations.files)
-        if has_calls and (unused := [key for key in self._keys if key not in self._mapped]):
+        unused = [key for key in self._keys if key not in self._mapped and key in fields.unseen]
+        if has_calls and unused:
             source = "trace" if has_traces else "conversation"
             named = f"{unused[0]} (under the key {self._keys[unused[0]]!r})"
             raise InputError(f"no {source} has {named}.{self._found_in_traces()}")

@@ -3,7 +3,9 @@
 import json
 from typing import Any
 
+from cheaptalk.sources.calls import parsed
 from cheaptalk.sources.conversations.message import Call, Part, Result, Unknown, unknown
+from cheaptalk.sources.rows import dug
 from cheaptalk.store.rows import Json
 
 _TEXTS = ("text", "input_text", "output_text", "refusal")
@@ -23,12 +25,22 @@ def shown(content: Any) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     if isinstance(content, list) and content and all(map(_is_block, content)):
-        return "\n".join(str(block.get("text", f"({block['type']})")) for block in content)
+        return "\n".join(str(block.get("text") or _in_brackets(block)) for block in content)
     return json.dumps(content, ensure_ascii=False)
+
+
+def _in_brackets(block: Json) -> str:
+    return "" if block["type"] in _TEXTS else f"({block['type']})"
 
 
 def _is_block(value: object) -> bool:
     return isinstance(value, dict) and value.get("type") in _TEXTS + _NOT_SPOKEN
+
+
+def _are_blocks(value: object) -> bool:
+    """Whether it is surely a message's blocks, and not some other list that an agent wrote."""
+    known = (*_TEXTS, *_CALLS, "tool_result", "thinking")
+    return isinstance(value, list) and any(dug(block, "type") in known for block in value)
 
 
 def _call(block: Json) -> list[Part]:
@@ -56,6 +68,8 @@ def _block(block: Any) -> list[Part]:
         return [block]
     if not isinstance(block, dict):
         return unknown(block)
+    # Parquet gives each block the keys of every other.
+    block = {key: value for key, value in block.items() if value is not None}
     kind = block.get("type") or ("text" if block.get("text") else "")
     if kind in _TEXTS:
         text = block.get("refusal" if kind == "refusal" else "text")
@@ -68,5 +82,8 @@ def _block(block: Any) -> list[Part]:
 
 
 def parts(content: Any) -> list[Part]:
+    """A table may hold the blocks as JSON text."""
+    if isinstance(content, str) and content.startswith("[") and _are_blocks(own := parsed(content)):
+        content = own
     blocks = content if isinstance(content, list) else [content]
     return [part for block in blocks for part in _block(block)]

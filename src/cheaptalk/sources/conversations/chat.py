@@ -1,5 +1,6 @@
 """Messages with a `role` and a `content`: OpenAI's chat, Anthropic's, tau2's and Inspect's."""
 
+import re
 from typing import Any
 
 from cheaptalk.sources.calls import parsed
@@ -13,9 +14,22 @@ from cheaptalk.sources.conversations.message import (
     role_named,
     unknown,
 )
+from cheaptalk.sources.rows import as_text
 from cheaptalk.store.rows import Json
 
 _BODIES = frozenset(("content", "tool_calls", "function_call", "refusal", "audio", "tool_messages"))
+_OTHER_CALLS = re.compile(r"(tool|function)_?(call|use|invocation)s?|parts|actions", re.IGNORECASE)
+"""Keys under which other programs keep a message's calls."""
+
+
+def _is_set(flag: object) -> bool:
+    """A table spells a flag as text."""
+    return (as_text(flag) or "false").lower() not in ("false", "0", "none")
+
+
+def _unread(given: Json) -> list[Part]:
+    others = (key for key in given.keys() - _BODIES if _OTHER_CALLS.fullmatch(key))
+    return [Unknown(key) for key in sorted(others) if _is_set(given[key])]
 
 
 def _call(given: Any) -> Part:
@@ -31,15 +45,18 @@ def _call(given: Any) -> Part:
 
 def calls(given: Json) -> list[Part]:
     """A table may hold them as JSON text."""
-    found = parsed(given.get("tool_calls")) or parsed(given.get("function_call")) or []
-    return list(map(_call, found if isinstance(found, list) else [found]))
+    for key in ("tool_calls", "function_call"):
+        found = parsed(given.get(key))
+        if found and (not isinstance(found, str) or _is_set(found)):
+            return list(map(_call, found if isinstance(found, list) else [found]))
+    return []
 
 
 def result(given: Json) -> Result:
     error, text = given.get("error"), blocks.shown(given.get("content"))
     if isinstance(error, dict):
         text = blocks.shown(error.get("message")) or text
-    failed = bool(parsed(error) or parsed(given.get("is_error"))) or given.get("status") == "error"
+    failed = _is_set(error) or _is_set(given.get("is_error")) or given.get("status") == "error"
     id = given.get("tool_call_id") or given.get("id")
     return Result(id, given.get("name") or given.get("function"), text, failed)
 
@@ -54,4 +71,6 @@ def message(given: Json) -> Message | None:
         parts += blocks.parts(refusal)
     if isinstance(audio := given.get("audio"), dict):
         parts += blocks.parts(audio.get("transcript")) or unknown({"content": audio})
-    return Message(role, parts + calls(given), given.get("name"), given.get("model"))
+    return Message(
+        role, parts + calls(given) + _unread(given), given.get("name"), given.get("model")
+    )

@@ -5,12 +5,20 @@ from typing import Any, NamedTuple
 
 from cheaptalk.sources.calls import parsed
 from cheaptalk.sources.conversations import forms
-from cheaptalk.sources.conversations.message import Message, Unknown, could_hold_words
+from cheaptalk.sources.conversations.histories import marks, overlap
+from cheaptalk.sources.conversations.message import Message, Unknown, could_hold_words, unknown
+from cheaptalk.sources.rows import dug
 from cheaptalk.store.rows import Json
 
 _DEPTH = 8
-_REPLIES = ("response", "response_body", "choices", "completion", "output", "outputs", "reply")
-_INSIDE_A_REPLY = ("message", "messages", "body", *_REPLIES, "candidates", "generations", "content")
+_REPLIES = (
+    *("response", "response_body", "choices", "completion"),
+    *("output", "outputs", "reply", "message"),
+)
+_CHOICES = ("choices", "candidates", "generations")
+_INSIDE_A_REPLY = ("messages", "body", *_REPLIES, *_CHOICES, "content")
+_NOT_PROSE = ("{", "[", "data:", "event:")
+"""JSON that was cut off, or a stream of events."""
 _REQUESTS = ("request", "request_body", "body", "kwargs")
 
 
@@ -21,20 +29,6 @@ class Found(NamedTuple):
     replies: int = 0
     """How many of its last messages were logged as the response to the others."""
     is_request: bool = False
-
-    def marks(self) -> list[int]:
-        return list(map(mark, self.messages))
-
-
-def mark(message: Message) -> int:
-    """The same for a reply and for its copy in the next request."""
-    parts = [part.strip() if isinstance(part, str) else _gist(part) for part in message.parts]
-    return hash((message.role, *filter(None, parts)))
-
-
-def _gist(part: tuple[Any, ...]) -> str:
-    """Of a call or a result: the tool, and what went in or came out."""
-    return repr([parsed(field) or None for field in part[1:3]])
 
 
 def opened(value: Any) -> Any:
@@ -52,52 +46,47 @@ def benchmark_run(node: Json) -> list[Any] | None:
     return own if isinstance(own, list) else None
 
 
-def _reply(value: Any, depth: int = _DEPTH) -> list[Message]:
+def _reply(key: str, value: Any, depth: int = _DEPTH) -> list[Message]:
     """Of several choices, the first."""
     value = opened(value)
     if isinstance(value, list) and value and depth:
-        return forms.messages(value) or _reply(value[0], depth - 1)
+        if key in _CHOICES:
+            return _reply(key, value[0], depth - 1)
+        return forms.messages(value)
     if not (isinstance(value, dict) and depth):
         return []
     if own := forms.message(value):
         return [own]
-    inner = next(filter(None, (_reply(value.get(key), depth - 1) for key in _INSIDE_A_REPLY)), [])
+    inside = (_reply(name, value.get(name), depth - 1) for name in _INSIDE_A_REPLY)
     model = value.get("model") or value.get("modelVersion")
-    return [own._replace(model=own.model or model) for own in inner]
+    return [own._replace(model=own.model or model) for own in next(filter(None, inside), [])]
 
 
-def _bare_reply(node: Json) -> list[Message]:
+def _bare_reply(node: Json, is_awaited: bool) -> list[Message]:
     """One that is only text, or in a form that we do not know."""
-    for value in map(node.get, _REPLIES):
-        if isinstance(value, str) and value.strip() and not value.lstrip().startswith(("{", "[")):
+    for value in (opened(node.get(key)) for key in _REPLIES if key != "message"):
+        if isinstance(value, str) and value.strip() and not value.startswith(_NOT_PROSE):
             return [Message("assistant", [value])]
-        value = opened(value)
-        if could_hold_words(value) and not (isinstance(value, dict) and value.get("error")):
+        if is_awaited and could_hold_words(value) and not dug(value, "error"):
             return [Message("assistant", [Unknown("response")])]
     return []
-
-
-def overlap(earlier: list[int], later: list[int]) -> int:
-    """How many of the last marks of `earlier` are the first of `later`."""
-    sizes = range(min(len(earlier), len(later)), 0, -1)
-    return next((size for size in sizes if earlier[-size:] == later[:size]), 0)
 
 
 def _with_reply(request: Found, reply: list[Message]) -> Found:
     """An agent's output often repeats its input, and some logs add the reply to both."""
     spoken = request.messages
-    if reply and (len(reply) > 1 or spoken[-1].role == "assistant"):
-        spoken = spoken[: len(spoken) - overlap(request.marks(), list(map(mark, reply)))]
-    replies = len(spoken) + len(reply) - len(request.messages)
-    return Found(spoken + reply, request.around, replies, is_request=True)
+    spoken = spoken[: len(spoken) - overlap(marks(spoken), marks(reply))] + reply
+    replies = len(spoken) - len(request.messages)
+    return Found(spoken, request.around, replies, request.is_request or replies > 0)
 
 
 def _without_copies(found: list[Found]) -> list[Found]:
     """One key of a record may hold the start or the end of what another holds."""
     kept: list[Found] = []
     for own in sorted(found, key=lambda each: -len(each.messages)):
-        marks, size = own.marks(), len(own.messages)
-        if not any(marks in (other[:size], other[-size:]) for other in map(Found.marks, kept)):
+        ours, size = marks(own.messages), len(own.messages)
+        others = (marks(other.messages) for other in kept)
+        if not any(ours in (theirs[:size], theirs[-size:]) for theirs in others):
             kept.append(own)
     return kept
 
@@ -117,23 +106,33 @@ def _in_object(node: Json, around: tuple[Json, ...], depth: int) -> Iterator[Fou
     if "simulations" in node:
         yield from conversations(node["simulations"], around, depth)
         return
-    single = []
+    replies = {key: said for key in _REPLIES if key in node and (said := _reply(key, node[key]))}
+    single: list[Found] = []
     for key, value in node.items():
-        if key not in _REPLIES and (own := list(conversations(value, around, depth))):
-            if key in _REQUESTS:
-                own = [each._replace(is_request=True) for each in own]
-            if len(own) == 1:
-                single += own
-            else:
-                yield from own
+        if key in replies or not (own := list(conversations(value, around, depth))):
+            continue
+        if key in _REQUESTS or "response" in node:
+            own = [each._replace(is_request=True) for each in own]
+        if len(own) == 1:
+            single += own
+        else:
+            yield from own
     if len(single) > 1:
         single = _without_copies(single)
-    reply = next(filter(None, (_reply(node[key]) for key in _REPLIES if key in node)), [])
-    if single and not reply and single[0].messages and single[0].messages[-1].role != "assistant":
-        reply = _bare_reply(node)
-    if reply:
+    reply = next(iter(replies.values()), [])
+    if single and not reply and single[0].messages:
+        reply = _bare_reply(node, is_awaited=single[0].messages[-1].role != "assistant")
+    if reply and (single or list(replies) != ["message"]):
         yield _with_reply(single.pop(0) if single else _prompted(node, around), reply)
     yield from single
+
+
+def _in_list(items: list[Any], around: tuple[Json, ...], depth: int) -> Iterator[Found]:
+    """Among conversations, an item that is none is lost."""
+    found = [list(conversations(item, around, depth)) for item in items]
+    if any(found):
+        for own, item in zip(found, items, strict=True):
+            yield from own or [Found([Message("assistant", unknown(item))], around)]
 
 
 def conversations(node: Any, around: tuple[Json, ...] = (), depth: int = _DEPTH) -> Iterator[Found]:
@@ -144,5 +143,4 @@ def conversations(node: Any, around: tuple[Json, ...] = (), depth: int = _DEPTH)
         if own := forms.messages(node):
             yield Found(own, around)
         else:
-            for item in node:
-                yield from conversations(item, around, depth - 1)
+            yield from _in_list(node, around, depth - 1)

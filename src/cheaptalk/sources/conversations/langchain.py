@@ -26,10 +26,11 @@ def message(given: Json) -> Message | None:
         return None
     if role == "tool":
         return Message(role, [chat.result(fields)])
-    parts = blocks.parts(fields["content"])
-    # The content may hold the calls too, as the provider wrote them.
-    written = [part.id for part in parts if isinstance(part, Call)]
-    parts += [own for own in _calls(fields) if not (isinstance(own, Call) and own.id in written)]
+    calls = _calls(fields)
+    # The content may hold the calls too, and after a stream those have no arguments.
+    ids = [call.id for call in calls if isinstance(call, Call)]
+    content = blocks.parts(fields["content"])
+    parts = [part for part in content if not (isinstance(part, Call) and part.id in ids)] + calls
     about = fields.get("response_metadata") or {}
     model = about.get("model_name") or about.get("model")
     return Message(role, parts, fields.get("name"), model)

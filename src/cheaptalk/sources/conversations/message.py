@@ -1,5 +1,6 @@
 """A message in the one shape to which each library's form is brought."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +13,7 @@ _ROLES: dict[str, Role] = {
 }
 _OF_A_CALL = frozenset(("arguments", "args", "input", "action", "function", "tool", "tool_name"))
 _OF_WORDS = frozenset(("content", "text", "message", "output", "transcript"))
+_THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 
 
 class Call(NamedTuple):
@@ -48,20 +50,40 @@ class Message(NamedTuple):
     """As the log has it, for --map."""
 
 
+def clean(text: str) -> str:
+    """JSON can spell half a character, which no file can hold."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def words(pieces: Sequence[str]) -> str:
+    """A citation or a stream can end a block in the middle of a sentence."""
+    text = ""
+    for piece in pieces:
+        ends_a_sentence = text.endswith((".", "!", "?", ":")) and piece[:1].isalpha()
+        if ends_a_sentence or (text[-1:].isalnum() and piece[:1].isupper()):
+            text += "\n"
+        text += piece
+    return clean(_THOUGHT.sub("", text).strip())
+
+
 def role_named(name: object) -> Role | None:
     return _ROLES.get(name.lower()) if isinstance(name, str) else None
 
 
-def could_hold_words(value: object) -> bool:
+def could_hold_words(value: object, depth: int = 30) -> bool:
     """Or a call. Ids, times and counts do not."""
+    if not depth:
+        return True
     if isinstance(value, dict):
         return any(
-            key in _OF_A_CALL or (key in _OF_WORDS and bool(own)) or could_hold_words(own)
+            key in _OF_A_CALL
+            or (key in _OF_WORDS and bool(own))
+            or could_hold_words(own, depth - 1)
             for key, own in value.items()
             if own is not None
         )
     if isinstance(value, list):
-        return any(map(could_hold_words, value))
+        return any(could_hold_words(own, depth - 1) for own in value)
     return isinstance(value, str) and " " in value.strip()
 
 

@@ -6,7 +6,9 @@ from cheaptalk.store.rows import Json
 
 _ARGUMENTS = ("arguments", "input", "action", "operation", "code", "queries")
 _RUN_BY_THE_CALLER = ("function", "custom_tool", "computer", "local_shell", "shell", "apply_patch")
-_SILENT = ("reasoning", "compaction", "mcp_list_tools")
+_RUN_BY_OPENAI = ("mcp", "web_search", "file_search", "code_interpreter", "image_generation")
+_SILENT = {"reasoning": "summary", "compaction": "encrypted_content", "mcp_list_tools": "tools"}
+"""Each with a key that it always has."""
 
 
 def _call(item: Json, kind: str) -> list[Part]:
@@ -22,13 +24,14 @@ def _call(item: Json, kind: str) -> list[Part]:
 
 def message(item: Json) -> Message | None:
     kind = str(item.get("type"))
-    if kind in _SILENT:
+    if _SILENT.get(kind) in item:
         return Message("system", [])
-    if kind.endswith("_call_output"):
+    if kind.removesuffix("_call_output") in _RUN_BY_THE_CALLER and kind.endswith("_output"):
         id, failed = item.get("call_id") or item.get("id"), item.get("status") == "failed"
         return Message("tool", [Result(id, None, shown(item.get("output")), failed)])
-    if kind.endswith("_call") and ("call_id" in item or "status" in item or kind == "mcp_call"):
-        return Message("assistant", _call(item, kind.removesuffix("_call")))
+    tool = kind.removesuffix("_call")
+    if tool != kind and tool in _RUN_BY_THE_CALLER + _RUN_BY_OPENAI:
+        return Message("assistant", _call(item, tool))
     if kind == "mcp_approval_request":
         asked = Call(item.get("id"), item.get("name"), item.get("arguments"), needs_approval=True)
         return Message("assistant", [asked])

@@ -1,24 +1,40 @@
 """Telling a conversation from a row, and giving each its episode."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, islice
+from typing import TypeVar
 
 from cheaptalk.events import Event
 from cheaptalk.names import alike
-from cheaptalk.sources import exported_events
+from cheaptalk.sources import exported_events, traces
 from cheaptalk.sources.calls import Calls
 from cheaptalk.sources.conversations import about, finding, forms
 from cheaptalk.sources.conversations.finding import Found
-from cheaptalk.sources.conversations.histories import Histories
-from cheaptalk.sources.conversations.message import Call, Message, could_hold_words
+from cheaptalk.sources.conversations.histories import Histories, Start, marks
+from cheaptalk.sources.conversations.message import Call, Message, Result, could_hold_words
 from cheaptalk.sources.conversations.turns import Turns
-from cheaptalk.sources.files import Intake
+from cheaptalk.sources.files import Intake, Records
 from cheaptalk.sources.item import UNKNOWN, Item
 from cheaptalk.sources.rows import LABEL, OF_THE_FILE, as_text, dug
 from cheaptalk.store.rows import Json
 
+_LOOKED_AHEAD = 50
+_Part = TypeVar("_Part")
 
-def _has_call(messages: list[Message]) -> bool:
-    return any(isinstance(part, Call) for message in messages for part in message.parts)
+
+@lru_cache(maxsize=256)
+def _has_one_of(keys: tuple[str, ...], *wanted: str) -> bool:
+    return any(alike(key, keys) for key in wanted)
+
+
+def _is_one_turn(messages: list[Message]) -> bool:
+    asking = (own for own in messages if own.role == "user")
+    return sum(isinstance(own.parts[0], str) for own in asking) <= 1
+
+
+def _parts(messages: list[Message], kind: type[_Part]) -> list[_Part]:
+    return [part for message in messages for part in message.parts if isinstance(part, kind)]
 
 
 class Conversations:
@@ -43,35 +59,51 @@ class Conversations:
         self._hints: dict[str, bool] = {}
 
     def _is_row(self, record: Json) -> bool:
+        """Whether it has words or a deed under a row's keys."""
         says, does = (self._keys.get(name, name) for name in ("says", "does"))
-        keys = tuple(record)
-        if alike(says, keys) or alike(does, keys):
+        if exported_events.is_event(record) or says.partition(".")[0] in record:
             return True
-        return any(dug(record, key) is not None for key in (says, does))
+        return dug(record, does) is not None or _has_one_of(tuple(record), says, does)
 
-    def items(self, record: Json, file: str, where: str) -> list[Item] | None:
-        """None if the record is no conversation, and no part of one."""
-        if self._is_for_rows or file in self._of_rows:
-            return None
-        if file not in self.files and (exported_events.is_event(record) or self._is_row(record)):
-            self._of_rows.add(file)
-            return None
-        if message := forms.message(record) or forms.message(finding.opened(record.get("message"))):
-            items = list(self._of_message(Found([message], (record,)), file, where))
-        elif found := list(finding.conversations(record)):
+    def looking_ahead(self, records: Records, file: str) -> Records:
+        """A file of rows may begin with a record of a prompt, which is then no conversation."""
+        first = []
+        for place, record in islice(records, _LOOKED_AHEAD):
+            first.append((place, record))
+            if self._is_for_rows or traces.is_otlp(record) or self._is_row(record):
+                self._of_rows.add(file)
+                break
+        return chain(first, records)
+
+    def _found(self, record: Json, file: str, where: str) -> list[Item] | None:
+        message = None if "messages" in record else forms.message(record)
+        if not message and (found := list(finding.conversations(record))):
             places = [f"{where}, conversation {n}" for n in range(1, len(found) + 1)]
             pairs = zip(found, places if len(found) > 1 else [where], strict=True)
-            items = [item for own, place in pairs for item in self._of_list(own, file, place)]
-        else:
-            if could_hold_words(record):
-                self._others.setdefault(file, []).append(where)
+            return [item for own, place in pairs for item in self._of_list(own, file, place)]
+        if message := message or forms.message(finding.opened(record.get("message"))):
+            return list(self._of_message(Found([message], (record,)), file, where))
+        return None
+
+    def items(self, record: Json, file: str, where: str) -> list[Item] | None:
+        """None if the record is a row, or its file has had no conversation."""
+        if file in self._of_rows:
+            return None
+        if self._is_row(record):
             if file not in self.files:
-                return None
-            items = []
+                self._of_rows.add(file)
+            return None
+        if file not in self.files:
+            self._hints = {}
+        items = self._found(record, file, where)
+        if items is None and could_hold_words(record):
+            self._others.setdefault(file, []).append(where)
+        if items is None and file not in self.files:
+            return None
         self.files.add(file)
         for place in self._others.pop(file, []):
             self._turns.lose(place, "a record of an unknown kind")
-        return items
+        return items or []
 
     def _mapped(self, name: str, around: tuple[Json | None, ...]) -> str | None:
         if name in self._keys and (value := about.value(around, self._keys[name])):
@@ -95,13 +127,20 @@ class Conversations:
 
     def _of_message(self, found: Found, file: str, where: str) -> Iterator[Item]:
         """A record that is one message."""
+        self._hints |= about.reading_tools(found)
         id = self._id(found, file) or file
         if (file, id) not in self._with_id:
             self._with_id[file, id] = self._new_episode(id, file)
         return self._events(self._with_id[file, id], found, [where])
 
-    def _of_list(self, found: Found, file: str, where: str) -> Iterator[Item]:
-        places = [f"{where}, message {n}" for n in range(1, len(found.messages) + 1)]
+    def _of_list(self, whole: Found, file: str, where: str) -> Iterator[Item]:
+        self._hints |= about.reading_tools(whole)
+        kept = [n for n, own in enumerate(whole.messages) if own.parts and own.role != "system"]
+        places = [f"{where}, message {n + 1}" for n in kept]
+        replies = sum(n >= len(whole.messages) - whole.replies for n in kept)
+        found = whole._replace(messages=[whole.messages[n] for n in kept], replies=replies)
+        if not kept:
+            return iter(())
         id, name = self._id(found, file), about.run_name(found, file)
         if not (name or id or found.is_request):
             name = about.value(found.around[:2], "id")
@@ -110,24 +149,33 @@ class Conversations:
             return self._events(self._new_episode(mapped or name, where), found, places)
         return self._of_history(found, id, file, where, places)
 
+    def _start(self, found: Found, own: list[int], id: str | None, file: str) -> Start:
+        """Two records that are the same are two conversations, unless they are requests."""
+        asked = own[: len(own) - found.replies]
+        start = self._histories.start(asked if found.is_request or id else asked[:-1], id)
+        if start.repeated:
+            return start
+        keys = ("previous_response_id", "response.previous_response_id")
+        if episode := self._responses.get(about.value(found.around, *keys) or ""):
+            return Start(episode, 0)
+        if id and (episode := self._with_id.get((file, id))):
+            repeated = self._histories.repeated(episode, asked)
+            if repeated or _is_one_turn(found.messages) or "episode" in self._keys:
+                return Start(episode, repeated)
+        return start
+
     def _of_history(
         self, found: Found, id: str | None, file: str, where: str, places: list[str]
     ) -> Iterator[Item]:
         """It may go on from an earlier record, and repeat that one's messages."""
-        marks = found.marks()
-        episode, repeated = self._histories.start(found, marks, id)
-        if not (episode or repeated):
-            previous = about.value(
-                found.around, "previous_response_id", "response.previous_response_id"
-            )
-            episode = self._responses.get(previous or "") or self._with_id.get((file, id or ""))
-            repeated = self._histories.repeated(episode, found, marks) if episode else 0
+        own = marks(found.messages)
+        episode, repeated = self._start(found, own, id, file)
         if episode:
             items = self._events(episode, found, places, repeated)
         else:
             episode = self._new_episode(id, where)
             items = self._of_branch(episode, found, places, repeated)
-        self._histories.add(episode, marks, id)
+        self._histories.add(episode, found.messages, own, id)
         if id:
             self._with_id[file, id] = episode
         if found.replies and (response := about.value(found.around, "response.id", "id")):
@@ -141,8 +189,8 @@ class Conversations:
 
         Those after the last shared call are checked here too, if it has a call to break them.
         """
-        if _has_call(found.messages[shared:]):
-            while shared and not _has_call([found.messages[shared - 1]]):
+        if _parts(found.messages[shared:], Call):
+            while shared and not _parts([found.messages[shared - 1]], Call):
                 shared -= 1
         told = set(places[:shared])
         for item in self._events(episode, found, places):
@@ -154,9 +202,9 @@ class Conversations:
         self, episode: str, found: Found, places: list[str], start: int = 0
     ) -> Iterator[Item]:
         around, model = found.around, about.model(found.around)
-        self._hints |= about.reading_tools(found)
         names = {as_text(own.name) for own in found.messages if own.role == "assistant"} - {None}
         usual = names.pop() if len(names) == 1 else None
+        failed = {as_text(part.call) for part in _parts(found.messages, Result) if part.failed}
         for message, place in zip(found.messages[start:], places[start:], strict=True):
             base = Event(UNKNOWN, UNKNOWN, None, "user", "say", at=place, is_context=True)
             if message.role == "assistant":
@@ -170,4 +218,4 @@ class Conversations:
                     is_context=False,
                 )
             if message.role != "system":
-                yield from self._turns.items(episode, base, message, self._hints)
+                yield from self._turns.items(episode, base, message, self._hints, failed)

@@ -1,18 +1,23 @@
 """From messages to events, with each result tied to its call."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from cheaptalk.events import Event
 from cheaptalk.sources.calls import Calls
-from cheaptalk.sources.conversations.message import Call, Message, Part, Result, Unknown
+from cheaptalk.sources.conversations.message import (
+    Call,
+    Message,
+    Part,
+    Result,
+    Unknown,
+    clean,
+    words,
+)
 from cheaptalk.sources.files import Intake
 from cheaptalk.sources.item import Item
 from cheaptalk.sources.rows import as_text
-
-_THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 class _Waiting(NamedTuple):
@@ -21,35 +26,19 @@ class _Waiting(NamedTuple):
     id: str
 
 
-def _clean(text: str) -> str:
-    """JSON can spell half a character, which no file can hold."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def _joined(pieces: Sequence[str]) -> str:
-    """A citation or a stream can end a block in the middle of a sentence."""
-    text = ""
-    for piece in pieces:
-        ends_a_sentence = text.endswith((".", "!", "?", ":")) and piece[:1].isalpha()
-        if ends_a_sentence or (text[-1:].isalnum() and piece[:1].isupper()):
-            text += "\n"
-        text += piece
-    return _clean(_THOUGHT.sub("", text).strip())
-
-
 def _in_order(parts: Sequence[Part]) -> Iterator[Part]:
     """Words come first and as one, but for those after a result, which a provider's tool gave."""
-    words: list[str] = []
+    pieces: list[str] = []
     calls: list[Part] = []
     for part in parts:
         if isinstance(part, str):
-            words.append(part)
+            pieces.append(part)
         elif isinstance(part, Result):
-            yield from (_joined(words), *calls, part)
-            words, calls = [], []
+            yield from (words(pieces), *calls, part)
+            pieces, calls = [], []
         else:
             calls.append(part)
-    yield from (_joined(words), *calls)
+    yield from (words(pieces), *calls)
 
 
 class Turns:
@@ -81,7 +70,7 @@ class Turns:
 
     def _result(self, episode: str, base: Event, result: Result) -> Iterator[Item]:
         event = base._replace(
-            actor="tool", kind="result", text=_clean(result.text), model=None, is_context=True
+            actor="tool", kind="result", text=clean(result.text), model=None, is_context=True
         )
         if not (answered := self._answered(episode, result)):
             self.lose(base.at, "a tool's result with no call")
@@ -100,16 +89,25 @@ class Turns:
         return event._replace(reads_only=reading.get(event.name or ""))
 
     def items(
-        self, episode: str, base: Event, message: Message, reading: Mapping[str, bool]
+        self,
+        episode: str,
+        base: Event,
+        message: Message,
+        reading: Mapping[str, bool],
+        failed: Container[str | None],
     ) -> Iterator[Item]:
+        """`failed` has the ids of calls that failed, whose words under --map were never said."""
         for part in _in_order(message.parts):
             if isinstance(part, Unknown):
-                kind = f" ({_clean(part.kind)})" if part.kind else ""
+                kind = f" ({clean(part.kind)})" if part.kind else ""
                 self.lose(base.at, f"a message or a part of an unknown kind{kind}")
             elif isinstance(part, Result):
                 yield from self._result(episode, base, part)
             elif isinstance(part, Call):
-                own = _Waiting(part, self._call(base, part, reading), next(self._ids))
+                event = self._call(base, part, reading)
+                if event.kind == "say" and part.id and as_text(part.id) in failed:
+                    event = event._replace(is_context=True)
+                own = _Waiting(part, event, next(self._ids))
                 self._waiting.setdefault(episode, []).append(own)
                 if not part.needs_approval:
                     yield Item(episode, [own.event], id=own.id)
