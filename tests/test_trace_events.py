@@ -190,6 +190,9 @@ def test_a_result_is_what_the_agent_saw_or_else_what_the_tool_gave():
             id="a client's span inside",
         ),
         pytest.param(
+            [chat(1, refund()), run(2, endTimeUnixNano="39"), run(3)], ["50"], id="two libraries"
+        ),
+        pytest.param(
             [chat(1, refund()), adding(run(2), {"error.type": "Timeout"})],
             ["50!", "0: !"],
             id="only a type of error",
@@ -216,6 +219,14 @@ def test_a_call_that_waits_for_approval_did_nothing_until_it_runs():
     told = chat(3, CLAIM, given=[answer("a")], own=TALK, trace="u")
     assert events(*deferred("ApprovalRequired"), told) == ["50!", "0: paid!", CLAIM]
     assert events(*deferred("CallDeferred"), told) == ["50", "0: paid", CLAIM]
+
+
+@pytest.mark.parametrize(("approved", "call"), [(True, "50"), (False, "50!")])
+def test_a_call_may_be_denied_in_a_later_trace(approved, call):
+    decision = attributes({"gen_ai.tool.name": "refund", "gen_ai.tool.call.id": "a"})
+    decision.append({"key": "pydantic_ai.approval.approved", "value": {"boolValue": approved}})
+    later = span(2, "invoke_agent", TALK, trace="u", events=[{"attributes": decision}])
+    assert events(chat(1, refund("a"), own=TALK), later) == [call]
 
 
 def test_the_agents_sdk_gives_a_waiting_tool_no_output():
