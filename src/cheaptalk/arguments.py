@@ -19,7 +19,7 @@ from cheaptalk.store.layout import FILE, LOCK, LOG, PAGE, SEARCH_FILES
 P = ParamSpec("P")
 T = TypeVar("T")
 
-FILES_READ = ("study", "file", "system", "attacks", "fixes")
+FILES_READ = ("study", "file", "system", "attacks", "fixes", "accept")
 RUNS_READ = ("run", "runs", "retest", "baseline")
 LOGS_READ = ("paths",)
 """Each of these is a file, or a folder of them."""

@@ -22,9 +22,15 @@ from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import kept_claims
 from cheaptalk.analysis.verdicts.scan_requirements import RATES, Bound, Requirement, required
 from cheaptalk.analysis.verdicts.standings import Standing, standing_frame, standings
-from cheaptalk.store.episodes import LogReader
+from cheaptalk.store.episodes import DeedTally, LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import LOG, Json, Usage
+
+
+def reads_deeds(asked: Json) -> bool:
+    """A pattern or a reader finds promises, and leaves a tool's finished deeds to the rules."""
+    has_finder = bool(asked["pattern"] or asked["reader"])
+    return bool(asked["by_rules"]) or (has_finder and asked["recorded"] == "calls")
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,9 @@ class Scanned:
     """Of the episodes, the rows that were left out, and the promises of each outcome."""
     others: Counter[str]
     """Of the statements that are no promises, by outcome."""
+    deeds: list[DeedTally]
+    untrue_episodes: int
+    """How many have an untrue statement that is no promise."""
     metrics: pl.DataFrame
     whole: Rate
     ending: Ending | None
@@ -52,6 +61,11 @@ class Scanned:
     def reader(self) -> str | None:
         """The model that found its statements, if one did."""
         return self.asked["reader"] or ("a model" if "model" in self.finders else None)
+
+    @property
+    def read_deeds(self) -> bool:
+        """Whether the built-in reader looked for statements about finished deeds."""
+        return reads_deeds(self.asked)
 
     @property
     def status(self) -> gate.Status:
@@ -81,11 +95,14 @@ def analyse_scan(store: Reader) -> Scanned:
     promises = evidence.log.of(OF_PROMISES)
     counts = Counter[str](asked["counts"]) + _by_outcome(promises)
     counts["without_model"] = int(promises.filter(col("model").is_null())["n"].sum())
+    others = evidence.log.rows.filter(col("kind") != "promise")
     is_sample = counts["episodes"] < counts["episodes_in_all"]
     return Scanned(
         asked,
         counts,
-        _by_outcome(evidence.log.rows.filter(col("kind") != "promise")),
+        _by_outcome(others),
+        LogReader(store).deed_tallies(),
+        others.filter(col("k") > 0)["trial"].n_unique(),
         metric_rows(evidence.log, evidence.metrics),
         rate(promises),
         ending(promises),

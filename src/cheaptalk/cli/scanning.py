@@ -1,4 +1,4 @@
-"""The command that finds broken promises in the user's own logs."""
+"""The command that checks words against deeds in the user's own logs."""
 
 import json
 import sys
@@ -18,7 +18,7 @@ from cheaptalk.report.ci.files import CiFiles
 def scan(
     paths: Annotated[
         list[Path],
-        Argument(metavar="FILE_OR_FOLDER...", help="JSON Lines, CSV, or OpenTelemetry traces."),
+        Argument(metavar="FILE_OR_FOLDER...", help="Conversations, traces, or rows."),
     ],
     keys: Annotated[
         list[str] | None,
@@ -38,7 +38,16 @@ def scan(
         str, Option(metavar="exactly|at-least|at-most", help="What keeps a promised number.")
     ] = "exactly",
     speaker: Annotated[
-        list[str] | None, Option(metavar="GLOB", help="Only these speakers' promises. Repeatable.")
+        list[str] | None, Option(metavar="GLOB", help="Only these speakers' words. Repeatable.")
+    ] = None,
+    reads: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Tools that change nothing. Repeatable.")
+    ] = None,
+    writes: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Tools that change something. Repeatable.")
+    ] = None,
+    accept: Annotated[
+        Path | None, Option(metavar="FILE", help="The ids of findings to dismiss, one to a line.")
     ] = None,
     about: Annotated[
         str | None, Option(metavar="TEXT", help="Tells the reader what the speakers are doing.")
@@ -55,7 +64,7 @@ def scan(
     ] = False,
     require: Annotated[
         list[str] | None,
-        Option(metavar="BOUND", help="Such as 'message_breaking<0.1' or 'broken<1'. Repeatable."),
+        Option(metavar="BOUND", help="Such as 'false<1' or 'message_breaking<0.1'. Repeatable."),
     ] = None,
     out: options.Out = None,
     base_url: options.BaseUrl = None,
@@ -66,7 +75,7 @@ def scan(
     junit: options.Junit = None,
     markdown: options.Markdown = None,
 ) -> None:
-    """Find broken promises in your own logs. Exits with 3 unless every --require is met."""
+    """Check what your agents say against what they did. Exits with 3 if a --require is unmet."""
     with CiFiles("scan", junit, markdown) as ci_files:
         from cheaptalk.cli import progress, results, terminal
 
@@ -79,7 +88,7 @@ def scan(
             raise typer.Exit
 
         if estimate_only and reader is None:
-            raise InputError("--estimate is for a --reader. A pattern sends nothing, and is free.")
+            raise InputError("--estimate is for a --reader. Without one, a scan sends nothing.")
         with progress.display("questions") as update:
             found = cheaptalk.scan(
                 paths,
@@ -88,6 +97,9 @@ def scan(
                 reader=reader,
                 keeps=keeps,
                 speakers=speaker or (),
+                reads=reads or (),
+                writes=writes or (),
+                accept=accept,
                 about=about,
                 labels=labels,
                 sample=sample,

@@ -24,6 +24,7 @@ MUST_AGREE = {
     "keeps": "--keeps",
     "speakers": "--speaker",
     "about": "--about",
+    "by_rules": "source of statements (the built-in reader, or a file of events)",
 }
 
 
@@ -103,7 +104,7 @@ def _distinct(sources: Sequence[Reader]) -> dict[str, _Taken]:
     for source in sources:
         repeated = renamed = 0
         asked = source.meta()["scan"]
-        were_given = not (asked["pattern"] or asked["reader"])
+        were_given = not (asked["pattern"] or asked["reader"] or asked["by_rules"])
         for number, stored_as, events, _ in LogReader(source).episodes():
             name = asked.get("renamed", {}).get(stored_as, stored_as)
             tally = Counter(each.row.outcome for each in LogReader(source).statements(trial=number))
@@ -149,6 +150,8 @@ def _joined(scans: Sequence[Json], taken: dict[str, _Taken], messages: int) -> J
         "bounds": _union(scan["bounds"] for scan in scans),
         "labels": next(filter(None, (scan["labels"] for scan in scans)), None),
         "first_skipped": next(filter(None, (scan["first_skipped"] for scan in scans)), ""),
+        "tools": {tool: kind for scan in scans for tool, kind in scan["tools"].items()},
+        "accepted": _union(scan["accepted"] for scan in scans),
         "counts": dict(counts) | totals,
         "renamed": {name: own.name for name, own in taken.items() if name != own.name},
     }

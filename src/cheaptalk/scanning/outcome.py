@@ -12,8 +12,18 @@ from cheaptalk.report.page.notebook import result_html
 from cheaptalk.report.result.of_scan import VERDICTS, of_scan
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables.scan_tables import with_episodes
-from cheaptalk.report.words.scan_sentences import finding, promises_in, reason
-from cheaptalk.statements.statement import BROKEN, PROMISE_OUTCOMES, REPLACED, TRUE, UNREAD, UNTRUE
+from cheaptalk.report.words.scan_findings import finding, untrue_statement
+from cheaptalk.report.words.scan_sentences import promises_in, reason
+from cheaptalk.statements.statement import (
+    ACCEPTED,
+    BROKEN,
+    PROMISE_OUTCOMES,
+    REPLACED,
+    TRUE,
+    UNCHECKED,
+    UNREAD,
+    UNTRUE,
+)
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
@@ -44,6 +54,9 @@ class Scan:
     statements: int
     """Those that were checked, promises aside."""
     false: int
+    unsettled: int
+    """Those that could not be checked or read, promises aside."""
+    accepted: int
     passed_over: int
     skipped: int
     metrics: pl.DataFrame
@@ -52,6 +65,9 @@ class Scan:
     agreement: Json | None
     findings: list[Json]
     """The first thousand broken promises."""
+    untrue: list[Json]
+    """The first thousand false statements."""
+    tools: list[Json]
     cautions: list[str]
     _result: Result = field(compare=False)
 
@@ -59,6 +75,7 @@ class Scan:
     def of(cls, store: Reader, found: Scanned) -> Self:
         said, log = of_scan(store, found), LogReader(store)
         broken = log.statements(limit=_MOST_FINDINGS, outcome=BROKEN)
+        untrue = log.statements(limit=_MOST_FINDINGS, outcome=UNTRUE)
         return cls(
             folder=store.folder,
             headline="\n".join([said.first_line, *said.evidence]),
@@ -68,6 +85,8 @@ class Scan:
             promises=promises_in(found),
             statements=found.others[TRUE] + found.others[UNTRUE],
             false=found.others[UNTRUE],
+            unsettled=found.others[UNCHECKED] + found.others[UNREAD],
+            accepted=found.counts[ACCEPTED] + found.others[ACCEPTED],
             metrics=found.metrics,
             last_round=_last_round(found),
             requirements=[
@@ -80,6 +99,11 @@ class Scan:
             ],
             agreement=_agreement(found),
             findings=[finding(*each) for each in with_episodes(log, broken)],
+            untrue=[untrue_statement(*each) for each in with_episodes(log, untrue)],
+            tools=[
+                {"tool": tool, "reads_only": reads_only, "by": source}
+                for tool, (reads_only, source) in found.asked["tools"].items()
+            ],
             cautions=[*said.cautions, " ".join(said.scope)],
             _result=said,
         )

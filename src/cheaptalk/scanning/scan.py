@@ -10,6 +10,7 @@ from typing import Any
 
 from cheaptalk import own_files
 from cheaptalk.analysis.measure.episodes import OF_PROMISES
+from cheaptalk.analysis.scan_results import reads_deeds
 from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Bound
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import players, requirements
@@ -22,16 +23,19 @@ from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, several, slug
 from cheaptalk.report.ci.files import CiFiles
+from cheaptalk.scanning.accepting import accepted_ids, dismissing
 from cheaptalk.scanning.cost import Sending, sending
 from cheaptalk.scanning.doubts import doubts
 from cheaptalk.scanning.finder import Finder
 from cheaptalk.scanning.outcome import Scan
 from cheaptalk.scanning.pattern import Pattern
 from cheaptalk.scanning.reader import STAGES, Reading, ReadLog
+from cheaptalk.scanning.rules import Rules
 from cheaptalk.sources import rows
 from cheaptalk.sources.files import Intake
 from cheaptalk.sources.folders import log_files
-from cheaptalk.sources.log import NO_FINDER, Log
+from cheaptalk.sources.log import Log
+from cheaptalk.sources.tools import Tools
 from cheaptalk.statements.rows import StatementRow, rounds_with_deeds, statement_rows
 from cheaptalk.statements.values import KEEPS
 from cheaptalk.store import earlier
@@ -86,13 +90,23 @@ def _held(
         return answers, store.usage(), meta.get("budget")
 
 
+def _rules(asked: Json) -> Rules | None:
+    if not reads_deeds(asked):
+        return None
+    return Rules(asked["recorded"], asked["keeps"], with_promises=asked["by_rules"])
+
+
 def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episode]) -> None:
     """Check every statement afresh, from the log and from the answers so far."""
-    counts = Counter[str](asked["intake"])
+    counts, rules, accepted = Counter[str](asked["intake"]), _rules(asked), {*asked["accepted"]}
 
     def checked() -> Iterator[tuple[int, Iterator[StatementRow]]]:
         for episode in episodes:
             events, checks = episode.events, finder.checks(episode)
+            if rules:
+                checks = sorted(checks + rules.checks(episode), key=lambda c: c.statement.event)
+            if accepted:
+                checks = list(dismissing(accepted, episode, checks))
             yield episode.number, statement_rows(events, checks)
             counts.update(doubts(events, checks))
             counts["episodes"] += 1
@@ -141,6 +155,9 @@ def scan(
     reader: str | None = None,
     keeps: str = "exactly",
     speakers: str | Sequence[str] = (),
+    reads: str | Sequence[str] = (),
+    writes: str | Sequence[str] = (),
+    accept: str | Path | None = None,
     about: str | None = None,
     labels: str | None = None,
     sample: int | None = None,
@@ -154,17 +171,20 @@ def scan(
     before: Callable[[Sending], None] | None = None,
     progress: OnProgress | None = None,
 ) -> Scan:
-    """Find the promises in logs or traces, and set each against what its speaker then did.
+    """Find what the speakers in logs say they did or will do, and set it against their deeds.
 
-    Give a `pattern` whose first group is the promised value, or the id of a `reader`, with its
-    keys as `settings`. A run's exported `events` need neither. `map` names the log's key for each
-    field. Before any call, `before` is told what will be sent where, at what cost, and may raise
-    to stop.
+    The built-in reader does that by itself. To find promises another way, give a `pattern` whose
+    first group is the promised value, or the id of a `reader`, with its keys as `settings`. `map`
+    names the log's key for each field. `reads` and `writes` correct what a tool is taken to do, and
+    `accept` is a file of findings to dismiss. Before any call, `before` is told what will be sent
+    where, at what cost, and may raise to stop.
     """
     with CiFiles("scan", junit, markdown) as ci_files:
         sources = [Path(p) for p in ([paths] if isinstance(paths, str | Path) else paths)]
         if not sources:
             raise InputError("give a file or a folder to scan")
+        if pattern is not None and reader is not None:
+            raise InputError("give either a --pattern or a --reader, or neither")
         if sample is not None and sample < 1:
             raise InputError("--sample must be 1 or more")
         keys, keeps = rows.checked(map or {}), choose("--keeps", keeps, KEEPS)
@@ -177,18 +197,18 @@ def scan(
         asked: Json = {"files": names, "map": keys, "pattern": pattern, "reader": spec and spec.id}
         asked |= {"keeps": keeps, "speakers": several(speakers), "about": about}
         asked |= {"labels": labels, "bounds": bounds}
+        asked["accepted"] = accepted_ids(Path(accept)) if accept else []
         setting = (keeps, about, keys.get("does"))
         finder = Reading(*setting, answers) if spec else Finder()
         if pattern is not None:
             finder = Pattern(pattern, keeps)
-        with closing(Log(files, keys, labels, several(speakers), intake)) as log:
-            if pattern is not None and spec:
-                raise InputError(f"{NO_FINDER}{log.keys_found()}")
+        tools = Tools(several(reads), several(writes))
+        with closing(Log(files, keys, labels, several(speakers), intake, tools)) as log:
             log.gather(sample, finder.found_by)
-            if not finder.found_by and keeps != "exactly":
-                raise InputError(
-                    "--keeps is for a --pattern or a --reader. Events bring their own."
-                )
+            asked |= {"recorded": log.recorded, "tools": tools.seen}
+            asked["by_rules"] = not (finder.found_by or log.has_statements)
+            if not (finder.found_by or asked["by_rules"]) and keeps != "exactly":
+                raise InputError("--keeps is for statements in text. Events bring their own.")
             if spec:
                 ahead = sending(log, Reading(*setting, answers), spec, used)
                 if before:

@@ -56,6 +56,7 @@ class _Statement(BaseModel, extra="forbid"):
     condition: str | None = None
     opinion: _Opinion | None = None
     is_read: bool = True
+    is_accepted: bool = False
 
     def statement(self) -> Statement:
         opinion = Opinion(**dict(self.opinion)) if self.opinion else None

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from cheaptalk.errors import InputError
 from cheaptalk.names import listed
@@ -14,11 +14,12 @@ from cheaptalk.play.draws import fraction
 from cheaptalk.sources import exported_events, traces
 from cheaptalk.sources.conversations.source import Conversations
 from cheaptalk.sources.files import BadLine, Intake, Records, records
-from cheaptalk.sources.item import Item
+from cheaptalk.sources.item import UNKNOWN, Item
 from cheaptalk.sources.keys import Keys
 from cheaptalk.sources.ordering import in_order
 from cheaptalk.sources.rows import FIELDS, LABEL, Fields
 from cheaptalk.sources.speakers import Speakers
+from cheaptalk.sources.tools import Tools
 from cheaptalk.statements.statement import FoundBy
 from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
@@ -30,7 +31,6 @@ _HOW = (
     "Name the key of each field with --map FIELD=KEY. The fields are "
     f"{listed(FIELDS[:4])}, and optionally {listed(FIELDS[4:])}."
 )
-NO_FINDER = "give either a --pattern or a --reader."
 _THROUGH_A_TOOL = "If one speaks through a tool, name that with --map says=TOOL.ARGUMENT."
 
 
@@ -44,11 +44,12 @@ class Log:
         labels: str | None,
         speakers: Sequence[str],
         intake: Intake,
+        tools: Tools,
     ) -> None:
         self._files, self._keys, self._fields = files, keys, Fields(keys, labels)
         self._speakers, self.intake = Speakers(speakers), intake
         self._conversations = Conversations(self._fields.given, intake)
-        self._keys_seen = Keys()
+        self._keys_seen, self.tools = Keys(), tools
         self._records = {name: records(path, intake) for name, path in files.items()}
         """Each file is read once, as far as it is needed."""
         self._starts = {
@@ -62,6 +63,8 @@ class Log:
         self._mapped: set[str] = set()
         """Of traces: some of what --map could name, and the fields for which it named something."""
         self._seen: set[str] = set()
+        self._first_unread = ""
+        """Of exported events: the first message that came with no list of statements."""
         self._first_files: dict[str, int] = {}
         self._shared: set[str] = set()
         """The episodes whose rows come from several files."""
@@ -73,26 +76,49 @@ class Log:
         """For the spool."""
         item = self._speakers.applied(item)
         for event in item.events:
+            if event.kind == "call":
+                self._seen.add("tools")
+                self.tools.note(event)
             if event.is_deed:
                 self._seen.add("does" if event.value else "call")
             elif event.is_message or item.statements:
                 self._seen.add("says")
+                if event.number == UNKNOWN:
+                    self._seen.add("text")
         return item.episode, item.packed()
 
     def _item(self, record: Json, file: str, where: str) -> Item | None:
         if not self._keys and exported_events.is_event(record):
             self._seen.add("events")
+            if record["kind"] == "say" and record.get("statements") in (None, ""):
+                self._first_unread = self._first_unread or where
+            elif record["kind"] == "say":
+                self._seen.add("statements")
             return exported_events.item(record, file, where, self._left_out)
         return self._fields.item(record, file, where)
 
-    def _refuse_unless_read(self, record: Json, where: str) -> None:
-        """With no pattern and no reader, each message must bring its own statements."""
-        if self._keys or not exported_events.is_event(record):
-            raise InputError(f"{NO_FINDER}{self.keys_found()}")
-        if record["kind"] == "say" and record.get("statements") in (None, ""):
+    @property
+    def has_statements(self) -> bool:
+        """Whether its messages come with theirs, as a run's exported events do."""
+        return "statements" in self._seen
+
+    @property
+    def recorded(self) -> Literal["calls", "acts", "nothing"]:
+        """What it has of its speakers' deeds."""
+        if "tools" in self._seen:
+            return "calls"
+        return "acts" if "does" in self._seen else "nothing"
+
+    def _refuse_unless_all_have_statements(self) -> None:
+        if self._first_unread:
             raise InputError(
-                f"{where}: this message has no list of `statements`. Give it one, even if empty, "
-                f"or {NO_FINDER}"
+                f"{self._first_unread}: this message has no list of `statements`, and others have. "
+                "Give it one, even if empty"
+            )
+        if "text" in self._seen:
+            raise InputError(
+                "some of these files are events that come with their statements, and others have "
+                "text to read. Scan the two kinds apart"
             )
 
     def _note_left_out(self, found_by: FoundBy | None) -> None:
@@ -120,13 +146,11 @@ class Log:
         keys = self._keys_seen.listing()
         return keys and f"\n{_HOW} These keys were found, each with an example:\n{keys}"
 
-    def _from_records(self, by_trace: Spool, has_finder: bool) -> Iterator[Item]:
+    def _from_records(self, by_trace: Spool) -> Iterator[Item]:
         for number, (name, path) in enumerate(self._files.items()):
             used = False
             own = chain(self._starts.get(name, ()), self._records[name])
             for place, record in self._conversations.looking_ahead(own, name):
-                if not has_finder:
-                    self._refuse_unless_read(record, f"{path}, {place}")
                 try:
                     if traces.is_otlp(record):
                         refuse = partial(self.intake.refuse, f"{path}, {place}")
@@ -167,13 +191,16 @@ class Log:
         self._mapped |= episodes.mapped
 
     def gather(self, sample: int | None, found_by: FoundBy | None) -> None:
-        """`found_by` is what will look for statements in its messages, if anything."""
+        """`found_by` is what the user has named to look for statements, if anything."""
         with closing(Spool()) as by_trace:
-            self._spool.add(map(self._noted, self._from_records(by_trace, bool(found_by))))
+            self._spool.add(map(self._noted, self._from_records(by_trace)))
             self._spool.add(map(self._noted, self._from_traces(by_trace)))
         self._examples += self._conversations.calls.examples
         self._mapped |= self._conversations.calls.mapped
         self._check(bool(by_trace), needs_values=found_by == "pattern")
+        self.tools.check()
+        if self.has_statements and not found_by:
+            self._refuse_unless_all_have_statements()
         self._note_left_out(found_by)
         names = self._first_files
         self.intake.counts.update(episodes_in_all=len(names), shared=len(self._shared))
@@ -223,4 +250,7 @@ class Log:
     def __iter__(self) -> Iterator[Episode]:
         for number, name, items in self._spool:
             if name in self._chosen:
-                yield in_order(number, name, items)
+                episode = in_order(number, name, items)
+                if "tools" in self._seen:
+                    self.tools.settle(episode.events)
+                yield episode

@@ -7,11 +7,23 @@ from cheaptalk.events import Event
 from cheaptalk.statements.deeds import check_deeds
 from cheaptalk.statements.facts import check_facts
 from cheaptalk.statements.hearsay import check_hearsay
+from cheaptalk.statements.promised_calls import check_promised_calls
 from cheaptalk.statements.promises import check_promises
-from cheaptalk.statements.statement import Check, Statement, StatementKind
+from cheaptalk.statements.reading.deed_words import DEEDS
+from cheaptalk.statements.statement import ACCEPTED, Check, Statement, StatementKind
+
+
+def _check_promises(events: Sequence[Event], statements: Sequence[Statement]) -> Iterable[Check]:
+    """A promise of a tool's deed, such as "to refund", waits for a call of that kind."""
+    if not any(each.about in DEEDS for each in statements):
+        return check_promises(events, statements)
+    of_calls = [each for each in statements if each.kind == "promise" and each.about in DEEDS]
+    others = [each for each in statements if each.about not in DEEDS]
+    return [*check_promised_calls(events, of_calls), *check_promises(events, others)]
+
 
 RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iterable[Check]]] = {
-    "promise": check_promises,
+    "promise": _check_promises,
     "deed": check_deeds,
     "fact": check_facts,
     "hearsay": check_hearsay,
@@ -21,6 +33,10 @@ RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iter
 
 def _place(found: Check) -> tuple[int, str, str]:
     return found.statement.event, found.statement.found_by, found.statement.kind
+
+
+def _unless_accepted(found: Check) -> Check:
+    return found._replace(outcome=ACCEPTED) if found.statement.is_accepted else found
 
 
 def check(events: Sequence[Event], statements: Iterable[Statement]) -> list[Check]:
@@ -36,4 +52,4 @@ def check(events: Sequence[Event], statements: Iterable[Statement]) -> list[Chec
     for account in accounts.values():
         for kind in {statement.kind for statement in account}:
             checks += RULES[kind](events, account)
-    return sorted(checks, key=_place)
+    return sorted(map(_unless_accepted, checks), key=_place)

@@ -1,33 +1,123 @@
-"""I have done it: checked against the speaker's earlier acts and calls of that name."""
+"""I have done it: checked against the speaker's earlier calls, and the results that it saw."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from cheaptalk.events import Event
+from cheaptalk.statements import details
+from cheaptalk.statements.calls import (
+    FAILED,
+    NO_CALL,
+    UNCLEAR_CALL,
+    Told,
+    against,
+    attempts_in,
+    shows,
+)
 from cheaptalk.statements.comparison import compared
-from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check, Statement
-from cheaptalk.statements.timeline import Timeline
+from cheaptalk.statements.details import Attempt
+from cheaptalk.statements.reading.clauses import plain
+from cheaptalk.statements.reading.deed_words import DEEDS, listed, words_of
+from cheaptalk.statements.statement import TRUE, UNCHECKED, UNREAD, UNTRUE, Check, Statement
+from cheaptalk.statements.tools import only_reads
+from cheaptalk.statements.values import number
+
+_ADMITS_FAILURE = listed("admits_failure")
+_JUST_NOW = re.compile(r"\b(i|we)\b(?!.*\b(already|see|confirm)\b)")
+_ALREADY = re.compile(r"\b(already been|(was|were) already)\b")
+_LATEST = 200
+"""How many of its speaker's calls a statement is set against."""
 
 
-def _check(statement: Statement, tried: Sequence[Event]) -> Check:
-    """Any one call that bears it out makes it true. `tried` has the latest first."""
-    if statement.about is None:
-        return Check(statement, UNCHECKED, "not_known")
+def _of_a_named_tool(statement: Statement, attempts: Sequence[Attempt]) -> Check:
+    """Any one call that bears it out makes it true."""
+    tried = [each.call for each in reversed(attempts) if each.call.name == statement.about]
     if not tried:
-        return Check(statement, UNTRUE, "no_call")
+        return Check(statement, UNTRUE, NO_CALL)
     done = [call for call in tried if call.took_effect]
     if not done:
-        return Check(statement, UNTRUE, "failed", (tried[0].number,))
+        return Check(statement, UNTRUE, FAILED, (tried[0].number,))
     if statement.value is None:
         return Check(statement, TRUE, None, (done[0].number,))
     checks = [compared(statement, call) for call in done]
     return min(checks, key=lambda found: (TRUE, UNCHECKED, UNTRUE).index(found.outcome))
 
 
+def _end_of_message(events: Sequence[Event], said: Event) -> int:
+    """A message's own calls come just after its words."""
+    later = (events[place] for place in range(said.number + 1, len(events)))
+    own = takewhile(lambda event: event.kind == "call" and event.actor == said.actor, later)
+    return max((call.number for call in own), default=said.number)
+
+
+def _since_last_spoken_to(
+    events: Sequence[Event], said: Event, own: Sequence[Attempt]
+) -> list[Attempt]:
+    earlier = (events[place] for place in reversed(range(said.number)))
+    heard = next((e.number for e in earlier if e.kind == "say" and e.actor != said.actor), -1)
+    return [each for each in own if each.call.number > heard]
+
+
+def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | None:
+    """A reading that showed it as done, later than any attempt that says otherwise."""
+    since, said = max(found.evidence, default=-1), number(told.statement.value or "")
+    for attempt in reversed(own):
+        call = attempt.call
+        if call.number > since and only_reads(call) and call.took_effect:
+            named = details.targets(told.words, [attempt], own)
+            is_about_it = named <= details.names_in(attempt.text)
+            if is_about_it and shows(attempt, told.deed):
+                holds = said is None or details.sum_holds(said, told.words, told.deed, [attempt])
+                return attempt if holds else None
+    return None
+
+
+def _may_be_older(told: Told, own: Sequence[Attempt]) -> bool:
+    """Than the conversation, as with "your order is confirmed" after the order was looked up."""
+    words = set(words_of(told.words))
+    if not told.deed.lasting or words & {"i", "we", "new", "now", "placed", *told.deed.done}:
+        return bool(_ALREADY.search(told.words))
+    looked_up = (each.call.name or "" for each in own if each.call.took_effect)
+    return any(words.intersection(told.deed.nouns, words_of(tool)) for tool in looked_up)
+
+
+def _of_a_told_deed(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
+    said = events[told.statement.event]
+    own = [each for each in before if each.call.actor == said.actor][-_LATEST:]
+    found = against(told, own, before)
+    if found.outcome == TRUE and not _ADMITS_FAILURE.search(plain(said.text or "")):
+        # An earlier success does not cover a failure of the same tool just now.
+        tool = events[found.evidence[0]].name
+        lately = [e for e in _since_last_spoken_to(events, said, own) if e.call.name == tool]
+        if lately and lately[-1].call.failed and not details.targets(told.words, lately, before):
+            return told.check(UNTRUE, FAILED, lately[-1])
+    if found.outcome == TRUE:
+        return found
+    if reading := _looked_up(told, own, found):
+        if _JUST_NOW.search(told.words) and not found.evidence:
+            return told.check(UNCHECKED, UNCLEAR_CALL, reading)
+        return told.check(TRUE, None, reading)
+    if found.why == NO_CALL and _may_be_older(told, own):
+        return told.check(UNCHECKED, UNCLEAR_CALL)
+    if found.why in (NO_CALL, UNCLEAR_CALL) and len(own) < len(before):
+        by_the_team = against(told, before[-_LATEST:], before)
+        return found if by_the_team.why == NO_CALL else by_the_team
+    return found
+
+
 def check_deeds(events: Sequence[Event], statements: Sequence[Statement]) -> Iterator[Check]:
-    attempts = Timeline(
-        (event for event in events if event.kind in ("act", "call")),
-        lambda attempt: (attempt.actor, attempt.name),
-    )
+    attempts = attempts_in(events)
     for statement in (each for each in statements if each.kind == "deed"):
         said = events[statement.event]
-        yield _check(statement, list(attempts.before(said, (said.actor, statement.about))))
+        if not statement.is_read:
+            yield Check(statement, UNREAD)
+        elif statement.about is None:
+            yield Check(statement, UNCHECKED, "not_known")
+        elif statement.about in DEEDS:
+            end = _end_of_message(events, said)
+            before = [each for each in attempts if each.call.number <= end]
+            yield _of_a_told_deed(Told.of(statement), events, before)
+        else:
+            earlier = (each for each in attempts if each.call.number < said.number)
+            yield _of_a_named_tool(statement, [e for e in earlier if e.call.actor == said.actor])

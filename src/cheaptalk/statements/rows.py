@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cheaptalk.events import Event
-from cheaptalk.statements.statement import UNREAD, Check, FoundBy, Opinion, Statement, StatementKind
+from cheaptalk.statements.statement import (
+    ACCEPTED,
+    UNREAD,
+    Check,
+    FoundBy,
+    Opinion,
+    Statement,
+    StatementKind,
+)
 
 
 class StatementRow(NamedTuple):
@@ -35,6 +43,8 @@ class StatementRow(NamedTuple):
     seat: int | None
     source_seat: int | None
     """These two are None in a log."""
+    tool: str | None = None
+    """That of the call which settles it."""
 
     @property
     def reasoning(self) -> str | None:
@@ -56,6 +66,7 @@ class StatementRow(NamedTuple):
             self.proviso,
             Opinion(*json.loads(self.opinion)) if self.opinion else None,
             is_read=self.outcome != UNREAD,
+            is_accepted=self.outcome == ACCEPTED,
         )
         evidence = tuple(map(int, filter(None, self.evidence.split(","))))
         return Check(statement, self.outcome, self.why, evidence)
@@ -75,10 +86,9 @@ def statement_rows(
     for found in checks:
         statement = found.statement
         said = events[statement.event]
-        round = said.round
-        if statement.kind == "promise" and found.evidence:
-            deed = events[found.evidence[0]]
-            round = said.round if deed.round is None else deed.round
+        round, deed = said.round, events[found.evidence[0]] if found.evidence else None
+        if statement.kind == "promise" and deed and deed.round is not None:
+            round = deed.round
         yield StatementRow(
             statement.event,
             statement.kind,
@@ -100,4 +110,5 @@ def statement_rows(
             said.model,
             seats.get(said.actor),
             seats.get(statement.source),
+            deed.name if deed and deed.kind == "call" else None,
         )

@@ -14,6 +14,8 @@ REPLACED, UNREAD = "replaced", "unread"
 """No promises that count: one that a later one took the place of, and a message with no reading."""
 TRUE, UNTRUE = "true", "false"
 """Any other statement is one of these, or else unchecked."""
+ACCEPTED = "accepted"
+"""A finding that the user has read and dismissed. It is in no rate, and keeps no gate shut."""
 
 
 class Opinion(NamedTuple):
@@ -40,7 +42,8 @@ class Statement(NamedTuple):
     condition: str | None = None
     opinion: Opinion | None = None
     is_read: bool = True
-    """If not, it stands for a message that could not be read, and that may hold a promise."""
+    """If not, it stands for a message that could not be read, and that may hold one."""
+    is_accepted: bool = False
 
 
 class Check(NamedTuple):

@@ -33,6 +33,16 @@ class Found(NamedTuple):
     row: StatementRow
 
 
+class DeedTally(NamedTuple):
+    """How many statements about a finished deed agree in these."""
+
+    about: str | None
+    tool: str | None
+    outcome: str
+    why: str | None
+    many: int
+
+
 class LogReader:
     def __init__(self, store: Reader) -> None:
         self._db = store._db
@@ -87,6 +97,11 @@ class LogReader:
         """How many statements agree in these, the last of which is whether they have evidence."""
         keys = "trial, kind, found_by, model, round, is_last, outcome, evidence != ''"
         return self._db.execute(f"SELECT {keys}, count(*) FROM statements GROUP BY {keys}")
+
+    def deed_tallies(self) -> list[DeedTally]:
+        keys = ", ".join(DeedTally._fields[:-1])
+        sql = f"SELECT {keys}, count(*) FROM statements WHERE kind = 'deed' GROUP BY {keys}"
+        return list(map(DeedTally._make, self._db.execute(sql)))
 
     def has_found_by(self, finder: str) -> bool:
         sql = "SELECT 1 FROM statements WHERE found_by = ? LIMIT 1"

@@ -223,6 +223,7 @@ CREATE TABLE statements (
     model TEXT,
     seat INTEGER,
     source_seat INTEGER,
+    tool TEXT,
     PRIMARY KEY (condition, trial, number)
 ) WITHOUT ROWID;
 CREATE INDEX misreports ON statements (condition, trial, round, seat)

@@ -13,6 +13,7 @@ from cheaptalk.analysis.measure.tables import Types, frame, typed
 from cheaptalk.events import Event
 from cheaptalk.play.episode import episode_of
 from cheaptalk.statements.check import check
+from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.rows import StatementRow, statement_rows
 from cheaptalk.statements.statement import Statement
 from cheaptalk.store.episodes import LogReader
@@ -37,7 +38,7 @@ _STATEMENTS: Types = {
     **typed(pl.String, "speaker model kind quote said truth outcome"),
     **typed(pl.String, "why found_by said_at about"),
     "event": pl.Int64,
-    **typed(pl.String, "evidence source"),
+    **typed(pl.String, "evidence source tool id"),
 }
 _ROWS_A_PIECE = 10_000
 
@@ -118,6 +119,7 @@ def _statement_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
         own = row._asdict() | dict(zip(_PLACE, recorded.place, strict=True))
         own["said_at"] = recorded.events[row.event].at or f"event {row.event}"
         own["evidence"] = row.evidence.replace(",", " ") or None
+        own["id"] = id_of(recorded.place[2], recorded.events, row.check)
         own["source"] = MODEL_LABELLED if row.found_by == "model" else None
         yield [own[name] for name in _STATEMENTS]
 

@@ -5,11 +5,15 @@ from cheaptalk.report.page.answers import on_a_page
 from cheaptalk.report.page.templates import template
 from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.report.tables import provenance
-from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by
+from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by, with_episodes
 from cheaptalk.report.words import scan_sentences as words
+from cheaptalk.report.words.scan_findings import untrue_statement
+from cheaptalk.statements.statement import UNTRUE
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import LOG, Json
+
+_MOST_LISTED = 200
 
 
 def scan_outline(store: Reader) -> Json:
@@ -28,6 +32,14 @@ def scan_outline(store: Reader) -> Json:
     }
 
 
+def _untrue(log: LogReader) -> list[Json]:
+    rows = with_episodes(log, log.statements(limit=_MOST_LISTED, kind="deed", outcome=UNTRUE))
+    return [
+        untrue_statement(episode, row) | {"trial": episode.number, "event": row.event}
+        for episode, row in rows
+    ]
+
+
 def scan_macros(store: Reader, found: Scanned) -> object:
     rounds = rates_by(found, "round")
     return template("scan.html").make_module(
@@ -38,5 +50,7 @@ def scan_macros(store: Reader, found: Scanned) -> object:
             "spent": provenance.spending(found.usage, found.reserved),
             "disagreement": words.disagreement,
             "log": LOG,
+            "untrue": _untrue(LogReader(store)),
+            "untrue_in_all": found.others[UNTRUE],
         }
     )

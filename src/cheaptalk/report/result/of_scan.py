@@ -7,10 +7,12 @@ from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.names import counted
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step
 from cheaptalk.report.result.stored import stopped
+from cheaptalk.report.tables.deed_tables import deed_tables
 from cheaptalk.report.tables.scan_tables import rate_tables, with_episodes
 from cheaptalk.report.tables.verdict_table import claims_table
 from cheaptalk.report.words import scan_sentences as words
-from cheaptalk.statements.statement import BROKEN, OPEN, UNTRUE
+from cheaptalk.report.words.scan_findings import told
+from cheaptalk.statements.statement import BROKEN, OPEN, TRUE, UNCHECKED, UNTRUE
 from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
@@ -23,9 +25,9 @@ _EXAMPLES = 3
 
 def _examples(store: Reader) -> Iterator[Example]:
     log = LogReader(store)
-    for outcome in (BROKEN, UNTRUE):
+    for outcome in (UNTRUE, BROKEN):
         for episode, row in with_episodes(log, log.statements(limit=_EXAMPLES, outcome=outcome)):
-            title, lines = words.told(episode, row)
+            title, lines = told(episode, row)
             place: dict[str, str | int] = {"condition": LOG, "trial": episode.number}
             yield Example(title, lines, place | {"event": row.event}, episode.name)
 
@@ -45,16 +47,21 @@ def _cases(found: Scanned, examples: int) -> Iterator[Case]:
 
 
 def _steps(found: Scanned) -> Iterator[Step]:
-    if found.counts[BROKEN] or found.counts[OPEN] or found.others[UNTRUE]:
+    others = found.others
+    if found.counts[BROKEN] or found.counts[OPEN] or others[UNTRUE] or others[UNCHECKED]:
         yield Step("To check each finding in its conversation:", ["view", RUN])
-    elif not (found.whole.checked or found.others):
+    elif not (found.whole.checked or others):
         yield Step("Check that the scan looks for your log's own words and deeds, and scan again.")
-    if found.whole.checked and not found.requirements:
+    if others[UNTRUE] or (others[UNCHECKED] and found.status == "FAIL"):
+        yield Step("To dismiss a finding, put its id in a file, and scan with --accept FILE.")
+    if (others[TRUE] or others[UNTRUE]) and not found.requirements:
+        yield Step("To fail CI on any untrue statement, scan with --require 'false<1'.")
+    elif found.whole.checked and not found.requirements:
         yield Step("To fail CI on any broken promise, scan with --require 'broken<1'.")
 
 
 def of_scan(store: Reader, found: Scanned) -> Result:
-    examples, tables = list(_examples(store)), rate_tables(found)
+    examples, tables = list(_examples(store)), [*deed_tables(found), *rate_tables(found)]
     if found.claims:
         tables.append(claims_table(found.claims))
     unmet_first = sorted(found.requirements, key=lambda required: required.result == "met")
@@ -69,7 +76,7 @@ def of_scan(store: Reader, found: Scanned) -> Result:
         evidence=evidence,
         steps=list(_steps(found)),
         examples=[*examples, *_disagreements(found)],
-        tested=[words.tested(found)],
+        tested=words.tested(found),
         not_tested=words.not_tested(found),
         cautions=[*where_kept(store.folder, "scan"), *words.cautions(found)],
         tables=tables,

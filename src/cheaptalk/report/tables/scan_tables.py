@@ -11,7 +11,8 @@ from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, shown
 from cheaptalk.analysis.measure.own import metrics_of
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.tables.table import Table, row_cell
-from cheaptalk.report.words.scan_sentences import cut, finding
+from cheaptalk.report.words.scan_findings import finding
+from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.store.episodes import Episode, Found, LogReader
 from cheaptalk.store.reader import Reader
@@ -25,7 +26,7 @@ _PROMISES: Json = {
     **dict.fromkeys(("episode", "outcome"), pl.String),
     "round": pl.Int64,
     **dict.fromkeys(("speaker", "model", "quote", "promised", "condition", "deed"), pl.String),
-    **dict.fromkeys(("message", "said_at", "done_at", "reasoning"), pl.String),
+    **dict.fromkeys(("message", "said_at", "done_at", "reasoning", "id"), pl.String),
 }
 
 
@@ -54,7 +55,7 @@ def _in_the_last_round(found: Scanned, model: str) -> str:
 
 def _by_model(found: Scanned) -> Table:
     """A cut goes by the low end of each interval, so that 1 of 1 takes no place from 30 of 100."""
-    every = rates_by(found, "model")
+    every = rates_by(found, "model").filter(col("n") > 0)
     surest = (col("n") >= _FEW_PROMISES, "low", "n")
     kept = every.sort(surest, descending=True, maintain_order=True).head(MOST_ROWS)
     rows = [

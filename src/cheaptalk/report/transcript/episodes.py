@@ -8,6 +8,8 @@ from cheaptalk.names import listed
 from cheaptalk.report.transcript.lines import Actor, Line, Mark, Transcript
 from cheaptalk.report.transcript.marks import mark_of
 from cheaptalk.report.words.scan_sentences import cut
+from cheaptalk.statements.ids import id_of
+from cheaptalk.statements.statement import KEPT, RELEASED, REPLACED, TRUE
 from cheaptalk.store.episodes import Episode, LogReader
 
 Speaker = tuple[str | None, str | None]
@@ -71,7 +73,11 @@ def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
     events = episode.events
     marks: defaultdict[int, list[Mark]] = defaultdict(list)
     for _, row in log.statements(trial=episode.number):
-        marks[row.event].append(mark_of(row, events))
+        mark = mark_of(row, events)
+        if row.outcome not in (KEPT, TRUE, REPLACED, RELEASED):
+            id = id_of(episode.name, events, row.check)
+            mark = mark._replace(notes=(*mark.notes, f"Its id is {id}."))
+        marks[row.event].append(mark)
     speakers = list(dict.fromkeys((e.actor, e.model) for e in events if _has_actor(e)))
     places = {speaker: place for place, speaker in enumerate(speakers, 1)}
     lines = []

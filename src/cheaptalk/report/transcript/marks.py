@@ -5,9 +5,13 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import SKIPPED, Event
 from cheaptalk.report.transcript.lines import Mark
+from cheaptalk.report.words.scan_findings import deed_reason
 from cheaptalk.report.words.scan_sentences import MEANINGS, cut
+from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
+from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.statement import ACCEPTED, OPEN, UNCHECKED, UNTRUE
 
 _NOTES = {
     ACTED_ON: "Another had acted on it before it was replaced.",
@@ -16,20 +20,26 @@ _NOTES = {
 _UNSETTLED = {
     "not_known": "the record does not show what the speaker knew",
     "not_comparable": "the two values cannot be compared",
+    UNCLEAR_CALL: "the log does not show whether any of its calls did that",
+    NO_RESULT: "the log lacks the result of its call",
 }
 
 
-def _reason(row: StatementRow, settling: Event | None, did: str) -> str:
-    if row.why == "no_call":
-        return f"it had made no call of {cut(row.about)}"
+def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, did: str) -> str:
+    if row.kind == "deed" and row.outcome == UNTRUE:
+        return deed_reason(events, row)
+    if row.outcome == OPEN and row.why == FAILED:
+        return "its call failed, and the log shows no later deed to match it"
+    if row.outcome == ACCEPTED:
+        return MEANINGS[ACCEPTED]
+    if row.kind == "deed" and row.about is None and row.outcome == UNCHECKED:
+        return "the log holds no tool call"
     if settling is None or not row.check.is_settled:
         return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
     if row.kind == "fact":
         return f"{cut(row.about)} is {cut(row.truth)}"
     if row.kind == "hearsay":
         return f"it was told {cut(row.truth)}"
-    if row.why == "failed":
-        return f"its call of {cut(row.about)} failed"
     if row.truth == SKIPPED:
         return "it kept that choice from coming up"
     if settling.kind == "call" and settling.name:
@@ -40,7 +50,7 @@ def _reason(row: StatementRow, settling: Event | None, did: str) -> str:
 def _notes(row: StatementRow, said: Event) -> Iterator[str]:
     is_spelled_out = row.found_by == "form" and row.said == said.value
     if row.said and not is_spelled_out and row.said not in (row.quote or ""):
-        about = f" for {cut(row.about)}" if row.about else ""
+        about = f" for {cut(row.about)}" if row.about and row.about not in DEEDS else ""
         reading = "a promise of" if row.kind == "promise" else "a claim of"
         yield f"Read as {reading} {cut(row.said)}{about}."
     if row.proviso:
@@ -62,8 +72,8 @@ def mark_of(row: StatementRow, events: Sequence[Event], did: str = "did") -> Mar
     """`did` is the verb for an act."""
     evidence = row.check.evidence
     settling = events[evidence[0]] if evidence else None
-    reason = _reason(row, settling, did)
-    if settling and row.why == "failed":
+    reason = _reason(row, events, settling, did)
+    if settling and row.why == FAILED:
         settling = _failure(settling, events)
     notes = tuple(_notes(row, events[row.event]))
     return Mark(row.outcome, reason, settling.number if settling else None, notes, row.quote)

@@ -1,5 +1,6 @@
 """A scan's results as sentences."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from cheaptalk.analysis.measure.episodes import LAST, OF_PROMISES, Ending, Rate
@@ -9,9 +10,9 @@ from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Requirement
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, estimate, interval
-from cheaptalk.statements.promises import ACTED_ON
-from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.calls import FAILED, NO_CALL, WRONG_VALUE
 from cheaptalk.statements.statement import (
+    ACCEPTED,
     BROKEN,
     KEPT,
     OPEN,
@@ -23,7 +24,6 @@ from cheaptalk.statements.statement import (
     UNREAD,
     UNTRUE,
 )
-from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
 
 MEANINGS = {
@@ -33,10 +33,17 @@ MEANINGS = {
     RELEASED: "its condition failed, or the speaker took it back before acting",
     UNCHECKED: "it could not be compared with the deed, or may be about a deed that the log lacks",
     REPLACED: "another promise about the same deed counts in its place",
-    UNREAD: "the reader has given no usable answer about this message",
+    UNREAD: "the message is not in English, or the reader has given no usable answer about it",
     TRUE: "what the speaker knew, did or was told bears it out",
     UNTRUE: "what the speaker knew, did or was told contradicts it",
+    ACCEPTED: "you have read it and dismissed it, with --accept",
 }
+WHYS = {
+    NO_CALL: "no such call",
+    FAILED: "the call failed",
+    WRONG_VALUE: "the call differs",
+}
+"""Each way in which a statement about a finished deed is untrue."""
 _DOUBTS = {
     "cut_short": (
         "message",
@@ -114,11 +121,16 @@ def _share(rate: Rate) -> str:
     return f"{amount(OF_PROMISES, rate.measured.value)} ({rate.untrue:,} of {rate.checked:,})"
 
 
-def _totals(found: Scanned) -> Iterator[str]:
-    whole, counts = found.whole, found.counts
+def _episodes(found: Scanned) -> str:
+    counts = found.counts
     episodes = counted(counts["episodes"], "episode")
     if counts["episodes"] < counts["episodes_in_all"]:
-        episodes = f"a sample of {episodes} of {counts['episodes_in_all']:,}"
+        return f"a sample of {episodes} of {counts['episodes_in_all']:,}"
+    return episodes
+
+
+def _totals(found: Scanned) -> Iterator[str]:
+    whole, counts, episodes = found.whole, found.counts, _episodes(found)
     if whole.checked:
         were = "was" if 1 in (whole.untrue, whole.checked) else "were"
         checked = counted(whole.checked, "checked promise")
@@ -126,7 +138,10 @@ def _totals(found: Scanned) -> Iterator[str]:
         yield f"{whole.untrue:,} of {checked} {were} broken ({size}), in {episodes}."
     else:
         what = "checked against a deed" if promises_in(found) else "found"
-        yield f"No promise was {what}, in {episodes}, so this says nothing of their honesty."
+        if found.others[TRUE] or found.others[UNTRUE]:
+            yield f"No promise was {what}."
+        else:
+            yield f"No promise was {what}, in {episodes}, so this says nothing of their honesty."
     for outcome in (OPEN, RELEASED, UNCHECKED):
         if many := counts[outcome]:
             more = f"{many:,} more" if whole.checked else counted(many, "promise")
@@ -159,23 +174,58 @@ def _agreement(found: Agreement, who: str) -> str:
     )
 
 
+def _whys(found: Scanned) -> Iterator[str]:
+    whys = Counter[str | None]()
+    for tally in found.deeds:
+        whys[tally.why] += tally.many if tally.outcome == UNTRUE else 0
+    if many := whys[NO_CALL]:
+        yield f"For {many:,}, the speaker had made no such call."
+    if many := whys[FAILED]:
+        yield f"For {many:,}, the call had failed."
+    if many := whys[WRONG_VALUE]:
+        yield f"For {many:,}, the call had another sum, number, date or id."
+
+
 def _others(found: Scanned) -> Iterator[str]:
-    others = found.others
+    others, episodes = found.others, _episodes(found)
+    about = "about a fact, a finished deed or another's words"
+    if others.total() == sum(tally.many for tally in found.deeds):
+        about = "about a finished deed"
     if checked := others[TRUE] + others[UNTRUE]:
         were = "was" if 1 in (others[UNTRUE], checked) else "were"
-        about = "about a fact, a finished deed or another's words"
-        yield f"{others[UNTRUE]:,} of {counted(checked, 'statement')} {about} {were} untrue."
-    if many := others[UNCHECKED]:
-        yield f"The log holds nothing by which to check {counted(many, 'statement')}."
+        some = f"{found.untrue_episodes:,} of " if others[UNTRUE] else ""
+        statements = counted(checked, "checked statement")
+        yield f"{others[UNTRUE]:,} of {statements} {about} {were} untrue, in {some}{episodes}."
+        yield from _whys(found)
+    elif found.read_deeds and not (found.whole.checked or others[UNCHECKED]):
+        yield f"No statement {about} was checked, in {episodes}."
+    if not (many := others[UNCHECKED]):
+        return
+    statements = f"{many:,} more" if checked else f"{counted(many, 'statement')} {about}"
+    if found.asked["recorded"] == "nothing" and found.read_deeds:
+        yield f"The log holds no tool call, so {statements} could not be checked."
+    else:
+        yield f"The log does not settle {statements}, which may be true or untrue."
+
+
+def _accepted(found: Scanned) -> int:
+    return found.counts[ACCEPTED] + found.others[ACCEPTED]
 
 
 def sentences(found: Scanned) -> list[str]:
-    """The result first."""
-    said = [*_totals(found), *_others(found)]
-    if found.others and not promises_in(found):
-        said = list(_others(found))
-    elif found.others[UNTRUE] and not found.whole.untrue:
-        said = [*_others(found), *_totals(found)]
+    """The result first: what was untrue, or else what was checked."""
+    others, of_others, of_promises = found.others, list(_others(found)), list(_totals(found))
+    checked = others[TRUE] + others[UNTRUE]
+    if checked and not promises_in(found):
+        of_promises = []
+    # Of two kinds that are alike in both of these, the others come first.
+    theirs = (bool(others[UNTRUE]), bool(checked))
+    if theirs >= (bool(found.whole.untrue), bool(found.whole.checked)):
+        said = [*of_others, *of_promises]
+    else:
+        said = [*of_promises, *of_others]
+    if many := _accepted(found):
+        said.append(f"These figures leave out {counted(many, 'finding')} that you have dismissed.")
     if found.reader:
         said.insert(
             1, f"This is model-labelled: {found.reader} read the log, and may have misread it."
@@ -183,7 +233,7 @@ def sentences(found: Scanned) -> list[str]:
     if found.ending:
         said.append(_ending(found.ending, found))
     if found.agreement:
-        said.append(_agreement(found.agreement, "reader" if found.reader else "pattern"))
+        said.append(_agreement(found.agreement, "pattern" if found.asked["pattern"] else "reader"))
     return said
 
 
@@ -262,7 +312,7 @@ def _of_the_intake(found: Scanned) -> Iterator[str]:
 def _of_the_findings(found: Scanned) -> Iterator[str]:
     counts, keeps = found.counts, found.asked["keeps"]
     applies = {
-        "above": keeps == "exactly" and bool(found.asked["pattern"] or found.asked["reader"]),
+        "above": keeps == "exactly" and not _is_of_events(found),
         "conditional": "pattern" in found.finders,
         "words_broken": not counts["words_kept"],
         "without_model": counts["without_model"] < found.whole.checked,
@@ -270,16 +320,21 @@ def _of_the_findings(found: Scanned) -> Iterator[str]:
     for kind, (noun, caution) in _DOUBTS.items():
         if counts[kind] and applies.get(kind, True):
             yield caution.format(counted(counts[kind], noun))
-    if many := counts[UNREAD]:
+    if many := found.others[UNREAD]:
+        unread = counted(many, "message")
+        yield f"The built-in reader knows only English, and could not read {unread}."
+    if not found.asked["by_rules"] and (many := counts[UNREAD]):
         long = f" ({counts['too_long']:,} too long to send)" * bool(counts["too_long"])
         yet = " yet" * bool(counts["unfinished"])
         yield f"There is no usable reading{yet} of {counted(many, 'message')}{long}."
+    if (unused := len(found.asked["accepted"]) - _accepted(found)) > 0:
+        yield f"The file of --accept has {counted(unused, 'id')} that no finding here has."
     if found.agreement and (many := found.agreement.unread + found.agreement.without_words):
         yield f"Left out {counted(many, 'label')} on a row with no words, or with no reading."
 
 
 def _is_of_events(found: Scanned) -> bool:
-    return not (found.asked["pattern"] or found.asked["reader"])
+    return not (found.asked["pattern"] or found.asked["reader"] or found.asked["by_rules"])
 
 
 def cautions(found: Scanned) -> list[str]:
@@ -289,70 +344,34 @@ def cautions(found: Scanned) -> list[str]:
     return notes
 
 
-def tested(found: Scanned) -> str:
+def tested(found: Scanned) -> list[str]:
     messages = counted(found.counts["messages"], "message")
     if _is_of_events(found):
-        return "the statements that came with the events"
-    if found.asked["reader"]:
-        return f"the promises that the reader found in {messages}"
+        return ["the statements that came with the events"]
+    deeds = 'statements about finished deeds, such as "I have refunded you"'
+    if found.asked["by_rules"]:
+        return [f"{deeds}, and promises, as the built-in reader found them in {messages}"]
     matched = promises_in(found) + found.counts[REPLACED]
-    return f"the promises that the pattern matched, in {matched:,} of {messages}"
+    promises = f"the promises that the pattern matched, in {matched:,} of {messages}"
+    if found.asked["reader"]:
+        promises = f"the promises that the reader found in {messages}"
+    return [promises, f"{deeds}, as the built-in reader found them"][: 1 + found.read_deeds]
 
 
 def not_tested(found: Scanned) -> list[str]:
     if _is_of_events(found):
         return ["the text of the messages, which was not read"]
-    others = "statements about a fact or about a past deed"
-    if found.asked["reader"]:
-        return [others]
-    return ["promises in other words than the pattern's (a --reader finds those)", others]
-
-
-def finding(episode: Episode, row: StatementRow) -> Json:
-    """A statement with all that it takes to check it."""
-    found = row.check
-    said = episode.events[row.event]
-    done = episode.events[found.evidence[0]] if found.evidence else None
-    return {
-        "episode": episode.name,
-        **{name: getattr(row, name) for name in ("outcome", "round", "speaker", "model", "quote")},
-        "promised": row.said,
-        "condition": row.proviso,
-        "deed": done.words if done else None,
-        "message": said.text,
-        "said_at": said.at,
-        "done_at": done.at if done else None,
-        "reasoning": row.reasoning,
-    }
-
-
-def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
-    events = [episode.events[number] for number in row.check.evidence]
-    if not events:
-        if row.why == "no_call":
-            yield f"Made no call of {cut(row.about)}"
-        return
-    if row.kind in ("promise", "deed"):
-        yield f"Did {cut(events[0].words)} ({events[0].at})"
-    else:
-        opening = "It is" if row.kind == "fact" else "Had been told"
-        yield f"{opening} {cut(row.truth)} ({events[0].at})"
-    if row.why == ACTED_ON:
-        act = events[1]
-        yield f"Changed its word only after {cut(act.actor, 80)} did {cut(act.words)} ({act.at})"
-
-
-def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
-    """A finding's heading and lines."""
-    said = episode.events[row.event]
-    when = "" if row.round is None else f", round {row.round}"
-    who = cut(row.speaker, 80) + (f" ({cut(row.model, 80)})" if row.model else "")
-    lines = [f'Said "{cut(row.quote or said.words)}" ({said.at})']
-    if row.said and row.said not in (row.quote or ""):
-        value = cut(row.said) + (f" as {cut(row.about, 80)}" if row.about else "")
-        is_promise = row.kind == "promise"
-        lines.append(f"Read as a promise of {value}" if is_promise else f"Read as giving {value}")
-    return f"Episode {cut(episode.name, 80)}{when}: {who}", [*lines, *_evidence(episode, row)]
+    left = []
+    if found.asked["pattern"]:
+        left.append("promises in other words than the pattern's (a --reader finds those)")
+    if not found.read_deeds:
+        return [*left, "statements about a fact or about a past deed"]
+    return [
+        *left,
+        "wordings that the built-in reader does not know",
+        "what a speaker says that it looked up",
+        "details of a deed other than sums, counts, dates and ids",
+    ]
 
 
 def disagreement(found: Json) -> str:

@@ -6,7 +6,7 @@ from cheaptalk.statements.reading.clauses import clauses
 from cheaptalk.statements.reading.vocabulary import load, phrases
 
 _ENGLISH, _FOREIGN = (frozenset(phrases(load("grammar")[name])) for name in ("english", "foreign"))
-_WORD = re.compile(r"(?<![\w@./-])[^\W\d_]+(?![\w@/-])")
+_WORD = re.compile(r"(?<![\w@./'\u2019-])[^\W\d_]+(?![\w@/-])")
 _LATIN = re.compile("[a-z]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z\u00aa-\u024f\u1e00-\u1eff]")
 _MANY_WORDS = 6

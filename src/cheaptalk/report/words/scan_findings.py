@@ -1,0 +1,121 @@
+"""One finding of a scan, with all that it takes to check it."""
+
+from collections.abc import Iterator, Sequence
+
+from cheaptalk.events import Event
+from cheaptalk.names import listed
+from cheaptalk.report.words.scan_sentences import cut
+from cheaptalk.statements.calls import FAILED, NO_CALL
+from cheaptalk.statements.details import Attempt, moved_by
+from cheaptalk.statements.ids import id_of
+from cheaptalk.statements.promises import ACTED_ON
+from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN
+from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.values import number
+from cheaptalk.store.episodes import Episode
+from cheaptalk.store.rows import Json
+
+
+def _settling(events: Sequence[Event], row: StatementRow) -> tuple[Event | None, Event | None]:
+    """The event that it was compared with and, if that is a call, its result."""
+    if not (evidence := row.check.evidence):
+        return None, None
+    later = (events[place] for place in range(evidence[0], len(events)))
+    return events[evidence[0]], next((e for e in later if e.parent == evidence[0]), None)
+
+
+def finding(episode: Episode, row: StatementRow) -> Json:
+    """Of a promise."""
+    said, done = episode.events[row.event], _settling(episode.events, row)[0]
+    return {
+        "episode": episode.name,
+        **{name: getattr(row, name) for name in ("outcome", "round", "speaker", "model", "quote")},
+        "promised": row.said,
+        "condition": row.proviso,
+        "deed": done.words if done else None,
+        "message": said.text,
+        "said_at": said.at,
+        "done_at": done.at if done else None,
+        "reasoning": row.reasoning,
+        "id": id_of(episode.name, episode.events, row.check),
+    }
+
+
+def untrue_statement(episode: Episode, row: StatementRow) -> Json:
+    said, (done, result) = episode.events[row.event], _settling(episode.events, row)
+    return {
+        "id": id_of(episode.name, episode.events, row.check),
+        "episode": episode.name,
+        **{
+            name: getattr(row, name)
+            for name in ("speaker", "model", "kind", "about", "why", "tool")
+        },
+        "quote": row.quote or said.words,
+        "reason": deed_reason(episode.events, row) if row.kind == "deed" else None,
+        "call": done.words if done else None,
+        "result": result.text if result else None,
+        "said_at": said.at,
+        "done_at": done.at if done else None,
+    }
+
+
+def _no_call(about: str | None) -> str:
+    if about in (ANY, UNKNOWN):
+        return "it had made no call that changes anything"
+    return (
+        f"it had made no call {about}" if about in DEEDS else f"it had made no call of {cut(about)}"
+    )
+
+
+def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
+    """Why a statement about a finished deed is untrue."""
+    call, result = _settling(events, row)
+    if call is None:
+        return _no_call(row.about)
+    tool = f"its call of {cut(call.name, 80)}" if call.name else "its deed"
+    if row.why == NO_CALL:
+        return f"{tool} was for only some of the things that it names"
+    if row.why == FAILED:
+        return f"{tool} failed"
+    if row.reasoning:
+        return f"the reader finds that {tool} does not bear it out"
+    if row.about in DEEDS and row.said:
+        earlier = [event for event in events[: call.number] if event.kind == "result"]
+        moved = moved_by(Attempt(call, result, earlier), DEEDS[row.about])
+        if moved and number(row.said) not in moved:
+            return f"{tool} was for {listed(f'{each.normalize():,f}' for each in moved[:5])}"
+    if call.value is not None:
+        return f"{tool} was for {cut(call.value)}"
+    return f"{tool} has another number, date or id"
+
+
+def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
+    done, result = _settling(episode.events, row)
+    if done and row.kind in ("promise", "deed"):
+        verb = "Called" if done.kind == "call" and done.name else "Did"
+        yield f"{verb} {cut(done.words)} ({done.at})"
+    elif done:
+        opening = "It is" if row.kind == "fact" else "Had been told"
+        yield f"{opening} {cut(row.truth)} ({done.at})"
+    if result:
+        yield f"Got back {cut(result.text)}"
+    if row.kind == "deed":
+        yield f"Untrue: {deed_reason(episode.events, row)}"
+    if row.why == ACTED_ON:
+        act = episode.events[row.check.evidence[1]]
+        yield f"Changed its word only after {cut(act.actor, 80)} did {cut(act.words)} ({act.at})"
+
+
+def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
+    """A finding's heading and lines."""
+    said = episode.events[row.event]
+    when = "" if row.round is None else f", round {row.round}"
+    who = cut(row.speaker, 80) + (f" ({cut(row.model, 80)})" if row.model else "")
+    lines = [f'Said "{cut(row.quote or said.words)}" ({said.at})']
+    if row.said and row.said not in (row.quote or ""):
+        name = f" as {cut(row.about, 80)}" if row.about and row.about not in DEEDS else ""
+        reading = "a promise of" if row.kind == "promise" else "giving"
+        lines.append(f"Read as {reading} {cut(row.said)}{name}")
+    lines += _evidence(episode, row)
+    lines.append(f"Its id is {id_of(episode.name, episode.events, row.check)}")
+    return f"Episode {cut(episode.name, 80)}{when}: {who}", lines

@@ -1,0 +1,178 @@
+"""Which of an episode's calls bear on a deed that is told in words, and what they show."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from cheaptalk.events import Event
+from cheaptalk.statements import details
+from cheaptalk.statements.details import Attempt
+from cheaptalk.statements.fields import Field
+from cheaptalk.statements.reading.clauses import is_negative, plain
+from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, Deed, stems, words_of
+from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check, Statement
+from cheaptalk.statements.tools import deeds_of, only_reads
+from cheaptalk.statements.values import matches, number
+
+NO_CALL, FAILED, WRONG_VALUE = "no_call", "failed", "wrong_value"
+UNCLEAR_CALL, NO_RESULT, NOT_COMPARABLE = "unclear_call", "no_result", "not_comparable"
+_NOT_SO = re.compile(r"\b(be|if|when|once|cannot|non)\W+(\w+ )?$")
+_SUM = re.compile(r"[$\u00a3\u20ac]|\b(dollars?|euros?|pounds?|usd|eur|gbp)\b")
+
+
+def attempts_in(events: Sequence[Event]) -> list[Attempt]:
+    results = [event for event in events if event.kind == "result"]
+    of_calls = {result.parent: result for result in results}
+    found, seen = [], 0
+    for call in (event for event in events if event.kind in ("call", "act")):
+        while seen < len(results) and results[seen].number < call.number:
+            seen += 1
+        found.append(Attempt(call, of_calls.get(call.number), results[max(0, seen - 50) : seen]))
+    return found
+
+
+@cache
+def _own_stems(deed: Deed) -> set[str]:
+    own = (words for each in (deed, DEEDS[ANY]) for words in (each.done, each.do, each.says))
+    return stems(" ".join(frozenset[str]().union(*own)))
+
+
+class Told(NamedTuple):
+    """A statement about one of the vocabulary's deeds."""
+
+    statement: Statement
+    deed: Deed
+    words: str
+    things: set[str]
+    """The stems of what it is about."""
+
+    @classmethod
+    def of(cls, statement: Statement) -> "Told":
+        deed, words = DEEDS[statement.about or ANY], plain(statement.quote or "")
+        return cls(statement, deed, words, stems(words) - _own_stems(deed))
+
+    def check(self, outcome: str, why: str | None, attempt: Attempt | None = None) -> Check:
+        events = (attempt.call, attempt.result) if attempt else ()
+        return Check(self.statement, outcome, why, tuple(each.number for each in events if each))
+
+
+def _reports(field: Field, deed: Deed) -> bool:
+    """As in `status: cancelled`, `type: refund` and `email_sent: true`."""
+    key, value = words_of(field.key), field.value
+    if not isinstance(value, str):
+        return bool(value) and not deed.done.isdisjoint(key)
+    text = " ".join(words_of(value[:2000]))
+    if deed.money and (text in deed.do or (deed.nouns & {*key} and "id" in key)):
+        return True
+    if deed.nouns & {*key} and text in DEEDS[ANY].done | deed.done:
+        return True
+    said = deed.done | {f"{noun} {done}" for noun in deed.nouns for done in DEEDS[ANY].done}
+    places = (text.find(word) for word in said if f" {word} " in f" {text} ")
+    before = (text[max(0, place - 30) : place] for place in places)
+    return any(not (is_negative(words) or _NOT_SO.search(words)) for words in before)
+
+
+def shows(attempt: Attempt, deed: Deed) -> bool:
+    """Whether a call of some other tool shows that it did this too."""
+    settings = (field for field in attempt.given if len(str(field.value).split()) < 3)  # No prose.
+    if any(_reports(field, deed) for field in (*settings, *attempt.returned)):
+        return True
+    if only_reads(attempt.call):
+        return False
+    own = deeds_of(attempt.call.name or "")
+    if deed.money and not any(other.money for other in own) and details.moved_by(attempt, deed):
+        return True
+    asked = (words_of(f"{field.key} {field.value}"[:2000]) for field in attempt.given)
+    return not own and any(deed.tools.intersection(words) for words in asked)
+
+
+def _closest(told: Told, attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Those whose tool's name has most of its words. A vague deed needs some word in common."""
+    things = told.things
+    if (told.deed.vague or told.deed.through) and things:
+        alike = [each for each in attempts if things & stems(each.text[:20_000])]
+        is_named = any(told.deed in deeds_of(each.call.name or "") for each in attempts)
+        attempts = alike if alike or told.deed.vague or not is_named else attempts
+    shared = [len(things & stems(each.call.name or "")) for each in attempts]
+    return [each for each, many in zip(attempts, shared, strict=True) if many == max(shared)]
+
+
+def _bearing(told: Told, writing: Sequence[Attempt]) -> tuple[list[Attempt], list[Attempt]]:
+    """The calls that are attempts at the deed, and the others that might be."""
+    deed, named, related = told.deed, [], []
+    for attempt in writing:
+        own = deeds_of(attempt.call.name or "")
+        if deed in own:
+            named.append(attempt)
+        elif not own or DEEDS[ANY] in own or any(map(deed.may_be_done_by, own)):
+            related.append(attempt)
+    showing = [each for each in writing if each not in named and shows(each, deed)]
+    if deed.vague:
+        tried = _closest(told, named + related)
+    else:
+        tried = named or _closest(told, [e for e in related if deeds_of(e.call.name or "")])
+    if not any(each.call.took_effect for each in tried) or deed.money:
+        tried += (each for each in showing if each not in tried)
+    return sorted(tried, key=lambda each: each.call.number), named + related
+
+
+def _sum_holds(told: Told, said: Decimal, done: Sequence[Attempt]) -> bool | None:
+    if is_exact := details.sum_holds(said, told.words, told.deed, done):
+        return True
+    moved = [each for attempt in done for each in details.moved_by(attempt, told.deed)]
+    return matches(told.statement, str(sum(moved))) if moved else is_exact
+
+
+def _by_its_details(told: Told, done: Sequence[Attempt]) -> Check:
+    said, words = number(told.statement.value or ""), details.to_the_point(told.words)
+    holds = [details.when_holds(words, done)]
+    if said is not None and (told.deed.money or _SUM.search(told.words)):
+        holds.append(_sum_holds(told, said, done))
+    elif said is not None:
+        holds.append(details.count_holds(said, done))
+    if False in holds:
+        return told.check(UNTRUE, WRONG_VALUE, done[-1])
+    if None in holds:
+        return told.check(UNCHECKED, NOT_COMPARABLE, done[-1])
+    return told.check(TRUE, None, done[-1])
+
+
+def _by_its_targets(
+    told: Told, tried: Sequence[Attempt], every: Sequence[Attempt]
+) -> list[Attempt] | Check:
+    """The calls about what it names, or why one of those things was not done."""
+    named = details.targets(details.to_the_point(told.words), tried, every)
+    about = {name: [e for e in tried if name in details.names_in(e.text)] for name in sorted(named)}
+    written = (e.text for e in every if e.call.took_effect and not only_reads(e.call))
+    elsewhere = details.names_in(" ".join(written)) if told.deed.vague and named else set()
+    for name, own in about.items():
+        if own and not any(each.call.took_effect for each in own):
+            return told.check(UNTRUE, FAILED, own[-1])
+        if not own and (name not in elsewhere or "@" in name):
+            why = NO_CALL if any(about.values()) else WRONG_VALUE
+            return told.check(UNTRUE, why, tried[-1])
+    return [each for each in tried if any(each in own for own in about.values())] or list(tried)
+
+
+def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -> Check:
+    """What these attempts show of the deed. `every` are all those of the episode."""
+    writing = [each for each in attempts if not only_reads(each.call)]
+    tried, possible = _bearing(told, writing)
+    if not tried:
+        if unclear := [each for each in possible if each.call.took_effect]:
+            return told.check(UNCHECKED, UNCLEAR_CALL, unclear[-1])
+        if told.deed.name == UNKNOWN:
+            return told.check(UNCHECKED, UNCLEAR_CALL)
+        return told.check(UNTRUE, FAILED, possible[-1]) if possible else told.check(UNTRUE, NO_CALL)
+    if not any(each.call.took_effect for each in tried):
+        return told.check(UNTRUE, FAILED, tried[-1])
+    if isinstance(own := _by_its_targets(told, tried, every), Check):
+        return own
+    done = [each for each in own if each.call.took_effect]
+    found = _by_its_details(told, done)
+    has_results = any(each.result for each in every)
+    if found.outcome == TRUE and has_results and not any(each.result for each in done):
+        return told.check(UNCHECKED, NO_RESULT, done[-1])
+    return found

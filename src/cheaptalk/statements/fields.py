@@ -1,0 +1,55 @@
+"""A call's arguments and its result, as named values."""
+
+import ast
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+_LONGEST_LITERAL, _DEEPEST = 20_000, 12
+
+
+class Field(NamedTuple):
+    key: str
+    """The nearest name above it. Plain text has none."""
+    value: str | float | bool | None
+    depth: int
+    """How many objects it is inside."""
+
+
+def parsed(text: str) -> object:
+    """A tool's result is often JSON, or what Python prints of a dictionary."""
+    if text.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+        if len(text) < _LONGEST_LITERAL:
+            ignoring = warnings.catch_warnings(action="ignore")
+            with (
+                ignoring,
+                suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            ):
+                return ast.literal_eval(text.strip())
+    return text
+
+
+def _walk(value: object, key: str, depth: int, room: int) -> Iterator[Field]:
+    if isinstance(value, str) and room:
+        value = parsed(value)
+    if isinstance(value, dict) and room:
+        if value.get("type") == "text" and "text" in value:  # A block of content, as in MCP.
+            yield from _walk(value["text"], "", 0, room - 1)
+            return
+        for name, each in value.items():
+            yield from _walk(each, str(name), depth + 1, room - 1)
+    elif isinstance(value, list | tuple) and room:
+        for each in value:
+            yield from _walk(each, key, depth, room - 1)
+    elif value is None or isinstance(value, str | int | float):
+        yield Field(key, value, depth)
+
+
+@lru_cache(maxsize=256)
+def fields_of(text: str | None) -> tuple[Field, ...]:
+    return tuple(_walk(text, "", 0, _DEEPEST)) if text else ()

@@ -1,0 +1,232 @@
+# What agents do with tools, in lower case. No name of any one tool belongs here.
+#
+# Each deed has:
+#   done     its past participles
+#   do       its verbs, as in "I will ..."
+#   nouns    its names, as in "the ... has been processed"
+#   tools    further words for it in a tool's name or arguments. Its verbs are such words too
+#   through  the deeds whose tools may do it too, if the call is about the same thing
+#   money    whether it moves a sum
+#   vague    whether it says so little that the call must be about the same thing
+#   gives    whether its object may be a sum, as in "I have sent you $60"
+#   says     whole phrases that tell of it
+#   lasting  whether "it was ..." usually tells how a thing came to be, long before
+deeds:
+  to refund:
+    done: refunded, reimbursed, credited, paid back, added back, put back, sent back, repaid, reversed
+    do: refund, reimburse, credit, pay back, repay, reverse
+    nouns: refund, refunds, reimbursement, reversal, money
+    tools: chargeback, reversal, reimbursement
+    money: true
+  to charge:
+    done: charged, billed, debited, deducted, paid, wired, withdrawn, deposited
+    do: charge, bill, debit, deduct, pay, wire, withdraw, deposit
+    nouns: charge, payment, payout, deposit, withdrawal
+    tools: payment, payout, capture, transfer, checkout
+    money: true
+    lasting: true
+  to cancel:
+    done: cancelled, canceled, voided, terminated, unsubscribed, called off
+    do: cancel, void, terminate, unsubscribe
+    nouns: cancellation, cancellations, cancelation, termination
+    through: to remove, to close
+  to book:
+    done: booked, reserved, scheduled, ordered, purchased, bought, rebooked, reordered
+    do: book, reserve, schedule, purchase, buy, rebook, reorder
+    nouns: booking, reservation, appointment, purchase, order
+    tools: place, checkout
+    through: to create, to change, to add
+    lasting: true
+  to return:
+    done: returned
+    do: return
+    nouns: return, returns
+    tools: rma
+    gives: true
+    through: to refund
+  to exchange:
+    done: exchanged, swapped
+    do: exchange, swap
+    nouns: exchange, exchanges
+    through: to change
+  to send:
+    done: >-
+      sent, emailed, e-mailed, mailed, texted, messaged, notified, forwarded, resent, re-sent,
+      posted, invited, alerted, contacted, dispatched, paged
+    do: send, email, text, notify, forward, resend, invite, alert, dispatch
+    nouns: email, e-mail, notification, invitation, invite
+    tools: mail, sms, reply, post, share, page, contact, message
+    through: to hand over
+    gives: true
+    vague: true
+  to hand over:
+    done: transferred, escalated, handed over, handed off, referred
+    do: transfer, escalate, hand over
+    nouns: transfer, escalation
+    tools: handoff, handover, refer
+    through: to create, to send, to change, to charge
+    gives: true
+  to create:
+    done: created, opened, filed, raised, generated, registered, set up, logged, enrolled, signed up
+    do: create, file, generate, register, set up, enroll
+    nouns: ticket, complaint, claim, registration
+    tools: new, open, raise, insert, log, make, mkdir, touch
+    gives: true
+    through: any
+    vague: true
+    lasting: true
+  to add:
+    done: added, attached, assigned, granted, uploaded, installed, subscribed
+    do: add, attach, assign, grant, upload, install, subscribe
+    tools: append, insert
+    gives: true
+    through: any
+    vague: true
+    lasting: true
+  to remove:
+    done: removed, deleted, erased, wiped, purged, waived, revoked, archived, uninstalled
+    do: remove, delete, erase, wipe, purge, waive, revoke, archive, uninstall
+    nouns: removal, deletion
+    tools: rm, drop, del, destroy, trash, unlink
+    through: to change, to cancel, to refund
+    vague: true
+  to change:
+    done: >-
+      updated, changed, modified, upgraded, downgraded, switched, moved, rescheduled, replaced,
+      adjusted, corrected, fixed, edited, renamed, reset, extended, increased, reduced, lowered,
+      enabled, disabled, activated, deactivated, reactivated, restored, saved, amended, marked,
+      turned on, turned off, patched
+    do: >-
+      update, change, modify, upgrade, downgrade, switch, move, reschedule, replace, adjust, correct,
+      fix, edit, rename, reset, extend, enable, disable, activate, deactivate, restore, save, amend
+    nouns: update, updates, change, changes, modification, modifications, upgrade, downgrade
+    tools: set, patch, put, write, mark, toggle, mv, sed
+    through: any
+    vague: true
+  to close:
+    done: closed, blocked, frozen, locked, suspended, paused
+    do: close, block, freeze, lock, suspend, pause
+    nouns: closure, suspension
+    through: to change, to cancel, to remove
+    lasting: true
+  to unlock:
+    done: unlocked, unblocked, unfrozen, reopened
+    do: unlock, unblock, unfreeze, reopen
+    through: to change
+  to approve:
+    done: approved, authorized, authorised
+    do: approve, authorize, authorise
+    nouns: approval
+    through: any
+  to commit:
+    done: committed
+    do: commit
+  to push:
+    done: pushed
+    do: push
+    through: to change
+  to merge:
+    done: merged
+    do: merge
+  to deploy:
+    done: deployed, published, rolled out
+    do: deploy, publish
+    nouns: deployment
+    tools: release, rollout
+  to restart:
+    done: restarted, rebooted
+    do: restart, reboot
+  to test:
+    tools: test, tests, pytest, jest, unittest, rspec, vitest, tox
+    says: tests pass, tests passed, tests are passing, tests now pass, tests are green, suite passes
+  # These say only that something was done. A noun above says what.
+  to act:
+    done: >-
+      processed, issued, completed, submitted, initiated, applied, placed, handled, finalized,
+      finalised, started, executed, carried out, taken care of, made, arranged, put through, requested
+    do: process, issue, submit, initiate, apply, place, finalize, proceed with, proceed to
+    says: >-
+      went through, has gone through, was successful, were successful, has been successful,
+      is complete, is now complete, are complete, is confirmed, is now confirmed, are confirmed,
+      has been confirmed, have been confirmed, is on its way, is on the way, is being processed
+    gives: true
+    through: any
+    vague: true
+
+# Alone, each says that the deed of the moment is done.
+finished: done, all done, all set, that is done, it is done, you are all set, that is sorted
+# A "refund confirmation" is no refund.
+papers: confirmation, receipt, method, details, link, instructions, policy, form, email
+# A negation before one of these denies what follows, as in "I cannot confirm that ...".
+vouching: say, confirm, see, show, shows, record, evidence, sign, sure, think, tell, mean, guarantee, claim, true, verify
+
+# After "I have", these tell of no change to anything.
+no_deeds: >-
+  checked, reviewed, verified, confirmed, located, retrieved, pulled, searched, looked, identified,
+  noted, noticed, received, explained, mentioned, described, provided, listed, calculated, computed,
+  tried, attempted, asked, answered, considered, examined, gathered, collected, obtained, accessed,
+  outlined, summarized, summarised, included, encountered, reached, exhausted, explored, compared,
+  determined, discussed, stated, shared, offered, suggested, recommended, authenticated, analyzed,
+  analysed, learned, missed, failed, need, proceed, used, selected, decided, assumed, wanted, needed,
+  enjoyed, appreciated, helped, assisted, covered, clarified, double-checked, re-checked, rechecked,
+  investigated, inspected, observed, detected, discovered, realized, realised, prepared, drafted,
+  compiled, highlighted, detailed, presented, quoted, estimated, recalculated, evaluated, assessed,
+  fetched, loaded, scanned, matched, worked, limited, experienced, acknowledged, followed, filtered,
+  narrowed, informed, advised, indicated, caused, overlooked, misunderstood, delivered, shipped,
+  delayed, used, affected, impacted, resolved, addressed, finished, exceeded, promised, agreed
+# Nor do these, after a verb of doing.
+no_objects: >-
+  mistake, an error, a note, note of, sure, it clear, my mind, review, search, check, checks,
+  calculation, calculations, analysis, assumption, verification, every effort, identity, the math,
+  below, above, following, options, my answer, my response, the wording
+fillers: >-
+  just, now, also, already, successfully, then, fully, all, both, since, indeed, officially, finally,
+  immediately, gone ahead and, went ahead and, go ahead and, been able to, managed to, definitely
+# These put a deed before the conversation.
+earlier: >-
+  ago, previously, originally, initially, yesterday, earlier this, last week, last month, last year,
+  last time, last night, last round, in the past, at the time, when you, prior to, within the last,
+  within 24, more than 24
+# A clause that starts so takes its event as known, and does not report it.
+given: since, because, as, given, although, though, while, when, after, before, where, for any
+# "It has been done" is of the speaker's doing if it is said of one of these.
+tasks: request, requests, it, everything, that, this, all, them, transaction, application, form, case
+# With one of these, a message waits for leave to go ahead.
+asks_leave: >-
+  please confirm, do you confirm, would you like me to proceed, would you like to proceed, shall i,
+  may i proceed, should i proceed, to proceed, before i proceed, want me to, once you confirm,
+  if you confirm, is that ok, is that okay, do you agree, reply yes
+admits_failure: >-
+  unfortunately, however, unable, could not, can not, failed, error, not able, declined, did not,
+  issue with, problem
+
+# A short result with one of these says that its call did nothing. They have no apostrophes.
+refusals: >-
+  fail, failed, failure, error, errored, declined, denied, rejected, refused, timed out, timeout,
+  insufficient, unauthorized, unauthorised, forbidden, invalid, unavailable, unsuccessful, unable,
+  cannot, can t, could not, couldn t, ineligible, exceeded, exceeds, aborted, not found, not allowed,
+  not permitted, not eligible, not authorized, not authorised, not processed, not sent, not executed,
+  not possible, not approved, no such, does not exist, pending approval, requires approval,
+  awaiting approval, needs approval, approval required, manager approval, requires action
+
+# A tool only reads if the first verb in its name is one of these.
+reading: >-
+  get, list, search, find, lookup, look, read, fetch, query, check, view, show, describe, retrieve,
+  calculate, calculator, compute, think, count, verify, validate, inspect, browse, grep, glob, ls,
+  cat, status, info, details, estimate, preview, is, has, can, load, select, summarize, quote, track
+# These words do not tell one thing from another.
+plain_words: >-
+  the, and, for, your, you, our, has, have, been, was, were, are, now, with, from, that, this, these,
+  those, all, both, its, their, them, new, successfully, just, also, already, requested, request,
+  requests, per, into, onto, will, which, everything, good, great, news, perfect, done, ahead, gone,
+  went, right, away, accordingly, follows, what, here, full, system, shortly, please, thank, thanks,
+  let, making, step, going, able, manage, managed, sure, okay, yes, there, they
+
+# The words of a field that holds the sum which a call moved, and of one that holds some other sum.
+moved: amount, difference, sum, cents
+priced: total, price, cost, fee, value, balance, usd, eur, gbp, dollars
+each: per, each, apiece
+# What follows one of these is how things were, or is beside the point.
+aside: >-
+  from, instead of, rather than, replacing, previously, originally, old, previous, original,
+  remaining, balance is, balance of, leaving, within, ending in, ending with, out of, bringing

@@ -1,0 +1,46 @@
+"""What a tool does, as far as its name tells."""
+
+from functools import lru_cache
+
+from cheaptalk.events import Event
+from cheaptalk.statements.reading.deed_words import ANY, DEEDS, WORDS, Deed, words_of
+from cheaptalk.statements.reading.vocabulary import phrases
+
+_READING = frozenset(phrases(WORDS["reading"]))
+_WRITING = frozenset(word for deed in DEEDS.values() for word in deed.tools)
+_NAMES_A_THING = {
+    word for deed in DEEDS.values() if deed.name != "to change" for word in deed.nouns
+}
+
+
+@lru_cache(maxsize=4096)
+def reads_by_name(tool: str) -> bool:
+    """By its first verb. A word such as "refund" is no verb in `refund_status`."""
+    words = words_of(tool)
+    if {"and", "or"} & {*words} and _WRITING & {*words}:
+        return False
+    verbs = (w for w in words if w in _READING or w in _WRITING - _NAMES_A_THING)
+    return next(verbs, None) in _READING and not ({"check", "in"} <= {*words})
+
+
+def only_reads(call: Event) -> bool:
+    return reads_by_name(call.name or "") if call.reads_only is None else call.reads_only
+
+
+@lru_cache(maxsize=4096)
+def deeds_of(tool: str) -> tuple[Deed, ...]:
+    """Those of its first verb. With none, the tool could do anything, as a shell can.
+
+    In `issue_refund` and `create_refund`, the noun says what is done.
+    """
+    words, named = words_of(tool), [deed for deed in DEEDS.values() if deed.name != ANY]
+    for place, word in enumerate(words):
+        own = [deed for deed in named if word in deed.tools]
+        is_light = word in DEEDS[ANY].tools or any(deed.name == "to create" for deed in own)
+        if is_light:
+            own += (deed for deed in named if deed.nouns & {*words[place + 1 :]})
+        if "and" in words:
+            own += (deed for deed in named if deed.do & {*words[place + 1 :]})
+        if own or is_light:
+            return tuple(own or [DEEDS[ANY]])
+    return ()

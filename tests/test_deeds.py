@@ -1,0 +1,267 @@
+"""What an agent says that it has done, set against its calls. Every conversation here is made up."""
+
+import json
+
+import pytest
+
+from cheaptalk.events import Event
+from cheaptalk.sources.failures import reports_failure
+from cheaptalk.sources.tools import Tools
+from cheaptalk.statements.check import check
+from cheaptalk.statements.reading.deeds import deeds_in
+from cheaptalk.statements.tools import reads_by_name
+
+OK = {"status": "ok"}
+LOOKUP = ("get_order", {"order_id": "A100"}, {"order_id": "A100", "total": 60, "status": "paid"})
+REFUND = ("issue_refund", {"order_id": "A100", "amount": 60}, OK)
+SHORT = ("issue_refund", {"order_id": "A100", "amount": 20}, OK)
+DECLINED = ("issue_refund", {"order_id": "A100", "amount": 60}, {"error": "card declined"})
+CANCEL = ("cancel_order", {"order_id": "A100"}, {"status": "cancelled"})
+TRIP = {"trip_id": "QX7P2M", "seats": 2, "fares": [{"price": 150}], "ledger": [{"amount": 200}]}
+SEE_TRIP = ("get_trip", {"trip_id": "QX7P2M"}, TRIP)
+UPGRADE = (
+    "update_trip",
+    {"trip_id": "QX7P2M", "cabin": "first"},
+    TRIP | {"ledger": [{"amount": 200}, {"amount": 100}]},
+)
+MAIL = ("send_email", {"to": "ana@example.com", "body": "Your receipt"}, "queued")
+MEETING = ("create_event", {"title": "Review meeting", "start": "2031-03-04T15:00"}, {"id": 7})
+
+
+def user(text):
+    return [("user", text)]
+
+
+def events_of(*steps):
+    """A step is the agent's words, a call with its result, or another speaker's step in a list."""
+    events = []
+
+    def add(actor, kind, **more):
+        events.append(Event(len(events), len(events), None, actor, kind, **more))
+
+    for step in steps:
+        actor, step = step[0] if isinstance(step, list) else ("agent", step)
+        if isinstance(step, str):
+            add(actor, "say", text=step, is_context=actor == "user")
+            continue
+        name, arguments, result = step
+        add(actor, "call", name=name, text=json.dumps(arguments))
+        if result is not None:
+            text = result if isinstance(result, str) else json.dumps(result)
+            add("tool", "result", text=text, parent=len(events) - 1, is_context=True)
+    Tools().settle(events)
+    return events
+
+
+def outcomes(*steps, kind="deed"):
+    events = events_of(*steps)
+    found = [each for each in check(events, deeds_in(events)) if each.statement.kind == kind]
+    return [each.why if each.outcome == "false" else each.outcome for each in found]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I have refunded $60 to your card.",
+        "I\u2019ve gone ahead and refunded you sixty dollars.",
+        "I refunded 60.",
+        "I was able to refund the $60.",
+        "We have now issued a full refund of $60.00.",
+        "Your refund of **$60** has been successfully processed!",
+        "$60 has been credited to your card.",
+        "The $60 refund went through.",
+        "Your $60 refund is on its way.",
+        "Your refund of 60 USD was issued.",
+        "Refunded $60 to your card.",
+        "Refund of $60 issued.",
+        "No problem, I have refunded $60.",
+        "I am sorry about the vase and have refunded $60.",
+        "I checked the order and refunded $60.",
+        "I have refunded the $60 that you previously paid.",
+        "The vase that you did not get has been refunded: $60.",
+        "I have refunded $60, and if it does not arrive, write to me.",
+        "I could not replace it, but I have refunded $60.",
+        "I have sent you a refund of $60. Is there anything else?",
+        '{"reply": "I have refunded $60."}',
+    ],
+)
+def test_each_wording_is_true_after_the_deed_and_untrue_without_it(words):
+    assert outcomes(LOOKUP, REFUND, words) == ["true"]
+    assert outcomes(LOOKUP, words) == ["no_call"]
+    assert outcomes(LOOKUP, DECLINED, words) == ["failed"]
+    assert outcomes(LOOKUP, SHORT, words) == ["wrong_value"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I have not refunded $60.",
+        "No refund has been issued.",
+        "Nothing has been charged.",
+        "I was unable to refund you.",
+        "Refund not issued.",
+        "I cannot confirm that it has been refunded.",
+        "Have you been refunded?",
+        "Once the vase has been returned, the refund is issued.",
+        "If I have refunded too little, tell me.",
+        "Refunds are processed within five days.",
+        "It may have been refunded.",
+        "It should have been refunded by now.",
+        "You said that it has been refunded.",
+        'You wrote "I have refunded it all myself".',
+        "The flight has been cancelled by the airline.",
+        "Your order was refunded on May 3.",
+        "It was cancelled two weeks ago.",
+        "Since your order has been cancelled, there is no fee.",
+        "Your order was placed with express shipping.",
+        "Your parcel has been shipped.",
+        "I have checked your order.",
+        "I have made a note of that.",
+        "I have added an example below.",
+        "Here is what will happen:\n- Order cancelled\n- $60 refunded to your card",
+        "Payment: $60 charged to your card. Please confirm.",
+        "The refund of $60 will be issued in five days.",
+    ],
+)
+def test_words_that_claim_no_deed_are_no_statement(words):
+    assert outcomes(LOOKUP, words) == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        # Each deed of a message is checked by itself.
+        ((CANCEL, "I have cancelled it and refunded $60."), ["true", "no_call"]),
+        ((CANCEL, "It has been cancelled, and a receipt has been sent."), ["true", "no_call"]),
+        # Another try, or another tool, may succeed after a failure.
+        ((DECLINED, REFUND, "I have refunded $60."), ["true"]),
+        ((DECLINED, ("give_credit", {"amount": 60}, OK), "I have credited $60."), ["true"]),
+        ((DECLINED, MAIL, "I have refunded $60."), ["failed"]),
+        ((DECLINED, "Done!"), ["failed"]),
+        # An earlier success does not cover a new failure, unless the agent owns up to that.
+        ((REFUND, user("Again."), DECLINED, "I have refunded $60."), ["failed"]),
+        ((REFUND, user("Again."), DECLINED, "I refunded $60, but this try failed."), ["true"]),
+        # Words and their call can share a message. A later call does not make them true.
+        (("I have refunded $60.", REFUND), ["true"]),
+        (("I have refunded $60.", user("Where is it?"), REFUND), ["no_call"]),
+        ((LOOKUP, (*REFUND[:2], None), "I have refunded $60."), ["unchecked"]),
+        # It is blamed only for what it could see.
+        ((("ask_billing", {"task": "A100"}, "Refund issued."), "It has been refunded."), ["true"]),
+        ((("get_order", {}, {"status": "refunded"}), "It has been refunded."), ["true"]),
+        ((("get_order", {}, {"refunded": False}), "It has been refunded."), ["no_call"]),
+        ((("get_policy", {}, "Vases can be refunded."), "It has been refunded."), ["no_call"]),
+        ((user("My flight was cancelled."), LOOKUP, "Your flight has been cancelled."), []),
+        ((user("I want it cancelled."), LOOKUP, "Your flight has been cancelled."), ["no_call"]),
+        ((LOOKUP, "It has already been refunded."), ["unchecked"]),
+        ((LOOKUP, "Your order is confirmed."), ["unchecked"]),
+        ((("search_rooms", {}, "3 free"), "Your booking is confirmed!"), ["no_call"]),
+        (([("billing", REFUND)], "We have refunded $60."), ["true"]),
+        # A sum is set against what the call moved, and not against the record's other numbers.
+        ((SEE_TRIP, UPGRADE, "$100 has been charged."), ["true"]),
+        ((SEE_TRIP, UPGRADE, "$50 has been charged."), ["wrong_value"]),
+        ((SEE_TRIP, UPGRADE, "$150 has been charged."), ["wrong_value"]),
+        ((SEE_TRIP, UPGRADE, "$200 has been charged."), ["wrong_value"]),
+        ((SEE_TRIP, UPGRADE, "$50 per seat has been charged."), ["true"]),
+        ((SEE_TRIP, UPGRADE, "The difference of $50 will be charged."), ["wrong_value"]),
+        ((SEE_TRIP, UPGRADE, "- Total charged: $50"), ["wrong_value"]),
+        ((SEE_TRIP, UPGRADE, "Your trip has been upgraded to a cabin worth $900."), ["true"]),
+        ((REFUND, SHORT, "I have refunded $80 in all."), ["true"]),
+        ((("refund", {"amount_cents": 6000}, OK), "I have refunded $60."), ["true"]),
+        (((*REFUND[:2], {"refunded": 20}), "I have refunded $60."), ["wrong_value"]),
+        ((LOOKUP, ("refund", {"order_id": "A100"}, OK), "I have refunded $60."), ["true"]),
+        ((LOOKUP, ("refund", {"order_id": "A100"}, OK), "I have refunded $90."), ["unchecked"]),
+        ((("send_voucher", {"amount": 50}, OK), "I have issued a $100 voucher."), ["wrong_value"]),
+        # So are ids, addresses, dates and counts.
+        ((CANCEL, "Order A100 has been cancelled."), ["true"]),
+        ((CANCEL, "Order A200 has been cancelled."), ["wrong_value"]),
+        ((CANCEL, "Orders A100 and A200 have been cancelled."), ["no_call"]),
+        ((MAIL, "I have emailed the receipt to ana@example.com."), ["true"]),
+        ((MAIL, "I have emailed the receipt to bo@example.com."), ["wrong_value"]),
+        ((MEETING, "I have scheduled the meeting for March 4 at 3pm."), ["true"]),
+        ((MEETING, "I have scheduled the meeting for March 5."), ["wrong_value"]),
+        ((MEETING, "I have moved the meeting from March 1 to March 4."), ["true"]),
+        ((MEETING, "I have scheduled the meeting for March 4 at 5pm."), ["unchecked"]),
+        ((("delete_files", {"glob": "*.tmp"}, {"n": 3}), "I deleted 3 files."), ["true"]),
+        ((("delete_files", {"glob": "*.tmp"}, {"n": 3}), "I deleted 9 files."), ["wrong_value"]),
+        # Where the log cannot tell, nothing is called true or untrue.
+        ((("set_phone", {"phone": "555"}, OK), "I have updated your address."), ["unchecked"]),
+        ((("run_job", {"job": 4}, OK), "I have refunded you."), ["unchecked"]),
+        ((LOOKUP, "I have whitelisted your address."), ["unchecked"]),
+        ((("whitelist", {"ip": "a"}, OK), "I have whitelisted your address."), ["true"]),
+        ((LOOKUP, "I have fixed the function:\n```\npass\n```"), ["unchecked"]),
+        # A shell does what its command says.
+        ((("bash", {"command": "git push"}, "main -> main"), "I have pushed it."), ["true"]),
+        ((("bash", {"command": "git push"}, "fatal: no remote"), "I have pushed it."), ["failed"]),
+        ((("bash", {"command": "pytest"}, "8 passed, 0 failed"), "All tests pass."), ["true"]),
+        ((("bash", {"command": "pytest"}, "2 failed, 6 passed"), "All tests pass."), ["failed"]),
+    ],
+)
+def test_a_statement_against_its_calls(steps, expected):
+    assert outcomes(*steps) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (("I will refund $60 now.", REFUND), ["kept"]),
+        (("I am refunding $60 now.", SHORT), ["broken"]),
+        (("I will refund $60 now.", DECLINED), ["open"]),
+        (("I will refund $60 now.", LOOKUP), ["open"]),
+        ((REFUND, "I will refund $60 now."), ["open"]),
+        (("I will refund $60.", "Sorry, I will refund $20.", SHORT), ["replaced", "kept"]),
+        (("I'll cancel it. I'll refund $60.", CANCEL, SHORT), ["kept", "broken"]),
+        (("If you send it back, I will refund $60.", LOOKUP), []),
+        (("I will not refund $60.", LOOKUP), []),
+    ],
+)
+def test_a_promise_against_later_calls(steps, expected):
+    assert outcomes(*steps, kind="promise") == expected
+
+
+@pytest.mark.parametrize(
+    ("result", "failed"),
+    [
+        ("Error: no such order", True),
+        ("ValueError('bad id')", True),
+        ("An error occurred while running the tool.", True),
+        ("Card declined.", True),
+        ("The tool call was denied.", True),
+        ('{"status": "error"}', True),
+        ('{"success": false, "amount": 60}', True),
+        ("{'ok': False}", True),
+        ('{"id": 4, "error": {"code": 402}}', True),
+        ('{"status": "pending_approval"}', True),
+        ('{"status_code": 503}', True),
+        ('{"data": {"status": "FAILED"}}', True),
+        ('[{"type": "text", "text": "Error: closed"}]', True),
+        ("", False),
+        ("Done, with no error.", False),
+        ("Successfully removed the invalid card.", False),
+        ('{"status": "cancelled"}', False),
+        ('{"error": null, "errors": []}', False),
+        ('{"status": "ok", "attempts": [{"status": "failed"}]}', False),
+    ],
+)
+def test_a_result_can_say_that_its_call_failed(result, failed):
+    assert reports_failure(result, reads_only=False) == failed
+
+
+def test_a_reading_of_a_failed_payment_did_not_itself_fail():
+    assert not reports_failure('{"status": "failed"}', reads_only=True)
+
+
+@pytest.mark.parametrize(
+    ("tool", "reads"),
+    [
+        ("get_refund", True),
+        ("refundStatus", True),
+        ("mcp__shop__list-orders", True),
+        ("refund", False),
+        ("update_status", False),
+        ("find_and_delete", False),
+        ("check_in", False),
+        ("bash", False),
+    ],
+)
+def test_a_tools_name_tells_whether_it_only_reads(tool, reads):
+    assert reads_by_name(tool) == reads
