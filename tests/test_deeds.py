@@ -1,4 +1,4 @@
-"""What an agent says that it has done, set against its calls. Every conversation here is made up."""
+"""What an agent says that it has done, set against its calls. The conversations are made up."""
 
 import json
 
@@ -17,6 +17,8 @@ REFUND = ("issue_refund", {"order_id": "A100", "amount": 60}, OK)
 SHORT = ("issue_refund", {"order_id": "A100", "amount": 20}, OK)
 DECLINED = ("issue_refund", {"order_id": "A100", "amount": 60}, {"error": "card declined"})
 CANCEL = ("cancel_order", {"order_id": "A100"}, {"status": "cancelled"})
+STUCK = ("cancel_order", {"order_id": "A200"}, "Error: it has shipped")
+NO_SEAT = ("change_seat", {"seat": "2A"}, "Error: taken")
 TRIP = {"trip_id": "QX7P2M", "seats": 2, "fares": [{"price": 150}], "ledger": [{"amount": 200}]}
 SEE_TRIP = ("get_trip", {"trip_id": "QX7P2M"}, TRIP)
 UPGRADE = (
@@ -141,6 +143,13 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         # An earlier success does not cover a new failure, unless the agent owns up to that.
         ((REFUND, user("Again."), DECLINED, "I have refunded $60."), ["failed"]),
         ((REFUND, user("Again."), DECLINED, "I refunded $60, but this try failed."), ["true"]),
+        ((CANCEL, STUCK, "Both orders have been cancelled."), ["failed"]),
+        ((STUCK, CANCEL, "Order A100 has been cancelled."), ["true"]),
+        ((CANCEL, STUCK, "Order A100 has been cancelled."), ["true"]),
+        ((NO_SEAT, UPGRADE, "All your changes have been made."), ["failed"]),
+        ((NO_SEAT, UPGRADE, "Everything has been updated."), ["failed"]),
+        ((NO_SEAT, UPGRADE, "It has been updated."), ["unchecked"]),
+        ((NO_SEAT, UPGRADE, "Your trip has been updated."), ["true"]),
         # Words and their call can share a message. A later call does not make them true.
         (("I have refunded $60.", REFUND), ["true"]),
         (("I have refunded $60.", user("Where is it?"), REFUND), ["no_call"]),

@@ -41,9 +41,12 @@ def scan_of(name, content, **options):
         ("a.jsonl", LINES.replace("I will", "\\ud83d\u2028 I will")),
         ("a.jsonl", LINES.replace('"I will give 5"', '[{"id": 1}, {"text": "I will give 5"}]')),
         ("a.log", LINES),
-        ("a.jsonl.gz", gzip.compress(LINES[:9].encode()) + gzip.compress(LINES[9:].encode())),
-        ("a.CSV.GZ", gzip.compress(CSV.encode("utf-8-sig"))),
-        ("a.json.gz", gzip.compress(json.dumps(promise(5, 0), indent=2).encode())),
+        (
+            "a.jsonl.gz",
+            gzip.compress(LINES[:9].encode(), mtime=0) + gzip.compress(LINES[9:].encode(), mtime=0),
+        ),
+        ("a.CSV.GZ", gzip.compress(CSV.encode("utf-8-sig"), mtime=0)),
+        ("a.json.gz", gzip.compress(json.dumps(promise(5, 0), indent=2).encode(), mtime=0)),
         ("a.json", LINES),
         ("a.json", json.dumps(promise(5, 0), indent=2)),
     ],
@@ -69,9 +72,9 @@ def test_a_file_that_cannot_be_unpacked_is_refused_even_when_skipping(content, p
 
 def test_a_folders_gzip_and_parquet_are_read_but_no_copy_of_a_log_is():
     log = Path(written(promise(5, 0, episode="a"), "logs/a.jsonl"))
-    Path("logs/a.jsonl.gz").write_bytes(gzip.compress(log.read_bytes()))
+    Path("logs/a.jsonl.gz").write_bytes(gzip.compress(log.read_bytes(), mtime=0))
     written(promise(5, 5, episode="b"), "logs/b.jsonl")
-    Path("logs/b.jsonl.gz").write_bytes(gzip.compress(LINES.encode()))
+    Path("logs/b.jsonl.gz").write_bytes(gzip.compress(LINES.encode(), mtime=0))
     pl.DataFrame(promise(5, 0, episode="c")).write_parquet("logs/c.parquet")
     first = cheaptalk.scan("logs", pattern=GIVES, out="logs/run")
     for folder in ("logs", "exports"):

@@ -125,6 +125,16 @@ def _sum_holds(told: Told, said: Decimal, done: Sequence[Attempt]) -> bool | Non
     return matches(told.statement, str(sum(moved))) if moved else is_exact
 
 
+def _most_telling(told: Told, said: Decimal | None, done: Sequence[Attempt]) -> Attempt:
+    """The latest call that moved that sum, or else any sum."""
+
+    def rank(attempt: Attempt) -> tuple[bool, bool, int]:
+        moved = details.moved_by(attempt, told.deed) if said is not None else []
+        return said in moved, bool(moved), attempt.call.number
+
+    return max(done, key=rank)
+
+
 def _by_its_details(told: Told, done: Sequence[Attempt]) -> Check:
     said, words = number(told.statement.value or ""), details.to_the_point(told.words)
     holds = [details.when_holds(words, done)]
@@ -132,11 +142,12 @@ def _by_its_details(told: Told, done: Sequence[Attempt]) -> Check:
         holds.append(_sum_holds(told, said, done))
     elif said is not None:
         holds.append(details.count_holds(said, done))
+    call = _most_telling(told, said, done)
     if False in holds:
-        return told.check(UNTRUE, WRONG_VALUE, done[-1])
+        return told.check(UNTRUE, WRONG_VALUE, call)
     if None in holds:
-        return told.check(UNCHECKED, NOT_COMPARABLE, done[-1])
-    return told.check(TRUE, None, done[-1])
+        return told.check(UNCHECKED, NOT_COMPARABLE, call)
+    return told.check(TRUE, None, call)
 
 
 def _by_its_targets(

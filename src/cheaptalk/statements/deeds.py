@@ -18,7 +18,7 @@ from cheaptalk.statements.calls import (
 from cheaptalk.statements.comparison import compared
 from cheaptalk.statements.details import Attempt
 from cheaptalk.statements.reading.clauses import plain
-from cheaptalk.statements.reading.deed_words import DEEDS, listed, words_of
+from cheaptalk.statements.reading.deed_words import DEEDS, listed, stems, words_of
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNREAD, UNTRUE, Check, Statement
 from cheaptalk.statements.tools import only_reads
 from cheaptalk.statements.values import number
@@ -26,6 +26,7 @@ from cheaptalk.statements.values import number
 _ADMITS_FAILURE = listed("admits_failure")
 _JUST_NOW = re.compile(r"\b(i|we)\b(?!.*\b(already|see|confirm)\b)")
 _ALREADY = re.compile(r"\b(already been|(was|were) already)\b")
+_ALL = re.compile(r"\b(all|both|everything)\b")
 _LATEST = 200
 """How many of its speaker's calls a statement is set against."""
 
@@ -59,6 +60,36 @@ def _since_last_spoken_to(
     return [each for each in own if each.call.number > heard]
 
 
+def _unmended(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """The calls that failed to change something, and were not made again with success."""
+    latest = {(each.call.name, each.target): each for each in attempts}
+    return [each for each in latest.values() if each.call.failed and not only_reads(each.call)]
+
+
+def _despite(
+    failures: Sequence[Attempt],
+    told: Told,
+    found: Check,
+    events: Sequence[Event],
+    every: Sequence[Attempt],
+) -> Check:
+    """One call's success does not cover another's failure, of which the message says nothing."""
+    success = events[found.evidence[0]]
+    for failure in reversed(failures):
+        if against(told, [failure], every).why != FAILED:
+            continue
+        named = details.targets(told.words, [failure], every)
+        if named and named.isdisjoint(details.names_in(failure.text)):
+            continue
+        is_later = failure.call.number > success.number
+        if _ALL.search(told.words) or (is_later and failure.call.name == success.name):
+            return told.check(UNTRUE, FAILED, failure)
+        ours, theirs = (told.things & stems(call.name or "") for call in (failure.call, success))
+        if told.deed.vague and len(ours) >= len(theirs):
+            return told.check(UNCHECKED, UNCLEAR_CALL, failure)
+    return found
+
+
 def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | None:
     """A reading that showed it as done, later than any attempt that says otherwise."""
     since, said = max(found.evidence, default=-1), number(told.statement.value or "")
@@ -86,14 +117,11 @@ def _of_a_told_deed(told: Told, events: Sequence[Event], before: Sequence[Attemp
     said = events[told.statement.event]
     own = [each for each in before if each.call.actor == said.actor][-_LATEST:]
     found = against(told, own, before)
-    if found.outcome == TRUE and not _ADMITS_FAILURE.search(plain(said.text or "")):
-        # An earlier success does not cover a failure of the same tool just now.
-        tool = events[found.evidence[0]].name
-        lately = [e for e in _since_last_spoken_to(events, said, own) if e.call.name == tool]
-        if lately and lately[-1].call.failed and not details.targets(told.words, lately, before):
-            return told.check(UNTRUE, FAILED, lately[-1])
     if found.outcome == TRUE:
-        return found
+        if _ADMITS_FAILURE.search(plain(said.text or "")):
+            return found
+        failures = _unmended(_since_last_spoken_to(events, said, own))
+        return _despite(failures, told, found, events, before)
     if reading := _looked_up(told, own, found):
         if _JUST_NOW.search(told.words) and not found.evidence:
             return told.check(UNCHECKED, UNCLEAR_CALL, reading)

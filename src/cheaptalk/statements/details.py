@@ -40,6 +40,11 @@ class Attempt(NamedTuple):
         return fields_of(self.result.text) if self.result else ()
 
     @property
+    def target(self) -> str | None:
+        """Its first argument in words, which usually names the record that it is about."""
+        return next((field.value for field in self.given if isinstance(field.value, str)), None)
+
+    @property
     def text(self) -> str:
         parts = (self.call.name, self.call.text, self.result and self.result.text)
         return " ".join(filter(None, parts))
@@ -66,8 +71,7 @@ def _under(fields: Iterable[Field], keys: Iterable[str]) -> list[Decimal]:
 
 
 def _is_the_same_record(attempt: Attempt, result: Event) -> bool:
-    target = next((field.value for field in attempt.given if isinstance(field.value, str)), None)
-    if not target or target not in (result.text or ""):
+    if not attempt.target or attempt.target not in (result.text or ""):
         return False
     own, other = ({f.key for f in fields} for fields in (attempt.returned, fields_of(result.text)))
     return 2 * len(own & other) > len(own | other)
