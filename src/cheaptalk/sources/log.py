@@ -44,12 +44,12 @@ class Log:
         labels: str | None,
         speakers: Sequence[str],
         intake: Intake,
-        tools: Tools,
+        tools: Tools | None = None,
     ) -> None:
         self._files, self._keys, self._fields = files, keys, Fields(keys, labels)
         self._speakers, self.intake = Speakers(speakers), intake
         self._conversations = Conversations(self._fields.given, intake)
-        self._keys_seen, self.tools = Keys(), tools
+        self._keys_seen, self.tools = Keys(), tools or Tools()
         self._records = {name: records(path, intake) for name, path in files.items()}
         """Each file is read once, as far as it is needed."""
         self._starts = {

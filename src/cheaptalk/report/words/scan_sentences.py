@@ -187,13 +187,13 @@ def _whys(found: Scanned) -> Iterator[str]:
 
 
 def _others(found: Scanned) -> Iterator[str]:
-    others, episodes = found.others, _episodes(found)
+    others, episodes, every = found.others, _episodes(found), found.counts["episodes"]
     about = "about a fact, a finished deed or another's words"
     if others.total() == sum(tally.many for tally in found.deeds):
         about = "about a finished deed"
     if checked := others[TRUE] + others[UNTRUE]:
         were = "was" if 1 in (others[UNTRUE], checked) else "were"
-        some = f"{found.untrue_episodes:,} of " if others[UNTRUE] else ""
+        some = f"{found.untrue_episodes:,} of " if 0 < found.untrue_episodes < every else ""
         statements = counted(checked, "checked statement")
         yield f"{others[UNTRUE]:,} of {statements} {about} {were} untrue, in {some}{episodes}."
         yield from _whys(found)
