@@ -14,6 +14,7 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
+import msgspec
 import polars as pl
 
 from cheaptalk.errors import InputError
@@ -101,6 +102,10 @@ def _check(text: str) -> None:
 
 
 def _parsed(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        pass  # Python's own is slower, but it takes NaN, and says where a mistake is.
     _check(text)
     try:
         return json.loads(text)

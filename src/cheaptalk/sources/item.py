@@ -1,10 +1,13 @@
 """What every source of logs gives: events that happened at once, yet to be put in order."""
 
+import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import msgspec
 
 from cheaptalk.events import Event
-from cheaptalk.statements.statement import Opinion, Statement
+from cheaptalk.statements.statement import Statement
 
 UNKNOWN = -1
 """An event's number and moment, until its episode is put in order."""
@@ -21,10 +24,10 @@ class Item(NamedTuple):
     statements: Sequence[Statement] = ()
     """Those that its first event is known to make. A deed in an opinion goes by its id."""
 
-    def packed(self) -> tuple[Any, ...]:
-        """Without its episode, as plain tuples."""
-        statements = [
-            tuple(tuple(part) if isinstance(part, Opinion) else part for part in statement)
-            for statement in self.statements
-        ]
-        return list(map(tuple, self.events)), self.time, self.id, self.answers, statements
+
+def packed(item: Item) -> bytes:
+    """As JSON, in which an item and each of its events is a list."""
+    try:
+        return msgspec.json.encode(item)
+    except UnicodeEncodeError:  # A log's JSON can spell half a character, which no file can hold.
+        return json.dumps(item, ensure_ascii=False).encode(errors="replace")

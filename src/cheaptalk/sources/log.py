@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from cheaptalk.errors import InputError
 from cheaptalk.names import listed
@@ -14,7 +14,7 @@ from cheaptalk.play.draws import fraction
 from cheaptalk.sources import exported_events, traces
 from cheaptalk.sources.conversations.source import Conversations
 from cheaptalk.sources.files import BadLine, Intake, Records, records
-from cheaptalk.sources.item import UNKNOWN, Item
+from cheaptalk.sources.item import UNKNOWN, Item, packed
 from cheaptalk.sources.keys import Keys
 from cheaptalk.sources.ordering import in_order
 from cheaptalk.sources.rows import FIELDS, LABEL, Fields
@@ -56,7 +56,7 @@ class Log:
             name: self._noting_keys(islice(self._records[name], _LOOKED_AT))
             for name in islice(files, _FILES_LOOKED_AT)
         }
-        self._spool, self._chosen = Spool(), set[str]()
+        self._spool, self._chosen = Spool(packed), set[str]()
         self._left_out = Counter[str]()
         """Of the logs from which a file of events was exported."""
         self._examples: list[Json] = []
@@ -72,7 +72,7 @@ class Log:
     def close(self) -> None:
         self._spool.close()
 
-    def _noted(self, item: Item) -> tuple[str, tuple[Any, ...]]:
+    def _noted(self, item: Item) -> tuple[str, Item]:
         """For the spool."""
         item = self._speakers.applied(item)
         for event in item.events:
@@ -85,7 +85,7 @@ class Log:
                 self._seen.add("says")
                 if event.number == UNKNOWN:
                     self._seen.add("text")
-        return item.episode, item.packed()
+        return item.episode, item
 
     def _item(self, record: Json, file: str, where: str) -> Item | None:
         if not self._keys and exported_events.is_event(record):

@@ -1,27 +1,31 @@
 """From the items of one episode to its numbered events."""
 
-import marshal
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
+import msgspec
+
 from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.files import MEGABYTE
-from cheaptalk.sources.item import UNKNOWN
+from cheaptalk.sources.item import UNKNOWN, Item
 from cheaptalk.statements.statement import Opinion, Statement
 from cheaptalk.store.episodes import Episode
 
 EPISODE_ROWS, EPISODE_MEGABYTES = 100_000, 64
-Packed = tuple[Any, ...]
-"""An `Item`, as it packs itself. Its events stay plain tuples until they are numbered."""
-_ROUND, _ACTOR, _MODEL, _AT = map(Event._fields.index, ("round", "actor", "model", "at"))
+Packed = list[Any]
+"""An `Item` as it was packed. Its events stay lists, and are filled in until they are whole."""
+_NUMBER, _MOMENT, _ROUND, _ACTOR = map(Event._fields.index, ("number", "moment", "round", "actor"))
+_AUDIENCE, _PARENT, _FAILED = map(Event._fields.index, ("audience", "parent", "failed"))
+_MODEL, _AT = map(Event._fields.index, ("model", "at"))
+_EVENTS, _TIME = map(Item._fields.index, ("events", "time"))
 
 
 def _loaded(name: str, items: Iterator[bytes]) -> list[Packed]:
     kept, size = [], 0
     for item in items:
-        kept.append(marshal.loads(item))
+        kept.append(msgspec.json.decode(item))
         size += len(item)
         if len(kept) > EPISODE_ROWS or size > EPISODE_MEGABYTES * MEGABYTE:
             raise InputError(
@@ -35,7 +39,7 @@ def _by_round(items: list[Packed]) -> list[Packed]:
     """One with no round stays after the one before it."""
     keyed, round = [], 0
     for item in items:
-        own = item[0][0][_ROUND]
+        own = item[_EVENTS][0][_ROUND]
         round = round if own is None else own
         keyed.append((round, item))
     return [item for _, item in sorted(keyed, key=itemgetter(0))]
@@ -60,30 +64,34 @@ def _mark_call(at: str, events: list[Event], parent: int | None, failed: bool) -
 
 def in_order(number: int, name: str, packed: Iterator[bytes]) -> Episode:
     """By round, by time, and otherwise as written. Each event gets its actor's model."""
-    items = sorted(_loaded(name, packed), key=itemgetter(1))
-    firsts = (item[0][0] for item in reversed(items))
+    items = sorted(_loaded(name, packed), key=itemgetter(_TIME))
+    firsts = [item[_EVENTS][0] for item in reversed(items)]
     models = {first[_ACTOR]: first[_MODEL] for first in firsts if first[_MODEL]}
-    items = _by_round([item for item in items if item[0][0][_AT]])
+    items = _by_round([item for item in items if item[_EVENTS][0][_AT]])
     events: list[Event] = []
     given: list[Statement] = []
     numbers: dict[str, int] = {}
-    for place, (own, _, id, answers, statements) in enumerate(items):
-        given += (Statement(len(events), *statement[1:]) for statement in statements)
-        for written, moment, round, actor, *what, _, failed, model, at, label, aside, reads in own:
-            if written != UNKNOWN and id in numbers:
+    for place, (_, own, _, id, answers, statements) in enumerate(items):
+        for statement in statements:
+            given.append(msgspec.convert(statement, Statement)._replace(event=len(events)))
+        for event in own:
+            is_numbered = event[_NUMBER] != UNKNOWN
+            if is_numbered and id in numbers:
                 raise InputError(
-                    f"{at}: the episode {name[:100]!r} has two events numbered {written}. Scan the "
-                    "events of each run apart, and then merge the scans."
+                    f"{event[_AT]}: the episode {name[:100]!r} has two events numbered "
+                    f"{event[_NUMBER]}. Scan the events of each run apart, and then merge the "
+                    "scans."
                 )
-            if answers is not None and (written != UNKNOWN or answers in numbers):
-                _mark_call(at, events, numbers.get(answers), failed)
-            models[actor] = model = model or models.get(actor)
-            placed = (len(events), place if moment == UNKNOWN else moment, round, actor)
-            events.append(
-                Event._make(
-                    (*placed, *what, numbers.get(answers), failed, model, at, label, aside, reads)
-                )
-            )
+            if answers is not None and (is_numbered or answers in numbers):
+                event[_PARENT] = numbers.get(answers)
+                _mark_call(event[_AT], events, event[_PARENT], event[_FAILED])
+            event[_NUMBER] = len(events)
+            if event[_MOMENT] == UNKNOWN:
+                event[_MOMENT] = place
+            if event[_AUDIENCE] is not None:
+                event[_AUDIENCE] = tuple(event[_AUDIENCE])
+            models[event[_ACTOR]] = event[_MODEL] = event[_MODEL] or models.get(event[_ACTOR])
+            events.append(Event._make(event))
         if id is not None:
             numbers[id] = len(events) - 1
     return Episode(number, name, events, [_with_its_opinion(name, s, numbers) for s in given])

@@ -69,7 +69,9 @@ def as_text(value: object) -> str | None:
     if isinstance(value, str):
         if (text := value.strip()) in _NOTHING:
             return None
-    elif type(value) is int or (isinstance(value, float) and value.is_integer()):
+    elif type(value) is int:
+        return str(value)
+    elif isinstance(value, float) and value.is_integer():
         return str(int(value))
     elif value is None or value in ([], {}) or (isinstance(value, float) and isnan(value)):
         return None

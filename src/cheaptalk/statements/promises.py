@@ -181,6 +181,9 @@ def _before_one_deed(
     events: Sequence[Event], promises: Sequence[Statement], deed: Event | None
 ) -> Iterator[Check]:
     """For what one speaker promised about one thing, since its deed before."""
+    if len(promises) == 1 and promises[0].is_read and deed is not None:  # By far the commonest.
+        yield _against(events, promises[0], deed)
+        return
     is_whole_call = deed is not None and deed.value is None  # It has many sides, so all stand.
     standing = {} if is_whole_call else _standing(events, promises)
     has_a_value = bool(standing)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from cheaptalk.errors import InputError
@@ -15,6 +16,8 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import LOG, Json, log_condition
 from cheaptalk.store.trial_tables import packed_events, unpacked_events
 from cheaptalk.store.writer import STATEMENT_COLUMNS, Writer
+
+_ROWS_AT_ONCE = 500
 
 
 class Episode(NamedTuple):
@@ -150,7 +153,11 @@ class LogWriter(LogReader):
         """Those of each episode, by its number."""
         self._store._write("DELETE FROM statements")
         rows = ((LOG, trial, n, *row) for trial, own in found for n, row in enumerate(own))
-        self._store._insert("statements", STATEMENT_COLUMNS, rows)
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            # Python is slow to hand SQLite a null, and most of a log's columns hold nothing else.
+            columns = zip(STATEMENT_COLUMNS, zip(*batch, strict=True), strict=True)
+            filled = {name: own for name, own in columns if own.count(None) < len(own)}
+            self._store._insert("statements", list(filled), zip(*filled.values(), strict=True))
 
     def add_answer(self, judge: str, digest: bytes, answer: Json | None) -> None:
         text = None if answer is None else json.dumps(answer)

@@ -4,7 +4,7 @@ import errno
 import marshal
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
@@ -15,10 +15,12 @@ _HELD_BYTES = 4_000_000
 class Spool:
     """Gathers items by a key, in a temporary file. A log's episodes may be interleaved."""
 
-    def __init__(self) -> None:
+    def __init__(self, pack: Callable[[Any], bytes] = marshal.dumps) -> None:
+        self._pack = pack
         self._db = sqlite3.connect("")
         self._db.executescript(
-            "PRAGMA journal_mode = OFF; CREATE TABLE batches (key INTEGER, items BLOB)"
+            "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;"
+            "CREATE TABLE batches (key INTEGER, items BLOB); CREATE INDEX by_key ON batches (key)"
         )
         self._numbers: dict[str, int] = {}
         """From 1, in the order in which the keys came."""
@@ -28,9 +30,9 @@ class Spool:
     def __bool__(self) -> bool:
         return bool(self._numbers or self._held)
 
-    def add(self, items: Iterable[tuple[str, tuple[Any, ...]]]) -> None:
+    def add(self, items: Iterable[tuple[str, Any]]) -> None:
         for key, item in items:
-            self._held[key].append(packed := marshal.dumps(item))
+            self._held[key].append(packed := self._pack(item))
             self._size += len(packed)
             if self._size > _HELD_BYTES:
                 self._write()
@@ -48,7 +50,7 @@ class Spool:
         self._size = 0
 
     def __iter__(self) -> Iterator[tuple[int, str, Iterator[bytes]]]:
-        """Each key's number, the key and its marshalled items, in the order in which they came."""
+        """Each key's number, the key and its packed items, in the order in which they came."""
         self._write()
         names = ["", *self._numbers]
         rows = self._db.execute("SELECT key, items FROM batches ORDER BY key, rowid")

@@ -7,7 +7,7 @@ from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
-from pydantic_core import to_json
+import msgspec
 
 from cheaptalk.events import Event
 from cheaptalk.play.records import Trial, Turn
@@ -108,11 +108,11 @@ def entry_of(row: Sequence[Any]) -> Entry:
 
 
 def packed_events(events: Iterable[Event]) -> str:
-    return to_json(list(map(tuple, events))).decode()  # Plain tuples are faster.
+    return msgspec.json.encode(list(events)).decode()
 
 
 def unpacked_events(packed: str) -> list[Event]:
-    events = map(Event._make, json.loads(packed))
+    events = map(Event._make, msgspec.json.decode(packed))
     return [e if e.audience is None else e._replace(audience=tuple(e.audience)) for e in events]
 
 
