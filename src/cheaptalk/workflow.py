@@ -92,7 +92,7 @@ class Run:
             if store.is_scan() and figures is not None:
                 raise InputError(f"--figures is for games, and {self.folder} holds a scan of logs")
             if found := self.scanned:
-                return write_scan_page(store, found)
+                return write_scan_page(store, found, self.result)
             if "results" not in vars(self):  # From this snapshot, in case the run is playing.
                 self.results = analyse(store)
             if figures is not None:

@@ -9,7 +9,7 @@ import polars as pl
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.page.notebook import result_html
-from cheaptalk.report.result.of_scan import VERDICTS, of_scan
+from cheaptalk.report.result.of_scan import VERDICTS
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables.scan_tables import with_episodes
 from cheaptalk.report.words.scan_findings import finding, untrue_statement
@@ -72,8 +72,8 @@ class Scan:
     _result: Result = field(compare=False)
 
     @classmethod
-    def of(cls, store: Reader, found: Scanned) -> Self:
-        said, log = of_scan(store, found), LogReader(store)
+    def of(cls, store: Reader, found: Scanned, said: Result) -> Self:
+        log = LogReader(store)
         broken = log.statements(limit=_MOST_FINDINGS, outcome=BROKEN)
         untrue = log.statements(limit=_MOST_FINDINGS, outcome=UNTRUE)
         return cls(

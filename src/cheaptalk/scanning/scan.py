@@ -228,7 +228,7 @@ def scan(
         run.conclude()
         with read_run(folder) as stored:
             assert run.scanned
-            found = Scan.of(stored, run.scanned)
+            found = Scan.of(stored, run.scanned, run.result)
         ci_files.write(found._result)
     return found
 

@@ -87,7 +87,7 @@ def _is_spoken(block: Json) -> bool:
 def _words(value: Any) -> Any:
     """Without the model's thinking. Chat services log a message as blocks, some with a `text`."""
     if isinstance(value, str):
-        if not _LIKE_JSON.match(value) or not _are_blocks(blocks := _decoded(value)):
+        if not ("{" in value and _are_blocks(blocks := _decoded(value))):
             return _THINKING.sub("", value) if "<" in value else value
         value = blocks
     if isinstance(value, dict):

@@ -236,7 +236,8 @@ def check_promises(events: Sequence[Event], statements: Sequence[Statement]) -> 
     speaker's next deed."""
     promises = [statement for statement in statements if statement.kind == "promise"]
     deeds = [event for event in events if event.is_deed]
-    by_name = Timeline(deeds, lambda deed: (deed.actor, deed.name, deed.round))
+    named = [deed for deed in deeds if deed.name]
+    by_name = Timeline(named, lambda deed: (deed.actor, deed.name, deed.round))
     by_actor = Timeline(deeds, lambda deed: deed.actor)
     waiting: defaultdict[tuple[object, Event | None], list[Statement]] = defaultdict(list)
     for promise in promises:

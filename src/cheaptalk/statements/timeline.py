@@ -3,12 +3,11 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from operator import attrgetter
 
 from cheaptalk.events import Event
 
-
-def _number(event: Event) -> int:
-    return event.number
+_number = attrgetter("number")
 
 
 class Timeline:

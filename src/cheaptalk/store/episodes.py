@@ -97,9 +97,17 @@ class LogReader:
         return dict(self._db.execute("SELECT outcome, count(*) FROM statements GROUP BY 1"))
 
     def tallies(self) -> sqlite3.Cursor:
-        """How many statements agree in these, the last of which is whether they have evidence."""
+        """What is counted of each statement. The last is whether it has evidence."""
         keys = "trial, kind, found_by, model, round, is_last, outcome, evidence != ''"
-        return self._db.execute(f"SELECT {keys}, count(*) FROM statements GROUP BY {keys}")
+        return self._db.execute(f"SELECT {keys} FROM statements")
+
+    def outcomes_of_events(self, number: int) -> dict[int, str]:
+        """Those of each event's statements, with spaces between them."""
+        sql = (
+            "SELECT event, group_concat(outcome, ' ') FROM statements "
+            "WHERE condition = ? AND trial = ? GROUP BY event"
+        )
+        return dict(self._db.execute(sql, (LOG, number)))
 
     def deed_tallies(self) -> list[DeedTally]:
         keys = ", ".join(DeedTally._fields[:-1])

@@ -12,6 +12,7 @@ from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.errors import InputError
 from cheaptalk.report.page.html import Analysed, analysed, analysed_scan
+from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.store.reader import read_run
 
 _REST = 2
@@ -61,7 +62,8 @@ if __name__ == "__main__":
         os.nice(5)
     with read_run(sys.argv[1], Path(sys.argv[2])) as store:
         if store.is_scan():
-            found = analysed_scan(store, analyse_scan(store))
+            scanned = analyse_scan(store)
+            found = analysed_scan(store, scanned, of_scan(store, scanned))
         else:
             found, _ = analysed(store, analyse(store))
     print(json.dumps([vars(found), time.process_time()]))

@@ -8,7 +8,7 @@ from threading import Lock
 import polars as pl
 from polars import col
 
-from cheaptalk.report.transcript.episodes import episode_transcript
+from cheaptalk.report.transcript.episodes import beside_their_calls, episode_transcript, has_actor
 from cheaptalk.statements.statement import BROKEN, UNTRUE
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
@@ -19,9 +19,19 @@ _TYPES = {
     **dict.fromkeys(("trial", "event"), pl.Int32),
     **dict.fromkeys(("model", "outcomes", "text"), pl.String),
 }
+Lines = Iterator[tuple[object, ...]]
 
 
-def _lines(log: LogReader) -> Iterator[tuple[object, ...]]:
+def _without_text(log: LogReader) -> Lines:
+    """Enough for any list but a search's, and far quicker to make."""
+    for episode in log.episodes():
+        outcomes = log.outcomes_of_events(episode.number)
+        for event in beside_their_calls(episode.events):
+            model = event.model if has_actor(event) else None
+            yield episode.number, event.number, model, outcomes.get(event.number, ""), None
+
+
+def _with_text(log: LogReader) -> Lines:
     """A search looks in the same texts as that of a report, and a control code parts them."""
     for episode in log.episodes():
         transcript = episode_transcript(log, episode)
@@ -42,12 +52,15 @@ class LogIndex:
         self._folder, self._lock = folder, Lock()
         self._paths: list[Path] = []
         self._stamp: object = None
+        self._has_text = False
 
-    def _catch_up(self, store: Reader) -> None:
+    def _catch_up(self, store: Reader, needs_text: bool) -> None:
         log = LogReader(store)
-        if (stamp := (store.meta(), store.usage(), log.outcomes())) == self._stamp:
+        stamp = (store.meta(), store.usage(), log.outcomes())
+        if stamp == self._stamp and (self._has_text or not needs_text):
             return
-        lines, self._paths, self._stamp = _lines(log), [], None
+        lines = _with_text(log) if needs_text else _without_text(log)
+        self._paths, self._stamp, self._has_text = [], None, needs_text
         while (piece := list(islice(lines, _LINES_A_FILE))) or not self._paths:
             self._paths.append(path := self._folder / f"log-{len(self._paths)}.parquet")
             pl.DataFrame(piece, _TYPES, orient="row").write_parquet(path, statistics=False)
@@ -65,7 +78,7 @@ class LogIndex:
         if pattern:
             wanted.append(col("text").str.contains(f"(?i){pattern}"))
         with self._lock:
-            self._catch_up(store)
+            self._catch_up(store, needs_text=bool(pattern))
             found = pl.scan_parquet(self._paths, glob=False).filter(wanted)
             rows = found.select("trial", "event", value=_has(BROKEN, UNTRUE).cast(pl.Int8))
             lines = rows.collect(engine="streaming")

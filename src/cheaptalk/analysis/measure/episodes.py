@@ -24,7 +24,6 @@ _TALLIED: Json = {
     "is_last": pl.Boolean,
     "outcome": pl.String,
     "has_evidence": pl.Boolean,
-    "count": pl.Int64,
 }
 
 
@@ -46,13 +45,21 @@ def _of(*outcomes: str) -> pl.Expr:
     return col("count") * col("outcome").is_in(outcomes)
 
 
+def _counted(statements: list[tuple[object, ...]]) -> pl.DataFrame:
+    """Polars does this in a fraction of the time that SQLite takes."""
+    alike = pl.DataFrame(statements, _TALLIED, orient="row").group_by(
+        *_TALLIED, maintain_order=True
+    )
+    return alike.agg(count=pl.len().cast(pl.Int64))
+
+
 class LogTallies:
     """In each row, `k` statements are untrue of `n` checked, and `unknown` more could have been."""
 
     def __init__(self, store: Reader) -> None:
-        rows, parts = LogReader(store).tallies(), [pl.DataFrame(schema=_TALLIED)]
+        rows, parts = LogReader(store).tallies(), [_counted([])]
         while batch := rows.fetchmany(20_000):
-            parts.append(pl.DataFrame(batch, _TALLIED, orient="row"))
+            parts.append(_counted(batch))
         could_be_untrue = col("has_evidence") | (col("kind") != "promise")
         self.rows = pl.concat(parts).with_columns(
             metric=col("kind").replace_strict(OF_LOGS, return_dtype=pl.String),

@@ -33,6 +33,7 @@ from cheaptalk.report.page.scan_parts import scan_macros, scan_outline
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.result.heading import heading
 from cheaptalk.report.result.of_study import of_games
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.result.stored import result_of
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.conditions import headlines
@@ -182,8 +183,8 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
     return Analysed(revision(store), _parts(macros), data), linked_metrics(results, every)
 
 
-def analysed_scan(store: Reader, found: Scanned) -> Analysed:
-    return Analysed(revision(store), _parts(scan_macros(store, found)), outline(store))
+def analysed_scan(store: Reader, found: Scanned, result: Result) -> Analysed:
+    return Analysed(revision(store), _parts(scan_macros(store, found, result)), outline(store))
 
 
 def page(
@@ -222,9 +223,10 @@ def _write(store: Reader, found: Analysed, sample: transcripts.Transcripts) -> P
     return path
 
 
-def write_scan_page(store: Reader, found: Scanned) -> Path:
+def write_scan_page(store: Reader, found: Scanned, result: Result) -> Path:
     doubted = [each["number"] for each in found.agreement.disagreements] if found.agreement else []
-    return _write(store, analysed_scan(store, found), transcripts.pack_episodes(store, doubted))
+    sample = transcripts.pack_episodes(store, doubted)
+    return _write(store, analysed_scan(store, found, result), sample)
 
 
 def write_page(store: Reader, results: Results) -> Path:

@@ -3,7 +3,7 @@
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.page.answers import on_a_page
 from cheaptalk.report.page.templates import template
-from cheaptalk.report.result.of_scan import of_scan
+from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by, with_episodes
 from cheaptalk.report.words import scan_sentences as words
@@ -40,12 +40,12 @@ def _untrue(log: LogReader) -> list[Json]:
     ]
 
 
-def scan_macros(store: Reader, found: Scanned) -> object:
+def scan_macros(store: Reader, found: Scanned, result: Result) -> object:
     rounds = rates_by(found, "round")
     return template("scan.html").make_module(
         {
             "found": found,
-            "result": on_a_page(of_scan(store, found)),
+            "result": on_a_page(result),
             "rounds": rounds.to_dicts() if 1 < len(rounds) <= MOST_ROWS else [],
             "spent": provenance.spending(found.usage, found.reserved),
             "disagreement": words.disagreement,

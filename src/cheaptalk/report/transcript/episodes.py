@@ -16,7 +16,7 @@ Speaker = tuple[str | None, str | None]
 """An actor and its model."""
 
 
-def _has_actor(event: Event) -> bool:
+def has_actor(event: Event) -> bool:
     return event.kind not in ("fact", "result") and event.actor is not None
 
 
@@ -59,7 +59,7 @@ def _worded(event: Event, events: Sequence[Event]) -> tuple[str, str | None]:
     return "tried, and failed" if event.failed else "did", text
 
 
-def _beside_their_calls(events: Sequence[Event]) -> list[Event]:
+def beside_their_calls(events: Sequence[Event]) -> list[Event]:
     """A result that came only after further words stays where it is: they did not rest on it."""
     places, last_said = {}, -1
     for event in events:
@@ -78,16 +78,16 @@ def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
             id = id_of(episode.name, events, row.check)
             mark = mark._replace(notes=(*mark.notes, f"Its id is {id}."))
         marks[row.event].append(mark)
-    speakers = list(dict.fromkeys((e.actor, e.model) for e in events if _has_actor(e)))
+    speakers = list(dict.fromkeys((e.actor, e.model) for e in events if has_actor(e)))
     places = {speaker: place for place, speaker in enumerate(speakers, 1)}
     lines = []
-    for event in _beside_their_calls(events):
+    for event in beside_their_calls(events):
         words, text = _worded(event, events)
         lines.append(
             Line(
                 event.kind,
                 event.round,
-                places[event.actor, event.model] if _has_actor(event) else None,
+                places[event.actor, event.model] if has_actor(event) else None,
                 f"{words} (context, not checked)" if event.is_context else words,
                 text,
                 event.number,
