@@ -246,7 +246,7 @@ def test_a_table_that_cannot_be_followed_is_refused_even_when_skipping(content, 
 @pytest.mark.parametrize(
     ("limit", "value", "problem"),
     [
-        ("files._LONGEST", 40, "line 1: it is longer than the limit"),
+        ("files._LONGEST", 40, "item 1: it is longer than the limit"),
         ("ordering.EPISODE_ROWS", 1, "the episode 'g' is larger than the limit"),
         ("ordering.EPISODE_MEGABYTES", 1e-5, "the episode 'g' is larger than the limit"),
     ],

@@ -1,12 +1,13 @@
 """The records of JSON Lines, JSON, CSV and Parquet files, one at a time."""
 
 import csv
+import errno
 import gzip
 import io
 import json
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -20,6 +21,8 @@ import polars as pl
 from cheaptalk.errors import InputError
 from cheaptalk.files import MEGABYTE, ending_of, is_stream
 from cheaptalk.sources import inspect_eval
+from cheaptalk.sources.documents import Document, TooLong
+from cheaptalk.sources.json_text import NotJson
 from cheaptalk.store.rows import Json
 
 LINE_MEGABYTES = 32
@@ -61,6 +64,13 @@ class Intake:
         self.first_skipped = self.first_skipped or f"{where}: {problem}"
 
 
+def too_long(where: str) -> InputError:
+    return InputError(
+        f"{where}: it is longer than the limit of {LINE_MEGABYTES} MB for one row, conversation "
+        "or span"
+    )
+
+
 def _unpacked(path: Path, file: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
     """Its first bytes tell, since a pipe has no name."""
     start = file.peek()
@@ -72,7 +82,7 @@ def _unpacked(path: Path, file: io.BufferedReader) -> io.BufferedReader | gzip.G
 
 @contextmanager
 def _opened(path: Path) -> Iterator[TextIO]:
-    """Bytes that are not UTF-8 come as halves of characters, which `_check` finds."""
+    """Bytes that are not UTF-8 come as halves of characters, which `_checked` finds."""
     try:
         with (
             path.open("rb") as file,
@@ -82,23 +92,29 @@ def _opened(path: Path) -> Iterator[TextIO]:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: its gzip data is damaged or cut off ({error})") from error
     except OSError as error:
+        if error.errno == errno.ENOSPC:  # That is the temporary folder's fault.
+            raise
         raise InputError(f"{path}: cannot read it: {error.strerror}") from error
 
 
-def _lines(path: Path) -> Iterator[str]:
-    with _opened(path) as file:
-        for number, line in enumerate(iter(partial(file.readline, _LONGEST + 1), ""), 1):
-            if len(line) > _LONGEST:
-                limit = f"the limit of {LINE_MEGABYTES} MB"
-                raise InputError(f"{path}, line {number}: it is longer than {limit}")
-            yield line
+def _lines(file: TextIO) -> Iterator[str]:
+    """One that is past the limit is cut just after it."""
+    return iter(partial(file.readline, _LONGEST + 1), "")
 
 
-def _check(text: str) -> None:
+def _within_limit(path: Path, lines: Iterable[str]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if len(line) > _LONGEST:
+            raise too_long(f"{path}, line {number}")
+        yield line
+
+
+def _checked(text: str) -> str:
     try:
         text.isascii() or text.encode()
     except UnicodeEncodeError:
         raise BadLine("it is not UTF-8 text. Save the file as UTF-8") from None
+    return text
 
 
 def _parsed(text: str) -> Any:
@@ -106,13 +122,12 @@ def _parsed(text: str) -> Any:
         return msgspec.json.decode(text)
     except (ValueError, RecursionError):
         pass  # Python's own is slower, but it takes NaN, and says where a mistake is.
-    _check(text)
+    _checked(text)
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, " * (error.lineno > 1) + f"column {error.colno}"
         cause = error.msg.removesuffix(" at")
-        raise BadLine(f"it is not JSON ({cause}, at {place})") from None
+        raise BadLine(f"it is not JSON ({cause}, at column {error.pos + 1})") from None
     except (RecursionError, ValueError):
         raise BadLine("its JSON is nested too deeply, or has too long a number") from None
 
@@ -137,24 +152,19 @@ def _json_lines(path: Path, lines: Iterator[str], intake: Intake) -> Records:
                 yield f"line {number}", record
 
 
-def _document(path: Path, lines: Iterator[str], intake: Intake) -> Records:
-    """One JSON value that spans the file: a list of records, or a single one."""
-    text = io.StringIO(newline="")
-    for line in lines:
-        text.write(line)
-        if text.tell() > _LONGEST:
-            raise InputError(
-                f"{path}: over {LINE_MEGABYTES} MB, a file needs a record on each line"
-            )
+def _document(path: Path, chunks: Iterable[str], intake: Intake) -> Records:
+    """JSON that spans the file: a list of records, or a single one."""
+    document = Document(map(_checked, filter(None, chunks)), _LONGEST)
     try:
-        found = _parsed(text.getvalue())
-    except BadLine as problem:
+        for record in map(_as_record, document):
+            if isinstance(record, dict):
+                yield document.place, record
+            else:
+                intake.refuse(f"{path}, {document.place}", "it is not a JSON object")
+    except (BadLine, NotJson) as problem:
         raise InputError(f"{path}: {problem}") from None
-    for number, record in enumerate(found if isinstance(found, list) else [found], 1):
-        if isinstance(record := _as_record(record), dict):
-            yield f"item {number}", record
-        else:
-            intake.refuse(f"{path}, item {number}", "it is not a JSON object")
+    except TooLong:
+        raise too_long(f"{path}, {document.place}") from None
 
 
 def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
@@ -162,7 +172,7 @@ def _header(path: Path, lines: Iterator[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines, 1):
         delimiter = max(",;\t|", key=line.count)
         try:
-            _check(line)
+            _checked(line)
             names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter))]
         except (BadLine, csv.Error) as problem:
             raise InputError(f"{path}, line {number}: {problem}") from None
@@ -183,7 +193,7 @@ def _table(path: Path, lines: Iterator[str], intake: Intake) -> Records:
         try:
             if (cells := next(reader, None)) is None:
                 return
-            _check(text := "".join(cells))
+            _checked(text := "".join(cells))
             if not text.strip() or cells == names:
                 continue
             if len(cells) < len(names) or any(cells[len(names) :]):
@@ -220,13 +230,19 @@ def records(path: Path, intake: Intake) -> Records:
     if ending_of(path) == ".eval":
         yield from inspect_eval.records(path)
         return
-    rest = _parquet_lines(path) if ending_of(path) == ".parquet" else _lines(path)
-    blank, first = next(((n, line) for n, line in enumerate(rest) if line.strip()), (0, ""))
-    lines = chain(repeat("\n", blank), [first] if first else [], rest)
-    ending, first = _ending(path, first.strip()), first.strip()
-    if ending in _TABLES:
-        yield from _table(path, lines, intake)
-    elif first == "{" or (ending == ".json" and first.startswith("[")):
-        yield from _document(path, lines, intake)
-    else:
-        yield from _json_lines(path, lines, intake)
+    if ending_of(path) == ".parquet":
+        yield from _json_lines(path, _parquet_lines(path), intake)
+        return
+    with _opened(path) as file:
+        blank, first = next(
+            ((n, own) for n, own in enumerate(_lines(file)) if own.strip()), (0, "")
+        )
+        start = chain(repeat("\n", blank), [first] if first else [])
+        is_long, first = len(first) > _LONGEST, first.strip()[:MEGABYTE]
+        ending, lines = _ending(path, first), _within_limit(path, chain(start, _lines(file)))
+        if ending in _TABLES:
+            yield from _table(path, lines, intake)
+        elif is_long or first == "{" or (ending == ".json" and first.startswith("[")):
+            yield from _document(path, chain(start, iter(partial(file.read, MEGABYTE), "")), intake)
+        else:
+            yield from _json_lines(path, lines, intake)

@@ -13,7 +13,8 @@ from cheaptalk.names import listed
 from cheaptalk.play.draws import fraction
 from cheaptalk.sources import exported_events, traces
 from cheaptalk.sources.conversations.source import Conversations
-from cheaptalk.sources.files import BadLine, Intake, Records, records
+from cheaptalk.sources.documents import Part
+from cheaptalk.sources.files import BadLine, Intake, Records, records, too_long
 from cheaptalk.sources.item import UNKNOWN, Item, packed
 from cheaptalk.sources.keys import Keys
 from cheaptalk.sources.ordering import in_order
@@ -95,7 +96,10 @@ class Log:
             elif record["kind"] == "say":
                 self._seen.add("statements")
             return exported_events.item(record, file, where, self._left_out)
-        return self._fields.item(record, file, where)
+        item = self._fields.item(record, file, where)
+        if item and isinstance(record, Part):
+            raise too_long(where)
+        return item
 
     @property
     def has_statements(self) -> bool:

@@ -14,7 +14,8 @@ from cheaptalk.sources.conversations.finding import Found
 from cheaptalk.sources.conversations.histories import Histories, Start, marks
 from cheaptalk.sources.conversations.message import Call, Message, Result, could_hold_words
 from cheaptalk.sources.conversations.turns import Turns
-from cheaptalk.sources.files import Intake, Records
+from cheaptalk.sources.documents import Part
+from cheaptalk.sources.files import Intake, Records, too_long
 from cheaptalk.sources.item import UNKNOWN, Item
 from cheaptalk.sources.rows import LABEL, OF_THE_FILE, as_text, dug
 from cheaptalk.store.rows import Json
@@ -77,6 +78,8 @@ class Conversations:
 
     def _found(self, record: Json, file: str, where: str) -> list[Item] | None:
         message = None if "messages" in record else forms.message(record)
+        if isinstance(record, Part) and (message or forms.message(record.item)):
+            raise too_long(where)  # It is only a part of one conversation.
         if not message and (found := list(finding.conversations(record))):
             places = [f"{where}, conversation {n}" for n in range(1, len(found) + 1)]
             pairs = zip(found, places if len(found) > 1 else [where], strict=True)
