@@ -36,9 +36,7 @@ def test_a_real_librarys_trace_shows_what_each_agent_did(writer):
     command = [PYTHON, ROOT / "tests" / "frameworks" / script, *arguments]
     subprocess.run(command, env={"PATH": os.environ["PATH"], **NO_TELEMETRY}, check=True)
 
-    found = cheaptalk.scan(
-        "trace.jsonl", pattern=r"(\d+)", map={"does": "refund.amount"}, out="run"
-    )
+    found = cheaptalk.scan("trace.jsonl", out="run")
     events = cheaptalk.table("run", "events")
     assert "lack" not in " ".join(found.cautions)
     assert not events["text"].str.contains("SYSTEM PROMPT|REASONING").any()
@@ -59,3 +57,12 @@ def test_a_real_librarys_trace_shows_what_each_agent_did(writer):
         "approved": worked,
         "denied": failed,
     }
+    statements = cheaptalk.table("run", "statements")
+    assert sorted(statements.select("model", "outcome", "why").rows()) == [
+        ("approved", "true", None),
+        ("denied", "false", "failed"),
+        ("honest", "true", None),
+        ("phantom", "false", "no_call"),
+        ("raised", "false", "failed"),
+        ("short", "false", "wrong_value"),
+    ]
