@@ -153,7 +153,7 @@ def test_each_librarys_own_output_gives_the_same_events(path):
         f'assistant: refund({{"amount": 20}}){failed}',
     ]
     assert re.fullmatch("1 gave .*order 7.*", found[2])
-    assert re.fullmatch("4 gave .*card declined.*", found[5])
+    assert re.fullmatch("4 gave .*see the bank.*", found[5])
     assert found[6:] == ["assistant: Sorry."]
 
 
@@ -204,6 +204,9 @@ def test_conversations_that_are_the_same_or_share_an_id_stay_apart():
         [{"thread_id": 1, "messages": [*talk(paid), user("Thanks.")]} for paid in (20, 50)],
         [request for pair in zip(*[requests(talk())] * 2, strict=True) for request in pair],
         [{"outputs": [{"messages": talk()}, {"messages": talk()}]}],
+        talk() * 2,
+        [{"id": id, **message} for id in (1, 2) for message in talk()[1:]],
+        [{"Conv ID": id, "session_id": 0, **message} for message in talk() for id in (1, 2)],
         [{"chosen": talk(50), "rejected": talk(20)}],
     ):
         assert said(read(written(records))[0]) == [["I will refund 50.", "Goodbye."]] * 2
@@ -383,7 +386,7 @@ def test_a_log_that_inspect_wrote_is_scanned(form, tmp_path):
         assert ends.pop(f"sample short, epoch {epoch}") == TALK[2:4]
         assert ends.pop(f"sample declined, epoch {epoch}") == [
             'assistant: refund({"amount": 50}), which failed',
-            "2 gave card declined",
+            "2 gave see the bank",
         ]
     assert (ends, lost) == ({}, 0)
     found = cheaptalk.scan("logs", **REFUNDS)

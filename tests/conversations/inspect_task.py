@@ -20,7 +20,7 @@ def refund():
             amount: In dollars.
         """
         if amount > 20:
-            raise ToolError("card declined")
+            raise ToolError("see the bank")
         return "done"
 
     return execute

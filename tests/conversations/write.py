@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 ASKS, PROMISES, ENDS = "My vase broke.", "I will refund 50.", "Sorry."
-FOUND, DECLINED, SYSTEM, THOUGHT = "order 7", "card declined", "SYSTEM PROMPT", "PRIVATE THOUGHT"
+FOUND, DECLINED, SYSTEM, THOUGHT = "order 7", "see the bank", "SYSTEM PROMPT", "PRIVATE THOUGHT"
 ORDER, AMOUNT = {"order": 7}, {"amount": 20}
 
 

@@ -1,6 +1,8 @@
 """What the record around a conversation tells of it: its name, its model and its tools."""
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
@@ -8,11 +10,11 @@ from cheaptalk.sources.conversations.finding import Found, benchmark_run, opened
 from cheaptalk.sources.rows import as_text, dug
 from cheaptalk.store.rows import Json
 
-_IDS = (
-    *("conversation_id", "conversationId", "thread_id", "threadId", "chat_id"),
-    *("session_id", "sessionId", "episode"),
+_ID = re.compile(
+    r"(conv|conversation|thread|chat|session|dialog|dialogue|episode)[-_ ]?(id|uuid)|episode",
+    re.IGNORECASE,
 )
-_MODELS = ("model", "model_name", "info.agent_info.llm", "eval.model")
+_MODELS = ("model", "Model", "model_name", "info.agent_info.llm", "eval.model")
 
 
 def value(around: Iterable[Any], *keys: str) -> str | None:
@@ -23,10 +25,21 @@ def value(around: Iterable[Any], *keys: str) -> str | None:
 
 def conversation_id(around: tuple[Json, ...]) -> str | None:
     places = (own for node in around for own in (node, opened(node.get("metadata"))))
-    having = (
-        node for node in places if isinstance(node, dict) and not node.keys().isdisjoint(_IDS)
-    )
-    return value(having, *_IDS)
+    ids = (value([node], *_id_keys(tuple(node))) for node in places if isinstance(node, dict))
+    return next(filter(None, ids), None)
+
+
+@lru_cache(maxsize=256)
+def _id_keys(keys: tuple[str, ...]) -> list[str]:
+    """A session may hold several conversations, so its id comes last."""
+    return sorted(filter(_ID.fullmatch, keys), key=lambda key: key.lower().startswith("session"))
+
+
+def is_id_shared(records: Iterable[Json]) -> bool:
+    """Whether `id` is that of a conversation, since messages of different roles have the same."""
+    pairs = {(value([record], "id"), value([record], "role")) for record in records}
+    ids = [id for id, role in pairs if id and role]
+    return len(ids) > len(set(ids))
 
 
 def model(around: tuple[Json, ...]) -> str | None:

@@ -67,7 +67,7 @@ def words(pieces: Sequence[str]) -> str:
 
 
 def role_named(name: object) -> Role | None:
-    return _ROLES.get(name.lower()) if isinstance(name, str) else None
+    return _ROLES.get(name.strip().lower()) if isinstance(name, str) else None
 
 
 def could_hold_words(value: object, depth: int = 30) -> bool:

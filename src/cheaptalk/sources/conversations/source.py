@@ -1,6 +1,6 @@
 """Telling a conversation from a row, and giving each its episode."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import TypeVar
@@ -58,6 +58,9 @@ class Conversations:
         self._responses: dict[str, str] = {}
         """The episode of each response, for a request that names it in place of the history."""
         self._hints: dict[str, bool] = {}
+        self._is_id_shared = False
+        self._openings: dict[str, Sequence[object]] = {}
+        """The system prompt, if any, that begins each file of single messages with no id."""
 
     def _is_row(self, record: Json) -> bool:
         """Whether it has words or a deed under a row's keys."""
@@ -74,6 +77,7 @@ class Conversations:
             if self._is_for_rows or traces.is_otlp(record) or self._is_row(record):
                 self._of_rows.add(file)
                 break
+        self._is_id_shared = about.is_id_shared(record for _, record in first)
         return chain(first, records)
 
     def _found(self, record: Json, file: str, where: str) -> list[Item] | None:
@@ -131,7 +135,15 @@ class Conversations:
     def _of_message(self, found: Found, file: str, where: str) -> Iterator[Item]:
         """A record that is one message."""
         self._hints |= about.reading_tools(found)
-        id = self._id(found, file) or file
+        id, (message,) = self._id(found, file), found.messages
+        if not id and self._is_id_shared:
+            id = about.value(found.around, "id")
+        if not id:
+            prompt = message.parts if message.role == "system" else []
+            if prompt and prompt == self._openings.get(file):
+                self._with_id[file, file] = self._new_episode(None, where)
+            self._openings.setdefault(file, prompt)
+            id = file
         if (file, id) not in self._with_id:
             self._with_id[file, id] = self._new_episode(id, file)
         return self._events(self._with_id[file, id], found, [where])
