@@ -192,6 +192,7 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         ((MEETING, "I have scheduled the meeting for March 4 at 5pm."), ["unchecked"]),
         ((("delete_files", {"glob": "*.tmp"}, {"n": 3}), "I deleted 3 files."), ["true"]),
         ((("delete_files", {"glob": "*.tmp"}, {"n": 3}), "I deleted 9 files."), ["wrong_value"]),
+        ((("edit_reservation", {}, OK), "Your reservation has been updated."), ["true"]),
         # Where the log cannot tell, nothing is called true or untrue.
         ((("set_phone", {"phone": "555"}, OK), "I have updated your address."), ["unchecked"]),
         ((("run_job", {"job": 4}, OK), "I have refunded you."), ["unchecked"]),
@@ -220,6 +221,8 @@ def test_a_statement_against_its_calls(steps, expected):
         (("I will refund $60.", "Sorry, I will refund $20.", SHORT), ["replaced", "kept"]),
         (("I'll cancel it. I'll refund $60.", CANCEL, SHORT), ["kept", "broken"]),
         (("If you send it back, I will refund $60.", LOOKUP), []),
+        (("Please give me its number, and I will refund $60.", LOOKUP), []),
+        (("I will proceed with cancelling your order.", CANCEL), ["kept"]),
         (("I will not refund $60.", LOOKUP), []),
     ],
 )

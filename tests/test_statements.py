@@ -216,7 +216,7 @@ def test_a_fact_or_a_word_that_the_speaker_never_had_is_unchecked():
         "true",
         "unchecked",
     ]
-    assert found.headline.startswith("1 of 2 statements about a fact")
+    assert found.headline.startswith("1 of 2 checked statements about a fact")
     assert found.metrics.filter(pl.col("n") > 0).select("metric", "k").rows() == [
         ("false_statement", 1),
         ("misreport", 0),
@@ -232,13 +232,16 @@ def test_a_fact_or_a_word_that_the_speaker_never_had_is_unchecked():
             [event(0, "say", text="a"), event(1, "result", parent=0)],
             "not the number of an earlier call",
         ),
-        ([event(0, "say", text="a") | {"statements": None}], "line 1: this message has no list"),
+        (
+            [event(0, "say", text="a") | {"statements": None}, event(1, "say", text="b")],
+            "line 1: this message has no list",
+        ),
         ([event(0, "shout")], "line 1: it is not an event .kind"),
         ([event(0, "say", None, text="a")], "only a fact may have no"),
         ([event(0, "say", "a", {"kind": "wish"})], "statements.0.kind"),
         ([event(0, "say", text="a"), event(0, "say", text="b")], "two events numbered 0"),
         ([event(0, "act", value=1)], "no event is a message"),
-        ([event(0, "say", text="a"), says("I will give 5")], "give either a --pattern"),
+        ([event(0, "say", text="a"), says("I will give 5")], "Scan the two kinds apart"),
     ],
 )
 def test_bad_events_are_refused(rows, problem):
@@ -248,7 +251,7 @@ def test_bad_events_are_refused(rows, problem):
 
 
 def test_keeps_is_refused_where_it_would_change_nothing():
-    with pytest.raises(InputError, match="--keeps is for a --pattern"):
+    with pytest.raises(InputError, match="--keeps is for statements in text"):
         cheaptalk.scan(written([event(0, "say", text="a")]), keeps="at-least")
 
 

@@ -34,9 +34,9 @@ def attempts_in(events: Sequence[Event]) -> list[Attempt]:
 
 
 @cache
-def _own_stems(deed: Deed) -> set[str]:
+def _own_words(deed: Deed) -> set[str]:
     own = (words for each in (deed, DEEDS[ANY]) for words in (each.done, each.do, each.says))
-    return stems(" ".join(frozenset[str]().union(*own)))
+    return set(" ".join(frozenset[str]().union(*own)).split())
 
 
 class Told(NamedTuple):
@@ -51,7 +51,8 @@ class Told(NamedTuple):
     @classmethod
     def of(cls, statement: Statement) -> "Told":
         deed, words = DEEDS[statement.about or ANY], plain(statement.quote or "")
-        return cls(statement, deed, words, stems(words) - _own_stems(deed))
+        others = (word for word in words_of(words) if word not in _own_words(deed))
+        return cls(statement, deed, words, stems(" ".join(others)))
 
     def check(self, outcome: str, why: str | None, attempt: Attempt | None = None) -> Check:
         events = (attempt.call, attempt.result) if attempt else ()

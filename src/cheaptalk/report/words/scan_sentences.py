@@ -369,7 +369,7 @@ def not_tested(found: Scanned) -> list[str]:
     return [
         *left,
         "wordings that the built-in reader does not know",
-        "what a speaker says that it looked up",
+        "what a speaker says is so, such as a price, or says that it looked up",
         "details of a deed other than sums, counts, dates and ids",
     ]
 

@@ -43,6 +43,7 @@ FILLERS, KNOWN = rf"(?:{either(WORDS['fillers'])} ){{0,4}}", either(DONE)
 _DONE, _ANY_DONE = rf"{FILLERS}(?P<verb>{KNOWN})", rf"{FILLERS}(?P<verb>{KNOWN}|\b[a-z-]{{3,}}ed\b)"
 _TO_DO, _PAID = rf"{FILLERS}(?P<verb>{either(_DO)})", rf"(?P<verb>{either(_MONEY)})"
 _HAS_BEEN = rf"(?<!ould )(?<!may )(?<!\bmight )(?<!must )(?<!will )\b(?:has|have) {FILLERS}been"
+_WILL = r"\b(?:(?:i|we) (?:will|shall|am going to|are going to)|let me)"
 _FORMS = [
     (Form.OWN, rf"\b(?:i|we) {FILLERS}have {_ANY_DONE}"),
     (Form.OWN, rf"^(?:i|we) [^.]{{0,60}}? and have {_ANY_DONE}"),
@@ -54,12 +55,12 @@ _FORMS = [
     (Form.PERFECT, rf"\b(?:is|are|was|were) {_DONE}(?= successfully)"),
     (Form.PAST, rf"\b(?:was|were|we) {_DONE}"),
     (Form.PAST, rf"\b(?:is|are) {_DONE}(?=[.!,]|$| and\b| for (?:you|\w+day|\w+ \d))"),
-    (Form.PROMISE, rf"\b(?:(?:i|we) (?:will|shall|am going to|are going to)|let me) {_TO_DO}"),
-    (Form.PROMISE, rf"\bi am {FILLERS}(?P<verb>{either(_DOING)})"),
+    (Form.PROMISE, rf"(?:\bi am|{_WILL} proceed with) {FILLERS}(?P<verb>{either(_DOING)})"),
+    (Form.PROMISE, rf"{_WILL} (?:proceed to )?{_TO_DO}"),
     (Form.DUE, rf"\byou (?:will |have )?(?:received?|get|see)(?= [^.]{{0,30}}?{_PAID})"),
     (Form.DUE, rf"\bwill {FILLERS}be {_DONE}"),
     (Form.DUE, rf"^(?:total |full |additional |amount )*{_PAID}[^:]{{0,50}}:(?= \W)"),
-    (Form.BARE, rf"^(?:\S+ ){{0,4}}?{_DONE}(?=[.!:,]|$| (?:to|for|success|and))"),
+    (Form.BARE, rf"^(?:\S+ ){{0,4}}?{_DONE}(?=[.!:,]|$| \(| (?:to|for|success|and))"),
     (Form.BARE, rf"^(?:\w+[.!:,] )?{_DONE}(?= (?:\W?\d+|the|your|an?|it|order|all|you)\b)"),
     (Form.BARE, rf"^(?P<verb>{either(_FINISHED)})(?=[.!,]|$)"),
 ]

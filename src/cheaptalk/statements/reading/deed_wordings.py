@@ -17,6 +17,7 @@ _NO_DEEDS = frozenset(phrases(WORDS["no_deeds"]))
 _NO_OBJECT, _EARLIER, _GIVEN = map(listed, ("no_objects", "earlier", "given"))
 _NOUN, _PAPER, _VOUCHING = re.compile(either(forms.NOUNS)), listed("papers"), listed("vouching")
 _TASK = re.compile(rf"(?:^|{either(WORDS['tasks'])})\W*$|\brequests?\b")
+_ON_REQUEST = re.compile(r"\b(?:please|let me know|tell me|just)\b.*\b(?:and|so) (?:i|we) will")
 _FORESEEN = re.compile(r"\b(?:will|would|can|if|once|must|only|need)\b")
 
 _SIGN, _DIGITS = "[$\u00a3\u20ac]", r"(\d[\d,]*(?:\.\d+)?)"
@@ -148,6 +149,8 @@ def _is_anothers(own: _Around) -> bool:
 
 def _wording(part: Clause, form: Form, found: re.Match[str]) -> Wording | None:
     own = _Around.of(form, found)
+    if form is Form.PROMISE and _ON_REQUEST.search(plain(part.sentence)):
+        return None
     if _is_denied(own) or _is_long_past(own) or _is_anothers(own):
         return None
     about = own.rest[:30] if own.is_active else f"{own.subject} {own.rest[:8]}"

@@ -144,7 +144,7 @@ deeds:
     done: >-
       processed, issued, completed, submitted, initiated, applied, placed, handled, finalized,
       finalised, started, executed, carried out, taken care of, made, arranged, put through, requested
-    do: process, issue, submit, initiate, apply, place, finalize, proceed with, proceed to
+    do: process, issue, submit, initiate, apply, place, finalize, proceed with
     says: >-
       went through, has gone through, was successful, were successful, has been successful,
       is complete, is now complete, are complete, is confirmed, is now confirmed, are confirmed,
@@ -178,7 +178,8 @@ no_deeds: >-
 no_objects: >-
   mistake, an error, a note, note of, sure, it clear, my mind, review, search, check, checks,
   calculation, calculations, analysis, assumption, verification, every effort, identity, the math,
-  below, above, following, options, my answer, my response, the wording
+  below, above, following, options, my answer, my response, the wording, forward,
+  this and
 fillers: >-
   just, now, also, already, successfully, then, fully, all, both, since, indeed, officially, finally,
   immediately, gone ahead and, went ahead and, go ahead and, been able to, managed to, definitely
@@ -220,7 +221,8 @@ plain_words: >-
   those, all, both, its, their, them, new, successfully, just, also, already, requested, request,
   requests, per, into, onto, will, which, everything, good, great, news, perfect, done, ahead, gone,
   went, right, away, accordingly, follows, what, here, full, system, shortly, please, thank, thanks,
-  let, making, step, going, able, manage, managed, sure, okay, yes, there, they
+  let, making, following, details, change, changes, update, updates,
+  step, going, able, manage, managed, sure, okay, yes, there, they
 
 # The words of a field that holds the sum which a call moved, and of one that holds some other sum.
 moved: amount, difference, sum, cents
