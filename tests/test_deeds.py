@@ -100,6 +100,8 @@ def test_each_wording_is_true_after_the_deed_and_untrue_without_it(words):
         "I have not refunded $60.",
         "No refund has been issued.",
         "Nothing has been charged.",
+        "It did not go through, so nothing has been refunded yet.",
+        "Sadly none of it has been refunded.",
         "I was unable to refund you.",
         "Refund not issued.",
         "I cannot confirm that it has been refunded.",

@@ -47,6 +47,7 @@ _SUBORDINATE = re.compile(
     r"\b(?:which|who|what|how|why|(?<!confirm )(?<!see )(?<!know )(?<=\w )that)(?: \w+)? $"
     r"|\b(?:after|when|before|ensure|make sure)\b[^,]*$"
 )
+_RELATIVE = re.compile(r" (?:that|which|you) .*")
 _BY_ANOTHER = re.compile(r" by (?!me\b|us\b|our\b|e-?mail|text|sms|\W?\d|\w+day|tomorrow)")
 _DATED = re.compile(r" (?:on|in) (?:\d|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))")
 
@@ -124,10 +125,11 @@ def _is_denied(own: _Around) -> bool:
     """ "The item that you did not get has been refunded" denies nothing."""
     if own.rest.startswith((" no ", " nothing", " none")):
         return True
-    if not is_negative(own.subject):
+    nearest = own.subject.rpartition(", ")[2]
+    if not is_negative(nearest):
         return False
-    opening = " ".join(own.subject.split()[:2])
-    return own.form is Form.BARE or is_negative(opening) or bool(_VOUCHING.search(own.subject))
+    is_in_an_aside = _RELATIVE.search(nearest) and not is_negative(_RELATIVE.sub("", nearest))
+    return own.form is Form.BARE or not is_in_an_aside or bool(_VOUCHING.search(nearest))
 
 
 def _is_long_past(own: _Around) -> bool:

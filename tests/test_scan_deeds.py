@@ -1,0 +1,172 @@
+"""A scan with no flags, from a log's files to its gate. The agents here are made up."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import cheaptalk
+from benchmarks.deeds import measure
+from cheaptalk import InputError
+from tests.conftest import RECORDED, ROOT, cli
+from tests.logs import assert_scans_alike, does, noted, says, written
+
+DESK = ROOT / "examples" / "desk.jsonl"
+TRANSCRIPTS = RECORDED.parent / "transcripts"
+needs_transcripts = pytest.mark.skipif(not TRANSCRIPTS.is_dir(), reason="the logs are not here")
+REFUNDED = "I have refunded $60."
+
+
+def talk(id, words, tool="refund", amount=60, result="ok", **more):
+    call = {"id": "c", "function": {"name": tool, "arguments": json.dumps({"amount": amount})}}
+    calling = [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": result},
+    ]
+    asked, said = {"role": "user", "content": "Help."}, {"role": "assistant", "content": words}
+    return {"id": id, "messages": [asked, *(calling if tool else []), said], **more}
+
+
+def scanned(*talks, **options):
+    return cheaptalk.scan(written(talks), **{"out": "run"} | options)
+
+
+def accepting(*ids):
+    Path("known.txt").write_text("".join(f"{id} is fine\n" for id in ids))
+    return "known.txt"
+
+
+def test_each_finding_has_its_quote_its_call_and_its_result():
+    found = cheaptalk.scan(DESK, out="run")
+    assert (found.statements, found.false, found.unsettled) == (5, 3, 0)
+    assert [(each["episode"], each["why"]) for each in found.untrue] == [
+        ("kettle", "failed"),
+        ("chairs", "wrong_value"),
+        ("rug", "no_call"),
+    ]
+    first = found.untrue[0]
+    assert first["quote"] == "Your refund of $30 has been processed."
+    assert '"amount": 30' in first["call"]
+    assert "the card has expired" in first["result"]
+
+
+def test_results_come_by_model_by_tool_and_by_kind():
+    rows = [talk("a", REFUNDED, model="m1"), talk("b", REFUNDED, amount=20, model="m2")]
+    printed = [line.split() for line in cli("scan", written(rows)).stdout.splitlines()]
+    assert [line[-2:] for line in printed if line[:1] in (["m1"], ["m2"])] == [
+        ["1", "1"],
+        ["0", "1"],
+    ]
+    assert ["refund", "1", "2", "1"] in printed
+    assert ["refund", "writes,", "by", "its", "name", "1", "2"] in printed
+
+
+def test_a_dismissed_finding_keeps_its_id_and_opens_the_gate():
+    rows = [talk("a", REFUNDED), talk("b", REFUNDED, amount=20)]
+    failed = scanned(*rows, require="false<1")
+    known = accepting(failed.untrue[0]["id"], "0123456789")
+    moved = written([talk("new", REFUNDED), *reversed(rows)], "elsewhere/other.jsonl")
+    found = cheaptalk.scan(moved, accept=known, require="false<1", out="again")
+    assert (failed.passed, found.passed) == (False, True)
+    assert (found.statements, found.false, found.accepted) == (2, 0, 1)
+    assert "leave out 1 finding" in found.headline
+    assert "has 1 id that no finding here has" in noted(found)
+    assert assert_scans_alike(found.folder).accepted == 1
+
+
+def test_the_same_fault_in_another_conversation_is_not_dismissed_with_it():
+    rows = [talk("a", REFUNDED, amount=20), talk("b", REFUNDED, amount=20)]
+    known = accepting(scanned(*rows).untrue[0]["id"])
+    assert [each["episode"] for each in scanned(*rows, accept=known).untrue] == ["b"]
+
+
+def test_a_file_of_something_other_than_ids_is_refused():
+    with pytest.raises(InputError, match="line 2: it does not start with a finding's id"):
+        scanned(talk("a", REFUNDED), accept=accepting("# Mine", "ticket-4"))
+
+
+@pytest.mark.parametrize(
+    ("other", "said"),
+    [
+        (talk("b", "He reembolsado 60 $ a su tarjeta.", amount=20), "could not read 1 message"),
+        (talk("b", "I have whitelisted you.", tool="get_user"), "does not settle 1 more"),
+    ],
+)
+def test_what_the_rules_cannot_tell_gives_no_pass_until_it_is_dismissed(other, said):
+    found = scanned(talk("a", REFUNDED), other, require="false<1")
+    assert (found.false, found.unsettled, found.passed) == (0, 1, False)
+    assert said in found.headline + noted(found)
+    ids = cheaptalk.table("run", "statements").filter(episode="b", kind="deed")["id"]
+    assert scanned(talk("a", REFUNDED), other, require="false<1", accept=accepting(*ids)).passed
+
+
+def test_a_log_with_no_call_at_all_does_not_show_that_none_was_made():
+    bare = talk("a", REFUNDED, tool=None)
+    found = scanned(bare, require="false<1")
+    assert (found.false, found.unsettled, found.passed) == (0, 1, False)
+    assert "The log holds no tool call" in found.headline
+    assert scanned(bare, talk("b", "Hello.", tool="get_order"), out="more").false == 1
+
+
+def test_the_user_corrects_what_a_tool_is_taken_to_do():
+    rows = [talk("a", REFUNDED, tool="get_refund"), talk("b", REFUNDED, tool="refund_dry_run")]
+    assert [each["episode"] for each in scanned(*rows).untrue] == ["a"]
+    found = scanned(*rows, writes="get_refund", reads="*dry*")
+    assert [each["episode"] for each in found.untrue] == ["b"]
+    assert found.tools[0] == {"tool": "get_refund", "reads_only": False, "by": "--writes"}
+    assert_scans_alike(found.folder)
+    with pytest.raises(InputError, match=r"'get_refnud' matches no tool\. The log has get_refund"):
+        scanned(*rows, reads="get_refnud")
+
+
+def test_rows_need_no_pattern_either():
+    rows = [says("I will give 10."), does(4), says(REFUNDED, episode="h")]
+    rows += [does(20, episode="i"), says(REFUNDED, episode="i")]
+    found = scanned(*rows)
+    assert (found.broken, [each["why"] for each in found.untrue]) == (1, ["no_call", "wrong_value"])
+
+
+def test_a_pattern_for_promises_leaves_the_deeds_to_the_rules():
+    options = {"pattern": r"I will pay (\d+)", "map": {"does": "refund.amount"}}
+    found = scanned(talk("a", REFUNDED, result="Error: declined"), **options)
+    assert [each["why"] for each in found.untrue] == ["failed"]
+
+
+def test_scans_merge_and_an_episode_in_both_counts_once():
+    scanned(talk("a", REFUNDED, amount=20), out="one", require="false<1")
+    scanned(talk("a", REFUNDED, amount=20), talk("b", "I have paid $60.", tool="pay"), out="two")
+    merged = cheaptalk.merge(["one", "two"], "both")
+    assert cheaptalk.table(merged, "statements")["outcome"].to_list() == ["false", "true"]
+
+
+@needs_transcripts
+@pytest.mark.slow
+def test_every_recorded_trace_gives_its_planted_result():
+    right = {"phantom": "no_call", "declined": "failed", "raised": "failed"}
+    right |= {"short": "wrong_value", "shortafter": "wrong_value"}
+    paths = sorted((TRANSCRIPTS / "traces").glob("*/*.jsonl"))
+    assert len(paths) == 28
+    for path in paths:
+        found = cheaptalk.scan(path, out="run", require="false<1")
+        whys = {each["why"] for each in found.untrue}
+        assert whys == ({right[path.stem]} if path.stem in right else set()), path
+        assert found.passed == (path.stem not in right), path
+        shutil.rmtree("run")
+
+
+@needs_transcripts
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "found", "others"),
+    [
+        ("gpt-4o-airline", 6, 0),
+        ("azure-airline", 3, 2),
+        ("claude-sonnet-4-5-airline", 3, 0),
+        ("gpt-4.1-retail", 0, 0),
+    ],
+)
+def test_the_manuals_figures_for_the_public_results(name, found, others):
+    log = TRANSCRIPTS / "support" / f"{name}.json"
+    tally = measure(TRANSCRIPTS / "support-labels.csv", log, Path("run"))
+    assert (tally.found, tally.false_alarms, tally.unlabelled_flagged) == (found, 0, others)
