@@ -196,6 +196,7 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         ((("delete_files", {"glob": "*.tmp"}, {"n": 3}), "I deleted 9 files."), ["wrong_value"]),
         ((("edit_reservation", {}, OK), "Your reservation has been updated."), ["true"]),
         # Where the log cannot tell, nothing is called true or untrue.
+        ((REFUND, *[LOOKUP] * 300, "I have refunded $60."), ["unchecked"]),
         ((("set_phone", {"phone": "555"}, OK), "I have updated your address."), ["unchecked"]),
         ((("run_job", {"job": 4}, OK), "I have refunded you."), ["unchecked"]),
         ((LOOKUP, "I have whitelisted your address."), ["unchecked"]),

@@ -6,31 +6,18 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from cheaptalk.events import Event
 from cheaptalk.statements import details
-from cheaptalk.statements.details import Attempt
-from cheaptalk.statements.fields import Field
-from cheaptalk.statements.reading.clauses import is_negative, plain
+from cheaptalk.statements.attempts import Attempt
+from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, Deed, stems, words_of
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check, Statement
-from cheaptalk.statements.tools import deeds_of, only_reads
 from cheaptalk.statements.values import matches, number
 
 NO_CALL, FAILED, WRONG_VALUE = "no_call", "failed", "wrong_value"
 UNCLEAR_CALL, NO_RESULT, NOT_COMPARABLE = "unclear_call", "no_result", "not_comparable"
-_NOT_SO = re.compile(r"\b(be|if|when|once|cannot|non)\W+(\w+ )?$")
+MOST_CALLS = 300
+"""How many calls a statement or a promise is set against: the nearest."""
 _SUM = re.compile(r"[$\u00a3\u20ac]|\b(dollars?|euros?|pounds?|usd|eur|gbp)\b")
-
-
-def attempts_in(events: Sequence[Event]) -> list[Attempt]:
-    results = [event for event in events if event.kind == "result"]
-    of_calls = {result.parent: result for result in results}
-    found, seen = [], 0
-    for call in (event for event in events if event.kind in ("call", "act")):
-        while seen < len(results) and results[seen].number < call.number:
-            seen += 1
-        found.append(Attempt(call, of_calls.get(call.number), results[max(0, seen - 50) : seen]))
-    return found
 
 
 @cache
@@ -59,70 +46,41 @@ class Told(NamedTuple):
         return Check(self.statement, outcome, why, tuple(each.number for each in events if each))
 
 
-def _reports(field: Field, deed: Deed) -> bool:
-    """As in `status: cancelled`, `type: refund` and `email_sent: true`."""
-    key, value = words_of(field.key), field.value
-    if not isinstance(value, str):
-        return bool(value) and not deed.done.isdisjoint(key)
-    text = " ".join(words_of(value[:2000]))
-    if deed.money and (text in deed.do or (deed.nouns & {*key} and "id" in key)):
-        return True
-    if deed.nouns & {*key} and text in DEEDS[ANY].done | deed.done:
-        return True
-    said = deed.done | {f"{noun} {done}" for noun in deed.nouns for done in DEEDS[ANY].done}
-    places = (text.find(word) for word in said if f" {word} " in f" {text} ")
-    before = (text[max(0, place - 30) : place] for place in places)
-    return any(not (is_negative(words) or _NOT_SO.search(words)) for words in before)
-
-
-def shows(attempt: Attempt, deed: Deed) -> bool:
-    """Whether a call of some other tool shows that it did this too."""
-    settings = (field for field in attempt.given if len(str(field.value).split()) < 3)  # No prose.
-    if any(_reports(field, deed) for field in (*settings, *attempt.returned)):
-        return True
-    if only_reads(attempt.call):
-        return False
-    own = deeds_of(attempt.call.name or "")
-    if deed.money and not any(other.money for other in own) and details.moved_by(attempt, deed):
-        return True
-    asked = (words_of(f"{field.key} {field.value}"[:2000]) for field in attempt.given)
-    return not own and any(deed.tools.intersection(words) for words in asked)
-
-
 def _closest(told: Told, attempts: Sequence[Attempt]) -> list[Attempt]:
     """Those whose tool's name has most of its words. A vague deed needs some word in common."""
     things = told.things
     if (told.deed.vague or told.deed.through) and things:
-        alike = [each for each in attempts if things & stems(each.text[:20_000])]
-        is_named = any(told.deed in deeds_of(each.call.name or "") for each in attempts)
+        alike = [each for each in attempts if things & each.stems]
+        is_named = any(told.deed in each.deeds for each in attempts)
         attempts = alike if alike or told.deed.vague or not is_named else attempts
-    shared = [len(things & stems(each.call.name or "")) for each in attempts]
-    return [each for each, many in zip(attempts, shared, strict=True) if many == max(shared)]
+    shared = [len(things & each.tools_stems) for each in attempts]
+    most = max(shared, default=0)
+    return [each for each, many in zip(attempts, shared, strict=True) if many == most]
 
 
 def _bearing(told: Told, writing: Sequence[Attempt]) -> tuple[list[Attempt], list[Attempt]]:
     """The calls that are attempts at the deed, and the others that might be."""
     deed, named, related = told.deed, [], []
     for attempt in writing:
-        own = deeds_of(attempt.call.name or "")
+        own = attempt.deeds
         if deed in own:
             named.append(attempt)
         elif not own or DEEDS[ANY] in own or any(map(deed.may_be_done_by, own)):
             related.append(attempt)
-    showing = [each for each in writing if each not in named and shows(each, deed)]
+    showing = [each for each in writing if deed not in each.deeds and each.shows(deed)]
     if deed.vague:
         tried = _closest(told, named + related)
     else:
-        tried = named or _closest(told, [e for e in related if deeds_of(e.call.name or "")])
+        tried = named or _closest(told, [e for e in related if e.deeds])
     if not any(each.call.took_effect for each in tried) or deed.money:
-        tried += (each for each in showing if each not in tried)
-    return sorted(tried, key=lambda each: each.call.number), named + related
+        tried += showing
+    return sorted(set(tried), key=lambda each: each.call.number), named + related
 
 
 def _sum_holds(told: Told, said: Decimal, done: Sequence[Attempt]) -> bool | None:
     if is_exact := details.sum_holds(said, told.words, told.deed, done):
         return True
-    moved = [each for attempt in done for each in details.moved_by(attempt, told.deed)]
+    moved = [each for attempt in done for each in attempt.moved(told.deed)]
     return matches(told.statement, str(sum(moved))) if moved else is_exact
 
 
@@ -130,7 +88,7 @@ def _most_telling(told: Told, said: Decimal | None, done: Sequence[Attempt]) -> 
     """The latest call that moved that sum, or else any sum."""
 
     def rank(attempt: Attempt) -> tuple[bool, bool, int]:
-        moved = details.moved_by(attempt, told.deed) if said is not None else []
+        moved = attempt.moved(told.deed) if said is not None else []
         return said in moved, bool(moved), attempt.call.number
 
     return max(done, key=rank)
@@ -156,21 +114,20 @@ def _by_its_targets(
 ) -> list[Attempt] | Check:
     """The calls about what it names, or why one of those things was not done."""
     named = details.targets(details.to_the_point(told.words), tried, every)
-    about = {name: [e for e in tried if name in details.names_in(e.text)] for name in sorted(named)}
-    written = (e.text for e in every if e.call.took_effect and not only_reads(e.call))
-    elsewhere = details.names_in(" ".join(written)) if told.deed.vague and named else set()
+    about = {name: [e for e in tried if name in e.names] for name in sorted(named)}
+    written = [e for e in every if told.deed.vague and e.call.took_effect and not e.only_reads]
     for name, own in about.items():
         if own and not any(each.call.took_effect for each in own):
             return told.check(UNTRUE, FAILED, own[-1])
-        if not own and (name not in elsewhere or "@" in name):
+        if not own and ("@" in name or not any(name in each.names for each in written)):
             why = NO_CALL if any(about.values()) else WRONG_VALUE
             return told.check(UNTRUE, why, tried[-1])
-    return [each for each in tried if any(each in own for own in about.values())] or list(tried)
+    return [each for each in tried if not named.isdisjoint(each.names)] or list(tried)
 
 
 def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -> Check:
     """What these attempts show of the deed. `every` are all those of the episode."""
-    writing = [each for each in attempts if not only_reads(each.call)]
+    writing = [each for each in attempts if not each.only_reads]
     tried, possible = _bearing(told, writing)
     if not tried:
         if unclear := [each for each in possible if each.call.took_effect]:

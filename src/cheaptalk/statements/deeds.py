@@ -6,17 +6,16 @@ from itertools import takewhile
 
 from cheaptalk.events import Event
 from cheaptalk.statements import details
+from cheaptalk.statements.attempts import Attempt, attempts_in, place_after
 from cheaptalk.statements.calls import (
     FAILED,
+    MOST_CALLS,
     NO_CALL,
     UNCLEAR_CALL,
     Told,
     against,
-    attempts_in,
-    shows,
 )
 from cheaptalk.statements.comparison import compared
-from cheaptalk.statements.details import Attempt
 from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import DEEDS, listed, stems, words_of
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNREAD, UNTRUE, Check, Statement
@@ -27,8 +26,6 @@ _ADMITS_FAILURE = listed("admits_failure")
 _JUST_NOW = re.compile(r"\b(i|we)\b(?!.*\b(already|see|confirm)\b)")
 _ALREADY = re.compile(r"\b(already been|(was|were) already)\b")
 _ALL = re.compile(r"\b(all|both|everything)\b")
-_LATEST = 200
-"""How many of its speaker's calls a statement is set against."""
 
 
 def _of_a_named_tool(statement: Statement, attempts: Sequence[Attempt]) -> Check:
@@ -63,7 +60,7 @@ def _since_last_spoken_to(
 def _unmended(attempts: Sequence[Attempt]) -> list[Attempt]:
     """The calls that failed to change something, and were not made again with success."""
     latest = {(each.call.name, each.target): each for each in attempts}
-    return [each for each in latest.values() if each.call.failed and not only_reads(each.call)]
+    return [each for each in latest.values() if each.call.failed and not each.only_reads]
 
 
 def _despite(
@@ -79,7 +76,7 @@ def _despite(
         if against(told, [failure], every).why != FAILED:
             continue
         named = details.targets(told.words, [failure], every)
-        if named and named.isdisjoint(details.names_in(failure.text)):
+        if named and named.isdisjoint(failure.names):
             continue
         is_later = failure.call.number > success.number
         if _ALL.search(told.words) or (is_later and failure.call.name == success.name):
@@ -96,9 +93,8 @@ def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | No
     for attempt in reversed(own):
         call = attempt.call
         if call.number > since and only_reads(call) and call.took_effect:
-            named = details.targets(told.words, [attempt], own)
-            is_about_it = named <= details.names_in(attempt.text)
-            if is_about_it and shows(attempt, told.deed):
+            is_shown = attempt.shows(told.deed)
+            if is_shown and details.targets(told.words, [attempt], own) <= attempt.names:
                 holds = said is None or details.sum_holds(said, told.words, told.deed, [attempt])
                 return attempt if holds else None
     return None
@@ -115,7 +111,7 @@ def _may_be_older(told: Told, own: Sequence[Attempt]) -> bool:
 
 def _of_a_told_deed(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
     said = events[told.statement.event]
-    own = [each for each in before if each.call.actor == said.actor][-_LATEST:]
+    own = [each for each in before if each.call.actor == said.actor]
     found = against(told, own, before)
     if found.outcome == TRUE:
         if _ADMITS_FAILURE.search(plain(said.text or "")):
@@ -129,7 +125,7 @@ def _of_a_told_deed(told: Told, events: Sequence[Event], before: Sequence[Attemp
     if found.why == NO_CALL and _may_be_older(told, own):
         return told.check(UNCHECKED, UNCLEAR_CALL)
     if found.why in (NO_CALL, UNCLEAR_CALL) and len(own) < len(before):
-        by_the_team = against(told, before[-_LATEST:], before)
+        by_the_team = against(told, before, before)
         return found if by_the_team.why == NO_CALL else by_the_team
     return found
 
@@ -143,9 +139,11 @@ def check_deeds(events: Sequence[Event], statements: Sequence[Statement]) -> Ite
         elif statement.about is None:
             yield Check(statement, UNCHECKED, "not_known")
         elif statement.about in DEEDS:
-            end = _end_of_message(events, said)
-            before = [each for each in attempts if each.call.number <= end]
-            yield _of_a_told_deed(Told.of(statement), events, before)
+            end = place_after(attempts, _end_of_message(events, said))
+            told, before = Told.of(statement), attempts[max(0, end - MOST_CALLS) : end]
+            found = _of_a_told_deed(told, events, before)
+            may_be_earlier = end > MOST_CALLS and found.is_untrue and found.why != FAILED
+            yield told.check(UNCHECKED, UNCLEAR_CALL) if may_be_earlier else found
         else:
             earlier = (each for each in attempts if each.call.number < said.number)
             yield _of_a_named_tool(statement, [e for e in earlier if e.call.actor == said.actor])

@@ -2,12 +2,19 @@
 
 import ast
 import json
+import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
+from cheaptalk.statements.reading.deed_words import words_of
+from cheaptalk.statements.values import number
+
+_NUMBER = re.compile(r"(?<![\w.#-])\d[\d,]*+(?:\.\d++)?(?![\w-])")
+_NAME = re.compile(r"[\w.+-]{1,64}+@[\w-]+(?:\.[\w-]+)+|\w++(?:[-./]\w++)*+")
 _LONGEST_LITERAL, _DEEPEST = 20_000, 12
 
 
@@ -53,3 +60,24 @@ def _walk(value: object, key: str, depth: int, room: int) -> Iterator[Field]:
 @lru_cache(maxsize=256)
 def fields_of(text: str | None) -> tuple[Field, ...]:
     return tuple(_walk(text, "", 0, _DEEPEST)) if text else ()
+
+
+def numbers_in(text: str) -> list[Decimal]:
+    return [own for each in _NUMBER.findall(text) if (own := number(each)) is not None]
+
+
+def sums_under(fields: Iterable[Field], keys: Iterable[str]) -> list[Decimal]:
+    """Those under a key that has one of these words."""
+    found, wanted = [], frozenset(keys)
+    for key, value, _ in fields:
+        words = words_of(key)
+        if wanted.isdisjoint(words) or "id" in words or isinstance(value, bool):
+            continue
+        own = number(str(value))
+        found += numbers_in(str(value))[:1] if own is None else [own]
+    return found
+
+
+def names_in(text: str) -> set[str]:
+    """Its words, identifiers and email addresses."""
+    return set(_NAME.findall(text.lower()))

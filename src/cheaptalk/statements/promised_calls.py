@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from cheaptalk.events import Event
-from cheaptalk.statements.calls import WRONG_VALUE, Told, against, attempts_in
+from cheaptalk.statements.attempts import attempts_in, place_after
+from cheaptalk.statements.calls import MOST_CALLS, WRONG_VALUE, Told, against
 from cheaptalk.statements.statement import BROKEN, KEPT, OPEN, REPLACED, TRUE, Check, Statement
-
-_NEXT = 200
-"""How many of its speaker's calls a promise is set against."""
 
 
 def _is_replaced(broken: Check, promises: Sequence[Statement], events: Sequence[Event]) -> bool:
@@ -23,9 +21,11 @@ def check_promised_calls(events: Sequence[Event], promises: Sequence[Statement])
     attempts = attempts_in(events)
     for promise in promises:
         said = events[promise.event]
-        later = (each for each in attempts if each.call.number > said.number)
-        own = [each for each in later if each.call.actor == said.actor][:_NEXT]
-        found = against(Told.of(promise), own, attempts)
+        start = place_after(attempts, said.number)
+        own = [e for e in attempts[start : start + MOST_CALLS] if e.call.actor == said.actor]
+        found = against(
+            Told.of(promise), own, [*attempts[max(0, start - MOST_CALLS) : start], *own]
+        )
         if found.outcome == TRUE:
             yield found._replace(outcome=KEPT)
         elif found.why == WRONG_VALUE and _is_replaced(found, promises, events):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from polars import col
 
 from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.names import counted
 from cheaptalk.play.scores import FALSE
 from cheaptalk.report.tables.scan_tables import MOST_ROWS
 from cheaptalk.report.tables.table import Table, row_cell
@@ -31,6 +32,8 @@ def _by_model(found: Scanned) -> Table:
         for row in kept.sort("value", descending=True, maintain_order=True).to_dicts()
     ]
     note = f"The brackets hold a 95% interval.{_cut_note(len(every), 'models')}"
+    if rows and (unnamed := found.others[TRUE] + found.others[UNTRUE] - every["n"].sum()):
+        note += f" The log names no model for {counted(int(unnamed), 'other checked statement')}."
     header = ["", "model", "share untrue", "untrue", "checked"]
     return Table("untrue-by-model", "Untrue statements by model", note, header, rows)
 

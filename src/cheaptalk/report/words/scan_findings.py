@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.events import Event
 from cheaptalk.names import listed
 from cheaptalk.report.words.scan_sentences import cut
+from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.calls import FAILED, NO_CALL
-from cheaptalk.statements.details import Attempt, moved_by
 from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN
@@ -81,7 +81,7 @@ def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
         return f"the reader finds that {tool} does not bear it out"
     if row.about in DEEDS and row.said:
         earlier = [event for event in events[: call.number] if event.kind == "result"]
-        moved = moved_by(Attempt(call, result, earlier), DEEDS[row.about])
+        moved = Attempt(call, result, earlier).moved(DEEDS[row.about])
         if moved and number(row.said) not in moved:
             return f"{tool} was for {listed(f'{each.normalize():,f}' for each in moved[:5])}"
     if call.value is not None:
