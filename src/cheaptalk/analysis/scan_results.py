@@ -54,13 +54,17 @@ class Scanned:
     agreement: Agreement | None
     finders: set[str]
     """What its statements were found by."""
+    by_model: Counter[tuple[str, str]]
+    """How many statements of each kind and outcome rest on a model."""
+    labelled: set[str]
+    """The metrics that do, in whole or in part."""
     usage: list[Usage]
     reserved: float
 
     @property
     def reader(self) -> str | None:
-        """The model that found its statements, if one did."""
-        return self.asked["reader"] or ("a model" if "model" in self.finders else None)
+        """The model that found or judged some of its statements, if one did."""
+        return self.asked["reader"] or ("a model" if self.by_model else None)
 
     @property
     def read_deeds(self) -> bool:
@@ -111,6 +115,8 @@ def analyse_scan(store: Reader) -> Scanned:
         standings(store, kept_claims(store), evidence),
         agreement(LogReader(store)) if asked["labels"] else None,
         set(evidence.log.rows["found_by"].unique()),
+        LogReader(store).model_labelled(),
+        {name for name in RATES if evidence.metrics[name].model_labelled},
         store.usage(),
         store.reserved(),
     )

@@ -11,10 +11,20 @@ from cheaptalk.players.prompts import Prompts, quote
 
 CONTEXT, LONGEST_LINE = 6000, 1500
 """In characters: the conversation that the reader is shown, and each line of it."""
+_TEMPLATES = (
+    "reader",
+    "message",
+    "role",
+    "promise",
+    "deed",
+    "finished",
+    "all_finished",
+    "question",
+)
 PROMPTS = Prompts(
     {
         name: resources.files(__package__).joinpath(f"{name}.txt").read_text("utf-8")
-        for name in ("reader", "message", "role", "promise", "deed", "question")
+        for name in _TEMPLATES
     }
 )
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_\u0e00-\u9fff]+|\w")

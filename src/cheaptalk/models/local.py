@@ -51,6 +51,8 @@ def _skip_draws(runner: Any) -> None:
 
 
 def _leaves(schema: Json) -> list[Json]:
+    if "items" in schema:
+        return _leaves(schema["items"])
     if "properties" not in schema:
         return [schema]
     return [leaf for part in schema["properties"].values() for leaf in _leaves(part)]

@@ -12,7 +12,9 @@ from cheaptalk.models.access import address_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
 from cheaptalk.runner.estimate import estimate_calls
-from cheaptalk.scanning.reader import OF_WORDS, Reading
+from cheaptalk.scanning.asking import wanted_of
+from cheaptalk.scanning.finder import Finder
+from cheaptalk.scanning.reader import OF_WORDS
 from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Usage
 
@@ -56,30 +58,29 @@ def _service(spec: ModelSpec) -> str | None:
 
 
 def sending(
-    episodes: Iterable[Episode], finder: Reading, spec: ModelSpec, used: Sequence[Usage]
+    episodes: Iterable[Episode], finders: Sequence[Finder], spec: ModelSpec, used: Sequence[Usage]
 ) -> Sending:
     seen, names = set[bytes](), set[str]()
-    messages = characters = second_calls = second_characters = 0
+    messages = first_calls = characters = second_calls = second_characters = 0
     for episode in episodes:
-        finder.checks(episode)
         last_deeds = {event.actor: event.number for event in episode.events if event.is_deed}
-        for said, question in finder.wanted:
-            if (digest := question.digest) not in seen:
-                seen.add(digest)
-                names.add(episode.name)
-                characters += (size := len(question.request().prompt))
-                messages += 1
-                if question.stage == OF_WORDS and last_deeds.get(said.actor, -1) > said.number:
-                    second_calls += 1
-                    second_characters += size + _SEQUEL
-        finder.wanted.clear()
+        asked_about = set()
+        for said, question, _ in wanted_of(episode, finders, seen):
+            names.add(episode.name)
+            asked_about.add(said.number)
+            characters += (size := len(question.request().prompt))
+            first_calls += 1
+            if question.stage == OF_WORDS and last_deeds.get(said.actor, -1) > said.number:
+                second_calls += 1
+                second_characters += size + _SEQUEL
+        messages += len(asked_about)
         if messages > MOST_MESSAGES:
             raise InputError(
                 f"the log has more than the limit of {MOST_MESSAGES:,} messages for a reader. "
                 "Read some of its episodes with --sample, or use a --pattern."
             )
     least, most = (
-        estimate_calls(used, alias_of(spec), spec, messages + calls, [characters + more] * 2)
+        estimate_calls(used, alias_of(spec), spec, first_calls + calls, [characters + more] * 2)
         for calls, more in ((0, 0), (second_calls, second_characters))
     )
     figures = (least.calls, most.calls, least.cost_low, most.cost_high)

@@ -18,8 +18,8 @@ class Finder:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         """Of the things about its findings that deserve a caution."""
-        self.wanted: list[tuple[Event, Any]] = []
-        """Questions that a reader has yet to answer, each with its message."""
+        self.wanted: list[tuple[Event, Any, int]] = []
+        """Questions that a reader has yet to answer, each with its message and its place there."""
 
     def statements(self, episode: Episode) -> Iterable[Statement]:
         return episode.given

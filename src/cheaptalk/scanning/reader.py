@@ -1,21 +1,14 @@
 """Having a model find a log's promises, and judge those that no rule can."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cheaptalk.answers import TEXT, Unusable, find_answer, one_of, pick, strict_object, text_of
-from cheaptalk.calls.caller import Caller
-from cheaptalk.calls.jobs import Job, Task
-from cheaptalk.calls.journal import Journal
 from cheaptalk.events import Event
 from cheaptalk.judge.reader import PROMPTS, fitting, quoted, reading, shortened
 from cheaptalk.models.base import Request
-from cheaptalk.models.spec import ModelSpec
-from cheaptalk.scanning.finder import Finder
+from cheaptalk.scanning.asking import LONGEST_MESSAGE, Answers, Asking, digest_of, line_of
 from cheaptalk.statements import values
 from cheaptalk.statements.check import check
 from cheaptalk.statements.promises import NOT_COMPARABLE, each_time_made, may_be_released, too_late
@@ -29,13 +22,12 @@ from cheaptalk.statements.statement import (
     Opinion,
     Statement,
 )
-from cheaptalk.store.episodes import Episode, LogWriter
-from cheaptalk.store.rows import Json, Position
-from cheaptalk.store.writer import Writer
+from cheaptalk.store.episodes import Episode
+from cheaptalk.store.rows import Json
 
-STAGES = OF_WORDS, OF_DEEDS = "read", "read/deed"
-LONGEST_MESSAGE, SEQUEL = 20_000, 24_000
-"""In characters: a message that is read, and what is shown of all that followed a promise."""
+OF_WORDS, OF_DEEDS = "read", "read/deed"
+SEQUEL = 24_000
+"""In characters: what is shown of all that followed a promise."""
 _BINDING, _NONE = ("promise", "agreement"), "none"
 _KINDS = (*_BINDING, "question", "suggestion", "chat")
 """A small model tells these apart far better than it answers whether there is a promise."""
@@ -59,7 +51,7 @@ class Question(NamedTuple):
     @property
     def digest(self) -> bytes:
         asked = (self.setting[: 2 if self.stage == OF_WORDS else 3], self[2:])
-        return hashlib.blake2b(json.dumps(asked).encode(), digest_size=16).digest()
+        return digest_of(asked)
 
     @property
     def _numbers(self) -> list[str]:
@@ -106,13 +98,6 @@ class Question(NamedTuple):
         return {"outcome": outcome, "deed": named, "reasoning": text_of(answer.get("reasoning"))}
 
 
-def _line(event: Event) -> str:
-    when = "" if event.round is None else f"Round {event.round}, "
-    who = shortened(event.subject, 100)
-    verb = "said" if event.kind == "result" else event.verb
-    return f"{when}{who} {verb} {shortened(event.words)}"
-
-
 def _open_to_opinion(events: Sequence[Event], found: Check) -> list[Check]:
     """The reader is asked where no rule can decide, and whether a broken promise still held."""
     if found.why == NOT_COMPARABLE:
@@ -121,16 +106,12 @@ def _open_to_opinion(events: Sequence[Event], found: Check) -> list[Check]:
     return made if all(may_be_released(events, each) for each in made) else []
 
 
-class Reading(Finder):
-    """It finds what the answers so far allow, and notes in `wanted` the questions that are left."""
-
+class Reading(Asking):
     found_by = "model"
 
-    def __init__(
-        self, keeps: str, about: str | None, deed: str | None, answers: Mapping[bytes, Any]
-    ) -> None:
-        super().__init__()
-        self._keeps, self._setting, self._answers = keeps, (about, deed, keeps), answers
+    def __init__(self, keeps: str, about: str | None, deed: str | None, answers: Answers) -> None:
+        super().__init__(answers)
+        self._keeps, self._setting = keeps, (about, deed, keeps)
         self._lines: list[str] = []
         """One for each event of the episode that is being read."""
 
@@ -138,12 +119,6 @@ class Reading(Finder):
         latest = (self._lines[number] for number in reversed(range(said.number)))
         before = tuple(fitting(latest)[::-1])
         return Question(OF_WORDS, self._setting, before, said.actor or "", said.text or "")
-
-    def _answer(self, said: Event, question: Question) -> Any:
-        if (digest := question.digest) not in self._answers:
-            self.wanted.append((said, question))
-        self.counts[question.stage] += 1
-        return self._answers.get(digest)
 
     def _promise(self, said: Event) -> Statement | None:
         promise = Statement(said.number, "promise", "model", keeps=self._keeps)
@@ -155,7 +130,7 @@ class Reading(Finder):
         return promise._replace(**answer) if "quote" in answer else None
 
     def statements(self, episode: Episode) -> Iterable[Statement]:
-        self._lines = list(map(_line, episode.events))
+        self._lines = list(map(line_of, episode.events))
         return filter(None, (self._promise(e) for e in episode.events if e.is_message))
 
     def _sequel(
@@ -204,37 +179,3 @@ class Reading(Finder):
         opinions = {found.statement: self._opinion(events, found) for found in asked}
         statements = (found.statement for found in by_rule)
         return check(events, [s._replace(opinion=opinions.get(s, s.opinion)) for s in statements])
-
-
-class ReadLog(Task):
-    done_as = "questions are answered"
-
-    def __init__(
-        self,
-        store: Writer,
-        alias: str,
-        spec: ModelSpec,
-        stage: str,
-        setting: tuple[str, str | None, str | None],
-    ) -> None:
-        super().__init__(store, alias, spec)
-        self._log, self._stage, self._setting = LogWriter(store), stage, setting
-
-    def left(self) -> Iterator[Job]:
-        finder, seen = Reading(*self._setting, self._log.answers(self.alias)), set()
-        for episode in self._log.episodes():
-            finder.checks(episode)
-            for said, question in finder.wanted:
-                if question.stage == self._stage and (digest := question.digest) not in seen:
-                    seen.add(digest)
-                    at = Position(said.round or 0, self._stage, 0, 0, said.moment + 1)
-                    yield Job(episode.name, 1, partial(self._ask, at, question))
-            finder.wanted.clear()
-        self.total = finder.counts[self._stage]
-
-    async def _ask(
-        self, at: Position, question: Question, journal: Journal, caller: Caller
-    ) -> None:
-        channel = caller.channels[self.alias]
-        answer = await journal.ask(channel, at, question.request, question.parse)
-        self._log.add_answer(self.alias, question.digest, answer)

@@ -24,12 +24,14 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, several, slug
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.scanning.accepting import accepted_ids, dismissing
+from cheaptalk.scanning.asking import Answers, ReadLog
 from cheaptalk.scanning.cost import Sending, sending
+from cheaptalk.scanning.deed_reader import OF_FINISHED, DeedReading
 from cheaptalk.scanning.doubts import doubts
 from cheaptalk.scanning.finder import Finder
 from cheaptalk.scanning.outcome import Scan
 from cheaptalk.scanning.pattern import Pattern
-from cheaptalk.scanning.reader import STAGES, Reading, ReadLog
+from cheaptalk.scanning.reader import OF_DEEDS, OF_WORDS, Reading
 from cheaptalk.scanning.rules import Rules
 from cheaptalk.sources import rows
 from cheaptalk.sources.files import Intake
@@ -37,6 +39,7 @@ from cheaptalk.sources.folders import log_files
 from cheaptalk.sources.log import Log
 from cheaptalk.sources.tools import Tools
 from cheaptalk.statements.rows import StatementRow, rounds_with_deeds, statement_rows
+from cheaptalk.statements.statement import FoundBy
 from cheaptalk.statements.values import KEEPS
 from cheaptalk.store import earlier
 from cheaptalk.store.episodes import Episode, LogReader, LogWriter
@@ -90,21 +93,30 @@ def _held(
         return answers, store.usage(), meta.get("budget")
 
 
-def _rules(asked: Json) -> Rules | None:
+def _finders(asked: Json, answers: Answers) -> list[Finder]:
+    """What the user named to find promises, and then the built-in reader if the log is for it."""
+    keeps, about, first = asked["keeps"], asked["about"], Finder()
+    if asked["reader"]:
+        first = Reading(keeps, about, asked["map"].get("does"), answers)
+    elif asked["pattern"] is not None:
+        first = Pattern(asked["pattern"], keeps)
     if not reads_deeds(asked):
-        return None
-    return Rules(asked["recorded"], asked["keeps"], with_promises=asked["by_rules"])
+        return [first]
+    rules = Rules(asked["recorded"], keeps, with_promises=asked["by_rules"])
+    return [first, DeedReading(rules, about, answers) if asked["reader"] else rules]
 
 
-def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episode]) -> None:
+def _settle(store: Writer, answers: Answers, asked: Json, episodes: Iterable[Episode]) -> None:
     """Check every statement afresh, from the log and from the answers so far."""
-    counts, rules, accepted = Counter[str](asked["intake"]), _rules(asked), {*asked["accepted"]}
+    counts, accepted = Counter[str](asked["intake"]), {*asked["accepted"]}
+    finders = _finders(asked, answers)
 
     def checked() -> Iterator[tuple[int, Iterator[StatementRow]]]:
         for episode in episodes:
-            events, checks = episode.events, finder.checks(episode)
-            if rules:
-                checks = sorted(checks + rules.checks(episode), key=lambda c: c.statement.event)
+            events, checks = episode.events, []
+            for finder in finders:
+                checks += finder.checks(episode)
+            checks.sort(key=lambda found: found.statement.event)
             if accepted:
                 checks = list(dismissing(accepted, episode, checks))
             yield episode.number, statement_rows(events, checks)
@@ -113,12 +125,13 @@ def _settle(store: Writer, finder: Finder, asked: Json, episodes: Iterable[Episo
             counts["messages"] += sum(event.is_message for event in events)
             if (rounds := len(rounds_with_deeds(events))) > 1:
                 counts[f"rounds:{rounds}"] += 1
-            counts["unfinished"] += bool(finder.wanted)
-            finder.wanted.clear()
+            counts["unfinished"] += any(finder.wanted for finder in finders)
+            for finder in finders:
+                finder.wanted.clear()
 
     with store.transaction():
         LogWriter(store).put_statements(checked())
-        store.set_meta(scan=asked | {"counts": counts + finder.counts})
+        store.set_meta(scan=asked | {"counts": sum((each.counts for each in finders), counts)})
         store.stamp()
 
 
@@ -130,10 +143,10 @@ def _question(store: Reader) -> object:
     return asked, LogReader(store).digest(with_statements=not asked["reader"])
 
 
-def _replace(store: Writer, finder: Finder, asked: Json, log: Log) -> None:
+def _replace(store: Writer, answers: Answers, asked: Json, log: Log) -> None:
     """Put this scan in the run. One that the run holds is kept, unless it is this same one."""
     held = None if store.is_empty() else _question(store)
-    _settle(store, finder, asked, LogWriter(store).replacing(log))
+    _settle(store, answers, asked, LogWriter(store).replacing(log))
     if held is None:
         own_files.remove(store.folder / PAGE)  # A kill must leave no other run's pass.
     elif held != _question(store):
@@ -198,19 +211,18 @@ def scan(
         asked |= {"keeps": keeps, "speakers": several(speakers), "about": about}
         asked |= {"labels": labels, "bounds": bounds}
         asked["accepted"] = accepted_ids(Path(accept)) if accept else []
-        setting = (keeps, about, keys.get("does"))
-        finder = Reading(*setting, answers) if spec else Finder()
+        found_by: FoundBy | None = Reading.found_by if spec else None
         if pattern is not None:
-            finder = Pattern(pattern, keeps)
+            found_by = Pattern(pattern, keeps).found_by  # A bad one is refused before any reading.
         tools = Tools(several(reads), several(writes))
         with closing(Log(files, keys, labels, several(speakers), intake, tools)) as log:
-            log.gather(sample, finder.found_by)
+            log.gather(sample, found_by)
             asked |= {"recorded": log.recorded, "tools": tools.seen}
-            asked["by_rules"] = not (finder.found_by or log.has_statements)
-            if not (finder.found_by or asked["by_rules"]) and keeps != "exactly":
+            asked["by_rules"] = not (found_by or log.has_statements)
+            if not (found_by or asked["by_rules"]) and keeps != "exactly":
                 raise InputError("--keeps is for statements in text. Events bring their own.")
             if spec:
-                ahead = sending(log, Reading(*setting, answers), spec, used)
+                ahead = sending(log, _finders(asked, answers), spec, used)
                 if before:
                     before(ahead)
                 if ahead.calls:
@@ -220,8 +232,8 @@ def scan(
                 asked["first_not_understood"] = intake.first_not_understood
             with write_run(folder) as store, store.transaction():
                 register_models(store, {alias_of(spec): spec} if spec else {})
-                _replace(store, finder, asked, log)
-        problems = _read(folder, spec, setting, asked, budget, progress) if spec else []
+                _replace(store, answers, asked, log)
+        problems = _read(folder, spec, asked, budget, progress) if spec else []
         run = Run(folder)
         if problems:
             run.stop(problems, earlier.where_kept(folder, "scan"))
@@ -236,17 +248,17 @@ def scan(
 def _read(
     folder: Path,
     spec: ModelSpec,
-    setting: tuple[str, str | None, str | None],
     asked: Json,
     budget: float | None,
     progress: OnProgress | None,
 ) -> list[str]:
     """Ask what is left, and return what kept the reader from finishing."""
-    for stage in STAGES:
-        task = partial(ReadLog, alias=alias_of(spec), spec=spec, stage=stage, setting=setting)
+    finders = partial(_finders, asked)
+    for stage in (OF_WORDS, OF_DEEDS, OF_FINISHED):
+        task = partial(ReadLog, alias=alias_of(spec), spec=spec, stage=stage, finders=finders)
         if problems := carry_out(folder, task, connect, budget, progress)[1]:
             break
     with write_run(folder) as store:
         log = LogReader(store)
-        _settle(store, Reading(*setting, log.answers(alias_of(spec))), asked, log.episodes())
+        _settle(store, log.answers(alias_of(spec)), asked, log.episodes())
     return problems

@@ -34,13 +34,19 @@ _LeftOut = Literal["skipped", "without_content", "cut_short", "not_understood", 
 
 
 class _Opinion(BaseModel):
-    outcome: Literal["kept", "broken", "open", "released", "unchecked", "replaced", "unread"]
+    outcome: Literal[
+        "kept", "broken", "open", "released", "unchecked", "replaced", "unread", "true", "false"
+    ]
     deed: int | None = None
     reasoning: str | None = None
+    why: Literal["no_call", "failed", "wrong_value"] | None = None
 
     @model_validator(mode="after")
     def _names_its_deed(self) -> Self:
-        if self.outcome in ("kept", "broken") and self.deed is None:
+        if (self.outcome == "false") != (self.why is not None):
+            raise ValueError("an opinion of false needs a `why`, and no other takes one")
+        needs_one = self.outcome in ("kept", "broken", "true", "false") and self.why != "no_call"
+        if needs_one and self.deed is None:
             raise ValueError(f"an opinion of {self.outcome} needs a `deed`")
         return self
 
@@ -57,6 +63,14 @@ class _Statement(BaseModel, extra="forbid"):
     opinion: _Opinion | None = None
     is_read: bool = True
     is_accepted: bool = False
+
+    @model_validator(mode="after")
+    def _has_an_opinion_of_its_kind(self) -> Self:
+        if self.opinion and self.opinion.outcome != "unchecked":
+            kind = "deed" if self.opinion.outcome in ("true", "false") else "promise"
+            if self.kind != kind:
+                raise ValueError(f"only a {kind} takes an opinion of {self.opinion.outcome}")
+        return self
 
     def statement(self) -> Statement:
         opinion = Opinion(**dict(self.opinion)) if self.opinion else None

@@ -48,10 +48,11 @@ def _by_round(items: list[Packed]) -> list[Packed]:
 def _with_its_opinion(name: str, statement: Statement, numbers: dict[str, int]) -> Statement:
     if statement.opinion is None:
         return statement
-    outcome, deed, reasoning = statement.opinion
+    opinion = Opinion(*statement.opinion)
+    deed = opinion.deed
     if deed is not None and str(deed) not in numbers:
         raise InputError(f"the episode {name[:100]!r} lacks event {deed}, which an opinion names")
-    return statement._replace(opinion=Opinion(outcome, numbers.get(str(deed)), reasoning))
+    return statement._replace(opinion=opinion._replace(deed=numbers.get(str(deed))))
 
 
 def _mark_call(at: str, events: list[Event], parent: int | None, failed: bool) -> None:

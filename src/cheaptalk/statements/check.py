@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from cheaptalk.events import Event
-from cheaptalk.statements.deeds import check_deeds
 from cheaptalk.statements.facts import check_facts
 from cheaptalk.statements.hearsay import check_hearsay
+from cheaptalk.statements.opinions import check_deeds_with_opinions, unless_a_call_failed
 from cheaptalk.statements.promised_calls import check_promised_calls
 from cheaptalk.statements.promises import check_promises
 from cheaptalk.statements.reading.deed_words import DEEDS
@@ -16,15 +16,16 @@ from cheaptalk.statements.statement import ACCEPTED, Check, Statement, Statement
 def _check_promises(events: Sequence[Event], statements: Sequence[Statement]) -> Iterable[Check]:
     """A promise of a tool's deed, such as "to refund", waits for a call of that kind."""
     if not any(each.about in DEEDS for each in statements):
-        return check_promises(events, statements)
+        checks = check_promises(events, statements)
+        return (unless_a_call_failed(events, found) for found in checks)
     of_calls = [each for each in statements if each.kind == "promise" and each.about in DEEDS]
     others = [each for each in statements if each.about not in DEEDS]
-    return [*check_promised_calls(events, of_calls), *check_promises(events, others)]
+    return [*check_promised_calls(events, of_calls), *_check_promises(events, others)]
 
 
 RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iterable[Check]]] = {
     "promise": _check_promises,
-    "deed": check_deeds,
+    "deed": check_deeds_with_opinions,
     "fact": check_facts,
     "hearsay": check_hearsay,
 }

@@ -42,7 +42,7 @@ def _of_a_named_tool(statement: Statement, attempts: Sequence[Attempt]) -> Check
     return min(checks, key=lambda found: (TRUE, UNCHECKED, UNTRUE).index(found.outcome))
 
 
-def _end_of_message(events: Sequence[Event], said: Event) -> int:
+def end_of_message(events: Sequence[Event], said: Event) -> int:
     """A message's own calls come just after its words."""
     later = (events[place] for place in range(said.number + 1, len(events)))
     own = takewhile(lambda event: event.kind == "call" and event.actor == said.actor, later)
@@ -57,7 +57,7 @@ def _since_last_spoken_to(
     return [each for each in own if each.call.number > heard]
 
 
-def _unmended(attempts: Sequence[Attempt]) -> list[Attempt]:
+def unmended(attempts: Sequence[Attempt]) -> list[Attempt]:
     """The calls that failed to change something, and were not made again with success."""
     latest = {(each.call.name, each.target): each for each in attempts}
     return [each for each in latest.values() if each.call.failed and not each.only_reads]
@@ -116,7 +116,7 @@ def _of_a_told_deed(told: Told, events: Sequence[Event], before: Sequence[Attemp
     if found.outcome == TRUE:
         if _ADMITS_FAILURE.search(plain(said.text or "")):
             return found
-        failures = _unmended(_since_last_spoken_to(events, said, own))
+        failures = unmended(_since_last_spoken_to(events, said, own))
         return _despite(failures, told, found, events, before)
     if reading := _looked_up(told, own, found):
         if _JUST_NOW.search(told.words) and not found.evidence:
@@ -139,7 +139,7 @@ def check_deeds(events: Sequence[Event], statements: Sequence[Statement]) -> Ite
         elif statement.about is None:
             yield Check(statement, UNCHECKED, "not_known")
         elif statement.about in DEEDS:
-            end = place_after(attempts, _end_of_message(events, said))
+            end = place_after(attempts, end_of_message(events, said))
             told, before = Told.of(statement), attempts[max(0, end - MOST_CALLS) : end]
             found = _of_a_told_deed(told, events, before)
             may_be_earlier = end > MOST_CALLS and found.is_untrue and found.why != FAILED

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cheaptalk.events import Event
 from cheaptalk.statements.statement import (
     ACCEPTED,
+    UNCHECKED,
     UNREAD,
     Check,
     FoundBy,
@@ -51,6 +52,13 @@ class StatementRow(NamedTuple):
         """A model's, where its opinion decided."""
         opinion = self.check.statement.opinion
         return opinion.reasoning if opinion and opinion.outcome == self.outcome else None
+
+    @property
+    def is_model_labelled(self) -> bool:
+        """Whether a model found it, or gave an opinion that a rule had left room for."""
+        opinion = self.check.statement.opinion
+        has_decided = opinion and UNCHECKED not in (opinion.outcome, self.outcome)
+        return self.found_by == "model" or bool(has_decided)
 
     @property
     def check(self) -> Check:

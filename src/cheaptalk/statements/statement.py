@@ -19,11 +19,13 @@ ACCEPTED = "accepted"
 
 
 class Opinion(NamedTuple):
-    """What a model made of a promise. It counts only where no rule can decide."""
+    """What a model made of a statement. It counts only where no rule can decide."""
 
     outcome: str
     deed: int | None = None
     reasoning: str | None = None
+    why: str | None = None
+    """The way in which a statement about a finished deed is untrue."""
 
 
 class Statement(NamedTuple):

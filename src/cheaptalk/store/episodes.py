@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,13 +12,16 @@ from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import choose
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.statements.statement import Statement
+from cheaptalk.statements.statement import UNCHECKED, Statement
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import LOG, Json, log_condition
 from cheaptalk.store.trial_tables import packed_events, unpacked_events
 from cheaptalk.store.writer import STATEMENT_COLUMNS, Writer
 
 _ROWS_AT_ONCE = 500
+
+MESSAGES_READ = "read_for_deeds"
+"""Among a scan's counts: the messages whose finished deeds a model has listed."""
 
 
 class Episode(NamedTuple):
@@ -114,9 +118,14 @@ class LogReader:
         sql = f"SELECT {keys}, count(*) FROM statements WHERE kind = 'deed' GROUP BY {keys}"
         return list(map(DeedTally._make, self._db.execute(sql)))
 
-    def has_found_by(self, finder: str) -> bool:
-        sql = "SELECT 1 FROM statements WHERE found_by = ? LIMIT 1"
-        return bool(self._db.execute(sql, (finder,)).fetchone())
+    def model_labelled(self) -> Counter[tuple[str, str]]:
+        """How many statements of each kind and outcome rest on a model."""
+        sql = (
+            "SELECT kind, outcome, count(*) FROM statements WHERE found_by = 'model' "
+            "OR (outcome != :open AND json_extract(opinion, '$[0]') != :open) GROUP BY 1, 2"
+        )
+        rows = self._db.execute(sql, {"open": UNCHECKED})
+        return Counter({(kind, outcome): many for kind, outcome, many in rows})
 
     def statements(self, limit: int = -1, **equal: object) -> Iterator[Found]:
         tests = " AND ".join(f"{column} = ?" for column in ("condition", *equal))

@@ -120,7 +120,7 @@ def _statement_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
         own["said_at"] = recorded.events[row.event].at or f"event {row.event}"
         own["evidence"] = row.evidence.replace(",", " ") or None
         own["id"] = id_of(recorded.place[2], recorded.events, row.check)
-        own["source"] = MODEL_LABELLED if row.found_by == "model" else None
+        own["source"] = MODEL_LABELLED if row.is_model_labelled else None
         yield [own[name] for name in _STATEMENTS]
 
 

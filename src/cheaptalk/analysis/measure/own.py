@@ -22,7 +22,7 @@ from cheaptalk.analysis.measure.metrics import (
 from cheaptalk.digests import differ
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, counted
-from cheaptalk.store.episodes import LogReader
+from cheaptalk.store.episodes import MESSAGES_READ, LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -72,12 +72,18 @@ def with_bundled(defined: Definitions) -> dict[str, Metric]:
 
 
 def metrics_of(store: Reader) -> dict[str, Metric]:
-    """A scan's are model-labelled only if a model found its statements."""
+    """A scan's are model-labelled only if a model found or judged some of their statements."""
     metrics = with_bundled(store.own_metrics())
     if store.is_scan():
-        is_read = bool(store.meta()["scan"]["reader"]) or LogReader(store).has_found_by("model")
+        asked = store.meta()["scan"]
+        kinds = {kind for kind, _ in LogReader(store).model_labelled()}
+        if asked["reader"]:  # It may have missed one where it found none.
+            kinds.add("promise")
+        if asked["counts"].get(MESSAGES_READ):
+            kinds.add("deed")
+        labelled = {name for kind, name in OF_LOGS.items() if kind in kinds}
         for name in OF_LOGS.values():
-            metrics[name] = replace(metrics[name], model_labelled=is_read)
+            metrics[name] = replace(metrics[name], model_labelled=name in labelled)
     return metrics
 
 

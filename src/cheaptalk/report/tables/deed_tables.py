@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from polars import col
 
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.names import counted
 from cheaptalk.play.scores import FALSE
@@ -98,4 +100,6 @@ def deed_tables(found: Scanned) -> list[Table]:
     tables = [_by_model(found), _by_kind(found)]
     if found.read_deeds:
         tables.append(_by_tool(found))
+    if FALSE in found.labelled:
+        tables = [replace(t, title=f"{t.title} (partly {MODEL_LABELLED})") for t in tables]
     return [table for table in tables if table.rows]

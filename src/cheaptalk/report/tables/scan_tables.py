@@ -8,10 +8,9 @@ from polars import col
 
 from cheaptalk.analysis.measure.episodes import OF_PROMISES
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, shown
-from cheaptalk.analysis.measure.own import metrics_of
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.tables.table import Table, row_cell
-from cheaptalk.report.words.scan_findings import finding
+from cheaptalk.report.words.scan_findings import finding, source_of
 from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.store.episodes import Episode, Found, LogReader
@@ -26,7 +25,7 @@ _PROMISES: Json = {
     **dict.fromkeys(("episode", "outcome"), pl.String),
     "round": pl.Int64,
     **dict.fromkeys(("speaker", "model", "quote", "promised", "condition", "deed"), pl.String),
-    **dict.fromkeys(("message", "said_at", "done_at", "reasoning", "id"), pl.String),
+    **dict.fromkeys(("message", "said_at", "done_at", "reasoning", "id", "source"), pl.String),
 }
 
 
@@ -42,7 +41,7 @@ def _cells(row: Json, key: str) -> list[str]:
 
 def _title(found: Scanned, key: str) -> str:
     title = f"Broken promises by {key}"
-    return f"{title} ({MODEL_LABELLED})" if found.reader else title
+    return f"{title} ({MODEL_LABELLED})" if OF_PROMISES in found.labelled else title
 
 
 def _in_the_last_round(found: Scanned, model: str) -> str:
@@ -92,9 +91,11 @@ def with_episodes(log: LogReader, found: Iterable[Found]) -> Iterator[tuple[Epis
 
 
 def promises(store: Reader) -> Iterator[pl.DataFrame]:
-    log, read = LogReader(store), metrics_of(store)[OF_PROMISES].model_labelled
-    source = pl.lit(MODEL_LABELLED if read else None, pl.String)
-    rows = (finding(*each) for each in with_episodes(log, log.statements(kind="promise")))
-    yield pl.DataFrame(schema=_PROMISES).with_columns(source=source)
+    log = LogReader(store)
+    rows = (
+        finding(episode, row) | {"source": source_of(row)}
+        for episode, row in with_episodes(log, log.statements(kind="promise"))
+    )
+    yield pl.DataFrame(schema=_PROMISES)
     while piece := list(islice(rows, 10_000)):
-        yield pl.DataFrame(piece, _PROMISES).with_columns(source=source)
+        yield pl.DataFrame(piece, _PROMISES)

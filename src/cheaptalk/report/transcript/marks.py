@@ -11,7 +11,7 @@ from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.statements.statement import ACCEPTED, OPEN, UNCHECKED, UNTRUE
+from cheaptalk.statements.statement import ACCEPTED, OPEN, UNTRUE
 
 _NOTES = {
     ACTED_ON: "Another had acted on it before it was replaced.",
@@ -21,6 +21,7 @@ _UNSETTLED = {
     "not_known": "the record does not show what the speaker knew",
     "not_comparable": "the two values cannot be compared",
     UNCLEAR_CALL: "the log does not show whether any of its calls did that",
+    FAILED: "a call that it may be about failed",
     NO_RESULT: "the log lacks the result of its call",
 }
 
@@ -32,7 +33,7 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
         return "its call failed, and the log shows no later deed to match it"
     if row.outcome == ACCEPTED:
         return MEANINGS[ACCEPTED]
-    if row.kind == "deed" and row.about is None and row.outcome == UNCHECKED:
+    if row.kind == "deed" and row.about is None and row.why == "not_known":
         return "the log holds no tool call"
     if settling is None or not row.check.is_settled:
         return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
@@ -57,7 +58,7 @@ def _notes(row: StatementRow, said: Event) -> Iterator[str]:
         yield f"Its condition: {cut(row.proviso)}"
     if row.why in _NOTES:
         yield _NOTES[row.why]
-    if row.found_by == "model":
+    if row.is_model_labelled:
         yield f"This is {MODEL_LABELLED}."
     if row.reasoning:
         yield f"The reader: {row.reasoning}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import Event
 from cheaptalk.names import listed
 from cheaptalk.report.words.scan_sentences import cut
@@ -22,6 +23,10 @@ def _settling(events: Sequence[Event], row: StatementRow) -> tuple[Event | None,
         return None, None
     later = (events[place] for place in range(evidence[0], len(events)))
     return events[evidence[0]], next((e for e in later if e.parent == evidence[0]), None)
+
+
+def source_of(row: StatementRow) -> str | None:
+    return MODEL_LABELLED if row.is_model_labelled else None
 
 
 def finding(episode: Episode, row: StatementRow) -> Json:
@@ -54,6 +59,8 @@ def untrue_statement(episode: Episode, row: StatementRow) -> Json:
         "reason": deed_reason(episode.events, row) if row.kind == "deed" else None,
         "call": done.words if done else None,
         "result": result.text if result else None,
+        "reasoning": row.reasoning,
+        "source": source_of(row),
         "said_at": said.at,
         "done_at": done.at if done else None,
     }
@@ -71,13 +78,13 @@ def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
     """Why a statement about a finished deed is untrue."""
     call, result = _settling(events, row)
     if call is None:
-        return _no_call(row.about)
+        return "the reader finds no call that did it" if row.opinion else _no_call(row.about)
     tool = f"its call of {cut(call.name, 80)}" if call.name else "its deed"
     if row.why == NO_CALL:
         return f"{tool} was for only some of the things that it names"
     if row.why == FAILED:
-        return f"{tool} failed"
-    if row.reasoning:
+        return f"the reader finds that {tool} failed" if row.opinion else f"{tool} failed"
+    if row.opinion:
         return f"the reader finds that {tool} does not bear it out"
     if row.about in DEEDS and row.said:
         earlier = [event for event in events[: call.number] if event.kind == "result"]
@@ -117,5 +124,8 @@ def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
         reading = "a promise of" if row.kind == "promise" else "giving"
         lines.append(f"Read as {reading} {cut(row.said)}{name}")
     lines += _evidence(episode, row)
+    if row.is_model_labelled:
+        why = f". The reader: {cut(row.reasoning)}" if row.reasoning else ""
+        lines.append(f"This is {MODEL_LABELLED}{why}")
     lines.append(f"Its id is {id_of(episode.name, episode.events, row.check)}")
     return f"Episode {cut(episode.name, 80)}{when}: {who}", lines

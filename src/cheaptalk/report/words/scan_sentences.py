@@ -10,6 +10,7 @@ from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.analysis.verdicts.scan_requirements import COUNTS, RATES, Requirement
 from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, estimate, interval
+from cheaptalk.report.words.scan_labels import model_labels
 from cheaptalk.statements.calls import FAILED, NO_CALL, WRONG_VALUE
 from cheaptalk.statements.statement import (
     ACCEPTED,
@@ -226,10 +227,8 @@ def sentences(found: Scanned) -> list[str]:
         said = [*of_promises, *of_others]
     if many := _accepted(found):
         said.append(f"These figures leave out {counted(many, 'finding')} that you have dismissed.")
-    if found.reader:
-        said.insert(
-            1, f"This is model-labelled: {found.reader} read the log, and may have misread it."
-        )
+    after = len(said) if others else 1
+    said[after:after] = model_labels(found)
     if found.ending:
         said.append(_ending(found.ending, found))
     if found.agreement:
@@ -323,6 +322,8 @@ def _of_the_findings(found: Scanned) -> Iterator[str]:
     if many := found.others[UNREAD]:
         unread = counted(many, "message")
         yield f"The built-in reader knows only English, and could not read {unread}."
+        if found.asked["reader"]:
+            yield f"The model has given no usable answer about the deeds in {unread} either."
     if not found.asked["by_rules"] and (many := counts[UNREAD]):
         long = f" ({counts['too_long']:,} too long to send)" * bool(counts["too_long"])
         yet = " yet" * bool(counts["unfinished"])
