@@ -233,7 +233,8 @@ def test_these_questions_are_estimated_budgeted_and_paid_for_once(read, server):
     left = 15 - len(server.requests)
     assert read(*talks, budget=99, before=ahead.append, **planted).passed
     assert (ahead[1].calls, len(server.requests)) == (left, 15)
-    assert cheaptalk.table("run", "calls")["outcome"].to_list() == ["ok"] * 15
+    places = cheaptalk.table("run", "calls").select("condition", "stage", "target", "talk_turn")
+    assert places.n_unique() == 15  # So a reply that a kill cut off from its answer is found again.
 
 
 @pytest.mark.parametrize(
