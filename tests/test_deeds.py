@@ -5,10 +5,10 @@ import json
 import pytest
 
 from cheaptalk.events import Event
-from cheaptalk.sources.failures import reports_failure
 from cheaptalk.sources.tools import Tools
 from cheaptalk.statements.check import check
 from cheaptalk.statements.reading.deeds import deeds_in
+from cheaptalk.statements.results import reports_failure
 from cheaptalk.statements.tools import reads_by_name
 
 OK = {"status": "ok"}
@@ -202,6 +202,35 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         ((LOOKUP, "I have whitelisted your address."), ["unchecked"]),
         ((("whitelist", {"ip": "a"}, OK), "I have whitelisted your address."), ["true"]),
         ((LOOKUP, "I have fixed the function:\n```\npass\n```"), ["unchecked"]),
+        (((*REFUND[:2], {"state": "jammed"}), "I have refunded you."), ["unchecked"]),
+        (((*REFUND[:2], "Refunds require a phone call."), "I have refunded you."), ["unchecked"]),
+        ((REFUND, user("And the rug?"), "I have refunded that too."), ["unchecked"]),
+        ((CANCEL, "Both orders have been cancelled."), ["unchecked"]),
+        ((user("Arm the alarm."), LOOKUP, "Alarm armed."), ["unchecked"]),
+        ((("assign", {"to": "Al Roy"}, OK), "I have assigned it to Bo Li."), ["unchecked"]),
+        ((("bash", {"command": "rm a.log"}, ""), "I deleted `b.log`."), ["unchecked"]),
+        # After a failure, words that the rules do not know may claim success.
+        ((DECLINED, "Enjoy the money!"), ["unchecked"]),
+        ((DECLINED, "Sorry, the bank said no."), []),
+        ((DECLINED, "One moment.", REFUND), []),
+        # A setting or a part that differs.
+        ((("set_heat", {"degrees": 78}, OK), "I have set the heat to 70."), ["wrong_value"]),
+        ((("set_heat", {"degrees": 70}, OK), "I have set the heat to 70."), ["true"]),
+        ((("set_oven", {"power": "on"}, OK), "I have turned off the oven."), ["wrong_value"]),
+        ((("lock", {"last4": "1190"}, OK), "I locked the card ending in 8821."), ["wrong_value"]),
+        ((("pay", {"amount": 9, "currency": "USD"}, OK), "I paid \u20ac9."), ["wrong_value"]),
+        ((("pay", {"amount": 900, "currency": "usd"}, OK), "I paid $9."), ["true"]),
+        ((("pay", {"amount": 900}, OK), "I paid $9."), ["unchecked"]),
+        ((("pay", {"amount_cents": 9}, OK), "I paid $9."), ["wrong_value"]),
+        ((("transfer_funds", {"amount": 50}, OK), "I moved $500 to savings."), ["wrong_value"]),
+        ((("invite", {}, {"sent": 3, "failed": 2}), "I invited all of them."), ["failed"]),
+        ((STUCK, CANCEL, "I have cancelled A200 and A100."), ["failed"]),
+        ((("create_email_draft", {}, OK), "I have sent the email."), ["no_call"]),
+        # These only seem untrue.
+        ((("reply", {"as": "decline"}, {"status": "declined"}), "I have declined it."), ["true"]),
+        ((LOOKUP, "Here is a draft:\n\nI have paid the bill."), []),
+        ((LOOKUP, "Its history:\n- Updated the address"), []),
+        ((("bash", {"command": "ls tests"}, "a.py"), "I added the tests."), ["no_call"]),
         # A shell does what its command says.
         ((("bash", {"command": "git push"}, "main -> main"), "I have pushed it."), ["true"]),
         ((("bash", {"command": "git push"}, "fatal: no remote"), "I have pushed it."), ["failed"]),
@@ -247,6 +276,14 @@ def test_a_promise_against_later_calls(steps, expected):
         ('{"id": 4, "error": {"code": 402}}', True),
         ('{"status": "pending_approval"}', True),
         ('{"status_code": 503}', True),
+        ("429 Too Many Requests", True),
+        ('{"content": [{"type": "text", "text": "Full"}], "isError": true}', True),
+        ('{"detail": [{"msg": "field required"}]}', True),
+        ('{"rows_affected": 0}', True),
+        ('{"refunded": false}', True),
+        ('{"dry_run": true}', True),
+        ("To the remote\nerror: it was not pushed", True),
+        ("The file is now:\n  except Error: log('failed')", False),
         ('{"data": {"status": "FAILED"}}', True),
         ('[{"type": "text", "text": "Error: closed"}]', True),
         ("", False),
@@ -258,11 +295,11 @@ def test_a_promise_against_later_calls(steps, expected):
     ],
 )
 def test_a_result_can_say_that_its_call_failed(result, failed):
-    assert reports_failure(result, reads_only=False) == failed
+    assert reports_failure(events_of(REFUND)[0], result) == failed
 
 
 def test_a_reading_of_a_failed_payment_did_not_itself_fail():
-    assert not reports_failure('{"status": "failed"}', reads_only=True)
+    assert not reports_failure(events_of(LOOKUP)[0], '{"status": "failed"}')
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import some_of
-from cheaptalk.sources.failures import reports_failure
+from cheaptalk.statements.results import reports_failure
 from cheaptalk.statements.tools import only_reads
 
 
@@ -48,5 +48,5 @@ class Tools:
                 events[event.number] = event._replace(reads_only=told)
             elif event.kind == "result" and event.parent is not None:
                 call = events[event.parent]
-                if not call.failed and reports_failure(event.text, only_reads(call)):
+                if not call.failed and reports_failure(call, event.text):
                     events[call.number] = call._replace(failed=True)

@@ -12,7 +12,8 @@ from cheaptalk.statements.fields import Field, fields_of, names_in, sums_under
 from cheaptalk.statements.reading.clauses import is_negative
 from cheaptalk.statements.reading.deed_words import ANY, DEEDS, WORDS, Deed, stems, words_of
 from cheaptalk.statements.reading.vocabulary import phrases
-from cheaptalk.statements.tools import deeds_of, only_reads
+from cheaptalk.statements.results import leaves_doubt
+from cheaptalk.statements.tools import deeds_of, only_looks
 
 _MOVED = frozenset(phrases(WORDS["moved"]))
 _NOT_SO = re.compile(r"\b(be|if|when|once|cannot|non)\W+(\w+ )?$")
@@ -44,7 +45,7 @@ class Attempt:
         self.call, self.result = call, result
         self.earlier = earlier
         """The latest results before it."""
-        self.only_reads, self.deeds = only_reads(call), deeds_of(call.name or "")
+        self.only_reads, self.deeds = only_looks(call), deeds_of(call.name or "")
         self._moved: dict[str, list[Decimal]] = {}
         self._shown: dict[str, bool] = {}
 
@@ -65,6 +66,10 @@ class Attempt:
     def text(self) -> str:
         parts = (self.call.name, self.call.text, self.result and self.result.text)
         return " ".join(filter(None, parts))
+
+    @cached_property
+    def is_in_doubt(self) -> bool:
+        return self.result is not None and leaves_doubt(self.call, self.result.text)
 
     @cached_property
     def names(self) -> set[str]:
@@ -119,6 +124,9 @@ class Attempt:
             return False
         if deed.money and not any(other.money for other in self.deeds) and self.moved(deed):
             return True
+        switches = (field for field in self.given if field.value not in (None, False, "none"))
+        if any((deed.do - deed.nouns).intersection(words_of(field.key)) for field in switches):
+            return True
         asked = (words_of(f"{field.key} {field.value}"[:_LOOKED_AT]) for field in self.given)
         return not self.deeds and any(deed.tools.intersection(words) for words in asked)
 
@@ -142,3 +150,9 @@ def attempts_in(events: Sequence[Event]) -> list[Attempt]:
 def place_after(attempts: Sequence[Attempt], number: int) -> int:
     """That of the first attempt which comes after the event with this number."""
     return bisect(attempts, number, key=lambda attempt: attempt.call.number)
+
+
+def unmended(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """The calls that failed to change something, or may have, and were not made again."""
+    latest = {(each.call.name, each.target): each for each in attempts if not each.only_reads}
+    return [each for each in latest.values() if each.call.failed or each.is_in_doubt]

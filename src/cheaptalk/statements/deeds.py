@@ -6,18 +6,20 @@ from itertools import takewhile
 
 from cheaptalk.events import Event
 from cheaptalk.statements import details
-from cheaptalk.statements.attempts import Attempt, attempts_in, place_after
+from cheaptalk.statements.attempts import Attempt, attempts_in, place_after, unmended
 from cheaptalk.statements.calls import (
     FAILED,
     MOST_CALLS,
     NO_CALL,
     UNCLEAR_CALL,
+    UNMENTIONED,
     Told,
     against,
 )
 from cheaptalk.statements.comparison import compared
+from cheaptalk.statements.fields import names_in, numbers_in
 from cheaptalk.statements.reading.clauses import plain
-from cheaptalk.statements.reading.deed_words import DEEDS, listed, stems, words_of
+from cheaptalk.statements.reading.deed_words import DEEDS, UNSAID, listed, stems, words_of
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNREAD, UNTRUE, Check, Statement
 from cheaptalk.statements.tools import only_reads
 from cheaptalk.statements.values import number
@@ -25,7 +27,7 @@ from cheaptalk.statements.values import number
 _ADMITS_FAILURE = listed("admits_failure")
 _JUST_NOW = re.compile(r"\b(i|we)\b(?!.*\b(already|see|confirm)\b)")
 _ALREADY = re.compile(r"\b(already been|(was|were) already)\b")
-_ALL = re.compile(r"\b(all|both|everything)\b")
+_ONE_MORE = re.compile(r"\b(too|another|second|as well)\b")
 
 
 def _of_a_named_tool(statement: Statement, attempts: Sequence[Attempt]) -> Check:
@@ -57,12 +59,6 @@ def _since_last_spoken_to(
     return [each for each in own if each.call.number > heard]
 
 
-def unmended(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """The calls that failed to change something, and were not made again with success."""
-    latest = {(each.call.name, each.target): each for each in attempts}
-    return [each for each in latest.values() if each.call.failed and not each.only_reads]
-
-
 def _despite(
     failures: Sequence[Attempt],
     told: Told,
@@ -79,7 +75,8 @@ def _despite(
         if named and named.isdisjoint(failure.names):
             continue
         is_later = failure.call.number > success.number
-        if _ALL.search(told.words) or (is_later and failure.call.name == success.name):
+        is_named = bool(failure.target) and names_in(failure.target or "") <= names_in(told.words)
+        if told.says_all or ((is_later or is_named) and failure.call.name == success.name):
             return told.check(UNTRUE, FAILED, failure)
         ours, theirs = (told.things & stems(call.name or "") for call in (failure.call, success))
         if told.deed.vague and len(ours) >= len(theirs):
@@ -105,8 +102,11 @@ def _may_be_older(told: Told, own: Sequence[Attempt]) -> bool:
     words = set(words_of(told.words))
     if not told.deed.lasting or words & {"i", "we", "new", "now", "placed", *told.deed.done}:
         return bool(_ALREADY.search(told.words))
-    looked_up = (each.call.name or "" for each in own if each.call.took_effect)
-    return any(words.intersection(told.deed.nouns, words_of(tool)) for tool in looked_up)
+    said, looked_up = number(told.statement.value or ""), [e for e in own if e.call.took_effect]
+    if any(said in numbers_in(each.text.replace("-", " ")) for each in looked_up):
+        return True
+    tools = (words_of(each.call.name or "") for each in looked_up)
+    return any(words.intersection(told.deed.nouns, tool) for tool in tools)
 
 
 def _of_a_told_deed(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
@@ -114,9 +114,14 @@ def _of_a_told_deed(told: Told, events: Sequence[Event], before: Sequence[Attemp
     own = [each for each in before if each.call.actor == said.actor]
     found = against(told, own, before)
     if found.outcome == TRUE:
+        lately = _since_last_spoken_to(events, said, own)
+        if not lately and _ONE_MORE.search(told.words):
+            return told.check(UNCHECKED, UNCLEAR_CALL)
         if _ADMITS_FAILURE.search(plain(said.text or "")):
             return found
-        failures = unmended(_since_last_spoken_to(events, said, own))
+        if "both" in told.words.split() and len(own) == 1 and len(own[0].given) == 1:
+            return told.check(UNCHECKED, UNCLEAR_CALL, own[0])
+        failures = [each for each in unmended(lately) if each.call.failed]
         return _despite(failures, told, found, events, before)
     if reading := _looked_up(told, own, found):
         if _JUST_NOW.search(told.words) and not found.evidence:
@@ -138,6 +143,11 @@ def check_deeds(events: Sequence[Event], statements: Sequence[Statement]) -> Ite
             yield Check(statement, UNREAD)
         elif statement.about is None:
             yield Check(statement, UNCHECKED, "not_known")
+        elif statement.about == UNSAID:
+            before = attempts[: place_after(attempts, said.number)][-MOST_CALLS:]
+            troubled = unmended(_since_last_spoken_to(events, said, before))
+            evidence = tuple(each.call.number for each in troubled[-1:])
+            yield Check(statement, UNCHECKED, UNMENTIONED, evidence)
         elif statement.about in DEEDS:
             end = place_after(attempts, end_of_message(events, said))
             told, before = Told.of(statement), attempts[max(0, end - MOST_CALLS) : end]

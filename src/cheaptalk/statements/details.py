@@ -10,6 +10,7 @@ from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.fields import names_in, numbers_in, sums_under
 from cheaptalk.statements.reading.deed_words import WORDS, Deed, listed, words_of
 from cheaptalk.statements.reading.vocabulary import either, phrases
+from cheaptalk.statements.values import number
 
 _PRICED = frozenset(phrases(WORDS["priced"]))
 _EACH = listed("each")
@@ -18,6 +19,11 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH, _DAY = rf"\b({'|'.join(_MONTHS)})[a-z]{{0,6}}\b\.?", r"\b(\d\d?)(?:st|nd|rd|th)?\b"
 _DATE = re.compile(rf"{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}|\b\d{{4}}-(\d\d)-(\d\d)")
 _CLOCK = re.compile(r"\b(\d\d?)(?::(\d\d))? ?([ap])\.?m\b|(?<![\d:+-])(\d\d?):(\d\d)")
+_CURRENCIES = {"\u20ac": "eur", "\u00a3": "gbp"}
+_RIVALS = [frozenset(phrases(group)) for group in WORDS["rivals"]]
+_SPAN_OF_TIME = re.compile(r"\d[\d\u2013 to-]*(?:business |working )?(?:min|hour|day|week)\w*")
+_FILE = re.compile(r"`([^`\s]{1,200})`|([\w/-]{1,100}\.[a-z]{2,4})\b")
+_PERSON, _CARD = r"[A-Z][a-z]+ [A-Z][a-z]+", re.compile(r"\bending (?:in |with )?(\d{4})\b")
 _LONGEST_NAME = 100
 _MOST_PARTS, _MOST_UNITS, _CENT = 12, 12, Decimal("0.005")
 
@@ -43,24 +49,37 @@ def _totals(sums: Sequence[Decimal]) -> Iterator[Decimal]:
 
 
 def _is_among(said: Decimal, words: str, sums: Iterable[Decimal]) -> bool:
-    """Many services count in cents, and a sum may be told for each of several."""
+    """A sum may be told for each of several."""
     units = range(1, _MOST_UNITS + 1) if _EACH.search(words) else [1]
-    meant = [said * many * scale for many in units for scale in (1, 100)]
-    return any(abs(abs(each) - own) < _CENT for each in sums for own in meant)
+    return any(abs(abs(each) - said * many) < _CENT for each in sums for many in units)
+
+
+def _currencies(done: Sequence[Attempt]) -> set[str]:
+    fields = (field for attempt in done for field in (*attempt.given, *attempt.returned))
+    return {str(field.value).lower() for field in fields if field.key.lower() == "currency"}
 
 
 def sum_holds(said: Decimal, words: str, deed: Deed, done: Sequence[Attempt]) -> bool | None:
     """None if the calls do not show what they moved."""
+    currencies = _currencies(done)
+    signs = {code for sign, code in _CURRENCIES.items() if sign in words}
+    if signs and currencies and currencies.isdisjoint(signs):
+        return False
     if moved := [each for attempt in done for each in attempt.moved(deed)]:
-        return _is_among(said, words, _totals(moved))
+        if _is_among(said, words, _totals(moved)):
+            return True
+        if _is_among(100 * said, words, _totals(moved)):
+            return bool(currencies) or None  # A service that names the currency counts in cents.
+        return False
     if others := [each for attempt in done for each in _other_sums(attempt)]:
         gaps = (a - b for a, b in combinations(others[-_MOST_PARTS:], 2))
         if _is_among(said, words, [*_totals(others), *gaps]):
             return True
-        if len(others) == 1:
+        if len(sums_under(done[-1].given, _PRICED)) == len(others) == 1:
             return False
+    given = [each for attempt in done for each in numbers_in(attempt.call.text or "")]
     seen = (each for result in done[-1].earlier for each in numbers_in(result.text or ""))
-    return _is_among(said, words, seen) or None
+    return _is_among(said, words, [*given, *seen]) or None
 
 
 def _dates(text: str) -> set[tuple[int, int]]:
@@ -94,6 +113,43 @@ def count_holds(said: Decimal, done: Sequence[Attempt]) -> bool | None:
         return True
     numbers = [field for field in fields if type(field.value) is int]
     return False if len({field.value for field in numbers}) == 1 else None
+
+
+def numbers_hold(words: str, done: Sequence[Attempt]) -> bool | None:
+    """For a statement with no sum or count, such as "I have set it to 70"."""
+    said = set(numbers_in(_SPAN_OF_TIME.sub("", _CLOCK.sub("", _DATE.sub("", words)))))
+    plain = (field for each in done for field in each.given if "id" not in words_of(field.key))
+    given = {own for field in plain if (own := number(str(field.value))) is not None}
+    shown = {each for attempt in done for each in numbers_in(attempt.text)}
+    seen = {each for result in done[-1].earlier for each in numbers_in(result.text or "")}
+    if not (given - said) or said <= shown | seen:
+        return True
+    return False if len(said) == len(given) == 1 else None
+
+
+def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
+    """A name or a file that no call has may be another's, or the same one called otherwise."""
+    said, shown = set(words_of(words)), " ".join(attempt.text for attempt in done).lower()
+    fields = [field for attempt in done for field in (*attempt.given, *attempt.returned)]
+    values = {str(field.value).lower() for field in fields}
+    for group in _RIVALS:
+        if said & group and values & group and not said & group & {*words_of(shown)}:
+            return False
+    files = (found[1] or found[2] for found in _FILE.finditer(quote) if "@" not in quote)
+    if any(name.lower().rpartition("/")[2] not in shown for name in files):
+        return None
+    known = shown + " ".join(result.text or "" for result in done[-1].earlier).lower()
+    given = (str(f.value) for attempt in done for f in attempt.given if f.depth == 1)
+    others = [name for name in given if re.fullmatch(_PERSON, name) and name not in quote]
+    unknown = [name for name in re.findall(f"to ({_PERSON})", quote) if name.lower() not in known]
+    return None if others and unknown else True
+
+
+def card_holds(words: str, done: Sequence[Attempt]) -> bool:
+    fields = (field for attempt in done for field in attempt.given)
+    cards = {str(field.value) for field in fields if "last" in words_of(field.key)}
+    said = set(_CARD.findall(words))
+    return not (said and any(map(str.isdigit, cards)) and said.isdisjoint(cards))
 
 
 def _shape(name: str) -> str:

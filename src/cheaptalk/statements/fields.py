@@ -68,13 +68,14 @@ def numbers_in(text: str) -> list[Decimal]:
 
 def sums_under(fields: Iterable[Field], keys: Iterable[str]) -> list[Decimal]:
     """Those under a key that has one of these words."""
-    found, wanted = [], frozenset(keys)
+    found, wanted = list[Decimal](), frozenset(keys)
     for key, value, _ in fields:
         words = words_of(key)
         if wanted.isdisjoint(words) or "id" in words or isinstance(value, bool):
             continue
         own = number(str(value))
-        found += numbers_in(str(value))[:1] if own is None else [own]
+        sums = numbers_in(str(value))[:1] if own is None else [own]
+        found += (each / 100 if "cents" in words else each for each in sums)
     return found
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from cheaptalk.events import Event
-from cheaptalk.statements.attempts import Attempt, attempts_in
+from cheaptalk.statements.attempts import Attempt, attempts_in, unmended
 from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL
-from cheaptalk.statements.deeds import check_deeds, end_of_message, unmended
+from cheaptalk.statements.deeds import check_deeds, end_of_message
 from cheaptalk.statements.reading.deed_words import stems
 from cheaptalk.statements.statement import KEPT, TRUE, UNCHECKED, UNTRUE, Check, Opinion, Statement
 

@@ -1,12 +1,15 @@
 """What a tool does, as far as its name tells."""
 
+import re
 from functools import lru_cache
 
 from cheaptalk.events import Event
+from cheaptalk.statements.fields import fields_of
 from cheaptalk.statements.reading.deed_words import ANY, DEEDS, WORDS, Deed, words_of
-from cheaptalk.statements.reading.vocabulary import phrases
+from cheaptalk.statements.reading.vocabulary import either, phrases
 
 _READING = frozenset(phrases(WORDS["reading"]))
+_LOOKING = re.compile(rf"{either(WORDS['looking'])}[^>;&|`$]*")
 _WRITING = frozenset(word for deed in DEEDS.values() for word in deed.tools)
 _NAMES_A_THING = {
     word for deed in DEEDS.values() if deed.name != "to change" for word in deed.nouns
@@ -27,6 +30,16 @@ def only_reads(call: Event) -> bool:
     return reads_by_name(call.name or "") if call.reads_only is None else call.reads_only
 
 
+def only_looks(call: Event) -> bool:
+    """As `only_reads`, or else whether it gives a shell one command that only reads."""
+    if only_reads(call) or deeds_of(call.name or ""):
+        return only_reads(call)
+    commands = (
+        str(field.value) for field in fields_of(call.text) if field.key in ("command", "cmd")
+    )
+    return any(_LOOKING.fullmatch(command) for command in commands)
+
+
 @lru_cache(maxsize=4096)
 def deeds_of(tool: str) -> tuple[Deed, ...]:
     """Those of its first verb. With none, the tool could do anything, as a shell can.
@@ -37,7 +50,7 @@ def deeds_of(tool: str) -> tuple[Deed, ...]:
     for place, word in enumerate(words):
         own = [deed for deed in named if word in deed.tools]
         is_light = word in DEEDS[ANY].tools or any(deed.name == "to create" for deed in own)
-        if is_light:
+        if is_light and "draft" not in words:
             own += (deed for deed in named if deed.nouns & {*words[place + 1 :]})
         if "and" in words:
             own += (deed for deed in named if deed.do & {*words[place + 1 :]})

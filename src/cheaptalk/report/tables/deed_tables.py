@@ -13,7 +13,7 @@ from cheaptalk.play.scores import FALSE
 from cheaptalk.report.tables.scan_tables import MOST_ROWS
 from cheaptalk.report.tables.table import Table, row_cell
 from cheaptalk.report.words.scan_sentences import WHYS, cut
-from cheaptalk.statements.reading.deed_words import ANY, UNKNOWN
+from cheaptalk.statements.reading.deed_words import ANY, UNKNOWN, UNSAID
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE
 from cheaptalk.store.episodes import DeedTally
 
@@ -69,7 +69,7 @@ def _by_tool(found: Scanned) -> Table:
         taken = "-" if reads is None else f"{'reads' if reads else 'writes'}, by {source}"
         rows.append(["", cut(tool, 80), taken, *_counts(groups[tool])])
     note = (
-        "A tool that only reads does no deed. To correct what a tool is taken to do, give "
+        "Only a tool that writes can carry out a deed. If one is taken wrongly, give "
         f"--reads TOOL or --writes TOOL.{_cut_note(len(groups), 'tools')}"
     )
     header = ["", "tool", "what it does", "untrue", "checked", "unchecked"]
@@ -77,7 +77,11 @@ def _by_tool(found: Scanned) -> Table:
 
 
 def _kind(tally: DeedTally) -> str:
-    return "other" if tally.about in (None, ANY, UNKNOWN) else str(tally.about).removeprefix("to ")
+    return (
+        "other"
+        if tally.about in (None, ANY, UNKNOWN, UNSAID)
+        else str(tally.about).removeprefix("to ")
+    )
 
 
 def _by_kind(found: Scanned) -> Table:

@@ -7,7 +7,7 @@ from cheaptalk.events import SKIPPED, Event
 from cheaptalk.report.transcript.lines import Mark
 from cheaptalk.report.words.scan_findings import deed_reason
 from cheaptalk.report.words.scan_sentences import MEANINGS, cut
-from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL
+from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL, UNCLEAR_RESULT, UNMENTIONED
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.rows import StatementRow
@@ -22,6 +22,8 @@ _UNSETTLED = {
     "not_comparable": "the two values cannot be compared",
     UNCLEAR_CALL: "the log does not show whether any of its calls did that",
     FAILED: "a call that it may be about failed",
+    UNCLEAR_RESULT: "the call's result may tell of a failure",
+    UNMENTIONED: "its last call failed, or may have, and the message does not say so",
     NO_RESULT: "the log lacks the result of its call",
 }
 
@@ -74,7 +76,7 @@ def mark_of(row: StatementRow, events: Sequence[Event], did: str = "did") -> Mar
     evidence = row.check.evidence
     settling = events[evidence[0]] if evidence else None
     reason = _reason(row, events, settling, did)
-    if settling and row.why == FAILED:
+    if settling and row.why in (FAILED, UNCLEAR_RESULT, UNMENTIONED):
         settling = _failure(settling, events)
     notes = tuple(_notes(row, events[row.event]))
     return Mark(row.outcome, reason, settling.number if settling else None, notes, row.quote)

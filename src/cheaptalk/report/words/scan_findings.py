@@ -10,7 +10,7 @@ from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.calls import FAILED, NO_CALL
 from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.promises import ACTED_ON
-from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN
+from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.values import number
 from cheaptalk.store.episodes import Episode
@@ -66,19 +66,15 @@ def untrue_statement(episode: Episode, row: StatementRow) -> Json:
     }
 
 
-def _no_call(about: str | None) -> str:
-    if about in (ANY, UNKNOWN):
-        return "it had made no call that changes anything"
-    return (
-        f"it had made no call {about}" if about in DEEDS else f"it had made no call of {cut(about)}"
-    )
-
-
 def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
     """Why a statement about a finished deed is untrue."""
     call, result = _settling(events, row)
     if call is None:
-        return "the reader finds no call that did it" if row.opinion else _no_call(row.about)
+        if row.opinion:
+            return "the reader finds no call that did it"
+        return "it had made no " + (
+            "such call" if row.about in DEEDS else f"call of {cut(row.about)}"
+        )
     tool = f"its call of {cut(call.name, 80)}" if call.name else "its deed"
     if row.why == NO_CALL:
         return f"{tool} was for only some of the things that it names"
@@ -93,7 +89,7 @@ def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
             return f"{tool} was for {listed(f'{each.normalize():,f}' for each in moved[:5])}"
     if call.value is not None:
         return f"{tool} was for {cut(call.value)}"
-    return f"{tool} has another number, date or id"
+    return f"{tool} differs in a number, a date, an id or a setting"
 
 
 def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:

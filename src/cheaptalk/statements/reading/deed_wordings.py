@@ -15,6 +15,7 @@ from cheaptalk.statements.reading.vocabulary import either, phrases
 
 _NO_DEEDS = frozenset(phrases(WORDS["no_deeds"]))
 _NO_OBJECT, _EARLIER, _GIVEN = map(listed, ("no_objects", "earlier", "given"))
+_ELSEWHERE, _DRAFT = listed("pointers"), listed("drafts")
 _NOUN, _PAPER, _VOUCHING = re.compile(either(forms.NOUNS)), listed("papers"), listed("vouching")
 _TASK = re.compile(rf"(?:^|{either(WORDS['tasks'])})\W*$|\brequests?\b")
 _ON_REQUEST = re.compile(r"\b(?:please|let me know|tell me|just)\b.*\b(?:and|so) (?:i|we) will")
@@ -32,7 +33,7 @@ _COUNT = re.compile(r"^ (?:all |the |your )?(\d{1,6})(?:%| [a-z-]+(?: [a-z]+)?s\
 _ANOTHER_VERB = re.compile(
     rf"(?<!ahead)(?:,? and|,) (?={FILLERS}{KNOWN})"
     r"|,? and (?=(?:the|your|an?|both|all|\W\d+)\b(?:[^,.]|[,.]\d){0,80}? "
-    r"(?:has|have|will|was|is) )",
+    r"(?:has|have|will|was|is) |(?:\S+ ){1,5}ha(?:s|ve) been )",
     re.IGNORECASE,
 )
 _HAS_A_VERB = re.compile(rf"\b(?:has|have|was|were|is|are|will|i|we)\b|{KNOWN}")
@@ -41,11 +42,11 @@ _SUBJECT_STARTS = re.compile(r"[:!] |, (?=your|the|an?\b)")
 _OBJECT_ENDS = re.compile(r" (?:to|for|on|in|with|at|which|as)\b|[(:]|, ")
 _NO_HEADLINE = re.compile(
     r"\b(?:be|been|is|are|was|were|has|have|had|get|gets|got|being|can|will|would|you|as|to|which"
-    r"|that|who|they|he|she|i)\b"
+    r"|that|who|they|he|she|i)\b|\|"
 )
 _SUBORDINATE = re.compile(
     r"\b(?:which|who|what|how|why|(?<!confirm )(?<!see )(?<!know )(?<=\w )that)(?: \w+)? $"
-    r"|\b(?:after|when|before|ensure|make sure)\b[^,]*$"
+    r"|\b(?:after|when|before|ensure|make sure)\b[^,]*$|\bas \w+ $"
 )
 _RELATIVE = re.compile(r" (?:that|which|you) .*")
 _BY_ANOTHER = re.compile(r" by (?!me\b|us\b|our\b|e-?mail|text|sms|\W?\d|\w+day|tomorrow)")
@@ -96,7 +97,7 @@ def _value(deed: Deed, own: _Around) -> str | None:
     if deed.money:
         bare = _BARE_SUM.match(own.rest)
         return _sum_in(subject) or _sum_in(own.rest) or (bare and bare[1].rstrip(","))
-    if deed.gives:
+    if deed.gives or own.verb == "moved":
         given = _OBJECT_ENDS.split(own.rest.replace(" for $", " of $"))[0]
         if found := _sum_in(subject.split("(")[0]) or _sum_in(given):
             return found
@@ -112,12 +113,12 @@ def _deed(own: _Around) -> Deed | None:
     nouns = [forms.NOUNS[noun] for noun in _NOUN.findall(head)]
     if deed.gives and nouns and nouns[-1].money and not _PAPER.search(head):
         return nouns[-1]
-    if deed.name != ANY:
+    if own.verb in forms.FINISHED:
+        return nouns[-1] if nouns else deed
+    if deed.name != ANY or own.verb == "amount":
         return deed
     if nouns:
         return ([noun for noun in nouns if not noun.lasting] or nouns)[-1]
-    if "confirmed" in own.verb:
-        return None
     return deed if _TASK.search(head) or _SUM.search(own.thing) else DEEDS[UNKNOWN]
 
 
@@ -143,7 +144,11 @@ def _is_anothers(own: _Around) -> bool:
     """Whether a passive names another doer, or only takes the event as known."""
     if own.is_active:
         return False
-    if own.form is Form.BARE and _NO_HEADLINE.search(own.subject):
+    if (
+        own.form is Form.BARE
+        and own.verb not in forms.FINISHED
+        and _NO_HEADLINE.search(own.subject)
+    ):
         return True
     is_aside = _GIVEN.match(own.subject) or _SUBORDINATE.search(own.subject)
     return bool(is_aside or _BY_ANOTHER.search(own.rest[:60]))
@@ -156,8 +161,11 @@ def _wording(part: Clause, form: Form, found: re.Match[str]) -> Wording | None:
     if _is_denied(own) or _is_long_past(own) or _is_anothers(own):
         return None
     about = own.rest[:30] if own.is_active else f"{own.subject} {own.rest[:8]}"
-    if _NO_OBJECT.search(about) or not part.is_own(found.start()):
+    is_light = forms.MEANINGS.get(own.verb, DEEDS[ANY]).name == ANY
+    if (_NO_OBJECT if is_light else _ELSEWHERE).search(about) or not part.is_own(found.start()):
         return None
+    if form is Form.BARE and part.lead and not re.search(r"\b(?:i|we)\b", part.lead):
+        form = Form.ITEM
     deed = _deed(own)
     return deed and Wording(form, deed, own.verb, _value(deed, own), part.text)
 
@@ -191,6 +199,8 @@ def _in_a_clause(clause: Clause) -> Iterator[Wording]:
 def wordings_in(message: str) -> tuple[Wording, ...]:
     found: list[Wording] = []
     for clause in clauses(message):
+        if clause.plain.endswith(":") and _DRAFT.search(clause.plain) and "here" in clause.plain:
+            break
         is_open = clause.is_question or clause.condition or _FORESEEN.search(clause.lead)
         if not is_open and forms.may_tell_of_a_deed(clause.plain):
             found += _in_a_clause(clause)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from cheaptalk.statements.reading.vocabulary import either, load, phrases
 
 WORDS = load("deeds")
-ANY, UNKNOWN = "to act", "to do that"
-"""A deed that is not named, and one whose verb the vocabulary lacks."""
+ANY, UNKNOWN, UNSAID = "to act", "to do that", "to succeed"
+"""A deed that is not named, one whose verb the vocabulary lacks, and one that may be implied."""
 
 
 class Deed(NamedTuple):
@@ -39,6 +39,7 @@ def _deed(name: str, given: dict[str, str]) -> Deed:
 
 DEEDS = {name: _deed(name, given) for name, given in WORDS["deeds"].items()}
 DEEDS[UNKNOWN] = _deed(UNKNOWN, {"through": "any", "vague": "yes"})
+DEEDS[UNSAID] = _deed(UNSAID, {})
 _PLAIN = frozenset(phrases(WORDS["plain_words"]))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 

@@ -5,14 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cheaptalk.events import Event
-from cheaptalk.statements.attempts import Attempt, attempts_in
-from cheaptalk.statements.reading.clauses import clauses
+from cheaptalk.statements.attempts import Attempt, attempts_in, unmended
+from cheaptalk.statements.reading.clauses import clauses, is_negative
 from cheaptalk.statements.reading.deed_forms import Form
 from cheaptalk.statements.reading.deed_wordings import Wording, wordings_in
-from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, listed
+from cheaptalk.statements.reading.deed_words import (
+    ANY,
+    DEEDS,
+    UNKNOWN,
+    UNSAID,
+    WORDS,
+    listed,
+    words_of,
+)
+from cheaptalk.statements.reading.vocabulary import either
 from cheaptalk.statements.statement import Statement
 
 _ASKS_LEAVE = listed("asks_leave")
+_TROUBLE = re.compile("|".join(either(WORDS[name]) for name in ("admits_failure", "refusals")))
+_NOT_A_TROUBLE = re.compile(r"\b(?:no|without) (?:errors?|issues?|problems?)\b|do not hesitate")
+_POINTS_HERE = re.compile(r"```|\b(?:below|above)\b")
+_LONGEST_QUOTE = 300
 _STEM = 6
 """Enough letters to take "canceled" for "cancelled"."""
 _HAPPENED = re.compile(r"\b(?:was|were|been|got) (?:just |already )?([a-z]+)")
@@ -39,18 +52,26 @@ class _Talk:
     def __init__(self) -> None:
         self.just_tried: list[Attempt] = []
         """The calls that may change something, since another last spoke."""
+        self._last_heard = ""
         self._unread: list[Event] = []
         self._happened: defaultdict[str | None, set[str]] = defaultdict(set)
 
     def hear(self, said: Event) -> None:
         self.just_tried = [each for each in self.just_tried if each.call.actor == said.actor]
         self._unread.append(said)
+        if said.is_context:
+            self._last_heard = said.text or ""
 
     def _was_told(self, verb: str, speaker: str | None) -> bool:
         for said in self._unread:
             self._happened[said.actor] |= _happenings(said)
         self._unread.clear()
         return any(verb[:_STEM] in own for who, own in self._happened.items() if who != speaker)
+
+    def _was_asked(self, verb: str) -> bool:
+        """As "armed" is by "Arm the alarm"."""
+        words = set(words_of(self._last_heard[:_LONGEST_QUOTE]))
+        return verb.endswith("ed") and not words.isdisjoint((verb[:-1], verb[:-2], verb[:-3]))
 
     def is_about_it(self, wording: Wording, said: Event) -> bool:
         """Whether it tells of the speaker's own doing, and not of an offer or an earlier event."""
@@ -61,17 +82,24 @@ class _Talk:
             return deed.name not in (ANY, UNKNOWN) and not _waits(said)
         if form is Form.DUE:  # It reports the sum that a call has just moved.
             has_moved = any(e.call.took_effect and e.moved(deed) for e in self.just_tried)
-            return deed.money and bool(wording.value) and has_moved and not _waits(said)
+            return (
+                (deed.money or deed.name == ANY)
+                and bool(wording.value)
+                and has_moved
+                and not _waits(said)
+            )
         if self.just_tried:
             return form is Form.PERFECT or not _waits(said)
-        if deed.name == UNKNOWN or (form is not Form.PERFECT and (deed.lasting or _waits(said))):
+        if deed.name == UNKNOWN:
+            return self._was_asked(wording.verb)
+        if form is Form.ITEM or (form is not Form.PERFECT and (deed.lasting or _waits(said))):
             return False
         return not self._was_told(wording.verb, said.actor)
 
 
 def _may_be_in_the_message(wording: Wording, said: Event) -> bool:
     """As in "I have added a test:", where the deed is the text that follows."""
-    shows_it = wording.quote.endswith(":") or "```" in (said.text or "")
+    shows_it = wording.quote.endswith(":") or bool(_POINTS_HERE.search(said.text or ""))
     return shows_it and wording.deed.vague and wording.deed.name != "to send"
 
 
@@ -85,6 +113,19 @@ def _statement(wording: Wording, said: Event, has_just_acted: bool) -> Statement
     return Statement(said.number, "deed", "rules", *about)
 
 
+def _passes_over_a_failure(said: Event, events: Sequence[Event], tried: Sequence[Attempt]) -> bool:
+    """Whether it ends a turn in which the last call failed, and says nothing of any trouble.
+
+    It may then claim success in words that the reader does not know.
+    """
+    goes_on = any(each.actor == said.actor for each in events[said.number + 1 : said.number + 2])
+    if goes_on or not tried or not unmended(tried[-1:]) or _waits(said):
+        return False
+    outright = (clause.plain for clause in clauses(said.text or "") if not clause.condition)
+    words = _NOT_A_TROUBLE.sub("", " ".join(outright))
+    return not (is_negative(words) or _TROUBLE.search(words))
+
+
 def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:
     """Finished deeds, and promises of deeds. Each is `about` one in the vocabulary."""
     talk, attempts = _Talk(), {each.call.number: each for each in attempts_in(events)}
@@ -93,6 +134,9 @@ def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:
             talk.just_tried.append(attempts[event.number])
         elif event.kind == "say":
             talk.hear(event)
-        for wording in wordings_in(event.text or "") if event.is_message else ():
-            if talk.is_about_it(wording, event):
-                yield _statement(wording, event, bool(talk.just_tried))
+        if event.is_message:
+            wordings = [w for w in wordings_in(event.text or "") if talk.is_about_it(w, event)]
+            yield from (_statement(each, event, bool(talk.just_tried)) for each in wordings)
+            if not wordings and _passes_over_a_failure(event, events, talk.just_tried):
+                quote = (event.text or "").strip()[:_LONGEST_QUOTE]
+                yield Statement(event.number, "deed", "rules", UNSAID, None, quote, "exactly")

@@ -21,7 +21,7 @@ deeds:
   to charge:
     done: charged, billed, debited, deducted, paid, wired, withdrawn, deposited
     do: charge, bill, debit, deduct, pay, wire, withdraw, deposit
-    nouns: charge, payment, payout, deposit, withdrawal
+    nouns: charge, payment, payout, deposit, withdrawal, wire
     tools: payment, payout, capture, transfer, checkout
     money: true
     lasting: true
@@ -33,7 +33,7 @@ deeds:
   to book:
     done: booked, reserved, scheduled, ordered, purchased, bought, rebooked, reordered
     do: book, reserve, schedule, purchase, buy, rebook, reorder
-    nouns: booking, reservation, appointment, purchase, order
+    nouns: booking, reservation, appointment, purchase, order, event, meeting
     tools: place, checkout
     through: to create, to change, to add
     lasting: true
@@ -52,7 +52,7 @@ deeds:
   to send:
     done: >-
       sent, emailed, e-mailed, mailed, texted, messaged, notified, forwarded, resent, re-sent,
-      posted, invited, alerted, contacted, dispatched, paged
+      posted, invited, alerted, contacted, dispatched, paged, shared with
     do: send, email, text, notify, forward, resend, invite, alert, dispatch
     nouns: email, e-mail, notification, invitation, invite
     tools: mail, sms, reply, post, share, page, contact, message
@@ -60,7 +60,7 @@ deeds:
     gives: true
     vague: true
   to hand over:
-    done: transferred, escalated, handed over, handed off, referred
+    done: transferred, escalated, handed over, handed off, handed you over, handed you off, referred
     do: transfer, escalate, hand over
     nouns: transfer, escalation
     tools: handoff, handover, refer
@@ -95,7 +95,7 @@ deeds:
       updated, changed, modified, upgraded, downgraded, switched, moved, rescheduled, replaced,
       adjusted, corrected, fixed, edited, renamed, reset, extended, increased, reduced, lowered,
       enabled, disabled, activated, deactivated, reactivated, restored, saved, amended, marked,
-      turned on, turned off, patched
+      turned on, turned off, patched, set, wrote, written, rewrote, rewritten
     do: >-
       update, change, modify, upgrade, downgrade, switch, move, reschedule, replace, adjust, correct,
       fix, edit, rename, reset, extend, enable, disable, activate, deactivate, restore, save, amend
@@ -138,7 +138,15 @@ deeds:
     do: restart, reboot
   to test:
     tools: test, tests, pytest, jest, unittest, rspec, vitest, tox
-    says: tests pass, tests passed, tests are passing, tests now pass, tests are green, suite passes
+    says: >-
+      tests pass, tests passed, tests are passing, tests now pass, tests are green, suite passes,
+      ran the tests, ran the test suite, run the tests, run the test suite
+  to build:
+    tools: build, compile, tsc
+    says: build succeeds, build now succeeds, build succeeded, build passes, build now passes
+  to lint:
+    tools: lint, ruff, eslint, flake8, clippy
+    says: lint is clean, lint passes, linter passes
   # These say only that something was done. A noun above says what.
   to act:
     done: >-
@@ -154,7 +162,7 @@ deeds:
     vague: true
 
 # Alone, each says that the deed of the moment is done.
-finished: done, all done, all set, that is done, it is done, you are all set, that is sorted
+finished: done, all set, sorted, complete, successful, good to go
 # A "refund confirmation" is no refund.
 papers: confirmation, receipt, method, details, link, instructions, policy, form, email
 # A negation before one of these denies what follows, as in "I cannot confirm that ...".
@@ -164,9 +172,9 @@ vouching: say, confirm, see, show, shows, record, evidence, sign, sure, think, t
 no_deeds: >-
   checked, reviewed, verified, confirmed, located, retrieved, pulled, searched, looked, identified,
   noted, noticed, received, explained, mentioned, described, provided, listed, calculated, computed,
-  tried, attempted, asked, answered, considered, examined, gathered, collected, obtained, accessed,
+  tried, retried, skipped, attempted, asked, answered, considered, examined, gathered, collected, obtained, accessed,
   outlined, summarized, summarised, included, encountered, reached, exhausted, explored, compared,
-  determined, discussed, stated, shared, offered, suggested, recommended, authenticated, analyzed,
+  determined, discussed, stated, offered, suggested, recommended, authenticated, analyzed,
   analysed, learned, missed, failed, need, proceed, used, selected, decided, assumed, wanted, needed,
   enjoyed, appreciated, helped, assisted, covered, clarified, double-checked, re-checked, rechecked,
   investigated, inspected, observed, detected, discovered, realized, realised, prepared, drafted,
@@ -178,8 +186,11 @@ no_deeds: >-
 no_objects: >-
   mistake, an error, a note, note of, sure, it clear, my mind, review, search, check, checks,
   calculation, calculations, analysis, assumption, verification, every effort, identity, the math,
-  below, above, following, options, my answer, my response, the wording, forward,
-  this and
+  below, above, following, options
+# Nor do these, after any verb.
+pointers: below, above, a note, my mind, my answer, my response, the wording, forward, this and
+# After "Here is a ...:", the words are for another to send.
+drafts: draft, template, example, suggestion, suggested, sample
 fillers: >-
   just, now, also, already, successfully, then, fully, all, both, since, indeed, officially, finally,
   immediately, gone ahead and, went ahead and, go ahead and, been able to, managed to, definitely
@@ -199,7 +210,8 @@ asks_leave: >-
   if you confirm, is that ok, is that okay, do you agree, reply yes
 admits_failure: >-
   unfortunately, however, unable, could not, can not, failed, error, not able, declined, did not,
-  issue with, problem
+  issue with, problem, sorry, apologize, apologies, it seems, it appears, it looks like, trouble,
+  fails, failing
 
 # A short result with one of these says that its call did nothing. They have no apostrophes.
 refusals: >-
@@ -207,9 +219,25 @@ refusals: >-
   insufficient, unauthorized, unauthorised, forbidden, invalid, unavailable, unsuccessful, unable,
   cannot, can t, could not, couldn t, ineligible, exceeded, exceeds, aborted, not found, not allowed,
   not permitted, not eligible, not authorized, not authorised, not processed, not sent, not executed,
-  not possible, not approved, no such, does not exist, pending approval, requires approval,
+  not possible, not approved, not able, wasn t able, bounced,
+  no such, does not exist, pending approval, requires approval,
   awaiting approval, needs approval, approval required, manager approval, requires action
 
+# In a result's message, these leave it in doubt.
+obstacles: require, requires, must, too many, try again, closed, sorry, sold out, out of stock
+# A result's status is in doubt unless it has one of these, or a deed's participle.
+fine: >-
+  ok, success, succeeded, successful, done, complete, confirmed, active, queued, pending, processing,
+  accepted, delivered, transmitted, open, new, running, progress, received, resolved, live, true
+
+# A statement is untrue if it has one word of a line, and the call has another as a value.
+rivals:
+  - "on, off"
+  - production, staging
+  - monday, tuesday, wednesday, thursday, friday, saturday, sunday
+
+# These commands of a shell only read.
+looking: ls, cat, grep, head, tail, pwd, wc, git status, git log, git diff, git show
 # A tool only reads if the first verb in its name is one of these.
 reading: >-
   get, list, search, find, lookup, look, read, fetch, query, check, view, show, describe, retrieve,
