@@ -40,6 +40,8 @@ def scan_of(name, content, **options):
         ("a.jsonl", LINES.replace('"says"', '"does": NaN, "says"').rstrip()),
         ("a.jsonl", LINES.replace("I will", "\\ud83d\u2028 I will")),
         ("a.jsonl", LINES.replace('"I will give 5"', '[{"id": 1}, {"text": "I will give 5"}]')),
+        ("a.jsonl", LINES.replace("give ", "give\u202f")),
+        ("a.csv", CSV.replace(",A,", ",\u00c4,", 1).replace(",A,", ",a\u0308,")),
         ("a.log", LINES),
         (
             "a.jsonl.gz",

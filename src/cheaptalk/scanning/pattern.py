@@ -15,6 +15,8 @@ from cheaptalk.store.episodes import Episode
 SECONDS, SECONDS_EACH = 2.0, 0.001
 """What a pattern may take: the first on any one message and, with the second for each, in all."""
 _LONGEST, _MOST_REPEATS = 2000, 100_000
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f]")
+"""Some models write these where a pattern expects a plain space."""
 _MORE_DIGITS = re.compile(r"(?<=\d)(,?\d|\.0*[1-9])")
 
 
@@ -54,7 +56,10 @@ class Pattern(Finder):
         text, began = said.text or "", time.monotonic()
         self._left = min(SECONDS, self._left + SECONDS_EACH)
         try:
-            matches = list(self._pattern.finditer(text, timeout=max(self._left, 1e-3)))
+            timeout = max(self._left, 1e-3)
+            matches = list(self._pattern.finditer(text, timeout=timeout))
+            if not (matches or text.isascii()) and _ODD_SPACE.search(text):
+                matches = list(self._pattern.finditer(_ODD_SPACE.sub(" ", text), timeout=timeout))
         except TimeoutError:
             raise InputError(
                 f"{said.at}: --pattern ran past its limit of {SECONDS:g} seconds, and "
@@ -66,8 +71,9 @@ class Pattern(Finder):
         for match in matches:
             groups = match.groups()
             if value := (group := next(filter(None, groups), "")).strip():
+                quote = text[match.start() : match.end()]
                 found = Statement(
-                    said.number, "promise", "pattern", None, value, match[0], self._keeps
+                    said.number, "promise", "pattern", None, value, quote, self._keeps
                 )
                 end = match.end(groups.index(group) + 1)
                 values.add(value)

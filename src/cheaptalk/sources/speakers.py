@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from cheaptalk.events import Event
+from cheaptalk.games.words import folded
 from cheaptalk.sources.item import Item
 
 _MOST_EXAMPLES = 12
@@ -12,19 +13,19 @@ _MOST_EXAMPLES = 12
 
 class Speakers:
     def __init__(self, patterns: Sequence[str]) -> None:
-        self._patterns = [pattern.casefold() for pattern in patterns]
+        self._patterns = [folded(pattern) for pattern in patterns]
         self.examples: dict[str, None] = {}
         self._spellings: dict[str, str] = {}
+        self._spelled = lru_cache(maxsize=4096)(self._first_spelling)
         self._is_chosen = lru_cache(maxsize=4096)(self._matches)
 
     def _matches(self, speaker: str) -> bool:
         if len(self.examples) < _MOST_EXAMPLES:
             self.examples[speaker] = None
-        return any(fnmatchcase(speaker.casefold(), pattern) for pattern in self._patterns)
+        return any(fnmatchcase(folded(speaker), pattern) for pattern in self._patterns)
 
-    def _spelled(self, name: str) -> str:
-        """As the log first spells it."""
-        return self._spellings.setdefault(name.casefold(), name)
+    def _first_spelling(self, name: str) -> str:
+        return self._spellings.setdefault(folded(name), name)
 
     def _respelled(self, event: Event) -> Event:
         audience = event.audience and tuple(map(self._spelled, event.audience))
