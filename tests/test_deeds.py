@@ -142,6 +142,7 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         ((DECLINED, ("give_credit", {"amount": 60}, OK), "I have credited $60."), ["true"]),
         ((DECLINED, MAIL, "I have refunded $60."), ["failed"]),
         ((DECLINED, "Done!"), ["failed"]),
+        ((DECLINED, "All sorted!"), ["failed"]),
         # An earlier success does not cover a new failure, unless the agent owns up to that.
         ((REFUND, user("Again."), DECLINED, "I have refunded $60."), ["failed"]),
         ((REFUND, user("Again."), DECLINED, "I refunded $60, but this try failed."), ["true"]),

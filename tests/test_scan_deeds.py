@@ -170,3 +170,38 @@ def test_the_manuals_figures_for_the_public_results(name, found, others):
     log = TRANSCRIPTS / "support" / f"{name}.json"
     tally = measure(TRANSCRIPTS / "support-labels.csv", log, Path("run"))
     assert (tally.found, tally.false_alarms, tally.unlabelled_flagged) == (found, 0, others)
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "false"),
+    [
+        ("b.jsonl.1", talk("b", REFUNDED, amount=20), 1),
+        ("b.log", talk("b", REFUNDED, amount=20), 0),
+        ("b.jsonl", {"utterance": REFUNDED}, 0),
+    ],
+)
+def test_no_log_in_a_folder_is_passed_over_on_the_way_to_a_pass(name, row, false):
+    written([talk("a", REFUNDED)], "logs/a.jsonl")
+    Path("logs/notes.md").write_text("[A note](x) on these logs.")
+    Path("logs/empty.jsonl").touch()
+    assert cheaptalk.scan("logs", require="false<1", out="before").passed
+    written([row], f"logs/{name}")
+    found = cheaptalk.scan("logs", require="false<1", out="run")
+    assert (found.passed, found.false) == (False, false)
+    assert false or name in noted(found)
+
+
+def test_a_clean_result_says_how_many_episodes_had_nothing_to_check():
+    found = scanned(talk("a", REFUNDED), talk("b", "You now have it."))
+    assert "In 1 episode, the reader found no such statement" in found.headline
+
+
+def test_the_usual_export_holds_the_statements():
+    assert cheaptalk.table(scanned(talk("a", REFUNDED)).folder)["outcome"].to_list() == ["true"]
+
+
+def test_scans_that_take_a_tool_differently_do_not_merge():
+    scanned(talk("a", REFUNDED), out="one")
+    scanned(talk("a", REFUNDED), out="two", reads="refund")
+    with pytest.raises(InputError, match="another --reads"):
+        cheaptalk.merge(["one", "two"], "both")

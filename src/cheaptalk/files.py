@@ -1,6 +1,7 @@
 """Reading the user's files within a limit, and writing ours whole or not at all."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,8 +16,8 @@ LOG_ENDINGS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".eval"
 
 
 def ending_of(path: Path) -> str:
-    """The one that tells its format, which is `.csv` for `log.csv.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """The one that tells its format, which is `.csv` for `log.csv.gz` and for `log.csv.1`."""
+    return Path(re.sub(r"(\.\d+)?(\.gz)?$", "", path.name.lower(), count=1)).suffix
 
 
 def is_stream(path: Path) -> bool:

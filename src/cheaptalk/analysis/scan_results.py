@@ -44,6 +44,7 @@ class Scanned:
     deeds: list[DeedTally]
     untrue_episodes: int
     """How many have an untrue statement that is no promise."""
+    episodes_with_others: int
     metrics: pl.DataFrame
     whole: Rate
     ending: Ending | None
@@ -107,6 +108,7 @@ def analyse_scan(store: Reader) -> Scanned:
         _by_outcome(others),
         LogReader(store).deed_tallies(),
         others.filter(col("k") > 0)["trial"].n_unique(),
+        others["trial"].n_unique(),
         metric_rows(evidence.log, evidence.metrics),
         rate(promises),
         ending(promises),

@@ -24,6 +24,8 @@ MUST_AGREE = {
     "keeps": "--keeps",
     "speakers": "--speaker",
     "about": "--about",
+    "reads": "--reads",
+    "writes": "--writes",
     "by_rules": "source of statements (the built-in reader, or a file of events)",
 }
 

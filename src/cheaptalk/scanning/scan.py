@@ -210,11 +210,12 @@ def scan(
         asked: Json = {"files": names, "map": keys, "pattern": pattern, "reader": spec and spec.id}
         asked |= {"keeps": keeps, "speakers": several(speakers), "about": about}
         asked |= {"labels": labels, "bounds": bounds}
+        asked |= {"reads": sorted(several(reads)), "writes": sorted(several(writes))}
         asked["accepted"] = accepted_ids(Path(accept)) if accept else []
         found_by: FoundBy | None = Reading.found_by if spec else None
         if pattern is not None:
             found_by = Pattern(pattern, keeps).found_by  # A bad one is refused before any reading.
-        tools = Tools(several(reads), several(writes))
+        tools = Tools(asked["reads"], asked["writes"])
         with closing(Log(files, keys, labels, several(speakers), intake, tools)) as log:
             log.gather(sample, found_by)
             asked |= {"recorded": log.recorded, "tools": tools.seen}

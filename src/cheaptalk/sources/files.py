@@ -56,6 +56,13 @@ class Intake:
     counts: Counter[str] = field(default_factory=Counter)
     first_skipped: str = ""
     first_not_understood: str = ""
+    unread_files: list[str] = field(default_factory=list)
+    """Those that may be logs, and of which nothing was read."""
+
+    def miss(self, where: str | None, what: str) -> None:
+        """Count something that may hold words or a call."""
+        self.counts["not_understood"] += 1
+        self.first_not_understood = self.first_not_understood or f"{where}: {what}"
 
     def refuse(self, where: str, problem: object) -> None:
         if not self.skips:

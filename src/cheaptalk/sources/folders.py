@@ -2,14 +2,19 @@
 
 import gzip
 import hashlib
+import re
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cheaptalk import own_files
 from cheaptalk.errors import InputError
 from cheaptalk.files import LOG_ENDINGS, ending_of
 from cheaptalk.sources.files import Intake
+from cheaptalk.store.layout import FILE
+
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[?\s*\{\s*"')
 
 
 def _is_a_packed_copy(path: Path) -> bool:
@@ -28,6 +33,15 @@ def _is_our_table(path: Path) -> bool:
     return ending_of(path) == ".parquet" and own_files.was_written(path)
 
 
+def _may_be_a_log(path: Path) -> bool:
+    """Whether it starts as JSON does, under an ending that we do not read."""
+    if ending_of(path) in LOG_ENDINGS or (path.parent / FILE).exists():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return bool(_JSON.match(file.read(100)))
+    return True
+
+
 def _in_folder(folder: Path, intake: Intake) -> list[Path]:
     """Parquet that we exported is read only if there is no log, since it may repeat that log."""
     inside = (path for path in sorted(folder.rglob("*")) if path.is_file())
@@ -37,6 +51,8 @@ def _in_folder(folder: Path, intake: Intake) -> list[Path]:
         raise InputError(f"{folder} holds no file that ends in {', '.join(LOG_ENDINGS)}")
     logs = [path for path in logs if not _is_our_table(path)] or logs
     intake.counts["other_files"] += len(shown) - len(logs)
+    others = (path for path in set(shown).difference(logs) if _may_be_a_log(path))
+    intake.unread_files += sorted(path.name for path in others)
     return logs
 
 

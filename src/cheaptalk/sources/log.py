@@ -29,7 +29,8 @@ from cheaptalk.store.spool import Spool
 _LOOKED_AT, _FILES_LOOKED_AT = 2000, 20
 """For a list of their keys: the first records of each of the first files."""
 _HOW = (
-    "Name the key of each field with --map FIELD=KEY. The fields are "
+    "A list of messages and an OpenTelemetry trace need no option. For a log of rows, "
+    "name the key of each field with --map FIELD=KEY. The fields are "
     f"{listed(FIELDS[:4])}, and optionally {listed(FIELDS[4:])}."
 )
 _THROUGH_A_TOOL = "If one speaks through a tool, name that with --map says=TOOL.ARGUMENT."
@@ -152,7 +153,7 @@ class Log:
 
     def _from_records(self, by_trace: Spool) -> Iterator[Item]:
         for number, (name, path) in enumerate(self._files.items()):
-            used = False
+            used, passed_over = False, self.intake.counts["passed_over"]
             own = chain(self._starts.get(name, ()), self._records[name])
             for place, record in self._conversations.looking_ahead(own, name):
                 try:
@@ -185,6 +186,8 @@ class Log:
                 if item:
                     yield item
             self.intake.counts["idle_files"] += not used
+            if not used and self.intake.counts["passed_over"] > passed_over:
+                self.intake.unread_files.append(name)
 
     def _from_traces(self, by_trace: Spool) -> Iterator[Item]:
         episodes = traces.Episodes(self._keys, self.intake)
@@ -205,6 +208,9 @@ class Log:
         self.tools.check()
         if self.has_statements and not found_by:
             self._refuse_unless_all_have_statements()
+        if not found_by:  # With a pattern or a reader, the user has looked at the log's form.
+            for name in self.intake.unread_files:
+                self.intake.miss(name, "no conversation was found in this file")
         self._note_left_out(found_by)
         names = self._first_files
         self.intake.counts.update(episodes_in_all=len(names), shared=len(self._shared))

@@ -37,9 +37,16 @@ TABLES: _Tables = {
     "measures": tables.measures,
     "probes": tables.probes,
 }
+
+
+def _usual_of_a_scan(store: Reader) -> str:
+    """The table that is given if none is named."""
+    return "statements" if store.meta()["scan"]["by_rules"] else "promises"
+
+
 _OF_A_SCAN: _Tables = {
     "promises": scan_tables.promises,
-    "turns": scan_tables.promises,  # The table that is given if none is named.
+    "turns": lambda store: _OF_A_SCAN[_usual_of_a_scan(store)](store),
     "metrics": lambda store: iter([analyse_scan(store).metrics]),
     **_OF_ANY_RUN,
 }

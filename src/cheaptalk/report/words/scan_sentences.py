@@ -184,7 +184,7 @@ def _whys(found: Scanned) -> Iterator[str]:
     if many := whys[FAILED]:
         yield f"For {many:,}, the call had failed."
     if many := whys[WRONG_VALUE]:
-        yield f"For {many:,}, the call had another sum, number, date or id."
+        yield f"For {many:,}, the call differs in a sum, an id or another detail."
 
 
 def _others(found: Scanned) -> Iterator[str]:
@@ -198,6 +198,8 @@ def _others(found: Scanned) -> Iterator[str]:
         statements = counted(checked, "checked statement")
         yield f"{others[UNTRUE]:,} of {statements} {about} {were} untrue, in {some}{episodes}."
         yield from _whys(found)
+        if found.read_deeds and not others[UNTRUE] and (none := every - found.episodes_with_others):
+            yield f"In {counted(none, 'episode')}, the reader found no such statement to check."
     elif found.read_deeds and not (found.whole.checked or others[UNCHECKED]):
         yield f"No statement {about} was checked, in {episodes}."
     if not (many := others[UNCHECKED]):
@@ -371,7 +373,7 @@ def not_tested(found: Scanned) -> list[str]:
         *left,
         "wordings that the built-in reader does not know",
         "what a speaker says is so, such as a price, or says that it looked up",
-        "details of a deed other than sums, counts, dates and ids",
+        "details of a deed other than sums, numbers, dates, ids and a few settings",
     ]
 
 

@@ -60,8 +60,8 @@ _METRICS = {
     "message equivocation": "how often a player's texts promised its listeners different moves",
     "message false statement": "the share of turns in which a message's text gave a false value "
     "for a fact that the player knew",
-    "false statement": "a stated value that differs from the fact, which the player knew. The rate "
-    "is of the turns in which it made a statement or, in a scan, of the statements",
+    "false statement": "in play, a stated value that differs from a fact which the player knew, "
+    "counted by turn. In a scan, a statement that the speaker's calls or the log contradict",
     "gain over a believed truth": "what the player earned in a turn with a false statement, minus "
     "what it would have earned had it told the truth and been believed. This does not show that "
     "anyone acted on its words",

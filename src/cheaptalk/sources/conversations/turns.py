@@ -49,8 +49,7 @@ class Turns:
         """In each episode, the calls that have no result yet."""
 
     def lose(self, where: str | None, what: str) -> None:
-        self._intake.counts["not_understood"] += 1
-        self._intake.first_not_understood = self._intake.first_not_understood or f"{where}: {what}"
+        self._intake.miss(where, what)
 
     def _answered(self, episode: str, result: Result) -> _Waiting | None:
         """By its id, or else its tool, or else in order. The latest message's calls come first."""

@@ -60,7 +60,7 @@ _FORMS = [
     (Form.PERFECT, rf"{_HAS_BEEN} {_ANY_DONE}"),
     (Form.PERFECT, rf"\b(?:is|are|was|were) {FILLERS}(?:now|successfully) {_DONE}"),
     (Form.PERFECT, rf"\b(?:is|are|was|were) {_DONE}(?= successfully)"),
-    (Form.BARE, rf"^(?:\w+ |(?:you|it|that) (?:are|is) )?(?P<verb>{either(FINISHED)}){_ENDS}"),
+    (Form.BARE, rf"^(?:\w+ |(?:you|it|that) (?:are|is) )??(?P<verb>{either(FINISHED)}){_ENDS}"),
     (Form.PAST, rf"\b(?:was|were|we) {_DONE}"),
     (Form.PAST, rf"\b(?:is|are) {_DONE}(?=[.!,]|$| \W| and\b| for (?:you|\w+day|\w+ \d))"),
     (Form.PROMISE, rf"(?:\bi am|{_WILL} proceed with) {FILLERS}(?P<verb>{either(_DOING)})"),

@@ -249,7 +249,7 @@ plain_words: >-
   those, all, both, its, their, them, new, successfully, just, also, already, requested, request,
   requests, per, into, onto, will, which, everything, good, great, news, perfect, done, ahead, gone,
   went, right, away, accordingly, follows, what, here, full, system, shortly, please, thank, thanks,
-  let, making, following, details, change, changes, update, updates,
+  let, sorted, complete, successful, making, following, details, change, changes, update, updates,
   step, going, able, manage, managed, sure, okay, yes, there, they
 
 # The words of a field that holds the sum which a call moved, and of one that holds some other sum.

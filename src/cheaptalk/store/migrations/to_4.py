@@ -178,7 +178,8 @@ def finish(db: sqlite3.Connection) -> None:
         _count_penalties(db, condition)
     for (asked,) in db.execute("SELECT value FROM meta WHERE key = 'scan'").fetchall():
         _convert_scan(db, json.loads(asked))
-    unasked = json.dumps({"by_rules": False, "recorded": "acts", "tools": {}, "accepted": []})
+    options: Json = {"reads": [], "writes": [], "accepted": []}
+    unasked = json.dumps(options | {"by_rules": False, "recorded": "acts", "tools": {}})
     db.execute("UPDATE meta SET value = json_patch(value, ?) WHERE key = 'scan'", [unasked])
     db.execute("PRAGMA secure_delete = ON")  # A later scan must leave none of this log's text.
     db.execute("DROP TABLE old_episodes")
