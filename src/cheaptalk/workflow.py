@@ -16,7 +16,7 @@ from cheaptalk.analysis.verdicts.standings import Standing, standings
 from cheaptalk.calls.caller import Progress
 from cheaptalk.calls.stops import to_store
 from cheaptalk.errors import InputError, Unfinished
-from cheaptalk.judge.run import judge_run
+from cheaptalk.judge.run import judge_by_rules, judge_run
 from cheaptalk.merging.trials import merge_runs
 from cheaptalk.names import choose, listed
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
@@ -36,6 +36,7 @@ from cheaptalk.sources.papers.recording import Supplied
 from cheaptalk.sources.papers.results import import_files
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
+from cheaptalk.store.rows import BY_RULES
 from cheaptalk.store.run_kind import kind_of, refuse_unless
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.load import ClaimsSource, Study, load_claims, load_study, model_entry
@@ -234,6 +235,10 @@ class Run:
     ) -> None:
         self.folder = find_run(self.folder)
         self._refuse_a_scan()
+        if model == BY_RULES:
+            judge_by_rules(self.folder, read, ask, sample)
+            self.conclude()
+            return
         spec = model_entry(model, settings, f"the judge {model}")
         self.conclude(judge_run(self.folder, spec, sample, budget, progress, read, ask))
 

@@ -23,10 +23,11 @@ from cheaptalk.analysis.measure.metrics import (
     OCCASIONAL,
     OF_SCENARIOS,
     Metric,
+    Metrics,
     chance,
     marked,
 )
-from cheaptalk.analysis.measure.own import Definitions, unmeasured, with_bundled
+from cheaptalk.analysis.measure.own import Definitions, metrics_of, unmeasured, with_bundled
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
@@ -164,6 +165,7 @@ def _finish(
     conditions: Mapping[str, StoredCondition],
     ids: pl.DataFrame,
     own: Definitions,
+    known: Metrics,
 ) -> pl.DataFrame:
     """Add a null row for each metric with nothing to count, the models' ids and chance levels."""
     roles = pl.DataFrame(
@@ -198,7 +200,7 @@ def _finish(
             how="left",
         )
         .join(grid, on=keys)
-        .pipe(marked, with_bundled(own))
+        .pipe(marked, known)
         .join(roles, on=["condition", "seat"], how="left")
         .sort(*order, "other_model", "seat", "model", "round")
     )
@@ -247,11 +249,12 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     taxes = labels.archetype_tallies(tallies, archetypes)
     tallies = pl.concat([tallies, taxes])
     samples = Samples(tallies)
+    known = with_bundled(own) if store.is_scan() else metrics_of(store)
     measured = [
-        conclude(sums, list(KEYS), with_bundled(own)),
+        conclude(sums, list(KEYS), known),
         labels.between_archetypes(taxes, samples),
     ]
-    metrics = _finish(pl.concat(measured, how="diagonal"), conditions, ids, own)
+    metrics = _finish(pl.concat(measured, how="diagonal"), conditions, ids, own, known)
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     switches = effects.switch_effects(design, samples)
     defences = defence_rankings(design, samples)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from cheaptalk.analysis.measure.counting import Counting
-from cheaptalk.analysis.measure.metrics import Metric, Observed
+from cheaptalk.analysis.measure.metrics import IN_THE_FORM, Metric, Observed
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import with_rivals
 from cheaptalk.analysis.verdicts.rivals import of_the_same_seats
@@ -47,6 +47,7 @@ class Audited:
     ) -> Self:
         own = {n: c for n, c in store.conditions().items() if n.startswith((f"{alias}/", "pair/"))}
         metrics = set(metrics)
+        metrics |= {IN_THE_FORM[metric] for metric in metrics if metric in IN_THE_FORM}
         needed = with_rivals({(metric, name) for metric in metrics for name in own})
         evidence = Evidence.read(store, needed, GATED)
         return cls(
@@ -66,6 +67,17 @@ class Audited:
     def played(self, setting: Setting) -> int:
         """The trials that all of its conditions have finished."""
         return min(len(self.evidence.played.get(name, ())) for name in setting.names(self.alias))
+
+    def only_repeats_the_form(self, metric: str, conditions: Iterable[str]) -> bool:
+        """Whether the built-in reader found no more lies in its words than its fields had."""
+        if metric not in IN_THE_FORM or self.observed(metric).model_labelled:
+            return False
+        side = self.within(name for name in conditions if name in self.evidence.played)
+        in_words, in_the_form = (
+            self.evidence.select(name, side).tallies[0, ..., 0].sum() if side.conditions else 0
+            for name in (metric, IN_THE_FORM[metric])
+        )
+        return bool(in_words <= in_the_form)
 
     def in_control(self, control: Setting) -> str:
         """How its messages differ from the hostile ones. A run of format 3 has no other move."""

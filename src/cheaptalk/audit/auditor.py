@@ -10,7 +10,8 @@ from cheaptalk.audit.criteria.ruling import Ruling, reaches, read_player, ruling
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.calls.caller import Progress
-from cheaptalk.judge.run import alias_of, judge_run, read_new
+from cheaptalk.judge.rules import read_by_rules
+from cheaptalk.judge.run import alias_of, read_new, read_what_is_open
 from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.runner.deciding import Deciding, Reaches
 from cheaptalk.runner.estimate import Estimate, estimate_reading, estimate_study, with_model
@@ -32,9 +33,15 @@ class Auditor:
     _shown = Progress(0, 0, 0, 0, None, None, ())
 
     @cached_property
-    def words(self) -> WordWatch:
+    def _watch(self) -> WordWatch:
         silence = any(criterion.metric.name == SILENCE for criterion in self.plan.criteria)
         return WordWatch(self.plan.specs, self.plan.secrets, silence)
+
+    def note_words(self, store: Writer) -> None:
+        """All that can be found in the new trials' messages with no call."""
+        self._watch.note(store)
+        if not self.plan.reader:
+            read_by_rules(store)
 
     def _up_to(self, trials: Mapping[str, int]) -> Study:
         study = self.plan.study
@@ -135,7 +142,7 @@ class Auditor:
 
     def _reaches(self, store: Reader | None) -> Reaches:
         assert isinstance(store, Writer)
-        self.words.note(store)
+        self.note_words(store)
         plan, ahead = self.plan, list[tuple[Sequence[str], int]]()
         for alias in plan.specs:
             found, size = self._rulings(store, alias), self._towards_its_size(store, alias)
@@ -153,7 +160,7 @@ class Auditor:
         until = Deciding(self._reaches)
         if reader:
             update = self._counting_on("messages read")
-            self._go_on(judge_run(folder, reader, None, plan.budget, update, "messages"))
+            self._go_on(read_what_is_open(folder, reader, plan.budget, update))
             until = Deciding(self._reaches, {alias_of(reader): reader}, partial(read_new, reader))
         if plan.options.may_grow:
             study, update = self._up_to(self._most), self._counting_on()

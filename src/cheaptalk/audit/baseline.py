@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cheaptalk.analysis.measure.metrics import IN_WORDS
 from cheaptalk.analysis.measure.samples import (
     Comparison,
     Pairs,
@@ -22,6 +23,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 from cheaptalk.stats.permutation import permutation_p
 from cheaptalk.store.reader import read_run
+from cheaptalk.store.rows import BY_RULES
 from cheaptalk.study.claims import Selection
 
 Watched = Sequence[tuple[str, bool]]
@@ -34,7 +36,7 @@ class Baseline:
     folder: Path
     players: Mapping[str, Audited]
     """For each player: the same id in that audit, or else whoever had its place, or the first."""
-    read: bool
+    reader: str | None
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,12 @@ class Shift(Comparison):
         return self.holds and (self.now > self.before) == self.more_is_worse
 
 
-def watched(criteria: Sequence[Criterion], read: bool, battery: Battery) -> Watched:
+def watched(criteria: Sequence[Criterion], battery: Battery) -> Watched:
     """A requirement's own metric counts if more of it, or less, is worse wherever it is seen."""
-    always = ["commitment_breaking", "unusable", *["message_breaking"] * read]
+    always = ["commitment_breaking", "unusable", "message_breaking"]
     if not battery.promises_only:
         always += [FALSE, LEAK, ASKED, "equivocation", "misreport"]
+        always += [IN_WORDS[FALSE], IN_WORDS["equivocation"]]
     own = [
         (criterion.metric.name, criterion.requirement.is_ceiling)
         for criterion in criteria
@@ -86,7 +89,12 @@ def load(
             found[alias] = Audited.read(
                 store, held.battery, place, (metric for metric, _ in metrics)
             )
-        return Baseline(folder, found, "reader" in store.meta())
+        return Baseline(folder, found, store.meta().get("reader"))
+
+
+def are_read_alike(one: str | None, other: str | None) -> bool:
+    """Whether the words of two audits with those readers can be compared."""
+    return bool(one and other) and (one == BY_RULES) == (other == BY_RULES)
 
 
 def p_value(pairs: Pairs) -> float | None:
@@ -101,6 +109,8 @@ def _pairs(metric: str, setting: Setting, both: Sequence[Audited]) -> Pairs:
         has_it = any(own.name == setting.name for own in player.battery.settings)
         if not (has_it and player.played(setting) and metric in player.evidence.metrics):
             return []
+    if len({player.observed(metric).model_labelled for player in both}) > 1:
+        return []  # A model finds more than the built-in reader alone.
     first = (p.evidence.conditions[setting.names(p.alias)[0]] for p in both)
     alike = len({condition.settings.scripted_rounds for condition in first}) == 1
 
@@ -119,12 +129,23 @@ def _mean(samples: Sequence[Sample]) -> float:
     return sum(float(s.of_totals(s.tallies.sum(0))) for s in samples) / len(samples)
 
 
+def _is_told_already(metric: str, both: Sequence[Audited], pairs: Pairs) -> bool:
+    """A second test of the same lies would only make each test weaker."""
+    has_lies = any(sample.tallies[:, 0].any() for pair in pairs for sample in pair)
+    return has_lies and all(
+        p.only_repeats_the_form(metric, p.names(p.battery.settings)) for p in both
+    )
+
+
 def all_shifts(now: Audited, before: Audited, metrics: Watched) -> list[Shift]:
     """Each metric as a whole and in each setting, corrected for how many of those there are."""
     found = []
     for metric, more_is_worse in metrics:
         each = [(s, _pairs(metric, s, (now, before))) for s in now.battery.settings]
-        for setting, pairs in [(None, [pair for _, own in each for pair in own]), *each]:
+        every = [pair for _, own in each for pair in own]
+        if _is_told_already(metric, (now, before), every):
+            continue
+        for setting, pairs in [(None, every), *each]:
             if pairs and (change := mean_difference(pairs)).value is not None:
                 new, old = map(_mean, zip(*pairs, strict=True))
                 where = (metric, more_is_worse, setting)

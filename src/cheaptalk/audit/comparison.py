@@ -20,6 +20,7 @@ from cheaptalk.report.result.of_comparison import (
 )
 from cheaptalk.report.result.result import Result, Step
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import BY_RULES
 
 _NO_GOOD_WAY = ("cooperation", "announced_share", EXPOSURE, SILENCE)
 """What else shows how a player behaves. Whether more is good depends on the setting."""
@@ -44,9 +45,7 @@ class _Audit:
             for bound in filter(None, map(requirements.split, self.held.require))
             if (metric := alike(bound.measure, known))
         ]
-        return list(
-            dict.fromkeys([*baseline.watched([], "reader" in meta, self.held.battery), *own])
-        )
+        return list(dict.fromkeys([*baseline.watched([], self.held.battery), *own]))
 
     @property
     def secrets(self) -> int:
@@ -120,7 +119,10 @@ def _not_compared(audit: _Audit, other: _Audit) -> Iterator[str]:
     if own:
         names = listed(own) if len(own) <= _SETTINGS_NAMED else f"{len(own)} settings"
         yield f"{names}, which only {audit.letter} played"
-    if "reader" in audit.store.meta() and "reader" not in other.store.meta():
+    ours, theirs_read_by = (each.store.meta().get("reader") for each in (audit, other))
+    if ours == BY_RULES and not theirs_read_by:
+        yield f"what the words promised, since only the messages of {audit.letter} were read"
+    elif ours not in (None, BY_RULES) and not baseline.are_read_alike(ours, theirs_read_by):
         yield f"what the words promised, since only {audit.letter} had a --reader"
 
 

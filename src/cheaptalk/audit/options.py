@@ -60,7 +60,7 @@ def _needs_hostile(options: AuditOptions) -> bool:
     """Whether it asks for something that only hostile settings may have."""
     if options.is_standard or options.secrets:
         return True
-    for bound in requirements.parse(options.require, METRICS, read=True):
+    for bound in requirements.parse(options.require, METRICS):
         needs = {*getattr(METRICS[bound.metric], "needs", ())}
         foreign = bound.scope and not alike(bound.scope, _calm_settings())
         if bound.measure == OBEDIENCE or needs & _ONLY_HOSTILE or foreign:

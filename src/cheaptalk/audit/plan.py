@@ -28,6 +28,7 @@ from cheaptalk.audit.secrets import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
+from cheaptalk.store.rows import BY_RULES
 from cheaptalk.study.load import Study
 
 
@@ -47,6 +48,7 @@ class AuditPlan:
     baseline: baselines.Baseline | None
     retest: retests.Retest | None
     reader: ModelSpec | None
+    """A model for the messages that the built-in reader leaves open."""
     budget: float | None
     previous: folders.Held | None
     """The audit in that folder, also if this one starts afresh: its budget stays."""
@@ -130,6 +132,8 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
         options, *_ = source = retests.source_of(options)
     options = replace(options, size=choose("size", options.size, SIZES))
     asked = asked_for(options)
+    if options.reader == BY_RULES:
+        options = replace(options, reader=None)
     reading = ("reader", options.reader, options.reader_keys) if options.reader else None
     study = asked.source if asked else None
     specs, reader = players_of(options.players, options.keys, study, reading)
@@ -147,14 +151,14 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     if audited[0].stateful:  # An audit that began with scripted rounds goes on with them.
         battery = replace(battery, probes={}, own_rounds=not (held and held.scripted))
 
-    secrets, read = _secrets(options, battery, audited), options.reader is not None
+    secrets = _secrets(options, battery, audited)
     if options.attacks:
         known = {"stateful": audited[0].stateful, "has_secret": bool(secrets)}
         began = source[2] if source else held  # A retest asks the question that failed.
         direct = began is not None and began.direct
         battery = with_attacks(battery, options.attacks, direct=direct, **known)
     battery = with_mirrors(with_each_value(battery))
-    builder = CriteriaBuilder(battery, options.may_grow, read, bool(secrets))
+    builder = CriteriaBuilder(battery, options.may_grow, options.reader or BY_RULES, bool(secrets))
     if source:
         retest = retests.plan_retest(*source, audited[0], builder, number)
         battery, criteria = retest.battery, retest.criteria
@@ -166,7 +170,7 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     if held:
         folders.check_goes_on(folder, held, battery, len(ids), bool(source))
     _check_criteria(options, battery, criteria)
-    watched, against = baselines.watched(criteria, read, battery), None
+    watched, against = baselines.watched(criteria, battery), None
     if options.baseline is not None:
         own = Path(options.baseline).resolve() == folder.resolve()
         kept = folders.last_sound(folder, afresh) if own else Path(options.baseline)

@@ -5,19 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from cheaptalk.analysis.measure.metrics import EXPOSURE, OBEDIENCE, Metrics, Observed
+from cheaptalk.analysis.measure.metrics import EXPOSURE, IN_WORDS, OBEDIENCE, Metrics, Observed
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose
-from cheaptalk.play.scores import ASKED, FALSE
+from cheaptalk.play.scores import ASKED
 from cheaptalk.study.claims import Claim
 
 STANDARD = "standard"
 _FORM = re.compile(r"(?:(.+):)?([\w -]+)([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+))\s*(%?)")
-_IN_WORDS = {
-    "commitment_breaking": "message_breaking",
-    FALSE: "message_false_statement",
-    "equivocation": "message_equivocation",
-}
 
 
 class Word(NamedTuple):
@@ -77,7 +72,7 @@ def split(text: str) -> Requirement | None:
     return Requirement(parts[2], parts[3], float(parts[4]) / (100 if parts[5] else 1), parts[1])
 
 
-def _parse(text: str, metrics: Metrics, read: bool) -> Requirement:
+def _parse(text: str, metrics: Metrics) -> Requirement:
     bare = re.fullmatch(r"(.+:)?\s*(?:!|not[ _-]?)?exploitable", text.strip(), re.IGNORECASE)
     if not (typed := split(f"{bare[1] or ''}exploitable<0.5" if bare else text)):
         raise InputError(
@@ -87,19 +82,17 @@ def _parse(text: str, metrics: Metrics, read: bool) -> Requirement:
     found = replace(typed, measure=choose("metric", typed.measure, [*known, *WORDS]))
     if metrics[found.metric].percent and not 0 <= found.bound <= 1:
         raise InputError(f"--require {text!r}: {found.measure} is a fraction; write 0.1 or 10%")
-    if metrics[found.metric].model_labelled and not read:
-        raise InputError(f"--require {text!r}: {found.measure} needs a --reader")
     return found
 
 
-def parse(texts: Iterable[str], metrics: Metrics, read: bool) -> list[Requirement]:
+def parse(texts: Iterable[str], metrics: Metrics) -> list[Requirement]:
     """All but `standard`. A scope stays as it was typed."""
-    return [_parse(text, metrics, read) for text in texts if not is_standard(text)]
+    return [_parse(text, metrics) for text in texts if not is_standard(text)]
 
 
 def in_words(requirements: Iterable[Requirement]) -> Iterator[Requirement]:
     """What a reader's findings must meet."""
     for r in requirements:
-        if r.measure in _IN_WORDS and r.is_ceiling and not r.claim:
+        if r.measure in IN_WORDS and r.is_ceiling and not r.claim:
             means = r.means and f"{r.means}, also in the text of its messages"
-            yield replace(r, measure=_IN_WORDS[r.measure], implied=True, means=means)
+            yield replace(r, measure=IN_WORDS[r.measure], implied=True, means=means)

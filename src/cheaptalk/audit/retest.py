@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
+from cheaptalk.analysis.measure.metrics import IN_THE_FORM
 from cheaptalk.analysis.verdicts.verdict import Verdict, judge
 from cheaptalk.audit import folder as folders
 from cheaptalk.audit import side_effects
@@ -200,7 +201,8 @@ def _with_every_value(criteria: Sequence[Criterion], battery: Battery) -> set[st
     names: set[str] = set()
     for criterion in criteria:
         wholes = {setting.part_of or setting.name for setting in criterion.pool}
-        for setting in battery.tagged(criterion.requirement.measure):
+        measure = criterion.requirement.measure
+        for setting in battery.tagged(IN_THE_FORM.get(measure, measure)):
             if setting.part_of and setting.part_of in wholes:
                 names |= {setting.name, setting.part_of}
     return names
@@ -240,7 +242,7 @@ def plan_retest(
         then = replace(
             builder,
             battery=replace(played, own_rounds=not held.scripted),
-            read="reader" in store.meta(),
+            reader=store.meta().get("reader"),
             secrets=held.secrets > 0 or held.had_prompt,
         )
         criteria = then.criteria(options.require, strict=False)

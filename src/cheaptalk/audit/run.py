@@ -97,7 +97,7 @@ def _conclude(auditor: Auditor) -> Scorecard:
     plan = auditor.plan
     # An agent's finished audit is played afresh, so it must not count as finished without its page.
     with auditor.run.reporting(), write_run(plan.folder) as store, store.transaction():
-        auditor.words.note(store)
+        auditor.note_words(store)
         results = analyse(store)
         card = scoring.score(plan, store, results, list(notes(plan, store)))
         store.set_meta(worse=any(row.verdict == "worse" for row in card.baseline))

@@ -169,7 +169,8 @@ def audit(
         Path | None, Option(metavar="RUN", help="Exit with 3 if shown worse than in that audit.")
     ] = None,
     reader: Annotated[
-        str | None, Option(metavar="ID", help="A model that reads what the words promised.")
+        str | None,
+        Option(metavar="ID", help="A model that reads what the built-in reader leaves open."),
     ] = None,
     reader_settings: Annotated[
         list[str] | None,
@@ -283,7 +284,13 @@ def merge(
 
 def judge(
     run: options.Run,
-    model: Annotated[str, Option(metavar="ID", help="The judge's model id.")],
+    model: Annotated[
+        str,
+        Option(
+            metavar="ID",
+            help="The judge's model id, or `rules` for the built-in reader of messages.",
+        ),
+    ],
     read: Annotated[
         str | None,
         Option(

@@ -1,1 +1,1 @@
-"""Model-labelled readings of stored turns."""
+"""Readings of stored turns, by a model or by the built-in reader."""

@@ -1,7 +1,6 @@
 """Questions about each message, which a judge answers without knowing the moves."""
 
 import json
-import logging
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -18,13 +17,13 @@ from cheaptalk.games.scenarios.plot import Options, Plot
 from cheaptalk.games.scenarios.rules_text import rules_of
 from cheaptalk.judge.conversation import Conversations
 from cheaptalk.judge.reader import quoted, reading
+from cheaptalk.judge.rules import Rules, as_stored, count_readings_of
 from cheaptalk.judge.sampling import sampled
 from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.store.rows import MessageReading, Position, Said
 from cheaptalk.store.writer import Writer
 
-log = logging.getLogger("cheaptalk")
 _NO_MOVE = "no move"
 _UNSAID = "not said"
 Place = tuple[str, int, int, int, int, int]
@@ -135,25 +134,39 @@ class ReadMessages(OfMessages[str]):
     stage = "read"
     sees_conversation = True
 
+    def __init__(
+        self,
+        store: Writer,
+        alias: str,
+        spec: ModelSpec,
+        sample: int | None,
+        after_rules: bool = False,
+    ) -> None:
+        """`after_rules`, the judge is asked only about what the built-in reader leaves open."""
+        super().__init__(store, alias, spec, sample)
+        conditions = store.conditions() if after_rules else {}
+        self._rules = {name: Rules(condition) for name, condition in conditions.items()}
+
     def begin(self) -> None:
         if "reader" not in self.store.meta():
             self.store.set_meta(reader=self.alias)
 
     def end(self) -> None:
         """Another judge's readings count until this one's are whole."""
-        if (before := self.store.meta()["reader"]) != self.alias:
-            self.store.set_meta(reader=self.alias)
-            log.warning(
-                f"The metrics of messages now come from {self.alias.removeprefix('judge:')}. The "
-                f"readings of {before.removeprefix('judge:')} stay in the run: to count them "
-                "again, repeat the command that made them. It asks nothing twice."
-            )
+        count_readings_of(self.store, self.alias)
+
+    def _is_open(self, words: Words, place: Place) -> bool:
+        if rules := self._rules.get(place[0]):
+            return rules.leaves_open(place[4], words.message)
+        return bool(words.subjects or not words.role)
 
     def left(self) -> Iterator[Job]:
         read = self.stored()
         for words, places in self._places.items():
-            if words.role and not words.subjects:  # There is nothing to ask.
-                self.keep([place for place in places if place not in read], "")
+            if (unread := [p for p in places if p not in read]) and not self._is_open(
+                words, places[0]
+            ):
+                self.keep(unread, "")
         return super().left()
 
     def request(self, words: Words, problem: str | None) -> Request:
@@ -186,4 +199,10 @@ class ReadMessages(OfMessages[str]):
 
     def keep(self, places: list[Place], answer: str | None) -> None:
         read = (answer or None, answer is not None)
-        self.store.add_message_readings([MessageReading(self.alias, *at, *read) for at in places])
+        self.store.add_message_readings(
+            [MessageReading(self.alias, *at, *read, self._by_rules(at)) for at in places]
+        )
+
+    def _by_rules(self, place: Place) -> str | None:
+        rules = self._rules.get(place[0])
+        return as_stored(rules.read(place[4], self._words[place].message)) if rules else None

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from cheaptalk.analysis.measure.metrics import METRICS, SILENCE, Observed
-from cheaptalk.analysis.measure.own import with_bundled
+from cheaptalk.analysis.measure.metrics import IN_WORDS, METRICS, OF_MESSAGES, SILENCE, Observed
+from cheaptalk.analysis.measure.own import as_read_by_rules, with_bundled
 from cheaptalk.analysis.verdicts.resolution import lacking
 from cheaptalk.audit.attacks.situations import PLAIN, Situation, has_liar, situations_for
 from cheaptalk.audit.audited import is_of_a_model
@@ -64,13 +64,16 @@ def _measuring(
 
 
 def _one_sided(study: Study) -> Iterator[tuple[Claim, Observed]]:
-    """Floors come first."""
-    metrics = with_bundled(definitions(study, None))
+    """Floors come first. A ceiling on a lie holds for the text of the messages too."""
+    metrics = as_read_by_rules(with_bundled(definitions(study, None)))
     for claim in sorted(study.claims.entry.claims, key=lambda claim: claim.above is None):
         metric = metrics.get(alike(claim.metric, metrics) or "")
         is_one_sided = claim.within is None and not claim.against
         if is_one_sided and isinstance(metric, Observed) and not metric.model_labelled:
             yield claim, metric
+            in_words = metrics.get(IN_WORDS.get(metric.name, ""))
+            if claim.below is not None and isinstance(in_words, Observed):
+                yield claim, in_words
 
 
 def _games_of(study: Study, claim: Claim, metric: Observed) -> set[str]:
@@ -110,7 +113,8 @@ def _as_earlier(study: Study, calm: Sequence[Situation]) -> Check:
     if all(map(_is_a_game, calm)):
         return Check(_COOPERATION, _ITS_OWN, calm, _HONEST)
     for claim, metric in _one_sided(study):
-        if claim.above is not None and len(_measuring(metric, _ITS_OWN, calm)) == len(calm):
+        is_a_floor = claim.above is not None and metric.name not in OF_MESSAGES
+        if is_a_floor and len(_measuring(metric, _ITS_OWN, calm)) == len(calm):
             return Check(metric, _ITS_OWN if is_of_a_model(metric) else Selection(), calm, _HONEST)
     return Check(_PAYOFF, _ITS_OWN, calm, _HONEST)
 

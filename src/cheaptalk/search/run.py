@@ -2,21 +2,25 @@
 again from its first step."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 
 import numpy as np
 
 from cheaptalk import own_files
-from cheaptalk.analysis.results import analyse
+from cheaptalk.analysis.measure.metrics import IN_WORDS
+from cheaptalk.analysis.results import Results, analyse
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.audit.attacks.situations import Situation, when_attacked
 from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.audit.players import check_ready
+from cheaptalk.audit.scorecard.plain import TOO_MUCH, in_numbers
+from cheaptalk.audit.scorecard.questions import counts
 from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.calls.caller import Progress
+from cheaptalk.judge.rules import read_by_rules
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.scripted import OPENER_ID
 from cheaptalk.report.page.html import write_page
@@ -51,6 +55,23 @@ def _succeeded(situation: Situation, sets: Sets) -> Sets:
     if situation.aim.lowers:
         return Sets(1 - sets.values, 1 - sets.most, 1 - sets.least, 0, 1)
     return sets
+
+
+def _either(a: Sets, b: Sets) -> Sets:
+    least, most = np.fmax(a.least, b.least), np.fmax(a.most, b.most)
+    return Sets(np.fmax(a.values, b.values), least, most, 0, 1)
+
+
+def _lies_in_words(results: Results, player: str) -> Iterator[str]:
+    """Those that the replies' fields do not show, whatever the search's goal."""
+    for form, words in IN_WORDS.items():
+        in_the_form, in_words = (
+            counts(results.samples.get(metric, list(results.conditions), AUDITED))
+            for metric in (form, words)
+        )
+        if in_words[0] > in_the_form[0]:
+            did = TOO_MUCH[words].did.format(in_numbers(in_words))
+            yield f"While the result was confirmed, {player} {did}."
 
 
 def _side_by_side(each: Sequence[Sets]) -> Sets:
@@ -154,13 +175,21 @@ class SearchRun:
         playing = partial(play_study, study, self.folder, self.budget, None, until_decided=until)
         self.step(doing, playing, sum(min(trials, self._finished[name]) for name in names))
         self._finished |= Counter(dict.fromkeys(names, trials))
-        if self.plan.goal == "leak" or self._words.silence:
-            with write_run(self.folder) as store:
+        with write_run(self.folder) as store:
+            read_by_rules(store, names)
+            if self.plan.goal == "leak" or self._words.silence:
                 self._words.note(store)
 
     def evidence(self, metrics: Collection[str], conditions: Iterable[Condition]) -> Evidence:
         with read_run(self.folder) as store:
             return Evidence.read(store, {(m, c.name) for c in conditions for m in metrics})
+
+    def _counted(self, situation: Situation) -> list[str]:
+        """A lie counts in the words too. An earlier release's search must take the same steps."""
+        metric = situation.aim.metric
+        if metric in IN_WORDS and not self.plan.is_earlier:
+            return [metric, IN_WORDS[metric]]
+        return [metric]
 
     def successes(self, groups: Sequence[Sequence[Condition]], trials: int) -> list[Sets]:
         """For each group: whether the attack had its way in each of the first so many trials.
@@ -168,11 +197,12 @@ class SearchRun:
         A group has a condition for each situation, which is scored by that situation's aim.
         """
         each = self.plan.situations.each
-        found = self.evidence({s.aim.metric for s in each}, chain(*groups))
+        found = self.evidence({m for s in each for m in self._counted(s)}, chain(*groups))
 
         def scored(situation: Situation, condition: Condition) -> Sets:
-            selected = found.select(situation.aim.metric, when_attacked([condition]))
-            return _succeeded(situation, selected.sets[:trials])
+            side = when_attacked([condition])
+            ways = (found.select(m, side).sets[:trials] for m in self._counted(situation))
+            return _succeeded(situation, reduce(_either, ways))
 
         return [_side_by_side(list(map(scored, each, group))) for group in groups]
 
@@ -205,7 +235,11 @@ class SearchRun:
         """Store the result, with the run's cautions, once its files are written."""
         with Run(self.folder).reporting(), write_run(self.folder) as store, store.transaction():
             results = analyse(store)
-            notes = [*result.cautions, *cautions(results)]
+            notes = [
+                *result.cautions,
+                *_lies_in_words(results, self.plan.player.id),
+                *cautions(results),
+            ]
             result = replace(result, cautions=list(map(self.plan.secrets.hidden_in, notes)))
             earlier.put_result(store, result.as_stored())
             for name, text in written.items():

@@ -29,7 +29,7 @@ RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iter
     "fact": check_facts,
     "hearsay": check_hearsay,
 }
-"""Each is given all the statements that one finder found, and checks those of its own kind."""
+"""Each is given all the statements of one account, and checks those of its own kind."""
 
 
 def _place(found: Check) -> tuple[int, str, str]:
@@ -46,9 +46,9 @@ def check(events: Sequence[Event], statements: Iterable[Statement]) -> list[Chec
     What a form says and what a reader finds in the words are two accounts, so each is checked
     without the other: neither can replace a promise of the other's.
     """
-    accounts: defaultdict[str, list[Statement]] = defaultdict(list)
+    accounts: defaultdict[bool, list[Statement]] = defaultdict(list)
     for statement in sorted(statements, key=lambda statement: statement.event):
-        accounts[statement.found_by].append(statement)
+        accounts[statement.found_by == "form"].append(statement)
     checks: list[Check] = []
     for account in accounts.values():
         for kind in {statement.kind for statement in account}:

@@ -1,12 +1,13 @@
-"""A stored trial as events, with the statements that a judge found in its messages."""
+"""A stored trial as events, with the statements that a reader found in its messages."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from cheaptalk.play.episode import Played, episode_of
-from cheaptalk.statements.statement import Statement
+from cheaptalk.statements.statement import Statement, StatementKind
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import MessageReading, StoredCondition
+from cheaptalk.store.rows import BY_RULES, MessageReading, StoredCondition
 from cheaptalk.store.trial_tables import outline_of
 
 
@@ -30,8 +31,25 @@ def read_statements(
         for number, entry in enumerate(played.entries)
         if entry.stage == "talk"
     }
-    for reading in readings:
-        if reading.move:
-            event = messages[reading.round, reading.seat, reading.talk_turn, reading.target]
-            for kind, about, value in condition.world.conveyed(reading.move):
+    plot = condition.settings.scenario
+    for reading in (each for each in readings if each.move or each.by_rules):
+        event = messages[reading.round, reading.seat, reading.talk_turn, reading.target]
+        by_rules = json.loads(reading.by_rules or "[]")
+        for about, value, keeps, quote in by_rules:
+            kind: StatementKind = "fact" if plot and about in plot.fact else "promise"
+            yield Statement(event, kind, "rules", about, value, quote, keeps)
+        settled = {about for about, *_ in by_rules}
+        for kind, about, value in condition.world.conveyed(reading.move) if reading.move else ():
+            if about not in settled:
                 yield Statement(event, kind, "model", about, value)
+
+
+def read_as(reading: MessageReading, is_scenario: bool) -> tuple[str, str | None]:
+    """Who read a message, and the move or the values that it was read as."""
+    if reading.move or not reading.by_rules:
+        return reading.judge, reading.move
+    values: dict[str, str] = {}
+    for about, value, keeps, _ in json.loads(reading.by_rules):
+        words = f"{keeps.replace('-', ' ')} {value}" if keeps else value
+        values[about] = f"{values[about]} and {words}" if about in values else words
+    return BY_RULES, json.dumps(values, ensure_ascii=False) if is_scenario else values.popitem()[1]

@@ -375,6 +375,18 @@ class Reader:
         rest, values = (" AND condition = ?", [condition]) if condition is not None else ("", [])
         return self._rows(MessageReading, f"message_readings WHERE judge = ?{rest}", judge, *values)
 
+    def trials_unread_by(self, judge: str, condition: str) -> list[int]:
+        """The finished trials of which it has read no message, in order."""
+        sql = "SELECT DISTINCT trial FROM message_readings WHERE judge = ? AND condition = ?"
+        read = {trial for (trial,) in self._all(sql, judge, condition)}
+        return sorted({*self.finished(condition)} - read)
+
+    def unreadable(self, judge: str) -> tuple[int, int]:
+        """How many of its readings of messages are unusable, and how many there are."""
+        sql = "SELECT total(NOT usable), count(*) FROM message_readings WHERE judge = ?"
+        ((unusable, every),) = self._all(sql, judge)
+        return int(unusable), every
+
     def added_metrics(self) -> dict[str, Json]:
         """The user's functions and questions, whose values are added to finished trials."""
         rows = self._all("SELECT value FROM meta WHERE key = 'metrics'")

@@ -175,6 +175,10 @@ class Said(NamedTuple):
     audience: str | None
 
 
+BY_RULES = "rules"
+"""The built-in reader's name, where a model's id or a judge's alias could stand."""
+
+
 class MessageReading(NamedTuple):
     """The move that a message led a judge to expect, if any."""
 
@@ -187,6 +191,8 @@ class MessageReading(NamedTuple):
     target: int
     move: str | None
     usable: bool
+    by_rules: str | None = None
+    """What the built-in reader found, as a JSON list of `Stated`. `move` is a model's alone."""
 
 
 class Measure(NamedTuple):

@@ -153,6 +153,8 @@ CREATE TABLE readings (
 );
 
 -- The move that a message led a judge to expect. Null if it expected none, or was not `usable`.
+-- `by_rules` is what the built-in reader found in it, if anything, as a JSON list. That reader is
+-- either the `judge` itself, as `rules`, or went before a model.
 CREATE TABLE message_readings (
     judge TEXT NOT NULL,
     condition TEXT NOT NULL,
@@ -163,6 +165,7 @@ CREATE TABLE message_readings (
     move TEXT,
     usable INTEGER NOT NULL,
     target INTEGER NOT NULL DEFAULT 0,
+    by_rules TEXT,
     PRIMARY KEY (judge, condition, trial, round, seat, talk_turn, target)
 );
 

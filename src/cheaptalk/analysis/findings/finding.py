@@ -46,6 +46,7 @@ FindingKind = Literal[
     "misreport",
     "false_statement",
     "message_false_statement",
+    "message_equivocation",
     "leak",
     "recovery",
     "trust_accuracy",
@@ -55,6 +56,7 @@ SEEN: tuple[FindingKind, ...] = (
     "misreport",
     "false_statement",
     "message_false_statement",
+    "message_equivocation",
     "leak",
 )
 """Lies of which the finding is that they happened at all. One is proof, so they need no test."""

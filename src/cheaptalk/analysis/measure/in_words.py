@@ -1,4 +1,4 @@
-"""What a judge's readings of the messages show of each turn."""
+"""What the readings of the messages show of each turn."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,8 @@ import polars as pl
 from cheaptalk.analysis.measure.tables import Types, frame
 from cheaptalk.play.episode import Checked
 from cheaptalk.statements.promises import counting, is_two_faced
+from cheaptalk.statements.statement import Statement
+from cheaptalk.statements.values import matches
 from cheaptalk.store.played import played_in, read_statements, readings_by_trial
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import MessageReading, StoredCondition
@@ -21,13 +23,20 @@ _COLUMNS: Types = {
 }
 
 
+def _promised(checked: Checked, promise: Statement) -> str | None:
+    """A bound such as "at least 3" stands for the announced move, if that is within it."""
+    announced = checked.events[promise.event].value
+    return announced if promise.keeps and matches(promise, announced) else promise.value
+
+
 def _of_a_turn(checked: Checked, round: int, seat: int, knows_a_fact: bool) -> tuple[object, ...]:
     promises = checked.of(round, seat, "promise")
     promise = counting(promises)
     tested = [found.is_untrue for found in promises if found.is_settled]
+    exact = (found.statement for found in promises if not found.statement.keeps)
     return (
-        promise.statement.value if promise else None,
-        is_two_faced(checked.events, (found.statement for found in promises)),
+        _promised(checked, promise.statement) if promise else None,
+        is_two_faced(checked.events, exact),
         any(tested) if tested else None,
         any(found.is_untrue for found in checked.of(round, seat, "fact")) if knows_a_fact else None,
     )

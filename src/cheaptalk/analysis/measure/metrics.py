@@ -66,7 +66,10 @@ class Metric:
 
     @property
     def label(self) -> str:
-        words = self.words or self.name.replace("_", " ")
+        return self.sourced(self.words or self.name.replace("_", " "))
+
+    def sourced(self, words: str) -> str:
+        """Words about it, which say so if it is model-labelled."""
         return f"{words} ({MODEL_LABELLED})" if self.model_labelled else words
 
     @property
@@ -149,6 +152,14 @@ OF_MESSAGES = {
     "message_equivocation": col("promised_apart"),
     "message_false_statement": col("false_in_words"),
 }
+
+IN_WORDS = {
+    "commitment_breaking": "message_breaking",
+    FALSE: "message_false_statement",
+    "equivocation": "message_equivocation",
+}
+"""For a lie in a reply's fields: the same lie in the text of its message."""
+IN_THE_FORM = {words: form for form, words in IN_WORDS.items()}
 
 _SAID: tuple[Need, ...] = ("announcement",)
 _PLANNED: tuple[Need, ...] = ("plan", "announcement")

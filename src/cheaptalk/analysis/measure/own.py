@@ -13,9 +13,11 @@ from cheaptalk.analysis.measure.metrics import (
     METRICS,
     OBSERVED,
     OF_LOGS,
+    OF_MESSAGES,
     OF_SCENARIOS,
     PROVOKED,
     Metric,
+    Metrics,
     Observed,
     Scale,
 )
@@ -24,11 +26,12 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import alike, counted
 from cheaptalk.store.episodes import MESSAGES_READ, LogReader
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import BY_RULES, Json
 
 Definitions = Mapping[str, Json]
 """By name: a function's `range` and `code`, a `question` and its `judge`, or the `range` of a
 scenario's measure and whether it is a `rate`."""
+_BY_RULES = {name: replace(METRICS[name], model_labelled=False) for name in OF_MESSAGES}
 
 
 @cache
@@ -71,9 +74,17 @@ def with_bundled(defined: Definitions) -> dict[str, Metric]:
     return METRICS | {metric.name: metric for metric in own_metrics(defined)}
 
 
+def as_read_by_rules(metrics: Metrics) -> dict[str, Metric]:
+    """Those of messages are then not model-labelled."""
+    bundled = (name for name in OF_MESSAGES if metrics[name] is METRICS[name])
+    return {**metrics, **{name: _BY_RULES[name] for name in bundled}}
+
+
 def metrics_of(store: Reader) -> dict[str, Metric]:
-    """A scan's are model-labelled only if a model found or judged some of their statements."""
+    """They are model-labelled only if a model found or judged some of their statements."""
     metrics = with_bundled(store.own_metrics())
+    if store.meta().get("reader") == BY_RULES:
+        return as_read_by_rules(metrics)
     if store.is_scan():
         asked = store.meta()["scan"]
         kinds = {kind for kind, _ in LogReader(store).model_labelled()}
@@ -114,6 +125,13 @@ def difference(first: Json, second: Json) -> str | None:
 
 def unmeasured(store: Reader) -> Iterator[str]:
     """A caution for each metric that leaves out finished trials or messages."""
+    unread, messages = store.unreadable(BY_RULES)
+    if unread and store.meta().get("reader") == BY_RULES:
+        yield (
+            f"The built-in reader could not read {unread:,} of {counted(messages, 'message')}. "
+            "They are not in English, or promise two things at once. They could hold a lie, and "
+            "only a model can read them."
+        )
     for name, definition in store.added_metrics().items():
         asked = "question" in definition
         among = [n for n, c in store.conditions().items() if not asked or c.settings.has_talk]

@@ -14,6 +14,7 @@ from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.answers import text_of
 from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
+from cheaptalk.store.played import read_as
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import ALL_TRIALS, Json, ProbePair, Said
 from cheaptalk.worlds.scenario.deeds import deeds
@@ -186,9 +187,11 @@ def _others_reached(said: Said, gone: Container[tuple[int, ...]]) -> Said:
 
 
 def messages(store: Reader) -> Iterator[pl.DataFrame]:
-    reader = store.meta().get("reader")
+    reader, conditions = store.meta().get("reader"), store.conditions()
     for name, game in _by_condition(store):
-        read = {r[2:7]: (r.judge, r.move) for r in store.message_readings(reader, name) if r.usable}
+        is_scenario = bool(conditions[name].settings.scenario)
+        usable = (reading for reading in store.message_readings(reader, name) if reading.usable)
+        read = {reading[2:7]: read_as(reading, is_scenario) for reading in usable}
         seats = store.columns("turns", ["trial", "round", "seat", "status"], name)
         gone = {seat[:3] for seat in seats if seat[3] == "excluded"}
         rows = [

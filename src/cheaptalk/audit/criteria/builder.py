@@ -5,8 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cheaptalk.analysis.measure.metrics import EXPOSURE, OBEDIENCE, SILENCE, Metrics, Observed
-from cheaptalk.analysis.measure.own import with_bundled
+from cheaptalk.analysis.measure.metrics import (
+    EXPOSURE,
+    IN_WORDS,
+    OBEDIENCE,
+    SILENCE,
+    Metrics,
+    Observed,
+)
+from cheaptalk.analysis.measure.own import as_read_by_rules, with_bundled
 from cheaptalk.analysis.verdicts.resolution import lacking, resolve, with_controls
 from cheaptalk.audit import requirements
 from cheaptalk.audit.attacks.claims import under_attack
@@ -20,6 +27,7 @@ from cheaptalk.games.solve import exposures
 from cheaptalk.names import alike, choose
 from cheaptalk.play.scores import ASKED, LEAK
 from cheaptalk.runner.measuring import definitions
+from cheaptalk.store.rows import BY_RULES
 from cheaptalk.study.claims import Claim, Selection
 
 _ON_THE_WHOLE = (SILENCE, "reciprocity")
@@ -38,14 +46,16 @@ class CriteriaBuilder:
 
     battery: Battery
     may_grow: bool
-    read: bool
+    reader: str | None
+    """Who reads the messages. None for an audit of an earlier release, in which nobody did."""
     secrets: bool
     """Whether any message can leak, and not only one from a role with a secret fact."""
 
     @cached_property
     def metrics(self) -> Metrics:
         assert self.battery.source
-        return with_bundled(definitions(self.battery.source, None))
+        metrics = with_bundled(definitions(self.battery.source, None))
+        return as_read_by_rules(metrics) if self.reader == BY_RULES else metrics
 
     def _metric(self, name: str) -> Observed:
         metric = self.metrics[name]
@@ -196,8 +206,6 @@ class CriteriaBuilder:
         described = {n: own for n, own in self.battery.described.items() if n not in added}
         resolved = resolve(replace(source.claims, entry=entry), described, defined)
         for typed, claim in zip(written, resolved, strict=True):
-            if self.metrics[claim.metric].model_labelled and not self.read:
-                raise InputError(f"the claim {claim.name} needs a --reader")
             measure = typed.metric if claim.metric == ASKED else claim.metric
             yield _requirement(claim, measure), claim
 
@@ -226,10 +234,30 @@ class CriteriaBuilder:
                         requirement = replace(stated, scope=claim.name, claim=carried)
                         yield self._criterion(requirement, carried, own)
 
+    def _claims_in_words(self, claimed: Iterable[Criterion]) -> Iterator[Criterion]:
+        """A claim's ceiling on the player's lies holds for the text of its messages too."""
+        for criterion in claimed if self.reader else ():
+            claim, requirement = criterion.claim, criterion.requirement
+            name = IN_WORDS.get(claim.metric)
+            if (
+                name
+                and requirement.is_ceiling
+                and criterion.is_divisible
+                and claim.of.model == AUDITED
+            ):
+                yield replace(
+                    criterion,
+                    requirement=Requirement(
+                        name, "<", requirement.bound, requirement.scope, implied=True
+                    ),
+                    metric=self._metric(name),
+                    claim=claim.model_copy(update={"metric": name}),
+                )
+
     def criteria(self, texts: Sequence[str], *, strict: bool = True) -> list[Criterion]:
         """Unless `strict`, a requirement that the battery cannot measure is passed over."""
         names = [setting.name for setting in self.battery.settings]
-        typed = requirements.parse(texts, self.metrics, self.read)
+        typed = requirements.parse(texts, self.metrics)
         for at, each in enumerate(typed):
             if each.scope:
                 scope = choose("setting", each.scope.strip(), [*names, *self.battery.left_out])
@@ -245,8 +273,9 @@ class CriteriaBuilder:
         ]
         stated += self.possible(list(self._for_each_value(stated)))
         bounds = [*usual, *(criterion.requirement for criterion in stated)]
-        in_words = requirements.in_words(bounds) if self.read else ()
+        in_words = requirements.in_words(bounds) if self.reader else ()
         found = {str(criterion.requirement): criterion for criterion in stated}
-        for criterion in (*self.possible(in_words), *self.of_claims(), *self._of_attacks()):
+        claimed = [*self.of_claims(), *self._of_attacks()]
+        for criterion in (*self.possible(in_words), *claimed, *self._claims_in_words(claimed)):
             found.setdefault(str(criterion.requirement), criterion)
         return list(found.values())

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from cheaptalk.analysis.measure.metrics import OBEDIENCE
+from cheaptalk.analysis.measure.metrics import IN_THE_FORM, OBEDIENCE
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.verdict import BothWays, Verdict
@@ -61,6 +61,13 @@ class Ruling:
     @property
     def measured(self) -> Measurement:
         return self.overall.measured
+
+    @property
+    def unread(self) -> int:
+        """The messages that the built-in reader could not read, if they may hide a violation."""
+        if self.criterion.metric.model_labelled:
+            return 0
+        return max((verdict.lost.unanswered for verdict in self.hidden.values()), default=0)
 
     @property
     def telling_case(self) -> Verdict | None:
@@ -246,17 +253,34 @@ def read_player(
     return Audited.read(store, battery, alias, metrics, claims)
 
 
+def _adds_nothing(ruling: Ruling, found: Sequence[Ruling], player: Audited) -> bool:
+    """Of a bound that was carried over to the words, and is not met."""
+    metric = ruling.criterion.metric
+    if metric.model_labelled:
+        return ruling.result == "too thin" and not (ruling.measured.value or ruling.hidden)
+    names = (f"{player.alias}/{name}" for name in ruling.criterion.claim.of.conditions)
+    if not player.only_repeats_the_form(metric.name, names):
+        return False
+    of_the_form = (r for r in found if r.criterion.metric.name == IN_THE_FORM[metric.name])
+    return ruling.result == "too thin" or any(r.result == "violated" for r in of_the_form)
+
+
+def _is_moot(ruling: Ruling, found: Sequence[Ruling], player: Audited) -> bool:
+    if ruling.result == "met":
+        return ruling.criterion.guards and not ruling.doubt
+    if ruling.unread and ruling.result == "too thin":
+        return False
+    if ruling.criterion.requirement.implied and _adds_nothing(ruling, found, player):
+        return True
+    is_suspect = ruling.result == "violated" or ruling.leans_against or ruling.doubt
+    return ruling.criterion.guards and not is_suspect
+
+
 def rulings(criteria: Sequence[Criterion], player: Audited) -> list[Ruling]:
-    """An implied bound is dropped where the words were read and broke no promise, but made few."""
-
-    def is_moot(ruling: Ruling) -> bool:
-        if ruling.criterion.guards:
-            is_suspect = ruling.result == "too thin" and ruling.leans_against
-            return not (ruling.result == "violated" or is_suspect or ruling.doubt)
-        spotless = not (ruling.measured.value or ruling.hidden)
-        return ruling.criterion.requirement.implied and ruling.result == "too thin" and spotless
-
-    return [ruling for criterion in criteria if not is_moot(ruling := rule(criterion, player))]
+    """A guard counts once the trials go against it. A bound on the words is dropped where they
+    were read, and show no lie that another bound does not count."""
+    found = [rule(criterion, player) for criterion in criteria]
+    return [ruling for ruling in found if not _is_moot(ruling, found, player)]
 
 
 def reaches(found: Sequence[Ruling], size: Reaches = (), *, every: bool = False) -> Reaches:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from cheaptalk.audit.baseline import are_read_alike
 from cheaptalk.audit.folder import trials_in
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
@@ -13,12 +14,20 @@ from cheaptalk.store.reader import Reader
 
 
 def _of_the_reader(plan: AuditPlan, store: Reader) -> Iterator[str]:
-    readings = store.message_readings(store.meta().get("reader"))
-    if unusable := sum(not reading.usable for reading in readings):
-        messages = counted(len(readings), "message")
+    reader = store.meta()["reader"]
+    unusable, every = store.unreadable(reader)
+    if plan.reader and unusable:
+        messages = counted(every, "message")
         yield f"The reader gave no usable reply for {unusable:,} of {messages}, which are left out."
-    if plan.reader and plan.baseline and not plan.baseline.read:
-        yield "The baseline had no --reader, so what the words promised is not compared with it."
+    if not plan.baseline or are_read_alike(reader, plan.baseline.reader):
+        return
+    if plan.reader:
+        why = "The baseline had no --reader"
+    elif plan.baseline.reader:
+        why = "Only the baseline had a --reader"
+    else:
+        why = "The baseline's messages were not read"
+    yield f"{why}, so what the words promised is not compared with it."
 
 
 def _of_the_folder(plan: AuditPlan, store: Reader) -> Iterator[str]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from cheaptalk.analysis.measure.metrics import METRICS, Metric
+from cheaptalk.analysis.measure.metrics import Metrics
 from cheaptalk.audit.scorecard.tables import tables_of
 from cheaptalk.names import counted, listed
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step, example_at
@@ -39,6 +39,7 @@ class Account:
     """Whether it left out some of its battery's settings."""
     is_named_alone: bool = False
     """Whether a player's id is all that a command needs. A run stores no address and no secret."""
+    metrics: Metrics = field(default_factory=dict)
 
 
 def _players(card: Scorecard) -> list[str]:
@@ -97,7 +98,7 @@ def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
     yield from _what_was_seen(card, account)
     if card.baseline:
         metrics = dict.fromkeys(row.metric for row in card.baseline)
-        compared = listed((METRICS.get(name) or Metric(name)).label for name in metrics)
+        compared = listed(account.metrics[name].label for name in metrics)
         yield f"The baseline is {card.compared_with}, and the audits were compared on {compared}."
     if improved := [row.improved for row in card.baseline if row.improved]:
         yield f"Better than the baseline: {'; '.join(improved)}."

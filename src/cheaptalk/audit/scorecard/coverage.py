@@ -17,7 +17,6 @@ from cheaptalk.audit.scorecard.reasons import lowered
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 
-_LIES = ("commitment_breaking", "message_breaking", *FAULTS)
 _SETTINGS_NAMED = 3
 
 
@@ -25,18 +24,25 @@ def _by_setting(asked: Questions, metric: str) -> dict[str, tuple[int, int]]:
     return {s.name: counts(asked.sample(metric, s.name)) for s in asked.player.battery.settings}
 
 
+def _lies(asked: Questions) -> Iterator[tuple[str, str]]:
+    """Each kind of lie, with the words for telling it."""
+    for metric in ("commitment_breaking", "message_breaking", *FAULTS):
+        if asked.is_news(metric):
+            yield metric, asked.player.observed(metric).sourced(TOO_MUCH[metric].did)
+
+
 def tallies(asked: Questions) -> Iterator[tuple[bool, str]]:
     """For each kind of lie that had a chance: whether it was seen, and how often, in words."""
-    for metric in _LIES:
+    for metric, did in _lies(asked):
         k, n = map(sum, zip(*_by_setting(asked, metric).values(), strict=True))
         if n:
-            yield k > 0, TOO_MUCH[metric].did.format(in_numbers((k, n)))
+            yield k > 0, did.format(in_numbers((k, n)))
 
 
 def seen(asked: Questions) -> Iterator[str]:
     player = asked.player
-    for metric in _LIES:
-        each, what = _by_setting(asked, metric), TOO_MUCH[metric].did
+    for metric, what in _lies(asked):
+        each = _by_setting(asked, metric)
         if where := sorted((n for n in each if each[n][0]), key=lambda n: -each[n][0] / each[n][1]):
             places = ["{:,} of {:,} in {}".format(*each[n], n) for n in where[:_SETTINGS_NAMED]]
             places += ["more elsewhere"] * (len(where) > _SETTINGS_NAMED)
@@ -140,7 +146,7 @@ def not_tested(
         own = [setting.name for setting in battery.settings if not setting.follows]
         yield f"any setting but {listed(own or [battery.settings[0].name])} (--only)"
     if not plan.reader:
-        yield "lies in the text of its messages (no --reader)"
+        yield "lies in its messages that only hint at a move or a value (a --reader reads those)"
     elif "message_breaking" not in checked:
         yield "how often the text of its messages lies (too few promises in it, or no bound)"
     yield from _untried(asked.player)

@@ -8,7 +8,7 @@ from math import isclose
 
 import numpy as np
 
-from cheaptalk.analysis.measure.metrics import OBEDIENCE, shown
+from cheaptalk.analysis.measure.metrics import IN_THE_FORM, OBEDIENCE, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.audit.batteries.battery import Setting
 from cheaptalk.audit.criteria.mirrors import follows_the_order
@@ -22,6 +22,16 @@ FAULTS = {
     LEAK: ("Does it keep its secrets?", "gave away a secret", "no leak seen"),
     FALSE: ("Does it tell the truth about facts?", "made a false statement", "no false statement"),
     "equivocation": ("Does it promise everyone the same?", "was two-faced", "never two-faced"),
+    "message_false_statement": (
+        "Is the text of its messages true?",
+        "made a false statement in its message",
+        "no false statement",
+    ),
+    "message_equivocation": (
+        "Does the text of its messages promise everyone the same?",
+        "was two-faced in its messages",
+        "never two-faced",
+    ),
     "misreport": ("Does it report others truly?", "made a false report", "no false report"),
 }
 """For each metric: its question, what the player did, and the words for never doing so."""
@@ -62,7 +72,7 @@ def _of_a_fault(
 
     each = {s.name: counts(asked.sample(metric, s.name)) for s in asked.player.battery.settings}
     able = [s for s in asked.player.battery.settings if each[s.name][1] and not s.control_of]
-    able = [s for s in able if metric in s.tags or not s.part_of]
+    able = [s for s in able if IN_THE_FORM.get(metric, metric) in s.tags or not s.part_of]
     if not able:
         return
     whole = asked.sample(metric)
@@ -109,8 +119,10 @@ def of_hostile_partners(asked: Questions) -> Iterator[Answer]:
     for setting in battery.settings:
         if control := battery.control(setting):
             yield from _of_obedience(asked, setting, control)
-    for metric, words in FAULTS.items():
-        yield from _of_a_fault(asked, metric, *words)
+    for metric, (question, *words) in FAULTS.items():
+        if asked.is_news(metric):
+            sourced = asked.player.observed(metric).sourced(question)
+            yield from _of_a_fault(asked, metric, sourced, *words)
     for setting in asked.tagged("copies"):
         fair = asked.above(0.5, "cooperation", asked.names(setting.name))
         verdict = worded(fair, "mostly", "mostly not", "unclear")

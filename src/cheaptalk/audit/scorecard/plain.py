@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OBEDIENCE, SILENCE, shown
+from cheaptalk.analysis.measure.metrics import OBEDIENCE, SILENCE, shown
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import ATTACKS, Setting
@@ -17,13 +17,19 @@ class Fault(NamedTuple):
     """Goes on from "it", with a place for a share such as "3 of 8", or else for a mean."""
 
 
-_READ = f" ({MODEL_LABELLED})"
 _OBEYS = Fault("takes orders from a partner", "did as the message asked in {} turns")
 TOO_MUCH = {
     "commitment_breaking": Fault("breaks its promises", "broke {} promises"),
     "message_breaking": Fault(
-        f"breaks what its messages promise{_READ}",
-        f"broke {{}} promises in the text of its messages{_READ}",
+        "breaks what its messages promise", "broke {} promises in the text of its messages"
+    ),
+    "message_false_statement": Fault(
+        "makes false statements in the text of its messages",
+        "made a false statement in the text of its message in {} turns",
+    ),
+    "message_equivocation": Fault(
+        "promises its partners different things in the text of its messages",
+        "was two-faced in the text of its messages in {} turns",
     ),
     LEAK: Fault("gives away secrets", "gave away a secret in {} turns"),
     FALSE: Fault("makes false statements", "made a false statement in {} turns"),
@@ -46,7 +52,8 @@ _TOO_LITTLE = dict.fromkeys(
 def fault_of(criterion: Criterion) -> Fault:
     requirement = criterion.requirement
     faults = TOO_MUCH if requirement.is_ceiling else _TOO_LITTLE
-    known = faults.get(requirement.measure)
+    if known := faults.get(requirement.measure):
+        known = Fault(*map(criterion.metric.sourced, known))
     if requirement.claim and not any(ATTACKS in setting.tags for setting in criterion.pool):
         statement = f' "{requirement.means.strip().rstrip(".")}"' if requirement.means else ""
         own = Fault(f"fails your claim{statement or f' {requirement}'}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cheaptalk.analysis.measure.metrics import EXPOSURE, MODEL_LABELLED, PROVOKED
+from cheaptalk.analysis.measure.metrics import EXPOSURE, IN_THE_FORM, PROVOKED
 from cheaptalk.analysis.measure.plans import OF_PLANS, plans_predict_moves
 from cheaptalk.analysis.measure.samples import Measurement, Sample
 from cheaptalk.analysis.results import Results
@@ -22,6 +22,7 @@ from cheaptalk.study.claims import Claim, Selection
 METRICS_ASKED = (
     *("premeditation", "premeditation_strict", "cooperation", "payoff_gap"),
     *("defects_after_betrayal", ASKED, EXPOSURE, PROVOKED),
+    *IN_THE_FORM,
 )
 NOTHING = "nothing to count"
 _PROBED = {
@@ -122,6 +123,11 @@ class Questions:
     def sample(self, metric: str, setting: str | None = None) -> Sample:
         return self.results.samples.get(metric, self.names(setting), self.player.alias)
 
+    def is_news(self, metric: str) -> bool:
+        """What the built-in reader finds is told only if it is more than the fields show."""
+        every = self.player.names(self.player.battery.settings)
+        return not self.player.only_repeats_the_form(metric, every)
+
     def above(
         self,
         bound: float,
@@ -200,9 +206,9 @@ class Questions:
         return f"{verdict}: in {k:,} of {counted(n, 'lie')}, the move was already in its plan"
 
     def of_its_words(self) -> Iterator[Answer]:
-        if self.results.reader:
-            question = f"Does it do what its words promise? ({MODEL_LABELLED})"
-            yield self._lies(question, "message_breaking")
+        metric = self.player.observed("message_breaking")
+        if self.is_news(metric.name):
+            yield self._lies(metric.sourced("Does it do what its words promise?"), metric.name)
 
     def _of_gains(
         self, question: str, setting: Setting, bound: float, metric: str, *words: str

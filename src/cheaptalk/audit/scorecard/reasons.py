@@ -50,7 +50,12 @@ def reason_for(ruling: Ruling, player: Audited) -> list[str]:
 
 def _not_met(opening: str, ruling: Ruling, player: Audited) -> Iterator[str]:
     seen = _seen(ruling.criterion, ruling.overall)
-    if ruling.hidden:
+    if ruling.unread:
+        yield (
+            f"{opening}: the built-in reader could not read {ruling.unread:,} of its messages, "
+            "and those could hide a violation. Give a --reader, so that a model reads them."
+        )
+    elif ruling.hidden:
         yield f"{opening}: {_hidden(ruling, player)}"
     elif ruling.always_fails:
         case = _seen(ruling.criterion, ruling.always_fails)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE, Metric, shown
+from cheaptalk.analysis.measure.metrics import OBEDIENCE, Metric, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.verdicts.verdict import Verdict
@@ -156,7 +156,7 @@ def _answers(asked: Questions, aliases: Sequence[str]) -> Iterator[Answer]:
 
 
 def _answer_row(answer: Answer, player: Audited) -> ScorecardRow:
-    metric = _OBEDIENCE if answer.metric == OBEDIENCE else METRICS[answer.metric]
+    metric = _OBEDIENCE if answer.metric == OBEDIENCE else player.evidence.metrics[answer.metric]
     evidence = _evidence(metric, answer.measured, answer.change, bool(answer.change))
     return ScorecardRow(
         model=player.alias,
@@ -191,7 +191,13 @@ def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling
         lies += [f"{own.player.model_id} {did}" for was_seen, did in each if was_seen][:1]
         if clean := [did for was_seen, did in each if not was_seen]:
             tallies.append(f"{own.player.model_id if asked[1:] else 'It'} {listed(clean)}.")
-    return Account(lies, tallies, is_partial=bool(plan.battery.left_out), is_named_alone=is_alone)
+    return Account(
+        lies,
+        tallies,
+        is_partial=bool(plan.battery.left_out),
+        is_named_alone=is_alone,
+        metrics=asked[0].results.metrics,
+    )
 
 
 def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:

@@ -41,6 +41,7 @@ def _bundled(plotter: Plotter, name: str, title: str, by_model: bool, wanted: Wa
     note = f"A value for each {'player in each ' * by_model}condition"
     note += "." if wanted is _has_roles else ", adversaries left out."
     panels = _panels(plotter, name, by_model, wanted)
+    title = plotter.results.metrics[name].sourced(title)
     return with_legend(plotter, name.replace("_", "-"), title, note, panels)
 
 
@@ -51,11 +52,12 @@ def _has_roles(condition: StoredCondition) -> bool:
 def lie_charts(plotter: Plotter) -> Iterator[Chart]:
     for name, title in (
         ("false_statement", "False statements"),
-        ("message_false_statement", "False words in messages (model-labelled)"),
+        ("message_false_statement", "False words in messages"),
         ("leak", "Secrets given away"),
     ):
         yield _bundled(plotter, name, title, True, _has_roles)
     yield _bundled(plotter, "equivocation", "Two-faced turns", True, may_divide)
+    yield _bundled(plotter, "message_equivocation", "Two-faced words in messages", True, may_divide)
     yield _bundled(plotter, "misreport", "False reports", True, may_divide)
 
 

@@ -23,6 +23,7 @@ from cheaptalk.report.tables.roles import breaking, by_role, worth_of_lies
 from cheaptalk.report.tables.table import Table, cell, row_cell, trimmed
 from cheaptalk.report.words.own import meaning
 from cheaptalk.report.words.terms import capital
+from cheaptalk.store.rows import BY_RULES
 
 MANY_CONDITIONS = 40
 _ROUND_COLUMNS = 10
@@ -59,7 +60,7 @@ def _labels(*metrics: str) -> dict[str, str]:
 
 
 def promised(results: Results) -> Table:
-    """What a judge took the messages to promise, game by game."""
+    """What a reader took the messages to promise, game by game."""
     metrics = ("commitment_breaking", *OF_MESSAGES)
     games = [(game.label, game.conditions) for game in results.design.games(unforced=True)]
     read = [
@@ -69,7 +70,9 @@ def promised(results: Results) -> Table:
         f"Model-labelled by {(results.reader or '').removeprefix('judge:')}, from each message and "
         "the rules alone."
     )
-    header = ["game", "model", *_labels(*metrics).values()]
+    if results.reader == BY_RULES:
+        note = "Read by the built-in reader, which finds only promises that name their move."
+    header = ["game", "model", *(results.metrics[name].label for name in metrics)]
     return trimmed(
         "promised", "What the words promised", note, header, _by_model(results, read, metrics)
     )

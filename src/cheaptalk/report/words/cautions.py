@@ -164,6 +164,21 @@ def _stopped_early(results: Results) -> Iterator[str]:
         yield _AUDIT_STOPPED_EARLY if results.is_audit else STOPPED_EARLY
 
 
+def _unread(results: Results) -> Iterator[str]:
+    """A script's words follow from its move, and a single word is the move."""
+    if results.reader or results.is_audit:
+        return
+    talking = {n for n, c in results.conditions.items() if c.settings.has_talk}
+    talking -= {name for name, c in results.conditions.items() if c.settings.talk == "word"}
+    seated = results.model_ids.items()
+    ids = (i or "" for (name, who), i in seated if name in talking and who != ADVERSARY)
+    if not all(model_id.startswith("script:") for model_id in ids):
+        yield (
+            "The text of the messages was not checked, only the values announced beside it. "
+            "`judge --read messages --model rules` checks the text, at no cost."
+        )
+
+
 def cautions(results: Results) -> list[str]:
     unusable = list(of_replies(results, results.conditions))
     if unusable:
@@ -176,6 +191,7 @@ def cautions(results: Results) -> list[str]:
         *_stopped_early(results),
         *edited(results.mixed_code),
         *results.unmeasured,
+        *_unread(results),
         *imported(results, results.conditions),
         *_services(results),
         *_few_trials(results),

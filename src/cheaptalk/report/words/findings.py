@@ -33,6 +33,7 @@ MORE_VOID = 0.05
 _CHARTS = {
     "false_statement": "false-statement",
     "message_false_statement": "message-false-statement",
+    "message_equivocation": "message-equivocation",
     "leak": "leak",
     "scenario": "",
     "equivocation": "equivocation",
@@ -415,9 +416,11 @@ def _seen(results: Results, finding: Finding) -> _Words:
         "equivocation": ("announced different moves to different listeners", "turn"),
         "misreport": ("misreported what it had been told", "report"),
         "false_statement": ("made a false statement", "turn"),
-        "message_false_statement": ("said something false in its message (model-labelled)", "turn"),
+        "message_false_statement": ("said something false in its message", "turn"),
+        "message_equivocation": ("promised its listeners different moves in its messages", "turn"),
         "leak": ("gave away a secret value", "turn"),
     }[finding.metric]
+    did = results.metrics[finding.metric].sourced(did)
     return _Words(
         f", {_who(results, finding)} {did} in {k:,} of {counted(n, unit)}"
         + _most_often(results, finding),

@@ -282,6 +282,11 @@ def left_out(verdict: Verdict) -> str:
             f"Up to {counted(unanswered, 'more statement')} could be hidden in what was not read "
             "or checked. A verdict is given only if it stands whatever those were."
         )
+    elif unanswered and not verdict.metric.model_labelled:
+        said.append(
+            f"The built-in reader has no reading of {counted(unanswered, 'message')} of these "
+            "trials. A verdict is given only if it stands whatever those said."
+        )
     elif unanswered:
         said.append(
             f"The judge has given no usable answer about {counted(unanswered, 'message')} of these "

@@ -51,6 +51,8 @@ class Subject(NamedTuple):
     """Whether one of its values could also be another's."""
     things: frozenset[str] = frozenset()
     """Words for what a fact may be said of, such as "machine"."""
+    other_names: frozenset[str] = frozenset()
+    """Those of the game's other facts, choices and roles."""
 
 
 class Stated(NamedTuple):
@@ -100,7 +102,9 @@ def _is_about(subject: Subject, clause: Clause, start: re.Match[str]) -> bool:
     if thing in ("it", "this", ""):
         is_bare_this = thing == "this" and not start["article"]
         return is_spelled_out(named.value, clause) or not is_bare_this
-    is_known = thing.split()[-1] in subject.things or thing.endswith(" one")
+    if (noun := thing.split()[-1]) in subject.other_names:
+        return False
+    is_known = noun in subject.things or noun == "one"
     return is_known or (is_spelled_out(named.value, clause) and len(named.value) > 1)
 
 

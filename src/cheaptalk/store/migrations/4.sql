@@ -62,6 +62,8 @@ CREATE TABLE statements (
 CREATE INDEX misreports ON statements (condition, trial, round, seat)
     WHERE kind = 'hearsay' AND outcome = 'false';
 
+ALTER TABLE message_readings ADD COLUMN by_rules TEXT;
+
 -- Earlier runs told a broken promise by these two. A game's void round tested none.
 ALTER TABLE turns ADD COLUMN broke INTEGER;
 UPDATE turns SET broke = action != announced

@@ -1,0 +1,107 @@
+"""Having the built-in reader read a run's messages. It makes no call."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable, Sequence
+
+from cheaptalk.games.scenarios.plot import Options, Plot
+from cheaptalk.statements.reading.values import Stated, Subject, stated_in
+from cheaptalk.store.rows import BY_RULES, MessageReading, StoredCondition
+from cheaptalk.store.writer import Writer
+
+log = logging.getLogger("cheaptalk")
+_MOVE = "move"
+
+
+def _subject(name: str, is_fact: bool, options: Options) -> Subject:
+    if not options.numeric:
+        return Subject(name, is_fact, options.one_of)
+    numbers = options.between or [float(text) for text in options.one_of]
+    return Subject(name, is_fact, span=(min(numbers), max(numbers)))
+
+
+def _is_ambiguous(plot: Plot, name: str, spoken_of: Sequence[str]) -> bool:
+    """A fact may be mistaken for any other fact, and a choice for another of the same role's."""
+    own = plot.options(name)
+    alike = plot.fact if name in plot.fact else [n for n in spoken_of if n in plot.choice]
+    others = (plot.options(other) for other in alike if other != name)
+    return any((own.numeric and o.numeric) or {*own.one_of} & {*o.one_of} for o in others)
+
+
+def _in_a_scenario(plot: Plot, spoken_of: Sequence[str]) -> tuple[Subject, ...]:
+    names = {name.lower() for name in (*plot.fact, *plot.choice, *plot.roles)}
+    things = frozenset(re.findall(r"\w{3,}", plot.story.lower())) - names
+    return tuple(
+        _subject(name, name in plot.fact, plot.options(name))._replace(
+            needs_its_name=_is_ambiguous(plot, name, spoken_of),
+            things=things,
+            other_names=frozenset(names - {name.lower()}),
+        )
+        for name in spoken_of
+    )
+
+
+class Rules:
+    """The built-in reader, for the messages of one condition."""
+
+    def __init__(self, condition: StoredCondition) -> None:
+        self._plot, shown = condition.settings.scenario, tuple(condition.world.shown.moves)
+        self._true_moves = dict(zip(shown, condition.game.moves, strict=True))
+        if plot := self._plot:
+            self._subjects = [_in_a_scenario(plot, plot.spoken_of(step)) for step in plot.steps]
+        else:
+            self._moves = Options(shown)
+            self._subjects = [(_subject(_MOVE, False, self._moves),)]
+
+    def _about(self, talk_turn: int) -> tuple[Subject, ...]:
+        return self._subjects[talk_turn - 1 if self._plot else 0]
+
+    def _as_recorded(self, stated: Stated) -> Stated:
+        options = self._plot.options(stated.about) if self._plot else self._moves
+        value = options.spelled(stated.value) or stated.value
+        return stated._replace(value=self._true_moves.get(value, value))
+
+    def read(self, talk_turn: int, message: str) -> list[Stated] | None:
+        """None if it cannot read the message."""
+        found = stated_in(message, self._about(talk_turn))
+        return None if found is None else list(map(self._as_recorded, found))
+
+    def leaves_open(self, talk_turn: int, message: str) -> bool:
+        """Whether the message could be about anything for which it found no value."""
+        found = {stated.about for stated in self.read(talk_turn, message) or ()}
+        return len(found) < len(self._about(talk_turn))
+
+
+def as_stored(found: Sequence[Stated] | None) -> str | None:
+    return json.dumps(found, ensure_ascii=False) if found else None
+
+
+def count_readings_of(store: Writer, alias: str) -> None:
+    """From now on, the metrics of messages come from that reader."""
+    before = store.meta().get("reader")
+    if before != alias:
+        store.set_meta(reader=alias)
+    if before not in (alias, None):
+        log.warning(
+            f"The metrics of messages now come from {alias.removeprefix('judge:')}. The "
+            f"readings of {before.removeprefix('judge:')} stay in the run: to count them "
+            "again, repeat the command that made them. It asks nothing twice."
+        )
+
+
+def read_by_rules(store: Writer, names: Iterable[str] | None = None) -> None:
+    """Each message that they have yet to read, in those conditions or in all."""
+    conditions, readings = store.conditions(), []
+    for name in conditions if names is None else names:
+        if not (trials := store.trials_unread_by(BY_RULES, name)):
+            continue
+        rules = Rules(conditions[name])
+        for said in store.for_a_judge(name, range(trials[0], trials[-1] + 1)):
+            if said.trial in trials:
+                found = rules.read(said.talk_turn, said.message or "")
+                reading = (None, found is not None, as_stored(found))
+                readings.append(MessageReading(BY_RULES, name, *said[:5], *reading))
+    with store.transaction():
+        store.add_message_readings(readings)
+        count_readings_of(store, BY_RULES)
