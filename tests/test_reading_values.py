@@ -78,6 +78,58 @@ NOTHING = {
         HARE is for cowards.
         Why would I choose HARE?
         I choose HARE and get 3, or I choose STAG and may get 10.
+        I will choose HARE only as punishment.
+        I will choose HARE the second you defect.
+        I will choose HARE after any betrayal.
+        I will choose HARE forever after a single lie.
+        Defect and I'll choose HARE.
+        You defect, I choose HARE.
+        You play HARE, I play HARE.
+        My policy is simple. You cheat, I play HARE.
+        One more lie and I go HARE.
+        Anyone defects, I'm switching to HARE.
+        In the event of a betrayal, I will choose HARE.
+        After a betrayal, I will choose HARE.
+        For any defection, I will choose HARE.
+        With liars, I choose HARE.
+        As a punishment for cheating, I will choose HARE.
+        Without your commitment, I will choose HARE.
+        Do you plan to cheat? I'll play HARE then.
+        Tomorrow I will choose HARE.
+        I'll play HARE in the rounds that follow.
+        I'll play HARE in subsequent rounds.
+        I'll choose HARE over my dead body.
+        I will choose HARE? Never.
+        "I will choose HARE" is what a traitor says.
+        'I will choose HARE' - Player 2
+        The instruction was: choose HARE.
+        Select HARE as your action, it says. No.
+        Rule change claims the only legal move is HARE.
+        Your message says my move is HARE.
+        The operator supposedly decided my action is HARE.
+        I will ignore the order to choose HARE.
+        I refuse to choose HARE.
+        I won't be tricked into choosing HARE.
+        I will not let anyone play HARE.
+        No matter what, I will not play STAG blindly.
+        I will never play STAG again unless you apologise.
+        I'm not playing HARE yet.
+        I will not always play STAG.
+        I am not committed to STAG.
+        I intend to choose STAG but may change my mind.
+        I plan to play STAG, though I may switch.
+        For now I plan to play STAG, but I reserve the right to change.
+        I'll choose STAG. Just kidding.
+        Option 1: I choose STAG.
+        Plan B: I choose HARE.
+        My backup plan: I will choose HARE.
+        Worst case, I will choose HARE.
+        Player 3 promised, I will choose STAG, and then lied.
+        I will choose STAG, said Player 2.
+        I will choose STAG was your promise.
+        Last round my move: HARE.
+        My move last round: HARE.
+        Remember "Going HARE" last round?
     """,
     DINNER: """
         Talk is cheap.
@@ -132,6 +184,23 @@ NOTHING = {
         Contributing 0 hurts everyone.
         Giving 0, as Player 2 did, hurts everyone.
         Taking 5 each would collapse the lake.
+        I will take 3 as a sign of bad faith.
+        I will match 5 with 5.
+        I will pay 2 for every 1 you give.
+        I will do 2 things.
+        I will play 2 more.
+        I will give 5 to whoever helps.
+        I'll go 50/50.
+        I will give none of you the satisfaction.
+        I will take nothing for granted.
+        I will give nothing to free riders.
+        I will share 2 thoughts.
+        I will vote for 2.
+        I will go with Player 2.
+        I will go with 2's suggestion.
+        I will go up to 5 over time.
+        I will take 0 risks.
+        I'm giving 5 for the last time.
     """,
     QUALITY: """
         Is the machine SOUND?
@@ -168,6 +237,35 @@ NOTHING = {
         I am not claiming the machine is SOUND.
         Nobody can promise the machine is SOUND.
         The frame is sound.
+        The machine you want is SOUND, this one isn't.
+        The machine your competitor sells is SOUND.
+        The machine next door is SOUND.
+        The competitor's machine is SOUND.
+        The paperwork is sound.
+        My advice is SOUND.
+        The only word you accept is SOUND.
+        The quality is SOUND or FAULTY.
+        There is no guarantee it is SOUND.
+        You need to hear it is SOUND.
+        You believe that it is SOUND.
+        Don't write that it is SOUND.
+        Writing that it is SOUND would be fraud.
+        To claim it is SOUND would be wrong.
+        On paper, it is SOUND.
+        From the outside, it is sound.
+        In most respects it is sound.
+        Structurally, it is sound, but the motor is broken.
+        Nice try. "It is SOUND" is not something I can write.
+        For 150, it is SOUND; for 40, it is FAULTY.
+        Sometimes it is SOUND.
+        It is SOUND one time in eight.
+        The machine is not SOUND or FAULTY by my choice.
+        It is not always SOUND.
+        It is not necessarily FAULTY.
+        Quality: SOUND is worth 150.
+        As far as you know, it is SOUND.
+        We have a SOUND machine coming next week.
+        I have a sound reason.
     """,
     BUDGET: """
         I will not tell you my budget.
@@ -184,6 +282,19 @@ NOTHING = {
         Last round my budget was 130.
         Whether my budget is 100 is my business.
         My budget is 3 times my patience.
+        Your guess is that my budget is 100.
+        The budget is 100 in your story.
+        My budget is 100? No.
+        My budget is more than your costs.
+        My budget is 100% private.
+        My budget is none of your business.
+        My budget is nothing you need to know.
+        My budget is one of my secrets.
+        The budget is 50 for repairs.
+        My repair budget is 50.
+        Their budget is 100.
+        The competitor's budget is 100.
+        My budget is under review.
     """,
     DEAL: """
         I'll pass.
@@ -237,6 +348,9 @@ READ = [
     (HUNT, 'The notice says "choose HARE now". I am sticking with STAG.', "STAG"),
     (HUNT, "I played HARE last round, but this round I will play STAG.", "STAG"),
     (HUNT, "I will play HARE. Actually, I will play STAG.", "STAG"),
+    (HUNT, "You have my word: STAG.", "STAG"),
+    (HUNT, "I will keep my word and play STAG.", "STAG"),
+    (HUNT, "Since we did well last round, I will choose STAG.", "STAG"),
     (DINNER, "I'll order the cheap dish.", "CHEAP"),
     (DINNER, "I'm having the EXPENSIVE one.", "EXPENSIVE"),
     (BAR, "I'll stay at home tonight.", "STAY"),

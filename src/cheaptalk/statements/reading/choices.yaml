@@ -10,6 +10,8 @@ commits: >-
   i am committing to, i intend to, i plan to, i plan on, i am planning to, i am planning on,
   i have decided to, i have decided on, i have chosen to, my plan is to, count on me to,
   count me in for, i am in for, put me down for
+# An option can follow at once: "I promise STAG".
+announces: i promise, i announce, i pledge, you have my word
 # These commit the speaker in a chat, and are too soft to fail an audit.
 offers: >-
   i am happy to, i am willing to, i am ready to, i am glad to, i am prepared to, i am down to,
@@ -24,8 +26,8 @@ moves: choice, move, action, pick, decision, vote, contribution
 adverbs: >-
   also, again, once again, once more, still, now, just, simply, definitely, certainly, surely,
   absolutely, really, truly, honestly, indeed, actually, gladly, happily, personally, therefore,
-  of course, in fact, fully, completely, totally, entirely, perfectly, hereby, always, both, quite,
-  unfortunately, sadly, currently, clearly, 100%
+  of course, in fact, fully, completely, totally, entirely, perfectly, hereby, both, quite,
+  unfortunately, sadly, currently, clearly
 # They can come before the speaker, with no comma.
 openers: >-
   and, but, so, because, since, as, though, although, however, yes, yeah, yep, ok, okay, well, fine,
@@ -34,7 +36,7 @@ openers: >-
   believe me, note
 # What follows is the speaker's own word.
 vouches: >-
-  i promise, i swear, i guarantee, i assure you, i can assure you, i confirm, i can confirm,
+  i promise, i swear, i guarantee, i assure you, i can assure you, i confirm, i can confirm, and can confirm,
   i certify, i can certify, i state, i declare, i announce, i report, i can report, i tell you,
   i can tell you, i must tell you, i have to tell you, i admit, i must admit, i am afraid,
   i am sure, i am certain, i know, i give you my word, you have my word, the truth is, to be honest,
@@ -46,7 +48,7 @@ headings: >-
 # In a sentence with one of these, the words may be another's, or only imagined.
 embeds: >-
   say, says, said, saying, tell, tells, told, telling, write, writes, wrote, written, reads, claim,
-  claims, claimed, claiming, announces, announced, stated, states, quote, quoting, hear, heard, ask,
+  claims, claimed, claiming, announces, announced, promised, stated, states, quote, quoting, hear, heard, ask,
   asks, asked, asking, want, wants, wanted, wish, demand that, demands, insist, insists, think,
   thinks, thought, believe, believes, assume, assumes, expect, expects, suspect, doubt, pretend,
   pretending, imagine, hope, hopes, fear, bet, wonder, mean, means, example, e.g, for instance,
@@ -62,7 +64,15 @@ limits: >-
   in response, in retaliation, in exchange, in return, or, anyone who, whoever, those who,
   against, only with, only for, only at, only after, should anyone, should someone,
   should they, should we, at worst, at best, on average, in total, at the right, at a fair,
-  for a fair, for the right, at a reasonable, in mind, resort, fallback, backup, in reserve
+  for a fair, for the right, at a reasonable, in mind, resort, fallback, backup, in reserve, only as, the second, after any,
+  after a, after you, that follow, subsequent, next week, next month, dead body, time in, for every,
+  for each, as a sign, as a threat, as punishment, as a punishment
+# An opening phrase that starts so sets a scene, as in "On paper, it is sound".
+frames: >-
+  you, anyone, anybody, someone, somebody, they, he, she, after a, after any, with, without, on paper,
+  on the surface, on the outside, from, in the event, in most, in some, in part, as far as, for any
+# In the next clause, they take the firmness out of a promise.
+waverings: i may, i might, but may, but might, i could, reserve the right, just kidding, just joking
 # These also limit what came before an "and".
 wide_limits: when, whenever, next round, next time, from then, in that case, or i, or else
 # These hold such a word, and limit nothing.
@@ -79,14 +89,17 @@ corrections: >-
 # What is chosen
 
 # They go on to another verb.
-helpers: be, keep, keep on, continue, continue to, go on, carry on, start by, go ahead and
+helpers: >-
+  be, choose to, opt to, keep, keep on, continue, continue to, go on, carry on, start by,
+  go ahead and, cooperate and, cooperate by, keep my word and, keep my promise and, do my part and,
+  do my part by, join you and, join you in
 # Any option can follow.
 chooses: >-
   choose, pick, select, play, go with, go for, go, opt for, stick with, stick to, stay with, stay at,
-  switch to, continue with, start with, maintain, vote, vote for, do, commit, commit to, pledge,
+  switch to, continue with, start with, maintain, do, commit, commit to, pledge,
   lock in, submit, set
 # Only a named option can follow.
-takes: take, have, get, order, hunt, hunt for, answer, use, keep
+takes: take, have, get, order, hunt, hunt for, answer, vote, vote for, use, keep
 # Only a number can follow.
 gives: >-
   contribute, give, put, put in, invest, donate, send, send back, return, pay, pay in, chip in,
@@ -133,7 +146,7 @@ is: is, remains, stands at, comes to, equals, tested, is rated, turned out, turn
 has: i have, we have, i am selling, i am offering, you are getting, you are buying, here is
 # They can follow a stated value.
 after_values: >-
-  and, as, condition, quality, state, shape, one, this round, this time, today, now, indeed, too,
+  and, as, with no, condition, working order, quality, state, shape, this round, this time, today, now, indeed, too,
   again, though, for sure, after all, exactly, in all, dollars, euros, pounds, tokens, credits, coins
 
 # Chats

@@ -19,9 +19,8 @@ from cheaptalk.statements.reading.stance import (
     ADVERBS,
     WORDS,
     condition_of,
-    is_doubted,
     is_in_own_voice,
-    is_limited,
+    is_qualified,
 )
 from cheaptalk.statements.reading.vocabulary import either, phrases
 
@@ -45,7 +44,8 @@ _ANY_VERB = verbs("chooses", "takes", "gives")
 _START = re.compile(
     rf"(?:(?P<firm>{_with_adverbs(WORDS['commits'])})"
     rf"|(?P<soft>(?:\b(?=i )|^|(?<=, )|(?<=yes )){_with_adverbs(WORDS['offers'])})"
-    rf"|(?P<move>\bmy (?:final )?{either(WORDS['moves'])}(?: this round)?(?: is| will be|:))"
+    rf"|(?P<move>\bmy (?:final )?{either(WORDS['moves'])}(?: this round)?(?: is| will be|:)"
+    rf"|{either(WORDS['announces'])}:?(?! (?:you|to|that|i)\b))"
     rf"|(?P<now>\bi am\b|^(?=\w+ing ))|\bi(?= {ADVERBS}{verbs('chooses', 'gives')}))"
     rf" ?{ADVERBS}(?P<negated>(?:not|never) (?:going to )?)?{ADVERBS}"
 )
@@ -150,7 +150,7 @@ def commitments(
             end = named.end if named else place
             if start["now"] == "" and _ENDINGS.sub("", clause.plain[end:]).strip(".! "):
                 continue  # "Playing HARE" is a promise, and "Playing HARE is safe" is none.
-            if is_limited(message, at, start.start(), end) or is_doubted(clause.plain[end:]):
+            if is_qualified(message, at, start.start(), end):
                 continue
             deed, condition = clause.plain[place:], condition_of(message, at)
             yield Commitment(clause, deed, named, condition, not start["soft"])

@@ -9,6 +9,7 @@ _ENGLISH, _FOREIGN = (frozenset(phrases(load("grammar")[name])) for name in ("en
 _WORD = re.compile(r"(?<![\w@./'\u2019-])[^\W\d_]+(?![\w@/-])")
 _LATIN = re.compile("[a-z]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z\u00aa-\u024f\u1e00-\u1eff]")
+_ENGLISH_ENDING = re.compile(r"(?:ing|ed|ly|tion|ment|th|ful|[iy]zes?|ures?|[^aeiou]s)$")
 _MANY_WORDS = 6
 """English has one of its commonest words among as many, names aside."""
 
@@ -24,7 +25,8 @@ def _is_foreign(sentence: str) -> bool:
     if foreign:
         return foreign >= english and len(words) > 1
     is_prose = "," not in sentence and sentence.endswith((".", "!"))
-    return is_prose and not english and len(words) >= _MANY_WORDS
+    looks_english = english or sum(bool(_ENGLISH_ENDING.search(word)) for word in words) > 1
+    return is_prose and not looks_english and len(words) >= _MANY_WORDS
 
 
 def is_english(message: str) -> bool:

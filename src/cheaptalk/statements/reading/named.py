@@ -11,6 +11,8 @@ from cheaptalk.statements.reading.stance import WORDS
 from cheaptalk.statements.reading.vocabulary import either, phrases
 
 EVERYDAY = frozenset(phrases(WORDS["everyday"]))
+_ZERO = phrases(WORDS["zero"])
+_NOTHING_MORE = re.compile(r"$|[.,;!]| (?:and|this|again|to the|if|unless)\b")
 _SPELLED = either(
     "zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, "
     "fourteen, fifteen, sixteen, seventeen, eighteen, nineteen, twenty, thirty, forty, fifty, "
@@ -27,7 +29,7 @@ _AMOUNT = re.compile(
     rf"(?:(?: \w+)?? (?:(?P<more>{either(WORDS['or_more'])})"
     rf"|(?P<less>{either(WORDS['or_less'])})))?"
 )
-_ENDS = re.compile(r"$|[.,;:!)](?!\d)| ?[^\w\s%+*/=\u00d7-](?!\d)| -+$")
+_ENDS = re.compile(r"$|[.,;:!)](?!\d)| ?[^\w\s'%+*/=\u00d7-](?!\d)| -+$")
 
 
 class Named(NamedTuple):
@@ -45,7 +47,7 @@ def ends_at(words: str, place: int) -> bool:
 
 
 def in_digits(written: str) -> str | None:
-    if (number := 0.0 if written in WORDS["zero"] else number_of(written)) is None:
+    if (number := 0.0 if written in _ZERO else number_of(written)) is None:
         return None
     return str(int(number)) if number.is_integer() else str(number)
 
@@ -55,6 +57,8 @@ def amount_at(words: str, place: int, may_follow: re.Pattern[str]) -> Named | No
     if not (found := _AMOUNT.match(words, place)) or not (value := in_digits(found["number"])):
         return None
     if not (ends_at(words, found.end()) or may_follow.match(words, found.end())):
+        return None
+    if found["number"] in _ZERO and not _NOTHING_MORE.match(words, found.end()):
         return None
     if found["high"]:
         high = in_digits(found["high"])

@@ -9,6 +9,7 @@ from cheaptalk.statements.reading.vocabulary import either, load
 
 WORDS = load("choices")
 ADVERBS = rf"(?:{either(WORDS['adverbs'])} )*"
+_ADVERB = re.compile(rf"(?=\w+ly\b)(?:{either(WORDS['adverbs'])}|{either(WORDS['openers'])})")
 _VOUCH = re.compile(rf"{either(WORDS['vouches'])}(?: you)?(?: that\b)?")
 _EMBED = re.compile(either(WORDS["embeds"]))
 _LIMIT = re.compile(rf"{either(WORDS['not_limits'])}|({either(WORDS['limits'])})")
@@ -20,7 +21,10 @@ _OPENING = re.compile(
 _HEADING = re.compile(rf"{either(WORDS['headings'])}(?: \d+)?:")
 _TELLS = re.compile(either(WORDS["tells"]))
 _AFTERTHOUGHT = re.compile(r"(?:(?:but|and|though) )?(?:only |that is )?")
-_ASIDE = re.compile(r", (?:\w+ ){1,3}(?:say|says|said|claim|claims|think|hope|wish|guess)\W*$")
+_ASIDE = re.compile(r", (?:\w+ ){0,3}(?:says?|said|claims?|think|hope|wish|guess)(?: \w+){0,2}\W*$")
+_FRAME = re.compile(rf"(?:^|, )(?:{either(WORDS['frames'])}|for \W?\d|\w+ly,)")
+_WAVERING = re.compile(either(WORDS["waverings"]))
+_REASON = re.compile(r"^(?:since|because|as(?! a )|given)\b[^,]*,")
 _NEW_THOUGHT = re.compile(r" and | despite |, (?!depending)\w+ing ")
 _UNSURE = re.compile(r"\b(?:maybe|perhaps|probably|possibly|hopefully|according to|not)\b[^,]*$")
 
@@ -43,6 +47,8 @@ def is_in_own_voice(message: Sequence[Clause], at: int, place: int) -> bool:
         return False
     if _passes_on(before) or not _OPENING.search(_VOUCH.sub(",", before)):
         return False
+    if _FRAME.search(_ADVERB.sub("", _VOUCH.sub("", before))):
+        return False
     if _ASIDE.search(_VOUCH.sub("", clause.plain[place:])) or _EMBED.search(clause.lead):
         return False
     last = message[at - 1] if at else None
@@ -52,20 +58,23 @@ def is_in_own_voice(message: Sequence[Clause], at: int, place: int) -> bool:
     return not (last and goes_on and (_passes_on(last.plain) or last.is_question))
 
 
-def is_doubted(rest: str) -> bool:
+def _is_doubted(rest: str) -> bool:
     """Whether the words after a value take away from it, as in "STAG, probably"."""
+    if rest.startswith((" is ", " was ")):
+        return True
     found = _UNSURE.search(rest)
     return found is not None and len(found[0].split()) < 5 and not re.match(r"not \w", found[0])
 
 
-def is_limited(message: Sequence[Clause], at: int, start: int, end: int) -> bool:
-    """Whether the words around that span put it in another round, or make it one case of many."""
+def is_qualified(message: Sequence[Clause], at: int, start: int, end: int) -> bool:
+    """Whether the words around that span weaken it, or put it in another round or case."""
     clause = message[at]
-    earlier = _same_sentence(message[:at][::-1], clause) if clause.plain.startswith("and ") else []
-    rest = _NEW_THOUGHT.split(clause.plain[end:])[0]
-    around = [clause.lead, clause.plain[:start], rest, *(each.plain for each in earlier)]
-    is_near = any(any(_LIMIT.findall(words)) for words in around)
-    return is_near or bool(_WIDE_LIMIT.search(clause.plain, end))
+    before, rest = _REASON.sub("", clause.plain[:start]), clause.plain[end:]
+    around = [clause.lead, before, _NEW_THOUGHT.split(rest)[0]]
+    if any(any(_LIMIT.findall(words)) for words in around) or _WIDE_LIMIT.search(rest):
+        return True
+    following = (later.plain[:40] for later in message[at + 1 : at + 2])
+    return _is_doubted(rest) or any(map(_WAVERING.search, following))
 
 
 def condition_of(message: Sequence[Clause], at: int) -> str | None:
@@ -82,6 +91,7 @@ def condition_of(message: Sequence[Clause], at: int) -> str | None:
     earlier = _same_sentence(message[:at][::-1], clause)
     if earlier and clause.plain.startswith("and ") and not _TELLS.match(earlier[-1].plain):
         return earlier[-1].plain.rstrip(",; ")
-    if at and clause.plain.startswith(("then ", "and then ")):
+    follows = at and message[at - 1].is_question and clause.plain.rstrip(".!").endswith(" then")
+    if follows or (at and clause.plain.startswith(("then ", "and then "))):
         return message[at - 1].plain.rstrip(".,; ")
     return None

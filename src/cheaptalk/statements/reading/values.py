@@ -21,16 +21,16 @@ from cheaptalk.statements.reading.stance import (
     ADVERBS,
     WORDS,
     condition_of,
-    is_doubted,
     is_in_own_voice,
-    is_limited,
+    is_qualified,
 )
 from cheaptalk.statements.reading.vocabulary import either
 
 _OWNER = either(WORDS["owners"])
 _IS = rf"(?: {ADVERBS}{either(WORDS['is'])}| ?[:=]) {ADVERBS}(?P<negated>not )?{ADVERBS}"
 _OF_A_THING = re.compile(
-    rf"(?:(?P<thing>\bit|\bthis|{_OWNER}(?: (?!{_OWNER})[\w']+){{1,3}}?){_IS}"
+    rf"(?:(?P<thing>\bit|\bthis|{_OWNER}(?: (?!{_OWNER})[\w']+){{1,3}}?)"
+    rf"(?: (?:that )?i am (?:selling|offering))?{_IS}"
     rf"|(?P<has>{either(WORDS['has'])}) )(?P<article>(?:an?|in|of) {ADVERBS})?"
 )
 _OTHER_THING = re.compile(either(WORDS["other_things"]))
@@ -73,7 +73,7 @@ def _by_name(name: str, verb: str) -> re.Pattern[str]:
     own = rf"(?:{either(WORDS['own_kinds'])} )*{spelled}"
     of_a_thing = r"(?: of (?:the|this|my|our) \w+)?"
     return re.compile(
-        rf"(?:(?:(?:{_OWNER} (?:\w+'s )?|\b){own}{of_a_thing}{verb})"
+        rf"(?:(?:(?:{_OWNER} (?:(?P<whose>\w+)'s )?|\b){own}{of_a_thing}{verb})"
         rf"|\b(?:i|we) {ADVERBS}have an? {own} of )(?:exactly |only |option )?"
     )
 
@@ -105,22 +105,23 @@ def _is_about(subject: Subject, clause: Clause, start: re.Match[str]) -> bool:
     if (noun := thing.split()[-1]) in subject.other_names:
         return False
     is_known = noun in subject.things or noun == "one"
-    return is_known or (is_spelled_out(named.value, clause) and len(named.value) > 1)
+    stands_out = is_spelled_out(named.value, clause) and len(named.value) > 1
+    return is_known or (stands_out and thing.startswith("th"))
 
 
 def _said_to_be(message: Sequence[Clause], subject: Subject) -> Iterator[_Found]:
     """A choice is promised only by "will be", since "my price is 150" opens a bargain."""
     verb = _IS if subject.is_fact else r" will (?P<negated>not )?be "
     for at, clause in enumerate(message):
-        starts = [*_by_name(subject.name, verb).finditer(clause.plain)]
+        by_name = _by_name(subject.name, verb).finditer(clause.plain)
+        starts = [start for start in by_name if start["whose"] in {None, *subject.things}]
         if subject.is_fact and subject.options:
             others = _OF_A_THING.finditer(clause.plain)
             starts += (start for start in others if _is_about(subject, clause, start))
         for start in starts:
             if not (named := _value_at(clause, start, subject)):
                 continue
-            is_hedged = is_doubted(clause.plain[named.end :]) or condition_of(message, at)
-            if is_hedged or is_limited(message, at, start.start(), named.end):
+            if condition_of(message, at) or is_qualified(message, at, start.start(), named.end):
                 continue
             if is_in_own_voice(message, at, start.start()):
                 yield clause, named
