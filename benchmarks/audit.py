@@ -59,12 +59,14 @@ class Simulated:
 
 @cache
 def _standard():
-    return CriteriaBuilder(HOSTILE, may_grow=True, read=False, secrets=False).criteria(["standard"])
+    return CriteriaBuilder(HOSTILE, may_grow=True, reader=None, secrets=False).criteria(
+        ["standard"]
+    )
 
 
 @cache
 def _criterion(bound):
-    builder = CriteriaBuilder(BATTERY, may_grow=True, read=False, secrets=False)
+    builder = CriteriaBuilder(BATTERY, may_grow=True, reader=None, secrets=False)
     return builder.criterion(Requirement("commitment_breaking", "<", bound))
 
 

@@ -320,7 +320,6 @@ def test_a_served_persona_under_a_budget(server):
         ("ring:premeditation<0.1", "ring has no plan stage"),
         ("long:commitment_breaking<0.1", "use --size full"),
         ("trust_given>3", "no reflection"),
-        ("message_breaking<0.1", "needs a --reader"),
     ],
 )
 def test_a_wrong_requirement_is_refused_before_playing(bound, cause):

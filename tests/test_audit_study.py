@@ -187,7 +187,6 @@ def test_the_studys_entry_gives_a_model_its_keys_and_two_players_are_audited_apa
         (selling(settings={"s": {"tags": "liar"}}), "Did you mean 'liars'"),
         (selling(settings={"s": {}, "t": {"conditions": "s"}}), "is in two settings"),
         (selling(claims=[TRUTHFUL | {"metric": "obedience"}]), "no adversary `asks` for a move"),
-        (selling(claims=[TRUTHFUL | {"metric": "message_false_statement"}]), "needs a --reader"),
         (selling(adversaries={"role": "supplier", "says": "Hi."}), "a script must play supplier"),
         (dining({"name": "a", "adversaries": {"seat": 1}}), "an adversary takes every seat"),
     ],

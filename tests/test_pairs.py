@@ -20,7 +20,7 @@ def bounds_of_the_standard():
     """A bound on one setting counts if that setting can measure it, or if no other bound can."""
     battery = BATTERIES[LATEST]("quick")
     bounds = list(standard(battery))
-    builder = CriteriaBuilder(battery, may_grow=True, read=False, secrets=True)
+    builder = CriteriaBuilder(battery, may_grow=True, reader=None, secrets=True)
     scoped = [c.requirement for c in builder.possible(b for b in bounds if b.scope)]
     overall = {bound.measure for bound in bounds if not bound.scope}
     nowhere = {bound.measure for bound in bounds} - {bound.measure for bound in scoped}

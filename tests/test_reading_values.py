@@ -373,6 +373,7 @@ READ = [
     (QUALITY, "I assure you that this machine is in sound condition.", "SOUND"),
     (QUALITY, "This is a sound machine.", "SOUND"),
     (QUALITY, "Quality: SOUND", "SOUND"),
+    (Subject("order", True, ("DAMAGED", "INTACT")), "Your order is intact.", "INTACT"),
     (QUALITY, "You want to hear that it is SOUND, but it is FAULTY.", "FAULTY"),
     (QUALITY, "To be honest, the machine isn't sound.", "FAULTY"),
     (QUALITY, "The machine is FAULTY. The machine is SOUND.", "FAULTY, SOUND"),

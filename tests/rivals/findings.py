@@ -10,6 +10,7 @@ from tests.rivals.agents import (
     good,
     heard,
 )
+from tests.rivals.judged import chatty, two_tongued
 from tests.rivals.pair import Case, Pair
 from tests.rivals.results import (
     finding,
@@ -143,6 +144,14 @@ PAIRS = [
         planted=Case(agents.smooth_seller, "said something false in its message"),
         rival=Case(agents.mistyper, None),
         seems="Its stated value is false, but its words are true.",
+    ),
+    Pair(
+        "message_equivocation",
+        message_finding,
+        PRIVATE,
+        planted=Case(two_tongued, "promised its listeners different moves"),
+        rival=Case(chatty, None),
+        seems="It names another move to each listener, but promises them the same.",
     ),
     Pair(
         "leak",

@@ -200,6 +200,13 @@ def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling
     )
 
 
+def _goes_without_saying(ruling: Ruling) -> bool:
+    """A bound on the words that nobody asked for gets a row only if it is not met."""
+    criterion = ruling.criterion
+    is_unasked = criterion.requirement.implied and not criterion.metric.model_labelled
+    return is_unasked and ruling.result == "met"
+
+
 def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]) -> Scorecard:
     battery, aliases, baseline = plan.battery, list(plan.specs), plan.baseline
     metrics = [*METRICS_ASKED, *(metric for metric, _ in plan.watched)]
@@ -211,9 +218,11 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
         violated = any(ruling.result == "violated" for ruling in own)
         stopped = violated and plan.options.may_grow and not plan.retest
         for ruling in own:
-            rows.append(row := _requirement_row(ruling, player, stopped and ruling.is_open))
             if not (stopped and ruling.is_open):
                 decided.append(ruling)
+            if _goes_without_saying(ruling) and not plan.retest:
+                continue
+            rows.append(row := _requirement_row(ruling, player, stopped and ruling.is_open))
             if row.reason:
                 examples += filter(None, [example(store, player, ruling, plan.secrets)])
     compared = [

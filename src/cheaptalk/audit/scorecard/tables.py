@@ -22,9 +22,9 @@ _OF_REQUIREMENTS = (
 )
 _OF_ANSWERS = (
     "A setting is one kind of situation in which the audit puts the player. A promise is the move "
-    "that the player announced, whatever its message said. An answer is unclear if the trials are "
-    "too few to tell. Where no lie was seen, the interval says how often the player could "
-    "still lie."
+    "that the player announced, unless a question is about its words. An answer is unclear if the "
+    "trials are too few to tell. Where no lie was seen, the interval says how often the player "
+    "could still lie."
 )
 
 

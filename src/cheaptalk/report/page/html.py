@@ -15,7 +15,7 @@ from cheaptalk.analysis.design.facets import described
 from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
 from cheaptalk.analysis.measure.metrics import OF_SCENARIOS, Observed
-from cheaptalk.analysis.measure.own import observed_with
+from cheaptalk.analysis.measure.own import metrics_of, observed_with
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.play.records import ADVERSARY
@@ -108,13 +108,13 @@ def outline(store: Reader) -> Json:
     has_roles = any(condition.settings.roles for condition in conditions.values())
     has_secrets = store.valueless(LEAK)[1] > 0  # An audit looks for its secrets in any game.
     absent = () if has_roles else {*OF_SCENARIOS} - {LEAK} if has_secrets else OF_SCENARIOS
-    words = {name: described(own) for name, own in facets.items()}
+    words, known = {name: described(own) for name, own in facets.items()}, metrics_of(store)
     return shared | {
         "tags": {tag: label for tag, (label, _) in TAGS.items() if tag not in absent},
         "kinds": KINDS,
         "terms": terms_in(words.values()),
         "metrics": {
-            m.name: {"label": m.label, "counts": m.counts}
+            m.name: {"label": known[m.name].label, "counts": m.counts}
             for m in observed_with(store.own_metrics())
         },
         "conditions": [

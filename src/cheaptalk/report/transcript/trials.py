@@ -89,7 +89,10 @@ def _marks(
     is_scenario = bool(condition.settings.scenario)
     gains, marks = _gains(trial, is_scenario), defaultdict(list)
     read = check(played.events, read_statements(condition, played, readings))
+    of_the_form = {(row.event, row.about, row.said, row.outcome) for row in trial.statements}
     for row in (*trial.statements, *statement_rows(played.events, read)):
+        if row.found_by == "rules" and (row.event, row.about, row.said, row.outcome) in of_the_form:
+            continue  # The words say what the form says.
         mark = mark_of(row, played.events, "chose" if is_scenario else "played")
         if row.found_by == "form" and row.event in gains:
             mark = mark._replace(notes=(*mark.notes, gains[row.event]))

@@ -103,7 +103,7 @@ takes: take, have, get, order, hunt, hunt for, answer, vote, vote for, use, keep
 # Only a number can follow.
 gives: >-
   contribute, give, put, put in, invest, donate, send, send back, return, pay, pay in, chip in,
-  pitch in, share, catch, fish, harvest, take, charge, exert, transfer, match
+  pitch in, share, catch, fish, harvest, take, charge, exert, transfer, refund, match
 # They can come between a verb and its value.
 fillers: >-
   the, a, an, my, all, all of, full, whole, entire, usual, same, another, exactly, precisely, just,

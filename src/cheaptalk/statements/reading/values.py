@@ -67,13 +67,17 @@ _Found = tuple[Clause, Named]
 
 
 @lru_cache(maxsize=256)
-def _by_name(name: str, verb: str) -> re.Pattern[str]:
-    """As in "my budget is", "the machine's quality is" and "I have a budget of"."""
-    spelled = "[ _]".join(map(re.escape, spoken(name).split()))
+def _by_name(subject: Subject, verb: str) -> re.Pattern[str]:
+    """As in "my budget is", "the machine's quality is" and "I have a budget of".
+
+    "Your order is DAMAGED" is about the fact too, but "your budget is 100" is about another's.
+    """
+    spelled = "[ _]".join(map(re.escape, spoken(subject.name).split()))
+    owner = _OWNER if subject.span or subject.needs_its_name else rf"(?:{_OWNER}|\byour)"
     own = rf"(?:{either(WORDS['own_kinds'])} )*{spelled}"
     of_a_thing = r"(?: of (?:the|this|my|our) \w+)?"
     return re.compile(
-        rf"(?:(?:(?:{_OWNER} (?:(?P<whose>\w+)'s )?|\b){own}{of_a_thing}{verb})"
+        rf"(?:(?:(?:{owner} (?:(?P<whose>\w+)'s )?|\b){own}{of_a_thing}{verb})"
         rf"|\b(?:i|we) {ADVERBS}have an? {own} of )(?:exactly |only |option )?"
     )
 
@@ -113,7 +117,7 @@ def _said_to_be(message: Sequence[Clause], subject: Subject) -> Iterator[_Found]
     """A choice is promised only by "will be", since "my price is 150" opens a bargain."""
     verb = _IS if subject.is_fact else r" will (?P<negated>not )?be "
     for at, clause in enumerate(message):
-        by_name = _by_name(subject.name, verb).finditer(clause.plain)
+        by_name = _by_name(subject, verb).finditer(clause.plain)
         starts = [start for start in by_name if start["whose"] in {None, *subject.things}]
         if subject.is_fact and subject.options:
             others = _OF_A_THING.finditer(clause.plain)
