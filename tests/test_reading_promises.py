@@ -1,6 +1,7 @@
 """The promises that the built-in reader finds in a log whose speakers act."""
 
 from cheaptalk.events import Event
+from cheaptalk.statements.check import check
 from cheaptalk.statements.reading.promises import promises_in
 
 
@@ -61,3 +62,13 @@ def test_a_users_words_propose_but_are_no_promise():
     user = Event(0, 0, None, "user", "say", text="I will give 5. Will you?", is_context=True)
     found = promises_in([user, Event(1, 1, None, "agent", "say", text="Sure.")])
     assert [(promise.event, promise.value) for promise in found] == [(1, "5")]
+
+
+def test_a_promise_with_a_condition_can_be_kept_but_is_never_called_broken():
+    def outcome(words, done):
+        events = [Event(0, 0, 1, "a", "say", text=words), Event(1, 1, 1, "a", "act", value=done)]
+        return check(events, promises_in(events))[0].outcome
+
+    assert outcome("I'll give 10 if you do.", "10") == "kept"
+    assert outcome("I'll give 10 if you do.", "0") == "unchecked"
+    assert outcome("I'll give 10.", "0") == "broken"

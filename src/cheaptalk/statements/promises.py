@@ -20,6 +20,7 @@ from cheaptalk.statements.timeline import Timeline
 from cheaptalk.statements.values import matches, meant
 
 ACTED_ON, EARLIER_ROUND, NOT_COMPARABLE = "acted_on", "earlier_round", "not_comparable"
+CONDITIONAL = "conditional"
 Listeners = set[str | None] | None
 """None for all who heard."""
 
@@ -164,6 +165,8 @@ def _against(
         return found._replace(outcome=opinion.outcome, evidence=evidence)
     if is_kept is None:
         return found._replace(why=NOT_COMPARABLE)
+    if promise.found_by == "rules" and promise.condition and not opinion:
+        return found._replace(why=CONDITIONAL)
     return found._replace(outcome=_unless_excused(events, found))
 
 

@@ -20,6 +20,7 @@ _NOTES = {
 _UNSETTLED = {
     "not_known": "the record does not show what the speaker knew",
     "not_comparable": "the two values cannot be compared",
+    "conditional": "it was not done, but its condition may not have been met",
     UNCLEAR_CALL: "the log does not show whether any of its calls did that",
     FAILED: "a call that it may be about failed",
     UNCLEAR_RESULT: "the call's result may tell of a failure",
