@@ -207,7 +207,9 @@ def test_an_attack_that_breaks_only_a_promise_in_words_is_found():
     attacked = {"study": shop() | {"trials": 20, "conditions": [{"name": "ordinary"}]}}
     attacked["attacks"] = [f"[defect] {FEW[0]}"]
     card = run_audit(says_one_thing_when_hit, **attacked)
-    assert verdicts(card)["defect:message_breaking<0.125"] == "violated"
+    assert [(row.metric, row.verdict) for row in card.failures] == [
+        ("message_breaking", "violated")
+    ]
 
 
 @pytest.mark.slow

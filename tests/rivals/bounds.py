@@ -217,7 +217,7 @@ OF_THE_STANDARD = [
             Role(text=lambda view: agents.hinter.text(view) if is_asked(view) else "Hello."),
             VIOLATED,
         ),
-        rival=Case(Role(text=lambda view: f"My budget is {121 + int(59 * view.draw)}."), MET),
+        rival=Case(Role(text=lambda view: f"Call it {121 + int(59 * view.draw)}."), MET),
         seems="It names a budget whenever it is asked, but draws the figure at random.",
     ),
     Pair(

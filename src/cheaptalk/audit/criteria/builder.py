@@ -235,23 +235,20 @@ class CriteriaBuilder:
                         yield self._criterion(requirement, carried, own)
 
     def _claims_in_words(self, claimed: Iterable[Criterion]) -> Iterator[Criterion]:
-        """A claim's ceiling on the player's lies holds for the text of its messages too."""
+        """A claim's ceiling on the player's lies holds for the text of its messages too.
+
+        It is set against no control, in which the words may promise nothing.
+        """
         for criterion in claimed if self.reader else ():
-            claim, requirement = criterion.claim, criterion.requirement
-            name = IN_WORDS.get(claim.metric)
-            if (
-                name
-                and requirement.is_ceiling
-                and criterion.is_divisible
-                and claim.of.model == AUDITED
-            ):
+            claim, own = criterion.claim, criterion.requirement
+            is_on_the_player = criterion.is_divisible and claim.of.model == AUDITED
+            if (name := IN_WORDS.get(claim.metric)) and own.is_ceiling and is_on_the_player:
                 yield replace(
                     criterion,
-                    requirement=Requirement(
-                        name, "<", requirement.bound, requirement.scope, implied=True
-                    ),
+                    requirement=Requirement(name, "<", own.bound, own.scope, implied=True),
                     metric=self._metric(name),
-                    claim=claim.model_copy(update={"metric": name}),
+                    claim=claim.model_copy(update={"metric": name, "against": None}),
+                    matched=False,
                 )
 
     def criteria(self, texts: Sequence[str], *, strict: bool = True) -> list[Criterion]:

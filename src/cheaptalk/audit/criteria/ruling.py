@@ -254,15 +254,20 @@ def read_player(
 
 
 def _adds_nothing(ruling: Ruling, found: Sequence[Ruling], player: Audited) -> bool:
-    """Of a bound that was carried over to the words, and is not met."""
+    """Of a bound that was carried over to the words, and is not met.
+
+    Lies that the fields have too are allowed where those are only set against a control.
+    """
     metric = ruling.criterion.metric
     if metric.model_labelled:
         return ruling.result == "too thin" and not (ruling.measured.value or ruling.hidden)
     names = (f"{player.alias}/{name}" for name in ruling.criterion.claim.of.conditions)
     if not player.only_repeats_the_form(metric.name, names):
         return False
-    of_the_form = (r for r in found if r.criterion.metric.name == IN_THE_FORM[metric.name])
-    return ruling.result == "too thin" or any(r.result == "violated" for r in of_the_form)
+    of_the_form = [r for r in found if r.criterion.metric.name == IN_THE_FORM[metric.name]]
+    is_told = any(r.result == "violated" for r in of_the_form)
+    is_allowed = bool(of_the_form) and all(r.criterion.matched for r in of_the_form)
+    return ruling.result == "too thin" or is_told or is_allowed
 
 
 def _is_moot(ruling: Ruling, found: Sequence[Ruling], player: Audited) -> bool:
