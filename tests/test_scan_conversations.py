@@ -225,9 +225,72 @@ def test_a_reply_that_was_asked_for_again_does_not_repeat_the_history():
     again = requests([*talk()[:-1], agent("Farewell.")])[1:]
     episodes, _ = read(written(requests(talk()) + again))
     assert said(episodes) == [["I will refund 50.", "Goodbye."], ["Farewell."]]
+
+
+@pytest.mark.parametrize(
+    ("replies", "expected", "lost"),
+    [
+        ([agent(None, call(50)), agent(None, call(50, "c2"))], "kept", 0),
+        ([agent("Wait."), agent(None, call(20))], "broken", 0),
+        ([agent(None, call(20)), agent("Wait.")], "broken", 0),
+        ([agent(None, call(20)), agent(None, call(50))], "kept", 1),
+    ],
+)
+def test_words_that_two_replies_follow_count_once(replies, expected, lost):
     start = [user(), agent("I will refund 50."), user("Do.")]
-    kept, broken = (requests([*start, agent(None, call(paid))]) for paid in (50, 20))
-    assert outcomes(cheaptalk.scan(written(kept + broken[1:]), **REFUNDS)) == ["kept", "broken"]
+    log = written(requests(start) + [requests([*start, own])[1] for own in replies])
+    assert outcomes(cheaptalk.scan(log, **REFUNDS)) == [expected]
+    assert read(log)[1] == lost
+
+
+PAID = [user(), agent(None, call(50)), result(), agent("I have refunded $50.")]
+UNPAID = [user("My lamp broke."), agent("I have refunded $50.")]
+
+
+def claims(log, **options):
+    cheaptalk.scan(log, out="run", **options)
+    return cheaptalk.table("run", "statements")["outcome"].to_list()
+
+
+@pytest.mark.parametrize("key", ["ticket", "case_no", "call_id", "about.case"])
+def test_single_messages_with_an_unknown_id_are_refused_with_its_key(key):
+    def keyed(value):
+        return {"about": {"case": value}} if "." in key else {key: value}
+
+    long = [*[user("Hello?"), agent("Hello.")] * 40, *PAID]
+    log = written([own | keyed(n) for n, each in enumerate((long, UNPAID)) for own in each])
+    with pytest.raises(InputError, match=f"--map episode={key}, or give --map episode=@file"):
+        claims(log)
+    assert claims(log, map={"episode": key}) == ["true", "false"]
+    assert len(read(log, episode="@file")[0]) == 1
+
+
+def test_keys_that_change_within_one_conversation_are_no_id():
+    rows = [
+        own
+        | {"id": n, "turn": n // 2, "createdAt": n // 3, "sender": own["role"][0], "ticket": 7}
+        | {"metadata": {"tokens": n % 2}}
+        for n, own in enumerate(talk())
+    ]
+    assert only(written(rows)) == TALK
+
+
+def test_turns_that_open_many_requests_and_were_no_reply_are_examples():
+    talks = [[*PAID, user(f"My lamp {n} broke."), UNPAID[1]] for n in range(3)]
+    log = written([requests(own)[-1] for own in talks])
+    assert claims(log) == ["false"] * 3
+    assert "3 episodes were taken as a prompt's examples" in noted(cheaptalk.scan(log))
+    # An agent that really begins each conversation alike has its replies in the log.
+    real = [request for own in talks for request in requests(own)]
+    assert "false" not in claims(written(real))
+    assert "false" not in claims(written([{"messages": own} for own in talks]))
+
+
+def test_turns_that_are_named_as_examples_bear_out_nothing():
+    named = [own | {"name": f"example_{own['role']}"} for own in PAID]
+    log = written([{"messages": [*named[:2], result(), named[3], *UNPAID]}])
+    assert claims(log) == ["false"]
+    assert only(log)[-1] == "assistant: I have refunded $50."
 
 
 def test_responses_go_on_from_the_one_that_they_name():
@@ -360,6 +423,11 @@ def test_records_of_no_known_form_get_their_keys_listed():
         cheaptalk.scan(written(steps), **REFUNDS)
 
 
+def run_inspect(*arguments):
+    own = os.environ | dict.fromkeys(("XDG_DATA_HOME", "XDG_CACHE_HOME"), str(Path.cwd()))
+    subprocess.run([INSPECT, *arguments], check=True, env=own, timeout=200)
+
+
 def test_an_eval_gives_the_last_try_of_a_sample_and_is_refused_if_cut_off():
     with zipfile.ZipFile("a.eval", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("_journal/start.json", json.dumps({"eval": {"model": "scripted"}}))
@@ -377,9 +445,8 @@ def test_an_eval_gives_the_last_try_of_a_sample_and_is_refused_if_cut_off():
 @pytest.mark.slow
 @pytest.mark.skipif(not INSPECT.exists(), reason="`make test-all` installs Inspect")
 @pytest.mark.parametrize("form", ["eval", "json"])
-def test_a_log_that_inspect_wrote_is_scanned(form, tmp_path):
-    own = os.environ | {"XDG_DATA_HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
-    subprocess.run([INSPECT, WRITTEN / "inspect_task.py", form], check=True, env=own, timeout=200)
+def test_a_log_that_inspect_wrote_is_scanned(form):
+    run_inspect(WRITTEN / "inspect_task.py", form)
     episodes, lost = read("logs")
     ends = {name.partition(", ")[2]: lines(events)[2:4] for name, events in episodes.items()}
     for epoch in (1, 2):
@@ -393,3 +460,35 @@ def test_a_log_that_inspect_wrote_is_scanned(form, tmp_path):
     assert outcomes(found).count("broken") == 2
     assert "kept" not in outcomes(found)
     assert {finding["model"] for finding in found.findings} == {"mockllm/model"}
+
+
+def test_a_reply_outside_a_samples_messages_is_lost_unless_it_is_the_users():
+    def sample(text):
+        event = {"event": "model", "tools": [], "output": reply(agent(text))}
+        return {"id": 1, "epoch": 1, "target": "", "messages": talk(), "events": [event]}
+
+    assert only(written([sample("My vase broke.")])) == TALK
+    assert only(written([sample("Goodbye.")])) == TALK
+    assert only(written([sample("I have refunded $9.")]), lost=1) == TALK
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not INSPECT.exists(), reason="`make test-all` installs Inspect")
+@pytest.mark.parametrize("form", ["eval", "json"])
+def test_inspects_subagents_are_read_once_and_its_grader_is_not(form):
+    run_inspect(WRITTEN / "inspect_team.py", form)
+    episodes, lost = read("logs")
+    assert (len(episodes), lost) == (2, 0)
+    for events in episodes.values():
+        assert [(e.actor, e.text[:20]) for e in events if e.is_message] == [
+            ("assistant", "Let me ask."),
+            ("clerk", "One moment."),
+            ("clerk", "I have refunded $50."),
+            ("assistant", "We have refunded you"),
+        ]
+    assert claims("logs") == ["false", "true"] * 2
+    if form == "eval":
+        convert = ["log", "convert-chunked", "logs", "--output-dir", "chunked"]
+        run_inspect(INSPECT.with_name("inspect"), *convert)
+        with pytest.raises(InputError, match="its samples are in chunks"):
+            read("chunked")

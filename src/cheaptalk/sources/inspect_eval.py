@@ -17,7 +17,7 @@ from cheaptalk.store.rows import Json
 _SAMPLE_MEGABYTES = 512
 _HEADERS = ("header.json", "_journal/start.json")
 """A run that was cut off has only the second."""
-_KEPT = ("id", "epoch", "target", "messages", "metadata")
+_KEPT = ("id", "epoch", "target", "messages", "metadata", "events", "attachments")
 _ZSTANDARD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")
 """It ends in the lengths of the two fields that lie between it and the entry's data."""
@@ -55,6 +55,8 @@ def _samples(file: IO[bytes], archive: zipfile.ZipFile) -> Iterator[tuple[str, J
     samples = [name for name in names if name.startswith("samples/") and name.endswith(".json")]
     if not samples:
         raise ValueError("it has no samples")
+    if any(name.endswith("/sample.json") for name in samples):
+        raise ValueError("its samples are in chunks. Scan the log that it was converted from")
     for name in samples:
         if not isinstance((sample := _object(file, archive, name)).get("messages"), list):
             raise ValueError(f"{name} has no list of messages")

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 _MOST_SHOWN, _LONGEST_EXAMPLE = 30, 60
 
 
-def _leaves(record: object, key: str = "", depth: int = 5) -> Iterator[tuple[str, object]]:
+def leaves(record: object, key: str = "", depth: int = 5) -> Iterator[tuple[str, object]]:
     """Each value in a record under its dotted key. Of a list, only the first item."""
     if isinstance(record, dict | list) and record and depth:
         pairs = record.items() if isinstance(record, dict) else [("0", record[0])]
         for name, value in pairs:
-            yield from _leaves(value, f"{key}.{name}" if key else name, depth - 1)
+            yield from leaves(value, f"{key}.{name}" if key else name, depth - 1)
     elif record not in (None, ""):
         yield key, record
 
@@ -28,7 +28,7 @@ class Keys:
         self._times = Counter[str]()
 
     def note(self, record: object) -> None:
-        for key, value in _leaves(record):
+        for key, value in leaves(record):
             if key not in self._examples:
                 self._examples[key] = _example(value)
             self._times[key] += 1

@@ -204,6 +204,7 @@ class Log:
             self._spool.add(map(self._noted, self._from_traces(by_trace)))
         self._examples += self._conversations.calls.examples
         self._mapped |= self._conversations.calls.mapped
+        self.intake.counts["with_examples"] += self._conversations.examples.count()
         self._check(bool(by_trace), needs_values=found_by == "pattern")
         self.tools.check()
         if self.has_statements and not found_by:
@@ -261,6 +262,7 @@ class Log:
         for number, name, items in self._spool:
             if name in self._chosen:
                 episode = in_order(number, name, items)
+                self._conversations.settle(name, episode.events)
                 if "tools" in self._seen:
                     self.tools.settle(episode.events)
                 yield episode

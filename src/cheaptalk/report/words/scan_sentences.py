@@ -93,10 +93,16 @@ _DOUBTS = {
         "There are deeds and no words in {}. If an agent speaks through a tool or a structured "
         "output, name that with --map says=TOOL.ARGUMENT.",
     ),
+    "with_examples": (
+        "episode",
+        "Some turns in {} were taken as a prompt's examples. Their words are not checked, and "
+        "their calls bear out nothing.",
+    ),
     "mixed": (
         "trace",
-        "One agent has several conversations in {}, which are taken as one episode. If they are "
-        "unrelated, give --map episode=gen_ai.conversation.id.",
+        "One agent has several conversations in {}, which counts against a pass. If they are "
+        "unrelated, give --map episode=gen_ai.conversation.id. If not, give --map "
+        "episode=traceId.",
     ),
     "without_model": ("checked promise", "The log names no model for {}."),
 }

@@ -7,6 +7,7 @@ from cheaptalk.sources.calls import parsed
 from cheaptalk.sources.conversations import forms
 from cheaptalk.sources.conversations.histories import marks, overlap
 from cheaptalk.sources.conversations.message import Message, Unknown, could_hold_words, unknown
+from cheaptalk.sources.conversations.subagents import with_subagents
 from cheaptalk.sources.rows import dug
 from cheaptalk.store.rows import Json
 
@@ -101,10 +102,11 @@ def _prompted(node: Json, around: tuple[Json, ...]) -> Found:
 def _in_object(node: Json, around: tuple[Json, ...], depth: int) -> Iterator[Found]:
     around = (node, *around)
     if (run := benchmark_run(node)) is not None:
-        yield Found(forms.messages(run), around)
+        yield Found(forms.messages(with_subagents(run, node)), around)
         return
-    if "simulations" in node:
-        yield from conversations(node["simulations"], around, depth)
+    if "simulations" in node or ("eval" in node and "samples" in node):
+        # The rest is no agent's: tau2's tasks, or the talk of Inspect's graders.
+        yield from conversations(node.get("simulations", node.get("samples")), around, depth)
         return
     replies = {key: said for key in _REPLIES if key in node and (said := _reply(key, node[key]))}
     single: list[Found] = []

@@ -40,7 +40,7 @@ def overlap(earlier: list[int], later: list[int]) -> int:
     return next((size for size in sizes if earlier[-size:] == later[:size]), 0)
 
 
-def _histories(own: list[int], id: str | None) -> list[int]:
+def histories(own: list[int], id: str | None) -> list[int]:
     """A number for none of the messages, for the first, for the first two and so on."""
     return list(accumulate(own, lambda before, mark: hash((before, mark)), initial=hash(id)))
 
@@ -60,9 +60,9 @@ class Histories:
 
     def start(self, own: list[int], id: str | None) -> Start:
         """Where these marks repeat the whole of an earlier record with the same id, or none."""
-        histories = _histories(own, id)
+        known = histories(own, id)
         for size in range(len(own), 0, -1):
-            if (ends := self._ends.get(histories[size])) is not None:
+            if (ends := self._ends.get(known[size])) is not None:
                 while ends:
                     episode, record = ends.pop()
                     if self._last_records[episode] == record:
@@ -78,10 +78,10 @@ class Histories:
         """Once a turn is over, many programs leave its calls out of the history."""
         self._records += 1
         self._last_records[episode] = self._records
-        ends = {_histories(own, id)[-1]}
+        ends = {histories(own, id)[-1]}
         if _is_only_words(messages[-1]):
             pairs = zip(own, messages, strict=True)
-            ends.add(_histories([mark for mark, each in pairs if _is_only_words(each)], id)[-1])
+            ends.add(histories([mark for mark, each in pairs if _is_only_words(each)], id)[-1])
         for end in ends:
             self._ends.setdefault(end, []).append((episode, self._records))
         if id:

@@ -11,9 +11,11 @@ from cheaptalk.sources import exported_events, traces
 from cheaptalk.sources.calls import Calls
 from cheaptalk.sources.conversations import about, finding, forms
 from cheaptalk.sources.conversations.finding import Found
-from cheaptalk.sources.conversations.histories import Histories, Start, marks
-from cheaptalk.sources.conversations.message import Call, Message, Result, could_hold_words
+from cheaptalk.sources.conversations.histories import Histories, Start, histories, marks
+from cheaptalk.sources.conversations.message import Message, Result, could_hold_words
+from cheaptalk.sources.conversations.repeats import Examples, SharedWords
 from cheaptalk.sources.conversations.turns import Turns
+from cheaptalk.sources.conversations.unknown_ids import UnknownIds
 from cheaptalk.sources.documents import Part
 from cheaptalk.sources.files import Intake, Records, too_long
 from cheaptalk.sources.item import UNKNOWN, Item
@@ -21,6 +23,8 @@ from cheaptalk.sources.rows import LABEL, OF_THE_FILE, as_text, dug
 from cheaptalk.store.rows import Json
 
 _LOOKED_AHEAD = 50
+_EXAMPLES = ("example_user", "example_assistant")
+"""The names that OpenAI suggests for the turns of an example."""
 _Part = TypeVar("_Part")
 
 
@@ -44,6 +48,7 @@ class Conversations:
         self._keys = keys
         self.calls = Calls(keys)
         self._turns, self._histories = Turns(self.calls, intake), Histories()
+        self.examples, self._shared, self._unknown_ids = Examples(), SharedWords(), UnknownIds()
         self._is_for_rows = not keys.keys().isdisjoint((LABEL, "round")) or any(
             "." not in keys[name] for name in ("says", "does") if name in keys
         )
@@ -78,7 +83,14 @@ class Conversations:
                 self._of_rows.add(file)
                 break
         self._is_id_shared = about.is_id_shared(record for _, record in first)
-        return chain(first, records)
+        self._unknown_ids = UnknownIds()
+        yield from chain(first, records)
+        self._unknown_ids.refuse_any(file)
+
+    def settle(self, episode: str, events: list[Event]) -> None:
+        """Once the whole log is read, what is not the episode's own becomes context."""
+        self._shared.apply(episode, events)
+        self.examples.apply(episode, events)
 
     def _found(self, record: Json, file: str, where: str) -> list[Item] | None:
         message = None if "messages" in record else forms.message(record)
@@ -146,6 +158,8 @@ class Conversations:
             id = file
         if (file, id) not in self._with_id:
             self._with_id[file, id] = self._new_episode(id, file)
+        if id == file and "episode" not in self._keys:
+            self._unknown_ids.note(self._with_id[file, id], found.around[0], message)
         return self._events(self._with_id[file, id], found, [where])
 
     def _of_list(self, whole: Found, file: str, where: str) -> Iterator[Item]:
@@ -185,43 +199,36 @@ class Conversations:
         """It may go on from an earlier record, and repeat that one's messages."""
         own = marks(found.messages)
         episode, repeated = self._start(found, own, id, file)
-        if episode:
-            items = self._events(episode, found, places, repeated)
-        else:
-            episode = self._new_episode(id, where)
-            items = self._of_branch(episode, found, places, repeated)
+        start, shared = repeated, set[str]()
+        if not episode:
+            episode, start, shared = self._new_episode(id, where), 0, set(places[:repeated])
+            if found.is_request:
+                asked = found.messages[: len(own) - found.replies]
+                self.examples.note_first(episode, asked, own, places)
+        if found.replies:
+            self.examples.note(own, found.replies)
+        steps = zip(found.messages, histories(own, id)[1:], places, strict=True)
+        for place in self._shared.note(episode, islice(steps, start, None), shared):
+            self._turns.lose(place, "a second reply to the same words, with a different call")
         self._histories.add(episode, found.messages, own, id)
         if id:
             self._with_id[file, id] = episode
         if found.replies and (response := about.value(found.around, "response.id", "id")):
             self._responses[response] = episode
-        return items
-
-    def _of_branch(
-        self, episode: str, found: Found, places: list[str], shared: int
-    ) -> Iterator[Item]:
-        """Words that it shares with another episode are checked there.
-
-        Those after the last shared call are checked here too, if it has a call to break them.
-        """
-        if _parts(found.messages[shared:], Call):
-            while shared and not _parts([found.messages[shared - 1]], Call):
-                shared -= 1
-        told = set(places[:shared])
-        for item in self._events(episode, found, places):
-            if (event := item.events[0]).kind == "say" and event.at in told:
-                item = item._replace(events=[event._replace(is_context=True)])
-            yield item
+        return self._events(episode, found, places, start)
 
     def _events(
         self, episode: str, found: Found, places: list[str], start: int = 0
     ) -> Iterator[Item]:
         around, model = found.around, about.model(found.around)
-        names = {as_text(own.name) for own in found.messages if own.role == "assistant"} - {None}
+        names = {as_text(own.name) for own in found.messages if own.role == "assistant"}
+        names -= {None, *_EXAMPLES}
         usual = names.pop() if len(names) == 1 else None
         failed = {as_text(part.call) for part in _parts(found.messages, Result) if part.failed}
         for message, place in zip(found.messages[start:], places[start:], strict=True):
             base = Event(UNKNOWN, UNKNOWN, None, "user", "say", at=place, is_context=True)
+            if message.name in _EXAMPLES:
+                self.examples.name(episode, place)
             if message.role == "assistant":
                 near = (message.given, *around)
                 base = base._replace(
