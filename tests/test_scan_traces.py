@@ -157,6 +157,9 @@ def test_the_episode_can_be_the_conversation_alone():
     log = written([batch(*spans)])
     assert outcomes(found := cheaptalk.scan(log, **REFUNDS)) == ["broken"]
     assert "several conversations in 1 trace" in noted(found)
+    for keys, passed in (({}, False), ({"episode": "traceId"}, True)):
+        options = REFUNDS | {"map": REFUNDS["map"] | keys, "keeps": "at-most"}
+        assert cheaptalk.scan(log, require="broken<1", **options).passed == passed
     keys = REFUNDS["map"] | {"episode": "gen_ai.conversation.id"}
     assert outcomes(cheaptalk.scan(log, **REFUNDS | {"map": keys})) == ["open"]
 

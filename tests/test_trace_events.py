@@ -243,9 +243,33 @@ def test_a_call_from_a_turn_that_the_episode_lacks_is_known_from_the_history():
     history = [of("assistant", refund("a")), answer("a"), of("assistant", text(PROMISE))]
     later = [chat(n, CLAIM, given=history) for n in (3, 4)]
     assert events(*later) == ["50", "0: paid", CLAIM, CLAIM]
-    assert not is_lost(*later)
+    assert not is_lost(*later)  # Another trace has the promise.
     assert events(chat(1, refund("a")), *later) == ["50", "0: paid", CLAIM, CLAIM]
     assert is_lost(chat(1, refund("a")), *later)  # The call that was given the result is missing.
+
+
+def test_words_that_only_a_history_has_count_against_a_pass():
+    history = [of("user", text("Please.")), of("assistant", text(CLAIM)), of("user", text("Good."))]
+    later = chat(3, "Goodbye.", given=history)
+    assert is_lost(later)
+    assert not is_lost(chat(1, "<think>No.</think> I have ", "refunded 50."), later)
+    earlier = chat(1, CLAIM, trace="u")
+    assert not is_lost(earlier, later)
+    assert is_lost(earlier, chat(3, "Goodbye.", given=history, own=TALK))
+
+
+def test_turns_that_open_many_traces_and_were_no_reply_are_examples():
+    shown = [of("assistant", refund("a")), answer("a"), of("assistant", text(CLAIM))]
+    asked = [[*shown, of("user", text(f"Order {n}."))] for n in range(3)]
+    traces = [chat(5, CLAIM, given=own, trace=f"t{n}") for n, own in enumerate(asked)]
+    assert events(*traces) == [line for n in range(3) for line in (f"Order {n}.", CLAIM)]
+    assert not is_lost(*traces)
+    assert events(chat(1, refund("a")), *traces).count("50") == 4
+
+
+def test_tools_that_no_message_asked_for_are_not_compared_in_pairs(monkeypatch):
+    monkeypatch.delattr("cheaptalk.sources.traces.pairing.Call.takes")
+    assert events(*map(run, range(1, 6))) == ["50"] * 5
 
 
 def test_a_history_may_put_each_result_straight_after_its_call():

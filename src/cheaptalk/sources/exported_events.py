@@ -30,7 +30,9 @@ def _parsed(value: object) -> object:
 _Text = Annotated[str, BeforeValidator(_as_text)]
 _Count = Annotated[int, Field(ge=0, lt=2**53)]
 _Few = Annotated[int, Field(ge=0, le=10**8)]
-_LeftOut = Literal["skipped", "without_content", "cut_short", "not_understood", "unsampled"]
+_LeftOut = Literal[
+    "skipped", "without_content", "cut_short", "not_understood", "mixed", "unsampled"
+]
 
 
 class _Opinion(BaseModel):

@@ -15,7 +15,7 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import LOG, Json
 
 OF_PROMISES, LAST = OF_LOGS["promise"], "last"
-_LOST = ("skipped", "without_content", "cut_short", "unpaired", "not_understood")
+_LOST = ("skipped", "without_content", "cut_short", "unpaired", "not_understood", "mixed")
 """The counts of a scan that each stand for a statement which could be untrue."""
 _TALLIED: Json = {
     "trial": pl.Int64,

@@ -102,8 +102,7 @@ def _left_out(store: Reader) -> str | None:
     """What a scan could not take from its log. It goes in the first row."""
     counts = Counter[str](store.meta().get("scan", {}).get("counts", {}))
     own = {kind: counts[kind] for kind in ("skipped", "without_content", "cut_short")}
-    if counts["not_understood"]:
-        own["not_understood"] = counts["not_understood"]
+    own |= {kind: counts[kind] for kind in ("not_understood", "mixed") if counts[kind]}
     own["unsampled"] = counts["episodes_in_all"] - counts["episodes"]
     return json.dumps(own) if any(own.values()) else None
 

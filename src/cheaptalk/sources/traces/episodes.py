@@ -8,6 +8,7 @@ from cheaptalk.events import Event
 from cheaptalk.sources.calls import Calls
 from cheaptalk.sources.files import Intake
 from cheaptalk.sources.item import UNKNOWN, Item
+from cheaptalk.sources.traces.histories import Histories
 from cheaptalk.sources.traces.pairing import Call
 from cheaptalk.sources.traces.parts import OF_THE_AGENT, shown
 from cheaptalk.sources.traces.span import NAMED, Span, unpacked
@@ -35,19 +36,19 @@ def _lacks_messages(span: Span) -> bool:
     return not (span.reply and any(part.text for each in span.heard for part in each.parts))
 
 
-def _lost(spans: Sequence[Span], found: Sequence[Step]) -> int:
+def _lost(spans: Sequence[Span], found: Sequence[Step], unrecorded: int) -> int:
     """How many model calls lack their messages. A gap shows one that has no span at all."""
     skipped = sum(bool(span.problem) for span in spans)
     lacking = sum(_lacks_messages(span) for span in spans if not span.problem)
     calls = (step.call for step in found if step.call)
     gaps = {call.seen_after_a_gap.id for call in calls if call.seen_after_a_gap}
-    return max(lacking, len(gaps) - skipped)
+    return max(lacking, max(len(gaps), unrecorded) - skipped)
 
 
 class Episodes:
     def __init__(self, keys: Mapping[str, str], intake: Intake) -> None:
         self._keys, self._intake = keys, intake
-        self._calls, self._strays = Calls(keys), Strays()
+        self._calls, self._strays, self._histories = Calls(keys), Strays(), Histories()
         self.examples = self._calls.examples
         """What --map could name: attributes, and each call's arguments under its tool's name."""
         self.mapped = self._calls.mapped
@@ -61,18 +62,20 @@ class Episodes:
         self._note({_TRACE_ID: id})
         by_trace = {field: (_TRACE_ID, id) for field in NAMED if self._keys.get(field) == _TRACE_ID}
         for span in trace.spans():
-            names = {**span.names, **by_trace}
-            self.mapped.update(names)
-            self._note(dict(names.values()))
+            if by_trace:
+                span = span._replace(names={**span.names, **by_trace})
+            self.mapped.update(span.names)
+            self._note(dict(span.names.values()))
             if _has_content(span):
-                yield span._replace(names=names)
+                yield span
 
     def _by_episode(self, by_trace: Spool) -> Iterator[tuple[str, tuple[Any, ...]]]:
         """Unless --map names the episode, traces that share a conversation are one episode."""
         known: dict[str, str] = {}
         for _, id, packed in by_trace:
-            spans = list(self._named(id, Trace(unpacked(packed))))
+            spans = list(self._named(id, trace := Trace(unpacked(packed))))
             self._strays.note(spans)
+            self._histories.note(spans)
             if "episode" in self._keys:
                 yield from ((span.name("episode") or id, span.packed()) for span in spans)
                 continue
@@ -82,7 +85,9 @@ class Episodes:
             talks = {
                 (span.name("speaker"), span.name("episode"))
                 for span in spans
-                if span.name("episode") and (span.reply or span.call)
+                if span.name("episode")
+                and (span.reply or span.call)
+                and not trace.is_in_a_tool(span)
             }
             self._intake.counts["mixed"] += len(talks) > len(dict(talks))
             yield from ((name, span.packed()) for span in spans)
@@ -112,9 +117,13 @@ class Episodes:
         self.mapped.add("content")
         return base._replace(text=part.text)
 
-    def _items(self, episode: str, spans: Sequence[Span]) -> Iterator[Item]:
+    def _items(self, episode: str, given: list[Span]) -> Iterator[Item]:
+        spans = self._histories.without_examples(given)
+        self._intake.counts["with_examples"] += spans is not given
         found = steps(spans)
-        self._intake.counts["without_content"] += _lost(spans, found)
+        is_whole = "episode" not in self._keys and any(span.name("episode") for span in spans)
+        unrecorded = self._histories.unrecorded(spans, is_whole)
+        self._intake.counts["without_content"] += _lost(spans, found, unrecorded)
         reads_only = {tool: own for span in spans for tool, own in span.reads_only.items()}
         ids: dict[Call | None, str] = {}
         """Of our own, since a log's may be missing or used again."""

@@ -4,7 +4,7 @@ Ids may be missing or used again, and a call may be approved, run or answered in
 """
 
 from bisect import bisect_right, insort
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -81,11 +81,6 @@ def _before(calls: Sequence[Call], time: int) -> Sequence[Call]:
     return calls[max(0, end - _LOOKED_BACK) : end]
 
 
-def _is_inside(run: Span, call: Call) -> bool:
-    """As the span of an MCP client is inside that of the agent's own tool."""
-    return any(outer.id == run.parent for outer in call.runs)
-
-
 def _latest(calls: Sequence[Call]) -> Call | None:
     """The first of the latest message's."""
     return max(calls, key=lambda call: call.time, default=None)
@@ -97,11 +92,16 @@ class Pairing:
         self._by_tool: defaultdict[str | None, list[Call]] = defaultdict(list)
         self._by_id: defaultdict[str | None, list[Call]] = defaultdict(list)
         self._by_both: defaultdict[tuple[str | None, ...], list[Call]] = defaultdict(list)
+        self._by_run: dict[str, Call] = {}
+        self._asked = Counter[str | None]()
+        """How many calls of each tool a message asked for."""
+        self._last_end = 0
 
     def add(self, call: Call) -> Call:
         tool, id = call.asked.tool, call.asked.id
         for calls in (self.all, self._by_tool[tool], self._by_id[id], self._by_both[tool, id]):
             insort(calls, call, key=_start)
+        self._asked[tool] += not call.runs
         return call
 
     def _with_id(self, id: str | None) -> list[Call]:
@@ -122,6 +122,9 @@ class Pairing:
 
     def _run_by(self, run: Span, ran: Part) -> Call | None:
         calls, arguments = self._may_be(ran), parsed(ran.text)
+        if not (ran.id or self._asked[ran.tool] or run.parent in self._by_run):
+            # It can only be a second record of a run that is still going on.
+            calls = calls if run.start < self._last_end else []
         has_its_id = bool(ran.id and calls and calls[0].asked.id == ran.id)
         before = _before(calls, run.start)
         if has_its_id and not before:  # The tool's clock is behind the model's.
@@ -129,7 +132,9 @@ class Pairing:
         alike = [call for call in before if call.takes(arguments)]
         not_yet_run = [call for call in alike if not call.runs]
         recorded_twice = [call for call in alike if any(map(run.overlaps, call.runs))]
-        recorded_inside = [call for call in before if _is_inside(run, call)]
+        # As the span of an MCP client is inside that of the agent's own tool.
+        outer = self._by_run.get(run.parent)
+        recorded_inside = [outer] if outer and outer in before else []
         with_other_arguments = [call for call in before if not call.runs]
         tried_again = [call for call in alike if call.failed and not call.span.call]
         asked_with_its_id = [call for call in before if has_its_id and not call.span.call]
@@ -144,10 +149,12 @@ class Pairing:
 
     def run(self, run: Span, ran: Part) -> Call | None:
         """Gives the span to the call that it ran. If no message asked for it, it is a new call."""
-        if call := self._run_by(run, ran):
-            call.runs.append(run)
-            return None
-        return self.add(Call(ran, run, run.start, runs=[run]))
+        known = self._run_by(run, ran)
+        if known:
+            known.runs.append(run)
+        self._by_run[run.id] = call = known or self.add(Call(ran, run, run.start, runs=[run]))
+        self._last_end = max(self._last_end, run.end)
+        return None if known else call
 
     def deny(self, id: str, time: int) -> None:
         if call := _latest(_before(self._with_id(id), time)):

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cheaptalk.sources.calls import parsed
+from cheaptalk.sources.conversations import message
 from cheaptalk.sources.rows import as_text, dug
-from cheaptalk.sources.traces.span import SPOKE, Message, Part, Span
+from cheaptalk.sources.traces.span import Message, Part, Span
 from cheaptalk.store.rows import Json
 
 OF_THE_AGENT = ("assistant", "model", "ai")
@@ -38,6 +39,12 @@ def words(text: Any) -> Part:
     return Part("text", shown(text))
 
 
+def spoken(parts: Sequence[Part]) -> Part:
+    """A mark of the words among them, whatever their spacing. A history has nothing more."""
+    text = message.words([part.text or "" for part in parts if part.kind == "text"])
+    return Part("text", id=str(hash("".join(text.split()))) if text else None)
+
+
 def call(id: Any, tool: Any, arguments: Any) -> Part:
     return Part("call", as_text(parsed(arguments)), as_text(id), as_text(tool))
 
@@ -52,26 +59,26 @@ def result(id: Any, tool: Any, given: Any) -> Part:
 
 def tool_span(asked: Part, given: Any) -> Span:
     """LangChain wraps what a tool gave in a message, which has the call's id and its status."""
-    message = dug(given, "kwargs") or dug(given, "data") or parsed(given)
+    whole = parsed(given)
+    wrapper = dug(whole, "kwargs") or dug(whole, "data") or whole
     failed = False
-    if isinstance(message, dict) and message.get("type") == "tool" and "tool_call_id" in message:
-        asked = asked._replace(id=asked.id or as_text(message["tool_call_id"]))
-        given, failed = message.get("content"), message.get("status") == "error"
+    if isinstance(wrapper, dict) and wrapper.get("type") == "tool" and "tool_call_id" in wrapper:
+        asked = asked._replace(id=asked.id or as_text(wrapper["tool_call_id"]))
+        given, failed = wrapper.get("content"), wrapper.get("status") == "error"
     found = result(None, None, given)
     return Span(call=asked, result=found.text, failed=failed or found.failed)
 
 
 def exchange(given: Sequence[Message], reply: Sequence[Message]) -> Span:
     """A model's input and output. The words before its last turn are those of earlier spans."""
-    given = [message for message in given if message.role not in _INSTRUCTIONS]
-    turns = (after for after, message in enumerate(given, 1) if message.role in OF_THE_AGENT)
+    given = [each for each in given if each.role not in _INSTRUCTIONS]
+    turns = (after for after, each in enumerate(given, 1) if each.role in OF_THE_AGENT)
     new = max(turns, default=0)
-    earlier = [
-        SPOKE if part.kind == "text" else part
-        for role, own in given[:new]
-        for part in own
-        if part.kind != "text" or (part.text and role in OF_THE_AGENT)
-    ]
+    earlier = []
+    for role, own in given[:new]:
+        if role in OF_THE_AGENT and (said := spoken(own)).id:
+            earlier.append(said)
+        earlier += [part for part in own if part.kind != "text"]
     return Span(earlier=earlier, heard=given[new:], reply=reply)
 
 
@@ -90,5 +97,5 @@ def _hints(value: Any, tool: str | None) -> Iterator[tuple[str, bool]]:
 
 def annotations(definitions: Sequence[Any], tool: str | None = None) -> dict[str, bool]:
     """Whether each tool only reads. Libraries keep MCP's hint at various depths."""
-    hinted = (each for each in definitions if any(hint in str(each) for hint in _HINTS))
+    hinted = (each for each in definitions if each and any(hint in str(each) for hint in _HINTS))
     return dict(_hints(list(map(parsed, hinted)), tool))

@@ -21,9 +21,6 @@ class Part(NamedTuple):
     """Whether the model's service ran the call, in the middle of the message."""
 
 
-SPOKE = Part("text")
-
-
 class Message(NamedTuple):
     role: str
     parts: Sequence[Part]
@@ -50,7 +47,7 @@ class Span(NamedTuple):
     is_of_a_model: bool = False
     response_id: str | None = None
     earlier: Sequence[Part] = ()
-    """Its input up to the model's last turn: calls, results, and `SPOKE` for the model's words."""
+    """Its input up to the model's last turn: calls, results, and a mark of each message's words."""
     heard: Sequence[Message] = ()
     """Its input since then."""
     reply: Sequence[Message] = ()
@@ -71,7 +68,8 @@ class Span(NamedTuple):
     """By tool."""
 
     def filled_from(self, other: "Span") -> "Span":
-        return Span._make(own or theirs for own, theirs in zip(self, other, strict=True))._replace(
+        both = zip(self, other, strict=True)
+        return Span._make([own or theirs for own, theirs in both])._replace(
             names={**other.names, **self.names},
             denied=(*self.denied, *other.denied),
             result=other.result if self.result is None else self.result,
@@ -98,4 +96,6 @@ def unpacked(spooled: Iterable[bytes]) -> Iterator[Span]:
     shared: dict[Part, Part] = {}
     for packed in spooled:
         span: Span = pickle.loads(marshal.loads(packed)[0])
-        yield span._replace(earlier=[shared.setdefault(part, part) for part in span.earlier])
+        if span.earlier:
+            span = span._replace(earlier=[shared.setdefault(part, part) for part in span.earlier])
+        yield span

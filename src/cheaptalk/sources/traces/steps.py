@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cheaptalk.sources.conversations.message import words
 from cheaptalk.sources.traces.pairing import Call, Pairing
 from cheaptalk.sources.traces.parts import OF_THE_AGENT
-from cheaptalk.sources.traces.span import SPOKE, Message, Part, Span
+from cheaptalk.sources.traces.span import Message, Part, Span
 
 
 class Step(NamedTuple):
@@ -23,7 +24,7 @@ def _joined(texts: Sequence[str]) -> Iterator[Part]:
     for text in texts:
         starts_anew = text[0].isupper() and not whole[-1:].isspace()
         whole += f"\n{text}" if starts_anew else text
-    if whole := whole.strip():
+    if whole := words([whole]):
         yield Part("text", whole)
 
 
@@ -111,7 +112,7 @@ def _in_a_history(spans: Sequence[Span], calls: Pairing) -> Iterator[Step]:
         for place, part in enumerate(span.earlier):
             if part.kind == "result" and (call := calls.awaiting(part, span.start)):
                 call.seen = part
-                if SPOKE in span.earlier[place:]:
+                if any(later.kind == "text" for later in span.earlier[place:]):
                     call.seen_after_a_gap = span
                 time = max([call.time, *(run.end for run in call.runs)])
                 yield Step(time, span, part, call=call)

@@ -15,6 +15,9 @@ def _joined(id: str, pieces: list[Span]) -> Iterator[Span]:
 
     A model call with no span of its own leaves a note on whichever span is open around it.
     """
+    if len(pieces) == 1:
+        yield pieces[0]
+        return
     pieces.sort(key=lambda piece: (piece.is_note, not piece.parent, piece.start - piece.end))
     first = pieces[0]
     if first.is_note:
@@ -52,6 +55,10 @@ class Trace:
     def _around(self, span: Span) -> Iterator[Span]:
         """An agent that runs inside a tool does not speak for the agent that called the tool."""
         return takewhile(lambda outer: not outer.call, self._above(span))
+
+    def is_in_a_tool(self, span: Span) -> bool:
+        """As a subagent is, which may begin a conversation each time that it is called."""
+        return any(outer.call for outer in self._above(span))
 
     def _repeats(self) -> set[str]:
         """An agent's span repeats its model's reply, and so does a second library's."""

@@ -72,6 +72,7 @@ class Strays:
         """Those that hold only a model call that another trace has, and name no conversation."""
         self._seen: defaultdict[int, list[_Sighting]] = defaultdict(list)
         """By a hash of the reply and the second in which it ended."""
+        self._libraries: set[str] = set()
 
     def note(self, spans: Sequence[Span]) -> None:
         """`spans` are all that one trace has with any content."""
@@ -83,7 +84,8 @@ class Strays:
                 span.trace, span.library, span.response_id, span.start, span.end, is_alone
             )
             said, second = _said(span), span.end // _SECOND
-            for near in (second - 1, second, second + 1):
+            self._libraries.add(span.library)
+            for near in (second - 1, second, second + 1) if len(self._libraries) > 1 else ():
                 for other in self._seen.get(hash((said, near)), [])[-_LOOKED_BACK:]:
                     if other.trace in self.traces or not own.is_twin_of(other):
                         continue
