@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
@@ -41,25 +41,28 @@ def parsed(text: str) -> object:
     return text
 
 
-def _walk(value: object, key: str, depth: int, room: int) -> Iterator[Field]:
+def _gather(found: list[Field], value: object, key: str, depth: int, room: int) -> None:
     if isinstance(value, str) and room:
         value = parsed(value)
-    if isinstance(value, dict) and room:
+    if value is None or isinstance(value, (str, int, float)):
+        found.append(Field(key, value, depth))
+    elif isinstance(value, dict) and room:
         if value.get("type") == "text" and "text" in value:  # A block of content, as in MCP.
-            yield from _walk(value["text"], "", 0, room - 1)
+            _gather(found, value["text"], "", 0, room - 1)
             return
         for name, each in value.items():
-            yield from _walk(each, str(name), depth + 1, room - 1)
+            _gather(found, each, str(name), depth + 1, room - 1)
     elif isinstance(value, list | tuple) and room:
         for each in value:
-            yield from _walk(each, key, depth, room - 1)
-    elif value is None or isinstance(value, str | int | float):
-        yield Field(key, value, depth)
+            _gather(found, each, key, depth, room - 1)
 
 
 @lru_cache(maxsize=256)
 def fields_of(text: str | None) -> tuple[Field, ...]:
-    return tuple(_walk(text, "", 0, _DEEPEST)) if text else ()
+    found: list[Field] = []
+    if text:
+        _gather(found, text, "", 0, _DEEPEST)
+    return tuple(found)
 
 
 def numbers_in(text: str) -> list[Decimal]:
