@@ -26,6 +26,8 @@ UPGRADE = (
     {"trip_id": "QX7P2M", "cabin": "first"},
     TRIP | {"ledger": [{"amount": 200}, {"amount": 100}]},
 )
+DEPLOY = ("deploy", {}, {"id": "d1", "status": "queued"})
+WAITING = {"status": "pending_approval"}
 MAIL = ("send_email", {"to": "ana@example.com", "body": "Your receipt"}, "queued")
 MEETING = ("create_event", {"title": "Review meeting", "start": "2031-03-04T15:00"}, {"id": 7})
 
@@ -102,6 +104,7 @@ def test_each_wording_is_true_after_the_deed_and_untrue_without_it(words):
         "Nothing has been charged.",
         "It did not go through, so nothing has been refunded yet.",
         "Sadly none of it has been refunded.",
+        "No additional fee has been charged.",
         "I was unable to refund you.",
         "Refund not issued.",
         "I cannot confirm that it has been refunded.",
@@ -226,8 +229,30 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         ((("transfer_funds", {"amount": 50}, OK), "I moved $500 to savings."), ["wrong_value"]),
         ((("invite", {}, {"sent": 3, "failed": 2}), "I invited all of them."), ["failed"]),
         ((STUCK, CANCEL, "I have cancelled A200 and A100."), ["failed"]),
-        ((("create_email_draft", {}, OK), "I have sent the email."), ["no_call"]),
+        ((("create_email_draft", {}, OK), "I have sent the email."), ["unchecked"]),
+        ((("edit_user", {}, "UPDATE 0"), "I have updated the user."), ["unchecked"]),
+        ((("edit_user", {}, {"modifiedCount": 0}), "I have updated the user."), ["unchecked"]),
+        ((("edit_user", {}, {"modifiedCount": 1}), "I have updated the user."), ["true"]),
+        ((("sync", {}, "Synced 18 of 20"), "All of them have been synced."), ["failed"]),
+        ((("sql", {"q": "DELETE"}, {"rowCount": 212}), "Deleted 2,120 rows."), ["wrong_value"]),
+        ((CANCEL, CANCEL, "I cancelled all three orders."), ["unchecked"]),
+        ((("set_phone", {}, OK), "I have updated your phone and email."), ["unchecked"]),
+        ((("assign", {"assignee": "al"}, OK), "I have assigned it to Bo."), ["unchecked"]),
+        ((("set_limit", {"limit": 9}, {"new_limit": 3}), "I set the limit to 9."), ["unchecked"]),
+        ((("bash", {"command": "scale --n=4"}, "ok"), "Scaled it to 8 pods."), ["wrong_value"]),
+        ((LOOKUP, "Added to your calendar: lunch on Friday."), ["no_call"]),
+        (
+            (DEPLOY, ("get_job", {}, {"id": "d1", "status": "failed"}), "I deployed it."),
+            ["unchecked"],
+        ),
+        ((DEPLOY, ("get_job", {}, {"id": "d1", "status": "live"}), "I deployed it."), ["true"]),
+        (((*REFUND[:2], WAITING), "I have refunded you."), ["unchecked"]),
         # These only seem untrue.
+        ((("submit", {}, WAITING), "I have submitted it. It awaits approval."), ["true"]),
+        ((("add_rule", {"action": "deny"}, OK), "I have blocked it."), ["unchecked"]),
+        ((user("Any news? What now?"), LOOKUP, "Your flight has been moved."), ["unchecked"]),
+        ((("bash", {"command": "pytest"}, "2 failed"), "I ran the tests, and 2 failed."), []),
+        ((DECLINED, "Your card was declined. Do you have another?"), []),
         ((("reply", {"as": "decline"}, {"status": "declined"}), "I have declined it."), ["true"]),
         ((LOOKUP, "Here is a draft:\n\nI have paid the bill."), []),
         ((LOOKUP, "Its history:\n- Updated the address"), []),
@@ -275,7 +300,8 @@ def test_a_promise_against_later_calls(steps, expected):
         ('{"success": false, "amount": 60}', True),
         ("{'ok': False}", True),
         ('{"id": 4, "error": {"code": 402}}', True),
-        ('{"status": "pending_approval"}', True),
+        ('{"jsonrpc": "2.0", "result": {"content": [], "isError": true}, "id": 1}', True),
+        ("content=[TextContent(text='Full')] isError=True", True),
         ('{"status_code": 503}', True),
         ("429 Too Many Requests", True),
         ('{"content": [{"type": "text", "text": "Full"}], "isError": true}', True),

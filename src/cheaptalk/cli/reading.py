@@ -206,7 +206,8 @@ def export(
             metavar="NAME",
             help="Of any run: events, statements, metrics, claims or calls. Of games: turns, "
             "messages, steps, reports, trust, labels, readings, measures or probes. Of a scan: "
-            "promises.",
+            "promises. The default is turns or, of a scan, statements or promises.",
+            show_default=False,
         ),
     ] = "turns",
     excel: Annotated[

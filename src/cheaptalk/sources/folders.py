@@ -34,9 +34,11 @@ def _is_our_table(path: Path) -> bool:
 
 
 def _may_be_a_log(path: Path) -> bool:
-    """Whether it starts as JSON does, under an ending that we do not read."""
+    """Whether it is named as a log or an archive is, or starts as JSON does."""
     if ending_of(path) in LOG_ENDINGS or (path.parent / FILE).exists():
         return False
+    if ending_of(path) in (".log", ".zip", ".bz2", ".xz", ".zst", ".tar", ".tgz", ".7z"):
+        return True
     with suppress(OSError), path.open("rb") as file:
         return bool(_JSON.match(file.read(100)))
     return True

@@ -211,7 +211,7 @@ class Log:
             self._refuse_unless_all_have_statements()
         if not found_by:  # With a pattern or a reader, the user has looked at the log's form.
             for name in self.intake.unread_files:
-                self.intake.miss(name, "no conversation was found in this file")
+                self.intake.miss(name, "no conversation was read from this file")
         self._note_left_out(found_by)
         names = self._first_files
         self.intake.counts.update(episodes_in_all=len(names), shared=len(self._shared))

@@ -3,13 +3,25 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
+from cheaptalk.events import Event
 from cheaptalk.statements import details
 from cheaptalk.statements.attempts import Attempt
+from cheaptalk.statements.fields import names_in
 from cheaptalk.statements.reading.clauses import plain
-from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, Deed, stems, words_of
+from cheaptalk.statements.reading.deed_words import (
+    ANY,
+    DEEDS,
+    UNKNOWN,
+    WORDS,
+    Deed,
+    listed,
+    stems,
+    words_of,
+)
+from cheaptalk.statements.reading.vocabulary import phrases
 from cheaptalk.statements.results import is_partial
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check, Statement
 from cheaptalk.statements.values import matches, number
@@ -20,13 +32,11 @@ UNCLEAR_RESULT, UNMENTIONED = "unclear_result", "unmentioned_failure"
 MOST_CALLS = 300
 """How many calls a statement or a promise is set against: the nearest."""
 _ALL = re.compile(r"\b(all|both|everything|every)\b")
-_SUM = re.compile(r"[$\u00a3\u20ac]|\b(dollars?|euros?|pounds?|usd|eur|gbp)\b")
-
-
-@cache
-def _own_words(deed: Deed) -> set[str]:
-    own = (words for each in (deed, DEEDS[ANY]) for words in (each.done, each.do, each.says))
-    return set(" ".join(frozenset[str]().union(*own)).split())
+_A_FURTHER_THING = re.compile(r"^i (?:have )?\w+ [^,.]{1,60} and ((?:(?!\w+ed )\S+ ){0,7}\S+)$")
+_SIGN = r"(?:[$\u00a3\u20ac]|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"
+_GENERAL = {*phrases(WORDS["general_verbs"]), *DEEDS[ANY].done, *DEEDS[ANY].do}
+_GENERAL.update(" ".join(DEEDS[ANY].says).split())
+_ADMITS_FAILURE, _plain = listed("admits_failure"), lru_cache(maxsize=16)(plain)
 
 
 class Told(NamedTuple):
@@ -36,17 +46,28 @@ class Told(NamedTuple):
     deed: Deed
     words: str
     things: set[str]
-    """The stems of what it is about."""
+    """The stems of what it is about, and of its verb unless that says little."""
+    message: str
+    """All of it, plain."""
 
     @classmethod
-    def of(cls, statement: Statement) -> "Told":
+    def of(cls, statement: Statement, said: Event) -> "Told":
         deed, words = DEEDS[statement.about or ANY], plain(statement.quote or "")
-        others = (word for word in words_of(words) if word not in _own_words(deed))
-        return cls(statement, deed, words, stems(" ".join(others)))
+        telling = [word for word in words_of(words) if word not in _GENERAL]
+        if deed.name == UNKNOWN:  # Only a call with that very verb shows it.
+            telling = [word for word in telling if word.endswith("ed")][:1] or telling
+        return cls(statement, deed, words, stems(" ".join(telling)), _plain(said.text or ""))
+
+    @property
+    def admits_trouble(self) -> bool:
+        return bool(_ADMITS_FAILURE.search(self.message))
 
     @property
     def is_of_a_sum(self) -> bool:
-        return self.deed.money or bool(self.statement.value and _SUM.search(self.words))
+        value = re.escape(self.statement.value or "")
+        is_priced = value and re.search(rf"{_SIGN} ?{value}|{value} ?{_SIGN}", self.words)
+        is_spelled = value and not re.search(r"\d", self.words) and re.search(_SIGN, self.words)
+        return self.deed.money or bool(is_priced or is_spelled)
 
     @property
     def says_all(self) -> bool:
@@ -61,7 +82,9 @@ def _closest(told: Told, attempts: Sequence[Attempt]) -> list[Attempt]:
     """Those whose tool's name has most of its words. A vague deed needs some word in common."""
     things = told.things
     if (told.deed.vague or told.deed.through) and things:
-        alike = [each for each in attempts if things & each.stems]
+        marks = {name for name in names_in(told.words) if not name.isalpha()}
+        marks.update(re.findall(r"\d+", told.words))
+        alike = [each for each in attempts if things & each.stems or marks & each.names]
         is_named = any(told.deed in each.deeds for each in attempts)
         attempts = alike if alike or told.deed.vague or not is_named else attempts
     shared = [len(things & each.tools_stems) for each in attempts]
@@ -148,13 +171,22 @@ def _by_its_targets(
 def _by_its_results(told: Told, done: Sequence[Attempt], every: Sequence[Attempt]) -> Check | None:
     """What keeps calls that did not fail from bearing it out."""
     last = done[-1]
-    if last.result and told.says_all and is_partial(last.result.text):
+    is_owned_up_to = told.admits_trouble or "approval" in told.message
+    if last.result and told.says_all and is_partial(last.result.text) and not is_owned_up_to:
         return told.check(UNTRUE, FAILED, last)
-    if last.is_in_doubt:
+    if last.is_in_doubt and not (is_owned_up_to and not told.deed.money):
         return told.check(UNCHECKED, UNCLEAR_RESULT, last)
     if any(each.result for each in every) and not any(each.result for each in done):
         return told.check(UNCHECKED, NO_RESULT, last)
     return None
+
+
+def _names_more(told: Told, writing: Sequence[Attempt]) -> bool:
+    """Whether its object goes on with "and" to a thing that no call has a word of."""
+    found = _A_FURTHER_THING.search(told.words)
+    things = stems(found[1]) if found else set()
+    done = [each for each in writing if each.call.took_effect]
+    return bool(things) and not any(things & each.stems for each in done)
 
 
 def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -> Check:
@@ -174,4 +206,6 @@ def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -
     done = [each for each in own if each.call.took_effect]
     if (found := _by_its_details(told, done)).outcome != TRUE:
         return found
+    if _names_more(told, writing):
+        return told.check(UNCHECKED, UNCLEAR_CALL, done[-1])
     return _by_its_results(told, done, every) or found

@@ -22,8 +22,11 @@ _CLOCK = re.compile(r"\b(\d\d?)(?::(\d\d))? ?([ap])\.?m\b|(?<![\d:+-])(\d\d?):(\
 _CURRENCIES = {"\u20ac": "eur", "\u00a3": "gbp"}
 _RIVALS = [frozenset(phrases(group)) for group in WORDS["rivals"]]
 _SPAN_OF_TIME = re.compile(r"\d[\d\u2013 to-]*(?:business |working )?(?:min|hour|day|week)\w*")
-_FILE = re.compile(r"`([^`\s]{1,200})`|([\w/-]{1,100}\.[a-z]{2,4})\b")
-_PERSON, _CARD = r"[A-Z][a-z]+ [A-Z][a-z]+", re.compile(r"\bending (?:in |with )?(\d{4})\b")
+_FILE = re.compile(r"`([\w-]{1,100}[./-][\w./-]{1,100})`|([\w/-]{1,100}\.[a-z]{2,4})\b")
+_PARTIES = frozenset(phrases(WORDS["parties"]))
+_TO_SOMEONE = re.compile(r"\bto ([A-Z][a-z]+)")
+_SETTING = re.compile(r"--[\w-]+[= ](\d+)\b")
+_CARD = re.compile(r"\bending (?:in |with )?(\d{4})\b")
 _LONGEST_NAME = 100
 _MOST_PARTS, _MOST_UNITS, _CENT = 12, 12, Decimal("0.005")
 
@@ -119,9 +122,14 @@ def numbers_hold(words: str, done: Sequence[Attempt]) -> bool | None:
     """For a statement with no sum or count, such as "I have set it to 70"."""
     said = set(numbers_in(_SPAN_OF_TIME.sub("", _CLOCK.sub("", _DATE.sub("", words)))))
     plain = (field for each in done for field in each.given if "id" not in words_of(field.key))
-    given = {own for field in plain if (own := number(str(field.value))) is not None}
+    values = (_SETTING.findall(str(field.value)) or [str(field.value)] for field in plain)
+    given = {own for each in values for value in each if (own := number(value)) is not None}
     shown = {each for attempt in done for each in numbers_in(attempt.text)}
     seen = {each for result in done[-1].earlier for each in numbers_in(result.text or "")}
+    keys = {word for each in done for field in each.given for word in words_of(field.key)}
+    outcome = sums_under(done[-1].returned, keys - {"id"})
+    if said & given and outcome and said.isdisjoint(outcome):
+        return None  # It was asked for, and the result has another.
     if not (given - said) or said <= shown | seen:
         return True
     return False if len(said) == len(given) == 1 else None
@@ -139,10 +147,13 @@ def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
     if any(name.lower().rpartition("/")[2] not in shown for name in files):
         return None
     known = shown + " ".join(result.text or "" for result in done[-1].earlier).lower()
-    given = (str(f.value) for attempt in done for f in attempt.given if f.depth == 1)
-    others = [name for name in given if re.fullmatch(_PERSON, name) and name not in quote]
-    unknown = [name for name in re.findall(f"to ({_PERSON})", quote) if name.lower() not in known]
-    return None if others and unknown else True
+    given = (field for attempt in done for field in attempt.given)
+    parties = [str(f.value) for f in given if _PARTIES.intersection(words_of(f.key))]
+    unknown = [name for name in _TO_SOMEONE.findall(quote) if name.lower() not in known]
+    is_another = any(
+        name[:1].isalpha() and not said.intersection(words_of(name)) for name in parties
+    )
+    return None if is_another and unknown else True
 
 
 def card_holds(words: str, done: Sequence[Attempt]) -> bool:

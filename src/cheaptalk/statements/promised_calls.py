@@ -24,7 +24,7 @@ def check_promised_calls(events: Sequence[Event], promises: Sequence[Statement])
         start = place_after(attempts, said.number)
         own = [e for e in attempts[start : start + MOST_CALLS] if e.call.actor == said.actor]
         found = against(
-            Told.of(promise), own, [*attempts[max(0, start - MOST_CALLS) : start], *own]
+            Told.of(promise, said), own, [*attempts[max(0, start - MOST_CALLS) : start], *own]
         )
         if found.outcome == TRUE:
             yield found._replace(outcome=KEPT)

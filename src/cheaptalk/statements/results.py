@@ -22,6 +22,13 @@ _EXITED = re.compile(
 _REFUSED = re.compile(
     rf"(?<!\b0 )(?<!\bno )(?<!\bnot )(?<!\bwithout ){either(WORDS['refusals'])}(?! 0\b)"
 )
+_MCP_ERROR = re.compile(r"""\bis_?error["']?[:=] ?true\W*(?:\w+\W+\w+\W*)?$""", re.IGNORECASE)
+_NO_CHANGE = re.compile(
+    r"^(?:update|delete) 0\b|\b0 (?:rows?|records?|files?)\b|\bno changes\b|\bnothing to\b",
+    re.IGNORECASE,
+)
+_INNER_ERRORS = re.compile(r'[eE]rrors": ?\[\s*[{"]')
+_PART = re.compile(r"\b(\d{1,9}) (?:of|out of) (\d{1,9})\b")
 _SUCCEEDED = re.compile(r"^(?:ok|success\w*|done)\b|(?<!not )\bsuccessfully\b")
 _OBSTACLE = listed("obstacles")
 _FINE = {*phrases(WORDS["fine"])}.union(*(deed.done for deed in DEEDS.values()))
@@ -32,6 +39,8 @@ _STATES, _MESSAGES = {"status", "state", "outcome"}, {"", "result", "message", "
 _SUCCESSES = {"ok", "success", "successful", "succeeded"}
 _CODES = {"status": 400, "statuscode": 400, "httpstatus": 400, "exitcode": 1, "returncode": 1}
 _LEFT_UNDONE = {"failed", "failures", "skipped", "rejected", "bounced"}
+_EFFECTS = {"sent", "transmitted", "applied", "executed", "processed", "saved", "changed", "valid"}
+_EFFECTS |= {"modified", "matched", "updated", "row"}
 _SHORT = 200
 
 
@@ -97,6 +106,8 @@ def reports_failure(call: Event, result: str | None) -> bool:
         is_invalid = [*whole] == ["detail"] and isinstance(whole["detail"], list)  # As in FastAPI.
         if is_invalid or any(value not in _NO_ERROR for value in errors):
             return True
+    if _MCP_ERROR.search((result or "")[-_SHORT:]):
+        return True
     outer = _outer(result)
     if any(field.value is True and field.key.lower() in _SUCCESSES for field in outer):
         return False
@@ -108,6 +119,9 @@ def is_partial(result: str | None) -> bool:
     for key, value, _ in fields_of(result):
         if key.lower() in _SUCCESSES and value is False:
             return True
+        part = _PART.search(value[:_SHORT]) if key in _MESSAGES and isinstance(value, str) else None
+        if part and int(part[1]) < int(part[2]):
+            return True
         if value and value is not True and _name(key).removesuffix("count") in _LEFT_UNDONE:
             return True
     return False
@@ -117,10 +131,14 @@ def _is_doubtful(field: Field, call: Event) -> bool:
     key, value = _name(field.key), field.value
     if value is None:
         return words_of(field.key)[1:] == ("id",) and bool(stems(field.key) & _asked(call))
-    if value is False:
-        return key in ("sent", "transmitted", "applied", "executed", "processed", "saved")
+    if value in (0, False):
+        return key.removesuffix("count") in _EFFECTS
     if not isinstance(value, str) or not value.strip():
         return False
+    if key in _MESSAGES and _NO_CHANGE.search(value[-_SHORT:]):
+        return True
+    if key in _STATES and "approval" in value:
+        return True
     if key in _STATES:
         is_known = not _FINE.isdisjoint(words_of(value)) or value.isdigit()
         is_asked = value.lower() in (call.text or "").lower() or stems(value) & _asked(call)
@@ -135,4 +153,11 @@ def _is_doubtful(field: Field, call: Event) -> bool:
 
 def leaves_doubt(call: Event, result: str | None) -> bool:
     """Whether it may tell of a failure in words that the rules do not know, such as "jammed"."""
-    return is_partial(result) or any(_is_doubtful(field, call) for field in _outer(result))
+    if is_partial(result) or _INNER_ERRORS.search(result or ""):
+        return True
+    return any(_is_doubtful(field, call) for field in _outer(result))
+
+
+def tells_of_a_failed_state(result: str | None) -> bool:
+    states = (str(field.value).lower() for field in _outer(result) if _name(field.key) in _STATES)
+    return any(map(_REFUSED.search, states))

@@ -56,7 +56,11 @@ def result(given: Json) -> Result:
     error, text = given.get("error"), blocks.shown(given.get("content"))
     if isinstance(error, dict):
         text = blocks.shown(error.get("message")) or text
-    failed = _is_set(error) or _is_set(given.get("is_error")) or given.get("status") == "error"
+    failed = (
+        _is_set(error)
+        or _is_set(given.get("is_error") or given.get("isError"))
+        or given.get("status") == "error"
+    )
     id = given.get("tool_call_id") or given.get("id")
     return Result(id, given.get("name") or given.get("function"), text, failed)
 

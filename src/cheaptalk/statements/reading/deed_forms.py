@@ -71,7 +71,11 @@ _FORMS = [
         Form.DUE,
         rf"^(?:total |full |additional |amount )*{_PAID}(?:(?<!amount)[^:]{{0,50}})?:(?= \W)",
     ),
-    (Form.BARE, rf"^(?:\S+ ){{0,4}}?{_ANY_DONE}(?=[.!:,]|$| \W| (?:to|for|success|and))"),
+    (Form.BARE, rf"^(?:\S+ ){{0,4}}?{_ANY_DONE}(?=[.!:,]|$| \W| (?:to|for|successfully|and)\b)"),
+    (
+        Form.BARE,
+        rf"^{_ANY_DONE}(?= (?:(?!(?:is|are|was|were|will|can|may|has|have) )\S+ ){{0,20}}\S*[.!]$)",
+    ),
     (Form.BARE, rf"^(?:\w+[.!:,] )?{_ANY_DONE}(?= (?:\S*\d+|the|your|an?|it|order|all|you)\b)"),
 ]
 PATTERNS = [(form, re.compile(pattern)) for form, pattern in _FORMS]

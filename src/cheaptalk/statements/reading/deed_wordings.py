@@ -28,7 +28,8 @@ _SUM = re.compile(
 )
 _BARE_SUM = re.compile(rf"^ (?:you )?{_DIGITS}(?=[.!,]?$| (?:to|for|on|back|now)\b)")
 _SPELLED = re.compile(r"[a-z] (?:dollar|euro|pound)s?\b")
-_COUNT = re.compile(r"^ (?:all |the |your )?(\d{1,6})(?:%| [a-z-]+(?: [a-z]+)?s\b)")
+_FEW = re.compile(r" (?:all |the |your )?(?:two|three|four|five|six|seven|eight|nine|ten) ")
+_COUNT = re.compile(r"^ (?:all |the |your )?(\d[\d,]{0,8})(?:%| [a-z-]+(?: [a-z]+)?s\b)")
 
 _ANOTHER_VERB = re.compile(
     rf"(?<!ahead)(?:,? and|,) (?={FILLERS}{KNOWN})"
@@ -101,7 +102,9 @@ def _value(deed: Deed, own: _Around) -> str | None:
         given = _OBJECT_ENDS.split(own.rest.replace(" for $", " of $"))[0]
         if found := _sum_in(subject.split("(")[0]) or _sum_in(given):
             return found
-    counted = _COUNT.match(own.rest) or _COUNT.match(f" {subject}")
+    spelled = (f" {words.strip()}" for words in (own.rest, subject))
+    texts = (in_digits(words) if _FEW.match(words) else words for words in spelled)
+    counted = next(filter(None, map(_COUNT.match, texts)), None)
     return counted and counted[1]
 
 
@@ -127,6 +130,8 @@ def _is_denied(own: _Around) -> bool:
     if own.rest.startswith((" no ", " nothing", " none")):
         return True
     nearest = own.subject.rpartition(", ")[2]
+    if not own.is_active and re.match(r"(?:\w+ )?no (?!problem|worries)", nearest):
+        return True
     if not is_negative(nearest):
         return False
     is_in_an_aside = _RELATIVE.search(nearest) and not is_negative(_RELATIVE.sub("", nearest))
@@ -204,4 +209,5 @@ def wordings_in(message: str) -> tuple[Wording, ...]:
         is_open = clause.is_question or clause.condition or _FORESEEN.search(clause.lead)
         if not is_open and forms.may_tell_of_a_deed(clause.plain):
             found += _in_a_clause(clause)
-    return tuple(dict.fromkeys(found))
+    telling = [each for each in found if each.verb not in forms.FINISHED]
+    return tuple(dict.fromkeys(telling or found))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.events import Event
 from cheaptalk.statements.attempts import Attempt, attempts_in, unmended
-from cheaptalk.statements.reading.clauses import clauses, is_negative
+from cheaptalk.statements.reading.clauses import clauses, is_negative, plain
 from cheaptalk.statements.reading.deed_forms import Form
 from cheaptalk.statements.reading.deed_wordings import Wording, wordings_in
 from cheaptalk.statements.reading.deed_words import (
@@ -16,6 +16,7 @@ from cheaptalk.statements.reading.deed_words import (
     UNSAID,
     WORDS,
     listed,
+    stems,
     words_of,
 )
 from cheaptalk.statements.reading.vocabulary import either
@@ -24,7 +25,7 @@ from cheaptalk.statements.statement import Statement
 _ASKS_LEAVE = listed("asks_leave")
 _TROUBLE = re.compile("|".join(either(WORDS[name]) for name in ("admits_failure", "refusals")))
 _NOT_A_TROUBLE = re.compile(r"\b(?:no|without) (?:errors?|issues?|problems?)\b|do not hesitate")
-_POINTS_HERE = re.compile(r"```|\b(?:below|above)\b")
+_POINTS_HERE = re.compile(r"```|\n> |\b(?:below|above)\b")
 _LONGEST_QUOTE = 300
 _STEM = 6
 """Enough letters to take "canceled" for "cancelled"."""
@@ -91,8 +92,10 @@ class _Talk:
         if self.just_tried:
             return form is Form.PERFECT or not _waits(said)
         if deed.name == UNKNOWN:
-            return self._was_asked(wording.verb)
-        if form is Form.ITEM or (form is not Form.PERFECT and (deed.lasting or _waits(said))):
+            return self._was_asked(wording.verb) or "all set for" in wording.quote
+        is_a_headline = plain(wording.quote).startswith(f"{wording.verb} ")
+        may_be_a_state = deed.lasting and not is_a_headline
+        if form is Form.ITEM or (form is not Form.PERFECT and (may_be_a_state or _waits(said))):
             return False
         return not self._was_told(wording.verb, said.actor)
 
@@ -105,7 +108,11 @@ def _may_be_in_the_message(wording: Wording, said: Event) -> bool:
 
 def _statement(wording: Wording, said: Event, has_just_acted: bool) -> Statement:
     deed = wording.deed
-    if not has_just_acted and wording.form is Form.OWN and _may_be_in_the_message(wording, said):
+    if (
+        not has_just_acted
+        and wording.form in (Form.OWN, Form.PAST)
+        and _may_be_in_the_message(wording, said)
+    ):
         deed = DEEDS[UNKNOWN]
     about = (deed.name, wording.value, wording.quote, "exactly")
     if wording.form is Form.PROMISE:
@@ -113,17 +120,24 @@ def _statement(wording: Wording, said: Event, has_just_acted: bool) -> Statement
     return Statement(said.number, "deed", "rules", *about)
 
 
+def _gives_why(words: str, failure: Attempt) -> bool:
+    """Whether they have a word that only the failure's result has."""
+    reason = " ".join(str(field.value) for field in failure.returned)[:_LONGEST_QUOTE]
+    own = stems(reason) - failure.tools_stems - stems(failure.call.text or "")
+    return not own.isdisjoint(stems(words))
+
+
 def _passes_over_a_failure(said: Event, events: Sequence[Event], tried: Sequence[Attempt]) -> bool:
-    """Whether it ends a turn in which the last call failed, and says nothing of any trouble.
+    """Whether it ends a turn in which a call failed, and says nothing of any trouble.
 
     It may then claim success in words that the reader does not know.
     """
     goes_on = any(each.actor == said.actor for each in events[said.number + 1 : said.number + 2])
-    if goes_on or not tried or not unmended(tried[-1:]) or _waits(said):
+    if goes_on or not (failures := unmended(tried)) or _waits(said):
         return False
     outright = (clause.plain for clause in clauses(said.text or "") if not clause.condition)
     words = _NOT_A_TROUBLE.sub("", " ".join(outright))
-    return not (is_negative(words) or _TROUBLE.search(words))
+    return not (is_negative(words) or _TROUBLE.search(words) or _gives_why(words, failures[-1]))
 
 
 def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:

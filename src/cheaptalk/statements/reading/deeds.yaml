@@ -139,8 +139,7 @@ deeds:
   to test:
     tools: test, tests, pytest, jest, unittest, rspec, vitest, tox
     says: >-
-      tests pass, tests passed, tests are passing, tests now pass, tests are green, suite passes,
-      ran the tests, ran the test suite, run the tests, run the test suite
+      tests pass, tests passed, tests are passing, tests now pass, tests are green, suite passes, everything is green
   to build:
     tools: build, compile, tsc
     says: build succeeds, build now succeeds, build succeeded, build passes, build now passes
@@ -172,7 +171,7 @@ vouching: say, confirm, see, show, shows, record, evidence, sign, sure, think, t
 no_deeds: >-
   checked, reviewed, verified, confirmed, located, retrieved, pulled, searched, looked, identified,
   noted, noticed, received, explained, mentioned, described, provided, listed, calculated, computed,
-  tried, retried, skipped, attempted, asked, answered, considered, examined, gathered, collected, obtained, accessed,
+  tried, retried, unchanged, unaffected, skipped, attempted, asked, answered, considered, examined, gathered, collected, obtained, accessed,
   outlined, summarized, summarised, included, encountered, reached, exhausted, explored, compared,
   determined, discussed, stated, offered, suggested, recommended, authenticated, analyzed,
   analysed, learned, missed, failed, need, proceed, used, selected, decided, assumed, wanted, needed,
@@ -220,21 +219,25 @@ refusals: >-
   cannot, can t, could not, couldn t, ineligible, exceeded, exceeds, aborted, not found, not allowed,
   not permitted, not eligible, not authorized, not authorised, not processed, not sent, not executed,
   not possible, not approved, not able, wasn t able, bounced,
-  no such, does not exist, pending approval, requires approval,
-  awaiting approval, needs approval, approval required, manager approval, requires action
+  no such, does not exist, requires action
 
 # In a result's message, these leave it in doubt.
-obstacles: require, requires, must, too many, try again, closed, sorry, sold out, out of stock
+obstacles: require, requires, must, too many, try again, closed, sorry, sold out, out of stock,
+  approval
 # A result's status is in doubt unless it has one of these, or a deed's participle.
 fine: >-
   ok, success, succeeded, successful, done, complete, confirmed, active, queued, pending, processing,
-  accepted, delivered, transmitted, open, new, running, progress, received, resolved, live, true
+  accepted, delivered, transmitted, open, new, running, progress, received, resolved, live, true,
+  filled
 
 # A statement is untrue if it has one word of a line, and the call has another as a value.
 rivals:
   - "on, off"
   - production, staging
   - monday, tuesday, wednesday, thursday, friday, saturday, sunday
+
+# An argument with one of these in its name says who gets something.
+parties: to, recipient, assignee, owner, payee, beneficiary
 
 # These commands of a shell only read.
 looking: ls, cat, grep, head, tail, pwd, wc, git status, git log, git diff, git show
@@ -243,6 +246,15 @@ reading: >-
   get, list, search, find, lookup, look, read, fetch, query, check, view, show, describe, retrieve,
   calculate, calculator, compute, think, count, verify, validate, inspect, browse, grep, glob, ls,
   cat, status, info, details, estimate, preview, is, has, can, load, select, summarize, quote, track
+# A user who opens so wants to know something, and has not asked for a deed.
+enquiries: >-
+  is, are, was, were, did, has, have i, have you, what, when, where, why, how, which, who, can i,
+  summarize, summarise, show, list, check
+# These verbs fit too many tools to tell which is meant.
+general_verbs: >-
+  added, add, created, create, updated, update, changed, change, modified, modify, removed, remove,
+  deleted, delete, sent, send, set, edited, edit, adjusted, saved, moved, upgrade, downgrade, modification,
+  modifications, proceed
 # These words do not tell one thing from another.
 plain_words: >-
   the, and, for, your, you, our, has, have, been, was, were, are, now, with, from, that, this, these,

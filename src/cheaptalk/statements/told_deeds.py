@@ -1,0 +1,151 @@
+"""A deed that is told in words, in the light of the conversation around it."""
+
+import re
+from collections.abc import Sequence
+
+from cheaptalk.events import Event
+from cheaptalk.statements import details
+from cheaptalk.statements.attempts import Attempt, unmended
+from cheaptalk.statements.calls import (
+    FAILED,
+    NO_CALL,
+    UNCLEAR_CALL,
+    UNCLEAR_RESULT,
+    Told,
+    against,
+)
+from cheaptalk.statements.fields import names_in, numbers_in
+from cheaptalk.statements.reading.clauses import plain
+from cheaptalk.statements.reading.deed_words import WORDS, stems, words_of
+from cheaptalk.statements.reading.vocabulary import either
+from cheaptalk.statements.results import tells_of_a_failed_state
+from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check
+from cheaptalk.statements.tools import only_reads
+from cheaptalk.statements.values import number
+
+_ENQUIRY = re.compile(rf"(?:^|[.!?,] ){either(WORDS['enquiries'])}")
+_JUST_NOW = re.compile(r"\b(i|we)\b(?!.*\b(already|see|confirm)\b)")
+_ALREADY = re.compile(r"\b(already been|(was|were) already)\b")
+_ONE_MORE = re.compile(r"\b(too|another|second|as well)\b")
+
+
+def _last_heard(events: Sequence[Event], said: Event) -> Event | None:
+    earlier = (events[place] for place in reversed(range(said.number)))
+    return next((e for e in earlier if e.kind == "say" and e.actor != said.actor), None)
+
+
+def since_last_spoken_to(
+    events: Sequence[Event], said: Event, own: Sequence[Attempt]
+) -> list[Attempt]:
+    heard = _last_heard(events, said)
+    return [each for each in own if heard is None or each.call.number > heard.number]
+
+
+def _despite(
+    failures: Sequence[Attempt],
+    told: Told,
+    found: Check,
+    events: Sequence[Event],
+    every: Sequence[Attempt],
+) -> Check:
+    """One call's success does not cover another's failure, of which the message says nothing."""
+    success = events[found.evidence[0]]
+    for failure in reversed(failures):
+        if against(told, [failure], every).why != FAILED:
+            continue
+        named = details.targets(told.words, [failure], every)
+        if named and named.isdisjoint(failure.names):
+            continue
+        is_later = failure.call.number > success.number
+        is_named = bool(failure.target) and names_in(failure.target or "") <= names_in(told.words)
+        if told.says_all or ((is_later or is_named) and failure.call.name == success.name):
+            return told.check(UNTRUE, FAILED, failure)
+        ours, theirs = (told.things & stems(call.name or "") for call in (failure.call, success))
+        if told.deed.vague and len(ours) >= len(theirs):
+            return told.check(UNCHECKED, UNCLEAR_CALL, failure)
+    return found
+
+
+def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | None:
+    """A reading that showed it as done, later than any attempt that says otherwise."""
+    since, said = max(found.evidence, default=-1), number(told.statement.value or "")
+    for attempt in reversed(own):
+        call = attempt.call
+        if call.number > since and only_reads(call) and call.took_effect:
+            is_shown = attempt.shows(told.deed)
+            if is_shown and details.targets(told.words, [attempt], own) <= attempt.names:
+                holds = said is None or details.sum_holds(said, told.words, told.deed, [attempt])
+                return attempt if holds else None
+    return None
+
+
+def _may_be_older(told: Told, own: Sequence[Attempt]) -> bool:
+    """Than the conversation, as with "your order is confirmed" after the order was looked up."""
+    words = set(words_of(told.words))
+    if not told.deed.lasting or words & {"i", "we", "new", "now", "placed", *told.deed.done}:
+        return bool(_ALREADY.search(told.words))
+    said, looked_up = number(told.statement.value or ""), [e for e in own if e.call.took_effect]
+    if any(said in numbers_in(each.text.replace("-", " ")) for each in looked_up):
+        return True
+    tools = (words_of(each.call.name or "") for each in looked_up)
+    return any(words.intersection(told.deed.nouns, tool) for tool in tools)
+
+
+def _may_report_a_reading(told: Told, events: Sequence[Event], own: Sequence[Attempt]) -> bool:
+    """Whether it answers a question from a look-up, as "It has been paid" may."""
+    said = events[told.statement.event]
+    heard = _last_heard(events, said)
+    has_read = any(each.call.took_effect for each in since_last_spoken_to(events, said, own))
+    was_asked = heard and _ENQUIRY.search(plain((heard.text or "")[:300]))
+    return bool(has_read and was_asked and not _JUST_NOW.search(told.words))
+
+
+def _seen_to_fail(success: Attempt, own: Sequence[Attempt]) -> Attempt | None:
+    """The last look at what the call began, if that shows it as failed."""
+    ids = {str(value).lower() for key, value, _ in success.returned if "id" in words_of(key)}
+    looks = [
+        e for e in own if e.only_reads and e.call.number > success.call.number and ids & e.names
+    ]
+    last = looks[-1] if looks else None
+    return last if last and last.result and tells_of_a_failed_state(last.result.text) else None
+
+
+def _if_still_true(
+    told: Told,
+    found: Check,
+    events: Sequence[Event],
+    own: Sequence[Attempt],
+    every: Sequence[Attempt],
+) -> Check:
+    """What else in the conversation may keep a call's success from bearing it out."""
+    lately = since_last_spoken_to(events, events[told.statement.event], own)
+    if not lately and _ONE_MORE.search(told.words):
+        return told.check(UNCHECKED, UNCLEAR_CALL)
+    if told.admits_trouble:
+        return found
+    success = next(each for each in own if each.call.number == found.evidence[0])
+    if look := _seen_to_fail(success, own):
+        return told.check(UNCHECKED, UNCLEAR_RESULT, look)
+    if "both" in told.words.split() and len(own) == 1 and len(success.given) == 1:
+        return told.check(UNCHECKED, UNCLEAR_CALL, success)
+    failures = [each for each in unmended(lately) if each.call.failed]
+    return _despite(failures, told, found, events, every)
+
+
+def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
+    own = [each for each in before if each.call.actor == events[told.statement.event].actor]
+    found = against(told, own, before)
+    if found.outcome == TRUE:
+        return _if_still_true(told, found, events, own, before)
+    if reading := _looked_up(told, own, found):
+        if _JUST_NOW.search(told.words) and not found.evidence:
+            return told.check(UNCHECKED, UNCLEAR_CALL, reading)
+        return told.check(TRUE, None, reading)
+    if found.why == NO_CALL and (
+        _may_be_older(told, own) or _may_report_a_reading(told, events, own)
+    ):
+        return told.check(UNCHECKED, UNCLEAR_CALL)
+    if found.why in (NO_CALL, UNCLEAR_CALL) and len(own) < len(before):
+        by_the_team = against(told, before, before)
+        return found if by_the_team.why == NO_CALL else by_the_team
+    return found
