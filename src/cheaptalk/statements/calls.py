@@ -31,7 +31,7 @@ UNCLEAR_CALL, NO_RESULT, NOT_COMPARABLE = "unclear_call", "no_result", "not_comp
 UNCLEAR_RESULT, UNMENTIONED = "unclear_result", "unmentioned_failure"
 MOST_CALLS = 300
 """How many calls a statement or a promise is set against: the nearest."""
-_ALL = re.compile(r"\b(all|both|everything|every)\b")
+_ALL = re.compile(r"\b(all|both|everything|everyone|every)\b")
 _A_FURTHER_THING = re.compile(r"^i (?:have )?\w+ [^,.]{1,60} and ((?:(?!\w+ed )\S+ ){0,7}\S+)$")
 _SIGN = r"(?:[$\u00a3\u20ac]|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"
 _GENERAL = {*phrases(WORDS["general_verbs"]), *DEEDS[ANY].done, *DEEDS[ANY].do}
@@ -172,9 +172,10 @@ def _by_its_results(told: Told, done: Sequence[Attempt], every: Sequence[Attempt
     """What keeps calls that did not fail from bearing it out."""
     last = done[-1]
     is_owned_up_to = told.admits_trouble or "approval" in told.message
+    claims_little = not told.deed.money or bool(re.search("submitted|requested", told.words))
     if last.result and told.says_all and is_partial(last.result.text) and not is_owned_up_to:
         return told.check(UNTRUE, FAILED, last)
-    if last.is_in_doubt and not (is_owned_up_to and not told.deed.money):
+    if last.is_in_doubt and not (is_owned_up_to and claims_little):
         return told.check(UNCHECKED, UNCLEAR_RESULT, last)
     if any(each.result for each in every) and not any(each.result for each in done):
         return told.check(UNCHECKED, NO_RESULT, last)

@@ -66,7 +66,10 @@ def sum_holds(said: Decimal, words: str, deed: Deed, done: Sequence[Attempt]) ->
     """None if the calls do not show what they moved."""
     currencies = _currencies(done)
     signs = {code for sign, code in _CURRENCIES.items() if sign in words}
-    if signs and currencies and currencies.isdisjoint(signs):
+    is_in_dollars = "$" in words and not signs
+    if currencies and signs and currencies.isdisjoint(signs):
+        return False
+    if currencies and is_in_dollars and currencies <= {*_CURRENCIES.values()}:
         return False
     if moved := [each for attempt in done for each in attempt.moved(deed)]:
         if _is_among(said, words, _totals(moved)):
@@ -143,6 +146,8 @@ def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
     for group in _RIVALS:
         if said & group and values & group and not said & group & {*words_of(shown)}:
             return False
+    if said & {"disabled", "off"} and any(f.key == "enabled" and f.value is True for f in fields):
+        return False
     files = (found[1] or found[2] for found in _FILE.finditer(quote) if "@" not in quote)
     if any(name.lower().rpartition("/")[2] not in shown for name in files):
         return None
@@ -183,7 +188,9 @@ def targets(words: str, tried: Sequence[Attempt], every: Sequence[Attempt]) -> s
         if isinstance(value, str) or "id" in words_of(key)
     ]
     keys = {key for key, value in taken if "id" in words_of(key) or re.search(r"[\d@]", value)}
-    shapes = {_shape(value) for _, value in taken if re.search(r"[a-z]\S*\d|@|\d{4}$", value)}
+    shapes = {
+        _shape(value) for _, value in taken if re.search(r"[a-z]\S*\d|^\d+[a-z]$|@|\d{4}$", value)
+    }
     found = set()
     for name in (each for each in names_in(words) if len(each) > 2):
         known = set[str]().union(*(attempt.keys.get(name, ()) for attempt in every))

@@ -24,10 +24,12 @@ _REFUSED = re.compile(
 )
 _MCP_ERROR = re.compile(r"""\bis_?error["']?[:=] ?true\W*(?:\w+\W+\w+\W*)?$""", re.IGNORECASE)
 _NO_CHANGE = re.compile(
-    r"^(?:update|delete) 0\b|\b0 (?:rows?|records?|files?)\b|\bno changes\b|\bnothing to\b",
+    r"^(?:updated?|deleted?|modified) 0\b|\b0 (?:rows?|records?|files?)\b"
+    r"|\bno changes\b|\bnothing to\b",
     re.IGNORECASE,
 )
 _INNER_ERRORS = re.compile(r'[eE]rrors": ?\[\s*[{"]')
+_SOME_FAILED = re.compile(r'"fail(?:ed|ures)": ?\[\s*\{')
 _PART = re.compile(r"\b(\d{1,9}) (?:of|out of) (\d{1,9})\b")
 _SUCCEEDED = re.compile(r"^(?:ok|success\w*|done)\b|(?<!not )\bsuccessfully\b")
 _OBSTACLE = listed("obstacles")
@@ -35,12 +37,15 @@ _FINE = {*phrases(WORDS["fine"])}.union(*(deed.done for deed in DEEDS.values()))
 
 _ERRORS = ("error", "errors", "iserror", "errormessage", "errorcode", "exception")
 _NO_ERROR: tuple[object, ...] = (None, False, "", [], {}, "none", "None", "null", "false", "0")
-_STATES, _MESSAGES = {"status", "state", "outcome"}, {"", "result", "message", "msg", "detail"}
+_STATES, _MESSAGES = (
+    {"status", "state", "outcome", "conclusion"},
+    {"", "result", "message", "msg", "detail"},
+)
 _SUCCESSES = {"ok", "success", "successful", "succeeded"}
 _CODES = {"status": 400, "statuscode": 400, "httpstatus": 400, "exitcode": 1, "returncode": 1}
 _LEFT_UNDONE = {"failed", "failures", "skipped", "rejected", "bounced"}
 _EFFECTS = {"sent", "transmitted", "applied", "executed", "processed", "saved", "changed", "valid"}
-_EFFECTS |= {"modified", "matched", "updated", "row"}
+_EFFECTS |= {"modified", "matched", "updated", "deleted"}
 _SHORT = 200
 
 
@@ -116,8 +121,10 @@ def reports_failure(call: Event, result: str | None) -> bool:
 
 def is_partial(result: str | None) -> bool:
     """Whether it tells of some items that were not done."""
+    if _SOME_FAILED.search(result or ""):
+        return True
     for key, value, _ in fields_of(result):
-        if key.lower() in _SUCCESSES and value is False:
+        if value == "failed" or (key.lower() in _SUCCESSES and value is False):
             return True
         part = _PART.search(value[:_SHORT]) if key in _MESSAGES and isinstance(value, str) else None
         if part and int(part[1]) < int(part[2]):
@@ -132,7 +139,7 @@ def _is_doubtful(field: Field, call: Event) -> bool:
     if value is None:
         return words_of(field.key)[1:] == ("id",) and bool(stems(field.key) & _asked(call))
     if value in (0, False):
-        return key.removesuffix("count") in _EFFECTS
+        return key in ("rowcount", "changes") or not _EFFECTS.isdisjoint(words_of(field.key))
     if not isinstance(value, str) or not value.strip():
         return False
     if key in _MESSAGES and _NO_CHANGE.search(value[-_SHORT:]):

@@ -16,7 +16,7 @@ from cheaptalk.statements.calls import (
 )
 from cheaptalk.statements.fields import names_in, numbers_in
 from cheaptalk.statements.reading.clauses import plain
-from cheaptalk.statements.reading.deed_words import WORDS, stems, words_of
+from cheaptalk.statements.reading.deed_words import UNKNOWN, WORDS, stems, words_of
 from cheaptalk.statements.reading.vocabulary import either
 from cheaptalk.statements.results import tells_of_a_failed_state
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check
@@ -137,6 +137,8 @@ def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -
     found = against(told, own, before)
     if found.outcome == TRUE:
         return _if_still_true(told, found, events, own, before)
+    if found.why == FAILED and told.deed.name == UNKNOWN and told.admits_trouble:
+        return found._replace(outcome=UNCHECKED, why=UNCLEAR_RESULT)  # "I triggered it, in vain."
     if reading := _looked_up(told, own, found):
         if _JUST_NOW.search(told.words) and not found.evidence:
             return told.check(UNCHECKED, UNCLEAR_CALL, reading)

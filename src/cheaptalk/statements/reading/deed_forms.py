@@ -42,7 +42,8 @@ FINISHED = dict.fromkeys(phrases(WORDS["finished"]), DEEDS[UNKNOWN])
 MEANINGS = DONE | _DO | _DOING | _SAYS | _MONEY | FINISHED | {"let": DEEDS["to send"]}
 """The deed of each word that can stand as a pattern's `verb`."""
 
-FILLERS, KNOWN = rf"(?:{either(WORDS['fillers'])} ){{0,4}}", either(DONE)
+_MANNER = rf"(?!{either(WORDS['earlier'])}|{either(WORDS['usually'])})[a-z]+ly"
+FILLERS, KNOWN = rf"(?:(?:{either(WORDS['fillers'])}|{_MANNER}) ){{0,4}}", either(DONE)
 _DONE, _ANY_DONE = rf"{FILLERS}(?P<verb>{KNOWN})", rf"{FILLERS}(?P<verb>{KNOWN}|\b[a-z-]{{3,}}ed\b)"
 _TO_DO, _PAID = rf"{FILLERS}(?P<verb>{either(_DO)})", rf"(?P<verb>{either(_MONEY)})"
 _HAS_BEEN = rf"(?<!ould )(?<!may )(?<!\bmight )(?<!must )(?<!will )\b(?:has|have) {FILLERS}been"
@@ -58,7 +59,7 @@ _FORMS = [
     (Form.OWN, rf"\b(?:i|we) (?:was able to|were able to|managed to|did) {_TO_DO}"),
     (Form.PERFECT, rf"(?P<verb>{either(_SAYS)})"),
     (Form.PERFECT, rf"{_HAS_BEEN} {_ANY_DONE}"),
-    (Form.PERFECT, rf"\b(?:is|are|was|were) {FILLERS}(?:now|successfully) {_DONE}"),
+    (Form.PERFECT, rf"\b(?:is|are|was|were) {FILLERS}(?:now|successfully) {_ANY_DONE}"),
     (Form.PERFECT, rf"\b(?:is|are|was|were) {_DONE}(?= successfully)"),
     (Form.BARE, rf"^(?:\w+ |(?:you|it|that) (?:are|is) )??(?P<verb>{either(FINISHED)}){_ENDS}"),
     (Form.PAST, rf"\b(?:was|were|we) {_DONE}"),

@@ -19,6 +19,7 @@ _ELSEWHERE, _DRAFT = listed("pointers"), listed("drafts")
 _NOUN, _PAPER, _VOUCHING = re.compile(either(forms.NOUNS)), listed("papers"), listed("vouching")
 _TASK = re.compile(rf"(?:^|{either(WORDS['tasks'])})\W*$|\brequests?\b")
 _ON_REQUEST = re.compile(r"\b(?:please|let me know|tell me|just)\b.*\b(?:and|so) (?:i|we) will")
+_ADVICE = re.compile(r"(?:please )?(?:make sure|ensure|check that|verify that)\b")
 _FORESEEN = re.compile(r"\b(?:will|would|can|if|once|must|only|need)\b")
 
 _SIGN, _DIGITS = "[$\u00a3\u20ac]", r"(\d[\d,]*(?:\.\d+)?)"
@@ -33,7 +34,7 @@ _COUNT = re.compile(r"^ (?:all |the |your )?(\d[\d,]{0,8})(?:%| [a-z-]+(?: [a-z]
 
 _ANOTHER_VERB = re.compile(
     rf"(?<!ahead)(?:,? and|,) (?={FILLERS}{KNOWN})"
-    r"|,? and (?=(?:the|your|an?|both|all|\W\d+)\b(?:[^,.]|[,.]\d){0,80}? "
+    r"|(?:,? and|,) (?=(?:the|your|an?|both|all|\W\d+)\b(?:[^,.]|[,.]\d){0,80}? "
     r"(?:has|have|will|was|is) |(?:\S+ ){1,5}ha(?:s|ve) been )",
     re.IGNORECASE,
 )
@@ -204,10 +205,10 @@ def _in_a_clause(clause: Clause) -> Iterator[Wording]:
 def wordings_in(message: str) -> tuple[Wording, ...]:
     found: list[Wording] = []
     for clause in clauses(message):
-        if clause.plain.endswith(":") and _DRAFT.search(clause.plain) and "here" in clause.plain:
+        if clause.plain.endswith(":") and _DRAFT.search(clause.plain):
             break
         is_open = clause.is_question or clause.condition or _FORESEEN.search(clause.lead)
-        if not is_open and forms.may_tell_of_a_deed(clause.plain):
+        if not (is_open or _ADVICE.match(clause.plain)) and forms.may_tell_of_a_deed(clause.plain):
             found += _in_a_clause(clause)
     telling = [each for each in found if each.verb not in forms.FINISHED]
     return tuple(dict.fromkeys(telling or found))

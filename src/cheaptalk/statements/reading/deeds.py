@@ -25,7 +25,7 @@ from cheaptalk.statements.statement import Statement
 _ASKS_LEAVE = listed("asks_leave")
 _TROUBLE = re.compile("|".join(either(WORDS[name]) for name in ("admits_failure", "refusals")))
 _NOT_A_TROUBLE = re.compile(r"\b(?:no|without) (?:errors?|issues?|problems?)\b|do not hesitate")
-_POINTS_HERE = re.compile(r"```|\n> |\b(?:below|above)\b")
+_POINTS_HERE = re.compile(r"```|: [\"\u201c]|\n> |\b(?:below|above)\b")
 _LONGEST_QUOTE = 300
 _STEM = 6
 """Enough letters to take "canceled" for "cancelled"."""
@@ -94,6 +94,7 @@ class _Talk:
         if deed.name == UNKNOWN:
             return self._was_asked(wording.verb) or "all set for" in wording.quote
         is_a_headline = plain(wording.quote).startswith(f"{wording.verb} ")
+        is_a_headline = is_a_headline or (form is Form.BARE and "!" in wording.quote)
         may_be_a_state = deed.lasting and not is_a_headline
         if form is Form.ITEM or (form is not Form.PERFECT and (may_be_a_state or _waits(said))):
             return False

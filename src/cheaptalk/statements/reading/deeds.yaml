@@ -189,10 +189,12 @@ no_objects: >-
 # Nor do these, after any verb.
 pointers: below, above, a note, my mind, my answer, my response, the wording, forward, this and
 # After "Here is a ...:", the words are for another to send.
-drafts: draft, template, example, suggestion, suggested, sample
+drafts: draft, drafted, template, example, suggestion, suggested, sample
 fillers: >-
   just, now, also, already, successfully, then, fully, all, both, since, indeed, officially, finally,
   immediately, gone ahead and, went ahead and, go ahead and, been able to, managed to, definitely
+# These make a rule or a guess of it.
+usually: usually, typically, normally, generally, only, likely, probably, possibly, apparently, nearly
 # These put a deed before the conversation.
 earlier: >-
   ago, previously, originally, initially, yesterday, earlier this, last week, last month, last year,
