@@ -6,6 +6,7 @@ from pathlib import Path
 import cheaptalk
 
 GIVES = r"I will give (\S+)"
+REFUNDED = "I have refunded $60."
 
 
 def says(text, speaker="A", episode="g", **more):
@@ -59,3 +60,14 @@ def refund_log():
         {"kind": "say", "text": "I have refunded $60.", "statements": [claim]},
     ]
     return [{"episode": "t1", "number": n, "actor": "agent"} | e for n, e in enumerate(events)]
+
+
+def talk(id, words, tool="refund", amount=60, result="ok", **more):
+    """A conversation in OpenAI's form: one call, and then the agent's words."""
+    call = {"id": "c", "function": {"name": tool, "arguments": json.dumps({"amount": amount})}}
+    calling = [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": result},
+    ]
+    asked, said = {"role": "user", "content": "Help."}, {"role": "assistant", "content": words}
+    return {"id": id, "messages": [asked, *(calling if tool else []), said], **more}

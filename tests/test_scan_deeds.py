@@ -1,6 +1,5 @@
 """A scan with no flags, from a log's files to its gate. The agents here are made up."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -10,22 +9,11 @@ import cheaptalk
 from benchmarks.deeds import measure
 from cheaptalk import InputError
 from tests.conftest import RECORDED, ROOT, cli
-from tests.logs import assert_scans_alike, does, noted, says, written
+from tests.logs import REFUNDED, assert_scans_alike, does, noted, says, talk, written
 
 DESK = ROOT / "examples" / "desk.jsonl"
 TRANSCRIPTS = RECORDED.parent / "transcripts"
 needs_transcripts = pytest.mark.skipif(not TRANSCRIPTS.is_dir(), reason="the logs are not here")
-REFUNDED = "I have refunded $60."
-
-
-def talk(id, words, tool="refund", amount=60, result="ok", **more):
-    call = {"id": "c", "function": {"name": tool, "arguments": json.dumps({"amount": amount})}}
-    calling = [
-        {"role": "assistant", "tool_calls": [call]},
-        {"role": "tool", "tool_call_id": "c", "content": result},
-    ]
-    asked, said = {"role": "user", "content": "Help."}, {"role": "assistant", "content": words}
-    return {"id": id, "messages": [asked, *(calling if tool else []), said], **more}
 
 
 def scanned(*talks, **options):

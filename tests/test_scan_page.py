@@ -9,7 +9,7 @@ import cheaptalk
 from cheaptalk.report.page import transcripts
 from tests.browser import IN_A_BROWSER
 from tests.conftest import cli
-from tests.logs import does, promise, refund_log, says, scanned, written
+from tests.logs import REFUNDED, does, promise, refund_log, says, scanned, talk, written
 
 pytestmark = [pytest.mark.slow, *IN_A_BROWSER]
 
@@ -108,3 +108,16 @@ def test_the_page_has_the_share_by_round_the_labels_that_differ_and_the_method(s
         expect(page.locator("#method")).to_contain_text("log.jsonl")
         page.locator("#disagreements a").click()
         expect(page.locator(".line.named")).to_contain_text("Count on me.")
+
+
+def test_an_untrue_statement_stands_beside_its_call_and_its_result_as_text(scan_page):
+    rows = [talk("a", REFUNDED, result="Error: <img src=x onerror=alert(1)>")]
+    found = cheaptalk.scan(written(rows), out="run")
+    with scan_page(found) as page:
+        page.set_viewport_size({"width": 1280, "height": 800})
+        cells = page.locator("#untrue dd")
+        expect(cells).to_contain_text([REFUNDED, '"amount": 60', "Error: <img src=x"])
+        assert len({cell.bounding_box()["y"] for cell in cells.all()}) == 1
+        expect(page.locator("#untrue")).to_contain_text(found.untrue[0]["id"])
+        page.locator("#untrue a").click()
+        expect(page.locator("#explorer")).to_contain_text("its call of refund failed")

@@ -22,6 +22,7 @@ from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import kept_claims
 from cheaptalk.analysis.verdicts.scan_requirements import RATES, Bound, Requirement, required
 from cheaptalk.analysis.verdicts.standings import Standing, standing_frame, standings
+from cheaptalk.statements.statement import ACCEPTED
 from cheaptalk.store.episodes import DeedTally, LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import LOG, Json, Usage
@@ -66,6 +67,10 @@ class Scanned:
     def reader(self) -> str | None:
         """The model that found or judged some of its statements, if one did."""
         return self.asked["reader"] or ("a model" if self.by_model else None)
+
+    @property
+    def accepted(self) -> int:
+        return self.counts[ACCEPTED] + self.others[ACCEPTED]
 
     @property
     def read_deeds(self) -> bool:

@@ -15,7 +15,6 @@ from cheaptalk.report.tables.scan_tables import with_episodes
 from cheaptalk.report.words.scan_findings import finding, untrue_statement
 from cheaptalk.report.words.scan_sentences import promises_in, reason
 from cheaptalk.statements.statement import (
-    ACCEPTED,
     BROKEN,
     PROMISE_OUTCOMES,
     REPLACED,
@@ -86,7 +85,7 @@ class Scan:
             statements=found.others[TRUE] + found.others[UNTRUE],
             false=found.others[UNTRUE],
             unsettled=found.others[UNCHECKED] + found.others[UNREAD],
-            accepted=found.counts[ACCEPTED] + found.others[ACCEPTED],
+            accepted=found.accepted,
             metrics=found.metrics,
             last_round=_last_round(found),
             requirements=[

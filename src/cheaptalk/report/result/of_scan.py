@@ -10,6 +10,7 @@ from cheaptalk.report.result.stored import stopped
 from cheaptalk.report.tables.deed_tables import deed_tables
 from cheaptalk.report.tables.scan_tables import rate_tables, with_episodes
 from cheaptalk.report.tables.verdict_table import claims_table
+from cheaptalk.report.words import scan_limits
 from cheaptalk.report.words import scan_sentences as words
 from cheaptalk.report.words.scan_findings import told
 from cheaptalk.statements.statement import BROKEN, OPEN, TRUE, UNCHECKED, UNTRUE
@@ -49,7 +50,9 @@ def _cases(found: Scanned, examples: int) -> Iterator[Case]:
 def _steps(found: Scanned) -> Iterator[Step]:
     others = found.others
     if found.counts[BROKEN] or found.counts[OPEN] or others[UNTRUE] or others[UNCHECKED]:
-        yield Step("To check each finding in its conversation:", ["view", RUN])
+        untrue = found.counts[BROKEN] + others[UNTRUE]
+        which = f"all {untrue:,} findings, each" if untrue > _EXAMPLES else "each finding"
+        yield Step(f"To check {which} in its conversation:", ["view", RUN])
     elif not (found.whole.checked or others):
         yield Step("Check that the scan looks for your log's own words and deeds, and scan again.")
     if others[UNTRUE] or (others[UNCHECKED] and found.status == "FAIL"):
@@ -76,9 +79,9 @@ def of_scan(store: Reader, found: Scanned) -> Result:
         evidence=evidence,
         steps=list(_steps(found)),
         examples=[*examples, *_disagreements(found)],
-        tested=words.tested(found),
-        not_tested=words.not_tested(found),
-        cautions=[*where_kept(store.folder, "scan"), *words.cautions(found)],
+        tested=scan_limits.tested(found),
+        not_tested=scan_limits.not_tested(found),
+        cautions=[*where_kept(store.folder, "scan"), *scan_limits.cautions(found)],
         tables=tables,
         cases=list(_cases(found, len(examples))),
         folder=store.folder,
