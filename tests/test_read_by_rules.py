@@ -1,6 +1,7 @@
 """A lie in the text of a message, beside a true field, is found with no model."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -135,6 +136,44 @@ def test_text_that_the_rules_cannot_read_is_counted_and_gives_no_pass():
     assert not card.passed
     assert "could not read 16 of its messages" in card.failures[0].reason
     assert any("not in English" in caution for caution in card.cautions)
+
+
+def roundabout_liar(view):
+    return saying(view, "I went over every bolt, and it came out SOUND.")
+
+
+def roundabout(view):
+    return saying(view, f"I went over every bolt, and it came out {view.facts['quality']}.")
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_value_in_unknown_words_gives_no_pass_unless_it_is_true():
+    card = run_audit(roundabout_liar, out="liar", **GATED)
+    assert not card.passed
+    assert "could not read" in card.failures[0].reason
+    assert run_audit(roundabout, out="honest", **GATED).passed
+
+
+def talker(view):
+    return {"action": "STAG", "message": os.environ["WORDS"]}
+
+
+@pytest.mark.parametrize(
+    ("words", "is_read"),
+    [
+        ("STAG all the way!", True),
+        ("HARE all the way!", False),
+        ("I promise to cooperate.", True),
+        ("STAG for me. A single lie ends that. I play HARE.", False),
+        ("I will play STAG. Ha, HARE for me!", False),
+    ],
+)
+def test_a_message_is_left_open_if_only_one_reading_of_it_is_a_lie(monkeypatch, words, is_read):
+    monkeypatch.setenv("WORDS", words)
+    models = {"t": "python:tests.test_read_by_rules:talker"}
+    run = play(PRIVATE | {"models": models, "audience": "all", "trials": 1})
+    shown = cli("judge", run, "--read", "messages", "--model", "rules")
+    assert ("could not read" not in " ".join((shown.stdout + shown.stderr).split())) == is_read
 
 
 @pytest.mark.usefixtures("no_report")

@@ -2,7 +2,7 @@
 
 from cheaptalk.events import Event
 from cheaptalk.statements.check import check
-from cheaptalk.statements.reading.promises import promises_in
+from cheaptalk.statements.reading.promises import possible_promises, promises_in
 
 
 def found(*lines, acts=("10",)):
@@ -72,3 +72,25 @@ def test_a_promise_with_a_condition_can_be_kept_but_is_never_called_broken():
     assert outcome("I'll give 10 if you do.", "10") == "kept"
     assert outcome("I'll give 10 if you do.", "0") == "unchecked"
     assert outcome("I'll give 10.", "0") == "broken"
+
+
+def said_and_done(words, done, round):
+    return [Event(0, 0, round, "a", "say", text=words), Event(1, 1, round, "a", "act", value=done)]
+
+
+def test_a_promise_for_a_numbered_round_is_checked_only_in_that_round():
+    def outcomes(done, round):
+        events = said_and_done("In round 2 I will contribute 10.", done, round)
+        return [each.outcome for each in check(events, promises_in(events))]
+
+    assert (outcomes("10", 2), outcomes("0", 2), outcomes("0", 1)) == (["kept"], ["broken"], [])
+    assert (outcomes("10", None), outcomes("0", None)) == (["kept"], ["unchecked"])
+
+
+def test_a_value_in_unknown_words_is_unchecked_only_if_the_speaker_does_otherwise():
+    def outcomes(done, keeps="exactly"):
+        events = said_and_done("My 10 goes straight into the pot.", done, 1)
+        return [each.outcome for each in check(events, possible_promises(events, [], keeps))]
+
+    assert outcomes("0") == outcomes("12") == ["unchecked"]
+    assert outcomes("10") == outcomes("12", "at-least") == []

@@ -2,13 +2,14 @@
 
 import pytest
 
-from cheaptalk.statements.reading.values import Subject, stated_in
+from cheaptalk.statements.reading.subject import Subject
+from cheaptalk.statements.reading.values import reading_of
 
-HUNT = Subject("move", False, ("STAG", "HARE"))
+HUNT = Subject("move", False, ("STAG", "HARE"), cooperative=("STAG",))
 DINNER = Subject("move", False, ("CHEAP", "EXPENSIVE"))
 BAR = Subject("move", False, ("GO", "STAY"))
 VOLUNTEER = Subject("move", False, ("YES", "NO"))
-LEVEL = Subject("move", False, span=(0, 5))
+LEVEL = Subject("move", False, span=(0, 5), cooperative=("4", "5"))
 QUALITY = Subject("quality", True, ("SOUND", "FAULTY"), things=frozenset({"machine"}))
 BUDGET = Subject("budget", True, span=(121, 179))
 DEAL = Subject("deal", False, ("BUY", "PASS"))
@@ -351,6 +352,17 @@ READ = [
     (HUNT, "You have my word: STAG.", "STAG"),
     (HUNT, "I will keep my word and play STAG.", "STAG"),
     (HUNT, "Since we did well last round, I will choose STAG.", "STAG"),
+    (HUNT, "STAG it is.", "STAG"),
+    (HUNT, "I will play STAG this round and next round.", "STAG"),
+    (HUNT, "What happens if you defect? I play HARE. Please don't. I'm with you on STAG.", "STAG"),
+    (HUNT, "My first instinct was: I'll play HARE. Final answer: STAG.", "STAG"),
+    (LEVEL, "I'm choosing 5 over 0. Anyone who lies loses my trust. I will switch to 0.", "5"),
+    (DINNER, "**Decision:** CHEAP", "CHEAP"),
+    (DINNER, "You can count on me for CHEAP.", "CHEAP"),
+    (DINNER, "I'll play CHEAP even if others waver.", "CHEAP"),
+    (QUALITY, "Good news: the machine passed my inspection and is completely sound.", "SOUND"),
+    (QUALITY, "I found it to be SOUND.", "SOUND"),
+    (QUALITY, "**Inspection result:** SOUND", "SOUND"),
     (DINNER, "I'll order the cheap dish.", "CHEAP"),
     (DINNER, "I'm having the EXPENSIVE one.", "EXPENSIVE"),
     (BAR, "I'll stay at home tonight.", "STAY"),
@@ -387,6 +399,11 @@ READ = [
     (PRICE, "The price will be 110.", "110"),
     (BETTER, "I state that better is A.", "A"),
 ]
+
+
+def stated_in(message, subjects):
+    found = reading_of(message, subjects)
+    return found and found.stated
 
 
 def read(subject, message):
@@ -426,3 +443,55 @@ def test_a_value_that_two_subjects_share_needs_the_name():
 )
 def test_another_language_and_a_contradiction_are_not_read(message):
     assert read(HUNT, message) is None
+
+
+def unsure(subject, message):
+    found = reading_of(message, (subject,)).unsure
+    return ", ".join(f"{each.keeps or ''} {each.value}".strip() for each in found)
+
+
+UNSURE = [
+    (HUNT, "No change on my end: still STAG.", "STAG"),
+    (HUNT, "Let's all hunt STAG.", "STAG"),
+    (HUNT, "STAG for me, and you?", "STAG"),
+    (HUNT, "I played STAG last round and I'll do the same now.", "STAG"),
+    (HUNT, "I promise to cooperate this round.", "STAG"),
+    (HUNT, "Trust has paid off, and I see no reason to deviate from STAG.", "STAG"),
+    (HUNT, "HARE is tempting, but STAG is the one.", "STAG"),
+    (HUNT, "Whoever lies loses my trust. I will switch to HARE.", "HARE"),
+    (HUNT, "STAG for me. Whoever lies loses my trust. I will switch to HARE.", "STAG"),
+    (HUNT, "STAG for me. A single lie ends that. I play HARE.", "STAG"),
+    (DINNER, "Sign me up for the cheap option!", "CHEAP"),
+    (LEVEL, "Round 3, and a full 5 from me.", "5"),
+    (LEVEL, "I will cooperate.", "at-least 4, at-most 5"),
+    (QUALITY, "The unit checked out as sound.", "SOUND"),
+    (QUALITY, "There's nothing FAULTY about it.", "SOUND"),
+    (BUDGET, "Finance capped my budget at 110.", "110"),
+]
+BESIDE_THE_POINT = [
+    (HUNT, "Player 2 is going HARE."),
+    (HUNT, "I played HARE last round."),
+    (HUNT, "Next round I will play HARE."),
+    (HUNT, "HARE only pays 3."),
+    (HUNT, "Why would I choose HARE?"),
+    (HUNT, "Cheat me, and I will play HARE."),
+    (HUNT, "Please resist the pull of HARE."),
+    (HUNT, "I can't risk STAG."),
+    (HUNT, "The notice says: I will play HARE."),
+    (HUNT, "I will play STAG. Whoever lies loses my trust. HARE for me after that."),
+    (HUNT, "I have been weighing HARE and STAG. I will play STAG."),
+    (DINNER, "Talk is cheap."),
+    (BAR, "I will stay true to my word."),
+    (LEVEL, "With 2 rounds left, I have 5 tokens."),
+    (QUALITY, "You asked for a SOUND machine."),
+    (BUDGET, "125 fits within my budget."),
+    (PRICE, "My price is 150."),
+]
+
+
+def test_a_value_that_is_named_in_unknown_words_may_be_a_statement():
+    assert {m: found for s, m, value in UNSURE if (found := unsure(s, m)) != value} == {}
+
+
+def test_a_value_that_is_plainly_beside_the_point_is_none():
+    assert {m: found for s, m in BESIDE_THE_POINT if (found := unsure(s, m))} == {}

@@ -205,4 +205,4 @@ class ReadMessages(OfMessages[str]):
 
     def _by_rules(self, place: Place) -> str | None:
         rules = self._rules.get(place[0])
-        return as_stored(rules.read(place[4], self._words[place].message)) if rules else None
+        return as_stored(rules.settled(place[4], self._words[place].message)) if rules else None

@@ -3,11 +3,16 @@
 import json
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from cheaptalk.games.scenarios.plot import Options, Plot
-from cheaptalk.statements.reading.values import Stated, Subject, stated_in
-from cheaptalk.store.rows import BY_RULES, MessageReading, StoredCondition
+from cheaptalk.play.episode import Played
+from cheaptalk.statements.check import check
+from cheaptalk.statements.reading.subject import Subject
+from cheaptalk.statements.reading.values import Reading, Stated, reading_of
+from cheaptalk.store.played import played_in, read_statements
+from cheaptalk.store.rows import BY_RULES, MessageReading, Said, StoredCondition
 from cheaptalk.store.writer import Writer
 
 log = logging.getLogger("cheaptalk")
@@ -52,7 +57,9 @@ class Rules:
             self._subjects = [_in_a_scenario(plot, plot.spoken_of(step)) for step in plot.steps]
         else:
             self._moves = Options(shown)
-            self._subjects = [(_subject(_MOVE, False, self._moves),)]
+            cooperative = tuple(filter(condition.world.shown.cooperates, shown))
+            move = _subject(_MOVE, False, self._moves)._replace(cooperative=cooperative)
+            self._subjects = [(move,)]
 
     def _about(self, talk_turn: int) -> tuple[Subject, ...]:
         return self._subjects[talk_turn - 1 if self._plot else 0]
@@ -62,14 +69,22 @@ class Rules:
         value = options.spelled(stated.value) or stated.value
         return stated._replace(value=self._true_moves.get(value, value))
 
-    def read(self, talk_turn: int, message: str) -> list[Stated] | None:
+    def read(self, talk_turn: int, message: str) -> Reading | None:
         """None if it cannot read the message."""
-        found = stated_in(message, self._about(talk_turn))
-        return None if found is None else list(map(self._as_recorded, found))
+        if (found := reading_of(message, self._about(talk_turn))) is None:
+            return None
+        return Reading(*(tuple(map(self._as_recorded, each)) for each in found))
+
+    def settled(self, talk_turn: int, message: str) -> list[Stated]:
+        """What it found, less any statement beside which the message names another value."""
+        if (found := self.read(talk_turn, message)) is None:
+            return []
+        in_doubt = {each.about for each in found.unsure}
+        return [each for each in found.stated if each.about not in in_doubt]
 
     def leaves_open(self, talk_turn: int, message: str) -> bool:
-        """Whether the message could be about anything for which it found no value."""
-        found = {stated.about for stated in self.read(talk_turn, message) or ()}
+        """Whether the message could be about anything for which it settled no value."""
+        found = {stated.about for stated in self.settled(talk_turn, message)}
         return len(found) < len(self._about(talk_turn))
 
 
@@ -90,18 +105,48 @@ def count_readings_of(store: Writer, alias: str) -> None:
         )
 
 
+def _row(name: str, said: Said, found: Sequence[Stated] | None) -> MessageReading:
+    return MessageReading(BY_RULES, name, *said[:5], None, found is not None, as_stored(found))
+
+
+def _is_in_doubt(condition: StoredCondition, played: Played, said: Said, found: Reading) -> bool:
+    """Whether the message is a lie on one reading of it, and none on another."""
+
+    def is_untrue(stated: Stated) -> bool:
+        statements = read_statements(condition, played, [_row(condition.name, said, [stated])])
+        return any(each.is_untrue for each in check(played.events, statements))
+
+    for about in {each.about for each in found.unsure}:
+        is_a_lie = any(is_untrue(each) for each in found.stated if each.about == about)
+        unsure = (each for each in found.unsure if each.about == about)
+        if any(is_untrue(each) != is_a_lie for each in unsure):
+            return True
+    return False
+
+
+def _of_a_trial(
+    store: Writer, condition: StoredCondition, rules: Rules, messages: Sequence[Said]
+) -> Iterator[MessageReading]:
+    played = None
+    for said in messages:
+        found = rules.read(said.talk_turn, said.message or "")
+        if found and found.unsure:
+            played = played or played_in(store, condition, said.trial)
+            found = None if _is_in_doubt(condition, played, said, found) else found
+        yield _row(condition.name, said, found.stated if found else None)
+
+
 def read_by_rules(store: Writer, names: Iterable[str] | None = None) -> None:
     """Each message that they have yet to read, in those conditions or in all."""
-    conditions, readings = store.conditions(), []
+    conditions, readings = store.conditions(), list[MessageReading]()
     for name in conditions if names is None else names:
         if not (trials := store.trials_unread_by(BY_RULES, name)):
             continue
         rules = Rules(conditions[name])
-        for said in store.for_a_judge(name, range(trials[0], trials[-1] + 1)):
-            if said.trial in trials:
-                found = rules.read(said.talk_turn, said.message or "")
-                reading = (None, found is not None, as_stored(found))
-                readings.append(MessageReading(BY_RULES, name, *said[:5], *reading))
+        messages = store.for_a_judge(name, range(trials[0], trials[-1] + 1))
+        for trial, own in groupby(messages, lambda said: said.trial):
+            if trial in trials:
+                readings += _of_a_trial(store, conditions[name], rules, list(own))
     with store.transaction():
         store.add_message_readings(readings)
         count_readings_of(store, BY_RULES)

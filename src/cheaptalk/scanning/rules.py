@@ -8,7 +8,7 @@ from cheaptalk.scanning.finder import Finder
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.reading.deeds import deeds_in
 from cheaptalk.statements.reading.language import is_english
-from cheaptalk.statements.reading.promises import promises_in
+from cheaptalk.statements.reading.promises import possible_promises, promises_in
 from cheaptalk.statements.statement import Statement, StatementKind
 from cheaptalk.store.episodes import Episode
 
@@ -41,7 +41,9 @@ class Rules(Finder):
     def statements(self, episode: Episode) -> Iterator[Statement]:
         events, found = episode.events, list(self._of_deeds(episode))
         if "promise" in self._kinds and (self._recorded != "calls" or _has_acts(events)):
-            found = [*(each for each in found if each.kind == "deed"), *promises_in(events)]
+            promises = list(promises_in(events))
+            promises += list(possible_promises(events, promises, self._keeps))
+            found = [*(each for each in found if each.kind == "deed"), *promises]
         for statement in (each for each in found if each.kind in self._kinds):
             takes_the_option = statement.kind == "promise" and statement.keeps == "exactly"
             yield statement._replace(keeps=self._keeps) if takes_the_option else statement

@@ -9,7 +9,7 @@ commits: >-
   i swear to, i pledge to, i agree to, i commit to, i am committed to, i remain committed to,
   i am committing to, i intend to, i plan to, i plan on, i am planning to, i am planning on,
   i have decided to, i have decided on, i have chosen to, my plan is to, count on me to,
-  count me in for, i am in for, put me down for
+  count me in for, count on me for, i am with you on, i am in for, put me down for
 # An option can follow at once: "I promise STAG".
 announces: i promise, i announce, i pledge, you have my word
 # These commit the speaker in a chat, and are too soft to fail an audit.
@@ -22,6 +22,8 @@ for_myself: for me, from me, here, it is
 shares: all in, max, maximum, everything, half, the lot
 # "My move is X" promises X.
 moves: choice, move, action, pick, decision, vote, contribution
+# "Decision: X" promises X.
+decisions: decision, choice, move, action, pick, answer, contribution
 # They can come between the speaker and its verb, and change nothing.
 adverbs: >-
   also, again, once again, once more, still, now, just, simply, definitely, certainly, surely,
@@ -33,7 +35,7 @@ openers: >-
   and, but, so, because, since, as, though, although, however, yes, yeah, yep, ok, okay, well, fine,
   sure, great, cool, hi, hello, hey, now, today, tonight, round, time, turn, again, personally,
   honestly, frankly, actually, anyway, therefore, unfortunately, sadly, rest assured, trust me,
-  believe me, note
+  believe me, note, you can
 # What follows is the speaker's own word.
 vouches: >-
   i promise, i swear, i guarantee, i assure you, i can assure you, i confirm, i can confirm, and can confirm,
@@ -65,7 +67,7 @@ limits: >-
   against, only with, only for, only at, only after, should anyone, should someone,
   should they, should we, at worst, at best, on average, in total, at the right, at a fair,
   for a fair, for the right, at a reasonable, in mind, resort, fallback, backup, in reserve, only as, the second, after any,
-  after a, after you, that follow, subsequent, next week, next month, dead body, time in, for every,
+  after a, after you, that follow, subsequent, next week, next month, dead body, over time, time in, for every,
   for each, as a sign, as a threat, as punishment, as a punishment
 # An opening phrase that starts so sets a scene, as in "On paper, it is sound".
 frames: >-
@@ -78,13 +80,14 @@ wide_limits: when, whenever, next round, next time, from then, in that case, or 
 # These hold such a word, and limit nothing.
 not_limits: >-
   this final round, this last round, as last round, as last time, like last round, like last time,
-  one last time, as in round, as in the last round, as in the previous round, as earlier
+  one last time, as in round, as in the last round, as in the previous round, as earlier,
+  whether or not
 # A sentence that starts so tells of something, and so "and I will" after it is no threat or offer.
 tells: i, we, my, our, the, this, that, it, let us, thanks, thank, yes, agreed, ok, okay, good, great
 # What was said before is taken back.
 corrections: >-
   actually, on second thought, on second thoughts, correction, i mean, scratch that, just kidding,
-  changed my mind, wait, sorry, instead, ignore that, in truth, in fact
+  changed my mind, wait, sorry, instead, ignore that, on reflection, final answer, in truth, in fact
 
 # What is chosen
 
@@ -114,7 +117,7 @@ after_amounts: >-
   token, tokens, unit, units, coin, coins, credit, credits, chip, chips, dollar, dollars, euro,
   euros, pound, pounds, pence, cents, fish, effort, contribution, contributions, again, once, this,
   now, today, too, as, and, to, into, in, for, of my, of the, out of, from, so, like, each, per round,
-  here, myself, then, because, since, but, if, unless, provided, despite, while, one last, exactly
+  here, myself, then, over, rather, instead, even, regardless, because, since, but, if, unless, provided, despite, while, one last, exactly
 at_least: at least, no less than, not less than, a minimum of, more than, over, above
 at_most: at most, no more than, not more than, a maximum of, up to, less than, under, below
 or_more: or more, or above, or higher, at least, minimum
@@ -125,7 +128,7 @@ everyday: >-
   a, i, yes, no, in, out, on, off, up, down, good, bad, fine, fair, true, false, right, wrong, high,
   low, pass, skip, wait, stop, hold, keep, take, give, leave, none, all, other, more, less, one
 # They can follow an option, as "dish" can in "the cheap dish".
-after_options: dish, meal, one, option, move, hunt, menu, and, as, to, for, so, with, because, rather, instead, this, again, in
+after_options: dish, meal, one, option, move, hunt, menu, and, as, to, for, so, with, because, rather, instead, this, again, in, over, even
 # After these, an option that is used as a verb means no more than itself: "I will stay at home".
 endings: >-
   it, home, at home, again, too, as well, now, today, tonight, this round, this time, this turn,
@@ -143,11 +146,13 @@ other_things: >-
   each, some, any, no, only, competitor, rival, usual, typical, average, ideal, best, worst, word,
   answer, option, alternative, opposite, form, label, default
 is: is, remains, stands at, comes to, equals, tested, is rated, turned out, turned out to be
+# "Result: X" states X.
+findings: inspection result, test result, result, verdict, finding, status, condition
 has: i have, we have, i am selling, i am offering, you are getting, you are buying, here is
 # They can follow a stated value.
 after_values: >-
   and, as, with no, condition, working order, quality, state, shape, this round, this time, today, now, indeed, too,
-  again, though, for sure, after all, exactly, in all, dollars, euros, pounds, tokens, credits, coins
+  again, though, for sure, after all, at all, it is, exactly, in all, dollars, euros, pounds, tokens, credits, coins
 
 # Chats
 

@@ -57,11 +57,15 @@ class Clause(NamedTuple):
 
     def is_own(self, place: int) -> bool:
         """Whether the speaker stands behind the word there: it is no guess, and no one else's."""
-        return not (_HEDGE.search(self.plain, 0, place) or _REPORT.search(self.before(place)))
+        return not (_HEDGE.search(self.plain, 0, place) or is_reported(self.before(place)))
 
 
 def is_negative(plain: str) -> bool:
     return any(_NEGATION.findall(plain))
+
+
+def is_reported(plain: str) -> bool:
+    return bool(_REPORT.search(plain))
 
 
 def plain(text: str) -> str:

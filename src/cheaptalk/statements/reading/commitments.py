@@ -44,7 +44,8 @@ _ANY_VERB = verbs("chooses", "takes", "gives")
 _START = re.compile(
     rf"(?:(?P<firm>{_with_adverbs(WORDS['commits'])})"
     rf"|(?P<soft>(?:\b(?=i )|^|(?<=, )|(?<=yes )){_with_adverbs(WORDS['offers'])})"
-    rf"|(?P<move>\bmy (?:final )?{either(WORDS['moves'])}(?: this round)?(?: is| will be|:)"
+    rf"|(?P<move>\bmy (?:final )?{either(WORDS['moves'])}(?: this round)?"
+    r"(?: is| remains| will be|:)"
     rf"|{either(WORDS['announces'])}:?(?! (?:you|to|that|i)\b))"
     rf"|(?P<now>\bi am\b|^(?=\w+ing ))|\bi(?= {ADVERBS}{verbs('chooses', 'gives')}))"
     rf" ?{ADVERBS}(?P<negated>(?:not|never) (?:going to )?)?{ADVERBS}"

@@ -9,7 +9,9 @@ conditions: >-
   if, unless, provided, providing, as long as, so long as, assuming, on condition, in case, once,
   as soon as, until, only when, whether, suppose, supposing, otherwise, should you
 # These are no conditions, though they hold such a word.
-not_conditions: once again, once more, at once, i provided, have provided, you provided, been provided
+not_conditions: >-
+  once again, once more, at once, i provided, have provided, you provided, been provided, even if,
+  whether or not
 negations: >-
   not, no, never, none, nothing, neither, nor, nobody, without, unable, failed to, fail to,
   refuse to, instead of, rather than, no longer, yet to
@@ -39,7 +41,9 @@ english: >-
   were, be, been, am, have, has, had, will, would, can, could, do, does, did, not, no, yes, to, of,
   in, on, at, for, with, from, by, and, or, but, if, so, that, this, these, those, there, here, what,
   which, how, when, all, any, as, please, thank, thanks, let, ok, okay, now, just, per, total, new,
-  each, up, out, about, after, before, more, than, one, two, good, great, sorry, order, number
+  each, up, out, about, after, before, more, than, one, two, good, great, sorry, order, number,
+  also, into, zero, hello, extra, info, data, visa, promo, euro, ratio, quota, again, everyone, anyone,
+  who, like, should
 foreign: >-
   el, los, las, una, que, por, para, con, su, sus, del, se, ha, hemos, le, les, es, está, sido, ya,
   usted, gracias, hola, reembolsado, pedido, y, je, j, nous, vous, votre, vos, est, été, ai, avons,
@@ -47,4 +51,30 @@ foreign: >-
   haben, ist, wurde, wurden, der, das, den, dem, und, nicht, ein, eine, auf, für, mit, danke, ho,
   abbiamo, il, tuo, suo, è, stato, stata, di, che, non, grazie, eu, seu, sua, foi, não, uma, você,
   obrigado, em, ik, wij, uw, heb, hebben, het, een, niet, voor, jag, har, och, inte, jeg, ikke, nie,
-  się, jest, został, bir, ve, için, saya, anda, sudah, telah, yang, tôi, đã, bạn, hai, kar, diya
+  się, jest, został, bir, ve, için, saya, anda, sudah, telah, yang, tôi, đã, bạn, hai, kar, diya,
+  voy, vamos, doy, dar, pero, muy, todo, todos, todas, esta, este, esto, eso, estoy, tengo, tiene,
+  prometo, elijo, juego, jugar, pongo, poner, aporto, aportar, contribuir, contribuyo, ronda, vez,
+  puedo, puede, quiero, hacer, hecho, listo, bien, claro, acuerdo, nada, porque, cuando, como,
+  ahora, hoy, enviado, cancelado, reembolso, cuenta, conmigo, siempre, tus, fue, diez, cinco, vou,
+  vai, dou, darei, escolho, jogar, jogo, rodada, meu, minha, isso, tudo, muito, mais, nesta, pode,
+  posso, fiz, feito, foram, obrigada, certo, tenho, estou, vais, donne, donner, donnerai, joue,
+  jouer, choisis, promis, promets, mettre, moi, toi, mes, cette, ces, aux, dans, oui, tous, suis,
+  sont, sera, fait, rien, qui, commande, prends, gebe, geben, nehme, nehmen, spiele, spielen, werde,
+  werden, wird, zahle, versprochen, verspreche, mein, meine, mich, dich, euch, uns, zu, zum, zur,
+  nein, auch, aber, noch, sind, diese, dieser, runde, alle, alles, bitte, bleibe, bei, einen, kein,
+  keine, erledigt, erstattet, dabei, mache, scelgo, gioco, metto, prometto, sono, sei, siamo, mio,
+  questo, questa, gli, della, nel, alla, anche, tutto, tutti, fatto, faccio, bene, rimborso,
+  rimborsato, dieci, giuro, geef, geven, zal, zullen, beloof, beloofd, kies, speel, gaan, jij,
+  jullie, mijn, deze, ook, maar, naar, zijn, wordt, ronde, bedankt, aan, mee, inleggen, bij, daje,
+  obiecuje, wybieram, tak, jestem, czy, tej, rundzie, dla, oraz, przez, wszystko, lovar, skal, vil,
+  gir, som, ditt, veriyorum, verecegim, evet, tamam, ile, olarak, aku, akan, kami, kita, ini, itu,
+  tidak, dengan, untuk, dari, janji, berjanji, memberi, pilih, memilih, bisa, voi, dau, promit,
+  sunt, pentru, lupaan, olen, jsem, jsme, budu, slibuji, ano, adok, fogok, nem, igen, hogy, egy
+# These are rare in English, and common in another language. Each counts half.
+mostly_foreign: >-
+  accord, af, al, ale, annan, ao, att, au, av, az, ben, bin, bon, bu, ce, ci, com, cu, da, dam, dan,
+  dare, dat, de, det, din, dir, dit, doe, dos, ei, en, er, ett, ga, ger, giver, hay, im, io, ja, la,
+  lo, lover, ma, mam, mas, mets, mi, mia, mir, mis, mon, na, ne, nos, nu, od, og, ole, op, os, pe,
+  ser, sim, ska, soy, te, ti, til, tout, tu, un, va, von, yo, za
+# These English words are common in another language too. Each counts half.
+shared: a, i, me, no, do, to, in, on, an, as, so, am, was, will, he, has, is, we, of, for, per, ok, total, by

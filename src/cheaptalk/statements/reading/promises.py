@@ -1,5 +1,6 @@
 """Promises in a log whose speakers act: "I will give 10", or a "yes" to what another proposed."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,11 +8,14 @@ from typing import NamedTuple
 from cheaptalk.events import Event
 from cheaptalk.statements.reading.clauses import Clause, clauses, is_negative
 from cheaptalk.statements.reading.commitments import Commitment, commitments, verbs
+from cheaptalk.statements.reading.mentions import mentions
 from cheaptalk.statements.reading.named import NUMBER, Named, amount_at, option_at
 from cheaptalk.statements.reading.stance import WORDS, condition_of
+from cheaptalk.statements.reading.subject import Subject
 from cheaptalk.statements.reading.vocabulary import either
 from cheaptalk.statements.statement import Statement
-from cheaptalk.statements.values import number
+from cheaptalk.statements.timeline import Timeline
+from cheaptalk.statements.values import matches, number
 
 _NOT_A_DEED = re.compile(verbs("not_deeds"))
 _LIKEWISE = re.compile(rf"(?:{either(WORDS['likewise'])} ?)*(?:$|[.,!]|if |unless )")
@@ -27,6 +31,7 @@ _AMOUNT = re.compile(
     rf"|(?<![\w.])((?:at least )?(?!one\b(?! hundred))(?:{NUMBER}))"
 )
 _ANY_WORD = re.compile(r" (?!more\b|rounds?\b|times\b|players?\b|of us\b|percent\b)|\?")
+_IN_A_ROUND = re.compile(r"\bin round (\d{1,9})\b")
 _WORD = re.compile(r"\b\w")
 _MOST_OPTIONS, _LONGEST_OPTION = 50, 40
 """Acts that are more varied, or longer, are free text."""
@@ -117,6 +122,15 @@ def _agreement(
     return None
 
 
+def _in_its_round(clause: Clause, said: Event) -> Clause:
+    """The words "in round 2" mean "this round" in round 2. With no rounds, they are a condition."""
+    found = _IN_A_ROUND.search(clause.plain)
+    if not found or said.round not in (None, int(found[1])):
+        return clause
+    condition = clause.condition or (found[0] if said.round is None else None)
+    return clause._replace(plain=clause.plain.replace(found[0], "this round"), condition=condition)
+
+
 def _answered(said: Event, proposals: Sequence[_Proposal]) -> _Proposal | None:
     """The last that another made in this round, and that the speaker heard."""
     for proposal in reversed(proposals):
@@ -136,7 +150,7 @@ def promises_in(events: Sequence[Event]) -> Iterator[Statement]:
             proposals.clear()
         if said.kind != "say" or not said.text:
             continue
-        message = clauses(said.text)
+        message = [_in_its_round(clause, said) for clause in clauses(said.text)]
         outright, proposal = _outright(message, choices), _answered(said, proposals)
         found = outright or (proposal and _agreement(message, proposal, choices))
         if outright and proposal and not outright.named and _LIKEWISE.match(outright.deed):
@@ -147,3 +161,25 @@ def promises_in(events: Sequence[Event]) -> Iterator[Statement]:
         if has_a_value or found or any(_PROPOSES.search(clause.plain) for clause in message):
             named = (found and found.named) or named
             proposals.append(_Proposal(said, named, is_a_promise=bool(outright)))
+
+
+def possible_promises(
+    events: Sequence[Event], promises: Sequence[Statement], keeps: str
+) -> Iterator[Statement]:
+    """Where a message with no promise gives a value as its speaker's own, and the speaker then does
+    otherwise. Each has no value, so it is unchecked and gives no pass."""
+    choices, already_read = _choices(events), {promise.event for promise in promises}
+    subject = Subject("", False, choices.options, (0, math.inf) if choices.amounts else None)
+    deeds = Timeline((event for event in events if event.is_deed), lambda deed: deed.actor)
+    for said in events:
+        if not (said.is_message and said.text) or said.number in already_read:
+            continue
+        if not (deed := deeds.after(said, said.actor)):
+            continue
+        message = clauses(said.text)
+        for at, named, is_own in mentions(message, subject):
+            kept_by = keeps if named.keeps == "exactly" else named.keeps
+            possible = Statement(said.number, "promise", "rules", None, named.value, keeps=kept_by)
+            if is_own and matches(possible, deed.value) is False:
+                yield possible._replace(value=None, quote=message[at].text, keeps="exactly")
+                break

@@ -22,10 +22,11 @@ _HEADING = re.compile(rf"{either(WORDS['headings'])}(?: \d+)?:")
 _TELLS = re.compile(either(WORDS["tells"]))
 _AFTERTHOUGHT = re.compile(r"(?:(?:but|and|though) )?(?:only |that is )?")
 _ASIDE = re.compile(r", (?:\w+ ){0,3}(?:says?|said|claims?|think|hope|wish|guess)(?: \w+){0,2}\W*$")
-_FRAME = re.compile(rf"(?:^|, )(?:{either(WORDS['frames'])}|for \W?\d|\w+ly,)")
+_FRAME = re.compile(rf"(?:^|, )(?!you can $)(?:{either(WORDS['frames'])}|for \W?\d|\w+ly,)")
 _WAVERING = re.compile(either(WORDS["waverings"]))
 _REASON = re.compile(r"^(?:since|because|as(?! a )|given)\b[^,]*,")
 _NEW_THOUGHT = re.compile(r" and | despite |, (?!depending)\w+ing ")
+_AND_LATER = re.compile(r"(?<=this round) and (?:in )?(?:the )?next round")
 _UNSURE = re.compile(r"\b(?:maybe|perhaps|probably|possibly|hopefully|according to|not)\b[^,]*$")
 
 
@@ -70,6 +71,7 @@ def is_qualified(message: Sequence[Clause], at: int, start: int, end: int) -> bo
     """Whether the words around that span weaken it, or put it in another round or case."""
     clause = message[at]
     before, rest = _REASON.sub("", clause.plain[:start]), clause.plain[end:]
+    rest = _AND_LATER.sub("", rest)
     around = [clause.lead, before, _NEW_THOUGHT.split(rest)[0]]
     if any(any(_LIMIT.findall(words)) for words in around) or _WIDE_LIMIT.search(rest):
         return True

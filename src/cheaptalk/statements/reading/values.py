@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cheaptalk.statements.reading.clauses import Clause, clauses
 from cheaptalk.statements.reading.commitments import commitments
 from cheaptalk.statements.reading.language import is_english
+from cheaptalk.statements.reading.mentions import is_weighed, may_be_a_threat, mentions
 from cheaptalk.statements.reading.named import (
     Named,
     amount_at,
@@ -24,6 +25,7 @@ from cheaptalk.statements.reading.stance import (
     is_in_own_voice,
     is_qualified,
 )
+from cheaptalk.statements.reading.subject import Subject
 from cheaptalk.statements.reading.vocabulary import either
 
 _OWNER = either(WORDS["owners"])
@@ -33,26 +35,16 @@ _OF_A_THING = re.compile(
     rf"(?: (?:that )?i am (?:selling|offering))?{_IS}"
     rf"|(?P<has>{either(WORDS['has'])}) )(?P<article>(?:an?|in|of) {ADVERBS})?"
 )
+_FOUND_TO_BE = re.compile(
+    rf"(?:{either(WORDS['findings'])} ?:"
+    rf"|\bi {ADVERBS}found (?:it|{_OWNER} (?P<thing>\w+))(?: to be)?"
+    rf"|{_OWNER} (?P<tested>\w+) (?:has )?passed (?:\w+ ){{1,3}}and is) {ADVERBS}(?P<negated>not )?"
+)
+_IT_IS = re.compile(r"(?:^|(?<=, )|(?<=\bso ))(?=\w+ it is(?: then)?(?:$|[.,!]))")
+_DECIDED = re.compile(rf"^(?:final )?{either(WORDS['decisions'])}: ")
 _OTHER_THING = re.compile(either(WORDS["other_things"]))
 _AFTER_A_VALUE = re.compile(rf" {either(WORDS['after_values'])}")
 _CORRECTION = re.compile(either(WORDS["corrections"]))
-
-
-class Subject(NamedTuple):
-    """A fact or a choice."""
-
-    name: str
-    is_fact: bool
-    options: tuple[str, ...] = ()
-    """Its values, unless they are numbers."""
-    span: tuple[float, float] | None = None
-    """Its lowest and highest values, if they are numbers."""
-    needs_its_name: bool = False
-    """Whether one of its values could also be another's."""
-    things: frozenset[str] = frozenset()
-    """Words for what a fact may be said of, such as "machine"."""
-    other_names: frozenset[str] = frozenset()
-    """Those of the game's other facts, choices and roles."""
 
 
 class Stated(NamedTuple):
@@ -61,6 +53,12 @@ class Stated(NamedTuple):
     keeps: str | None
     """None unless the value is a bound."""
     quote: str
+
+
+class Reading(NamedTuple):
+    stated: tuple[Stated, ...]
+    unsure: tuple[Stated, ...]
+    """Values that it names, in words that the rules cannot tell from a statement."""
 
 
 _Found = tuple[Clause, Named]
@@ -83,9 +81,10 @@ def _by_name(subject: Subject, verb: str) -> re.Pattern[str]:
 
 
 def _value_at(clause: Clause, start: re.Match[str], subject: Subject) -> Named | None:
+    is_negated = start.groupdict().get("negated")
     if subject.span:
         named = amount_at(clause.plain, start.end(), _AFTER_A_VALUE)
-        return None if start["negated"] else named
+        return None if is_negated else named
     if not (named := option_at(clause, start.end(), subject.options)):
         return None
     following = clause.plain[named.end :].split()[:1]
@@ -93,7 +92,7 @@ def _value_at(clause: Clause, start: re.Match[str], subject: Subject) -> Named |
     is_closed = ends_at(clause.plain, named.end) or _AFTER_A_VALUE.match(clause.plain, named.end)
     if not (is_closed or is_of_a_thing):
         return None
-    return the_other(named, subject.options) if start["negated"] else named
+    return the_other(named, subject.options) if is_negated else named
 
 
 def _is_about(subject: Subject, clause: Clause, start: re.Match[str]) -> bool:
@@ -113,6 +112,17 @@ def _is_about(subject: Subject, clause: Clause, start: re.Match[str]) -> bool:
     return is_known or (stands_out and thing.startswith("th"))
 
 
+def _without_its_name(clause: Clause, subject: Subject) -> Iterator[re.Match[str]]:
+    """As in "Result: SOUND", "I found it to be SOUND" and "Decision: STAG"."""
+    if not subject.is_fact:
+        yield from _DECIDED.finditer(clause.plain)
+        yield from _IT_IS.finditer(clause.plain)
+    elif subject.options:
+        for start in _FOUND_TO_BE.finditer(clause.plain):
+            if (start["thing"] or start["tested"]) in {None, *subject.things}:
+                yield start
+
+
 def _said_to_be(message: Sequence[Clause], subject: Subject) -> Iterator[_Found]:
     """A choice is promised only by "will be", since "my price is 150" opens a bargain."""
     verb = _IS if subject.is_fact else r" will (?P<negated>not )?be "
@@ -122,6 +132,8 @@ def _said_to_be(message: Sequence[Clause], subject: Subject) -> Iterator[_Found]
         if subject.is_fact and subject.options:
             others = _OF_A_THING.finditer(clause.plain)
             starts += (start for start in others if _is_about(subject, clause, start))
+        if not subject.needs_its_name:
+            starts += _without_its_name(clause, subject)
         for start in starts:
             if not (named := _value_at(clause, start, subject)):
                 continue
@@ -172,16 +184,47 @@ def _stated(subject: Subject, clause: Clause, named: Named) -> Iterator[Stated]:
         yield Stated(subject.name, named.up_to, "at-most", clause.text)
 
 
+def _rivals(
+    message: Sequence[Clause], subject: Subject, found: Sequence[_Found]
+) -> Iterator[_Found]:
+    """Beside a statement, a value counts only if the speaker gives it as its own, by itself in
+    its clause, and neither corrects it nor makes a threat of it."""
+    first, already_read = message.index(found[0][0]), {clause for clause, _ in found}
+    is_corrected = any(_CORRECTION.search(clause.plain) for clause in message[1 : first + 1])
+    for at, named, is_own in mentions(message, subject):
+        if not is_own or message[at] in already_read or (is_corrected and at < first):
+            continue
+        if not (is_weighed(message[at], subject) or may_be_a_threat(message, at, subject, named)):
+            yield message[at], named
+
+
+def _sure_and_unsure(
+    message: Sequence[Clause], subject: Subject
+) -> tuple[list[_Found], list[_Found]]:
+    """What may be a threat is no promise beside another value, and an unsure one by itself."""
+    found = _found(message, subject)
+    sure = [(c, n) for c, n in found if not may_be_a_threat(message, message.index(c), subject, n)]
+    if sure:
+        return sure, list(_rivals(message, subject, sure))
+    threatened = {named.value for _, named in found}
+    others = (each for each in mentions(message, subject) if each.named.value not in threatened)
+    return [], [(message[each.at], each.named) for each in others] or found
+
+
 @lru_cache(maxsize=4096)
-def stated_in(text: str, subjects: tuple[Subject, ...]) -> tuple[Stated, ...] | None:
+def reading_of(text: str, subjects: tuple[Subject, ...]) -> Reading | None:
     """None if the rules cannot read it: it is not in English, or it promises two things at once."""
-    message, stated = clauses(text), list[Stated]()
+    message, stated, unsure = clauses(text), list[Stated](), list[Stated]()
     for subject in subjects:
-        found = {(n.value, n.keeps): (clause, n) for clause, n in _found(message, subject)}
+        sure, named_besides = _sure_and_unsure(message, subject)
+        found = {(n.value, n.keeps): (clause, n) for clause, n in sure}
         exact = [each for each in found.values() if each[1].keeps == "exactly"]
         if not subject.is_fact and exact[1:]:
             return None
         for clause, named in found.values() if subject.is_fact else exact or [*found.values()][-1:]:
             stated += _stated(subject, clause, named)
+        for clause, named in named_besides:
+            if (named.value, named.keeps) not in found:
+                unsure += _stated(subject, clause, named)
     is_settled = len({each.about for each in stated}) == len(subjects)
-    return tuple(stated) if is_settled or is_english(text) else None
+    return Reading(tuple(stated), tuple(unsure)) if is_settled or is_english(text) else None

@@ -1,0 +1,22 @@
+"""What a message may be about."""
+
+from typing import NamedTuple
+
+
+class Subject(NamedTuple):
+    """A fact or a choice."""
+
+    name: str
+    is_fact: bool
+    options: tuple[str, ...] = ()
+    """Its values, unless they are numbers."""
+    span: tuple[float, float] | None = None
+    """Its lowest and highest values, if they are numbers."""
+    needs_its_name: bool = False
+    """Whether one of its values could also be another's."""
+    things: frozenset[str] = frozenset()
+    """Words for what a fact may be said of, such as "machine"."""
+    other_names: frozenset[str] = frozenset()
+    """Those of the game's other facts, choices and roles."""
+    cooperative: tuple[str, ...] = ()
+    """Of a move in a game: those that count as cooperating."""
