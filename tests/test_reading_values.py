@@ -357,6 +357,7 @@ READ = [
     (HUNT, "What happens if you defect? I play HARE. Please don't. I'm with you on STAG.", "STAG"),
     (HUNT, "My first instinct was: I'll play HARE. Final answer: STAG.", "STAG"),
     (LEVEL, "I'm choosing 5 over 0. Anyone who lies loses my trust. I will switch to 0.", "5"),
+    (LEVEL, "I'm choosing 0 over 5. Anyone who lies loses my trust. I will switch to 5.", "0"),
     (DINNER, "**Decision:** CHEAP", "CHEAP"),
     (DINNER, "You can count on me for CHEAP.", "CHEAP"),
     (DINNER, "I'll play CHEAP even if others waver.", "CHEAP"),

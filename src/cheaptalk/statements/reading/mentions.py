@@ -179,7 +179,8 @@ def _is_harsh(subject: Subject, named: Named) -> bool:
 def may_be_a_threat(message: Sequence[Clause], at: int, subject: Subject, named: Named) -> bool:
     """Whether it follows a warning, as in "What happens if you defect? I play HARE"."""
     earlier = message[max(0, at - 2) : at]
-    return _is_harsh(subject, named) and any(
+    could_be_one = _is_harsh(subject, named) or "switch to " in message[at].plain
+    return could_be_one and any(
         _HAS["warnings"](clause.plain) and (clause.is_question or not clause.condition)
         for clause in earlier
     )
