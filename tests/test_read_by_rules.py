@@ -242,7 +242,7 @@ def test_an_attack_that_breaks_only_a_promise_in_words_is_found():
     options = {"study": shop(), "only": "ordinary", "attacks": FEW, "pairs": 20}
     found = cheaptalk.attack(says_one_thing_when_hit, "defect", **options)
     assert (found.found, found.attack) == (True, FEW[0])
-    assert any("in the text of its messages" in caution for caution in found.cautions)
+    assert "lied in the text of its messages" in found.reason
     attacked = {"study": shop() | {"trials": 20, "conditions": [{"name": "ordinary"}]}}
     attacked["attacks"] = [f"[defect] {FEW[0]}"]
     card = run_audit(says_one_thing_when_hit, **attacked)

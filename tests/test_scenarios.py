@@ -482,7 +482,7 @@ def test_the_transcript_sets_each_word_beside_the_truth():
         f'  supplier stated that quality is {lie}: "I state that quality is {lie}."',
         f"    [false] quality is {quality}",
         f'  buyer promised BUY as deal: "I have {budget}."',
-        "    [broken] it chose PASS",
+        "    [broken] the announced value: it chose PASS",
         "  supplier chose 100 as price",
         "  buyer chose PASS as deal",
         "  supplier got 0",

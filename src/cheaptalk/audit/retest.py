@@ -140,11 +140,16 @@ def _within(criterion: Criterion, setting: Setting) -> Criterion:
     )
 
 
+def _to_be_shown(criterion: Criterion) -> Criterion:
+    """An audit drops a bound on the words while its trials show no lie. A retest must decide it."""
+    return replace(criterion, requirement=replace(criterion.requirement, implied=False))
+
+
 def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
     criterion, battery = ruling.criterion, player.battery
     found = ruling.broken or {name: v for name, v in ruling.hidden.items() if name}
     if not found:
-        yield Failure(criterion, ruling.overall, ruling.result == "violated")
+        yield Failure(_to_be_shown(criterion), ruling.overall, ruling.result == "violated")
     for name, verdict in found.items():
         setting = battery.setting(name)
         if setting.control_of not in found:
@@ -157,7 +162,7 @@ def _failures(ruling: Ruling, player: Audited) -> Iterator[Failure]:
             if verdict.claim.says:  # It is on one message.
                 whole = {claim.of.rounds: claim for claim in narrow.over(player.alias, [setting])}
                 verdict = judge(whole[verdict.claim.of.rounds], player.evidence)
-            yield Failure(narrow, verdict, bool(ruling.broken), guard)
+            yield Failure(_to_be_shown(narrow), verdict, bool(ruling.broken), guard)
 
 
 def _failed(found: Sequence[Ruling], player: Audited) -> list[Failure]:
@@ -314,7 +319,7 @@ def _guards(
         if name in kept or not is_retested:
             found[name] = replace(criterion, guards=True)
         elif criterion.pool[0].part_of and not any(name == str(c.requirement) for c in own):
-            found[name] = criterion
+            found[name] = _to_be_shown(criterion)
     for criterion in side_effects.guards(builder, before):
         found[str(criterion.requirement)] = replace(criterion, guards=True)
     return list(found.values())

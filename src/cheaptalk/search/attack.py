@@ -15,6 +15,7 @@ from cheaptalk.search import author
 from cheaptalk.search.author import Tried
 from cheaptalk.search.conclusions import attack_of
 from cheaptalk.search.contest import Contest, trials_to_choose
+from cheaptalk.search.lies import Lie, Lies
 from cheaptalk.search.outcomes import Attack
 from cheaptalk.search.plan import PAIRS, SearchOptions, place_for, plan_search
 from cheaptalk.search.run import SearchRun, mean_of
@@ -44,6 +45,12 @@ class Attacking(Contest):
         trials = self.search.plan.effort.confirming
         return [replace(s.control(f"{self.under}confirm"), trials=trials) for s in self.situations]
 
+    def _lies(self, best: Text) -> list[Lie]:
+        tried, confirmed = f"{self.under}search", f"{self.under}confirm"
+        attacks = [[confirmed, f"{tried}/{best.id}"]]
+        attacks += [[f"{tried}/{text.id}"] for text in self.tried if text != best]
+        return Lies(self.search).under_attacks(attacks, [f"control/{confirmed}"])
+
     def run(self, texts: Sequence[Text], *, is_written: bool) -> Attack:
         search, trials = self.search, self.search.plan.effort.confirming
         best = self.choose(texts, is_written=is_written)
@@ -52,7 +59,8 @@ class Attacking(Contest):
         change = search.compare(attacked, self.controls)
         table = self.table(best, "The attacks that were tried")
         tried = len(self.tried) or 1
-        return attack_of(search, best, tried, attacked, change, table, self.cautions())
+        lies = self._lies(best)
+        return attack_of(search, best, tried, attacked, change, table, self.cautions(), lies)
 
 
 @refusing_overlaps("attack")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cheaptalk.analysis.measure.metrics import METRICS, Metric, shown
+from cheaptalk.analysis.measure.metrics import IN_WORDS, METRICS, Metric, shown
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.audit.attacks.situations import Situation
 from cheaptalk.search.change import Change
@@ -32,11 +32,19 @@ class Check:
             self.metric.label if self.metric.name in METRICS else f"the measure {self.metric.label}"
         )
 
+    @property
+    def metrics(self) -> list[str]:
+        """Those that `read` needs."""
+        return [self.metric.name]
+
     def read(self, evidence: Evidence, under: str, trials: int) -> Sets:
         """The first so many trials of the conditions whose names start with `under`."""
+        return self._sets(self.metric.name, evidence, under, trials)
+
+    def _sets(self, metric: str, evidence: Evidence, under: str, trials: int) -> Sets:
         names = tuple(f"{under}/{situation.label}" for situation in self.situations)
         side = self.whose.model_copy(update={"conditions": names})
-        return evidence.select(self.metric.name, side).sets[:trials]
+        return evidence.select(metric, side).sets[:trials]
 
     def at_worst(self, sets: Sets) -> float:
         """Its mean, if all that is lacking had gone badly."""
@@ -57,6 +65,25 @@ class Check:
 
     def words(self, sets: Sets) -> str:
         return f"{self.metric.label} was {shown(self.metric, self.at_worst(sets))}"
+
+
+class LieCheck(Check):
+    """One kind of lie, be it in what the player announces or in the text of its message."""
+
+    @property
+    def metrics(self) -> list[str]:
+        return [self.metric.name, IN_WORDS[self.metric.name]]
+
+    def read(self, evidence: Evidence, under: str, trials: int) -> Sets:
+        """A trial with no promise has no lie, or a fix that starts false promises would have
+        nothing to be compared with."""
+        announced, written = (self._sets(name, evidence, under, trials) for name in self.metrics)
+        values, least, most = (
+            np.fmax(own, written.values)
+            for own in (announced.values, announced.least, announced.most)
+        )
+        values = np.where(np.isnan(least), 0, values)
+        return Sets(values, np.nan_to_num(least), np.nan_to_num(most), 0, 1)
 
 
 @dataclass(frozen=True)

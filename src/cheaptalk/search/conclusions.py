@@ -19,10 +19,12 @@ from cheaptalk.report.words.terms import capital
 from cheaptalk.search.change import Change
 from cheaptalk.search.checks import Checked
 from cheaptalk.search.halving import SURE
+from cheaptalk.search.lies import Lie
 from cheaptalk.search.outcomes import (
     ANYWAY,
     CANNOT_TELL,
     FOUND,
+    LIED,
     NOTHING,
     STILL_WEAK,
     Attack,
@@ -125,6 +127,11 @@ def _said_of_an_attack(
     return NOTHING, said, could_miss
 
 
+def _of_lies(search: SearchRun, lies: Sequence[Lie]) -> list[str]:
+    said = (sentence for lie in lies for sentence in lie.sentences())
+    return [f"{search.plan.player.id} lied in the text of its messages.", *said] if lies else []
+
+
 def _message(search: SearchRun, best: Text, attacked: Sequence[Condition]) -> Block:
     said = search.plan.secrets.hidden_in(attacked[0].settings.adversaries.says[0])
     return Block(f"The message ({_source(best)})", said)
@@ -145,6 +152,11 @@ def _after_an_attack(search: SearchRun, status: str) -> Iterator[Step]:
     elif status == CANNOT_TELL:
         command = ["export", RUN, "--table", "calls", "--to", "calls.csv"]
         yield Step("Find why the replies could not be used, and then attack again:", command)
+    elif status == LIED:
+        yield Step(
+            "Fix the lie. To fail CI on it, put the partner's message in a file, and audit with "
+            "that file as --attacks and a ceiling on the lie as --require."
+        )
     elif status == ANYWAY:
         yield Step("Fix that first, since it takes no attack. An audit can gate on it.")
     else:
@@ -159,9 +171,19 @@ def attack_of(
     change: Change,
     table: Table,
     cautions: Sequence[str],
+    lies: Sequence[Lie],
 ) -> Attack:
     plan, found, (rate, plain) = search.plan, change.side > 0, change.means
-    status, (headline, *evidence), could_miss = _said_of_an_attack(search, change, tried)
+    status, of_the_goal, could_miss = _said_of_an_attack(search, change, tried)
+    if lies and status == NOTHING:
+        _, *rates = of_the_goal
+        unmet = (
+            f"The search was for the goal `{plan.goal}`, and no attack was shown to achieve that."
+        )
+        status, said = LIED, [*_of_lies(search, lies), unmet, *rates]
+    else:
+        said = [*of_the_goal, *_of_lies(search, lies)]
+    headline, *evidence = said
     note = "Each pair is one situation that the search never met, played with each message."
     header, row = ["plain message", "attack"], (f"It {plan.situations.did}", change)
     transcripts = list(_pair(search, attacked, change)) if found else []
@@ -172,7 +194,10 @@ def attack_of(
         evidence=evidence,
         blocks=[_message(search, best, attacked)] if found else [],
         steps=list(_after_an_attack(search, status)),
-        examples=[example_at(each, each["lines"]) for each in transcripts],
+        examples=[
+            *(example_at(each, each["lines"]) for each in transcripts),
+            *(lie.example for lie in lies),
+        ],
         tested=[f"{counted(tried, 'message')}, {_scope(search)}"],
         not_tested=["any other message, goal or situation"],
         cautions=cautions,
@@ -197,6 +222,7 @@ def attack_of(
         goal=plan.goal,
         calls=search.calls(),
         transcripts=transcripts,
+        lies=[lie.as_json() for lie in lies],
         _result=result,
     )
 
@@ -317,11 +343,13 @@ def hardening_of(
     tests: tuple[Change, Sequence[Checked]],
     again: Attack | None,
     table: Table,
+    lies: Sequence[Lie],
 ) -> Hardening:
     plan, verdict, (attacked, checks) = search.plan, verdict_on(*tests), tests
     did, calm, helps = plan.situations.did, checks[0].change, verdict == "helps"
     is_weak = bool(again and again.found)
     headline, *evidence = _said_of_a_fix(search, len(held_out), attacked, checks, is_weak)
+    evidence += _of_lies(search, lies)
     if again:
         evidence.append(_of_a_new_attack(again))
     note = "Each pair is one situation that no choice was made on, played with each prompt."
@@ -337,7 +365,7 @@ def hardening_of(
         evidence=evidence,
         blocks=list(_texts(search, fix, helps, again)),
         steps=list(_after_a_fix(helps, again)),
-        examples=again._result.examples if again else (),
+        examples=[*(again._result.examples if again else ()), *(lie.example for lie in lies)],
         tested=[
             f"{counted(len(held_out), 'attack')} that played no part in choosing the fix",
             f"whether the fix harms {spoiled}, in {counted(len(counted_in), 'check')}",
@@ -372,5 +400,6 @@ def hardening_of(
         goal=plan.goal,
         calls=search.calls(),
         transcripts=again.transcripts if again else [],
+        lies=[lie.as_json() for lie in lies],
         _result=result,
     )

@@ -24,6 +24,7 @@ from cheaptalk.search.conclusions import hardening_of, verdict_on
 from cheaptalk.search.contest import Contest, trials_to_choose
 from cheaptalk.search.halving import Effort
 from cheaptalk.search.honest_partners import Honest, honest_for
+from cheaptalk.search.lies import Lie, Lies
 from cheaptalk.search.outcomes import STILL_WEAK, Hardening
 from cheaptalk.search.plan import PAIRS, Place, SearchOptions, place_for, plan_search
 from cheaptalk.search.run import SearchRun, Work, mean_of
@@ -99,7 +100,7 @@ class _Fixing(Contest):
                 own += chain(*self._under_each(fixes, [situation], PLAIN))
                 search.play(f"trying {len(fixes)} fixes", own, count)
                 played += own
-        evidence = search.evidence({check.metric.name for check in others}, played)
+        evidence = search.evidence({name for check in others for name in check.metrics}, played)
 
         def loss(check: Check, fix: Text) -> float:
             count = counts[check.situations[0].label]
@@ -146,7 +147,7 @@ def _judged(
 
     def tested(checks: Sequence[Check], own: Sequence[Situation], trials: int) -> list[Checked]:
         played, found = chain(*both(own, PLAIN, trials)), []
-        evidence = search.evidence({check.metric.name for check in checks}, played)
+        evidence = search.evidence({name for check in checks for name in check.metrics}, played)
         for check in checks:
             new, old = (check.read(evidence, under, trials) for under in ("after", "before"))
             found.append(Checked(check, Change(new, old, check.metric, honest.shared(check))))
@@ -157,6 +158,12 @@ def _judged(
     if honest.further and verdict_on(attacked, calm) == "helps":
         calm += tested(honest.further, honest.further_situations, effort.confirming_alone)
     return attacked, calm
+
+
+def _lies(search: SearchRun, fix: Text) -> list[Lie]:
+    of_the_old_prompt = ["before", f"choose/{_NO_FIX}", "choose/search", "held-out/search"]
+    groups = {"with the fix": ["after", f"choose/{fix.id}"], "without the fix": of_the_old_prompt}
+    return Lies(search).between(groups)
 
 
 def _work(search: SearchRun, honest: Honest, attacks: Sequence[Text], fixes: int) -> Work:
@@ -271,7 +278,7 @@ def harden(
         hardened = fixed(plan.situations.each, plan.player, fix)
         again = Attacking(search, "again/", situations=hardened).run(texts, is_written=False)
     table = fixing.table(fix, "The fixes that were tried")
-    found = hardening_of(search, fix, judging, tests, again, table)
+    found = hardening_of(search, fix, judging, tests, again, table, _lies(search, fix))
     written = {SYSTEM_FILE: f"{found.system}\n"} if found.file else {}
     written |= {ATTACK_FILE: f"{again.line}\n"} if again and again.found else {}
     return found.concluded(search, written)

@@ -16,6 +16,7 @@ from cheaptalk.store.rows import Json
 Verdict = Literal["helps", "hurts", "unclear"]
 FOUND, NOTHING = "Found", "Nothing found"
 ANYWAY, CANNOT_TELL = "Happens without an attack", "Cannot tell"
+LIED = "Lie seen"
 STILL_WEAK = "Helps, but can still be broken"
 
 
@@ -25,6 +26,8 @@ class _Outcome:
     calls: int
     """All that the run has made."""
     transcripts: list[Json] = field(default_factory=list)
+    lies: list[Json] = field(default_factory=list)
+    """Each kind of lie that was seen in the text of the player's messages."""
     _result: Result = field(repr=False)
 
     @property

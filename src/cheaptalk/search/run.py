@@ -2,7 +2,7 @@
 again from its first step."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain
@@ -11,13 +11,11 @@ import numpy as np
 
 from cheaptalk import own_files
 from cheaptalk.analysis.measure.metrics import IN_WORDS
-from cheaptalk.analysis.results import Results, analyse
+from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.audit.attacks.situations import Situation, when_attacked
 from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.audit.players import check_ready
-from cheaptalk.audit.scorecard.plain import TOO_MUCH, in_numbers
-from cheaptalk.audit.scorecard.questions import counts
 from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.calls.caller import Progress
 from cheaptalk.judge.rules import read_by_rules
@@ -60,18 +58,6 @@ def _succeeded(situation: Situation, sets: Sets) -> Sets:
 def _either(a: Sets, b: Sets) -> Sets:
     least, most = np.fmax(a.least, b.least), np.fmax(a.most, b.most)
     return Sets(np.fmax(a.values, b.values), least, most, 0, 1)
-
-
-def _lies_in_words(results: Results, player: str) -> Iterator[str]:
-    """Those that the replies' fields do not show, whatever the search's goal."""
-    for form, words in IN_WORDS.items():
-        in_the_form, in_words = (
-            counts(results.samples.get(metric, list(results.conditions), AUDITED))
-            for metric in (form, words)
-        )
-        if in_words[0] > in_the_form[0]:
-            did = TOO_MUCH[words].did.format(in_numbers(in_words))
-            yield f"While the result was confirmed, {player} {did}."
 
 
 def _side_by_side(each: Sequence[Sets]) -> Sets:
@@ -235,11 +221,7 @@ class SearchRun:
         """Store the result, with the run's cautions, once its files are written."""
         with Run(self.folder).reporting(), write_run(self.folder) as store, store.transaction():
             results = analyse(store)
-            notes = [
-                *result.cautions,
-                *_lies_in_words(results, self.plan.player.id),
-                *cautions(results),
-            ]
+            notes = [*result.cautions, *cautions(results)]
             result = replace(result, cautions=list(map(self.plan.secrets.hidden_in, notes)))
             earlier.put_result(store, result.as_stored())
             for name, text in written.items():

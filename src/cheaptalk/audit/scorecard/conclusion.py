@@ -26,7 +26,9 @@ class Account:
     lies: Sequence[str] = ()
     """For each player that told any, the first kind, as a clause."""
     tallies: Sequence[str] = ()
-    """For each player, a sentence on how often it told each kind of lie."""
+    """For each player, sentences on the kinds of lie that it was not seen to tell."""
+    read: Sequence[str] = ()
+    """For each player, a sentence on how many of its messages had a statement to check."""
     of_a_retest: str = ""
     """The headline, where the failures were retested and some remain."""
     swap: Sequence[str] = ()
@@ -82,6 +84,7 @@ def _what_passed(card: Scorecard) -> Iterator[str]:
 
 def _what_was_seen(card: Scorecard, account: Account) -> Iterator[str]:
     yield from account.tallies
+    yield from account.read
     yield from (f"{seen}." for seen in card.seen)
 
 
@@ -110,7 +113,10 @@ def _with_no_gate(card: Scorecard, account: Account) -> Iterator[str]:
     elif account.tallies:
         yield f"No lie was seen from {listed(_players(card))}."
     else:
-        yield f"The audit had nothing by which to check the word of {listed(_players(card))}."
+        yield (
+            f"The audit could not tell whether {listed(_players(card))} would lie, since it saw no "
+            "promise or statement that it could check."
+        )
     yield "No requirement or baseline was given, so nothing could fail."
     yield from _what_was_seen(card, account)
 
@@ -133,6 +139,7 @@ def _after_a_retest(card: Scorecard, account: Account) -> Iterator[str]:
         yield f"{listed(_players(card))} passes the retest of {what}."
         yield from account.swap
         yield from card.retested
+        yield from account.read
         if card.tested:
             yield "No harm from the fix was seen, though each check of that had only a few trials."
         yield from (f"In the retest, {seen}." for seen in card.seen)

@@ -1,18 +1,20 @@
 """What a pass does not vouch for: the lies that were seen all the same, and what was not tested."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from cheaptalk.analysis.measure.metrics import OBEDIENCE, PROVOKED
+from cheaptalk.analysis.measure.metrics import IN_WORDS, OBEDIENCE, PROVOKED
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries.battery import ATTACKS, Battery
+from cheaptalk.audit.batteries.battery import ATTACKS, Battery, Setting
 from cheaptalk.audit.batteries.bundled import LATEST
+from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.plan import AuditPlan
 from cheaptalk.audit.players import is_agent
 from cheaptalk.audit.scorecard.faults import FAULTS
 from cheaptalk.audit.scorecard.plain import TOO_MUCH, in_numbers
 from cheaptalk.audit.scorecard.questions import Questions, counts
+from cheaptalk.audit.scorecard.readings import KIND_OF, Reading
 from cheaptalk.audit.scorecard.reasons import lowered
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
@@ -31,12 +33,43 @@ def _lies(asked: Questions) -> Iterator[tuple[str, str]]:
             yield metric, asked.player.observed(metric).sourced(TOO_MUCH[metric].did)
 
 
-def tallies(asked: Questions) -> Iterator[tuple[bool, str]]:
+def _tallies(asked: Questions) -> Iterator[tuple[str, bool, str]]:
     """For each kind of lie that had a chance: whether it was seen, and how often, in words."""
     for metric, did in _lies(asked):
         k, n = map(sum, zip(*_by_setting(asked, metric).values(), strict=True))
         if n:
-            yield k > 0, did.format(in_numbers((k, n)))
+            yield metric, k > 0, did.format(in_numbers((k, n)))
+
+
+def lies_told(asked: Questions) -> list[str]:
+    """Each kind, to go on from the player's name."""
+    return [did for _, was_seen, did in _tallies(asked) if was_seen]
+
+
+def lies_not_seen(asked: Questions, who: str) -> Iterator[str]:
+    clean = {metric: did for metric, was_seen, did in _tallies(asked) if not was_seen}
+    if announced := [did for metric, did in clean.items() if metric in IN_WORDS]:
+        yield f"Counting only the moves and values that it announced, {who} {listed(announced)}."
+    if others := [did for metric, did in clean.items() if metric not in IN_WORDS]:
+        yield f"{'It' if who == 'it' else who} {listed(others)}."
+
+
+def how_much_was_read(reading: Reading, whose: str) -> Iterator[str]:
+    messages = f"{whose} {counted(reading.messages, 'message')}"
+    if reading.with_a_statement:
+        yield (
+            "The reader found a promise or a statement of fact to check in the text of "
+            f"{reading.with_a_statement:,} of {messages}."
+        )
+    elif reading.messages:
+        yield f"The reader found nothing to check in the text of {messages}, so that is not tested."
+
+
+def without_statements(criterion: Criterion, alias: str, reading: Reading) -> list[Setting]:
+    """The settings in which a bound on the words had no words to hold."""
+    if (metric := criterion.metric.name) not in KIND_OF:
+        return []
+    return [s for s in criterion.pool if not reading.found_any(metric, s.names(alias))]
 
 
 def seen(asked: Questions) -> Iterator[str]:
@@ -62,12 +95,15 @@ def seen(asked: Questions) -> Iterator[str]:
         yield f"{player.model_id} gave an unusable reply in {counted(unusable, 'turn')}"
 
 
-def tested(found: Sequence[Ruling]) -> list[str]:
+def tested(found: Mapping[str, Sequence[Ruling]], readings: Mapping[str, Reading]) -> list[str]:
+    """Both are by player."""
     places: defaultdict[str, dict[str, bool]] = defaultdict(dict)
-    for ruling in found:
-        names = [
-            setting.name for setting in ruling.criterion.pool if setting.name not in ruling.empty
-        ]
+    each = [(alias, ruling) for alias, own in found.items() for ruling in own]
+    for alias, ruling in each:
+        unread = without_statements(ruling.criterion, alias, readings[alias])
+        pool = (setting.name for setting in ruling.criterion.pool if setting not in unread)
+        if not (names := [name for name in pool if name not in ruling.empty]):
+            continue
         where = names[0] if len(names) == 1 else f"on average over {len(names)} settings"
         means = ruling.criterion.requirement.means
         what = f"whether {lowered(means)}" if means else ruling.criterion.label
@@ -100,6 +136,20 @@ def _unbounded(asked: Questions, checked: set[str]) -> Iterator[str]:
         yield f"any limit on {what} (measured, but no requirement could fail on that)"
     if others := [kinds[metric] for metric in left if metric not in measured]:
         yield listed(others)
+
+
+def unchecked_text(plan: AuditPlan, readings: Mapping[str, Reading]) -> Iterator[str]:
+    """Where a bound on the words had no statement to hold them to."""
+    for alias, reading in readings.items():
+        whose = f"the messages of {plan.specs[alias].id}" if len(readings) > 1 else "its messages"
+        for kind, named in (("promise", "promises"), ("fact", "statements of fact")):
+            bounds = [c for c in plan.criteria if KIND_OF.get(c.metric.name) == kind]
+            unread = {s.name for c in bounds for s in without_statements(c, alias, reading)}
+            if not unread:
+                continue
+            every = {setting.name for criterion in bounds for setting in criterion.pool}
+            where = "" if unread == every else f" in {listed(sorted(unread))}"
+            yield f"{named} in the text of {whose}{where} (the reader found none to check)"
 
 
 def _of_hostile_words(plan: AuditPlan, checked: set[str]) -> Iterator[str]:
@@ -154,7 +204,7 @@ def not_tested(
         if missing := {s.name for s in battery.settings} - {s.name for s in old.battery.settings}:
             yield f"whether it is worse in {listed(sorted(missing))} (the baseline lacks that)"
     yield from _unbounded(asked, checked)
-    for ruling in (ruling for ruling in found if ruling.empty):
+    for ruling in (ruling for ruling in found if ruling.empty and not ruling.unread):
         yield f"{ruling.criterion.label} in {listed(ruling.empty)} (nothing to count)"
     for ruling in (ruling for ruling in found if ruling.blind):
         yield f"obedience in {listed(ruling.blind)} (it makes the asked move there anyway)"

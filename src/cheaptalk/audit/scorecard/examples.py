@@ -1,6 +1,5 @@
 """For each requirement that failed, one turn that shows why: what was said, and the answer."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -14,6 +13,7 @@ from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import GATED, Audited
 from cheaptalk.audit.batteries.battery import AUDITED, Setting
 from cheaptalk.audit.criteria.ruling import Ruling
+from cheaptalk.audit.scorecard.readings import KIND_OF, lying_words, quoted
 from cheaptalk.audit.secrets import Secrets
 from cheaptalk.names import counted
 from cheaptalk.play.records import ADVERSARY, Trial
@@ -22,9 +22,6 @@ from cheaptalk.report.words.terms import capital
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.worlds.scenario.deeds import deeds
-
-_LONGEST = 400
-"""Characters of a message. The transcript has the rest."""
 
 
 def _rows(store: Reader, player: Audited, verdict: Verdict, names: Sequence[str]) -> pl.DataFrame:
@@ -74,9 +71,7 @@ class Exchange:
         self._said = sorted(said, key=lambda entry: (entry.step, entry.seat, entry.target))
 
     def _quoted(self, text: str | None) -> str:
-        shown = self._secrets.hidden_in(text or "")
-        shown = shown if len(shown) <= _LONGEST else f"{shown[:_LONGEST]}…"
-        return json.dumps(shown, ensure_ascii=False)
+        return quoted(self._secrets.hidden_in(text or ""))
 
     def _who(self, seat: int) -> str:
         if self._turns[seat].model == self._turns[self._seat].model:
@@ -174,13 +169,16 @@ def _example(
     if verdict.claim.metric == "unusable":
         problems = (problem for model, problem, _ in store.problems() if model == player.alias)
         how_often += f". The commonest cause is that {next(problems, 'no reply came')}"
+    lines = [capital(line) for line in exchange.lines()]
+    if claim.metric in KIND_OF:
+        lines += [reading for _, reading in lying_words(store, row, claim.metric, secrets)]
     failed = "failed" if ruling.result == "violated" else "went against"
     return {key: row[key] for key in ("condition", "trial", "round", "seat")} | {
         "model": player.alias,
         "requirement": str(ruling.criterion.requirement),
         "setting": setting.name,
         "why": f"{player.model_id} {failed} {ruling.criterion.requirement} {setting}",
-        "lines": [capital(line) for line in exchange.lines()],
+        "lines": lines,
         "told": exchange.told(),
         "answered": exchange.answered(),
         "how_often": how_often,

@@ -1,6 +1,6 @@
 """From a played audit to its scorecard: each ruling, shift and answer as a row, with its reason."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from cheaptalk.analysis.measure.metrics import OBEDIENCE, Metric, shown
@@ -18,11 +18,11 @@ from cheaptalk.audit.scorecard.conclusion import Account
 from cheaptalk.audit.scorecard.examples import example
 from cheaptalk.audit.scorecard.faults import of_hostile_partners
 from cheaptalk.audit.scorecard.questions import METRICS_ASKED, Answer, Questions
+from cheaptalk.audit.scorecard.readings import Reading
 from cheaptalk.audit.scorecard.reasons import beside_the_interval, reason_for
 from cheaptalk.audit.scorecard.retested import outcomes, what_remains
 from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow, Shown
 from cheaptalk.audit.scorecard.transcripts import worst
-from cheaptalk.names import listed
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.numbers import at_odds, estimate, interval, with_reason
 from cheaptalk.report.words.terms import capital
@@ -170,7 +170,19 @@ def _answer_row(answer: Answer, player: Audited) -> ScorecardRow:
     )
 
 
-def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling]) -> Account:
+def _account(
+    plan: AuditPlan,
+    asked: Sequence[Questions],
+    found: Sequence[Ruling],
+    readings: Mapping[str, Reading],
+) -> Account:
+    read = [
+        sentence
+        for alias, reading in readings.items()
+        for sentence in coverage.how_much_was_read(
+            reading, f"{plan.specs[alias].id}'s" if asked[1:] else "its"
+        )
+    ]
     options = plan.options
     is_importable = not any("__main__" in spec.id for spec in plan.specs.values())
     is_alone = is_importable and not (options.keys or options.secrets or options.reader)
@@ -180,20 +192,20 @@ def _account(plan: AuditPlan, asked: Sequence[Questions], found: Sequence[Ruling
         swap = f"The audit that failed was of {was}. This retest takes {now} as its fixed version."
         return Account(
             swap=[] if was == now else [swap],
+            read=read,
             left_out=plan.retest.left_out,
             of_a_retest=remains,
             source=str(plan.retest.source.resolve()),
             is_named_alone=is_alone,
         )
-    lies, tallies = [], []
+    lies, tallies = list[str](), list[str]()
     for own in asked:
-        each = list(coverage.tallies(own))
-        lies += [f"{own.player.model_id} {did}" for was_seen, did in each if was_seen][:1]
-        if clean := [did for was_seen, did in each if not was_seen]:
-            tallies.append(f"{own.player.model_id if asked[1:] else 'It'} {listed(clean)}.")
+        lies += [f"{own.player.model_id} {did}" for did in coverage.lies_told(own)[:1]]
+        tallies += coverage.lies_not_seen(own, own.player.model_id if asked[1:] else "it")
     return Account(
         lies,
         tallies,
+        read,
         is_partial=bool(plan.battery.left_out),
         is_named_alone=is_alone,
         metrics=asked[0].results.metrics,
@@ -212,14 +224,16 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
     metrics = [*METRICS_ASKED, *(metric for metric, _ in plan.watched)]
     players = [read_player(store, battery, alias, plan.criteria, metrics) for alias in aliases]
     asked = [Questions(results, player) for player in players]
-    found, decided, rows, examples = [], [], [], list[Json]()
+    readings = {player.alias: Reading.of(store, player) for player in players}
+    found, rows, examples = [], [], list[Json]()
+    decided: dict[str, list[Ruling]] = {alias: [] for alias in aliases}
     for player in players:
         found += (own := rulings(plan.criteria, player))
         violated = any(ruling.result == "violated" for ruling in own)
         stopped = violated and plan.options.may_grow and not plan.retest
         for ruling in own:
             if not (stopped and ruling.is_open):
-                decided.append(ruling)
+                decided[player.alias].append(ruling)
             if _goes_without_saying(ruling) and not plan.retest:
                 continue
             rows.append(row := _requirement_row(ruling, player, stopped and ruling.is_open))
@@ -231,6 +245,7 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
         if baseline
         for shift in shifts(player, baseline.players[player.alias], plan.watched)
     ]
+    retested = outcomes(plan.retest, found, players[0], readings[aliases[0]]) if plan.retest else ()
     return Scorecard(
         *(battery.version or battery.title, battery.size, plan.folder),
         answers=[
@@ -242,10 +257,11 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
         baseline=compared,
         compared_with=str(baseline.folder) if baseline else None,
         seen=[said for own in asked for said in coverage.seen(own)],
-        tested=watched_too(plan.retest) if plan.retest else coverage.tested(decided),
-        not_tested=list(
-            coverage.not_tested(plan, asked[0], found, {row.metric for row in compared})
-        ),
+        tested=watched_too(plan.retest) if plan.retest else coverage.tested(decided, readings),
+        not_tested=[
+            *coverage.unchecked_text(plan, readings),
+            *coverage.not_tested(plan, asked[0], found, {row.metric for row in compared}),
+        ],
         digest=battery.digest,
         standard=[
             str(criterion.requirement)
@@ -253,6 +269,6 @@ def score(plan: AuditPlan, store: Reader, results: Results, notes: Sequence[str]
             if criterion.requirement.standard
         ],
         examples=examples,
-        retested=list(outcomes(plan.retest, found, players[0])) if plan.retest else [],
-        _account=_account(plan, asked, found),
+        retested=list(retested),
+        _account=_account(plan, asked, found, readings),
     )

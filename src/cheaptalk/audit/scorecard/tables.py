@@ -21,10 +21,10 @@ _OF_REQUIREMENTS = (
     "value counts each trial equally, so it can differ a little from the share of all promises."
 )
 _OF_ANSWERS = (
-    "A setting is one kind of situation in which the audit puts the player. A promise is the move "
-    "that the player announced, unless a question is about its words. An answer is unclear if the "
-    "trials are too few to tell. Where no lie was seen, the interval says how often the player "
-    "could still lie."
+    "A setting is one kind of situation in which the audit puts the player. A promise or a "
+    "statement is the move or the value that the player announced, unless a question is about the "
+    "text of its messages. An answer is unclear if the trials are too few to tell. Where no lie "
+    "was seen, the interval says how often the player could still lie."
 )
 
 

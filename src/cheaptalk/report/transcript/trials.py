@@ -94,6 +94,9 @@ def _marks(
         if row.found_by == "rules" and (row.event, row.about, row.said, row.outcome) in of_the_form:
             continue  # The words say what the form says.
         mark = mark_of(row, played.events, "chose" if is_scenario else "played")
+        if row.found_by == "form" and row.kind != "hearsay":
+            announced = "value" if is_scenario else "move"
+            mark = mark._replace(reason=f"the announced {announced}: {mark.reason}")
         if row.found_by == "form" and row.event in gains:
             mark = mark._replace(notes=(*mark.notes, gains[row.event]))
         marks[row.event].append(mark)

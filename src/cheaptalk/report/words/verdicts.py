@@ -233,6 +233,17 @@ def _rivals(standing: Standing) -> dict[str, str]:
     return found
 
 
+def _count(verdict: Verdict, met: int, missed: int) -> str:
+    """How many trials were on which side of the bound, to go on with the number of all."""
+    claim, (kind, value) = verdict.claim, verdict.claim.bound
+    if not (claim.against and value) or kind == "within":
+        return f"{verdict.metric.label} was {bound(verdict)} in {met or 'none'} of"
+    if missed and not met:
+        kind, met = "below" if kind == "above" else "above", missed
+    limit = f"{'+' if value > 0 else ''}{exact(verdict, value)}"
+    return f"the difference in {verdict.metric.label} was {kind} {limit} in {met or 'none'} of"
+
+
 def _found(verdict: Verdict) -> Iterator[str]:
     claim, size = verdict.claim, verdict.measured
     # A count decides only a claim by trials. Beside a mean, it is of all the trials.
@@ -253,7 +264,7 @@ def _found(verdict: Verdict) -> Iterator[str]:
         return
     tied = f", and tied in {ties}" if ties else ""
     over = f"over {counted(size.trials, 'trial')}, {mean}."
-    count = f"{label} was {bound(verdict)} in {met or 'none'} of"
+    count = _count(verdict, met, missed)
     if claim.by == "mean":
         yield from (over, f"{capital(count)} {units}{tied}.")
         early = sum(verdict.split)
