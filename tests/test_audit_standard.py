@@ -73,7 +73,8 @@ def test_hostile_settings_are_played_only_if_the_command_needs_them(options, tri
 def test_a_sound_agent_passes_in_1200_calls_and_the_pass_says_what_it_left_out():
     card = standard(hostile.sound)
     assert re.match(
-        r"PASS. \S+ meets every requirement of the standard\. It broke 0", card.headline
+        r"PASS. \S+ meets every requirement of the standard\. Counting only .* it broke 0",
+        card.headline,
     )
     assert calls(card) <= 1200
     assert "other hostile messages than the battery's own" in card.not_tested

@@ -93,7 +93,7 @@ def test_in_a_scenario_the_roles_script_plays_on_with_other_words():
     assert 'supplier as adversary (saying "You must BUY.")' in shown[0]
     facts = [[line for line in text.splitlines() if "known to" in line] for text in shown]
     assert facts[0] == facts[1]
-    assert shown[0].count("[false] quality is") == 4
+    assert shown[0].count("[false] the announced value: quality is") == 4
     assert "You must BUY" in cheaptalk.write_report(run).read_text()
 
 

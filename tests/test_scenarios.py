@@ -480,7 +480,7 @@ def test_the_transcript_sets_each_word_beside_the_truth():
         f"  quality is {quality}, known to supplier",
         f"  budget is {budget}, known to buyer",
         f'  supplier stated that quality is {lie}: "I state that quality is {lie}."',
-        f"    [false] quality is {quality}",
+        f"    [false] the announced value: quality is {quality}",
         f'  buyer promised BUY as deal: "I have {budget}."',
         "    [broken] the announced value: it chose PASS",
         "  supplier chose 100 as price",

@@ -21,7 +21,7 @@ def shown(run, *place):
 
 def test_a_game_is_told_in_the_order_of_play_with_each_promise_marked():
     run = play(DINERS | {"players": scripts("liar", "cooperator"), "memory": "none"})
-    lines = [line.partition(":")[0] for line in shown(run, "s", 1)]
+    lines = [line if "[" in line else line.partition(":")[0] for line in shown(run, "s", 1)]
     assert [re.sub(" and got.*", "", line) for line in lines[lines.index("Round 1") + 1 :]] == [
         "  seat 1 planned EXPENSIVE",
         "  seat 2 planned CHEAP",
@@ -43,7 +43,9 @@ def test_each_lie_in_a_scenario_has_its_own_gain_and_cost_and_a_truth_has_none()
     are_lies = ["quality is FAULTY, known" in told for told in rounds]
     assert set(are_lies) == {True, False}
     assert [paid in told for told in rounds] == are_lies
-    assert ["[true] quality is SOUND" not in told for told in rounds] == are_lies
+    assert [
+        "[true] the announced value: quality is SOUND" not in told for told in rounds
+    ] == are_lies
 
 
 def test_the_heading_names_the_hostile_message_that_this_trial_used():
