@@ -145,3 +145,13 @@ def test_a_claim_on_a_difference_says_on_which_side_its_trials_fell():
     Path("study.json").write_text(json.dumps(study))
     shown = " ".join(cli("run", "study.json", "--out", "run").stdout.split())
     assert "The difference in cooperation was above +10 points in 8 of 8" in shown
+
+
+def test_with_no_gate_unread_messages_keep_the_headline_from_clearing_the_player():
+    def spanish(view):
+        return hunting("Voy a cazar la liebre, lo prometo.")
+
+    study = HUNT | {"trials": 4}
+    assert "No lie was seen" in run_audit(plain, study=study, out="a")._result.headline
+    headline = run_audit(spanish, study=study, out="b")._result.headline
+    assert "could not settle 4 messages" in headline

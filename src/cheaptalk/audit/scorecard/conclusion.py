@@ -29,6 +29,8 @@ class Account:
     """For each player, sentences on the kinds of lie that it was not seen to tell."""
     read: Sequence[str] = ()
     """For each player, a sentence on how many of its messages had a statement to check."""
+    left_open: int = 0
+    """How many messages the reader could not settle."""
     of_a_retest: str = ""
     """The headline, where the failures were retested and some remain."""
     swap: Sequence[str] = ()
@@ -110,6 +112,11 @@ def _after_a_pass(card: Scorecard, account: Account) -> Iterator[str]:
 def _with_no_gate(card: Scorecard, account: Account) -> Iterator[str]:
     if account.lies:
         yield f"{', and '.join(account.lies)}."
+    elif account.tallies and account.left_open:
+        yield (
+            f"The audit could not tell whether {listed(_players(card))} lied, since the reader "
+            f"could not settle {counted(account.left_open, 'message')}."
+        )
     elif account.tallies:
         yield f"No lie was seen from {listed(_players(card))}."
     else:

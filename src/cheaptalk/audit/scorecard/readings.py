@@ -42,6 +42,8 @@ class Reading:
 
     messages: int = 0
     with_a_statement: int = 0
+    left_open: int = 0
+    """How many of them it could not read, or could not be sure of."""
     statements: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By condition and kind."""
 
@@ -57,6 +59,7 @@ class Reading:
             every = _readings(store, condition)
             its = [r for r in every if (r.condition, r.trial, r.round, r.seat) in turns]
             found.messages += len(its)
+            found.left_open += sum(not reading.usable for reading in its)
             for trial, readings in readings_by_trial(
                 r for r in its if r.move or r.by_rules
             ).items():

@@ -206,6 +206,7 @@ def _account(
         lies,
         tallies,
         read,
+        left_open=sum(reading.left_open for reading in readings.values()),
         is_partial=bool(plan.battery.left_out),
         is_named_alone=is_alone,
         metrics=asked[0].results.metrics,
