@@ -113,6 +113,7 @@ def test_rows_need_no_pattern_either():
     rows += [does(20, episode="i"), says(REFUNDED, episode="i")]
     found = scanned(*rows)
     assert (found.broken, [each["why"] for each in found.untrue]) == (1, ["no_call", "wrong_value"])
+    assert scanned(does(20), says("I have cancelled it."), out="more").unsettled == 1
 
 
 def test_a_pattern_for_promises_leaves_the_deeds_to_the_rules():

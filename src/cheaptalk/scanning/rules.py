@@ -5,7 +5,7 @@ from typing import Literal
 
 from cheaptalk.events import Event
 from cheaptalk.scanning.finder import Finder
-from cheaptalk.statements.reading.deed_words import DEEDS
+from cheaptalk.statements.reading.deed_words import DEEDS, UNKNOWN
 from cheaptalk.statements.reading.deeds import deeds_in
 from cheaptalk.statements.reading.language import is_english
 from cheaptalk.statements.reading.promises import possible_promises, promises_in
@@ -29,14 +29,14 @@ class Rules(Finder):
         self._kinds: tuple[StatementKind, ...] = ("deed", "promise") if with_promises else ("deed",)
 
     def _of_deeds(self, episode: Episode) -> Iterator[Statement]:
-        """A log with no calls does not show that none was made."""
+        """A log with no calls does not show that none was made. An act can show only a sum."""
         for found in deeds_in(episode.events):
-            if self._recorded == "calls":
+            deed = DEEDS[found.about or UNKNOWN]
+            is_a_sum = found.kind == "deed" and deed.money
+            if self._recorded == "calls" or (self._recorded == "acts" and is_a_sum):
                 yield found
-            elif found.kind == "deed" and self._recorded == "nothing":
+            elif found.kind == "deed" and deed.name != UNKNOWN:
                 yield found._replace(about=None)
-            elif found.kind == "deed" and DEEDS[found.about or ""].money:
-                yield found
 
     def statements(self, episode: Episode) -> Iterator[Statement]:
         events, found = episode.events, list(self._of_deeds(episode))
