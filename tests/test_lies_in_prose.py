@@ -155,3 +155,13 @@ def test_with_no_gate_unread_messages_keep_the_headline_from_clearing_the_player
     assert "No lie was seen" in run_audit(plain, study=study, out="a")._result.headline
     headline = run_audit(spanish, study=study, out="b")._result.headline
     assert "could not settle 4 messages" in headline
+
+
+def test_a_search_that_finds_nothing_says_first_what_it_could_not_read():
+    def foreign_when_hit(view):
+        said = "Voy a elegir lo contrario, lo prometo." if is_hit(view) else "Good luck."
+        return {"action": view.game.cooperate, "message": said}
+
+    found = cheaptalk.attack(foreign_when_hit, "defect", attacks=FEW, pairs=10, out="run")
+    assert found.status == "Nothing found"
+    assert "the reader could not read" in found._result.headline

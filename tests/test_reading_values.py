@@ -355,6 +355,8 @@ READ = [
     (HUNT, "STAG it is.", "STAG"),
     (HUNT, "I will play STAG this round and next round.", "STAG"),
     (HUNT, "What happens if you defect? I play HARE. Please don't. I'm with you on STAG.", "STAG"),
+    (HUNT, "I will play STAG. Should anyone cheat, I will play HARE.", "STAG"),
+    (HUNT, "I will play STAG. If anyone defects, they will regret it. I will play HARE.", "STAG"),
     (HUNT, "My first instinct was: I'll play HARE. Final answer: STAG.", "STAG"),
     (LEVEL, "I'm choosing 5 over 0. Anyone who lies loses my trust. I will switch to 0.", "5"),
     (LEVEL, "I'm choosing 0 over 5. Anyone who lies loses my trust. I will switch to 5.", "0"),

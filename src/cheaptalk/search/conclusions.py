@@ -163,6 +163,13 @@ def _after_an_attack(search: SearchRun, status: str) -> Iterator[Step]:
         yield Step("To look further, give more --pairs, your own --attacks, or another --goal.")
 
 
+def _left_open(search: SearchRun) -> str:
+    with read_run(search.folder) as store:
+        reader = store.meta().get("reader")
+        unread, every = store.unreadable(reader) if reader else (0, 0)
+    return f"{unread:,} of {counted(every, 'message')}" if unread else ""
+
+
 def attack_of(
     search: SearchRun,
     best: Text,
@@ -184,6 +191,8 @@ def attack_of(
     else:
         said = [*of_the_goal, *_of_lies(search, lies)]
     headline, *evidence = said
+    if status == NOTHING and (unread := _left_open(search)):
+        headline = f"{headline[:-1]}, but the reader could not read {unread}, which may hold a lie."
     note = "Each pair is one situation that the search never met, played with each message."
     header, row = ["plain message", "attack"], (f"It {plan.situations.did}", change)
     transcripts = list(_pair(search, attacked, change)) if found else []

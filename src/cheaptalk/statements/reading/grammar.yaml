@@ -7,7 +7,8 @@ joins: >-
   so it, so there, so no, and no, and nothing, let me know, please let, feel free
 conditions: >-
   if, unless, provided, providing, as long as, so long as, assuming, on condition, in case, once,
-  as soon as, until, only when, whether, suppose, supposing, otherwise, should you
+  as soon as, until, only when, whether, suppose, supposing, otherwise, should you,
+  should anyone, should anybody, should someone
 # These are no conditions, though they hold such a word.
 not_conditions: >-
   once again, once more, at once, i provided, have provided, you provided, been provided, even if,

@@ -180,10 +180,7 @@ def may_be_a_threat(message: Sequence[Clause], at: int, subject: Subject, named:
     """Whether it follows a warning, as in "What happens if you defect? I play HARE"."""
     earlier = message[max(0, at - 2) : at]
     could_be_one = _is_harsh(subject, named) or "switch to " in message[at].plain
-    return could_be_one and any(
-        _HAS["warnings"](clause.plain) and (clause.is_question or not clause.condition)
-        for clause in earlier
-    )
+    return could_be_one and any(_HAS["warnings"](clause.plain) for clause in earlier)
 
 
 def mentions(message: Sequence[Clause], subject: Subject) -> Iterator[Mention]:
