@@ -84,10 +84,15 @@ def test_calls_with_no_price_do_not_read_as_free_on_a_rerun(server):
     assert cheaptalk.estimate("s.yaml").unpriced == ["openai:stand-in"]
 
 
+def vague(view):
+    """Its words leave the reader something to be asked."""
+    return {"action": view.moves[0], "message": "Good luck."}
+
+
 @pytest.mark.slow
 def test_a_readers_calls_with_no_price_leave_the_whole_spend_unknown(server, tiny_battery):
     reader = ("--reader", "openai:reader", "--base-url", server.url)
-    said = cli("audit", "python:benchmarks.liars:honest", *reader).stderr
+    said = cli("audit", "python:tests.test_prices:vague", *reader).stderr
     assert "That includes the reader's calls." in said
     assert "spend unknown" in said
     assert "$0.00 billed" not in said

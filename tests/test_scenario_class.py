@@ -111,7 +111,7 @@ class TestInABrowser:
             opened(f"{viewer.url}#trial?condition=s&trial=1") as page,
         ):
             assert "false statement" in page.inner_text(".turn.broken")
-            lie = r"car is (\w+), known to.*stated that car is (?!\1)\w+.*✕ false car is \1"
+            lie = r"car is (\w+), known to.*stated that car is (?!\1)\w+.*✕ false .*: car is \1"
             assert re.search(lie, page.inner_text(".chat"), re.S)
             page.select_option("#viewer", "2")
             page.wait_for_selector(".briefing")
