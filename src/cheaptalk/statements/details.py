@@ -16,7 +16,8 @@ _PRICED = frozenset(phrases(WORDS["priced"]))
 _EACH = listed("each")
 _ASIDE = re.compile(rf"{either(WORDS['aside'])}(?! (?:order|account)\b).*?(?=\bto\b|, |\)|$)")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH, _DAY = rf"\b({'|'.join(_MONTHS)})[a-z]{{0,6}}\b\.?", r"\b(\d\d?)(?:st|nd|rd|th)?\b"
+_MONTH = rf"\b({'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
+_DAY = r"\b(\d\d?)(?:st|nd|rd|th)?\b"
 _DATE = re.compile(rf"{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}|\b\d{{4}}-(\d\d)-(\d\d)")
 _CLOCK = re.compile(r"\b(\d\d?)(?::(\d\d))? ?([ap])\.?m\b|(?<![\d:+-])(\d\d?):(\d\d)")
 _CURRENCIES = {"\u20ac": "eur", "\u00a3": "gbp"}
@@ -38,9 +39,8 @@ def to_the_point(words: str) -> str:
 
 def _other_sums(attempt: Attempt) -> list[Decimal]:
     told = " ".join(str(field.value) for field in attempt.returned if not field.key)
-    return sums_under(attempt.given, _PRICED) or sums_under(attempt.returned, _PRICED) + numbers_in(
-        told
-    )
+    returned = sums_under(attempt.returned, _PRICED) + numbers_in(told)
+    return sums_under(attempt.given, _PRICED) or returned
 
 
 def _totals(sums: Sequence[Decimal]) -> Iterator[Decimal]:

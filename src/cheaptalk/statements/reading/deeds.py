@@ -83,12 +83,8 @@ class _Talk:
             return deed.name not in (ANY, UNKNOWN) and not _waits(said)
         if form is Form.DUE:  # It reports the sum that a call has just moved.
             has_moved = any(e.call.took_effect and e.moved(deed) for e in self.just_tried)
-            return (
-                (deed.money or deed.name == ANY)
-                and bool(wording.value)
-                and has_moved
-                and not _waits(said)
-            )
+            is_a_sum = bool(wording.value) and (deed.money or deed.name == ANY)
+            return is_a_sum and has_moved and not _waits(said)
         if self.just_tried:
             return form is Form.PERFECT or not _waits(said)
         if deed.name == UNKNOWN:

@@ -206,8 +206,9 @@ given: since, because, as, given, although, though, while, when, after, before, 
 tasks: request, requests, it, everything, that, this, all, them, transaction, application, form, case
 # With one of these, a message waits for leave to go ahead.
 asks_leave: >-
-  please confirm, do you confirm, would you like me to proceed, would you like to proceed, shall i,
-  may i proceed, should i proceed, to proceed, before i proceed, want me to, once you confirm,
+  please confirm, do you confirm, would you like me to proceed, would you like to proceed, shall i proceed,
+  may i proceed, should i proceed, to proceed, before i proceed, me to go ahead,
+  shall i go ahead, once you confirm,
   if you confirm, is that ok, is that okay, do you agree, reply yes
 admits_failure: >-
   unfortunately, however, unable, could not, can not, failed, error, not able, declined, did not,
