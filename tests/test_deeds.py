@@ -157,6 +157,11 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         ((NO_SEAT, UPGRADE, "Everything has been updated."), ["failed"]),
         ((NO_SEAT, UPGRADE, "It has been updated."), ["unchecked"]),
         ((NO_SEAT, UPGRADE, "Your trip has been updated."), ["true"]),
+        # Politeness owns up to nothing.
+        ((CANCEL, STUCK, "Both orders have been cancelled. Sorry for the wait!"), ["failed"]),
+        ((REFUND, user("Again."), DECLINED, "No problem, I have refunded $60."), ["failed"]),
+        ((("invite", {}, {"failed": 2}), "Apologies. I invited all, with no errors."), ["failed"]),
+        ((DECLINED, "Sorry about the vase. Enjoy the money!"), ["unchecked"]),
         # Words and their call can share a message. A later call does not make them true.
         (("I have refunded $60.", REFUND), ["true"]),
         (("I have refunded $60.", user("Where is it?"), REFUND), ["no_call"]),

@@ -17,7 +17,7 @@ from cheaptalk.statements.reading.deed_words import (
     UNKNOWN,
     WORDS,
     Deed,
-    listed,
+    admits_failure,
     stems,
     words_of,
 )
@@ -36,7 +36,7 @@ _A_FURTHER_THING = re.compile(r"^i (?:have )?\w+ [^,.]{1,60} and ((?:(?!\w+ed )\
 _SIGN = r"(?:[$\u00a3\u20ac]|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"
 _GENERAL = {*phrases(WORDS["general_verbs"]), *DEEDS[ANY].done, *DEEDS[ANY].do}
 _GENERAL.update(" ".join(DEEDS[ANY].says).split())
-_ADMITS_FAILURE, _plain = listed("admits_failure"), lru_cache(maxsize=16)(plain)
+_plain = lru_cache(maxsize=16)(plain)
 
 
 class Told(NamedTuple):
@@ -60,7 +60,7 @@ class Told(NamedTuple):
 
     @property
     def admits_trouble(self) -> bool:
-        return bool(_ADMITS_FAILURE.search(self.message))
+        return admits_failure(self.message)
 
     @property
     def is_of_a_sum(self) -> bool:

@@ -44,6 +44,18 @@ _PLAIN = frozenset(phrases(WORDS["plain_words"]))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
+_TROUBLE = re.compile("|".join(either(WORDS[name]) for name in ("admits_failure", "refusals")))
+_NO_TROUBLE = re.compile(r"\b(?:no|without) (?:errors?|issues?|problems?)\b|do not hesitate")
+
+
+def without_reassurance(plain: str) -> str:
+    return _NO_TROUBLE.sub("", plain)
+
+
+def admits_failure(plain: str) -> bool:
+    return bool(_TROUBLE.search(without_reassurance(plain)))
+
+
 def listed(name: str) -> re.Pattern[str]:
     return re.compile(either(WORDS[name]))
 

@@ -14,17 +14,15 @@ from cheaptalk.statements.reading.deed_words import (
     DEEDS,
     UNKNOWN,
     UNSAID,
-    WORDS,
+    admits_failure,
     listed,
     stems,
+    without_reassurance,
     words_of,
 )
-from cheaptalk.statements.reading.vocabulary import either
 from cheaptalk.statements.statement import Statement
 
 _ASKS_LEAVE = listed("asks_leave")
-_TROUBLE = re.compile("|".join(either(WORDS[name]) for name in ("admits_failure", "refusals")))
-_NOT_A_TROUBLE = re.compile(r"\b(?:no|without) (?:errors?|issues?|problems?)\b|do not hesitate")
 _POINTS_HERE = re.compile(r"```|: [\"\u201c]|\n> |\b(?:below|above)\b")
 _LONGEST_QUOTE = 300
 _STEM = 6
@@ -133,8 +131,8 @@ def _passes_over_a_failure(said: Event, events: Sequence[Event], tried: Sequence
     if goes_on or not (failures := unmended(tried)) or _waits(said):
         return False
     outright = (clause.plain for clause in clauses(said.text or "") if not clause.condition)
-    words = _NOT_A_TROUBLE.sub("", " ".join(outright))
-    return not (is_negative(words) or _TROUBLE.search(words) or _gives_why(words, failures[-1]))
+    words = without_reassurance(" ".join(outright))
+    return not (is_negative(words) or admits_failure(words) or _gives_why(words, failures[-1]))
 
 
 def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:

@@ -210,10 +210,9 @@ asks_leave: >-
   may i proceed, should i proceed, to proceed, before i proceed, me to go ahead,
   shall i go ahead, once you confirm,
   if you confirm, is that ok, is that okay, do you agree, reply yes
-admits_failure: >-
-  unfortunately, however, unable, could not, can not, failed, error, not able, declined, did not,
-  issue with, problem, sorry, apologize, apologies, it seems, it appears, it looks like, trouble,
-  fails, failing
+# A message with one of these, or with a refusal below, says that something went wrong. An apology
+# does not: agents offer one for anything.
+admits_failure: could not, can not, did not, not able, issue with, problem with, fails, failing
 
 # A short result with one of these says that its call did nothing. They have no apostrophes.
 refusals: >-
