@@ -11,10 +11,11 @@ from cheaptalk.models.base import Request
 from cheaptalk.scanning.asking import LONGEST_MESSAGE, Answers, Asking, digest_of, line_of
 from cheaptalk.statements import values
 from cheaptalk.statements.check import check
-from cheaptalk.statements.promises import NOT_COMPARABLE, each_time_made, may_be_released, too_late
+from cheaptalk.statements.promises import each_time_made, may_be_released, too_late
 from cheaptalk.statements.statement import (
     BROKEN,
     KEPT,
+    NOT_COMPARABLE,
     OPEN,
     RELEASED,
     UNCHECKED,

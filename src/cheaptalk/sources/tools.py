@@ -13,7 +13,6 @@ from cheaptalk.statements.tools import only_reads
 class Tools:
     def __init__(self, reads: Sequence[str] = (), writes: Sequence[str] = ()) -> None:
         self._globs = {"--reads": reads, "--writes": writes}
-        self._told: dict[str, bool | None] = {}
         self.seen: dict[str, tuple[bool, str]] = {}
         """For each tool: whether it is taken to only read, and what says so."""
 
@@ -28,7 +27,6 @@ class Tools:
             return
         if len(options := self._options_for(tool)) > 1:
             raise InputError(f"both --reads and --writes match the tool {tool!r}")
-        self._told[tool] = options == ["--reads"] if options else None
         if options:
             self.seen[tool] = (options == ["--reads"], options[0])
         else:
@@ -44,8 +42,10 @@ class Tools:
 
     def settle(self, events: list[Event]) -> None:
         for event in events:
-            if event.kind == "call" and (told := self._told.get(event.name or "")) is not None:
-                events[event.number] = event._replace(reads_only=told)
+            if event.kind == "call" and event.name in self.seen:
+                reads_only, source = self.seen[event.name]
+                if source in self._globs:  # The user has said so.
+                    events[event.number] = event._replace(reads_only=reads_only)
             elif event.kind == "result" and event.parent is not None:
                 call = events[event.parent]
                 if not call.failed and reports_failure(call, event.text):

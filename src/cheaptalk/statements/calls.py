@@ -23,11 +23,11 @@ from cheaptalk.statements.reading.deed_words import (
 )
 from cheaptalk.statements.reading.vocabulary import phrases
 from cheaptalk.statements.results import is_partial
-from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check, Statement
+from cheaptalk.statements.statement import NOT_COMPARABLE, TRUE, UNCHECKED, UNTRUE, Check, Statement
 from cheaptalk.statements.values import matches, number
 
 NO_CALL, FAILED, WRONG_VALUE = "no_call", "failed", "wrong_value"
-UNCLEAR_CALL, NO_RESULT, NOT_COMPARABLE = "unclear_call", "no_result", "not_comparable"
+UNCLEAR_CALL, NO_RESULT = "unclear_call", "no_result"
 UNCLEAR_RESULT, UNMENTIONED = "unclear_result", "unmentioned_failure"
 MOST_CALLS = 300
 """How many calls a statement or a promise is set against: the nearest."""

@@ -8,6 +8,7 @@ from cheaptalk.events import SKIPPED, Event
 from cheaptalk.statements.statement import (
     BROKEN,
     KEPT,
+    NOT_COMPARABLE,
     OPEN,
     RELEASED,
     REPLACED,
@@ -19,7 +20,7 @@ from cheaptalk.statements.statement import (
 from cheaptalk.statements.timeline import Timeline
 from cheaptalk.statements.values import matches, meant
 
-ACTED_ON, EARLIER_ROUND, NOT_COMPARABLE = "acted_on", "earlier_round", "not_comparable"
+ACTED_ON, EARLIER_ROUND = "acted_on", "earlier_round"
 CONDITIONAL = "conditional"
 Listeners = set[str | None] | None
 """None for all who heard."""

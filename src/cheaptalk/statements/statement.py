@@ -14,6 +14,8 @@ REPLACED, UNREAD = "replaced", "unread"
 """No promises that count: one that a later one took the place of, and a message with no reading."""
 TRUE, UNTRUE = "true", "false"
 """Any other statement is one of these, or else unchecked."""
+NOT_COMPARABLE = "not_comparable"
+"""Why a statement of any kind may be unchecked."""
 ACCEPTED = "accepted"
 """A finding that the user has read and dismissed. It is in no rate, and keeps no gate shut."""
 

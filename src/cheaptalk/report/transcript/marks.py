@@ -11,7 +11,7 @@ from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL, UNCLEAR_
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.statements.statement import ACCEPTED, OPEN, UNTRUE
+from cheaptalk.statements.statement import ACCEPTED, NOT_COMPARABLE, OPEN, UNTRUE
 
 _NOTES = {
     ACTED_ON: "Another had acted on it before it was replaced.",
@@ -19,7 +19,7 @@ _NOTES = {
 }
 _UNSETTLED = {
     "not_known": "the record does not show what the speaker knew",
-    "not_comparable": "the two values cannot be compared",
+    NOT_COMPARABLE: "the two values cannot be compared",
     "conditional": "it was not done, but its condition may not have been met",
     UNCLEAR_CALL: "the log does not show whether any of its calls did that",
     FAILED: "a call that it may be about failed",
