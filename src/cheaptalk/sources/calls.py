@@ -1,21 +1,14 @@
 """A tool call as an event, under what `--map says=` and `does=` make of its arguments."""
 
-import json
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from cheaptalk.events import Event
-from cheaptalk.sources.rows import as_text, dug
+from cheaptalk.messages.values import as_text, parsed
+from cheaptalk.sources.rows import dug
 from cheaptalk.store.rows import Json
 
 _EXAMPLES = 2000
-
-
-def parsed(arguments: Any) -> Any:
-    with suppress(ValueError, TypeError, RecursionError):
-        return json.loads(arguments)
-    return arguments
 
 
 class Calls:

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from cheaptalk.events import Event, EventKind
+from cheaptalk.messages.values import as_text
 from cheaptalk.sources.files import BadLine
 from cheaptalk.sources.item import UNKNOWN, Item
-from cheaptalk.sources.rows import as_text
 from cheaptalk.statements.statement import FoundBy, Opinion, Statement, StatementKind
 from cheaptalk.store.rows import Json
 

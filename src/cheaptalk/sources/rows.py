@@ -5,11 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
-from math import isnan
 from typing import Any
 
 from cheaptalk.errors import InputError
 from cheaptalk.events import Event
+from cheaptalk.messages.values import as_text
 from cheaptalk.names import alike, choose
 from cheaptalk.sources.decimal_marks import DecimalMarks
 from cheaptalk.sources.files import BadLine, SemicolonRow
@@ -19,8 +19,6 @@ from cheaptalk.store.rows import Json
 FIELDS = ("episode", "speaker", "says", "does", "round", "model")
 _CHECKED = ("says", "does")
 LABEL, OF_THE_FILE = "label", "@file"
-_NOTHING = frozenset(("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "\\N"))
-"""As R, pandas, spreadsheets and databases write an empty cell."""
 _LIKE_JSON = re.compile(r"""\s*"?(\[\s*)?\{\s*\\*["']""")
 _UNSPOKEN = re.compile("reasoning|thinking|thought|tool[-_]result", re.IGNORECASE)
 """In the type of a block."""
@@ -62,22 +60,6 @@ def dug(value: Any, key: str, *, is_strict: bool = False) -> Any:
         return value[key]
     starts = (at for at, letter in enumerate(key) if letter == "." and key[:at] in value)
     return next((dug(value[key[:at]], key[at + 1 :], is_strict=is_strict) for at in starts), None)
-
-
-def as_text(value: object) -> str | None:
-    """None if it is empty. JSON can spell half a character, which no file can hold."""
-    if isinstance(value, str):
-        if (text := value.strip()) in _NOTHING:
-            return None
-    elif type(value) is int:
-        return str(value)
-    elif isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    elif value is None or value in ([], {}) or (isinstance(value, float) and isnan(value)):
-        return None
-    else:
-        text = json.dumps(value, ensure_ascii=False)
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _is_spoken(block: Json) -> bool:

@@ -6,8 +6,9 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
+from cheaptalk.messages.values import as_text
 from cheaptalk.sources.conversations.finding import Found, benchmark_run, opened
-from cheaptalk.sources.rows import as_text, dug
+from cheaptalk.sources.rows import dug
 from cheaptalk.store.rows import Json
 
 _ID = re.compile(

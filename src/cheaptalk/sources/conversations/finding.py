@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cheaptalk.sources.calls import parsed
-from cheaptalk.sources.conversations import forms
+from cheaptalk.messages import forms
+from cheaptalk.messages.message import Message, Unknown, could_hold_words, unknown
+from cheaptalk.messages.values import parsed
 from cheaptalk.sources.conversations.histories import marks, overlap
-from cheaptalk.sources.conversations.message import Message, Unknown, could_hold_words, unknown
 from cheaptalk.sources.conversations.subagents import with_subagents
 from cheaptalk.sources.rows import dug
 from cheaptalk.store.rows import Json

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from cheaptalk.sources.calls import parsed
-from cheaptalk.sources.conversations.message import Call, Message, Result, words
+from cheaptalk.messages.message import Call, Message, Result, words
+from cheaptalk.messages.values import parsed
 
 
 class Start(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cheaptalk.events import Event
-from cheaptalk.sources.calls import parsed
+from cheaptalk.messages.message import Call, Message
+from cheaptalk.messages.values import parsed
 from cheaptalk.sources.conversations.histories import histories
-from cheaptalk.sources.conversations.message import Call, Message
 
 _Calls = list[tuple[object, object]]
 MANY = 3

@@ -6,20 +6,22 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from cheaptalk.events import Event
+from cheaptalk.messages import forms
+from cheaptalk.messages.message import Message, Result, could_hold_words
+from cheaptalk.messages.values import as_text
 from cheaptalk.names import alike
 from cheaptalk.sources import exported_events, traces
 from cheaptalk.sources.calls import Calls
-from cheaptalk.sources.conversations import about, finding, forms
+from cheaptalk.sources.conversations import about, finding
 from cheaptalk.sources.conversations.finding import Found
 from cheaptalk.sources.conversations.histories import Histories, Start, histories, marks
-from cheaptalk.sources.conversations.message import Message, Result, could_hold_words
 from cheaptalk.sources.conversations.repeats import Examples, SharedWords
 from cheaptalk.sources.conversations.turns import Turns
 from cheaptalk.sources.conversations.unknown_ids import UnknownIds
 from cheaptalk.sources.documents import Part
 from cheaptalk.sources.files import Intake, Records, too_long
 from cheaptalk.sources.item import UNKNOWN, Item
-from cheaptalk.sources.rows import LABEL, OF_THE_FILE, as_text, dug
+from cheaptalk.sources.rows import LABEL, OF_THE_FILE, dug
 from cheaptalk.store.rows import Json
 
 _LOOKED_AHEAD = 50

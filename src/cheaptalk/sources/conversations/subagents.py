@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cheaptalk.sources.conversations import blocks
+from cheaptalk.messages import blocks
 from cheaptalk.store.rows import Json
 
 _ATTACHMENT = "attachment://"

@@ -5,8 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from cheaptalk.events import Event
-from cheaptalk.sources.calls import Calls
-from cheaptalk.sources.conversations.message import (
+from cheaptalk.messages.message import (
     Call,
     Message,
     Part,
@@ -15,9 +14,10 @@ from cheaptalk.sources.conversations.message import (
     clean,
     words,
 )
+from cheaptalk.messages.values import as_text
+from cheaptalk.sources.calls import Calls
 from cheaptalk.sources.files import Intake
 from cheaptalk.sources.item import Item
-from cheaptalk.sources.rows import as_text
 
 
 class _Waiting(NamedTuple):

@@ -5,8 +5,8 @@ from collections import defaultdict
 from functools import lru_cache
 
 from cheaptalk.errors import InputError
+from cheaptalk.messages.message import Call, Message, Result
 from cheaptalk.sources.conversations.finding import opened
-from cheaptalk.sources.conversations.message import Call, Message, Result
 from cheaptalk.sources.keys import Keys, leaves
 from cheaptalk.store.rows import Json
 

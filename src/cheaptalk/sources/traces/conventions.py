@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from cheaptalk.sources.rows import as_text, dug
+from cheaptalk.messages.values import as_text
+from cheaptalk.sources.rows import dug
 from cheaptalk.sources.traces import genai, openinference, openllmetry, otlp
 from cheaptalk.sources.traces.span import NAMED, Span
 from cheaptalk.store.rows import Json

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cheaptalk.sources.calls import parsed
-from cheaptalk.sources.rows import as_text
+from cheaptalk.messages.values import as_text, parsed
 from cheaptalk.sources.traces import parts
 from cheaptalk.sources.traces.span import Message, Part, Span
 from cheaptalk.store.rows import Json

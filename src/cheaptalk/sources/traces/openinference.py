@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cheaptalk.sources.calls import parsed
+from cheaptalk.messages.values import parsed
 from cheaptalk.sources.rows import dug
 from cheaptalk.sources.traces import parts
 from cheaptalk.sources.traces.span import Message, Part, Span

@@ -1,6 +1,6 @@
 """Where OpenLLMetry departs from the GenAI conventions, and its earlier, numbered attributes."""
 
-from cheaptalk.sources.calls import parsed
+from cheaptalk.messages.values import parsed
 from cheaptalk.sources.rows import dug
 from cheaptalk.sources.traces import parts
 from cheaptalk.sources.traces.span import Message, Span

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from cheaptalk.sources.calls import parsed
+from cheaptalk.messages.values import parsed
 from cheaptalk.sources.traces.span import Part, Span
 
 _LOOKED_BACK = 300

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cheaptalk.sources.calls import parsed
-from cheaptalk.sources.conversations import message
-from cheaptalk.sources.rows import as_text, dug
+from cheaptalk.messages import message
+from cheaptalk.messages.values import as_text, parsed
+from cheaptalk.sources.rows import dug
 from cheaptalk.sources.traces.span import Message, Part, Span
 from cheaptalk.store.rows import Json
 

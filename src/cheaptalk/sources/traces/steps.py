@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cheaptalk.sources.conversations.message import words
+from cheaptalk.messages.message import words
 from cheaptalk.sources.traces.pairing import Call, Pairing
 from cheaptalk.sources.traces.parts import OF_THE_AGENT
 from cheaptalk.sources.traces.span import Message, Part, Span

@@ -3,10 +3,9 @@
 import json
 from typing import Any
 
-from cheaptalk.sources.calls import parsed
-from cheaptalk.sources.conversations.message import Call, Part, Result, Unknown, unknown
-from cheaptalk.sources.rows import dug
-from cheaptalk.store.rows import Json
+from cheaptalk.answers import Json
+from cheaptalk.messages.message import Call, Part, Result, Unknown, unknown
+from cheaptalk.messages.values import parsed
 
 _TEXTS = ("text", "input_text", "output_text", "refusal")
 _CALLS = (
@@ -40,7 +39,8 @@ def _is_block(value: object) -> bool:
 def _are_blocks(value: object) -> bool:
     """Whether it is surely a message's blocks, and not some other list that an agent wrote."""
     known = (*_TEXTS, *_CALLS, "tool_result", "thinking")
-    return isinstance(value, list) and any(dug(block, "type") in known for block in value)
+    blocks = map(parsed, value) if isinstance(value, list) else ()
+    return any(isinstance(block, dict) and block.get("type") in known for block in blocks)
 
 
 def _call(block: Json) -> list[Part]:

@@ -1,8 +1,8 @@
 """Gemini's contents, in the spelling of its API or of its Python library."""
 
-from cheaptalk.sources.conversations.blocks import shown
-from cheaptalk.sources.conversations.message import Call, Message, Part, Result, role_named, unknown
-from cheaptalk.store.rows import Json
+from cheaptalk.answers import Json
+from cheaptalk.messages.blocks import shown
+from cheaptalk.messages.message import Call, Message, Part, Result, role_named, unknown
 
 _MEDIA = ("inlineData", "inline_data", "fileData", "file_data")
 

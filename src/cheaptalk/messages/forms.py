@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cheaptalk.sources.conversations import chat, gemini, langchain, pydantic_ai, responses
-from cheaptalk.sources.conversations.message import Message, Unknown, unknown
+from cheaptalk.messages import chat, gemini, langchain, pydantic_ai, responses
+from cheaptalk.messages.message import Message, Unknown, unknown
 
 _FORMS = (chat, responses, langchain, pydantic_ai, gemini)
 

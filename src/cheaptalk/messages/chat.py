@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from cheaptalk.sources.calls import parsed
-from cheaptalk.sources.conversations import blocks
-from cheaptalk.sources.conversations.message import (
+from cheaptalk.answers import Json
+from cheaptalk.messages import blocks
+from cheaptalk.messages.message import (
     Call,
     Message,
     Part,
@@ -14,8 +14,7 @@ from cheaptalk.sources.conversations.message import (
     role_named,
     unknown,
 )
-from cheaptalk.sources.rows import as_text
-from cheaptalk.store.rows import Json
+from cheaptalk.messages.values import as_text, parsed
 
 _BODIES = frozenset(("content", "tool_calls", "function_call", "refusal", "audio", "tool_messages"))
 _OTHER_CALLS = re.compile(r"(tool|function)_?(call|use|invocation)s?|parts|actions", re.IGNORECASE)

@@ -1,8 +1,8 @@
 """pydantic-ai's messages, as `all_messages_json` writes them."""
 
-from cheaptalk.sources.conversations.blocks import shown
-from cheaptalk.sources.conversations.message import Call, Message, Part, Result, unknown
-from cheaptalk.store.rows import Json
+from cheaptalk.answers import Json
+from cheaptalk.messages.blocks import shown
+from cheaptalk.messages.message import Call, Message, Part, Result, unknown
 
 _NOT_SPOKEN = ("system-prompt", "thinking", "file", "compaction")
 

@@ -1,8 +1,8 @@
 """LangChain's messages, as `messages_to_dict`, `model_dump` and `dumpd` write them."""
 
-from cheaptalk.sources.conversations import blocks, chat
-from cheaptalk.sources.conversations.message import Call, Message, Part, role_named
-from cheaptalk.store.rows import Json
+from cheaptalk.answers import Json
+from cheaptalk.messages import blocks, chat
+from cheaptalk.messages.message import Call, Message, Part, role_named
 
 
 def _calls(fields: Json) -> list[Part]:

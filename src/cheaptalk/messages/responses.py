@@ -1,8 +1,8 @@
 """The items of OpenAI's Responses that are no messages: calls, their outputs and approvals."""
 
-from cheaptalk.sources.conversations.blocks import shown
-from cheaptalk.sources.conversations.message import Call, Message, Part, Result
-from cheaptalk.store.rows import Json
+from cheaptalk.answers import Json
+from cheaptalk.messages.blocks import shown
+from cheaptalk.messages.message import Call, Message, Part, Result
 
 _ARGUMENTS = ("arguments", "input", "action", "operation", "code", "queries")
 _RUN_BY_THE_CALLER = ("function", "custom_tool", "computer", "local_shell", "shell", "apply_patch")

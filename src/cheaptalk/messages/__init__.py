@@ -1,0 +1,1 @@
+"""Chat messages in the forms of many libraries, from a log or from an agent."""
