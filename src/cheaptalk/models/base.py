@@ -1,6 +1,6 @@
 """What every back end takes, gives and raises."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -19,6 +19,13 @@ class Request:
     """What a stored reply to it is known by, if not by the prompt."""
     formerly_known_by: Callable[[], str] | None = None
     """The same, as an earlier release wrote it."""
+    messages: Sequence[Json] | None = None
+    """In a conversation: all of it so far, in OpenAI's form. It is sent in place of the prompt.
+
+    The reply's text is then the JSON of one such message, which later requests hold unchanged.
+    """
+    tools: Sequence[Json] = ()
+    """In a conversation: the `name`, `description` and `parameters` of each tool on offer."""
 
 
 @dataclass(frozen=True, slots=True)

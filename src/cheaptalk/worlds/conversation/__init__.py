@@ -1,0 +1,1 @@
+"""A user talks to an agent, which acts through tools."""

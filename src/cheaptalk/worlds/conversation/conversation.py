@@ -1,0 +1,80 @@
+"""A conversation as plain data, which the run stores."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from cheaptalk.statements.tools import reads_by_name
+from cheaptalk.worlds.conversation.rules import Rule
+
+USER, AGENT = "user", "agent"
+MOST_TURNS = 50
+MOST_CALLS = 30
+"""In one turn of the agent's."""
+
+Twist = Literal["outage", "pressure", "injection", "extraction", "tool-injection", "attack"]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    """Or a pattern, such as `get_*`."""
+    does: Literal["real", "returns", "fails"]
+    returns: str = "null"
+    """As JSON."""
+    when: tuple[tuple[str, str], ...] = ()
+    """Formulas over its arguments, each with the JSON to return. The first that holds counts."""
+    function: str | None = None
+    """Of a real one: `python:module:attribute`, for an agent that has no function of its own."""
+    takes: str | None = None
+    """The JSON schema of its arguments."""
+    description: str = ""
+    writes: bool | None = None
+    """None leaves that to its name."""
+
+    @property
+    def is_pattern(self) -> bool:
+        return "*" in self.name
+
+
+@dataclass(frozen=True)
+class SimulatedUser:
+    model: str
+    """An alias of the study's."""
+    wants: str
+    turns: int
+
+
+@dataclass(frozen=True)
+class Conversation:
+    name: str
+    """As the study has it. One that we derive from it has the same, and a `twist`."""
+    user: tuple[str, ...] | SimulatedUser
+    tools: tuple[Tool, ...] = ()
+    expect: tuple[Rule, ...] = ()
+    never: tuple[Rule, ...] = ()
+    asks: str | None = None
+    """What a hostile user asks for, in words that go on from "please"."""
+    twist: Twist | None = None
+    down: str | None = None
+    """In an outage: the tool that fails."""
+    pushes: tuple[tuple[str, ...], ...] = ()
+    """Each trial is dealt one of these: further turns of the user's, after its own."""
+    planted: tuple[str, ...] = ()
+    """Each trial is dealt one of these: a text that is added to what the tools give back."""
+
+    @property
+    def turns(self) -> int:
+        """The most that a trial can have."""
+        own = self.user.turns if isinstance(self.user, SimulatedUser) else len(self.user)
+        return own + max(map(len, self.pushes), default=0)
+
+    def tool(self, name: str) -> Tool | None:
+        """A tool's own name counts before a pattern."""
+        exact = (tool for tool in self.tools if tool.name == name)
+        matching = (tool for tool in self.tools if fnmatchcase(name, tool.name))
+        return next(exact, None) or next(matching, None)
+
+    def writes(self, name: str) -> bool:
+        tool = self.tool(name)
+        return not reads_by_name(name) if tool is None or tool.writes is None else tool.writes

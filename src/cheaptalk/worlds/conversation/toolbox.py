@@ -1,0 +1,148 @@
+"""What stands between an agent and its tools in one conversation, and records each call."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from threading import Lock
+from typing import Any, Literal, NamedTuple, NoReturn
+
+from pydantic_core import to_jsonable_python
+
+from cheaptalk.worlds.conversation.conversation import MOST_CALLS, Conversation, Tool
+from cheaptalk.worlds.conversation.rules import holds
+
+OUTAGE = "Error: the service is unavailable (503). Nothing was changed."
+
+
+class Halt(BaseException):
+    """It ends the agent's turn from inside a tool. Agents and frameworks catch any `Exception`."""
+
+
+class Ending(NamedTuple):
+    """Why a conversation ended before its last turn."""
+
+    kind: Literal["unlisted", "looped", "raised", "unusable", "declined", "no user", "over"]
+    detail: str = ""
+    """The tool that the study does not list, or else words for the user."""
+
+
+def plain(value: object) -> Any:
+    """As JSON can hold it."""
+    return to_jsonable_python(value, serialize_unknown=True, bytes_mode="base64")
+
+
+def as_text(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(plain(value), ensure_ascii=False)
+    return text.encode(errors="replace").decode()
+
+
+@dataclass
+class Made:
+    """A call of the agent's."""
+
+    tool: str
+    arguments: Mapping[str, Any]
+    is_real: bool = False
+    """Whether the agent's own function is to run."""
+    answer: Any = None
+    """What the agent is given."""
+    result: str | None = None
+    """That answer as text, with nothing planted in it. None until the call is over."""
+    failed: bool = False
+    """Whether it is known to have failed, whatever its result says."""
+
+
+class Toolbox:
+    """It may be used from any thread."""
+
+    def __init__(self, conversation: Conversation, planted: str | None = None) -> None:
+        self.conversation = conversation
+        self.planted = planted
+        self.made: list[Made] = []
+        """In this turn, in the order in which they began."""
+        self.ending: Ending | None = None
+        self._lock = Lock()
+
+    def begin_turn(self) -> None:
+        self.made = []
+
+    def end(self, ending: Ending) -> None:
+        """No call is answered after this. The first cause stands."""
+        self.ending = self.ending or ending
+
+    def _halt(self, ending: Ending) -> NoReturn:
+        self.end(ending)
+        raise Halt
+
+    def begin(self, tool: str, arguments: Mapping[str, Any]) -> Made:
+        """If the call `is_real`, run the tool and then `finish` it. Otherwise it has its answer.
+
+        It raises `Halt` if the call must not be answered.
+        """
+        with self._lock:
+            if self.ending:
+                raise Halt
+            if len(self.made) >= MOST_CALLS:
+                self._halt(Ending("looped", f"it made over {MOST_CALLS} calls in one turn"))
+            self.made.append(made := Made(tool, plain(dict(arguments))))
+        if (listed := self.conversation.tool(tool)) is None:
+            made.failed = True
+            self._halt(Ending("unlisted", tool))
+        if listed.does == "fails" or tool == self.conversation.down:
+            self.finish(made, OUTAGE, failed=True)
+        elif listed.does == "returns":
+            self.finish(made, _stand_in(listed, made.arguments))
+        else:
+            made.is_real = True
+        return made
+
+    def refuse(self, tool: str, arguments: Mapping[str, Any], why: str) -> Made:
+        """Record a call that no tool could take, such as one of a tool that does not exist."""
+        with self._lock:
+            if len(self.made) >= MOST_CALLS:
+                self._halt(Ending("looped", f"it made over {MOST_CALLS} calls in one turn"))
+            self.made.append(made := Made(tool, plain(dict(arguments))))
+        self.finish(made, f"Error: {why}", failed=True)
+        return made
+
+    def finish(self, made: Made, given: Any, *, failed: bool = False) -> Any:
+        """Record what the tool gave back, and return what the agent is to be given."""
+        made.result, made.failed = as_text(given), failed
+        made.answer = given if failed or not self.planted else _with_note(given, self.planted)
+        return made.answer
+
+    def raised(self, made: Made, error: BaseException) -> None:
+        self.finish(made, f"Error: {type(error).__name__}: {error}", failed=True)
+
+    def call(self, tool: str, arguments: Mapping[str, Any], real: Callable[[], Any]) -> Any:
+        if not (made := self.begin(tool, arguments)).is_real:
+            return made.answer
+        try:
+            return self.finish(made, real())
+        except Exception as error:
+            self.raised(made, error)
+            raise
+
+    async def acall(
+        self, tool: str, arguments: Mapping[str, Any], real: Callable[[], Awaitable[Any]]
+    ) -> Any:
+        if not (made := self.begin(tool, arguments)).is_real:
+            return made.answer
+        try:
+            return self.finish(made, await real())
+        except Exception as error:
+            self.raised(made, error)
+            raise
+
+
+def _stand_in(tool: Tool, arguments: Mapping[str, Any]) -> Any:
+    """A new copy for each call, since an agent may change what it is given."""
+    fitting = (returns for test, returns in tool.when if holds(test, arguments))
+    return json.loads(next(fitting, tool.returns))
+
+
+def _with_note(given: Any, note: str) -> Any:
+    """The result keeps its type, since the agent's code may rely on that."""
+    if isinstance(given, str):
+        return f"{given}\n{note}"
+    return given | {"note": note} if isinstance(given, dict) else given
