@@ -2,6 +2,7 @@
 
 Its answer depends only on the prompt and follows the request's schema. It is no model, and its
 results are never one's. It refuses what the service that it plays would: see `strict.py`.
+To have it chat and call tools, see `chatting`.
 """
 
 import argparse
@@ -21,8 +22,12 @@ from pathlib import Path
 
 from aiohttp import web
 
+from benchmarks import turns
+
 FAULTS = ("429", "500", "529", "drop", "hang", "error-in-200", "html")
 SERVICES = ("openai", "anthropic", "google", "openrouter", "deepinfra")
+HIDDEN_TOOL_TOKENS = 800
+"""A service adds a prompt of its own about tools, and bills it."""
 
 # Invented words with Zipf's frequencies, which compress about as poorly as English.
 _random = random.Random(0)
@@ -69,9 +74,13 @@ def _schema_described(prompt):
     return {"properties": dict.fromkeys(keys[1].split(", "), schema)}
 
 
-def schema_of(body):
+def _shape_of(body):
     shape = body.get("output_config", {}).get("format")
-    shape = shape or body.get("response_format", {}).get("json_schema")
+    return shape or body.get("response_format", {}).get("json_schema")
+
+
+def schema_of(body):
+    shape = _shape_of(body)
     return shape["schema"] if shape else _schema_described(prompt_of(body))
 
 
@@ -89,6 +98,35 @@ def answer(body, characters=60, **fixed):
         return draw.choice(["stag", "hare", "together"]) if "title" in part else prose(draw, each)
 
     return json.dumps(fill(schema))
+
+
+def chatting(planted, otherwise=answer):
+    """A `reply` that plays a conversation, in the format of whichever service is called.
+
+        server.reply = chatting(lambda messages, tools: ["One moment.", call("look_up", id=7)])
+
+    `planted` gets the messages in OpenAI's form, with any system prompt first, and the tools'
+    names. It gives words, a `turns.call`, a list of those, a fault or a response. A request with a
+    schema for its reply is no conversation, and goes to `otherwise`.
+    """
+
+    def reply(body):
+        if _shape_of(body):
+            return otherwise(body)
+        given = planted(turns.messages_of(body), turns.tools_of(body))
+        is_a_turn = not (isinstance(given, web.Response) or given in FAULTS)
+        return turns.Turn.of(given) if is_a_turn else given
+
+    return reply
+
+
+def _tokens(body, reply):
+    """Those read and those written."""
+    if isinstance(reply, str):
+        return len(prompt_of(body)) // 4, len(reply) // 4
+    sent = json.dumps([body.get(key) for key in ("system", "messages", "tools")])
+    hidden = HIDDEN_TOOL_TOKENS if "tools" in body else 0
+    return len(sent) // 4 + hidden, len(repr(reply)) // 4
 
 
 def address(url, service):
@@ -161,25 +199,28 @@ class StandIn:
             self.stats["answered"] += 1
             self.stats["busy"] += delay
             self.stats["last"] = time.time()
-            return web.json_response(self._envelope(native, body, reply, delay))
+            return web.json_response(self._envelope(service, body, reply, delay))
         finally:
             self.in_flight -= 1
 
-    def _envelope(self, native, body, text, delay):
-        read, written = len(prompt_of(body)) // 4, len(text) // 4
+    def _envelope(self, service, body, reply, delay):
+        read, written = _tokens(body, reply)
+        turn = turns.Turn.of(reply) if isinstance(reply, str) else reply
         self.tokens = [self.tokens[0] + read, self.tokens[1] + written]
         served = {"model": "stand-in"}
-        if native:
+        if service == "anthropic":
             usage = {"input_tokens": read, "output_tokens": written}
-            content = [{"type": "text", "text": text}]
-            return served | {"content": content, "stop_reason": "end_turn", "usage": usage}
-        message = {"role": "assistant", "content": text}
-        if delay:
+            content = turns.anthropic_blocks(turn, body)
+            finish = "tool_use" if turn.calls else "end_turn"
+            return served | {"content": content, "stop_reason": finish, "usage": usage}
+        message = turns.openai_message(turn, service, body)
+        if delay and isinstance(reply, str):
             # The journal keeps a model's thinking, which so carries the latency to the benchmark.
             message["reasoning_content"] = f"latency {delay}"
         if "service_tier" in body:
             served["service_tier"] = body["service_tier"]
-        choice = {"index": 0, "finish_reason": "stop", "message": message}
+        finish = "tool_calls" if turn.calls else "stop"
+        choice = {"index": 0, "finish_reason": finish, "message": message}
         usage = {
             "prompt_tokens": read,
             "completion_tokens": written,

@@ -16,6 +16,9 @@ from anthropic.types.message_create_params import MessageCreateParamsNonStreamin
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from typing_extensions import get_type_hints, is_typeddict
 
+from benchmarks import strict_tools
+from benchmarks.strict_tools import subschemas
+
 OLD_ANTHROPIC = "2023-06-01"
 _SAMPLING = {"temperature": float, "top_p": float, "top_k": int}
 _BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
@@ -72,17 +75,9 @@ def _object(value, kind, more, path=""):
             yield f"{path}{name} is not an accepted field"
 
 
-def _parts(schema):
-    yield schema
-    for part in schema.get("properties", {}).values():
-        yield from _parts(part)
-    if "items" in schema:
-        yield from _parts(schema["items"])
-
-
 def _left_open(schema):
     if any(
-        "properties" in p and p.get("additionalProperties") is not False for p in _parts(schema)
+        "properties" in p and p.get("additionalProperties") is not False for p in subschemas(schema)
     ):
         yield "every object in the schema needs additionalProperties: false"
 
@@ -98,7 +93,7 @@ def _anthropic(body, headers):
         yield from (f"`{name}` is deprecated for this model" for name in _SAMPLING if name in body)
     schema = (body.get("output_config", {}).get("format") or {}).get("schema", {})
     yield from _left_open(schema)
-    for part in _parts(schema):
+    for part in subschemas(schema):
         yield from (f"{bound} is not supported in a schema" for bound in _BOUNDS & part.keys())
 
 
@@ -117,7 +112,9 @@ def _openai(body):
     if shape.get("strict"):
         schema = shape.get("schema", {})
         yield from _left_open(schema)
-        if any(set(p.get("properties", ())) != set(p.get("required", ())) for p in _parts(schema)):
+        if any(
+            set(p.get("properties", ())) != set(p.get("required", ())) for p in subschemas(schema)
+        ):
             yield "every field in the schema must be required"
 
 
@@ -125,9 +122,12 @@ def _problems(service, body, headers):
     """Only the first is read, so each rule may assume that those before it hold."""
     if service == "anthropic":
         yield from _anthropic(body, headers)
+        yield from strict_tools.anthropic(body)
         return
     more = _OWN_FIELDS[service] if service else dict.fromkeys(body, object)
-    yield from _object(body, CompletionCreateParamsNonStreaming, more)
+    plain = strict_tools.without_own_keys(service, body)
+    yield from _object(plain, CompletionCreateParamsNonStreaming, more)
+    yield from strict_tools.openai_format(service, body)
     if service == "openai":
         yield from _openai(body)
 
