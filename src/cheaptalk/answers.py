@@ -24,6 +24,7 @@ _THINKING = {
         r"|assistantfinal|\[begin final response\]",
     ),
 }
+THINKING_OPENS, THINKING_CLOSES = _THINKING[2]
 _PRIVATE = ("reasoning", "explanation", "assessment")
 _MOST_BROKEN = 100
 """The decoder counts the lines before each error, which would take quadratic time without this."""

@@ -2,7 +2,7 @@
 
 import re
 
-from cheaptalk.models.base import CUT_OFF, OFF_SCHEMA, ONLY_THINKING, REFUSED, Failure
+from cheaptalk.models.base import BROKEN_CALL, CUT_OFF, OFF_SCHEMA, ONLY_THINKING, REFUSED, Failure
 from cheaptalk.models.credentials import key_variable
 from cheaptalk.models.spec import ModelSpec
 
@@ -82,8 +82,10 @@ def on_unusable(problem: str) -> str:
     if problem == ONLY_THINKING:
         return (
             "The server put the answer in its thinking (`reasoning_content`), which is never "
-            "played. Try `schema: prompt`."
+            "played. Try `schema: prompt`. In a conversation, check the server's reasoning parser."
         )
+    if problem == BROKEN_CALL:
+        return "Use a model that is trained to call tools."
     if problem == OFF_SCHEMA:
         return "Try `schema: prompt`."
     if not problem.startswith(REFUSED):

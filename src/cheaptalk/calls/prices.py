@@ -11,6 +11,8 @@ from cheaptalk.models.spec import ModelSpec, Price
 
 # For the chat template, and for what a service adds to enforce a schema.
 _HIDDEN_TOKENS = 512
+# For the prompt in which a service explains tools to its model.
+_HIDDEN_TOOL_TOKENS = 1024
 # Times the input price, at both services that charge for it.
 _CACHE_WRITE, _HOUR_CACHE_WRITE = 1.25, 2
 _STANDARD = ("default", "standard")
@@ -109,7 +111,8 @@ def cost_of(bill: Bill, spec: ModelSpec) -> float | None:
 def most_tokens(request: Request, spec: ModelSpec) -> tuple[int, int]:
     """No tokenizer makes more than one token of a byte, and `max_tokens` bounds the reply."""
     sent = request.prompt + (spec.system or "") + json.dumps(request.schema)
-    return len(sent.encode()) + _HIDDEN_TOKENS, spec.token_limit
+    hidden = _HIDDEN_TOKENS + (_HIDDEN_TOOL_TOKENS if request.tools else 0)
+    return len(sent.encode()) + hidden, spec.token_limit
 
 
 def worst_case(request: Request, spec: ModelSpec) -> float:

@@ -2,12 +2,13 @@
 
 import anthropic
 
-from cheaptalk.models import hosted
+from cheaptalk.models import anthropic_messages, hosted
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import CUT_OFF, OFF_SCHEMA, Json, Reply, Request, chat, refused
 from cheaptalk.models.bills import anthropic_bill
 from cheaptalk.models.failures import inner_error
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.models.tool_advice import refuse_tools_in_extra
 
 _PATH = "/v1/messages"
 _FAULTS: dict[str | None, str | None] = {
@@ -36,6 +37,15 @@ class AnthropicNative:
         )
 
     async def ask(self, request: Request) -> Reply:
+        body = self._question(request) if request.messages is None else self._turn(request)
+        call = self._client.post(_PATH, cast_to=bytes, body=body, options=self._options)
+        return await hosted.exchange(call, anthropic, request, body, _reply)
+
+    def _turn(self, request: Request) -> Json:
+        refuse_tools_in_extra(self._spec)
+        return self._body | anthropic_messages.body(request)
+
+    def _question(self, request: Request) -> Json:
         body = {**self._body, "messages": chat(None, request.prompt)}
         if self._spec.schema_mode == "strict":
             answer = {
@@ -43,14 +53,13 @@ class AnthropicNative:
                 "schema": hosted.schema_for(self._spec, request.schema),
             }
             body = hosted.merged(body, {"output_config": {"format": answer}})
-        call = self._client.post(_PATH, cast_to=bytes, body=body, options=self._options)
-        return await hosted.exchange(call, anthropic, body, _reply)
+        return body
 
     async def close(self) -> None:
         await self._client.close()
 
 
-def _reply(body: Json, response: Json) -> Reply:
+def _reply(request: Request, body: Json, response: Json) -> Reply:
     def joined(kind: str) -> str:
         return "".join(block[kind] for block in response["content"] if block["type"] == kind)
 
@@ -58,11 +67,16 @@ def _reply(body: Json, response: Json) -> Reply:
         raise inner_error(response["error"])
     finish, stop = response["stop_reason"], response.get("stop_details") or {}
     fault = _FAULTS.get(finish, "it ended before it was complete")
-    if finish == "refusal":
+    if finish == "tool_use" and request.messages is not None:
+        fault = None
+    elif finish == "refusal":
         fault = refused(stop.get("category"), stop.get("explanation"))
     details = {
         "thinking": joined("thinking"),
         "stop_details": stop,
         "served_model": response.get("model"),
     }
-    return Reply(body, joined("text"), finish, fault, anthropic_bill(response), details)
+    reply = Reply(body, joined("text"), finish, fault, anthropic_bill(response), details)
+    if request.messages is None:
+        return reply
+    return anthropic_messages.reply(reply, request, response["content"])

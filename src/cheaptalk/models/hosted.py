@@ -10,11 +10,16 @@ from urllib.parse import parse_qsl, urlsplit
 import aiohttp
 import httpx2
 
+from cheaptalk.models import conversation
 from cheaptalk.models.access import Access
-from cheaptalk.models.base import ONLY_THINKING, Bill, Failure, Json, Reply
+from cheaptalk.models.base import ONLY_THINKING, Bill, Failure, Json, Reply, Request
 from cheaptalk.models.failures import classify, not_a_reply, reply_within, should_retry
 from cheaptalk.models.proxies import proxy_for
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.models.tool_advice import with_advice_on_tools
+
+Read = Callable[[Request, Json, Json], Reply]
+"""From a request, the body that was sent and the response's JSON, to the reply."""
 
 
 async def _refuse_another_server(response: httpx2.Response) -> None:
@@ -94,11 +99,11 @@ def schema_for(spec: ModelSpec, schema: Json) -> Json:
     return {**schema, "properties": fields}
 
 
-def _checked(reply: Reply) -> Reply:
-    """Tell a reply with no text from a service that produced nothing."""
+def _checked(reply: Reply, is_empty: bool) -> Reply:
+    """Tell an empty reply from a service that produced nothing."""
     bill, details = reply.bill, {key: value for key, value in reply.details.items() if value}
     fault = reply.fault
-    if not (fault or reply.text.strip()):
+    if is_empty and not fault:
         if "thinking" in details:
             fault = ONLY_THINKING
         elif not bill.output_tokens:
@@ -119,7 +124,7 @@ def connection_failure(error: BaseException) -> Failure:
 
 
 async def exchange(
-    call: Awaitable[bytes], sdk: Any, body: Json, read: Callable[[Json, Json], Reply]
+    call: Awaitable[bytes], sdk: Any, request: Request, body: Json, read: Read
 ) -> Reply:
     """Await an SDK's call, and `read` its JSON or raise a `Failure`."""
     try:
@@ -128,11 +133,16 @@ async def exchange(
         status, text = error.status_code, error.response.text
         is_final = not should_retry(error.response.headers)
         if is_final and (reply := reply_within(status, text, body)):
-            return reply
-        raise classify(status, text, error.response.headers) from error
+            return reply if request.messages is None else conversation.reply(reply, request)
+        failure = classify(status, text, error.response.headers)
+        raise (with_advice_on_tools(failure) if request.tools else failure) from error
     except (sdk.APIConnectionError, aiohttp.ClientError) as error:
         raise connection_failure(error) from error
     try:
-        return _checked(read(body, json.loads(raw)))
+        reply = read(request, body, json.loads(raw))
+        is_empty = (
+            not reply.text.strip() if request.messages is None else conversation.is_silent(reply)
+        )
+        return _checked(reply, is_empty)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise not_a_reply(raw.decode(errors="replace")) from error
