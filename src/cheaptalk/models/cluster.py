@@ -28,19 +28,17 @@ class Cluster:
         self._connecting = asyncio.Lock()
 
     async def ask(self, request: Request) -> Reply:
+        body = local.request_body(self._spec, request)
         try:
             client = await self._connected()
             # Not pure: equal prompts are separate samples.
-            task = client.submit(
-                local.generate, local.request_body(self._spec, request), pure=False
-            )
-            reply: Reply = await task
+            reply = await client.submit(local.generate, body, pure=False)
         except (OSError, CancelledError, self._dask.KilledWorker) as error:
             kind: FailureKind = "unreachable" if self._client is None else "passing"
             raise Failure(kind, f"cluster at {self._address}: {error}") from error
         except Exception as error:
-            raise Failure("request", f"{type(error).__name__} on the cluster: {error}") from error
-        return reply
+            raise local.failure_of(error, " on the cluster") from error
+        return local.reply_to(request, reply)
 
     async def _connected(self) -> Any:
         async with self._connecting:

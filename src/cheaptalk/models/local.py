@@ -5,12 +5,16 @@ import json
 import os
 import secrets
 import threading
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from cheaptalk.errors import InputError
-from cheaptalk.models.base import CUT_OFF, Bill, Failure, Json, Reply, Request, chat
+from cheaptalk.models import conversation
+from cheaptalk.models.base import CUT_OFF, ONLY_THINKING, Bill, Failure, Json, Reply, Request, chat
+from cheaptalk.models.chat_template import CALL_TAG, CannotCallTools, template_in, words_and_calls
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.models.tool_advice import refuse_tools_in_extra
 from cheaptalk.models.weights import folder_of
 
 _TOKENS_AROUND_A_FIELD = 12
@@ -81,11 +85,35 @@ def request_body(spec: ModelSpec, request: Request) -> Json:
     }
     if spec.reasoning_effort is not None:
         body["reasoning_effort"] = spec.reasoning_effort
-    if spec.schema_mode != "prompt":
+    if request.messages is not None:
+        refuse_tools_in_extra(spec)
+        body |= conversation.body(spec.system, request)
+    elif spec.schema_mode != "prompt":
         strict = spec.schema_mode == "strict"
         schema = _bounded(request.schema, spec.token_limit) if strict else {"type": "object"}
         body |= {"grammar": json.dumps(schema), "grammar_type": "json_schema"}
     return body
+
+
+def _template_switches(options: Json) -> Json:
+    """Take out of `options` what mistralrs would pass on to a chat template."""
+    effort = options.pop("reasoning_effort", None)
+    thinks = options.pop("enable_thinking", effort not in ("none", "off"))
+    return {"enable_thinking": thinks} | ({"reasoning_effort": effort} if effort else {})
+
+
+def _prompt_with_tools(runner: Any, name: str, options: Json) -> str:
+    """Take the conversation out of `options`, and write it as the model's chat template does."""
+
+    def through_the_tokenizer(text: str, *, whole: bool) -> str:
+        return str(runner.detokenize_text(runner.tokenize_text(text, whole, None), not whole))
+
+    template, switches = template_in(folder_of(name)), _template_switches(options)
+    prompt = template.prompt(options.pop("messages"), options.pop("tools"), switches)
+    if CALL_TAG not in through_the_tokenizer(CALL_TAG, whole=False):
+        raise CannotCallTools(f"mistralrs leaves its {CALL_TAG} tags out of a reply")
+    # Or the prompt would have its first token twice.
+    return prompt.removeprefix(through_the_tokenizer("", whole=True))
 
 
 def generate(body: Json) -> Reply:
@@ -93,17 +121,47 @@ def generate(body: Json) -> Reply:
     options = {**body, "model": "default"}
     with _ONE_AT_A_TIME:
         runner = load(body["model"], options.pop("in_situ_quant", None))
-        from mistralrs import ChatCompletionRequest
+        from mistralrs import ChatCompletionRequest, CompletionRequest
 
-        response = runner.send_chat_completion_request(ChatCompletionRequest(**options))
-    choice = response.choices[0]
+        if "tools" in body:
+            prompt = _prompt_with_tools(runner, body["model"], options)
+            body = body | {"prompt": prompt}
+            response = runner.send_completion_request(CompletionRequest(prompt, **options))
+            text = response.choices[0].text
+        else:
+            response = runner.send_chat_completion_request(ChatCompletionRequest(**options))
+            text = response.choices[0].message.content
+    finish = response.choices[0].finish_reason
     return Reply(
         request=body,
-        text=choice.message.content or "",
-        finish_reason=choice.finish_reason,
-        fault=CUT_OFF if choice.finish_reason == "length" else None,
+        text=text or "",
+        finish_reason=finish,
+        fault=CUT_OFF if finish == "length" else None,
         bill=Bill(response.usage.prompt_tokens, response.usage.completion_tokens),
     )
+
+
+def reply_to(request: Request, generated: Reply) -> Reply:
+    """In a conversation, what the model wrote becomes a message. A call in its thinking is none."""
+    if request.messages is None:
+        return generated
+    text, thinking = conversation.without_thinking(generated.text)
+    words, calls = words_and_calls(text) if request.tools else (text, [])
+    fault = generated.fault or (ONLY_THINKING if thinking and not text else None)
+    details = {"thinking": thinking} if thinking else {}
+    spoken = replace(generated, text=words, fault=fault, details=details)
+    return conversation.reply(spoken, request, calls)
+
+
+def failure_of(error: Exception, where: str = "") -> Failure:
+    if isinstance(error, CannotCallTools):
+        return Failure(
+            "account",
+            f"it cannot call tools here, because {error}",
+            advice="Use a model that can, such as local:HuggingFaceTB/SmolLM3-3B. If this one is "
+            "trained to call tools, run it in a server such as vLLM, and give its `base_url`.",
+        )
+    return Failure("request", f"{type(error).__name__}{where}: {error}")
 
 
 class Local:
@@ -112,10 +170,11 @@ class Local:
         load(spec.name, spec.extra.get("in_situ_quant"))
 
     async def ask(self, request: Request) -> Reply:
+        body = request_body(self._spec, request)
         try:
-            return await asyncio.to_thread(generate, request_body(self._spec, request))
+            return reply_to(request, await asyncio.to_thread(generate, body))
         except Exception as error:
-            raise Failure("request", f"{type(error).__name__}: {error}") from error
+            raise failure_of(error) from error
 
     async def close(self) -> None:
         """The model stays loaded, for the next run in this process."""
