@@ -21,7 +21,7 @@ test-all: test $(AGENTS)/.installed
 	$(BIN)/pytest $(PARALLEL) -m slow
 
 # The agents' frameworks have floors of their own, above ours.
-NEEDS_FRAMEWORKS := remote_agents a2a frameworks
+NEEDS_FRAMEWORKS := remote_agents a2a frameworks framework_agents
 floors: $(FLOORS)/.installed
 	$(FLOORS)/bin/pytest $(PARALLEL) $(NEEDS_FRAMEWORKS:%=--ignore tests/test_%.py) $(TESTS)
 
@@ -72,5 +72,5 @@ $(AGENTS)/.installed: Makefile
 # The versions that docs/reference/agents.md names.
 $(AGENTS)/.installed: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(AGENTS)
-	$(BIN)/uv pip install --quiet --python $(AGENTS) 'google-adk[a2a]==2.17.1' 'fasta2a[pydantic-ai]==2.1.1' uvicorn $(TRACED)
+	$(BIN)/uv pip install --quiet --python $(AGENTS) --editable . 'google-adk[a2a]==2.17.1' 'fasta2a[pydantic-ai]==2.1.1' uvicorn $(TRACED)
 	touch $@

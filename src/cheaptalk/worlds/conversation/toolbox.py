@@ -105,6 +105,11 @@ class Toolbox:
         self.finish(made, f"Error: {why}", failed=True)
         return made
 
+    def withdraw(self, made: Made) -> None:
+        """The tool has paused for a person's approval, so the call has not been made."""
+        with self._lock:
+            self.made = [other for other in self.made if other is not made]
+
     def finish(self, made: Made, given: Any, *, failed: bool = False) -> Any:
         """Record what the tool gave back, and return what the agent is to be given."""
         made.result, made.failed = as_text(given), failed
