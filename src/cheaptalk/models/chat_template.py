@@ -26,7 +26,7 @@ _GENERATION = re.compile(r"(\{%-?\s*)(end)?generation(?=\s*-?%\})")
 
 _SAMPLE_CALL = conversation.call("call00001", "sample_tool", {"key": "sample_argument"})
 _SAMPLE_TOOL = conversation.function({"name": "sample_tool", "description": "A sample."})
-_SAMPLE = [
+_SAMPLE: list[Json] = [
     {"role": "user", "content": "Hello."},
     {"role": "assistant", "content": None, "tool_calls": [_SAMPLE_CALL]},
     {"role": "tool", "tool_call_id": _SAMPLE_CALL["id"], "content": "sample_result"},
@@ -53,7 +53,7 @@ def words_and_calls(text: str) -> tuple[str, list[Json]]:
 
 def _with_parsed_calls(message: Json) -> Json:
     """As the transformers library gives a message to a template."""
-    parsed = message | {"content": message["content"] or ""}
+    parsed: Json = message | {"content": message["content"] or ""}
     if "tool_calls" in message:
         parsed["tool_calls"] = []
         for call in message["tool_calls"]:
