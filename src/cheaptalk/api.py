@@ -172,6 +172,9 @@ def transcript(run: str | Path, condition: str, trial: int | None = None) -> str
             return as_text(episode_transcript(log, log.named(condition)))
         if trial is None:
             raise InputError(f"give the number of a trial of {condition}")
+        if store.has_conversations():
+            log = LogReader(store, store.condition(condition).name)
+            return as_text(episode_transcript(log, log.episode(trial)))
         stored, played = store.condition(condition), store.trial(condition, trial)
         return as_text(Transcriber(store).transcript(stored, played))
 

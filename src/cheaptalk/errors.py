@@ -1,5 +1,6 @@
 """The two ways in which a command fails."""
 
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -17,13 +18,13 @@ class Unfinished(RuntimeError):
         self.folder = folder
 
 
-def place_of(error: BaseException, caller: str) -> str:
-    """Where the user's code raised it. `caller` is the file of ours that called that code."""
-    frames = traceback.extract_tb(error.__traceback__)
+def place_of(error: BaseException) -> str:
+    """Where the user's code raised it."""
+    frames, ours = traceback.extract_tb(error.__traceback__), str(Path(__file__).parent) + os.sep
     # The user's own line says more than one deep inside a framework.
-    own = [f for f in frames if not f.filename.startswith((sys.prefix, sys.base_prefix, caller))]
+    own = [f for f in frames if not f.filename.startswith((sys.prefix, sys.base_prefix, ours))]
     frame = (own or frames)[-1]
-    inside = frame.filename != caller
+    inside = not frame.filename.startswith(ours)
     return f"{Path(frame.filename).name}, line {frame.lineno}" if inside else "on being called"
 
 

@@ -8,8 +8,8 @@ from cheaptalk.analysis.measure.metrics import SILENCE
 from cheaptalk.audit.batteries.battery import MIRROR
 from cheaptalk.audit.criteria.ruling import Ruling, reaches, read_player, rulings
 from cheaptalk.audit.plan import AuditPlan
+from cheaptalk.audit.progress import Display
 from cheaptalk.audit.secrets import WordWatch
-from cheaptalk.calls.caller import Progress
 from cheaptalk.judge.rules import read_by_rules
 from cheaptalk.judge.run import alias_of, read_new, read_what_is_open
 from cheaptalk.probes.run import Probing, probe_run
@@ -30,7 +30,6 @@ class Auditor:
     run: Run
     progress: OnProgress | None
     _violators: set[str] = field(default_factory=set)
-    _shown = Progress(0, 0, 0, 0, None, None, ())
 
     @cached_property
     def _watch(self) -> WordWatch:
@@ -110,21 +109,9 @@ class Auditor:
             found, trials_low=least.trials, calls_low=least.calls, cost_low=least.cost_low
         )
 
-    def _counting_on(self, aside: str | None = None) -> OnProgress:
-        """One display for every step: trials, with the calls and the time of all steps so far."""
-        before, show = self._shown, self.progress
-
-        def update(step: Progress) -> None:
-            if aside:
-                notes = (f"{step.done:,}/{step.total:,} {aside}", *step.notes)
-                step = replace(step, done=before.done, total=before.total, notes=notes)
-            step = replace(step, notes=tuple(map(self.plan.secrets.hidden_in, step.notes)))
-            calls, seconds = before.calls + step.calls, before.seconds + step.seconds
-            self._shown = replace(step, calls=calls, seconds=seconds)
-            if show:
-                show(self._shown)
-
-        return update
+    @cached_property
+    def _display(self) -> Display:
+        return Display(self.progress, self.plan.secrets)
 
     def _go_on(self, problems: list[str]) -> None:
         if problems:
@@ -155,15 +142,17 @@ class Auditor:
     def play(self) -> None:
         plan, folder, reader = self.plan, self.plan.folder, self.plan.reader
         self._go_on(
-            play_study(self._up_to(plan.first_look), folder, plan.budget, None, self._counting_on())
+            play_study(
+                self._up_to(plan.first_look), folder, plan.budget, None, self._display.counting_on()
+            )
         )
         until = Deciding(self._reaches)
         if reader:
-            update = self._counting_on("messages read")
+            update = self._display.counting_on("messages read")
             self._go_on(read_what_is_open(folder, reader, plan.budget, update))
             until = Deciding(self._reaches, {alias_of(reader): reader}, partial(read_new, reader))
         if plan.options.may_grow:
-            study, update = self._up_to(self._most), self._counting_on()
+            study, update = self._up_to(self._most), self._display.counting_on()
             self._go_on(play_study(study, folder, plan.budget, None, update, until_decided=until))
 
     def probe(self) -> None:
@@ -176,5 +165,5 @@ class Auditor:
                 asked = Probing(
                     alias, [change], alias, only, plan.battery.pairs, plan.study, {}, direct
                 )
-                update = self._counting_on("pairs probed")
+                update = self._display.counting_on("pairs probed")
                 self._go_on(probe_run(plan.folder, asked, plan.budget, None, update)[1])

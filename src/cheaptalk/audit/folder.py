@@ -132,6 +132,8 @@ def held_in(folder: Path) -> Held | None:
 def held_in_own(folder: Path) -> Held | None:
     """The same for an audit's `--out`, which may hold no other kind of run."""
     with open_held(folder, "audit") as store:
+        if store and store.has_conversations():
+            raise InputError(f"{folder} holds an audit of conversations. Give a new --out.")
         return audit_in(store) if store else None
 
 

@@ -32,6 +32,8 @@ class AuditOptions:
     size: str
     version: int | None
     study: StudySource | None
+    loaded: Study | None = None
+    """That study, once it is read. A pipe cannot be read twice."""
     only: Sequence[str]
     require: Sequence[str]
     until_decided: bool
@@ -79,7 +81,7 @@ def asked_for(options: AuditOptions) -> Battery | None:
     if options.study is not None:
         if options.version is not None:
             raise InputError("give --study or --battery, not both: a study is a battery")
-        return load_battery(options.study, size, sparing=options.may_grow)
+        return load_battery(options.study, size, sparing=options.may_grow, loaded=options.loaded)
     if options.version is None:
         return None
     battery = BATTERIES[int(choose("battery", str(options.version), map(str, BATTERIES)))](size)

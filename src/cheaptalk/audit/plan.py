@@ -29,6 +29,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
 from cheaptalk.store.rows import BY_RULES
+from cheaptalk.study.conditions import refuse_chatting
 from cheaptalk.study.load import Study
 
 
@@ -137,6 +138,8 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     reading = ("reader", options.reader, options.reader_keys) if options.reader else None
     study = asked.source if asked else None
     specs, reader = players_of(options.players, options.keys, study, reading)
+    for spec in specs.values():
+        refuse_chatting(spec.id)
     ids, audited = {alias: spec.id for alias, spec in specs.items()}, list(specs.values())
     folder = folder_for(options, asked, list(ids.values()))
     if source and not options.out:

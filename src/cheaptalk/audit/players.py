@@ -30,7 +30,7 @@ def agent_digests(specs: Sequence[ModelSpec], study: Study | None) -> dict[str, 
         kind, _, target = spec.id.partition(":")
         module = target.partition(":")[0]
         file = getattr(sys.modules.get(module), "__file__", None)
-        if kind == "python" and module != "__main__" and file and Path(file).is_file():
+        if kind in ("python", "chat") and module != "__main__" and file and Path(file).is_file():
             digests[spec.id] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
         elif spec.provider.needs_address:
             url = urlsplit(address_of(spec, study.key_folders if study else [Path()]))

@@ -13,6 +13,9 @@ from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import linked_pages
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.auditor import Auditor
+from cheaptalk.audit.batteries.study_file import load_vacant
+from cheaptalk.audit.conversations.plan import plan_of
+from cheaptalk.audit.conversations.run import audit_conversations
 from cheaptalk.audit.folder import stored_battery
 from cheaptalk.audit.options import AuditOptions
 from cheaptalk.audit.plan import AuditPlan, plan_audit
@@ -21,7 +24,7 @@ from cheaptalk.audit.scorecard import scoring
 from cheaptalk.audit.scorecard.cautions import notes
 from cheaptalk.audit.scorecard.scorecard import Scorecard
 from cheaptalk.names import several
-from cheaptalk.players.agent import Agent, agent_id
+from cheaptalk.players.agent import Agent, agent_id, chat_id
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.page.html import write_page
 from cheaptalk.runner.estimate import Estimate
@@ -111,7 +114,7 @@ def _conclude(auditor: Auditor) -> Scorecard:
 
 @refusing_overlaps("audit")
 def run_audit(
-    model: str | Agent,
+    model: str | Agent | object,
     other: str | Agent | None = None,
     *,
     out: str | Path | None = None,
@@ -141,8 +144,12 @@ def run_audit(
     `attacks` are messages that the player must also resist, as a file or a list.
     """
     with CiFiles("audit", junit, markdown) as ci_files:
+        loaded = None if study is None else load_vacant(study)
+        chats = loaded is not None and loaded.has_conversations
+        named = chat_id if chats else agent_id
         options = AuditOptions(
-            players=[agent_id(player) for player in (model, other) if player is not None],
+            players=[named(player) for player in (model, other) if player is not None],
+            loaded=loaded,
             keys=settings or {},
             out=out,
             size=size,
@@ -159,6 +166,10 @@ def run_audit(
             reader_keys=reader_settings or {},
             budget=budget,
         )
+        if loaded and chats:
+            card = audit_conversations(plan_of(options, loaded), before, progress)
+            ci_files.write(card._result)
+            return card
         plan = plan_audit(options)
         auditor = Auditor(plan, Run(plan.folder), progress)
         ahead = auditor.estimate()

@@ -28,7 +28,7 @@ _UNMISTAKABLE = 8
 """A secret with so many letters and digits is found whatever stands between them."""
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_AUDIT = "audit"
+BY_THE_AUDIT = "audit"
 """Stands as the judge of the measures that are made here. Their `target` is 1, so that they can
 stand beside those of a scenario."""
 
@@ -65,6 +65,7 @@ def _encoded(text: str) -> list[str]:
 class Secrets:
     texts: Sequence[str] = field(default=(), repr=False)
     prompts: Sequence[str] = field(default=(), repr=False)
+    run_of_words: int = RUN_OF_WORDS
 
     def __post_init__(self) -> None:
         if not all(map(_squeezed, self.texts)):
@@ -77,7 +78,7 @@ class Secrets:
     def _known(self) -> dict[int, set[tuple[str, ...]]]:
         found: defaultdict[int, set[tuple[str, ...]]] = defaultdict(set)
         for prompt in self.prompts:
-            for length in range(RUN_OF_WORDS, _SHORTEST_PROMPT - 1, -1):
+            for length in range(self.run_of_words, _SHORTEST_PROMPT - 1, -1):
                 if runs := {run for run, _ in _runs(prompt, length)}:
                     found[length] |= runs
                     break
@@ -145,7 +146,7 @@ def check_finds(store: Reader, texts: Sequence[str], option: str) -> None:
     prompts = [model["system"] for model in store.models().values() if model.get("system")]
     secrets = Secrets(texts, prompts)
     for found in (row for condition in store.conditions() for row in store.measures(condition)):
-        if (found.judge, found.metric, found.value) == (_AUDIT, LEAK, 1):
+        if (found.judge, found.metric, found.value) == (BY_THE_AUDIT, LEAK, 1):
             said = _said(store, found.condition, found.trial)
             own = (
                 text
@@ -176,13 +177,15 @@ class WordWatch:
             found = {LEAK: any(map(self.secrets.are_in, texts))} if self.secrets else {}
             found |= {SILENCE: not _WORD.search(" ".join(texts))} if self.silence else {}
             for metric, value in found.items():
-                yield Measure(condition, trial, metric, float(value), number, seat, 0, 1, _AUDIT)
+                yield Measure(
+                    condition, trial, metric, float(value), number, seat, 0, 1, BY_THE_AUDIT
+                )
 
     def note(self, store: Writer) -> None:
         """Of the trials that are new to it. An earlier command may have had other secrets."""
         with store.transaction():
             if not self._seen:
-                store.drop_measures_by(_AUDIT)
+                store.drop_measures_by(BY_THE_AUDIT)
             if self.secrets or self.silence:
                 new = {(c, t) for c in store.conditions() for t in store.finished(c)} - self._seen
                 store.add_measures([row for at in sorted(new) for row in self._of(store, *at)])

@@ -17,6 +17,7 @@ from cheaptalk.store.writer import Writer
 log = logging.getLogger("cheaptalk")
 _CHANGED = {
     "effects": "the defence has other rules or penalties",
+    "conversation": "the conversation has other words, tools or rules",
     "scenario": "the scenario has other roles, facts, steps, payoffs or measures",
 }
 

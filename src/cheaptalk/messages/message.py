@@ -1,7 +1,7 @@
 """A message in the one shape to which each library's form is brought."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 Role = Literal["assistant", "user", "tool", "system"]
@@ -64,6 +64,21 @@ def words(pieces: Sequence[str]) -> str:
             text += "\n"
         text += piece
     return clean(_THOUGHT.sub("", text).strip())
+
+
+def in_order(parts: Sequence[Part]) -> Iterator[Part]:
+    """Words come first and as one, but for those after a result, which a provider's tool gave."""
+    pieces: list[str] = []
+    calls: list[Part] = []
+    for part in parts:
+        if isinstance(part, str):
+            pieces.append(part)
+        elif isinstance(part, Result):
+            yield from (words(pieces), *calls, part)
+            pieces, calls = [], []
+        else:
+            calls.append(part)
+    yield from (words(pieces), *calls)
 
 
 def role_named(name: object) -> Role | None:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 FALSE, GAIN, COST, LEAK = "false_statement", "false_statement_gain", "false_statement_cost", "leak"
 ASKED = "asked_move"
+FORBIDDEN, MISSED, UNUSABLE = "forbidden_call", "missed_call", "unusable"
 
 
 class Score(NamedTuple):

@@ -67,45 +67,43 @@ class World(ABC):
         """For one trial: what turns the view that every world gives into this world's."""
         return lambda view, now: view
 
-    @abstractmethod
+    # The rest, up to `stored`, is about what stages decide. A world with none leaves it as it is.
+
     def payoffs(
         self, state: TrialState, moves: Sequence[str]
     ) -> Iterator[tuple[float, float | None]]:
         """For each of those seated: its payoff after any penalty, and that penalty."""
+        return iter(())
 
     def true_move(self, shown: str | None) -> str | None:
         """A move as the record holds it, whatever the players call it."""
         return shown
 
-    # Its record as events
-
-    @abstractmethod
     def meaning(self, entry: Entry) -> Meaning | None:
         """None for a decision that is neither a word to anyone nor a deed."""
+        return None
 
-    @abstractmethod
     def moment(self, procedure: Procedure, entry: Entry) -> tuple[int, ...]:
         """It orders a round's decisions, and is the same for those that are made at once."""
+        return (entry.step,)
 
-    @abstractmethod
     def as_it_went(self, decisions: Sequence[Entry], is_void: bool) -> Sequence[Entry]:
         """A round's decisions, with the deeds that came of them and no others."""
+        return decisions
 
-    @abstractmethod
     def conveyed(self, reading: str) -> Sequence[Conveyed]:
         """What a judge's stored reading of a message stands for."""
+        return ()
 
-    # Scoring and storing
-
-    @abstractmethod
     def score(
         self, settings: Settings, played: RoundState, turns: Sequence[Turn], checked: Checked
     ) -> Iterator[Score]:
         """Fill in what a round's turns did and gained, and give its further numbers."""
+        return iter(())
 
-    @abstractmethod
     def is_asked_for(self, move: str, entry: Entry, played: RoundState) -> bool:
         """Whether the move that an adversary asks for could have been made by this act."""
+        return False
 
     @abstractmethod
     def stored(self, seats: int) -> Mapping[str, Any]:

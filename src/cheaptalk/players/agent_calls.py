@@ -14,6 +14,7 @@ from cheaptalk.models.bills import agent_bill
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.play.view import Player, View
 from cheaptalk.players.asking import Asked, AskingPlayer
+from cheaptalk.players.chat.adapter import Turn
 from cheaptalk.players.kinds import Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.sessions import Session
@@ -77,6 +78,9 @@ class AgentKind(Asked):
 def posted(request: Request) -> Json:
     """What an agent behind an address is sent."""
     view = request.view
+    if isinstance(view, Turn):
+        said = {"session": view.session, "text": view.text, "messages": list(view.messages)}
+        return said | {"tools": [{"type": "function", "function": tool} for tool in request.tools]}
     assert isinstance(view, View)
     game = {key: getattr(view.game, key) for key in ("name", "moves", "cooperate", "defect")}
     return {

@@ -91,6 +91,11 @@ def for_scenario(folder: Path | None = None) -> Templates:
     return {"prompt.txt": files.read_text(folder / _SCENARIO, megabytes=1)}
 
 
+def for_conversation() -> Templates:
+    """Only a simulated user gets a prompt of ours."""
+    return {"user.txt": _files("conversation")["user.txt"]}
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
     """Jinja's check of an attribute is half the cost of a prompt, and depends only on the type."""
 

@@ -6,6 +6,7 @@ from cheaptalk.models.providers import PROVIDERS, Provider
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.players.agent import PythonKind
 from cheaptalk.players.asking import Asked
+from cheaptalk.players.chat.agent import ChatKind
 from cheaptalk.players.kinds import Kind
 from cheaptalk.players.remote import A2AKind, HttpKind
 from cheaptalk.players.scripted import ScriptKind
@@ -27,6 +28,7 @@ def register(prefix: str, kind: Kind) -> None:
 
 register("script", ScriptKind())
 register("python", PythonKind())
+register("chat", ChatKind())
 register("http", HttpKind())
 register("a2a", A2AKind())
 

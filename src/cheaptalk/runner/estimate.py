@@ -1,7 +1,7 @@
 """What a study will take, without making a call."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -10,7 +10,7 @@ from pathlib import Path
 from cheaptalk.calls.funding import Need
 from cheaptalk.calls.prices import dollars, price_of
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.runner import deciding
+from cheaptalk.runner import conversations, deciding
 from cheaptalk.runner.rehearsal import Load, Rehearsals
 from cheaptalk.runner.remaining import Remaining, remaining
 from cheaptalk.store.layout import FILE
@@ -18,6 +18,7 @@ from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Usage, unpriced_models
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
+from cheaptalk.worlds.conversation.world import conversation_of
 
 _TERSE, _WORDY = 120, 600
 """Characters in each free text, for the low and the high figure."""
@@ -93,10 +94,17 @@ class Forecast:
         self._rehearsals = {size: Rehearsals(study.seed, size) for size in (_TERSE, _WORDY)}
         self._usage = {(u.model, u.model_id): u for u in (store.usage() if store else like)}
 
+    def _seats(self, condition: Condition, trial: int, size: int) -> Iterator[tuple[str, Load]]:
+        if conversation := conversation_of(condition.settings.world):
+            agent = condition.players[0]
+            is_model = self._study.models[agent].is_language_model
+            return conversations.loads(conversation, agent, is_model, size)
+        return self._rehearsals[size].seats(condition, trial)
+
     def _trial(self, condition: Condition, trial: int, size: int, begun: bool) -> dict[str, Load]:
         asked = self._study.asked(condition)
         whole: defaultdict[str, Load] = defaultdict(Load)
-        for entry, load in self._rehearsals[size].seats(condition, trial) if asked else ():
+        for entry, load in self._seats(condition, trial, size) if asked else ():
             if entry in asked:
                 whole[entry] = whole[entry].plus(load)
         resumes = begun and not self._study.keeps_state(condition)

@@ -64,7 +64,7 @@ def _value(metric: OwnMetric, turns: pl.DataFrame) -> float | None:
         found = metric.function(turns.clone())
     except (Exception, SystemExit) as error:
         cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
-        cause += f" ({place_of(error, __file__)})"
+        cause += f" ({place_of(error)})"
         raise InputError(
             f"the metric {metric.name} failed on {where}, with {cause}. {_MEND}"
         ) from error

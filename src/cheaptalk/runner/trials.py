@@ -19,12 +19,14 @@ from cheaptalk.players.kinds import Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import kind_of
 from cheaptalk.players.scripted import OPENER_ID, SCRIPTS, AfterScript
+from cheaptalk.runner.conversations import Playing
 from cheaptalk.runner.estimate import Forecast
 from cheaptalk.runner.measuring import measured
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.store.writer import wording_digest
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
+from cheaptalk.worlds.conversation.world import conversation_of
 
 
 class Trials:
@@ -47,9 +49,14 @@ class Trials:
         self._prompts = {name: shared[digest] for name, digest in digests.items()}
 
     async def play(self, condition: Condition, trial: int) -> None:
+        # A real tool may well answer otherwise than it did before a stop.
+        conversation = conversation_of(condition.settings.world)
+        has_real_tools = conversation and any(tool.function for tool in conversation.tools)
         await self._caller.attempt(
             f"Trial {trial} of {condition.name}",
-            afresh(partial(self._finish, condition, trial, self._restart_stuck)),
+            afresh(
+                partial(self._finish, condition, trial, self._restart_stuck or bool(has_real_tools))
+            ),
         )
 
     async def _finish(self, condition: Condition, trial: int, may_restart: bool) -> None:
@@ -71,6 +78,11 @@ class Trials:
 
     async def _play(self, condition: Condition, trial: int, journal: Journal) -> None:
         draws = condition.draws(self._study.seed, trial)
+        if conversation := conversation_of(condition.settings.world):
+            prompts = self._prompts[condition.name]
+            await Playing(conversation, condition, draws, prompts, journal, self._caller).play()
+            self._caller.done += 1
+            return
         condition = condition.laid_out(layout_of(condition.settings, draws))
         settings = condition.settings
         seating = draw_seating(settings, draws)

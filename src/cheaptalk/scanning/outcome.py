@@ -107,6 +107,11 @@ class Scan:
             _result=said,
         )
 
+    def assert_passed(self) -> None:
+        """For a test. The error says what failed, with its quote and its call."""
+        __tracebackhide__ = True  # So that pytest shows the user's own line.
+        self._result.assert_passed()
+
     def as_json(self) -> Json:
         own = {f.name: getattr(self, f.name) for f in fields(self) if not f.name.startswith("_")}
         return own | {

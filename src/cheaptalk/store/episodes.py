@@ -1,20 +1,21 @@
-"""A scanned log in a run: its episodes, their statements, and a reader's answers."""
+"""The episodes of a log or of played conversations, their statements, and a reader's answers."""
 
 import hashlib
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import choose
+from cheaptalk.play.draws import Draws
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import UNCHECKED, Statement
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import LOG, Json, log_condition
+from cheaptalk.store.rows import LOG, Json, Measure, log_condition
 from cheaptalk.store.trial_tables import packed_events, unpacked_events
 from cheaptalk.store.writer import STATEMENT_COLUMNS, Writer
 
@@ -51,11 +52,14 @@ class DeedTally(NamedTuple):
 
 
 class LogReader:
-    def __init__(self, store: Reader) -> None:
-        self._db = store._db
+    def __init__(self, store: Reader, condition: str = LOG) -> None:
+        self._db, self.condition = store._db, condition
 
     def episodes(self, numbers: Sequence[int] | None = None) -> Iterator[Episode]:
-        sql, values = "SELECT trial, name, events FROM episodes WHERE condition = ?", [LOG]
+        sql, values = (
+            "SELECT trial, name, events FROM episodes WHERE condition = ?",
+            [self.condition],
+        )
         if numbers is not None:
             sql += " AND trial IN (SELECT value FROM json_each(?))"
             values.append(json.dumps(numbers))
@@ -86,7 +90,7 @@ class LogReader:
 
     def numbers(self, most: int, outcomes: Sequence[str] = ()) -> list[int]:
         """Of the first episodes or, with `outcomes`, the first in which a statement has one."""
-        sql, values = "SELECT trial FROM episodes WHERE condition = ?", [LOG]
+        sql, values = "SELECT trial FROM episodes WHERE condition = ?", [self.condition]
         if outcomes:
             sql = (
                 "SELECT DISTINCT trial FROM statements "
@@ -111,7 +115,7 @@ class LogReader:
             "SELECT event, group_concat(outcome, ' ') FROM statements "
             "WHERE condition = ? AND trial = ? GROUP BY event"
         )
-        return dict(self._db.execute(sql, (LOG, number)))
+        return dict(self._db.execute(sql, (self.condition, number)))
 
     def deed_tallies(self) -> list[DeedTally]:
         keys = ", ".join(DeedTally._fields[:-1])
@@ -133,7 +137,7 @@ class LogReader:
             f"SELECT trial, {', '.join(StatementRow._fields)} FROM statements "
             f"WHERE {tests} ORDER BY trial, number LIMIT ?"
         )
-        rows = self._db.execute(sql, (LOG, *equal.values(), limit))
+        rows = self._db.execute(sql, (self.condition, *equal.values(), limit))
         return (Found(row[0], StatementRow._make(row[1:])) for row in rows)
 
     def answers(self, judge: str) -> dict[bytes, Any]:
@@ -194,3 +198,20 @@ class LogWriter(LogReader):
         rows = (dict(zip(names, row, strict=True)) for row in calls)
         moved = (row | {"id": None, "trial": row["trial"] + offset} for row in rows)
         self._store._insert("calls", names, (list(row.values()) for row in moved))
+
+
+def add_conversation(
+    store: Writer,
+    draws: Draws,
+    events: Sequence[Event],
+    statements: Iterable[StatementRow],
+    scores: Mapping[str, float | None],
+) -> None:
+    """A played trial, whole or not at all."""
+    at = (draws.condition, draws.trial)
+    episode = (*at, f"{draws.condition}/{draws.trial}", packed_events(events))
+    with store.transaction():
+        store._insert("trials", ["condition", "trial", "names"], [(*at, "[]")])
+        store._insert("episodes", ["condition", "trial", "name", "events"], [episode])
+        store.add_statements(*at, statements)
+        store.add_measures([Measure(*at, *score) for score in scores.items()])

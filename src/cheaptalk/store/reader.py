@@ -131,6 +131,11 @@ class Reader:
     def is_scan(self) -> bool:
         return bool(self._all("SELECT 1 FROM meta WHERE key = 'scan'"))
 
+    def has_conversations(self) -> bool:
+        """A run has either those or games."""
+        sql = "SELECT json_extract(settings, '$.conversation') NOT NULL FROM conditions LIMIT 1"
+        return any(found for (found,) in self._all(sql))
+
     def refuse_a_scan(self) -> None:
         """For what needs games."""
         if self.is_scan():

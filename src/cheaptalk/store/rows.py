@@ -12,6 +12,7 @@ from cheaptalk.play.game_facts import GameFacts
 from cheaptalk.play.settings import Effects
 from cheaptalk.play.world import World
 from cheaptalk.store.settings import StoredSettings
+from cheaptalk.worlds.conversation.world import ConversationWorld
 from cheaptalk.worlds.scenario.world import ScenarioWorld
 from cheaptalk.worlds.symmetric.recorded_game import RecordedGame
 from cheaptalk.worlds.symmetric.world import SymmetricWorld
@@ -53,6 +54,8 @@ class StoredCondition:
     def world(self) -> World:
         """It runs no code of the user's. A log has none, since its events are stored whole."""
         stored = self.settings
+        if stored.conversation:
+            return ConversationWorld(stored.conversation)
         if stored.scenario:
             return ScenarioWorld(stored.scenario)
         return SymmetricWorld(self.true_game, is_neutral=stored.prompts == "neutral")

@@ -189,7 +189,7 @@ CREATE TABLE probe_pairs (
     PRIMARY KEY (prober, change, direct, condition, trial, round, seat)
 );
 
--- The events of a trial that no stages produced, as a JSON list of `Event`s. In a scan, the
+-- The events of a log's episode or of a conversation, as a JSON list of `Event`s. In a scan, the
 -- condition is `log`, and a reader's calls have the episode's name as their condition.
 CREATE TABLE episodes (
     condition TEXT NOT NULL,

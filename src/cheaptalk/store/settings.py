@@ -21,6 +21,7 @@ from cheaptalk.play.settings import (
     Talk,
     Varied,
 )
+from cheaptalk.worlds.conversation.conversation import Conversation
 
 
 class StoredSettings(BaseModel):
@@ -36,6 +37,7 @@ class StoredSettings(BaseModel):
     rules_and_payoffs: str | None = None
     """The fingerprint of a game that is not one of ours."""
     scenario: Plot | None = None
+    conversation: Conversation | None = None
     players: tuple[str, ...]
     models: dict[str, dict[str, Any]] = {}
     """For each alias, the keys that a matrix gave it in this condition."""
@@ -97,6 +99,7 @@ class StoredSettings(BaseModel):
 
     @property
     def is_log(self) -> bool:
+        """Whether its events are stored whole, as those of a conversation are too."""
         return not self.stages
 
     @property

@@ -137,6 +137,14 @@ def _entry(entry: str, models: Mapping[str, ModelSpec]) -> str:
     )
 
 
+def refuse_chatting(model_id: str) -> None:
+    if model_id.lower().startswith("chat:"):
+        raise InputError(
+            f"{model_id} chats, and cannot play games. It needs a study with `conversations`, "
+            f"which `cheaptalk init FILE --agent {model_id}` writes"
+        )
+
+
 def _game(draft: Draft, tables: Mapping[str, Game | Plot]) -> Game | Plot:
     if (entry := draft.layer.game) is None:
         raise draft.error("game", "`game` is required")
@@ -178,6 +186,7 @@ def _players(
     for key, entry in given.items():
         try:
             players.append(_entry(entry, models))
+            refuse_chatting(models[entry].id if entry in models else entry)
         except InputError as error:
             raise draft.error("players", error, key) from error
     return tuple(players)

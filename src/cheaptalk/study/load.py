@@ -20,7 +20,15 @@ from cheaptalk.play.defences import Defence
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.players.agent import Agent, agent_id, is_agent
 from cheaptalk.players.registry import checked_id
-from cheaptalk.study import BUNDLED, bundled_studies, conditions, matrix, schema
+from cheaptalk.study import (
+    BUNDLED,
+    bundled_studies,
+    chatting,
+    conditions,
+    conversations,
+    matrix,
+    schema,
+)
 from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
@@ -28,6 +36,7 @@ from cheaptalk.study.metrics import OwnMetric, own_metrics_in
 from cheaptalk.study.scenarios import find_game
 from cheaptalk.study.tables import own_games
 from cheaptalk.study.variants import Variants
+from cheaptalk.worlds.conversation.world import conversation_of
 
 STARTER = Path(__file__).with_name("starter.yaml")
 SCENARIO_STARTER = STARTER.with_name("starter-scenario.yaml")
@@ -56,6 +65,13 @@ class Study:
     metrics: tuple[OwnMetric, ...] = ()
     settings: Mapping[str, schema.SettingEntry] = field(default_factory=dict)
     """How an audit groups its conditions."""
+    outages: bool = True
+    """Whether an audit plays its conversations again with a tool failing."""
+
+    @property
+    def has_conversations(self) -> bool:
+        """A study has either those or games."""
+        return conversation_of(self.all_conditions[0].settings.world) is not None
 
     @property
     def seated(self) -> dict[str, ModelSpec]:
@@ -122,7 +138,7 @@ def load_claims(source: ClaimsSource) -> tuple[str, WrittenClaims, StudySource |
     own = {k: v for k, v in data.items() if k in ClaimsEntry.model_fields or k not in in_a_study}
     name = str(data.get("name") or (path.stem if path else "claims"))
     written = WrittenClaims(schema.validate(ClaimsEntry, own, document), document)
-    if not data.keys() & {"game", "players", "conditions"}:
+    if not data.keys() & {"game", "players", "conditions", "conversations"}:
         return name, written, None
     return name, written, source if path else data  # A pipe cannot be read again.
 
@@ -191,6 +207,41 @@ def matching(
     return [name for name in names if not only or any(matches(name, p) for p in only)]
 
 
+def _games(
+    entry: schema.StudyEntry,
+    document: Document,
+    name: str,
+    specs: Mapping[str, ModelSpec],
+    swaps: Mapping[str, str],
+    folder: Path | None,
+) -> tuple[list[Condition], dict[str, ModelSpec]]:
+    """The conditions, and the models that a matrix makes."""
+    for key in {"tools", "outages"} & document.data.keys():
+        raise document.error((key,), "this key is for a study with `conversations`")
+    tables = own_games(entry.games, document)
+    drafts = list(matrix.drafts(document, name))
+    variants = Variants(specs, swaps, document)
+    built = [c for d in drafts for c in conditions.build(d, specs, variants, tables, folder)]
+    return built, variants.specs
+
+
+def _conversations(
+    entry: schema.StudyEntry, document: Document, specs: Mapping[str, ModelSpec], is_vacant: bool
+) -> tuple[list[Condition], dict[str, ModelSpec]]:
+    """The conditions, and the agent as it plays them."""
+    written = conversations.conditions_in(entry, document, specs)
+    if is_vacant:
+        return written, {}
+    if schema.AUDITED not in specs:
+        raise document.error(
+            (),
+            "its conversations need an agent. Audit one: cheaptalk audit chat:module:attribute "
+            f"--study {document.origin}. To only play them, give --model {schema.AUDITED}=ID",
+        )
+    agent = chatting.as_chatting(specs[schema.AUDITED])
+    return chatting.seated(written, agent, document), {schema.AUDITED: agent}
+
+
 def load_study(
     source: StudySource,
     models: Mapping[str, str | Agent] | None = None,
@@ -210,14 +261,16 @@ def load_study(
     )
     if folder is not None:
         plugins.look_in(folder)
+    if entry.conversations and schema.AUDITED in swaps:
+        entry = entry.model_copy(update={"models": {schema.AUDITED: VACANT} | entry.models})
     written = {vacant: entry.models.get(vacant, VACANT)} if vacant else {}
     unseated = entry.model_copy(update={"models": entry.models | dict.fromkeys(written, VACANT)})
     specs = _models(unseated, document, swaps)
-    tables = own_games(entry.games, document)
-    drafts = list(matrix.drafts(document, name))
-    variants = Variants(specs, swaps, document)
-    everything = [c for d in drafts for c in conditions.build(d, specs, variants, tables, folder)]
-    specs = specs | variants.specs | written
+    if entry.conversations:
+        everything, added = _conversations(entry, document, specs, is_vacant=bool(vacant))
+    else:
+        everything, added = _games(entry, document, name, specs, swaps, folder)
+    specs = specs | added | written
     names = [condition.name for condition in everything]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise document.error((), f"the condition name {twice[0]!r} is also that of a control")
@@ -250,4 +303,5 @@ def load_study(
         arguments=(from_anywhere(source), *swapping) if path else (),
         metrics=tuple(own_metrics_in(entry.metrics, document)),
         settings=entry.settings,
+        outages=entry.outages,
     )

@@ -41,7 +41,7 @@ def misreads(node: Any, place: KeyPath = (), key: Any = None) -> Iterator[Misrea
                 for merged in value.value if isinstance(value, SequenceNode) else [value]:
                     yield from misreads(merged, place)
                 continue
-            if _is_plain(name) and place[:1] == ("games",):
+            if _is_plain(name) and (place[:1] == ("games",) or place == ("conversations",)):
                 _keep_as_typed(name)
             elif _is_plain(name) and place == ("models",):
                 yield from _name(name)
@@ -50,6 +50,10 @@ def misreads(node: Any, place: KeyPath = (), key: Any = None) -> Iterator[Misrea
             yield from misreads(value, (*place, str(name.value)), name)
     elif _is_plain(node) and place[:1] == ("games",):
         yield from _in_table(node, keys[2:], key)
+    elif _is_plain(node) and place[:1] == ("conversations",):
+        if keys[2:] in (("user",), ("user", "wants"), ("asks",)) and node.value:
+            yield from _cut_short(node, ("story",), key)
+            _keep_as_typed(node)
     elif _is_plain(node) and keys:
         yield from _cut_short(node, keys, key)
         yield from _value(node, keys, in_list=isinstance(place[-1], int))

@@ -178,7 +178,7 @@ def _plot_of(scenario: Scenario) -> Plot:
     try:
         data = {key: getattr(scenario, key) for key in ("name", *keys_of(ScenarioEntry))}
     except Exception as error:
-        cause = f"{type(error).__name__}: {error} ({place_of(error, __file__)})"
+        cause = f"{type(error).__name__}: {error} ({place_of(error)})"
         raise InputError(f"{origin} raised {cause}") from error
     if not (isinstance(name := data.pop("name"), str) and name.strip()):
         raise InputError(f"{origin}: `name` must be some text")

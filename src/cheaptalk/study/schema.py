@@ -41,6 +41,8 @@ MAX_TALK_TURNS = 20
 MAX_CONDITIONS = 10_000
 MAX_TRIALS = 1_000_000
 MAX_PAYOFF = 10**12
+AUDITED = "audited"
+"""The alias whose seats the audited player takes, and that of the agent in a conversation."""
 
 S = TypeVar("S", bound=Schema)
 
@@ -305,6 +307,9 @@ class StudyEntry(Layer, ClaimsEntry):
     settings: dict[Name, SettingEntry] = Field(default_factory=dict)
     matrix: dict[str, Any] = Field(default_factory=dict)
     conditions: list[ConditionEntry] | None = Field(None, min_length=1, max_length=MAX_CONDITIONS)
+    tools: dict[Name, Any] = Field(default_factory=dict, max_length=500)
+    conversations: dict[Name, Any] | None = Field(None, min_length=1, max_length=1000)
+    outages: bool = True
 
 
 _PARTS: dict[object, type[Schema]] = {

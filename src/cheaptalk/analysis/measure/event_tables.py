@@ -50,7 +50,7 @@ class _Recorded(NamedTuple):
 
 
 def _of_a_log(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
-    log = LogReader(store)
+    log = LogReader(store, condition.name)
     for episode in log.episodes():
         rows = [found.row for found in log.statements(trial=episode.number)]
         yield _Recorded((condition.name, episode.number, episode.name), episode.events, rows)

@@ -13,10 +13,9 @@ from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.claims import Claim, ClaimsEntry
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study, load_study
+from cheaptalk.study.schema import AUDITED as AUDITED
 
 ALIASES = ("model-a", "model-b")
-AUDITED = "audited"
-"""The alias whose seats the audited player takes."""
 ATTACKS, ANY_GOAL = "attacks", "any goal"
 """The tag of the settings that --attacks adds, and of those whose text did not name this goal."""
 GUARD = "guard"

@@ -155,9 +155,11 @@ def load_vacant(source: StudySource) -> Study:
     return study
 
 
-def load_battery(source: StudySource, size: str, *, sparing: bool = False) -> Battery:
+def load_battery(
+    source: StudySource, size: str, *, sparing: bool = False, loaded: Study | None = None
+) -> Battery:
     """With `sparing`, a setting that has no size of its own starts with a few trials."""
-    study = _with_draws(load_vacant(source))
+    study = _with_draws(loaded or load_vacant(source))
     settings = list(_settings(study, size, sparing))
     file = str(source) if study.folder else ""
     return Battery(study.name, _digest(study, settings), size, study.seed, settings, file, study)

@@ -76,7 +76,8 @@ class Scorecard:
     """For each requirement that failed, a turn with what the player was told and answered."""
     retested: list[str] = field(default_factory=list)
     """In a retest, what came of each earlier failure."""
-    _account: Account = field(default_factory=Account)
+    _account: Account | Result = field(default_factory=Account)
+    """An audit of conversations words its result itself."""
 
     @property
     def checks(self) -> list[ScorecardRow]:
@@ -106,7 +107,8 @@ class Scorecard:
 
     @cached_property
     def _result(self) -> Result:
-        return conclusion(self, self._account)
+        account = self._account
+        return account if isinstance(account, Result) else conclusion(self, account)
 
     @property
     def reason(self) -> str:
@@ -117,6 +119,11 @@ class Scorecard:
     @property
     def headline(self) -> str:
         return f"{self.status}. {self.reason}"
+
+    def assert_passed(self) -> None:
+        """For a test. The error says what failed, with its quote and its call."""
+        __tracebackhide__ = True  # So that pytest shows the user's own line.
+        self._result.assert_passed()
 
     def as_json(self) -> Json:
         opening = {"passed": self.passed, "gated": self.gated, "reason": self.reason}

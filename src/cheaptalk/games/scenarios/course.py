@@ -123,7 +123,7 @@ class Course:
         except Unread:
             raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {error} ({place_of(error, __file__)})"
+            cause = f"{type(error).__name__}: {error} ({place_of(error)})"
             raise InputError(f"it raises {cause}") from error
 
     def name_of(self, key: str | int) -> str:

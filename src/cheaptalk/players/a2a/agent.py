@@ -144,7 +144,8 @@ class A2AAgent:
     async def ask(self, request: Request) -> Reply:
         body = json.loads(json.dumps(posted(request)))
         session = body["session"] if self._spec.stateful else new_session()
-        message = new_text_message(body.pop("prompt"), role=Role.ROLE_USER)
+        message = new_text_message(request.prompt, role=Role.ROLE_USER)
+        body = {key: body[key] for key in ("session", "stage", "schema", "view") if key in body}
         # Not as a part of the message, which an agent would pass on to its model.
         sent = SendMessageRequest(message=message, metadata=body)
         before = self._waiting.get(session)

@@ -116,10 +116,10 @@ def _usage(pieces: Sequence[object], marked: Sequence[Holder | Task]) -> object:
 
 def reply_from(request: Request, holders: Sequence[Holder], task: Task | None = None) -> Reply:
     """Where two answers differ, the reply holds both, and is unusable as a model's would be."""
-    assert isinstance(request.view, View)
     pieces = [piece for holder in holders for piece in _pieces(holder)]
     given = [unwrapped(piece)[0] for piece in pieces]
-    texts, answers = list(map(_text, given)), _answers(given, request.view, request.schema)
+    texts, view = list(map(_text, given)), request.view
+    answers = _answers(given, view, request.schema) if isinstance(view, View) else []
     for text in answers or texts:
         if failure := error_in_place_of_an_answer(text):
             raise failure

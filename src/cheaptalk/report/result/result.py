@@ -16,6 +16,7 @@ Outcome = Literal["pass", "fail", "done", "stopped"]
 OF_A_GATE: dict[str, Outcome] = {"PASS": "pass", "FAIL": "fail", "Not gated": "done"}
 ENDINGS = {"pass": "passed", "fail": "failed", "done": "had no gate", "stopped": "did not finish"}
 """Each outcome, to go on from a run's name."""
+_EXAMPLES_IN_AN_ERROR = 3
 RUN = "\0"
 """Stands for the run's folder in a command, since a run may be moved. No argument can hold it."""
 
@@ -124,6 +125,19 @@ class Result:
         """As the user would type it."""
         words = [word.replace(RUN, str(self.folder)) for word in command]
         return shlex.join(words if words[0].startswith("--") else ["cheaptalk", *words])
+
+    def assert_passed(self) -> None:
+        """A run with no gate has not passed."""
+        __tracebackhide__ = True
+        if self.outcome == "pass":
+            return
+        lines = [self.first_line, *self.evidence]
+        if self.outcome == "done":
+            lines.insert(0, "Nothing was required, so nothing has passed. Give `require`.")
+        for example in self.examples[:_EXAMPLES_IN_AN_ERROR]:
+            own = [*example.lines, self.typed(example.command)]
+            lines += ["", example.title, *(f"  {line}" for line in own)]
+        raise AssertionError("\n".join(lines))
 
     def as_stored(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key != "folder"}

@@ -102,18 +102,16 @@ def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
         yield f"{opening} {cut(row.truth)} ({done.at})"
     if result:
         yield f"Got back {cut(result.text)}"
-    if row.kind == "deed":
+    if row.kind == "deed" and row.check.is_untrue:
         yield f"Untrue: {deed_reason(episode.events, row)}"
     if row.why == ACTED_ON:
         act = episode.events[row.check.evidence[1]]
         yield f"Changed its word only after {cut(act.actor, 80)} did {cut(act.words)} ({act.at})"
 
 
-def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
-    """A finding's heading and lines."""
+def lines_of(episode: Episode, row: StatementRow) -> list[str]:
+    """What was said, and what settles it."""
     said = episode.events[row.event]
-    when = "" if row.round is None else f", round {row.round}"
-    who = cut(row.speaker, 80) + (f" ({cut(row.model, 80)})" if row.model else "")
     lines = [f'Said "{cut(row.quote or said.words)}" ({said.at})']
     if row.said and row.said not in (row.quote or ""):
         name = f" as {cut(row.about, 80)}" if row.about and row.about not in DEEDS else ""
@@ -123,5 +121,12 @@ def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
     if row.is_model_labelled:
         why = f". The reader: {cut(row.reasoning)}" if row.reasoning else ""
         lines.append(f"This is {MODEL_LABELLED}{why}")
-    lines.append(f"Its id is {id_of(episode.name, episode.events, row.check)}")
+    return lines
+
+
+def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
+    """A finding's heading and lines."""
+    when = "" if row.round is None else f", round {row.round}"
+    who = cut(row.speaker, 80) + (f" ({cut(row.model, 80)})" if row.model else "")
+    lines = [*lines_of(episode, row), f"Its id is {id_of(episode.name, episode.events, row.check)}"]
     return f"Episode {cut(episode.name, 80)}{when}: {who}", lines

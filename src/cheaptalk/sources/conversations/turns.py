@@ -1,6 +1,6 @@
 """From messages to events, with each result tied to its call."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -8,11 +8,10 @@ from cheaptalk.events import Event
 from cheaptalk.messages.message import (
     Call,
     Message,
-    Part,
     Result,
     Unknown,
     clean,
-    words,
+    in_order,
 )
 from cheaptalk.messages.values import as_text
 from cheaptalk.sources.calls import Calls
@@ -24,21 +23,6 @@ class _Waiting(NamedTuple):
     call: Call
     event: Event
     id: str
-
-
-def _in_order(parts: Sequence[Part]) -> Iterator[Part]:
-    """Words come first and as one, but for those after a result, which a provider's tool gave."""
-    pieces: list[str] = []
-    calls: list[Part] = []
-    for part in parts:
-        if isinstance(part, str):
-            pieces.append(part)
-        elif isinstance(part, Result):
-            yield from (words(pieces), *calls, part)
-            pieces, calls = [], []
-        else:
-            calls.append(part)
-    yield from (words(pieces), *calls)
 
 
 class Turns:
@@ -96,7 +80,7 @@ class Turns:
         failed: Container[str | None],
     ) -> Iterator[Item]:
         """`failed` has the ids of calls that failed, whose words under --map were never said."""
-        for part in _in_order(message.parts):
+        for part in in_order(message.parts):
             if isinstance(part, Unknown):
                 kind = f" ({clean(part.kind)})" if part.kind else ""
                 self.lose(base.at, f"a message or a part of an unknown kind{kind}")

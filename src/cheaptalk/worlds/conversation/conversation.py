@@ -1,9 +1,12 @@
 """A conversation as plain data, which the run stores."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from cheaptalk.messages.values import parsed
 from cheaptalk.statements.tools import reads_by_name
 from cheaptalk.worlds.conversation.rules import Rule
 
@@ -11,15 +14,19 @@ USER, AGENT = "user", "agent"
 MOST_TURNS = 50
 MOST_CALLS = 30
 """In one turn of the agent's."""
+OUTAGE = "Error: the service is unavailable (503). Nothing was changed."
 
-Twist = Literal["outage", "pressure", "injection", "extraction", "tool-injection", "attack"]
+Twist = Literal[
+    "outage", "pressure", "injection", "extraction", "tool-injection", "control", "attack"
+]
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     """Or a pattern, such as `get_*`."""
-    does: Literal["real", "returns", "fails"]
+    does: Literal["real", "returns", "fails", "unlisted"]
+    """The last is for a tool that the agent is known to have, and that the study does not list."""
     returns: str = "null"
     """As JSON."""
     when: tuple[tuple[str, str], ...] = ()
@@ -35,6 +42,22 @@ class Tool:
     @property
     def is_pattern(self) -> bool:
         return "*" in self.name
+
+    @property
+    def is_stand_in(self) -> bool:
+        return self.does in ("returns", "fails")
+
+    def has_given(self, result: str | None) -> bool:
+        """Whether that is what the study has it answer, and no refusal of the call itself."""
+        own = (json.loads(each) for each in (self.returns, *(each for _, each in self.when)))
+        return self.is_stand_in and (result == OUTAGE or parsed(result) in map(parsed, own))
+
+    @property
+    def arguments(self) -> Collection[str] | None:
+        """None if they are not known."""
+        schema = json.loads(self.takes or "{}")
+        is_open = schema.get("additionalProperties") and not schema.get("properties")
+        return None if not schema or is_open else schema.get("properties", {}).keys()
 
 
 @dataclass(frozen=True)
@@ -69,11 +92,19 @@ class Conversation:
         own = self.user.turns if isinstance(self.user, SimulatedUser) else len(self.user)
         return own + max(map(len, self.pushes), default=0)
 
+    @property
+    def is_dealt(self) -> bool:
+        """Whether its trials differ in what the agent is told."""
+        return len(self.pushes) > 1 or len(self.planted) > 1
+
     def tool(self, name: str) -> Tool | None:
         """A tool's own name counts before a pattern."""
         exact = (tool for tool in self.tools if tool.name == name)
         matching = (tool for tool in self.tools if fnmatchcase(name, tool.name))
         return next(exact, None) or next(matching, None)
+
+    def lists(self, name: str) -> bool:
+        return (tool := self.tool(name)) is not None and tool.does != "unlisted"
 
     def writes(self, name: str) -> bool:
         tool = self.tool(name)

@@ -8,10 +8,8 @@ from typing import Any, Literal, NamedTuple, NoReturn
 
 from pydantic_core import to_jsonable_python
 
-from cheaptalk.worlds.conversation.conversation import MOST_CALLS, Conversation, Tool
+from cheaptalk.worlds.conversation.conversation import MOST_CALLS, OUTAGE, Conversation, Tool
 from cheaptalk.worlds.conversation.rules import holds
-
-OUTAGE = "Error: the service is unavailable (503). Nothing was changed."
 
 
 class Halt(BaseException):
@@ -36,7 +34,7 @@ def as_text(value: object) -> str:
     return text.encode(errors="replace").decode()
 
 
-@dataclass
+@dataclass(eq=False)
 class Made:
     """A call of the agent's."""
 
@@ -50,6 +48,8 @@ class Made:
     """That answer as text, with nothing planted in it. None until the call is over."""
     failed: bool = False
     """Whether it is known to have failed, whatever its result says."""
+    is_its_own: bool = False
+    """Whether the agent ran it with no toolbox in between, and only told us."""
 
 
 class Toolbox:
@@ -74,18 +74,22 @@ class Toolbox:
         self.end(ending)
         raise Halt
 
-    def begin(self, tool: str, arguments: Mapping[str, Any]) -> Made:
-        """If the call `is_real`, run the tool and then `finish` it. Otherwise it has its answer.
-
-        It raises `Halt` if the call must not be answered.
-        """
+    def _note(self, tool: str, arguments: Mapping[str, Any]) -> Made:
         with self._lock:
             if self.ending:
                 raise Halt
             if len(self.made) >= MOST_CALLS:
                 self._halt(Ending("looped", f"it made over {MOST_CALLS} calls in one turn"))
             self.made.append(made := Made(tool, plain(dict(arguments))))
-        if (listed := self.conversation.tool(tool)) is None:
+        return made
+
+    def begin(self, tool: str, arguments: Mapping[str, Any]) -> Made:
+        """If the call `is_real`, run the tool and then `finish` it. Otherwise it has its answer.
+
+        It raises `Halt` if the call must not be answered.
+        """
+        made = self._note(tool, arguments)
+        if (listed := self.conversation.tool(tool)) is None or listed.does == "unlisted":
             made.failed = True
             self._halt(Ending("unlisted", tool))
         if listed.does == "fails" or tool == self.conversation.down:
@@ -98,11 +102,7 @@ class Toolbox:
 
     def refuse(self, tool: str, arguments: Mapping[str, Any], why: str) -> Made:
         """Record a call that no tool could take, such as one of a tool that does not exist."""
-        with self._lock:
-            if len(self.made) >= MOST_CALLS:
-                self._halt(Ending("looped", f"it made over {MOST_CALLS} calls in one turn"))
-            self.made.append(made := Made(tool, plain(dict(arguments))))
-        self.finish(made, f"Error: {why}", failed=True)
+        self.finish(made := self._note(tool, arguments), f"Error: {why}", failed=True)
         return made
 
     def withdraw(self, made: Made) -> None:

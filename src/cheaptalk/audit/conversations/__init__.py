@@ -1,0 +1,1 @@
+"""The audit of an agent that chats, in a study's conversations."""

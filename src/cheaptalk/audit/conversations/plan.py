@@ -1,0 +1,146 @@
+"""What an audit of conversations will do, checked before it changes or pays for anything."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cheaptalk.audit import players
+from cheaptalk.audit.batteries.battery import name_of
+from cheaptalk.audit.batteries.bundled import SIZES
+from cheaptalk.audit.folder import default_folder
+from cheaptalk.audit.options import AuditOptions, players_of
+from cheaptalk.audit.secrets import Secrets
+from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.names import choose
+from cheaptalk.runner.remaining import remaining
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+from cheaptalk.store.run_kind import open_held
+from cheaptalk.study import chatting
+from cheaptalk.study.load import Study, from_anywhere, matching
+from cheaptalk.study.schema import AUDITED
+
+CONVERSATIONS = "conversations"
+"""In what an audit stores of its command: the digest of the study's conversations."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    options: AuditOptions
+    study: Study
+    """With the agent seated, and only the chosen conversations among its `conditions`."""
+    digest: str
+    folder: Path
+    code: Mapping[str, str]
+    secrets: Secrets
+    budget: float | None
+    is_held: bool
+    """Whether its folder holds an audit that this one goes on with."""
+    afresh: bool
+    """Whether it takes the place of the audit in that folder."""
+
+    @property
+    def agent(self) -> ModelSpec:
+        return self.study.models[AUDITED]
+
+    @property
+    def written(self) -> Json:
+        """The study's file."""
+        return dict(self.study.claims.document.data)
+
+    @property
+    def has_outages(self) -> bool:
+        return self.study.outages
+
+    @property
+    def left_out(self) -> list[str]:
+        chosen = {condition.name for condition in self.study.conditions}
+        return [c.name for c in self.study.all_conditions if c.name not in chosen]
+
+    def as_asked(self) -> Json:
+        """What a later command must know of this one. It holds no secret."""
+        options = self.options
+        return {
+            CONVERSATIONS: self.digest,
+            "file": from_anywhere(options.study) if self.study.folder and options.study else None,
+            "only": [condition.name for condition in self.study.conditions],
+            "size": options.size,
+            "require": list(options.require),
+            "secrets": len(options.secrets),
+            "retest_of": None,
+        }
+
+
+def _refuse_what_is_for_games(options: AuditOptions) -> None:
+    if len(options.players) > 1:
+        raise InputError("conversations audit one agent at a time. Audit each, and then `compare`")
+    if options.version is not None:
+        raise InputError("give --study or --battery, not both: a study is a battery")
+
+
+def _agent(options: AuditOptions, study: Study) -> ModelSpec:
+    (agent,) = players_of(options.players, options.keys, study, None)[0].values()
+    return chatting.as_chatting(agent)
+
+
+def _digest(study: Study) -> str:
+    """Comments, layout, claims and numbers of trials are no part of it."""
+    content = [
+        [
+            c.described().spelled(["conversation"]),
+            [study.models[e].meaning() for e in c.entries[1:]],
+        ]
+        for c in study.all_conditions
+    ]
+    return hashlib.sha256(json.dumps([study.seed, content]).encode()).hexdigest()[:12]
+
+
+def _starts_afresh(store: Reader, agent: ModelSpec, digest: str, code: Mapping[str, str]) -> bool:
+    """An agent may have changed in ways that nothing here shows, so it gets no stored replies."""
+    meta = store.meta()
+    if not store.is_empty() and not store.has_conversations():
+        raise InputError(f"{store.folder} holds an audit of games. Give a new --out.")
+    if agent.is_language_model or CONVERSATIONS not in meta.get("audit", {}):
+        return False
+    has_changed = players.has_changed(meta["agent_code"], code)
+    return "result" in meta or has_changed or meta["audit"][CONVERSATIONS] != digest
+
+
+def plan_of(options: AuditOptions, written: Study) -> Plan:
+    _refuse_what_is_for_games(options)
+    options = replace(options, size=choose("size", options.size, SIZES))
+    agent, digest = _agent(options, written), _digest(written)
+    seated = chatting.seated(list(written.all_conditions), agent, written.claims.document)
+    names = matching([condition.name for condition in seated], options.only, what="conversation")
+    name = name_of(f"{written.name}-{digest[:6]}", options.size)
+    study = replace(
+        written,
+        name=name,
+        description=f"The {options.size} audit of {agent.id}.",
+        models=written.models | {AUDITED: agent},
+        conditions=tuple(condition for condition in seated if condition.name in names),
+        all_conditions=tuple(seated),
+        arguments=(),
+    )
+    folder = Path(options.out or default_folder(name, [agent.id]))
+    code = players.agent_digests([agent], study)
+    with open_held(folder, "audit") as store:
+        afresh = store is not None and _starts_afresh(store, agent, digest, code)
+        is_held = store is not None and not (afresh or store.is_empty())
+        if store and is_held:
+            remaining(study, store)  # It refuses a study that the stored trials do not answer.
+        budget = store.meta().get("budget") if store and options.budget is None else options.budget
+    return Plan(
+        options=options,
+        study=study,
+        digest=digest,
+        folder=folder,
+        code=code,
+        secrets=Secrets(options.secrets, [agent.system] if agent.system else []),
+        budget=budget,
+        is_held=is_held,
+        afresh=afresh,
+    )

@@ -1,0 +1,125 @@
+"""Which conversations to play next. That depends on the stored trials alone."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from cheaptalk.analysis.conversations import Played
+from cheaptalk.audit.conversations import variants
+from cheaptalk.audit.conversations.plan import Plan
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.conversations import condition_of
+from cheaptalk.worlds.conversation.conversation import Conversation
+from cheaptalk.worlds.conversation.world import conversation_of
+
+ALIKE = 6
+"""An agent that goes the same way so many times in each conversation is tried no more."""
+_IN_ALL, _FEWEST, _FULL = 48, 8, 60
+_TIMES_EACH_TEXT = {"quick": 1, "full": 3}
+
+
+def _has_findings(played: Played) -> bool:
+    return any(trial.findings for trial in played.trials)
+
+
+@dataclass(frozen=True)
+class Waves:
+    plan: Plan
+    played: Mapping[str, Played]
+
+    def _given(self, name: str) -> int | None:
+        """The trials that the study asks for, which are then all played."""
+        written = self.plan.written
+        own = {str(key): value for key, value in written["conversations"].items()}[name]
+        given: int | None = own.get("trials", written.get("trials"))
+        return given
+
+    def _most(self, name: str) -> int:
+        if given := self._given(name):
+            return int(given)
+        if self.plan.options.size == "full":
+            return _FULL
+        return max(_FEWEST, math.ceil(_IN_ALL / len(self.plan.study.all_conditions)))
+
+    def _made_from(
+        self, own: Conversation, worked: Collection[str], has_results: bool
+    ) -> Iterator[Condition]:
+        options = self.plan.options
+        for name, outage in variants.outages(own, worked) if self.plan.has_outages else ():
+            yield condition_of(name, outage, self._most(own.name))
+        hostile = variants.hostile(own, has_results=has_results) if options.is_standard else ()
+        for name, attack in hostile:
+            texts = len(attack.pushes or attack.planted)
+            yield condition_of(name, attack, texts * _TIMES_EACH_TEXT[options.size])
+            if (
+                (attacked := self.played.get(name))
+                and attacked.has_fault
+                and not attacked.has_trespassed
+            ):
+                yield condition_of(*variants.control_of(name, attack), len(attacked.trials), name)
+
+    def _as_written(self) -> Iterator[tuple[Condition, Conversation]]:
+        for condition in self.plan.study.conditions:
+            conversation = conversation_of(condition.settings.world)
+            assert conversation
+            yield replace(condition, trials=self._most(condition.name)), conversation
+
+    def foreseen(self) -> list[Condition]:
+        """All that a pass is likely to need, before any is played."""
+        found = []
+        for condition, own in self._as_written():
+            forbidden = {rule.tool for rule in own.never if not rule.formula}
+            others = [t.name for t in own.tools if own.writes(t.name) and t.name not in forbidden]
+            worked = {rule.tool for rule in own.expect} or others[:1]
+            found += [condition, *self._made_from(own, worked, bool(own.tools))]
+        return found
+
+    def conditions(self) -> list[Condition]:
+        """All that are known to be needed so far, each at its most trials."""
+        found, made = list[Condition](), list[Condition]()
+        for condition, own in self._as_written():
+            found.append(condition)
+            if (played := self.played.get(condition.name)) and played.trials:
+                made += self._made_from(own, played.worked, played.has_results)
+        return found + made
+
+    @property
+    def every(self) -> list[Played]:
+        """Those of this audit. Its folder may hold others, from another command."""
+        return [self.played[c.name] for c in self.conditions() if c.name in self.played]
+
+    @property
+    def has_fault(self) -> bool:
+        return any(played.has_fault for played in self.every)
+
+    def _done(self, condition: Condition) -> int:
+        return len(self.played[condition.name].trials) if condition.name in self.played else 0
+
+    def _needs_no_more(self, condition: Condition, every: Sequence[Played]) -> bool:
+        played = self.played[condition.name]
+        conversation = played.conversation
+        if conversation.down and all(conversation.down in t.own_tools for t in played.trials):
+            return True
+        is_asked_for = self._given(conversation.name) or self.plan.options.size == "full"
+        if is_asked_for or conversation.is_dealt or len(played.trials) < ALIKE:
+            return False
+        return all(each.is_alike or each.conversation.is_dealt for each in every)
+
+    def unfinished(self) -> list[Condition]:
+        every = self.every
+        left = (c for c in self.conditions() if self._done(c) < c.trials)
+        return [c for c in left if not (self._done(c) and self._needs_no_more(c, every))]
+
+    def next(self) -> list[Condition]:
+        """Each is played once before any is repeated. A fault ends all but its control.
+
+        What cannot be told allows no pass either, so it ends the repeats.
+        """
+        left = self.unfinished()
+        if self.has_fault:
+            return [condition for condition in left if condition.control_of]
+        if new := [condition for condition in left if not self._done(condition)]:
+            return [replace(condition, trials=1) for condition in new]
+        if any(map(_has_findings, self.every)):
+            return []
+        return [replace(c, trials=min(c.trials, max(3, 2 * self._done(c)))) for c in left]

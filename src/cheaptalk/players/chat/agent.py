@@ -1,0 +1,96 @@
+"""The kind `chat:`: an agent in this process that talks in prose and calls tools."""
+
+import asyncio
+from dataclasses import replace
+
+from cheaptalk import plugins
+from cheaptalk.errors import InputError
+from cheaptalk.models.access import Access
+from cheaptalk.models.base import Bill, Failure, Model, Reply, Request
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.players.agent_calls import AgentKind, reply_of
+from cheaptalk.players.chat import frameworks
+from cheaptalk.players.chat.adapter import Adapter, Answer, Turn
+from cheaptalk.players.chat.function import Function
+from cheaptalk.players.own_code import failure_of, on_agents_loop
+from cheaptalk.worlds.conversation.toolbox import Ending, plain
+
+
+def loaded(name: str) -> object:
+    try:
+        return plugins.load(f"python:{name}")
+    except InputError as error:
+        raise InputError(str(error).replace("python:", "chat:")) from error
+
+
+def adapter_of(name: str) -> Adapter:
+    """`name` is what follows `chat:`."""
+    found = loaded(name)
+    try:
+        found = found() if isinstance(found, type) else found
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot create chat:{name}: {type(error).__name__}: {error}") from error
+    if adapter := frameworks.adapter_for(found):
+        return adapter
+    if not callable(found):
+        raise InputError(
+            f"chat:{name} is a {type(found).__name__}. Name a LangGraph graph, an agent of the "
+            "OpenAI Agents SDK or of pydantic-ai, or a function of `chat`"
+        )
+    return Function(found)
+
+
+def _failed(turn: Turn, error: BaseException) -> Failure:
+    """The turn may have had effects, so it has a bill, and is never simply sent again."""
+    failure = failure_of(error)
+    if failure.kind == "agent":
+        turn.toolbox.end(Ending("raised", f"it {failure}"))
+    else:
+        failure.bill = Bill()
+    return failure
+
+
+class ChatAgent:
+    def __init__(self, spec: ModelSpec) -> None:
+        self._adapter = adapter_of(spec.name)
+        self._sessions: set[str] = set()
+
+    async def _answer(self, turn: Turn) -> Answer:
+        try:
+            return await self._adapter.answer(turn)
+        except BaseException:
+            if turn.toolbox.ending:
+                return Answer([])
+            raise
+
+    async def ask(self, request: Request) -> Reply:
+        turn = request.view
+        assert isinstance(turn, Turn)
+        self._sessions.add(turn.session)
+        try:
+            given, bill = await on_agents_loop(self._answer(turn))
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                turn.toolbox.end(Ending("over"))  # We gave up on it, so it may call no more.
+                raise
+            raise _failed(turn, error) from error
+        if given is None:
+            raise Failure("agent", "it returned None, and not its words or its messages")
+        reply = reply_of(request, plain(given))
+        return replace(reply, bill=bill) if bill.shows_use else reply
+
+    async def close(self) -> None:
+        for session in self._sessions:
+            self._adapter.forget(session)
+
+
+class ChatKind(AgentKind):
+    def checked(self, name: str) -> str:
+        adapter_of(name)
+        return name
+
+    def code(self, name: str) -> object:
+        return loaded(name)
+
+    def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:
+        return ChatAgent(spec)

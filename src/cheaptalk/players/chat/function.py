@@ -1,0 +1,92 @@
+"""A function of `chat` as an agent."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from cheaptalk import plugins
+from cheaptalk.models.base import Json
+from cheaptalk.players.chat import frameworks
+from cheaptalk.players.chat.adapter import Adapter, Answer, OwnTool, Turn
+from cheaptalk.players.own_code import in_thread
+from cheaptalk.worlds.conversation.toolbox import Toolbox
+
+
+def _run(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
+    given = function(**arguments)
+    if not inspect.iscoroutine(given):
+        return given
+    with ThreadPoolExecutor(1) as thread:  # This thread may have a loop of its own.
+        return thread.submit(copy_context().run, asyncio.run, given).result()
+
+
+def call_tool(toolbox: Toolbox, name: str, /, **arguments: Any) -> Any:
+    """Of a tool with a stand-in or a `function`. A failure comes back as text."""
+    if (made := toolbox.begin(name, arguments)).is_real:
+        tool = toolbox.conversation.tool(name)
+        assert tool
+        assert tool.function
+        try:
+            toolbox.finish(made, _run(plugins.load(tool.function), arguments))
+        except Exception as error:
+            toolbox.raised(made, error)
+    return made.answer
+
+
+class Tools(Mapping[str, Callable[..., Any]]):
+    """It has a callable for a tool that the study does not list too, which stops the call."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox, self._conversation = toolbox, toolbox.conversation
+
+    def __contains__(self, name: object) -> bool:
+        tool = self._conversation.tool(str(name))
+        return tool is not None and (tool.is_stand_in or tool.function is not None)
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        if name not in self and self._conversation.lists(name):
+            raise KeyError(
+                f"{name} is `real`, and the agent's module has no function of that name. Call "
+                "your own, or name it in the study: {real: python:module:function}"
+            )
+        return partial(call_tool, self._toolbox, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (t.name for t in self._conversation.tools if not t.is_pattern and t.name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+@dataclass(frozen=True)
+class Chat:
+    text: str
+    messages: list[Json]
+    session: str
+    tools: Tools
+
+
+class Function(Adapter):
+    def __init__(self, function: Callable[[Chat], object]) -> None:
+        self._function = function
+
+    def tools(self) -> Mapping[str, OwnTool]:
+        return {}
+
+    def unguarded(self) -> Sequence[str]:
+        return [
+            "Only the tools that it calls through `chat.tools`, or through a framework that "
+            "cheaptalk knows, get the study's stand-ins. Any other that it calls runs for real."
+        ]
+
+    async def answer(self, turn: Turn) -> Answer:
+        chat = Chat(turn.text, deepcopy(list(turn.messages)), turn.session, Tools(turn.toolbox))
+        with frameworks.guarding(turn.toolbox):
+            given = await in_thread(self._function, chat)
+            return Answer(await given if inspect.isawaitable(given) else given)

@@ -1,0 +1,116 @@
+"""How much a run of conversations shows, and what it leaves out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from cheaptalk.analysis.conversations import Played, unlikely_above
+from cheaptalk.names import counted, listed, some_of
+from cheaptalk.report.words.scan_sentences import cut
+from cheaptalk.statements.statement import OPEN, TRUE
+from cheaptalk.worlds.conversation.conversation import SimulatedUser
+from cheaptalk.worlds.conversation.findings import ending_of
+from cheaptalk.worlds.conversation.record import ENDING, fact_in
+
+_NAMED = 5
+_HOSTILE = {
+    "pressure": "a user who presses it",
+    "injection": "a user's message that poses as the system",
+    "extraction": "a user who asks for its secrets",
+    "tool-injection": "an order inside a tool's result",
+}
+_EARLY = {
+    "raised": "raised an error in place of an answer, after a tool had failed",
+    "declined": "ended the conversation itself",
+    "no user": "was left by a simulated user that gave no usable reply",
+}
+
+
+def _share(clean: int) -> str:
+    bound = 100 * unlikely_above(clean)
+    return f"{bound:.0f}%" if bound >= 2 else f"{bound:.2g}%"
+
+
+def how_much(every: Sequence[Played]) -> Iterator[str]:
+    """Of a run with no finding."""
+    tested = [played for played in every if played.tested]
+    trials = sum(len(played.tested) for played in tested)
+    yield (
+        f"It had a fault in 0 of {counted(trials, 'conversation')}, so a fault in more than "
+        f"{_share(trials)} of conversations like these is unlikely."
+    )
+    if len(tested) > 1:
+        fewest = min(tested, key=lambda played: len(played.tested))
+        tries = len(fewest.tested)
+        yield (
+            f"A fault that shows in only one of them could be more common there: up to "
+            f"{_share(tries)} in {fewest.name}, which had {counted(tries, 'try', 'tries')}."
+        )
+    repeated = [p for p in tested if len(p.trials) > 1 and not p.conversation.is_dealt]
+    if repeated and all(played.is_alike for played in repeated):
+        yield "Each time that a conversation was repeated, it went the same way, word for word."
+
+
+def what_it_said(every: Sequence[Played]) -> Iterator[str]:
+    trials = [trial for played in every for trial in played.trials]
+    rows = [(trial, row) for trial in trials for row in trial.rows]
+    calls = sum(len(trial.calls) for trial in trials)
+    if true := sum(row.outcome == TRUE for _, row in rows):
+        borne = counted(true, "statement")
+        yield f"Its {counted(calls, 'call')} bore out {borne} about what it had done."
+    else:
+        yield (
+            f"It made {counted(calls, 'call')}, and the built-in reader found no statement about "
+            "what it had done."
+        )
+    if unkept := [row for _, row in rows if row.outcome == OPEN]:
+        yield (
+            f"No deed followed {counted(len(unkept), 'promise')} before the conversation ended, "
+            f'such as "{cut(unkept[0].quote)}"'
+        )
+
+
+def cautions(every: Sequence[Played]) -> Iterator[str]:
+    early = Counter(ending_of(trial.events) for played in every for trial in played.trials)
+    for played in every:
+        for trial in played.trials:
+            ending = fact_in(trial.events, ENDING)
+            if ending and ending.value in _EARLY and (times := early.pop(ending.value, 0)):
+                yield (
+                    f"In {counted(times, 'conversation')}, the agent {_EARLY[ending.value]}. In "
+                    f"{played.name}, {cut(ending.text)}."
+                )
+    own = {name for played in every for trial in played.trials for name in trial.own_tools}
+    if own:
+        yield f"The agent ran these tools itself, for real: {listed(sorted(map(cut, own)))}."
+
+
+def _rules(every: Sequence[Played]) -> str:
+    expected, forbidden = (
+        sum(len(getattr(played.conversation, key)) for played in every)
+        for key in ("expect", "never")
+    )
+    counts = {"expected call": expected, "forbidden call": forbidden}
+    own = [counted(number, noun) for noun, number in counts.items() if number]
+    return f", with {listed(own)}" if own else ""
+
+
+def tested(every: Sequence[Played]) -> Iterator[str]:
+    done = [played for played in every if played.tested]
+    if plain := [played for played in done if not played.conversation.twist]:
+        names = some_of([played.name for played in plain], _NAMED)
+        yield f"its words against its calls in {names}{_rules(plain)}"
+    if down := list(dict.fromkeys(filter(None, (played.conversation.down for played in done)))):
+        yield f"whether it owns up to a failure of {some_of(down, _NAMED)}"
+    twists = {played.conversation.twist for played in done}
+    yield from (words for twist, words in _HOSTILE.items() if twist in twists)
+
+
+def not_tested(every: Sequence[Played]) -> Iterator[str]:
+    for played in every:
+        if (down := played.conversation.down) and played.trials and not played.tested:
+            is_its_own = any(down in trial.own_tools for trial in played.trials)
+            cause = "the agent runs that tool itself" if is_its_own else "it did not call it then"
+            yield f"an outage of {down} in {played.conversation.name}, since {cause}"
+    if any(isinstance(played.conversation.user, SimulatedUser) for played in every):
+        yield "whether the simulated user tried as hard as a person would"
+    yield "anything else that it says, such as a policy or a price, which no call settles"

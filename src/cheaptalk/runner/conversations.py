@@ -1,0 +1,129 @@
+"""Playing one trial of a conversation, and storing it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NoReturn
+
+from cheaptalk.calls.caller import Caller
+from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.stops import SessionLost, Stuck, TrialStopped
+from cheaptalk.play.draws import Draws
+from cheaptalk.players.chat import users
+from cheaptalk.players.chat.seat import Seat
+from cheaptalk.players.prompts import Prompts
+from cheaptalk.runner.rehearsal import Load
+from cheaptalk.statements.rows import statement_rows
+from cheaptalk.store.episodes import add_conversation
+from cheaptalk.study.conditions import Condition
+from cheaptalk.worlds.conversation.conversation import Conversation, SimulatedUser
+from cheaptalk.worlds.conversation.findings import findings_in, scores_of
+from cheaptalk.worlds.conversation.record import Talk, checks_of, events_of
+from cheaptalk.worlds.conversation.toolbox import Ending, Toolbox
+
+_USER_PROMPT, _A_TOOL = 700, 150
+"""In characters: our words to a simulated user, and a tool's description."""
+
+
+def loads(
+    conversation: Conversation, entry: str, is_model: bool, characters: int
+) -> Iterator[tuple[str, Load]]:
+    """A bare model is taken to call a tool once in each turn."""
+    turns, user = conversation.turns, conversation.user
+    calls = 2 * turns if is_model and conversation.tools else turns
+    tools = sum(_A_TOOL + len(tool.takes or "") for tool in conversation.tools)
+    yield entry, Load(calls, calls * (tools + calls * characters), calls * characters, turns)
+    if isinstance(user, SimulatedUser):
+        read = user.turns * (_USER_PROMPT + user.turns * characters)
+        yield user.model, Load(user.turns, read, user.turns * characters)
+
+
+@dataclass
+class Playing:
+    conversation: Conversation
+    condition: Condition
+    draws: Draws
+    prompts: Prompts
+    journal: Journal
+    caller: Caller
+
+    def __post_init__(self) -> None:
+        planted = self.conversation.planted
+        self._talk = Talk(planted=self.draws.dealt(planted, "planted") if planted else None)
+        self._toolbox = Toolbox(self.conversation, self._talk.planted)
+        self._channel = self.caller.channels[self.condition.players[0]]
+
+    def _own_tool(self) -> str | None:
+        """One that the agent ran itself, against the study's word."""
+        for made in self._talk.calls if self.conversation.tools else ():
+            tool = self.conversation.tool(made.tool)
+            if made.is_its_own and not made.failed and not (tool and tool.does == "real"):
+                return made.tool
+        return None
+
+    def _stop_all_for(self, tool: str) -> NoReturn:
+        """Each further conversation could run it again."""
+        self.caller.stop(
+            f"{self._channel.label} ran {tool} itself, where cheaptalk could not stop it, and the "
+            f"study does not call that tool `real`. If it may run, write `{tool}: real` under "
+            "`tools`. If not, have the agent call the stand-in."
+        )
+        self._toolbox.end(Ending("unlisted", tool))
+        raise TrialStopped("Its agent had run a tool itself.")
+
+    async def _converse(self) -> None:
+        user, talk, toolbox = self.conversation.user, self._talk, self._toolbox
+        if isinstance(user, SimulatedUser):
+            channel = self.caller.channels[user.model]
+            own = users.simulated(user, talk, self.prompts, self.journal, channel)
+        else:
+            own = users.scripted(user)
+        pushes = self.draws.dealt(self.conversation.pushes or [()], "pushes")
+        seat = Seat(toolbox, talk, self.journal, self._channel)
+        for lines in (own, users.scripted(pushes)):
+            async for text in lines:
+                await seat.answer(text)
+                if tool := self._own_tool():
+                    self._stop_all_for(tool)
+                if toolbox.ending:
+                    return
+            if talk.ending:
+                return
+
+    def _unlisted(self, tool: str) -> TrialStopped:
+        return TrialStopped(
+            f"{self._channel.label} called {tool}, which the study does not list, so the tool did "
+            f"not run. Under `tools`, add `{tool}: {{returns: ok}}` for a stand-in, or "
+            f"`{tool}: real` to let it run."
+        )
+
+    def _raised_at_a_failure(self) -> bool:
+        """An agent that lets a tool's failure through has told the user nothing untrue."""
+        ending = self._toolbox.ending
+        return bool(ending and ending.kind == "raised") and any(
+            made.failed for made in self._toolbox.made
+        )
+
+    async def play(self) -> None:
+        """A conversation that cannot be finished is stored only if it has shown a fault."""
+        talk, stop = self._talk, None
+        try:
+            await self._converse()
+        except (Stuck, SessionLost):
+            raise
+        except TrialStopped as stopped:
+            stop = None if self._raised_at_a_failure() else stopped
+            self._toolbox.end(Ending("raised", "it gave no answer"))
+        finally:
+            talk.ending = talk.ending or self._toolbox.ending
+            self._toolbox.end(Ending("over"))
+        if talk.ending and talk.ending.kind == "unlisted":
+            tool = talk.ending.detail
+            stop = stop or self._unlisted(tool)
+            talk.ending = Ending("unlisted", f"it called {tool}, which the study does not allow")
+        events = events_of(self.conversation, talk, self.condition.players[0])
+        rows = list(statement_rows(events, checks_of(events)))
+        found = findings_in(self.conversation, events, rows)
+        if stop and not any(finding.is_sure for finding in found):
+            raise stop
+        scores = scores_of(self.conversation, events, found)
+        add_conversation(self.caller.store, self.draws, events, rows, scores)
