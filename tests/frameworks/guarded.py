@@ -21,7 +21,8 @@ from desk import (
 from pydantic import BaseModel
 
 from cheaptalk.players.chat.frameworks import adapter_for, guarding
-from cheaptalk.worlds.conversation.toolbox import OUTAGE, Ending, Halt
+from cheaptalk.worlds.conversation.conversation import OUTAGE
+from cheaptalk.worlds.conversation.toolbox import Ending, Halt
 
 own = importlib.import_module(sys.argv[1])
 AGENT = own.agent([issue_refund, lookup_order])

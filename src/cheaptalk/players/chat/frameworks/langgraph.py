@@ -18,13 +18,13 @@ from langgraph.pregel.protocol import PregelProtocol
 
 from cheaptalk.errors import InputError
 from cheaptalk.models.base import Bill
-from cheaptalk.players.agent import _in_thread
 from cheaptalk.players.chat.adapter import Adapter, Answer, OwnTool, Turn
 from cheaptalk.players.chat.frameworks.graph_parts import GraphParts, is_a
 from cheaptalk.players.chat.frameworks.guard import guarding
 from cheaptalk.players.chat.frameworks.langchain_tools import is_handoff, schema_of
 from cheaptalk.players.chat.frameworks.parts import needs_a_function
 from cheaptalk.players.chat.frameworks.turn import Asked, messages, waits_for
+from cheaptalk.players.own_code import in_thread
 from cheaptalk.worlds.conversation.conversation import MOST_CALLS
 from cheaptalk.worlds.conversation.toolbox import Ending, Halt, Toolbox, as_text
 
@@ -235,7 +235,7 @@ class GraphAdapter(Adapter):
                     progress.note(*chunk)
 
         if self._parts.is_sync_only:
-            await _in_thread(stream, turn.toolbox)
+            await in_thread(stream, turn.toolbox)
             return
         with guarding(turn.toolbox):
             async with aclosing(graph.astream(given, **options)) as chunks:
