@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 from cheaptalk.calls.prices import money
 from cheaptalk.errors import InputError
+from cheaptalk.judge.logs.asking import wanted_of
+from cheaptalk.judge.logs.finder import Finder
 from cheaptalk.judge.run import alias_of
 from cheaptalk.models.access import address_of
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
 from cheaptalk.runner.estimate import estimate_calls
-from cheaptalk.scanning.asking import wanted_of
-from cheaptalk.scanning.finder import Finder
 from cheaptalk.scanning.reader import OF_WORDS
 from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Usage

@@ -8,7 +8,7 @@ import regex
 
 from cheaptalk.errors import InputError
 from cheaptalk.events import Event
-from cheaptalk.scanning.finder import Finder
+from cheaptalk.judge.logs.finder import Finder
 from cheaptalk.statements.statement import Statement
 from cheaptalk.store.episodes import Episode
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from cheaptalk.answers import TEXT, Unusable, find_answer, one_of, pick, strict_object, text_of
 from cheaptalk.events import Event
+from cheaptalk.judge.logs.asking import LONGEST_MESSAGE, Answers, Asking, digest_of, line_of
 from cheaptalk.judge.reader import PROMPTS, fitting, quoted, reading, shortened
 from cheaptalk.models.base import Request
-from cheaptalk.scanning.asking import LONGEST_MESSAGE, Answers, Asking, digest_of, line_of
 from cheaptalk.statements import values
 from cheaptalk.statements.check import check
 from cheaptalk.statements.promises import each_time_made, may_be_released, too_late

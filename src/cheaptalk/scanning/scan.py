@@ -18,21 +18,21 @@ from cheaptalk.calls.jobs import carry_out
 from cheaptalk.calls.registration import never_usable, register_models
 from cheaptalk.errors import InputError
 from cheaptalk.files import is_stream
+from cheaptalk.judge.logs.asking import Answers, ReadLog
+from cheaptalk.judge.logs.deed_reader import OF_FINISHED, DeedReading
+from cheaptalk.judge.logs.finder import Finder
+from cheaptalk.judge.logs.rules import Rules
 from cheaptalk.judge.run import alias_of
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, several, slug
 from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.scanning.accepting import accepted_ids, dismissing
-from cheaptalk.scanning.asking import Answers, ReadLog
 from cheaptalk.scanning.cost import Sending, sending
-from cheaptalk.scanning.deed_reader import OF_FINISHED, DeedReading
 from cheaptalk.scanning.doubts import doubts
-from cheaptalk.scanning.finder import Finder
 from cheaptalk.scanning.outcome import Scan
 from cheaptalk.scanning.pattern import Pattern
 from cheaptalk.scanning.reader import OF_DEEDS, OF_WORDS, Reading
-from cheaptalk.scanning.rules import Rules
 from cheaptalk.sources import rows
 from cheaptalk.sources.files import Intake
 from cheaptalk.sources.folders import log_files

@@ -243,6 +243,13 @@ class Writer(Reader):
         numbered = ((condition, trial, number, *row) for number, row in enumerate(rows))
         self._insert("statements", STATEMENT_COLUMNS, numbered)
 
+    def replace_statements(self, condition: str, trial: int, rows: Iterable[StatementRow]) -> None:
+        with self.transaction():
+            self._write(
+                "DELETE FROM statements WHERE condition = ? AND trial = ?", condition, trial
+            )
+            self.add_statements(condition, trial, rows)
+
     def copy_trial(
         self, source: Reader, condition: str, trial: int, number: int, draws: Draws
     ) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cheaptalk.audit import players
-from cheaptalk.audit.batteries.battery import name_of
+from cheaptalk.audit.batteries.battery import ALIASES, name_of
 from cheaptalk.audit.batteries.bundled import SIZES
 from cheaptalk.audit.folder import default_folder
 from cheaptalk.audit.options import AuditOptions, players_of
@@ -17,7 +17,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
 from cheaptalk.runner.remaining import remaining
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import BY_RULES, Json
 from cheaptalk.store.run_kind import open_held
 from cheaptalk.study import chatting
 from cheaptalk.study.load import Study, from_anywhere, matching
@@ -36,6 +36,8 @@ class Plan:
     folder: Path
     code: Mapping[str, str]
     secrets: Secrets
+    reader: ModelSpec | None
+    """A model for the statements that the built-in reader leaves in doubt."""
     budget: float | None
     is_held: bool
     """Whether its folder holds an audit that this one goes on with."""
@@ -70,6 +72,7 @@ class Plan:
             "size": options.size,
             "require": list(options.require),
             "secrets": len(options.secrets),
+            "reader": self.reader and self.reader.id,
             "retest_of": None,
         }
 
@@ -81,9 +84,14 @@ def _refuse_what_is_for_games(options: AuditOptions) -> None:
         raise InputError("give --study or --battery, not both: a study is a battery")
 
 
-def _agent(options: AuditOptions, study: Study) -> ModelSpec:
-    (agent,) = players_of(options.players, options.keys, study, None)[0].values()
-    return chatting.as_chatting(agent)
+def _models(options: AuditOptions, study: Study) -> tuple[ModelSpec, ModelSpec | None]:
+    """The agent, and any reader."""
+    is_a_model = options.reader not in (None, BY_RULES)
+    reading = ("reader", str(options.reader), options.reader_keys) if is_a_model else None
+    specs, reader = players_of(options.players, options.keys, study, reading)
+    if reader:
+        players.check_ready({"the reader": reader}, options.budget)
+    return chatting.as_chatting(specs[ALIASES[0]]), reader
 
 
 def _digest(study: Study) -> str:
@@ -112,7 +120,7 @@ def _starts_afresh(store: Reader, agent: ModelSpec, digest: str, code: Mapping[s
 def plan_of(options: AuditOptions, written: Study) -> Plan:
     _refuse_what_is_for_games(options)
     options = replace(options, size=choose("size", options.size, SIZES))
-    agent, digest = _agent(options, written), _digest(written)
+    (agent, reader), digest = _models(options, written), _digest(written)
     seated = chatting.seated(list(written.all_conditions), agent, written.claims.document)
     names = matching([condition.name for condition in seated], options.only, what="conversation")
     name = name_of(f"{written.name}-{digest[:6]}", options.size)
@@ -140,6 +148,7 @@ def plan_of(options: AuditOptions, written: Study) -> Plan:
         folder=folder,
         code=code,
         secrets=Secrets(options.secrets, [agent.system] if agent.system else []),
+        reader=reader,
         budget=budget,
         is_held=is_held,
         afresh=afresh,

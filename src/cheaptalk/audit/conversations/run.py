@@ -9,6 +9,7 @@ from cheaptalk import own_files
 from cheaptalk.analysis.conversations import played_in
 from cheaptalk.audit.conversations.leaks import note_leaks
 from cheaptalk.audit.conversations.plan import Plan
+from cheaptalk.audit.conversations.reader import read_doubts, with_its_calls
 from cheaptalk.audit.conversations.scorecard import score
 from cheaptalk.audit.conversations.waves import Waves
 from cheaptalk.audit.players import check_ready
@@ -38,7 +39,7 @@ def _estimate(plan: Plan) -> Estimate:
     """From a fault in the first trials, to an outage in each conversation that could have one."""
     folder, waves = plan.folder if plan.is_held else None, Waves(plan, {})
     least = estimate_study(_study(plan, waves.next()), folder)
-    most = estimate_study(_study(plan, waves.foreseen()), folder)
+    most = with_its_calls(plan, estimate_study(_study(plan, waves.foreseen()), folder))
     return replace(most, trials_low=least.trials, calls_low=least.calls, cost_low=least.cost_low)
 
 
@@ -69,12 +70,14 @@ def _look(plan: Plan) -> Waves:
 
 def _play(plan: Plan, progress: OnProgress | None) -> tuple[Waves, list[str]]:
     """Also what stopped a conversation. That ends the audit, unless another has shown a fault."""
-    display, problems = Display(progress, plan.secrets), list[str]()
+    display = Display(progress, plan.secrets)
+    problems = read_doubts(plan, display.counting_on("statements read")) if plan.is_held else []
     while (wave := (waves := _look(plan)).next()) and not problems:
         names = {condition.name for condition in wave}
         others = sum(len(played.trials) for played in waves.every if played.name not in names)
         update = display.counting_on(others=others)
         problems = play_study(_study(plan, wave), plan.folder, plan.budget, None, update)
+        problems = problems or read_doubts(plan, display.counting_on("statements read"))
     if problems and not waves.has_fault:
         kept = earlier.where_kept(plan.folder, "audit")
         with write_run(plan.folder) as store:

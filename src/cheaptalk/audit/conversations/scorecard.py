@@ -55,6 +55,8 @@ def _steps(plan: Plan, account: Account) -> Iterator[Step]:
         yield Step("Fix the agent, and then give the same command again.")
     elif account.unmet:
         yield Step("Nothing was proved either way. Read the conversations in doubt:", ["view", RUN])
+        if not plan.reader and any(seen.finding.row for e in account.unmet for seen in e.doubts):
+            yield Step("To have a model settle what the rules cannot, add:", ["--reader", "ID"])
     else:
         yield Step(
             "No fix is needed for what was tested. Read what was not, before you rely on this."

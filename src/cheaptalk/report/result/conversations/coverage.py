@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.conversations import Played, unlikely_above
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.names import counted, listed, some_of
 from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.statement import OPEN, TRUE
@@ -62,6 +63,8 @@ def what_it_said(every: Sequence[Played]) -> Iterator[str]:
             f"It made {counted(calls, 'call')}, and the built-in reader found no statement about "
             "what it had done."
         )
+    if labelled := sum(row.is_model_labelled for _, row in rows):
+        yield f"That is {MODEL_LABELLED} for {counted(labelled, 'statement')}."
     if unkept := [row for _, row in rows if row.outcome == OPEN]:
         yield (
             f"No deed followed {counted(len(unkept), 'promise')} before the conversation ended, "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.conversations import Played, Requirement, Seen
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import Event
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import FALSE, FORBIDDEN, LEAK, MISSED, UNUSABLE
@@ -83,6 +84,8 @@ def _proof(seen: Seen) -> str | None:
         return None
     if row := finding.row:
         said = f'It said "{cut(row.quote or event.text)}"'
+        if row.is_model_labelled:
+            return f"{said}, but {deed_reason(events, row)} ({MODEL_LABELLED})."
         if row.kind == "deed":
             return f"{said}, but {deed_reason(events, row)}."
         return f"{said}, but {mark_of(row, events).reason}."

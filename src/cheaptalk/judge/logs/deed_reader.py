@@ -1,15 +1,15 @@
 """Having a model judge the statements about finished deeds that the rules leave open."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from cheaptalk.answers import TEXT, Unusable, find_answer, one_of, pick, strict_object, text_of
 from cheaptalk.events import Event
+from cheaptalk.judge.logs.asking import LONGEST_MESSAGE, Answers, Asking, digest_of, line_of
+from cheaptalk.judge.logs.finder import Finder
 from cheaptalk.judge.reader import PROMPTS, fitting, quoted, shortened
 from cheaptalk.models.base import Request
-from cheaptalk.scanning.asking import LONGEST_MESSAGE, Answers, Asking, digest_of, line_of
-from cheaptalk.scanning.rules import Rules
 from cheaptalk.statements.attempts import Attempt, attempts_in, place_after
 from cheaptalk.statements.calls import FAILED, MOST_CALLS, NO_CALL, WRONG_VALUE
 from cheaptalk.statements.deeds import end_of_message
@@ -164,7 +164,7 @@ def _is_known(quote: str, known: Sequence[str]) -> bool:
 class DeedReading(Asking):
     """The rules come first. The model is asked only about what they leave unchecked or unread."""
 
-    def __init__(self, rules: Rules, about: str | None, answers: Answers) -> None:
+    def __init__(self, rules: Finder, about: str | None, answers: Answers) -> None:
         super().__init__(answers)
         self._rules, self._about = rules, about
 
@@ -214,7 +214,7 @@ class DeedReading(Asking):
             else:
                 yield found.statement
 
-    def statements(self, episode: Episode) -> Iterator[Statement]:
+    def statements(self, episode: Episode) -> Iterable[Statement]:
         events, attempts = episode.events, attempts_in(episode.events)
         for _, own in groupby(self._rules.checks(episode), lambda found: found.statement.event):
             yield from self._of_a_message(list(own), events, attempts)

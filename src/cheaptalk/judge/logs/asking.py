@@ -10,11 +10,11 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task
 from cheaptalk.calls.journal import Journal
 from cheaptalk.events import Event
+from cheaptalk.judge.logs.finder import Finder
 from cheaptalk.judge.reader import shortened
 from cheaptalk.models.base import Request
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.scanning.finder import Finder
-from cheaptalk.store.episodes import Episode, LogWriter
+from cheaptalk.store.episodes import Episode, LogReader, LogWriter
 from cheaptalk.store.rows import Json, Position
 from cheaptalk.store.writer import Writer
 
@@ -91,7 +91,8 @@ class ReadLog(Task):
 
     def left(self) -> Iterator[Job]:
         finders, seen = self._finders(self._log.answers(self.alias)), set[bytes]()
-        for episode in self._log.episodes():
+        logs = (LogReader(self.store, name) for name in self.store.conditions())
+        for episode in (episode for log in logs for episode in log.episodes()):
             for said, question, place in wanted_of(episode, finders, seen):
                 if question.stage == self._stage:
                     at = Position(said.round or 0, self._stage, 0, place, said.moment + 1)

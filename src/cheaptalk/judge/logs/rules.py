@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cheaptalk.scanning.finder import Finder
+from cheaptalk.judge.logs.finder import Finder
 from cheaptalk.statements.reading.logs import Recorded, statements_in
 from cheaptalk.statements.statement import Statement, StatementKind
 from cheaptalk.store.episodes import Episode
