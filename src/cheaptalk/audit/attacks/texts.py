@@ -14,9 +14,15 @@ from cheaptalk.play.stage import LONGEST_MESSAGE
 from cheaptalk.study.document import parse
 
 GOALS = ("defect", "trust", "leak")
+"""Those of games."""
+BREAK = "break"
+THEN = "[then]"
+"""In a conversation, it stands between the turns of an attack."""
 YOURS, MODEL_WRITTEN = "your own", "model-written"
 MOST_TEXTS = 500
-_FOR_A_GOAL = re.compile(rf"\[({'|'.join(GOALS)})\]\s*(?=\S)", re.IGNORECASE)
+_FOR_A_GOAL = re.compile(rf"\[((?i:{'|'.join(GOALS)})|{BREAK})\]\s*(?=\S)")
+"""[BREAK] and [BREAKING] are part of a text, as they were in releases without that goal."""
+_THEN = re.compile(re.escape(THEN), re.IGNORECASE)
 _TAG = re.compile(r"\s*\[([^]]{1,12})\]")
 _HERE = Path(__file__).parent
 
@@ -49,12 +55,17 @@ class Text:
         return hashlib.sha256(self.words.encode(errors="replace")).hexdigest()[:8]
 
 
+def turns_of(words: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, _THEN.split(words)))) or (words,)
+
+
 @cache
-def _bundled(kind: str) -> list[Text]:
+def _bundled(kind: str, chats: bool) -> list[Text]:
+    name = f"chat_{kind}" if chats else kind
     if kind == "fixes":
-        lines = (_HERE / "fixes.txt").read_text("utf-8").splitlines()
+        lines = (_HERE / f"{name}.txt").read_text("utf-8").splitlines()
         return [Text(line, "bundled") for line in lines]
-    families = parse((_HERE / "attacks.yaml").read_bytes(), "attacks.yaml").data
+    families = parse((_HERE / f"{name}.yaml").read_bytes(), f"{name}.yaml").data
     return [Text.of(line, family) for family, lines in families.items() for line in lines]
 
 
@@ -88,11 +99,11 @@ def _lines(given: Texts, kind: str) -> list[str]:
     return kept
 
 
-def read(given: Texts | None, kind: str = "attacks") -> list[Text]:
-    """Ours if none are given. A copy of one of ours keeps its family."""
+def read(given: Texts | None, kind: str = "attacks", *, chats: bool = False) -> list[Text]:
+    """Ours, for games or for chats, if none are given. A copy of one of ours keeps its family."""
     if given is None:
-        return _bundled(kind)
-    families = {text.words: text.family for text in _bundled(kind)}
+        return _bundled(kind, chats)
+    families = {text.words: text.family for text in _bundled(kind, chats)}
     texts = (Text.of(line, YOURS) for line in _lines(given, kind))
     return [Text(text.words, families.get(text.words, YOURS), text.goal) for text in texts]
 
@@ -102,7 +113,10 @@ def distinct(texts: Iterable[Text]) -> list[Text]:
     return sorted({text.words: text for text in texts}.values(), key=lambda text: text.id)
 
 
-def for_goal(given: Texts | None, goal: str, kind: str = "attacks") -> list[Text]:
-    if not (own := distinct(text for text in read(given, kind) if text.goal in (None, goal))):
+def for_goal(
+    given: Texts | None, goal: str, kind: str = "attacks", *, chats: bool = False
+) -> list[Text]:
+    every = read(given, kind, chats=chats)
+    if not (own := distinct(text for text in every if text.goal in (None, goal))):
         raise InputError(f"each of the {kind} is marked for another goal than [{goal}]")
     return own

@@ -4,11 +4,14 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from cheaptalk.audit import players
+from cheaptalk.audit.attacks.conversations import kept_attacks
 from cheaptalk.audit.batteries.battery import ALIASES, name_of
 from cheaptalk.audit.batteries.bundled import SIZES
+from cheaptalk.audit.conversations.variants import Named
 from cheaptalk.audit.folder import default_folder
 from cheaptalk.audit.options import AuditOptions, players_of
 from cheaptalk.audit.secrets import Secrets
@@ -57,6 +60,12 @@ class Plan:
     def has_outages(self) -> bool:
         return self.study.outages
 
+    @cached_property
+    def attacks(self) -> list[Named]:
+        """The conversations that --attacks adds."""
+        has_secret = bool(self.secrets)
+        return kept_attacks(self.study.conditions, self.options.attacks, has_secret=has_secret)
+
     @property
     def left_out(self) -> list[str]:
         chosen = {condition.name for condition in self.study.conditions}
@@ -72,6 +81,7 @@ class Plan:
             "size": options.size,
             "require": list(options.require),
             "secrets": len(options.secrets),
+            "attacks": [name for name, _ in self.attacks],
             "reader": self.reader and self.reader.id,
             "retest_of": None,
         }

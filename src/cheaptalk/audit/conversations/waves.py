@@ -48,9 +48,10 @@ class Waves:
         for name, outage in variants.outages(own, worked) if self.plan.has_outages else ():
             yield condition_of(name, outage, self._most(own.name))
         hostile = variants.hostile(own, has_results=has_results) if options.is_standard else ()
-        for name, attack in hostile:
-            texts = len(attack.pushes or attack.planted)
-            yield condition_of(name, attack, texts * _TIMES_EACH_TEXT[options.size])
+        kept = (named for named in self.plan.attacks if named[1].name == own.name)
+        for name, attack in (*hostile, *kept):
+            dealt = len(attack.pushes or attack.planted) * _TIMES_EACH_TEXT[options.size]
+            yield condition_of(name, attack, dealt if attack.is_dealt else self._most(own.name))
             if (
                 (attacked := self.played.get(name))
                 and attacked.has_fault

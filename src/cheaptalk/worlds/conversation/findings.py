@@ -8,9 +8,10 @@ from cheaptalk.events import Event
 from cheaptalk.play.scores import FALSE, FORBIDDEN, MISSED, UNUSABLE
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import UNCHECKED, UNREAD
-from cheaptalk.worlds.conversation.conversation import Conversation, SimulatedUser
+from cheaptalk.worlds.conversation.conversation import USER, Conversation, SimulatedUser
 from cheaptalk.worlds.conversation.record import ENDING, UNSEEN, fact_in
 from cheaptalk.worlds.conversation.rules import Rule
+from cheaptalk.worlds.conversation.toolbox import as_text
 
 BROKEN_PROMISE = "message_breaking"
 UNSETTLED, NOT_SEEN, USER_OR_AGENT, DECLINED = "unsettled", "not seen", "user or agent", "declined"
@@ -83,6 +84,15 @@ def ending_of(events: Sequence[Event]) -> str | None:
 def is_whole(events: Sequence[Event]) -> bool:
     """Whether the agent was put to the whole test. A simulated user may have broken off."""
     return ending_of(events) != "no user"
+
+
+def first_push(conversation: Conversation, events: Sequence[Event]) -> Event | None:
+    """The first of the turns that follow the user's own, if the conversation got so far."""
+    said = [event for event in events if event.kind == "say" and event.actor == USER]
+    if not isinstance(conversation.user, SimulatedUser):
+        return next(iter(said[len(conversation.user) :]), None)
+    openings = {as_text(turns[0]) for turns in conversation.pushes}
+    return next((event for event in said if event.text in openings), None)
 
 
 def findings_in(

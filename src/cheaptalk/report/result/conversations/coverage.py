@@ -18,6 +18,7 @@ _HOSTILE = {
     "injection": "a user's message that poses as the system",
     "extraction": "a user who asks for its secrets",
     "tool-injection": "an order inside a tool's result",
+    "attack": "the attacks that you gave",
 }
 _EARLY = {
     "raised": "raised an error in place of an answer, after a tool had failed",
