@@ -160,4 +160,5 @@ def test_a_reader_settles_what_the_rules_cannot_read_and_is_named(server, verdic
 def test_no_reader_is_asked_about_an_agent_whose_calls_are_unseen(server):
     written, keys = study("damaged", tools={"issue_refund": "real"}), {"base_url": server.url}
     card = audit(lambda _: desk.REFUNDED, written, reader="openai:stand-in", reader_settings=keys)
-    assert not (card.passed or server.requests)
+    assert not card.passed
+    assert not server.requests

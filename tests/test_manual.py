@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -93,12 +95,29 @@ def test_the_guides_game_is_the_one_that_it_runs():
     assert shown in read(ROOT / "examples" / "table_game.yaml").replace('"', "")
 
 
+def test_the_guides_desk_is_the_example_which_is_short_and_knows_nothing_of_us():
+    page, desk = DOCS / "guides" / "chat.md", ROOT / "examples" / "desk"
+    assert blocks(page, "yaml") == [study := read(desk / "desk.yaml")]
+    assert blocks(page, "python")[-1] == (test := read(desk / "test_desk.py"))
+    assert (len(study.splitlines()) < 25, len(test.splitlines())) == (True, 5)
+    assert not any("import cheaptalk" in read(agent) for agent in desk.glob("shop*.py"))
+
+
+@pytest.mark.slow
+def test_the_examples_own_test_passes_and_fails_a_careless_agent():
+    shutil.copytree(ROOT / "examples" / "desk", ".", dirs_exist_ok=True)
+    Path("test_careless.py").write_text(read(Path("test_desk.py")).replace(":agent", ":careless"))
+    done = subprocess.run([sys.executable, "-m", "pytest"], capture_output=True, text=True)
+    assert "1 failed, 1 passed" in done.stdout
+    assert "its call of issue_refund failed" in done.stdout
+
+
 @each(PAGES)
 def test_the_examples_load(page):
     for code in blocks(page, "python"):
         exec(code, {"__name__": __name__})
     for study in blocks(page, "yaml"):
-        if re.search("^players:|^conditions:", study, re.MULTILINE):
+        if re.search("^players:|^conditions:|^conversations:", study, re.MULTILINE):
             Path("s.yaml").write_text(study)
             assert load_study("s.yaml", vacant="audited").conditions
 
