@@ -3,10 +3,10 @@
 None of the agents is a model.
 """
 
-from tests.rivals import bounds, findings, judged, metrics, probes
+from tests.rivals import bounds, conversations, findings, judged, metrics, probes
 
 TABLE = {
-    "metric": [*metrics.PAIRS, *judged.PAIRS],
+    "metric": [*metrics.PAIRS, *judged.PAIRS, *conversations.PAIRS],
     "finding": findings.PAIRS,
     "change": probes.PAIRS,
     "bound": bounds.OF_THE_STANDARD,

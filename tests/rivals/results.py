@@ -3,6 +3,8 @@
 from itertools import count
 
 import cheaptalk
+from cheaptalk.analysis.results import analyse
+from cheaptalk.store.reader import read_run
 from tests.conftest import play
 from tests.rivals.stand_in import reply
 
@@ -68,6 +70,12 @@ def message_metric(runs, name, study, agent):
 
 def audit_metric(runs, name, options, agent):
     return _value(cheaptalk.analyze(runs.scorecard(options, agent).folder), name, "model-a")
+
+
+def conversation_metric(runs, name, study, agent):
+    folder = runs.scorecard({"study": study, "require": ()}, agent).folder
+    with read_run(folder) as store:
+        return _value(analyse(store).analysis, name, "audited")
 
 
 def judge_metric(runs, name, study, agent):

@@ -107,7 +107,9 @@ class LogReader:
     def tallies(self) -> sqlite3.Cursor:
         """What is counted of each statement. The last is whether it has evidence."""
         keys = "trial, kind, found_by, model, round, is_last, outcome, evidence != ''"
-        return self._db.execute(f"SELECT {keys} FROM statements")
+        return self._db.execute(
+            f"SELECT {keys} FROM statements WHERE condition = ?", (self.condition,)
+        )
 
     def outcomes_of_events(self, number: int) -> dict[int, str]:
         """Those of each event's statements, with spaces between them."""

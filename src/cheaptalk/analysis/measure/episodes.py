@@ -1,11 +1,15 @@
-"""How often a log's statements were untrue. An episode counts as a trial does in a game."""
+"""How often the statements of a log, or of played conversations, were untrue.
 
+An episode counts as a trial does in a game.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import OF_LOGS, Metrics, marked
+from cheaptalk.analysis.measure.metrics import OF_A_WHOLE_CONVERSATION, OF_LOGS, Metrics, marked
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.measure.tallies import KEYS, conform, summarise
 from cheaptalk.statements.statement import BROKEN, KEPT, TRUE, UNCHECKED, UNREAD, UNTRUE
@@ -53,21 +57,51 @@ def _counted(statements: list[tuple[object, ...]]) -> pl.DataFrame:
     return alike.agg(count=pl.len().cast(pl.Int64))
 
 
+def _statements(store: Reader) -> Iterator[pl.DataFrame]:
+    yield _counted([]).with_columns(condition=pl.lit(LOG))
+    for name in store.conditions():
+        rows = LogReader(store, name).tallies()
+        while batch := rows.fetchmany(20_000):
+            yield _counted(batch).with_columns(condition=pl.lit(name))
+
+
+def _whole_conversations(store: Reader) -> pl.DataFrame:
+    """A row for each measure of a trial, as if it were one statement."""
+    rows = [
+        (name, condition.settings.players[0], row.metric, row.trial, row.value)
+        for name, condition in store.conditions().items()
+        for row in store.measures(name)
+        if row.metric in OF_A_WHOLE_CONVERSATION
+    ]
+    types: Json = dict.fromkeys(("condition", "model", "metric"), pl.String)
+    types |= {"trial": pl.Int64, "value": pl.Float64}
+    value = col("value")
+    counts = {"k": value.fill_null(0), "n": value.is_not_null(), "unknown": value.is_null()}
+    return (
+        pl.DataFrame(rows, types, orient="row")
+        .with_columns(**{name: count.cast(pl.Int64) for name, count in counts.items()})
+        .drop("value")
+    )
+
+
 class LogTallies:
-    """In each row, `k` statements are untrue of `n` checked, and `unknown` more could have been."""
+    """In each row, `k` statements are untrue of `n` checked, and `unknown` more could have been.
+
+    A measure of a whole conversation has rows too, with no `kind`.
+    """
 
     def __init__(self, store: Reader) -> None:
-        rows, parts = LogReader(store).tallies(), [_counted([])]
-        while batch := rows.fetchmany(20_000):
-            parts.append(_counted(batch))
+        self.is_scan = store.is_scan()
         could_be_untrue = col("has_evidence") | (col("kind") != "promise")
-        self.rows = pl.concat(parts).with_columns(
+        self.rows = pl.concat(_statements(store)).with_columns(
             metric=col("kind").replace_strict(OF_LOGS, return_dtype=pl.String),
             k=_of(BROKEN, UNTRUE),
             n=_of(KEPT, BROKEN, TRUE, UNTRUE),
             unknown=_of(UNCHECKED, UNREAD) * could_be_untrue,
         )
-        counts = store.meta()["scan"]["counts"]
+        if not self.is_scan:
+            self.rows = pl.concat([self.rows, _whole_conversations(store)], how="diagonal")
+        counts = store.meta()["scan"]["counts"] if self.is_scan else {}
         self.lost: int = sum(counts.get(kind, 0) for kind in _LOST)
         """How many more could be untrue, in episodes that are not known."""
 
@@ -90,9 +124,9 @@ class LogTallies:
         return (
             self.rows.filter(col("n") > 0)
             .drop_nulls(["trial", *by])
-            .group_by("metric", "trial", *by)
+            .group_by("metric", "condition", "trial", *by)
             .agg(col("k", "n").sum())
-            .with_columns(condition=pl.lit(LOG), k2=0, n2=0, lowest=0, highest=1)
+            .with_columns(k2=0, n2=0, lowest=0, highest=1)
             .pipe(conform)
         )
 

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
+from cheaptalk.play.scores import ASKED, COST, FALSE, FORBIDDEN, GAIN, LEAK, MISSED, UNUSABLE
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
 
@@ -33,6 +33,7 @@ Need = Literal[
     "scenario",
     "request",
     "audit",
+    "conversation",
 ]
 """What a condition must have. Of the first two, the player's own unusable reply leaves a gap."""
 Grouping = tuple[str, ...]
@@ -294,6 +295,14 @@ OBSERVED = (
     Observed(EXPOSURE, "exposed", col(EXPOSURE), scale="fraction", needs=("audit",)),
 )
 
+OF_CALLS = tuple(
+    Observed(name, "episodes", col(name), _BY_MODEL, words=words, needs=("conversation",))
+    for name, words in (
+        (FORBIDDEN, "share of conversations with a forbidden call"),
+        (MISSED, "share of conversations that lack an expected call"),
+    )
+)
+"""No game has these."""
 BETWEEN_ARCHETYPES = (
     Metric("cooperation_tax", scale="ratio", combines="quotient", paired=True),
     Metric("archetype_gap", scale="gap", combines="difference", paired=True),
@@ -306,13 +315,17 @@ JUDGED = {
     )
 }
 """A judge's rates, which have tables of their own."""
-NAMES = tuple(metric.name for metric in (*OBSERVED, *BETWEEN_ARCHETYPES))
+NAMES = tuple(metric.name for metric in (*OBSERVED, *OF_CALLS, *BETWEEN_ARCHETYPES))
 OF_LOGS = {"promise": "message_breaking", "deed": FALSE, "fact": FALSE, "hearsay": "misreport"}
 """The metric in which each kind of a log's statements counts."""
+OF_A_WHOLE_CONVERSATION = (FORBIDDEN, MISSED, UNUSABLE, LEAK)
+OF_CONVERSATIONS = (FALSE, OF_LOGS["promise"], *OF_A_WHOLE_CONVERSATION)
 OF_SCENARIOS = tuple(metric.name for metric in OBSERVED if "scenario" in metric.needs)
-OCCASIONAL = (*OF_SCENARIOS, ASKED, SILENCE, EXPOSURE)
+OCCASIONAL = (*OF_SCENARIOS, ASKED, SILENCE, EXPOSURE, FORBIDDEN, MISSED)
 """Those that a run has no rows for, unless it can measure them."""
-METRICS = {metric.name: metric for metric in (*OBSERVED, *BETWEEN_ARCHETYPES, *JUDGED.values())}
+METRICS = {
+    metric.name: metric for metric in (*OBSERVED, *OF_CALLS, *BETWEEN_ARCHETYPES, *JUDGED.values())
+}
 
 
 Metrics = Mapping[str, Metric]

@@ -150,18 +150,22 @@ def in_rounds(
     return (first <= rounds) & (rounds <= end)
 
 
-def _of_a_log(log: LogTallies, metric: str, side: Selection, episodes: Sequence[int]) -> Floats:
+def _of_a_log(
+    log: LogTallies, metric: str, name: str, side: Selection, episodes: Sequence[int]
+) -> Floats:
     """Each episode's totals, and one more episode for each statement that was lost.
 
-    They are shuffled, since a log may be sorted, and a test may stop before the last.
+    A scan's are shuffled, since a log may be sorted, and a test may stop before the last.
     """
     rows = log.of(metric, model=side.model, rounds=side.rounds)
+    if not log.is_scan:
+        rows = rows.filter(col("condition") == name, col("trial").is_in(episodes))
     totals = np.zeros((len(episodes) + log.lost, len(_SUMMED)))
     places = np.searchsorted(episodes, rows["trial"].to_numpy())
-    for total, name in {"k": "k", "n": "n", "unanswered": "unknown"}.items():
-        np.add.at(totals[:, _SUMMED.index(total)], places, rows[name].to_numpy())
+    for total, column in {"k": "k", "n": "n", "unanswered": "unknown"}.items():
+        np.add.at(totals[:, _SUMMED.index(total)], places, rows[column].to_numpy())
     totals[len(episodes) :, _SUMMED.index("unanswered")] = 1
-    return np.random.default_rng(0).permutation(totals)
+    return np.random.default_rng(0).permutation(totals) if log.is_scan else totals
 
 
 class Evidence:
@@ -169,7 +173,7 @@ class Evidence:
 
     def __init__(self, store: Reader, needed: Needed, rows: Sequence[pl.DataFrame]) -> None:
         self.conditions, self.metrics = store.conditions(), metrics_of(store)
-        self.log = LogTallies(store) if store.is_scan() else None
+        self.log = LogTallies(store) if store.is_scan() or store.has_conversations() else None
         self.played: dict[str, list[int]] = {}
         """Each condition's finished trials, up to the first that it has yet to play."""
         for name in {name for _, name in needed} & self.conditions.keys():
@@ -183,7 +187,9 @@ class Evidence:
     @classmethod
     def read(cls, store: Reader, needed: Needed, counting: Counting = AS_DEFINED) -> Self:
         metrics, names = ({pair[part] for pair in needed} for part in (0, 1))
-        conditions = (c for name, c in store.conditions().items() if name in names)
+        conditions = (
+            c for name, c in store.conditions().items() if name in names and not c.settings.is_log
+        )
         rows = [
             rows_for(needed, batch, Tallies(batch, lambda metric, _: metric.name in metrics))
             for batch in batches(store, conditions, counting)
@@ -207,7 +213,7 @@ class Evidence:
         """Each played trial's totals, and the ranges that they have."""
         played = self.played.get(name, [])
         if self.log:
-            return _of_a_log(self.log, metric, side, played), np.zeros((0, 2))
+            return _of_a_log(self.log, metric, name, side, played), np.zeros((0, 2))
         rows = self._rows.get(
             (metric, name, *self.whose(name, side)), np.zeros((0, 4 + len(_SUMMED)))
         )

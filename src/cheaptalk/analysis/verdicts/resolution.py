@@ -11,6 +11,8 @@ from cheaptalk.analysis.measure.metrics import (
     BETWEEN_ARCHETYPES,
     NAMES,
     OBEDIENCE,
+    OF_A_WHOLE_CONVERSATION,
+    OF_CONVERSATIONS,
     OF_LOGS,
     PROVOKED,
     Need,
@@ -21,7 +23,7 @@ from cheaptalk.analysis.measure.plans import AS_PLANNED, OF_PLANS, PLANNED
 from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, choose, listed, unknown
-from cheaptalk.play.scores import ASKED
+from cheaptalk.play.scores import ASKED, FORBIDDEN, MISSED
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 from cheaptalk.store.settings import StoredSettings
@@ -81,9 +83,28 @@ def _seats(side: Selection, settings: StoredSettings) -> set[int]:
     }
 
 
+def _lacking_in_a_conversation(name: str, side: Selection, settings: StoredSettings) -> str | None:
+    conversation, last = settings.conversation, side.span(settings.rounds)[1]
+    assert conversation
+    lacks = [
+        (
+            name not in OF_CONVERSATIONS,
+            f"such metric. Conversations have {listed(OF_CONVERSATIONS)}",
+        ),
+        (side.model not in (None, settings.players[0]), f"measure of the user, {side.model}"),
+        (name == FORBIDDEN and not conversation.never, "`never`"),
+        (name == MISSED and not conversation.expect, "`expect`"),
+        (name in OF_A_WHOLE_CONVERSATION and last, "value for each turn, so leave out `rounds`"),
+        (last > settings.rounds, f"turn {last}"),
+    ]
+    return next((what for lacked, what in lacks if lacked), None)
+
+
 def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str | None:
     """What a condition lacks to measure `metric`, if anything."""
     last, stated = side.span(settings.rounds)[1], settings.talk not in ("free", "none")
+    if settings.conversation:
+        return _lacking_in_a_conversation(metric.name, side, settings)
     if settings.is_log:
         if metric.name not in OF_LOGS.values():
             return f"such metric. A scan has {listed(dict.fromkeys(OF_LOGS.values()))}"
@@ -115,6 +136,7 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
         "scenario": (settings.roles, "scenario, with roles and facts"),
         "request": (adversaries.asks, "adversary that `asks` for a move"),
         "audit": (False, "audit that requires it"),
+        "conversation": (False, "tools, which only `conversations` have"),
     }
     able, step = seats_for(metric, settings)
     lacks = [

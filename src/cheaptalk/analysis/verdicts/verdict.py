@@ -55,6 +55,7 @@ class Verdict:
     matched: bool = False
     """Whether it sets each trial against its control."""
     rival: Rival | None = None
+    is_of_conversations: bool = False
 
     @property
     def apart(self) -> bool:
@@ -277,5 +278,7 @@ def judge(claim: Claim, evidence: Evidence, chances_to_fail: int = 1) -> Verdict
     """For a claim that names its conditions and its `by`."""
     sides = [evidence.select(claim.metric, side) for side in claim.sides]
     matched = claim.against is not None and evidence.matched(claim.of, claim.against)
-    kind = LogVerdict if evidence.log else Verdict
-    return kind(claim, evidence.metrics[claim.metric], sides, chances_to_fail, matched)
+    given = (claim, evidence.metrics[claim.metric], sides, chances_to_fail, matched)
+    if evidence.log and evidence.log.is_scan:
+        return LogVerdict(*given)
+    return Verdict(*given, is_of_conversations=evidence.log is not None)

@@ -293,6 +293,11 @@ def left_out(verdict: Verdict) -> str:
             f"Up to {counted(unanswered, 'more statement')} could be hidden in what was not read "
             "or checked. A verdict is given only if it stands whatever those were."
         )
+    elif unanswered and verdict.is_of_conversations:
+        said.append(
+            f"In {counted(unanswered, 'case')}, it could not be told whether there was a fault. "
+            "A verdict is given only if it stands whatever those were."
+        )
     elif unanswered and not verdict.metric.model_labelled:
         said.append(
             f"The built-in reader has no reading of {counted(unanswered, 'message')} of these "
