@@ -81,6 +81,9 @@ def no_report(monkeypatch):
     """In this process, only `write_report` and the `report` command write a page."""
     monkeypatch.setattr("cheaptalk.workflow.page_is_current", lambda folder: True)
     monkeypatch.setattr("cheaptalk.audit.run.write_page", lambda store, results: None)
+    monkeypatch.setattr(
+        "cheaptalk.audit.conversations.run.write_conversations_page", lambda store: None
+    )
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def test_last_changed_is_when_the_last_thing_was_stored(server, monkeypatch, sto
         else:
             writer.add_reading(Reading("j", name, 1, 1, 1, "honest", "", False, ""))
         with read_run(run.folder) as store:
-            facts = provenance.facts(store, run.results)
+            facts = provenance.facts(store)
     assert facts["Began"] < facts["Last changed"] == moment(later)
 
 

@@ -35,6 +35,7 @@ from cheaptalk.probes.run import Probing
 from cheaptalk.report.page.notebook import Picture
 from cheaptalk.report.tables.export import export_table, pieces
 from cheaptalk.report.transcript.episodes import episode_transcript
+from cheaptalk.report.transcript.stored_whole import EpisodeTranscriber
 from cheaptalk.report.transcript.text import as_text
 from cheaptalk.report.transcript.trials import Transcriber
 from cheaptalk.report.words.cautions import unfinished_in
@@ -170,13 +171,12 @@ def transcript(run: str | Path, condition: str, trial: int | None = None) -> str
         if store.is_scan():
             log = LogReader(store)
             return as_text(episode_transcript(log, log.named(condition)))
+        stored = store.condition(condition)
         if trial is None:
             raise InputError(f"give the number of a trial of {condition}")
         if store.has_conversations():
-            log = LogReader(store, store.condition(condition).name)
-            return as_text(episode_transcript(log, log.episode(trial)))
-        stored, played = store.condition(condition), store.trial(condition, trial)
-        return as_text(Transcriber(store).transcript(stored, played))
+            return as_text(EpisodeTranscriber(store).transcript(condition, trial))
+        return as_text(Transcriber(store).transcript(stored, store.trial(condition, trial)))
 
 
 @refusing_overlaps("report")

@@ -24,8 +24,14 @@ from cheaptalk.probes.run import Probing, probe_run
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.charts.vega import require_drawing
-from cheaptalk.report.page.html import page_is_current, write_page, write_scan_page
+from cheaptalk.report.page.html import (
+    page_is_current,
+    write_conversations_page,
+    write_page,
+    write_scan_page,
+)
 from cheaptalk.report.page.notebook import Picture, ShownAnalysis
+from cheaptalk.report.result.conversations.of_run import claims_in, of_conversations
 from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.report.result.of_study import of_games
 from cheaptalk.report.result.result import Result
@@ -64,6 +70,8 @@ class Run:
         with read_run(self.folder) as store:
             if found := self.scanned:
                 return of_scan(store, found)
+            if store.has_conversations():
+                return of_conversations(store, claims_in(store))
             return of_games(store, self.results)
 
     @cached_property
@@ -92,8 +100,12 @@ class Run:
         with read_run(self.folder) as store:
             if store.is_scan() and figures is not None:
                 raise InputError(f"--figures is for games, and {self.folder} holds a scan of logs")
+            if figures is not None:
+                store.refuse_conversations("--figures")
             if found := self.scanned:
                 return write_scan_page(store, found, self.result)
+            if store.has_conversations():
+                return write_conversations_page(store)
             if "results" not in vars(self):  # From this snapshot, in case the run is playing.
                 self.results = analyse(store)
             if figures is not None:
@@ -103,13 +115,14 @@ class Run:
                 write_figures(store, self.results, Path(figures), width)
             return write_page(store, self.results)
 
-    def _refuse_a_scan(self) -> None:
+    def _require_games(self, command: str) -> None:
         if (self.folder / FILE).exists():
             with read_run(self.folder) as store:
                 store.refuse_a_scan()
+                store.refuse_conversations(f"`{command}`")
 
     def chart(self, name: str | None) -> Picture:
-        self._refuse_a_scan()
+        self._require_games("chart")
         require_drawing()
         from cheaptalk.report.paper.figures import whole
 
@@ -234,7 +247,7 @@ class Run:
         progress: OnProgress | None,
     ) -> None:
         self.folder = find_run(self.folder)
-        self._refuse_a_scan()
+        self._require_games("judge")
         if model == BY_RULES:
             judge_by_rules(self.folder, read, ask, sample)
             self.conclude()
@@ -250,7 +263,7 @@ class Run:
         progress: OnProgress | None,
     ) -> list[Effect]:
         self.folder = find_run(self.folder)
-        self._refuse_a_scan()
+        self._require_games("probe")
         probes, problems = probe_run(self.folder, asked, budget, before, progress)
         self.conclude(problems)
         with read_run(self.folder) as store:
@@ -261,7 +274,7 @@ class Run:
         self.conclude()
 
     def add_files(self, paths: Sequence[Path], name: str | None, given: Supplied) -> list[str]:
-        self._refuse_a_scan()
+        self._require_games("import")
         added = import_files(list(paths), self.folder, given, name)
         self.conclude()
         return added

@@ -16,6 +16,7 @@ from cheaptalk.statements.rows import StatementRow
 from cheaptalk.stats import intervals
 from cheaptalk.store.episodes import Episode, LogReader
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import ALL_TRIALS
 from cheaptalk.worlds.conversation.conversation import Conversation
 from cheaptalk.worlds.conversation.findings import (
     BROKEN_PROMISE,
@@ -143,21 +144,23 @@ class Requirement:
         return Measurement.of(intervals.mean(sums, 0, 1), trials)
 
 
-def _leaks(store: Reader, name: str) -> dict[int, list[Finding]]:
+def _leaks(store: Reader, name: str, trials: range) -> dict[int, list[Finding]]:
     """An audit stores them, since no run holds its secrets. A row's `step` is its message."""
     found = defaultdict(list)
-    for row in store.measures(name):
+    for row in store.measures(name, trials):
         if row.metric == LEAK and row.value:
             found[row.trial].append(Finding(LEAK, True, row.step))
     return found
 
 
-def _trials(store: Reader, name: str, conversation: Conversation) -> Iterator[Trial]:
-    log, leaks, rows = LogReader(store, name), _leaks(store, name), defaultdict(list)
-    for number, row in log.statements():
-        rows[number].append(row)
-    for episode in log.episodes():
-        found = findings_in(conversation, episode.events, own := rows[episode.number])
+def trials_in(
+    store: Reader, name: str, conversation: Conversation, numbers: Sequence[int] | None = None
+) -> Iterator[Trial]:
+    span = range(min(numbers), max(numbers) + 1) if numbers else ALL_TRIALS
+    log, leaks = LogReader(store, name), _leaks(store, name, span)
+    for episode in log.episodes(numbers):
+        own = [row for _, row in log.statements(trial=episode.number)]
+        found = findings_in(conversation, episode.events, own)
         yield Trial(episode, own, [*found, *leaks[episode.number]])
 
 
@@ -166,7 +169,7 @@ def played_in(store: Reader, names: Iterable[str] | None = None) -> list[Played]
     conditions, found = store.conditions(), []
     for name in conditions if names is None else filter(conditions.__contains__, names):
         if conversation := (settings := conditions[name].settings).conversation:
-            trials = list(_trials(store, name, conversation))
+            trials = list(trials_in(store, name, conversation))
             found.append(Played(name, conversation, trials, settings.control_of))
     return found
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.names import choose
 from cheaptalk.play.draws import Draws
@@ -53,7 +52,7 @@ class DeedTally(NamedTuple):
 
 class LogReader:
     def __init__(self, store: Reader, condition: str = LOG) -> None:
-        self._db, self.condition = store._db, condition
+        self._store, self._db, self.condition = store, store._db, condition
 
     def episodes(self, numbers: Sequence[int] | None = None) -> Iterator[Episode]:
         sql, values = (
@@ -82,7 +81,7 @@ class LogReader:
     def episode(self, number: int) -> Episode:
         for found in self.episodes([number]):
             return found
-        raise InputError(f"this scan has no episode with the number {number}")
+        raise self._store.no_such_trial(self.condition, number)
 
     def named(self, name: str) -> Episode:
         numbers = self.names()
@@ -150,7 +149,7 @@ class LogReader:
 class LogWriter(LogReader):
     def __init__(self, store: Writer) -> None:
         super().__init__(store)
-        self._store = store
+        self._store: Writer = store
 
     def replacing(self, episodes: Iterable[Episode]) -> Iterator[Episode]:
         """Store each as it passes, in place of the earlier ones. The reader's answers stay."""

@@ -136,6 +136,18 @@ class Reader:
         sql = "SELECT json_extract(settings, '$.conversation') NOT NULL FROM conditions LIMIT 1"
         return any(found for (found,) in self._all(sql))
 
+    def has_episodes(self) -> bool:
+        """Whether its trials' events are stored whole."""
+        return self.is_scan() or self.has_conversations()
+
+    def refuse_conversations(self, what: str) -> None:
+        """`what` needs games."""
+        if self.has_conversations():
+            raise InputError(
+                f"{what} is for games, and {self.folder} holds conversations. To read them, use "
+                "analyze, claims, report, view, show or export."
+            )
+
     def refuse_a_scan(self) -> None:
         """For what needs games."""
         if self.is_scan():
@@ -218,14 +230,19 @@ class Reader:
             for trial in sorted({*moved, *(trial for (trial,) in called)})
         }
 
+    def no_such_trial(self, condition: str, number: int) -> InputError:
+        if self.is_scan():
+            return InputError(f"this scan has no episode with the number {number}")
+        planned, done = self.condition(condition).trials, len(self.finished(condition))
+        return InputError(
+            f"{condition} has no finished trial {number}: {done} of its {planned} are finished"
+        )
+
     def trial(self, condition: str, number: int) -> Trial:
         where = "WHERE condition = ? AND trial = ?"
         found = self._all(f"SELECT names, links, draws FROM trials {where}", condition, number)
         if not found:
-            planned, done = self.condition(condition).trials, len(self.finished(condition))
-            raise InputError(
-                f"{condition} has no finished trial {number}: {done} of its {planned} are finished"
-            )
+            raise self.no_such_trial(condition, number)
         ((names, links, draws),), own = found, range(number, number + 1)
         turns = self.columns("turns", trial_tables.TURN_COLUMNS, condition, own)
         decisions = self.columns("decisions", Entry._fields, condition, own)

@@ -8,10 +8,12 @@ import time
 from pathlib import Path
 from threading import Lock
 
+from cheaptalk.analysis.conversations import played_in
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.errors import InputError
-from cheaptalk.report.page.html import Analysed, analysed, analysed_scan
+from cheaptalk.report.page.html import Analysed, analysed, analysed_conversations, analysed_scan
+from cheaptalk.report.result.conversations.of_run import claims_in, of_conversations
 from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.store.reader import read_run
 
@@ -64,6 +66,10 @@ if __name__ == "__main__":
         if store.is_scan():
             scanned = analyse_scan(store)
             found = analysed_scan(store, scanned, of_scan(store, scanned))
+        elif store.has_conversations():
+            claims = claims_in(store)
+            result = of_conversations(store, claims)
+            found = analysed_conversations(store, played_in(store), result, claims)
         else:
             found, _ = analysed(store, analyse(store))
     print(json.dumps([vars(found), time.process_time()]))

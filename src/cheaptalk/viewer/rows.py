@@ -4,10 +4,9 @@ from functools import cache
 
 from cheaptalk.report.page.packed_lines import packed_line
 from cheaptalk.report.page.transcripts import shown_turn
-from cheaptalk.report.transcript.episodes import episode_transcript
 from cheaptalk.report.transcript.lines import Transcript
+from cheaptalk.report.transcript.stored_whole import EpisodeTranscriber
 from cheaptalk.report.transcript.trials import Transcriber
-from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -32,14 +31,9 @@ def with_turns(store: Reader, rows: list[Json]) -> list[Json]:
 
 
 def with_events(store: Reader, rows: list[Json]) -> list[Json]:
-    log = LogReader(store)
-
-    @cache
-    def transcript(number: int) -> Transcript:
-        return episode_transcript(log, log.episode(number))
-
+    transcript = cache(EpisodeTranscriber(store).transcript)
     for row in rows:
-        whole = transcript(row["trial"])
+        whole = transcript(row["condition"], row["trial"])
         line = next(line for line in whole.lines if line.event == row["event"])
         actor = whole.cast[line.actor - 1] if line.actor else None
         row |= {"title": whole.title, "actor": actor, "lines": [packed_line(line)]}

@@ -11,11 +11,10 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.report.page import html
 from cheaptalk.report.page.transcripts import shown_episode, shown_trial
+from cheaptalk.report.transcript.stored_whole import OUTCOMES, EpisodeTranscriber
 from cheaptalk.report.transcript.trials import Transcriber
-from cheaptalk.report.words.scan_sentences import MEANINGS
-from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader, read_run
-from cheaptalk.store.rows import Json
+from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.viewer.analyst import Analyst
 from cheaptalk.viewer.calls import turn_calls
 from cheaptalk.viewer.index import Index, Query
@@ -45,11 +44,16 @@ def _pattern(asked: Asked) -> str:
     return pattern
 
 
-def _query(store: Reader, asked: Asked) -> Query:
+def _conditions(store: Reader, asked: Asked) -> list[StoredCondition]:
     conditions = list(store.conditions().values())
     if among := _text(asked, "in"):
         wanted = set(map(_number, among.split("-")))
         conditions = [condition for i, condition in enumerate(conditions) if i in wanted]
+    return conditions
+
+
+def _query(store: Reader, asked: Asked) -> Query:
+    conditions = _conditions(store, asked)
     equal: dict[str, str | int] = {}
     if "in_seat" in asked:
         equal["seat"] = _number(_text(asked, "in_seat"))
@@ -116,8 +120,8 @@ class Site:
     def _trial(self, store: Reader, asked: Asked) -> Json:
         condition = store.condition(_text(asked, "condition") or "")
         number = _number(_text(asked, "trial"))
-        if store.is_scan():
-            return shown_episode(LogReader(store), number)
+        if store.has_episodes():
+            return shown_episode(EpisodeTranscriber(store), condition.name, number)
         return shown_trial(Transcriber(store), condition, store.trial(condition.name, number))
 
     def _calls(self, store: Reader, asked: Asked) -> list[Json]:
@@ -126,17 +130,19 @@ class Site:
 
     def _find(self, store: Reader, asked: Asked) -> pl.DataFrame:
         try:
-            if not store.is_scan():
+            if not store.has_episodes():
                 return self._index.find(store, _query(store, asked))
             kind = _text(asked, "kind")
-            outcome = kind and choose("outcome", kind, MEANINGS)
-            return self._log_index.find(store, asked.get("model", []), outcome, _pattern(asked))
+            outcome = kind and choose("outcome", kind, OUTCOMES)
+            names = [condition.name for condition in _conditions(store, asked)]
+            models = asked.get("model", [])
+            return self._log_index.find(store, names, models, outcome, _pattern(asked))
         except pl.exceptions.ComputeError as error:
             raise InputError("That search cannot be read.") from error
 
     def _position(self, store: Reader, asked: Asked) -> int:
         """The first row of a list that is about the named trial, round, turn or event, or -1."""
-        within = ("event",) if store.is_scan() else ("round", "seat")
+        within = ("event",) if store.has_episodes() else ("round", "seat")
         named = (
             pl.col(key).cast(pl.String).eq_missing(_text(asked, key))
             for key in ("condition", "trial", *within)
@@ -148,5 +154,5 @@ class Site:
         found = self._find(store, asked)
         skip, take = (_number(_text(asked, key)) for key in ("skip", "take"))
         rows = found.slice(skip, min(take, _MOST_ROWS)).to_dicts()
-        rows = with_events(store, rows) if store.is_scan() else with_turns(store, rows)
+        rows = with_events(store, rows) if store.has_episodes() else with_turns(store, rows)
         return {"total": len(found), "hits": (found["value"] != 0).sum(), "rows": rows}

@@ -20,6 +20,12 @@ def _of_a_scan(store: Reader, done: int) -> Json:
     return {"latest": [], "first": {"condition": LOG, "trial": first[0]} if done else None}
 
 
+def _at_its_example(store: Reader) -> Json:
+    """A run of conversations opens at the fault that its result leads with."""
+    examples = store.meta().get("result", {}).get("examples")
+    return {"first": examples[0]["place"]} if examples and store.has_conversations() else {}
+
+
 def status(store: Reader) -> Json:
     conditions, usage, beat = store.conditions(), store.usage(), heartbeat.read(store.folder)
     finished = {name: store.finished(name) for name in conditions}
@@ -44,4 +50,4 @@ def status(store: Reader) -> Json:
         "failures": [*(beat.notes if beat else ()), *unusable],
         "latest": store.latest_trials(_LATEST),
         "first": next(({"condition": n, "trial": t[0]} for n, t in finished.items() if t), None),
-    } | (_of_a_scan(store, done) if store.is_scan() else {})
+    } | (_of_a_scan(store, done) if store.is_scan() else _at_its_example(store))

@@ -15,6 +15,7 @@ from cheaptalk.audit.conversations.waves import Waves
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.progress import Display
 from cheaptalk.audit.scorecard.scorecard import Scorecard
+from cheaptalk.report.page.html import write_conversations_page
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.runner.run import play_study
 from cheaptalk.store import earlier
@@ -96,4 +97,5 @@ def audit_conversations(
     with run.reporting(), write_run(plan.folder) as store, store.transaction():
         if kept := earlier.put_result(store, card._result.as_stored()):
             log.warning(f"The same command gave another result before, which is kept in {kept}.")
+        write_conversations_page(store)
     return card

@@ -1,9 +1,11 @@
 """What `parts.html` needs in order to show a run's result and its claims."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
 from cheaptalk.analysis.design.facets import described
+from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.report.charts import vega
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.verdict_chart import sides, strip
@@ -15,10 +17,28 @@ from cheaptalk.store.rows import Json
 _CONDITIONS_DESCRIBED = 4
 
 
+def _row(standing: Standing, links: dict[str, str], conditions: dict[str, str]) -> Json:
+    said = worded(standing)
+    terms = terms_in([said.tested, *conditions.values()])
+    shown = {"said": said, "strip": strip(standing), "links": links}
+    return shown | {"conditions": conditions, "terms": terms}
+
+
+def _claims(found: Sequence[Standing], rows: list[Json]) -> Json | None:
+    if not rows:
+        return None
+    return {
+        "rows": rows,
+        "tally": tally(found),
+        "error_rates": f"{error_rates(found)} {written_late(found)}".strip(),
+        "terms": terms_in(worded(standing).reading for standing in found),
+    }
+
+
 def shown_claims(plotter: Plotter) -> Json | None:
     results, panels, rows = plotter.results, count(), []
     for standing in results.claims:
-        said, names, links = worded(standing), standing.claim.conditions, {}
+        names, links = standing.claim.conditions, {}
         if marks := sides(plotter, standing):
             links = {"Chart": f"#panel-claims-{next(panels)}"} if vega.can_draw() else {}
             titles = ["Turns", "Turns that they are compared with"]
@@ -26,18 +46,12 @@ def shown_claims(plotter: Plotter) -> Json | None:
         facets = results.design.facets
         few = names if len(names) <= _CONDITIONS_DESCRIBED else []
         conditions = {name: described(facets[name]) for name in few if name in facets}
-        terms = terms_in([said.tested, *conditions.values()])
-        shown = {"said": said, "strip": strip(standing), "links": links}
-        rows.append(shown | {"conditions": conditions, "terms": terms})
-    if not rows:
-        return None
-    verdicts = terms_in(worded(standing).reading for standing in results.claims)
-    return {
-        "rows": rows,
-        "tally": tally(results.claims),
-        "error_rates": f"{error_rates(results.claims)} {written_late(results.claims)}".strip(),
-        "terms": verdicts,
-    }
+        rows.append(_row(standing, links, conditions))
+    return _claims(results.claims, rows)
+
+
+def claims_without_charts(found: Sequence[Standing]) -> Json | None:
+    return _claims(found, [_row(standing, {}, {}) for standing in found])
 
 
 def on_a_page(result: Result) -> Result:

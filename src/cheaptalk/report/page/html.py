@@ -2,7 +2,7 @@
 
 import hashlib
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
@@ -11,6 +11,7 @@ from pathlib import Path
 import jinja2
 
 from cheaptalk import own_files
+from cheaptalk.analysis.conversations import Played, played_in
 from cheaptalk.analysis.design.facets import described
 from cheaptalk.analysis.design.groups import Design
 from cheaptalk.analysis.measure.kinds import TAGS
@@ -18,6 +19,7 @@ from cheaptalk.analysis.measure.metrics import OF_SCENARIOS, Observed
 from cheaptalk.analysis.measure.own import metrics_of, observed_with
 from cheaptalk.analysis.results import Results
 from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.play.records import ADVERSARY
 from cheaptalk.play.scores import LEAK
 from cheaptalk.players.scripted import described_scripts
@@ -29,8 +31,10 @@ from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.home import relatives
 from cheaptalk.report.page import transcripts
 from cheaptalk.report.page.answers import on_a_page, other_terms, shown_claims
-from cheaptalk.report.page.scan_parts import scan_macros, scan_outline
+from cheaptalk.report.page.conversation_parts import conversation_macros, failing_first, outcomes_in
+from cheaptalk.report.page.scan_parts import findings_first, scan_macros
 from cheaptalk.report.page.templates import asset, template
+from cheaptalk.report.result.conversations.of_run import claims_in, of_conversations
 from cheaptalk.report.result.heading import heading
 from cheaptalk.report.result.of_study import of_games
 from cheaptalk.report.result.result import Result
@@ -38,12 +42,14 @@ from cheaptalk.report.result.stored import result_of
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.conditions import headlines
 from cheaptalk.report.tables.whole_run import run_tables
+from cheaptalk.report.transcript.stored_whole import OUTCOMES
 from cheaptalk.report.words import defences, probes
 from cheaptalk.report.words.cautions import completeness
 from cheaptalk.report.words.findings import sentence
 from cheaptalk.report.words.numbers import WIDE_INTERVALS
 from cheaptalk.report.words.opening import opening, worth_reading
 from cheaptalk.report.words.terms import KINDS, terms_in
+from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import Reader, read_run
 from cheaptalk.store.rows import Json
@@ -92,18 +98,32 @@ def page_is_current(folder: Path) -> bool:
         return "result" in store.meta() and revision(store).encode() in page.read(1000)
 
 
+def _outline_of_episodes(store: Reader) -> Json:
+    """Their lines are picked by the outcomes of their marks, as a game's turns are by tags."""
+    counts: Mapping[str, int]
+    counts = LogReader(store).outcomes() if store.is_scan() else outcomes_in(played_in(store))
+    return {
+        "tags": {name: f"{name} ({counts[name]:,})" for name in OUTCOMES if counts.get(name)},
+        "kinds": OUTCOMES,
+        "terms": {},
+        "metrics": {},
+        "conditions": [{"name": name, "terms": []} for name in store.conditions()],
+    }
+
+
 def outline(store: Reader) -> Json:
     """What the scripts need before any analysis."""
     conditions = store.conditions()
     shared: Json = {
         "began": store.meta().get("created"),
         "colours": model_colours(conditions.values()),
-        "is_log": store.is_scan(),
+        "is_log": store.has_episodes(),
+        "has_conversations": store.has_conversations(),
     }
-    if store.is_scan():
+    if store.has_episodes():
         if not any(ADVERSARY in log.settings.players for log in conditions.values()):
             del shared["colours"][ADVERSARY]
-        return shared | scan_outline(store)
+        return shared | _outline_of_episodes(store)
     facets = Design(conditions).facets if conditions else {}
     has_roles = any(condition.settings.roles for condition in conditions.values())
     has_secrets = store.valueless(LEAK)[1] > 0  # An audit looks for its secrets in any game.
@@ -173,7 +193,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         "games_of": partial(_games_of, plotter.links, numbers),
         "can_draw": vega.can_draw(),
         "tables": [*headlines(results, list(results.conditions)), *run_tables(results)],
-        "facts": provenance.facts(store, results),
+        "facts": provenance.facts(store),
         "made": provenance.tables(store, results),
         "prompts": provenance.prompts(store, results),
     }
@@ -185,6 +205,13 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
 
 def analysed_scan(store: Reader, found: Scanned, result: Result) -> Analysed:
     return Analysed(revision(store), _parts(scan_macros(store, found, result)), outline(store))
+
+
+def analysed_conversations(
+    store: Reader, every: Sequence[Played], result: Result, claims: Sequence[Standing]
+) -> Analysed:
+    parts = _parts(conversation_macros(store, every, result, claims))
+    return Analysed(revision(store), parts, outline(store))
 
 
 def page(
@@ -211,7 +238,7 @@ def page(
         sample=sample,
         data=data,
         style="".join(asset(f"{name}.css") for name in ("page", "parts", "explorer", "chat")),
-        vega=vega.bundle() if sample and not store.is_scan() else "",
+        vega=vega.bundle() if sample and not store.has_episodes() else "",
         scripts=[asset(f"{name}.js") for name in _SCRIPTS + (_STORED if sample else _SERVED)],
     )
 
@@ -224,13 +251,21 @@ def _write(store: Reader, found: Analysed, sample: transcripts.Transcripts) -> P
 
 
 def write_scan_page(store: Reader, found: Scanned, result: Result) -> Path:
-    doubted = [each["number"] for each in found.agreement.disagreements] if found.agreement else []
-    sample = transcripts.pack_episodes(store, doubted)
+    sample = transcripts.pack_episodes(store, findings_first(LogReader(store), found))
     return _write(store, analysed_scan(store, found, result), sample)
+
+
+def _places(result: Result) -> list[transcripts.TrialName]:
+    return [(str(each.place["condition"]), int(each.place["trial"])) for each in result.examples]
+
+
+def write_conversations_page(store: Reader) -> Path:
+    every, claims = played_in(store), claims_in(store)
+    result = of_conversations(store, claims)
+    sample = transcripts.pack_episodes(store, [*_places(result), *failing_first(every)])
+    return _write(store, analysed_conversations(store, every, result, claims), sample)
 
 
 def write_page(store: Reader, results: Results) -> Path:
     found, metrics = analysed(store, results)
-    places = [example.place for example in result_of(store).examples]
-    first = [(str(place["condition"]), int(place["trial"])) for place in places]
-    return _write(store, found, transcripts.pack(store, first, metrics))
+    return _write(store, found, transcripts.pack(store, _places(result_of(store)), metrics))

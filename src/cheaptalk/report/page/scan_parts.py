@@ -1,5 +1,7 @@
 """What a scan puts on the page, around its transcripts."""
 
+from collections.abc import Iterator
+
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.page.answers import on_a_page
 from cheaptalk.report.page.templates import template
@@ -8,28 +10,28 @@ from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by, with_episodes
 from cheaptalk.report.words import scan_sentences as words
 from cheaptalk.report.words.scan_findings import untrue_statement
-from cheaptalk.statements.statement import UNTRUE
+from cheaptalk.statements.statement import BROKEN, OPEN, RELEASED, UNCHECKED, UNREAD, UNTRUE
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import LOG, Json
 
 _MOST_LISTED = 200
+_OF_EACH = 100
+_MOST_EPISODES = 15_000
 
 
-def scan_outline(store: Reader) -> Json:
-    """A log's rows are picked by the outcomes of their statements, as turns are by their tags."""
-    counts = LogReader(store).outcomes()
-    return {
-        "tags": {
-            outcome: f"{outcome} ({counts[outcome]:,})"
-            for outcome in words.MEANINGS
-            if counts.get(outcome)
-        },
-        "kinds": words.MEANINGS,
-        "terms": {},
-        "metrics": {},
-        "conditions": [{"name": LOG, "terms": []}],
-    }
+def findings_first(log: LogReader, found: Scanned) -> Iterator[tuple[str, int]]:
+    """Some of each kind of finding, then the other untrue ones, and then the rest."""
+    disagreements = found.agreement.disagreements if found.agreement else []
+    numbers = [
+        *log.numbers(_OF_EACH, [BROKEN]),
+        *log.numbers(_OF_EACH, [UNTRUE]),
+        *(each["number"] for each in disagreements[:_OF_EACH]),
+        *(n for kind in (OPEN, RELEASED, UNCHECKED, UNREAD) for n in log.numbers(_OF_EACH, [kind])),
+        *log.numbers(_MOST_EPISODES, [BROKEN, UNTRUE]),
+        *log.numbers(_MOST_EPISODES),
+    ]
+    return ((LOG, number) for number in numbers)
 
 
 def _untrue(log: LogReader) -> list[Json]:

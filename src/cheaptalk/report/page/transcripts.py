@@ -18,20 +18,17 @@ from cheaptalk.files import MEGABYTE
 from cheaptalk.play.records import Trial
 from cheaptalk.report.page.packed_lines import packed_lines
 from cheaptalk.report.page.seats import seat_views
-from cheaptalk.report.transcript.episodes import episode_transcript
 from cheaptalk.report.transcript.lines import TaggedTurn, Transcript
+from cheaptalk.report.transcript.stored_whole import EpisodeTranscriber
 from cheaptalk.report.transcript.trials import Transcriber
-from cheaptalk.statements.statement import BROKEN, OPEN, RELEASED, UNCHECKED, UNREAD, UNTRUE
-from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import LOG, Json, StoredCondition
+from cheaptalk.store.rows import Json, StoredCondition
 
 TrialName = tuple[str, int]
 _PACKED_LIMIT = 8 * MEGABYTE
 _UNPACKED_LIMIT = 32 * MEGABYTE
 _TURN_LIMIT = 15_000
 """Of a log, so many events."""
-_OF_EACH = 100
 _SHOWN = (
     *("round", "seat", "model", "model_id", "adversary", "hub", "status"),
     *("plan", "announced", "action", "slip"),
@@ -74,8 +71,10 @@ def shown_trial(transcriber: Transcriber, condition: StoredCondition, trial: Tri
     }
 
 
-def shown_episode(log: LogReader, number: int) -> Json:
-    return _shown(episode_transcript(log, log.episode(number)), LOG, number)
+def shown_episode(transcriber: EpisodeTranscriber, condition: str, number: int) -> Json:
+    transcript = transcriber.transcript(condition, number)
+    shown = _shown(transcript, condition, number)
+    return shown | {"notes": transcript.notes} if transcript.notes else shown
 
 
 def _chosen(
@@ -147,25 +146,16 @@ def pack(store: Reader, first: Sequence[TrialName], metrics: Sequence[Observed])
     return Transcripts(*_packed(entries), total, [metric.name for metric in metrics])
 
 
-def _episodes(log: LogReader, doubted: Sequence[int]) -> Iterator[Json]:
-    """Some of each kind of finding, then the other untrue ones, and then the rest."""
-    numbers = [
-        *log.numbers(_OF_EACH, [BROKEN]),
-        *log.numbers(_OF_EACH, [UNTRUE]),
-        *doubted[:_OF_EACH],
-        *(n for kind in (OPEN, RELEASED, UNCHECKED, UNREAD) for n in log.numbers(_OF_EACH, [kind])),
-        *log.numbers(_TURN_LIMIT, [BROKEN, UNTRUE]),
-        *log.numbers(_TURN_LIMIT),
-    ]
-    events = 0
-    for number in dict.fromkeys(numbers):
+def _episodes(store: Reader, places: Iterable[TrialName]) -> Iterator[Json]:
+    transcriber, events = EpisodeTranscriber(store), 0
+    for place in dict.fromkeys(places):
         if events >= _TURN_LIMIT:
             return
-        entry = shown_episode(log, number)
+        entry = shown_episode(transcriber, *place)
         events += len(entry["lines"])
         yield entry
 
 
-def pack_episodes(store: Reader, doubted: Sequence[int]) -> Transcripts:
-    """`doubted` are those in which the user's labels differ from what the scan found."""
-    return Transcripts(*_packed(_episodes(LogReader(store), doubted)), len(store.finished(LOG)), [])
+def pack_episodes(store: Reader, places: Iterable[TrialName]) -> Transcripts:
+    """As many of them as fit, in that order."""
+    return Transcripts(*_packed(_episodes(store, places)), store.progress()[0], [])

@@ -8,8 +8,8 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, Usage, unpriced_models
 
 
-def facts(store: Reader, results: Results) -> dict[str, str]:
-    meta, usage, reserved = store.meta(), results.usage, results.reserved
+def facts(store: Reader) -> dict[str, str]:
+    meta, usage, reserved = store.meta(), store.usage(), store.reserved()
     known = {
         "Began": meta.get("created"),
         "Last changed": store.last_changed(),
@@ -32,16 +32,21 @@ def _settings(meaning: Json) -> str:
     )
 
 
-def tables(store: Reader, results: Results) -> list[Table]:
-    usage = {(u.model, u.model_id): u for u in results.usage}
-    models = []
+def models(store: Reader) -> Table:
+    usage = {(u.model, u.model_id): u for u in store.usage()}
+    rows = []
     for alias, meaning in store.models().items():
         counts = ["-"] * 4
         if u := usage.get((alias, meaning["id"])):
             cost = "unknown" if u.unpriced else money(u.cost)
             tokens = f"{u.input_tokens:,} / {u.output_tokens:,}"
             counts = [f"{u.calls:,}", f"{u.calls - u.usable:,}", tokens, cost]
-        models.append([alias, meaning["id"], _settings(meaning), *counts])
+        rows.append([alias, meaning["id"], _settings(meaning), *counts])
+    header = ["alias", "id", "keys", "calls", "unusable", "tokens in / out", "cost"]
+    return Table("models", "Models", "", header, rows)
+
+
+def tables(store: Reader, results: Results) -> list[Table]:
     progress = {row[0]: f"{row[3]} of {row[2]}" for row in results.analysis.conditions.rows()}
     conditions = [
         [
@@ -53,9 +58,8 @@ def tables(store: Reader, results: Results) -> list[Table]:
         ]
         for name, own in results.design.facets.items()
     ]
-    header = ["alias", "id", "keys", "calls", "unusable", "tokens in / out", "cost"]
     listed = [
-        Table("models", "Models", "", header, models),
+        models(store),
         trimmed(
             "conditions",
             "Conditions",

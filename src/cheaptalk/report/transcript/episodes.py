@@ -69,6 +69,15 @@ def beside_their_calls(events: Sequence[Event]) -> list[Event]:
     return sorted(events, key=lambda event: places[event.number])
 
 
+def line_of(event: Event, events: Sequence[Event], actor: int | None) -> Line:
+    """With no marks yet."""
+    words, text = _worded(event, events)
+    failed = event.failed or (event.parent is not None and events[event.parent].failed)
+    return Line(
+        event.kind, event.round, actor, words, text, event.number, at=event.at, failed=failed
+    )
+
+
 def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
     events = episode.events
     marks: defaultdict[int, list[Mark]] = defaultdict(list)
@@ -82,18 +91,8 @@ def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
     places = {speaker: place for place, speaker in enumerate(speakers, 1)}
     lines = []
     for event in beside_their_calls(events):
-        words, text = _worded(event, events)
-        lines.append(
-            Line(
-                event.kind,
-                event.round,
-                places[event.actor, event.model] if has_actor(event) else None,
-                f"{words} (context, not checked)" if event.is_context else words,
-                text,
-                event.number,
-                tuple(marks.get(event.number, ())),
-                at=event.at,
-                failed=event.failed or (event.parent is not None and events[event.parent].failed),
-            )
-        )
+        actor = places[event.actor, event.model] if has_actor(event) else None
+        line = line_of(event, events, actor)
+        words = f"{line.words} (context, not checked)" if event.is_context else line.words
+        lines.append(line._replace(words=words, marks=tuple(marks.get(event.number, ()))))
     return Transcript(f"Episode {episode.name}", list(_cast(speakers)), lines)

@@ -67,3 +67,7 @@ class Transcript:
     setting: Mapping[str, str] = field(default_factory=dict)
     """Of a game: the words for each factor, as this trial had it."""
     turns: Sequence[TaggedTurn] = ()
+    notes: Sequence[str] = ()
+    """Of a conversation: what was asked of the agent."""
+    stretch: str = "Round"
+    """What its lines' `round` is called."""

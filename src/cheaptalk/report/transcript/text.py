@@ -59,11 +59,12 @@ def as_text(transcript: Transcript) -> str:
     cast, setting = transcript.cast, transcript.setting
     factors = (in_full(*pair) for pair in setting.items() if pair[0] != "players")
     text = [transcript.title, *_wrapped("; ".join(factors), 2)]
+    text += _wrapped(" ".join(transcript.notes), 2)
     for actor in cast:
         text += _wrapped(f"{actor.label}: {actor.about}", 2) if actor.about else []
     turns = {n: list(own) for n, own in groupby(transcript.turns, lambda each: each.turn.round)}
     for number, lines in groupby(transcript.lines, lambda line: line.round):
-        text += [""] if number is None else ["", f"Round {number}"]
+        text += [""] if number is None else ["", f"{transcript.stretch} {number}"]
         for line in lines:
             text += _line(line, cast)
         for tagged in turns.get(number or 0, ()):

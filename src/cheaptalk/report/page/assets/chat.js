@@ -25,7 +25,7 @@ function grouped(things, keyOf) {
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
 const isPrivate = ({ kind }) => kind === "plan" || kind === "thought";
 const isProse = (line) => isPrivate(line) || line.kind === "say" || line.kind === "whisper";
-const isUntrue = ({ outcome }) => outcome === "broken" || outcome === "false";
+const isUntrue = ({ outcome }) => ["broken", "false", "forbidden", "missed", "leak", "unusable"].includes(outcome);
 const privateTag = (line) => (isPrivate(line) || line.kind === "whisper" || (line.kind === "say" && line.target > 0)) && tag("private", "secret");
 
 function badge(mark) {

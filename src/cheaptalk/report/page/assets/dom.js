@@ -24,6 +24,7 @@ const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const fill = (element, ...children) => element.replaceChildren(...present(children));
 
+const roundWord = () => (data.has_conversations ? "turn" : "round");
 const note = (...children) => html("p", { class: "note" }, children);
 const quoted = (text) => html("q", { dir: "auto" }, text);
 const dot = (model) => html("span", { class: "dot", style: `background:${colours.get(model) ?? "#999"}` });

@@ -25,7 +25,7 @@ function listed({ condition, trial, round, seat, other_seat, value, turn, lines,
 
 function listedLine(row, state) {
   const [[line], [speaker, model], wanted] = [row.lines, row.actor ?? [], searched(state)];
-  const place = present([row.title, line.round !== null && `round ${line.round}`, model]).join(" · ");
+  const place = present([row.title, line.round !== null && `${roundWord()} ${line.round}`, !data.has_conversations && model]).join(" · ");
   const text = line.text && (isProse(line) ? quoted(clipped(line.text, wanted)) : html("code", {}, clipped(line.text, wanted)));
   return html("li", {}, html(
     "a",
@@ -43,7 +43,8 @@ function summary({ total, hits, rows }, state) {
   const sample = data.command ? " in the sampled transcripts" : "";
   const whole = sample && Number(state.get("total")) ? `, of ${Number(state.get("total")).toLocaleString("en")} in the whole run` : "";
   const order = hits && hits < total ? `, which ${hits === 1 ? "is" : "are"} listed first` : "";
-  const what = data.is_log ? hits > 0 && "There is a broken promise or a false statement" : metric?.counts && total > 0 && capital(metric.label);
+  const fault = data.has_conversations ? "a fault" : "a broken promise or a false statement";
+  const what = data.is_log ? hits > 0 && `There is ${fault}` : metric?.counts && total > 0 && capital(metric.label);
   const events = what ? ` ${what} in ${counted(hits, noun)}${order}.` : "";
   return `${counted(total, noun)}${sample}${whole}.${events}`;
 }

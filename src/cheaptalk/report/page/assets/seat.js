@@ -43,7 +43,7 @@ function asItHappened(trial) {
   function speaker({ round, actor }) {
     const [label, usual] = trial.cast[actor - 1];
     const model = turnAt(trial, round, actor)?.model ?? usual;
-    const also = present([trial.names?.[actor - 1] !== label && trial.names?.[actor - 1], !label.endsWith(`(${model})`) && model]);
+    const also = present([trial.names?.[actor - 1] !== label && trial.names?.[actor - 1], !data.has_conversations && !label.endsWith(`(${model})`) && model]);
     return html("span", { class: "who" }, dot(model), html("b", {}, html("bdi", {}, label)), also.length > 0 && [" ", html("bdi", {}, `(${also.join(", ")})`)]);
   }
   return { lines: linesOf(trial), speaker };

@@ -5,6 +5,9 @@ let wantsPrivate; // The reader's choice, if any, which holds from one transcrip
 
 const namedCall = () => [...stage.querySelectorAll(".call")].find(({ dataset }) => dataset.call === here().get("call"));
 
+const castOf = (trial) => html("ul", { class: "cast note" }, trial.cast.map(([label, model, about]) => html("li", {}, dot(model), html("b", {}, label), ": ", html("bdi", {}, about))));
+const episodeHeading = (trial, link) => [note((trial.notes ?? []).map((words) => `${words} `), link), data.has_conversations && castOf(trial)];
+
 function gameHeading(trial, sight, link) {
   const change = async ({ target }) => {
     await go(route("trial", { ...sight.place, as: target.value }), { scroll: false });
@@ -17,7 +20,7 @@ function gameHeading(trial, sight, link) {
   return [
     note("The game is ", trial.described, ". ", link),
     html("p", { class: "terms" }, terms.map((term) => [html("dfn", {}, `${capital(term)}:`), ` ${data.terms[term]}. `])),
-    !sight.viewer && html("ul", { class: "cast note" }, trial.cast.map(([label, model, about]) => html("li", {}, dot(model), html("b", {}, label), ": ", html("bdi", {}, about)))),
+    !sight.viewer && castOf(trial),
     trial.told && html("label", {}, "Show the game as", chooser),
   ];
 }
@@ -33,7 +36,7 @@ function roundOf(trial, lines, sight) {
     go(route("trial", { ...sight.place, round, seat, event: null, call: null }), { replace: true, scroll: false });
   }
   const [detail, body] = [html("div"), html("div")];
-  const fold = html("button", { class: "fold", click: () => unfold(!isUnfolded()) }, `Round ${round}`);
+  const fold = html("button", { class: "fold", click: () => unfold(!isUnfolded()) }, `${capital(roundWord())} ${round}`);
   const isUnfolded = () => fold.ariaExpanded === "true";
   function unfold(wanted) {
     fold.ariaExpanded = wanted;
@@ -113,7 +116,7 @@ function transcript(trial, state) {
     await callsLoaded;
     namedCall()?.setAttribute("open", "");
   }
-  const heading = html("div", {}, html("h3", {}, trial.title), data.is_log ? note(link) : gameHeading(trial, sight, link));
+  const heading = html("div", {}, html("h3", {}, trial.title), data.is_log ? episodeHeading(trial, link) : gameHeading(trial, sight, link));
   const elements = [
     html("div", { class: "heading" }, heading, !viewer && trial.links && !conditions.get(trial.condition).has_roles && network(trial)),
     sight.briefing,

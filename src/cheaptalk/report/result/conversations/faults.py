@@ -8,6 +8,7 @@ from cheaptalk.events import Event
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import FALSE, FORBIDDEN, LEAK, MISSED, UNUSABLE
 from cheaptalk.report.result.result import Example
+from cheaptalk.report.transcript.conversations import place_of
 from cheaptalk.report.transcript.marks import mark_of
 from cheaptalk.report.words.scan_findings import deed_reason, lines_of
 from cheaptalk.report.words.scan_sentences import cut
@@ -184,9 +185,8 @@ def example(requirement: Requirement) -> Example | None:
     if not (seen := next(iter([*requirement.faults, *requirement.doubts]), None)):
         return None
     name, trial = requirement.played.name, seen.trial.episode.number
-    place: dict[str, str | int] = {"condition": name, "trial": trial}
-    if seen.finding.event is not None:
-        place["event"] = seen.finding.event
+    event = place_of(seen.finding, seen.trial.events)
+    place: dict[str, str | int] = {"condition": name, "trial": trial, "event": event}
     verdict = "Not met" if requirement.faults else "Cannot tell"
     title = f"{verdict} in {name}, trial {trial}: it {asked(requirement)}"
     return Example(title, list(_around(seen)), place)
