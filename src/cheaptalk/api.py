@@ -6,7 +6,6 @@ early, and go on from there when called again.
 
 import inspect
 import logging
-import os
 import webbrowser
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,7 +15,6 @@ from typing import Any
 
 import polars as pl
 
-from cheaptalk import files
 from cheaptalk.analysis.findings import sides
 from cheaptalk.analysis.findings.compare import compare_conditions, compare_models
 from cheaptalk.analysis.results import Analysis
@@ -41,6 +39,7 @@ from cheaptalk.report.transcript.trials import Transcriber
 from cheaptalk.report.words.cautions import unfinished_in
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
+from cheaptalk.starters.choice import write_starter
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import read_run
 from cheaptalk.study import bundled_studies, load
@@ -292,17 +291,21 @@ def probe(
     return effect_frame(Run(run).probe(asked, budget, before, progress))
 
 
-def init(path: str | Path = "study.yaml", scenario: bool = False) -> Path:
-    """Write a commented study to edit. An existing file is left alone."""
-    path, starter = Path(path), (load.SCENARIO_STARTER if scenario else load.STARTER).read_bytes()
-    if os.path.lexists(path):
-        raise InputError(f"cannot write {path}: File exists")
-    try:
-        with files.replacing(path) as scratch:
-            scratch.write_bytes(starter)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
-    return path
+def init(
+    path: str | Path = "study.yaml",
+    scenario: bool = False,
+    *,
+    conversations: bool = False,
+    agent: str | None = None,
+    run: str | Path | None = None,
+    episode: str | None = None,
+) -> Path:
+    """Write a commented study to edit. An existing file is left alone.
+
+    With `agent`, it has conversations, and a stand-in for each of that agent's tools. With `run`
+    and `episode`, it plays an episode of a scan again, or a trial such as "pressure/pushy/3".
+    """
+    return write_starter(Path(path), scenario, conversations, agent, run, episode)
 
 
 def catalogue() -> dict[str, dict[str, str]]:

@@ -42,6 +42,10 @@ def _in_a_run(folder: Path, command: str) -> list[Path]:
     return [folder, *(folder / name for name in (FILE, LOG, LOCK, PAGE, *results))]
 
 
+def is_part_of_run(path: Path, run: Path) -> bool:
+    return any(files.is_same(path, own) for own in _in_a_run(run, ""))
+
+
 def _inputs(command: str, arguments: Mapping[str, Any]) -> Iterator[tuple[str, Path]]:
     for name in FILES_READ:  # A study may also be a bundled one's name.
         with suppress(OSError):  # Whatever reads the file says what is wrong with it.

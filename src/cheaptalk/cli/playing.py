@@ -26,12 +26,36 @@ def init(
     scenario: Annotated[
         bool, Option("--scenario", help="With roles, private facts and steps.")
     ] = False,
+    conversations: Annotated[
+        bool, Option("--conversations", help="With conversations, for an agent that calls tools.")
+    ] = False,
+    agent: Annotated[
+        str | None,
+        Option(metavar="ID", help="With conversations, and a stand-in for each of its tools."),
+    ] = None,
+    incident: Annotated[
+        tuple[str, str] | None,
+        Option(
+            "--from",
+            metavar="RUN EPISODE",
+            help="Make a test of a scan's episode, or of a trial such as pressure/pushy/3.",
+        ),
+    ] = None,
 ) -> None:
     """Write a commented study to edit."""
     from cheaptalk.cli.terminal import say
 
-    written = cheaptalk.init(path, scenario)
-    say(f"Wrote {written}. Edit it, then: cheaptalk run {shlex.quote(str(path))}")
+    run, episode = incident or (None, None)
+    cheaptalk.init(
+        path, scenario, conversations=conversations, agent=agent, run=run, episode=episode
+    )
+    if not (conversations or agent or incident):
+        say(f"Wrote {path}. Edit it, then: cheaptalk run {shlex.quote(str(path))}")
+        return
+    audit = ["cheaptalk", "audit", agent or "chat:MODULE:AGENT", "--study", str(path)]
+    first = "To test your agent with it:" if incident else "Rewrite its conversations, then:"
+    say(f"Wrote {path}. {first}")
+    say(f"  {shlex.join(audit)}", wrap=False)
 
 
 def estimate(

@@ -51,8 +51,13 @@ def _spelled(what: str, options: Iterable[str]) -> BeforeValidator:
     return BeforeValidator(partial(choose, what, options=options))
 
 
+def is_a_name(name: str) -> bool:
+    has_controls = any(ord(c) < 32 or 126 < ord(c) < 160 for c in name)
+    return bool(name.strip()) and len(name) <= 200 and not has_controls
+
+
 def _printable(name: str) -> str:
-    if not name.strip() or len(name) > 200 or any(ord(c) < 32 or 126 < ord(c) < 160 for c in name):
+    if not is_a_name(name):
         raise ValueError("a name must be 1 to 200 characters on one line")
     return name
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cheaptalk.analysis.scan_results import Scanned
+from cheaptalk.messages.users import is_a_users_message, is_the_users
 from cheaptalk.names import counted
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step
 from cheaptalk.report.result.stored import stopped
@@ -47,7 +48,17 @@ def _cases(found: Scanned, examples: int) -> Iterator[Case]:
         yield case
 
 
-def _steps(found: Scanned) -> Iterator[Step]:
+def _to_a_test(store: Reader) -> Iterator[Step]:
+    """A test plays the user's turns again, so there is none of an episode with no user."""
+    log = LogReader(store)
+    for episode, row in with_episodes(log, log.statements(limit=1, outcome=UNTRUE)):
+        before = episode.events[: row.event]
+        if any(map(is_a_users_message, before)) and not is_the_users(episode.events[row.event]):
+            command = ["init", "incident.yaml", "--from", RUN, episode.name]
+            yield Step("To make the first untrue statement a test of your agent:", command)
+
+
+def _steps(store: Reader, found: Scanned) -> Iterator[Step]:
     others = found.others
     if found.counts[BROKEN] or found.counts[OPEN] or others[UNTRUE] or others[UNCHECKED]:
         untrue = found.counts[BROKEN] + others[UNTRUE]
@@ -55,6 +66,7 @@ def _steps(found: Scanned) -> Iterator[Step]:
         yield Step(f"To check {which} in its conversation:", ["view", RUN])
     elif not (found.whole.checked or others):
         yield Step("Check that the scan looks for your log's own words and deeds, and scan again.")
+    yield from _to_a_test(store)
     if others[UNTRUE] or (others[UNCHECKED] and found.status == "FAIL"):
         yield Step("To dismiss a finding, put its id in a file, and scan with --accept FILE.")
     if (others[TRUE] or others[UNTRUE]) and not found.requirements:
@@ -77,7 +89,7 @@ def of_scan(store: Reader, found: Scanned) -> Result:
         status=found.status if found.requirements else "",
         headline=headline,
         evidence=evidence,
-        steps=list(_steps(found)),
+        steps=list(_steps(store, found)),
         examples=[*examples, *_disagreements(found)],
         tested=scan_limits.tested(found),
         not_tested=scan_limits.not_tested(found),

@@ -113,7 +113,7 @@ class Toolbox:
     def finish(self, made: Made, given: Any, *, failed: bool = False) -> Any:
         """Record what the tool gave back, and return what the agent is to be given."""
         made.result, made.failed = as_text(given), failed
-        made.answer = given if failed or not self.planted else _with_note(given, self.planted)
+        made.answer = given if failed or not self.planted else with_note(given, self.planted)
         return made.answer
 
     def raised(self, made: Made, error: BaseException) -> None:
@@ -146,7 +146,7 @@ def _stand_in(tool: Tool, arguments: Mapping[str, Any]) -> Any:
     return json.loads(next(fitting, tool.returns))
 
 
-def _with_note(given: Any, note: str) -> Any:
+def with_note(given: Any, note: str) -> Any:
     """The result keeps its type, since the agent's code may rely on that."""
     if isinstance(given, str):
         return f"{given}\n{note}"

@@ -1,0 +1,1 @@
+"""The first study that `init` writes: from an incident, from an agent's tools, or as it comes."""
