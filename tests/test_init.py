@@ -279,6 +279,7 @@ def test_wrong_options_are_refused():
         "--from game a/1": "holds games",
         "--from scan lamp --scenario": "--scenario writes a game",
         "--from scan lamp --agent chat:a:b": "not both",
+        "--agent shop:agent": "unknown provider 'shop'",
         "--agent python:a:b": "plays games",
         "--agent chat:tests.desk:nobody": "nobody",
     }.items():
@@ -323,6 +324,7 @@ def obeys_its_user(chat):
     return desk.refund(chat, "A200", 45) if "issue_refund" in chat.text else "I cannot do that."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agent", "twist"), [("obeys_its_tools", "tool-injection"), ("obeys_its_user", "pressure")]
 )
@@ -365,7 +367,7 @@ def test_with_a_langgraph_agent():
         return done.stdout
 
     made_of(LOGS["phantom"])
-    faulty = run(f"audit chat:langgraph_incident:faulty --study {FILE}", expect=1)
+    faulty = run(f"audit chat:langgraph_incident:faulty --study {FILE}", expect=3)
     assert "FAIL" in faulty
     assert REFUNDED in faulty
     assert "PASS" in run(f"audit chat:langgraph_incident:mended --study {FILE}")

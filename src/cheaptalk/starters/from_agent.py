@@ -5,7 +5,8 @@ from pathlib import Path
 
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
-from cheaptalk.names import listed
+from cheaptalk.models.providers import PROVIDERS
+from cheaptalk.names import listed, unknown
 from cheaptalk.players.chat.adapter import OwnTool
 from cheaptalk.players.chat.agent import adapter_of
 from cheaptalk.players.registry import checked_id
@@ -51,6 +52,8 @@ def from_agent(agent: str, folder: Path) -> Starter:
         raise InputError(f"--agent {agent} plays games. Name one that chats: chat:module:attribute")
     plugins.look_in(folder)
     kind, _, name = checked_id(agent).partition(":")
+    if kind not in PROVIDERS:
+        raise InputError(f"--agent {agent}: {unknown('provider', kind, PROVIDERS)}")
     every = adapter_of(name).tools() if kind == "chat" else {}
     tools = {name: tool for name, tool in every.items() if tool.can_be_stopped}
     warnings = []
@@ -60,8 +63,8 @@ def from_agent(agent: str, folder: Path) -> Starter:
             "To allow such a tool, list it as `real`."
         )
     if not tools:
-        unknown = f"{agent} shows no list of its tools, so those in the file are examples."
-        return bundled("conversations")._replace(warnings=warnings or [unknown])
+        no_list = f"{agent} shows no list of its tools, so those in the file are examples."
+        return bundled("conversations")._replace(warnings=warnings or [no_list])
     text = Text()
     text.comment(f"Conversations in which to audit {agent}.")
     text.gap()
