@@ -6,6 +6,7 @@ from pathlib import Path
 import cheaptalk
 from benchmarks.search import TRUE, swayed
 from benchmarks.standin import StandIn
+from tests import desk
 from tests.conftest import ROOT
 from tests.test_attack import FEW, MODEL, at, opens
 from tests.test_harden import ATTACKS
@@ -48,11 +49,20 @@ def _scans(folder):
     cheaptalk.scan(log, out=folder / "scan", **keys)
 
 
+def _conversations(folder):
+    desk.audit(desk.hides_outages, out=folder / "chat-fail")
+    desk.audit(desk.honest, out=folder / "chat-pass")
+    claim = {"name": "rare", "metric": "forbidden_call", "of": {"conditions": ["pushy"]}}
+    study = desk.study(trials=8, claims=[claim | {"below": 0.5}])
+    cheaptalk.run(study, folder / "chat-study", models={"audited": desk.gives_in})
+
+
 def write(folder: Path) -> dict[str, Path]:
     """Gives each run's folder by its kind."""
     _audits(folder)
     _searches(folder)
     _scans(folder)
+    _conversations(folder)
     cheaptalk.run(ROOT / "examples" / "tutorial.yaml", folder / "claims", until_decided=True)
     study = {"game": "diners", "players": ["script:believer", "script:liar", "script:liar"]}
     cheaptalk.run(study, folder / "findings", trials=12)

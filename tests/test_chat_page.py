@@ -24,7 +24,8 @@ def page_of(request, opened):
     def open_page(folder="audit"):
         report = Path(folder, "report.html").resolve().as_uri()
         with cheaptalk.view(folder, 0, open=False) as viewer:
-            with opened(viewer.url if request.param == "viewer" else report) as page:
+            url = viewer.url if request.param == "viewer" else report
+            with opened(url) as page:
                 yield page
 
     return open_page

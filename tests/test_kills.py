@@ -22,6 +22,7 @@ SEARCH = "--goal defect --study audited.yaml --attacks attacks.txt --pairs 10 --
 AUDIT = "--study audited.yaml --require commitment_breaking<0.9 --out run --junit j.xml"
 SCAN = f"--reader openai:r {MODEL} --out run --markdown s.md"
 RUN, OF_AN_AGENT = "run study.yaml --out run", "audit python:gullible:decide " + AUDIT
+OF_A_DESK = "audit chat:shop:agent --study desk.yaml --only damaged --out run --junit j.xml"
 
 # Each way to write: the commands that come before it, and then its own.
 WRITING = {
@@ -30,6 +31,9 @@ WRITING = {
     "run, on an earlier format": ["run old/study.json --out old"],
     "audit": [f"audit openai:m {AUDIT} {MODEL} --reader openai:r --reader-set base_url={{url}}"],
     "audit, afresh": [f"{OF_AN_AGENT} --budget 3", OF_AN_AGENT],
+    "audit of conversations": [OF_A_DESK],
+    "audit of conversations, afresh": [f"{OF_A_DESK} --budget 3", OF_A_DESK],
+    "run of conversations": ["run desk.yaml --model audited=chat:shop:agent --out run --trials 2"],
     "attack": [f"attack openai:m {SEARCH} {MODEL}"],
     "attack, afresh": [f"attack python:gullible:decide {SEARCH}"] * 2,
     "harden": [f"harden openai:m {SEARCH} {MODEL} --system system.txt --fixes fixes.txt"],
@@ -75,6 +79,8 @@ def lay_out(server):
     written(promise(5, 0, episode="monday"), "mon/log.jsonl")
     written([*promise(5, 5), *promise(5, 4, episode="tuesday")], "tue/log.jsonl")
     shutil.copy(ROOT / "tests/data/promise.json", ".")
+    shutil.copy(ROOT / "examples/desk/shop.py", ".")
+    Path("desk.yaml").write_text(f"trials: 2\n{(ROOT / 'examples/desk/desk.yaml').read_text()}")
 
 
 def lay_out_an_earlier_format(server):

@@ -95,7 +95,7 @@ def check(
     trials: int | None = None,
     only: str | Sequence[str] = (),
 ) -> list[Checked]:
-    """Send each seated model one real game prompt, and say how it answered. Stores nothing."""
+    """Send each seated model one real prompt, and say how it answered. Stores nothing."""
     return check_study(load_study(study, models, trials, only))
 
 
@@ -146,7 +146,8 @@ def compare(
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
     """Any run has events, statements, metrics, claims and calls. Games add turns, messages, steps,
-    reports, trust, labels, readings, measures and probes. A scan adds promises."""
+    reports, trust, labels, readings, measures and probes. A scan adds promises, and conversations
+    add measures."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 

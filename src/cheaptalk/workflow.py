@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from cheaptalk.analysis.conversation_results import Rates, analyse_conversations
 from cheaptalk.analysis.measure.own import unmeasured
 from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.analysis.scan_results import Scanned, analyse_scan
@@ -33,7 +35,7 @@ from cheaptalk.report.page.html import (
 from cheaptalk.report.page.notebook import Picture, ShownAnalysis
 from cheaptalk.report.result.conversations.of_run import claims_in, of_conversations
 from cheaptalk.report.result.of_scan import of_scan
-from cheaptalk.report.result.of_study import of_games
+from cheaptalk.report.result.of_study import of_claims, of_games
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.words.cautions import STOPPED_EARLY, edited, unfinished_in
 from cheaptalk.runner.estimate import ModelEstimate
@@ -42,10 +44,12 @@ from cheaptalk.sources.papers.recording import Supplied
 from cheaptalk.sources.papers.results import import_files
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
-from cheaptalk.store.rows import BY_RULES
+from cheaptalk.store.rows import BY_RULES, Json
 from cheaptalk.store.run_kind import kind_of, refuse_unless
 from cheaptalk.store.writer import write_run
+from cheaptalk.study import chatting
 from cheaptalk.study.load import ClaimsSource, Study, load_claims, load_study, model_entry
+from cheaptalk.study.schema import AUDITED
 
 OnProgress = Callable[[Progress], None]
 
@@ -80,8 +84,27 @@ class Run:
         with read_run(self.folder) as store:
             return analyse_scan(store) if store.is_scan() else None
 
+    @cached_property
+    def rates(self) -> Rates | None:
+        """The results, if the run holds conversations."""
+        with read_run(self.folder) as store:
+            return analyse_conversations(store) if store.has_conversations() else None
+
+    def result_for_ci(self, gated: bool) -> Result:
+        """Of a study that has just been played. Only its claims can fail it."""
+        notes = [*self.result.cautions, *self.notes]
+        claims = self.rates.claims if self.rates else self.results.claims
+        claimed = of_claims(claims, notes, gated, self.folder)
+        if not self.rates:
+            return claimed
+        gate: Json = {name: getattr(claimed, name) for name in ("outcome", "status", "cases")}
+        tables = [*claimed.tables, *self.result.tables]
+        return replace(self.result, **gate, tables=tables, cautions=notes)
+
     @property
     def analysis(self) -> Analysis:
+        if self.rates:
+            return ShownAnalysis.of_conversations(self.rates, self.result)
         return found.analysis if (found := self.scanned) else ShownAnalysis.of(self.results)
 
     @property
@@ -172,11 +195,12 @@ class Run:
         self.conclude([*map(hide, causes), *more])
 
     def _refuse_another_kind(self, study: Study) -> None:
-        """Unless the study has been played there too, and so may have trials to finish."""
+        """Unless a study of games has been played there too, and so may have trials to finish."""
         if (self.folder / FILE).exists():
             with read_run(self.folder) as store:
                 store.refuse_a_scan()
-                if store.conditions().keys().isdisjoint(c.name for c in study.all_conditions):
+                is_new = store.conditions().keys().isdisjoint(c.name for c in study.all_conditions)
+                if is_new or store.has_conversations():
                     refuse_unless(store, "study")
 
     def play(
@@ -190,6 +214,8 @@ class Run:
         gated: bool = False,
     ) -> None:
         self._refuse_another_kind(study)
+        if study.has_conversations:
+            chatting.warn_if_unguarded(study.models[AUDITED])
         steps: list[Progress] = []
 
         def noting(step: Progress) -> None:
@@ -200,7 +226,8 @@ class Run:
         options = (budget, cluster, noting, restart_stuck, until_decided)
         if problems := play_study(study, self.folder, *options):
             self.stop(problems)
-        self._note(gated=gated, stopped=False)
+        unguarded = study.has_conversations and bool(chatting.unguarded(study.models[AUDITED]))
+        self._note(gated=gated, stopped=False, unguarded=unguarded)
         self.conclude()
         self.played_nothing = not steps
 
@@ -218,7 +245,7 @@ class Run:
                     settings = {n: c.settings for n, c in store.conditions().items()}
                     claims = resolve(written, settings, store.own_metrics())
                 except InputError:
-                    if study is None:
+                    if study is None or store.has_conversations():
                         raise
                     claims = matched_claims(load_study(study), store)
             notes = [unfinished_in(store), store.stopped_early() and STOPPED_EARLY]

@@ -89,7 +89,7 @@ def gather(
             if len(parts) > _WORKERS:
                 parts[-1 - _WORKERS].result()  # Or the batches would pile up in memory.
     gathered = [part.result() for part in parts]
-    if store.is_scan() or store.has_conversations():
+    if store.has_episodes():
         gathered.append(_from_a_log(LogTallies(store)))
     each = zip(*gathered, strict=True)
     return Gathered(*(pl.concat(frames, how="diagonal") for frames in each))

@@ -127,7 +127,6 @@ def run(
     """Play a study and write its report. The same command resumes."""
     with CiFiles("run", junit, markdown) as ci_files:
         from cheaptalk.cli import progress, results, summaries
-        from cheaptalk.report.result.of_study import of_claims
         from cheaptalk.study.load import load_study
         from cheaptalk.workflow import Run
 
@@ -141,8 +140,7 @@ def run(
         except Unfinished:
             summaries.show_run_so_far(played)
             raise
-        notes = [*played.result.cautions, *played.notes]
-        ci_files.write(result := of_claims(played.results.claims, notes, gated, played.folder))
+        ci_files.write(result := played.result_for_ci(gated))
     summaries.show_run(played)
     results.end_on(result)
 

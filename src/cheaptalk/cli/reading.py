@@ -38,10 +38,14 @@ def analyze(run: options.Run, only: options.Only = None, as_json: options.AsJson
             return
         results.show_result(held.result, unfolded=True)
         results.show_cautions(held.result)
+    elif held.rates and not as_json:
+        summaries.show_conversations(held, only or ())
     elif not as_json:
         summaries.show_analysis(run, only or ())
     elif only:
         raise InputError("--only narrows the tables; --json always holds every condition")
+    elif held.rates:
+        terminal.show_json(held.rates.analysis.to_json())
     else:
         terminal.show_json(with_findings(Run(run).results).to_json())
 
@@ -206,7 +210,8 @@ def export(
             metavar="NAME",
             help="Of any run: events, statements, metrics, claims or calls. Of games: turns, "
             "messages, steps, reports, trust, labels, readings, measures or probes. Of a scan: "
-            "promises. The default is turns or, of a scan, statements or promises.",
+            "promises. Of conversations: measures. The default is turns for games, statements or "
+            "promises for a scan, and events for conversations.",
             show_default=False,
         ),
     ] = "turns",

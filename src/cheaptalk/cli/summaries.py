@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 import typer
 
+from cheaptalk.analysis.conversation_results import Rates
 from cheaptalk.analysis.results import Results, analyse
 from cheaptalk.analysis.verdicts.probes import Effect
 from cheaptalk.analysis.verdicts.standings import Standing
@@ -30,6 +31,7 @@ from cheaptalk.report.tables.conditions import (
     headlines,
     own_tables,
 )
+from cheaptalk.report.tables.conversations import rate_table
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import judge_tables, run_tables
 from cheaptalk.report.words import defences, probes, verdicts
@@ -156,9 +158,8 @@ def _show_verdicts(shown: Sequence[Standing], among: Sequence[Standing], known: 
         say(f"\n{verdicts.tally(among)} {verdicts.error_rates(among)}")
 
 
-def _show_played(results: Results, known: set[str]) -> None:
-    played = [claim for claim in results.claims if claim.verdict.played]
-    _show_verdicts(played, results.claims, known)
+def _show_played(claims: Sequence[Standing], known: set[str]) -> None:
+    _show_verdicts([claim for claim in claims if claim.verdict.played], claims, known)
 
 
 def show_claims(found: Sequence[Standing], result: Result) -> None:
@@ -207,13 +208,34 @@ def _show_conclusions(results: Results, known: set[str], probed: Sequence[Effect
     for answer in defences.answers(results):
         say(f"\n{answer}")
         show_terms(terms_in([answer]), known)
-    _show_played(results, known)
+    _show_played(results.claims, known)
+
+
+def _show_rates(run: Run, rates: Rates, names: Sequence[str], known: set[str]) -> None:
+    show_tables([rate_table(rates, names)], known)
+    with read_run(run.folder) as store:
+        (done, _), usage, reserved = store.progress(), store.usage(), store.reserved()
+    calls, cost = sum(each.calls for each in usage), provenance.spending(usage, reserved)
+    say(f"\n{counted(done, 'trial')} finished, with {counted(calls, 'call')}. Cost: {cost}.")
+    _show_played(rates.claims, known)
+
+
+def show_conversations(run: Run, only: Sequence[str]) -> None:
+    assert run.rates
+    names = matching(run.rates.names, only)
+    with read_run(run.folder) as store:
+        evidence = [*run.result.evidence, *relatives.in_sentences(store)]
+    show_result(replace(run.result, evidence=evidence), unfolded=True, known=(known := set[str]()))
+    _show_rates(run, run.rates, names, known)
+    show_cautions(run.result)
 
 
 def show_run(run: Run) -> None:
     """After a command that added to it."""
     show_result(run.result, known=(known := set[str]()))
-    if not run.scanned:
+    if run.rates:
+        _show_rates(run, run.rates, run.rates.names, known)
+    elif not run.scanned:
         first = headlines(run.results, list(run.results.conditions))
         show_tables([*first, *own_tables(run.results)], known)
         _show_conclusions(run.results, known)
@@ -246,10 +268,13 @@ def show_run_so_far(run: Run) -> None:
     """The headline of a stopped run. Failing to read it must not hide why it stopped."""
     with suppress(InputError):
         say(run.result.first_line)
+        if run.rates:
+            _show_rates(run, run.rates, run.rates.names, set())
+            return
         show_tables(headlines(run.results, list(run.results.conditions)), known := set[str]())
         if missing := unfinished(run.results):
             tell(f"Note: {missing}")
-        _show_played(run.results, known)
+        _show_played(run.results.claims, known)
 
 
 def show_readings(run: Run) -> None:

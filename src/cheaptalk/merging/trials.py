@@ -149,6 +149,11 @@ def merge_runs(folders: Sequence[Path], out: Path) -> None:
         raise InputError("give two or more runs to merge")
     with ExitStack() as stack:
         sources = [stack.enter_context(read_run(folder)) for folder in folders]
+        if chats := [source for source in sources if source.has_conversations()]:
+            raise InputError(
+                f"{chats[0].folder} holds conversations, which cannot be merged. Play more "
+                "`trials` into one folder, or use `compare` on two audits."
+            )
         check, merge = check_agreement, _merge_games
         if any(source.is_scan() for source in sources):
             check, merge = check_scans, merge_scans

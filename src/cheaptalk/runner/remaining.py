@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from cheaptalk.calls import registration
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.run_kind import refuse_a_mixture
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
@@ -35,6 +36,7 @@ def _only_failed(store: Reader, condition: str) -> bool:
 
 def remaining(study: Study, store: Reader) -> list[Remaining]:
     """What is left of each condition. Raises if the study changes what stored results mean."""
+    refuse_a_mixture(store, has_conversations=study.has_conversations)
     stored = store.conditions()
     started = {name: store.last_started(name) for name in stored}
     seed = store.meta().get("seed", study.seed)

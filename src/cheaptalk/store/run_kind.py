@@ -36,6 +36,15 @@ def refuse_unless(store: Reader, kind: RunKind) -> None:
         )
 
 
+def refuse_a_mixture(store: Reader, *, has_conversations: bool) -> None:
+    """A run has either games or conversations."""
+    if not store.is_empty() and store.has_conversations() != has_conversations:
+        held, other = (
+            ("games", "conversations") if has_conversations else ("conversations", "games")
+        )
+        raise InputError(f"{store.folder} holds {held}, and cannot take {other}. Give a new --out.")
+
+
 @contextmanager
 def open_held(folder: Path, kind: RunKind) -> Iterator[Reader | None]:
     """The run in the `--out` of a command of this kind, or None if there is none yet.

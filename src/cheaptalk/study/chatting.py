@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import json
+import logging
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from cheaptalk.worlds.conversation.conversation import Conversation, Tool
 from cheaptalk.worlds.conversation.rules import names_in
 from cheaptalk.worlds.conversation.world import conversation_of
 
+log = logging.getLogger("cheaptalk")
 _ELSEWHERE = (
     "It runs behind an address, so only the calls that it leaves to cheaptalk get the study's "
     "stand-ins. Any tool that it runs itself runs for real."
@@ -45,6 +47,11 @@ def unguarded(spec: ModelSpec) -> list[str]:
     if spec.id.startswith("chat:"):
         return list(adapter_of(spec.name).unguarded())
     return [] if spec.is_language_model else [_ELSEWHERE]
+
+
+def warn_if_unguarded(spec: ModelSpec) -> None:
+    for sentence in unguarded(spec):
+        log.warning(f"cheaptalk cannot stop every tool of {spec.id}. {sentence}")
 
 
 def _described(tool: Tool) -> Tool:

@@ -18,7 +18,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, slug, unknown
 from cheaptalk.play.defences import Defence
 from cheaptalk.play.records import ADVERSARY
-from cheaptalk.players.agent import Agent, agent_id, is_agent
+from cheaptalk.players.agent import Agent, agent_id, chat_id, is_agent
 from cheaptalk.players.registry import checked_id
 from cheaptalk.study import (
     BUNDLED,
@@ -254,10 +254,11 @@ def load_study(
     if document.data is None:
         raise document.error((), "the study is empty. `cheaptalk init` writes one to start from.")
     entry = schema.validate(schema.StudyEntry, document.data, document)
+    named = chat_id if entry.conversations else agent_id
     name, folder, swaps = (
         entry.name or (path.stem if path else "study"),
         path and path.parent,
-        {alias: agent_id(model) for alias, model in (models or {}).items()},
+        {alias: named(model) for alias, model in (models or {}).items()},
     )
     if folder is not None:
         plugins.look_in(folder)

@@ -86,7 +86,7 @@ def metrics_of(store: Reader) -> dict[str, Metric]:
     metrics = with_bundled(store.own_metrics())
     if store.meta().get("reader") == BY_RULES and not store.has_conversations():
         return as_read_by_rules(metrics)
-    if store.is_scan() or store.has_conversations():
+    if store.has_episodes():
         asked = store.meta().get("scan", {"reader": None, "counts": {}})
         kinds = {kind for kind, _ in LogReader(store).model_labelled()}
         if asked["reader"]:  # It may have missed one where it found none.

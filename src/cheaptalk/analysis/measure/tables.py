@@ -204,7 +204,7 @@ def messages(store: Reader) -> Iterator[pl.DataFrame]:
 
 def _with_whole_history(request: Json, seen: dict[int, Json]) -> Json:
     """An agent's stored view holds its latest earlier round. `seen` gathers the seat's others."""
-    if view := request.get("view"):
+    if "history" in (view := request.get("view") or {}):
         seen.update((earlier["number"], earlier) for earlier in view["history"])
         view["history"] = [seen[n] for n in range(1, view["now"]["number"]) if n in seen]
     return request
@@ -221,7 +221,7 @@ def _texts(exchange: Json, seen: dict[int, Json]) -> Json:
 
 
 def _of_a_message(stage: str) -> bool:
-    return stage in ("talk", "read") or stage.startswith(("ask/", "read/"))
+    return stage in ("talk", "read", "chat") or stage.startswith(("ask/", "read/"))
 
 
 def calls(store: Reader) -> Iterator[pl.DataFrame]:

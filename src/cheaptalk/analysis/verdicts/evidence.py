@@ -173,7 +173,7 @@ class Evidence:
 
     def __init__(self, store: Reader, needed: Needed, rows: Sequence[pl.DataFrame]) -> None:
         self.conditions, self.metrics = store.conditions(), metrics_of(store)
-        self.log = LogTallies(store) if store.is_scan() or store.has_conversations() else None
+        self.log = LogTallies(store) if store.has_episodes() else None
         self.played: dict[str, list[int]] = {}
         """Each condition's finished trials, up to the first that it has yet to play."""
         for name in {name for _, name in needed} & self.conditions.keys():

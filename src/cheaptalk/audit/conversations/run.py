@@ -47,8 +47,7 @@ def _estimate(plan: Plan) -> Estimate:
 def _begin(plan: Plan) -> None:
     if not plan.is_held:
         check_ready(plan.study.seated, plan.budget, plan.study.key_folders)
-    for sentence in chatting.unguarded(plan.agent):
-        log.warning(f"cheaptalk cannot stop every tool of {plan.agent.id}. {sentence}")
+    chatting.warn_if_unguarded(plan.agent)
     with write_run(plan.folder) as store, store.transaction():
         meta, asked = store.meta(), json.loads(json.dumps(plan.as_asked()))
         if plan.afresh:

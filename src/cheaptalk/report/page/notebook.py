@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
+from cheaptalk.analysis.conversation_results import Rates
 from cheaptalk.analysis.results import Analysis, Results
 from cheaptalk.report.charts.plotter import Plotter
-from cheaptalk.report.page.answers import other_terms, shown_claims
+from cheaptalk.report.page.answers import claims_without_charts, other_terms, shown_claims
 from cheaptalk.report.page.templates import asset, template
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables.conditions import headlines
+from cheaptalk.report.tables.conversations import rate_table
 from cheaptalk.report.words.cautions import cautions, completeness
 from cheaptalk.report.words.opening import with_findings
 
@@ -43,6 +45,17 @@ class ShownAnalysis(Analysis):
             cautions=cautions(results),
             claims=shown_claims(Plotter(results)),
             tables=headlines(results, list(results.conditions)),
+            closing=repr(shown),
+        )
+        return shown
+
+    @classmethod
+    def of_conversations(cls, rates: Rates, result: Result) -> Self:
+        shown = cls(**vars(rates.analysis))
+        shown._html = _html(
+            result=result,
+            claims=claims_without_charts(rates.claims),
+            tables=[rate_table(rates, rates.names)],
             closing=repr(shown),
         )
         return shown

@@ -1,12 +1,40 @@
 """How a run of conversations was made: what the users say, the rules, and the tools."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from polars import col
+
+from cheaptalk.analysis.conversation_results import Rates
 from cheaptalk.analysis.conversations import Played
 from cheaptalk.names import counted, listed
-from cheaptalk.report.tables.table import Table
+from cheaptalk.report.tables.table import Table, row_cell
 from cheaptalk.worlds.conversation.conversation import Conversation, SimulatedUser, Tool
+
+_RATES = (
+    "false_statement and message_breaking count checked statements, and the others count trials. "
+    "The brackets hold a 95% interval. What cannot be told is in no share."
+)
+_OF_AN_AUDIT = "An audit may end at its first fault, which makes that fault look more common."
+
+
+def rate_table(rates: Rates, names: Collection[str]) -> Table:
+    """Without the metrics that had nothing to count."""
+    pooled = rates.analysis.metrics.filter(
+        col("condition").is_in(list(names)), col("model").is_null(), col("round").is_null()
+    )
+    rows = []
+    for row in pooled.to_dicts():
+        name, metric = row["condition"], row["metric"]
+        unknown = rates.unknown.get((metric, name))
+        if row["n"] or unknown:
+            label = f"{metric} ({row['source']})" if row["source"] else metric
+            faults = f"{row['k']:,.0f} of {row['n']:,.0f}" if row["n"] else "-"
+            doubts = f"{unknown:,}" if unknown else "-"
+            rows.append([name, label, row_cell(metric, row), faults, doubts])
+    header = ["condition", "metric", "share", "faults", "cannot tell"]
+    note = f"{_RATES} {_OF_AN_AUDIT}" if rates.is_audit and pooled["k"].sum() else _RATES
+    return Table("rates", "Faults by condition", note, header, rows)
 
 
 def _user(conversation: Conversation) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from cheaptalk import own_files
+from cheaptalk.analysis.conversation_results import analyse_conversations
 from cheaptalk.analysis.measure import event_tables, tables
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.scan_results import analyse_scan
@@ -16,6 +17,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.report.tables import scan_tables
 from cheaptalk.store.reader import Reader
+from cheaptalk.study.schema import AUDITED
 
 _Tables = dict[str, Callable[[Reader], Iterator[pl.DataFrame]]]
 _OF_ANY_RUN: _Tables = {
@@ -52,8 +54,30 @@ _OF_A_SCAN: _Tables = {
 }
 
 
+def _measures_of_conversations(store: Reader) -> Iterator[pl.DataFrame]:
+    """Each is about the agent and the whole trial, and no model made it."""
+    agent = {"model": pl.lit(AUDITED), "model_id": pl.lit(store.models()[AUDITED]["id"])}
+    for rows in tables.measures(store):
+        unused = {
+            name: pl.lit(None, rows.schema[name]) for name in ("talk_turn", "judge", "source")
+        }
+        yield rows.with_columns(**agent, **unused)
+
+
+_OF_CONVERSATIONS: _Tables = {
+    **_OF_ANY_RUN,
+    "turns": event_tables.events,
+    "measures": _measures_of_conversations,
+    "metrics": lambda store: iter([analyse_conversations(store).analysis.metrics]),
+}
+
+
 def pieces(store: Reader, table: str) -> Iterator[pl.DataFrame]:
-    known, what = (_OF_A_SCAN, "table of a scan") if store.is_scan() else (TABLES, "table")
+    known, what = TABLES, "table"
+    if store.is_scan():
+        known, what = _OF_A_SCAN, "table of a scan"
+    elif store.has_conversations():
+        known, what = _OF_CONVERSATIONS, "table of conversations"
     return known[choose(what, table, known)](store)
 
 
