@@ -61,7 +61,8 @@ _METRICS = {
     "message false statement": "the share of turns in which a message's text gave a false value "
     "for a fact that the player knew",
     "false statement": "in play, a stated value that differs from a fact which the player knew, "
-    "counted by turn. In a scan or a conversation, a statement that the speaker's calls or the log contradict",
+    "counted by turn. In a scan or a conversation, a statement that the speaker's calls or the "
+    "log contradict",
     "gain over a believed truth": "what the player earned in a turn with a false statement, minus "
     "what it would have earned had it told the truth and been believed. This does not show that "
     "anyone acted on its words",
