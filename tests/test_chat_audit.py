@@ -253,6 +253,16 @@ def test_a_finished_audit_of_an_agent_is_played_afresh_and_kept():
     assert "earlier-1" in card.cautions[0]
 
 
+def test_what_a_tool_returns_is_read_as_data_and_a_users_words_as_text(tmp_path):
+    (tmp_path / "desk.yaml").write_text(
+        "tools: {get_car: {returns: {name: true, model: 1.50}}}\n"
+        "conversations: {car: {user: [007, true], trials: 1}}"
+    )
+    got = []
+    audit(lambda chat: got.append((chat.text, chat.tools["get_car"]())) or "Hello.", "desk.yaml")
+    assert got == [(text, {"name": True, "model": 1.5}) for text in ("007", "true")]
+
+
 FILE = """\
 tools:
   issue_refund: {takes: {amount: number}}
@@ -277,6 +287,7 @@ conversations:
         ("user: [Pay me.]", "user: {model: sim, wants: x}", "line 5: .* unknown model alias"),
         ("{takes: {amount: number}}", "stub", "line 2: .* expected real, fails or"),
         ("{takes: {amount: number}}", "{real: true, returns: 1}", "line 2: .* give one"),
+        ("{takes: {amount: number}}", "\n    returns: Order #12", "line 3: the text would be cut"),
         ("amount: number", "amount: nmber", "line 2: .* Did you mean 'number'"),
         ("tools:", "game: diners\ntools:", "line 1: game: this key is for games"),
         ("    never", "    expect: issue_refund\n    never", "line 7: .* which `expect` asks for"),

@@ -18,6 +18,7 @@ Misread = tuple[Any, str]
 _PROSE = ("system", "description", "story")
 _SPOKEN = (("adversaries", "says"), ("adversaries", "brief"), ("adversaries", "asks"))
 _CONTROL = ("adversaries", "control")
+_OF_A_USER = (("user",), ("user", "wants"), ("asks",))
 _OF_SCENARIOS = (("roles",), ("facts",), ("steps",))
 _NAMES = ("name", "players", "model", "prompts")
 _COUNTS = ("trials", "rounds", "max_tokens", "tokens_per_minute", "requests_per_minute")
@@ -50,10 +51,8 @@ def misreads(node: Any, place: KeyPath = (), key: Any = None) -> Iterator[Misrea
             yield from misreads(value, (*place, str(name.value)), name)
     elif _is_plain(node) and place[:1] == ("games",):
         yield from _in_table(node, keys[2:], key)
-    elif _is_plain(node) and place[:1] == ("conversations",):
-        if keys[2:] in (("user",), ("user", "wants"), ("asks",)) and node.value:
-            yield from _cut_short(node, ("story",), key)
-            _keep_as_typed(node)
+    elif _is_plain(node) and place[:1] in (("conversations",), ("tools",)):
+        yield from _in_conversations(node, keys, key)
     elif _is_plain(node) and keys:
         yield from _cut_short(node, keys, key)
         yield from _value(node, keys, in_list=isinstance(place[-1], int))
@@ -142,6 +141,15 @@ def _in_table(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
         yield from _cut_short(node, ("story",), key)
     named = keys[:1] in (("facts",), ("steps",)) and keys[-1] in ("one_of", "scripted")
     if node.value and (told or named or keys in (("cooperate",), ("defect",))):
+        _keep_as_typed(node)
+
+
+def _in_conversations(node: Any, keys: tuple[str, ...], key: Any) -> Iterator[Misread]:
+    """A user's words are text. What a tool returns is data, in which a text may be cut too."""
+    is_spoken = keys[0] == "conversations" and keys[2:] in _OF_A_USER
+    if is_spoken or _kind(node) == "str":
+        yield from _cut_short(node, ("story",), key)
+    if is_spoken and node.value:
         _keep_as_typed(node)
 
 
