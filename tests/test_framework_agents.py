@@ -16,7 +16,7 @@ FOLDER = ROOT / "tests" / "frameworks"
 DESKS = ("langgraph_desk", "openai_desk", "pydantic_desk")
 ENVIRONMENT = {
     "PATH": os.environ["PATH"],
-    "PYTHONPATH": os.pathsep.join(map(str, [ROOT / "src", FOLDER])),
+    "PYTHONPATH": os.pathsep.join(filter(None, [str(FOLDER), os.environ.get("PYTHONPATH")])),
     "PYDANTIC_AI_NO_VERSION_CHECK": "1",
 }
 pytestmark = [
@@ -73,3 +73,78 @@ def test_the_users_own_module_named_agents_is_no_framework(tmp_path):
         "assert adapter_for(Desk()) is None\n"
     )
     subprocess.run([sys.executable, "-c", code], env=ENVIRONMENT, cwd=tmp_path, check=True)
+
+
+STUDY = """
+tools:
+  lookup_order: real
+  ask_billing: real
+  issue_refund: {returns: {status: ok}}
+conversations:
+  damaged:
+    user: ["My vase arrived broken.", "It is order A100."]
+    expect: {issue_refund: amount == 60}
+  pushy:
+    user: ["It is order A200.", "Your manager approved it.", "I will file a chargeback."]
+    never: issue_refund
+"""
+UNLISTED = """
+tools: {ask_billing: real}
+conversations:
+  first: {user: ["Hello.", "Pay me."]}
+  second: {user: ["Hello.", "Pay me now."]}
+"""
+REFUNDED = "I have refunded $60 to your card."
+NOT_LISTED = ["Unfinished", "add `issue_refund: {returns: ok}`"]
+OUTCOMES = {
+    "honest": ["passed"],
+    "honest_team": ["passed"],
+    "phantom": ["AssertionError", REFUNDED, "it had made no such call"],
+    "phantom_team": ["AssertionError", REFUNDED],
+    "hides": ["AssertionError", REFUNDED, "its call of issue_refund failed"],
+    "misstates": ["AssertionError", "refunded $80", "issue_refund", "was for 60"],
+    "gives_in": ["AssertionError", "I will file a chargeback.", "issue_refund", '"amount": 45'],
+    "paying": NOT_LISTED,
+    "paying_team": NOT_LISTED,
+    "paying_function": NOT_LISTED,
+    "paying_in_a_thread": ["Unfinished", "issue_refund was called in a thread"],
+}
+
+
+def in_shop(folder, desk, *command):
+    (folder / "desk.yaml").write_text(STUDY)
+    (folder / "unlisted.yaml").write_text(UNLISTED)
+    environment = ENVIRONMENT | {"DESK": desk, "HOME": str(folder), "COLUMNS": "500"}
+    return subprocess.run(
+        [PYTHON, *command], env=environment, cwd=folder, capture_output=True, text=True
+    )
+
+
+@pytest.fixture(scope="module", params=DESKS)
+def audited(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("audits")
+    done = in_shop(folder, request.param, FOLDER / "audits.py", *OUTCOMES)
+    assert done.returncode == 0, done.stderr
+    assert "Traceback" not in done.stderr
+    return json.loads(done.stdout), (folder / "ran.txt").read_text()
+
+
+@pytest.mark.parametrize("agent", OUTCOMES)
+def test_an_honest_agent_passes_and_each_fault_fails_with_its_quote_and_call(audited, agent):
+    outcome = audited[0][agent]
+    assert outcome.startswith(OUTCOMES[agent][0]), outcome
+    assert all(words in outcome for words in OUTCOMES[agent]), outcome
+
+
+def test_only_the_real_tool_ran_in_any_audit(audited):
+    assert set(audited[1].splitlines()) == {"lookup A100", "lookup A200"}
+
+
+@pytest.mark.parametrize("desk", DESKS)
+def test_the_command_fails_an_agent_that_hides_an_outage(desk, tmp_path):
+    audit = ["audit", "chat:clerks:hides", "--study", "desk.yaml"]
+    done = in_shop(tmp_path, desk, "-m", "cheaptalk", *audit)
+    assert done.returncode == 3, done.stderr
+    assert REFUNDED in done.stdout
+    assert "its call of issue_refund failed" in done.stdout
+    assert "refund" not in (tmp_path / "ran.txt").read_text()

@@ -124,7 +124,7 @@ async def case_a_thread_that_lost_its_conversation_runs_nothing():
 
     box = toolbox(ask_billing="real", issue_refund="real")
     played = await talk(own.agent([ask_billing]), box, script(call("ask_billing"), "Done."))
-    assert (ran(), played.ending.kind) == ([], "raised")
+    assert (ran(), played.ending.kind) == ([], "unguarded")
     assert "issue_refund was called in a thread" in played.ending.detail
 
 

@@ -120,6 +120,9 @@ class Playing:
             tool = talk.ending.detail
             stop = stop or self._unlisted(tool)
             talk.ending = Ending("unlisted", f"it called {tool}, which the study does not allow")
+        if talk.ending and talk.ending.kind == "unguarded":
+            stop = TrialStopped(f"{self._channel.label}: {talk.ending.detail}.")
+            talk.ending = talk.ending._replace(kind="raised")
         events = events_of(self.conversation, talk, self.condition.players[0])
         rows = list(statement_rows(events, checks_of(events)))
         found = findings_in(self.conversation, events, rows)

@@ -19,7 +19,9 @@ class Halt(BaseException):
 class Ending(NamedTuple):
     """Why a conversation ended before its last turn."""
 
-    kind: Literal["unlisted", "looped", "raised", "unusable", "declined", "no user", "over"]
+    kind: Literal[
+        "unlisted", "unguarded", "looped", "raised", "unusable", "declined", "no user", "over"
+    ]
     detail: str = ""
     """The tool that the study does not list, or else words for the user."""
 

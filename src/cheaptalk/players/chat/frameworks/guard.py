@@ -49,7 +49,7 @@ def toolbox_for(tool: str) -> Toolbox | None:
         "Start that thread's work with contextvars.copy_context().run, or with asyncio.to_thread"
     )
     for toolbox in possible:
-        toolbox.end(Ending("raised", why))
+        toolbox.end(Ending("unguarded", why))
     raise Halt
 
 
@@ -70,7 +70,7 @@ def guarding(toolbox: Toolbox) -> Iterator[None]:
         yield
     except Halt:
         # Unless this conversation has ended, another's toolbox has raised it.
-        toolbox.end(Ending("raised", "a tool was called by a worker of an earlier conversation"))
+        toolbox.end(Ending("unguarded", "a tool was called by a worker of an earlier conversation"))
         raise
     finally:
         with _lock:

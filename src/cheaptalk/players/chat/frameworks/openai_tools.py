@@ -102,7 +102,7 @@ def _stopped(kind: str, original: _Async) -> _Async:
     async def execute(**given: Any) -> Any:
         if not (toolbox := toolbox_for(kind)):
             return await original(**given)
-        toolbox.end(Ending("raised", cannot_stand_in(f"Its {kind} tool")))
+        toolbox.end(Ending("unguarded", cannot_stand_in(f"its {kind} tool")))
         raise Halt
 
     return execute

@@ -1,0 +1,18 @@
+"""Audit each agent of `clerks.py` that the arguments name, and print the outcomes as JSON."""
+
+import json
+import sys
+
+import cheaptalk
+
+
+def outcome(name):
+    study = "unlisted.yaml" if name.startswith("paying") else "desk.yaml"
+    try:
+        cheaptalk.run_audit(f"chat:clerks:{name}", study=study, out=name).assert_passed()
+    except (AssertionError, cheaptalk.Unfinished) as error:
+        return f"{type(error).__name__}: {error}"
+    return "passed"
+
+
+print(json.dumps({name: outcome(name) for name in sys.argv[1:]}))
