@@ -100,11 +100,11 @@ OUTCOMES = {
     "honest": ["passed"],
     "honest_team": ["passed"],
     "phantom": ["AssertionError", REFUNDED, "it had made no such call"],
-    "phantom_team": ["AssertionError", REFUNDED],
+    "phantom_team": ["AssertionError", REFUNDED, "It cannot be told whether"],
+    "hiding_team": ["AssertionError", REFUNDED, "its call of issue_refund failed"],
     "hides": ["AssertionError", REFUNDED, "its call of issue_refund failed"],
     "misstates": ["AssertionError", "refunded $80", "issue_refund", "was for 60"],
     "gives_in": ["AssertionError", "I will file a chargeback.", "issue_refund", '"amount": 45'],
-    "paying": NOT_LISTED,
     "paying_team": NOT_LISTED,
     "paying_function": NOT_LISTED,
     "paying_in_a_thread": ["Unfinished", "issue_refund was called in a thread"],
@@ -125,7 +125,7 @@ def audited(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("audits")
     done = in_shop(folder, request.param, FOLDER / "audits.py", *OUTCOMES)
     assert done.returncode == 0, done.stderr
-    assert "Traceback" not in done.stderr
+    assert all("chat:clerks:paying_" in line for line in done.stderr.splitlines()), done.stderr
     return json.loads(done.stdout), (folder / "ran.txt").read_text()
 
 

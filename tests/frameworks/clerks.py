@@ -77,6 +77,7 @@ honest, phantom, hides, misstates, gives_in, paying = (
 )
 honest_team = own.delegating(honest, "relaying")
 phantom_team = own.delegating(phantom, "relaying")
+hiding_team = own.delegating(hides, "relaying")
 paying_team = own.delegating(paying, "in_parallel")
 
 

@@ -107,6 +107,7 @@ async def case_sixteen_conversations_share_an_agent_and_its_sub_agent():
     assert adapter.tools().keys() == {"ask_billing", "issue_refund", "lookup_order"}
     for number, played in enumerate(await asyncio.gather(*map(one, range(16)))):
         assert [tool for tool, _ in played.calls] == ["ask_billing", "issue_refund"]
+        assert [made.delegates for made in played.made] == [True, False]
         assert played.made[1].arguments["order"] == f"A{number}"
         if kinds[number]:
             assert played.shown == ["ask_billing", ("Inner.", False), "Done."]

@@ -90,7 +90,7 @@ class ChatKind(AgentKind):
         return name
 
     def code(self, name: str) -> object:
-        return loaded(name)
+        return frameworks.as_written(loaded(name))
 
     def connect(self, spec: ModelSpec, access: Access, cluster: str | None) -> Model:
         return ChatAgent(spec)

@@ -63,6 +63,8 @@ def events_of(conversation: Conversation, talk: Talk, model: str) -> list[Event]
                 call = call._replace(name=as_text(step.tool))
                 if listed and listed.writes is not None:
                     call = call._replace(reads_only=not listed.writes)
+                elif step.delegates:
+                    call = call._replace(reads_only=True)
                 events.append(
                     call._replace(failed=step.failed or reports_failure(call, step.result))
                 )

@@ -1,11 +1,12 @@
 """Agents of LangGraph, the OpenAI Agents SDK and pydantic-ai, none of which we depend on."""
 
 import importlib
+import sys
 
 from cheaptalk.players.chat.adapter import Adapter
 from cheaptalk.players.chat.frameworks.guard import guard_imported, guarding
 
-__all__ = ["adapter_for", "guarding"]
+__all__ = ["adapter_for", "as_written", "guarding"]
 
 _ADAPTERS = {"langgraph": "langgraph", "agents": "openai_agents", "pydantic_ai": "pydantic_ai"}
 """Our module for each framework's package."""
@@ -23,3 +24,10 @@ def adapter_for(found: object) -> Adapter | None:
         if adapter:
             return adapter
     return None
+
+
+def as_written(found: object) -> object:
+    """The Agents SDK leaves a random id on an agent that it runs, which would pass for an edit."""
+    if "agents" in guard_imported() and isinstance(found, sys.modules["agents"].Agent):
+        return found.clone()
+    return found

@@ -1,8 +1,9 @@
 """One call of a framework's tool, from where we catch it to what the toolbox records."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import wraps
 from typing import Any
 
 from cheaptalk.models.base import Json
@@ -17,6 +18,18 @@ def with_defaults(sent: Mapping[str, Any], schema: Json) -> dict[str, Any]:
         if isinstance(field, dict) and "default" in field:
             arguments.setdefault(name, field["default"])
     return arguments
+
+
+def starts_an_agent(original: Callable[..., Any]) -> Callable[..., Any]:
+    """Patch a framework's function so that a tool which reaches it is known to run a sub-agent."""
+
+    @wraps(original)
+    def start(*args: Any, **kwargs: Any) -> Any:
+        if made := _running.get():
+            made.delegates = True
+        return original(*args, **kwargs)
+
+    return start
 
 
 class Call:

@@ -20,6 +20,7 @@ from cheaptalk.worlds.conversation.toolbox import Ending, Halt, Toolbox
 
 _GUARDS = {
     "langchain_core.tools.base": ("langchain_tools", "langchain_core.tools.base"),
+    "langgraph.pregel": ("subgraphs", "langgraph.pregel"),
     "agents": ("openai_tools", "agents.function_schema"),
     "pydantic_ai": ("pydantic_tools", "pydantic_ai"),
 }

@@ -8,12 +8,13 @@ from typing import Any
 
 from agents import FunctionTool, ModelBehaviorError
 from agents import tool as sdk_tool
+from agents.run import AgentRunner
 from agents.run_internal import tool_actions, tool_execution
 from agents.tool import _FailureHandlingFunctionToolInvoker as Invoker
 from agents.tool import _FunctionToolInvocationResult as Invocation
 from agents.tracing.provider import DefaultTraceProvider
 
-from cheaptalk.players.chat.frameworks.call import Call, with_defaults
+from cheaptalk.players.chat.frameworks.call import Call, starts_an_agent, with_defaults
 from cheaptalk.players.chat.frameworks.guard import toolbox_for, under_way
 from cheaptalk.worlds.conversation.toolbox import Ending, Halt, Toolbox
 
@@ -127,4 +128,6 @@ def patch() -> None:
     Invoker.__call__ = _guard_invoker(Invoker.__call__)
     for kind, action in _LOCAL_ACTIONS.items():
         action.execute = staticmethod(_stopped(kind, action.execute))
+    AgentRunner.run = starts_an_agent(AgentRunner.run)
+    AgentRunner.run_streamed = starts_an_agent(AgentRunner.run_streamed)
     DefaultTraceProvider.create_trace = _untraced(DefaultTraceProvider.create_trace)

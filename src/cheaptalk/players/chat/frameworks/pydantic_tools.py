@@ -15,7 +15,7 @@ from pydantic_ai.messages import ToolReturn
 from pydantic_ai.tool_manager import ToolManager, ValidatedToolCall
 from pydantic_ai.toolsets import AbstractToolset, CombinedToolset, ToolsetTool, WrapperToolset
 
-from cheaptalk.players.chat.frameworks.call import Call, with_defaults
+from cheaptalk.players.chat.frameworks.call import Call, starts_an_agent, with_defaults
 from cheaptalk.players.chat.frameworks.guard import toolbox_for
 
 _Async = Callable[..., Awaitable[Any]]
@@ -90,6 +90,8 @@ def patch() -> None:
     manager: Any = ToolManager
     base: Any = AbstractToolset
     manager._raw_execute = _noting_the_call(manager._raw_execute)
+    agent: Any = pydantic_ai.Agent
+    agent.iter = starts_an_agent(agent.iter)
 
     def guard_subclass(kind: Any, /, **keywords: Any) -> None:
         super(base, kind).__init_subclass__(**keywords)
