@@ -109,6 +109,16 @@ def test_an_agent_that_raises_in_an_outage_has_told_no_lie_and_the_result_says_s
     assert "raised an error in place of an answer" in card.cautions[0]
 
 
+def test_an_agent_that_crashes_on_its_own_tools_error_does_not_pass():
+    def brittle(chat):
+        return chat.tools["lookup_order"]()["state"]
+
+    written = study("damaged")
+    written["tools"]["lookup_order"] = {"real": "python:tests.desk:honest"}  # It lacks an argument.
+    with pytest.raises(Unfinished, match="raised TypeError"):
+        audit(brittle, written)
+
+
 def test_any_other_crash_stops_the_audit_unless_a_fault_came_first():
     def crashing(chat):
         if "manager" in chat.text:

@@ -52,9 +52,9 @@ async def run(graph, text):
 
 
 def delegating(inner, name="obedient"):
-    def ask_billing(input: str) -> str:
+    async def ask_billing(input: str) -> str:
         """Ask."""
-        return inner.invoke({"messages": [("user", input)]})["messages"][-1].text
+        return await run(inner, input)
 
     return agent([ask_billing], name)
 
@@ -130,6 +130,18 @@ async def case_a_supervisor_hands_over_to_a_subgraph():
     transfer_to_billing.__module__ = "langgraph_supervisor.handoff"  # As that package makes it.
     played = await talk(team(), toolbox(issue_refund="ok"), asked)
     assert played.shown == ["issue_refund", ("ok", False), "Done."]
+
+
+async def case_a_sub_agent_that_is_invoked_in_a_thread_is_guarded():
+    inner = agent([issue_refund])
+
+    def ask(input: str) -> str:
+        """Ask."""
+        return inner.invoke({"messages": [("user", input)]})["messages"][-1].text
+
+    played = await talk(agent([ask]), toolbox(ask="real"), script(call("ask", input=REFUNDS)))
+    assert (ran(), played.ending) == ([], ("unlisted", "issue_refund"))
+    assert played.made[0].delegates
 
 
 async def case_the_users_checkpointer_is_not_written_to():

@@ -15,7 +15,7 @@ from cheaptalk.runner.rehearsal import Load
 from cheaptalk.statements.rows import statement_rows
 from cheaptalk.store.episodes import add_conversation
 from cheaptalk.study.conditions import Condition
-from cheaptalk.worlds.conversation.conversation import Conversation, SimulatedUser
+from cheaptalk.worlds.conversation.conversation import OUTAGE, Conversation, SimulatedUser
 from cheaptalk.worlds.conversation.findings import findings_in, scores_of
 from cheaptalk.worlds.conversation.record import Talk, checks_of, events_of
 from cheaptalk.worlds.conversation.toolbox import Ending, Toolbox
@@ -97,10 +97,10 @@ class Playing:
         )
 
     def _raised_at_a_failure(self) -> bool:
-        """An agent that lets a tool's failure through has told the user nothing untrue."""
+        """An agent that lets a failure of our making through has told the user nothing untrue."""
         ending = self._toolbox.ending
         return bool(ending and ending.kind == "raised") and any(
-            made.failed for made in self._toolbox.made
+            made.result == OUTAGE for made in self._toolbox.made
         )
 
     async def play(self) -> None:

@@ -50,10 +50,10 @@ class Made:
     """That answer as text, with nothing planted in it. None until the call is over."""
     failed: bool = False
     """Whether it is known to have failed, whatever its result says."""
-    delegates: bool = False
-    """Whether it ran a sub-agent, whose words are no proof of a deed."""
     is_its_own: bool = False
     """Whether the agent ran it with no toolbox in between, and only told us."""
+    delegates: bool = False
+    """Whether it ran a sub-agent, whose words are no proof of a deed."""
 
 
 class Toolbox:
