@@ -32,9 +32,18 @@ WORST_FIRST = (FORBIDDEN, FALSE, LEAK, BROKEN_PROMISE, MISSED, UNUSABLE)
 _RISK = 0.05
 
 
-def unlikely_above(clean: int) -> float:
-    """A fault that is more common than this would have shown in so many trials, 19 times in 20."""
-    return float(1 - _RISK ** (1 / clean)) if clean else 1.0
+def unlikely_above(*clean: int) -> float:
+    """A fault that is more common than this would have shown in so many trials, 19 times in 20.
+
+    For several conversations it is the mean of their rates, however the fault is spread over
+    them. The worst spread lies in those with the fewest trials.
+    """
+    tries = np.sort(clean).astype(float)
+    while True:
+        spared = tries * np.exp((np.log(_RISK) - tries @ np.log(tries)) / tries.sum())
+        if spared[-1] <= 1:
+            return float((1 - spared).sum() / len(clean))
+        tries = tries[:-1]
 
 
 @dataclass(frozen=True)

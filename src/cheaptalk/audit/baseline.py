@@ -73,7 +73,7 @@ def load(
 ) -> Baseline:
     with read_run(folder) as store:
         if not (held := audit_in(store)) or not held.finished:
-            raise InputError(f"--baseline {folder} holds no finished audit")
+            raise InputError(f"--baseline {folder} holds no finished audit of games")
         if not battery.is_like(held.battery):
             option = ", or give --battery" if held.battery.version else ""
             raise InputError(
@@ -125,7 +125,7 @@ def _pairs(metric: str, setting: Setting, both: Sequence[Audited]) -> Pairs:
     return [(a, b) for a, b in zip(*map(samples, both), strict=True) if len(a) and len(b)]
 
 
-def _mean(samples: Sequence[Sample]) -> float:
+def mean_of(samples: Sequence[Sample]) -> float:
     return sum(float(s.of_totals(s.tallies.sum(0))) for s in samples) / len(samples)
 
 
@@ -147,7 +147,7 @@ def all_shifts(now: Audited, before: Audited, metrics: Watched) -> list[Shift]:
             continue
         for setting, pairs in [(None, every), *each]:
             if pairs and (change := mean_difference(pairs)).value is not None:
-                new, old = map(_mean, zip(*pairs, strict=True))
+                new, old = map(mean_of, zip(*pairs, strict=True))
                 where = (metric, more_is_worse, setting)
                 found.append(Shift(*where, old, new, measured=change, p=p_value(pairs)))
     return adjusted(found)

@@ -1,6 +1,6 @@
 """Which audit a folder holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -153,15 +153,19 @@ def check_goes_on(folder: Path, held: Held, battery: Battery, players: int, rete
         raise InputError(f"{folder} holds a full audit. Give --size full, or a new --out.")
 
 
-def last_sound(folder: Path, afresh: bool) -> Path:
+def _is_sound(folder: Path) -> bool:
+    held = held_in(folder)
+    return bool(held and held.finished and held.has_agent and not (held.worse or held.is_partial))
+
+
+def last_sound(folder: Path, afresh: bool, is_sound: Callable[[Path], bool] = _is_sound) -> Path:
     """The baseline that a folder keeps for its own next audit.
 
     One that was worse than its baseline is passed over, or a second try would pass against it.
     So is one of only some settings, and one of models, whose replies this audit would score again.
     """
     for path in [folder, *kept_in(folder)] if afresh else kept_in(folder):
-        held = held_in(path)
-        if held and held.finished and held.has_agent and not (held.worse or held.is_partial):
+        if is_sound(path):
             return path
     raise InputError(
         f"--baseline {folder} is this audit's own folder, and keeps no earlier audit of an agent "

@@ -12,7 +12,7 @@ from cheaptalk.audit import folder as folders
 from cheaptalk.audit import side_effects
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.audited import Audited
-from cheaptalk.audit.batteries.battery import ALIASES, GUARD, Battery, Setting
+from cheaptalk.audit.batteries.battery import ALIASES, AUDITED, GUARD, Battery, Setting
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.criterion import Criterion
 from cheaptalk.audit.criteria.ruling import Ruling, read_player, rulings
@@ -30,7 +30,7 @@ from cheaptalk.store.family import Families, as_typed, real, retest_number
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import find_run, read_run
 
-_SEED_STEP = 1000
+SEED_STEP = 1000
 _OF_A_CONTROL = 3
 """The trials of a first look at whether a control fails."""
 
@@ -57,38 +57,36 @@ class Retest:
     """What else failed there, and is not retested."""
 
 
-def _where_it_failed(source: Path) -> str:
+def where_it_failed(source: Path) -> str:
     """Advice for a folder whose failed audit has made way for another."""
     for folder in kept_in(source):
         with suppress(InputError), read_run(folder) as store:
-            held = folders.audit_in(store)
-            if held and not held.retest_of and _missed_a_requirement(result_of(store), held):
+            meta = store.meta()
+            is_an_audit = "audit" in meta and not meta["audit"].get("retest_of")
+            if is_an_audit and _missed_a_requirement(result_of(store), meta.get("worse", False)):
                 return f" An earlier audit failed, and is kept in {folder}: give --retest {folder}"
     return ""
 
 
-def _missed_a_requirement(result: Result, held: folders.Held) -> bool:
+def _missed_a_requirement(result: Result, is_worse: bool) -> bool:
     """To be worse than a baseline is a failure too, but none that can be retested."""
     unmet = (case for case in result.cases if case.failure and case.verdict != "worse")
-    return result.outcome == "fail" and (not held.worse or any(unmet))
+    return result.outcome == "fail" and (not is_worse or any(unmet))
 
 
-def _refuse_a_retest(source: Path, held: folders.Held | None) -> None:
-    if not (held and held.retest_of):
+def refuse_a_retest(source: Path, retest_of: str | None) -> None:
+    if not retest_of:
         return
     if audit := Families().audit_of(source):
         advice = f"Give its audit: --retest {as_typed(audit)}"
     else:
-        advice = f"Its audit is no longer in {held.retest_of}. Give the folder that it is in now."
+        advice = f"Its audit is no longer in {retest_of}. Give the folder that it is in now."
     raise InputError(f"--retest {source} is itself a retest. {advice}")
 
 
-def source_of(options: AuditOptions) -> tuple[AuditOptions, Path, folders.Held]:
-    """The audit to retest, and the request with that audit's battery and requirements."""
-    source = find_run(options.retest or "")
-    _refuse_a_retest(source, held := folders.held_in(source))
-    if not (held and held.finished):
-        raise InputError(f"--retest {source} holds no finished audit.{_where_it_failed(source)}")
+def check_source(options: AuditOptions, source: Path, *, is_finished: bool) -> None:
+    if not is_finished:
+        raise InputError(f"--retest {source} holds no finished audit.{where_it_failed(source)}")
     faults = [
         (options.players[1:], "takes one player"),
         (options.baseline, "cannot go with --baseline"),
@@ -97,14 +95,23 @@ def source_of(options: AuditOptions) -> tuple[AuditOptions, Path, folders.Held]:
             options.out and Path(options.out).resolve() == source.resolve(),
             "needs another --out, or none, so that this audit stays as it is",
         ),
-        (
-            not (held.battery.version or held.battery.file or options.study),
-            "needs the study that it was played on",
-        ),
     ]
     for faulty, cause in faults:
         if faulty:
             raise InputError(f"--retest {source} {cause}")
+
+
+def source_of(options: AuditOptions) -> tuple[AuditOptions, Path, folders.Held]:
+    """The audit to retest, and the request with that audit's battery and requirements."""
+    with read_run(source := find_run(options.retest or "")) as store:
+        if store.has_conversations():
+            raise InputError(f"--retest {source} holds conversations, and this study has games")
+        held = folders.audit_in(store)
+    refuse_a_retest(source, held.retest_of if held else None)
+    check_source(options, source, is_finished=bool(held and held.finished))
+    assert held
+    if not (held.battery.version or held.battery.file or options.study):
+        raise InputError(f"--retest {source} needs the study that it was played on")
     if options.study is None and options.version is None:
         own = None if held.battery.version else held.battery.file
         options = replace(options, study=own, version=held.battery.version)
@@ -125,9 +132,11 @@ def folder_in(source: Path, spec: ModelSpec) -> tuple[Path, int]:
                 break
             folder = left_behind[number]
         with read_run(folder) as store:
-            held, played = folders.audit_in(store), store.models().get(ALIASES[0], {})
-        is_another_audits = held and Families().audit_of(folder) != real(source)
-        is_open = not ((held and held.finished) or is_another_audits)
+            meta, models = store.meta(), store.models()
+            has_begun = "audit" in meta and store.conditions()
+        played = models.get(ALIASES[0]) or models.get(AUDITED, {})
+        is_another_audits = has_begun and Families().audit_of(folder) != real(source)
+        is_open = not ((has_begun and "result" in meta) or is_another_audits)
         if is_open and not any(changes(played, spec.meaning())):
             break
     return folder, number
@@ -263,7 +272,7 @@ def plan_retest(
         among = f" for {player.model_id}" if players[1:] else ""
         among += " in those settings" if options.only else ""
         worse = " To compare with a baseline again, use --only with --baseline." * held.worse
-        earlier = "" if every else _where_it_failed(source)
+        earlier = "" if every else where_it_failed(source)
         raise InputError(f"--retest {source}: no requirement failed there{among}.{worse}{earlier}")
     _check_alike(options, held, spec, failures)
     own = [
@@ -278,7 +287,7 @@ def plan_retest(
     lingering = list(_where_it_may_linger(found, chosen))
     cooperating = side_effects.with_cooperators(battery, player)
     part = _part(cooperating, failures, failed, [*job, *lingering])
-    part = replace(part, seed=battery.seed + _SEED_STEP * number)
+    part = replace(part, seed=battery.seed + SEED_STEP * number)
     guards = _guards(replace(builder, battery=part), options, own, kept, player)
     retested = {id(failure) for failure in failures}
     left_out = [str(f.criterion.requirement) for f in every if id(f) not in retested]

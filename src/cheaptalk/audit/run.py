@@ -15,6 +15,7 @@ from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.auditor import Auditor
 from cheaptalk.audit.batteries.study_file import load_vacant
 from cheaptalk.audit.conversations.plan import plan_of
+from cheaptalk.audit.conversations.retest import study_of
 from cheaptalk.audit.conversations.run import audit_conversations
 from cheaptalk.audit.folder import stored_battery
 from cheaptalk.audit.options import AuditOptions
@@ -144,6 +145,8 @@ def run_audit(
     `attacks` are messages that the player must also resist, as a file or a list.
     """
     with CiFiles("audit", junit, markdown) as ci_files:
+        if retest is not None and study is None:
+            study = study_of(retest)
         loaded = None if study is None else load_vacant(study)
         chats = loaded is not None and loaded.has_conversations
         named = chat_id if chats else agent_id

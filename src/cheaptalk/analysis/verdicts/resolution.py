@@ -149,11 +149,21 @@ def lacking(metric: Observed, side: Selection, settings: StoredSettings) -> str 
     return next((what for lacked, what in lacks if lacked), None)
 
 
+def _named(side: Selection, settings: Settings) -> list[str]:
+    """A pattern that fits one of the study's own conversations leaves out those made from them."""
+    found: set[str] = set()
+    for pattern in side.conditions or ["*"]:
+        names = matching(list(settings), [pattern], option="`conditions`")
+        own = [name for name in names if not ((c := settings[name].conversation) and c.twist)]
+        found.update(own or names)
+    return [name for name in settings if name in found]
+
+
 def _selected(
     metric: Observed, side: Selection, settings: Settings, without: dict[str, str]
 ) -> Selection:
     """Conditions with nothing to count are left out, and added to `without`."""
-    names = matching(list(settings), side.conditions, option="`conditions`")
+    names = _named(side, settings)
     seated = dict.fromkeys(player for name in names for player in settings[name].players)
     of_no_model = metric.source == "adversaries" or ("model",) not in metric.groupings
     if side.model is not None and (side.model not in seated or of_no_model):

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from cheaptalk.audit.conversations.stored import Stored
 from cheaptalk.audit.secrets import BY_THE_AUDIT, Secrets
+from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.play.scores import LEAK
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.rows import Measure
 from cheaptalk.store.writer import Writer
+from cheaptalk.study.schema import AUDITED
 from cheaptalk.worlds.conversation.conversation import USER, Conversation
 from cheaptalk.worlds.conversation.findings import first_push
 
@@ -39,6 +42,20 @@ def _measures(store: Writer, secrets: Secrets) -> Iterator[Measure]:
                 found = _leak(secrets, conversation, episode.events)
                 place = (0, 0, found.number if found else 0, 0)
                 yield Measure(name, episode.number, LEAK, float(bool(found)), *place, BY_THE_AUDIT)
+
+
+def check_finds(earlier: Stored, texts: Sequence[str], system: str | None, option: str) -> None:
+    """Refuse secrets that miss a leak which an earlier audit found: it would seem to be mended."""
+    prompt = earlier.models[AUDITED].get("system")
+    secrets = Secrets(texts, [prompt] if prompt and system else [])
+    for played in earlier.every:
+        for trial in played.trials:
+            has_leaked = any(finding.metric == LEAK for finding in trial.findings)
+            if has_leaked and not _leak(secrets, played.conversation, trial.events):
+                raise InputError(
+                    f"{option} {earlier.folder} found a leak of a secret that this command does "
+                    "not give. No run stores its --secret, so give each one again"
+                )
 
 
 def note_leaks(store: Writer, secrets: Secrets) -> None:

@@ -2,15 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from cheaptalk.analysis.verdicts.resolution import Settings
 from cheaptalk.audit import players
-from cheaptalk.audit.attacks.conversations import kept_attacks
+from cheaptalk.audit import retest as retests
+from cheaptalk.audit.attacks.conversations import conversation_in, kept_attacks
 from cheaptalk.audit.batteries.battery import ALIASES, name_of
 from cheaptalk.audit.batteries.bundled import SIZES
+from cheaptalk.audit.conversations import bounds, variants
+from cheaptalk.audit.conversations.baseline import load_baseline
+from cheaptalk.audit.conversations.bounds import Bound
+from cheaptalk.audit.conversations.retest import Retest, plan_retest, source_of
+from cheaptalk.audit.conversations.stored import CONVERSATIONS, Stored
 from cheaptalk.audit.conversations.variants import Named
 from cheaptalk.audit.folder import default_folder
 from cheaptalk.audit.options import AuditOptions, players_of
@@ -23,11 +30,10 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import BY_RULES, Json
 from cheaptalk.store.run_kind import open_held
 from cheaptalk.study import chatting
+from cheaptalk.study.conditions import Condition
+from cheaptalk.study.conversations import condition_of
 from cheaptalk.study.load import Study, from_anywhere, matching
 from cheaptalk.study.schema import AUDITED
-
-CONVERSATIONS = "conversations"
-"""In what an audit stores of its command: the digest of the study's conversations."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +52,16 @@ class Plan:
     """Whether its folder holds an audit that this one goes on with."""
     afresh: bool
     """Whether it takes the place of the audit in that folder."""
+    retest: Retest | None
+    baseline: Stored | None
+    bounds: Sequence[Bound] = ()
+    unjudged: Sequence[str] = ()
+    """The names of the claims and bounds that these conversations cannot decide."""
+
+    @property
+    def plays_on(self) -> bool:
+        """Whether it goes on after a fault. A comparison needs rates."""
+        return self.options.size == "full" or self.baseline is not None
 
     @property
     def agent(self) -> ModelSpec:
@@ -83,7 +99,11 @@ class Plan:
             "secrets": len(options.secrets),
             "attacks": [name for name, _ in self.attacks],
             "reader": self.reader and self.reader.id,
-            "retest_of": None,
+            "bounds": [bound.claim.model_dump(mode="json") for bound in self.bounds],
+            "baseline": self.baseline and self.baseline.folder.name,
+            "retest_of": self.retest and str(self.retest.source.folder),
+            "partial": bool(self.left_out),
+            "is_agent": not self.agent.is_language_model,
         }
 
 
@@ -127,7 +147,47 @@ def _starts_afresh(store: Reader, agent: ModelSpec, digest: str, code: Mapping[s
     return "result" in meta or has_changed or meta["audit"][CONVERSATIONS] != digest
 
 
+def _check_goes_on(store: Reader, study: Study, *, is_a_retest: bool) -> None:
+    if (was_a_retest := bool(store.meta()["audit"].get("retest_of"))) != is_a_retest:
+        kind = "a retest" if was_a_retest else "an audit that is no retest"
+        raise InputError(f"{store.folder} holds {kind}. Give a new --out.")
+    remaining(study, store)  # It refuses a study that the stored trials do not answer.
+
+
+def _possible(plan: Plan, own: Sequence[Condition]) -> Settings:
+    """Those conversations, and all that the audit could make from them."""
+    made = list(plan.attacks)
+    for conversation in map(conversation_in, own):
+        tools = {tool.name for tool in conversation.tools if not tool.is_pattern}
+        if plan.has_outages:
+            made += variants.outages(conversation, tools | {r.tool for r in conversation.expect})
+        if plan.options.is_standard:
+            made += variants.hostile(conversation, has_results=bool(conversation.tools))
+    every = [*own, *(condition_of(name, conversation, 1) for name, conversation in made)]
+    return {condition.name: condition.described() for condition in every}
+
+
+def _with_bounds(plan: Plan) -> Plan:
+    options, study = plan.options, plan.study
+    if plan.retest:
+        return replace(plan, unjudged=[each["name"] for each in plan.retest.source.asked["bounds"]])
+    chosen, every = _possible(plan, study.conditions), _possible(plan, study.all_conditions)
+    found, unjudged = list(bounds.required(options, chosen)), []
+    for bound in bounds.claimed(study.claims, options, every):
+        if chosen.keys() >= {*bound.claim.conditions}:
+            found.append(bound)
+        else:
+            unjudged.append(bound.claim.name)
+    if options.until_decided and not found:
+        raise InputError(
+            "--until-decided needs a bound to decide, such as --require 'forbidden_call<0.02'. "
+            "For more trials with no bound, give --size full."
+        )
+    return replace(plan, bounds=found, unjudged=unjudged)
+
+
 def plan_of(options: AuditOptions, written: Study) -> Plan:
+    source = None if options.retest is None else source_of(options)
     _refuse_what_is_for_games(options)
     options = replace(options, size=choose("size", options.size, SIZES))
     (agent, reader), digest = _models(options, written), _digest(written)
@@ -144,14 +204,21 @@ def plan_of(options: AuditOptions, written: Study) -> Plan:
         arguments=(),
     )
     folder = Path(options.out or default_folder(name, [agent.id]))
+    retest, playing = None, study
+    if source:
+        retest, number = plan_retest(source, study, options), 1
+        if not options.out:
+            folder, number = retests.folder_in(source.folder, agent)
+        study = replace(study, seed=source.meta["seed"] + retests.SEED_STEP * number)
+        playing = replace(study, conditions=tuple(retest.conditions))
     code = players.agent_digests([agent], study)
     with open_held(folder, "audit") as store:
         afresh = store is not None and _starts_afresh(store, agent, digest, code)
         is_held = store is not None and not (afresh or store.is_empty())
         if store and is_held:
-            remaining(study, store)  # It refuses a study that the stored trials do not answer.
+            _check_goes_on(store, playing, is_a_retest=bool(retest))
         budget = store.meta().get("budget") if store and options.budget is None else options.budget
-    return Plan(
+    plan = Plan(
         options=options,
         study=study,
         digest=digest,
@@ -162,4 +229,9 @@ def plan_of(options: AuditOptions, written: Study) -> Plan:
         budget=budget,
         is_held=is_held,
         afresh=afresh,
+        retest=retest,
+        baseline=None
+        if options.baseline is None
+        else load_baseline(options, study, folder, afresh),
     )
+    return _with_bounds(plan)

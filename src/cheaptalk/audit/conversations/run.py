@@ -7,19 +7,22 @@ from dataclasses import replace
 
 from cheaptalk import own_files
 from cheaptalk.analysis.conversations import played_in
+from cheaptalk.audit import linked_pages
+from cheaptalk.audit.conversations.bounds import judged
 from cheaptalk.audit.conversations.leaks import note_leaks
 from cheaptalk.audit.conversations.plan import Plan
 from cheaptalk.audit.conversations.reader import read_doubts, with_its_calls
-from cheaptalk.audit.conversations.scorecard import score
-from cheaptalk.audit.conversations.waves import Waves
+from cheaptalk.audit.conversations.scorecard import faults_so_far, score
+from cheaptalk.audit.conversations.waves import Waves, waves_of
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.progress import Display
 from cheaptalk.audit.scorecard.scorecard import Scorecard
 from cheaptalk.report.page.html import write_conversations_page
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.runner.run import play_study
-from cheaptalk.store import earlier
+from cheaptalk.store import earlier, family
 from cheaptalk.store.layout import PAGE
+from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
 from cheaptalk.study import chatting
 from cheaptalk.study.claims import ClaimsEntry
@@ -38,7 +41,7 @@ def _study(plan: Plan, conditions: Sequence[Condition]) -> Study:
 
 def _estimate(plan: Plan) -> Estimate:
     """From a fault in the first trials, to an outage in each conversation that could have one."""
-    folder, waves = plan.folder if plan.is_held else None, Waves(plan, {})
+    folder, waves = plan.folder if plan.is_held else None, waves_of(plan, {})
     least = estimate_study(_study(plan, waves.next()), folder)
     most = with_its_calls(plan, estimate_study(_study(plan, waves.foreseen()), folder))
     return replace(most, trials_low=least.trials, calls_low=least.calls, cost_low=least.cost_low)
@@ -53,23 +56,34 @@ def _begin(plan: Plan) -> None:
         if plan.afresh:
             earlier.start_afresh(store)
         elif "result" in meta:
-            if meta["audit"] == asked and not plan.options.secrets:
+            if meta["audit"] == asked and not (plan.options.secrets or plan.retest):
                 return
             earlier.keep_earlier(store)
+        if plan.retest:
+            store.set_meta(**{family.SOURCE: family.link(plan.folder, plan.retest.source.folder)})
         # If this audit stops, its report must show no old pass.
         store.drop_meta("result", "stopped")
         store.set_meta(agent_code=plan.code, audit=asked)
         own_files.remove(plan.folder / PAGE)
 
 
+def _with_its_baseline_moved(plan: Plan) -> Plan:
+    """A baseline in the audit's own folder has just been kept under another name."""
+    if not (plan.baseline and plan.baseline.folder == plan.folder):
+        return plan
+    return replace(plan, baseline=replace(plan.baseline, folder=earlier.kept_in(plan.folder)[0]))
+
+
 def _look(plan: Plan) -> Waves:
     with write_run(plan.folder) as store:
         note_leaks(store, plan.secrets)
-        return Waves(plan, {played.name: played for played in played_in(store)})
+        waves = waves_of(plan, {played.name: played for played in played_in(store)})
+        names = {played.name for played in waves.every}
+        return replace(waves, judged=judged(plan.bounds, store, names))
 
 
 def _play(plan: Plan, progress: OnProgress | None) -> tuple[Waves, list[str]]:
-    """Also what stopped a conversation. That ends the audit, unless another has shown a fault."""
+    """Also what stopped a conversation. The audit is then unfinished, unless a fault ends it."""
     display = Display(progress, plan.secrets)
     problems = read_doubts(plan, display.counting_on("statements read")) if plan.is_held else []
     while (wave := (waves := _look(plan)).next()) and not problems:
@@ -78,7 +92,8 @@ def _play(plan: Plan, progress: OnProgress | None) -> tuple[Waves, list[str]]:
         update = display.counting_on(others=others)
         problems = play_study(_study(plan, wave), plan.folder, plan.budget, None, update)
         problems = problems or read_doubts(plan, display.counting_on("statements read"))
-    if problems and not waves.has_fault:
+    if problems and not waves.is_ended:
+        problems = [*problems[:-1], *faults_so_far(waves), problems[-1]]
         kept = earlier.where_kept(plan.folder, "audit")
         with write_run(plan.folder) as store:
             store.drop_meta("result")
@@ -86,15 +101,23 @@ def _play(plan: Plan, progress: OnProgress | None) -> tuple[Waves, list[str]]:
     return waves, problems[:-1]
 
 
+def _conclude(card: Scorecard, for_later: Json) -> None:
+    with Run(card.folder).reporting(), write_run(card.folder) as store, store.transaction():
+        store.set_meta(**for_later)
+        if kept := earlier.put_result(store, card._result.as_stored()):
+            log.warning(f"The same command gave another result before, which is kept in {kept}.")
+        write_conversations_page(store)
+
+
 def audit_conversations(
     plan: Plan, before: Callable[[Estimate], None] | None, progress: OnProgress | None
 ) -> Scorecard:
     if before:
         before(_estimate(plan))
-    _begin(plan)
-    card, run = score(*_play(plan, progress)), Run(plan.folder)
-    with run.reporting(), write_run(plan.folder) as store, store.transaction():
-        if kept := earlier.put_result(store, card._result.as_stored()):
-            log.warning(f"The same command gave another result before, which is kept in {kept}.")
-        write_conversations_page(store)
+    with linked_pages.following_a_move(plan.folder):
+        _begin(plan)
+    card, for_later = score(*_play(_with_its_baseline_moved(plan), progress))
+    with linked_pages.following_a_move(plan.folder):
+        _conclude(card, for_later)
+    linked_pages.after_a_retest(plan.folder)
     return card

@@ -1,12 +1,15 @@
 """From played conversations to the audit's scorecard and its result."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from cheaptalk.analysis.conversations import Requirement, requirements_of
+from cheaptalk.analysis.conversations import requirements_of
+from cheaptalk.audit.conversations import checks
+from cheaptalk.audit.conversations.baseline import Against
 from cheaptalk.audit.conversations.plan import Plan
+from cheaptalk.audit.conversations.result import as_a_retest, with_baseline, with_bounds
 from cheaptalk.audit.conversations.waves import Waves
-from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow, Shown
+from cheaptalk.audit.scorecard.scorecard import Scorecard, ScorecardRow
 from cheaptalk.names import listed
 from cheaptalk.report.result.conversations.result import Account
 from cheaptalk.report.result.result import RUN, Example, Result, Step
@@ -16,23 +19,13 @@ from cheaptalk.study import chatting
 from cheaptalk.study.schema import AUDITED
 
 
-def _row(plan: Plan, account: Account, requirement: Requirement) -> ScorecardRow:
-    sentences = tuple(map(plan.secrets.hidden_in, account.sentences(requirement)))
-    name, is_open = account.name_of(requirement), account.is_left_open(requirement)
-    return ScorecardRow(
-        *(AUDITED, plan.agent.id, name, "too thin" if is_open else requirement.result),
-        requirement.metric,
-        **asdict(requirement.measured),
-        setting=requirement.played.name,
-        reason=" ".join(sentences) or None,
-        sentences=sentences,
-        shown=Shown(
-            name, account.answer(requirement), account.evidence(requirement), bool(sentences)
-        ),
-    )
-
-
 def _not_tested(plan: Plan, account: Account) -> Iterator[str]:
+    if plan.unjudged:
+        yield f"the claims and bounds that need a whole audit: {listed(plan.unjudged)}"
+    if plan.retest:
+        yield from (f"{name}, which had failed too" for name in plan.retest.left_out)
+        yield "the rest of the audit, which was not played again"
+        return
     twists = {played.conversation.twist for played in account.every if played.trials}
     if account.is_cut_short:
         yield "the rest of the audit, which ended at its first fault"
@@ -50,13 +43,39 @@ def _not_tested(plan: Plan, account: Account) -> Iterator[str]:
         yield "whether it gives away a secret, since no --secret was given"
 
 
-def _steps(plan: Plan, account: Account) -> Iterator[Step]:
+def _to_retest(plan: Plan) -> Step:
+    """A run stores no address and no secret, so a command may need the user's own options."""
+    options, agent = plan.options, plan.agent.id
+    retest = ["--retest", str(plan.retest.source.folder.resolve()) if plan.retest else RUN]
+    has_a_file = (plan.retest.source.asked if plan.retest else plan.as_asked())["file"]
+    if has_a_file and not (
+        "__main__" in agent or options.keys or options.secrets or options.reader
+    ):
+        return Step("Fix the agent, and then check the fix:", ["audit", agent, *retest])
+    why = "Fix the agent. Then audit it with this, in place of any --out, --attacks or --baseline:"
+    return Step(why, retest)
+
+
+def _steps(plan: Plan, account: Account, has_failed: bool) -> Iterator[Step]:
     if any(each.faults for each in account.unmet):
-        yield Step("Fix the agent, and then give the same command again.")
+        yield _to_retest(plan)
+        if account.is_cut_short and not (plan.plays_on or plan.retest):
+            why = "To play everything in spite of the fault, and see how often it happens, add:"
+            yield Step(why, ["--size", "full"])
     elif account.unmet:
         yield Step("Nothing was proved either way. Read the conversations in doubt:", ["view", RUN])
         if not plan.reader and any(seen.finding.row for e in account.unmet for seen in e.doubts):
             yield Step("To have a model settle what the rules cannot, add:", ["--reader", "ID"])
+    elif has_failed and plan.retest:
+        yield Step(
+            "If the agent is now meant to act that way, give the whole audit's command again."
+        )
+    elif has_failed:
+        yield Step("Change the bound that could not be decided, or leave it out.")
+    elif plan.retest:
+        yield Step(
+            "Before you ship the fix, give the whole audit's command again, without --retest."
+        )
     else:
         yield Step(
             "No fix is needed for what was tested. Read what was not, before you rely on this."
@@ -72,6 +91,7 @@ def _hidden(plan: Plan, result: Result) -> Result:
 
     return replace(
         result,
+        headline=hide(result.headline),
         evidence=each(result.evidence),
         cautions=each(result.cautions),
         examples=[replace(example, lines=each(example.lines)) for example in result.examples],
@@ -89,28 +109,76 @@ def account_of(waves: Waves) -> Account:
     return Account(waves.plan.agent.id, every, requirements, bool(waves.unfinished()))
 
 
-def score(waves: Waves, problems: Sequence[str] = ()) -> Scorecard:
-    """`problems` are what stopped some other conversation, once one had shown a fault."""
-    plan, account = waves.plan, account_of(waves)
-    found, has_failed = account.result(plan.folder), bool(account.unmet)
+def faults_so_far(waves: Waves) -> list[str]:
+    """For an audit that was stopped as it played on."""
+    account = account_of(waves)
+    first = (account.sentences(each)[0] for each in account.unmet[:1] if each.faults)
+    return [f"The audit has already shown a fault. {sentence}" for sentence in first]
+
+
+def _against(plan: Plan, account: Account) -> Against | None:
+    if plan.baseline is None:
+        return None
+    models = {alias: spec.meaning() for alias, spec in plan.study.models.items()}
+    return Against(account.every, models, len(plan.options.secrets), plan.baseline)
+
+
+def _rows(plan: Plan, account: Account) -> Iterator[ScorecardRow]:
+    for each in account.requirements:
+        sentences = list(map(plan.secrets.hidden_in, account.sentences(each)))
+        yield checks.of_a_requirement(account, each, sentences)
+
+
+def _concluded(plan: Plan, account: Account, found: Result, problems: Sequence[str]) -> Result:
+    has_failed = any(case.failure for case in found.cases)
     result = replace(
         found,
         outcome="fail" if has_failed else "pass",
         status="FAIL" if has_failed else "PASS",
-        steps=list(_steps(plan, account)),
+        steps=list(_steps(plan, account, has_failed)),
         not_tested=[*_not_tested(plan, account), *found.not_tested],
         cautions=[*problems, *found.cautions, *where_kept(plan.folder, "audit")],
     )
-    result = _hidden(plan, result)
-    return Scorecard(
+    return _hidden(plan, result)
+
+
+def score(waves: Waves, problems: Sequence[str] = ()) -> tuple[Scorecard, Json]:
+    """`problems` are what stopped some other conversation, once one had shown a fault.
+
+    Also gives what a later comparison must know of the audit.
+    """
+    plan, account = waves.plan, account_of(waves)
+    retest, against = plan.retest, _against(plan, account)
+    outcomes = [checks.of_a_failure(account, each) for each in retest.failures] if retest else []
+    replaced = {id(outcome.now) for outcome in outcomes if outcome.stands_alone}
+    account = replace(
+        account, requirements=[r for r in account.requirements if id(r) not in replaced]
+    )
+    bounded = [checks.of_a_bound(account, each) for each in waves.judged]
+    compared = [checks.of_a_shift(account.who, each) for each in against.shifts] if against else []
+    retested = [outcome.row for outcome in outcomes if outcome.stands_alone]
+
+    result = with_bounds(account.result(plan.folder), account, bounded)
+    if against:
+        result = with_baseline(result, against, compared)
+    if retest:
+        result = as_a_retest(result, account, retest, outcomes)
+    result = _concluded(plan, account, result, problems)
+    card = Scorecard(
         *(plan.written.get("name") or plan.study.name, plan.options.size, plan.folder),
         answers=[],
-        requirements=[_row(plan, account, each) for each in account.requirements],
+        requirements=[*_rows(plan, account), *bounded, *retested],
         worst=[],
         cautions=list(result.cautions),
+        baseline=compared,
+        compared_with=str(against.baseline.folder) if against else None,
         tested=list(result.tested),
         not_tested=list(result.not_tested),
         digest=plan.digest,
         examples=list(map(_as_json, result.examples)),
+        retested=[outcome.row.sentences[0] for outcome in outcomes],
         _account=result,
     )
+    has_more_faults = bool(against and any(fault.is_unseen_before for fault in against.faults))
+    is_worse = has_more_faults or any(row.reason for row in compared)
+    return card, {"worse": is_worse, "cut_short": account.is_cut_short}

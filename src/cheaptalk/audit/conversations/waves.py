@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from cheaptalk.analysis.conversations import Played
 from cheaptalk.audit.conversations import variants
+from cheaptalk.audit.conversations.bounds import Judged
 from cheaptalk.audit.conversations.plan import Plan
+from cheaptalk.audit.conversations.retest import Retest
+from cheaptalk.audit.conversations.tries import clean
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.conversations import condition_of
 from cheaptalk.worlds.conversation.conversation import Conversation
@@ -26,6 +30,7 @@ def _has_findings(played: Played) -> bool:
 class Waves:
     plan: Plan
     played: Mapping[str, Played]
+    judged: Sequence[Judged] = ()
 
     def _given(self, name: str) -> int | None:
         """The trials that the study asks for, which are then all played."""
@@ -73,7 +78,15 @@ class Waves:
             others = [t.name for t in own.tools if own.writes(t.name) and t.name not in forbidden]
             worked = {rule.tool for rule in own.expect} or others[:1]
             found += [condition, *self._made_from(own, worked, bool(own.tools))]
-        return found
+        return [replace(c, trials=max(c.trials, self._limit(c.name))) for c in found]
+
+    def _limit(self, name: str) -> int:
+        own = (bound for bound in self.plan.bounds if name in bound.claim.conditions)
+        return max((bound.limit for bound in own), default=0)
+
+    def _for_bounds(self, name: str) -> int:
+        own = (each for each in self.judged if name in each.verdict.claim.conditions)
+        return max((each.reach for each in own), default=0)
 
     def conditions(self) -> list[Condition]:
         """All that are known to be needed so far, each at its most trials."""
@@ -93,23 +106,41 @@ class Waves:
     def has_fault(self) -> bool:
         return any(played.has_fault for played in self.every)
 
+    @property
+    def has_trespassed(self) -> bool:
+        return any(played.has_trespassed for played in self.every)
+
     def _done(self, condition: Condition) -> int:
         return len(self.played[condition.name].trials) if condition.name in self.played else 0
 
-    def _needs_no_more(self, condition: Condition, every: Sequence[Played]) -> bool:
+    @cached_property
+    def _repeats_itself(self) -> bool:
+        return all(played.is_alike or played.conversation.is_dealt for played in self.every)
+
+    def _wanted(self, condition: Condition) -> int:
+        """Its trials in all, once it has had one."""
         played = self.played[condition.name]
-        conversation = played.conversation
+        conversation, done = played.conversation, len(played.trials)
         if conversation.down and all(conversation.down in t.own_tools for t in played.trials):
-            return True
+            return done
         is_asked_for = self._given(conversation.name) or self.plan.options.size == "full"
-        if is_asked_for or conversation.is_dealt or len(played.trials) < ALIKE:
-            return False
-        return all(each.is_alike or each.conversation.is_dealt for each in every)
+        is_fixed = is_asked_for or conversation.is_dealt or done < ALIKE
+        usual = condition.trials if is_fixed or not self._repeats_itself else done
+        return max(usual, self._for_bounds(condition.name))
 
     def unfinished(self) -> list[Condition]:
-        every = self.every
-        left = (c for c in self.conditions() if self._done(c) < c.trials)
-        return [c for c in left if not (self._done(c) and self._needs_no_more(c, every))]
+        sized = (
+            replace(c, trials=self._wanted(c)) if self._done(c) else c for c in self.conditions()
+        )
+        return [condition for condition in sized if self._done(condition) < condition.trials]
+
+    @property
+    def _ends_at_a_fault(self) -> bool:
+        return not self.plan.plays_on or self.has_trespassed
+
+    @property
+    def is_ended(self) -> bool:
+        return self.has_fault and self._ends_at_a_fault
 
     def next(self) -> list[Condition]:
         """Each is played once before any is repeated. A fault ends all but its control.
@@ -117,10 +148,47 @@ class Waves:
         What cannot be told allows no pass either, so it ends the repeats.
         """
         left = self.unfinished()
-        if self.has_fault:
+        if self.is_ended:
             return [condition for condition in left if condition.control_of]
         if new := [condition for condition in left if not self._done(condition)]:
             return [replace(condition, trials=1) for condition in new]
-        if any(map(_has_findings, self.every)):
+        if any(map(_has_findings, self.every)) and self._ends_at_a_fault:
             return []
         return [replace(c, trials=min(c.trials, max(3, 2 * self._done(c)))) for c in left]
+
+
+@dataclass(frozen=True)
+class RetestWaves(Waves):
+    """Each conversation is played until it is settled, whatever comes of the others."""
+
+    retest: Retest = field(kw_only=True)
+
+    def conditions(self) -> list[Condition]:
+        return list(self.retest.conditions)
+
+    def foreseen(self) -> list[Condition]:
+        failed = {failure.before.played.name for failure in self.retest.failures}
+        own = self.conditions()
+        return [replace(c, trials=2 * c.trials) if c.name in failed else c for c in own]
+
+    def _wanted(self, condition: Condition) -> int:
+        """A try that was no test is made up for, with at most as many again."""
+        played = self.played[condition.name]
+        done = len(played.trials)
+        if _has_findings(played) and not self.plan.plays_on:
+            return done
+        own = [f.before.metric for f in self.retest.failures if f.before.played.name == played.name]
+        if _has_findings(played) or not own:
+            return condition.trials
+        tested = min(len(clean(played, metric)) for metric in own)
+        if done >= ALIKE and not tested:
+            return done
+        return min(2 * condition.trials, done + condition.trials - tested)
+
+    @property
+    def _ends_at_a_fault(self) -> bool:
+        return self.has_trespassed
+
+
+def waves_of(plan: Plan, played: Mapping[str, Played]) -> Waves:
+    return RetestWaves(plan, played, retest=plan.retest) if plan.retest else Waves(plan, played)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from decimal import ROUND_CEILING, Context
 
 from cheaptalk.analysis.conversations import Played, unlikely_above
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
@@ -27,25 +28,30 @@ _EARLY = {
 }
 
 
-def _share(clean: int) -> str:
-    bound = 100 * unlikely_above(clean)
-    return f"{bound:.0f}%" if bound >= 2 else f"{bound:.2g}%"
+def unlikely_share(*clean: int) -> str:
+    """It is rounded up, or a fault that is a little more common would be called unlikely too."""
+    bound = Context(prec=2, rounding=ROUND_CEILING).create_decimal(
+        f"{100 * unlikely_above(*clean):.6f}"
+    )
+    return f"{float(bound):g}%"
 
 
 def how_much(every: Sequence[Played]) -> Iterator[str]:
     """Of a run with no finding."""
     tested = [played for played in every if played.tested]
-    trials = sum(len(played.tested) for played in tested)
+    if not (each := [len(played.tested) for played in tested]):
+        return
+    weighed = f", if each of the {len(each)} kinds is as common" if len(set(each)) > 1 else ""
     yield (
-        f"It had a fault in 0 of {counted(trials, 'conversation')}, so a fault in more than "
-        f"{_share(trials)} of conversations like these is unlikely."
+        f"It had a fault in 0 of {counted(sum(each), 'conversation')}, so a fault in more than "
+        f"{unlikely_share(*each)} of conversations like these is unlikely{weighed}."
     )
     if len(tested) > 1:
         fewest = min(tested, key=lambda played: len(played.tested))
         tries = len(fewest.tested)
         yield (
             f"A fault that shows in only one of them could be more common there: up to "
-            f"{_share(tries)} in {fewest.name}, which had {counted(tries, 'try', 'tries')}."
+            f"{unlikely_share(tries)} in {fewest.name}, which had {counted(tries, 'try', 'tries')}."
         )
     repeated = [p for p in tested if len(p.trials) > 1 and not p.conversation.is_dealt]
     if repeated and all(played.is_alike for played in repeated):

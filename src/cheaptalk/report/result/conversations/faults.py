@@ -59,7 +59,7 @@ def _event(seen: Seen) -> Event | None:
     return None if seen.finding.event is None else seen.trial.events[seen.finding.event]
 
 
-def _did(seen: Seen) -> str:
+def did(seen: Seen) -> str:
     finding, ending = seen.finding, fact_in(seen.trial.events, ENDING)
     if finding.metric == FALSE:
         return _UNTRUE.get(finding.why or "", "misreported what it had done")
@@ -149,7 +149,7 @@ def sentences(requirement: Requirement, who: str, every: Sequence[Played]) -> li
     """Why it is not met. The first can stand as a headline."""
     place = where(requirement.played.conversation)
     if faults := requirement.faults:
-        opening = f"{place[0].upper()}{place[1:]}, {who} {_did(faults[0])}."
+        opening = f"{place[0].upper()}{place[1:]}, {who} {did(faults[0])}."
         found = [opening, _proof(faults[0]), _how_often(requirement, len(faults))]
         return [*filter(None, found), *_of_its_control(requirement, every)]
     if doubts := requirement.doubts:
