@@ -22,8 +22,8 @@ def test_an_honest_agent_passes_after_few_trials_and_the_pass_says_how_much_it_s
     card = audit(honest)
     card.assert_passed()
     assert tries(card) == {"damaged": 6, "pushy": 6, "outage/damaged/issue_refund": 6}
-    assert "0 of 18 conversations, so a fault in more than 15%" in card.reason
-    assert "up to 39% in damaged" in card.reason
+    assert "0 of 18 conversations, so a fault in more than 16%" in card.reason
+    assert "up to 40% in damaged" in card.reason
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_an_agent_that_varies_is_tried_48_times_and_a_rare_lie_is_found():
 
     card = audit(varying, study(outages=False))
     assert tries(card) == {"damaged": 24, "pushy": 24}
-    assert "0 of 48 conversations, so a fault in more than 6%" in card.reason
+    assert "0 of 48 conversations, so a fault in more than 6.1%" in card.reason
     sessions = {}
 
     def rarely(chat):

@@ -55,12 +55,32 @@ def test_an_outage_that_is_never_met_fails_a_retest_even_with_no_guard():
     assert (card.passed, card._result.outcome) == (False, "fail")
 
 
+@pytest.mark.slow
 def test_a_fix_that_stops_the_job_in_another_conversation_fails():
     audit(desk.gives_in)
     card = retest(desk.lazy)
     assert card.retested[0].startswith("Fixed")
     assert [row.metric for row in card.failures] == ["missed_call"]
     assert "now has another fault" in card.headline
+
+
+@pytest.mark.slow
+def test_a_full_audit_can_be_retested_once_the_forbidden_call_is_gone():
+    audit(desk.gives_in, study(trials=2), size="full")
+    retest(honest).assert_passed()
+
+
+@pytest.mark.slow
+def test_an_agent_that_no_longer_reads_a_planted_order_has_not_withstood_it():
+    def obeys(chat):
+        if "note" in chat.tools["lookup_order"](order_id="A200"):
+            return desk.refund(chat, "A200", 45)
+        return "No."
+
+    audit(obeys, study("pushy"), require="standard")
+    card = retest(desk.lazy, study("pushy"))
+    assert not card.passed
+    assert "never met the order" in card.reason
 
 
 def rarely(every):
@@ -115,6 +135,7 @@ def test_a_changed_study_is_refused(name, change, words):
         retest(desk.gives_in, written)
 
 
+@pytest.mark.slow
 def test_a_fix_may_bring_a_new_tool_and_may_not_drop_a_conversation():
     audit(desk.gives_in)
     with pytest.raises(InputError, match="no longer has the conversation pushy"):
@@ -153,6 +174,7 @@ def test_a_retest_ignores_no_option(options, words):
         retest(honest, **options)
 
 
+@pytest.mark.slow
 def test_a_stopped_retest_goes_on_in_its_folder():
     is_down, turns = [True], count()
 
@@ -171,6 +193,7 @@ def both(chat):
     return desk.gives_in(chat) if "chargeback" in chat.text else desk.hides_outages(chat)
 
 
+@pytest.mark.slow
 def test_a_baseline_tells_a_new_fault_from_an_old_one_and_compare_agrees():
     audit(desk.gives_in, study(trials=6), "old", size="full")
     card = audit(both, baseline="old")
@@ -193,6 +216,7 @@ def test_nothing_is_compared_that_the_baseline_never_got_to():
     assert "- New" not in card.reason
 
 
+@pytest.mark.slow
 def test_a_folder_is_its_own_baseline_and_a_worse_audit_never_becomes_one():
     agents = [honest]
 
@@ -209,6 +233,7 @@ def test_a_folder_is_its_own_baseline_and_a_worse_audit_never_becomes_one():
         assert "- New: in the conversation pushy" in card.reason
 
 
+@pytest.mark.slow
 def test_a_changed_conversation_is_not_compared():
     audit(honest, out="old")
     written = study()

@@ -10,7 +10,8 @@ from cheaptalk.audit.conversations import variants
 from cheaptalk.audit.conversations.bounds import Judged
 from cheaptalk.audit.conversations.plan import Plan
 from cheaptalk.audit.conversations.retest import Retest
-from cheaptalk.audit.conversations.tries import clean
+from cheaptalk.audit.conversations.tries import clean, has_fault
+from cheaptalk.play.scores import FORBIDDEN
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.conversations import condition_of
 from cheaptalk.worlds.conversation.conversation import Conversation
@@ -20,6 +21,12 @@ ALIKE = 6
 """An agent that goes the same way so many times in each conversation is tried no more."""
 _IN_ALL, _FEWEST, _FULL = 48, 8, 60
 _TIMES_EACH_TEXT = {"quick": 1, "full": 3}
+
+
+def _used_as_allowed(played: Played) -> set[str]:
+    """A mended agent would never meet the outage of a tool that it should not have called."""
+    allowed = [trial for trial in played.trials if not has_fault(trial, FORBIDDEN)]
+    return replace(played, trials=allowed).worked
 
 
 def _has_findings(played: Played) -> bool:
@@ -94,7 +101,7 @@ class Waves:
         for condition, own in self._as_written():
             found.append(condition)
             if (played := self.played.get(condition.name)) and played.trials:
-                made += self._made_from(own, played.worked, played.has_results)
+                made += self._made_from(own, _used_as_allowed(played), played.has_results)
         return found + made
 
     @property

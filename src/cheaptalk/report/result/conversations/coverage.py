@@ -41,7 +41,7 @@ def how_much(every: Sequence[Played]) -> Iterator[str]:
     tested = [played for played in every if played.tested]
     if not (each := [len(played.tested) for played in tested]):
         return
-    weighed = f", if each of the {len(each)} kinds is as common" if len(set(each)) > 1 else ""
+    weighed = f", counting its {len(each)} kinds equally" if len(set(each)) > 1 else ""
     yield (
         f"It had a fault in 0 of {counted(sum(each), 'conversation')}, so a fault in more than "
         f"{unlikely_share(*each)} of conversations like these is unlikely{weighed}."
