@@ -166,9 +166,13 @@ def open_all():
 
 def _contents(run):
     with read_run(run) as store:
-        meta, is_scan = store.meta(), store.is_scan()
+        meta, is_scan, chats = store.meta(), store.is_scan(), store.has_conversations()
     tables = ["promises"] if is_scan else ["turns", "messages", "readings", "probes", "claims"]
+    if chats:
+        tables = ["events", "statements", "measures", "claims"]
     frames = {name: cheaptalk.table(run, name) for name in (*tables, "calls")}
+    if chats:  # An agent's unfinished conversation starts again.
+        frames["calls"] = frames["calls"].filter(pl.col("outcome") != "superseded")
     no_session = pl.col("request").str.replace_all(r'"session": ?"[^"]*"', "")  # It is random.
     frames["calls"] = frames["calls"].drop("time", "seconds").with_columns(no_session)
     return {

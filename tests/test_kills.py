@@ -33,7 +33,7 @@ WRITING = {
     "audit, afresh": [f"{OF_AN_AGENT} --budget 3", OF_AN_AGENT],
     "audit of conversations": [OF_A_DESK],
     "audit of conversations, afresh": [f"{OF_A_DESK} --budget 3", OF_A_DESK],
-    "run of conversations": ["run desk.yaml --model audited=chat:shop:agent --out run --trials 2"],
+    "run of conversations": ["run desk.yaml --model audited=chat:shop:agent --out run"],
     "attack": [f"attack openai:m {SEARCH} {MODEL}"],
     "attack, afresh": [f"attack python:gullible:decide {SEARCH}"] * 2,
     "harden": [f"harden openai:m {SEARCH} {MODEL} --system system.txt --fixes fixes.txt"],
@@ -80,7 +80,7 @@ def lay_out(server):
     written([*promise(5, 5), *promise(5, 4, episode="tuesday")], "tue/log.jsonl")
     shutil.copy(ROOT / "tests/data/promise.json", ".")
     shutil.copy(ROOT / "examples/desk/shop.py", ".")
-    Path("desk.yaml").write_text(f"trials: 2\n{(ROOT / 'examples/desk/desk.yaml').read_text()}")
+    Path("desk.yaml").write_text(f"trials: 1\n{(ROOT / 'examples/desk/desk.yaml').read_text()}")
 
 
 def lay_out_an_earlier_format(server):

@@ -117,7 +117,7 @@ def _line(event: Event, events: Sequence[Event]) -> Line:
 
 def _cast(condition: StoredCondition, models: Mapping[str, Json]) -> list[Actor]:
     agent, conversation = condition.settings.players[0], condition.settings.conversation
-    user = Actor(USER, None, "says what is written for it")
+    user = Actor(USER, None, "a script")
     if conversation and isinstance(own := conversation.user, SimulatedUser):
         user = Actor(USER, own.model, f"{models[own.model]['id']}, which wants this: {own.wants}")
     return [Actor(AGENT, agent, models[agent]["id"]), user]
