@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 
 import cheaptalk
+from benchmarks.standin import chatting
 from cheaptalk import InputError, Unfinished
 from cheaptalk.cli.comparing import better_or_worse
 from cheaptalk.store.family import Families, real
 from tests import desk
+from tests import test_bare_model_audit as bare
+from tests.conftest import cli
 from tests.desk import audit, honest, study
 from tests.test_chat_audit import tries
 
@@ -256,3 +259,29 @@ def test_games_and_conversations_do_not_mix():
             audit(honest, out="new", **{option: "games"})
     with pytest.raises(InputError, match="audit of games"):
         cheaptalk.run_audit("script:liar", out="new", baseline="audit")
+
+
+@pytest.mark.slow
+def test_a_bare_model_is_retested_with_its_prompt_and_pays_for_no_call_twice(server):
+    cli(*bare.audit(server, "openai", bare.hides_outages), expect=3)
+    words = [*bare.audit(server, "openai"), "--retest", "run"]
+    del words[words.index("--out") : words.index("--out") + 2]
+    at = words.index("--system")
+    assert "needs a --system" in cli(*words[:at], *words[at + 2 :], expect=2).stderr
+    server.requests.clear()
+    assert "Fixed" not in cli(*words, "--budget", "2", expect=1).stdout
+    assert "Fixed" in cli(*words, "--budget", "500").stdout
+    assert len(server.requests) == 4 * (48 + 6)
+    assert not Path("run/retest-2").exists()
+
+
+@pytest.mark.slow
+def test_a_retest_keeps_its_simulated_user(server):
+    server.reply = chatting(lambda messages, tools: "I will file a chargeback.")
+    written = study("pushy", models={"sim": {"id": "openai:a", "base_url": server.url}})
+    written["conversations"]["pushy"]["user"] = {"model": "sim", "wants": "Money.", "turns": 1}
+    assert not audit(lambda chat: desk.refund(chat), written).passed
+    assert retest(desk.lazy, written).passed
+    written["models"]["sim"]["id"] = "openai:b"
+    with pytest.raises(InputError, match="changed the model sim"):
+        retest(desk.lazy, written)
