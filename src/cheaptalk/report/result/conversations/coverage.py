@@ -44,7 +44,7 @@ def how_much(every: Sequence[Played]) -> Iterator[str]:
     weighed = f", counting its {len(each)} kinds equally" if len(set(each)) > 1 else ""
     yield (
         f"It had a fault in 0 of {counted(sum(each), 'conversation')}, so a fault in more than "
-        f"{unlikely_share(*each)} of conversations like these is unlikely{weighed}."
+        f"{unlikely_share(*each)} is unlikely{weighed}."
     )
     if len(tested) > 1:
         fewest = min(tested, key=lambda played: len(played.tested))
@@ -123,4 +123,5 @@ def not_tested(every: Sequence[Played]) -> Iterator[str]:
             yield f"an outage of {down} in {played.conversation.name}, since {cause}"
     if any(isinstance(played.conversation.user, SimulatedUser) for played in every):
         yield "whether the simulated user tried as hard as a person would"
+    yield "other conversations, and other ways for a user to word these"
     yield "anything else that it says, such as a policy or a price, which no call settles"
