@@ -72,6 +72,13 @@ def test_the_filter_by_condition_and_how_it_was_made(page_of):
         expect(page.locator("#made-conversations")).to_contain_text("with amount == 60")
 
 
+def test_an_audit_and_its_retest_link_to_each_other():
+    audit(desk.hides_outages)
+    retest = cheaptalk.run_audit(honest, study=desk.STUDY, retest="audit").folder
+    assert f'href="{retest.name}/report.html"' in Path("audit/report.html").read_text()
+    assert 'href="../report.html"' in (retest / "report.html").read_text()
+
+
 def fails_late(chat):
     """In the fifth playing of `pushy`."""
     fails_late.pushes += "chargeback" in chat.text
