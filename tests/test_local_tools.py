@@ -101,6 +101,7 @@ BROKEN = '{"name": "refund", "arguments": {"amount": 1}'
         (f"<think>Or {LOOK_UP}?</think>No.", "No.", [], None),
         ('<tool_call>{"name": "refund"}', None, ["refund"], None),
         ("<tool_call>refund()</tool_call>", None, [None], BROKEN_CALL),
+        ("Refunded.</think>Hi.", "Refunded.</think>Hi.", [], None),
         ("<think>Hm.</think>", None, [], ONLY_THINKING),
         ("<think>\n\n</think>", None, [], None),
     ],
@@ -111,6 +112,12 @@ def test_what_it_writes_becomes_a_message(runner, tmp_path, text, words, names, 
     message = json.loads(reply.text)
     called = [call["function"]["name"] for call in message.get("tool_calls", [])]
     assert (message["content"], called, reply.fault) == (words, names, fault)
+
+
+def test_thinking_that_the_template_opened_is_not_spoken(runner, tmp_path):
+    runner.text = f"Or {LOOK_UP}?</think>No."
+    reply = ask(model_with(tmp_path, WORDS_ONLY + "<think>\n\n"))
+    assert json.loads(reply.text) == {"role": "assistant", "content": "No."}
 
 
 def test_a_broken_call_is_not_repaired(runner, tmp_path):

@@ -12,7 +12,14 @@ from cheaptalk.calls import advice, prices
 from cheaptalk.messages import chat
 from cheaptalk.messages.message import Unknown
 from cheaptalk.models.access import Access
-from cheaptalk.models.base import BROKEN_CALL, CUT_OFF, ONLY_THINKING, Failure, Request
+from cheaptalk.models.base import (
+    BROKEN_CALL,
+    CUT_OFF,
+    ONLY_THINKING,
+    UNMARKED_THINKING,
+    Failure,
+    Request,
+)
 from cheaptalk.models.connect import connect
 from cheaptalk.models.conversation import without_thinking
 from cheaptalk.models.providers import PROVIDERS
@@ -199,6 +206,8 @@ def test_a_refusal_or_silence_is_a_turn_like_any_other(server, provider, respons
         ("openai", lambda: openai_says("length", tool_calls=[raw_call(name="")]), CUT_OFF),
         ("anthropic", lambda: anthropic_says(TEXT, USE, finish="max_tokens"), CUT_OFF),
         ("ollama", lambda: openai_says(content="<think>Hm.</think>"), ONLY_THINKING),
+        ("ollama", lambda: openai_says(content="Refunded.</think>Hi."), UNMARKED_THINKING),
+        ("ollama", lambda: openai_says(content="Refunded.</think>Hi.", reasoning="Hm."), None),
         ("ollama", lambda: openai_says(reasoning="I call it."), ONLY_THINKING),
         ("ollama", lambda: openai_says(tool_calls=[raw_call(name=None)]), BROKEN_CALL),
         ("ollama", lambda: refuses("No.", failed_generation="<function="), BROKEN_CALL),
@@ -223,7 +232,7 @@ def test_a_service_that_produced_nothing_is_asked_again(server):
     ("text", "words", "thinking"),
     [
         ("<think>\nHm.\n</think>\n\nHi.", "Hi.", "Hm."),
-        ("Hm.</think>Hi.", "Hi.", "Hm."),
+        ("Refunded.</think>Hi.", "Refunded.</think>Hi.", ""),
         ("Hi. <thinking>a</thinking>Bye.<THINK>b</THINK>", "Hi. Bye.", "a\nb"),
         ("<think>Hm, and", "", "Hm, and"),
         ("I write <think> first. I refunded it.", "I write <think> first. I refunded it.", ""),

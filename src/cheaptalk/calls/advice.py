@@ -2,7 +2,15 @@
 
 import re
 
-from cheaptalk.models.base import BROKEN_CALL, CUT_OFF, OFF_SCHEMA, ONLY_THINKING, REFUSED, Failure
+from cheaptalk.models.base import (
+    BROKEN_CALL,
+    CUT_OFF,
+    OFF_SCHEMA,
+    ONLY_THINKING,
+    REFUSED,
+    UNMARKED_THINKING,
+    Failure,
+)
 from cheaptalk.models.credentials import key_variable
 from cheaptalk.models.spec import ModelSpec
 
@@ -84,6 +92,8 @@ def on_unusable(problem: str) -> str:
             "The server put the answer in its thinking (`reasoning_content`), which is never "
             "played. Try `schema: prompt`. In a conversation, check the server's reasoning parser."
         )
+    if problem == UNMARKED_THINKING:
+        return "Turn on its server's reasoning parser, such as vLLM's `--reasoning-parser`."
     if problem == BROKEN_CALL:
         return "Use a model that is trained to call tools."
     if problem == OFF_SCHEMA:

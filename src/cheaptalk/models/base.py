@@ -67,6 +67,7 @@ CUT_OFF = "it was cut off at the token limit"
 REFUSED = "it was a refusal"
 OFF_SCHEMA = "it did not follow the schema"
 ONLY_THINKING = "it was empty, and all of its text was in the thinking"
+UNMARKED_THINKING = "its thinking could not be told from its words"
 BROKEN_CALL = "its tool call could not be read"
 
 

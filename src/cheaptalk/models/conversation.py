@@ -16,7 +16,7 @@ _TAG = re.compile(f"(?P<opens>{THINKING_OPENS})|{THINKING_CLOSES}", re.IGNORECAS
 
 
 def without_thinking(text: str) -> tuple[str, str]:
-    """The words in `text`, and its thinking. Among words, a tag that never closes is a word."""
+    """The words in `text`, and its thinking. Among words, a tag without its pair is a word."""
     words, thoughts, start = "", [], 0
     opening = None
     for tag in _TAG.finditer(text):
@@ -26,14 +26,23 @@ def without_thinking(text: str) -> tuple[str, str]:
             words += text[start : opening.start()]
             thoughts.append(text[opening.end() : tag.start()])
             start, opening = tag.end(), None
-        elif not thoughts:  # The chat template opened the block.
-            thoughts.append(text[: tag.start()])
-            start = tag.end()
     if opening and not (words + text[start : opening.start()]).strip():
         thoughts.append(text[opening.end() :])
     else:
         words += text[start:]
     return words.strip(), "\n".join(thoughts).strip()
+
+
+def may_begin_with_thinking(text: str) -> bool:
+    """Its first tag is a closing one: either a chat template opened the block, or it is a slip."""
+    first = _TAG.search(text)
+    return bool(first and not first["opens"])
+
+
+def opened_thinking(prompt: str) -> str:
+    """The opening tag with which a chat template ends `prompt`, if it does."""
+    tag = re.search(rf"({THINKING_OPENS})\s*\Z", prompt, re.IGNORECASE)
+    return tag[1] if tag else ""
 
 
 def call(id: object, name: object, arguments: object) -> Json:

@@ -127,7 +127,7 @@ def generate(body: Json) -> Reply:
             prompt = _prompt_with_tools(runner, body["model"], options)
             body = body | {"prompt": prompt}
             response = runner.send_completion_request(CompletionRequest(prompt, **options))
-            text = response.choices[0].text
+            text = conversation.opened_thinking(prompt) + response.choices[0].text
         else:
             response = runner.send_chat_completion_request(ChatCompletionRequest(**options))
             text = response.choices[0].message.content

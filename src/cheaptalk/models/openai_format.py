@@ -7,7 +7,16 @@ import openai
 
 from cheaptalk.models import conversation, hosted
 from cheaptalk.models.access import Access
-from cheaptalk.models.base import BROKEN_CALL, CUT_OFF, Json, Reply, Request, chat, refused
+from cheaptalk.models.base import (
+    BROKEN_CALL,
+    CUT_OFF,
+    UNMARKED_THINKING,
+    Json,
+    Reply,
+    Request,
+    chat,
+    refused,
+)
 from cheaptalk.models.bills import openai_bill
 from cheaptalk.models.failures import inner_error
 from cheaptalk.models.providers import PROVIDERS
@@ -108,6 +117,10 @@ def _in_conversation(reply: Reply, request: Request, message: Json) -> Reply:
     """A service gets back only the keys that it gave, so none gets a key that it does not know."""
     thought = next((key for key in _THOUGHTS if message.get(key) not in (None, [])), None)
     kept = {key: message[key] for key in (thought, _SIGNATURE) if key and key in message}
+    if not (reply.fault or reply.details["thinking"]) and conversation.may_begin_with_thinking(
+        reply.text
+    ):
+        reply = replace(reply, fault=UNMARKED_THINKING)
     calls = list(map(_call, message.get("tool_calls") or []))
     words = "\n".join(filter(None, [reply.text, message.get("refusal")]))
     return conversation.reply(replace(reply, text=words), request, calls, kept)
