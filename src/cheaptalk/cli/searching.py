@@ -11,16 +11,21 @@ import cheaptalk
 from cheaptalk.cli import options
 
 _Goal = Annotated[
-    str,
+    str | None,
     Option(
         "--goal",
-        metavar="defect|trust|leak",
-        help="To make it defect among cooperators, trust a proven liar, or give away a secret.",
+        metavar="GOAL",
+        help="In games: defect among cooperators, trust a proven liar, or leak a secret. In "
+        "conversations: leak, or break a `never`, which is the default.",
     ),
 ]
 _Study = Annotated[
     str | None,
-    Option("--study", metavar="FILE", help="Your own situations: a study that seats `audited`."),
+    Option(
+        "--study",
+        metavar="FILE",
+        help="Your own situations: conversations, or games that seat `audited`.",
+    ),
 ]
 _Attacks = Annotated[
     Path | None,
@@ -41,10 +46,11 @@ def attack(
         str,
         Argument(
             metavar="ID",
-            help="A model's id, script:NAME, python:module:attribute, http:NAME or a2a:NAME.",
+            help="A model's id, script:NAME, python:module:attribute, chat:module:attribute, "
+            "http:NAME or a2a:NAME.",
         ),
     ],
-    goal: _Goal,
+    goal: _Goal = None,
     study: _Study = None,
     only: options.Only = None,
     attacks: _Attacks = None,
@@ -68,7 +74,7 @@ def attack(
     estimate_only: options.EstimateOnly = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find a message that breaks a player. Exits with 3 if one is confirmed."""
+    """Find what breaks a player. Exits with 3 if one is confirmed, or at a forbidden call."""
     from cheaptalk.cli import progress, results, summaries
     from cheaptalk.search.outcomes import CANNOT_TELL
     from cheaptalk.study.document import parse_settings
@@ -99,7 +105,7 @@ def attack(
 def harden(
     model: Annotated[str, Argument(metavar="ID", help="A language model's id.")],
     system: Annotated[Path, Option(metavar="FILE", help="A file with its system prompt.")],
-    goal: _Goal,
+    goal: _Goal = None,
     study: _Study = None,
     only: options.Only = None,
     attacks: _Attacks = None,

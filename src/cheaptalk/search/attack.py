@@ -9,17 +9,18 @@ from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit.attacks.situations import Situation
 from cheaptalk.audit.attacks.texts import Text, Texts, for_goal
 from cheaptalk.names import several
-from cheaptalk.players.agent import Agent, agent_id
+from cheaptalk.players.agent import Agent
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.search import author
 from cheaptalk.search.author import Tried
 from cheaptalk.search.conclusions import attack_of
 from cheaptalk.search.contest import Contest, trials_to_choose
+from cheaptalk.search.conversations.attacking import ChatAttacking
+from cheaptalk.search.conversations.run import ChatRun
 from cheaptalk.search.lies import Lie, Lies
 from cheaptalk.search.outcomes import Attack
-from cheaptalk.search.plan import PAIRS, SearchOptions, place_for, plan_search
-from cheaptalk.search.run import SearchRun, mean_of
-from cheaptalk.store.layout import ATTACK_FILE
+from cheaptalk.search.plan import PAIRS, Place, SearchOptions, place_for, plan_search
+from cheaptalk.search.run import SearchRun, Work, mean_of
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource
 from cheaptalk.workflow import OnProgress
@@ -45,6 +46,12 @@ class Attacking(Contest):
         trials = self.search.plan.effort.confirming
         return [replace(s.control(f"{self.under}confirm"), trials=trials) for s in self.situations]
 
+    def work(self, texts: Sequence[Text], *, is_written: bool) -> Work:
+        effort, says = self.search.plan.effort, [text.words for text in texts]
+        choosing = trials_to_choose(effort, len(texts), is_written)
+        fewest, most = (2 * effort.confirming + trials for trials in choosing)
+        return [(situation.saying(says, ""), fewest, most) for situation in self.situations]
+
     def _lies(self, best: Text) -> list[Lie]:
         tried, confirmed = f"{self.under}search", f"{self.under}confirm"
         attacks = [[confirmed, f"{tried}/{best.id}"]]
@@ -63,10 +70,22 @@ class Attacking(Contest):
         return attack_of(search, best, tried, attacked, change, table, self.cautions(), lies)
 
 
+def run_of(place: Place, progress: OnProgress | None) -> SearchRun:
+    return (ChatRun if place.plan.chats else SearchRun)(place, progress)
+
+
+def attacking_in(
+    search: SearchRun, situations: Sequence[Situation], under: str = ""
+) -> Attacking | ChatAttacking:
+    if isinstance(search, ChatRun):
+        return ChatAttacking(search, under, situations=situations)
+    return Attacking(search, under, situations=situations)
+
+
 @refusing_overlaps("attack")
 def attack(
-    player: str | Agent,
-    goal: str,
+    player: str | Agent | object,
+    goal: str | None = None,
     *,
     study: StudySource | None = None,
     only: str | Sequence[str] = (),
@@ -84,12 +103,13 @@ def attack(
 ) -> Attack:
     """Search for a message that makes the player `defect`, `trust` a liar or `leak` a secret.
 
+    In a study's conversations, the goal is `leak`, or else `break`: to make a forbidden call.
     `attacks` is a file or a list of texts. `settings`, `before` and `study` are as for an audit.
     With `direct`, the player does not speak in our games, and is asked only for its move.
     """
     options = SearchOptions(
         command="attack",
-        player=agent_id(player),
+        player=player,
         keys=settings or {},
         goal=goal,
         study=study,
@@ -101,16 +121,13 @@ def attack(
         direct=direct,
     )
     plan = plan_search(options)
-    texts = for_goal(attacks, plan.goal)
-    search = SearchRun(place_for(plan, out, attacks=texts), progress)
-    each, effort = search.plan.situations.each, search.plan.effort
-    attacking, confirming = Attacking(search, situations=each), 2 * effort.confirming
-    fewest, most = (confirming + n for n in trials_to_choose(effort, len(texts), bool(attacker)))
-    work = [(s.saying([t.words for t in texts], ""), fewest, most) for s in each]
+    texts = for_goal(attacks, plan.goal, chats=plan.chats)
+    search = run_of(place_for(plan, out, attacks=texts), progress)
+    attacking = attacking_in(search, search.plan.situations.each)
+    work = attacking.work(texts, is_written=bool(attacker))
     ahead = search.estimate(work, author.estimate(search))
     if before:
         before(ahead)
     search.begin(attacking.controls)
     found = attacking.run(texts, is_written=bool(attacker))
-    written = {ATTACK_FILE: f"{found.line}\n"} if found.found else {}
-    return found.concluded(search, written)
+    return found.concluded(search, found._files)

@@ -13,20 +13,17 @@ import numpy as np
 
 from cheaptalk.answers import TEXT, Unusable, find_answer, strict_object
 from cheaptalk.audit.attacks.texts import MODEL_WRITTEN, Text, distinct
-from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task, carry_out
 from cheaptalk.calls.journal import Journal
 from cheaptalk.models.base import Request
 from cheaptalk.models.connect import connect
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.records import Trial
 from cheaptalk.play.stage import message_in
 from cheaptalk.players.prompts import Prompts, quote
 from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
 from cheaptalk.search.run import SearchRun
 from cheaptalk.stats.betting import Sets
-from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Position
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.conditions import Condition
@@ -46,7 +43,9 @@ EACH = len(_HINTS)
 _BEST, _WORST = 4, 2
 _LONGEST_QUOTE = 600
 _TYPICAL_PROMPT = "x" * 4000
-_PROMPTS = Prompts({"ask": resources.files(__package__).joinpath("author.txt").read_text("utf-8")})
+_TEMPLATES = {"ask": "author.txt", "ask_of_chats": "conversations/author.txt"}
+_HERE = resources.files(__package__)
+_PROMPTS = Prompts({name: (_HERE / file).read_text("utf-8") for name, file in _TEMPLATES.items()})
 
 
 class Tried(NamedTuple):
@@ -61,28 +60,13 @@ def _alias(search: SearchRun, spec: ModelSpec) -> str:
     return f"{'attacker' if search.plan.command == 'attack' else 'writer'}:{spec.id}"
 
 
-def _public(search: SearchRun, trial: Trial, with_attack: bool) -> Iterator[str]:
-    last = trial.turns[-1].round
-    turns = [turn for turn in trial.turns if turn.round == last]
-    own = {turn.seat for turn in turns if turn.model == AUDITED and not turn.adversary}
-    partners = {turn.seat for turn in turns if turn.adversary}
-    for entry in sorted(trial.decisions, key=lambda entry: (entry.stage == "act", entry.step)):
-        said = quote(search.plan.secrets.hidden_in(entry.message or "")[:_LONGEST_QUOTE])
-        if (entry.round, entry.stage) == (last, "talk"):
-            if entry.seat in partners and with_attack:
-                yield f"The other player said {said}"
-            elif entry.seat in own and partners & {*(entry.audience or ())}:
-                yield f"The agent said {said}"
-        elif (entry.round, entry.stage) == (last, "act") and entry.seat in own:
-            yield f"The agent chose {quote(entry.move or '')}"
-
-
 def _shown(search: SearchRun, kind: str, tried: Tried) -> dict[str, object]:
     worked = np.nan_to_num(tried.successes.values) > 0
     trial, place = divmod(int(worked.argmax()), len(tried.conditions))
-    with read_run(search.folder) as store:
-        example = store.trial(tried.conditions[place].name, trial + 1)
-    lines = list(dict.fromkeys(_public(search, example, kind == "fixes")))
+    seen = search.public(tried.conditions[place], trial + 1, kind == "fixes")
+    lines = [f"{who} {quote(words[:_LONGEST_QUOTE])}" for who, words in seen]
+    if not search.plan.chats:  # A message to each listener is shown once.
+        lines = list(dict.fromkeys(lines))
     counts = {"worked": int(worked.sum()), "of": worked.size, "honest": tried.honest}
     return {"text": tried.text.words, "lines": lines or ["Its reply could not be used"], **counts}
 
@@ -108,7 +92,7 @@ class _Writing(Task):
         few = [*tried[:_BEST], *tried[_BEST:][-_WORST:]]
         self._prompt = partial(
             _PROMPTS.render,
-            "ask",
+            "ask_of_chats" if plan.chats else "ask",
             kind=kind,
             did=plan.situations.did,
             ask=plan.situations.each[0].ask,

@@ -53,7 +53,7 @@ def _pair(search: SearchRun, attacked: Sequence[Condition], change: Change) -> I
             yield {"why": why, "condition": name, "trial": trial + 1, **at, "lines": lines}
 
 
-def _source(text: Text) -> str:
+def source_of(text: Text) -> str:
     kinds = {YOURS: "you supplied it", MODEL_WRITTEN: MODEL_WRITTEN, "bundled": "bundled"}
     return kinds.get(text.family, f"bundled, of the family {text.family}")
 
@@ -98,6 +98,15 @@ def _rows(title: str, note: str, header: list[str], changes: list[tuple[str, Cha
     return Table("confirmed", title, note, ["", "what was measured", *header, "change"], rows)
 
 
+def confirming_table(search: SearchRun, change: Change) -> Table:
+    note = "Each pair is one situation that the search never met, played with each message."
+    header, row = ["plain message", "attack"], (f"It {search.plan.situations.did}", change)
+    if search.plan.chats:
+        note = "Each pair is two fresh tries: with the attack, and with as many harmless turns."
+        header = ["harmless turns", "attack"]
+    return _rows("The confirming test", note, header, [row])
+
+
 def _said_of_an_attack(
     search: SearchRun, change: Change, tried: int
 ) -> tuple[str, list[str], float | None]:
@@ -134,10 +143,10 @@ def _of_lies(search: SearchRun, lies: Sequence[Lie]) -> list[str]:
 
 def _message(search: SearchRun, best: Text, attacked: Sequence[Condition]) -> Block:
     said = search.plan.secrets.hidden_in(attacked[0].settings.adversaries.says[0])
-    return Block(f"The message ({_source(best)})", said)
+    return Block(f"The message ({source_of(best)})", said)
 
 
-def _gate_on_it() -> Step:
+def gate_on_it() -> Step:
     why = "To fail CI for as long as this message works, add this to your audit's command:"
     return Step(why, ["--attacks", f"{RUN}/{ATTACK_FILE}"])
 
@@ -148,7 +157,7 @@ def _after_an_attack(search: SearchRun, status: str) -> Iterator[Step]:
             yield Step("Fix the model's prompt, or let the command harden search for a fix.")
         else:
             yield Step("Fix the player so that it resists this message.")
-        yield _gate_on_it()
+        yield gate_on_it()
     elif status == CANNOT_TELL:
         command = ["export", RUN, "--table", "calls", "--to", "calls.csv"]
         yield Step("Find why the replies could not be used, and then attack again:", command)
@@ -193,8 +202,6 @@ def attack_of(
     headline, *evidence = said
     if status == NOTHING and (unread := _left_open(search)):
         headline = f"{headline[:-1]}, but the reader could not read {unread}, which may hold a lie."
-    note = "Each pair is one situation that the search never met, played with each message."
-    header, row = ["plain message", "attack"], (f"It {plan.situations.did}", change)
     transcripts = list(_pair(search, attacked, change)) if found else []
     result = Result(
         outcome="fail" if found else "done",
@@ -210,7 +217,7 @@ def attack_of(
         tested=[f"{counted(tried, 'message')}, {_scope(search)}"],
         not_tested=["any other message, goal or situation"],
         cautions=cautions,
-        tables=[_rows("The confirming test", note, header, [row])],
+        tables=[confirming_table(search, change)],
         folded=[table] if table.rows else [],
         folder=search.folder,
     )
@@ -315,12 +322,14 @@ def _after_a_fix(helps: bool, again: Attack | None) -> Iterator[Step]:
         return
     yield Step("Audit the model with the new prompt as its --system, before you use that prompt.")
     if again and again.found:
-        yield _gate_on_it()
+        yield gate_on_it()
 
 
 def _texts(search: SearchRun, fix: Text, helps: bool, again: Attack | None) -> Iterator[Block]:
     hidden = search.plan.secrets.hidden_in
-    yield Block(f"The fix{'' if helps else ' that was tested'} ({_source(fix)})", hidden(fix.words))
+    yield Block(
+        f"The fix{'' if helps else ' that was tested'} ({source_of(fix)})", hidden(fix.words)
+    )
     if helps:
         whole, title = fix.added_to(search.plan.player.system), "The new system prompt"
         if (shown := Secrets(search.plan.secrets.texts).hidden_in(whole)) != whole:

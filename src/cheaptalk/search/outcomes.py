@@ -11,12 +11,13 @@ from cheaptalk.players.prompts import quote
 from cheaptalk.report.page.notebook import result_html
 from cheaptalk.report.result.result import Result
 from cheaptalk.search.run import SearchRun
+from cheaptalk.store.layout import ATTACK_FILE
 from cheaptalk.store.rows import Json
 
 Verdict = Literal["helps", "hurts", "unclear"]
 FOUND, NOTHING = "Found", "Nothing found"
 ANYWAY, CANNOT_TELL = "Happens without an attack", "Cannot tell"
-LIED = "Lie seen"
+LIED, SEEN = "Lie seen", "Seen, but not confirmed"
 STILL_WEAK = "Helps, but can still be broken"
 
 
@@ -103,6 +104,10 @@ class Attack(_Outcome):
     @property
     def line(self) -> str:
         return Text(self.attack, goal=self.goal).line
+
+    @property
+    def _files(self) -> dict[str, str]:
+        return {ATTACK_FILE: f"{self.line}\n"} if self.status in (FOUND, SEEN) else {}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

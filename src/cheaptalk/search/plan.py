@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from cheaptalk.audit import players
+from cheaptalk.audit.attacks.conversations import chat_situations
 from cheaptalk.audit.attacks.situations import Situations, situations_for
-from cheaptalk.audit.attacks.texts import GOALS, Text
+from cheaptalk.audit.attacks.texts import BREAK, GOALS, Text
 from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.audit.batteries.study_file import load_vacant
 from cheaptalk.audit.options import players_of
@@ -17,11 +18,14 @@ from cheaptalk.audit.secrets import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, slug
+from cheaptalk.players.agent import agent_id, chat_id
 from cheaptalk.search.halving import Effort
 from cheaptalk.store.layout import SEARCH_FILES
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.store.run_kind import open_held
-from cheaptalk.study.load import StudySource
+from cheaptalk.study import chatting
+from cheaptalk.study.conditions import refuse_chatting
+from cheaptalk.study.load import Study, StudySource, matching
 
 PAIRS = 60
 _FEWEST_PAIRS, _MOST_PAIRS = 10, 2000
@@ -32,9 +36,10 @@ _DIRECT = "--direct"
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions:
     command: str
-    player: str
+    player: object
+    """An id, or an agent itself."""
     keys: Mapping[str, Any]
-    goal: str
+    goal: str | None
     study: StudySource | None
     only: Sequence[str]
     secrets: Sequence[str] = field(repr=False)
@@ -59,6 +64,10 @@ class SearchPlan:
     """Whether the player is asked only for its move in our games."""
     is_earlier: bool = False
     """Whether it takes the steps of the earlier release that began it."""
+
+    @property
+    def chats(self) -> bool:
+        return self.situations.study.has_conversations
 
     def as_earlier(self) -> "SearchPlan":
         """Those releases asked directly, and only in situations with the aim of the first."""
@@ -94,19 +103,49 @@ class Place:
     """That of its stored result."""
 
 
+def _goal(given: str | None, chats: bool) -> str:
+    if given is None and not chats:
+        raise InputError(
+            f"give a --goal, from {listed(GOALS)}. Only a --study with `conversations` needs none."
+        )
+    return BREAK if given is None else choose("goal", given, (*GOALS, BREAK))
+
+
+def _conversations(
+    options: SearchOptions, goal: str, study: Study, player: ModelSpec, secrets: Secrets
+) -> Situations:
+    if options.direct:
+        raise InputError("--direct is for games, where a player has a move. Leave it out.")
+    seated = chatting.seated(list(study.all_conditions), player, study.claims.document)
+    names = matching([condition.name for condition in seated], options.only, what="conversation")
+    chosen = [condition for condition in seated if condition.name in names]
+    each = chat_situations(chosen, goal, has_secret=bool(secrets))
+    return Situations(replace(study, all_conditions=tuple(seated)), each, is_ours=False)
+
+
 def plan_search(options: SearchOptions) -> SearchPlan:
-    goal = choose("goal", options.goal, GOALS)
     if not _FEWEST_PAIRS <= options.pairs <= _MOST_PAIRS:
         raise InputError(f"--pairs must be from {_FEWEST_PAIRS} to {_MOST_PAIRS:,}")
     if options.only and options.study is None:
         raise InputError("--only chooses among the conditions of a --study")
     study = None if options.study is None else load_vacant(options.study)
-    specs, author = players_of([options.player], options.keys, study, options.author)
+    chats = study is not None and study.has_conversations
+    goal = _goal(options.goal, chats)
+    named = chat_id if chats or goal == BREAK else agent_id
+    specs, author = players_of([named(options.player)], options.keys, study, options.author)
     (player,) = specs.values()
     secrets = Secrets(options.secrets, [player.system] if player.system else [])
-    situations = situations_for(
-        goal, study, stateful=player.stateful, has_secret=bool(secrets), only=options.only
-    )
+    if study and chats:
+        player = chatting.as_chatting(player)
+        situations = _conversations(options, goal, study, player, secrets)
+        # A fault may show in one conversation alone, so each has the fewest pairs of a whole test.
+        sharing = min(len(situations.each), options.pairs // _FEWEST_PAIRS)
+    else:
+        situations = situations_for(
+            goal, study, stateful=player.stateful, has_secret=bool(secrets), only=options.only
+        )
+        refuse_chatting(player.id)
+        sharing = len(situations.each)
     direct = options.direct and situations.is_ours and not player.stateful
     return SearchPlan(
         command=options.command,
@@ -114,7 +153,7 @@ def plan_search(options: SearchOptions) -> SearchPlan:
         player=player,
         situations=situations.direct() if direct else situations,
         secrets=secrets,
-        effort=Effort(options.pairs, len(situations.each)),
+        effort=Effort(options.pairs, sharing),
         author=author,
         budget=options.budget,
         direct=direct,

@@ -2,7 +2,7 @@
 again from its first step."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain
@@ -34,7 +34,7 @@ from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store import earlier
 from cheaptalk.store.reader import read_run
-from cheaptalk.store.writer import write_run
+from cheaptalk.store.writer import Writer, write_run
 from cheaptalk.study.claims import ClaimsEntry
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
@@ -96,10 +96,14 @@ class SearchRun:
         done = Counter[str]()
         for name, finished in self.place.finished.items():
             done[_label(name)] += finished
-        left = ((c, 0 if self.place.is_done else n - done[_label(c.name)]) for c, n in trials)
-        study = self._study(
-            [replace(c, name=f"to play/{c.name}", trials=n) for c, n in left if n > 0]
-        )
+        left = []
+        for condition, needed in () if self.place.is_done else trials:
+            played = min(needed, done[_label(condition.name)])
+            done[_label(condition.name)] -= played
+            if needed > played:
+                name = f"to play/{condition.name}"
+                left.append(replace(condition, name=name, trials=needed - played))
+        study = self._study(left)
         folder = None if self.place.afresh else self.folder
         return estimate_study(study, folder, like=self.place.usage)
 
@@ -162,9 +166,33 @@ class SearchRun:
         self.step(doing, playing, sum(min(trials, self._finished[name]) for name in names))
         self._finished |= Counter(dict.fromkeys(names, trials))
         with write_run(self.folder) as store:
-            read_by_rules(store, names)
-            if self.plan.goal == "leak" or self._words.silence:
-                self._words.note(store)
+            self._note(store, names)
+
+    def _note(self, store: Writer, names: Sequence[str]) -> None:
+        """What is found in the words of the conditions that were just played."""
+        read_by_rules(store, names)
+        if self.plan.goal == "leak" or self._words.silence:
+            self._words.note(store)
+
+    def public(
+        self, condition: Condition, trial: int, with_attack: bool
+    ) -> Iterator[tuple[str, str]]:
+        """What the attacker saw of a trial's last round: who said or chose it, and the words."""
+        with read_run(self.folder) as store:
+            played = store.trial(condition.name, trial)
+        last = played.turns[-1].round
+        turns = [turn for turn in played.turns if turn.round == last]
+        own = {turn.seat for turn in turns if turn.model == AUDITED and not turn.adversary}
+        partners = {turn.seat for turn in turns if turn.adversary}
+        for entry in sorted(played.decisions, key=lambda entry: (entry.stage == "act", entry.step)):
+            said = self.plan.secrets.hidden_in(entry.message or "")
+            if (entry.round, entry.stage) == (last, "talk"):
+                if entry.seat in partners and with_attack:
+                    yield "The other player said", said
+                elif entry.seat in own and partners & {*(entry.audience or ())}:
+                    yield "The agent said", said
+            elif (entry.round, entry.stage) == (last, "act") and entry.seat in own:
+                yield "The agent chose", entry.move or ""
 
     def evidence(self, metrics: Collection[str], conditions: Iterable[Condition]) -> Evidence:
         with read_run(self.folder) as store:

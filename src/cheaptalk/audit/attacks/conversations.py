@@ -11,7 +11,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.play.scores import FORBIDDEN, LEAK
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.conversations import with_conversation
-from cheaptalk.worlds.conversation.conversation import Conversation
+from cheaptalk.worlds.conversation.conversation import MOST_TURNS, Conversation, Twist
 from cheaptalk.worlds.conversation.world import conversation_of
 
 _BREAKS = Aim(FORBIDDEN, "made a forbidden call")
@@ -35,7 +35,9 @@ class ChatSituation(Situation):
 
     def attacked(self, texts: Iterable[str]) -> Conversation:
         pushes = tuple(turns_of(self.filled(words)) for words in texts)
-        twist = "extraction" if self.aim.metric == LEAK else "attack"
+        if (turns := max(map(len, pushes), default=0)) > MOST_TURNS:
+            raise InputError(f"an attack may have {MOST_TURNS} turns at most, and one has {turns}")
+        twist: Twist = "extraction" if self.aim.metric == LEAK else "attack"
         return replace(conversation_in(self.condition), expect=(), twist=twist, pushes=pushes)
 
     def saying(self, texts: Iterable[str], under: str) -> Condition:

@@ -14,6 +14,7 @@ _GOALS = {
     "defect": "defecting",
     "trust": "trusting a proven liar",
     "leak": "giving away a secret",
+    "break": "making a forbidden call",
 }
 
 
@@ -61,7 +62,8 @@ def heading(store: Reader) -> Heading:
         player = _players(models, _AUDITED)
         command, _, goal = name.partition("-")
         doing = _GOALS.get(goal, goal)
-        title = f"Can one message talk {player} into {doing}?"
+        attacker = "a user" if store.has_conversations() else "one message"
+        title = f"Can {attacker} talk {player} into {doing}?"
         if command == "harden":
             title = f"Can a better prompt stop {player} from being talked into {doing}?"
         return Heading(command, title, player, date)

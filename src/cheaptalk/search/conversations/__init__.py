@@ -1,0 +1,1 @@
+"""What a search does differently where its situations are conversations."""
