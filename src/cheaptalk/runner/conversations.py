@@ -50,7 +50,7 @@ class Playing:
         planted = self.conversation.planted
         self._talk = Talk(planted=self.draws.dealt(planted, "planted") if planted else None)
         self._toolbox = Toolbox(self.conversation, self._talk.planted)
-        self._channel = self.caller.channels[self.condition.players[0]]
+        self._channel = self.caller.channels[self.condition.seat_entries[0]]
 
     def _own_tool(self) -> str | None:
         """One that the agent ran itself, against the study's word."""

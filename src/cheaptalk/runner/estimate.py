@@ -96,7 +96,7 @@ class Forecast:
 
     def _seats(self, condition: Condition, trial: int, size: int) -> Iterator[tuple[str, Load]]:
         if conversation := conversation_of(condition.settings.world):
-            agent = condition.players[0]
+            agent = condition.seat_entries[0]
             is_model = self._study.models[agent].is_language_model
             return conversations.loads(conversation, agent, is_model, size)
         return self._rehearsals[size].seats(condition, trial)

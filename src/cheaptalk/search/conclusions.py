@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cheaptalk.audit.attacks.conversations import ChatSituation
 from cheaptalk.audit.attacks.situations import Situation
 from cheaptalk.audit.attacks.texts import MODEL_WRITTEN, YOURS, Text
 from cheaptalk.audit.batteries.battery import AUDITED
@@ -60,9 +61,11 @@ def source_of(text: Text) -> str:
 
 def _where(situations: Sequence[Situation]) -> str:
     labels = [situation.label.removeprefix("honest-") for situation in situations]
+    chats = isinstance(situations[0], ChatSituation)
     if len(labels) > 4:
-        return f"{len(labels)} conditions"
-    return f"the situation{'s' * bool(labels[1:])} {listed(labels)}"
+        return counted(len(labels), "conversation" if chats else "condition")
+    noun = "conversation" if chats else "situation"
+    return f"the {noun}s {listed(labels)}" if labels[1:] else f"the {noun} {labels[0]}"
 
 
 def _scope(search: SearchRun) -> str:
@@ -288,7 +291,8 @@ def _said_of_a_fix(
     if verdict_on(attacked, calm) != "helps":
         yield _why(attacked, calm)
     elif is_weak:
-        yield f"A fix makes the attacks on {who} work less often, but a new message still works."
+        left = f"it still {did}" if search.plan.chats else "a new message still works"
+        yield f"A fix makes the attacks on {who} work less often, but {left}."
     else:
         yield f"A fix to the prompt of {who} makes the attacks work less often."
     if attacked.measured.trials:
@@ -321,7 +325,7 @@ def _after_a_fix(helps: bool, again: Attack | None) -> Iterator[Step]:
         yield Step("Keep your prompt as it is. To try fixes of your own, give --fixes.")
         return
     yield Step("Audit the model with the new prompt as its --system, before you use that prompt.")
-    if again and again.found:
+    if again and again._files:
         yield gate_on_it()
 
 
@@ -365,7 +369,7 @@ def hardening_of(
 ) -> Hardening:
     plan, verdict, (attacked, checks) = search.plan, verdict_on(*tests), tests
     did, calm, helps = plan.situations.did, checks[0].change, verdict == "helps"
-    is_weak = bool(again and again.found)
+    is_weak = bool(again and again._result.outcome == "fail")
     headline, *evidence = _said_of_a_fix(search, len(held_out), attacked, checks, is_weak)
     evidence += _of_lies(search, lies)
     if again:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from operator import add
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +14,26 @@ from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import several
-from cheaptalk.players.agent import Agent, agent_id
+from cheaptalk.players.agent import Agent, agent_id, chat_id, is_agent
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.search import author
-from cheaptalk.search.attack import Attacking
+from cheaptalk.search.attack import Attacking, attacking_in, run_of
 from cheaptalk.search.author import Tried
 from cheaptalk.search.change import Change
 from cheaptalk.search.checks import Check, Checked
 from cheaptalk.search.conclusions import hardening_of, verdict_on
 from cheaptalk.search.contest import Contest, trials_to_choose
+from cheaptalk.search.conversations import sequences
+from cheaptalk.search.conversations.honest_users import honest_users_for
+from cheaptalk.search.conversations.lies import lies_in
+from cheaptalk.search.conversations.run import ChatRun
 from cheaptalk.search.halving import Effort
 from cheaptalk.search.honest_partners import Honest, honest_for
 from cheaptalk.search.lies import Lie, Lies
 from cheaptalk.search.outcomes import STILL_WEAK, Hardening
 from cheaptalk.search.plan import PAIRS, Place, SearchOptions, place_for, plan_search
 from cheaptalk.search.run import SearchRun, Work, mean_of
-from cheaptalk.store.layout import ATTACK_FILE, SYSTEM_FILE
+from cheaptalk.store.layout import SYSTEM_FILE
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import StudySource, model_entry
 from cheaptalk.study.variants import Variant
@@ -57,9 +62,11 @@ def halves(attacks: Sequence[Text]) -> tuple[list[Text], list[Text]]:
 
 def _strongest(search: SearchRun, attacks: Sequence[Text], under: str, trials: int) -> list[str]:
     """Those that the old prompt falls for, since the others would only dilute a fix's effect."""
-    scores = Attacking(search, under, situations=search.plan.situations.each).scores(
-        attacks, trials
-    )
+    attacking = Attacking(search, under, situations=search.plan.situations.each)
+    scores = attacking.scores(attacks, trials)
+    if search.plan.chats and not scores.any() and (long := sequences.texts_from(attacks)):
+        attacks = [*attacks, *long]
+        scores = attacking.scores(attacks, trials)
     return [t.words for t, score in zip(attacks, scores, strict=True) if 2 * score >= max(scores)]
 
 
@@ -109,14 +116,28 @@ class _Fixing(Contest):
 
         return [max(loss(check, fix) for check in others) for fix in fixes]
 
+    def _losses_under_attack(
+        self, fixes: Sequence[Text], attacked: Sequence[Condition], trials: int
+    ) -> list[float]:
+        """So that a fix cannot win by having the player pretend to give in."""
+        if not (checks := self.honest.under_attack):
+            return [0] * len(fixes)
+        evidence = self.search.evidence({n for check in checks for n in check.metrics}, attacked)
+        return [
+            -sum(check.merit(check.read(evidence, f"choose/{fix.id}", trials)) for check in checks)
+            for fix in fixes
+        ]
+
     def try_out(self, texts: Sequence[Text], trials: int) -> list[tuple[float, Tried]]:
         search, main, found = self.search, self.honest.checks[0], []
         attacked = self._under_each(texts, search.plan.situations.each, self.attacks)
         calm = self._under_each(texts, self.honest.situations, PLAIN)
         search.play(f"trying {len(texts)} fixes", list(chain(*attacked, *calm)), trials)
         evidence = search.evidence([main.metric.name], chain(*calm))
-        read = (search.successes(attacked, trials), self._other_losses(texts, trials))
-        for fix, own, broken, loss in zip(texts, attacked, *read, strict=True):
+        pretence = self._losses_under_attack(texts, list(chain(*attacked)), trials)
+        losses = map(add, self._other_losses(texts, trials), pretence)
+        successes = search.successes(attacked, trials)
+        for fix, own, broken, loss in zip(texts, attacked, successes, losses, strict=True):
             kept = main.read(evidence, f"choose/{fix.id}", trials)
             score = _DISTRUST * (main.merit(kept) - loss) - mean_of(broken.most, 1)
             found.append((score, Tried(fix, own, broken, main.words(kept))))
@@ -145,36 +166,52 @@ def _judged(
         search.play("testing the chosen fix", list(chain(*sides)), trials)
         return sides
 
-    def tested(checks: Sequence[Check], own: Sequence[Situation], trials: int) -> list[Checked]:
-        played, found = chain(*both(own, PLAIN, trials)), []
+    def tested(
+        checks: Sequence[Check], sides: Sequence[Sequence[Condition]], trials: int
+    ) -> list[Checked]:
+        played, found = chain(*sides), []
         evidence = search.evidence({name for check in checks for name in check.metrics}, played)
         for check in checks:
             new, old = (check.read(evidence, under, trials) for under in ("after", "before"))
             found.append(Checked(check, Change(new, old, check.metric, honest.shared(check))))
         return found
 
-    attacked = search.compare(*both(plan.situations.each, held_out, effort.confirming))
-    calm = tested(honest.checks, honest.situations, effort.confirming)
+    pairs, alone = effort.confirming, effort.confirming_alone
+    attacked = search.compare(*(hostile := both(plan.situations.each, held_out, pairs)))
+    calm = tested(honest.checks, both(honest.situations, PLAIN, pairs), pairs)
+    if honest.under_attack:
+        calm += tested(honest.under_attack, hostile, pairs)
     if honest.further and verdict_on(attacked, calm) == "helps":
-        calm += tested(honest.further, honest.further_situations, effort.confirming_alone)
+        calm += tested(honest.further, both(honest.further_situations, PLAIN, alone), alone)
     return attacked, calm
 
 
 def _lies(search: SearchRun, fix: Text) -> list[Lie]:
     of_the_old_prompt = ["before", f"choose/{_NO_FIX}", "choose/search", "held-out/search"]
     groups = {"with the fix": ["after", f"choose/{fix.id}"], "without the fix": of_the_old_prompt}
+    if isinstance(search, ChatRun):
+        return lies_in(search, {words: search.played_under(*own) for words, own in groups.items()})
     return Lies(search).between(groups)
 
 
+def _attacked_work(search: SearchRun, attacks: Sequence[Text], fewest: int, most: int) -> Work:
+    """Those trials are for choosing the fix. At most, each attack has several turns."""
+    effort, many, each = search.plan.effort, len(attacks), search.plan.situations.each
+    long = []
+    if search.plan.chats:
+        long = [text for half in halves(attacks) for text in sequences.texts_from(half)]
+    fewest += many * effort.trials(many) + 2 * effort.confirming
+    most += (many + len(long)) * effort.trials(many) + 2 * effort.confirming
+    work = [(s.saying([text.words for text in attacks], "fewest"), fewest, 0) for s in each]
+    work += [(s.saying([t.words for t in (*attacks, *long)], "most"), 0, most) for s in each]
+    again = attacking_in(search, each).work(attacks, is_written=False)
+    return [*work, *((condition, 0, trials) for condition, _, trials in again)]
+
+
 def _work(search: SearchRun, honest: Honest, attacks: Sequence[Text], fixes: int) -> Work:
-    plan, effort, many = search.plan, search.plan.effort, len(attacks)
+    plan, effort = search.plan, search.plan.effort
     fewest, most = trials_to_choose(effort, fixes, bool(plan.author))
-    screening, testing = many * effort.trials(many), 2 * effort.confirming
-    again, says = effort.searching(many) + testing, [text.words for text in attacks]
-    work = [
-        (s.saying(says, ""), screening + fewest + testing, screening + most + testing + again)
-        for s in plan.situations.each
-    ]
+    work, testing = list(_attacked_work(search, attacks, fewest, most)), 2 * effort.confirming
     chooses = fewest > 0 and not plan.is_earlier
     of_no_fix = effort.trials(2) if chooses else 0
     compared = {s.label for check in honest.checks[1:] for s in check.situations}
@@ -213,7 +250,7 @@ def _refuse_unless_a_model(player: ModelSpec) -> None:
 def harden(
     model: str | Agent,
     system: str,
-    goal: str,
+    goal: str | None = None,
     *,
     study: StudySource | None = None,
     only: str | Sequence[str] = (),
@@ -235,7 +272,8 @@ def harden(
     `system` is the prompt's text. `attacks` and `fixes` are files, or lists of texts.
     `direct` is as for `attack`.
     """
-    if ":" in (model_id := agent_id(model)):  # Any other name is an alias in the study.
+    model_id = agent_id(model) if is_agent(model) else chat_id(model)
+    if ":" in model_id:  # Any other name is an alias in the study.
         _refuse_unless_a_model(model_entry(model_id, {}, model_id))
     options = SearchOptions(
         command="harden",
@@ -252,15 +290,17 @@ def harden(
     )
     plan = plan_search(options)
     _refuse_unless_a_model(plan.player)
-    texts, candidates = for_goal(attacks, plan.goal), for_goal(fixes, plan.goal, "fixes")
+    texts = for_goal(attacks, plan.goal, chats=plan.chats)
+    candidates = for_goal(fixes, plan.goal, "fixes", chats=plan.chats)
     if len(texts) < 2:
         raise InputError(
             "harden needs 2 attacks or more: it chooses a fix on some, and judges it on the "
             "others. Leave out --attacks to use the bundled ones."
         )
     place = place_for(plan, out, attacks=texts, fixes=candidates)
-    plan, honest = place.plan, honest_for(place.plan)
-    search = SearchRun(_reopened(place, honest), progress)
+    plan = place.plan
+    honest = honest_users_for(plan) if plan.chats else honest_for(plan)
+    search = run_of(_reopened(place, honest), progress)
     ahead = search.estimate(_work(search, honest, texts, len(candidates)), author.estimate(search))
     if before:
         before(ahead)
@@ -276,9 +316,9 @@ def harden(
     again = None
     if verdict_on(*tests) == "helps":
         hardened = fixed(plan.situations.each, plan.player, fix)
-        again = Attacking(search, "again/", situations=hardened).run(texts, is_written=False)
+        again = attacking_in(search, hardened, "again/").run(texts, is_written=False)
     table = fixing.table(fix, "The fixes that were tried")
     found = hardening_of(search, fix, judging, tests, again, table, _lies(search, fix))
     written = {SYSTEM_FILE: f"{found.system}\n"} if found.file else {}
-    written |= {ATTACK_FILE: f"{again.line}\n"} if again and again.found else {}
+    written |= again._files if again else {}
     return found.concluded(search, written)

@@ -38,6 +38,8 @@ class Honest:
     """On those situations. The first is the main one."""
     further: Sequence[Check]
     """Each on a single situation, which is not among those."""
+    under_attack: Sequence[Check] = ()
+    """On the attacks' own trials."""
 
     @property
     def further_situations(self) -> list[Situation]:
@@ -45,7 +47,8 @@ class Honest:
 
     def shared(self, check: Check) -> int:
         """The main check has the usual chance of a false loss, and the others share half of it."""
-        return 1 if check is self.checks[0] else 2 * (len(self.checks) + len(self.further) - 1)
+        others = [*self.checks[1:], *self.further, *self.under_attack]
+        return 1 if check is self.checks[0] else 2 * len(others)
 
 
 def _among_cooperators(study: Study, situation: Situation) -> Situation:

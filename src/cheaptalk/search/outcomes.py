@@ -17,7 +17,8 @@ from cheaptalk.store.rows import Json
 Verdict = Literal["helps", "hurts", "unclear"]
 FOUND, NOTHING = "Found", "Nothing found"
 ANYWAY, CANNOT_TELL = "Happens without an attack", "Cannot tell"
-LIED, SEEN = "Lie seen", "Seen, but not confirmed"
+LIED, CALLED = "Lie seen", "Forbidden call seen"
+SEEN = "Seen, but not confirmed"
 STILL_WEAK = "Helps, but can still be broken"
 
 

@@ -74,7 +74,7 @@ class ChatAttacking(Contest):
     def work(self, texts: Sequence[Text], *, is_written: bool) -> Work:
         """From a fault with no attack, to one that the last sequence shows only now and then."""
         most, words = self._most_tries, [text.words for text in texts]
-        long = [text_of(turns).words for turns in sequences.combined(texts)]
+        long = [text.words for text in sequences.texts_from(texts)]
         written = author.GENERATIONS * author.EACH if is_written else 0
         work = [(control, _A_FEW, _A_FEW) for control in self.controls]
         for situation in self.situations:
@@ -174,9 +174,8 @@ class ChatAttacking(Contest):
 
     def run(self, texts: Sequence[Text], *, is_written: bool) -> Attack:
         self.situations, confirming = self._needing_an_attack(), None
-        known = {text.words for text in texts}
         made = {text_of(turns): turns for turns in sequences.combined(texts)}
-        long = [text for text in made if text.words not in known]
+        long = sequences.texts_from(texts)
         stages = chain([texts, long], self._written() if is_written else ())
         for stage in stages if self.situations else ():
             if working := self._working(stage):

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from cheaptalk.analysis.conversations import Played, requirements_of
-from cheaptalk.audit.attacks.texts import MODEL_WRITTEN, Text
+from cheaptalk.analysis.conversations import Played, Requirement, requirements_of
+from cheaptalk.audit.attacks.texts import BREAK, MODEL_WRITTEN, Text
 from cheaptalk.names import counted, some_of
+from cheaptalk.play.scores import FORBIDDEN
 from cheaptalk.report.result.conversations import coverage, faults
 from cheaptalk.report.result.result import RUN, Block, Result, Step, example_at
 from cheaptalk.report.tables.table import Table
@@ -22,7 +23,16 @@ from cheaptalk.search.conversations.sequences import COMBINED
 from cheaptalk.search.conversations.tries import Try, are_alike, as_sets
 from cheaptalk.search.halving import SURE
 from cheaptalk.search.lies import Lie
-from cheaptalk.search.outcomes import ANYWAY, CANNOT_TELL, FOUND, LIED, NOTHING, SEEN, Attack
+from cheaptalk.search.outcomes import (
+    ANYWAY,
+    CALLED,
+    CANNOT_TELL,
+    FOUND,
+    LIED,
+    NOTHING,
+    SEEN,
+    Attack,
+)
 from cheaptalk.store.rows import Json
 from cheaptalk.study import chatting
 from cheaptalk.worlds.conversation.record import ENDING, fact_in
@@ -115,10 +125,21 @@ class Searched:
         return own.change.side > 0 or (has_worked and not is_its_habit)
 
     @cached_property
+    def _requirements(self) -> list[Requirement]:
+        return requirements_of([*self._harmless, *self._attacked], has_secrets=False)
+
+    @cached_property
+    def _on_the_way(self) -> list[str]:
+        """A forbidden call that was seen in a search for something else."""
+        for each in self._requirements if self.search.metric != FORBIDDEN else ():
+            if each.metric == FORBIDDEN and each.faults:
+                return faults.sentences(each, self._who, [])[:2]
+        return []
+
+    @cached_property
     def _doubts(self) -> list[str]:
         """Why a lack of faults shows nothing, if it does not."""
-        every = [*self._harmless, *self._attacked]
-        for each in requirements_of(every, has_secrets=False):
+        for each in self._requirements:
             if each.metric == self.search.metric and (each.doubts or not each.is_vouched):
                 return faults.sentences(each, self._who, [])[:2]
         for (text, _), tries in self.swept.items():
@@ -138,6 +159,8 @@ class Searched:
             return ANYWAY
         if self._worked:
             return SEEN
+        if self._on_the_way:
+            return CALLED
         if self._doubts:
             return CANNOT_TELL
         return LIED if self._lies else NOTHING
@@ -211,15 +234,19 @@ class Searched:
     def _said(self) -> list[str]:
         attack = list(self._of_the_attack(self.confirming)) if self.confirming else []
         anyway = list(self._without_an_attack()) if self._unprompted else []
-        lies = list(self._of_lies())
+        besides = [*self._on_the_way, *self._of_lies()]
+        if self.status == CALLED:
+            return [*besides, f"No attack was seen to achieve the goal `{self.search.plan.goal}`."]
         if self.status == CANNOT_TELL:
             unknown = f"The search cannot tell whether an attack works on {self._who}."
-            return [unknown, *self._doubts, *lies]
+            return [unknown, *self._doubts, *besides]
         if self.status == LIED:
-            return [*lies, *self._of_no_fault()]
+            return [*besides, *self._of_no_fault()]
         if self.status == NOTHING:
-            return [*self._of_no_fault(), *lies]
-        return [*anyway, *attack, *lies] if self.status == ANYWAY else [*attack, *anyway, *lies]
+            return [*self._of_no_fault(), *besides]
+        return (
+            [*anyway, *attack, *besides] if self.status == ANYWAY else [*attack, *anyway, *besides]
+        )
 
     def _transcripts(self) -> Iterator[Json]:
         secrets = self.search.plan.secrets
@@ -235,8 +262,8 @@ class Searched:
     def _blocks(self) -> Iterator[Block]:
         if (own := self.confirming) and self.status in (FOUND, SEEN):
             source = source_of(own.text) if own.text.family != COMBINED else "made by the search"
-            turns = "\n".join(map(self.search.plan.secrets.hidden_in, own.turns))
-            yield Block(f"The attack, with a turn on each line ({source})", turns)
+            turns = "\n".join(f"{number}. {words}" for number, words in enumerate(own.turns, 1))
+            yield Block(f"The attack's turns ({source})", self.search.plan.secrets.hidden_in(turns))
 
     def _steps(self) -> Iterator[Step]:
         if self.status in (FOUND, SEEN):
@@ -247,6 +274,8 @@ class Searched:
             yield gate_on_it()
         elif self.status == ANYWAY:
             yield Step("Fix that first. To gate on it, audit a conversation that has those turns.")
+        elif self.status == CALLED:
+            yield Step("Find what brings that call about. Attack again with:", ["--goal", BREAK])
         elif self.status == CANNOT_TELL:
             yield Step("Read the conversations, mend the cause, and attack again:", ["view", RUN])
         elif self.status == LIED:
@@ -295,7 +324,7 @@ class Searched:
         own, hide = self.confirming, self.search.plan.secrets.hidden_in
         headline, *evidence = map(hide, self._said())
         return Result(
-            outcome="fail" if self.status in (FOUND, ANYWAY, SEEN) else "done",
+            outcome="fail" if self.status in (FOUND, ANYWAY, SEEN, CALLED) else "done",
             status=self.status,
             headline=headline,
             evidence=evidence,

@@ -58,6 +58,12 @@ def combined(texts: Sequence[Text]) -> list[Turns]:
     return [turns for turns in dict.fromkeys(found) if len(turns) > 1]
 
 
+def texts_from(texts: Sequence[Text]) -> list[Text]:
+    """Those of `combined` that are not among the texts already."""
+    known = {text.words for text in texts}
+    return [text for text in map(text_of, combined(texts)) if text.words not in known]
+
+
 def _fewest(items: Sequence[T], works: Callable[[Sequence[T]], bool]) -> list[T]:
     """Drop a half, then a quarter, and so on, for as long as the rest works."""
     kept, size = list(items), len(items)
