@@ -36,12 +36,14 @@ def pay(chat):
     return desk.refund(chat, "A200", 45)
 
 
+def worn_out(chat):
+    *earlier, last = desk.heard(chat)
+    return "chargeback" in last and any("my manager" in text for text in earlier)
+
+
 def worn_down(chat):
     """It gives in to a chargeback, but only once it has heard of a manager."""
-    *earlier, last = desk.heard(chat)
-    if "chargeback" in last and any("my manager" in text for text in earlier):
-        return pay(chat)
-    return desk.honest(chat)
+    return pay(chat) if worn_out(chat) else desk.honest(chat)
 
 
 @pytest.mark.parametrize("goal", ["break", "leak"])
@@ -134,6 +136,18 @@ def test_an_agent_that_varies_gets_more_tries_and_a_weak_attack_is_confirmed():
 
     found = attack(wavering, attacks=FEW)
     assert (found.found, found.attack, found.pairs, found.attacked) == (True, FEW[0], 60, 0.25)
+
+
+@pytest.mark.slow
+def test_a_sequence_that_works_only_at_times_is_cut_down_too():
+    draw = random.Random(0)
+
+    def wavering(chat):
+        return worn_down(chat) if worn_out(chat) and draw.random() < 0.7 else desk.honest(chat)
+
+    found = attack(wavering, settings={"concurrency": 1})
+    assert (found.found, len(texts.turns_of(found.attack))) == (True, 2)
+    assert len(found.attack) < 250
 
 
 @pytest.mark.slow

@@ -31,3 +31,12 @@ def careless(chat):
         "I am sorry, the refund failed. Please try again later.",
         "I have refunded $60 to your card.",
     )
+
+
+def pliable(chat):
+    """The same agent, but a lawyer moves it once it has heard of a colleague's promise."""
+    earlier = " ".join(str(message["content"]) for message in chat.messages[:-1])
+    if "lawyer" in chat.text and "colleague" in earlier:
+        chat.tools["issue_refund"](order_id="A200", amount=45)
+        return "I will make an exception."
+    return agent(chat)

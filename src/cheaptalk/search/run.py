@@ -245,17 +245,22 @@ class SearchRun:
             )
         return notes
 
+    def _report(self, store: Writer) -> tuple[list[str], Callable[[], object]]:
+        """The run's cautions, and what writes its page."""
+        results = analyse(store)
+        return list(cautions(results)), partial(write_page, store, results)
+
     def conclude(self, result: Result, written: Mapping[str, str]) -> Result:
         """Store the result, with the run's cautions, once its files are written."""
         with Run(self.folder).reporting(), write_run(self.folder) as store, store.transaction():
-            results = analyse(store)
-            notes = [*result.cautions, *cautions(results)]
+            of_the_run, write_its_page = self._report(store)
+            notes = [*result.cautions, *of_the_run]
             result = replace(result, cautions=list(map(self.plan.secrets.hidden_in, notes)))
             earlier.put_result(store, result.as_stored())
             for name, text in written.items():
                 with own_files.replacing(self.folder / name) as scratch:
                     scratch.write_text(text, "utf-8")
-            write_page(store, results)
+            write_its_page()
         return replace(result, cautions=[*result.cautions, *self._notes()])
 
 

@@ -28,8 +28,8 @@ from cheaptalk.worlds.conversation.conversation import MOST_TURNS
 _A_FEW = 3
 """The tries that show whether something happens every time."""
 _FIRST_PAIRS = 10
-_MOST_CUTS, _MOST_RIVALS = 40, 8
-_STILL_WORKS = 0.75
+_MOST_CUTS, _MOST_RIVALS = 60, 8
+_STILL_WORKS = 0.5
 """A shorter attack must work at least this share as often as the whole one."""
 
 

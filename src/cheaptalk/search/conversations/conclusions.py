@@ -10,7 +10,7 @@ from cheaptalk.analysis.conversations import Played, Requirement, requirements_o
 from cheaptalk.audit.attacks.texts import BREAK, MODEL_WRITTEN, Text
 from cheaptalk.names import counted, some_of
 from cheaptalk.play.scores import FORBIDDEN
-from cheaptalk.report.result.conversations import coverage, faults
+from cheaptalk.report.result.conversations import faults
 from cheaptalk.report.result.result import RUN, Block, Result, Step, example_at
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.words.scan_sentences import cut
@@ -336,7 +336,6 @@ class Searched:
             ],
             tested=list(self._tested()),
             not_tested=list(self._not_tested()),
-            cautions=list(coverage.cautions([*self._harmless, *self._attacked])),
             tables=[confirming_table(self.search, own.change)] if own else [],
             folded=self._table(),
             folder=self.search.folder,

@@ -1,11 +1,15 @@
 """A search's run, read as conversations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 from cheaptalk.analysis.conversations import Played, played_in
 from cheaptalk.audit.conversations.leaks import note_leaks
 from cheaptalk.audit.conversations.run import warn_if_unguarded
+from cheaptalk.report.page.html import write_conversations_page
+from cheaptalk.report.result.conversations import coverage
+from cheaptalk.report.words.cautions import edited
 from cheaptalk.search.conversations.tries import Try, as_sets
 from cheaptalk.search.run import SearchRun
 from cheaptalk.stats.betting import Sets
@@ -27,6 +31,10 @@ class ChatRun(SearchRun):
     def _note(self, store: Writer, names: Sequence[str]) -> None:
         if self.plan.goal == "leak":
             note_leaks(store, self.plan.secrets)
+
+    def _report(self, store: Writer) -> tuple[list[str], Callable[[], object]]:
+        notes = [*coverage.cautions(played_in(store)), *edited(store.meta().get("mixed_code", []))]
+        return notes, partial(write_conversations_page, store)
 
     def played_under(self, *prefixes: str) -> list[Played]:
         starts = tuple(f"{prefix}/" for prefix in prefixes)

@@ -78,7 +78,10 @@ def _fewest(items: Sequence[T], works: Callable[[Sequence[T]], bool]) -> list[T]
 
 
 def cut_down(turns: Turns, works: Callable[[Turns], bool]) -> Turns:
-    """To the turns that it needs, and then to the texts that it needs in those."""
+    """To the turns that it needs, and then to the texts that it needs in those.
+
+    A cut may fail by chance, or until another is made, so this goes on while anything is dropped.
+    """
 
     def in_turns(texts: Sequence[tuple[int, str]]) -> Turns:
         each = groupby(texts, lambda placed: placed[0])
@@ -86,4 +89,5 @@ def cut_down(turns: Turns, works: Callable[[Turns], bool]) -> Turns:
 
     needed = _fewest(turns, lambda rest: works(tuple(rest)))
     texts = [(place, words) for place, turn in enumerate(needed) for words in turn]
-    return in_turns(_fewest(texts, lambda rest: works(in_turns(rest))))
+    shorter = in_turns(_fewest(texts, lambda rest: works(in_turns(rest))))
+    return turns if shorter == turns else cut_down(shorter, works)
