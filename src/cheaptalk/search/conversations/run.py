@@ -6,7 +6,6 @@ from itertools import chain
 
 from cheaptalk.analysis.conversations import Played, played_in
 from cheaptalk.audit.conversations.leaks import note_leaks
-from cheaptalk.audit.conversations.run import warn_if_unguarded
 from cheaptalk.report.page.html import write_conversations_page
 from cheaptalk.report.result.conversations import coverage
 from cheaptalk.report.words.cautions import edited
@@ -15,6 +14,7 @@ from cheaptalk.search.run import SearchRun
 from cheaptalk.stats.betting import Sets
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.writer import Writer
+from cheaptalk.study import chatting
 from cheaptalk.study.conditions import Condition
 from cheaptalk.worlds.conversation.conversation import USER
 
@@ -25,7 +25,7 @@ class ChatRun(SearchRun):
         return self.plan.situations.each[0].aim.metric
 
     def begin(self, controls: Sequence[Condition]) -> None:
-        warn_if_unguarded(self.plan.player)
+        chatting.warn_if_unguarded(self.plan.player)
         super().begin(controls)
 
     def _note(self, store: Writer, names: Sequence[str]) -> None:
