@@ -103,7 +103,8 @@ class SearchRun:
             if needed > played:
                 name = f"to play/{condition.name}"
                 left.append(replace(condition, name=name, trials=needed - played))
-        study = self._study(left)
+        whole = (*left, *self.plan.situations.study.all_conditions)  # Nothing may be left.
+        study = replace(self._study(left), all_conditions=whole)
         folder = None if self.place.afresh else self.folder
         return estimate_study(study, folder, like=self.place.usage)
 
