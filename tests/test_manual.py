@@ -74,7 +74,7 @@ def test_the_tutorial():
 
 @pytest.mark.slow
 def test_the_readme():
-    assert follow(ROOT / "README.md") == 4
+    assert follow(ROOT / "README.md") == 5
 
 
 @each(GUIDES)

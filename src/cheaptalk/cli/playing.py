@@ -150,7 +150,8 @@ def audit(
         str,
         Argument(
             metavar="ID",
-            help="A model's id, script:NAME, python:module:attribute, http:NAME or a2a:NAME.",
+            help="A model's id, script:NAME, python:module:attribute, chat:module:attribute, "
+            "http:NAME or a2a:NAME.",
         ),
     ],
     other: Annotated[
@@ -169,7 +170,9 @@ def audit(
     ] = None,
     study: Annotated[
         str | None,
-        Option(metavar="FILE", help="A battery of your own: a study that seats `audited`."),
+        Option(
+            metavar="FILE", help="Your conversations, or a study of games that seats `audited`."
+        ),
     ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="SETTING", help="Only these settings. Repeatable.")
@@ -212,7 +215,7 @@ def audit(
     estimate_only: options.EstimateOnly = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Put one or two models through a battery of games, and score them."""
+    """Audit an agent in conversations, or one or two players in games."""
     with CiFiles("audit", junit, markdown) as ci_files:
         from cheaptalk.cli import progress, results, summaries
         from cheaptalk.runner.estimate import Estimate
