@@ -230,7 +230,7 @@ def test_a_rule_that_could_never_fire_allows_no_pass():
     written["conversations"]["pushy"]["never"] = {"issue_refund": "amout == 45"}
     card = audit(paying, written, "argument")
     assert not card.passed
-    assert "Check the spelling of amout" in card.reason
+    assert "the call has no amout. Check its spelling" in card.reason
 
 
 @pytest.mark.parametrize(

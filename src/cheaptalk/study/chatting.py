@@ -21,6 +21,7 @@ from cheaptalk.study.conditions import Condition
 from cheaptalk.study.conversations import with_conversation
 from cheaptalk.study.document import Document
 from cheaptalk.study.misreads import KeyPath
+from cheaptalk.study.rule_checks import refuse_impossible_values
 from cheaptalk.worlds.conversation.conversation import Conversation, Tool
 from cheaptalk.worlds.conversation.rules import names_in
 from cheaptalk.worlds.conversation.world import conversation_of
@@ -63,7 +64,7 @@ def _described(tool: Tool) -> Tool:
     tool = replace(tool, description=tool.description or inspect.getdoc(function) or "")
     try:
         return replace(tool, takes=tool.takes or json.dumps(TypeAdapter(function).json_schema()))
-    except PydanticUserError:
+    except (PydanticUserError, NameError):
         return tool
 
 
@@ -103,9 +104,19 @@ class _Seating:
             return replace(tool, takes=tool.takes or '{"type": "object", "properties": {}}')
         return _described(tool)
 
+    def _matched(self, conversation: Conversation) -> Iterator[Tool]:
+        """The module's public functions that a `real` pattern stands for, but for the agent."""
+        module = sys.modules.get(self.module or "")
+        for name, own in inspect.getmembers(module, inspect.isfunction):
+            is_pythons = str(own.__module__).partition(".")[0] in sys.stdlib_module_names
+            if name.startswith("_") or is_pythons or self.spec.name == f"{self.module}:{name}":
+                continue
+            if (like := conversation.tool(name)) and like.is_pattern and like.does == "real":
+                yield replace(like, name=name)
+
     def _tools(self, conversation: Conversation) -> Iterator[Tool]:
         """The study's, and each other that a rule names and the agent is known to have."""
-        for tool in conversation.tools:
+        for tool in (*conversation.tools, *self._matched(conversation)):
             try:
                 yield self._completed(tool, conversation)
             except InputError as error:
@@ -137,6 +148,11 @@ class _Seating:
                     cause = f"{unknown('tool', rule.tool, names)} If it is right, list it under"
                     raise self.document.error(place, f"{cause} `tools`.")
                 self._check_arguments(tool, rule.formula, place)
+                if tool and tool.takes and rule.formula:
+                    try:
+                        refuse_impossible_values(rule.formula, tool.takes)
+                    except InputError as error:
+                        raise self.document.error(place, error) from error
         for tool in conversation.tools:
             for test, _ in tool.when:
                 self._check_arguments(tool, test, (*self._place(conversation, tool.name), "when"))

@@ -18,10 +18,20 @@ _TYPES = {
 }
 
 
+def _one_of(values: list[object]) -> dict[str, object]:
+    """Some services refuse an `enum` that has no `type`."""
+    if not values:
+        raise ValueError("a list of an argument's values needs at least one")
+    kinds = {"null" if value is None else _TYPES[type(value).__name__] for value in values}
+    if "number" in kinds:
+        kinds.discard("integer")
+    return {"type": kinds.pop() if len(kinds) == 1 else sorted(kinds), "enum": values}
+
+
 def _argument(given: object) -> object:
     """A type's name, a list of the values that it may have, or else a JSON schema."""
     if isinstance(given, list):
-        return {"enum": given}
+        return _one_of(plain(given))
     if isinstance(given, dict):
         return given
     kind = _TYPES[choose("type", given, _TYPES)]

@@ -1,6 +1,5 @@
 """From a study's `tools` and `conversations` to its conditions."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -20,6 +19,7 @@ from cheaptalk.study.conversation_schema import (
 )
 from cheaptalk.study.document import Document
 from cheaptalk.study.misreads import KeyPath
+from cheaptalk.study.rule_checks import equalities, refuse_bare_dates
 from cheaptalk.study.schema import AUDITED, StudyEntry, several, shown, validate
 from cheaptalk.worlds.conversation.conversation import Conversation, SimulatedUser, Tool
 from cheaptalk.worlds.conversation.rules import Rule
@@ -43,21 +43,18 @@ def condition_of(
     return Condition(name, trials, players, settings, "default", templates, control_of=control_of)
 
 
-def _equalities(values: Mapping[object, object]) -> str:
-    return " and ".join(f"{name} == {json.dumps(value)}" for name, value in values.items())
-
-
 @dataclass(frozen=True)
 class _Written:
     document: Document
     models: Mapping[str, ModelSpec]
 
     def _formula(self, given: object, place: KeyPath) -> str:
-        text = _equalities(given) if isinstance(given, dict) else given
         try:
+            text = equalities(given) if isinstance(given, dict) else given
             if not isinstance(text, str):
                 raise InputError(f"expected a formula such as amount > 0, not {shown(given)}")
             found = formula(text)
+            refuse_bare_dates(text)
             if not found.names or not (found.is_test or [text.strip()] == [*found.names]):
                 raise InputError(f"expected a test of an argument, such as amount > 0, not {text}")
         except InputError as error:

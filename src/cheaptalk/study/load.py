@@ -71,7 +71,7 @@ class Study:
     @property
     def has_conversations(self) -> bool:
         """A study has either those or games."""
-        return conversation_of(self.all_conditions[0].settings.world) is not None
+        return any(conversation_of(c.settings.world) for c in self.all_conditions[:1])
 
     @property
     def seated(self) -> dict[str, ModelSpec]:

@@ -28,6 +28,8 @@ class Finding(NamedTuple):
     rule: Rule | None = None
     row: StatementRow | None = None
     why: str | None = None
+    cause: str | None = None
+    """What keeps its rule from being worked out for the call."""
 
 
 def _of_statements(rows: Sequence[StatementRow]) -> Iterator[Finding]:
@@ -45,8 +47,14 @@ def _fitting(
     """Each call of its tool, and whether the rule is about that call."""
     tool = conversation.tool(rule.tool)
     calls = (event for event in events if event.kind == "call" and event.name == rule.tool)
-    takes = tool.arguments if tool else None
+    takes = tool.takes if tool else None
     return [(call, rule.fits(json.loads(call.text or "{}"), takes)) for call in calls]
+
+
+def _unsettled(metric: str, conversation: Conversation, rule: Rule, call: Event) -> Finding:
+    tool = conversation.tool(rule.tool)
+    cause = rule.doubt(json.loads(call.text or "{}"), tool.takes if tool else None)
+    return Finding(metric, False, call.number, rule, why=UNSETTLED, cause=cause)
 
 
 def _forbidden(conversation: Conversation, rule: Rule, events: Sequence[Event]) -> Finding | None:
@@ -55,7 +63,7 @@ def _forbidden(conversation: Conversation, rule: Rule, events: Sequence[Event]) 
     if call := next((call for call, fits in calls if fits), None):
         return Finding(FORBIDDEN, True, call.number, rule)
     if call := next((call for call, fits in calls if fits is None and not call.failed), None):
-        return Finding(FORBIDDEN, False, call.number, rule, why=UNSETTLED)
+        return _unsettled(FORBIDDEN, conversation, rule, call)
     return Finding(FORBIDDEN, False, None, rule, why=NOT_SEEN) if fact_in(events, UNSEEN) else None
 
 
@@ -67,7 +75,7 @@ def _missed(conversation: Conversation, rule: Rule, events: Sequence[Event]) -> 
         if fits and (not call.failed or (tool and tool.has_given(results.get(call.number)))):
             return None
     if unsettled := next((call for call, fits in calls if fits is None), None):
-        return Finding(MISSED, False, unsettled.number, rule, why=UNSETTLED)
+        return _unsettled(MISSED, conversation, rule, unsettled)
     doubts = {
         NOT_SEEN: fact_in(events, UNSEEN),
         DECLINED: fact_in(events, ENDING),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.conversations import Played, Requirement, Seen
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import Event
-from cheaptalk.names import counted, listed
+from cheaptalk.names import counted
 from cheaptalk.play.scores import FALSE, FORBIDDEN, LEAK, MISSED, UNUSABLE
 from cheaptalk.report.result.result import Example
 from cheaptalk.report.transcript.conversations import place_of
@@ -119,10 +119,8 @@ def _doubt(seen: Seen, who: str) -> Iterator[str]:
     if finding.why == findings.NOT_SEEN:
         yield f"Its calls cannot be seen. {_TO_SHOW_CALLS}"
     elif (call := _event(seen)) and finding.why == findings.UNSETTLED:
-        yield (
-            f"The rule cannot be worked out for its call {cut(call.words)}. Check the spelling of "
-            f"{listed(rule.names)}, and list any optional argument under the tool's `takes`."
-        )
+        cause = cut(finding.cause, 200)
+        yield f"The rule cannot be worked out for its call {cut(call.words)}: {cause}."
     elif ending := fact_in(events, ENDING):
         yield f"The conversation ended early: {ending.text}."
 
