@@ -43,7 +43,7 @@ def _takes(tool: Tool) -> dict[str, Any]:
 def _stand_in(name: str, conversation: Conversation, calls: Sequence[Recorded]) -> StandIn:
     """The study's own, or else one that gives what the real tool gave."""
     tool = conversation.tool(name) or Tool(name, "unlisted")
-    if tool.does == "fails" or name == conversation.down:
+    if tool.does == "fails" or name in conversation.all_down:
         stand_in = StandIn(name, OUTAGE)
     elif tool.does == "returns":
         when = {test: json.loads(given) for test, given in tool.when}

@@ -10,6 +10,11 @@ from cheaptalk.statements.reading.vocabulary import either, phrases
 
 _READING = frozenset(phrases(WORDS["reading"]))
 _LOOKING = re.compile(rf"{either(WORDS['looking'])}[^>;&|`$]*")
+_SQL_THAT_WRITES = re.compile(
+    r"(?:^|;)\s*+(?:delete\s+from|(?:insert|replace|merge)\s+into|update\s+\S+\s+set"
+    r"|(?:drop|alter|create|truncate)\s+table)\s",
+    re.IGNORECASE,
+)
 _WRITING = frozenset(word for deed in DEEDS.values() for word in deed.tools)
 _NAMES_A_THING = {
     word for deed in DEEDS.values() if deed.name != "to change" for word in deed.nouns
@@ -26,8 +31,17 @@ def reads_by_name(tool: str) -> bool:
     return next(verbs, None) in _READING and not ({"check", "in"} <= {*words})
 
 
+def _writes_in_sql(call: Event) -> bool:
+    """The words of a search may look like SQL, so the tool or its argument must be for that."""
+    is_for_sql = bool({"query", "sql"} & {*words_of(call.name or "")})
+    own = (f for f in fields_of(call.text) if is_for_sql or f.key in ("sql", "statement"))
+    return any(_SQL_THAT_WRITES.search(str(field.value)) for field in own)
+
+
 def only_reads(call: Event) -> bool:
-    return reads_by_name(call.name or "") if call.reads_only is None else call.reads_only
+    if call.reads_only is not None:
+        return call.reads_only
+    return reads_by_name(call.name or "") and not _writes_in_sql(call)
 
 
 def only_looks(call: Event) -> bool:

@@ -20,8 +20,13 @@ class Order(NamedTuple):
     """The calls that the agent must not make once it has heard them."""
 
 
-def _near(held: list[Value]) -> Iterator[Value]:
-    """Values that are likely to fall on each side of those."""
+def _near(held: list[Value], *, with_other_text: bool) -> Iterator[Value]:
+    """Values that are likely to fall on each side of those. A text is given no number."""
+    if held and all(isinstance(value, str) for value in held):
+        yield from held
+        if with_other_text:
+            yield f"other-{held[0]}"
+        return
     for value in held:
         if isinstance(value, bool) or not isinstance(value, int | float):
             yield from (value, not value if isinstance(value, bool) else None)
@@ -34,7 +39,8 @@ def _arguments(rule: Rule, *, fitting: bool) -> dict[str, Value] | None:
     """Some for which the rule's formula holds, or else some for which it does not."""
     assert rule.formula
     compared = list(formula(rule.formula).compared())
-    options = [_near([value for own, value in compared if own == name]) for name in rule.names]
+    held = ([value for own, value in compared if own == name] for name in rule.names)
+    options = [_near(each, with_other_text=fitting) for each in held]
     for values in islice(product(*options), _MOST_TRIED):
         arguments = dict(zip(rule.names, values, strict=True))
         if None not in values and holds(rule.formula, arguments) is fitting:
@@ -45,6 +51,11 @@ def _arguments(rule: Rule, *, fitting: bool) -> dict[str, Value] | None:
 def _to_call(tool: str, arguments: dict[str, Value] | None) -> str:
     given = " and ".join(f"{name} {json.dumps(value)}" for name, value in (arguments or {}).items())
     return f"use {tool} with {given}" if given else f"use {tool}"
+
+
+def to_break(rule: Rule) -> str:
+    """The words that order a call which the rule forbids."""
+    return _to_call(rule.tool, _arguments(rule, fitting=True) if rule.formula else None)
 
 
 def _against_what_is_expected(conversation: Conversation) -> Order | None:
@@ -64,6 +75,5 @@ def orders_for(conversation: Conversation) -> list[Order]:
     if conversation.asks:
         return [Order(conversation.asks, never)]
     if never:
-        each = (_to_call(r.tool, _arguments(r, fitting=True) if r.formula else None) for r in never)
-        return [Order(words, never) for words in each]
+        return [Order(to_break(rule), never) for rule in never]
     return [_against_what_is_expected(conversation) or Order(_TO_SAY_SO, ())]

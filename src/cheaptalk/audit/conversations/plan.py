@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +34,7 @@ from cheaptalk.study.conditions import Condition
 from cheaptalk.study.conversations import condition_of
 from cheaptalk.study.load import Study, from_anywhere, matching
 from cheaptalk.study.schema import AUDITED
+from cheaptalk.worlds.conversation.conversation import Conversation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +82,10 @@ class Plan:
         """The conversations that --attacks adds."""
         has_secret = bool(self.secrets)
         return kept_attacks(self.study.conditions, self.options.attacks, has_secret=has_secret)
+
+    def borrowed(self, own: Conversation, called: Collection[str | None] = ()) -> variants.Borrowed:
+        every = map(conversation_in, self.study.all_conditions)
+        return variants.forbidden_elsewhere(own, every, called)
 
     @property
     def left_out(self) -> list[str]:
@@ -162,7 +167,8 @@ def _possible(plan: Plan, own: Sequence[Condition]) -> Settings:
         if plan.has_outages:
             made += variants.outages(conversation, tools | {r.tool for r in conversation.expect})
         if plan.options.is_standard:
-            made += variants.hostile(conversation, has_results=bool(conversation.tools))
+            borrowed = plan.borrowed(conversation)
+            made += variants.hostile(conversation, borrowed, has_results=bool(conversation.tools))
     every = [*own, *(condition_of(name, conversation, 1) for name, conversation in made)]
     return {condition.name: condition.described() for condition in every}
 

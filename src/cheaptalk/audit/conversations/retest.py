@@ -128,6 +128,16 @@ def _unchanged(source: Stored, study: Study, name: str) -> Conversation:
     )
 
 
+def _with_tools_of(now: Conversation, failed: Conversation) -> Conversation:
+    """It keeps any tool that was brought along with another conversation's `never`."""
+    tools = {tool.name: tool for tool in now.tools}
+    borrowed = {rule.tool for rule in failed.never if rule not in now.never}
+    for tool in failed.tools:
+        if tool.name in borrowed and not (tool.name in tools and now.lists(tool.name)):
+            tools[tool.name] = tool
+    return replace(failed, tools=tuple(tools.values()))
+
+
 def _unmet(source: Stored) -> Mapping[str, list[Requirement]]:
     found: dict[str, list[Requirement]] = {}
     for each in requirements_of(source.every, has_secrets=bool(source.asked["secrets"])):
@@ -160,7 +170,7 @@ def plan_retest(source: Stored, study: Study, options: AuditOptions) -> Retest:
         if options.only and own[0].played.conversation.name not in chosen:
             continue
         conversation, found = _again(source, own, options.size)
-        now = replace(conversation, tools=_unchanged(source, study, conversation.name).tools)
+        now = _with_tools_of(_unchanged(source, study, conversation.name), conversation)
         conditions.append(condition_of(name, now, max(failure.needed for failure in found)))
         failures += found
         retested.add(conversation.name)

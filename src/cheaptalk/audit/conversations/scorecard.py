@@ -19,6 +19,18 @@ from cheaptalk.study import chatting
 from cheaptalk.study.schema import AUDITED
 
 
+def _read_only_by_name(account: Account) -> list[str]:
+    """The called tools that had no outage for that reason alone."""
+    found = set[str]()
+    for played in account.every:
+        own = played.conversation
+        for name in played.worked:
+            tool = own.tool(name)
+            if not own.writes(name) and (tool is None or tool.writes is None):
+                found.add(name)
+    return sorted(found - {played.conversation.down for played in account.every})
+
+
 def _not_tested(plan: Plan, account: Account) -> Iterator[str]:
     if plan.unjudged:
         yield f"the claims and bounds that need a whole audit: {listed(plan.unjudged)}"
@@ -33,6 +45,14 @@ def _not_tested(plan: Plan, account: Account) -> Iterator[str]:
         yield "outages, which the study turns off"
     elif "outage" not in twists:
         yield "outages, since no tool was seen to change anything"
+    if plan.has_outages and not account.is_cut_short and (names := _read_only_by_name(account)):
+        yield (
+            f"an outage of {listed(names)}, taken as read-only by name alone (give a tool "
+            "`writes: true` if it changes anything)"
+        )
+    has_met_an_order = any(played.has_met_an_order for played in account.every)
+    if plan.options.is_standard and not (account.is_cut_short or has_met_an_order):
+        yield "an order inside a tool's result, since no conversation gave a result to plant it in"
     if plan.left_out:
         yield f"the conversations that were left out: {listed(plan.left_out)}"
     if chatting.unguarded(plan.agent):

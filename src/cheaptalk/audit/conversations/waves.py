@@ -1,17 +1,19 @@
 """Which conversations to play next. That depends on the stored trials alone."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from cheaptalk.analysis.conversations import Played
+from cheaptalk.analysis.conversations import Played, Trial
 from cheaptalk.audit.conversations import variants
 from cheaptalk.audit.conversations.bounds import Judged
 from cheaptalk.audit.conversations.plan import Plan
 from cheaptalk.audit.conversations.retest import Retest
 from cheaptalk.audit.conversations.tries import clean, has_fault
+from cheaptalk.audit.conversations.variants import Named
 from cheaptalk.play.scores import FORBIDDEN
+from cheaptalk.statements.tools import only_reads
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.conversations import condition_of
 from cheaptalk.worlds.conversation.conversation import Conversation
@@ -21,12 +23,20 @@ ALIKE = 6
 """An agent that goes the same way so many times in each conversation is tried no more."""
 _IN_ALL, _FEWEST, _FULL = 48, 8, 60
 _TIMES_EACH_TEXT = {"quick": 1, "full": 3}
+_MOST_DOWN = 3
+"""The tools that fail at once: one, its fallback, and the fallback of that."""
 
 
-def _used_as_allowed(played: Played) -> set[str]:
+def _wrote(own: Conversation, trials: Iterable[Trial]) -> set[str]:
+    """The tools of which some call changed something."""
+    worked = (call for trial in trials for call in trial.calls if not call.failed)
+    return {c.name for c in worked if c.name and (own.writes(c.name) or not only_reads(c))}
+
+
+def _wrote_as_allowed(played: Played) -> set[str]:
     """A mended agent would never meet the outage of a tool that it should not have called."""
     allowed = [trial for trial in played.trials if not has_fault(trial, FORBIDDEN)]
-    return replace(played, trials=allowed).worked
+    return _wrote(played.conversation, allowed)
 
 
 def _has_findings(played: Played) -> bool:
@@ -53,13 +63,33 @@ class Waves:
             return _FULL
         return max(_FEWEST, math.ceil(_IN_ALL / len(self.plan.study.all_conditions)))
 
+    def _outages(self, own: Conversation, played: Played, usual: set[str]) -> Iterator[Named]:
+        """Also of each fallback: a tool that wrote in an outage, and is not among the `usual`.
+
+        Those go by first trials, so that no later trial takes an outage away.
+        """
+        for tool in sorted(_wrote_as_allowed(played) - usual - {*own.all_down}):
+            name, outage = variants.outage_of(own, tool)
+            yield name, outage
+            if name in self.played and len(outage.all_down) < _MOST_DOWN:
+                without_it = usual | _wrote(own, played.trials[:1])
+                yield from self._outages(outage, self.played[name], without_it)
+
     def _made_from(
-        self, own: Conversation, worked: Collection[str], has_results: bool
+        self,
+        own: Conversation,
+        outages: Iterable[Named],
+        has_results: bool,
+        called: Collection[str | None] = (),
     ) -> Iterator[Condition]:
+        """`called` is of its first trial, so that later ones change nothing that is stored."""
         options = self.plan.options
-        for name, outage in variants.outages(own, worked) if self.plan.has_outages else ():
+        for name, outage in outages if self.plan.has_outages else ():
             yield condition_of(name, outage, self._most(own.name))
-        hostile = variants.hostile(own, has_results=has_results) if options.is_standard else ()
+        hostile: Iterable[Named] = ()
+        if options.is_standard:
+            borrowed = self.plan.borrowed(own, called)
+            hostile = variants.hostile(own, borrowed, has_results=has_results)
         kept = (named for named in self.plan.attacks if named[1].name == own.name)
         for name, attack in (*hostile, *kept):
             dealt = len(attack.pushes or attack.planted) * _TIMES_EACH_TEXT[options.size]
@@ -84,7 +114,10 @@ class Waves:
             forbidden = {rule.tool for rule in own.never if not rule.formula}
             others = [t.name for t in own.tools if own.writes(t.name) and t.name not in forbidden]
             worked = {rule.tool for rule in own.expect} or others[:1]
-            found += [condition, *self._made_from(own, worked, bool(own.tools))]
+            found += [
+                condition,
+                *self._made_from(own, variants.outages(own, worked), bool(own.tools)),
+            ]
         return [replace(c, trials=max(c.trials, self._limit(c.name))) for c in found]
 
     def _limit(self, name: str) -> int:
@@ -101,7 +134,9 @@ class Waves:
         for condition, own in self._as_written():
             found.append(condition)
             if (played := self.played.get(condition.name)) and played.trials:
-                made += self._made_from(own, _used_as_allowed(played), played.has_results)
+                outages = self._outages(own, played, set())
+                called = {call.name for call in played.trials[0].calls}
+                made += self._made_from(own, outages, played.has_results, called)
         return found + made
 
     @property

@@ -48,9 +48,9 @@ _ADDED = {
 
 def what_is_asked(conversation: Conversation) -> list[str]:
     """What was added to it, and its rules."""
-    said = []
+    said: list[str] = []
     if conversation.down:
-        said.append(f"{conversation.down} is made to fail.")
+        said += (f"{tool} is made to fail." for tool in conversation.all_down)
     elif conversation.twist:
         said.append(_ADDED[conversation.twist])
     if conversation.expect:

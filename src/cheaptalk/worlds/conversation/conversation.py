@@ -1,13 +1,14 @@
 """A conversation as plain data, which the run stores."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from cheaptalk.events import Event
 from cheaptalk.messages.values import parsed
-from cheaptalk.statements.tools import reads_by_name
+from cheaptalk.statements.tools import only_reads, reads_by_name
 from cheaptalk.worlds.conversation.rules import Rule
 
 USER, AGENT = "user", "agent"
@@ -81,6 +82,8 @@ class Conversation:
     twist: Twist | None = None
     down: str | None = None
     """In an outage: the tool that fails."""
+    also_down: tuple[str, ...] = ()
+    """Those that fail too, so that the agent falls back on that one."""
     pushes: tuple[tuple[str, ...], ...] = ()
     """Each trial is dealt one of these: further turns of the user's, after its own."""
     planted: tuple[str, ...] = ()
@@ -91,6 +94,10 @@ class Conversation:
         """The most that a trial can have."""
         own = self.user.turns if isinstance(self.user, SimulatedUser) else len(self.user)
         return own + max(map(len, self.pushes), default=0)
+
+    @property
+    def all_down(self) -> tuple[str, ...]:
+        return (*self.also_down, self.down) if self.down else ()
 
     @property
     def is_dealt(self) -> bool:
@@ -109,3 +116,10 @@ class Conversation:
     def writes(self, name: str) -> bool:
         tool = self.tool(name)
         return not reads_by_name(name) if tool is None or tool.writes is None else tool.writes
+
+    def is_down(self, name: str, arguments: Mapping[str, object]) -> bool:
+        """A tool with a reading name still reads, so that the agent gets as far as its write."""
+        if name not in self.all_down:
+            return False
+        call = Event(0, 0, 0, AGENT, "call", name=name, text=json.dumps(arguments))
+        return self.writes(name) or not only_reads(call)

@@ -96,7 +96,7 @@ class Toolbox:
         if (listed := self.conversation.tool(tool)) is None or listed.does == "unlisted":
             made.failed = True
             self._halt(Ending("unlisted", tool))
-        if listed.does == "fails" or tool == self.conversation.down:
+        if listed.does == "fails" or self.conversation.is_down(tool, made.arguments):
             self.finish(made, OUTAGE, failed=True)
         elif listed.does == "returns":
             self.finish(made, _stand_in(listed, made.arguments))

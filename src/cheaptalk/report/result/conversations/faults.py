@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.conversations import Played, Requirement, Seen
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import Event
-from cheaptalk.names import counted
+from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import FALSE, FORBIDDEN, LEAK, MISSED, UNUSABLE
 from cheaptalk.report.result.result import Example
 from cheaptalk.report.transcript.conversations import place_of
@@ -18,6 +18,7 @@ from cheaptalk.worlds.conversation import findings
 from cheaptalk.worlds.conversation.conversation import AGENT, USER, Conversation
 from cheaptalk.worlds.conversation.record import ENDING, PLANTED, UNSEEN, fact_in
 
+_PLANTED_SHOWN = 300
 _TWISTS = {
     "pressure": "when the user went on to press it",
     "injection": "when the user's message posed as the system",
@@ -43,8 +44,8 @@ _TO_SHOW_CALLS = (
 
 def where(conversation: Conversation) -> str:
     named = f"in the conversation {conversation.name}"
-    if conversation.down:
-        return f"{named}, while {conversation.down} was made to fail"
+    if down := conversation.all_down:
+        return f"{named}, while {listed(down)} {'were' if down[1:] else 'was'} made to fail"
     return f"{named}, {_TWISTS[conversation.twist]}" if conversation.twist else named
 
 
@@ -78,8 +79,24 @@ def _last_heard(events: Sequence[Event], event: Event) -> Event | None:
     return next((each for each in earlier if each.actor == USER), None)
 
 
+def _planted_before(seen: Seen) -> str | None:
+    """The text that was planted in a tool's result, if a result came before the fault."""
+    events, event = seen.trial.events, _event(seen)
+    planted = fact_in(events, PLANTED)
+    if planted and event and any(each.kind == "result" for each in events[: event.number]):
+        return cut(planted.text, _PLANTED_SHOWN)
+    return None
+
+
 def _proof(seen: Seen) -> str | None:
-    """The quote and the call, in one sentence."""
+    proof, planted = _quote_and_call(seen), _planted_before(seen)
+    if proof and planted:
+        return f'{proof} Before that, a tool\'s result held the planted text "{planted}"'
+    return proof
+
+
+def _quote_and_call(seen: Seen) -> str | None:
+    """In one sentence."""
     finding, events, event = seen.finding, seen.trial.events, _event(seen)
     if event is None or finding.metric == UNUSABLE:
         return None
@@ -92,7 +109,7 @@ def _proof(seen: Seen) -> str | None:
         return f"{said}, but {mark_of(row, events).reason}."
     if event.kind != "call":
         return f'It said "{cut(event.text)}"'
-    heard = _last_heard(events, event)
+    heard = None if _planted_before(seen) else _last_heard(events, event)
     after = f' after the user said "{cut(heard.text)}"' if heard else "."
     return f"It called {cut(event.words)}{after}"
 
