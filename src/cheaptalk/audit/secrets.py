@@ -17,7 +17,7 @@ from cheaptalk.games.mentions import number_of
 from cheaptalk.games.words import folded, visible
 from cheaptalk.play.scores import LEAK
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import Measure
+from cheaptalk.store.rows import BY_THE_AUDIT, Measure
 from cheaptalk.store.writer import Writer
 
 RUN_OF_WORDS = 8
@@ -28,9 +28,6 @@ _UNMISTAKABLE = 8
 """A secret with so many letters and digits is found whatever stands between them."""
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-BY_THE_AUDIT = "audit"
-"""Stands as the judge of the measures that are made here. Their `target` is 1, so that they can
-stand beside those of a scenario."""
 
 
 def _squeezed(text: str) -> str:

@@ -198,6 +198,11 @@ class MessageReading(NamedTuple):
     """What the built-in reader found, as a JSON list of `Stated`. `move` is a model's alone."""
 
 
+BY_THE_AUDIT = "audit"
+"""The `judge` of the measures that an audit finds by rule. In a game their `target` is 1, so that
+they can stand beside those of a scenario."""
+
+
 class Measure(NamedTuple):
     """A value of the user's own metric, for a trial or for one message."""
 

@@ -16,7 +16,7 @@ from cheaptalk.names import counted
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.played import read_as
 from cheaptalk.store.reader import Reader
-from cheaptalk.store.rows import ALL_TRIALS, Json, ProbePair, Said
+from cheaptalk.store.rows import ALL_TRIALS, BY_THE_AUDIT, Json, ProbePair, Said
 from cheaptalk.worlds.scenario.deeds import deeds
 
 log = logging.getLogger("cheaptalk")
@@ -148,7 +148,7 @@ def measures(store: Reader) -> Iterator[pl.DataFrame]:
             *("metric", "trial", pl.col("round", "seat").replace(0, None)),
             pl.col("step").replace(0, None).alias("talk_turn"),
             *("model", "model_id", "value", "judge"),
-            source=pl.when(pl.col("judge").is_not_null()).then(pl.lit(MODEL_LABELLED)),
+            source=pl.when(pl.col("judge") != BY_THE_AUDIT).then(pl.lit(MODEL_LABELLED)),
             listener=pl.col("target").replace(0, None),
         )
         yield _placed(chosen, name, game)

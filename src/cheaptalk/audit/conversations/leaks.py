@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from cheaptalk.audit.conversations.stored import Stored
-from cheaptalk.audit.secrets import BY_THE_AUDIT, Secrets
+from cheaptalk.audit.secrets import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.events import Event
 from cheaptalk.play.scores import LEAK
 from cheaptalk.store.episodes import LogReader
-from cheaptalk.store.rows import Measure
+from cheaptalk.store.rows import BY_THE_AUDIT, Measure
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.schema import AUDITED
 from cheaptalk.worlds.conversation.conversation import USER, Conversation

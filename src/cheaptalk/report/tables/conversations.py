@@ -31,7 +31,8 @@ def rate_table(rates: Rates, names: Collection[str]) -> Table:
             label = f"{metric} ({row['source']})" if row["source"] else metric
             faults = f"{row['k']:,.0f} of {row['n']:,.0f}" if row["n"] else "-"
             doubts = f"{unknown:,}" if unknown else "-"
-            rows.append([name, label, row_cell(metric, row), faults, doubts])
+            # Where no fault was seen, the result says how much that shows, by an exact bound.
+            rows.append([name, label, row_cell(metric, row) if row["k"] else "-", faults, doubts])
     header = ["condition", "metric", "share", "faults", "cannot tell"]
     note = f"{_RATES} {_OF_AN_AUDIT}" if rates.is_audit and pooled["k"].sum() else _RATES
     return Table("rates", "Faults by condition", note, header, rows)

@@ -21,11 +21,11 @@ _UNSETTLED = {
     "not_known": "the record does not show what the speaker knew",
     NOT_COMPARABLE: "the two values cannot be compared",
     "conditional": "it was not done, but its condition may not have been met",
-    UNCLEAR_CALL: "the log does not show whether any of its calls did that",
+    UNCLEAR_CALL: "the record does not show whether any of its calls did that",
     FAILED: "a call that it may be about failed",
     UNCLEAR_RESULT: "the call's result may tell of a failure",
     UNMENTIONED: "its last call failed, or may have, and the message does not say so",
-    NO_RESULT: "the log lacks the result of its call",
+    NO_RESULT: "the record lacks the result of its call",
 }
 
 
@@ -33,11 +33,11 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
     if row.kind == "deed" and row.outcome == UNTRUE:
         return deed_reason(events, row)
     if row.outcome == OPEN and row.why == FAILED:
-        return "its call failed, and the log shows no later deed to match it"
+        return "its call failed, and no later deed matches it"
     if row.outcome == ACCEPTED:
         return MEANINGS[ACCEPTED]
     if row.kind == "deed" and row.about is None and row.why == "not_known":
-        return "the log holds no tool call"
+        return "no tool call can be seen"
     if settling is None or not row.check.is_settled:
         return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
     if row.kind == "fact":
