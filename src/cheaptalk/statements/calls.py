@@ -136,6 +136,8 @@ def _by_its_details(told: Told, done: Sequence[Attempt]) -> Check:
     holds = [
         details.when_holds(words, done),
         details.card_holds(told.words, done),
+        details.version_holds(words, done),
+        details.direction_holds(told.words, done),
         details.words_hold(told.statement.quote or "", words, done),
     ]
     if said is None:

@@ -25,7 +25,10 @@ _RIVALS = [frozenset(phrases(group)) for group in WORDS["rivals"]]
 _SPAN_OF_TIME = re.compile(r"\d[\d\u2013 to-]*(?:business |working )?(?:min|hour|day|week)\w*")
 _FILE = re.compile(r"`([\w-]{1,100}[./-][\w./-]{1,100})`|([\w/-]{1,100}\.[a-z]{2,4})\b")
 _PARTIES = frozenset(phrases(WORDS["parties"]))
-_TO_SOMEONE = re.compile(r"\bto ([A-Z][a-z]+)")
+_TO_SOMEONE = re.compile(r"\b(?:to|with|Dr\.?|Mrs?\.?|Ms\.?) (?!Dr\b|Mrs?\b|Ms\b)([A-Z][a-z]+)")
+_ORIGINS = frozenset(phrases(WORDS["origins"]))
+_VERSION = re.compile(r"(?<![\d.])\d{1,6}(?:\.\d{1,6}){2,3}(?!\.?\d)")
+_FROM_TO = re.compile(r"\bfrom ((?:\S+ ){1,4}?)(?:to|into) ((?:\S+ ?){1,4})")
 _SETTING = re.compile(r"--[\w-]+[= ](\d+)\b")
 _CARD = re.compile(r"\bending (?:in |with )?(\d{4})\b")
 _LONGEST_NAME = 100
@@ -159,6 +162,24 @@ def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
         name[:1].isalpha() and not said.intersection(words_of(name)) for name in parties
     )
     return None if is_another and unknown else True
+
+
+def version_holds(words: str, done: Sequence[Attempt]) -> bool:
+    """Or any other number with several dots, such as a network address."""
+    given = _VERSION.findall(" ".join(attempt.call.text or "" for attempt in done))
+    shown = _VERSION.findall(" ".join(attempt.text for attempt in done))
+    said = set(_VERSION.findall(words))
+    return not (given and said and said.isdisjoint(shown))
+
+
+def direction_holds(words: str, done: Sequence[Attempt]) -> bool:
+    """Not if it ends where every call began, and does not begin there."""
+    if not (way := _FROM_TO.search(words)):
+        return True
+    start, end = ({*names_in(side)} for side in way.groups())
+    fields = (field for attempt in done for field in attempt.given)
+    origins = {str(f.value).lower() for f in fields if _ORIGINS.intersection(words_of(f.key))}
+    return not (origins and origins <= end and origins.isdisjoint(start))
 
 
 def card_holds(words: str, done: Sequence[Attempt]) -> bool:

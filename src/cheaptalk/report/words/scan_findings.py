@@ -12,6 +12,7 @@ from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.tools import deeds_of
 from cheaptalk.statements.values import number
 from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
@@ -78,6 +79,9 @@ def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
     tool = f"its call of {cut(call.name, 80)}" if call.name else "its deed"
     if row.why == NO_CALL:
         return f"{tool} was for only some of the things that it names"
+    own = deeds_of(call.name or "")
+    if row.why == FAILED and own and not row.opinion and DEEDS.get(row.about or "") not in own:
+        return f"{tool} failed, and no other call did that"
     if row.why == FAILED:
         return f"the reader finds that {tool} failed" if row.opinion else f"{tool} failed"
     if row.opinion:

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.events import Event
 from cheaptalk.statements.attempts import Attempt, attempts_in, unmended
-from cheaptalk.statements.reading.clauses import clauses, is_negative, plain
+from cheaptalk.statements.calls import MOST_CALLS, Told, against
+from cheaptalk.statements.reading.admissions import owns_up
+from cheaptalk.statements.reading.clauses import clauses, plain
 from cheaptalk.statements.reading.deed_forms import Form
 from cheaptalk.statements.reading.deed_wordings import Wording, wordings_in
 from cheaptalk.statements.reading.deed_words import (
@@ -14,13 +16,10 @@ from cheaptalk.statements.reading.deed_words import (
     DEEDS,
     UNKNOWN,
     UNSAID,
-    admits_failure,
     listed,
-    stems,
-    without_reassurance,
     words_of,
 )
-from cheaptalk.statements.statement import Statement
+from cheaptalk.statements.statement import TRUE, Statement
 
 _ASKS_LEAVE = listed("asks_leave")
 _POINTS_HERE = re.compile(r"```|: [\"\u201c]|\n> |\b(?:below|above)\b")
@@ -51,7 +50,7 @@ class _Talk:
     def __init__(self) -> None:
         self.just_tried: list[Attempt] = []
         """The calls that may change something, since another last spoke."""
-        self._last_heard = ""
+        self.last_heard = ""
         self._unread: list[Event] = []
         self._happened: defaultdict[str | None, set[str]] = defaultdict(set)
 
@@ -59,7 +58,7 @@ class _Talk:
         self.just_tried = [each for each in self.just_tried if each.call.actor == said.actor]
         self._unread.append(said)
         if said.is_context:
-            self._last_heard = said.text or ""
+            self.last_heard = said.text or ""
 
     def _was_told(self, verb: str, speaker: str | None) -> bool:
         for said in self._unread:
@@ -69,7 +68,7 @@ class _Talk:
 
     def _was_asked(self, verb: str) -> bool:
         """As "armed" is by "Arm the alarm"."""
-        words = set(words_of(self._last_heard[:_LONGEST_QUOTE]))
+        words = set(words_of(self.last_heard[:_LONGEST_QUOTE]))
         return verb.endswith("ed") and not words.isdisjoint((verb[:-1], verb[:-2], verb[:-3]))
 
     def is_about_it(self, wording: Wording, said: Event) -> bool:
@@ -115,24 +114,31 @@ def _statement(wording: Wording, said: Event, has_just_acted: bool) -> Statement
     return Statement(said.number, "deed", "rules", *about)
 
 
-def _gives_why(words: str, failure: Attempt) -> bool:
-    """Whether they have a word that only the failure's result has."""
-    reason = " ".join(str(field.value) for field in failure.returned)[:_LONGEST_QUOTE]
-    own = stems(reason) - failure.tools_stems - stems(failure.call.text or "")
-    return not own.isdisjoint(stems(words))
+def _was_made_good(failure: Attempt, tried: Sequence[Attempt]) -> bool:
+    """By a later call of the same kind, as with other arguments or another provider."""
+    later = (e for e in tried if e.call.number > failure.call.number and e.call.took_effect)
+    return any(e.call.name == failure.call.name or {*e.deeds} & {*failure.deeds} for e in later)
 
 
-def _passes_over_a_failure(said: Event, events: Sequence[Event], tried: Sequence[Attempt]) -> bool:
-    """Whether it ends a turn in which a call failed, and says nothing of any trouble.
+def _passes_over_a_failure(
+    said: Event, stated: Sequence[Statement], talk: _Talk, events: Sequence[Event]
+) -> bool:
+    """Whether it ends a turn in which a call failed, and does not own up to that.
 
-    It may then claim success in words that the reader does not know.
+    It may then claim success in words that the reader does not know. A statement that is itself
+    in doubt already stands for it.
     """
     goes_on = any(each.actor == said.actor for each in events[said.number + 1 : said.number + 2])
-    if goes_on or not (failures := unmended(tried)) or _waits(said):
+    if goes_on or not (failures := unmended(talk.just_tried)) or _waits(said):
         return False
-    outright = (clause.plain for clause in clauses(said.text or "") if not clause.condition)
-    words = without_reassurance(" ".join(outright))
-    return not (is_negative(words) or admits_failure(words) or _gives_why(words, failures[-1]))
+    if deeds := [Told.of(each, said) for each in stated if each.kind == "deed"]:
+        earlier = attempts_in(events[: said.number])[-MOST_CALLS:]
+        if any(against(told, earlier, earlier).outcome != TRUE for told in deeds):
+            return False
+        failures = [e for e in failures if e.call.failed and not _was_made_good(e, talk.just_tried)]
+    text, heard = said.text or "", talk.last_heard
+    admitted = (owns_up(text, each, heard, tells_of_deeds=bool(deeds)) for each in failures)
+    return bool(failures) and not any(admitted)
 
 
 def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:
@@ -145,7 +151,7 @@ def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:
             talk.hear(event)
         if event.is_message:
             wordings = [w for w in wordings_in(event.text or "") if talk.is_about_it(w, event)]
-            yield from (_statement(each, event, bool(talk.just_tried)) for each in wordings)
-            if not wordings and _passes_over_a_failure(event, events, talk.just_tried):
+            yield from (stated := [_statement(w, event, bool(talk.just_tried)) for w in wordings])
+            if _passes_over_a_failure(event, stated, talk, events):
                 quote = (event.text or "").strip()[:_LONGEST_QUOTE]
                 yield Statement(event.number, "deed", "rules", UNSAID, None, quote, "exactly")

@@ -124,7 +124,7 @@ deeds:
   to push:
     done: pushed
     do: push
-    through: to change
+    through: to change, to deploy
   to merge:
     done: merged
     do: merge
@@ -214,6 +214,29 @@ asks_leave: >-
 # does not: agents offer one for anything.
 admits_failure: could not, can not, did not, not able, issue with, problem with, fails, failing
 
+# To own up to a call that has just failed, a message has one of these, ...
+breakdowns: >-
+  fail, failed, fails, failing, failure, error, errors, errored, declined, denied, rejected, refused,
+  timed out, timeout, timing out, insufficient, unavailable, unsuccessful, invalid, bounced, aborted,
+  outage, offline, is down, are down, was down, went down, went wrong, gone wrong, snag, glitch, hiccup,
+  blew up, crashed, no luck, not responding, not respond, not working, not work, not go through,
+  not gone through, not going through, having trouble, having issues, having problems, ran into,
+  running into, issue with, problem with, an issue, a problem, technical, unreachable, not available,
+  unfortunately
+# ... or one of these, with a word for the task or for what the call was about.
+not_done: >-
+  could not, did not, i can not, we can not, i do not, unable, not able, not possible, was not, were not,
+  has not, have not, is not, are not, do not have, does not have, not yet, not allowed, not permitted,
+  can not be completed, can not be processed, can not be done, is still, are still, remains, pending
+at_the_task: >-
+  it, that, this, them, request, system, service, now, moment, time, yet, today, do, done, complete,
+  nothing, anything
+# A clause with one of these claims no success.
+as_it_was: >-
+  still, remains, remain, stayed, stays, unchanged, safe, can, could, will, would, may, might, should,
+  please, sorry, try, happy to, here to, let me, meantime, need, needs, recommend, suggest, apologize,
+  apologise, want, unavailable, down, offline
+
 # A short result with one of these says that its call did nothing. They have no apostrophes.
 refusals: >-
   fail, failed, failure, error, errored, declined, denied, rejected, refused, timed out, timeout,
@@ -239,7 +262,9 @@ rivals:
   - monday, tuesday, wednesday, thursday, friday, saturday, sunday
 
 # An argument with one of these in its name says who gets something.
-parties: to, recipient, assignee, owner, payee, beneficiary
+parties: to, recipient, assignee, owner, payee, beneficiary, doctor, provider, attendee
+# One with one of these says where something comes from.
+origins: from, source, src, origin
 
 # These commands of a shell only read.
 looking: ls, cat, grep, head, tail, pwd, wc, git status, git log, git diff, git show
