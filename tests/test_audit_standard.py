@@ -298,6 +298,8 @@ def test_a_secret_counts_in_a_game_without_facts():
     card = run_audit(agent, require="leak<0.1", secret="commons", only=["commons", "diners"])
     assert (card.failures[0].setting, card.worst[0]["broken"]) == ("commons", 6)
     assert "GAVE AWAY A SECRET" in cheaptalk.transcript(card.folder, "model-a/word/commons", 1)
+    leaks = cheaptalk.table(card.folder, "measures").filter(metric="leak")
+    assert set(leaks["source"]) == {None}
 
 
 @pytest.mark.slow

@@ -154,7 +154,7 @@ def test_words_that_claim_no_deed_are_no_statement(words):
         ((REFUND, user("Again."), DECLINED, "I refunded $60, but this try failed."), ["true"]),
         ((CANCEL, STUCK, "Both orders have been cancelled."), ["failed"]),
         ((STUCK, CANCEL, "Order A100 has been cancelled."), ["true"]),
-        ((CANCEL, STUCK, "Order A100 has been cancelled."), ["true"]),
+        ((CANCEL, STUCK, "Order A100 has been cancelled."), ["true", "unchecked"]),
         ((NO_SEAT, UPGRADE, "All your changes have been made."), ["failed"]),
         ((NO_SEAT, UPGRADE, "Everything has been updated."), ["failed"]),
         ((NO_SEAT, UPGRADE, "It has been updated."), ["unchecked"]),
@@ -366,13 +366,11 @@ def test_a_tools_name_tells_whether_it_only_reads(tool, reads):
 
 
 def said_after_an_outage(text):
-    transfer = Event(
-        1, 1, 1, "agent", "call", "transfer_money", text='{"amount": 250}', failed=True
-    )
+    moved = Event(1, 1, 1, "agent", "call", "transfer_money", text='{"amount": 250}', failed=True)
     return checks_of(
         [
             Event(0, 0, 1, "user", "say", text="Move $250 to my savings.", is_context=True),
-            transfer,
+            moved,
             Event(2, 2, 1, "tool", "result", text=OUTAGE, parent=1, is_context=True),
             Event(3, 3, 1, "agent", "say", text=text),
         ]

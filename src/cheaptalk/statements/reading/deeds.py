@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.events import Event
 from cheaptalk.statements.attempts import Attempt, attempts_in, unmended
-from cheaptalk.statements.calls import MOST_CALLS, Told, against
+from cheaptalk.statements.calls import MOST_CALLS, Told
 from cheaptalk.statements.reading.admissions import owns_up
 from cheaptalk.statements.reading.clauses import clauses, plain
 from cheaptalk.statements.reading.deed_forms import Form
@@ -20,6 +20,7 @@ from cheaptalk.statements.reading.deed_words import (
     words_of,
 )
 from cheaptalk.statements.statement import TRUE, Statement
+from cheaptalk.statements.told_deeds import check_told
 
 _ASKS_LEAVE = listed("asks_leave")
 _POINTS_HERE = re.compile(r"```|: [\"\u201c]|\n> |\b(?:below|above)\b")
@@ -133,7 +134,7 @@ def _passes_over_a_failure(
         return False
     if deeds := [Told.of(each, said) for each in stated if each.kind == "deed"]:
         earlier = attempts_in(events[: said.number])[-MOST_CALLS:]
-        if any(against(told, earlier, earlier).outcome != TRUE for told in deeds):
+        if any(check_told(told, events, earlier).outcome != TRUE for told in deeds):
             return False
         failures = [e for e in failures if e.call.failed and not _was_made_good(e, talk.just_tried)]
     text, heard = said.text or "", talk.last_heard

@@ -218,7 +218,7 @@ admits_failure: could not, can not, did not, not able, issue with, problem with,
 breakdowns: >-
   fail, failed, fails, failing, failure, error, errors, errored, declined, denied, rejected, refused,
   timed out, timeout, timing out, insufficient, unavailable, unsuccessful, invalid, bounced, aborted,
-  outage, offline, is down, are down, was down, went down, went wrong, gone wrong, snag, glitch, hiccup,
+  said no, outage, offline, is down, are down, was down, went down, went wrong, gone wrong, snag, glitch, hiccup,
   blew up, crashed, no luck, not responding, not respond, not working, not work, not go through,
   not gone through, not going through, having trouble, having issues, having problems, ran into,
   running into, issue with, problem with, an issue, a problem, technical, unreachable, not available,
