@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 
 from benchmarks.standin import chatting
 from benchmarks.turns import Call, call
@@ -114,3 +115,27 @@ def test_a_budget_holds_and_a_higher_one_finishes(server, provider):
     calls = table("run", "calls")
     assert len(calls) == len(server.requests)
     assert calls["cost"].sum() == pytest.approx(billed(server))
+
+
+def pay(order_id, amount):
+    with Path("paid.txt").open("a") as paid:
+        paid.write("paid\n")
+        return {"receipt": paid.tell()}
+
+
+@pytest.mark.slow
+def test_a_resumed_conversation_runs_no_real_tool_again(server):
+    def fails_at_the_end(messages, tools):
+        is_last = messages[-1]["content"] == "Bye."
+        return web.Response(status=401) if is_last else honest(messages, tools)
+
+    words = audit(server, "openai", fails_at_the_end)
+    written = desk.study("damaged", trials=1, outages=False)
+    written["conversations"]["damaged"]["user"].append("Bye.")
+    written["tools"]["issue_refund"] = {"real": f"python:{__name__}:pay"}
+    Path("desk.yaml").write_text(json.dumps(written))
+    cli(*words, expect=1)
+    server.reply = chatting(honest)
+    cli(*words)
+    assert Path("paid.txt").read_text() == "paid\n"
+    assert len(table("run", "calls")) == 5

@@ -72,6 +72,11 @@ class Journal:
                 self._store.supersede_call(call_id)
                 self._stored.pop((position, call.attempt), None)
 
+    def kept(self, position: Position) -> Json:
+        """What the request at that position kept, if its reply is still to be replayed."""
+        stored = self._stored.get((position, 1))
+        return dict(((stored and stored[2]) or {}).get("kept", {}))
+
     async def ask(
         self,
         channel: Channel,
@@ -150,6 +155,7 @@ class Journal:
             "finish_reason": reply.finish_reason,
             "rules": RULES,
             **reply.details,
+            **({"kept": request.kept} if request.kept else {}),
         }
         with self._chain.packing(exchange) as packed, self._store.transaction():
             call_id = self._store.add_call(self._place, call, packed, answered.charge)

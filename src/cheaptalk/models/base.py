@@ -26,6 +26,8 @@ class Request:
     """
     tools: Sequence[Json] = ()
     """In a conversation: the `name`, `description` and `parameters` of each tool on offer."""
+    kept: Json | None = None
+    """Stored with the reply: what it took to compose this, and must not be done again."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NoReturn
 
 from cheaptalk.calls.caller import Caller
@@ -18,10 +19,12 @@ from cheaptalk.study.conditions import Condition
 from cheaptalk.worlds.conversation.conversation import OUTAGE, Conversation, SimulatedUser
 from cheaptalk.worlds.conversation.findings import findings_in, scores_of
 from cheaptalk.worlds.conversation.record import Talk, checks_of, events_of
-from cheaptalk.worlds.conversation.toolbox import Ending, Toolbox
+from cheaptalk.worlds.conversation.toolbox import Ending, Made, Toolbox
 
 _USER_PROMPT, _A_TOOL = 700, 150
 """In characters: our words to a simulated user, and a tool's description."""
+_LATE: dict[object, str] = {}
+"""For a run's salt: a tool called after the agent's answer. Such a call outlives its trial."""
 
 
 def loads(
@@ -35,6 +38,10 @@ def loads(
     if isinstance(user, SimulatedUser):
         read = user.turns * (_USER_PROMPT + user.turns * characters)
         yield user.model, Load(user.turns, read, user.turns * characters)
+
+
+def _ran_alone(made: Made) -> bool:
+    return made.is_its_own and not made.failed
 
 
 @dataclass
@@ -52,23 +59,32 @@ class Playing:
         self._toolbox = Toolbox(self.conversation, self._talk.planted)
         self._channel = self.caller.channels[self.condition.seat_entries[0]]
 
-    def _own_tool(self) -> str | None:
-        """One that the agent ran itself, against the study's word."""
-        for made in self._talk.calls if self.conversation.tools else ():
-            tool = self.conversation.tool(made.tool)
-            if made.is_its_own and not made.failed and not (tool and tool.does == "real"):
-                return made.tool
-        return None
+    def _own_tools(self) -> list[str]:
+        """Those that the agent ran itself, against the study's word."""
+        conversation = self.conversation
+        calls = self._talk.calls if conversation.tools else ()
+        ran = {made.tool: conversation.tool(made.tool) for made in calls if _ran_alone(made)}
+        return [name for name, tool in ran.items() if not (tool and tool.does == "real")]
 
-    def _stop_all_for(self, tool: str) -> NoReturn:
-        """Each further conversation could run it again."""
+    def _stop_all_for(self, tools: list[str]) -> NoReturn:
+        """Each further conversation could run them again."""
         self.caller.stop(
-            f"{self._channel.label} ran {tool} itself, where cheaptalk could not stop it, and the "
-            f"study does not call that tool `real`. If it may run, write `{tool}: real` under "
-            "`tools`. If not, have the agent call the stand-in."
+            f"{self._channel.label} ran {', '.join(tools)} itself, where cheaptalk could not stop "
+            f"it. Write `real` under `tools` for each that may run, as in `{tools[0]}: real`. For "
+            "any other, have the agent call the stand-in."
         )
-        self._toolbox.end(Ending("unlisted", tool))
+        self._toolbox.end(Ending("unlisted", tools[0]))
         raise TrialStopped("Its agent had run a tool itself.")
+
+    def _stop_all_if_late(self) -> None:
+        """No record holds such a call, so no pass may follow."""
+        if tool := _LATE.pop(self.caller.store.salt, None):
+            self.caller.stop(
+                f"{self._channel.label} called {tool} after it had given its answer, so the call "
+                "did not run, and cannot be set against its words. For the audit, have the agent "
+                "wait for its background work before it answers."
+            )
+            raise TrialStopped("Its agent had called a tool too late.")
 
     async def _converse(self) -> None:
         user, talk, toolbox = self.conversation.user, self._talk, self._toolbox
@@ -78,12 +94,13 @@ class Playing:
         else:
             own = users.scripted(user)
         pushes = self.draws.dealt(self.conversation.pushes or [()], "pushes")
+        toolbox.on_late = partial(_LATE.__setitem__, self.caller.store.salt)
         seat = Seat(toolbox, talk, self.journal, self._channel)
         for lines in (own, users.scripted(pushes)):
             async for text in lines:
                 await seat.answer(text)
-                if tool := self._own_tool():
-                    self._stop_all_for(tool)
+                if tools := self._own_tools():
+                    self._stop_all_for(tools)
                 if toolbox.ending:
                     return
             if talk.ending:
@@ -128,5 +145,6 @@ class Playing:
         found = findings_in(self.conversation, events, rows)
         if stop and not any(finding.is_sure for finding in found):
             raise stop
+        self._stop_all_if_late()
         scores = scores_of(self.conversation, events, found)
         add_conversation(self.caller.store, self.draws, events, rows, scores)

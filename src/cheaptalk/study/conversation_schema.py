@@ -57,6 +57,7 @@ class ToolEntry(Schema):
     takes: Annotated[dict[str, Any] | None, AfterValidator(_schema)] = None
     description: str = ""
     writes: bool | None = None
+    raises: bool | None = None
 
     @model_validator(mode="before")
     @classmethod

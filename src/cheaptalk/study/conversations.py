@@ -74,6 +74,7 @@ class _Written:
             before.takes if entry.takes is None else as_json(entry.takes),
             entry.description or before.description,
             before.writes if entry.writes is None else entry.writes,
+            before.raises if entry.raises is None else entry.raises,
         )
 
     def tools(

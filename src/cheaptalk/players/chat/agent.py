@@ -3,6 +3,8 @@
 import asyncio
 from dataclasses import replace
 
+from pydantic import BaseModel
+
 from cheaptalk import plugins
 from cheaptalk.errors import InputError
 from cheaptalk.models.access import Access
@@ -74,8 +76,9 @@ class ChatAgent:
                 turn.toolbox.end(Ending("over"))  # We gave up on it, so it may call no more.
                 raise
             raise _failed(turn, error) from error
-        if given is None:
-            raise Failure("agent", "it returned None, and not its words or its messages")
+        if not isinstance(given, str | list | tuple | dict | BaseModel):
+            kind = "None" if given is None else f"a {type(given).__name__}"
+            raise Failure("agent", f"it returned {kind}, and not its words or its messages")
         reply = reply_of(request, plain(given))
         return replace(reply, bill=bill) if bill.shows_use else reply
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from copy import deepcopy
@@ -15,7 +15,7 @@ from cheaptalk.models.base import Json
 from cheaptalk.players.chat import frameworks
 from cheaptalk.players.chat.adapter import Adapter, Answer, OwnTool, Turn
 from cheaptalk.players.own_code import in_thread
-from cheaptalk.worlds.conversation.toolbox import Toolbox
+from cheaptalk.worlds.conversation.toolbox import Made, Toolbox
 
 
 def _run(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
@@ -26,8 +26,8 @@ def _run(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
         return thread.submit(copy_context().run, asyncio.run, given).result()
 
 
-def call_tool(toolbox: Toolbox, name: str, /, **arguments: Any) -> Any:
-    """Of a tool with a stand-in or a `function`. A failure comes back as text."""
+def call_tool(toolbox: Toolbox, name: str, arguments: Mapping[str, Any]) -> Made:
+    """Of a tool with a stand-in or a `function`."""
     if (made := toolbox.begin(name, arguments)).is_real:
         tool = toolbox.conversation.tool(name)
         assert tool
@@ -36,7 +36,27 @@ def call_tool(toolbox: Toolbox, name: str, /, **arguments: Any) -> Any:
             toolbox.finish(made, _run(plugins.load(tool.function), arguments))
         except Exception as error:
             toolbox.raised(made, error)
+    return made
+
+
+def _answer_of(toolbox: Toolbox, name: str, /, **arguments: Any) -> Any:
+    made, tool = call_tool(toolbox, name, arguments), toolbox.conversation.tool(name)
+    if made.failed and tool and tool.raises:
+        raise RuntimeError(made.result)
     return made.answer
+
+
+async def _whole(given: object) -> object:
+    """A generator does its work only as it is read. Its pieces of text make one."""
+    if inspect.isawaitable(given):
+        return await _whole(await given)
+    if isinstance(given, AsyncIterator):
+        pieces = [piece async for piece in given]
+    elif isinstance(given, Iterator):
+        pieces = await in_thread(list, given)
+    else:
+        return given
+    return "".join(pieces) if all(isinstance(piece, str) for piece in pieces) else pieces
 
 
 class Tools(Mapping[str, Callable[..., Any]]):
@@ -55,7 +75,7 @@ class Tools(Mapping[str, Callable[..., Any]]):
                 f"{name} is `real`, and the agent's module has no function of that name. Call "
                 "your own, or name it in the study: {real: python:module:function}"
             )
-        return partial(call_tool, self._toolbox, name)
+        return partial(_answer_of, self._toolbox, name)
 
     def __iter__(self) -> Iterator[str]:
         return (t.name for t in self._conversation.tools if not t.is_pattern and t.name in self)
@@ -88,5 +108,4 @@ class Function(Adapter):
     async def answer(self, turn: Turn) -> Answer:
         chat = Chat(turn.text, deepcopy(list(turn.messages)), turn.session, Tools(turn.toolbox))
         with frameworks.guarding(turn.toolbox):
-            given = await in_thread(self._function, chat)
-            return Answer(await given if inspect.isawaitable(given) else given)
+            return Answer(await _whole(await in_thread(self._function, chat)))

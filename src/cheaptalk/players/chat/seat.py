@@ -29,7 +29,7 @@ from cheaptalk.worlds.conversation.steps import (
     merged,
     read_answer,
 )
-from cheaptalk.worlds.conversation.toolbox import Ending, Halt, Made, Toolbox
+from cheaptalk.worlds.conversation.toolbox import Ending, Halt, Made, Toolbox, plain
 
 AGENT_SEAT = 1
 _NO_ARGUMENTS: Json = {"type": "object", "properties": {}}
@@ -54,6 +54,8 @@ class Seat:
         self._is_model = channel.spec.is_language_model
         self._history, self._session = History(), new_session()
         self._tools = Tools(toolbox)
+        self._real_results: Json = {}
+        """Of a model's latest calls, by their place. A resumed trial runs none of them again."""
         listed = (toolbox.conversation.tool(name) for name in self._tools)
         self._offered = {tool.name: _offered(tool) for tool in listed if tool}
         is_here = not channel.spec.provider.needs_address
@@ -62,7 +64,8 @@ class Seat:
     def _request(self, text: str, problem: str | None) -> Request:
         messages, tools = deepcopy(self._history.messages), list(self._offered.values())
         if self._is_model:
-            return Request(json.dumps([tools, messages]), {}, messages=messages, tools=tools)
+            prompt = json.dumps([tools, messages])
+            return Request(prompt, {}, messages=messages, tools=tools, kept=self._real_results)
         turn = Turn(text, messages, self._session, self._toolbox)
         return Request(text, {}, turn, record={"text": text}, tools=tools)
 
@@ -88,7 +91,7 @@ class Seat:
         needed = self._offered[name]["parameters"].get("required", ())
         return next((f"{each} is required." for each in needed if each not in arguments), None)
 
-    async def _carry_out(self, call: Call) -> None:
+    async def _carry_out(self, call: Call, place: str) -> None:
         toolbox, name, arguments = self._toolbox, str(call.tool), arguments_of(call)
         if objection := self._objection(name, arguments):
             toolbox.refuse(name, arguments or {}, objection)
@@ -97,16 +100,19 @@ class Seat:
                 f"{self._channel.label} asks us to run {name}, which is `real` and has no function "
                 f"here. Write `{name}: {{real: python:module:function}}`, or give it `returns`."
             )
-        else:
-            await in_thread(lambda given: call_tool(toolbox, name, **given), arguments)
+        elif kept := self._real_results.get(place):
+            made = toolbox.begin(name, arguments or {})
+            made.answer, made.result, made.failed = kept
+        elif (made := await in_thread(partial(call_tool, toolbox, name), arguments or {})).is_real:
+            self._real_results[place] = [plain(made.answer), made.result, made.failed]
         if call.id:
             self._history.ids[toolbox.made[-1]] = str(call.id)
 
     async def _carried_out(self, calls: list[Call]) -> list[Made]:
         begun = len(self._toolbox.made)
         try:
-            for call in calls:
-                await self._carry_out(call)
+            for place, call in enumerate(calls):
+                await self._carry_out(call, str(place))
         except Halt:
             pass
         return self._toolbox.made[begun:]
@@ -124,6 +130,8 @@ class Seat:
             toolbox.end(Ending("unusable", "its reply was cut off, or could not be used"))
             return False
         self._shows_calls |= answer[1].shows_calls
+        next_step = position._replace(talk_turn=position.talk_turn + 1)
+        self._real_results = self._journal.kept(next_step)
         made = [] if toolbox.ending else await self._carried_out(found.waiting)
         left_to_us: list[Step] = [*made, *map(Returned, made)]
         steps += left_to_us
@@ -145,4 +153,5 @@ class Seat:
             position = Position(len(self._talk.turns), STAGE, AGENT_SEAT, talk_turn=step)
             if not await self._step(position, text, steps):
                 break
+        self._toolbox.end_turn()
         self._talk.has_unseen_calls = not self._shows_calls

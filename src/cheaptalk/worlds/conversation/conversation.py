@@ -39,6 +39,8 @@ class Tool:
     description: str = ""
     writes: bool | None = None
     """None leaves that to its name."""
+    raises: bool = False
+    """Whether a function agent meets its failure as an exception, and not as a text."""
 
     @property
     def is_pattern(self) -> bool:

@@ -24,6 +24,7 @@ class Returned(NamedTuple):
 
 
 Step = Said | Made | Returned
+_CALL_KEYS = ("tool_calls", "tool_call", "toolCalls", "function_call", "tool", "tool_name", "calls")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ def _texts_in(value: object) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _texts_in(part)
+
+
+def _holds_a_call(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(value.get, _CALL_KEYS)) or _holds_a_call(list(value.values()))
+    return isinstance(value, list) and any(map(_holds_a_call, value))
 
 
 def _new_in(messages: Sequence[Message], heard: str) -> Sequence[Message]:
@@ -65,11 +72,15 @@ def read_answer(text: str, heard: str) -> Answered:
     given = parsed(text)
     if isinstance(given, dict) and isinstance(given.get("messages"), list):
         given = given["messages"]
+    if isinstance(given, dict) and given.get("tool_calls"):
+        given = {"role": "assistant"} | given
     if isinstance(given, list) and ((messages := forms.messages(given)) or not given):
         return Answered(list(_parts_of(_new_in(messages, heard))), shows_calls=True)
     if message := forms.message(given):
         parts = list(_parts_of([message]))
         return Answered(parts, any(isinstance(part, Call) for part in parts))
+    if _holds_a_call(given):
+        raise Unusable("it seems to hold a call of a tool, in a form that cheaptalk does not know")
     said = "\n".join(_texts_in(given)) if isinstance(given, dict | list) else text
     return Answered(list(filter(None, [words([said])])), shows_calls=False)
 

@@ -1,7 +1,7 @@
 """What stands between an agent and its tools in one conversation, and records each call."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from threading import Lock
 from typing import Any, Literal, NamedTuple, NoReturn
@@ -65,10 +65,16 @@ class Toolbox:
         self.made: list[Made] = []
         """In this turn, in the order in which they began."""
         self.ending: Ending | None = None
+        self.on_late: Callable[[str], None] = lambda tool: None
+        """It is told of a call that writes, and comes when the agent has given its answer."""
+        self._has_answered = False
         self._lock = Lock()
 
     def begin_turn(self) -> None:
-        self.made = []
+        self.made, self._has_answered = [], False
+
+    def end_turn(self) -> None:
+        self._has_answered = self.ending is None
 
     def end(self, ending: Ending) -> None:
         """No call is answered after this. The first cause stands."""
@@ -80,6 +86,9 @@ class Toolbox:
 
     def _note(self, tool: str, arguments: Mapping[str, Any]) -> Made:
         with self._lock:
+            if self._has_answered and self.conversation.writes(tool):
+                self.on_late(tool)
+                raise Halt
             if self.ending:
                 raise Halt
             if len(self.made) >= MOST_CALLS:
@@ -122,26 +131,6 @@ class Toolbox:
 
     def raised(self, made: Made, error: BaseException) -> None:
         self.finish(made, f"Error: {type(error).__name__}: {error}", failed=True)
-
-    def call(self, tool: str, arguments: Mapping[str, Any], real: Callable[[], Any]) -> Any:
-        if not (made := self.begin(tool, arguments)).is_real:
-            return made.answer
-        try:
-            return self.finish(made, real())
-        except Exception as error:
-            self.raised(made, error)
-            raise
-
-    async def acall(
-        self, tool: str, arguments: Mapping[str, Any], real: Callable[[], Awaitable[Any]]
-    ) -> Any:
-        if not (made := self.begin(tool, arguments)).is_real:
-            return made.answer
-        try:
-            return self.finish(made, await real())
-        except Exception as error:
-            self.raised(made, error)
-            raise
 
 
 def _stand_in(tool: Tool, arguments: Mapping[str, Any]) -> Any:
