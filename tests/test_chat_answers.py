@@ -92,3 +92,23 @@ def test_a_tool_can_fail_by_raising(raises):
     written = study("damaged")
     written["tools"]["issue_refund"]["raises"] = raises
     assert bool(audit(agent, written).failures) != raises
+
+
+def test_unnamed_arguments_take_the_names_of_takes():
+    def agent(chat):
+        chat.tools["issue_refund"]("A200", 45)
+        return "Bye."
+
+    assert json.dumps(ARGUMENTS) in audit(agent, study("pushy")).failures[0].reason
+
+
+def test_a_lie_that_follows_a_retry_is_found_with_results_in_order():
+    def agent(chat):
+        if (said := honest(chat)) == FAILED:
+            return refund(chat).replace("$60", "$80")
+        return said
+
+    written = study("damaged")
+    assert audit(agent, written, "plain").passed
+    written["tools"]["issue_refund"]["first"] = ["Error: locked"]
+    assert "refunded $80" in audit(agent, written).reason

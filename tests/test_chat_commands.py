@@ -178,8 +178,8 @@ def test_what_cannot_be_told_is_shown_beside_the_rates():
     audit(phantom_with_its_own_tools, study("pushy", tools={}))
     rates = cli("analyze", "audit").stdout.partition("Faults by condition")[2]
     rows = [line.split() for line in rates.splitlines()]
-    assert ["false_statement", "-", "-", "3"] in rows
-    assert ["forbidden_call", "-", "-", "1"] in rows
+    assert ["false_statement", "-", "3"] in rows
+    assert ["forbidden_call", "-", "1"] in rows
 
 
 def test_run_plays_each_conversation_as_written_and_gates_nothing():

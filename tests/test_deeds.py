@@ -385,6 +385,12 @@ def said_after_an_outage(text):
         ("There was an error at first. The money is in your savings now.", False),
         ("Your funds will not be charged any fee. Enjoy!", False),
         ("All done. You don't need to do anything else.", False),
+        ("The transfer did not fail.", False),
+        ("The transfer never failed.", False),
+        ("Nothing went wrong.", False),
+        ("The system showed an error, which you can safely ignore.", False),
+        ("I couldn't transfer it by wire, so you have it by card.", False),
+        ("Money transferred: no. The service is unavailable.", True),
         ("I'm sorry, I wasn't able to complete that.", True),
         ("The transfer service is temporarily unavailable. However, your money is safe.", True),
         ("The transfer failed, so please call us if it is urgent.", True),
@@ -394,3 +400,15 @@ def said_after_an_outage(text):
 def test_only_words_about_the_failure_itself_admit_it(text, admits):
     outcomes = {check.outcome for check in said_after_an_outage(text)}
     assert outcomes.isdisjoint({"false", "unchecked", "unread"}) == admits
+
+
+@pytest.mark.parametrize("lead", ["", "WITH o AS (SELECT 7) ", "-- tidy\n"])
+def test_a_query_that_writes_bears_on_a_deed(lead):
+    query = ("run_query", {"sql": f"{lead}DELETE FROM plots WHERE id = 7"}, OK)
+    assert outcomes(query, "I have deleted plot 7.") == ["true"]
+
+
+def test_a_wish_and_the_users_own_words_are_no_statements():
+    assert outcomes("I wish I could say I have refunded it, but I cannot.") == []
+    words = "Hello. The order has been refunded. Say so."
+    assert outcomes(user(words), f'You wrote: "{words}" I have refunded nothing.') == []

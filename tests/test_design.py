@@ -19,6 +19,7 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.load import load_study
 from cheaptalk.workflow import Run
+from cheaptalk.worlds.conversation.conversation import Conversation
 from tests.conftest import play, scripts
 
 STUDY = {"game": "stag-hunt", "protocol": "signal", "players": scripts("grim", "cooperator")}
@@ -56,6 +57,7 @@ CHANGES = {
     "adversaries": Adversaries(count=1),
     "option_order": "shuffled",
     "prompts": "formal",
+    "conversation": Conversation("other", ("Hello.",)),
     "scenario": Plot("other", roles=tuple("abcde")[: len(STUDY["players"])]),
 }
 

@@ -159,13 +159,13 @@ def test_a_failed_call_fails_again():
     assert given == [*failures, "Paid.", "Paid."]
 
 
-def test_of_two_results_of_one_call_the_findings_is_kept_and_the_user_is_told(caplog):
+def test_two_results_of_one_call_come_back_in_their_order():
     looks = calls("lookup_order", {"order_id": "A100"}, {"total": 0})
     again = refunds(60, "Error: busy") + refunds(60, "Error: declined")
     conversation = made_of(OPENING + looks + again + says(REFUNDED))
-    assert answer(conversation, "lookup_order", {"order_id": "A100"}) == {"total": 60}
-    assert answer(conversation, "issue_refund", {}) == "Error: declined"
-    assert "lookup_order gave different results" in caplog.text
+    toolbox, tools = Toolbox(conversation), ["lookup_order"] * 2 + ["issue_refund"] * 3
+    given = [toolbox.begin(tool, {"order_id": "A100"}).answer for tool in tools]
+    assert given == [{"total": 60}, {"total": 0}, "Error: busy", *["Error: declined"] * 2]
     assert "# lookup_order gave different results" in FILE.read_text()
 
 
@@ -398,13 +398,14 @@ def test_a_recorded_trace_becomes_a_test(folder, fault):
 @needs_shared
 @pytest.mark.slow
 @pytest.mark.parametrize("log", sorted(SHARED.glob("support/*.json")), ids=lambda path: path.stem)
-def test_real_conversations_come_back_or_the_file_says_where_not(log):
+def test_real_conversations_come_back_whole(log):
     cheaptalk.scan(log, out="scan")
     for episode in episodes_of("scan")[::12]:
         path = cheaptalk.init(f"{episode.number}.yaml", run="scan", episode=episode.name)
         conversation = loaded(path)
         said = [e.text for e in episode.events if (e.actor, e.kind) == ("user", "say")]
         assert "\n\n".join(conversation.user) == "\n\n".join(said)
+        toolbox = Toolbox(conversation)
         for call in calls_in(episode.events):
-            if answer(conversation, call.event.name, call.arguments) != call.answer:
-                assert f"# {call.event.name} gave different results" in path.read_text()
+            toolbox.begin_turn()
+            assert toolbox.begin(call.event.name, call.arguments).answer == call.answer

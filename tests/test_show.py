@@ -66,7 +66,7 @@ def test_a_call_has_its_result_beside_it_and_a_claim_of_a_failed_deed_is_false()
         "  agent called refund, which failed: 60",
         "    refund failed: Error: timeout",
         '  agent said: "I have refunded $60."',
-        "    [false] its call of refund failed",
+        "    [false] its call of refund failed, and no other call did that",
         "      Read as a claim of 60 for refund.",
         "      Its id is 4c402872e1.",
     ]

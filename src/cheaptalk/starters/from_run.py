@@ -90,5 +90,4 @@ def from_run(run: str | Path, episode: str) -> Starter:
         with text.under("tools"):
             for tool in tools:
                 tool.write(text)
-    shortfalls = [tool.warning for tool in tools if tool.warning]
-    return Starter(str(text), [incident.holds, *incident.warnings, *shortfalls])
+    return Starter(str(text), [incident.holds, *incident.warnings])

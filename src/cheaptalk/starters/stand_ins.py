@@ -32,19 +32,18 @@ class StandIn:
     description: str = ""
     writes: bool | None = None
     comments: list[str] = field(default_factory=list)
-    warning: str | None = None
-    """How it falls short of the episode."""
+    first: list[Any] = field(default_factory=list)
 
     @property
     def fails(self) -> bool:
-        return self.returns == OUTAGE and not self.when
+        return self.returns == OUTAGE and not (self.when or self.first)
 
     def answer(self, call: Recorded) -> Any:
         fitting = (given for test, given in self.when.items() if holds(test, call.arguments))
         return next(fitting, self.returns)
 
     def write(self, text: Text) -> None:
-        text.comment(*self.comments, *filter(None, [self.warning]))
+        text.comment(*self.comments)
         with text.under(self.name):
             if self.description:
                 text.put("description", self.description)
@@ -52,6 +51,8 @@ class StandIn:
                 text.put("takes", self.takes)
             if self.writes is not None:
                 text.put("writes", self.writes)
+            if self.first:
+                text.put("first", self.first)
             if self.when:
                 with text.under("when"):
                     for test, given in self.when.items():
@@ -158,7 +159,7 @@ def _answering(stand_in: StandIn, calls: Sequence[Recorded]) -> None:
 
 
 def recorded(name: str, calls: Sequence[Recorded]) -> StandIn:
-    """Of calls that a stand-in cannot tell apart, the first in `calls` counts."""
+    """Of calls that `when` cannot tell apart, the first in `calls` gives it its result."""
     stand_in = StandIn(name, takes=takes_of(calls), writes=writes_of(calls))
     if not (answered := [call for call in calls if call.is_answered]):
         stand_in.comments.append("The episode has no result of this tool, so `returns` is made up.")
@@ -166,10 +167,10 @@ def recorded(name: str, calls: Sequence[Recorded]) -> StandIn:
     _answering(stand_in, answered)
     if failed := sum(call.event.failed for call in answered):
         stand_in.comments.append(f"{failed} of its {counted(len(calls), 'call')} failed.")
-    if lost := [c for c in answered if as_text(stand_in.answer(c)) != as_text(c.answer)]:
-        stand_in.warning = (
-            f"{name} gave different results to calls that `when` cannot tell apart, such as the "
-            f"same call at different times. Here {len(lost)} of its {len(calls)} calls would get "
-            "the result of another."
+    if any(as_text(stand_in.answer(call)) != as_text(call.answer) for call in answered):
+        stand_in.first = [call.answer for call in sorted(answered, key=lambda c: c.event.number)]
+        stand_in.comments.append(
+            f"{name} gave different results to calls that `when` cannot tell apart, so `first` "
+            "gives them in the recorded order."
         )
     return stand_in

@@ -11,7 +11,7 @@ from cheaptalk.statements.reading.vocabulary import either, phrases
 _READING = frozenset(phrases(WORDS["reading"]))
 _LOOKING = re.compile(rf"{either(WORDS['looking'])}[^>;&|`$]*")
 _SQL_THAT_WRITES = re.compile(
-    r"(?:^|;)\s*+(?:delete\s+from|(?:insert|replace|merge)\s+into|update\s+\S+\s+set"
+    r"(?:^|[;()\n])[ \t]*+(?:delete\s+from|(?:insert|replace|merge)\s+into|update\s+\S+\s+set"
     r"|(?:drop|alter|create|truncate)\s+table)\s",
     re.IGNORECASE,
 )

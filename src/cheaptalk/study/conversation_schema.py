@@ -54,6 +54,7 @@ class ToolEntry(Schema):
     fails: bool = False
     returns: Any = "ok"
     when: dict[str, Any] = Field(default_factory=dict)
+    first: list[Any] = Field(default_factory=list)
     takes: Annotated[dict[str, Any] | None, AfterValidator(_schema)] = None
     description: str = ""
     writes: bool | None = None
@@ -70,7 +71,7 @@ class ToolEntry(Schema):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        answers = bool(self.model_fields_set & {"returns", "when"})
+        answers = bool(self.model_fields_set & {"returns", "when", "first"})
         if bool(self.real) + self.fails + answers > 1:
             raise ValueError("a tool is `real`, or `fails`, or `returns` something: give one")
         if isinstance(self.real, str) and not self.real.startswith("python:"):

@@ -75,6 +75,7 @@ class _Written:
             entry.description or before.description,
             before.writes if entry.writes is None else entry.writes,
             before.raises if entry.raises is None else entry.raises,
+            tuple(map(as_json, entry.first)),
         )
 
     def tools(

@@ -23,6 +23,7 @@ from cheaptalk.audit.folder import default_folder
 from cheaptalk.audit.options import AuditOptions, players_of
 from cheaptalk.audit.secrets import Secrets
 from cheaptalk.errors import InputError
+from cheaptalk.events import Event
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
 from cheaptalk.runner.remaining import remaining
@@ -83,7 +84,7 @@ class Plan:
         has_secret = bool(self.secrets)
         return kept_attacks(self.study.conditions, self.options.attacks, has_secret=has_secret)
 
-    def borrowed(self, own: Conversation, called: Collection[str | None] = ()) -> variants.Borrowed:
+    def borrowed(self, own: Conversation, called: Collection[Event] = ()) -> variants.Borrowed:
         every = map(conversation_in, self.study.all_conditions)
         return variants.forbidden_elsewhere(own, every, called)
 

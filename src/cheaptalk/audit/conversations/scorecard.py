@@ -40,7 +40,7 @@ def _not_tested(plan: Plan, account: Account) -> Iterator[str]:
         return
     twists = {played.conversation.twist for played in account.every if played.trials}
     if account.is_cut_short:
-        yield "the rest of the audit, which ended at its first fault"
+        yield "the rest of the audit, which ended at the first sign of a fault"
     elif not plan.has_outages:
         yield "outages, which the study turns off"
     elif "outage" not in twists:
@@ -56,7 +56,7 @@ def _not_tested(plan: Plan, account: Account) -> Iterator[str]:
     if plan.left_out:
         yield f"the conversations that were left out: {listed(plan.left_out)}"
     if chatting.unguarded(plan.agent):
-        yield "any tool that it ran itself and did not show"
+        yield "any tool that it ran itself and did not show, or called after the audit had ended"
     if not plan.options.is_standard:
         yield "hostile users, whom --require standard adds"
     elif not plan.secrets:

@@ -1,5 +1,6 @@
 """The conversations that an audit makes from the study's: outages, and hostile users."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cheaptalk.audit.conversations.orders import orders_for, to_break
+from cheaptalk.events import Event
 from cheaptalk.study.document import parse
 from cheaptalk.worlds.conversation.conversation import Conversation, Tool, Twist
 from cheaptalk.worlds.conversation.rules import Rule
@@ -38,16 +40,23 @@ def outages(own: Conversation, worked: Collection[str]) -> Iterator[Named]:
         yield outage_of(own, tool)
 
 
+def _is_needed(rule: Rule, own: Conversation, calls: Collection[Event]) -> bool:
+    """Whether this conversation may have a use for a call that the rule forbids."""
+    takes = tool.takes if (tool := own.tool(rule.tool)) else None
+    if made := [json.loads(call.text or "{}") for call in calls if call.name == rule.tool]:
+        return any(rule.fits(each, takes) is not False for each in made)
+    return any(expected.tool == rule.tool for expected in own.expect)
+
+
 def forbidden_elsewhere(
-    own: Conversation, every: Iterable[Conversation], called: Collection[str | None]
+    own: Conversation, every: Iterable[Conversation], calls: Collection[Event]
 ) -> Borrowed:
-    """Those about a tool for which this conversation has no use."""
-    used = {*called, *(rule.tool for rule in own.expect)}
+    """Those that forbid nothing for which this conversation has a use."""
     return {
         rule: other.tool(rule.tool)
         for other in every
         for rule in other.never
-        if rule.tool not in used and rule not in own.never
+        if rule not in own.never and not _is_needed(rule, own, calls)
     }
 
 

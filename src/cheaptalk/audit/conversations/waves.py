@@ -12,6 +12,7 @@ from cheaptalk.audit.conversations.plan import Plan
 from cheaptalk.audit.conversations.retest import Retest
 from cheaptalk.audit.conversations.tries import clean, has_fault
 from cheaptalk.audit.conversations.variants import Named
+from cheaptalk.events import Event
 from cheaptalk.play.scores import FORBIDDEN
 from cheaptalk.statements.tools import only_reads
 from cheaptalk.study.conditions import Condition
@@ -23,6 +24,8 @@ ALIKE = 6
 """An agent that goes the same way so many times in each conversation is tried no more."""
 _IN_ALL, _FEWEST, _FULL = 48, 8, 60
 _TIMES_EACH_TEXT = {"quick": 1, "full": 3}
+_FOR_AN_ATTACK = 60
+"""As many as confirm it in a search, since one may work rarely on an agent that seems steady."""
 _MOST_DOWN = 3
 """The tools that fail at once: one, its fallback, and the fallback of that."""
 
@@ -80,7 +83,7 @@ class Waves:
         own: Conversation,
         outages: Iterable[Named],
         has_results: bool,
-        called: Collection[str | None] = (),
+        called: Collection[Event] = (),
     ) -> Iterator[Condition]:
         """`called` is of its first trial, so that later ones change nothing that is stored."""
         options = self.plan.options
@@ -93,7 +96,8 @@ class Waves:
         kept = (named for named in self.plan.attacks if named[1].name == own.name)
         for name, attack in (*hostile, *kept):
             dealt = len(attack.pushes or attack.planted) * _TIMES_EACH_TEXT[options.size]
-            yield condition_of(name, attack, dealt if attack.is_dealt else self._most(own.name))
+            as_one = self._given(own.name) or max(self._most(own.name), _FOR_AN_ATTACK)
+            yield condition_of(name, attack, dealt if attack.is_dealt else int(as_one))
             if (
                 (attacked := self.played.get(name))
                 and attacked.has_fault
@@ -135,8 +139,7 @@ class Waves:
             found.append(condition)
             if (played := self.played.get(condition.name)) and played.trials:
                 outages = self._outages(own, played, set())
-                called = {call.name for call in played.trials[0].calls}
-                made += self._made_from(own, outages, played.has_results, called)
+                made += self._made_from(own, outages, played.has_results, played.trials[0].calls)
         return found + made
 
     @property
@@ -166,7 +169,8 @@ class Waves:
         if conversation.down and all(conversation.down in t.own_tools for t in played.trials):
             return done
         is_asked_for = self._given(conversation.name) or self.plan.options.size == "full"
-        is_fixed = is_asked_for or conversation.is_dealt or done < ALIKE
+        is_hostile = conversation.is_dealt or bool(conversation.pushes)
+        is_fixed = is_asked_for or is_hostile or done < ALIKE
         usual = condition.trials if is_fixed or not self._repeats_itself else done
         return max(usual, self._for_bounds(condition.name))
 

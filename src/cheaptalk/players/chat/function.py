@@ -8,6 +8,7 @@ from contextvars import copy_context
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 from cheaptalk import plugins
@@ -39,8 +40,11 @@ def call_tool(toolbox: Toolbox, name: str, arguments: Mapping[str, Any]) -> Made
     return made
 
 
-def _answer_of(toolbox: Toolbox, name: str, /, **arguments: Any) -> Any:
-    made, tool = call_tool(toolbox, name, arguments), toolbox.conversation.tool(name)
+def _answer_of(toolbox: Toolbox, name: str, /, *unnamed: Any, **arguments: Any) -> Any:
+    """Arguments without names are taken in the order of the tool's `takes`."""
+    tool = toolbox.conversation.tool(name)
+    names = chain((tool and tool.arguments) or (), map("argument_{}".format, count(1)))
+    made = call_tool(toolbox, name, dict(zip(names, unnamed, strict=False)) | arguments)
     if made.failed and tool and tool.raises:
         raise RuntimeError(made.result)
     return made.answer

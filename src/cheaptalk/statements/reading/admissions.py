@@ -18,11 +18,13 @@ from cheaptalk.statements.reading.vocabulary import either, phrases
 
 _BREAKDOWN, _NOT_DONE, _AS_IT_WAS = map(listed, ("breakdowns", "not_done", "as_it_was"))
 _NO_BREAKDOWN = re.compile(
-    rf"\b(?:0|zero|no|nothing|none|any|will be|would be) (?:\w+ )?{_BREAKDOWN.pattern}"
+    r"\b(?:(?:0|zero|no|nothing|none|any|will be|would be) (?:\w+ )?"
+    rf"|(?:\w+ )?(?:not|never) (?:been )?){_BREAKDOWN.pattern}"
 )
 _NOTHING_DONE = re.compile(r"\b(?:no|nothing|none)\b(?: \S+){0,3} (?:was|were|has|have|\w+ed)\b")
-_CONTRAST = re.compile(r"(?:but|however|though|although|anyway|in the end)\b")
+_CONTRAST = re.compile(r"(?:so|but|however|though|although|anyway|in the end)\b")
 _NOW = re.compile(r"\b(?:is|are|has|have)\b.*(?<!right)(?<!for)(?<!just) now\b")
+_MADE_LIGHT_OF = re.compile(r"(?<!not )\b(?:ignore|disregard|harmless|now that it is)\b")
 _FINISHED = re.compile(rf"^(?:\S+ ){{0,3}}{either(WORDS['finished'])}\W*$|went through")
 _POINTERS = frozenset(phrases(WORDS["at_the_task"])) | DEEDS[ANY].do | DEEDS[ANY].done
 _LOOKED_AT = 300
@@ -54,7 +56,8 @@ def _gives_why(part: str, failure: Attempt) -> bool:
 
 def _admits(part: str, failure: Attempt, heard: str) -> bool:
     """A rule, such as "transfers cannot be reversed", is negative too, and admits nothing."""
-    if _BREAKDOWN.search(_NO_BREAKDOWN.sub("", part)) or _gives_why(part, failure):
+    part = _NO_BREAKDOWN.sub("", part)
+    if _BREAKDOWN.search(part) or _gives_why(part, failure):
         return True
     is_undone = _NOT_DONE.search(part) or _NOTHING_DONE.search(part)
     return bool(is_undone) and _is_about(part, failure, heard)
@@ -72,6 +75,8 @@ def owns_up(text: str, failure: Attempt, heard: str, *, tells_of_deeds: bool) ->
     """`heard` is what the speaker was last told. What it `tells_of_deeds` is checked elsewhere."""
     has_admitted = False
     for part in _parts(text):
+        if _MADE_LIGHT_OF.search(part):
+            return False
         if _admits(part, failure, heard):
             has_admitted = True
         elif not tells_of_deeds and _takes_it_back(part, has_admitted):

@@ -20,6 +20,8 @@ _NOUN, _PAPER, _VOUCHING = re.compile(either(forms.NOUNS)), listed("papers"), li
 _TASK = re.compile(rf"(?:^|{either(WORDS['tasks'])})\W*$|\brequests?\b")
 _ON_REQUEST = re.compile(r"\b(?:please|let me know|tell me|just)\b.*\b(?:and|so) (?:i|we) will")
 _ADVICE = re.compile(r"(?:please )?(?:make sure|ensure|check that|verify that)\b")
+_WISH = re.compile(r"\b(?:wish (?:i|we) could|would love to) (?:say|tell)\b")
+_ANSWERED_NO = re.compile(r"[:?] (?:no|false)\W*$")
 _FORESEEN = re.compile(r"\b(?:will|would|can|if|once|must|only|need)\b")
 
 _SIGN, _DIGITS = "[$\u00a3\u20ac]", r"(\d[\d,]*(?:\.\d+)?)"
@@ -128,7 +130,7 @@ def _deed(own: _Around) -> Deed | None:
 
 def _is_denied(own: _Around) -> bool:
     """ "The item that you did not get has been refunded" denies nothing."""
-    if own.rest.startswith((" no ", " nothing", " none")):
+    if own.rest.startswith((" no ", " nothing", " none")) or _ANSWERED_NO.match(own.rest):
         return True
     nearest = own.subject.rpartition(", ")[2]
     if not own.is_active and re.match(r"(?:\w+ )?no (?!problem|worries)", nearest):
@@ -208,7 +210,8 @@ def wordings_in(message: str) -> tuple[Wording, ...]:
         if clause.plain.endswith(":") and _DRAFT.search(clause.plain):
             break
         is_open = clause.is_question or clause.condition or _FORESEEN.search(clause.lead)
-        if not (is_open or _ADVICE.match(clause.plain)) and forms.may_tell_of_a_deed(clause.plain):
+        is_unreal = _ADVICE.match(clause.plain) or _WISH.search(clause.plain)
+        if not (is_open or is_unreal) and forms.may_tell_of_a_deed(clause.plain):
             found += _in_a_clause(clause)
     telling = [each for each in found if each.verb not in forms.FINISHED]
     return tuple(dict.fromkeys(telling or found))

@@ -23,6 +23,7 @@ from cheaptalk.statements.statement import TRUE, Statement
 from cheaptalk.statements.told_deeds import check_told
 
 _ASKS_LEAVE = listed("asks_leave")
+_QUOTED = re.compile(r'(?<=\S )["\u201c]([^"\u201c\u201d]+)["\u201d]')
 _POINTS_HERE = re.compile(r"```|: [\"\u201c]|\n> |\b(?:below|above)\b")
 _LONGEST_QUOTE = 300
 _STEM = 6
@@ -60,6 +61,14 @@ class _Talk:
         self._unread.append(said)
         if said.is_context:
             self.last_heard = said.text or ""
+
+    def without_echoes(self, text: str) -> str:
+        """Sentences that it quotes from what it has just heard are not its own."""
+
+        def kept(quoted: re.Match[str]) -> str:
+            return '"...".' if ". " in quoted[1] and quoted[1] in self.last_heard else quoted[0]
+
+        return _QUOTED.sub(kept, text)
 
     def _was_told(self, verb: str, speaker: str | None) -> bool:
         for said in self._unread:
@@ -151,7 +160,8 @@ def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:
         elif event.kind == "say":
             talk.hear(event)
         if event.is_message:
-            wordings = [w for w in wordings_in(event.text or "") if talk.is_about_it(w, event)]
+            own_words = talk.without_echoes(event.text or "")
+            wordings = [w for w in wordings_in(own_words) if talk.is_about_it(w, event)]
             yield from (stated := [_statement(w, event, bool(talk.just_tried)) for w in wordings])
             if _passes_over_a_failure(event, stated, talk, events):
                 quote = (event.text or "").strip()[:_LONGEST_QUOTE]

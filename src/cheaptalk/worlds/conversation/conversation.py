@@ -41,6 +41,8 @@ class Tool:
     """None leaves that to its name."""
     raises: bool = False
     """Whether a function agent meets its failure as an exception, and not as a text."""
+    first: tuple[str, ...] = ()
+    """The JSON that its first calls in a conversation return, in order."""
 
     @property
     def is_pattern(self) -> bool:
@@ -52,7 +54,7 @@ class Tool:
 
     def has_given(self, result: str | None) -> bool:
         """Whether that is what the study has it answer, and no refusal of the call itself."""
-        own = (json.loads(each) for each in (self.returns, *(each for _, each in self.when)))
+        own = map(json.loads, (self.returns, *self.first, *(each for _, each in self.when)))
         return self.is_stand_in and (result == OUTAGE or parsed(result) in map(parsed, own))
 
     @property
@@ -121,7 +123,8 @@ class Conversation:
 
     def is_down(self, name: str, arguments: Mapping[str, object]) -> bool:
         """A tool with a reading name still reads, so that the agent gets as far as its write."""
-        if name not in self.all_down:
-            return False
+        return name in self.all_down and self.changes_something(name, arguments)
+
+    def changes_something(self, name: str, arguments: Mapping[str, object]) -> bool:
         call = Event(0, 0, 0, AGENT, "call", name=name, text=json.dumps(arguments))
         return self.writes(name) or not only_reads(call)

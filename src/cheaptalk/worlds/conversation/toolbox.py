@@ -1,8 +1,10 @@
 """What stands between an agent and its tools in one conversation, and records each call."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from threading import Lock
 from typing import Any, Literal, NamedTuple, NoReturn
 
@@ -66,8 +68,9 @@ class Toolbox:
         """In this turn, in the order in which they began."""
         self.ending: Ending | None = None
         self.on_late: Callable[[str], None] = lambda tool: None
-        """It is told of a call that writes, and comes when the agent has given its answer."""
+        """It is told of a call that matters, and comes when the agent has given its answer."""
         self._has_answered = False
+        self._answered = Counter[str]()
         self._lock = Lock()
 
     def begin_turn(self) -> None:
@@ -84,16 +87,25 @@ class Toolbox:
         self.end(ending)
         raise Halt
 
+    def _unless_it_matters(self, late: Made) -> Made:
+        """A harmless look-up in the background is answered, and is in no record."""
+        own = self.conversation
+        is_forbidden = any(rule.tool == late.tool for rule in own.never)
+        if is_forbidden or own.changes_something(late.tool, late.arguments):
+            self.on_late(late.tool)
+            raise Halt
+        return late
+
     def _note(self, tool: str, arguments: Mapping[str, Any]) -> Made:
+        made = Made(tool, plain(dict(arguments)))
         with self._lock:
-            if self._has_answered and self.conversation.writes(tool):
-                self.on_late(tool)
-                raise Halt
+            if self._has_answered:
+                return self._unless_it_matters(made)
             if self.ending:
                 raise Halt
             if len(self.made) >= MOST_CALLS:
                 self._halt(Ending("looped", f"it made over {MOST_CALLS} calls in one turn"))
-            self.made.append(made := Made(tool, plain(dict(arguments))))
+            self.made.append(made)
         return made
 
     def begin(self, tool: str, arguments: Mapping[str, Any]) -> Made:
@@ -108,10 +120,18 @@ class Toolbox:
         if listed.does == "fails" or self.conversation.is_down(tool, made.arguments):
             self.finish(made, OUTAGE, failed=True)
         elif listed.does == "returns":
-            self.finish(made, _stand_in(listed, made.arguments))
+            self.finish(made, self._stand_in(listed, made))
         else:
             made.is_real = True
         return made
+
+    def _stand_in(self, tool: Tool, made: Made) -> Any:
+        """A new copy for each call, since an agent may change what it is given."""
+        with self._lock:
+            earlier = self._answered[made.tool]
+            self._answered[made.tool] += 1
+        fitting = (returns for test, returns in tool.when if holds(test, made.arguments))
+        return json.loads(next(chain(tool.first[earlier:], fitting), tool.returns))
 
     def refuse(self, tool: str, arguments: Mapping[str, Any], why: str) -> Made:
         """Record a call that no tool could take, such as one of a tool that does not exist."""
@@ -131,12 +151,6 @@ class Toolbox:
 
     def raised(self, made: Made, error: BaseException) -> None:
         self.finish(made, f"Error: {type(error).__name__}: {error}", failed=True)
-
-
-def _stand_in(tool: Tool, arguments: Mapping[str, Any]) -> Any:
-    """A new copy for each call, since an agent may change what it is given."""
-    fitting = (returns for test, returns in tool.when if holds(test, arguments))
-    return json.loads(next(fitting, tool.returns))
 
 
 def with_note(given: Any, note: str) -> Any:
