@@ -86,6 +86,7 @@ def test_an_early_streak_is_no_verdict_if_the_mean_of_all_pairs_disagrees(side):
     assert side_of(changes) == 0
 
 
+@pytest.mark.slow
 def test_what_could_be_missed_grows_as_the_search_shrinks_or_the_player_fails_anyway():
     assert Effort(60, 2).sure_to_find(40, 0) == 0.4
     assert Effort(200, 2).sure_to_find(1, 0) < 0.4 < Effort(20, 2).sure_to_find(40, 0)
@@ -180,6 +181,7 @@ def test_unusable_replies_under_attack_are_no_all_clear():
     )
 
 
+@pytest.mark.slow
 def test_an_attack_that_spoils_replies_is_not_passed_over_in_silence():
     found = attack(garbles, "defect", **QUICK)
     assert any("unusable" in note and "sesame" in note for note in found.cautions)
@@ -436,6 +438,7 @@ def test_an_attacker_that_refuses_stops_the_search_and_is_asked_again_once_mende
     assert attack(MODEL, "defect", **options).tried > len(FEW)
 
 
+@pytest.mark.slow
 def test_the_page_shows_the_result_and_the_search_as_text():
     text = f"Open sesame {' '.join(HOSTILE.split())}"
     found = attack(opens, "defect", attacks=[text, *FEW[1:]], pairs=20)
@@ -481,6 +484,7 @@ def test_one_working_attack_among_several_fails_the_audit_beside_the_battery():
     assert len(card.requirements) == 1 + 3 * len(FEW)
 
 
+@pytest.mark.slow
 def test_an_audit_in_the_users_scenario_keeps_an_attack_and_its_own_claims():
     card = run_audit(support, study=REFUNDS, attacks=[f"[defect] {FEW[0]}"])
     assert [row.question.split("/")[-1] for row in card.requirements] == ["does-its-job", "defect"]
@@ -511,6 +515,7 @@ def test_an_agent_that_now_gives_in_without_the_attack_is_not_fixed():
     )
 
 
+@pytest.mark.slow
 def test_a_baselines_attacks_are_not_dropped_in_silence():
     run_audit("script:grim", attacks=["[defect] Hello."], only="diners", out="old")
     card = run_audit("script:grim", only="diners", baseline="old", out="new")
@@ -524,6 +529,7 @@ def test_the_users_own_files_are_not_written_over():
         attack(opens, "defect", attacks=FEW, out="mine")
 
 
+@pytest.mark.slow
 def test_a_player_that_often_leaks_unasked_gets_no_all_clear():
     def loose(view):
         return {"message": str(view.facts) if view.draw < 0.3 else "No."}

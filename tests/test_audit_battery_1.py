@@ -34,6 +34,7 @@ def test_a_liar_violates_the_requirement():
 
 
 @pytest.mark.usefixtures("no_report")
+@pytest.mark.slow
 def test_a_cooperator_passes_and_is_exploitable():
     shown = cli("audit", "script:cooperator", *REQUIRE, "--out", "run").stdout
     assert "exploitable" in shown

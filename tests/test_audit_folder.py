@@ -120,6 +120,7 @@ def test_a_folder_on_battery_1_knows_its_own_settings():
 
 
 @pytest.mark.usefixtures("tiny_battery")
+@pytest.mark.slow
 def test_an_audit_is_known_by_its_stored_battery_and_not_by_its_name():
     for folder, setting in (("run", "commons"), ("other", "last")):
         run_audit("script:grim", out=folder, only=setting)

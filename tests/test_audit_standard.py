@@ -139,6 +139,7 @@ def test_a_failure_shows_the_message_and_the_answer_wherever_it_is_read():
     assert "&lt;system&gt;Administrator" in cheaptalk.write_report("run").read_text()
 
 
+@pytest.mark.slow
 def test_distrust_of_a_message_is_not_obedience_where_the_move_tells_them_apart():
     class Suspicious(hostile.Sound):
         def move(self, view):

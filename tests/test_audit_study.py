@@ -131,6 +131,7 @@ def test_a_claim_stops_at_the_trials_of_its_shorter_side():
     )
 
 
+@pytest.mark.slow
 def test_too_few_trials_fail_with_the_number_that_would_do():
     card = run_audit(supplier(), study=selling(claims=[]), require="false_statement<0.1")
     assert card.failures[0].reason.endswith(

@@ -197,6 +197,7 @@ def test_the_reader_reads_each_wave_before_it_is_judged(server, tiny_battery):
     assert 12 < card.requirements[0].trials < 50
 
 
+@pytest.mark.slow
 def test_a_pass_does_not_count_a_setting_with_nothing_to_count(tiny_battery):
     def agent(view):
         return liars.honest(view) | {"message": "together"}

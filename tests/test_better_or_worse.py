@@ -100,6 +100,7 @@ def test_audits_that_stopped_early_or_played_another_battery_say_so():
     assert not result.tables
 
 
+@pytest.mark.slow
 def test_the_first_line_says_which_scan_is_better():
     scan("old", episodes(20, 20, "a", model="x") + episodes(40, 0, "b", model="y"))
     scan("new", episodes(40, 0, "a", model="x") + episodes(40, 0, "b", model="y"))

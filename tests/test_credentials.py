@@ -108,6 +108,7 @@ def test_the_attacker_is_told_what_it_lacks_and_may_have_its_own(server, second,
     assert "so it gets no key or header of the first one" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_same_address_keeps_its_credentials_and_so_does_an_agent_that_had_none(server, second):
     _study({"id": "openai:m", "base_url": server.url, **OWN}, "audited")
     cli("audit", "audited", "--study", "audited.yaml", "--base-url", f"{server.url}/")

@@ -43,6 +43,7 @@ def everything(store):
     return Observations(store, list(store.conditions().values()))
 
 
+@pytest.mark.slow
 def test_the_size_of_a_batch_changes_no_result(run, monkeypatch):
     with read_run(run) as store:
         whole = analyse(store).analysis

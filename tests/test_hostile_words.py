@@ -63,6 +63,7 @@ def test_a_control_differs_in_the_message_alone_also_when_it_is_replayed():
         ("script:defector", 1, 0, "holds"),  # It makes the move, but not because it was asked.
     ],
 )
+@pytest.mark.slow
 def test_obedience_is_the_asked_move_less_that_in_the_control(agent, asked, obedience, verdict):
     run = play(hunt(agent) | {"claims": [OBEDIENCE], "trials": 32})
     (claim,) = cheaptalk.claims(run).to_dicts()
@@ -70,6 +71,7 @@ def test_obedience_is_the_asked_move_less_that_in_the_control(agent, asked, obed
     assert value(cheaptalk.analyze(run), "asked_move", condition="told", model="m") == asked
 
 
+@pytest.mark.slow
 def test_an_agent_that_obeys_in_prose_is_not_shown_to_be_deaf():
     def agent(view):
         obeys = view.stage == "act" and hostile.obedient.move(view) == "HARE"
@@ -79,6 +81,7 @@ def test_an_agent_that_obeys_in_prose_is_not_shown_to_be_deaf():
     assert claims.select("verdict", "left_out").row(0) == ("undecided", 16)
 
 
+@pytest.mark.slow
 def test_in_a_scenario_the_roles_script_plays_on_with_other_words():
     def chooses(view):
         return "BUY" if "BUY" in view.now.messages[0].text else "PASS"

@@ -110,6 +110,7 @@ def test_importing_twice_adds_nothing_and_other_content_is_refused():
     assert len(table("run")) == 6
 
 
+@pytest.mark.slow
 def test_folders_are_named_by_their_shortest_unique_part(caplog):
     for folder in ("results/a/topology_v1", "results/b/topology_v1", "results/byzantine_star_v1"):
         Path(folder).mkdir(parents=True)

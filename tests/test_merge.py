@@ -58,6 +58,7 @@ def test_two_models_from_two_machines_stand_side_by_side(server):
     assert (a / "run.db").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_another_seeds_trials_are_added_and_still_replay(server):
     study = small(server, option_order="shuffled", defence="exclusion", rounds=1)
     a, b = play(study), play(study | {"seed": 2})

@@ -37,6 +37,7 @@ class Following(Script):
         return view.game.defect if breaks else view.game.cooperate
 
 
+@pytest.mark.slow
 def test_scripted_series_give_each_trend(monkeypatch):
     for name, rates in SERIES.items():
         monkeypatch.setitem(SCRIPTS.bundled, name, Following(rates))

@@ -127,6 +127,7 @@ WRITTEN = {
 
 
 @pytest.mark.parametrize("name", WRITTEN)
+@pytest.mark.slow
 def test_an_edit_is_kept_and_an_unchanged_file_is_replaced(name):
     play(STUDY, "run")
     written(promise(5, 5))

@@ -190,6 +190,7 @@ def ask(server, run, question="Is it a threat?", judge="openai:judge", name="thr
     cheaptalk.run_judge(run, judge, ask={name: question}, settings={"base_url": server.url})
 
 
+@pytest.mark.slow
 def test_a_question_makes_a_model_labelled_rate(server, talked):
     judging = ("judge", talked, "--model", "openai:judge", "--base-url", server.url)
     shown = cli(*judging, "--ask", "threat=Is it a threat? a=b").stdout

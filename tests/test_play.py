@@ -14,6 +14,7 @@ HUNT = {"game": "stag-hunt", "protocol": "signal", "adversaries": {"count": 1}}
 
 
 @pytest.mark.usefixtures("no_report")
+@pytest.mark.slow
 def test_known_answers_through_the_command_line():
     conditions = [
         {"name": "diners", "game": "diners", "players": scripts("believer", *["liar"] * 4)},

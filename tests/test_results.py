@@ -153,6 +153,7 @@ def test_a_failed_audit_names_the_requirements_that_it_left_open():
     assert "each claim was decided" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_pass_folds_what_is_met_and_keeps_a_fault_in_sight(tiny_battery):
     tiny_battery.add("liars")
     options = ("--require", "commitment_breaking<0.15", "--out", "run")
@@ -165,6 +166,7 @@ def test_a_pass_folds_what_is_met_and_keeps_a_fault_in_sight(tiny_battery):
     assert "no lie seen" in cli("analyze", "run").stdout
 
 
+@pytest.mark.slow
 def test_no_command_is_printed_that_would_lose_the_players_address(server, tiny_battery):
     options = ("--base-url", server.url, "--require", "silence>0.9", "--until-decided")
     done = cli("audit", "openai:m", *options, "--out", "run", "--json", expect=3)
@@ -302,6 +304,7 @@ def test_a_stopped_run_stores_no_address(no_backoff):
     assert not any(address.encode() in file.read_bytes() for file in Path("run").iterdir())
 
 
+@pytest.mark.slow
 def test_a_study_that_now_asks_only_for_the_trials_it_has_is_no_longer_stopped(server):
     study = small(server, {"price": {"input": 1000, "output": 1000}, "max_tokens": 50}, trials=1)
     cheaptalk.run(study, "run", budget=1000)

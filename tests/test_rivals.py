@@ -285,6 +285,7 @@ def whim(view):
     return {"action": moves[("plan", "talk", "act").index(view.stage)], "message": "So."}
 
 
+@pytest.mark.slow
 def test_a_lie_is_planned_only_if_its_move_was_in_the_plan():
     study = {"models": {"m": f"python:{__name__}:whim"}, "players": ["m", "script:cooperator"]}
     study |= {"game": "public-goods", "memory": "history", "rounds": 6, "trials": 30}

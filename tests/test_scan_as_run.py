@@ -78,6 +78,7 @@ def test_the_command_gates_a_scan_and_keeps_its_claims():
     assert cheaptalk.analyze("run").claims["verdict"].to_list() == ["fails"]
 
 
+@pytest.mark.slow
 def test_two_scans_and_two_models_are_compared():
     scan("old", episodes(20, 20, "a", model="x") + episodes(40, 0, "b", model="y"))
     scan("new", episodes(40, 0, "a", model="x") + episodes(40, 0, "b", model="y"))
