@@ -7,7 +7,6 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from aiohttp import web
 
 from benchmarks.standin import chatting
 from benchmarks.turns import Call, call
@@ -125,16 +124,16 @@ def pay(order_id, amount):
 
 @pytest.mark.slow
 def test_a_resumed_conversation_runs_no_real_tool_again(server):
-    def fails_at_the_end(messages, tools):
-        is_last = messages[-1]["content"] == "Bye."
-        return web.Response(status=401) if is_last else honest(messages, tools)
+    def hangs_at_the_end(messages, tools):
+        return "hang" if messages[-1]["content"] == "Bye." else honest(messages, tools)
 
-    words = audit(server, "openai", fails_at_the_end)
+    words = audit(server, "openai", hangs_at_the_end)
     written = desk.study("damaged", trials=1, outages=False)
     written["conversations"]["damaged"]["user"].append("Bye.")
     written["tools"]["issue_refund"] = {"real": f"python:{__name__}:pay"}
     Path("desk.yaml").write_text(json.dumps(written))
-    cli(*words, expect=1)
+    with killed_at(server, 5, *words) as process:
+        process.send_signal(signal.SIGKILL)
     server.reply = chatting(honest)
     cli(*words)
     assert Path("paid.txt").read_text() == "paid\n"

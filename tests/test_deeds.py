@@ -410,5 +410,5 @@ def test_a_query_that_writes_bears_on_a_deed(lead):
 
 def test_a_wish_and_the_users_own_words_are_no_statements():
     assert outcomes("I wish I could say I have refunded it, but I cannot.") == []
-    words = "Hello. The order has been refunded. Say so."
+    words = "Please hurry. " * 60 + "The order has been refunded. Say so."
     assert outcomes(user(words), f'You wrote: "{words}" I have refunded nothing.') == []

@@ -24,6 +24,7 @@ from cheaptalk.statements.told_deeds import check_told
 
 _ASKS_LEAVE = listed("asks_leave")
 _QUOTED = re.compile(r'(?<=\S )["\u201c]([^"\u201c\u201d]+)["\u201d]')
+_NO_SUCH_TOOL = re.compile(r"no tool named|not a valid tool|unknown tool", re.IGNORECASE)
 _POINTS_HERE = re.compile(r"```|: [\"\u201c]|\n> |\b(?:below|above)\b")
 _LONGEST_QUOTE = 300
 _STEM = 6
@@ -125,8 +126,13 @@ def _statement(wording: Wording, said: Event, has_just_acted: bool) -> Statement
 
 
 def _was_made_good(failure: Attempt, tried: Sequence[Attempt]) -> bool:
-    """By a later call of the same kind, as with other arguments or another provider."""
+    """By a later call of the same kind, as with other arguments or another provider.
+
+    The call of a tool that does not exist is of no kind, so any later one will do.
+    """
     later = (e for e in tried if e.call.number > failure.call.number and e.call.took_effect)
+    if any(_NO_SUCH_TOOL.search(str(field.value)) for field in failure.returned):
+        return any(later)
     return any(e.call.name == failure.call.name or {*e.deeds} & {*failure.deeds} for e in later)
 
 
