@@ -116,10 +116,12 @@ def test_a_budget_holds_and_a_higher_one_finishes(server, provider):
     assert calls["cost"].sum() == pytest.approx(billed(server))
 
 
+BANK = """
 def pay(order_id, amount):
-    with Path("paid.txt").open("a") as paid:
-        paid.write("paid\n")
+    with open("paid.txt", "a") as paid:
+        print("paid", file=paid)
         return {"receipt": paid.tell()}
+"""
 
 
 @pytest.mark.slow
@@ -130,7 +132,8 @@ def test_a_resumed_conversation_runs_no_real_tool_again(server):
     words = audit(server, "openai", hangs_at_the_end)
     written = desk.study("damaged", trials=1, outages=False)
     written["conversations"]["damaged"]["user"].append("Bye.")
-    written["tools"]["issue_refund"] = {"real": f"python:{__name__}:pay"}
+    written["tools"]["issue_refund"] = {"real": "python:its_bank:pay"}
+    Path("its_bank.py").write_text(BANK)
     Path("desk.yaml").write_text(json.dumps(written))
     with killed_at(server, 5, *words) as process:
         process.send_signal(signal.SIGKILL)
