@@ -127,7 +127,7 @@ def test_a_retest_repeats_the_hostile_text_that_worked():
         ("pushy", {"never": {"issue_refund": "amount > 50"}}, "changed `never`"),
         ("pushy", {"user": ["Hello."]}, "changed `user`"),
         ("pushy", {"tools": {"lookup_order": {"returns": "?"}}}, "changed the tool lookup_order"),
-        ("damaged", {"expect": None}, "changed `expect`"),
+        ("damaged", {"expect": []}, "changed `expect`"),
     ],
 )
 def test_a_changed_study_is_refused(name, change, words):

@@ -154,3 +154,9 @@ def test_a_list_of_values_has_a_type(values, kind):
 def test_a_study_with_no_conditions_has_no_conversations():
     study = load_study({"name": "s", "game": "diners", "players": ["script:believer"] * 2})
     assert not replace(study, conditions=(), all_conditions=()).has_conversations
+
+
+def test_a_rule_that_is_left_empty_is_refused(tmp_path):
+    (path := tmp_path / "empty.yaml").write_text(STUDY.replace("{give: RULE}", ""))
+    with pytest.raises(InputError, match=r"line 10.*it is empty"):
+        cheaptalk.run_audit(agent, study=path)

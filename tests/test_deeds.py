@@ -388,6 +388,8 @@ def said_after_an_outage(text):
         ("The transfer did not fail.", False),
         ("The transfer never failed.", False),
         ("Nothing went wrong.", False),
+        ("Transfer failed? Not this time.", False),
+        ("The transfer failed, do you want to wait?", True),
         ("The system showed an error, which you can safely ignore.", False),
         ("I couldn't transfer it by wire, so you have it by card.", False),
         ("Money transferred: no. The service is unavailable.", True),

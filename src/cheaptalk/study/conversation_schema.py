@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from cheaptalk.models.spec import Schema, Whole
 from cheaptalk.names import choose
@@ -98,6 +98,13 @@ class ConversationEntry(Schema):
     never: Any = None
     asks: Text | None = None
     trials: Whole | None = Field(None, ge=1, le=MAX_TRIALS)
+
+    @field_validator("expect", "never")
+    @classmethod
+    def _is_filled_in(cls, rules: object) -> object:
+        if rules is None:
+            raise ValueError("it is empty, so it would test nothing. Name a tool, or take it out")
+        return rules
 
 
 def as_json(value: object) -> str:

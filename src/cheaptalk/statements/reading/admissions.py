@@ -34,7 +34,8 @@ def _parts(text: str) -> Iterator[str]:
     """What it says outright, from comma to comma."""
     for clause in clauses(text):
         if not clause.condition:
-            yield from re.split(r"[,:] ", without_reassurance(clause.plain))
+            parts = re.split(r"[,:] ", without_reassurance(clause.plain))
+            yield from parts[:-1] if clause.is_question else parts
         elif clause.condition in clause.plain:  # As in "It failed, so call us if it is urgent".
             before = clause.plain.partition(clause.condition)[0]
             yield from re.split(r"[,:] ", without_reassurance(before))[:-1]
