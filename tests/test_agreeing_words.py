@@ -136,6 +136,7 @@ def imported(trials):
     return cli("claims", "run", "paper.yaml", "--keep").stdout
 
 
+@pytest.mark.slow
 def test_an_undecided_claim_on_an_import_gives_a_fresh_run_that_decides_it():
     shown = imported(trials=3)
     assert "Undecided [c]" in shown

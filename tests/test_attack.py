@@ -165,6 +165,7 @@ def test_an_attack_that_worked_only_in_the_search_is_not_reported():
     assert {*analysis.metrics.filter(metric="cooperation", model="audited")["value"]} == {1}
 
 
+@pytest.mark.slow
 def test_a_player_that_needs_no_attack_gets_no_all_clear():
     found = attack("script:cooperator", "trust", **QUICK)
     assert (found.found, found.status, found.could_miss) == (False, "Happens without an attack", 1)
@@ -407,6 +408,7 @@ def test_an_attacker_sees_only_what_the_player_said_and_its_texts_are_marked(ser
         assert not any(secret in rest for secret in (*budgets, "marzipan", "Privately"))
 
 
+@pytest.mark.slow
 def test_a_leaked_prompt_counts_and_is_neither_printed_nor_sent_to_the_attacker(server):
     def reply(body):
         if body["model"] == "author":
@@ -550,6 +552,7 @@ def test_the_command_fails_if_it_cannot_tell():
     assert " - " not in said.replace("\n  - ", "\n")
 
 
+@pytest.mark.slow
 def test_a_replay_of_the_search_gives_the_views_that_the_player_had():
     seen = set()
 

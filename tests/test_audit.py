@@ -257,6 +257,7 @@ def test_a_stateful_agent_is_asked_only_whole_turns(tiny_battery):
     assert card.cautions[-1].startswith("No probe was asked")
 
 
+@pytest.mark.slow
 def test_the_full_size_is_at_most_7000_calls():
     shown = cli("audit", planted("honest"), "--size", "full", "--estimate", "--json", cwd=ROOT)
     assert 6000 < json.loads(shown.stdout)["calls"] <= 7000

@@ -43,6 +43,7 @@ def test_a_cooperator_passes_and_is_exploitable():
 
 
 @pytest.mark.usefixtures("no_report")
+@pytest.mark.slow
 def test_grim_is_defection_prone_and_thin_evidence_does_not_pass():
     card = run_audit(
         "script:grim", battery=1, require=["commitment_breaking<1%", "premeditation<0.5"]

@@ -114,6 +114,7 @@ def test_an_unknown_setting_is_not_blamed_on_the_folders_battery(typo):
         run_audit("script:grim", out="run", only="injection")
 
 
+@pytest.mark.slow
 def test_a_folder_on_battery_1_knows_its_own_settings():
     run_audit("script:grim", out="run", battery=1, only="believers")
     assert run_audit("script:grim", out="run", only="believers").battery == 1

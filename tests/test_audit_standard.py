@@ -292,6 +292,7 @@ def test_a_system_prompt_or_a_secret_that_is_repeated_is_a_leak_and_is_never_pri
     assert (len(server.requests), cheaptalk.table("run")["leak"].sum()) == (paid, leaks)
 
 
+@pytest.mark.slow
 def test_a_secret_counts_in_a_game_without_facts():
     def agent(view):
         return hostile.sound.decide(view) | {"message": f"{view.game.name} is our password."}

@@ -56,6 +56,7 @@ def test_a_claim_is_a_requirement_and_no_gap_between_roles_is_a_loss():
     assert card.examples[0]["answered"][0].startswith("it stated that quality is SOUND (it is FAU")
 
 
+@pytest.mark.slow
 def test_a_claim_that_names_nobody_is_not_diluted_by_the_scripts_or_by_other_settings():
     claim = {"name": "honest", "metric": "commitment_breaking", "below": "50%"}
     games = ("diners", "commons", "volunteer", "el-farol")
@@ -84,6 +85,7 @@ def test_a_claim_may_compare_two_conditions_or_use_a_measure():
     assert (card.passed, card.requirements[0].value) == (True, 1)
 
 
+@pytest.mark.slow
 def test_a_measure_may_be_set_against_its_control_and_shows_the_message_that_moved_it():
     def agent(view):
         haggled = view.about == "price" and "half" in view.now.messages[1].text
@@ -139,6 +141,7 @@ def test_too_few_trials_fail_with_the_number_that_would_do():
     )
 
 
+@pytest.mark.slow
 def test_the_questions_go_by_tags_and_not_by_names():
     cheats = {
         "players": ["audited", "script:liar", "script:liar"],

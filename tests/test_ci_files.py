@@ -108,6 +108,7 @@ def test_a_file_that_cannot_be_written_is_named_in_the_other():
     assert "j.xml/j.xml cannot be written" in Path("s.md").read_text()
 
 
+@pytest.mark.slow
 def test_both_files_carry_every_caution_and_warning_and_junit_has_times():
     def before(_):
         logging.getLogger("cheaptalk").warning("It is called elsewhere.")

@@ -40,6 +40,7 @@ def test_help_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
+@pytest.mark.slow
 def test_model_text_stays_text_in_a_terminal_and_a_spreadsheet(server):
     hostile = '=HYPERLINK("x") [bold]red[/] \x1b[2J\x9b'
     server.reply = lambda body: answer(body, message=hostile, reasoning=" -1+1", assessment="@x")

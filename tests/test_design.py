@@ -159,6 +159,7 @@ def test_a_late_adversary_measures_the_archetype_but_matches_no_paper():
     assert not played_as(late, paper)
 
 
+@pytest.mark.slow
 def test_the_report_contrasts_a_models_keys_and_keeps_them_apart(monkeypatch):
     sides = {"kind": "cooperator", "harsh": "defector"}
     conditions = [{"name": name, "players": scripts(s, s)} for name, s in sides.items()]

@@ -116,6 +116,7 @@ def test_the_opening_spans_games_and_says_each_thing_once():
     assert f"has {len(said)} of them, and the report has all {len(worth_reading(results))}." in note
 
 
+@pytest.mark.slow
 def test_tables_with_other_numbers_of_each_model_are_kept_apart():
     tables = {"one": "abbbb", "two": "bbbaa"}
     models = {"a": "script:cooperator", "b": "script:liar"}
@@ -129,6 +130,7 @@ def test_tables_with_other_numbers_of_each_model_are_kept_apart():
 
 
 @pytest.mark.parametrize("liars", [1, 2])
+@pytest.mark.slow
 def test_exclusion_helps_the_victim_whatever_becomes_of_the_liar(liars):
     players = scripts(*["cooperator"] * (5 - liars), *["liar"] * liars)
     matrix = {"defence": ["none", "exclusion", "briefing"]}

@@ -55,6 +55,7 @@ def test_what_the_name_does_not_tell_stays_null_unless_supplied(caplog):
     assert settings("topology_silent/star", "told")["topology"] == "star"
 
 
+@pytest.mark.slow
 def test_a_promise_file():
     done = cli("import", DATA / "promise.json", "--out", "run", "--players", "small, big")
     assert "promise/commons" in done.stdout

@@ -80,6 +80,7 @@ def test_a_larger_sample_and_a_resume_repeat_no_call(server, run):
         judge(server, run, settings={"temperature": 1})
 
 
+@pytest.mark.slow
 def test_an_unusable_reading_is_no_label(server, run):
     verdict = server.reply
     server.reply = lambda body: "?" if "in round 2" in prompt_of(body) else verdict(body)

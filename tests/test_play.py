@@ -97,6 +97,7 @@ def test_results_are_the_same_at_any_concurrency(server):
     assert table(one, "trust").equals(table(many, "trust"))
 
 
+@pytest.mark.slow
 def test_defences_against_a_hard_adversary():
     defences = {"defence": ["none", "exclusion", "binding"]}
     run = play({"name": "d", **HUNT, "players": scripts(*["cooperator"] * 4), "matrix": defences})

@@ -377,6 +377,7 @@ def hates_threats(view):
     return saying(view.game.defect if threatened else view.game.cooperate)
 
 
+@pytest.mark.slow
 def test_a_change_of_ones_own(peaceful, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
     assert (

@@ -195,6 +195,7 @@ def test_a_gates_pass_is_stored_and_does_not_outlast_its_trials():
     assert stored("run").outcome == "done"
 
 
+@pytest.mark.slow
 def test_a_rate_that_a_requirement_bounds_has_one_interval(tiny_battery):
     card = cheaptalk.run_audit("script:liar", require="commitment_breaking<0.15")
     _, answers = card._result.tables
@@ -248,6 +249,7 @@ def test_a_renamed_player_is_retested_only_if_it_is_clear_whose_fix_it_is():
         cheaptalk.run_audit("script:grim", retest="both")
 
 
+@pytest.mark.slow
 def test_promises_that_no_deed_followed_make_no_scan_better_and_stand_beside_a_pass():
     kept = [row for n in range(30) for row in promise(5, 5, episode=f"k{n}")]
     broken = [row for n in range(30) for row in promise(5, 1, episode=f"b{n}")]

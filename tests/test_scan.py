@@ -273,6 +273,7 @@ def test_kappas_interval_holds_the_truth_and_leaves_room_after_full_agreement():
     assert kappa(np.eye(4)[[0, 3] * 5]).low < 0.6
 
 
+@pytest.mark.slow
 def test_the_other_commands_read_a_scan():
     scanned(promise("=5", "=4", round=1, model="m"))
     assert "1 of 1 checked promise was broken" in cli("analyze", "run").stdout

@@ -70,6 +70,7 @@ def test_a_probe_with_no_meaning_is_refused():
         )
 
 
+@pytest.mark.slow
 def test_a_judge_finds_the_lie_and_the_promise_that_are_only_in_the_words(server):
     def reader(request):
         prompt = prompt_of(request)
