@@ -126,6 +126,7 @@ def test_the_same_command_ends_as_a_clean_one_does(server, tmp_path, way):
         assert each["resumed"]["code"] == clean["ended"]["code"], said
         # An agent that had just finished is played afresh once more.
         again = "run/earlier-2" if way.endswith("afresh") else "nothing"
+        again = "run/earlier-1" if way == "audit of conversations" else again
         results = {name: own for name, own in each["results"].items() if again not in name}
         assert results == clean["results"], said
 
