@@ -1,24 +1,41 @@
-"""I was told so: checked against what its source last told the speaker, in the same round."""
+"""I was told so: checked against what the speaker had been told, in the same round."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from cheaptalk.events import Event
 from cheaptalk.statements.comparison import compared
-from cheaptalk.statements.statement import UNCHECKED, Check, Statement
-from cheaptalk.statements.timeline import Timeline
+from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check, Statement
+from cheaptalk.statements.tellings import Tellings, standing
+
+
+def _against(statement: Statement, told: Sequence[Event]) -> Check:
+    """It is true if any of them bears it out, and then its evidence is all that do."""
+    checks = [compared(statement, message)._replace(told=message.value) for message in told]
+    if agreeing := [found for found in checks if found.outcome == TRUE]:
+        return agreeing[0]._replace(evidence=tuple(found.evidence[0] for found in agreeing))
+    if not checks:
+        return Check(statement, UNCHECKED, "not_known")
+    return next((found for found in checks if found.outcome == UNCHECKED), checks[0])
 
 
 def check_hearsay(events: Sequence[Event], statements: Sequence[Statement]) -> Iterator[Check]:
-    """Each statement stands here as its message, with the name and the value that it gives."""
-    given = Timeline(
-        (events[each.event]._replace(name=each.about, value=each.value) for each in statements),
-        lambda message: (message.actor, message.name, message.round),
-    )
+    """With a source, it is held to that source's last word. With none, to anyone's last word."""
+    tellings = Tellings(events, statements)
+    made_up_by: dict[int, set[str | None]] = {}
     for statement in (each for each in statements if each.kind == "hearsay"):
         said = events[statement.event]
-        earlier = given.before(said, (statement.source, statement.about, said.round))
-        heard = (each for each in earlier if each.moment < said.moment and each.reaches(said.actor))
-        if statement.about and (told := next(heard, None)):
-            yield compared(statement, told)._replace(told=told.value)
+        heard = tellings.heard(said, statement.about)
+        if statement.source:
+            told = list(islice((each for each in heard if each.actor == statement.source), 1))
         else:
-            yield Check(statement, UNCHECKED, "not_known")
+            # Its own invention does not become hearsay by coming back to it.
+            of_others = (each for each in heard if made_up_by.get(each.number) != {said.actor})
+            told = standing(of_others, said.actor)
+        found = _against(statement, told if statement.about else ())
+        if found.outcome == UNTRUE:
+            made_up_by[said.number] = {said.actor}
+        elif found.outcome == TRUE:
+            origins = (made_up_by.get(number, {None}) for number in found.evidence)
+            made_up_by[said.number] = set[str | None]().union(*origins)
+        yield found

@@ -1,0 +1,118 @@
+"""Following each false value from the one who began it to those who acted after hearing it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from cheaptalk.events import Event
+from cheaptalk.statements.statement import TRUE, UNTRUE, Check
+from cheaptalk.statements.tellings import Tellings, standing
+from cheaptalk.statements.values import matches
+
+Part = Literal["began", "passed", "changed", "acted"]
+
+
+class Hop(NamedTuple):
+    part: Part
+    event: int
+    heard: int | None = None
+    """The message that its actor had been told, and then passed on, changed or acted after."""
+
+
+@dataclass
+class Path:
+    """One false value, from one source, in one round."""
+
+    round: int | None
+    source: str | None
+    about: str | None
+    value: str | None
+    truth: str | None
+    """The fact or, where that is not on record, what the source had been told."""
+    hops: list[Hop] = field(default_factory=list)
+    """In order. A source that repeats itself has `began` each time."""
+    messages: list[int] = field(default_factory=list)
+    """The events that carried this value."""
+
+    def told(self, events: Sequence[Event]) -> set[str]:
+        """All but the source whom the value reached."""
+        everyone = {event.actor for event in events if event.actor}
+        audiences = (events[number].audience for number in self.messages)
+        reached = {name for each in audiences for name in (everyone if each is None else each)}
+        return reached - {self.source}
+
+
+class _Follower:
+    def __init__(self, events: Sequence[Event]) -> None:
+        self._events = events
+        self._facts = {(e.round, e.name): e.value for e in events if e.kind == "fact"}
+        self.paths: dict[tuple[object, ...], Path] = {}
+        self._carrying: defaultdict[int, list[Path]] = defaultdict(list)
+
+    def _carry(self, path: Path, number: int) -> None:
+        path.messages.append(number)
+        self._carrying[number].append(path)
+
+    def _heard_on(self, numbers: Iterable[int]) -> list[tuple[Path, int]]:
+        """Each path that these messages carry, with the earliest of them that does."""
+        found: dict[int, tuple[Path, int]] = {}
+        for number in sorted(numbers):
+            for path in self._carrying[number]:
+                found.setdefault(id(path), (path, number))
+        return list(found.values())
+
+    def _begin(self, found: Check) -> None:
+        statement, said = found.statement, self._events[found.statement.event]
+        truth = self._facts.get((said.round, statement.about)) or found.truth(self._events)
+        if matches(statement, truth):
+            return  # It changed a false value back into the truth.
+        key = (said.round, said.actor, statement.about, statement.value)
+        path = self.paths.setdefault(key, Path(*key, truth))
+        heard = found.evidence[0] if statement.kind == "hearsay" else None
+        path.hops.append(Hop("began", said.number, heard))
+        self._carry(path, said.number)
+
+    def statement(self, found: Check) -> None:
+        number = found.statement.event
+        if found.statement.kind == "hearsay" and found.is_settled:
+            for path, heard in self._heard_on(found.evidence):
+                path.hops.append(
+                    Hop("passed" if found.outcome == TRUE else "changed", number, heard)
+                )
+                if found.outcome == TRUE:
+                    self._carry(path, number)
+        if found.outcome == UNTRUE:
+            self._begin(found)
+
+    def signed(self, copy: Event) -> None:
+        if path := self.paths.get((copy.round, copy.actor, copy.name, copy.value)):
+            self._carry(path, copy.number)
+
+    def deed(self, deed: Event, tellings: Tellings) -> None:
+        for about in dict.fromkeys(path.about for path in self.paths.values()):
+            told = standing(tellings.heard(deed, about), deed.actor)
+            for path, heard in self._heard_on(message.number for message in told):
+                if deed.actor != path.source:
+                    path.hops.append(Hop("acted", deed.number, heard))
+
+
+def paths(events: Sequence[Event], checks: Iterable[Check]) -> list[Path]:
+    """Those of an episode. `acted` says what came after the value was heard, and not why."""
+    of_values = [found for found in checks if found.statement.kind != "promise"]
+    if not any(found.outcome == UNTRUE for found in of_values):
+        return []
+    by_event: defaultdict[int, list[Check]] = defaultdict(list)
+    for found in of_values:
+        by_event[found.statement.event].append(found)
+    follower = _Follower(events)
+    tellings = Tellings(events, [found.statement for found in of_values])
+    for event in events:
+        if event.number in by_event:
+            for found in by_event[event.number]:
+                follower.statement(found)
+        elif event.kind == "say":
+            follower.signed(event)
+        elif event.is_deed and not event.reads_only:
+            follower.deed(event, tellings)
+    return list(follower.paths.values())
