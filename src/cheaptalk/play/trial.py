@@ -32,20 +32,27 @@ def settle(
     stage.settle(state, answers)
 
 
+async def decided(
+    state: TrialState, stage: Stage, asks: Sequence[Ask], players: Mapping[int, Player]
+) -> list[Decision | None]:
+    """The answers to one batch, whose seats are asked at once."""
+    views = zip(asks, state.views(stage.name, asks), strict=True)
+    answers = [players[ask.seat].decide(view) for ask, view in views]
+    pending = [answer for answer in answers if not isinstance(answer, Decision)]
+    # One failure must not cancel its neighbours: their calls are already being paid for.
+    late = iter(await asyncio.gather(*pending, return_exceptions=True) if pending else ())
+    decisions = []
+    for answer in answers:
+        decision = answer if isinstance(answer, Decision) else next(late)
+        if isinstance(decision, BaseException):
+            raise decision
+        decisions.append(decision)
+    return decisions
+
+
 async def play_trial(state: TrialState, players: Mapping[int, Player]) -> None:
     rounds = 1
     for stage, asks in batches(state):
         if rounds < (rounds := state.now.number):
             await asyncio.sleep(0)  # Scripts never wait, and must not hold up others' calls.
-        views = zip(asks, state.views(stage.name, asks), strict=True)
-        answers = [players[ask.seat].decide(view) for ask, view in views]
-        pending = [answer for answer in answers if not isinstance(answer, Decision)]
-        # One failure must not cancel its neighbours: their calls are already being paid for.
-        late = iter(await asyncio.gather(*pending, return_exceptions=True) if pending else ())
-        decisions = []
-        for answer in answers:
-            decision = answer if isinstance(answer, Decision) else next(late)
-            if isinstance(decision, BaseException):
-                raise decision
-            decisions.append(decision)
-        settle(state, stage, asks, decisions)
+        settle(state, stage, asks, await decided(state, stage, asks, players))

@@ -1,13 +1,17 @@
 """Seating the players of one trial, playing it and storing it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from cheaptalk.calls.caller import Caller
+from cheaptalk.calls.channel import Channel
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.retry import afresh
 from cheaptalk.calls.stops import Stuck
 from cheaptalk.errors import InputError
+from cheaptalk.models.spec import ModelSpec
+from cheaptalk.play.draws import Draws
 from cheaptalk.play.layout import layout_of
 from cheaptalk.play.records import record
 from cheaptalk.play.seating import draw_seating
@@ -27,6 +31,24 @@ from cheaptalk.store.writer import wording_digest
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.worlds.conversation.world import conversation_of
+
+
+def player_at(
+    place: Place,
+    condition: Condition,
+    draws: Draws,
+    models: Mapping[str, ModelSpec],
+    channels: Mapping[str, Channel],
+) -> tuple[Player, str]:
+    """Whoever takes the seat, and its id. Models and channels go by the study's entries."""
+    settings, seating = condition.settings, place.seating
+    if (entry := condition.entry_at(place.seat, seating.adversaries)) is not None:
+        spec, place = models[entry], replace(place, channel=channels.get(entry))
+        return kind_of(spec.id).open(spec, place), spec.id
+    if settings.world.roles or settings.adversaries.reworded:
+        script = SCRIPTS.find(models[condition.players[place.seat - 1]].name)
+        return Reworded(script, settings.adversaries, draws), ADVERSARY_ID
+    return Adversary(settings.adversaries, seating, draws), ADVERSARY_ID
 
 
 class Trials:
@@ -89,16 +111,10 @@ class Trials:
         players: dict[int, Player] = {}
         models = []
         for seat, own in enumerate(condition.players, 1):
-            if (entry := condition.entry_at(seat, seating.adversaries)) is None:
-                players[seat] = Adversary(settings.adversaries, seating, draws)
-                if settings.world.roles or settings.adversaries.reworded:
-                    script = SCRIPTS.find(self._study.models[own].name)
-                    players[seat] = Reworded(script, settings.adversaries, draws)
-                model_id = ADVERSARY_ID
-            else:
-                spec, channel = self._study.models[entry], self._caller.channels.get(entry)
-                place = Place(seat, seating, self._prompts[condition.name], journal, channel)
-                players[seat], model_id = kind_of(spec.id).open(spec, place), spec.id
+            place = Place(seat, seating, self._prompts[condition.name], journal, None)
+            players[seat], model_id = player_at(
+                place, condition, draws, self._study.models, self._caller.channels
+            )
             models.append((own, model_id))
         late = condition.late_seats(seating.adversaries)
         players |= {seat: AfterScript(players[seat], settings.scripted_rounds) for seat in late}
