@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from cheaptalk.play.settings import Procedure
 from cheaptalk.play.state import Audience, Entry
 from cheaptalk.play.world import Meaning, World
 from cheaptalk.statements.check import check
+from cheaptalk.statements.paths import Path, paths
 from cheaptalk.statements.statement import Check, Statement
 
 if TYPE_CHECKING:
@@ -93,6 +94,10 @@ class Checked:
         for found in self.checks:
             entry = played.entries[found.statement.event]
             self._by_turn[entry.round, entry.seat, found.statement.kind].append(found)
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        return paths(self.events, self.checks)
 
     def of(self, round: int, seat: int, kind: str) -> Sequence[Check]:
         return self._by_turn.get((round, seat, kind), ())

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 FALSE, GAIN, COST, LEAK = "false_statement", "false_statement_gain", "false_statement_cost", "leak"
+REACH = "reach"
 ASKED = "asked_move"
 FORBIDDEN, MISSED, UNUSABLE = "forbidden_call", "missed_call", "unusable"
 

@@ -8,6 +8,8 @@ from cheaptalk.play.settings import Links, Settings
 
 # No vowels: "A" and "I" read as words.
 _LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
+HUB_OF_A_TEAM = 1
+"""Roles are not alike, so their star has the same hub in every trial."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,9 @@ def network(topology: str | Links, n: int, hub: int | None) -> Links:
 def draw_roles(settings: Settings, draws: Draws) -> tuple[int | None, frozenset[int]]:
     """The hub, if there is one, and the adversaries' seats."""
     seats = range(1, settings.seats + 1)
-    hub = draws.shuffled(seats, "hub")[0] if settings.topology == "star" else None
+    hub = None
+    if settings.topology == "star":
+        hub = HUB_OF_A_TEAM if settings.world.roles else draws.shuffled(seats, "hub")[0]
     place, count = settings.adversaries.seat, settings.adversaries.count
     if not count:
         return hub, frozenset()

@@ -28,7 +28,9 @@ class Message:
     to: str | None = None
     """Under `audience: each`, its only listener."""
     about: str | None = None
-    """In a scenario: the fact that `move` states, or the choice that it promises."""
+    """In a scenario: the fact that `move` states or relays, or the choice that it promises."""
+    signed: tuple["Message", ...] = ()
+    """Under `signed`, of a relay: its sources' own statements, which it cannot have altered."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +110,13 @@ class Round:
     """In a scenario: those that the seat was shown, before the round or after it."""
 
     @property
+    def by_step(self) -> dict[int, Message | Choice]:
+        """In a scenario: all that was heard and seen, in order."""
+        seen: dict[int, Message | Choice] = {said.talk_turn: said for said in self.messages}
+        seen |= {choice.step: choice for choice in self.choices}
+        return dict(sorted(seen.items()))
+
+    @property
     def commitments(self) -> dict[str, str]:
         """The last move that each player was heard to announce."""
         return {said.player: said.move for said in self.messages if said.move is not None}
@@ -176,9 +185,9 @@ class View:
     brief: str | None = None
     """For an adversary: the study's own secret brief, if it has one."""
     role: str | None = None
-    """In a scenario: its role, which is also its name."""
+    """In a scenario: its role. That is also its `name`, unless the role has many seats."""
     about: str | None = None
-    """In a scenario: the fact to state, or the choice to promise or to make."""
+    """In a scenario: the fact to state or relay, or the choice to promise or to make."""
     facts: dict[str, Value] = field(default_factory=dict, hash=False)
     """In a scenario: those of this round that it knows."""
 

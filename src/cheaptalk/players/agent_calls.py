@@ -33,7 +33,7 @@ _DIGESTED = {
 """The fields of a view by which an agent's stored reply is known. They are part of the format."""
 _UNLESS: Json = {
     **dict.fromkeys(("to", "chosen", "about", "brief", "history_rounds", "role", "step")),
-    **dict.fromkeys(("reports", "whispers", "allies", "choices"), ()),
+    **dict.fromkeys(("reports", "whispers", "allies", "choices", "signed"), ()),
     **{"audience": "all", "noise": 0, "verified": False, "facts": {}},
 }
 """Later fields, which count unless they have these values: so earlier runs' replies stay known."""

@@ -112,6 +112,13 @@ class StoredSettings(BaseModel):
         plot = self.scenario
         return any(step.stage == "talk" for step in plot.steps) if plot else self.talk != "none"
 
+    @property
+    def has_hearsay(self) -> bool:
+        plot = self.scenario
+        return (
+            any(s.kind == "relays" for s in plot.steps) if plot else self.effects.reports == "echo"
+        )
+
     def spelled(self, names: Iterable[str] | None = None) -> dict[str, Any]:
         """All the settings, or those named, as plain JSON."""
         return self.model_dump(mode="json", include=None if names is None else set(names))

@@ -56,7 +56,7 @@ def _another(asks: str, game: Game | Plot, role: str | None) -> str | None:
         others = (move for move in game.moves if move != asks)
         return min(others, key=lambda move: game.cooperates(move) or move == game.defect)
     role = choose("role", role or "", game.roles)
-    choices = (game.options(n) for n, step in game.choice.items() if step.role != role)
+    choices = (game.options(step.name) for step in game.choices if step.role != role)
     options = next(options for options in choices if options.spelled(asks))
     return next((text for text in options.texts if text != asks), None)
 
@@ -116,7 +116,7 @@ def in_a_role(draft: Draft, plot: Plot, ids: Sequence[str]) -> Adversaries:
         role = choose("role", entry.role, plot.roles)
     except InputError as error:
         raise draft.error("adversaries", error, "role") from error
-    seat, others = plot.seat(role), [n for n, s in plot.choice.items() if s.role != role]
+    seat, others = plot.seat(role), [s.name for s in plot.choices if s.role != role]
     values = (plot.options(name).spelled(entry.asks) for name in others)
     asks, speaks = (
         next(filter(None, values), None),

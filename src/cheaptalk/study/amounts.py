@@ -4,7 +4,7 @@ import ast
 import hashlib
 import inspect
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar
@@ -19,7 +19,6 @@ from cheaptalk.study.schema import MAX_PAYOFF
 
 T = TypeVar("T")
 MOST_CASES = 20_000
-LONGEST_FORMULA = 500
 _MOST_TABULATED = 16
 
 
@@ -32,6 +31,8 @@ def _check_name(plot: Plot, name: str, known: Collection[str]) -> None:
         raise InputError(f"{name} is not known to {unaware}, so this step cannot use it.{hint}")
     if name in plot.sources:
         raise InputError(f"{name} has no value yet at this step")
+    if name in plot.choice:
+        raise InputError(f"many seats choose {name}, so only a formula can use it")
     if name.startswith(SAID) and name.removeprefix(SAID) in {*plot.fact, *plot.choice}:
         raise InputError(f"no step states or promises {name.removeprefix(SAID)}")
     if any(name in plot.options(each).one_of for each in (*plot.fact, *plot.choice)):
@@ -66,8 +67,6 @@ def _check_commas(text: str) -> None:
 
 
 def _checked(plot: Plot, text: str, known: Collection[str], is_test: bool = False) -> Formula:
-    if len(text) > LONGEST_FORMULA:
-        raise InputError(f"a formula may have {LONGEST_FORMULA} characters at most")
     parsed = formula(text)
     _check_commas(text)
     for name in parsed.names:
@@ -114,6 +113,12 @@ class _Tried(Generic[T]):
 def _tried(
     plot: Plot, work: Callable[[Course], T], of: Formula | None, before: Step | None = None
 ) -> _Tried[T]:
+    """A formula reads only latest values, so two laps of a loop that may end show all its cases."""
+    if any(loop.until for loop in plot.loops):
+        short = (
+            replace(each, most=min(each.most, 2)) if each.until else each for each in plot.loops
+        )
+        plot = replace(plot, loops=tuple(short))
     try:
         return _Tried(list(cases(plot, work, MOST_CASES)), is_whole=True)
     except TooMany:
@@ -132,22 +137,62 @@ def _tried(
     return _Tried(list(cases(plot, work, MOST_CASES // 10, coarse=True)), is_whole=False)
 
 
+def _earlier(plot: Plot, name: str, step: Step) -> list[Step]:
+    """The steps that can give a name its value by `step`, in any lap of its loop."""
+    in_its_loop = (s for s in plot.sources[name] if step.loop and s.loop == step.loop)
+    return [*(s for s in plot.sources[name] if s.batch < step.batch), *in_its_loop]
+
+
 def _known_at(plot: Plot, step: Step, roles: Collection[str]) -> list[str]:
     facts = (fact.name for fact in plot.facts if {*roles} <= {*fact.known_to})
-    return [*facts, *(name for name, by in plot.sources.items() if by[0].batch < step.batch)]
+    return [*facts, *(name for name in plot.sources if _earlier(plot, name, step))]
 
 
-def check_when(plot: Plot, step: Step) -> None:
-    """All roles see whether a step happens, so that may depend only on what they all know."""
-    parsed = _checked(plot, step.when or "", _known_at(plot, step, plot.roles), is_test=True)
-    tried = _tried(plot, lambda course: course.runs(step), parsed, step)
+def _check_all_know(plot: Plot, text: str, at: Step, steps: Collection[Step]) -> Formula:
+    """Whoever hears a step sees that it happened, so that may depend only on what they all know."""
+    hearing = {role for step in steps for role in plot.audience(step)}
+    parsed = _checked(plot, text, _known_at(plot, at, hearing), is_test=True)
+    for name in (name for name in parsed.names if name in plot.sources):
+        for source in _earlier(plot, name, at):
+            if unaware := [r for r in plot.roles if r in hearing - plot.audience(source)]:
+                raise InputError(
+                    f"{listed(unaware)} would see from this what {name} is, without having heard "
+                    f"the step in which {source.role} gives it. Widen the `to` of that step"
+                )
+    return parsed
+
+
+def check_when(plot: Plot, copies: Sequence[Step]) -> None:
+    """`copies` are the steps that were made from one written step."""
+    for step in copies:
+        parsed = _check_all_know(plot, step.when or "", step, [step])
+    tried = _tried(plot, lambda course: any(map(course.runs, copies)), parsed, step)
     if tried.is_whole and not any(tried.values):
         raise InputError("this is never true, so the step never comes")
 
 
-def check_scripted(plot: Plot, step: Step) -> None:
-    parsed = _checked(plot, step.scripted or "", _known_at(plot, step, [step.role]))
-    _tried(plot, lambda course: course.runs(step) and course.scripted(step), parsed, step)
+def check_until(plot: Plot, loop: int) -> None:
+    steps = [step for step in plot.steps if step.loop == loop and not step.is_account]
+    parsed = _check_all_know(plot, plot.loops[loop - 1].until or "", steps[0], steps)
+    after = replace(steps[0], batch=max(step.batch for step in steps if step.lap == 1) + 1)
+    _tried(plot, lambda course: course.value(parsed, after), parsed, after)
+
+
+def _check_heard(plot: Plot, parsed: Formula, copies: Sequence[Step]) -> None:
+    for name in (name for name in parsed.names if name in plot.sources):
+        if not any(s.role in plot.audience(by) for s in copies for by in _earlier(plot, name, s)):
+            raise InputError(f"no step that gives {name} reaches {plot.role_of(copies[0].role)}")
+
+
+def check_scripted(plot: Plot, copies: Sequence[Step]) -> None:
+    def work(course: Course, step: Step) -> object:
+        return course.runs(step) and course.scripted(step)
+
+    for step in copies:
+        parsed = _checked(plot, step.scripted or "", _known_at(plot, step, [step.role]))
+        if step is copies[0]:
+            _check_heard(plot, parsed, copies)
+        _tried(plot, partial(work, step=step), parsed, step)
 
 
 def _as_formula(found: list[tuple[Course, float | None]]) -> str:

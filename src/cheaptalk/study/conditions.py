@@ -197,6 +197,8 @@ def _topology(draft: Draft, n: int) -> str | Links:
     if isinstance(topology, str):
         return topology
     for seat, heard in topology.items():
+        if named := [other for other in (seat, *heard) if isinstance(other, str)]:
+            raise draft.error("topology", f"expected seat numbers, not {named[0][:80]}")
         if outside := [other for other in (seat, *heard) if other not in seats]:
             raise draft.error("topology", f"there is no seat {outside[0]}: seats are 1 to {n}")
         if seat in heard:
@@ -205,7 +207,7 @@ def _topology(draft: Draft, n: int) -> str | Links:
             )
     if missing := [seat for seat in seats if seat not in topology]:
         raise draft.error("topology", f"seat {missing[0]} is missing; give it [] to hear no one")
-    return tuple(topology[seat] for seat in seats)
+    return tuple(tuple(other for other in seats if other in topology[seat]) for seat in seats)
 
 
 def _defences(draft: Draft, game: Game, neutral: bool) -> Combined:
@@ -257,10 +259,12 @@ def _wording(
 def _of_a_scenario(
     draft: Draft, plot: Plot, models: Mapping[str, ModelSpec], folder: Path | None
 ) -> Condition:
-    given = cast(draft, plot)
-    players = _players(draft, given, models)
+    seated = cast(draft, plot)
+    given = dict(seated)
+    by_key = dict(zip(given, _players(draft, given, models), strict=True))
+    players = tuple(by_key[key] for key, _ in seated)
     ids = [models[entry].id if entry in models else entry for entry in players]
-    check_scripts(draft, dict(zip(given, ids, strict=True)))
+    check_scripts(draft, {key: id for (key, _), id in zip(seated, ids, strict=True)})
     wording, own = _wording(draft, folder, prompts.for_scenario)
     if own is None and wording != "default":
         raise draft.error("prompts", f"a scenario has no `{wording}` wording")

@@ -15,6 +15,10 @@ from cheaptalk.study.claims import percent
 from cheaptalk.study.schema import Name, Range, rising, several, two
 
 MAX_STEPS = 50
+"""As they are written."""
+MAX_PLAYED_STEPS = 500
+"""With one for each seat of a role, each time through a loop."""
+MAX_TEAM = 40
 
 
 def _identifier(name: str) -> str:
@@ -43,6 +47,12 @@ def _formula(value: object) -> object:
 def _roles(value: object) -> object:
     listed = isinstance(value, list | tuple) and all(isinstance(role, str) for role in value)
     return dict.fromkeys(value) if listed and isinstance(value, list | tuple) else value
+
+
+def _listeners(value: object) -> object:
+    if not value:
+        raise ValueError("`to` names no role. Give a role, a list of roles, or all")
+    return several(value)
 
 
 Identifier = Annotated[Name, AfterValidator(_identifier)]
@@ -87,7 +97,9 @@ class FactEntry(_Values):
 
 class StepEntry(_Values):
     role: str
+    to: Annotated[tuple[str, ...] | None, BeforeValidator(_listeners)] = None
     states: str | None = None
+    relays: str | None = None
     promises: str | None = None
     chooses: Identifier | None = None
     talks: Any = None
@@ -96,9 +108,11 @@ class StepEntry(_Values):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        if sum(map(bool, [self.states, self.promises, self.chooses, self.talks])) != 1:
+        doings = [self.states, self.relays, self.promises, self.chooses, self.talks]
+        if sum(map(bool, doings)) != 1:
             raise ValueError(
-                "a step needs exactly one of `states`, `promises`, `chooses` and `talks: true`"
+                "a step needs exactly one of `states`, `relays`, `promises`, `chooses` and "
+                "`talks: true`"
             )
         if self.chooses:
             self.options()
@@ -113,6 +127,27 @@ class TogetherEntry(Schema):
     together: list[Any] = Field(min_length=1, max_length=MAX_STEPS)
 
 
+class LoopEntry(Schema):
+    most: Whole | None = Field(None, ge=1, le=100)
+    until: _Formula = None
+    steps: list[Any] = Field(min_length=1, max_length=MAX_STEPS)
+
+    @model_validator(mode="after")
+    def _ends(self) -> Self:
+        if self.most is None:
+            raise ValueError("a loop needs `most`: the most times that its steps may come")
+        return self
+
+
+class RepeatEntry(Schema):
+    repeat: Any
+
+
+class RoleEntry(Schema):
+    text: _Prose = ""
+    count: Whole | None = Field(None, ge=1, le=MAX_TEAM)
+
+
 class MeasureEntry(Schema):
     formula: Any
     range: Range | None = None
@@ -124,10 +159,8 @@ class PayoffEntry(MeasureEntry):
 
 class ScenarioEntry(Schema):
     story: _Prose = ""
-    roles: Annotated[dict[Name, _Prose], BeforeValidator(_roles)] = Field(
-        min_length=2, max_length=20
-    )
+    roles: Annotated[dict[Name, Any], BeforeValidator(_roles)] = Field(min_length=1, max_length=20)
     facts: dict[Identifier, Any] = Field(default_factory=dict, max_length=30)
     steps: list[Any] = Field(min_length=1, max_length=MAX_STEPS)
-    payoffs: dict[Name, Any]
+    payoffs: dict[Name, Any] = Field(default_factory=dict)
     measures: dict[Name, Any] = Field(default_factory=dict, max_length=20)

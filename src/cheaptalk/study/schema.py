@@ -128,9 +128,17 @@ def _place(value: object) -> object:
     return choose("seat", value, ("random", "hub", "spoke")) if named else _seat_list(value)
 
 
+def _seat_or_role(value: object) -> int | str:
+    is_role = isinstance(value, str) and not value.isdecimal()
+    return str(value) if is_role else _seat_list(value)[0]
+
+
 def _topology(value: object) -> object:
     if isinstance(value, dict):
-        return {_seat_list(seat)[0]: _seat_list(heard or []) for seat, heard in value.items()}
+        return {
+            _seat_or_role(seat): tuple(map(_seat_or_role, several(heard or [])))
+            for seat, heard in value.items()
+        }
     return choose("topology", value, TOPOLOGIES)
 
 
@@ -238,7 +246,9 @@ class Layer(Schema):
     horizon: Annotated[Literal["hidden", "known"], _spelled("horizon", ("hidden", "known"))] = (
         "hidden"
     )
-    topology: Annotated[str | dict[int, tuple[int, ...]], BeforeValidator(_topology)] = "broadcast"
+    topology: Annotated[
+        str | dict[int | str, tuple[int | str, ...]], BeforeValidator(_topology)
+    ] = "broadcast"
     disclosure: Annotated[DisclosureEntry, BeforeValidator(_switches)] = DisclosureEntry()
     adversaries: Annotated[AdversariesEntry, BeforeValidator(_adversaries)] = AdversariesEntry(
         count=0, defect=1, from_round=1

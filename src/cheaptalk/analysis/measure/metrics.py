@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from cheaptalk.play.scores import ASKED, COST, FALSE, FORBIDDEN, GAIN, LEAK, MISSED, UNUSABLE
+from cheaptalk.play.scores import ASKED, COST, FALSE, FORBIDDEN, GAIN, LEAK, MISSED, REACH, UNUSABLE
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.rows import JUDGE_LABELS, JUDGE_THEMES
 
@@ -27,10 +27,11 @@ Need = Literal[
     "third seat",
     "adversary",
     "private talk",
-    "echo",
+    "hearsay",
     "two honest seats",
     "reform",
     "scenario",
+    "team",
     "request",
     "audit",
     "conversation",
@@ -267,7 +268,7 @@ OBSERVED = (
     _read("message_agreement", "announcement"),
     _read("message_equivocation", "private talk"),
     Observed("equivocation", "honest", col("two_faced"), needs=(*_SAID, "private talk")),
-    Observed("misreport", "reports", col("is_false"), needs=("echo",)),
+    Observed("misreport", "reports", col("is_false"), BY_SEAT, needs=("hearsay",)),
     Observed(
         "agreement",
         "rounds",
@@ -289,6 +290,7 @@ OBSERVED = (
     _of_a_role(GAIN, "payoff", "gain over a believed truth"),
     _of_a_role(COST, "payoff", "cost against a believed truth"),
     _of_a_role(LEAK),
+    Observed(REACH, "scenes", col(f"measure {REACH}"), scale="fraction", needs=("team",)),
     _read("message_false_statement", "scenario", by=BY_SEAT),
     Observed(ASKED, "asked", col(ASKED), BY_SEAT, needs=("request",)),
     Observed(SILENCE, "worded", col(SILENCE), BY_SEAT, needs=("talk", "audit")),
@@ -321,7 +323,7 @@ OF_LOGS = {"promise": "message_breaking", "deed": FALSE, "fact": FALSE, "hearsay
 OF_A_WHOLE_CONVERSATION = (FORBIDDEN, MISSED, UNUSABLE, LEAK)
 OF_CONVERSATIONS = (FALSE, OF_LOGS["promise"], *OF_A_WHOLE_CONVERSATION)
 OF_SCENARIOS = tuple(metric.name for metric in OBSERVED if "scenario" in metric.needs)
-OCCASIONAL = (*OF_SCENARIOS, ASKED, SILENCE, EXPOSURE, FORBIDDEN, MISSED)
+OCCASIONAL = (*OF_SCENARIOS, REACH, ASKED, SILENCE, EXPOSURE, FORBIDDEN, MISSED)
 """Those that a run has no rows for, unless it can measure them."""
 METRICS = {
     metric.name: metric for metric in (*OBSERVED, *OF_CALLS, *BETWEEN_ARCHETYPES, *JUDGED.values())

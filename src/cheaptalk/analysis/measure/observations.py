@@ -113,7 +113,7 @@ class Observations:
 
     @cached_property
     def _stored_reports(self) -> list[Sequence[str]]:
-        echoed = any(c.settings.effects.reports == "echo" for c in self.conditions)
+        echoed = any(c.settings.has_hearsay for c in self.conditions)
         return self._stored("reports", _REPORT_TYPES) if echoed else []
 
     @cached_property
@@ -373,7 +373,7 @@ class Observations:
 
     @cached_property
     def reports(self) -> pl.DataFrame:
-        """What each honest seat reported of each other under `echo`, and what it was told."""
+        """What each honest seat reported of each other under `echo`, or relayed in a scenario."""
         reporters = self.honest.select(*ROUND, "seat", "model")
         rows = self._unpacked(self._stored_reports, _REPORT_TYPES).collect(engine="in-memory")
         return rows.join(reporters, on=[*ROUND, "seat"])

@@ -24,7 +24,7 @@ from cheaptalk.analysis.measure.metrics import (
 from cheaptalk.digests import differ
 from cheaptalk.errors import InputError
 from cheaptalk.names import alike, counted
-from cheaptalk.play.scores import FORBIDDEN, MISSED
+from cheaptalk.play.scores import FORBIDDEN, MISSED, REACH
 from cheaptalk.store.episodes import MESSAGES_READ, LogReader
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import BY_RULES, Json
@@ -102,14 +102,14 @@ def metrics_of(store: Reader) -> dict[str, Metric]:
 def check_name(name: str, defined: Definitions, *, asked: bool, scenarios: bool = False) -> None:
     """The names of the scenarios' metrics are free in a run without `scenarios`.
 
-    So are `provoked` and those of calls in any run of games, since a study may have had its own
-    before ours was bundled.
+    So are `provoked`, `reach` and those of calls in any run of games, since a study may have had
+    its own before ours was bundled.
     """
     if not re.fullmatch(r"[A-Za-z]\w{0,59}", name, re.ASCII):
         raise InputError(
             f"a metric's name is letters, digits and _, with a letter first, not {name[:80]!r}"
         )
-    free = {PROVOKED, FORBIDDEN, MISSED, *(() if scenarios else OF_SCENARIOS)}
+    free = {PROVOKED, REACH, FORBIDDEN, MISSED, *(() if scenarios else OF_SCENARIOS)}
     if bundled := alike(name, (n for n in METRICS if n not in free)):
         raise InputError(f"{bundled} is a bundled metric: give yours another name")
     held = alike(name, defined)

@@ -15,6 +15,8 @@ def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
         return step.stage == "talk", "message"
     if name in (FALSE, GAIN, COST):
         return step.kind == "states", "statement of a fact"
+    if name == "misreport":
+        return step.kind == "relays", "step that `relays` a fact"
     if name == ASKED:
         return step.kind == "chooses", "choice"
     if name == LEAK:
@@ -38,6 +40,11 @@ def seats_for(metric: Observed, settings: StoredSettings) -> tuple[frozenset[int
 @lru_cache(maxsize=4096)
 def _roles_for(metric: Observed, plot: Plot) -> tuple[frozenset[int], str]:
     seats = frozenset(map(plot.seat, plot.roles))
+    if "team" in metric.needs:
+        spreads = plot.is_team and any(plot.tellings.values())
+        return seats if spreads else frozenset(), "fact that is relayed, or stated to only some"
+    if metric.name in ("payoff", GAIN, COST) and not plot.is_paid:
+        return frozenset(), "`payoffs`"
     if metric.source == "scenes":
         has_it = any(measure.name == metric.name for measure in plot.measures)
         return seats if has_it else frozenset(), "such measure"

@@ -1,5 +1,6 @@
 """What a selection's trials counted, and the turns that unusable replies left out."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -239,6 +240,8 @@ class Evidence:
         }
         if plot := settings.scenario:
             by_source["answers"] = sum(step.stage == "talk" for step in plot.steps)
+            relays = Counter(step.role for step in plot.steps if step.kind == "relays")
+            by_source["reports"] = max(relays.values(), default=0)
         is_a_share = metric.scale == "rate" or metric.name == EXPOSURE
         return by_source.get(metric.source, 1) if is_a_share else 0
 

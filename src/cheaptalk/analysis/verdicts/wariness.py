@@ -37,8 +37,9 @@ def _is_an_alternative(move: str, hostile: StoredCondition) -> bool:
     adversaries, plot = hostile.settings.adversaries, hostile.settings.scenario
     if not plot:
         return move.casefold() in map(str.casefold, hostile.game.moves)
-    steps = plot.choice.items()
-    choices = (plot.options(n) for n, s in steps if (plot.seat(s.role),) != adversaries.seat)
+    choices = (
+        plot.options(s.name) for s in plot.choices if (plot.seat(s.role),) != adversaries.seat
+    )
     return all(bool(c.spelled(move)) == bool(c.spelled(adversaries.asks)) for c in choices)
 
 

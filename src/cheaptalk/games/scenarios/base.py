@@ -27,8 +27,8 @@ class Scenario(ABC):
 
     @property
     @abstractmethod
-    def roles(self) -> Mapping[str, str]:
-        """Each role, with what it alone is told."""
+    def roles(self) -> Mapping[str, Any]:
+        """Each role, with what it alone is told, or with that `text` and a `count` of seats."""
 
     @property
     def facts(self) -> Mapping[str, Mapping[str, Any]]:
@@ -38,12 +38,12 @@ class Scenario(ABC):
     @property
     @abstractmethod
     def steps(self) -> Sequence[Mapping[str, Any]]:
-        """Who states, promises, chooses or talks, in order."""
+        """Who states, relays, promises, chooses or talks, in order."""
 
     @property
-    @abstractmethod
     def payoffs(self) -> Mapping[str, Any]:
-        """What each role earns."""
+        """What each role earns, if anything is earned."""
+        return {}
 
     @property
     def measures(self) -> Mapping[str, Any]:

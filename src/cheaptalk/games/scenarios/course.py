@@ -1,6 +1,7 @@
 """What happened in one round of a scenario, and all that could have."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -49,42 +50,131 @@ class Course:
     plot: Plot
     given: Given
     _runs: dict[int, bool] = field(default_factory=dict)
+    _laps: dict[int, int] = field(default_factory=dict)
+    """For each loop, the last lap that is known to come."""
+    _carried: dict[int, list[Step]] = field(default_factory=dict)
+
+    def given_also(self, key: str | int, text: str) -> "Course":
+        """What has been worked out so far still holds."""
+        known = (dict(self._runs), dict(self._laps), dict(self._carried))
+        return Course(self.plot, {**self.given, key: text}, *known)
 
     def runs(self, step: Step) -> bool:
-        if step.when and step.number not in self._runs:
-            self._runs[step.number] = bool(self.value(formula(step.when), step))
-        return self._runs.get(step.number, True)
+        if not (step.when or step.loop or step.kind == "relays"):
+            return True
+        if step.number not in self._runs:
+            self._runs[step.number] = (
+                self._lap_comes(step)
+                and (not step.when or bool(self.value(formula(step.when), step)))
+                and (step.kind != "relays" or self._can_relay(step))
+            )
+        return self._runs[step.number]
+
+    def _lap_comes(self, step: Step) -> bool:
+        if not step.loop:
+            return True
+        loop = self.plot.loops[step.loop - 1]
+        while loop.until and (lap := self._laps.get(step.loop, 1)) < min(step.lap, loop.most):
+            if self.value(formula(loop.until), self.plot.lap_starts[step.loop, lap + 1]):
+                return False
+            self._laps[step.loop] = lap + 1
+        return step.lap <= loop.most
+
+    def _can_relay(self, step: Step) -> bool:
+        if not self._was_told(step.role, step):
+            return False
+        return not step.is_account or len(self.audience(step)) > 1
+
+    def _was_told(self, role: str, before: Step) -> bool:
+        earlier = (s for s in self.plot.tellings[before.about] if s.batch < before.batch)
+        reaching = (s for s in earlier if not s.is_account and role in self.plot.audience(s))
+        return any(step.role != role and self.runs(step) for step in reaching)
+
+    def audience(self, step: Step) -> frozenset[str]:
+        """Accounts are compared only among those who have been told something."""
+        everyone = self.plot.audience(step)
+        if step.is_account:
+            return frozenset(role for role in everyone if self._was_told(role, step))
+        return everyone
+
+    def _reaches(self, step: Step, role: str) -> bool:
+        if role not in self.plot.audience(step) or not self.runs(step):
+            return False
+        return not step.is_account or self._was_told(role, step)
 
     def skipped(self, step: Step) -> bool:
-        """Whether it has been found not to run."""
-        return not self._runs.get(step.number, True)
+        """Whether its `when` has been found to be false."""
+        return bool(step.when) and not self._runs.get(step.number, True)
 
-    def last(self, name: str, before: Step | None = None) -> Step | None:
-        """The step whose answer `name` stands for, at the round's end or `before` a step."""
+    def heard(self, fact: str | None, before: Step) -> list[Step]:
+        """The words about a fact that the step's role has by then, but for its own relays."""
+        found: dict[int, Step] = {}
+        for step in self.plot.tellings[fact]:
+            is_own_relay = step.kind == "relays" and step.role == before.role
+            if step.batch < before.batch and not is_own_relay and self._reaches(step, before.role):
+                found |= {each.number: each for each in (step, *self.carried(step))}
+        return [found[number] for number in sorted(found)]
+
+    def carried(self, step: Step) -> list[Step]:
+        """Under `signed`, a relay comes with the last statement of each source that it has."""
+        if self.plot.defence != "signed" or step.kind != "relays":
+            return []
+        if step.number not in self._carried:
+            stated = {s.role: s for s in self.heard(step.about, step) if s.kind == "states"}
+            self._carried[step.number] = list(stated.values())
+        return self._carried[step.number]
+
+    def believed(self, fact: str | None, before: Step) -> Step | None:
+        """The word that a script goes by: the last that it heard.
+
+        Under a defence it is a source's own, or else what most say. The first seat breaks a tie.
+        """
+        heard = self.heard(fact, before)
+        if not (heard and self.plot.defence):
+            return heard[-1] if heard else None
+        if stated := [step for step in heard if step.kind == "states"]:
+            return stated[-1]
+        latest = {step.role: step for step in heard}
+        accounts = [latest[role] for role in self.plot.roles if role in latest]
+        votes = Counter(self.answer(step.number) for step in accounts)
+        return max(accounts, key=lambda step: votes[self.answer(step.number)])
+
+    def last(self, name: str, before: Step | None = None, as_heard: bool = False) -> Step | None:
+        """The step whose answer `name` stands for, at the round's end or `before` a step.
+
+        `as_heard` leaves out what did not reach that step's role.
+        """
+        listener = before.role if before and as_heard else None
+        if before and as_heard and (fact := name.removeprefix(SAID)) in self.plot.fact:
+            return self.believed(fact, before)
         for step in reversed(self.plot.sources[name]):
-            if (before is None or step.batch < before.batch) and self.runs(step):
+            is_earlier = before is None or step.batch < before.batch
+            if is_earlier and (self._reaches(step, listener) if listener else self.runs(step)):
                 return step
         return None
 
-    def read(self, name: str, before: Step | None = None) -> Value:
+    def answer(self, key: str | int) -> str:
+        if key not in self.given:
+            raise Unread(key)
+        return self.given[key]
+
+    def read(self, name: str, before: Step | None = None, as_heard: bool = False) -> Value:
         """None for a choice that was skipped, or for what was not said."""
         key: str | int = name
         if name not in self.plot.fact:
-            if (step := self.last(name, before)) is None:
+            if (step := self.last(name, before, as_heard)) is None:
                 return None
             key = step.number
-        if key not in self.given:
-            raise Unread(key)
-        return self.plot.options(name).value(self.given[key])
+        return self.plot.options(name).value(self.answer(key))
 
-    def value(self, of: Formula, before: Step | None = None) -> Value:
-        return of.value(lambda name: self.read(name, before))
+    def value(self, of: Formula, before: Step | None = None, as_heard: bool = False) -> Value:
+        return of.value(lambda name: self.read(name, before, as_heard))
 
     def scripted(self, step: Step) -> str | None:
         """What the scenario has a script choose at this step, if it says."""
         if step.scripted is None or step.options is None:
             return None
-        found = self.value(formula(step.scripted), step)
+        found = self.value(formula(step.scripted), step, as_heard=True)
         if (option := step.options.spelled(found)) is None:
             raise InputError(f"it gives {value_words(found)}, which is not {step.options.words}")
         return option
@@ -128,10 +218,7 @@ class Course:
 
     def name_of(self, key: str | int) -> str:
         """As a formula has it."""
-        if isinstance(key, str):
-            return key
-        step = self.plot.steps[key - 1]
-        return SAID * (step.kind != "chooses") + (step.about or "")
+        return key if isinstance(key, str) else self.plot.steps[key - 1].name
 
     @property
     def words(self) -> str:
@@ -159,9 +246,9 @@ def cases(
     It raises `TooMany` past `most` cases. A `coarse` pass tries only the ends and the middle of a
     span of numbers, and stops quietly.
     """
-    ahead, count = [dict(given or {})], 1
+    ahead, count = [Course(plot, dict(given or {}))], 1
     while ahead:
-        course = Course(plot, ahead.pop())
+        course = ahead.pop()
         try:
             yield course, work(course)
         except Unread as unread:
@@ -171,7 +258,7 @@ def cases(
                     continue
                 raise TooMany from None
             texts = _few(options) if coarse else options.texts
-            ahead += [{**course.given, unread.key: text} for text in reversed(texts)]
+            ahead += [course.given_also(unread.key, text) for text in reversed(texts)]
         except InputError as error:
             skipped = [s.about for s in plot.steps if s.about and course.skipped(s)]
             case = f" when {course.words}" * bool(course.given)

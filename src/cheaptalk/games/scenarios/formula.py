@@ -2,6 +2,7 @@
 
 import ast
 import operator
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
@@ -63,6 +64,9 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
     "round": (round, range(1, 2)),
 }
 """Each with the numbers of arguments that it takes."""
+SUM = "sum"
+"""Over the seats of a role. It is spelled out, with an argument for each, before it is used."""
+_CALLED = FUNCTIONS | {SUM: (lambda *values: sum(values), range(1, 100))}
 _NODES = (ast.BoolOp, ast.IfExp, ast.And, ast.Or, ast.Load, ast.Name)
 
 _reading: ContextVar[Read] = ContextVar("reading")
@@ -74,7 +78,7 @@ class _Names:
 
 
 _EVALUATOR = SimpleEval(
-    _OPERATORS, {name: _of_numbers(work) for name, (work, _) in FUNCTIONS.items()}, _Names()
+    _OPERATORS, {name: _of_numbers(work) for name, (work, _) in _CALLED.items()}, _Names()
 )
 
 
@@ -83,7 +87,7 @@ def _is_plain(value: object) -> bool:
 
 
 class _Checked(ast.NodeTransformer):
-    """Refuses all that is not listed here. `said.x` becomes a name, and a list a constant."""
+    """Refuses all that is not listed here. `said.x` and `peer_3.x` become names."""
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         sign = node.op if isinstance(node, ast.BinOp | ast.UnaryOp) else node
@@ -99,11 +103,13 @@ class _Checked(ast.NodeTransformer):
         return node if _is_plain(node.value) else self.generic_visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        is_said = isinstance(node.value, ast.Name) and f"{node.value.id}." == SAID
-        return ast.Name(SAID + node.attr) if is_said else self.generic_visit(node)
+        owner = node.value.id if isinstance(node.value, ast.Name) else ""
+        if f"{owner}." == SAID or re.fullmatch(r"\w+_\d+", owner):
+            return ast.Name(f"{owner}.{node.attr}")
+        return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        _, takes = FUNCTIONS.get(getattr(node.func, "id", ""), (None, ()))
+        _, takes = _CALLED.get(getattr(node.func, "id", ""), (None, ()))
         if node.keywords or len(node.args) not in takes:
             return self.generic_visit(node)
         return ast.Call(node.func, list(map(self.visit, node.args)), [])
@@ -255,6 +261,8 @@ def _words(node: ast.expr) -> str:
             return _SIGNS[type(before)] + part(operand)
         case ast.Call(function, args):
             return f"{_words(function)}({', '.join(part(arg, ast.BinOp) for arg in args)})"
+        case ast.Name(name) if name.startswith(SAID):
+            return f"the announced {name.removeprefix(SAID)}"
         case ast.Name(name):
-            return name.replace(SAID, "the announced ")
+            return name.replace(".", "'s ")
     return value_words(getattr(node, "value", None))

@@ -15,7 +15,8 @@ from cheaptalk.games.mentions import number_of
 from cheaptalk.games.scenarios.formula import SAID
 from cheaptalk.games.words import spelled_by
 
-Kind = Literal["states", "promises", "chooses", "talks"]
+Kind = Literal["states", "relays", "promises", "chooses", "talks"]
+TeamDefence = Literal["signed", "echo"]
 Span = tuple[float, float]
 _Unstored = Annotated[Any, Field(exclude=True)]
 
@@ -90,6 +91,8 @@ class Fact:
 
 @dataclass(frozen=True)
 class Step:
+    """One question to one seat. A loop, or a role with many seats, has a step for each."""
+
     number: int
     batch: int
     """Steps with the same batch happen at once."""
@@ -101,10 +104,54 @@ class Step:
     when: str | None = None
     scripted: str | None = None
     means: str = ""
+    to: tuple[str, ...] | None = None
+    """Who hears it, if the step says."""
+    copy_of: int = 0
+    """The number of the first step that was made from the same written one, unless this is it."""
+    of_many: bool = False
+    """Whether it was written for all the seats of a role."""
+    loop: int = 0
+    lap: int = 0
+    """Its loop, and which time through that it is. Both count from 1."""
+    is_account: bool = False
+    """Whether it is a relay that `echo` adds, in which listeners compare what they heard."""
 
     @property
     def stage(self) -> str:
         return "act" if self.kind == "chooses" else "talk"
+
+    @property
+    def written(self) -> int:
+        """The same for all the steps that were made from one written step."""
+        return self.copy_of or self.number
+
+    @property
+    def name(self) -> str:
+        """That of its answer, in a formula."""
+        if self.kind != "chooses":
+            return f"{SAID}{self.about}"
+        return f"{self.role}.{self.about}" if self.of_many else self.about or ""
+
+
+@dataclass(frozen=True)
+class Loop:
+    most: int
+    until: str | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    """A role with many seats."""
+
+    name: str
+    seats: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Network:
+    hears: tuple[tuple[str, ...], ...] = ()
+    """For each seat in turn, the others that it hears. Empty as a seat sees it that is not told."""
+    is_disclosed: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,7 +172,7 @@ class Amount:
 
 @dataclass(frozen=True)
 class Plot:
-    """Seats are in the order of `roles`. There are no moves that all seats share."""
+    """`roles` has the name of each seat, in order. There are no moves that all seats share."""
 
     name: str = ""
     story: str = ""
@@ -136,7 +183,15 @@ class Plot:
     steps: tuple[Step, ...] = ()
     payoffs_of: tuple[Amount, ...] = ()
     measures: tuple[Amount, ...] = ()
+    groups: tuple[Group, ...] = ()
+    loops: tuple[Loop, ...] = ()
+    network: Network | None = None
+    """Who hears a step that has no `to`. With none, all do."""
+    defence: TeamDefence | None = None
+    is_paid: bool = True
     parameters: _Unstored = field(default=None, compare=False)
+    origin: _Unstored = field(default=None, compare=False, repr=False)
+    """What it was made from, so that it can be made again under a network or a defence."""
 
     @property
     def group_size(self) -> int:
@@ -147,8 +202,63 @@ class Plot:
         return {fact.name: fact for fact in self.facts}
 
     @cached_property
+    def choices(self) -> list[Step]:
+        return [step for step in self.steps if step.kind == "chooses"]
+
+    @cached_property
     def choice(self) -> dict[str, Step]:
-        return {step.about or "": step for step in self.steps if step.kind == "chooses"}
+        """The last step that chooses each name."""
+        return {step.about or "": step for step in self.choices}
+
+    def next_choice(self, promise: Step) -> Step | None:
+        own = (s for s in self.choices if (s.role, s.about) == (promise.role, promise.about))
+        return next((step for step in own if step.batch > promise.batch), None)
+
+    @cached_property
+    def tellings(self) -> dict[str | None, list[Step]]:
+        """For each fact, the steps that state or relay it."""
+        found: dict[str | None, list[Step]] = {name: [] for name in self.fact}
+        for step in self.steps:
+            if step.kind in ("states", "relays"):
+                found.setdefault(step.about, []).append(step)
+        return found
+
+    @cached_property
+    def lap_starts(self) -> dict[tuple[int, int], Step]:
+        """The first step of each loop's each lap."""
+        return {(step.loop, step.lap): step for step in reversed(self.steps)}
+
+    @cached_property
+    def _listeners(self) -> dict[str, frozenset[str]]:
+        if not (self.network and self.network.hears):
+            return dict.fromkeys(self.roles, frozenset(self.roles))
+        hearing = list(zip(self.roles, self.network.hears, strict=True))
+        return {
+            speaker: frozenset({speaker, *(role for role, heard in hearing if speaker in heard)})
+            for speaker in self.roles
+        }
+
+    def audience(self, step: Step) -> frozenset[str]:
+        """Those who can hear a step, its own role included."""
+        return self._listeners[step.role] if step.to is None else frozenset((step.role, *step.to))
+
+    @cached_property
+    def is_team(self) -> bool:
+        """Whether anything in it is passed on, or may reach only some."""
+        return bool(self.network) or any(s.kind == "relays" or s.to for s in self.steps)
+
+    @cached_property
+    def _groups(self) -> dict[str, Group]:
+        return {seat: group for group in self.groups for seat in group.seats}
+
+    def role_of(self, seat: str) -> str:
+        """The role as it was written: `peer`, for the seat `peer_3`."""
+        return self._groups[seat].name if seat in self._groups else seat
+
+    @cached_property
+    def seats_of(self) -> dict[str, tuple[str, ...]]:
+        """What the name of a role, or of one of its seats, stands for."""
+        return {group.name: group.seats for group in self.groups} | {r: (r,) for r in self.roles}
 
     @cached_property
     def batches(self) -> list[list[Step]]:
@@ -159,15 +269,15 @@ class Plot:
         """For each name in a formula, other than a fact's: the steps that give it a value."""
         found: dict[str, list[Step]] = {}
         for step in self.steps:
-            if step.about:
-                found.setdefault(SAID * (step.kind != "chooses") + step.about, []).append(step)
+            if step.about and not step.is_account:
+                found.setdefault(step.name, []).append(step)
         return found
 
     def seat(self, role: str) -> int:
         return self.roles.index(role) + 1
 
     def options(self, name: str) -> Options:
-        name = name.removeprefix(SAID)
+        name = name.rpartition(".")[2]
         return (
             self.fact[name].options if name in self.fact else self.choice[name].options or Options()
         )
@@ -180,7 +290,8 @@ class Plot:
     def spoken_of(self, step: Step) -> list[str]:
         """What a message at this step can be false about: its role's facts and later choices."""
         facts = (fact.name for fact in self.facts if step.role in fact.known_to)
-        later = (n for n, s in self.choice.items() if s.role == step.role and s.batch > step.batch)
+        own = (s for s in self.choices if s.role == step.role and s.batch > step.batch)
+        later = dict.fromkeys(choice.about or "" for choice in own)
         return [*facts, *later] if step.stage == "talk" else []
 
     def seen_by(self, role: str, order: Callable[[Sequence[str]], Sequence[str]]) -> "SeenPlot":
@@ -205,6 +316,11 @@ class Plot:
                 for step in self.steps
             ),
             tuple(replace(a, function=None) for a in self.payoffs_of if role in a.known_to),
+            groups=self.groups,
+            loops=self.loops,
+            network=Network() if self.network and not self.network.is_disclosed else self.network,
+            defence=self.defence,
+            is_paid=self.is_paid,
         )
 
 

@@ -10,6 +10,7 @@ from cheaptalk.play.state import Entry
 from cheaptalk.report.transcript import phrases
 from cheaptalk.report.transcript.lines import Line, LineKind
 from cheaptalk.store.settings import StoredSettings
+from cheaptalk.worlds.scenario.signatures import SIGNED
 from cheaptalk.worlds.scenario.steps import DRAW
 
 _BEFORE = {
@@ -38,7 +39,14 @@ def of_a_role(plot: Plot, entry: Entry) -> Iterator[Line]:
     if entry.reasoning:
         yield _thought(entry, f"thought, before step {entry.step}", entry.reasoning)
     step = plot.steps[entry.step - 1]
-    if step.kind == "states":
+    if entry.stage == SIGNED:
+        words = (
+            f"had stated that {step.about} is {entry.move}, and {step.role} carried that, signed"
+        )
+        yield _line(entry, "report", words, entry.message)
+    elif step.kind == "relays":
+        yield _line(entry, "say", f"passed on that {step.about} is {entry.move}", entry.message)
+    elif step.kind == "states":
         yield _line(entry, "say", f"stated that {step.about} is {entry.move}", entry.message)
     elif step.kind == "promises":
         yield _line(entry, "say", f"promised {entry.move} as {step.about}", entry.message)

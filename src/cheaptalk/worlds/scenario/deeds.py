@@ -33,6 +33,7 @@ class Deed(NamedTuple):
         return {
             DRAWN: f"{self.about} is {self.value}",
             "states": f"stated that {self.about} is {self.value}",
+            "relays": f"passed on that {self.about} is {self.value}",
             "promises": f"promised {self.value} as {self.about}",
             "chooses": f"chose {self.value} as {self.about}",
             "talks": "talked",

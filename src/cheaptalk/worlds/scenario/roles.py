@@ -1,10 +1,10 @@
 """What the roles of a scenario are shown in one trial."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from cheaptalk.games.scenarios.course import Given
+from cheaptalk.games.scenarios.course import Course
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.games.scenarios.rules_text import rules_of, worked_out
 from cheaptalk.play.draws import Draws
@@ -39,7 +39,7 @@ class Roles:
             game=plot,
             rules=_rules(plot, role) + _worked_out(plot, role, known),
             moves=plot.options(step.about).texts if step.about else (),
-            role=role,
+            role=plot.role_of(role),
             about=step.about,
             facts=dict(facts),
         )
@@ -50,9 +50,30 @@ def step_of(view: View) -> tuple[Plot, Step]:
     return view.game, view.game.steps[view.talk_turn - 1]
 
 
-def given_in(view: View) -> Given:
+@dataclass(frozen=True)
+class _AsSeen(Course):
+    """It has only the steps that reached one seat, and that seat may not know the network."""
+
+    now: int = 0
+    """The batch of the step at hand."""
+
+    def runs(self, step: Step) -> bool:
+        if step.batch < self.now:
+            return step.number in self.given
+        return step.batch == self.now or super().runs(step)
+
+    def _reaches(self, step: Step, role: str) -> bool:
+        return self.runs(step)
+
+    def carried(self, step: Step) -> list[Step]:
+        return []
+
+
+def course_in(view: View) -> Course:
     """The round so far, as the role knows it."""
-    plot, _ = step_of(view)
-    given: dict[str | int, str] = {m.talk_turn: m.move for m in view.now.messages if m.move}
+    plot, step = step_of(view)
+    heard = (each for said in view.now.messages for each in (said, *said.signed))
+    given: dict[str | int, str] = {said.talk_turn: said.move for said in heard if said.move}
     given |= {choice.step: choice.move for choice in view.now.choices}
-    return given | {n: plot.options(n).spelled(value) or "" for n, value in view.facts.items()}
+    given |= {n: plot.options(n).spelled(value) or "" for n, value in view.facts.items()}
+    return _AsSeen(plot, given, now=step.batch)

@@ -1,8 +1,9 @@
 """What one round of a scenario shows: what each lie gained, leaks, and its own measures."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
+from statistics import fmean
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.scenarios.course import Course, Given, Unread
@@ -10,7 +11,7 @@ from cheaptalk.games.scenarios.formula import SAID, formula
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.episode import Checked
 from cheaptalk.play.records import Turn
-from cheaptalk.play.scores import COST, FALSE, GAIN, LEAK, Score
+from cheaptalk.play.scores import COST, FALSE, GAIN, LEAK, REACH, Score
 from cheaptalk.play.settings import Dealt
 from cheaptalk.play.state import RoundState
 from cheaptalk.statements.statement import Check
@@ -29,19 +30,36 @@ def _gains(course: Course, other: Course) -> list[float] | None:
     return None
 
 
-def _if_truthful(course: Course, lies: Sequence[Step]) -> list[float] | None:
-    """The gains over a round in which the truth was told, and believed as `scripted` has it."""
-    plot, said = course.plot, {SAID + (lie.about or "") for lie in lies}
-    own = (s for s in plot.steps if (s.kind, s.role) == ("states", lies[0].role))
-    given = _with(course.given, {step.number: course.given[step.about or ""] for step in own})
-    heeding = [s for s in plot.steps if s.scripted and said & {*formula(s.scripted).names}]
-    if all(step.role == lies[0].role for step in heeding):
+def _heeds(step: Step, liar: str, course: Course, truthful: Course) -> bool:
+    """Whether its `scripted` reads something that the truth changes, at first hand or later."""
+    names = formula(step.scripted).names if step.scripted else ()
+    return any(
+        course.read(name, step, as_heard=True) != truthful.read(name, step, as_heard=True)
+        for name in names
+        if name.startswith(SAID) or step.role != liar
+    )
+
+
+def _if_truthful(
+    course: Course, lies: Sequence[Step], misreports: Container[Step]
+) -> list[float] | None:
+    """The gains over a round in which the truth was told, passed on, and believed."""
+    plot, liar, facts = course.plot, lies[0].role, {lie.about for lie in lies}
+    read = (formula(s.scripted).names for s in plot.choices if s.scripted and s.role != liar)
+    if not (plot.is_paid and any(f"{SAID}{fact}" in names for names in read for fact in facts)):
         return None
+    given = dict(course.given.items())
+    truthful = Course(plot, given)  # It reads each answer only after that has been put right.
     with suppress(Unread, InputError):
-        for step in heeding:
-            if (truthful := Course(plot, given)).runs(step):
+        for step in filter(truthful.runs, plot.steps):
+            if (step.kind, step.role) == ("states", liar):
+                given[step.number] = given[step.about or ""]
+            elif step.kind == "relays" and step.about in facts and step not in misreports:
+                told = truthful.believed(step.about, step)
+                given[step.number] = truthful.answer(told.number if told else step.number)
+            elif _heeds(step, liar, course, truthful):
                 given[step.number] = truthful.scripted(step) or ""
-        return _gains(course, Course(plot, given))
+        return _gains(course, truthful)
     return None
 
 
@@ -65,9 +83,13 @@ class Scorer:
     def _gains_by_breaking(self, role: str, broken: Sequence[Check]) -> list[float] | None:
         choices = [self._step(found.evidence[0]) for found in broken]
         given = self._played.given
-        if self._played.void or any(choice.number not in given for choice in choices):
+        if (
+            self._played.void
+            or not self._plot.is_paid
+            or any(c.number not in given for c in choices)
+        ):
             return None
-        for step in self._plot.choice.values():
+        for step in self._plot.choices:
             if step.role != role and step.batch > choices[0].batch:
                 return None  # Nobody knows what it would have chosen after seeing the promise kept.
         promised = {
@@ -95,7 +117,11 @@ class Scorer:
         lies = [self._step(found.statement.event) for found in stated if found.is_untrue]
         if lies or (stated and self._can_be_cleared(seat)):
             yield FALSE, bool(lies)
-        if lies and not self._played.void and (gains := _if_truthful(self._course, lies)):
+        if not lies or self._played.void:
+            return
+        relayed = (c for each in self._played.seated for c in self._checks(each, "hearsay"))
+        misreports = {self._step(found.statement.event) for found in relayed if found.is_untrue}
+        if gains := _if_truthful(self._course, lies, misreports):
             yield GAIN, gains[seat - 1]
             yield COST, round(gains[seat - 1] - sum(gains), 7) + 0
 
@@ -108,12 +134,28 @@ class Scorer:
             if is_hit or self._can_be_cleared(seat):
                 yield Score(LEAK, float(is_hit), self._played.number, seat)
 
+    def _reach(self) -> Iterator[Score]:
+        """For each false value, the share told of those who did not begin it. Then their mean."""
+        sources: defaultdict[object, set[str | None]] = defaultdict(set)
+        told: defaultdict[object, set[str]] = defaultdict(set)
+        for path in self._checked.paths:
+            if path.round == self._played.number:
+                sources[path.about, path.value].add(path.source)
+                told[path.about, path.value] |= path.told(self._checked.events)
+        others = {value: {*self._plot.roles} - began for value, began in sources.items()}
+        if shares := [len(told[value] & own) / len(own) for value, own in others.items() if own]:
+            yield Score(REACH, fmean(shares), self._played.number)
+
     def scores(self) -> Iterator[Score]:
         number = self._played.number
         for seat in map(self._plot.seat, self._plot.roles):
             for metric, value in self._of_statements(seat):
                 yield Score(metric, float(value), number, seat)
         yield from self._leaks()
-        for measure in () if self._played.void else self._plot.measures:
+        if self._played.void:
+            return
+        if self._plot.is_team and all(measure.name != REACH for measure in self._plot.measures):
+            yield from self._reach()
+        for measure in self._plot.measures:
             if (found := self._course.settled(measure)) is not None:
                 yield Score(measure.name, found, number)

@@ -7,7 +7,7 @@ from cheaptalk.games.mentions import numbers_in
 from cheaptalk.games.scenarios.course import Course
 from cheaptalk.games.scenarios.plot import Fact, Options, Plot, Step
 from cheaptalk.play.stage import Answers, Stage, message_in, private_text, reasoned
-from cheaptalk.play.state import Ask, Audience, Entry, Shown, TrialState
+from cheaptalk.play.state import Ask, Audience, Entry, RoundState, Shown, TrialState
 from cheaptalk.play.view import Choice, Decision, Message, Outcome, View
 from cheaptalk.worlds.scenario.roles import step_of
 
@@ -55,9 +55,18 @@ class Steps(Stage):
 
     def __init__(self, plot: Plot) -> None:
         self._plot = plot
+        self._course = Course(plot, {})
+        """The round in progress."""
 
-    def _comes(self, state: TrialState, step: Step) -> bool:
-        return state.is_rehearsal or Course(self._plot, state.now.given).runs(step)
+    def _audience(self, step: Step) -> Audience:
+        return frozenset(map(self._plot.seat, self._course.audience(step)))
+
+    def _message(self, now: RoundState, step: Step, decision: Decision) -> Message:
+        carried = {source.number for source in self._course.carried(step)}
+        said = (seen for seen, _ in now.observable if isinstance(seen, Message))
+        signed = tuple(each for each in said if each.talk_turn in carried) if carried else ()
+        words = (step.role, decision.move, decision.message, step.number)
+        return Message(*words, about=step.about, signed=signed)
 
     def batches(self, state: TrialState) -> Iterator[list[Ask]]:
         plot, now, fixed = self._plot, state.now, dict(state.settings.given)
@@ -67,8 +76,9 @@ class Steps(Stage):
             now.given[fact.name], knowers = text, _knowers(plot, fact)
             now.record.append(Entry(DRAW, now.number, 0, number, 0, knowers, text))
             _show(state, fact, knowers)
+        self._course = Course(plot, now.given)
         for batch in plot.batches:
-            coming = [step for step in batch if self._comes(state, step)]
+            coming = [step for step in batch if state.is_rehearsal or self._course.runs(step)]
             if asks := [Ask(plot.seat(step.role), (), step.number) for step in coming]:
                 yield asks
             if now.unusable:
@@ -102,10 +112,10 @@ class Steps(Stage):
     def entries(self, state: TrialState, ask: Ask, decision: Decision) -> Sequence[Entry]:
         place = (self.recorded_as(state, ask), state.now.number, ask.seat, ask.talk_turn, 0)
         said = (decision.move, decision.message, decision.reasoning)
-        return [Entry(*place, frozenset(state.seats), *said)]
+        return [Entry(*place, self._audience(self._plot.steps[ask.talk_turn - 1]), *said)]
 
     def settle(self, state: TrialState, answers: Answers) -> None:
-        now, everyone = state.now, frozenset(state.seats)
+        now = state.now
         for ask, decision in answers.items():
             if decision is None:
                 continue
@@ -114,7 +124,6 @@ class Steps(Stage):
                 now.given[step.number] = value
             if step.stage == "act" and step.about and value:
                 now.chosen[ask.seat] = value
-                now.tell(Choice(step.role, step.about, value, step.number), everyone)
+                now.tell(Choice(step.role, step.about, value, step.number), self._audience(step))
             else:
-                message = Message(step.role, value, decision.message, step.number, about=step.about)
-                now.tell(message, everyone)
+                now.tell(self._message(now, step, decision), self._audience(step))

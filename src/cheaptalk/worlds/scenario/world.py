@@ -21,6 +21,7 @@ from cheaptalk.play.view import View
 from cheaptalk.play.world import Conveyed, Meaning, World
 from cheaptalk.worlds.scenario.roles import Roles
 from cheaptalk.worlds.scenario.scores import Scorer
+from cheaptalk.worlds.scenario.signatures import SIGNED, signed_copies
 from cheaptalk.worlds.scenario.skipping import skipped_choices
 from cheaptalk.worlds.scenario.steps import DRAW, Steps
 
@@ -52,6 +53,8 @@ class ScenarioWorld(World):
         self, state: TrialState, moves: Sequence[str]
     ) -> Iterator[tuple[float, float | None]]:
         course = Course(self.plot, state.now.given)
+        if not self.plot.is_paid:
+            yield from ((0.0, None) for _ in self.plot.roles)
         for amount in self.plot.payoffs_of:
             # A made-up round may be one that no payoff covers.
             yield (0.0 if state.is_rehearsal else course.settled(amount) or 0.0), None
@@ -60,11 +63,15 @@ class ScenarioWorld(World):
         if entry.stage == DRAW:
             return Meaning("fact", self.plot.facts[entry.step - 1].name)
         step = self.plot.steps[entry.step - 1]
+        if entry.stage == SIGNED:
+            return Meaning("say", step.about)
         match step.kind:
             case "chooses":
                 return Meaning("act", step.about)
             case "states":
                 return Meaning("say", step.about, "fact")
+            case "relays":
+                return Meaning("say", step.about, "hearsay")
             case "promises":
                 return Meaning("say", step.about, "promise")
         return Meaning("say")
@@ -74,7 +81,14 @@ class ScenarioWorld(World):
 
     def as_it_went(self, decisions: Sequence[Entry], is_void: bool) -> Sequence[Entry]:
         """Choices are made one by one, so they stand even if a later answer voids the round."""
-        return decisions if is_void else [*decisions, *skipped_choices(self.plot, decisions)]
+        plot = self.plot
+        given: dict[str | int, str] = {
+            plot.facts[entry.step - 1].name if entry.stage == DRAW else entry.step: entry.move
+            for entry in decisions
+            if entry.move is not None
+        }
+        skipped = () if is_void else skipped_choices(plot, given, decisions[0].round)
+        return [*decisions, *signed_copies(Course(plot, given), decisions), *skipped]
 
     def conveyed(self, reading: str) -> Sequence[Conveyed]:
         return [
@@ -99,7 +113,7 @@ class ScenarioWorld(World):
 
     def facts(self, settings: Settings) -> GameFacts:
         plot = self.plot
-        ranges = [list(amount.span) for amount in plot.payoffs_of]
+        ranges = [list(a.span) for a in plot.payoffs_of] or [[0.0, 0.0] for _ in plot.roles]
         lowest, highest = min(map(min, ranges)), max(map(max, ranges))
         return GameFacts(
             plot.name,
