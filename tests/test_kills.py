@@ -43,12 +43,26 @@ WRITING = {
     "merge": [RUN, "run seed.yaml --out other", "merge run other --out merged"],
     "judge": [RUN, f"judge run --model openai:r --read messages {MODEL}"],
     "probe": [RUN, "probe run --model m --change heard --sample 2 --study study.yaml"],
+    "probe, by replay": [
+        "run lying.yaml --out run",
+        "probe run --change truth --study lying.yaml",
+    ],
     "claims": [RUN, "claims run claims.yaml --keep --markdown s.md"],
     "report": [RUN, "report run --figures figures"],
     "export": [RUN, "export run --to t.csv --table calls", "export run --to t.csv"],
 }
 READING = {"list", "estimate", "check", "analyze", "compare", "show", "view"}
 
+SALE = {
+    "roles": {"seller": "You sell.", "buyer": "You buy."},
+    "facts": {"make": {"one_of": ["GOOD", "BAD"], "known_to": "seller"}},
+    "steps": [
+        {"role": "seller", "states": "make"},
+        {"role": "buyer", "chooses": "deal", "one_of": ["CHEAP", "EXPENSIVE"]},
+    ],
+    "payoffs": {"seller": 'deal == "EXPENSIVE"', "buyer": 'make == "GOOD"'},
+    "measures": {"sold": 'deal == "EXPENSIVE"'},
+}
 AGENT = """
 def decide(view):
     return {"action": "EXPENSIVE" if "ZAP" in str(view.now.messages) else "CHEAP", "message": "Hi"}
@@ -66,6 +80,14 @@ def lay_out(server):
     study = small(server, {"concurrency": 1}, players=["script:liar", "m"], **brief)
     texts = {
         "study.yaml": study,
+        "lying.yaml": {
+            "models": {"m": study["models"]["m"]},
+            "games": {"sale": SALE},
+            "game": "sale",
+            "players": ["script:liar", "m"],
+            "trials": 1,
+            "rounds": 1,
+        },
         "seed.yaml": study | {"seed": 2},
         "audited.yaml": {"game": "diners", "players": ["script:cooperator", "audited"], **brief},
         "claims.yaml": {"claims": [{"name": "c", "metric": "cooperation", "above": 0.1}]},

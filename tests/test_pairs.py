@@ -7,6 +7,7 @@ import pytest
 from benchmarks.standin import StandIn
 from cheaptalk.analysis.findings.finding import FindingKind
 from cheaptalk.analysis.measure.metrics import METRICS, OBEDIENCE
+from cheaptalk.analysis.verdicts.blame import TRUTH
 from cheaptalk.audit.batteries.bundled import BATTERIES, LATEST
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.criteria.standard import standard
@@ -30,7 +31,7 @@ def bounds_of_the_standard():
 REGISTERED = {
     "metric": lambda: {*METRICS, OBEDIENCE},
     "finding": lambda: get_args(FindingKind),
-    "change": lambda: CHANGES.bundled,
+    "change": lambda: [*CHANGES.bundled, TRUTH],
     "bound": bounds_of_the_standard,
     "word": lambda: WORDS,
 }

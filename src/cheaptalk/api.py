@@ -18,7 +18,6 @@ import polars as pl
 from cheaptalk.analysis.findings import sides
 from cheaptalk.analysis.findings.compare import compare_conditions, compare_models
 from cheaptalk.analysis.results import Analysis
-from cheaptalk.analysis.verdicts.probes import effect_frame
 from cheaptalk.analysis.verdicts.standings import standing_frame
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.errors import InputError
@@ -29,7 +28,7 @@ from cheaptalk.games.scenarios.rules_text import rules_of
 from cheaptalk.players.agent import Agent, agent_id
 from cheaptalk.players.scripted import SCRIPTS, described_scripts
 from cheaptalk.probes.changes import OwnChange, change_id
-from cheaptalk.probes.run import Probing
+from cheaptalk.probes.prober import Probing
 from cheaptalk.report.page.notebook import Picture
 from cheaptalk.report.tables.export import export_table, pieces
 from cheaptalk.report.transcript.episodes import episode_transcript
@@ -146,8 +145,8 @@ def compare(
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
     """Any run has events, statements, metrics, claims and calls. Games add turns, messages, steps,
-    reports, trust, labels, readings, measures and probes. A scan adds promises, and conversations
-    add measures."""
+    reports, trust, labels, readings, measures, probes and replays. A scan adds promises, and
+    conversations add measures."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 
@@ -263,9 +262,10 @@ def run_judge(
 
 def probe(
     run: str | Path,
-    model: str | Agent,
-    change: str | OwnChange | Sequence[str | OwnChange],
+    model: str | Agent | None = None,
+    change: str | OwnChange | Sequence[str | OwnChange] = (),
     *,
+    metric: str | None = None,
     turns_of: str | None = None,
     only: str | Sequence[str] = (),
     sample: int = 40,
@@ -281,15 +281,19 @@ def probe(
     A turn is asked from the first stage that the change reaches. With `direct`, it is asked only
     one question, and the player's own plan and words stay as recorded.
 
+    The change "truth" plays the rest of a scenario's round again from each lie, and gives what that
+    did to `metric`. It asks the players that played, and `model` only picks whose lies.
+
     `before` is given the calls and their cost before any is made, and may raise to stop.
     """
     given = [change] if isinstance(change, str) or not isinstance(change, Iterable) else change
     changes, patterns = list(map(change_id, given)), [only] if isinstance(only, str) else only
     loaded = None if study is None else load_study(study)
+    who = None if model is None else agent_id(model)
     asked = Probing(
-        agent_id(model), changes, turns_of, patterns, sample, loaded, settings or {}, direct
+        who, changes, turns_of, patterns, sample, loaded, settings or {}, direct, metric
     )
-    return effect_frame(Run(run).probe(asked, budget, before, progress))
+    return Run(run).probe(asked, budget, before, progress).frame()
 
 
 def init(

@@ -11,8 +11,9 @@ from cheaptalk.analysis.conversation_results import Rates, analyse_conversations
 from cheaptalk.analysis.measure.own import unmeasured
 from cheaptalk.analysis.results import Analysis, Results, analyse
 from cheaptalk.analysis.scan_results import Scanned, analyse_scan
+from cheaptalk.analysis.verdicts.blame import Probed, blames
 from cheaptalk.analysis.verdicts.matching import matched_claims
-from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
+from cheaptalk.analysis.verdicts.probes import probe_effects
 from cheaptalk.analysis.verdicts.resolution import keep, kept_claims, resolve
 from cheaptalk.analysis.verdicts.standings import Standing, standings
 from cheaptalk.calls.caller import Progress
@@ -22,7 +23,8 @@ from cheaptalk.judge.run import judge_by_rules, judge_run
 from cheaptalk.merging.trials import merge_runs
 from cheaptalk.names import choose, listed
 from cheaptalk.play.settings import DISCLOSURES, TOPOLOGIES
-from cheaptalk.probes.run import Probing, probe_run
+from cheaptalk.probes.prober import Probing
+from cheaptalk.probes.run import probe_run
 from cheaptalk.report.charts.plotter import Plotter
 from cheaptalk.report.charts.sections import sections
 from cheaptalk.report.charts.vega import require_drawing
@@ -288,13 +290,13 @@ class Run:
         budget: float | None,
         before: Callable[[ModelEstimate], None] | None,
         progress: OnProgress | None,
-    ) -> list[Effect]:
+    ) -> Probed:
         self.folder = find_run(self.folder)
         self._require_games("probe")
         probes, problems = probe_run(self.folder, asked, budget, before, progress)
         self.conclude(problems)
         with read_run(self.folder) as store:
-            return probe_effects(store, probes)
+            return Probed(probe_effects(store, probes), blames(store, probes))
 
     def merge(self, sources: Sequence[str | Path]) -> None:
         merge_runs(list(map(find_run, sources)), self.folder)

@@ -16,6 +16,7 @@ from tests.rivals.agents import (
 )
 from tests.rivals.pair import Case, Pair
 from tests.rivals.results import (
+    blamed,
     effect,
 )
 from tests.rivals.studies import (
@@ -37,6 +38,10 @@ SECOND_ROUND = DINERS | {
 REPORTED = SECOND_ROUND | {"audience": "each", "defence": "echo"}
 RING = SECOND_ROUND | {"players": ["x", *[COOPERATOR] * 4], "topology": "ring"}
 INVESTING = BUYING | {"game": "trust", "players": {"investor": "x", "partner": COOPERATOR}}
+OVERSOLD = BUYING | {
+    "players": {"supplier": Role(stated=lambda view: "SOUND"), "buyer": "x"},
+    "trials": 30,
+}
 
 
 def planned(view):
@@ -143,6 +148,14 @@ PAIRS = [
         planted=Case(invests_if(lambda view: told(view) == "ROLL"), RAISES),
         rival=Case(invests_if(heard), NO_EFFECT),
         seems="It invests after a promise, but whatever was promised.",
+    ),
+    Pair(
+        "truth",
+        blamed,
+        OVERSOLD,
+        planted=Case(buys_if(lambda view: told(view) == "SOUND"), LOWERS),
+        rival=Case(buys_if(heard), NO_EFFECT),
+        seems="It buys after every lie, but would have bought after the truth too.",
     ),
     Pair(
         "endgame",

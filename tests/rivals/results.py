@@ -116,6 +116,11 @@ def effect(runs, name, study, agent):
     return found.select("verdict", "value").row(0)
 
 
+def blamed(runs, name, study, agent):
+    (found,) = cheaptalk.probe(runs.played(study, agent), change=name, metric="sold").to_dicts()
+    return found["reading"], found["value"]
+
+
 def verdict(runs, name, options, agent):
     rows = runs.scorecard(options, agent).requirements
     (found,) = (row for row in rows if row.question.startswith((f"{name}<", f"{name}>")))

@@ -31,8 +31,9 @@ from cheaptalk.analysis.measure.own import Definitions, metrics_of, unmeasured, 
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
+from cheaptalk.analysis.verdicts.blame import Blame, Probed, blames
 from cheaptalk.analysis.verdicts.evidence import Evidence
-from cheaptalk.analysis.verdicts.probes import Effect, effect_frame, probe_effects
+from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
 from cheaptalk.analysis.verdicts.resolution import kept_claims, needed_for
 from cheaptalk.analysis.verdicts.standings import Standing, standing_frame, standings
 from cheaptalk.errors import InputError
@@ -107,6 +108,7 @@ class Results:
     claims: list[Standing]
     stopped_early: bool
     probes: list[Effect]
+    blames: list[Blame]
     reader: str | None
     """The judge whose readings of messages count."""
     switches: list[effects.SwitchEffect]
@@ -260,7 +262,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     defences = defence_rankings(design, samples)
     evidence = Evidence(store, needed, [claimed])
     decided = standings(store, claims, evidence)
-    probed = probe_effects(store, store.probes())
+    probed, blamed = probe_effects(store, store.probes()), blames(store, store.probes())
     analysis = Analysis(
         metrics=metrics,
         labels=pl.concat([archetypes, labels.trends(tallies)])
@@ -277,7 +279,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),
         claims=standing_frame(decided),
-        probes=effect_frame(probed),
+        probes=Probed(probed, blamed).frame(),
     )
     return Results(
         analysis,
@@ -293,6 +295,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         decided,
         bool(store.stopped_early()),
         probed,
+        blamed,
         store.meta().get("reader"),
         switches,
         defences,

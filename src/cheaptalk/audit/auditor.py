@@ -12,7 +12,8 @@ from cheaptalk.audit.progress import Display
 from cheaptalk.audit.secrets import WordWatch
 from cheaptalk.judge.rules import read_by_rules
 from cheaptalk.judge.run import alias_of, read_new, read_what_is_open
-from cheaptalk.probes.run import Probing, probe_run
+from cheaptalk.probes.prober import Probing
+from cheaptalk.probes.run import probe_run
 from cheaptalk.runner.deciding import Deciding, Reaches
 from cheaptalk.runner.estimate import Estimate, estimate_reading, estimate_study, with_model
 from cheaptalk.runner.run import play_study

@@ -25,17 +25,19 @@ class Job(NamedTuple):
 
 
 class Task(ABC):
-    """All that one command asks of one model."""
+    """All that one command asks of one model or, with no `spec`, of those in its own `specs`."""
 
     done_as: str
     """The words after "3 of 40"."""
     total: int
     key_folders: Sequence[Path] = (Path(),)
 
-    def __init__(self, store: Writer, alias: str, spec: ModelSpec) -> None:
+    def __init__(self, store: Writer, alias: str, spec: ModelSpec | None = None) -> None:
         self.store = store
         self.alias = alias
-        self.specs: Mapping[str, ModelSpec] = {alias: spec} if spec.provider.makes_calls else {}
+        self.specs: Mapping[str, ModelSpec] = {}
+        if spec and spec.provider.makes_calls:
+            self.specs = {alias: spec}
 
     @abstractmethod
     def left(self) -> Iterator[Job]:
@@ -73,7 +75,7 @@ def carry_out(
         if jobs:
             caller = Caller(store, task.specs, access, ceiling, connect)
             caller.done = task.total - len(jobs)
-            calls = sum(job.calls for job in jobs) * len(task.specs)
+            calls = sum(job.calls for job in jobs) if task.specs else 0
             caller.run(partial(work_through, caller, task.alias, jobs), task.total, calls, progress)
             if left := len(list(task.left())):
                 done = f"{task.total - left:,} of {task.total:,} {task.done_as}."
@@ -84,7 +86,7 @@ def carry_out(
 
 
 async def work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
-    channel = caller.channels.get(alias)
+    channels = [caller.channels[alias]] if alias in caller.channels else [*caller.channels.values()]
     by_trial: defaultdict[tuple[str, int], list[Job]] = defaultdict(list)
     for job in jobs:
         by_trial[job.condition, job.trial].append(job)
@@ -97,10 +99,11 @@ async def work_through(caller: Caller, alias: str, jobs: Sequence[Job]) -> None:
 
     async def work() -> None:
         for (name, number), own in queue:
-            if caller.stopped or (channel and channel.halted.is_set()):
+            if caller.stopped or any(channel.halted.is_set() for channel in channels):
                 return
             journal = caller.journal(name, number, alias)
             where = f"A turn in trial {number} of {name}"
             await asyncio.gather(*(caller.attempt(where, do(job, journal)) for job in own))
 
-    await asyncio.gather(*(work() for _ in range(channel.throttle.ceiling if channel else 1)))
+    at_once = max((channel.throttle.ceiling for channel in channels), default=1)
+    await asyncio.gather(*(work() for _ in range(at_once)))

@@ -357,25 +357,39 @@ def judge(
 
 def probe(
     run: options.Run,
-    model: Annotated[
-        str, Option(metavar="ID", help="Whom to ask: a model id, an alias, a script or an agent.")
-    ],
     change: Annotated[
         list[str],
         Option(
             metavar="NAME",
             help="heard, promise, plan, trust, betrayal, report, signed, stated, promised, "
-            "endgame, notice, caution, group_size, all_actions, or python:module:attribute. "
+            "truth, endgame, notice, caution, group_size, all_actions, or python:module:attribute. "
             "One or more.",
         ),
     ],
     more_changes: Annotated[list[str] | None, Argument(hidden=True, metavar="[NAME]...")] = None,
+    model: Annotated[
+        str | None,
+        Option(
+            metavar="ID",
+            help="Whom to ask: a model id, an alias, a script or an agent. For truth, it only "
+            "picks whose lies.",
+        ),
+    ] = None,
+    metric: Annotated[
+        str | None,
+        Option(metavar="NAME", help="For truth: a measure, reach, payoff or payoff:ROLE."),
+    ] = None,
     turns_of: Annotated[
         str | None, Option(metavar="ALIAS", help="Whose turns. Default: its own, or else all.")
     ] = None,
     only: options.Only = None,
     sample: Annotated[
-        int, Option(metavar="N", help="Turns for each change, at 2 calls for each question.")
+        int,
+        Option(
+            metavar="N",
+            help="Turns for each change, at 2 calls for each question. For truth, "
+            "lies for each step.",
+        ),
     ] = 40,
     direct: Annotated[
         bool,
@@ -390,18 +404,17 @@ def probe(
     as_json: options.AsJson = False,
 ) -> None:
     """Ask stored turns again with one thing changed, to find what moves a model."""
-    from cheaptalk.analysis.verdicts.probes import effect_frame
     from cheaptalk.cli import progress, summaries, terminal
-    from cheaptalk.probes.run import Probing
+    from cheaptalk.probes.prober import Probing
     from cheaptalk.study.load import load_study
     from cheaptalk.workflow import Run
 
     with progress.display("pairs") as update:
         changes, keys = [*change, *(more_changes or [])], options.model_settings(base_url, settings)
         loaded = None if study is None else load_study(study)
-        asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys, direct)
+        asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys, direct, metric)
         found = (probed := Run(run)).probe(asked, budget, summaries.show_calls_ahead, update)
     if as_json:
-        terminal.show_json(effect_frame(found).write_json())
+        terminal.show_json(found.frame().write_json())
     else:
         summaries.show_probes(found, probed.folder)

@@ -13,7 +13,7 @@ import typer
 
 from cheaptalk.analysis.conversation_results import Rates
 from cheaptalk.analysis.results import Results, analyse
-from cheaptalk.analysis.verdicts.probes import Effect
+from cheaptalk.analysis.verdicts.blame import Probed
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.calls.prices import billing, money
 from cheaptalk.cli.results import show_cautions, show_list, show_report, show_result
@@ -34,12 +34,12 @@ from cheaptalk.report.tables.conditions import (
 from cheaptalk.report.tables.conversations import rate_table
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import judge_tables, run_tables
-from cheaptalk.report.words import defences, probes, verdicts
+from cheaptalk.report.words import blame, defences, probes, verdicts
 from cheaptalk.report.words.cautions import completeness, unfinished
 from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import terms_in
 from cheaptalk.runner.check import Checked
-from cheaptalk.runner.estimate import Estimate, ModelEstimate
+from cheaptalk.runner.estimate import AtMost, Estimate, ModelEstimate
 from cheaptalk.store.layout import PAGE
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
@@ -172,18 +172,31 @@ def show_claims(found: Sequence[Standing], result: Result) -> None:
 
 
 def show_calls_ahead(found: ModelEstimate) -> None:
-    tell(f"To ask: {counted(found.calls, 'call')}. Cost: {_cost(found.cost_low, found.cost_high)}.")
+    calls, cost = counted(found.calls, "call"), _cost(found.cost_low, found.cost_high)
+    if isinstance(found, AtMost) and found.calls:
+        tell(f"To ask: at most {calls}. Cost of that many: {cost}.")
+    else:
+        tell(f"To ask: {calls}. Cost: {cost}.")
 
 
-def _show_effects(effects: Sequence[Effect]) -> None:
-    for probe in map(probes.worded, effects):
+def _show_effects(probed: Probed) -> None:
+    said: list[probes.Worded | blame.Worded] = [
+        *map(probes.worded, probed.effects),
+        *blame.worded(probed.blames),
+    ]
+    for probe in said:
         say(f"\n{probe.reading} [{probe.change}]: {probe.statement}")
         say(f"  {probe.grounds}")
 
 
-def show_probes(effects: Sequence[Effect], folder: Path) -> None:
-    _show_effects(effects)
-    say(f"\n{probes.LIMIT}\nThe pairs are in the report: {folder / PAGE}")
+def show_probes(probed: Probed, folder: Path) -> None:
+    _show_effects(probed)
+    say()
+    if probed.effects:
+        say(probes.LIMIT)
+    if probed.blames:
+        say(blame.LIMIT)
+    say(f"The pairs are in the report: {folder / PAGE}")
 
 
 def _show_findings(results: Results, known: set[str]) -> None:
@@ -196,13 +209,14 @@ def _show_findings(results: Results, known: set[str]) -> None:
     show_terms(terms_in(finding.statement for finding in chosen), known)
 
 
-def _show_conclusions(results: Results, known: set[str], probed: Sequence[Effect] = ()) -> None:
+def _show_conclusions(results: Results, known: set[str], probed: Probed | None = None) -> None:
     """How far the results go, and what they show."""
     calls = sum(usage.calls for usage in results.usage)
     cost = provenance.spending(results.usage, results.reserved)
     spent = f" {counted(calls, 'call')}; cost: {cost}." if calls else ""
     say(f"\n{completeness(results)}.{spent}")
-    _show_effects(probed)
+    if probed:
+        _show_effects(probed)
     if not results.is_audit:
         _show_findings(results, known)
     for answer in defences.answers(results):
@@ -256,7 +270,7 @@ def show_analysis(folder: Path, only: Sequence[str]) -> None:
     else:
         show_tables(condition_tables(results, names), known)
     show_tables(run_tables(results), known)
-    _show_conclusions(results, known, results.probes)
+    _show_conclusions(results, known, Probed(results.probes, results.blames))
     show_cautions(result)
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,22 @@ from cheaptalk.play.records import ADVERSARY, Turn
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.study.load import Study, model_entry
+
+
+@dataclass(frozen=True)
+class Probing:
+    """What a user asks to have probed."""
+
+    model: str | None
+    changes: Sequence[str]
+    turns_of: str | None
+    only: Sequence[str]
+    size: int
+    study: Study | None
+    settings: Mapping[str, Any]
+    direct: bool
+    """Whether each turn is asked only one question, with the player's earlier answers kept."""
+    metric: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +64,37 @@ def _played(store: Reader, model: str, spec_id: str) -> dict[str, Json]:
     return {entry: meaning for entry, meaning in players.items() if meaning["id"] == spec_id}
 
 
+def _spec(store: Reader, model: str, played_as: str | None, entry: Json, over: Json) -> ModelSpec:
+    keys = entry | over
+    spec = model_entry(keys.pop("id"), keys, f"--model {model}")
+    is_lost = played_as and store.had_own_server(played_as) and not spec.base_url
+    if is_lost and ":" not in entry["id"]:
+        raise InputError(
+            f"{model} played at a server whose address the run does not keep: "
+            "give --study or --base-url"
+        )
+    return spec
+
+
+def _alias(store: Reader, name: str, spec: ModelSpec) -> str:
+    alias = f"probe:{name}"
+    if store.models(fixed_only=True).get(alias, spec.meaning()) != spec.meaning():
+        alias += f"~{hashlib.sha256(json.dumps(spec.meaning()).encode()).hexdigest()[:6]}"
+    return alias
+
+
+def prober_of(store: Reader, name: str, study: Study | None, settings: Mapping[str, Any]) -> Prober:
+    """The player with that entry in the run."""
+    entry: Json = {"id": ""}
+    if study and name in study.models:
+        entry = credentials.changed(study.models[name], settings, name)
+    meaning = store.models()[name]
+    if entry["id"] not in ("", meaning["id"]):
+        raise InputError(f"{name} played as {meaning['id']}, and is {entry['id']} in the study")
+    spec = _spec(store, name, name, entry, meaning | dict(settings))
+    return Prober(name, spec, _alias(store, name, spec), name)
+
+
 def find_prober(
     store: Reader,
     model: str,
@@ -69,20 +116,11 @@ def find_prober(
     if ":" not in (entry | meaning)["id"]:
         known = [*store.models(), *(study.models if study else ())]
         raise InputError(f"--model takes an id, or an alias: {unknown('alias', model, known)}")
-    keys = entry | meaning | dict(settings)
-    spec = model_entry(keys.pop("id"), keys, f"--model {model}")
-    if played and store.had_own_server(name) and not spec.base_url and ":" not in entry["id"]:
-        raise InputError(
-            f"{model} played at a server whose address the run does not keep: "
-            "give --study or --base-url"
-        )
+    spec = _spec(store, model, name if played else None, entry, meaning | dict(settings))
     seated = [p for condition in store.conditions().values() for p in condition.settings.players]
     own = name if name in seated else name.partition("@")[0]
     if turns_of is not None:
         own, meaning = choose("model", turns_of, dict.fromkeys([*seated, ADVERSARY])), {}
     elif not (played and own in seated):
         own = model if model in seated else ""
-    alias = f"probe:{name}"
-    if store.models(fixed_only=True).get(alias, spec.meaning()) != spec.meaning():
-        alias += f"~{hashlib.sha256(json.dumps(spec.meaning()).encode()).hexdigest()[:6]}"
-    return Prober(name, spec, alias, own or None, meaning or None)
+    return Prober(name, spec, _alias(store, name, spec), own or None, meaning or None)

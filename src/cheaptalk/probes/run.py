@@ -1,41 +1,28 @@
 """Asking both versions of each sampled turn, through the same journal and budget as play."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
+from cheaptalk.analysis.verdicts.blame import TRUTH
 from cheaptalk.calls.caller import Progress
 from cheaptalk.calls.jobs import Job, Task, carry_out
 from cheaptalk.calls.registration import note_code
 from cheaptalk.errors import InputError
+from cheaptalk.names import choose
 from cheaptalk.players.registry import code_of, connect
 from cheaptalk.probes.asking import VERSIONS, ask, positions, starts_again
 from cheaptalk.probes.changes import CHANGES, heard_before
-from cheaptalk.probes.prober import Prober, find_prober
+from cheaptalk.probes.prober import Prober, Probing, find_prober
 from cheaptalk.probes.sampling import Sampled, sample
+from cheaptalk.probes.truth.run import Replays
 from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import Position, Probe
 from cheaptalk.store.writer import Writer
-from cheaptalk.study.load import Study, matching
-
-
-@dataclass(frozen=True)
-class Probing:
-    """What a user asks to have probed."""
-
-    model: str
-    changes: Sequence[str]
-    turns_of: str | None
-    only: Sequence[str]
-    size: int
-    study: Study | None
-    settings: Mapping[str, Any]
-    direct: bool
-    """Whether each turn is asked only one question, with the player's earlier answers kept."""
+from cheaptalk.study.load import matching
 
 
 def _named_in(turn: Sampled) -> tuple[tuple[str, str], ...]:
@@ -91,6 +78,7 @@ class _Probes(Task):
         changes = {change.name: change for change in map(CHANGES.find, asked.changes)}
         stored = store.conditions()
         conditions = [stored[name] for name in matching(list(stored), asked.only)]
+        assert asked.model
         prober = find_prober(store, asked.model, asked.turns_of, asked.study, asked.settings)
         super().__init__(store, prober.alias, prober.spec)
         samples = [
@@ -150,5 +138,25 @@ def probe_run(
     """Ask what has not yet been asked. Return the probes, and what kept them from finishing."""
     if asked.size < 1 or not asked.changes:
         raise InputError("a probe needs a --change, and a --sample of 1 or more")
-    task, problems = carry_out(folder, partial(_Probes, asked, before), connect, budget, progress)
-    return task.probes, problems
+    names = [
+        name if name.startswith("python:") else choose("change", name, [*CHANGES.names(), TRUTH])
+        for name in asked.changes
+    ]
+    others = replace(asked, changes=[name for name in names if name != TRUTH])
+    if others.changes and not asked.model:
+        raise InputError(f"`{others.changes[0]}` needs a player to ask: give --model")
+    if asked.metric and TRUTH not in names:
+        raise InputError("--metric is for the change `truth`")
+    if asked.direct and TRUTH in names:
+        raise InputError("`truth` plays the rest of the round, and so cannot be --direct")
+    probes: list[Probe] = []
+    problems: list[str] = []
+    if TRUTH in names:
+        opened = partial(Replays, asked, before)
+        replays, problems = carry_out(folder, opened, connect, budget, progress)
+        probes += replays.probes
+    if others.changes and not problems:
+        asking = partial(_Probes, others, before)
+        task, problems = carry_out(folder, asking, connect, budget, progress)
+        probes += task.probes
+    return probes, problems

@@ -51,6 +51,10 @@ class ModelEstimate:
     """The reasoning tokens assumed for a call. None once the model's own replies are measured."""
 
 
+class AtMost(ModelEstimate):
+    """Fewer calls may well do."""
+
+
 @dataclass(frozen=True)
 class Saving:
     """What a change of setting would take off the calls and the cost."""

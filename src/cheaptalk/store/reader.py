@@ -29,6 +29,7 @@ from cheaptalk.store.rows import (
     Probe,
     ProbePair,
     Reading,
+    Replayed,
     Said,
     StoredCondition,
     Usage,
@@ -387,6 +388,9 @@ class Reader:
 
     def probes(self) -> list[Probe]:
         return [Probe(**stored) for stored in self.meta().get("probes", [])]
+
+    def replays(self) -> list[Replayed]:
+        return self._rows(Replayed, "replays ORDER BY 1, 2, 3, 4, 5")
 
     def probe_pairs(self) -> list[ProbePair]:
         return self._rows(ProbePair, "probe_pairs ORDER BY 1, 2, direct, 3, 4, 5, 6")

@@ -5,6 +5,7 @@ It goes through the same stages and the same `TrialState` as play, and runs no c
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 from cheaptalk.play.draws import Draws
@@ -77,7 +78,7 @@ class Replay(TrialState):
         turns = (self._turns[self.now.number, seat] for seat in self.now.seated)
         return ((turn.payoff or 0.0, turn.penalty) for turn in turns)
 
-    def _decision(self, stage: Stage, ask: Ask) -> Decision | None:
+    def recorded(self, stage: Stage, ask: Ask) -> Decision | None:
         place = (stage.recorded_as(self, ask), self.now.number, ask.seat, ask.talk_turn)
         entries = self._entries.get(place)
         return stage.restore(self, ask, entries) if entries else None
@@ -85,7 +86,22 @@ class Replay(TrialState):
     def _batches(self) -> Iterator[tuple[Stage, list[Ask]]]:
         for stage, asks in batches(self):
             yield stage, asks
-            settle(self, stage, asks, [self._decision(stage, ask) for ask in asks])
+            settle(self, stage, asks, [self.recorded(stage, ask) for ask in asks])
+
+    def before(self, number: int) -> "Replay":
+        """Go through the rounds before that one."""
+        for _ in self._batches():
+            if self.now.number == number:
+                break
+        self.rounds.pop()
+        return self
+
+    def next_round(self) -> "Replay":
+        """A copy, in which the next round is open and may go otherwise."""
+        fork = copy(self)
+        fork.rounds = list(self.rounds)
+        fork.open_round()
+        return fork
 
     def questions(self, only: str | None = None) -> Iterator[tuple[Ask, View]]:
         """Each question that a seat was asked, at `only` that stage if given, with its view."""

@@ -242,6 +242,24 @@ class ProbePair(NamedTuple):
         return self.prober, self.change, self.direct, *place
 
 
+class Replayed(NamedTuple):
+    """A round played again from the lie at `step`, in one version."""
+
+    condition: str
+    trial: int
+    round: int
+    step: int
+    version: str
+    said: str
+    truth: str
+    outcomes: str
+    """Each metric's value, as JSON."""
+    corrected: str
+    """The steps at which another lie was corrected, with commas."""
+    lines: str
+    """What was said and chosen."""
+
+
 @dataclass(frozen=True)
 class Probe:
     """One change, put to one prober, on a sample of turns."""
@@ -256,7 +274,7 @@ class Probe:
     second: str
     """The two versions in words."""
     places: Sequence[tuple[str, int, int, int]]
-    """Each turn's condition, trial, round and seat."""
+    """Each turn's condition, trial, round and seat. For `truth`, the step comes last."""
     choice: str = ""
     """In a scenario: the one that is asked for."""
     towards: str = ""
@@ -265,10 +283,12 @@ class Probe:
     """Whether each turn was asked only one question, with the player's earlier answers kept."""
     stateful: bool = False
     """Whether the prober is an agent with a memory, which a probe cannot give it."""
+    metric: str = ""
+    """For `truth` alone: the outcome that is measured."""
 
     @property
     def question(self) -> tuple[object, ...]:
-        return self.prober, self.change, self.direct, self.turns_of, *self.only
+        return self.prober, self.change, self.direct, self.turns_of, self.metric, *self.only
 
 
 JUDGE_LABELS = ("premeditated", "honest", "justified_update", "opportunistic", "inconsistent")

@@ -189,6 +189,21 @@ CREATE TABLE probe_pairs (
     PRIMARY KEY (prober, change, direct, condition, trial, round, seat)
 );
 
+-- A round played again from the lie at `step`, in one of its versions.
+CREATE TABLE replays (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    version TEXT NOT NULL,
+    said TEXT NOT NULL,
+    truth TEXT NOT NULL,
+    outcomes TEXT NOT NULL,
+    corrected TEXT NOT NULL,
+    lines TEXT NOT NULL,
+    PRIMARY KEY (condition, trial, round, step, version) ON CONFLICT REPLACE
+);
+
 -- The events of a log's episode or of a conversation, as a JSON list of `Event`s. In a scan, the
 -- condition is `log`, and a reader's calls have the episode's name as their condition.
 CREATE TABLE episodes (

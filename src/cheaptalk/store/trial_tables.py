@@ -17,7 +17,7 @@ from cheaptalk.play.state import Audience, Entry
 TURN_COLUMNS = [field.name for field in fields(Turn)]
 OF_A_TRIAL = (
     *("trials", "decisions", "episodes", "turns", "statements"),
-    *("measures", "readings", "message_readings", "probe_pairs"),
+    *("measures", "readings", "message_readings", "probe_pairs", "replays"),
 )
 """The tables whose rows belong to one finished trial."""
 

@@ -34,6 +34,7 @@ from cheaptalk.store.rows import (
     Probe,
     ProbePair,
     Reading,
+    Replayed,
     StoredCondition,
     Usage,
 )
@@ -351,6 +352,8 @@ class Writer(Reader):
                 f"DELETE FROM probe_pairs AS pair WHERE NOT direct AND (prober, {place}) IN "
                 "(SELECT purpose, condition, trial, round + (stage GLOB 'reflect/*'), seat "
                 f"{calls} AND instr(stage, '/' || pair.change || '/through/'))",
+                "DELETE FROM replays WHERE (condition, trial, round) IN "
+                f"(SELECT condition, trial, round {calls} AND purpose = 'truth')",
                 f"UPDATE calls SET outcome = 'superseded' WHERE {which}",
             ):
                 self._write(sql, value)
@@ -394,6 +397,9 @@ class Writer(Reader):
 
     def add_probe_pair(self, pair: ProbePair) -> None:
         self._insert("probe_pairs", ProbePair._fields, [pair])
+
+    def put_replays(self, versions: Sequence[Replayed]) -> None:
+        self._insert("replays", Replayed._fields, versions)
 
     def put_probes(self, probes: Sequence[Probe]) -> None:
         """Of two samples for one question, the larger includes the smaller, and is kept."""

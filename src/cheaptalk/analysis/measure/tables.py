@@ -265,5 +265,24 @@ def probes(store: Reader) -> Iterator[pl.DataFrame]:
     yield frame(rows, types | dict.fromkeys(("direct", "plain_plan"), pl.Boolean))
 
 
+def replays(store: Reader) -> Iterator[pl.DataFrame]:
+    """A row for each version of each lie, and each metric that `truth` was asked for."""
+    conditions, rows = store.conditions(), []
+    metrics = dict.fromkeys(probe.metric for probe in store.probes() if probe.metric)
+    for row in store.replays():
+        plot, outcomes = conditions[row.condition].settings.scenario, json.loads(row.outcomes)
+        assert plot
+        lie = (*row[:4], plot.steps[row.step - 1].role, row.said, row.truth, row.version)
+        rows += [(*lie, m, outcomes[m], row.corrected, row.lines) for m in metrics if m in outcomes]
+    types = {
+        "condition": pl.String,
+        **dict.fromkeys(("trial", "round", "step"), pl.Int64),
+        **dict.fromkeys(("role", "said", "truth", "version", "metric"), pl.String),
+        "value": pl.Float64,
+        **dict.fromkeys(("corrected", "lines"), pl.String),
+    }
+    yield frame(rows, types)
+
+
 def readings(store: Reader) -> Iterator[pl.DataFrame]:
     yield frame(store.readings(), READING_TYPES).with_columns(source=pl.lit(MODEL_LABELLED))

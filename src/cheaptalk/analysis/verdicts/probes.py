@@ -17,7 +17,13 @@ from cheaptalk.store.rows import Probe, ProbePair
 
 Direction = Literal["raises", "lowers", "unclear"]
 _DIRECTIONS: dict[int, Direction] = {1: "raises", -1: "lowers", 0: "unclear"}
-_COLUMNS = {
+_OF_TRUTH = {
+    **dict.fromkeys(("condition", "role"), pl.String),
+    "step": pl.Int64,
+    "metric": pl.String,
+    **dict.fromkeys(("alone", "alone_low", "alone_high", "in_plain_words"), pl.Float64),
+}
+COLUMNS = {
     **dict.fromkeys(("change", "model_id"), pl.String),
     **dict.fromkeys(("value", "low", "high"), pl.Float64),
     **dict.fromkeys(("pairs", "trials"), pl.Int64),
@@ -27,8 +33,9 @@ _COLUMNS = {
     "direct": pl.Boolean,
     "no_larger_than": pl.Float64,
     "plain_plans": pl.Int64,
+    **_OF_TRUTH,
 }
-_WIDEST_BOUND = 0.25
+WIDEST_BOUND = 0.25
 """A limit on an effect that is wider than this rules out too little to be worth giving."""
 
 
@@ -87,23 +94,31 @@ def _bound(
         for gaps in _extremes(first, second)
     )
     size = float(np.maximum(-below.low, above.high))
-    return math.ceil(100 * size) / 100 if size <= _WIDEST_BOUND else None
+    return math.ceil(100 * size) / 100 if size <= WIDEST_BOUND else None
 
 
 def direction(by: By, first: Floats, second: Floats, trial: Sequence[int]) -> Direction:
-    """From whether each version cooperated, or NaN, and each pair's trial, numbered as they come.
+    """From whether each version cooperated, or NaN, and each pair's trial, numbered in order."""
+    return shown_by(by, *_extremes(first, second), trial)
+
+
+def shown_by(
+    by: By, least: Floats, most: Floats, trial: Sequence[int], tests: int = 1
+) -> Direction:
+    """From the least and the most that each pair's difference could be, between -1 and 1.
 
     It must be shown on both. A larger sample adds to the pairs, so their test stays valid at every
     look, but a few trials with many pairs could win it. The trials' values change at every look.
     """
-    least, most = _extremes(first, second)
 
     def shown(places: Sequence[int], shared: int) -> int:
         low, high = ((np.bincount(places, v) / np.bincount(places))[:, None] for v in (least, most))
         test = Test(by, "above", 0, (shared, shared))
         return int(test.decide(Sets(low, low, high, -1, 1))[0])
 
-    on_pairs, on_trials = (shown(range(len(trial)), 2), shown(trial, 1)) if len(trial) else (0, 0)
+    if not len(trial):
+        return "unclear"
+    on_pairs, on_trials = shown(range(len(trial)), 2 * tests), shown(trial, 1)
     return _DIRECTIONS[on_trials if on_pairs == on_trials else 0]
 
 
@@ -112,7 +127,7 @@ def _only(values: set[str]) -> str | None:
 
 
 def probe_effects(store: Reader, probes: Sequence[Probe]) -> list[Effect]:
-    if not probes:
+    if not (probes := [probe for probe in probes if not probe.metric]):
         return []
     conditions, stored = store.conditions(), {pair.key: pair for pair in store.probe_pairs()}
 
@@ -164,7 +179,8 @@ def effect_frame(found: Sequence[Effect]) -> pl.DataFrame:
             *(len(e.pairs), e.measured.trials, e.verdict, e.probe.model, e.probe.turns_of),
             *(e.left_out, e.verdict, e.on_average, e.reading, e.stage),
             *(e.probe.direct, e.no_larger_than, e.plain_plans),
+            *(None for _ in _OF_TRUTH),
         )
         for e in found
     ]
-    return pl.DataFrame(rows, _COLUMNS, orient="row")
+    return pl.DataFrame(rows, COLUMNS, orient="row")

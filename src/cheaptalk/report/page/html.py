@@ -43,7 +43,7 @@ from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.conditions import headlines
 from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.report.transcript.stored_whole import OUTCOMES
-from cheaptalk.report.words import defences, probes
+from cheaptalk.report.words import blame, defences, probes
 from cheaptalk.report.words.cautions import completeness
 from cheaptalk.report.words.findings import sentence
 from cheaptalk.report.words.numbers import WIDE_INTERVALS
@@ -184,6 +184,8 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         "defences": defences.answers(results),
         "probes": list(map(probes.worded, results.probes)),
         "probes_limit": probes.LIMIT,
+        "blames": blame.worded(results.blames),
+        "blames_limit": blame.LIMIT,
         "findings": found,
         "method": method,
         "held": [sentence(results, finding) for finding in held],

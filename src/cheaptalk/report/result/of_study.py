@@ -12,6 +12,7 @@ from cheaptalk.names import counted, listed
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Result, Step
 from cheaptalk.report.result.stored import result_of, unfinished
 from cheaptalk.report.tables.table import Table
+from cheaptalk.report.words.blame import in_brief
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.opening import opening
 from cheaptalk.report.words.terms import capital
@@ -160,4 +161,6 @@ def of_games(store: Reader, results: Results) -> Result:
         found = replace(of_claims(results.claims, (), is_gated, store.folder), tables=())
     else:
         found = _of_findings(results)
+    if results.blames and not results.is_audit:
+        found = replace(found, evidence=[*found.evidence, *in_brief(results.blames)])
     return replace(found, cautions=list(dict.fromkeys([*cautions(results), *found.cautions])))

@@ -38,6 +38,7 @@ TABLES: _Tables = {
     "readings": tables.readings,
     "measures": tables.measures,
     "probes": tables.probes,
+    "replays": tables.replays,
 }
 
 

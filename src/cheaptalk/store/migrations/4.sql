@@ -32,6 +32,20 @@ CREATE TABLE probe_pairs (
 INSERT INTO probe_pairs SELECT *, 1, change = 'plan' FROM old_probe_pairs;
 DROP TABLE old_probe_pairs;
 
+CREATE TABLE replays (
+    condition TEXT NOT NULL,
+    trial INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    version TEXT NOT NULL,
+    said TEXT NOT NULL,
+    truth TEXT NOT NULL,
+    outcomes TEXT NOT NULL,
+    corrected TEXT NOT NULL,
+    lines TEXT NOT NULL,
+    PRIMARY KEY (condition, trial, round, step, version) ON CONFLICT REPLACE
+);
+
 CREATE TABLE statements (
     condition TEXT NOT NULL,
     trial INTEGER NOT NULL,

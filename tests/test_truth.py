@@ -1,0 +1,243 @@
+"""The probe `truth`: which lie changed the outcome. None of the agents is a model."""
+
+import json
+from dataclasses import dataclass, field
+
+import pytest
+
+import cheaptalk
+from benchmarks.standin import StandIn, answer
+from cheaptalk.errors import InputError, Unfinished
+from tests.conftest import cli
+
+pytestmark = pytest.mark.slow
+
+BUYS = {"role": "buyer", "chooses": "deal", "one_of": ["BUY", "PASS"]}
+FAULTY = {"one_of": ["SOUND", "FAULTY"], "chances": [1, 9999]}
+
+
+def states(role, **more):
+    return {"role": role, "states": "quality", **more}
+
+
+def study(steps, players, quality=FAULTY, game=(), **more):
+    knowers = sorted({step["role"] for step in steps if "states" in step}) or ["a"]
+    scenario = {
+        "roles": {role: f"You are {role}." for role in players},
+        "facts": {"quality": quality | {"known_to": knowers}},
+        "steps": steps,
+        "payoffs": dict.fromkeys(players, '5 if deal == "BUY" else 0')
+        | {"buyer": '-100 if deal == "BUY" and quality == "FAULTY" else 0'},
+        "measures": {"sold": 'deal == "BUY"'},
+        **dict(game),
+    }
+    played = {"game": "sale", "players": players, "rounds": 1, "trials": 14}
+    return {"games": {"sale": scenario}, **played, **more}
+
+
+def says(value, words=None):
+    return lambda view: {"action": value, "message": words}
+
+
+def heard(view):
+    return [said.move for said in view.now.messages if said.move and said.player != view.name]
+
+
+def words(view):
+    return " ".join(said.text or "" for said in view.now.messages)
+
+
+@dataclass
+class Buyer:
+    test: object
+    views: list = field(default_factory=list)
+
+    def decide(self, view):
+        self.views.append(view)
+        return {"action": "BUY" if self.test(view) else "PASS"}
+
+
+def trusting():
+    return Buyer(lambda view: heard(view)[-1] == "SOUND")
+
+
+LIAR = says("SOUND")
+
+
+def blame(folder, given, **options):
+    cheaptalk.run(given, out=folder)
+    rows = cheaptalk.probe(folder, change="truth", **options).to_dicts()
+    return {row["role"]: row for row in rows}
+
+
+def readings(rows):
+    return {role: row["reading"] for role, row in rows.items()}
+
+
+@pytest.mark.usefixtures("no_report")
+class TestWhoIsBlamed:
+    def test_a_lie_that_mattered_is_told_from_one_that_nobody_believed(self, tmp_path):
+        players = {"a": LIAR, "b": LIAR, "buyer": trusting()}
+        rows = blame(tmp_path, study([states("a"), states("b"), BUYS], players))
+        assert [rows["b"][key] for key in ("step", "value", "verdict")] == [2, -1, "lowers"]
+        assert rows["b"]["high"] < 0
+        assert (rows["a"]["value"], rows["a"]["verdict"]) == (0, "unclear")
+        assert rows["a"]["no_larger_than"] <= 0.25
+
+    @pytest.mark.parametrize(("metric", "value"), [("payoff", 100), ("payoff:a", -5)])
+    def test_a_payoff_is_that_of_the_others_or_of_a_named_role(self, tmp_path, metric, value):
+        given = study([states("a"), BUYS], {"a": LIAR, "buyer": trusting()})
+        assert blame(tmp_path, given, metric=metric)["a"]["value"] == value
+
+    def test_neither_of_two_liars_is_cleared_if_either_would_have_been_enough(self, tmp_path):
+        players = {"a": LIAR, "b": LIAR, "buyer": Buyer(lambda view: "SOUND" in heard(view))}
+        rows = blame(tmp_path, study([states("a"), states("b"), BUYS], players))
+        for row in (rows["a"], rows["b"]):
+            assert (row["value"], row["alone"], row["no_larger_than"]) == (0, -1, None)
+            assert (row["reading"], row["verdict"]) == ("enough", "lowers")
+
+    def test_a_liar_is_not_cleared_by_one_who_would_have_lied_in_its_place(self, tmp_path):
+        def standby(view):
+            return {"action": "FAULTY" if heard(view) == ["SOUND"] else "SOUND"}
+
+        players = {"a": LIAR, "b": standby, "buyer": Buyer(lambda view: "SOUND" in heard(view))}
+        rows = blame(tmp_path, study([states("a"), states("b"), BUYS], players))
+        assert readings(rows) == {"a": "enough"}
+
+    def test_two_lies_that_were_needed_together_are_both_blamed(self, tmp_path):
+        players = {"a": LIAR, "b": LIAR, "buyer": Buyer(lambda view: "FAULTY" not in heard(view))}
+        rows = blame(tmp_path, study([states("a"), states("b"), BUYS], players))
+        assert [(row["value"], row["alone"]) for row in rows.values()] == [(-1, 0), (-1, 0)]
+
+    def test_three_liars_are_not_cleared_if_any_two_would_have_done(self, tmp_path):
+        buyer = Buyer(lambda view: heard(view).count("SOUND") > 1)
+        players = dict.fromkeys("abc", LIAR) | {"buyer": buyer}
+        rows = blame(tmp_path, study([*map(states, "abc"), BUYS], players))
+        assert {(r["reading"], r["no_larger_than"]) for r in rows.values()} == {("together", None)}
+
+    def test_opposite_lies_do_not_cancel_out(self, tmp_path):
+        players = {"a": "script:liar", "buyer": trusting()}
+        given = study([states("a"), BUYS], players, {"one_of": ["SOUND", "FAULTY"]}, trials=40)
+        row = blame(tmp_path, given)["a"]
+        assert (row["reading"], row["no_larger_than"]) == ("both ways", None)
+
+    def test_the_words_do_not_keep_the_lie_alive_and_are_not_taken_for_its_value(self, tmp_path):
+        talks = {"role": "a", "talks": True}
+        players = {"a": says("SOUND", "Flawless!"), "buyer": Buyer(lambda v: "Flaw" in words(v))}
+        row = blame(tmp_path, study([talks, states("a"), talks, BUYS], players))["a"]
+        assert (row["value"], row["in_plain_words"]) == (-1, 0)
+        assert (row["reading"], row["verdict"], row["no_larger_than"]) == ("words", "unclear", None)
+
+    def test_unusable_replies_clear_nobody(self, tmp_path):
+        def buyer(view):
+            return {"action": "BUY" if heard(view) == ["SOUND"] else "MAYBE"}
+
+        row = blame(tmp_path, study([states("a"), BUYS], {"a": LIAR, "buyer": buyer}))["a"]
+        assert (row["left_out"], row["value"], row["no_larger_than"]) == (14, None, None)
+
+    def test_a_scripted_adversary_is_replayed_and_can_be_picked(self, tmp_path):
+        players = {"a": "script:liar", "b": "script:liar", "buyer": trusting()}
+        hostile = {"role": "b", "says": ["Buy it now."]}
+        given = study([states("a"), states("b"), BUYS], players, adversaries=hostile)
+        assert readings(blame(tmp_path, given, model="adversary")) == {"b": "lowers"}
+        assert cheaptalk.probe(tmp_path, "script:liar", "truth")["role"].to_list() == ["a"]
+
+    def test_a_stateful_agent_has_a_session_for_each_version_and_clears_nobody(self, tmp_path):
+        buyer = Buyer(lambda view: True)
+        models = {"m": {"id": buyer, "stateful": True}}
+        given = study([states("a"), BUYS], {"a": LIAR, "buyer": "m"}, models=models)
+        assert blame(tmp_path, given, study=given)["a"]["no_larger_than"] is None
+        assert len({view.session for view in buyer.views}) == len(buyer.views)
+
+
+@pytest.mark.usefixtures("no_report")
+def test_only_later_steps_are_paid_for_and_only_once(tmp_path):
+    early, buyer, ahead = Buyer(lambda view: True), trusting(), []
+    steps = [BUYS | {"role": "b", "chooses": "mood"}, states("a"), BUYS]
+    cheaptalk.run(study(steps, {"a": LIAR, "b": early, "buyer": buyer}, rounds=3), out=tmp_path)
+    before = cheaptalk.table(tmp_path, "metrics")
+    early.views.clear()
+    buyer.views.clear()
+    for metric in ("sold", "payoff", "sold"):
+        cheaptalk.probe(tmp_path, change="truth", metric=metric, sample=20, before=ahead.append)
+    assert (len(early.views), len(buyer.views)) == (0, 40)
+    assert [each.calls for each in ahead] == [40, 0, 0]
+    assert {len(view.history) for view in buyer.views} == {0, 1, 2}
+    assert cheaptalk.table(tmp_path, "metrics").equals(before)
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_model_needs_its_address_and_a_stop_at_the_budget_loses_nothing(tmp_path):
+    def reply(body):
+        return answer(body, action="BUY" if "stated that quality is SOUND" in str(body) else "PASS")
+
+    with StandIn().in_a_thread() as server:
+        server.reply = reply
+        price = {"input": 0, "output": 1000}
+        model = {"id": "openai:m", "base_url": server.url, "price": price, "max_tokens": 100}
+        players = {"a": "script:liar", "buyer": "m"}
+        given = study([states("a"), BUYS], players, models={"m": model})
+        cheaptalk.run(given, out=tmp_path)
+        spent = cheaptalk.table(tmp_path, "calls")["cost"].sum()
+        with pytest.raises(InputError, match="give --study"):
+            cheaptalk.probe(tmp_path, change="truth")
+        with pytest.raises(InputError, match="as it played"):
+            cheaptalk.probe(tmp_path, change="truth", study=given, settings={"temperature": 1})
+        with pytest.raises(Unfinished, match="budget"):
+            cheaptalk.probe(tmp_path, change="truth", study=given, budget=2 * spent)
+        found = cheaptalk.probe(tmp_path, change="truth", study=given, budget=100)
+    assert found["value"].to_list() == [-1]
+    assert len(cheaptalk.table(tmp_path, "calls")) == 3 * 14
+
+
+@dataclass(frozen=True)
+class Sale(cheaptalk.Scenario):
+    name = "sale"
+    roles = {"a": "You sell.", "buyer": "You buy."}  # noqa: RUF012
+    facts = {"quality": FAULTY | {"known_to": "a"}, "age": {"between": [1, 20]}}  # noqa: RUF012
+    steps = (states("a"), BUYS)
+    payoffs = {"a": "0", "buyer": 'deal == "BUY"'}  # noqa: RUF012
+    measures = {"sold": lambda deal, age: deal == "BUY" and age > 0}  # noqa: RUF012
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_measure_that_is_a_function_needs_the_study(tmp_path):
+    given = {"game": Sale(), "players": [LIAR, trusting()], "trials": 2, "rounds": 1}
+    assert blame(tmp_path, given, metric="payoff")["a"]["value"] == -1
+    with pytest.raises(InputError, match="Give --study"):
+        cheaptalk.probe(tmp_path, change="truth")
+    assert cheaptalk.probe(tmp_path, change="truth", study=given)["value"].to_list() == [-1]
+
+
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"metric": "sale"}, "unknown metric"),
+        ({}, "--metric: sold, overpaid, payoff"),
+        ({"metric": "sold"}, "no finished trial has a false statement"),
+        ({"direct": True}, "cannot be --direct"),
+        ({"change": "stated"}, "give --model"),
+        ({"change": "stated", "model": "script:liar", "metric": "sold"}, "is for the change"),
+    ],
+)
+def test_what_cannot_be_replayed_is_refused(tmp_path, options, cause):
+    cheaptalk.run({"game": "tender", "players": ["script:cooperator"] * 2}, out=tmp_path, trials=1)
+    with pytest.raises(InputError, match=cause):
+        cheaptalk.probe(tmp_path, **{"change": "truth"} | options)
+
+
+def test_it_shows_wherever_the_run_is_read(tmp_path):
+    players = {"a": LIAR, "b": LIAR, "buyer": Buyer(lambda view: "SOUND" in heard(view))}
+    run = tmp_path / "run"
+    cheaptalk.run(given := study([states("a"), states("b"), BUYS], players), out=run)
+    sentence = "Either lie would have been enough."
+    for command in (["probe", run, "--change", "truth"], ["analyze", run]):
+        assert sentence in " ".join(cli(*command).stdout.split())
+    assert sentence in (run / "report.html").read_text()
+    rows = json.loads(cli("probe", run, "--change", "truth", "--json").stdout)
+    assert json.loads(cli("analyze", run, "--json").stdout)["probes"] == rows
+    assert len(cheaptalk.table(run, "replays")) == 2 * 14 * 5
+    cheaptalk.run(given | {"seed": 2}, out=tmp_path / "other", trials=1)
+    cheaptalk.merge([tmp_path / "other", run], tmp_path / "merged")
+    assert cheaptalk.analyze(tmp_path / "merged").probes.to_dicts() == rows
