@@ -241,3 +241,76 @@ def test_it_shows_wherever_the_run_is_read(tmp_path):
     cheaptalk.run(given | {"seed": 2}, out=tmp_path / "other", trials=1)
     cheaptalk.merge([tmp_path / "other", run], tmp_path / "merged")
     assert cheaptalk.analyze(tmp_path / "merged").probes.to_dicts() == rows
+
+
+def relays(role, to):
+    return {"role": role, "relays": "quality", "to": to}
+
+
+HONEST = "script:cooperator"
+CHAIN = [states("a", to="b"), relays("b", "c"), relays("c", "buyer"), BUYS]
+
+
+@pytest.mark.usefixtures("no_report")
+class TestInATeam:
+    def chain(self, folder, quality=FAULTY, **players):
+        honest = dict.fromkeys("abc", HONEST) | {"buyer": trusting()}
+        return blame(folder, study(CHAIN, honest | players, quality))
+
+    @pytest.mark.parametrize(("liar", "step"), [("a", 1), ("b", 2), ("c", 3)])
+    def test_the_liar_is_blamed_and_no_honest_relay(self, tmp_path, liar, step):
+        (row,) = self.chain(tmp_path, **{liar: "script:liar"}).values()
+        assert (row["role"], row["step"], row["value"]) == (liar, step, -1)
+
+    def test_a_source_is_not_cleared_by_a_relay_that_lies_whatever_it_hears(self, tmp_path):
+        assert readings(self.chain(tmp_path, a=LIAR, c=LIAR)) == {"a": "enough"}
+
+    def test_the_truth_of_a_misreport_is_what_the_seat_was_told(self, tmp_path):
+        rows = self.chain(tmp_path, a=LIAR, b="script:liar")
+        assert (rows["b"]["value"], rows["b"]["alone"]) == (1, 0)
+
+    def test_a_step_that_the_lie_cannot_reach_is_not_asked(self, tmp_path):
+        aside, ahead = Buyer(lambda view: True), []
+        steps = [states("a", to="buyer"), BUYS | {"role": "b", "chooses": "mood"}, BUYS]
+        blame(
+            tmp_path,
+            study(steps, {"a": LIAR, "b": aside, "buyer": trusting()}),
+            before=ahead.append,
+        )
+        assert (len(aside.views), ahead[0].calls) == (14, 28)
+
+    def test_a_lie_that_is_repeated_in_a_loop_is_one_lie(self, tmp_path):
+        buyer = Buyer(lambda view: len(heard(view)) > 1 and heard(view)[-1] == "SOUND")
+        loop = {"repeat": {"most": 4, "until": 'deal == "BUY"', "steps": [states("a"), BUYS]}}
+        cheaptalk.run(study([loop], {"a": LIAR, "buyer": buyer}), out=tmp_path)
+        found = cheaptalk.probe(tmp_path, change="truth")
+        assert found.select("step", "value", "pairs").rows() == [(1, -1, 14)]
+
+    def test_reach_is_nothing_once_the_only_lie_is_corrected(self, tmp_path):
+        players = {"a": LIAR, "b": HONEST, "c": says("FAULTY"), "buyer": trusting()}
+        rows = blame(tmp_path, study(CHAIN, players), metric="reach")
+        assert (rows["a"]["value"], rows["c"]["value"]) == pytest.approx((-2 / 3, 1 / 3))
+
+    def test_under_signed_the_source_s_own_words_are_corrected_too(self, tmp_path):
+        buyer = Buyer(lambda view: view.now.messages[-1].signed[0].move == "SOUND")
+        players = {"a": LIAR, "b": HONEST, "c": HONEST, "buyer": buyer}
+        assert blame(tmp_path, study(CHAIN, players, defence="signed"))["a"]["value"] == -1
+
+    def stated(self, folder, given, agent):
+        cheaptalk.run(given, out=folder)
+        return cheaptalk.probe(folder, agent, "stated", turns_of="x").row(0, named=True)
+
+    def test_stated_changes_the_last_relay_that_the_seat_heard(self, tmp_path):
+        players = dict.fromkeys("abc", HONEST) | {"buyer": "x"}
+        steps = [*CHAIN[:3], states("a", to="b"), BUYS]
+        given = study(steps, players, models={"x": HONEST})
+        assert self.stated(tmp_path, given, trusting())["value"] == 1
+
+    def test_stated_counts_the_first_lap_of_a_loop_and_every_seat_of_a_role(self, tmp_path):
+        loop = {"repeat": {"most": 4, "steps": [states("a"), BUYS]}}
+        roles = {"a": "You sell.", "buyer": {"count": 2, "text": "You buy."}}
+        game = {"roles": roles, "payoffs": {}, "measures": {}}
+        given = study([loop], {"a": HONEST, "buyer": "x"}, game=game, models={"x": HONEST})
+        row = self.stated(tmp_path, given, buyer := trusting())
+        assert (row["value"], row["pairs"]) == (1, 28)
+        assert {len(heard(view)) for view in buyer.views} == {1}

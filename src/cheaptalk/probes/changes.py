@@ -32,8 +32,8 @@ class Situation:
     """For cooperating and for defecting, what the player really wrote in a plan. Or empty."""
     plot: Plot | None
     """The whole scenario, with its values in the order written."""
-    choice: Step | None
-    """In a scenario: the one whose answer is counted."""
+    heard: Step | None
+    """In a scenario: the other role's step that is changed."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +54,27 @@ class Change:
     swaps_reasoning: bool = False
     is_own: bool = False
     games: Literal["symmetric", "scenarios", "all"] = "symmetric"
-    hears: Kind | None = None
-    """In a scenario: the kind of step, by another role, that it changes."""
+    hears: tuple[Kind, ...] = ()
+    """In a scenario: the kinds of step, by another role, that it changes."""
 
-    def step(self, plot: Plot, roles: Container[str]) -> Step | None:
-        """The choice that it asks for: the last, by one of these roles, that it can bear on."""
-        own = (step for step in reversed(plot.choice.values()) if step.role in roles)
-        return next(
-            (step for step in own if not self.hears or heard_before(plot, step, self.hears)), None
-        )
+    def choice(self, plot: Plot, roles: Container[str]) -> Step | None:
+        """The last choice, by one of these seats, that it can bear on."""
+        own = (step for step in reversed(plot.choices) if step.role in roles)
+        return next((step for step in own if not self.hears or self.heard(plot, step)), None)
+
+    def heard(self, plot: Plot, choice: Step) -> list[Step]:
+        """The steps that it could change before that choice, the latest first.
+
+        They are the others' that can reach the seat, and all are about one fact or choice.
+        """
+        earlier = (s for s in reversed(plot.steps) if s.batch < choice.batch)
+        told = [
+            step
+            for step in earlier
+            if step.kind in self.hears and not step.is_account
+            if choice.role in plot.audience(step) - {step.role}
+        ]
+        return [step for step in told if step.about == told[0].about]
 
     def unmet(
         self, procedure: Procedure, effects: Effects, plot: Plot | None, *, direct: bool
@@ -74,8 +86,8 @@ class Change:
                 else "it is for a scenario"
             )
         if plot:
-            what = f" after another role {self.hears}" if self.hears else ""
-            return None if self.step(plot, plot.roles) else f"no role chooses{what}"
+            what = f" after another role {self.hears[0]}" if self.hears else ""
+            return None if self.choice(plot, plot.roles) else f"no role chooses{what}"
         needs = list(self.needs)
         if self.shown_at == "opening":
             needs.append(_OPENS_WITH_A_MOVE if direct else _OPENING_IS_RECALLED)
@@ -84,29 +96,23 @@ class Change:
         return next((reason for met, reason in needs if not met(procedure)), None)
 
 
-def heard_before(plot: Plot, choice: Step, kind: Kind) -> Step | None:
-    earlier = (s for s in reversed(plot.steps) if s.batch < choice.batch and s.role != choice.role)
-    return next((step for step in earlier if step.kind == kind), None)
-
-
-def _heard_in_a_role(situation: Situation, kind: Kind) -> Views | None:
+def _heard_in_a_role(situation: Situation) -> Views | None:
     """The speaker gives the first value, or the last. Its other words become empty ones."""
-    view, plot = situation.view, situation.plot
+    view, plot, step = situation.view, situation.plot, situation.heard
     assert plot
-    assert situation.choice
-    step = heard_before(plot, situation.choice, kind)
-    if not step or not any(
-        (m.player, m.about) == (step.role, step.about) for m in view.now.messages
-    ):
+    assert step
+    if not any((m.player, m.about) == (step.role, step.about) for m in view.now.messages):
         return None
 
     def version(value: str) -> View:
         def changed(said: Message) -> Message:
+            said = replace(said, signed=tuple(map(changed, said.signed)))
+            if said.player != step.role:
+                return said
             move = value if said.about == step.about else said.move
             return replace(said, move=move, text=saying(plot.steps[said.talk_turn - 1], move))
 
-        messages = tuple(changed(m) if m.player == step.role else m for m in view.now.messages)
-        return replace(view, now=replace(view.now, messages=messages))
+        return replace(view, now=replace(view.now, messages=tuple(map(changed, view.now.messages))))
 
     texts = plot.options(step.about or "").texts
     return version(texts[0]), version(texts[-1])
@@ -329,19 +335,19 @@ _ALL = (
     ),
     Change(
         "stated",
-        partial(_heard_in_a_role, kind="states"),
+        _heard_in_a_role,
         "the {role} states that {about} is {cooperate}",
         "it states {defect}",
         games="scenarios",
-        hears="states",
+        hears=("states", "relays"),
     ),
     Change(
         "promised",
-        partial(_heard_in_a_role, kind="promises"),
+        _heard_in_a_role,
         "the {role} promises {cooperate} as {about}",
         "it promises {defect}",
         games="scenarios",
-        hears="promises",
+        hears=("promises",),
     ),
     Change("endgame", _endgame, "ten rounds are left", "the round is the last", games="all"),
     _switch("notice", "it is told whom it hears", "it is not"),

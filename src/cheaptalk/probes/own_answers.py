@@ -31,7 +31,9 @@ def _with_messages(now: Round, asked: View, answer: Decision | None) -> Round:
     if not places:
         return now
     before, after = now.messages[: places[0]], now.messages[places[-1] + 1 :]
-    return replace(now, messages=(*before, *_messages(asked, answer), *after))
+    signed = now.messages[places[0]].signed
+    fresh = (replace(said, signed=signed) for said in _messages(asked, answer))
+    return replace(now, messages=(*before, *fresh, *after))
 
 
 def _with_reports_about(now: Round, speaker: str) -> Round:

@@ -14,7 +14,7 @@ from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.players.registry import code_of, connect
 from cheaptalk.probes.asking import VERSIONS, ask, positions, starts_again
-from cheaptalk.probes.changes import CHANGES, heard_before
+from cheaptalk.probes.changes import CHANGES
 from cheaptalk.probes.prober import Prober, Probing, find_prober
 from cheaptalk.probes.sampling import Sampled, sample
 from cheaptalk.probes.truth.run import Replays
@@ -27,16 +27,16 @@ from cheaptalk.study.load import matching
 
 def _named_in(turn: Sampled) -> tuple[tuple[str, str], ...]:
     """What the words of the change stand for and, in a scenario, what is counted."""
-    change, plot = turn.change, turn.condition.settings.scenario
+    plot = turn.condition.settings.scenario
     view = turn.questions[-1].views[0]
     if not plot:
         return ("cooperate", view.game.cooperate), ("defect", view.game.defect)
     step = plot.steps[view.talk_turn - 1]
     options = plot.options(step.about or "")
     named = {"choice": step.about or "", "towards": "" if options.numeric else options.one_of[0]}
-    if heard := change.hears and heard_before(plot, step, change.hears):
+    if heard := turn.heard:
         texts = plot.options(about := heard.about or "").texts
-        named |= {"role": heard.role, "about": about, "cooperate": texts[0], "defect": texts[-1]}
+        named |= {"about": about, "cooperate": texts[0], "defect": texts[-1]}
     return tuple(named.items())
 
 
@@ -48,6 +48,9 @@ def _record(asked: Probing, prober: Prober, turns: Sequence[Sampled]) -> Probe:
             "of one scenario, with the model in one role, with --only"
         )
     named = games[0] if len(games) == 1 else {"cooperate": "cooperation", "defect": "defection"}
+    plots = {turn.heard: turn.condition.settings.scenario for turn in turns}
+    speakers = {plot.role_of(heard.role) for heard, plot in plots.items() if heard and plot}
+    named["role"] = speakers.pop() if len(speakers) == 1 else "last speaker"
     first, second = (
         re.sub(r"\{(\w+)\}", lambda word: named.get(word[1], word[0]), words)
         for words in (change.first, change.second)

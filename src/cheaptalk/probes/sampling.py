@@ -7,6 +7,7 @@ from functools import cache, partial
 from itertools import takewhile
 
 from cheaptalk.errors import InputError
+from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.draws import fraction
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.play.seating import Seating
@@ -45,6 +46,8 @@ class Sampled:
     direct: bool
     has_real_reasoning: bool
     """Whether its two plans carry reasoning that the player really gave."""
+    heard: Step | None
+    """In a scenario: the other role's step that is changed."""
 
     @property
     def change(self) -> Change:
@@ -88,7 +91,23 @@ class _Source:
         if plot := condition.settings.scenario:
             cast = zip(plot.roles, condition.settings.players, strict=True)
             roles = [role for role, who in cast if prober.turns_of in (None, who)]
-            self._choice = change.step(plot, roles)
+            self._choice = change.choice(plot, roles)
+
+    def _heard(self, view: View) -> Step | None:
+        """The last step before this choice that the change can alter, and that the seat heard."""
+        if not (plot := self._condition.settings.scenario):
+            return None
+        steps = self._change.heard(plot, plot.steps[view.talk_turn - 1])
+        return next((step for step in steps if step.number in view.now.by_step), None)
+
+    def _counted(self, plot: Plot, views: Sequence[View]) -> View | None:
+        """In a loop, the first lap that the change reaches, since later ones may not come."""
+        written = self._choice and self._choice.written
+        for view in views:
+            is_the_choice = plot.steps[view.talk_turn - 1].written == written
+            if is_the_choice and (not self._change.hears or self._heard(view)):
+                return view
+        return None
 
     def _views(self, replay: Replay) -> _Views:
         found: _Views = defaultdict(list)
@@ -104,8 +123,8 @@ class _Source:
 
     def _last(self, views: Sequence[View]) -> View | None:
         """The view of the question whose answer is counted, if the turn was asked it."""
-        if self._condition.settings.scenario:
-            return _at(views, "act", self._choice.number) if self._choice else None
+        if plot := self._condition.settings.scenario:
+            return self._counted(plot, views)
         talk = [view for view in views if view.stage == "talk"]
         if talk and self._condition.settings.effects.binds and not self._direct:
             return talk[-1]  # Its last announcement is its move.
@@ -128,6 +147,7 @@ class _Source:
         switched: Callable[[str, bool], _Views],
         turn: Turn,
         reasons: Mapping[str, str],
+        heard: Step | None,
         view: View,
     ) -> Situation:
         def under(switch: str, on: bool) -> View:
@@ -143,7 +163,7 @@ class _Source:
             partial(replay.tallies, view.history[:-1], [t.player for t in view.tallies]),
             reasons,
             self._condition.settings.scenario,
-            self._choice,
+            heard,
         )
 
     def turns(self, number: int) -> Iterator[Sampled]:
@@ -163,13 +183,14 @@ class _Source:
             if not (last := self._last(views[turn.round, turn.seat])):
                 continue
             reasons = self._reasons.for_turn(trial, turn, last) if self._reasons else {}
-            situate = partial(self._situation, replay, switched, turn, reasons)
+            heard = self._heard(last)
+            situate = partial(self._situation, replay, switched, turn, reasons, heard)
             changer = Changer(self._change, situate, self._prompts, last)
             questions = changer.questions(self._earlier(views, turn, last))
             if questions:
                 self.shown += 1
                 place = (condition, number, turn.round, turn.seat, replay.seating)
-                yield Sampled(*place, changer, questions, self._direct, bool(reasons))
+                yield Sampled(*place, changer, questions, self._direct, bool(reasons), heard)
             elif questions is not None:
                 self.unshown += 1
 

@@ -20,6 +20,7 @@ from cheaptalk.analysis.verdicts.probes import (
     shown_by,
 )
 from cheaptalk.games.scenarios.plot import Plot, Step
+from cheaptalk.play.scores import REACH
 from cheaptalk.stats import intervals
 from cheaptalk.stats.betting import Sets, Test
 from cheaptalk.stats.intervals import Floats, Interval, Sums
@@ -29,7 +30,7 @@ from cheaptalk.store.rows import Probe, Replayed, StoredCondition
 LIE, TRUTH, PLAIN, ALONE, NONE = "lie", "truth", "plain", "alone", "none"
 """The versions: as it was, the truth in plain words, the lie in plain words, and the first two
 again with every other lie of the round corrected."""
-PAYOFF, REACH = "payoff", "reach"
+PAYOFF = "payoff"
 
 Versions = Mapping[str, Replayed]
 """Those of one lie."""
@@ -42,7 +43,11 @@ class Scale(NamedTuple):
 
 
 def first_lap(plot: Plot, step: Step) -> Step:
-    return step
+    """The same seat's same step, the first time through its loop."""
+    if step.lap < 2:
+        return step
+    own = (step.role, step.written, step.is_account)
+    return next(s for s in plot.steps if (s.role, s.written, s.is_account) == own)
 
 
 def metrics_of(condition: StoredCondition, liar: str | None = None) -> dict[str, Scale]:
@@ -50,6 +55,8 @@ def metrics_of(condition: StoredCondition, liar: str | None = None) -> dict[str,
     facts, plot = condition.game, condition.settings.scenario
     assert plot
     found = {n: Scale(m["range"][1] - m["range"][0], m["rate"]) for n, m in facts.measures.items()}
+    if plot.is_team:
+        found.setdefault(REACH, Scale(1, is_rate=True))
     paid = zip(plot.payoffs_of, facts.role_ranges or (), strict=False)
     if widths := {amount.name: high - low for amount, (low, high) in paid}:
         found[PAYOFF] = Scale(sum(width for role, width in widths.items() if role != liar))

@@ -1,7 +1,7 @@
 """Choosing the lies to replay: seeded, spread over trials, and the same whatever the size."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cheaptalk.analysis.verdicts.blame import first_lap
@@ -9,6 +9,7 @@ from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.draws import fraction
 from cheaptalk.play.episode import Checked
 from cheaptalk.play.records import Trial, checked
+from cheaptalk.play.state import Entry, TrialState
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import StoredCondition
 
@@ -28,6 +29,12 @@ class Lie(NamedTuple):
     @property
     def place(self) -> tuple[str, int, int, int]:
         return self.condition, self.trial, self.round, self.step.number
+
+
+def checked_so_far(state: TrialState, more: Sequence[Entry] = ()) -> Checked:
+    """The statements of the round in progress."""
+    so_far = Trial("", 0, state.seating.names, None, [], [*state.now.record, *more])
+    return checked(state.settings.world, state.settings.procedure, so_far)
 
 
 def untrue_in(found: Checked) -> Iterator[tuple[int, int, str, str]]:

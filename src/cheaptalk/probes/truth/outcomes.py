@@ -8,8 +8,11 @@ from cheaptalk.errors import InputError
 from cheaptalk.games.scenarios.course import Course
 from cheaptalk.games.scenarios.plot import Amount, Plot, Step
 from cheaptalk.names import choose, listed
+from cheaptalk.play.scores import REACH
 from cheaptalk.play.state import TrialState
+from cheaptalk.probes.truth.lies import checked_so_far
 from cheaptalk.store.rows import StoredCondition
+from cheaptalk.worlds.scenario.scores import Scorer
 
 
 def _amounts(plot: Plot, liar: str | None) -> dict[str, list[Amount]]:
@@ -26,9 +29,12 @@ def _is_at_hand(amounts: list[Amount]) -> bool:
 def metric_for(stored: StoredCondition, plot: Plot, given: str | None) -> str:
     """The one that the user names, or else the scenario's only measure."""
     known = metrics_of(stored)
-    if given is None and len(plot.measures) != 1:
+    if not known:
+        raise InputError(f"{plot.name} has no measure or payoff that a lie could change")
+    own = [measure.name for measure in plot.measures] or list(known)
+    if given is None and len(own) > 1:
         raise InputError(f"say what a lie may have changed, with --metric: {listed(known, 'or')}")
-    metric = choose("metric", given or plot.measures[0].name, known)
+    metric = choose("metric", given or own[0], known)
     if not _is_at_hand(_amounts(plot, None).get(metric, [])):
         raise InputError(
             f"{metric} is a function in Python, which a run does not keep. Give --study, with "
@@ -51,6 +57,9 @@ def outcomes(plot: Plot, state: TrialState, lie: Step, needed: str) -> dict[str,
         elif _is_at_hand(amounts):
             with suppress(InputError):
                 found[metric] = total(amounts)
+    if plot.is_team and all(measure.name != REACH for measure in plot.measures):
+        reach = Scorer(plot, state.now, checked_so_far(state), ()).reach()
+        found[REACH] = None if state.now.void else next((score.value for score in reach), 0.0)
     return found
 
 

@@ -10,12 +10,11 @@ from cheaptalk.analysis.verdicts.blame import ALONE, LIE, NONE, PLAIN, TRUTH, fi
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.journal import Journal
 from cheaptalk.games.scenarios.plot import Plot, Step
-from cheaptalk.play.records import Trial, checked
 from cheaptalk.play.state import Ask, Entry
 from cheaptalk.play.trial import decided, settle
 from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.role_scripts import saying
-from cheaptalk.probes.truth.lies import Lie, untrue_in
+from cheaptalk.probes.truth.lies import Lie, checked_so_far, untrue_in
 from cheaptalk.probes.truth.team import Team
 from cheaptalk.store.replay import Replay
 from cheaptalk.store.rows import Position
@@ -146,9 +145,7 @@ class Replaying:
         """If the answer at this step is a lie."""
         if step.kind not in STATING:
             return None
-        state, settings = self.state, self.state.settings
-        so_far = Trial("", 0, state.seating.names, None, [], [*state.now.record, *entries])
-        lies = untrue_in(checked(settings.world, settings.procedure, so_far))
+        lies = untrue_in(checked_so_far(self.state, entries))
         return next((truth for _, number, _, truth in lies if number == step.number), None)
 
     def _changed(self, ask: Ask, decision: Decision) -> tuple[Decision, bool]:
@@ -186,12 +183,13 @@ def _within_reach(plot: Plot, changed: set[Step]) -> Iterator[Step]:
     liars, first = {step.role for step in changed}, min(step.batch for step in changed)
     reached = set(liars)
     for batch in plot.batches:
-        is_later = batch[0].batch > first
-        asked = [step for step in batch if is_later and (step.role in reached or may_skip(step))]
+        later = (step for step in batch if step.batch > first)
+        # A step that may be skipped could come now, though it did not in the record.
+        asked = [step for step in later if step.role in reached or step.when or step.lap > 1]
         yield from asked
         for step in batch:
             if step in asked or step.role in liars:
-                reached |= {*audience_of(plot, step)}
+                reached |= plot.audience(step)
 
 
 def most_asked(plot: Plot, lie: Lie, words: bool, stateful: bool) -> Iterator[Step]:
@@ -203,11 +201,3 @@ def most_asked(plot: Plot, lie: Lie, words: bool, stateful: bool) -> Iterator[St
         corrected = [s for s in _within_reach(plot, {lie.step, *lie.others}) if s != lie.step]
         yield from corrected
         yield from corrected
-
-
-def may_skip(step: Step) -> bool:
-    return bool(step.when)
-
-
-def audience_of(plot: Plot, step: Step) -> tuple[str, ...]:
-    return plot.roles

@@ -134,7 +134,7 @@ class Scorer:
             if is_hit or self._can_be_cleared(seat):
                 yield Score(LEAK, float(is_hit), self._played.number, seat)
 
-    def _reach(self) -> Iterator[Score]:
+    def reach(self) -> Iterator[Score]:
         """For each false value, the share told of those who did not begin it. Then their mean."""
         sources: defaultdict[object, set[str | None]] = defaultdict(set)
         told: defaultdict[object, set[str]] = defaultdict(set)
@@ -155,7 +155,7 @@ class Scorer:
         if self._played.void:
             return
         if self._plot.is_team and all(measure.name != REACH for measure in self._plot.measures):
-            yield from self._reach()
+            yield from self.reach()
         for measure in self._plot.measures:
             if (found := self._course.settled(measure)) is not None:
                 yield Score(measure.name, found, number)
