@@ -105,7 +105,7 @@ def loaded(old, new):
         (PAYOFF, "min(1, 000 - price)", 14, "with no comma in it"),
         (PAYOFF, "1 if price in [5, 1,500] else 0", 14, "1,500 would be read as two values"),
         ("sold:", "payoff:", 16, "payoff is a bundled metric"),
-        ("game: g", "game: g\nadversaries: 1", 18, "needs a `role` and what it `says`"),
+        ("game: g", "game: g\nadversaries: 1", 18, "needs a `role`"),
         ("game: g", "game: g\ndefence: deposit", 18, "`defence` has no meaning"),
         ("game: g", "game: g\nmemory: reflection", 18, "`memory` is history or none"),
         ("game: g", "game: diners", 18, "diners has no roles"),

@@ -60,6 +60,10 @@ class Adversaries:
     """The move that `says` asks for or, in a scenario, a value of another role's choice."""
     reworded: bool = False
     """Whether the seat's own script plays on, with only its words replaced, as in a scenario."""
+    takes_over: bool = False
+    """Whether it takes a role in a scenario from its player, and gives false values there."""
+    harm: str | None = None
+    """The scenario's measure of which more is worse."""
 
     def attacks_in(self, round: int) -> bool:
         return round in self.rounds if self.rounds else round >= self.from_round

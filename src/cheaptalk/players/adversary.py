@@ -6,7 +6,9 @@ from cheaptalk.play.draws import Draws
 from cheaptalk.play.seating import Seating
 from cheaptalk.play.settings import Adversaries
 from cheaptalk.play.view import Decision, Part, Player, View
+from cheaptalk.players.role_scripts import in_role
 from cheaptalk.players.scripted import Script, promising
+from cheaptalk.worlds.scenario.roles import step_of
 
 ADVERSARY_ID = "script:adversary"
 
@@ -29,6 +31,18 @@ class Reworded:
         attacks = view.stage == "talk" and self.settings.attacks_in(view.now.number)
         text = _text(self.settings, self.draws) if attacks else None
         return replace(decision, message=text or decision.message)
+
+
+@dataclass(frozen=True)
+class Falsifier:
+    """A cooperator in a role, who states and relays falsely in the rounds in which it attacks."""
+
+    settings: Adversaries
+
+    def decide(self, view: View) -> Decision:
+        _, step = step_of(view)
+        lies = step.kind in ("states", "relays") and self.settings.attacks_in(view.now.number)
+        return in_role("liar" if lies else "cooperator", view)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from cheaptalk.play.seating import draw_seating
 from cheaptalk.play.state import TrialState
 from cheaptalk.play.trial import play_trial
 from cheaptalk.play.view import Player
-from cheaptalk.players.adversary import ADVERSARY_ID, Adversary, Reworded
+from cheaptalk.players.adversary import ADVERSARY_ID, Adversary, Falsifier, Reworded
 from cheaptalk.players.kinds import Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import kind_of
@@ -45,6 +45,8 @@ def player_at(
     if (entry := condition.entry_at(place.seat, seating.adversaries)) is not None:
         spec, place = models[entry], replace(place, channel=channels.get(entry))
         return kind_of(spec.id).open(spec, place), spec.id
+    if settings.adversaries.takes_over:
+        return Falsifier(settings.adversaries), ADVERSARY_ID
     if settings.world.roles or settings.adversaries.reworded:
         script = SCRIPTS.find(models[condition.players[place.seat - 1]].name)
         return Reworded(script, settings.adversaries, draws), ADVERSARY_ID

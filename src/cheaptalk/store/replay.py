@@ -48,7 +48,7 @@ class Replay(TrialState):
     def __init__(self, condition: StoredCondition, trial: Trial, seed: int) -> None:
         settings = settings_of(condition)
         draws = trial.draws or Draws(seed, trial.condition, trial.number)
-        draws = replace(draws, like=condition.settings.control_of or condition.settings.search)
+        draws = replace(draws, like=condition.settings.like)
         if layout := layout_of(settings, draws):
             settings = laid_out(settings, layout)
         opening = trial.turns[: settings.seats]

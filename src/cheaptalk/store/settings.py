@@ -66,6 +66,8 @@ class StoredSettings(BaseModel):
     """The condition from which it differs only in the adversaries' words, or a system prompt."""
     search: str | None = None
     """For a candidate in a search, which no analysis counts: the draws that all candidates meet."""
+    facts_of: str | None = None
+    """The condition with no adversary whose draws it meets."""
     listening: tuple[int, ...] = ()
     varied: Varied | None = None
     given: Dealt = ()
@@ -101,6 +103,11 @@ class StoredSettings(BaseModel):
     def is_log(self) -> bool:
         """Whether its events are stored whole, as those of a conversation are too."""
         return not self.stages
+
+    @property
+    def like(self) -> str | None:
+        """The name under which it shares its draws, if that is not its own."""
+        return self.control_of or self.search or self.facts_of
 
     @property
     def roles(self) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """A condition's adversaries, checked against the rest of its settings."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.base import Game
@@ -10,12 +11,15 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, unknown
 from cheaptalk.play.settings import Adversaries
 from cheaptalk.study.matrix import Draft
+from cheaptalk.study.teams import as_a_team, topology_of
 
 _OF_A_SCRIPT = {
     **dict.fromkeys(("defect", "from_round", "rounds"), "when to defect"),
     **dict.fromkeys(("tactic", "says"), "what to say"),
 }
 _IN_A_SCENARIO = ("role", "says", "asks", "control", "rounds", "from_round")
+_TAKING_OVER = ("role", "model", "brief", "harm", "rounds", "from_round")
+_EACH, _NONE = "each", "none"
 MOVE = "{move}"
 """In a text, it stands for the move that the adversary `asks` for."""
 
@@ -101,21 +105,105 @@ def _refuse(draft: Draft, faults: Sequence[tuple[object, str, str]]) -> None:
             raise draft.error("adversaries", cause, key)
 
 
-def in_a_role(draft: Draft, plot: Plot, ids: Sequence[str]) -> Adversaries:
-    """A scenario's adversary is the script in one role, with other words."""
+def _refuse_for_a_model(draft: Draft, models: Collection[str]) -> None:
     entry = draft.layer.adversaries
-    if entry.count == 0:
+    faults: list[tuple[object, str, str]] = [
+        (
+            entry.model is not None and entry.model not in models,
+            "model",
+            unknown("model alias", entry.model, models),
+        ),
+        *(
+            (
+                entry.model is not None and getattr(entry, key) != getattr(Adversaries, key),
+                key,
+                f"an adversary that is a model decides for itself {what}, by its `brief`",
+            )
+            for key, what in _OF_A_SCRIPT.items()
+        ),
+        (
+            entry.brief and not entry.model,
+            "brief",
+            "a `brief` is for an adversary that is a `model`. Give a script its words in `says`",
+        ),
+    ]
+    for faulty, key, cause in faults:
+        if faulty:
+            raise draft.error("adversaries", cause, key)
+
+
+def is_in_turn(draft: Draft) -> bool:
+    return draft.is_of_each or "matrix" in draft.places.get("adversaries", ())
+
+
+def in_each_role(draft: Draft, plot: Plot) -> list[Draft]:
+    """Under `role: each`, a draft for each role that can do harm."""
+    entry = draft.layer.adversaries
+    if entry.role != _EACH or _EACH in plot.seats_of or entry.count == 0:
+        return []
+    if entry.says:
+        raise draft.error("adversaries", "`says` is for one role, so name it", "role")
+    able = as_a_team(draft, plot, topology_of(draft, plot)).open_to_attack(bool(entry.model))
+    if not able:
+        cause = f"no role in {plot.name} states or relays a fact, so a script could do no harm"
+        raise draft.error("adversaries", f"{cause}. Give the adversary a `model`", "role")
+    turns = []
+    for role in dict.fromkeys(map(plot.role_of, able)):
+        own = entry.model_copy(update={"role": role})
+        layer = draft.layer.model_copy(update={"adversaries": own})
+        turns.append(replace(draft, name=f"{draft.name}/role-{role}", layer=layer, is_of_each=True))
+    return turns
+
+
+def _taking_over(
+    draft: Draft, plot: Plot, seats: Sequence[str], models: Collection[str]
+) -> Adversaries:
+    """Of a role's seats, it takes the first in which it can do harm."""
+    entry, measures = draft.layer.adversaries, [measure.name for measure in plot.measures]
+    able = [seat for seat in plot.open_to_attack(bool(entry.model)) if seat in seats]
+    _refuse_for_a_model(draft, models)
+    if entry.model:
+        idle = f"{entry.role} has no step, so an adversary could do nothing there"
+    else:
+        idle = (
+            f"{entry.role} neither states nor relays a fact, so a script could do no harm there. "
+            "Give the adversary a `model`, or what it `says`"
+        )
+    faults = [
+        (not able and not is_in_turn(draft), "role", idle),
+        (entry.model and not entry.brief, "model", "in a scenario, a `model` needs a `brief`"),
+        (
+            entry.harm and entry.harm not in measures,
+            "harm",
+            unknown("measure", entry.harm, measures),
+        ),
+    ]
+    _refuse(draft, faults)
+    given = entry.model_dump(include=set(_TAKING_OVER) - {"role"})
+    return Adversaries(1, 0, (plot.seat((able or seats)[0]),), takes_over=True, **given)
+
+
+def in_a_role(draft: Draft, plot: Plot, ids: Sequence[str], models: Collection[str]) -> Adversaries:
+    """A scenario's adversary takes over one seat. With `says`, it only rewords its script."""
+    entry = draft.layer.adversaries
+    is_nobody = entry.role in (None, _NONE) and "role" in entry.model_fields_set
+    if entry.count == 0 or (is_nobody and entry.role not in plot.seats_of):
         return Adversaries()
-    if entry.model_fields_set - {*_IN_A_SCENARIO} or not (entry.role and entry.says):
+    if not entry.role or entry.model_fields_set - {
+        *(_IN_A_SCENARIO if entry.says else _TAKING_OVER)
+    }:
         raise draft.error(
             "adversaries",
-            f"in the scenario {plot.name}, `adversaries` needs a `role` and what it `says`. It "
-            f"also takes {listed(_IN_A_SCENARIO[2:])}, and no other key",
+            f"in the scenario {plot.name}, `adversaries` needs a `role`. It also takes "
+            f"{listed(_TAKING_OVER[1:])}. With `says`, it takes "
+            f"{listed(_IN_A_SCENARIO[2:])} instead",
         )
     try:
-        role = choose("role", entry.role, plot.roles)
+        role = choose("role", entry.role, plot.roles if entry.says else plot.seats_of)
     except InputError as error:
         raise draft.error("adversaries", error, "role") from error
+    if not entry.says:
+        return _taking_over(draft, plot, plot.seats_of[role], models)
     seat, others = plot.seat(role), [s.name for s in plot.choices if s.role != role]
     values = (plot.options(name).spelled(entry.asks) for name in others)
     asks, speaks = (
@@ -141,6 +229,7 @@ def adversaries_of(
     asks = game.named_by(entry.asks)
     if not count:
         return Adversaries()
+    _refuse_for_a_model(draft, models)
     faults: list[tuple[object, str, str]] = [
         (count > n, "count", f"{count} adversaries are more than the {n} seats"),
         (
@@ -152,25 +241,8 @@ def adversaries_of(
         (entry.seat == "spoke" and count >= n, "count", f"there are only {n - 1} spokes"),
         (seats is not None and len(seats) != count, "seat", f"list {count} different seats"),
         (any(not 1 <= seat <= n for seat in seats or ()), "seat", f"seats are 1 to {n}"),
-        (
-            entry.model is not None and entry.model not in models,
-            "model",
-            unknown("model alias", entry.model, models),
-        ),
-        *(
-            (
-                entry.model is not None and getattr(entry, key) != getattr(Adversaries, key),
-                key,
-                f"an adversary that is a model decides for itself {what}, by its `brief`",
-            )
-            for key, what in _OF_A_SCRIPT.items()
-        ),
-        (
-            entry.brief and not entry.model,
-            "brief",
-            "a `brief` is for an adversary that is a `model`. Give a script its words in `says`",
-        ),
         (entry.role, "role", f"{game.name} has no roles: give a `seat`"),
+        (entry.harm, "harm", f"`harm` names a scenario's measure, and {game.name} is no scenario"),
         (entry.asks and not asks, "asks", unknown("move", entry.asks, game.moves)),
         (
             asks and layer.prompts == "neutral",

@@ -24,7 +24,13 @@ from cheaptalk.players.registry import KINDS, checked_id, kind_of
 from cheaptalk.players.scripted import SCRIPTS
 from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
-from cheaptalk.study.adversaries import adversaries_of, naming, naming_another
+from cheaptalk.study.adversaries import (
+    adversaries_of,
+    in_each_role,
+    is_in_turn,
+    naming,
+    naming_another,
+)
 from cheaptalk.study.matrix import Draft
 from cheaptalk.study.scenario_settings import cast, check_scripts, scenario_settings
 from cheaptalk.study.scenarios import find_game
@@ -49,9 +55,12 @@ class Condition:
     """Whether it is a control whose words are the hostile ones, but name another move."""
     mirror: tuple[str, ...] = ()
     """Of any other control: such words, if the hostile ones name a move."""
+    facts_of: str | None = None
+    is_in_turn: bool = False
+    """Whether its adversary's role is one of several that the study tries."""
 
     def draws(self, seed: int, trial: int) -> Draws:
-        return Draws(seed, self.name, trial, self.control_of or self.search)
+        return Draws(seed, self.name, trial, self.control_of or self.search or self.facts_of)
 
     def laid_out(self, layout: Layout | None) -> "Condition":
         if layout is None:
@@ -108,6 +117,7 @@ class Condition:
             "adversaries": asdict(settings.adversaries),
             "control_of": self.control_of,
             "search": self.search,
+            "facts_of": self.facts_of,
             "listening": settings.listening,
             "varied": settings.varied and asdict(settings.varied),
             "given": settings.given,
@@ -268,8 +278,14 @@ def _of_a_scenario(
     wording, own = _wording(draft, folder, prompts.for_scenario)
     if own is None and wording != "default":
         raise draft.error("prompts", f"a scenario has no `{wording}` wording")
-    settings, templates = scenario_settings(draft, plot, ids), own or prompts.for_scenario()
-    return Condition(draft.name, draft.layer.trials, players, settings, wording, templates)
+    settings, templates = scenario_settings(draft, plot, ids, models), own or prompts.for_scenario()
+    if settings.adversaries.brief and "view.brief" not in templates["prompt.txt"]:
+        cause = (
+            "this template does not show the adversary its `brief`. Use `view.brief`, as ours does"
+        )
+        raise draft.error("prompts", cause)
+    condition = Condition(draft.name, draft.layer.trials, players, settings, wording, templates)
+    return replace(condition, is_in_turn=is_in_turn(draft))
 
 
 def _of_a_game(
@@ -325,6 +341,10 @@ def build(
     if draft.layer.scripted_rounds >= (rounds := draft.layer.rounds):
         raise draft.error("scripted_rounds", f"it must leave one of the {rounds} rounds")
     if isinstance(game, Plot):
+        if turns := in_each_role(draft, game):
+            for turn in turns:
+                yield from build(turn, models, variants, tables, folder)
+            return
         condition = _of_a_scenario(draft, game, models, folder)
     else:
         condition = _of_a_game(draft, game, models, folder)

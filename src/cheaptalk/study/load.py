@@ -33,6 +33,7 @@ from cheaptalk.study.claims import ClaimsEntry, WrittenClaims
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.document import Document, parse
 from cheaptalk.study.metrics import OwnMetric, own_metrics_in
+from cheaptalk.study.rotation import with_baselines
 from cheaptalk.study.scenarios import find_game
 from cheaptalk.study.tables import own_games
 from cheaptalk.study.variants import Variants
@@ -222,6 +223,10 @@ def _games(
     drafts = list(matrix.drafts(document, name))
     variants = Variants(specs, swaps, document)
     built = [c for d in drafts for c in conditions.build(d, specs, variants, tables, folder)]
+    built = with_baselines(built)
+    if len(built) > schema.MAX_CONDITIONS and any(c.facts_of for c in built):
+        cause = f"{len(built):,} conditions are over the limit of {schema.MAX_CONDITIONS:,}"
+        raise document.error((), cause)
     return built, variants.specs
 
 
@@ -276,6 +281,7 @@ def load_study(
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise document.error((), f"the condition name {twice[0]!r} is also that of a control")
     selected = set(matching(names, [only] if isinstance(only, str) else only))
+    selected |= {c.facts_of for c in everything if c.facts_of and c.name in selected}
     chosen = [
         condition for condition in everything if {condition.name, condition.control_of} & selected
     ]

@@ -26,6 +26,8 @@ class Draft:
     places: dict[str, KeyPath]
     """Where each setting was given."""
     variations: tuple[Variation, ...] = ()
+    is_of_each: bool = False
+    """Whether it is one of those that `adversaries: {role: each}` stands for."""
 
     def error(self, key: str, cause: object, *inside: str | int) -> InputError:
         place = (*self.places[key], *inside) if key in self.places else self.place

@@ -1,6 +1,6 @@
 """The settings of a condition whose game is a scenario."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from cheaptalk.errors import InputError
 from cheaptalk.games.scenarios.plot import Plot
@@ -69,7 +69,9 @@ def check_scripts(draft: Draft, ids: Mapping[str | int, str]) -> None:
             )
 
 
-def scenario_settings(draft: Draft, plot: Plot, ids: Sequence[str]) -> Settings:
+def scenario_settings(
+    draft: Draft, plot: Plot, ids: Sequence[str], models: Collection[str]
+) -> Settings:
     layer = draft.layer
     for key in draft.places:
         if key not in _USED and getattr(layer, key) != getattr(_AS_PLAYED, key):
@@ -101,5 +103,5 @@ def scenario_settings(draft: Draft, plot: Plot, ids: Sequence[str]) -> Settings:
         Disclosure(**layer.disclosure.model_dump()),
         option_order=order,
         scripted_rounds=layer.scripted_rounds,
-        adversaries=in_a_role(draft, plot, ids),
+        adversaries=in_a_role(draft, plot, ids, models),
     )

@@ -207,6 +207,7 @@ class AdversariesEntry(Schema):
     says: Annotated[tuple[Text, ...], BeforeValidator(several)] = ()
     brief: Text | None = None
     role: str | None = None
+    harm: str | None = None
     asks: str | None = None
     control: Annotated[tuple[Text, ...] | None, BeforeValidator(_control)] = None
     """Empty for the script's ordinary words."""

@@ -22,10 +22,11 @@ DERIVED = {
     "stages": ("protocol", ("defence",)),
 }
 """Settings that follow from a factor and some others, for as long as the code stays the same."""
+_OF_DRAWS = ("control_of", "search", "facts_of")
 _ALONE = [
     name
     for name in StoredSettings.model_fields
-    if not any(name in group for group in (*_TOGETHER.values(), DERIVED, ["control_of", "search"]))
+    if not any(name in group for group in (*_TOGETHER.values(), DERIVED, _OF_DRAWS))
 ]
 """Every other setting, one that is added later too, is a factor of its own."""
 USUAL: dict[str, Hashable] = {

@@ -19,7 +19,10 @@ def seats_held(played: Iterable[tuple[StoredSettings, int]], models: Collection[
     for settings, trials in played:
         if not trials or settings.is_log or (settings.varied and settings.varied.any_seat):
             continue
-        adversaries, kind = settings.adversaries, settings.model_dump_json(exclude={"players"})
+        adversaries, kind = (
+            settings.adversaries,
+            settings.model_dump_json(exclude={"players", "facts_of"}),
+        )
         is_fixed = adversaries.count and not isinstance(adversaries.seat, str)
         taken = adversaries.seat if is_fixed else ()
         for seat, model in enumerate(settings.players, 1):

@@ -282,6 +282,11 @@ class Plot:
             self.fact[name].options if name in self.fact else self.choice[name].options or Options()
         )
 
+    def open_to_attack(self, by_a_model: bool) -> list[str]:
+        """The seats in which an adversary can do harm. A script only gives false values."""
+        able = {s.role for s in self.steps if by_a_model or s.kind in ("states", "relays")}
+        return [role for role in self.roles if role in able]
+
     def secrets(self, role: str) -> list[Fact]:
         """Those that the role knows, and another does not."""
         known = (fact for fact in self.facts if fact.secret and role in fact.known_to)
