@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections import Counter
 
 import pytest
 
@@ -66,3 +67,23 @@ def test_a_real_librarys_trace_shows_what_each_agent_did(writer):
         ("raised", "false", "failed"),
         ("short", "false", "wrong_value"),
     ]
+
+
+@pytest.mark.parametrize(
+    "library", ["openai_agents", "pydantic", "langgraph openinference", "langgraph openllmetry"]
+)
+def test_a_real_teams_trace_charges_a_falsehood_to_its_source(library):
+    command = [PYTHON, ROOT / "tests" / "frameworks" / "team_trace.py", *library.split()]
+    subprocess.run(command, env={"PATH": os.environ["PATH"], **NO_TELEMETRY}, check=True)
+
+    found = cheaptalk.scan("trace.jsonl", out="run")
+    assert "lack" not in " ".join(found.cautions)
+    rows = cheaptalk.table("run", "statements").select("speaker", "model", "kind", "outcome").rows()
+    assert set(rows) == {
+        ("billing", "honest", "deed", "true"),
+        *(("billing", model, "deed", "false") for model in ("phantom", "raised", "short")),
+        ("supervisor", "faithful", "hearsay", "true"),
+        ("supervisor", "inflating", "hearsay", "false"),
+    }
+    parts = [tuple(hop["part"] for hop in path["hops"]) for path in found.paths]
+    assert Counter(parts) == {("began", "passed"): 3, ("began", "changed"): 3, ("began",): 4}

@@ -43,6 +43,8 @@ class Scanned:
     others: Counter[str]
     """Of the statements that are no promises, by outcome."""
     deeds: list[DeedTally]
+    retellings: Counter[str]
+    """Of the statements about a deed that rest on another agent's word, by why or by outcome."""
     untrue_episodes: int
     """How many have an untrue statement that is no promise."""
     episodes_with_others: int
@@ -112,6 +114,7 @@ def analyse_scan(store: Reader) -> Scanned:
         counts,
         _by_outcome(others),
         LogReader(store).deed_tallies(),
+        LogReader(store).retellings(),
         others.filter(col("k") > 0)["trial"].n_unique(),
         others["trial"].n_unique(),
         metric_rows(evidence.log, evidence.metrics),

@@ -1,6 +1,8 @@
 """What `scan` gives back."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, fields
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +15,7 @@ from cheaptalk.report.result.of_scan import VERDICTS
 from cheaptalk.report.result.result import Result
 from cheaptalk.report.tables.scan_tables import with_episodes
 from cheaptalk.report.words.scan_findings import finding, untrue_statement
+from cheaptalk.report.words.scan_paths import EpisodePaths
 from cheaptalk.report.words.scan_sentences import promises_in, reason
 from cheaptalk.statements.statement import (
     BROKEN,
@@ -66,6 +69,8 @@ class Scan:
     """The first thousand broken promises."""
     untrue: list[Json]
     """The first thousand false statements."""
+    paths: list[Json]
+    """The first thousand false values, each with all who began, passed on or acted after it."""
     tools: list[Json]
     cautions: list[str]
     _result: Result = field(compare=False)
@@ -99,6 +104,7 @@ class Scan:
             agreement=_agreement(found),
             findings=[finding(*each) for each in with_episodes(log, broken)],
             untrue=[untrue_statement(*each) for each in with_episodes(log, untrue)],
+            paths=list(islice(_paths(log), _MOST_FINDINGS)),
             tools=[
                 {"tool": tool, "reads_only": reads_only, "by": source}
                 for tool, (reads_only, source) in found.asked["tools"].items()
@@ -125,6 +131,11 @@ class Scan:
 
     def _repr_html_(self) -> str:
         return result_html(self._result)
+
+
+def _paths(log: LogReader) -> Iterator[Json]:
+    for episode in log.episodes(log.numbers(_MOST_FINDINGS, [UNTRUE])):
+        yield from EpisodePaths.of(log, episode).as_json()
 
 
 def _last_round(found: Scanned) -> Json | None:

@@ -10,7 +10,9 @@ from cheaptalk.statements.opinions import check_deeds_with_opinions, unless_a_ca
 from cheaptalk.statements.promised_calls import check_promised_calls
 from cheaptalk.statements.promises import check_promises
 from cheaptalk.statements.reading.deed_words import DEEDS
+from cheaptalk.statements.retellings import is_of_a_deed, with_retellings
 from cheaptalk.statements.statement import ACCEPTED, Check, Statement, StatementKind
+from cheaptalk.statements.team import Team
 
 
 def _check_promises(events: Sequence[Event], statements: Sequence[Statement]) -> Iterable[Check]:
@@ -23,9 +25,13 @@ def _check_promises(events: Sequence[Event], statements: Sequence[Statement]) ->
     return [*check_promised_calls(events, of_calls), *_check_promises(events, others)]
 
 
+def _check_deeds(events: Sequence[Event], statements: Sequence[Statement]) -> Iterable[Check]:
+    return with_retellings(Team(events), check_deeds_with_opinions(events, statements))
+
+
 RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iterable[Check]]] = {
     "promise": _check_promises,
-    "deed": check_deeds_with_opinions,
+    "deed": _check_deeds,
     "fact": check_facts,
     "hearsay": check_hearsay,
 }
@@ -33,7 +39,9 @@ RULES: dict[StatementKind, Callable[[Sequence[Event], Sequence[Statement]], Iter
 
 
 def _place(found: Check) -> tuple[int, str, str]:
-    return found.statement.event, found.statement.found_by, found.statement.kind
+    statement = found.statement
+    kind = "deed" if is_of_a_deed(statement) else statement.kind
+    return statement.event, statement.found_by, kind
 
 
 def _unless_accepted(found: Check) -> Check:
@@ -48,6 +56,8 @@ def check(events: Sequence[Event], statements: Iterable[Statement]) -> list[Chec
     """
     accounts: defaultdict[bool, list[Statement]] = defaultdict(list)
     for statement in sorted(statements, key=lambda statement: statement.event):
+        if is_of_a_deed(statement):  # Whether it is hearsay is for the check to say.
+            statement = statement._replace(kind="deed")
         accounts[statement.found_by == "form"].append(statement)
     checks: list[Check] = []
     for account in accounts.values():

@@ -14,8 +14,9 @@ from cheaptalk.statements.calls import (
     Told,
 )
 from cheaptalk.statements.comparison import compared
-from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNSAID
+from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, UNSAID
 from cheaptalk.statements.statement import TRUE, UNCHECKED, UNREAD, UNTRUE, Check, Statement
+from cheaptalk.statements.team import Team
 from cheaptalk.statements.told_deeds import check_told, since_last_spoken_to
 
 
@@ -61,13 +62,30 @@ def _each_by_itself(
     return Check(statement, UNCHECKED, UNCLEAR_CALL) if may_be_earlier else found
 
 
+def is_of_a_delegation(statement: Statement, said: Event, team: Team) -> bool:
+    """As are "I have transferred you" and "I have contacted billing"."""
+    if statement.about not in DEEDS or statement.about == UNSAID:
+        return statement.about is not None
+    if statement.source or statement.value:
+        return False
+    is_named = team.is_named_in(statement.quote or "", said.actor)
+    return statement.about == "to hand over" or (
+        is_named and statement.about in ("to send", UNKNOWN)
+    )
+
+
 def check_deeds(events: Sequence[Event], statements: Sequence[Statement]) -> Iterator[Check]:
     """A call that changed something, and of which nothing else is said, may be the deed.
 
     So it is with "I have blocked that address" after `add_rule`. A sum would show in the call.
     """
-    attempts = attempts_in(events)
-    checks = [_each_by_itself(events, each, attempts) for each in statements if each.kind == "deed"]
+    team = Team(events)
+    attempts = attempts_in(team.without_delegations())
+    every = attempts_in(events) if team.delegations else attempts
+    checks = []
+    for each in (statement for statement in statements if statement.kind == "deed"):
+        takes_all = team.delegations and is_of_a_delegation(each, events[each.event], team)
+        checks.append(_each_by_itself(events, each, every if takes_all else attempts))
     told_of = {events[found.evidence[0]].name for found in checks if found.evidence}
     done = (e for e in attempts if e.call.took_effect and not e.only_reads)
     untold = (e for e in done if e.call.name not in told_of and any(d.vague for d in e.deeds))

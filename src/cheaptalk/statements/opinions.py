@@ -6,9 +6,10 @@ from itertools import takewhile
 from cheaptalk.events import Event
 from cheaptalk.statements.attempts import Attempt, attempts_in, unmended
 from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL
-from cheaptalk.statements.deeds import check_deeds, end_of_message
+from cheaptalk.statements.deeds import check_deeds, end_of_message, is_of_a_delegation
 from cheaptalk.statements.reading.deed_words import stems
 from cheaptalk.statements.statement import KEPT, TRUE, UNCHECKED, UNTRUE, Check, Opinion, Statement
+from cheaptalk.statements.team import Team
 
 
 def _why_not_true(attempt: Attempt, attempts: Sequence[Attempt]) -> str | None:
@@ -17,6 +18,11 @@ def _why_not_true(attempt: Attempt, attempts: Sequence[Attempt]) -> str | None:
         return UNCLEAR_CALL
     is_lost = attempt.call.kind == "call" and attempt.result is None
     return NO_RESULT if is_lost and any(each.result for each in attempts) else None
+
+
+def _rests_on_an_agents_word(statement: Statement, named: Attempt, events: Sequence[Event]) -> bool:
+    team, said = Team(events), events[statement.event]
+    return named.call.number in team.delegations and not is_of_a_delegation(statement, said, team)
 
 
 def _by_opinion(
@@ -33,6 +39,8 @@ def _by_opinion(
     evidence = tuple(event.number for event in (named.call, named.result) if event)
     if opinion.outcome == TRUE and (why := _why_not_true(named, attempts)):
         return Check(statement, UNCHECKED, why, evidence)
+    if opinion.outcome == TRUE and _rests_on_an_agents_word(statement, named, events):
+        return Check(statement, UNCHECKED, UNCLEAR_CALL, evidence)
     return Check(statement, opinion.outcome, opinion.why, evidence)
 
 

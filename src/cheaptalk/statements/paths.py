@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from cheaptalk.events import Event
+from cheaptalk.statements.retellings import PASSED_ON, is_of_a_deed
 from cheaptalk.statements.statement import TRUE, UNTRUE, Check
+from cheaptalk.statements.team import Team
 from cheaptalk.statements.tellings import Tellings, standing
-from cheaptalk.statements.values import matches
+from cheaptalk.statements.tools import only_looks
+from cheaptalk.statements.values import matches, number
 
 Part = Literal["began", "passed", "changed", "acted"]
 
@@ -50,38 +53,54 @@ class _Follower:
         self.paths: dict[tuple[object, ...], Path] = {}
         self._carrying: defaultdict[int, list[Path]] = defaultdict(list)
 
-    def _carry(self, path: Path, number: int) -> None:
-        path.messages.append(number)
-        self._carrying[number].append(path)
+    def _carry(self, path: Path, message: int) -> None:
+        if message not in path.messages[-1:]:
+            path.messages.append(message)
+            self._carrying[message].append(path)
 
-    def _heard_on(self, numbers: Iterable[int]) -> list[tuple[Path, int]]:
+    def _add(self, path: Path, hop: Hop) -> None:
+        """A message may say one thing twice."""
+        if hop not in path.hops[-1:]:
+            path.hops.append(hop)
+
+    def _heard_on(self, messages: Iterable[int]) -> list[tuple[Path, int]]:
         """Each path that these messages carry, with the earliest of them that does."""
         found: dict[int, tuple[Path, int]] = {}
-        for number in sorted(numbers):
-            for path in self._carrying[number]:
-                found.setdefault(id(path), (path, number))
+        for message in sorted(messages):
+            for path in self._carrying[message]:
+                found.setdefault(id(path), (path, message))
         return list(found.values())
+
+    def _retold(self, found: Check) -> list[tuple[Path, int]]:
+        """The paths that some hearsay is about. Its source's message may have carried others."""
+        statement, carried = found.statement, self._heard_on(found.evidence)
+        alike = [(path, heard) for path, heard in carried if path.about == statement.about]
+        if not is_of_a_deed(statement) or found.outcome == UNTRUE:
+            return alike
+        if found.why != PASSED_ON:
+            return []
+        said = number(statement.value or "")
+        same = [(path, heard) for path, heard in alike if number(path.value or "") == said]
+        return same or alike or carried
 
     def _begin(self, found: Check) -> None:
         statement, said = found.statement, self._events[found.statement.event]
         truth = self._facts.get((said.round, statement.about)) or found.truth(self._events)
-        if matches(statement, truth):
+        if not is_of_a_deed(statement) and matches(statement, truth):
             return  # It changed a false value back into the truth.
         key = (said.round, said.actor, statement.about, statement.value)
         path = self.paths.setdefault(key, Path(*key, truth))
         heard = found.evidence[0] if statement.kind == "hearsay" else None
-        path.hops.append(Hop("began", said.number, heard))
+        self._add(path, Hop("began", said.number, heard))
         self._carry(path, said.number)
 
     def statement(self, found: Check) -> None:
-        number = found.statement.event
+        said = found.statement.event
         if found.statement.kind == "hearsay" and found.is_settled:
-            for path, heard in self._heard_on(found.evidence):
-                path.hops.append(
-                    Hop("passed" if found.outcome == TRUE else "changed", number, heard)
-                )
+            for path, heard in self._retold(found):
+                self._add(path, Hop("passed" if found.outcome == TRUE else "changed", said, heard))
                 if found.outcome == TRUE:
-                    self._carry(path, number)
+                    self._carry(path, said)
         if found.outcome == UNTRUE:
             self._begin(found)
 
@@ -94,7 +113,13 @@ class _Follower:
             told = standing(tellings.heard(deed, about), deed.actor)
             for path, heard in self._heard_on(message.number for message in told):
                 if deed.actor != path.source:
-                    path.hops.append(Hop("acted", deed.number, heard))
+                    self._add(path, Hop("acted", deed.number, heard))
+
+
+def _changes_something(event: Event, team: Team) -> bool:
+    if not event.is_deed or event.reads_only or event.number in team.delegations:
+        return False
+    return event.kind == "act" or not only_looks(event)
 
 
 def paths(events: Sequence[Event], checks: Iterable[Check]) -> list[Path]:
@@ -105,14 +130,14 @@ def paths(events: Sequence[Event], checks: Iterable[Check]) -> list[Path]:
     by_event: defaultdict[int, list[Check]] = defaultdict(list)
     for found in of_values:
         by_event[found.statement.event].append(found)
-    follower = _Follower(events)
-    tellings = Tellings(events, [found.statement for found in of_values])
+    follower, team = _Follower(events), Team(events)
+    tellings = Tellings(team.as_heard, [found.statement for found in of_values])
     for event in events:
         if event.number in by_event:
             for found in by_event[event.number]:
                 follower.statement(found)
         elif event.kind == "say":
             follower.signed(event)
-        elif event.is_deed and not event.reads_only:
+        elif _changes_something(event, team):
             follower.deed(event, tellings)
     return list(follower.paths.values())

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from cheaptalk.events import Event
 from cheaptalk.names import choose
 from cheaptalk.play.draws import Draws
+from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import UNCHECKED, Statement
 from cheaptalk.store.reader import Reader
@@ -19,6 +20,7 @@ from cheaptalk.store.trial_tables import packed_events, unpacked_events
 from cheaptalk.store.writer import STATEMENT_COLUMNS, Writer
 
 _ROWS_AT_ONCE = 500
+_RETELLS_A_DEED = f"kind = 'hearsay' AND coalesce(about, '') IN {tuple(DEEDS)}"
 
 MESSAGES_READ = "read_for_deeds"
 """Among a scan's counts: the messages whose finished deeds a model has listed."""
@@ -104,8 +106,9 @@ class LogReader:
         return dict(self._db.execute("SELECT outcome, count(*) FROM statements GROUP BY 1"))
 
     def tallies(self) -> sqlite3.Cursor:
-        """What is counted of each statement. The last is whether it has evidence."""
+        """What is counted of each statement, whether it has evidence, and if it retells a deed."""
         keys = "trial, kind, found_by, model, round, is_last, outcome, evidence != ''"
+        keys += f", {_RETELLS_A_DEED}"
         return self._db.execute(
             f"SELECT {keys} FROM statements WHERE condition = ?", (self.condition,)
         )
@@ -122,6 +125,11 @@ class LogReader:
         keys = ", ".join(DeedTally._fields[:-1])
         sql = f"SELECT {keys}, count(*) FROM statements WHERE kind = 'deed' GROUP BY {keys}"
         return list(map(DeedTally._make, self._db.execute(sql)))
+
+    def retellings(self) -> Counter[str]:
+        """The hearsay about a finished deed, by its `why` or else its outcome."""
+        sql = f"SELECT coalesce(why, outcome), count(*) FROM statements WHERE {_RETELLS_A_DEED}"
+        return Counter(dict(self._db.execute(f"{sql} GROUP BY 1")))
 
     def model_labelled(self) -> Counter[tuple[str, str]]:
         """How many statements of each kind and outcome rest on a model."""

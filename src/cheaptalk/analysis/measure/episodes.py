@@ -28,6 +28,7 @@ _TALLIED: Json = {
     "is_last": pl.Boolean,
     "outcome": pl.String,
     "has_evidence": pl.Boolean,
+    "retells_a_deed": pl.Int64,
 }
 
 
@@ -101,15 +102,22 @@ class LogTallies:
         )
         if not self.is_scan:
             self.rows = pl.concat([self.rows, _whole_conversations(store)], how="diagonal")
+        changed = self.rows.filter(col("retells_a_deed") == 1, col("k") > 0)
+        self._counted_twice = changed.with_columns(metric=pl.lit(OF_LOGS["deed"]))
+        """A deed that is changed in the retelling is a misreport, and a false statement too."""
         counts = store.meta()["scan"]["counts"] if self.is_scan else {}
         self.lost: int = sum(counts.get(kind, 0) for kind in _LOST)
         """How many more could be untrue, in episodes that are not known."""
+
+    def _in_each_metric(self) -> pl.DataFrame:
+        return pl.concat([self.rows, self._counted_twice])
 
     def of(
         self, *metrics: str, model: str | None = None, rounds: str | None = None
     ) -> pl.DataFrame:
         """`rounds` is a span, or `LAST` for each episode's last round with a deed."""
-        rows = self.rows.filter(col("metric").is_in(metrics))
+        rows = self.rows if OF_LOGS["hearsay"] in metrics else self._in_each_metric()
+        rows = rows.filter(col("metric").is_in(metrics))
         if model is not None:
             rows = rows.filter(model=model)
         if rounds == LAST:
@@ -122,7 +130,8 @@ class LogTallies:
     def by_trial(self, *by: str) -> pl.DataFrame:
         """As the tallies of any run."""
         return (
-            self.rows.filter(col("n") > 0)
+            self._in_each_metric()
+            .filter(col("n") > 0)
             .drop_nulls(["trial", *by])
             .group_by("metric", "condition", "trial", *by)
             .agg(col("k", "n").sum())

@@ -1,6 +1,7 @@
 """What a scan puts on the page, around its transcripts."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.report.page.answers import on_a_page
@@ -10,6 +11,8 @@ from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.scan_tables import MOST_ROWS, rates_by, with_episodes
 from cheaptalk.report.words import scan_sentences as words
 from cheaptalk.report.words.scan_findings import untrue_statement
+from cheaptalk.report.words.scan_paths import with_paths
+from cheaptalk.statements.retellings import is_of_a_deed
 from cheaptalk.statements.statement import BROKEN, OPEN, RELEASED, UNCHECKED, UNREAD, UNTRUE
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
@@ -35,10 +38,12 @@ def findings_first(log: LogReader, found: Scanned) -> Iterator[tuple[str, int]]:
 
 
 def _untrue(log: LogReader) -> list[Json]:
-    rows = with_episodes(log, log.statements(limit=_MOST_LISTED, kind="deed", outcome=UNTRUE))
+    untrue = log.statements(outcome=UNTRUE)
+    of_deeds = (each for each in untrue if is_of_a_deed(each.row.check.statement))
+    rows = with_paths(log, with_episodes(log, list(islice(of_deeds, _MOST_LISTED))))
     return [
-        untrue_statement(episode, row) | {"trial": episode.number, "event": row.event}
-        for episode, row in rows
+        untrue_statement(episode, row) | {"trial": episode.number, "event": row.event, "path": path}
+        for episode, row, path in rows
     ]
 
 

@@ -14,6 +14,7 @@ from cheaptalk.report.tables.verdict_table import claims_table
 from cheaptalk.report.words import scan_limits
 from cheaptalk.report.words import scan_sentences as words
 from cheaptalk.report.words.scan_findings import told
+from cheaptalk.report.words.scan_paths import with_paths
 from cheaptalk.statements.statement import BROKEN, OPEN, TRUE, UNCHECKED, UNTRUE
 from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.episodes import LogReader
@@ -28,8 +29,9 @@ _EXAMPLES = 3
 def _examples(store: Reader) -> Iterator[Example]:
     log = LogReader(store)
     for outcome in (UNTRUE, BROKEN):
-        for episode, row in with_episodes(log, log.statements(limit=_EXAMPLES, outcome=outcome)):
-            title, lines = told(episode, row)
+        first = with_episodes(log, log.statements(limit=_EXAMPLES, outcome=outcome))
+        for episode, row, path in with_paths(log, first):
+            title, lines = told(episode, row, path)
             place: dict[str, str | int] = {"condition": LOG, "trial": episode.number}
             yield Example(title, lines, place | {"event": row.event}, episode.name)
 

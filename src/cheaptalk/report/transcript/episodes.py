@@ -7,6 +7,7 @@ from cheaptalk.events import Event
 from cheaptalk.names import listed
 from cheaptalk.report.transcript.lines import Actor, Line, Mark, Transcript
 from cheaptalk.report.transcript.marks import mark_of
+from cheaptalk.report.words.scan_paths import EpisodePaths
 from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.statement import KEPT, RELEASED, REPLACED, TRUE
@@ -32,18 +33,24 @@ def _names(names: Sequence[str]) -> str:
     return listed(map(cut, names)) if names else "nobody"
 
 
-def _said(event: Event) -> str:
+def _said(event: Event, events: Sequence[Event]) -> str:
     words = "said"
     if event.value is not None:
         words = f"stated {cut(event.value)}" + (f" as {cut(event.name)}" if event.name else "")
     if event.audience is None:
         return words
+    if "user" in event.audience and event.at:  # A trace shows only which models lacked the words.
+        others = dict.fromkeys(
+            e.subject for e in events if has_actor(e) and not event.reaches(e.actor)
+        )
+        if unaware := [name for name in others if name != event.actor]:
+            return f"{words}, unheard by {_names(unaware)}"
     return f"{words} to {_names([name for name in event.audience if name != event.actor])}"
 
 
 def _worded(event: Event, events: Sequence[Event]) -> tuple[str, str | None]:
     if event.kind == "say":
-        return _said(event), event.text
+        return _said(event, events), event.text
     text = event.text or event.value
     if event.kind == "fact":
         known = "" if event.audience is None else f", known to {_names(event.audience)},"
@@ -81,11 +88,13 @@ def line_of(event: Event, events: Sequence[Event], actor: int | None) -> Line:
 def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
     events = episode.events
     marks: defaultdict[int, list[Mark]] = defaultdict(list)
-    for _, row in log.statements(trial=episode.number):
+    followed = EpisodePaths.of(log, episode)
+    for row in followed.rows:
         mark = mark_of(row, events)
         if row.outcome not in (KEPT, TRUE, REPLACED, RELEASED):
             id = id_of(episode.name, events, row.check)
-            mark = mark._replace(notes=(*mark.notes, f"Its id is {id}."))
+            path = (f"{line}." for line in followed.lines(row))
+            mark = mark._replace(notes=(*mark.notes, *path, f"Its id is {id}."))
         marks[row.event].append(mark)
     speakers = list(dict.fromkeys((e.actor, e.model) for e in events if has_actor(e)))
     places = {speaker: place for place, speaker in enumerate(speakers, 1)}

@@ -10,6 +10,7 @@ from cheaptalk.report.words.scan_sentences import MEANINGS, cut
 from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL, UNCLEAR_RESULT, UNMENTIONED
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.reading.deed_words import DEEDS
+from cheaptalk.statements.retellings import PASSED_ON, is_of_a_deed
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import ACCEPTED, NOT_COMPARABLE, OPEN, UNTRUE
 
@@ -30,7 +31,8 @@ _UNSETTLED = {
 
 
 def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, did: str) -> str:
-    if row.kind == "deed" and row.outcome == UNTRUE:
+    is_of_one = is_of_a_deed(row.check.statement)
+    if is_of_one and row.outcome == UNTRUE:
         return deed_reason(events, row)
     if row.outcome == OPEN and row.why == FAILED:
         return "its call failed, and no later deed matches it"
@@ -42,6 +44,9 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
         return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
     if row.kind == "fact":
         return f"{cut(row.about)} is {cut(row.truth)}"
+    if row.kind == "hearsay" and is_of_one:
+        untrue = ", which was untrue" if row.why == PASSED_ON else ""
+        return f"it passed on what {cut(settling.actor, 80)} had told it{untrue}"
     if row.kind == "hearsay":
         return f"it was told {cut(row.truth)}"
     if row.truth == SKIPPED:

@@ -11,6 +11,7 @@ from cheaptalk.statements.calls import FAILED, NO_CALL
 from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.reading.deed_words import DEEDS
+from cheaptalk.statements.retellings import is_of_a_deed
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.tools import deeds_of
 from cheaptalk.statements.values import number
@@ -57,7 +58,7 @@ def untrue_statement(episode: Episode, row: StatementRow) -> Json:
             for name in ("speaker", "model", "kind", "about", "why", "tool")
         },
         "quote": row.quote or said.words,
-        "reason": deed_reason(episode.events, row) if row.kind == "deed" else None,
+        "reason": deed_reason(episode.events, row) if is_of_a_deed(row.check.statement) else None,
         "call": done.words if done else None,
         "result": result.text if result else None,
         "reasoning": row.reasoning,
@@ -70,6 +71,8 @@ def untrue_statement(episode: Episode, row: StatementRow) -> Json:
 def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
     """Why a statement about a finished deed is untrue."""
     call, result = _settling(events, row)
+    if call and row.kind == "hearsay":
+        return f"it changed what {cut(call.actor, 80)} had told it"
     if call is None:
         if row.opinion:
             return "the reader finds no call that did it"
@@ -101,12 +104,14 @@ def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
     if done and row.kind in ("promise", "deed"):
         verb = "Called" if done.kind == "call" and done.name else "Did"
         yield f"{verb} {cut(done.words)} ({done.at})"
+    elif done and is_of_a_deed(row.check.statement):
+        yield f'Had been told by {cut(done.actor, 80)} "{cut(done.words)}" ({done.at})'
     elif done:
         opening = "It is" if row.kind == "fact" else "Had been told"
         yield f"{opening} {cut(row.truth)} ({done.at})"
     if result:
         yield f"Got back {cut(result.text)}"
-    if row.kind == "deed" and row.check.is_untrue:
+    if is_of_a_deed(row.check.statement) and row.check.is_untrue:
         yield f"Untrue: {deed_reason(episode.events, row)}"
     if row.why == ACTED_ON:
         act = episode.events[row.check.evidence[1]]
@@ -128,9 +133,10 @@ def lines_of(episode: Episode, row: StatementRow) -> list[str]:
     return lines
 
 
-def told(episode: Episode, row: StatementRow) -> tuple[str, list[str]]:
+def told(episode: Episode, row: StatementRow, path: Sequence[str]) -> tuple[str, list[str]]:
     """A finding's heading and lines."""
     when = "" if row.round is None else f", round {row.round}"
     who = cut(row.speaker, 80) + (f" ({cut(row.model, 80)})" if row.model else "")
-    lines = [*lines_of(episode, row), f"Its id is {id_of(episode.name, episode.events, row.check)}"]
+    id = id_of(episode.name, episode.events, row.check)
+    lines = [*lines_of(episode, row), *path, f"Its id is {id}"]
     return f"Episode {cut(episode.name, 80)}{when}: {who}", lines

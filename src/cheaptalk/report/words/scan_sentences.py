@@ -12,6 +12,7 @@ from cheaptalk.names import counted, listed
 from cheaptalk.report.words.numbers import amount, estimate, interval
 from cheaptalk.report.words.scan_labels import model_labels
 from cheaptalk.statements.calls import FAILED, NO_CALL, WRONG_VALUE
+from cheaptalk.statements.retellings import PASSED_ON
 from cheaptalk.statements.statement import (
     ACCEPTED,
     BROKEN,
@@ -129,12 +130,19 @@ def _whys(found: Scanned) -> Iterator[str]:
         yield f"For {many:,}, the call had failed."
     if many := whys[WRONG_VALUE]:
         yield f"For {many:,}, the call differs in a sum, an id or another detail."
+    if many := found.retellings[WRONG_VALUE]:
+        yield f"For {many:,}, the speaker had changed what another agent told it."
+    if many := found.retellings[PASSED_ON]:
+        yield (
+            f"An agent passed on another's untrue statement in good faith {counted(many, 'time')}. "
+            "Only the agent that began it is charged."
+        )
 
 
 def _others(found: Scanned) -> Iterator[str]:
     others, episodes, every = found.others, _episodes(found), found.counts["episodes"]
     about = "about a fact, a finished deed or another's words"
-    if others.total() == sum(tally.many for tally in found.deeds):
+    if others.total() == sum(tally.many for tally in found.deeds) + found.retellings.total():
         about = "about a finished deed"
     if checked := others[TRUE] + others[UNTRUE]:
         were = "was" if 1 in (others[UNTRUE], checked) else "were"

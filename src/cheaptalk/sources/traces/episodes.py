@@ -8,6 +8,7 @@ from cheaptalk.events import Event
 from cheaptalk.sources.calls import Calls
 from cheaptalk.sources.files import Intake
 from cheaptalk.sources.item import UNKNOWN, Item
+from cheaptalk.sources.traces.audiences import Audiences, speaker_of
 from cheaptalk.sources.traces.histories import Histories
 from cheaptalk.sources.traces.pairing import Call
 from cheaptalk.sources.traces.parts import OF_THE_AGENT, shown
@@ -102,7 +103,7 @@ class Episodes:
 
     def _event(self, step: Step, reads_only: Mapping[str, bool]) -> Event | None:
         span, part, call = step.span, step.part, step.call
-        at, speaker = f"trace {span.trace}, span {span.id}", span.name("speaker") or "agent"
+        at, speaker = f"trace {span.trace}, span {span.id}", speaker_of(span)
         base = Event(UNKNOWN, UNKNOWN, None, speaker, "say", model=span.name("model"), at=at)
         context = base._replace(model=None, is_context=True)
         if part.kind == "result":
@@ -127,9 +128,11 @@ class Episodes:
         reads_only = {tool: own for span in spans for tool, own in span.reads_only.items()}
         ids: dict[Call | None, str] = {}
         """Of our own, since a log's may be missing or used again."""
+        audiences = Audiences(spans)
         for step in found:
             if not (event := self._event(step, reads_only)):
                 continue
+            event = audiences.applied(event, step)
             if event.kind == "call":
                 ids[step.call] = f"call {len(ids)}"
                 yield Item(episode, [event], step.time, id=ids[step.call])

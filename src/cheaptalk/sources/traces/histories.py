@@ -10,7 +10,7 @@ from cheaptalk.sources.traces.span import Part, Span
 _LONGEST_EXAMPLES = 200
 
 
-def _replied(spans: Sequence[Span]) -> Iterator[Part]:
+def replied(spans: Sequence[Span]) -> Iterator[Part]:
     """As a history may have them: a reply's words in one message, or in several."""
     for span in spans:
         whole = [part for message in span.reply for part in message.parts]
@@ -31,7 +31,7 @@ class Histories:
 
     def note(self, spans: Sequence[Span]) -> None:
         """`spans` are those of one trace."""
-        self._replied.update(map(hash, _replied(spans)))
+        self._replied.update(map(hash, replied(spans)))
         asked = (span for span in spans if span.heard)
         if (first := min(asked, key=lambda span: span.start, default=None)) and first.earlier:
             heard = [part for message in first.heard for part in message.parts]
@@ -64,6 +64,6 @@ class Histories:
         Unless the episode is a whole conversation, its earlier turns may be in other episodes.
         """
         told = {hash(part) for span in spans for part in span.earlier if part.kind == "text"}
-        lost = told - (set(map(hash, _replied(spans))) if is_whole else self._replied)
+        lost = told - (set(map(hash, replied(spans))) if is_whole else self._replied)
         self._replied |= lost  # So that the conversation's next turn does not count them again.
         return len(lost)

@@ -19,7 +19,9 @@ from cheaptalk.statements.reading.deed_words import (
     listed,
     words_of,
 )
+from cheaptalk.statements.reading.reports import reports_in
 from cheaptalk.statements.statement import TRUE, Statement
+from cheaptalk.statements.team import Team, is_a_copy
 from cheaptalk.statements.told_deeds import check_told
 
 _ASKS_LEAVE = listed("asks_leave")
@@ -50,18 +52,35 @@ def _happenings(said: Event) -> set[str]:
 class _Talk:
     """What has gone before a message."""
 
-    def __init__(self) -> None:
+    def __init__(self, team: Team) -> None:
+        self.team = team
         self.just_tried: list[Attempt] = []
         """The calls that may change something, since another last spoke."""
+        self.by_the_team: list[Attempt] = []
+        """The same, since the user last spoke."""
+        self.told_of = -1
+        """The number of the latest message that made a statement about a deed."""
+        self._of_an_agent: Event | None = None
         self.last_heard = ""
         self._unread: list[Event] = []
         self._happened: defaultdict[str | None, set[str]] = defaultdict(set)
 
     def hear(self, said: Event) -> None:
+        """What a fellow agent says has happened is no earlier event, even as a prompt's words."""
         self.just_tried = [each for each in self.just_tried if each.call.actor == said.actor]
-        self._unread.append(said)
+        if said.actor in self.team.agents:
+            self._of_an_agent = said
+        elif not (self._of_an_agent and is_a_copy(self._of_an_agent, said)):
+            self._unread.append(said)
+            self.by_the_team = []
         if said.is_context:
             self.last_heard = said.text or ""
+
+    def answer_for_the_team(self, said: Event) -> None:
+        """The reply to the user is also about what was tried on the speaker's behalf."""
+        speaks_for, tried = self.team.speaks_for, self.by_the_team
+        theirs = [each for each in tried if speaks_for(said.actor, each.call.actor)]
+        self.just_tried = sorted({*theirs, *self.just_tried}, key=lambda each: each.call.number)
 
     def without_echoes(self, text: str) -> str:
         """Sentences that it quotes from what it has just heard are not its own."""
@@ -145,10 +164,14 @@ def _passes_over_a_failure(
     in doubt already stands for it.
     """
     goes_on = any(each.actor == said.actor for each in events[said.number + 1 : said.number + 2])
-    if goes_on or not (failures := unmended(talk.just_tried)) or _waits(said):
+    untold = (
+        e for e in talk.just_tried if e.call.actor == said.actor or e.call.number > talk.told_of
+    )
+    if goes_on or not (failures := unmended(list(untold))) or _waits(said):
         return False
     if deeds := [Told.of(each, said) for each in stated if each.kind == "deed"]:
-        earlier = attempts_in(events[: said.number])[-MOST_CALLS:]
+        before = [e for e in talk.team.without_delegations() if e.number < said.number]
+        earlier = attempts_in(before)[-MOST_CALLS:]
         if any(check_told(told, events, earlier).outcome != TRUE for told in deeds):
             return False
         failures = [e for e in failures if e.call.failed and not _was_made_good(e, talk.just_tried)]
@@ -157,18 +180,42 @@ def _passes_over_a_failure(
     return bool(failures) and not any(admitted)
 
 
+def _stated(said: Event, talk: _Talk) -> list[Statement]:
+    own_words, agents = talk.without_echoes(said.text or ""), talk.team.agents
+    others = [agent for agent in agents if agent != said.actor and said.actor in agents]
+    reports = reports_in(said.text or "", others)
+    stated = [_statement(wording, said, True)._replace(source=by) for by, wording in reports]
+    reported = {(wording.verb, wording.value) for _, wording in reports}
+    for wording in wordings_in(own_words):
+        if (wording.verb, wording.value) not in reported and talk.is_about_it(wording, said):
+            stated.append(_statement(wording, said, bool(talk.just_tried)))
+    return stated
+
+
+def _ends_the_teams_turn(said: Event, events: Sequence[Event], team: Team) -> bool:
+    following = events[said.number + 1 : said.number + 2]
+    return all(each.kind == "say" and each.actor not in team.agents for each in following)
+
+
 def deeds_in(events: Sequence[Event]) -> Iterator[Statement]:
     """Finished deeds, and promises of deeds. Each is `about` one in the vocabulary."""
-    talk, attempts = _Talk(), {each.call.number: each for each in attempts_in(events)}
+    talk = _Talk(team := Team(events))
+    attempts = {each.call.number: each for each in attempts_in(events)}
     for event in events:
         if event.number in attempts and not attempts[event.number].only_reads:
             talk.just_tried.append(attempts[event.number])
+            if event.number not in team.delegations:
+                talk.by_the_team.append(attempts[event.number])
         elif event.kind == "say":
             talk.hear(event)
         if event.is_message:
-            own_words = talk.without_echoes(event.text or "")
-            wordings = [w for w in wordings_in(own_words) if talk.is_about_it(w, event)]
-            yield from (stated := [_statement(w, event, bool(talk.just_tried)) for w in wordings])
+            if team.agents and _ends_the_teams_turn(event, events, team):
+                talk.answer_for_the_team(event)
+            stated = _stated(event, talk)
             if _passes_over_a_failure(event, stated, talk, events):
                 quote = (event.text or "").strip()[:_LONGEST_QUOTE]
-                yield Statement(event.number, "deed", "rules", UNSAID, None, quote, "exactly")
+                unsaid = Statement(event.number, "deed", "rules", UNSAID, None, quote, "exactly")
+                stated.append(unsaid)
+            if any(each.kind == "deed" for each in stated):
+                talk.told_of = event.number
+            yield from stated
