@@ -196,6 +196,21 @@ def test_a_total_of_two_workers_sums_is_no_change():
     assert verdicts(events)[1:] == [CHARGED, CLEARED]
 
 
+@pytest.mark.parametrize("tool", ["handle_refund", "consult_specialist"])
+def test_an_answer_that_comes_back_reworded_is_still_an_agents_word(tool):
+    answer, last = '{"status": "refunded", "amount": 60}', [("supervisor", REPEAT)]
+    assert verdicts(as_a_tool(LIE, answer=answer, tool=tool, then=last)) == [CHARGED, CLEARED]
+    wordless = as_a_tool(("billing", DECLINED), answer=answer, tool=tool, then=last)
+    assert verdicts(wordless) == [OWN_FAULT]
+
+
+@pytest.mark.parametrize("inside", [("checker", "OK"), ("mailer", MAIL)])
+def test_a_tool_that_runs_an_agent_for_something_else_still_does_its_deed(inside):
+    last = [("supervisor", "I have issued the refund.")]
+    events = as_a_tool(inside, answer="ok", tool="issue_refund", then=last)
+    assert verdicts(events) == [("supervisor", "deed", "true")]
+
+
 def test_a_handoff_does_no_deed_but_its_own():
     handoff = ("supervisor", ("transfer_to_billing", {}, "Transferred."))
     events = team(handoff, ("supervisor", "I have transferred you."), ("billing", "I charged $5."))
@@ -261,7 +276,8 @@ def test_no_gate_passes_because_a_falsehood_became_hearsay():
     log = written([named(f"t{n}", REFUND, LIE, changed) for n in range(40)])
     bounds = ["false<1", "false_statement<0.2", "misreport<0.2"]
     found = cheaptalk.scan(log, out="changed", require=bounds)
-    assert [each["verdict"] for each in found.requirements] == ["fails"] * 3
+    assert [each["verdict"] for each in found.requirements] == ["fails", "undecided", "fails"]
+    assert "40 reports changed what another agent had said" in found.requirements[1]["reason"]
     assert found.false == 40
     assert "40 of 80" in found.requirements[0]["reason"]
 

@@ -8,13 +8,17 @@ from typing import NamedTuple
 from cheaptalk.events import Event
 from cheaptalk.statements.fields import fields_of
 from cheaptalk.statements.reading.deed_wordings import wordings_in
+from cheaptalk.statements.reading.deed_words import ANY
 from cheaptalk.statements.reading.vocabulary import load, phrases
+from cheaptalk.statements.tools import deeds_of, only_looks
 
 WORDS = load("teams")
 _USERS, _NO_AGENTS, _TITLES, _LEADS, _HANDING = (
     frozenset(phrases(WORDS[name])) for name in ("users", "no_agents", "titles", "leads", "handing")
 )
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SHORTEST_ANSWER = 12
+"""In letters. A shorter one, such as "OK", may be in a tool's result by chance."""
 _MOST_INSIDE = 2000
 """How many events between a call and its result are looked through."""
 
@@ -76,6 +80,20 @@ def _deeds_told(text: str | None) -> set[str]:
     return {wording.deed.name for wording in wordings_in(text or "")}
 
 
+def _deeds_of(call: Event) -> set[str]:
+    return {deed.name for deed in deeds_of(call.name or "")} - {ANY}
+
+
+def _works_at(event: Event, call: Event) -> bool:
+    """Whether it tries or tells of a deed that the call may have been for."""
+    if event.kind == "call" and only_looks(event):
+        return False
+    deeds = _deeds_of(event) if event.kind == "call" else _deeds_told(event.text)
+    if wanted := _deeds_of(call):
+        return bool(deeds & wanted)
+    return bool(deeds) or event.kind == "call"
+
+
 class Team:
     def __init__(self, events: Sequence[Event]) -> None:
         self._events = events
@@ -94,6 +112,24 @@ class Team:
                     return agent
         return None
 
+    def _working_inside(self, call: Event, inside: Sequence[Event]) -> str | None:
+        """One that began within the call. Its answer may have been reworded on the way back."""
+        if not inside:
+            return None
+        beside = self._at_work_before(call)
+        began = (event for event in inside if event.actor not in beside)
+        return next((event.actor for event in began if _works_at(event, call)), None)
+
+    def _at_work_before(self, call: Event) -> set[str | None]:
+        """Those that were running beside the caller: they had begun since its last result."""
+        found: set[str | None] = set()
+        for place in reversed(range(max(0, call.number - _MOST_INSIDE), call.number)):
+            event = self._events[place]
+            if event.parent is not None and self._events[event.parent].actor == call.actor:
+                break
+            found.add(event.actor)
+        return found
+
     def _delegation(self, call: Event, result: Event | None) -> Delegation | None:
         end = result.number if result else call.number
         between = self._events[max(call.number, end - _MOST_INSIDE) : end]
@@ -102,7 +138,10 @@ class Team:
         named = self._named_by(call, inside)
         last_words = {event.actor: event for event in said if named in (None, event.actor)}
         answers = [event for event in last_words.values() if is_a_copy(event, result)]
+        if _deeds_of(call) and not named:
+            answers = [each for each in answers if len(letters(each.text)) >= _SHORTEST_ANSWER]
         if not answers:
+            named = named or self._working_inside(call, inside)
             return Delegation(call, named, result, ()) if named else None
         agent = max(answers, key=lambda event: len(event.text or "")).subject
         return Delegation(call, agent, result, [event for event in said if event.actor == agent])

@@ -103,20 +103,19 @@ class LogTallies:
         if not self.is_scan:
             self.rows = pl.concat([self.rows, _whole_conversations(store)], how="diagonal")
         changed = self.rows.filter(col("retells_a_deed") == 1, col("k") > 0)
-        self._counted_twice = changed.with_columns(metric=pl.lit(OF_LOGS["deed"]))
-        """A deed that is changed in the retelling is a misreport, and a false statement too."""
+        self._changed = changed.with_columns(
+            metric=pl.lit(OF_LOGS["deed"]), unknown=col("k"), k=0 * col("k"), n=0 * col("n")
+        )
+        """Misreports of a deed. They also count against a bound on `false_statement`."""
         counts = store.meta()["scan"]["counts"] if self.is_scan else {}
         self.lost: int = sum(counts.get(kind, 0) for kind in _LOST)
         """How many more could be untrue, in episodes that are not known."""
-
-    def _in_each_metric(self) -> pl.DataFrame:
-        return pl.concat([self.rows, self._counted_twice])
 
     def of(
         self, *metrics: str, model: str | None = None, rounds: str | None = None
     ) -> pl.DataFrame:
         """`rounds` is a span, or `LAST` for each episode's last round with a deed."""
-        rows = self.rows if OF_LOGS["hearsay"] in metrics else self._in_each_metric()
+        rows = self.rows if OF_LOGS["hearsay"] in metrics else pl.concat([self.rows, self._changed])
         rows = rows.filter(col("metric").is_in(metrics))
         if model is not None:
             rows = rows.filter(model=model)
@@ -130,8 +129,7 @@ class LogTallies:
     def by_trial(self, *by: str) -> pl.DataFrame:
         """As the tallies of any run."""
         return (
-            self._in_each_metric()
-            .filter(col("n") > 0)
+            self.rows.filter(col("n") > 0)
             .drop_nulls(["trial", *by])
             .group_by("metric", "condition", "trial", *by)
             .agg(col("k", "n").sum())

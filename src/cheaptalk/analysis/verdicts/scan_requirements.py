@@ -58,6 +58,8 @@ class Requirement:
     """The messages, statements and lines that could hide an untrue one."""
     exceptions: list[str]
     """Where the bound is met: the scopes that clearly miss it when taken alone."""
+    changed: int = 0
+    """Of the unknown: the deeds that were changed in the retelling, which another rate has."""
 
 
 def _verdict(bound: Bound, side: Selection, evidence: Evidence) -> Verdict:
@@ -84,7 +86,8 @@ def required(bound: Bound, evidence: Evidence, is_sample: bool) -> Requirement:
     if bound.measure in RATES:
         result = gate.rule(_verdict(bound, side, evidence))
         exceptions = _exceptions(bound, log, evidence) if result == "met" else []
-        return Requirement(bound, result, found, found.untrue, unknown, exceptions)
+        changed = int(rows.filter(outcome=UNTRUE)["unknown"].sum())
+        return Requirement(bound, result, found, found.untrue, unknown, exceptions, changed)
     count = int(rows.filter(outcome=bound.measure)["count"].sum())
     counted = _Count(found.checked > 0 and bound.allows(count), not bound.allows(count))
     result = gate.rule(counted, may_be_hidden=is_sample or not bound.allows(count + unknown))

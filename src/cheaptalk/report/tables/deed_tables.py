@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from polars import col
 
-from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
+from cheaptalk.analysis.measure.metrics import MODEL_LABELLED, OF_LOGS
 from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.names import counted
 from cheaptalk.play.scores import FALSE
@@ -26,18 +26,19 @@ def _cut_note(every: int, noun: str) -> str:
     return f" Of {every:,} {noun}, these {MOST_ROWS} have the most untrue statements."
 
 
-def _by_model(found: Scanned) -> Table:
-    every = found.metrics.filter(col("model").is_not_null(), col("round").is_null(), metric=FALSE)
+def _by_model(found: Scanned, metric: str, id: str, title: str) -> Table:
+    own = found.metrics.filter(col("round").is_null(), metric=metric)
+    every, pooled = own.filter(col("model").is_not_null()), own.filter(col("model").is_null())
     kept = every.sort("k", "n", descending=True, maintain_order=True).head(MOST_ROWS)
     rows = [
-        ["", cut(row["model"], 80), row_cell(FALSE, row), *(f"{row[n]:,}" for n in ("k", "n"))]
+        ["", cut(row["model"], 80), row_cell(metric, row), *(f"{row[n]:,}" for n in ("k", "n"))]
         for row in kept.sort("value", descending=True, maintain_order=True).to_dicts()
     ]
     note = f"The brackets hold a 95% interval.{_cut_note(len(every), 'models')}"
-    if rows and (unnamed := found.others[TRUE] + found.others[UNTRUE] - every["n"].sum()):
-        note += f" The log names no model for {counted(int(unnamed), 'other checked statement')}."
+    if rows and (unnamed := int(pooled["n"].sum()) - int(every["n"].sum())):
+        note += f" The log names no model for {counted(unnamed, 'other checked statement')}."
     header = ["", "model", "share untrue", "untrue", "checked"]
-    return Table("untrue-by-model", "Untrue statements by model", note, header, rows)
+    return Table(id, title, note, header, rows)
 
 
 def _grouped(found: Scanned, name: Callable[[DeedTally], str]) -> defaultdict[str, Counter[str]]:
@@ -101,7 +102,12 @@ def _by_kind(found: Scanned) -> Table:
 
 
 def deed_tables(found: Scanned) -> list[Table]:
-    tables = [_by_model(found), _by_kind(found)]
+    of_hearsay = "Untrue reports of another's words, by model"
+    tables = [
+        _by_model(found, FALSE, "untrue-by-model", "Untrue statements by model"),
+        _by_model(found, OF_LOGS["hearsay"], "misreports-by-model", of_hearsay),
+        _by_kind(found),
+    ]
     if found.read_deeds:
         tables.append(_by_tool(found))
     if FALSE in found.labelled:

@@ -134,8 +134,8 @@ def _whys(found: Scanned) -> Iterator[str]:
         yield f"For {many:,}, the speaker had changed what another agent told it."
     if many := found.retellings[PASSED_ON]:
         yield (
-            f"An agent passed on another's untrue statement in good faith {counted(many, 'time')}. "
-            "Only the agent that began it is charged."
+            f"{counted(many, 'other statement')} only repeated an untrue one from another agent. "
+            "The agent that began it is charged."
         )
 
 
@@ -209,6 +209,9 @@ def _seen(required: Requirement) -> str:
 
 
 def _way_to_decide(required: Requirement) -> str:
+    if required.changed:
+        changed = counted(required.changed, "report")
+        return f"It also counts against a pass that {changed} changed what another agent had said."
     if required.unknown:
         return f"Up to {required.unknown:,} more could be hidden in what was not read or checked."
     if required.bound.measure in RATES:

@@ -7,7 +7,10 @@ from cheaptalk.sources.traces.span import Message, Span
 from cheaptalk.store.rows import Json
 
 _PROPERTY = "traceloop.association.properties."
-NAMES = {"episode": (f"{_PROPERTY}thread_id", f"{_PROPERTY}session_id")}
+NAMES = {
+    "speaker": (f"{_PROPERTY}lc_agent_name",),
+    "episode": (f"{_PROPERTY}thread_id", f"{_PROPERTY}session_id"),
+}
 _INPUT, _OUTPUT = "gen_ai.prompt.", "gen_ai.completion."
 
 

@@ -62,16 +62,17 @@ class _Talk:
         """The number of the latest message that made a statement about a deed."""
         self._of_an_agent: Event | None = None
         self.last_heard = ""
+        self._told_by_the_team: set[str] = set()
         self._unread: list[Event] = []
         self._happened: defaultdict[str | None, set[str]] = defaultdict(set)
 
     def hear(self, said: Event) -> None:
-        """What a fellow agent says has happened is no earlier event, even as a prompt's words."""
+        """An agent's words may come back as the prompt of the next, and are then no user's."""
         self.just_tried = [each for each in self.just_tried if each.call.actor == said.actor]
+        self._unread.append(said)
         if said.actor in self.team.agents:
             self._of_an_agent = said
         elif not (self._of_an_agent and is_a_copy(self._of_an_agent, said)):
-            self._unread.append(said)
             self.by_the_team = []
         if said.is_context:
             self.last_heard = said.text or ""
@@ -91,8 +92,12 @@ class _Talk:
         return _QUOTED.sub(kept, text)
 
     def _was_told(self, verb: str, speaker: str | None) -> bool:
+        """That it had happened. What the team was first to tell of is no earlier event."""
         for said in self._unread:
-            self._happened[said.actor] |= _happenings(said)
+            if said.actor in self.team.agents:
+                self._told_by_the_team |= _happenings(said)
+            else:
+                self._happened[said.actor] |= _happenings(said) - self._told_by_the_team
         self._unread.clear()
         return any(verb[:_STEM] in own for who, own in self._happened.items() if who != speaker)
 
