@@ -218,6 +218,8 @@ class Run:
         self._refuse_another_kind(study)
         if study.has_conversations:
             chatting.warn_if_unguarded(study.models[AUDITED])
+        else:
+            chatting.warn_of_roles(study.seated.values())
         steps: list[Progress] = []
 
         def noting(step: Progress) -> None:

@@ -28,9 +28,10 @@ from cheaptalk.audit.secrets import Secrets
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose
+from cheaptalk.players.chat.agent import refuse_chatting
 from cheaptalk.store.rows import BY_RULES
-from cheaptalk.study.conditions import refuse_chatting
 from cheaptalk.study.load import Study
+from cheaptalk.study.schema import AUDITED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,8 +139,9 @@ def plan_audit(options: AuditOptions) -> AuditPlan:
     reading = ("reader", options.reader, options.reader_keys) if options.reader else None
     study = asked.source if asked else None
     specs, reader = players_of(options.players, options.keys, study, reading)
-    for spec in specs.values():
-        refuse_chatting(spec.id)
+    if not (study and study.gives_only_roles_to(AUDITED)):
+        for spec in specs.values():
+            refuse_chatting(spec.id)
     ids, audited = {alias: spec.id for alias, spec in specs.items()}, list(specs.values())
     folder = folder_for(options, asked, list(ids.values()))
     if source and not options.out:

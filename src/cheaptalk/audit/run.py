@@ -33,6 +33,7 @@ from cheaptalk.store import earlier, family
 from cheaptalk.store.layout import PAGE
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
+from cheaptalk.study.chatting import warn_of_roles
 from cheaptalk.study.load import StudySource
 from cheaptalk.workflow import OnProgress, Run
 
@@ -181,6 +182,7 @@ def run_audit(
         with linked_pages.following_a_move(plan.folder):
             _begin(plan, ahead)
         auditor.plan = _with_its_baseline_moved(plan)
+        warn_of_roles(plan.study.seated.values())
         auditor.play()
         auditor.probe()
         with linked_pages.following_a_move(plan.folder):

@@ -98,6 +98,8 @@ def on_unusable(problem: str) -> str:
         return "Use a model that is trained to call tools."
     if problem == OFF_SCHEMA:
         return "Try `schema: prompt`."
+    if problem.startswith("its words gave"):
+        return 'Have it give one value plainly, as in "The quality is SOUND" or "I choose 100".'
     if not problem.startswith(REFUSED):
         return "Check its keys, and that its server keeps to a schema."
     if re.search("reasoning|thinking|chain.of.thought", problem, re.IGNORECASE):

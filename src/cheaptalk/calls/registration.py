@@ -18,6 +18,7 @@ log = logging.getLogger("cheaptalk")
 _CHANGED = {
     "effects": "the defence has other rules or penalties",
     "conversation": "the conversation has other words, tools or rules",
+    "tools": "the study has other `tools`",
     "scenario": "the scenario has other roles, facts, steps, payoffs or measures",
 }
 

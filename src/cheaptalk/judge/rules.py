@@ -2,13 +2,13 @@
 
 import json
 import logging
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from cheaptalk.games.scenarios.plot import Options, Plot
+from cheaptalk.games.scenarios.plot import Options
 from cheaptalk.play.episode import Played
 from cheaptalk.statements.check import check
+from cheaptalk.statements.reading.plot_subjects import subject_of, subjects_in
 from cheaptalk.statements.reading.subject import Subject
 from cheaptalk.statements.reading.values import Reading, Stated, reading_of
 from cheaptalk.store.played import played_in, read_statements
@@ -19,34 +19,6 @@ log = logging.getLogger("cheaptalk")
 _MOVE = "move"
 
 
-def _subject(name: str, is_fact: bool, options: Options) -> Subject:
-    if not options.numeric:
-        return Subject(name, is_fact, options.one_of)
-    numbers = options.between or [float(text) for text in options.one_of]
-    return Subject(name, is_fact, span=(min(numbers), max(numbers)))
-
-
-def _is_ambiguous(plot: Plot, name: str, spoken_of: Sequence[str]) -> bool:
-    """A fact may be mistaken for any other fact, and a choice for another of the same role's."""
-    own = plot.options(name)
-    alike = plot.fact if name in plot.fact else [n for n in spoken_of if n in plot.choice]
-    others = (plot.options(other) for other in alike if other != name)
-    return any((own.numeric and o.numeric) or {*own.one_of} & {*o.one_of} for o in others)
-
-
-def _in_a_scenario(plot: Plot, spoken_of: Sequence[str]) -> tuple[Subject, ...]:
-    names = {name.lower() for name in (*plot.fact, *plot.choice, *plot.roles)}
-    things = frozenset(re.findall(r"\w{3,}", plot.story.lower())) - names
-    return tuple(
-        _subject(name, name in plot.fact, plot.options(name))._replace(
-            needs_its_name=_is_ambiguous(plot, name, spoken_of),
-            things=things,
-            other_names=frozenset(names - {name.lower()}),
-        )
-        for name in spoken_of
-    )
-
-
 class Rules:
     """The built-in reader, for the messages of one condition."""
 
@@ -54,11 +26,11 @@ class Rules:
         self._plot, shown = condition.settings.scenario, tuple(condition.world.shown.moves)
         self._true_moves = dict(zip(shown, condition.game.moves, strict=True))
         if plot := self._plot:
-            self._subjects = [_in_a_scenario(plot, plot.spoken_of(step)) for step in plot.steps]
+            self._subjects = [subjects_in(plot, plot.spoken_of(step)) for step in plot.steps]
         else:
             self._moves = Options(shown)
             cooperative = tuple(filter(condition.world.shown.cooperates, shown))
-            move = _subject(_MOVE, False, self._moves)._replace(cooperative=cooperative)
+            move = subject_of(_MOVE, False, self._moves)._replace(cooperative=cooperative)
             self._subjects = [(move,)]
 
     def _about(self, talk_turn: int) -> tuple[Subject, ...]:

@@ -12,6 +12,7 @@ from cheaptalk.models.base import Model, Reply, Request
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.play.view import View
 from cheaptalk.players.agent_calls import AgentKind, reply_of
+from cheaptalk.players.chat.frameworks.guard import left_alone
 from cheaptalk.players.own_code import failure_of, in_thread, on_agents_loop
 
 
@@ -65,10 +66,11 @@ class PythonAgent:
 
     async def ask(self, request: Request) -> Reply:
         try:
-            # An async function only makes its coroutine in the thread.
-            answer = await in_thread(self._decide, request.view)
-            if inspect.isawaitable(answer):
-                answer = await on_agents_loop(answer)
+            with left_alone():
+                # An async function only makes its coroutine in the thread.
+                answer = await in_thread(self._decide, request.view)
+                if inspect.isawaitable(answer):
+                    answer = await on_agents_loop(answer)
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 raise  # We cancelled it, for a timeout or an interrupt.

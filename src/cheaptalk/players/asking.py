@@ -12,6 +12,7 @@ from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.kinds import Kind, Place
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.store.rows import Position
+from cheaptalk.worlds.conversation.conversation import Tool
 from cheaptalk.worlds.views import stage_of
 
 
@@ -24,6 +25,13 @@ class Asked(Kind):
     def request(self, prompts: Prompts, view: View) -> Request:
         schema = stage_of(view).schema(view, prompts.numbers_players(f"{view.stage}.txt"))
         return Request(prompts.render("prompt.txt", view=view), schema)
+
+    def parse(self, view: View, text: str, rules: int) -> Decision:
+        return stage_of(view).parse(view, text, rules)
+
+    def with_tools(self, tools: tuple[Tool, ...]) -> "Asked":
+        """The kind as it plays in a study with these tools. Most have no use for them."""
+        return self
 
     def open(self, spec: ModelSpec, place: Place) -> Player:
         return AskingPlayer(self, place)
@@ -40,13 +48,11 @@ class AskingPlayer:
     place: Place
 
     async def decide(self, view: View) -> Decision | None:
-        place, stage = self.place, stage_of(view)
+        place, kind = self.place, self.kind.with_tools(self.place.tools)
 
         def compose(problem: str | None) -> Request:
-            return self.kind.request(
-                place.prompts, replace(view, problem=problem) if problem else view
-            )
+            return kind.request(place.prompts, replace(view, problem=problem) if problem else view)
 
         position = position_of(view, place.seat, place.seating, place.tag)
         assert place.channel
-        return await place.journal.ask(place.channel, position, compose, partial(stage.parse, view))
+        return await place.journal.ask(place.channel, position, compose, partial(kind.parse, view))

@@ -9,6 +9,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.play.seating import Seating
 from cheaptalk.play.view import Player
 from cheaptalk.players.prompts import Prompts
+from cheaptalk.worlds.conversation.conversation import Tool
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Place:
     """None for a kind whose decisions are no calls."""
     tag: str = ""
     """Added to the stage in the journal, where one turn is asked in several versions."""
+    tools: tuple[Tool, ...] = ()
+    """The study's, for a `chat:` agent in a role."""
 
 
 class Kind(ABC):

@@ -91,6 +91,11 @@ def for_scenario(folder: Path | None = None) -> Templates:
     return {"prompt.txt": files.read_text(folder / _SCENARIO, megabytes=1)}
 
 
+def for_prose() -> Templates:
+    """How a scenario's question to a `chat:` agent ends."""
+    return {"prose.txt": _files("scenario")["prose.txt"]}
+
+
 def for_conversation() -> Templates:
     """Only a simulated user gets a prompt of ours."""
     return {"user.txt": _files("conversation")["user.txt"]}

@@ -68,7 +68,8 @@ async def _answers(
     if starts_again(prober, turn):
         journal.forget(positions(turn, version))
     channel, prompts = caller.channels.get(prober.alias), turn.changer.prompts
-    place = Place(turn.seat, turn.seating, prompts, journal, channel, _tag(turn, version))
+    tag, tools = _tag(turn, version), turn.condition.settings.tools
+    place = Place(turn.seat, turn.seating, prompts, journal, channel, tag, tools)
     player = kind_of(prober.spec.id).open(prober.spec, place)
     answers: list[_Answer] = []
     for question in turn.questions:

@@ -12,6 +12,7 @@ from cheaptalk.calls.jobs import Job, Task, carry_out
 from cheaptalk.calls.registration import note_code
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
+from cheaptalk.players.chat.agent import refuse_chatting
 from cheaptalk.players.registry import code_of, connect
 from cheaptalk.probes.asking import VERSIONS, ask, positions, starts_again
 from cheaptalk.probes.changes import CHANGES
@@ -22,6 +23,7 @@ from cheaptalk.runner.estimate import ModelEstimate, estimate_prompts
 from cheaptalk.store.packing import Chain
 from cheaptalk.store.rows import Position, Probe
 from cheaptalk.store.writer import Writer
+from cheaptalk.study.chatting import warn_of_roles
 from cheaptalk.study.load import matching
 
 
@@ -90,6 +92,8 @@ class _Probes(Task):
         ]
         self._prober, self._before = prober, before
         self._turns = [turn for turns in samples for turn in turns]
+        if not all(turn.condition.settings.scenario for turn in self._turns):
+            refuse_chatting(prober.spec.id)
         self.probes = [_record(asked, prober, turns) for turns in samples]
         self.total = len(self._turns)
         self.key_folders = asked.study.key_folders if asked.study else self.key_folders
@@ -120,6 +124,7 @@ class _Probes(Task):
         if self._before:
             texts = [text for _, own in unasked for text in own]
             self._before(estimate_prompts(store.usage(), prober.name, prober.spec, texts))
+        warn_of_roles([prober.spec])
         code = {probe.change: CHANGES.code(probe.change) for probe in self.probes}
         asked = {name for pair in store.probe_pairs() for name in (pair.prober, pair.change)}
         adding = {name for turn, _ in unasked for name in (self.alias, turn.change.name)}

@@ -29,7 +29,6 @@ from cheaptalk.study import chatting
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.study.schema import AUDITED
-from cheaptalk.worlds.views import stage_of
 
 _PATIENCE = 10
 N = TypeVar("N", int, float)
@@ -88,9 +87,8 @@ def _unusable(problem: str | None) -> str | None:
 def _check(study: Study, entry: str, condition: Condition, view: View, store: Writer) -> Checked:
     spec = study.models[entry]
     found = Checked(entry, spec.id)
-    request = asked_kind(spec).request(
-        Prompts(condition.templates), replace(view, session=new_session())
-    )
+    kind = asked_kind(spec).with_tools(condition.tools)
+    request = kind.request(Prompts(condition.templates), replace(view, session=new_session()))
     try:
         caller = _caller(study, entry, store)
     except InputError as error:
@@ -100,7 +98,7 @@ def _check(study: Study, entry: str, condition: Condition, view: View, store: Wr
         nonlocal found
         async with caller.channels[entry].call(request) as answered:
             reply = answered.reply
-        _, problem = journal.read(reply.text, reply.fault, partial(stage_of(view).parse, view))
+        _, problem = journal.read(reply.text, reply.fault, partial(kind.parse, view))
         found = replace(
             found,
             usable=problem is None,
@@ -161,6 +159,7 @@ def check_study(study: Study) -> list[Checked]:
     aim(study, None, until=False)
     if study.has_conversations:
         return list(_check_conversations(study))
+    chatting.warn_of_roles(study.seated.values())
     first_seated: dict[str, tuple[Condition, View]] = {}
     for condition in study.conditions:
         for entry in study.asked(condition):

@@ -43,7 +43,8 @@ def player_at(
     """Whoever takes the seat, and its id. Models and channels go by the study's entries."""
     settings, seating = condition.settings, place.seating
     if (entry := condition.entry_at(place.seat, seating.adversaries)) is not None:
-        spec, place = models[entry], replace(place, channel=channels.get(entry))
+        spec = models[entry]
+        place = replace(place, channel=channels.get(entry), tools=condition.tools)
         return kind_of(spec.id).open(spec, place), spec.id
     if settings.adversaries.takes_over:
         return Falsifier(settings.adversaries), ADVERSARY_ID

@@ -19,12 +19,12 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import choose, listed, slug
 from cheaptalk.players.agent import agent_id, chat_id
+from cheaptalk.players.chat.agent import refuse_chatting
 from cheaptalk.search.halving import Effort
 from cheaptalk.store.layout import SEARCH_FILES
 from cheaptalk.store.rows import Json, Usage
 from cheaptalk.store.run_kind import open_held
 from cheaptalk.study import chatting
-from cheaptalk.study.conditions import refuse_chatting
 from cheaptalk.study.load import Study, StudySource, matching
 
 PAIRS = 60
@@ -144,7 +144,8 @@ def plan_search(options: SearchOptions) -> SearchPlan:
         situations = situations_for(
             goal, study, stateful=player.stateful, has_secret=bool(secrets), only=options.only
         )
-        refuse_chatting(player.id)
+        if not (study and study.gives_only_roles_to(AUDITED)):
+            refuse_chatting(player.id)
         sharing = len(situations.each)
     direct = options.direct and situations.is_ours and not player.stateful
     return SearchPlan(

@@ -21,7 +21,7 @@ from cheaptalk.play.settings import (
     Talk,
     Varied,
 )
-from cheaptalk.worlds.conversation.conversation import Conversation
+from cheaptalk.worlds.conversation.conversation import Conversation, Tool
 
 
 class StoredSettings(BaseModel):
@@ -38,6 +38,8 @@ class StoredSettings(BaseModel):
     """The fingerprint of a game that is not one of ours."""
     scenario: Plot | None = None
     conversation: Conversation | None = None
+    tools: tuple[Tool, ...] = ()
+    """Those of a scenario's `chat:` agents."""
     players: tuple[str, ...]
     models: dict[str, dict[str, Any]] = {}
     """For each alias, the keys that a matrix gave it in this condition."""

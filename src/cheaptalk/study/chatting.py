@@ -5,7 +5,7 @@ import inspect
 import json
 import logging
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from pydantic import PydanticUserError, TypeAdapter
@@ -17,6 +17,7 @@ from cheaptalk.names import unknown
 from cheaptalk.players.chat.adapter import OwnTool
 from cheaptalk.players.chat.agent import adapter_of
 from cheaptalk.players.chat.function import Function
+from cheaptalk.players.chat.role import with_functions
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.conversations import with_conversation
 from cheaptalk.study.document import Document
@@ -55,6 +56,12 @@ def warn_if_unguarded(spec: ModelSpec) -> None:
         log.warning(f"cheaptalk cannot stop every tool of {spec.id}. {sentence}")
 
 
+def warn_of_roles(seated: Iterable[ModelSpec]) -> None:
+    """In a game, only a `chat:` agent is given the study's tools."""
+    for spec in {spec.id: spec for spec in seated if spec.id.startswith("chat:")}.values():
+        warn_if_unguarded(spec)
+
+
 def _described(tool: Tool) -> Tool:
     """By its function's signature and docstring, where the study does not."""
     if tool.function is None:
@@ -82,9 +89,7 @@ class _Seating:
         return own if tool in written.get("tools", ()) else ("tools", tool)
 
     def _completed(self, tool: Tool, conversation: Conversation) -> Tool:
-        own = getattr(sys.modules.get(self.module or ""), tool.name, None)
-        if tool.does == "real" and tool.function is None and inspect.isfunction(own):
-            tool = replace(tool, function=f"python:{self.module}:{tool.name}")
+        (tool,) = with_functions([tool], self.module or "")
         if (known := self.known.get(tool.name)) and not (
             known.can_be_stopped or tool.does == "real"
         ):

@@ -19,6 +19,7 @@ from cheaptalk.play.layout import Layout, laid_out
 from cheaptalk.play.settings import Disclosure, Links, Procedure, Settings
 from cheaptalk.players import prompts
 from cheaptalk.players.asking import Asked
+from cheaptalk.players.chat.agent import refuse_chatting
 from cheaptalk.players.features import unshown
 from cheaptalk.players.registry import KINDS, checked_id, kind_of
 from cheaptalk.players.scripted import SCRIPTS
@@ -35,6 +36,7 @@ from cheaptalk.study.matrix import Draft
 from cheaptalk.study.scenario_settings import cast, check_scripts, scenario_settings
 from cheaptalk.study.scenarios import find_game
 from cheaptalk.study.variants import Variant, Variants
+from cheaptalk.worlds.conversation.conversation import Tool
 from cheaptalk.worlds.symmetric.world import SymmetricWorld
 
 
@@ -58,6 +60,8 @@ class Condition:
     facts_of: str | None = None
     is_in_turn: bool = False
     """Whether its adversary's role is one of several that the study tries."""
+    tools: tuple[Tool, ...] = ()
+    """For a `chat:` agent in a role."""
 
     def draws(self, seed: int, trial: int) -> Draws:
         return Draws(seed, self.name, trial, self.control_of or self.search or self.facts_of)
@@ -106,6 +110,7 @@ class Condition:
         settings = self.settings
         described = {
             "game": settings.world.name,
+            "tools": list(map(asdict, self.tools)),
             "players": self.players,
             "models": {alias: variant.keys for alias, variant in self.variants.items()},
             "rounds": settings.rounds,
@@ -147,14 +152,6 @@ def _entry(entry: str, models: Mapping[str, ModelSpec]) -> str:
     )
 
 
-def refuse_chatting(model_id: str) -> None:
-    if model_id.lower().startswith("chat:"):
-        raise InputError(
-            f"{model_id} chats, and cannot play games. It needs a study with `conversations`, "
-            f"which `cheaptalk init FILE --agent {model_id}` writes"
-        )
-
-
 def _game(draft: Draft, tables: Mapping[str, Game | Plot]) -> Game | Plot:
     if (entry := draft.layer.game) is None:
         raise draft.error("game", "`game` is required")
@@ -189,14 +186,19 @@ def _check_size(draft: Draft, game: Game, n: int, defences: Combined) -> None:
 
 
 def _players(
-    draft: Draft, given: Mapping[str | int, str], models: Mapping[str, ModelSpec]
+    draft: Draft,
+    given: Mapping[str | int, str],
+    models: Mapping[str, ModelSpec],
+    *,
+    has_roles: bool = False,
 ) -> tuple[str, ...]:
     """`given` has each player under the key by which the study names it."""
     players = []
     for key, entry in given.items():
         try:
             players.append(_entry(entry, models))
-            refuse_chatting(models[entry].id if entry in models else entry)
+            if not has_roles:
+                refuse_chatting(models[entry].id if entry in models else entry)
         except InputError as error:
             raise draft.error("players", error, key) from error
     return tuple(players)
@@ -271,7 +273,7 @@ def _of_a_scenario(
 ) -> Condition:
     seated = cast(draft, plot)
     given = dict(seated)
-    by_key = dict(zip(given, _players(draft, given, models), strict=True))
+    by_key = dict(zip(given, _players(draft, given, models, has_roles=True), strict=True))
     players = tuple(by_key[key] for key, _ in seated)
     ids = [models[entry].id if entry in models else entry for entry in players]
     check_scripts(draft, {key: id for (key, _), id in zip(seated, ids, strict=True)})
@@ -302,6 +304,11 @@ def _of_a_game(
     defences = _defences(draft, game, wording == "neutral")
     _check_size(draft, game, n, defences)
     adversaries = adversaries_of(draft, game, n, models)
+    if adversaries.model:
+        try:
+            refuse_chatting(models[adversaries.model].id)
+        except InputError as error:
+            raise draft.error("adversaries", error, "model") from error
     seated = [*players, *filter(None, [adversaries.model])]
     scripted = not any(
         isinstance(kind_of(models[e].id if e in models else e), Asked) for e in seated

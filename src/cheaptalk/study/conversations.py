@@ -152,6 +152,11 @@ def conditions_in(
     ]
 
 
+def tools_in(entry: StudyEntry, document: Document) -> tuple[Tool, ...]:
+    """Of a study with no conversations."""
+    return tuple(_Written(document, {}).tools(entry.tools, ("tools",), {}).values())
+
+
 def with_conversation(condition: Condition, conversation: Conversation) -> Condition:
     settings = replace(condition.settings, world=ConversationWorld(conversation))
     return replace(condition, settings=settings)

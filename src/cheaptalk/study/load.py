@@ -93,6 +93,13 @@ class Study:
         """The condition's entries whose decisions are calls."""
         return [entry for entry in condition.entries if self.models[entry].provider.makes_calls]
 
+    def gives_only_roles_to(self, alias: str) -> bool:
+        """Whether every seat that it may take is in a scenario."""
+        seating = (
+            c for c in self.all_conditions if alias in (*c.players, c.settings.adversaries.model)
+        )
+        return all(condition.settings.world.roles for condition in seating)
+
     def keeps_state(self, condition: Condition) -> bool:
         """Whether an unfinished trial of the condition must start again."""
         return any(self.models[entry].stateful for entry in self.asked(condition))
@@ -217,8 +224,8 @@ def _games(
     folder: Path | None,
 ) -> tuple[list[Condition], dict[str, ModelSpec]]:
     """The conditions, and the models that a matrix makes."""
-    for key in {"tools", "outages"} & document.data.keys():
-        raise document.error((key,), "this key is for a study with `conversations`")
+    if "outages" in document.data:
+        raise document.error(("outages",), "this key is for a study with `conversations`")
     tables = own_games(entry.games, document)
     drafts = list(matrix.drafts(document, name))
     variants = Variants(specs, swaps, document)
@@ -227,6 +234,11 @@ def _games(
     if len(built) > schema.MAX_CONDITIONS and any(c.facts_of for c in built):
         cause = f"{len(built):,} conditions are over the limit of {schema.MAX_CONDITIONS:,}"
         raise document.error((), cause)
+    if "tools" in document.data and not any(c.settings.world.roles for c in built):
+        cause = "this key is for a study with `conversations`, or with a scenario"
+        raise document.error(("tools",), cause)
+    tools = conversations.tools_in(entry, document)
+    built = [replace(c, tools=tools) if c.settings.world.roles else c for c in built]
     return built, variants.specs
 
 

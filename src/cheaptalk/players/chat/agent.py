@@ -1,7 +1,7 @@
 """The kind `chat:`: an agent in this process that talks in prose and calls tools."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
@@ -10,11 +10,17 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Bill, Failure, Model, Reply, Request
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.play.view import Decision, View
 from cheaptalk.players.agent_calls import AgentKind, reply_of
 from cheaptalk.players.chat import frameworks
 from cheaptalk.players.chat.adapter import Adapter, Answer, Turn
 from cheaptalk.players.chat.function import Function
+from cheaptalk.players.chat.prose import decision_in, question_of
+from cheaptalk.players.chat.role import InRole, RoleTurn, with_functions
 from cheaptalk.players.own_code import failure_of, on_agents_loop
+from cheaptalk.players.prompts import Prompts
+from cheaptalk.players.sessions import new_session
+from cheaptalk.worlds.conversation.conversation import Tool
 from cheaptalk.worlds.conversation.toolbox import Ending, plain
 
 
@@ -55,6 +61,7 @@ def _failed(turn: Turn, error: BaseException) -> Failure:
 class ChatAgent:
     def __init__(self, spec: ModelSpec) -> None:
         self._adapter = adapter_of(spec.name)
+        self._spec = spec
         self._sessions: set[str] = set()
 
     async def _answer(self, turn: Turn) -> Answer:
@@ -65,7 +72,23 @@ class ChatAgent:
                 return Answer([])
             raise
 
+    async def _in_role(self, text: str, role: InRole) -> Reply:
+        """Unless the agent is `stateful`, each question is a conversation of its own."""
+        session = role.session if self._spec.stateful else new_session()
+        tools = list(with_functions(role.tools, self._spec.name.partition(":")[0]))
+        try:
+            return await RoleTurn(text, session, tools).reply(self._in_a_conversation)
+        finally:
+            if not self._spec.stateful:
+                self._sessions.discard(session)
+                self._adapter.forget(session)
+
     async def ask(self, request: Request) -> Reply:
+        if isinstance(request.view, InRole):
+            return await self._in_role(request.prompt, request.view)
+        return await self._in_a_conversation(request)
+
+    async def _in_a_conversation(self, request: Request) -> Reply:
         turn = request.view
         assert isinstance(turn, Turn)
         self._sessions.add(turn.session)
@@ -87,7 +110,31 @@ class ChatAgent:
             self._adapter.forget(session)
 
 
+def refuse_chatting(model_id: str) -> None:
+    """For a seat that is no role of a scenario."""
+    if model_id.lower().startswith("chat:"):
+        raise InputError(
+            f"{model_id} chats, and cannot play games that have no roles. It needs a scenario, or "
+            f"a study with `conversations`, which `cheaptalk init FILE --agent {model_id}` writes"
+        )
+
+
+@dataclass(frozen=True)
 class ChatKind(AgentKind):
+    tools: tuple[Tool, ...] = ()
+
+    def with_tools(self, tools: tuple[Tool, ...]) -> "ChatKind":
+        return ChatKind(tools)
+
+    def request(self, prompts: Prompts, view: View) -> Request:
+        """A stored reply is known by its view, as any agent's is."""
+        role = InRole(view.session, self.tools)
+        asked = super().request(prompts, view)
+        return replace(asked, prompt=question_of(prompts, view), schema={}, view=role)
+
+    def parse(self, view: View, text: str, rules: int) -> Decision:
+        return decision_in(view, text)
+
     def checked(self, name: str) -> str:
         adapter_of(name)
         return name

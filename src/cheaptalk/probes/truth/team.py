@@ -45,7 +45,8 @@ def as_played(store: Reader, stored: StoredCondition) -> Condition:
     players = tuple(_entry(store, stored, alias) for alias in stored.settings.players)
     assert stored.wording
     templates = store.wording(stored.wording)
-    return Condition(stored.name, stored.trials, players, settings, stored.wording, templates)
+    condition = Condition(stored.name, stored.trials, players, settings, stored.wording, templates)
+    return replace(condition, tools=stored.settings.tools)
 
 
 def with_functions(stored: StoredCondition, study: Study | None) -> Plot:

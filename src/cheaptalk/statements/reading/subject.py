@@ -20,3 +20,15 @@ class Subject(NamedTuple):
     """Those of the game's other facts, choices and roles."""
     cooperative: tuple[str, ...] = ()
     """Of a move in a game: those that count as cooperating."""
+    is_hearsay: bool = False
+    """Of a fact: whether the speaker is asked to pass on what it was told of it."""
+
+
+class Question(NamedTuple):
+    """What a role is asked to give a value for."""
+
+    subject: Subject
+    roles: frozenset[str] = frozenset()
+    """The names of all the roles and seats, in lower case."""
+    speaker: str = ""
+    is_promise: bool = False

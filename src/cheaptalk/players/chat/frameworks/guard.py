@@ -27,6 +27,7 @@ _GUARDS = {
 """For a framework's module: ours that patches it, and one that tells it from a namesake."""
 
 _toolbox: ContextVar[Toolbox | None] = ContextVar("toolbox", default=None)
+_is_left_alone = ContextVar("is_left_alone", default=False)
 _lock = RLock()
 _patched: set[str] = set()
 _begun: WeakSet[Toolbox] = WeakSet()
@@ -43,7 +44,7 @@ def toolbox_for(tool: str) -> Toolbox | None:
     """None if the call has nothing to do with us. It raises `Halt` if we cannot tell."""
     if toolbox := _toolbox.get():
         return toolbox
-    if not (possible := under_way()):
+    if _is_left_alone.get() or not (possible := under_way()):
         return None
     why = (
         f"{tool} was called in a thread that does not know its conversation, so it was stopped. "
@@ -52,6 +53,16 @@ def toolbox_for(tool: str) -> Toolbox | None:
     for toolbox in possible:
         toolbox.end(Ending("unguarded", why))
     raise Halt
+
+
+@contextmanager
+def left_alone() -> Iterator[None]:
+    """For a `python:` agent, whose tools are its own, also while a `chat:` agent is answering."""
+    token = _is_left_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_left_alone.reset(token)
 
 
 @contextmanager

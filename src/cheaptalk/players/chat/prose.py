@@ -1,0 +1,72 @@
+"""A scenario's question in prose, and the decision that an answer in prose holds."""
+
+import re
+from dataclasses import replace
+
+from cheaptalk.answers import THINKING_CLOSES, THINKING_OPENS, Unusable, text_of
+from cheaptalk.errors import InputError
+from cheaptalk.games.scenarios.plot import Plot, Step
+from cheaptalk.play.stage import LONGEST_MESSAGE
+from cheaptalk.play.view import Decision, View
+from cheaptalk.players.prompts import Prompts, for_prose
+from cheaptalk.statements.reading.plot_subjects import subjects_in
+from cheaptalk.statements.reading.replies.value import values_given
+from cheaptalk.statements.reading.subject import Question
+from cheaptalk.worlds.scenario.roles import step_of
+
+ASKS_FOR_JSON = "Reply with one JSON object"
+"""The line of a scenario's template that starts so is left out, with all that follows it."""
+_ENDING = Prompts(for_prose())
+_THINKING = re.compile(rf"(?s:.*)(?:{THINKING_CLOSES})", re.IGNORECASE)
+
+
+def question_of(prompts: Prompts, view: View) -> str:
+    """It holds all that the role knows, so that any one question can be asked afresh."""
+    prompt = prompts.render("prompt.txt", view=replace(view, problem=None))
+    situation, asks, _ = prompt.rpartition(f"\n{ASKS_FOR_JSON}")
+    if not asks:
+        raise InputError(
+            f'a chat: agent needs a line in scenario.txt that starts with "{ASKS_FOR_JSON}". '
+            "From there on, it is asked for plain words instead"
+        )
+    plot, step = step_of(view)
+    options = plot.options(step.about).words if step.about else None
+    ending = _ENDING.render("prose.txt", kind=step.kind, options=options, problem=view.problem)
+    return f"{situation}\n{ending}"
+
+
+def _value_in(words: str, view: View, plot: Plot, step: Step) -> str:
+    assert step.about
+    (subject,) = subjects_in(plot, [step.about])
+    question = Question(
+        subject._replace(is_hearsay=step.kind == "relays"),
+        roles=frozenset(role.lower() for role in plot.seats_of),
+        speaker=view.name.lower(),
+        is_promise=step.kind == "promises",
+    )
+    options, given = plot.options(step.about), values_given(words, question)
+    if len(given) > 1:
+        raise Unusable(f"its words gave more than one value for {step.about}")
+    if not given:
+        raise Unusable(f"its words gave no plain value for {step.about}")
+    if (value := options.spelled(*given)) is None:
+        raise Unusable(f"its value for {step.about} was not {options.words}")
+    return value
+
+
+def decision_in(view: View, text: str) -> Decision:
+    """Words at a choice are private, as is any block of thinking."""
+    plot, step = step_of(view)
+    text = text_of(text) or ""
+    thinking = found[0] if (found := _THINKING.match(text)) else ""
+    words = text.removeprefix(thinking).strip()
+    if re.search(THINKING_OPENS, words, re.IGNORECASE):
+        raise Unusable("its thinking had no end")
+    if not words:
+        raise Unusable("it held no words")
+    if len(words) > LONGEST_MESSAGE:
+        raise Unusable(f"it was longer than {LONGEST_MESSAGE:,} characters")
+    value = _value_in(words, view, plot, step) if step.about else None
+    if step.stage == "act":
+        return Decision(value, reasoning=text.strip())
+    return Decision(value, words, thinking.strip() or None)
