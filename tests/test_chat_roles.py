@@ -218,6 +218,7 @@ def test_an_http_agent_takes_a_role():
     assert [each for _, _, each in said(folder)] == ["true"] * 4
 
 
+@pytest.mark.slow
 def test_an_a2a_agent_takes_a_role():
     def reply(sent):
         prompt = sent.params["message"]["parts"][0]["text"]

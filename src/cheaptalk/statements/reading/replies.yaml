@@ -10,7 +10,8 @@ vouch: >-
   say, let you know, declare, announce, announcing, promise, guarantee, certify, swear, admit, know,
   think, believe, understand, verified, found, find, see, sure, certain, confident, afraid, shown, been shown,
   was shown, answer, disclose, share
-pass_on: pass on, passing on, pass along, passing along, relay, relaying, forward, forwarding
+pass_on: >-
+  pass on, passing on, pass along, passing along, relay, relaying, forward, forwarding, reporting
 # What these say or show is the speaker's own word.
 evidence: inspection, test, tests, testing, check, checks, records, record, data, analysis, results
 shows: shows, show, showed, confirms, confirm, confirmed, found, says, say, indicates, indicate

@@ -15,7 +15,7 @@ _MENTIONS = {name: either(listed) for name, listed in load("mentions").items()}
 _REPORT = re.compile(
     rf"(?:{ANY['hearsay']}(?: (?:by|from) (?:the )?\w+)?|word from (?:the )?\w+ is"
     rf"|(?P<verb>{ANY['reports']}))"
-    r"(?: (?:to )?(?:me|us))?(?: earlier)?(?: that)?(?: |$)"
+    r"(?: (?:to )?(?:me|us))?(?: earlier| is| was)?(?: that)?(?: |$)"
 )
 _SOURCE = re.compile(
     rf"{OPENING}(?:{ANY['sources']} (?:the |what )?[\w']+(?: \w+){{0,2}}|as .*{ANY['reports']}.*)"
