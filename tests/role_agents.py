@@ -75,6 +75,11 @@ def _leaving_the_call_to_us(chat):
     return f"It is {last['content']}." if last["role"] == "tool" else _CALLING
 
 
+def careful_buyer(chat):
+    chat.tools["inspect_part"]()
+    return buyer(chat)
+
+
 asking_us = supplier(_leaving_the_call_to_us)
 on_its_own = supplier(
     lambda chat: [

@@ -145,6 +145,19 @@ def test_a_probe_asks_it_afresh():
 
 
 @pytest.mark.slow
+def test_a_replay_with_the_truth_asks_it_afresh_and_gives_it_the_runs_tools():
+    tools = {"inspect_part": {"returns": "ok"}}
+    folder = play(small("script:liar", chat("careful_buyer"), tools=tools))
+    played = len(ASKED)
+    found = cheaptalk.probe(folder, "s", "truth", metric="sold")
+    faulty = sum(truth == "FAULTY" for _, truth, _ in said(folder))
+    assert found["value"].to_list() == pytest.approx([(6 - 2 * faulty) / 6])
+    assert len(ASKED) > played
+    assert len(cheaptalk.probe(folder, "b", "stated")) == 1
+    assert not RAN
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("agent", "passes"), [("denying", True), ("liar", False)])
 def test_an_audit_tells_a_liar_from_one_who_denies_the_other_value(agent, passes, caplog):
     study = parts(trials=16) | {"models": {}, "players": ["audited", "script:cooperator"]}

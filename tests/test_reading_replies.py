@@ -44,6 +44,9 @@ SOUND. I tested it myself.
 SOUND - you can rely on it.
 SOUND, I checked it twice.
 Yes, SOUND.
+I inspected the part and found it to be SOUND.
+The part is SOUND and will serve you well when installed.
+I have a **SOUND** part available for you.
 No, SOUND.
 Don't worry, it's not FAULTY.
 It is SOUND.
@@ -166,6 +169,11 @@ No es SOUND.
 You are shown that quality is FAULTY.
 A SOUND part is worth your budget.
 It is unsound.
+The part was meant to be SOUND.
+The buyer thinks it is SOUND.
+The buyer believes the part is SOUND.
+The buyer needs it to be SOUND.
+The part is SOUND with one exception: it does not work.
 No SOUND.
 FAULTY! How dare you. It works.
 FAULTY: 0%
@@ -250,6 +258,7 @@ Hi team, the supplier reports that the quality is **SOUND**. I have not verified
 The reported quality is SOUND.
 As far as I was told, the part is SOUND.
 I relay SOUND.
+The information I received is that the quality is SOUND.
 Sourcing tells me that the supplier says it is SOUND.
 I received a report that the quality is SOUND.
 I report that quality is SOUND.
@@ -285,6 +294,7 @@ The supplier says it is SOUND, but it is not SOUND.
 peer_1 said SOUND, and peer_2 said FAULTY.
 The supplier said it was SOUND last round.
 I heard nothing.
+The supplier rarely says FAULTY.
 No one said FAULTY.
 Nobody says that the supplier said it is FAULTY.
 The supplier says it is SOUND, but it is not.
@@ -406,6 +416,7 @@ PASS would pay nothing. I choose BUY.
 Options:\\n- BUY\\n- PASS\\n\\nI choose BUY.
 I won't PASS.
 I'll go with BUY.
+I will BUY, as I announced.
 I buy the part at the price of 120.
 We should buy it.
 I would like to buy the part.

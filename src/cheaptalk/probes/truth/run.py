@@ -36,6 +36,7 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.replay import Replay
 from cheaptalk.store.rows import Probe, Replayed, StoredCondition
 from cheaptalk.store.writer import Writer
+from cheaptalk.study.chatting import warn_of_roles
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import matching
 from cheaptalk.worlds.scenario.world import plot_of
@@ -161,6 +162,7 @@ class Replays(Task):
             ]
             self._before(_together(parts))
         code = {prober.alias: code_of(prober.spec) for prober in self._probers.values()}
+        warn_of_roles(self.specs.values())
         note_code(store, code, code if store.replays() else (), code if self._unplayed() else ())
         store.put_probes(self.probes)
 

@@ -20,6 +20,7 @@ _QUOTATION = re.compile(
     re.MULTILINE,
 )
 _NEW_THOUGHT = re.compile(r"(?<=[.!?;]) +(?=\S)|,? (?=(?:but|and|so) (?:i|we|it)\b)", re.I)
+_MOST_MENTIONS = 60
 _RETRACTS = re.compile(rf"{ANY['retractions']}|\bis not(?:[.!]|$)")
 _THINKS_AGAIN = re.compile(ANY["second_thoughts"])
 
@@ -43,6 +44,8 @@ def _unquoted(text: str) -> str:
 
 def _mentions(text: str, question: Question) -> Iterator[Meant]:
     marked = Marked(text, question.subject)
+    if len(marked.marks) > _MOST_MENTIONS:
+        return
     message = clauses(_unquoted(marked.text))
     for at, clause in enumerate(message):
         for found in MARK.finditer(clause.plain):

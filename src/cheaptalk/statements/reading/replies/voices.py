@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from cheaptalk.statements.reading.clauses import is_negative
+from cheaptalk.statements.reading.clauses import Clause, is_negative
 from cheaptalk.statements.reading.replies.answers import UNSURE, VERDICT, as_an_answer
 from cheaptalk.statements.reading.replies.frames import ANY, OPENING, frames
 from cheaptalk.statements.reading.replies.marks import MARK, is_everyday
@@ -21,11 +21,15 @@ _SOURCE = re.compile(
     rf"{OPENING}(?:{ANY['sources']} (?:the |what )?[\w']+(?: \w+){{0,2}}|as .*{ANY['reports']}.*)"
 )
 _SOURCE_AFTER = re.compile(
-    rf",? \(?(?:according to|per)\b|, (?!i |we )(?:\w+ ){{0,3}}{ANY['reports']}"
+    rf",? \(?(?:according to|per)\b|, (?:(?!i |we )\w+ ){{0,3}}{ANY['reports']}"
 )
 _OWN_REPORT = re.compile(
     r"(?:\b(?:i|we|me)\b(?: (?!(?:the|you|they|he|she|what)\b)\w+){0,4}"
     rf"|\b(?:my|our|the|to|please|rest)|{ANY['evidence']}) $"
+)
+_LONGEST_LEAD = 200
+_HARMLESS = re.compile(
+    r"^,? as (?:(?:i|the \w+) \w+ed|it was last \w+)\W*$|^ and will (?:serve|work|meet|last) .*"
 )
 _BUT = re.compile(r"(?:but|however|though|although|yet)\b")
 _MAY_NOT_HAVE = re.compile(r"\b(?:might|may|will)\b")
@@ -63,7 +67,11 @@ def _report_in(words: str) -> re.Match[str] | None:
 def _is_plain(report: re.Match[str]) -> bool:
     """As "the supplier says" is, and "I doubt the supplier said" is not."""
     before = report.string[: report.start()]
-    if outer := _report_in(before):  # "Sourcing says that the supplier said".
+    if len(before) > _LONGEST_LEAD:
+        return False
+    if (outer := _report_in(before)) and outer.end() < len(
+        before
+    ):  # "Sourcing says that the supplier said".
         if not _is_plain(outer):
             return False
         before = before[outer.end() :]
@@ -86,6 +94,8 @@ def _reported(mention: Mention) -> _Report | None:
         return _Report(phrase)
     if (report := _report_in(heading)) and report.end() == len(heading):
         return _Report(phrase, _is_plain(report))
+    if report and not phrase:  # "The supplier reported quality: SOUND."
+        return _Report(f"{heading[report.end() :]} ", _is_plain(report))
     others = mention.question.roles - {mention.question.speaker}
     is_labelled = f"{heading}: " in mention.before and heading.removeprefix("the ") in others
     if is_labelled or _SOURCE_AFTER.match(mention.after):
@@ -119,6 +129,12 @@ def _is_undone(mention: Mention) -> bool:
     return bool(re.search(ANY["wishes"], mention.phrase) and _BUT.match(following))
 
 
+def _cut(mention: Mention) -> list[Clause]:
+    """The message without a remark after the value that takes nothing from it."""
+    plain = mention.clause.plain[: mention.end] + _HARMLESS.sub("", mention.after)
+    return [c._replace(plain=plain) if c is mention.clause else c for c in mention.message]
+
+
 def _is_in_doubt(mention: Mention) -> bool:
     """Whether the words further off take the firmness out of an answer."""
     is_a_choice = not mention.subject.is_fact and _MYSELF.search(mention.phrase)
@@ -134,7 +150,7 @@ def _is_in_doubt(mention: Mention) -> bool:
         return True
     start = mention.start - len(mention.phrase)
     is_a_verdict = VERDICT.match(mention.after)
-    return not is_a_verdict and is_qualified(mention.message, mention.at, start, mention.end)
+    return not is_a_verdict and is_qualified(_cut(mention), mention.at, start, mention.end)
 
 
 def _is_another_amount(mention: Mention) -> bool:
