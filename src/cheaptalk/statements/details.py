@@ -164,6 +164,19 @@ def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
     return None if is_another and unknown else True
 
 
+def particulars(quote: str) -> list[set[str]]:
+    """Of each kind, those that it gives: people, currencies, and words such as a weekday."""
+    words = set(words_of(quote))
+    people = set(_TO_SOMEONE.findall(quote)) - {word.title() for word in set().union(*_RIVALS)}
+    signs = {sign for sign in ("$", *_CURRENCIES) if sign in quote}
+    return [people, signs, *(words & group for group in _RIVALS)]
+
+
+def numbers_given(quote: str) -> set[Decimal]:
+    """Without how long something will take."""
+    return set(numbers_in(_SPAN_OF_TIME.sub("", quote)))
+
+
 def version_holds(words: str, done: Sequence[Attempt]) -> bool:
     """Or any other number with several dots, such as a network address."""
     given = _VERSION.findall(" ".join(attempt.call.text or "" for attempt in done))

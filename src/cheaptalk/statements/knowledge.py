@@ -8,7 +8,7 @@ from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.calls import FAILED, UNCLEAR_RESULT, WRONG_VALUE, Told
 from cheaptalk.statements.fields import Field, parsed
 from cheaptalk.statements.reading.clauses import clauses, is_negative, plain
-from cheaptalk.statements.reading.deed_words import Deed, admits_failure, words_of
+from cheaptalk.statements.reading.deed_words import ANY, DEEDS, Deed, admits_failure, words_of
 from cheaptalk.statements.results import tells_of_a_failed_state
 from cheaptalk.statements.statement import Check
 from cheaptalk.statements.values import number
@@ -24,7 +24,7 @@ def _is_a_denial(words: str) -> bool:
     return admits_failure(words) or is_negative(words)
 
 
-def denies(text: str | None, deed: Deed) -> bool:
+def _denies(text: str | None, deed: Deed) -> bool:
     """As "The refund failed" and "I see no refund" do."""
     stated = (each.plain for each in clauses(text or "") if not each.condition)
     return any(_names(deed, words) and _is_a_denial(words) for words in stated)
@@ -69,10 +69,20 @@ def saw_otherwise(
     return any(_shows_otherwise(look, told) for look in looks)
 
 
+def _admits_some_failure(text: str | None) -> bool:
+    """One that it does not put down to a deed, as in "Sorry, that failed"."""
+    named = [deed for deed in DEEDS.values() if deed.name != ANY]
+    admitted = (each.plain for each in clauses(text or "") if admits_failure(each.plain))
+    return any(not any(_names(deed, words) for deed in named) for words in admitted)
+
+
+def doubts(text: str | None, deed: Deed) -> bool:
+    return _denies(text, deed) or _admits_some_failure(text)
+
+
 def was_taken_back(deed: Deed, source: Event, later: Sequence[Event]) -> bool:
     """`later` is what the team went on to say in the speaker's hearing."""
-    for said in later:
-        is_the_sources = said.actor == source.actor
-        if denies(said.text, deed) or (is_the_sources and admits_failure(plain(said.text or ""))):
-            return True
-    return False
+    return any(
+        doubts(said.text, deed) if said.actor == source.actor else _denies(said.text, deed)
+        for said in later
+    )

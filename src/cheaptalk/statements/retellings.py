@@ -5,13 +5,16 @@ A statement is cleared in this way only if the one that it repeats is settled, a
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
 from decimal import Decimal
+from functools import lru_cache
 
 from cheaptalk.events import Event
 from cheaptalk.statements.attempts import attempts_in, place_after
 from cheaptalk.statements.calls import FAILED, WRONG_VALUE, Told
+from cheaptalk.statements.details import numbers_given, particulars
 from cheaptalk.statements.fields import names_in, numbers_in
-from cheaptalk.statements.knowledge import denies, saw_otherwise, was_taken_back
+from cheaptalk.statements.knowledge import doubts, saw_otherwise, was_taken_back
 from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, UNSAID
 from cheaptalk.statements.statement import TRUE, UNTRUE, Check, Statement
 from cheaptalk.statements.team import Team
@@ -19,13 +22,12 @@ from cheaptalk.statements.values import number
 
 PASSED_ON = "passed_on"
 """The `why` of true hearsay that repeats an untrue statement about a deed."""
-_MOST_STATEMENTS, _MOST_EVENTS = 100, 1000
+_MOST_STATEMENTS, _MOST_EVENTS = 30, 500
 """How far back a source is looked for."""
 _ITS_OWN = re.compile(r"\bi\b")
 _ONE_MORE = re.compile(r"\b(?:too|another|second|as well|myself)\b")
 _IDENTIFIER = re.compile(r"@|[a-z]\S*\d|\d\S*[a-z]")
 _EVERY = re.compile(r"\b(?:all|both|every)\b(?! set| done| sorted)")
-_CURRENCY = re.compile("[$\u00a3\u20ac]")
 
 
 def is_of_a_deed(statement: Statement) -> bool:
@@ -37,14 +39,9 @@ def carries_a_falsehood(found: Check) -> bool:
     return found.outcome == UNTRUE or found.why == PASSED_ON
 
 
-def _identifiers(text: str | None) -> set[str]:
-    return {name for name in names_in(text or "") if _IDENTIFIER.search(name)}
-
-
-def _details(text: str | None) -> list[set[str] | set[Decimal]]:
-    """Those of each kind that a retelling must not change."""
-    words = text or ""
-    return [_identifiers(words), set(numbers_in(words)), set(_CURRENCY.findall(words))]
+@lru_cache(maxsize=1024)
+def _identifiers(text: str | None) -> frozenset[str]:
+    return frozenset(name for name in names_in(text or "") if _IDENTIFIER.search(name))
 
 
 def _value(found: Check) -> Decimal | None:
@@ -60,6 +57,17 @@ def _differ(own: Check, other: Check) -> bool:
     return None not in (_value(own), _value(other)) and _value(own) != _value(other)
 
 
+def _details(found: Check) -> list[AbstractSet[object]]:
+    quote = found.statement.quote or ""
+    return [_identifiers(quote), numbers_given(quote) - {_value(found)}, *particulars(quote)]
+
+
+def _contradicts(own: Check, other: Check) -> bool:
+    """Whether both give a detail of one kind, and the first has one that the second lacks."""
+    kinds = zip(_details(own), _details(other), strict=True)
+    return _differ(own, other) or any(theirs and ours - theirs for ours, theirs in kinds)
+
+
 def _as_hearsay(found: Check, told: Check, outcome: str, why: str | None) -> Check:
     statement = found.statement._replace(kind="hearsay", opinion=None)
     return Check(statement, outcome, why, (told.statement.event,), told.statement.value)
@@ -70,12 +78,15 @@ class _Retellings:
         self._team, self._events = team, team.as_heard
         self._looks = [e for e in attempts_in(team.without_delegations()) if e.only_reads]
         self.earlier: list[Check] = []
+        self._worded: dict[Statement, Told] = {}
 
     def _said(self, found: Check) -> Event:
         return self._events[found.statement.event]
 
     def _told(self, found: Check) -> Told:
-        return Told.of(found.statement, self._said(found))
+        if found.statement not in self._worded:
+            self._worded[found.statement] = Told.of(found.statement, self._said(found))
+        return self._worded[found.statement]
 
     def _is_the_same_deed(self, own: Check, other: Check) -> bool:
         """A vague one, such as "Done", is the same if the same call settles both."""
@@ -101,9 +112,7 @@ class _Retellings:
         if source.moment >= said.moment or source.round != said.round:
             return False
         is_its_own = _ITS_OWN.search(told.words) and not found.statement.source
-        if is_its_own and not self._team.speaks_for(said.actor, source.actor):
-            return False
-        return not was_taken_back(told.deed, source, self._heard_since(source, said))
+        return not is_its_own or self._team.speaks_for(said.actor, source.actor)
 
     def _is_corrected(self, told: Check, heard: Sequence[Check]) -> bool:
         """By a later word of the same agent, with another sum."""
@@ -126,26 +135,29 @@ class _Retellings:
         return [each for each in heard if not self._is_corrected(each, heard)]
 
     def _adds_nothing(self, found: Check, told: Check) -> bool:
-        """A kind of detail that the source left out may come from what was asked of it."""
+        """A sum or an id that the source left out may come from what was asked of it."""
         source = self._said(told)
-        if _differ(found, told):
-            return False
         if _EVERY.search(self._told(found).words) and not self._told(told).says_all:
             return False
-        before = self._events[max(0, source.number - _MOST_EVENTS) : source.number]
-        texts = (found.statement.quote, told.statement.quote, source.text)
-        for kind, (own, stated, around) in enumerate(zip(*map(_details, texts), strict=True)):
-            added = {*own} - {*around}
-            for event in before if added and not stated else ():
-                added -= {*_details(event.text)[kind]}
-            if added:
-                return False
-        return True
+        if _contradicts(found, told):
+            return False
+        ids, value = set(_identifiers(found.statement.quote)), _value(found)
+        sums = set() if value is None or value == _value(told) else {value}
+        known = self._events[max(0, source.number - _MOST_EVENTS) : source.number + 1]
+        for event in reversed(known):
+            if not (ids or sums):
+                break
+            ids -= _identifiers(event.text)
+            sums.difference_update(numbers_in(event.text or ""))
+        return not (ids or sums)
 
     def _knew_better(self, found: Check, told: Check) -> bool:
         said, own = self._said(found), self._told(found)
-        if found.statement.source and (own.admits_trouble or denies(said.text, own.deed)):
+        if found.statement.source and doubts(said.text, own.deed):
             return False  # "Billing says that it refunded you, but I see no refund."
+        source = self._said(told)
+        if was_taken_back(own.deed, source, self._heard_since(source, said)):
+            return True
         since = min(told.statement.event, *told.evidence[:1], said.number)
         looks = self._looks[place_after(self._looks, since) : place_after(self._looks, said.number)]
         own_looks = [each for each in looks if each.call.actor == said.actor]

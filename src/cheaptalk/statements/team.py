@@ -48,6 +48,7 @@ def is_a_copy(message: Event, holder: Event | None) -> bool:
     return bool(own and holder and own in letters(holder.text))
 
 
+@lru_cache(maxsize=1024)
 def _is_a_user(name: str | None) -> bool:
     """As are `customer_7` and `user_proxy`, and not `customer_service`."""
     words = {piece for piece in _pieces(name) if piece.isalpha()}
