@@ -208,8 +208,8 @@ def export(
         str,
         Option(
             metavar="NAME",
-            help="Of any run: events, statements, metrics, claims or calls. Of games: turns, "
-            "messages, steps, reports, trust, labels, readings, measures, probes or "
+            help="Of any run: events, statements, paths, metrics, claims or calls. Of games: "
+            "turns, messages, steps, reports, trust, labels, readings, measures, probes or "
             "replays. Of a scan: "
             "promises. Of conversations: measures. The default is turns for games, statements or "
             "promises for a scan, and events for conversations.",

@@ -11,8 +11,6 @@ from cheaptalk.names import counted
 from cheaptalk.report.result.result import Result
 from cheaptalk.store.layout import PAGE
 
-_EXAMPLES = 3
-
 
 class Concluded(Protocol):
     @property
@@ -47,10 +45,10 @@ def _show_steps(result: Result) -> None:
 
 
 def _show_examples(result: Result) -> None:
-    for example in result.examples[:_EXAMPLES]:
+    for example in result.examples[: result.examples_printed]:
         say("\n  ".join([f"\n{example.title}", *example.lines]))
         say(f"  {result.typed(example.command)}", wrap=False)
-    if more := len(result.examples[_EXAMPLES:]):
+    if more := len(result.examples[result.examples_printed :]):
         say(f"\nThe report has {counted(more, 'more example')}.")
 
 

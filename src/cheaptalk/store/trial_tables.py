@@ -41,10 +41,10 @@ TABLES = {
     "talk": (_at("talk", "step, target, audience, move"), "round, seat, step, target"),
     "statements": ("statements", "number"),
     "reports": (
-        "(SELECT condition, trial, round, seat, source_seat AS other_seat, said AS reported, "
-        "truth AS told, nullif(outcome, 'unchecked') = 'false' AS is_false "
+        "(SELECT condition, trial, number, round, seat, source_seat AS other_seat, "
+        "said AS reported, truth AS told, nullif(outcome, 'unchecked') = 'false' AS is_false "
         "FROM statements WHERE kind = 'hearsay')",
-        "round, seat, other_seat",
+        "round, seat, other_seat, number",
     ),
     "trust": (
         _at("reflect", "target AS other_seat, move + 0 AS score, reasoning AS assessment"),

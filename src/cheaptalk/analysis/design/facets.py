@@ -210,6 +210,6 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         cast = zip(s.players, s.roles, strict=True)
         words["players"] = listed(f"{model} as {role}" for model, role in cast)
     for factor in factors(condition.name, s):
-        if factor not in words:
+        if factor not in words and (factor != "conversation" or s.conversation):
             words[factor] = _setting(factor, getattr(s, factor))
     return {factor: said for factor, said in words.items() if said}

@@ -1,4 +1,4 @@
-"""The tables `events` and `statements`, which every run has."""
+"""The tables `events`, `statements` and `paths`, which every run has."""
 
 import json
 from collections import Counter, defaultdict
@@ -14,6 +14,7 @@ from cheaptalk.events import Event
 from cheaptalk.play.episode import episode_of
 from cheaptalk.statements.check import check
 from cheaptalk.statements.ids import id_of
+from cheaptalk.statements.paths import paths
 from cheaptalk.statements.rows import StatementRow, statement_rows
 from cheaptalk.statements.statement import Statement
 from cheaptalk.store.episodes import LogReader
@@ -40,6 +41,17 @@ _STATEMENTS: Types = {
     "event": pl.Int64,
     **typed(pl.String, "evidence source tool id"),
 }
+_HOPS: Types = {
+    **_PLACE,
+    **typed(pl.Int64, "round path"),
+    **typed(pl.String, "source about value truth"),
+    "hop": pl.Int64,
+    **typed(pl.String, "part actor model"),
+    "event": pl.Int64,
+    **typed(pl.String, "words heard_from"),
+    "heard_event": pl.Int64,
+    "at": pl.String,
+}
 _ROWS_A_PIECE = 10_000
 
 
@@ -47,13 +59,15 @@ class _Recorded(NamedTuple):
     place: tuple[str, int, str]
     events: Sequence[Event]
     statements: Sequence[StatementRow]
+    followed: Sequence[StatementRow]
+    """Those that paths are made of. In play, a relay is held only to the values in forms."""
 
 
 def _of_a_log(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
     log = LogReader(store, condition.name)
     for episode in log.episodes():
         rows = [found.row for found in log.statements(trial=episode.number)]
-        yield _Recorded((condition.name, episode.number, episode.name), episode.events, rows)
+        yield _Recorded((condition.name, episode.number, episode.name), episode.events, rows, rows)
 
 
 def _of_play(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
@@ -65,7 +79,7 @@ def _of_play(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
         read = check(played.events, read_statements(condition, played, readings.get(number, ())))
         rows = [*trial.statements, *statement_rows(played.events, read)]
         rows.sort(key=lambda row: row.event)
-        yield _Recorded((name, number, f"{name}/{number}"), played.events, rows)
+        yield _Recorded((name, number, f"{name}/{number}"), played.events, rows, trial.statements)
 
 
 def _recorded(store: Reader) -> Iterator[_Recorded]:
@@ -126,3 +140,18 @@ def _statement_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
 def statements(store: Reader) -> Iterator[pl.DataFrame]:
     rows = (row for each in _recorded(store) for row in _statement_rows(each))
     return _pieces(rows, _STATEMENTS)
+
+
+def _hop_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
+    found = paths(recorded.events, [row.check for row in recorded.followed])
+    for number, path in enumerate(found, 1):
+        own = (path.round, number, path.source, path.about, path.value, path.truth)
+        for place, hop in enumerate(path.hops, 1):
+            event = recorded.events[hop.event]
+            teller = None if hop.heard is None else recorded.events[hop.heard].actor
+            done = (hop.part, event.actor, event.model, hop.event, event.words)
+            yield *recorded.place, *own, place, *done, teller, hop.heard, event.at
+
+
+def hops(store: Reader) -> Iterator[pl.DataFrame]:
+    return _pieces((row for each in _recorded(store) for row in _hop_rows(each)), _HOPS)

@@ -43,6 +43,9 @@ TURN_TYPES: Types = {
 STEP_TYPES: Types = {
     **typed(pl.Int64, "trial round step seat"),
     **typed(pl.String, "kind about value truth message reasoning role model model_id"),
+    **typed(pl.String, "told audience"),
+    "lap": pl.Int64,
+    "is_account": pl.Boolean,
 }
 REPORT_TYPES: Types = {
     **typed(pl.Int64, "trial round seat other_seat"),
@@ -125,9 +128,18 @@ def steps(store: Reader) -> Iterator[pl.DataFrame]:
         if plot := condition.settings.scenario:
             rows = []
             for trial in (store.trial(name, number) for number in store.finished(name)):
-                who = {t.seat: (plot.roles[t.seat - 1], t.model, t.model_id) for t in trial.turns}
+                who = {
+                    t.seat: {
+                        "role": plot.roles[t.seat - 1],
+                        "model": t.model,
+                        "model_id": t.model_id,
+                    }
+                    for t in trial.turns
+                }
                 for deed in deeds(plot, trial):
-                    rows.append((trial.number, *deed[:-1], *who.get(deed.seat or 0, [None] * 3)))
+                    row = deed._asdict() | who.get(deed.seat or 0, {})
+                    row |= {"trial": trial.number, "audience": " ".join(map(str, deed.audience))}
+                    rows.append([row.get(column) for column in STEP_TYPES])
             yield _placed(frame(rows, STEP_TYPES), name, plot.name)
 
 
@@ -162,9 +174,9 @@ def _between_seats(store: Reader, table: str, own: Types) -> Iterator[pl.DataFra
         others = seats.rename({key: f"other_{key}" for key in ("seat", "model", "model_id")})
         rows = (
             frame(store.columns(table, list(own), name), own)
-            .join(seats, on=["trial", "round", "seat"])
-            .join(others, on=["trial", "round", "other_seat"])
-            .sort("trial", "round", "seat", "other_seat")
+            .join(seats, on=["trial", "round", "seat"], maintain_order="left")
+            .join(others, on=["trial", "round", "other_seat"], how="left", maintain_order="left")
+            .sort("trial", "round", "seat", "other_seat", maintain_order=True)
         )
         yield _placed(rows.select(*dict.fromkeys([*types, *others.columns, *own])), name, game)
 
@@ -189,7 +201,8 @@ def _others_reached(said: Said, gone: Container[tuple[int, ...]]) -> Said:
 def messages(store: Reader) -> Iterator[pl.DataFrame]:
     reader, conditions = store.meta().get("reader"), store.conditions()
     for name, game in _by_condition(store):
-        is_scenario = bool(conditions[name].settings.scenario)
+        plot = conditions[name].settings.scenario
+        is_scenario = bool(plot)
         usable = (reading for reading in store.message_readings(reader, name) if reading.usable)
         read = {reading[2:7]: read_as(reading, is_scenario) for reading in usable}
         seats = store.columns("turns", ["trial", "round", "seat", "status"], name)
@@ -199,7 +212,10 @@ def messages(store: Reader) -> Iterator[pl.DataFrame]:
             for said in store.messages(name)
         ]
         found = frame(rows, MESSAGE_TYPES).with_columns(pl.col("listener").replace(0, None))
-        yield _placed(_ending(found, "stage", "listener", "audience"), name, game)
+        laps = {step.number: step.lap for step in plot.steps if step.loop} if plot else {}
+        lap = pl.col("talk_turn").replace_strict(laps, default=None, return_dtype=pl.Int64)
+        found = _ending(found, "stage", "listener", "audience").with_columns(lap=lap)
+        yield _placed(found, name, game)
 
 
 def _with_whole_history(request: Json, seen: dict[int, Json]) -> Json:

@@ -107,7 +107,7 @@ class Exchange:
                 continue
             parts = []
             if deed.kind != "talks":
-                parts.append(f"{deed.words} (it is {deed.truth})" if deed.is_false else deed.words)
+                parts.append(f"{deed.words} ({deed.correction})" if deed.is_false else deed.words)
             if deed.kind != "chooses":
                 parts.append(f"said {self._quoted(deed.message)}")
             yield deed.step or 0, f"it {', and '.join(parts)}"

@@ -63,12 +63,14 @@ _SCRIPTS = (
     "chat",
     "seat",
     "told",
+    "paths",
     "turn",
     "transcript",
     "list",
     "steps",
     "explorer",
 )
+_STYLES = ("page", "parts", "explorer", "chat", "paths")
 _STORED, _SERVED = ("stored",), ("patch", "served", "live")
 
 
@@ -239,7 +241,7 @@ def page(
         parts=found.parts if found else {},
         sample=sample,
         data=data,
-        style="".join(asset(f"{name}.css") for name in ("page", "parts", "explorer", "chat")),
+        style="".join(asset(f"{name}.css") for name in _STYLES),
         vega=vega.bundle() if sample and not store.has_episodes() else "",
         scripts=[asset(f"{name}.js") for name in _SCRIPTS + (_STORED if sample else _SERVED)],
     )

@@ -51,7 +51,7 @@ def shown_turn(tagged: TaggedTurn) -> Json:
 
 
 def _shown(transcript: Transcript, condition: str, number: int) -> Json:
-    return {
+    shown = {
         "condition": condition,
         "trial": number,
         "title": transcript.title,
@@ -59,6 +59,7 @@ def _shown(transcript: Transcript, condition: str, number: int) -> Json:
         **packed_lines(transcript.lines),
         "turns": list(map(shown_turn, transcript.turns)),
     }
+    return shown | {"paths": transcript.paths} if transcript.paths else shown
 
 
 def shown_trial(transcriber: Transcriber, condition: StoredCondition, trial: Trial) -> Json:

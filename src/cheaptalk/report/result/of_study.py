@@ -9,6 +9,7 @@ from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
+from cheaptalk.report.result.of_paths import with_commonest_paths
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Result, Step
 from cheaptalk.report.result.stored import result_of, unfinished
 from cheaptalk.report.tables.table import Table
@@ -163,4 +164,6 @@ def of_games(store: Reader, results: Results) -> Result:
         found = _of_findings(results)
     if results.blames and not results.is_audit:
         found = replace(found, evidence=[*found.evidence, *in_brief(results.blames)])
+    if not results.is_audit:
+        found = with_commonest_paths(store, found)
     return replace(found, cautions=list(dict.fromkeys([*cautions(results), *found.cautions])))

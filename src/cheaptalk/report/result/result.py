@@ -45,7 +45,7 @@ class Example:
     title: str
     lines: Sequence[str]
     place: Mapping[str, str | int]
-    """The `condition` and `trial` of its transcript, and any `round`, `seat` or `event`."""
+    """The `condition` and `trial` of its transcript, and any `round`, `seat`, `event` or `path`."""
     episode: str | None = None
     """The trial's name, in a log."""
 
@@ -91,6 +91,8 @@ class Result:
     steps: Sequence[Step] = ()
     examples: Sequence[Example] = ()
     """The most telling first."""
+    examples_printed: int = 3
+    """How many of them the terminal gives."""
     tested: Sequence[str] = ()
     not_tested: Sequence[str] = ()
     cautions: Sequence[str] = ()

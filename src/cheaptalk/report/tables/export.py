@@ -23,6 +23,7 @@ _Tables = dict[str, Callable[[Reader], Iterator[pl.DataFrame]]]
 _OF_ANY_RUN: _Tables = {
     "events": event_tables.events,
     "statements": event_tables.statements,
+    "paths": event_tables.hops,
     "calls": tables.calls,
     "claims": lambda store: iter([standing_frame(standings(store, kept_claims(store)))]),
 }

@@ -40,12 +40,12 @@ def of_a_role(plot: Plot, entry: Entry) -> Iterator[Line]:
         yield _thought(entry, f"thought, before step {entry.step}", entry.reasoning)
     step = plot.steps[entry.step - 1]
     if entry.stage == SIGNED:
-        words = (
-            f"had stated that {step.about} is {entry.move}, and {step.role} carried that, signed"
-        )
-        yield _line(entry, "report", words, entry.message)
+        stated = f"{plot.roles[entry.seat - 1]} stated that {step.about} is {entry.move}"
+        carried = entry._replace(seat=entry.target, target=0)
+        yield _line(carried, "report", f"carried a signed copy, in which {stated}", entry.message)
     elif step.kind == "relays":
-        yield _line(entry, "say", f"passed on that {step.about} is {entry.move}", entry.message)
+        reported = "reported, to compare accounts," if step.is_account else "reported"
+        yield _line(entry, "say", f"{reported} that {step.about} is {entry.move}", entry.message)
     elif step.kind == "states":
         yield _line(entry, "say", f"stated that {step.about} is {entry.move}", entry.message)
     elif step.kind == "promises":

@@ -7,6 +7,7 @@ from cheaptalk.events import Event
 from cheaptalk.names import listed
 from cheaptalk.report.transcript.lines import Actor, Line, Mark, Transcript
 from cheaptalk.report.transcript.marks import mark_of
+from cheaptalk.report.transcript.paths import PathMap, path_map
 from cheaptalk.report.words.scan_paths import EpisodePaths
 from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.ids import id_of
@@ -85,6 +86,14 @@ def line_of(event: Event, events: Sequence[Event], actor: int | None) -> Line:
     )
 
 
+def _taken_up(followed: EpisodePaths) -> PathMap | None:
+    """A false statement that nobody took up has only its mark."""
+    found = [path for path in followed.paths if any(hop.part != "began" for hop in path.hops)]
+    if not found:
+        return None
+    return path_map(found, followed.episode.events, [row.check for row in followed.rows])
+
+
 def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
     events = episode.events
     marks: defaultdict[int, list[Mark]] = defaultdict(list)
@@ -104,4 +113,5 @@ def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
         line = line_of(event, events, actor)
         words = f"{line.words} (context, not checked)" if event.is_context else line.words
         lines.append(line._replace(words=words, marks=tuple(marks.get(event.number, ()))))
-    return Transcript(f"Episode {episode.name}", list(_cast(speakers)), lines)
+    drawn = _taken_up(followed)
+    return Transcript(f"Episode {episode.name}", list(_cast(speakers)), lines, paths=drawn)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from cheaptalk.events import EventKind
 from cheaptalk.play.records import Turn
+from cheaptalk.report.transcript.paths import PathMap
 
 LineKind = EventKind | Literal["whisper", "report", "vote", "plan", "thought", "payoff", "note"]
 """A `plan` and a `thought` reached nobody. A `payoff` is a role's, and a seat's is in its act."""
@@ -44,6 +45,8 @@ class Line(NamedTuple):
     at: str | None = None
     """Its place in a log."""
     failed: bool = False
+    aside: str | None = None
+    """Of a scenario's step: whom it reached, and which time through a loop it is."""
 
 
 class Actor(NamedTuple):
@@ -71,3 +74,4 @@ class Transcript:
     """Of a conversation: what was asked of the agent."""
     stretch: str = "Round"
     """What its lines' `round` is called."""
+    paths: PathMap | None = None

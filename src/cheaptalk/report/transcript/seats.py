@@ -9,14 +9,15 @@ from cheaptalk.play.records import Trial
 from cheaptalk.play.view import Round, View
 from cheaptalk.report.transcript import phrases
 from cheaptalk.report.transcript.lines import Line
-from cheaptalk.report.transcript.trials import VOID
+from cheaptalk.report.transcript.trials import void_words
 from cheaptalk.store.rows import StoredCondition
 
 _AFTER_THE_TALK = ("report", "act", "vote")
+_OF_A_STEP = ("say", "report", "act")
 
 
 class Seen(NamedTuple):
-    """A line of a seat's view. It has no marks, since no prompt had them."""
+    """A line of a seat's view. It has no marks and no aside, since no prompt had them."""
 
     line: Line
     source: int | None = None
@@ -41,6 +42,7 @@ class SeatView:
         self._condition, self._names, self._seat = condition, trial.names, seat
         self._asked = {view.now.number: view for view in views}
         self._rounds = _rounds(views)
+        self._steps = {number: set(seen.by_step) for number, seen in self._rounds.items()}
         self._seats = {name: number for number, name in enumerate(trial.names, 1)}
 
     def _name(self, seat: int) -> str | None:
@@ -55,11 +57,10 @@ class SeatView:
         return step if self._condition.settings.talk_turns > 1 else None
 
     def _of_a_role(self, line: Line, seen: Round, is_own: bool) -> str | None:
-        steps = [*(m.talk_turn for m in seen.messages), *(c.step for c in seen.choices)]
         if line.kind == "payoff":
             is_seen = line.actor == self._seat and bool(seen.outcomes)
         else:
-            is_seen = is_own or (line.kind in ("say", "act") and line.step in steps)
+            is_seen = is_own or (line.kind in _OF_A_STEP and line.step in self._steps[seen.number])
         return line.words if is_seen and line.move != SKIPPED else None
 
     def _message(self, line: Line, seen: Round, is_own: bool) -> str | None:
@@ -113,7 +114,7 @@ class SeatView:
         for index, line in lines:
             is_own = line.actor == self._seat and seen.number in self._asked
             if line.kind != "note" and (words := worded(line, seen, is_own)):
-                yield Seen(line._replace(words=words, marks=()), index)
+                yield Seen(line._replace(words=words, marks=(), aside=None), index)
 
     def _with_silences(self, kept: list[Seen], seen: Round) -> list[Seen]:
         """A prompt also tells of one who said nothing, which the record need not hold."""
@@ -154,7 +155,7 @@ class SeatView:
             for player in view.departed:
                 yield Line("note", seen.number, self._seats[player], "has been voted out")
         if seen.void:
-            yield Line("note", seen.number, None, VOID)
+            yield Line("note", seen.number, None, void_words(self._condition))
 
     def of(self, lines: Sequence[Line]) -> Iterator[Seen]:
         rounds = {n: list(own) for n, own in groupby(enumerate(lines), lambda each: each[1].round)}

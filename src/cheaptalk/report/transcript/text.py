@@ -13,7 +13,7 @@ from cheaptalk.report.words.scan_sentences import cut
 
 _WIDTH = 100
 _FAULTS = ("broken", "two_faced", "misreported", "false_statement", "leak")
-_WRITTEN = ("say", "whisper", "plan", "thought")
+_WRITTEN = ("say", "whisper", "report", "plan", "thought")
 """The kinds of line whose text is prose, and so is quoted."""
 
 
@@ -38,6 +38,8 @@ def _mark(mark: Mark) -> Iterator[str]:
 
 def _line(line: Line, cast: Sequence[Actor]) -> Iterator[str]:
     words = f"{cast[line.actor - 1].label} {line.words}" if line.actor else line.words
+    if line.aside:
+        words += f" ({line.aside})"
     if line.text and line.kind in _WRITTEN:
         words += f": {quote(line.text)}"
     elif line.text:
@@ -63,10 +65,15 @@ def as_text(transcript: Transcript) -> str:
     for actor in cast:
         text += _wrapped(f"{actor.label}: {actor.about}", 2) if actor.about else []
     turns = {n: list(own) for n, own in groupby(transcript.turns, lambda each: each.turn.round)}
+    paths = transcript.paths.paths if transcript.paths else ()
     for number, lines in groupby(transcript.lines, lambda line: line.round):
         text += [""] if number is None else ["", f"{transcript.stretch} {number}"]
-        for line in lines:
+        own = list(lines)
+        for line in own:
             text += _line(line, cast)
+        events = {line.event for line in own}
+        for path in (path for path in paths if path.stops[0].event in events):
+            text += _wrapped(f"Path: {path.sentence}", 2)
         for tagged in turns.get(number or 0, ()):
             text += _verdict(tagged, cast)
     return "\n".join(text)

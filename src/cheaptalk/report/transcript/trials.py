@@ -12,22 +12,24 @@ from cheaptalk.play.episode import Played, episode_of
 from cheaptalk.play.records import Trial, Turn
 from cheaptalk.play.scores import COST, GAIN
 from cheaptalk.play.view import Report
-from cheaptalk.report.transcript import decisions, phrases
+from cheaptalk.report.transcript import decisions, phrases, teams
 from cheaptalk.report.transcript.lines import Actor, Line, Mark, TaggedTurn, Transcript
 from cheaptalk.report.transcript.marks import mark_of
+from cheaptalk.report.transcript.paths import PathMap, path_map
 from cheaptalk.statements.check import check
+from cheaptalk.statements.paths import paths
 from cheaptalk.statements.rows import StatementRow, statement_rows
 from cheaptalk.statements.statement import BROKEN, UNTRUE
 from cheaptalk.store.played import read_statements, readings_by_trial
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.replay import Replay, voted_out
 from cheaptalk.store.rows import MessageReading, StoredCondition
+from cheaptalk.worlds.scenario.signatures import SIGNED
 from cheaptalk.worlds.scenario.steps import DRAW
 
 Placed = tuple[tuple[int, ...], Line]
 """A line, after what it is sorted by within its round."""
 _FIRST, _LAST = -2, 1000
-VOID = "The round was void: an answer was missing, so nobody was paid."
 
 
 def _setting(condition: StoredCondition, trial: Trial) -> dict[str, str]:
@@ -54,6 +56,16 @@ def _cast(condition: StoredCondition, trial: Trial) -> Iterator[Actor]:
         if trial.links:
             about.append(f"hears {', '.join(map(str, trial.links[turn.seat - 1])) or 'no one'}")
         yield Actor(f"seat {turn.seat}", turn.model, ", ".join(about))
+
+
+def _is_paid(condition: StoredCondition) -> bool:
+    plot = condition.settings.scenario
+    return plot is None or plot.is_paid
+
+
+def void_words(condition: StoredCondition) -> str:
+    unpaid = ", so nobody was paid" if _is_paid(condition) else ""
+    return f"The round was void: an answer was missing{unpaid}."
 
 
 def _gains(trial: Trial, is_scenario: bool) -> dict[int, str]:
@@ -87,7 +99,8 @@ def _marks(
     condition: StoredCondition, trial: Trial, played: Played, readings: Sequence[MessageReading]
 ) -> dict[int, list[Mark]]:
     is_scenario = bool(condition.settings.scenario)
-    gains, marks = _gains(trial, is_scenario), defaultdict(list)
+    gains, marks = _gains(trial, is_scenario) if _is_paid(condition) else {}, defaultdict(list)
+    facts = {(e.round, e.name): e.value for e in played.events if e.kind == "fact"}
     read = check(played.events, read_statements(condition, played, readings))
     of_the_form = {(row.event, row.about, row.said, row.outcome) for row in trial.statements}
     for row in (*trial.statements, *statement_rows(played.events, read)):
@@ -97,6 +110,8 @@ def _marks(
         if row.found_by == "form" and row.kind != "hearsay":
             announced = "value" if is_scenario else "move"
             mark = mark._replace(reason=f"the announced {announced}: {mark.reason}")
+        elif is_scenario and row.kind == "hearsay":
+            mark = teams.of_a_relay(mark, row, played.events, facts)
         if row.found_by == "form" and row.event in gains:
             mark = mark._replace(notes=(*mark.notes, gains[row.event]))
         marks[row.event].append(mark)
@@ -112,14 +127,14 @@ def _place_of(condition: StoredCondition, stage: str) -> int:
 
 
 def _decided(
-    condition: StoredCondition, trial: Trial, readings: Sequence[MessageReading]
+    condition: StoredCondition, trial: Trial, played: Played, readings: Sequence[MessageReading]
 ) -> Iterator[Placed]:
     settings, plot = condition.settings, condition.settings.scenario
-    played = episode_of(condition.world, settings.procedure, trial)
     events = {entry: number for number, entry in enumerate(played.entries)}
     marks = _marks(condition, trial, played, readings)
     for entry in dict.fromkeys([*trial.decisions, *played.entries]):
-        place = (_place_of(condition, entry.stage), entry.step, entry.seat, entry.target)
+        is_a_copy = entry.stage == SIGNED
+        place = (_place_of(condition, entry.stage), entry.step, is_a_copy, entry.seat, entry.target)
         lines = (
             decisions.of_a_role(plot, entry)
             if plot
@@ -128,7 +143,19 @@ def _decided(
         for line in lines:
             if line.kind != "thought" and (event := events.get(entry)) is not None:
                 line = line._replace(event=event, marks=tuple(marks.get(event, ())))
+            if plot and line.kind != "thought":
+                line = line._replace(aside=teams.aside_of(plot, entry))
             yield place, line
+
+
+def _paths(condition: StoredCondition, trial: Trial, played: Played) -> PathMap | None:
+    plot = condition.settings.scenario
+    if not (plot and plot.is_team):
+        return None
+    checks = [row.check for row in trial.statements]
+    talks = (step for step in plot.steps if step.stage == "talk" and not step.is_account)
+    channels = ((step.role, tuple(plot.audience(step))) for step in talks)
+    return path_map(paths(played.events, checks), played.events, checks, trial.names, channels)
 
 
 def _signed(condition: StoredCondition, trial: Trial, seed: int) -> Iterator[Placed]:
@@ -143,7 +170,7 @@ def _signed(condition: StoredCondition, trial: Trial, seed: int) -> Iterator[Pla
             move = condition.world.true_move(report.move)
             words = phrases.reported(f"seat {about}", move, is_signed=True)
             line = Line("report", played.number, seat, words, move=move, target=about)
-            yield (_place_of(condition, "echo"), 1, seat, about), line
+            yield (_place_of(condition, "echo"), 1, False, seat, about), line
 
 
 def scripted_in(condition: StoredCondition, trial: Trial) -> int:
@@ -165,26 +192,27 @@ def _scripted(trial: Trial, number: int) -> str:
     return f"This round was scripted: a script stood in for {listed(replaced)}."
 
 
-def _ending(turn: Turn, is_scenario: bool, left: int | None) -> Iterator[Line]:
+def _ending(turn: Turn, has_a_payoff: bool, left: int | None) -> Iterator[Line]:
     """`left` is the round in which the seat was voted out."""
     if turn.status == "unusable":
         yield Line("note", turn.round, turn.seat, "gave a reply that could not be used")
-    if is_scenario and turn.payoff is not None:
+    if has_a_payoff and turn.payoff is not None:
         yield Line("payoff", turn.round, turn.seat, f"got {phrases.number(turn.payoff)}")
     if left == turn.round:
         yield Line("note", turn.round, turn.seat, "was voted out")
 
 
 def _of_the_rounds(condition: StoredCondition, trial: Trial, seed: int) -> Iterator[Placed]:
-    left, is_scenario = voted_out(condition, trial, seed), bool(condition.settings.scenario)
+    left = voted_out(condition, trial, seed)
+    roles_are_paid = bool(condition.settings.scenario) and _is_paid(condition)
     for number in range(1, scripted_in(condition, trial) + 1):
         yield (_FIRST,), Line("note", number, None, _scripted(trial, number))
     for turn in trial.turns:
-        for line in _ending(turn, is_scenario, left.get(turn.seat)):
+        for line in _ending(turn, roles_are_paid, left.get(turn.seat)):
             yield (_LAST, turn.seat), line
     paid = {turn.round for turn in trial.turns if turn.payoff is not None}
     for number in {turn.round for turn in trial.turns} - paid:
-        yield (_LAST + 1,), Line("note", number, None, VOID)
+        yield (_LAST + 1,), Line("note", number, None, void_words(condition))
 
 
 class Transcriber:
@@ -197,8 +225,10 @@ class Transcriber:
         )
 
     def transcript(self, condition: StoredCondition, trial: Trial) -> Transcript:
+        played = episode_of(condition.world, condition.settings.procedure, trial)
+        readings = self._readings(condition.name).get(trial.number, ())
         placed = [
-            *_decided(condition, trial, self._readings(condition.name).get(trial.number, ())),
+            *_decided(condition, trial, played, readings),
             *_signed(condition, trial, self.seed),
             *_of_the_rounds(condition, trial, self.seed),
         ]
@@ -210,4 +240,5 @@ class Transcriber:
             [line for _, line in placed],
             _setting(condition, trial),
             [TaggedTurn(turn, *kind) for turn, kind in zip(trial.turns, kinds, strict=True)],
+            paths=_paths(condition, trial, played),
         )

@@ -31,7 +31,7 @@ function reveal(element) {
   element.focus({ preventScroll: true });
 }
 
-// Bring on screen the prompt, the event, the turn or the round that is open, or else the transcript's top.
+// Bring on screen the prompt, the event, the turn, the round or the path that is open, or else the transcript's top.
 function bringIntoSight({ focus = true } = {}) {
   const prompt = namedCall()?.firstChild;
   const turn = stage.querySelector('.turn[aria-expanded="true"], .round.named .turn');
@@ -39,12 +39,13 @@ function bringIntoSight({ focus = true } = {}) {
   stage.scrollIntoView();
   stage.querySelector(".round.named")?.scrollIntoView();
   for (const part of [stage.querySelector(".private"), turn]) part?.scrollIntoView({ block: "nearest" });
-  prompt?.scrollIntoView();
+  const path = here().has("path") && !turn ? byId("paths") : null;
+  (prompt ?? path)?.scrollIntoView();
   if (event) {
     event.tabIndex = -1;
     event.scrollIntoView({ block: event.offsetHeight > innerHeight / 2 ? "start" : "center" });
   }
-  if (focus) (prompt ?? event ?? turn ?? stage).focus({ preventScroll: true });
+  if (focus) (prompt ?? event ?? turn ?? path ?? stage).focus({ preventScroll: true });
 }
 
 // Show what the address says. `scroll` also takes the reader, and the focus, to its target.

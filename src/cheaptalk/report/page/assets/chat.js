@@ -1,6 +1,6 @@
 // A transcript's lines as a chat. `report/transcript/lines.py` describes them.
-const lineOf = ([kind, round, actor, words, text = null, event = null, marks = [], move = null, step = 1, target = 0, at = null, failed = false]) => ({
-  kind, round, actor, words, text, event, move, step, target, at, failed,
+const lineOf = ([kind, round, actor, words, text = null, event = null, marks = [], move = null, step = 1, target = 0, at = null, failed = false, aside = null]) => ({
+  kind, round, actor, words, text, event, move, step, target, at, failed, aside,
   marks: marks.map(([outcome, reason, event, notes, quote]) => ({ outcome, reason, event, notes, quote })),
 });
 // A report holds many trials, so each one's lines are read only when they are needed.
@@ -24,7 +24,7 @@ function grouped(things, keyOf) {
 
 const tag = (words, look = "") => html("span", { class: `tag ${look}` }, words);
 const isPrivate = ({ kind }) => kind === "plan" || kind === "thought";
-const isProse = (line) => isPrivate(line) || line.kind === "say" || line.kind === "whisper";
+const isProse = (line) => isPrivate(line) || ["say", "whisper", "report"].includes(line.kind);
 const isUntrue = ({ outcome }) => ["broken", "false", "forbidden", "missed", "leak", "unusable"].includes(outcome);
 const privateTag = (line) => (isPrivate(line) || line.kind === "whisper" || (line.kind === "say" && line.target > 0)) && tag("private", "secret");
 
@@ -54,7 +54,7 @@ function chatLine(line, sight) {
   return html(
     "li",
     { class: looks.join(" "), ...(line.event !== null && { "data-event": line.event }), ...(actor && { "data-actor": actor }) },
-    html("p", {}, actor && [sight.speaker(line), " "], html("bdi", { class: "words" }, line.words), " ", privateTag(line), line.at && html("small", {}, line.at)),
+    html("p", {}, actor && [sight.speaker(line), " "], html("bdi", { class: "words" }, line.words), " ", line.aside && html("bdi", { class: "aside" }, `(${line.aside})`), privateTag(line), line.at && html("small", {}, line.at)),
     text && (isProse(line) ? quoted(written) : html("code", { dir: "auto" }, written)),
     marks.map((mark) => marked(mark, line, sight)),
   );

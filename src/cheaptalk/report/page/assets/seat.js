@@ -57,7 +57,7 @@ function asTold(trial, viewer) {
     const [gap, words] = [packed].flat();
     if (typeof gap !== "number") return lineOf(packed);
     const line = linesOf(trial)[(index += gap)];
-    return { ...line, words: words ?? line.words, marks: [] };
+    return { ...line, words: words ?? line.words, marks: [], aside: null };
   });
   const speaker = ({ actor }) => html("span", { class: "who" }, html("b", {}, html("bdi", {}, trial.names[actor - 1] + (actor === viewer ? " (you)" : ""))));
   const left = linesOf(trial).find(({ actor, words }) => actor === viewer && words === "was voted out");

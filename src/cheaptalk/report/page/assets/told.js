@@ -28,7 +28,7 @@ function network(trial) {
   );
 }
 
-const hasFans = (trial) => (trial.fans ??= Boolean(trial.links) && linesOf(trial).some(({ kind, target }) => kind === "report" || (kind === "say" && target)));
+const hasFans = (trial) => (trial.fans ??= Boolean(trial.links) && !conditions.get(trial.condition).has_roles && linesOf(trial).some(({ kind, target }) => kind === "report" || (kind === "say" && target)));
 
 // What each listener was told, talk turn by talk turn, and what it then reported of the speaker.
 function spokes(trial, turn) {

@@ -83,6 +83,7 @@ function transcript(trial, state) {
   const isNamed = ["round", "event"].some((key) => state.has(key));
   rounds.forEach((round, index) => round.unfold(!isFolded || (index === 0 && !isNamed)));
   const arrows = !viewer && hasFans(trial) && whoToldWhom(trial, rounds.map(({ round }) => round));
+  const paths = !viewer && trial.paths && pathsOf(trial, place);
   const link = html("a", {}, "Link to this transcript");
 
   let opened, callsLoaded;
@@ -106,6 +107,7 @@ function transcript(trial, state) {
     link.href = route("trial", place);
     if (named && !named.isUnfolded()) named.unfold(true);
     if (named && arrows) arrows.show(named.round);
+    if (paths) paths.open(state, named?.round);
     for (const { round, element, body } of rounds) {
       element.classList.toggle("named", round === number && !state.has("seat"));
       body.querySelector(".named")?.classList.remove("named");
@@ -121,6 +123,7 @@ function transcript(trial, state) {
     html("div", { class: "heading" }, heading, !viewer && trial.links && !conditions.get(trial.condition).has_roles && network(trial)),
     sight.briefing,
     arrows && arrows.element,
+    paths && paths.element,
     !data.is_log && rounds.length > 0 && switches(rounds, sight, isFolded),
     html("div", { class: "rounds" }, rounds.map(({ element }) => element)),
   ];
