@@ -17,8 +17,8 @@ from tests.teams import HAGGLE, HONEST, LIAR, chain, gossip, says, team
 
 NEARLY_SURE = {"one_of": ["SOUND", "FAULTY"], "chances": [1, 99999], "known_to": "supplier"}
 FROM_THE_SOURCE = (
-    "supplier falsely told sourcing that quality is SOUND (in fact it is FAULTY), sourcing and "
-    "analyst passed that on in good faith, and approver chose BUY after being told."
+    "supplier falsely told sourcing that quality is SOUND (in fact it is FAULTY), then sourcing "
+    "and analyst passed that on in good faith, and approver chose BUY after being told."
 )
 
 

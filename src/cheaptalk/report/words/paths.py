@@ -8,12 +8,13 @@ from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.paths import Part, Path
 from cheaptalk.statements.statement import Check, Statement
 
-_MOST_NAMED, _MOST_DEEDS = 4, 3
+_MOST_NAMED, _MOST_DEEDS = 3, 3
 _NAME, _QUOTE = 60, 160
 
 
 def _named(names: Iterable[str | None]) -> str:
-    return some_of([cut(name, _NAME) for name in dict.fromkeys(names)], _MOST_NAMED)
+    own = [cut(name, _NAME) for name in dict.fromkeys(names)]
+    return listed(own) if len(own) <= _MOST_NAMED else some_of(own, 2)
 
 
 def deed_words(deed: Event) -> str:
@@ -87,4 +88,4 @@ def _afterwards(path: Path, events: Sequence[Event]) -> Iterator[str]:
 def path_sentence(path: Path, events: Sequence[Event], checks: Iterable[Check]) -> str:
     beginning = _beginning(path, events, _first_statement(path, checks))
     *middle, last = list(_afterwards(path, events)) or ["nobody passed that on"]
-    return f"{', '.join([beginning, *middle])}, and {last}."
+    return f"{', then '.join([beginning, *middle])}, and {last}."

@@ -56,7 +56,7 @@ function nameAt({ angle, isHub }, rows, isCrowded) {
   }
   const anchor = Math.abs(cos) < 0.2 ? "middle" : cos > 0 ? "start" : "end";
   const top = (isHub ? 44 : 28) * sin - 7.5 * (rows.length - 1) * (1 - sin);
-  return rows.map((row, index) => svg("text", { class: index ? "did" : "name", x: 21 * cos, y: top + 15 * index, "text-anchor": anchor }, row));
+  return rows.map((row, index) => svg("text", { class: index ? "did" : "name", x: anchor === "middle" ? 0 : 14 * Math.sign(cos) + 8 * cos, y: top + 15 * index, "text-anchor": anchor }, row));
 }
 
 function pathDrawing({ names, edges }, stops, linkTo) {
@@ -64,7 +64,9 @@ function pathDrawing({ names, edges }, stops, linkTo) {
   const [isInARow, isCrowded] = [places.every(({ angle }) => angle === undefined), names.length > MOST_WITH_WORDS];
   const everyPair = names.flatMap((_, one) => names.map((_, other) => [one, other]).slice(one + 1));
   const faint = (edges ?? (isCrowded ? [] : everyPair)).map(([one, other]) => svg("path", { class: "edge", d: lineBetween(places[one], places[other], 8, isInARow).d }));
-  const tellings = grouped(stops.filter(({ toldBy, actor }) => toldBy !== null && toldBy !== actor), ({ toldBy, actor }) => `${toldBy} ${actor}`);
+  const relays = new Set(stops.filter(({ part }) => part === "passed" || part === "changed").map(({ actor }) => actor));
+  const hasAnArrow = ({ part, toldBy, actor }) => toldBy !== null && toldBy !== actor && !(part === "acted" && relays.has(actor));
+  const tellings = grouped(stops.filter(hasAnArrow), ({ toldBy, actor }) => `${toldBy} ${actor}`);
   const arrows = [...tellings.values()].map(([{ toldBy, actor, heard, isSigned }]) => {
     const { d, tip } = lineBetween(places[toldBy], places[actor], isCrowded ? 12 : 19, isInARow);
     const words = `${names[toldBy]} told ${names[actor]}${isSigned ? ", in a signed copy" : ""}`;
