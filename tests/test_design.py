@@ -19,7 +19,7 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.load import load_study
 from cheaptalk.workflow import Run
-from cheaptalk.worlds.conversation.conversation import Conversation
+from cheaptalk.worlds.conversation.conversation import Conversation, Tool
 from tests.conftest import play, scripts
 
 STUDY = {"game": "stag-hunt", "protocol": "signal", "players": scripts("grim", "cooperator")}
@@ -58,6 +58,7 @@ CHANGES = {
     "option_order": "shuffled",
     "prompts": "formal",
     "conversation": Conversation("other", ("Hello.",)),
+    "tools": (Tool("lookup_order", "returns"),),
     "scenario": Plot("other", roles=tuple("abcde")[: len(STUDY["players"])]),
 }
 
