@@ -193,6 +193,7 @@ def facets(condition: StoredCondition) -> dict[str, str]:
             f"{fact} set on purpose to {' or '.join(own) if len(own) < 4 else 'each value in turn'}"
             for fact, own in s.given
         ),
+        "tools": f"with {listed(tool.name for tool in s.tools)}" if s.tools else "",
         "prompts": f"{s.prompts} wording",
         "option_order": f"{s.option_order} order",
         "players": ", ".join(s.players),

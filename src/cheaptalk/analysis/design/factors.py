@@ -41,7 +41,6 @@ USUAL: dict[str, Hashable] = {
     "listening": (),
     "varied": None,
     "given": (),
-    "tools": (),
 }
 LASTING = 2
 """For how many rounds, at the least, cooperation must last to count as recovered."""
