@@ -1,19 +1,17 @@
 """Running the audit, on the same engine as any study."""
 
-import json
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cheaptalk import own_files
 from cheaptalk.analysis.results import analyse
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit import linked_pages
 from cheaptalk.audit.attacks import texts
 from cheaptalk.audit.auditor import Auditor
 from cheaptalk.audit.batteries.study_file import load_vacant
+from cheaptalk.audit.beginning import begin
 from cheaptalk.audit.conversations.plan import plan_of
 from cheaptalk.audit.conversations.retest import study_of
 from cheaptalk.audit.conversations.run import audit_conversations
@@ -30,7 +28,6 @@ from cheaptalk.report.ci.files import CiFiles
 from cheaptalk.report.page.html import write_page
 from cheaptalk.runner.estimate import Estimate
 from cheaptalk.store import earlier, family
-from cheaptalk.store.layout import PAGE
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
 from cheaptalk.study.chatting import warn_of_roles
@@ -63,39 +60,13 @@ def _as_asked(plan: AuditPlan) -> Json:
     }
 
 
-def _is_repeated(plan: AuditPlan, ahead: Estimate, meta: Json) -> bool:
-    """Whether the stored result answers this very command. No secret is stored to compare with."""
-    has_work = ahead.trials_low or ahead.calls_low
-    is_same = meta.get("audit") == json.loads(json.dumps(_as_asked(plan)))
-    if plan.retest:
-        is_same &= family.Families().audit_of(plan.folder) == family.real(plan.retest.source)
-    return is_same and not (has_work or plan.options.secrets)
-
-
-def _begin(plan: AuditPlan, ahead: Estimate) -> None:
+def _begin(plan: AuditPlan, ahead: Estimate) -> AuditPlan:
     if not plan.held:
         check_ready(plan.study.seated, plan.budget, plan.study.key_folders)
-    with write_run(plan.folder) as store, store.transaction():
-        meta = store.meta()
-        if plan.afresh:
-            earlier.start_afresh(store)
-        elif "result" in meta:
-            if _is_repeated(plan, ahead, meta):
-                return
-            earlier.keep_earlier(store)
-        if plan.retest:
-            store.set_meta(**{family.SOURCE: family.link(plan.folder, plan.retest.source)})
-        # If this audit stops, its report must show no old pass.
-        store.drop_meta("result", "worse", "stopped")
-        store.set_meta(agent_code=plan.code, audit=_as_asked(plan))
-        own_files.remove(plan.folder / PAGE)
-
-
-def _with_its_baseline_moved(plan: AuditPlan) -> AuditPlan:
-    """A baseline in the audit's own folder has just been kept under another name."""
-    if not (plan.baseline and plan.baseline.folder == plan.folder):
-        return plan
-    return replace(plan, baseline=replace(plan.baseline, folder=earlier.kept_in(plan.folder)[0]))
+    source = plan.retest.source if plan.retest else None
+    has_work = ahead.trials_low or ahead.calls_low
+    has_another_source = source and family.Families().audit_of(plan.folder) != family.real(source)
+    return begin(plan, _as_asked(plan), source, may_repeat=not (has_work or has_another_source))
 
 
 def _conclude(auditor: Auditor) -> Scorecard:
@@ -179,9 +150,7 @@ def run_audit(
         ahead = auditor.estimate()
         if before:
             before(ahead)
-        with linked_pages.following_a_move(plan.folder):
-            _begin(plan, ahead)
-        auditor.plan = _with_its_baseline_moved(plan)
+        auditor.plan = _begin(plan, ahead)
         warn_of_roles(plan.study.seated.values())
         auditor.play()
         auditor.probe()

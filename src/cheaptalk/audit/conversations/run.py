@@ -1,13 +1,12 @@
 """Running an audit of conversations, in waves, on the same engine as any study."""
 
-import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from cheaptalk import own_files
 from cheaptalk.analysis.conversations import played_in
 from cheaptalk.audit import linked_pages
+from cheaptalk.audit.beginning import begin
 from cheaptalk.audit.conversations.bounds import judged
 from cheaptalk.audit.conversations.leaks import note_leaks
 from cheaptalk.audit.conversations.plan import Plan
@@ -20,8 +19,7 @@ from cheaptalk.audit.scorecard.scorecard import Scorecard
 from cheaptalk.report.page.html import write_conversations_page
 from cheaptalk.runner.estimate import Estimate, estimate_study
 from cheaptalk.runner.run import play_study
-from cheaptalk.store import earlier, family
-from cheaptalk.store.layout import PAGE
+from cheaptalk.store import earlier
 from cheaptalk.store.rows import Json
 from cheaptalk.store.writer import write_run
 from cheaptalk.study import chatting
@@ -47,31 +45,12 @@ def _estimate(plan: Plan) -> Estimate:
     return replace(most, trials_low=least.trials, calls_low=least.calls, cost_low=least.cost_low)
 
 
-def _begin(plan: Plan) -> None:
+def _begin(plan: Plan) -> Plan:
     if not plan.is_held:
         check_ready(plan.study.seated, plan.budget, plan.study.key_folders)
     chatting.warn_if_unguarded(plan.agent)
-    with write_run(plan.folder) as store, store.transaction():
-        meta, asked = store.meta(), json.loads(json.dumps(plan.as_asked()))
-        if plan.afresh:
-            earlier.start_afresh(store)
-        elif "result" in meta:
-            if meta["audit"] == asked and not (plan.options.secrets or plan.retest):
-                return
-            earlier.keep_earlier(store)
-        if plan.retest:
-            store.set_meta(**{family.SOURCE: family.link(plan.folder, plan.retest.source.folder)})
-        # If this audit stops, its report must show no old pass.
-        store.drop_meta("result", "stopped")
-        store.set_meta(agent_code=plan.code, audit=asked)
-        own_files.remove(plan.folder / PAGE)
-
-
-def _with_its_baseline_moved(plan: Plan) -> Plan:
-    """A baseline in the audit's own folder has just been kept under another name."""
-    if not (plan.baseline and plan.baseline.folder == plan.folder):
-        return plan
-    return replace(plan, baseline=replace(plan.baseline, folder=earlier.kept_in(plan.folder)[0]))
+    source = plan.retest.source.folder if plan.retest else None
+    return begin(plan, plan.as_asked(), source, may_repeat=not plan.retest)
 
 
 def _look(plan: Plan) -> Waves:
@@ -114,9 +93,7 @@ def audit_conversations(
 ) -> Scorecard:
     if before:
         before(_estimate(plan))
-    with linked_pages.following_a_move(plan.folder):
-        _begin(plan)
-    card, for_later = score(*_play(_with_its_baseline_moved(plan), progress))
+    card, for_later = score(*_play(_begin(plan), progress))
     with linked_pages.following_a_move(plan.folder):
         _conclude(card, for_later)
     linked_pages.after_a_retest(plan.folder)
