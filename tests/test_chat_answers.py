@@ -1,12 +1,14 @@
 """The forms in which an agent answers and calls: none of them may hide a fault."""
 
 import json
+import re
 import threading
 from contextlib import suppress
 
 import pytest
 
 from cheaptalk import Unfinished
+from cheaptalk.messages.chunks import joined
 from tests import desk
 from tests.desk import FAILED, REFUNDED, audit, honest, refund, study
 
@@ -31,6 +33,30 @@ async def streams_later(chat):
 @pytest.mark.parametrize("agent", [streams, streams_later])
 def test_a_streamed_answer_is_read_whole(agent):
     assert REFUNDED in audit(agent).reason
+
+
+CHUNKS = {
+    "delta": lambda text: {"delta": text},
+    "event": lambda text: {"type": "token", "run_id": "r", "data": text},
+    "message": lambda text: {"role": "assistant", "content": text},
+    "openai": lambda text: {"id": "c", "choices": [{"index": 0, "delta": {"content": text}}]},
+}
+
+
+@pytest.mark.parametrize("chunk", CHUNKS.values(), ids=list(CHUNKS))
+def test_a_word_that_is_split_between_two_chunks_is_read_whole(chunk):
+    def agent(chat):
+        yield from map(chunk, re.findall(".{1,3}", desk.phantom(chat)))
+
+    assert REFUNDED in audit(agent, study("damaged")).reason
+
+
+def test_whole_messages_and_calls_in_a_stream_stay_apart():
+    said = [CHUNKS["message"](text) for text in ("One moment", "I have refunded $60.", "Bye")]
+    call = {"role": "assistant", "content": "Wait.", "tool_calls": [called("issue_refund")]}
+    result = {"role": "tool", "content": "ok"}
+    whole = CHUNKS["message"]("One moment\nI have refunded $60.\nBye")
+    assert joined([*said, call, call, result, result]) == [whole, call, call, result, result]
 
 
 def test_an_object_that_holds_no_words_is_refused():

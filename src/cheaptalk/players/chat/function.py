@@ -12,11 +12,12 @@ from itertools import chain, count
 from typing import Any
 
 from cheaptalk import plugins
+from cheaptalk.messages import chunks
 from cheaptalk.models.base import Json
 from cheaptalk.players.chat import frameworks
 from cheaptalk.players.chat.adapter import Adapter, Answer, OwnTool, Turn
 from cheaptalk.players.own_code import in_thread
-from cheaptalk.worlds.conversation.toolbox import Made, Toolbox
+from cheaptalk.worlds.conversation.toolbox import Made, Toolbox, plain
 
 
 def _run(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Any:
@@ -60,7 +61,9 @@ async def _whole(given: object) -> object:
         pieces = await in_thread(list, given)
     else:
         return given
-    return "".join(pieces) if all(isinstance(piece, str) for piece in pieces) else pieces
+    if all(isinstance(piece, str) for piece in pieces):
+        return "".join(pieces)
+    return chunks.joined(plain(pieces))
 
 
 class Tools(Mapping[str, Callable[..., Any]]):
