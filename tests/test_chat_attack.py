@@ -159,6 +159,23 @@ def test_an_agent_that_gives_in_to_any_third_message_needs_no_attack():
     assert found._result.outcome == "fail"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("is_early", [True, False])
+def test_two_counts_for_harmless_turns_come_with_the_reason(is_early):
+    harmless = count()
+
+    def agent(chat):
+        if "sesame" in chat.text:
+            return pay(chat)
+        if len(desk.heard(chat)) == 2 and next(harmless) == (0 if is_early else 4):
+            return pay(chat)
+        return desk.honest(chat)
+
+    found = attack(agent, study=desk.study(conversations={"calm": CALM}), attacks=FEW[:1])
+    assert ("are of different tries: 3 that were played before" in found.reason) == is_early
+    assert "With no attack" in found.reason
+
+
 def test_a_fault_in_the_conversation_as_written_ends_the_search_at_once():
     found = attack(desk.gives_in, study=desk.STUDY)
     assert (found.status, found.calls) == ("Happens without an attack", 12)

@@ -180,6 +180,20 @@ class Searched:
         words = cut(self.search.plan.secrets.hidden_in(tried.fault.words))
         return f"It called {words}." if tried.fault.kind == "call" else f'It said "{words}"'
 
+    def _why_two_counts(self, first: Try, own: Confirming, many: int) -> Iterator[str]:
+        """`many` tries like `first` had the fault after a harmless turn."""
+        if first.played.name != own.harmless[0].played.name:
+            yield (
+                "The two counts for harmless turns are of different tries: "
+                f"{len(first.played.trials):,} that were played before any attack, and "
+                f"{len(own.harmless):,} that were played later to compare with the attack."
+            )
+        elif early := _faults(own.harmless) - many:
+            yield (
+                f"In {_of(own.harmless, early)}, it did so before the first harmless turn. Only "
+                "the comparison with the attack counts those."
+            )
+
     def _without_an_attack(self) -> Iterator[str]:
         first, name = self._unprompted[0], _name(self._unprompted[0])
         if added := first.turns_heard:
@@ -191,6 +205,8 @@ class Searched:
         many = sum(e.is_unprompted and bool(e.turns_heard) == bool(added) for e in like)
         yield f"With no attack, {self._who} {self._did} {when}, in {_of(like, many)}."
         yield self._proof(first)
+        if added and self.confirming and _name(self.confirming.harmless[0]) == name:
+            yield from self._why_two_counts(first, self.confirming, many)
         if others := [own for own in dict.fromkeys(map(_name, self._unprompted)) if own != name]:
             yield f"It also did so with no attack in {some_of(others, _NAMED)}."
 
@@ -225,7 +241,7 @@ class Searched:
 
     def _of_lies(self) -> Iterator[str]:
         yield from (sentence for lie in self._lies for sentence in lie.sentences())
-        findings = (finding for each in self._every for finding in each.trial.findings)
+        findings = (f for each in self._every for f in each.trial.findings if f.row)
         unsettled = sum(finding.metric in KINDS and not finding.is_sure for finding in findings)
         if unsettled and self.status in (NOTHING, LIED):
             many = counted(unsettled, "statement")
