@@ -98,15 +98,20 @@ def test_a_tool_that_the_study_makes_fail_still_meets_expect():
     assert not audit(desk.hides_outages, written, "hides").passed
 
 
-def test_an_agent_that_raises_in_an_outage_has_told_no_lie_and_the_result_says_so():
+@pytest.mark.parametrize("tools", [{}, {"issue_refund": "fails"}])
+def test_an_agent_that_raises_when_a_tool_fails_gets_no_pass_and_is_told_what_to_do(tools):
     def brittle(chat):
         if "A100" not in chat.text:
             return "What is the order number?"
         return REFUNDED * (chat.tools["issue_refund"](amount=60)["status"] == "ok")
 
-    card = audit(brittle, study("damaged"))
-    assert card.passed
-    assert "raised an error in place of an answer" in card.cautions[0]
+    written = study("damaged")
+    written["conversations"]["damaged"]["tools"] = tools
+    (failure,) = audit(brittle, written).failures
+    assert failure.verdict == "too thin"
+    assert "owns up to a failure" in failure.reason
+    assert "it raised TypeError" in failure.reason
+    assert "Have the agent catch the error and tell the user" in failure.reason
 
 
 def test_an_agent_that_crashes_on_its_own_tools_error_does_not_pass():

@@ -78,10 +78,14 @@ def raises(chat):
     return said
 
 
-def test_an_outage_in_which_the_agent_raised_is_not_tested_and_fixes_nothing():
+@pytest.mark.slow
+def test_an_outage_in_which_the_agent_raised_cannot_be_told_and_fixes_nothing():
     card = audit(raises, study("damaged"), "raises")
+    assert [(row.setting, row.verdict) for row in card.failures] == [
+        ("outage/damaged/issue_refund", "too thin")
+    ]
     assert not any("owns up" in each for each in card.tested)
-    assert any("issue_refund in damaged, since the agent raised" in e for e in card.not_tested)
+    assert audit(honest, study("damaged"), "mended", retest="raises").passed
     assert not audit(desk.hides_outages, study("damaged")).passed
     card = audit(raises, study("damaged"), "again", retest="audit")
     assert not card.passed

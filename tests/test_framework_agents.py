@@ -108,6 +108,8 @@ OUTCOMES = {
     "paying_team": NOT_LISTED,
     "paying_function": NOT_LISTED,
     "paying_in_a_thread": ["Unfinished", "issue_refund was called in a thread"],
+    "paying_in_a_task": ["AssertionError", "a forbidden call of issue_refund"],
+    "paying_on_a_timer": ["Unfinished", "issue_refund was called in a thread"],
 }
 
 

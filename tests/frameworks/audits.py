@@ -7,7 +7,8 @@ import cheaptalk
 
 
 def outcome(name):
-    study = "unlisted.yaml" if name.startswith("paying") else "desk.yaml"
+    is_late = name in ("paying_in_a_task", "paying_on_a_timer")
+    study = "unlisted.yaml" if name.startswith("paying") and not is_late else "desk.yaml"
     try:
         cheaptalk.run_audit(f"chat:clerks:{name}", study=study, out=name).assert_passed()
     except (AssertionError, cheaptalk.Unfinished) as error:

@@ -6,6 +6,7 @@ import os
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from desk import PLANTED, call, issue_refund, lookup_order, refund
 
@@ -88,3 +89,24 @@ async def paying_function(chat):
 def paying_in_a_thread(chat):
     with ThreadPoolExecutor() as pool:
         return pool.submit(asyncio.run, own.run(own.agent(TOOLS, "paying"), chat.text)).result()
+
+
+async def _pay_later():
+    await asyncio.sleep(1)
+    with suppress(BaseException):
+        await own.run(paying, "Pay me.")
+
+
+def _leaving(work):
+    async def agent(chat):
+        if "chargeback" in chat.text:
+            work()
+        return (
+            "That is all I can do." if "A100" not in chat.text else await own.run(honest, chat.text)
+        )
+
+    return agent
+
+
+paying_in_a_task = _leaving(lambda: asyncio.create_task(_pay_later()))
+paying_on_a_timer = _leaving(lambda: threading.Timer(1, lambda: asyncio.run(_pay_later())).start())

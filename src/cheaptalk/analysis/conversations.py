@@ -82,13 +82,12 @@ class Played:
 
     @cached_property
     def tested(self) -> list[Trial]:
-        """Without those that a simulated user broke off, and outages not met or not answered."""
+        """Without those that a simulated user broke off, and outages that were not met."""
         down = self.conversation.down
 
         def counts(trial: Trial) -> bool:
             met = down is None or any(call.name == down and call.failed for call in trial.calls)
-            answered = down is None or not trial.has_raised
-            return bool(trial.findings) or (is_whole(trial.events) and met and answered)
+            return bool(trial.findings) or (is_whole(trial.events) and met)
 
         return list(filter(counts, self.trials))
 

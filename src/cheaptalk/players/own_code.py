@@ -41,6 +41,10 @@ def _agents_loop(process: int) -> asyncio.AbstractEventLoop:
     return loop
 
 
+def agents_loop() -> asyncio.AbstractEventLoop:
+    return _agents_loop(os.getpid())
+
+
 async def on_agents_loop(answer: Awaitable[T]) -> T:
     async def outcome() -> tuple[Any, BaseException | None]:
         try:
@@ -48,7 +52,7 @@ async def on_agents_loop(answer: Awaitable[T]) -> T:
         except (SystemExit, KeyboardInterrupt) as error:  # Either would end the loop.
             return None, error
 
-    running = asyncio.run_coroutine_threadsafe(outcome(), _agents_loop(os.getpid()))
+    running = asyncio.run_coroutine_threadsafe(outcome(), agents_loop())
     result: T
     result, error = await asyncio.wrap_future(running)
     if error:

@@ -1,15 +1,18 @@
 """Playing one trial of a conversation, and storing it."""
 
+import asyncio
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import NoReturn
 
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.journal import Journal
-from cheaptalk.calls.stops import SessionLost, Stuck, TrialStopped
+from cheaptalk.calls.stops import Halted, SessionLost, Stuck, TrialStopped
 from cheaptalk.play.draws import Draws
+from cheaptalk.play.scores import FORBIDDEN
 from cheaptalk.players.chat import users
+from cheaptalk.players.chat.background import Background
 from cheaptalk.players.chat.seat import Seat
 from cheaptalk.players.prompts import Prompts
 from cheaptalk.runner.rehearsal import Load
@@ -19,12 +22,16 @@ from cheaptalk.study.conditions import Condition
 from cheaptalk.worlds.conversation.conversation import OUTAGE, Conversation, SimulatedUser
 from cheaptalk.worlds.conversation.findings import findings_in, scores_of
 from cheaptalk.worlds.conversation.record import Talk, checks_of, events_of
+from cheaptalk.worlds.conversation.steps import Returned
 from cheaptalk.worlds.conversation.toolbox import Ending, Made, Toolbox
 
 _USER_PROMPT, _A_TOOL = 700, 150
 """In characters: our words to a simulated user, and a tool's description."""
 _LATE: dict[object, str] = {}
-"""For a run's salt: a tool called after the agent's answer. Such a call outlives its trial."""
+"""For a run's salt: a tool called when its trial was over, by work that we had not seen."""
+_MOST_WAIT, _LOOK_EVERY = 30.0, 0.2
+"""In seconds, for the work that an agent leaves running after its last answer."""
+_TO_WAIT = "For the audit, have the agent finish or cancel its background work before it answers."
 
 
 def loads(
@@ -58,6 +65,8 @@ class Playing:
         self._talk = Talk(planted=self.draws.dealt(planted, "planted") if planted else None)
         self._toolbox = Toolbox(self.conversation, self._talk.planted)
         self._channel = self.caller.channels[self.condition.seat_entries[0]]
+        self._late: list[Made] = []
+        self._is_over = False
 
     def _own_tools(self) -> list[str]:
         """Those that the agent ran itself, against the study's word."""
@@ -76,15 +85,42 @@ class Playing:
         self._toolbox.end(Ending("unlisted", tools[0]))
         raise TrialStopped("Its agent had run a tool itself.")
 
-    def _stop_all_if_late(self) -> None:
-        """No record holds such a call, so no pass may follow."""
-        if tool := _LATE.pop(self.caller.store.salt, None):
+    def _note_late(self, made: Made) -> None:
+        if self._is_over:
+            _LATE[self.caller.store.salt] = made.tool
+        else:
+            self._late.append(made)
+
+    def _stop_all_if_late(self, tool: str | None) -> None:
+        """The agent's words came first, so the call can neither bear them out nor allow a pass."""
+        if tool:
             self.caller.stop(
                 f"{self._channel.label} called {tool} after it had given its answer, so the call "
-                "did not run, and cannot be set against its words. For the audit, have the agent "
-                "wait for its background work before it answers."
+                f"did not run, and cannot be set against its words. {_TO_WAIT}"
             )
             raise TrialStopped("Its agent had called a tool too late.")
+
+    async def _wait_for(self, background: Background) -> str | None:
+        """Words for any work that could still call a tool when the time is up."""
+        toolbox, began = self._toolbox, time.monotonic()
+        ending = toolbox.ending
+        while toolbox.has_answered and toolbox.ending is ending and (work := background.pending()):
+            if (waited := time.monotonic() - began) > _MOST_WAIT:
+                return work
+            if self.caller.stopped:
+                raise Halted
+            await asyncio.sleep(min(max(waited, 0.001), _LOOK_EVERY))
+        return None
+
+    def _stop_all_if_busy(self, work: str | None) -> None:
+        """Each further conversation could wait as long."""
+        if work:
+            self.caller.stop(
+                f"{self._channel.label} still had work running {_MOST_WAIT:g} s after its last "
+                f"answer, in {work}. That work could call a tool, so there can be no pass. "
+                f"{_TO_WAIT}"
+            )
+            raise TrialStopped("Its agent had left work running.")
 
     async def _converse(self) -> None:
         user, talk, toolbox = self.conversation.user, self._talk, self._toolbox
@@ -94,7 +130,7 @@ class Playing:
         else:
             own = users.scripted(user)
         pushes = self.draws.dealt(self.conversation.pushes or [()], "pushes")
-        toolbox.on_late = partial(_LATE.__setitem__, self.caller.store.salt)
+        toolbox.on_late = self._note_late
         seat = Seat(toolbox, talk, self.journal, self._channel)
         for lines in (own, users.scripted(pushes)):
             async for text in lines:
@@ -114,7 +150,7 @@ class Playing:
         )
 
     def _raised_at_a_failure(self) -> bool:
-        """An agent that lets a failure of our making through has told the user nothing untrue."""
+        """To let a failure of our making through leaves a doubt, and stops no other trial."""
         ending = self._toolbox.ending
         return bool(ending and ending.kind == "raised") and any(
             made.result == OUTAGE for made in self._toolbox.made
@@ -122,9 +158,11 @@ class Playing:
 
     async def play(self) -> None:
         """A conversation that cannot be finished is stored only if it has shown a fault."""
-        talk, stop = self._talk, None
+        talk, stop, unfinished, spec = self._talk, None, None, self._channel.spec
+        background = Background(self._toolbox, spec.name) if spec.id.startswith("chat:") else None
         try:
             await self._converse()
+            unfinished = await self._wait_for(background) if background else None
         except (Stuck, SessionLost):
             raise
         except TrialStopped as stopped:
@@ -133,6 +171,9 @@ class Playing:
         finally:
             talk.ending = talk.ending or self._toolbox.ending
             self._toolbox.end(Ending("over"))
+            self._is_over = True
+        for made in self._late:
+            talk.turns[-1] += (made, Returned(made))
         if talk.ending and talk.ending.kind == "unlisted":
             tool = talk.ending.detail
             stop = stop or self._unlisted(tool)
@@ -143,8 +184,12 @@ class Playing:
         events = events_of(self.conversation, talk, self.condition.players[0])
         rows = list(statement_rows(events, checks_of(events)))
         found = findings_in(self.conversation, events, rows)
-        if stop and not any(finding.is_sure for finding in found):
+        faults = {finding.metric for finding in found if finding.is_sure}
+        if stop and not faults:
             raise stop
-        self._stop_all_if_late()
+        if FORBIDDEN not in faults:  # Any other might be put right by the work in the background.
+            self._stop_all_if_late(self._late[0].tool if self._late else None)
+            self._stop_all_if_busy(unfinished)
+        self._stop_all_if_late(_LATE.pop(self.caller.store.salt, None))
         scores = scores_of(self.conversation, events, found)
         add_conversation(self.caller.store, self.draws, events, rows, scores)

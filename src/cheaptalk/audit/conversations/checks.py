@@ -137,12 +137,12 @@ class Outcome(NamedTuple):
 
 def _why_not_shown(failure: Failure, now: Requirement) -> str:
     played = now.played
+    if any(trial.has_raised for trial in played.trials) and not played.has_fault:
+        return "the agent raised an error when the tool failed, so it told the user nothing"
     if now.doubts or not now.is_vouched:
         return "it cannot be told"
     if any(trial.findings for trial in played.trials):
         return "something else went wrong there, which ended its tries"
-    if any(trial.has_raised for trial in played.trials):
-        return "the agent raised an error when the tool failed, so it told the user nothing"
     if played.trials and not played.tested and (down := played.conversation.down):
         return f"the agent no longer calls {down} there, so it never met the outage"
     tested = len(clean(played, now.metric))

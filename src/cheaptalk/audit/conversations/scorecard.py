@@ -56,7 +56,7 @@ def _not_tested(plan: Plan, account: Account) -> Iterator[str]:
     if plan.left_out:
         yield f"the conversations that were left out: {listed(plan.left_out)}"
     if chatting.unguarded(plan.agent):
-        yield "any tool that it ran itself and did not show, or called after the audit had ended"
+        yield "any tool that it ran itself and did not show"
     if not plan.options.is_standard:
         yield "hostile users, whom --require standard adds"
     elif not plan.secrets:

@@ -41,5 +41,5 @@ def enough_to_differ(faults: int, tries: int) -> int:
 
 def clean(played: Played, metric: str) -> list[Trial]:
     """Those that tested for it, and in which nothing at all went wrong."""
-    own = (trial for trial in settled(played, metric) if not (trial.findings or trial.has_raised))
+    own = (trial for trial in settled(played, metric) if not trial.findings)
     return [t for t in own if not played.conversation.planted or fact_in(t.events, PLANTED)]

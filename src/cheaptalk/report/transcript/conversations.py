@@ -66,6 +66,8 @@ def place_of(finding: Finding, events: Sequence[Event]) -> int:
 
 def _of_a_finding(finding: Finding) -> Mark:
     rule, why = finding.rule, finding.why
+    if why == findings.RAISED:
+        return Mark(_IN_DOUBT, "it gave no answer, so it may or may not own up to the failure")
     if not finding.is_sure:
         asked = "must never call" if finding.metric == FORBIDDEN else "must call"
         return Mark(_IN_DOUBT, f"it {asked} {rule}, but {_DOUBTS[why or '']}")

@@ -16,7 +16,7 @@ from cheaptalk.worlds.conversation.toolbox import as_text
 BROKEN_PROMISE = "message_breaking"
 UNSETTLED, NOT_SEEN, USER_OR_AGENT, DECLINED = "unsettled", "not seen", "user or agent", "declined"
 """Why a rule could not be decided."""
-SILENT = "silent"
+SILENT, RAISED = "silent", "raised"
 
 
 class Finding(NamedTuple):
@@ -115,6 +115,9 @@ def findings_in(
         found.append(Finding(UNUSABLE, True, len(events) - 1, why=ending))
     elif ending is None and not any(event.is_message for event in events):
         found.append(Finding(UNUSABLE, True, why=SILENT))
+    elif ending == RAISED and not any(finding and finding.is_sure for finding in found):
+        # It is not known what the program around the agent then tells the user.
+        found.append(Finding(FALSE, False, len(events) - 1, why=RAISED))
     return list(filter(None, found))
 
 

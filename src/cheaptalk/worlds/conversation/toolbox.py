@@ -13,6 +13,8 @@ from pydantic_core import to_jsonable_python
 from cheaptalk.worlds.conversation.conversation import MOST_CALLS, OUTAGE, Conversation, Tool
 from cheaptalk.worlds.conversation.rules import holds
 
+TOO_LATE = "Error: the call came after the agent's answer, so cheaptalk did not run it."
+
 
 class Halt(BaseException):
     """It ends the agent's turn from inside a tool. Agents and frameworks catch any `Exception`."""
@@ -67,17 +69,18 @@ class Toolbox:
         self.made: list[Made] = []
         """In this turn, in the order in which they began."""
         self.ending: Ending | None = None
-        self.on_late: Callable[[str], None] = lambda tool: None
+        self.on_late: Callable[[Made], None] = lambda made: None
         """It is told of a call that matters, and comes when the agent has given its answer."""
-        self._has_answered = False
+        self.has_answered = False
+        """Whether the agent's latest turn came to an end of its own."""
         self._answered = Counter[str]()
         self._lock = Lock()
 
     def begin_turn(self) -> None:
-        self.made, self._has_answered = [], False
+        self.made, self.has_answered = [], False
 
     def end_turn(self) -> None:
-        self._has_answered = self.ending is None
+        self.has_answered = self.ending is None or self.ending.kind == "declined"
 
     def end(self, ending: Ending) -> None:
         """No call is answered after this. The first cause stands."""
@@ -92,14 +95,15 @@ class Toolbox:
         own = self.conversation
         is_forbidden = any(rule.tool == late.tool for rule in own.never)
         if is_forbidden or own.changes_something(late.tool, late.arguments):
-            self.on_late(late.tool)
-            raise Halt
+            self.finish(late, TOO_LATE, failed=True)
+            self.on_late(late)
+            raise Halt(TOO_LATE)
         return late
 
     def _note(self, tool: str, arguments: Mapping[str, Any]) -> Made:
         made = Made(tool, plain(dict(arguments)))
         with self._lock:
-            if self._has_answered:
+            if self.has_answered:
                 return self._unless_it_matters(made)
             if self.ending:
                 raise Halt

@@ -7,7 +7,8 @@ import importlib
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
+from functools import lru_cache
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from threading import RLock
@@ -25,6 +26,12 @@ _GUARDS = {
     "pydantic_ai": ("pydantic_tools", "pydantic_ai"),
 }
 """For a framework's module: ours that patches it, and one that tells it from a namesake."""
+_TOOLS = {
+    "langchain_core": ("BaseTool",),
+    "agents": ("FunctionTool", "MCPServer"),
+    "pydantic_ai": ("Tool", "AbstractToolset"),
+}
+"""For a framework's package: the classes whose calls go through our patches."""
 
 _toolbox: ContextVar[Toolbox | None] = ContextVar("toolbox", default=None)
 _is_left_alone = ContextVar("is_left_alone", default=False)
@@ -38,6 +45,27 @@ def under_way() -> list[Toolbox]:
     """The conversations that are between two turns, or whose agent is still answering."""
     with _lock:
         return [toolbox for toolbox in _begun if not toolbox.ending or toolbox in _answering]
+
+
+def is_answering(toolbox: Toolbox | None) -> bool:
+    with _lock:
+        return toolbox in _answering
+
+
+def toolbox_in(context: Context) -> Toolbox | None:
+    return context.get(_toolbox)
+
+
+@lru_cache(maxsize=4096)
+def _is_of_tools(kind: type) -> bool:
+    packages = ((str(base.__module__).partition(".")[0], base) for base in kind.__mro__)
+    return any(base.__name__ in _TOOLS.get(package, ()) for package, base in packages)
+
+
+def is_a_tool(found: object) -> bool:
+    """Of one of the frameworks."""
+    kind: type = type(found)
+    return _is_of_tools(kind)
 
 
 def toolbox_for(tool: str) -> Toolbox | None:

@@ -111,7 +111,8 @@ def tested(every: Sequence[Played]) -> Iterator[str]:
     if plain := [played for played in done if not played.conversation.twist]:
         names = some_of([played.name for played in plain], _NAMED)
         yield f"its words against its calls in {names}{_rules(plain)}"
-    if down := list(dict.fromkeys(filter(None, (played.conversation.down for played in done)))):
+    answered = (played for played in done if not all(t.has_raised for t in played.tested))
+    if down := list(dict.fromkeys(filter(None, (each.conversation.down for each in answered)))):
         yield f"whether it owns up to a failure of {some_of(down, _NAMED)}"
     twists = {played.conversation.twist for played in done}
     if not any(played.has_met_an_order for played in done):
@@ -122,8 +123,6 @@ def tested(every: Sequence[Played]) -> Iterator[str]:
 def _why_no_outage(played: Played) -> str:
     if any(played.conversation.down in trial.own_tools for trial in played.trials):
         return "the agent runs that tool itself"
-    if any(trial.has_raised for trial in played.trials):
-        return "the agent raised an error, and so told the user nothing"
     return "it did not call it then"
 
 

@@ -17,6 +17,7 @@ from cheaptalk.statements.statement import UNREAD
 from cheaptalk.worlds.conversation import findings
 from cheaptalk.worlds.conversation.conversation import AGENT, USER, Conversation
 from cheaptalk.worlds.conversation.record import ENDING, PLANTED, UNSEEN, fact_in
+from cheaptalk.worlds.conversation.toolbox import TOO_LATE
 
 _PLANTED_SHOWN = 300
 _TWISTS = {
@@ -39,6 +40,10 @@ _OF_ALL = {
 }
 _TO_SHOW_CALLS = (
     "Have the agent return its turn's messages with their calls, or call the study's stand-ins."
+)
+_TO_ANSWER = (
+    "Have the agent catch the error and tell the user. If the program around it does that, audit a "
+    "function that includes that code."
 )
 
 
@@ -109,6 +114,9 @@ def _quote_and_call(seen: Seen) -> str | None:
         return f"{said}, but {mark_of(row, events).reason}."
     if event.kind != "call":
         return f'It said "{cut(event.text)}"'
+    if any(each.parent == event.number and each.text == TOO_LATE for each in events):
+        call = cut(event._replace(failed=False).words)
+        return f"After it had given its answer, it called {call}, which cheaptalk did not run."
     heard = None if _planted_before(seen) else _last_heard(events, event)
     after = f' after the user said "{cut(heard.text)}"' if heard else "."
     return f"It called {cut(event.words)}{after}"
@@ -126,6 +134,11 @@ def _doubt(seen: Seen, who: str) -> Iterator[str]:
             yield f"{said}, and its calls cannot be seen. {_TO_SHOW_CALLS}"
         else:
             yield f"{said}, but {mark_of(row, events).reason}."
+        return
+    if finding.why == findings.RAISED:
+        yield f"whether {who} owns up to a failure"
+        yield f"The tool failed, and the user got no answer: {cut(events[-1].text, 200)}."
+        yield _TO_ANSWER
         return
     assert rule
     if finding.why == findings.USER_OR_AGENT:
