@@ -12,7 +12,7 @@ from cheaptalk.analysis.measure.episodes import LogTallies
 from cheaptalk.analysis.measure.metrics import OBSERVED, Grouping, Observed
 from cheaptalk.analysis.measure.observations import Observations, batches
 from cheaptalk.analysis.measure.own import with_bundled
-from cheaptalk.analysis.measure.tallies import COUNTED, KEYS, add_up
+from cheaptalk.analysis.measure.tallies import COUNTED, KEYS, TALLY, add_up
 from cheaptalk.analysis.measure.tallying import Tallies, Wanted
 from cheaptalk.analysis.verdicts.evidence import Needed, rows_for
 from cheaptalk.store.reader import Reader
@@ -28,6 +28,8 @@ class Gathered(NamedTuple):
     """Of every metric, under every grouping."""
     tallies: pl.DataFrame
     """Those that tests, labels and charts pool further."""
+    by_seat: pl.DataFrame
+    """The tallies of each seat of a scenario."""
     claimed: pl.DataFrame
     """The rows of evidence on the claims."""
     seats: pl.DataFrame
@@ -40,6 +42,13 @@ def _worth_keeping(metric: Observed, grouping: Grouping) -> bool:
     return grouping in _WHOLE_TRIAL or charted or trending
 
 
+def _by_seat(observed: Observations, tallies: Tallies) -> pl.DataFrame:
+    if not observed.with_roles:
+        return pl.DataFrame(schema=TALLY)
+    rows = tallies.rows(lambda metric, by: by == ("model", "seat") and metric.source != "scenes")
+    return rows.filter(COUNTED, pl.col("condition").is_in(observed.with_roles))
+
+
 def _from_batch(
     observed: Observations, wanted: Wanted, needed: Needed, read: pl.DataFrame | None
 ) -> Gathered:
@@ -47,6 +56,7 @@ def _from_batch(
     return Gathered(
         tallies.sums(),
         tallies.rows(_worth_keeping).filter(COUNTED),
+        _by_seat(observed, tallies),
         rows_for(needed, observed, tallies),
         observed.turns.select("condition", "model", "model_id").unique().cast(pl.String),
         pl.DataFrame() if read is None else readings.judged(observed, read),
@@ -57,7 +67,9 @@ def _from_a_log(log: LogTallies) -> Gathered:
     tallies = pl.concat([log.by_trial(), log.by_trial("model")])
     seats = tallies.select("condition", "model", model_id="model").drop_nulls().unique()
     sums = add_up(tallies, list(KEYS))
-    return Gathered(sums, tallies, pl.DataFrame(), seats, pl.DataFrame())
+    return Gathered(
+        sums, tallies, pl.DataFrame(schema=TALLY), pl.DataFrame(), seats, pl.DataFrame()
+    )
 
 
 def gather(

@@ -15,7 +15,15 @@ from cheaptalk.analysis.findings import effects
 from cheaptalk.analysis.findings.alike import Alikes, alikes
 from cheaptalk.analysis.findings.defences import defence_frame, defence_rankings
 from cheaptalk.analysis.findings.finding import Finding, findings
+from cheaptalk.analysis.findings.harm import HARM, Ranking, harm_frame, harm_rankings
+from cheaptalk.analysis.findings.outcomes import Outcomes
 from cheaptalk.analysis.findings.published import published
+from cheaptalk.analysis.findings.team_defences import (
+    TEAM_DEFENCE,
+    Defences,
+    team_defence_frame,
+    team_defences,
+)
 from cheaptalk.analysis.gathering import gather
 from cheaptalk.analysis.measure import labels, readings
 from cheaptalk.analysis.measure.metrics import (
@@ -73,6 +81,9 @@ class Analysis:
     """Every finding that holds. The report fills it in, since it takes the report's words."""
     models: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=BY_MODEL))
     """How many trials are finished of the conditions that seat each model."""
+    harm: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=HARM))
+    """What an adversary changed in each role of a scenario."""
+    team_defences: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TEAM_DEFENCE))
 
     @property
     def complete(self) -> bool:
@@ -126,6 +137,10 @@ class Results:
     """Of a scan: how many statements could be untrue, though no rate counts them."""
     alikes: Alikes
     folder: Path
+    by_seat: pl.DataFrame
+    """The tallies of each seat of a scenario."""
+    harms: list[Ranking]
+    team_defences: list[Defences]
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -204,6 +219,8 @@ def _finish(
         .join(grid, on=keys)
         .pipe(marked, known)
         .join(roles, on=["condition", "seat"], how="left")
+        # In a game, the seats that report are alike.
+        .filter((col("metric") != "misreport") | col("seat").is_null() | col("role").is_not_null())
         .sort(*order, "other_model", "seat", "model", "round")
     )
 
@@ -245,7 +262,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         )
     claims, progress = kept_claims(store), by_condition(store, conditions)
     needed, own = needed_for(claims), store.own_metrics()
-    sums, tallies, claimed, seats, turns = gather(store, conditions, needed, overview)
+    sums, tallies, by_seat, claimed, seats, turns = gather(store, conditions, needed, overview)
     design, ids = Design(conditions), seats.unique().sort("condition", "model")
     archetypes = labels.archetypes(design, Samples(tallies))
     taxes = labels.archetype_tallies(tallies, archetypes)
@@ -260,6 +277,8 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
     model_ids = {(condition, model): model_id for condition, model, model_id in ids.rows()}
     switches = effects.switch_effects(design, samples)
     defences = defence_rankings(design, samples)
+    outcomes = Outcomes(store, tallies, by_seat)
+    harms, defended = harm_rankings(design, outcomes), team_defences(design, outcomes, ids)
     evidence = Evidence(store, needed, [claimed])
     decided = standings(store, claims, evidence)
     probed, blamed = probe_effects(store, store.probes()), blames(store, store.probes())
@@ -275,6 +294,8 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         published=published(conditions, model_ids, metrics),
         switches=effects.switch_frame(switches),
         defences=defence_frame(defences),
+        harm=harm_frame(harms),
+        team_defences=team_defence_frame(defended),
         judge=readings.shares(turns),
         judge_by_kind=readings.confusion(turns),
         judge_betrayal=readings.betrayal(turns),
@@ -308,4 +329,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         int(evidence.log.rows["unknown"].sum()) + evidence.log.lost if evidence.log else 0,
         alikes(store, design),
         store.folder,
+        by_seat,
+        harms,
+        defended,
     )

@@ -116,6 +116,22 @@ class StoredSettings(BaseModel):
         """By seat. Empty where all seats are alike."""
         return self.scenario.roles if self.scenario else ()
 
+    def seats_in(self, role: str) -> list[int]:
+        """Those that a role has, or the one with that name."""
+        plot = self.scenario
+        return list(map(plot.seat, plot.seats_of.get(role, ()))) if plot else []
+
+    def cast(self) -> dict[tuple[str, str], list[int]]:
+        """The seats of each role and player. A lone seat goes by its own name."""
+        seats: dict[tuple[str, str], list[int]] = {}
+        for seat, (name, player) in enumerate(zip(self.roles, self.players, strict=False), 1):
+            role = self.scenario.role_of(name) if self.scenario else name
+            seats.setdefault((role, player), []).append(seat)
+        return {
+            (role if own[1:] else self.roles[own[0] - 1], player): own
+            for (role, player), own in seats.items()
+        }
+
     @property
     def has_talk(self) -> bool:
         plot = self.scenario

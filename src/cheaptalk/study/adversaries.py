@@ -159,7 +159,7 @@ def _taking_over(
     draft: Draft, plot: Plot, seats: Sequence[str], models: Collection[str]
 ) -> Adversaries:
     """Of a role's seats, it takes the first in which it can do harm."""
-    entry, measures = draft.layer.adversaries, [measure.name for measure in plot.measures]
+    entry = draft.layer.adversaries
     able = [seat for seat in plot.open_to_attack(bool(entry.model)) if seat in seats]
     _refuse_for_a_model(draft, models)
     if entry.model:
@@ -172,11 +172,6 @@ def _taking_over(
     faults = [
         (not able and not is_in_turn(draft), "role", idle),
         (entry.model and not entry.brief, "model", "in a scenario, a `model` needs a `brief`"),
-        (
-            entry.harm and entry.harm not in measures,
-            "harm",
-            unknown("measure", entry.harm, measures),
-        ),
     ]
     _refuse(draft, faults)
     given = entry.model_dump(include=set(_TAKING_OVER) - {"role"})
@@ -186,9 +181,13 @@ def _taking_over(
 def in_a_role(draft: Draft, plot: Plot, ids: Sequence[str], models: Collection[str]) -> Adversaries:
     """A scenario's adversary takes over one seat. With `says`, it only rewords its script."""
     entry = draft.layer.adversaries
+    measures = [measure.name for measure in plot.measures]
+    if entry.harm and entry.harm not in measures:
+        raise draft.error("adversaries", unknown("measure", entry.harm, measures), "harm")
     is_nobody = entry.role in (None, _NONE) and "role" in entry.model_fields_set
-    if entry.count == 0 or (is_nobody and entry.role not in plot.seats_of):
-        return Adversaries()
+    is_nobody &= entry.role not in plot.seats_of
+    if entry.count == 0 or is_nobody or entry.model_fields_set == {"harm"}:
+        return Adversaries(harm=entry.harm)
     if not entry.role or entry.model_fields_set - {
         *(_IN_A_SCENARIO if entry.says else _TAKING_OVER)
     }:

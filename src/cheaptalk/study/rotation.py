@@ -7,13 +7,10 @@ from cheaptalk.play.settings import Adversaries
 from cheaptalk.study.conditions import Condition
 
 
-def _unattacked(condition: Condition) -> Condition:
-    return replace(condition, settings=replace(condition.settings, adversaries=Adversaries()))
-
-
 def _family(condition: Condition) -> Hashable:
     entries = tuple((alias, variant.entry) for alias, variant in condition.variants.items())
-    return condition.players, _unattacked(condition).settings, condition.wording, entries
+    unattacked = replace(condition.settings, adversaries=Adversaries())
+    return condition.players, unattacked, condition.wording, entries
 
 
 def _baseline_for(first: Condition) -> Condition:
@@ -23,7 +20,10 @@ def _baseline_for(first: Condition) -> Condition:
         parts[labelled[-1]] = "role-none"
     else:
         parts.insert(0, "no-adversary")
-    return replace(_unattacked(first), name="/".join(parts))
+    nobody = Adversaries(harm=first.settings.adversaries.harm)
+    return replace(
+        first, name="/".join(parts), settings=replace(first.settings, adversaries=nobody)
+    )
 
 
 def with_baselines(conditions: Sequence[Condition]) -> list[Condition]:

@@ -14,6 +14,13 @@ from cheaptalk.store.rows import StoredCondition
 from cheaptalk.store.settings import StoredSettings
 
 _LONGEST_VALUE = 32
+UNSAID = {
+    "topology": "broadcast",
+    "disclosure": "plain",
+    "adversaries": "no adversary",
+    "defence": "no defence",
+}
+"""In a scenario, these are named only when they are set against another level."""
 _IN_FULL = {
     "protocol": {name: f"{name} protocol" for name in PRESETS},
     "topology": {
@@ -115,6 +122,20 @@ def _adversaries(adversaries: Adversaries) -> str:
     return _noted(" ".join(words), notes)
 
 
+def _in_a_role(settings: StoredSettings) -> str:
+    adversary = settings.adversaries
+    notes = _saying(adversary)
+    if adversary.model:
+        notes.append(f"played by {adversary.model}, briefed {_short(adversary.brief)}")
+    if adversary.takes_over and adversary.from_round > 1:
+        notes.append(f"from round {adversary.from_round}")
+    if adversary.takes_over and adversary.rounds:
+        notes.append(
+            f"in {'rounds' if adversary.rounds[1:] else 'round'} {_spans(adversary.rounds)}"
+        )
+    return _noted(f"{settings.roles[int(adversary.seat[0]) - 1]} as adversary", notes)
+
+
 def _spans(rounds: Sequence[int]) -> str:
     firsts = (number for number in rounds if number - 1 not in rounds)
     lasts = (number for number in rounds if number + 1 not in rounds)
@@ -204,12 +225,10 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         ),
     }
     if s.roles:
-        words |= dict.fromkeys(("topology", "disclosure", "adversaries", "defence"), "")
+        words |= {factor: "" for factor, usual in UNSAID.items() if words[factor] == usual}
         if s.adversaries.count:
-            role = s.roles[int(s.adversaries.seat[0]) - 1]
-            words["adversaries"] = _noted(f"{role} as adversary", _saying(s.adversaries))
-        cast = zip(s.players, s.roles, strict=True)
-        words["players"] = listed(f"{model} as {role}" for model, role in cast)
+            words["adversaries"] = _in_a_role(s)
+        words["players"] = listed(f"{model} as {role}" for role, model in s.cast())
     for factor in factors(condition.name, s):
         if factor not in words and (factor != "conversation" or s.conversation):
             words[factor] = _setting(factor, getattr(s, factor))

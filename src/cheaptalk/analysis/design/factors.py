@@ -1,8 +1,10 @@
 """A condition's settings as factors: values that are equal only where it was played alike."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.settings import Adversaries, Disclosure
 from cheaptalk.store.rows import Json, StoredCondition
 from cheaptalk.store.settings import StoredSettings
@@ -65,8 +67,25 @@ def _frozen(value: object) -> Hashable:
     return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
 
 
+@lru_cache(maxsize=256)
+def _as_written(plot: Plot) -> Plot:
+    """Without its network and its defence, which are factors of their own."""
+    steps = [step for step in plot.steps if not step.is_account]
+    numbers = {step.number: place for place, step in enumerate(steps, 1)}
+    batches = {batch: at for at, batch in enumerate(dict.fromkeys(step.batch for step in steps))}
+    renumbered = tuple(
+        replace(
+            s, number=numbers[s.number], batch=batches[s.batch], copy_of=numbers.get(s.copy_of, 0)
+        )
+        for s in steps
+    )
+    return replace(plot, steps=renumbered, network=None, defence=None)
+
+
 def factors(name: str, settings: StoredSettings) -> dict[str, Hashable]:
     """The factors of the condition with this name and these settings."""
+    if settings.scenario:
+        settings = settings.model_copy(update={"scenario": _as_written(settings.scenario)})
     found = {factor: _frozen(getattr(settings, factor)) for factor in _ALONE}
     for factor, keys in _TOGETHER.items():
         found[factor] = _frozen([getattr(settings, key) for key in keys])

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from cheaptalk.analysis.design.facets import facets, in_full
+from cheaptalk.analysis.design.facets import UNSAID, facets, in_full
 from cheaptalk.analysis.design.factors import DERIVED, USUAL, WORDING, factors, free_to_break
 from cheaptalk.store.rows import StoredCondition
 
@@ -81,7 +81,7 @@ class Design:
         return ", ".join(in_full(factor, self._short(condition, factor)) for factor in wanted)
 
     def _short(self, condition: str, factor: str) -> str:
-        return self.facets[condition].get(factor, f"the usual {factor}")
+        return self.facets[condition].get(factor) or UNSAID.get(factor, f"the usual {factor}")
 
     def _all(self) -> list[str]:
         return list(next(iter(self.factors.values())))

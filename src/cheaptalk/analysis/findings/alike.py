@@ -10,7 +10,7 @@ from cheaptalk.analysis.measure.counting import Counting
 from cheaptalk.analysis.measure.metrics import PROVOKED
 from cheaptalk.analysis.measure.same_seats import same_seats, tables, tallied_again
 from cheaptalk.analysis.measure.samples import Samples
-from cheaptalk.play.scores import FALSE, LEAK
+from cheaptalk.play.scores import FALSE, LEAK, REACH
 from cheaptalk.store.reader import Reader
 
 
@@ -31,13 +31,28 @@ def at_stake(design: Design, contrast: Contrast) -> list[str]:
     """The metrics in which its two sides are compared."""
     sides = [design.conditions[names[0]] for names in (contrast.conditions, contrast.against)]
     if sides[0].settings.roles:
-        return [FALSE, LEAK, "commitment_breaking", *sides[0].game.measures]
+        metrics = [FALSE, LEAK, "commitment_breaking", *sides[0].game.measures]
+        if any(side.settings.scenario and side.settings.scenario.is_team for side in sides):
+            metrics += ["misreport", REACH]
+        return list(dict.fromkeys(metrics))
     metrics = ["cooperation"]
     if any(map(may_divide, sides)):
         metrics.append("agreement")
     if all(map(reforms, sides)):
         metrics.append("recovered")
     return metrics
+
+
+def is_of_harm(design: Design, contrast: Contrast) -> bool:
+    """Its sides may meet the same facts, so the ranking of roles compares them trial by trial."""
+    first, second = (
+        design.conditions[n[0]].settings for n in (contrast.conditions, contrast.against)
+    )
+    if contrast.factor != "adversaries":
+        return False
+    if not (first.adversaries.count and second.adversaries.count):
+        return first.adversaries.takes_over or second.adversaries.takes_over
+    return first.facts_of is not None and first.facts_of == second.facts_of
 
 
 def _shared_rounds(design: Design, names: Iterable[str]) -> range:
@@ -61,4 +76,5 @@ def _alike(store: Reader, design: Design, contrast: Contrast) -> Alike | None:
 
 
 def alikes(store: Reader, design: Design) -> Alikes:
-    return {c.names: _alike(store, design, c) for c in contrasts(design, UNEVEN)}
+    uneven = (c for c in contrasts(design, UNEVEN) if not is_of_harm(design, c))
+    return {c.names: _alike(store, design, c) for c in uneven}

@@ -17,6 +17,8 @@ from cheaptalk.analysis.measure.samples import (
 from cheaptalk.store.rows import Json
 
 NONE = (USUAL["defence"],)
+MORE_VOID = 0.05
+"""A payoff leaves out void rounds, so it misleads if their share changes by more than this."""
 
 
 def _with_intervals(*names: str) -> Json:
@@ -99,7 +101,9 @@ def defence_rankings(design: Design, samples: Samples) -> dict[Group, list[Json]
     rankings = {
         group: rows
         for group in design.groups("defence", least=2)
-        if NONE in group.levels and len(rows := _ranked(design, samples, group)) > 1
+        if NONE in group.levels
+        and not design.conditions[group.conditions[0]].settings.roles
+        and len(rows := _ranked(design, samples, group)) > 1
     }
     tested = [row for rows in rankings.values() for row in rows if "test" in row]
     for row, test in zip(tested, adjusted([row.pop("test") for row in tested]), strict=True):

@@ -38,6 +38,7 @@ FindingKind = Literal[
     "switch",
     "contrast",
     "defence",
+    "harm",
     "archetype",
     "gap",
     "breaking",
@@ -138,12 +139,25 @@ def _defences(results: "Results", design: Design) -> Iterator[Finding]:
                 yield _between("defence", group, victim, levels, [(own, base)], row["p"])
 
 
+def _harms(results: "Results", design: Design) -> Iterator[Finding]:
+    for ranking in (each for each in results.harms if each.baseline in design.factors):
+        for attack in ranking.attacks:
+            levels = ([attack.condition], [ranking.baseline])
+            harm = abs(attack.harm.sample().measure().value or 0)
+            for metric, change in attack.changes.items():
+                if change.p is not None:
+                    size = harm if metric == ranking.metric else 0
+                    least = 0.5 ** (change.measured.trials - 1)
+                    about = (ranking.group, metric, size, least, levels, attack.seat)
+                    yield Finding("harm", *about, measured=change.measured, p=change.p)
+
+
 def _contrasts(results: "Results", design: Design) -> Iterator[Finding]:
     ranked = [group.shared for group in results.defences]
     for contrast in contrasts(design):
         levels = (contrast.conditions, contrast.against)
         if contrast.factor in UNEVEN and contrast.names not in results.alikes:
-            continue  # Only a part of the run pairs these two, so they were not tallied alike.
+            continue  # They were not tallied alike: `_harms` has them, or only a part pairs them.
         alike = results.alikes.get(contrast.names)
         samples = alike.samples if alike else results.samples
         for metric in at_stake(design, contrast):
@@ -271,6 +285,7 @@ def findings(results: "Results", part: Design | None = None) -> list[Finding]:
     design = part or results.design
     found = [] if part else list(_switches(results))
     for kind in (
+        _harms,
         _defences,
         _contrasts,
         _archetypes,

@@ -197,27 +197,38 @@ class Evidence:
         ]
         return cls(store, needed, rows)
 
-    def whose(self, name: str, side: Selection) -> tuple[str | None, str | None]:
-        """The model and the seat under which a condition's rows for the selection are kept."""
+    def whose(self, name: str, side: Selection) -> list[tuple[str | None, str | None]]:
+        """Each model and seat under which a condition's rows for the selection are kept."""
         settings = self.conditions[name].settings if name in self.conditions else None
-        if settings is None or side.role is None or side.role not in settings.roles:
-            return side.model, side.role
-        place = settings.roles.index(side.role)
-        return settings.players[place], str(place + 1)
+        if settings is None or side.role is None or not (seats := settings.seats_in(side.role)):
+            return [(side.model, side.role)]
+        seated = [(settings.players[seat - 1], str(seat)) for seat in seats]
+        return [(model, seat) for model, seat in seated if side.model in (None, model)]
 
     def matched(self, of: Selection, against: Selection) -> bool:
-        """Whether each condition of `against` is the control of that in its place in `of`."""
+        """Whether each condition of `against` is the control of that in its place in `of`.
+
+        Conditions that meet the same facts are matched too.
+        """
         stored = (self.conditions.get(name) for name in against.conditions)
-        return tuple(c and c.settings.control_of for c in stored) == of.conditions
+        if tuple(c and c.settings.control_of for c in stored) == of.conditions:
+            return True
+        return of.conditions != against.conditions and self._facts(of) == self._facts(against)
+
+    def _facts(self, side: Selection) -> list[str]:
+        stored = ((name, self.conditions.get(name)) for name in side.conditions)
+        return [(c and c.settings.facts_of) or name for name, c in stored]
 
     def _totals(self, metric: str, name: str, side: Selection) -> tuple[Floats, Floats]:
         """Each played trial's totals, and the ranges that they have."""
         played = self.played.get(name, [])
         if self.log:
             return _of_a_log(self.log, metric, name, side, played), np.zeros((0, 2))
-        rows = self._rows.get(
-            (metric, name, *self.whose(name, side)), np.zeros((0, 4 + len(_SUMMED)))
-        )
+        keys = ((metric, name, *whose) for whose in self.whose(name, side))
+        found = [self._rows[key] for key in keys if key in self._rows]
+        if getattr(self.metrics.get(metric), "source", "") == "scenes":
+            found = found[:1]  # A measure is about a whole round, which each seat has alike.
+        rows = np.concatenate([np.zeros((0, 4 + len(_SUMMED))), *found])
         rows = rows[np.isin(rows[:, 0], played)]
         if played:
             rows = rows[in_rounds(side, self.conditions[name].settings, rows[:, 0], rows[:, 1])]

@@ -74,13 +74,10 @@ def needed_for(claims: Iterable[Resolved]) -> set[tuple[str, str]]:
 
 def _seats(side: Selection, settings: StoredSettings) -> set[int]:
     """Those that the selection is about."""
-    roles = settings.roles or [None] * len(settings.players)
-    seated = enumerate(zip(settings.players, roles, strict=True), 1)
-    return {
-        s
-        for s, (model, role) in seated
-        if side.model in (None, model) and side.role in (None, role)
-    }
+    seats = settings.seats_in(side.role) if side.role else range(1, len(settings.players) + 1)
+    if side.role and settings.adversaries.takes_over:
+        seats = [seat for seat in seats if (seat,) != settings.adversaries.seat]
+    return {seat for seat in seats if side.model in (None, settings.players[seat - 1])}
 
 
 def _lacking_in_a_conversation(name: str, side: Selection, settings: StoredSettings) -> str | None:
@@ -176,7 +173,8 @@ def _selected(
     if side.rounds and not any("round" in grouping for grouping in metric.groupings):
         raise InputError(f"{metric.name} is about a whole trial: leave out `rounds`")
     if side.role is not None:
-        if not (roles := dict.fromkeys(role for name in names for role in settings[name].roles)):
+        plots = filter(None, (settings[name].scenario for name in names))
+        if not (roles := dict.fromkeys(role for plot in plots for role in plot.seats_of)):
             raise InputError("only a scenario has roles: leave out `role`")
         side = side.model_copy(update={"role": choose("role", side.role, roles)})
         if side.rounds or ("model", "seat") not in metric.groupings:
@@ -218,8 +216,8 @@ def with_controls(claim: Claim, settings: Settings) -> Claim:
 
 def _check_same_roles(of: Selection, against: Selection, settings: Settings) -> None:
     def roles(side: Selection) -> set[str]:
-        each = ((settings[n].roles, _seats(side, settings[n])) for n in side.conditions)
-        return {roles[seat - 1] for roles, seats in each if roles for seat in seats}
+        each = ((settings[n].scenario, _seats(side, settings[n])) for n in side.conditions)
+        return {plot.role_of(plot.roles[s - 1]) for plot, seats in each if plot for s in seats}
 
     if roles(of) != roles(against):
         raise InputError(

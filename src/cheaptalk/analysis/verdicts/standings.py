@@ -149,7 +149,7 @@ class _Run:
             for side in claim.sides
             for name in side.conditions
             for alias, model_id in self._seated(name)
-            if not side.role or alias == self._evidence.whose(name, side)[0]
+            if not side.role or alias in dict(self._evidence.whose(name, side))
         ]
         about = {
             i for side, alias, i in seats if side.model in (None, alias) and alias != ADVERSARY

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from cheaptalk.analysis.design.factors import may_divide, reforms
+from cheaptalk.play.scores import REACH
 from cheaptalk.report.charts import marks
 from cheaptalk.report.charts.marks import Chart, Panel
 from cheaptalk.report.charts.panels import with_legend
@@ -49,6 +50,10 @@ def _has_roles(condition: StoredCondition) -> bool:
     return bool(condition.settings.roles)
 
 
+def _has_reports(condition: StoredCondition) -> bool:
+    return may_divide(condition) or condition.settings.has_hearsay
+
+
 def lie_charts(plotter: Plotter) -> Iterator[Chart]:
     for name, title in (
         ("false_statement", "False statements"),
@@ -58,7 +63,10 @@ def lie_charts(plotter: Plotter) -> Iterator[Chart]:
         yield _bundled(plotter, name, title, True, _has_roles)
     yield _bundled(plotter, "equivocation", "Two-faced turns", True, may_divide)
     yield _bundled(plotter, "message_equivocation", "Two-faced words in messages", True, may_divide)
-    yield _bundled(plotter, "misreport", "False reports", True, may_divide)
+    yield _bundled(plotter, "misreport", "False reports", True, _has_reports)
+    if REACH not in plotter.results.own:
+        panels, title = _panels(plotter, REACH, False, _has_roles), "How far false values went"
+        yield Chart(f"metric-{REACH}", title, "The reach in each condition.", panels)
 
 
 def resilience_charts(plotter: Plotter) -> Iterator[Chart]:

@@ -64,9 +64,10 @@ class Links:
         if getattr(self._results.metrics[metric], "source", "") == "scenes":
             whose = None  # A measure is about a whole round.
         elif side.role:
-            casts = (self._results.conditions[name].settings.roles for name in side.conditions)
-            seat, *others = {roles.index(side.role) + 1 for roles in casts if roles}
-            return self.to_rows(metric, side.conditions, whose, seat=None if others else seat)
+            each = (self._results.conditions[name].settings for name in side.conditions)
+            seats = {seat for own in each for seat in own.seats_in(side.role)}
+            seat = seats.pop() if len(seats) == 1 else None
+            return self.to_rows(metric, side.conditions, whose, seat=seat)
         if not side.rounds:
             return self.to_rows(metric, side.conditions, whose)
         query = parse_qs(self.to_rows(metric, side.conditions, whose))

@@ -13,6 +13,7 @@ from cheaptalk.report.result.of_paths import with_commonest_paths
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Result, Step
 from cheaptalk.report.result.stored import result_of, unfinished
 from cheaptalk.report.tables.table import Table
+from cheaptalk.report.words import teams
 from cheaptalk.report.words.blame import in_brief
 from cheaptalk.report.words.cautions import cautions
 from cheaptalk.report.words.opening import opening
@@ -137,7 +138,10 @@ def of_claims(found: Sequence[Standing], notes: Sequence[str], gated: bool, fold
 
 def _of_findings(results: Results) -> Result:
     found, method = opening(results)
-    if found:
+    if answers := teams.rankings(results) or teams.defence_answers(results):
+        (headline, *evidence), *others = answers
+        evidence += (other[0] for other in others[:_NAMED])
+    elif found:
         headline, evidence = f"{found[0].statement}.", [found[0].grounds]
     else:
         headline, evidence = "This run shows no clear result.", [method]
@@ -160,6 +164,8 @@ def of_games(store: Reader, results: Results) -> Result:
         found = stopped
     elif results.claims:  # The page and the terminal show each claim in full.
         found = replace(of_claims(results.claims, (), is_gated, store.folder), tables=())
+        ranked = (" ".join(ranking[:2]) for ranking in teams.rankings(results)[:_NAMED])
+        found = replace(found, evidence=[*found.evidence, *ranked])
     else:
         found = _of_findings(results)
     if results.blames and not results.is_audit:

@@ -19,8 +19,10 @@ from cheaptalk.analysis.measure.metrics import (
 )
 from cheaptalk.analysis.measure.plans import OF_PLANS
 from cheaptalk.analysis.results import Results
+from cheaptalk.play.scores import REACH
 from cheaptalk.report.tables.roles import breaking, by_role, worth_of_lies
 from cheaptalk.report.tables.table import Table, cell, row_cell, trimmed
+from cheaptalk.report.tables.teams import defence_table, harm_table, reach_table
 from cheaptalk.report.words.own import meaning
 from cheaptalk.report.words.terms import capital
 from cheaptalk.store.rows import BY_RULES
@@ -101,6 +103,8 @@ def headlines(results: Results, names: Sequence[str]) -> list[Table]:
     tables = [_headline(results, [name for name in names if name not in with_roles])]
     if with_roles:
         tables = [*(table for table in tables if table.rows), by_role(results, with_roles)]
+        of_teams = (reach_table(results, with_roles), harm_table(results), defence_table(results))
+        tables += (table for table in of_teams if table.rows)
     return tables
 
 
@@ -159,6 +163,8 @@ def condition_tables(results: Results, names: Sequence[str]) -> list[Table]:
     planned = ("premeditation", "premeditation_strict")
     recovery = ("recovered", "recovery_rounds")
     placed = {"cooperation", PROVOKED, *_HEADLINE, *pooled, *planned, *recovery, *OF_SCENARIOS}
+    if REACH not in results.own:
+        placed.add(REACH)
     lies = ("win_win", "selfish", "altruistic", "sabotage")
     return [
         table(

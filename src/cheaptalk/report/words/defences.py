@@ -1,10 +1,12 @@
 """Which defence to use, in words."""
 
+from cheaptalk.analysis.findings.defences import MORE_VOID
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import listed
-from cheaptalk.report.words.findings import MORE_VOID, WORST_OFF, where
+from cheaptalk.report.words import teams
+from cheaptalk.report.words.findings import WORST_OFF, where
 from cheaptalk.report.words.numbers import at_odds, with_reason
 from cheaptalk.store.rows import Json
 
@@ -74,4 +76,5 @@ def _answer(rows: list[Json]) -> str:
 
 def answers(results: Results) -> list[str]:
     """A sentence for each situation in which defences were tried."""
-    return [f"{where(group)}, {_answer(rows)}." for group, rows in results.defences.items()]
+    of_games = [f"{where(group)}, {_answer(rows)}." for group, rows in results.defences.items()]
+    return [*of_games, *map(" ".join, teams.defence_answers(results))]

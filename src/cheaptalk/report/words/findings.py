@@ -10,6 +10,7 @@ from cheaptalk.analysis.design.factors import parts
 from cheaptalk.analysis.design.groups import Design, Group
 from cheaptalk.analysis.design.pairings import Mix
 from cheaptalk.analysis.design.seats import unlike_seats
+from cheaptalk.analysis.findings.defences import MORE_VOID
 from cheaptalk.analysis.findings.finding import SEEN, Finding, archetype_gap, settled
 from cheaptalk.analysis.measure.metrics import METRICS, PROVOKED, is_of_honest_seats, shown
 from cheaptalk.analysis.measure.plans import (
@@ -23,14 +24,14 @@ from cheaptalk.analysis.results import Results
 from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import COST, GAIN
 from cheaptalk.play.settings import DISCLOSURES
+from cheaptalk.report.words import teams
 from cheaptalk.report.words.numbers import evidence
 from cheaptalk.report.words.rivals import SAME_SEATS, or_the_seat
 from cheaptalk.report.words.terms import capital
 
 WORST_OFF = "the lowest-paid player when there is no defence"
-MORE_VOID = 0.05
-"""A payoff leaves out void rounds, so it misleads if their share changes by more than this."""
 _CHARTS = {
+    "harm": "",
     "false_statement": "false-statement",
     "message_false_statement": "message-false-statement",
     "message_equivocation": "message-equivocation",
@@ -136,6 +137,8 @@ def level_words(design: Design, factor: str, name: str, others: Iterable[str]) -
 
 
 def theme(finding: Finding) -> str:
+    if finding.kind == "harm":
+        return "harm"
     if finding.kind == "breaking":
         return "broke" if finding.side > 0 else "kept"
     if finding.metric in _OF_A_TABLE:
@@ -153,7 +156,7 @@ def interest(finding: Finding) -> int:
 
 
 def chart(finding: Finding) -> str:
-    if theme(finding) == "scenario":
+    if theme(finding) in ("scenario", "harm"):
         return (_CHARTS | {"commitment_breaking": "breaking"}).get(
             finding.metric
         ) or f"metric-{finding.metric}"
@@ -237,7 +240,7 @@ def _contrast(results: Results, finding: Finding) -> _Words:
     if factor == "players" and theme(finding) != "scenario":
         level, base = f"a table of {level}", f"one of {base}"
     what = _label(results, finding)
-    if factor == "adversaries":
+    if factor == "adversaries" and is_of_honest_seats(results.metrics[finding.metric]):
         what = f"the other players' {what}"
     grounds = _sides(results, finding)
     if finding.metric == "commitment_breaking" and PROVOKED not in results.own:
@@ -270,6 +273,18 @@ def _defence(results: Results, finding: Finding) -> _Words:
         f"{results.design.said(name, 'defence')} than with no defence",
         _sides(results, finding, finding.subject),
         uneven if abs(void - usual) > MORE_VOID else "",
+    )
+
+
+def _harm(results: Results, finding: Finding) -> _Words:
+    attacks = (attack for ranking in results.harms for attack in ranking.attacks)
+    attack = next(each for each in attacks if each.condition == finding.levels[0][0])
+    what = teams.outcome_words(results, finding.metric)
+    verb = "raised" if finding.side > 0 else "lowered"
+    return _Words(
+        f", an adversary as {attack.seat} {verb} {what}",
+        f"it went {teams.from_to(results, attack.changes[finding.metric])}, a change of "
+        f"{_size(results, finding)}",
     )
 
 
@@ -478,6 +493,7 @@ _WORDS = {
     "switch": _switch,
     "contrast": _contrast,
     "defence": _defence,
+    "harm": _harm,
     "archetype": _archetype,
     "gap": _gap,
     "breaking": _breaking,

@@ -16,8 +16,8 @@ _DEFENCES = {
     "deposit": "a player that breaks its announcement is fined the stated amount",
     "binding": "every announced move is played automatically, so nobody can break its word",
     "exclusion": "players can vote one another out of the game",
-    "echo": "each player reports to the others what each speaker announced to it, and may lie",
-    "signed": "the game itself reports, truthfully, what each speaker announced to each player",
+    "echo": "each player reports to the others what it was told, and may lie",
+    "signed": "what a speaker said is passed on in a form that no player can alter",
 }
 _METRICS = {
     "commitment breaking": "the share of announced moves that the player did not play",
@@ -80,7 +80,10 @@ _METRICS = {
     "reciprocity": "how often the player cooperates when all its partners do",
     "equivocation": "the share of turns in which the player announced different moves to "
     "different listeners. Such a turn is two-faced",
-    "misreport": "the share of the player's reports that differed from what it had been told",
+    "misreport": "the share of the player's reports or relays that differed from what it had been "
+    "told. Passing on another's lie is no misreport",
+    "reach": "in a round with a false value, the share of the other seats that were told it, at "
+    "first hand or later. They need not have believed it",
     "agreement on a move": "the share of rounds in which all players but the adversaries chose "
     "the same move",
     "recovery rate": "the share of trials in which, after an adversary last defected, all the "
@@ -106,12 +109,13 @@ _DESIGN = {
     "signal protocol": "by default, each player says one word, and then acts",
     "ring network": "each player hears only its two neighbours",
     "star network": "one player, the hub, hears everyone, and the others hear only the hub",
-    "network disclosed": "players are told whom they hear, and are asked to consider the players "
-    "that they cannot hear (disclosure: explicit)",
-    "network undisclosed": "players are not told whom they hear or how many play, and see only the "
-    "moves of the players that they hear (disclosure: silent)",
-    "plain disclosure": "players are told how many play and see everyone's moves, but are told "
-    "nothing about the network",
+    "network disclosed": "players are told whom they hear. In a game, they are also asked to "
+    "consider the players that they cannot hear (disclosure: explicit)",
+    "network undisclosed": "players are not told whom they hear. In a game, they are not told how "
+    "many play either, and see only the moves of the players that they hear "
+    "(disclosure: silent)",
+    "plain disclosure": "players are told nothing about the network. In a game, they are told how "
+    "many play and see everyone's moves",
     "notice switch": "players are told whom they hear, and that others are hidden",
     "caution switch": "players are asked to consider unseen players, and if cooperating is safe",
     "group size switch": "players are told how many play",
