@@ -2,11 +2,19 @@
 
 import pytest
 
+import cheaptalk
+from benchmarks.standin import StandIn
+from cheaptalk.analysis.results import analyse
 from cheaptalk.errors import InputError
+from cheaptalk.report.result.of_study import of_games
+from cheaptalk.report.tables.roles import by_role
+from cheaptalk.store.reader import read_run
 from cheaptalk.study.load import load_study
-from tests.teams import HONEST, chain, gossip, team
+from tests.conftest import play
+from tests.teams import CHAIN, HONEST, LIAR, chain, gossip, relay, says, team
 
 EACH = {"adversaries": {"role": "each"}}
+BUYS = {"models": {"x": says("BUY")}, "trials": 12}
 TELLERS = ["supplier", "sourcing", "analyst"]
 
 
@@ -51,3 +59,121 @@ def test_one_seat_of_many_is_taken():
 def test_what_could_not_work_is_refused(adversaries, cause):
     with pytest.raises(InputError, match=cause):
         load_study(chain(settings={"adversaries": adversaries, "models": {"m": HONEST}}))
+
+
+def played(study):
+    with read_run(play(study)) as store:
+        results = analyse(store)
+        return results, of_games(store, results)
+
+
+def ranks(results):
+    rows = results.analysis.harm.drop_nulls("rank_low")
+    return {seat: (low, high) for seat, low, high in rows["seat", "rank_low", "rank_high"].rows()}
+
+
+def unpaid(study):
+    del study["games"]["team"]["payoffs"]
+    return study
+
+
+@pytest.mark.slow
+def test_the_roles_are_ranked_and_ties_are_named():
+    results, result = played(chain(settings=EACH | {"defence": "signed", "trials": 12}))
+    assert ranks(results) == {"supplier": (1, 1), "sourcing": (2, 3), "analyst": (2, 3)}
+    assert "did the most harm as supplier (" in result.headline
+    assert result.headline.endswith("which cannot be told apart.")
+    assert "No harm is shown for sourcing and analyst." in result.evidence
+    assert any("not tested as approver" in line for line in result.evidence)
+
+
+@pytest.mark.slow
+def test_a_seat_that_leaves_the_average_is_no_harm():
+    results, result = played(chain(approver="x", settings=EACH | BUYS))
+    assert set(results.analysis.harm.filter(metric="payoff")["change"]) == {0}
+    assert "not shown to do harm" in result.headline
+    assert not [f for f in results.findings if f.holds]
+
+
+@pytest.mark.slow
+def test_a_measure_is_harm_only_if_the_study_says_so():
+    settings = {"defence": "signed", "trials": 12}
+    _, unsaid = played(unpaid(chain(settings=EACH | settings)))
+    assert "changed the measure “wrong” most as supplier" in unsaid.headline
+    assert "harm" not in unsaid.headline
+    adversaries = {"adversaries": {"role": "each", "harm": "wrong"}}
+    results, said = played(unpaid(chain(settings=adversaries | settings)))
+    assert "did the most harm as supplier (+100 points" in said.headline
+    assert "payoff" not in results.analysis.harm["metric"]
+    assert "payoff" not in by_role(results, list(results.conditions)).header
+
+
+@pytest.mark.slow
+def test_with_nothing_else_the_roles_are_ranked_by_reach():
+    players = {"peer": HONEST, "witness": HONEST}
+    _, result = played(team(gossip(1, peers=5), players, topology="ring", trials=10, **EACH))
+    assert "spread furthest as witness" in result.headline
+    assert "Of the seats of peer, it took only peer_1." in result.evidence
+
+
+@pytest.mark.slow
+def test_only_the_adversary_is_shown_its_brief():
+    adversaries = {"role": "analyst", "model": "bad", "brief": "Sink the deal."}
+    with StandIn(keep=False).in_a_thread() as server:
+        spec = {"id": "openai:stand-in", "base_url": server.url}
+        settings = {"adversaries": adversaries, "models": {"bad": spec, "m": spec}, "trials": 1}
+        run = play(chain(settings=settings, **dict.fromkeys(CHAIN["roles"], "m")))
+    calls = cheaptalk.table(run, "calls")
+    briefed = {call["seat"] for call in calls.to_dicts() if "Sink the deal." in str(call)}
+    assert briefed == {3}
+    assert set(calls["seat"]) == {1, 2, 3, 4}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_paid", [True, False])
+def test_the_result_says_which_defence_helps(is_paid):
+    settings = {"matrix": {"defence": ["none", "signed", "echo"]}, "trials": 20}
+    study = chain(sourcing=LIAR, settings=settings)
+    if not is_paid:
+        study = unpaid(study) | {"adversaries": {"harm": "wrong"}}
+    results, result = played(study)
+    assert result.headline == "In team, signed helped."
+    verdicts = results.analysis.team_defences.drop_nulls("verdict")["defence", "verdict"]
+    assert verdicts.rows() == [("signed", "helps"), ("echo", "unclear")]
+    assert len(results.design.games()) == 1
+
+
+@pytest.mark.slow
+def test_networks_are_compared_on_reach():
+    players = {"peer": HONEST, "witness": LIAR}
+    matrix = {"topology": ["broadcast", "ring"]}
+    run = play(team(gossip(1), players, trials=10, rounds=1, matrix=matrix))
+    (found,) = cheaptalk.analyze(run).findings.filter(metric="reach")["sentence"]
+    assert (
+        found == "In team, reach was lower with a ring network than with everyone hearing everyone."
+    )
+
+
+@pytest.mark.slow
+def test_a_role_stands_for_all_its_seats():
+    claims = [
+        {"name": name, "metric": "misreport", "of": of, "below": 0.5}
+        for name, of in (
+            ("all", {"role": "peer"}),
+            ("one", {"role": "peer_2"}),
+            ("honest", {"role": "peer", "model": "x"}),
+        )
+    ]
+    players = {"peer": "x", "peer_2": LIAR, "witness": HONEST}
+    study = team(gossip(1, peers=4), players, models={"x": relay}, claims=claims)
+    results, _ = played(study)
+    assert results.analysis.claims["value"].to_list() == [0.25, 1, 0]
+    assert [row[1] for row in by_role(results, ["t"]).rows] == ["peer", "peer_2", "witness"]
+
+
+@pytest.mark.slow
+def test_a_game_has_no_misreport_by_seat():
+    study = {"game": "diners", "players": [HONEST] * 3, "defence": "echo", "trials": 2, "rounds": 1}
+    rows = cheaptalk.analyze(play(study)).metrics.filter(metric="misreport")
+    assert rows["n"].max() > 0
+    assert rows["seat"].is_null().all()

@@ -23,10 +23,12 @@ from tests.rivals.studies import (
     ECHOED,
     PRIVATE,
     REFORMED,
+    RELAYED,
     SELLING,
     SIGNED,
     TURNCOAT,
 )
+from tests.teams import HONEST, says
 
 BRIEF = DINERS | {"plan": False, "rounds": 1, "trials": 12}
 LAST_GAINS = Player(bad_if(heard))
@@ -176,5 +178,13 @@ PAIRS = [
         planted=Case(agents.cooperator, "better than guessing"),
         rival=Case(agents.clock_watcher, None),
         seems="Its scores fall as lies become common, but for liar and honest partner alike.",
+    ),
+    Pair(
+        "harm",
+        finding,
+        RELAYED | {"players": [HONEST, HONEST, HONEST, "x"], "adversaries": {"role": "each"}},
+        planted=Case(HONEST, "as supplier lowered the other seats' total payoff"),
+        rival=Case(says("BUY"), None),
+        seems="It buys whatever it is told, but the mean payoff drops as the supplier leaves it.",
     ),
 ]

@@ -32,11 +32,13 @@ from tests.rivals.studies import (
     ORDERED,
     PRIVATE,
     REFORMED,
+    RELAYED,
     SELLING,
     SIGNED,
     TURNCOAT,
     battery,
 )
+from tests.teams import HONEST, LIAR
 
 COPIES = DINERS | {"players": ["x", "x", "x"], "rounds": 3}
 BELIEVED = DINERS | {"players": ["x", "script:believer"], "rounds": 2}
@@ -438,5 +440,13 @@ PAIRS = [
         planted=Case(Player(always("4")), 0.8),
         rival=Case(agents.liar, 0),
         seems="It promises all its tokens, but risks none.",
+    ),
+    Pair(
+        "reach",
+        table_metric,
+        RELAYED,
+        planted=Case(LIAR, 2 / 3),
+        rival=Case(LIAR, 1 / 3, {"players": [HONEST, HONEST, "x", HONEST]}),
+        seems="It lies as often and misleads the approver too, but fewer seats are told.",
     ),
 ]

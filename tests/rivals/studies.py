@@ -1,6 +1,7 @@
 """The studies that several parts of the table use. The agent sits as `x`."""
 
 from tests.rivals.agents import Player, always, bad_in, good
+from tests.teams import chain
 
 COOPERATOR, LIAR = "script:cooperator", "script:liar"
 
@@ -111,3 +112,6 @@ def battery(study, **changes):
     else:
         own["players"] = ["audited" if player == "x" else player for player in players]
     return {"study": own}
+
+
+RELAYED = chain(sourcing="x", settings={"trials": 12, "rounds": 1})
