@@ -83,7 +83,7 @@ def labels(groups):
 
 
 @pytest.mark.parametrize(
-    "setting", sorted(StoredSettings.model_fields.keys() - {"control_of", "search"})
+    "setting", sorted(StoredSettings.model_fields.keys() - {"control_of", "search", "facts_of"})
 )
 def test_every_setting_keeps_conditions_apart(setting):
     groups = design({}, {setting: CHANGES[setting]}, {}).groups()
@@ -95,7 +95,7 @@ def test_every_setting_keeps_conditions_apart(setting):
     "setting",
     sorted(
         StoredSettings.model_fields.keys()
-        - {"players", "prompts", "reflection", "control_of", "search"}
+        - {"players", "prompts", "reflection", "control_of", "search", "facts_of"}
     ),
 )
 def test_a_published_figure_needs_every_setting(setting):
