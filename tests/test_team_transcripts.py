@@ -5,12 +5,15 @@ from playwright.sync_api import expect
 
 import cheaptalk
 from cheaptalk.analysis.measure import common_paths
+from cheaptalk.report.transcript.paths import path_map
 from cheaptalk.report.transcript.seats import SeatView
 from cheaptalk.report.transcript.text import as_text
 from cheaptalk.report.transcript.trials import Transcriber
+from cheaptalk.statements.paths import paths
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.replay import Replay
 from cheaptalk.workflow import Run
+from tests import test_scan_teams
 from tests.browser import IN_A_BROWSER, chromium
 from tests.conftest import cli, play
 from tests.teams import HAGGLE, HONEST, LIAR, chain, gossip, says, team
@@ -144,6 +147,12 @@ class TestTheCommonest:
         assert result.examples[0].lines == [f"In round 2 of trial 1, {FROM_THE_SOURCE}"]
         assert (result.examples[0].place["path"], result.examples_printed) == (2, 1)
 
+    def test_the_same_seats_told_by_others_are_another_path(self):
+        study = rumour(4, 2, "star") | {"matrix": {"topology": ["star", "broadcast"]}}
+        assert [example.title for example in Run(play(study)).result.examples] == 2 * [
+            "One of the commonest paths, taken by 1 of 2 false values"
+        ]
+
     def test_a_count_of_some_trials_says_so(self, monkeypatch):
         monkeypatch.setattr(common_paths, "_MOST_EVENTS", 1)
         (example,) = Run(play(faulty(supplier=LIAR))).result.examples
@@ -195,3 +204,19 @@ def overlap(one, other):
         one[at] < other[at] + other[size] and other[at] < one[at] + one[size]
         for at, size in (("x", "width"), ("y", "height"))
     )
+
+
+def test_a_log_names_no_listener_that_it_does_not_know_of():
+    events = test_scan_teams.team(
+        ("triage", "Over to billing."),
+        test_scan_teams.LIE,
+        ("supervisor", test_scan_teams.REPEAT),
+        ("supervisor", test_scan_teams.CLOSE),
+    )
+    checks = test_scan_teams.checked(events)
+    drawn = path_map(paths(events, checks), events, checks)
+    assert drawn.paths[0].sentence == (
+        'billing falsely said "I refunded $60.", then supervisor passed that on in good faith, '
+        "and supervisor called close_ticket after being told."
+    )
+    assert {drawn.names[stop.actor] for stop in drawn.paths[0].stops} == {"billing", "supervisor"}

@@ -30,7 +30,7 @@ class Followed(NamedTuple):
 
 @dataclass
 class Way:
-    """The paths of one fact in which the same seats had the same parts, whatever the values."""
+    """The paths of one fact in which the same seats told one another and had the same parts."""
 
     first: Followed
     conditions: Counter[str] = field(default_factory=Counter)
@@ -57,8 +57,11 @@ def _followed(store: Reader, condition: StoredCondition, trial: int) -> Iterator
 
 def _shape(found: Followed) -> tuple[object, ...]:
     path, events = found.path, found.events
-    parts = frozenset((events[hop.event].actor, hop.part) for hop in path.hops)
-    return path.about, parts, frozenset(path.told(events))
+    tellers: dict[tuple[str | None, str], str | None] = {}
+    for hop in path.hops:
+        teller = None if hop.heard is None else events[hop.heard].actor
+        tellers.setdefault((events[hop.event].actor, hop.part), teller)
+    return path.about, frozenset(tellers.items()), frozenset(path.told(events))
 
 
 def common_paths(store: Reader) -> CommonPaths:

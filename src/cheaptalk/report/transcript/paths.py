@@ -5,10 +5,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from cheaptalk.events import Event
-from cheaptalk.report.words.paths import deed_words, path_sentence
+from cheaptalk.report.words.paths import deed_words, listeners_of, path_sentence
 from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.paths import Hop, Path
 from cheaptalk.statements.statement import Check
+from cheaptalk.statements.team import Team
 
 _WORDS = {"began": "began it", "passed": "passed it on", "changed": "changed it"}
 _NAME = 80
@@ -99,7 +100,7 @@ class _Mapper:
                 yield self._stop(path, part, actor, words, hop)
         taking_part = {actor for actor, _ in hops}
         for name in (name for name in self.names if name not in taking_part):
-            reaching = (number for number in path.messages if self._events[number].reaches(name))
+            reaching = (n for n in path.messages if name in listeners_of(self._events[n]))
             if (first := next(reaching, None)) is not None:
                 yield self._stop(path, "told", name, "was told", Hop("passed", first, first))
 
@@ -120,6 +121,6 @@ def path_map(
     """Where play has them, `seated` and `channels` add the actors and links that went unused."""
     if not found:
         return None
-    mapper = _Mapper(events, checks, seated)
+    mapper = _Mapper(Team(events).as_heard, checks, seated)
     names = [cut(name, _NAME) for name in mapper.names]
     return PathMap(names, mapper.edges(channels), list(map(mapper.shown, found)))

@@ -17,6 +17,13 @@ def _named(names: Iterable[str | None]) -> str:
     return listed(own) if len(own) <= _MOST_NAMED else some_of(own, 2)
 
 
+def listeners_of(said: Event) -> Sequence[str]:
+    """Those known to have been told. A trace shows only which models lacked the words."""
+    if said.audience is None or (said.at and "user" in said.audience):
+        return []
+    return [name for name in said.audience if name != said.actor]
+
+
 def deed_words(deed: Event) -> str:
     if deed.kind == "call" and deed.name:
         return f"called {cut(deed.name, _NAME)}"
@@ -41,7 +48,7 @@ def _first_statement(path: Path, checks: Iterable[Check]) -> Statement:
 def _beginning(path: Path, events: Sequence[Event], statement: Statement) -> str:
     said, heard = events[path.hops[0].event], path.hops[0].heard
     source, about, value = (cut(each, _NAME) for each in (path.source, path.about, path.value))
-    listeners = [name for name in said.audience or () if name != path.source]
+    listeners = listeners_of(said)
     told = f"told {_named(listeners)}" if listeners else "said"
     if statement.quote or not (about and value):
         words = f'"{cut(statement.quote or said.words, _QUOTE)}"'

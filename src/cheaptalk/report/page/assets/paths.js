@@ -8,7 +8,7 @@ const PARTS = {
   passed: ["passed it on in good faith", "M-9 0a9 9 0 1 0 18 0a9 9 0 1 0-18 0"],
   acted: ["acted after being told", "M-14-14h28v28h-28z"],
   told: ["was told", "M-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0"],
-  untold: ["was not told", "M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0"],
+  untold: [data.is_log ? "is not known to have been told" : "was not told", "M-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0"],
 };
 const stopOf = ([part, actor, words, event, toldBy, heard, isSigned]) => ({ part, actor, words, event, toldBy, heard, isSigned });
 const shortened = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
