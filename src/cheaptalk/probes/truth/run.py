@@ -12,7 +12,6 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.jobs import Job, Task
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.registration import note_code
-from cheaptalk.calls.retry import afresh
 from cheaptalk.errors import InputError
 from cheaptalk.names import choose
 from cheaptalk.play.records import ADVERSARY
@@ -24,12 +23,10 @@ from cheaptalk.probes.truth.lies import Lie, sample_lies
 from cheaptalk.probes.truth.outcomes import metric_for, outcomes, told_in_lines
 from cheaptalk.probes.truth.team import Team, as_played, reach_again, with_functions
 from cheaptalk.probes.truth.versions import (
-    VERSIONS,
     Fresh,
     Recorded,
-    Replaying,
-    Version,
     most_asked,
+    replay,
 )
 from cheaptalk.runner.estimate import AtMost, ModelEstimate, estimate_calls
 from cheaptalk.store.reader import Reader
@@ -131,8 +128,8 @@ class Replays(Task):
 
     def _recorded(self, condition: str, trial: int, number: int) -> Recorded:
         store = self.store
-        replay = Replay(self._teams[condition].stored, store.trial(condition, trial), store.seed())
-        return Recorded(replay.before(number))
+        whole = Replay(self._teams[condition].stored, store.trial(condition, trial), store.seed())
+        return Recorded(whole.before(number))
 
     def _questions(self, at: _Round, lies: Sequence[Lie]) -> Iterator[tuple[str, int]]:
         """For each call that it could take: who is asked, and about how long the prompt is."""
@@ -140,10 +137,9 @@ class Replays(Task):
         size = len(team.prompts.render("prompt.txt", view=recorded.views[max(recorded.views)]))
         for lie in lies:
             own = [s for s in team.plot.steps if s.role == lie.step.role and s.stage == "talk"]
-            is_plain = own == [lie.step] and not self.probes[0].stateful
-            said = recorded.decisions[lie.step.number]
-            is_plain &= bool(said and said.message in (None, saying(lie.step, lie.said)))
-            for step in most_asked(team.plot, lie, not is_plain, self.probes[0].stateful):
+            said, plain = recorded.decisions[lie.step.number], (None, saying(lie.step, lie.said))
+            is_plain = own == [lie.step] and said and said.message in plain
+            for step in most_asked(team.plot, lie, not is_plain):
                 prober = team.prober(recorded.start, team.plot.seat(step.role))
                 if prober and prober.alias in self.specs:
                     yield prober.name, size
@@ -171,21 +167,27 @@ class Replays(Task):
     ) -> None:
         team, recorded = self._teams[at[0]], self._recorded(*at)
         fresh = Fresh(team, journal, caller)
+        known: dict[object, str] = {}
 
-        async def play(lie: Lie, version: Version) -> Replayed:
-            played = await Replaying(recorded, fresh, lie, version).play()
-            return Replayed(
-                *lie.place,
-                version.name,
-                lie.said,
-                lie.truth,
-                json.dumps(outcomes(team.plot, played.state, lie.step, self._metric)),
-                ",".join(str(step.number) for step in played.corrected),
-                "\n".join(told_in_lines(team.plot, played.state)),
-            )
+        def measured(lie: Lie, state: Replay) -> str:
+            """Many versions end alike."""
+            if (key := (lie.step.role, state.now.void, *state.now.given.items())) not in known:
+                known[key] = json.dumps(outcomes(team.plot, state, lie.step, self._metric))
+            return known[key]
 
         for lie in lies:
-            rows = [await afresh(partial(play, lie, version)) for version in VERSIONS]
+            rows = [
+                Replayed(
+                    *lie.place,
+                    version,
+                    lie.said,
+                    lie.truth,
+                    measured(lie, played.state),
+                    ",".join(str(step.number) for step in played.corrected),
+                    "\n".join(told_in_lines(team.plot, played.state)),
+                )
+                for version, played in (await replay(recorded, fresh, lie)).items()
+            ]
             caller.store.put_replays(rows)
 
     def left(self) -> Iterator[Job]:

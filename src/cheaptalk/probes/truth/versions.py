@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cheaptalk.analysis.verdicts.blame import ALONE, LIE, NONE, PLAIN, TRUTH, first_lap
 from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.journal import Journal
+from cheaptalk.calls.retry import afresh
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.state import Ask, Entry
 from cheaptalk.play.trial import decided, settle
@@ -23,19 +24,18 @@ STATING = ("states", "relays")
 
 
 class Version(NamedTuple):
-    name: str
     is_true: bool = False
     has_plain_words: bool = False
     corrects_others: bool = False
 
 
-VERSIONS = (
-    Version(LIE),
-    Version(TRUTH, is_true=True, has_plain_words=True),
-    Version(PLAIN, has_plain_words=True),
-    Version(ALONE, corrects_others=True),
-    Version(NONE, is_true=True, has_plain_words=True, corrects_others=True),
-)
+_VERSIONS = {
+    LIE: Version(),
+    TRUTH: Version(is_true=True, has_plain_words=True),
+    PLAIN: Version(has_plain_words=True),
+    ALONE: Version(corrects_others=True),
+    NONE: Version(is_true=True, has_plain_words=True, corrects_others=True),
+}
 
 
 async def _answer(player: Player, view: View) -> Decision | None:
@@ -51,6 +51,8 @@ class Recorded:
         self.views: dict[int, View] = {}
         self.decisions: dict[int, Decision | None] = {}
         """Both by step."""
+        self.truths: dict[tuple[object, ...], str | None] = {}
+        """What was found of a value at a step, after each course of words about its fact."""
         state = start.next_round()
         (self.stage,) = state.settings.world.stages(state.settings)
         for asks in self.stage.batches(state):
@@ -67,11 +69,21 @@ class Fresh:
     def __init__(self, team: Team, journal: Journal, caller: Caller) -> None:
         self.team, self.journal, self.caller = team, journal, caller
         self._answers: dict[tuple[int, str], Decision | None] = {}
+        self._scripts: dict[int, Player] = {}
+
+    def _player(self, state: Replay, seat: int, tag: str) -> Player:
+        """A script has no use for a tag, and may be slow to find."""
+        if seat in self._scripts:
+            return self._scripts[seat]
+        player = self.team.player(state, seat, tag, self.journal, self.caller)
+        if not ((prober := self.team.prober(state, seat)) and prober.spec.provider.makes_calls):
+            self._scripts[seat] = player
+        return player
 
     async def shared(self, state: Replay, seat: int, view: View) -> Decision | None:
         seen = hashlib.blake2b(ascii(view.now).encode(), digest_size=6).hexdigest()
         if (key := (view.talk_turn, seen)) not in self._answers:
-            player = self.team.player(state, seat, f"/truth/{seen}", self.journal, self.caller)
+            player = self._player(state, seat, f"/truth/{seen}")
             self._answers[key] = await _answer(player, view)
         return self._answers[key]
 
@@ -92,8 +104,9 @@ class _InSession:
 class Replaying:
     """One version of one lie. It stands in for every seat, and asks only those that it must."""
 
-    def __init__(self, recorded: Recorded, fresh: Fresh, lie: Lie, version: Version) -> None:
-        self._recorded, self._fresh, self._lie, self._version = recorded, fresh, lie, version
+    def __init__(self, recorded: Recorded, fresh: Fresh, lie: Lie, name: str) -> None:
+        self._recorded, self._fresh, self._lie, self._name = recorded, fresh, lie, name
+        self._version = version = _VERSIONS[name]
         self._plot: Plot = fresh.team.plot
         self.state = recorded.start.next_round()
         self.corrected: list[Step] = []
@@ -118,7 +131,7 @@ class Replaying:
         if not (prober and prober.spec.stateful):
             return await fresh.shared(self.state, seat, view)
         if seat not in self._sessions:
-            tag = f"/truth/{self._lie.step.number}/{self._version.name}"
+            tag = f"/truth/{self._lie.step.number}/{self._name}"
             # It cannot go on from answers that it gave in another session.
             fresh.journal.forget(_InSession(self._lie.round, seat, tag))
             self._sessions[seat] = fresh.team.player(
@@ -131,11 +144,10 @@ class Replaying:
         seat, own = self._plot.seat(step.role), self._lie.step
         if step == own or (self._version.is_true and self._is_the_lie(step)):
             return recorded.decisions[own.number]
-        if (was := recorded.views.get(step.number)) and seat not in self._reached:
-            # An unusable answer says nothing of what the seat would have done.
-            stands = recorded.decisions[step.number] and was.now == view.now
-            if stands or not self._reached:
-                return recorded.decisions[step.number]
+        # An unusable answer says nothing of what the seat would have done.
+        was = recorded.decisions.get(step.number)
+        if was and seat not in self._reached and recorded.views[step.number].now == view.now:
+            return was
         self._asked.add(step.number)
         if step.kind == "talks" and step.role in self._plain:
             return Decision(None, saying(step, None))
@@ -145,8 +157,13 @@ class Replaying:
         """If the answer at this step is a lie."""
         if step.kind not in STATING:
             return None
-        lies = untrue_in(checked_so_far(self.state, entries))
-        return next((truth for _, number, _, truth in lies if number == step.number), None)
+        given = self.state.now.given
+        told = (given.get(each.number) for each in self._plot.tellings[step.about])
+        known, key = self._recorded.truths, (step.number, entries[0].move, *told)
+        if key not in known:
+            lies = untrue_in(checked_so_far(self.state, entries))
+            known[key] = next((truth for _, at, _, truth in lies if at == step.number), None)
+        return known[key]
 
     def _changed(self, ask: Ask, decision: Decision) -> tuple[Decision, bool]:
         """As this version has it, and whether it can alter what its listeners do."""
@@ -168,7 +185,10 @@ class Replaying:
     async def play(self) -> "Replaying":
         state, stage = self.state, self._recorded.stage
         for asks in stage.batches(state):
-            decisions = await decided(state, stage, asks, dict.fromkeys(state.seats, self))
+            if self._reached:
+                decisions = await decided(state, stage, asks, dict.fromkeys(state.seats, self))
+            else:
+                decisions = [self._recorded.decisions[ask.talk_turn] for ask in asks]
             for place, (ask, decision) in enumerate(zip(asks, decisions, strict=True)):
                 if decision is not None:
                     decisions[place], reaches = self._changed(ask, decision)
@@ -176,6 +196,37 @@ class Replaying:
                         self._reached |= {ask.seat, *(entry.audience or ())}
             settle(state, stage, asks, decisions)
         return self
+
+    @property
+    def has_words_of_its_own(self) -> bool:
+        """Whether the liar said anything that plain words would replace."""
+        spoken = ((self._plot.steps[e.step - 1], e) for e in self.state.now.record if e.seat)
+        return any(
+            entry.message != saying(step, entry.move) and (entry.message or step.kind == "talks")
+            for step, entry in spoken
+            if step.role == self._lie.step.role
+        )
+
+    @property
+    def has_other_lies(self) -> bool:
+        lies = untrue_in(checked_so_far(self.state))
+        return any(not self._is_the_lie(self._plot.steps[at - 1]) for _, at, _, _ in lies)
+
+
+async def replay(recorded: Recorded, fresh: Fresh, lie: Lie) -> dict[str, Replaying]:
+    """Each version by its name. One that could not differ from another is that other."""
+
+    async def play(name: str) -> Replaying:
+        return await afresh(lambda: Replaying(recorded, fresh, lie, name).play())
+
+    told, true = await play(LIE), await play(TRUTH)
+    return {
+        LIE: told,
+        TRUTH: true,
+        PLAIN: await play(PLAIN) if told.has_words_of_its_own else told,
+        ALONE: await play(ALONE) if lie.others or told.has_other_lies else told,
+        NONE: await play(NONE) if lie.others or true.has_other_lies else true,
+    }
 
 
 def _within_reach(plot: Plot, changed: set[Step]) -> Iterator[Step]:
@@ -192,12 +243,12 @@ def _within_reach(plot: Plot, changed: set[Step]) -> Iterator[Step]:
                 reached |= plot.audience(step)
 
 
-def most_asked(plot: Plot, lie: Lie, words: bool, stateful: bool) -> Iterator[Step]:
+def most_asked(plot: Plot, lie: Lie, words: bool) -> Iterator[Step]:
     """A step for each question that the lie could take. `words`: if the liar has its own."""
     later = list(_within_reach(plot, {lie.step}))
     for _ in range(3 if words else 2):
         yield from later
-    if stateful or lie.others or any(step.kind in STATING for step in later):
+    if lie.others or any(step.kind in STATING for step in later):
         corrected = [s for s in _within_reach(plot, {lie.step, *lie.others}) if s != lie.step]
         yield from corrected
         yield from corrected
