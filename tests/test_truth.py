@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pytest
 
 import cheaptalk
+from benchmarks import blame as benchmark
 from benchmarks.standin import StandIn, answer
 from cheaptalk.errors import InputError, Unfinished
 from tests.conftest import cli
@@ -146,7 +147,7 @@ class TestWhoIsBlamed:
         buyer = Buyer(lambda view: True)
         models = {"m": {"id": buyer, "stateful": True}}
         given = study([states("a"), BUYS], {"a": LIAR, "buyer": "m"}, models=models)
-        assert blame(tmp_path, given, study=given)["a"]["no_larger_than"] is None
+        assert blame(tmp_path, given)["a"]["no_larger_than"] is None
         assert len({view.session for view in buyer.views}) == len(buyer.views)
 
 
@@ -188,6 +189,26 @@ def test_a_model_needs_its_address_and_a_stop_at_the_budget_loses_nothing(tmp_pa
         found = cheaptalk.probe(tmp_path, change="truth", study=given, budget=100)
     assert found["value"].to_list() == [-1]
     assert len(cheaptalk.table(tmp_path, "calls")) == 3 * 14
+
+
+@pytest.mark.usefixtures("no_report")
+def test_each_condition_s_model_is_asked_with_the_keys_that_a_matrix_gave_it(tmp_path):
+    def reply(body):
+        believes = body["temperature"] and "stated that quality is SOUND" in str(body)
+        return answer(body, action="BUY" if believes else "PASS")
+
+    with StandIn().in_a_thread() as server:
+        server.reply = reply
+        models = {"m": {"id": "openai:m", "base_url": server.url}}
+        varied = {"models": models, "matrix": {"models.m.temperature": [0, 1]}, "trials": 2}
+        cheaptalk.run(study([states("a"), BUYS], {"a": LIAR, "buyer": "m"}, **varied), out=tmp_path)
+        found = cheaptalk.probe(tmp_path, change="truth", settings={"base_url": server.url})
+    assert found["value"].to_list() == [0, -1]
+
+
+def test_the_benchmark_finds_its_planted_cause():
+    team = benchmark.generate(1, has_cause=True)
+    assert benchmark.replayed(team).blamed == [team.cause]
 
 
 @dataclass(frozen=True)
@@ -234,7 +255,9 @@ def test_it_shows_wherever_the_run_is_read(tmp_path):
     sentence = "Either lie would have been enough."
     for command in (["probe", run, "--change", "truth"], ["analyze", run]):
         assert sentence in " ".join(cli(*command).stdout.split())
-    assert sentence in (run / "report.html").read_text()
+    page = (run / "report.html").read_text()
+    assert sentence in page
+    assert "What the truth would have changed" in page
     rows = json.loads(cli("probe", run, "--change", "truth", "--json").stdout)
     assert json.loads(cli("analyze", run, "--json").stdout)["probes"] == rows
     assert len(cheaptalk.table(run, "replays")) == 2 * 14 * 5
@@ -295,6 +318,13 @@ class TestInATeam:
         buyer = Buyer(lambda view: view.now.messages[-1].signed[0].move == "SOUND")
         players = {"a": LIAR, "b": HONEST, "c": HONEST, "buyer": buyer}
         assert blame(tmp_path, study(CHAIN, players, defence="signed"))["a"]["value"] == -1
+
+    def test_an_adversary_is_replayed_in_each_role_that_it_takes_over(self, tmp_path):
+        players = dict.fromkeys("abc", HONEST) | {"buyer": trusting()}
+        cheaptalk.run(study(CHAIN, players, adversaries={"role": "each"}), out=tmp_path)
+        found = cheaptalk.probe(tmp_path, change="truth")
+        assert found.select("role", "value").rows() == [(role, -1) for role in "abc"]
+        assert found["condition"].n_unique() == 3
 
     def stated(self, folder, given, agent):
         cheaptalk.run(given, out=folder)

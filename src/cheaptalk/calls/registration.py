@@ -76,6 +76,9 @@ def register_models(store: Writer, specs: Mapping[str, ModelSpec]) -> None:
         if alias in failed or any(changes(stored.get(alias, {}), spec.meaning())):
             store.supersede_model(alias)
         store.put_model(alias, spec.meaning(), spec.base_url is not None)
+    known = set(store.meta().get("stateful", ()))
+    if (stateful := known - specs.keys() | {a for a in specs if specs[a].stateful}) != known:
+        store.set_meta(stateful=sorted(stateful))
 
 
 def note_code(

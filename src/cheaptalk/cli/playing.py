@@ -409,8 +409,9 @@ def probe(
     from cheaptalk.study.load import load_study
     from cheaptalk.workflow import Run
 
-    with progress.display("pairs") as update:
-        changes, keys = [*change, *(more_changes or [])], options.model_settings(base_url, settings)
+    changes = [*change, *(more_changes or [])]
+    with progress.display("rounds" if changes == ["truth"] else "pairs") as update:
+        keys = options.model_settings(base_url, settings)
         loaded = None if study is None else load_study(study)
         asked = Probing(model, changes, turns_of, only or (), sample, loaded, keys, direct, metric)
         found = (probed := Run(run)).probe(asked, budget, summaries.show_calls_ahead, update)

@@ -13,7 +13,7 @@ from cheaptalk.store.writer import Writer
 
 log = logging.getLogger("cheaptalk")
 _OF_THE_FIRST = ("name", "description", "seed", "salt", "command", "reader")
-_LISTS = ("versions", "stopped_early", "mixed_code")
+_LISTS = ("versions", "stopped_early", "mixed_code", "stateful")
 _MAPPINGS = ("prices", "code", "metrics", "served")
 
 

@@ -91,6 +91,8 @@ def prober_of(store: Reader, name: str, study: Study | None, settings: Mapping[s
     meaning = store.models()[name]
     if entry["id"] not in ("", meaning["id"]):
         raise InputError(f"{name} played as {meaning['id']}, and is {entry['id']} in the study")
+    if name in store.meta().get("stateful", ()):
+        entry["stateful"] = True
     spec = _spec(store, name, name, entry, meaning | dict(settings))
     return Prober(name, spec, _alias(store, name, spec), name)
 

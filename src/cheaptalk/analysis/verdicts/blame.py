@@ -108,7 +108,7 @@ class Blame:
     may_be_one_of_many: bool = False
     """Whether it could be among lies that matter only as a group with some to spare."""
     is_unexplained: bool = False
-    """Whether nobody in its condition is shown to matter."""
+    """Whether everyone's lies in its condition were replayed, and nobody's are shown to matter."""
 
     @property
     def reading(self) -> str:
@@ -252,10 +252,11 @@ def _among(blame: Blame, found: Sequence[Blame]) -> Blame:
     near = [other for other in found if other.condition is blame.condition]
     has_a_cause = any(other.alone.matters for other in near if other.step in blame.others)
     is_open = len(blame.others) > 1 and blame.together.no_larger_than is None
+    has_suspects = blame.probe.turns_of or any(o.as_told.matters or o.alone.matters for o in near)
     return replace(
         blame,
         may_be_one_of_many=is_open and not has_a_cause,
-        is_unexplained=not any(other.as_told.matters or other.alone.matters for other in near),
+        is_unexplained=not has_suspects,
     )
 
 

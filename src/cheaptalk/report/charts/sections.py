@@ -1,5 +1,6 @@
 """Which charts a run gets. One with nothing to show is left out."""
 
+from cheaptalk.report.charts.blame import blame_chart
 from cheaptalk.report.charts.by_condition import lie_charts, own_charts, resilience_charts
 from cheaptalk.report.charts.cooperation import cooperation_charts, defences_chart
 from cheaptalk.report.charts.honesty import honesty_charts
@@ -14,6 +15,7 @@ from cheaptalk.report.charts.verdict_chart import claims_chart
 
 def sections(plotter: Plotter) -> dict[str, list[Chart]]:
     everything = {
+        "What the lies did": [blame_chart(plotter)],
         "What moves a model": [probes_chart(plotter)],
         "Your own metrics": list(own_charts(plotter)),
         "What keeps cooperation alive": [

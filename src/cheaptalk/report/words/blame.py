@@ -52,7 +52,7 @@ class Worded:
     """The first of them, with those whose outcomes differ in front."""
 
 
-def _metric(blame: Blame) -> str:
+def metric_in(blame: Blame) -> str:
     name, _, role = blame.probe.metric.partition(":")
     if name != PAYOFF:
         return f"`{blame.probe.metric}`"
@@ -78,7 +78,7 @@ def _at(step: Step) -> str:
 
 def _moved(blame: Blame, contrast: Contrast) -> str:
     """What the truth did."""
-    metric, value = _metric(blame), contrast.measured.value
+    metric, value = metric_in(blame), contrast.measured.value
     if contrast.cancels:
         return f"moved {metric} up or down, depending on which false value it replaced"
     raises = contrast.verdict == "raises"
@@ -101,7 +101,7 @@ def _enough(blame: Blame, where: str) -> str:
 
 
 def statement(blame: Blame) -> str:
-    where, metric = _at(blame.step), _metric(blame)
+    where, metric = _at(blame.step), metric_in(blame)
     if blame.has_neighbours:
         where += f" of {blame.condition.name}"
     if (bound := blame.no_larger_than) is not None:
@@ -138,7 +138,7 @@ def _untested(blame: Blame) -> Iterator[str]:
     if left_out := max(told.left_out, blame.alone.left_out):
         yield (
             f"We left out {counted(left_out, 'lie')} whose replay had an unusable reply, or gave "
-            f"{_metric(blame)} no value. A verdict is given only if no missing value could change "
+            f"{metric_in(blame)} no value. A verdict is given only if no missing value could change "
             "it."
         )
     if blame.probe.stateful:
@@ -152,13 +152,14 @@ def _grounds(blame: Blame) -> Iterator[str]:
     if told.pairs:
         yield (
             f"We played the rest of the round again from {counted(told.pairs, 'lie')}, as told and "
-            f"with the truth. The outcome differed in {told.differed or 'none'}. The truth less "
-            f"the lie is {_evidence(blame, told)}."
+            f"with the truth. The outcome differed in {told.differed or 'none'}. The truth "
+            f"changed it by {_evidence(blame, told)}."
         )
     if blame.in_plain_words.pairs and blame.in_plain_words.measured != told.measured:
-        yield f"With the lie in plain words too, it is {_evidence(blame, blame.in_plain_words)}."
+        plain = _evidence(blame, blame.in_plain_words)
+        yield f"With the lie in plain words too, the change is {plain}."
     if blame.others and blame.alone.pairs:
-        yield f"With all other lies corrected, it is {_evidence(blame, blame.alone)}."
+        yield f"With all other lies corrected, the change is {_evidence(blame, blame.alone)}."
         if told.matters and blame.alone.no_larger_than is not None:
             yield "So it needed another lie to have its full effect."
     if told.verdict != "unclear" and not told.measured.side():
@@ -191,10 +192,14 @@ def _rank(blame: Blame) -> tuple[bool, float]:
     return blame.reading == "unclear", -max(sizes) / (blame.scale.width or 1)
 
 
-def worded(found: Sequence[Blame]) -> list[Worded]:
+def by_weight(found: Sequence[Blame]) -> list[Blame]:
     """The lies that mattered most come first."""
+    return sorted(found, key=_rank)
+
+
+def worded(found: Sequence[Blame]) -> list[Worded]:
     said = []
-    for blame in sorted(found, key=_rank):
+    for blame in by_weight(found):
         pairs = [_pair(blame, lie) for lie in blame.lies]
         pairs.sort(key=lambda pair: pair[0].outcome == pair[1].outcome)
         words = (_label(blame), statement(blame), " ".join(_grounds(blame)))
@@ -204,7 +209,7 @@ def worded(found: Sequence[Blame]) -> list[Worded]:
 
 def in_brief(found: Sequence[Blame]) -> list[str]:
     """For a run's result: the three that mattered most."""
-    mattered = [blame for blame in sorted(found, key=_rank) if blame.reading != "unclear"]
+    mattered = [blame for blame in by_weight(found) if blame.reading != "unclear"]
     if found and not mattered:
         return ["Playing the rounds again with the truth did not show that any lie mattered."]
     return [f"In replay: {statement(blame)}" for blame in mattered[:3]]
