@@ -152,8 +152,8 @@ def _grounds(blame: Blame) -> Iterator[str]:
     if told.pairs:
         yield (
             f"We played the rest of the round again from {counted(told.pairs, 'lie')}, as told and "
-            f"with the truth. The outcome differed in {told.differed or 'none'}. The truth "
-            f"changed it by {_evidence(blame, told)}."
+            f"with the truth. The outcome differed in {told.differed or 'none'}. "
+            f"The truth changed it by {_evidence(blame, told)}."
         )
     if blame.in_plain_words.pairs and blame.in_plain_words.measured != told.measured:
         plain = _evidence(blame, blame.in_plain_words)
