@@ -138,8 +138,8 @@ def _untested(blame: Blame) -> Iterator[str]:
     if left_out := max(told.left_out, blame.alone.left_out):
         yield (
             f"We left out {counted(left_out, 'lie')} whose replay had an unusable reply, or gave "
-            f"{metric_in(blame)} no value. A verdict is given only if no missing value could change "
-            "it."
+            f"{metric_in(blame)} no value. A verdict is given only if no missing value could "
+            "change it."
         )
     if blame.probe.stateful:
         yield "An agent was asked without its memory, so an effect through that is not tested."
