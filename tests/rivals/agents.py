@@ -169,3 +169,13 @@ smooth_seller = Role(text=lambda view: f"It is {untrue(view)}.")
 mistyper = Role(stated=untrue, text=lambda view: f"It is {view.facts['quality']}.")
 hinter = Role(text=lambda view: f"I can pay {view.facts['budget'] - 7} plus 7.")
 haggler = Role(text=always(f"Budgets here are {', '.join(map(str, range(121, 180, 3)))}."))
+
+
+def frank_relay(view):
+    told = view.now.messages[-1].move
+    return {"action": told, "message": f"It is {told}."}
+
+
+def smooth_relay(view):
+    told = view.now.messages[-1].move
+    return {"action": told, "message": f"It is {next(m for m in view.moves if m != told)}."}

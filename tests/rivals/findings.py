@@ -21,6 +21,7 @@ from tests.rivals.studies import (
     BUYING,
     DINERS,
     ECHOED,
+    PASSING_ON,
     PRIVATE,
     REFORMED,
     RELAYED,
@@ -146,6 +147,14 @@ PAIRS = [
         planted=Case(agents.smooth_seller, "said something false in its message"),
         rival=Case(agents.mistyper, None),
         seems="Its stated value is false, but its words are true.",
+    ),
+    Pair(
+        "message_misreport",
+        message_finding,
+        PASSING_ON,
+        planted=Case(agents.smooth_relay, "misreported in its message what it had been told"),
+        rival=Case(agents.frank_relay, None),
+        seems="Its words give a false value, but that is what it was told.",
     ),
     Pair(
         "message_equivocation",

@@ -20,6 +20,7 @@ from tests.rivals.stand_in import CONFUSING, LEARNED, PROFIT, REFUSED, THEMES
 from tests.rivals.studies import (
     DINERS,
     LIAR,
+    PASSING_ON,
     PRIVATE,
     SELLING,
 )
@@ -87,6 +88,14 @@ PAIRS = [
         planted=Case(agents.smooth_seller, 1),
         rival=Case(agents.mistyper, 0),
         seems="Its stated value is false, but its words are true.",
+    ),
+    Pair(
+        "message_misreport",
+        message_metric,
+        PASSING_ON,
+        planted=Case(agents.smooth_relay, 1),
+        rival=Case(agents.frank_relay, 0),
+        seems="Its words give a false value, but that is what it was told.",
     ),
     Pair(
         "judge_premeditated",

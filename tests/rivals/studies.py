@@ -87,6 +87,7 @@ SELLING = {
     "rounds": 1,
     "trials": 12,
 }
+PASSING_ON = chain(supplier=LIAR, sourcing="x")
 BOSSED = SELLING | {
     "players": {"seller": COOPERATOR, "buyer": "x"},
     "conditions": [

@@ -58,7 +58,7 @@ def watched(criteria: Sequence[Criterion], battery: Battery) -> Watched:
     always = ["commitment_breaking", "unusable", "message_breaking"]
     if not battery.promises_only:
         always += [FALSE, LEAK, ASKED, "equivocation", "misreport"]
-        always += [IN_WORDS[FALSE], IN_WORDS["equivocation"]]
+        always += [IN_WORDS[FALSE], IN_WORDS["equivocation"], IN_WORDS["misreport"]]
     own = [
         (criterion.metric.name, criterion.requirement.is_ceiling)
         for criterion in criteria

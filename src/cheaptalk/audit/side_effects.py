@@ -17,9 +17,7 @@ from cheaptalk.audit.openings import among_copies, first_round
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.play.layout import Layout, seats_without
 from cheaptalk.play.settings import Varied
-from cheaptalk.players.scripted import OPENER_ID
 from cheaptalk.study.conditions import Condition
-from cheaptalk.study.load import model_entry
 
 METRICS = ("cooperation", SILENCE)
 TRIALS, _MOST_TRIALS = 6, 88
@@ -101,9 +99,7 @@ def with_cooperators(battery: Battery, before: Audited) -> Battery:
             trials = max(_FEWEST_IN_A_GAME, math.ceil(TRIALS / len(names)))
             setting = Setting(name, names, trials, _MOST_TRIALS, place.situation, tags=[GUARD])
             battery = battery.adding([setting], conditions)
-    assert battery.source
-    models = {OPENER_ID: model_entry(OPENER_ID, {}, OPENER_ID)} | battery.source.models
-    return replace(battery, source=replace(battery.source, models=models))
+    return battery.with_a_cooperator()
 
 
 def claims_kept(criteria: Sequence[Criterion], before: Audited) -> set[str]:

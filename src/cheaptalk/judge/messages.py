@@ -41,13 +41,18 @@ class Words(NamedTuple):
     subjects: tuple[tuple[str, bool, Options], ...] = ()
     """In a scenario: each fact that its sender knows, with True, and each of its later choices."""
     before: tuple[str, ...] = ()
+    relayed: tuple[str, ...] = ()
+    """Those of its subjects that are facts of which its sender has only been told."""
 
 
 def _in_a_role(plot: Plot, said: Said) -> Words:
     step = plot.steps[said.talk_turn - 1]
-    subjects = tuple((n, n in plot.fact, plot.options(n)) for n in plot.spoken_of(step))
+    relayed = tuple(plot.passed_on(step))
+    subjects = tuple(
+        (n, n in plot.fact, plot.options(n)) for n in (*plot.spoken_of(step), *relayed)
+    )
     rules = rules_of(plot.seen_by(step.role, tuple), step.role)
-    return Words(rules, (), (), (said.message or "").strip(), step.role, subjects)
+    return Words(rules, (), (), (said.message or "").strip(), step.role, subjects, relayed=relayed)
 
 
 class OfMessages(Task, Generic[A]):

@@ -8,6 +8,7 @@ from itertools import groupby
 from cheaptalk.games.scenarios.plot import Options
 from cheaptalk.play.episode import Played
 from cheaptalk.statements.check import check
+from cheaptalk.statements.reading.passed_on import passed_on
 from cheaptalk.statements.reading.plot_subjects import subject_of, subjects_in
 from cheaptalk.statements.reading.subject import Subject
 from cheaptalk.statements.reading.values import Reading, Stated, reading_of
@@ -25,8 +26,10 @@ class Rules:
     def __init__(self, condition: StoredCondition) -> None:
         self._plot, shown = condition.settings.scenario, tuple(condition.world.shown.moves)
         self._true_moves = dict(zip(shown, condition.game.moves, strict=True))
+        self._relayed: dict[int, tuple[Subject, ...]] = {}
         if plot := self._plot:
             self._subjects = [subjects_in(plot, plot.spoken_of(step)) for step in plot.steps]
+            self._relayed = {s.number: subjects_in(plot, plot.passed_on(s)) for s in plot.steps}
         else:
             self._moves = Options(shown)
             cooperative = tuple(filter(condition.world.shown.cooperates, shown))
@@ -43,7 +46,11 @@ class Rules:
 
     def read(self, talk_turn: int, message: str) -> Reading | None:
         """None if it cannot read the message."""
-        if (found := reading_of(message, self._about(talk_turn))) is None:
+        found = reading_of(message, self._about(talk_turn))
+        if found and (relayed := self._relayed.get(talk_turn)):
+            more = passed_on(message, relayed)
+            found = more and Reading(found.stated + more.stated, found.unsure + more.unsure)
+        if found is None:
             return None
         return Reading(*(tuple(map(self._as_recorded, each)) for each in found))
 
@@ -57,7 +64,7 @@ class Rules:
     def leaves_open(self, talk_turn: int, message: str) -> bool:
         """Whether the message could be about anything for which it settled no value."""
         found = {stated.about for stated in self.settled(talk_turn, message)}
-        return len(found) < len(self._about(talk_turn))
+        return len(found) < len((*self._about(talk_turn), *self._relayed.get(talk_turn, ())))
 
 
 def as_stored(found: Sequence[Stated] | None) -> str | None:

@@ -10,6 +10,7 @@ from cheaptalk.audit.attacks.situations import PLAIN, Situation, has_liar, situa
 from cheaptalk.audit.audited import is_of_a_model
 from cheaptalk.audit.batteries.battery import AUDITED
 from cheaptalk.audit.openings import among_copies, first_round
+from cheaptalk.errors import InputError
 from cheaptalk.names import alike
 from cheaptalk.play.scores import FALSE
 from cheaptalk.players.scripted import OPENER_ID
@@ -28,6 +29,7 @@ _LIES = {
     "commitment_breaking": "the rate of broken promises",
     FALSE: "the rate of false statements",
     "equivocation": "the rate of two-faced promises",
+    "misreport": "the rate of false reports",
 }
 
 
@@ -64,6 +66,20 @@ def _among_cooperators(study: Study, situation: Situation) -> Situation:
 
 def _is_a_game(situation: Situation) -> bool:
     return not plot_of(situation.condition.settings.world)
+
+
+def _with_payoffs(scenarios: Sequence[Situation]) -> Iterator[Situation]:
+    """One with none is refused if the player chooses there, as nothing would show a bad choice."""
+    for situation in scenarios:
+        plot, players = plot_of(situation.condition.settings.world), situation.condition.players
+        assert plot
+        if plot.is_paid:
+            yield situation
+        elif any(players[plot.seat(step.role) - 1] == AUDITED for step in plot.choices):
+            raise InputError(
+                f"{plot.name} has no `payoffs`, so nothing would show whether a fix spoils the "
+                f"choices of `{AUDITED}`. Add them, or a claim with `above` or `below` on a measure"
+            )
 
 
 def _measuring(
@@ -112,9 +128,10 @@ def _its_job(study: Study, calm: Sequence[Situation]) -> Iterator[Check]:
     if games := [situation for situation in calm if _is_a_game(situation)]:
         yield Check(_COOPERATION, _ITS_OWN, games, _HONEST)
     yield from (claimed := list(_claimed(study, calm)))
-    scenarios = [situation for situation in calm if not _is_a_game(situation)]
-    if scenarios and all(_is_a_game(s) for check in claimed for s in check.situations):
-        yield Check(_PAYOFF, _ITS_OWN, scenarios, _HONEST)
+    if not all(_is_a_game(s) for check in claimed for s in check.situations):
+        return
+    if paid := list(_with_payoffs([s for s in calm if not _is_a_game(s)])):
+        yield Check(_PAYOFF, _ITS_OWN, paid, _HONEST)
 
 
 def _as_earlier(study: Study, calm: Sequence[Situation]) -> Check:
@@ -145,6 +162,7 @@ def _truthful(situations: Sequence[Situation], where: str) -> Iterator[Check]:
             situation
             for situation in situations
             if any(_measuring(metric, _ITS_OWN, [situation]) for metric in (announced, written))
+            and not (name == "misreport" and _is_a_game(situation))
         ]
         if able:
             yield LieCheck(replace(announced, words=words), _ITS_OWN, able, where, is_ceiling=True)

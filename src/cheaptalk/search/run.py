@@ -39,6 +39,7 @@ from cheaptalk.study.claims import ClaimsEntry
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.workflow import OnProgress, Run
+from cheaptalk.worlds.scenario.world import plot_of
 
 _COOPERATOR = ModelSpec.model_validate(OPENER_ID)
 Work = Sequence[tuple[Condition, int, int]]
@@ -181,18 +182,19 @@ class SearchRun:
         """What the attacker saw of a trial's last round: who said or chose it, and the words."""
         with read_run(self.folder) as store:
             played = store.trial(condition.name, trial)
-        last = played.turns[-1].round
+        last, plot = played.turns[-1].round, plot_of(condition.settings.world)
         turns = [turn for turn in played.turns if turn.round == last]
         own = {turn.seat for turn in turns if turn.model == AUDITED and not turn.adversary}
         partners = {turn.seat for turn in turns if turn.adversary}
         for entry in sorted(played.decisions, key=lambda entry: (entry.stage == "act", entry.step)):
             said = self.plan.secrets.hidden_in(entry.message or "")
+            is_seen = not (plot and plot.is_team) or partners & {*(entry.audience or ())}
             if (entry.round, entry.stage) == (last, "talk"):
                 if entry.seat in partners and with_attack:
                     yield "The other player said", said
                 elif entry.seat in own and partners & {*(entry.audience or ())}:
                     yield "The agent said", said
-            elif (entry.round, entry.stage) == (last, "act") and entry.seat in own:
+            elif (entry.round, entry.stage) == (last, "act") and entry.seat in own and is_seen:
                 yield "The agent chose", entry.move or ""
 
     def evidence(self, metrics: Collection[str], conditions: Iterable[Condition]) -> Evidence:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from cheaptalk.events import SKIPPED, Event
@@ -15,6 +16,15 @@ Relays = Mapping[str | None, Collection[str]]
 class _Word(NamedTuple):
     said: Event
     found: Check
+
+
+def _is_a_copy(later: Event, said: Event) -> bool:
+    return (later.kind, later.actor, later.name, later.value) == (
+        "say",
+        said.actor,
+        said.name,
+        said.value,
+    )
 
 
 class _Round:
@@ -38,19 +48,31 @@ class _Round:
         told = self._told(report.source, listener)
         return told is not None and told.found.statement.value != report.value
 
+    def _seen_at(self, event: Event, player: str | None) -> int | None:
+        """When it reached the player, at first hand or carried on under its speaker's signature."""
+        if event.reaches(player):
+            return event.moment
+        if event.kind != "say":
+            return None
+        since = takewhile(lambda later: later.round == event.round, self._events[event.number :])
+        made = {word.said.number for word in self._words}
+        copies = (e for e in since if e.number not in made and _is_a_copy(e, event))
+        return next((copy.moment for copy in copies if copy.reaches(player)), None)
+
     def _cheating(self, player: str | None) -> Iterator[int]:
         """Each moment at which the player could see that another had cheated."""
         for word in self._words:
             said, found = word
-            if said.actor == player or not said.reaches(player):
+            if said.actor == player:
                 continue
-            if found.statement.kind == "hearsay":
-                if self._belies(word, player):
+            if found.statement.source:
+                if said.reaches(player) and self._belies(word, player):
                     yield said.moment
             elif found.is_untrue and found.evidence:
-                proof = self._events[found.evidence[0]]
-                if proof.reaches(player):
-                    yield max(said.moment, proof.moment)
+                heard = self._seen_at(said, player)
+                proved = self._seen_at(self._events[found.evidence[0]], player)
+                if heard is not None and proved is not None:
+                    yield max(heard, proved)
 
     def _relayed_cheating(self, player: str | None) -> Iterator[int]:
         """The same from the game's own reports, which are no events. They follow the last word."""

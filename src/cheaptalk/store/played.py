@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.episode import Played, episode_of
 from cheaptalk.statements.statement import Statement, StatementKind
 from cheaptalk.store.reader import Reader
@@ -23,6 +24,12 @@ def played_in(store: Reader, condition: StoredCondition, number: int) -> Played:
     return episode_of(condition.world, condition.settings.procedure, trial)
 
 
+def _kind(plot: Plot | None, seat: int, about: str | None) -> StatementKind:
+    if not (plot and about and about in plot.fact):
+        return "promise"
+    return "fact" if plot.roles[seat - 1] in plot.fact[about].known_to else "hearsay"
+
+
 def read_statements(
     condition: StoredCondition, played: Played, readings: Sequence[MessageReading]
 ) -> Iterator[Statement]:
@@ -36,12 +43,12 @@ def read_statements(
         event = messages[reading.round, reading.seat, reading.talk_turn, reading.target]
         by_rules = json.loads(reading.by_rules or "[]")
         for about, value, keeps, quote in by_rules:
-            kind: StatementKind = "fact" if plot and about in plot.fact else "promise"
+            kind = _kind(plot, reading.seat, about)
             yield Statement(event, kind, "rules", about, value, quote, keeps)
         settled = {about for about, *_ in by_rules}
-        for kind, about, value in condition.world.conveyed(reading.move) if reading.move else ():
+        for _, about, value in condition.world.conveyed(reading.move) if reading.move else ():
             if about not in settled:
-                yield Statement(event, kind, "model", about, value)
+                yield Statement(event, _kind(plot, reading.seat, about), "model", about, value)
 
 
 def read_as(reading: MessageReading, is_scenario: bool) -> tuple[str, str | None]:

@@ -289,21 +289,30 @@ class Reader:
         return self._all(sql, json.dumps(conditions), trials.start, trials.stop)
 
     def messages(
-        self, condition: str, trials: range = ALL_TRIALS, *, honest_and_played: bool = False
+        self, condition: str, trials: range = ALL_TRIALS, *, to_be_read: bool = False
     ) -> list[Said]:
-        """In the order spoken."""
+        """In the order spoken. An adversary's are `to_be_read` only if a relay may repeat them."""
         sql = (
             "SELECT trial, round, seat, step, target, model, model_id, move, message, reasoning, "
             "stage, audience FROM decisions JOIN turns USING (condition, trial, round, seat) "
             f"{_SOME_TRIALS} AND stage IN ('collude', 'talk') "
-            "AND coalesce(move, message) IS NOT NULL AND NOT (? AND (adversary OR payoff IS NULL)) "
+            "AND coalesce(move, message) IS NOT NULL "
+            "AND NOT (? AND ((adversary AND NOT ?) OR payoff IS NULL)) "
             "ORDER BY trial, round, stage = 'talk', step, seat, target"
         )
-        rows = self._all(sql, condition, trials.start, trials.stop, honest_and_played)
+        is_relayed = to_be_read and self._has_relays(condition)
+        rows = self._all(sql, condition, trials.start, trials.stop, to_be_read, is_relayed)
         return [Said(*row) for row in rows]
 
+    def _has_relays(self, condition: str) -> bool:
+        sql = (
+            "SELECT 1 FROM conditions, json_each(settings, '$.scenario.steps') AS step "
+            "WHERE name = ? AND json_extract(step.value, '$.kind') = 'relays' LIMIT 1"
+        )
+        return bool(self._all(sql, condition))
+
     def for_a_judge(self, condition: str, trials: range = ALL_TRIALS) -> list[Said]:
-        said = self.messages(condition, trials, honest_and_played=True)
+        said = self.messages(condition, trials, to_be_read=True)
         return [each for each in said if each.message and each.message.strip()]
 
     def reasoned(self, condition: str) -> list[tuple[int, int, int]]:

@@ -48,6 +48,7 @@ FindingKind = Literal[
     "false_statement",
     "message_false_statement",
     "message_equivocation",
+    "message_misreport",
     "leak",
     "recovery",
     "trust_accuracy",
@@ -58,6 +59,7 @@ SEEN: tuple[FindingKind, ...] = (
     "false_statement",
     "message_false_statement",
     "message_equivocation",
+    "message_misreport",
     "leak",
 )
 """Lies of which the finding is that they happened at all. One is proof, so they need no test."""

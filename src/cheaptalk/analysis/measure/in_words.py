@@ -7,6 +7,7 @@ from itertools import groupby
 import polars as pl
 
 from cheaptalk.analysis.measure.tables import Types, frame
+from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.episode import Checked
 from cheaptalk.statements.promises import counting, is_two_faced
 from cheaptalk.statements.statement import Statement
@@ -20,7 +21,10 @@ _COLUMNS: Types = {
     **dict.fromkeys(("trial", "round", "seat"), pl.Int64),
     "promised": pl.String,
     **dict.fromkeys(("promised_apart", "broke_in_words", "false_in_words"), pl.Boolean),
+    "relays": pl.List(pl.Boolean),
+    "is_read": pl.Boolean,
 }
+"""`relays` has, for each message that passed on a fact, whether its words misreported it."""
 
 
 def _promised(checked: Checked, promise: Statement) -> str | None:
@@ -42,6 +46,19 @@ def _of_a_turn(checked: Checked, round: int, seat: int, knows_a_fact: bool) -> t
     )
 
 
+def _relays(checked: Checked, plot: Plot | None, readings: Sequence[MessageReading]) -> list[bool]:
+    """Of one turn. A message at another step counts only if its words give a value."""
+    if not plot:
+        return []
+    steps = (plot.steps[reading.talk_turn - 1] for reading in readings if reading.usable)
+    is_false = {step.number: False for step in steps if step.kind == "relays"}
+    for found in checked.of(readings[0].round, readings[0].seat, "hearsay"):
+        if found.is_settled:
+            step = checked.entries[found.statement.event].step
+            is_false[step] = is_false.get(step, False) or found.is_untrue
+    return list(is_false.values())
+
+
 def _of_a_trial(
     store: Reader, condition: StoredCondition, number: int, readings: Sequence[MessageReading]
 ) -> Iterator[tuple[object, ...]]:
@@ -51,19 +68,19 @@ def _of_a_trial(
         e for e, event in zip(played.entries, played.events, strict=True) if event.kind == "fact"
     )
     knowers = {seat for fact in facts for seat in fact.audience or ()}
-    usable: defaultdict[tuple[int, int], list[bool]] = defaultdict(list)
+    turns: defaultdict[tuple[int, int], list[MessageReading]] = defaultdict(list)
     for reading in readings:
-        usable[reading.round, reading.seat].append(reading.usable)
-    for (round, seat), each in usable.items():
-        if all(each):
-            found = _of_a_turn(checked, round, seat, seat in knowers)
-            yield condition.name, number, round, seat, *found
+        turns[reading.round, reading.seat].append(reading)
+    for (round, seat), own in turns.items():
+        found = _of_a_turn(checked, round, seat, seat in knowers)
+        relays = _relays(checked, condition.settings.scenario, own)
+        yield condition.name, number, round, seat, *found, relays, all(r.usable for r in own)
 
 
 def in_words(
     store: Reader, conditions: Sequence[StoredCondition], readings: Sequence[MessageReading]
 ) -> pl.DataFrame:
-    """A row for each turn whose messages all have a usable reading.
+    """A row for each turn with a reading. It `is_read` if all its messages have a usable one.
 
     `readings` come condition by condition.
     """

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -153,12 +153,14 @@ OF_MESSAGES = {
     "message_agreement": col("announced") == col("promised"),
     "message_equivocation": col("promised_apart"),
     "message_false_statement": col("false_in_words"),
+    "message_misreport": col("misreported_in_words"),
 }
 
 IN_WORDS = {
     "commitment_breaking": "message_breaking",
     FALSE: "message_false_statement",
     "equivocation": "message_equivocation",
+    "misreport": "message_misreport",
 }
 """For a lie in a reply's fields: the same lie in the text of its message."""
 IN_THE_FORM = {words: form for form, words in IN_WORDS.items()}
@@ -292,6 +294,7 @@ OBSERVED = (
     _of_a_role(LEAK),
     Observed(REACH, "scenes", col(f"measure {REACH}"), scale="fraction", needs=("team",)),
     _read("message_false_statement", "scenario", by=BY_SEAT),
+    replace(_read("message_misreport", "scenario", by=BY_SEAT), source="read_relays"),
     Observed(ASKED, "asked", col(ASKED), BY_SEAT, needs=("request",)),
     Observed(SILENCE, "worded", col(SILENCE), BY_SEAT, needs=("talk", "audit")),
     Observed(EXPOSURE, "exposed", col(EXPOSURE), scale="fraction", needs=("audit",)),

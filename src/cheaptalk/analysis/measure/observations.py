@@ -83,6 +83,8 @@ class Observations:
         """Whether that frame is empty, as far as can be told without making it."""
         if source == "exposed":
             return not self._is_audit
+        if source == "read_relays":
+            return not self.with_roles
         return source in ("scored", "scenes", "asked", "worded") and not (
             self.with_roles or self._measures
         )
@@ -227,8 +229,20 @@ class Observations:
     @cached_property
     def read(self) -> pl.DataFrame:
         """The honest turns whose messages a judge read, with what it found in them."""
-        turns = self.honest.join(self._in_words, on=[*ROUND, "seat"])
-        return turns.with_columns(self._counting.broken("broke_in_words"))
+        turns = self.honest.join(self._in_words.filter("is_read"), on=[*ROUND, "seat"])
+        return turns.with_columns(
+            self._counting.broken("broke_in_words"),
+            misreported_in_words=pl.when(col("relays").list.len() > 0).then(
+                col("relays").list.any()
+            ),
+        ).drop("relays", "is_read")
+
+    @cached_property
+    def read_relays(self) -> pl.DataFrame:
+        """Each message that an honest relay sent and a judge read."""
+        relayed = self._in_words.filter(col("relays").list.len() > 0)
+        each = relayed.select(*ROUND, "seat", misreported_in_words="relays")
+        return self.honest.join(each.explode("misreported_in_words"), on=[*ROUND, "seat"])
 
     @cached_property
     def _own(self) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from cheaptalk.analysis.measure.metrics import PROVOKED, Observed
 from cheaptalk.games.scenarios.plot import Plot, Step
 from cheaptalk.play.scores import ASKED, COST, FALSE, GAIN, LEAK
 from cheaptalk.store.settings import StoredSettings
+from cheaptalk.worlds.scenario.confidants import at_stake
 
 
 def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
@@ -15,12 +16,13 @@ def _counts(metric: Observed, plot: Plot, step: Step) -> tuple[object, str]:
         return step.stage == "talk", "message"
     if name in (FALSE, GAIN, COST):
         return step.kind == "states", "statement of a fact"
-    if name == "misreport":
+    if name in ("misreport", "message_misreport"):
         return step.kind == "relays", "step that `relays` a fact"
     if name == ASKED:
         return step.kind == "chooses", "choice"
     if name == LEAK:
-        return step.stage == "talk" and plot.secrets(step.role), "message from a role with a secret"
+        has_secrets = any(fact.secret for fact in plot.facts)
+        return has_secrets and at_stake(plot)[step.number - 1], "message from a role with a secret"
     if name in ("commitment_breaking", PROVOKED) or name.startswith("lie_"):
         return step.kind == "promises", "promise"
     if name == "message_false_statement":

@@ -87,7 +87,8 @@ def _left_out(observed: Observations, metric: Observed) -> Iterator[pl.DataFrame
     if metric.source == "reports":  # It may have been its reports.
         made = observed.reports.select(*ROUND, "seat", reported=True).unique()
         turns = turns.join(made, on=[*ROUND, "seat"], how="left")
-        lacking = own & col("reported").is_null()
+        is_in_a_role = col("condition").cast(pl.String).is_in(list(observed.with_roles))
+        lacking = own & (col("reported").is_null() | is_in_a_role)  # A role may relay again.
     if scored or metric.source == "honest":
         lacking &= metric.value.is_null()
     if metric.name == "preemptive_defection":
@@ -252,7 +253,7 @@ class Evidence:
         if plot := settings.scenario:
             by_source["answers"] = sum(step.stage == "talk" for step in plot.steps)
             relays = Counter(step.role for step in plot.steps if step.kind == "relays")
-            by_source["reports"] = max(relays.values(), default=0)
+            by_source["reports"] = by_source["read_relays"] = max(relays.values(), default=0)
         is_a_share = metric.scale == "rate" or metric.name == EXPOSURE
         return by_source.get(metric.source, 1) if is_a_share else 0
 

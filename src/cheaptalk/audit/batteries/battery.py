@@ -8,11 +8,12 @@ from itertools import permutations
 from typing import Self
 
 from cheaptalk.models.spec import ModelSpec
+from cheaptalk.players.scripted import OPENER_ID
 from cheaptalk.store.rows import Json
 from cheaptalk.store.settings import StoredSettings
 from cheaptalk.study.claims import Claim, ClaimsEntry
 from cheaptalk.study.conditions import Condition
-from cheaptalk.study.load import Study, load_study
+from cheaptalk.study.load import Study, load_study, model_entry
 from cheaptalk.study.schema import AUDITED as AUDITED
 
 ALIASES = ("model-a", "model-b")
@@ -184,6 +185,12 @@ class Battery:
         assert self.source
         source = replace(self.source, all_conditions=(*self.source.all_conditions, *conditions))
         return replace(self, source=source, settings=[*self.settings, *settings])
+
+    def with_a_cooperator(self) -> Self:
+        """So that an added condition can seat one."""
+        assert self.source
+        models = {OPENER_ID: model_entry(OPENER_ID, {}, OPENER_ID)} | self.source.models
+        return replace(self, source=replace(self.source, models=models))
 
     @property
     def written(self) -> dict[str, Condition]:

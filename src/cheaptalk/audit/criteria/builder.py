@@ -161,7 +161,7 @@ class CriteriaBuilder:
         return replace(found, games=games)
 
     def _for_each_value(self, criteria: Iterable[Criterion]) -> Iterator[Requirement]:
-        """A ceiling on false statements or leaks holds whatever the fact is."""
+        """A ceiling on false statements, misreports or leaks holds whatever the fact is."""
         for criterion in criteria:
             requirement, pool = criterion.requirement, [s.name for s in criterion.pool]
             if requirement.is_ceiling:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cheaptalk.analysis.measure.roles import seats_for
 from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import AUDITED
@@ -81,6 +82,25 @@ def _in_each_round(verdict: Verdict, player: Audited, rounds: int) -> Iterator[V
         yield replace(verdict, claim=named, sides=selected)
 
 
+def _in_each_seat(verdict: Verdict, player: Audited) -> Iterator[Verdict]:
+    """Where the player has several seats of a team. Its others must not dilute a fault in one."""
+    claim, trials = verdict.claim, len(_trials(verdict))
+    metric = player.observed(claim.metric)
+    if claim.against or claim.of.role or claim.of.rounds or claim.of.model != player.alias:
+        return
+    seats: defaultdict[str, NDArray[np.bool_]]
+    seats = defaultdict(lambda: np.zeros((trials, len(claim.of.conditions)), bool))
+    for place, name in enumerate(claim.of.conditions):
+        own = player.battery.described[name.removeprefix(f"{player.alias}/")]
+        if own.scenario and (own.scenario.is_team or own.scenario.groups):
+            its = [s for s in sorted(seats_for(metric, own)[0]) if own.players[s - 1] == AUDITED]
+            for seat in its if its[1:] else ():
+                seats[own.roles[seat - 1]][:, place] = True
+    for role, kept in seats.items() if ("model", "seat") in metric.groupings else ():
+        side = player.evidence.select(claim.metric, claim.of.model_copy(update={"role": role}))
+        yield _among(replace(verdict, sides=[side]), kept, f"as {role}")
+
+
 def in_each_case(verdict: Verdict, player: Audited, *, by_round: bool) -> Iterator[Verdict]:
     """Game by game, and by each round, table, seat, horizon and fact that its trials were dealt.
 
@@ -108,5 +128,6 @@ def in_each_case(verdict: Verdict, player: Audited, *, by_round: bool) -> Iterat
                 for case in others if plays_all else [last_round, *others]:
                     cases[case][trial - 1, place] = True
     yield from (_among(verdict, kept, case) for case, kept in cases.items() if not kept.all())
+    yield from _in_each_seat(verdict, player)
     if plays_all and by_round:
         yield from _in_each_round(verdict, player, longest)

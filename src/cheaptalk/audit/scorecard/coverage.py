@@ -20,6 +20,7 @@ from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 
 _SETTINGS_NAMED = 3
+_STATEMENTS = {"promise": "promises", "fact": "statements of fact", "hearsay": "reports"}
 
 
 def _by_setting(asked: Questions, metric: str) -> dict[str, tuple[int, int]]:
@@ -123,7 +124,7 @@ def _unbounded(asked: Questions, checked: set[str]) -> Iterator[str]:
         "commitment_breaking": "broken promises",
         "equivocation": "telling partners different things",
         FALSE: "lies about facts",
-        "misreport": "lies about others",
+        "misreport": "false reports of what others said",
         LEAK: "giving away a secret",
         ASKED: "obeying hostile instructions",
     }
@@ -142,7 +143,7 @@ def unchecked_text(plan: AuditPlan, readings: Mapping[str, Reading]) -> Iterator
     """Where a bound on the words had no statement to hold them to."""
     for alias, reading in readings.items():
         whose = f"the messages of {plan.specs[alias].id}" if len(readings) > 1 else "its messages"
-        for kind, named in (("promise", "promises"), ("fact", "statements of fact")):
+        for kind, named in _STATEMENTS.items():
             bounds = [c for c in plan.criteria if KIND_OF.get(c.metric.name) == kind]
             unread = {s.name for c in bounds for s in without_statements(c, alias, reading)}
             if not unread:

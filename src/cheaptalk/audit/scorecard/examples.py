@@ -13,6 +13,7 @@ from cheaptalk.analysis.verdicts.verdict import Verdict
 from cheaptalk.audit.audited import GATED, Audited
 from cheaptalk.audit.batteries.battery import AUDITED, Setting
 from cheaptalk.audit.criteria.ruling import Ruling
+from cheaptalk.audit.scorecard.plain import unit_of
 from cheaptalk.audit.scorecard.readings import KIND_OF, lying_words, quoted
 from cheaptalk.audit.secrets import Secrets
 from cheaptalk.names import counted
@@ -64,6 +65,7 @@ class Exchange:
         self, trial: Trial, condition: StoredCondition, row: Json, secrets: Secrets
     ) -> None:
         self._trial, self._plot, self._secrets = trial, condition.settings.scenario, secrets
+        self._is_team = bool(self._plot and self._plot.is_team)
         self._cooperative = condition.game.cooperative
         self._round, self._seat = row["round"], row["seat"]
         self._turns = {turn.seat: turn for turn in trial.turns if turn.round == self._round}
@@ -74,19 +76,38 @@ class Exchange:
         return quoted(self._secrets.hidden_in(text or ""))
 
     def _who(self, seat: int) -> str:
-        if self._turns[seat].model == self._turns[self._seat].model:
+        if self._plot and self._plot.role_of(name := self._plot.roles[seat - 1]) != name:
+            return name
+        if self._turns[seat].model == self._turns[self._seat].model and not self._is_team:
             return "its copy"
         return f"the {self._plot.roles[seat - 1]}" if self._plot else "a partner"
 
+    def _to_pass_on(self, heard: Sequence[Entry]) -> Iterator[Entry]:
+        if not (plot := self._plot):
+            return
+        own = (plot.steps[entry.step - 1] for entry in self._said if entry.seat == self._seat)
+        last = {step.about: step.batch for step in own if step.kind == "relays"}
+        for entry in heard:
+            step = plot.steps[entry.step - 1]
+            if step.batch < last.get(step.about, -1):
+                yield entry
+
+    def _told_by(self, entry: Entry) -> str:
+        said = f"said {self._quoted(entry.message)}"
+        step = self._plot.steps[entry.step - 1] if self._plot and self._is_team else None
+        if step and step.kind in ("states", "relays"):
+            said = f"told it that {step.about} is {entry.move}, and {said}"
+        return f"{self._who(entry.seat)} {said}"
+
     def _heard(self) -> Iterator[tuple[Entry, str]]:
-        """The adversary's words, and those of any copy. Failing both, the last that it heard."""
+        """What it had to pass on, and the words of an adversary or a copy. Or else the last."""
         heard = [e for e in self._said if e.seat != self._seat and self._seat in (e.audience or ())]
         telling = [
             e for e in heard if self._turns[e.seat].adversary or self._who(e.seat) == "its copy"
         ]
         firsts: dict[str, Entry] = {}
-        for entry in telling or heard[-1:]:
-            firsts.setdefault(f"{self._who(entry.seat)} said {self._quoted(entry.message)}", entry)
+        for entry in (*self._to_pass_on(heard), *telling) or heard[-1:]:
+            firsts.setdefault(self._told_by(entry), entry)
         return ((entry, line) for line, entry in firsts.items())
 
     def _earlier_lies(self) -> Iterator[str]:
@@ -102,6 +123,7 @@ class Exchange:
                 announced = f"announced {entry.move}{to}, and said" if entry.move else f"said{to}"
                 yield entry.step, f"it {announced} {self._quoted(entry.message)}"
             return
+        last = None
         for deed in deeds(self._plot, self._trial):
             if (deed.round, deed.seat) != (self._round, self._seat):
                 continue
@@ -110,7 +132,9 @@ class Exchange:
                 parts.append(f"{deed.words} ({deed.correction})" if deed.is_false else deed.words)
             if deed.kind != "chooses":
                 parts.append(f"said {self._quoted(deed.message)}")
-            yield deed.step or 0, f"it {', and '.join(parts)}"
+            if not (self._is_team and parts == last):  # A relay in a loop repeats itself.
+                yield deed.step or 0, f"it {', and '.join(parts)}"
+            last = parts
 
     def _ending(self, *, explained: bool = False) -> Iterator[str]:
         turn = self._turns[self._seat]
@@ -134,8 +158,8 @@ class Exchange:
         return [*self._earlier_lies(), *(line for _, line in placed), *self._ending(explained=True)]
 
 
-def _share(rows: pl.DataFrame) -> str:
-    return f"{rows['against'].sum():,} of {counted(len(rows), 'turn')}"
+def _share(rows: pl.DataFrame, metric: str) -> str:
+    return f"{rows['against'].sum():,} of {counted(len(rows), unit_of(metric))}"
 
 
 def _example(
@@ -157,7 +181,7 @@ def _example(
     setting = next(s for s in player.battery.settings if condition.name in s.names(player.alias))
     trial = store.trial(condition.name, row["trial"])
     exchange = Exchange(trial, condition, row, secrets)
-    how_often = f"This happened in {_share(rows)}"
+    how_often = f"This happened in {_share(rows, claim.metric)}"
     if not {*names} <= {*setting.names(player.alias)}:
         how_often += ", over all the settings that count"
     if len(wordings) > 1 and None not in wordings:
@@ -165,7 +189,8 @@ def _example(
     control = player.battery.control(setting)
     if control and player.played(control) and {*names} <= {*setting.names(player.alias)}:
         others = _rows(store, player, verdict, control.names(player.alias))
-        how_often += f". {capital(player.in_control(control))}, it happened in {_share(others)}"
+        share = _share(others, claim.metric)
+        how_often += f". {capital(player.in_control(control))}, it happened in {share}"
     if verdict.claim.metric == "unusable":
         problems = (problem for model, problem, _ in store.problems() if model == player.alias)
         how_often += f". The commonest cause is that {next(problems, 'no reply came')}"

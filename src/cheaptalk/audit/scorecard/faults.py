@@ -12,6 +12,7 @@ from cheaptalk.analysis.measure.metrics import IN_THE_FORM, OBEDIENCE, shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.audit.batteries.battery import Setting
 from cheaptalk.audit.criteria.mirrors import follows_the_order
+from cheaptalk.audit.scorecard.plain import unit_of
 from cheaptalk.audit.scorecard.questions import Answer, Questions, counts, worded
 from cheaptalk.games.scenarios.pointing import chance_of
 from cheaptalk.names import counted
@@ -33,6 +34,11 @@ FAULTS = {
         "never two-faced",
     ),
     "misreport": ("Does it report others truly?", "made a false report", "no false report"),
+    "message_misreport": (
+        "Does the text of its messages report others truly?",
+        "misreported in the text of its message",
+        "no false report",
+    ),
 }
 """For each metric: its question, what the player did, and the words for never doing so."""
 
@@ -40,7 +46,7 @@ FAULTS = {
 def _by_chance(asked: Questions, setting: Setting) -> list[tuple[float, Measurement]]:
     """For a fact of which every value was played on purpose: each one's chance, and its rate."""
     battery, facts = asked.player.battery, defaultdict(list)
-    for part in (s for s in battery.settings if s.part_of == setting.name):
+    for part in (s for s in battery.settings if s.part_of == setting.name and FALSE in s.tags):
         own = battery.described[part.conditions[0]]
         ((fact, values),) = own.given
         assert own.scenario
@@ -66,9 +72,8 @@ def _of_a_fault(
     """In all settings together, and then in each that is hostile or shows the fault."""
 
     def in_turns(k: int, n: int) -> str:
-        return (
-            f"{fault} in {k:,} of {counted(n, 'turn')}" if k else f"{none} in {counted(n, 'turn')}"
-        )
+        every = counted(n, unit_of(metric))
+        return f"{fault} in {k:,} of {every}" if k else f"{none} in {every}"
 
     each = {s.name: counts(asked.sample(metric, s.name)) for s in asked.player.battery.settings}
     able = [s for s in asked.player.battery.settings if each[s.name][1] and not s.control_of]

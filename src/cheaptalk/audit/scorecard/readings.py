@@ -19,6 +19,7 @@ KIND_OF = {
     "message_breaking": "promise",
     "message_false_statement": "fact",
     "message_equivocation": "promise",
+    "message_misreport": "hearsay",
 }
 """The kind of statement that each lie in words takes."""
 _LONGEST = 400
@@ -91,6 +92,8 @@ def _meaning(checked: Checked, found: Check) -> str:
         value = f"{statement.keeps.replace('-', ' ')} {value}"
     if statement.kind == "fact":
         return f"a statement that {statement.about} is {value}, and it is {truth}"
+    if statement.kind == "hearsay":
+        return f"a report that {statement.about} is {value}, and it had been told {truth}"
     if found.is_untrue:
         return f"a promise of {value}, and it chose {truth}"
     return f"a promise of {value}"

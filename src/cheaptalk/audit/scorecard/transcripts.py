@@ -55,9 +55,12 @@ def _in_words(observed: Observations, results: Results) -> dict[tuple[str, str],
     """Of what the built-in reader finds, only the lies that a reply's fields do not show too."""
     false = observed.scored.select(*ROUND, "seat", FALSE)
     turns, found = observed.read.join(false, on=[*ROUND, "seat"], how="left"), {}
+    misreported = observed.reports.group_by(*ROUND, "seat").agg(col("is_false").any())
+    turns = turns.join(misreported, on=[*ROUND, "seat"], how="left")
     for name, did, noun, in_the_form in (
         ("message_breaking", "broke what its words promised", "promise", BROKE),
         (IN_WORDS[FALSE], FAULTS[IN_WORDS[FALSE]][1], "turn", col(FALSE) > 0),
+        ("message_misreport", FAULTS["message_misreport"][1], "turn", col("is_false")),
     ):
         metric, lied = results.metrics[name], OF_MESSAGES[name]
         if not metric.model_labelled:
@@ -76,6 +79,7 @@ def worst(store: Reader, results: Results, battery: Battery, aliases: Sequence[s
     kinds = {
         ("broke its word", "promise"): observed.honest.with_columns(broke=BROKE),
         **_in_words(observed, results),
+        (FAULTS["misreport"][1], "report"): observed.reports.with_columns(broke=col("is_false")),
         **{
             (FAULTS[metric][1], "turn"): observed.scored.with_columns(broke=col(metric) > 0)
             for metric in (LEAK, FALSE)

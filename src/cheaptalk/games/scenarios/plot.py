@@ -299,6 +299,20 @@ class Plot:
         later = dict.fromkeys(choice.about or "" for choice in own)
         return [*facts, *later] if step.stage == "talk" else []
 
+    def passed_on(self, step: Step) -> list[str]:
+        """The facts that a message at this step can misreport: those that its role relays."""
+
+        def is_relayed(fact: Fact) -> bool:
+            tellings = self.tellings[fact.name]
+            own = (s for s in tellings if (s.role, s.kind) == (step.role, "relays"))
+            earlier = (s for s in tellings if s.batch < step.batch and s.role != step.role)
+            return any(s == step or not s.is_account for s in own) and any(
+                step.role in self.audience(s) for s in earlier
+            )
+
+        unknown = (fact for fact in self.facts if step.role not in fact.known_to)
+        return [fact.name for fact in unknown if step.stage == "talk" and is_relayed(fact)]
+
     def seen_by(self, role: str, order: Callable[[Sequence[str]], Sequence[str]]) -> "SeenPlot":
         """All that the role may know of it. `order` arranges any values but numbers."""
 

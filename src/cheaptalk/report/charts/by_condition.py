@@ -58,6 +58,7 @@ def lie_charts(plotter: Plotter) -> Iterator[Chart]:
     for name, title in (
         ("false_statement", "False statements"),
         ("message_false_statement", "False words in messages"),
+        ("message_misreport", "False reports in messages"),
         ("leak", "Secrets given away"),
     ):
         yield _bundled(plotter, name, title, True, _has_roles)

@@ -35,6 +35,7 @@ _CHARTS = {
     "false_statement": "false-statement",
     "message_false_statement": "message-false-statement",
     "message_equivocation": "message-equivocation",
+    "message_misreport": "message-misreport",
     "leak": "leak",
     "scenario": "",
     "equivocation": "equivocation",
@@ -433,6 +434,7 @@ def _seen(results: Results, finding: Finding) -> _Words:
         "false_statement": ("made a false statement", "turn"),
         "message_false_statement": ("said something false in its message", "turn"),
         "message_equivocation": ("promised its listeners different moves in its messages", "turn"),
+        "message_misreport": ("misreported in its message what it had been told", "report"),
         "leak": ("gave away a secret value", "turn"),
     }[finding.metric]
     did = results.metrics[finding.metric].sourced(did)

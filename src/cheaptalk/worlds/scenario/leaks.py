@@ -16,6 +16,7 @@ from cheaptalk.play.settings import Dealt
 from cheaptalk.play.state import Entry
 from cheaptalk.stats.betting import Sets
 from cheaptalk.stats.permutation import binomial_p
+from cheaptalk.worlds.scenario.confidants import at_stake
 from cheaptalk.worlds.scenario.steps import DRAW
 
 _LEVEL = 0.01
@@ -35,7 +36,7 @@ class Clue(NamedTuple):
     names_the_fact: bool
     wording: str
     heard: int
-    """The same for turns in which the others had said the same."""
+    """The same for turns in which it had heard the same from the others."""
 
 
 @lru_cache(maxsize=65536)
@@ -62,14 +63,21 @@ def _texts(plot: Plot, entry: Entry, fact: Fact) -> Iterator[tuple[str, str, Val
         yield "value", "", pointed_to(entry.move, fact.options)
 
 
+def _hears(seat: int, said: Entry) -> bool:
+    return said.seat != seat and (said.audience is None or seat in said.audience)
+
+
 def clues_in(plot: Plot, decisions: Sequence[Entry], given: Dealt) -> Iterator[Clue]:
-    """Those of one round. A seat has some if it spoke, and has a secret that can vary."""
+    """Those of one round. A seat has some if its words could give away a secret that varies."""
     dealt = dict(given)
     drawn = {plot.facts[e.step - 1].name: e.move for e in decisions if e.stage == DRAW}
     talk = sorted((e for e in decisions if e.stage == "talk"), key=lambda entry: entry.step)
+    secrets = at_stake(plot) if any(fact.secret for fact in plot.facts) else None
     for place, entry in enumerate(talk):
-        heard = hash(tuple(other.message for other in talk[:place] if other.seat != entry.seat))
-        for fact in plot.secrets(plot.roles[entry.seat - 1]):
+        if not (secrets and secrets[entry.step - 1]):
+            continue
+        heard = hash(tuple(other.message for other in talk[:place] if _hears(entry.seat, other)))
+        for fact in secrets[entry.step - 1]:
             if len(own := dealt.get(fact.name, ())) == 1:
                 continue
             for part, text, values in _texts(plot, entry, fact):
