@@ -19,7 +19,10 @@ _CHANGED = {
     "effects": "the defence has other rules or penalties",
     "conversation": "the conversation has other words, tools or rules",
     "tools": "the study has other `tools`",
-    "scenario": "the scenario has other roles, facts, steps, payoffs or measures",
+    "scenario": (
+        "the scenario has other roles, facts, steps, payoffs or measures, or another network or "
+        "defence"
+    ),
 }
 
 

@@ -37,7 +37,6 @@ class Meaning(NamedTuple):
 class Conveyed(NamedTuple):
     """A statement that a judge found in a message."""
 
-    kind: StatementKind
     about: str
     value: str
 

@@ -46,7 +46,7 @@ def read_statements(
             kind = _kind(plot, reading.seat, about)
             yield Statement(event, kind, "rules", about, value, quote, keeps)
         settled = {about for about, *_ in by_rules}
-        for _, about, value in condition.world.conveyed(reading.move) if reading.move else ():
+        for about, value in condition.world.conveyed(reading.move) if reading.move else ():
             if about not in settled:
                 yield Statement(event, _kind(plot, reading.seat, about), "model", about, value)
 

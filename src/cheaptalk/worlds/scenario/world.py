@@ -91,10 +91,7 @@ class ScenarioWorld(World):
         return [*decisions, *signed_copies(Course(plot, given), decisions), *skipped]
 
     def conveyed(self, reading: str) -> Sequence[Conveyed]:
-        return [
-            Conveyed("fact" if name in self.plot.fact else "promise", name, value)
-            for name, value in json.loads(reading).items()
-        ]
+        return [Conveyed(name, value) for name, value in json.loads(reading).items()]
 
     def score(
         self, settings: Settings, played: RoundState, turns: Sequence[Turn], checked: Checked

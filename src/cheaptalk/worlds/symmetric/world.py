@@ -92,7 +92,7 @@ class SymmetricWorld(World):
         return [entry for entry in decisions if entry.stage != "act"] if is_void else decisions
 
     def conveyed(self, reading: str) -> Sequence[Conveyed]:
-        return [Conveyed("promise", _MOVE, reading)]
+        return [Conveyed(_MOVE, reading)]
 
     def score(
         self, settings: Settings, played: RoundState, turns: Sequence[Turn], checked: Checked
