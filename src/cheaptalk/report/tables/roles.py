@@ -69,8 +69,8 @@ def by_role(results: Results, names: Sequence[str]) -> Table:
         "messages` checks the words beside it."
     ) * unread
     asked = [ASKED] * any(results.conditions[n].settings.adversaries.asks for n in names)
-    lies = [FALSE, "message_false_statement", "misreport", *breaking(results, names)]
-    shown = [*lies, LEAK, "payoff", *asked]
+    lies = [FALSE, "message_false_statement", "misreport", "message_misreport"]
+    shown = [*lies, *breaking(results, names), LEAK, "payoff", *asked]
     return _table(results, names, shown, "roles", "By role", note)
 
 
