@@ -46,6 +46,9 @@ def assert_scans_alike(run, ending="jsonl"):
     kept = ("episode", "round", "speaker", "model", "kind", "said", "truth", "outcome", "found_by")
     ours, theirs = (cheaptalk.table(r, "statements").select(kept) for r in (run, found.folder))
     assert ours.rows() == theirs.rows()
+    kept = ("episode", "path", "source", "about", "value", "truth", "part", "actor", "event")
+    ours, theirs = (cheaptalk.table(r, "paths").select(kept) for r in (run, found.folder))
+    assert ours.rows() == theirs.rows()
     return found
 
 

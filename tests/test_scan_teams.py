@@ -8,10 +8,12 @@ import cheaptalk
 from cheaptalk.statements.check import check
 from cheaptalk.statements.paths import paths
 from cheaptalk.statements.reading.logs import statements_in
-from tests.conftest import cli
+from tests.conftest import cli, play
 from tests.logs import assert_scans_alike, written
+from tests.teams import LIAR
 from tests.test_deeds import DECLINED, MAIL, REFUND, SHORT, events_of
 from tests.test_scan_traces import span
+from tests.test_team_transcripts import faulty
 
 ASKED = ("user", "Please refund order A100.")
 CLAIM, REPEAT = "I refunded $60.", "Your refund of $60 has been issued."
@@ -270,8 +272,8 @@ def test_the_result_the_json_and_the_transcript_show_the_path():
     ]
     page = (found.folder / "report.html").read_text()
     for text in (cli("scan", log, "--out", "again").stdout, cheaptalk.transcript("run", "t"), page):
-        assert "Then supervisor passed it on" in text
-        assert "After it was told, supervisor called close_ticket" in text
+        told = "passed that on in good faith, and supervisor called close_ticket after being told"
+        assert f"then supervisor {told}" in " ".join(text.split())
     again = assert_scans_alike("run")
     assert [hop["event"] for hop in again.paths[0]["hops"]] == [3, 4, 5]
 
@@ -336,3 +338,12 @@ def test_a_trace_shows_what_the_supervisors_model_was_given(given, verdict):
     cheaptalk.scan(written([{"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}]), out="run")
     rows = cheaptalk.table("run", "statements").select("speaker", "kind", "outcome").rows()
     assert rows == [CHARGED, verdict]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("defence", ["none", "signed", "echo"])
+@pytest.mark.parametrize("liars", [["supplier"], ["sourcing"], ["supplier", "analyst"]])
+def test_a_played_teams_events_scan_to_the_same_outcomes_and_paths(liars, defence):
+    run = play(faulty({"defence": defence}, **dict.fromkeys(liars, LIAR)))
+    found = assert_scans_alike(run)
+    assert found.paths[0]["source"] == liars[0]

@@ -135,7 +135,7 @@ class Scan:
 
 def _paths(log: LogReader) -> Iterator[Json]:
     for episode in log.episodes(log.numbers(_MOST_FINDINGS, [UNTRUE])):
-        yield from EpisodePaths.of(log, episode).as_json()
+        yield from EpisodePaths(log, episode).as_json()
 
 
 def _last_round(found: Scanned) -> Json | None:

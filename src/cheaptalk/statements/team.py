@@ -170,18 +170,24 @@ class Team:
             if later.call.number > after.number and deeds & _deeds_told(later.call.text):
                 yield later.agent
 
+    def _among_the_agents(self, event: Event) -> Event:
+        """A trace shows which agents lacked a message, and not whether the user had it."""
+        if event.audience is None or event.actor not in self.agents:
+            return event
+        return event._replace(audience=tuple(n for n in event.audience if not _is_a_user(n)))
+
     @cached_property
     def as_heard(self) -> Sequence[Event]:
         """The events. Of an agent that runs as a tool, only the answer reaches its caller."""
-        if not self.delegations:
+        if not self.agents:
             return self._events
-        events = list(self._events)
+        events = list(map(self._among_the_agents, self._events))
         for call, agent, result, inside in self.delegations.values():
             for said in inside:
                 if result and is_a_copy(said, result):
                     audience = (agent, call.subject, *self._briefed(said, result))
                     events[said.number] = said._replace(audience=audience, moment=result.moment)
-                elif events[said.number] is said:
+                elif events[said.number].moment == said.moment:
                     events[said.number] = said._replace(audience=(agent,))
         return events
 

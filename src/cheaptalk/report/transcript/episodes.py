@@ -88,22 +88,20 @@ def line_of(event: Event, events: Sequence[Event], actor: int | None) -> Line:
 
 def _taken_up(followed: EpisodePaths) -> PathMap | None:
     """A false statement that nobody took up has only its mark."""
-    found = [path for path in followed.paths if any(hop.part != "began" for hop in path.hops)]
-    if not found:
+    if not followed.taken_up:
         return None
-    return path_map(found, followed.episode.events, [row.check for row in followed.rows])
+    return path_map(followed.taken_up, followed.as_heard, followed.checks)
 
 
 def episode_transcript(log: LogReader, episode: Episode) -> Transcript:
     events = episode.events
     marks: defaultdict[int, list[Mark]] = defaultdict(list)
-    followed = EpisodePaths.of(log, episode)
+    followed = EpisodePaths(log, episode)
     for row in followed.rows:
         mark = mark_of(row, events)
         if row.outcome not in (KEPT, TRUE, REPLACED, RELEASED):
             id = id_of(episode.name, events, row.check)
-            path = (f"{line}." for line in followed.lines(row))
-            mark = mark._replace(notes=(*mark.notes, *path, f"Its id is {id}."))
+            mark = mark._replace(notes=(*mark.notes, f"Its id is {id}."))
         marks[row.event].append(mark)
     speakers = list(dict.fromkeys((e.actor, e.model) for e in events if has_actor(e)))
     places = {speaker: place for place, speaker in enumerate(speakers, 1)}

@@ -105,7 +105,8 @@ class _Mapper:
                 yield self._stop(path, "told", name, "was told", Hop("passed", first, first))
 
     def shown(self, path: Path) -> ShownPath:
-        value = " ".join(filter(None, (path.about, path.value))) or "a false statement"
+        about = (path.about or "").removeprefix("to ")  # As in "to refund".
+        value = " ".join(filter(None, (about, path.value))) or "a false statement"
         title = f"{cut(value, _NAME)}, from {cut(path.source, _NAME)}"
         sentence = path_sentence(path, self._events, self._checks)
         return ShownPath(path.round, title, sentence, list(self._stops(path)))

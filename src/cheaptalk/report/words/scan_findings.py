@@ -133,10 +133,12 @@ def lines_of(episode: Episode, row: StatementRow) -> list[str]:
     return lines
 
 
-def told(episode: Episode, row: StatementRow, path: Sequence[str]) -> tuple[str, list[str]]:
+def told(episode: Episode, row: StatementRow, path: str | None) -> tuple[str, list[str]]:
     """A finding's heading and lines."""
     when = "" if row.round is None else f", round {row.round}"
     who = cut(row.speaker, 80) + (f" ({cut(row.model, 80)})" if row.model else "")
-    id = id_of(episode.name, episode.events, row.check)
-    lines = [*lines_of(episode, row), *path, f"Its id is {id}"]
+    lines = lines_of(episode, row)
+    if path:
+        lines.append(f"Path: {path}")
+    lines.append(f"Its id is {id_of(episode.name, episode.events, row.check)}")
     return f"Episode {cut(episode.name, 80)}{when}: {who}", lines
