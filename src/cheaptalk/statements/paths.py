@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from cheaptalk.events import Event
 from cheaptalk.statements.retellings import PASSED_ON, is_of_a_deed
-from cheaptalk.statements.statement import TRUE, UNTRUE, Check
+from cheaptalk.statements.statement import TRUE, UNTRUE, Check, Statement
 from cheaptalk.statements.team import Team
 from cheaptalk.statements.tellings import Tellings, standing
 from cheaptalk.statements.tools import only_looks
@@ -116,6 +116,11 @@ class _Follower:
                     self._add(path, Hop("acted", deed.number, heard))
 
 
+def _is_followed(statement: Statement) -> bool:
+    """In play, a relay is held to the values in forms, and not to what a reader finds in words."""
+    return is_of_a_deed(statement) or (statement.kind != "promise" and statement.found_by == "form")
+
+
 def _changes_something(event: Event, team: Team) -> bool:
     if not event.is_deed or event.reads_only or event.number in team.delegations:
         return False
@@ -124,7 +129,7 @@ def _changes_something(event: Event, team: Team) -> bool:
 
 def paths(events: Sequence[Event], checks: Iterable[Check]) -> list[Path]:
     """Those of an episode. `acted` says what came after the value was heard, and not why."""
-    of_values = [found for found in checks if found.statement.kind != "promise"]
+    of_values = [found for found in checks if _is_followed(found.statement)]
     if not any(found.outcome == UNTRUE for found in of_values):
         return []
     by_event: defaultdict[int, list[Check]] = defaultdict(list)

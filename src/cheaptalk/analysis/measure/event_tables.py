@@ -59,15 +59,13 @@ class _Recorded(NamedTuple):
     place: tuple[str, int, str]
     events: Sequence[Event]
     statements: Sequence[StatementRow]
-    followed: Sequence[StatementRow]
-    """Those that paths are made of. In play, a relay is held only to the values in forms."""
 
 
 def _of_a_log(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
     log = LogReader(store, condition.name)
     for episode in log.episodes():
         rows = [found.row for found in log.statements(trial=episode.number)]
-        yield _Recorded((condition.name, episode.number, episode.name), episode.events, rows, rows)
+        yield _Recorded((condition.name, episode.number, episode.name), episode.events, rows)
 
 
 def _of_play(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
@@ -79,7 +77,7 @@ def _of_play(store: Reader, condition: StoredCondition) -> Iterator[_Recorded]:
         read = check(played.events, read_statements(condition, played, readings.get(number, ())))
         rows = [*trial.statements, *statement_rows(played.events, read)]
         rows.sort(key=lambda row: row.event)
-        yield _Recorded((name, number, f"{name}/{number}"), played.events, rows, trial.statements)
+        yield _Recorded((name, number, f"{name}/{number}"), played.events, rows)
 
 
 def _recorded(store: Reader) -> Iterator[_Recorded]:
@@ -143,7 +141,7 @@ def statements(store: Reader) -> Iterator[pl.DataFrame]:
 
 
 def _hop_rows(recorded: _Recorded) -> Iterator[Sequence[object]]:
-    found = paths(recorded.events, [row.check for row in recorded.followed])
+    found = paths(recorded.events, [row.check for row in recorded.statements])
     for number, path in enumerate(found, 1):
         own = (path.round, number, path.source, path.about, path.value, path.truth)
         for place, hop in enumerate(path.hops, 1):
