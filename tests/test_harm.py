@@ -177,3 +177,11 @@ def test_a_game_has_no_misreport_by_seat():
     rows = cheaptalk.analyze(play(study)).metrics.filter(metric="misreport")
     assert rows["n"].max() > 0
     assert rows["seat"].is_null().all()
+
+
+@pytest.mark.slow
+def test_conditions_that_meet_the_same_facts_are_compared_trial_by_trial():
+    run = play(chain(settings=EACH | {"trials": 6}))
+    rows = cheaptalk.compare(run, "t/role-analyst", "t/role-none").filter(metric="wrong")
+    assert rows["difference", "trials_a"].rows() == [(1, 6)]
+    assert rows["p"].item() == pytest.approx(2 / 2**6, abs=0.005)

@@ -231,14 +231,13 @@ def _games(
     variants = Variants(specs, swaps, document)
     built = [c for d in drafts for c in conditions.build(d, specs, variants, tables, folder)]
     built = with_baselines(built)
-    if len(built) > schema.MAX_CONDITIONS and any(c.facts_of for c in built):
-        cause = f"{len(built):,} conditions are over the limit of {schema.MAX_CONDITIONS:,}"
-        raise document.error((), cause)
-    if "tools" in document.data and not any(c.settings.world.roles for c in built):
-        cause = "this key is for a study with `conversations`, or with a scenario"
-        raise document.error(("tools",), cause)
-    tools = conversations.tools_in(entry, document)
-    built = [replace(c, tools=tools) if c.settings.world.roles else c for c in built]
+    if any(condition.is_in_turn for condition in built):
+        if len(built) > schema.MAX_CONDITIONS:
+            raise document.error(
+                (), f"it is over the limit of {schema.MAX_CONDITIONS:,} conditions"
+            )
+        if sum(condition.trials for condition in built) > schema.MAX_TRIALS:
+            raise document.error((), f"it is over the limit of {schema.MAX_TRIALS:,} trials")
     return built, variants.specs
 
 

@@ -10,17 +10,19 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.design.seats import unlike_seats
+from cheaptalk.analysis.findings.outcomes import Series
 from cheaptalk.analysis.measure.counting import Counting
 from cheaptalk.analysis.measure.labels import archetype_tallies
 from cheaptalk.analysis.measure.metrics import NAMES, is_of_honest_seats, marked
 from cheaptalk.analysis.measure.observations import TRIAL
 from cheaptalk.analysis.measure.own import difference
 from cheaptalk.analysis.measure.same_seats import same_seats, tables, tallied_again
-from cheaptalk.analysis.measure.samples import Comparison, Sample, Samples, adjusted
+from cheaptalk.analysis.measure.samples import Comparison, Measurement, Sample, Samples, adjusted
 from cheaptalk.analysis.measure.tallies import WHOLE_TRIAL
 from cheaptalk.analysis.results import Results
 from cheaptalk.errors import InputError
 from cheaptalk.names import counted, listed
+from cheaptalk.stats import intervals
 from cheaptalk.stats.permutation import sign_flip_p
 from cheaptalk.store.reader import read_run
 from cheaptalk.store.rows import Json
@@ -145,6 +147,32 @@ def _described(a: Side, b: Side, model: str | None = None) -> Json:
     }
 
 
+def _meet_the_same_facts(a: Side, b: Side) -> bool:
+    if a.results is not b.results or len(a.conditions) != 1 or len(b.conditions) != 1:
+        return False
+    names = {*a.conditions, *b.conditions}
+    facts = {a.results.conditions[name].settings.facts_of or name for name in names}
+    return len(names) == 2 and len(facts) == 1
+
+
+def _within_trials(a: Side, b: Side, first: Sample, second: Sample) -> Comparison | None:
+    """Trials that met the same facts are not independent. None unless each has its partner."""
+    if not _meet_the_same_facts(a, b):
+        return None
+    progress = a.results.analysis.conditions
+    finished = progress.filter(col("condition").is_in([*a.conditions, *b.conditions]))["finished"]
+    if {*finished, len(second)} != {len(first)}:
+        return None
+    ours, theirs = (
+        Series(dict(enumerate(side.of_totals(side.tallies))), side.lowest, side.highest)
+        for side in (first, second)
+    )
+    ends = min(first.lowest, second.lowest), max(first.highest, second.highest)
+    both = np.column_stack([first.tallies[:, :2], second.tallies[:, :2]])
+    measured = Measurement.of(intervals.paired(both, *ends), len(first))
+    return Comparison(measured=measured, p=sign_flip_p(ours.less(theirs).sample(), 0))
+
+
 def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Json]:
     """From separate trials: pooled, or averaged over the conditions of the same name."""
     shared = [[name] for name in a.conditions if name in b.conditions]
@@ -158,11 +186,12 @@ def _apart(a: Side, b: Side, model: str | None, *, by_name: bool) -> Iterator[Js
                 pairs.append((first, second))
                 values.append((x, y))
         if pairs:
+            within = _within_trials(a, b, *pairs[0])
             yield _described(a, b, model) | {
                 "metric": metric,
                 "a": fmean(x for x, _ in values),
                 "b": fmean(y for _, y in values),
-                "test": Comparison.between(pairs),
+                "test": within or Comparison.between(pairs),
                 "trials_a": sum(len(first) for first, _ in pairs),
                 "trials_b": sum(len(second) for _, second in pairs),
                 "paired": False,
