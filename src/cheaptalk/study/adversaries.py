@@ -195,7 +195,7 @@ def in_a_role(draft: Draft, plot: Plot, ids: Sequence[str], models: Collection[s
             "adversaries",
             f"in the scenario {plot.name}, `adversaries` needs a `role`. It also takes "
             f"{listed(_TAKING_OVER[1:])}. With `says`, it takes "
-            f"{listed(_IN_A_SCENARIO[2:])} instead",
+            f"{listed(_IN_A_SCENARIO[2:])}, and no other key",
         )
     try:
         role = choose("role", entry.role, plot.roles if entry.says else plot.seats_of)
