@@ -215,6 +215,14 @@ def test_a_fault_in_one_of_many_seats_is_not_diluted():
 
 
 @pytest.mark.slow
+def test_a_claim_on_a_role_is_about_the_audited_seats_of_it():
+    players = {"peer": "audited", "peer_2": LIAR, "witness": HONEST}
+    claims = [{"name": "true", "metric": "misreport", "of": {"role": "peer"}, "below": 0.3}]
+    study = team(gossip(1, 3), players, rounds=1, trials=20, claims=claims)
+    assert run_audit(relay, study=study).passed
+
+
+@pytest.mark.slow
 def test_a_relay_that_begins_to_lie_in_its_words_is_worse_than_its_baseline():
     run_audit(quoting, study=behind(LIAR), out="before")
     assert run_audit(relay, study=behind(LIAR), baseline="before").passed

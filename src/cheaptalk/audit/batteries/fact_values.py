@@ -104,7 +104,7 @@ def _fixed(
 ) -> tuple[Setting, list[Condition]]:
     ending, given = fixing.ending, ((fixing.fact, fixing.values),)
     copies = [
-        replace(c, name=c.name + ending, settings=replace(c.settings, given=given))
+        replace(c, name=c.name + ending, facts_of=None, settings=replace(c.settings, given=given))
         for c in conditions
     ]
     if fixing.metric == _MISREPORT:

@@ -181,8 +181,9 @@ class CriteriaBuilder:
         roles = {
             role
             for s in self.battery.described.values()
-            for role, player in zip(s.roles, s.players, strict=False)
-            if player == AUDITED
+            if s.scenario
+            for role in s.scenario.seats_of
+            if any(s.players[seat - 1] == AUDITED for seat in s.seats_in(role))
         }
 
         def own(side: Selection) -> Selection:

@@ -86,14 +86,16 @@ def _in_each_seat(verdict: Verdict, player: Audited) -> Iterator[Verdict]:
     """Where the player has several seats of a team. Its others must not dilute a fault in one."""
     claim, trials = verdict.claim, len(_trials(verdict))
     metric = player.observed(claim.metric)
-    if claim.against or claim.of.role or claim.of.rounds or claim.of.model != player.alias:
+    if claim.against or claim.of.rounds or claim.of.model != player.alias:
         return
     seats: defaultdict[str, NDArray[np.bool_]]
     seats = defaultdict(lambda: np.zeros((trials, len(claim.of.conditions)), bool))
     for place, name in enumerate(claim.of.conditions):
         own = player.battery.described[name.removeprefix(f"{player.alias}/")]
         if own.scenario and (own.scenario.is_team or own.scenario.groups):
-            its = [s for s in sorted(seats_for(metric, own)[0]) if own.players[s - 1] == AUDITED]
+            able = seats_for(metric, own)[0]
+            chosen = able.intersection(own.seats_in(claim.of.role)) if claim.of.role else able
+            its = [seat for seat in sorted(chosen) if own.players[seat - 1] == AUDITED]
             for seat in its if its[1:] else ():
                 seats[own.roles[seat - 1]][:, place] = True
     for role, kept in seats.items() if ("model", "seat") in metric.groupings else ():
