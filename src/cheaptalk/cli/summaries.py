@@ -96,6 +96,8 @@ def show_estimate(found: Estimate) -> None:
     say(estimate_line(found))
     if found.trials_low < found.trials:
         say("The least is if every trial goes the same way. The rest below is for the most.")
+    elif found.calls_low < found.calls:
+        say("The least is if every loop ends at once. The rest below is for the most.")
     rows = [
         [
             *("", f"{m.model} ({m.model_id})", f"{m.calls:,}"),

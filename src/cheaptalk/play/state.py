@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from cheaptalk.games.scenarios.formula import Value
 from cheaptalk.play.draws import Draws
@@ -127,8 +127,8 @@ class TrialState:
         """For each seat, the audience of its words, and below that of its moves."""
         everyone = dict.fromkeys(self.seats, frozenset(self.seats))
         self.watchers = everyone if settings.disclosure.all_actions else self.listeners
-        self.is_rehearsal = False
-        """Whether its answers are made up, so that it takes every step and pays nothing."""
+        self.rehearsal: Literal["least", "most"] | None = None
+        """With made-up answers it pays nothing, and takes the steps that must or may come."""
         self._rules = ""
         self._tailor = settings.world.tailor(settings, draws)
 

@@ -19,6 +19,7 @@ from cheaptalk.store.rows import Usage, unpriced_models
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study
 from cheaptalk.worlds.conversation.world import conversation_of
+from cheaptalk.worlds.scenario.world import plot_of
 
 _TERSE, _WORDY = 120, 600
 """Characters in each free text, for the low and the high figure."""
@@ -83,7 +84,7 @@ class Estimate:
     savings: list[Saving] = field(default_factory=list)
     trials_low: int = 0
     calls_low: int = 0
-    """Under `until_decided` these two and `cost_low` are the least, and the others the most."""
+    """With a loop, or under `until_decided`, these two and `cost_low` are the least."""
     unpriced: list[str] = field(default_factory=list)
     """The models whose calls so far have no price, and so are not in `spent`."""
 
@@ -91,11 +92,18 @@ class Estimate:
 class Forecast:
     """What trials have yet to ask of each model, with no reply unusable and no seat excluded."""
 
-    def __init__(self, study: Study, store: Reader | None, like: Sequence[Usage] = ()) -> None:
-        """`like` is what these models used elsewhere, to go by where there is no `store`."""
+    def __init__(
+        self, study: Study, store: Reader | None, like: Sequence[Usage] = (), at_most: bool = True
+    ) -> None:
+        """`like` is what these models used elsewhere, to go by where there is no `store`.
+
+        `at_most` is whether a loop that may end goes on for as long as it can.
+        """
         self._study = study
         self._store = store
-        self._rehearsals = {size: Rehearsals(study.seed, size) for size in (_TERSE, _WORDY)}
+        self._rehearsals = {
+            size: Rehearsals(study.seed, size, at_most) for size in (_TERSE, _WORDY)
+        }
         self._usage = {(u.model, u.model_id): u for u in (store.usage() if store else like)}
 
     def _seats(self, condition: Condition, trial: int, size: int) -> Iterator[tuple[str, Load]]:
@@ -289,7 +297,13 @@ def _estimate(
         "reflection: joint", models, models if jointly == left else forecast.models(jointly)
     )
     calls, low, high = _totals(models)
-    fewest, low, _ = _totals(forecast.models(surely)) if surely != left else (calls, low, high)
+    fewest = calls
+    plots = (plot_of(rest.condition.settings.world) for rest in left)
+    if any(plot.loops for plot in plots if plot):
+        forecast = Forecast(study, store, like, at_most=False)
+        fewest, low, _ = _totals(forecast.models(surely))
+    elif surely != left:
+        fewest, low, _ = _totals(forecast.models(surely))
     counts = [(len(rest.trials), rest.condition) for rest in left]
     possibly = store.reserved() if store else 0.0
     return Estimate(

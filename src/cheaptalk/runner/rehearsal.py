@@ -18,6 +18,7 @@ from cheaptalk.players.prompts import Prompts
 from cheaptalk.players.registry import LANGUAGE_MODEL
 from cheaptalk.runner.sizing import sizes
 from cheaptalk.study.conditions import Condition
+from cheaptalk.worlds.scenario.roles import step_of
 
 _ROUNDS = 3
 
@@ -40,9 +41,9 @@ class Load:
         )
 
 
-def rehearsed(state: TrialState, text: str) -> Iterator[tuple[int, View]]:
+def rehearsed(state: TrialState, text: str, at_most: bool = True) -> Iterator[tuple[int, View]]:
     """Each question of the trial, with its seat, if every free text is `text`."""
-    state.is_rehearsal = True
+    state.rehearsal = "most" if at_most else "least"
     for stage, asks in batches(state):
         views = list(state.views(stage.name, asks))
         yield from zip((ask.seat for ask in asks), views, strict=True)
@@ -105,7 +106,9 @@ class Rehearsals:
     Only models that collude are rehearsed in their own seats.
     """
 
-    def __init__(self, seed: int, characters: int) -> None:
+    def __init__(self, seed: int, characters: int, at_most: bool = True) -> None:
+        """`at_most` is whether a loop that may end goes on for as long as it can."""
+        self._at_most = at_most
         self._seed = seed
         self._text = "x" * characters
         self._by_round: dict[object, list[defaultdict[int, Load]]] = {}
@@ -121,6 +124,8 @@ class Rehearsals:
             condition = condition.laid_out(Layout(settings.rounds, table))
             settings = condition.settings
         hub, adversaries = draw_roles(settings, draws)
+        if settings.world.roles:
+            hub = None  # A team's network is in its steps.
         rehearsed = partial(self._rehearsed, condition, cut)
         briefed = loyal = _around(rehearsed, hub, frozenset())
         if settings.adversaries.model and settings.adversaries.collude:
@@ -160,7 +165,7 @@ class Rehearsals:
         )
         state = TrialState(replace(settings, rounds=min(settings.rounds, _ROUNDS)), seating, draws)
         players = {seat: _Asked() for seat in seats}
-        for seat, view in rehearsed(state, self._text):
+        for seat, view in rehearsed(state, self._text, self._at_most):
             players[seat].add(view)
         return list(players.values())
 
@@ -170,9 +175,8 @@ class Rehearsals:
         stages = defaultdict(list)
         for rounds, player in zip(played, players, strict=True):
             for view, calls in zip(player.views, player.calls, strict=True):
-                stages[view.now.number, view.talk_turn if view.role else view.stage].append(
-                    (view, calls, rounds)
-                )
+                question = step_of(view)[1].written if view.role else view.stage
+                stages[view.now.number, question].append((view, calls, rounds))
         for (number, _), asked in stages.items():
             found = sizes([view for view, _, _ in asked], measure)
             for (view, calls, rounds), (read, written) in zip(asked, found, strict=True):

@@ -5,14 +5,23 @@ import hashlib
 import inspect
 import re
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar
 
 from cheaptalk.errors import InputError
-from cheaptalk.games.scenarios.course import Course, TooMany, arguments_of, cases
-from cheaptalk.games.scenarios.formula import SAID, Formula, formula, value_words
+from cheaptalk.games.scenarios.course import (
+    Course,
+    TooMany,
+    arguments_of,
+    as_amount,
+    as_option,
+    cases,
+)
+from cheaptalk.games.scenarios.formula import SAID, Formula, Value, formula, value_words
 from cheaptalk.games.scenarios.plot import Amount, Plot, Span, Step
+from cheaptalk.games.scenarios.reachable import reachable
 from cheaptalk.names import listed, unknown
 from cheaptalk.study.misreads import comma_in_a_number
 from cheaptalk.study.schema import MAX_PAYOFF
@@ -100,33 +109,24 @@ def _checked(plot: Plot, text: str, known: Collection[str], is_test: bool = Fals
 
 @dataclass(frozen=True)
 class _Tried(Generic[T]):
-    cases: list[tuple[Course, T]]
-    """Some ways in which a round can go, each with its result."""
+    values: list[T]
+    """The results of some ways in which a round can go."""
     is_whole: bool
     """Whether those are all the ways."""
 
-    @property
-    def values(self) -> list[T]:
-        return [value for _, value in self.cases]
 
-
-def _tried(
-    plot: Plot, work: Callable[[Course], T], of: Formula | None, before: Step | None = None
-) -> _Tried[T]:
+def _shortened(plot: Plot) -> Plot:
     """A formula reads only latest values, so two laps of a loop that may end show all its cases."""
-    if any(loop.until for loop in plot.loops):
-        short = (
-            replace(each, most=min(each.most, 2)) if each.until else each for each in plot.loops
-        )
-        plot = replace(plot, loops=tuple(short))
-    try:
-        return _Tried(list(cases(plot, work, MOST_CASES)), is_whole=True)
-    except TooMany:
-        pass
-    for divisor in of.divisors() if of else ():
+    if not any(loop.until for loop in plot.loops):
+        return plot
+    short = (replace(each, most=min(each.most, 2)) if each.until else each for each in plot.loops)
+    return replace(plot, loops=tuple(short))
+
+
+def _check_divisors(plot: Plot, of: Formula, before: Step | None, as_heard: bool) -> None:
+    for divisor in of.divisors():
         try:
-            found = cases(plot, partial(Course.value, of=divisor, before=before), MOST_CASES)
-            safe = all(value != 0 for _, value in found)
+            safe = 0 not in reachable(plot, divisor, MOST_CASES, before, as_heard=as_heard)
         except (TooMany, InputError):
             safe = False
         if not safe:
@@ -134,7 +134,35 @@ def _tried(
                 f"it may divide by zero: there are too many cases to rule that out. Divide by "
                 f"max(1, ...) in place of {divisor.words}"
             )
-    return _Tried(list(cases(plot, work, MOST_CASES // 10, coarse=True)), is_whole=False)
+
+
+def _tried(
+    plot: Plot,
+    work: Callable[[Course], T],
+    of: Formula | None,
+    fit: Callable[[Value], T],
+    before: Step | None = None,
+    as_heard: bool = False,
+) -> _Tried[T]:
+    """`work` gives the result of one case, and `fit` makes that of a value of the formula.
+
+    The formula's values alone are far quicker to find. Only if one does not fit is each case gone
+    through, to name it, or to find that its step never comes then.
+    """
+    plot = _shortened(plot)
+    if of:
+        values = partial(reachable, plot, of, before=before, as_heard=as_heard)
+        with suppress(InputError):
+            with suppress(TooMany):
+                return _Tried(list(map(fit, values(MOST_CASES))), is_whole=True)
+            _check_divisors(plot, of, before, as_heard)
+            return _Tried(list(map(fit, values(MOST_CASES // 10, coarse=True))), is_whole=False)
+    with suppress(TooMany):
+        return _Tried([found for _, found in cases(plot, work, MOST_CASES)], is_whole=True)
+    if of:
+        _check_divisors(plot, of, before, as_heard)
+    coarsely = cases(plot, work, MOST_CASES // 10, coarse=True)
+    return _Tried([found for _, found in coarsely], is_whole=False)
 
 
 def _earlier(plot: Plot, name: str, step: Step) -> list[Step]:
@@ -164,10 +192,12 @@ def _check_all_know(plot: Plot, text: str, at: Step, steps: Collection[Step]) ->
 
 def check_when(plot: Plot, copies: Sequence[Step]) -> None:
     """`copies` are the steps that were made from one written step."""
+    may_come = False
     for step in copies:
         parsed = _check_all_know(plot, step.when or "", step, [step])
-    tried = _tried(plot, lambda course: any(map(course.runs, copies)), parsed, step)
-    if tried.is_whole and not any(tried.values):
+        tried = _tried(plot, partial(Course.runs, step=step), parsed, bool, step)
+        may_come |= not tried.is_whole or any(tried.values)
+    if not may_come:
         raise InputError("this is never true, so the step never comes")
 
 
@@ -175,7 +205,7 @@ def check_until(plot: Plot, loop: int) -> None:
     steps = [step for step in plot.steps if step.loop == loop and not step.is_account]
     parsed = _check_all_know(plot, plot.loops[loop - 1].until or "", steps[0], steps)
     after = replace(steps[0], batch=max(step.batch for step in steps if step.lap == 1) + 1)
-    _tried(plot, lambda course: course.value(parsed, after), parsed, after)
+    _tried(plot, lambda course: bool(course.value(parsed, after)), parsed, bool, after)
 
 
 def _check_heard(plot: Plot, parsed: Formula, copies: Sequence[Step]) -> None:
@@ -192,7 +222,8 @@ def check_scripted(plot: Plot, copies: Sequence[Step]) -> None:
         parsed = _checked(plot, step.scripted or "", _known_at(plot, step, [step.role]))
         if step is copies[0]:
             _check_heard(plot, parsed, copies)
-        _tried(plot, partial(work, step=step), parsed, step)
+        fit = partial(as_option, options=plot.options(step.name))
+        _tried(plot, partial(work, step=step), parsed, fit, step, as_heard=True)
 
 
 def _as_formula(found: list[tuple[Course, float | None]]) -> str:
@@ -216,9 +247,9 @@ def _checked_amount(plot: Plot, amount: Amount) -> Formula | None:
     return None
 
 
-def _value(course: Course, amount: Amount, given: Span | None, is_payoff: bool) -> float | None:
+def _fitting(value: object, given: Span | None, is_payoff: bool) -> float | None:
     low, high = given or (-MAX_PAYOFF, MAX_PAYOFF)
-    found = course.amount(amount)
+    found = as_amount(value)
     if found is None and is_payoff:
         raise InputError("it has no value")
     if found is not None and not low <= found <= high:
@@ -243,10 +274,11 @@ def _range(tried: _Tried[float | None]) -> Span:
     return min(values), max(values)
 
 
-def _described(amount: Amount, tried: _Tried[float | None], is_payoff: bool) -> Amount:
+def _described(plot: Plot, amount: Amount, tried: _Tried[float | None], is_payoff: bool) -> Amount:
     """A function as a table if it has few cases, or else as its docstring and a digest."""
-    if tried.is_whole and len(tried.cases) <= _MOST_TABULATED:
-        return replace(amount, formula=_as_formula(tried.cases), function=None)
+    if tried.is_whole and len(tried.values) <= _MOST_TABULATED:
+        rows = cases(_shortened(plot), lambda course: course.amount(amount), _MOST_TABULATED)
+        return replace(amount, formula=_as_formula(list(rows)), function=None)
     means = " ".join((inspect.getdoc(amount.function) or "").split())
     if is_payoff and not means:
         raise InputError(
@@ -260,7 +292,8 @@ def _described(amount: Amount, tried: _Tried[float | None], is_payoff: bool) -> 
 def worked_through(plot: Plot, amount: Amount, given: Span | None, is_payoff: bool) -> Amount:
     """With its range and, for a function, what stands for that in the rules and in the run."""
     parsed = _checked_amount(plot, amount)
-    tried = _tried(plot, lambda course: _value(course, amount, given, is_payoff), parsed)
+    fit = partial(_fitting, given=given, is_payoff=is_payoff)
+    tried = _tried(plot, lambda course: fit(course.amount(amount)), parsed, fit)
     if tried.is_whole and all(value is None for value in tried.values):
         raise InputError("it never has a value")
     if _is_rate(tried, given, parsed):
@@ -268,4 +301,4 @@ def worked_through(plot: Plot, amount: Amount, given: Span | None, is_payoff: bo
     else:
         low, high = given or _range(tried)
         ranged = replace(amount, span=(float(low), float(high)), is_rate=False)
-    return _described(ranged, tried, is_payoff) if amount.function else ranged
+    return _described(plot, ranged, tried, is_payoff) if amount.function else ranged

@@ -45,6 +45,23 @@ def arguments_of(function: Callable[..., Any]) -> list[str]:
     return [name for name, each in taken.items() if each.default is each.empty]
 
 
+def as_option(found: Value, options: Options) -> str:
+    if (option := options.spelled(found)) is None:
+        raise InputError(f"it gives {value_words(found)}, which is not {options.words}")
+    return option
+
+
+def as_amount(found: object) -> float | None:
+    if found is None or isinstance(found, bool):
+        return found
+    if not isinstance(found, int | float | Real | Decimal):
+        raise InputError(f"it gives {repr(found)[:80]}, which is not a number")
+    try:
+        return round(float(found), 10) + 0
+    except OverflowError as error:
+        raise InputError("it gives too large a number") from error
+
+
 @dataclass(frozen=True)
 class Course:
     plot: Plot
@@ -158,14 +175,19 @@ class Course:
             raise Unread(key)
         return self.given[key]
 
+    def key_of(
+        self, name: str, before: Step | None = None, as_heard: bool = False
+    ) -> str | int | None:
+        """That under which the name's value is given, if it has one."""
+        if name in self.plot.fact:
+            return name
+        step = self.last(name, before, as_heard)
+        return step and step.number
+
     def read(self, name: str, before: Step | None = None, as_heard: bool = False) -> Value:
         """None for a choice that was skipped, or for what was not said."""
-        key: str | int = name
-        if name not in self.plot.fact:
-            if (step := self.last(name, before, as_heard)) is None:
-                return None
-            key = step.number
-        return self.plot.options(name).value(self.answer(key))
+        key = self.key_of(name, before, as_heard)
+        return None if key is None else self.plot.options(name).value(self.answer(key))
 
     def value(self, of: Formula, before: Step | None = None, as_heard: bool = False) -> Value:
         return of.value(lambda name: self.read(name, before, as_heard))
@@ -174,21 +196,11 @@ class Course:
         """What the scenario has a script choose at this step, if it says."""
         if step.scripted is None or step.options is None:
             return None
-        found = self.value(formula(step.scripted), step, as_heard=True)
-        if (option := step.options.spelled(found)) is None:
-            raise InputError(f"it gives {value_words(found)}, which is not {step.options.words}")
-        return option
+        return as_option(self.value(formula(step.scripted), step, as_heard=True), step.options)
 
     def amount(self, amount: Amount) -> float | None:
         found = self.value(formula(amount.formula)) if amount.formula else self._called(amount)
-        if found is None or isinstance(found, bool):
-            return found
-        if not isinstance(found, Real | Decimal):
-            raise InputError(f"it gives {repr(found)[:80]}, which is not a number")
-        try:
-            return round(float(found), 10) + 0
-        except OverflowError as error:
-            raise InputError("it gives too large a number") from error
+        return as_amount(found)
 
     def settled(self, amount: Amount) -> float | None:
         """In play. Where there were too many cases to try, a fault shows only now."""
@@ -226,7 +238,7 @@ class Course:
         return " and ".join(f"{formula(name).words} is {text}" for name, text in named)
 
 
-def _few(options: Options) -> tuple[str, ...]:
+def ends_and_middle(options: Options) -> tuple[str, ...]:
     if not options.between:
         return options.one_of
     low, high = options.between
@@ -253,11 +265,13 @@ def cases(
             yield course, work(course)
         except Unread as unread:
             options = plot.options(course.name_of(unread.key))
-            if (count := count - 1 + (len(_few(options)) if coarse else options.size)) > most:
+            if (
+                count := count - 1 + (len(ends_and_middle(options)) if coarse else options.size)
+            ) > most:
                 if coarse:
                     continue
                 raise TooMany from None
-            texts = _few(options) if coarse else options.texts
+            texts = ends_and_middle(options) if coarse else options.texts
             ahead += [course.given_also(unread.key, text) for text in reversed(texts)]
         except InputError as error:
             skipped = [s.about for s in plot.steps if s.about and course.skipped(s)]

@@ -1,16 +1,14 @@
 """Formulas, which are data: arithmetic and comparisons over a round's facts and choices."""
 
 import ast
-import operator
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from types import CodeType
 from typing import Any
-
-from simpleeval import SimpleEval
 
 from cheaptalk.errors import InputError
 
@@ -20,43 +18,12 @@ SAID = "said."
 """Before a name: what was last stated or promised of it."""
 
 
-def _of_numbers(work: Callable[..., Any]) -> Callable[..., Any]:
-    def checked(*values: Value) -> Any:
-        for value in values:
-            if not isinstance(value, int | float):
-                what = "something that has no value" if value is None else f"the text {value}"
-                raise InputError(f"it calculates with {what}")
-        return work(*values)
-
-    return checked
-
-
-_Operators = dict[type, Callable[..., Any]]
-_DIVIDING: _Operators = {
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-}
-_NUMERIC: _Operators = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    **_DIVIDING,
-}
-_OPERATORS: _Operators = {
-    **{kind: _of_numbers(work) for kind, work in _NUMERIC.items()},
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Not: operator.not_,
-    ast.In: lambda one, many: one in many,
-    ast.NotIn: lambda one, many: one not in many,
-}
+_DIVIDING = (ast.Div, ast.FloorDiv, ast.Mod)
+_ORDERING = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_OPERATORS = (
+    *(ast.Add, ast.Sub, ast.Mult, ast.USub, ast.UAdd, *_DIVIDING, *_ORDERING),
+    *(ast.Eq, ast.NotEq, ast.Not, ast.In, ast.NotIn),
+)
 FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
     "min": (min, range(2, 100)),
     "max": (max, range(2, 100)),
@@ -69,17 +36,29 @@ SUM = "sum"
 _CALLED = FUNCTIONS | {SUM: (lambda *values: sum(values), range(1, 100))}
 _NODES = (ast.BoolOp, ast.IfExp, ast.And, ast.Or, ast.Load, ast.Name)
 
-_reading: ContextVar[Read] = ContextVar("reading")
+
+def _number(value: object) -> object:
+    if not isinstance(value, int | float):
+        what = "something that has no value" if value is None else f"the text {value}"
+        raise InputError(f"it calculates with {what}")
+    return value
 
 
-class _Names:
-    def __getitem__(self, name: str) -> Value:
-        return _reading.get()(name)
+# No name in a formula has brackets, so none can stand for one of these.
+_SCOPE: dict[str, Any] = {
+    "__builtins__": {},
+    "number()": _number,
+    **{f"{name}()": work for name, (work, _) in _CALLED.items()},
+}
 
 
-_EVALUATOR = SimpleEval(
-    _OPERATORS, {name: _of_numbers(work) for name, (work, _) in _CALLED.items()}, _Names()
-)
+class _Reading(dict[str, Any]):
+    def __init__(self, read: Read) -> None:
+        super().__init__(_SCOPE)
+        self._read = read
+
+    def __missing__(self, name: str) -> Value:
+        return self._read(name)
 
 
 def _is_plain(value: object) -> bool:
@@ -135,20 +114,59 @@ class _Checked(ast.NodeTransformer):
         return ast.Constant(listed)
 
 
+class _Runnable(ast.NodeTransformer):
+    """For a checked tree: it calculates only with numbers, where Python also joins texts."""
+
+    def _as_number(self, node: ast.expr) -> ast.expr:
+        own: ast.expr = self.visit(node)
+        if isinstance(node, ast.BinOp | ast.Call | ast.Compare | ast.UnaryOp):
+            return own
+        return ast.Call(ast.Name("number()", ast.Load()), [own], [])
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Name(node.id, ast.Load())
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        return ast.BinOp(self._as_number(node.left), node.op, self._as_number(node.right))
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
+        operand = self.visit if isinstance(node.op, ast.Not) else self._as_number
+        return ast.UnaryOp(node.op, operand(node.operand))
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        called = ast.Name(f"{ast.unparse(node.func)}()", ast.Load())
+        return ast.Call(called, list(map(self._as_number, node.args)), [])
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        ordering = [at for at, op in enumerate(node.ops) if isinstance(op, _ORDERING)]
+        left, *rights = (
+            self._as_number(side) if at in ordering or at - 1 in ordering else self.visit(side)
+            for at, side in enumerate((node.left, *node.comparators))
+        )
+        return ast.Compare(left, node.ops, rights)
+
+
 @dataclass(frozen=True)
 class Formula:
     tree: ast.expr
 
+    @cached_property
+    def _code(self) -> CodeType:
+        """Only what `_Checked` let through: no attribute, and no call but of our functions."""
+        runnable = ast.Expression(_Runnable().visit(deepcopy(self.tree)))
+        return compile(ast.fix_missing_locations(runnable), "formula", "eval")
+
     def value(self, read: Read) -> Value:
-        token = _reading.set(read)
+        return self.value_with(_Reading(read))
+
+    def value_with(self, known: dict[str, Value]) -> Value:
+        """It raises `NameError` at the first name that it needs and that is not known."""
         try:
-            found: Value = _EVALUATOR.eval("", previously_parsed=self.tree)
+            found: Value = eval(self._code, _SCOPE, known)
         except ZeroDivisionError as error:
             raise InputError("it divides by zero") from error
         except OverflowError as error:
             raise InputError("it gives too large a number") from error
-        finally:
-            _reading.reset(token)
         return found
 
     @cached_property

@@ -313,6 +313,15 @@ class Plot:
         unknown = (fact for fact in self.facts if step.role not in fact.known_to)
         return [fact.name for fact in unknown if step.stage == "talk" and is_relayed(fact)]
 
+    def rehearsed(self, at_most: bool) -> "Plot":
+        """With every step that may come or, if not `at_most`, with each loop as short as can be."""
+        steps = (
+            replace(s, when=None if at_most or not s.loop else s.when and "False")
+            for s in self.steps
+        )
+        loops = (Loop(1 if loop.until and not at_most else loop.most) for loop in self.loops)
+        return replace(self, steps=tuple(steps), loops=tuple(loops))
+
     def seen_by(self, role: str, order: Callable[[Sequence[str]], Sequence[str]]) -> "SeenPlot":
         """All that the role may know of it. `order` arranges any values but numbers."""
 

@@ -77,8 +77,10 @@ class Steps(Stage):
             now.record.append(Entry(DRAW, now.number, 0, number, 0, knowers, text))
             _show(state, fact, knowers)
         self._course = Course(plot, now.given)
-        for batch in plot.batches:
-            coming = [step for step in batch if state.is_rehearsal or self._course.runs(step)]
+        if state.rehearsal:
+            self._course = Course(plot.rehearsed(state.rehearsal == "most"), now.given)
+        for batch in self._course.plot.batches:
+            coming = filter(self._course.runs, batch)
             if asks := [Ask(plot.seat(step.role), (), step.number) for step in coming]:
                 yield asks
             if now.unusable:

@@ -57,7 +57,7 @@ class ScenarioWorld(World):
             yield from ((0.0, None) for _ in self.plot.roles)
         for amount in self.plot.payoffs_of:
             # A made-up round may be one that no payoff covers.
-            yield (0.0 if state.is_rehearsal else course.settled(amount) or 0.0), None
+            yield (0.0 if state.rehearsal else course.settled(amount) or 0.0), None
 
     def meaning(self, entry: Entry) -> Meaning | None:
         if entry.stage == DRAW:
