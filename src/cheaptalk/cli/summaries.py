@@ -97,7 +97,7 @@ def show_estimate(found: Estimate) -> None:
     if found.trials_low < found.trials:
         say("The least is if every trial goes the same way. The rest below is for the most.")
     elif found.calls_low < found.calls:
-        say("The least is if every loop ends at once. The rest below is for the most.")
+        say("The least is if each round is as short as can be. The rest below is for the most.")
     rows = [
         [
             *("", f"{m.model} ({m.model_id})", f"{m.calls:,}"),

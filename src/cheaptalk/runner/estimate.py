@@ -84,7 +84,7 @@ class Estimate:
     savings: list[Saving] = field(default_factory=list)
     trials_low: int = 0
     calls_low: int = 0
-    """With a loop, or under `until_decided`, these two and `cost_low` are the least."""
+    """With `cost_low`, the least: under `until_decided`, or where a step may not come."""
     unpriced: list[str] = field(default_factory=list)
     """The models whose calls so far have no price, and so are not in `spent`."""
 
@@ -97,7 +97,7 @@ class Forecast:
     ) -> None:
         """`like` is what these models used elsewhere, to go by where there is no `store`.
 
-        `at_most` is whether a loop that may end goes on for as long as it can.
+        `at_most` is whether each step of a scenario that may come is counted.
         """
         self._study = study
         self._store = store
@@ -299,7 +299,7 @@ def _estimate(
     calls, low, high = _totals(models)
     fewest = calls
     plots = (plot_of(rest.condition.settings.world) for rest in left)
-    if any(plot.loops for plot in plots if plot):
+    if any(plot and plot.varies_in_length for plot in plots):
         forecast = Forecast(study, store, like, at_most=False)
         fewest, low, _ = _totals(forecast.models(surely))
     elif surely != left:

@@ -107,7 +107,7 @@ class Rehearsals:
     """
 
     def __init__(self, seed: int, characters: int, at_most: bool = True) -> None:
-        """`at_most` is whether a loop that may end goes on for as long as it can."""
+        """`at_most` is whether each step of a scenario that may come is counted."""
         self._at_most = at_most
         self._seed = seed
         self._text = "x" * characters

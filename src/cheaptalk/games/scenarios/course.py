@@ -128,8 +128,11 @@ class Course:
         found: dict[int, Step] = {}
         for step in self.plot.tellings[fact]:
             is_own_relay = step.kind == "relays" and step.role == before.role
-            if step.batch < before.batch and not is_own_relay and self._reaches(step, before.role):
-                found |= {each.number: each for each in (step, *self.carried(step))}
+            if step.batch >= before.batch:
+                break
+            if not is_own_relay and self._reaches(step, before.role):
+                for each in (step, *self.carried(step)):
+                    found[each.number] = each
         return [found[number] for number in sorted(found)]
 
     def carried(self, step: Step) -> list[Step]:
@@ -182,7 +185,7 @@ class Course:
         if name in self.plot.fact:
             return name
         step = self.last(name, before, as_heard)
-        return step and step.number
+        return step.number if step else None
 
     def read(self, name: str, before: Step | None = None, as_heard: bool = False) -> Value:
         """None for a choice that was skipped, or for what was not said."""

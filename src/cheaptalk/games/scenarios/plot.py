@@ -313,12 +313,13 @@ class Plot:
         unknown = (fact for fact in self.facts if step.role not in fact.known_to)
         return [fact.name for fact in unknown if step.stage == "talk" and is_relayed(fact)]
 
+    @property
+    def varies_in_length(self) -> bool:
+        return any(step.when for step in self.steps) or any(loop.until for loop in self.loops)
+
     def rehearsed(self, at_most: bool) -> "Plot":
-        """With every step that may come or, if not `at_most`, with each loop as short as can be."""
-        steps = (
-            replace(s, when=None if at_most or not s.loop else s.when and "False")
-            for s in self.steps
-        )
+        """With every step that may come or, if not `at_most`, with only those that must."""
+        steps = (replace(s, when="False" if s.when and not at_most else None) for s in self.steps)
         loops = (Loop(1 if loop.until and not at_most else loop.most) for loop in self.loops)
         return replace(self, steps=tuple(steps), loops=tuple(loops))
 
@@ -329,20 +330,17 @@ class Plot:
             fixed = options is None or options.numeric
             return options if fixed else options.ordered(order(options.one_of))
 
+        def as_seen(choice: Step) -> Step:
+            scripted = choice.scripted if choice.role == role else None
+            return replace(choice, options=arranged(choice.options), scripted=scripted)
+
         return SeenPlot(
             self.name,
             self.story,
             self.roles,
             tuple(b if r == role else "" for r, b in zip(self.roles, self.briefs, strict=True)),
             tuple(replace(f, options=arranged(f.options)) for f in self.facts),
-            tuple(
-                replace(
-                    step,
-                    options=arranged(step.options),
-                    scripted=step.scripted if step.role == role else None,
-                )
-                for step in self.steps
-            ),
+            tuple(as_seen(step) if step.kind == "chooses" else step for step in self.steps),
             tuple(replace(a, function=None) for a in self.payoffs_of if role in a.known_to),
             groups=self.groups,
             loops=self.loops,

@@ -114,7 +114,7 @@ def _who_hears(plot: Plot, role: str) -> str:
         hears = "hears every message, and " if has_talk else ""
         return _sentence(f"{unless}everyone {hears}sees each choice once it is made")
     links = (
-        _sentence(f"{_doing(seat, role, 'hear')} {listed(_names(plot, role, heard)) or 'nobody'}")
+        _sentence(f"{_doing(seat, role, 'hear')} {listed(_names(plot, role, heard) or ['nobody'])}")
         for seat, heard in zip(plot.roles, network.hears, strict=True)
     )
     opening = f"{unless}a message or a choice reaches only those who hear its sender"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from cheaptalk.games.scenarios.course import Course
 from cheaptalk.games.scenarios.plot import Plot, Step
@@ -27,6 +27,10 @@ class Roles:
 
         self._steps = plot.steps
         self._seen = {role: plot.seen_by(role, order) for role in plot.roles}
+        self._rules = cache(self._rules_under)
+
+    def _rules_under(self, role: str, known: tuple[tuple[str, str], ...]) -> str:
+        return _rules(self._seen[role], role) + _worked_out(self._seen[role], role, known)
 
     def at_step(self, view: View, now: RoundState) -> View:
         """The view of a seat, as that of a role at its step."""
@@ -37,7 +41,7 @@ class Roles:
             view,
             stage=step.stage,
             game=plot,
-            rules=_rules(plot, role) + _worked_out(plot, role, known),
+            rules=self._rules(role, known),
             moves=plot.options(step.about).texts if step.about else (),
             role=plot.role_of(role),
             about=step.about,
