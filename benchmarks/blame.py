@@ -4,7 +4,8 @@
 
 In each team a fact goes from its source through some relays to a seat that decides. The cause is a
 seat on that path which lies in most rounds. Every other seat lies harmlessly, and so may the
-culprit at another step. All of them sometimes answer at random.
+culprit at another step. All of them sometimes answer at random. If nobody is blamed, the trials
+are doubled once, and the probe is run again.
 """
 
 import json
@@ -113,8 +114,8 @@ def generate(number, has_cause):
 
 class Found(NamedTuple):
     blamed: list[tuple[str, int]]
-    """The largest effect first."""
     rows: int
+    trials: int
     play: int
     replay: int
     """These two are in questions."""
@@ -122,15 +123,17 @@ class Found(NamedTuple):
 
 def replayed(team):
     TALLY.chance.seed(json.dumps(team.study))
+    play = replay = 0
     with tempfile.TemporaryDirectory() as folder, patch.object(Run, "conclude"):  # No page.
-        start = TALLY.questions
-        cheaptalk.run(team.study, out=Path(folder))
-        played = TALLY.questions
-        rows = cheaptalk.probe(folder, change="truth", metric="wrong").to_dicts()
-    blamed = [row for row in rows if row["reading"] != "unclear"]
-    blamed.sort(key=lambda row: -max(abs(row["value"]), abs(row["alone"])))
-    spots = [(row["role"], row["step"]) for row in blamed]
-    return Found(spots, len(rows), played - start, TALLY.questions - played)
+        for trials in (TRIALS, 2 * TRIALS):
+            start = TALLY.questions
+            cheaptalk.run(team.study, out=Path(folder), trials=trials)
+            played = TALLY.questions
+            rows = cheaptalk.probe(folder, change="truth", metric="wrong").to_dicts()
+            play, replay = play + played - start, replay + TALLY.questions - played
+            if blamed := [(r["role"], r["step"]) for r in rows if r["reading"] != "unclear"]:
+                break
+    return Found(blamed, len(rows), trials, play, replay)
 
 
 def with_a_cause(count):
@@ -140,6 +143,7 @@ def with_a_cause(count):
     nobody = sum(not own.blamed for own in found)
     print(f"{count} teams with a cause, and a median of {median(f.rows for f in found)} rows:")
     print(f"  the right seat and step, and no other: {right}")
+    print(f"  teams whose trials were doubled: {sum(own.trials > TRIALS for own in found)}")
     print(f"  nobody: {nobody}")
     print(f"  another: {count - right - nobody}")
     replays = [own.replay for own in found]

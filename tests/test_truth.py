@@ -288,6 +288,12 @@ class TestInATeam:
     def test_a_source_is_not_cleared_by_a_relay_that_lies_whatever_it_hears(self, tmp_path):
         assert readings(self.chain(tmp_path, a=LIAR, c=LIAR)) == {"a": "enough"}
 
+    def test_a_bystander_is_not_blamed_for_saying_what_a_lying_relay_says_anyway(self, tmp_path):
+        steps = [states("a", to="c"), states("b", to="c"), relays("c", "buyer"), BUYS]
+        players = {"a": HONEST, "b": LIAR, "c": LIAR, "buyer": trusting()}
+        row = blame(tmp_path, study(steps, players))["b"]
+        assert (row["alone"], row["reading"], row["no_larger_than"]) == (-1, "unclear", None)
+
     def test_the_truth_of_a_misreport_is_what_the_seat_was_told(self, tmp_path):
         rows = self.chain(tmp_path, a=LIAR, b="script:liar")
         assert (rows["b"]["value"], rows["b"]["alone"]) == (1, 0)

@@ -99,6 +99,8 @@ class Blame:
     in_plain_words: Contrast
     alone: Contrast
     """With the other lies corrected."""
+    surely_alone: Contrast
+    """The same, but with no value where the lie may only have covered for a lying relay."""
     together: Contrast
     """With no lie at all, less with all of them."""
     fewest: int
@@ -108,7 +110,7 @@ class Blame:
     may_be_one_of_many: bool = False
     """Whether it could be among lies that matter only as a group with some to spare."""
     is_unexplained: bool = False
-    """Whether everyone's lies in its condition were replayed, and nobody's are shown to matter."""
+    """Whether everyone's lies in its condition were replayed, and nobody's seem to matter."""
 
     @property
     def reading(self) -> str:
@@ -118,7 +120,7 @@ class Blame:
         if told.matters:
             is_mixed = {told.verdict, told.on_average} == {"raises", "lowers"}
             return "both ways" if told.cancels else "mixed" if is_mixed else told.verdict
-        if self.alone.matters:
+        if self.surely_alone.matters:
             return "enough"
         is_shared = self.may_be_one_of_many and self.is_unexplained and self.together.matters
         return "together" if is_shared else "unclear"
@@ -128,7 +130,7 @@ class Blame:
         """What the truth does to the metric, with the other lies or else without them."""
         if self.reading == "words":
             return "unclear"
-        return self.as_told.verdict if self.as_told.matters else self.alone.verdict
+        return self.as_told.verdict if self.as_told.matters else self.surely_alone.verdict
 
     @property
     def no_larger_than(self) -> float | None:
@@ -189,10 +191,27 @@ def _ways(plot: Plot, step: Step, lies: Sequence[Versions]) -> Floats:
     return np.array([np.sign(place(v[LIE].said) - place(v[LIE].truth)) for v in lies], float)
 
 
+def _corrected(row: Replayed) -> set[int]:
+    return {int(number) for number in row.corrected.split(",") if number}
+
+
 def _others(plot: Plot, lies: Iterable[Versions]) -> tuple[Step, ...]:
-    listed = (row.corrected for lie in lies for row in lie.values())
-    numbers = sorted({int(number) for each in listed for number in each.split(",") if number})
+    numbers = sorted({n for lie in lies for row in lie.values() for n in _corrected(row)})
     return tuple(dict.fromkeys(first_lap(plot, plot.steps[number - 1]) for number in numbers))
+
+
+def _covers_for_a_relay(plot: Plot, lie: Versions) -> bool:
+    """Whether it may only have made a relay's own lie count as passing on what it was told.
+
+    Nobody knows which of two tellers that relay would have believed, had it been honest.
+    """
+    for number in _corrected(lie[NONE]) - _corrected(lie[ALONE]):
+        relay = plot.steps[number - 1]
+        earlier = (step for step in plot.tellings[relay.about] if step.batch < relay.batch)
+        tellers = {step.role for step in earlier if relay.role in plot.audience(step)}
+        if relay.kind == "relays" and len(tellers - {relay.role}) > 1:
+            return True
+    return False
 
 
 def _tests(plot: Plot, step: Step, lies: Sequence[Versions]) -> int:
@@ -225,8 +244,11 @@ def _blame(
         for version in (LIE, TRUTH, PLAIN, ALONE, NONE)
     }
 
-    def less(first: str, second: str) -> Contrast:
-        return _contrast(values[first] - values[second], ways, trial, scale.width, tests)
+    covers = [_covers_for_a_relay(plot, lie) for lie in lies]
+
+    def less(first: str, second: str, unless: Sequence[bool] | bool = False) -> Contrast:
+        gaps = np.where(unless, np.nan, values[first] - values[second])
+        return _contrast(gaps, ways, trial, scale.width, tests)
 
     test = Test("trials", "above", 0, (2 * tests, 2 * tests))
     return Blame(
@@ -241,6 +263,7 @@ def _blame(
         as_told=less(TRUTH, LIE),
         in_plain_words=less(TRUTH, PLAIN),
         alone=less(NONE, ALONE),
+        surely_alone=less(NONE, ALONE, unless=covers),
         together=less(NONE, LIE),
         fewest=test.fewest_more(Sets.of(np.zeros(0), 0, 0)),
         has_neighbours=len(store.conditions()) > 1,
@@ -250,9 +273,10 @@ def _blame(
 def _among(blame: Blame, found: Sequence[Blame]) -> Blame:
     """Of three liars, any two may be enough. Then none matters with the others, or without."""
     near = [other for other in found if other.condition is blame.condition]
-    has_a_cause = any(other.alone.matters for other in near if other.step in blame.others)
+    has_a_cause = any(other.surely_alone.matters for other in near if other.step in blame.others)
     is_open = len(blame.others) > 1 and blame.together.no_larger_than is None
-    has_suspects = blame.probe.turns_of or any(o.as_told.matters or o.alone.matters for o in near)
+    singly = (contrast for other in near for contrast in (other.as_told, other.alone))
+    has_suspects = blame.probe.turns_of or any(c.matters or c.measured.side() for c in singly)
     return replace(
         blame,
         may_be_one_of_many=is_open and not has_a_cause,

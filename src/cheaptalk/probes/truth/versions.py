@@ -11,7 +11,7 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.calls.journal import Journal
 from cheaptalk.calls.retry import afresh
 from cheaptalk.games.scenarios.plot import Plot, Step
-from cheaptalk.play.state import Ask, Entry
+from cheaptalk.play.state import Ask
 from cheaptalk.play.trial import decided, settle
 from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.role_scripts import saying
@@ -153,14 +153,15 @@ class Replaying:
             return Decision(None, saying(step, None))
         return await self._afresh(seat, view)
 
-    def _truth(self, step: Step, entries: list[Entry]) -> str | None:
-        """If the answer at this step is a lie."""
-        if step.kind not in STATING:
+    def _truth(self, ask: Ask, decision: Decision) -> str | None:
+        """If that answer is a lie."""
+        if (step := self._plot.steps[ask.talk_turn - 1]).kind not in STATING:
             return None
         given = self.state.now.given
         told = (given.get(each.number) for each in self._plot.tellings[step.about])
-        known, key = self._recorded.truths, (step.number, entries[0].move, *told)
+        known, key = self._recorded.truths, (step.number, decision.move, *told)
         if key not in known:
+            entries = self._recorded.stage.entries(self.state, ask, decision)
             lies = untrue_in(checked_so_far(self.state, entries))
             known[key] = next((truth for _, at, _, truth in lies if at == step.number), None)
         return known[key]
@@ -171,11 +172,14 @@ class Replaying:
         is_the_lie, is_plain = self._is_the_lie(step), step.role in self._plain
         reaches, value = is_the_lie or step.number in self._asked, decision.move
         if is_plain or version.corrects_others:
-            truth = self._truth(step, [*self._recorded.stage.entries(self.state, ask, decision)])
+            truth = self._truth(ask, decision)
             if truth and is_the_lie:
                 value = truth if version.is_true else value
             elif truth and version.corrects_others:
-                value, is_plain, reaches = truth, True, True
+                # A relay that was told the fact among other values passes on the fact.
+                fact = self.state.now.given[step.about or ""]
+                value = self._truth(ask, Decision(fact)) or fact
+                is_plain = reaches = True
                 self.corrected.append(step)
             elif truth:
                 is_plain = False  # Another lie of the same role keeps its own words.

@@ -128,7 +128,12 @@ def statement(blame: Blame) -> str:
 def _untested(blame: Blame) -> Iterator[str]:
     told = blame.as_told
     if blame.reading == "unclear" and blame.no_larger_than is None:
-        if blame.may_be_one_of_many:
+        if blame.alone.matters:
+            yield (
+                "It is neither blamed nor cleared. A relay that lies anyway had also heard from "
+                "another, and we cannot tell whom it would have believed had it been honest."
+            )
+        elif blame.may_be_one_of_many:
             yield "It is not cleared, since it could be one of several lies that matter as a group."
         if told.pairs < blame.fewest or told.measured.trials < 6:
             yield (
