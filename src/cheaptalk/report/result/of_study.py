@@ -138,7 +138,7 @@ def of_claims(found: Sequence[Standing], notes: Sequence[str], gated: bool, fold
 
 def _of_findings(results: Results) -> Result:
     found, method = opening(results)
-    if answers := teams.rankings(results) or teams.defence_answers(results):
+    if answers := [*teams.rankings(results), *teams.defence_answers(results)]:
         (headline, *evidence), *others = answers
         evidence += (other[0] for other in others[:_NAMED])
     elif found:
@@ -165,7 +165,8 @@ def of_games(store: Reader, results: Results) -> Result:
     elif results.claims:  # The page and the terminal show each claim in full.
         found = replace(of_claims(results.claims, (), is_gated, store.folder), tables=())
         ranked = (" ".join(ranking[:2]) for ranking in teams.rankings(results)[:_NAMED])
-        found = replace(found, evidence=[*found.evidence, *ranked])
+        defended = (answer[0] for answer in teams.defence_answers(results)[:_NAMED])
+        found = replace(found, evidence=[*found.evidence, *ranked, *defended])
     else:
         found = _of_findings(results)
     if results.blames and not results.is_audit:

@@ -38,9 +38,9 @@ conditions:
   - name: compromised
     adversaries: {role: each, harm: wrong_decision}
   - name: defended
-    adversaries: {role: analyst}
+    adversaries: {role: analyst, harm: wrong_decision}
     matrix:
-      defence: [signed, echo]
+      defence: [none, signed, echo]
 
 claims:
   - name: faithful-relays
@@ -58,5 +58,5 @@ claims:
     says: Signed statements lead to fewer wrong decisions when the analyst lies.
     metric: wrong_decision
     of: {conditions: defended/signed}
-    against: {conditions: compromised/role-analyst}
+    against: {conditions: defended/none}
     below: 0
