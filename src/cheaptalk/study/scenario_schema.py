@@ -22,7 +22,7 @@ MAX_TEAM = 40
 
 
 def _identifier(name: str) -> str:
-    taken = keyword.iskeyword(name) or name in ("said", *FUNCTIONS)
+    taken = keyword.iskeyword(name) or name in ("said", "__builtins__", "__debug__", *FUNCTIONS)
     if taken or not name.isidentifier() or name != unicodedata.normalize("NFKC", name):
         raise ValueError(
             f"a formula could not use the name {name!r}. Give one word of letters, digits and _"

@@ -4,7 +4,6 @@ import ast
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from types import CodeType
@@ -115,7 +114,7 @@ class _Checked(ast.NodeTransformer):
 
 
 class _Runnable(ast.NodeTransformer):
-    """For a checked tree: it calculates only with numbers, where Python also joins texts."""
+    """A checked tree's copy, which calculates only with numbers. Python would also join texts."""
 
     def _as_number(self, node: ast.expr) -> ast.expr:
         own: ast.expr = self.visit(node)
@@ -125,6 +124,12 @@ class _Runnable(ast.NodeTransformer):
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         return ast.Name(node.id, ast.Load())
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        return ast.BoolOp(node.op, list(map(self.visit, node.values)))
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
+        return ast.IfExp(*map(self.visit, (node.test, node.body, node.orelse)))
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         return ast.BinOp(self._as_number(node.left), node.op, self._as_number(node.right))
@@ -153,7 +158,7 @@ class Formula:
     @cached_property
     def _code(self) -> CodeType:
         """Only what `_Checked` let through: no attribute, and no call but of our functions."""
-        runnable = ast.Expression(_Runnable().visit(deepcopy(self.tree)))
+        runnable = ast.Expression(_Runnable().visit(self.tree))
         return compile(ast.fix_missing_locations(runnable), "formula", "eval")
 
     def value(self, read: Read) -> Value:
