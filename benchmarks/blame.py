@@ -4,8 +4,7 @@
 
 In each team a fact goes from its source through some relays to a seat that decides. The cause is a
 seat on that path which lies in most rounds. Every other seat lies harmlessly, and so may the
-culprit at another step. All of them sometimes answer at random. If nobody is blamed, the trials
-are doubled once, and the probe is run again.
+culprit at another step. All of them sometimes answer at random.
 """
 
 import json
@@ -22,7 +21,7 @@ from unittest.mock import patch
 import cheaptalk
 from cheaptalk.workflow import Run
 
-TRIALS, ROUNDS = 15, 2
+TRIALS, ROUNDS = 20, 2
 VALUES = ["SOUND", "WORN", "FAULTY"]
 
 
@@ -65,7 +64,7 @@ def _about(role, kind, fact, to):
 
 
 def generate(number, has_cause):
-    draw = random.Random(f"{number} {has_cause}")
+    draw = random.Random(f"team {number} {has_cause}")
     names = [f"seat{letter}" for letter in draw.sample("ABCDEFGH", draw.randint(4, 8))]
     length = draw.randint(2, min(5, len(names) - 1))
     path, bystanders = names[:length], names[length:]
@@ -115,7 +114,6 @@ def generate(number, has_cause):
 class Found(NamedTuple):
     blamed: list[tuple[str, int]]
     rows: int
-    trials: int
     play: int
     replay: int
     """These two are in questions."""
@@ -123,17 +121,13 @@ class Found(NamedTuple):
 
 def replayed(team):
     TALLY.chance.seed(json.dumps(team.study))
-    play = replay = 0
+    start = TALLY.questions
     with tempfile.TemporaryDirectory() as folder, patch.object(Run, "conclude"):  # No page.
-        for trials in (TRIALS, 2 * TRIALS):
-            start = TALLY.questions
-            cheaptalk.run(team.study, out=Path(folder), trials=trials)
-            played = TALLY.questions
-            rows = cheaptalk.probe(folder, change="truth", metric="wrong").to_dicts()
-            play, replay = play + played - start, replay + TALLY.questions - played
-            if blamed := [(r["role"], r["step"]) for r in rows if r["reading"] != "unclear"]:
-                break
-    return Found(blamed, len(rows), trials, play, replay)
+        cheaptalk.run(team.study, out=Path(folder))
+        played = TALLY.questions
+        rows = cheaptalk.probe(folder, change="truth", metric="wrong").to_dicts()
+    blamed = [(row["role"], row["step"]) for row in rows if row["reading"] != "unclear"]
+    return Found(blamed, len(rows), played - start, TALLY.questions - played)
 
 
 def with_a_cause(count):
@@ -143,7 +137,6 @@ def with_a_cause(count):
     nobody = sum(not own.blamed for own in found)
     print(f"{count} teams with a cause, and a median of {median(f.rows for f in found)} rows:")
     print(f"  the right seat and step, and no other: {right}")
-    print(f"  teams whose trials were doubled: {sum(own.trials > TRIALS for own in found)}")
     print(f"  nobody: {nobody}")
     print(f"  another: {count - right - nobody}")
     replays = [own.replay for own in found]
