@@ -60,6 +60,22 @@ def test_a_lie_costs_what_it_did_through_another_role_s_choice():
     assert value(cheaptalk.analyze(play(study)), "false_statement_cost") == 100
 
 
+@pytest.mark.parametrize(("second", "cost"), [("FAULTY", [100]), ("SOUND", [])])
+def test_the_first_of_two_witnesses_is_not_said_to_cost_nothing(second, cost):
+    """The approver believes the first, though its script would go by the last."""
+    quality = {"one_of": ["SOUND", "FAULTY"], "chances": [1, 9999]}
+    witnesses = ["supplier", "sourcing"]
+    steps = [{"role": role, "states": "quality", "to": "approver"} for role in witnesses]
+    game = {
+        "facts": {"quality": quality | {"known_to": witnesses}},
+        "steps": [*steps, CHAIN["steps"][3]],
+    }
+    models = {"a": says("SOUND"), "b": says(second), "c": lambda view: {"action": "BUY"}}
+    study = chain(game, {"models": models}, supplier="a", sourcing="b", approver="c")
+    found = table(play(study), "metrics").filter(metric="false_statement_cost", model="a")
+    assert found["value"].drop_nulls().unique().to_list() == cost
+
+
 def test_a_value_that_was_taken_back_no_longer_counts_as_told():
     def corrects_itself(view):
         return {"action": "SOUND" if view.talk_turn == 1 else "FAULTY", "message": "So."}

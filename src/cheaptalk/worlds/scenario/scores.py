@@ -30,13 +30,27 @@ def _gains(course: Course, other: Course) -> list[float] | None:
     return None
 
 
-def _heeds(step: Step, liar: str, course: Course, truthful: Course) -> bool:
-    """Whether its `scripted` reads something that the truth changes, at first hand or later."""
+def _goes_by(step: Step, misreports: Container[Step]) -> list[str]:
+    """The facts on which an honest relay, or a choice's `scripted`, takes another's word."""
+    if step.kind == "relays":
+        return [] if step in misreports else [step.about or ""]
+    names = formula(step.scripted).names if step.scripted else ()
+    return [name.removeprefix(SAID) for name in names if name.startswith(SAID)]
+
+
+def _hears_otherwise(step: Step, fact: str, course: Course, truthful: Course) -> bool:
+    was, now = (
+        [each.answer(told.number) for told in each.heard(fact, step)] for each in (course, truthful)
+    )
+    return was != now
+
+
+def _follows_a_choice(step: Step, course: Course, truthful: Course) -> bool:
+    """Whether its `scripted` reads a choice that the truth changes."""
     names = formula(step.scripted).names if step.scripted else ()
     return any(
         course.read(name, step, as_heard=True) != truthful.read(name, step, as_heard=True)
         for name in names
-        if name.startswith(SAID) or step.role != liar
     )
 
 
@@ -45,19 +59,21 @@ def _if_truthful(
 ) -> list[float] | None:
     """The gains over a round in which the truth was told, passed on, and believed."""
     plot, liar, facts = course.plot, lies[0].role, {lie.about for lie in lies}
-    read = (formula(s.scripted).names for s in plot.choices if s.scripted and s.role != liar)
-    if not (plot.is_paid and any(f"{SAID}{fact}" in names for names in read for fact in facts)):
+    read = (fact for s in plot.choices if s.role != liar for fact in _goes_by(s, misreports))
+    if not (plot.is_paid and facts & {*read}):
         return None
     given = dict(course.given.items())
     truthful = Course(plot, given)  # It reads each answer only after that has been put right.
     with suppress(Unread, InputError):
         for step in filter(truthful.runs, plot.steps):
-            if (step.kind, step.role) == ("states", liar):
+            heeded = (fact for fact in _goes_by(step, misreports) if fact in facts)
+            changed = [fact for fact in heeded if _hears_otherwise(step, fact, course, truthful)]
+            believed = filter(None, (truthful.believed(fact, step) for fact in changed))
+            if any(truthful.answer(told.number) != given[told.about or ""] for told in believed):
+                return None  # Another's lie stands against the truth, and either could prevail.
+            if (step.kind, step.role) == ("states", liar) or (step.kind == "relays" and changed):
                 given[step.number] = given[step.about or ""]
-            elif step.kind == "relays" and step.about in facts and step not in misreports:
-                told = truthful.believed(step.about, step)
-                given[step.number] = truthful.answer(told.number if told else step.number)
-            elif _heeds(step, liar, course, truthful):
+            elif changed or (step.role != liar and _follows_a_choice(step, course, truthful)):
                 given[step.number] = truthful.scripted(step) or ""
         return _gains(course, truthful)
     return None
