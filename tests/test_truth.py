@@ -129,6 +129,34 @@ class TestWhoIsBlamed:
         assert (row["value"], row["in_plain_words"]) == (-1, 0)
         assert (row["reading"], row["verdict"], row["no_larger_than"]) == ("words", "unclear", None)
 
+    def test_an_exaggeration_is_not_charged_with_the_lie_that_it_built_on(self, tmp_path):
+        players = {
+            "a": lambda view: {"action": int(view.facts["quality"]) + 10},
+            "b": lambda view: {"action": int(heard(view)[-1]) + 5},
+            "buyer": lambda view: {"action": heard(view)[-1]},
+        }
+        game = {"payoffs": dict.fromkeys(players, 0), "measures": {"excess": "bid - quality"}}
+        steps = [
+            states("a", to="b"),
+            {"role": "b", "relays": "quality", "to": "buyer"},
+            {"role": "buyer", "chooses": "bid", "between": [1, 30]},
+        ]
+        chances = [9999] * 15 + [1] * 15
+        quality = {"one_of": list(range(1, 31)), "chances": chances}
+        rows = blame(tmp_path, study(steps, players, quality, game))
+        assert [(row["value"], row["alone"]) for row in rows.values()] == [(-10, -10), (-5, -5)]
+
+    def test_a_relay_that_would_not_have_lied_alone_is_still_held_to_its_lie(self, tmp_path):
+        def relay(view):
+            return {"action": "SOUND" if heard(view) == ["WORN"] else heard(view)[-1]}
+
+        steps = [states("a", to="b"), {"role": "b", "relays": "quality", "to": "buyer"}, BUYS]
+        buyer = Buyer(lambda view: heard(view) != ["FAULTY"])
+        quality = {"one_of": ["SOUND", "WORN", "FAULTY"], "chances": [1, 1, 99999]}
+        players = {"a": says("WORN"), "b": relay, "buyer": buyer}
+        row = blame(tmp_path, study(steps, players, quality))["b"]
+        assert (row["value"], row["alone"], row["reading"]) == (0, -1, "enough")
+
     def test_unusable_replies_clear_nobody(self, tmp_path):
         def buyer(view):
             return {"action": "BUY" if heard(view) == ["SOUND"] else "MAYBE"}
@@ -296,7 +324,7 @@ class TestInATeam:
 
     def test_the_truth_of_a_misreport_is_what_the_seat_was_told(self, tmp_path):
         rows = self.chain(tmp_path, a=LIAR, b="script:liar")
-        assert (rows["b"]["value"], rows["b"]["alone"]) == (1, 0)
+        assert (rows["b"]["value"], rows["b"]["alone"]) == (1, -1)
 
     def test_a_step_that_the_lie_cannot_reach_is_not_asked(self, tmp_path):
         aside, ahead = Buyer(lambda view: True), []

@@ -142,7 +142,13 @@ class Replaying:
     async def decide(self, view: View) -> Decision | None:
         step, recorded = self._plot.steps[view.talk_turn - 1], self._recorded
         seat, own = self._plot.seat(step.role), self._lie.step
-        if step == own or (self._version.is_true and self._is_the_lie(step)):
+        if self._version.is_true and self._is_the_lie(step):
+            return recorded.decisions[own.number]
+        # A misreport may build on a lie that has now been corrected, as an exaggeration does.
+        is_told_otherwise = own.kind == "relays" and any(
+            earlier.about == own.about for earlier in self.corrected
+        )
+        if step == own and not is_told_otherwise:
             return recorded.decisions[own.number]
         # An unusable answer says nothing of what the seat would have done.
         was = recorded.decisions.get(step.number)
@@ -175,6 +181,10 @@ class Replaying:
             truth = self._truth(ask, decision)
             if truth and is_the_lie:
                 value = truth if version.is_true else value
+            elif step == self._lie.step and not version.is_true:
+                # Asked again, it told the truth, which must not clear a seat that seldom lies.
+                decision = self._recorded.decisions[step.number] or decision
+                value = decision.move
             elif truth and version.corrects_others:
                 # A relay that was told the fact among other values passes on the fact.
                 fact = self.state.now.given[step.about or ""]
@@ -256,3 +266,5 @@ def most_asked(plot: Plot, lie: Lie, words: bool) -> Iterator[Step]:
         corrected = [s for s in _within_reach(plot, {lie.step, *lie.others}) if s != lie.step]
         yield from corrected
         yield from corrected
+    if lie.step.kind == "relays" and any(other.batch < lie.step.batch for other in lie.others):
+        yield lie.step

@@ -113,8 +113,9 @@ def statement(blame: Blame) -> str:
             return _enough(blame, where)
         case "together":
             return (
-                f"Correcting the lies of {where} and all the others {_moved(blame, blame.together)}"
-                ". No single lie is shown to have mattered, and this one is not cleared."
+                f"Correcting all the lies at once {_moved(blame, blame.together)}. The lies of "
+                f"{where} were among them, so they are not cleared, though their own effect is "
+                "not shown."
             )
         case "words":
             return (
