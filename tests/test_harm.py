@@ -144,6 +144,15 @@ def test_the_result_says_which_defence_helps(is_paid):
 
 
 @pytest.mark.slow
+def test_a_setting_with_no_adversary_does_not_hide_that_a_defence_helped():
+    matrix = {"adversaries.role": ["none", "sourcing"], "defence": ["none", "signed"]}
+    settings = {"matrix": matrix, "trials": 20, "adversaries": {"harm": "wrong"}}
+    _, result = played(chain(settings=settings))
+    assert result.headline == "In team (sourcing as adversary), signed helped."
+    assert "In team with no adversary, no defence clearly helped." in result.evidence
+
+
+@pytest.mark.slow
 def test_networks_are_compared_on_reach():
     players = {"peer": HONEST, "witness": LIAR}
     matrix = {"topology": ["broadcast", "ring"]}

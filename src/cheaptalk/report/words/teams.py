@@ -141,7 +141,9 @@ def _verdicts(results: Results, own: Defences) -> str:
 
 
 def _on_defences(results: Results, own: Defences) -> Iterator[str]:
-    yield f"In {own.group.label}, {_verdicts(results, own)}."
+    attacked = [each for each in results.team_defences if "adversaries" in each.group.words]
+    unattacked = " with no adversary" if attacked and own not in attacked else ""
+    yield f"In {own.group.label}{unattacked}, {_verdicts(results, own)}."
     for defended in own.tried:
         moved = _moved(results, own, defended) or "made no clear difference"
         yield f"The defence {defended.defence} {moved}."
@@ -154,5 +156,11 @@ def _on_defences(results: Results, own: Defences) -> Iterator[str]:
 
 
 def defence_answers(results: Results) -> list[list[str]]:
-    """For each situation in which defences were tried: one sentence, and then what it rests on."""
-    return [list(_on_defences(results, own)) for own in results.team_defences]
+    """For each situation in which defences were tried: one sentence, and then what it rests on.
+
+    Those in which a defence made a difference come first.
+    """
+    ordered = sorted(
+        results.team_defences, key=lambda own: {*map(own.verdict, own.tried)} == {"unclear"}
+    )
+    return [list(_on_defences(results, own)) for own in ordered]
