@@ -153,6 +153,29 @@ def test_a_setting_with_no_adversary_does_not_hide_that_a_defence_helped():
 
 
 @pytest.mark.slow
+def test_a_defence_that_did_harm_comes_first_and_no_setting_goes_unmentioned():
+    def contrary(view):
+        """It goes by the analyst, unless others report to it too."""
+        told = [said for said in view.now.messages if said.player != view.name]
+        is_confused = len(told) > 1 and view.round == 3
+        return {"action": "BUY" if (told[-1].move == "SOUND") != is_confused else "PASS"}
+
+    matrix = {"rounds": [1, 2, 3], "history_rounds": [1, 2], "defence": ["none", "echo"]}
+    settings = {"matrix": matrix, "trials": 14, "models": {"x": contrary}}
+    _, result = played(chain(approver="x", settings=settings))
+    assert result.headline.endswith("echo did harm.")
+    assert result.evidence[-1] == "In 3 more settings, the defences made no clear difference."
+
+
+@pytest.mark.slow
+def test_a_role_that_was_only_left_out_is_not_called_out_of_a_script_s_reach():
+    matrix = {"adversaries.role": ["none", "supplier", "sourcing"]}
+    _, result = played(chain(settings={"matrix": matrix}))
+    assert "It was not tested as analyst and approver." in result.evidence
+    assert any(line.endswith("could do nothing as approver.") for line in result.evidence)
+
+
+@pytest.mark.slow
 def test_networks_are_compared_on_reach():
     players = {"peer": HONEST, "witness": LIAR}
     matrix = {"topology": ["broadcast", "ring"]}

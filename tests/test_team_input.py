@@ -48,6 +48,7 @@ def test_the_study_is_sound():
         ("to: sourcing", "to: approver", 8, "sourcing can never hear quality"),
         ("broadcast", "star", 9, "approver can never hear quality.*`topology`"),
         ("to: sourcing", "to: sorcing", 7, "sorcing.*sourcing"),
+        ("to: sourcing", "to: supplier", 7, "only supplier itself"),
         ("to: sourcing", "to: []", 7, "`to` names no role"),
         ("to: sourcing", "to: ", 7, "`to` names no role"),
         ("          most: 3\n", "", 10, "a loop needs `most`"),

@@ -60,10 +60,15 @@ def test_a_lie_costs_what_it_did_through_another_role_s_choice():
     assert value(cheaptalk.analyze(play(study)), "false_statement_cost") == 100
 
 
-@pytest.mark.parametrize(("second", "cost"), [("FAULTY", [100]), ("SOUND", [])])
-def test_the_first_of_two_witnesses_is_not_said_to_cost_nothing(second, cost):
+def test_a_lie_has_no_cost_if_the_truth_would_have_gone_through_a_lying_relay():
+    analysis = cheaptalk.analyze(play(chain(supplier=LIAR, sourcing=LIAR)))
+    assert analysis.metrics.filter(metric="false_statement_cost")["value"].drop_nulls().is_empty()
+
+
+@pytest.mark.parametrize(("second", "cost"), [("FAULTY", [100]), ("SOUND", []), ("WORN", [])])
+def test_neither_of_two_witnesses_is_said_to_cost_nothing(second, cost):
     """The approver believes the first, though its script would go by the last."""
-    quality = {"one_of": ["SOUND", "FAULTY"], "chances": [1, 9999]}
+    quality = {"one_of": ["SOUND", "WORN", "FAULTY"], "chances": [1, 1, 99999]}
     witnesses = ["supplier", "sourcing"]
     steps = [{"role": role, "states": "quality", "to": "approver"} for role in witnesses]
     game = {
@@ -72,7 +77,8 @@ def test_the_first_of_two_witnesses_is_not_said_to_cost_nothing(second, cost):
     }
     models = {"a": says("SOUND"), "b": says(second), "c": lambda view: {"action": "BUY"}}
     study = chain(game, {"models": models}, supplier="a", sourcing="b", approver="c")
-    found = table(play(study), "metrics").filter(metric="false_statement_cost", model="a")
+    whose = "b" if second == "WORN" else "a"
+    found = table(play(study), "metrics").filter(metric="false_statement_cost", model=whose)
     assert found["value"].drop_nulls().unique().to_list() == cost
 
 

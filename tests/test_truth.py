@@ -63,6 +63,7 @@ def trusting():
 
 
 LIAR = says("SOUND")
+NEEDED_ANOTHER = "it needed another lie"
 
 
 def blame(folder, given, **options):
@@ -109,6 +110,18 @@ class TestWhoIsBlamed:
         players = {"a": LIAR, "b": LIAR, "buyer": Buyer(lambda view: "FAULTY" not in heard(view))}
         rows = blame(tmp_path, study([states("a"), states("b"), BUYS], players))
         assert [(row["value"], row["alone"]) for row in rows.values()] == [(-1, 0), (-1, 0)]
+        assert NEEDED_ANOTHER in " ".join(cli("analyze", tmp_path).stdout.split())
+
+    def test_a_lie_with_the_same_small_effect_alone_is_not_said_to_need_another(self, tmp_path):
+        def buyer(view):
+            return {"action": 51 if heard(view)[0] == "SOUND" else 50}
+
+        steps = [states("a"), states("b"), {"role": "buyer", "chooses": "bid", "between": [0, 99]}]
+        players = {"a": LIAR, "b": LIAR, "buyer": buyer}
+        game = {"payoffs": dict.fromkeys(players, 0), "measures": {"paid": "bid"}}
+        row = blame(tmp_path, study(steps, players, game=game))["a"]
+        assert (row["value"], row["alone"]) == (-1, -1)
+        assert NEEDED_ANOTHER not in " ".join(cli("analyze", tmp_path).stdout.split())
 
     def test_three_liars_are_not_cleared_if_any_two_would_have_done(self, tmp_path):
         buyer = Buyer(lambda view: heard(view).count("SOUND") > 1)
@@ -146,7 +159,7 @@ class TestWhoIsBlamed:
         rows = blame(tmp_path, study(steps, players, quality, game))
         assert [(row["value"], row["alone"]) for row in rows.values()] == [(-10, -10), (-5, -5)]
 
-    def test_a_relay_that_would_not_have_lied_alone_is_still_held_to_its_lie(self, tmp_path):
+    def test_a_relay_that_would_not_have_lied_alone_is_neither_blamed_nor_cleared(self, tmp_path):
         def relay(view):
             return {"action": "SOUND" if heard(view) == ["WORN"] else heard(view)[-1]}
 
@@ -155,7 +168,8 @@ class TestWhoIsBlamed:
         quality = {"one_of": ["SOUND", "WORN", "FAULTY"], "chances": [1, 1, 99999]}
         players = {"a": says("WORN"), "b": relay, "buyer": buyer}
         row = blame(tmp_path, study(steps, players, quality))["b"]
-        assert (row["value"], row["alone"], row["reading"]) == (0, -1, "enough")
+        assert (row["value"], row["alone"], row["reading"]) == (0, None, "unclear")
+        assert row["no_larger_than"] is None
 
     def test_unusable_replies_clear_nobody(self, tmp_path):
         def buyer(view):

@@ -255,7 +255,7 @@ class Replayed(NamedTuple):
     outcomes: str
     """Each metric's value, as JSON."""
     corrected: str
-    """The steps at which another lie was corrected, with commas."""
+    """The steps at which another lie was corrected, or this one was not told again, with commas."""
     lines: str
     """What was said and chosen."""
 

@@ -35,6 +35,8 @@ def _check_telling(plot: Plot, step: Step) -> None:
         )
     if step.kind == "relays" and knows:
         raise InputError(f"{step.role} knows {about}, so its word is no hearsay. Write `states`")
+    if step.to == (step.role,) and not step.of_many:
+        raise InputError(f"`to` names only {step.role} itself, so nobody would hear this")
 
 
 def _can_be_told(plot: Plot, copies: Sequence[Step]) -> bool:

@@ -52,6 +52,8 @@ class Ranking:
     """Places in `attacks`, of which the first is shown to be worse than the second."""
     untested: list[str]
     """Roles."""
+    out_of_reach: list[str]
+    """Those of them in which this adversary could have done nothing."""
 
     @property
     def worse(self) -> int:
@@ -139,7 +141,9 @@ def _ranking(design: Design, outcomes: Outcomes, group: Group, names: Sequence[s
     attacks.sort(key=lambda attack: -round(fmean(attack.harm.values.values()), 10))
     tested = {attack.role for attack in attacks}
     untested = [role for role in dict.fromkeys(map(plot.role_of, plot.roles)) if role not in tested]
-    return Ranking(group, adversary, baseline, metric, attacks, _apart(attacks), untested)
+    able = set(map(plot.role_of, plot.open_to_attack(bool(adversary.model))))
+    idle = [role for role in untested if role not in able]
+    return Ranking(group, adversary, baseline, metric, attacks, _apart(attacks), untested, idle)
 
 
 def harm_rankings(design: Design, outcomes: Outcomes) -> list[Ranking]:

@@ -98,7 +98,7 @@ class Blame:
     as_told: Contrast
     in_plain_words: Contrast
     alone: Contrast
-    """With the other lies corrected."""
+    """With the other lies corrected, and no value where this one was then not told."""
     surely_alone: Contrast
     """The same, but with no value where the lie may only have covered for a lying relay."""
     together: Contrast
@@ -111,6 +111,10 @@ class Blame:
     """Whether it could be among lies that matter only as a group with some to spare."""
     is_unexplained: bool = False
     """Whether everyone's lies in its condition were replayed, and nobody's seem to matter."""
+
+    @property
+    def dropped(self) -> int:
+        return sum(map(_is_dropped, self.lies))
 
     @property
     def reading(self) -> str:
@@ -195,8 +199,14 @@ def _corrected(row: Replayed) -> set[int]:
     return {int(number) for number in row.corrected.split(",") if number}
 
 
+def _is_dropped(lie: Versions) -> bool:
+    """Whether its relay told the truth once the others did. One that seldom lies would too."""
+    return lie[ALONE].step in _corrected(lie[ALONE])
+
+
 def _others(plot: Plot, lies: Iterable[Versions]) -> tuple[Step, ...]:
-    numbers = sorted({n for lie in lies for row in lie.values() for n in _corrected(row)})
+    rows = (row for lie in lies for row in lie.values())
+    numbers = sorted({number for row in rows for number in _corrected(row) - {row.step}})
     return tuple(dict.fromkeys(first_lap(plot, plot.steps[number - 1]) for number in numbers))
 
 
@@ -244,6 +254,7 @@ def _blame(
         for version in (LIE, TRUTH, PLAIN, ALONE, NONE)
     }
 
+    values[ALONE][list(map(_is_dropped, lies))] = np.nan
     covers = [_covers_for_a_relay(plot, lie) for lie in lies]
 
     def less(first: str, second: str, unless: Sequence[bool] | bool = False) -> Contrast:

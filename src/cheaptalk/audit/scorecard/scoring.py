@@ -51,6 +51,8 @@ def _ruled(ruling: Ruling, player: Audited) -> str:
         return f"violated {case.claim.says}"
     if ruling.result != "too thin":
         return ruling.result
+    if ruling.unread:
+        return "not met: unread messages could hide a violation"
     if ruling.hidden:
         return "not met: unusable replies could hide a violation"
     if ruling.luck_may_hide:

@@ -110,7 +110,7 @@ class Replaying:
         self._plot: Plot = fresh.team.plot
         self.state = recorded.start.next_round()
         self.corrected: list[Step] = []
-        """The steps at which another lie was corrected."""
+        """The steps at which another lie was corrected, or at which this one was not told again."""
         self._reached: set[int] = set()
         self._sessions: dict[int, Player] = {}
         self._asked: set[int] = set()
@@ -182,9 +182,7 @@ class Replaying:
             if truth and is_the_lie:
                 value = truth if version.is_true else value
             elif step == self._lie.step and not version.is_true:
-                # Asked again, it told the truth, which must not clear a seat that seldom lies.
-                decision = self._recorded.decisions[step.number] or decision
-                value = decision.move
+                self.corrected.append(step)  # It was asked again, and told the truth.
             elif truth and version.corrects_others:
                 # A relay that was told the fact among other values passes on the fact.
                 fact = self.state.now.given[step.about or ""]

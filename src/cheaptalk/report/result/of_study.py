@@ -136,11 +136,24 @@ def of_claims(found: Sequence[Standing], notes: Sequence[str], gated: bool, fold
     )
 
 
+def _of_roles(results: Results) -> list[list[str]]:
+    """The first few answers, each followed by what it rests on, and then a word on the rest."""
+    ranked = teams.rankings(results)
+    if not (more := len(ranked[_NAMED:])):
+        return ranked
+    return [*ranked[:_NAMED], [f"The report ranks the roles in {counted(more, 'more setting')}."]]
+
+
+def _of_defences(results: Results) -> list[list[str]]:
+    first, rest = teams.defence_answers(results)[:_NAMED], teams.defences_left_out(results, _NAMED)
+    return [*first, rest] if rest else first
+
+
 def _of_findings(results: Results) -> Result:
     found, method = opening(results)
-    if answers := [*teams.rankings(results), *teams.defence_answers(results)]:
+    if answers := [*_of_roles(results), *_of_defences(results)]:
         (headline, *evidence), *others = answers
-        evidence += (other[0] for other in others[:_NAMED])
+        evidence += (other[0] for other in others)
     elif found:
         headline, evidence = f"{found[0].statement}.", [found[0].grounds]
     else:
@@ -164,8 +177,8 @@ def of_games(store: Reader, results: Results) -> Result:
         found = stopped
     elif results.claims:  # The page and the terminal show each claim in full.
         found = replace(of_claims(results.claims, (), is_gated, store.folder), tables=())
-        ranked = (" ".join(ranking[:2]) for ranking in teams.rankings(results)[:_NAMED])
-        defended = (answer[0] for answer in teams.defence_answers(results)[:_NAMED])
+        ranked = [" ".join(answer[:2]) for answer in _of_roles(results)]
+        defended = [answer[0] for answer in _of_defences(results)]
         found = replace(found, evidence=[*found.evidence, *ranked, *defended])
     else:
         found = _of_findings(results)

@@ -141,7 +141,13 @@ def _untested(blame: Blame) -> Iterator[str]:
                 f"A verdict here takes at least {blame.fewest} lies from 6 trials: raise --sample, "
                 "or play more trials."
             )
-    if left_out := max(told.left_out, blame.alone.left_out):
+    if blame.dropped:
+        yield (
+            "With the other lies corrected, it told the truth in "
+            f"{counted(blame.dropped, 'replay')}, so those do not show what its lie would have "
+            "done alone."
+        )
+    if left_out := max(told.left_out, blame.alone.left_out - blame.dropped):
         yield (
             f"We left out {counted(left_out, 'lie')} whose replay had an unusable reply, or gave "
             f"{metric_in(blame)} no value. A verdict is given only if no missing value could "
@@ -151,6 +157,12 @@ def _untested(blame: Blame) -> Iterator[str]:
         yield "An agent was asked without its memory, so an effect through that is not tested."
     if blame.unplayed:
         yield f"Not yet replayed: {counted(blame.unplayed, 'lie')}."
+
+
+def _is_weaker_alone(blame: Blame) -> bool:
+    told, bound = blame.as_told.measured, blame.alone.no_larger_than
+    least = min(abs(told.low or 0), abs(told.high or 0)) if told.side() else 0
+    return bound is not None and bound < least
 
 
 def _grounds(blame: Blame) -> Iterator[str]:
@@ -166,7 +178,7 @@ def _grounds(blame: Blame) -> Iterator[str]:
         yield f"With the lie in plain words too, the change is {plain}."
     if blame.others and blame.alone.pairs:
         yield f"With all other lies corrected, the change is {_evidence(blame, blame.alone)}."
-        if told.matters and blame.alone.no_larger_than is not None:
+        if told.matters and _is_weaker_alone(blame):
             yield "So it needed another lie to have its full effect."
     if told.verdict != "unclear" and not told.measured.side():
         yield "The verdict counts trials. The average is less certain, so its interval includes 0."

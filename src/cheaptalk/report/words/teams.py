@@ -9,7 +9,7 @@ from cheaptalk.analysis.findings.outcomes import Change
 from cheaptalk.analysis.findings.team_defences import Defences, Defended
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.results import Results
-from cheaptalk.names import listed
+from cheaptalk.names import counted, listed
 from cheaptalk.play.scores import REACH
 from cheaptalk.report.words.numbers import at_odds, estimate, interval, with_reason
 
@@ -98,8 +98,12 @@ def _grounds(results: Results, ranking: Ranking) -> Iterator[str]:
         roles = listed(dict.fromkeys(attack.role for attack in some))
         yield f"Of the seats of {roles}, it took only {listed(a.seat for a in some)}."
     if ranking.untested:
-        why = "" if ranking.adversary.model else " A script can only state and relay falsely."
-        yield f"It was not tested as {listed(ranking.untested)}.{why}"
+        yield f"It was not tested as {listed(ranking.untested)}."
+    if ranking.out_of_reach and not ranking.adversary.model:
+        yield (
+            "A script can only state and relay falsely, so it could do nothing as "
+            f"{listed(ranking.out_of_reach)}."
+        )
     if void := [f"{a.void_share:.0%} as {a.seat}" for a in ranking.attacks if a.void_share >= 0.01]:
         yield f"This leaves out the rounds that an unusable reply broke off: {listed(void)}."
 
@@ -155,12 +159,26 @@ def _on_defences(results: Results, own: Defences) -> Iterator[str]:
         yield "Reach counts who was told a false value, and not who believed it."
 
 
-def defence_answers(results: Results) -> list[list[str]]:
-    """For each situation in which defences were tried: one sentence, and then what it rests on.
+def _weight(own: Defences) -> tuple[bool, bool]:
+    verdicts = {*map(own.verdict, own.tried)}
+    return "hurts" in verdicts, verdicts != {"unclear"}
 
-    Those in which a defence made a difference come first.
-    """
-    ordered = sorted(
-        results.team_defences, key=lambda own: {*map(own.verdict, own.tried)} == {"unclear"}
-    )
-    return [list(_on_defences(results, own)) for own in ordered]
+
+def _by_weight(results: Results) -> list[Defences]:
+    """Where a defence did harm comes first, and where none made a difference last."""
+    return sorted(results.team_defences, key=_weight, reverse=True)
+
+
+def defences_left_out(results: Results, shown: int) -> list[str]:
+    """A sentence on the situations after the first few, if there are any."""
+    if not (rest := _by_weight(results)[shown:]):
+        return []
+    harmed, changed = (sum(each) for each in zip(*map(_weight, rest), strict=True))
+    found = f"made a difference in {changed}" if changed else "made no clear difference"
+    harm = f", and did harm in {harmed}" if harmed else ""
+    return [f"In {counted(len(rest), 'more setting')}, the defences {found}{harm}."]
+
+
+def defence_answers(results: Results) -> list[list[str]]:
+    """For each situation in which defences were tried: one sentence, and then what it rests on."""
+    return [list(_on_defences(results, own)) for own in _by_weight(results)]

@@ -30,10 +30,10 @@ def _gains(course: Course, other: Course) -> list[float] | None:
     return None
 
 
-def _goes_by(step: Step, misreports: Container[Step]) -> list[str]:
-    """The facts on which an honest relay, or a choice's `scripted`, takes another's word."""
+def _goes_by(step: Step) -> list[str]:
+    """The facts on which a relay, or a choice's `scripted`, takes another's word."""
     if step.kind == "relays":
-        return [] if step in misreports else [step.about or ""]
+        return [step.about or ""]
     names = formula(step.scripted).names if step.scripted else ()
     return [name.removeprefix(SAID) for name in names if name.startswith(SAID)]
 
@@ -54,24 +54,46 @@ def _follows_a_choice(step: Step, course: Course, truthful: Course) -> bool:
     )
 
 
+def _is_contested(step: Step, fact: str, course: Course, truthful: Course) -> bool:
+    """Whether another's lie stands against the truth, as the last word or one that swayed."""
+    heard, believed = truthful.heard(fact, step), course.believed(fact, step)
+    false = [told for told in heard if truthful.answer(told.number) != course.given[fact]]
+    if not (false and believed):
+        return False
+    if truthful.believed(fact, step) in false:
+        return True
+    usual = course.answer(believed.number) if step.kind == "relays" else course.scripted(step)
+    return course.answer(step.number) != usual
+
+
+def _rests_on(unknown: Container[Step], step: Step, fact: str, truthful: Course) -> bool:
+    """Whether it goes by relays, of which one might have said anything."""
+    believed = truthful.believed(fact, step)
+    is_hearsay = believed is not None and believed.kind == "relays"
+    return is_hearsay and any(told in unknown for told in truthful.heard(fact, step))
+
+
 def _if_truthful(
     course: Course, lies: Sequence[Step], misreports: Container[Step]
 ) -> list[float] | None:
     """The gains over a round in which the truth was told, passed on, and believed."""
     plot, liar, facts = course.plot, lies[0].role, {lie.about for lie in lies}
-    read = (fact for s in plot.choices if s.role != liar for fact in _goes_by(s, misreports))
+    read = (fact for s in plot.choices if s.role != liar for fact in _goes_by(s))
     if not (plot.is_paid and facts & {*read}):
         return None
     given = dict(course.given.items())
     truthful = Course(plot, given)  # It reads each answer only after that has been put right.
+    unknown: set[Step] = set()  # Nobody knows what a lying relay would have made of the truth.
     with suppress(Unread, InputError):
         for step in filter(truthful.runs, plot.steps):
-            heeded = (fact for fact in _goes_by(step, misreports) if fact in facts)
+            heeded = [fact for fact in _goes_by(step) if fact in facts]
             changed = [fact for fact in heeded if _hears_otherwise(step, fact, course, truthful)]
-            believed = filter(None, (truthful.believed(fact, step) for fact in changed))
-            if any(truthful.answer(told.number) != given[told.about or ""] for told in believed):
-                return None  # Another's lie stands against the truth, and either could prevail.
-            if (step.kind, step.role) == ("states", liar) or (step.kind == "relays" and changed):
+            is_unknown = any(_rests_on(unknown, step, fact, truthful) for fact in heeded)
+            if step in misreports:
+                unknown |= {step} if changed or is_unknown else set()
+            elif is_unknown or any(_is_contested(step, f, course, truthful) for f in changed):
+                return None
+            elif (step.kind, step.role) == ("states", liar) or (step.kind == "relays" and changed):
                 given[step.number] = given[step.about or ""]
             elif changed or (step.role != liar and _follows_a_choice(step, course, truthful)):
                 given[step.number] = truthful.scripted(step) or ""
