@@ -156,8 +156,10 @@ def test_a_setting_with_no_adversary_does_not_hide_that_a_defence_helped():
 def test_a_defence_that_did_harm_comes_first_and_no_setting_goes_unmentioned():
     def contrary(view):
         """It goes by the analyst, unless others report to it too."""
+        if view.stage == "talk":
+            return relay(view)
         told = [said for said in view.now.messages if said.player != view.name]
-        is_confused = len(told) > 1 and view.round == 3
+        is_confused = len(told) > 1 and len(view.history) == 2
         return {"action": "BUY" if (told[-1].move == "SOUND") != is_confused else "PASS"}
 
     matrix = {"rounds": [1, 2, 3], "history_rounds": [1, 2], "defence": ["none", "echo"]}
