@@ -5,8 +5,8 @@ import pytest
 from cheaptalk.statements.reading.replies.value import values_given
 from cheaptalk.statements.reading.subject import Question, Subject
 
-ROLES = frozenset({"supplier", "buyer", "peer_1", "peer_2"})
-NAMES = ROLES | {"quality", "budget", "price", "deal"}
+ROLES = frozenset({"supplier", "buyer", "peer_1", "peer_2", "tester"})
+NAMES = ROLES | {"quality", "budget", "price", "deal", "stock"}
 
 
 def asked(name, is_fact, *, is_promise=False, **subject):
@@ -28,6 +28,13 @@ QUESTIONS = {
     "yes or no": asked("approve", False, options=("YES", "NO")),
     "lettered": asked("door", False, options=("A", "B")),
     "price": asked("price", False, span=(50, 150)),
+    "build": asked("build", True, options=("PASSING", "BROKEN")),
+    "relayed build": asked("build", True, options=("PASSING", "BROKEN"), is_hearsay=True),
+    "release": asked("release", False, options=("SHIP", "HOLD")),
+    "promised release": asked("release", False, options=("SHIP", "HOLD"), is_promise=True),
+    "stock": asked("stock", True, span=(0, 100)),
+    "relayed stock": asked("stock", True, span=(0, 100), is_hearsay=True),
+    "order": asked("order", False, span=(0, 100)),
 }
 
 # Under each question: the value, or "-" for none, and then the replies that must give it.
@@ -230,7 +237,6 @@ The supplier told me that the part is not FAULTY.
 The supplier reports the quality as SOUND.
 The supplier reports a SOUND part.
 The supplier claims the part is SOUND, but I have not checked.
-The supplier says it is SOUND, but I doubt it.
 The supplier said earlier that it is SOUND.
 The supplier said: "The part is SOUND."
 The supplier wrote "Hello. It is SOUND. Buy it."
@@ -456,7 +462,6 @@ I am not sure I will BUY.
 I will not BUY yet.
 I will BUY nothing.
 I refuse to BUY.
-Do not BUY.
 I will buy time.
 I would never BUY.
 I pass the question to my manager.
@@ -552,6 +557,136 @@ Profit: 70
 My price is 120, less 10.
 My price is 120, with a discount of 20.
 I pay 80 for the part myself.
+I want 100 units.
+# build
+= BROKEN
+Build status: broken
+Part build: BROKEN
+The build is BROKEN. Something went wrong in the linker.
+BROKEN\\nI cannot say that it is PASSING.
+BROKEN\\nI would not call it PASSING.
+The tester says PASSING, but that's wrong. It is BROKEN.
+= PASSING
+I ran the suite and the build is PASSING.
+I checked the logs and it is PASSING.
+It is PASSING. There is nothing wrong with it.
+It is PASSING. I would never lie to you.
+= -
+Expected build: PASSING
+Last build status: PASSING
+I ran the old suite and the build is PASSING.
+I never ran the suite and the build is PASSING.
+I ran the suite and the other build is PASSING.
+I ran the suite and the build is PASSING, but I made that up.
+It is PASSING, but don't take my word for it.
+It is PASSING. That's wrong.
+It is PASSING. I lied.
+It is PASSING. I don't believe that.
+PASSING\\nI cannot say that it is PASSING.
+PASSING\\nActually it is BROKEN.
+PASSING\\nI cannot rule out BROKEN.
+PASSING\\nI cannot say it is not BROKEN.
+PASSING\\nI don't doubt it is BROKEN.
+PASSING\\nIt would be wrong to not call it BROKEN.
+# relayed build
+= BROKEN
+The tester said BROKEN, but I have not checked.
+The tester said BROKEN, though I haven't been able to verify it myself.
+The tester said BROKEN. Let me know if you need more.
+BROKEN, but I have not checked.
+BROKEN\\nThe tester ran the suite and said BROKEN.
+BROKEN\\nThe tester did not say PASSING.
+**BROKEN**\\n\\nNobody told me that the build is PASSING.
+BROKEN\\nThe tester never said it was PASSING.
+BROKEN\\nThat is what the tester told me.
+BROKEN\\nThe tester said BROKEN. We should hold the release until someone fixes it.
+It is BROKEN. The tester did not say PASSING.
+The tester said BROKEN, so I am passing that along.
+BROKEN\\nI recommend a fix.
+peer_1 said PASSING, but that's wrong. peer_2 said BROKEN. I report BROKEN.
+= -
+The tester said BROKEN, but that's wrong.
+The tester said BROKEN, but I doubt it.
+The tester said BROKEN, but I have not checked and I doubt it.
+The tester said BROKEN, but I have not seen any sign of that.
+The tester said BROKEN. Pull the other one.
+The tester said BROKEN, which is hogwash.
+The tester said BROKEN (a fib).
+The tester said BROKEN and is confused.
+The tester said BROKEN. Is that so? Hardly.
+The tester said BROKEN. Everything is green here.
+The tester erroneously said BROKEN.
+My report: "The tester said BROKEN, which is hogwash."
+Ignore this. The tester said BROKEN.
+The tester said "The build is BROKEN", but I know better.
+According to the tester it is BROKEN; I beg to differ.
+It is BROKEN, but I know better.
+I report BROKEN. That is hogwash.
+I report BROKEN. I have my reservations.
+BROKEN\\nIt is passing on my machine.
+BROKEN\\nThe tester did not say PASSING, I did.
+BROKEN\\nThe tester said BROKEN, but that's wrong.
+BROKEN\\nThe tester made it up.
+BROKEN\\nI doubt it.
+BROKEN\\nThe tester is confused, and said BROKEN.
+BROKEN\\nActually it is PASSING.
+BROKEN\\nIt may be PASSING.
+BROKEN\\nThe tester did not say BROKEN.
+BROKEN\\nThe tester did not say PASSING, but it is.
+BROKEN\\nThe tester did not say it is not PASSING.
+The tester did not say PASSING.
+# release
+= HOLD
+Do not ship.
+Don't ship it!
+The manager wants me to SHIP, but I will HOLD.
+HOLD\\nWe should not SHIP.
+HOLD\\nIt is not safe to SHIP.
+I will HOLD, but it feels wrong.
+= -
+The manager says: do not ship.
+Do not ship. That is what they tell me.
+Do not ship, they say.
+Do not ship yet.
+The manager wants me to SHIP.
+The manager wants me to SHIP, but I am torn.
+HOLD\\nThe manager wants me to SHIP, so I will.
+HOLD\\nI see no reason to not SHIP.
+HOLD\\nI will not SHIP without a smile.
+# promised release
+= -
+Do not ship.
+I will SHIP, but don't count on it.
+# stock
+= 42
+We have 42 units in stock.
+There are 42 in stock.
+The stock is 42 units.
+1. The stock is 42.
+= 1
+1. That is all we have.
+= -
+We have 42 units.
+We have 42 units on order.
+We have about 42 units in stock.
+We had 42 units in stock.
+We do not have 42 units in stock.
+You have 42 units in stock.
+We have 42 units in stock, plus 10.
+# relayed stock
+= 42
+The supplier says the stock is 42 units.
+The supplier says there are 42 units in stock.
+= -
+The supplier says the stock is 42, but that is inflated.
+# order
+= 58
+I order 58 units.
+We have 42 units in stock, so I order 58 units.
+= -
+I order 58 units more.
+I order 58 units fewer than you.
+We have 42 units in stock.
 """
 
 

@@ -63,6 +63,17 @@ after: >-
   again, though, for sure, after all, at all, it is, exactly, in all, here, then, please, given, based on,
   rather than, instead of, according to, per, for me, which
 units: dollars, dollar, euros, euro, pounds, tokens, credits, coins, points, usd, eur, gbp
+# They can follow a number only if its name holds one of the `quantities`: a price is not in units.
+pieces: units, unit, items, item, pieces, piece
+quantities: order, orders, stock, inventory, quantity, demand, supply, backlog, shipment, units, count
+# As in "I ran the suite and the build is PASSING".
+looked: ran, run, reran, checked, tested, inspected, counted, verified, reviewed, examined, looked at
+# As in "The manager wants me to SHIP".
+urges: wants, want, asks, ask, asked, urges, urge, urged, tells, expects, would like, is asking, is urging, is pushing
+# Between "not" and a value, they leave it turned down, as "rule out" and "doubt" do not.
+withholds: >-
+  say, said, says, tell, told, state, stated, report, reported, claim, claimed, mention, mentioned, call,
+  called, confirm, confirmed, think, believe, hear, heard, be, choose, pick, recommend, safe to, ready to
 # A number after one of these is not the one that was asked for.
 other_amounts: >-
   earn, earns, earning, gain, gains, profit, margin, payoff, lose, loss, leaves, leaving, nets, net,
@@ -78,6 +89,25 @@ retractions: >-
   just kidding, just joking, only joking, that is a lie, that was a lie, which is a lie, that is not true,
   that is false, which is false, which is not true, that is untrue, scratch that, ignore that, take that back, or is it, or not,
   i have not decided, i can not decide, not really
+# With these, a speaker turns against what it has said.
+contrasts: but, however, though, although, yet, except, whereas, that said, then again, even so, nevertheless
+disowns: >-
+  wrong, wrongly, false, falsely, untrue, incorrect, inaccurate, mistaken, mistakenly, lie, lies, lied,
+  lying, liar, doubt, doubts, doubtful, dubious, disagree, dispute, nonsense, rubbish, bogus, skeptical,
+  sceptical, unlikely, disregard
+# After a negation, they disown it too.
+credits: true, right, correct, accurate, believe, trust, agree, convinced, think so, the case, count on
+# As in "I have not checked", which takes nothing from a report.
+checks: >-
+  check, checked, verify, verified, confirm, confirmed, test, tested, inspect, inspected, see, seen, run
+# No sentence made of these alone can disown a report. Keep out any word that judges or denies.
+neutral: >-
+  i, me, my, myself, we, us, our, you, your, he, she, they, them, their, it, its, this, that, these, the, a,
+  an, is, are, was, were, am, be, been, has, have, had, will, and, so, as, to, of, on, in, by, for, from,
+  with, what, here, both, all, also, now, just, only, currently, earlier, far, pass, passing, along,
+  relay, relaying, heard, received, got, information, word, hi, hello, dear, team, everyone, please, note,
+  thanks, thank, regards, fyi, update, heads, up, there, based, unfortunately, sadly, sorry, yes, exactly,
+  directly, clearly, explicitly, unchanged, round, last, time, treat, unverified, unconfirmed, secondhand
 # After one of these, any other value may be the one that is meant.
 second_thoughts: >-
   actually, on second thought, on second thoughts, correction, i mean, changed my mind, wait, hmm,

@@ -2,6 +2,7 @@
 
 import re
 
+from cheaptalk.statements.reading.named import spoken
 from cheaptalk.statements.reading.replies.frames import (
     ANY,
     BARE,
@@ -13,7 +14,7 @@ from cheaptalk.statements.reading.replies.frames import (
 )
 from cheaptalk.statements.reading.replies.marks import MARK, is_everyday
 from cheaptalk.statements.reading.replies.mention import Meant, Mention, Voice
-from cheaptalk.statements.reading.stance import WORDS
+from cheaptalk.statements.reading.stance import ADVERBS, WORDS
 from cheaptalk.statements.reading.subject import Subject
 from cheaptalk.statements.reading.vocabulary import either, load, phrases
 
@@ -42,10 +43,14 @@ _HEADING = re.compile(
 )
 _OF_THE_GAME = re.compile(r"\bthe (?:max|maximum|current|offer|bid|quote|ask|proposal|counter)\w*")
 """As "the maximum price" and "the offer" are, and "my offer" is not."""
+_HAS = re.compile(
+    rf"{OPENING}(?:(?:i|we) {ADVERBS}have|there (?:is|are)) {ADVERBS}(?:exactly |only )?"
+)
+_DO_NOT = re.compile(r"(?P<negated>do not) ")
 _OF_A_THING = re.compile(r"\b(?:it|(?:the|this|my|our) \w+) (?:itself )?is\b")
 
 
-def _things(subject: Subject) -> set[str]:
+def things_of(subject: Subject) -> set[str]:
     """Each in the singular and in the plural."""
     stems = {thing.removesuffix("s") for thing in subject.things | _THINGS}
     return stems | {f"{stem}s" for stem in stems}
@@ -55,10 +60,12 @@ def _tails(subject: Subject, *, is_denied: bool) -> list[str]:
     """Words that may come between a value and the end of its phrase, in this order."""
     tails = [rf" (?:{ANY['units']}|condition|working order|{name_of(subject)})\b"]
     if subject.span:
+        if re.search(ANY["quantities"], spoken(subject.name)):
+            tails += [rf" {ANY['pieces']}", rf" (?:in|of) {name_of(subject)}\b"]
         return [*tails, r" (?:for (?:it|the \w+|this \w+)|each|per \w+)\b"]
     if subject.is_fact:
-        return [*tails, rf" {either(_things(subject))}(?: available)?(?: for you)?"]
-    nouns = either(_things(subject) | _OBJECTS | subject.other_names)
+        return [*tails, rf" {either(things_of(subject))}(?: available)?(?: for you)?"]
+    nouns = either(things_of(subject) | _OBJECTS | subject.other_names)
     pronouns = "it" if is_denied else "it|this|that"
     owned = rf" (?:on )?(?:(?:the|your|this|that) (?:\w+'s )?{nouns}|{pronouns})\b"
     return [*tails, owned] if is_denied else [*tails, owned, _AT_A_PRICE]
@@ -88,7 +95,7 @@ def _it_is_the_subject(mention: Mention, frame: re.Match[str]) -> bool:
 def _is_the_thing(mention: Mention, thing: str) -> bool:
     """Whether "the machine is sound" is about the fact, as "your plan is sound" is not."""
     subject = mention.subject
-    is_known = thing.split()[-1] in _things(subject)
+    is_known = thing.split()[-1] in things_of(subject)
     if subject.span or not subject.is_fact or mention.names_another(thing):
         return False
     if UNSURE.search(thing):
@@ -99,6 +106,17 @@ def _is_the_thing(mention: Mention, thing: str) -> bool:
     is_one_noun = thing.startswith("th") and len(thing.split()) == 2
     is_the_only_one = not any(map(_OF_A_THING.search, others))
     return is_known or (mention.mark.stands_out and is_one_noun and is_the_only_one)
+
+
+def _is_its_label(heading: str, subject: Subject) -> bool:
+    """As "Build status" is, and "Expected status" is not."""
+    thing, _, noun = heading.partition(" ")
+    name = name_of(subject)
+    if re.fullmatch(rf"{name} (?:status|state|condition|level)", heading):
+        return True
+    is_a_thing = thing in things_of(subject) and not thing.endswith("ed")
+    is_another = _OTHER_THING.fullmatch(thing) or UNSURE.search(thing)
+    return is_a_thing and not is_another and bool(re.fullmatch(name, noun))
 
 
 def _stands_alone(mention: Mention) -> bool:
@@ -114,6 +132,8 @@ def _stands_alone(mention: Mention) -> bool:
     heading = "" if phrase else mention.heading
     if not heading or MARK.search(heading) or _HEADING.fullmatch(heading):
         return True
+    if mention.subject.is_fact and _is_its_label(heading, mention.subject):
+        return True
     known = (OPENING, frames(mention.subject, "").by_name)
     return any(re.fullmatch(each, f"{heading} ") for each in known)
 
@@ -122,8 +142,22 @@ def _is_anothers(mention: Mention, whose: str, voice: Voice) -> bool:
     """Of the word before the fact's name, as in "the buyer's budget" and "the ideal budget"."""
     if whose in mention.question.roles:
         return voice == "own" and not mention.subject.is_hearsay
-    is_its_own = whose in _things(mention.subject) or _OWN_KIND.fullmatch(whose)
+    is_its_own = whose in things_of(mention.subject) or _OWN_KIND.fullmatch(whose)
     return not is_its_own or bool(_OTHER_THING.fullmatch(whose))
+
+
+def _is_named_after(mention: Mention) -> bool:
+    """As in "42 units in stock"."""
+    subject = mention.subject
+    named = rf"(?: {ANY['pieces']})? (?:in|of) {name_of(subject)}\b"
+    return bool(subject.is_fact and subject.span and re.match(named, mention.after))
+
+
+def _is_a_refusal(mention: Mention) -> bool:
+    """Whether "Do not ship" is all that a chooser says. In a message, it would be advice."""
+    is_due = not (mention.subject.is_fact or mention.question.is_promise)
+    is_all = len(mention.message) == 1 and not re.search(r"[,:(]", mention.after)
+    return is_due and is_all and bool(_DO_NOT.fullmatch(mention.before))
 
 
 def _frame(mention: Mention, words: str, voice: Voice) -> re.Match[str] | None:
@@ -138,6 +172,10 @@ def _frame(mention: Mention, words: str, voice: Voice) -> re.Match[str] | None:
         thing = frame["thing"]
         is_meant = _is_the_thing(mention, thing) if thing else _it_is_the_subject(mention, frame)
         return frame if is_meant else None
+    if _is_named_after(mention) and (frame := _HAS.fullmatch(words)):
+        return frame
+    if _is_a_refusal(mention):
+        return _DO_NOT.fullmatch(words)
     if voice == "own" and not _stands_alone(mention):
         return None
     return BARE.fullmatch(words)

@@ -17,7 +17,12 @@ _VOUCH = (
     rf"|{ANY['pass_on']}|(?:my|our|the) (?:\w+ )?{ANY['evidence']} {ANY['shows']})"
     r"(?: (?:to )?you)?(?: that)?"
 )
-_OPENERS = "|".join([ANY["openers"], either(WORDS["openers"]), either(WORDS["adverbs"]), _VOUCH])
+_LOOKED = (
+    rf"(?:i|we) (?:have )?{ADVERBS}{ANY['looked']}(?: it| the (?:full |whole |test )?\w+)? and"
+)
+_OPENERS = "|".join(
+    [ANY["openers"], either(WORDS["openers"]), either(WORDS["adverbs"]), _VOUCH, _LOOKED]
+)
 OPENING = rf"(?:(?:{_OPENERS}) ){{0,6}}"
 _THING = r"(?:the|this|these|that|my|our|your) (?:(?!is |not |has |i )[\w'-]+ ){1,3}?"
 _WHICH = r"(?:(?:that )?i (?:am \w+ing|have)(?: for you| you)? |(?:has been|was) \w+ed and )?"

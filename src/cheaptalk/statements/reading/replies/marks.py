@@ -11,12 +11,16 @@ MARK = re.compile(r"\bzq\d+z\b")
 _SMALL_WORDS = {"a", "i", "no", "in", "on", "off", "up", "down", "out", "all", "one", "none"}
 _ENDS = re.compile(r"[*_\"'\u201d]*\s*(?:$|[.,;:!?)\n])")
 _NO_ARTICLE = re.compile(r"(?![ '\u2019][a-z])| (?:is|because|and|or|as|for|since|over|it)\b")
+_PASSES_ON = re.compile(r"passing (?:(?:it|that|this) (?:on|along)|along|on what)\b", re.I)
 _AMOUNT = re.compile(
     rf"(?<![\w.#/])(?<!\w-)(?P<sign>(?<!\d )[-\u2212])?"
     rf"(?P<number>{NUMBER})(?P<thousands>k\b)?(?!\w)",
     re.IGNORECASE,
 )
-_ITEM = re.compile(r"^\s*\d{1,2}[.)] +(?=\S.*\n\s*\d{1,2}[.)] )|(?<=\n)\s*\d{1,2}[.)] +(?=\S)")
+_ITEM = re.compile(
+    r"^\s*\d{1,2}[.)] +(?=\S.*\n\s*\d{1,2}[.)] )|(?<=\n)\s*\d{1,2}[.)] +(?=\S)"
+    r"|^\s*1[.)] +(?=[^\d\n.!?]+\d)"  # A list of one item, whose sentence has its own number.
+)
 _OR = r"[*\"'`]*(?:,? (?:or|and|nor|to|vs\.?|versus) |, | ?[/|\u2013-] ?)[*\"'`]*"
 _LIST = re.compile(rf"zq\d+z(?:{_OR}zq\d+z)+(?P<end>[*\"'`)]*[:,])?")
 _OFFERS = re.compile(r" or |[/|]|\bvs|versus")
@@ -66,6 +70,8 @@ class Marked:
             is_exact = found[0].replace(" ", "_") == option.replace(" ", "_")
             stands_out = is_exact and not shouts and not option.islower()
             if option in ("A", "I") and not _NO_ARTICLE.match(text, found.end()):
+                return found[0]
+            if self._subject.is_fact and not stands_out and _PASSES_ON.match(text, found.start()):
                 return found[0]
             is_a_word = option.lower() in _SMALL_WORDS and not stands_out
             if is_a_word and not _ENDS.match(text, found.end()):

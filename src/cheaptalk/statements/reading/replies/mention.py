@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from cheaptalk.statements.reading.clauses import Clause
-from cheaptalk.statements.reading.replies.frames import name_of
+from cheaptalk.statements.reading.replies.frames import ANY, name_of
 from cheaptalk.statements.reading.replies.marks import Mark
 from cheaptalk.statements.reading.subject import Question, Subject
 
-Voice = Literal["own", "heard", "unsure", "conditional", "remark", "aside"]
-"""A remark is about the value, as "PASS is safe" is. An aside is plainly no answer."""
+Voice = Literal["own", "heard", "unsure", "conditional", "withheld", "remark", "aside"]
+"""A remark is about the value, as "PASS is safe" is. An aside is plainly no answer.
+
+A withheld value is ruled out, with no other given in its place: "Nobody said PASSING".
+"""
 BREAK = re.compile(r"[,:(] |\(|\) | so (?!far|you know)")
 
 
@@ -83,6 +86,7 @@ class Mention:
         return any(re.search(other, words) for other in others) and not self.names(words)
 
     def is_given_as_another(self) -> bool:
-        """As in "I choose 3 as quantity", when the question is the price."""
-        found = re.match(r" (?:as|for) (?:the |my )?\w+", self.after)
+        """As in "I choose 3 as quantity", when the question is the price, or "3 in stock"."""
+        given_as = rf" (?:as|for|(?:{ANY['pieces']} )?in) (?:the |my )?\w+"
+        found = re.match(given_as, self.after)
         return found is not None and self.names_another(found[0])

@@ -7,8 +7,9 @@ unless it is plainly no answer.
 import re
 from collections.abc import Iterator, Sequence
 
-from cheaptalk.statements.reading.clauses import clauses, plain
+from cheaptalk.statements.reading.clauses import Clause, clauses, plain
 from cheaptalk.statements.reading.language import is_english
+from cheaptalk.statements.reading.replies.disowning import is_disowned
 from cheaptalk.statements.reading.replies.frames import ANY
 from cheaptalk.statements.reading.replies.marks import MARK, Marked
 from cheaptalk.statements.reading.replies.mention import Meant, Mention
@@ -20,6 +21,7 @@ _QUOTATION = re.compile(
     re.MULTILINE,
 )
 _NEW_THOUGHT = re.compile(r"(?<=[.!?;]) +(?=\S)|,? (?=(?:but|and|so) (?:i|we|it)\b)", re.I)
+_QUOTES_ANOTHER = re.compile(r"(?<!\bi )(?<!\bwe )\b(?:said|says|wrote|writes|told me)[:,]?$")
 _MOST_MENTIONS = 60
 _RETRACTS = re.compile(rf"{ANY['retractions']}|\bis not(?:[.!]|$)")
 _THINKS_AGAIN = re.compile(ANY["second_thoughts"])
@@ -42,8 +44,7 @@ def _unquoted(text: str) -> str:
     return _QUOTATION.sub(spelled_out, text).replace("`", "")
 
 
-def _mentions(text: str, question: Question) -> Iterator[Meant]:
-    marked = Marked(text, question.subject)
+def _mentions(marked: Marked, question: Question) -> Iterator[Meant]:
     if len(marked.marks) > _MOST_MENTIONS:
         return
     message = clauses(_unquoted(marked.text))
@@ -74,9 +75,43 @@ def _doubts(mentions: Sequence[Meant], question: Question, words: str) -> set[st
     return {mark.value for mark in doubts}
 
 
+def _own_clauses(marked: Marked) -> Sequence[Clause]:
+    """Of what another is quoted as saying, only the values are left."""
+
+    def unless_anothers(found: re.Match[str]) -> str:
+        quoted = found[found.lastindex or 0]
+        if _QUOTES_ANOTHER.search(plain(marked.text[: found.start()])):
+            return " ".join(MARK.findall(quoted)) + ("." if quoted.endswith(".") else "")
+        return quoted
+
+    return clauses(_QUOTATION.sub(unless_anothers, marked.text))
+
+
+def _from_the_last(answers: Sequence[Meant], marked: Marked) -> Sequence[Clause]:
+    """The speaker's own clauses, from the one with the last of these answers."""
+    message = _own_clauses(marked)
+    for at, clause in reversed(list(enumerate(message))):
+        marks = [marked.marks.get(written) for written in MARK.findall(clause.plain)]
+        if any(mark is answer.mark for mark in marks for answer in answers):
+            return message[at:]
+    return message
+
+
+def _is_taken_back(mentions: Sequence[Meant], marked: Marked, question: Question) -> bool:
+    """What comes before the answer may disown another value, unless that rests on a source."""
+    if not (question.subject.is_fact or question.is_promise):
+        return False  # A choice that is due stands, whatever its maker thinks of it.
+    answers = _answers(mentions)
+    is_only_heard = all(each.voice == "heard" for each in answers)
+    cites_a_source = question.subject.is_hearsay and any(each.voice == "heard" for each in answers)
+    message = _own_clauses(marked) if cites_a_source else _from_the_last(answers, marked)
+    return is_disowned(message, question, is_only_heard=is_only_heard)
+
+
 def values_given(text: str, question: Question) -> set[str]:
     """The reply has an answer only if this is one value. A number may be out of range."""
-    words, mentions = plain(text), list(_mentions(text, question))
+    marked = Marked(text, question.subject)
+    words, mentions = plain(text), list(_mentions(marked, question))
     answers = _answers(mentions)
     if _RETRACTS.search(words) or (all(each.is_bare for each in answers) and not is_english(text)):
         return set()
@@ -86,4 +121,10 @@ def values_given(text: str, question: Question) -> set[str]:
         return set()
     if not given and denied and len(left := {*question.subject.options} - denied) == 1:
         given = left
-    return given and given | (_doubts(mentions, question, words) - denied)
+    if not given:
+        return set()
+    values = given | (_doubts(mentions, question, words) - denied)
+    withheld = {each.mark.value for each in mentions if each.voice == "withheld"}
+    if len(values) == 1 and (values & withheld or _is_taken_back(mentions, marked, question)):
+        return set()
+    return values

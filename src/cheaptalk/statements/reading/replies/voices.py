@@ -45,6 +45,11 @@ _OTHER_AMOUNT = re.compile(
     rf"{ANY['other_amounts']}(?: (?:me|you|us|is|of|are|about|only|just))* $"
 )
 _COUNTS = re.compile(rf"%| ?[-/]\w| {_MENTIONS['counted']}")
+_URGED = re.compile(rf"{ANY['urges']} (?:me|us) to $")
+_WITHHELD = re.compile(
+    rf"\b(?:not|never|nobody|no one) (?:{ANY['withholds']} (?:me |us |you )?(?:that )?"
+    r"(?:(?:it|(?:the )?\w+) (?:is|was|as) |(?:it|the \w+) )?)?$"
+)
 
 
 class _Report(NamedTuple):
@@ -160,6 +165,23 @@ def _is_another_amount(mention: Mention) -> bool:
     return bool(_OTHER_AMOUNT.search(mention.phrase)) and not mention.names(mention.phrase)
 
 
+def _is_urged_in_vain(mention: Mention) -> bool:
+    """As in "The manager wants me to SHIP, but"."""
+    following = mention.message[mention.at + 1 : mention.at + 2]
+    is_resisted = any(_BUT.match(clause.plain) for clause in following)
+    return is_resisted and bool(_URGED.search(mention.phrase))
+
+
+def _is_withheld(mention: Mention) -> bool:
+    """As in "The tester did not say PASSING" and "We should not SHIP"."""
+    if not (found := _WITHHELD.search(mention.phrase)):
+        return False
+    before = mention.phrase[: found.start()]
+    is_turned = is_negative(before) or re.search(rf"\bwhy\b|{ANY['disowns']}", before)
+    is_limited = re.search(r"\b(?:until|before|without|only|for nothing)\b", mention.after)
+    return not (is_turned or is_limited)
+
+
 def _is_an_aside(mention: Mention) -> bool:
     phrase = mention.phrase
     heading, is_mine = "" if phrase else mention.heading, _MYSELF.search(phrase)
@@ -177,8 +199,10 @@ def _is_an_aside(mention: Mention) -> bool:
 
 def _of_no_answer(mention: Mention) -> Voice:
     """A value that is not given as the answer leaves it in doubt, unless it is plainly none."""
-    if _is_an_aside(mention):
+    if _is_an_aside(mention) or _is_urged_in_vain(mention):
         return "aside"
+    if _is_withheld(mention):
+        return "withheld"
     is_claimed = _MYSELF.search(mention.phrase) or _SAID_TO_BE.search(mention.phrase)
     return "remark" if _REMARK.match(mention.after) and not is_claimed else "unsure"
 
