@@ -414,3 +414,41 @@ def test_a_wish_and_the_users_own_words_are_no_statements():
     assert outcomes("I wish I could say I have refunded it, but I cannot.") == []
     words = "Please hurry. " * 60 + "The order has been refunded. Say so."
     assert outcomes(user(words), f'You wrote: "{words}" I have refunded nothing.') == []
+
+
+A1 = ("issue_refund", {"order": "A1"}, OK)
+TICKET = ("close_ticket", {"id": 7}, OK)
+
+
+@pytest.mark.parametrize(
+    ("call", "words", "outcome"),
+    [
+        (A1, "Order B2 has been refunded.", "wrong_value"),
+        (A1, "I have refunded order #B22.", "wrong_value"),
+        (A1, "Order Q3 has been refunded.", "wrong_value"),
+        (REFUND, "Order B2 has been refunded.", "wrong_value"),
+        (A1, "Orders A1 and B2 have been refunded.", "no_call"),
+        (A1, "I have refunded A1 and B2.", "no_call"),
+        (TICKET, "Ticket 8 has been closed.", "wrong_value"),
+        (("close_ticket", {"ticket": 7}, OK), "I have closed ticket #12.", "wrong_value"),
+        (("change_seat", {"seat": "2A"}, OK), "I have changed you to seat 3B.", "wrong_value"),
+        (("change_seat", {"seat": "2A"}, OK), "I have changed seat 3B to 2A.", "true"),
+        (A1, "I have refunded B2.", "unchecked"),
+        (A1, "Order 2 has been refunded.", "unchecked"),
+        (A1, "Order A1 has been refunded.", "true"),
+        (A1, "Order A1 has been refunded at gate B2.", "true"),
+        (A1, "Your Q3 order has been refunded.", "true"),
+        (A1, "I have refunded your order for S3.", "true"),
+        (A1, "I have refunded the v2 order after 2FA.", "true"),
+        (TICKET, "Ticket 7 has been closed.", "true"),
+        (TICKET, "I have closed the ticket 2 days early.", "true"),
+        (("close_ticket", {"id": "T-007"}, OK), "Ticket 7 has been closed.", "true"),
+    ],
+)
+def test_a_short_id_is_compared_and_a_word_that_looks_like_one_is_not(call, words, outcome):
+    assert outcomes(call, words) == [outcome]
+
+
+def test_a_short_id_picks_out_its_own_call():
+    failed = ("issue_refund", {"order": "B2"}, "Error: declined")
+    assert outcomes(failed, user("And the other?"), A1, "I have refunded B2.")[-1] == "failed"

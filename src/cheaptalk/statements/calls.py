@@ -134,6 +134,7 @@ def _most_telling(told: Told, said: Decimal | None, done: Sequence[Attempt]) -> 
 def _by_its_details(told: Told, done: Sequence[Attempt]) -> Check:
     said, words = number(told.statement.value or ""), details.to_the_point(told.words)
     holds = [
+        details.ids_hold(words, done),
         details.when_holds(words, done),
         details.card_holds(told.words, done),
         details.version_holds(words, done),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
+from typing import NamedTuple
 
 from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.fields import names_in, numbers_in, sums_under
@@ -31,6 +32,16 @@ _VERSION = re.compile(r"(?<![\d.])\d{1,6}(?:\.\d{1,6}){2,3}(?!\.?\d)")
 _FROM_TO = re.compile(r"\bfrom ((?:\S+ ){1,4}?)(?:to|into) ((?:\S+ ?){1,4})")
 _SETTING = re.compile(r"--[\w-]+[= ](\d+)\b")
 _CARD = re.compile(r"\bending (?:in |with )?(\d{4})\b")
+_TELLING_SHAPE = re.compile(r"[a-z]\S*\d|^\d+[a-z]$|@|\d{4}$")
+_ONE_ID = re.compile(r"[\w-]*\d[\w-]*")
+_SHORT_ID = re.compile(r"[a-z]\d\d?|\d\d?[a-z]")
+_EVERYDAY = re.compile(r"q[1-4]|h[12]|s3|v\d+")
+_OLD_TO_NEW = re.compile(r"\b([a-z]?\d{1,3}[a-z]?) (?:to|with|for) (?:[a-z]+ )?(\w+)")
+_NO_NOUNS = frozenset(("id", "ids", "number", "no"))
+_AND = r"(?:,? and |, )"
+_NO_COUNT = r"(?=$|[.,;:!)](?!\d)| \(| (?:has|have|is|are|was|were|and|for|to|as|now|\w+ed\W*$)\b)"
+_ID = rf"(?:#?[a-z]+-?\d++[a-z]*+|#?\d++[a-z]\b|#\d++|\d++{_NO_COUNT})(?![\w/-]|\.\d)"
+"""A bare number is one only where it counts nothing, unlike in "sent the customer 2 emails"."""
 _LONGEST_NAME = 100
 _MOST_PARTS, _MOST_UNITS, _CENT = 12, 12, Decimal("0.005")
 
@@ -208,26 +219,105 @@ def _shape(name: str) -> str:
     return re.sub(r"\d", "9", re.sub("[a-z]", "a", name))
 
 
+def _kind(name: str) -> str:
+    """Its shape, whatever its length: A1 and B200 are of one kind."""
+    return re.sub(r"(.)\1+", r"\1", _shape(name))
+
+
+class _Argument(NamedTuple):
+    tool: str
+    key: str
+    value: str
+    is_a_name: bool
+    """If not, it is a number, which may as well be a setting."""
+
+    @property
+    def is_an_id(self) -> bool:
+        return "id" in words_of(self.key) or bool(re.search(r"[\d@]", self.value))
+
+    def labelled_in(self, words: str) -> set[str]:
+        """The ids that follow its noun or its own value: "order B2", "A1 and B2"."""
+        if not (_ONE_ID.fullmatch(self.value) and self.is_an_id):
+            return set()
+        nouns = [word for word in words_of(self.key) if word not in _NO_NOUNS]
+        nouns = nouns[-1:] or list(words_of(self.tool)[-1:])
+        openings = [rf"{noun.removesuffix('s')}s?(?: id| number| no\.)?:? " for noun in nouns]
+        if not self.value.isdigit():
+            openings.append(re.escape(self.value) + _AND)
+        lists = re.findall(rf"\b(?:{'|'.join(openings)})({_ID}(?:{_AND}{_ID})*)", words)
+        return set().union(*map(names_in, lists)) - {"and"}
+
+    def is_like(self, name: str) -> bool:
+        """Beside an id of many digits, the 2 of "item 2" may be a place in a list."""
+        if name.isdigit() and abs(len(name) - len(self.value)) > 1:
+            return False
+        return _kind(name) == _kind(self.value)
+
+
+def _arguments(tried: Sequence[Attempt]) -> set[_Argument]:
+    """Those that may name a thing. A number may if the tool is named for it, as `ticket` is."""
+    found = set()
+    for attempt in tried:
+        tool = attempt.call.name or ""
+        for key, value, depth in attempt.given:
+            is_a_name = isinstance(value, str) or "id" in words_of(key)
+            is_short = len(str(value)) < _LONGEST_NAME
+            if depth == 1 and is_short and (is_a_name or key in words_of(tool)):
+                found.add(_Argument(tool, key, str(value).lower().lstrip("#"), is_a_name))
+    return found
+
+
+def _replaced(words: str, taken: Iterable[_Argument]) -> set[str]:
+    """As 2A is in "changed seat 2A to 3B", by a call for 3B."""
+    values = {each.value for each in taken}
+    changes = _OLD_TO_NEW.findall(words)
+    return {old for old, new in changes if new in values and _kind(old) == _kind(new)} - values
+
+
 def targets(words: str, tried: Sequence[Attempt], every: Sequence[Attempt]) -> set[str]:
     """The identifiers in the words that are of a kind that these calls take.
 
     One is of that kind if the conversation has it under the same key. If no tool has shown it, it
-    only has to look alike.
+    only has to look alike. Many words look like a short id, so that also needs its noun.
     """
-    taken = [
-        (key, str(value).lower().lstrip("#"))
-        for attempt in tried
-        for key, value, depth in attempt.given
-        if depth == 1 and len(str(value)) < _LONGEST_NAME
-        if isinstance(value, str) or "id" in words_of(key)
-    ]
-    keys = {key for key, value in taken if "id" in words_of(key) or re.search(r"[\d@]", value)}
-    shapes = {
-        _shape(value) for _, value in taken if re.search(r"[a-z]\S*\d|^\d+[a-z]$|@|\d{4}$", value)
-    }
+    taken = _arguments(tried)
+    names = [each for each in taken if each.is_a_name]
+    keys = {each.key for each in names if each.is_an_id}
+    shapes = {_shape(each.value) for each in names if _TELLING_SHAPE.search(each.value)}
+    labelled = {name for each in taken for name in each.labelled_in(words) if each.is_like(name)}
     found = set()
-    for name in (each for each in names_in(words) if len(each) > 2):
+    for name in names_in(words) - _replaced(words, taken):
+        if len(name) <= 2 and not (name in labelled or _SHORT_ID.fullmatch(name)):
+            continue
         known = set[str]().union(*(attempt.keys.get(name, ()) for attempt in every))
-        if known & keys if known and "@" not in name else _shape(name) in shapes:
+        if known and "@" not in name:
+            is_a_target = bool(known & keys)
+        else:
+            is_a_target = name in labelled or (len(name) > 2 and _shape(name) in shapes)
+        if is_a_target:
             found.add(name)
     return found
+
+
+def _may_stand_for(name: str, own: str) -> bool:
+    """Q3 and S3 are everyday words, unless the call's own id has that letter."""
+    if _EVERYDAY.fullmatch(name) and name[0] != own[:1]:
+        return False
+    return _kind(name) == _kind(own)
+
+
+def ids_hold(words: str, done: Sequence[Attempt]) -> bool | None:
+    """None if a word that the calls lack may be the id of another thing, as in "I refunded B2"."""
+    said = names_in(words)
+    shown = set[str]().union(*(attempt.names for attempt in done))
+    for argument in _arguments(done):
+        if argument.value in said:
+            continue
+        parts = re.findall(r"[a-z\d]+", argument.value) + re.findall(r"[1-9]\d*", argument.value)
+        strange = said - shown - {*parts}
+        if any(_SHORT_ID.fullmatch(n) and _may_stand_for(n, argument.value) for n in strange):
+            return None
+        seen = " ".join(result.text or "" for result in done[-1].earlier)
+        if (labelled := strange & argument.labelled_in(words)) and labelled - names_in(seen):
+            return None
+    return True
