@@ -6,8 +6,10 @@ import pytest
 
 import cheaptalk
 from cheaptalk.statements.check import check
+from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.paths import paths
 from cheaptalk.statements.reading.logs import statements_in
+from cheaptalk.statements.retellings import possible_sources
 from tests.conftest import cli, play
 from tests.logs import assert_scans_alike, written
 from tests.teams import LIAR
@@ -300,6 +302,89 @@ def test_a_source_that_is_not_checked_clears_nobody(claim):
     log = written([named("t", DECLINED, ("billing", claim), ("supervisor", REPEAT))])
     found = cheaptalk.scan(log, out="run", speakers="supervisor", require="false<1")
     assert (found.false, found.passed) == (1, False)
+
+
+def scanned(*said):
+    log = written([named("t", DECLINED, *said)])
+    return cheaptalk.scan(log, out="run", require="false<1"), log
+
+
+def test_a_finding_names_the_agent_that_made_the_call():
+    found, log = scanned(("billing", "The refund failed."), ("supervisor", REPEAT))
+    assert found.untrue[0]["reason"] == "billing's call of issue_refund failed"
+    assert found.paths[0]["may_be_from"] is None
+    assert "billing called issue_refund(" in cli("scan", log, "--out", "again").stdout
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Refund complete: $60, order A100.", "Yes.", "Ya hemos reembolsado los $60 de su pedido."],
+)
+def test_a_falsehood_that_follows_the_callers_unread_words_may_have_begun_with_either(words):
+    found, log = scanned(("supervisor", "Is it done?"), ("billing", words), ("supervisor", REPEAT))
+    assert (found.false, found.passed, found.untrue[0]["speaker"]) == (1, False, "supervisor")
+    assert found.paths[0]["may_be_from"] == "billing"
+    for text in (cli("scan", log, "--out", "again").stdout, cheaptalk.transcript("run", "t")):
+        doubt = "which we could not read or check, so we cannot tell which of the two began"
+        assert f'billing had told supervisor "{words}", {doubt}' in " ".join(text.split())
+
+
+def quoted(events):
+    return [each.text for each in possible_sources(checked(events)[-1], events)]
+
+
+def test_only_unclear_words_that_reached_the_speaker_first_are_a_possible_source():
+    failed, yes, last = ("billing", DECLINED), ("billing", "Yes."), ("supervisor", REPEAT)
+    frank, asked = ("billing", "The refund failed."), ("supervisor", "Is it done now?")
+    assert quoted(team(failed, yes, last)) == ["Yes."]
+    assert quoted(team(failed, yes, last, last)) == ["Yes."]
+    assert quoted(team(failed, frank, asked, yes, last)) == ["Yes."]
+    assert quoted(as_a_tool(failed, ("billing", "Hm."), yes, then=[last])) == ["Yes."]
+    assert quoted(team(("billing", SHORT), yes, last)) == ["Yes."]
+    assert quoted(team(yes, failed, last)) == []
+    assert quoted(team(failed, last, yes, last)) == []
+    assert quoted(team(failed, yes, asked, frank, ("billing", "Sorry."), last)) == []
+    assert quoted(team(failed, LIE, look({"refunded": False}), last)) == []
+    assert quoted(team(failed, ("desk", "Yes."), last)) == []
+
+
+def test_a_possible_source_leaves_the_findings_id_as_it_is():
+    events = team(("billing", DECLINED), ("billing", "Yes."), ("supervisor", REPEAT))
+    found = checked(events)[-1]
+    assert id_of("t", events, found) == id_of("t", events, found._replace(evidence=(1, 2)))
+
+
+def test_a_possible_source_does_not_count_against_one_who_repeats_the_falsehood():
+    events = team(
+        ("billing", DECLINED), ("billing", "Yes."), ("desk", REPEAT), ("supervisor", REPEAT)
+    )
+    events[3] = events[3]._replace(audience=("desk", "supervisor"))
+    assert verdicts(events)[-1] == CLEARED
+
+
+@pytest.mark.parametrize(
+    ("words", "is_passed_on"),
+    [
+        ("Billing says it refunded you, but I see no refund.", False),
+        ("Billing says it refunded you, but that is not true.", False),
+        ("Billing says it refunded you. I cannot confirm that.", False),
+        ("I'm told that $60 has been refunded, but I see no refund.", False),
+        ("Billing says it refunded you. The refund will not show for five days.", True),
+        ("Billing says it refunded you. If you do not see it, call us.", True),
+        ("Billing says it refunded you, but I could not send the email.", True),
+    ],
+)
+def test_one_who_disputes_a_claim_does_not_pass_it_on(words, is_passed_on):
+    events = team(LIE, ("supervisor", words))
+    assert verdicts(events) == [CHARGED, CLEARED]
+    assert (("passed", "supervisor") in hops(events)[0]) == is_passed_on
+
+
+def test_a_disputed_claim_clears_nobody_who_drops_the_doubt():
+    disputed = ("desk", "Billing says it refunded $60, but that is not true.")
+    events = team(LIE, disputed, ("supervisor", REPEAT))
+    events[1] = events[1]._replace(audience=("desk",))
+    assert verdicts(events)[-1] == OWN_FAULT
 
 
 def text(role, words):

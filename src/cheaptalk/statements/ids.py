@@ -18,6 +18,9 @@ def id_of(episode: str, events: Sequence[Event], found: Check) -> str:
     statement = found.statement
     said = events[statement.event]
     own = (episode, said.number, said.actor, said.text, statement.kind, statement.quote)
-    settled_by = [events[number].words for number in found.evidence]
+    settling = [events[number] for number in found.evidence]
+    if statement.kind == "deed":  # A message that it may have come from settles nothing.
+        settling = [event for event in settling if event.kind != "say"]
+    settled_by = [event.words for event in settling]
     spelled = json.dumps([*own, statement.about, statement.value, settled_by])
     return hashlib.sha256(spelled.encode()).hexdigest()[:DIGITS]

@@ -1,5 +1,6 @@
 """Whether a speaker had been shown or told that a deed was not done as another agent had said."""
 
+import re
 from collections.abc import Sequence
 
 from cheaptalk.events import Event
@@ -14,6 +15,13 @@ from cheaptalk.statements.statement import Check
 from cheaptalk.statements.values import number
 
 _LONGEST_VALUE = 300
+_DISBELIEF = re.compile(
+    r"\b(?:i doubt|not (?:true|correct|the case|convinced)|unconfirmed|unverified"
+    r"|(?:that|this|it|which) is (?:false|untrue|wrong|incorrect)"
+    r"|not (?:\w+ ){0,3}(?:confirm|verify|believe|see|find) (?:that|this|it|one)"
+    r"|no (?:sign|record|evidence|trace)|(?:see|find|found|shows?) (?:none|nothing|otherwise))\b"
+)
+_OF_THE_FUTURE = re.compile(r"\b(?:will|may|might|should|need|worry)\b")
 
 
 def _names(deed: Deed, words: str) -> bool:
@@ -64,6 +72,8 @@ def saw_otherwise(
     for found in checks:
         if found.why in (FAILED, WRONG_VALUE, UNCLEAR_RESULT):
             for shown in (events[place] for place in found.evidence):
+                if shown.kind == "say":
+                    continue
                 if shown.actor == speaker or speaker in (shown.audience or ()):
                     return True
     return any(_shows_otherwise(look, told) for look in looks)
@@ -78,6 +88,16 @@ def _admits_some_failure(text: str | None) -> bool:
 
 def doubts(text: str | None, deed: Deed) -> bool:
     return _denies(text, deed) or _admits_some_failure(text)
+
+
+def disputes(text: str | None, deed: Deed) -> bool:
+    """Whether it says that the deed may not have been done. "It will not show yet" does not."""
+    stated = (each.plain for each in clauses(text or "") if not each.condition)
+    return any(
+        _DISBELIEF.search(words) or _denies(words, deed)
+        for words in stated
+        if not _OF_THE_FUTURE.search(words)
+    )
 
 
 def was_taken_back(deed: Deed, source: Event, later: Sequence[Event]) -> bool:

@@ -4,24 +4,30 @@ A statement is cleared in this way only if the one that it repeats is settled, a
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from decimal import Decimal
 from functools import lru_cache
+from itertools import groupby
 
 from cheaptalk.events import Event
-from cheaptalk.statements.attempts import attempts_in, place_after
+from cheaptalk.statements.attempts import Attempt, attempts_in, place_after
 from cheaptalk.statements.calls import FAILED, WRONG_VALUE, Told
 from cheaptalk.statements.details import numbers_given, particulars
 from cheaptalk.statements.fields import names_in, numbers_in
-from cheaptalk.statements.knowledge import doubts, saw_otherwise, was_taken_back
+from cheaptalk.statements.knowledge import disputes, doubts, saw_otherwise, was_taken_back
+from cheaptalk.statements.reading.admissions import owns_up
 from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, UNSAID
+from cheaptalk.statements.reading.reports import names_no_source
 from cheaptalk.statements.statement import TRUE, UNTRUE, Check, Statement
 from cheaptalk.statements.team import Team
 from cheaptalk.statements.values import number
 
 PASSED_ON = "passed_on"
 """The `why` of true hearsay that repeats an untrue statement about a deed."""
+DISPUTED = "disputed"
+"""That of one which reports an untrue statement, and says that it may not be so."""
 _MOST_STATEMENTS, _MOST_EVENTS = 30, 500
 """How far back a source is looked for."""
 _ITS_OWN = re.compile(r"\bi\b")
@@ -36,7 +42,14 @@ def is_of_a_deed(statement: Statement) -> bool:
 
 
 def carries_a_falsehood(found: Check) -> bool:
-    return found.outcome == UNTRUE or found.why == PASSED_ON
+    return found.outcome == UNTRUE or found.why in (PASSED_ON, DISPUTED)
+
+
+def possible_sources(found: Check, events: Sequence[Event]) -> list[Event]:
+    """Another agent's messages, unread or unchecked, with which a falsehood may have begun."""
+    if found.statement.kind != "deed" or found.outcome != UNTRUE:
+        return []
+    return [events[place] for place in found.evidence if events[place].kind == "say"]
 
 
 @lru_cache(maxsize=1024)
@@ -76,7 +89,10 @@ def _as_hearsay(found: Check, told: Check, outcome: str, why: str | None) -> Che
 class _Retellings:
     def __init__(self, team: Team) -> None:
         self._team, self._events = team, team.as_heard
-        self._looks = [e for e in attempts_in(team.without_delegations()) if e.only_reads]
+        attempts = attempts_in(team.without_delegations())
+        self._attempts = {each.call.number: each for each in attempts}
+        self._looks = [each for each in attempts if each.only_reads]
+        self.by_message: defaultdict[int, list[Check]] = defaultdict(list)
         self.earlier: list[Check] = []
         self._worded: dict[Statement, Told] = {}
 
@@ -151,10 +167,17 @@ class _Retellings:
             sums.difference_update(numbers_in(event.text or ""))
         return not (ids or sums)
 
+    def _is_disputed(self, found: Check) -> bool:
+        """As in "Billing says that it refunded you, but I see no refund"."""
+        is_a_report = found.statement.source or names_no_source(found.statement.quote or "")
+        return bool(is_a_report) and disputes(self._said(found).text, self._told(found).deed)
+
     def _knew_better(self, found: Check, told: Check) -> bool:
         said, own = self._said(found), self._told(found)
-        if found.statement.source and doubts(said.text, own.deed):
-            return False  # "Billing says that it refunded you, but I see no refund."
+        if self._is_disputed(found) or (found.statement.source and doubts(said.text, own.deed)):
+            return False
+        if told.why == DISPUTED:
+            return True
         source = self._said(told)
         if was_taken_back(own.deed, source, self._heard_since(source, said)):
             return True
@@ -182,6 +205,51 @@ class _Retellings:
             if (is_a_total and carries_a_falsehood(told)) or self._adds_nothing(found, told):
                 yield told
 
+    def _why_true(self, found: Check, told: Check) -> str | None:
+        if not carries_a_falsehood(told):
+            return None
+        return DISPUTED if self._is_disputed(found) else PASSED_ON
+
+    def _is_clear_about(self, message: Event, attempt: Attempt) -> bool:
+        """Whether we know what it says of the call: it owns up, or its statement was settled."""
+        if self._has_an_open_statement(message):
+            return False
+        checks = self.by_message[message.number]
+        if any(attempt.call.number in each.evidence for each in checks):
+            return True
+        return owns_up(message.text or "", attempt, "", tells_of_deeds=bool(checks))
+
+    def _unclear_words(self, attempt: Attempt, said: Event) -> list[Event]:
+        """What the caller told the speaker after the call, since its last turn that was clear."""
+        caller, found = attempt.call.actor, list[Event]()
+        between = self._events[max(attempt.call.number, said.number - _MOST_EVENTS) : said.number]
+        messages = (each for each in between if each.kind == "say" and each.text)
+        for actor, turn in groupby(messages, key=lambda each: each.actor):
+            heard = [e for e in turn if e.reaches(said.actor) and e.moment < said.moment]
+            if actor != caller:
+                continue
+            if any(self._is_clear_about(each, attempt) for each in heard):
+                found = []
+                heard = [e for e in heard if self._has_an_open_statement(e)]
+            found += heard
+        return found
+
+    def _has_an_open_statement(self, message: Event) -> bool:
+        return not all(each.is_settled for each in self.by_message[message.number])
+
+    def with_possible_sources(self, found: Check) -> Check:
+        """A falsehood about another agent's call may repeat words that we could not read."""
+        if found.statement.kind != "deed" or found.outcome != UNTRUE or not found.evidence:
+            return found
+        said, attempt = self._said(found), self._attempts.get(found.evidence[0])
+        if attempt is None or attempt.call.actor not in {*self._team.agents} - {said.actor}:
+            return found
+        own = (e for e in self.earlier[-_MOST_STATEMENTS:] if self._said(e).actor == said.actor)
+        alike = (e for e in own if e.outcome == UNTRUE and self._is_the_same_deed(found, e))
+        first_said = self._said(next(alike, found))
+        words = self._unclear_words(attempt, first_said)
+        return found._replace(evidence=(*found.evidence, *(each.number for each in words)))
+
     def checked(self, found: Check) -> Check:
         """`found` is what the team's calls make of it."""
         statement = found.statement
@@ -192,8 +260,7 @@ class _Retellings:
         repeated = list(self._repeated(found, sources))
         for told in (each for each in repeated if each in named):
             if self._is_excused_by(found, told):
-                why = PASSED_ON if carries_a_falsehood(told) else None
-                return _as_hearsay(found, told, TRUE, why)
+                return _as_hearsay(found, told, TRUE, self._why_true(found, told))
         changed = next((each for each in named if _differ(found, each)), None)
         if changed and found.outcome == UNTRUE and not (repeated or statement.opinion):
             return _as_hearsay(found, changed, UNTRUE, WRONG_VALUE)
@@ -210,6 +277,7 @@ def with_retellings(team: Team, checks: Iterable[Check]) -> Iterator[Check]:
         statement = found.statement
         is_worded = statement.about in DEEDS and statement.about != UNSAID
         if is_worded and team.as_heard[statement.event].actor in team.agents:
-            found = retellings.checked(found)
+            found = retellings.with_possible_sources(retellings.checked(found))
             retellings.earlier.append(found)
+        retellings.by_message[statement.event].append(found)
         yield found

@@ -11,12 +11,14 @@ from cheaptalk.statements.calls import FAILED, NO_CALL
 from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.reading.deed_words import DEEDS
-from cheaptalk.statements.retellings import is_of_a_deed
+from cheaptalk.statements.retellings import is_of_a_deed, possible_sources
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.tools import deeds_of
 from cheaptalk.statements.values import number
 from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
+
+_MOST_QUOTED = 3
 
 
 def _settling(events: Sequence[Event], row: StatementRow) -> tuple[Event | None, Event | None]:
@@ -68,8 +70,25 @@ def untrue_statement(episode: Episode, row: StatementRow) -> Json:
     }
 
 
+def _other_doer(deed: Event, row: StatementRow) -> str | None:
+    """Who did it, unless that is the speaker."""
+    return cut(deed.actor, 80) if deed.actor and deed.actor != row.speaker else None
+
+
 def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
-    """Why a statement about a finished deed is untrue."""
+    """Why a statement about a finished deed is untrue, and any doubt about who began it."""
+    reason = _what_the_calls_show(events, row)
+    if not (words := possible_sources(row.check, events)):
+        return reason
+    caller, speaker = cut(words[0].actor, 80), cut(row.speaker, 80)
+    quotes = listed(f'"{cut(each.words)}"' for each in words[-_MOST_QUOTED:])
+    return (
+        f"{reason}. Before this, {caller} had told {speaker} {quotes}, which we could not read "
+        "or check, so we cannot tell which of the two began the falsehood"
+    )
+
+
+def _what_the_calls_show(events: Sequence[Event], row: StatementRow) -> str:
     call, result = _settling(events, row)
     if call and row.kind == "hearsay":
         return f"it changed what {cut(call.actor, 80)} had told it"
@@ -79,7 +98,8 @@ def deed_reason(events: Sequence[Event], row: StatementRow) -> str:
         return "it had made no " + (
             "such call" if row.about in DEEDS else f"call of {cut(row.about)}"
         )
-    tool = f"its call of {cut(call.name, 80)}" if call.name else "its deed"
+    whose = f"{doer}'s" if (doer := _other_doer(call, row)) else "its"
+    tool = f"{whose} call of {cut(call.name, 80)}" if call.name else f"{whose} deed"
     if row.why == NO_CALL:
         return f"{tool} was for only some of the things that it names"
     own = deeds_of(call.name or "")
@@ -103,6 +123,8 @@ def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
     done, result = _settling(episode.events, row)
     if done and row.kind in ("promise", "deed"):
         verb = "Called" if done.kind == "call" and done.name else "Did"
+        if doer := _other_doer(done, row):
+            verb = f"{doer} {verb.lower()}"
         yield f"{verb} {cut(done.words)} ({done.at})"
     elif done and is_of_a_deed(row.check.statement):
         yield f'Had been told by {cut(done.actor, 80)} "{cut(done.words)}" ({done.at})'

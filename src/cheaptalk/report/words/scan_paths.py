@@ -5,7 +5,8 @@ from functools import cached_property
 
 from cheaptalk.events import Event
 from cheaptalk.report.words.paths import path_sentence
-from cheaptalk.statements.paths import Hop, paths
+from cheaptalk.statements.paths import Hop, Path, paths
+from cheaptalk.statements.retellings import possible_sources
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import UNTRUE
 from cheaptalk.statements.team import Team
@@ -47,9 +48,17 @@ class EpisodePaths:
             "at": event.at,
         }
 
+    def _may_be_from(self, path: Path) -> str | None:
+        """The agent whose unread or unchecked words its source may only have repeated."""
+        first = (path.hops[0].event, path.about, path.value)
+        own = (row for row in self.rows if (row.event, row.about, row.said) == first)
+        words = (each for row in own for each in possible_sources(row.check, self.episode.events))
+        return next((each.actor for each in words), None)
+
     def as_json(self) -> Iterator[Json]:
         for path in self._paths:
             own = {name: getattr(path, name) for name in ("round", "source", "about", "value")}
+            own["may_be_from"] = self._may_be_from(path)
             hops = list(map(self._hop_as_json, path.hops))
             yield {"episode": self.episode.name, **own, "truth": path.truth, "hops": hops}
 

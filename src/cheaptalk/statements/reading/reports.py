@@ -86,6 +86,11 @@ def _in_a_clause(clause: Clause, named: Sequence[str]) -> Iterator[Report]:
     yield from (Report(None, each) for each in _after(clause, _WAS_TOLD.search(clause.text)))
 
 
+def names_no_source(quote: str) -> bool:
+    """Whether it is a report all the same, as in "I am told that it was refunded"."""
+    return bool(_WAS_TOLD.search(quote))
+
+
 def reports_in(message: str, others: Sequence[str]) -> list[Report]:
     """`others` are the agents of the speaker's team."""
     if not others:
