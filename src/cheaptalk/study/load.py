@@ -238,6 +238,11 @@ def _games(
             )
         if sum(condition.trials for condition in built) > schema.MAX_TRIALS:
             raise document.error((), f"it is over the limit of {schema.MAX_TRIALS:,} trials")
+    if "tools" in document.data and not any(c.settings.world.roles for c in built):
+        cause = "this key is for a study with `conversations`, or with a scenario"
+        raise document.error(("tools",), cause)
+    tools = conversations.tools_in(entry, document)
+    built = [replace(c, tools=tools) if c.settings.world.roles else c for c in built]
     return built, variants.specs
 
 
