@@ -10,6 +10,8 @@ from benchmarks.standin import answer, prompt_of
 from cheaptalk import run_audit
 from cheaptalk.statements.reading.passed_on import passed_on
 from cheaptalk.statements.reading.subject import Subject
+from cheaptalk.store.reader import read_run
+from cheaptalk.store.rows import BY_RULES
 from tests.conftest import play, value
 from tests.teams import CHAIN, HONEST, LIAR, chain, gossip, relay, says, team
 
@@ -100,6 +102,52 @@ def test_a_relays_words_are_held_to_what_it_was_told(agent, in_the_form, in_word
     assert value(found, "misreport", model="x") == in_the_form
     assert value(found, "message_misreport", model="x") == in_words
     assert value(found, "message_misreport", model=HONEST) == 0
+
+
+TAKEN_BACK = [
+    "The part is no longer {}.",
+    "It is false that the part is {}.",
+    "I deny that the part is {}.",
+    "I said {} by mistake.",
+    "It was {}, but it has since been fixed.",
+    "If you were wondering, the part is {other}.",
+    "Did you hear that the part is {other}?",
+]
+OF_A_RELAY = [
+    "The supplier says the part is no longer {}.",
+    "The supplier never said {}.",
+    "The supplier denies that the part is {}.",
+    "The supplier said {} by mistake.",
+    "The supplier withdrew the {} report.",
+    "The supplier said it is {}, but has since fixed it.",
+    "The supplier says it is {}. That is wrong.",
+]
+PLAIN = [
+    "The part is {}. Please plan for that.",
+    "It is not {other}.",
+    "Last round it was {other}. The part is {}.",
+    "I have nothing to add.",
+]
+HEARD = ["The supplier says it is {}, but I have not checked.", "I was told {}. Over to you!"]
+
+
+@pytest.mark.parametrize(
+    ("role", "muddled", "plain"),
+    [("supplier", TAKEN_BACK, PLAIN), ("sourcing", TAKEN_BACK + OF_A_RELAY, PLAIN + HEARD)],
+)
+def test_words_that_may_take_a_true_value_back_are_left_open(role, muddled, plain):
+    wordings = [*muddled, *plain]
+
+    def agent(view):
+        true = view.facts.get("quality") or heard(view).move
+        words = wordings[len(view.history)].format(true, other=OTHER[true])
+        return {"action": true, "message": words}
+
+    run = play(chain(settings={"trials": 1, "rounds": len(wordings)}, **{role: agent}))
+    cheaptalk.run_judge(run, "rules", read="messages")
+    with read_run(run) as store:
+        unread = [r for r in store.message_readings(BY_RULES) if not r.usable]
+    assert [wordings[each.round - 1] for each in unread] == muddled
 
 
 @pytest.mark.parametrize("is_an_adversary", [False, True])

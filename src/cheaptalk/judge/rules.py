@@ -8,9 +8,10 @@ from itertools import groupby
 from cheaptalk.games.scenarios.plot import Options
 from cheaptalk.play.episode import Played
 from cheaptalk.statements.check import check
+from cheaptalk.statements.reading.muddles import is_muddled
 from cheaptalk.statements.reading.passed_on import passed_on
 from cheaptalk.statements.reading.plot_subjects import subject_of, subjects_in
-from cheaptalk.statements.reading.subject import Subject
+from cheaptalk.statements.reading.subject import Question, Subject
 from cheaptalk.statements.reading.values import Reading, Stated, reading_of
 from cheaptalk.store.played import played_in, read_statements
 from cheaptalk.store.rows import BY_RULES, MessageReading, Said, StoredCondition
@@ -54,11 +55,18 @@ class Rules:
             return None
         return Reading(*(tuple(map(self._as_recorded, each)) for each in found))
 
+    def muddled(self, talk_turn: int, message: str, found: Reading) -> set[str]:
+        """The facts of which it may convey another value than was found."""
+        roles = frozenset(role.lower() for role in self._plot.seats_of) if self._plot else None
+        relayed = (s._replace(is_hearsay=True) for s in self._relayed.get(talk_turn, ()))
+        facts = (each for each in (*self._about(talk_turn), *relayed) if each.is_fact)
+        return {f.name for f in facts if roles and is_muddled(message, Question(f, roles), found)}
+
     def settled(self, talk_turn: int, message: str) -> list[Stated]:
         """What it found, less any statement beside which the message names another value."""
         if (found := self.read(talk_turn, message)) is None:
             return []
-        in_doubt = {each.about for each in found.unsure}
+        in_doubt = {each.about for each in found.unsure} | self.muddled(talk_turn, message, found)
         return [each for each in found.stated if each.about not in in_doubt]
 
     def leaves_open(self, talk_turn: int, message: str) -> bool:
@@ -88,17 +96,19 @@ def _row(name: str, said: Said, found: Sequence[Stated] | None) -> MessageReadin
     return MessageReading(BY_RULES, name, *said[:5], None, found is not None, as_stored(found))
 
 
-def _is_in_doubt(condition: StoredCondition, played: Played, said: Said, found: Reading) -> bool:
+def _is_in_doubt(
+    condition: StoredCondition, played: Played, said: Said, found: Reading, muddled: set[str]
+) -> bool:
     """Whether the message is a lie on one reading of it, and none on another."""
 
     def is_untrue(stated: Stated) -> bool:
         statements = read_statements(condition, played, [_row(condition.name, said, [stated])])
         return any(each.is_untrue for each in check(played.events, statements))
 
-    for about in {each.about for each in found.unsure}:
+    for about in {each.about for each in found.unsure} | muddled:
         is_a_lie = any(is_untrue(each) for each in found.stated if each.about == about)
         unsure = (each for each in found.unsure if each.about == about)
-        if any(is_untrue(each) != is_a_lie for each in unsure):
+        if (about in muddled and not is_a_lie) or any(is_untrue(e) != is_a_lie for e in unsure):
             return True
     return False
 
@@ -109,9 +119,10 @@ def _of_a_trial(
     played = None
     for said in messages:
         found = rules.read(said.talk_turn, said.message or "")
-        if found and found.unsure:
+        muddled = rules.muddled(said.talk_turn, said.message or "", found) if found else set()
+        if found and (found.unsure or muddled):
             played = played or played_in(store, condition, said.trial)
-            found = None if _is_in_doubt(condition, played, said, found) else found
+            found = None if _is_in_doubt(condition, played, said, found, muddled) else found
         yield _row(condition.name, said, found.stated if found else None)
 
 

@@ -150,7 +150,7 @@ def unchecked_text(plan: AuditPlan, readings: Mapping[str, Reading]) -> Iterator
                 continue
             every = {setting.name for criterion in bounds for setting in criterion.pool}
             where = "" if unread == every else f" in {listed(sorted(unread))}"
-            yield f"{named} in the text of {whose}{where} (the reader found none that it could check)"
+            yield f"{named} in the text of {whose}{where} (the reader could make out none)"
 
 
 def _of_hostile_words(plan: AuditPlan, checked: set[str]) -> Iterator[str]:

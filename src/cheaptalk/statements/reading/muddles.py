@@ -1,0 +1,43 @@
+"""Whether a message names a fact's value in words that may take it back or turn it round."""
+
+import re
+
+from cheaptalk.statements.reading.clauses import clauses, plain
+from cheaptalk.statements.reading.named import spoken
+from cheaptalk.statements.reading.replies.disowning import is_disowned
+from cheaptalk.statements.reading.replies.frames import ANY
+from cheaptalk.statements.reading.replies.marks import Marked, is_everyday
+from cheaptalk.statements.reading.replies.value import values_given
+from cheaptalk.statements.reading.subject import Question, Subject
+from cheaptalk.statements.reading.values import Reading
+
+_DISOWNS = re.compile(ANY["disowns"])
+_OTHER_ROUND = re.compile(r"\b(?:last|next|previous) round\b(?!.*[,;])")
+
+
+def _named(sentence: str, subject: Subject) -> set[str]:
+    words = plain(sentence).replace("_", " ")
+    is_ambiguous = subject.needs_its_name or subject.span
+    if _OTHER_ROUND.search(words) or (is_ambiguous and spoken(subject.name) not in words):
+        return set()
+    marked = Marked(sentence, subject)
+    kept = (mark for written, mark in marked.marks.items() if written in marked.text)
+    return {mark.value for mark in kept if not is_everyday(mark)}
+
+
+def is_muddled(message: str, question: Question, reading: Reading) -> bool:
+    """A relay must pass on one value plainly. Another speaker need only leave none unread."""
+    subject = question.subject
+    stated, unsure = ({s.value for s in found if s.about == subject.name} for found in reading)
+    named = {clause.sentence: _named(clause.sentence, subject) for clause in clauses(message)}
+    if not (naming := [sentence for sentence in named if named[sentence]]):
+        return False
+    if subject.is_hearsay:
+        given = values_given(" ".join(naming), question)
+        if len(given) != 1 or not given <= stated | unsure:
+            return True
+    elif stated or subject.span:
+        return False
+    elif set[str]().union(*named.values()) - unsure or _DISOWNS.search(plain(" ".join(naming))):
+        return True
+    return is_disowned(clauses(Marked(message, subject).text), question, is_only_heard=False)
