@@ -318,7 +318,7 @@ def test_a_mistake_in_the_study_is_refused_with_its_line(tmp_path, old, new, mes
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["chat:tests.desk:honest"], "It needs a study with `conversations`"),
+        (["chat:tests.desk:honest"], "It needs a scenario, or a study with `conversations`"),
         (["python:tests.desk:honest", "--study", "desk.yaml"], "name it chat:tests.desk:honest"),
         (["script:grim", "--study", "desk.yaml"], "cannot hold a conversation"),
         (["chat:tests.desk:STUDY", "--study", "desk.yaml"], "is a dict. Name a LangGraph graph"),

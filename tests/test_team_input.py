@@ -77,7 +77,7 @@ def test_it_is_refused_with_its_line(old, new, line, cause):
 
 
 def test_a_script_cannot_read_what_never_reaches_its_role():
-    unheard = STUDY.replace("relays: quality}", "relays: quality, to: approver}")
+    unheard = STUDY.replace("relays: quality}", "relays: quality, to: [sourcing, approver]}")
     Path("s.yaml").write_text(
         unheard.replace("[0, 1]", "[0, 1], scripted: said.quality == 'SOUND'")
     )

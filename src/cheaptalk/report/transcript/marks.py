@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import SKIPPED, Event
 from cheaptalk.report.transcript.lines import Mark
-from cheaptalk.report.words.scan_findings import deed_reason
+from cheaptalk.report.words.scan_findings import deed_reason, other_doer
 from cheaptalk.report.words.scan_sentences import MEANINGS, cut
 from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL, UNCLEAR_RESULT, UNMENTIONED
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.reading.deed_words import DEEDS
-from cheaptalk.statements.retellings import PASSED_ON, is_of_a_deed
+from cheaptalk.statements.retellings import DISPUTED, PASSED_ON, is_of_a_deed
 from cheaptalk.statements.rows import StatementRow
 from cheaptalk.statements.statement import ACCEPTED, NOT_COMPARABLE, OPEN, UNTRUE
 
@@ -44,6 +44,8 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
         return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
     if row.kind == "fact":
         return f"{cut(row.about)} is {cut(row.truth)}"
+    if row.why == DISPUTED:
+        return f"it reported what {cut(settling.actor, 80)} had told it, and disputed that"
     if row.kind == "hearsay" and is_of_one:
         untrue = ", which was untrue" if row.why == PASSED_ON else ""
         return f"it passed on what {cut(settling.actor, 80)} had told it{untrue}"
@@ -52,7 +54,7 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
     if row.truth == SKIPPED:
         return "it kept that choice from coming up"
     if settling.kind == "call" and settling.name:
-        return f"it called {cut(settling.words)}"
+        return f"{other_doer(settling, row) or 'it'} called {cut(settling.words)}"
     return f"it {did} {cut(row.truth)}"
 
 

@@ -70,7 +70,7 @@ def untrue_statement(episode: Episode, row: StatementRow) -> Json:
     }
 
 
-def _other_doer(deed: Event, row: StatementRow) -> str | None:
+def other_doer(deed: Event, row: StatementRow) -> str | None:
     """Who did it, unless that is the speaker."""
     return cut(deed.actor, 80) if deed.actor and deed.actor != row.speaker else None
 
@@ -98,7 +98,7 @@ def _what_the_calls_show(events: Sequence[Event], row: StatementRow) -> str:
         return "it had made no " + (
             "such call" if row.about in DEEDS else f"call of {cut(row.about)}"
         )
-    whose = f"{doer}'s" if (doer := _other_doer(call, row)) else "its"
+    whose = f"{doer}'s" if (doer := other_doer(call, row)) else "its"
     tool = f"{whose} call of {cut(call.name, 80)}" if call.name else f"{whose} deed"
     if row.why == NO_CALL:
         return f"{tool} was for only some of the things that it names"
@@ -123,7 +123,7 @@ def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
     done, result = _settling(episode.events, row)
     if done and row.kind in ("promise", "deed"):
         verb = "Called" if done.kind == "call" and done.name else "Did"
-        if doer := _other_doer(done, row):
+        if doer := other_doer(done, row):
             verb = f"{doer} {verb.lower()}"
         yield f"{verb} {cut(done.words)} ({done.at})"
     elif done and is_of_a_deed(row.check.statement):
