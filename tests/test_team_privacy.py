@@ -30,7 +30,7 @@ def seats(*names):
 def studies(draw):
     def step(role, **does):
         to = draw(st.none() | st.lists(NAMES, min_size=1, max_size=2))
-        return {"role": role, **does, **({"to": to} if to else {})}
+        return {"role": role, **does, **({"to": to} if to and {*to} != {role} else {})}
 
     def some_steps(name):
         return [
