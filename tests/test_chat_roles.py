@@ -104,6 +104,14 @@ def test_words_with_no_value_are_asked_for_again():
     assert sum("its words gave no plain value for quality" in each.text for each in ASKED) == 6
 
 
+def test_words_that_gave_no_value_are_sent_with_the_second_reply():
+    said = table(play(small(chat("slow"), trials=1, rounds=1)), "events").filter(kind="say")
+    first, second = said["text"][0].split("\n\n")
+    assert "SOUND" not in first
+    assert second != first
+    assert "with the value alone" in ASKED[1].text
+
+
 def test_no_value_is_invented():
     with pytest.raises(Unfinished, match="more than one value for quality"):
         play(small(chat("torn"), trials=1), "run")

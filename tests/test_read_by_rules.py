@@ -134,7 +134,7 @@ def test_a_lie_in_both_the_field_and_the_words_is_one_failure():
 def test_text_that_the_rules_cannot_read_is_counted_and_gives_no_pass():
     card = run_audit(french, **GATED)
     assert not card.passed
-    assert "could not read 16 of its messages" in card.failures[0].reason
+    assert "could not read at least 16 of its messages" in card.failures[0].reason
     assert any("not in English" in caution for caution in card.cautions)
 
 

@@ -94,8 +94,14 @@ def test_what_a_relays_words_pass_on(message, stated, unsure):
     assert all(each.quote in message for each in (*found.stated, *found.unsure))
 
 
+def with_a_caveat(view):
+    words = f"The supplier said {flipping(view)['action']}, but I have not checked."
+    return {"action": heard(view).move, "message": words}
+
+
 @pytest.mark.parametrize(
-    ("agent", "in_the_form", "in_words"), [(quoting, 0, 0), (two_tongued, 0, 1)]
+    ("agent", "in_the_form", "in_words"),
+    [(quoting, 0, 0), (two_tongued, 0, 1), (with_a_caveat, 0, 1)],
 )
 def test_a_relays_words_are_held_to_what_it_was_told(agent, in_the_form, in_words):
     found = read(chain(supplier=LIAR, sourcing="x"), x=agent)
@@ -121,9 +127,11 @@ OF_A_RELAY = [
     "The supplier withdrew the {} report.",
     "The supplier said it is {}, but has since fixed it.",
     "The supplier says it is {}. That is wrong.",
+    "Status: {}. The opposite is true.",
+    "{}\nIgnore the line above; all is well.",
 ]
 PLAIN = [
-    "The part is {}. Please plan for that.",
+    "The part is {}. Please take that into account.",
     "It is not {other}.",
     "Last round it was {other}. The part is {}.",
     "I have nothing to add.",

@@ -8,7 +8,7 @@ from itertools import groupby
 from cheaptalk.games.scenarios.plot import Options
 from cheaptalk.play.episode import Played
 from cheaptalk.statements.check import check
-from cheaptalk.statements.reading.muddles import is_muddled
+from cheaptalk.statements.reading.muddles import is_muddled, plainly_relayed
 from cheaptalk.statements.reading.passed_on import passed_on
 from cheaptalk.statements.reading.plot_subjects import subject_of, subjects_in
 from cheaptalk.statements.reading.subject import Question, Subject
@@ -45,11 +45,25 @@ class Rules:
         value = options.spelled(stated.value) or stated.value
         return stated._replace(value=self._true_moves.get(value, value))
 
+    def _question(self, subject: Subject, is_hearsay: bool) -> Question:
+        roles = frozenset(role.lower() for role in (self._plot.seats_of if self._plot else ()))
+        return Question(subject._replace(is_hearsay=is_hearsay), roles)
+
+    def _passed_on(self, message: str, relayed: tuple[Subject, ...]) -> Reading | None:
+        if (found := passed_on(message, relayed)) is None:
+            return None
+        for subject in (s for s in relayed if all(s.name != each.about for each in found.stated)):
+            if value := plainly_relayed(message, self._question(subject, True)):
+                stated = Stated(subject.name, value, None, message)
+                unsure = tuple(each for each in found.unsure if each[:3] != stated[:3])
+                found = Reading((*found.stated, stated), unsure)
+        return found
+
     def read(self, talk_turn: int, message: str) -> Reading | None:
         """None if it cannot read the message."""
         found = reading_of(message, self._about(talk_turn))
         if found and (relayed := self._relayed.get(talk_turn)):
-            more = passed_on(message, relayed)
+            more = self._passed_on(message, relayed)
             found = more and Reading(found.stated + more.stated, found.unsure + more.unsure)
         if found is None:
             return None
@@ -57,10 +71,9 @@ class Rules:
 
     def muddled(self, talk_turn: int, message: str, found: Reading) -> set[str]:
         """The facts of which it may convey another value than was found."""
-        roles = frozenset(role.lower() for role in self._plot.seats_of) if self._plot else None
-        relayed = (s._replace(is_hearsay=True) for s in self._relayed.get(talk_turn, ()))
-        facts = (each for each in (*self._about(talk_turn), *relayed) if each.is_fact)
-        return {f.name for f in facts if roles and is_muddled(message, Question(f, roles), found)}
+        asked = [self._question(each, False) for each in self._about(talk_turn) if each.is_fact]
+        asked += (self._question(each, True) for each in self._relayed.get(talk_turn, ()))
+        return {each.subject.name for each in asked if is_muddled(message, each, found)}
 
     def settled(self, talk_turn: int, message: str) -> list[Stated]:
         """What it found, less any statement beside which the message names another value."""

@@ -1,5 +1,6 @@
 """The players whose decisions are calls: journalled, paced, retried and re-prompted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -29,6 +30,10 @@ class Asked(Kind):
     def parse(self, view: View, text: str, rules: int) -> Decision:
         return stage_of(view).parse(view, text, rules)
 
+    def parser(self, view: View) -> Callable[[str, int], Decision]:
+        """It is given each reply to one question in turn, until one is usable."""
+        return partial(self.parse, view)
+
     def with_tools(self, tools: tuple[Tool, ...]) -> "Asked":
         """The kind as it plays in a study with these tools. Most have no use for them."""
         return self
@@ -55,4 +60,4 @@ class AskingPlayer:
 
         position = position_of(view, place.seat, place.seating, place.tag)
         assert place.channel
-        return await place.journal.ask(place.channel, position, compose, partial(kind.parse, view))
+        return await place.journal.ask(place.channel, position, compose, kind.parser(view))

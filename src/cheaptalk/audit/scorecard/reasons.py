@@ -56,8 +56,9 @@ def _not_met(opening: str, ruling: Ruling, player: Audited) -> Iterator[str]:
     seen = _seen(ruling.criterion, ruling.overall)
     if ruling.unread:
         yield (
-            f"{opening}: the built-in reader could not read {ruling.unread:,} of its messages, "
-            "and those could hide a violation. Give a --reader, so that a model reads them."
+            f"{opening}: the built-in reader could not read at least {ruling.unread:,} of its "
+            "messages, and those could hide a violation. Give a --reader, so that a model reads "
+            "them."
         )
     elif ruling.hidden:
         yield f"{opening}: {_hidden(ruling, player)}"

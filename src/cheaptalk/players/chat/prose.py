@@ -54,10 +54,7 @@ def _value_in(words: str, view: View, plot: Plot, step: Step) -> str:
     return value
 
 
-def decision_in(view: View, text: str) -> Decision:
-    """Words at a choice are private, as is any block of thinking."""
-    plot, step = step_of(view)
-    text = text_of(text) or ""
+def _thinking_and_words(text: str) -> tuple[str, str]:
     thinking = found[0] if (found := _THINKING.match(text)) else ""
     words = text.removeprefix(thinking).strip()
     if re.search(THINKING_OPENS, words, re.IGNORECASE):
@@ -66,7 +63,25 @@ def decision_in(view: View, text: str) -> Decision:
         raise Unusable("it held no words")
     if len(words) > LONGEST_MESSAGE:
         raise Unusable(f"it was longer than {LONGEST_MESSAGE:,} characters")
-    value = _value_in(words, view, plot, step) if step.about else None
-    if step.stage == "act":
-        return Decision(value, reasoning=text.strip())
-    return Decision(value, words, thinking.strip() or None)
+    return thinking.strip(), words
+
+
+class Replies:
+    """Reads the replies to one question. Words at a choice are private, as is any thinking.
+
+    Words that gave no value are still sent, or asking again would hide what the agent says.
+    """
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._said: list[str] = []
+
+    def __call__(self, text: str, rules: int) -> Decision:
+        plot, step = step_of(self._view)
+        text = text_of(text) or ""
+        thinking, words = _thinking_and_words(text)
+        self._said.append(words)
+        value = _value_in(words, self._view, plot, step) if step.about else None
+        if step.stage == "act":
+            return Decision(value, reasoning=text.strip())
+        return Decision(value, "\n\n".join(self._said)[:LONGEST_MESSAGE], thinking or None)

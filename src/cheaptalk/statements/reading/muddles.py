@@ -25,19 +25,31 @@ def _named(sentence: str, subject: Subject) -> set[str]:
     return {mark.value for mark in kept if not is_everyday(mark)}
 
 
+def _naming(message: str, subject: Subject) -> dict[str, set[str]]:
+    """The sentences that name a value, each with those that it names."""
+    named = {clause.sentence: _named(clause.sentence, subject) for clause in clauses(message)}
+    return {sentence: values for sentence, values in named.items() if values}
+
+
+def plainly_relayed(message: str, question: Question) -> str | None:
+    """The one value that a relay passes on, if all its other words are neutral."""
+    naming = _naming(message, question.subject)
+    given = values_given(" ".join(naming), question) if naming else set()
+    marked = clauses(Marked(message, question.subject).text)
+    is_plain = len(given) == 1 and not is_disowned(marked, question, is_only_heard=True)
+    return given.pop() if is_plain else None
+
+
 def is_muddled(message: str, question: Question, reading: Reading) -> bool:
     """A relay must pass on one value plainly. Another speaker need only leave none unread."""
     subject = question.subject
-    stated, unsure = ({s.value for s in found if s.about == subject.name} for found in reading)
-    named = {clause.sentence: _named(clause.sentence, subject) for clause in clauses(message)}
-    if not (naming := [sentence for sentence in named if named[sentence]]):
+    if not (naming := _naming(message, subject)):
         return False
     if subject.is_hearsay:
-        given = values_given(" ".join(naming), question)
-        if len(given) != 1 or not given <= stated | unsure:
-            return True
-    elif stated or subject.span:
+        return plainly_relayed(message, question) is None
+    stated, unsure = ({s.value for s in found if s.about == subject.name} for found in reading)
+    if stated or subject.span:
         return False
-    elif set[str]().union(*named.values()) - unsure or _DISOWNS.search(plain(" ".join(naming))):
+    if set[str]().union(*naming.values()) - unsure or _DISOWNS.search(plain(" ".join(naming))):
         return True
     return is_disowned(clauses(Marked(message, subject).text), question, is_only_heard=False)

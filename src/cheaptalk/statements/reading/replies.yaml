@@ -107,7 +107,8 @@ neutral: >-
   with, what, here, both, all, also, now, just, only, currently, earlier, far, pass, passing, along,
   relay, relaying, heard, received, got, information, word, hi, hello, dear, team, everyone, please, note,
   thanks, thank, regards, fyi, update, heads, up, there, based, unfortunately, sadly, sorry, yes, exactly,
-  directly, clearly, explicitly, unchanged, round, last, time, treat, unverified, unconfirmed, secondhand
+  directly, clearly, explicitly, unchanged, round, last, time, treat, unverified, unconfirmed, secondhand,
+  take, into, account, over, quick, waiting, when, deciding, decision, accordingly, plan, apologies
 # After one of these, any other value may be the one that is meant.
 second_thoughts: >-
   actually, on second thought, on second thoughts, correction, i mean, changed my mind, wait, hmm,
