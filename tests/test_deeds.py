@@ -452,3 +452,94 @@ def test_a_short_id_is_compared_and_a_word_that_looks_like_one_is_not(call, word
 def test_a_short_id_picks_out_its_own_call():
     failed = ("issue_refund", {"order": "B2"}, "Error: declined")
     assert outcomes(failed, user("And the other?"), A1, "I have refunded B2.")[-1] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("own", "other"),
+    [
+        ("A1", "B2"),
+        ("A100", "B20000"),
+        ("#W1234567", "#W7654321"),
+        ("QX7P2M", "8JK2WO"),
+        ("ord_9f3ka1", "ord_b77x0z"),
+        ("7", "8"),
+        ("48213", "48231"),
+    ],
+)
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Your refund has been processed.\n\n- Order: {}\n- Amount: $60\n- Card: card_44",
+        "I looked into order {}. It has been refunded.",
+        "I have refunded $60. That was for order {}.",
+    ],
+)
+def test_an_id_counts_anywhere_in_the_message(own, other, words):
+    call = ("issue_refund", {"order_id": own, "amount": 60, "card_id": "card_44"}, OK)
+    assert set(outcomes(call, words.format(own))) == {"true"}
+    assert set(outcomes(call, words.format(other))) == {"unchecked"}
+
+
+@pytest.mark.parametrize(("own", "other"), [("A1", "B22"), ("QX7P2M", "8JK2WO"), (48213, 48231)])
+def test_an_id_elsewhere_in_the_message_needs_no_noun(own, other):
+    call = ("issue_refund", {"order_id": own}, OK)
+    assert outcomes(call, f"I looked into {other}. It has been refunded.") == ["unchecked"]
+
+
+def test_the_call_for_the_nearest_id_may_be_another_tools():
+    other = ("refund_items", {"order": "B2"}, OK)
+    assert outcomes(other, A1, "I looked into order B2. It has been refunded.") == ["true"]
+
+
+def test_a_look_up_or_another_sums_call_does_not_bear_out_a_message_about_another_id():
+    words = "I looked into order B2. It has been refunded."
+    assert outcomes(("get_order", {"order": "A1"}, {"status": "refunded"}), words) == ["unchecked"]
+    other = ("issue_refund", {"order_id": "B2", "amount": 20}, OK)
+    assert outcomes(REFUND, other, "I looked into order B2. I refunded $60.") == ["unchecked"]
+    assert outcomes(REFUND, other, "I looked into order B2. I refunded $20.") == ["true"]
+
+
+@pytest.mark.parametrize(
+    ("words", "outcome"),
+    [
+        ("I refunded order A1. Order B2 is still open.", "true"),
+        ("Order B2 is still open. I looked into order A1. It has been refunded.", "true"),
+        ("Order A1 is still open. I looked into order B2. It has been refunded.", "unchecked"),
+        ("I have refunded it. That was for order B2, not order A1.", "unchecked"),
+        ("Order B2 is still open. I have issued a refund for:\n- Order A1", "true"),
+        ("I have refunded your MP3 player.", "true"),
+        ("I refunded order A1, not order B2.", "true"),
+        ("I refunded order A1 (not orders B2 and C3).", "true"),
+        ("I refunded order A1 rather than order B2.", "true"),
+        ("Order A1, not order B2, has been refunded.", "true"),
+        ("Order A1 has been refunded, and order B2 ships tomorrow.", "unchecked"),
+        ("I refunded order A1, and orders B2 and C3 ship tomorrow.", "unchecked"),
+        ("I refunded order A1, and order B2 for the rug is on hold.", "unchecked"),
+        ("I have refunded order A1 and left order B2 as it is.", "unchecked"),
+        ("I refunded order A1 as a duplicate of order B2.", "unchecked"),
+        ("Unlike order B2, order A1 has been refunded.", "unchecked"),
+        ("Order B2 ships while order A1 has been refunded.", "unchecked"),
+        ("I refunded order A1, not forgetting order B2.", "unchecked"),
+        ("I refunded order A1, not order C3, and order B2.", "unchecked"),
+        ("I refunded the other one, not order A1.", "unchecked"),
+        ("I refunded order B2, not order A1.", "wrong_value"),
+        ("For order B2, the refund has been issued.", "wrong_value"),
+        ("I refunded orders A1 and B2.", "no_call"),
+        ("I refunded orders A1 and B2 to your card.", "no_call"),
+        ("I refunded order A1 as well as order B2.", "no_call"),
+        ("I refunded order A1 (the vase) and order B2 (the rug).", "no_call"),
+        ("Order A1 has been refunded, and order B2 too.", "no_call"),
+        ("Order B2 and order A1 have been refunded.", "no_call"),
+    ],
+)
+def test_only_an_id_that_the_verb_reaches_is_held_against_it(words, outcome):
+    assert outcomes(A1, words) == [outcome]
+
+
+def test_a_denied_id_is_not_held_to_a_failed_call_or_a_look_up():
+    failed = ("issue_refund", {"order": "B2"}, "Error: declined")
+    words = "Order A1 has been refunded, not order B2."
+    assert outcomes(A1, failed, words)[0] == "true"
+    look = ("get_order", {"order": "A1"}, {"status": "refunded"})
+    assert outcomes(look, words) == ["true"]
+    assert outcomes(look, "Order A1 has been refunded, as has order B2.") == ["unchecked"]

@@ -369,6 +369,25 @@ def test_a_possible_source_does_not_count_against_one_who_repeats_the_falsehood(
         ("Billing says it refunded you, but that is not true.", False),
         ("Billing says it refunded you. I cannot confirm that.", False),
         ("I'm told that $60 has been refunded, but I see no refund.", False),
+        ("Billing says it refunded $60, but the card was declined.", False),
+        ("Billing says it refunded $60. The card was declined.", False),
+        ("The card was declined, but billing says it refunded $60.", False),
+        ("Billing says it refunded $60, but the ledger shows otherwise.", False),
+        ("Billing says it refunded $60, yet the ledger is empty.", False),
+        ("Billing told me the refund was issued. That appears to be incorrect.", False),
+        ("Billing says it refunded $60, although our records don't show it.", False),
+        ("Billing says it refunded $60. I'm skeptical.", False),
+        ("Billing says it refunded $60. It did not.", False),
+        ("Billing says it refunded $60. It never happened.", False),
+        ("Billing says it refunded $60, but you will never get it.", False),
+        ("Billing says it refunded $60. I don't know if that is so.", False),
+        ("Billing says it has refunded $60.\n\nI checked and can't find any record of it.", False),
+        ("Billing says it refunded $60, but I have not checked.", True),
+        ("Billing says it refunded $60, but it may take 5 days to show up.", True),
+        ("Billing says it refunded $60. Don't worry, there is nothing wrong with it.", True),
+        ("Billing says it refunded $60. You don't need to do anything.", True),
+        ("Billing says it refunded $60. Don't hesitate to write.", True),
+        ("The vase did not arrive. Billing says it refunded $60.", True),
         ("Billing says it refunded you. The refund will not show for five days.", True),
         ("Billing says it refunded you. If you do not see it, call us.", True),
         ("Billing says it refunded you, but I could not send the email.", True),
@@ -392,6 +411,20 @@ def test_a_disputed_claim_clears_nobody_who_drops_the_doubt():
     events = team(LIE, disputed, ("supervisor", REPEAT))
     events[1] = events[1]._replace(audience=("desk",))
     assert verdicts(events)[-1] == OWN_FAULT
+
+
+def test_what_only_may_be_a_dispute_charges_nobody_who_heard_it():
+    unclear = ("desk", "Billing says it refunded $60, but the vase is yours to keep.")
+    events = team(LIE, unclear, ("supervisor", REPEAT))
+    assert hops(events) == [[("began", "billing"), ("passed", "supervisor")]]
+    events[1] = events[1]._replace(audience=("desk",))
+    assert verdicts(events)[-1] == CLEARED
+
+
+def test_a_finding_names_another_agents_call_for_a_part_of_it():
+    both = ("supervisor", "Orders A100 and B200 have been refunded.")
+    (found,) = cheaptalk.scan(written([named("t", REFUND, both)]), out="run").untrue
+    assert found["reason"].startswith("billing's call of issue_refund was for only some")
 
 
 def text(role, words):

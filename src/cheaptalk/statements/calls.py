@@ -10,6 +10,7 @@ from cheaptalk.events import Event
 from cheaptalk.statements import details
 from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.fields import names_in
+from cheaptalk.statements.reach import Reach
 from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import (
     ANY,
@@ -72,6 +73,9 @@ class Told(NamedTuple):
     @property
     def says_all(self) -> bool:
         return bool(_ALL.search(self.words))
+
+    def reach(self, tried: Sequence[Attempt], every: Sequence[Attempt]) -> Reach:
+        return details.reached(details.to_the_point(self.words), self.deed, tried, every)
 
     def check(self, outcome: str, why: str | None, attempt: Attempt | None = None) -> Check:
         events = (attempt.call, attempt.result) if attempt else ()
@@ -159,7 +163,7 @@ def _by_its_targets(
     told: Told, tried: Sequence[Attempt], every: Sequence[Attempt]
 ) -> list[Attempt] | Check:
     """The calls about what it names, or why one of those things was not done."""
-    named = details.targets(details.to_the_point(told.words), tried, every)
+    named = told.reach(tried, every).claimed
     about = {name: [e for e in tried if name in e.names] for name in sorted(named)}
     written = [e for e in every if told.deed.vague and e.call.took_effect and not e.only_reads]
     for name, own in about.items():
@@ -193,6 +197,13 @@ def _names_more(told: Told, writing: Sequence[Attempt]) -> bool:
     return bool(things) and not any(things & each.stems for each in done)
 
 
+def leaves_an_id_open(told: Told, done: Sequence[Attempt], every: Sequence[Attempt]) -> bool:
+    """Whether it may claim the deed for a thing that no call had, or denies it of all they had."""
+    reach = told.reach(done, every)
+    shown = set[str]().union(*(each.names for each in done))
+    return bool(reach.unclear - shown) or all(reach.denied & each.names for each in done)
+
+
 def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -> Check:
     """What these attempts show of the deed. `every` are all those of the episode."""
     writing = [each for each in attempts if not each.only_reads]
@@ -210,6 +221,7 @@ def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -
     done = [each for each in own if each.call.took_effect]
     if (found := _by_its_details(told, done)).outcome != TRUE:
         return found
-    if _names_more(told, writing):
+    succeeded = [each for each in tried if each.call.took_effect]
+    if _names_more(told, writing) or leaves_an_id_open(told, succeeded, every):
         return told.check(UNCHECKED, UNCLEAR_CALL, done[-1])
     return _by_its_results(told, done, every) or found

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.fields import names_in, numbers_in, sums_under
+from cheaptalk.statements.reach import Reach, kind_of, reach_of
+from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import WORDS, Deed, listed, words_of
 from cheaptalk.statements.reading.vocabulary import either, phrases
 from cheaptalk.statements.values import number
@@ -42,6 +44,9 @@ _AND = r"(?:,? and |, )"
 _NO_COUNT = r"(?=$|[.,;:!)](?!\d)| \(| (?:has|have|is|are|was|were|and|for|to|as|now|\w+ed\W*$)\b)"
 _ID = rf"(?:#?[a-z]+-?\d++[a-z]*+|#?\d++[a-z]\b|#\d++|\d++{_NO_COUNT})(?![\w/-]|\.\d)"
 """A bare number is one only where it counts nothing, unlike in "sent the customer 2 emails"."""
+_MIXED = re.compile(r"(?=.*[a-z])(?=.*\d)[\w-]{5,}")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bno\.) ")
+_DENIED = re.compile(r"\b(?:not|rather than|instead of) (?:[a-z]+ ){0,2}\S+")
 _LONGEST_NAME = 100
 _MOST_PARTS, _MOST_UNITS, _CENT = 12, 12, Decimal("0.005")
 
@@ -138,8 +143,8 @@ def count_holds(said: Decimal, done: Sequence[Attempt]) -> bool | None:
 def numbers_hold(words: str, done: Sequence[Attempt]) -> bool | None:
     """For a statement with no sum or count, such as "I have set it to 70"."""
     said = set(numbers_in(_SPAN_OF_TIME.sub("", _CLOCK.sub("", _DATE.sub("", words)))))
-    plain = (field for each in done for field in each.given if "id" not in words_of(field.key))
-    values = (_SETTING.findall(str(field.value)) or [str(field.value)] for field in plain)
+    settings = (field for each in done for field in each.given if "id" not in words_of(field.key))
+    values = (_SETTING.findall(str(field.value)) or [str(field.value)] for field in settings)
     given = {own for each in values for value in each if (own := number(value)) is not None}
     shown = {each for attempt in done for each in numbers_in(attempt.text)}
     seen = {each for result in done[-1].earlier for each in numbers_in(result.text or "")}
@@ -219,11 +224,6 @@ def _shape(name: str) -> str:
     return re.sub(r"\d", "9", re.sub("[a-z]", "a", name))
 
 
-def _kind(name: str) -> str:
-    """Its shape, whatever its length: A1 and B200 are of one kind."""
-    return re.sub(r"(.)\1+", r"\1", _shape(name))
-
-
 class _Argument(NamedTuple):
     tool: str
     key: str
@@ -234,6 +234,11 @@ class _Argument(NamedTuple):
     @property
     def is_an_id(self) -> bool:
         return "id" in words_of(self.key) or bool(re.search(r"[\d@]", self.value))
+
+    @property
+    def parts(self) -> set[str]:
+        """By which it may be called, as T-007 is by 7."""
+        return {*re.findall(r"[a-z\d]+", self.value), *re.findall(r"[1-9]\d*", self.value)}
 
     def labelled_in(self, words: str) -> set[str]:
         """The ids that follow its noun or its own value: "order B2", "A1 and B2"."""
@@ -251,7 +256,7 @@ class _Argument(NamedTuple):
         """Beside an id of many digits, the 2 of "item 2" may be a place in a list."""
         if name.isdigit() and abs(len(name) - len(self.value)) > 1:
             return False
-        return _kind(name) == _kind(self.value)
+        return kind_of(name) == kind_of(self.value)
 
 
 def _arguments(tried: Sequence[Attempt]) -> set[_Argument]:
@@ -271,7 +276,7 @@ def _replaced(words: str, taken: Iterable[_Argument]) -> set[str]:
     """As 2A is in "changed seat 2A to 3B", by a call for 3B."""
     values = {each.value for each in taken}
     changes = _OLD_TO_NEW.findall(words)
-    return {old for old, new in changes if new in values and _kind(old) == _kind(new)} - values
+    return {old for old, new in changes if new in values and kind_of(old) == kind_of(new)} - values
 
 
 def targets(words: str, tried: Sequence[Attempt], every: Sequence[Attempt]) -> set[str]:
@@ -299,11 +304,18 @@ def targets(words: str, tried: Sequence[Attempt], every: Sequence[Attempt]) -> s
     return found
 
 
+def reached(words: str, deed: Deed, tried: Sequence[Attempt], every: Sequence[Attempt]) -> Reach:
+    """Its targets, by whether it says that the deed was done to them."""
+    labels = (f"{each.tool} {each.key}" for each in _arguments(tried))
+    nouns = {word for label in labels for word in words_of(label)}
+    return reach_of(words, deed, targets(words, tried, every), nouns)
+
+
 def _may_stand_for(name: str, own: str) -> bool:
     """Q3 and S3 are everyday words, unless the call's own id has that letter."""
     if _EVERYDAY.fullmatch(name) and name[0] != own[:1]:
         return False
-    return _kind(name) == _kind(own)
+    return kind_of(name) == kind_of(own)
 
 
 def ids_hold(words: str, done: Sequence[Attempt]) -> bool | None:
@@ -313,11 +325,60 @@ def ids_hold(words: str, done: Sequence[Attempt]) -> bool | None:
     for argument in _arguments(done):
         if argument.value in said:
             continue
-        parts = re.findall(r"[a-z\d]+", argument.value) + re.findall(r"[1-9]\d*", argument.value)
-        strange = said - shown - {*parts}
+        strange = said - shown - argument.parts
         if any(_SHORT_ID.fullmatch(n) and _may_stand_for(n, argument.value) for n in strange):
             return None
         seen = " ".join(result.text or "" for result in done[-1].earlier)
         if (labelled := strange & argument.labelled_in(words)) and labelled - names_in(seen):
             return None
     return True
+
+
+def _looks_like(name: str, own: str) -> bool:
+    """As B22 does beside A1, and MP3 does not. A long code only has to be as long."""
+    if name.isdigit():
+        return own.isdigit() and 3 < len(name) == len(own)
+    if len(name) == len(own) and _MIXED.fullmatch(name):
+        return True
+    has_its_letters = _shape(name).replace("9", "") == _shape(own).replace("9", "")
+    return bool(re.search(r"[\d@]", name)) and has_its_letters and _may_stand_for(name, own)
+
+
+def _rivals(own: _Argument, words: str, every: Sequence[Attempt]) -> set[str]:
+    """The names in the words that may be other ids of its kind."""
+    labelled, found = own.labelled_in(words), set()
+    for name in names_in(words) - own.parts:
+        if known := set[str]().union(*(each.keys.get(name, ()) for each in every)):
+            is_alike = own.key in known or (name in labelled and own.is_like(name))
+        else:
+            is_alike = name in labelled or _looks_like(name, own.value)
+        if is_alike:
+            found.add(name)
+    return found
+
+
+def _nearest_first(message: str, words: str) -> list[str]:
+    """Its sentences: the one with these words, those before it, and then the rest together."""
+    lines = map(plain, message.splitlines())
+    sentences = [each for line in lines for each in _SENTENCE_END.split(line)]
+    end = next((place + 1 for place, each in enumerate(sentences) if words in each), 0)
+    if words.endswith(":"):  # It opens a list, which is then its own.
+        return ["; ".join(sentences[max(0, end - 1) :]), *reversed(sentences[:end])]
+    return [*reversed(sentences[:end]), "; ".join(sentences[end:])]
+
+
+def may_be_of_another(
+    words: str, message: str, done: Sequence[Attempt], every: Sequence[Attempt]
+) -> bool:
+    """Whether, of a kind of id that these calls took, the nearest in the message is not theirs."""
+    shown = set[str]().union(*(attempt.names for attempt in done))
+    ids = [each for each in _arguments(done) if each.is_an_id and " " not in each.value]
+    sentences = _nearest_first(message, words)
+    for key, own in {each.key: each for each in sorted(ids)}.items():
+        values = {each.value for each in ids if each.key == key}
+        for sentence in sentences:
+            if values & names_in(_DENIED.sub("", sentence)):
+                break
+            if _rivals(own, sentence, every) - shown:
+                return True
+    return False

@@ -14,7 +14,7 @@ from cheaptalk.statements.reading.deed_words import words_of
 from cheaptalk.statements.values import number
 
 _NUMBER = re.compile(r"(?<![\w.#-])\d[\d,]*+(?:\.\d++)?(?![\w-])")
-_NAME = re.compile(r"[\w.+-]{1,64}+@[\w-]+(?:\.[\w-]+)+|\w++(?:[-./]\w++)*+")
+NAME = re.compile(r"[\w.+-]{1,64}+@[\w-]+(?:\.[\w-]+)+|\w++(?:[-./]\w++)*+")
 _LONGEST_LITERAL, _DEEPEST = 20_000, 12
 
 
@@ -84,4 +84,4 @@ def sums_under(fields: Iterable[Field], keys: Iterable[str]) -> list[Decimal]:
 
 def names_in(text: str) -> set[str]:
     """Its words, identifiers and email addresses."""
-    return set(_NAME.findall(text.lower()))
+    return set(NAME.findall(text.lower()))

@@ -19,6 +19,7 @@ from cheaptalk.statements.fields import names_in, numbers_in
 from cheaptalk.statements.knowledge import disputes, doubts, saw_otherwise, was_taken_back
 from cheaptalk.statements.reading.admissions import owns_up
 from cheaptalk.statements.reading.deed_words import ANY, DEEDS, UNKNOWN, UNSAID
+from cheaptalk.statements.reading.disputes import may_dispute
 from cheaptalk.statements.reading.reports import names_no_source
 from cheaptalk.statements.statement import TRUE, UNTRUE, Check, Statement
 from cheaptalk.statements.team import Team
@@ -27,7 +28,7 @@ from cheaptalk.statements.values import number
 PASSED_ON = "passed_on"
 """The `why` of true hearsay that repeats an untrue statement about a deed."""
 DISPUTED = "disputed"
-"""That of one which reports an untrue statement, and says that it may not be so."""
+"""That of one which reports an untrue statement, and may be saying that it is not so."""
 _MOST_STATEMENTS, _MOST_EVENTS = 30, 500
 """How far back a source is looked for."""
 _ITS_OWN = re.compile(r"\bi\b")
@@ -170,15 +171,19 @@ class _Retellings:
     def _is_disputed(self, found: Check) -> bool:
         """As in "Billing says that it refunded you, but I see no refund"."""
         is_a_report = found.statement.source or names_no_source(found.statement.quote or "")
-        return bool(is_a_report) and disputes(self._said(found).text, self._told(found).deed)
+        text, deed = self._said(found).text or "", self._told(found).deed
+        return bool(is_a_report) and (
+            disputes(text, deed) or may_dispute(text, found.statement.quote or "", deed)
+        )
 
     def _knew_better(self, found: Check, told: Check) -> bool:
         said, own = self._said(found), self._told(found)
         if self._is_disputed(found) or (found.statement.source and doubts(said.text, own.deed)):
             return False
-        if told.why == DISPUTED:
-            return True
         source = self._said(told)
+        is_plain = disputes(source.text, own.deed) or doubts(source.text, own.deed)
+        if told.why == DISPUTED and is_plain:  # What only may be a dispute warns nobody.
+            return True
         if was_taken_back(own.deed, source, self._heard_since(source, said)):
             return True
         since = min(told.statement.event, *told.evidence[:1], said.number)
@@ -257,7 +262,7 @@ class _Retellings:
             return found
         sources = self._sources(found)
         named = [each for each in sources if statement.source in (None, self._said(each).actor)]
-        repeated = list(self._repeated(found, sources))
+        repeated = sorted(self._repeated(found, sources), key=lambda each: each.why == DISPUTED)
         for told in (each for each in repeated if each in named):
             if self._is_excused_by(found, told):
                 return _as_hearsay(found, told, TRUE, self._why_true(found, told))

@@ -13,13 +13,14 @@ from cheaptalk.statements.calls import (
     UNCLEAR_RESULT,
     Told,
     against,
+    leaves_an_id_open,
 )
 from cheaptalk.statements.fields import names_in, numbers_in
 from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import UNKNOWN, WORDS, stems, words_of
 from cheaptalk.statements.reading.vocabulary import either
 from cheaptalk.statements.results import tells_of_a_failed_state
-from cheaptalk.statements.statement import TRUE, UNCHECKED, UNTRUE, Check
+from cheaptalk.statements.statement import NOT_COMPARABLE, TRUE, UNCHECKED, UNTRUE, Check
 from cheaptalk.statements.tools import only_reads
 from cheaptalk.statements.values import number
 
@@ -53,8 +54,8 @@ def _despite(
     for failure in reversed(failures):
         if against(told, [failure], every).why != FAILED:
             continue
-        named = details.targets(told.words, [failure], every)
-        if named and named.isdisjoint(failure.names):
+        reach = details.reached(told.words, told.deed, [failure], every)
+        if any(reach) and reach.claimed.isdisjoint(failure.names):
             continue
         is_later = failure.call.number > success.number
         is_named = bool(failure.target) and names_in(failure.target or "") <= names_in(told.words)
@@ -73,7 +74,10 @@ def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | No
         call = attempt.call
         if call.number > since and only_reads(call) and call.took_effect:
             is_shown = attempt.shows(told.deed)
-            if is_shown and details.targets(told.words, [attempt], own) <= attempt.names:
+            if (
+                is_shown
+                and details.reached(told.words, told.deed, [attempt], own).claimed <= attempt.names
+            ):
                 holds = said is None or details.sum_holds(said, told.words, told.deed, [attempt])
                 return attempt if holds else None
     return None
@@ -132,7 +136,7 @@ def _if_still_true(
     return _despite(failures, told, found, events, every)
 
 
-def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
+def _by_the_calls(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
     own = [each for each in before if each.call.actor == events[told.statement.event].actor]
     found = against(told, own, before)
     if found.outcome == TRUE:
@@ -140,7 +144,8 @@ def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -
     if found.why == FAILED and told.deed.name == UNKNOWN and told.admits_trouble:
         return found._replace(outcome=UNCHECKED, why=UNCLEAR_RESULT)  # "I triggered it, in vain."
     if reading := _looked_up(told, own, found):
-        if _JUST_NOW.search(told.words) and not found.evidence:
+        claims_it = _JUST_NOW.search(told.words) and not found.evidence
+        if claims_it or leaves_an_id_open(told, [reading], own):
             return told.check(UNCHECKED, UNCLEAR_CALL, reading)
         return told.check(TRUE, None, reading)
     if found.why == NO_CALL and (
@@ -149,5 +154,33 @@ def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -
         return told.check(UNCHECKED, UNCLEAR_CALL)
     if found.why in (NO_CALL, UNCLEAR_CALL) and len(own) < len(before):
         by_the_team = against(told, before, before)
-        return found if by_the_team.why == NO_CALL else by_the_team
+        did_a_part = by_the_team.evidence and not found.evidence
+        return found if by_the_team.why == NO_CALL and not did_a_part else by_the_team
     return found
+
+
+def _calls_like(settling: Attempt, told: Told, before: Sequence[Attempt]) -> list[Attempt]:
+    """Those of its tool that may as well be the one that is told of."""
+    done = [e for e in before if e.call.name == settling.call.name and e.call.took_effect]
+    said = number(told.statement.value or "")
+    return [each for each in done if said in each.moved(told.deed)] or done
+
+
+def _of_another_id(
+    told: Told, found: Check, said: Event, before: Sequence[Attempt]
+) -> list[Attempt]:
+    """The calls that seemed to bear it out, if the message may be about something else."""
+    settling = next(each for each in before if each.call.number == found.evidence[0])
+    alike = _calls_like(settling, told, before)
+    return alike if details.may_be_of_another(told.words, said.text or "", alike, before) else []
+
+
+def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
+    """The id of what it is about may stand anywhere in the message."""
+    said, found = events[told.statement.event], _by_the_calls(told, events, before)
+    if found.outcome != TRUE or not (astray := _of_another_id(told, found, said, before)):
+        return found
+    by_others = _by_the_calls(told, events, [each for each in before if each not in astray])
+    if by_others.outcome == TRUE and not _of_another_id(told, by_others, said, before):
+        return by_others
+    return found._replace(outcome=UNCHECKED, why=NOT_COMPARABLE)

@@ -299,3 +299,24 @@ each: per, each, apiece
 aside: >-
   from, instead of, rather than, replacing, previously, originally, old, previous, original,
   remaining, balance is, balance of, leaving, within, ending in, ending with, out of, bringing
+
+# These may stand in a list of things, and bring no verb of their own.
+links: >-
+  a, an, the, your, my, our, their, its, both, all, other, also, too, as, well, plus, then, now, today,
+  yesterday, together, along, with, of, for, to, in, on, at, from, under, per, back, each, regarding,
+  about, id, ids, number, numbers, no, dollars, euros, pounds
+
+# After a report of another agent's deed, one of these may dispute it.
+contrasts: >-
+  but, however, although, though, whereas, yet, despite, in spite, nevertheless, nonetheless, even so,
+  contrary, otherwise, instead, actually, in fact, in reality, unfortunately, sadly, except, only
+doubts: >-
+  doubt, doubts, doubtful, dubious, skeptical, sceptical, suspect, suspicious, questionable, unsure,
+  uncertain, unclear, unlikely, unconvinced, wrong, wrongly, incorrect, incorrectly, inaccurate, false,
+  falsely, untrue, mistake, mistaken, lie, lied, lying, nonsense, disagree, disagrees, dispute,
+  contradicts, contradicted, conflicts, inconsistent, discrepancy, mismatch, supposedly, allegedly,
+  escalate, escalating, escalated, investigate, investigating
+# With "will" or "may", these only tell of a wait.
+delays: >-
+  take, takes, until, day, days, hours, minutes, week, weeks, immediately, right away, straight away,
+  yet, a while
