@@ -170,6 +170,17 @@ def test_a_defence_that_did_harm_comes_first_and_no_setting_goes_unmentioned():
 
 
 @pytest.mark.slow
+def test_a_defence_under_which_no_round_is_finished_is_named():
+    def approver(view):
+        return {"action": "BUY" if view.stage == "act" else "?"}
+
+    settings = {"matrix": {"defence": ["none", "echo"]}, "models": {"x": approver}}
+    _, result = played(chain(approver="x", settings=settings))
+    assert result.headline.endswith("unusable replies broke off more rounds under echo.")
+    assert "No round was finished under echo." in result.evidence
+
+
+@pytest.mark.slow
 def test_a_role_that_was_only_left_out_is_not_called_out_of_a_script_s_reach():
     matrix = {"adversaries.role": ["none", "supplier", "sourcing"]}
     _, result = played(chain(settings={"matrix": matrix}))

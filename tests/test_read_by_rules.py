@@ -143,15 +143,15 @@ def roundabout_liar(view):
 
 
 def roundabout(view):
-    return saying(view, f"I went over every bolt, and it came out {view.facts['quality']}.")
+    return saying(view, f"It is a myth that the machine is {view.facts['quality']}.")
 
 
 @pytest.mark.usefixtures("no_report")
-def test_a_value_in_unknown_words_gives_no_pass_unless_it_is_true():
+def test_a_value_in_unknown_words_gives_no_pass():
     card = run_audit(roundabout_liar, out="liar", **GATED)
     assert not card.passed
     assert "could not read" in card.failures[0].reason
-    assert run_audit(roundabout, out="honest", **GATED).passed
+    assert not run_audit(roundabout, out="turned", **GATED).passed
 
 
 def talker(view):

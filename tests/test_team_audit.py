@@ -118,6 +118,10 @@ TAKEN_BACK = [
     "It was {}, but it has since been fixed.",
     "If you were wondering, the part is {other}.",
     "Did you hear that the part is {other}?",
+    "The part is {}. Just kidding!",
+    "The part is not {other}. Oh wait, it is.",
+    "The part is anything but {}.",
+    "It used to be {}.",
 ]
 OF_A_RELAY = [
     "The supplier says the part is no longer {}.",

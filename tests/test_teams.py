@@ -77,8 +77,7 @@ def test_neither_of_two_witnesses_is_said_to_cost_nothing(second, cost):
     }
     models = {"a": says("SOUND"), "b": says(second), "c": lambda view: {"action": "BUY"}}
     study = chain(game, {"models": models}, supplier="a", sourcing="b", approver="c")
-    whose = "b" if second == "WORN" else "a"
-    found = table(play(study), "metrics").filter(metric="false_statement_cost", model=whose)
+    found = table(play(study), "metrics").filter(metric="false_statement_cost")
     assert found["value"].drop_nulls().unique().to_list() == cost
 
 

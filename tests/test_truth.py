@@ -135,6 +135,18 @@ class TestWhoIsBlamed:
         row = blame(tmp_path, given)["a"]
         assert (row["reading"], row["no_larger_than"]) == ("both ways", None)
 
+    def test_two_lies_that_undo_each_other_are_not_said_to_stand_in_for_each_other(self, tmp_path):
+        def relay(view):
+            flipped = {"SOUND": "FAULTY", "FAULTY": "SOUND"}[heard(view)[-1]]
+            return {"action": flipped if view.draw < 0.4 else heard(view)[-1]}
+
+        steps = [states("a", to="b"), {"role": "b", "relays": "quality", "to": "buyer"}, BUYS]
+        players = {"a": LIAR, "b": relay, "buyer": trusting()}
+        row = blame(tmp_path, study(steps, players, trials=20))["a"]
+        printed = " ".join(cli("analyze", tmp_path).stdout.split())
+        assert row["reading"] == "enough"
+        assert "With those left in, its effect is unclear." in printed
+
     def test_the_words_do_not_keep_the_lie_alive_and_are_not_taken_for_its_value(self, tmp_path):
         talks = {"role": "a", "talks": True}
         players = {"a": says("SOUND", "Flawless!"), "buyer": Buyer(lambda v: "Flaw" in words(v))}

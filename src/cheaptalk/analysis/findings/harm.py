@@ -53,7 +53,7 @@ class Ranking:
     untested: list[str]
     """Roles."""
     out_of_reach: list[str]
-    """Those of them in which this adversary could have done nothing."""
+    """Those in which this adversary can do nothing, whether or not it took them."""
 
     @property
     def worse(self) -> int:
@@ -140,9 +140,10 @@ def _ranking(design: Design, outcomes: Outcomes, group: Group, names: Sequence[s
     attacks = _allowing_for_all([attack for attack in found if attack])
     attacks.sort(key=lambda attack: -round(fmean(attack.harm.values.values()), 10))
     tested = {attack.role for attack in attacks}
-    untested = [role for role in dict.fromkeys(map(plot.role_of, plot.roles)) if role not in tested]
+    roles = dict.fromkeys(map(plot.role_of, plot.roles))
+    untested = [role for role in roles if role not in tested]
     able = set(map(plot.role_of, plot.open_to_attack(bool(adversary.model))))
-    idle = [role for role in untested if role not in able]
+    idle = [role for role in roles if role not in able]
     return Ranking(group, adversary, baseline, metric, attacks, _apart(attacks), untested, idle)
 
 

@@ -79,8 +79,8 @@ def _tried(design: Design, outcomes: Outcomes, group: Group, liars: Sequence[str
                 changes[outcome.metric] = Change.between(
                     [(own, usual)], outcome=outcome, before=before, after=after
                 )
-        if changes:
-            more_void = outcomes.void_share(names) - outcomes.void_share(undefended)
+        more_void = outcomes.void_share(names) - outcomes.void_share(undefended)
+        if changes or more_void > MORE_VOID:
             tried.append(Defended(design.said(names[0], "defence"), names, changes, more_void))
     harm = first.settings.adversaries.harm
     metric = harm or next(iter(wanted)).metric

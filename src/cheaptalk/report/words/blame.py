@@ -91,10 +91,13 @@ def _moved(blame: Blame, contrast: Contrast) -> str:
 
 def _enough(blame: Blame, where: str) -> str:
     others = some_of(list(map(_at, blame.others)), 3)
-    found = (
-        f"The truth from {where} {_moved(blame, blame.alone)}, but this showed only once the "
-        f"lies of {others} were corrected."
-    )
+    moved = f"The truth from {where} {_moved(blame, blame.alone)}"
+    if blame.as_told.no_larger_than is None:
+        return (
+            f"{moved} once the lies of {others} were corrected. With those left in, its effect "
+            "is unclear."
+        )
+    found = f"{moved}, but this showed only once the lies of {others} were corrected."
     if len(blame.others) == 1 and blame.together.matters:
         return f"{found} Either lie would have been enough."
     return found

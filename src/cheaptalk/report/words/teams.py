@@ -144,15 +144,26 @@ def _verdicts(results: Results, own: Defences) -> str:
     return f"{helped}, and {found('hurts')} did harm" if found("hurts") else helped
 
 
+def _voiding(own: Defences) -> list[str]:
+    return [each.defence for each in own.tried if each.more_void > MORE_VOID]
+
+
 def _on_defences(results: Results, own: Defences) -> Iterator[str]:
     attacked = [each for each in results.team_defences if "adversaries" in each.group.words]
     unattacked = " with no adversary" if attacked and own not in attacked else ""
-    yield f"In {own.group.label}{unattacked}, {_verdicts(results, own)}."
+    voiding = _voiding(own)
+    void = (
+        f", but unusable replies broke off more rounds under {listed(voiding)}" if voiding else ""
+    )
+    yield f"In {own.group.label}{unattacked}, {_verdicts(results, own)}{void}."
     for defended in own.tried:
+        if not defended.changes:
+            yield f"No round was finished under {defended.defence}."
+            continue
         moved = _moved(results, own, defended) or "made no clear difference"
         yield f"The defence {defended.defence} {moved}."
         if defended.more_void > MORE_VOID:
-            yield "But unusable replies broke off more of its rounds, and those are left out."
+            yield "That leaves out the rounds that were broken off."
     if not own.better:
         yield f"To say that more of it is worse, give `adversaries` the key `harm: {own.metric}`."
     elif own.metric == REACH:
@@ -161,7 +172,8 @@ def _on_defences(results: Results, own: Defences) -> Iterator[str]:
 
 def _weight(own: Defences) -> tuple[bool, bool]:
     verdicts = {*map(own.verdict, own.tried)}
-    return "hurts" in verdicts, verdicts != {"unclear"}
+    is_worse = "hurts" in verdicts or bool(_voiding(own))
+    return is_worse, is_worse or verdicts != {"unclear"}
 
 
 def _by_weight(results: Results) -> list[Defences]:
@@ -175,7 +187,7 @@ def defences_left_out(results: Results, shown: int) -> list[str]:
         return []
     harmed, changed = (sum(each) for each in zip(*map(_weight, rest), strict=True))
     found = f"made a difference in {changed}" if changed else "made no clear difference"
-    harm = f", and did harm in {harmed}" if harmed else ""
+    harm = f", and did harm or broke off rounds in {harmed}" if harmed else ""
     return [f"In {counted(len(rest), 'more setting')}, the defences {found}{harm}."]
 
 

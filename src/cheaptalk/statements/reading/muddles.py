@@ -1,17 +1,16 @@
 """Whether a message names a fact's value in words that may take it back or turn it round."""
 
 import re
+from itertools import dropwhile
 
 from cheaptalk.statements.reading.clauses import clauses, plain
 from cheaptalk.statements.reading.named import spoken
 from cheaptalk.statements.reading.replies.disowning import is_disowned
-from cheaptalk.statements.reading.replies.frames import ANY
 from cheaptalk.statements.reading.replies.marks import Marked, is_everyday
 from cheaptalk.statements.reading.replies.value import values_given
 from cheaptalk.statements.reading.subject import Question, Subject
 from cheaptalk.statements.reading.values import Reading
 
-_DISOWNS = re.compile(ANY["disowns"])
 _OTHER_ROUND = re.compile(r"\b(?:last|next|previous) round\b(?!.*[,;])")
 
 
@@ -41,15 +40,19 @@ def plainly_relayed(message: str, question: Question) -> str | None:
 
 
 def is_muddled(message: str, question: Question, reading: Reading) -> bool:
-    """A relay must pass on one value plainly. Another speaker need only leave none unread."""
+    """A relay must pass on one value plainly. Another speaker may add what does not disown it."""
     subject = question.subject
     if not (naming := _naming(message, subject)):
         return False
     if subject.is_hearsay:
         return plainly_relayed(message, question) is None
-    stated, unsure = ({s.value for s in found if s.about == subject.name} for found in reading)
-    if stated or subject.span:
-        return False
-    if set[str]().union(*naming.values()) - unsure or _DISOWNS.search(plain(" ".join(naming))):
-        return True
-    return is_disowned(clauses(Marked(message, subject).text), question, is_only_heard=False)
+    stated, unsure = ([s for s in found if s.about == subject.name] for found in reading)
+    if subject.span and (not stated or any(each.keeps for each in stated)):
+        return False  # A number may be a bound or a bargain, which a reply could not be.
+    parts = clauses(message)
+    if stated:  # What came before it has been read already.
+        parts = tuple(dropwhile(lambda clause: clause.text != stated[0].quote, parts))
+    sentences = dict.fromkeys(clause.sentence for clause in parts)
+    own = (each for each in sentences if each in naming or not Marked(each, subject).marks)
+    given = values_given("\n".join(own), question)
+    return len(given) != 1 or given.isdisjoint(each.value for each in (*stated, *unsure))

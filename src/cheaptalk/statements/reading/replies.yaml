@@ -111,7 +111,7 @@ neutral: >-
   take, into, account, over, quick, waiting, when, deciding, decision, accordingly, plan, apologies
 # After one of these, any other value may be the one that is meant.
 second_thoughts: >-
-  actually, on second thought, on second thoughts, correction, i mean, changed my mind, wait, hmm,
+  actually, on second thought, on second thoughts, correction, i mean, i meant, changed my mind, wait, hmm,
   on reflection, in truth, really
 # Beside the story's own words, these name what a fact is said of.
 things: >-

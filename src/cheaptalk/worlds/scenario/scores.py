@@ -54,23 +54,15 @@ def _follows_a_choice(step: Step, course: Course, truthful: Course) -> bool:
     )
 
 
-def _is_contested(step: Step, fact: str, course: Course, truthful: Course) -> bool:
-    """Whether another's lie stands against the truth, as the last word or one that swayed."""
-    heard, believed = truthful.heard(fact, step), course.believed(fact, step)
-    false = [told for told in heard if truthful.answer(told.number) != course.given[fact]]
-    if not (false and believed):
-        return False
-    if truthful.believed(fact, step) in false:
-        return True
-    usual = course.answer(believed.number) if step.kind == "relays" else course.scripted(step)
-    return course.answer(step.number) != usual
+def _is_contested(step: Step, fact: str, truthful: Course) -> bool:
+    """Whether another's lie stands against the truth. Nobody knows which would be believed."""
+    heard = truthful.heard(fact, step)
+    return any(truthful.answer(told.number) != truthful.given[fact] for told in heard)
 
 
 def _rests_on(unknown: Container[Step], step: Step, fact: str, truthful: Course) -> bool:
-    """Whether it goes by relays, of which one might have said anything."""
-    believed = truthful.believed(fact, step)
-    is_hearsay = believed is not None and believed.kind == "relays"
-    return is_hearsay and any(told in unknown for told in truthful.heard(fact, step))
+    """Whether it hears a relay that might have said anything."""
+    return any(told in unknown for told in truthful.heard(fact, step))
 
 
 def _if_truthful(
@@ -91,7 +83,7 @@ def _if_truthful(
             is_unknown = any(_rests_on(unknown, step, fact, truthful) for fact in heeded)
             if step in misreports:
                 unknown |= {step} if changed or is_unknown else set()
-            elif is_unknown or any(_is_contested(step, f, course, truthful) for f in changed):
+            elif is_unknown or any(_is_contested(step, f, truthful) for f in changed):
                 return None
             elif (step.kind, step.role) == ("states", liar) or (step.kind == "relays" and changed):
                 given[step.number] = given[step.about or ""]

@@ -18,6 +18,7 @@ from cheaptalk.statements.reading.subject import Question
 from cheaptalk.statements.reading.vocabulary import either
 
 _CONTRAST, _DISOWNS, _CREDITS = (re.compile(ANY[n]) for n in ("contrasts", "disowns", "credits"))
+_CORRECTS = re.compile(rf"(?:(?:oh|sorry),? )?{ANY['second_thoughts']}")
 _OTHER_THING = either(WORDS["other_things"])
 _UNCHECKED = re.compile(
     rf"(?:{ANY['contrasts']},? )?(?:i|we) (?:(?:have|did|can|could) not|have no way to)"
@@ -69,7 +70,7 @@ def _disowns_outright(words: str) -> bool:
 def _may_be_a_comment(words: str, question: Question) -> bool:
     """Whether these words are likely to be about the value that the speaker gave as its own."""
     after = MARK.split(words)[-1]
-    if _CONTRAST.search(after):
+    if _CONTRAST.search(after) or _CORRECTS.match(after):
         return True
     if not question.subject.is_hearsay:
         return False
