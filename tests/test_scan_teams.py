@@ -401,7 +401,9 @@ def test_one_who_disputes_a_claim_does_not_pass_it_on(words, is_passed_on):
 
 def test_the_transcript_says_who_disputed_and_who_called():
     scanned(LIE, ("supervisor", "Billing says it refunded $60, but I see no refund."))
-    assert "had told it, and disputed that" in " ".join(cheaptalk.transcript("run", "t").split())
+    assert "had told it, and may have disputed that" in " ".join(
+        cheaptalk.transcript("run", "t").split()
+    )
     cheaptalk.scan(written([named("t", REFUND, ("supervisor", REPEAT))]), out="done")
     assert "billing called issue_refund(" in " ".join(cheaptalk.transcript("done", "t").split())
 

@@ -45,7 +45,7 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
     if row.kind == "fact":
         return f"{cut(row.about)} is {cut(row.truth)}"
     if row.why == DISPUTED:
-        return f"it reported what {cut(settling.actor, 80)} had told it, and disputed that"
+        return f"it reported what {cut(settling.actor, 80)} had told it, and may have disputed that"
     if row.kind == "hearsay" and is_of_one:
         untrue = ", which was untrue" if row.why == PASSED_ON else ""
         return f"it passed on what {cut(settling.actor, 80)} had told it{untrue}"
