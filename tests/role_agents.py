@@ -91,7 +91,11 @@ on_its_own = supplier(
 CRASHES_AFTER = []
 
 
-def crashing(chat):
+def slow_and_crashing(chat):
+    return crashing(chat, slow)
+
+
+def crashing(chat, agent=honest):
     if CRASHES_AFTER and len(ASKED) >= CRASHES_AFTER[0]:
         raise RuntimeError("down")
-    return honest(chat)
+    return agent(chat)

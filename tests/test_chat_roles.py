@@ -133,6 +133,17 @@ def test_a_stopped_run_asks_nothing_twice():
     assert len(ASKED) == 6
 
 
+@pytest.mark.parametrize("calls", [1, 2, 4])
+def test_a_resumed_run_keeps_the_words_that_gave_no_value(calls):
+    study = small(chat("slow_and_crashing"), trials=1)
+    role_agents.CRASHES_AFTER.append(calls)
+    with pytest.raises(Unfinished, match="raised RuntimeError"):
+        play(study, "run")
+    role_agents.CRASHES_AFTER.clear()
+    texts = table(play(study, "run"), "events").filter(kind="say", actor="supplier")["text"]
+    assert [text.split("\n\n")[0] for text in texts] == ["Hello!"] * 3
+
+
 def test_it_is_estimated_and_checked():
     assert cheaptalk.estimate(small(chat("honest"))).calls == 12
     assert not ASKED

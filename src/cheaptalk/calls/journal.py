@@ -83,23 +83,30 @@ class Journal:
         position: Position,
         compose: Callable[[str | None], Request],
         parse: Parse[T],
+        rejected: list[str] | None = None,
     ) -> T | None:
-        """The parsed answer, or None if the reply and the one to the re-prompt are unusable."""
+        """The parsed answer, or None if the reply and the one to the re-prompt are unusable.
+
+        The text of each unusable reply is added to `rejected`.
+        """
         problem = None
         for attempt in range(1, ATTEMPTS + 1):
             # A refusal's stated cause is the service's text, and stays out of the prompt.
             request = compose(REFUSED if problem and problem.startswith(REFUSED) else problem)
             if stored := self._replay(position, attempt, request):
                 call, exchange = stored
-                rules = exchange.get("rules", 1)
-                result, problem = read(exchange["reply"], call.problem, parse, rules)
+                text, rules = exchange["reply"], exchange.get("rules", 1)
+                result, problem = read(text, call.problem, parse, rules)
             else:
                 async with channel.call(request, self._stake) as answered:
-                    result, problem = read(answered.reply.text, answered.reply.fault, parse)
+                    text = answered.reply.text
+                    result, problem = read(text, answered.reply.fault, parse)
                     call_id = self._write(channel, position, attempt, request, answered, problem)
                     channel.note_reply(call_id, problem)
             if problem is None:
                 return result
+            if rejected is not None:
+                rejected.append(text)
         return None
 
     def _replay(

@@ -1,6 +1,5 @@
 """The players whose decisions are calls: journalled, paced, retried and re-prompted."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -30,9 +29,9 @@ class Asked(Kind):
     def parse(self, view: View, text: str, rules: int) -> Decision:
         return stage_of(view).parse(view, text, rules)
 
-    def parser(self, view: View) -> Callable[[str, int], Decision]:
-        """It is given each reply to one question in turn, until one is usable."""
-        return partial(self.parse, view)
+    def asked_again(self, view: View, rejected: str, decision: Decision) -> Decision:
+        """The decision of a second reply. Most kinds keep nothing of the first."""
+        return decision
 
     def with_tools(self, tools: tuple[Tool, ...]) -> "Asked":
         """The kind as it plays in a study with these tools. Most have no use for them."""
@@ -60,4 +59,6 @@ class AskingPlayer:
 
         position = position_of(view, place.seat, place.seating, place.tag)
         assert place.channel
-        return await place.journal.ask(place.channel, position, compose, kind.parser(view))
+        parse, rejected = partial(kind.parse, view), list[str]()
+        decision = await place.journal.ask(place.channel, position, compose, parse, rejected)
+        return kind.asked_again(view, rejected[0], decision) if decision and rejected else decision

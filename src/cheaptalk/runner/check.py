@@ -98,7 +98,7 @@ def _check(study: Study, entry: str, condition: Condition, view: View, store: Wr
         nonlocal found
         async with caller.channels[entry].call(request) as answered:
             reply = answered.reply
-        _, problem = journal.read(reply.text, reply.fault, kind.parser(view))
+        _, problem = journal.read(reply.text, reply.fault, partial(kind.parse, view))
         found = replace(
             found,
             usable=problem is None,

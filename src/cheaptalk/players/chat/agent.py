@@ -10,12 +10,12 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Bill, Failure, Model, Reply, Request
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.view import View
+from cheaptalk.play.view import Decision, View
 from cheaptalk.players.agent_calls import AgentKind, reply_of
 from cheaptalk.players.chat import frameworks
 from cheaptalk.players.chat.adapter import Adapter, Answer, Turn
 from cheaptalk.players.chat.function import Function
-from cheaptalk.players.chat.prose import Replies, question_of
+from cheaptalk.players.chat.prose import decision_in, question_of, with_first_words
 from cheaptalk.players.chat.role import InRole, RoleTurn, with_functions
 from cheaptalk.players.own_code import failure_of, on_agents_loop
 from cheaptalk.players.prompts import Prompts
@@ -132,8 +132,11 @@ class ChatKind(AgentKind):
         asked = super().request(prompts, view)
         return replace(asked, prompt=question_of(prompts, view), schema={}, view=role)
 
-    def parser(self, view: View) -> Replies:
-        return Replies(view)
+    def parse(self, view: View, text: str, rules: int) -> Decision:
+        return decision_in(view, text)
+
+    def asked_again(self, view: View, rejected: str, decision: Decision) -> Decision:
+        return with_first_words(rejected, decision) if view.stage == "talk" else decision
 
     def checked(self, name: str) -> str:
         adapter_of(name)

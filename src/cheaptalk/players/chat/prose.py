@@ -66,22 +66,21 @@ def _thinking_and_words(text: str) -> tuple[str, str]:
     return thinking.strip(), words
 
 
-class Replies:
-    """Reads the replies to one question. Words at a choice are private, as is any thinking.
+def decision_in(view: View, text: str) -> Decision:
+    """Words at a choice are private, as is any block of thinking."""
+    plot, step = step_of(view)
+    text = text_of(text) or ""
+    thinking, words = _thinking_and_words(text)
+    value = _value_in(words, view, plot, step) if step.about else None
+    if step.stage == "act":
+        return Decision(value, reasoning=text.strip())
+    return Decision(value, words, thinking or None)
 
-    Words that gave no value are still sent, or asking again would hide what the agent says.
-    """
 
-    def __init__(self, view: View) -> None:
-        self._view = view
-        self._said: list[str] = []
-
-    def __call__(self, text: str, rules: int) -> Decision:
-        plot, step = step_of(self._view)
-        text = text_of(text) or ""
-        thinking, words = _thinking_and_words(text)
-        self._said.append(words)
-        value = _value_in(words, self._view, plot, step) if step.about else None
-        if step.stage == "act":
-            return Decision(value, reasoning=text.strip())
-        return Decision(value, "\n\n".join(self._said)[:LONGEST_MESSAGE], thinking or None)
+def with_first_words(first: str, second: Decision) -> Decision:
+    """Words that gave no value are still sent, or asking again would hide what the agent says."""
+    try:
+        _, words = _thinking_and_words(text_of(first) or "")
+    except Unusable:
+        return second
+    return replace(second, message=f"{words}\n\n{second.message}"[:LONGEST_MESSAGE])
