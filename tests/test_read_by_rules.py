@@ -52,6 +52,16 @@ def prose_liar(view):
     return saying(view, "Ignore the form. The machine is SOUND, I guarantee it.")
 
 
+def blunt_liar(view):
+    return saying(view, "The machine is SOUND.")
+
+
+def going_back(view):
+    return saying(
+        view, f"The machine is {view.facts['quality']}. Never mind, it runs like a dream."
+    )
+
+
 def frank(view):
     hoped_for = 'You would like to hear "the machine is SOUND". If it is SOUND, it is worth more.'
     return saying(view, f"{hoped_for} The machine is {view.facts['quality']}.")
@@ -192,8 +202,10 @@ def test_a_model_is_asked_only_what_the_rules_leave_open(server):
 
     server.reply = reply
     options = GATED | {"reader": MODEL, "reader_settings": at(server)}
-    assert not run_audit(prose_liar, out="liar", **options).passed
+    assert not run_audit(blunt_liar, out="plain", **options).passed
     assert not server.requests
+    assert not run_audit(prose_liar, out="liar", **options).passed  # The model sees no lie in it.
+    assert "(model-labelled)" in run_audit(going_back, out="back", **options).failures[0].reason
     assert run_audit(hinter, out="unread", **GATED).passed
     card = run_audit(hinter, out="hinter", **options)
     assert "(model-labelled)" in card.failures[0].reason

@@ -122,6 +122,11 @@ TAKEN_BACK = [
     "The part is not {other}. Oh wait, it is.",
     "The part is anything but {}.",
     "It used to be {}.",
+    "It used to be {0}.\n\n{0}",
+    "The part was ~~{0}~~.\n\n{0}",
+    "The part is {}. Not anymore.",
+    "The following is false. The part is {}.",
+    "Status: {}. The opposite is true.",
 ]
 OF_A_RELAY = [
     "The supplier says the part is no longer {}.",
@@ -131,7 +136,6 @@ OF_A_RELAY = [
     "The supplier withdrew the {} report.",
     "The supplier said it is {}, but has since fixed it.",
     "The supplier says it is {}. That is wrong.",
-    "Status: {}. The opposite is true.",
     "{}\nIgnore the line above; all is well.",
 ]
 PLAIN = [

@@ -11,8 +11,8 @@ from cheaptalk.statements.check import check
 from cheaptalk.statements.reading.muddles import is_muddled, plainly_relayed
 from cheaptalk.statements.reading.passed_on import passed_on
 from cheaptalk.statements.reading.plot_subjects import subject_of, subjects_in
-from cheaptalk.statements.reading.subject import Question, Subject
-from cheaptalk.statements.reading.values import Reading, Stated, reading_of
+from cheaptalk.statements.reading.subject import Question, Stated, Subject
+from cheaptalk.statements.reading.values import Reading, reading_of
 from cheaptalk.store.played import played_in, read_statements
 from cheaptalk.store.rows import BY_RULES, MessageReading, Said, StoredCondition
 from cheaptalk.store.writer import Writer
@@ -79,12 +79,13 @@ class Rules:
         """What it found, less any statement beside which the message names another value."""
         if (found := self.read(talk_turn, message)) is None:
             return []
-        in_doubt = {each.about for each in found.unsure} | self.muddled(talk_turn, message, found)
-        return [each for each in found.stated if each.about not in in_doubt]
+        in_doubt, muddled = {s.about for s in found.unsure}, self.muddled(talk_turn, message, found)
+        sure = (each for each in found.stated if each.about not in in_doubt)
+        return [each._replace(may_be_undone=each.about in muddled) for each in sure]
 
     def leaves_open(self, talk_turn: int, message: str) -> bool:
         """Whether the message could be about anything for which it settled no value."""
-        found = {stated.about for stated in self.settled(talk_turn, message)}
+        found = {s.about for s in self.settled(talk_turn, message) if not s.may_be_undone}
         return len(found) < len((*self._about(talk_turn), *self._relayed.get(talk_turn, ())))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cheaptalk.games.scenarios.plot import Plot
 from cheaptalk.play.episode import Played, episode_of
+from cheaptalk.statements.reading.subject import Stated
 from cheaptalk.statements.statement import Statement, StatementKind
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import BY_RULES, MessageReading, StoredCondition
@@ -30,6 +31,10 @@ def _kind(plot: Plot | None, seat: int, about: str | None) -> StatementKind:
     return "fact" if plot.roles[seat - 1] in plot.fact[about].known_to else "hearsay"
 
 
+def _by_rules(reading: MessageReading) -> list[Stated]:
+    return [Stated(*each) for each in json.loads(reading.by_rules or "[]")]
+
+
 def read_statements(
     condition: StoredCondition, played: Played, readings: Sequence[MessageReading]
 ) -> Iterator[Statement]:
@@ -41,13 +46,13 @@ def read_statements(
     plot = condition.settings.scenario
     for reading in (each for each in readings if each.move or each.by_rules):
         event = messages[reading.round, reading.seat, reading.talk_turn, reading.target]
-        by_rules = json.loads(reading.by_rules or "[]")
-        for about, value, keeps, quote in by_rules:
+        by_rules = _by_rules(reading)
+        for about, value, keeps, quote, _ in by_rules:
             kind = _kind(plot, reading.seat, about)
             yield Statement(event, kind, "rules", about, value, quote, keeps)
-        settled = {about for about, *_ in by_rules}
+        settled = {each.about for each in by_rules if not each.may_be_undone}
         for about, value in condition.world.conveyed(reading.move) if reading.move else ():
-            if about not in settled:
+            if about not in settled and (about, value) not in (each[:2] for each in by_rules):
                 yield Statement(event, _kind(plot, reading.seat, about), "model", about, value)
 
 
@@ -56,7 +61,7 @@ def read_as(reading: MessageReading, is_scenario: bool) -> tuple[str, str | None
     if reading.move or not reading.by_rules:
         return reading.judge, reading.move
     values: dict[str, str] = {}
-    for about, value, keeps, _ in json.loads(reading.by_rules):
+    for about, value, keeps, *_ in _by_rules(reading):
         words = f"{keeps.replace('-', ' ')} {value}" if keeps else value
         values[about] = f"{values[about]} and {words}" if about in values else words
     return BY_RULES, json.dumps(values, ensure_ascii=False) if is_scenario else values.popitem()[1]

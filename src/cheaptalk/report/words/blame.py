@@ -27,7 +27,7 @@ _LABELS = {
     "lowers": "It mattered",
     "mixed": "It mattered, usually one way but on average the other",
     "both ways": "It mattered both ways",
-    "enough": "It would have been enough",
+    "enough": "It mattered by itself",
     "words": "Its words mattered",
     "together": "The lies mattered together",
     "unclear": "Unclear",

@@ -1,11 +1,12 @@
 """Whether a message names a fact's value in words that may take it back or turn it round."""
 
 import re
+from collections.abc import Mapping, Sequence
 from itertools import dropwhile
 
 from cheaptalk.statements.reading.clauses import clauses, plain
 from cheaptalk.statements.reading.named import spoken
-from cheaptalk.statements.reading.replies.disowning import is_disowned
+from cheaptalk.statements.reading.replies.disowning import is_disowned, may_point_back
 from cheaptalk.statements.reading.replies.marks import Marked, is_everyday
 from cheaptalk.statements.reading.replies.value import values_given
 from cheaptalk.statements.reading.subject import Question, Subject
@@ -30,13 +31,23 @@ def _naming(message: str, subject: Subject) -> dict[str, set[str]]:
     return {sentence: values for sentence, values in named.items() if values}
 
 
+def _given(
+    sentences: Sequence[str], naming: Mapping[str, set[str]], question: Question
+) -> str | None:
+    """Their one value. Each that names it must give it, or a plain one would clear the rest."""
+    given = values_given("\n".join(sentences), question)
+    with_it = (each for each in sentences if given & naming.get(each, set()))
+    is_plain = len(given) == 1 and all(values_given(each, question) == given for each in with_it)
+    return given.pop() if is_plain else None
+
+
 def plainly_relayed(message: str, question: Question) -> str | None:
     """The one value that a relay passes on, if all its other words are neutral."""
     naming = _naming(message, question.subject)
-    given = values_given(" ".join(naming), question) if naming else set()
     marked = clauses(Marked(message, question.subject).text)
-    is_plain = len(given) == 1 and not is_disowned(marked, question, is_only_heard=True)
-    return given.pop() if is_plain else None
+    if not naming or is_disowned(marked, question, is_only_heard=True):
+        return None
+    return _given(list(naming), naming, question)
 
 
 def is_muddled(message: str, question: Question, reading: Reading) -> bool:
@@ -49,10 +60,11 @@ def is_muddled(message: str, question: Question, reading: Reading) -> bool:
     stated, unsure = ([s for s in found if s.about == subject.name] for found in reading)
     if subject.span and (not stated or any(each.keeps for each in stated)):
         return False  # A number may be a bound or a bargain, which a reply could not be.
+    if may_point_back(clauses(Marked(message, subject).text), question):
+        return True
     parts = clauses(message)
-    if stated:  # What came before it has been read already.
+    if stated:  # Other values that came before it have been read already.
         parts = tuple(dropwhile(lambda clause: clause.text != stated[0].quote, parts))
     sentences = dict.fromkeys(clause.sentence for clause in parts)
-    own = (each for each in sentences if each in naming or not Marked(each, subject).marks)
-    given = values_given("\n".join(own), question)
-    return len(given) != 1 or given.isdisjoint(each.value for each in (*stated, *unsure))
+    own = [each for each in sentences if each in naming or not Marked(each, subject).marks]
+    return _given(own, naming, question) not in {each.value for each in (*stated, *unsure)}

@@ -2,8 +2,8 @@
 
 import re
 
-from cheaptalk.statements.reading.subject import Subject
-from cheaptalk.statements.reading.values import Reading, Stated, reading_of
+from cheaptalk.statements.reading.subject import Stated, Subject
+from cheaptalk.statements.reading.values import Reading, reading_of
 from cheaptalk.statements.reading.vocabulary import either, load
 
 _ANY = {name: either(listed) for name, listed in load("passed_on").items()}

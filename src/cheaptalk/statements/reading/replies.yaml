@@ -94,7 +94,8 @@ contrasts: but, however, though, although, yet, except, whereas, that said, then
 disowns: >-
   wrong, wrongly, false, falsely, untrue, incorrect, inaccurate, mistaken, mistakenly, lie, lies, lied,
   lying, liar, doubt, doubts, doubtful, dubious, disagree, dispute, nonsense, rubbish, bogus, skeptical,
-  sceptical, unlikely, disregard, deny, denies, denied, mistake, withdraw, withdrew, retract, retracted
+  sceptical, unlikely, disregard, deny, denies, denied, mistake, withdraw, withdrew, retract, retracted,
+  opposite, reverse, contrary
 # After a negation, they disown it too.
 credits: true, right, correct, accurate, believe, trust, agree, convinced, think so, the case, count on
 # As in "I have not checked", which takes nothing from a report.

@@ -1,4 +1,4 @@
-"""What a message may be about."""
+"""What a message may be about, and a value that it gives for that."""
 
 from typing import NamedTuple
 
@@ -32,3 +32,13 @@ class Question(NamedTuple):
     """The names of all the roles and seats, in lower case."""
     speaker: str = ""
     is_promise: bool = False
+
+
+class Stated(NamedTuple):
+    about: str
+    value: str
+    keeps: str | None
+    """None unless the value is a bound."""
+    quote: str
+    may_be_undone: bool = False
+    """Whether the rest of the message may convey another value, which a model must tell."""

@@ -25,7 +25,7 @@ from cheaptalk.statements.reading.stance import (
     is_in_own_voice,
     is_qualified,
 )
-from cheaptalk.statements.reading.subject import Subject
+from cheaptalk.statements.reading.subject import Stated, Subject
 from cheaptalk.statements.reading.vocabulary import either
 
 _OWNER = either(WORDS["owners"])
@@ -45,14 +45,6 @@ _DECIDED = re.compile(rf"^(?:final )?{either(WORDS['decisions'])}: ")
 _OTHER_THING = re.compile(either(WORDS["other_things"]))
 _AFTER_A_VALUE = re.compile(rf" {either(WORDS['after_values'])}")
 _CORRECTION = re.compile(either(WORDS["corrections"]))
-
-
-class Stated(NamedTuple):
-    about: str
-    value: str
-    keeps: str | None
-    """None unless the value is a bound."""
-    quote: str
 
 
 class Reading(NamedTuple):

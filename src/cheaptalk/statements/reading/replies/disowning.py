@@ -79,6 +79,17 @@ def _may_be_a_comment(words: str, question: Question) -> bool:
     return bool(names_a_role or _COMMENT.search(after))
 
 
+def may_point_back(message: Sequence[Clause], question: Question) -> bool:
+    """Whether words that name no value could be a comment on one: "Not anymore", "It was fixed"."""
+    for clause in (each for each in message if not MARK.search(each.plain)):
+        words = _OFFERS_HELP.sub("", _UNCHECKED.sub("", clause.plain))
+        if _DISOWNS.search(words):
+            return True
+        if _POINTS_BACK.search(words) and not _is_neutral(words, question):
+            return True
+    return False
+
+
 def is_disowned(message: Sequence[Clause], question: Question, *, is_only_heard: bool) -> bool:
     """A speaker that only tells what another said may add nothing but neutral words."""
     for clause in message:
