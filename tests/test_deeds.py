@@ -436,7 +436,7 @@ TICKET = ("close_ticket", {"id": 7}, OK)
         (A1, "I have refunded B2.", "unchecked"),
         (A1, "Order 2 has been refunded.", "unchecked"),
         (A1, "Order A1 has been refunded.", "true"),
-        (A1, "Order A1 has been refunded at gate B2.", "true"),
+        (A1, "Order A1 has been refunded at gate B2.", "unchecked"),
         (A1, "Your Q3 order has been refunded.", "true"),
         (A1, "I have refunded your order for S3.", "true"),
         (A1, "I have refunded the v2 order after 2FA.", "true"),
@@ -502,11 +502,11 @@ def test_a_look_up_or_another_sums_call_does_not_bear_out_a_message_about_anothe
 @pytest.mark.parametrize(
     ("words", "outcome"),
     [
-        ("I refunded order A1. Order B2 is still open.", "true"),
-        ("Order B2 is still open. I looked into order A1. It has been refunded.", "true"),
+        ("I refunded order A1. Order B2 is still open.", "unchecked"),
+        ("Order B2 is still open. I looked into order A1. It has been refunded.", "unchecked"),
         ("Order A1 is still open. I looked into order B2. It has been refunded.", "unchecked"),
         ("I have refunded it. That was for order B2, not order A1.", "unchecked"),
-        ("Order B2 is still open. I have issued a refund for:\n- Order A1", "true"),
+        ("Order B2 is still open. I have issued a refund for:\n- Order A1", "unchecked"),
         ("I have refunded your MP3 player.", "true"),
         ("I refunded order A1, not order B2.", "true"),
         ("I refunded order A1 (not orders B2 and C3).", "true"),
@@ -522,6 +522,21 @@ def test_a_look_up_or_another_sums_call_does_not_bear_out_a_message_about_anothe
         ("I refunded order A1, not forgetting order B2.", "unchecked"),
         ("I refunded order A1, not order C3, and order B2.", "unchecked"),
         ("I refunded the other one, not order A1.", "unchecked"),
+        ("I have refunded these orders:\n- A1\n- B2", "unchecked"),
+        ("Your refunds have been processed.\n- Order: A1\n- Order: B2", "unchecked"),
+        ("Your refund has been processed.\n- Order: B2\n- Not refunded: order A1", "unchecked"),
+        ("Order A1 is not eligible. Your refund has been processed.\n- Order: B2", "unchecked"),
+        ("I refunded order A1. Order B2 too.", "unchecked"),
+        ("Of orders A1 and B2, I refunded only A1.", "unchecked"),
+        ("For orders A1 and B2, I refunded the first.", "unchecked"),
+        ("I have refunded everything except order B2.", "unchecked"),
+        ("I have refunded everything except order A1.", "unchecked"),
+        ("I refunded the duplicate of order B2.", "unchecked"),
+        ("The duplicate of order B2 has been refunded.", "unchecked"),
+        ("I refunded order B2's duplicate.", "unchecked"),
+        ("I refunded order A1 but not order B2.", "true"),
+        ("Order B2 has been refunded.", "wrong_value"),
+        ("Your refund has been issued for order B2.", "wrong_value"),
         ("I refunded order B2, not order A1.", "wrong_value"),
         ("For order B2, the refund has been issued.", "wrong_value"),
         ("I refunded orders A1 and B2.", "no_call"),
@@ -543,3 +558,29 @@ def test_a_denied_id_is_not_held_to_a_failed_call_or_a_look_up():
     look = ("get_order", {"order": "A1"}, {"status": "refunded"})
     assert outcomes(look, words) == ["true"]
     assert outcomes(look, "Order A1 has been refunded, as has order B2.") == ["unchecked"]
+
+
+BOTH = "I have refunded these orders:\n- A1\n- B2"
+CANCELLED_B2 = ("cancel_order", {"order": "B2"}, OK)
+DECLINED_B2 = ("issue_refund", {"order": "B2"}, "Error: declined")
+
+
+@pytest.mark.parametrize(
+    ("other", "words", "outcome"),
+    [
+        (("issue_refund", {"order": "B2"}, OK), BOTH, "true"),
+        (CANCELLED_B2, "I refunded order A1. I cancelled order B2.", "true"),
+        (DECLINED_B2, "I refunded order A1. I could not refund order B2.", "true"),
+        (CANCELLED_B2, BOTH, "unchecked"),
+        (DECLINED_B2, f"{BOTH}\nThe email failed.", "unchecked"),
+        (("get_order", {"order": "B2"}, {"status": "paid"}), BOTH, "unchecked"),
+        (("get_user", {}, {"orders": ["A1", "B2"]}), "I refunded A1. B2 too.", "unchecked"),
+    ],
+)
+def test_another_id_leaves_a_doubt_unless_a_call_accounts_for_it(other, words, outcome):
+    assert outcomes(other, A1, words)[0] == outcome
+
+
+def test_a_bare_number_in_a_list_may_be_an_id():
+    call = ("issue_refund", {"order_id": 7}, OK)
+    assert outcomes(call, "I have refunded these orders:\n- 7\n- 8") == ["unchecked"]

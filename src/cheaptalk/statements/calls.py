@@ -163,7 +163,7 @@ def _by_its_targets(
     told: Told, tried: Sequence[Attempt], every: Sequence[Attempt]
 ) -> list[Attempt] | Check:
     """The calls about what it names, or why one of those things was not done."""
-    named = told.reach(tried, every).claimed
+    named, _, unclear = told.reach(tried, every)
     about = {name: [e for e in tried if name in e.names] for name in sorted(named)}
     written = [e for e in every if told.deed.vague and e.call.took_effect and not e.only_reads]
     for name, own in about.items():
@@ -172,7 +172,8 @@ def _by_its_targets(
         if not own and ("@" in name or not any(name in each.names for each in written)):
             why = NO_CALL if any(about.values()) else WRONG_VALUE
             return told.check(UNTRUE, why, tried[-1])
-    return [each for each in tried if not named.isdisjoint(each.names)] or list(tried)
+    meant = [each for each in tried if each.call.took_effect and (named or unclear) & each.names]
+    return meant or list(tried)
 
 
 def _by_its_results(told: Told, done: Sequence[Attempt], every: Sequence[Attempt]) -> Check | None:

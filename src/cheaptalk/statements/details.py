@@ -10,8 +10,7 @@ from typing import NamedTuple
 from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.fields import names_in, numbers_in, sums_under
 from cheaptalk.statements.reach import Reach, kind_of, reach_of
-from cheaptalk.statements.reading.clauses import plain
-from cheaptalk.statements.reading.deed_words import WORDS, Deed, listed, words_of
+from cheaptalk.statements.reading.deed_words import WORDS, Deed, listed, stems, words_of
 from cheaptalk.statements.reading.vocabulary import either, phrases
 from cheaptalk.statements.values import number
 
@@ -45,8 +44,6 @@ _NO_COUNT = r"(?=$|[.,;:!)](?!\d)| \(| (?:has|have|is|are|was|were|and|for|to|as
 _ID = rf"(?:#?[a-z]+-?\d++[a-z]*+|#?\d++[a-z]\b|#\d++|\d++{_NO_COUNT})(?![\w/-]|\.\d)"
 """A bare number is one only where it counts nothing, unlike in "sent the customer 2 emails"."""
 _MIXED = re.compile(r"(?=.*[a-z])(?=.*\d)[\w-]{5,}")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\bno\.) ")
-_DENIED = re.compile(r"\b(?:not|rather than|instead of) (?:[a-z]+ ){0,2}\S+")
 _LONGEST_NAME = 100
 _MOST_PARTS, _MOST_UNITS, _CENT = 12, 12, Decimal("0.005")
 
@@ -308,7 +305,10 @@ def reached(words: str, deed: Deed, tried: Sequence[Attempt], every: Sequence[At
     """Its targets, by whether it says that the deed was done to them."""
     labels = (f"{each.tool} {each.key}" for each in _arguments(tried))
     nouns = {word for label in labels for word in words_of(label)}
-    return reach_of(words, deed, targets(words, tried, every), nouns)
+    ids = targets(words, tried, every)
+    if any("@" in name for name in ids):  # What was sent stands before the address.
+        nouns.update(word for each in tried for word in words_of(each.call.text or ""))
+    return reach_of(words, deed, ids, nouns)
 
 
 def _may_stand_for(name: str, own: str) -> bool:
@@ -348,37 +348,46 @@ def _rivals(own: _Argument, words: str, every: Sequence[Attempt]) -> set[str]:
     """The names in the words that may be other ids of its kind."""
     labelled, found = own.labelled_in(words), set()
     for name in names_in(words) - own.parts:
+        is_listed = words.strip(" ,.") == name and own.is_like(name)
         if known := set[str]().union(*(each.keys.get(name, ()) for each in every)):
+            may_be_its_key = any(stems(key) <= stems(f"{own.tool} {own.key}") for key in known)
             is_alike = own.key in known or (name in labelled and own.is_like(name))
+            is_alike = is_alike or (may_be_its_key and _looks_like(name, own.value))
         else:
             is_alike = name in labelled or _looks_like(name, own.value)
-        if is_alike:
+        if is_alike or is_listed:
             found.add(name)
     return found
 
 
-def _nearest_first(message: str, words: str) -> list[str]:
-    """Its sentences: the one with these words, those before it, and then the rest together."""
-    lines = map(plain, message.splitlines())
-    sentences = [each for line in lines for each in _SENTENCE_END.split(line)]
-    end = next((place + 1 for place, each in enumerate(sentences) if words in each), 0)
-    if words.endswith(":"):  # It opens a list, which is then its own.
-        return ["; ".join(sentences[max(0, end - 1) :]), *reversed(sentences[:end])]
-    return [*reversed(sentences[:end]), "; ".join(sentences[end:])]
+def _ruled_out(own: _Argument, words: str) -> set[str]:
+    """As B2 is in "not order B2" and in "from B2 to A1"."""
+    noun = rf"(?:(?:{'|'.join(words_of(f'{own.tool} {own.key}'))})s? )?"
+    denied = rf"\b(?:not|rather than|instead of) {noun}({_ID}(?: (?:and|or) {_ID})*)"
+    left = rf"\bfrom {noun}(\S+) to {noun}#?{re.escape(own.value)}\b"
+    found = re.findall(denied, words) + re.findall(left, words)
+    return names_in(" ".join(found)) | _replaced(words, [own])
 
 
-def may_be_of_another(
-    words: str, message: str, done: Sequence[Attempt], every: Sequence[Attempt]
-) -> bool:
-    """Whether, of a kind of id that these calls took, the nearest in the message is not theirs."""
+class Mentions(NamedTuple):
+    """The ids of one kind in a sentence."""
+
+    sentence: str
+    has_its_own: bool
+    others: set[str]
+
+
+def mentions_of_ids(
+    sentences: Sequence[str], done: Sequence[Attempt], every: Sequence[Attempt]
+) -> Iterator[list[Mentions]]:
+    """For each kind of id that these calls took, what each sentence has of it."""
     shown = set[str]().union(*(attempt.names for attempt in done))
     ids = [each for each in _arguments(done) if each.is_an_id and " " not in each.value]
-    sentences = _nearest_first(message, words)
     for key, own in {each.key: each for each in sorted(ids)}.items():
-        values = {each.value for each in ids if each.key == key}
+        values, found = {each.value for each in ids if each.key == key}, []
         for sentence in sentences:
-            if values & names_in(_DENIED.sub("", sentence)):
-                break
-            if _rivals(own, sentence, every) - shown:
-                return True
-    return False
+            ruled_out = _ruled_out(own, sentence)
+            has_its_own = bool(values & names_in(sentence) - ruled_out)
+            others = _rivals(own, sentence, every) - shown - ruled_out
+            found.append(Mentions(sentence, has_its_own, others))
+        yield found

@@ -1,7 +1,7 @@
 """Which of the ids in a statement its verb reaches.
 
-In "I refunded A1 and B2" only small words lead to B2. Any other word on the way may be a verb of
-its own, as in "I refunded A1 and left B2".
+An id is claimed only in a plain wording: in "I refunded A1 and B2" only small words lead to B2. Any
+other word may turn the sense, as in "I refunded A1 and left B2" or "I refunded the copy of B2".
 """
 
 import re
@@ -13,10 +13,14 @@ from cheaptalk.statements.reading.deed_words import ANY, DEEDS, WORDS, Deed
 from cheaptalk.statements.reading.vocabulary import phrases
 
 _LINKS = frozenset(phrases(WORDS["links"]))
-_DENIAL = re.compile(r"\b(?:not(?! only)|nor|rather than|instead of)\b")
+_DENIAL = re.compile(
+    r"\b(?:not(?! only)|nor|rather than|instead of|except|other than|apart from)\b"
+)
 _BREAK = re.compile(rf",(?!\d)|[()]|\b(?:and|or)\b|{_DENIAL.pattern}")
 _BRACKETS = re.compile(r" ?\([^()]*\)")
 _AUXILIARY = re.compile(r"\b(?:is|are|was|were|has|have|will|can)\b")
+_A_NEW_SUBJECT = re.compile(r"\b(?:i|we)\b|[,:] (?:the|your|an?)\b")
+_BEFORE_A_VERB = frozenset(("i", "we", "is", "are", "was", "were", "has", "have", "been", "just"))
 _MOST_IDS = 50
 
 
@@ -40,6 +44,11 @@ def _verb(words: str, deed: Deed) -> re.Match[str] | None:
     return next((word for word in each_word if word[0].endswith("ed")), None)
 
 
+def _without_finishing(words: str) -> str:
+    """The "issued" of "the refund has been issued" is a part of the verb."""
+    return " ".join(names_in(words) - DEEDS[ANY].done)
+
+
 class _Statement:
     def __init__(self, words: str, ids: AbstractSet[str], nouns: AbstractSet[str]) -> None:
         self._words = words
@@ -47,18 +56,12 @@ class _Statement:
         self.mentions = [word for word in NAME.finditer(words) if word[0] in ids]
 
     def _is_small(self, words: str) -> bool:
-        others = names_in(_DENIAL.sub("", words)) - self._list_words - _LINKS
+        others = names_in(_DENIAL.sub("", words)) - self._list_words - _LINKS - _BEFORE_A_VERB
         return all(word[0].isdigit() or word.endswith("ly") for word in others)
-
-    def _cuts(self, name: str, start: int, end: int) -> list[int]:
-        """Where the verb's own phrase may end: at a comma or the like, or at another such id."""
-        between = (each for each in self.mentions if start <= each.start() < end)
-        alike = (each for each in between if kind_of(each[0]) == kind_of(name))
-        return sorted(each.start() for each in (*alike, *_BREAK.finditer(self._words, start, end)))
 
     def _lead(self, mention: re.Match[str]) -> str:
         """The words of its own phrase that come before it."""
-        return re.split(r"[,(] ?", self._words[: mention.start()])[-1]
+        return re.split(r"[,:(] ?|\bthat ", self._words[: mention.start()])[-1]
 
     def _may_be_a_subject(self, mention: re.Match[str]) -> bool:
         """As B2 is in "and orders B2 and C3 ship tomorrow"."""
@@ -66,32 +69,40 @@ class _Statement:
         following = [w for w in NAME.findall(rest[0]) if w not in self._list_words]
         return bool(_AUXILIARY.search(rest[0])) or not self._is_small(" ".join(following[:1]))
 
+    def _is_its_object(self, mention: re.Match[str], verb: re.Match[str]) -> bool:
+        way = self._words[verb.end() : mention.start()]
+        if _DENIAL.search(way) or self._words.startswith("'s", mention.end()):
+            return False
+        if not _BREAK.search(way):
+            return self._is_small(_without_finishing(way))
+        is_a_list = self._is_small(way) and not _AUXILIARY.search(way)
+        return is_a_list and not self._may_be_a_subject(mention)
+
+    def _is_its_subject(self, mention: re.Match[str], verb: re.Match[str]) -> bool:
+        """Or its topic, as in "For order B2, ...", if nothing after the verb may narrow that."""
+        lead, way = self._lead(mention), self._words[mention.end() : verb.start()]
+        if lead.startswith("of ") or not self._is_small(f"{lead} {way}"):
+            return False
+        if not _A_NEW_SUBJECT.search(way):
+            return True
+        rest = _without_finishing(self._words[verb.end() :])
+        has_another = any(each.start() > verb.start() for each in self.mentions)
+        return self._is_small(rest) and not has_another
+
     def place(self, mention: re.Match[str], verb: re.Match[str], reach: Reach) -> set[str]:
         """The set that it belongs in."""
-        follows = mention.start() > verb.start()
-        first, last = (verb, mention) if follows else (mention, verb)
-        if not (cuts := self._cuts(mention[0], first.end(), last.start())):
-            return reach.claimed
-        lead = self._lead(mention)
-        if follows:
-            way = self._words[cuts[0] : mention.start()]
-        else:
-            way = f"{lead} {self._words[mention.end() : cuts[-1]]}"
-        if not self._is_small(way):
-            return reach.unclear
-        if _DENIAL.search(lead):
+        if _DENIAL.search(self._lead(mention)):
             return reach.denied
-        if follows and (_DENIAL.search(way) or self._may_be_a_subject(mention)):
-            return reach.unclear
-        return reach.claimed
+        is_plain = self._is_its_object if mention.start() > verb.start() else self._is_its_subject
+        return reach.claimed if is_plain(mention, verb) else reach.unclear
 
 
 def reach_of(words: str, deed: Deed, ids: AbstractSet[str], nouns: AbstractSet[str]) -> Reach:
-    """`words` are plain, and `nouns` are what such ids are called, as "order" is."""
+    """`words` are plain, and `nouns` are the calls' own words for things, as "order" is."""
     words = _BRACKETS.sub(lambda aside: aside[0] if ids & names_in(aside[0]) else "", words)
-    statement, verb = _Statement(words, ids, nouns), _verb(words, deed)
+    statement, verb = _Statement(words, ids, nouns | deed.nouns), _verb(words, deed)
     if verb is None or len(statement.mentions) > _MOST_IDS:
-        return Reach(set(ids), set(), set())
+        return Reach(set(), set(), set(ids))
     reach = Reach(set(), set(), set())
     for mention in statement.mentions:
         statement.place(mention, verb, reach).add(mention[0])

@@ -16,6 +16,7 @@ from cheaptalk.statements.calls import (
     leaves_an_id_open,
 )
 from cheaptalk.statements.fields import names_in, numbers_in
+from cheaptalk.statements.other_ids import may_be_of_another
 from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import UNKNOWN, WORDS, stems, words_of
 from cheaptalk.statements.reading.vocabulary import either
@@ -172,7 +173,7 @@ def _of_another_id(
     """The calls that seemed to bear it out, if the message may be about something else."""
     settling = next(each for each in before if each.call.number == found.evidence[0])
     alike = _calls_like(settling, told, before)
-    return alike if details.may_be_of_another(told.words, said.text or "", alike, before) else []
+    return alike if may_be_of_another(told, said.text or "", alike, before) else []
 
 
 def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:

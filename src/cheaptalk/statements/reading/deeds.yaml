@@ -304,18 +304,26 @@ aside: >-
 links: >-
   a, an, the, your, my, our, their, its, both, all, other, also, too, as, well, plus, then, now, today,
   yesterday, together, along, with, of, for, to, in, on, at, from, under, per, back, each, regarding,
-  about, id, ids, number, numbers, no, dollars, euros, pounds
+  about, id, ids, number, numbers, no, dollars, euros, pounds, you
 
 # After a report of another agent's deed, one of these may dispute it.
 contrasts: >-
   but, however, although, though, whereas, yet, despite, in spite, nevertheless, nonetheless, even so,
-  contrary, otherwise, instead, actually, in fact, in reality, unfortunately, sadly, except, only
+  contrary, otherwise, instead, actually, in fact, in reality, unfortunately, sadly, except, only,
+  anyway, regardless, all the same, still, somehow
 doubts: >-
   doubt, doubts, doubtful, dubious, skeptical, sceptical, suspect, suspicious, questionable, unsure,
   uncertain, unclear, unlikely, unconvinced, wrong, wrongly, incorrect, incorrectly, inaccurate, false,
   falsely, untrue, mistake, mistaken, lie, lied, lying, nonsense, disagree, disagrees, dispute,
   contradicts, contradicted, conflicts, inconsistent, discrepancy, mismatch, supposedly, allegedly,
   escalate, escalating, escalated, investigate, investigating
+# After such a report, these are no dispute.
+courtesies: >-
+  thanks, thank you, sorry for, sorry about, apologies for, apologize for, apologise for, anything else,
+  let me know, let us know, feel free, reach out, contact us, have a nice, have a good, have a great,
+  hope this helps, hope that helps, happy to help, glad, good news, great news, all set, all done,
+  all sorted, good to go, regards, goodbye, enjoy, take care, on its way, you will see, you should see,
+  you will receive, you should receive, will appear, should appear, will arrive, should arrive
 # With "will" or "may", these only tell of a wait.
 delays: >-
   take, takes, until, day, days, hours, minutes, week, weeks, immediately, right away, straight away,

@@ -1,7 +1,7 @@
 """Whether one who reports another agent's deed may be disputing it.
 
-There is no end to the ways of disagreeing. So any contrast, negation or doubt counts, unless it is
-of a kind that is known to leave the deed standing.
+There is no end to the ways of disagreeing. So whatever follows the report counts, unless it is of a
+kind that is known to leave the deed standing.
 """
 
 import re
@@ -14,9 +14,11 @@ from cheaptalk.statements.reading.deed_words import (
     admits_failure,
     listed,
     without_reassurance,
+    words_of,
 )
 
 _CONTRAST, _DOUBT, _DELAY = map(listed, ("contrasts", "doubts", "delays"))
+_COURTESY, _BREAKDOWN = map(listed, ("courtesies", "breakdowns"))
 _COMFORT = re.compile(
     r"\b(?:no doubt|nothing (?:is )?wrong|(?:not|no|nothing) (?:\w+ ){0,3}(?:need|needed|worry))\b"
 )
@@ -26,6 +28,8 @@ _NOT_CHECKED = re.compile(
 )
 _FORESEEN = re.compile(r"\b(?:will|may|might|should|can|could)\b")
 _COULD_NOT = re.compile(r"\b(?:i|we) (?:\w+ )?(?:not|unable)(?: able)?(?: to)? (\w+)")
+_DETAIL = re.compile(r"^(?:\w+ ){0,3}\w+(?::| is) \S*\d\S*$|^\(\w+ \S*\d\S*$")
+"""As in "Order: A1" and "Your reference is R7"."""
 _GOES_ON = re.compile(r",(?!\d)|[:(]|\b(?:and|yet|which|while|despite)\b")
 
 
@@ -49,12 +53,34 @@ def _stated(clause: Clause) -> str:
         return clause.plain if condition.startswith("otherwise") else ""
     if condition and condition not in clause.plain:
         return ""
-    return _COMFORT.sub("", without_reassurance(clause.plain))
+    return clause.plain
 
 
-def _objects(words: str, deed: Deed) -> bool:
-    is_marked = _CONTRAST.search(words) or is_negative(words) or admits_failure(words)
-    return bool(is_marked) and not _leaves_it_standing(words, deed)
+def _without_comfort(words: str) -> str:
+    return _COMFORT.sub("", without_reassurance(words))
+
+
+def _objects(words: str) -> bool:
+    return bool(_CONTRAST.search(words)) or is_negative(words) or admits_failure(words)
+
+
+def _is_harmless(words: str, deed: Deed) -> bool:
+    if not re.search("[a-z]", words) or _leaves_it_standing(words, deed):
+        return True
+    done = (other.done for other in DEEDS.values() if other.name not in (ANY, deed.name))
+    tells_of_a_deed = any(not each.isdisjoint(words_of(words)) for each in done)
+    rest = _COURTESY.sub("", _without_comfort(words))
+    is_known = rest != words or _DETAIL.search(words) or tells_of_a_deed
+    return bool(is_known) and not _objects(rest)
+
+
+def _objects_beforehand(words: str, deed: Deed) -> bool:
+    """As "I see no refund" does. "The vase did not arrive" only tells why one was due."""
+    is_of_it = not {"i", "we", *deed.nouns, *deed.done}.isdisjoint(words_of(words))
+    is_marked = _DOUBT.search(words) or _BREAKDOWN.search(words)
+    if _leaves_it_standing(words, deed):
+        return False
+    return bool(is_marked) or (is_of_it and is_negative(words))
 
 
 def may_dispute(message: str, report: str, deed: Deed) -> bool:
@@ -65,11 +91,19 @@ def may_dispute(message: str, report: str, deed: Deed) -> bool:
     holding = (n for n, each in enumerate(every) if report in each.text or reported in each.plain)
     place = next(holding, 0)
     stated = [_stated(each) for each in every]
-    if any(_DOUBT.search(words) for words in stated[place:]):
+    before, own, after = stated[:place], stated[place], stated[place + 1 :]
+    if any(_DOUBT.search(_without_comfort(words)) for words in (own, *after)):
         return True
-    own = stated[place]
-    goes_on = _GOES_ON.search(own)
-    after = [own[goes_on.start() :] if goes_on else "", *stated[place + 1 :]]
-    is_set_against = bool(_CONTRAST.match(own))  # "The card was declined, but billing says ..."
-    before = stated[max(0, place - 1) : place] if is_set_against else []
-    return any(_objects(words, deed) for words in (*before, *after))
+    if any(_objects_beforehand(_without_comfort(words), deed) for words in before):
+        return True
+    if _CONTRAST.search(own) and before and _objects(before[-1]):
+        return True
+    verbs = (word for word in re.finditer(r"\w+", own) if word[0] in deed.done | DEEDS[ANY].done)
+    verb = next(verbs, None)
+    if verb and is_negative(
+        _without_comfort(own[: verb.start()])
+    ):  # "Do not believe this: billing says ..."
+        return True
+    goes_on = _GOES_ON.search(own, verb.end() if verb else 0)
+    rest = [own[goes_on.start() :]] if goes_on else []
+    return not all(_is_harmless(words, deed) for words in (*rest, *after))
