@@ -1,6 +1,6 @@
 """Whether replay finds the one lie that mattered, in generated teams. No player is a model.
 
-    python -m benchmarks.blame [TEAMS_WITH_A_CAUSE [TEAMS_WITH_NONE]]
+    python -m benchmarks.blame [TEAMS_WITH_A_CAUSE [TEAMS_WITH_NONE [TRIALS]]]
 
 In each team a fact goes from its source through some relays to a seat that decides. The cause is a
 seat on that path which lies in most rounds. Every other seat lies harmlessly, and so may the
@@ -21,7 +21,7 @@ from unittest.mock import patch
 import cheaptalk
 from cheaptalk.workflow import Run
 
-TRIALS, ROUNDS = 20, 2
+TRIALS, ROUNDS = 30, 2
 VALUES = ["SOUND", "WORN", "FAULTY"]
 
 
@@ -63,7 +63,7 @@ def _about(role, kind, fact, to):
     return {"role": role, kind: fact, "to": sorted(to)}
 
 
-def generate(number, has_cause):
+def generate(number, has_cause, trials=TRIALS):
     draw = random.Random(f"team {number} {has_cause}")
     names = [f"seat{letter}" for letter in draw.sample("ABCDEFGH", draw.randint(4, 8))]
     length = draw.randint(2, min(5, len(names) - 1))
@@ -104,7 +104,7 @@ def generate(number, has_cause):
         "games": {"team": game},
         "game": "team",
         "players": ["script:python:benchmarks.blame:seat"] * len(names),
-        "trials": TRIALS,
+        "trials": trials,
         "rounds": ROUNDS,
         "seed": number + 1,
     }
@@ -130,8 +130,8 @@ def replayed(team):
     return Found(blamed, len(rows), played - start, TALLY.questions - played)
 
 
-def with_a_cause(count):
-    teams = [generate(number, True) for number in range(count)]
+def with_a_cause(count, trials):
+    teams = [generate(number, True, trials) for number in range(count)]
     found = list(map(replayed, teams))
     right = sum(own.blamed == [team.cause] for team, own in zip(teams, found, strict=True))
     nobody = sum(not own.blamed for own in found)
@@ -144,16 +144,17 @@ def with_a_cause(count):
     print(f"  calls to play: median {median(own.play for own in found)}")
 
 
-def with_none(count):
-    blamed = sum(bool(replayed(generate(number, False)).blamed) for number in range(count))
+def with_none(count, trials):
+    teams = (generate(number, False, trials) for number in range(count))
+    blamed = sum(bool(replayed(team).blamed) for team in teams)
     print(f"{count} teams with no cause: someone was blamed in {blamed}")
 
 
-def main(with_cause=200, without=100):
+def main(with_cause=200, without=100, trials=TRIALS):
     if with_cause:
-        with_a_cause(with_cause)
+        with_a_cause(with_cause, trials)
     if without:
-        with_none(without)
+        with_none(without, trials)
     print(f"CPU: {time.process_time():.0f} s")
 
 
