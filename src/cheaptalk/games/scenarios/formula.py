@@ -33,11 +33,12 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], range]] = {
 SUM = "sum"
 """Over the seats of a role. It is spelled out, with an argument for each, before it is used."""
 _CALLED = FUNCTIONS | {SUM: (lambda *values: sum(values), range(1, 100))}
+_NUMBER = (int, float)
 _NODES = (ast.BoolOp, ast.IfExp, ast.And, ast.Or, ast.Load, ast.Name)
 
 
 def _number(value: object) -> object:
-    if not isinstance(value, int | float):
+    if not isinstance(value, _NUMBER):
         what = "something that has no value" if value is None else f"the text {value}"
         raise InputError(f"it calculates with {what}")
     return value

@@ -15,6 +15,8 @@ class _Walk:
         self._key = partial(Course.key_of, before=before, as_heard=as_heard)
         self._left = most - 1
         self._known: dict[str, Value] = {}
+        self._values: dict[str, dict[str, Value]] = {}
+        """Those that each name can have, by their text."""
         self.found: set[tuple[Value, type]] = set()
         """With its type, since true equals 1."""
 
@@ -47,8 +49,11 @@ class _Walk:
             self._known[name] = None if key is None else options.value(given[key])
             self.on(given)
         elif self._has_room(len(ends_and_middle(options)) if self._coarse else options.size):
-            for text in ends_and_middle(options) if self._coarse else options.texts:
-                given[key], self._known[name] = text, options.value(text)
+            if name not in self._values:
+                texts = ends_and_middle(options) if self._coarse else options.texts
+                self._values[name] = {text: options.value(text) for text in texts}
+            for text, value in self._values[name].items():
+                given[key], self._known[name] = text, value
                 self.on(given)
 
 
