@@ -369,6 +369,15 @@ def _ruled_out(own: _Argument, words: str) -> set[str]:
     return names_in(" ".join(found)) | _replaced(words, [own])
 
 
+def _parted(words: str, own: _Argument, shown: set[str]) -> str:
+    """With "A1/B2" and "A1-B2" as two ids each."""
+    for name in names_in(words) - shown:
+        parts = name.split("/" if "/" in name else "-")
+        if parts[1:] and any(_shape(part) == _shape(own.value) for part in parts):
+            words = words.replace(name, " and ".join(parts))
+    return words
+
+
 class Mentions(NamedTuple):
     """The ids of one kind in a sentence."""
 
@@ -386,8 +395,9 @@ def mentions_of_ids(
     for key, own in {each.key: each for each in sorted(ids)}.items():
         values, found = {each.value for each in ids if each.key == key}, []
         for sentence in sentences:
-            ruled_out = _ruled_out(own, sentence)
-            has_its_own = bool(values & names_in(sentence) - ruled_out)
-            others = _rivals(own, sentence, every) - shown - ruled_out
+            words = _parted(sentence, own, shown)
+            ruled_out = _ruled_out(own, words)
+            has_its_own = bool(values & names_in(words) - ruled_out)
+            others = _rivals(own, words, every) - shown - ruled_out
             found.append(Mentions(sentence, has_its_own, others))
         yield found

@@ -67,7 +67,13 @@ class _Statement:
         """As B2 is in "and orders B2 and C3 ship tomorrow"."""
         rest = re.split(r"[,;:(]| and (?=the|your)| (?:which|that)\b", self._words[mention.end() :])
         following = [w for w in NAME.findall(rest[0]) if w not in self._list_words]
-        return bool(_AUXILIARY.search(rest[0])) or not self._is_small(" ".join(following[:1]))
+        if _AUXILIARY.search(rest[0]) or not self._is_small(" ".join(following[:1])):
+            return True
+        # "And for B2 I need more" and "and B2, which shipped, is here" are clauses of their own.
+        lead = self._words[: mention.start()].rpartition(" and ")[2]
+        has_a_lead = bool(names_in(lead) - self._list_words - {"the", "your"})
+        _, _, later = self._words[mention.end() :].partition(",")
+        return bool((has_a_lead and following) or names_in(later) - self._list_words)
 
     def _is_its_object(self, mention: re.Match[str], verb: re.Match[str]) -> bool:
         way = self._words[verb.end() : mention.start()]
