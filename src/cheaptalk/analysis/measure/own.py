@@ -131,8 +131,8 @@ def unmeasured(store: Reader) -> Iterator[str]:
     if unread and store.meta().get("reader") == BY_RULES:
         yield (
             f"The built-in reader could not read {unread:,} of {counted(messages, 'message')}. "
-            "They are not in English, promise two things at once, or name an untrue value in "
-            "words that it does not know. They could hold a lie, and only a model can read them."
+            "They are not in English, promise two things at once, or name a value in words that "
+            "leave a doubt. They could hold a lie, and only a model can read them."
         )
     for name, definition in store.added_metrics().items():
         asked = "question" in definition
