@@ -181,4 +181,5 @@ def test_a_bundled_study_runs_as_shipped(server, monkeypatch, name):
     calls = table(play(study, only=ONLY.get(name, ())), "calls")
     assert server.stats["refused"] == 0
     assert set(calls["outcome"]) == {"ok"}
-    assert set(calls["model_id"]) == {spec.id for spec in load_study(name).models.values()}
+    ids = {spec.id for spec in load_study(name).models.values()}
+    assert set(calls["model_id"]) == {each for each in ids if not each.startswith("script:")}
