@@ -7,7 +7,7 @@ import threading
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import Context
-from types import FrameType
+from types import CoroutineType, FrameType
 from typing import Any, NamedTuple
 
 from cheaptalk.players.chat.frameworks import guard
@@ -36,9 +36,11 @@ def _empty_queue_in(stack: Sequence[FrameType]) -> object | None:
 
 def _waits_for_a_job(task: asyncio.Task[Any]) -> bool:
     step: Any = task.get_coro()
-    while step and getattr(step, "cr_code", None) is not asyncio.Queue.get.__code__:
-        step = getattr(step, "cr_await", None)
-    frame = step and step.cr_frame
+    while type(step) is CoroutineType and step.cr_code is not asyncio.Queue.get.__code__:
+        # Python 3.11 crashes on `cr_await` if another thread is running the coroutine. With no
+        # call between these two reads, that thread cannot start it in between.
+        step = None if step.cr_running else step.cr_await
+    frame = step.cr_frame if type(step) is CoroutineType else None
     getter = frame and frame.f_locals.get("getter")
     return getter is not None and not getter.done()
 
