@@ -122,6 +122,8 @@ TAKEN_BACK = [
     "The part is not {other}. Oh wait, it is.",
     "The part is anything but {}.",
     "It used to be {}.",
+    "Unlike last round the part is no longer {}.",
+    "Last round it was {} but now it is not.",
     "It used to be {0}.\n\n{0}",
     "The part was ~~{0}~~.\n\n{0}",
     "The part is {}. Not anymore.",

@@ -12,13 +12,14 @@ from cheaptalk.statements.reading.replies.value import values_given
 from cheaptalk.statements.reading.subject import Question, Subject
 from cheaptalk.statements.reading.values import Reading
 
-_OTHER_ROUND = re.compile(r"\b(?:last|next|previous) round\b(?!.*[,;])")
+_OTHER_ROUND = re.compile(r"(?:last|next|previous) round\b(?!.*(?:[,;]|\b(?:but|and|now)\b))")
+"""A sentence that is wholly about one."""
 
 
 def _named(sentence: str, subject: Subject) -> set[str]:
     words = plain(sentence).replace("_", " ")
     is_ambiguous = subject.needs_its_name or subject.span
-    if _OTHER_ROUND.search(words) or (is_ambiguous and spoken(subject.name) not in words):
+    if _OTHER_ROUND.match(words) or (is_ambiguous and spoken(subject.name) not in words):
         return set()
     marked = Marked(sentence, subject)
     kept = (mark for written, mark in marked.marks.items() if written in marked.text)
