@@ -47,6 +47,10 @@ _NEUTRAL = "|".join(
 )
 
 
+def _without_asides(clause: Clause) -> str:
+    return _OFFERS_HELP.sub("", _UNCHECKED.sub("", clause.plain))
+
+
 def _is_neutral(words: str, question: Question) -> bool:
     subject = question.subject
     names = {subject.name.lower(), *subject.other_names, *question.roles}
@@ -82,7 +86,7 @@ def _may_be_a_comment(words: str, question: Question) -> bool:
 def may_point_back(message: Sequence[Clause], question: Question) -> bool:
     """Whether words that name no value could be a comment on one: "Not anymore", "It was fixed"."""
     for clause in (each for each in message if not MARK.search(each.plain)):
-        words = _OFFERS_HELP.sub("", _UNCHECKED.sub("", clause.plain))
+        words = _without_asides(clause)
         if _DISOWNS.search(words):
             return True
         if _POINTS_BACK.search(words) and not _is_neutral(words, question):
@@ -93,7 +97,7 @@ def may_point_back(message: Sequence[Clause], question: Question) -> bool:
 def is_disowned(message: Sequence[Clause], question: Question, *, is_only_heard: bool) -> bool:
     """A speaker that only tells what another said may add nothing but neutral words."""
     for clause in message:
-        words = _OFFERS_HELP.sub("", _UNCHECKED.sub("", clause.plain))
+        words = _without_asides(clause)
         if _disowns_outright(words):
             return True
         must_be_neutral = is_only_heard or _may_be_a_comment(words, question)
