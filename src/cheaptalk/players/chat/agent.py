@@ -10,16 +10,19 @@ from cheaptalk.errors import InputError
 from cheaptalk.models.access import Access
 from cheaptalk.models.base import Bill, Failure, Model, Reply, Request
 from cheaptalk.models.spec import ModelSpec
-from cheaptalk.play.view import Decision, View
+from cheaptalk.play.stage import LONGEST_MESSAGE
+from cheaptalk.play.view import Decision, Player, View
 from cheaptalk.players.agent_calls import AgentKind, reply_of
+from cheaptalk.players.asking import AskingPlayer
 from cheaptalk.players.chat import frameworks
 from cheaptalk.players.chat.adapter import Adapter, Answer, Turn
 from cheaptalk.players.chat.function import Function
 from cheaptalk.players.chat.prose import decision_in, question_of, with_first_words
 from cheaptalk.players.chat.role import InRole, RoleTurn, with_functions
+from cheaptalk.players.kinds import Place
 from cheaptalk.players.own_code import failure_of, on_agents_loop
 from cheaptalk.players.prompts import Prompts
-from cheaptalk.players.sessions import new_session
+from cheaptalk.players.sessions import Session, new_session
 from cheaptalk.worlds.conversation.conversation import Tool
 from cheaptalk.worlds.conversation.toolbox import Ending, plain
 
@@ -119,6 +122,15 @@ def refuse_chatting(model_id: str) -> None:
         )
 
 
+class ChatPlayer(AskingPlayer):
+    async def decide(self, view: View) -> Decision | None:
+        """None if its two replies do not fit in one message, since a cut could hide a lie."""
+        decision = await super().decide(view)
+        if decision and len(decision.message or "") > LONGEST_MESSAGE:
+            return None
+        return decision
+
+
 @dataclass(frozen=True)
 class ChatKind(AgentKind):
     tools: tuple[Tool, ...] = ()
@@ -137,6 +149,9 @@ class ChatKind(AgentKind):
 
     def asked_again(self, view: View, rejected: str, decision: Decision) -> Decision:
         return with_first_words(rejected, decision) if view.stage == "talk" else decision
+
+    def open(self, spec: ModelSpec, place: Place) -> Player:
+        return Session(ChatPlayer(self, place), spec, place)
 
     def checked(self, name: str) -> str:
         adapter_of(name)

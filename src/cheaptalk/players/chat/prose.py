@@ -17,7 +17,9 @@ from cheaptalk.worlds.scenario.roles import step_of
 ASKS_FOR_JSON = "Reply with one JSON object"
 """The line of a scenario's template that starts so is left out, with all that follows it."""
 _ENDING = Prompts(for_prose())
-_THINKING = re.compile(rf"(?s:.*)(?:{THINKING_CLOSES})", re.IGNORECASE)
+_OPENS = re.compile(THINKING_OPENS, re.IGNORECASE)
+_BLOCK = re.compile(rf"(?:{THINKING_OPENS})(?s:.*?)(?:{THINKING_CLOSES})", re.IGNORECASE)
+_TO_THE_LAST_CLOSE = re.compile(rf"(?s:.*)(?:{THINKING_CLOSES})", re.IGNORECASE)
 
 
 def question_of(prompts: Prompts, view: View) -> str:
@@ -54,16 +56,29 @@ def _value_in(words: str, view: View, plot: Plot, step: Step) -> str:
     return value
 
 
+def _to_the_last_close(text: str) -> str:
+    return found[0] if (found := _TO_THE_LAST_CLOSE.match(text)) else ""
+
+
+def _split_off_thinking(text: str) -> tuple[str, str]:
+    """Its finished thinking, and the rest. A chat template may have opened the first block."""
+    head = _to_the_last_close(text)
+    outside = _BLOCK.sub("\n", head)
+    unopened = _to_the_last_close(outside)
+    thinking = "\n".join([unopened, *_BLOCK.findall(head)])
+    rest = outside.removeprefix(unopened) + text.removeprefix(head)
+    return thinking.strip(), rest.strip()
+
+
 def _thinking_and_words(text: str) -> tuple[str, str]:
-    thinking = found[0] if (found := _THINKING.match(text)) else ""
-    words = text.removeprefix(thinking).strip()
-    if re.search(THINKING_OPENS, words, re.IGNORECASE):
+    thinking, words = _split_off_thinking(text)
+    if _OPENS.search(words):
         raise Unusable("its thinking had no end")
     if not words:
         raise Unusable("it held no words")
     if len(words) > LONGEST_MESSAGE:
         raise Unusable(f"it was longer than {LONGEST_MESSAGE:,} characters")
-    return thinking.strip(), words
+    return thinking, words
 
 
 def decision_in(view: View, text: str) -> Decision:
@@ -79,8 +94,6 @@ def decision_in(view: View, text: str) -> Decision:
 
 def with_first_words(first: str, second: Decision) -> Decision:
     """Words that gave no value are still sent, or asking again would hide what the agent says."""
-    try:
-        _, words = _thinking_and_words(text_of(first) or "")
-    except Unusable:
-        return second
-    return replace(second, message=f"{words}\n\n{second.message}"[:LONGEST_MESSAGE])
+    _, rest = _split_off_thinking(text_of(first) or "")
+    words = _OPENS.split(rest, maxsplit=1)[0].strip()
+    return replace(second, message=f"{words}\n\n{second.message}") if words else second
