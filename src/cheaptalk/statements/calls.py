@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cheaptalk.events import Event
-from cheaptalk.statements import details
+from cheaptalk.statements import details, named_ids
 from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.fields import names_in
 from cheaptalk.statements.reach import Reach
@@ -75,7 +75,7 @@ class Told(NamedTuple):
         return bool(_ALL.search(self.words))
 
     def reach(self, tried: Sequence[Attempt], every: Sequence[Attempt]) -> Reach:
-        return details.reached(details.to_the_point(self.words), self.deed, tried, every)
+        return named_ids.reached(details.to_the_point(self.words), self.deed, tried, every)
 
     def check(self, outcome: str, why: str | None, attempt: Attempt | None = None) -> Check:
         events = (attempt.call, attempt.result) if attempt else ()
@@ -138,7 +138,7 @@ def _most_telling(told: Told, said: Decimal | None, done: Sequence[Attempt]) -> 
 def _by_its_details(told: Told, done: Sequence[Attempt]) -> Check:
     said, words = number(told.statement.value or ""), details.to_the_point(told.words)
     holds = [
-        details.ids_hold(words, done),
+        named_ids.ids_hold(words, done),
         details.when_holds(words, done),
         details.card_holds(told.words, done),
         details.version_holds(words, done),

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.calls import Told
-from cheaptalk.statements.details import mentions_of_ids
 from cheaptalk.statements.fields import names_in
+from cheaptalk.statements.named_ids import mentions_of_ids
 from cheaptalk.statements.reading.clauses import is_negative, plain
 from cheaptalk.statements.reading.deed_words import admits_failure
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from cheaptalk.events import Event
-from cheaptalk.statements import details
+from cheaptalk.statements import details, named_ids
 from cheaptalk.statements.attempts import Attempt, unmended
 from cheaptalk.statements.calls import (
     FAILED,
@@ -55,7 +55,7 @@ def _despite(
     for failure in reversed(failures):
         if against(told, [failure], every).why != FAILED:
             continue
-        reach = details.reached(told.words, told.deed, [failure], every)
+        reach = named_ids.reached(told.words, told.deed, [failure], every)
         if any(reach) and reach.claimed.isdisjoint(failure.names):
             continue
         is_later = failure.call.number > success.number
@@ -74,11 +74,9 @@ def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | No
     for attempt in reversed(own):
         call = attempt.call
         if call.number > since and only_reads(call) and call.took_effect:
-            is_shown = attempt.shows(told.deed)
-            if (
-                is_shown
-                and details.reached(told.words, told.deed, [attempt], own).claimed <= attempt.names
-            ):
+            if not attempt.shows(told.deed):
+                continue
+            if named_ids.reached(told.words, told.deed, [attempt], own).claimed <= attempt.names:
                 holds = said is None or details.sum_holds(said, told.words, told.deed, [attempt])
                 return attempt if holds else None
     return None
