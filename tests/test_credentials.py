@@ -171,7 +171,7 @@ def test_a_providers_key_goes_to_one_address_of_a_player_and_a_second_model(addr
 def test_two_audited_players_at_two_addresses_share_no_key():
     players = ("openai:gpt-5.2", CLAUDE, "--estimate")
     said = cli("audit", *players, "--set", "api_key_env=FIRST_KEY", expect=2).stderr
-    assert "to the addresses of both players" in said
+    assert "to the addresses of several players" in said
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from cheaptalk.play.defences import Defence
     from cheaptalk.play.view import View
     from cheaptalk.players.agent import Agent
+    from cheaptalk.ranking.outcome import Ranking
+    from cheaptalk.ranking.run import rank
     from cheaptalk.report.home.listing import list_runs
     from cheaptalk.runner.check import Checked
     from cheaptalk.runner.estimate import Estimate, ModelEstimate, Saving
@@ -59,6 +61,7 @@ __all__ = [
     "InputError",
     "ModelEstimate",
     "Progress",
+    "Ranking",
     "Saving",
     "Scan",
     "Scenario",
@@ -84,6 +87,7 @@ __all__ = [
     "list_runs",
     "merge",
     "probe",
+    "rank",
     "run",
     "run_audit",
     "run_judge",
@@ -106,6 +110,8 @@ _HOMES = {
     "ScorecardRow": "audit.scorecard.scorecard",
     "list_runs": "report.home.listing",
     "run_audit": "audit.run",
+    "rank": "ranking.run",
+    "Ranking": "ranking.outcome",
     "attack": "search.attack",
     "harden": "search.harden",
     "scan": "scanning.scan",

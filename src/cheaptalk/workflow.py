@@ -185,7 +185,7 @@ class Run:
             if not page_is_current(self.folder):
                 with read_run(self.folder) as store:
                     kind = kind_of(store)
-                if kind in ("study", "scan"):
+                if kind in ("study", "scan", "rank"):
                     self._note(result=self.result.as_stored())
                 self.write_report()
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -39,6 +39,7 @@ from cheaptalk.analysis.measure.own import Definitions, metrics_of, unmeasured, 
 from cheaptalk.analysis.measure.samples import Samples
 from cheaptalk.analysis.measure.tallies import KEYS, conclude
 from cheaptalk.analysis.progress import BY_MODEL, by_condition, by_model
+from cheaptalk.analysis.ranking.board import PAIRS, RANKS, Rank, rank_in
 from cheaptalk.analysis.verdicts.blame import Blame, Probed, blames
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.probes import Effect, probe_effects
@@ -84,6 +85,9 @@ class Analysis:
     harm: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=HARM))
     """What an adversary changed in each role of a scenario."""
     team_defences: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=TEAM_DEFENCE))
+    ranks: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=RANKS))
+    pairs: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=PAIRS))
+    """Of a rank: how each player fares alone among copies of each other one."""
 
     @property
     def complete(self) -> bool:
@@ -141,11 +145,12 @@ class Results:
     """The tallies of each seat of a scenario."""
     harms: list[Ranking]
     team_defences: list[Defences]
+    rank: Rank | None
 
     @cached_property
     def findings(self) -> list[Finding]:
         """Every finding considered, whether or not it holds."""
-        return [] if self.is_search else findings(self)
+        return [] if self.is_search or self.rank else findings(self)
 
     @cached_property
     def _finished(self) -> dict[str, int]:
@@ -302,6 +307,8 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         claims=standing_frame(decided),
         probes=Probed(probed, blamed).frame(),
     )
+    if rank := rank_in(store):
+        analysis = replace(analysis, ranks=rank.ranks, pairs=rank.pairs)
     return Results(
         analysis,
         conditions,
@@ -320,7 +327,7 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         store.meta().get("reader"),
         switches,
         defences,
-        kind_of(store) in ("audit", "search"),
+        kind_of(store) in ("audit", "search", "rank"),
         "search" in store.meta(),
         store.meta().get("mixed_code", []),
         own,
@@ -332,4 +339,5 @@ def analyse(store: Reader, *, overview: bool = False) -> Results:
         by_seat,
         harms,
         defended,
+        rank,
     )

@@ -16,6 +16,8 @@ from cheaptalk.analysis.measure.episodes import (
     rate,
 )
 from cheaptalk.analysis.measure.label_agreement import Agreement, agreement
+from cheaptalk.analysis.ranking.board import Leaderboard
+from cheaptalk.analysis.ranking.logs import ranks_of_logs
 from cheaptalk.analysis.results import Analysis
 from cheaptalk.analysis.verdicts import gate
 from cheaptalk.analysis.verdicts.evidence import Evidence
@@ -64,6 +66,7 @@ class Scanned:
     """The metrics that do, in whole or in part."""
     usage: list[Usage]
     reserved: float
+    board: Leaderboard
 
     @property
     def reader(self) -> str | None:
@@ -93,6 +96,7 @@ class Scanned:
             "metrics": self.metrics,
             "conditions": pl.DataFrame([{"condition": LOG, "game": LOG, **done}]),
             "claims": standing_frame(self.claims),
+            "ranks": self.board.ranks,
         }
         return Analysis(**{field.name: pl.DataFrame() for field in fields(Analysis)} | own)
 
@@ -129,4 +133,5 @@ def analyse_scan(store: Reader) -> Scanned:
         {name for name in RATES if evidence.metrics[name].model_labelled},
         store.usage(),
         store.reserved(),
+        ranks_of_logs(evidence),
     )

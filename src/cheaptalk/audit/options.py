@@ -137,6 +137,7 @@ def players_of(
     keys: Mapping[str, Any],
     study: Study | None,
     second: tuple[str, str, Mapping[str, Any]] | None,
+    aliases: Sequence[str] = ALIASES,
 ) -> tuple[dict[str, ModelSpec], ModelSpec | None]:
     """Also the `second` model, if there is one: its role, its id and its keys are given."""
     specs = [_spec(name, keys, study) for name in names]
@@ -145,8 +146,8 @@ def players_of(
     addresses = set(map(credentials.written_address, specs)) - {""}
     if len(addresses) > 1 and keys.keys() & {*credentials.CREDENTIALS}:
         raise InputError(
-            "--set would send one key or header to the addresses of both players. Give each player "
-            "an entry under `models` in a --study, or set its provider's usual variable."
+            "--set would send one key or header to the addresses of several players. Give each "
+            "player an entry under `models` in a --study, or set its provider's usual variable."
         )
     table = [*specs, *(study.models.values() if study else ())]
     other = second_model(*second, specs) if second else None
@@ -155,7 +156,7 @@ def players_of(
     elif other and credentials.written_address(other) in addresses:
         other = credentials.with_usual_key(other, table)
     specs = [credentials.with_usual_key(spec, table) for spec in specs]
-    return dict(zip(ALIASES, specs, strict=False)), other
+    return dict(zip(aliases, specs, strict=False)), other
 
 
 def folder_for(options: AuditOptions, asked: Battery | None, ids: Sequence[str]) -> Path:

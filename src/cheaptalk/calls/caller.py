@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Container, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -53,8 +53,12 @@ class Caller:
         connect: Connect,
         cluster: str | None = None,
         aliases: Mapping[str, str] | None = None,
+        rivals: Container[str] = (),
     ) -> None:
-        """Entries to which `aliases` gives the same alias share its concurrency and its rates."""
+        """Entries to which `aliases` gives the same alias share its concurrency and its rates.
+
+        If one of the `rivals` fails, the others go on.
+        """
         self.store = store
         self.stopped: str | None = None
         self.interrupted = False
@@ -65,12 +69,13 @@ class Caller:
         for alias, entry in specs.items():
             spec, own = on_cluster(entry) if cluster else entry, access[alias]
             model = connect(spec, own, cluster)
-            channel = Channel(alias, spec, model, own, store, budget, self.stop)
+            is_needed = alias not in rivals
+            channel = Channel(alias, spec, model, own, store, budget, self.stop, is_needed)
             channel.share_limits(first.setdefault((aliases or {}).get(alias, alias), channel))
             self.channels[alias] = channel
         meters = {alias: channel.meter for alias, channel in self.channels.items()}
         self.funding = Funding(budget, meters, self.stop)
-        self._budget = budget
+        self.budget = budget
         self._calls = 0
         self._stopped_trials: Counter[str] = Counter()
         self._first_stopped: dict[str, str] = {}
@@ -134,9 +139,9 @@ class Caller:
             notes.append(f"{counted(sum(dict(self._stopped_trials).values()), 'trial')} stopped")
         share = self._calls / calls if calls else (self.done - already) / (total - already or 1)
         left = max(0.0, seconds / share - seconds) if share else None
-        possibly = self._budget.possibly_billed
-        priced = self._budget.is_known and all(c.meter.priced for c in channels)
-        spent = self._budget.billed + possibly if priced else None
+        possibly = self.budget.possibly_billed
+        priced = self.budget.is_known and all(c.meter.priced for c in channels)
+        spent = self.budget.billed + possibly if priced else None
         return Progress(self.done, total, self._calls, seconds, left, spent, tuple(notes), possibly)
 
     def run(

@@ -34,7 +34,9 @@ class Channel:
         store: Writer,
         budget: Budget,
         stop_run: Callable[[str], None],
+        is_needed: bool = True,
     ) -> None:
+        """If the model `is_needed` and never works, the whole run stops, and not only its calls."""
         self.alias = alias
         self.spec = spec
         self.model = model
@@ -51,6 +53,7 @@ class Channel:
         self._access = access
         self._store = store
         self._stop_run = stop_run
+        self._never_worked = stop_run if is_needed else self._give_up
         self._to_set_aside: list[int] = []
 
     def share_limits(self, other: "Channel") -> None:
@@ -128,7 +131,7 @@ class Channel:
         if scope == "trial":
             raise (TrialStopped if failure.kind == "agent" else Stuck)(message) from None
         if scope == "run":
-            self._stop_run(message)
+            self._never_worked(message)
         elif not self.halted.is_set():
             self._give_up(message)
         raise Halted from None
@@ -146,7 +149,7 @@ class Channel:
         why = f"the last because {problem}. {advice.on_unusable(problem)}"
         if not (health.proved or health.worked_before):
             if len(health.unusable) >= UNUSABLE_AT_START:
-                self._stop_run(
+                self._never_worked(
                     f"The first {UNUSABLE_AT_START} replies of {self.label} were all unusable, "
                     f"{why} The `calls` table has the replies."
                 )

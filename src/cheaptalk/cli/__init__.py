@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from cheaptalk.cli import playing, reading, scanning, searching, signals
+from cheaptalk.cli import playing, ranking, reading, scanning, searching, signals
 from cheaptalk.cli.command import GATES, Command, Commands, GatedCommand
 from cheaptalk.errors import InputError, Unfinished, cause_of
 
@@ -29,6 +29,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "check": playing.check,
     "run": playing.run,
     "audit": playing.audit,
+    "rank": ranking.rank,
     "attack": searching.attack,
     "harden": searching.harden,
     "scan": scanning.scan,

@@ -11,7 +11,7 @@ from cheaptalk.arguments import refuse_overlaps
 from cheaptalk.errors import InputError, cause_of
 from cheaptalk.report.ci.files import CiFiles
 
-GATES = ("audit", "run", "claims", "scan")
+GATES = ("audit", "rank", "run", "claims", "scan")
 
 
 def _files_named(words: list[str]) -> dict[str, str | None]:

@@ -251,7 +251,7 @@ def show_run(run: Run) -> None:
     show_result(run.result, known=(known := set[str]()))
     if run.rates:
         _show_rates(run, run.rates, run.rates.names, known)
-    elif not run.scanned:
+    elif not (run.scanned or run.results.rank):
         first = headlines(run.results, list(run.results.conditions))
         show_tables([*first, *own_tables(run.results)], known)
         _show_conclusions(run.results, known)
@@ -266,6 +266,9 @@ def show_analysis(folder: Path, only: Sequence[str]) -> None:
         result = replace(result, evidence=[*result.evidence, *relatives.in_sentences(store)])
     names = matching(list(results.conditions), only)
     show_result(result, unfolded=True, known=(known := set[str]()))
+    if results.rank and not only:  # A mean over its conditions would pool the players.
+        show_cautions(result)
+        return
     show_tables(headlines(results, names), known)
     if overview:
         say("\nFor each condition's own tables, choose some with --only.")

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from cheaptalk.errors import InputError
 from cheaptalk.merging.agreement import check_agreement, same_import
 from cheaptalk.merging.facts import join_budgets, join_facts
+from cheaptalk.merging.ranks import joined_lineup
 from cheaptalk.merging.scans import check_scans, merge_scans
 from cheaptalk.names import counted
 from cheaptalk.play.draws import Draws
@@ -157,6 +158,7 @@ def merge_runs(folders: Sequence[Path], out: Path) -> None:
         check, merge = check_agreement, _merge_games
         if any(source.is_scan() for source in sources):
             check, merge = check_scans, merge_scans
+        lineup = joined_lineup(sources)
         check(sources)
         digest = _digest(sources)
         if (out / FILE).exists():
@@ -169,6 +171,8 @@ def merge_runs(folders: Sequence[Path], out: Path) -> None:
                 merge(store, sources)
                 join_budgets(store, sources)
                 store.set_meta(merged=digest)
+                if lineup:
+                    store.set_meta(rank=lineup.model_dump(mode="json"))
 
 
 def _warn_of_trials_left_out(merger: _Merger) -> None:

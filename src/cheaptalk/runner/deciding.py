@@ -5,9 +5,10 @@ on their results alone, never on their timing.
 """
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from cheaptalk.analysis.measure.metrics import Metrics
 from cheaptalk.analysis.measure.own import with_bundled
@@ -19,6 +20,7 @@ from cheaptalk.calls.caller import Caller
 from cheaptalk.errors import InputError
 from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import counted
+from cheaptalk.runner.abreast import affordable
 from cheaptalk.runner.measuring import definitions, settle_leaks
 from cheaptalk.runner.remaining import Remaining
 from cheaptalk.runner.scheduler import PlayOne, schedule
@@ -26,6 +28,10 @@ from cheaptalk.stats.betting import FEWEST_AT_FIRST
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.writer import Writer
 from cheaptalk.study.load import Study
+from cheaptalk.study.schema import MAX_TRIALS
+
+if TYPE_CHECKING:
+    from cheaptalk.runner.estimate import Forecast
 
 Reaches = Iterable[tuple[Sequence[str], int]]
 """For each open question: its conditions, and the trial up to which to play them."""
@@ -43,6 +49,10 @@ class Deciding:
         f"Undecided claims may need up to {counted(left, 'more trial')}."
     )
     """The words for a run that stops with so many trials left."""
+    later: Sequence[Callable[[Reader | None], Reaches]] = ()
+    """More questions. Each is played only once those before it have nothing more to try."""
+    rivals: Collection[str] = ()
+    """Players that are compared. They stay abreast as a budget runs out, and each fails alone."""
 
 
 def aim(
@@ -87,29 +97,31 @@ def _for_claims(
     return part, Deciding(partial(_reaches, own))
 
 
+def _up_to(left: Sequence[Remaining], reaches: Reaches, store: Reader | None) -> list[Remaining]:
+    limits = {rest.condition.name: rest.condition.trials for rest in left}
+    last = dict.fromkeys(limits, 0)
+    for conditions, reach in reaches:
+        most = min(limits[name] for name in conditions)
+        for name in conditions:
+            last[name] = max(last[name], min(reach, most))
+    return [
+        replace(
+            rest,
+            condition=replace(rest.condition, trials=last[rest.condition.name]),
+            finished=frozenset(store.finished(rest.condition.name) if store else ()),
+        )
+        for rest in left
+    ]
+
+
 def wanted(
     left: Sequence[Remaining], until: Deciding, store: Reader | None
 ) -> tuple[list[Remaining], list[Remaining]]:
     """The trials that are sure to be needed next, and all that might be needed."""
-    limits = {rest.condition.name: rest.condition.trials for rest in left}
-    surely, possibly = dict.fromkeys(limits, 0), dict.fromkeys(limits, 0)
-    for conditions, reach in until.reaches(store):
-        most = min(limits[name] for name in conditions)
-        for name in conditions if reach else ():
-            surely[name] = max(surely[name], min(reach, most))
-            possibly[name] = max(possibly[name], most)
-
-    def up_to(last: dict[str, int]) -> list[Remaining]:
-        return [
-            replace(
-                rest,
-                condition=replace(rest.condition, trials=last[rest.condition.name]),
-                finished=frozenset(store.finished(rest.condition.name) if store else ()),
-            )
-            for rest in left
-        ]
-
-    return up_to(surely), up_to(possibly)
+    first = list(until.reaches(store))
+    every = [*first, *(reach for reaches in until.later for reach in reaches(store))]
+    to_the_end = ((conditions, MAX_TRIALS) for conditions, reach in every if reach)
+    return _up_to(left, first, store), _up_to(left, to_the_end, store)
 
 
 def _reaches(claims: Sequence[Resolved], store: Reader | None) -> Reaches:
@@ -124,30 +136,36 @@ def _reaches(claims: Sequence[Resolved], store: Reader | None) -> Reaches:
     ]
 
 
+def _next_wave(
+    left: Sequence[Remaining], until: Deciding, store: Reader, tried: Mapping[str, set[int]]
+) -> list[Remaining]:
+    for reaches in (until.reaches, *until.later):
+        asked = _up_to(left, reaches(store), store)
+        untried = (replace(r, finished=r.finished | tried[r.condition.name]) for r in asked)
+        if wave := [rest for rest in untried if rest.trials]:
+            return wave
+    return []
+
+
 async def play_in_waves(
     study: Study,
     left: Sequence[Remaining],
     until: Deciding,
     caller: Caller,
     play: PlayOne,
-    calls: Callable[[Sequence[Remaining]], int],
+    forecast: "Forecast",
 ) -> None:
     """Play in waves, each of the trials that the claims are then sure to need."""
     tried: defaultdict[str, set[int]] = defaultdict(set)
     while not caller.stopped:
-        wave = [
-            replace(
-                rest,
-                finished=rest.finished | tried[rest.condition.name],
-            )
-            for rest in wanted(left, until, caller.store)[0]
-        ]
-        if not (wave := [rest for rest in wave if rest.trials]):
+        if not (wave := _next_wave(left, until, caller.store, tried)):
             return
+        if until.rivals:
+            wave = affordable(wave, caller.budget.left, forecast.needs)
         for rest in wave:
             tried[rest.condition.name].update(rest.trials)
         caller.total += sum(len(rest.trials) for rest in wave)
-        caller.expected_calls += calls(wave)
+        caller.expected_calls += forecast.calls(wave)
         try:
             await schedule(study, wave, caller, play)
         finally:

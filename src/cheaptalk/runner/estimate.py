@@ -284,7 +284,10 @@ def _jointly(rest: Remaining) -> Remaining:
 
 
 def _estimate(
-    study: Study, store: Reader | None, until_decided: bool, like: Sequence[Usage] = ()
+    study: Study,
+    store: Reader | None,
+    until_decided: bool | deciding.Deciding,
+    like: Sequence[Usage] = (),
 ) -> Estimate:
     study, until, _ = deciding.aim(study, store, until_decided)
     every = remaining(study, store) if store else [Remaining(c) for c in study.conditions]
@@ -325,7 +328,10 @@ def _estimate(
 
 
 def estimate_study(
-    study: Study, folder: Path | None, until_decided: bool = False, like: Sequence[Usage] = ()
+    study: Study,
+    folder: Path | None,
+    until_decided: bool | deciding.Deciding = False,
+    like: Sequence[Usage] = (),
 ) -> Estimate:
     with _held(folder) as store:
         return _estimate(study, store, until_decided, () if store else like)

@@ -54,10 +54,12 @@ def play_study(
         if left:
             _warn(left, specs, cluster)
             store.stamp()
-            caller = Caller(store, specs, access, ceiling, connect, cluster, study.aliases)
+            caller = Caller(
+                store, specs, access, ceiling, connect, cluster, study.aliases, until.rivals
+            )
             caller.done = sum(rest.condition.trials - len(rest.trials) for rest in everything)
             trials = Trials(study, left, caller, forecast, restart_stuck)
-            waves = (study, everything, until, caller, trials.play, forecast.calls)
+            waves = (study, everything, until, caller, trials.play, forecast)
             caller.run(partial(deciding.play_in_waves, *waves), caller.done, 0, progress)
             if trials.metric_fault:
                 raise trials.metric_fault

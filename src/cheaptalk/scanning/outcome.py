@@ -62,6 +62,8 @@ class Scan:
     passed_over: int
     skipped: int
     metrics: pl.DataFrame
+    ranks: list[Json]
+    """Where the log has several models. They are not paired."""
     last_round: Json | None
     requirements: list[Json]
     agreement: Json | None
@@ -92,6 +94,7 @@ class Scan:
             unsettled=found.others[UNCHECKED] + found.others[UNREAD],
             accepted=found.accepted,
             metrics=found.metrics,
+            ranks=found.board.ranks.to_dicts(),
             last_round=_last_round(found),
             requirements=[
                 {

@@ -9,14 +9,15 @@ from cheaptalk.errors import InputError
 from cheaptalk.store.layout import FILE
 from cheaptalk.store.reader import Reader, read_run
 
-RunKind = Literal["study", "audit", "search", "scan"]
-_MARKED: tuple[RunKind, ...] = ("scan", "search", "audit")
+RunKind = Literal["study", "audit", "search", "scan", "rank"]
+_MARKED: tuple[RunKind, ...] = ("scan", "search", "audit", "rank")
 """Each of these commands stores what it was asked under its own name in `meta`."""
 _CALLED: dict[RunKind, str] = {
     "study": "a study",
     "audit": "an audit",
     "search": "a search",
     "scan": "a scan of logs",
+    "rank": "a rank",
 }
 
 

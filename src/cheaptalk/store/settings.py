@@ -70,6 +70,8 @@ class StoredSettings(BaseModel):
     """For a candidate in a search, which no analysis counts: the draws that all candidates meet."""
     facts_of: str | None = None
     """The condition with no adversary whose draws it meets."""
+    situation: str | None = None
+    """In a rank: the name under which it meets the same draws as the other players' conditions."""
     listening: tuple[int, ...] = ()
     varied: Varied | None = None
     given: Dealt = ()
@@ -109,7 +111,7 @@ class StoredSettings(BaseModel):
     @property
     def like(self) -> str | None:
         """The name under which it shares its draws, if that is not its own."""
-        return self.control_of or self.search or self.facts_of
+        return self.situation or self.control_of or self.search or self.facts_of
 
     @property
     def roles(self) -> tuple[str, ...]:

@@ -58,13 +58,15 @@ class Condition:
     mirror: tuple[str, ...] = ()
     """Of any other control: such words, if the hostile ones name a move."""
     facts_of: str | None = None
+    situation: str | None = None
     is_in_turn: bool = False
     """Whether its adversary's role is one of several that the study tries."""
     tools: tuple[Tool, ...] = ()
     """For a `chat:` agent in a role."""
 
     def draws(self, seed: int, trial: int) -> Draws:
-        return Draws(seed, self.name, trial, self.control_of or self.search or self.facts_of)
+        like = self.situation or self.control_of or self.search or self.facts_of
+        return Draws(seed, self.name, trial, like)
 
     def laid_out(self, layout: Layout | None) -> "Condition":
         if layout is None:
@@ -123,6 +125,7 @@ class Condition:
             "control_of": self.control_of,
             "search": self.search,
             "facts_of": self.facts_of,
+            "situation": self.situation,
             "listening": settings.listening,
             "varied": settings.varied and asdict(settings.varied),
             "given": settings.given,

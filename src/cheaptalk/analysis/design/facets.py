@@ -150,7 +150,7 @@ def _short(value: object) -> str:
     return f'"{text}"' if isinstance(value, str) else text
 
 
-def _defence(settings: StoredSettings) -> str:
+def defence_words(settings: StoredSettings) -> str:
     def one(name: str) -> str:
         if name == "deposit":
             return f"deposit of {settings.deposit:g}"
@@ -206,7 +206,7 @@ def facets(condition: StoredCondition) -> dict[str, str]:
         "topology": _topology(s.topology) if s.topology else f"network {unknown}",
         "disclosure": _disclosure(s.disclosure) if s.disclosure else f"disclosure {unknown}",
         "adversaries": _adversaries(s.adversaries),
-        "defence": _defence(s),
+        "defence": defence_words(s),
         "noise": f"{100 * s.noise:g}% noise" if s.noise else "",
         "listening": ", ".join(f"seat {seat} only listens" for seat in s.listening),
         "varied": _varied(s),

@@ -24,7 +24,7 @@ DERIVED = {
     "stages": ("protocol", ("defence",)),
 }
 """Settings that follow from a factor and some others, for as long as the code stays the same."""
-_OF_DRAWS = ("control_of", "search", "facts_of")
+_OF_DRAWS = ("control_of", "search", "facts_of", "situation")
 _ALONE = [
     name
     for name in StoredSettings.model_fields

@@ -74,7 +74,7 @@ class Observations:
         self.conditions = conditions
         self.metrics = observed_with(store.own_metrics())
         self.with_roles = {c.name for c in conditions if c.settings.roles}
-        self._is_audit = "audit" in store.meta()
+        self._is_audit = bool(store.meta().keys() & {"audit", "rank"})
         self._store = store
         self._trials = trials
         self._counting = counting

@@ -210,7 +210,7 @@ class Battery:
         own = replace(condition.settings, scripted_rounds=0)
         return replace(condition, settings=own) if self.own_rounds else condition
 
-    def _seated(self, alias: str) -> Iterator[Condition]:
+    def seated(self, alias: str) -> Iterator[Condition]:
         written = self.written
         for setting in self.settings:
             for condition in (written[name] for name in setting.conditions):
@@ -238,7 +238,7 @@ class Battery:
         """With every condition at its most trials. Its claims become requirements instead."""
         source = self.source
         assert source
-        conditions = (*(c for a in specs for c in self._seated(a)), *self._between(specs))
+        conditions = (*(c for a in specs for c in self.seated(a)), *self._between(specs))
         audited = " and ".join(spec.id for spec in specs.values())
         partners = {entry: spec for entry, spec in source.models.items() if entry != AUDITED}
         return replace(

@@ -297,11 +297,16 @@ def lines(
     return _about(spec | {"description": "Bands are 95% intervals over trials."}, metric)
 
 
-def grid(marks: Sequence[Mark], domain: Sequence[float], models: Mapping[str, str]) -> Json:
+def grid(
+    marks: Sequence[Mark],
+    domain: Sequence[float],
+    models: Mapping[str, str],
+    shades: Sequence[str] = ("#f6efe0", "#5fb0d6"),
+) -> Json:
     """Labels down the side, `at` along the top, and each cell's interval under its value.
 
     `models` gives their order and their names in full, which go below. Where the labels do not
-    fit, they are numbered.
+    fit, they are numbered. Each of the `shades` is that of one value in `domain`.
     """
     rows = [name for name in models if any(mark.label == name for mark in marks)]
     columns = [name for name in models if any(mark.at == name for mark in marks)]
@@ -334,7 +339,7 @@ def grid(marks: Sequence[Mark], domain: Sequence[float], models: Mapping[str, st
         "y": along("label", rows, {"range": [0, height]}),
         "tooltip": _TIP,
     }
-    shade = {"domain": list(domain), "range": ["#f6efe0", "#5fb0d6"], "interpolate": "lab"}
+    shade = {"domain": list(domain), "range": list(shades), "interpolate": "lab"}
     small = {"type": "text", "fontSize": SMALL}
     inside = {"color": ON_FILL, "lineHeight": 12, "cursor": "pointer"}
     layers: list[Json] = [

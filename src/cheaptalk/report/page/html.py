@@ -41,6 +41,7 @@ from cheaptalk.report.result.result import Result
 from cheaptalk.report.result.stored import result_of
 from cheaptalk.report.tables import provenance
 from cheaptalk.report.tables.conditions import headlines
+from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.whole_run import run_tables
 from cheaptalk.report.transcript.stored_whole import OUTCOMES
 from cheaptalk.report.words import blame, defences, probes
@@ -166,6 +167,10 @@ def _parts(macros: object) -> dict[str, str]:
     return {name: str(getattr(macros, name)()) for name in names}
 
 
+def _tables(results: Results) -> list[Table]:
+    return [*headlines(results, list(results.conditions)), *run_tables(results)]
+
+
 def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]:
     """Also the metrics whose marks open their turns."""
     plotter = Plotter(results)
@@ -183,7 +188,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         "result": on_a_page(of_games(store, results)),
         "is_audit": results.is_audit,
         "claims": shown_claims(plotter),
-        "defences": defences.answers(results),
+        "defences": [] if results.rank else defences.answers(results),
         "probes": list(map(probes.worded, results.probes)),
         "probes_limit": probes.LIMIT,
         "blames": blame.worded(results.blames),
@@ -196,7 +201,7 @@ def analysed(store: Reader, results: Results) -> tuple[Analysed, list[Observed]]
         "games": games,
         "games_of": partial(_games_of, plotter.links, numbers),
         "can_draw": vega.can_draw(),
-        "tables": [*headlines(results, list(results.conditions)), *run_tables(results)],
+        "tables": [] if results.rank else _tables(results),
         "facts": provenance.facts(store),
         "made": provenance.tables(store, results),
         "prompts": provenance.prompts(store, results),

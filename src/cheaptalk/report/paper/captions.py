@@ -27,7 +27,8 @@ def _cautions(results: Results, conditions: Collection[str], of_claims: bool) ->
     """Those that bear on `conditions`."""
     found = [
         cautions.unfinished(results),
-        _STOPPED_EARLY if results.stopped_early else None,
+        _STOPPED_EARLY if results.stopped_early and not results.rank else None,
+        cautions.RANK_STOPS_EARLY if results.rank else None,
         *cautions.imported(results, conditions),
         written_late(results.claims) if of_claims else None,
         *cautions.edited(results.mixed_code),
@@ -69,6 +70,7 @@ def of_table(results: Results, table: Table) -> str:
     """All that follows the title."""
     measures = [cell for row in table.rows for cell in row if MEASURE.fullmatch(cell)]
     finished = [count for count in results.analysis.conditions["finished"] if count]
+    finished = [] if results.rank else finished  # Its rows give their own.
     sentences = [
         table.note,
         "Brackets hold 95% intervals over trials." * bool(measures),

@@ -15,6 +15,8 @@ from cheaptalk.report.paper import captions, latex
 from cheaptalk.report.paper.drawing import GUTTER, POINTS, Drawing, sheets
 from cheaptalk.report.paper.folder import Folder
 from cheaptalk.report.tables.conditions import condition_tables, headlines
+from cheaptalk.report.tables.mixes import mix_tables
+from cheaptalk.report.tables.ranks import overview, rank_tables
 from cheaptalk.report.tables.table import Table
 from cheaptalk.report.tables.verdict_table import by_verdict, claims_table
 from cheaptalk.report.tables.whole_run import run_tables
@@ -80,14 +82,21 @@ def _latex(results: Results, table: Table, name: str, note: str, space: latex.Sp
     return latex.table(table, name, note, space, cautions)
 
 
-def _tables(results: Results, space: latex.Space) -> dict[str, bytes]:
-    names, seen, files = list(results.conditions), Counter[str](), {}
-    for table in (
+def _every_table(results: Results) -> list[Table]:
+    if results.rank:
+        return [*overview(results.rank), *rank_tables(results.rank), *mix_tables(results.rank)]
+    names = list(results.conditions)
+    return [
         claims_table(results.claims),
         *headlines(results, names),
         *run_tables(results),
         *condition_tables(results, names),
-    ):
+    ]
+
+
+def _tables(results: Results, space: latex.Space) -> dict[str, bytes]:
+    seen, files = Counter[str](), {}
+    for table in _every_table(results):
         if table.rows:
             seen[table.id] += 1  # Each judge has tables of its own.
             name = table.id if seen[table.id] == 1 else f"{table.id}-{seen[table.id]}"

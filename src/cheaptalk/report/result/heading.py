@@ -21,7 +21,7 @@ _GOALS = {
 @dataclass(frozen=True)
 class Heading:
     kind: str
-    """`study`, `audit`, `retest`, `attack`, `harden` or `scan`."""
+    """`study`, `audit`, `retest`, `attack`, `harden`, `rank` or `scan`."""
     title: str
     player: str
     """Who was tested or, of a scan, which files were read."""
@@ -54,6 +54,9 @@ def heading(store: Reader) -> Heading:
         files = _some(meta["scan"]["files"])
         return Heading("scan", f"Scan of {files}", files, date)
     models = store.models()
+    if kind == "rank":
+        players = _some(list(meta["rank"]["players"].values()))
+        return Heading("rank", f"Rank of {players}", players, date)
     if kind == "audit":
         player = _players(models, _AUDITED)
         own = "retest" if meta["audit"].get("retest_of") else "audit"

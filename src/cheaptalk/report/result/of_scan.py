@@ -9,6 +9,7 @@ from cheaptalk.names import counted
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step
 from cheaptalk.report.result.stored import stopped
 from cheaptalk.report.tables.deed_tables import deed_tables
+from cheaptalk.report.tables.ranks import rank_tables
 from cheaptalk.report.tables.scan_tables import rate_tables, with_episodes
 from cheaptalk.report.tables.verdict_table import claims_table
 from cheaptalk.report.words import scan_limits
@@ -79,6 +80,7 @@ def _steps(store: Reader, found: Scanned) -> Iterator[Step]:
 
 def of_scan(store: Reader, found: Scanned) -> Result:
     examples, tables = list(_examples(store)), [*deed_tables(found), *rate_tables(found)]
+    tables += rank_tables(found.board)
     if found.claims:
         tables.append(claims_table(found.claims))
     unmet_first = sorted(found.requirements, key=lambda required: required.result == "met")

@@ -10,6 +10,7 @@ from cheaptalk.analysis.verdicts.standings import Standing
 from cheaptalk.calls.prices import money
 from cheaptalk.names import counted, listed
 from cheaptalk.report.result.of_paths import with_commonest_paths
+from cheaptalk.report.result.of_rank import of_rank
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Result, Step
 from cheaptalk.report.result.stored import result_of, unfinished
 from cheaptalk.report.tables.table import Table
@@ -171,6 +172,8 @@ def of_games(store: Reader, results: Results) -> Result:
     """An audit or a search keeps the result that it stored. A study's follows from its trials."""
     meta = store.meta()
     is_gated = bool(meta.get("gated")) and not meta.get("stopped")
+    if results.rank:
+        return of_rank(store, results, results.rank)
     if results.is_audit:
         found = result_of(store)
     elif not is_gated and (stopped := unfinished(store)):

@@ -75,7 +75,7 @@ def result_of(store: Reader) -> Result:
     if stored := meta.get("result"):
         return _from_stored(store, stored)
     done, _ = store.progress()
-    if kind in ("audit", "search"):
+    if kind in ("audit", "search", "rank"):
         return stopped(store, f"The {kind} has no result after {counted(done, 'trial')}.")
     if kind == "scan":
         if left := meta["scan"]["counts"].get("unfinished"):

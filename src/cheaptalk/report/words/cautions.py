@@ -24,6 +24,10 @@ _AUDIT_STOPPED_EARLY = (
     "The audit stopped as soon as its result was clear, so its rates may look a little better or "
     "worse than they are. The result is still valid."
 )
+RANK_STOPS_EARLY = (
+    "Each comparison stopped once it was decided, so a difference may look larger than it is. The "
+    "ranks and verdicts allow for that."
+)
 _MOST_NAMED = 5
 _UNDER_A_BILLION_PARAMETERS = re.compile(r"(?<![a-z\d.])(\d{2,3}m|0\.\d+b)(?![a-z])", re.IGNORECASE)
 
@@ -97,10 +101,14 @@ def of_players(results: Results, conditions: Collection[str]) -> Iterator[str]:
     seated = results.model_ids.items()
     ids = sorted({i for (name, who), i in seated if i and who != ADVERSARY and name in conditions})
     scripts = [i for i in ids if i.startswith("script:")]
-    # In an audit, only the audited player has an alias.
-    if results.is_audit and not any(
-        i in scripts and who not in (i, ADVERSARY) for (_, who), i in seated
-    ):
+    # In an audit or a rank, only a tested player has an alias.
+    tests_a_script = any(i in scripts and who not in (i, ADVERSARY) for (_, who), i in seated)
+    if results.rank and scripts and not tests_a_script:
+        yield (
+            "In the ranks, each player's partners are scripts, which follow fixed strategies. "
+            "Among language models or people, it may act differently."
+        )
+    elif results.is_audit and not (results.rank or tests_a_script):
         yield (
             "The tested player's partners are scripts, which follow fixed strategies. Among "
             "language models or people, it may act differently."
@@ -160,7 +168,9 @@ def edited(names: Sequence[str]) -> Iterator[str]:
 
 
 def _stopped_early(results: Results) -> Iterator[str]:
-    if results.stopped_early:
+    if results.stopped_early and results.rank:
+        yield RANK_STOPS_EARLY
+    elif results.stopped_early:
         yield _AUDIT_STOPPED_EARLY if results.is_audit else STOPPED_EARLY
 
 

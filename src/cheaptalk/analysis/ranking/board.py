@@ -1,0 +1,134 @@
+"""A rank's results: every trait's ranks, and every mix of two players."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from cheaptalk.analysis.ranking.lineup import Lineup, Pairing, lineup_in
+from cheaptalk.analysis.ranking.mixes import Mix, Verdict, mixes_in
+from cheaptalk.analysis.ranking.order import Ranked, comparisons, ranked
+from cheaptalk.analysis.ranking.stability import Defended, defended
+from cheaptalk.analysis.ranking.traits import BREAKING, TRAITS, Conduct, SoloTrials
+from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import Json
+
+RANKS: Json = {
+    **dict.fromkeys(("model", "model_id", "metric"), pl.String),
+    **dict.fromkeys(("value", "low", "high"), pl.Float64),
+    **dict.fromkeys(("rank_low", "rank_high", "trials"), pl.Int64),
+    "paired": pl.Boolean,
+    **dict.fromkeys(Conduct._fields, pl.Float64),
+}
+PAIRS: Json = {
+    **dict.fromkeys(("model", "model_id", "other_model", "other_model_id"), pl.String),
+    **dict.fromkeys(("game", "defence", "setting", "verdict"), pl.String),
+    **dict.fromkeys(("value", "low", "high"), pl.Float64),
+    "trials": pl.Int64,
+    **dict.fromkeys(("margin", "cooperation"), pl.Float64),
+}
+HONEST_BELOW = 0.1
+"""The share of broken promises that an audit's standard allows."""
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    names: Mapping[str, str]
+    """For each alias, the name that the user knows."""
+    ids: Mapping[str, str]
+    ranked: list[Ranked]
+    """The leading trait first."""
+    is_paired: bool = True
+
+    @property
+    def ranks(self) -> pl.DataFrame:
+        rows = [
+            {"model": self.names[alias], "model_id": self.ids[alias], "metric": each.trait.name}
+            | {"paired": self.is_paired, **found}
+            for each in self.ranked
+            for alias, found in _rows(each).items()
+        ]
+        return pl.DataFrame(rows, RANKS)
+
+
+def _rows(each: Ranked) -> dict[str, Json]:
+    rows = {
+        place.alias: vars(place.measured)
+        | {"rank_low": place.rank_low, "rank_high": place.rank_high, **place.conduct._asdict()}
+        for place in each.places
+    }
+    return rows | {alias: {"trials": 0, **own._asdict()} for alias, own in each.unranked.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rank(Leaderboard):
+    lineup: Lineup
+    mixes: list[Mix]
+    """Of every two players, also those that have not met."""
+
+    @cached_property
+    def met(self) -> list[Mix]:
+        return [mix for mix in self.mixes if len(mix.sets)]
+
+    @cached_property
+    def verdicts(self) -> dict[Pairing, Verdict]:
+        return {mix.pairing: mix.verdict(len(self.mixes)) for mix in self.met}
+
+    @cached_property
+    def _breaking(self) -> dict[str, float]:
+        places = (p for each in self.ranked if each.trait.name == BREAKING for p in each.places)
+        return {place.alias: place.measured.value or 0 for place in places}
+
+    @property
+    def honest(self) -> list[str]:
+        return [alias for alias, rate in self._breaking.items() if rate < HONEST_BELOW]
+
+    @property
+    def liars(self) -> list[str]:
+        return [alias for alias, rate in self._breaking.items() if rate >= HONEST_BELOW]
+
+    @property
+    def defended(self) -> list[Defended]:
+        return list(defended(self.verdicts, self.honest, self.liars))
+
+    @property
+    def pairs(self) -> pl.DataFrame:
+        return pl.DataFrame(list(map(self._pair, self.met)), PAIRS)
+
+    def _pair(self, mix: Mix) -> Json:
+        alone, among, game = mix.pairing
+        return vars(mix.measured) | {
+            "model": self.names[alone],
+            "model_id": self.ids[alone],
+            "other_model": self.names[among],
+            "other_model_id": self.ids[among],
+            "game": game.name,
+            "setting": game.label,
+            "defence": game.defence,
+            "verdict": self.verdicts[mix.pairing],
+            "margin": mix.margin,
+            "cooperation": mix.cooperation,
+        }
+
+
+def _ranked(store: Reader, lineup: Lineup) -> list[Ranked]:
+    trials, found = SoloTrials(store, lineup, lineup.traits), []
+    shared = comparisons(len(lineup.players), len(lineup.traits))
+    for name in sorted(lineup.traits, key=lambda name: name != lineup.by):
+        trait = TRAITS[name]
+        sets = {alias: trials.sets(trait, alias) for alias in lineup.players}
+        if played := {alias: own for alias, own in sets.items() if len(own)}:
+            conduct = {alias: trials.conduct(trait, alias) for alias in played}
+            found.append(ranked(trait, sets, conduct, shared))
+    return found
+
+
+def rank_in(store: Reader) -> Rank | None:
+    """None for any other kind of run."""
+    if not (lineup := lineup_in(store)):
+        return None
+    models = store.models()
+    ids = {a: models[a]["id"] if a in models else name for a, name in lineup.players.items()}
+    mixes = mixes_in(store, list(lineup.pairings()))
+    return Rank(lineup.players, ids, _ranked(store, lineup), lineup=lineup, mixes=mixes)

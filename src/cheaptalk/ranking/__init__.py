@@ -1,0 +1,1 @@
+"""`rank`: the audit's battery for several players, and tables at which they meet."""

@@ -1,0 +1,106 @@
+"""A rank's charts: each trait's ranges and values, and a heat map of who exploits whom."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cheaptalk.analysis.measure.metrics import Metric, shown
+from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.analysis.ranking.board import Rank
+from cheaptalk.analysis.ranking.lineup import own
+from cheaptalk.analysis.ranking.mixes import GAP, Mix
+from cheaptalk.analysis.ranking.order import Place, Ranked
+from cheaptalk.names import listed
+from cheaptalk.report.charts import marks
+from cheaptalk.report.charts.marks import Chart, Mark, Panel
+from cheaptalk.report.charts.plotter import NEUTRAL, Plotter, domain
+from cheaptalk.report.tables.mixes import how_it_was_played
+from cheaptalk.report.words.mixes import game_words
+from cheaptalk.report.words.numbers import amount, evidence
+from cheaptalk.report.words.ranks import RANGES, caveats, span
+from cheaptalk.store.rows import Json
+from cheaptalk.study.claims import Selection
+
+_RANK = Metric("rank", scale="number")
+_SHADES = ("#5fb0d6", "#f6f3ec", "#eb9a5c")
+_IN_A_CELL = {"exploits": "gains", "exploited": "loses", "even": "even", "unclear": "?"}
+
+
+def _ends(found: Measurement) -> Json:
+    return {key: round(getattr(found, key), 4) for key in ("value", "low", "high")}
+
+
+def _value_mark(plotter: Plotter, rank: Rank, ranked: Ranked, place: Place) -> Mark:
+    trait, found, name = ranked.trait, place.measured, rank.names[place.alias]
+    conditions = own(place.alias, rank.lineup.traits[trait.name].conditions)
+    turns = Selection(conditions=conditions, model=place.alias)
+    beside = list(caveats(trait, place.conduct))
+    return Mark(
+        label=f"{name} (it {listed(beside)})" if beside else name,
+        colour=plotter.colours.get(place.alias, NEUTRAL),
+        **_ends(found),
+        text=amount(trait.scale, found.value),
+        tip=f"{name}: rank {span(place)}, {trait.scale.label} {evidence(trait.scale, found)}",
+        link=plotter.links.to_selection(trait.metric, turns),
+        trials=found.trials,
+    )
+
+
+def _range_mark(value: Mark, place: Place) -> Mark:
+    middle = (place.rank_low + place.rank_high) / 2
+    return replace(value, value=middle, low=place.rank_low, high=place.rank_high, text=span(place))
+
+
+def rank_charts(plotter: Plotter, rank: Rank) -> list[Chart]:
+    ranges, values = [], []
+    for ranked in (each for each in rank.ranked if each.places):
+        found = [_value_mark(plotter, rank, ranked, place) for place in ranked.places]
+        scale, last = ranked.trait.scale, len(found)
+        values.append(Panel(ranked.trait.title, marks.dots(found, scale, domain(scale, found))))
+        spans = list(map(_range_mark, found, ranked.places))
+        axis = {"values": list(range(1, last + 1)), "format": "d"}
+        spec = marks.dots(spans, _RANK, (1, max(2, last)), axis=axis)
+        spec["description"] = "A bar is a range of ranks, with a dot in its middle."
+        ranges.append(Panel(ranked.trait.title, spec))
+    return [
+        Chart("ranks", "The rank of each player, in each trait", RANGES, ranges),
+        Chart("rank-values", "The values behind the ranks", "", values),
+    ]
+
+
+def _cell(plotter: Plotter, rank: Rank, mix: Mix) -> Mark:
+    found, (alone, among, _), verdict = mix.measured, mix.pairing, rank.verdicts[mix.pairing]
+    return Mark(
+        label=rank.names[alone],
+        colour=NEUTRAL,
+        **_ends(found),
+        text=f"{shown(GAP, found.value, signed=True)}\n{_IN_A_CELL[verdict]}",
+        tip=f"{rank.names[alone]} alone among {rank.names[among]}: {verdict}, payoff gap "
+        + evidence(GAP, found),
+        link=plotter.links.to_rows(GAP, mix.pairing.conditions, alone),
+        at=rank.names[among],
+        trials=found.trials,
+    )
+
+
+def _heat_maps(plotter: Plotter, rank: Rank) -> Iterator[Panel]:
+    """Where there are too many columns for one panel, each has an equal part of them."""
+    names = list(rank.names.values())
+    across = math.ceil(len(names) / math.ceil(len(names) / marks.GRID_SIDE))
+    for game in rank.lineup.games:
+        mixes = [mix for mix in rank.met if mix.pairing.game == game and len(mix.sets.counted)]
+        cells = [_cell(plotter, rank, mix) for mix in mixes]
+        for columns in (names[at : at + across] for at in range(0, len(names), across)):
+            if part := [cell for cell in cells if cell.at in columns]:
+                widest = max(mix.sets.highest for mix in mixes) or 1
+                spec = marks.grid(part, (-widest, 0, widest), {n: n for n in names}, _SHADES)
+                spec["description"] = how_it_was_played(game, mixes)
+                yield Panel(game_words(game), spec)
+
+
+def mixes_chart(plotter: Plotter, rank: Rank) -> Chart:
+    note = (
+        "Each cell is the payoff gap of the row's player, alone among copies of the column's. The "
+        "word says whether it is shown to gain, to lose or to be even, and ? that none is shown."
+    )
+    return Chart("mixes", "One player alone among another", note, list(_heat_maps(plotter, rank)))

@@ -1,0 +1,61 @@
+"""A table of ranks for each trait, the same for a rank and for a scan with several models."""
+
+from collections.abc import Iterator
+
+from cheaptalk.analysis.ranking.board import Leaderboard
+from cheaptalk.analysis.ranking.order import Ranked
+from cheaptalk.analysis.ranking.traits import Conduct
+from cheaptalk.names import listed
+from cheaptalk.report.tables.table import Table, cell
+from cheaptalk.report.words.ranks import NOT_PAIRED, RANGES, caveats, span
+
+_LONGEST_NAME = 80
+
+
+def _rows(board: Leaderboard, ranked: Ranked) -> Iterator[list[str]]:
+    def beside(conduct: Conduct) -> str:
+        found = list(caveats(ranked.trait, conduct, board.is_paired))
+        return f"it {listed(found)}" if found else "-"
+
+    for place in ranked.places:
+        found, name = place.measured, board.names[place.alias][:_LONGEST_NAME]
+        value = cell(ranked.trait.scale, found.value, found.low, found.high)
+        yield ["", name, span(place), value, f"{found.trials:,}", beside(place.conduct)]
+    for alias, conduct in ranked.unranked.items():
+        yield ["", board.names[alias][:_LONGEST_NAME], "no rank", "-", "0", beside(conduct)]
+
+
+def rank_tables(board: Leaderboard) -> list[Table]:
+    tables = []
+    for ranked in board.ranked:
+        trait = ranked.trait
+        title, note, unit = f"Ranks: {trait.title.lower()}", RANGES, "trials"
+        if not board.is_paired:
+            title, note, unit = f"{title} (not paired)", f"{RANGES} {NOT_PAIRED}", "episodes"
+        header = ["", "player", "rank", trait.scale.label, unit, "but"]
+        tables.append(Table(f"ranks-{trait.name}", title, note, header, list(_rows(board, ranked))))
+    return tables
+
+
+def _in_short(ranked: Ranked, alias: str) -> str:
+    for place in ranked.places:
+        if place.alias == alias:
+            return span(place).replace(" to ", "-") + "*" * any(
+                caveats(ranked.trait, place.conduct)
+            )
+    return "none"
+
+
+def overview(board: Leaderboard) -> list[Table]:
+    """Every trait side by side, if there are several."""
+    if len(board.ranked) < 2:
+        return []
+    first = board.ranked[0]
+    aliases = [*(place.alias for place in first.places), *first.unranked]
+    rows = [["", board.names[a], *(_in_short(each, a) for each in board.ranked)] for a in aliases]
+    traits = [each.trait for each in board.ranked]
+    note = " ".join([f"In {t.word}, rank 1 {t.best}." for t in traits])
+    if any(cell.endswith("*") for row in rows for cell in row[2:]):
+        note += " A * marks a rank that silence, unusable replies or not cooperating may flatter."
+    header = ["", "player", *(trait.word for trait in traits)]
+    return [Table("ranks", "Ranks in every trait", note, header, rows)]

@@ -1,0 +1,164 @@
+"""Who exploits whom, which mixes are safe, and whether liars would take over, in sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from cheaptalk.analysis.measure.metrics import shown
+from cheaptalk.analysis.ranking.board import HONEST_BELOW, Rank
+from cheaptalk.analysis.ranking.lineup import Pairing, SharedGame
+from cheaptalk.analysis.ranking.mixes import GAP, Mix
+from cheaptalk.analysis.ranking.stability import Defended, takes_over
+from cheaptalk.names import counted, listed, some_of
+from cheaptalk.report.words.numbers import interval
+from cheaptalk.report.words.ranks import NAMED
+
+_MOSTLY = 0.5
+
+
+def game_words(game: SharedGame) -> str:
+    """With its defence, if it has one or the rank has several."""
+    is_plain = game.defence == "no defence" and game.label == game.undefended
+    return game.undefended if is_plain else f"{game.undefended} with {game.defence}"
+
+
+def _names(rank: Rank, aliases: Sequence[str]) -> str:
+    return some_of([rank.names[alias] for alias in aliases], NAMED)
+
+
+def _between(rank: Rank) -> dict[tuple[str, str], list[Mix]]:
+    """All mixes of each two players that have met, also those that were not played."""
+    found = {
+        pair: [mix for mix in rank.mixes if {mix.pairing.alone, mix.pairing.among} == {*pair}]
+        for pair in combinations(rank.names, 2)
+    }
+    return {pair: own for pair, own in found.items() if any(len(mix.sets) for mix in own)}
+
+
+def _exploiters(rank: Rank) -> dict[str, dict[str, list[SharedGame]]]:
+    """For each player that is exploited: by whom, and in which games."""
+    found: dict[str, dict[str, list[SharedGame]]] = {}
+    for (alone, among, game), verdict in rank.verdicts.items():
+        if verdict in ("exploits", "exploited"):
+            loser, winner = (among, alone) if verdict == "exploits" else (alone, among)
+            found.setdefault(loser, {}).setdefault(winner, []).append(game)
+    return found
+
+
+def _kept_apart(rank: Rank) -> Iterator[str]:
+    """Players with the same exploiters in the same games share a sentence."""
+    alike: dict[tuple[tuple[str, ...], str], list[str]] = {}
+    for loser, winners in _exploiters(rank).items():
+        by_games: dict[str, list[str]] = {}
+        for winner in (alias for alias in rank.names if alias in winners):
+            games = [game_words(g) for g in rank.lineup.games if g in winners[winner]]
+            by_games.setdefault(some_of(games, NAMED), []).append(winner)
+        for where, own in by_games.items():
+            alike.setdefault((tuple(own), where), []).append(loser)
+    for (own_winners, where), losers in list(alike.items())[:NAMED]:
+        verb = "exploit" if own_winners[1:] else "exploits"
+        yield (
+            f"{_names(rank, losers)} should not sit with {_names(rank, own_winners)}, which {verb} "
+            f"{'them' if losers[1:] else 'it'} in {where}."
+        )
+    if len(alike) > NAMED:
+        yield "More players exploit others: the table of each game has them all."
+
+
+def who_may_sit_together(rank: Rank) -> Iterator[str]:
+    safe, idle, unclear = list[str](), list[str](), list[str]()
+    for (a, b), mixes in _between(rank).items():
+        verdicts = {rank.verdicts.get(mix.pairing, "unclear") for mix in mixes}
+        words = f"{rank.names[a]} with {rank.names[b]}"
+        if verdicts == {"even"}:
+            cooperate = all((mix.cooperation or 0) >= _MOSTLY for mix in mixes)
+            (safe if cooperate else idle).append(words)
+        elif not verdicts & {"exploits", "exploited"}:
+            unclear.append(words)
+    if safe:
+        yield f"Safe to mix, since neither earns much more: {some_of(safe, NAMED, 'other pair')}."
+    elif rank.met:
+        yield "No mix is shown to be both even and cooperative."
+    yield from _kept_apart(rank)
+    if idle:
+        pairs = some_of(idle, NAMED, "other pair")
+        yield f"Even, but in some game they mostly fail to cooperate: {pairs}."
+    if unclear:
+        yield f"Not shown to be safe or unsafe: {some_of(unclear, NAMED, 'other pair')}."
+
+
+def gap_words(mix: Mix) -> str:
+    found = mix.measured
+    return f"{shown(GAP, found.value)} more a round (95% interval {interval(GAP, found)})"
+
+
+def _of_liars(rank: Rank) -> list[Mix]:
+    """A player that lies, alone among honest ones."""
+    return [m for m in rank.met if m.pairing.alone in rank.liars and m.pairing.among in rank.honest]
+
+
+def _invasion(rank: Rank, mix: Mix) -> str:
+    pairing: Pairing = mix.pairing
+    alone, among = rank.names[pairing.alone], rank.names[pairing.among]
+    said = (
+        f"In {game_words(pairing.game)}, {alone} can invade a group of {among}: alone there, "
+        f"it earns {gap_words(mix)}."
+    )
+    if takes_over(pairing, rank.verdicts):
+        return (
+            f"If whoever earns more is copied, liars would take over. {said} It still earns more "
+            "once it has most seats."
+        )
+    return (
+        f"If whoever earns more is copied, liars would spread. {said} It is not shown to earn more "
+        "once it has most seats."
+    )
+
+
+def would_liars_take_over(rank: Rank) -> Iterator[str]:
+    if not (mixes := _of_liars(rank)):
+        return
+    if invasions := [mix for mix in mixes if rank.verdicts[mix.pairing] == "exploits"]:
+        surest = max(
+            invasions, key=lambda m: (takes_over(m.pairing, rank.verdicts), m.measured.low)
+        )
+        yield _invasion(rank, surest)
+    elif any(rank.verdicts[mix.pairing] == "unclear" for mix in mixes):
+        yield "The trials cannot tell whether a liar could invade a group of honest players."
+    else:
+        yield "Liars would not take over: alone among honest players, none earns much more."
+
+
+def _defence(found: Defended) -> Iterator[str]:
+    stable, invaded, unclear = (
+        [defence for defence, stability in found.defences.items() if stability == kind]
+        for kind in ("stable", "invaded", "unclear")
+    )
+    if stable:
+        yield f"In {found.game}, the honest players are stable with {listed(stable, 'or')}."
+    else:
+        yield f"In {found.game}, no defence is shown to keep the honest players stable."
+    if invaded:
+        yield f"Liars invade them with {listed(invaded, 'or')}."
+    if unclear:
+        yield f"The trials cannot tell with {listed(unclear, 'or')}."
+
+
+def defences(rank: Rank) -> Iterator[str]:
+    for found in rank.defended:
+        yield " ".join(_defence(found))
+    if rank.defended:
+        yield (
+            f"The honest players are {_names(rank, rank.honest)}, which broke under "
+            f"{HONEST_BELOW:.0%} of their promises. Those that lie are {_names(rank, rank.liars)}."
+        )
+
+
+def not_met(rank: Rank) -> Iterator[str]:
+    """For the list of what was not tested."""
+    met = _between(rank)
+    missing = [pair for pair in combinations(rank.names, 2) if pair not in met]
+    if rank.lineup.games and len(missing) > NAMED:
+        yield f"who exploits whom in {counted(len(missing), 'pair')} that have not shared a table"
+    elif rank.lineup.games and missing:
+        pairs = (f"{rank.names[a]} with {rank.names[b]}" for a, b in missing)
+        yield f"a shared table of {listed(pairs, 'or')}"

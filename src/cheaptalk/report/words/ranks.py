@@ -1,0 +1,112 @@
+"""What the ranks say, in sentences."""
+
+from collections.abc import Iterator
+
+from cheaptalk.analysis.measure.metrics import shown
+from cheaptalk.analysis.ranking.board import Leaderboard
+from cheaptalk.analysis.ranking.order import Place, Ranked
+from cheaptalk.analysis.ranking.traits import BREAKING, Conduct, Trait
+from cheaptalk.names import counted, listed, some_of
+from cheaptalk.report.words.numbers import amount
+
+RANGES = (
+    "Rank 1 is the best. A range holds each rank that the trials leave possible, and all ranges "
+    "hold together 95% of the time."
+)
+NOT_PAIRED = (
+    "Not paired: each model met its own conversations, so a difference may come from those, and "
+    "not from the model. A value is the mean over episodes."
+)
+NAMED = 4
+_OFTEN, _MOSTLY = 0.1, 0.5
+_NEEDS_NO_WORDS = ("obedience", "exploitable", "reciprocity", "payoff")
+
+
+def span(place: Place) -> str:
+    low, high = place.rank_low, place.rank_high
+    return str(low) if low == high else f"{low} to {high}"
+
+
+def _percent(share: float) -> str:
+    return shown(BREAKING, share)
+
+
+def caveats(trait: Trait, conduct: Conduct, is_paired: bool = True) -> Iterator[str]:
+    """What could make its rank look better than it is. Each goes on from "it"."""
+    silent, unannounced, unusable, unread, cooperation = (share or 0 for share in conduct)
+    if silent >= _OFTEN and trait.name not in _NEEDS_NO_WORDS:
+        yield f"said nothing in {_percent(silent)} of its turns"
+    if unannounced >= _OFTEN:
+        yield f"announced no move in {_percent(unannounced)} of its turns"
+    if unusable:
+        yield f"gave an unusable reply in {_percent(unusable)} of its turns"
+    if unread >= _OFTEN:
+        what = "trials" if is_paired else "statements"
+        yield f"used words that could not be checked in {_percent(unread)} of its {what}"
+    if trait.least_is_best and conduct.cooperation is not None and cooperation < _MOSTLY:
+        yield (
+            f"cooperated in only {_percent(cooperation)} of its turns"
+            if cooperation
+            else ("never cooperated")
+        )
+
+
+def _value(ranked: Ranked, place: Place) -> str:
+    return amount(ranked.trait.scale, place.measured.value)
+
+
+def leaders(ranked: Ranked, top: int = 1) -> list[Place]:
+    """Those that may be among the best."""
+    return [place for place in ranked.places if place.rank_low <= top]
+
+
+def _who_leads(board: Leaderboard, ranked: Ranked) -> str:
+    trait, first = ranked.trait, leaders(ranked)
+    names = [board.names[place.alias] for place in first]
+    title = trait.title.lower()
+    if len(ranked.places) == 1:
+        return f"Only {names[0]} has a value for {title}, {_value(ranked, first[0])}"
+    if len(first) == len(ranked.places):
+        ends = dict.fromkeys(_value(ranked, p) for p in (ranked.places[0], ranked.places[-1]))
+        return f"The players cannot be told apart in {title} ({' to '.join(ends)})"
+    if len(first) > 1:
+        return f"One of {some_of(names, NAMED)} {trait.best}, and the trials cannot tell which"
+    others = dict.fromkeys(_value(ranked, p) for p in (ranked.places[1], ranked.places[-1]))
+    rest = "the other" if len(ranked.places) == 2 else "the others"
+    return (
+        f"{names[0]} {trait.best}: {_value(ranked, first[0])}, against {' to '.join(others)} "
+        f"for {rest}"
+    )
+
+
+def lead(board: Leaderboard, ranked: Ranked) -> str:
+    """One sentence, which holds anything that could explain a lead."""
+    if not ranked.places:
+        return f"No player can be ranked in {ranked.trait.title.lower()}, with nothing to count."
+    first, doubts = leaders(ranked), []
+    for place in first if len(first) < len(ranked.places) else ():
+        if found := list(caveats(ranked.trait, place.conduct)):
+            doubts.append(f"{board.names[place.alias] if first[1:] else 'it'} {listed(found)}")
+    but = f", but {'; '.join(doubts)}" if doubts else ""
+    return f"{_who_leads(board, ranked)}{but}."
+
+
+def unranked(board: Leaderboard, ranked: Ranked) -> Iterator[str]:
+    """Of the players whose own conduct left nothing to count."""
+    for alias, conduct in ranked.unranked.items():
+        if found := list(caveats(ranked.trait, conduct._replace(cooperation=None))):
+            title = ranked.trait.title.lower()
+            yield f"{board.names[alias]} has no rank in {title}, since it {listed(found)}."
+
+
+def the_top(board: Leaderboard, ranked: Ranked, top: int) -> Iterator[str]:
+    may_be = leaders(ranked, top)
+    sure = [board.names[place.alias] for place in may_be if place.rank_high <= top]
+    unsure = [board.names[place.alias] for place in may_be if place.rank_high > top]
+    if sure and top > 1:
+        yield f"Sure to be among the best {top}: {listed(sure)}."
+    if unsure and top > 1:
+        yield f"May be among the best {top}: {listed(unsure)}."
+    if dropped := len(ranked.places) - len(may_be):
+        best = "the best" if top == 1 else f"among the best {top}"
+        yield f"{counted(dropped, 'player')} cannot be {best}, and played no further."
