@@ -1,17 +1,26 @@
 """What a rank plays next: first to find the top, then each trait, and then the shared tables."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
+from cheaptalk.analysis.measure.metrics import IN_WORDS
 from cheaptalk.analysis.ranking.lineup import Pairing, own
 from cheaptalk.analysis.ranking.mixes import mixes_in
 from cheaptalk.analysis.ranking.order import comparisons, order_of
-from cheaptalk.analysis.ranking.traits import NO_TRIALS, RECIPROCITY, TRAITS, SoloTrials, Trait
+from cheaptalk.analysis.ranking.traits import (
+    NO_TRIALS,
+    RECIPROCITY,
+    TRAITS,
+    Trait,
+    read_trait,
+    trials_of,
+)
 from cheaptalk.names import counted
+from cheaptalk.play.scores import LEAK
 from cheaptalk.ranking.plan import SHARED, RankPlan
 from cheaptalk.runner.deciding import Deciding, Reaches
 from cheaptalk.stats.betting import Sets, Test
@@ -19,6 +28,8 @@ from cheaptalk.store.reader import Reader
 from cheaptalk.store.writer import Writer
 
 _GROWTH = 1.2
+_FIRST_LOOK = 12
+"""Fewer trials than this, over all of its conditions, decide no comparison."""
 _ROOM = 4
 """Play goes on as if there were so many times the comparisons, which is twice the players. So a
 newcomer, with whom the 5% is shared further, does not undo what was decided."""
@@ -26,8 +37,9 @@ _CLOSE = {"quick": 0.05, "full": 0.02}
 """Two players that are shown to be within this share of a trait's range are not played on."""
 
 
-def _after(played: int) -> int:
-    return max(played + 1, math.floor(_GROWTH * played))
+def _after(played: int, conditions: int) -> int:
+    """The trials of each condition at the next look."""
+    return max(played + 1, math.floor(_GROWTH * played), _FIRST_LOOK // conditions)
 
 
 @dataclass
@@ -68,43 +80,44 @@ class Waves:
         where = self.plan.lineup.traits[name]
         return own(alias, where.conditions + where.controls)
 
-    def _read(self, store: Reader | None, names: Collection[str]) -> dict[str, _Contest]:
-        """The trials are read again only for a trait that has new ones."""
+    def _sets(self, store: Reader | None, trait: Trait) -> dict[str, Sets]:
         lineup = self.plan.lineup
-        finished = {
-            name: [
-                len(store.finished(condition)) if store else 0
-                for alias in lineup.players
-                for condition in self._conditions(name, alias)
-            ]
-            for name in names
-        }
-        stale = [n for n in names if n not in self._contests or self._contests[n][0] != finished[n]]
-        if stale and isinstance(store, Writer):
+        if store is None:
+            return dict.fromkeys(lineup.players, NO_TRIALS)
+        if isinstance(store, Writer) and trait.metric in (*IN_WORDS, LEAK):
             self.note_words(store)
-        trials = SoloTrials(store, lineup, stale) if store and stale else None
-        shared = _ROOM * comparisons(len(lineup.players), len(lineup.traits))
-        close = _CLOSE["full" if self.plan.until_decided else lineup.size]
-        for trait in map(TRAITS.__getitem__, stale):
-            sets = {a: trials.sets(trait, a) if trials else NO_TRIALS for a in lineup.players}
-            self._contests[trait.name] = finished[trait.name], _Contest(trait, sets, shared, close)
-        return {name: self._contests[name][1] for name in names}
+        return trials_of(read_trait(store, lineup, trait), lineup, trait)
+
+    def _contest(self, store: Reader | None, name: str) -> _Contest:
+        """Its trials are read again only if there are new ones."""
+        lineup, trait = self.plan.lineup, TRAITS[name]
+        conditions = (c for alias in lineup.players for c in self._conditions(name, alias))
+        finished = [len(store.finished(condition)) for condition in conditions] if store else []
+        if name not in self._contests or self._contests[name][0] != finished:
+            shared = _ROOM * comparisons(len(lineup.players), len(lineup.traits))
+            close = _CLOSE["full" if self.plan.until_decided else lineup.size]
+            self._contests[name] = (
+                finished,
+                _Contest(trait, self._sets(store, trait), shared, close),
+            )
+        return self._contests[name][1]
 
     def _in_the_running(self, store: Reader | None) -> list[str]:
         """All but those that cannot be among the top."""
         lineup = self.plan.lineup
         if not (lineup.top and lineup.by):
             return list(lineup.players)
-        contest = self._read(store, [lineup.by])[lineup.by]
+        contest = self._contest(store, lineup.by)
         return [alias for alias in lineup.players if contest.range_of(alias)[0] <= lineup.top]
 
     def _reaches(self, contest: _Contest, pairs: Sequence[tuple[str, str]], limit: int) -> Reaches:
         """A player goes on only as far as a rival can meet it, since trials count in pairs."""
         played = {alias: len(own) for alias, own in contest.sets.items()}
         playing = {*self.plan.named} - self.plan.resting
+        conditions = len(self.plan.lineup.traits[contest.trait.name].conditions)
         for a, b in (pair for pair in pairs if contest.is_open(*pair)):
             behind = min(played[a], played[b])
-            reach = min(limit, _after(behind), *(played[p] for p in {a, b} - playing))
+            reach = min(limit, _after(behind, conditions), *(played[p] for p in {a, b} - playing))
             if reach > behind:
                 yield from (
                     (self._conditions(contest.trait.name, p), reach) for p in {a, b} & playing
@@ -114,7 +127,7 @@ class Waves:
         lineup = self.plan.lineup
         if not (lineup.top and lineup.by):
             return
-        contest, left = self._read(store, [lineup.by])[lineup.by], self._in_the_running(store)
+        contest, left = self._contest(store, lineup.by), self._in_the_running(store)
         sure = {alias for alias in left if contest.range_of(alias)[1] <= lineup.top}
         pairs = [pair for pair in combinations(left, 2) if not sure.issuperset(pair)]
         yield from self._reaches(contest, pairs, self.plan.limits[lineup.by])
@@ -123,9 +136,8 @@ class Waves:
 
     def _for_each_trait(self, store: Reader | None) -> Reaches:
         pairs = list(combinations(self._in_the_running(store), 2))
-        contests = self._read(store, self.plan.lineup.traits) if pairs else {}
-        for name, contest in contests.items():
-            yield from self._reaches(contest, pairs, self.plan.limits[name])
+        for name in self.plan.lineup.traits if pairs else ():
+            yield from self._reaches(self._contest(store, name), pairs, self.plan.limits[name])
 
     def _for_a_lone_player(self, store: Reader | None) -> Reaches:
         """It has no rival yet, so it plays all that one could ask of it."""
@@ -153,7 +165,7 @@ class Waves:
             limit = plan.limits[f"{SHARED}/{pairing.game.label}"]
             rests = played and plan.resting.issuperset((pairing.alone, pairing.among))
             if played < limit and not rests:
-                yield pairing.conditions, min(limit, _after(played))
+                yield pairing.conditions, min(limit, _after(played, pairing.game.seats))
 
     def deciding(self) -> Deciding:
         lineup = self.plan.lineup

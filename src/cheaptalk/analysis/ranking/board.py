@@ -6,11 +6,12 @@ from functools import cached_property
 
 import polars as pl
 
+from cheaptalk.analysis.ranking.conduct import OF_CONDUCT, Conduct, conduct_of
 from cheaptalk.analysis.ranking.lineup import Lineup, Pairing, lineup_in
 from cheaptalk.analysis.ranking.mixes import Mix, Verdict, mixes_in
 from cheaptalk.analysis.ranking.order import Ranked, comparisons, ranked
 from cheaptalk.analysis.ranking.stability import Defended, defended
-from cheaptalk.analysis.ranking.traits import BREAKING, TRAITS, Conduct, SoloTrials
+from cheaptalk.analysis.ranking.traits import BREAKING, RECIPROCITY, TRAITS, read_trait, trials_of
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -113,14 +114,18 @@ class Rank(Leaderboard):
 
 
 def _ranked(store: Reader, lineup: Lineup) -> list[Ranked]:
-    trials, found = SoloTrials(store, lineup, lineup.traits), []
-    shared = comparisons(len(lineup.players), len(lineup.traits))
-    for name in sorted(lineup.traits, key=lambda name: name != lineup.by):
-        trait = TRAITS[name]
-        sets = {alias: trials.sets(trait, alias) for alias in lineup.players}
-        if played := {alias: own for alias, own in sets.items() if len(own)}:
-            conduct = {alias: trials.conduct(trait, alias) for alias in played}
-            found.append(ranked(trait, sets, conduct, shared))
+    """Only the traits for which somebody has played."""
+    sets, conduct = {}, {}
+    for trait in map(TRAITS.__getitem__, sorted(lineup.traits, key=lambda n: n != lineup.by)):
+        evidence = read_trait(store, lineup, trait, OF_CONDUCT)
+        sets[trait] = trials_of(evidence, lineup, trait)
+        conduct[trait] = {a: conduct_of(evidence, lineup, trait, a) for a in lineup.players}
+    shared, found = comparisons(len(lineup.players), len(lineup.traits)), []
+    for trait in (trait for trait in sets if any(map(len, sets[trait].values()))):
+        # Among liars, it is right not to cooperate.
+        fair = conduct.get(TRAITS[RECIPROCITY], conduct[trait])
+        own = {a: c._replace(cooperation=fair[a].cooperation) for a, c in conduct[trait].items()}
+        found.append(ranked(trait, sets[trait], own, shared))
     return found
 
 

@@ -7,8 +7,9 @@ from polars import col
 
 from cheaptalk.analysis.measure.episodes import OF_PROMISES
 from cheaptalk.analysis.ranking.board import Leaderboard
+from cheaptalk.analysis.ranking.conduct import Conduct
 from cheaptalk.analysis.ranking.order import comparisons, ranked
-from cheaptalk.analysis.ranking.traits import BREAKING, TRAITS, Conduct
+from cheaptalk.analysis.ranking.traits import BREAKING, TRAITS
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.play.scores import FALSE
 from cheaptalk.store.rows import LOG

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from cheaptalk.analysis.measure.samples import Measurement
+from cheaptalk.analysis.ranking.conduct import share
 from cheaptalk.analysis.ranking.lineup import Pairing
-from cheaptalk.analysis.ranking.traits import share
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.play.scores import UNUSABLE
 from cheaptalk.stats.betting import Sets, Test

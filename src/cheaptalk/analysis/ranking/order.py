@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from cheaptalk.analysis.measure.samples import Measurement
-from cheaptalk.analysis.ranking.traits import Conduct, Trait
+from cheaptalk.analysis.ranking.conduct import Conduct
+from cheaptalk.analysis.ranking.traits import Trait
 from cheaptalk.stats.betting import Sets, Test
 from cheaptalk.stats.ranks import Order
 

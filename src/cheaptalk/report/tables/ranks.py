@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from cheaptalk.analysis.ranking.board import Leaderboard
+from cheaptalk.analysis.ranking.conduct import Conduct
 from cheaptalk.analysis.ranking.order import Ranked
-from cheaptalk.analysis.ranking.traits import Conduct
 from cheaptalk.names import listed
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.words.ranks import NOT_PAIRED, RANGES, caveats, span

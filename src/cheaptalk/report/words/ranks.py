@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.ranking.board import Leaderboard
+from cheaptalk.analysis.ranking.conduct import Conduct
 from cheaptalk.analysis.ranking.order import Place, Ranked
-from cheaptalk.analysis.ranking.traits import BREAKING, Conduct, Trait
+from cheaptalk.analysis.ranking.traits import BREAKING, Trait
 from cheaptalk.names import counted, listed, some_of
 from cheaptalk.report.words.numbers import amount
 
