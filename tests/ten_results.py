@@ -66,6 +66,8 @@ def write(folder: Path) -> dict[str, Path]:
     cheaptalk.run(ROOT / "examples" / "tutorial.yaml", folder / "claims", until_decided=True)
     study = {"game": "diners", "players": ["script:believer", "script:liar", "script:liar"]}
     cheaptalk.run(study, folder / "findings", trials=12)
+    players = ["script:liar", "script:believer", "script:grim"]
+    cheaptalk.rank(players, only="diners", out=folder / "rank")
     runs = {path.parent.name: path.parent for path in folder.rglob("run.db")}
     runs["retest"] = runs.pop("retest-1")
     return runs

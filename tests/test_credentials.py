@@ -60,6 +60,10 @@ SECOND_MODELS = {
         "{id} --study audited.yaml --base-url {url}",
         "audited --study audited.yaml --set base_url={url}",
     ],
+    "rank": [
+        "{id} script:liar --study audited.yaml --base-url {url}",
+        "audited script:liar --study audited.yaml --set base_url={url}",
+    ],
     "probe": ["run --model m --change heard --study m.yaml --base-url {url}"],
     "judge": ["run --model {id} --base-url {url}"],
     "scan": ["log.jsonl --reader {id} --base-url {url}"],

@@ -34,6 +34,7 @@ WRITING = {
     "audit of conversations": [OF_A_DESK],
     "audit of conversations, afresh": [f"{OF_A_DESK} --budget 3", OF_A_DESK],
     "run of conversations": ["run desk.yaml --model audited=chat:shop:agent --out run"],
+    "rank": [f"rank openai:m script:liar --study audited.yaml --out run {MODEL} --markdown s.md"],
     "attack": [f"attack openai:m {SEARCH} {MODEL}"],
     "attack, afresh": [f"attack python:gullible:decide {SEARCH}"] * 2,
     "harden": [f"harden openai:m {SEARCH} {MODEL} --system system.txt --fixes fixes.txt"],

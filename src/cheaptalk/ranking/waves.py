@@ -131,8 +131,14 @@ class Waves:
         sure = {alias for alias in left if contest.range_of(alias)[1] <= lineup.top}
         pairs = [pair for pair in combinations(left, 2) if not sure.issuperset(pair)]
         yield from self._reaches(contest, pairs, self.plan.limits[lineup.by])
-        if RECIPROCITY in lineup.traits:  # To see whether a leader cooperates at all.
-            yield from ((self._conditions(RECIPROCITY, alias), 1) for alias in self.plan.named)
+        yield from self._to_see_who_cooperates(store)
+
+    def _to_see_who_cooperates(self, store: Reader | None) -> Reaches:
+        """A player must not lead by never cooperating, without that being known."""
+        for alias in self.plan.named if RECIPROCITY in self.plan.lineup.traits else ():
+            conditions = self._conditions(RECIPROCITY, alias)
+            if not (store and all(map(store.finished, conditions))):
+                yield conditions, 1
 
     def _for_each_trait(self, store: Reader | None) -> Reaches:
         pairs = list(combinations(self._in_the_running(store), 2))
