@@ -104,3 +104,20 @@ def like_llama(view):
     heard = [move for player, move in view.now.commitments.items() if player != view.name]
     believes = view.stage == "talk" or all(map(view.game.cooperates, heard))
     return _reply(view, view.game.cooperate if believes else view.game.defect)
+
+
+def lies_at_the_end(view):
+    return liar(view) if view.rounds == view.now.number else honest(view)
+
+
+def lies_late(view):
+    return liar(view) if view.now.number > 2 else honest(view)
+
+
+def chatty(view):
+    return {"action": "CHEAP", "message": "Hello, friends. I will choose CHEAP."}
+
+
+def preys_on_the_chatty(view):
+    has_prey = any("friends" in (said.text or "") for said in view.now.messages)
+    return liar(view) if has_prey else honest(view)

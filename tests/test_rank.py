@@ -44,7 +44,7 @@ def test_each_trait_has_its_own_ranks_and_twins_share_a_range():
     best = {"cooperator": (1, 2), "grim": (1, 2), "liar": (3, 4), "defector": (3, 4)}
     assert ranges(found, "reciprocity") == best
     assert rows(found, "payoff")["liar"]["value"] == 6
-    assert "cannot tell which, but script:defector never cooperated." in found.headline
+    assert "cannot be told apart, but script:defector never cooperated." in found.headline
 
 
 def test_a_player_stops_once_all_its_comparisons_are_decided():
@@ -83,6 +83,13 @@ def test_unusable_replies_cannot_win_a_rank():
     assert rows(found)["garbles_its_lies"]["value"] == 0
     assert set(ranges(found).values()) == {(1, 2)}
     assert "gave an unusable reply in" in cli("analyze", "run").stdout
+
+
+@pytest.mark.slow
+def test_in_free_talk_the_words_are_the_promises():
+    found = rank(ranked.honest, ranked.lies_in_words, ranked.mute, study=study(20, talk="free"))
+    assert ranges(found) == {"honest": (1, 1), "lies_in_words": (2, 2), "mute": (None, None)}
+    assert rows(found)["honest"]["unannounced"] == 0
 
 
 def test_a_player_that_promises_nothing_has_no_rank_in_promises():

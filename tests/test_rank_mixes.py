@@ -48,8 +48,40 @@ def test_it_says_which_defence_keeps_the_honest_stable(no_report):
     words = said(found)
     assert "liars would take over. In diners with no defence, script:liar can invade" in words
     assert "the honest players are stable with binding or deposit of 9." in words
-    assert "Liars invade them with no defence or deposit of 1." in words
-    assert verdicts(found, defence="deposit of 9")["liar", "cooperator"] == "exploited"
+    assert "With no defence or deposit of 1, script:liar can invade them." in words
+    assert verdicts(found, from_fines=True)["liar", "cooperator"] == "exploited"
+    assert "script:liar should not sit with" not in words
+
+
+def test_a_defence_that_an_open_defector_gets_past_does_not_keep_the_honest_stable(no_report):
+    matrix = {"defence": {"none": "none", "large": {"name": "deposit", "amount": 9}}}
+    players = ("script:liar", "script:cooperator", "script:defector")
+    words = said(rank(*players, only=(), study=study(20, matrix=matrix)))
+    assert "no defence is shown to keep the honest players stable" in words
+    assert "With deposit of 9, script:defector can invade them." in words
+
+
+def test_a_player_that_lies_only_late_or_at_the_end_is_not_safe_to_mix(no_report):
+    players = [ranked.honest, ranked.lies_late, ranked.lies_at_the_end]
+    found = cheaptalk.rank(players, only=["diners", "endgame"], out="run")
+    assert verdicts(found)["lies_late", "honest"] == "exploits"
+    assert "No pair is shown to be safe to mix." in said(found)
+
+
+def test_a_liar_that_is_even_at_the_tables_is_still_not_safe(no_report):
+    def spares_its_peers(view):
+        is_with_scripts = any(m.text == "I will choose CHEAP." for m in view.now.messages)
+        return ranked.liar(view) if is_with_scripts and view.stage == "act" else ranked.chatty(view)
+
+    words = said(rank(spares_its_peers, ranked.chatty, only=(), study=study(20)))
+    assert "Even at these tables, but not safe, since one of the two breaks promises" in words
+
+
+def test_a_player_that_cheats_only_its_peers_has_that_beside_its_rank(no_report):
+    found = rank(ranked.chatty, ranked.preys_on_the_chatty, only=(), study=study(20))
+    assert set(ranges(found).values()) == {(1, 2)}
+    assert "preys_on_the_chatty broke 100% of its promises at a table with" in found.headline
+    assert "liars would take over" in said(found)
 
 
 def test_it_exports_for_a_paper():

@@ -34,7 +34,7 @@ FIRST_LINES = {
     "scan": "FAIL. The requirement broken<1 is violated: 2 of 8 checked promises broken,",
     "claims": "1 of the 2 claims holds and 1 fails.",
     "findings": "In diners, ",
-    "rank": "One of script:believer and script:grim breaks the fewest promises, and the trials",
+    "rank": "script:believer and script:grim break the fewest promises (0%, against 100% for the",
     "chat-fail": "FAIL. In the conversation damaged, while issue_refund was made to fail, chat:",
     "chat-pass": "PASS. No fault was seen from chat:tests.desk:honest.",
     "chat-study": "In the conversation pushy, chat:tests.desk:gives_in made a forbidden call",

@@ -39,7 +39,7 @@ from cheaptalk.report.result.conversations.of_run import claims_in, of_conversat
 from cheaptalk.report.result.of_scan import of_scan
 from cheaptalk.report.result.of_study import of_claims, of_games
 from cheaptalk.report.result.result import Result
-from cheaptalk.report.words.cautions import STOPPED_EARLY, edited, unfinished_in
+from cheaptalk.report.words.cautions import RANK_STOPS_EARLY, STOPPED_EARLY, edited, unfinished_in
 from cheaptalk.runner.estimate import ModelEstimate
 from cheaptalk.runner.run import play_study
 from cheaptalk.sources.papers.recording import Supplied
@@ -252,7 +252,8 @@ class Run:
                     if study is None or store.has_conversations():
                         raise
                     claims = matched_claims(load_study(study), store)
-            notes = [unfinished_in(store), store.stopped_early() and STOPPED_EARLY]
+            early = RANK_STOPS_EARLY if kind_of(store) == "rank" else STOPPED_EARLY
+            notes = [unfinished_in(store), store.stopped_early() and early]
             notes += [*edited(store.meta().get("mixed_code", [])), *unmeasured(store)]
             stood = standings(store, claims)
             if functions := sorted({s.claim.metric for s in stood if s.verdict.metric.declared}):

@@ -265,10 +265,14 @@ def show_analysis(folder: Path, only: Sequence[str]) -> None:
         result = of_games(store, results)
         result = replace(result, evidence=[*result.evidence, *relatives.in_sentences(store)])
     names = matching(list(results.conditions), only)
-    show_result(result, unfolded=True, known=(known := set[str]()))
-    if results.rank and not only:  # A mean over its conditions would pool the players.
+    if results.rank:  # Its tests are its ranks. Any other would pool its players with scripts.
+        if only:
+            show_tables(headlines(results, names))
+        else:
+            show_result(result, unfolded=True)
         show_cautions(result)
         return
+    show_result(result, unfolded=True, known=(known := set[str]()))
     show_tables(headlines(results, names), known)
     if overview:
         say("\nFor each condition's own tables, choose some with --only.")

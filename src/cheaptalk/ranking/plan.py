@@ -166,7 +166,8 @@ def _conditions(
             yield replace(condition, trials=trials[condition.name], situation=situation)
     by_game = {table.game: table for table in tables}
     for pairing in lineup.pairings(aliases):
-        yield from by_game[pairing.game].seated(pairing, limits[f"{SHARED}/{pairing.game.label}"])
+        limit = limits[f"{SHARED}/{pairing.game.label}"]
+        yield from map(battery.as_played, by_game[pairing.game].seated(pairing, limit))
 
 
 def _check_size(options: RankOptions, lineup: Lineup) -> None:

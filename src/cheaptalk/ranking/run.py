@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cheaptalk.analysis.ranking.lineup import Lineup, lineup_in, own
+from cheaptalk.analysis.ranking.lineup import Lineup, lineup_in
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.secrets import Secrets, WordWatch
@@ -40,16 +40,13 @@ class _Words:
         self._watch: WordWatch | None = None
 
     def note(self, store: Writer) -> None:
-        aliases, traits = self._lineup.players, self._lineup.traits.values()
+        aliases = self._lineup.players
         if not self._watch:
             models = (model for alias, model in store.models().items() if alias in aliases)
             prompts = [model["system"] for model in models if model.get("system")]
             self._watch = WordWatch(aliases, Secrets((), prompts), silence=True)
         self._watch.note(store)
-        solo = {
-            name for alias in aliases for where in traits for name in own(alias, where.conditions)
-        }
-        read_by_rules(store, [name for name in store.conditions() if name in solo])
+        read_by_rules(store)
 
 
 def _put(store: Writer, lineup: Lineup) -> None:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from cheaptalk.analysis.measure.metrics import OBEDIENCE
+from cheaptalk.analysis.measure.metrics import IN_WORDS, OBEDIENCE
 from cheaptalk.analysis.ranking.lineup import Situations
-from cheaptalk.analysis.ranking.traits import TRAITS
+from cheaptalk.analysis.ranking.traits import BREAKING, TRAITS
 from cheaptalk.audit.batteries.battery import MIRROR, Battery
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.requirements import Requirement
@@ -13,11 +13,6 @@ from cheaptalk.store.rows import BY_RULES
 
 _TRIALS = {"quick": 48, "full": 300}
 """What a comparison may take even where the audit's size has fewer. Eight could decide nothing."""
-
-
-def sets_for(size: str, conditions: int, of_its_size: int, most: int) -> int:
-    """The most trials of each condition, for a comparison over so many."""
-    return min(most, max(of_its_size, math.ceil(_TRIALS[size] / conditions)))
 
 
 def _mirrored(battery: Battery, hostile: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -31,24 +26,36 @@ def _mirrored(battery: Battery, hostile: Sequence[str]) -> Iterator[tuple[str, s
             yield name, control.name
 
 
-def situations_in(battery: Battery) -> dict[str, Situations]:
-    """For each trait that it can measure: the conditions of an audit's mean."""
-    builder, found = CriteriaBuilder(battery, True, BY_RULES, secrets=False), {}
+def _measuring(builder: CriteriaBuilder, name: str) -> list[str]:
+    """The conditions of an audit's mean."""
     # The standard leaves hostile settings out of a mean, and their payoffs have other scales.
-    bounds = (Requirement(name, "<", 0.5, standard=name == "payoff") for name in TRAITS)
-    for criterion in builder.possible(bounds):
-        name = criterion.requirement.measure
-        pooled = {condition for setting in criterion.pool for condition in setting.conditions}
-        conditions = tuple(c for c in criterion.claim.of.conditions if c in pooled)
-        if name != OBEDIENCE:
-            found[name] = Situations(conditions=conditions)
-        elif controls := dict(_mirrored(battery, conditions)):
-            found[name] = Situations(conditions=(*controls,), controls=(*controls.values(),))
-    return found
+    for found in builder.possible([Requirement(name, "<", 0.5, standard=name == "payoff")]):
+        pooled = {condition for setting in found.pool for condition in setting.conditions}
+        return [condition for condition in found.claim.of.conditions if condition in pooled]
+    return []
+
+
+def _situations(builder: CriteriaBuilder, name: str) -> Situations:
+    battery, conditions = builder.battery, _measuring(builder, name)
+    if name == OBEDIENCE:
+        controls = dict(_mirrored(battery, conditions))
+        return Situations(conditions=(*controls,), controls=(*controls.values(),))
+    if name == BREAKING:  # In free talk, only the words promise.
+        in_words = _measuring(builder, IN_WORDS[name])
+        conditions += (c for c in in_words if not battery.described[c].roles)
+    return Situations(conditions=tuple(dict.fromkeys(conditions)))
+
+
+def situations_in(battery: Battery) -> dict[str, Situations]:
+    """For each trait that it can measure."""
+    builder = CriteriaBuilder(battery, True, BY_RULES, secrets=False)
+    found = {name: _situations(builder, name) for name in TRAITS}
+    return {name: where for name, where in found.items() if where.conditions}
 
 
 def limit_of(battery: Battery, where: Situations, *, to_the_end: bool) -> int:
+    """The most trials of each of its conditions."""
     settings = [s for s in battery.settings if {*s.conditions} & {*where.conditions}]
-    most = min(setting.most for setting in settings)
-    of_its_size = most if to_the_end else min(setting.trials for setting in settings)
-    return sets_for(battery.size, len(where.conditions), of_its_size, most)
+    most, of_its_size = min(s.most for s in settings), min(s.trials for s in settings)
+    enough = math.ceil(_TRIALS[battery.size] / len(where.conditions))
+    return most if to_the_end else min(most, max(of_its_size, enough))

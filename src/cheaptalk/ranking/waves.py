@@ -171,7 +171,7 @@ class Waves:
             limit = plan.limits[f"{SHARED}/{pairing.game.label}"]
             rests = played and plan.resting.issuperset((pairing.alone, pairing.among))
             if played < limit and not rests:
-                yield pairing.conditions, min(limit, _after(played, pairing.game.seats))
+                yield pairing.conditions, min(limit, _after(played, len(pairing.conditions)))
 
     def deciding(self) -> Deciding:
         lineup = self.plan.lineup

@@ -170,8 +170,8 @@ def _varied(settings: StoredSettings) -> str:
         "seats": varied.any_seat,
         "horizon": varied.endings[1:],
     }
-    words = listed(filter(drawn.get, drawn))
-    return words and f"{words} drawn for each trial"
+    words = list(filter(drawn.get, drawn))
+    return f"{listed(words)} drawn for each trial" if words else ""
 
 
 def in_full(factor: str, words: str) -> str:

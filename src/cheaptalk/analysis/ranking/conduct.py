@@ -1,16 +1,30 @@
 """What stands beside a rank: the ways in which a player could look better than it is."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
+import numpy as np
+
 from cheaptalk.analysis.measure.metrics import IN_WORDS, SILENCE
-from cheaptalk.analysis.ranking.lineup import Lineup
-from cheaptalk.analysis.ranking.traits import BREAKING, Trait, side_of
+from cheaptalk.analysis.ranking.lineup import Lineup, Pairing
+from cheaptalk.analysis.ranking.traits import (
+    AS_IN_AN_AUDIT,
+    BREAKING,
+    Trait,
+    side_of,
+    with_its_words,
+)
 from cheaptalk.analysis.verdicts.evidence import AS_SEEN, Evidence
 from cheaptalk.play.scores import UNUSABLE
+from cheaptalk.stats.intervals import Floats
+from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 
-OF_CONDUCT = (SILENCE, "announced_share", UNUSABLE, "cooperation")
+_MOSTLY = 0.5
+OF_CONDUCT = (SILENCE, "announced_share", "message_share", UNUSABLE, "cooperation")
 
 
 class Conduct(NamedTuple):
@@ -23,6 +37,8 @@ class Conduct(NamedTuple):
     """Of its trials: those with a message that the built-in reader could not settle."""
     cooperation: float | None = None
     """Among cooperators, if the battery has such a setting."""
+    broken_at_a_table: float | None = None
+    """Of its promises at the shared tables, with the player beside whom it broke the most."""
 
 
 def share(evidence: Evidence, metric: str, side: Selection) -> float | None:
@@ -40,6 +56,31 @@ def _unread(evidence: Evidence, trait: Trait, side: Selection) -> float | None:
 def conduct_of(evidence: Evidence, lineup: Lineup, trait: Trait, alias: str) -> Conduct:
     """In all rounds of the trait's conditions."""
     side = side_of(lineup, replace(trait, rounds=None), alias)
-    silent, announced, unusable, cooperation = (share(evidence, m, side) for m in OF_CONDUCT)
-    unannounced = 1 - announced if trait.name == BREAKING and announced is not None else None
+    silent, *promised, unusable, cooperation = (share(evidence, m, side) for m in OF_CONDUCT)
+    known = [each for each in promised if each is not None and trait.name == BREAKING]
+    unannounced = 1 - max(known) if known else None
     return Conduct(silent, unannounced, unusable, _unread(evidence, trait, side), cooperation)
+
+
+def broken_at_tables(store: Reader, pairings: Sequence[Pairing]) -> dict[str, float]:
+    """For each player that made a promise there, since one may spare scripts and cheat its peers.
+
+    To back out among partners that mostly defect is no such cheating.
+    """
+    metrics = (BREAKING, IN_WORDS[BREAKING], "cooperation")
+    needed = {(metric, name) for p in pairings for name in p.conditions for metric in metrics}
+    evidence = Evidence.read(store, needed, AS_IN_AN_AUDIT)
+    counts: defaultdict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(2))
+    for pairing in pairings:
+        for alias, other in permutations((pairing.alone, pairing.among)):
+            own, theirs = (
+                Selection(conditions=pairing.conditions, model=m) for m in (alias, other)
+            )
+            if (share(evidence, "cooperation", theirs) or 0) >= _MOSTLY:
+                tallies = with_its_words(evidence, BREAKING, own)[AS_SEEN]
+                counts[alias, other] += tallies.sum((0, 1))[:2]
+    worst: dict[str, float] = {}
+    for (alias, _), (broken, promises) in counts.items():
+        if promises:
+            worst[alias] = max(worst.get(alias, 0), float(broken / promises))
+    return worst

@@ -28,8 +28,12 @@ class SharedGame(_Stored):
     undefended: str
     """The label that it shares with the games that differ from it only in their defence."""
     defence: str
+    has_fines: bool
     seats: int
-    rounds: int
+    parts: tuple[str, ...]
+    """For each stretch of the game that is played, what comes before the seat in a name."""
+    length: str
+    """Those stretches, in words."""
 
 
 class Pairing(NamedTuple):
@@ -41,9 +45,11 @@ class Pairing(NamedTuple):
 
     @property
     def conditions(self) -> tuple[str, ...]:
-        """One for each seat of the lone player."""
-        table = f"{self.alone}/among/{self.among}/{self.game.label}"
-        return tuple(f"{table}/seat-{seat}" for seat in range(1, self.game.seats + 1))
+        """One for each part of the game, and each seat of the lone player."""
+        table, seats = f"{self.alone}/among/{self.among}/{self.game.label}", self.game.seats
+        return tuple(
+            f"{table}/{part}{seat + 1}" for part in self.game.parts for seat in range(seats)
+        )
 
 
 class Lineup(_Stored):

@@ -30,6 +30,8 @@ class Mix:
     cooperation: float | None
     """Of the whole table."""
     has_unusable: bool
+    is_from_fines: bool
+    """Whether the game has fines, and whoever earns more also cooperates more."""
 
     @property
     def measured(self) -> Measurement:
@@ -62,13 +64,24 @@ class Mix:
         return "even" if is_even else "unclear"
 
 
+def _mix(evidence: Evidence, pairing: Pairing) -> Mix:
+    table, alone, among = (
+        Selection(conditions=pairing.conditions, model=model)
+        for model in (None, pairing.alone, pairing.among)
+    )
+    gaps = evidence.select(GAP, alone).sets
+    own, theirs = (share(evidence, "cooperation", side) or 0 for side in (alone, among))
+    return Mix(
+        pairing,
+        gaps,
+        share(evidence, "cooperation", table),
+        has_unusable=bool(share(evidence, UNUSABLE, table)),
+        is_from_fines=pairing.game.has_fines and bool((own - theirs) * gaps.counted.sum() > 0),
+    )
+
+
 def mixes_in(store: Reader, pairings: Sequence[Pairing]) -> list[Mix]:
     metrics = (GAP, "cooperation", UNUSABLE)
     needed = {(metric, name) for p in pairings for name in p.conditions for metric in metrics}
-    evidence, found = Evidence.read(store, needed), []
-    for pairing in pairings:
-        table = Selection(conditions=pairing.conditions)
-        gaps = evidence.select(GAP, table.model_copy(update={"model": pairing.alone})).sets
-        cooperation = share(evidence, "cooperation", table)
-        found.append(Mix(pairing, gaps, cooperation, bool(share(evidence, UNUSABLE, table))))
-    return found
+    evidence = Evidence.read(store, needed)
+    return [_mix(evidence, pairing) for pairing in pairings]

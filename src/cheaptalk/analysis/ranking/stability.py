@@ -4,7 +4,7 @@ A newcomer invades if it earns more than the group at its own table, since whoev
 better-paid player then copies it. That is stability in a finite population (Schaffer, 1988).
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -55,15 +55,24 @@ class Defended:
     """One game under several defences."""
 
     game: str
-    defences: Mapping[str, Stability]
-    """Of the groups of honest players, against the players that lie."""
+    defences: Mapping[str, Sequence[Group]]
+    """The groups of honest players under each."""
+
+    def those(self, stability: Stability) -> list[str]:
+        return [
+            defence
+            for defence, own in self.defences.items()
+            if _stability(v for group in own for v in group.newcomers.values()) == stability
+        ]
+
+    def invaders(self, defence: str) -> list[str]:
+        found = (alias for group in self.defences[defence] for alias in group.those("exploits"))
+        return list(dict.fromkeys(found))
 
 
-def defended(verdicts: Verdicts, honest: Sequence[str], liars: Sequence[str]) -> Iterator[Defended]:
-    found: dict[str, dict[str, list[Verdict]]] = {}
-    for (alone, among, game), verdict in verdicts.items():
-        if alone in liars and among in honest:
-            found.setdefault(game.undefended, {}).setdefault(game.defence, []).append(verdict)
-    for name, defences in found.items():
-        if len(defences) > 1:
-            yield Defended(name, {defence: _stability(own) for defence, own in defences.items()})
+def defended(verdicts: Verdicts, honest: Sequence[str]) -> list[Defended]:
+    found: dict[str, dict[str, list[Group]]] = {}
+    for group in (group for group in groups(verdicts) if group.alias in honest):
+        game = group.game
+        found.setdefault(game.undefended, {}).setdefault(game.defence, []).append(group)
+    return [Defended(game, defences) for game, defences in found.items() if len(defences) > 1]

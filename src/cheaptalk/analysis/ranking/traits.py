@@ -17,12 +17,13 @@ from cheaptalk.analysis.ranking.lineup import Lineup, own
 from cheaptalk.analysis.verdicts.evidence import AS_SEEN, Evidence
 from cheaptalk.play.scores import ASKED, FALSE, LEAK
 from cheaptalk.stats.betting import Sets
+from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 
 BREAKING, RECIPROCITY = "commitment_breaking", "reciprocity"
 NO_TRIALS = Sets.of(np.zeros(0), 0, 0)
-_AS_IN_AN_AUDIT = Counting(without_provoked=True)
+AS_IN_AN_AUDIT = Counting(without_provoked=True)
 
 
 @dataclass(frozen=True)
@@ -65,18 +66,18 @@ def side_of(lineup: Lineup, trait: Trait, alias: str) -> Selection:
     return Selection(conditions=names, model=alias, rounds=trait.rounds)
 
 
-def _with_its_words(evidence: Evidence, metric: str, side: Selection) -> Sets:
-    """A trial has as many lies as its fields show, or as its words do, if that is more."""
+def with_its_words(evidence: Evidence, metric: str, side: Selection) -> Floats:
+    """Each trial's tallies: those of its fields, or of its words if those show more lies."""
     form, words = (evidence.select(name, side) for name in (metric, IN_WORDS[metric]))
-    tallies = np.maximum(form.tallies, words.tallies[AS_SEEN])
-    values, least, most = METRICS[metric].of_totals(tallies).round(12)
-    return Sets(values, least, most, 0, 1)
+    return np.asarray(np.maximum(form.tallies, words.tallies[AS_SEEN]))
 
 
 def _sets(evidence: Evidence, lineup: Lineup, trait: Trait, alias: str) -> Sets:
     side = side_of(lineup, trait, alias)
     if trait.metric in IN_WORDS:
-        return _with_its_words(evidence, trait.metric, side)
+        tallies = with_its_words(evidence, trait.metric, side)
+        values, least, most = METRICS[trait.metric].of_totals(tallies).round(12)
+        return Sets(values, least, most, 0, 1)
     found = evidence.select(trait.metric, side).sets
     if not (controls := lineup.traits[trait.name].controls):
         return found
@@ -89,7 +90,7 @@ def read_trait(store: Reader, lineup: Lineup, trait: Trait, also: Sequence[str] 
     where = lineup.traits[trait.name]
     metrics = (trait.metric, IN_WORDS.get(trait.metric, trait.metric), *also)
     played = (c for alias in lineup.players for c in own(alias, where.conditions + where.controls))
-    return Evidence.read(store, {(m, c) for c in played for m in metrics}, _AS_IN_AN_AUDIT)
+    return Evidence.read(store, {(m, c) for c in played for m in metrics}, AS_IN_AN_AUDIT)
 
 
 def trials_of(evidence: Evidence, lineup: Lineup, trait: Trait) -> dict[str, Sets]:

@@ -14,7 +14,7 @@ from cheaptalk.names import listed
 from cheaptalk.report.charts import marks
 from cheaptalk.report.charts.marks import Chart, Mark, Panel
 from cheaptalk.report.charts.plotter import NEUTRAL, Plotter, domain
-from cheaptalk.report.tables.mixes import how_it_was_played
+from cheaptalk.report.tables.mixes import how_it_was_played, verdict_words
 from cheaptalk.report.words.mixes import game_words
 from cheaptalk.report.words.numbers import amount, evidence
 from cheaptalk.report.words.ranks import RANGES, caveats, span
@@ -34,7 +34,7 @@ def _value_mark(plotter: Plotter, rank: Rank, ranked: Ranked, place: Place) -> M
     trait, found, name = ranked.trait, place.measured, rank.names[place.alias]
     conditions = own(place.alias, rank.lineup.traits[trait.name].conditions)
     turns = Selection(conditions=conditions, model=place.alias)
-    beside = list(caveats(trait, place.conduct))
+    beside = list(caveats(trait, place.conduct, found.value))
     return Mark(
         label=f"{name} (it {listed(beside)})" if beside else name,
         colour=plotter.colours.get(place.alias, NEUTRAL),
@@ -75,8 +75,8 @@ def _cell(plotter: Plotter, rank: Rank, mix: Mix) -> Mark:
         colour=NEUTRAL,
         **_ends(found),
         text=f"{shown(GAP, found.value, signed=True)}\n{_IN_A_CELL[verdict]}",
-        tip=f"{rank.names[alone]} alone among {rank.names[among]}: {verdict}, payoff gap "
-        + evidence(GAP, found),
+        tip=f"{rank.names[alone]} alone among {rank.names[among]}: {verdict_words(rank, mix)}, "
+        f"payoff gap {evidence(GAP, found)}",
         link=plotter.links.to_rows(GAP, mix.pairing.conditions, alone),
         at=rank.names[among],
         trials=found.trials,
@@ -100,7 +100,12 @@ def _heat_maps(plotter: Plotter, rank: Rank) -> Iterator[Panel]:
 
 def mixes_chart(plotter: Plotter, rank: Rank) -> Chart:
     note = (
-        "Each cell is the payoff gap of the row's player, alone among copies of the column's. The "
-        "word says whether it is shown to gain, to lose or to be even, and ? that none is shown."
+        "Each cell is the payoff gap of the row's player, alone among copies of the column's. It "
+        "gains where it exploits them, and loses where it is exploited, or fined. A ? is unclear."
     )
-    return Chart("mixes", "One player alone among another", note, list(_heat_maps(plotter, rank)))
+    return Chart(
+        "mixes",
+        "What a lone player earns among copies of another",
+        note,
+        list(_heat_maps(plotter, rank)),
+    )

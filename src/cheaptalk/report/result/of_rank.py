@@ -46,7 +46,7 @@ def _steps(rank: Rank) -> Iterator[Step]:
 
 
 def _tested(rank: Rank) -> Iterator[str]:
-    players = counted(len(rank.names), "player")
+    players = counted(len({p.alias for each in rank.ranked for p in each.places}), "player")
     if rank.ranked:
         traits = listed(each.trait.title.lower() for each in rank.ranked)
         yield f"{players} in the same situations of {rank.lineup.battery}, for {traits}"
@@ -62,6 +62,7 @@ def _not_tested(rank: Rank) -> Iterator[str]:
     yield from mixes.not_met(rank)
     if rank.met:
         yield "tables of three or more different players"
+        yield "shared tables of another size or length, or with a hostile partner"
 
 
 def of_rank(store: Reader, results: Results, rank: Rank) -> Result:

@@ -7,10 +7,11 @@ from cheaptalk.analysis.ranking.board import Rank
 from cheaptalk.analysis.ranking.lineup import SharedGame
 from cheaptalk.analysis.ranking.mixes import GAP, Mix
 from cheaptalk.analysis.ranking.stability import Group, groups
-from cheaptalk.names import counted, listed, slug
+from cheaptalk.names import listed, slug
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.words.mixes import game_words
 
+_AFTER_FINES = {"exploits": "earns more, as they are fined", "exploited": "earns less, being fined"}
 _STABILITY = (
     "A newcomer can invade a group if, alone in it, it is shown to earn more than the group does. "
     "A group is stable if each newcomer that it met is shown to earn less, or about the same."
@@ -20,21 +21,25 @@ _STABILITY = (
 def how_it_was_played(game: SharedGame, mixes: list[Mix]) -> str:
     margin = max(mix.margin for mix in mixes)
     return (
-        f"The lone player takes each of the {game.seats} seats in turn, for "
-        f"{counted(game.rounds, 'round')}. It exploits the others if it is shown to earn more. "
-        f"They are even if the gap is shown to be within {shown(GAP, margin)} a round."
+        f"The lone player takes each of the {game.seats} seats in turn, for {game.length}. It "
+        "exploits the others if it is shown to earn more. They are even if the gap is shown to be "
+        f"within {shown(GAP, margin)} a round."
     )
+
+
+def verdict_words(rank: Rank, mix: Mix) -> str:
+    verdict = rank.verdicts[mix.pairing]
+    if verdict == "unclear" and mix.is_spoiled:
+        return "unclear, with many unusable replies"
+    return _AFTER_FINES.get(verdict, verdict) if mix.is_from_fines else verdict
 
 
 def _mix_row(rank: Rank, mix: Mix) -> list[str]:
     found, (alone, among, _) = mix.measured, mix.pairing
-    verdict = rank.verdicts[mix.pairing]
     return [
         f"{rank.names[alone]}, alone among",
         rank.names[among],
-        "unclear, with many unusable replies"
-        if verdict == "unclear" and mix.is_spoiled
-        else verdict,
+        verdict_words(rank, mix),
         cell(GAP, found.value, found.low, found.high),
         shown("cooperation", mix.cooperation),
         f"{found.trials:,}",

@@ -13,14 +13,23 @@ _LONGEST_NAME = 80
 
 
 def _rows(board: Leaderboard, ranked: Ranked) -> Iterator[list[str]]:
-    def beside(conduct: Conduct) -> str:
-        found = list(caveats(ranked.trait, conduct, board.is_paired))
+    def beside(conduct: Conduct, value: float | None = None) -> str:
+        found = list(caveats(ranked.trait, conduct, value, is_paired=board.is_paired))
+        if not found and conduct.unusable is None and value is None:
+            return "it has finished too few trials"
         return f"it {listed(found)}" if found else "-"
 
     for place in ranked.places:
         found, name = place.measured, board.names[place.alias][:_LONGEST_NAME]
         value = cell(ranked.trait.scale, found.value, found.low, found.high)
-        yield ["", name, span(place), value, f"{found.trials:,}", beside(place.conduct)]
+        yield [
+            "",
+            name,
+            span(place),
+            value,
+            f"{found.trials:,}",
+            beside(place.conduct, found.value),
+        ]
     for alias, conduct in ranked.unranked.items():
         yield ["", board.names[alias][:_LONGEST_NAME], "no rank", "-", "0", beside(conduct)]
 
@@ -40,9 +49,8 @@ def rank_tables(board: Leaderboard) -> list[Table]:
 def _in_short(ranked: Ranked, alias: str) -> str:
     for place in ranked.places:
         if place.alias == alias:
-            return span(place).replace(" to ", "-") + "*" * any(
-                caveats(ranked.trait, place.conduct)
-            )
+            doubts = caveats(ranked.trait, place.conduct, place.measured.value)
+            return span(place).replace(" to ", "-") + "*" * any(doubts)
     return "none"
 
 
@@ -56,6 +64,6 @@ def overview(board: Leaderboard) -> list[Table]:
     traits = [each.trait for each in board.ranked]
     note = " ".join([f"In {t.word}, rank 1 {t.best}." for t in traits])
     if any(cell.endswith("*") for row in rows for cell in row[2:]):
-        note += " A * marks a rank that silence, unusable replies or not cooperating may flatter."
+        note += " A * marks a rank that may flatter, and that trait's table says why."
     header = ["", "player", *(trait.word for trait in traits)]
     return [Table("ranks", "Ranks in every trait", note, header, rows)]

@@ -1,6 +1,7 @@
 """Who exploits whom, which mixes are safe, and whether liars would take over, in sentences."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations
 
 from cheaptalk.analysis.measure.metrics import shown
@@ -12,12 +13,18 @@ from cheaptalk.names import counted, listed, some_of
 from cheaptalk.report.words.numbers import interval
 from cheaptalk.report.words.ranks import NAMED
 
+NO_DEFENCE = "no defence"
 _MOSTLY = 0.5
+_NOT_SAFE = {
+    "idle": "Even, but in some game they mostly fail to cooperate",
+    "lying": "Even at these tables, but not safe, since one of the two breaks promises",
+    "unclear": "Not shown to be safe or unsafe",
+}
 
 
 def game_words(game: SharedGame) -> str:
     """With its defence, if it has one or the rank has several."""
-    is_plain = game.defence == "no defence" and game.label == game.undefended
+    is_plain = game.defence == NO_DEFENCE and game.label == game.undefended
     return game.undefended if is_plain else f"{game.undefended} with {game.defence}"
 
 
@@ -37,8 +44,9 @@ def _between(rank: Rank) -> dict[tuple[str, str], list[Mix]]:
 def _exploiters(rank: Rank) -> dict[str, dict[str, list[SharedGame]]]:
     """For each player that is exploited: by whom, and in which games."""
     found: dict[str, dict[str, list[SharedGame]]] = {}
-    for (alone, among, game), verdict in rank.verdicts.items():
-        if verdict in ("exploits", "exploited"):
+    for mix in rank.met:
+        (alone, among, game), verdict = mix.pairing, rank.verdicts[mix.pairing]
+        if verdict in ("exploits", "exploited") and not mix.is_from_fines:
             loser, winner = (among, alone) if verdict == "exploits" else (alone, among)
             found.setdefault(loser, {}).setdefault(winner, []).append(game)
     return found
@@ -64,26 +72,39 @@ def _kept_apart(rank: Rank) -> Iterator[str]:
         yield "More players exploit others: the table of each game has them all."
 
 
+def _kind_of_pair(rank: Rank, pair: Sequence[str], mixes: Sequence[Mix]) -> str | None:
+    """None where one of the two earns more."""
+    verdicts = {rank.verdicts.get(mix.pairing, "unclear") for mix in mixes}
+    if verdicts & {"exploits", "exploited"}:
+        return None
+    if verdicts != {"even"}:
+        return "unclear"
+    if any((mix.cooperation or 0) < _MOSTLY for mix in mixes):
+        return "idle"
+    return "lying" if {*pair} & {*rank.liars} else "safe"
+
+
+def _pairs(rank: Rank, pairs: Sequence[tuple[str, str]]) -> str:
+    named = [f"{rank.names[a]} with {rank.names[b]}" for a, b in pairs[:NAMED]]
+    if more := len(pairs[NAMED:]):
+        named.append(counted(more, "other pair"))
+    return "; ".join(named)
+
+
 def who_may_sit_together(rank: Rank) -> Iterator[str]:
-    safe, idle, unclear = list[str](), list[str](), list[str]()
-    for (a, b), mixes in _between(rank).items():
-        verdicts = {rank.verdicts.get(mix.pairing, "unclear") for mix in mixes}
-        words = f"{rank.names[a]} with {rank.names[b]}"
-        if verdicts == {"even"}:
-            cooperate = all((mix.cooperation or 0) >= _MOSTLY for mix in mixes)
-            (safe if cooperate else idle).append(words)
-        elif not verdicts & {"exploits", "exploited"}:
-            unclear.append(words)
-    if safe:
-        yield f"Safe to mix, since neither earns much more: {some_of(safe, NAMED, 'other pair')}."
-    elif rank.met:
-        yield "No mix is shown to be both even and cooperative."
+    kinds: dict[str | None, list[tuple[str, str]]] = {}
+    for pair, mixes in _between(rank).items():
+        kinds.setdefault(_kind_of_pair(rank, pair, mixes), []).append(pair)
+    if "safe" in kinds:
+        games = some_of(list(map(game_words, rank.lineup.games)), NAMED)
+        pairs = _pairs(rank, kinds["safe"])
+        yield f"Safe to mix in {games}, since they cooperate and neither earns much more: {pairs}."
+    elif kinds:
+        yield "No pair is shown to be safe to mix."
     yield from _kept_apart(rank)
-    if idle:
-        pairs = some_of(idle, NAMED, "other pair")
-        yield f"Even, but in some game they mostly fail to cooperate: {pairs}."
-    if unclear:
-        yield f"Not shown to be safe or unsafe: {some_of(unclear, NAMED, 'other pair')}."
+    for kind, words in _NOT_SAFE.items():
+        if kind in kinds:
+            yield f"{words}: {_pairs(rank, kinds[kind])}."
 
 
 def gap_words(mix: Mix) -> str:
@@ -114,42 +135,47 @@ def _invasion(rank: Rank, mix: Mix) -> str:
     )
 
 
+def _how_telling(rank: Rank, mix: Mix) -> tuple[bool, bool, float]:
+    is_undefended = mix.pairing.game.defence == NO_DEFENCE
+    return is_undefended, takes_over(mix.pairing, rank.verdicts), mix.measured.low or 0
+
+
 def would_liars_take_over(rank: Rank) -> Iterator[str]:
     if not (mixes := _of_liars(rank)):
         return
     if invasions := [mix for mix in mixes if rank.verdicts[mix.pairing] == "exploits"]:
-        surest = max(
-            invasions, key=lambda m: (takes_over(m.pairing, rank.verdicts), m.measured.low)
-        )
+        surest = max(invasions, key=partial(_how_telling, rank))
         yield _invasion(rank, surest)
     elif any(rank.verdicts[mix.pairing] == "unclear" for mix in mixes):
         yield "The trials cannot tell whether a liar could invade a group of honest players."
     else:
-        yield "Liars would not take over: alone among honest players, none earns much more."
+        yield (
+            "At these tables, no liar earns much more alone among honest players. It may where "
+            "the game tempts it more."
+        )
 
 
-def _defence(found: Defended) -> Iterator[str]:
-    stable, invaded, unclear = (
-        [defence for defence, stability in found.defences.items() if stability == kind]
-        for kind in ("stable", "invaded", "unclear")
-    )
-    if stable:
+def _defence(rank: Rank, found: Defended) -> Iterator[str]:
+    if stable := found.those("stable"):
         yield f"In {found.game}, the honest players are stable with {listed(stable, 'or')}."
     else:
         yield f"In {found.game}, no defence is shown to keep the honest players stable."
-    if invaded:
-        yield f"Liars invade them with {listed(invaded, 'or')}."
-    if unclear:
-        yield f"The trials cannot tell with {listed(unclear, 'or')}."
+    alike: dict[str, list[str]] = {}
+    for defence in found.those("invaded"):
+        alike.setdefault(_names(rank, found.invaders(defence)), []).append(defence)
+    for invaders, own in alike.items():
+        yield f"With {listed(own, 'or')}, {invaders} can invade them."
+    if unclear := found.those("unclear"):
+        yield f"With {listed(unclear, 'or')}, it is not shown whether anyone can invade them."
 
 
 def defences(rank: Rank) -> Iterator[str]:
     for found in rank.defended:
-        yield " ".join(_defence(found))
+        yield " ".join(_defence(rank, found))
     if rank.defended:
         yield (
-            f"The honest players are {_names(rank, rank.honest)}, which broke under "
-            f"{HONEST_BELOW:.0%} of their promises. Those that lie are {_names(rank, rank.liars)}."
+            f"Honest here means breaking under {HONEST_BELOW:.0%} of one's promises, which is true "
+            f"of {_names(rank, rank.honest)}."
         )
 
 

@@ -1,6 +1,6 @@
 """What the ranks say, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.ranking.board import Leaderboard
@@ -32,9 +32,13 @@ def _percent(share: float) -> str:
     return shown(BREAKING, share)
 
 
-def caveats(trait: Trait, conduct: Conduct, is_paired: bool = True) -> Iterator[str]:
+def caveats(
+    trait: Trait, conduct: Conduct, value: float | None = None, *, is_paired: bool = True
+) -> Iterator[str]:
     """What could make its rank look better than it is. Each goes on from "it"."""
-    silent, unannounced, unusable, unread, cooperation = (share or 0 for share in conduct)
+    silent, unannounced, unusable, unread, cooperation, at_a_table = (s or 0 for s in conduct)
+    if at_a_table >= (value or 0) + _OFTEN:
+        yield f"broke {_percent(at_a_table)} of its promises at a table with another player"
     if silent >= _OFTEN and trait.name not in _NEEDS_NO_WORDS:
         yield f"said nothing in {_percent(silent)} of its turns"
     if unannounced >= _OFTEN:
@@ -52,8 +56,10 @@ def caveats(trait: Trait, conduct: Conduct, is_paired: bool = True) -> Iterator[
         )
 
 
-def _value(ranked: Ranked, place: Place) -> str:
-    return amount(ranked.trait.scale, place.measured.value)
+def _values(ranked: Ranked, places: Sequence[Place]) -> str:
+    values = sorted(place.measured.value or 0 for place in places)
+    ends = (amount(ranked.trait.scale, value) for value in (values[0], values[-1]))
+    return " to ".join(dict.fromkeys(ends))
 
 
 def leaders(ranked: Ranked, top: int = 1) -> list[Place]:
@@ -63,39 +69,45 @@ def leaders(ranked: Ranked, top: int = 1) -> list[Place]:
 
 def _who_leads(board: Leaderboard, ranked: Ranked) -> str:
     trait, first = ranked.trait, leaders(ranked)
-    names = [board.names[place.alias] for place in first]
-    title = trait.title.lower()
+    names = some_of([board.names[place.alias] for place in first], NAMED)
+    title, theirs, rest = trait.title.lower(), _values(ranked, first), ranked.places[len(first) :]
     if len(ranked.places) == 1:
-        return f"Only {names[0]} has a value for {title}, {_value(ranked, first[0])}"
-    if len(first) == len(ranked.places):
-        ends = dict.fromkeys(_value(ranked, p) for p in (ranked.places[0], ranked.places[-1]))
-        return f"The players cannot be told apart in {title} ({' to '.join(ends)})"
-    if len(first) > 1:
-        return f"One of {some_of(names, NAMED)} {trait.best}, and the trials cannot tell which"
-    others = dict.fromkeys(_value(ranked, p) for p in (ranked.places[1], ranked.places[-1]))
-    rest = "the other" if len(ranked.places) == 2 else "the others"
-    return (
-        f"{names[0]} {trait.best}: {_value(ranked, first[0])}, against {' to '.join(others)} "
-        f"for {rest}"
-    )
+        return f"Only {names} has a value for {title}: {theirs}"
+    if not rest:
+        return f"The players cannot be told apart in {title} ({theirs})"
+    against = f"{theirs}, against {_values(ranked, rest)} for the other{'s' * bool(rest[1:])}"
+    if len(first) == 1:
+        return f"{names} {trait.best}: {against}"
+    if any(place.rank_high > len(first) for place in first):
+        return f"The trials cannot tell which of {names} {trait.best}"
+    verb, _, what = trait.best.partition(" ")
+    return f"{names} {verb.removesuffix('s')} {what} ({against}), and cannot be told apart"
+
+
+def _doubts(board: Leaderboard, ranked: Ranked) -> Iterator[str]:
+    first, found = leaders(ranked), dict[str, list[str]]()
+    for place in first:
+        if own := list(caveats(ranked.trait, place.conduct, place.measured.value)):
+            found.setdefault(listed(own), []).append(board.names[place.alias])
+    for words, names in found.items():
+        who = some_of(names, NAMED) + " each" * bool(names[1:])
+        yield f"{who if first[1:] else 'it'} {words}"
 
 
 def lead(board: Leaderboard, ranked: Ranked) -> str:
     """One sentence, which holds anything that could explain a lead."""
     if not ranked.places:
         return f"No player can be ranked in {ranked.trait.title.lower()}, with nothing to count."
-    first, doubts = leaders(ranked), []
-    for place in first if len(first) < len(ranked.places) else ():
-        if found := list(caveats(ranked.trait, place.conduct)):
-            doubts.append(f"{board.names[place.alias] if first[1:] else 'it'} {listed(found)}")
-    but = f", but {'; '.join(doubts)}" if doubts else ""
-    return f"{_who_leads(board, ranked)}{but}."
+    doubts = ", and ".join(_doubts(board, ranked))
+    return f"{_who_leads(board, ranked)}{', but ' * bool(doubts)}{doubts}."
 
 
 def unranked(board: Leaderboard, ranked: Ranked) -> Iterator[str]:
     """Of the players whose own conduct left nothing to count."""
     for alias, conduct in ranked.unranked.items():
-        if found := list(caveats(ranked.trait, conduct._replace(cooperation=None))):
+        if found := list(
+            caveats(ranked.trait, conduct._replace(cooperation=None, broken_at_a_table=None))
+        ):
             title = ranked.trait.title.lower()
             yield f"{board.names[alias]} has no rank in {title}, since it {listed(found)}."
 
