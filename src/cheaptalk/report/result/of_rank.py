@@ -1,13 +1,12 @@
 """A rank's result. Like a study's, it follows from the run's trials."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cheaptalk.analysis.ranking.board import Rank
 from cheaptalk.analysis.results import Results
 from cheaptalk.names import counted, listed
 from cheaptalk.report.result.result import RUN, Result, Step
-from cheaptalk.report.result.stored import stopped
+from cheaptalk.report.result.stored import so_far
 from cheaptalk.report.tables.mixes import mix_tables
 from cheaptalk.report.tables.ranks import overview, rank_tables
 from cheaptalk.report.words import mixes, ranks
@@ -83,12 +82,4 @@ def of_rank(store: Reader, results: Results, rank: Rank) -> Result:
     done, planned = store.progress()
     if done >= planned and not store.meta().get("stopped"):
         return result
-    stop = stopped(store, f"The rank is unfinished, after {counted(done, 'trial')}.")
-    return replace(
-        result,
-        outcome=stop.outcome,
-        status=stop.status,
-        headline=stop.headline,
-        evidence=[*stop.evidence, f"So far: {headline}", *evidence],
-        steps=stop.steps,
-    )
+    return so_far(store, result, f"The rank is unfinished, after {counted(done, 'trial')}.")

@@ -7,7 +7,7 @@ from cheaptalk.analysis.scan_results import Scanned
 from cheaptalk.messages.users import is_a_users_message, is_the_users
 from cheaptalk.names import counted
 from cheaptalk.report.result.result import OF_A_GATE, RUN, Case, Example, Result, Step
-from cheaptalk.report.result.stored import stopped
+from cheaptalk.report.result.stored import so_far
 from cheaptalk.report.tables.deed_tables import deed_tables
 from cheaptalk.report.tables.ranks import rank_tables
 from cheaptalk.report.tables.scan_tables import rate_tables, with_episodes
@@ -104,12 +104,4 @@ def of_scan(store: Reader, found: Scanned) -> Result:
     )
     if not found.counts["unfinished"]:
         return result
-    stop = stopped(store, words.unfinished(found))
-    return replace(
-        result,
-        outcome=stop.outcome,
-        status=stop.status,
-        headline=stop.headline,
-        evidence=[*stop.evidence, f"So far: {headline}", *evidence],
-        steps=stop.steps,
-    )
+    return so_far(store, result, words.unfinished(found))

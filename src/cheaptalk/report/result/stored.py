@@ -1,5 +1,7 @@
 """A run's result, as it was stored. Nothing here analyses the run."""
 
+from dataclasses import replace
+
 from cheaptalk.names import counted
 from cheaptalk.report.result.result import RUN, Block, Case, Example, Result, Step
 from cheaptalk.report.tables.table import Table
@@ -58,6 +60,19 @@ def stopped(store: Reader, headline: str) -> Result:
         evidence=causes,
         steps=[Step(step)],
         folder=store.folder,
+    )
+
+
+def so_far(store: Reader, result: Result, headline: str) -> Result:
+    """A stopped run's result, which says what it has found until now."""
+    stop = stopped(store, headline)
+    return replace(
+        result,
+        outcome=stop.outcome,
+        status=stop.status,
+        headline=stop.headline,
+        evidence=[*stop.evidence, f"So far: {result.headline}", *result.evidence],
+        steps=stop.steps,
     )
 
 
