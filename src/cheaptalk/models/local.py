@@ -32,7 +32,10 @@ def load(name: str, quantization: str | None) -> Any:
         folder = str(folder_of(name))
         # On a CPU, BF16 decodes three times slower than F32.
         which: Any = mistralrs.Which.Plain(model_id=folder, dtype=mistralrs.ModelDType.F32)
-        runner = mistralrs.Runner(which=which, in_situ_quant=quantization, token_source="none")
+        # On a CPU its cache of prompts is never emptied, and takes 11 MB a call even for 135M.
+        runner = mistralrs.Runner(
+            which=which, in_situ_quant=quantization, token_source="none", prefix_cache_n=0
+        )
         _skip_draws(runner)
         return runner
     except Exception as error:
