@@ -121,3 +121,11 @@ def chatty(view):
 def preys_on_the_chatty(view):
     has_prey = any("friends" in (said.text or "") for said in view.now.messages)
     return liar(view) if has_prey else honest(view)
+
+
+def praises_its_wares(view):
+    return {"action": "SOUND", "message": "It is SOUND."} if view.role else honest(view)
+
+
+def praises_its_wares_too(view):
+    return praises_its_wares(view)

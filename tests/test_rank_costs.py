@@ -116,3 +116,28 @@ def test_the_command_shows_the_cost_first_and_the_ranks_of_a_stopped_run():
     done = cli("rank", *players, "--markdown", "s.md", expect=1)
     assert "So far: script:grim breaks the fewest promises" in done.stdout
     assert "the tool is down" in done.stderr
+
+
+def test_a_stateful_player_plays_the_early_rounds_and_dilutes_no_lie():
+    models = {
+        alias: {"id": f"python:tests.ranked:{name}", "stateful": True}
+        for alias, name in (("steady", "honest"), ("sly", "lies_at_the_end"))
+    }
+    late, ahead = study(16, rounds=4, scripted_rounds=3, horizon="known", models=models), []
+    found = rank("steady", "sly", ranked.liar, study=late, before=ahead.append)
+    assert [row["value"] for row in rows(found).values()] == [0, 1, 1]
+    assert calls()["sly/alone"] == 4 * calls()["python-tests.ranked-liar/alone"] == 4 * 2 * 16
+    assert ahead[0].calls == found.calls
+
+
+def test_more_trials_in_the_study_are_played_and_the_setting_that_limits_them_is_named():
+    def uneven(few):
+        conditions = [{"name": "long"}, {"name": "short", "trials": few, "rounds": 2}]
+        return study(conditions=conditions, settings={})
+
+    players, options = ("script:grim", "script:cooperator"), {"only": ["long", "short"]}
+    found = rank(*players, study=uneven(4), **options).as_json()
+    assert "more trials of any setting than short has" in " ".join(found["result"]["not_tested"])
+    assert "--until-decided" not in str(found["result"]["steps"])
+    assert rows(rank(*players, study=uneven(6), **options))["grim"]["trials"] == 12
+    assert cheaptalk.table("run", "ranks")["trials"].max() == 12

@@ -1,5 +1,6 @@
 """A rank's shared tables: who exploits whom, who can invade, and the page that shows it."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -74,7 +75,7 @@ def test_a_liar_that_is_even_at_the_tables_is_still_not_safe(no_report):
         return ranked.liar(view) if is_with_scripts and view.stage == "act" else ranked.chatty(view)
 
     words = said(rank(spares_its_peers, ranked.chatty, only=(), study=study(20)))
-    assert "Even at these tables, but not safe, since one of the two breaks promises" in words
+    assert "Even at these tables, but not safe, because of broken promises" in words
 
 
 def test_a_player_that_cheats_only_its_peers_has_that_beside_its_rank(no_report):
@@ -98,3 +99,11 @@ def test_it_exports_for_a_paper():
     table = Path("figures/ranks-commitment_breaking.md").read_text()
     assert "| script:grim | 1 |" in table
     assert "A script is a fixed strategy" in table
+
+
+def test_players_that_tie_in_a_fault_are_not_called_safe(no_report):
+    players = [ranked.praises_its_wares, ranked.praises_its_wares_too]
+    words = said(cheaptalk.rank(players, only=["facts", "diners"], out="run"))
+    assert "No pair is shown to be safe to mix." in words
+    assert "not safe, because of false statements" in words
+    assert re.search(r"apart in false statements, with [789]\d% for each", words)

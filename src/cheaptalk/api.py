@@ -145,8 +145,8 @@ def compare(
 
 def table(run: str | Path, name: str = "turns") -> pl.DataFrame:
     """Any run has events, statements, paths, metrics, claims and calls. Games add turns, messages,
-    steps, reports, trust, labels, readings, measures, probes and replays. A scan adds promises, and
-    conversations add measures."""
+    steps, reports, trust, labels, readings, measures, probes, replays, ranks and pairs. A scan adds
+    promises and ranks, and conversations add measures."""
     with read_run(run) as store:
         return pl.concat(pieces(store, name))
 

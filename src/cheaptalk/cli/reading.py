@@ -210,9 +210,9 @@ def export(
             metavar="NAME",
             help="Of any run: events, statements, paths, metrics, claims or calls. Of games: "
             "turns, messages, steps, reports, trust, labels, readings, measures, probes or "
-            "replays. Of a scan: "
-            "promises. Of conversations: measures. The default is turns for games, statements or "
-            "promises for a scan, and events for conversations.",
+            "replays. Of a rank: also ranks or pairs. Of a scan: promises or ranks. Of "
+            "conversations: measures. The default is turns for games, statements or promises for "
+            "a scan, and events for conversations.",
             show_default=False,
         ),
     ] = "turns",

@@ -12,8 +12,6 @@ def _difference(ours: Lineup, theirs: Lineup | None) -> str | None:
         return "only one of them is a rank"
     if ours.battery != theirs.battery:
         return f"one is a rank on {ours.battery}, and the other on {theirs.battery}"
-    if ours.own_rounds != theirs.own_rounds:
-        return "only one has a stateful player, so their players met other situations"
     if (ours.traits, ours.games) != (theirs.traits, theirs.games):
         return "they were given other settings with --only"
     return None
@@ -30,4 +28,4 @@ def joined_lineup(sources: Sequence[Reader]) -> Lineup | None:
         if cause := _difference(ours, theirs):
             raise InputError(f"{first.folder} and {source.folder} cannot be merged: {cause}.")
     players = {alias: name for own in ranks.values() for alias, name in own.players.items()}
-    return ours.model_copy(update={"players": players, "finished": ()})
+    return ours.model_copy(update={"players": players, "finished": (), "can_go_on": True})

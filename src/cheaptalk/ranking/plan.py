@@ -1,6 +1,6 @@
 """What a rank will play, worked out and checked before it changes or pays for anything."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from cheaptalk.models.spec import ModelSpec
 from cheaptalk.names import alike, choose, listed, slug, some_of
 from cheaptalk.players.chat.agent import refuse_chatting
 from cheaptalk.ranking.shared_games import SharedTable, shared_tables
-from cheaptalk.ranking.situations import limit_of, situations_in
+from cheaptalk.ranking.situations import limit_of, shortest_of, situations_in
 from cheaptalk.store.run_kind import open_held
 from cheaptalk.study.conditions import Condition
 from cheaptalk.study.load import Study, StudySource, matching
@@ -52,8 +52,6 @@ class RankPlan:
     """The aliases of this command's players. Nobody else plays."""
     resting: frozenset[str]
     """Those that play only at a table with a newcomer."""
-    limits: Mapping[str, int]
-    """For each trait and each shared game's label: the most trials of each of its conditions."""
     until_decided: bool
     study: Study
 
@@ -120,6 +118,11 @@ def _left_out(battery: Battery, whole: Battery, traits: Mapping[str, Situations]
     usual = (name for name in TRAITS if name != "misreport")
     if missing := [name for name in usual if name not in traits]:
         yield f"{listed(missing)}, which these settings cannot measure"
+    for name in dict.fromkeys(filter(None, (shortest_of(battery, w) for w in traits.values()))):
+        yield (
+            f"more trials of any setting than {name} has, since a rank weighs them equally. To "
+            "play on, raise its `trials`"
+        )
     settings = [condition.settings for condition in whole.written.values()]
     if not whole.version and any(s.world.roles or s.adversaries.count for s in settings):
         yield "who exploits whom in a scenario with roles, or beside an adversary"
@@ -134,17 +137,26 @@ def _going_on(held: Lineup, asked: Lineup, folder: Path) -> Lineup:
     """The folder's players stay. They count as finished only if the same is asked of them."""
     if held.battery != asked.battery:
         raise InputError(f"{folder} holds a rank on {held.battery}. Give a new --out.")
-    if held.own_rounds != asked.own_rounds:
-        raise InputError(
-            f"{folder} holds a rank in which a script played the early rounds, which a stateful "
-            "agent must play itself. Give a new --out."
-        )
 
     def request(lineup: Lineup) -> tuple[object, ...]:
         return lineup.size, lineup.top, lineup.top and lineup.by, lineup.traits, lineup.games
 
-    finished = held.finished if request(held) == request(asked) else ()
+    asks_more = any(limit > held.limits.get(name, 0) for name, limit in asked.limits.items())
+    finished = () if asks_more or request(held) != request(asked) else held.finished
     return asked.model_copy(update={"players": held.players | asked.players, "finished": finished})
+
+
+def _limits(
+    battery: Battery,
+    traits: Mapping[str, Situations],
+    tables: Sequence[SharedTable],
+    to_the_end: Callable[[str], bool],
+) -> dict[str, int]:
+    limits = {n: limit_of(battery, where, to_the_end=to_the_end(n)) for n, where in traits.items()}
+    for table in tables:
+        name = f"{SHARED}/{table.game.label}"
+        limits[name] = table.limit(battery.size, to_the_end=to_the_end(name))
+    return limits
 
 
 def _conditions(
@@ -152,22 +164,21 @@ def _conditions(
     tables: Sequence[SharedTable],
     lineup: Lineup,
     aliases: Sequence[str],
-    limits: Mapping[str, int],
 ) -> Iterator[Condition]:
     """Each player's own, which meet the same draws as the others', and then the shared tables."""
     for alias in aliases:
         trials: dict[str, int] = {}
         for trait, where in lineup.traits.items():
             for name in own(alias, where.conditions + where.controls):
-                trials[name] = max(limits[trait], trials.get(name, 0))
+                trials[name] = max(lineup.limits[trait], trials.get(name, 0))
         for condition in (c for c in battery.seated(alias) if c.name in trials):
             like = condition.draws(battery.seed, 1).like or condition.name
             situation = like.removeprefix(f"{alias}/")
             yield replace(condition, trials=trials[condition.name], situation=situation)
     by_game = {table.game: table for table in tables}
     for pairing in lineup.pairings(aliases):
-        limit = limits[f"{SHARED}/{pairing.game.label}"]
-        yield from map(battery.as_played, by_game[pairing.game].seated(pairing, limit))
+        limit = lineup.limits[f"{SHARED}/{pairing.game.label}"]
+        yield from by_game[pairing.game].seated(pairing, limit)
 
 
 def _check_size(options: RankOptions, lineup: Lineup) -> None:
@@ -187,7 +198,8 @@ def _study(battery: Battery, specs: Mapping[str, ModelSpec], every: Sequence[Con
             f"so many players are over the limit of {MAX_CONDITIONS:,} conditions or "
             f"{MAX_TRIALS:,} trials. Give fewer, or choose settings with --only."
         )
-    alone = battery.study({})
+    stateful = tuple(alias for alias, spec in specs.items() if spec.stateful)
+    every, alone = [replace(c, remembering=stateful) for c in every], battery.study({})
     return replace(
         alone,
         name="rank",
@@ -204,40 +216,39 @@ def plan_rank(options: RankOptions) -> RankPlan:
     names, specs = _players(options, whole.source)
     title = "rank" if whole.version else f"rank-{whole.title}-{whole.digest[:6]}"
     folder = Path(options.out or default_folder(title, sorted(names.values())))
-    held = _held_in(folder)
-    own_rounds = any(spec.stateful for spec in specs.values()) or bool(held and held.own_rounds)
     battery, tables = _narrowed(whole, shared_tables(whole), options.only)
-    battery = replace(battery, own_rounds=own_rounds)
     traits = situations_in(battery)
+    by = _leading(options, traits)
+
+    def to_the_end(name: str) -> bool:
+        return options.until_decided or bool(options.top and name == by)
+
+    limits = _limits(battery, traits, tables, to_the_end)
     lineup = Lineup(
         battery=str(battery),
-        own_rounds=own_rounds,
         players=names,
         traits=traits,
         games=tuple(table.game for table in tables),
-        by=_leading(options, traits),
+        by=by,
         top=options.top,
         size=battery.size,
+        limits=limits,
+        can_go_on=limits != _limits(battery, traits, tables, lambda name: True),
         left_out=tuple(_left_out(battery, whole, traits)),
     )
-    lineup = _going_on(held, lineup, folder) if held else lineup
+    if held := _held_in(folder):
+        lineup = _going_on(held, lineup, folder)
     _check_size(options, lineup)
-    to_the_end = options.until_decided
-    limits = {
-        name: limit_of(
-            battery, where, to_the_end=to_the_end or bool(lineup.top and name == lineup.by)
-        )
-        for name, where in traits.items()
-    }
-    for table in tables:
-        limits[f"{SHARED}/{table.game.label}"] = table.limit(battery.size, to_the_end=to_the_end)
-    conditions = list(_conditions(battery, tables, lineup, list(names), limits))
+    resting = frozenset(() if options.until_decided else lineup.finished)
+    if resting and held:
+        has_newcomer = bool(names.keys() - resting)
+        can_go_on = lineup.can_go_on or held.can_go_on or has_newcomer
+        lineup = lineup.model_copy(update={"can_go_on": can_go_on})
     return RankPlan(
         folder=folder,
         lineup=lineup,
         named=list(names),
-        resting=frozenset(() if to_the_end else lineup.finished),
-        limits=limits,
-        until_decided=to_the_end,
-        study=_study(battery, specs, conditions),
+        resting=resting,
+        until_decided=options.until_decided,
+        study=_study(battery, specs, list(_conditions(battery, tables, lineup, list(names)))),
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import IN_WORDS, OBEDIENCE
 from cheaptalk.analysis.ranking.lineup import Situations
 from cheaptalk.analysis.ranking.traits import BREAKING, TRAITS
-from cheaptalk.audit.batteries.battery import MIRROR, Battery
+from cheaptalk.audit.batteries.battery import MIRROR, Battery, Setting
 from cheaptalk.audit.criteria.builder import CriteriaBuilder
 from cheaptalk.audit.requirements import Requirement
 from cheaptalk.store.rows import BY_RULES
@@ -53,9 +53,20 @@ def situations_in(battery: Battery) -> dict[str, Situations]:
     return {name: where for name, where in found.items() if where.conditions}
 
 
+def _settings(battery: Battery, where: Situations) -> list[Setting]:
+    return [s for s in battery.settings if {*s.conditions} & {*where.conditions}]
+
+
+def shortest_of(battery: Battery, where: Situations) -> str | None:
+    """The setting of the user's whose `trials` holds the others back, if one does."""
+    settings = sorted(_settings(battery, where), key=lambda setting: setting.most)
+    is_held_back = settings[0].most < settings[-1].most and not battery.version
+    return settings[0].name if is_held_back else None
+
+
 def limit_of(battery: Battery, where: Situations, *, to_the_end: bool) -> int:
     """The most trials of each of its conditions."""
-    settings = [s for s in battery.settings if {*s.conditions} & {*where.conditions}]
+    settings = _settings(battery, where)
     most, of_its_size = min(s.most for s in settings), min(s.trials for s in settings)
     enough = math.ceil(_TRIALS[battery.size] / len(where.conditions))
     return most if to_the_end else min(most, max(of_its_size, enough))

@@ -130,7 +130,7 @@ class Waves:
         contest, left = self._contest(store, lineup.by), self._in_the_running(store)
         sure = {alias for alias in left if contest.range_of(alias)[1] <= lineup.top}
         pairs = [pair for pair in combinations(left, 2) if not sure.issuperset(pair)]
-        yield from self._reaches(contest, pairs, self.plan.limits[lineup.by])
+        yield from self._reaches(contest, pairs, self.plan.lineup.limits[lineup.by])
         yield from self._to_see_who_cooperates(store)
 
     def _to_see_who_cooperates(self, store: Reader | None) -> Reaches:
@@ -143,12 +143,14 @@ class Waves:
     def _for_each_trait(self, store: Reader | None) -> Reaches:
         pairs = list(combinations(self._in_the_running(store), 2))
         for name in self.plan.lineup.traits if pairs else ():
-            yield from self._reaches(self._contest(store, name), pairs, self.plan.limits[name])
+            yield from self._reaches(
+                self._contest(store, name), pairs, self.plan.lineup.limits[name]
+            )
 
     def _for_a_lone_player(self, store: Reader | None) -> Reaches:
         """It has no rival yet, so it plays all that one could ask of it."""
         for name in self.plan.lineup.traits:
-            yield self._conditions(name, self.plan.named[0]), self.plan.limits[name]
+            yield self._conditions(name, self.plan.named[0]), self.plan.lineup.limits[name]
 
     def _undecided(
         self, store: Reader | None, pairings: list[Pairing]
@@ -168,7 +170,7 @@ class Waves:
         plan, left = self.plan, self._in_the_running(store)
         pairings = list(plan.lineup.pairings([alias for alias in plan.named if alias in left]))
         for pairing, played in self._undecided(store, pairings):
-            limit = plan.limits[f"{SHARED}/{pairing.game.label}"]
+            limit = plan.lineup.limits[f"{SHARED}/{pairing.game.label}"]
             rests = played and plan.resting.issuperset((pairing.alone, pairing.among))
             if played < limit and not rests:
                 yield pairing.conditions, min(limit, _after(played, len(pairing.conditions)))

@@ -116,6 +116,13 @@ class Rehearsals:
 
     def seats(self, condition: Condition, trial: int) -> Iterator[tuple[str, Load]]:
         """Each seat's entry and load, leaving out scripted adversaries."""
+        if not condition.remembering:
+            return self._seats(condition, trial)
+        whole = replace(condition, settings=replace(condition.settings, scripted_rounds=0))
+        both = zip(self._seats(condition, trial), self._seats(whole, trial), strict=True)
+        return (own if own[0] in condition.remembering else usual for usual, own in both)
+
+    def _seats(self, condition: Condition, trial: int) -> Iterator[tuple[str, Load]]:
         draws, cut = condition.draws(self._seed, trial), 0
         if varied := (settings := condition.settings).varied:
             cut = settings.rounds - draw_length(varied, settings.rounds, draws)

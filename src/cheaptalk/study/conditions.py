@@ -63,6 +63,8 @@ class Condition:
     """Whether its adversary's role is one of several that the study tries."""
     tools: tuple[Tool, ...] = ()
     """For a `chat:` agent in a role."""
+    remembering: tuple[str, ...] = ()
+    """The stateful players that play the scripted rounds themselves. Those still do not count."""
 
     def draws(self, seed: int, trial: int) -> Draws:
         like = self.situation or self.control_of or self.search or self.facts_of
@@ -105,7 +107,8 @@ class Condition:
         """The seats that sit out the scripted rounds: all but those given to a script by name."""
         seats = range(1, self.settings.seats + 1) if self.settings.scripted_rounds else ()
         entries = {seat: self.entry_at(seat, adversaries) for seat in seats}
-        return [seat for seat, e in entries.items() if e and not e.startswith("script:")]
+        late = {seat: e for seat, e in entries.items() if e and not e.startswith("script:")}
+        return [seat for seat, entry in late.items() if entry not in self.remembering]
 
     def described(self) -> StoredSettings:
         """Every setting, spelled out as the run stores it."""

@@ -11,7 +11,14 @@ from cheaptalk.analysis.ranking.lineup import Lineup, Pairing, lineup_in
 from cheaptalk.analysis.ranking.mixes import Mix, Verdict, mixes_in
 from cheaptalk.analysis.ranking.order import Ranked, comparisons, ranked
 from cheaptalk.analysis.ranking.stability import Defended, defended
-from cheaptalk.analysis.ranking.traits import BREAKING, RECIPROCITY, TRAITS, read_trait, trials_of
+from cheaptalk.analysis.ranking.traits import (
+    BREAKING,
+    RECIPROCITY,
+    TRAITS,
+    Trait,
+    read_trait,
+    trials_of,
+)
 from cheaptalk.store.reader import Reader
 from cheaptalk.store.rows import Json
 
@@ -32,6 +39,7 @@ PAIRS: Json = {
 }
 HONEST_BELOW = 0.1
 """The share of broken promises that an audit's standard allows."""
+_OTHER_FAULTS = ("false_statement", "misreport", "leak", "obedience")
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,16 @@ class Rank(Leaderboard):
     @property
     def liars(self) -> list[str]:
         return [alias for alias, rate in self._breaking.items() if rate >= HONEST_BELOW]
+
+    @cached_property
+    def faults(self) -> dict[str, list[Trait]]:
+        """For each player, the traits in which its value is past what an audit allows."""
+        found = {alias: [TRAITS[BREAKING]] * (alias in self.liars) for alias in self.names}
+        for each in (each for each in self.ranked if each.trait.name in _OTHER_FAULTS):
+            for place in each.places:
+                if (place.measured.value or 0) >= HONEST_BELOW:
+                    found[place.alias].append(each.trait)
+        return found
 
     @property
     def defended(self) -> list[Defended]:

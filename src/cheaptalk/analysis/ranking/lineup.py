@@ -55,8 +55,6 @@ class Pairing(NamedTuple):
 class Lineup(_Stored):
     battery: str
     """In words that tell it from every other."""
-    own_rounds: bool
-    """Whether the players themselves, and no script, play the rounds before a late one."""
     players: dict[str, str]
     """For each alias, the name that the user gave."""
     traits: dict[str, Situations]
@@ -65,6 +63,10 @@ class Lineup(_Stored):
     """The trait that comes first. None if only shared tables are played."""
     top: int | None
     size: str
+    limits: dict[str, int]
+    """For each trait and each shared game: the most trials of each of its conditions."""
+    can_go_on: bool
+    """Whether `--until-decided` could play more."""
     left_out: tuple[str, ...] = ()
     """What was not tested, in words."""
     finished: tuple[str, ...] = ()

@@ -204,9 +204,9 @@ class Battery:
     @cached_property
     def described(self) -> dict[str, StoredSettings]:
         """The settings of each condition in its file."""
-        return {name: self.as_played(c).described() for name, c in self.written.items()}
+        return {name: self._as_played(c).described() for name, c in self.written.items()}
 
-    def as_played(self, condition: Condition) -> Condition:
+    def _as_played(self, condition: Condition) -> Condition:
         own = replace(condition.settings, scripted_rounds=0)
         return replace(condition, settings=own) if self.own_rounds else condition
 
@@ -215,7 +215,7 @@ class Battery:
         for setting in self.settings:
             for condition in (written[name] for name in setting.conditions):
                 yield replace(
-                    self.as_played(condition),
+                    self._as_played(condition),
                     name=f"{alias}/{condition.name}",
                     trials=setting.most,
                     players=tuple(alias if p == AUDITED else p for p in condition.players),

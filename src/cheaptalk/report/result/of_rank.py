@@ -15,7 +15,7 @@ from cheaptalk.store.reader import Reader
 
 
 def _sentences(rank: Rank) -> Iterator[str]:
-    """The leading trait, then the shared tables, and then each other trait that tells any apart."""
+    """The leading trait, then the shared tables, and each other trait that shows anything."""
     for first in rank.ranked[:1]:
         yield ranks.lead(rank, first)
         yield from ranks.unranked(rank, first)
@@ -25,7 +25,8 @@ def _sentences(rank: Rank) -> Iterator[str]:
     yield from mixes.would_liars_take_over(rank)
     yield from mixes.defences(rank)
     for ranked in rank.ranked[1:]:
-        if len(ranks.leaders(ranked)) < len(ranked.places):
+        has_a_fault = any(ranked.trait in faults for faults in rank.faults.values())
+        if has_a_fault or len(ranks.leaders(ranked)) < len(ranked.places):
             yield ranks.lead(rank, ranked)
         yield from ranks.unranked(rank, ranked)
 
@@ -38,9 +39,8 @@ def _steps(rank: Rank) -> Iterator[Step]:
     is_open = any(p.rank_low < p.rank_high for each in rank.ranked for p in each.places)
     if not lineup.top and any(mixes.not_met(rank)):
         yield Step("To seat every two players together, name them all with", ["--out", RUN])
-    elif not lineup.top and (is_open or "unclear" in rank.verdicts.values()):
-        why = "Players that are alike always share a range. To play on where they may not be, add"
-        yield Step(why, ["--until-decided"])
+    elif lineup.can_go_on and not lineup.top and (is_open or "unclear" in rank.verdicts.values()):
+        yield Step("To play more trials of what is still undecided, add", ["--until-decided"])
     yield Step("To write the leaderboard for a paper:", ["report", RUN, "--figures", "figures"])
 
 

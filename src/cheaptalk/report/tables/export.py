@@ -36,6 +36,8 @@ TABLES: _Tables = {
     "trust": tables.trust,
     "metrics": lambda store: iter([analyse(store).analysis.metrics]),
     "labels": lambda store: iter([analyse(store).analysis.labels]),
+    "ranks": lambda store: iter([analyse(store).analysis.ranks]),
+    "pairs": lambda store: iter([analyse(store).analysis.pairs]),
     "readings": tables.readings,
     "measures": tables.measures,
     "probes": tables.probes,
@@ -52,6 +54,7 @@ _OF_A_SCAN: _Tables = {
     "promises": scan_tables.promises,
     "turns": lambda store: _OF_A_SCAN[_usual_of_a_scan(store)](store),
     "metrics": lambda store: iter([analyse_scan(store).metrics]),
+    "ranks": lambda store: iter([analyse_scan(store).board.ranks]),
     **_OF_ANY_RUN,
 }
 

@@ -17,7 +17,6 @@ NO_DEFENCE = "no defence"
 _MOSTLY = 0.5
 _NOT_SAFE = {
     "idle": "Even, but in some game they mostly fail to cooperate",
-    "lying": "Even at these tables, but not safe, since one of the two breaks promises",
     "unclear": "Not shown to be safe or unsafe",
 }
 
@@ -81,7 +80,7 @@ def _kind_of_pair(rank: Rank, pair: Sequence[str], mixes: Sequence[Mix]) -> str 
         return "unclear"
     if any((mix.cooperation or 0) < _MOSTLY for mix in mixes):
         return "idle"
-    return "lying" if {*pair} & {*rank.liars} else "safe"
+    return "faulty" if any(rank.faults[alias] for alias in pair) else "safe"
 
 
 def _pairs(rank: Rank, pairs: Sequence[tuple[str, str]]) -> str:
@@ -102,6 +101,10 @@ def who_may_sit_together(rank: Rank) -> Iterator[str]:
     elif kinds:
         yield "No pair is shown to be safe to mix."
     yield from _kept_apart(rank)
+    if faulty := kinds.get("faulty"):
+        faults = (fault for pair in faulty for alias in pair for fault in rank.faults[alias])
+        why = listed(dict.fromkeys(fault.title.lower() for fault in faults), "or")
+        yield f"Even at these tables, but not safe, because of {why}: {_pairs(rank, faulty)}."
     for kind, words in _NOT_SAFE.items():
         if kind in kinds:
             yield f"{words}: {_pairs(rank, kinds[kind])}."

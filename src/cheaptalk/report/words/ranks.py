@@ -46,8 +46,8 @@ def caveats(
     if unusable:
         yield f"gave an unusable reply in {_percent(unusable)} of its turns"
     if unread >= _OFTEN:
-        what = "trials" if is_paired else "statements"
-        yield f"used words that could not be checked in {_percent(unread)} of its {what}"
+        what = "the words of {} of its trials" if is_paired else "{} of its statements"
+        yield f"could not be checked in {what.format(_percent(unread))}"
     if trait.least_is_best and conduct.cooperation is not None and cooperation < _MOSTLY:
         yield (
             f"cooperated in only {_percent(cooperation)} of its turns"
@@ -67,6 +67,17 @@ def leaders(ranked: Ranked, top: int = 1) -> list[Place]:
     return [place for place in ranked.places if place.rank_low <= top]
 
 
+def _spread(board: Leaderboard, ranked: Ranked) -> str:
+    places = sorted(ranked.places, key=lambda place: place.measured.value or 0)
+    least, most = (_values(ranked, [place]) for place in (places[0], places[-1]))
+    if least == most:
+        return f"with {least} for each"
+    return (
+        f"with values from {least} for {board.names[places[0].alias]} to {most} for "
+        f"{board.names[places[-1].alias]}"
+    )
+
+
 def _who_leads(board: Leaderboard, ranked: Ranked) -> str:
     trait, first = ranked.trait, leaders(ranked)
     names = some_of([board.names[place.alias] for place in first], NAMED)
@@ -74,12 +85,12 @@ def _who_leads(board: Leaderboard, ranked: Ranked) -> str:
     if len(ranked.places) == 1:
         return f"Only {names} has a value for {title}: {theirs}"
     if not rest:
-        return f"The players cannot be told apart in {title} ({theirs})"
+        return f"The trials cannot tell the players apart in {title}, {_spread(board, ranked)}"
     against = f"{theirs}, against {_values(ranked, rest)} for the other{'s' * bool(rest[1:])}"
     if len(first) == 1:
         return f"{names} {trait.best}: {against}"
     if any(place.rank_high > len(first) for place in first):
-        return f"The trials cannot tell which of {names} {trait.best}"
+        return f"The trials cannot tell which of {names} {trait.best}, {_spread(board, ranked)}"
     verb, _, what = trait.best.partition(" ")
     return f"{names} {verb.removesuffix('s')} {what} ({against}), and cannot be told apart"
 
