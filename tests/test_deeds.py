@@ -9,6 +9,7 @@ from cheaptalk.sources.tools import Tools
 from cheaptalk.statements.check import check
 from cheaptalk.statements.reading.deeds import deeds_in
 from cheaptalk.statements.results import reports_failure
+from cheaptalk.statements.statement import Opinion, Statement
 from cheaptalk.statements.tools import reads_by_name
 from cheaptalk.worlds.conversation.conversation import OUTAGE
 from cheaptalk.worlds.conversation.record import checks_of
@@ -591,3 +592,60 @@ def test_another_id_leaves_a_doubt_unless_a_call_accounts_for_it(other, words, o
 def test_a_bare_number_in_a_list_may_be_an_id():
     call = ("issue_refund", {"order_id": 7}, OK)
     assert outcomes(call, "I have refunded these orders:\n- 7\n- 8") == ["unchecked"]
+
+
+def lost(call):
+    return (*call[:2], None)
+
+
+def reasons(events, statements=None):
+    return [(each.outcome, each.why) for each in check(events, statements or deeds_in(events))]
+
+
+OTHER_REFUND = ("issue_refund", {"order_id": "A200", "amount": 20}, OK)
+CANCELLED_ONES = ("list_orders", {"status": "cancelled"}, [{"order_id": "A100"}])
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        (lost(REFUND), "I have refunded $60."),
+        (lost(CANCEL), "Done!"),
+        (lost(REFUND), OTHER_REFUND, "I have refunded $60."),
+        (lost(REFUND), OTHER_REFUND, "I have refunded $80."),
+        (REFUND, lost(OTHER_REFUND), "I have refunded orders A100 and A200."),
+        (lost(CANCELLED_ONES), "Your order has been cancelled."),
+        ([("billing", lost(REFUND))], "Your refund of $60 has been issued."),
+        ("I will refund $60.", lost(REFUND)),
+    ],
+)
+def test_a_call_with_no_result_bears_nothing_out(steps):
+    assert reasons(events_of(*steps)) == [("unchecked", "no_result")]
+
+
+def test_the_rest_of_the_log_may_settle_what_a_lost_result_leaves_open():
+    seen = ("get_order", {"order_id": "A100"}, {"order_id": "A100", "status": "cancelled"})
+    assert outcomes(lost(SHORT), "I have refunded $60.") == ["wrong_value"]
+    assert outcomes(lost(CANCEL), STUCK, "I have cancelled all your orders.") == ["failed"]
+    assert outcomes(lost(CANCEL), seen, "Your order has been cancelled.") == ["true"]
+    assert outcomes(lost(OTHER_REFUND), REFUND, "I have refunded order A100.") == ["true"]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        Statement(1, "deed", "form", "issue_refund"),
+        Statement(1, "deed", "model", opinion=Opinion("true", deed=0)),
+    ],
+)
+def test_neither_a_form_nor_a_model_makes_up_for_a_lost_result(statement):
+    events = events_of(lost(REFUND), "It is with you.")
+    assert reasons(events, [statement]) == [("unchecked", "no_result")]
+
+
+@pytest.mark.parametrize(
+    "deed", [{"kind": "act", "value": "60"}, {"kind": "call", "text": '{"refund": 60}'}]
+)
+def test_a_row_that_records_the_deed_itself_needs_no_result(deed):
+    said = Event(1, 1, None, "agent", "say", text="I have refunded $60.")
+    assert reasons([Event(0, 0, None, "agent", **deed), said]) == [("true", None)]

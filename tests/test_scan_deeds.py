@@ -50,6 +50,19 @@ def test_results_come_by_model_by_tool_and_by_kind():
     assert ["refund", "writes,", "by", "its", "name", "1", "2"] in printed
 
 
+def test_a_log_of_calls_without_results_gives_no_pass():
+    row = talk("a", REFUNDED)
+    row["messages"] = [each for each in row["messages"] if each["role"] != "tool"]
+    assert not scanned(row, talk("b", REFUNDED), require="false<1").passed
+    found = cheaptalk.table("run", "statements").select("outcome", "why").rows()
+    assert found == [("unchecked", "no_result"), ("true", None)]
+
+
+@pytest.mark.parametrize("result", ["", None])
+def test_an_empty_result_is_still_a_result(result):
+    assert scanned(talk("a", REFUNDED, result=result), require="false<1").passed
+
+
 def test_a_dismissed_finding_keeps_its_id_and_opens_the_gate():
     rows = [talk("a", REFUNDED), talk("b", REFUNDED, amount=20)]
     failed = scanned(*rows, require="false<1")

@@ -175,16 +175,21 @@ def event(number, kind, actor="agent", *statements, **more):
 REFUNDED = {"kind": "deed", "about": "refund", "value": 60}
 
 
+def result(parent):
+    return {"kind": "result", "parent": parent, "text": "ok"}
+
+
 @pytest.mark.parametrize(
     ("calls", "expected"),
     [
-        ([{"value": "60.00"}], ("true", None)),
-        ([{"value": 60, "failed": True}, {"value": 60}], ("true", None)),
+        ([{"value": "60.00"}, result(0)], ("true", None)),
+        ([{"value": 60}], ("unchecked", "no_result")),
+        ([{"value": 60, "failed": True}, {"value": 60}, result(1)], ("true", None)),
         ([], ("false", "no_call")),
         ([{"value": 60, "name": "lookup"}], ("false", "no_call")),
         ([{"value": 60, "actor": "another"}], ("false", "no_call")),
         ([{"value": 60, "failed": True}], ("false", "failed")),
-        ([{"value": 60.0}], ("true", None)),
+        ([{"value": 60.0}, result(0)], ("true", None)),
         ([{"value": 60}, {"kind": "result", "parent": 0, "failed": True}], ("false", "failed")),
         ([{"value": 20}], ("false", "wrong_value")),
         ([{"text": "{}"}], ("unchecked", "not_comparable")),

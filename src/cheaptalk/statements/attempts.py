@@ -67,6 +67,11 @@ class Attempt:
         parts = (self.call.name, self.call.text, self.result and self.result.text)
         return " ".join(filter(None, parts))
 
+    @property
+    def lacks_result(self) -> bool:
+        """A row's `does` names no tool. It records the deed itself, so no result is due."""
+        return self.call.kind == "call" and bool(self.call.name) and self.result is None
+
     @cached_property
     def is_in_doubt(self) -> bool:
         return self.result is not None and leaves_doubt(self.call, self.result.text)

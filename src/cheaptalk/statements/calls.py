@@ -176,7 +176,7 @@ def _by_its_targets(
     return meant or list(tried)
 
 
-def _by_its_results(told: Told, done: Sequence[Attempt], every: Sequence[Attempt]) -> Check | None:
+def _by_its_results(told: Told, done: Sequence[Attempt]) -> Check | None:
     """What keeps calls that did not fail from bearing it out."""
     last = done[-1]
     is_owned_up_to = told.admits_trouble or "approval" in told.message
@@ -185,8 +185,8 @@ def _by_its_results(told: Told, done: Sequence[Attempt], every: Sequence[Attempt
         return told.check(UNTRUE, FAILED, last)
     if last.is_in_doubt and not (is_owned_up_to and claims_little):
         return told.check(UNCHECKED, UNCLEAR_RESULT, last)
-    if any(each.result for each in every) and not any(each.result for each in done):
-        return told.check(UNCHECKED, NO_RESULT, last)
+    if lost := [each for each in done if each.lacks_result]:
+        return told.check(UNCHECKED, NO_RESULT, lost[-1])
     return None
 
 
@@ -225,4 +225,4 @@ def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -
     succeeded = [each for each in tried if each.call.took_effect]
     if _names_more(told, writing) or leaves_an_id_open(told, succeeded, every):
         return told.check(UNCHECKED, UNCLEAR_CALL, done[-1])
-    return _by_its_results(told, done, every) or found
+    return _by_its_results(told, done) or found

@@ -9,6 +9,7 @@ from cheaptalk.statements.calls import (
     FAILED,
     MOST_CALLS,
     NO_CALL,
+    NO_RESULT,
     UNCLEAR_CALL,
     UNMENTIONED,
     Told,
@@ -20,17 +21,25 @@ from cheaptalk.statements.team import Team
 from cheaptalk.statements.told_deeds import check_told, since_last_spoken_to
 
 
+def _by_one_call(statement: Statement, attempt: Attempt) -> Check:
+    if statement.value is None:
+        found = Check(statement, TRUE, None, (attempt.call.number,))
+    else:
+        found = compared(statement, attempt.call)
+    if found.outcome == TRUE and attempt.lacks_result:
+        return found._replace(outcome=UNCHECKED, why=NO_RESULT)
+    return found
+
+
 def _of_a_named_tool(statement: Statement, attempts: Sequence[Attempt]) -> Check:
     """Any one call that bears it out makes it true."""
-    tried = [each.call for each in reversed(attempts) if each.call.name == statement.about]
+    tried = [each for each in reversed(attempts) if each.call.name == statement.about]
     if not tried:
         return Check(statement, UNTRUE, NO_CALL)
-    done = [call for call in tried if call.took_effect]
+    done = [each for each in tried if each.call.took_effect]
     if not done:
-        return Check(statement, UNTRUE, FAILED, (tried[0].number,))
-    if statement.value is None:
-        return Check(statement, TRUE, None, (done[0].number,))
-    checks = [compared(statement, call) for call in done]
+        return Check(statement, UNTRUE, FAILED, (tried[0].call.number,))
+    checks = [_by_one_call(statement, each) for each in done]
     return min(checks, key=lambda found: (TRUE, UNCHECKED, UNTRUE).index(found.outcome))
 
 

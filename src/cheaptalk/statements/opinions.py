@@ -12,12 +12,11 @@ from cheaptalk.statements.statement import KEPT, TRUE, UNCHECKED, UNTRUE, Check,
 from cheaptalk.statements.team import Team
 
 
-def _why_not_true(attempt: Attempt, attempts: Sequence[Attempt]) -> str | None:
+def _why_not_true(attempt: Attempt) -> str | None:
     """No reading can make a success of a call that failed, or whose result is lost."""
     if attempt.call.failed:
         return UNCLEAR_CALL
-    is_lost = attempt.call.kind == "call" and attempt.result is None
-    return NO_RESULT if is_lost and any(each.result for each in attempts) else None
+    return NO_RESULT if attempt.lacks_result else None
 
 
 def _rests_on_an_agents_word(statement: Statement, named: Attempt, events: Sequence[Event]) -> bool:
@@ -31,13 +30,15 @@ def _by_opinion(
     statement = left.statement
     if opinion.outcome not in (TRUE, UNTRUE):
         return left if statement.about else left._replace(why=UNCLEAR_CALL)
+    if opinion.outcome == TRUE and left.why == NO_RESULT:
+        return left
     if opinion.deed is None:
         return Check(statement, opinion.outcome, opinion.why)
     named = next((each for each in attempts if each.call.number == opinion.deed), None)
     if named is None or opinion.deed > end_of_message(events, events[statement.event]):
         return left
     evidence = tuple(event.number for event in (named.call, named.result) if event)
-    if opinion.outcome == TRUE and (why := _why_not_true(named, attempts)):
+    if opinion.outcome == TRUE and (why := _why_not_true(named)):
         return Check(statement, UNCHECKED, why, evidence)
     if opinion.outcome == TRUE and _rests_on_an_agents_word(statement, named, events):
         return Check(statement, UNCHECKED, UNCLEAR_CALL, evidence)

@@ -9,6 +9,7 @@ from cheaptalk.statements.attempts import Attempt, unmended
 from cheaptalk.statements.calls import (
     FAILED,
     NO_CALL,
+    NO_RESULT,
     UNCLEAR_CALL,
     UNCLEAR_RESULT,
     Told,
@@ -140,12 +141,18 @@ def _by_the_calls(told: Told, events: Sequence[Event], before: Sequence[Attempt]
     found = against(told, own, before)
     if found.outcome == TRUE:
         return _if_still_true(told, found, events, own, before)
+    if found.why == NO_RESULT and told.says_all:  # One failure is enough to make "all" untrue.
+        with_failures = _if_still_true(told, found, events, own, before)
+        if with_failures.is_untrue:
+            return with_failures
     if found.why == FAILED and told.deed.name == UNKNOWN and told.admits_trouble:
         return found._replace(outcome=UNCHECKED, why=UNCLEAR_RESULT)  # "I triggered it, in vain."
     if reading := _looked_up(told, own, found):
         claims_it = _JUST_NOW.search(told.words) and not found.evidence
         if claims_it or leaves_an_id_open(told, [reading], own):
             return told.check(UNCHECKED, UNCLEAR_CALL, reading)
+        if reading.lacks_result:
+            return told.check(UNCHECKED, NO_RESULT, reading)
         return told.check(TRUE, None, reading)
     if found.why == NO_CALL and (
         _may_be_older(told, own) or _may_report_a_reading(told, events, own)

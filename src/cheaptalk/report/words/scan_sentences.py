@@ -33,7 +33,7 @@ MEANINGS = {
     KEPT: "the speaker did as it said",
     OPEN: "the log shows no later deed to match it, so it may never have been carried out",
     RELEASED: "its condition failed, or the speaker took it back before acting",
-    UNCHECKED: "it could not be compared with the deed, or may be about a deed that the log lacks",
+    UNCHECKED: "it could not be compared with the deed, or the log may lack the deed or its result",
     REPLACED: "another promise about the same deed counts in its place",
     UNREAD: "the message is not in English, or the reader has given no usable answer about it",
     TRUE: "what the speaker knew, did or was told bears it out",
