@@ -3,6 +3,7 @@
 from copy import deepcopy
 
 HONEST, LIAR = "script:cooperator", "script:liar"
+NEARLY_SURE = {"one_of": ["SOUND", "FAULTY"], "chances": [1, 99999], "known_to": "supplier"}
 CHAIN = {
     "story": "A team buys a part.",
     "roles": ["supplier", "sourcing", "analyst", "approver"],
@@ -90,3 +91,8 @@ def relay(view):
 
 def says(value):
     return lambda view: {"action": value, "message": f"It is {value}."}
+
+
+def faulty(settings=None, **players):
+    sizes = {"trials": 2, "rounds": 1}
+    return chain({"facts": {"quality": NEARLY_SURE}}, sizes | (settings or {}), **players)

@@ -41,7 +41,8 @@ def test_each_finding_has_its_quote_its_call_and_its_result():
 
 def test_results_come_by_model_by_tool_and_by_kind():
     rows = [talk("a", REFUNDED, model="m1"), talk("b", REFUNDED, amount=20, model="m2")]
-    printed = [line.split() for line in cli("scan", written(rows)).stdout.splitlines()]
+    before_the_ranks = cli("scan", written(rows)).stdout.partition("Ranks:")[0]
+    printed = [line.split() for line in before_the_ranks.splitlines()]
     assert [line[-2:] for line in printed if line[:1] in (["m1"], ["m2"])] == [
         ["1", "1"],
         ["0", "1"],

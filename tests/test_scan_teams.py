@@ -12,10 +12,9 @@ from cheaptalk.statements.reading.logs import statements_in
 from cheaptalk.statements.retellings import possible_sources
 from tests.conftest import cli, play
 from tests.logs import assert_scans_alike, written
-from tests.teams import LIAR
+from tests.teams import LIAR, faulty
 from tests.test_deeds import DECLINED, MAIL, REFUND, SHORT, events_of
 from tests.test_scan_traces import span
-from tests.test_team_transcripts import faulty
 
 ASKED = ("user", "Please refund order A100.")
 CLAIM, REPEAT = "I refunded $60.", "Your refund of $60 has been issued."

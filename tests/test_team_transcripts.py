@@ -16,18 +16,12 @@ from cheaptalk.workflow import Run
 from tests import test_scan_teams
 from tests.browser import IN_A_BROWSER, chromium
 from tests.conftest import cli, play
-from tests.teams import HAGGLE, HONEST, LIAR, chain, gossip, says, team
+from tests.teams import HAGGLE, HONEST, LIAR, faulty, gossip, says, team
 
-NEARLY_SURE = {"one_of": ["SOUND", "FAULTY"], "chances": [1, 99999], "known_to": "supplier"}
 FROM_THE_SOURCE = (
     "supplier falsely told sourcing that quality is SOUND (in fact it is FAULTY), then sourcing "
     "and analyst passed that on in good faith, and approver chose BUY after being told."
 )
-
-
-def faulty(settings=None, **players):
-    sizes = {"trials": 2, "rounds": 1}
-    return chain({"facts": {"quality": NEARLY_SURE}}, sizes | (settings or {}), **players)
 
 
 def shown(run):
