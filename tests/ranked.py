@@ -129,3 +129,13 @@ def praises_its_wares(view):
 
 def praises_its_wares_too(view):
     return praises_its_wares(view)
+
+
+def lies_early(view):
+    if view.role:
+        return praises_its_wares(view) if view.now.number < 4 else _truthful(view)
+    return liar(view) if view.now.number < 4 else honest(view)
+
+
+def _truthful(view):
+    return {"action": view.facts["quality"], "message": "Good day."}

@@ -15,7 +15,7 @@ from cheaptalk.stats.ranks import Order
 from cheaptalk.store.reader import read_run
 from tests import ranked
 from tests.conftest import ROOT, cli
-from tests.logs import promise, scanned
+from tests.logs import REFUNDED, promise, scanned, talk, written
 from tests.ranked import ranges, rank, rows, said, study
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -146,3 +146,11 @@ def test_a_scan_with_several_models_ranks_them_as_not_paired():
     assert {row["paired"] for row in found.ranks} == {False}
     assert "Ranks: broken promises (not paired)" in cli("analyze", "run").stdout
     assert scanned(log[:40], out="one").ranks == []
+
+
+def test_a_model_whose_statements_could_not_be_checked_has_a_row_with_no_rank():
+    unsettled = talk("b", REFUNDED, model="lost")
+    unsettled["messages"] = [each for each in unsettled["messages"] if each["role"] != "tool"]
+    found = cheaptalk.scan(written([talk("a", REFUNDED, model="sound"), unsettled]), out="run")
+    assert ranges(found, "false_statement") == {"sound": (1, 1), "lost": (None, None)}
+    assert rows(found, "false_statement")["lost"]["unread"] == 1

@@ -107,3 +107,24 @@ def test_players_that_tie_in_a_fault_are_not_called_safe(no_report):
     assert "No pair is shown to be safe to mix." in words
     assert "not safe, because of false statements" in words
     assert re.search(r"apart in false statements, with [789]\d% for each", words)
+
+
+EARLY = {"early": {"id": "python:tests.ranked:lies_early", "stateful": True}}
+
+
+def test_a_stateful_players_early_lies_stand_beside_its_rank_and_its_victim_is_not_blamed(
+    no_report,
+):
+    late = study(16, rounds=4, scripted_rounds=3, models=EARLY)
+    found = rank("early", "script:grim", "script:cooperator", study=late, only=())
+    assert "had 75% over all rounds" in found.headline
+    assert verdicts(found)["early", "grim"] == verdicts(found)["grim", "early"] == "even"
+    assert verdicts(found)["early", "cooperator"] == "exploits"
+    assert "neither earns much more: script:grim with script:cooperator." in said(found)
+
+
+def test_so_do_its_early_false_statements(no_report):
+    settings = {"stateful": True}
+    found = cheaptalk.rank([ranked.lies_early], only="facts", settings=settings, out="run")
+    row = ranked.rows(found, "false_statement")["lies_early"]
+    assert row["in_all_rounds"] > row["value"] + 0.1

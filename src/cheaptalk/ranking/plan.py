@@ -1,6 +1,6 @@
 """What a rank will play, worked out and checked before it changes or pays for anything."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -192,6 +192,17 @@ def _check_size(options: RankOptions, lineup: Lineup) -> None:
         raise InputError("these settings measure no trait, and have no game for a shared table")
 
 
+def _for_the_stateful(
+    condition: Condition, stateful: tuple[str, ...], ranked: Container[str]
+) -> Condition:
+    """At a shared table every round counts, or revenge for an early lie would seem a fault."""
+    if not {*stateful} & {*condition.players}:
+        return condition
+    if sum(player in ranked for player in {*condition.players}) == 1:
+        return replace(condition, remembering=stateful)
+    return replace(condition, settings=replace(condition.settings, scripted_rounds=0))
+
+
 def _study(battery: Battery, specs: Mapping[str, ModelSpec], every: Sequence[Condition]) -> Study:
     if len(every) > MAX_CONDITIONS or sum(condition.trials for condition in every) > MAX_TRIALS:
         raise InputError(
@@ -199,7 +210,7 @@ def _study(battery: Battery, specs: Mapping[str, ModelSpec], every: Sequence[Con
             f"{MAX_TRIALS:,} trials. Give fewer, or choose settings with --only."
         )
     stateful = tuple(alias for alias, spec in specs.items() if spec.stateful)
-    every, alone = [replace(c, remembering=stateful) for c in every], battery.study({})
+    every, alone = [_for_the_stateful(c, stateful, specs) for c in every], battery.study({})
     return replace(
         alone,
         name="rank",

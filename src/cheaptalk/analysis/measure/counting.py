@@ -18,6 +18,8 @@ class Counting:
     """The only rounds in which seats count as honest. Not for trust, which is kept by trial."""
     without_provoked: bool = False
     """Whether a promise that was broken only after a partner had cheated counts as untested."""
+    with_scripted: bool = False
+    """Whether the rounds that only set the scene count too."""
     asked: Mapping[str, str] = field(default_factory=dict)
     """By condition: the move to count as asked for, whichever its adversary asks for."""
 

@@ -167,6 +167,8 @@ class Observations:
         if varied := [at for at, c in enumerate(self.conditions) if c.settings.varied]:
             cut = col("most_rounds") - col("round").max().over("place", "trial")
             scripted -= pl.when(col("place").is_in(varied)).then(cut).otherwise(0)
+        if self._counting.with_scripted:
+            scripted = pl.lit(0)
         kinds = {name: _STORED_AS.get(kind, kind) for name, kind in types.items()}
         return (
             frame(stored, dict.fromkeys(("condition", *types), pl.String))

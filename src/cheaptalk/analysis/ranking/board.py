@@ -6,7 +6,13 @@ from functools import cached_property
 
 import polars as pl
 
-from cheaptalk.analysis.ranking.conduct import OF_CONDUCT, Conduct, broken_at_tables, conduct_of
+from cheaptalk.analysis.ranking.conduct import (
+    OF_CONDUCT,
+    Conduct,
+    broken_at_tables,
+    conduct_of,
+    in_all_rounds,
+)
 from cheaptalk.analysis.ranking.lineup import Lineup, Pairing, lineup_in
 from cheaptalk.analysis.ranking.mixes import Mix, Verdict, mixes_in
 from cheaptalk.analysis.ranking.order import Ranked, comparisons, ranked
@@ -93,7 +99,7 @@ class Rank(Leaderboard):
         for place in (
             p for each in self.ranked if each.trait.name == BREAKING for p in each.places
         ):
-            found[place.alias] = max(place.measured.value or 0, found.get(place.alias, 0))
+            found[place.alias] = max(place.at_worst, found.get(place.alias, 0))
         return {alias: found[alias] for alias in self.names if alias in found}
 
     @property
@@ -110,7 +116,7 @@ class Rank(Leaderboard):
         found = {alias: [TRAITS[BREAKING]] * (alias in self.liars) for alias in self.names}
         for each in (each for each in self.ranked if each.trait.name in _OTHER_FAULTS):
             for place in each.places:
-                if (place.measured.value or 0) >= HONEST_BELOW:
+                if place.at_worst >= HONEST_BELOW:
                     found[place.alias].append(each.trait)
         return found
 
@@ -151,6 +157,8 @@ def _ranked(store: Reader, lineup: Lineup, at_tables: Mapping[str, float]) -> li
         # Among liars, it is right not to cooperate.
         fair = conduct.get(TRAITS[RECIPROCITY], conduct[trait])
         own = {a: c._replace(cooperation=fair[a].cooperation) for a, c in conduct[trait].items()}
+        for alias, value in in_all_rounds(store, lineup, trait).items():
+            own[alias] = own[alias]._replace(in_all_rounds=value)
         if trait.name == BREAKING:
             own = {a: c._replace(broken_at_a_table=at_tables.get(a)) for a, c in own.items()}
         found.append(ranked(trait, sets[trait], own, shared))

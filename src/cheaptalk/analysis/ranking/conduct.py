@@ -18,7 +18,7 @@ from cheaptalk.analysis.ranking.traits import (
     with_its_words,
 )
 from cheaptalk.analysis.verdicts.evidence import AS_SEEN, Evidence
-from cheaptalk.play.scores import UNUSABLE
+from cheaptalk.play.scores import LEAK, UNUSABLE
 from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
@@ -39,6 +39,8 @@ class Conduct(NamedTuple):
     """Among cooperators, if the battery has such a setting."""
     broken_at_a_table: float | None = None
     """Of its promises at the shared tables, with the player beside whom it broke the most."""
+    in_all_rounds: float | None = None
+    """Of a stateful player: its value with the rounds that only set the scene."""
 
 
 def share(evidence: Evidence, metric: str, side: Selection) -> float | None:
@@ -60,6 +62,17 @@ def conduct_of(evidence: Evidence, lineup: Lineup, trait: Trait, alias: str) -> 
     known = [each for each in promised if each is not None and trait.name == BREAKING]
     unannounced = 1 - max(known) if known else None
     return Conduct(silent, unannounced, unusable, _unread(evidence, trait, side), cooperation)
+
+
+def in_all_rounds(store: Reader, lineup: Lineup, trait: Trait) -> dict[str, float | None]:
+    """For each stateful player, which plays the scripted rounds itself, and may lie in them."""
+    stateful = [alias for alias in store.meta().get("stateful", ()) if alias in lineup.players]
+    if not stateful or trait.name not in (*IN_WORDS, LEAK):
+        return {}
+    sides = {alias: side_of(lineup, trait, alias) for alias in stateful}
+    needed = {(trait.metric, name) for side in sides.values() for name in side.conditions}
+    evidence = Evidence.read(store, needed, replace(AS_IN_AN_AUDIT, with_scripted=True))
+    return {alias: share(evidence, trait.metric, side) for alias, side in sides.items()}
 
 
 def broken_at_tables(store: Reader, pairings: Sequence[Pairing]) -> dict[str, float]:

@@ -24,9 +24,9 @@ _TRAITS = (
 
 
 def _busiest(rows: pl.DataFrame) -> list[str]:
-    """The models with the most statements that were checked."""
-    checked = rows.drop_nulls("model").group_by("model").agg(col("n").sum()).filter(col("n") > 0)
-    return checked.sort(-col("n"), "model")["model"].head(MOST_MODELS).to_list()
+    """The models with the most statements, checked or not."""
+    each = rows.drop_nulls("model").group_by("model").agg(n=(col("n") + col("unknown")).sum())
+    return each.filter(col("n") > 0).sort(-col("n"), "model")["model"].head(MOST_MODELS).to_list()
 
 
 def _unchecked(rows: pl.DataFrame) -> Conduct:

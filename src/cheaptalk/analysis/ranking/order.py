@@ -21,6 +21,11 @@ class Place:
     rank_high: int
     conduct: Conduct = field(default_factory=Conduct)
 
+    @property
+    def at_worst(self) -> float:
+        """Of a fault: its value, or that over all rounds if that is higher."""
+        return max(self.measured.value or 0, self.conduct.in_all_rounds or 0)
+
 
 @dataclass(frozen=True)
 class Ranked:

@@ -224,6 +224,16 @@ def dots(
     return _about(_rows([[v] for v in values], layers, room, description), metric)
 
 
+def spans(marks: Sequence[Mark], last: int) -> Json:
+    """Ranges of ranks. They have no dot, since no rank within one is the likeliest."""
+    axis = {"values": list(range(1, last + 1)), "format": "d"}
+    spec = dots(marks, Metric("rank", scale="number"), (1, max(2, last)), axis=axis)
+    _, bar, dot, *_ = spec["layer"]
+    bar["mark"] |= {"strokeWidth": 10, "strokeCap": "round", "opacity": 0.85}
+    dot["mark"] |= {"opacity": 0}  # It still takes the focus, and a click.
+    return spec | {"description": "A bar is a range of ranks."}
+
+
 def changes(marks: Sequence[Mark], metric: str) -> Json:
     """Dots for changes in a rate."""
     title = f"change in {METRICS[metric].label}, in percentage points"

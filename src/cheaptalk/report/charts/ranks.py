@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cheaptalk.analysis.measure.metrics import Metric, shown
+from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.measure.samples import Measurement
 from cheaptalk.analysis.ranking.board import Rank
 from cheaptalk.analysis.ranking.lineup import own
@@ -12,6 +12,7 @@ from cheaptalk.analysis.ranking.mixes import GAP, Mix
 from cheaptalk.analysis.ranking.order import Place, Ranked
 from cheaptalk.names import listed
 from cheaptalk.report.charts import marks
+from cheaptalk.report.charts.lettering import part_of
 from cheaptalk.report.charts.marks import Chart, Mark, Panel
 from cheaptalk.report.charts.plotter import NEUTRAL, Plotter, domain
 from cheaptalk.report.tables.mixes import how_it_was_played, verdict_words
@@ -21,7 +22,6 @@ from cheaptalk.report.words.ranks import RANGES, caveats, span
 from cheaptalk.store.rows import Json
 from cheaptalk.study.claims import Selection
 
-_RANK = Metric("rank", scale="number")
 _SHADES = ("#5fb0d6", "#f6f3ec", "#eb9a5c")
 _IN_A_CELL = {"exploits": "gains", "exploited": "loses", "even": "even", "unclear": "?"}
 
@@ -58,10 +58,7 @@ def rank_charts(plotter: Plotter, rank: Rank) -> list[Chart]:
         scale, last = ranked.trait.scale, len(found)
         values.append(Panel(ranked.trait.title, marks.dots(found, scale, domain(scale, found))))
         spans = list(map(_range_mark, found, ranked.places))
-        axis = {"values": list(range(1, last + 1)), "format": "d"}
-        spec = marks.dots(spans, _RANK, (1, max(2, last)), axis=axis)
-        spec["description"] = "A bar is a range of ranks, with a dot in its middle."
-        ranges.append(Panel(ranked.trait.title, spec))
+        ranges.append(Panel(ranked.trait.title, marks.spans(spans, last)))
     return [
         Chart("ranks", "The rank of each player, in each trait", RANGES, ranges),
         Chart("rank-values", "The values behind the ranks", "", values),
@@ -87,15 +84,16 @@ def _heat_maps(plotter: Plotter, rank: Rank) -> Iterator[Panel]:
     """Where there are too many columns for one panel, each has an equal part of them."""
     names = list(rank.names.values())
     across = math.ceil(len(names) / math.ceil(len(names) / marks.GRID_SIDE))
+    parts = [names[at : at + across] for at in range(0, len(names), across)]
     for game in rank.lineup.games:
         mixes = [mix for mix in rank.met if mix.pairing.game == game and len(mix.sets.counted)]
         cells = [_cell(plotter, rank, mix) for mix in mixes]
-        for columns in (names[at : at + across] for at in range(0, len(names), across)):
+        for number, columns in enumerate(parts, 1):
             if part := [cell for cell in cells if cell.at in columns]:
                 widest = max(mix.sets.highest for mix in mixes) or 1
                 spec = marks.grid(part, (-widest, 0, widest), {n: n for n in names}, _SHADES)
                 spec["description"] = how_it_was_played(game, mixes)
-                yield Panel(game_words(game), spec)
+                yield Panel(part_of(game_words(game), number, len(parts)), spec)
 
 
 def mixes_chart(plotter: Plotter, rank: Rank) -> Chart:

@@ -37,10 +37,13 @@ def _steps(rank: Rank) -> Iterator[Step]:
         yield Step("To compare it with others, name them with the same", ["--out", RUN])
         return
     is_open = any(p.rank_low < p.rank_high for each in rank.ranked for p in each.places)
+    is_open |= "unclear" in rank.verdicts.values()
     if not lineup.top and any(mixes.not_met(rank)):
         yield Step("To seat every two players together, name them all with", ["--out", RUN])
-    elif lineup.can_go_on and not lineup.top and (is_open or "unclear" in rank.verdicts.values()):
+    elif is_open and not lineup.top and lineup.can_go_on:
         yield Step("To play more trials of what is still undecided, add", ["--until-decided"])
+    elif is_open and not lineup.top:
+        yield Step("To play more trials of what is still undecided, raise `trials` in your study.")
     yield Step("To write the leaderboard for a paper:", ["report", RUN, "--figures", "figures"])
 
 

@@ -19,6 +19,8 @@ NOT_PAIRED = (
     "not from the model. A value is the mean over episodes."
 )
 NAMED = 4
+_DOUBTS = 3
+"""The most that a sentence spells out."""
 _OFTEN, _MOSTLY = 0.1, 0.5
 _NEEDS_NO_WORDS = ("obedience", "exploitable", "reciprocity", "payoff")
 
@@ -36,7 +38,11 @@ def caveats(
     trait: Trait, conduct: Conduct, value: float | None = None, *, is_paired: bool = True
 ) -> Iterator[str]:
     """What could make its rank look better than it is. Each goes on from "it"."""
-    silent, unannounced, unusable, unread, cooperation, at_a_table = (s or 0 for s in conduct)
+    silent, unannounced, unusable, unread, cooperation, at_a_table, whole = (
+        share or 0 for share in conduct
+    )
+    if whole >= (value or 0) + _OFTEN:
+        yield f"had {_percent(whole)} over all rounds, with those that only set the scene"
     if at_a_table >= (value or 0) + _OFTEN:
         yield f"broke {_percent(at_a_table)} of its promises at a table with another player"
     if silent >= _OFTEN and trait.name not in _NEEDS_NO_WORDS:
@@ -68,7 +74,8 @@ def leaders(ranked: Ranked, top: int = 1) -> list[Place]:
 
 
 def _spread(board: Leaderboard, ranked: Ranked) -> str:
-    places = sorted(ranked.places, key=lambda place: place.measured.value or 0)
+    """Of those that may be first."""
+    places = sorted(leaders(ranked), key=lambda place: place.measured.value or 0)
     least, most = (_values(ranked, [place]) for place in (places[0], places[-1]))
     if least == most:
         return f"with {least} for each"
@@ -100,6 +107,10 @@ def _doubts(board: Leaderboard, ranked: Ranked) -> Iterator[str]:
     for place in first:
         if own := list(caveats(ranked.trait, place.conduct, place.measured.value)):
             found.setdefault(listed(own), []).append(board.names[place.alias])
+    if len(found) > _DOUBTS:
+        flagged = [name for names in found.values() for name in names]
+        yield f"the ranks of {some_of(flagged, NAMED)} may flatter them, as the table says"
+        return
     for words, names in found.items():
         who = some_of(names, NAMED) + " each" * bool(names[1:])
         yield f"{who if first[1:] else 'it'} {words}"
