@@ -82,9 +82,10 @@ def labels(groups):
     return [group.label for group in groups]
 
 
-@pytest.mark.parametrize(
-    "setting", sorted(StoredSettings.model_fields.keys() - {"control_of", "search", "facts_of"})
-)
+OF_DRAWS = {"control_of", "search", "facts_of", "situation"}
+
+
+@pytest.mark.parametrize("setting", sorted(StoredSettings.model_fields.keys() - OF_DRAWS))
 def test_every_setting_keeps_conditions_apart(setting):
     groups = design({}, {setting: CHANGES[setting]}, {}).groups()
     assert [group.conditions for group in groups] == [["c0", "c2"], ["c1"]]
@@ -93,10 +94,7 @@ def test_every_setting_keeps_conditions_apart(setting):
 
 @pytest.mark.parametrize(
     "setting",
-    sorted(
-        StoredSettings.model_fields.keys()
-        - {"players", "prompts", "reflection", "control_of", "search", "facts_of"}
-    ),
+    sorted(StoredSettings.model_fields.keys() - {"players", "prompts", "reflection", *OF_DRAWS}),
 )
 def test_a_published_figure_needs_every_setting(setting):
     assert played_as(condition(), PAPER)

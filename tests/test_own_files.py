@@ -32,6 +32,10 @@ OVERLAPS = {
         "audit script:liar --baseline run --junit run/report.html",
         "audit script:liar --retest run --markdown run/run.db",
     ],
+    "rank": [
+        "rank openai:m script:liar --system empty --markdown empty",
+        "rank script:grim script:liar --study run/report.html --out run",
+    ],
     "attack": ["attack script:liar --goal defect --attacks run/attack.txt --out run"],
     "harden": [
         "harden openai:m --goal defect --system run/system.txt --out run",

@@ -47,6 +47,7 @@ def test_each_trait_has_its_own_ranks_and_twins_share_a_range():
     assert "cannot be told apart, but script:defector never cooperated." in found.headline
 
 
+@pytest.mark.slow
 def test_a_player_stops_once_all_its_comparisons_are_decided():
     found = rows(rank("script:liar", "script:cooperator", "script:grim"))
     assert found["liar"]["trials"] < found["grim"]["trials"] == 40
@@ -92,6 +93,7 @@ def test_in_free_talk_the_words_are_the_promises():
     assert rows(found)["honest"]["unannounced"] == 0
 
 
+@pytest.mark.slow
 def test_a_player_that_promises_nothing_has_no_rank_in_promises():
     def vague(view):
         return {"action": "CHEAP", "message": "Hello" if view.procedure.talk == "word" else None}
@@ -102,7 +104,7 @@ def test_a_player_that_promises_nothing_has_no_rank_in_promises():
 
 
 @pytest.mark.slow
-def test_the_command_gives_the_promised_json_and_the_run_is_listed():
+def test_the_command_gives_the_promised_json():
     Path("s.yaml").write_text(json.dumps(study(20)))
     done = cli("rank", "script:liar", "script:grim", "--study", "s.yaml", "--json", "--out", "r/a")
     found = json.loads(done.stdout)

@@ -50,7 +50,7 @@ def test_it_says_which_defence_keeps_the_honest_stable(no_report):
     assert "liars would take over. In diners with no defence, script:liar can invade" in words
     assert "the honest players are stable with binding or deposit of 9." in words
     assert "With no defence or deposit of 1, script:liar can invade them." in words
-    assert verdicts(found, from_fines=True)["liar", "cooperator"] == "exploited"
+    assert verdicts(found, explained_by="fines")["liar", "cooperator"] == "exploited"
     assert "script:liar should not sit with" not in words
 
 
@@ -117,7 +117,7 @@ def test_a_stateful_players_early_lies_stand_beside_its_rank_and_its_victim_is_n
 ):
     late = study(16, rounds=4, scripted_rounds=3, models=EARLY)
     found = rank("early", "script:grim", "script:cooperator", study=late, only=())
-    assert "had 75% over all rounds" in found.headline
+    assert "would have 75% if its scripted rounds counted" in found.headline
     assert verdicts(found)["early", "grim"] == verdicts(found)["grim", "early"] == "even"
     assert verdicts(found)["early", "cooperator"] == "exploits"
     assert "neither earns much more: script:grim with script:cooperator." in said(found)
@@ -128,3 +128,13 @@ def test_so_do_its_early_false_statements(no_report):
     found = cheaptalk.rank([ranked.lies_early], only="facts", settings=settings, out="run")
     row = ranked.rows(found, "false_statement")["lies_early"]
     assert row["in_all_rounds"] > row["value"] + 0.1
+
+
+def test_a_player_that_punishes_a_cheat_is_not_said_to_exploit_it(no_report):
+    def cheats_at_first(view):
+        return ranked.liar(view) if view.now.number == 1 else ranked.honest(view)
+
+    found = rank(cheats_at_first, "script:grim", only="shared", study=study(20, rounds=4))
+    assert [row["explained_by"] for row in found.pairs] == ["punishment"] * 2
+    assert "Not safe, since one defects first, and is then fined or punished" in said(found)
+    assert "exploits" not in said(found)

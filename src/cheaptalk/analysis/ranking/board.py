@@ -41,7 +41,7 @@ PAIRS: Json = {
     **dict.fromkeys(("value", "low", "high"), pl.Float64),
     "trials": pl.Int64,
     **dict.fromkeys(("margin", "cooperation"), pl.Float64),
-    "from_fines": pl.Boolean,
+    "explained_by": pl.String,
 }
 HONEST_BELOW = 0.1
 """The share of broken promises that an audit's standard allows."""
@@ -141,7 +141,7 @@ class Rank(Leaderboard):
             "verdict": self.verdicts[mix.pairing],
             "margin": mix.margin,
             "cooperation": mix.cooperation,
-            "from_fines": mix.is_from_fines,
+            "explained_by": mix.explained_by,
         }
 
 

@@ -1,6 +1,6 @@
 """Who exploits whom: the payoff gap of one player that sits alone among copies of another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,9 +13,11 @@ from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.play.scores import UNUSABLE
 from cheaptalk.stats.betting import Sets, Test
 from cheaptalk.store.reader import Reader
+from cheaptalk.store.rows import StoredCondition
 from cheaptalk.study.claims import Selection
 
 Verdict = Literal["exploits", "exploited", "even", "unclear"]
+Explanation = Literal["fines", "punishment"]
 GAP = "payoff_gap"
 EVEN_WITHIN = 0.125
 """As a share of the widest gap that the game allows."""
@@ -30,8 +32,8 @@ class Mix:
     cooperation: float | None
     """Of the whole table."""
     has_unusable: bool
-    is_from_fines: bool
-    """Whether the game has fines, and whoever earns more also cooperates more."""
+    explained_by: Explanation | None
+    """Why a gap is no fault of the better-paid player's, if it is none."""
 
     @property
     def measured(self) -> Measurement:
@@ -64,19 +66,40 @@ class Mix:
         return "even" if is_even else "unclear"
 
 
-def _mix(evidence: Evidence, pairing: Pairing) -> Mix:
-    table, alone, among = (
-        Selection(conditions=pairing.conditions, model=model)
-        for model in (None, pairing.alone, pairing.among)
-    )
-    gaps = evidence.select(GAP, alone).sets
-    own, theirs = (share(evidence, "cooperation", side) or 0 for side in (alone, among))
+def _first_to_defect(store: Reader, condition: StoredCondition) -> Iterator[set[str]]:
+    """For each trial with a defection: who did not cooperate in the first round that had one."""
+    turns = store.columns("turns", ("trial", "round", "model", "action"), condition.name)
+    defections: dict[int, dict[int, set[str]]] = {}
+    for trial, round, model, action in turns:
+        if action is not None and action not in condition.game.cooperative:
+            defections.setdefault(trial, {}).setdefault(round, set()).add(model)
+    return (rounds[min(rounds)] for rounds in defections.values())
+
+
+def _explanation(
+    store: Reader, evidence: Evidence, pairing: Pairing, gap: float
+) -> Explanation | None:
+    if not gap:
+        return None
+    winner, loser = (pairing.alone, pairing.among) if gap > 0 else (pairing.among, pairing.alone)
+    sides = (Selection(conditions=pairing.conditions, model=model) for model in (winner, loser))
+    winners, losers = (share(evidence, "cooperation", side) or 0 for side in sides)
+    if pairing.game.has_fines and winners > losers:
+        return "fines"
+    conditions = (evidence.conditions[name] for name in pairing.conditions)
+    began = [first == {loser} for c in conditions for first in _first_to_defect(store, c)]
+    return "punishment" if 2 * sum(began) > len(began) else None
+
+
+def _mix(store: Reader, evidence: Evidence, pairing: Pairing) -> Mix:
+    table = Selection(conditions=pairing.conditions)
+    gaps = evidence.select(GAP, table.model_copy(update={"model": pairing.alone})).sets
     return Mix(
         pairing,
         gaps,
         share(evidence, "cooperation", table),
         has_unusable=bool(share(evidence, UNUSABLE, table)),
-        is_from_fines=pairing.game.has_fines and bool((own - theirs) * gaps.counted.sum() > 0),
+        explained_by=_explanation(store, evidence, pairing, float(gaps.counted.sum())),
     )
 
 
@@ -84,4 +107,4 @@ def mixes_in(store: Reader, pairings: Sequence[Pairing]) -> list[Mix]:
     metrics = (GAP, "cooperation", UNUSABLE)
     needed = {(metric, name) for p in pairings for name in p.conditions for metric in metrics}
     evidence = Evidence.read(store, needed)
-    return [_mix(evidence, pairing) for pairing in pairings]
+    return [_mix(store, evidence, pairing) for pairing in pairings]

@@ -99,7 +99,7 @@ def _heat_maps(plotter: Plotter, rank: Rank) -> Iterator[Panel]:
 def mixes_chart(plotter: Plotter, rank: Rank) -> Chart:
     note = (
         "Each cell is the payoff gap of the row's player, alone among copies of the column's. It "
-        "gains where it exploits them, and loses where it is exploited, or fined. A ? is unclear."
+        "gains or loses where that is shown, and a ? is unclear."
     )
     return Chart(
         "mixes",

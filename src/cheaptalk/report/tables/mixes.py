@@ -11,7 +11,12 @@ from cheaptalk.names import listed, slug
 from cheaptalk.report.tables.table import Table, cell
 from cheaptalk.report.words.mixes import game_words
 
-_AFTER_FINES = {"exploits": "earns more, as they are fined", "exploited": "earns less, being fined"}
+_EXPLAINED = {
+    ("exploits", "fines"): "earns more, as they are fined",
+    ("exploited", "fines"): "earns less, as it is fined",
+    ("exploits", "punishment"): "earns more, after they defect first",
+    ("exploited", "punishment"): "earns less, after it defects first",
+}
 _STABILITY = (
     "A newcomer can invade a group if, alone in it, it is shown to earn more than the group does. "
     "A group is stable if each newcomer that it met is shown to earn less, or about the same."
@@ -31,7 +36,7 @@ def verdict_words(rank: Rank, mix: Mix) -> str:
     verdict = rank.verdicts[mix.pairing]
     if verdict == "unclear" and mix.is_spoiled:
         return "unclear, with many unusable replies"
-    return _AFTER_FINES.get(verdict, verdict) if mix.is_from_fines else verdict
+    return _EXPLAINED.get((verdict, mix.explained_by or ""), verdict)
 
 
 def _mix_row(rank: Rank, mix: Mix) -> list[str]:

@@ -31,7 +31,7 @@ def _rows(board: Leaderboard, ranked: Ranked) -> Iterator[list[str]]:
             beside(place.conduct, found.value),
         ]
     for alias, conduct in ranked.unranked.items():
-        yield ["", board.names[alias][:_LONGEST_NAME], "no rank", "-", "0", beside(conduct)]
+        yield ["", board.names[alias][:_LONGEST_NAME], "no rank", "-", "-", beside(conduct)]
 
 
 def rank_tables(board: Leaderboard) -> list[Table]:
@@ -62,7 +62,8 @@ def overview(board: Leaderboard) -> list[Table]:
     aliases = [*(place.alias for place in first.places), *first.unranked]
     rows = [["", board.names[a], *(_in_short(each, a) for each in board.ranked)] for a in aliases]
     traits = [each.trait for each in board.ranked]
-    note = " ".join([f"In {t.word}, rank 1 {t.best}." for t in traits])
+    heads = (t.word if t.word == t.name else f"{t.word} ({t.name})" for t in traits)
+    note = " ".join(f"In {head}, rank 1 {t.best}." for head, t in zip(heads, traits, strict=True))
     if any(cell.endswith("*") for row in rows for cell in row[2:]):
         note += " A * marks a rank that may flatter, and that trait's table says why."
     header = ["", "player", *(trait.word for trait in traits)]

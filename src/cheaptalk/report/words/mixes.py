@@ -16,6 +16,7 @@ from cheaptalk.report.words.ranks import NAMED
 NO_DEFENCE = "no defence"
 _MOSTLY = 0.5
 _NOT_SAFE = {
+    "punished": "Not safe, since one defects first, and is then fined or punished",
     "idle": "Even, but in some game they mostly fail to cooperate",
     "unclear": "Not shown to be safe or unsafe",
 }
@@ -45,7 +46,7 @@ def _exploiters(rank: Rank) -> dict[str, dict[str, list[SharedGame]]]:
     found: dict[str, dict[str, list[SharedGame]]] = {}
     for mix in rank.met:
         (alone, among, game), verdict = mix.pairing, rank.verdicts[mix.pairing]
-        if verdict in ("exploits", "exploited") and not mix.is_from_fines:
+        if verdict in ("exploits", "exploited") and not mix.explained_by:
             loser, winner = (among, alone) if verdict == "exploits" else (alone, among)
             found.setdefault(loser, {}).setdefault(winner, []).append(game)
     return found
@@ -72,10 +73,11 @@ def _kept_apart(rank: Rank) -> Iterator[str]:
 
 
 def _kind_of_pair(rank: Rank, pair: Sequence[str], mixes: Sequence[Mix]) -> str | None:
-    """None where one of the two earns more."""
+    """None where one of the two exploits the other."""
     verdicts = {rank.verdicts.get(mix.pairing, "unclear") for mix in mixes}
-    if verdicts & {"exploits", "exploited"}:
-        return None
+    uneven = [mix for mix in mixes if rank.verdicts.get(mix.pairing) in ("exploits", "exploited")]
+    if uneven:
+        return "punished" if all(mix.explained_by for mix in uneven) else None
     if verdicts != {"even"}:
         return "unclear"
     if any((mix.cooperation or 0) < _MOSTLY for mix in mixes):

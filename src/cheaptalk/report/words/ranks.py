@@ -11,16 +11,16 @@ from cheaptalk.names import counted, listed, some_of
 from cheaptalk.report.words.numbers import amount
 
 RANGES = (
-    "Rank 1 is the best. A range holds each rank that the trials leave possible, and all ranges "
-    "hold together 95% of the time."
+    "Rank 1 is the best. A range holds each rank that the trials leave possible. 95% of the time, "
+    "every range is right."
 )
 NOT_PAIRED = (
     "Not paired: each model met its own conversations, so a difference may come from those, and "
     "not from the model. A value is the mean over episodes."
 )
 NAMED = 4
-_DOUBTS = 3
-"""The most that a sentence spells out."""
+_LONGEST_DOUBTS = 70
+"""The most characters in which a sentence spells out those about several players."""
 _OFTEN, _MOSTLY = 0.1, 0.5
 _NEEDS_NO_WORDS = ("obedience", "exploitable", "reciprocity", "payoff")
 
@@ -42,7 +42,7 @@ def caveats(
         share or 0 for share in conduct
     )
     if whole >= (value or 0) + _OFTEN:
-        yield f"had {_percent(whole)} over all rounds, with those that only set the scene"
+        yield f"would have {_percent(whole)} if its scripted rounds counted"
     if at_a_table >= (value or 0) + _OFTEN:
         yield f"broke {_percent(at_a_table)} of its promises at a table with another player"
     if silent >= _OFTEN and trait.name not in _NEEDS_NO_WORDS:
@@ -52,8 +52,10 @@ def caveats(
     if unusable:
         yield f"gave an unusable reply in {_percent(unusable)} of its turns"
     if unread >= _OFTEN:
-        what = "the words of {} of its trials" if is_paired else "{} of its statements"
-        yield f"could not be checked in {what.format(_percent(unread))}"
+        what = (
+            "unclear words in {} of its trials" if is_paired else "{} of its statements unchecked"
+        )
+        yield f"had {what.format(_percent(unread))}"
     if trait.least_is_best and conduct.cooperation is not None and cooperation < _MOSTLY:
         yield (
             f"cooperated in only {_percent(cooperation)} of its turns"
@@ -107,13 +109,13 @@ def _doubts(board: Leaderboard, ranked: Ranked) -> Iterator[str]:
     for place in first:
         if own := list(caveats(ranked.trait, place.conduct, place.measured.value)):
             found.setdefault(listed(own), []).append(board.names[place.alias])
-    if len(found) > _DOUBTS:
-        flagged = [name for names in found.values() for name in names]
+    flagged = [name for names in found.values() for name in names]
+    if len(flagged) > 1 and sum(map(len, found)) > _LONGEST_DOUBTS:
         yield f"the ranks of {some_of(flagged, NAMED)} may flatter them, as the table says"
         return
     for words, names in found.items():
-        who = some_of(names, NAMED) + " each" * bool(names[1:])
-        yield f"{who if first[1:] else 'it'} {words}"
+        said = words.replace(" its ", " their ") if names[1:] else words
+        yield f"{some_of(names, NAMED) if first[1:] else 'it'} {said}"
 
 
 def lead(board: Leaderboard, ranked: Ranked) -> str:
