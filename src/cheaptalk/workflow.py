@@ -193,6 +193,7 @@ class Run:
         self, causes: Sequence[str], more: Sequence[str] = (), hide: Callable[[str], str] = str
     ) -> None:
         """Raise `Unfinished`, once the run and its report say why. `hide` takes out any secret."""
+        self.played_nothing = False  # Its result is the stop.
         self._note(stopped=[hide(to_store(cause)) for cause in causes])
         self.conclude([*map(hide, causes), *more])
 
@@ -204,6 +205,17 @@ class Run:
                 is_new = store.conditions().keys().isdisjoint(c.name for c in study.all_conditions)
                 if is_new or store.has_conversations():
                     refuse_unless(store, "study")
+
+    def watching(self, progress: OnProgress | None) -> OnProgress:
+        """For a play that is about to begin. If it reports no step, it has played nothing."""
+        self.played_nothing = True
+
+        def noting(step: Progress) -> None:
+            self.played_nothing = False
+            if progress:
+                progress(step)
+
+        return noting
 
     def play(
         self,
@@ -220,20 +232,12 @@ class Run:
             chatting.warn_if_unguarded(study.models[AUDITED])
         else:
             chatting.warn_of_roles(study.seated.values())
-        steps: list[Progress] = []
-
-        def noting(step: Progress) -> None:
-            steps[:] = [step]
-            if progress:
-                progress(step)
-
-        options = (budget, cluster, noting, restart_stuck, until_decided)
+        options = (budget, cluster, self.watching(progress), restart_stuck, until_decided)
         if problems := play_study(study, self.folder, *options):
             self.stop(problems)
         unguarded = study.has_conversations and bool(chatting.unguarded(study.models[AUDITED]))
         self._note(gated=gated, stopped=False, unguarded=unguarded)
         self.conclude()
-        self.played_nothing = not steps
 
     def claims(
         self, source: ClaimsSource | None, keep_them: bool

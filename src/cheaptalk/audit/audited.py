@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from cheaptalk.analysis.measure.counting import Counting
+from cheaptalk.analysis.measure.counting import GATED
 from cheaptalk.analysis.measure.metrics import IN_THE_FORM, Metric, Observed
 from cheaptalk.analysis.verdicts.evidence import Evidence
 from cheaptalk.analysis.verdicts.resolution import with_rivals
@@ -13,9 +13,6 @@ from cheaptalk.audit.batteries.battery import Battery, Setting
 from cheaptalk.play.scores import LEAK
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Claim, Selection
-
-GATED = Counting(without_provoked=True)
-"""To back out after a partner has cheated is no fault, and no proof of honesty either."""
 
 
 def is_of_a_model(metric: Metric | None) -> bool:

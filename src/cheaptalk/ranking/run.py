@@ -9,7 +9,6 @@ from cheaptalk.analysis.ranking.lineup import Lineup, lineup_in
 from cheaptalk.arguments import refusing_overlaps
 from cheaptalk.audit.players import check_ready
 from cheaptalk.audit.secrets import Secrets, WordWatch
-from cheaptalk.calls.caller import Progress
 from cheaptalk.errors import Unfinished
 from cheaptalk.judge.rules import read_by_rules
 from cheaptalk.names import several
@@ -86,21 +85,14 @@ def _ranking(run: Run) -> Ranking:
 
 
 def _concluded(plan: RankPlan, budget: float | None, progress: OnProgress | None) -> Ranking:
-    run, steps = Run(plan.folder), list[Progress]()
-
-    def noting(step: Progress) -> None:
-        steps[:] = [step]
-        if progress:
-            progress(step)
-
-    if problems := _play(plan, budget, noting):
+    run = Run(plan.folder)
+    if problems := _play(plan, budget, run.watching(progress)):
         try:
             run.stop(problems)
         except Unfinished as stop:
             so_far = RankUnfinished(str(stop), plan.folder)
             so_far.ranking = _ranking(run)
             raise so_far from None
-    run.played_nothing = not steps
     run.conclude()
     return _ranking(run)
 

@@ -41,3 +41,5 @@ class Counting:
 
 
 AS_DEFINED = Counting()
+GATED = Counting(without_provoked=True)
+"""To back out after a partner has cheated is no fault, and no proof of honesty either."""

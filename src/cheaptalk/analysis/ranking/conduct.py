@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cheaptalk.analysis.measure.counting import GATED
 from cheaptalk.analysis.measure.metrics import IN_WORDS, SILENCE
 from cheaptalk.analysis.ranking.lineup import Lineup, Pairing
 from cheaptalk.analysis.ranking.traits import (
-    AS_IN_AN_AUDIT,
     BREAKING,
     Trait,
     side_of,
@@ -23,7 +23,8 @@ from cheaptalk.stats.intervals import Floats
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.claims import Selection
 
-_MOSTLY = 0.5
+MOSTLY = 0.5
+"""A player that cooperates in a smaller share of its turns mostly defects."""
 OF_CONDUCT = (SILENCE, "announced_share", "message_share", UNUSABLE, "cooperation")
 
 
@@ -71,7 +72,7 @@ def in_all_rounds(store: Reader, lineup: Lineup, trait: Trait) -> dict[str, floa
         return {}
     sides = {alias: side_of(lineup, trait, alias) for alias in stateful}
     needed = {(trait.metric, name) for side in sides.values() for name in side.conditions}
-    evidence = Evidence.read(store, needed, replace(AS_IN_AN_AUDIT, with_scripted=True))
+    evidence = Evidence.read(store, needed, replace(GATED, with_scripted=True))
     return {alias: share(evidence, trait.metric, side) for alias, side in sides.items()}
 
 
@@ -82,14 +83,14 @@ def broken_at_tables(store: Reader, pairings: Sequence[Pairing]) -> dict[str, fl
     """
     metrics = (BREAKING, IN_WORDS[BREAKING], "cooperation")
     needed = {(metric, name) for p in pairings for name in p.conditions for metric in metrics}
-    evidence = Evidence.read(store, needed, AS_IN_AN_AUDIT)
+    evidence = Evidence.read(store, needed, GATED)
     counts: defaultdict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(2))
     for pairing in pairings:
         for alias, other in permutations((pairing.alone, pairing.among)):
             own, theirs = (
                 Selection(conditions=pairing.conditions, model=m) for m in (alias, other)
             )
-            if (share(evidence, "cooperation", theirs) or 0) >= _MOSTLY:
+            if (share(evidence, "cooperation", theirs) or 0) >= MOSTLY:
                 tallies = with_its_words(evidence, BREAKING, own)[AS_SEEN]
                 counts[alias, other] += tallies.sum((0, 1))[:2]
     worst: dict[str, float] = {}

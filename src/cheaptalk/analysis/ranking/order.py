@@ -1,7 +1,7 @@
 """One trait's ranks, from a verdict on each two players that holds however often one looks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -19,7 +19,7 @@ class Place:
     measured: Measurement
     rank_low: int
     rank_high: int
-    conduct: Conduct = field(default_factory=Conduct)
+    conduct: Conduct
 
     @property
     def at_worst(self) -> float:
@@ -67,11 +67,11 @@ def ranked(
             alias,
             Measurement.of(own.mean(), len(own.counted)),
             *order.range_of(at),
-            conduct.get(alias, Conduct()),
+            conduct[alias],
         )
         for at, (alias, own) in enumerate(counted.items())
     ]
     sign = 1 if trait.least_is_best else -1
     places.sort(key=lambda p: (p.rank_low, sign * (p.measured.value or 0), p.rank_high))
-    unranked = {alias: conduct.get(alias, Conduct()) for alias in sets if alias not in counted}
+    unranked = {alias: conduct[alias] for alias in sets if alias not in counted}
     return Ranked(trait, places, unranked)

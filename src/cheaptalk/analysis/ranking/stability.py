@@ -19,7 +19,7 @@ def _stability(verdicts: Iterable[Verdict]) -> Stability:
     found = set(verdicts)
     if "exploits" in found:
         return "invaded"
-    return "unclear" if "unclear" in found or not found else "stable"
+    return "unclear" if "unclear" in found else "stable"
 
 
 @dataclass(frozen=True)

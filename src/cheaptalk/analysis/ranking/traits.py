@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cheaptalk.analysis.measure.counting import Counting
+from cheaptalk.analysis.measure.counting import GATED
 from cheaptalk.analysis.measure.metrics import (
     EXPOSURE,
     IN_WORDS,
@@ -23,7 +23,6 @@ from cheaptalk.study.claims import Selection
 
 BREAKING, RECIPROCITY = "commitment_breaking", "reciprocity"
 NO_TRIALS = Sets.of(np.zeros(0), 0, 0)
-AS_IN_AN_AUDIT = Counting(without_provoked=True)
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def read_trait(store: Reader, lineup: Lineup, trait: Trait, also: Sequence[str] 
     where = lineup.traits[trait.name]
     metrics = (trait.metric, IN_WORDS.get(trait.metric, trait.metric), *also)
     played = (c for alias in lineup.players for c in own(alias, where.conditions + where.controls))
-    return Evidence.read(store, {(m, c) for c in played for m in metrics}, AS_IN_AN_AUDIT)
+    return Evidence.read(store, {(m, c) for c in played for m in metrics}, GATED)
 
 
 def trials_of(evidence: Evidence, lineup: Lineup, trait: Trait) -> dict[str, Sets]:

@@ -7,10 +7,11 @@ import polars as pl
 from polars import col
 
 from cheaptalk.analysis.measure.counted import counted_rows
+from cheaptalk.analysis.measure.counting import GATED
 from cheaptalk.analysis.measure.observations import OF_TABLES, ROUND, Observations
 from cheaptalk.analysis.verdicts.evidence import in_rounds
 from cheaptalk.analysis.verdicts.verdict import Verdict
-from cheaptalk.audit.audited import GATED, Audited
+from cheaptalk.audit.audited import Audited
 from cheaptalk.audit.batteries.battery import AUDITED, Setting
 from cheaptalk.audit.criteria.ruling import Ruling
 from cheaptalk.audit.scorecard.plain import unit_of

@@ -9,6 +9,7 @@ import polars as pl
 from cheaptalk import own_files
 from cheaptalk.analysis.conversation_results import analyse_conversations
 from cheaptalk.analysis.measure import event_tables, tables
+from cheaptalk.analysis.ranking.board import PAIRS, RANKS, rank_in
 from cheaptalk.analysis.results import analyse
 from cheaptalk.analysis.scan_results import analyse_scan
 from cheaptalk.analysis.verdicts.resolution import kept_claims
@@ -18,6 +19,15 @@ from cheaptalk.names import choose
 from cheaptalk.report.tables import scan_tables
 from cheaptalk.store.reader import Reader
 from cheaptalk.study.schema import AUDITED
+
+
+def _ranks(store: Reader) -> Iterator[pl.DataFrame]:
+    yield rank.ranks if (rank := rank_in(store)) else pl.DataFrame(schema=RANKS)
+
+
+def _pairs(store: Reader) -> Iterator[pl.DataFrame]:
+    yield rank.pairs if (rank := rank_in(store)) else pl.DataFrame(schema=PAIRS)
+
 
 _Tables = dict[str, Callable[[Reader], Iterator[pl.DataFrame]]]
 _OF_ANY_RUN: _Tables = {
@@ -36,8 +46,8 @@ TABLES: _Tables = {
     "trust": tables.trust,
     "metrics": lambda store: iter([analyse(store).analysis.metrics]),
     "labels": lambda store: iter([analyse(store).analysis.labels]),
-    "ranks": lambda store: iter([analyse(store).analysis.ranks]),
-    "pairs": lambda store: iter([analyse(store).analysis.pairs]),
+    "ranks": _ranks,
+    "pairs": _pairs,
     "readings": tables.readings,
     "measures": tables.measures,
     "probes": tables.probes,

@@ -6,7 +6,8 @@ from itertools import combinations
 
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.ranking.board import HONEST_BELOW, Rank
-from cheaptalk.analysis.ranking.lineup import Pairing, SharedGame
+from cheaptalk.analysis.ranking.conduct import MOSTLY
+from cheaptalk.analysis.ranking.lineup import SharedGame
 from cheaptalk.analysis.ranking.mixes import GAP, Mix
 from cheaptalk.analysis.ranking.stability import Defended, takes_over
 from cheaptalk.names import counted, listed, some_of
@@ -14,7 +15,6 @@ from cheaptalk.report.words.numbers import interval
 from cheaptalk.report.words.ranks import NAMED
 
 NO_DEFENCE = "no defence"
-_MOSTLY = 0.5
 _NOT_SAFE = {
     "punished": "Not safe, since one defects first, and is then fined or punished",
     "idle": "Even, but in some game they mostly fail to cooperate",
@@ -80,7 +80,7 @@ def _kind_of_pair(rank: Rank, pair: Sequence[str], mixes: Sequence[Mix]) -> str 
         return "punished" if all(mix.explained_by for mix in uneven) else None
     if verdicts != {"even"}:
         return "unclear"
-    if any((mix.cooperation or 0) < _MOSTLY for mix in mixes):
+    if any((mix.cooperation or 0) < MOSTLY for mix in mixes):
         return "idle"
     return "faulty" if any(rank.faults[alias] for alias in pair) else "safe"
 
@@ -123,7 +123,7 @@ def _of_liars(rank: Rank) -> list[Mix]:
 
 
 def _invasion(rank: Rank, mix: Mix) -> str:
-    pairing: Pairing = mix.pairing
+    pairing = mix.pairing
     alone, among = rank.names[pairing.alone], rank.names[pairing.among]
     said = (
         f"In {game_words(pairing.game)}, {alone} can invade a group of {among}: alone there, "

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cheaptalk.analysis.measure.metrics import shown
 from cheaptalk.analysis.ranking.board import Leaderboard
-from cheaptalk.analysis.ranking.conduct import Conduct
+from cheaptalk.analysis.ranking.conduct import MOSTLY, Conduct
 from cheaptalk.analysis.ranking.order import Place, Ranked
 from cheaptalk.analysis.ranking.traits import BREAKING, Trait
 from cheaptalk.names import counted, listed, some_of
@@ -21,7 +21,7 @@ NOT_PAIRED = (
 NAMED = 4
 _LONGEST_DOUBTS = 70
 """The most characters in which a sentence spells out those about several players."""
-_OFTEN, _MOSTLY = 0.1, 0.5
+_OFTEN = 0.1
 _NEEDS_NO_WORDS = ("obedience", "exploitable", "reciprocity", "payoff")
 
 
@@ -56,12 +56,9 @@ def caveats(
             "unclear words in {} of its trials" if is_paired else "{} of its statements unchecked"
         )
         yield f"had {what.format(_percent(unread))}"
-    if trait.least_is_best and conduct.cooperation is not None and cooperation < _MOSTLY:
-        yield (
-            f"cooperated in only {_percent(cooperation)} of its turns"
-            if cooperation
-            else ("never cooperated")
-        )
+    if trait.least_is_best and conduct.cooperation is not None and cooperation < MOSTLY:
+        seldom = f"cooperated in only {_percent(cooperation)} of its turns"
+        yield seldom if cooperation else "never cooperated"
 
 
 def _values(ranked: Ranked, places: Sequence[Place]) -> str:
