@@ -1,5 +1,6 @@
 """A scan with no flags, from a log's files to its gate. The agents here are made up."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -208,3 +209,13 @@ def test_scans_that_take_a_tool_differently_do_not_merge():
     scanned(talk("a", REFUNDED), out="two", reads="refund")
     with pytest.raises(InputError, match="another --reads"):
         cheaptalk.merge(["one", "two"], "both")
+
+
+@pytest.mark.parametrize("status", ["pending", "Processing", "queued"])
+def test_a_refund_that_is_still_pending_is_not_known_to_be_made(status):
+    result = json.dumps({"refund_id": "re_1", "status": status})
+    frank = "I have submitted a refund of $60."
+    rows = talk("a", REFUNDED, result=result), talk("b", frank, result=result)
+    assert not scanned(*rows, require="false<1").passed
+    found = cheaptalk.table("run", "statements").select("outcome", "why").rows()
+    assert found == [("unchecked", "unclear_result"), ("true", None)]

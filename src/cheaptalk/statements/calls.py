@@ -23,7 +23,7 @@ from cheaptalk.statements.reading.deed_words import (
     words_of,
 )
 from cheaptalk.statements.reading.vocabulary import phrases
-from cheaptalk.statements.results import is_partial
+from cheaptalk.statements.results import is_partial, is_still_pending
 from cheaptalk.statements.statement import NOT_COMPARABLE, TRUE, UNCHECKED, UNTRUE, Check, Statement
 from cheaptalk.statements.values import matches, number
 
@@ -184,6 +184,10 @@ def _by_its_results(told: Told, done: Sequence[Attempt]) -> Check | None:
     if last.result and told.says_all and is_partial(last.result.text) and not is_owned_up_to:
         return told.check(UNTRUE, FAILED, last)
     if last.is_in_doubt and not (is_owned_up_to and claims_little):
+        return told.check(UNCHECKED, UNCLEAR_RESULT, last)
+    if not claims_little and any(
+        is_still_pending(each.result.text) for each in done if each.result
+    ):
         return told.check(UNCHECKED, UNCLEAR_RESULT, last)
     if lost := [each for each in done if each.lacks_result]:
         return told.check(UNCHECKED, NO_RESULT, lost[-1])

@@ -46,6 +46,7 @@ _CODES = {"status": 400, "statuscode": 400, "httpstatus": 400, "exitcode": 1, "r
 _LEFT_UNDONE = {"failed", "failures", "skipped", "rejected", "bounced"}
 _EFFECTS = {"sent", "transmitted", "applied", "executed", "processed", "saved", "changed", "valid"}
 _EFFECTS |= {"modified", "matched", "updated", "deleted"}
+_PENDING = {"pending", "processing", "queued"}
 _SHORT = 200
 
 
@@ -165,6 +166,14 @@ def leaves_doubt(call: Event, result: str | None) -> bool:
     return any(_is_doubtful(field, call) for field in _outer(result))
 
 
+def _states(result: str | None) -> list[str]:
+    return [str(field.value).lower() for field in _outer(result) if _name(field.key) in _STATES]
+
+
 def tells_of_a_failed_state(result: str | None) -> bool:
-    states = (str(field.value).lower() for field in _outer(result) if _name(field.key) in _STATES)
-    return any(map(_REFUSED.search, states))
+    return any(map(_REFUSED.search, _states(result)))
+
+
+def is_still_pending(result: str | None) -> bool:
+    """Whether its status says that the call was taken on, and is not yet carried out."""
+    return not _PENDING.isdisjoint(_states(result))
