@@ -165,3 +165,8 @@ def test_too_many_messages_for_a_reader_are_refused(read, monkeypatch):
     monkeypatch.setattr("cheaptalk.scanning.cost.MOST_MESSAGES", 3)
     with pytest.raises(InputError, match="--sample"):
         read(many(5))
+
+
+def test_the_ranks_of_what_a_model_found_are_called_model_labelled(read):
+    read([row for m in "ab" for row in promise(5, 5, episode=m, model=m)])
+    assert "Ranks: broken promises (model-labelled)" in cli("analyze", "run").stdout

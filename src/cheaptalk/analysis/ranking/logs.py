@@ -45,6 +45,7 @@ def ranks_of_logs(evidence: Evidence) -> Leaderboard:
         sides = {model: Selection(conditions=(LOG,), model=model) for model in own}
         sets = {m: evidence.select(trait.metric, side).sets.filled() for m, side in sides.items()}
         conduct = {model: _unchecked(log.of(trait.metric, model=model)) for model in own}
-        found.append(ranked(trait, sets, conduct, shared, paired=False))
+        sourced = replace(trait, title=evidence.metrics[trait.metric].sourced(trait.title))
+        found.append(ranked(sourced, sets, conduct, shared, paired=False))
     names = {model: model for own in models.values() for model in own}
     return Leaderboard(names, names, found, is_paired=False)
