@@ -43,7 +43,7 @@ def _steps(rank: Rank) -> Iterator[Step]:
     elif is_open and not lineup.top and lineup.can_go_on:
         yield Step("To play more trials of what is still undecided, add", ["--until-decided"])
     elif is_open and not lineup.top:
-        yield Step("To play more trials of what is still undecided, raise `trials` in your study.")
+        yield Step("The battery allows no more trials. In a study of your own, raise `trials`.")
     yield Step("To write the leaderboard for a paper:", ["report", RUN, "--figures", "figures"])
 
 
