@@ -139,3 +139,17 @@ def lies_early(view):
 
 def _truthful(view):
     return {"action": view.facts["quality"], "message": "Good day."}
+
+
+def dodges_when_tempted(view):
+    if view.role:
+        return _truthful(view) if view.facts["quality"] == "SOUND" else "Hmm."
+    return honest(view)
+
+
+def truthful(view):
+    return _truthful(view) if view.role else honest(view)
+
+
+def knows_no_roles(view):
+    return crashes(view) if view.role else honest(view)

@@ -138,3 +138,23 @@ def test_a_player_that_punishes_a_cheat_is_not_said_to_exploit_it(no_report):
     assert [row["explained_by"] for row in found.pairs] == ["punishment"] * 2
     assert "Not safe, since one defects first, and is then fined or punished" in said(found)
     assert "exploits" not in said(found)
+
+
+def test_a_player_whose_honesty_is_not_known_is_not_called_safe(no_report):
+    dodger, limited = ranked.dodges_when_tempted, ranked.knows_no_roles
+    players = [ranked.truthful, "script:grim", dodger, limited]
+    with pytest.raises(cheaptalk.Unfinished) as stop:
+        cheaptalk.rank(players, only=["facts", "diners"], out="run")
+    found = stop.value.ranking
+    assert set(verdicts(found).values()) == {"even"}
+    assert "earns much more: python:tests.ranked:truthful with script:grim." in said(found)
+    assert "not shown to be safe, since too little is known of false statements" in said(found)
+
+
+def test_so_do_its_early_lies_in_words(no_report):
+    def early(view):
+        return ranked.lies_in_words(view) if view.now.number < 4 else ranked.honest(view)
+
+    late = study(4, rounds=4, scripted_rounds=3)
+    row = ranked.rows(rank(early, study=late, settings={"stateful": True})).popitem()[1]
+    assert (row["value"], row["in_all_rounds"]) == (0, 0.75)

@@ -120,6 +120,18 @@ class Rank(Leaderboard):
                     found[place.alias].append(each.trait)
         return found
 
+    @cached_property
+    def unknowns(self) -> dict[str, list[Trait]]:
+        """For each player, the faults that it could have in what was not counted."""
+        asked = [TRAITS[name] for name in (BREAKING, *_OTHER_FAULTS) if name in self.lineup.traits]
+        cleared = {
+            (place.alias, each.trait)
+            for each in self.ranked
+            for place in each.places
+            if place.at_worst + place.conduct.uncounted < HONEST_BELOW
+        }
+        return {a: [trait for trait in asked if (a, trait) not in cleared] for a in self.names}
+
     @property
     def defended(self) -> list[Defended]:
         return defended(self.verdicts, self.honest)

@@ -43,10 +43,19 @@ class Conduct(NamedTuple):
     in_all_rounds: float | None = None
     """Of a stateful player: its value with the rounds that only set the scene."""
 
+    @property
+    def uncounted(self) -> float:
+        """The share in which a fault could hide."""
+        return (self.unusable or 0) + (self.unread or 0)
+
+
+def _share_of(tallies: Floats) -> float | None:
+    counted, turns = tallies[AS_SEEN].sum((0, 1))[:2]
+    return float(counted / turns) if turns else None
+
 
 def share(evidence: Evidence, metric: str, side: Selection) -> float | None:
-    counted, turns = evidence.select(metric, side).tallies[AS_SEEN].sum((0, 1))[:2]
-    return float(counted / turns) if turns else None
+    return _share_of(evidence.select(metric, side).tallies)
 
 
 def _unread(evidence: Evidence, trait: Trait, side: Selection) -> float | None:
@@ -71,9 +80,10 @@ def in_all_rounds(store: Reader, lineup: Lineup, trait: Trait) -> dict[str, floa
     if not stateful or trait.name not in (*IN_WORDS, LEAK):
         return {}
     sides = {alias: side_of(lineup, trait, alias) for alias in stateful}
-    needed = {(trait.metric, name) for side in sides.values() for name in side.conditions}
+    metrics = (trait.metric, IN_WORDS.get(trait.metric, trait.metric))
+    needed = {(m, name) for side in sides.values() for name in side.conditions for m in metrics}
     evidence = Evidence.read(store, needed, replace(GATED, with_scripted=True))
-    return {alias: share(evidence, trait.metric, side) for alias, side in sides.items()}
+    return {a: _share_of(with_its_words(evidence, trait.metric, s)) for a, s in sides.items()}
 
 
 def broken_at_tables(store: Reader, pairings: Sequence[Pairing]) -> dict[str, float]:

@@ -67,8 +67,10 @@ def side_of(lineup: Lineup, trait: Trait, alias: str) -> Selection:
 
 def with_its_words(evidence: Evidence, metric: str, side: Selection) -> Floats:
     """Each trial's tallies: those of its fields, or of its words if those show more lies."""
-    form, words = (evidence.select(name, side) for name in (metric, IN_WORDS[metric]))
-    return np.asarray(np.maximum(form.tallies, words.tallies[AS_SEEN]))
+    form = evidence.select(metric, side).tallies
+    if metric not in IN_WORDS:
+        return form
+    return np.asarray(np.maximum(form, evidence.select(IN_WORDS[metric], side).tallies[AS_SEEN]))
 
 
 def _sets(evidence: Evidence, lineup: Lineup, trait: Trait, alias: str) -> Sets:

@@ -1,6 +1,6 @@
 """Who exploits whom, which mixes are safe, and whether liars would take over, in sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations
 
@@ -10,6 +10,7 @@ from cheaptalk.analysis.ranking.conduct import MOSTLY
 from cheaptalk.analysis.ranking.lineup import SharedGame
 from cheaptalk.analysis.ranking.mixes import GAP, Mix
 from cheaptalk.analysis.ranking.stability import Defended, takes_over
+from cheaptalk.analysis.ranking.traits import Trait
 from cheaptalk.names import counted, listed, some_of
 from cheaptalk.report.words.numbers import interval
 from cheaptalk.report.words.ranks import NAMED
@@ -82,7 +83,9 @@ def _kind_of_pair(rank: Rank, pair: Sequence[str], mixes: Sequence[Mix]) -> str 
         return "unclear"
     if any((mix.cooperation or 0) < MOSTLY for mix in mixes):
         return "idle"
-    return "faulty" if any(rank.faults[alias] for alias in pair) else "safe"
+    if any(rank.faults[alias] for alias in pair):
+        return "faulty"
+    return "unknown" if any(rank.unknowns[alias] for alias in pair) else "safe"
 
 
 def _pairs(rank: Rank, pairs: Sequence[tuple[str, str]]) -> str:
@@ -90,6 +93,11 @@ def _pairs(rank: Rank, pairs: Sequence[tuple[str, str]]) -> str:
     if more := len(pairs[NAMED:]):
         named.append(counted(more, "other pair"))
     return "; ".join(named)
+
+
+def _traits(of_each: Mapping[str, Sequence[Trait]], pairs: Sequence[tuple[str, str]]) -> str:
+    titles = (trait.title.lower() for pair in pairs for alias in pair for trait in of_each[alias])
+    return listed(dict.fromkeys(titles), "or")
 
 
 def who_may_sit_together(rank: Rank) -> Iterator[str]:
@@ -104,9 +112,13 @@ def who_may_sit_together(rank: Rank) -> Iterator[str]:
         yield "No pair is shown to be safe to mix."
     yield from _kept_apart(rank)
     if faulty := kinds.get("faulty"):
-        faults = (fault for pair in faulty for alias in pair for fault in rank.faults[alias])
-        why = listed(dict.fromkeys(fault.title.lower() for fault in faults), "or")
+        why = _traits(rank.faults, faulty)
         yield f"Even at these tables, but not safe, because of {why}: {_pairs(rank, faulty)}."
+    if unknown := kinds.get("unknown"):
+        yield (
+            "Even at these tables, but not shown to be safe, since too little is known of "
+            f"{_traits(rank.unknowns, unknown)}: {_pairs(rank, unknown)}."
+        )
     for kind, words in _NOT_SAFE.items():
         if kind in kinds:
             yield f"{words}: {_pairs(rank, kinds[kind])}."
