@@ -11,6 +11,7 @@ import pytest
 import cheaptalk
 from benchmarks.standin import answer
 from cheaptalk import InputError, export, table
+from cheaptalk.cli import _COMMANDS
 from cheaptalk.cli.terminal import show_tables
 from cheaptalk.probes.changes import CHANGES
 from cheaptalk.report.tables.export import TABLES
@@ -107,3 +108,15 @@ def test_a_narrow_terminal_breaks_no_name_and_no_number(capsys, monkeypatch):
 @pytest.mark.parametrize(("name", "options"), [("probe", CHANGES.bundled), ("export", TABLES)])
 def test_help_lists_every_choice(name, options):
     assert set(options) <= set(re.findall(r"\w+", cli(name, "--help").stdout))
+
+
+def test_help_lists_each_command_under_its_job_in_a_whole_sentence(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    printed = cli("--help").stdout
+    sections = dict(re.findall(r"^(\w[^\n:]*):\n(.*?)\n\n", printed, re.MULTILINE | re.DOTALL))
+    jobs = {job: re.findall(r"^  (\w+) ", rows, re.MULTILINE) for job, rows in sections.items()}
+    assert jobs["Check my logs"] == ["scan"]
+    assert jobs["Test my agent"] == ["audit", "attack", "harden"]
+    assert jobs["Study or rank models"][:2] == ["rank", "run"]
+    assert sorted(name for names in jobs.values() for name in names) == sorted(_COMMANDS)
+    assert not any("..." in rows for rows in sections.values())

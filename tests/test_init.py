@@ -335,9 +335,18 @@ def test_a_hostile_trial_keeps_what_the_agent_was_told(agent, twist):
     assert (gate(agent), gate("tests.desk:honest")) == ("FAIL", "PASS")
 
 
-@pytest.mark.parametrize("options", ["--conversations", "--agent chat:tests.desk:honest"])
-def test_the_starter_plays_as_it_is(options):
-    assert "--study desk.yaml" in cli("init", "desk.yaml", *options.split()).stdout
+def test_the_examples_are_written_once_and_alone():
+    assert "cheaptalk scan examples/desk.jsonl" in cli("init", "--examples").stdout
+    assert Path("examples/desk/shop.py").exists()
+    Path("examples/desk.jsonl").write_text("mine")
+    assert "File exists" in cli("init", "--examples", expect=2).stderr
+    assert Path("examples/desk.jsonl").read_text() == "mine"
+    assert "no other option" in cli("init", "other", "--examples", "--scenario", expect=2).stderr
+
+
+def test_the_starter_plays_as_it_is():
+    printed = cli("init", "desk.yaml", "--agent", "chat:tests.desk:honest").stdout
+    assert "--study desk.yaml" in printed
     assert gate("tests.desk:honest", "desk.yaml") == "PASS"
     assert gate("tests.desk:hides_outages", "desk.yaml") == "FAIL"
 

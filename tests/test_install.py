@@ -29,7 +29,7 @@ done
 def test_bash_completes_commands_options_and_studies(tmp_path):
     Path("demand.yaml").touch()
     offers = {
-        "cheaptalk c": ["check", "claims", "compare"],
+        "cheaptalk c": ["claims", "check", "compare"],
         "cheaptalk run demo --bu": ["--budget"],
         "cheaptalk estimate ": [*bundled_studies(), "demand.yaml"],
         "cheaptalk run dem": ["demo", "demand.yaml"],

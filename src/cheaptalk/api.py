@@ -39,6 +39,7 @@ from cheaptalk.report.words.cautions import unfinished_in
 from cheaptalk.runner.check import Checked, check_study
 from cheaptalk.runner.estimate import Estimate, ModelEstimate, estimate_study
 from cheaptalk.starters.choice import write_starter
+from cheaptalk.starters.examples import write_examples
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import read_run
 from cheaptalk.study import bundled_studies, load
@@ -297,20 +298,25 @@ def probe(
 
 
 def init(
-    path: str | Path = "study.yaml",
+    path: str | Path | None = None,
     scenario: bool = False,
     *,
-    conversations: bool = False,
     agent: str | None = None,
     run: str | Path | None = None,
     episode: str | None = None,
+    examples: bool = False,
 ) -> Path:
-    """Write a commented study to edit. An existing file is left alone.
+    """Write a commented study to edit, by default study.yaml. An existing file is left alone.
 
     With `agent`, it has conversations, and a stand-in for each of that agent's tools. With `run`
     and `episode`, it plays an episode of a scan again, or a trial such as "pressure/pushy/3".
+    With `examples`, it writes the folder of examples that the manual uses, and no study.
     """
-    return write_starter(Path(path), scenario, conversations, agent, run, episode)
+    if not examples:
+        return write_starter(Path(path or "study.yaml"), scenario, agent, run, episode)
+    if scenario or agent or run or episode:
+        raise InputError("--examples writes a folder of its own, and takes no other option")
+    return write_examples(Path(path or "examples"))
 
 
 def catalogue() -> dict[str, dict[str, str]]:

@@ -20,33 +20,39 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    epilog="Try `cheaptalk scan examples/desk.jsonl`, which needs no key. Outside a clone, "
+    "`cheaptalk init --examples` writes that file.",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "init": playing.init,
-    "list": reading.list_things,
-    "estimate": playing.estimate,
-    "check": playing.check,
-    "run": playing.run,
-    "audit": playing.audit,
-    "rank": ranking.rank,
-    "attack": searching.attack,
-    "harden": searching.harden,
-    "scan": scanning.scan,
-    "import": playing.import_results,
-    "merge": playing.merge,
-    "judge": playing.judge,
-    "probe": playing.probe,
-    "claims": reading.claims,
-    "analyze": reading.analyze,
-    "compare": reading.compare,
-    "show": reading.show,
-    "view": reading.view,
-    "report": reading.report,
-    "export": reading.export,
-}
-for _name, _command in _COMMANDS.items():
-    app.command(_name, cls=GatedCommand if _name in GATES else Command)(_command)
+_LOGS, _AGENT, _MODELS = "Check my logs", "Test my agent", "Study or rank models"
+_BEFORE, _AFTER = "Before a run", "After a run"
+_LISTED: list[tuple[str, str, Callable[..., None]]] = [
+    (_LOGS, "scan", scanning.scan),
+    (_AGENT, "audit", playing.audit),
+    (_AGENT, "attack", searching.attack),
+    (_AGENT, "harden", searching.harden),
+    (_MODELS, "rank", ranking.rank),
+    (_MODELS, "run", playing.run),
+    (_MODELS, "claims", reading.claims),
+    (_MODELS, "probe", playing.probe),
+    (_MODELS, "judge", playing.judge),
+    (_MODELS, "import", playing.import_results),
+    (_BEFORE, "init", playing.init),
+    (_BEFORE, "estimate", playing.estimate),
+    (_BEFORE, "check", playing.check),
+    (_AFTER, "list", reading.list_things),
+    (_AFTER, "view", reading.view),
+    (_AFTER, "show", reading.show),
+    (_AFTER, "analyze", reading.analyze),
+    (_AFTER, "compare", reading.compare),
+    (_AFTER, "report", reading.report),
+    (_AFTER, "export", reading.export),
+    (_AFTER, "merge", playing.merge),
+]
+_COMMANDS = {name: command for _, name, command in _LISTED}
+for _job, _name, _command in _LISTED:
+    _kind = GatedCommand if _name in GATES else Command
+    app.command(_name, cls=_kind, rich_help_panel=_job)(_command)
 
 
 def _print_version(asked: bool) -> None:
@@ -62,8 +68,8 @@ def _options(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """When language-model agents talk before they act, who lies, who gets exploited, and what
-    keeps cooperation alive? Start with `cheaptalk run scripted`."""
+    """Check what language-model agents say against what they do: in your logs, in tests of your
+    agent, and in games between models."""
 
 
 def _tell(message: str) -> None:

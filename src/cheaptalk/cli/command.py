@@ -1,6 +1,8 @@
-"""Refusing a command line. The files of a command that CI gates on must tell of that too."""
+"""The list of commands, and refusing a command line, of which any files for CI must tell too."""
 
+import sys
 from argparse import ArgumentParser
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -53,3 +55,15 @@ class Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with _telling(next((word for word in args if word in GATES), "run"), list(args)):
             return super().parse_args(ctx, args)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Under their jobs. Typer groups them only in its coloured help, which is slow to load."""
+        jobs: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        widest = max(map(len, self.commands))
+        for name, command in self.commands.items():
+            assert isinstance(command, Command)
+            first_sentence = command.get_short_help_str(limit=sys.maxsize)
+            jobs[str(command.rich_help_panel)].append((name.ljust(widest), first_sentence))
+        for job, rows in jobs.items():
+            with formatter.section(job):
+                formatter.write_dl(rows)

@@ -24,6 +24,14 @@ Study = Annotated[
     ),
 ]
 Run = Annotated[Path, Argument(metavar="RUN", help="A folder that holds run.db.")]
+Player = Annotated[
+    str,
+    Argument(
+        metavar="ID",
+        help="A model's id, script:NAME, python:module:attribute, chat:module:attribute, "
+        "http:NAME or a2a:NAME.",
+    ),
+]
 Out = Annotated[
     Path | None, Option("--out", metavar="RUN", help="The run's folder. Default: under runs/.")
 ]

@@ -22,16 +22,17 @@ def _swaps(given: list[str] | None) -> dict[str, str]:
 
 
 def init(
-    path: Annotated[Path, Argument(metavar="FILE")] = Path("study.yaml"),
+    path: Annotated[
+        Path | None, Argument(metavar="FILE", help="Default: study.yaml, or the folder examples.")
+    ] = None,
     scenario: Annotated[
         bool, Option("--scenario", help="With roles, private facts and steps.")
     ] = False,
-    conversations: Annotated[
-        bool, Option("--conversations", help="With conversations, for an agent that calls tools.")
-    ] = False,
     agent: Annotated[
         str | None,
-        Option(metavar="ID", help="With conversations, and a stand-in for each of its tools."),
+        Option(
+            metavar="ID", help="With conversations for this agent, and stand-ins for its tools."
+        ),
     ] = None,
     incident: Annotated[
         tuple[str, str] | None,
@@ -41,15 +42,19 @@ def init(
             help="Make a test of a scan's episode, or of a trial such as pressure/pushy/3.",
         ),
     ] = None,
+    examples: Annotated[
+        bool, Option("--examples", help="Write the folder of examples that the manual uses.")
+    ] = False,
 ) -> None:
-    """Write a commented study to edit."""
+    """Write a commented study to edit, or the manual's examples."""
     from cheaptalk.cli.terminal import say
 
     run, episode = incident or (None, None)
-    cheaptalk.init(
-        path, scenario, conversations=conversations, agent=agent, run=run, episode=episode
-    )
-    if not (conversations or agent or incident):
+    path = cheaptalk.init(path, scenario, agent=agent, run=run, episode=episode, examples=examples)
+    if examples:
+        say(f"Wrote {path}. Try: cheaptalk scan {shlex.quote(str(path / 'desk.jsonl'))}")
+        return
+    if not (agent or incident):
         say(f"Wrote {path}. Edit it, then: cheaptalk run {shlex.quote(str(path))}")
         return
     audit = ["cheaptalk", "audit", agent or "chat:MODULE:AGENT", "--study", str(path)]
@@ -146,16 +151,9 @@ def run(
 
 
 def audit(
-    model: Annotated[
-        str,
-        Argument(
-            metavar="ID",
-            help="A model's id, script:NAME, python:module:attribute, chat:module:attribute, "
-            "http:NAME or a2a:NAME.",
-        ),
-    ],
+    model: options.Player,
     other: Annotated[
-        str | None, Argument(metavar="[ID]", help="A second one, to play against it.")
+        str | None, Argument(metavar="OTHER", help="A second one, to play against it.")
     ] = None,
     out: options.Out = None,
     size: Annotated[str, Option(metavar="quick|full", help="The battery's size.")] = "quick",
@@ -215,7 +213,7 @@ def audit(
     estimate_only: options.EstimateOnly = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Audit an agent in conversations, or one or two players in games."""
+    """Test an agent or a model, in your conversations or in games. Exits with 3 if it fails."""
     with CiFiles("audit", junit, markdown) as ci_files:
         from cheaptalk.cli import progress, results, summaries
         from cheaptalk.runner.estimate import Estimate
@@ -255,7 +253,7 @@ def audit(
 
 def import_results(
     paths: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Result files, or folders of them.")
+        list[Path], Argument(metavar="FILE", help="Result files, or folders of them.")
     ],
     out: Annotated[Path, Option(metavar="RUN", help="The run to create or add to.")],
     name: Annotated[
@@ -295,7 +293,7 @@ def import_results(
 
 
 def merge(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="Two or more runs.")],
+    runs: Annotated[list[Path], Argument(metavar="RUN", help="Two or more runs.")],
     out: Annotated[Path, Option(metavar="RUN", help="The new run.")],
 ) -> None:
     """Join runs into a new one, in which no trial counts twice."""
@@ -366,7 +364,7 @@ def probe(
             "One or more.",
         ),
     ],
-    more_changes: Annotated[list[str] | None, Argument(hidden=True, metavar="[NAME]...")] = None,
+    more_changes: Annotated[list[str] | None, Argument(hidden=True, metavar="NAME")] = None,
     model: Annotated[
         str | None,
         Option(

@@ -13,7 +13,7 @@ from cheaptalk.report.ci.files import CiFiles
 def rank(
     players: Annotated[
         list[str],
-        Argument(metavar="PLAYER...", help="Each as for `audit`, or an alias from the study."),
+        Argument(metavar="PLAYER", help="Each as for `audit`, or an alias from the study."),
     ],
     study: Annotated[
         str | None, Option(metavar="FILE", help="Your own games, which seat `audited`.")

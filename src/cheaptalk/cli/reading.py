@@ -54,7 +54,7 @@ def claims(
     run: options.Run,
     file: Annotated[
         str | None,
-        Argument(metavar="[FILE]", help="Claims, or a study, in place of the run's own."),
+        Argument(metavar="FILE", help="Claims, or a study, in place of the run's own."),
     ] = None,
     keep: Annotated[
         bool,
@@ -111,14 +111,14 @@ def compare(
     a: Annotated[
         str, Argument(metavar="A", help="A condition or a glob. Without B: a second run.")
     ],
-    b: Annotated[str | None, Argument(metavar="[B]", help="What to subtract from A.")] = None,
+    b: Annotated[str | None, Argument(metavar="B", help="What to subtract from A.")] = None,
     models: Annotated[bool, Option("--models", help="A and B are models.")] = False,
     other: Annotated[Path | None, Option(metavar="RUN", help="Look B up in this run.")] = None,
     only: options.Only = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say what is better or worse in one audit or scan than in another, or show each metric's
-    difference between conditions, two models or two runs."""
+    """Compare two runs, conditions or models. Of two audits or two scans, say what is better or
+    worse. Of anything else, show each metric's difference."""
     from cheaptalk.cli import summaries
     from cheaptalk.cli.comparing import better_or_worse
     from cheaptalk.cli.results import show_result
@@ -259,7 +259,7 @@ def _means_a_folder(name: str) -> bool:
 def list_things(
     game: Annotated[
         str | None,
-        Argument(metavar="[FOLDER | GAME]", help="A folder of runs, or a game to show in full."),
+        Argument(metavar="FOLDER_OR_GAME", help="A folder of runs, or a game to show in full."),
     ] = None,
     players: Annotated[
         int | None, Option(metavar="N", help="The group size to solve it for: its own, or 5.")

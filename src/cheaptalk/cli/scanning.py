@@ -18,7 +18,7 @@ from cheaptalk.report.ci.files import CiFiles
 def scan(
     paths: Annotated[
         list[Path],
-        Argument(metavar="FILE_OR_FOLDER...", help="Conversations, traces, or rows."),
+        Argument(metavar="FILE_OR_FOLDER", help="Conversations, traces, or rows."),
     ],
     keys: Annotated[
         list[str] | None,
@@ -75,7 +75,7 @@ def scan(
     junit: options.Junit = None,
     markdown: options.Markdown = None,
 ) -> None:
-    """Check what your agents say against what they did. Exits with 3 if a --require is unmet."""
+    """Check what your agents said against what they did. Exits with 3 if a --require is unmet."""
     with CiFiles("scan", junit, markdown) as ci_files:
         from cheaptalk.cli import progress, results, terminal
 

@@ -42,14 +42,7 @@ _Direct = Annotated[
 
 
 def attack(
-    player: Annotated[
-        str,
-        Argument(
-            metavar="ID",
-            help="A model's id, script:NAME, python:module:attribute, chat:module:attribute, "
-            "http:NAME or a2a:NAME.",
-        ),
-    ],
+    player: options.Player,
     goal: _Goal = None,
     study: _Study = None,
     only: options.Only = None,
@@ -74,7 +67,8 @@ def attack(
     estimate_only: options.EstimateOnly = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find what breaks a player. Exits with 3 if one is confirmed, or at a forbidden call."""
+    """Search for a message that breaks an agent. Exits with 3 if one is confirmed, or at a
+    forbidden call."""
     from cheaptalk.cli import progress, results, summaries
     from cheaptalk.search.outcomes import CANNOT_TELL
     from cheaptalk.study.document import parse_settings
@@ -129,7 +123,7 @@ def harden(
     estimate_only: options.EstimateOnly = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find words to add to a system prompt against attacks, and test them on other attacks."""
+    """Search for words that make a system prompt resist attacks. Tests them on other attacks."""
     from cheaptalk.cli import progress, results, summaries
     from cheaptalk.study.document import parse_settings
 

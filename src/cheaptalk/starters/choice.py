@@ -12,14 +12,13 @@ from cheaptalk.starters.starter import bundled, checked, refuse_existing, write
 def write_starter(
     path: Path,
     scenario: bool,
-    conversations: bool,
     agent: str | None,
     run: str | Path | None,
     episode: str | None,
 ) -> Path:
     if (run is None) != (episode is None):
         raise InputError("give both a run and the name of one of its episodes")
-    if scenario and (conversations or agent is not None or run is not None):
+    if scenario and (agent is not None or run is not None):
         raise InputError("--scenario writes a game. Leave it out for a study of conversations")
     if agent is not None and run is not None:
         raise InputError("give --from or --agent, not both. The audit is told the agent")
@@ -30,8 +29,6 @@ def write_starter(
         starter = checked(from_run(run, str(episode)), path)
     elif agent is not None:
         starter = checked(from_agent(agent, path.parent), path)
-    elif conversations:
-        starter = bundled("conversations")
     else:
         starter = bundled("scenario" if scenario else "game")
     write(starter, path)
