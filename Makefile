@@ -9,7 +9,7 @@ PARALLEL ?= -n 3 --dist loadgroup
 # The tests start Python dozens of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all floors resolves lint docs setup
+.PHONY: demo test test-all floors resolves lint docs manual setup
 
 demo: $(READY)
 	$(BIN)/cheaptalk run demo
@@ -43,6 +43,9 @@ lint: $(READY)
 # From a clean cache, so that every link is checked again.
 docs: $(DOCS)
 	$(BIN)/zensical build --clean --strict
+
+manual: $(READY)
+	UPDATE_MANUAL=1 $(BIN)/pytest tests/test_manual_made.py
 
 setup: $(READY)
 

@@ -1,4 +1,4 @@
-"""What an installation gives: completion in a shell, and a run where some wheels are missing."""
+"""What an installation gives, also outside a clone and where some wheels are missing."""
 
 import os
 import shutil
@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from cheaptalk.study import bundled_studies
-from tests.conftest import cli
+from tests.conftest import ROOT, cli
+from tests.test_manual import commands_of
 
 TAB = """
 source ~/.bashrc
@@ -65,3 +66,43 @@ def test_without_the_wheels_that_musl_lacks_only_charts_and_local_models_are_los
     refused = cli("report", "run", "--figures", "paper", env=env, expect=2)
     assert "figures need vl-convert-python" in refused.stderr
     assert "mistralrs" in cli("run", "demo", env=env, expect=2).stderr
+
+
+def pip(*arguments):
+    """It asks no index, since this environment has all that the build and the package need."""
+    offline = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation"]
+    subprocess.run([sys.executable, "-m", "pip", *arguments, *offline], check=True)
+
+
+def a_repository():
+    for folder in ("src", "examples"):
+        shutil.copytree(ROOT / folder, f"clone/{folder}", ignore=shutil.ignore_patterns("*.pyc"))
+    for file in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / file, "clone")
+    Path("clone/examples/.env").write_text("OPENAI_API_KEY=not-for-a-wheel")
+    git = ["git", "-C", "clone", "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for step in (["init"], ["add", "."], ["commit", "--message", "All"]):
+        subprocess.run([*git, *step], check=True, capture_output=True)
+    return Path("clone").resolve()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_readmes_three_ways_in_work_outside_a_clone(source, tmp_path):
+    pytest.importorskip("hatchling")
+    clone, site = a_repository(), tmp_path / "site"
+    if source == "wheel":
+        pip("wheel", clone)
+        pip("install", "--target", site, *Path().glob("*.whl"))
+    else:
+        pip("install", "--target", site, f"cheaptalk @ git+{clone.as_uri()}")
+    shutil.rmtree(clone)
+    assert not list(site.rglob(".env"))
+    (site / "cheaptalk" / "examples" / "installed.txt").touch()
+    env = os.environ | {"PYTHONPATH": str(site)}
+    cli("init", "--examples", env=env)
+    assert Path("examples/installed.txt").exists()
+    ways = commands_of(ROOT / "README.md")[:3]
+    assert [way.arguments[0] for way in ways] == ["scan", "audit", "rank"]
+    for way in ways:
+        way.assert_shows(cli(*way.arguments, expect=way.exit_code, env=env).stdout)

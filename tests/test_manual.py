@@ -7,20 +7,18 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from typing import NamedTuple
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from ruamel.yaml import YAML
 
 from cheaptalk.study.load import load_study
-from tests.conftest import ROOT, cli
+from tests.conftest import ROOT, cli, command
 
 DOCS, PACKAGE = ROOT / "docs", ROOT / "src" / "cheaptalk"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
-# These play a whole audit, or draw every figure.
-SLOW = ("agent", "attack", "audit", "battery", "results")
-GUIDES = [
-    pytest.param(page, marks=pytest.mark.slow if page.stem in SLOW else ())
-    for page in sorted(DOCS.glob("guides/*.md"))
-]
+GUIDES = sorted(DOCS.glob("guides/*.md"))
 
 
 def each(pages):
@@ -44,22 +42,56 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
+class Step(NamedTuple):
+    """A command, and the lines of its output that a page shows."""
+
+    arguments: list[str]
+    shown: list[str]
+
+    @property
+    def exit_code(self):
+        return 3 if any(line.startswith(("FAIL.", "Found.")) for line in self.shown) else 0
+
+    def assert_shows(self, printed):
+        for line in self.shown:
+            assert " ".join(line.split()) in " ".join(printed.split()), self.arguments
+
+
+def commands_of(page):
+    steps = []
+    for session in blocks(page, "console"):
+        for step in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]:
+            typed, *shown = step.splitlines()
+            program, *arguments = shlex.split(typed)
+            assert program == "cheaptalk"
+            steps.append(Step(arguments, shown))
+    return steps
+
+
+def served_page(arguments):
+    with subprocess.Popen(command(*arguments, "--no-open"), stdout=subprocess.PIPE) as viewer:
+        try:
+            url = re.search(r"http://\S+", viewer.stdout.readline().decode())[0]
+            with build_opener(ProxyHandler({})).open(url) as response:
+                return response.read().decode()
+        finally:
+            viewer.terminate()
+
+
 def follow(page):
     """Run each `$` command as in a clone, and look for the lines under it. Return how many ran."""
-    shutil.copytree(ROOT / "examples", "examples")
+    if "$ cheaptalk init --examples" not in read(page):
+        shutil.copytree(ROOT / "examples", "examples")
     for name, text in re.findall(
         r"as\s+`(\S+)`[^\n]*:\n\n```yaml\n(.*?)```", read(page), re.DOTALL
     ):
         Path(name).write_text(text)
-    sessions = blocks(page, "console")
-    steps = [step for s in sessions for step in re.split(r"^\$ ", s, flags=re.MULTILINE)[1:]]
-    for command, *shown in map(str.splitlines, steps):
-        program, *arguments = shlex.split(command)
-        assert program == "cheaptalk"
-        fails = any(line.startswith(("FAIL.", "Found.")) for line in shown)
-        printed = " ".join(cli(*arguments, expect=3 if fails else 0).stdout.split())
-        for line in shown:
-            assert " ".join(line.split()) in printed, command
+    steps = commands_of(page)
+    for step in steps:
+        if step.arguments[0] == "view":
+            assert "<title>" in served_page(step.arguments)
+        else:
+            step.assert_shows(cli(*step.arguments, expect=step.exit_code).stdout)
     return len(steps)
 
 
@@ -77,6 +109,38 @@ def test_the_readme():
     assert follow(ROOT / "README.md") == 5
 
 
+@pytest.mark.slow
+@pytest.mark.local_model
+def test_the_readme_opens_with_the_demo_and_the_tests():
+    (opening,) = blocks(ROOT / "README.md", "sh")
+    assert re.findall(r"^make (\w+) +#", opening, re.MULTILINE) == ["demo", "test"]
+    assert "\nmake test " in read(ROOT / ".ci" / "run")
+    dry_run = ["make", "--dry-run", "--silent", "demo"]
+    recipe = subprocess.run(dry_run, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    program, *arguments = recipe.splitlines()[-1].split()
+    assert program == ".venv/bin/cheaptalk"
+    assert "[breaks-promises]" in cli(*arguments).stdout
+
+
+@pytest.mark.slow
+def test_the_page_on_installing():
+    assert follow(DOCS / "install.md") == 1
+
+
+@each([ROOT / "README.md", DOCS / "tutorial.md", *GUIDES])
+def test_no_command_stands_where_it_would_not_be_run(page):
+    assert re.findall(r"`cheaptalk [^`]*`", prose(page)) == []
+
+
+@pytest.mark.slow
+def test_the_guides_workflow_passes_its_agent():
+    shutil.copytree(ROOT / "examples", "examples")
+    workflow = YAML(typ="safe").load(blocks(DOCS / "guides" / "audit.md", "yaml")[0])
+    (typed,) = (step["run"] for step in workflow["jobs"]["audit"]["steps"] if "run" in step)
+    cli(*shlex.split(typed.removeprefix("uv run cheaptalk").replace("$", "")))
+    assert "PASS" in read(Path("GITHUB_STEP_SUMMARY"))
+
+
 @each(GUIDES)
 @pytest.mark.slow
 def test_a_guide_opens_with_a_command_and_its_commands_work(page, server, monkeypatch):
@@ -91,7 +155,7 @@ def test_a_guide_opens_with_a_command_and_its_commands_work(page, server, monkey
 
 
 def test_the_guides_game_is_the_one_that_it_runs():
-    (shown,) = blocks(DOCS / "guides" / "game.md", "yaml")
+    shown = blocks(DOCS / "guides" / "own.md", "yaml")[0]
     assert shown in read(ROOT / "examples" / "table_game.yaml").replace('"', "")
 
 
@@ -139,9 +203,10 @@ def test_the_files_that_a_page_names_exist(page):
         assert top not in roots or (roots[top] / path).exists(), path
 
 
-def test_the_site_and_the_readme_list_every_page():
+def test_the_site_the_index_and_the_readme_list_every_page():
     listed = str(tomllib.loads(read(ROOT / "zensical.toml"))["project"]["nav"])
     for page in DOCS.rglob("*.md"):
         name = page.relative_to(DOCS).as_posix()
         assert f"'{name}'" in listed
         assert f"(docs/{name})" in read(ROOT / "README.md")
+        assert name == "index.md" or f"({name})" in read(DOCS / "index.md")

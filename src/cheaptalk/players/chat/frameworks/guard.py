@@ -140,7 +140,7 @@ def _patch(name: str) -> None:
     except (ImportError, AttributeError) as error:
         raise InputError(
             f"cannot stand between this version of {name.partition('.')[0]} and its tools "
-            f"({error}). docs/reference/frameworks.md names the versions that work"
+            f"({error}). docs/reference/chat-agents.md names the versions that work"
         ) from error
 
 
