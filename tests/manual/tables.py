@@ -8,15 +8,6 @@ from ruamel.yaml import YAML
 
 MEANINGS = YAML(typ="safe").load(Path(__file__).with_name("tables.yaml"))
 USUAL = {name for names in MEANINGS["usual"] for name in names.split()}
-OPENING = """\
-<!-- Made by `make manual`, from the commands' real output and tests/manual/tables.yaml. -->
-
-# Tables and JSON
-
-This page has every column that `export` writes, and every key that `--json` prints. Results in [Python](python.md) have the same fields.
-A rate is a fraction. With nothing to count, a value is null, and never 0.
-
-Each section lists its names in order, and then explains them. These mean the same everywhere, unless a section says otherwise:"""
 
 
 def _quoted(names):
@@ -59,7 +50,7 @@ def page(shapes):
     placed = {place for section in MEANINGS["sections"] for place in section.get("of", ())}
     assert placed == shapes.keys(), "each table and each kind of object needs a section"
     usual = [[_quoted(names.split()), meaning] for names, meaning in MEANINGS["usual"].items()]
-    parts = [OPENING, _table(["Name", "Holds"], usual)]
+    parts = [MEANINGS["opening"].strip(), _table(["Name", "Holds"], usual)]
     for section in MEANINGS["sections"]:
         parts.append(section["heading"])
         if "about" in section:

@@ -1,5 +1,15 @@
 # What each column and key holds. tables.py joins this with the names that the commands really give.
 
+opening: |
+  <!-- Made by `make manual`, from the commands' real output and tests/manual/tables.yaml. -->
+
+  # Tables and JSON
+
+  This page has every column that `export` writes, and every key that `--json` prints. Results in [Python](python.md) have the same fields.
+  A rate is a fraction. With nothing to count, a value is null, and never 0.
+
+  Each section lists its names in order, and then explains them. These mean the same everywhere, unless a section says otherwise:
+
 usual:
   condition game trial round seat: Where in the run. Seats, trials and rounds count from 1
   episode: A scanned conversation or game, or `CONDITION/TRIAL` in any other run
