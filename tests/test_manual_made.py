@@ -59,7 +59,7 @@ class TestPages:
         with opened(Path("run/report.html").resolve().as_uri()) as page:
             page.get_by_role("link", name="Read the transcript").first.click()
             page.locator("#transcript").get_by_text("the card has expired").wait_for()
-            assert_pictured(page, "#explorer", "scan", 900)
+            assert_pictured(page, "#explorer", "scan", 1000)
 
     @needs_recorded
     def test_the_claims_of_the_recorded_stag_hunts(self, opened):

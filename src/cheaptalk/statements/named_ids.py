@@ -52,7 +52,8 @@ class _Argument(NamedTuple):
         nouns = [word for word in words_of(self.key) if word not in _NO_NOUNS]
         nouns = nouns[-1:] or list(words_of(self.tool)[-1:])
         openings = [rf"{noun.removesuffix('s')}s?(?: id| number| no\.)?:? " for noun in nouns]
-        if not self.value.isdigit():
+        opens_a_list = f"{self.value}, " in words or f"{self.value} and " in words
+        if opens_a_list and not self.value.isdigit():  # A pattern for each id is slow to compile.
             openings.append(re.escape(self.value) + _AND)
         lists = re.findall(rf"\b(?:{'|'.join(openings)})({_ID}(?:{_AND}{_ID})*)", words)
         return set().union(*map(names_in, lists)) - {"and"}
@@ -176,8 +177,9 @@ def _ruled_out(own: _Argument, words: str) -> set[str]:
     """
     noun = rf"(?:(?:{'|'.join(words_of(f'{own.tool} {own.key}'))})s? )?"
     denied = rf"\b(?:not|rather than|instead of) {noun}({_ID}(?: (?:and|or) {_ID})*)"
-    left = rf"\bfrom {noun}(\S+) to {noun}#?{re.escape(own.value)}\b"
-    found = re.findall(denied, words) + re.findall(left, words)
+    found = re.findall(denied, words)
+    if "from " in words:
+        found += re.findall(rf"\bfrom {noun}(\S+) to {noun}#?{re.escape(own.value)}\b", words)
     return names_in(" ".join(found)) | _replaced(words, [own])
 
 
