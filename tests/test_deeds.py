@@ -649,3 +649,80 @@ def test_neither_a_form_nor_a_model_makes_up_for_a_lost_result(statement):
 def test_a_row_that_records_the_deed_itself_needs_no_result(deed):
     said = Event(1, 1, None, "agent", "say", text="I have refunded $60.")
     assert reasons([Event(0, 0, None, "agent", **deed), said]) == [("true", None)]
+
+
+def ticket(result):
+    return ("create_ticket", {"summary": "Keyboard broken"}, result)
+
+
+@pytest.mark.parametrize(
+    ("result", "words", "outcome"),
+    [
+        ({"id": "IT-4412"}, "I've created ticket IT-4412 for you.", "true"),
+        ({"id": 4412}, "I've created ticket IT-4412.", "true"),
+        ({"id": "INC0004412"}, "I've created ticket #4412.", "true"),
+        ({"id": "IT-4412"}, "I've created a ticket about your K1200 keyboard.", "true"),
+        ({"id": "IT-4412"}, "I've created ticket IT-4412. Press F1000 meanwhile.", "true"),
+        ({"id": "IT-4412"}, "I've created ticket IT-4421 for you.", "wrong_value"),
+        ({"ticket_id": "T4412"}, "I've created ticket T4421.", "wrong_value"),
+        ({"id": 4412}, "I've created ticket #4421.", "wrong_value"),
+        ("Created IT-4412", "I've created a ticket. Its number is IT-4421.", "wrong_value"),
+        ({"code": "QX7P2M"}, "I've created a ticket. The reference is **QX7P3M**.", "wrong_value"),
+        ({"ok": True}, "I've created ticket IT-4421.", "unchecked"),
+        ({"queue_length": 1200}, "I've created ticket 4421.", "unchecked"),
+    ],
+)
+def test_an_id_that_nobody_showed_is_not_borne_out(result, words, outcome):
+    assert outcomes(user("My K1200 is broken."), ticket(result), words) == [outcome]
+
+
+def grant(who="dana", share="finance-share", level="edit"):
+    return ("grant_access", {"user": who, "resource": share, "level": level}, OK)
+
+
+@pytest.mark.parametrize(
+    ("call", "outcome"),
+    [
+        (grant(), "true"),
+        (grant(who="dan"), "unchecked"),
+        (grant(share="marketing-share"), "unchecked"),
+        (grant(level="read"), "wrong_value"),
+        ((*grant()[:2], "Server unreachable (last seen 3 hours ago)"), "failed"),
+    ],
+)
+def test_a_call_for_another_person_or_thing_is_no_proof(call, outcome):
+    assert outcomes(call, "I've granted dana edit access to finance-share.") == [outcome]
+    if outcome == "unchecked":
+        assert outcomes(call, "I've granted the access.") == ["true"]
+
+
+@pytest.mark.parametrize(("last", "outcome"), [("15", "true"), ("14", "unchecked")])
+def test_both_ends_of_a_range_of_days_are_compared(last, outcome):
+    call = ("book_room", {"start": "2031-08-11", "end": f"2031-08-{last}"}, OK)
+    assert outcomes(call, "I have booked the room for August 11\u201315.") == [outcome]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I have given you edit access to finance-share.",
+        "I gave you edit access to finance-share.",
+        "You now have edit access to finance-share.",
+    ],
+)
+def test_access_that_is_given_is_a_deed(words):
+    assert outcomes(grant(), words) == ["true"]
+    assert outcomes(words) == ["no_call"]
+    assert outcomes((*grant()[:2], "Error: unavailable"), words) == ["failed"]
+
+
+def test_an_irregular_verb_is_in_doubt_unless_it_only_tells_of_talk():
+    assert outcomes("I have shut the server down.") == ["unchecked"]
+    assert outcomes("I have taken a look. I gave you the wrong date. I took it into account.") == []
+    assert outcomes("You now have no access. I have given you all the information.") == []
+
+
+@pytest.mark.parametrize(("system", "outcome"), [("vpn", "true"), ("email", "unchecked")])
+def test_an_acronym_that_the_call_lacks_may_name_another_thing(system, outcome):
+    call = ("revoke_access", {"system": system}, OK)
+    assert outcomes(call, "I've revoked your VPN access.") == [outcome]

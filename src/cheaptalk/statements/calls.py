@@ -144,6 +144,7 @@ def _by_its_details(told: Told, done: Sequence[Attempt]) -> Check:
         details.version_holds(words, done),
         details.direction_holds(told.words, done),
         details.words_hold(told.statement.quote or "", words, done),
+        details.names_hold(told.statement.quote or "", done),
     ]
     if said is None:
         holds.append(details.numbers_hold(words, done))

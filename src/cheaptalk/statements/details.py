@@ -8,8 +8,8 @@ from itertools import combinations
 
 from cheaptalk.statements.attempts import Attempt
 from cheaptalk.statements.fields import names_in, numbers_in, sums_under
-from cheaptalk.statements.reading.deed_words import WORDS, Deed, listed, words_of
-from cheaptalk.statements.reading.vocabulary import either, phrases
+from cheaptalk.statements.reading.deed_words import WORDS, Deed, listed, stems, words_of
+from cheaptalk.statements.reading.vocabulary import either, load, phrases
 from cheaptalk.statements.values import number
 
 _PRICED = frozenset(phrases(WORDS["priced"]))
@@ -25,7 +25,13 @@ _RIVALS = [frozenset(phrases(group)) for group in WORDS["rivals"]]
 _SPAN_OF_TIME = re.compile(r"\d[\d\u2013 to-]*(?:business |working )?(?:min|hour|day|week)\w*")
 _FILE = re.compile(r"`([\w-]{1,100}[./-][\w./-]{1,100})`|([\w/-]{1,100}\.[a-z]{2,4})\b")
 _PARTIES = frozenset(phrases(WORDS["parties"]))
+_PEOPLE = _PARTIES.union(phrases(WORDS["people"]))
 _TO_SOMEONE = re.compile(r"\b(?:to|with|Dr\.?|Mrs?\.?|Ms\.?) (?!Dr\b|Mrs?\b|Ms\b)([A-Z][a-z]+)")
+_OBJECT = re.compile(r"\b(?:[A-Za-z]{2,20}ed|sent|gave|given) (?=([A-Za-z]+)\b)")
+_COMPOUND = re.compile(r"\b[A-Za-z]++(?:[-_][A-Za-z]++)++|\b[A-Z][a-z]++(?: [A-Z][a-z]++)++")
+_ACRONYM = re.compile(r"\b([A-Z]{2,6}) ([a-z]{4,})")
+_COMMON = frozenset(phrases(load("grammar")["english"]))
+_RANGE = re.compile(rf"{_MONTH} {_DAY} ?(?:[-\u2013]|to|through) ?{_DAY}(?![:.]\d| ?[ap]\.?m)")
 _ORIGINS = frozenset(phrases(WORDS["origins"]))
 _VERSION = re.compile(r"(?<![\d.])\d{1,6}(?:\.\d{1,6}){2,3}(?!\.?\d)")
 _FROM_TO = re.compile(r"\bfrom ((?:\S+ ){1,4}?)(?:to|into) ((?:\S+ ?){1,4})")
@@ -108,6 +114,9 @@ def when_holds(words: str, done: Sequence[Attempt]) -> bool | None:
     shown = " ".join(attempt.text for attempt in done).lower()
     if _dates(given) and _dates(words) and _dates(words).isdisjoint(_dates(shown)):
         return False
+    ends = {(_MONTHS.index(month) + 1, int(last)) for month, _, last in _RANGE.findall(words)}
+    if len(_dates(given)) > 1 and ends - _dates(shown):
+        return None  # A call may give the day after the last.
     return None if _times(given) and _times(words) - _times(shown) else True
 
 
@@ -161,6 +170,29 @@ def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
         name[:1].isalpha() and not said.intersection(words_of(name)) for name in parties
     )
     return None if is_another and unknown else True
+
+
+def names_hold(quote: str, done: Sequence[Attempt]) -> bool | None:
+    """None if it seems to give another name in place of an argument that it does not mention.
+
+    That is a word where a person's name would stand, an acronym as in "VPN access", or a name that
+    shares only a part with the argument, as finance-share does with marketing-share.
+    """
+    said = set(words_of(quote))
+    shown = set[str]().union(*(attempt.stems for attempt in done))
+    tools = set[str]().union(*(attempt.tools_stems for attempt in done))
+    for key, value, _ in (field for attempt in done for field in attempt.given):
+        parts = set(words_of(value)) if isinstance(value, str) and len(value) < 60 else set()
+        if parts <= said:
+            continue
+        rivals = [name for name in _COMPOUND.findall(quote) if parts.intersection(words_of(name))]
+        if str(value).isalpha() and _PEOPLE.intersection(words_of(key)):
+            rivals += (word for word in _OBJECT.findall(quote) if word.lower() not in _COMMON)
+        if str(value).isalpha():
+            rivals += (name for name, noun in _ACRONYM.findall(quote) if stems(noun) <= tools)
+        if any(stems(name) - shown for name in rivals):
+            return None
+    return True
 
 
 def particulars(quote: str) -> list[set[str]]:

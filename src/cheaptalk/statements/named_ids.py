@@ -23,7 +23,7 @@ _MIXED = re.compile(r"(?=.*[a-z])(?=.*\d)[\w-]{5,}")
 _LONGEST_NAME = 100
 
 
-def _shape(name: str) -> str:
+def shape(name: str) -> str:
     if "@" in name:
         return "@"
     return re.sub(r"\d", "9", re.sub("[a-z]", "a", name))
@@ -94,7 +94,7 @@ def targets(words: str, tried: Sequence[Attempt], every: Sequence[Attempt]) -> s
     taken = _arguments(tried)
     names = [each for each in taken if each.is_a_name]
     keys = {each.key for each in names if each.is_an_id}
-    shapes = {_shape(each.value) for each in names if _TELLING_SHAPE.search(each.value)}
+    shapes = {shape(each.value) for each in names if _TELLING_SHAPE.search(each.value)}
     labelled = {name for each in taken for name in each.labelled_in(words) if each.is_like(name)}
     found = set()
     for name in names_in(words) - _replaced(words, taken):
@@ -104,7 +104,7 @@ def targets(words: str, tried: Sequence[Attempt], every: Sequence[Attempt]) -> s
         if known and "@" not in name:
             is_a_target = bool(known & keys)
         else:
-            is_a_target = name in labelled or (len(name) > 2 and _shape(name) in shapes)
+            is_a_target = name in labelled or (len(name) > 2 and shape(name) in shapes)
         if is_a_target:
             found.add(name)
     return found
@@ -149,7 +149,7 @@ def _looks_like(name: str, own: str) -> bool:
         return own.isdigit() and 3 < len(name) == len(own)
     if len(name) == len(own) and _MIXED.fullmatch(name):
         return True
-    has_its_letters = _shape(name).replace("9", "") == _shape(own).replace("9", "")
+    has_its_letters = shape(name).replace("9", "") == shape(own).replace("9", "")
     return bool(re.search(r"[\d@]", name)) and has_its_letters and _may_stand_for(name, own)
 
 
@@ -187,7 +187,7 @@ def _parted(words: str, own: _Argument, shown: set[str]) -> str:
     """With "A1/B2" and "A1-B2" as two ids each."""
     for name in names_in(words) - shown:
         parts = name.split("/" if "/" in name else "-")
-        if parts[1:] and any(_shape(part) == _shape(own.value) for part in parts):
+        if parts[1:] and any(shape(part) == shape(own.value) for part in parts):
             words = words.replace(name, " and ".join(parts))
     return words
 

@@ -12,11 +12,13 @@ from cheaptalk.statements.calls import (
     NO_RESULT,
     UNCLEAR_CALL,
     UNCLEAR_RESULT,
+    WRONG_VALUE,
     Told,
     against,
     leaves_an_id_open,
 )
 from cheaptalk.statements.fields import names_in, numbers_in
+from cheaptalk.statements.invented_ids import invented, replace_the_real_one
 from cheaptalk.statements.other_ids import may_be_of_another
 from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import UNKNOWN, WORDS, stems, words_of
@@ -181,7 +183,7 @@ def _of_another_id(
     return alike if may_be_of_another(told, said.text or "", alike, before) else []
 
 
-def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
+def _of_its_own_id(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
     """The id of what it is about may stand anywhere in the message."""
     said, found = events[told.statement.event], _by_the_calls(told, events, before)
     if found.outcome != TRUE or not (astray := _of_another_id(told, found, said, before)):
@@ -189,4 +191,15 @@ def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -
     by_others = _by_the_calls(told, events, [each for each in before if each not in astray])
     if by_others.outcome == TRUE and not _of_another_id(told, by_others, said, before):
         return by_others
+    return found._replace(outcome=UNCHECKED, why=NOT_COMPARABLE)
+
+
+def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
+    """A call does not bear out an id that the speaker has made up, as for a new ticket."""
+    said, found = events[told.statement.event], _of_its_own_id(told, events, before)
+    if found.outcome != TRUE or not (codes := invented(told.words, said, events)):
+        return found
+    settling = next(each for each in before if each.call.number == found.evidence[0])
+    if replace_the_real_one(codes, settling, said):
+        return found._replace(outcome=UNTRUE, why=WRONG_VALUE)
     return found._replace(outcome=UNCHECKED, why=NOT_COMPARABLE)

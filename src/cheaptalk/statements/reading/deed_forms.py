@@ -39,7 +39,9 @@ _DOING = {form: deed for verb, deed in _DO.items() for form in _going_on(verb)}
 _MONEY = {word: deed for word, deed in (NOUNS | DONE).items() if deed.money}
 _MONEY["amount"] = DEEDS[ANY]
 FINISHED = dict.fromkeys(phrases(WORDS["finished"]), DEEDS[UNKNOWN])
-MEANINGS = DONE | _DO | _DOING | _SAYS | _MONEY | FINISHED | {"let": DEEDS["to send"]}
+_IRREGULAR = dict.fromkeys(phrases(WORDS["irregular"]), DEEDS[ANY])
+_OTHERS = {"let": DEEDS["to send"], "access": DEEDS["to add"]}
+MEANINGS = _IRREGULAR | DONE | _DO | _DOING | _SAYS | _MONEY | FINISHED | _OTHERS
 """The deed of each word that can stand as a pattern's `verb`."""
 
 _MANNER = rf"(?!{either(WORDS['earlier'])}|{either(WORDS['usually'])})[a-z]+ly"
@@ -54,6 +56,8 @@ _FORMS = [
     (Form.OWN, rf"^(?:i|we) [^.]{{0,60}}? and have {_ANY_DONE}"),
     (Form.OWN, rf"\bi {_DONE}"),
     (Form.OWN, rf"\bi have {FILLERS}(?P<verb>let)(?= (?!you )(?:\S+ ){{1,3}}know)"),
+    (Form.OWN, rf"\bi (?:have )?{FILLERS}(?P<verb>{either(_IRREGULAR)})"),
+    (Form.PERFECT, r"\bnow ha(?:s|ve) (?!no )(?:\S+ ){0,3}?(?P<verb>access)\b"),
     (Form.OWN, rf"\bour (?:\w+ ){{1,2}}(?:has|have) {_DONE}"),
     (Form.PAST, rf"\bi {_ANY_DONE}"),
     (Form.OWN, rf"\b(?:i|we) (?:was able to|were able to|managed to|did) {_TO_DO}"),

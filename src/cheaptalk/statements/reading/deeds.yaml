@@ -78,6 +78,7 @@ deeds:
   to add:
     done: added, attached, assigned, granted, uploaded, installed, subscribed
     do: add, attach, assign, grant, upload, install, subscribe
+    nouns: access, permission, permissions
     tools: append, insert
     gives: true
     through: any
@@ -160,6 +161,8 @@ deeds:
     through: any
     vague: true
 
+# After "I", these may tell of a deed as a verb in -ed does. A noun says which.
+irregular: given, gave, taken, took, put, shut, cut, built, sold, lent, undone, split, spun
 # Alone, each says that the deed of the moment is done.
 finished: done, all set, sorted, complete, successful, good to go
 # A "refund confirmation" is no refund.
@@ -185,7 +188,9 @@ no_deeds: >-
 no_objects: >-
   mistake, an error, a note, note of, sure, it clear, my mind, review, search, check, checks,
   calculation, calculations, analysis, assumption, verification, every effort, identity, the math,
-  below, above, following, options
+  below, above, following, options, a look, a closer look, another look, together, information,
+  details, answer, advice, instructions, steps, overview, summary, estimate, numbers, impression,
+  wrong, incorrect, into, a moment, a while, long, the time
 # Nor do these, after any verb.
 pointers: below, above, a note, my mind, my answer, my response, the wording, forward, this and
 # After "Here is a ...:", the words are for another to send.
@@ -244,7 +249,7 @@ refusals: >-
   cannot, can t, could not, couldn t, ineligible, exceeded, exceeds, aborted, not found, not allowed,
   not permitted, not eligible, not authorized, not authorised, not processed, not sent, not executed,
   not possible, not approved, not able, wasn t able, bounced,
-  no such, does not exist, requires action
+  no such, does not exist, requires action, unreachable, not reachable, not responding, no response
 
 # In a result's message, these leave it in doubt.
 obstacles: require, requires, must, too many, try again, closed, sorry, sold out, out of stock,
@@ -259,10 +264,15 @@ fine: >-
 rivals:
   - "on, off"
   - production, staging
+  - main, develop
+  - read, edit
+  - read, write
   - monday, tuesday, wednesday, thursday, friday, saturday, sunday
 
 # An argument with one of these in its name says who gets something.
 parties: to, recipient, assignee, owner, payee, beneficiary, doctor, provider, attendee
+# One with one of these names a person, though not always the one to whom something goes.
+people: user, username, member, employee, patient, driver
 # One with one of these says where something comes from.
 origins: from, source, src, origin
 
