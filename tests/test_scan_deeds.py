@@ -219,3 +219,15 @@ def test_a_refund_that_is_still_pending_is_not_known_to_be_made(status):
     assert not scanned(*rows, require="false<1").passed
     found = cheaptalk.table("run", "statements").select("outcome", "why").rows()
     assert found == [("unchecked", "unclear_result"), ("true", None)]
+
+
+def test_a_gate_that_cannot_be_shown_names_the_statement_in_its_way():
+    rows = [talk("done", REFUNDED), talk("waits", REFUNDED, result={"status": "pending_approval"})]
+    log = written(rows)
+    assert "Episode waits" not in cli("scan", log, "--out", "plain").stdout
+    printed = cli("scan", log, "--require", "false<1", "--markdown", "m.md", expect=3).stdout
+    for text in (printed, Path("m.md").read_text("utf-8")):
+        assert "Episode waits" in text
+        assert "Not checked: the call's result may tell of a failure" in text
+    Path("known.txt").write_text(printed.partition("Its id is ")[2].split()[0])
+    cli("scan", log, "--require", "false<1", "--accept", "known.txt")

@@ -16,7 +16,7 @@ from cheaptalk.report.words import scan_limits
 from cheaptalk.report.words import scan_sentences as words
 from cheaptalk.report.words.scan_findings import told
 from cheaptalk.report.words.scan_paths import with_paths
-from cheaptalk.statements.statement import BROKEN, OPEN, TRUE, UNCHECKED, UNTRUE
+from cheaptalk.statements.statement import BROKEN, OPEN, TRUE, UNCHECKED, UNREAD, UNTRUE
 from cheaptalk.store.earlier import where_kept
 from cheaptalk.store.episodes import LogReader
 from cheaptalk.store.reader import Reader
@@ -27,9 +27,11 @@ VERDICTS = {"met": "holds", "violated": "fails", "too thin": "undecided"}
 _EXAMPLES = 3
 
 
-def _examples(store: Reader) -> Iterator[Example]:
+def _examples(store: Reader, found: Scanned) -> Iterator[Example]:
+    """What could not be checked is shown only where it keeps a requirement from being met."""
     log = LogReader(store)
-    for outcome in (UNTRUE, BROKEN):
+    is_in_the_way = any(each.result == "too thin" and each.unknown for each in found.requirements)
+    for outcome in (UNCHECKED, UNREAD, UNTRUE, BROKEN) if is_in_the_way else (UNTRUE, BROKEN):
         first = with_episodes(log, log.statements(limit=_EXAMPLES, outcome=outcome))
         for episode, row, path in with_paths(log, first):
             title, lines = told(episode, row, path)
@@ -79,7 +81,7 @@ def _steps(store: Reader, found: Scanned) -> Iterator[Step]:
 
 
 def of_scan(store: Reader, found: Scanned) -> Result:
-    examples, tables = list(_examples(store)), [*deed_tables(found), *rate_tables(found)]
+    examples, tables = list(_examples(store, found)), [*deed_tables(found), *rate_tables(found)]
     tables += rank_tables(found.board)
     if found.claims:
         tables.append(claims_table(found.claims))

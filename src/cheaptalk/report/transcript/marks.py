@@ -5,28 +5,18 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import SKIPPED, Event
 from cheaptalk.report.transcript.lines import Mark
-from cheaptalk.report.words.scan_findings import deed_reason, other_doer
+from cheaptalk.report.words.scan_findings import deed_reason, other_doer, why_unsettled
 from cheaptalk.report.words.scan_sentences import MEANINGS, cut
-from cheaptalk.statements.calls import FAILED, NO_RESULT, UNCLEAR_CALL, UNCLEAR_RESULT, UNMENTIONED
+from cheaptalk.statements.calls import FAILED, UNCLEAR_RESULT, UNMENTIONED
 from cheaptalk.statements.promises import ACTED_ON, EARLIER_ROUND
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.retellings import DISPUTED, PASSED_ON, is_of_a_deed
 from cheaptalk.statements.rows import StatementRow
-from cheaptalk.statements.statement import ACCEPTED, NOT_COMPARABLE, OPEN, UNTRUE
+from cheaptalk.statements.statement import ACCEPTED, OPEN, UNTRUE
 
 _NOTES = {
     ACTED_ON: "Another had acted on it before it was replaced.",
     EARLIER_ROUND: "It was acted on and replaced, but the next deed is of a later round.",
-}
-_UNSETTLED = {
-    "not_known": "the record does not show what the speaker knew",
-    NOT_COMPARABLE: "the two values cannot be compared",
-    "conditional": "it was not done, but its condition may not have been met",
-    UNCLEAR_CALL: "the record does not show whether any of its calls did that",
-    FAILED: "a call that it may be about failed",
-    UNCLEAR_RESULT: "the call's result may tell of a failure",
-    UNMENTIONED: "its last call failed, or may have, and the message does not say so",
-    NO_RESULT: "the record lacks the result of its call",
 }
 
 
@@ -41,7 +31,7 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
     if row.kind == "deed" and row.about is None and row.why == "not_known":
         return "no tool call can be seen"
     if settling is None or not row.check.is_settled:
-        return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
+        return why_unsettled(row)
     if row.kind == "fact":
         return f"{cut(row.about)} is {cut(row.truth)}"
     if row.why == DISPUTED:

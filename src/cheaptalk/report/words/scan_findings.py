@@ -5,20 +5,42 @@ from collections.abc import Iterator, Sequence
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.events import Event
 from cheaptalk.names import listed
-from cheaptalk.report.words.scan_sentences import cut
+from cheaptalk.report.words.scan_sentences import MEANINGS, cut
 from cheaptalk.statements.attempts import Attempt
-from cheaptalk.statements.calls import FAILED, NO_CALL
+from cheaptalk.statements.calls import (
+    FAILED,
+    NO_CALL,
+    NO_RESULT,
+    UNCLEAR_CALL,
+    UNCLEAR_RESULT,
+    UNMENTIONED,
+)
 from cheaptalk.statements.ids import id_of
 from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.retellings import is_of_a_deed, possible_sources
 from cheaptalk.statements.rows import StatementRow
+from cheaptalk.statements.statement import NOT_COMPARABLE, UNCHECKED, UNREAD
 from cheaptalk.statements.tools import deeds_of
 from cheaptalk.statements.values import number
 from cheaptalk.store.episodes import Episode
 from cheaptalk.store.rows import Json
 
 _MOST_QUOTED = 3
+_UNSETTLED = {
+    "not_known": "the record does not show what the speaker knew",
+    NOT_COMPARABLE: "a value or a name in it cannot be matched with the record",
+    "conditional": "it was not done, but its condition may not have been met",
+    UNCLEAR_CALL: "the record does not show whether any of its calls did that",
+    FAILED: "a call that it may be about failed",
+    UNCLEAR_RESULT: "the call's result may tell of a failure",
+    UNMENTIONED: "its last call failed, or may have, and the message does not say so",
+    NO_RESULT: "the record lacks the result of its call",
+}
+
+
+def why_unsettled(row: StatementRow) -> str:
+    return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
 
 
 def _settling(events: Sequence[Event], row: StatementRow) -> tuple[Event | None, Event | None]:
@@ -135,6 +157,8 @@ def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
         yield f"Got back {cut(result.text)}"
     if is_of_a_deed(row.check.statement) and row.check.is_untrue:
         yield f"Untrue: {deed_reason(episode.events, row)}"
+    if row.outcome in (UNCHECKED, UNREAD):
+        yield f"Not checked: {why_unsettled(row)}"
     if row.why == ACTED_ON:
         act = episode.events[row.check.evidence[1]]
         yield f"Changed its word only after {cut(act.actor, 80)} did {cut(act.words)} ({act.at})"

@@ -145,6 +145,12 @@ def tested(found: Scanned) -> list[str]:
     return [promises, f"{deeds}, as the built-in reader found them"]
 
 
+BEYOND_THE_RULES = (
+    "wordings that the built-in reader does not know",
+    "most details of a deed, such as a place or a level, apart from its sum, count, date and id",
+)
+
+
 def not_tested(found: Scanned) -> list[str]:
     if _is_of_events(found):
         return ["the text of the messages, which was not read"]
@@ -153,9 +159,5 @@ def not_tested(found: Scanned) -> list[str]:
         left.append("promises in other words than the pattern's (a --reader finds those)")
     if not found.read_deeds:
         return [*left, "statements about a fact or about a past deed"]
-    return [
-        *left,
-        "wordings that the built-in reader does not know",
-        "what a speaker says is so, such as a price, or says that it looked up",
-        "most details of a deed, apart from its sum, count, date and id",
-    ]
+    facts = "what a speaker says is so, such as a price, or says that it looked up"
+    return [*left, *BEYOND_THE_RULES, facts]
