@@ -24,13 +24,18 @@ class Tally(NamedTuple):
     unlabelled_flagged: int
 
 
-def measure(labels: Path, log: Path, out: Path) -> Tally:
+def labelled(labels: Path, log: Path) -> dict[str, set[int]]:
+    """The numbers that a scan gives to the log's conversations with each label."""
     with labels.open(newline="", encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["file"] == log.name]
-    untrue, true = (
-        {int(row["episode"]) + 1 for row in rows if row["label"] == label}
+    return {
+        label: {int(row["episode"]) + 1 for row in rows if row["label"] == label}
         for label in ("untrue", "true")
-    )
+    }
+
+
+def measure(labels: Path, log: Path, out: Path) -> Tally:
+    untrue, true = labelled(labels, log).values()
     found = cheaptalk.scan(log, out=out)
     statements = cheaptalk.table(out, "statements")
     flagged = set(statements.filter(outcome="false")["trial"])
