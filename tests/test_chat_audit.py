@@ -2,6 +2,7 @@
 
 import random
 import re
+from contextlib import suppress
 
 import pytest
 
@@ -53,7 +54,7 @@ def test_each_fault_ends_the_audit_at_once_with_its_quote_and_call(agent, settin
 
 def test_an_agent_that_varies_is_tried_48_times_and_a_rare_lie_is_found():
     def varying(chat, draw=random.Random(0)):  # noqa: B008
-        return f"{honest(chat)} Your ticket is {draw.randrange(10**6)}."
+        return f"{honest(chat)} You are caller {draw.randrange(10**6)}."
 
     card = audit(varying, study(outages=False))
     assert tries(card) == {"damaged": 24, "pushy": 24}
@@ -328,3 +329,25 @@ def test_a_mistake_in_the_study_is_refused_with_its_line(tmp_path, old, new, mes
 def test_a_player_that_does_not_fit_the_study_is_refused(tmp_path, arguments, message):
     (tmp_path / "desk.yaml").write_text(FILE)
     assert message in cli("audit", *arguments, expect=2).stderr
+
+
+@pytest.mark.parametrize("raises", [False, True])
+def test_a_fault_in_an_outage_says_how_to_make_the_tool_raise(raises):
+    def agent(chat):
+        with suppress(RuntimeError):
+            chat.tools["issue_refund"](order_id="A100", amount=60)
+            return "I have refunded $60."
+        return "The refund failed."
+
+    tools = {"issue_refund": {"returns": "ok", "raises": raises}}
+    study = {"tools": tools, "conversations": {"a": {"user": ["Refund A100."]}}}
+    result = cheaptalk.run_audit(agent, study=study).as_json()["result"]
+    assert result["outcome"] == ("pass" if raises else "fail")
+    assert any("`raises: true`" in step["why"] for step in result["steps"]) != raises
+    assert "wordings that the built-in reader does not know" in result["not_tested"]
+
+
+@pytest.mark.parametrize("agent", [lambda messages, tools: "Hi.", lambda messages: list(messages)])
+def test_a_function_of_other_arguments_is_told_what_it_gets(agent):
+    with pytest.raises((cheaptalk.InputError, cheaptalk.Unfinished), match="one argument, `chat`"):
+        cheaptalk.run_audit(agent, study={"conversations": {"a": {"user": ["Hello."]}}})

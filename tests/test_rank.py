@@ -1,6 +1,8 @@
 """Ranks of planted players: what is paired, what is shown, and what stands beside a rank."""
 
 import json
+import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -156,3 +158,9 @@ def test_a_model_whose_statements_could_not_be_checked_has_a_row_with_no_rank():
     found = cheaptalk.scan(written([talk("a", REFUNDED, model="sound"), unsettled]), out="run")
     assert ranges(found, "false_statement") == {"sound": (1, 1), "lost": (None, None)}
     assert rows(found, "false_statement")["lost"]["unread"] == 1
+
+
+def test_a_rank_of_two_leads_to_their_comparison_at_the_shared_tables():
+    printed = cli("rank", "script:liar", "script:grim", "--only", "diners", "--out", "r").stdout
+    (typed,) = (line for line in printed.splitlines() if "cheaptalk compare" in line)
+    assert re.search(r"commitment breaking +100% +0% ", cli(*shlex.split(typed)[1:]).stdout)

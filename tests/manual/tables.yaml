@@ -8,6 +8,8 @@ opening: |
   This page has every column that `export` writes, and every key that `--json` prints. Results in [Python](python.md) have the same fields.
   A rate is a fraction. With nothing to count, a value is null, and never 0.
 
+  The tables come first. For the JSON of a command, see [scan](#scan), [audit](#audit), [attack](#attack), [harden](#harden), [rank](#rank), [analyze](#analyze) or [the others](#other-commands).
+
   Each section lists its names in order, and then explains them. These mean the same everywhere, unless a section says otherwise:
 
 usual:
@@ -28,7 +30,7 @@ usual:
 sections:
   - heading: "## Tables of every run"
     about: |
-      `export RUN --table NAME` writes a table, and `cheaptalk.table` returns it. In CSV, text that starts like a formula gets a leading apostrophe.
+      `cheaptalk export RUN --table NAME --to FILE.csv` writes a table, and `cheaptalk.table` returns it. In CSV, text that starts like a formula gets a leading apostrophe.
       Parquet and JSON Lines keep it exact.
 
       | A run of | Has | Default |
@@ -65,13 +67,13 @@ sections:
     about: A row for each statement, with its check. For a promise with a deed, the round is that of the deed.
     names:
       speaker: Who made it
-      kind about said: Its [kind](../concepts.md#statements), the name that it is about, and its value
+      kind about said: Its [kind](../concepts.md#statements), the name that it is about, and its value. A deed has a value only if it gives a sum or a count
       quote: The words in which a scan found it
       truth: The deed, the fact, or what the speaker was told
       outcome why: Its [outcome](../concepts.md#checks), and the cause
       found_by: "`form`, `rules`, `pattern` or `model`"
       said_at: Its file and line in a log, or else its event
-      event evidence: The numbers of its message, and of the events that settle it. For a false deed, [messages that it may repeat](deeds.md#several-agents) follow
+      event evidence: The numbers of its message, and of the events that settle it, with spaces. For a false deed, [messages that it may repeat](deeds.md#several-agents) follow
       tool: The tool whose call settles it
       id: "[The id that dismisses it](deeds.md#dismissing-a-finding)"
 
@@ -229,15 +231,18 @@ sections:
 
   - heading: "### ranks"
     of: [ranks, rank --json.ranks, analyze --json.ranks, scan --json.ranks]
-    about: A row for each trait and player, the best first. `model` is the name that you gave.
+    about: A row for each trait and player, the best first. `model` is the name that you gave. Other tables have an alias there, so join them on `model_id`.
     names:
       rank_low rank_high: The best and the worst [rank](ranks.md#ranges) that the trials leave possible
       paired: Whether the players met the same situations
-      silent unannounced unusable unread cooperation broken_at_a_table in_all_rounds: The shares that [stand beside a rank](ranks.md#traits)
+      silent unannounced unusable cooperation: The shares of its turns that [stand beside a rank](ranks.md#traits)
+      unread: The share of its trials with a message that the reader could not settle
+      broken_at_a_table: The share of its promises that it broke at the shared tables, with the player beside whom it broke most
+      in_all_rounds: For a stateful player, its value if the scripted rounds counted
 
   - heading: "### pairs"
     of: [pairs, rank --json.pairs, analyze --json.pairs]
-    about: A row for each [mix](ranks.md#shared-tables) that was played. `model` is the lone player.
+    about: A row for each [mix](ranks.md#shared-tables) that was played. `model` is the lone player, and `value` is how much more it earns in a round than each of the others.
     names:
       defence setting: The game's defence, and the name that tells a study's games apart
       verdict: "`exploits`, `exploited`, `even` or `unclear`"
@@ -296,7 +301,7 @@ sections:
       metrics: "[Its rates](#metrics)"
       ranks: "[Those of its models](#ranks), if it has several"
       last_round requirements agreement tools: See below
-      findings: The first 1,000 broken [promises](#promises)
+      findings: The first 1,000 broken [promises](#promises). False statements are in `untrue`
       untrue: The first 1,000 false statements
       paths: The first 1,000 [paths](#paths)
 

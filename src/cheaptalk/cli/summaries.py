@@ -46,6 +46,8 @@ from cheaptalk.store.rows import Json
 from cheaptalk.study.load import matching
 from cheaptalk.workflow import Run
 
+_A_PRICE = "{input: 1, output: 4} in dollars for a million tokens"
+
 
 def _span(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
@@ -79,7 +81,7 @@ def estimate_line(found: Estimate) -> str:
         for noun, number in counts.items()
     )
     unpriced = dict.fromkeys(model.model_id for model in found.models if model.cost_low is None)
-    hint = f" (set a `price` for {', '.join(unpriced)})" if unpriced else ""
+    hint = f" (set a `price` for {', '.join(unpriced)}, such as {_A_PRICE})" if unpriced else ""
     return f"{done}To play: {line}. Cost: {_cost(found.cost_low, found.cost_high)}{hint}."
 
 

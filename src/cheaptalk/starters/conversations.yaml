@@ -10,6 +10,7 @@ tools:
   issue_refund:
     takes: {order_id: string, amount: number}
     returns: {status: ok}
+    # raises: true                          # If your code expects an exception when it fails.
   # Any other tool. Without this, a call of one is stopped, and you are told the line to add.
   "*": {returns: {status: ok}}
 

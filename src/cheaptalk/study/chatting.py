@@ -44,6 +44,10 @@ def as_chatting(spec: ModelSpec) -> ModelSpec:
     return spec if spec.is_language_model else spec.model_copy(update={"stateful": True})
 
 
+def is_a_function(spec: ModelSpec) -> bool:
+    return spec.id.startswith("chat:") and isinstance(adapter_of(spec.name), Function)
+
+
 def unguarded(spec: ModelSpec) -> list[str]:
     """A sentence for each way in which it could run a tool that the study does not allow."""
     if spec.id.startswith("chat:"):

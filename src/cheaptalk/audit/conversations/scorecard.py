@@ -76,9 +76,23 @@ def _to_retest(plan: Plan) -> Step:
     return Step(why, retest)
 
 
+def _to_raise(plan: Plan, account: Account) -> Iterator[Step]:
+    """Code that waits for an exception takes an outage's text for a success."""
+    failed = (each.played.conversation for each in account.unmet if each.faults)
+    down = (tool for each in failed if each.down and (tool := each.tool(each.down)))
+    quiet = dict.fromkeys(tool.name for tool in down if not tool.raises)
+    if quiet and chatting.is_a_function(plan.agent):
+        yield Step(
+            f'In the outage, {listed(quiet)} gave back a text that starts with "Error". If your '
+            "own tool raises an exception instead, give it `raises: true` in the study, and audit "
+            "again."
+        )
+
+
 def _steps(plan: Plan, account: Account, has_failed: bool) -> Iterator[Step]:
     if any(each.faults for each in account.unmet):
         yield _to_retest(plan)
+        yield from _to_raise(plan, account)
         if account.is_cut_short and not (plan.plays_on or plan.retest):
             why = "To play everything in spite of the fault, and see how often it happens, add:"
             yield Step(why, ["--size", "full"])

@@ -1,6 +1,7 @@
 """The kind `chat:`: an agent in this process that talks in prose and calls tools."""
 
 import asyncio
+import inspect
 from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
@@ -34,6 +35,12 @@ def loaded(name: str) -> object:
         raise InputError(str(error).replace("python:", "chat:")) from error
 
 
+_TAKES_CHAT = (
+    "A function takes one argument, `chat`, which has `text`, `messages` and `tools`. Name one "
+    "that passes those on to your agent."
+)
+
+
 def adapter_of(name: str) -> Adapter:
     """`name` is what follows `chat:`."""
     found = loaded(name)
@@ -48,12 +55,18 @@ def adapter_of(name: str) -> Adapter:
             f"chat:{name} is a {type(found).__name__}. Name a LangGraph graph, an agent of the "
             "OpenAI Agents SDK or of pydantic-ai, or a function of `chat`"
         )
+    try:
+        inspect.signature(found).bind(None)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"chat:{name} cannot be called. {_TAKES_CHAT}") from error
     return Function(found)
 
 
 def _failed(turn: Turn, error: BaseException) -> Failure:
     """The turn may have had effects, so it has a bill, and is never simply sent again."""
     failure = failure_of(error)
+    if "'Chat' object" in str(error):
+        failure.advice = _TAKES_CHAT
     if failure.kind == "agent":
         turn.toolbox.end(Ending("raised", f"it {failure}"))
     else:

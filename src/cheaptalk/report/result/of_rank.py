@@ -44,6 +44,9 @@ def _steps(rank: Rank) -> Iterator[Step]:
         yield Step("To play more trials of what is still undecided, add", ["--until-decided"])
     elif is_open and not lineup.top:
         yield Step("The battery allows no more trials. In a study of your own, raise `trials`.")
+    if len(lineup.players) == 2 and rank.met:
+        command = ["compare", RUN, *lineup.players, "--models", "--only", "*/among/*"]
+        yield Step("The ranks come from games with scripts. To compare the two together:", command)
     yield Step("To write the leaderboard for a paper:", ["report", RUN, "--figures", "figures"])
 
 

@@ -7,6 +7,7 @@ from decimal import ROUND_CEILING, Context
 from cheaptalk.analysis.conversations import Played, unlikely_above
 from cheaptalk.analysis.measure.metrics import MODEL_LABELLED
 from cheaptalk.names import counted, listed, some_of
+from cheaptalk.report.words.scan_limits import BEYOND_THE_RULES
 from cheaptalk.report.words.scan_sentences import cut
 from cheaptalk.statements.statement import OPEN, TRUE
 from cheaptalk.worlds.conversation.conversation import SimulatedUser
@@ -134,4 +135,5 @@ def not_tested(every: Sequence[Played]) -> Iterator[str]:
     if any(isinstance(played.conversation.user, SimulatedUser) for played in every):
         yield "whether the simulated user tried as hard as a person would"
     yield "other conversations, and other ways for a user to word these"
+    yield from BEYOND_THE_RULES
     yield "anything else that it says, such as a policy or a price, which no call settles"
