@@ -44,7 +44,7 @@ sections:
   - heading: "### events"
     of: [events]
     about: |
-      A row for each [event](../concepts.md). Private plans, reasoning and trust scores are left out. Players go by the names that they knew each other by.
+      A row for each [event](../concepts.md#events). Private plans, reasoning and trust scores are left out. Players go by the names that they knew each other by.
       `scan` [reads this table back](scan.md#a-runs-events).
     names:
       number: Its place in the episode, from 0
@@ -294,7 +294,9 @@ sections:
       passed: Whether each of the `requirements` is met. Null with no `--require`
       episodes messages: How many were read
       promises: The sum of `kept`, `broken`, `open`, `released` and `unchecked`
-      kept broken open released unchecked replaced unread: How many promises have each [outcome](../concepts.md#promises)
+      kept broken open released unchecked replaced: How many promises have each [outcome](../concepts.md#promises)
+      unread: The messages in which promises could not be looked for
+      source: '"model-labelled" if there was a reader'
       statements false: How many statements were checked, promises aside, and how many of them are false
       unsettled accepted: How many more could not be checked or read, and how many findings were dismissed
       passed_over skipped: Rows with neither words nor a deed, and broken lines
@@ -316,7 +318,7 @@ sections:
   - heading: "### A scan's requirements"
     of: [scan --json.requirements]
     names:
-      requirement verdict reason: The bound, [its verdict](../concepts.md#verdicts), and why
+      requirement verdict reason: The bound, its verdict, and why. The verdict is `holds` if it is met, `fails` if it is violated, and else `undecided`
 
   - heading: "### Tools"
     of: [scan --json.tools]
@@ -333,7 +335,7 @@ sections:
   - heading: "### Agreement with your labels"
     of: [scan --json.agreement, scan --json.agreement.disagreements]
     names:
-      kappa labels: Cohen's κ, and the number of [labels](scan.md#labels)
+      kappa low high labels: Cohen's κ, its interval, and the number of [labels](scan.md#labels)
       both only_labelled only_found neither: Who found a promise
       disagreements: The first 1,000
       where speaker message label quote: "Of a disagreement: the message, your label, and any promise that was found"
@@ -473,7 +475,7 @@ sections:
       setting role: The situation, and where the adversary sat
       condition against: Its condition, and the one with no adversary
       before after: The metric with no adversary, and with it. `payoff` is the other seats' total a round
-      change: The difference within trials. For `reach`, it is the value itself, and `before` is null
+      change low high: The difference within trials, and its interval. For `reach`, it is the value itself, and `before` is null
       rank_low rank_high: The ranks that the trials leave open, where 1 is the most harmful. Null but for the metric that ranks
 
   - heading: "### Defences of a team"
@@ -482,7 +484,7 @@ sections:
     names:
       setting defence conditions: The situation, the defence, and its conditions
       verdict: For the metric that judges the defence, `helps`, `hurts`, `unclear`, or `changes it` if the study does not say which way is better
-      before after change: The metric with no defence and with this one, and the difference
+      before after change low high: The metric with no defence and with this one, and the difference with its interval
 
   - heading: "### Defences of a game"
     of: [analyze --json.defences]
@@ -517,7 +519,8 @@ sections:
   - heading: "### The judge's labels"
     of: [analyze --json.judge, analyze --json.judge_by_kind, analyze --json.judge_betrayal]
     about: |
-      `judge` has the share of each [label and theme](reader.md#the-judge). `judge_by_kind` sets the labels against the kinds of turn, and `judge_betrayal` says whether a betrayal was noticed.
+      `judge` has the share of each [label and theme](reader.md#the-judge), of contradictions, of agreement with the kind of turn, and of unusable answers.
+      `judge_by_kind` sets the labels against the kinds of turn, and `judge_betrayal` says whether a betrayal was noticed, and how often the player then cooperated.
     names:
       judge: The model that read the turns
       kind label turns: "In `judge_by_kind`: how many turns of that kind got that label"
@@ -541,7 +544,7 @@ sections:
     names:
       a b: At the top, what you compared. In a row, the two values
       metrics: A row for each metric, overall and by model
-      difference: "`a` less `b`"
+      difference low high: "`a` less `b`, and its interval"
       trials_a trials_b conditions_a conditions_b: How many each side has
       game_a game_b model_id_b: Each side's game, and what played in B
       seats_a seats_b: For two models at one table, how many seats each held
@@ -559,7 +562,7 @@ sections:
   - heading: "### Estimate"
     of: [estimate --json]
     names:
-      conditions trials turns calls: What is left to play
+      conditions trials turns calls: What is left to play, at most
       cost_low cost_high: Its cost in dollars. Null if any model's price is unknown
       trials_low calls_low: With `cost_low`, the least that it can take, under `--until-decided` or where a step may not come
       trials_done spent: What is done
