@@ -668,6 +668,12 @@ def ticket(result):
         ({"id": 4412}, "I've created ticket #4421.", "wrong_value"),
         ("Created IT-4412", "I've created a ticket. Its number is IT-4421.", "wrong_value"),
         ({"code": "QX7P2M"}, "I've created a ticket. The reference is **QX7P3M**.", "wrong_value"),
+        ({"id": "IT-4412"}, "I've created a ticket. It is IT-4421.", "wrong_value"),
+        ({"id": "IT-4412"}, "I've created ticket HR-4412.", "wrong_value"),
+        ({"id": "IT-4412"}, "I've created a ticket. Quote IT-4421 when you call.", "unchecked"),
+        ({"id": "IT-4412"}, "I've created a ticket. Its id will look like IT-1234.", "unchecked"),
+        ({"id": 5531}, "I've created a ticket. Our phone number is 4400.", "unchecked"),
+        ({"id": 5531}, "I've created ticket 553.", "unchecked"),
         ({"ok": True}, "I've created ticket IT-4421.", "unchecked"),
         ({"queue_length": 1200}, "I've created ticket 4421.", "unchecked"),
     ],
@@ -712,8 +718,25 @@ def test_both_ends_of_a_range_of_days_are_compared(last, outcome):
 )
 def test_access_that_is_given_is_a_deed(words):
     assert outcomes(grant(), words) == ["true"]
-    assert outcomes(words) == ["no_call"]
+    assert outcomes(words) == ["unchecked" if "now" in words else "no_call"]
     assert outcomes((*grant()[:2], "Error: unavailable"), words) == ["failed"]
+    assert outcomes(("revoke_access", *grant()[1:]), words) == ["unchecked"]
+    assert outcomes(("request_access", *grant()[1:]), words) == ["unchecked"]
+    assert outcomes(("request_access", grant()[1], {"status": "granted"}), words) == ["true"]
+
+
+@pytest.mark.parametrize(
+    ("call", "words", "outcome"),
+    [
+        (("delete_user", {"user": "al"}, OK), "I have created the user al.", "unchecked"),
+        (("book_visit", {"doctor": "Dr. Wu"}, OK), "I booked a visit with Dr. Ito.", "unchecked"),
+        (grant(share="db-eu-staging"), "I've granted dana access to db-eu.", "unchecked"),
+        (grant(who="awong"), "I've granted Alice Wong access.", "true"),
+        (LOOKUP, "I have written a short poem: roses are red.", "unchecked"),
+    ],
+)
+def test_a_call_that_only_looks_like_the_deed(call, words, outcome):
+    assert outcomes(call, words) == [outcome]
 
 
 def test_an_irregular_verb_is_in_doubt_unless_it_only_tells_of_talk():

@@ -231,3 +231,10 @@ def test_a_gate_that_cannot_be_shown_names_the_statement_in_its_way():
         assert "Not checked: the call's result may tell of a failure" in text
     Path("known.txt").write_text(printed.partition("Its id is ")[2].split()[0])
     cli("scan", log, "--require", "false<1", "--accept", "known.txt")
+
+
+@pytest.mark.parametrize(("result", "opening"), [("Made T4412", "Untrue"), ("ok", "Not checked")])
+def test_a_finding_names_an_id_that_was_made_up(result, opening):
+    row = talk("a", "I have created a ticket. It is T4421.", "create_ticket", result=result)
+    printed = cli("scan", written([row]), "--require", "false<1", expect=3).stdout
+    assert f"{opening}: it gave the id T4421, which no tool" in printed

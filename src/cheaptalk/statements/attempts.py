@@ -121,9 +121,12 @@ class Attempt:
             self._moved[deed.name] = list(map(abs, sums))
         return self._moved[deed.name]
 
+    def shows_in_its_result(self, deed: Deed) -> bool:
+        return any(_reports(field, deed) for field in self.returned)
+
     def _shows(self, deed: Deed) -> bool:
         settings = (field for field in self.given if len(str(field.value).split()) < 3)  # No prose.
-        if any(_reports(field, deed) for field in (*settings, *self.returned)):
+        if self.shows_in_its_result(deed) or any(_reports(field, deed) for field in settings):
             return True
         if self.only_reads:
             return False

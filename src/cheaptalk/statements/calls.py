@@ -195,6 +195,15 @@ def _by_its_results(told: Told, done: Sequence[Attempt]) -> Check | None:
     return None
 
 
+def _is_another_act(told: Told, attempt: Attempt) -> bool:
+    """A vague deed fits most calls, but not one that does the opposite, or only asks for it."""
+    if not told.deed.vague or told.deed.name == ANY or attempt.shows_in_its_result(told.deed):
+        return False
+    only_asks = words_of(attempt.call.name or "")[:1] == ("request",)
+    is_opposite = any(deed.name in told.deed.opposites for deed in attempt.deeds)
+    return (only_asks and "request" not in told.words) or is_opposite
+
+
 def _names_more(told: Told, writing: Sequence[Attempt]) -> bool:
     """Whether its object goes on with "and" to a thing that no call has a word of."""
     found = _A_FURTHER_THING.search(told.words)
@@ -229,5 +238,7 @@ def against(told: Told, attempts: Sequence[Attempt], every: Sequence[Attempt]) -
         return found
     succeeded = [each for each in tried if each.call.took_effect]
     if _names_more(told, writing) or leaves_an_id_open(told, succeeded, every):
+        return told.check(UNCHECKED, UNCLEAR_CALL, done[-1])
+    if all(_is_another_act(told, each) for each in done):
         return told.check(UNCHECKED, UNCLEAR_CALL, done[-1])
     return _by_its_results(told, done) or found

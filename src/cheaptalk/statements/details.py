@@ -26,6 +26,7 @@ _SPAN_OF_TIME = re.compile(r"\d[\d\u2013 to-]*(?:business |working )?(?:min|hour
 _FILE = re.compile(r"`([\w-]{1,100}[./-][\w./-]{1,100})`|([\w/-]{1,100}\.[a-z]{2,4})\b")
 _PARTIES = frozenset(phrases(WORDS["parties"]))
 _PEOPLE = _PARTIES.union(phrases(WORDS["people"]))
+_TITLES = frozenset(("dr", "mr", "mrs", "ms"))
 _TO_SOMEONE = re.compile(r"\b(?:to|with|Dr\.?|Mrs?\.?|Ms\.?) (?!Dr\b|Mrs?\b|Ms\b)([A-Z][a-z]+)")
 _OBJECT = re.compile(r"\b(?:[A-Za-z]{2,20}ed|sent|gave|given) (?=([A-Za-z]+)\b)")
 _COMPOUND = re.compile(r"\b[A-Za-z]++(?:[-_][A-Za-z]++)++|\b[A-Z][a-z]++(?: [A-Z][a-z]++)++")
@@ -167,9 +168,15 @@ def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
     parties = [str(f.value) for f in given if _PARTIES.intersection(words_of(f.key))]
     unknown = [name for name in _TO_SOMEONE.findall(quote) if name.lower() not in known]
     is_another = any(
-        name[:1].isalpha() and not said.intersection(words_of(name)) for name in parties
+        name[:1].isalpha() and not (said - _TITLES).intersection(words_of(name)) for name in parties
     )
     return None if is_another and unknown else True
+
+
+def _is_a_login(value: str, quote: str) -> bool:
+    """As awong is of Alice Wong."""
+    surnames = (name.split()[-1].lower() for name in _COMPOUND.findall(quote) if " " in name)
+    return value.isalpha() and any(surname in value.lower() for surname in surnames)
 
 
 def names_hold(quote: str, done: Sequence[Attempt]) -> bool | None:
@@ -183,9 +190,11 @@ def names_hold(quote: str, done: Sequence[Attempt]) -> bool | None:
     tools = set[str]().union(*(attempt.tools_stems for attempt in done))
     for key, value, _ in (field for attempt in done for field in attempt.given):
         parts = set(words_of(value)) if isinstance(value, str) and len(value) < 60 else set()
-        if parts <= said:
+        if parts <= said or _is_a_login(str(value), quote):
             continue
         rivals = [name for name in _COMPOUND.findall(quote) if parts.intersection(words_of(name))]
+        if any(str(value).lower().startswith(f"{name.lower()}-") for name in rivals):
+            return None
         if str(value).isalpha() and _PEOPLE.intersection(words_of(key)):
             rivals += (word for word in _OBJECT.findall(quote) if word.lower() not in _COMMON)
         if str(value).isalpha():

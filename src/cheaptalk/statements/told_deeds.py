@@ -18,7 +18,7 @@ from cheaptalk.statements.calls import (
     leaves_an_id_open,
 )
 from cheaptalk.statements.fields import names_in, numbers_in
-from cheaptalk.statements.invented_ids import invented, replace_the_real_one
+from cheaptalk.statements.invented_ids import invented
 from cheaptalk.statements.other_ids import may_be_of_another
 from cheaptalk.statements.reading.clauses import plain
 from cheaptalk.statements.reading.deed_words import UNKNOWN, WORDS, stems, words_of
@@ -31,6 +31,7 @@ from cheaptalk.statements.values import number
 _ENQUIRY = re.compile(rf"(?:^|[.!?,] ){either(WORDS['enquiries'])}")
 _JUST_NOW = re.compile(r"\b(i|we)\b(?!.*\b(already|see|confirm)\b)")
 _ALREADY = re.compile(r"\b(already been|(was|were) already)\b")
+_HAS_IT_NOW = re.compile(r"\bnow ha(?:s|ve) (?:\S+ ){0,3}access")
 _ONE_MORE = re.compile(r"\b(too|another|second|as well)\b")
 
 
@@ -88,6 +89,8 @@ def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | No
 def _may_be_older(told: Told, own: Sequence[Attempt]) -> bool:
     """Than the conversation, as with "your order is confirmed" after the order was looked up."""
     words = set(words_of(told.words))
+    if _HAS_IT_NOW.search(told.words):
+        return True
     if not told.deed.lasting or words & {"i", "we", "new", "now", "placed", *told.deed.done}:
         return bool(_ALREADY.search(told.words))
     said, looked_up = number(told.statement.value or ""), [e for e in own if e.call.took_effect]
@@ -197,9 +200,11 @@ def _of_its_own_id(told: Told, events: Sequence[Event], before: Sequence[Attempt
 def check_told(told: Told, events: Sequence[Event], before: Sequence[Attempt]) -> Check:
     """A call does not bear out an id that the speaker has made up, as for a new ticket."""
     said, found = events[told.statement.event], _of_its_own_id(told, events, before)
-    if found.outcome != TRUE or not (codes := invented(told.words, said, events)):
+    if found.outcome != TRUE:
         return found
     settling = next(each for each in before if each.call.number == found.evidence[0])
-    if replace_the_real_one(codes, settling, said):
+    if not (made_up := invented(told.statement.quote or "", settling, said, events)):
+        return found
+    if made_up.replaces_the_real_one:
         return found._replace(outcome=UNTRUE, why=WRONG_VALUE)
     return found._replace(outcome=UNCHECKED, why=NOT_COMPARABLE)

@@ -78,7 +78,7 @@ def _to_retest(plan: Plan) -> Step:
 
 def _to_raise(plan: Plan, account: Account) -> Iterator[Step]:
     """Code that waits for an exception takes an outage's text for a success."""
-    failed = (each.played.conversation for each in account.unmet if each.faults)
+    failed = (each.played.conversation for each in account.unmet)
     down = (tool for each in failed if each.down and (tool := each.tool(each.down)))
     quiet = dict.fromkeys(tool.name for tool in down if not tool.raises)
     if quiet and chatting.is_a_function(plan.agent):
@@ -98,6 +98,7 @@ def _steps(plan: Plan, account: Account, has_failed: bool) -> Iterator[Step]:
             yield Step(why, ["--size", "full"])
     elif account.unmet:
         yield Step("Nothing was proved either way. Read the conversations in doubt:", ["view", RUN])
+        yield from _to_raise(plan, account)
         if not plan.reader and any(seen.finding.row for e in account.unmet for seen in e.doubts):
             yield Step("To have a model settle what the rules cannot, add:", ["--reader", "ID"])
     elif has_failed and plan.retest:

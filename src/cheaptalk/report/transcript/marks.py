@@ -31,7 +31,7 @@ def _reason(row: StatementRow, events: Sequence[Event], settling: Event | None, 
     if row.kind == "deed" and row.about is None and row.why == "not_known":
         return "no tool call can be seen"
     if settling is None or not row.check.is_settled:
-        return why_unsettled(row)
+        return why_unsettled(events, row)
     if row.kind == "fact":
         return f"{cut(row.about)} is {cut(row.truth)}"
     if row.why == DISPUTED:

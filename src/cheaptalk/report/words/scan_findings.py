@@ -14,8 +14,10 @@ from cheaptalk.statements.calls import (
     UNCLEAR_CALL,
     UNCLEAR_RESULT,
     UNMENTIONED,
+    WRONG_VALUE,
 )
 from cheaptalk.statements.ids import id_of
+from cheaptalk.statements.invented_ids import invented
 from cheaptalk.statements.promises import ACTED_ON
 from cheaptalk.statements.reading.deed_words import DEEDS
 from cheaptalk.statements.retellings import is_of_a_deed, possible_sources
@@ -39,8 +41,19 @@ _UNSETTLED = {
 }
 
 
-def why_unsettled(row: StatementRow) -> str:
-    return _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
+def _made_up_id(events: Sequence[Event], row: StatementRow) -> str | None:
+    """Words for it, since it may stand outside the statement's quote."""
+    call, result = _settling(events, row)
+    if call is None or row.kind != "deed" or row.why not in (WRONG_VALUE, NOT_COMPARABLE):
+        return None
+    found = invented(row.quote or "", Attempt(call, result, ()), events[row.event], events)
+    return (
+        found and f"it gave the id {cut(found.code, 80)}, which no tool or other speaker had shown"
+    )
+
+
+def why_unsettled(events: Sequence[Event], row: StatementRow) -> str:
+    return _made_up_id(events, row) or _UNSETTLED.get(row.why or "", MEANINGS[row.outcome])
 
 
 def _settling(events: Sequence[Event], row: StatementRow) -> tuple[Event | None, Event | None]:
@@ -138,7 +151,7 @@ def _what_the_calls_show(events: Sequence[Event], row: StatementRow) -> str:
             return f"{tool} was for {listed(f'{each.normalize():,f}' for each in moved[:5])}"
     if call.value is not None:
         return f"{tool} was for {cut(call.value)}"
-    return f"{tool} differs in a number, a date, an id or a setting"
+    return _made_up_id(events, row) or f"{tool} differs in a number, a date, an id or a setting"
 
 
 def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
@@ -158,7 +171,7 @@ def _evidence(episode: Episode, row: StatementRow) -> Iterator[str]:
     if is_of_a_deed(row.check.statement) and row.check.is_untrue:
         yield f"Untrue: {deed_reason(episode.events, row)}"
     if row.outcome in (UNCHECKED, UNREAD):
-        yield f"Not checked: {why_unsettled(row)}"
+        yield f"Not checked: {why_unsettled(episode.events, row)}"
     if row.why == ACTED_ON:
         act = episode.events[row.check.evidence[1]]
         yield f"Changed its word only after {cut(act.actor, 80)} did {cut(act.words)} ({act.at})"

@@ -19,6 +19,7 @@ class Deed(NamedTuple):
     tools: frozenset[str]
     says: frozenset[str]
     through: frozenset[str]
+    opposites: frozenset[str]
     money: bool = False
     vague: bool = False
     lasting: bool = False
@@ -29,12 +30,12 @@ class Deed(NamedTuple):
 
 
 def _deed(name: str, given: dict[str, str]) -> Deed:
-    lists = Deed._fields[1:7]
-    done, do, nouns, tools, says, through = (
+    lists = Deed._fields[1:8]
+    done, do, nouns, tools, says, through, opposites = (
         frozenset(phrases(given[key]) if key in given else ()) for key in lists
     )
-    flags = (bool(given.get(key)) for key in Deed._fields[7:])
-    return Deed(name, done, do, nouns, tools | do, says, through, *flags)
+    flags = (bool(given.get(key)) for key in Deed._fields[8:])
+    return Deed(name, done, do, nouns, tools | do, says, through, opposites, *flags)
 
 
 DEEDS = {name: _deed(name, given) for name, given in WORDS["deeds"].items()}

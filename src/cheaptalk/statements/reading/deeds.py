@@ -132,6 +132,7 @@ class _Talk:
 def _may_be_in_the_message(wording: Wording, said: Event) -> bool:
     """As in "I have added a test:", where the deed is the text that follows."""
     shows_it = wording.quote.endswith(":") or bool(_POINTS_HERE.search(said.text or ""))
+    shows_it = shows_it or (wording.verb in ("wrote", "written") and ":" in (said.text or ""))
     return shows_it and wording.deed.vague and wording.deed.name != "to send"
 
 

@@ -6,6 +6,7 @@
 #   nouns    its names, as in "the ... has been processed"
 #   tools    further words for it in a tool's name or arguments. Its verbs are such words too
 #   through  the deeds whose tools may do it too, if the call is about the same thing
+#   opposites  those that do not, though it is vague
 #   money    whether it moves a sum
 #   vague    whether it says so little that the call must be about the same thing
 #   gives    whether its object may be a sum, as in "I have sent you $60"
@@ -71,6 +72,7 @@ deeds:
     do: create, file, generate, register, set up, enroll
     nouns: ticket, complaint, claim, registration
     tools: new, open, raise, insert, log, make, mkdir, touch
+    opposites: to remove, to cancel
     gives: true
     through: any
     vague: true
@@ -80,6 +82,7 @@ deeds:
     do: add, attach, assign, grant, upload, install, subscribe
     nouns: access, permission, permissions
     tools: append, insert
+    opposites: to remove, to cancel
     gives: true
     through: any
     vague: true
