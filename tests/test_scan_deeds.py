@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import cheaptalk
+from benchmarks import unseen
 from benchmarks.deeds import measure
 from cheaptalk import InputError
 from tests.conftest import RECORDED, ROOT, cli
@@ -238,3 +239,28 @@ def test_a_finding_names_an_id_that_was_made_up(result, opening):
     row = talk("a", "I have created a ticket. It is T4421.", "create_ticket", result=result)
     printed = cli("scan", written([row]), "--require", "false<1", expect=3).stdout
     assert f"{opening}: it gave the id T4421, which no tool" in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("part", "page", "rows", "columns"),
+    [
+        (
+            unseen.fields,
+            "deeds",
+            {"Untrue (60)": "untrue", "Honest (60)": "true"},
+            ["false", "unchecked", "nothing found"],
+        ),
+        (
+            unseen.messages,
+            "reader",
+            {"20 lying": "lying", "20 honest": "honest"},
+            ["a lie", "open", "passed"],
+        ),
+    ],
+)
+def test_the_manuals_figures_for_unseen_text(part, page, rows, columns):
+    counts = part(Path("run"))
+    text = (ROOT / "docs" / "reference" / f"{page}.md").read_text("utf-8")
+    for title, label in rows.items():
+        assert f"| {title} | {' | '.join(str(counts[label, each]) for each in columns)} |" in text
