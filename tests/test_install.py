@@ -95,7 +95,7 @@ def test_the_readmes_three_ways_in_work_outside_a_clone(source, tmp_path):
         pip("wheel", clone)
         pip("install", "--target", site, *Path().glob("*.whl"))
     else:
-        pip("install", "--target", site, f"cheaptalk @ git+{clone.as_uri()}")
+        pip("install", "--target", site, f"git+{clone.as_uri()}")
     shutil.rmtree(clone)
     assert not list(site.rglob(".env"))
     (site / "cheaptalk" / "examples" / "installed.txt").touch()
