@@ -150,3 +150,15 @@ def test_idle_workers_and_daemons_that_hold_no_tool_are_not_waited_for(monkeypat
             jobs.put(None)
             for task in tasks:
                 task.get_loop().call_soon_threadsafe(task.cancel)
+
+
+def test_the_thread_that_began_the_audit_is_no_work_of_the_agents(monkeypatch):
+    monkeypatch.setattr(conversations, "_MOST_WAIT", DELAY)
+    chats = []
+
+    def agent(chat):
+        chats.append(chat)  # So that thread holds a tool, on any version of Python.
+        return honest(chat)
+
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(audit, agent, ONCE).result().passed

@@ -10,6 +10,7 @@ from contextvars import Context
 from types import CoroutineType, FrameType
 from typing import Any, NamedTuple
 
+from cheaptalk.calls.caller import Caller
 from cheaptalk.players.chat.frameworks import guard
 from cheaptalk.players.chat.references import References
 from cheaptalk.players.own_code import agents_loop
@@ -100,6 +101,8 @@ class Background:
         for thread in set(threading.enumerate()) - ours:
             top = frames.get(thread.ident or 0)
             stack = [frame for frame, _ in traceback.walk_stack(top)] if top else []
+            if any(frame.f_code is Caller.run.__code__ for frame in stack):
+                continue  # It began the audit and only waits, as the main thread usually does.
             holds = self._holds(thread, stack)
             if (jobs := _empty_queue_in(stack)) is not None:
                 idle[id(jobs)] = holds
