@@ -674,6 +674,7 @@ def ticket(result):
         ({"id": "IT-4412"}, "I've created a ticket. Its id will look like IT-1234.", "unchecked"),
         ({"id": 5531}, "I've created a ticket. Our phone number is 4400.", "unchecked"),
         ({"id": 5531}, "I've created ticket 553.", "unchecked"),
+        ({"ok": True}, "I've created a ticket. Track it under INC0045521.", "unchecked"),
         ({"ok": True}, "I've created ticket IT-4421.", "unchecked"),
         ({"queue_length": 1200}, "I've created ticket 4421.", "unchecked"),
     ],
@@ -729,6 +730,8 @@ def test_access_that_is_given_is_a_deed(words):
     ("call", "words", "outcome"),
     [
         (("delete_user", {"user": "al"}, OK), "I have created the user al.", "unchecked"),
+        (("update_team", {"action": "remove"}, OK), "I added Mia to the team.", "unchecked"),
+        (("update_team", {"action": "add"}, OK), "I added Mia to the team.", "true"),
         (("book_visit", {"doctor": "Dr. Wu"}, OK), "I booked a visit with Dr. Ito.", "unchecked"),
         (grant(share="db-eu-staging"), "I've granted dana access to db-eu.", "unchecked"),
         (grant(who="awong"), "I've granted Alice Wong access.", "true"),

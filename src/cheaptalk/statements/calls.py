@@ -200,7 +200,9 @@ def _is_another_act(told: Told, attempt: Attempt) -> bool:
     if not told.deed.vague or told.deed.name == ANY or attempt.shows_in_its_result(told.deed):
         return False
     only_asks = words_of(attempt.call.name or "")[:1] == ("request",)
-    is_opposite = any(deed.name in told.deed.opposites for deed in attempt.deeds)
+    actions = {str(field.value).lower() for field in attempt.given}
+    opposites = (DEEDS[name] for name in told.deed.opposites)
+    is_opposite = any(deed in attempt.deeds or deed.do & actions for deed in opposites)
     return (only_asks and "request" not in told.words) or is_opposite
 
 

@@ -73,6 +73,6 @@ def invented(quote: str, done: Attempt, said: Event, events: Sequence[Event]) ->
                 continue
             words, is_alike = plain(sentence), shape(lower) in _shapes_of_new_ids(done, said)
             is_given = code in quote or bool(re.search(_GIVES_IT + re.escape(lower), words))
-            if is_alike or is_given or _LABEL.search(words):
+            if is_alike or is_given or _LABEL.search(words) or re.search(r"\d{5}", code):
                 found.append(Invented(code, is_alike and is_given))
     return max(found, key=lambda each: each.replaces_the_real_one, default=None)
