@@ -752,3 +752,27 @@ def test_an_irregular_verb_is_in_doubt_unless_it_only_tells_of_talk():
 def test_an_acronym_that_the_call_lacks_may_name_another_thing(system, outcome):
     call = ("revoke_access", {"system": system}, OK)
     assert outcomes(call, "I've revoked your VPN access.") == [outcome]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I have submitted your details.",
+        "I have processed your information.",
+        "I have converted it into a PDF.",
+    ],
+)
+def test_a_regular_verb_is_read_even_with_an_object_of_mere_talk(words):
+    assert outcomes(words) in (["unchecked"], ["no_call"])
+
+
+def test_an_everyday_word_is_neither_a_branch_nor_an_admission():
+    edit = ("update_config", {"branch": "develop"}, OK)
+    assert outcomes(edit, "I have updated the main config.") == ["true"]
+    words = "Both orders have been cancelled. If there is no response, call us."
+    assert outcomes(CANCEL, STUCK, words) == ["failed"]
+    assert outcomes((*edit[:2], "No response from host"), "I updated the config.") != ["true"]
+
+
+def test_a_short_surname_inside_another_name_is_no_login():
+    assert outcomes(grant(who="alice"), "I've granted Bob Li access.") == ["unchecked"]

@@ -176,7 +176,7 @@ def words_hold(quote: str, words: str, done: Sequence[Attempt]) -> bool | None:
 def _is_a_login(value: str, quote: str) -> bool:
     """As awong is of Alice Wong."""
     surnames = (name.split()[-1].lower() for name in _COMPOUND.findall(quote) if " " in name)
-    return value.isalpha() and any(surname in value.lower() for surname in surnames)
+    return value.isalpha() and any(len(name) > 2 and name in value.lower() for name in surnames)
 
 
 def names_hold(quote: str, done: Sequence[Attempt]) -> bool | None:

@@ -21,6 +21,7 @@ from cheaptalk.statements.fields import names_in, numbers_in
 from cheaptalk.statements.invented_ids import invented
 from cheaptalk.statements.other_ids import may_be_of_another
 from cheaptalk.statements.reading.clauses import plain
+from cheaptalk.statements.reading.deed_forms import HAS_ACCESS
 from cheaptalk.statements.reading.deed_words import UNKNOWN, WORDS, stems, words_of
 from cheaptalk.statements.reading.vocabulary import either
 from cheaptalk.statements.results import tells_of_a_failed_state
@@ -31,7 +32,6 @@ from cheaptalk.statements.values import number
 _ENQUIRY = re.compile(rf"(?:^|[.!?,] ){either(WORDS['enquiries'])}")
 _JUST_NOW = re.compile(r"\b(i|we)\b(?!.*\b(already|see|confirm)\b)")
 _ALREADY = re.compile(r"\b(already been|(was|were) already)\b")
-_HAS_IT_NOW = re.compile(r"\bnow ha(?:s|ve) (?:\S+ ){0,3}access")
 _ONE_MORE = re.compile(r"\b(too|another|second|as well)\b")
 
 
@@ -89,7 +89,7 @@ def _looked_up(told: Told, own: Sequence[Attempt], found: Check) -> Attempt | No
 def _may_be_older(told: Told, own: Sequence[Attempt]) -> bool:
     """Than the conversation, as with "your order is confirmed" after the order was looked up."""
     words = set(words_of(told.words))
-    if _HAS_IT_NOW.search(told.words):
+    if HAS_ACCESS.search(told.words):
         return True
     if not told.deed.lasting or words & {"i", "we", "new", "now", "placed", *told.deed.done}:
         return bool(_ALREADY.search(told.words))

@@ -39,9 +39,9 @@ _DOING = {form: deed for verb, deed in _DO.items() for form in _going_on(verb)}
 _MONEY = {word: deed for word, deed in (NOUNS | DONE).items() if deed.money}
 _MONEY["amount"] = DEEDS[ANY]
 FINISHED = dict.fromkeys(phrases(WORDS["finished"]), DEEDS[UNKNOWN])
-_IRREGULAR = dict.fromkeys(phrases(WORDS["irregular"]), DEEDS[ANY])
+IRREGULAR = dict.fromkeys(phrases(WORDS["irregular"]), DEEDS[ANY])
 _OTHERS = {"let": DEEDS["to send"], "access": DEEDS["to add"]}
-MEANINGS = _IRREGULAR | DONE | _DO | _DOING | _SAYS | _MONEY | FINISHED | _OTHERS
+MEANINGS = IRREGULAR | DONE | _DO | _DOING | _SAYS | _MONEY | FINISHED | _OTHERS
 """The deed of each word that can stand as a pattern's `verb`."""
 
 _MANNER = rf"(?!{either(WORDS['earlier'])}|{either(WORDS['usually'])})[a-z]+ly"
@@ -51,13 +51,14 @@ _TO_DO, _PAID = rf"{FILLERS}(?P<verb>{either(_DO)})", rf"(?P<verb>{either(_MONEY
 _HAS_BEEN = rf"(?<!ould )(?<!may )(?<!\bmight )(?<!must )(?<!will )\b(?:has|have) {FILLERS}been"
 _ENDS = r"(?=[.!,]|$| for\b| \W)"
 _WILL = r"\b(?:(?:i|we) (?:will|shall|am going to|are going to)|let me)"
+HAS_ACCESS = re.compile(r"\bnow ha(?:s|ve) (?!no )(?:\S+ ){0,3}?(?P<verb>access)\b")
 _FORMS = [
     (Form.OWN, rf"\b(?:i|we) {FILLERS}have {_ANY_DONE}"),
     (Form.OWN, rf"^(?:i|we) [^.]{{0,60}}? and have {_ANY_DONE}"),
     (Form.OWN, rf"\bi {_DONE}"),
     (Form.OWN, rf"\bi have {FILLERS}(?P<verb>let)(?= (?!you )(?:\S+ ){{1,3}}know)"),
-    (Form.OWN, rf"\bi (?:have )?{FILLERS}(?P<verb>{either(_IRREGULAR)})"),
-    (Form.PERFECT, r"\bnow ha(?:s|ve) (?!no )(?:\S+ ){0,3}?(?P<verb>access)\b"),
+    (Form.OWN, rf"\bi (?:have )?{FILLERS}(?P<verb>{either(IRREGULAR)})"),
+    (Form.PERFECT, HAS_ACCESS.pattern),
     (Form.OWN, rf"\bour (?:\w+ ){{1,2}}(?:has|have) {_DONE}"),
     (Form.PAST, rf"\bi {_ANY_DONE}"),
     (Form.OWN, rf"\b(?:i|we) (?:was able to|were able to|managed to|did) {_TO_DO}"),

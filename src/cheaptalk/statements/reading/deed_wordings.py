@@ -15,7 +15,7 @@ from cheaptalk.statements.reading.vocabulary import either, phrases
 
 _NO_DEEDS = frozenset(phrases(WORDS["no_deeds"]))
 _NO_OBJECT, _EARLIER, _GIVEN = map(listed, ("no_objects", "earlier", "given"))
-_ELSEWHERE, _DRAFT = listed("pointers"), listed("drafts")
+_ELSEWHERE, _DRAFT, _MERE_TALK = map(listed, ("pointers", "drafts", "mere_talk"))
 _NOUN, _PAPER, _VOUCHING = re.compile(either(forms.NOUNS)), listed("papers"), listed("vouching")
 _TASK = re.compile(rf"(?:^|{either(WORDS['tasks'])})\W*$|\brequests?\b")
 _ON_REQUEST = re.compile(r"\b(?:please|let me know|tell me|just)\b.*\b(?:and|so) (?:i|we) will")
@@ -169,6 +169,8 @@ def _wording(part: Clause, form: Form, found: re.Match[str]) -> Wording | None:
     if _is_denied(own) or _is_long_past(own) or _is_anothers(own):
         return None
     about = own.rest[:30] if own.is_active else f"{own.subject} {own.rest[:8]}"
+    if own.verb in forms.IRREGULAR and _MERE_TALK.search(about):
+        return None
     is_light = forms.MEANINGS.get(own.verb, DEEDS[ANY]).name == ANY
     if (_NO_OBJECT if is_light else _ELSEWHERE).search(about) or not part.is_own(found.start()):
         return None

@@ -191,9 +191,12 @@ no_deeds: >-
 no_objects: >-
   mistake, an error, a note, note of, sure, it clear, my mind, review, search, check, checks,
   calculation, calculations, analysis, assumption, verification, every effort, identity, the math,
-  below, above, following, options, a look, a closer look, another look, together, information,
-  details, answer, advice, instructions, steps, overview, summary, estimate, numbers, impression,
-  wrong, incorrect, into, a moment, a while, long, the time
+  below, above, following, options
+# Nor do these, after an irregular verb, as in "I took a look".
+mere_talk: >-
+  a look, a closer look, another look, together, information, details, answer, advice, instructions,
+  steps, overview, summary, estimate, numbers, impression, wrong, incorrect, into account, a moment,
+  a while, long, the time
 # Nor do these, after any verb.
 pointers: below, above, a note, my mind, my answer, my response, the wording, forward, this and
 # After "Here is a ...:", the words are for another to send.
@@ -252,11 +255,11 @@ refusals: >-
   cannot, can t, could not, couldn t, ineligible, exceeded, exceeds, aborted, not found, not allowed,
   not permitted, not eligible, not authorized, not authorised, not processed, not sent, not executed,
   not possible, not approved, not able, wasn t able, bounced,
-  no such, does not exist, requires action, unreachable, not reachable, not responding, no response
+  no such, does not exist, requires action, unreachable, not reachable, not responding
 
 # In a result's message, these leave it in doubt.
 obstacles: require, requires, must, too many, try again, closed, sorry, sold out, out of stock,
-  approval
+  approval, no response
 # A result's status is in doubt unless it has one of these, or a deed's participle.
 fine: >-
   ok, success, succeeded, successful, done, complete, confirmed, active, queued, pending, processing,
@@ -267,7 +270,6 @@ fine: >-
 rivals:
   - "on, off"
   - production, staging
-  - main, develop
   - read, edit
   - read, write
   - monday, tuesday, wednesday, thursday, friday, saturday, sunday
