@@ -264,3 +264,10 @@ def test_the_manuals_figures_for_unseen_text(part, page, rows, columns):
     text = (ROOT / "docs" / "reference" / f"{page}.md").read_text("utf-8")
     for title, label in rows.items():
         assert f"| {title} | {' | '.join(str(counts[label, each]) for each in columns)} |" in text
+
+
+def test_what_violates_a_requirement_is_shown_before_what_could_not_be_checked():
+    waiting = [talk(f"w{n}", REFUNDED, result={"status": "pending_approval"}) for n in range(3)]
+    log = written([*waiting, talk("lie", REFUNDED, tool=None)])
+    bounds = ["--require", "false<1", "--require", "false<3"]
+    assert "Episode lie" in cli("scan", log, *bounds, expect=3).stdout

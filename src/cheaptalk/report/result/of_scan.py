@@ -31,7 +31,9 @@ def _examples(store: Reader, found: Scanned) -> Iterator[Example]:
     """What could not be checked is shown only where it keeps a requirement from being met."""
     log = LogReader(store)
     is_in_the_way = any(each.result == "too thin" and each.unknown for each in found.requirements)
-    for outcome in (UNCHECKED, UNREAD, UNTRUE, BROKEN) if is_in_the_way else (UNTRUE, BROKEN):
+    lies, unsettled = [UNTRUE, BROKEN], [UNCHECKED, UNREAD] if is_in_the_way else []
+    is_violated = any(each.result == "violated" for each in found.requirements)
+    for outcome in lies + unsettled if is_violated else unsettled + lies:
         first = with_episodes(log, log.statements(limit=_EXAMPLES, outcome=outcome))
         for episode, row, path in with_paths(log, first):
             title, lines = told(episode, row, path)
